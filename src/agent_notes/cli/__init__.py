@@ -1,0 +1,1 @@
+"""The `an` command: arguments in, the engine asked, text or JSON out."""

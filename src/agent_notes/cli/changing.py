@@ -1,0 +1,145 @@
+"""The commands that change notes."""
+
+import datetime
+import sys
+from typing import Literal
+
+import click
+
+import agent_notes
+from agent_notes.cli import options, output
+
+
+@click.command()
+@click.argument("paths", metavar="[PATH]...", nargs=-1, type=options.PATH)
+@options.select
+@options.writing
+def fix(
+    paths: tuple[str, ...], select: list[str], dry_run: bool, root: str | None, output_format: str
+) -> None:
+    """Apply the fixes that change no meaning.
+
+    Joins wrapped paragraphs, mends header spacing and status punctuation, and repairs links to a note
+    that has plainly moved. Lists what remains, and exits with 1 if that holds an error.
+    """
+    done = agent_notes.fix(root, paths, select=select, dry_run=dry_run, workers=True)
+    output.outcome(done, output_format)
+    sys.exit(1 if any(it.severity == "error" for it in done.review) else 0)
+
+
+@click.command()
+@click.argument("title")
+@click.option(
+    "--class", "note_class", metavar="CLASS", default="", help="Such as feature, bug-fix or architecture."
+)
+@click.option(
+    "--lifecycle", type=click.Choice(["proposed", "implemented"]), default="proposed", show_default=True
+)
+@click.option("--slug", help="The file name after the date. Default: made from the title.")
+@options.writing
+def new(
+    title: str,
+    note_class: str,
+    lifecycle: Literal["proposed", "implemented"],
+    slug: str | None,
+    dry_run: bool,
+    root: str | None,
+    output_format: str,
+) -> None:
+    """Start a note, dated today.
+
+    \b
+    an new "Key the cache by content" --class architecture
+    """
+    done = agent_notes.new(root, title, note_class, lifecycle=lifecycle, slug=slug, dry_run=dry_run)
+    output.outcome(done, output_format)
+
+
+@click.command()
+@click.argument("notes", metavar="NOTE...", nargs=-1, required=True, type=options.NOTE)
+@options.writing
+def promote(notes: tuple[str, ...], dry_run: bool, root: str | None, output_format: str) -> None:
+    """Turn proposals into implemented notes.
+
+    Changes the status and the sections in every language, moves the files, repairs all links, and lists
+    the passages that still read as a plan. It also finishes a move that was begun with `git mv`.
+
+    NOTE is the path of any file of a note, or a part of its name.
+    """
+    output.outcome(agent_notes.promote(root, notes, dry_run=dry_run), output_format)
+
+
+@click.command()
+@click.argument("note", type=options.NOTE)
+@click.option("--reason", required=True, help="Why, in one line. It becomes part of the status.")
+@options.writing
+def reject(note: str, reason: str, dry_run: bool, root: str | None, output_format: str) -> None:
+    """Reject a proposal, and keep it as a warning.
+
+    NOTE is the path of any file of a note, or a part of its name.
+    """
+    output.outcome(agent_notes.reject(root, note, reason, dry_run=dry_run), output_format)
+
+
+@click.command()
+@click.argument("notes", metavar="NOTE...", nargs=-1, required=True, type=options.NOTE)
+@click.option("--date", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="Default: today.")
+@options.writing
+def archive(
+    notes: tuple[str, ...],
+    date: datetime.datetime | None,
+    dry_run: bool,
+    root: str | None,
+    output_format: str,
+) -> None:
+    """Retire implemented notes, and seal them for good.
+
+    NOTE is the path of any file of a note, or a part of its name.
+    """
+    done = agent_notes.archive(root, notes, date=date.date() if date else None, dry_run=dry_run)
+    output.outcome(done, output_format)
+
+
+@click.command()
+@click.argument("source", metavar="FROM", type=options.PATH)
+@click.argument("destination", metavar="TO", type=options.PATH)
+@options.writing
+def move(source: str, destination: str, dry_run: bool, root: str | None, output_format: str) -> None:
+    """Move a note, file or folder, and repair the links.
+
+    TO is the full new path. Translations and sidecars go along, and missing folders are created.
+    """
+    output.outcome(agent_notes.move(root, source, destination, dry_run=dry_run), output_format)
+
+
+@click.command()
+@click.argument("note", type=options.NOTE)
+@options.writing
+def delete(note: str, dry_run: bool, root: str | None, output_format: str) -> None:
+    """Remove a note that nothing links to.
+
+    Its translations and sidecars go with it. NOTE is the path of any of them, or a part of its name.
+    """
+    output.outcome(agent_notes.delete(root, note, dry_run=dry_run), output_format)
+
+
+@click.command()
+@click.option("--amend", metavar="FILE", type=options.PATH, help="Renew the seal of this one edited file.")
+@click.option("--reason", help="Why the sealed file had to change. It is recorded.")
+@options.writing
+def seal(amend: str | None, reason: str | None, dry_run: bool, root: str | None, output_format: str) -> None:
+    """Seal the files that are already in the archive."""
+    if (amend is None) != (reason is None):
+        raise click.UsageError("--amend and --reason go together.")
+    if amend is None:
+        output.outcome(agent_notes.seal(root, dry_run=dry_run), output_format)
+    else:
+        output.outcome(agent_notes.amend_seal(root, amend, reason or "", dry_run=dry_run), output_format)
+
+
+@click.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=options.NOTE)
+@options.writing
+def pair(files: tuple[str, ...], dry_run: bool, root: str | None, output_format: str) -> None:
+    """Record a document and its translation as in sync."""
+    output.outcome(agent_notes.pair(root, files, dry_run=dry_run), output_format)

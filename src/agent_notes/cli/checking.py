@@ -1,0 +1,79 @@
+"""`an verify` and `an explain`."""
+
+import sys
+
+import click
+
+import agent_notes
+from agent_notes.cli import options, output, reports
+from agent_notes.workspace.wording import count
+
+_WORTH_ADOPTING = 50
+
+
+@click.command()
+@click.argument("paths", metavar="[PATH]...", nargs=-1, type=options.PATH)
+@options.select
+@click.option(
+    "--base", metavar="REF", help="The commit that append-only files are compared with. Default: HEAD."
+)
+@click.option("--no-cache", is_flag=True, help="Parse every file, and neither read nor write the cache.")
+@options.common("github", "gitlab", "sarif")
+def verify(
+    paths: tuple[str, ...],
+    select: list[str],
+    base: str | None,
+    no_cache: bool,
+    root: str | None,
+    output_format: str,
+) -> None:
+    """Check the notes and the docs around them.
+
+    Prints one finding a line, and writes nothing in the repository. Exits with 1 if there is an error.
+
+    \b
+    an verify                       everything
+    an verify docs --select links   one folder and one gate
+    an verify --base origin/main    in CI, so that a change cannot rewrite a seal
+    """
+    report = agent_notes.verify(root, paths, select=select, base=base, cache=not no_cache, workers=True)
+    found = report.violations
+    if output_format in ("text", "github"):
+        output.lines(map(output.violation_line, found) if output_format == "text" else reports.github(report))
+    else:
+        output.json(
+            {"gitlab": reports.gitlab, "sarif": reports.sarif}.get(output_format, lambda it: it)(report)
+        )
+
+    output.sum_up(found)
+    excused = f" ({report.excused:,} more in the baseline)" if report.excused else ""
+    output.say(f"Checked {count(report.files, 'file')}: {output.tally(found)}{excused}.")
+    if found:
+        fixable = sum(it.fixable for it in found)
+        output.say(
+            (f"`an fix` mends {fixable:,}. " if fixable else "") + f"`an explain {found[0].rule}` says why."
+        )
+    if len(found) >= _WORTH_ADOPTING and not report.excused:
+        output.say("If these notes follow other habits, `an adopt` describes them and sets the rest aside.")
+    for advice in report.advice:
+        output.say(advice)
+    sys.exit(0 if report.ok else 1)
+
+
+@click.command()
+@click.argument("rule", required=False, shell_complete=options.complete_rule)
+@options.common()
+def explain(rule: str | None, root: str | None, output_format: str) -> None:
+    """Say what a rule asks and why.
+
+    RULE is an id such as links/missing-file, or a gate such as links. Without it, lists all rules.
+    """
+    docs = agent_notes.explain(rule)
+    if output_format == "json":
+        output.json({"rules": docs})
+    elif rule is None:
+        output.lines(f"{it.id:30} {it.summary}" for it in docs)
+    else:
+        output.result(
+            "\n".join(f"{output.styled(it.id, 'cyan')} ({it.severity})\n\n{it.text}\n" for it in docs)
+        )

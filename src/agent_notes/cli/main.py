@@ -1,0 +1,97 @@
+"""The entry point: finds the command, and turns failures into messages and exit statuses."""
+
+import contextlib
+import gc
+import importlib
+import io
+import sys
+from typing import NoReturn
+
+import click
+
+from agent_notes import __version__
+from agent_notes.errors import Error, Refused
+
+# Each command's module is imported only when it runs, since start-up is most of a cached `an verify`.
+_SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
+    "Check": {"checking": ("verify", "explain"), "changing": ("fix",)},
+    "Write and move notes": {
+        "changing": ("new", "promote", "reject", "archive", "move", "delete", "seal", "pair")
+    },
+    "Connect": {"serving": ("lsp", "completion")},
+}
+_MODULES = {
+    name: module for section in _SECTIONS.values() for module, names in section.items() for name in names
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        module = importlib.import_module(f"agent_notes.cli.{_MODULES[cmd_name]}")
+        return next(
+            it for it in vars(module).values() if isinstance(it, click.Command) and it.name == cmd_name
+        )
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _MODULES and not args[0].startswith("-") and not ctx.resilient_parsing:
+            from agent_notes.workspace.wording import nearest
+
+            guess = "verify" if args[0] in ("check", "lint") else nearest(args[0], _MODULES, 0.6)
+            ctx.fail(f"`{args[0]}` is not a command" + (f"; did you mean `{guess}`?" if guess else "."))
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, section in _SECTIONS.items():
+            commands = (self.get_command(ctx, name) for names in section.values() for name in names)
+            with formatter.section(title):
+                formatter.write_dl([(f"{it.name:14}", it.get_short_help_str(70)) for it in commands if it])
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="Exit status: 0 clean or done; 1 errors found, or refused with nothing written; 2 could not run.",
+)
+@click.version_option(__version__, "-V", "--version", prog_name="an", message="%(prog)s %(version)s")
+def an() -> None:
+    """Check and move Agent Notes: the decisions that a project keeps in .agents/notes.
+
+    \b
+    In a project with no notes:     an init
+    In one that already has some:   an verify, then an adopt if it finds much
+    About one command:              an COMMAND --help
+    """
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    # A run makes many small objects and few cycles, so the collector's default pace only rescans them.
+    gc.set_threshold(50_000)
+    try:
+        an.main(prog_name="an")
+    except Error as error:
+        _fail(
+            "refused" if isinstance(error, Refused) else "error",
+            str(error),
+            1 if isinstance(error, Refused) else 2,
+        )
+    except OSError as error:
+        _fail("error", f"{error.filename or 'cannot write the output'}: {error.strerror}", 2)
+
+
+def _fail(label: str, message: str, status: int) -> NoReturn:
+    from agent_notes.cli import output
+
+    with contextlib.suppress(OSError):
+        output.complain(label, message)
+    output.discard_stdout()
+    sys.exit(status)

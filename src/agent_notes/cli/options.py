@@ -1,0 +1,79 @@
+"""The options and argument types that commands share."""
+
+import os
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+from click.shell_completion import CompletionItem
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def common(*formats: str) -> Callable[[F], F]:
+    """`--root` and `--format`, which every command takes."""
+    root = click.option(
+        "--root",
+        type=click.Path(file_okay=False),
+        metavar="DIR",
+        help="The project's root. Default: the nearest folder upward that holds .git.",
+    )
+    output_format = click.option(
+        "--format",
+        "output_format",
+        type=click.Choice(["text", "json", *formats]),
+        default="text",
+        help="How to print the result.",
+    )
+    return lambda command: root(output_format(command))
+
+
+def writing(command: F) -> F:
+    dry_run = click.option("--dry-run", is_flag=True, help="Print the change as a diff, and write nothing.")
+    return dry_run(common()(command))
+
+
+def complete_rule(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
+    from agent_notes.engine import catalogue
+
+    done, comma, last = incomplete.rpartition(",")
+    return [done + comma + name for name in catalogue.names() if name.startswith(last)]
+
+
+select = click.option(
+    "--select",
+    metavar="RULE,…",
+    multiple=True,
+    callback=lambda ctx, param, values: [
+        it.strip() for value in values for it in value.split(",") if it.strip()
+    ],
+    shell_complete=complete_rule,
+    help="Only these rules or gates, such as links or wrap/paragraph.",
+)
+
+
+class _Path(click.ParamType[str]):
+    """A path from the working directory. The engine takes it in absolute form."""
+
+    name = "path"
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        return os.path.join(os.getcwd(), value)
+
+    def shell_complete(
+        self, ctx: click.Context, param: click.Parameter, incomplete: str
+    ) -> list[CompletionItem]:
+        return [CompletionItem(incomplete, type="file")]
+
+
+class _Note(_Path):
+    """A path, or else a part of a note's name."""
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        first, slash, _ = value.replace(os.sep, "/").partition("/")
+        is_path = os.path.isfile(value) or (slash and os.path.isdir(first or os.sep))
+        return super().convert(value, param, ctx) if is_path else value
+
+
+PATH = _Path()
+NOTE = _Note()

@@ -1,0 +1,37 @@
+"""The commands that connect `an` to another program."""
+
+import click
+
+from agent_notes.cli import options, output
+
+
+@click.command()
+@click.option("--stdio", is_flag=True, help="The only transport. Accepted because editors pass it.")
+@options.common()
+def lsp(stdio: bool, root: str | None, output_format: str) -> None:
+    """Run the language server on stdio.
+
+    An editor starts this. It serves the editor's workspace folders, unless --root names a project.
+    """
+    from agent_notes.lsp.server import serve
+
+    serve(root)
+
+
+@click.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@options.common()
+@click.pass_context
+def completion(ctx: click.Context, shell: str, root: str | None, output_format: str) -> None:
+    """Print a shell's completion script.
+
+    \b
+    bash:  eval "$(an completion bash)"    in ~/.bashrc
+    zsh:   eval "$(an completion zsh)"     in ~/.zshrc
+    fish:  an completion fish | source     in ~/.config/fish/config.fish
+    """
+    from click.shell_completion import get_completion_class
+
+    completer = get_completion_class(shell)
+    assert completer
+    output.lines([completer(ctx.find_root().command, {}, "an", "_AN_COMPLETE").source()])

@@ -1,0 +1,93 @@
+"""A planned change to files, as a value."""
+
+import difflib
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from agent_notes.markdown.text import Edit, Span, decode
+from agent_notes.workspace.rules import Finding
+from agent_notes.workspace.snapshot import Snapshot
+
+
+class FileChange(Struct, frozen=True):
+    """A creation has no `old_path` and a deletion no `new_path`. A move may edit as well."""
+
+    old_path: str | None
+    new_path: str | None
+    before: bytes | None = None
+    """None where the content does not matter: the file is new, is only moved, or is a symlink."""
+    after: bytes | None = None
+
+    @property
+    def is_move(self) -> bool:
+        return bool(self.old_path and self.new_path and self.old_path != self.new_path)
+
+    def edits(self) -> list[Edit]:
+        """The change of content as small edits, which keep an editor's cursor and marks in place."""
+        if self.after is None:
+            return []
+        old, new = _lines(self.before or b""), _lines(self.after)
+        return [
+            _trimmed(start, "".join(old[start:end]), "".join(new[new_start:new_end]))
+            for kind, start, end, new_start, new_end in difflib.SequenceMatcher(None, old, new).get_opcodes()
+            if kind != "equal"
+        ]
+
+    def diff(self) -> Iterator[str]:
+        """In git's format, so that `git apply` takes it."""
+        yield f"diff --git a/{self.old_path or self.new_path} b/{self.new_path or self.old_path}\n"
+        if self.is_move:
+            yield f"rename from {self.old_path}\nrename to {self.new_path}\n"
+        elif self.old_path != self.new_path:
+            yield f"{'deleted' if self.old_path else 'new'} file mode 100644\n"
+        names = [
+            f"{side}/{path}" if path else "/dev/null"
+            for side, path in (("a", self.old_path), ("b", self.new_path))
+        ]
+        old, new = (_split((it or b"").decode(errors="replace")) for it in (self.before, self.after))
+        for line in difflib.unified_diff(old, new, names[0], names[1]):
+            yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+
+
+def _split(text: str) -> list[str]:
+    *whole, last = text.split("\n")
+    return [f"{line}\n" for line in whole] + ([last] if last else [])
+
+
+def _lines(data: bytes) -> list[str]:
+    return _split(decode(data))
+
+
+def _trimmed(line: int, old: str, new: str) -> Edit:
+    head = _shared(old, new)
+    tail = _shared(old[head:][::-1], new[head:][::-1])
+
+    def position(offset: int) -> tuple[int, int]:
+        return line + old.count("\n", 0, offset), offset - old.rfind("\n", 0, offset) - 1
+
+    return Edit(Span(*position(head), *position(len(old) - tail)), new[head : len(new) - tail])
+
+
+def _shared(first: str, second: str) -> int:
+    differences = (at for at, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
+    return next(differences, min(len(first), len(second)))
+
+
+class Change(Struct, frozen=True):
+    title: str
+    files: tuple[FileChange, ...] = ()
+    folders: tuple[tuple[str, str | None], ...] = ()
+    """Folders that go away once they are empty, each with the one that takes its place."""
+    review: tuple[Finding, ...] = ()
+    """What still needs an author, at its place after the change."""
+    kept: tuple[str, ...] = ()
+    """Files that the operation could have written, and left as they were."""
+    advice: tuple[str, ...] = ()
+    subject: str | None = None
+    """The file that the user will want to look at next."""
+    result: Snapshot | None = None
+    """The project as it will be."""
+
+    def diff(self) -> str:
+        return "".join(line for file in self.files for line in file.diff())

@@ -1,0 +1,203 @@
+"""Builds a `Change` step by step, and does the repairs that every change owes."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from agent_notes.edits import repair
+from agent_notes.edits.change import Change, FileChange
+from agent_notes.errors import Refused
+from agent_notes.markdown import text
+from agent_notes.markdown.text import Edit
+from agent_notes.workspace import baseline, companions, pairs, paths, seals
+from agent_notes.workspace.disk import Kind
+from agent_notes.workspace.document import Document, Unreadable
+from agent_notes.workspace.rules import Finding
+from agent_notes.workspace.snapshot import Snapshot
+
+_LONGEST_NAME = 255
+
+
+class Draft:
+    """Say what changes, under the paths that files have now; then `settle`, or just `finish`.
+
+    Settling repairs links and citations, carries out the moves, and re-records the pairs that were
+    in sync. After it, `snapshot` shows the result, and further writes use the new paths.
+    """
+
+    def __init__(self, base: Snapshot) -> None:
+        self.base = base
+        self.relocation = repair.Relocation()
+        self.review: list[Finding] = []
+        self.kept: list[str] = []
+        self.advice: list[str] = []
+        self._snapshot = base
+        self._pending: dict[str, bytes | None] = {}
+        self._written: dict[str, bytes | None] = {}
+        self._origins: dict[str, str] = {}
+        self._folders: list[tuple[str, str | None]] = []
+        self._claimed: set[str] = set()
+        self._settled = False
+
+    @property
+    def snapshot(self) -> Snapshot:
+        """The project with all steps so far."""
+        if self._pending:
+            self._snapshot, self._pending = self._snapshot.after(self._pending), {}
+        return self._snapshot
+
+    def write(self, path: str, data: bytes) -> None:
+        """Replace a file's content, or create it. A symlink is written through, and stays a symlink."""
+        real = self._writable(path)
+        self._pending[real] = self._written[real] = data
+
+    def create(self, path: str, content: str) -> None:
+        self._vacant(path)
+        self.write(path, content.encode(errors="replace"))
+
+    def edit(self, path: str, edits: Iterable[Edit]) -> None:
+        self.write(path, text.apply(self.readable(path).data, edits))
+
+    def readable(self, path: str) -> Document:
+        file = self.snapshot.file(path)
+        problem = file.problem if isinstance(file, Document) else file
+        if problem or not isinstance(file, Document):
+            raise Refused(f"{path} {problem and problem.cause}")
+        return file
+
+    def delete(self, path: str) -> None:
+        self._movable(path)
+        self._pending[path] = self._written[path] = None
+
+    def move(self, old: str, new: str) -> None:
+        self._movable(old)
+        self.relocation.moves[old] = self._vacant(new)
+
+    def move_folder(self, old: str, new: str) -> None:
+        self._movable(old)
+        new = self._vacant(new)
+        if paths.within(new, old):
+            raise Refused(f"{old} cannot be moved into itself")
+        for path, kind in [(old, Kind.FOLDER), *self.base.layout.walk(old)]:
+            destination = new + path.removeprefix(old)
+            if kind is not Kind.FOLDER:
+                self.move(path, destination)
+            elif ".git" in (self.base.layout.listing(path) or ()) or self.base.layout.unlistable(path):
+                raise Refused(f"{path} is another repository, or cannot be listed; move it with git")
+            else:
+                self.relocation.folders[path] = destination
+                self._folders.append((path, destination))
+
+    def settle(self) -> None:
+        if self._settled:
+            return
+        self._settled = True
+        relocation = self.relocation
+        if relocation:
+            for path, data in repair.repaired(self.snapshot, relocation).items():
+                self.write(path, data)
+        in_sync = self._pairs_in_sync()
+        self._carry_out_moves()
+        self.record_pairs({relocation.destination(main): main in relocation.frozen for main in in_sync})
+        self._follow_in_baseline()
+        if relocation:
+            self.review += repair.left_to_review(self.base, self.snapshot, relocation)
+
+    def record_pairs(self, as_blobs: Mapping[str, bool]) -> list[str]:
+        """Record each pair, named by its main file, as it now is. Returns those that cannot be."""
+        snapshot, failed = self.snapshot, []
+        for main in as_blobs:
+            pair = pairs.read(snapshot, main)
+            if pair and (data := pairs.recorded(snapshot, pair, as_blobs=as_blobs[main])):
+                self.write(pair.record.path, data)
+            else:
+                failed.append(main)
+        return failed
+
+    def finish(self, title: str, subject: str | None = None) -> Change:
+        self.settle()
+        files = [FileChange(old, new) for new, old in self._origins.items() if new not in self._written]
+        for path, after in self._written.items():
+            old = self._origins.get(path, path if self.base.layout.entry(path) else None)
+            is_link = old and self.base.layout.entry(old) is Kind.SYMLINK
+            before = None if not old or is_link else self.base.whole(old)
+            if isinstance(before, Unreadable):
+                raise Refused(f"{old} {before.cause}")
+            if after is None:
+                files.append(FileChange(old, None, before))
+            elif before != after:
+                files.append(FileChange(old, path, before, after))
+            elif old != path:
+                files.append(FileChange(old, path))
+        files.sort(key=lambda file: file.old_path or file.new_path or "")
+        extras = tuple(self._folders), tuple(self.review), tuple(self.kept), tuple(self.advice)
+        return Change(title, tuple(files), *extras, subject, self.snapshot)
+
+    def _pairs_in_sync(self) -> list[str]:
+        """The main file of each pair that this change touches, and that matched its record before."""
+        touched = {*self._written, *self.relocation.moves}
+        mains = {companions.main_file(self.base, self.relocation.came_from.get(it, it)) for it in touched}
+        before = self.base.after(_moved(self.base, self.relocation.came_from))
+        found = (pairs.read(before, main) for main in sorted(mains) if paths.is_markdown(main))
+        return [self.relocation.present(it.sides[0]) for it in found if it and not pairs.drift(before, it)]
+
+    def _carry_out_moves(self) -> None:
+        moves = self.relocation.moves
+        self._pending = _moved(self.snapshot, moves) | dict.fromkeys(self.relocation.folders)
+        self._written = {moves.get(path, path): data for path, data in self._written.items()}
+        self._origins = {new: old for old, new in moves.items()}
+
+    def _follow_in_baseline(self) -> None:
+        entries = list(baseline.read(self.snapshot).elements())
+        kept = [
+            (self.relocation.destination(self.relocation.present(path)), rule, key)
+            for path, rule, key in entries
+            if self._written.get(path, b"") is not None
+        ]
+        if kept != entries:
+            self.write(baseline.PATH, baseline.written(self.snapshot, kept))
+
+    # Every refusal that does not depend on the operation is made here.
+
+    def _inside(self, path: str, real: str) -> str:
+        if paths.leaves_root(real) or not real:
+            raise Refused(f"{path or 'the root'} is not inside the project")
+        if ".git" in real.lower().split("/"):
+            raise Refused(f"{path} is git's own; it is left alone")
+        if seals.is_sealed(self.base, real):
+            raise Refused(f"{path} is sealed in the archive, and cannot be edited, moved or deleted")
+        return real
+
+    def _writable(self, path: str) -> str:
+        layout = self._snapshot.layout
+        real = self._inside(path, layout.real(path))
+        if layout.entry(real) in (Kind.FOLDER, Kind.SYMLINK):
+            raise Refused(f"{path} is not a file")
+        folder = paths.parent(real)
+        while folder and not layout.entry(folder):
+            folder = paths.parent(folder)
+        if layout.kind(folder) is not Kind.FOLDER:
+            raise Refused(f"{path} cannot be made, since {folder} is not a folder")
+        return real
+
+    def _movable(self, path: str) -> None:
+        self._inside(path, paths.join(self.base.layout.real(paths.parent(path)), paths.name(path)))
+        if not self.base.layout.entry(path):
+            raise Refused(f"{path} does not exist")
+
+    def _vacant(self, path: str) -> str:
+        if re.search(r"[\x00-\x1f]", path) or len(paths.name(path).encode(errors="replace")) > _LONGEST_NAME:
+            raise Refused(f"{path} is not a usable file name")
+        taken = self._snapshot.layout.entry(path) or self._pending.get(path) is not None
+        if taken or path in self._claimed:
+            raise Refused(f"{path} already exists")
+        self._claimed.add(path)
+        return self._writable(path)
+
+
+def _moved(snapshot: Snapshot, moves: Mapping[str, str]) -> dict[str, bytes | None]:
+    """Only Markdown and sidecars are read for a move. For any other file, the name is all that matters."""
+    files: dict[str, bytes | None] = dict.fromkeys(moves)
+    for old, new in moves.items():
+        matters = old.endswith((".md", *companions.SIDECARS)) or old in snapshot.overlay
+        files[new] = (snapshot.data(old) if matters else None) or b""
+    return files

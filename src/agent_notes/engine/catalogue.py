@@ -1,0 +1,94 @@
+"""Every rule, and how strictly a project holds it."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from msgspec import Struct
+
+from agent_notes.errors import CannotRun
+from agent_notes.notes import archive, header, hints, refs, sections, tree
+from agent_notes.prose import inputs, links, pairing, wrap
+from agent_notes.workspace import settings
+from agent_notes.workspace.rules import FileRules, Project, Rule, Rules, Severity
+from agent_notes.workspace.snapshot import Snapshot
+from agent_notes.workspace.wording import nearest
+
+FILE_RULES: tuple[FileRules[Any], ...] = (
+    inputs.RULES,
+    header.RULES,
+    sections.RULES,
+    links.RULES,
+    wrap.RULES,
+    pairing.RULES,
+)
+HINT_RULES: tuple[FileRules[Any], ...] = (hints.RULES,)
+PROJECT_RULES: tuple[Rules[Project], ...] = (tree.RULES, archive.RULES, refs.RULES, inputs.PROJECT_RULES)
+
+GATES = (
+    "tree",
+    "classification",
+    "format",
+    "archive",
+    "links",
+    "wrap",
+    "pairing",
+    "refs",
+    "input",
+    "anchors",
+    "work",
+)
+
+_RULES: dict[str, Rule[Any]] = {
+    rule.id: rule for group in (*FILE_RULES, *PROJECT_RULES, *HINT_RULES) for rule in group
+}
+
+
+class RuleDoc(Struct, frozen=True):
+    """What a rule asks and why."""
+
+    id: str
+    severity: str
+    """Its level unless the settings change it: `error`, `warning`, or `hint` for the editor alone."""
+    summary: str
+    text: str
+    """Markdown, with an example."""
+
+
+def explain(rule: str | None = None) -> list[RuleDoc]:
+    """The documentation of one rule, of a gate's rules, or of all."""
+    check_names([rule] if rule is not None else [])
+    chosen = [it for it in _RULES.values() if rule in (None, it.id, it.gate)]
+    chosen.sort(key=lambda it: GATES.index(it.gate))
+    return [RuleDoc(it.id, it.severity, it.summary, it.doc) for it in chosen]
+
+
+def names() -> list[str]:
+    return [*GATES, *_RULES]
+
+
+def _unknown(name: str) -> str | None:
+    if name in GATES or name in _RULES:
+        return None
+    guess = next((it for it in _RULES if it.endswith(f"/{name}")), None) or nearest(name, names(), 0.6)
+    return "is not a rule or a gate; " + (f"did you mean `{guess}`?" if guess else "`an explain` lists them")
+
+
+def check_names(selected: Iterable[str]) -> None:
+    for name in selected:
+        if cause := _unknown(name):
+            raise CannotRun(f"`{name}` {cause}")
+
+
+def check_settings(snapshot: Snapshot) -> None:
+    for name in snapshot.settings.rules:
+        if cause := _unknown(name):
+            raise settings.mistake(snapshot.data(settings.PATH) or b"", f"rules.{name}", cause)
+
+
+def severity(snapshot: Snapshot, rule: Rule[Any]) -> Severity | None:
+    """None where the rule is off. A rule's own setting beats its gate's, and a hint can only be turned off."""
+    levels = snapshot.settings.rules
+    level = levels.get(rule.id) or levels.get(rule.gate)
+    if level == "off":
+        return None
+    return rule.severity if level is None or rule.severity == "hint" else level

@@ -1,0 +1,23 @@
+"""The failures that users are meant to see. Each message names the cause and what to do."""
+
+
+class Error(Exception):
+    """The base of every error that this package raises on purpose."""
+
+
+class Refused(Error):
+    """A change was not allowed, and nothing was written."""
+
+
+class CannotRun(Error):
+    """The request could not be carried out: a bad argument, bad settings, or nothing to work on."""
+
+
+class BadFile(CannotRun):
+    """A file that steers the run, such as the settings, cannot be used."""
+
+    def __init__(self, path: str, cause: str, line: int = 1) -> None:
+        super().__init__(f"{path}:{line}: {cause}")
+        self.path = path
+        self.cause = cause
+        self.line = line

@@ -1,0 +1,76 @@
+"""Reading a link's destination, and writing a new one in the same style."""
+
+import posixpath
+import re
+from urllib.parse import quote, unquote
+
+from agent_notes.markdown.facts import Link, LinkKind
+from agent_notes.markdown.text import Edit, Span
+
+_EXTERNAL = re.compile(r"[A-Za-z][A-Za-z0-9+.\-]*:|//")
+# The `#` of a character reference such as `&#35;` starts no fragment.
+_SUFFIX = re.compile(r"\\?(?:\?|(?<!&)#)")
+_FRAGMENT = re.compile(r"(?<!&)#")
+_ENCODED_NON_ASCII = re.compile(r"%[89A-Fa-f][0-9A-Fa-f]")
+_UNSAFE = re.compile(r"""[%#?<>\\|"`\x00-\x1f\x7f]|&(?=#?\w+;)""")
+
+
+def read(kind: LinkKind, span: Span, written: str, url: str, *, enclosed: bool) -> Link | None:
+    """The link to `url`, which is `written` less its escapes. None if it leads to another site."""
+    if _EXTERNAL.match(url):
+        return None
+    rest, _, fragment = url.partition("#")
+    return Link(kind, span, written, unquote(rest.partition("?")[0]), unquote(fragment), enclosed)
+
+
+def suffix(link: Link) -> str:
+    """The query and fragment, as written."""
+    found = _SUFFIX.search(link.written)
+    return link.written[found.start() :] if found else ""
+
+
+def relative(source: str, target: str) -> str:
+    """The path from the file `source` to `target`, both relative to the root."""
+    start = source.split("/")[:-1]
+    end = target.split("/") if target else []
+    shared = len(posixpath.commonprefix([start, end]))
+    return "/".join([".."] * (len(start) - shared) + end[shared:]) or "."
+
+
+def spell(path: str, *, enclosed: bool = False, ascii_only: bool = False) -> str:
+    """`path` as a destination, encoded no more than it must be."""
+    spelled = _UNSAFE.sub(lambda found: quote(found[0], safe=""), path)
+    if not enclosed:
+        spelled = spelled.replace(" ", "%20")
+        if not re.fullmatch(r"[^()]*(?:\([^()]*\)[^()]*)*", spelled):
+            spelled = spelled.replace("(", "%28").replace(")", "%29")
+    if ascii_only:
+        spelled = re.sub(r"[^\x00-\x7f]+", lambda found: quote(found[0]), spelled)
+    return f"./{spelled}" if _EXTERNAL.match(spelled) else spelled
+
+
+def with_path(link: Link, source: str, target: str) -> Edit:
+    """Point `link`, which stands in `source`, at `target`. Its query, fragment and spelling habits stay."""
+    written = link.written.removesuffix(suffix(link))
+    path = f"/{target}" if link.path.startswith("/") else relative(source, target)
+    if link.path.startswith("./") and path.split("/")[0] not in (".", ".."):
+        path = f"./{path}"
+    if link.path.endswith("/") and not path.endswith("/"):
+        path += "/"
+    enclosed = link.enclosed and "%20" not in written
+    spelled = spell(path, enclosed=enclosed, ascii_only=bool(_ENCODED_NON_ASCII.search(written)))
+    if link.kind is LinkKind.HTML:
+        spelled = spelled.replace("'", "%27")
+    # Folders and names that the new path shares with the old keep their exact spelling.
+    old = dict(zip(link.path.split("/"), written.split("/"), strict=False))
+    if written.count("/") == link.path.count("/") and spelled.count("/") == path.count("/"):
+        spelled = "/".join(old.get(*part) for part in zip(path.split("/"), spelled.split("/"), strict=True))
+    return Edit(Span.on(link.span.line, link.span.column, link.span.column + len(written)), spelled)
+
+
+def with_fragment(link: Link, fragment: str) -> Edit:
+    """Replace the fragment of a link that has one."""
+    found = _FRAGMENT.search(link.written)
+    start = found.end() if found else len(link.written)
+    spelled = spell(fragment, ascii_only=bool(_ENCODED_NON_ASCII.search(link.written[start:])))
+    return Edit(Span.on(link.span.line, link.span.column + start, link.span.end_column), spelled)

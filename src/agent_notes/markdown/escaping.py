@@ -1,0 +1,31 @@
+"""Users' text, made fit for one line of Markdown."""
+
+import re
+import unicodedata
+
+_CODE_OR_MARKUP = re.compile(
+    r"(?<![`\\])(`+)(?!`).+?(?<!`)\1(?!`)|\\.|(?P<markup><(?=[A-Za-z/!?])|(?<=\])\()"
+)
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+
+
+def one_line(text: str) -> str:
+    return re.sub(r" {2,}", " ", _CONTROL.sub(" ", text)).strip()
+
+
+def as_text(text: str) -> str:
+    """`text` on one line, where it can open no link or HTML. Code spans and emphasis stay."""
+    escaped = _CODE_OR_MARKUP.sub(lambda it: f"\\{it[0]}" if it["markup"] else it[0], one_line(text))
+    return re.sub(r"(^| )(#+)$", r"\1\\\2", escaped)  # These would close a heading.
+
+
+def slug(text: str, longest: int = 60) -> str:
+    """A file name's worth of `text`, in any script."""
+    lowered = unicodedata.normalize("NFC", text).lower()
+    words = "".join(
+        c if unicodedata.category(c)[0] in "LNM" and c != "\ufe0f" else " " for c in lowered
+    ).split()
+    joined = "-".join(words)
+    if len(joined) > longest:
+        joined = joined[: longest + 1].rpartition("-")[0] or joined[:longest]
+    return joined.encode()[: 3 * longest].decode(errors="ignore")

@@ -1,0 +1,81 @@
+"""What the parser learns from one text. Facts depend on nothing else, so they can be cached by content."""
+
+from enum import IntEnum
+
+from msgspec import Struct
+
+from agent_notes.markdown.text import Edit, Span
+
+MAX_NESTING = 100
+"""Open blocks at one place. A quote is one level, and a list item two."""
+
+
+class LinkKind(IntEnum):
+    INLINE = 0
+    IMAGE = 1
+    DEFINITION = 2
+    HTML = 3
+
+
+class Link(Struct, frozen=True, array_like=True, gc=False):
+    """A destination that may name something in the repository: one with no scheme or host."""
+
+    kind: LinkKind
+    span: Span
+    """The destination, without any angle brackets or quotes."""
+    written: str
+    path: str
+    """Decoded, and without the query. Empty for a link within the page."""
+    fragment: str
+    enclosed: bool
+    """Whether angle brackets or quotes surround it, so that it may hold spaces."""
+
+
+class Heading(Struct, frozen=True, array_like=True, gc=False):
+    level: int
+    title: str
+    """As written, with its inline markup."""
+    text: str
+    """As a reader sees it."""
+    slug: str
+    span: Span
+    """The title."""
+    end_line: int
+    """The line after the heading, which is past the underline if it has one."""
+    nested: bool
+    """Whether it stands inside a quote, list or footnote."""
+
+    @property
+    def line(self) -> int:
+        return self.span.line
+
+    @property
+    def underlined(self) -> bool:
+        return self.end_line > self.span.end_line + 1
+
+
+class Wrapped(Struct, frozen=True, array_like=True, gc=False):
+    """A paragraph with soft line breaks."""
+
+    span: Span
+    """Its first line."""
+    joins: tuple[Edit, ...]
+    """One edit for each soft break."""
+    joinable: bool
+    """False where the joined line would no longer be a paragraph."""
+
+
+class Facts(Struct, frozen=True, array_like=True, gc=False):
+    links: tuple[Link, ...] = ()
+    headings: tuple[Heading, ...] = ()
+    anchors: tuple[str, ...] = ()
+    """Fragments that are valid besides the headings' slugs."""
+    wrapped: tuple[Wrapped, ...] = ()
+    code: tuple[tuple[int, int], ...] = ()
+    """The half-open line range of each code block."""
+    blocks: tuple[int, ...] = ()
+    """The first line of each top-level block."""
+    body_line: int = 0
+    """The line after the front matter."""
+    too_deep_at: int | None = None
+    """A line that is nested past `MAX_NESTING`, where the parser gave up."""

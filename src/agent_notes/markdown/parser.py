@@ -1,0 +1,221 @@
+"""Turns clean text into facts. Any text parses."""
+
+import re
+from bisect import bisect_right
+from functools import lru_cache
+from itertools import accumulate
+from typing import Any
+
+from markdown_it.token import Token
+from mdit_py_plugins.footnote import footnote_plugin
+
+from agent_notes.markdown import destinations, inline, slugs, wrapping
+from agent_notes.markdown.facts import MAX_NESTING, Facts, Heading, Link, LinkKind, Wrapped
+from agent_notes.markdown.text import Edit, Span
+
+_BLOCKS = (
+    inline.Parser("commonmark", {"inline_definitions": True, "maxNesting": MAX_NESTING + 1})
+    .enable("table")
+    .use(footnote_plugin, inline=False, move_to_end=False)
+)
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(?:.*\n)*?(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
+_MAY_HOLD_LINKS = re.compile(r"\]\(|<")
+_MEMO_LENGTH = 8000
+
+# A keystroke changes one block, so a reparse finds nearly all of its inline work already done.
+_scan_memoised = lru_cache(maxsize=2048)(inline.scan)
+
+
+def parse(text: str) -> Facts:
+    text = text.replace("\0", "\ufffd")
+    front_matter = _FRONT_MATTER.match(text)
+    body_line = 0
+    if front_matter:
+        body_line = front_matter[0].removesuffix("\n").count("\n") + 1
+        text = "\n" * body_line + text[front_matter.end() :]
+    env: dict[str, Any] = {}
+    tokens = _block_tokens(text, env)
+    reader = _Reader(text.split("\n"), frozenset(env.get("references", ())))
+    for index, token in enumerate(tokens):
+        if token.map:
+            if token.level + token.nesting > MAX_NESTING:
+                return Facts(too_deep_at=token.map[0])
+            reader.read(token, tokens, index)
+    return reader.facts(body_line)
+
+
+def _block_tokens(text: str, env: dict[str, Any]) -> list[Token]:
+    return _BLOCKS.block.parse(text, _BLOCKS, env, []) or []
+
+
+class _Content:
+    """A block's text as the parser gives it, laid back over the source.
+
+    The parser strips only what is around a block's lines (markers and indents before, blanks
+    after), so each of its lines ends where the source line does.
+    """
+
+    def __init__(self, text: str, first_line: int, source: list[str]) -> None:
+        self.lines = text.split("\n")
+        opening = self.lines[0].strip()
+        # A first line that holds only a form feed or the like was trimmed away.
+        while opening not in source[first_line] and first_line + len(self.lines) < len(source):
+            first_line += 1
+        self.first_line = first_line
+        self._source = source
+        self._starts = list(accumulate((len(line) + 1 for line in self.lines), initial=0))
+        self.shifts = [
+            len(source[first_line + number].rstrip()) - len(line.rstrip())
+            for number, line in enumerate(self.lines)
+        ]
+
+    def line_of(self, offset: int) -> int:
+        return bisect_right(self._starts, offset) - 1
+
+    def span(self, start: int, end: int) -> Span:
+        number = self.line_of(start)
+        shift = self.shifts[number] - self._starts[number]
+        return Span.on(self.first_line + number, start + shift, end + shift)
+
+    def visible(self, number: int) -> Span:
+        """One line without the blanks at its ends."""
+        source = self._source[self.first_line + number].rstrip(" \t")
+        start = max(0, len(source) - len(self.lines[number].strip(" \t")))
+        return Span.on(self.first_line + number, start, len(source))
+
+
+class _Reader:
+    def __init__(self, source: list[str], labels: frozenset[str]) -> None:
+        self.source = source
+        self.labels = labels
+        self.links: list[Link] = []
+        self.anchors: list[str] = []
+        self.headings: list[tuple[Token, str, Span]] = []
+        self.wrapped: list[Wrapped] = []
+        self.code: list[tuple[int, int]] = []
+        self.blocks: list[int] = []
+        self.row_column = 0
+
+    def read(self, token: Token, tokens: list[Token], index: int) -> None:
+        assert token.map
+        line, end_line = token.map
+        if token.level == 0:
+            self.blocks.append(line)
+        match token.type:
+            case "inline":
+                if tokens[index - 1].type == "paragraph_open":
+                    quoted = index > 1 and tokens[index - 2].type == "blockquote_open"
+                    self.paragraph(token.content, line, quoted=quoted)
+                elif tokens[index - 1].type == "heading_open":
+                    self.heading(tokens[index - 1], token.content, line)
+                else:
+                    self.cell(token.content, line)
+            case "tr_open":
+                self.row_column = 0
+            case "fence" | "code_block":
+                self.code.append((line, end_line))
+            case "html_block":
+                text = token.content.removesuffix("\n")
+                self.keep(inline.scan_html(text, 0, len(text)), _Content(text, line, self.source))
+            case "definition":
+                self.definition(token.meta["label"], line)
+
+    def scan(self, text: str) -> inline.Inlines:
+        return (_scan_memoised if len(text) < _MEMO_LENGTH else inline.scan)(text, self.labels)
+
+    def keep(self, found: inline.Inlines, content: _Content) -> None:
+        self.anchors += found.anchors
+        math = wrapping.math_lines(content.lines)
+        for destination in found.destinations:
+            if not math or content.line_of(destination.start) not in math:
+                self.link(destination, content.span(destination.start, destination.end))
+
+    def link(self, found: inline.Destination, span: Span) -> None:
+        written = self.source[span.line][span.column : span.end_column]
+        if link := destinations.read(found.kind, span, written, found.url, enclosed=found.enclosed):
+            self.links.append(link)
+
+    def paragraph(self, text: str, line: int, *, quoted: bool) -> None:
+        if "\n" not in text and not _MAY_HOLD_LINKS.search(text):
+            return
+        content, found = _Content(text, line, self.source), self.scan(text)
+        self.keep(found, content)
+        if len(content.lines) == 1:
+            return
+        for first, breaks in wrapping.soft_breaks(content.lines, found.verbatim, quoted=quoted):
+            joins = tuple(_join(content, number, literal=literal) for number, literal in breaks)
+            joinable = _stays_prose(content.lines[first : breaks[-1][0] + 2])
+            self.wrapped.append(Wrapped(content.visible(first), joins, joinable))
+
+    def heading(self, opening: Token, title: str, line: int) -> None:
+        content = _Content(title, line, self.source)
+        if opening.markup.startswith("#"):
+            # Closing hashes may follow the title, so it is placed from the left.
+            after_marker = self.source[line].index(opening.markup) + len(opening.markup)
+            column = content.shifts[0] = self.source[line].index(title, after_marker)
+            span = Span.on(line, column, column + len(title))
+        else:
+            span = Span(*content.visible(0).start, *content.visible(len(content.lines) - 1).end)
+        self.headings.append((opening, title, span))
+        if _MAY_HOLD_LINKS.search(title):
+            self.keep(self.scan(title), content)
+
+    def cell(self, text: str, line: int) -> None:
+        escaped = text.replace("|", "\\|")
+        column = self.source[line].find(escaped, self.row_column)
+        if column < 0:
+            return
+        self.row_column = column + len(escaped)
+        if not _MAY_HOLD_LINKS.search(text):
+            return
+        found = self.scan(text)
+        self.anchors += found.anchors
+        pipes = [pipe.start() + 1 for pipe in re.finditer(r"\|", text)]
+        for destination in found.destinations:
+            start, end = (at + bisect_right(pipes, at) for at in (destination.start, destination.end))
+            self.link(destination, Span.on(line, column + start, column + end))
+
+    def definition(self, label: str, line: int) -> None:
+        line += label.count("\n")
+        closing = f"[{label}]:".rpartition("\n")[2]
+        rest = self.source[line].partition(closing)[2].lstrip(" \t")
+        if not rest:
+            line += 1
+            rest = self.source[line].lstrip(" \t>")
+        text = self.source[line]
+        if found := inline.destination_at(LinkKind.DEFINITION, text, len(text) - len(rest)):
+            self.link(found, Span.on(line, found.start, min(found.end, len(text))))
+
+    def facts(self, body_line: int) -> Facts:
+        texts = [inline.rendered(title, self.labels) for _, title, _ in self.headings]
+        names = slugs.numbered(map(slugs.github_slug, texts))
+        other_names = set(slugs.numbered(map(slugs.markless_slug, texts))).difference(names)
+        headings = tuple(
+            Heading(int(token.tag[1]), title, text, slug, span, (token.map or [0, 0])[1], token.level > 0)
+            for (token, title, span), text, slug in zip(self.headings, texts, names, strict=True)
+        )
+        return Facts(
+            links=tuple(sorted(self.links, key=lambda link: link.span)),
+            headings=headings,
+            anchors=(*self.anchors, *sorted(other_names)),
+            wrapped=tuple(self.wrapped),
+            code=tuple(self.code),
+            blocks=tuple(self.blocks),
+            body_line=body_line,
+        )
+
+
+def _join(content: _Content, number: int, *, literal: bool) -> Edit:
+    upper, lower = content.visible(number), content.visible(number + 1)
+    left, right = content.lines[number], content.lines[number + 1].lstrip(" \t")
+    if literal:
+        # Blanks at the end of the line are part of the code, and the break itself reads as a space.
+        kept = len(left) - len(left.rstrip(" \t"))
+        return Edit(Span(upper.line, upper.end_column + kept, *lower.start), " ")
+    return Edit(Span(*upper.end, *lower.start), wrapping.glue(left.rstrip(" \t"), right))
+
+
+def _stays_prose(lines: list[str]) -> bool:
+    """Two harmless lines can join into a rule, a definition or an HTML block."""
+    joined = " ".join(line.strip(" \t") for line in lines)
+    return joined[:1].isalpha() or [t.type for t in _block_tokens(joined, {})][:1] == ["paragraph_open"]

@@ -1,0 +1,33 @@
+"""The fragments by which headings are known."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+_ASCII_PUNCTUATION = re.compile(r"[^\w\- ]", re.ASCII)
+_WORD_CATEGORIES = frozenset({"Ll", "Lm", "Lo", "Lt", "Lu", "Mc", "Me", "Mn", "Nd", "Nl", "Pc"})
+
+
+def github_slug(text: str) -> str:
+    lowered = text.lower()
+    if lowered.isascii():
+        return _ASCII_PUNCTUATION.sub("", lowered).replace(" ", "-")
+    kept = (c for c in lowered if c in "- " or unicodedata.category(c) in _WORD_CATEGORIES)
+    return "".join(kept).replace(" ", "-")
+
+
+def markless_slug(text: str) -> str:
+    """The slug as most link checkers spell it: no combining marks, and every kind of numeral."""
+    return re.sub(r"[^\w\- ]", "", text.lower()).replace(" ", "-")
+
+
+def numbered(slugs: Iterable[str]) -> list[str]:
+    """The slugs of one page, with `-1`, `-2` and so on after repeats."""
+    repeats: dict[str, int] = {}
+    for base in slugs:
+        slug = base
+        while slug in repeats:
+            repeats[base] += 1
+            slug = f"{base}-{repeats[base]}"
+        repeats[slug] = 0
+    return list(repeats)

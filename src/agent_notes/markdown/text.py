@@ -1,0 +1,117 @@
+"""Positions in text, and edits that leave every other byte alone.
+
+Everything above this module sees clean text: no BOM, and LF for every line ending. Positions are
+lines and columns rather than offsets, so they mean the same in the clean text and in the bytes.
+"""
+
+import codecs
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import Self
+
+from msgspec import Struct
+
+from agent_notes.errors import Refused
+
+
+class Span(Struct, frozen=True, order=True, array_like=True, gc=False):
+    """A half-open range. Lines and columns count from 0, columns in code points."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+    @classmethod
+    def on(cls, line: int, column: int, end_column: int) -> Self:
+        return cls(line, column, line, end_column)
+
+    @classmethod
+    def at(cls, line: int, column: int = 0) -> Self:
+        return cls(line, column, line, column)
+
+    @classmethod
+    def lines(cls, start: int, end: int) -> Self:
+        """Whole lines, with their line endings."""
+        return cls(start, 0, end, 0)
+
+    @property
+    def start(self) -> tuple[int, int]:
+        return self.line, self.column
+
+    @property
+    def end(self) -> tuple[int, int]:
+        return self.end_line, self.end_column
+
+    def touches(self, other: "Span") -> bool:
+        return self.start <= other.end and other.start <= self.end
+
+
+class Edit(Struct, frozen=True, array_like=True, gc=False):
+    """Replaces a span. An LF in `text` stands for the file's own line ending."""
+
+    span: Span
+    text: str
+
+
+def _codec(data: bytes) -> tuple[bytes, str]:
+    for bom, name in ((codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be")):
+        if data.startswith(bom):
+            return bom, name
+    return (codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""), "utf-8"
+
+
+def decode(data: bytes) -> str:
+    """The clean text of a file. UTF-16 is known by its BOM; anything else must be UTF-8."""
+    bom, codec = _codec(data)
+    text = data[len(bom) :].decode(codec)
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def encode_like(text: str, model: bytes) -> bytes:
+    """Clean text, in the encoding and line ending that `model` was saved with."""
+    bom, codec = _codec(model)
+    return encode_raw(text.replace("\n", newline(model[len(bom) :].decode(codec, "replace"))), model)
+
+
+def encode_raw(text: str, model: bytes) -> bytes:
+    """Text that already has its line endings, in the encoding that `model` was saved with."""
+    bom, codec = _codec(model)
+    return bom + text.encode(codec, "replace")
+
+
+def newline(text: str) -> str:
+    """The ending of the first line."""
+    first_line, lf, _ = text.partition("\n")
+    if "\r" not in first_line:
+        return "\n"
+    return "\r\n" if lf and first_line.index("\r") == len(first_line) - 1 else "\r"
+
+
+def raw_lines(data: bytes) -> list[str]:
+    """Lines with their endings as saved. The last has none, and may be empty."""
+    bom, codec = _codec(data)
+    # Unlike `str.splitlines`, the bytes method splits only where Markdown and editors do.
+    lines = [line.decode() for line in data[len(bom) :].decode(codec).encode().splitlines(keepends=True)]
+    return lines if lines and not lines[-1].endswith(("\n", "\r")) else [*lines, ""]
+
+
+def apply(data: bytes, edits: Iterable[Edit]) -> bytes:
+    """`data` after `edits`, all of which refer to the text before any of them."""
+    ordered = sorted(edits, key=lambda edit: edit.span)
+    if any(first.span.end > second.span.start for first, second in pairwise(ordered)):
+        raise Refused("two edits overlap; make the changes one at a time")
+    lines = raw_lines(data)
+    starts = [0]
+    for line in lines:
+        starts.append(starts[-1] + len(line))
+    text = "".join(lines)
+
+    def offset(line: int, column: int) -> int:
+        return starts[line] + column if line < len(lines) else len(text)
+
+    ending, pieces, done = newline(text), [], 0
+    for edit in ordered:
+        pieces += [text[done : offset(*edit.span.start)], edit.text.replace("\n", ending)]
+        done = offset(*edit.span.end)
+    return encode_raw("".join([*pieces, text[done:]]), data)

@@ -1,0 +1,1 @@
+"""Agent Notes: their tree, their format, their archive, and the moves between lifecycles."""

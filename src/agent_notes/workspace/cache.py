@@ -1,0 +1,111 @@
+"""Parsed facts, kept between runs in the user's cache folder.
+
+An entry counts only for the very bytes it was made from, so no timestamp is trusted. Verdicts are
+never stored. A cache that is corrupt or cannot be written is simply a miss.
+"""
+
+import contextlib
+import hashlib
+import importlib.util
+import os
+import time
+import zlib
+from functools import cache
+
+import msgspec
+import platformdirs
+
+from agent_notes import markdown
+from agent_notes.markdown.facts import Facts
+
+_UNUSED_SECONDS = 30 * 24 * 3600
+_ENTRIES = msgspec.msgpack.Decoder(dict[bytes, tuple[str, msgspec.Raw]])
+_FACTS = msgspec.msgpack.Decoder(Facts)
+
+
+def source_digest(*folders: str) -> str:
+    """Changes whenever the parser, or our code in `folders`, does."""
+    digest = hashlib.sha1(usedforsecurity=False)
+    # A package's first file holds its version. Importing it to ask would cost more than a cached run.
+    specs = map(importlib.util.find_spec, ("markdown_it", "mdit_py_plugins"))
+    files = [spec.origin for spec in specs if spec and spec.origin]
+    for folder in (*markdown.__path__, *folders):
+        files += (os.path.join(folder, name) for name in sorted(os.listdir(folder)) if name.endswith(".py"))
+    for file in files:
+        with open(file, "rb") as source:
+            digest.update(source.read())
+    return digest.hexdigest()[:16]
+
+
+@cache
+def _folder() -> str:
+    return platformdirs.user_cache_dir("agent-notes", appauthor=False)
+
+
+class CacheFile:
+    """One checksummed file that belongs to a root and to a version of the code that fills it."""
+
+    def __init__(self, root: str, kind: str, version: str) -> None:
+        owner = hashlib.sha1(os.fsencode(root), usedforsecurity=False).hexdigest()[:16]
+        self._path = os.path.join(_folder(), f"{owner}-{version}.{kind}")
+
+    def read(self) -> bytes | None:
+        try:
+            with open(self._path, "rb") as file:
+                checksum, data = file.read(4), file.read()
+        except OSError:
+            return None
+        return data if data and checksum == zlib.crc32(data).to_bytes(4) else None
+
+    def write(self, data: bytes) -> None:
+        partial = f"{self._path}.{os.getpid()}"
+        try:
+            os.makedirs(_folder(), mode=0o700, exist_ok=True)
+            if not os.path.exists(self._path):
+                _drop_old_files()
+            with open(partial, "wb") as file:
+                file.write(zlib.crc32(data).to_bytes(4) + data)
+            os.replace(partial, self._path)
+        except OSError:
+            with contextlib.suppress(OSError):
+                os.unlink(partial)
+
+
+def _drop_old_files() -> None:
+    for entry in list(os.scandir(_folder())):
+        with contextlib.suppress(OSError):
+            if time.time() - entry.stat().st_mtime > _UNUSED_SECONDS:
+                os.unlink(entry.path)
+
+
+class FactsCache:
+    """The latest facts of each path. Without `persistent`, they last only as long as this object."""
+
+    def __init__(self, root: str, *, persistent: bool) -> None:
+        self.persistent = persistent
+        self._root = root
+        self._file = CacheFile(root, "facts", source_digest()) if persistent else None
+        stored = self._file and self._file.read()
+        self._entries = _ENTRIES.decode(stored) if stored else {}
+        self._changed = False
+
+    def has(self, path: str, blob: str) -> bool:
+        return self._entries.get(os.fsencode(path), (None,))[0] == blob
+
+    def get(self, path: str, blob: str) -> Facts | None:
+        return _FACTS.decode(self._entries[os.fsencode(path)][1]) if self.has(path, blob) else None
+
+    def put(self, path: str, blob: str, packed: bytes) -> None:
+        self._entries[os.fsencode(path)] = (blob, msgspec.Raw(packed))
+        self._changed = True
+
+    def save(self) -> None:
+        if self._file and self._changed:
+            root = os.fsencode(self._root)
+            self._entries = {
+                path: entry
+                for path, entry in self._entries.items()
+                if os.path.exists(os.path.join(root, path))
+            }
+            self._file.write(msgspec.msgpack.encode(self._entries))
+        self._changed = False

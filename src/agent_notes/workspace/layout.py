@@ -1,0 +1,96 @@
+"""Which files and folders exist: the disk's names, plus and minus those of a planned change."""
+
+import os
+from collections.abc import Container, Iterator, Mapping
+from typing import Any
+
+from agent_notes.workspace import paths
+from agent_notes.workspace.disk import MISSING, Disk, Kind, Listing
+from agent_notes.workspace.document import Unreadable
+
+
+class Layout:
+    """Looks names up in folder listings, which is fast and exact about letter case on every file system."""
+
+    def __init__(self, disk: Disk, present: Mapping[str, bool]) -> None:
+        self.memo: dict[Any, Any] = {}
+        """Whatever follows from the names alone, and so outlives a keystroke."""
+        self._disk = disk
+        self._listings: dict[str, Listing | None] = {}
+        self._real: dict[str, str] = {"": ""}
+        self._differences: dict[str, dict[str, Kind | None]] = {}
+        for path, exists in present.items():
+            self._differences.setdefault(paths.parent(path), {})[paths.name(path)] = (
+                Kind.FILE if exists else None
+            )
+            while exists and (path := paths.parent(path)):
+                self._differences.setdefault(paths.parent(path), {})[paths.name(path)] = Kind.FOLDER
+
+    def listing(self, folder: str) -> Listing | None:
+        if folder not in self._listings:
+            self._listings[folder] = self._list(folder)
+        return self._listings[folder]
+
+    def _list(self, folder: str) -> Listing | None:
+        if folder and self.entry(folder) not in (Kind.FOLDER, Kind.SYMLINK):
+            return None
+        if (real := self.real(folder)) != folder and not paths.leaves_root(real):
+            return None if self.entry(real) is Kind.SYMLINK else self.listing(real)
+        on_disk = self._disk.folder(folder)
+        if folder not in self._differences:
+            return None if isinstance(on_disk, Unreadable) else on_disk
+        merged = {**({} if isinstance(on_disk, Unreadable) else on_disk), **self._differences[folder]}
+        return {name: kind for name, kind in merged.items() if kind}
+
+    def entry(self, path: str) -> Kind | None:
+        """What stands at `path`. A symlink is not followed."""
+        folder, _, name = path.rpartition("/")
+        listing = self.listing(folder)
+        return listing.get(name) if listing else None
+
+    def kind(self, path: str) -> Kind | None:
+        """What `path` leads to: a file, a folder or nothing."""
+        if not path:
+            return Kind.FOLDER
+        if not paths.leaves_root(path) and (kind := self.entry(path)) is not Kind.SYMLINK:
+            return kind
+        real = path if paths.leaves_root(path) else self.real(path)
+        if paths.leaves_root(real):
+            full = self._disk.full(real)
+            return Kind.FOLDER if os.path.isdir(full) else Kind.FILE if os.path.exists(full) else None
+        kind = self.entry(real) if real else Kind.FOLDER
+        return None if kind is Kind.SYMLINK else kind
+
+    def real(self, path: str) -> str:
+        """`path` with its symlinks resolved. It may leave the root."""
+        real = self._real.get(path)
+        if real is None:
+            if paths.leaves_root(path):
+                real = path
+            elif self.entry(path) is Kind.SYMLINK:
+                real = paths.from_root(self._disk.root, os.path.realpath(self._disk.full(path)))
+            else:
+                real = paths.join(self.real(paths.parent(path)), paths.name(path))
+            self._real[path] = real
+        return real
+
+    def unlistable(self, folder: str) -> Unreadable | None:
+        found = self._disk.folder(folder)
+        return found if isinstance(found, Unreadable) and found is not MISSING else None
+
+    def walk(self, start: str, skip: Container[str] = ()) -> Iterator[tuple[str, Kind]]:
+        """All that lies below `start`, in order. Symlinks are listed and not followed."""
+        pending = [start]
+        while pending:
+            folder = pending.pop()
+            below = []
+            for name, kind in sorted((self.listing(folder) or {}).items()):
+                path = paths.join(folder, name)
+                if name != ".git" and path not in skip:
+                    yield path, kind
+                    if kind is Kind.FOLDER:
+                        below.append(path)
+            pending += reversed(below)
+
+    def files(self, start: str, skip: Container[str] = ()) -> list[str]:
+        return [path for path, kind in self.walk(start, skip) if kind is not Kind.FOLDER]

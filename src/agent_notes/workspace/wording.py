@@ -1,0 +1,61 @@
+"""Pieces of messages: users' text quoted safely, and guesses at what was meant."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
+
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_LONGEST_NAME = 200
+
+
+def printable(text: str) -> str:
+    """`text` on one line, with nothing that a terminal would obey."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def encodable(text: str) -> str:
+    """`text` with escapes for the bytes of a file name that is not UTF-8."""
+    return text.encode(errors="backslashreplace").decode()
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def one_of(names: Iterable[str]) -> str:
+    *others, last = [f"`{name}`" for name in names]
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def listing(items: Sequence[str], most: int = 12) -> str:
+    """An indented list for the end of a message."""
+    rest = [f"and {len(items) - most:,} more"] if len(items) > most else []
+    return "".join(f"\n  {printable(item)}" for item in [*items[:most], *rest])
+
+
+def shortened(text: str, length: int = 60) -> str:
+    return text if len(text) <= length else f"{text[: length - 1].rstrip()}…"
+
+
+def nearest(word: str, candidates: Iterable[str], cutoff: float = 0.7) -> str | None:
+    """The candidate that `word` is probably a slip for."""
+    from difflib import get_close_matches
+
+    wanted = _pairs(word)
+    # Comparing letter pairs is cheap, so only the best few get difflib's slow comparison.
+    ranked = sorted((-len(wanted & _pairs(it)) / len(wanted | _pairs(it)), it) for it in candidates)
+    finalists = {it.casefold()[:_LONGEST_NAME]: it for _, it in reversed(ranked[:4])}
+    matches = get_close_matches(word.casefold()[:_LONGEST_NAME], finalists, 1, cutoff)
+    return finalists[matches[0]] if matches else None
+
+
+@lru_cache(maxsize=4096)
+def _pairs(word: str) -> frozenset[str]:
+    padded = f" {word.casefold()[:_LONGEST_NAME]} "
+    return frozenset(padded[at : at + 2] for at in range(len(padded) - 1))
+
+
+def suggest(word: str, choices: Collection[str]) -> str:
+    """The end of a message about an unknown `word`."""
+    guess = nearest(word, choices, 0.6)
+    return f"did you mean `{guess}`?" if guess else f"use {one_of(choices)}"
