@@ -5,7 +5,7 @@ import sys
 import click
 
 import agent_notes
-from agent_notes.cli import options, output, reports
+from agent_notes.cli import options, output
 from agent_notes.workspace.wording import count
 
 _WORTH_ADOPTING = 50
@@ -38,12 +38,14 @@ def verify(
     """
     report = agent_notes.verify(root, paths, select=select, base=base, cache=not no_cache, workers=True)
     found = report.violations
-    if output_format in ("text", "github"):
-        output.lines(map(output.violation_line, found) if output_format == "text" else reports.github(report))
+    if output_format == "text":
+        output.lines(map(output.violation_line, found))
+    elif output_format == "json":
+        output.json(report)
     else:
-        output.json(
-            {"gitlab": reports.gitlab, "sarif": reports.sarif}.get(output_format, lambda it: it)(report)
-        )
+        from agent_notes.cli import reports
+
+        reports.write(report, output_format)
 
     output.sum_up(found)
     excused = f" ({report.excused:,} more in the baseline)" if report.excused else ""

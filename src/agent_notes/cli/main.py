@@ -86,6 +86,8 @@ def main() -> NoReturn:
         )
     except OSError as error:
         _fail("error", f"{error.filename or 'cannot write the output'}: {error.strerror}", 2)
+    finally:
+        gc.freeze()  # The process is about to end, so a last collection would free nothing worth having.
 
 
 def _fail(label: str, message: str, status: int) -> NoReturn:

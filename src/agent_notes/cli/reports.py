@@ -7,6 +7,14 @@ from urllib.parse import quote
 
 import agent_notes
 from agent_notes import Report, Violation
+from agent_notes.cli import output
+
+
+def write(report: Report, service: str) -> None:
+    if service == "github":
+        output.lines(github(report))
+    else:
+        output.json(gitlab(report) if service == "gitlab" else sarif(report))
 
 
 def github(report: Report) -> Iterator[str]:

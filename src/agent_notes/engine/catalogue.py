@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from agent_notes.errors import CannotRun
-from agent_notes.notes import archive, header, hints, refs, sections, tree
+from agent_notes.notes import archive, header, refs, sections, tree
 from agent_notes.prose import inputs, links, pairing, wrap
 from agent_notes.workspace import settings
 from agent_notes.workspace.rules import FileRules, Project, Rule, Rules, Severity
@@ -21,7 +21,6 @@ FILE_RULES: tuple[FileRules[Any], ...] = (
     wrap.RULES,
     pairing.RULES,
 )
-HINT_RULES: tuple[FileRules[Any], ...] = (hints.RULES,)
 PROJECT_RULES: tuple[Rules[Project], ...] = (tree.RULES, archive.RULES, refs.RULES, inputs.PROJECT_RULES)
 
 GATES = (
@@ -38,9 +37,16 @@ GATES = (
     "work",
 )
 
-_RULES: dict[str, Rule[Any]] = {
-    rule.id: rule for group in (*FILE_RULES, *PROJECT_RULES, *HINT_RULES) for rule in group
-}
+
+def hint_rules() -> tuple[FileRules[Any], ...]:
+    """Only an editor runs these, so they are loaded on request."""
+    from agent_notes.notes import hints
+
+    return (hints.RULES,)
+
+
+def _rules() -> dict[str, Rule[Any]]:
+    return {rule.id: rule for group in (*FILE_RULES, *PROJECT_RULES, *hint_rules()) for rule in group}
 
 
 class RuleDoc(Struct, frozen=True):
@@ -57,19 +63,19 @@ class RuleDoc(Struct, frozen=True):
 def explain(rule: str | None = None) -> list[RuleDoc]:
     """The documentation of one rule, of a gate's rules, or of all."""
     check_names([rule] if rule is not None else [])
-    chosen = [it for it in _RULES.values() if rule in (None, it.id, it.gate)]
+    chosen = [it for it in _rules().values() if rule in (None, it.id, it.gate)]
     chosen.sort(key=lambda it: GATES.index(it.gate))
     return [RuleDoc(it.id, it.severity, it.summary, it.doc) for it in chosen]
 
 
 def names() -> list[str]:
-    return [*GATES, *_RULES]
+    return [*GATES, *_rules()]
 
 
 def _unknown(name: str) -> str | None:
-    if name in GATES or name in _RULES:
+    if name in GATES or name in _rules():
         return None
-    guess = next((it for it in _RULES if it.endswith(f"/{name}")), None) or nearest(name, names(), 0.6)
+    guess = next((it for it in _rules() if it.endswith(f"/{name}")), None) or nearest(name, names(), 0.6)
     return "is not a rule or a gate; " + (f"did you mean `{guess}`?" if guess else "`an explain` lists them")
 
 

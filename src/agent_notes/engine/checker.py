@@ -1,20 +1,24 @@
 """Runs the rules over a snapshot. The CLI takes all findings at once, and the server a file at a time."""
 
-from collections.abc import Collection, Iterable
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterable
+from functools import cached_property, partial
 from typing import Any
 
 from msgspec import structs
 
 from agent_notes.engine import catalogue
+from agent_notes.engine import workers as pool
 from agent_notes.notes import places
 from agent_notes.workspace import baseline, paths, scope
+from agent_notes.workspace.cache import Packed
 from agent_notes.workspace.dialect import Lifecycle
-from agent_notes.workspace.document import Document, parse_in_workers
 from agent_notes.workspace.rules import FileRules, Finding, Project, Rule, Severity
 from agent_notes.workspace.snapshot import Snapshot, per_layout
 
 Enabled = list[tuple[Rule[Any], Severity]]
+
+_FILES_WORTH_A_WORKER = 100
+_BATCH = 24
 
 
 def open_project(root: paths.StrPath | None, *, cache: bool = True) -> Snapshot:
@@ -32,12 +36,15 @@ def is_in_use(snapshot: Snapshot) -> bool:
 def checked_files(snapshot: Snapshot) -> dict[str, None]:
     """The paths that the rules about one file run on, in order."""
     pages = scope.pages(snapshot)
-    layout, notes = snapshot.layout, places.notes(snapshot)
+    layout, notes, in_scope = snapshot.layout, places.notes(snapshot), scope.page_set(snapshot)
     # A note that is a symlink is in scope under its real path, but has its format checked under its own.
     linked = [
         path
         for path, place in notes.items()
-        if place.lifecycle is not Lifecycle.ARCHIVED and layout.real(path) not in notes and layout.kind(path)
+        if path not in in_scope
+        and place.lifecycle is not Lifecycle.ARCHIVED
+        and layout.real(path) not in notes
+        and layout.kind(path)
     ]
     return dict.fromkeys(sorted({*pages.files, *pages.unlistable, *linked}))
 
@@ -47,42 +54,58 @@ def order(finding: Finding) -> tuple[object, ...]:
 
 
 class Checker:
-    def __init__(
-        self,
-        snapshot: Snapshot,
-        select: Collection[str] = (),
-        base: str | None = None,
-        *,
-        excuse: bool = True,
-    ) -> None:
-        """`excuse` hides what the baseline records."""
+    def __init__(self, snapshot: Snapshot, select: Collection[str] = (), base: str | None = None) -> None:
         catalogue.check_names(select)
         self.snapshot = snapshot
-        self.excused = 0
         self._select = select
         self._base = base
-        self._baseline = baseline.read(snapshot) if excuse else None
+
+    def unexcused(self, findings: list[Finding]) -> list[Finding]:
+        """`findings` less those that the baseline records."""
+        return baseline.unexcused(findings, baseline.read(self.snapshot))
 
     def file(self, path: str) -> list[Finding]:
-        return self._run(self._file_rules, path) if path in checked_files(self.snapshot) else []
+        return _run(self._file_rules, self.snapshot, path) if path in checked_files(self.snapshot) else []
 
     def hints(self, path: str) -> list[Finding]:
-        return self._run([(group, self._enabled(group)) for group in catalogue.HINT_RULES], path)
+        return _run([(group, self._enabled(group)) for group in catalogue.hint_rules()], self.snapshot, path)
 
     def project(self) -> list[Finding]:
-        project = Project(self.snapshot, self._base)
+        return self._project(self.snapshot)
+
+    def _project(self, snapshot: Snapshot) -> list[Finding]:
+        project = Project(snapshot, self._base)
         rules = [it for group in catalogue.PROJECT_RULES for it in self._enabled(group)]
-        return self._shown(_findings(rules, project, ""))
+        return sorted(_findings(rules, project, ""), key=order)
 
     def everything(self, within: Collection[str] = ("",), *, workers: bool = False) -> list[Finding]:
-        """All findings at or below the paths `within`. `workers` needs a process without threads."""
-        files = self.files(within)
-        if workers:
-            parse_in_workers([it for it in map(self.snapshot.file, files) if isinstance(it, Document)])
-        found = [finding for path in files for finding in self.file(path)]
-        excused = self.excused
-        found += (it for it in self.project() if any(_concerns(it.path, path) for path in within))
-        self.excused = self.excused if "" in within else excused
+        """All findings at or below the paths `within`. `workers` needs a process without threads.
+
+        The files are not kept, so to act on a finding, ask `file` or `project` for it again.
+        """
+        files, cache = self.files(within), self.snapshot.disk.cache
+        cores = min(pool.available(), len(files) // _FILES_WORTH_A_WORKER) if workers else 1
+        size = max(_BATCH, len(files) // (pool.MOST_JOBS - 2) + 1)
+
+        def check_project() -> tuple[list[Finding], Packed]:
+            with self.snapshot.briefly() as view:
+                found = self._project(view)
+            return [it for it in found if any(_concerns(it.path, path) for path in within)], cache.take_new()
+
+        def check_batch(start: int) -> tuple[list[Finding], Packed]:
+            with self.snapshot.briefly() as view:
+                found = [
+                    it for path in files[start : start + size] for it in _run(self._file_rules, view, path)
+                ]
+            return found, cache.take_new()
+
+        jobs: list[Callable[[], tuple[list[Finding], Packed]]] = [check_project]
+        jobs += (partial(check_batch, start) for start in range(0, len(files), size))
+        found = []
+        for findings, parsed in pool.run(jobs, cores) if cores > 1 else (job() for job in jobs):
+            found += findings
+            if cores > 1:
+                cache.merge(parsed)
         return sorted(found, key=order)
 
     def files(self, within: Collection[str]) -> list[str]:
@@ -98,18 +121,13 @@ class Checker:
         chosen = (it for it in rules if not self._select or it.id in self._select or it.gate in self._select)
         return [(rule, level) for rule in chosen if (level := catalogue.severity(self.snapshot, rule))]
 
-    def _run(self, groups: list[tuple[FileRules[Any], Enabled]], path: str) -> list[Finding]:
-        found = []
-        for group, rules in groups:
-            if rules and (subject := group.subject(self.snapshot, path)) is not None:
-                found += _findings(rules, subject, path)
-        return self._shown(found) if found else found
 
-    def _shown(self, findings: list[Finding]) -> list[Finding]:
-        findings.sort(key=order)
-        shown = baseline.unexcused(findings, self._baseline) if self._baseline else findings
-        self.excused += len(findings) - len(shown)
-        return shown
+def _run(groups: list[tuple[FileRules[Any], Enabled]], snapshot: Snapshot, path: str) -> list[Finding]:
+    found = []
+    for group, rules in groups:
+        if rules and (subject := group.subject(snapshot, path)) is not None:
+            found += _findings(rules, subject, path)
+    return sorted(found, key=order) if found else found
 
 
 def _findings(rules: Enabled, subject: object, path: str) -> list[Finding]:

@@ -7,7 +7,7 @@ from msgspec import structs
 
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
-from agent_notes.engine.checker import Checker
+from agent_notes.engine.checker import Checker, order
 from agent_notes.errors import CannotRun, Refused
 from agent_notes.markdown import text
 from agent_notes.markdown.text import Edit
@@ -113,18 +113,22 @@ def fix(
     snapshot: Snapshot, within: Collection[str], select: Collection[str] = (), *, workers: bool = False
 ) -> Change:
     """Apply the safe fixes until none is left. What the baseline excuses is mended too."""
-    draft, files, fixed = Draft(snapshot), within, 0
+    found = Checker(snapshot, select).everything(within, workers=workers)
+    draft, files, fixed = Draft(snapshot), {it.path for it in found if it.fix and it.fix.is_safe}, 0
     for _ in range(_MOST_ROUNDS):
         current = draft.snapshot
-        found = Checker(current, select, excuse=False).everything(files, workers=workers)
-        edits = _compatible(it for it in found if not seals.is_sealed(current, it.path))
+        checker = Checker(current, select)
+        found = [it for path in files for it in checker.file(path)]
+        found += (it for it in checker.project() if it.path in files)
+        edits = _compatible(it for it in sorted(found, key=order) if not seals.is_sealed(current, it.path))
         for path, fixes in edits.items():
             draft.write(path, text.apply(current.data(path) or b"", (edit for it in fixes for edit in it)))
             fixed += len(fixes)
-        if not (files := list(edits)):
+        if not (files := set(edits)):
             break
     draft.settle()
-    draft.review += Checker(draft.snapshot, select).everything(within)
+    checker = Checker(draft.snapshot, select)
+    draft.review += checker.unexcused(checker.everything(within, workers=workers))
     return draft.finish(f"Fix {count(fixed, 'finding')}")
 
 
@@ -158,7 +162,7 @@ def reviewed(change: Change, files: list[str], *, warnings: bool = False) -> Cha
     assert after
     checker = Checker(after)
     found = [it for main in files for path in companions.family(after, main) for it in checker.file(path)]
-    shown = (it for it in found if warnings or it.severity == "error")
+    shown = (it for it in checker.unexcused(found) if warnings or it.severity == "error")
     return structs.replace(change, review=(*change.review, *shown))
 
 

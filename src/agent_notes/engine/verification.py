@@ -55,8 +55,8 @@ def verify(
     """Check a project.
 
     `paths` and `select` (rule ids or gate names) narrow the report. Append-only files are compared
-    with the git ref `base`, by default HEAD. `workers` parses on several cores when the cache is
-    cold; it forks, so pass it only from a process without threads.
+    with the git ref `base`, by default HEAD. `workers` uses all cores;
+    it forks, so pass it only from a process without threads.
     """
     snapshot = open_project(root, cache=cache)
     require_use(snapshot)
@@ -64,10 +64,11 @@ def verify(
         committed(snapshot, base)  # An unknown ref is an error, whichever rules are selected.
     checker, within = Checker(snapshot, select, base), narrowed(snapshot, paths)
     found = checker.everything(within, workers=workers)
+    shown = checker.unexcused(found)
     snapshot.disk.cache.save()
     files = [it for it in checker.files(within) if it.endswith(".md")]
     advice = [*_unchecked(checker, within, found), *_switched_off(snapshot, select), *_git_trouble(snapshot)]
-    return Report(len(files), violations(found), checker.excused, advice)
+    return Report(len(files), violations(shown), len(found) - len(shown), advice)
 
 
 def violations(findings: Iterable[Finding]) -> list[Violation]:

@@ -19,7 +19,8 @@ from agent_notes.markdown.facts import LinkKind
 
 InlineRule = Callable[[StateInline, bool], bool]
 
-_PLAIN = re.compile(r"[^\\`\[\]<!]+")
+_PLAIN = re.compile(r"(?:[^\\`\[\]<!]++|(?<!`)`[^`\n]++`(?!`))++")
+_SIMPLE_LINK = re.compile(r"\[(?:[^\\`\[\]<\n]++|`[^`\n]++`(?!`))*+\]\(([^\x00-\x20\x7f()<\\&]++)\)")
 _BLANKS = re.compile(r"[ \t\n]*")
 _MARKUP = re.compile(r"[\\`\[<&*_~\n]")
 _TAG = re.compile(
@@ -92,15 +93,27 @@ def _noting_extent(rule: InlineRule) -> InlineRule:
 
 
 def _skip_text(state: StateInline, silent: bool) -> bool:
-    """Passes over all that cannot start a link, code or HTML. Emphasis never changes what is a link."""
+    """Passes over prose and one-line code spans. Emphasis never changes what is a link."""
     found = _PLAIN.match(state.src, state.pos, state.posMax)
     if found:
         state.pos = found.end()
     return bool(found)
 
 
+def _simple_link(state: StateInline, silent: bool) -> bool:
+    """Takes in one step the usual link: no nesting, escape or title. Any other goes to the full rule."""
+    found = _SIMPLE_LINK.match(state.src, state.pos, state.posMax)
+    if found:
+        state.pos = found.end()
+        if not silent:
+            destination = Destination(LinkKind.INLINE, *found.span(1), found[1], False)
+            state.push("link", "a", 0).meta["destination"] = destination
+    return bool(found)
+
+
 _SCANNER = Parser("commonmark").disable(["newline", "emphasis", "entity"])
 _SCANNER.inline.ruler.at("text", _skip_text)
+_SCANNER.inline.ruler.after("text", "simple_link", _simple_link)
 _SCANNER.inline.ruler.at("link", _noting_destination(rules_inline.link, LinkKind.INLINE))
 _SCANNER.inline.ruler.at("image", _noting_destination(rules_inline.image, LinkKind.IMAGE))
 _SCANNER.inline.ruler.at("backticks", _noting_extent(rules_inline.backtick))

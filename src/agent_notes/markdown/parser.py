@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
+from markdown_it.rules_block import StateBlock, heading, lheading, paragraph
 from markdown_it.token import Token
 from mdit_py_plugins.footnote import footnote_plugin
 
@@ -13,11 +14,25 @@ from agent_notes.markdown import destinations, inline, slugs, wrapping
 from agent_notes.markdown.facts import MAX_NESTING, Facts, Heading, Link, LinkKind, Wrapped
 from agent_notes.markdown.text import Edit, Span
 
+
+def _prose_or_heading(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
+    """Most lines show their kind in their first character, and need not be offered to every rule."""
+    start, end = state.bMarks[line] + state.tShift[line], state.eMarks[line]
+    if state.is_code_block(line) or state.src.find("|", start, end) >= 0:
+        return False
+    if _PROSE_START.match(state.src, start):
+        is_heading = not state.isEmpty(line + 1) and lheading(state, line, end_line, silent)
+        return is_heading or paragraph(state, line, end_line, silent)
+    return state.src.startswith("#", start) and heading(state, line, end_line, silent)
+
+
 _BLOCKS = (
     inline.Parser("commonmark", {"inline_definitions": True, "maxNesting": MAX_NESTING + 1})
     .enable("table")
     .use(footnote_plugin, inline=False, move_to_end=False)
 )
+_BLOCKS.block.ruler.before("table", "prose_or_heading", _prose_or_heading)
+_PROSE_START = re.compile(r"[^\W\d_]|\*\*?\w|`[^`]")
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?:.*\n)*?(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
 _MAY_HOLD_LINKS = re.compile(r"\]\(|<")
 _MEMO_LENGTH = 8000
@@ -62,6 +77,7 @@ class _Content:
         while opening not in source[first_line] and first_line + len(self.lines) < len(source):
             first_line += 1
         self.first_line = first_line
+        self.has_math = "$$" in text
         self._source = source
         self._starts = list(accumulate((len(line) + 1 for line in self.lines), initial=0))
         self.shifts = [
@@ -125,7 +141,7 @@ class _Reader:
 
     def keep(self, found: inline.Inlines, content: _Content) -> None:
         self.anchors += found.anchors
-        math = wrapping.math_lines(content.lines)
+        math = wrapping.math_lines(content.lines) if content.has_math else ()
         for destination in found.destinations:
             if not math or content.line_of(destination.start) not in math:
                 self.link(destination, content.span(destination.start, destination.end))
@@ -138,7 +154,10 @@ class _Reader:
     def paragraph(self, text: str, line: int, *, quoted: bool) -> None:
         if "\n" not in text and not _MAY_HOLD_LINKS.search(text):
             return
-        content, found = _Content(text, line, self.source), self.scan(text)
+        found = self.scan(text)
+        if "\n" not in text and not found.destinations and not found.anchors:
+            return
+        content = _Content(text, line, self.source)
         self.keep(found, content)
         if len(content.lines) == 1:
             return

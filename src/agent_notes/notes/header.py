@@ -24,7 +24,7 @@ def title(note: Note) -> Iterator[Finding]:
         # Agent Note: Cache by content   right
     """
     document, start = note.document, f"# {note.dialect.title_prefix}"
-    line = document.lines[note.title_line]
+    line = document.line(note.title_line)
     if line.startswith(start) and line[len(start) : len(start) + 1].strip():
         return
     fix = None
@@ -56,7 +56,7 @@ def header_spacing(note: Note) -> Iterator[Finding]:
     heading = next((it for it in document.facts.headings[:1] if it.level == 1), None)
     if status is None or not heading or heading.end_line > status:
         return
-    lines, gap = document.lines, range(heading.end_line, status)
+    lines, gap = document.head, range(heading.end_line, status)
     between = [n for n in gap if lines[n].strip()]
     if stray := [n for n in between if not dialect.is_header_line(lines[n])]:
         moved = (Edit(Span.at(heading.end_line), f"\n{lines[status]}\n"), Edit(_with_blank(note, status), ""))
@@ -69,7 +69,9 @@ def header_spacing(note: Note) -> Iterator[Finding]:
         yield Finding(
             document.line_span(heading.end_line), "one blank line must follow the title", fix, "title"
         )
-    following = lines[status + 1] if status + 1 < len(lines) else None
+    following = (
+        lines[status + 1] if status + 1 < len(lines) else next(iter(document.lines[status + 1 :]), None)
+    )
     if following != "" and not (following and following.strip() and dialect.is_header_line(following)):
         if following is None or following.strip():
             edit = Edit(Span.at(status + 1), "\n")
@@ -105,7 +107,9 @@ def status(note: Note) -> Iterator[Finding]:
         Status: implemented
         Status: rejected — the index would go stale
     """
-    document, dialect, said = note.document, note.dialect, note.status
+    document, dialect = note.document, note.dialect
+    if note.status_line is not None and is_well_formed(note, document.head[note.status_line]):
+        return
     expected = dialect.status_line(note.lifecycle, "<reason>")
     blank = dialect.status_line(note.lifecycle, UNGIVEN_REASON)
     if note.status_line is None:
@@ -116,9 +120,7 @@ def status(note: Note) -> Iterator[Finding]:
             document.line_span(below_title), f"the status is missing; put `{expected}` on line 3", fix
         )
         return
-    span = document.line_span(note.status_line)
-    if is_well_formed(note, document.lines[note.status_line]):
-        return
+    span, said = document.line_span(note.status_line), note.status
     fix = Fix.needs_review(f"Write `{expected}`", Edit(span, blank))
     message = f"the status must be `{expected}`"
     if said and said.lifecycle is not note.lifecycle:
@@ -155,6 +157,8 @@ def second_status(note: Note) -> Iterator[Finding]:
         This is blocked on the vendor.  right
     """
     label = note.dialect.status_label.rstrip()
+    if note.status_line is not None and note.document.data.count(label.encode()) < 2:
+        return
     for line in note.document.lines_with(label):
         text = note.document.lines[line]
         if line != note.status_line and text.startswith(label):

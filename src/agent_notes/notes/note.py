@@ -1,7 +1,6 @@
 """A note's text, read through the project's dialect."""
 
 import re
-from functools import cached_property
 from typing import NamedTuple
 
 from agent_notes.markdown.facts import Heading
@@ -10,7 +9,8 @@ from agent_notes.notes.places import Place
 from agent_notes.workspace import companions, paths
 from agent_notes.workspace.dialect import PRESETS, Dialect, Lifecycle
 from agent_notes.workspace.document import Document
-from agent_notes.workspace.snapshot import Snapshot
+from agent_notes.workspace.lazy import lazy
+from agent_notes.workspace.snapshot import Snapshot, per_snapshot
 
 PLACEHOLDER = "<!-- TODO:"
 """Opens the comment that stands where an author has yet to write."""
@@ -42,7 +42,7 @@ class Note:
         self.document = document
         self.path = document.path
 
-    @property
+    @lazy
     def title_line(self) -> int:
         """Where the title belongs."""
         line = self.document.facts.body_line if self.dialect.front_matter else 0
@@ -50,7 +50,7 @@ class Note:
             line += 1
         return line
 
-    @cached_property
+    @lazy
     def title(self) -> str:
         heading = next((it for it in self.document.facts.headings if it.level == 1), None)
         if heading is None:
@@ -62,19 +62,21 @@ class Note:
             self.dialect.title_prefix
         )
 
-    @cached_property
+    @lazy
     def status_line(self) -> int | None:
         """The first line of the header that looks like a status."""
-        document, label = self.document, _label(self.dialect)
-        end = document.sections[0].line if document.sections else len(document.lines)
-        header = range(document.facts.body_line, min(end, document.facts.body_line + _HEADER_LINES))
-        return next((n for n in header if label.match(document.lines[n]) and not document.in_code(n)), None)
+        document, label = self.document, self.dialect.loose_status_label
+        start = document.facts.body_line
+        for number, line in enumerate(document.head[start : start + _HEADER_LINES], start):
+            if label.match(line) and not document.in_code(number):
+                return number
+        return None
 
-    @cached_property
+    @lazy
     def status(self) -> Status | None:
         if self.status_line is None:
             return None
-        return read_status(self.dialect, self.document.lines[self.status_line])
+        return read_status(self.dialect, self.document.head[self.status_line])
 
     def as_headed(self) -> "Note":
         """A translation's header may be in its own language, or in English, whatever the project's is."""
@@ -83,17 +85,19 @@ class Note:
         )
         return next((it for it in readings if it.status_line is not None), self)
 
+    @lazy
+    def _sections(self) -> dict[str, Heading]:
+        return {self.dialect.unnumbered(it.title): it for it in reversed(self.document.sections)}
+
     def section(self, name: str) -> Heading | None:
-        return next((it for it in self.document.sections if self.dialect.is_section(it.title, name)), None)
-
-
-def _label(dialect: Dialect) -> re.Pattern[str]:
-    loosely = re.escape(dialect.status_label.rstrip(" :："))
-    return re.compile(rf" {{0,3}}{loosely}\s*[:：]\s*|{re.escape(dialect.status_label)}", re.IGNORECASE)
+        for spelling in self.dialect.spellings(name):
+            if spelling in self._sections:
+                return self._sections[spelling]
+        return None
 
 
 def read_status(dialect: Dialect, line: str) -> Status | None:
-    label = _label(dialect).match(line)
+    label = dialect.loose_status_label.match(line)
     said = line[label.end() :].strip() if label else ""
     words = [(word, lifecycle) for lifecycle, words in dialect.statuses.items() for word in words]
     for word, lifecycle in sorted(words, key=lambda it: -len(it[0])):
@@ -115,6 +119,7 @@ def read(snapshot: Snapshot, path: str) -> Note | None:
     return Note(snapshot, place, document) if place and document else None
 
 
+@per_snapshot
 def active(snapshot: Snapshot, path: str) -> Note | None:
     """The note at `path`, if the format gate applies to it."""
     place = places.notes(snapshot).get(path)

@@ -57,21 +57,26 @@ def is_ignored(snapshot: Snapshot, path: str) -> bool:
 
 def would_be_note(snapshot: Snapshot, path: str) -> Place | None:
     """The place of a file that is, or is meant as, a note's main file."""
-    found = place(snapshot.dialect, path) if paths.is_markdown(path) else None
-    if not found or is_ignored(snapshot, path) or companions.language(snapshot, path):
+    if not paths.is_markdown(path) or companions.language(snapshot, path):
         return None
+    found = place(snapshot.dialect, path)
+    if not found or is_ignored(snapshot, path):
+        return None
+    if not found.lifecycle or len(found.folders) > 1:
+        return found
     instructions = (
         "AGENTS.md",
         "CLAUDE.md",
         *(["README.md"] if found.lifecycle is Lifecycle.ARCHIVED else []),
     )
-    return None if found.lifecycle and len(found.folders) == 1 and paths.name(path) in instructions else found
+    return None if paths.name(path) in instructions else found
 
 
 @per_layout
 def candidates(snapshot: Snapshot) -> dict[str, Place]:
     """Every file that is meant as a note, well placed or not."""
-    found = (would_be_note(snapshot, path) for path in snapshot.layout.files(snapshot.dialect.folder))
+    files = filter(paths.is_markdown, snapshot.layout.files(snapshot.dialect.folder))
+    found = (would_be_note(snapshot, path) for path in files)
     return {it.path: it for it in found if it}
 
 

@@ -162,7 +162,7 @@ def plan_passages(main: Note, note: Note) -> Iterator[Finding]:
                     yield Finding(
                         heading.span, f"`{heading.title}` was written as a plan; say what is true now"
                     )
-            elif not document.in_code(number) and not skeleton.is_prompt(line):
+            elif not document.in_code(number) and not skeleton.is_unwritten(line):
                 for found in [it for it in _PLAN_WORDS.finditer(line) if it["word"]][:1]:
                     message = f"`{found[0]}` reads as a plan; say what shipped, in the present tense"
                     yield Finding(Span.on(number, *found.span()), message)

@@ -159,11 +159,14 @@ def unfilled(note: Note) -> Iterator[Finding]:
         <!-- TODO: what could go wrong, and what is given up? -->
     """
     document, status = note.document, note.status_line
-    if status is not None and PLACEHOLDER in document.lines[status]:
+    has_prompts = PLACEHOLDER.encode() in document.data
+    if status is not None and PLACEHOLDER in document.head[status]:
         yield Finding(document.line_span(status), "the reason is still to be written; say why, in one line")
     for name in dict.fromkeys((*note.dialect.opening, *note.dialect.required[note.lifecycle])):
         section = note.section(name)
-        if section and not any(
-            line.strip() and not skeleton.is_prompt(line) for line in document.body(section)
+        if section and (
+            all(map(skeleton.is_unwritten, document.body(section)))
+            if has_prompts
+            else document.is_empty(section)
         ):
             yield Finding(section.span, f"`## {section.title}` is still to be written", key=name)

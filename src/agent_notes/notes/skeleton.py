@@ -16,8 +16,9 @@ def _prompts(language: str, lifecycle: Lifecycle) -> dict[str, str]:
     return dict(re.findall(r"^## (.+)\n\n(.+)$", resources.template(f"{language}/{name}.md"), re.MULTILINE))
 
 
-def is_prompt(line: str) -> bool:
-    return line.lstrip().startswith(PLACEHOLDER) and line.rstrip().endswith("-->")
+def is_unwritten(line: str) -> bool:
+    """Whether a line is blank, or is the prompt that a new section starts with."""
+    return not line or line.isspace() or (line.startswith(PLACEHOLDER) and line.rstrip().endswith("-->"))
 
 
 def section_names(dialect: Dialect, lifecycle: Lifecycle) -> list[str]:

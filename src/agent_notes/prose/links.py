@@ -7,7 +7,7 @@ from typing import NamedTuple
 from agent_notes.markdown import destinations
 from agent_notes.markdown.facts import Link, LinkKind
 from agent_notes.prose import guesses
-from agent_notes.workspace import paths, targets
+from agent_notes.workspace import paths
 from agent_notes.workspace.disk import Kind
 from agent_notes.workspace.document import Document
 from agent_notes.workspace.rules import FileRules, Finding, Fix
@@ -31,11 +31,12 @@ class DeadLink(NamedTuple):
 
 def _dead_links(snapshot: Snapshot, path: str) -> list[DeadLink] | None:
     found = page(snapshot, path)
+    folder, has_file = paths.parent(path), snapshot.layout.has_file
     dead: list[DeadLink] = []
     for link in found.document.facts.links if found else ():
-        if link.path.startswith("/"):
+        if link.path.startswith("/") or (not link.fragment and has_file(folder, link.path)):
             continue
-        target = targets.target(path, link)
+        target = paths.resolve(folder, link.path) if link.path else path
         kind = snapshot.layout.kind(target)
         if kind is None:
             dead.append(DeadLink(snapshot, path, link, target, None, len(dead) < _MOST_GUESSES))

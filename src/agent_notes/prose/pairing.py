@@ -24,16 +24,18 @@ def _state(snapshot: Snapshot, main: str) -> tuple[Pair, list[str], list[Drift]]
     pair = pairs.read(snapshot, main)
     if not pair:
         return None
+    drift = pairs.drift(snapshot, pair)
+    if not drift:
+        return None
     missing = [path for path in pair.sides if not snapshot.layout.entry(path)]
     # A side that cannot be read is the `input` gate's to report.
-    readable = not missing and all(map(snapshot.document, pair.sides))
-    return pair, missing, pairs.drift(snapshot, pair) if readable else []
+    return pair, missing, drift if all(map(snapshot.document, pair.sides)) else []
 
 
 def _side(snapshot: Snapshot, path: str) -> Side | None:
     checked = scope.page_set(snapshot)
     state = _state(snapshot, companions.main_file(snapshot, path)) if path in checked else None
-    if not state or not (state[1] or state[2]) or path not in state[0].sides:
+    if not state or path not in state[0].sides:
         return None
     pair, missing, drift = state
     document = snapshot.document(path)

@@ -8,15 +8,16 @@ import contextlib
 import hashlib
 import importlib.util
 import os
+import sys
 import time
 import zlib
-from functools import cache
 
 import msgspec
-import platformdirs
 
 from agent_notes import markdown
 from agent_notes.markdown.facts import Facts
+
+Packed = dict[bytes, tuple[str, bytes]]
 
 _UNUSED_SECONDS = 30 * 24 * 3600
 _ENTRIES = msgspec.msgpack.Decoder(dict[bytes, tuple[str, msgspec.Raw]])
@@ -37,9 +38,13 @@ def source_digest(*folders: str) -> str:
     return digest.hexdigest()[:16]
 
 
-@cache
 def _folder() -> str:
-    return platformdirs.user_cache_dir("agent-notes", appauthor=False)
+    # platformdirs gives the same answer, but importing it takes a twentieth of a cached run.
+    usual = {"darwin": "~/Library/Caches", "win32": os.environ.get("LOCALAPPDATA")}.get(sys.platform)
+    chosen = os.environ.get("XDG_CACHE_HOME", "")
+    return os.path.join(
+        chosen if os.path.isabs(chosen) else os.path.expanduser(usual or "~/.cache"), "agent-notes"
+    )
 
 
 class CacheFile:
@@ -87,6 +92,7 @@ class FactsCache:
         self._file = CacheFile(root, "facts", source_digest()) if persistent else None
         stored = self._file and self._file.read()
         self._entries = _ENTRIES.decode(stored) if stored else {}
+        self._unsent: Packed = {}
         self._changed = False
 
     def has(self, path: str, blob: str) -> bool:
@@ -95,9 +101,18 @@ class FactsCache:
     def get(self, path: str, blob: str) -> Facts | None:
         return _FACTS.decode(self._entries[os.fsencode(path)][1]) if self.has(path, blob) else None
 
-    def put(self, path: str, blob: str, packed: bytes) -> None:
-        self._entries[os.fsencode(path)] = (blob, msgspec.Raw(packed))
-        self._changed = True
+    def put(self, path: str, blob: str, facts: Facts) -> None:
+        self.merge({os.fsencode(path): (blob, msgspec.msgpack.encode(facts))})
+
+    def merge(self, entries: Packed) -> None:
+        self._entries.update((path, (blob, msgspec.Raw(facts))) for path, (blob, facts) in entries.items())
+        self._unsent.update(entries)
+        self._changed = self._changed or bool(entries)
+
+    def take_new(self) -> Packed:
+        """What was added since the last call, for a worker to hand to the process that saves."""
+        new, self._unsent = self._unsent, {}
+        return new
 
     def save(self) -> None:
         if self._file and self._changed:

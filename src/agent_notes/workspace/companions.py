@@ -8,7 +8,7 @@ from agent_notes.workspace.snapshot import Snapshot
 PAIR_RECORD = ".i18n.yaml"
 SIDECARS = (PAIR_RECORD, ".sidecar.json")
 
-_TAGGED = re.compile(r"(.+)\.([a-z]{2,3}(?:[-_][A-Za-z0-9]{2,8})*)\.md", re.DOTALL)
+_TAG = re.compile(r"[a-z]{2,3}(?:[-_][A-Za-z0-9]{2,8})*")
 
 
 def language(snapshot: Snapshot, path: str) -> str | None:
@@ -17,11 +17,12 @@ def language(snapshot: Snapshot, path: str) -> str | None:
     A tag that the dialect names always marks one. Any other counts only beside the main file, so that
     `use-node.js.md` is a document of its own.
     """
-    tagged = _TAGGED.fullmatch(paths.name(path))
-    if not tagged:
+    stem, _, tag = path[: -len(".md")].rpartition(".")
+    if "/" in tag or not paths.name(stem) or not paths.is_markdown(path):
         return None
-    beside_main = snapshot.layout.entry(paths.join(paths.parent(path), f"{tagged[1]}.md"))
-    return tagged[2] if tagged[2] in snapshot.dialect.translations or beside_main else None
+    if tag in snapshot.dialect.translations or (_TAG.fullmatch(tag) and snapshot.layout.entry(f"{stem}.md")):
+        return tag
+    return None
 
 
 def main_file(snapshot: Snapshot, path: str) -> str:

@@ -3,6 +3,7 @@
 import datetime
 import re
 from enum import StrEnum
+from functools import cached_property
 from typing import Literal
 
 from msgspec import Struct, field
@@ -31,7 +32,7 @@ Names = tuple[str, ...]
 _NUMBER = re.compile(r"(?:\d+(?:\.\d+)*[.)、．]?|[一二三四五六七八九十]+[、.．])\s*")
 
 
-class Dialect(Struct, frozen=True, rename="kebab"):
+class Dialect(Struct, frozen=True, rename="kebab", dict=True):
     """The `[notes]` table of the settings, which docs/settings.md describes key by key."""
 
     folder: str = ".agents/notes"
@@ -101,14 +102,20 @@ class Dialect(Struct, frozen=True, rename="kebab"):
 
     def banned_as(self, title: str) -> str | None:
         """The banned section whose name `title` begins with."""
-        lowered = self.unnumbered(title).casefold()
-        for section in self.banned:
-            for spelling in map(str.casefold, self.spellings(section)):
-                # Only scripts that put spaces between words have whole words to match.
-                seam = lowered[len(spelling) - 1 : len(spelling) + 1]
-                if lowered.startswith(spelling) and not re.fullmatch(r"\w\w", seam, re.ASCII):
-                    return section
-        return None
+        found = self._banned.match(self.unnumbered(title))
+        return self.banned[found.lastindex - 1] if found and found.lastindex else None
+
+    @cached_property
+    def _banned(self) -> re.Pattern[str]:
+        groups = (f"({'|'.join(map(re.escape, self.spellings(it)))})" for it in self.banned)
+        # Only scripts that put spaces between words have whole words to match.
+        return re.compile(rf"(?:{'|'.join(groups)})(?a:(?<!\w)|(?!\w))", re.IGNORECASE)
+
+    @cached_property
+    def loose_status_label(self) -> re.Pattern[str]:
+        """The label in any letter case, spacing or width of colon."""
+        word = re.escape(self.status_label.rstrip(" :："))
+        return re.compile(rf" {{0,3}}{word}\s*[:：]\s*|{re.escape(self.status_label)}", re.IGNORECASE)
 
 
 _CHINESE_HEADINGS: dict[str, Names] = {

@@ -92,6 +92,9 @@ class Disk:
         file = self._files.get(path)
         return file is None or self._read(path) == (file.data if isinstance(file, Document) else file)
 
+    def unread(self) -> "Disk":
+        return Disk(self.root, self.cache)
+
     def without(self, paths: Set[str]) -> "Disk":
         """A disk that will read `paths` afresh."""
         disk = Disk(self.root, self.cache)
@@ -134,9 +137,9 @@ def _why_unreadable(full: str, error: OSError) -> Unreadable:
 
 
 def _kind(entry: os.DirEntry[str]) -> Kind:
-    if entry.is_symlink():
-        return Kind.SYMLINK
-    return Kind.FOLDER if entry.is_dir() else Kind.FILE
+    if entry.is_file(follow_symlinks=False):
+        return Kind.FILE
+    return Kind.SYMLINK if entry.is_symlink() else Kind.FOLDER if entry.is_dir() else Kind.FILE
 
 
 def _status(full: str) -> os.stat_result | None:

@@ -2,23 +2,19 @@
 
 import codecs
 import hashlib
-import os
 import sys
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterator
 from typing import NamedTuple
-
-import msgspec
 
 from agent_notes.markdown import text
 from agent_notes.markdown.facts import MAX_NESTING, Facts, Heading
 from agent_notes.markdown.text import Span
 from agent_notes.workspace.cache import FactsCache
+from agent_notes.workspace.lazy import lazy
 
 MAX_BYTES = 4 * 1024 * 1024
 MAX_LINES = 150_000
-_BYTES_WORTH_WORKERS = 1_500_000
 
 
 class Unreadable(NamedTuple):
@@ -56,59 +52,72 @@ class Document:
         self.data = data
         self._cache = cache
 
-    @cached_property
+    @lazy
     def blob(self) -> str:
         return blob_id(self.data)
 
-    @cached_property
+    @lazy
     def text(self) -> str:
         return text.decode(self.data)
 
-    @cached_property
+    @lazy
     def lines(self) -> list[str]:
         return self.text.split("\n")
 
-    @property
-    def is_parsed(self) -> bool:
-        return "facts" in self.__dict__ or bool(self._cache and self._cache.has(self.path, self.blob))
+    @lazy
+    def head(self) -> list[str]:
+        """The lines above the first section. Most notes are checked without decoding any more."""
+        end = self.sections[0].span.line if self.sections else None
+        if end is None or b"\r" in self.data:
+            return self.lines[:end]
+        return text.decode(b"\n".join(self.data.split(b"\n", end)[:end])).split("\n")[:end]
 
-    @cached_property
+    @lazy
     def problem(self) -> Unreadable | None:
         """Why this cannot be read as Markdown."""
-        if not self.is_parsed and (problem := _text_problem(self.data)):
+        known = self._cache and self._cache.has(self.path, self.blob)
+        if not known and (problem := _text_problem(self.data)):
             return problem
         if (line := self.facts.too_deep_at) is not None:
             return Unreadable("too-deep", f"nests more than {MAX_NESTING} levels deep; flatten it", line)
         return None
 
-    @cached_property
+    @lazy
     def facts(self) -> Facts:
         if self._cache and (cached := self._cache.get(self.path, self.blob)):
             return cached
         facts = _parse(self.data)
-        self.remember(msgspec.msgpack.encode(facts))
+        if self._cache:
+            self._cache.put(self.path, self.blob, facts)
         return facts
 
-    def remember(self, packed_facts: bytes) -> None:
-        if self._cache:
-            self._cache.put(self.path, self.blob, packed_facts)
-
-    @cached_property
+    @lazy
     def fragments(self) -> frozenset[str]:
         return frozenset([*(heading.slug for heading in self.facts.headings), *self.facts.anchors])
 
-    @cached_property
+    @lazy
     def sections(self) -> list[Heading]:
         """The `##` headings of the page itself."""
         return [it for it in self.facts.headings if it.level == 2 and not it.nested and not it.underlined]
 
+    @lazy
+    def _section_ends(self) -> dict[int, int]:
+        ends, unclosed = {}, list[Heading]()
+        for heading in self.facts.headings:
+            while unclosed and not heading.nested and unclosed[-1].level >= heading.level:
+                ends[unclosed.pop().span.line] = heading.span.line
+            if not heading.nested:
+                unclosed.append(heading)
+        return ends
+
     def section_end(self, heading: Heading) -> int:
         """The line at which the next heading of the same or a higher level stands."""
-        headings = self.facts.headings
-        for index in range(bisect_right(headings, heading.line, key=lambda it: it.line), len(headings)):
-            if headings[index].level <= heading.level and not headings[index].nested:
-                return headings[index].line
-        return len(self.lines)
+        return self._section_ends.get(heading.span.line) or len(self.lines)
+
+    def is_empty(self, heading: Heading) -> bool:
+        starts = self.facts.blocks
+        following = bisect_right(starts, heading.span.line)
+        return following == len(starts) or starts[following] == self._section_ends.get(heading.span.line)
 
     def body(self, heading: Heading) -> list[str]:
         """The lines under a heading, its subsections included."""
@@ -123,6 +132,11 @@ class Document:
                 last -= 1
             yield starts[index], last
 
+    def line(self, number: int) -> str:
+        """One line, or nothing past the end."""
+        lines = self.head if number < len(self.head) else self.lines
+        return lines[number] if number < len(lines) else ""
+
     def line_span(self, line: int) -> Span:
         line = min(line, len(self.lines) - 1)
         return Span.on(line, 0, len(self.lines[line]))
@@ -133,6 +147,8 @@ class Document:
 
     def lines_with(self, needle: str) -> Iterator[int]:
         """The lines outside code that hold `needle`."""
+        if needle.encode() not in self.data:
+            return
         line = counted = 0
         at = self.text.find(needle)
         while at >= 0:
@@ -160,29 +176,3 @@ def _parse(data: bytes) -> Facts:
     from agent_notes.markdown.parser import parse  # A run that hits the cache never loads the parser.
 
     return parse(text.decode(data))
-
-
-def _parse_packed(data: bytes) -> bytes | None:
-    return None if _text_problem(data) else msgspec.msgpack.encode(_parse(data))
-
-
-def parse_in_workers(documents: Sequence[Document]) -> None:
-    """Parse ahead on all cores, if there is enough to do. The caller must have no other threads."""
-    missing = [document for document in documents if not document.is_parsed]
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    workers = min(cores, 8, sum(len(document.data) for document in missing) // _BYTES_WORTH_WORKERS)
-    if workers < 2:
-        return
-    import multiprocessing
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-
-    _parse(b"")  # Forked workers inherit the loaded parser.
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    try:
-        with ProcessPoolExecutor(workers, context) as pool:
-            results = pool.map(_parse_packed, [document.data for document in missing], chunksize=24)
-            for document, packed in zip(missing, results, strict=True):
-                if packed:
-                    document.remember(packed)
-    except (OSError, NotImplementedError, BrokenExecutor):
-        pass  # Some sandboxes allow no workers. What is left is parsed when it is asked for.

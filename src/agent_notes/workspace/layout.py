@@ -17,6 +17,7 @@ class Layout:
         """Whatever follows from the names alone, and so outlives a keystroke."""
         self._disk = disk
         self._listings: dict[str, Listing | None] = {}
+        self._reached: dict[tuple[str, str], Listing] = {}
         self._real: dict[str, str] = {"": ""}
         self._differences: dict[str, dict[str, Kind | None]] = {}
         for path, exists in present.items():
@@ -45,14 +46,21 @@ class Layout:
     def entry(self, path: str) -> Kind | None:
         """What stands at `path`. A symlink is not followed."""
         folder, _, name = path.rpartition("/")
-        listing = self.listing(folder)
+        listing = self._listings.get(folder) or self.listing(folder)
         return listing.get(name) if listing else None
+
+    def has_file(self, folder: str, relative: str) -> bool:
+        """Whether `relative` leads from `folder` to a plain file: a quick yes for the usual link."""
+        steps, _, name = relative.rpartition("/")
+        listing = self._reached.get((folder, steps))
+        if listing is None:
+            listing = self._reached[folder, steps] = self.listing(paths.resolve(folder, steps)) or {}
+        return listing.get(name) is Kind.FILE
 
     def kind(self, path: str) -> Kind | None:
         """What `path` leads to: a file, a folder or nothing."""
-        if not path:
-            return Kind.FOLDER
-        if not paths.leaves_root(path) and (kind := self.entry(path)) is not Kind.SYMLINK:
+        kind = self.entry(path) if path else Kind.FOLDER
+        if kind is not Kind.SYMLINK and (kind or not paths.leaves_root(path)):
             return kind
         real = path if paths.leaves_root(path) else self.real(path)
         if paths.leaves_root(real):
@@ -70,7 +78,10 @@ class Layout:
             elif self.entry(path) is Kind.SYMLINK:
                 real = paths.from_root(self._disk.root, os.path.realpath(self._disk.full(path)))
             else:
-                real = paths.join(self.real(paths.parent(path)), paths.name(path))
+                folder, slash, name = path.rpartition("/")
+                real = (
+                    path if not slash or self.real(folder) == folder else paths.join(self.real(folder), name)
+                )
             self._real[path] = real
         return real
 
@@ -83,9 +94,9 @@ class Layout:
         pending = [start]
         while pending:
             folder = pending.pop()
-            below = []
+            prefix, below = paths.join(folder, ""), []
             for name, kind in sorted((self.listing(folder) or {}).items()):
-                path = paths.join(folder, name)
+                path = prefix + name
                 if name != ".git" and path not in skip:
                     yield path, kind
                     if kind is Kind.FOLDER:

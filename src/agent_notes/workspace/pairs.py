@@ -11,8 +11,7 @@ from agent_notes.workspace import companions, git, paths, targets
 from agent_notes.workspace.document import Document, blob_id, spellings
 from agent_notes.workspace.snapshot import Snapshot
 
-_COMMENTS = re.compile(r"^(?:#.*|[ \t]*)(?:\n|\Z)", re.MULTILINE)
-_BLOB = re.compile(r"""["']?(.+?\.md)["']?:[ \t]+["']?([0-9a-f]{40})["']?[ \t]*(?:\n|\Z)""")
+_BLOB = re.compile(r"""["']?([^\n]+\.md)["']?:[ \t]+["']?([0-9a-f]{40})["']?[ \t]*(?:\n|\Z)""")
 _SECTION = re.compile(r"(/[^\s:#]*):[ \t]*\n  en: ([0-9a-f]{16})[ \t]*\n  zh: ([0-9a-f]{16})[ \t]*(?:\n|\Z)")
 
 Sections = dict[str, tuple[str, str]]
@@ -51,7 +50,7 @@ def read(snapshot: Snapshot, main: str) -> Pair | None:
     if not isinstance(record, Document):
         return None
     try:
-        body = _COMMENTS.sub("", record.text)
+        body = "\n".join([line for line in record.lines if line.strip() and not line.startswith("#")])
     except UnicodeDecodeError:
         return None
     if body.startswith("/") and not _SECTION.sub("", body):

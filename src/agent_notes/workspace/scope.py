@@ -1,6 +1,6 @@
 """Which files the gates look at."""
 
-from collections.abc import Iterator
+from itertools import filterfalse
 from typing import NamedTuple
 
 from agent_notes.workspace import git, paths
@@ -51,10 +51,10 @@ def pages(snapshot: Snapshot) -> Matches:
     if not checks_prose(snapshot):
         return Matches([], [])
     files, unlistable = matching(
-        snapshot, (*DEFAULT_GLOBS, snapshot.dialect.folder, *snapshot.settings.include)
+        snapshot, (*DEFAULT_GLOBS, snapshot.dialect.folder, *snapshot.settings.include), ".md"
     )
     archive = f"{snapshot.dialect.archive}/"
-    return Matches([it for it in files if paths.is_markdown(it) and not it.startswith(archive)], unlistable)
+    return Matches([it for it in files if not it.startswith(archive)], unlistable)
 
 
 @per_layout
@@ -71,46 +71,48 @@ def ignored_by_git(snapshot: Snapshot) -> frozenset[str] | None:
 
 
 @per_layout
-def matching(snapshot: Snapshot, globs: tuple[str, ...]) -> Matches:
+def matching(snapshot: Snapshot, globs: tuple[str, ...], suffix: str = "") -> Matches:
     """The files that `globs` name, less those that are excluded, or ignored outside the notes folder."""
     layout, notes, match = snapshot.layout, snapshot.dialect.folder, paths.matcher(globs).match
     skip = {it for it in ignored_by_git(snapshot) or () if not paths.within(it, notes)}
     found, unlistable, visited = set[str](), set[str](), set[str]()
+    trail: list[str] = []
 
     def is_skipped(path: str) -> bool:
         while path and path not in skip and path != notes:
             path = paths.parent(path)
         return path in skip
 
-    def visit(path: str, kind: Kind | None) -> Iterator[str]:
-        real = layout.real(path) if kind is Kind.SYMLINK else path
+    def visit(path: str, kind: Kind | None) -> None:
+        real = layout.real(path)
         if kind is Kind.FOLDER or (kind is Kind.SYMLINK and layout.kind(path) is Kind.FOLDER):
             # A link back up the tree would bring the whole project into scope.
-            if (
-                real not in visited
-                and not paths.leaves_root(real)
-                and not paths.within(paths.parent(path), real)
-            ):
-                visited.add(real)
-                yield from walk(path)
-        elif kind and match(path):
-            real = layout.real(path)
-            yield real if not paths.leaves_root(real) and layout.kind(real) else path
+            goes_up = real != path and paths.within(paths.parent(path), real)
+            if path not in visited and real not in trail and not goes_up and not paths.leaves_root(real):
+                walk(path, real)
+        elif kind and path.endswith(suffix) and match(path):
+            found.add(real if not paths.leaves_root(real) and layout.kind(real) else path)
 
-    def walk(folder: str) -> Iterator[str]:
+    def walk(folder: str, real: str) -> None:
         listing = layout.listing(folder)
         if listing is None and layout.unlistable(folder):
             unlistable.add(folder)
-        # Real folders go first, so that a symlink to one of them is the duplicate.
-        for name, kind in sorted((listing or {}).items(), key=lambda entry: entry[1] is Kind.SYMLINK):
-            path = paths.join(folder, name)
-            if name != ".git" and path not in skip and not is_excluded(snapshot, path):
-                yield from visit(path, kind)
+        visited.add(folder)
+        trail.append(real)
+        prefix, real_prefix = paths.join(folder, ""), paths.join(real, "")
+        for name, kind in (listing or {}).items():
+            path = prefix + name
+            if path in skip or name == ".git":
+                continue
+            if kind is not Kind.FILE:
+                if not is_excluded(snapshot, path):
+                    visit(path, kind)
+            elif name.endswith(suffix) and match(path):
+                found.add(real_prefix + name)
+        trail.pop()
 
     for base in [*paths.glob_bases(globs), notes]:
-        if not base:
-            found.update(walk(base))
-        elif not is_skipped(base) and not paths.leaves_root(layout.real(paths.parent(base))):
-            found.update(visit(base, layout.entry(base)))
-    files = sorted(it for it in found if not is_excluded(snapshot, it))
+        if not is_skipped(base) and not paths.leaves_root(layout.real(paths.parent(base))):
+            visit(base, layout.entry(base) if base else Kind.FOLDER)
+    files = sorted(filterfalse(paths.matcher(snapshot.settings.exclude).match, found))
     return Matches(files, sorted(unlistable))

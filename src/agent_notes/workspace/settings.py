@@ -140,7 +140,7 @@ class _Source:
             raise self.error(key, f"must be {expected}") from None
 
     def inside(self, key: str, folder: str) -> str:
-        path = paths.resolve("", folder.replace("\\", "/"))
+        path = paths.resolve(".", folder.replace("\\", "/")) if folder[:1] not in "/\\" else ""
         if not path or paths.leaves_root(path) or re.match(r"[/~]|[A-Za-z]:|\.git(/|$)|.*\0", path, re.I):
             raise self.error(key, f"must be a folder inside the project, given from its root; not `{folder}`")
         return path

@@ -1,7 +1,8 @@
 """One unchanging view of a project: the disk, with buffers or planned files laid over it."""
 
+import contextlib
 import functools
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
 from msgspec import structs
@@ -28,6 +29,7 @@ class Snapshot:
         self.disk = disk
         self.root = disk.root
         self.overlay = overlay
+        self._files: dict[str, Document | Unreadable] = {}
         self.memo: dict[Hashable, object] = {}
         self.layout: Layout = like.layout if like else Layout(disk, {p: bool(d) for p, d in overlay.items()})
         self.settings: Settings = like.settings if like else self._read_settings()
@@ -44,7 +46,23 @@ class Snapshot:
         like = self if same_names and settings.PATH not in files else None
         return type(self)(self.disk, {**self.overlay, **documents}, like)
 
+    @contextlib.contextmanager
+    def briefly(self) -> Iterator[Self]:
+        """The same view, except that what is read through it is let go afterwards.
+
+        A pass over many files then needs the memory of a few, which is also much faster.
+        """
+        view = type(self)(self.disk.unread(), self.overlay, self)
+        yield view
+        view.memo.clear()
+
     def file(self, path: str) -> Document | Unreadable:
+        found = self._files.get(path)
+        if found is None:
+            found = self._files[path] = self._find(path)
+        return found
+
+    def _find(self, path: str) -> Document | Unreadable:
         real = self.layout.real(path)
         if real in self.overlay:
             return self.overlay[real] or MISSING
