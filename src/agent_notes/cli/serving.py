@@ -13,7 +13,7 @@ def lsp(stdio: bool, root: str | None, output_format: str) -> None:
 
     An editor starts this. It serves the editor's workspace folders, unless --root names a project.
     """
-    from agent_notes.lsp.server import serve
+    from agent_notes.lsp.main import serve
 
     serve(root)
 

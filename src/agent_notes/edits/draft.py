@@ -28,6 +28,8 @@ class Draft:
         self.base = base
         self.relocation = repair.Relocation()
         self.review: list[Finding] = []
+        self.unrecorded: set[str] = set()
+        """The main files of pairs that this change puts out of sync."""
         self.kept: list[str] = []
         self.advice: list[str] = []
         self._snapshot = base
@@ -137,7 +139,9 @@ class Draft:
         touched = {*self._written, *self.relocation.moves}
         mains = {companions.main_file(self.base, self.relocation.came_from.get(it, it)) for it in touched}
         before = self.base.after(_moved(self.base, self.relocation.came_from))
-        found = (pairs.read(before, main) for main in sorted(mains) if paths.is_markdown(main))
+        found = (
+            pairs.read(before, main) for main in sorted(mains - self.unrecorded) if paths.is_markdown(main)
+        )
         return [self.relocation.present(it.sides[0]) for it in found if it and not pairs.drift(before, it)]
 
     def _carry_out_moves(self) -> None:

@@ -98,7 +98,10 @@ def _relinked(snapshot: Snapshot, relocation: Relocation, source: str, link: Lin
     new_source, new_target = relocation.destination(source), relocation.destination(target)
     if new_target == target and not paths.leaves_root(target):
         new_target = _through_symlinks(snapshot, relocation, target)
-    if link.path and targets.target(new_source, link) != new_target:
+    as_written = targets.target(new_source, link)
+    # A dead link that the move itself brings to life was written ahead of it.
+    comes_alive = not snapshot.exists(target) and snapshot.exists(as_written)
+    if link.path and as_written != new_target and not comes_alive:
         yield destinations.with_path(link, new_source, new_target)
     if fragment := relocation.fragments.get(snapshot.layout.real(target), {}).get(link.fragment):
         yield destinations.with_fragment(link, fragment)

@@ -1,7 +1,7 @@
 """The changes to notes, planned on a snapshot. The shell applies them, and the server sends them as edits."""
 
 import datetime
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from msgspec import structs
 
@@ -61,6 +61,11 @@ def move(snapshot: Snapshot, source: str, destination: str) -> Change:
     change = filing.move(snapshot, old, new)
     becomes_note = places.place(snapshot.dialect, new) and old not in places.notes(snapshot)
     return reviewed(change, [new]) if becomes_note else change
+
+
+def follow_renames(snapshot: Snapshot, renames: Mapping[str, str]) -> Change:
+    """What must change with renames that an editor is about to make, wise or not."""
+    return filing.follow(snapshot, renames)
 
 
 def reclassify(snapshot: Snapshot, note: str, note_class: str) -> Change:
@@ -145,9 +150,16 @@ def _compatible(findings: Iterable[Finding]) -> dict[str, list[tuple[Edit, ...]]
     return chosen
 
 
-def edit(snapshot: Snapshot, title: str, path: str, edits: Sequence[Edit]) -> Change:
-    """Edit one file. If that renames headings, the links to them follow."""
+def edit(
+    snapshot: Snapshot, title: str, path: str, edits: Sequence[Edit], *, mechanical: bool = False
+) -> Change:
+    """Edit one file. If that renames headings, the links to them follow.
+
+    Unless the edit is `mechanical`, the other language has not had it, so the pair is not re-recorded.
+    """
     draft = Draft(snapshot)
+    if not mechanical:
+        draft.unrecorded.add(companions.main_file(snapshot, path))
     before = draft.readable(path)
     draft.edit(path, edits)
     after = draft.readable(path)

@@ -19,6 +19,11 @@ def as_text(text: str) -> str:
     return re.sub(r"(^| )(#+)$", r"\1\\\2", escaped)  # These would close a heading.
 
 
+def literal(text: str) -> str:
+    """`text` as a paragraph in which nothing is markup."""
+    return re.sub(r"[\\`*_\[\]<>&~|$]|^[#+=-]", r"\\\g<0>", one_line(text))
+
+
 def slug(text: str, longest: int = 60) -> str:
     """A file name's worth of `text`, in any script."""
     lowered = unicodedata.normalize("NFC", text).lower()

@@ -1,6 +1,7 @@
 """Starting, moving and deleting notes and other files."""
 
 import datetime
+from collections.abc import Mapping
 
 from agent_notes.edits import repair
 from agent_notes.edits.change import Change
@@ -73,6 +74,19 @@ def move(snapshot: Snapshot, old: str, new: str) -> Change:
     for source, destination in moves.items():
         _check_filing(snapshot, draft.snapshot, source, destination)
     return draft.finish(f"Move {old} to {new}", new)
+
+
+def follow(snapshot: Snapshot, renames: Mapping[str, str]) -> Change:
+    """Like `move`, for renames that cannot be refused. A main file takes its companions along."""
+    draft, moves = Draft(snapshot), dict(renames)
+    for old, new in renames.items():
+        if snapshot.layout.entry(old) is Kind.FOLDER:
+            draft.move_folder(old, moves.pop(old))
+        elif paths.is_markdown(new) and companions.main_file(snapshot, old) == old:
+            moves = _with_companions(snapshot, old, new) | moves
+    for old, new in moves.items():
+        draft.move(old, new)
+    return draft.finish("Repair links")
 
 
 def _with_companions(snapshot: Snapshot, old: str, new: str) -> dict[str, str]:

@@ -128,9 +128,7 @@ def status(note: Note) -> Iterator[Finding]:
             f"the status says {said.word}, but the note is in `{note.place.folders[0]}/`; {_finish(note)}"
         )
     elif said and bool(said.rest) is (note.lifecycle is Lifecycle.REJECTED):
-        mended = dialect.status_line(note.lifecycle, said.rest).replace(
-            dialect.statuses[said.lifecycle][0], said.word, 1
-        )
+        mended = dialect.status_line(note.lifecycle, said.rest, said.word)
         fix = Fix.safe(f"Write `{shortened(mended)}`", Edit(span, mended))
     elif said and said.rest:
         message += f", with nothing after it; move `{shortened(said.rest)}` into the body"

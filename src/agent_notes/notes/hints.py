@@ -29,11 +29,8 @@ def retired_note(file: Page) -> Iterator[Finding]:
         retired = place and place.lifecycle in (Lifecycle.REJECTED, Lifecycle.ARCHIVED)
         note = notes.read(snapshot, target) if retired else None
         if note and note.place.path != own:
-            reason = note.status.rest if note.status and note.lifecycle is Lifecycle.REJECTED else ""
-            yield Finding(
-                link.span,
-                f"this note is {note.lifecycle}" + (f": {shortened(reason, 160)}" if reason else ""),
-            )
+            why = f": {shortened(note.reason, 160)}" if note.reason else ""
+            yield Finding(link.span, f"this note is {note.lifecycle}{why}")
 
 
 @RULES.rule("format/reads-as-plan", "hint")

@@ -78,6 +78,12 @@ class Note:
             return None
         return read_status(self.dialect, self.document.head[self.status_line])
 
+    @property
+    def reason(self) -> str:
+        """Why it was rejected, if it was."""
+        status = self.as_headed().status
+        return status.rest if status and status.lifecycle is Lifecycle.REJECTED else ""
+
     def as_headed(self) -> "Note":
         """A translation's header may be in its own language, or in English, whatever the project's is."""
         readings = (

@@ -78,8 +78,8 @@ class Dialect(Struct, frozen=True, rename="kebab", dict=True):
     def archive(self) -> str:
         return self.folder_of(Lifecycle.ARCHIVED)
 
-    def status_line(self, lifecycle: Lifecycle, reason: str = "") -> str:
-        line = self.status_label + self.statuses[lifecycle][0]
+    def status_line(self, lifecycle: Lifecycle, reason: str = "", word: str | None = None) -> str:
+        line = self.status_label + (word or self.statuses[lifecycle][0])
         return line + self.reason_separators[0] + reason if lifecycle is Lifecycle.REJECTED else line
 
     def is_status_line(self, line: str) -> bool:

@@ -78,6 +78,10 @@ class Disk:
         young = status and time.time_ns() - status.st_ctime_ns < _SETTLED_NS
         self._signatures[path] = None if young else _signature(status)
 
+    def folders_with(self, name: str) -> list[str]:
+        """Those of the folders listed so far that hold `name`."""
+        return [path for path, it in self._folders.items() if isinstance(it, dict) and name in it]
+
     def changes(self) -> Iterator[str | None]:
         """Looks at all that was read so far, and yields each path that differs now, or None for one that does not."""
         for path, known in list(self._signatures.items()):

@@ -1,0 +1,1 @@
+"""The language server: protocol in, the engine asked, protocol out."""

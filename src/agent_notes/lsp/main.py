@@ -1,0 +1,16 @@
+"""Puts the server together and runs it."""
+
+import logging
+
+from agent_notes.lsp import commands, editing, reading, server
+from agent_notes.workspace import paths
+
+
+def serve(root: str | None) -> None:
+    logging.basicConfig(level=logging.ERROR, format="an lsp: %(message)s")
+    # pygls logs each error response, a plain refusal too, with a traceback. `report_server_error` has the rest.
+    logging.getLogger("pygls").setLevel(logging.CRITICAL)
+    notes_server = server.NotesServer(root and paths.checked_root(root))
+    for module in (server, reading, editing, commands):
+        module.register(notes_server)
+    notes_server.start_io()

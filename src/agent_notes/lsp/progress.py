@@ -1,0 +1,47 @@
+"""Shows that a project is loading, in clients that can."""
+
+import asyncio
+import uuid
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+from pygls.lsp.server import LanguageServer
+
+_STEP_PERCENT = 10
+_ANSWER_SECONDS = 1.0
+
+
+class Progress:
+    """Does nothing until `begin` has succeeded."""
+
+    def __init__(self, server: LanguageServer, total: int) -> None:
+        self._server = server
+        self._total = total
+        self._done = self._shown = 0
+        self._token: str | None = None
+
+    async def begin(self) -> None:
+        window = self._server.client_capabilities.window
+        if not window or not window.work_done_progress:
+            return
+        token = uuid.uuid4().hex
+        try:
+            await asyncio.wait_for(self._server.work_done_progress.create_async(token), _ANSWER_SECONDS)
+        except (JsonRpcException, TimeoutError):
+            return
+        self._token = token
+        self._server.work_done_progress.begin(
+            token, types.WorkDoneProgressBegin(title="Checking notes", percentage=0)
+        )
+
+    def advance(self) -> None:
+        self._done += 1
+        percent = 100 * self._done // max(self._total, self._done)
+        if self._token and percent >= self._shown + _STEP_PERCENT:
+            self._shown = percent
+            report = types.WorkDoneProgressReport(message=f"{self._done}/{self._total}", percentage=percent)
+            self._server.work_done_progress.report(self._token, report)
+
+    def end(self) -> None:
+        if self._token:
+            self._server.work_done_progress.end(self._token, types.WorkDoneProgressEnd())

@@ -1,0 +1,249 @@
+"""One project as the client knows it: its URIs, its open documents, and what it was last told."""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncIterator, Iterable
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from agent_notes.engine.checker import Checker, checked_files, is_in_use
+from agent_notes.engine.editor import directory
+from agent_notes.engine.editor.session import Session
+from agent_notes.errors import BadFile
+from agent_notes.lsp import convert
+from agent_notes.lsp.convert import Mapper
+from agent_notes.lsp.progress import Progress
+from agent_notes.markdown.text import Span
+from agent_notes.workspace.rules import Finding
+from agent_notes.workspace.snapshot import Snapshot
+
+T = TypeVar("T")
+
+_QUIET_SECONDS = 0.2
+"""How long typing must pause before the files that were not edited are checked again."""
+_POLL_SECONDS = 1.0
+_SLICE_SECONDS = 0.002
+"""How long background work may keep a keystroke waiting."""
+
+logger = logging.getLogger(__name__)
+
+
+class Open(NamedTuple):
+    uri: str
+    version: int
+
+
+class Project:
+    """All work is done on the event loop, in short slices, so nothing here needs a lock."""
+
+    def __init__(self, server: LanguageServer, root: str, spelled: str) -> None:
+        """`spelled` is the root as the client spells it, which may be through a symlink."""
+        self.session = Session(root)
+        self.open: dict[str, Open] = {}
+        self.project_findings: dict[str, list[Finding]] = {}
+        self._server = server
+        self._spelled = spelled
+        self._published: dict[str, tuple[str, list[types.Diagnostic]]] = {}
+        self._hints: dict[str, list[Finding]] = {}
+        self._loaded = False
+        self._is_outdated = False
+        self._complaint = ""
+        self._pass: asyncio.Task[None] | None = None
+        self._poll_now = asyncio.Event()
+        self._watcher = asyncio.create_task(self._watch())
+        self.recheck(0)
+
+    def stop(self) -> None:
+        for task in filter(None, (self._pass, self._watcher)):
+            task.cancel()
+        for path in list(self._published):
+            self._send(path, [])
+
+    # Names and positions
+
+    @property
+    def encoding(self) -> str:
+        encoding = self._server.workspace.position_encoding or "utf-16"
+        return str(getattr(encoding, "value", encoding))
+
+    def uri(self, path: str) -> str:
+        return self.open[path].uri if path in self.open else Path(self._spelled, path).as_uri()
+
+    def identify(self, path: str) -> types.OptionalVersionedTextDocumentIdentifier:
+        version = self.open[path].version if path in self.open else None
+        return types.OptionalVersionedTextDocumentIdentifier(uri=self.uri(path), version=version)
+
+    def mapper(self, snapshot: Snapshot, path: str) -> Mapper:
+        return Mapper(snapshot.data(path), self.encoding)
+
+    def locate(self, snapshot: Snapshot, path: str, span: Span) -> types.Location:
+        return types.Location(uri=self.uri(path), range=self.mapper(snapshot, path).range(span))
+
+    def diagnostics(
+        self, snapshot: Snapshot, path: str, findings: Iterable[Finding]
+    ) -> list[types.Diagnostic]:
+        mapper = self.mapper(snapshot, path)
+        return [
+            convert.diagnostic(
+                it, mapper, it.related and self.locate(snapshot, it.related.path, it.related.span)
+            )
+            for it in findings
+        ]
+
+    def snapshot(self) -> Snapshot | None:
+        """None where the server stays silent: the project has no notes, or its settings are broken."""
+        try:
+            snapshot = self.session.snapshot()
+        except BadFile:
+            return None
+        return snapshot if is_in_use(snapshot) else None
+
+    # Events
+
+    def edited(self, path: str, document: Open, text: str) -> None:
+        """The edited file is checked at once, and all others once typing pauses."""
+        self.open[path] = document
+        self.session.edit(path, text)
+        self.recheck(_QUIET_SECONDS if self._loaded else 0)
+        if (snapshot := self.snapshot()) and path in checked_files(snapshot):
+            checker = Checker(snapshot)
+            try:
+                self._publish(checker, path, checker.file(path), always=True)
+            except BadFile:
+                return  # The full pass reports it.
+
+    def closed(self, path: str) -> None:
+        self.open.pop(path, None)
+        self._hints.pop(path, None)
+        self.session.close(path)
+        self.poll_soon()
+        self.recheck(0)
+
+    def poll_soon(self) -> None:
+        self._poll_now.set()
+
+    def refresh(self) -> None:
+        """Catch up with the disk now, as one must before planning a change."""
+        if self.session.refresh():
+            self.recheck(0)
+
+    def recheck(self, delay: float) -> None:
+        if self._pass and not self._pass.done() and not self._loaded:
+            self._is_outdated = True  # The first pass runs to its end, so that its progress does too.
+            return
+        if self._pass:
+            self._pass.cancel()
+        self._is_outdated = False
+        self._pass = asyncio.create_task(self._check_after(delay))
+
+    # Background work
+
+    async def _watch(self) -> None:
+        while True:
+            start = time.process_time()
+            try:
+                if any([changed async for changed in _sliced(self.session.changes()) if changed]):
+                    self.recheck(0)
+            except Exception:
+                logger.exception("could not look for changes in %s", self.session.root)
+            # A very large project is polled less often, so that an idle server stays idle.
+            pause = min(max(_POLL_SECONDS, 30 * (time.process_time() - start)), 5 * _POLL_SECONDS)
+            try:
+                await asyncio.wait_for(self._poll_now.wait(), pause)
+                await asyncio.sleep(0.02)  # Events come in bursts.
+            except TimeoutError:
+                pass
+            self._poll_now.clear()
+
+    async def _check_after(self, delay: float) -> None:
+        await asyncio.sleep(delay)
+        try:
+            await self._check_all()
+            self._complaint = ""
+        except BadFile as error:
+            self._report(error)
+        except Exception:
+            logger.exception("could not check %s", self.session.root)
+        self._loaded = True
+        if self._is_outdated:
+            self._pass = None
+            self.recheck(0)
+
+    async def _check_all(self) -> None:
+        snapshot = self.session.snapshot()
+        seen: set[str] = set()
+        if is_in_use(snapshot):
+            checker, files = Checker(snapshot), list(checked_files(snapshot))
+            self.project_findings = {}
+            for finding in checker.project():
+                self.project_findings.setdefault(finding.path, []).append(finding)
+            seen = {*files, *self.project_findings}
+            progress = Progress(self._server, len(seen))
+            try:
+                if not self._loaded:
+                    await progress.begin()
+                async for path in _sliced(sorted(seen, key=lambda it: (it not in self.open, it))):
+                    self._check(checker, path)
+                    progress.advance()
+            finally:
+                progress.end()
+            async for _ in _sliced(directory.entries(snapshot)):
+                pass  # Reading the titles now makes the first completion as quick as the rest.
+            snapshot.disk.cache.save()
+        for path in self._published.keys() - seen:
+            self._send(path, [])
+
+    def _check(self, checker: Checker, path: str) -> None:
+        # During the first pass, a file may have been edited since its snapshot was taken.
+        if path in self.open and self._is_outdated:
+            return
+        try:
+            if path in self.open:
+                self._hints[path] = checker.hints(path)
+            self._publish(checker, path, checker.file(path))
+        except BadFile:
+            raise
+        except Exception:
+            logger.exception("could not check %s", path)
+
+    def _publish(self, checker: Checker, path: str, own: list[Finding], *, always: bool = False) -> None:
+        found = checker.unexcused([*own, *self.project_findings.get(path, ())]) + self._hints.get(path, [])
+        if found or always or path in self._published:
+            self._send(path, self.diagnostics(checker.snapshot, path, found), always=always)
+
+    def _send(self, path: str, diagnostics: list[types.Diagnostic], *, always: bool = False) -> None:
+        uri = self.uri(path)
+        old_uri, old = self._published.pop(path, (uri, []))
+        if diagnostics:
+            self._published[path] = (uri, diagnostics)
+        publish = self._server.text_document_publish_diagnostics
+        if old_uri != uri:
+            publish(types.PublishDiagnosticsParams(uri=old_uri, diagnostics=[]))
+        if always or old_uri != uri or diagnostics != old:
+            version = self.open[path].version if path in self.open else None
+            publish(types.PublishDiagnosticsParams(uri=uri, diagnostics=diagnostics, version=version))
+
+    def _report(self, error: BadFile) -> None:
+        """With broken settings no verdict is known, so only that is shown."""
+        for path in self._published.keys() - {error.path}:
+            self._send(path, [])
+        finding = Finding(Span.lines(error.line - 1, error.line), error.cause, rule="input/settings")
+        self._send(error.path, [convert.diagnostic(finding, Mapper(None, self.encoding))])
+        if self._complaint != str(error):
+            self._complaint = str(error)
+            message = types.ShowMessageParams(type=types.MessageType.Error, message=f"Agent Notes: {error}")
+            self._server.window_show_message(message)
+
+
+async def _sliced(items: Iterable[T]) -> AsyncIterator[T]:
+    """`items`, with a pause for waiting messages whenever the work on them has run for a while."""
+    due = time.perf_counter() + _SLICE_SECONDS
+    for item in items:
+        yield item
+        if time.perf_counter() > due:
+            await asyncio.sleep(0)
+            due = time.perf_counter() + _SLICE_SECONDS

@@ -1,0 +1,145 @@
+"""The requests that change nothing."""
+
+from lsprotocol import types
+
+from agent_notes.engine.editor import completion, directory, navigation
+from agent_notes.lsp.requests import Target, target
+from agent_notes.lsp.server import NotesServer
+from agent_notes.markdown import escaping
+from agent_notes.markdown.text import Span
+
+_MOST_SYMBOLS = 200
+_ITEM_KINDS = {
+    completion.Kind.FILE: types.CompletionItemKind.File,
+    completion.Kind.HEADING: types.CompletionItemKind.Reference,
+    completion.Kind.TEXT: types.CompletionItemKind.Text,
+}
+
+
+def register(server: NotesServer) -> None:
+    triggers = types.CompletionOptions(trigger_characters=["(", "#", "/"])
+    server.feature(types.TEXT_DOCUMENT_COMPLETION, triggers)(complete)
+    server.feature(types.TEXT_DOCUMENT_HOVER)(hover)
+    server.feature(types.TEXT_DOCUMENT_DEFINITION)(definition)
+    server.feature(types.TEXT_DOCUMENT_REFERENCES)(references)
+    server.feature(types.TEXT_DOCUMENT_DOCUMENT_LINK)(document_links)
+    server.feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)(document_symbols)
+    server.feature(types.WORKSPACE_SYMBOL)(workspace_symbols)
+
+
+def complete(ls: NotesServer, params: types.CompletionParams) -> types.CompletionList | None:
+    if not (at := target(ls, params.text_document.uri)):
+        return None
+    found = completion.complete(at.snapshot, at.path, *at.mapper.span(params.position).start)
+    items = [
+        types.CompletionItem(
+            label=it.label,
+            kind=_ITEM_KINDS[it.kind],
+            detail=it.detail,
+            sort_text=f"{rank:03}",
+            filter_text=it.typed or None,
+            text_edit=types.TextEdit(range=at.mapper.range(it.edit.span), new_text=it.edit.text),
+        )
+        for rank, it in enumerate(found)
+    ]
+    # Always incomplete, so that the editor asks again at each letter instead of filtering by prefix.
+    return types.CompletionList(is_incomplete=bool(items), items=items)
+
+
+def hover(ls: NotesServer, params: types.HoverParams) -> types.Hover | None:
+    at = target(ls, params.text_document.uri)
+    link = at and navigation.link_at(at.document, at.mapper.span(params.position))
+    if not at or not link or not (paragraphs := navigation.hover(at.snapshot, at.path, link)):
+        return None
+    wishes = ls.client_capabilities.text_document and ls.client_capabilities.text_document.hover
+    if wishes and wishes.content_format and types.MarkupKind.Markdown not in wishes.content_format:
+        return types.Hover(
+            contents=types.MarkupContent(kind=types.MarkupKind.PlainText, value="\n\n".join(paragraphs))
+        )
+    title, *rest = map(escaping.literal, paragraphs)
+    text = "\n\n".join([f"**{title}**", *rest])
+    return types.Hover(contents=types.MarkupContent(kind=types.MarkupKind.Markdown, value=text))
+
+
+def definition(ls: NotesServer, params: types.DefinitionParams) -> types.Location | None:
+    at = target(ls, params.text_document.uri)
+    link = at and navigation.link_at(at.document, at.mapper.span(params.position))
+    place = at and link and navigation.destination(at.snapshot, at.path, link)
+    return at.project.locate(at.snapshot, *place) if at and place else None
+
+
+def references(ls: NotesServer, params: types.ReferenceParams) -> list[types.Location] | None:
+    if not (at := target(ls, params.text_document.uri)):
+        return None
+    found = navigation.references(at.snapshot, at.document, at.mapper.span(params.position))
+    return [at.project.locate(at.snapshot, *it) for it in found]
+
+
+def document_links(ls: NotesServer, params: types.DocumentLinkParams) -> list[types.DocumentLink] | None:
+    if not (at := target(ls, params.text_document.uri)):
+        return None
+    found = ((link, navigation.destination(at.snapshot, at.path, link)) for link in at.document.facts.links)
+    return [
+        types.DocumentLink(
+            range=at.mapper.range(link.span),
+            target=at.project.uri(place.path) + (f"#L{place.span.line + 1}" if place.span.line else ""),
+        )
+        for link, place in found
+        if place and link.written
+    ]
+
+
+def document_symbols(
+    ls: NotesServer, params: types.DocumentSymbolParams
+) -> list[types.DocumentSymbol] | list[types.SymbolInformation] | None:
+    if not (at := target(ls, params.text_document.uri)):
+        return None
+    wishes = ls.client_capabilities.text_document and ls.client_capabilities.text_document.document_symbol
+    if wishes and wishes.hierarchical_document_symbol_support:
+        return _outline(at)
+    return [
+        types.SymbolInformation(
+            name=it.text,
+            kind=types.SymbolKind.String,
+            location=types.Location(uri=params.text_document.uri, range=at.mapper.range(it.span)),
+        )
+        for it in at.document.facts.headings
+        if it.text.strip()
+    ]
+
+
+def _outline(at: Target) -> list[types.DocumentSymbol]:
+    top: list[types.DocumentSymbol] = []
+    trail = [(0, top)]
+    for heading in at.document.facts.headings:
+        if heading.text.strip() and not heading.nested:
+            while trail[-1][0] >= heading.level:
+                trail.pop()
+            children: list[types.DocumentSymbol] = []
+            end = at.document.line_span(at.document.section_end(heading) - 1).end
+            symbol = types.DocumentSymbol(
+                name=heading.text,
+                kind=types.SymbolKind.String,
+                range=at.mapper.range(Span(heading.line, 0, *end)),
+                selection_range=at.mapper.range(heading.span),
+                children=children,
+            )
+            trail[-1][1].append(symbol)
+            trail.append((heading.level, children))
+    return top
+
+
+def workspace_symbols(ls: NotesServer, params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
+    start = types.Range(start=types.Position(line=0, character=0), end=types.Position(line=0, character=0))
+    return [
+        types.SymbolInformation(
+            name=edition.title,
+            kind=types.SymbolKind.File,
+            location=types.Location(uri=project.uri(edition.path), range=start),
+            container_name=entry.standing or None,
+        )
+        for project in ls.projects.values()
+        if (snapshot := project.snapshot())
+        for entry in directory.matching(snapshot, params.query)[:_MOST_SYMBOLS]
+        for edition in entry.editions.values()
+    ]

@@ -1,0 +1,151 @@
+"""The server's state: which projects it serves, and which documents are open in them."""
+
+import logging
+import os
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
+from pygls.lsp.server import LanguageServer
+from pygls.protocol import JsonRPCRequestMessage, LanguageServerProtocol
+from pygls.uris import to_fs_path
+
+from agent_notes import __version__
+from agent_notes.lsp.project import Open, Project
+from agent_notes.workspace import paths, settings
+from agent_notes.workspace.dialect import Dialect
+
+MALFORMED = "$/an/malformed"
+
+logger = logging.getLogger(__name__)
+
+
+class _Protocol(LanguageServerProtocol):
+    def structure_message(self, data: dict[str, Any]) -> Any:
+        """pygls drops a request whose parameters it cannot read, which leaves the client waiting."""
+        try:
+            return super().structure_message(data)
+        except JsonRpcException:
+            if not isinstance(data.get("id"), int | str) or "method" not in data:
+                raise
+            return JsonRPCRequestMessage(
+                id=data["id"], method=MALFORMED, jsonrpc="2.0", params=data["method"]
+            )
+
+
+class NotesServer(LanguageServer):
+    def __init__(self, root: str | None) -> None:
+        # pygls applies incremental changes by `str.splitlines`, which a form feed or U+2028 throws off.
+        sync = types.TextDocumentSyncKind.Full
+        super().__init__("an", __version__, text_document_sync_kind=sync, protocol_cls=_Protocol)
+        self.projects: dict[str, Project] = {}
+        self.client_commands: list[str] = []
+        self.own_renames: set[tuple[str, str]] = set()
+        """The renames in the edit that we last sent, which the editor will ask us about again."""
+        self._fixed_root = root
+        self._documents: dict[str, tuple[Project, str]] = {}
+
+    def report_server_error(self, error: Exception, source: Any) -> None:
+        if not isinstance(error, JsonRpcException) or error.code != types.LSPErrorCodes.RequestFailed:
+            logger.error("%s %s", error, getattr(error, "data", None) or "")
+
+    def sync_projects(self) -> None:
+        """Serve the project of each workspace folder and of each open document, and no other."""
+        uris = [it.uri for it in self.workspace.folders.values()] or [self.workspace.root_uri or ""]
+        folders = [self._fixed_root] if self._fixed_root else list(filter(None, map(_fs_path, uris)))
+        spelled = [it if self._fixed_root or _has_notes(it) else _repository(it) or it for it in folders]
+        opened = {it.uri: _fs_path(it.uri) for it in self.workspace.text_documents.values()}
+        for file in filter(None, opened.values()) if not self._fixed_root else ():
+            repository = _repository(os.path.dirname(file))
+            # A repository around a served folder is not that folder's project, though one inside it is its own.
+            if repository and not any(
+                file.startswith(os.path.join(it, "")) and it.startswith(repository) for it in spelled
+            ):
+                spelled.append(repository)
+        wanted = {os.path.realpath(it): os.path.abspath(it) for it in reversed(spelled)}
+        for root in self.projects.keys() - wanted.keys():
+            self.projects.pop(root).stop()
+        for root in wanted.keys() - self.projects.keys():
+            self.projects[root] = Project(self, root, wanted[root])
+        for document in list(self.workspace.text_documents.values()):
+            if self._documents.get(document.uri) != (found := self.find(document.uri)):
+                self.closed(document.uri)
+                if found:
+                    self._documents[document.uri] = found
+                    self.edited(document.uri, document.version or 0, document.source)
+
+    def find(self, uri: str, *, follow: bool = True) -> tuple[Project, str] | None:
+        """The project that holds a file, and the file's path in it."""
+        file = _fs_path(uri)
+        for root in sorted(self.projects, key=len, reverse=True) if file else ():
+            path = paths.from_root(root, os.path.realpath(file or "") if follow else file or "")
+            if not paths.leaves_root(path):
+                return self.projects[root], path
+        return None
+
+    def edited(self, uri: str, version: int, text: str) -> None:
+        if found := self._documents.get(uri):
+            found[0].edited(found[1], Open(uri, version), text)
+
+    def closed(self, uri: str) -> None:
+        if found := self._documents.pop(uri, None):
+            found[0].closed(found[1])
+
+
+def _fs_path(uri: str) -> str | None:
+    path = to_fs_path(uri) if uri.startswith("file:") else None
+    return path if path and "\0" not in path else None
+
+
+def _repository(folder: str) -> str | None:
+    """Like `paths.find_root`, but in the client's spelling."""
+    while not os.path.lexists(os.path.join(folder, ".git")):
+        folder, name = os.path.split(folder.rstrip(os.sep))
+        if not name:
+            return None
+    return folder
+
+
+def _has_notes(folder: str) -> bool:
+    return any(os.path.exists(os.path.join(folder, it)) for it in (Dialect().folder, settings.PATH))
+
+
+def register(server: NotesServer) -> None:
+    @server.feature(types.INITIALIZE)
+    def initialize(params: types.InitializeParams) -> None:
+        options = params.initialization_options
+        server.client_commands = (
+            list(options.get("clientCommands") or ()) if isinstance(options, dict) else []
+        )
+
+    @server.feature(types.INITIALIZED)
+    def initialized(params: types.InitializedParams) -> None:
+        server.sync_projects()
+
+    @server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
+    def folders_changed(params: types.DidChangeWorkspaceFoldersParams) -> None:
+        server.sync_projects()
+
+    @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
+    def did_open(params: types.DidOpenTextDocumentParams) -> None:
+        server.closed(params.text_document.uri)
+        server.sync_projects()
+
+    @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
+    def did_change(params: types.DidChangeTextDocumentParams) -> None:
+        uri = params.text_document.uri
+        server.edited(uri, params.text_document.version, server.workspace.get_text_document(uri).source)
+
+    @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
+    def did_close(params: types.DidCloseTextDocumentParams) -> None:
+        server.closed(params.text_document.uri)
+
+    @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
+    @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
+    def disk_changed(params: object) -> None:
+        for project in server.projects.values():
+            project.poll_soon()
+
+    @server.feature(MALFORMED)
+    def malformed(method: str) -> None:
+        raise JsonRpcInvalidParams(f"the parameters of {method} cannot be read")
