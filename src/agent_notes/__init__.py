@@ -7,6 +7,7 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from agent_notes.engine.catalogue import RuleDoc, explain
+    from agent_notes.engine.finding import Result, list_notes, recall, search, why
     from agent_notes.engine.operations import (
         amend_seal,
         archive,
@@ -30,6 +31,7 @@ __all__ = [
     "Outcome",
     "Refused",
     "Report",
+    "Result",
     "RuleDoc",
     "Violation",
     "amend_seal",
@@ -37,22 +39,43 @@ __all__ = [
     "delete",
     "explain",
     "fix",
+    "list_notes",
     "move",
     "new",
     "pair",
     "promote",
+    "recall",
     "reject",
     "seal",
+    "search",
     "verify",
+    "why",
 ]
 
-# Searched in order on first use, so that a command loads only as much as it needs.
-_HOMES = ("errors", "engine.verification", "engine.catalogue", "engine.writing", "engine.operations")
+# A module is loaded on first use of one of its names, so that a command loads only what it needs.
+_HOMES = {
+    "errors": ("CannotRun", "Error", "Refused"),
+    "engine.verification": ("Report", "Violation", "verify"),
+    "engine.catalogue": ("RuleDoc", "explain"),
+    "engine.writing": ("Move", "Outcome"),
+    "engine.finding": ("Result", "list_notes", "recall", "search", "why"),
+    "engine.operations": (
+        "amend_seal",
+        "archive",
+        "delete",
+        "fix",
+        "move",
+        "new",
+        "pair",
+        "promote",
+        "reject",
+        "seal",
+    ),
+}
 
 
 def __getattr__(name: str) -> object:
-    for home in _HOMES if name in __all__ else ():
-        module = importlib.import_module(f"{__name__}.{home}")
-        if getattr(getattr(module, name, None), "__module__", None) == module.__name__:
-            return getattr(module, name)
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(importlib.import_module(f"{__name__}.{home}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -51,7 +51,9 @@ def new(
     \b
     an new "Key the cache by content" --class architecture
     """
-    done = agent_notes.new(root, title, note_class, lifecycle=lifecycle, slug=slug, dry_run=dry_run)
+    done = agent_notes.new(
+        root, title, note_class, lifecycle=lifecycle, slug=slug, dry_run=dry_run, workers=True
+    )
     output.outcome(done, output_format)
 
 

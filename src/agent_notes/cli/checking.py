@@ -6,7 +6,7 @@ import click
 
 import agent_notes
 from agent_notes.cli import options, output
-from agent_notes.workspace.wording import count
+from agent_notes.engine import display
 
 _WORTH_ADOPTING = 50
 
@@ -39,7 +39,7 @@ def verify(
     report = agent_notes.verify(root, paths, select=select, base=base, cache=not no_cache, workers=True)
     found = report.violations
     if output_format == "text":
-        output.lines(map(output.violation_line, found))
+        output.lines(display.violation(it, output.styled) for it in found)
     elif output_format == "json":
         output.json(report)
     else:
@@ -48,8 +48,7 @@ def verify(
         reports.write(report, output_format)
 
     output.sum_up(found)
-    excused = f" ({report.excused:,} more in the baseline)" if report.excused else ""
-    output.say(f"Checked {count(report.files, 'file')}: {output.tally(found)}{excused}.")
+    output.say(display.verdict(report))
     if found:
         fixable = sum(it.fixable for it in found)
         output.say(

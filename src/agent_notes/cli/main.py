@@ -18,7 +18,8 @@ _SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "Write and move notes": {
         "changing": ("new", "promote", "reject", "archive", "move", "delete", "seal", "pair")
     },
-    "Connect": {"serving": ("lsp", "completion")},
+    "Find notes": {"finding": ("recall", "search", "why", "list")},
+    "Connect": {"serving": ("lsp", "completion"), "agents": ("mcp", "tool", "hook")},
 }
 _MODULES = {
     name: module for section in _SECTIONS.values() for module, names in section.items() for name in names

@@ -33,6 +33,16 @@ def writing(command: F) -> F:
     return dry_run(common()(command))
 
 
+def limit(default: int | None) -> Callable[[F], F]:
+    text = f"The most results to give. Default: {default or 'all'}."
+    return click.option("--limit", metavar="N", type=click.IntRange(min=1), default=default, help=text)
+
+
+def split(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> list[str]:
+    """An option may be repeated, or hold several names with commas."""
+    return [name.strip() for value in values for name in value.split(",") if name.strip()]
+
+
 def complete_rule(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
     from agent_notes.engine import catalogue
 
@@ -44,9 +54,7 @@ select = click.option(
     "--select",
     metavar="RULE,…",
     multiple=True,
-    callback=lambda ctx, param, values: [
-        it.strip() for value in values for it in value.split(",") if it.strip()
-    ],
+    callback=split,
     shell_complete=complete_rule,
     help="Only these rules or gates, such as links or wrap/paragraph.",
 )

@@ -41,8 +41,9 @@ GATES = (
 def hint_rules() -> tuple[FileRules[Any], ...]:
     """Only an editor runs these, so they are loaded on request."""
     from agent_notes.notes import hints
+    from agent_notes.retrieval import hints as recall_hints
 
-    return (hints.RULES,)
+    return hints.RULES, recall_hints.RULES
 
 
 def _rules() -> dict[str, Rule[Any]]:

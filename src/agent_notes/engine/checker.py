@@ -1,15 +1,15 @@
 """Runs the rules over a snapshot. The CLI takes all findings at once, and the server a file at a time."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property, partial
 from typing import Any
 
 from msgspec import structs
 
 from agent_notes.engine import catalogue
-from agent_notes.engine import workers as pool
 from agent_notes.notes import places
 from agent_notes.workspace import baseline, paths, scope
+from agent_notes.workspace import workers as pool
 from agent_notes.workspace.cache import Packed
 from agent_notes.workspace.dialect import Lifecycle
 from agent_notes.workspace.rules import FileRules, Finding, Project, Rule, Severity
@@ -30,6 +30,10 @@ def open_project(root: paths.StrPath | None, *, cache: bool = True) -> Snapshot:
 def is_in_use(snapshot: Snapshot) -> bool:
     """Whether the project has anything of ours."""
     return scope.checks_prose(snapshot) or bool(snapshot.settings.refs.include or checked_files(snapshot))
+
+
+def formats_in_use(snapshot: Snapshot) -> set[str]:
+    return {"notes"} if scope.has_notes(snapshot) else set()
 
 
 @per_layout
@@ -69,6 +73,13 @@ class Checker:
 
     def hints(self, path: str) -> list[Finding]:
         return _run([(group, self._enabled(group)) for group in catalogue.hint_rules()], self.snapshot, path)
+
+    def prepare_hints(self, path: str) -> Iterator[None]:
+        """Does the slow part of `hints` in small steps."""
+        from agent_notes.retrieval import hints
+
+        if self._enabled(hints.RULES):
+            yield from hints.likely(self.snapshot, path)
 
     def project(self) -> list[Finding]:
         return self._project(self.snapshot)

@@ -9,8 +9,10 @@ import os
 from collections.abc import Collection, Iterable
 from typing import Literal
 
+from msgspec import structs
+
 from agent_notes.edits.change import Change
-from agent_notes.engine import plans
+from agent_notes.engine import display, plans
 from agent_notes.engine.verification import narrowed, require_use
 from agent_notes.engine.writing import Outcome, write
 from agent_notes.notes import sealing
@@ -27,13 +29,21 @@ def new(
     slug: str | None = None,
     date: datetime.date | None = None,
     dry_run: bool = False,
+    workers: bool = False,
 ) -> Outcome:
-    """Start a note from its lifecycle's skeleton, dated today."""
+    """Start a note from its lifecycle's skeleton, dated today. The advice quotes the nearest rejections."""
+    from agent_notes.engine import finding
+
     day = date or datetime.date.today()
-    request = ("new", title, note_class, lifecycle, slug)
-    return write(
-        root, request, lambda it: plans.new(it, title, note_class, lifecycle, slug, day), dry_run=dry_run
-    )
+
+    def plan(snapshot: Snapshot) -> Change:
+        change = plans.new(snapshot, title, note_class, lifecycle, slug, day)
+        nearest = list(map(display.result, finding.rejections(snapshot, title, 3, workers=workers)))
+        return structs.replace(
+            change, advice=("The nearest earlier rejections:", *nearest) if nearest else ()
+        )
+
+    return write(root, ("new", title, note_class, lifecycle, slug), plan, dry_run=dry_run)
 
 
 def promote(root: StrPath | None, notes: Iterable[StrPath], *, dry_run: bool = False) -> Outcome:

@@ -78,14 +78,14 @@ def _code_action(ls: NotesServer, at: Target, uri: str, span: Span, action: Acti
     elif action.kind is Kind.REJECT and ASK_REASON in ls.client_commands:
         result.command = types.Command(title=title, command=ASK_REASON, arguments=[uri])
     else:
-        result.data = {"uri": uri, "span": [*span.start, *span.end], "id": _id(action)}
+        data = {"uri": uri, "span": [*span.start, *span.end], "id": _id(action)}
         wishes = ls.client_capabilities.text_document and ls.client_capabilities.text_document.code_action
         if wishes and wishes.resolve_support and "edit" in wishes.resolve_support.properties:
-            return result
-        if action.plan and action.kind in (Kind.QUICK_FIX, Kind.FIX_ALL) and (not finding or finding.fix):
-            result.edit = as_edit(ls, at, action.plan())
+            result.data = data  # Only here: Neovim resolves whatever has data, whatever it said it supports.
+        elif action.plan and action.kind in (Kind.QUICK_FIX, Kind.FIX_ALL) and (not finding or finding.fix):
+            _attach(ls, at, result, action.plan())
         else:
-            result.command = types.Command(title=title, command="an.apply", arguments=[result.data])
+            result.command = types.Command(title=title, command="an.apply", arguments=[data])
     return result
 
 
@@ -110,11 +110,14 @@ def resolve(ls: NotesServer, params: types.CodeAction) -> types.CodeAction:
         return params
     at, action = planned(ls, params.data)
     assert action.plan
-    change = action.plan()
-    params.edit, params.command = as_edit(ls, at, change), None
-    if SAVE in ls.client_commands and (edited := to_save(at, change)):
-        params.command = types.Command(title="Save", command=SAVE, arguments=[edited])
+    _attach(ls, at, params, action.plan())
     return params
+
+
+def _attach(ls: NotesServer, at: Target, action: types.CodeAction, change: Change) -> None:
+    action.edit, action.command = as_edit(ls, at, change), None
+    if SAVE in ls.client_commands and (edited := to_save(at, change)):
+        action.command = types.Command(title="Save", command=SAVE, arguments=[edited])
 
 
 def to_save(at: Target, change: Change) -> list[str]:

@@ -60,8 +60,7 @@ class Project:
     def stop(self) -> None:
         for task in filter(None, (self._pass, self._watcher)):
             task.cancel()
-        for path in list(self._published):
-            self._send(path, [])
+        self._clear(keep=())
 
     # Names and positions
 
@@ -175,8 +174,9 @@ class Project:
 
     async def _check_all(self) -> None:
         snapshot = self.session.snapshot()
-        seen: set[str] = set()
-        if is_in_use(snapshot):
+        if not is_in_use(snapshot):
+            self._clear(keep=())
+        else:
             checker, files = Checker(snapshot), list(checked_files(snapshot))
             self.project_findings = {}
             for finding in checker.project():
@@ -191,19 +191,26 @@ class Project:
                     progress.advance()
             finally:
                 progress.end()
+            self._clear(keep={*seen, *(self.open if self._is_outdated else ())})
+            self._loaded = not self._is_outdated
             async for _ in _sliced(directory.entries(snapshot)):
                 pass  # Reading the titles now makes the first completion as quick as the rest.
+            await self._hint(checker)
             snapshot.disk.cache.save()
-        for path in self._published.keys() - seen:
-            self._send(path, [])
+
+    async def _hint(self, checker: Checker) -> None:
+        for path in [it for it in self.open if it in checked_files(checker.snapshot)]:
+            async for _ in _sliced(checker.prepare_hints(path)):
+                pass
+            if not self._is_outdated and path in self.open:
+                self._hints[path] = checker.hints(path)
+                self._check(checker, path)
 
     def _check(self, checker: Checker, path: str) -> None:
         # During the first pass, a file may have been edited since its snapshot was taken.
         if path in self.open and self._is_outdated:
             return
         try:
-            if path in self.open:
-                self._hints[path] = checker.hints(path)
             self._publish(checker, path, checker.file(path))
         except BadFile:
             raise
@@ -227,10 +234,13 @@ class Project:
             version = self.open[path].version if path in self.open else None
             publish(types.PublishDiagnosticsParams(uri=uri, diagnostics=diagnostics, version=version))
 
+    def _clear(self, keep: Iterable[str]) -> None:
+        for path in sorted(set(self._published).difference(keep)):
+            self._send(path, [])
+
     def _report(self, error: BadFile) -> None:
         """With broken settings no verdict is known, so only that is shown."""
-        for path in self._published.keys() - {error.path}:
-            self._send(path, [])
+        self._clear(keep=[error.path])
         finding = Finding(Span.lines(error.line - 1, error.line), error.cause, rule="input/settings")
         self._send(error.path, [convert.diagnostic(finding, Mapper(None, self.encoding))])
         if self._complaint != str(error):

@@ -1,0 +1,1 @@
+"""The MCP server: protocol in, the engine asked, protocol out."""

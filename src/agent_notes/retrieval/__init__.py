@@ -1,0 +1,1 @@
+"""Finding notes again: by topic, by rejected idea, and by the file that they explain."""

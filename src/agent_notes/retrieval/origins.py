@@ -1,0 +1,101 @@
+"""The notes behind a file: those that it cites, and those that link to or mention it or its folder."""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from agent_notes.notes.places import Place
+from agent_notes.retrieval import index
+from agent_notes.workspace import citations, paths, targets
+from agent_notes.workspace.dialect import Lifecycle
+from agent_notes.workspace.document import Document
+from agent_notes.workspace.snapshot import Snapshot, all_files
+
+_CITED, _LINKED, _MENTIONED, _NAMED, _FOLDER = 1.0, 0.9, 0.8, 0.6, 0.5
+_FARTHER = 0.6
+_ENDS = r"(?![\w/-]|\.\w)"
+
+
+class Tie(NamedTuple):
+    score: float
+    path: str
+    place: Place
+    line: int | None
+    """Where the note speaks of the file. None where it is the file that speaks of the note."""
+
+
+def ties(snapshot: Snapshot, path: str, lifecycles: Collection[Lifecycle]) -> list[Tie]:
+    """One for each note, the closest tie first and then the newest note."""
+    files = index.files(snapshot)
+    found = [Tie(_CITED, it, files[it], None) for it in _cited(snapshot, path) if it in files]
+    subjects = _subjects(snapshot, path)
+    for source, place in files.items():
+        document = snapshot.document(source) if place.lifecycle in lifecycles else None
+        if document:
+            found += (Tie(score, source, place, line) for score, line in _references(document, subjects))
+    found.sort(key=lambda it: (it.score, it.place.date or "", it.path == it.place.path), reverse=True)
+    best: dict[str, Tie] = {}
+    for tie in found:
+        if path not in files or tie.place != files[path]:
+            best.setdefault(tie.place.path, tie)
+    return list(best.values())
+
+
+def _cited(snapshot: Snapshot, path: str) -> Iterator[str]:
+    yield from (
+        it.path
+        for it in citations.of_notes(snapshot.dialect, snapshot.data(path) or b"")
+        if not it.is_foreign
+    )
+    if document := paths.is_markdown(path) and snapshot.document(path):
+        yield from (targets.target(path, link) for link in document.facts.links)
+
+
+class _Subject(NamedTuple):
+    name: str
+    with_contents: bool
+    linked: float
+    mentioned: float
+    pattern: re.Pattern[str]
+
+
+def _subjects(snapshot: Snapshot, path: str) -> list[_Subject]:
+    if snapshot.is_folder(path):
+        return [
+            _Subject(
+                path, True, _LINKED, _MENTIONED, _mention(path, r"(?![\w-]|\.\w)" if "/" in path else "/")
+            )
+        ]
+    subjects = [_Subject(path, False, _LINKED, _MENTIONED, _mention(path, _ENDS))]
+    name = paths.name(path)
+    if name != path and "." in name and sum(paths.name(it) == name for it in all_files(snapshot)) == 1:
+        subjects.append(_Subject(name, False, 0, _NAMED, _mention(name, _ENDS)))
+    folder, score = paths.parent(path), _FOLDER
+    while folder and (score == _FOLDER or "/" in folder):
+        # Without a slash, a folder's name is too often just a word.
+        subjects.append(
+            _Subject(
+                folder, False, score, score, _mention(folder, f"/?{_ENDS}" if "/" in folder else f"/{_ENDS}")
+            )
+        )
+        folder, score = paths.parent(folder), score * _FARTHER
+    return subjects
+
+
+def _mention(name: str, end: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![\w./-])(?:\.?/)?{re.escape(name)}{end}", re.ASCII)
+
+
+def _references(document: Document, subjects: list[_Subject]) -> Iterator[tuple[float, int]]:
+    for link in document.facts.links:
+        target = targets.target(document.path, link)
+        for it in subjects:
+            if (
+                it.linked
+                and link.path
+                and (target == it.name or (it.with_contents and paths.within(target, it.name)))
+            ):
+                yield it.linked, link.span.line
+    for it in subjects:
+        if it.name.encode(errors="replace") in document.data and (found := it.pattern.search(document.text)):
+            yield it.mentioned, document.text.count("\n", 0, found.start())

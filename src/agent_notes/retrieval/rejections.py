@@ -1,0 +1,56 @@
+"""The passages of a note in which an idea was turned down."""
+
+import re
+from collections.abc import Iterator
+
+from agent_notes.markdown.facts import Heading
+from agent_notes.notes import note as notes
+from agent_notes.notes import skeleton
+from agent_notes.notes.note import Note
+from agent_notes.workspace.dialect import ALTERNATIVES, CHINESE
+
+_ITEM = re.compile(r" ?(?:[-*+]|\d+[.)])\s")
+_TABLE_RULE = re.compile(r"[\s|:-]+")
+
+
+def section(note: Note, name: str) -> Heading | None:
+    """A translation's headings vary, so its section is the one at the same position as the main file's."""
+    main = notes.read(note.snapshot, note.place.path)
+    original = main and main.section(name)
+    if main and original and len(main.document.sections) == len(note.document.sections):
+        return note.document.sections[main.document.sections.index(original)]
+    return note.section(name) or next(
+        (it for it in note.document.sections if CHINESE.is_section(it.title, name)), None
+    )
+
+
+def alternatives(note: Note) -> list[tuple[int, int]]:
+    """The line range of each entry: a subsection, a list item, a table row, or a paragraph."""
+    heading = section(note, ALTERNATIVES)
+    if not heading:
+        return []
+    end = note.document.section_end(heading)
+    starts = list(_entry_starts(note, heading.end_line, end))
+    return list(zip(starts, [*starts[1:], end], strict=False))
+
+
+def _entry_starts(note: Note, first: int, end: int) -> Iterator[int]:
+    lines, opener = note.document.lines, ""
+    for start, stop in note.document.blocks(first, end):
+        line = lines[start]
+        if line.startswith("#"):
+            opener = "#"
+            yield start
+        elif opener == "#" or note.document.in_code(start) or skeleton.is_unwritten(line):
+            continue
+        elif line.startswith(("**", "__")):
+            opener = "*"
+            yield start
+        elif opener == "*":
+            continue  # What follows a bold lead belongs to it.
+        elif _ITEM.match(line):
+            yield from (n for n in range(start, stop) if _ITEM.match(lines[n]))
+        elif stop > start + 1 and "|" in line and _TABLE_RULE.fullmatch(lines[start + 1]):
+            yield from range(start + 2, stop)
+        elif not line.rstrip().endswith((":", "：")):
+            yield start
