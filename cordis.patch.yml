@@ -1,0 +1,11 @@
+# The rows that `dsh plugin add` puts into a profile. See docs/dsh.md.
+- insert:
+    - id: an-engine
+      name: agent-notes-lsp
+    - id: an-commands
+      name: agent-notes-lsp/commands
+    # A host row reaches every preset, so where the profile has presets it leaves the tools to `an`.
+    - id: an-tools
+      name: agent-notes-lsp/tools
+      config:
+        unlessPresets: true

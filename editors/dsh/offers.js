@@ -1,0 +1,42 @@
+// Which tools the engine offers in each workspace.
+import { readJson } from './bundle.js'
+import { unlessAborted } from './engine.js'
+
+/** Offered everywhere, even with no engine, so that a call can say how to install one. */
+export const STANDING_TOOLS = readJson('editors/dsh/tools.json').tools.filter(tool => tool.group === 'notes')
+
+export class Offers {
+  #answers = new Map()
+  #groups = new Map()
+  /** Called when a workspace has started or stopped using a group of tools. */
+  onChange = () => {}
+
+  constructor(engine, logger) {
+    this.engine = engine
+    this.logger = logger
+  }
+
+  /** The engine's descriptions of the tools on offer in `cwd`, remembered until `forget`. */
+  in(cwd, signal) {
+    if (!this.#answers.has(cwd)) this.#answers.set(cwd, this.#ask(cwd))
+    return unlessAborted(this.#answers.get(cwd), signal)
+  }
+
+  forget(cwd) {
+    this.#answers.delete(cwd)
+  }
+
+  async #ask(cwd) {
+    let tools = STANDING_TOOLS
+    try {
+      tools = [...(await this.engine.json(['tool', 'list'], { cwd, background: true })).tools]
+    } catch (error) {
+      this.logger.warn(error.message)
+    }
+    const groups = [...new Set(tools.map(tool => tool.group))].join()
+    const before = this.#groups.get(cwd) ?? groups
+    this.#groups.set(cwd, groups)
+    if (groups !== before) this.onChange()
+    return tools
+  }
+}

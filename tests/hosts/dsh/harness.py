@@ -1,0 +1,212 @@
+"""Installs the bundle into a real dsh, and drives its headless and web profiles."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from http.client import HTTPConnection
+from pathlib import Path
+
+from hosts.dsh.model import Call, Model, Turn
+
+HERE = Path(__file__).parent
+REPO = HERE.parents[2]
+PACKAGE = "agent-notes-lsp"
+RELEASES = ("0.1.5rc1", "0.2.1rc2")
+API_KEY = "key-of-the-scripted-model"
+TIMEOUT = 240
+
+
+def run(*argv: str | Path, **options) -> str:
+    """Run a program that must succeed, and give its stdout."""
+    done = subprocess.run(
+        argv, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8", timeout=TIMEOUT, **options
+    )
+    assert done.returncode == 0, f"{argv} exited with {done.returncode}\n{done.stdout}\n{done.stderr}"
+    return done.stdout
+
+
+def program(name: str) -> str:
+    found = shutil.which(name)
+    assert found, f"{name} is not on PATH"
+    return found
+
+
+def installed(path: str) -> Path:
+    """A program that `.ci/dsh` installs."""
+    found = Path(os.environ.get("AN_CI_TOOLS", REPO / ".ci/tools")).absolute() / path
+    assert found.exists(), f"{found} is missing: set AN_CI_TOOLS and run .ci/dsh"
+    return found
+
+
+def copy_repository(folder: Path) -> None:
+    """Copy the working tree, uncommitted work included."""
+    for name in run("git", "ls-files", "-z", "-co", "--exclude-standard", cwd=REPO).split("\0"):
+        if (REPO / name).is_file():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(REPO / name, folder / name)
+
+
+def publish(folder: Path) -> str:
+    """Commit a folder as a new repository, and give its git URL."""
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
+    for step in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Publish"]):
+        run("git", *identity, *step, cwd=folder)
+    return f"git+{folder.as_uri()}"
+
+
+class Dsh:
+    """One dsh release with a home of its own. Its PATH holds git, a shell and what `provide` adds."""
+
+    def __init__(self, release: str, folder: Path, model: Model) -> None:
+        self.release, self.folder, self.model = release, folder, model
+        self.executable = installed(f"dsh-{release}/bin/dsh")
+        self.home, self.bin = folder / "home", folder / "bin"
+        self.home.mkdir()
+        self.bin.mkdir()
+        for name in ("git", "bash", "sh"):
+            (self.bin / name).symlink_to(program(name))
+        self.env = {k: v for k, v in os.environ.items() if not k.startswith(("DSH_", "DEEPSEEK_", "XDG_"))}
+        self.env |= {
+            # Shared by a release's homes, because dsh unpacks its native modules there.
+            "HOME": str(folder.parent / f"user-{release}"),
+            "PATH": str(self.bin),
+            "DSH_HOME": str(self.home),
+            "DSH_TELEMETRY_DISABLED": "1",
+            "DEEPSEEK_API_KEY": API_KEY,
+            "DEEPSEEK_BASE_URL": model.url,
+        }
+        Path(self.env["HOME"]).mkdir(exist_ok=True)
+        # The 0.1.5rc1 wheel lacks a package that this row needs.
+        (self.home / "cordis.patch.yml").write_text("- {id: session-title-llm, disabled: true}\n")
+
+    @property
+    def has_preset_folders(self) -> bool:
+        return self.release.startswith("0.1.")
+
+    def provide(self, name: str, script: str) -> Path:
+        """Put a shell script on dsh's PATH."""
+        path = self.bin / name
+        path.write_text(f"#!/bin/sh\n{script}\n")
+        path.chmod(0o755)
+        return path
+
+    def provide_engine(self, name: str = "an") -> Path:
+        """Put the real engine on dsh's PATH, behind a script that records each run."""
+        log = shlex.quote(str(self.folder))
+        return self.provide(
+            name,
+            f'printf "%s\\t%s\\n" "$(pwd -P)" "$*" >> {log}/runs.log\n'
+            f"export -p >> {log}/environments.log\n"
+            f'exec {shlex.quote(program("an"))} "$@"',
+        )
+
+    def engine_runs(self, workspace: Path) -> list[str]:
+        """The arguments of each run of `provide_engine`'s script in a workspace."""
+        runs = (line.partition("\t") for line in (self.folder / "runs.log").read_text().splitlines())
+        return [arguments for cwd, _, arguments in runs if cwd == str(workspace)]
+
+    def plugin(self, profile: str, *arguments: str) -> None:
+        path = os.pathsep.join([str(installed("pnpm/node_modules/.bin")), os.environ["PATH"]])
+        env = self.env | {"PATH": path, "npm_config_update_notifier": "false"}
+        run(self.executable, "plugin", "--profile", profile, *arguments, env=env, cwd=self.folder)
+
+    def config(self, profile: str) -> str:
+        return run(self.executable, "--profile", profile, "--dump-config", env=self.env, cwd=self.folder)
+
+    def _patch(self, rows: list[dict]) -> list[str]:
+        path = self.folder / "patch.yml"
+        path.write_text(json.dumps(rows))
+        return ["--patch", str(path)]
+
+    def headless(self, workspace: Path, *calls: Call, patch: list[dict] | None = None) -> Turn:
+        """Start dsh for one turn, in which the model makes `calls`."""
+        turn = self.model.script(*calls)
+        argv = [self.executable, "--profile", "headless", *self._patch(patch or []), "Go."]
+        assert run(*argv, env=self.env, cwd=workspace).strip() == "Done."
+        return turn
+
+    @contextmanager
+    def web(self, patch: list[dict] | None = None) -> Iterator["Web"]:
+        """Serve the web profile, started outside every workspace."""
+        rows = [{"insert": [{"id": "test-driver", "name": str(HERE / "driver.js")}]}]
+        if self.has_preset_folders:
+            # This wheel cannot read the presets that it ships.
+            rows.append({"id": "agent-presets", "config": {"default": "an", "includeShippedRoot": False}})
+        argv = [self.executable, "--profile", "web", *self._patch(rows + (patch or []))]
+        log = self.folder / "web.log"
+        with log.open("w") as output:
+            server = subprocess.Popen(
+                [*argv, "--no-open", "--port", "0"],
+                env=self.env,
+                cwd=self.folder,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+            )
+
+        def printed(pattern: str) -> str:
+            deadline = time.monotonic() + TIMEOUT
+            while not (found := re.search(pattern, log.read_text())):
+                assert server.poll() is None and time.monotonic() < deadline, log.read_text()
+                time.sleep(0.05)
+            return found[1]
+
+        try:
+            yield Web(self, printed(r"(http://127\.0\.0\.1:\S+)\s"), int(printed(r"driver port (\d+)\.")))
+        finally:
+            server.terminate()
+            try:
+                server.wait(10)
+            except subprocess.TimeoutExpired:
+                server.kill()
+                server.wait()
+
+
+@dataclass
+class Web:
+    """A running web profile. Requesting `url` sets its login cookie."""
+
+    dsh: Dsh
+    url: str
+    driver_port: int
+
+    def ask(self, action: str, **arguments: object):
+        """Run one of the actions in driver.js."""
+        connection = HTTPConnection("127.0.0.1", self.driver_port, timeout=TIMEOUT)
+        try:
+            connection.request("POST", f"/{action}", json.dumps(arguments))
+            answer = json.load(connection.getresponse())
+        finally:
+            connection.close()
+        assert "error" not in answer, answer["error"]
+        return answer["value"]
+
+    def open(self, workspace: Path, preset: str = "an") -> "Conversation":
+        return Conversation(self, self.ask("open", cwd=str(workspace), agentPreset=preset))
+
+
+@dataclass
+class Conversation:
+    web: Web
+    id: str
+
+    def turn(self, *calls: Call, text: str = "Go.") -> Turn:
+        """Send a prompt, and wait while the model makes `calls`."""
+        turn = self.web.dsh.model.script(*calls)
+        errors = self.web.ask("prompt", id=self.id, text=text)
+        assert not errors, errors
+        return turn
+
+    def command(self, line: str) -> dict:
+        """Type a slash command, and give its `kind` and `text`."""
+        return self.web.ask("command", id=self.id, line=line)
+
+    def fork(self) -> "Conversation":
+        return Conversation(self.web, self.web.ask("fork", id=self.id))

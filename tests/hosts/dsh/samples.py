@@ -1,0 +1,73 @@
+"""The notes that the tests' workspaces hold, and that the model writes."""
+
+from pathlib import Path
+
+from hosts.dsh.harness import program, run
+
+REJECTED = ".agents/notes/rejected/architecture/2026-01-05-redis-session-cache.md"
+SEALED = ".agents/notes/archived/process/2026-01-02-weekly-releases.md"
+PROPOSAL = ".agents/notes/proposed/architecture/2026-02-01-sessions-in-redis.md"
+REASON = "one more server to operate"
+
+REDIS = """\
+# Agent Note: Cache sessions in Redis
+
+Status: {status}
+
+## Problem
+
+Loading sessions from disk is slow.
+
+## Proposal
+
+Cache sessions in a Redis server, so that loading sessions skips the disk.
+
+## Alternatives considered
+
+**A Memcached server.** It would cache sessions no better than Redis.
+
+## Acceptance criteria
+
+Loading sessions from the Redis cache skips the disk.
+
+## Risks
+
+The Redis cache can hold stale sessions.
+"""
+
+RELEASES = """\
+# Agent Note: Weekly releases
+
+Status: implemented
+
+## Problem
+
+Fixes waited months for users.
+
+## Decision
+
+We release every Monday.
+
+## Alternatives considered
+
+**Nightly builds.** Nobody has time to announce them.
+
+## Consequences
+
+Changelogs are short.
+"""
+
+BROKEN = "# A guide\n\nSee [the plan](no-such-plan.md).\n"
+
+
+def write(root: Path, path: str, text: str) -> None:
+    (root / path).parent.mkdir(parents=True, exist_ok=True)
+    (root / path).write_text(text, encoding="utf-8")
+
+
+def write_notes(root: Path) -> None:
+    """One rejected note, and one that the engine has archived and sealed."""
+    write(root, REJECTED, REDIS.format(status=f"rejected — {REASON}"))
+    write(root, SEALED.replace("archived", "implemented"), RELEASES)
+    run(program("an"), "archive", "weekly-releases", cwd=root)
+    run(program("an"), "verify", cwd=root)

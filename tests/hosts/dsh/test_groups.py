@@ -1,0 +1,59 @@
+"""Tools and skills of a group are offered only in the workspaces where the engine lists that group."""
+
+import json
+import shlex
+
+from hosts.dsh.harness import REPO, copy_repository, program, publish, run
+from hosts.dsh.samples import write
+
+SAMPLE = {
+    "name": "sample-ping",
+    "description": "Answers.",
+    "input_schema": {"type": "object", "properties": {}},
+    "read_only": True,
+    "group": "sample",
+}
+
+
+def skill(name: str, group: str) -> str:
+    return f'---\nname: {name}\ndescription: "Use: rarely."\nmetadata:\n  group: {group}\n---\n\nStep one.\n'
+
+
+def test_each_conversation_gets_the_groups_of_its_workspace(dsh, tmp_path, workspace, empty):
+    bundle = tmp_path / "bundle"
+    copy_repository(bundle)
+    write(bundle, "skills/sample-skill/SKILL.md", skill("sample-skill", "sample"))
+    write(bundle, "skills/lane-sample/SKILL.md", skill("lane-sample", "lanes"))
+    dsh.plugin("web", "add", publish(bundle))
+    if dsh.has_preset_folders:
+        run(program("an"), "preset-install", env=dsh.env, cwd=dsh.folder)
+    tools = json.loads((REPO / "editors/dsh/tools.json").read_text(encoding="utf-8"))["tools"]
+    listing = json.dumps({"tools": [*(it for it in tools if it["group"] == "notes"), SAMPLE]})
+    # An engine with one more group, which a workspace uses if it has a file named `sample`.
+    dsh.provide(
+        "an",
+        f"""if [ -f sample ]; then case "$2" in
+              list) printf %s {shlex.quote(listing)}; exit;;
+              call) echo '{{"ok": true, "text": "pong"}}'; exit;;
+            esac; fi
+            exec {shlex.quote(program("an"))} "$@" """,
+    )
+    calls = ("sample-ping", {}), ("skill", {"name": "sample-skill"})
+
+    def has_group(conversation) -> bool:
+        turn = conversation.turn(*calls)
+        assert "notes-verify" in turn.tools
+        assert "lane-sample" not in turn.prompt
+        signs = {"sample-ping" in turn.tools, turn.results[0] == "pong", "Step one." in turn.results[1]}
+        assert len(signs) == 1, turn.results
+        return signs.pop()
+
+    (workspace / "sample").touch()
+    with dsh.web() as web:
+        using, other = web.open(workspace), web.open(empty)
+        assert not has_group(other)
+        assert has_group(using)
+        assert not has_group(other)
+        (workspace / "sample").rename(empty / "sample")
+        assert has_group(other)
+        assert not has_group(using)

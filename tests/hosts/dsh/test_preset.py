@@ -1,0 +1,63 @@
+"""The `an` preset, and the presets beside it."""
+
+import json
+
+from hosts.dsh.harness import program, run
+from hosts.dsh.samples import BROKEN, write
+
+WRITE = "write", {"file_path": "docs/guide.md", "content": BROKEN}
+
+
+def other_preset(dsh) -> str:
+    """dsh's own `standard`, or a user's preset where the wheel cannot read the shipped ones."""
+    if not dsh.has_preset_folders:
+        return "standard"
+    rows = [{"id": name, "name": f"@deepseek-ai/dsh-{name}"} for name in ("tool-fs", "tool-skill")]
+    write(dsh.home, ".agent-presets/plain/agent.cordis.yml", json.dumps(rows))
+    return "plain"
+
+
+def test_the_preset_is_a_whole_coding_agent(web, workspace):
+    [preset] = [it for it in web.ask("presets") if it["id"] == "an"]
+    assert preset["name"] == "Agent Notes"
+    assert not preset.get("broken")
+    write(workspace, "AGENTS.md", "Always sign off as Ada.\n")
+    turn = web.open(workspace).turn()
+    expected = {"bash", "read", "write", "edit", "glob", "grep", "skill", "subagent", "exit_plan_mode"}
+    assert expected | {"notes-verify"} <= set(turn.tools)
+    assert "pwsh" not in turn.tools
+    assert "call notes-recall before you propose" in turn.prompt
+    assert "Always sign off as Ada." in turn.prompt
+    assert str(workspace) in turn.prompt
+
+
+def test_other_presets_are_not_altered(web, workspace):
+    conversation = web.open(workspace, other_preset(web.dsh))
+    turn = conversation.turn(WRITE)
+    assert not [name for name in turn.tools if name.startswith("notes-")]
+    assert "note-workflow" not in turn.prompt
+    assert (workspace / "docs/guide.md").exists()
+    assert "links/" not in turn.results[0]
+    assert "links/missing-file" in conversation.command("/notes-verify")["text"]
+    assert web.dsh.engine_runs(workspace) == ["verify"]
+
+
+def test_a_fork_keeps_the_tools(web, workspace):
+    conversation = web.open(workspace)
+    conversation.turn()
+    assert "links/missing-file" in conversation.fork().turn(WRITE).results[0]
+
+
+def test_a_setting_gives_every_preset_the_tools_and_no_hook_fires_twice(dsh, bundle_url, workspace):
+    dsh.plugin("web", "add", bundle_url)
+    dsh.provide_engine()
+    if dsh.has_preset_folders:
+        run(program("an"), "preset-install", env=dsh.env, cwd=dsh.folder)
+    presets = {"one": "an", "two": other_preset(dsh)}
+    with dsh.web(patch=[{"id": "an-tools", "config": {"unlessPresets": False}}]) as web:
+        for name, preset in presets.items():
+            call = "write", {"file_path": f"docs/{name}.md", "content": BROKEN}
+            turn = web.open(workspace, preset).turn(call)
+            assert "notes-verify" in turn.tools
+            assert turn.results[0].count("links/missing-file") == 1
+    assert len([it for it in dsh.engine_runs(workspace) if it.startswith("hook")]) == 2 * len(presets)
