@@ -3,10 +3,14 @@
 import importlib
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+from agent_notes.version import VERSION
+
+__version__ = VERSION
 
 if TYPE_CHECKING:
+    from agent_notes.engine.adopting import adopt, list_baseline, prune_baseline
     from agent_notes.engine.catalogue import RuleDoc, explain
+    from agent_notes.engine.ci import ci_setup
     from agent_notes.engine.finding import Result, list_notes, recall, search, why
     from agent_notes.engine.operations import (
         amend_seal,
@@ -20,6 +24,8 @@ if TYPE_CHECKING:
         reject,
         seal,
     )
+    from agent_notes.engine.setting_up import init, install_preset, migrate
+    from agent_notes.engine.skills import add_skills
     from agent_notes.engine.verification import Report, Violation, verify
     from agent_notes.engine.writing import Move, Outcome
     from agent_notes.errors import CannotRun, Error, Refused
@@ -34,16 +40,24 @@ __all__ = [
     "Result",
     "RuleDoc",
     "Violation",
+    "add_skills",
+    "adopt",
     "amend_seal",
     "archive",
+    "ci_setup",
     "delete",
     "explain",
     "fix",
+    "init",
+    "install_preset",
+    "list_baseline",
     "list_notes",
+    "migrate",
     "move",
     "new",
     "pair",
     "promote",
+    "prune_baseline",
     "recall",
     "reject",
     "seal",
@@ -57,6 +71,10 @@ _HOMES = {
     "errors": ("CannotRun", "Error", "Refused"),
     "engine.verification": ("Report", "Violation", "verify"),
     "engine.catalogue": ("RuleDoc", "explain"),
+    "engine.adopting": ("adopt", "list_baseline", "prune_baseline"),
+    "engine.ci": ("ci_setup",),
+    "engine.setting_up": ("init", "install_preset", "migrate"),
+    "engine.skills": ("add_skills",),
     "engine.writing": ("Move", "Outcome"),
     "engine.finding": ("Result", "list_notes", "recall", "search", "why"),
     "engine.operations": (

@@ -24,7 +24,7 @@ def fix(
     """
     done = agent_notes.fix(root, paths, select=select, dry_run=dry_run, workers=True)
     output.outcome(done, output_format)
-    sys.exit(1 if any(it.severity == "error" for it in done.review) else 0)
+    sys.exit(0 if done.ok else 1)
 
 
 @click.command()

@@ -14,12 +14,17 @@ from agent_notes.errors import Error, Refused
 
 # Each command's module is imported only when it runs, since start-up is most of a cached `an verify`.
 _SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
+    "Set up": {"setting_up": ("init", "adopt", "baseline", "ci-setup", "migrate", "skills")},
     "Check": {"checking": ("verify", "explain"), "changing": ("fix",)},
     "Write and move notes": {
         "changing": ("new", "promote", "reject", "archive", "move", "delete", "seal", "pair")
     },
     "Find notes": {"finding": ("recall", "search", "why", "list")},
-    "Connect": {"serving": ("lsp", "completion"), "agents": ("mcp", "tool", "hook")},
+    "Connect": {
+        "serving": ("lsp", "completion"),
+        "agents": ("mcp", "tool", "hook"),
+        "setting_up": ("preset-install",),
+    },
 }
 _MODULES = {
     name: module for section in _SECTIONS.values() for module, names in section.items() for name in names

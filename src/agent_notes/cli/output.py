@@ -68,8 +68,9 @@ def outcome(done: "Outcome", output_format: str) -> None:
         json(done)
     elif done.diff is None:
         lines([*display.actions(done), *(display.violation(it, styled) for it in done.review)])
+        result(done.snippet or "")
     else:
-        result(done.diff)
+        result(done.diff or done.snippet or "")
         for violation in done.review:  # Stdout holds the patch alone.
             say(display.violation(violation))
     sum_up(done.review)

@@ -18,6 +18,8 @@ class FileChange(Struct, frozen=True):
     before: bytes | None = None
     """None where the content does not matter: the file is new, is only moved, or is a symlink."""
     after: bytes | None = None
+    executable: bool = False
+    """For a new file. One that exists keeps its mode."""
 
     @property
     def is_move(self) -> bool:
@@ -88,6 +90,8 @@ class Change(Struct, frozen=True):
     """The file that the user will want to look at next."""
     result: Snapshot | None = None
     """The project as it will be."""
+    snippet: str | None = None
+    """Text for the user to paste somewhere."""
 
     def diff(self) -> str:
         return "".join(line for file in self.files for line in file.diff())

@@ -37,6 +37,7 @@ class Draft:
         self._written: dict[str, bytes | None] = {}
         self._origins: dict[str, str] = {}
         self._folders: list[tuple[str, str | None]] = []
+        self._executable: set[str] = set()
         self._claimed: set[str] = set()
         self._settled = False
 
@@ -47,10 +48,12 @@ class Draft:
             self._snapshot, self._pending = self._snapshot.after(self._pending), {}
         return self._snapshot
 
-    def write(self, path: str, data: bytes) -> None:
+    def write(self, path: str, data: bytes, *, executable: bool = False) -> None:
         """Replace a file's content, or create it. A symlink is written through, and stays a symlink."""
         real = self._writable(path)
         self._pending[real] = self._written[real] = data
+        if executable:
+            self._executable.add(real)
 
     def create(self, path: str, content: str) -> None:
         self._vacant(path)
@@ -127,7 +130,7 @@ class Draft:
             if after is None:
                 files.append(FileChange(old, None, before))
             elif before != after:
-                files.append(FileChange(old, path, before, after))
+                files.append(FileChange(old, path, before, after, path in self._executable))
             elif old != path:
                 files.append(FileChange(old, path))
         files.sort(key=lambda file: file.old_path or file.new_path or "")

@@ -34,6 +34,7 @@ class Step(Struct, frozen=True):
     new: bytes | None
     digest: str | None
     content: bytes | None
+    executable: bool = False
 
 
 class Journal(Struct, frozen=True):
@@ -87,7 +88,10 @@ def locked(root: str) -> Iterator[None]:
 
 def apply(root: str, change: Change, request: str) -> None:
     """The caller holds the lock."""
-    steps = [Step(_raw(it.old_path), _raw(it.new_path), _digest(it.before), it.after) for it in change.files]
+    steps = [
+        Step(_raw(it.old_path), _raw(it.new_path), _digest(it.before), it.after, it.executable)
+        for it in change.files
+    ]
     folders = [(os.fsencode(old), _raw(new)) for old, new in change.folders]
     journal = Journal(change.title.encode(errors="replace").decode(), request, steps, folders)
     for file, step in zip(change.files, steps, strict=True):
@@ -216,16 +220,18 @@ def _take(root: str, step: Step) -> None:
     if step.old != step.new and _exists(root, step.old, step.new):
         os.rename(old, new)
     if step.content is not None:
-        replace(new, step.content)
+        replace(new, step.content, executable=step.executable)
 
 
-def replace(full: str, content: bytes) -> None:
+def replace(full: str, content: bytes, *, executable: bool = False) -> None:
     """Readers see the old file or the new one, never a part. The mode and owner are kept."""
     partial = os.path.join(os.path.dirname(full), _TEMPORARY)
     with contextlib.suppress(FileNotFoundError):
         os.unlink(partial)
     try:
-        with open(partial, "xb") as file:
+        with open(
+            partial, "xb", opener=lambda name, flags: os.open(name, flags, 0o777 if executable else 0o666)
+        ) as file:
             with contextlib.suppress(FileNotFoundError, PermissionError):
                 old = os.stat(full)
                 os.chmod(partial, stat.S_IMODE(old.st_mode))

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from agent_notes.errors import CannotRun
-from agent_notes.notes import archive, header, refs, sections, tree
+from agent_notes.notes import archive, header, pin, refs, sections, tree
 from agent_notes.prose import inputs, links, pairing, wrap
 from agent_notes.workspace import settings
 from agent_notes.workspace.rules import FileRules, Project, Rule, Rules, Severity
@@ -21,7 +21,13 @@ FILE_RULES: tuple[FileRules[Any], ...] = (
     wrap.RULES,
     pairing.RULES,
 )
-PROJECT_RULES: tuple[Rules[Project], ...] = (tree.RULES, archive.RULES, refs.RULES, inputs.PROJECT_RULES)
+PROJECT_RULES: tuple[Rules[Project], ...] = (
+    tree.RULES,
+    pin.RULES,
+    archive.RULES,
+    refs.RULES,
+    inputs.PROJECT_RULES,
+)
 
 GATES = (
     "tree",

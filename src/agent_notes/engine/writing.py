@@ -38,6 +38,13 @@ class Outcome(Struct, frozen=True):
     advice: list[str]
     diff: str | None = None
     """The change as a patch, in a dry run."""
+    snippet: str | None = None
+    """Text for the user to paste somewhere."""
+
+    @property
+    def ok(self) -> bool:
+        """Whether `review` is free of errors."""
+        return all(it.severity != "error" for it in self.review)
 
 
 def write(root: StrPath | None, request: object, plan: Plan, *, dry_run: bool) -> Outcome:
@@ -85,4 +92,5 @@ def outcome(change: Change, advice: list[str] | None = None) -> Outcome:
         review=violations(sorted(change.review, key=order)),
         kept=list(change.kept),
         advice=[*(advice or ()), *change.advice],
+        snippet=change.snippet,
     )

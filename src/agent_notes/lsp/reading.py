@@ -1,5 +1,7 @@
 """The requests that change nothing."""
 
+import re
+
 from lsprotocol import types
 
 from agent_notes.engine.editor import completion, directory, navigation
@@ -31,19 +33,26 @@ def complete(ls: NotesServer, params: types.CompletionParams) -> types.Completio
     if not (at := target(ls, params.text_document.uri)):
         return None
     found = completion.complete(at.snapshot, at.path, *at.mapper.span(params.position).start)
-    items = [
-        types.CompletionItem(
-            label=it.label,
-            kind=_ITEM_KINDS[it.kind],
-            detail=it.detail,
-            sort_text=f"{rank:03}",
-            filter_text=it.typed or None,
-            text_edit=types.TextEdit(range=at.mapper.range(it.edit.span), new_text=it.edit.text),
-        )
-        for rank, it in enumerate(found)
-    ]
+    wishes = ls.client_capabilities.text_document and ls.client_capabilities.text_document.completion
+    has_snippets = bool(wishes and wishes.completion_item and wishes.completion_item.snippet_support)
+    items = [_item(at, it, rank, has_snippets) for rank, it in enumerate(found)]
     # Always incomplete, so that the editor asks again at each letter instead of filtering by prefix.
     return types.CompletionList(is_incomplete=bool(items), items=items)
+
+
+def _item(at: Target, item: completion.Item, rank: int, has_snippets: bool) -> types.CompletionItem:
+    """Neovim inserts only the first line of plain text, so several lines go as a snippet."""
+    is_snippet = has_snippets and "\n" in item.edit.text
+    text = re.sub(r"[\\$}]", r"\\\g<0>", item.edit.text) if is_snippet else item.edit.text
+    return types.CompletionItem(
+        label=item.label,
+        kind=_ITEM_KINDS[item.kind],
+        detail=item.detail,
+        sort_text=f"{rank:03}",
+        filter_text=item.typed or None,
+        insert_text_format=types.InsertTextFormat.Snippet if is_snippet else None,
+        text_edit=types.TextEdit(range=at.mapper.range(item.edit.span), new_text=text),
+    )
 
 
 def hover(ls: NotesServer, params: types.HoverParams) -> types.Hover | None:

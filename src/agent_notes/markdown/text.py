@@ -80,6 +80,14 @@ def encode_raw(text: str, model: bytes) -> bytes:
     return bom + text.encode(codec, "replace")
 
 
+def appended(data: bytes, text: str) -> bytes:
+    """`data`, a blank line, then `text` in the same form. `data` need not be valid in its encoding."""
+    bom, codec = _codec(data)
+    old = data[len(bom) :].decode(codec, "replace").replace("\r\n", "\n").replace("\r", "\n")
+    gap = "" if not old or old.endswith("\n\n") else "\n" if old.endswith("\n") else "\n\n"
+    return data + encode_like(gap + text, data).removeprefix(bom)
+
+
 def newline(text: str) -> str:
     """The ending of the first line."""
     first_line, lf, _ = text.partition("\n")

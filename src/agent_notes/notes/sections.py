@@ -117,11 +117,8 @@ def alternatives(note: Note) -> Iterator[Finding]:
     """
     document, section = note.document, note.section(ALTERNATIVES)
     heading = note.dialect.spellings(ALTERNATIVES)[0]
-    comments = [
-        n for n in document.lines_with("alternatives-not-recorded") if document.lines[n] in EXEMPTIONS
-    ]
-    for line in comments:
-        limit = str(note.dialect.exempt_before or EXEMPTIONS[document.lines[line]])
+    comments = exemptions(note)
+    for line, limit in comments.items():
         if section:
             fix = Fix.needs_review("Remove the comment", Edit(Span.lines(line, line + 1), ""))
             message = f"this note has `## {heading}`, so remove the exemption comment"
@@ -131,6 +128,14 @@ def alternatives(note: Note) -> Iterator[Finding]:
             yield Finding(document.line_span(line), message, key="late")
     if not section and not comments and ALTERNATIVES in note.dialect.required[note.lifecycle]:
         yield _missing(note, ALTERNATIVES, "every note needs")
+
+
+def exemptions(note: Note) -> dict[int, str]:
+    """The line of each exemption comment, with the date before which it holds."""
+    lines = {n: note.document.lines[n] for n in note.document.lines_with("alternatives-not-recorded")}
+    return {
+        n: str(note.dialect.exempt_before or EXEMPTIONS[it]) for n, it in lines.items() if it in EXEMPTIONS
+    }
 
 
 @RULES.rule("format/legacy-marker")

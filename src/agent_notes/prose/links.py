@@ -105,7 +105,8 @@ def html_target(dead: list[DeadLink]) -> Iterator[Finding]:
 def _no_file(dead: DeadLink) -> Finding:
     link, fix = dead.link, None
     advice = "correct the path or remove the link"
-    if guess := dead.guess and guesses.file(dead.snapshot, link.path, dead.target):
+    guess = guesses.file(dead.snapshot, link.path, dead.target) if dead.guess else None
+    if guess and guess.path != dead.source:
         edit = destinations.with_path(link, dead.source, guess.path)
         fix = Fix(f"Link to {edit.text}", (edit,), guess.is_moved_note)
         advice = (

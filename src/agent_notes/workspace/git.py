@@ -81,6 +81,27 @@ def as_committed(root: str, path: str, data: bytes) -> bytes:
     return data.replace(b"\r\n", b"\n") if converted else data
 
 
+def clone(url: str, destination: str) -> None:
+    command = [
+        "git",
+        "-c",
+        "protocol.ext.allow=never",
+        "clone",
+        "--quiet",
+        "--depth=1",
+        "--",
+        url,
+        destination,
+    ]
+    try:
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    except OSError:
+        raise CannotRun(f"cannot clone {url}: git is not installed") from None
+    if done.returncode:
+        said = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+        raise CannotRun(f"cannot clone {url}: {said.removeprefix('fatal: ')}")
+
+
 def state_folder(root: str) -> str | None:
     """The folder in which every commit, checkout and staging leaves a trace."""
     output = run(root, "rev-parse", "--absolute-git-dir")

@@ -3,14 +3,14 @@
 import datetime
 import re
 import typing
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Struct, field
 
 from agent_notes.errors import BadFile
-from agent_notes.markdown.text import decode
+from agent_notes.markdown.text import decode, encode_like
 from agent_notes.workspace import paths
 from agent_notes.workspace.dialect import PRESETS, Dialect, Lifecycle, Names
 from agent_notes.workspace.wording import one_of, suggest
@@ -175,3 +175,25 @@ def _instead(key: str, prefix: str, keys: list[str]) -> str:
     if prefix != "notes." and key in ("preset", "extra-classes", *Dialect.__struct_encode_fields__):
         return "move it under `[notes]`"
     return suggest(key, keys)
+
+
+def written(data: bytes | None) -> dict[str, Any]:
+    """The keys that valid settings spell out, as opposed to defaults."""
+    import tomllib
+
+    return tomllib.loads(decode(data or b""))
+
+
+def with_values(data: bytes | None, values: Mapping[str, Any], comment: str = "") -> bytes:
+    """The settings in `data`, comments and all, with those of the dotted keys that they lack added."""
+    import tomlkit
+
+    document = tomlkit.parse(decode(data or b""))
+    for key, value in values.items():
+        *tables, last = key.split(".")
+        table: Any = document
+        for name in tables:
+            table = table.setdefault(name, tomlkit.table(is_super_table=name != tables[-1]))
+        if last not in table:
+            table[last] = tomlkit.item(value).comment(comment) if comment else value
+    return encode_like(tomlkit.dumps(document), data or b"")

@@ -1,0 +1,15 @@
+# Deleting or renaming one file can break a link in any other, so both hooks look at the whole project.
+- id: an-verify
+  name: an verify
+  description: Check Agent Notes and the docs around them.
+  entry: an verify
+  language: python
+  pass_filenames: false
+  always_run: true
+- id: an-fix
+  name: an fix
+  description: Apply the fixes that change no meaning.
+  entry: an fix
+  language: python
+  pass_filenames: false
+  always_run: true

@@ -1,0 +1,1 @@
+"""Taking on a tree of notes that was written to other habits."""

@@ -1,0 +1,110 @@
+"""Reads and edits front matter by line, so that all around an edit stays as it was.
+
+Files in the wild hold front matter that is not valid YAML, such as an unquoted title with a colon,
+and YAML would read `title: no` as false. So keys are found by line and every value is text. A YAML
+parser is asked only about quoted and bracketed values.
+"""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from agent_notes.markdown.text import Edit, Span
+
+_KEY = re.compile(r"([A-Za-z0-9_-]+)[ \t]*:(?:[ \t]+|$)")
+_QUOTED = re.compile(r"""("(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|\[.*\])[ \t]*(?:#.*)?$""")
+_ITEM = re.compile(r"[ \t]*-[ \t]+")
+_PLAIN = re.compile(r"[^\W\d_](?:[\w ,./()'+-]*[\w.)])?")
+_NOT_TEXT = frozenset({"y", "n", "yes", "no", "on", "off", "true", "false", "null"})
+
+
+class Field(NamedTuple):
+    text: str
+    items: list[str] | None
+    """Where the value is a list."""
+    span: Span
+    """The value on the key's line, without any comment."""
+    end_line: int
+
+
+def end_line(lines: Sequence[str]) -> int:
+    """The line after the front matter, or 0 if there is none."""
+    if not lines or lines[0].rstrip() != "---":
+        return 0
+    return next((n + 1 for n in range(1, len(lines)) if lines[n].rstrip() in ("---", "...")), 0)
+
+
+def read(lines: Sequence[str]) -> dict[str, Field]:
+    """The top-level keys. Of a repeated one, the first counts."""
+    last = end_line(lines) - 1
+    keys = [(n, found) for n in range(1, last) if (found := _KEY.match(lines[n]))]
+    fields: dict[str, Field] = {}
+    for (number, key), end in zip(keys, [*(n for n, _ in keys[1:]), last], strict=False):
+        written = _without_comment(lines[number][key.end() :])
+        value = _value(written)
+        below = [
+            line for line in lines[number + 1 : end] if line.strip() and not line.lstrip().startswith("#")
+        ]
+        if not written and below and _ITEM.match(below[0]):
+            value = [
+                str(_value(_without_comment(line[item.end() :])))
+                for line in below
+                if (item := _ITEM.match(line))
+            ]
+        elif re.fullmatch(r"[>|][+-]?", written):
+            value = " ".join(map(str.strip, below))
+        span = Span.on(number, key.end(), key.end() + len(written))
+        fields.setdefault(
+            key[1],
+            Field(value, None, span, end) if isinstance(value, str) else Field(written, value, span, end),
+        )
+    return fields
+
+
+def _without_comment(rest: str) -> str:
+    quoted = _QUOTED.match(rest)
+    return quoted[1] if quoted else f" {rest}".partition(" #")[0].strip()
+
+
+def _value(written: str) -> str | list[str]:
+    if not _QUOTED.fullmatch(written):
+        return written
+    value = load(written)
+    if isinstance(value, str) or (isinstance(value, list) and all(isinstance(it, str) for it in value)):
+        return value
+    inner = written[1:-1]
+    return [it.strip() for it in inner.split(",")] if written.startswith("[") else inner
+
+
+def load(text: str) -> object:
+    """`text` as YAML in which every scalar is a string. None if it is not valid."""
+    import yaml
+
+    try:
+        return yaml.load(text, yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError, ValueError, OverflowError):
+        return None
+
+
+def quoted(text: str) -> str:
+    """`text` as a value that every reader takes as that same text."""
+    if _PLAIN.fullmatch(text) and text.lower() not in _NOT_TEXT:
+        return text
+    # Some readers cut a value at ` #` before they look at its quotes.
+    return json.dumps(text, ensure_ascii=False).replace(" #", " \\x23")
+
+
+def as_list(items: Sequence[str]) -> str:
+    return f"[{', '.join(json.dumps(it, ensure_ascii=False) if ',' in it else quoted(it) for it in items)}]"
+
+
+def setting(lines: Sequence[str], key: str, written: str) -> Edit:
+    """Gives `key` a value, and keeps the comment after it."""
+    if field := read(lines).get(key):
+        gap = "" if lines[field.span.line][field.span.column - 1] != ":" else " "
+        is_before_comment = not field.text and lines[field.span.line][field.span.column :].startswith("#")
+        return Edit(field.span, gap + written + " " * is_before_comment)
+    if end := end_line(lines):
+        return Edit(Span.at(end - 1), f"{key}: {written}\n")
+    return Edit(Span.at(0), f"---\n{key}: {written}\n---\n\n")

@@ -1,0 +1,31 @@
+name: agent-notes
+
+on:
+  pull_request:
+  push:
+
+permissions:
+  contents: read
+
+jobs:
+  agent-notes:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      - name: Install Agent Notes
+        env:
+          AN_SOURCE: @source
+        run: |
+          python -m pip install "${AN_SOURCE:?Set the repository variable AN_SOURCE to git+ and the URL of Agent Notes}"
+      - name: Verify the notes
+        env:
+          BASE: ${{ github.event.pull_request.base.sha || github.event.before }}
+          DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
+        run: |
+          @base
+          an verify --format github --base "$BASE"
