@@ -1,0 +1,168 @@
+"""The project that both editors work on, and the shell that they are compared with."""
+
+import os
+import shutil
+import subprocess
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import pytest
+
+NOTES = ".agents/notes"
+CACHE = f"{NOTES}/proposed/architecture/2026-03-02-cache-tiles.md"
+CACHE_ZH = CACHE.replace(".md", ".zh.md")
+PROMOTED = CACHE.replace("proposed", "implemented")  # Its folder does not exist yet.
+POLLING = f"{NOTES}/proposed/feature/2026-03-05-poll-for-traffic.md"
+SCRIPTING = f"{NOTES}/proposed/feature/2026-03-06-script-styles.md"
+VECTOR = f"{NOTES}/implemented/feature/2026-01-12-vector-tiles.md"
+RASTER = f"{NOTES}/implemented/feature/2025-11-03-raster-tiles.md"
+LABELS = f"{NOTES}/implemented/feature/2026-02-09-place-labels.md"
+LABELS_ZH = LABELS.replace(".md", ".zh.md")
+GUIDE = "docs/guide.md"
+WINDOWS = "docs/windows.md"
+SCRATCH = "docs/scratch.md"
+
+CACHE_TEXT = """\
+# Agent Note: Cache map tiles on disk
+
+Status: proposed
+
+## Problem
+
+Each start downloads the same [vector tiles](../../implemented/feature/2026-01-12-vector-tiles.md) again.
+
+## Proposal
+
+Tiles live in one SQLite file, so 离线地图 🗺️ opens at once; see the [risks](#risks).
+
+## Alternatives considered
+
+**One file a tile.** A city is 40,000 files, which backups handle badly.
+
+## Acceptance criteria
+
+A second start makes no request.
+
+## Risks
+
+A tile can be a week old."""
+
+CACHE_ZH_TEXT = """\
+# Agent Note: 把地图瓦片缓存到磁盘
+
+Status: proposed
+
+## Problem
+
+每次启动都重新下载同样的瓦片 🐢。
+
+## Proposal
+
+瓦片存放在一个 SQLite 文件里 🗺️，见[上文](#proposal)。
+
+## Alternatives considered
+
+**每块瓦片一个文件。** 一座城市有四万个文件。
+
+## Acceptance criteria
+
+第二次启动不发出请求。
+
+## Risks
+
+瓦片可能是一周前的。
+"""
+
+
+def _note(title: str, status: str, problem: str) -> str:
+    middle, end = (
+        ("Proposal", "## Acceptance criteria\n\nThe map draws.\n\n## Risks")
+        if status == "proposed"
+        else ("Decision", "## Consequences")
+    )
+    return (
+        f"# Agent Note: {title}\n\nStatus: {status}\n\n## Problem\n\n{problem}\n\n## {middle}\n\n{title}.\n\n"
+        f"## Alternatives considered\n\n**Do nothing.** The problem stays.\n\n{end}\n\nMore code to keep.\n"
+    )
+
+
+def _link(source: str, target: str) -> str:
+    return os.path.relpath(target, os.path.dirname(source))
+
+
+FILES = {
+    CACHE: CACHE_TEXT,
+    CACHE_ZH: CACHE_ZH_TEXT,
+    POLLING: _note("Poll for traffic", "proposed", "路况 🚦 goes stale."),
+    SCRIPTING: _note("Script the styles", "proposed", "Styles repeat themselves."),
+    VECTOR: _note("Draw vector tiles 矢量瓦片", "implemented", "Labels blur when the map turns."),
+    LABELS: _note("Place labels", "implemented", f"They overlap ([中文]({_link(LABELS, LABELS_ZH)}))."),
+    LABELS_ZH: _note("放置标签", "implemented", f"互相重叠 🏷️（[English]({_link(LABELS_ZH, LABELS)})）。"),
+    RASTER: _note("Draw raster tiles", "implemented", "There is no map."),
+    # Trailing spaces and no final newline: what an editor likes to tidy when it saves.
+    GUIDE: (
+        f"# Guide  \n\n缓存 👩‍💻 [tiles]({_link(GUIDE, CACHE)}#proposal) "
+        f"和 🚦 [traffic]({_link(GUIDE, POLLING)}).\n\n"
+        f"🖼️ [Raster]({_link(GUIDE, RASTER)}), 中文 [缓存]({_link(GUIDE, CACHE_ZH)}#proposal)"
+    ),
+    WINDOWS: (
+        f"\ufeff# 😀 [缓存]({_link(WINDOWS, CACHE)}#proposal)\r\n\r\n"
+        f"见 🚦 [traffic]({_link(WINDOWS, POLLING)}) and the [guide](guide.md).\r\n"
+    ),
+    SCRATCH: "# Scratch\n\n草稿 🎉\n",
+}
+
+
+def program(variable: str, name: str) -> str:
+    found = shutil.which(os.environ.get(variable, name))
+    return found or pytest.fail(f"{name} is missing: put it on PATH, set {variable}, or run .ci/editors")
+
+
+def an(root: Path, *arguments: str) -> str:
+    done = subprocess.run(["an", *arguments], cwd=root, capture_output=True, encoding="utf-8", check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def create(root: Path) -> Path:
+    for path, text in FILES.items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_bytes(text.encode())
+    subprocess.run(["git", "init", "--quiet"], cwd=root, check=True)
+    an(root, "pair", CACHE, LABELS)
+    return root
+
+
+def tree(root: Path) -> dict[str, bytes]:
+    files = (it for it in root.rglob("*") if ".git" not in it.relative_to(root).parts and it.is_file())
+    return {it.relative_to(root).as_posix(): it.read_bytes() for it in files}
+
+
+def after_shell(root: Path, *arguments: str) -> dict[str, bytes]:
+    """The files that an `an` command leaves, run on a copy."""
+    copy = root.with_name("copy")
+    shutil.rmtree(copy, ignore_errors=True)
+    shutil.copytree(root, copy)
+    an(copy, *arguments)
+    assert tree(copy) != tree(root)
+    return tree(copy)
+
+
+def eventually(read: Callable[[], object], expected: object, seconds: float = 30) -> None:
+    __tracebackhide__ = True
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        try:
+            if read() == expected:
+                return
+        except FileNotFoundError:
+            pass  # The editor moved a file while it was being read.
+        time.sleep(0.05)
+    assert read() == expected
+
+
+def becomes(root: Path, expected: dict[str, bytes]) -> None:
+    """The editor's work ends in exactly these bytes, and they pass the gates."""
+    eventually(lambda: tree(root), expected)
+    an(root, "verify")
