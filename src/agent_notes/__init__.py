@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from agent_notes.engine.adopting import adopt, list_baseline, prune_baseline
     from agent_notes.engine.catalogue import RuleDoc, explain
     from agent_notes.engine.ci import ci_setup
+    from agent_notes.engine.conversation import Conversation, LaneNote, Stale, lanes_folder
     from agent_notes.engine.finding import Result, list_notes, recall, search, why
     from agent_notes.engine.operations import (
         amend_seal,
@@ -24,22 +25,29 @@ if TYPE_CHECKING:
         reject,
         seal,
     )
+    from agent_notes.engine.project_anchors import Anchors
     from agent_notes.engine.setting_up import init, install_preset, migrate
     from agent_notes.engine.skills import add_skills
     from agent_notes.engine.verification import Report, Violation, verify
+    from agent_notes.engine.work_items import Work
     from agent_notes.engine.writing import Move, Outcome
     from agent_notes.errors import CannotRun, Error, Refused
 
 __all__ = [
+    "Anchors",
     "CannotRun",
+    "Conversation",
     "Error",
+    "LaneNote",
     "Move",
     "Outcome",
     "Refused",
     "Report",
     "Result",
     "RuleDoc",
+    "Stale",
     "Violation",
+    "Work",
     "add_skills",
     "adopt",
     "amend_seal",
@@ -50,6 +58,7 @@ __all__ = [
     "fix",
     "init",
     "install_preset",
+    "lanes_folder",
     "list_baseline",
     "list_notes",
     "migrate",
@@ -75,6 +84,9 @@ _HOMES = {
     "engine.ci": ("ci_setup",),
     "engine.setting_up": ("init", "install_preset", "migrate"),
     "engine.skills": ("add_skills",),
+    "engine.conversation": ("Conversation", "LaneNote", "Stale", "lanes_folder"),
+    "engine.project_anchors": ("Anchors",),
+    "engine.work_items": ("Work",),
     "engine.writing": ("Move", "Outcome"),
     "engine.finding": ("Result", "list_notes", "recall", "search", "why"),
     "engine.operations": (

@@ -57,7 +57,7 @@ def call_tool(name: str, root: str | None, output_format: str) -> None:
 
     Exits with 0 whenever the tool answered; `ok` in the answer says how it went.
     """
-    answer = table.call(root, name, _read_json())
+    answer = table.call(root, name, _read_json(), in_conversation=True)
     if output_format == "json":
         output.json(answer)
     else:

@@ -1,14 +1,11 @@
 """The commands that find notes."""
 
-import sys
-
 import click
 
 import agent_notes
 from agent_notes import Result
 from agent_notes.cli import options, output
 from agent_notes.engine import display
-from agent_notes.markdown.text import decode
 from agent_notes.workspace.wording import count
 
 _archived = click.option("--archived", is_flag=True, help="Include the archive.")
@@ -26,12 +23,7 @@ _class = click.option(
 
 
 def _text(words: tuple[str, ...]) -> str:
-    if words != ("-",):
-        return " ".join(words)
-    try:
-        return decode(sys.stdin.buffer.read())
-    except UnicodeDecodeError:
-        raise agent_notes.CannotRun("standard input is not UTF-8") from None
+    return options.text_or_stdin(None, None, " ".join(words))
 
 
 def _show(results: list[Result], output_format: str, summary: str, *, excerpts: bool = True) -> None:

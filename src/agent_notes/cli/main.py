@@ -20,6 +20,7 @@ _SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "changing": ("new", "promote", "reject", "archive", "move", "delete", "seal", "pair")
     },
     "Find notes": {"finding": ("recall", "search", "why", "list")},
+    "Neighbouring formats": {"anchors": ("anchor",), "work_items": ("work",), "lanes": ("lane",)},
     "Connect": {
         "serving": ("lsp", "completion"),
         "agents": ("mcp", "tool", "hook"),

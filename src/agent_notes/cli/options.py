@@ -1,11 +1,14 @@
 """The options and argument types that commands share."""
 
 import os
+import sys
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import click
 from click.shell_completion import CompletionItem
+
+from agent_notes.errors import CannotRun
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -41,6 +44,13 @@ def limit(default: int | None) -> Callable[[F], F]:
 def split(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> list[str]:
     """An option may be repeated, or hold several names with commas."""
     return [name.strip() for value in values for name in value.split(",") if name.strip()]
+
+
+def text_or_stdin(ctx: click.Context | None, param: click.Parameter | None, value: str) -> str:
+    try:
+        return sys.stdin.buffer.read().decode("utf-8-sig") if value == "-" else value
+    except UnicodeDecodeError:
+        raise CannotRun("standard input is not UTF-8") from None
 
 
 def complete_rule(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:

@@ -39,6 +39,13 @@ def json(value: object) -> None:
     result(f"{msgspec.json.format(msgspec.json.encode(value)).decode()}\n")
 
 
+def either(value: object, text: Iterable[str], output_format: str) -> None:
+    if output_format == "json":
+        json(value)
+    else:
+        lines(text)
+
+
 def say(text: str) -> None:
     try:
         print(text, file=sys.stderr)

@@ -85,6 +85,13 @@ def repaired(snapshot: Snapshot, relocation: Relocation) -> dict[str, bytes]:
     return changed
 
 
+def rebased(document: Document, new_path: str) -> Document:
+    """A copy for another place, whose links lead where the original's do."""
+    links = (it for it in document.facts.links if it.path)
+    edits = [destinations.with_path(it, new_path, targets.target(document.path, it)) for it in links]
+    return Document(new_path, text.apply(document.data, edits))
+
+
 def _is_in_notes(snapshot: Snapshot, path: str) -> bool:
     return paths.within(paths.parent(paths.parent(path)), snapshot.dialect.folder)
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from agent_notes.engine import formats
 from agent_notes.errors import CannotRun
 from agent_notes.notes import archive, header, pin, refs, sections, tree
 from agent_notes.prose import inputs, links, pairing, wrap
@@ -53,7 +54,8 @@ def hint_rules() -> tuple[FileRules[Any], ...]:
 
 
 def _rules() -> dict[str, Rule[Any]]:
-    return {rule.id: rule for group in (*FILE_RULES, *PROJECT_RULES, *hint_rules()) for rule in group}
+    groups = (*FILE_RULES, *PROJECT_RULES, *hint_rules(), *map(formats.rules_of, formats.NEIGHBOURS))
+    return {rule.id: rule for group in groups for rule in group}
 
 
 class RuleDoc(Struct, frozen=True):
@@ -80,7 +82,11 @@ def names() -> list[str]:
 
 
 def _unknown(name: str) -> str | None:
-    if name in GATES or name in _rules():
+    if (
+        name in GATES
+        or any(name == it.id for group in (*FILE_RULES, *PROJECT_RULES) for it in group)
+        or name in _rules()
+    ):
         return None
     guess = next((it for it in _rules() if it.endswith(f"/{name}")), None) or nearest(name, names(), 0.6)
     return "is not a rule or a gate; " + (f"did you mean `{guess}`?" if guess else "`an explain` lists them")

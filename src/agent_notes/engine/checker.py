@@ -6,8 +6,9 @@ from typing import Any
 
 from msgspec import structs
 
-from agent_notes.engine import catalogue
+from agent_notes.engine import catalogue, formats
 from agent_notes.notes import places
+from agent_notes.prose import wrap
 from agent_notes.workspace import baseline, paths, scope
 from agent_notes.workspace import workers as pool
 from agent_notes.workspace.cache import Packed
@@ -29,11 +30,7 @@ def open_project(root: paths.StrPath | None, *, cache: bool = True) -> Snapshot:
 
 def is_in_use(snapshot: Snapshot) -> bool:
     """Whether the project has anything of ours."""
-    return scope.checks_prose(snapshot) or bool(snapshot.settings.refs.include or checked_files(snapshot))
-
-
-def formats_in_use(snapshot: Snapshot) -> set[str]:
-    return {"notes"} if scope.has_notes(snapshot) else set()
+    return scope.checks_prose(snapshot) or bool(snapshot.settings.refs.include or formats.in_use(snapshot))
 
 
 @per_layout
@@ -50,7 +47,8 @@ def checked_files(snapshot: Snapshot) -> dict[str, None]:
         and layout.real(path) not in notes
         and layout.kind(path)
     ]
-    return dict.fromkeys(sorted({*pages.files, *pages.unlistable, *linked}))
+    owned = (it for it in formats.owned(snapshot) if not scope.is_excluded(snapshot, it))
+    return dict.fromkeys(sorted({*pages.files, *pages.unlistable, *linked, *owned}))
 
 
 def order(finding: Finding) -> tuple[object, ...]:
@@ -86,8 +84,16 @@ class Checker:
 
     def _project(self, snapshot: Snapshot) -> list[Finding]:
         project = Project(snapshot, self._base)
-        rules = [it for group in catalogue.PROJECT_RULES for it in self._enabled(group)]
-        return sorted(_findings(rules, project, ""), key=order)
+        groups = [*catalogue.PROJECT_RULES, *(it.rules for it in formats.neighbours(snapshot).values())]
+        found = _findings([it for group in groups for it in self._enabled(group)], project, "")
+        return sorted(
+            (
+                it
+                for it in found
+                if it.rule.startswith("archive/") or not scope.is_excluded(snapshot, it.path)
+            ),
+            key=order,
+        )
 
     def everything(self, within: Collection[str] = ("",), *, workers: bool = False) -> list[Finding]:
         """All findings at or below the paths `within`. `workers` needs a process without threads.
@@ -134,9 +140,13 @@ class Checker:
 
 
 def _run(groups: list[tuple[FileRules[Any], Enabled]], snapshot: Snapshot, path: str) -> list[Finding]:
-    found = []
+    found, is_owned = [], path in formats.owned(snapshot)
     for group, rules in groups:
-        if rules and (subject := group.subject(snapshot, path)) is not None:
+        if (
+            rules
+            and not (is_owned and group is wrap.RULES)
+            and (subject := group.subject(snapshot, path)) is not None
+        ):
             found += _findings(rules, subject, path)
     return sorted(found, key=order) if found else found
 

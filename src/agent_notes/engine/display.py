@@ -8,7 +8,9 @@ from agent_notes.workspace.wording import count, printable
 
 if TYPE_CHECKING:
     from agent_notes.engine.finding import Result
+    from agent_notes.engine.project_anchors import Survey
     from agent_notes.engine.verification import Report, Violation
+    from agent_notes.engine.work_items import WorkItem, WorkList
     from agent_notes.engine.writing import Outcome
 
 Style = Callable[[str, str], str]
@@ -65,3 +67,26 @@ def result(it: "Result", style: Style = unstyled, *, excerpt: bool = True) -> st
     flag = f" {style('(likely already rejected)', 'yellow')}" if it.likely else ""
     line = f"{style(printable(it.source), 'cyan')}:{it.line}: [{it.lifecycle}] {it.title}{flag}"
     return f"{line}\n    {it.excerpt}" if excerpt and it.excerpt else line
+
+
+def work_item(it: "WorkItem") -> str:
+    step = f"; next: {it.next}" if it.next else ""
+    return printable(f"{it.id} {it.title} (plan: {it.plan or '-'}, build: {it.build or '-'}){step}")
+
+
+def work_candidates(found: "WorkList") -> list[str]:
+    lines = [f"  {it.title} ({it.why})" + (f" {it.id}" if it.id else "") for it in found.candidates]
+    return ["Candidates, for the user to choose from:", *lines] if lines else ["There is nothing to take up."]
+
+
+def work_list(found: "WorkList") -> list[str]:
+    return [*map(work_item, found.items), *([""] if found.items else []), *work_candidates(found)]
+
+
+def survey(found: "Survey") -> list[str]:
+    lines = [
+        f"{it.path}: {it.tier}, {it.state}, last worked on {count(it.days, 'day')} ago"
+        for it in found.projects
+    ]
+    lines += (f"{it.path}: {it.kind}: {it.message}" for it in found.observations)
+    return list(map(printable, lines)) or ["There are no anchored projects."]

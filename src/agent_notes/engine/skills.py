@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
-from agent_notes.engine.checker import formats_in_use
+from agent_notes.engine import formats
 from agent_notes.engine.writing import Outcome, write
 from agent_notes.errors import CannotRun, Refused
 from agent_notes.markdown import front_matter
@@ -39,7 +39,7 @@ def add_skills(
         def plan(snapshot: Snapshot) -> Change:
             skills = _skills(folder)
             if source is None:
-                in_use = {None, *formats_in_use(snapshot)}
+                in_use = {None, *formats.in_use(snapshot)}
                 skills = {name: path for name, path in skills.items() if _OPTIONAL.get(name) in in_use}
             if not skills:
                 raise CannotRun(f"{source} holds no skill: no folder in it has a {_MAIN}")

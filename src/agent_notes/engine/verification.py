@@ -116,7 +116,11 @@ def _unchecked(checker: Checker, within: list[str], found: list[Finding]) -> lis
 
     def is_checked(path: str) -> bool:
         real = snapshot.layout.real(path)
-        if paths.within(real, snapshot.dialect.folder) or path.endswith(companions.SIDECARS):
+        if (
+            paths.within(real, snapshot.dialect.folder)
+            or paths.within(real, paths.WORK)
+            or path.endswith(companions.SIDECARS)
+        ):
             return True
         others = [*refs.cited_from(snapshot), *(it.path for it in found)]
         return not path or bool(checker.files([path, real])) or any(paths.within(it, path) for it in others)

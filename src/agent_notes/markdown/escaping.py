@@ -6,6 +6,9 @@ import unicodedata
 _CODE_OR_MARKUP = re.compile(
     r"(?<![`\\])(`+)(?!`).+?(?<!`)\1(?!`)|\\.|(?P<markup><(?=[A-Za-z/!?])|(?<=\])\()"
 )
+_OPENS_BLOCK = re.compile(
+    r"^(?:[#>|=]|[-+*_](?=[\s*_-]*$| )|`(?=``)|~(?=~~)|\$(?=\$)|:(?=::)|\[(?=[^\]]*\]:)|\d+[.)](?= |$)|(?i:status):)"
+)
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
@@ -17,6 +20,11 @@ def as_text(text: str) -> str:
     """`text` on one line, where it can open no link or HTML. Code spans and emphasis stay."""
     escaped = _CODE_OR_MARKUP.sub(lambda it: f"\\{it[0]}" if it["markup"] else it[0], one_line(text))
     return re.sub(r"(^| )(#+)$", r"\1\\\2", escaped)  # These would close a heading.
+
+
+def as_prose(text: str) -> str:
+    """Like `as_text`, for the start of a line, where it can open no heading, list, fence, table or status."""
+    return _OPENS_BLOCK.sub(lambda it: f"{it[0][:-1]}\\{it[0][-1]}", as_text(text), count=1)
 
 
 def literal(text: str) -> str:

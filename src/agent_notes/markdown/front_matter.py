@@ -7,7 +7,7 @@ parser is asked only about quoted and bracketed values.
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from agent_notes.markdown.text import Edit, Span
@@ -15,7 +15,7 @@ from agent_notes.markdown.text import Edit, Span
 _KEY = re.compile(r"([A-Za-z0-9_-]+)[ \t]*:(?:[ \t]+|$)")
 _QUOTED = re.compile(r"""("(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|\[.*\])[ \t]*(?:#.*)?$""")
 _ITEM = re.compile(r"[ \t]*-[ \t]+")
-_PLAIN = re.compile(r"[^\W\d_](?:[\w ,./()'+-]*[\w.)])?")
+_PLAIN = re.compile(r"(?:[^\W\d_]|\.(?=\w+/))(?:[\w ,./()'+-]*[\w.)])?")
 _NOT_TEXT = frozenset({"y", "n", "yes", "no", "on", "off", "true", "false", "null"})
 
 
@@ -41,23 +41,23 @@ def read(lines: Sequence[str]) -> dict[str, Field]:
     keys = [(n, found) for n in range(1, last) if (found := _KEY.match(lines[n]))]
     fields: dict[str, Field] = {}
     for (number, key), end in zip(keys, [*(n for n, _ in keys[1:]), last], strict=False):
-        written = _without_comment(lines[number][key.end() :])
-        value = _value(written)
+        raw = _without_comment(lines[number][key.end() :])
+        value = _value(raw)
         below = [
             line for line in lines[number + 1 : end] if line.strip() and not line.lstrip().startswith("#")
         ]
-        if not written and below and _ITEM.match(below[0]):
+        if not raw and below and _ITEM.match(below[0]):
             value = [
                 str(_value(_without_comment(line[item.end() :])))
                 for line in below
                 if (item := _ITEM.match(line))
             ]
-        elif re.fullmatch(r"[>|][+-]?", written):
+        elif re.fullmatch(r"[>|][+-]?", raw):
             value = " ".join(map(str.strip, below))
-        span = Span.on(number, key.end(), key.end() + len(written))
+        span = Span.on(number, key.end(), key.end() + len(raw))
         fields.setdefault(
             key[1],
-            Field(value, None, span, end) if isinstance(value, str) else Field(written, value, span, end),
+            Field(value, None, span, end) if isinstance(value, str) else Field(raw, value, span, end),
         )
     return fields
 
@@ -67,14 +67,14 @@ def _without_comment(rest: str) -> str:
     return quoted[1] if quoted else f" {rest}".partition(" #")[0].strip()
 
 
-def _value(written: str) -> str | list[str]:
-    if not _QUOTED.fullmatch(written):
-        return written
-    value = load(written)
+def _value(raw: str) -> str | list[str]:
+    if not _QUOTED.fullmatch(raw):
+        return raw
+    value = load(raw)
     if isinstance(value, str) or (isinstance(value, list) and all(isinstance(it, str) for it in value)):
         return value
-    inner = written[1:-1]
-    return [it.strip() for it in inner.split(",")] if written.startswith("[") else inner
+    inner = raw[1:-1]
+    return [it.strip() for it in inner.split(",")] if raw.startswith("[") else inner
 
 
 def load(text: str) -> object:
@@ -99,12 +99,18 @@ def as_list(items: Sequence[str]) -> str:
     return f"[{', '.join(json.dumps(it, ensure_ascii=False) if ',' in it else quoted(it) for it in items)}]"
 
 
-def setting(lines: Sequence[str], key: str, written: str) -> Edit:
+def written(fields: Mapping[str, str]) -> str:
+    """Front matter and the blank line after it, from values that are already quoted."""
+    lines = (f"{key}: {value}\n".replace(": \n", ":\n", 1) for key, value in fields.items())
+    return f"---\n{''.join(lines)}---\n\n"
+
+
+def setting(lines: Sequence[str], key: str, raw: str) -> Edit:
     """Gives `key` a value, and keeps the comment after it."""
     if field := read(lines).get(key):
         gap = "" if lines[field.span.line][field.span.column - 1] != ":" else " "
         is_before_comment = not field.text and lines[field.span.line][field.span.column :].startswith("#")
-        return Edit(field.span, gap + written + " " * is_before_comment)
+        return Edit(field.span, gap + raw + " " * is_before_comment)
     if end := end_line(lines):
-        return Edit(Span.at(end - 1), f"{key}: {written}\n")
-    return Edit(Span.at(0), f"---\n{key}: {written}\n---\n\n")
+        return Edit(Span.at(end - 1), f"{key}: {raw}\n")
+    return Edit(Span.at(0), written({key: raw}))

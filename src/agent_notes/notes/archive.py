@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from agent_notes.errors import BadFile
 from agent_notes.markdown.text import Span
 from agent_notes.notes import amendments, places, tree
-from agent_notes.workspace import companions, paths, scope, seals
+from agent_notes.workspace import companions, logs, paths, scope, seals
 from agent_notes.workspace.disk import MISSING
 from agent_notes.workspace.rules import START, Finding, Project, Rules
 from agent_notes.workspace.seals import Shape
@@ -127,7 +127,7 @@ def append_only(project: Project) -> Iterator[Finding]:
         ]
     except BadFile:
         return  # Broken now, it has its own finding. Broken at the base, this change is the repair.
-    if any(it not in recorded for it in old_amendments):
+    if logs.first_lost(old_amendments, recorded):
         message = f"an amendment was changed or removed since {since}; restore it, since they are only added"
         yield Finding(START, message, path=amendments.path(dialect))
     for old in manifests if not now.broken else ():

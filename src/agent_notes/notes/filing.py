@@ -50,7 +50,7 @@ def new_path(
 
 
 def start(draft: Draft, path: str, title: str, lifecycle: Lifecycle, bodies: dict[str, str]) -> None:
-    dialect = draft.base.dialect
+    dialect = draft.snapshot.dialect
     draft.create(
         path,
         skeleton.text(dialect, lifecycle, escaping.as_text(title), dialect.status_line(lifecycle), bodies),

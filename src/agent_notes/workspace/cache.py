@@ -38,13 +38,15 @@ def source_digest(*folders: str) -> str:
     return digest.hexdigest()[:16]
 
 
+def user_folder(variable: str, on_unix: str, on_mac: str) -> str:
+    # platformdirs gives the same answers, but importing it takes a twentieth of a cached run.
+    usual = {"darwin": on_mac, "win32": os.environ.get("LOCALAPPDATA")}.get(sys.platform) or on_unix
+    chosen = os.environ.get(variable, "")
+    return os.path.join(chosen if os.path.isabs(chosen) else os.path.expanduser(usual), "agent-notes")
+
+
 def _folder() -> str:
-    # platformdirs gives the same answer, but importing it takes a twentieth of a cached run.
-    usual = {"darwin": "~/Library/Caches", "win32": os.environ.get("LOCALAPPDATA")}.get(sys.platform)
-    chosen = os.environ.get("XDG_CACHE_HOME", "")
-    return os.path.join(
-        chosen if os.path.isabs(chosen) else os.path.expanduser(usual or "~/.cache"), "agent-notes"
-    )
+    return user_folder("XDG_CACHE_HOME", "~/.cache", "~/Library/Caches")
 
 
 class CacheFile:
@@ -79,7 +81,7 @@ class CacheFile:
 def _drop_old_files() -> None:
     for entry in list(os.scandir(_folder())):
         with contextlib.suppress(OSError):
-            if time.time() - entry.stat().st_mtime > _UNUSED_SECONDS:
+            if entry.is_file() and time.time() - entry.stat().st_mtime > _UNUSED_SECONDS:
                 os.unlink(entry.path)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from agent_notes.markdown import text
 from agent_notes.markdown.facts import MAX_NESTING, Facts, Heading
-from agent_notes.markdown.text import Span
+from agent_notes.markdown.text import Edit, Span
 from agent_notes.workspace.cache import FactsCache
 from agent_notes.workspace.lazy import lazy
 
@@ -100,6 +100,12 @@ class Document:
         """The `##` headings of the page itself."""
         return [it for it in self.facts.headings if it.level == 2 and not it.nested and not it.underlined]
 
+    def section_named(self, name: str) -> Heading | None:
+        """In any letter case, and with or without a remark, as in `Context (Optional)`."""
+        return next(
+            (it for it in self.sections if it.title.partition(" (")[0].casefold() == name.casefold()), None
+        )
+
     @lazy
     def _section_ends(self) -> dict[int, int]:
         ends, unclosed = {}, list[Heading]()
@@ -122,6 +128,19 @@ class Document:
     def body(self, heading: Heading) -> list[str]:
         """The lines under a heading, its subsections included."""
         return self.lines[heading.end_line : self.section_end(heading)]
+
+    def appending(self, heading: Heading | None, text: str, *, tight: bool = False) -> Edit:
+        """Adds a block at the end of a section, or of the file. A `tight` one continues a list there."""
+        end = self.section_end(heading) if heading else len(self.lines)
+        last = next((n for n in reversed(range(end)) if self.lines[n].strip()), None)
+        if last is None:
+            return Edit(Span.at(0), f"{text}\n")
+        gap = "" if tight and self.lines[last].lstrip().startswith(("- ", "* ")) else "\n"
+        after = "\n" if last + 1 == end else ""
+        return self.after_line(last, gap + text + after)
+
+    def after_line(self, line: int, text: str) -> Edit:
+        return Edit(Span.at(line, len(self.lines[line])), f"\n{text}")
 
     def blocks(self, start: int = 0, end: int = sys.maxsize) -> Iterator[tuple[int, int]]:
         """The line range of each top-level block that starts in the given lines, less trailing blanks."""

@@ -9,7 +9,8 @@ from agent_notes.errors import CannotRun
 
 def run(root: str, *arguments: str, stdin: bytes = b"") -> bytes | None:
     """What the command printed, or None if git is absent or the command failed."""
-    command = ["git", "--literal-pathspecs", "--no-optional-locks", *arguments]
+    # A repository's own config may name a program as its fsmonitor, and opening a folder must not run that.
+    command = ["git", "-c", "core.fsmonitor=false", "--literal-pathspecs", "--no-optional-locks", *arguments]
     try:
         done = subprocess.run(command, cwd=root, input=stdin, capture_output=True, check=False)
     except OSError:
@@ -48,6 +49,14 @@ def files_at(root: str, ref: str | None, paths: Sequence[str]) -> dict[str, byte
     return {path: data for path, data in zip(paths, found, strict=False) if data is not None}
 
 
+def names_at(root: str, ref: str | None, folder: str) -> list[str]:
+    """The files below `folder` at `ref`, or else at HEAD."""
+    return _names(
+        run(root, "ls-tree", "-r", "-z", "--name-only", "--end-of-options", ref or "HEAD", "--", folder)
+        or b""
+    )
+
+
 def _batch_answers(output: bytes) -> list[bytes | None]:
     answers: list[bytes | None] = []
     at = 0
@@ -79,6 +88,23 @@ def as_committed(root: str, path: str, data: bytes) -> bytes:
     stored = run(root, "hash-object", "--stdin", f"--path={path}", stdin=data)
     converted = stored != run(root, "hash-object", "--stdin", "--no-filters", stdin=data)
     return data.replace(b"\r\n", b"\n") if converted else data
+
+
+def unchanged(root: str, folder: str) -> frozenset[str] | None:
+    """The files below `folder` that are as they were committed. None without a history."""
+    changed = run(root, "diff", "--name-only", "--relative", "--no-ext-diff", "-z", "HEAD", "--", folder)
+    return None if changed is None else frozenset(names_at(root, None, folder)).difference(_names(changed))
+
+
+def history(root: str, folder: str) -> list[tuple[str, int, list[str]]]:
+    """The commits that changed `folder`, newest first, each with its author's time and the files it changed."""
+    flags = ["--format=%x01%H %at", "--name-only", "--relative", "--no-show-signature", "-z"]
+    commits = []
+    for record in os.fsdecode(run(root, "log", *flags, "--", folder) or b"").split("\x01")[1:]:
+        header, *files = record.split("\0")
+        commit, _, seconds = header.partition(" ")
+        commits.append((commit, int(seconds or 0), [it.removeprefix("\n") for it in files if it]))
+    return commits
 
 
 def clone(url: str, destination: str) -> None:

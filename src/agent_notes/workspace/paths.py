@@ -10,6 +10,9 @@ from agent_notes.errors import CannotRun
 
 StrPath = str | os.PathLike[str]
 
+LANES = ("conversation_todo", "deferred_work", "knowledge_candidate", "lesson_candidate")
+"""The folders of conversation lanes. Wherever they are, nothing in them is checked, searched or repaired."""
+WORK = ".agentprotocol"
 JOURNAL = ".an-journal/change"
 
 
@@ -77,6 +80,11 @@ def leaves_root(path: str) -> bool:
 def within(path: str, folder: str) -> bool:
     """Whether `path` is `folder` or lies below it."""
     return not folder or path == folder or path.startswith(f"{folder}/")
+
+
+def locale_order(name: str) -> tuple[str, str]:
+    """Near enough to JavaScript's `localeCompare`, which other tools sort by: `_` first, and case last."""
+    return name.lower().replace("_", "\x01"), name.swapcase()
 
 
 def is_markdown(path: str) -> bool:

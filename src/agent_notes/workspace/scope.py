@@ -102,7 +102,7 @@ def matching(snapshot: Snapshot, globs: tuple[str, ...], suffix: str = "") -> Ma
         prefix, real_prefix = paths.join(folder, ""), paths.join(real, "")
         for name, kind in (listing or {}).items():
             path = prefix + name
-            if path in skip or name == ".git":
+            if path in skip or name == ".git" or name in paths.LANES:
                 continue
             if kind is not Kind.FILE:
                 if not is_excluded(snapshot, path):

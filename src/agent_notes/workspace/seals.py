@@ -62,13 +62,8 @@ class Manifest(NamedTuple):
         return encode_like(f"{written}\n", self.data)
 
 
-def _locale_key(key: str) -> tuple[object, ...]:
-    """Near enough to JavaScript's `localeCompare`: `_` before other punctuation, and case last."""
-    return key.lower().replace("_", "\x01"), key.swapcase()
-
-
 def _sort_order(keys: list[str]) -> Any:
-    return next((order for order in (_locale_key, str) if keys == sorted(keys, key=order)), None)
+    return next((order for order in (paths.locale_order, str) if keys == sorted(keys, key=order)), None)
 
 
 def _with_sums(text: str, entries: dict[str, str]) -> str:

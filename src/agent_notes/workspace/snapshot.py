@@ -154,7 +154,9 @@ def _unignored(snapshot: Snapshot) -> dict[str, Kind | None]:
         names = layout.files("", skip=_Dependencies())
     wanted = sorted({*names, *layout.files(snapshot.dialect.folder), *snapshot.overlay})
     return {
-        path: layout.entry(path) for path in wanted if layout.real(paths.parent(path)) == paths.parent(path)
+        path: layout.entry(path)
+        for path in wanted
+        if layout.real(folder := paths.parent(path)) == folder and paths.name(folder) not in paths.LANES
     }
 
 

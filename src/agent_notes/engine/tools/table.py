@@ -6,15 +6,18 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from agent_notes.engine.checker import formats_in_use, open_project
-from agent_notes.engine.tools import notes
+from agent_notes.engine import formats
+from agent_notes.engine.checker import open_project
+from agent_notes.engine.tools import anchors, lanes, notes, panel, work
 from agent_notes.engine.tools.base import Answer, Request, bounded
 from agent_notes.errors import Error, Refused
 from agent_notes.workspace import paths
 from agent_notes.workspace.paths import StrPath
 from agent_notes.workspace.wording import encodable, suggest
 
-_TOOLS: dict[str, type[Request]] = {it.name: it for it in (*notes.TOOLS,)}
+_TOOLS: dict[str, type[Request]] = {
+    it.name: it for it in (*notes.TOOLS, *anchors.TOOLS, *work.TOOLS, *lanes.TOOLS, *panel.REQUESTS)
+}
 
 
 class Tool(Struct, frozen=True):
@@ -27,13 +30,13 @@ class Tool(Struct, frozen=True):
 
 
 def everything() -> list[Tool]:
-    return list(map(_described, _TOOLS.values()))
+    return [_described(it) for it in _TOOLS.values() if it.group != "panel"]
 
 
 def offered(root: StrPath | None) -> list[Tool]:
     """The tools for notes, and those of each other format that the project uses."""
     try:
-        groups = formats_in_use(open_project(root))
+        groups = formats.in_use(open_project(root))
     except Error:
         groups = set()  # Any tool that is called will say what is wrong.
     return [it for it in everything() if it.group == "notes" or it.group in groups]
@@ -45,26 +48,28 @@ def _described(request: type[Request]) -> Tool:
         # Some hosts want a type beside each enum.
         name: {"type": "string"} | it if "enum" in it else it
         for name, it in schema["properties"].items()
+        if name != "context"
     }
     shape = {
         "type": "object",
         "properties": properties,
-        "required": schema["required"],
+        "required": [it for it in schema["required"] if it in properties],
         "additionalProperties": False,
     }
     description = " ".join((inspect.getdoc(request) or "").split())
     return Tool(request.name, description, shape, request.read_only, request.destructive, request.group)
 
 
-def call(root: StrPath | None, name: str, arguments: object) -> Answer:
+def call(root: StrPath | None, name: str, arguments: object, *, in_conversation: bool = False) -> Answer:
     """Every failure is an answer, worded so that the model can correct its call."""
-    if name not in _TOOLS:
-        return _failure(f"`{name}` is not a tool; {suggest(name, _TOOLS)}")
+    known = [key for key, it in _TOOLS.items() if in_conversation or not issubclass(it, lanes.LaneRequest)]
+    if name not in known:
+        return _failure(f"`{name}` is not a tool; {suggest(name, known)}")
     try:
         request = msgspec.convert(arguments, _TOOLS[name])
     except msgspec.ValidationError as error:
-        known = ", ".join(_TOOLS[name].__struct_encode_fields__) or "none"
-        return _failure(f"Bad arguments: {error}. The arguments of {name} are: {known}.")
+        fields = ", ".join(it for it in _TOOLS[name].__struct_encode_fields__ if it != "context") or "none"
+        return _failure(f"Bad arguments: {error}. The arguments of {name} are: {fields}.")
     try:
         return request.run(paths.checked_root(root))
     except Refused as error:

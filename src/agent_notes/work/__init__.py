@@ -1,0 +1,1 @@
+"""Work items: what is being done, in `.agentprotocol/`."""
