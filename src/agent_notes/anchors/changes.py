@@ -85,7 +85,8 @@ def touch(
         )
     ):
         raise Refused(
-            f"{document.path} has lost its {'status' if anchor.readme else 'date'} line; `an verify` shows its form"
+            f"{document.path} has lost its {'status' if anchor.readme else 'date'} line; "
+            "`an verify` shows its form"
         )
     line, found = stamp
     groups = (

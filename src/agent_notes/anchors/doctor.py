@@ -115,7 +115,7 @@ def _signals(
 
 
 def _raw_log(snapshot: Snapshot) -> list[bytes]:
-    """One text for each session on record: a file of daily memory, a changelog's line, or a commit's subject."""
+    """One text for each session on record: a daily memory file, a changelog line or a commit subject."""
     homes = ("memory", f"{projects.root(snapshot)}/memory")
     days = [
         snapshot.data(path) or b""

@@ -35,7 +35,7 @@ def line_of(index: Document, anchor: Anchor) -> int | None:
 
 def adding(index: Document, anchor: Anchor) -> Edit:
     focus = projects.value(anchor.main, "One-line state") or projects.value(anchor.main, "Goal")
-    link = f"[{paths.name(anchor.main.path)}]({destinations.spell(destinations.relative(index.path, anchor.main.path))})"
+    link = f"[{paths.name(anchor.main.path)}]({destinations.between(index.path, anchor.main.path)})"
     cells = [
         escaping.as_text(anchor.name),
         anchor.status,

@@ -105,7 +105,7 @@ def is_in_use(snapshot: Snapshot) -> bool:
 
 
 def every(snapshot: Snapshot) -> list[Anchor]:
-    """A README that stands beside a seed card, and is not an anchor itself, is just one of the project's files."""
+    """A README beside a seed card, if it is no anchor itself, is just one of the project's files."""
     found = []
     for folder in folders(snapshot):
         seed, readme = (snapshot.document(f"{folder}/{name}") for name in (SEED, README))
@@ -252,7 +252,7 @@ def evolution_entries(document: Document) -> list[logs.Entry]:
 
 
 def adding_task(document: Document, title: str, file_name: str) -> Edit | None:
-    """A row for the table of active tasks, with the table itself if need be. None if there is no place for it."""
+    """A row for the active tasks, with their table if need be. None if there is no place for it."""
     row, rows = tables.row([escaping.as_text(title), f"tasks/{file_name}", "🔄"]), table(document, "Status")
     if rows is not None:
         return document.after_line(rows.stop - 1, document.lines[rows.start - 1].partition("|")[0] + row)

@@ -140,7 +140,10 @@ def readme(project: Project) -> Iterator[Finding]:
     for _, document in _readmes(project):
         if not projects.matching_line(document, projects.STATUS_LINE):
             line = next((n for n, it in enumerate(document.head) if "Status" in it), 0)
-            message = "the title must be followed by `> Status: <active|done|paused> | Tier: T2 | Last update: <YYYY-MM-DD>`"
+            message = (
+                "the title must be followed by "
+                "`> Status: <active|done|paused> | Tier: T2 | Last update: <YYYY-MM-DD>`"
+            )
             yield _at(document, line, message, key="status")
         found = {name: document.section_named(name) for name in SECTIONS}
         for position, name in enumerate(SECTIONS):
@@ -221,7 +224,10 @@ def task_table(project: Project) -> Iterator[Finding]:
                 )
         for name in (paths.name(it) for it in files if it not in listed.values()):
             edit = projects.adding_task(document, name.removesuffix(".md"), name)
-            message = f"`tasks/{name}` is not among the active tasks; add its row, or finish it with `an anchor done`"
+            message = (
+                f"`tasks/{name}` is not among the active tasks; "
+                "add its row, or finish it with `an anchor done`"
+            )
             yield _at(
                 document,
                 status.line if status else 0,
@@ -310,7 +316,10 @@ def overview(project: Project) -> Iterator[Finding]:
             fix = Fix.safe(f"Add {anchor.name}", index.adding(document, anchor))
             yield _at(document, 0, f"`{anchor.name}` has no line here; add one", fix, anchor.name)
         elif edits := index.corrections(document, line, anchor):
-            message = f"`{anchor.name}` is {anchor.tier} and {anchor.status}, in {paths.name(anchor.main.path)}; correct this line"
+            message = (
+                f"`{anchor.name}` is {anchor.tier} and {anchor.status}, "
+                f"in {paths.name(anchor.main.path)}; correct this line"
+            )
             yield _at(document, line, message, Fix.safe("Correct the line", *edits), anchor.name)
     for link in document.facts.links:
         target = targets.target(path, link)
@@ -360,5 +369,8 @@ def background(project: Project) -> Iterator[Finding]:
             versions = logs.past(snapshot, project.base, root, EVOLUTION).get(path), snapshot.document(path)
             before, after = (len(projects.evolution_entries(it)) if it else 0 for it in versions)
             if after <= before:
-                message = f"the Background has changed since {project.base or 'HEAD'}; record why with `an anchor decide`, or restore it"
+                message = (
+                    f"the Background has changed since {project.base or 'HEAD'}; "
+                    "record why with `an anchor decide`, or restore it"
+                )
                 yield _at(document, now.line, message)

@@ -131,5 +131,6 @@ def doctor(execute: bool, dry_run: bool, root: str | None, output_format: str) -
         output.outcome(survey.outcome, output_format)
     elif survey.outcome.diff:
         output.say(
-            "Nothing was written. --dry-run shows the banners and the archiving as a diff, and --execute carries them out."
+            "Nothing was written. --dry-run shows the banners and the archiving as a diff, "
+            "and --execute carries them out."
         )

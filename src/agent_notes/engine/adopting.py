@@ -50,7 +50,8 @@ def _adopt(snapshot: Snapshot, workers: bool) -> Change:
         advice.append(f"{settings.PATH} now describes this project: {', '.join(described)}.")
     if excused:
         advice.append(
-            f"The baseline excuses {count(len(excused), 'finding')}; `an baseline list` shows them. New ones are reported."
+            f"The baseline excuses {count(len(excused), 'finding')}; "
+            "`an baseline list` shows them. New ones are reported."
         )
     if fixable := Counter(it.rule for it in excused if it.fix and it.fix.is_safe):
         kinds = ", ".join(f"{number:,} {rule}" for rule, number in fixable.most_common())
@@ -108,7 +109,7 @@ def list_baseline(root: StrPath | None = None, *, workers: bool = False) -> Repo
 
 
 def prune_baseline(root: StrPath | None = None, *, dry_run: bool = False, workers: bool = False) -> Outcome:
-    """Drop from the baseline what no longer occurs, so that it cannot come back unnoticed. Nothing is added."""
+    """Drop from the baseline what no longer occurs, so that it cannot come back unnoticed."""
 
     def plan(snapshot: Snapshot) -> Change:
         draft, recorded = Draft(snapshot), baseline.read(snapshot)

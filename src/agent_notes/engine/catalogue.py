@@ -105,7 +105,7 @@ def check_settings(snapshot: Snapshot) -> None:
 
 
 def severity(snapshot: Snapshot, rule: Rule[Any]) -> Severity | None:
-    """None where the rule is off. A rule's own setting beats its gate's, and a hint can only be turned off."""
+    """None where the rule is off. A rule's setting beats its gate's; a hint can only be turned off."""
     levels = snapshot.settings.rules
     level = levels.get(rule.id) or levels.get(rule.gate)
     if level == "off":

@@ -51,7 +51,8 @@ def ci_setup(
         if not requirement:
             where = _WHERE_VARIABLES_ARE[service]
             draft.advice.append(
-                f"CI needs to know where to install Agent Notes from, since it is not on PyPI. Set AN_SOURCE, {where}, "
+                "CI needs to know where to install Agent Notes from, "
+                f"since it is not on PyPI. Set AN_SOURCE, {where}, "
                 "to `git+` and the URL of its repository. --from SOURCE writes it into the job instead."
             )
         elif re.match(r"(?:git\+)?file:|/", requirement):
@@ -148,7 +149,8 @@ def _gitlab(draft: Draft, requirement: str | None, confirm: bool) -> Change:
         snippet = ""
     elif not confirm:
         draft.advice.append(
-            f"Add this include to {_GITLAB_MAIN}, or run `an ci-setup --ci gitlab --confirm` to have it added."
+            f"Add this include to {_GITLAB_MAIN}, "
+            "or run `an ci-setup --ci gitlab --confirm` to have it added."
         )
     elif not include:
         draft.write(_GITLAB_MAIN, text.appended(old, snippet))

@@ -30,7 +30,7 @@ class LaneOutcome(Outcome, frozen=True, kw_only=True):
 
 
 def lanes_folder(root: StrPath | None = None, choose: StrPath | None = None) -> str | None:
-    """The folder that the user has confirmed for this project's lanes. `choose` confirms one, and creates it."""
+    """The folder that the user has confirmed for lanes. `choose` confirms one, and creates it."""
     root = paths.checked_root(root)
     if choose is not None:
         folder.confirm(root, _allowed(root, choose))
@@ -90,7 +90,7 @@ class Conversation:
         return self._write("Add a note", block.key, lambda: [notes.adding(self._lane(lane), block)])
 
     def edit(self, key: str, text: str, version: str) -> LaneOutcome:
-        """Replace the authored text. Raises `Stale`, with the current note, unless the lane is at `version`."""
+        """Replace the authored text. Raises `Stale` unless the lane is at `version`."""
         return self._write(
             "Edit a note", key, lambda: [notes.editing(self._holding(key, version), key, text)]
         )
@@ -111,7 +111,7 @@ class Conversation:
         return self._write("Delete a note", None, lambda: [notes.deleting(self._holding(key, version), key)])
 
     def source(self, key: str, events: Iterable[Event], context: int = 2) -> Source:
-        """The quoted message among `events`, the log of its conversation, with `context` messages each side."""
+        """The quoted message in `events`, its conversation's log, with `context` messages each side."""
         return transcript.source_of(self.note(key), transcript.messages(events), context)
 
     def attachment(self, keys: Collection[str]) -> str:
@@ -121,7 +121,7 @@ class Conversation:
     def fork(
         self, parent: str | None = None, inherited: int | None = None, events: Iterable[Event] = ()
     ) -> Fork:
-        """What could be carried from `parent`, of whose `events` this conversation shares the first `inherited`."""
+        """What could be carried from `parent`, whose first `inherited` of `events` this fork shares."""
         return carry.preview(self._folder, self.session, self._history(parent, inherited, events))
 
     def carry(
@@ -154,7 +154,7 @@ class Conversation:
         title: str | None = None,
         note_class: str | None = None,
     ) -> Outcome:
-        """Turn deferred work into a TODO line or a work item, or a candidate into a proposed note, and close it."""
+        """Make deferred work a TODO line or a work item, or a candidate a proposal, and close it."""
         from agent_notes.engine import handover
 
         done = handover.from_lane(

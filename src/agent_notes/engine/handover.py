@@ -67,7 +67,7 @@ def _items_or_whole(block: list[str]) -> list[list[str]]:
 
 
 def _link(label: str, source: str, target: str) -> str:
-    return f"[{label}]({destinations.spell(destinations.relative(source, target))})"
+    return f"[{label}]({destinations.between(source, target)})"
 
 
 def from_lane(

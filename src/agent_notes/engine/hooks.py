@@ -20,7 +20,8 @@ def before_edit(root: StrPath | None, file: StrPath) -> str | None:
         return None  # The agent must be free to mend the settings.
     path, dialect = _path(snapshot, file), snapshot.dialect
     if seals.is_sealed(snapshot, path):
-        return f"{printable(path)} is sealed in the archive and may not be edited. Write a new note that links to it."
+        advice = "Write a new note that links to it."
+        return f"{printable(path)} is sealed in the archive and may not be edited. {advice}"
     is_manifest = path in seals.manifest_paths(dialect) and not seals.seals(snapshot).broken
     is_new = dialect.sealed and paths.within(path, dialect.archive) and archive.needs_seal(snapshot, path)
     if snapshot.is_folder(dialect.folder) and (is_manifest or is_new):
@@ -58,7 +59,8 @@ def _report(snapshot: Snapshot, path: str) -> str | None:
     earlier = [it for it in checker.hints(path) if it.related]
     snapshot.disk.cache.save()
     rejections = [
-        f"This proposal may already have been rejected, in {printable(it.path)}:{it.span.line + 1}: {printable(it.message)}"
+        "This proposal may already have been rejected, "
+        f"in {printable(it.path)}:{it.span.line + 1}: {printable(it.message)}"
         for it in filter(None, (finding.related for finding in earlier))
     ]
     if rejections:

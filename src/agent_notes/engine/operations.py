@@ -114,7 +114,7 @@ def amend_seal(
     date: datetime.date | None = None,
     dry_run: bool = False,
 ) -> Outcome:
-    """Renew the seal of one edited file, and record the reason, so that `verify` accepts it against any base."""
+    """Renew one edited file's seal and record why, so that `verify` accepts it against any base."""
 
     def plan(snapshot: Snapshot) -> Change:
         return sealing.amend(snapshot, from_root(snapshot.root, file), reason, date or datetime.date.today())

@@ -101,7 +101,8 @@ def pair(snapshot: Snapshot, files: Iterable[str]) -> Change:
         )
         if len(sides) != 2 or sides[0] != main:
             raise Refused(
-                f"{main} needs exactly one translation beside it, such as {companions.in_language(main, 'zh')}"
+                f"{main} needs exactly one translation beside it, "
+                f"such as {companions.in_language(main, 'zh')}"
             )
         for side in sides:
             draft.readable(side)

@@ -143,7 +143,8 @@ class Anchors:
         def plan(snapshot: Snapshot) -> Change:
             if not snapshot.is_folder(projects.root(snapshot)):
                 raise CannotRun(
-                    f"{snapshot.root} has no {projects.root(snapshot)} folder; `an anchor seed` starts a project"
+                    f"{snapshot.root} has no {projects.root(snapshot)} folder; "
+                    "`an anchor seed` starts a project"
                 )
             draft = Draft(snapshot)
             results.append(doctor.survey(draft, self._now().date()))

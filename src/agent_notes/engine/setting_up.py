@@ -51,7 +51,8 @@ def install_preset(dsh_home: StrPath | None = None, *, dry_run: bool = False) ->
         for name in sorted(os.listdir(os.path.join(resources.folder("templates"), "dsh", "preset"))):
             draft.write(f"{folder}/{name}", resources.template(f"dsh/preset/{name}").encode())
         draft.advice.append(
-            "It needs the bundle in dsh's `web` profile. From dsh 0.2 on, the bundle registers the preset itself."
+            "It needs the bundle in dsh's `web` profile. From dsh 0.2 on, "
+            "the bundle registers the preset itself."
         )
         return draft.finish(f"Install the preset in {home}")
 

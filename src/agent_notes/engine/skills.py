@@ -115,7 +115,8 @@ def _install(snapshot: Snapshot, source: str, skills: dict[str, str], force: boo
                 draft.write(f"{FOLDER}/{name}{inner}", data, executable=bool(status.st_mode & 0o100))
             else:
                 draft.advice.append(
-                    f"Left out {printable(name + inner)}: it is no ordinary file inside the source, or is too large."
+                    f"Left out {printable(name + inner)}: "
+                    "it is no ordinary file inside the source, or is too large."
                 )
     return draft.finish(f"Add {count(len(skills), 'skill')}")
 

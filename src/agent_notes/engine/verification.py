@@ -92,7 +92,8 @@ def require_use(snapshot: Snapshot) -> None:
     if not is_in_use(snapshot):
         raise CannotRun(
             f"nothing to check: {snapshot.root} has no {snapshot.dialect.folder} folder. "
-            "Start one with `an init`, describe existing notes with `an adopt`, or name another root with --root"
+            "Start one with `an init`, describe existing notes with `an adopt`, "
+            "or name another root with --root"
         )
 
 

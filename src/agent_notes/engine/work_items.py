@@ -69,7 +69,7 @@ class Work:
     def create(
         self, title: str = "", *, plan: bool = False, slug: str | None = None, todo: str | None = None
     ) -> Outcome:
-        """`todo` is a part of a backlog line, which gives the title if there is none, and is marked as promoted."""
+        """`todo` is a part of a backlog line, which is marked as promoted and can give the title."""
 
         def step(draft: Draft) -> Change:
             same = next((it for it in changes.todos(draft.base) if it.text == title.strip()), None)

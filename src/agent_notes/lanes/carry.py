@@ -45,7 +45,7 @@ class History(Struct, frozen=True):
     said: list[Message]
 
     def leaves_behind(self, note: Block) -> bool:
-        """Only a note that quotes something which the fork never saw. One that cannot be placed is carried."""
+        """Only a note that quotes what the fork never saw. One that cannot be placed is carried."""
         source = note.source
         if not source or source["sessionId"] != self.session or self.inherited is None:
             return False

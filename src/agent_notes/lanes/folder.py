@@ -135,7 +135,7 @@ class Folder:
             text = (data or b"").decode().removeprefix(_BOM)
         except UnicodeDecodeError:
             raise CannotRun(f"{os.path.join(self.path, path)} is not UTF-8; save it as UTF-8") from None
-        # Lengths count a line ending as one, so a lane that git or an editor turned into CRLF is read as it was.
+        # Lengths count a line ending as one, so a lane that was turned into CRLF is read as it was.
         is_crlf = f"{blocks.BEGIN}\r\n" in text and text.count("\n") == text.count("\r\n")
         return Lane(
             lane_name(name),
@@ -164,7 +164,7 @@ class Folder:
 
 @contextlib.contextmanager
 def _port_lock(file: str) -> Iterator[None]:
-    """The lock that the Codex port takes on a lane: `<file>.lock`, made exclusively, with a pid and a time."""
+    """The Codex port's lock on a lane: `<file>.lock`, made exclusively, with a pid and a time."""
     lock, deadline = f"{file}.lock", time.monotonic() + _WAIT_SECONDS
     os.makedirs(os.path.dirname(file), exist_ok=True)
     while True:

@@ -44,7 +44,8 @@ class Stale(Refused):
 
     def __init__(self, current: LaneNote) -> None:
         super().__init__(
-            f"the lane has changed since you read it. Its version is now {current.version}, and the note says:\n{current.text}"
+            f"the lane has changed since you read it. Its version is now {current.version}, "
+            f"and the note says:\n{current.text}"
         )
         self.current = current
 

@@ -8,7 +8,7 @@ from agent_notes.workspace import paths
 
 def serve(root: str | None) -> None:
     logging.basicConfig(level=logging.ERROR, format="an lsp: %(message)s")
-    # pygls logs each error response, a plain refusal too, with a traceback. `report_server_error` has the rest.
+    # pygls logs even a plain refusal with a traceback. Real faults reach `report_server_error`.
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
     notes_server = server.NotesServer(root and paths.checked_root(root))
     for module in (server, reading, editing, commands):

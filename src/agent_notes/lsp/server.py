@@ -57,7 +57,7 @@ class NotesServer(LanguageServer):
         opened = {it.uri: _fs_path(it.uri) for it in self.workspace.text_documents.values()}
         for file in filter(None, opened.values()) if not self._fixed_root else ():
             repository = _repository(os.path.dirname(file))
-            # A repository around a served folder is not that folder's project, though one inside it is its own.
+            # A repository around a served folder is not its project, though one inside it is its own.
             if repository and not any(
                 file.startswith(os.path.join(it, "")) and it.startswith(repository) for it in spelled
             ):

@@ -49,6 +49,11 @@ def spell(path: str, *, enclosed: bool = False, ascii_only: bool = False) -> str
     return f"./{spelled}" if _EXTERNAL.match(spelled) else spelled
 
 
+def between(source: str, target: str, *, enclosed: bool = False) -> str:
+    """The destination of a new link from the file `source` to `target`."""
+    return spell(relative(source, target), enclosed=enclosed)
+
+
 def with_path(link: Link, source: str, target: str) -> Edit:
     """Point `link`, which stands in `source`, at `target`. Its query, fragment and spelling habits stay."""
     written = link.written.removesuffix(suffix(link))

@@ -64,7 +64,8 @@ def move(snapshot: Snapshot, old: str, new: str) -> Change:
         draft.move_folder(old, new)
     elif snapshot.is_folder(new):
         raise Refused(
-            f"{new or 'the root'} is a folder; give the full new path, such as {paths.join(new, paths.name(old))}"
+            f"{new or 'the root'} is a folder; give the full new path, "
+            f"such as {paths.join(new, paths.name(old))}"
         )
     else:
         for source, destination in _with_companions(snapshot, old, new).items():

@@ -25,7 +25,8 @@ from agent_notes.workspace.rules import Finding
 _ANCHOR_LINE = re.compile(r"\s*<a\s[^>]*>\s*</a>\s*")
 _PLAN_WORDS = re.compile(
     r"`[^`]*`|\]\([^)\s]*\)"
-    r"|(?P<word>(?i:\b(?:will|shall|going to|plan(?:s|ned)? to|propos(?:e|es|ed|al)|we (?:should|could|would))\b)"
+    r"|(?P<word>(?i:\b(?:will|shall|going to|plan(?:s|ned)? to|propos(?:e|es|ed|al)"
+    r"|we (?:should|could|would))\b)"
     r"|\b(?:TODO|TBD)\b|(?<=[-*+] )\[ \]|将会|将要|打算|计划|拟(?=[将在采])|提议|建议|本提案)"
 )
 

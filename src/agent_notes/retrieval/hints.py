@@ -63,6 +63,9 @@ def already_rejected(note: Note) -> Iterator[Finding]:
         earlier = notes.read(note.snapshot, hit.path)
         if earlier and hit.passage:
             line, text = excerpts.of_rejection(earlier, hit.passage)
-            link = destinations.spell(destinations.relative(note.path, hit.path))
-            message = f"this may have been rejected before: “{shortened(text, 200)}”; read {link}, and link to it if this differs"
+            link = destinations.between(note.path, hit.path)
+            message = (
+                f"this may have been rejected before: “{shortened(text, 200)}”; "
+                f"read {link}, and link to it if this differs"
+            )
             yield Finding(span, message, related=Related(hit.path, earlier.document.line_span(line), text))

@@ -23,9 +23,9 @@ _STOP_WORDS = frozenset(
         """
         a about after all also an and any are as at be because been before being between both but by can could
         d did do does don each for from had has have how i if in into is it its just let ll m may me more most
-        my no nor not now of off on once one only or other our out over own re s same should so some such t than
-        that the their them then there these they this those through to too under until up us ve very was we
-        were what when where which while who why will with would you your
+        my no nor not now of off on once one only or other our out over own re s same should so some such t
+        than that the their them then there these they this those through to too under until up us ve very
+        was we were what when where which while who why will with would you your
         """,
     )
 )

@@ -50,7 +50,8 @@ def reindex(draft: Draft, *, with_next: bool | None = None) -> None:
                 draft.edit(item.build.document.path, [index.filled(files)])
         elif item.build and files:
             raise Refused(
-                f"{item.build.document.path} has lost its index's markers; {indexes.how_to_restore(indexes.BUILD)}"
+                f"{item.build.document.path} has lost its index's markers; "
+                f"{indexes.how_to_restore(indexes.BUILD)}"
             )
 
 
@@ -153,7 +154,8 @@ def set_status(draft: Draft, item: Item, status: str, kind: str | None, now: dat
     for sheet in sheets:
         if status == "ready" and (questions := sheet.unchecked("Open Questions")):
             raise Refused(
-                f"the plan has open questions; answer and tick them first:{listing([it for _, it in questions])}"
+                "the plan has open questions; "
+                f"answer and tick them first:{listing([it for _, it in questions])}"
             )
         if sheet.get("status") != status:
             draft.edit(sheet.document.path, [front_matter.setting(sheet.document.lines, "status", status)])
@@ -194,7 +196,8 @@ def archive(draft: Draft, item: Item) -> str:
     status = items.read(draft.snapshot, item.folder).status
     if status not in items.FINISHED:
         raise Refused(
-            f"{item.name} is {status or 'without a status'}; only an item that is done or cancelled is archived. Add --status done"
+            f"{item.name} is {status or 'without a status'}; "
+            "only an item that is done or cancelled is archived. Add --status done"
         )
     moved = f"{items.ARCHIVE}/{item.name}"
     draft.move_folder(item.folder, moved)

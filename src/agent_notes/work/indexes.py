@@ -77,7 +77,7 @@ def statuses(item: Item) -> str:
 
 
 def summary(item: Item, *, exact_headings: bool = False) -> str:
-    """The original finds only a heading that is spelled exactly, and so misses its own `Context (Optional)`."""
+    """The original finds only an exact heading, and so misses its own `Context (Optional)`."""
     for sheet, name in ((item.build, "Context"), (item.plan, "Summary")):
         heading = sheet and sheet.document.section_named(name)
         if sheet and heading and (heading.title == name or not exact_headings):

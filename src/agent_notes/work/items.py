@@ -121,7 +121,8 @@ def find(snapshot: Snapshot, wanted: str) -> Item:
     matches = [it for it in matches if part == it.name.partition("-")[2]] or matches
     if len(matches) > 1:
         raise Refused(
-            f"`{wanted}` matches {len(matches)} items; name one of them:{listing([it.name for it in matches])}"
+            f"`{wanted}` matches {len(matches)} items; "
+            f"name one of them:{listing([it.name for it in matches])}"
         )
     if not matches:
         is_archived = part and any(

@@ -50,7 +50,8 @@ def migrate(draft: Draft, new_id: Callable[[], str], now: datetime.datetime) -> 
             f"{count(len(draft.kept), 'PRD')} stayed behind, being finished or migrated before."
         )
     draft.advice.append(
-        f"Nothing in {OLD}/ was changed. Move any loose to-dos to {items.TODO}, and delete it when you are ready."
+        f"Nothing in {OLD}/ was changed. Move any loose to-dos to {items.TODO}, "
+        "and delete it when you are ready."
     )
     return len(prds) - len(draft.kept)
 
@@ -170,7 +171,7 @@ def _list_specs(draft: Draft) -> None:
     ]
     if specs:
         links = (
-            f"- [{escaping.literal(paths.name(it))}]({destinations.spell(destinations.relative(items.README, it))})"
+            f"- [{escaping.literal(paths.name(it))}]({destinations.between(items.README, it)})"
             for it in specs
         )
         draft.edit(items.README, [readme.appending(None, "\n".join(["## Specs\n", *links]))])

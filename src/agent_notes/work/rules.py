@@ -167,7 +167,10 @@ def open_questions(project: Project) -> Iterator[Finding]:
             and sheet.get("status") == "ready"
             and (found := sheet.unchecked("Open Questions"))
         ):
-            message = f"this plan is ready, but line {found[0][0] + 1} is an open question; tick it, or go back to `draft`"
+            message = (
+                f"this plan is ready, but line {found[0][0] + 1} is an open question; "
+                "tick it, or go back to `draft`"
+            )
             yield _at(sheet, "status", message, "draft")
 
 

@@ -86,7 +86,7 @@ class Dialect(Struct, frozen=True, rename="kebab", dict=True):
         return line.startswith(self.status_label.rstrip())
 
     def is_header_line(self, line: str) -> bool:
-        """Whether `line` is one of the extra lines allowed around the status. In their patterns `*` is wild."""
+        """Whether `line` is an extra line allowed around the status. In the patterns `*` is wild."""
         return any(re.match(".*".join(map(re.escape, it.split("*"))), line) for it in self.header_lines)
 
     def spellings(self, section: str) -> Names:

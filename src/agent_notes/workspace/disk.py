@@ -83,7 +83,7 @@ class Disk:
         return [path for path, it in self._folders.items() if isinstance(it, dict) and name in it]
 
     def changes(self) -> Iterator[str | None]:
-        """Looks at all that was read so far, and yields each path that differs now, or None for one that does not."""
+        """For each path read so far, yields the path if it differs now, and None if it does not."""
         for path, known in list(self._signatures.items()):
             same = known == _signature(_status(self.full(path))) or self._reads_the_same(path)
             if not same:

@@ -97,7 +97,7 @@ def unchanged(root: str, folder: str) -> frozenset[str] | None:
 
 
 def history(root: str, folder: str) -> list[tuple[str, int, list[str]]]:
-    """The commits that changed `folder`, newest first, each with its author's time and the files it changed."""
+    """The commits that changed `folder`, newest first, each with its author's time and its files."""
     flags = ["--format=%x01%H %at", "--name-only", "--relative", "--no-show-signature", "-z"]
     commits = []
     for record in os.fsdecode(run(root, "log", *flags, "--", folder) or b"").split("\x01")[1:]:

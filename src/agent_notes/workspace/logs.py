@@ -21,7 +21,7 @@ class Entry(NamedTuple):
 
 
 def words(lines: Sequence[str]) -> str:
-    """Text as it is compared with its past. Spacing may change, and a move may repair a link or a citation."""
+    """Text as it is compared with its past. Spacing may change, and a move may repair a link."""
     return _MAY_CHANGE.sub("", "\n".join(lines))
 
 
@@ -64,7 +64,10 @@ def broken(
             continue
         if document and (lost := _lost(known, read(document))):
             line = next((it.line for it in read(document) if it.title == lost.title), 0)
-            message = f"the entry `{lost.title}` was edited or removed since {since}; restore it, and add a new entry"
+            message = (
+                f"the entry `{lost.title}` was edited or removed since {since}; "
+                "restore it, and add a new entry"
+            )
             yield Finding(document.line_span(line), message, key=lost.title, path=path)
         elif not snapshot.layout.entry(path):
             moved = (snapshot.document(it) for it in snapshot.layout.files(folder) if it.endswith(f"/{name}"))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
+
 from hosts.dsh.harness import RELEASES, Dsh, Web, copy_repository, program, publish, run
 from hosts.dsh.model import Model
 from hosts.dsh.samples import write_notes

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+
 from hosts.dsh.harness import PACKAGE, REPO, Dsh, program, run
 from hosts.dsh.samples import BROKEN, SEALED
 

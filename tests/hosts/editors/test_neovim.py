@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
+
 from hosts.editors import project
 from hosts.editors.project import (
     CACHE,

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
+
 from hosts.editors import project, vscode
 from hosts.editors.project import (
     CACHE,
@@ -21,7 +23,6 @@ from hosts.editors.project import (
     eventually,
 )
 from hosts.editors.vscode import Window
-from playwright.sync_api import expect
 
 
 class TestTrusted:

@@ -10,8 +10,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
-from hosts.editors import project
 from playwright.sync_api import Locator, Page, expect, sync_playwright
+
+from hosts.editors import project
 
 SETTINGS = {
     "chat.disableAIFeatures": True,

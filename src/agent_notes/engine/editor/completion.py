@@ -74,7 +74,7 @@ def _links(snapshot: Snapshot, source: str, span: Span, typed: str, enclosed: bo
     for entry in directory.matching(snapshot, unquote(typed)):
         edition = entry.edition(language)
         if edition.path != source:
-            relative = destinations.spell(destinations.relative(source, edition.path), enclosed=enclosed)
+            relative = destinations.between(source, edition.path, enclosed=enclosed)
             yield Item(Kind.FILE, edition.title, entry.standing or edition.path, Edit(span, relative), typed)
 
 

@@ -91,7 +91,7 @@ def _standing(note: Note) -> Iterator[str]:
 
 
 def references(snapshot: Snapshot, document: Document, at: Span) -> list[Location]:
-    """On a link, all links like it; on a heading, links to it; elsewhere, all that links to or cites the file."""
+    """On a link, all links like it; on a heading, links to it; elsewhere, those to the file."""
     target, fragment = document.path, ""
     if link := link_at(document, at):
         target, fragment = snapshot.layout.real(targets.target(document.path, link)), link.fragment

@@ -58,7 +58,7 @@ class Session:
         return file.data if isinstance(file, Document) else None
 
     def _bytes(self, path: str) -> bytes | None:
-        """What saving the buffer would write. None if the file was removed from under an unmodified buffer."""
+        """What saving would write. None if the file was removed from under an unmodified buffer."""
         saved, data = self._saved(path), self._buffers[path].encode(errors="replace")
         if saved is None:
             return None if path in self._unmodified else data

@@ -23,7 +23,8 @@ class Resume(Request):
 
 
 class Doctor(Request):
-    """Survey the anchored projects: their age, and which are due for promotion, distilling, a banner or the archive."""
+    """Survey the anchored projects: their age, and which are due for promotion, distilling,
+    a banner or the archive."""
 
     name = "anchor-doctor"
     group: ClassVar[str] = "anchors"

@@ -29,7 +29,7 @@ class Context(Struct, frozen=True):
     parent: str | None = None
     inherited: int | None = None
     other_events: list[dict[str, Any]] | None = None
-    """The log of the conversation that an answer's `needs` named: empty if that is gone, None until asked for."""
+    """The log of the conversation that an answer's `needs` named. Empty if that is gone."""
 
 
 class LaneRequest(Request, kw_only=True):
@@ -40,12 +40,16 @@ class LaneRequest(Request, kw_only=True):
         try:
             return self.answer(Conversation(root, self.context.session))
         except NotConfirmed:
-            text = "Lanes are not set up here. The user must first choose their folder, in the Notes panel or with `an lane folder`."
+            text = (
+                "Lanes are not set up here. The user must first choose their folder, "
+                "in the Notes panel or with `an lane folder`."
+            )
             return Answer(False, text, {"code": "setup", "suggested": f"{root}/{folder.SUGGESTED}"})
         except Stale as stale:
             text = bounded(
                 [
-                    f"Nothing was written: the lane has changed, and is now at version {stale.current.version}. The note says:"
+                    "Nothing was written: the lane has changed, "
+                    f"and is now at version {stale.current.version}. The note says:"
                 ],
                 [stale.current.text],
             )
@@ -59,11 +63,12 @@ class LaneRequest(Request, kw_only=True):
             transcript.messages(self.context.events), session
         ):
             raise Refused(
-                f"{session} is another conversation. It can be read only when the user's current message names that id"
+                f"{session} is another conversation. "
+                "It can be read only when the user's current message names that id"
             )
 
     def find_source(self, conversation: Conversation, key: str, width: int, *, by_user: bool) -> Answer:
-        """A fork holds the messages that it inherited, so the other conversation is opened only for the rest."""
+        """A fork holds the messages it inherited, so another conversation is opened only for the rest."""
         anchor, found = conversation.note(key).source, conversation.source(key, self.context.events, width)
         is_elsewhere = anchor and anchor["sessionId"] != conversation.session
         is_inherited = anchor and "messageId" in anchor and found.status != "unavailable"

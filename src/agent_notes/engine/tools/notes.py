@@ -95,7 +95,10 @@ class New(Request):
     note_class: Annotated[
         str,
         Meta(
-            description="feature, bug-fix, simplification, architecture, process or testing, unless the project has its own."
+            description=(
+                "feature, bug-fix, simplification, architecture, "
+                "process or testing, unless the project has its own."
+            )
         ),
     ] = field(default="", name="class")
     lifecycle: Annotated[
@@ -166,7 +169,8 @@ class Move(Request):
 
 
 class Fix(Request):
-    """Apply the fixes that change no meaning: join wrapped paragraphs, mend headers, and repair links to moved notes."""
+    """Apply the fixes that change no meaning: join wrapped paragraphs, mend headers,
+    and repair links to moved notes."""
 
     name = "notes-fix"
     paths: Paths = ()

@@ -16,7 +16,8 @@ class WorkRequest(Request):
 
 
 class List(WorkRequest):
-    """List the open work items and up to three candidates to take up. Let the user choose; never choose for them."""
+    """List the open work items and up to three candidates to take up.
+    Let the user choose; never choose for them."""
 
     name = "work-list"
     read_only = True
@@ -49,7 +50,8 @@ class Create(WorkRequest):
 
 
 class Status(WorkRequest):
-    """Set a work item's status. A plan is draft or ready, a build todo, in_progress or blocked, and both done or cancelled."""
+    """Set a work item's status. A plan is draft or ready, a build todo, in_progress or blocked,
+    and both done or cancelled."""
 
     name = "work-status"
     item: ItemName
