@@ -74,16 +74,23 @@ def locked(root: str) -> Iterator[None]:
         raise Refused("another `an` command is still writing to this project; try again") from None
     except OSError as error:
         raise Refused(f"cannot write in {root}: {error.strerror}") from None
-    try:
+    with contextlib.ExitStack() as leaving:  # Last in, first out.
+        leaving.callback(_remove_if_empty, folder)
+        leaving.callback(lock.release)
+        leaving.callback(_tidy, root)
         yield
-    finally:
-        finished = not os.path.lexists(os.path.join(root, PATH))
-        for name in (_TEMPORARY, ".gitignore", "lock") if finished else ():
-            with contextlib.suppress(OSError):
-                os.unlink(os.path.join(folder, name))
-        lock.release()
+
+
+def _tidy(root: str) -> None:
+    finished = not os.path.lexists(os.path.join(root, PATH))
+    for name in (_TEMPORARY, ".gitignore", "lock") if finished else ():
         with contextlib.suppress(OSError):
-            os.rmdir(folder)
+            os.unlink(os.path.join(root, FOLDER, name))
+
+
+def _remove_if_empty(folder: str) -> None:
+    with contextlib.suppress(OSError):
+        os.rmdir(folder)
 
 
 def apply(root: str, change: Change, request: str) -> None:
@@ -197,8 +204,7 @@ def _roll_forward(root: str, journal: Journal) -> None:
         for old, new in reversed(journal.folders):
             if new:
                 os.makedirs(_full(root, new), exist_ok=True)
-            with contextlib.suppress(OSError):
-                os.rmdir(_full(root, old))
+            _remove_if_empty(_full(root, old))
         for folder in set(map(paths.parent, journal.paths())):
             _sync_folder(os.path.join(root, folder))
         os.unlink(os.path.join(root, PATH))

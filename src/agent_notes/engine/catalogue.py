@@ -69,12 +69,36 @@ class RuleDoc(Struct, frozen=True):
     """Markdown, with an example."""
 
 
+# No gate reports these, so they cannot be selected or switched off. But users meet their ids.
+_NOTICES: dict[str, tuple[Severity, str]] = {
+    "refs/unrepaired": (
+        "warning",
+        "After a move or a deletion, something still names the old path.\n\n"
+        "A command rewrites only links and citations of notes. It lists any other mention under `review`,\n"
+        "since only you know whether that means the file. `an verify` does not report these.\n\n"
+        "    lint docs/old    in a Makefile, after `an move docs/old guide`",
+    ),
+    "input/settings": (
+        "error",
+        "The settings or the baseline cannot be read.\n\n"
+        "No verdict is known until the file is mended, so an editor shows only this, and a command exits\n"
+        "with 2.\n\n"
+        "    exlude = []    wrong\n"
+        "    exclude = []   right",
+    ),
+}
+
+
 def explain(rule: str | None = None) -> list[RuleDoc]:
     """The documentation of one rule, of a gate's rules, or of all."""
-    check_names([rule] if rule is not None else [])
-    chosen = [it for it in _rules().values() if rule in (None, it.id, it.gate)]
-    chosen.sort(key=lambda it: GATES.index(it.gate))
-    return [RuleDoc(it.id, it.severity, it.summary, it.doc) for it in chosen]
+    check_names([] if rule is None or rule in _NOTICES else [rule])
+    known = {it.id: (it.severity, it.doc) for it in _rules().values()} | _NOTICES
+    return [
+        RuleDoc(id, level, text.partition("\n")[0], text)
+        for gate in GATES
+        for id, (level, text) in known.items()
+        if id.startswith(f"{gate}/") and rule in (None, id, gate)
+    ]
 
 
 def names() -> list[str]:

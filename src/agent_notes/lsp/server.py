@@ -91,6 +91,10 @@ class NotesServer(LanguageServer):
         if found := self._documents.pop(uri, None):
             found[0].closed(found[1])
 
+    def poll_soon(self) -> None:
+        for project in self.projects.values():
+            project.poll_soon()
+
 
 def _fs_path(uri: str) -> str | None:
     path = to_fs_path(uri) if uri.startswith("file:") else None
@@ -141,10 +145,12 @@ def register(server: NotesServer) -> None:
         server.closed(params.text_document.uri)
 
     @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
+    def did_save(params: types.DidSaveTextDocumentParams) -> None:
+        server.poll_soon()
+
     @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
-    def disk_changed(params: object) -> None:
-        for project in server.projects.values():
-            project.poll_soon()
+    def files_changed(params: types.DidChangeWatchedFilesParams) -> None:
+        server.poll_soon()
 
     @server.feature(MALFORMED)
     def malformed(method: str) -> None:

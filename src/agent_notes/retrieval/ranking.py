@@ -85,19 +85,24 @@ def rejections(
     for group in (yield from _by_script(snapshot, lifecycles, fork=fork)) if query else ():
         wholes, passages, members = _Texts(query), _Texts(query), []
         for path, place, entry in group:
-            members.append(
-                (path, place, wholes.add(entry.whole), {passages.add(it.bag): it for it in entry.passages})
-            )
+            own = {passages.add(it.bag): it for it in entry.passages}
+            members.append((path, place, entry, wholes.add(entry.whole), own))
             yield
         scale = _PAIRS_PER_WORD if group[0][2].is_chinese and terms.is_chinese(text) else 1
         whole_scores = yield from wholes.scores(scale * _FEWEST_TERMS)
         passage_scores = yield from passages.scores(scale * _FEWEST_TERMS)
-        for path, place, whole, own in members:
+        for path, place, entry, whole, own in members:
             if own and passage_scores[best := max(own, key=passage_scores.__getitem__)]:
-                hits.append(
-                    Hit(scale * (whole_scores[whole] + passage_scores[best]) / 2, path, place, own[best])
-                )
+                score = scale * (whole_scores[whole] + passage_scores[best]) / 2
+                hits.append(Hit(score, path, place, _to_quote(entry, own[best], query)))
     return best_of_each(hits)
+
+
+def _to_quote(entry: index.Entry, best: Passage, query: frozenset[int]) -> Passage:
+    """A rejected note's own verdict, unless one of its alternatives matched by more than the note's title."""
+    verdict = entry.passages[0]
+    by_title_alone = verdict.start == 0 and best.bag.among(query).keys() == entry.title.among(query).keys()
+    return verdict if by_title_alone else best
 
 
 def topics(

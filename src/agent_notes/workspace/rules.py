@@ -64,10 +64,6 @@ class Rule(Struct, Generic[S], frozen=True):
     def doc(self) -> str:
         return inspect.getdoc(self.check) or ""
 
-    @property
-    def summary(self) -> str:
-        return self.doc.partition("\n")[0]
-
 
 class Rules(Generic[S]):
     """Rules that share a subject. Use `rule` as a decorator to add one."""
