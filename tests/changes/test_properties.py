@@ -1,0 +1,59 @@
+import contextlib
+import re
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import agent_notes
+from drivers import markdown
+from drivers.checks import FORMS, scratch
+from drivers.notes import PROPOSED, chinese_proposal, proposal, translation_of
+
+NOTES = range(3)
+STEPS = {
+    "promote": lambda root, path: agent_notes.promote(root, [path]),
+    "reject": lambda root, path: agent_notes.reject(root, path, "it lost"),
+    "archive": lambda root, path: agent_notes.archive(root, [path]),
+    "reclassify": lambda root, path: agent_notes.move(root, path, path.replace("feature", "process")),
+    "rename": lambda root, path: agent_notes.move(root, path, path.replace("-topic", "-新 (name)-topic")),
+}
+LINKS = st.lists(st.tuples(st.sampled_from(NOTES), st.sampled_from(["", "#proposal", "#risks"])), max_size=3)
+
+
+def prose(project):
+    """The words of every body, less the destinations, which a move rewrites."""
+    pages = (data.decode() for path, data in project.files().items() if path.endswith(".md"))
+    lines = (
+        line for page in pages for line in page.splitlines()[3:] if not line.startswith(("#", "Archived"))
+    )
+    return sorted(re.sub(r"\]\(\S*\)", "]", line) for line in lines if line)
+
+
+@settings(max_examples=settings().max_examples // 3)
+@given(
+    links=st.lists(LINKS, min_size=len(NOTES), max_size=len(NOTES)),
+    steps=st.lists(st.tuples(st.sampled_from(list(STEPS)), st.sampled_from(NOTES)), min_size=2, max_size=8),
+    saved=st.sampled_from(FORMS),
+)
+def test_any_sequence_of_transitions_leaves_no_error_and_loses_no_text(links, steps, saved):
+    with scratch() as project:
+        for number, own in enumerate(links):
+            path = PROPOSED.replace("cache", f"topic{number}")
+            idea = " ".join(f"[a](2026-03-01-topic{other}.md{fragment})" for other, fragment in own)
+            project.write(path, saved(proposal(idea=f"Idea {number}. {idea}")))
+            project.write(translation_of(path), saved(chinese_proposal()))
+            agent_notes.pair(project.root, [path])
+        before = prose(project)
+        for name, number in steps:
+            with contextlib.suppress(agent_notes.Refused):
+                STEPS[name](project.root, project.one(f".agents/notes/*/*/*topic{number}.md"))
+            assert project.errors() == []
+        assert prose(project) == before
+
+
+@given(text=markdown.documents, saved=st.sampled_from(FORMS))
+def test_fix_settles_in_one_run_and_keeps_the_rendered_text(text, saved):
+    with scratch() as project:
+        agent_notes.fix(project.write("docs/a.md", saved(text)).root)
+        assert markdown.rendered(project.read("docs/a.md").removeprefix("\ufeff")) == markdown.rendered(text)
+        assert not any(it.fixable for it in project.violations())

@@ -1,0 +1,171 @@
+"""An editor, played by pytest-lsp's client against a real `an lsp` process."""
+
+import asyncio
+import contextlib
+from pathlib import Path
+from urllib.parse import unquote, urlparse
+
+import pytest_lsp
+from lsprotocol import types
+
+from drivers.project import AN
+
+PROFILES = ("neovim", "visual_studio_code")
+PATIENCE = 60
+
+
+class Editor:
+    """Its buffers are saved as soon as a workspace edit has changed them."""
+
+    def __init__(self, client, project):
+        self.client, self.project = client, project
+        self.buffers, self.version, self.codec = {}, 0, "utf-16-le"
+
+    def uri(self, path):
+        return (self.project / path).as_uri()
+
+    def path(self, uri):
+        return Path(unquote(urlparse(uri).path)).relative_to(self.project.root).as_posix()
+
+    def document(self, path):
+        return types.TextDocumentIdentifier(self.uri(path))
+
+    def open(self, path, text=None):
+        self.buffers[path] = self.project.read(path) if text is None else text
+        item = types.TextDocumentItem(self.uri(path), "markdown", self.version, self.buffers[path])
+        self.client.text_document_did_open(types.DidOpenTextDocumentParams(item))
+
+    def type(self, path, text):
+        self.buffers[path], self.version = text, self.version + 1
+        document = types.VersionedTextDocumentIdentifier(self.version, self.uri(path))
+        change = types.TextDocumentContentChangeWholeDocument(text)
+        self.client.text_document_did_change(types.DidChangeTextDocumentParams(document, [change]))
+
+    def close(self, path):
+        del self.buffers[path]
+        self.client.text_document_did_close(types.DidCloseTextDocumentParams(self.document(path)))
+
+    def saved(self):
+        """Tells the server to look at the disk now."""
+        self.client.workspace_did_change_watched_files(types.DidChangeWatchedFilesParams([]))
+        self.client.text_document_did_save(types.DidSaveTextDocumentParams(self.document("README.md")))
+
+    def position(self, path, after):
+        """The place just after the first `after` in an open file."""
+        text = self.buffers[path]
+        *above, line = text[: text.index(after) + len(after)].split("\n")
+        return types.Position(len(above), len(line.encode(self.codec)) // len("a".encode(self.codec)))
+
+    def at(self, path, after):
+        return {"text_document": self.document(path), "position": self.position(path, after)}
+
+    def shown(self, *, hints=False):
+        """The diagnostics on screen, by path."""
+        found = {
+            uri: [it for it in items if hints is (it.severity == types.DiagnosticSeverity.Hint)]
+            for uri, items in self.client.diagnostics.items()
+        }
+        return {self.path(uri): items for uri, items in found.items() if items}
+
+    def rules(self, **options):
+        return {path: [it.code for it in items] for path, items in self.shown(**options).items()}
+
+    async def sees(self, expected, **options):
+        await until(lambda: self.rules(**options) == expected)
+        assert self.rules(**options) == expected
+
+    async def agrees_with_verify(self):
+        def shown():
+            return sorted(
+                (path, it.range.start.line + 1, it.code, it.message)
+                for path, items in self.shown().items()
+                for it in items
+            )
+
+        expected = sorted((it.path, it.line, it.rule, it.message) for it in self.project.violations())
+        await until(lambda: shown() == expected)
+        assert shown() == expected
+
+    async def actions(self, path, after, only=None):
+        place = types.Range(self.position(path, after), self.position(path, after))
+        params = types.CodeActionParams(self.document(path), place, types.CodeActionContext([], only))
+        return {it.title: it for it in await self.client.text_document_code_action_async(params)}
+
+    async def run(self, action):
+        if action.data:
+            action = await self.client.code_action_resolve_async(action)
+        if action.edit:
+            self.apply(action.edit)
+        if action.command:
+            await self.command(action.command.command, *action.command.arguments)
+
+    async def command(self, name, *arguments):
+        return await self.client.workspace_execute_command_async(types.ExecuteCommandParams(name, arguments))
+
+    def apply(self, edit):
+        for change in edit.document_changes:
+            match change:
+                case types.TextDocumentEdit():
+                    self.edit(self.path(change.text_document.uri), change.edits)
+                case types.CreateFile():
+                    self.project.write(self.path(change.uri), "")
+                case types.DeleteFile():
+                    (self.project / self.path(change.uri)).unlink()
+                case types.RenameFile():
+                    old, new = self.path(change.old_uri), self.path(change.new_uri)
+                    (self.project / old).rename(self.project / new)
+                    if old in self.buffers:
+                        self.close(old)
+                        self.open(new)
+
+    def edit(self, path, edits):
+        text = self.buffers[path] if path in self.buffers else self.project.read(path)
+        lines, unit = [it.encode(self.codec) for it in text.split("\n")], len("a".encode(self.codec))
+
+        def offset(position):
+            return sum(len(it) + unit for it in lines[: position.line]) + position.character * unit
+
+        data = text.encode(self.codec)
+        for it in sorted(edits, key=lambda it: offset(it.range.start), reverse=True):
+            data = (
+                data[: offset(it.range.start)] + it.new_text.encode(self.codec) + data[offset(it.range.end) :]
+            )
+        self.project.write(path, data.decode(self.codec))
+        if path in self.buffers:
+            self.type(path, data.decode(self.codec))
+
+
+async def until(condition):
+    """Waits for what the server pushes. The caller asserts, so that a failure shows the values."""
+    for _ in range(PATIENCE * 50):
+        if condition():
+            return
+        await asyncio.sleep(0.02)
+
+
+@contextlib.asynccontextmanager
+async def editing(project, profile="visual_studio_code", *, encoding=None, folders=("",)):
+    client = pytest_lsp.make_test_lsp_client()
+    editor = Editor(client, project)
+
+    @client.feature(types.WORKSPACE_APPLY_EDIT)
+    def apply_edit(params):
+        editor.apply(params.edit)
+        return types.ApplyWorkspaceEditResult(applied=True)
+
+    capabilities = pytest_lsp.client_capabilities(profile)
+    if encoding:
+        capabilities.general = types.GeneralClientCapabilities(position_encodings=[encoding])
+    await client.start_io(*AN, "lsp", "--stdio")
+    try:
+        workspace = [types.WorkspaceFolder(editor.uri(it), it) for it in folders]
+        result = await client.initialize_session(
+            types.InitializeParams(capabilities, workspace_folders=workspace)
+        )
+        editor.codec = {"utf-8": "utf-8", "utf-16": "utf-16-le", "utf-32": "utf-32-le"}[
+            result.capabilities.position_encoding
+        ]
+        yield editor
+    finally:
+        await asyncio.wait_for(client.shutdown_session(), PATIENCE)
+        await client.stop()

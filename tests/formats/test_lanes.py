@@ -1,0 +1,202 @@
+import json
+import os
+import subprocess
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import agent_notes
+from agent_notes import Conversation
+from agent_notes.lanes import blocks
+from drivers.checks import refused, scratch
+from drivers.project import AN
+
+PARENT, CHILD = "session-0001", "session-0002"
+LANE = f"notes/deferred_work/{PARENT}.md"
+
+FOREIGN = f"""\
+Free text, kept.
+--- dsh-note v1 begin
+dsh-meta host: codex
+dsh-meta item-key: ik-a
+dsh-meta kind: source-aware
+dsh-meta origin: {PARENT}
+dsh-meta snapshot-length: 3
+dsh-meta comment-length: 4
+dsh-meta source-payload: {{"sessionId":"{PARENT}","messageId":"m-1"}}
+--- dsh-body
+用😀字note
+--- dsh-note v1 end
+
+--- dsh-note v1 begin
+dsh-meta kind: source-independent
+dsh-meta origin: {PARENT}
+dsh-meta body-length: 2
+--- dsh-body
+The length is wrong.
+--- dsh-note v1 end
+"""
+
+texts = st.lists(
+    st.one_of(st.text(max_size=5), st.sampled_from([*FOREIGN.splitlines(keepends=True), "\r\n"]))
+).map("".join)
+written_blocks = st.builds(
+    lambda text, quote: f"\n{blocks.new(PARENT, 'ik-b', text, quote, 'm-1').written()}\n",
+    texts,
+    st.none() | texts,
+)
+lane_files = st.lists(texts | written_blocks, max_size=5).map("".join)
+
+
+def said(seq, role, text):
+    message = {"id": f"m-{seq}", "content": [{"type": "text", "text": text}]}
+    return {
+        "seq": seq,
+        "type": f"{role}/message",
+        "data": message if role == "user" else {"message": message},
+    }
+
+
+EVENTS = [said(0, "user", "Hello"), said(1, "assistant", "Use **WAL** mode"), said(2, "user", "And NFS?")]
+
+
+@pytest.fixture
+def lanes(project):
+    agent_notes.lanes_folder(project.root, "notes")
+    return Conversation(project.root, PARENT)
+
+
+@given(lane_files)
+def test_any_lane_file_round_trips(text):
+    assert blocks.join(blocks.parse(text)) == text
+
+
+@given(texts.filter(str.strip), st.none() | texts.filter(str.strip))
+def test_any_text_stays_text_and_deleting_its_note_restores_the_file(text, quote):
+    with scratch() as project:
+        conversation = Conversation(project.write(LANE, FOREIGN).root, PARENT, directory="notes")
+        note = conversation.add("deferred_work", text, quote=quote, message_id=quote and "m-1").note
+        assert (note.text, note.snapshot, len(conversation.notes())) == (text, quote, 4)
+        conversation.delete(note.key)
+        assert project.read(LANE) == FOREIGN
+
+
+def test_a_new_note_has_the_originals_bytes(project, lanes):
+    key = lanes.add("L2", "check NFS", quote="use WAL", message_id="m-7").note.key
+    meta = ["kind: source-aware", f"origin: {PARENT}", "snapshot-length: 7", "comment-length: 9"]
+    meta += [f'source-payload: {{"sessionId":"{PARENT}","messageId":"m-7"}}', f"item-key: {key}"]
+    lines = [blocks.BEGIN, *(f"dsh-meta {it}" for it in meta), blocks.BODY, "use WALcheck NFS", blocks.END]
+    assert project.read(LANE) == "\n".join(lines)
+
+
+@pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
+def test_an_edit_changes_the_text_and_its_length_alone(project, lanes, saved):
+    project.write(LANE, saved(FOREIGN))
+    assert [it.kind for it in lanes.notes()] == ["legacy", "source-aware", "opaque-structured"]
+    lanes.edit("ik-a", "a\nb", lanes.note("ik-a").version)
+    assert project.read(LANE) == saved(FOREIGN.replace("字note", "字a\nb").replace("length: 4", "length: 3"))
+
+
+def test_the_commands(project):
+    def lane(*arguments, **options):
+        return project.json("lane", *arguments, "--session", PARENT, **options)
+
+    assert "an lane folder" in project.an("lane", "list", "--session", PARENT, status=2).stderr
+    project.an("lane", "folder", "notes")
+    note = lane("add", "deferred_work", "-", stdin="Try <b>WAL</b>")["note"]
+    lane("edit", note["key"], "Try WAL", "--version", note["version"])
+    stale = project.an(
+        "lane", "edit", note["key"], "x", "--version", note["version"], "--session", PARENT, status=1
+    )
+    assert stale.stderr.endswith("Try WAL\n")
+    lane("close", note["key"])
+    assert [(it["lane"], it["closed"]) for it in lane("search", "wal")["notes"]] == [("deferred_work", True)]
+    assert "only the user" in project.an("lane", "delete", note["key"], "--session", PARENT, status=1).stderr
+    lane("delete", note["key"], "--yes")
+    assert lane("list") == {"notes": []}
+
+
+def test_a_source_is_found_or_reported_and_never_guessed(lanes):
+    key = lanes.add("L3", "", quote="WAL mode", message_id="m-1").note.key
+    found = lanes.source(key, EVENTS)
+    assert (found.status, found.before[0].text, found.after[0].text) == ("exact", "Hello", "And NFS?")
+    assert lanes.source(key, [said(5, "assistant", "Use WAL mode")]).status == "unavailable"
+
+
+def test_carry_leaves_behind_what_the_fork_never_saw_and_the_copies_live_apart(project, lanes):
+    early = lanes.add("L2", "early", quote="WAL", message_id="m-1").note
+    lanes.add("L2", "late", quote="NFS", message_id="m-2")
+    lanes.add("L2", "unsourced")
+    lanes.add("L3", "not chosen")
+    child = Conversation(project.root, CHILD)
+    child.add("L2", "own")
+    with refused(project, "merge, keep or replace"):
+        child.carry(["L2"], PARENT, 2, EVENTS)
+    child.carry(["L2"], PARENT, 2, EVENTS, conflict="merge")
+    copy, *_ = child.notes()
+    assert [it.text for it in child.notes()] == ["early", "unsourced", "own"]
+    assert (copy.key != early.key, copy.origin, copy.source) == (True, PARENT, early.source)
+    child.edit(copy.key, "changed", copy.version)
+    assert lanes.note(early.key).text == "early"
+    assert json.loads(project.read(f"notes/.carry-over/{CHILD}.json"))["status"] == "carried"
+    with refused(project, "only once"):
+        child.carry("all")
+
+
+@pytest.mark.parametrize(("choice", "count"), [("all", 2), ("none", 0)])
+def test_carry_all_or_none(project, lanes, choice, count):
+    for name in ("L1", "L4"):
+        lanes.add(name, "A note")
+    project.an("lane", "carry", choice, "--from", PARENT, "--session", CHILD)
+    assert len(Conversation(project.root, CHILD).notes()) == count
+
+
+@pytest.mark.parametrize(
+    ("lane", "to", "pattern"),
+    [
+        ("L2", None, ".agentprotocol/TODO.md"),
+        ("L2", "work", "**/build.md"),
+        ("L4", None, "**/proposed/*/*.md"),
+    ],
+)
+def test_promotion_keeps_the_provenance_and_closes_the_note(project, lanes, lane, to, pattern):
+    key = lanes.add(
+        lane, "# Try [WAL](gone.md)\nStatus: <script>", quote="use WAL", message_id="m-1"
+    ).note.key
+    lanes.promote(key, to)
+    assert all(it in project.read(project.one(pattern)) for it in (key, PARENT, "m-1", "use WAL"))
+    assert (project.errors(), lanes.note(key).closed) == ([], True)
+
+
+def test_lanes_never_enter_verify_search_or_a_move(project):
+    Conversation(project.root, PARENT, directory="docs/lanes").add(
+        "L3", "zeppelin [a](../../a.md)\n[b](gone.md)"
+    )
+    assert agent_notes.move(project.write("docs/a.md", "").root, "docs/a.md", "docs/b.md").changed == []
+    assert (project.rules(), agent_notes.search(project.root, "zeppelin")) == ([], [])
+
+
+def test_bad_input_is_refused(project, lanes):
+    with refused(project, "not a session id", agent_notes.CannotRun):
+        Conversation(project.root, "../../session")
+    with refused(project, "not a lane", agent_notes.CannotRun):
+        lanes.add("../docs", "A note")
+    with refused(project, "1 MiB"):
+        lanes.add("L1", "中" * 350_000)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs symlinks")
+@pytest.mark.parametrize("link", [LANE, os.path.dirname(LANE)])
+def test_a_symlink_is_refused(project, lanes, tmp_path, link):
+    (project / link).parent.mkdir(exist_ok=True)
+    (project / link).symlink_to(tmp_path / "elsewhere")
+    with refused(project, "symlink"):
+        lanes.add("L2", "A note")
+
+
+def test_twenty_writers_at_once_lose_no_note(project, lanes):
+    command = [*AN, "lane", "add", "L1", "--session", PARENT]
+    writers = [subprocess.Popen([*command, str(n)], cwd=project.root) for n in range(20)]
+    assert [it.wait() for it in writers] == [0] * 20
+    assert sorted(int(it.text) for it in lanes.notes()) == list(range(20))

@@ -1,0 +1,72 @@
+"""A file that cannot be read gets one finding, and the rest is still checked."""
+
+import errno
+import os
+
+import pytest
+
+DEAD = "[a](gone.md)\n"
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs symlinks or FIFOs")
+
+
+def check_one_finding(project, rule):
+    project.write("docs/z.md", DEAD + "\n[b](a.md#anything)\n" * os.path.exists(project / "docs/a.md"))
+    found = [(it.path, it.rule) for it in project.violations()]
+    assert found == [("docs/a.md", rule), ("docs/z.md", "links/missing-file")]
+
+
+@pytest.mark.parametrize(
+    ("content", "rule"),
+    [
+        ("中文".encode("gbk"), "input/encoding"),
+        ("text".encode("utf-16"), "input/encoding"),
+        (b"word " * 900_000, "input/too-large"),
+        (b"\n" * 150_001, "input/too-large"),
+        (b">" * 100_000, "input/too-deep"),
+        (b"- " * 51 + b"x", "input/too-deep"),
+    ],
+    ids=["gbk", "utf-16", "bytes", "lines", "quotes", "lists"],
+)
+def test_content(project, content, rule):
+    check_one_finding(project.write("docs/a.md", content), rule)
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("make", "rule"),
+    [
+        (lambda path: path.symlink_to("nowhere.md"), "input/broken-symlink"),
+        (lambda path: path.symlink_to("a.md"), "input/broken-symlink"),
+        (lambda path: path.symlink_to(__file__), "input/outside-root"),
+        (lambda path: os.mkfifo(path), "input/special-file"),
+    ],
+)
+def test_kind_of_file(project, make, rule):
+    (project / "docs").mkdir()
+    make(project / "docs/a.md")
+    check_one_finding(project, rule)
+
+
+def test_no_permission(project, monkeypatch):
+    real_open = os.open
+
+    def guarded(path, *rest, **options):  # The superuser ignores modes, so the refusal is staged.
+        if str(path).endswith("docs/a.md"):
+            raise PermissionError(errno.EACCES, "Permission denied")
+        return real_open(path, *rest, **options)
+
+    monkeypatch.setattr(os, "open", guarded)
+    check_one_finding(project.write("docs/a.md", ""), "input/unreadable")
+
+
+@posix_only
+def test_a_symlinked_file_is_checked_once_and_a_looping_folder_ends(project):
+    project.write("AGENTS.md", DEAD).write("docs/b.md", "")
+    (project / "CLAUDE.md").symlink_to("AGENTS.md")
+    (project / "docs/again").symlink_to(".")
+    assert [it.path for it in project.violations()] == ["AGENTS.md"]
+
+
+def test_odd_characters_shift_no_position(project):
+    project.write("docs/a.md", "a\x0cb\u2028c\x85d\0 " + DEAD + "\r" + DEAD)
+    assert [(it.line, it.column) for it in project.violations()] == [(1, 14), (3, 5)]

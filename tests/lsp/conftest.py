@@ -1,0 +1,8 @@
+import pytest
+
+from drivers.editor import PROFILES
+
+
+@pytest.fixture(params=PROFILES)
+def profile(request):
+    return request.param
