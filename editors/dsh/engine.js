@@ -83,6 +83,11 @@ export class Engine {
     }
   }
 
+  /** Calls one of the engine's tools, and gives its `{ok, text, data}`. */
+  call(tool, args, options) {
+    return this.json(['tool', 'call', tool], { ...options, input: JSON.stringify(args ?? {}) })
+  }
+
   locate(background) {
     if (this.missedAt !== undefined && (!background || Date.now() - this.missedAt > RETRY_AFTER_MS)) {
       this.search = this.missedAt = undefined

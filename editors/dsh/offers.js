@@ -2,8 +2,13 @@
 import { readJson } from './bundle.js'
 import { unlessAborted } from './engine.js'
 
+const inGroup = group => readJson('editors/dsh/tools.json').tools.filter(tool => tool.group === group)
+
+// Lanes belong to a conversation, so the engine lists them for no workspace.
+const LANE_TOOLS = inGroup('lanes')
+
 /** Offered everywhere, even with no engine, so that a call can say how to install one. */
-export const STANDING_TOOLS = readJson('editors/dsh/tools.json').tools.filter(tool => tool.group === 'notes')
+export const STANDING_TOOLS = [...inGroup('notes'), ...LANE_TOOLS]
 
 export class Offers {
   #answers = new Map()
@@ -29,7 +34,7 @@ export class Offers {
   async #ask(cwd) {
     let tools = STANDING_TOOLS
     try {
-      tools = [...(await this.engine.json(['tool', 'list'], { cwd, background: true })).tools]
+      tools = [...(await this.engine.json(['tool', 'list'], { cwd, background: true })).tools, ...LANE_TOOLS]
     } catch (error) {
       this.logger.warn(error.message)
     }

@@ -35,7 +35,6 @@ export function offerSkills(ctx, offers) {
     .map(name => join(folder, 'skills', name, 'SKILL.md'))
     .filter(existsSync)
     .map(readSkill)
-    .filter(({ group }) => group !== 'lanes')
 
   return ctx.skills.registerProvider(({ invalidate }) => {
     offers.onChange = invalidate

@@ -1,4 +1,5 @@
 // What the model gets: the engine's tools, the skills, and the checks around its edits.
+import { callInConversation } from './conversation.js'
 import { bounded, EngineError, workspaceOf } from './engine.js'
 import { watchEdits } from './hooks.js'
 import { Offers, STANDING_TOOLS } from './offers.js'
@@ -33,8 +34,9 @@ function define(ctx, tool) {
         return { ok: false, text: `${tool.name} changes files, and this conversation is read-only.` }
       }
       try {
-        const options = { cwd: workspaceOf(agent), input: JSON.stringify(args ?? {}), signal }
-        const { ok, text } = await ctx.agentNotes.json(['tool', 'call', tool.name], options)
+        const { ok, text } = await (tool.group === 'lanes'
+          ? callInConversation(ctx, agent?.session.header.id, tool.name, args, signal)
+          : ctx.agentNotes.call(tool.name, args, { cwd: workspaceOf(agent), signal }))
         return { ok, text: bounded(text, MAX_ANSWER_CHARS) }
       } catch (error) {
         if (!(error instanceof EngineError)) throw error

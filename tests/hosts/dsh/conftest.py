@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from hosts.dsh.harness import RELEASES, Dsh, Web, copy_repository, program, publish, run
+from hosts.dsh.harness import RELEASES, Dsh, Web
 from hosts.dsh.model import Model
 from hosts.dsh.samples import write_notes
+from hosts.programs import program, run
 
 
 @pytest.fixture(scope="session")
@@ -16,13 +17,6 @@ def model() -> Iterator[Model]:
     with Model() as server:
         yield server
         server.shutdown()
-
-
-@pytest.fixture(scope="session")
-def bundle_url(tmp_path_factory) -> str:
-    folder = tmp_path_factory.mktemp("bundle")
-    copy_repository(folder)
-    return publish(folder)
 
 
 @pytest.fixture(scope="session", params=RELEASES)

@@ -15,9 +15,9 @@ export function apply(ctx) {
       const run = await ctx.commands.execute(ctx.agents.get(id), line, [], new AbortController().signal)
       return run?.result
     },
-    async prompt({ id, text }) {
+    async prompt({ id, text, messageId }) {
       const agent = ctx.agents.get(id)
-      agent.followup({ id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source: { kind: 'user' } })
+      agent.followup({ id: messageId ?? randomUUID(), role: 'user', content: [{ type: 'text', text }], source: { kind: 'user' } })
       await agent.whenIdle()
       return errors.splice(0)
     },

@@ -8,57 +8,22 @@ import shutil
 import subprocess
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from http.client import HTTPConnection
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from hosts.dsh.model import Call, Model, Turn
+from hosts.programs import TIMEOUT, installed, program, run
 
 HERE = Path(__file__).parent
-REPO = HERE.parents[2]
 PACKAGE = "agent-notes-lsp"
 RELEASES = ("0.1.5rc1", "0.2.1rc2")
+PAGE_RELEASE = "0.1.0-rc.8"
+"""The only build whose web page loads."""
 API_KEY = "key-of-the-scripted-model"
-TIMEOUT = 240
-
-
-def run(*argv: str | Path, **options) -> str:
-    """Run a program that must succeed, and give its stdout."""
-    done = subprocess.run(
-        argv, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8", timeout=TIMEOUT, **options
-    )
-    assert done.returncode == 0, f"{argv} exited with {done.returncode}\n{done.stdout}\n{done.stderr}"
-    return done.stdout
-
-
-def program(name: str) -> str:
-    found = shutil.which(name)
-    assert found, f"{name} is not on PATH"
-    return found
-
-
-def installed(path: str) -> Path:
-    """A program that `.ci/dsh` installs."""
-    found = Path(os.environ.get("AN_CI_TOOLS", REPO / ".ci/tools")).absolute() / path
-    assert found.exists(), f"{found} is missing: set AN_CI_TOOLS and run .ci/dsh"
-    return found
-
-
-def copy_repository(folder: Path) -> None:
-    """Copy the working tree, uncommitted work included."""
-    for name in run("git", "ls-files", "-z", "-co", "--exclude-standard", cwd=REPO).split("\0"):
-        if (REPO / name).is_file():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(REPO / name, folder / name)
-
-
-def publish(folder: Path) -> str:
-    """Commit a folder as a new repository, and give its git URL."""
-    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
-    for step in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Publish"]):
-        run("git", *identity, *step, cwd=folder)
-    return f"git+{folder.as_uri()}"
 
 
 class Dsh:
@@ -66,12 +31,15 @@ class Dsh:
 
     def __init__(self, release: str, folder: Path, model: Model) -> None:
         self.release, self.folder, self.model = release, folder, model
-        self.executable = installed(f"dsh-{release}/bin/dsh")
+        launcher = "node_modules/.bin/dsh" if release == PAGE_RELEASE else "bin/dsh"
+        self.executable = installed(f"dsh-{release}/{launcher}")
         self.home, self.bin = folder / "home", folder / "bin"
         self.home.mkdir()
         self.bin.mkdir()
         for name in ("git", "bash", "sh"):
             (self.bin / name).symlink_to(program(name))
+        if release == PAGE_RELEASE:
+            (self.bin / "node").symlink_to(installed("node/bin/node"))
         self.env = {k: v for k, v in os.environ.items() if not k.startswith(("DSH_", "DEEPSEEK_", "XDG_"))}
         self.env |= {
             # Shared by a release's homes, because dsh unpacks its native modules there.
@@ -88,7 +56,7 @@ class Dsh:
 
     @property
     def has_preset_folders(self) -> bool:
-        return self.release.startswith("0.1.")
+        return self.release == "0.1.5rc1"
 
     def provide(self, name: str, script: str) -> Path:
         """Put a shell script on dsh's PATH."""
@@ -135,7 +103,10 @@ class Dsh:
     @contextmanager
     def web(self, patch: list[dict] | None = None) -> Iterator["Web"]:
         """Serve the web profile, started outside every workspace."""
-        rows = [{"insert": [{"id": "test-driver", "name": str(HERE / "driver.js")}]}]
+        has_driver = self.release != PAGE_RELEASE
+        # Inside this repository, dsh would take the driver for a second copy of the bundle.
+        driver = str(shutil.copy(HERE / "driver.js", self.folder / "driver.mjs"))
+        rows = [{"insert": [{"id": "test-driver", "name": driver}]}] if has_driver else []
         if self.has_preset_folders:
             # This wheel cannot read the presets that it ships.
             rows.append({"id": "agent-presets", "config": {"default": "an", "includeShippedRoot": False}})
@@ -159,7 +130,8 @@ class Dsh:
             return found[1]
 
         try:
-            yield Web(self, printed(r"(http://127\.0\.0\.1:\S+)\s"), int(printed(r"driver port (\d+)\.")))
+            url = printed(r"(http://127\.0\.0\.1:\S+)\s")
+            yield Web(self, url, int(printed(r"driver port (\d+)\.")) if has_driver else 0)
         finally:
             server.terminate()
             try:
@@ -188,6 +160,22 @@ class Web:
         assert "error" not in answer, answer["error"]
         return answer["value"]
 
+    def post(self, body: bytes, **headers: str) -> tuple[int, bytes]:
+        """Send a request to the panel's route."""
+        with closing(HTTPConnection(urlsplit(self.url).netloc, timeout=TIMEOUT)) as connection:
+            connection.request(
+                "POST", "/api/agent-notes", body, {"Content-Type": "application/json", **headers}
+            )
+            response = connection.getresponse()
+            return response.status, response.read()
+
+    @cached_property
+    def cookie(self) -> str:
+        url = urlsplit(self.url)
+        with closing(HTTPConnection(url.netloc, timeout=TIMEOUT)) as connection:
+            connection.request("GET", f"/?{url.query}")
+            return connection.getresponse().headers["Set-Cookie"].partition(";")[0]
+
     def open(self, workspace: Path, preset: str = "an") -> "Conversation":
         return Conversation(self, self.ask("open", cwd=str(workspace), agentPreset=preset))
 
@@ -197,16 +185,23 @@ class Conversation:
     web: Web
     id: str
 
-    def turn(self, *calls: Call, text: str = "Go.") -> Turn:
+    def turn(self, *calls: Call, text: str = "Go.", message_id: str | None = None) -> Turn:
         """Send a prompt, and wait while the model makes `calls`."""
         turn = self.web.dsh.model.script(*calls)
-        errors = self.web.ask("prompt", id=self.id, text=text)
+        errors = self.web.ask("prompt", id=self.id, text=text, messageId=message_id)
         assert not errors, errors
         return turn
 
     def command(self, line: str) -> dict:
         """Type a slash command, and give its `kind` and `text`."""
         return self.web.ask("command", id=self.id, line=line)
+
+    def panel(self, request: str, **args: object) -> dict:
+        """Ask as the logged-in page does."""
+        body = json.dumps({"session": self.id, "request": request, "args": args})
+        status, answer = self.web.post(body.encode(), Cookie=self.web.cookie)
+        assert status == 200, answer
+        return json.loads(answer)
 
     def fork(self) -> "Conversation":
         return Conversation(self.web, self.web.ask("fork", id=self.id))

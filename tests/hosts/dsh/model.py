@@ -15,6 +15,7 @@ class Turn:
     """What the model is to do in one turn, and what it was sent meanwhile."""
 
     calls: list[Call]
+    reply: str = "Done."
     ids: list[str] = field(default_factory=list)
     requests: list[dict] = field(default_factory=list)
 
@@ -48,8 +49,8 @@ def _text(content: str | list[dict] | None) -> str:
     return content if isinstance(content, str) else "".join(block.get("text", "") for block in content or [])
 
 
-def _chat_completion(call: Call | None, call_id: str) -> str:
-    choice = {"delta": {"content": "Done."}, "finish_reason": "stop"}
+def _chat_completion(call: Call | None, call_id: str, reply: str) -> str:
+    choice = {"delta": {"content": reply}, "finish_reason": "stop"}
     if call:
         function = {"name": call[0], "arguments": json.dumps(call[1])}
         tool_call = {"index": 0, "id": call_id, "type": "function", "function": function}
@@ -57,8 +58,8 @@ def _chat_completion(call: Call | None, call_id: str) -> str:
     return f"data: {json.dumps({'choices': [{'index': 0, **choice}]})}\n\ndata: [DONE]\n\n"
 
 
-def _message(call: Call | None, call_id: str) -> str:
-    block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."}
+def _message(call: Call | None, call_id: str, reply: str) -> str:
+    block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": reply}
     if call:
         block = {"type": "tool_use", "id": call_id, "name": call[0], "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(call[1])}
@@ -77,7 +78,7 @@ def _message(call: Call | None, call_id: str) -> str:
 
 
 class Model(ThreadingHTTPServer):
-    """Makes the calls of the current turn, one a request, and then answers "Done."."""
+    """Makes the calls of the current turn, one a request, and then gives its reply."""
 
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -85,8 +86,8 @@ class Model(ThreadingHTTPServer):
         self.turn = Turn([])
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
-    def script(self, *calls: Call) -> Turn:
-        self.turn = Turn(list(calls))
+    def script(self, *calls: Call, reply: str = "Done.") -> Turn:
+        self.turn = Turn(list(calls), reply)
         return self.turn
 
 
@@ -102,11 +103,11 @@ class _Handler(BaseHTTPRequestHandler):
             if len(turn.ids) < len(turn.calls):
                 call = turn.calls[len(turn.ids)]
                 turn.ids.append(call_id)
-        reply = _message if self.path.endswith("/messages") else _chat_completion
+        protocol = _message if self.path.endswith("/messages") else _chat_completion
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
-        self.wfile.write(reply(call, call_id).encode())
+        self.wfile.write(protocol(call, call_id, turn.reply).encode())
 
     def log_message(self, *_: object) -> None:
         """Keep requests out of the test report."""

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from hosts.dsh.harness import program, run
+from hosts.programs import program, run
 
 REJECTED = ".agents/notes/rejected/architecture/2026-01-05-redis-session-cache.md"
 SEALED = ".agents/notes/archived/process/2026-01-02-weekly-releases.md"

@@ -3,8 +3,9 @@
 import json
 import shlex
 
-from hosts.dsh.harness import REPO, copy_repository, program, publish, run
+from drivers.project import REPO
 from hosts.dsh.samples import write
+from hosts.programs import copy_repository, program, publish, run
 
 SAMPLE = {
     "name": "sample-ping",
@@ -23,7 +24,6 @@ def test_each_conversation_gets_the_groups_of_its_workspace(dsh, tmp_path, works
     bundle = tmp_path / "bundle"
     copy_repository(bundle)
     write(bundle, "skills/sample-skill/SKILL.md", skill("sample-skill", "sample"))
-    write(bundle, "skills/lane-sample/SKILL.md", skill("lane-sample", "lanes"))
     dsh.plugin("web", "add", publish(bundle))
     if dsh.has_preset_folders:
         run(program("an"), "preset-install", env=dsh.env, cwd=dsh.folder)
@@ -43,7 +43,6 @@ def test_each_conversation_gets_the_groups_of_its_workspace(dsh, tmp_path, works
     def has_group(conversation) -> bool:
         turn = conversation.turn(*calls)
         assert "notes-verify" in turn.tools
-        assert "lane-sample" not in turn.prompt
         signs = {"sample-ping" in turn.tools, turn.results[0] == "pong", "Step one." in turn.results[1]}
         assert len(signs) == 1, turn.results
         return signs.pop()
@@ -57,3 +56,17 @@ def test_each_conversation_gets_the_groups_of_its_workspace(dsh, tmp_path, works
         (workspace / "sample").rename(empty / "sample")
         assert has_group(other)
         assert not has_group(using)
+
+
+def test_anchors_and_work_items_are_offered_once_they_are_in_use(web, workspace):
+    conversation = web.open(workspace)
+    assert not {"anchor-resume", "work-list"} & set(conversation.turn().tools)
+    run(program("an"), "work", "init", cwd=workspace)
+    run(program("an"), "anchor", "seed", "cache", "--goal", "Be quick", "--next", "Measure it", cwd=workspace)
+    *_, listed, resumed, skill = conversation.turn(
+        ("work-create", {"title": "Ship it"}),
+        ("work-list", {}),
+        ("anchor-resume", {"project": "cache"}),
+        ("skill", {"name": "project-anchors"}),
+    ).results
+    assert ("Ship it" in listed, "Measure it" in resumed, "an anchor" in skill) == (True, True, True)

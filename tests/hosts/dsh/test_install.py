@@ -7,8 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from hosts.dsh.harness import PACKAGE, REPO, Dsh, program, run
+from drivers.project import REPO
+from hosts.dsh.harness import PACKAGE, Dsh
 from hosts.dsh.samples import BROKEN, SEALED
+from hosts.programs import program, run
 
 WRITE = "write", {"file_path": "docs/guide.md", "content": BROKEN}
 VERIFY = "notes-verify", {}
@@ -50,6 +52,15 @@ def test_add_then_remove(dsh, bundle_url, workspace):
     assert not [name for name in turn.tools if name.startswith("notes-")]
     assert "note-workflow" not in turn.prompt
     assert dsh.engine_runs(workspace) == runs
+
+
+def test_lanes_work_without_a_page_and_outlive_the_bundle(headless, workspace):
+    headless.provide_engine()
+    run(program("an"), "lane", "folder", "notes", env=headless.env, cwd=workspace)
+    headless.headless(workspace, ("lanes-add", {"lane": "deferred_work", "text": "Kept"}))
+    headless.plugin("headless", "remove", PACKAGE)
+    [lane] = workspace.glob("notes/deferred_work/*.md")
+    assert "\nKept\n" in lane.read_text()
 
 
 def test_with_no_engine_a_tool_says_how_to_install_it(headless, workspace):

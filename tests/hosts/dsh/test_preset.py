@@ -2,8 +2,8 @@
 
 import json
 
-from hosts.dsh.harness import program, run
 from hosts.dsh.samples import BROKEN, write
+from hosts.programs import program, run
 
 WRITE = "write", {"file_path": "docs/guide.md", "content": BROKEN}
 

@@ -3,8 +3,10 @@
 import json
 import shutil
 
-from hosts.dsh.harness import API_KEY, REPO, program, run
+from drivers.project import REPO
+from hosts.dsh.harness import API_KEY
 from hosts.dsh.samples import BROKEN, PROPOSAL, REASON, REDIS, REJECTED, SEALED, write
+from hosts.programs import program, run
 
 SKILLS = ("note-workflow", "archive-notes", "prose-standard")
 

@@ -10,8 +10,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import Locator, Page, expect, sync_playwright
+from playwright.sync_api import Locator, Page, expect
 
+from hosts.browser import chromium
 from hosts.editors import project
 
 SETTINGS = {
@@ -26,15 +27,6 @@ SETTINGS = {
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.startupEditor": "none",
 }
-CHROMIUM_FLAGS = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-]
-
-expect.set_options(timeout=30_000)
 
 
 class Window:
@@ -120,7 +112,6 @@ def window(
 ) -> Iterator[Window]:
     """`home` is an empty folder for all that VS Code keeps. `path` replaces the PATH that it is given."""
     launcher = Path(project.program("AN_TEST_CODE_SERVER", "code-server"))
-    chromium = project.program("AN_TEST_CHROMIUM", "chromium")
     vsix = Path(
         os.environ.get("AN_TEST_VSIX") or Path(__file__).parents[3] / "editors/vscode/agent-notes.vsix"
     )
@@ -152,8 +143,7 @@ def window(
     try:
         address = re.compile(r"listening on (http://127\.0\.0\.1:\d+)")
         project.eventually(lambda: bool(address.search(log.read_text())), True)
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
+        with chromium() as browser:
             page = browser.new_page(viewport={"width": 1200, "height": 720})
             page.goto(f"{address.findall(log.read_text())[0]}/?folder={root}")
             expect(page.locator(".explorer-folders-view").get_by_text("docs")).to_be_visible(timeout=90_000)

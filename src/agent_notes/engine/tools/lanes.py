@@ -72,13 +72,15 @@ class LaneRequest(Request, kw_only=True):
         anchor, found = conversation.note(key).source, conversation.source(key, self.context.events, width)
         is_elsewhere = anchor and anchor["sessionId"] != conversation.session
         is_inherited = anchor and "messageId" in anchor and found.status != "unavailable"
-        if anchor and is_elsewhere and not is_inherited:
+        is_here = not is_elsewhere or bool(is_inherited)
+        if anchor and not is_here:
             if not by_user:
                 self.require_leave(anchor["sessionId"])
             if self.context.other_events is None:
                 return Answer(False, "The source is in another conversation.", {"needs": anchor["sessionId"]})
             found = conversation.source(key, self.context.other_events, width)
-        return Answer(found.status != "unavailable", _source_text(found), msgspec.to_builtins(found))
+        data = msgspec.to_builtins(found) | {"here": is_here}
+        return Answer(found.status != "unavailable", _source_text(found), data)
 
 
 def _source_text(found: Source) -> str:

@@ -1,0 +1,219 @@
+"""The Notes panel, in Chromium, on the one dsh build whose page loads."""
+
+import json
+import re
+import shutil
+
+import pytest
+from playwright.sync_api import expect
+
+import agent_notes
+from hosts.browser import chromium
+from hosts.dsh.harness import PAGE_RELEASE, Dsh
+
+QUESTION = "How should the session store handle concurrent writers?"
+CAVEAT = "It needs shared memory, so it will not work on NFS."
+REPLY = f"Use SQLite in **WAL mode**, so that readers never block a writer.\n\n{CAVEAT}"
+MARKUP = "<img src=x onerror=alert(1)>\n--- dsh-note v1 end"
+
+
+@pytest.fixture(scope="module")
+def served(model, bundle_url, _notes, tmp_path_factory):
+    """A web profile with one workspace, which a first headless turn has made known to dsh."""
+    folder = tmp_path_factory.mktemp("page")
+    workspace = shutil.copytree(_notes, folder / "session-store")
+    dsh = Dsh(PAGE_RELEASE, folder, model)
+    dsh.provide_engine()
+    dsh.headless(workspace)
+    dsh.plugin("web", "add", bundle_url)
+    with (
+        dsh.web(patch=[{"id": "an-tools", "config": {"unlessPresets": False}}]) as web,
+        chromium() as browser,
+    ):
+        yield web, browser, workspace
+
+
+class Chat:
+    def __init__(self, page, model, workspace):
+        self.page, self.model, self.workspace = page, model, workspace
+        self.panel = page.locator("aside.an-panel")
+
+    def say(self, text, *calls, reply):
+        turn = self.model.script(*calls, reply=reply)
+        self.page.locator("textarea:not(.an *)").last.fill(text)
+        self.page.keyboard.press("Enter")
+        expect(self.row("assistant-step")).to_contain_text(reply[-10:])
+        return turn
+
+    def row(self, kind):
+        return self.page.locator(f"[data-chat-flow-kind={kind}]").last
+
+    def open(self):
+        self.page.locator(".an > button").click()
+        expect(self.panel.locator("form")).to_be_visible()
+        if self.panel.get_by_label("Folder").is_visible():
+            expect(self.panel.get_by_label("Folder")).to_have_value(str(self.workspace / "notes"))
+            self.click("Use this folder")
+
+    def click(self, name, note=None):
+        (self.note(note) if note else self.panel).get_by_role("button", name=name, exact=True).click()
+
+    def note(self, text):
+        return self.panel.locator("article", has_text=text)
+
+    def add(self, text):
+        self.panel.locator("textarea").first.fill(text)
+        self.page.keyboard.press("Control+Enter")
+        expect(self.note(text)).to_be_visible()
+
+    def shows(self, *texts):
+        expect(self.panel.locator("article > p:last-of-type")).to_have_text(list(texts))
+
+    def on_disk(self):
+        """The same lanes, as another writer has them."""
+        newest = max(self.workspace.glob("notes/*/*.md"), key=lambda it: it.stat().st_mtime_ns)
+        return agent_notes.Conversation(self.workspace, newest.stem, directory="notes")
+
+
+@pytest.fixture
+def chat(served, model, tmp_path):
+    """A new conversation with one question and its answer, and the panel open."""
+    web, browser, workspace = served
+    page = browser.new_page(viewport={"width": 1440, "height": 800}, locale="en-US")
+    errors = []
+    page.on("pageerror", errors.append)
+    page.on("dialog", errors.append)
+    page.add_locator_handler(page.get_by_role("button", name="Continue"), lambda it: it.click())
+    page.goto(web.url)
+    page.get_by_role("button", name="New session").first.click()
+    chat = Chat(page, model, workspace)
+    try:
+        chat.say(QUESTION, reply=REPLY)
+        chat.open()
+        yield chat
+    finally:
+        page.screenshot(path=tmp_path / "page.png")
+        page.close()
+    assert errors == []
+
+
+def test_quote_save_reload_return_to_the_source_and_attach(chat, tmp_path):
+    page = chat.page
+    chat.panel.get_by_role("tab", name="Later").click()
+    question = chat.row("user").bounding_box()
+    assert question["x"] + question["width"] <= chat.panel.bounding_box()["x"]
+    chat.click("Quote selection")
+    expect(chat.panel.get_by_role("alert")).to_contain_text("within one message")
+    chat.add("Benchmark 20 writers before the release")
+    chat.row("assistant-step").get_by_text("It needs shared memory").select_text()
+    chat.click("Quote selection")
+    chat.add("CI runs on NFS. Check this.")
+
+    page.reload()
+    chat.open()
+    expect(chat.note("CI runs").locator("blockquote")).to_have_text(CAVEAT)
+    chat.click("Attach", "CI runs")
+    expect(chat.panel.get_by_role("status")).to_have_text("Attached to your next message: 1")
+    page.screenshot(path=tmp_path / "panel.png")
+    chat.click("Source", "CI runs")
+    expect(chat.panel.get_by_role("group", name="Source")).to_contain_text(
+        f"You: {QUESTION}Assistant: Use SQLite"
+    )
+    assert chat.row("assistant-step").evaluate("row => row.getAnimations().length") == 1
+
+    turn = chat.say(
+        "What about this?", ("lanes-add", {"lane": "deferred_work", "text": "From the agent"}), reply="Noted."
+    )
+    assert "Note content: CI runs on NFS. Check this.\n  Source selection: It needs shared" in turn.prompt
+    assert "Benchmark" not in turn.prompt
+    expect(chat.note("From the agent")).to_be_visible()
+    expect(chat.panel.get_by_role("status")).to_be_hidden()
+
+
+def test_a_selection_over_two_messages_is_not_quoted(chat):
+    select = "([a, b]) => getSelection().setBaseAndExtent(a, 0, b, b.childNodes.length)"
+    chat.page.evaluate(select, [chat.row(it).element_handle() for it in ("user", "assistant-step")])
+    chat.click("Quote selection")
+    expect(chat.panel.get_by_role("alert")).to_contain_text("within one message")
+    chat.row("user").get_by_text(QUESTION).select_text()
+    chat.click("Quote selection")
+    chat.add("Asked first")
+    chat.click("Source", "Asked first")
+    expect(chat.panel.get_by_role("group", name="Source").locator("p")).to_have_text(f"You: {QUESTION}")
+
+
+def test_sort_pin_search_close_and_delete(chat):
+    for text in ("One", "Two", MARKUP):
+        chat.add(text)
+    chat.shows(MARKUP, "Two", "One")
+    chat.click("Newest first")
+    chat.click("Pin", "Two")
+    chat.shows("Two", "One", MARKUP)
+    chat.click("Done", "Two")
+    chat.shows("✅ Two", "One", MARKUP)
+    chat.click("Delete", "Two")
+    assert len(chat.on_disk().notes()) == 3
+    chat.click("Delete for good")
+    chat.shows("One", MARKUP)
+    chat.panel.get_by_role("tab", name="Lessons").click()
+    chat.panel.get_by_role("searchbox").fill("IMG")
+    chat.shows(MARKUP)
+
+
+def test_a_conflict_loses_neither_text(chat):
+    chat.add("First")
+    lanes = chat.on_disk()
+    chat.click("Edit", "First")
+    chat.panel.get_by_label("Note text").fill("Second")
+    lanes.add("L1", "Unrelated")
+    chat.click("Save")
+    chat.shows("Unrelated", "Second")
+
+    chat.click("Edit", "Second")
+    chat.panel.get_by_label("Note text").fill("Mine")
+    note = lanes.notes()[0]
+    lanes.edit(note.key, "Theirs", note.version)
+    chat.click("Save")
+    expect(chat.panel.locator("form blockquote")).to_have_text("Theirs")
+    chat.click("Keep mine as a new note")
+    chat.shows("Mine", "Unrelated", "Theirs")
+
+
+def test_a_fork_asks_what_to_carry(chat):
+    chat.add("Carried")
+    chat.panel.get_by_role("tab", name="Later").click()
+    chat.add("Left")
+    chat.click("Close the panel")
+    chat.page.get_by_role("button", name=re.compile("branch|fork", re.IGNORECASE)).last.click()
+    expect(chat.page.locator(".an > button")).to_have_text("Notes •")
+    chat.open()
+    chat.panel.get_by_label("To do (1)").check()
+    chat.click("Carry chosen")
+    expect(chat.panel.get_by_role("tab")).to_have_text(["To do 1", "Later 0", "Knowledge 0", "Lessons 0"])
+
+
+def test_keyboard_dark_and_chinese(chat):
+    keyboard, tabs = chat.page.keyboard, chat.panel.get_by_role("tab")
+    expect(tabs).to_have_count(4)
+    chat.panel.focus()
+    keyboard.press("Escape")
+    expect(chat.panel).to_be_hidden()
+    for key in ("Enter", "Tab", "Tab", "ArrowLeft", "Tab"):
+        keyboard.press(key)
+    keyboard.insert_text("只用键盘")
+    keyboard.press("Control+Enter")
+    expect(tabs.last).to_have_text("Lessons 1")
+
+    expect(chat.panel).to_have_css("background-color", "rgb(255, 255, 255)")
+    chat.page.emulate_media(color_scheme="dark")
+    expect(chat.panel).to_have_css("color", "rgb(255, 255, 255)")
+    chat.page.evaluate("document.documentElement.lang = 'zh-CN'")  # What dsh's language setting does.
+    expect(tabs.last).to_have_text("经验 1")
+
+
+def test_the_route_refuses_any_other_page(served):
+    web, body = served[0], json.dumps({"session": "session-0001", "request": "panel-state"}).encode()
+    own, rebound = web.url.removesuffix("/"), "other.invalid:80"
+    assert web.post(body, Origin=own)[0] == 200
+    for headers in ({}, {"Origin": f"http://{rebound}"}, {"Origin": f"http://{rebound}", "Host": rebound}):
+        assert web.post(body, **headers)[0] == 403
