@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from agent_notes.markdown.text import Edit, Span
 
-_KEY = re.compile(r"([A-Za-z0-9_-]+)[ \t]*:(?:[ \t]+|$)")
+_KEY = re.compile(r"([A-Za-z0-9_-]+)[ \t]*:(?:[ \t]\s*|$)")
 _QUOTED = re.compile(r"""("(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|\[.*\])[ \t]*(?:#.*)?$""")
 _ITEM = re.compile(r"[ \t]*-[ \t]+")
 _PLAIN = re.compile(r"(?:[^\W\d_]|\.(?=\w+/))(?:[\w ,./()'+-]*[\w.)])?")

@@ -58,10 +58,11 @@ class Parser(MarkdownIt):
 
 def destination_at(kind: LinkKind, text: str, start: int) -> Destination | None:
     found = parseLinkDestination(text, start, len(text))
+    # The parser lets a backslash carry a destination over a line's end, which CommonMark does not.
+    if not found.ok or text.find("\n", start, found.pos) >= 0:
+        return None
     enclosed = text.startswith("<", start)
-    return (
-        Destination(kind, start + enclosed, found.pos - enclosed, found.str, enclosed) if found.ok else None
-    )
+    return Destination(kind, start + enclosed, found.pos - enclosed, found.str, enclosed)
 
 
 def _noting_destination(rule: InlineRule, kind: LinkKind) -> InlineRule:

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any
 
 from markdown_it.rules_block import StateBlock, heading, lheading, paragraph
@@ -161,10 +161,21 @@ class _Reader:
         self.keep(found, content)
         if len(content.lines) == 1:
             return
-        for first, breaks in wrapping.soft_breaks(content.lines, found.verbatim, quoted=quoted):
+        runs = wrapping.soft_breaks(content.lines, found.verbatim, quoted=quoted)
+        keeps_inlines = not runs or not _MAY_HOLD_LINKS.search(text) or self.keeps_inlines(content, found)
+        for first, breaks in runs:
             joins = tuple(_join(content, number, literal=literal) for number, literal in breaks)
-            joinable = _stays_prose(content.lines[first : breaks[-1][0] + 2])
+            joinable = keeps_inlines and _stays_prose(content.lines, first, {n for n, _ in breaks})
             self.wrapped.append(Wrapped(content.visible(first), joins, joinable))
+
+    def keeps_inlines(self, content: _Content, found: inline.Inlines) -> bool:
+        """A line break inside a destination keeps it from being one, so joining could make a link."""
+        lines = [line.strip(" \t") for line in content.lines]
+        joined = self.scan("".join(a + wrapping.glue(a, b) for a, b in pairwise(lines)) + lines[-1])
+        return (len(joined.destinations), len(joined.verbatim)) == (
+            len(found.destinations),
+            len(found.verbatim),
+        )
 
     def heading(self, opening: Token, title: str, line: int) -> None:
         content = _Content(title, line, self.source)
@@ -234,7 +245,10 @@ def _join(content: _Content, number: int, *, literal: bool) -> Edit:
     return Edit(Span(*upper.end, *lower.start), wrapping.glue(left.rstrip(" \t"), right))
 
 
-def _stays_prose(lines: list[str]) -> bool:
-    """Two harmless lines can join into a rule, a definition or an HTML block."""
-    joined = " ".join(line.strip(" \t") for line in lines)
-    return joined[:1].isalpha() or [t.type for t in _block_tokens(joined, {})][:1] == ["paragraph_open"]
+def _stays_prose(lines: list[str], first: int, soft: set[int]) -> bool:
+    """Two harmless lines can join into a rule, a list item, a definition or an HTML block."""
+    last = max(soft) + 1
+    if last - first == len(soft) and lines[first].lstrip(" \t")[:1].isalpha():
+        return True
+    joined = "".join(lines[n].strip(" \t") + (" " if n in soft else "\n") for n in range(first, last + 1))
+    return [it.type for it in _block_tokens(joined, {})] == ["paragraph_open", "inline", "paragraph_close"]
