@@ -13,7 +13,7 @@ NOTES_BY_PATH = {
     "implemented/architecture/2026-02-01-store.md": decision(
         "Store logs as JSON lines",
         "[The writer](../../../../src/store/log.py) appends lines.",
-        "**SQLite tables.** A binary database cannot be merged.\n\n**Protobuf frames.** They need a compiler.",
+        "**SQLite tables.** A binary file cannot be merged.\n\n**Protobuf frames.** They need a compiler.",
     ),
     "implemented/architecture/2026-02-01-store.zh.md": note(
         "以 JSON 行保存日志",

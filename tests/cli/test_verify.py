@@ -21,7 +21,8 @@ def test_text(faulty):
     done = faulty.an("verify", status=1)
     assert done.stdout.splitlines() == [
         "README.md:1:1: wrap/paragraph warning: this paragraph is wrapped over 2 lines; join them into one",
-        "docs/a, b.md:1:7: links/missing-file `100%25.md` does not exist; correct the path or remove the link",
+        "docs/a, b.md:1:7: links/missing-file `100%25.md` does not exist; "
+        "correct the path or remove the link",
     ]
     assert done.stderr.startswith("Checked 2 files: 1 error and 1 warning.\n")
 
@@ -31,8 +32,15 @@ def test_json(faulty):
     [found] = report["violations"]
     assert report["files"] == 2
     assert found | {"message": ""} == {
-        "path": "docs/a, b.md", "line": 1, "column": 7, "end_line": 1, "end_column": 16,
-        "rule": "links/missing-file", "severity": "error", "message": "", "fixable": False,
+        "path": "docs/a, b.md",
+        "line": 1,
+        "column": 7,
+        "end_line": 1,
+        "end_column": 16,
+        "rule": "links/missing-file",
+        "severity": "error",
+        "message": "",
+        "fixable": False,
     }
 
 

@@ -54,7 +54,9 @@ def test_text_that_only_resembles_a_link_is_left_alone():
 
         [^1]: gone.md
 
-        [a](https://example.invalid/gone.md) [b](mailto:a@example.invalid) [c](//example.invalid) [d](/gone.md)
+        [a](https://example.invalid/gone.md) [b](mailto:a@example.invalid) [c](//example.invalid)
+
+        [d](/gone.md)
     """)
 
 
