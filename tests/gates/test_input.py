@@ -5,6 +5,8 @@ import os
 
 import pytest
 
+import agent_notes
+
 DEAD = "[a](gone.md)\n"
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs symlinks or FIFOs")
 
@@ -70,3 +72,9 @@ def test_a_symlinked_file_is_checked_once_and_a_looping_folder_ends(project):
 def test_odd_characters_shift_no_position(project):
     project.write("docs/a.md", "a\x0cb\u2028c\x85d\0 " + DEAD + "\r" + DEAD)
     assert [(it.line, it.column) for it in project.violations()] == [(1, 14), (3, 5)]
+
+
+def test_a_link_may_spell_any_depth(project):
+    project.write("README.md", f"[a]({'a/' * 5000}b.md) [b]({'../' * 5000}b.md)\n").write("b.md", "")
+    assert project.rules() == ["links/missing-file"] * 2
+    assert agent_notes.move(project.root, "b.md", "c.md").changed == []

@@ -53,3 +53,8 @@ def test_a_users_text_survives_front_matter_and_tables(said):
 )
 def test_front_matter_that_is_not_valid_yaml_still_loads(line, value):
     assert front_matter.read(["---", line, "---"])["title"].text == value
+
+
+def test_a_long_table_and_a_long_lazy_quote_are_one_block_each():
+    table, quote = "| a |\n|---|\n" + "| b |\n" * 50, "> a\n" * 50 + "lazy\n" * 50
+    assert parse(f"{quote}\n{table}\n{quote}").blocks == (0, 101, 154)

@@ -58,6 +58,13 @@ def test_the_baseline_outlives_line_shifts_and_moves(adopted):
     assert (report.violations, report.excused) == ([], 2)
 
 
+def test_an_excused_paragraph_stays_excused_when_its_link_is_repaired(project):
+    project.write(IMPLEMENTED, decision()).write("docs/b.md", "").write("docs/a.md", "See [it](b.md)\nnow.\n")
+    assert adopt(project) == {}
+    agent_notes.move(project.root, "docs/b.md", "docs/deep/b.md")
+    assert project.rules() == []
+
+
 def test_the_baseline_hides_only_what_it_recorded(adopted):
     adopted.write("docs/a.md", "[a](gone.md) [b](gone.md) [c](new.md)\n").write("docs/b.md", "[a](gone.md)\n")
     assert [it.path for it in adopted.violations()] == ["docs/a.md", "docs/a.md", "docs/b.md"]

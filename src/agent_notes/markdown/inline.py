@@ -19,7 +19,7 @@ from agent_notes.markdown.facts import LinkKind
 
 InlineRule = Callable[[StateInline, bool], bool]
 
-_PLAIN = re.compile(r"(?:[^\\`\[\]<!]++|(?<!`)`[^`\n]++`(?!`))++")
+_PLAIN = re.compile(r"(?:[^\\`\[\]<!]++|\\[^`]|(?<!`)`[^`\n]++`(?!`))++")
 _SIMPLE_LINK = re.compile(r"\[(?:[^\\`\[\]<\n]++|`[^`\n]++`(?!`))*+\]\(([^\x00-\x20\x7f()<\\&]++)\)")
 _BLANKS = re.compile(r"[ \t\n]*")
 _MARKUP = re.compile(r"[\\`\[<&*_~\n]")
@@ -94,7 +94,7 @@ def _noting_extent(rule: InlineRule) -> InlineRule:
 
 
 def _skip_text(state: StateInline, silent: bool) -> bool:
-    """Passes over prose and one-line code spans. Emphasis never changes what is a link."""
+    """Passes over prose, escapes and one-line code spans. Emphasis never changes what is a link."""
     found = _PLAIN.match(state.src, state.pos, state.posMax)
     if found:
         state.pos = found.end()

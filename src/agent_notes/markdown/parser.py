@@ -26,12 +26,32 @@ def _prose_or_heading(state: StateBlock, line: int, end_line: int, silent: bool)
     return state.src.startswith("#", start) and heading(state, line, end_line, silent)
 
 
+def _before_quote(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
+    state.env["lapses"] = 0
+    return False
+
+
+def _ends_quote(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
+    """Ends a quote whose `>` has lapsed too often.
+
+    The quote rule looks ahead over all lines that lack the marker. If the quote then proves shorter, the
+    next one looks over the same lines, so without a bound the cost is quadratic.
+    """
+    if state.parentType != "blockquote":  # A table asks the same rules whether it has ended.
+        return False
+    state.env["lapses"] += state.sCount[line - 1] >= 0
+    return bool(state.env["lapses"] > _MOST_LAPSES)
+
+
 _BLOCKS = (
     inline.Parser("commonmark", {"inline_definitions": True, "maxNesting": MAX_NESTING + 1})
     .enable("table")
     .use(footnote_plugin, inline=False, move_to_end=False)
 )
 _BLOCKS.block.ruler.before("table", "prose_or_heading", _prose_or_heading)
+_BLOCKS.block.ruler.before("blockquote", "before_quote", _before_quote)
+_BLOCKS.block.ruler.push("ends_quote", _ends_quote, {"alt": ["blockquote"]})
+_MOST_LAPSES = 16
 _PROSE_START = re.compile(r"[^\W\d_]|\*\*?\w|`[^`]")
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?:.*\n)*?(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
 _MAY_HOLD_LINKS = re.compile(r"\]\(|<")
@@ -50,13 +70,19 @@ def parse(text: str) -> Facts:
         text = "\n" * body_line + text[front_matter.end() :]
     env: dict[str, Any] = {}
     tokens = _block_tokens(text, env)
-    reader = _Reader(text.split("\n"), frozenset(env.get("references", ())))
+    reader = _Reader(text.split("\n"), _interned(frozenset(env.get("references", ()))))
     for index, token in enumerate(tokens):
         if token.map:
             if token.level + token.nesting > MAX_NESTING:
                 return Facts(too_deep_at=token.map[0])
             reader.read(token, tokens, index)
     return reader.facts(body_line)
+
+
+@lru_cache(maxsize=64)
+def _interned(labels: frozenset[str]) -> frozenset[str]:
+    """The labels are part of each memo's key, and only the very same set compares in one step."""
+    return labels
 
 
 def _block_tokens(text: str, env: dict[str, Any]) -> list[Token]:

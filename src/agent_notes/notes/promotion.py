@@ -1,6 +1,7 @@
 """Rewrites a proposal's sections into those of a decision, and finds what still reads as a plan."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -24,7 +25,7 @@ from agent_notes.workspace.rules import Finding
 
 _ANCHOR_LINE = re.compile(r"\s*<a\s[^>]*>\s*</a>\s*")
 _PLAN_WORDS = re.compile(
-    r"`[^`]*`|\]\([^)\s]*\)"
+    r"`[^`]*`|\]\([^\])\s]*\)"
     r"|(?P<word>(?i:\b(?:will|shall|going to|plan(?:s|ned)? to|propos(?:e|es|ed|al)"
     r"|we (?:should|could|would))\b)"
     r"|\b(?:TODO|TBD)\b|(?<=[-*+] )\[ \]|将会|将要|打算|计划|拟(?=[将在采])|提议|建议|本提案)"
@@ -57,8 +58,8 @@ def outline(note: Note) -> list[Part]:
         or dialect.is_section(title, RISKS)
     ]
     decision = first(DECISION) if first(DECISION) is not None else first(PROPOSAL)
-    plans = [n for n in banned if n != decision and n not in outcomes]
-    parts = {n: Part(n, None, []) for n in range(len(titles)) if n not in plans and n not in outcomes}
+    plans = sorted(banned.keys() - {decision, *outcomes})
+    parts = {n: Part(n, None, []) for n in set(range(len(titles))).difference(plans, outcomes)}
     for name, own, folded in ((DECISION, decision, plans), (CONSEQUENCES, first(CONSEQUENCES), outcomes)):
         if own is not None:
             parts[own] = Part(own, None if dialect.is_section(titles[own], name) else name, folded)
@@ -85,8 +86,10 @@ def rewritten(note: Note, parts: list[Part], language: str | None) -> tuple[byte
     model = next((sections[it.own].title for it in parts if it.name and it.own is not None), None)
     model = model or (sections[0].title if sections else "")
 
-    def within(index: int) -> list[int]:
-        return [n for n, it in enumerate(headings) if starts[index] <= it.line < ends[index]]
+    heading_lines = [it.line for it in headings]
+
+    def within(index: int) -> range:
+        return range(bisect_left(heading_lines, starts[index]), bisect_left(heading_lines, ends[index]))
 
     # Headings change in place first, which moves no line. Then whole sections are put in order.
     edits = [_deeper(document, headings[n]) for part in parts for index in part.folded for n in within(index)]

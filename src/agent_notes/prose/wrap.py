@@ -31,8 +31,12 @@ def paragraph(page: Page) -> Iterator[Finding]:
             fix = Fix.safe("Join the paragraph's lines", *edits) if wrapped.joinable else None
             message = f"this paragraph is wrapped over {count(len(edits) + 1, 'line')}; join them into one"
             first_line = page.document.lines[wrapped.span.line][wrapped.span.column :]
-            # Moves rewrite destinations, so those stay out of the key.
-            yield Finding(wrapped.span, message, fix, shortened(re.sub(r"\]\(\S*|\S*/\S*", "", first_line)))
+            yield Finding(wrapped.span, message, fix, _key(first_line))
+
+
+def _key(line: str) -> str:
+    """Moves rewrite destinations and paths, so those stay out of it."""
+    return shortened(" ".join(it for it in re.sub(r"\]\(\S*", "", line).split() if "/" not in it))
 
 
 def _mend(page: Page, join: Edit) -> Edit | None:

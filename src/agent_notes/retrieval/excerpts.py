@@ -13,7 +13,7 @@ from agent_notes.workspace.wording import shortened
 _LONGEST_REJECTION = 900
 _LONGEST = 280
 _SENTENCE_END = re.compile(r"(?<=[。！？；])|(?<=[.!?]) ")
-_MARKUP = re.compile(r"^\s*(?:#+|[-*+>]|\d+[.)])\s+|\*\*|!?\[(?=[^\[\]]*\]\()|\]\([^)\s]*\)")
+_MARKUP = re.compile(r"^\s*(?:#+|[-*+>]|\d+[.)])\s+|\*\*|!?\[(?=[^\[\]]*\]\()|\]\([^\])\s]*\)")
 
 
 def plain(lines: list[str], longest: int = _LONGEST) -> str:

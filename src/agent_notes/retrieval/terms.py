@@ -15,7 +15,7 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
 _RUNS = re.compile(f"[{_UNSPACED}]+")
 _WORDS = re.compile(f"[^\\W_{_UNSPACED}]+")
 _HUMPS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
-_NOT_PROSE = re.compile(r"\]\([^)\s]*\)|<!--.*?(?:-->|\Z)|https?://\S+", re.DOTALL)
+_NOT_PROSE = re.compile(r"\]\([^\])\s]*\)|<!--.*?(?:-->|\Z)|https?://\S+", re.DOTALL)
 _LONGEST_WORD = 40
 _STOP_WORDS = frozenset(
     re.findall(

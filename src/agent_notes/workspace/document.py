@@ -96,6 +96,10 @@ class Document:
         return frozenset([*(heading.slug for heading in self.facts.headings), *self.facts.anchors])
 
     @lazy
+    def headings_by_slug(self) -> dict[str, Heading]:
+        return {it.slug: it for it in self.facts.headings}
+
+    @lazy
     def sections(self) -> list[Heading]:
         """The `##` headings of the page itself."""
         return [it for it in self.facts.headings if it.level == 2 and not it.nested and not it.underlined]

@@ -8,6 +8,9 @@ from agent_notes.workspace import paths
 from agent_notes.workspace.disk import MISSING, Disk, Kind, Listing
 from agent_notes.workspace.document import Unreadable
 
+_MOST_FOLDERS = 100
+"""Nothing deeper is looked for. Names are resolved by recursion, and a link may spell any depth."""
+
 
 class Layout:
     """Looks names up in folder listings, which is fast and exact about letter case on every file system."""
@@ -33,6 +36,8 @@ class Layout:
         return self._listings[folder]
 
     def _list(self, folder: str) -> Listing | None:
+        if folder.count("/") >= _MOST_FOLDERS:
+            return None
         if folder and self.entry(folder) not in (Kind.FOLDER, Kind.SYMLINK):
             return None
         if (real := self.real(folder)) != folder and not paths.leaves_root(real):
@@ -73,7 +78,7 @@ class Layout:
         """`path` with its symlinks resolved. It may leave the root."""
         real = self._real.get(path)
         if real is None:
-            if paths.leaves_root(path):
+            if paths.leaves_root(path) or path.count("/") > _MOST_FOLDERS:
                 real = path
             elif self.entry(path) is Kind.SYMLINK:
                 real = paths.from_root(self._disk.root, os.path.realpath(self._disk.full(path)))

@@ -11,7 +11,9 @@ from agent_notes.workspace.snapshot import Snapshot, committed, per_layout
 
 T = TypeVar("T")
 
-_MAY_CHANGE = re.compile(r"\]\([^)\s]*\)|\]: \S+$|(?<![\w./-])[\w./-]*/(?=\d{4}-\d\d-\d\d-)|\s", re.MULTILINE)
+_MAY_CHANGE = re.compile(
+    r"\]\([^\])\s]*\)|\]: \S+$|(?<![\w./-])[\w./-]*/(?=\d{4}-\d\d-\d\d-)|\s", re.MULTILINE
+)
 
 
 class Entry(NamedTuple):

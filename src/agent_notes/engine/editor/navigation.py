@@ -20,6 +20,7 @@ from agent_notes.workspace.snapshot import Snapshot
 from agent_notes.workspace.wording import shortened
 
 _EXCERPT = 400
+_LONGEST_LABEL = 1000
 
 
 class Location(NamedTuple):
@@ -31,7 +32,8 @@ def link_at(document: Document, at: Span) -> Link | None:
     """The link whose destination or label holds the cursor."""
     line = document.line(at.line)
     for link in document.facts.links:
-        if link.span.line == at.line and _label_start(line, link) <= at.column <= link.span.end_column:
+        is_near = link.span.column - _LONGEST_LABEL <= at.column <= link.span.end_column
+        if link.span.line == at.line and is_near and _label_start(line, link) <= at.column:
             return link
     return None
 
@@ -39,7 +41,7 @@ def link_at(document: Document, at: Span) -> Link | None:
 def _label_start(line: str, link: Link) -> int:
     depth = 0
     if line[: link.span.column].rstrip("<( \t:").endswith("]"):
-        for column in range(link.span.column - 1, max(-1, link.span.column - 1000), -1):
+        for column in range(link.span.column - 1, max(-1, link.span.column - _LONGEST_LABEL), -1):
             depth += (line[column] == "]") - (line[column] == "[")
             if depth == 0 and line[column] == "[":
                 return column
@@ -60,7 +62,7 @@ def destination(snapshot: Snapshot, source: str, link: Link) -> Location | None:
 
 def _heading(snapshot: Snapshot, path: str, fragment: str) -> Heading | None:
     document = snapshot.document(path) if fragment and paths.is_markdown(path) else None
-    return next((it for it in document.facts.headings if it.slug == fragment), None) if document else None
+    return document.headings_by_slug.get(fragment) if document else None
 
 
 def hover(snapshot: Snapshot, source: str, link: Link) -> list[str]:
