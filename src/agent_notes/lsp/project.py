@@ -26,8 +26,10 @@ T = TypeVar("T")
 _QUIET_SECONDS = 0.2
 """How long typing must pause before the files that were not edited are checked again."""
 _POLL_SECONDS = 1.0
-_SLICE_SECONDS = 0.002
+_SLICE_SECONDS = 0.004
 """How long background work may keep a keystroke waiting."""
+_PAUSE_SECONDS = 0.0005
+"""pygls reads on a thread, which a pause of no length would never give the interpreter to."""
 
 logger = logging.getLogger(__name__)
 
@@ -38,7 +40,7 @@ class Open(NamedTuple):
 
 
 class Project:
-    """All work is done on the event loop, in short slices, so nothing here needs a lock."""
+    """All our work is done on the event loop, in short slices, so nothing here needs a lock."""
 
     def __init__(self, server: LanguageServer, root: str, spelled: str) -> None:
         """`spelled` is the root as the client spells it, which may be through a symlink."""
@@ -177,16 +179,16 @@ class Project:
         if not is_in_use(snapshot):
             self._clear(keep=())
         else:
-            checker, files = Checker(snapshot), list(checked_files(snapshot))
+            checker, files = Checker(snapshot), checked_files(snapshot)
             self.project_findings = {}
             for finding in checker.project():
                 self.project_findings.setdefault(finding.path, []).append(finding)
-            seen = {*files, *self.project_findings}
+            seen = dict.fromkeys([*self.open, *files, *self.project_findings])
             progress = Progress(self._server, len(seen))
             try:
                 if not self._loaded:
                     await progress.begin()
-                async for path in _sliced(sorted(seen, key=lambda it: (it not in self.open, it))):
+                async for path in _sliced(seen):
                     self._check(checker, path)
                     progress.advance()
             finally:
@@ -255,5 +257,5 @@ async def _sliced(items: Iterable[T]) -> AsyncIterator[T]:
     for item in items:
         yield item
         if time.perf_counter() > due:
-            await asyncio.sleep(0)
+            await asyncio.sleep(_PAUSE_SECONDS)
             due = time.perf_counter() + _SLICE_SECONDS

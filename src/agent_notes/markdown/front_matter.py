@@ -109,7 +109,7 @@ def setting(lines: Sequence[str], key: str, raw: str) -> Edit:
     """Gives `key` a value, and keeps the comment after it."""
     if field := read(lines).get(key):
         gap = "" if lines[field.span.line][field.span.column - 1] != ":" else " "
-        is_before_comment = not field.text and lines[field.span.line][field.span.column :].startswith("#")
+        is_before_comment = lines[field.span.line].startswith("#", field.span.end_column)
         return Edit(field.span, gap + raw + " " * is_before_comment)
     if end := end_line(lines):
         return Edit(Span.at(end - 1), f"{key}: {raw}\n")

@@ -43,6 +43,7 @@ class Session:
         self._unmodified.discard(path)
         data, snapshot, self._snapshot = self._bytes(path), self._snapshot, None
         if snapshot and paths.is_markdown(path):
+            snapshot.memo.clear()  # Its answers point back at it, which would keep every version alive.
             self._snapshot = snapshot.after({path: data})
 
     def close(self, path: str) -> None:
