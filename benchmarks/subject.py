@@ -1,0 +1,25 @@
+"""A repository to measure on, and the files in it that the measurements use."""
+
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import agent_notes
+from agent_notes.engine.checker import checked_files, open_project
+
+_EDITED_BYTES = 40_000
+
+
+class Subject(NamedTuple):
+    root: Path
+    files: list[str]
+    """What `an verify` checks. The peers are given the same list."""
+    edited: str
+    """The note nearest to 40 KB."""
+    proposal: str | None
+
+    @classmethod
+    def of(cls, root: Path) -> Self:
+        notes = agent_notes.list_notes(root)
+        edited = min(notes, key=lambda it: abs((root / it.path).stat().st_size - _EDITED_BYTES))
+        proposal = next((it.path for it in notes if it.lifecycle == "proposed"), None)
+        return cls(root, list(checked_files(open_project(root))), edited.path, proposal)
