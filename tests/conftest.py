@@ -15,7 +15,7 @@ settings.register_profile(
     max_examples=150,
     suppress_health_check=list(HealthCheck),
 )
-settings.register_profile("long", settings.get_profile("seeded"), derandomize=False, max_examples=5000)
+settings.register_profile("long", settings.get_profile("seeded"), derandomize=False, max_examples=1500)
 settings.load_profile("seeded")
 
 

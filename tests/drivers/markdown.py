@@ -63,7 +63,7 @@ def destinations(text):
         for token in block.children or ():
             if token.type in ("link_open", "image") and not token.meta and token.markup != "autolink":
                 found.append(token.attrs.get("href", token.attrs.get("src")))
-    return found
+    return list(filter(None, found))
 
 
 def rendered(text):

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from drivers import parsers
 
 FINDINGS = [
+    (parsers.unwrapping, "a|b\nc  \n-|-"),
     (parsers.front_matter_lines, 'status: "a"#'),
     (parsers.link_spans, "[a](b\\\n)"),
     (parsers.front_matter_lines, "status: \x1dtodo"),

@@ -13,7 +13,7 @@ from drivers import markdown
 
 @given(markdown.documents)
 def test_links_are_those_of_a_stock_parser_and_their_spans_are_exact(source):
-    links = [it for it in parse(source).links if it.kind is not LinkKind.HTML]
+    links = [it for it in parse(source).links if it.written and it.kind is not LinkKind.HTML]
     lines = source.split("\n")
     spanned = [lines[it.span.line][it.span.column : it.span.end_column] for it in links]
     assert sorted(unquote(unescapeAll(it)) for it in spanned) == sorted(

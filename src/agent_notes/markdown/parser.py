@@ -54,6 +54,7 @@ _BLOCKS.block.ruler.push("ends_quote", _ends_quote, {"alt": ["blockquote"]})
 _MOST_LAPSES = 16
 _PROSE_START = re.compile(r"[^\W\d_]|\*\*?\w|`[^`]")
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?:.*\n)*?(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
+_TABLE_RULE = re.compile(r"[ \t>|:]*+-[ \t|:-]*+")
 _MAY_HOLD_LINKS = re.compile(r"\]\(|<")
 _MEMO_LENGTH = 8000
 
@@ -118,6 +119,10 @@ class _Content:
         number = self.line_of(start)
         shift = self.shifts[number] - self._starts[number]
         return Span.on(self.first_line + number, start + shift, end + shift)
+
+    def source_line(self, number: int) -> str:
+        """It may lie past the block, or past the end."""
+        return "".join(self._source[self.first_line + number : self.first_line + number + 1])
 
     def visible(self, number: int) -> Span:
         """One line without the blanks at its ends."""
@@ -191,7 +196,7 @@ class _Reader:
         keeps_inlines = not runs or not _MAY_HOLD_LINKS.search(text) or self.keeps_inlines(content, found)
         for first, breaks in runs:
             joins = tuple(_join(content, number, literal=literal) for number, literal in breaks)
-            joinable = keeps_inlines and _stays_prose(content.lines, first, {n for n, _ in breaks})
+            joinable = keeps_inlines and _stays_prose(content, first, {n for n, _ in breaks})
             self.wrapped.append(Wrapped(content.visible(first), joins, joinable))
 
     def keeps_inlines(self, content: _Content, found: inline.Inlines) -> bool:
@@ -271,9 +276,13 @@ def _join(content: _Content, number: int, *, literal: bool) -> Edit:
     return Edit(Span(*upper.end, *lower.start), wrapping.glue(left.rstrip(" \t"), right))
 
 
-def _stays_prose(lines: list[str], first: int, soft: set[int]) -> bool:
-    """Two harmless lines can join into a rule, a list item, a definition or an HTML block."""
-    last = max(soft) + 1
+def _stays_prose(content: _Content, first: int, soft: set[int]) -> bool:
+    """Two harmless lines can join into a rule, a list item, a table's header, a definition or HTML."""
+    lines, last = content.lines, max(soft) + 1
+    if _TABLE_RULE.fullmatch(content.source_line(last + 1)) and any(
+        "|" in it for it in lines[first : last + 1]
+    ):
+        return False
     if last - first == len(soft) and lines[first].lstrip(" \t")[:1].isalpha():
         return True
     joined = "".join(lines[n].strip(" \t") + (" " if n in soft else "\n") for n in range(first, last + 1))
