@@ -7,7 +7,7 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
-from pygls.protocol import JsonRPCRequestMessage, LanguageServerProtocol
+from pygls.protocol import JsonRPCRequestMessage, LanguageServerProtocol, lsp_method
 from pygls.uris import to_fs_path
 
 from agent_notes import __version__
@@ -21,6 +21,18 @@ logger = logging.getLogger(__name__)
 
 
 class _Protocol(LanguageServerProtocol):
+    _server: "NotesServer"
+
+    @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
+    def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
+        """pygls's own is a generator, and it keeps a future for each call of one until it exits."""
+        document = params.text_document
+        for change in params.content_changes:
+            self.workspace.update_text_document(document, change)
+        self._server.edited(
+            document.uri, document.version, self.workspace.get_text_document(document.uri).source
+        )
+
     def structure_message(self, data: dict[str, Any]) -> Any:
         """pygls drops a request whose parameters it cannot read, which leaves the client waiting."""
         try:
@@ -134,11 +146,6 @@ def register(server: NotesServer) -> None:
     def did_open(params: types.DidOpenTextDocumentParams) -> None:
         server.closed(params.text_document.uri)
         server.sync_projects()
-
-    @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
-    def did_change(params: types.DidChangeTextDocumentParams) -> None:
-        uri = params.text_document.uri
-        server.edited(uri, params.text_document.version, server.workspace.get_text_document(uri).source)
 
     @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
     def did_close(params: types.DidCloseTextDocumentParams) -> None:

@@ -43,16 +43,21 @@ def nearest(word: str, candidates: Iterable[str], cutoff: float = 0.7) -> str | 
 
     wanted = _pairs(word)
     # Comparing letter pairs is cheap, so only the best few get difflib's slow comparison.
-    ranked = sorted((-len(wanted & _pairs(it)) / len(wanted | _pairs(it)), it) for it in candidates)
+    ranked = sorted(
+        (-len(wanted & (own := _remembered_pairs(it))) / len(wanted | own), it) for it in candidates
+    )
     finalists = {it.casefold()[:_LONGEST_NAME]: it for _, it in reversed(ranked[:4])}
     matches = get_close_matches(word.casefold()[:_LONGEST_NAME], finalists, 1, cutoff)
     return finalists[matches[0]] if matches else None
 
 
-@lru_cache(maxsize=4096)
 def _pairs(word: str) -> frozenset[str]:
     padded = f" {word.casefold()[:_LONGEST_NAME]} "
     return frozenset(padded[at : at + 2] for at in range(len(padded) - 1))
+
+
+# Candidates come up again and again, while a word that is being typed never does.
+_remembered_pairs = lru_cache(maxsize=4096)(_pairs)
 
 
 def suggest(word: str, choices: Collection[str]) -> str:
