@@ -43,9 +43,6 @@ class Span(Struct, frozen=True, order=True, array_like=True, gc=False):
     def end(self) -> tuple[int, int]:
         return self.end_line, self.end_column
 
-    def touches(self, other: "Span") -> bool:
-        return self.start <= other.end and other.start <= self.end
-
 
 class Edit(Struct, frozen=True, array_like=True, gc=False):
     """Replaces a span. An LF in `text` stands for the file's own line ending."""
