@@ -108,6 +108,13 @@ def test_a_new_entry_allows_a_new_background(anchored):
     assert anchored.rules() == []
 
 
+def test_the_grouped_layout_is_read_too(anchored):
+    agent_notes.move(anchored.root, "anchors/cache", "anchors/research/cache")
+    agent_notes.move(anchored.root, INDEX, "anchors/_shared/INDEX.md")
+    Anchors(anchored.root).touch("cache", status="paused")
+    assert ("paused" in anchored.read("anchors/_shared/INDEX.md"), anchored.rules()) == (True, [])
+
+
 def test_a_folder_of_that_name_without_anchors_is_not_ours(project):
     assert project.write("anchors/ships/README.md", "# Anchors for ships\n").rules() == []
 

@@ -187,3 +187,15 @@ def test_migrate_deletes_nothing_and_can_run_again(project):
     assert "- [x] US-1 - Key it" in project.read(sheet(project, "build"))
     assert "Began." in project.read(sheet(project, "build"))
     assert Work(project.root).migrate().created == []
+
+
+def test_an_item_and_an_index_as_the_original_writes_them_pass(empty):
+    name, time = "01KDB0Y9V4E8ZQ3M5T7W2XH6NA-cache", "2026-03-01T09:00:00Z"
+    head = f"id: BUILD-{name[:26]}\n\nstatus: todo # todo | done\ncreated_at: {time}\nupdated_at: {time}"
+    body = "## Context (Optional)\n\nRuns are slow.\n\n## Task Plan\n\n### Task: Key it\n\n- [ ] Hash\n"
+    empty.write(f".agentprotocol/open/{name}/build.md", f"---\n{head}\n---\n\n# Cache it\n\n{body}")
+    table = f"| Path | Description |\n| ---- | ----------- |\n| `open/{name}/` | cache (plan:-, build:todo) |"
+    empty.write(README, f"<!-- ACTIVE_WORK_INDEX_START -->\n{table}\n<!-- ACTIVE_WORK_INDEX_END -->\n")
+    assert empty.rules() == []
+    Work(empty.root).reindex(with_next=True)
+    assert f"{table[:-2]} - Runs are slow. - next: Hash |\n" in empty.read(README)

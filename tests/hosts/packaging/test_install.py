@@ -1,5 +1,6 @@
 """The wheel and a git URL, each installed outside the checkout."""
 
+import re
 import sys
 import tarfile
 
@@ -54,3 +55,9 @@ def test_the_corpus(install, tmp_path):
         archive.extractall(tmp_path, filter="tar")
     done = Project(tmp_path).run(install[0], "verify")
     assert (done.returncode, "Checked 1,4" in done.stderr) == (0, True), done.stderr
+
+
+def test_the_readmes_first_command_in_a_fresh_clone(bundle_url, empty):
+    empty.git("clone", bundle_url.removeprefix("git+"), ".")
+    done = empty.run("bash", "-c", re.search(r"```shell\n(.*)", empty.read("README.md"))[1])
+    assert (done.returncode, "no problems" in done.stderr) == (0, True), done.stderr

@@ -1,0 +1,37 @@
+"""Writes docs/rules.md from the rules' docstrings."""
+
+import itertools
+import re
+import textwrap
+from pathlib import Path
+
+import agent_notes
+
+PAGE = Path(__file__).parents[1] / "docs/rules.md"
+
+_HEAD = """\
+# Rules
+
+<!-- Written by scripts/rules_page.py from the rules' docstrings. -->
+
+`an explain RULE` prints the same text. The [settings](settings.md) can change any level. \
+A hint appears only in an editor."""
+
+
+def text() -> str:
+    parts = [_HEAD]
+    for gate, rules in itertools.groupby(agent_notes.explain(), lambda it: it.id.partition("/")[0]):
+        parts.append(f"## {gate}")
+        for rule in rules:
+            parts += [f"### {rule.id}", f"*{rule.severity.capitalize()}.* {_unwrapped(rule.text)}"]
+    return "\n\n".join(parts) + "\n"
+
+
+def _unwrapped(docstring: str) -> str:
+    """A docstring's prose is wrapped, and it ends in an indented example."""
+    prose, example = re.split(r"\n\n(?=    )", docstring, maxsplit=1)
+    return re.sub(r"(?<=.)\n(?=.)", " ", prose) + f"\n\n```text\n{textwrap.dedent(example)}\n```"
+
+
+if __name__ == "__main__":
+    PAGE.write_bytes(text().encode())
