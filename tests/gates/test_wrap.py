@@ -52,7 +52,7 @@ def test_fix_joins_lines_as_each_script_does():
         === docs/a.md
         > - One
         >   two `a
-        >   b`.
+        >   b` <c> [d](a.md).
 
         中文
         句子
@@ -67,7 +67,7 @@ def test_fix_joins_lines_as_each_script_does():
         """,
         """
         === docs/a.md
-        > - One two `a b`.
+        > - One two `a b` <c> [d](a.md).
 
         中文句子 and English
 

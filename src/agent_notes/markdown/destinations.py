@@ -1,6 +1,5 @@
 """Reading a link's destination, and writing a new one in the same style."""
 
-import posixpath
 import re
 from urllib.parse import quote, unquote
 
@@ -33,7 +32,9 @@ def relative(source: str, target: str) -> str:
     """The path from the file `source` to `target`, both relative to the root."""
     start = source.split("/")[:-1]
     end = target.split("/") if target else []
-    shared = len(posixpath.commonprefix([start, end]))
+    shared = 0
+    while shared < min(len(start), len(end)) and start[shared] == end[shared]:
+        shared += 1
     return "/".join([".."] * (len(start) - shared) + end[shared:]) or "."
 
 

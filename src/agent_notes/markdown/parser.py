@@ -193,20 +193,17 @@ class _Reader:
         if len(content.lines) == 1:
             return
         runs = wrapping.soft_breaks(content.lines, found.verbatim, quoted=quoted)
-        keeps_inlines = not runs or not _MAY_HOLD_LINKS.search(text) or self.keeps_inlines(content, found)
+        keeps_links = not runs or not _MAY_HOLD_LINKS.search(text) or self.keeps_links(content, found)
         for first, breaks in runs:
             joins = tuple(_join(content, number, literal=literal) for number, literal in breaks)
-            joinable = keeps_inlines and _stays_prose(content, first, {n for n, _ in breaks})
+            joinable = keeps_links and _stays_prose(content, first, {n for n, _ in breaks})
             self.wrapped.append(Wrapped(content.visible(first), joins, joinable))
 
-    def keeps_inlines(self, content: _Content, found: inline.Inlines) -> bool:
+    def keeps_links(self, content: _Content, found: inline.Inlines) -> bool:
         """A line break inside a destination keeps it from being one, so joining could make a link."""
         lines = [line.strip(" \t") for line in content.lines]
         joined = self.scan("".join(a + wrapping.glue(a, b) for a, b in pairwise(lines)) + lines[-1])
-        return (len(joined.destinations), len(joined.verbatim)) == (
-            len(found.destinations),
-            len(found.verbatim),
-        )
+        return len(joined.destinations) == len(found.destinations)
 
     def heading(self, opening: Token, title: str, line: int) -> None:
         content = _Content(title, line, self.source)
