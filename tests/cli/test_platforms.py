@@ -5,6 +5,7 @@ import os
 import unicodedata
 
 import pytest
+from pygls.uris import to_fs_path
 
 import agent_notes
 from agent_notes.workspace import paths
@@ -68,6 +69,8 @@ def test_a_move_may_change_only_the_letter_case(project):
         (r"docs\a.md", "docs/a.md"),
         (r"c:\Repo\docs\a.md", "docs/a.md"),
         ("C:/Repo", ""),
+        (to_fs_path("file:///c%3A/Repo/docs/a%20b.md"), "docs/a b.md"),
+        (to_fs_path("file:///C:/Repo/a.md"), "a.md"),
         (r"..\a.md", "../a.md"),
     ],
 )

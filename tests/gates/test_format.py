@@ -22,6 +22,7 @@ def test_a_valid_note_has_no_finding(path):
         (PROPOSED, "\nStatus", "\nCreated: today\n%% format/header-spacing\n\nStatus"),
         (PROPOSED, "\nStatus: proposed\n\n", "\n%% format/status: missing\n"),
         (PROPOSED, "Status: proposed", "Status: proposed (for now)\n%% format/status: nothing after it"),
+        (PROPOSED, "Status: proposed", "Status: proposed  \n%% format/status: none at the end"),
         (IMPLEMENTED, "Status: implemented", "Status: proposed\n%% format/status: `an promote`"),
         (REJECTED, " — it goes stale", "\n%% format/status: <reason>"),
         (PROPOSED, "Runs are slow.", "Status: blocked\n%% format/second-status"),

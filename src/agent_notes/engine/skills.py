@@ -22,6 +22,7 @@ FOLDER = ".agents/skills"
 
 _MAIN = "SKILL.md"
 _SKIPPED = (".git", "node_modules", "__pycache__", ".venv")
+# Lanes are never "in use" in a project: their skill comes with the host that has conversations.
 _OPTIONAL = {"project-anchors": "anchors", "work-items": "work", "conversation-lanes": "lanes"}
 _LARGEST_FILE = 32 * 1024 * 1024
 

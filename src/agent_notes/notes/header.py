@@ -130,6 +130,8 @@ def status(note: Note) -> Iterator[Finding]:
     elif said and bool(said.rest) is (note.lifecycle is Lifecycle.REJECTED):
         mended = dialect.status_line(note.lifecycle, said.rest, said.word)
         fix = Fix.safe(f"Write `{shortened(mended)}`", Edit(span, mended))
+        if document.head[note.status_line].split() == mended.split():
+            message += ", with single plain spaces and none at the end"
     elif said and said.rest:
         message += f", with nothing after it; move `{shortened(said.rest)}` into the body"
         fix = Fix.needs_review("Move the remark below the status", Edit(span, f"{blank}\n\n{said.rest}"))

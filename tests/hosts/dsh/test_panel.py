@@ -115,11 +115,12 @@ def test_quote_save_reload_return_to_the_source_and_attach(chat, tmp_path):
     chat.click("Attach", "CI runs")
     expect(chat.panel.get_by_role("status")).to_have_text("Attached to your next message: 1")
     page.screenshot(path=tmp_path / "panel.png")
+    reply = chat.row("assistant-step").element_handle()
     chat.click("Source", "CI runs")
+    page.wait_for_function("row => row.getAnimations().length", arg=reply)  # The message is highlighted.
     expect(chat.panel.get_by_role("group", name="Source")).to_contain_text(
         f"You: {QUESTION}Assistant: Use SQLite"
     )
-    assert chat.row("assistant-step").evaluate("row => row.getAnimations().length") == 1
 
     turn = chat.say(
         "What about this?", ("lanes-add", {"lane": "deferred_work", "text": "From the agent"}), reply="Noted."
