@@ -107,3 +107,12 @@ async def test_word_of_a_change_on_disk_is_taken_without_complaint(project, capf
         editor.saved()
         await editor.command("an.classes", editor.uri(""))
     assert capfd.readouterr().err == ""
+
+
+async def test_an_open_file_that_leaves_the_scope_loses_its_hints(project):
+    project.write(REJECTED, rejection()).write("docs/a.md", f"[a](../{REJECTED})\n")
+    async with editing(project) as editor:
+        editor.open("docs/a.md")
+        await editor.sees({"docs/a.md": ["links/retired-note"]}, hints=True)
+        project.write(SETTINGS, 'exclude = ["docs"]\n')
+        await editor.sees({}, hints=True)

@@ -183,7 +183,8 @@ class Project:
             self.project_findings = {}
             for finding in checker.project():
                 self.project_findings.setdefault(finding.path, []).append(finding)
-            seen = dict.fromkeys([*self.open, *files, *self.project_findings])
+            first = [it for it in self.open if it in files]
+            seen = dict.fromkeys([*first, *files, *self.project_findings])
             progress = Progress(self._server, len(seen))
             try:
                 if not self._loaded:
