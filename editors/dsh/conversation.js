@@ -1,5 +1,4 @@
 // Gives the engine's lane requests what only the host knows: the conversation's log, and its parent.
-import { EngineError } from './engine.js'
 
 const SPOKEN = new Set(['user/message', 'assistant/message'])
 
@@ -24,7 +23,7 @@ async function read(ctx, id) {
 /** Calls `tool` for the conversation `id`, in that conversation's own workspace. */
 export async function callInConversation(ctx, id, tool, args, signal) {
   const own = await read(ctx, id)
-  if (!own?.header.cwd) throw new EngineError('This conversation is gone, or has no workspace.')
+  if (!own?.header.cwd) return { ok: false, text: 'This conversation is gone, or has no workspace.' }
   const { cwd, origin, parentSession } = own.header
   const context = {
     session: id,

@@ -83,9 +83,14 @@ export class Engine {
     }
   }
 
-  /** Calls one of the engine's tools, and gives its `{ok, text, data}`. */
-  call(tool, args, options) {
-    return this.json(['tool', 'call', tool], { ...options, input: JSON.stringify(args ?? {}) })
+  /** Calls one of the engine's tools, and gives its `{ok, text, data}`. A missing engine is an answer too. */
+  async call(tool, args, options) {
+    try {
+      return await this.json(['tool', 'call', tool], { ...options, input: JSON.stringify(args ?? {}) })
+    } catch (error) {
+      if (!(error instanceof EngineError)) throw error
+      return { ok: false, text: error.message }
+    }
   }
 
   locate(background) {

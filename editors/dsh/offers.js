@@ -2,7 +2,8 @@
 import { readJson } from './bundle.js'
 import { unlessAborted } from './engine.js'
 
-const inGroup = group => readJson('editors/dsh/tools.json').tools.filter(tool => tool.group === group)
+const { tools: ALL_TOOLS } = readJson('editors/dsh/tools.json')
+const inGroup = group => ALL_TOOLS.filter(tool => tool.group === group)
 
 // Lanes belong to a conversation, so the engine lists them for no workspace.
 const LANE_TOOLS = inGroup('lanes')

@@ -2,7 +2,6 @@
 import { randomUUID } from 'node:crypto'
 import { text } from 'node:stream/consumers'
 import { callInConversation } from './conversation.js'
-import { EngineError } from './engine.js'
 
 export const name = 'agent-notes-panel'
 export const inject = ['agentNotes']
@@ -43,19 +42,10 @@ export function apply(ctx) {
   /** For each conversation, the keys of the notes that go with its next message. */
   const attached = new Map()
 
-  async function call(session, request, args, signal) {
-    try {
-      return await callInConversation(ctx, session, request, args, signal)
-    } catch (error) {
-      if (!(error instanceof EngineError)) throw error
-      return { ok: false, text: error.message }
-    }
-  }
-
   async function answer(body) {
     const asked = parse(body)
     if (!asked) return { ok: false, text: 'This is not a request of the Notes panel.' }
-    const result = await call(asked.session, asked.request, asked.args)
+    const result = await callInConversation(ctx, asked.session, asked.request, asked.args)
     if (asked.request === 'panel-attach' && result.ok) attached.set(asked.session, asked.args.keys)
     return { ...result, attached: attached.get(asked.session) ?? [] }
   }
@@ -71,7 +61,7 @@ export function apply(ctx) {
     if (!keys?.length || !isPrompt || decision.kind !== 'enter') return decision
     attached.delete(session)
     // The notes are read now, so that what is sent is what they say at this moment.
-    const { ok, text, data } = await call(session, 'panel-attach', { keys }, step.signal)
+    const { ok, text, data } = await callInConversation(ctx, session, 'panel-attach', { keys }, step.signal)
     const said = ok ? data.attachment : `The user attached notes, but none could be sent. Tell them why: ${text}`
     const message = { id: randomUUID(), role: 'user', content: [{ type: 'text', text: said }], source: { kind: 'agent-notes' } }
     return { ...decision, messages: [...decision.messages, message] }

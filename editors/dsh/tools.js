@@ -1,6 +1,6 @@
 // What the model gets: the engine's tools, the skills, and the checks around its edits.
 import { callInConversation } from './conversation.js'
-import { bounded, EngineError, workspaceOf } from './engine.js'
+import { bounded, workspaceOf } from './engine.js'
 import { watchEdits } from './hooks.js'
 import { Offers, STANDING_TOOLS } from './offers.js'
 import { offerSkills } from './skills.js'
@@ -33,15 +33,10 @@ function define(ctx, tool) {
       if (!tool.read_only && ctx.get('sandboxPolicy')?.resolve({ session: agent?.session }).mode === 'read-only') {
         return { ok: false, text: `${tool.name} changes files, and this conversation is read-only.` }
       }
-      try {
-        const { ok, text } = await (tool.group === 'lanes'
-          ? callInConversation(ctx, agent?.session.header.id, tool.name, args, signal)
-          : ctx.agentNotes.call(tool.name, args, { cwd: workspaceOf(agent), signal }))
-        return { ok, text: bounded(text, MAX_ANSWER_CHARS) }
-      } catch (error) {
-        if (!(error instanceof EngineError)) throw error
-        return { ok: false, text: error.message }
-      }
+      const { ok, text } = await (tool.group === 'lanes'
+        ? callInConversation(ctx, agent?.session.header.id, tool.name, args, signal)
+        : ctx.agentNotes.call(tool.name, args, { cwd: workspaceOf(agent), signal }))
+      return { ok, text: bounded(text, MAX_ANSWER_CHARS) }
     },
   }
 }
