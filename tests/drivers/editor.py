@@ -169,3 +169,14 @@ async def editing(project, profile="visual_studio_code", *, encoding=None, folde
     finally:
         await asyncio.wait_for(client.shutdown_session(), PATIENCE)
         await client.stop()
+
+
+async def check_faults(project, faults):
+    """Each fault, made alone on a committed project, fails just its rule, in `verify` and in the editor."""
+    async with editing(project) as editor:
+        for rule, fault in faults.items():
+            fault(project)
+            assert project.rules() == [rule]
+            editor.saved()
+            await editor.agrees_with_verify()
+            project.git("stash", "--include-untracked")

@@ -6,7 +6,7 @@ import pytest
 import agent_notes
 from agent_notes import Anchors
 from drivers.checks import refused
-from drivers.editor import editing
+from drivers.editor import check_faults, editing
 from drivers.notes import SETTINGS
 
 SEED, README, INDEX = "anchors/cache/SEED.md", "anchors/cache/README.md", "anchors/INDEX.md"
@@ -84,13 +84,7 @@ def test_every_rule_has_a_failing_case():
 
 
 async def test_each_fault_fails_its_gate_and_shows_live(anchored):
-    async with editing(anchored) as editor:
-        for rule, fault in FAULTS.items():
-            fault(anchored)
-            assert anchored.rules() == [rule]
-            editor.saved()
-            await editor.agrees_with_verify()
-            anchored.git("stash", "--include-untracked")
+    await check_faults(anchored, FAULTS)
 
 
 async def test_a_quick_fix_in_an_unsaved_buffer(anchored):

@@ -7,7 +7,7 @@ import yaml
 import agent_notes
 from agent_notes import Work
 from drivers.checks import refused
-from drivers.editor import editing
+from drivers.editor import check_faults
 
 README, TODO = ".agentprotocol/README.md", ".agentprotocol/TODO.md"
 ODD = 'Fix: a | b #1 "c" 中文\nmore'
@@ -112,13 +112,7 @@ def test_every_rule_has_a_failing_case():
 
 
 async def test_each_fault_fails_its_gate_and_shows_live(working):
-    async with editing(working) as editor:
-        for rule, fault in FAULTS.items():
-            fault(working)
-            assert working.rules() == [rule]
-            editor.saved()
-            await editor.agrees_with_verify()
-            working.git("stash", "--include-untracked")
+    await check_faults(working, FAULTS)
 
 
 @pytest.mark.parametrize("rule", ["work/index", "work/index-summary", "work/build-index"])

@@ -32,6 +32,10 @@ def _at(document: Document, line: int, message: str, fix: Fix | None = None, key
     return Finding(document.line_span(line), message, fix, key, document.path)
 
 
+def _removing(what: str, line: int) -> Fix:
+    return Fix.needs_review(f"Remove the {what}", Edit(Span.lines(line, line + 1), ""))
+
+
 @RULES.rule("anchors/line-cap")
 def line_cap(project: Project) -> Iterator[Finding]:
     """A seed card is over 10 lines, or a project's README over 150.
@@ -214,7 +218,7 @@ def task_table(project: Project) -> Iterator[Finding]:
         files, status = projects.task_files(project.snapshot, anchor.folder), document.section_named("Status")
         for line, path in listed.items():
             if path not in files:
-                fix = Fix.needs_review("Remove the row", Edit(Span.lines(line, line + 1), ""))
+                fix = _removing("row", line)
                 yield _at(
                     document,
                     line,
@@ -275,7 +279,7 @@ def map_path(project: Project) -> Iterator[Finding]:
     for anchor, document in _readmes(project):
         for line, written in projects.column(document, "Map", 0).items():
             if not _is_there(project.snapshot, paths.resolve(anchor.folder, written)):
-                fix = Fix.needs_review("Remove the row", Edit(Span.lines(line, line + 1), ""))
+                fix = _removing("row", line)
                 yield _at(
                     document,
                     line,
@@ -328,9 +332,7 @@ def overview(project: Project) -> Iterator[Finding]:
             and paths.name(target) in projects.CAPS
             and not snapshot.exists(target)
         ):
-            fix = Fix.needs_review(
-                "Remove the line", Edit(Span.lines(link.span.line, link.span.line + 1), "")
-            )
+            fix = _removing("line", link.span.line)
             yield Finding(
                 link.span,
                 f"`{link.written}` is not a project any more; remove its line",
