@@ -5,8 +5,8 @@ import posixpath
 import random
 from pathlib import Path
 
-from agent_notes.workspace.dialect import PROBLEM, Dialect, Lifecycle
-from agent_notes.workspace.document import blob_id
+from agent_notes.config.dialect import PROBLEM, Dialect, Lifecycle
+from agent_notes.files.document import blob_id
 
 _NOTES = {Lifecycle.PROPOSED: 26, Lifecycle.IMPLEMENTED: 680, Lifecycle.REJECTED: 10}
 _SOURCE_FILES = 5700

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 import agent_notes
-from agent_notes.engine.checker import checked_files, open_project
+from agent_notes.check.runner import checked_files, open_project
 
 _EDITED_BYTES = 40_000
 

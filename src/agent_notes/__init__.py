@@ -3,35 +3,24 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from agent_notes.version import VERSION
+from agent_notes.base.version import VERSION
 
 __version__ = VERSION
 
 if TYPE_CHECKING:
-    from agent_notes.engine.adopting import adopt, list_baseline, prune_baseline
-    from agent_notes.engine.catalogue import RuleDoc, explain
-    from agent_notes.engine.ci import ci_setup
-    from agent_notes.engine.conversation import Conversation, LaneNote, Stale, lanes_folder
-    from agent_notes.engine.finding import Result, list_notes, recall, search, why
-    from agent_notes.engine.operations import (
-        amend_seal,
-        archive,
-        delete,
-        fix,
-        move,
-        new,
-        pair,
-        promote,
-        reject,
-        seal,
-    )
-    from agent_notes.engine.project_anchors import Anchors
-    from agent_notes.engine.setting_up import init, install_preset, migrate
-    from agent_notes.engine.skills import add_skills
-    from agent_notes.engine.verification import Report, Violation, verify
-    from agent_notes.engine.work_items import Work
-    from agent_notes.engine.writing import Move, Outcome
-    from agent_notes.errors import CannotRun, Error, Refused
+    from agent_notes.api.adoption import adopt, list_baseline, prune_baseline
+    from agent_notes.api.anchors import Anchors
+    from agent_notes.api.lanes import Conversation, LaneNote, Stale, lanes_folder
+    from agent_notes.api.notes import amend_seal, archive, delete, fix, move, new, pair, promote, reject, seal
+    from agent_notes.api.searches import Result, list_notes, recall, search, why
+    from agent_notes.api.setup import init, install_preset, migrate
+    from agent_notes.api.work import Work
+    from agent_notes.base.errors import CannotRun, Error, Refused
+    from agent_notes.check.catalogue import RuleDoc, explain
+    from agent_notes.check.report import Report, Violation, verify
+    from agent_notes.operations.commit import Move, Outcome
+    from agent_notes.setup.ci import ci_setup
+    from agent_notes.setup.skills import add_skills
 
 __all__ = [
     "Anchors",
@@ -77,19 +66,19 @@ __all__ = [
 
 # A module is loaded on first use of one of its names, so that a command loads only what it needs.
 _HOMES = {
-    "errors": ("CannotRun", "Error", "Refused"),
-    "engine.verification": ("Report", "Violation", "verify"),
-    "engine.catalogue": ("RuleDoc", "explain"),
-    "engine.adopting": ("adopt", "list_baseline", "prune_baseline"),
-    "engine.ci": ("ci_setup",),
-    "engine.setting_up": ("init", "install_preset", "migrate"),
-    "engine.skills": ("add_skills",),
-    "engine.conversation": ("Conversation", "LaneNote", "Stale", "lanes_folder"),
-    "engine.project_anchors": ("Anchors",),
-    "engine.work_items": ("Work",),
-    "engine.writing": ("Move", "Outcome"),
-    "engine.finding": ("Result", "list_notes", "recall", "search", "why"),
-    "engine.operations": (
+    "base.errors": ("CannotRun", "Error", "Refused"),
+    "check.report": ("Report", "Violation", "verify"),
+    "check.catalogue": ("RuleDoc", "explain"),
+    "api.adoption": ("adopt", "list_baseline", "prune_baseline"),
+    "setup.ci": ("ci_setup",),
+    "api.setup": ("init", "install_preset", "migrate"),
+    "setup.skills": ("add_skills",),
+    "api.lanes": ("Conversation", "LaneNote", "Stale", "lanes_folder"),
+    "api.anchors": ("Anchors",),
+    "api.work": ("Work",),
+    "operations.commit": ("Move", "Outcome"),
+    "api.searches": ("Result", "list_notes", "recall", "search", "why"),
+    "api.notes": (
         "amend_seal",
         "archive",
         "delete",

@@ -10,7 +10,7 @@ import subprocess
 import pytest
 
 import agent_notes
-from agent_notes.engine import plans, writing
+from agent_notes.operations import commit, plans
 from drivers.notes import IMPLEMENTED, PROPOSED, chinese_proposal, decision, proposal, translation_of
 from drivers.project import AN, Project
 
@@ -110,7 +110,7 @@ def test_a_file_that_changes_meanwhile_stops_the_whole_change(linked):
 
     before = linked.files()
     with pytest.raises(agent_notes.Refused, match="changed while"):
-        writing.write(linked.root, None, plan, dry_run=False)
+        commit.write(linked.root, None, plan, dry_run=False)
     assert linked.files() == before | {"README.md": b"Edited meanwhile.\n"}
 
 

@@ -8,7 +8,7 @@ import pytest
 from pygls.uris import to_fs_path
 
 import agent_notes
-from agent_notes.workspace import paths
+from agent_notes.base import paths
 from drivers.notes import (
     ARCHIVED,
     IMPLEMENTED,

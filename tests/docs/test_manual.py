@@ -11,7 +11,7 @@ import pytest
 
 import agent_notes
 from agent_notes.cli.main import an
-from agent_notes.workspace.dialect import Dialect
+from agent_notes.config.dialect import Dialect
 from drivers.notes import SETTINGS
 from drivers.project import REPO
 

@@ -3,13 +3,14 @@
 import contextlib
 import json
 
-from agent_notes.errors import BadFile
-from agent_notes.lanes import blocks
+from agent_notes.base.errors import BadFile
+from agent_notes.config import settings
+from agent_notes.config.dialect import Dialect
+from agent_notes.documents import pairs, seals
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.lanes import blocks
 from agent_notes.markdown import front_matter, text
 from agent_notes.markdown.parser import parse
-from agent_notes.workspace import pairs, seals, settings
-from agent_notes.workspace.dialect import Dialect
-from agent_notes.workspace.snapshot import Snapshot
 from drivers import markdown
 from drivers.checks import scratch
 

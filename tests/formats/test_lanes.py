@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import agent_notes
 from agent_notes import Conversation
-from agent_notes.lanes import blocks
+from agent_notes.formats.lanes import blocks
 from drivers.checks import refused, scratch
 from drivers.project import AN
 

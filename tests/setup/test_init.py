@@ -1,7 +1,7 @@
 import pytest
 
 import agent_notes
-from agent_notes.notes import pin, scaffold
+from agent_notes.formats.notes import pin, scaffold
 from drivers.checks import refused
 from drivers.notes import IMPLEMENTED, decision
 from drivers.project import Project

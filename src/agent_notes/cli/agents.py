@@ -8,11 +8,11 @@ from typing import Any
 
 import click
 
+from agent_notes.agent import hooks
+from agent_notes.agent.tools import table
+from agent_notes.base import paths
+from agent_notes.base.errors import CannotRun
 from agent_notes.cli import options, output
-from agent_notes.engine import hooks
-from agent_notes.engine.tools import table
-from agent_notes.errors import CannotRun
-from agent_notes.workspace import paths
 
 
 @click.command()

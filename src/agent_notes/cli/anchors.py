@@ -7,7 +7,7 @@ import msgspec
 
 from agent_notes import Anchors
 from agent_notes.cli import options, output
-from agent_notes.engine import display
+from agent_notes.operations import display
 
 _name = click.argument("name")
 _NEXT_HELP = "The next step: a verb, an object, and how to tell that it is done."

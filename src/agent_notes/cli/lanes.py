@@ -10,9 +10,9 @@ import click
 
 import agent_notes
 from agent_notes import Conversation, LaneNote
+from agent_notes.api.lanes import LaneOutcome
+from agent_notes.base.wording import count, printable
 from agent_notes.cli import options, output
-from agent_notes.engine.conversation import LaneOutcome
-from agent_notes.workspace.wording import count, printable
 
 
 def _in_conversation(command: Callable[..., None]) -> Callable[..., None]:

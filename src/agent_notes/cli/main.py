@@ -10,21 +10,21 @@ from typing import NoReturn
 import click
 
 from agent_notes import __version__
-from agent_notes.errors import Error, Refused
+from agent_notes.base.errors import Error, Refused
 
 # Each command's module is imported only when it runs, since start-up is most of a cached `an verify`.
 _SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
-    "Set up": {"setting_up": ("init", "adopt", "baseline", "ci-setup", "migrate", "skills")},
-    "Check": {"checking": ("verify", "explain"), "changing": ("fix",)},
+    "Set up": {"setup": ("init", "adopt", "baseline", "ci-setup", "migrate", "skills")},
+    "Check": {"checks": ("verify", "explain"), "notes": ("fix",)},
     "Write and move notes": {
-        "changing": ("new", "promote", "reject", "archive", "move", "delete", "seal", "pair")
+        "notes": ("new", "promote", "reject", "archive", "move", "delete", "seal", "pair")
     },
-    "Find notes": {"finding": ("recall", "search", "why", "list")},
+    "Find notes": {"searches": ("recall", "search", "why", "list")},
     "Neighbouring formats": {"anchors": ("anchor",), "work_items": ("work",), "lanes": ("lane",)},
     "Connect": {
-        "serving": ("lsp", "completion"),
+        "connections": ("lsp", "completion"),
         "agents": ("mcp", "tool", "hook"),
-        "setting_up": ("preset-install",),
+        "setup": ("preset-install",),
     },
 }
 _MODULES = {
@@ -48,7 +48,7 @@ class _Commands(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in _MODULES and not args[0].startswith("-") and not ctx.resilient_parsing:
-            from agent_notes.workspace.wording import nearest
+            from agent_notes.base.wording import nearest
 
             guess = "verify" if args[0] in ("check", "lint") else nearest(args[0], _MODULES, 0.6)
             ctx.fail(f"`{args[0]}` is not a command" + (f"; did you mean `{guess}`?" if guess else "."))

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import click
 from click.shell_completion import CompletionItem
 
-from agent_notes.errors import CannotRun
+from agent_notes.base.errors import CannotRun
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -54,7 +54,7 @@ def text_or_stdin(ctx: click.Context | None, param: click.Parameter | None, valu
 
 
 def complete_rule(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
-    from agent_notes.engine import catalogue
+    from agent_notes.check import catalogue
 
     done, comma, last = incomplete.rpartition(",")
     return [done + comma + name for name in catalogue.names() if name.startswith(last)]

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, TextIO
 import click
 import msgspec
 
-from agent_notes.engine import display
-from agent_notes.workspace.wording import printable
+from agent_notes.base.wording import printable
+from agent_notes.operations import display
 
 if TYPE_CHECKING:
     from agent_notes import Outcome, Violation

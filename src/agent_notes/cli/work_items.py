@@ -6,7 +6,7 @@ import click
 
 from agent_notes import Work
 from agent_notes.cli import options, output
-from agent_notes.engine import display
+from agent_notes.operations import display
 
 _item = click.argument("item", metavar="ID")
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.lint.rules import Finding
 from agent_notes.markdown.text import Edit, Span, decode
-from agent_notes.workspace.rules import Finding
-from agent_notes.workspace.snapshot import Snapshot
 
 
 class FileChange(Struct, frozen=True):

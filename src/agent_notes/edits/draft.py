@@ -3,16 +3,18 @@
 import re
 from collections.abc import Iterable, Mapping
 
+from agent_notes.base import paths
+from agent_notes.base.errors import Refused
+from agent_notes.documents import companions, pairs, seals
 from agent_notes.edits import repair
 from agent_notes.edits.change import Change, FileChange
-from agent_notes.errors import Refused
+from agent_notes.files.disk import EntryKind
+from agent_notes.files.document import Document, Unreadable
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.lint import baseline
+from agent_notes.lint.rules import Finding
 from agent_notes.markdown import text
 from agent_notes.markdown.text import Edit
-from agent_notes.workspace import baseline, companions, pairs, paths, seals
-from agent_notes.workspace.disk import Kind
-from agent_notes.workspace.document import Document, Unreadable
-from agent_notes.workspace.rules import Finding
-from agent_notes.workspace.snapshot import Snapshot
 
 _LONGEST_NAME = 255
 
@@ -82,9 +84,9 @@ class Draft:
         new = self._vacant(new)
         if paths.within(new, old):
             raise Refused(f"{old} cannot be moved into itself")
-        for path, kind in [(old, Kind.FOLDER), *self.base.layout.walk(old)]:
+        for path, kind in [(old, EntryKind.FOLDER), *self.base.layout.walk(old)]:
             destination = new + path.removeprefix(old)
-            if kind is not Kind.FOLDER:
+            if kind is not EntryKind.FOLDER:
                 self.move(path, destination)
             elif ".git" in (self.base.layout.listing(path) or ()) or self.base.layout.unlistable(path):
                 raise Refused(f"{path} is another repository, or cannot be listed; move it with git")
@@ -123,8 +125,8 @@ class Draft:
         files = [FileChange(old, new) for new, old in self._origins.items() if new not in self._written]
         for path, after in self._written.items():
             old = self._origins.get(path, path if self.base.layout.entry(path) else None)
-            is_link = old and self.base.layout.entry(old) is Kind.SYMLINK
-            before = None if not old or is_link else self.base.whole(old)
+            is_link = old and self.base.layout.entry(old) is EntryKind.SYMLINK
+            before = None if not old or is_link else self.base.data_of_any_size(old)
             if isinstance(before, Unreadable):
                 raise Refused(f"{old} {before.cause}")
             if after is None:
@@ -177,12 +179,12 @@ class Draft:
     def _writable(self, path: str) -> str:
         layout = self._snapshot.layout
         real = self._inside(path, layout.real(path))
-        if layout.entry(real) in (Kind.FOLDER, Kind.SYMLINK):
+        if layout.entry(real) in (EntryKind.FOLDER, EntryKind.SYMLINK):
             raise Refused(f"{path} is not a file")
         folder = paths.parent(real)
         while folder and not layout.entry(folder):
             folder = paths.parent(folder)
-        if layout.kind(folder) is not Kind.FOLDER:
+        if layout.kind(folder) is not EntryKind.FOLDER:
             raise Refused(f"{path} cannot be made, since {folder} is not a folder")
         return real
 

@@ -14,10 +14,10 @@ from collections.abc import Iterator
 import msgspec
 from msgspec import Struct
 
+from agent_notes.base import paths
+from agent_notes.base.errors import CannotRun, Refused
 from agent_notes.edits.change import Change, FileChange
-from agent_notes.errors import CannotRun, Refused
-from agent_notes.workspace import paths
-from agent_notes.workspace.disk import read_file
+from agent_notes.files.disk import read_file
 
 PATH = paths.JOURNAL
 FOLDER = paths.parent(PATH)

@@ -5,14 +5,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from agent_notes.base import paths
+from agent_notes.documents import citations, companions, seals, targets
+from agent_notes.files.disk import EntryKind
+from agent_notes.files.document import Document
+from agent_notes.files.snapshot import Snapshot, symlinks
+from agent_notes.lint import baseline
+from agent_notes.lint.rules import START, Finding
 from agent_notes.markdown import destinations, slugs, text
 from agent_notes.markdown.facts import Link
 from agent_notes.markdown.text import Edit, Span
-from agent_notes.workspace import baseline, citations, companions, paths, seals, targets
-from agent_notes.workspace.disk import Kind
-from agent_notes.workspace.document import Document
-from agent_notes.workspace.rules import START, Finding
-from agent_notes.workspace.snapshot import Snapshot, symlinks
 
 REVIEW_RULE = "refs/unrepaired"
 
@@ -67,7 +69,7 @@ def repaired(snapshot: Snapshot, relocation: Relocation) -> dict[str, bytes]:
     names |= {paths.name(it) for it in symlinks(snapshot) if snapshot.layout.real(it) in relocation.fragments}
     relocation.mentions = dict(targets.mentioning(snapshot, names))
     own = [*relocation.moves, *relocation.fragments, *relocation.came_from]
-    own_markdown = [it for it in own if paths.is_markdown(it) and snapshot.layout.entry(it) is Kind.FILE]
+    own_markdown = [it for it in own if paths.is_markdown(it) and snapshot.layout.entry(it) is EntryKind.FILE]
     notes = {old: new for old, new in relocation.renames().items() if _is_in_notes(snapshot, old)}
     changed = {}
     for path in sorted({*relocation.mentions, *own_markdown} - relocation.frozen - {baseline.PATH}):

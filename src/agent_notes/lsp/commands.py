@@ -7,13 +7,13 @@ from typing import Any
 from lsprotocol import types
 
 import agent_notes
+from agent_notes.base.errors import CannotRun, Error, Refused
 from agent_notes.edits.change import Change
-from agent_notes.engine import plans
-from agent_notes.errors import CannotRun, Error, Refused
 from agent_notes.lsp import editing
-from agent_notes.lsp.project import Project
+from agent_notes.lsp.project import ServedProject
 from agent_notes.lsp.requests import Target, answering, as_edit, failure, target
 from agent_notes.lsp.server import NotesServer
+from agent_notes.operations import plans
 
 Result = dict[str, Any]
 
@@ -72,7 +72,7 @@ def classes(ls: NotesServer, uri: str) -> list[str]:
     return list(_project(ls, uri).session.snapshot().dialect.classes)
 
 
-def _project(ls: NotesServer, uri: str) -> Project:
+def _project(ls: NotesServer, uri: str) -> ServedProject:
     if not (found := ls.find(uri)):
         raise CannotRun("this file is in no open project")
     return found[0]
@@ -111,7 +111,7 @@ async def _through_editor(ls: NotesServer, uri: str, plan: Callable[[Target], Ch
     }
 
 
-def _written(ls: NotesServer, project: Project, done: agent_notes.Outcome, subject: str) -> Result:
+def _written(ls: NotesServer, project: ServedProject, done: agent_notes.Outcome, subject: str) -> Result:
     project.refresh()
     window = ls.client_capabilities.window
     if window and window.show_document and window.show_document.support:

@@ -4,14 +4,14 @@ from collections.abc import Callable, Collection, Sequence
 
 from lsprotocol import types
 
+from agent_notes.base import paths
+from agent_notes.base.errors import Refused
+from agent_notes.base.wording import encodable, printable
 from agent_notes.edits.change import Change, FileChange
-from agent_notes.errors import Refused
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.lint.rules import Finding
 from agent_notes.markdown import text
 from agent_notes.markdown.text import Span
-from agent_notes.workspace import paths
-from agent_notes.workspace.rules import Finding
-from agent_notes.workspace.snapshot import Snapshot
-from agent_notes.workspace.wording import encodable, printable
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 _SEVERITIES = {

@@ -5,28 +5,28 @@ from typing import Any
 
 from lsprotocol import types
 
+from agent_notes.base.errors import Error, Refused
 from agent_notes.edits.change import Change
-from agent_notes.engine import plans
-from agent_notes.engine.editor import navigation
-from agent_notes.engine.editor.actions import Action, Kind, actions
-from agent_notes.errors import Error, Refused
+from agent_notes.ide import navigation
+from agent_notes.ide.actions import Action, ActionKind, actions
 from agent_notes.lsp import convert
-from agent_notes.lsp.project import Project
+from agent_notes.lsp.project import ServedProject
 from agent_notes.lsp.requests import Target, answering, as_edit, target
 from agent_notes.lsp.server import NotesServer
 from agent_notes.markdown.text import Span
+from agent_notes.operations import plans
 
 # Commands that a client may run itself. It names those that it has under `clientCommands`.
 ASK_REASON = "an.client.reject"
 SAVE = "an.client.save"
 
 _KINDS = {
-    Kind.QUICK_FIX: "quickfix",
-    Kind.FIX_ALL: "source.fixAll.an",
-    Kind.REWRITE: "refactor.rewrite",
-    Kind.MOVE: "refactor.move",
-    Kind.REJECT: "refactor.move",
-    Kind.ARCHIVE: "refactor.move",
+    ActionKind.QUICK_FIX: "quickfix",
+    ActionKind.FIX_ALL: "source.fixAll.an",
+    ActionKind.REWRITE: "refactor.rewrite",
+    ActionKind.MOVE: "refactor.move",
+    ActionKind.REJECT: "refactor.move",
+    ActionKind.ARCHIVE: "refactor.move",
 }
 
 
@@ -73,16 +73,20 @@ def _code_action(ls: NotesServer, at: Target, uri: str, span: Span, action: Acti
         diagnostics=at.project.diagnostics(at.snapshot, at.path, [finding]) if finding else None,
         is_preferred=True if finding and finding.fix and finding.fix.is_safe else None,
     )
-    if action.kind is Kind.ARCHIVE:
+    if action.kind is ActionKind.ARCHIVE:
         result.command = types.Command(title=title, command="an.archive", arguments=[uri])
-    elif action.kind is Kind.REJECT and ASK_REASON in ls.client_commands:
+    elif action.kind is ActionKind.REJECT and ASK_REASON in ls.client_commands:
         result.command = types.Command(title=title, command=ASK_REASON, arguments=[uri])
     else:
         data = {"uri": uri, "span": [*span.start, *span.end], "id": _id(action)}
         wishes = ls.client_capabilities.text_document and ls.client_capabilities.text_document.code_action
         if wishes and wishes.resolve_support and "edit" in wishes.resolve_support.properties:
             result.data = data  # Only here: Neovim resolves whatever has data, whatever it said it supports.
-        elif action.plan and action.kind in (Kind.QUICK_FIX, Kind.FIX_ALL) and (not finding or finding.fix):
+        elif (
+            action.plan
+            and action.kind in (ActionKind.QUICK_FIX, ActionKind.FIX_ALL)
+            and (not finding or finding.fix)
+        ):
             _attach(ls, at, result, action.plan())
         else:
             result.command = types.Command(title=title, command="an.apply", arguments=[data])
@@ -150,7 +154,7 @@ def rename(ls: NotesServer, params: types.RenameParams) -> types.WorkspaceEdit |
 
 def will_rename(ls: NotesServer, params: types.RenameFilesParams) -> types.WorkspaceEdit | None:
     """The editor will rename whatever we answer, so a refusal is a warning, with no edit."""
-    renames: dict[Project, dict[str, str]] = {}
+    renames: dict[ServedProject, dict[str, str]] = {}
     for file in params.files:
         old, new = ls.find(file.old_uri, follow=False), ls.find(file.new_uri, follow=False)
         if old and new and old[0] is new[0] and (old[1], new[1]) not in ls.own_renames:

@@ -2,8 +2,8 @@
 
 import logging
 
+from agent_notes.base import paths
 from agent_notes.lsp import commands, editing, reading, server
-from agent_notes.workspace import paths
 
 
 def serve(root: str | None) -> None:

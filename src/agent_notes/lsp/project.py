@@ -10,16 +10,16 @@ from typing import NamedTuple, TypeVar
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from agent_notes.engine.checker import Checker, checked_files, is_in_use
-from agent_notes.engine.editor import directory
-from agent_notes.engine.editor.session import Session
-from agent_notes.errors import BadFile
+from agent_notes.base.errors import BadFile
+from agent_notes.check.runner import Checker, checked_files, is_in_use
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.ide import directory
+from agent_notes.ide.session import Session
+from agent_notes.lint.rules import Finding
 from agent_notes.lsp import convert
 from agent_notes.lsp.convert import Mapper
 from agent_notes.lsp.progress import Progress
 from agent_notes.markdown.text import Span
-from agent_notes.workspace.rules import Finding
-from agent_notes.workspace.snapshot import Snapshot
 
 T = TypeVar("T")
 
@@ -39,7 +39,7 @@ class Open(NamedTuple):
     version: int
 
 
-class Project:
+class ServedProject:
     """All our work is done on the event loop, in short slices, so nothing here needs a lock."""
 
     def __init__(self, server: LanguageServer, root: str, spelled: str) -> None:

@@ -4,7 +4,7 @@ import re
 
 from lsprotocol import types
 
-from agent_notes.engine.editor import completion, directory, navigation
+from agent_notes.ide import completion, directory, navigation
 from agent_notes.lsp.requests import Target, target
 from agent_notes.lsp.server import NotesServer
 from agent_notes.markdown import escaping
@@ -12,9 +12,9 @@ from agent_notes.markdown.text import Span
 
 _MOST_SYMBOLS = 200
 _ITEM_KINDS = {
-    completion.Kind.FILE: types.CompletionItemKind.File,
-    completion.Kind.HEADING: types.CompletionItemKind.Reference,
-    completion.Kind.TEXT: types.CompletionItemKind.Text,
+    completion.ItemKind.FILE: types.CompletionItemKind.File,
+    completion.ItemKind.HEADING: types.CompletionItemKind.Reference,
+    completion.ItemKind.TEXT: types.CompletionItemKind.Text,
 }
 
 

@@ -7,15 +7,15 @@ from typing import NamedTuple, ParamSpec, TypeVar
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
+from agent_notes.base import paths
+from agent_notes.base.errors import Error, Refused
 from agent_notes.edits.change import Change
-from agent_notes.errors import Error, Refused
+from agent_notes.files.document import Document
+from agent_notes.files.snapshot import Snapshot
 from agent_notes.lsp import convert
 from agent_notes.lsp.convert import Mapper
-from agent_notes.lsp.project import Project
+from agent_notes.lsp.project import ServedProject
 from agent_notes.lsp.server import NotesServer
-from agent_notes.workspace import paths
-from agent_notes.workspace.document import Document
-from agent_notes.workspace.snapshot import Snapshot
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -24,7 +24,7 @@ T = TypeVar("T")
 class Target(NamedTuple):
     """A readable Markdown file in a project that has notes."""
 
-    project: Project
+    project: ServedProject
     snapshot: Snapshot
     document: Document
     mapper: Mapper

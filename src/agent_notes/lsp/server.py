@@ -11,9 +11,10 @@ from pygls.protocol import JsonRPCRequestMessage, LanguageServerProtocol, lsp_me
 from pygls.uris import to_fs_path
 
 from agent_notes import __version__
-from agent_notes.lsp.project import Open, Project
-from agent_notes.workspace import paths, settings
-from agent_notes.workspace.dialect import Dialect
+from agent_notes.base import paths
+from agent_notes.config import settings
+from agent_notes.config.dialect import Dialect
+from agent_notes.lsp.project import Open, ServedProject
 
 MALFORMED = "$/an/malformed"
 
@@ -50,12 +51,12 @@ class NotesServer(LanguageServer):
         # pygls applies incremental changes by `str.splitlines`, which a form feed or U+2028 throws off.
         sync = types.TextDocumentSyncKind.Full
         super().__init__("an", __version__, text_document_sync_kind=sync, protocol_cls=_Protocol)
-        self.projects: dict[str, Project] = {}
+        self.projects: dict[str, ServedProject] = {}
         self.client_commands: list[str] = []
         self.own_renames: set[tuple[str, str]] = set()
         """The renames in the edit that we last sent, which the editor will ask us about again."""
         self._fixed_root = root
-        self._documents: dict[str, tuple[Project, str]] = {}
+        self._documents: dict[str, tuple[ServedProject, str]] = {}
 
     def report_server_error(self, error: Exception, source: Any) -> None:
         if not isinstance(error, JsonRpcException) or error.code != types.LSPErrorCodes.RequestFailed:
@@ -78,7 +79,7 @@ class NotesServer(LanguageServer):
         for root in self.projects.keys() - wanted.keys():
             self.projects.pop(root).stop()
         for root in wanted.keys() - self.projects.keys():
-            self.projects[root] = Project(self, root, wanted[root])
+            self.projects[root] = ServedProject(self, root, wanted[root])
         for document in list(self.workspace.text_documents.values()):
             if self._documents.get(document.uri) != (found := self.find(document.uri)):
                 self.closed(document.uri)
@@ -86,7 +87,7 @@ class NotesServer(LanguageServer):
                     self._documents[document.uri] = found
                     self.edited(document.uri, document.version or 0, document.source)
 
-    def find(self, uri: str, *, follow: bool = True) -> tuple[Project, str] | None:
+    def find(self, uri: str, *, follow: bool = True) -> tuple[ServedProject, str] | None:
         """The project that holds a file, and the file's path in it."""
         file = _fs_path(uri)
         for root in sorted(self.projects, key=len, reverse=True) if file else ():

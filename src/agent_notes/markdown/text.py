@@ -11,7 +11,7 @@ from typing import Self
 
 from msgspec import Struct
 
-from agent_notes.errors import Refused
+from agent_notes.base.errors import Refused
 
 
 class Span(Struct, frozen=True, order=True, array_like=True, gc=False):

@@ -8,7 +8,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from agent_notes import __version__
-from agent_notes.engine.tools import table
+from agent_notes.agent.tools import table
 
 _INSTRUCTIONS = (
     "This project keeps its decisions as Agent Notes. Call notes-recall before you propose a design, "

@@ -2,13 +2,13 @@
 
 import re
 
+from agent_notes.base.wording import shortened
+from agent_notes.config.dialect import PROBLEM, Lifecycle
+from agent_notes.formats.notes import skeleton
+from agent_notes.formats.notes.note import Note
 from agent_notes.markdown import escaping
-from agent_notes.notes import skeleton
-from agent_notes.notes.note import Note
 from agent_notes.retrieval import rejections, terms
 from agent_notes.retrieval.index import Passage
-from agent_notes.workspace.dialect import PROBLEM, Lifecycle
-from agent_notes.workspace.wording import shortened
 
 _LONGEST_REJECTION = 900
 _LONGEST = 280

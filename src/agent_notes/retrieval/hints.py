@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
+from agent_notes.base.wording import shortened
+from agent_notes.config.dialect import PROBLEM, PROPOSAL, Lifecycle
+from agent_notes.documents import companions, targets
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import note as notes
+from agent_notes.formats.notes.note import Note
+from agent_notes.lint.rules import FileRules, Finding, Related
 from agent_notes.markdown import destinations
-from agent_notes.notes import note as notes
-from agent_notes.notes.note import Note
 from agent_notes.retrieval import excerpts, ranking, rejections
 from agent_notes.retrieval.ranking import Hit, Steps
-from agent_notes.workspace import companions, targets
-from agent_notes.workspace.dialect import PROBLEM, PROPOSAL, Lifecycle
-from agent_notes.workspace.rules import FileRules, Finding, Related
-from agent_notes.workspace.snapshot import Snapshot
-from agent_notes.workspace.wording import shortened
 
 # The idea is in a proposal's first sentences. Its details would only dilute the query.
 _LONGEST_QUERY = 500

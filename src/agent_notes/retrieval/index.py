@@ -8,18 +8,19 @@ from functools import lru_cache, partial
 import msgspec
 from msgspec import Struct
 
-from agent_notes import notes as notes_package
-from agent_notes.notes import note as notes
-from agent_notes.notes import places
-from agent_notes.notes.note import Note
-from agent_notes.notes.places import Place
+from agent_notes.base import paths, workers
+from agent_notes.config.dialect import Lifecycle
+from agent_notes.documents import companions
+from agent_notes.files.cache import CacheFile, source_digest
+from agent_notes.files.document import Document
+from agent_notes.files.snapshot import Snapshot, per_layout
+from agent_notes.formats import notes as notes_package
+from agent_notes.formats.notes import note as notes
+from agent_notes.formats.notes import places
+from agent_notes.formats.notes.note import Note
+from agent_notes.formats.notes.places import Place
 from agent_notes.retrieval import rejections, terms
 from agent_notes.retrieval.terms import Bag
-from agent_notes.workspace import companions, paths, workers
-from agent_notes.workspace.cache import CacheFile, source_digest
-from agent_notes.workspace.dialect import Lifecycle
-from agent_notes.workspace.document import Document
-from agent_notes.workspace.snapshot import Snapshot, per_layout
 
 _FILES_WORTH_WORKERS = 100
 

@@ -4,12 +4,13 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from agent_notes.notes.places import Place
+from agent_notes.base import paths
+from agent_notes.config.dialect import Lifecycle
+from agent_notes.documents import citations, targets
+from agent_notes.files.document import Document
+from agent_notes.files.snapshot import Snapshot, all_files
+from agent_notes.formats.notes.places import Place
 from agent_notes.retrieval import index
-from agent_notes.workspace import citations, paths, targets
-from agent_notes.workspace.dialect import Lifecycle
-from agent_notes.workspace.document import Document
-from agent_notes.workspace.snapshot import Snapshot, all_files
 
 _CITED, _LINKED, _MENTIONED, _NAMED, _FOLDER = 1.0, 0.9, 0.8, 0.6, 0.5
 _FARTHER = 0.6

@@ -9,12 +9,12 @@ from collections import Counter
 from collections.abc import Collection, Generator
 from typing import NamedTuple, TypeVar
 
-from agent_notes.notes.places import Place
+from agent_notes.config.dialect import Lifecycle
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes.places import Place
 from agent_notes.retrieval import index, terms
 from agent_notes.retrieval.index import Passage
 from agent_notes.retrieval.terms import Bag
-from agent_notes.workspace.dialect import Lifecycle
-from agent_notes.workspace.snapshot import Snapshot
 
 T = TypeVar("T")
 Steps = Generator[None, None, T]

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from agent_notes.config.dialect import ALTERNATIVES, CHINESE
+from agent_notes.formats.notes import note as notes
+from agent_notes.formats.notes import skeleton
+from agent_notes.formats.notes.note import Note
 from agent_notes.markdown.facts import Heading
-from agent_notes.notes import note as notes
-from agent_notes.notes import skeleton
-from agent_notes.notes.note import Note
-from agent_notes.workspace.dialect import ALTERNATIVES, CHINESE
 
 _ITEM = re.compile(r" ?(?:[-*+]|\d+[.)])\s")
 _TABLE_RULE = re.compile(r"[\s|:-]+")

@@ -1,0 +1,127 @@
+"""`adopt`, and the upkeep of the baseline that it writes."""
+
+import contextlib
+from collections import Counter
+from collections.abc import Iterable
+
+from agent_notes.base.errors import BadFile, CannotRun
+from agent_notes.base.paths import StrPath
+from agent_notes.base.wording import count
+from agent_notes.check.report import Report, require_use, violations
+from agent_notes.check.runner import Checker, open_project
+from agent_notes.config import settings
+from agent_notes.documents import scope
+from agent_notes.edits.change import Change
+from agent_notes.edits.draft import Draft
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.lint import baseline
+from agent_notes.operations.commit import Outcome, write
+from agent_notes.setup.adoption import filing_habits, writing_habits
+from agent_notes.setup.adoption.habit import Habit
+
+
+def adopt(root: StrPath | None = None, *, dry_run: bool = False, workers: bool = False) -> Outcome:
+    """Write settings that describe the project's habits, and a baseline of the findings that are left.
+
+    No note is edited, and a setting that is already written is kept. A broken seal cannot be
+    excused, and is listed under `review`.
+    """
+    return write(root, None, lambda snapshot: _adopt(snapshot, workers), dry_run=dry_run)
+
+
+def _adopt(snapshot: Snapshot, workers: bool) -> Change:
+    draft = Draft(snapshot)
+    Checker(snapshot, ["input"]).everything(workers=workers)  # Parses on all cores, once.
+    described = [
+        key
+        for step in (*filing_habits.STEPS, *writing_habits.STEPS)
+        for key in _take(draft, step(draft.snapshot))
+    ]
+    if not scope.has_notes(draft.snapshot) and not described:
+        try:
+            require_use(draft.snapshot)
+        except CannotRun:
+            raise CannotRun(
+                f"found no notes to adopt in {snapshot.root}; start some with `an init`"
+            ) from None
+    found = Checker(draft.snapshot).everything(workers=workers)
+    excused = [it for it in found if baseline.can_excuse(it.rule)]
+    draft.review += (it for it in found if not baseline.can_excuse(it.rule))
+    _record(draft, list(map(baseline.entry, excused)))
+
+    advice = draft.advice
+    if described:
+        advice.append(f"{settings.PATH} now describes this project: {', '.join(described)}.")
+    if excused:
+        advice.append(
+            f"The baseline excuses {count(len(excused), 'finding')}; "
+            "`an baseline list` shows them. New ones are reported."
+        )
+    if fixable := Counter(it.rule for it in excused if it.fix and it.fix.is_safe):
+        kinds = ", ".join(f"{number:,} {rule}" for rule, number in fixable.most_common())
+        advice.append(
+            f"`an fix` would mend {fixable.total():,} of them ({kinds}); then run `an baseline prune`."
+        )
+    if "rules.wrap" in described:
+        advice.append("`an fix` would also join the wrapped paragraphs, if you turn `wrap` back on.")
+    if not draft.snapshot.dialect.sealed:
+        advice.append("The archive is not sealed. `an seal` protects it from edits.")
+    advice.append(
+        "A broken seal cannot be excused; mend what is listed above."
+        if draft.review
+        else "Next: `an verify`, then `an ci-setup`."
+    )
+    return draft.finish("Adopt the existing notes")
+
+
+def _take(draft: Draft, habits: Iterable[Habit]) -> list[str]:
+    """Write those of `habits` that the user has not already decided, and return their keys."""
+    taken = []
+    for habit in list(habits):
+        current = draft.snapshot.data(settings.PATH)
+        data = settings.with_values(current, {habit.key: habit.value}, habit.comment)
+        # A name that no setting can hold, such as a folder with a colon in it, is left to the baseline.
+        with contextlib.suppress(BadFile):
+            if data != current and settings.parse(data, draft.snapshot.steering_file):
+                draft.write(settings.PATH, data)
+                taken.append(habit.key)
+    return taken
+
+
+def _record(draft: Draft, entries: list[baseline.Entry]) -> None:
+    if entries:
+        draft.write(baseline.PATH, baseline.written(draft.snapshot, entries))
+    elif draft.base.layout.entry(baseline.PATH):
+        draft.delete(baseline.PATH)
+
+
+def list_baseline(root: StrPath | None = None, *, workers: bool = False) -> Report:
+    """The findings that the baseline hides today."""
+    snapshot = open_project(root)
+    checker = Checker(snapshot)
+    found = checker.everything(workers=workers)
+    shown = set(map(id, checker.unexcused(found)))
+    hidden = [it for it in found if id(it) not in shown]
+    snapshot.disk.cache.save()
+    stale = baseline.read(snapshot).total() - len(hidden)
+    advice = (
+        [f"{count(stale, 'recorded finding')} no longer occurs; `an baseline prune` drops them."]
+        if stale
+        else []
+    )
+    return Report(len(checker.files([""])), violations(hidden), 0, advice)
+
+
+def prune_baseline(root: StrPath | None = None, *, dry_run: bool = False, workers: bool = False) -> Outcome:
+    """Drop from the baseline what no longer occurs, so that it cannot come back unnoticed."""
+
+    def plan(snapshot: Snapshot) -> Change:
+        draft, recorded = Draft(snapshot), baseline.read(snapshot)
+        kept = recorded & Counter(map(baseline.entry, Checker(snapshot).everything(workers=workers)))
+        if kept != recorded:
+            _record(draft, list(kept.elements()))
+        return draft.finish(
+            f"Prune {recorded.total() - kept.total():,} of {count(recorded.total(), 'recorded finding')}"
+        )
+
+    return write(root, None, plan, dry_run=dry_run)

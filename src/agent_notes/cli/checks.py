@@ -1,0 +1,80 @@
+"""`an verify` and `an explain`."""
+
+import sys
+
+import click
+
+import agent_notes
+from agent_notes.cli import options, output
+from agent_notes.operations import display
+
+_WORTH_ADOPTING = 50
+
+
+@click.command()
+@click.argument("paths", metavar="[PATH]...", nargs=-1, type=options.PATH)
+@options.select
+@click.option(
+    "--base", metavar="REF", help="The commit that append-only files are compared with. Default: HEAD."
+)
+@click.option("--no-cache", is_flag=True, help="Parse every file, and neither read nor write the cache.")
+@options.common("github", "gitlab", "sarif")
+def verify(
+    paths: tuple[str, ...],
+    select: list[str],
+    base: str | None,
+    no_cache: bool,
+    root: str | None,
+    output_format: str,
+) -> None:
+    """Check the notes and the docs around them.
+
+    Prints one finding a line, and writes nothing in the repository. Exits with 1 if there is an error.
+
+    \b
+    an verify                       everything
+    an verify docs --select links   one folder and one gate
+    an verify --base origin/main    in CI, so that a change cannot rewrite a seal
+    """
+    report = agent_notes.verify(root, paths, select=select, base=base, cache=not no_cache, workers=True)
+    found = report.violations
+    if output_format == "text":
+        output.lines(display.violation(it, output.styled) for it in found)
+    elif output_format == "json":
+        output.json(report)
+    else:
+        from agent_notes.cli import reports
+
+        reports.write(report, output_format)
+
+    output.sum_up(found)
+    output.say(display.verdict(report))
+    if found:
+        fixable = sum(it.fixable for it in found)
+        output.say(
+            (f"`an fix` mends {fixable:,}. " if fixable else "") + f"`an explain {found[0].rule}` says why."
+        )
+    if len(found) >= _WORTH_ADOPTING and not report.excused:
+        output.say("If these notes follow other habits, `an adopt` describes them and sets the rest aside.")
+    for advice in report.advice:
+        output.say(advice)
+    sys.exit(0 if report.ok else 1)
+
+
+@click.command()
+@click.argument("rule", required=False, shell_complete=options.complete_rule)
+@options.common()
+def explain(rule: str | None, root: str | None, output_format: str) -> None:
+    """Say what a rule asks and why.
+
+    RULE is an id such as links/missing-file, or a gate such as links. Without it, lists all rules.
+    """
+    docs = agent_notes.explain(rule)
+    if output_format == "json":
+        output.json({"rules": docs})
+    elif rule is None:
+        output.lines(f"{it.id:30} {it.summary}" for it in docs)
+    else:
+        output.result(
+            "\n".join(f"{output.styled(it.id, 'cyan')} ({it.severity})\n\n{it.text}\n" for it in docs)
+        )

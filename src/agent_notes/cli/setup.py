@@ -1,0 +1,122 @@
+"""The commands that take a project from nothing, or from an existing tree, to green CI."""
+
+import sys
+from typing import Literal
+
+import click
+
+import agent_notes
+from agent_notes.base.wording import count
+from agent_notes.cli import options, output
+from agent_notes.config.dialect import PRESETS
+from agent_notes.operations import display
+
+
+@click.command()
+@click.option("--preset", type=click.Choice(list(PRESETS)), help="The dialect to write notes in.")
+@click.option(
+    "--force", is_flag=True, help="Overwrite an existing README and instructions. Notes are never touched."
+)
+@options.writing
+def init(preset: str | None, force: bool, dry_run: bool, root: str | None, output_format: str) -> None:
+    """Set up the notes folder in a project."""
+    output.outcome(agent_notes.init(root, preset=preset, force=force, dry_run=dry_run), output_format)
+
+
+@click.command()
+@click.option("--force", is_flag=True, help="Also overwrite the skeleton files that you have edited.")
+@options.writing
+def migrate(force: bool, dry_run: bool, root: str | None, output_format: str) -> None:
+    """Refresh the README and instructions to this version."""
+    output.outcome(agent_notes.migrate(root, force=force, dry_run=dry_run), output_format)
+
+
+@click.command()
+@options.writing
+def adopt(dry_run: bool, root: str | None, output_format: str) -> None:
+    """Make existing notes verify clean, without editing any.
+
+    Writes settings that describe the project's habits, and a baseline of the findings that are left, so
+    that only new ones are reported. Exits with 1 if a seal is broken, which nothing can excuse.
+    """
+    done = agent_notes.adopt(root, dry_run=dry_run, workers=True)
+    output.outcome(done, output_format)
+    sys.exit(0 if done.ok else 1)
+
+
+@click.group()
+def baseline() -> None:
+    """List or prune the findings that `an adopt` set aside."""
+
+
+@baseline.command("list")
+@options.common()
+def list_baseline(root: str | None, output_format: str) -> None:
+    """List the findings that the baseline hides."""
+    report = agent_notes.list_baseline(root, workers=True)
+    if output_format == "json":
+        output.json(report)
+    else:
+        output.lines(display.violation(it, output.styled) for it in report.violations)
+    output.sum_up(report.violations)
+    output.say("\n".join([f"The baseline hides {count(len(report.violations), 'finding')}.", *report.advice]))
+
+
+@baseline.command()
+@options.writing
+def prune(dry_run: bool, root: str | None, output_format: str) -> None:
+    """Drop what has been mended, so that it cannot come back."""
+    output.outcome(agent_notes.prune_baseline(root, dry_run=dry_run, workers=True), output_format)
+
+
+@click.command("ci-setup")
+@click.option(
+    "--ci",
+    type=click.Choice(["github", "gitlab", "none"]),
+    help="Default: found from .github or .gitlab-ci.yml.",
+)
+@click.option("--from", "source", metavar="SOURCE", help="The git URL or path that CI installs `an` from.")
+@click.option("--confirm", is_flag=True, help="For GitLab, also add the include to .gitlab-ci.yml.")
+@options.writing
+def ci_setup(
+    ci: Literal["github", "gitlab", "none"] | None,
+    source: str | None,
+    confirm: bool,
+    dry_run: bool,
+    root: str | None,
+    output_format: str,
+) -> None:
+    """Add a CI job that runs `an verify`.
+
+    Without --from, the job installs from the git URL that this `an` came from, or else from a CI variable.
+    """
+    output.outcome(
+        agent_notes.ci_setup(root, ci=ci, source=source, confirm=confirm, dry_run=dry_run), output_format
+    )
+
+
+@click.group()
+def skills() -> None:
+    """Install skills for coding agents."""
+
+
+@skills.command()
+@click.argument("source", required=False)
+@click.option("--force", is_flag=True, help="Overwrite skills that are installed already.")
+@options.writing
+def add(source: str | None, force: bool, dry_run: bool, root: str | None, output_format: str) -> None:
+    """Copy skills into .agents/skills.
+
+    SOURCE is a folder, a git URL or a GitHub owner/repo. Without it, installs the skills for Agent Notes.
+    """
+    output.outcome(agent_notes.add_skills(root, source, force=force, dry_run=dry_run), output_format)
+
+
+@click.command("preset-install")
+@options.writing
+def preset_install(dry_run: bool, root: str | None, output_format: str) -> None:
+    """Write the `an` preset for DeepSeek Harness.
+
+    It goes in $DSH_HOME/.agent-presets/an, and no other preset is touched.
+    """
+    output.outcome(agent_notes.install_preset(dry_run=dry_run), output_format)

@@ -1,0 +1,1 @@
+"""A project's settings, and the dialect in which it spells its notes."""

@@ -1,0 +1,164 @@
+"""How one team spells its notes. Every gate, transition, template and completion reads this one value."""
+
+import datetime
+import re
+from enum import StrEnum
+from functools import cached_property
+from typing import Literal
+
+from msgspec import Struct, field
+
+from agent_notes.base import paths
+
+
+class Lifecycle(StrEnum):
+    PROPOSED = "proposed"
+    IMPLEMENTED = "implemented"
+    REJECTED = "rejected"
+    ARCHIVED = "archived"
+
+
+# A section is known by its English name, whatever a dialect calls it.
+PROBLEM = "Problem"
+PROPOSAL = "Proposal"
+DECISION = "Decision"
+ALTERNATIVES = "Alternatives considered"
+ACCEPTANCE = "Acceptance criteria"
+RISKS = "Risks"
+CONSEQUENCES = "Consequences"
+
+Names = tuple[str, ...]
+
+_NUMBER = re.compile(r"(?:\d+(?:\.\d+)*[.)、．]?|[一二三四五六七八九十]+[、.．])\s*")
+
+
+class Dialect(Struct, frozen=True, rename="kebab", dict=True):
+    """The `[notes]` table of the settings, which docs/settings.md describes key by key."""
+
+    folder: str = ".agents/notes"
+    classes: Names = ("feature", "bug-fix", "simplification", "architecture", "process", "testing")
+    folders: dict[Lifecycle, str] = field(default_factory=lambda: {it: it.value for it in Lifecycle})
+    ignore: Names = ()
+    dated_names: bool = True
+    translations: Names = ("zh",)
+    language: Literal["en", "zh"] = "en"
+
+    title_prefix: str = "Agent Note: "
+    status_label: str = "Status: "
+    statuses: dict[Lifecycle, Names] = field(
+        default_factory=lambda: {it: (it.value,) for it in Lifecycle if it is not Lifecycle.ARCHIVED}
+    )
+    reason_separators: Names = (" — ",)
+    archived_label: str = "Archived: "
+    header_lines: Names = ()
+    front_matter: bool = False
+
+    opening: Names = (PROBLEM,)
+    required: dict[Lifecycle, Names] = field(
+        default_factory=lambda: {
+            Lifecycle.PROPOSED: (PROPOSAL, ALTERNATIVES, ACCEPTANCE, RISKS),
+            Lifecycle.IMPLEMENTED: (DECISION, ALTERNATIVES, CONSEQUENCES),
+            Lifecycle.REJECTED: (PROPOSAL, ALTERNATIVES),
+        }
+    )
+    banned: Names = (PROPOSAL, "Plan", "Migration plan", ACCEPTANCE)
+    headings: dict[str, Names] = {}
+    numbered_headings: bool = False
+    exempt_before: datetime.date | None = None
+
+    sealed: bool = True
+    manifest: Literal["an-archive-manifest.json", "manifest.json", "manifest.sha256"] = (
+        "an-archive-manifest.json"
+    )
+
+    def folder_of(self, lifecycle: Lifecycle) -> str:
+        return paths.join(self.folder, self.folders[lifecycle])
+
+    @property
+    def archive(self) -> str:
+        return self.folder_of(Lifecycle.ARCHIVED)
+
+    def status_line(self, lifecycle: Lifecycle, reason: str = "", word: str | None = None) -> str:
+        line = self.status_label + (word or self.statuses[lifecycle][0])
+        return line + self.reason_separators[0] + reason if lifecycle is Lifecycle.REJECTED else line
+
+    def is_status_line(self, line: str) -> bool:
+        return line.startswith(self.status_label.rstrip())
+
+    def is_header_line(self, line: str) -> bool:
+        """Whether `line` is an extra line allowed around the status. In the patterns `*` is wild."""
+        return any(re.match(".*".join(map(re.escape, it.split("*"))), line) for it in self.header_lines)
+
+    def spellings(self, section: str) -> Names:
+        """The headings that a section may have. We write the first."""
+        return self.headings.get(section, (section,))
+
+    def unnumbered(self, title: str) -> str:
+        number = _NUMBER.match(title) if self.numbered_headings else None
+        return title[number.end() :] if number else title
+
+    def is_section(self, title: str, section: str) -> bool:
+        return self.unnumbered(title) in self.spellings(section)
+
+    def banned_as(self, title: str) -> str | None:
+        """The banned section whose name `title` begins with."""
+        found = self._banned.match(self.unnumbered(title))
+        return self.banned[found.lastindex - 1] if found and found.lastindex else None
+
+    @cached_property
+    def _banned(self) -> re.Pattern[str]:
+        groups = (f"({'|'.join(map(re.escape, self.spellings(it)))})" for it in self.banned)
+        # Only scripts that put spaces between words have whole words to match.
+        return re.compile(rf"(?:{'|'.join(groups)})(?a:(?<!\w)|(?!\w))", re.IGNORECASE)
+
+    @cached_property
+    def loose_status_label(self) -> re.Pattern[str]:
+        """The label in any letter case, spacing or width of colon."""
+        word = re.escape(self.status_label.rstrip(" :："))
+        return re.compile(rf" {{0,3}}{word}\s*[:：]\s*|{re.escape(self.status_label)}", re.IGNORECASE)
+
+
+_CHINESE_HEADINGS: dict[str, Names] = {
+    PROBLEM: ("问题",),
+    PROPOSAL: ("提案", "提议"),
+    DECISION: ("决策", "决定"),
+    ALTERNATIVES: ("考虑过的备选方案", "备选方案", "考虑过的替代方案", "曾考虑的替代方案"),
+    ACCEPTANCE: ("验收标准",),
+    RISKS: ("风险",),
+    CONSEQUENCES: ("后果",),
+    "Plan": ("计划",),
+    "Migration plan": ("迁移计划",),
+}
+
+CHINESE = Dialect(
+    folders=dict(zip(Lifecycle, ("提案", "生效", "已否决", "归档"), strict=True)),
+    translations=("en",),
+    language="zh",
+    title_prefix="Agent 笔记：",
+    status_label="状态：",
+    statuses={
+        Lifecycle.PROPOSED: ("提议中", "提案"),
+        Lifecycle.IMPLEMENTED: ("已实现", "生效"),
+        Lifecycle.REJECTED: ("已否决",),
+    },
+    reason_separators=("：", " — "),
+    archived_label="归档日期：",
+    headings={name: (*spellings, name) for name, spellings in _CHINESE_HEADINGS.items()},
+)
+
+PONYGO = Dialect(
+    ignore=("**/README.md", "**/AGENTS.md"),
+    reason_separators=(" — ", " - ", " -- ", ": "),
+    archived_label="",
+    header_lines=("*",),
+    opening=(),
+    required={
+        Lifecycle.PROPOSED: (PROPOSAL, ALTERNATIVES),
+        Lifecycle.IMPLEMENTED: (DECISION, ALTERNATIVES),
+        Lifecycle.REJECTED: (PROPOSAL, ALTERNATIVES),
+    },
+    banned=(*Dialect().banned, "提案", "计划", "迁移计划", "验收", "风险", "待办"),
+    manifest="manifest.sha256",
+)
+
+PRESETS = {"default": Dialect(), "chinese": CHINESE, "ponygo": PONYGO}

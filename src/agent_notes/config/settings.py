@@ -1,0 +1,199 @@
+"""Reads `.agents/an.toml`. A mistake in it names the line, the key and the fix."""
+
+import datetime
+import re
+import typing
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Literal, TypeVar
+
+import msgspec
+from msgspec import Struct, field
+
+from agent_notes.base import paths
+from agent_notes.base.errors import BadFile
+from agent_notes.base.wording import one_of, suggest
+from agent_notes.config.dialect import PRESETS, Dialect, Lifecycle, Names
+from agent_notes.markdown.text import decode, encode_like
+
+PATH = ".agents/an.toml"
+
+Level = Literal["off", "warning", "error"]
+Table = TypeVar("Table", bound=Struct)
+
+_EXPECTED = {
+    str: 'text in quotes, such as "name"',
+    bool: "true or false, without quotes",
+    Names: 'a list of texts, such as ["one", "two"]',
+    datetime.date | None: "a date, such as 2026-07-05",
+}
+
+
+class Refs(Struct, frozen=True):
+    include: Names = ()
+
+
+class Anchors(Struct, frozen=True):
+    folder: str = "anchors"
+
+
+class Settings(Struct, frozen=True):
+    include: Names = ()
+    exclude: Names = ()
+    rules: dict[str, Level] = {}
+    refs: Refs = Refs()
+    notes: Dialect = field(default_factory=Dialect)
+    anchors: Anchors = Anchors()
+
+
+def parse(data: bytes, read: Callable[[str], bytes | None]) -> Settings:
+    """The settings in `data`. `read` fetches the other files that a preset keeps settings in."""
+    import tomllib
+
+    try:
+        source = _Source(decode(data))
+        table = tomllib.loads(source.text)
+    except UnicodeDecodeError:
+        raise BadFile(PATH, "is not UTF-8; save it as UTF-8") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise source.syntax_error(str(error)) from None
+
+    notes = dict(source.convert("notes", table.get("notes", {}), dict))
+    preset = source.convert("notes.preset", notes.pop("preset", "default"), Literal[tuple(PRESETS)])
+    extra = source.convert("notes.extra-classes", notes.pop("extra-classes", ()), Names)
+    dialect = source.overlay("notes.", PRESETS[preset], notes, also=("preset", "extra-classes"))
+    dialect = msgspec.structs.replace(dialect, folder=source.inside("notes.folder", dialect.folder))
+    if preset == "ponygo":
+        listed = (read(f"{dialect.folder}/classes.local") or b"").decode("utf-8-sig", "replace")
+        extra += tuple(re.findall(r"^[ \t]*([a-z0-9][a-z0-9-]*)[ \t\r]*$", listed, re.MULTILINE))
+    dialect = msgspec.structs.replace(dialect, classes=tuple(dict.fromkeys(dialect.classes + extra)))
+
+    settings = source.overlay("", Settings(notes=dialect), table | {"notes": {}})
+    anchors = Anchors(source.inside("anchors.folder", settings.anchors.folder))
+    globs = {"include": settings.include, "exclude": settings.exclude, "refs.include": settings.refs.include}
+    for key, patterns in globs.items():
+        for pattern in patterns:
+            source.glob(key, pattern)
+    source.check_names(dialect)
+    return msgspec.structs.replace(settings, anchors=anchors)
+
+
+def mistake(data: bytes, key: str, cause: str) -> BadFile:
+    """An error about the dotted `key` of the settings in `data`."""
+    return _Source(decode(data)).error(key, cause)
+
+
+class _Source:
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def error(self, key: str, cause: str) -> BadFile:
+        at = 0
+        for part in key.split("."):
+            pattern = rf"""^(?![ \t]*#).*?(?<![\w-])({re.escape(part)})["']?[ \t]*[=.\]]"""
+            if found := re.compile(pattern, re.MULTILINE).search(self.text, at):
+                at = found.start()
+        return BadFile(PATH, f"`{key}` {cause}", self.text.count("\n", 0, at) + 1)
+
+    def syntax_error(self, message: str) -> BadFile:
+        place = re.search(r"at line (\d+)", message)
+        line = int(place[1]) if place else self.text.rstrip().count("\n") + 1
+        written = self.text.split("\n")[line - 1].strip()
+        if re.match(r"[\w-]+/[\w-]+\s*=", written):
+            advice = "put a key that holds `/` in quotes"
+        else:
+            advice = 'write each setting as `key = "value"`, in straight quotes, with `/` in paths'
+        return BadFile(PATH, f"is not valid TOML near `{written}`: {message}; {advice}", line)
+
+    def overlay(self, prefix: str, base: Table, table: dict[str, Any], also: Iterable[str] = ()) -> Table:
+        """`base` with the keys of `table` laid over it. Tables merge, and other values replace."""
+        fields = {it.encode_name: it for it in msgspec.structs.fields(base)}
+        changes: dict[str, Any] = {}
+        for key, value in table.items():
+            if key not in fields:
+                raise self.error(prefix + key, f"is not a setting; {_instead(key, prefix, [*fields, *also])}")
+            name, kind, old = fields[key].name, fields[key].type, getattr(base, fields[key].name)
+            if isinstance(old, Struct):
+                changes[name] = self.overlay(f"{prefix}{key}.", old, self.convert(prefix + key, value, dict))
+            elif isinstance(old, dict):
+                changes[name] = old | self.entries(prefix + key, value, kind, old)
+            else:
+                changes[name] = self.convert(prefix + key, value, kind)
+        return msgspec.structs.replace(base, **changes)
+
+    def entries(self, key: str, table: object, kind: Any, old: dict[Any, Any]) -> dict[Any, Any]:
+        key_kind, value_kind = typing.get_args(kind)
+        entries = {}
+        for name, value in self.convert(key, table, dict).items():
+            if key_kind is Lifecycle and name not in old:
+                raise self.error(f"{key}.{name}", f"is not a setting; {suggest(name, old)}")
+            entries[key_kind(name)] = self.convert(f"{key}.{name}", value, value_kind)
+        return entries
+
+    def convert(self, key: str, value: object, kind: Any) -> Any:
+        try:
+            return msgspec.convert(value, kind)
+        except msgspec.ValidationError:
+            if typing.get_origin(kind) is Literal:
+                expected = one_of(f'"{choice}"' for choice in typing.get_args(kind))
+            else:
+                expected = _EXPECTED.get(kind, f"a table, headed `[{key}]`")
+            raise self.error(key, f"must be {expected}") from None
+
+    def inside(self, key: str, folder: str) -> str:
+        path = paths.resolve(".", folder.replace("\\", "/")) if folder[:1] not in "/\\" else ""
+        if not path or paths.leaves_root(path) or re.match(r"[/~]|[A-Za-z]:|\.git(/|$)|.*\0", path, re.I):
+            raise self.error(key, f"must be a folder inside the project, given from its root; not `{folder}`")
+        return path
+
+    def glob(self, key: str, pattern: str) -> None:
+        if not pattern or ".." in pattern.split("/") or re.search(r"^[~!]|^[A-Za-z]:|^//|[\\\0]", pattern):
+            cause = f"holds `{pattern}`; write each glob from the project's root, with `/` and no `..` or `!`"
+            raise self.error(key, cause)
+
+    def check_names(self, dialect: Dialect) -> None:
+        folders = {f"notes.folders.{key}": (name,) for key, name in dialect.folders.items()}
+        for key, names in (folders | {"notes.classes": dialect.classes}).items():
+            for name in names:
+                if name.lower() in ("", ".", "..", ".git") or re.search(r"[/\\:\0]", name):
+                    raise self.error(key, f"holds `{name}`, which is not the name of one folder")
+        if len(set(dialect.folders.values())) < len(Lifecycle):
+            raise self.error("notes.folders", "must give each lifecycle a folder of its own")
+        words = {
+            "notes.status-label": (dialect.status_label.strip(),),
+            **{f"notes.statuses.{key}": names for key, names in dialect.statuses.items()},
+            **{f"notes.headings.{key}": names for key, names in dialect.headings.items()},
+            "notes.reason-separators": dialect.reason_separators,
+        }
+        for key, names in words.items():
+            if not names or not all(names):
+                raise self.error(key, "cannot be empty; remove it to use the default")
+
+
+def _instead(key: str, prefix: str, keys: list[str]) -> str:
+    if prefix and key in Settings.__struct_encode_fields__:
+        return "move it above the first `[table]` line"
+    if prefix != "notes." and key in ("preset", "extra-classes", *Dialect.__struct_encode_fields__):
+        return "move it under `[notes]`"
+    return suggest(key, keys)
+
+
+def written(data: bytes | None) -> dict[str, Any]:
+    """The keys that valid settings spell out, as opposed to defaults."""
+    import tomllib
+
+    return tomllib.loads(decode(data or b""))
+
+
+def with_values(data: bytes | None, values: Mapping[str, Any], comment: str = "") -> bytes:
+    """The settings in `data`, comments and all, with those of the dotted keys that they lack added."""
+    import tomlkit
+
+    document = tomlkit.parse(decode(data or b""))
+    for key, value in values.items():
+        *tables, last = key.split(".")
+        table: Any = document
+        for name in tables:
+            table = table.setdefault(name, tomlkit.table(is_super_table=name != tables[-1]))
+        if last not in table:
+            table[last] = tomlkit.item(value).comment(comment) if comment else value
+    return encode_like(tomlkit.dumps(document), data or b"")

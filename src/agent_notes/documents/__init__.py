@@ -1,0 +1,1 @@
+"""How files relate: which are in scope, which travel together, which are sealed, and where links lead."""

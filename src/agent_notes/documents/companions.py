@@ -1,0 +1,45 @@
+"""The files that travel with a Markdown file: its translations and its sidecars."""
+
+import re
+
+from agent_notes.base import paths
+from agent_notes.files.snapshot import Snapshot
+
+PAIR_RECORD = ".i18n.yaml"
+SIDECARS = (PAIR_RECORD, ".sidecar.json")
+
+_TAG = re.compile(r"[a-z]{2,3}(?:[-_][A-Za-z0-9]{2,8})*")
+
+
+def language(snapshot: Snapshot, path: str) -> str | None:
+    """The language tag of a translation.
+
+    A tag that the dialect names always marks one. Any other counts only beside the main file, so that
+    `use-node.js.md` is a document of its own.
+    """
+    stem, _, tag = path[: -len(".md")].rpartition(".")
+    if "/" in tag or not paths.name(stem) or not paths.is_markdown(path):
+        return None
+    if tag in snapshot.dialect.translations or (_TAG.fullmatch(tag) and snapshot.layout.entry(f"{stem}.md")):
+        return tag
+    return None
+
+
+def main_file(snapshot: Snapshot, path: str) -> str:
+    """The Markdown file that `path` accompanies, whether or not it exists; else `path` itself."""
+    for suffix in SIDECARS:
+        if path.endswith(suffix):
+            return f"{path.removesuffix(suffix)}.md"
+    tag = language(snapshot, path)
+    return f"{path.removesuffix(f'.{tag}.md')}.md" if tag else path
+
+
+def in_language(main: str, tag: str) -> str:
+    return f"{main.removesuffix('.md')}.{tag}.md"
+
+
+def family(snapshot: Snapshot, main: str) -> list[str]:
+    """Those that exist of a Markdown file and its companions, the main file first."""
+    folder, stem = paths.parent(main), paths.name(main).removesuffix("md")
+    siblings = [paths.join(folder, it) for it in snapshot.layout.listing(folder) or () if it.startswith(stem)]
+    return sorted((it for it in siblings if main_file(snapshot, it) == main), key=lambda it: (it != main, it))

@@ -1,0 +1,119 @@
+"""Which files the gates look at."""
+
+from itertools import filterfalse
+from typing import NamedTuple
+
+from agent_notes.base import paths
+from agent_notes.files import git
+from agent_notes.files.disk import EntryKind
+from agent_notes.files.document import Document
+from agent_notes.files.snapshot import Snapshot, per_layout
+
+DEFAULT_GLOBS = (".agents/**/*.md", "docs/**/*.md", "README.md", "AGENTS.md", "CLAUDE.md", "SPEC.md")
+
+
+class Matches(NamedTuple):
+    files: list[str]
+    unlistable: list[str]
+    """Folders that may hold matches, but cannot be opened."""
+
+
+class Page(NamedTuple):
+    """A readable Markdown file in scope."""
+
+    snapshot: Snapshot
+    document: Document
+
+
+def page(snapshot: Snapshot, path: str) -> Page | None:
+    document = snapshot.document(path) if path in page_set(snapshot) else None
+    return Page(snapshot, document) if document else None
+
+
+def has_notes(snapshot: Snapshot) -> bool:
+    return snapshot.is_folder(snapshot.dialect.folder)
+
+
+def is_excluded(snapshot: Snapshot, path: str) -> bool:
+    return bool(snapshot.settings.exclude and paths.matcher(snapshot.settings.exclude).match(path))
+
+
+def checks_prose(snapshot: Snapshot) -> bool:
+    settings = snapshot.settings
+    asked = any(
+        name.startswith(("links", "wrap")) and level != "off" for name, level in settings.rules.items()
+    )
+    return has_notes(snapshot) or asked or bool(settings.include)
+
+
+@per_layout
+def pages(snapshot: Snapshot) -> Matches:
+    """The Markdown files in scope, each once, under its real path."""
+    if not checks_prose(snapshot):
+        return Matches([], [])
+    files, unlistable = matching(
+        snapshot, (*DEFAULT_GLOBS, snapshot.dialect.folder, *snapshot.settings.include), ".md"
+    )
+    archive = f"{snapshot.dialect.archive}/"
+    return Matches([it for it in files if not it.startswith(archive)], unlistable)
+
+
+@per_layout
+def page_set(snapshot: Snapshot) -> frozenset[str]:
+    return frozenset(pages(snapshot).files)
+
+
+@per_layout
+def ignored_by_git(snapshot: Snapshot) -> frozenset[str] | None:
+    """What git ignores, wherever a gate may look. None if git cannot say."""
+    settings = snapshot.settings
+    globs = (*DEFAULT_GLOBS, snapshot.dialect.folder, *settings.include, *settings.refs.include)
+    return git.ignored(snapshot.root, paths.glob_bases(globs))
+
+
+@per_layout
+def matching(snapshot: Snapshot, globs: tuple[str, ...], suffix: str = "") -> Matches:
+    """The files that `globs` name, less those that are excluded, or ignored outside the notes folder."""
+    layout, notes, match = snapshot.layout, snapshot.dialect.folder, paths.matcher(globs).match
+    skip = {it for it in ignored_by_git(snapshot) or () if not paths.within(it, notes)}
+    found, unlistable, visited = set[str](), set[str](), set[str]()
+    trail: list[str] = []
+
+    def is_skipped(path: str) -> bool:
+        while path and path not in skip and path != notes:
+            path = paths.parent(path)
+        return path in skip
+
+    def visit(path: str, kind: EntryKind | None) -> None:
+        real = layout.real(path)
+        if kind is EntryKind.FOLDER or (kind is EntryKind.SYMLINK and layout.kind(path) is EntryKind.FOLDER):
+            # A link back up the tree would bring the whole project into scope.
+            goes_up = real != path and paths.within(paths.parent(path), real)
+            if path not in visited and real not in trail and not goes_up and not paths.leaves_root(real):
+                walk(path, real)
+        elif kind and path.endswith(suffix) and match(path):
+            found.add(real if not paths.leaves_root(real) and layout.kind(real) else path)
+
+    def walk(folder: str, real: str) -> None:
+        listing = layout.listing(folder)
+        if listing is None and layout.unlistable(folder):
+            unlistable.add(folder)
+        visited.add(folder)
+        trail.append(real)
+        prefix, real_prefix = paths.join(folder, ""), paths.join(real, "")
+        for name, kind in (listing or {}).items():
+            path = prefix + name
+            if path in skip or name == ".git" or name in paths.LANES:
+                continue
+            if kind is not EntryKind.FILE:
+                if not is_excluded(snapshot, path):
+                    visit(path, kind)
+            elif name.endswith(suffix) and match(path):
+                found.add(real_prefix + name)
+        trail.pop()
+
+    for base in [*paths.glob_bases(globs), notes]:
+        if not is_skipped(base) and not paths.leaves_root(layout.real(paths.parent(base))):
+            visit(base, layout.entry(base) if base else EntryKind.FOLDER)
+    files = sorted(filterfalse(paths.matcher(snapshot.settings.exclude).match, found))
+    return Matches(files, sorted(unlistable))

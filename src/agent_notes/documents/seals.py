@@ -1,0 +1,192 @@
+"""The archive's manifest, in each shape that is found in the wild."""
+
+import hashlib
+import json
+import re
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+from agent_notes.base import paths
+from agent_notes.base.errors import BadFile
+from agent_notes.config.dialect import Dialect
+from agent_notes.files.document import spellings
+from agent_notes.files.snapshot import Snapshot, per_snapshot
+from agent_notes.markdown.text import decode, encode_like
+
+INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "README.md")
+
+_HEX = re.compile(r"(?:sha256:)?([0-9a-fA-F]{64})")
+_SUM_LINE = re.compile(r"([0-9a-fA-F]{64}) [ *](.+)")
+_RESTORE = "restore it from git"
+
+
+class Shape(Enum):
+    FLAT = auto()
+    """`{"<class>/<file>": "<hex>"}`"""
+    FILES = auto()
+    """`{"files": {"<class>/<file>": "sha256:<hex>"}}`, where keys and values vary by kit"""
+    SUMS = auto()
+    """The lines of `sha256sum`"""
+
+
+class Manifest(NamedTuple):
+    path: str
+    data: bytes
+    shape: Shape
+    base: str
+    """The folder that its keys start from."""
+    digests: dict[str, str]
+    """The SHA-256 of each sealed file, by its path from the root."""
+
+    def sealing(self, digests: dict[str, str]) -> bytes:
+        """This manifest with `digests` added or replaced, and all else as it was."""
+        entries = {path.removeprefix(f"{self.base}/"): digest for path, digest in sorted(digests.items())}
+        text = decode(self.data)
+        if self.shape is Shape.SUMS:
+            return encode_like(_with_sums(text, entries), self.data)
+        empty = {"version": 1, "files": {}} if self.shape is Shape.FILES else {}
+        whole: Any = json.loads(text) if text else empty
+        files = whole["files"] if self.shape is Shape.FILES else whole
+        model = next(iter(files.values()), "sha256:" if self.shape is Shape.FILES else "")
+        keep_sorted = self.shape is Shape.FILES and _sort_order(list(files))
+        for key, digest in entries.items():
+            old = files.get(key)
+            if isinstance(model, dict):
+                files[key] = (old if isinstance(old, dict) else {}) | {"sha256": digest}
+            else:
+                files[key] = f"sha256:{digest}" if model.startswith("sha256:") else digest
+        if keep_sorted:
+            whole["files"] = {key: files[key] for key in sorted(files, key=keep_sorted)}
+        indent = re.search(r"\n([ \t]+)\S", text)
+        written = json.dumps(whole, indent=indent[1] if indent else 2, ensure_ascii="\\u" in text)
+        return encode_like(f"{written}\n", self.data)
+
+
+def _sort_order(keys: list[str]) -> Any:
+    return next((order for order in (paths.locale_order, str) if keys == sorted(keys, key=order)), None)
+
+
+def _with_sums(text: str, entries: dict[str, str]) -> str:
+    lines, new = text.removesuffix("\n").split("\n") if text else [], dict(entries)
+    for number, line in enumerate(lines):
+        if (found := _SUM_LINE.fullmatch(line.strip())) and found[2] in new:
+            lines[number] = line.replace(found[1], new.pop(found[2]))
+    return "".join(f"{line}\n" for line in [*lines, *(f"{digest}  {key}" for key, digest in new.items())])
+
+
+def manifest_paths(dialect: Dialect) -> tuple[str, ...]:
+    return (
+        f"{dialect.archive}/manifest.json",
+        f"{dialect.archive}/manifest.sha256",
+        f"{dialect.folder}/an-archive-manifest.json",
+    )
+
+
+def empty_manifest(dialect: Dialect) -> Manifest:
+    index = [paths.name(path) for path in manifest_paths(dialect)].index(dialect.manifest)
+    shape = (Shape.FILES, Shape.SUMS, Shape.FLAT)[index]
+    return Manifest(
+        manifest_paths(dialect)[index], b"", shape, "" if shape is Shape.SUMS else dialect.archive, {}
+    )
+
+
+def parse(dialect: Dialect, path: str, data: bytes) -> Manifest:
+    try:
+        text = decode(data)
+    except UnicodeDecodeError:
+        raise BadFile(path, f"is not UTF-8; {_RESTORE}") from None
+    if path.endswith(".sha256"):
+        shape, base, entries = Shape.SUMS, "", _sum_entries(path, text)
+    else:
+        shape, entries = _json_entries(path, text)
+        whole_keys = any(key.startswith(f"{paths.name(dialect.archive)}/") for key in entries)
+        base = dialect.folder if whole_keys else dialect.archive
+    digests = {}
+    for key, digest in entries.items():
+        file = paths.resolve(base, key)
+        if not file.startswith(f"{dialect.archive}/"):
+            raise BadFile(
+                path, f"seals `{key}`, which is outside the archive; {_RESTORE}", line_of(text, key)
+            )
+        digests[file] = digest.lower()
+    return Manifest(path, data, shape, base, digests)
+
+
+def _sum_entries(path: str, text: str) -> dict[str, str]:
+    entries: dict[str, str] = {}
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        found = _SUM_LINE.fullmatch(line)
+        if line and (not found or found[2] in entries):
+            raise BadFile(path, f"has a line that is not a new `<sha256>  <path>`; {_RESTORE}", number)
+        if found:
+            entries[found[2]] = found[1]
+    return entries
+
+
+def _json_entries(path: str, text: str) -> tuple[Shape, dict[str, str]]:
+    whole = load_json(path, text)
+    if not isinstance(whole, dict):
+        raise BadFile(path, f"is not a JSON object of files and their hashes; {_RESTORE}")
+    shape = Shape.FILES if isinstance(whole.get("files"), dict) else Shape.FLAT
+    entries = {}
+    for key, value in (whole["files"] if shape is Shape.FILES else whole).items():
+        found = _HEX.fullmatch(str(value.get("sha256") if isinstance(value, dict) else value))
+        if not found or not isinstance(value, str | dict):
+            raise BadFile(path, f"has no SHA-256 hash for `{key}`; {_RESTORE}", line_of(text, f'"{key}"'))
+        entries[key] = found[1]
+    return shape, entries
+
+
+def load_json(path: str, text: str) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise BadFile(path, f"is not valid JSON ({error.msg}); {_RESTORE}", error.lineno) from None
+    except (ValueError, RecursionError):
+        raise BadFile(path, f"holds JSON that is too deep or too long; {_RESTORE}") from None
+
+
+def line_of(text: str, needle: str) -> int:
+    return text.count("\n", 0, max(0, text.find(needle))) + 1
+
+
+class Seals(NamedTuple):
+    manifests: list[Manifest]
+    broken: list[BadFile]
+    digests: dict[str, str]
+
+
+@per_snapshot
+def seals(snapshot: Snapshot) -> Seals:
+    found = Seals([], [], {})
+    for path in manifest_paths(snapshot.dialect):
+        try:
+            if (data := snapshot.steering_file(path)) is not None:
+                found.manifests.append(parse(snapshot.dialect, path, data))
+                found.digests.update(found.manifests[-1].digests)
+        except BadFile as error:
+            found.broken.append(error)
+    return found
+
+
+def is_bookkeeping(dialect: Dialect, path: str) -> bool:
+    """Whether `path` is one of the archive's files that are never sealed."""
+    folder, name = paths.parent(path), paths.name(path)
+    at_top = folder == dialect.archive and name.partition(".")[0] + ".md" in INSTRUCTION_FILES
+    return at_top or name == ".gitkeep" or path in manifest_paths(dialect)
+
+
+def is_sealed(snapshot: Snapshot, path: str) -> bool:
+    """While a manifest cannot be read, all that it might hold counts as sealed."""
+    if not paths.within(path, snapshot.dialect.archive):
+        return False
+    found = seals(snapshot)
+    return path in found.digests or bool(found.broken and not is_bookkeeping(snapshot.dialect, path))
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def matches(data: bytes, sealed: str) -> bool:
+    return any(digest(spelling) == sealed for spelling in spellings(data))

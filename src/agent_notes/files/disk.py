@@ -1,0 +1,157 @@
+"""The files under a root, each read at most once, with a record of what it looked like."""
+
+import errno
+import os
+import stat
+import time
+from collections.abc import Iterator, Set
+from enum import Enum
+
+from agent_notes.files.cache import FactsCache
+from agent_notes.files.document import MAX_BYTES, TOO_LARGE, Document, Unreadable
+
+# Opening a FIFO would otherwise wait for a writer.
+_READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+# File systems round timestamps, by up to two seconds, so a file this young can change without a trace.
+_SETTLED_NS = 2_100_000_000
+
+Signature = tuple[int, int, int, int]
+_ABSENT: Signature = (0, 0, 0, 0)
+MISSING = Unreadable("unreadable", "does not exist")
+
+
+class EntryKind(Enum):
+    FILE = "file"
+    FOLDER = "folder"
+    SYMLINK = "symlink"
+
+
+Listing = dict[str, EntryKind]
+
+
+class Disk:
+    def __init__(self, root: str, cache: FactsCache) -> None:
+        self.root = root
+        self.cache = cache
+        self._files: dict[str, Document | Unreadable] = {}
+        self._folders: dict[str, Listing | Unreadable] = {}
+        self._signatures: dict[str, Signature | None] = {}
+
+    def full(self, path: str) -> str:
+        return f"{self.root}/{path}"
+
+    def file(self, path: str) -> Document | Unreadable:
+        found = self._files.get(path)
+        if found is None:
+            data = self._read(path)
+            found = self._files[path] = Document(path, data, self.cache) if isinstance(data, bytes) else data
+        return found
+
+    def glance(self, path: str) -> bytes | None:
+        """A file's bytes without keeping them, for a search through many files."""
+        found = self._files.get(path)
+        data = found.data if isinstance(found, Document) else read_file(self.full(path))[0]
+        return data if isinstance(data, bytes) else None
+
+    def folder(self, path: str) -> Listing | Unreadable:
+        found = self._folders.get(path)
+        if found is None:
+            found = self._folders[path] = self._list(path)
+        return found
+
+    def _read(self, path: str) -> bytes | Unreadable:
+        data, status = read_file(self.full(path))
+        self._note(path, status or _status(self.full(path)))
+        return data
+
+    def _list(self, path: str) -> Listing | Unreadable:
+        self._note(path, _status(self.full(path)))
+        try:
+            with os.scandir(self.full(path)) as entries:
+                return {entry.name: _kind(entry) for entry in entries}
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            return MISSING
+        except OSError as error:
+            return Unreadable("unreadable", f"cannot be listed ({error.strerror}); check its permissions")
+
+    def _note(self, path: str, status: os.stat_result | None) -> None:
+        young = status and time.time_ns() - status.st_ctime_ns < _SETTLED_NS
+        self._signatures[path] = None if young else _signature(status)
+
+    def folders_with(self, name: str) -> list[str]:
+        """Those of the folders listed so far that hold `name`."""
+        return [path for path, it in self._folders.items() if isinstance(it, dict) and name in it]
+
+    def changes(self) -> Iterator[str | None]:
+        """For each path read so far, yields the path if it differs now, and None if it does not."""
+        for path, known in list(self._signatures.items()):
+            same = known == _signature(_status(self.full(path))) or self._reads_the_same(path)
+            if not same:
+                self._signatures[path] = None
+            yield None if same else path
+
+    def _reads_the_same(self, path: str) -> bool:
+        if path in self._folders and self._list(path) != self._folders[path]:
+            return False
+        file = self._files.get(path)
+        return file is None or self._read(path) == (file.data if isinstance(file, Document) else file)
+
+    def unread(self) -> "Disk":
+        return Disk(self.root, self.cache)
+
+    def without(self, paths: Set[str]) -> "Disk":
+        """A disk that will read `paths` afresh."""
+        disk = Disk(self.root, self.cache)
+        disk._files = {path: it for path, it in self._files.items() if path not in paths}
+        disk._folders = {path: it for path, it in self._folders.items() if path not in paths}
+        disk._signatures = {path: it for path, it in self._signatures.items() if path not in paths}
+        return disk
+
+
+def read_file(full: str, limit: int | None = MAX_BYTES) -> tuple[bytes | Unreadable, os.stat_result | None]:
+    try:
+        descriptor = os.open(full, _READ_FLAGS)
+        try:
+            status = os.fstat(descriptor)
+            if not stat.S_ISREG(status.st_mode):
+                return Unreadable("special-file", "is not a regular file; remove it or exclude it"), status
+            if limit and status.st_size > limit:
+                return TOO_LARGE, status
+            data = os.read(descriptor, status.st_size + 1)
+            while len(data) != status.st_size and (more := os.read(descriptor, 1 << 20)):
+                data += more
+            return data, status
+        finally:
+            os.close(descriptor)
+    except ValueError:  # A NUL in the path.
+        return MISSING, None
+    except OSError as error:
+        return _why_unreadable(full, error), None
+
+
+def _why_unreadable(full: str, error: OSError) -> Unreadable:
+    if error.errno == errno.ELOOP:
+        return Unreadable("broken-symlink", "is a symlink that loops; point it at a file or remove it")
+    if error.errno in (errno.ENOENT, errno.ENOTDIR):
+        if os.path.islink(full):
+            cause = f"is a symlink to `{os.readlink(full)}`, which does not exist; repoint it or remove it"
+            return Unreadable("broken-symlink", cause)
+        return MISSING
+    return Unreadable("unreadable", f"cannot be read ({error.strerror}); check its permissions")
+
+
+def _kind(entry: os.DirEntry[str]) -> EntryKind:
+    if entry.is_file(follow_symlinks=False):
+        return EntryKind.FILE
+    return EntryKind.SYMLINK if entry.is_symlink() else EntryKind.FOLDER if entry.is_dir() else EntryKind.FILE
+
+
+def _status(full: str) -> os.stat_result | None:
+    try:
+        return os.stat(full)
+    except (OSError, ValueError):
+        return None
+
+
+def _signature(status: os.stat_result | None) -> Signature:
+    return (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns) if status else _ABSENT

@@ -1,0 +1,178 @@
+"""One unchanging view of a project: the disk, with buffers or planned files laid over it."""
+
+import contextlib
+import functools
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from typing import Concatenate, ParamSpec, Self, TypeVar
+
+from msgspec import structs
+
+from agent_notes.base import paths
+from agent_notes.base.errors import BadFile
+from agent_notes.config import settings
+from agent_notes.config.settings import Settings
+from agent_notes.files import git
+from agent_notes.files.cache import FactsCache
+from agent_notes.files.disk import MISSING, Disk, EntryKind, read_file
+from agent_notes.files.document import Document, Unreadable
+from agent_notes.files.layout import Layout
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+OUTSIDE = Unreadable("outside-root", "is a symlink that leaves the project, so it is not read or checked")
+
+
+class Snapshot:
+    """Files are read when first asked for, and then give the same answer for the snapshot's whole life."""
+
+    def __init__(self, disk: Disk, overlay: Mapping[str, Document | None], like: Self | None = None) -> None:
+        """`like` is a snapshot with the same names and settings, whose work is reused."""
+        self.disk = disk
+        self.root = disk.root
+        self.overlay = overlay
+        self._files: dict[str, Document | Unreadable] = {}
+        self.memo: dict[Hashable, object] = {}
+        self.layout: Layout = like.layout if like else Layout(disk, {p: bool(d) for p, d in overlay.items()})
+        self.settings: Settings = like.settings if like else self._read_settings()
+        self.dialect = self.settings.notes
+
+    @classmethod
+    def open(cls, root: str, *, cache: bool = True) -> Self:
+        return cls(Disk(root, FactsCache(root, persistent=cache)), {})
+
+    def after(self, files: Mapping[str, bytes | None]) -> Self:
+        """This view with `files` written, or deleted where None."""
+        documents = {path: None if data is None else Document(path, data) for path, data in files.items()}
+        same_names = all(it and self.layout.entry(path) is EntryKind.FILE for path, it in documents.items())
+        like = self if same_names and settings.PATH not in files else None
+        return type(self)(self.disk, {**self.overlay, **documents}, like)
+
+    @contextlib.contextmanager
+    def forgetful_view(self) -> Iterator[Self]:
+        """The same view, except that what is read through it is let go afterwards.
+
+        A pass over many files then needs the memory of a few, which is also much faster.
+        """
+        view = type(self)(self.disk.unread(), self.overlay, self)
+        yield view
+        view.memo.clear()
+
+    def file(self, path: str) -> Document | Unreadable:
+        found = self._files.get(path)
+        if found is None:
+            found = self._files[path] = self._find(path)
+        return found
+
+    def _find(self, path: str) -> Document | Unreadable:
+        real = self.layout.real(path)
+        if real in self.overlay:
+            return self.overlay[real] or MISSING
+        if paths.leaves_root(real):
+            return OUTSIDE if self.layout.kind(path) else self.disk.file(path) if real != path else MISSING
+        kind = self.layout.entry(real)
+        if kind is EntryKind.FILE:
+            return self.disk.file(real)
+        # The disk is asked about a broken symlink only so that it can say what is wrong.
+        return self.disk.file(path) if self.layout.entry(path) and kind is not EntryKind.FOLDER else MISSING
+
+    def document(self, path: str) -> Document | None:
+        """The file at `path`, if it can be read as Markdown."""
+        file = self.file(path)
+        return file if isinstance(file, Document) and not file.problem else None
+
+    def data(self, path: str) -> bytes | None:
+        file = self.file(path)
+        return file.data if isinstance(file, Document) else None
+
+    def data_of_any_size(self, path: str) -> bytes | Unreadable:
+        """A file's bytes, however large."""
+        file = self.file(path)
+        if isinstance(file, Document):
+            return file.data
+        return read_file(self.disk.full(path), limit=None)[0] if file.kind == "too-large" else file
+
+    def steering_file(self, path: str) -> bytes | None:
+        """A file that steers the run, and so may be absent but not unreadable."""
+        found = self.data_of_any_size(path)
+        if isinstance(found, Unreadable) and found is not MISSING:
+            raise BadFile(path, found.cause)
+        return found if isinstance(found, bytes) else None
+
+    def exists(self, path: str) -> bool:
+        return self.layout.kind(path) is not None
+
+    def is_folder(self, path: str) -> bool:
+        return self.layout.kind(path) is EntryKind.FOLDER
+
+    def _read_settings(self) -> Settings:
+        data = self.steering_file(settings.PATH)
+        found = Settings() if data is None else settings.parse(data, self.steering_file)
+        folder = self.layout.real(found.notes.folder)
+        if paths.leaves_root(folder) and self.is_folder(found.notes.folder):
+            raise BadFile(
+                found.notes.folder, "is a symlink that leaves the project; keep the notes inside it"
+            )
+        if not folder or paths.leaves_root(folder):
+            return found
+        return structs.replace(found, notes=structs.replace(found.notes, folder=folder))
+
+
+Query = Callable[Concatenate[Snapshot, P], T]
+
+
+def per_snapshot(query: Query[P, T]) -> Query[P, T]:
+    """Works the answer out once for each snapshot."""
+    return _memoised(query, lambda snapshot: snapshot.memo)
+
+
+def per_layout(query: Query[P, T]) -> Query[P, T]:
+    """Keeps an answer that rests on names, settings and git alone for as long as those stay the same."""
+    return _memoised(query, lambda snapshot: snapshot.layout.memo)
+
+
+def _memoised(query: Query[P, T], memo_of: Callable[[Snapshot], dict[Hashable, object]]) -> Query[P, T]:
+    @functools.wraps(query)
+    def remembering(snapshot: Snapshot, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        memo, key = memo_of(snapshot), (query, args, *kwargs.items())
+        if key not in memo:
+            memo[key] = query(snapshot, *args, **kwargs)
+        return memo[key]  # type: ignore[return-value]
+
+    return remembering
+
+
+@per_layout
+def committed(snapshot: Snapshot, base: str | None, *files: str) -> dict[str, bytes]:
+    """The past that append-only files are held to: `files` as they were at `base`, or else at HEAD."""
+    return git.files_at(snapshot.root, base, files)
+
+
+@per_layout
+def _unignored(snapshot: Snapshot) -> dict[str, EntryKind | None]:
+    layout = snapshot.layout
+    names = git.unignored(snapshot.root)
+    if names is None:
+        names = layout.files("", skip=_Dependencies())
+    wanted = sorted({*names, *layout.files(snapshot.dialect.folder), *snapshot.overlay})
+    return {
+        path: layout.entry(path)
+        for path in wanted
+        if layout.real(folder := paths.parent(path)) == folder and paths.name(folder) not in paths.LANES
+    }
+
+
+def all_files(snapshot: Snapshot) -> list[str]:
+    """Every file that git does not ignore, symlinks aside. Notes count even where it does."""
+    return [path for path, kind in _unignored(snapshot).items() if kind is EntryKind.FILE]
+
+
+def symlinks(snapshot: Snapshot) -> list[str]:
+    return [path for path, kind in _unignored(snapshot).items() if kind is EntryKind.SYMLINK]
+
+
+class _Dependencies:
+    """Stands in for `.gitignore` in a project without git."""
+
+    def __contains__(self, path: object) -> bool:
+        return paths.name(str(path)) in ("node_modules", ".venv", "venv", "__pycache__")

@@ -1,0 +1,45 @@
+"""What a session reads to resume a project: the present first, and the past only as pointers."""
+
+from agent_notes.base.wording import printable
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.anchors import projects
+from agent_notes.formats.anchors.projects import EVOLUTION, Anchor
+from agent_notes.markdown import front_matter
+
+_MOST_DECISIONS = 5
+
+
+def text(snapshot: Snapshot, anchor: Anchor) -> str:
+    document = anchor.main
+    parts = [[f"{anchor.name} ({anchor.tier}, {anchor.status}): {document.path}"]]
+    if cold := projects.banner(document):
+        parts.append(
+            [f"In cold storage since {cold[1]['date']}. Verify the key facts before you trust what follows."]
+        )
+    if not anchor.readme:
+        parts.append([document.lines[n] for n in projects.own_lines(document)])
+    else:
+
+        def body(name: str) -> list[str]:
+            heading = document.section_named(name)
+            return "\n".join(document.body(heading)).strip("\n").split("\n") if heading else []
+
+        parts.append(
+            ["1. Where things stand", *body("Status"), *_tasks(snapshot, anchor), *body("Recent news")]
+        )
+        parts.append(["2. The map. Open only what the task needs.", *body("Map")])
+        log = snapshot.document(anchor.path(EVOLUTION))
+        titles = [f"- {it.title}" for it in projects.evolution_entries(log)] if log else []
+        parts.append(
+            [f"3. Only if you need to know why: {anchor.path(EVOLUTION)}", *titles[-_MOST_DECISIONS:]]
+            if titles
+            else ["3. No decision is recorded yet."]
+        )
+        parts.append([f"4. Only if detail is still missing: the raw log, or `git log -- {anchor.folder}`"])
+    return "\n\n".join("\n".join(map(printable, part)) for part in parts)
+
+
+def _tasks(snapshot: Snapshot, anchor: Anchor) -> list[str]:
+    documents = filter(None, map(snapshot.document, projects.task_files(snapshot, anchor.folder)))
+    steps = ((it.path, front_matter.read(it.lines).get("next")) for it in documents)
+    return [f"- Next in {path}: {step.text}" for path, step in steps if step]

@@ -1,0 +1,77 @@
+"""`INDEX.md`: one line for each project.
+
+The format fixes what a line says and not how, so any line that names a project is read as its line,
+and is edited in place.
+"""
+
+import re
+
+from agent_notes.base import paths, resources
+from agent_notes.base.wording import shortened
+from agent_notes.documents import targets
+from agent_notes.edits.draft import Draft
+from agent_notes.files.document import Document
+from agent_notes.formats.anchors import projects
+from agent_notes.formats.anchors.projects import Anchor
+from agent_notes.markdown import destinations, escaping, tables
+from agent_notes.markdown.text import Edit, Span
+
+_TIER = re.compile(r"\bT[12]\b")
+# A status counts only as a cell of its own, since the words are common in a line's other text.
+_STATUS = re.compile(r"(?<=[|·] )(?:active|paused|done)(?= +[|·])")
+_COLUMNS = ["Project", "Status", "Focus", "Anchor", "Tier"]
+
+
+def line_of(index: Document, anchor: Anchor) -> int | None:
+    linked = (
+        it.span.line
+        for it in index.facts.links
+        if paths.within(targets.target(index.path, it), anchor.folder)
+    )
+    name = re.escape(anchor.name)
+    leading = re.compile(rf"\s*(?:[-*+|]|\d+\.)\W*?{name}(?![\w-])|.*(?<![\w-]){name}/(?:SEED|README)\.md")
+    named = (n for n, line in enumerate(index.lines) if leading.match(line))
+    return next(linked, next(named, None))
+
+
+def adding(index: Document, anchor: Anchor) -> Edit:
+    focus = projects.value(anchor.main, "One-line state") or projects.value(anchor.main, "Goal")
+    link = f"[{paths.name(anchor.main.path)}]({destinations.between(index.path, anchor.main.path)})"
+    cells = [
+        escaping.as_text(anchor.name),
+        anchor.status,
+        escaping.as_text(shortened(focus, 120)),
+        link,
+        anchor.tier,
+    ]
+    rows = tables.body(index.lines, 0, len(index.lines))
+    if rows is not None and tables.cells(index.lines[rows.start - 2]) == _COLUMNS:
+        return index.after_line(rows.stop - 1, tables.row(cells))
+    return index.appending(None, f"- {' · '.join(cells)}", tight=True)
+
+
+def corrections(index: Document, line: int, anchor: Anchor) -> list[Edit]:
+    """What makes a project's line agree with it on the tier, the status and the anchor's file."""
+    text = index.lines[line]
+    said = [(it, anchor.tier) for it in list(_TIER.finditer(text))[-1:]]
+    said += [(it, anchor.status) for it in list(_STATUS.finditer(text))[:1] if anchor.readme]
+    edits = [Edit(Span.on(line, *found.span()), right) for found, right in said if found[0] != right]
+    if anchor.readme and not anchor.seed:
+        edits += (Edit(Span.on(line, *it.span()), projects.README) for it in re.finditer(r"SEED\.md", text))
+    return edits
+
+
+def update(draft: Draft, folder: str) -> None:
+    """Bring one project's line up to date, and start the file if need be."""
+    path = projects.index_path(draft.snapshot)
+    if not draft.snapshot.layout.entry(path):
+        draft.create(path, resources.template("anchors/index.md"))
+    index, anchor = draft.readable(path), projects.find(draft.snapshot, folder)
+    line = line_of(index, anchor)
+    draft.edit(path, [adding(index, anchor)] if line is None else corrections(index, line, anchor))
+
+
+def remove(draft: Draft, anchor: Anchor) -> None:
+    index = draft.snapshot.document(projects.index_path(draft.snapshot))
+    if index and (line := line_of(index, anchor)) is not None:
+        draft.edit(index.path, [Edit(Span.lines(line, line + 1), "")])

@@ -1,0 +1,144 @@
+"""The `archive` gate: sealed files never change, and seals are only ever added."""
+
+from collections.abc import Iterator
+
+from agent_notes.base import paths
+from agent_notes.base.errors import BadFile
+from agent_notes.documents import companions, scope, seals
+from agent_notes.documents.seals import Shape
+from agent_notes.files.disk import MISSING
+from agent_notes.files.snapshot import Snapshot, committed
+from agent_notes.formats.notes import amendments, places, tree
+from agent_notes.lint import logs
+from agent_notes.lint.rules import START, Finding, Project, Rules
+from agent_notes.markdown.text import Span
+
+RULES = Rules[Project]()
+
+
+def needs_seal(snapshot: Snapshot, path: str) -> bool:
+    """Some kits seal only Markdown, or only a note's main file."""
+    dialect, manifests = snapshot.dialect, seals.seals(snapshot).manifests
+    if seals.is_bookkeeping(dialect, path) or places.is_ignored(snapshot, path):
+        return False
+    manifest = manifests[0] if manifests else seals.empty_manifest(dialect)
+    if not paths.is_markdown(path):
+        is_litter = path in (scope.ignored_by_git(snapshot) or ())
+        return manifest.shape is not Shape.SUMS and manifest.base != dialect.folder and not is_litter
+    return manifest.base != dialect.folder or not companions.language(snapshot, path)
+
+
+def unsealed_files(snapshot: Snapshot) -> list[str]:
+    sealed = seals.seals(snapshot).digests
+    files = snapshot.layout.files(snapshot.dialect.archive)
+    return [path for path in files if path not in sealed and needs_seal(snapshot, path)]
+
+
+@RULES.rule("archive/changed")
+def changed(project: Project) -> Iterator[Finding]:
+    """A sealed file no longer matches its hash in the manifest.
+
+    The archive is history, and is worth citing only while nobody can quietly rewrite it. Restore
+    the file. If the edit must stand, as for a leaked secret, put it on record:
+
+        an seal --amend FILE --reason "Removed a token"
+    """
+    for path, sealed in seals.seals(project.snapshot).digests.items():
+        data = project.snapshot.data_of_any_size(path)
+        if isinstance(data, bytes) and not seals.matches(data, sealed):
+            message = (
+                "this sealed file was edited; restore it from git, or record the edit with `an seal --amend`"
+            )
+            yield Finding(START, message, path=path)
+        elif not isinstance(data, bytes) and data is not MISSING:
+            yield Finding(START, f"this sealed file {data.cause}", path=path)
+
+
+@RULES.rule("archive/missing")
+def missing(project: Project) -> Iterator[Finding]:
+    """A sealed file was deleted or moved.
+
+    Active notes may cite it, and its seal says that it stays. Bring it back:
+
+        git restore .agents/notes/archived/feature/2026-03-01-cache.md
+    """
+    for path in seals.seals(project.snapshot).digests:
+        if project.snapshot.file(path) is MISSING:
+            yield Finding(START, "this sealed file is gone; restore it from git", path=path)
+
+
+@RULES.rule("archive/unsealed")
+def unsealed(project: Project) -> Iterator[Finding]:
+    """A file in the archive has no entry in the manifest.
+
+    Until it is sealed, nothing would notice an edit. `an archive` moves and seals in one step. For
+    files that are already there:
+
+        an seal
+    """
+    if project.snapshot.dialect.sealed and not seals.seals(project.snapshot).broken:
+        for path in unsealed_files(project.snapshot):
+            yield Finding(START, "this archived file is not sealed; run `an seal`", path=path)
+
+
+@RULES.rule("archive/path")
+def archived_path(project: Project) -> Iterator[Finding]:
+    """An archived note is not at `archived/<class>/yyyy-mm-dd-topic.md`.
+
+    The archive has the same classes and names as the active tree. Move the note before it is sealed.
+
+        archived/implemented/feature/2026-03-01-cache.md   wrong
+        archived/feature/2026-03-01-cache.md               right
+    """
+    return (finding for _, finding in tree.misplaced(project.snapshot, archived=True))
+
+
+@RULES.rule("archive/manifest")
+def manifest(project: Project) -> Iterator[Finding]:
+    """The archive's manifest, or its list of amendments, cannot be read.
+
+    Without it no seal can be checked. A merge conflict is the usual cause: keep the lines of both sides.
+
+        <<<<<<< HEAD
+    """
+    errors = list(seals.seals(project.snapshot).broken)
+    try:
+        amendments.read(project.snapshot)
+    except BadFile as error:
+        errors.append(error)
+    return (Finding(Span.at(it.line - 1), f"this file {it.cause}", path=it.path) for it in errors)
+
+
+@RULES.rule("archive/append-only")
+def append_only(project: Project) -> Iterator[Finding]:
+    """A seal has been changed or removed since the base commit.
+
+    Otherwise one commit could edit a sealed file and its hash together. The base is `HEAD`, so in
+    CI name the commit that the change builds on:
+
+        an verify --base origin/main
+    """
+    snapshot, dialect = project.snapshot, project.snapshot.dialect
+    now, since = seals.seals(snapshot), project.base or "HEAD"
+    before = committed(snapshot, project.base, *seals.manifest_paths(dialect), amendments.path(dialect))
+    try:
+        old_amendments = amendments.parse(dialect, before.get(amendments.path(dialect)))
+        recorded = amendments.read(snapshot)
+        manifests = [
+            seals.parse(dialect, it, before[it]) for it in seals.manifest_paths(dialect) if it in before
+        ]
+    except BadFile:
+        return  # Broken now, it has its own finding. Broken at the base, this change is the repair.
+    if logs.first_lost(old_amendments, recorded):
+        message = f"an amendment was changed or removed since {since}; restore it, since they are only added"
+        yield Finding(START, message, path=amendments.path(dialect))
+    for old in manifests if not now.broken else ():
+        for path, digest in old.digests.items():
+            if path not in now.digests:
+                message = f"the seal of this file was removed since {since}; restore it in `{old.path}`"
+                yield Finding(START, message, path=path)
+            elif not amendments.lead(
+                recorded, path.removeprefix(f"{dialect.archive}/"), digest, now.digests[path]
+            ):
+                message = f"the seal of this file was changed since {since}; restore the file and its seal"
+                yield Finding(START, f"{message}, or restore the seal and run `an seal --amend`", path=path)

@@ -1,0 +1,154 @@
+"""Starting, moving and deleting notes and other files."""
+
+import datetime
+from collections.abc import Mapping
+
+from agent_notes.base import paths
+from agent_notes.base.errors import CannotRun, Refused
+from agent_notes.base.wording import count, listing, one_of, suggest
+from agent_notes.config.dialect import Lifecycle
+from agent_notes.documents import citations, companions, seals, targets
+from agent_notes.edits import repair
+from agent_notes.edits.change import Change
+from agent_notes.edits.draft import Draft
+from agent_notes.files.disk import EntryKind
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import note as notes
+from agent_notes.formats.notes import places, refs, skeleton, tree
+from agent_notes.formats.notes.places import Place
+from agent_notes.lint import baseline
+from agent_notes.lint.rules import Finding
+from agent_notes.markdown import escaping
+
+_COMMANDS = {Lifecycle.IMPLEMENTED: "promote", Lifecycle.REJECTED: "reject", Lifecycle.ARCHIVED: "archive"}
+
+
+def new_path(
+    snapshot: Snapshot,
+    title: str,
+    note_class: str,
+    lifecycle: Lifecycle,
+    slug: str | None,
+    today: datetime.date,
+) -> str:
+    dialect = snapshot.dialect
+    if not escaping.one_line(title):
+        raise CannotRun("give the note a title")
+    if dialect.classes and not note_class:
+        raise CannotRun(f"give the note a class: {one_of(dialect.classes)}")
+    if note_class and note_class not in dialect.classes:
+        advice = suggest(note_class, dialect.classes) if dialect.classes else "this project has none"
+        raise CannotRun(f"`{note_class}` is not a class; {advice}")
+    topic = (escaping.slug(title) or "note") if slug is None else slug
+    if not topic or topic.lower().replace("_", "-") != escaping.slug(topic, len(topic)):
+        raise CannotRun(
+            f"the slug `{slug}` must be words joined by `-`, such as `{escaping.slug(topic) or 'cache'}`"
+        )
+    name = f"{today.isoformat()}-{topic}.md" if dialect.dated_names else f"{topic}.md"
+    for path in places.candidates(snapshot):
+        if paths.name(path).casefold() == name.casefold():
+            raise Refused(f"{path} already has this name; choose another with --slug")
+    return "/".join(filter(None, (dialect.folder_of(lifecycle), note_class, name)))
+
+
+def start(draft: Draft, path: str, title: str, lifecycle: Lifecycle, bodies: dict[str, str]) -> None:
+    dialect = draft.snapshot.dialect
+    draft.create(
+        path,
+        skeleton.text(dialect, lifecycle, escaping.as_text(title), dialect.status_line(lifecycle), bodies),
+    )
+
+
+def move(snapshot: Snapshot, old: str, new: str) -> Change:
+    """Move a file with its companions, or a folder with all that it holds."""
+    draft = Draft(snapshot)
+    if snapshot.layout.entry(old) is EntryKind.FOLDER:
+        draft.move_folder(old, new)
+    elif snapshot.is_folder(new):
+        raise Refused(
+            f"{new or 'the root'} is a folder; give the full new path, "
+            f"such as {paths.join(new, paths.name(old))}"
+        )
+    else:
+        for source, destination in _with_companions(snapshot, old, new).items():
+            draft.move(source, destination)
+    moves = draft.relocation.moves
+    draft.settle()
+    for source, destination in moves.items():
+        _check_filing(snapshot, draft.snapshot, source, destination)
+    return draft.finish(f"Move {old} to {new}", new)
+
+
+def follow(snapshot: Snapshot, renames: Mapping[str, str]) -> Change:
+    """Like `move`, for renames that cannot be refused. A main file takes its companions along."""
+    draft, moves = Draft(snapshot), dict(renames)
+    for old, new in renames.items():
+        if snapshot.layout.entry(old) is EntryKind.FOLDER:
+            draft.move_folder(old, moves.pop(old))
+        elif paths.is_markdown(new) and companions.main_file(snapshot, old) == old:
+            moves = _with_companions(snapshot, old, new) | moves
+    for old, new in moves.items():
+        draft.move(old, new)
+    return draft.finish("Repair links")
+
+
+def _with_companions(snapshot: Snapshot, old: str, new: str) -> dict[str, str]:
+    main = companions.main_file(snapshot, old)
+    stem = main.removesuffix(".md")
+    suffix = old.removeprefix(stem)
+    family = companions.family(snapshot, main) if paths.is_markdown(main) else []
+    if len(family) < 2 or old not in family:
+        return {old: new}
+    if not new.endswith(suffix):
+        raise Refused(f"{old} moves together with its companions, so the new path must end in `{suffix}` too")
+    return {path: new.removesuffix(suffix) + path.removeprefix(stem) for path in family}
+
+
+def _check_filing(before: Snapshot, after: Snapshot, old: str, new: str) -> None:
+    """A move may not do a transition's job, nor put a note where no note belongs."""
+    dialect = before.dialect
+    if paths.within(new, dialect.archive) and not paths.within(old, dialect.archive):
+        raise Refused("only `an archive` puts files in the archive, since it also dates and seals them")
+    place = places.would_be_note(after, new)
+    if not place:
+        return
+    if fault := place.fault(dialect):
+        raise Refused(f"{new} is no place for a note: {tree.explain(dialect, fault, place)}")
+    source, note = places.notes(before).get(old), notes.read(after, new)
+    says_so = note and note.status and note.status.lifecycle is place.lifecycle
+    if source and place.lifecycle and source.lifecycle is not place.lifecycle and not says_so:
+        advice = (
+            "change its status first"
+            if place.lifecycle not in _COMMANDS
+            else f"use `an {_COMMANDS[place.lifecycle]}`"
+        )
+        raise Refused(f"a move does not change a note from {source.lifecycle} to {place.lifecycle}; {advice}")
+
+
+def delete(snapshot: Snapshot, place: Place) -> Change:
+    """Remove a note and its companions. Sealed files cannot be mended, so their links do not count."""
+    draft, family = Draft(snapshot), companions.family(snapshot, place.path)
+    for path in family:
+        draft.delete(path)
+
+    def counts(path: str) -> bool:
+        return path not in family and not seals.is_sealed(snapshot, path)
+
+    users = [
+        (it.path, link.span.line) for it, link in targets.links_to(snapshot, set(family)) if counts(it.path)
+    ]
+    for path, data in targets.mentioning(snapshot, {paths.name(place.path)}):
+        for citation in citations.of_notes(snapshot.dialect, data) if counts(path) else ():
+            if citation.path in family and not citation.is_foreign and path in refs.cited_from(snapshot):
+                users.append((path, citation.span.line))
+            elif citation.path in family and path != baseline.PATH:
+                message = f"`{citation.path}` was deleted; remove or replace this citation"
+                draft.review.append(
+                    Finding(citation.span, message, path=path, rule=repair.REVIEW_RULE, severity="warning")
+                )
+    if users := sorted(set(users)):
+        listed = listing([f"{path}:{line + 1}" for path, line in users])
+        raise Refused(
+            f"{place.path} is linked from {count(len(users), 'place')}; remove those links first:{listed}"
+        )
+    return draft.finish(f"Delete {place.path}")

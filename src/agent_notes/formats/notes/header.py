@@ -1,0 +1,166 @@
+"""The `format` gate's rules for a note's first lines."""
+
+import re
+from collections.abc import Iterator
+
+from agent_notes.base.wording import shortened
+from agent_notes.config.dialect import Lifecycle
+from agent_notes.formats.notes.note import PLACEHOLDER, Note, active
+from agent_notes.lint.rules import FileRules, Finding, Fix
+from agent_notes.markdown.text import Edit, Span
+
+RULES = FileRules(active)
+
+UNGIVEN_REASON = f"{PLACEHOLDER} say why, in one line -->"
+
+
+@RULES.rule("format/title")
+def title(note: Note) -> Iterator[Finding]:
+    """A note does not open with `# Agent Note: <title>`.
+
+    The fixed first line tells a note from any other page, in a search result as well.
+
+        # Cache by content               wrong
+        # Agent Note: Cache by content   right
+    """
+    document, start = note.document, f"# {note.dialect.title_prefix}"
+    line = document.line(note.title_line)
+    if line.startswith(start) and line[len(start) : len(start) + 1].strip():
+        return
+    fix = None
+    heading = next((it for it in document.facts.headings[:1] if it.level == 1), None)
+    if heading and not "".join(document.lines[note.title_line : heading.line]).strip():
+        prefix = "".join(re.escape(c) + r"\s*" for c in note.dialect.title_prefix.rstrip(" :：") if c != " ")
+        spelled = re.match(rf"{prefix}[:：—–-]\s*" if prefix else "", heading.title, re.IGNORECASE)
+        if words := " ".join(heading.title[spelled.end() if spelled else 0 :].split("\n")):
+            old = Span(note.title_line, 0, *document.line_span(heading.end_line - 1).end)
+            # Adding the prefix changes the title's fragment, which other pages may link to.
+            fix = Fix(f"Write `{shortened(start + words)}`", (Edit(old, start + words),), bool(spelled))
+    yield Finding(document.line_span(note.title_line), f"the first line must be `{start}<title>`", fix)
+
+
+@RULES.rule("format/header-spacing")
+def header_spacing(note: Note) -> Iterator[Finding]:
+    """The title and the status are not on lines 1 and 3, each followed by a blank line.
+
+    Scripts and agents read the status from line 3 without parsing the note. To allow other lines
+    there, such as `Created:`, list them under `header-lines` in the `[notes]` settings.
+
+        # Agent Note: Cache by content
+
+        Status: proposed
+
+        ## Problem
+    """
+    document, dialect, status = note.document, note.dialect, note.status_line
+    heading = next((it for it in document.facts.headings[:1] if it.level == 1), None)
+    if status is None or not heading or heading.end_line > status:
+        return
+    lines, gap = document.head, range(heading.end_line, status)
+    between = [n for n in gap if lines[n].strip()]
+    if stray := [n for n in between if not dialect.is_header_line(lines[n])]:
+        moved = (Edit(Span.at(heading.end_line), f"\n{lines[status]}\n"), Edit(_with_blank(note, status), ""))
+        message = "only a blank line may stand between the title and the status; move this below the status"
+        yield Finding(document.line_span(stray[0]), message, Fix.needs_review("Move the status up", *moved))
+        return
+    first = between[0] if between else status
+    if lines[heading.end_line : first] != [""]:
+        fix = Fix.safe("Leave one blank line", Edit(Span.lines(heading.end_line, first), "\n"))
+        yield Finding(
+            document.line_span(heading.end_line), "one blank line must follow the title", fix, "title"
+        )
+    following = (
+        lines[status + 1] if status + 1 < len(lines) else next(iter(document.lines[status + 1 :]), None)
+    )
+    if following != "" and not (following and following.strip() and dialect.is_header_line(following)):
+        if following is None or following.strip():
+            edit = Edit(Span.at(status + 1), "\n")
+        else:
+            edit = Edit(document.line_span(status + 1), "")
+        fix = Fix.safe("Leave a blank line", edit)
+        yield Finding(document.line_span(status + 1), "a blank line must follow the status", fix, "status")
+
+
+def _with_blank(note: Note, line: int) -> Span:
+    blank_before = not note.document.lines[line - 1].strip()
+    return Span.lines(line - blank_before, line + 1)
+
+
+def is_well_formed(note: Note, line: str) -> bool:
+    dialect = note.dialect
+    starts = [dialect.status_label + word for word in dialect.statuses[note.lifecycle]]
+    if note.lifecycle is not Lifecycle.REJECTED:
+        return line in starts
+    openings = (start + separator for start in starts for separator in dialect.reason_separators)
+    return any(line.startswith(opening) and line[len(opening) :].strip() for opening in openings)
+
+
+@RULES.rule("format/status")
+def status(note: Note) -> Iterator[Finding]:
+    """A note's status line is missing, malformed, or at odds with its folder.
+
+    The folder and the line must tell readers the same thing. A status carries no date or remark,
+    and a rejection gives its reason after an em dash. `an fix` mends punctuation; `an promote` and
+    `an reject` change the status and the folder together.
+
+        Status: proposed
+        Status: implemented
+        Status: rejected — the index would go stale
+    """
+    document, dialect = note.document, note.dialect
+    if note.status_line is not None and is_well_formed(note, document.head[note.status_line]):
+        return
+    expected = dialect.status_line(note.lifecycle, "<reason>")
+    blank = dialect.status_line(note.lifecycle, UNGIVEN_REASON)
+    if note.status_line is None:
+        below_title = min(note.title_line + 1, len(document.lines) - 1)
+        end = document.line_span(note.title_line).end
+        fix = Fix.needs_review(f"Add `{expected}`", Edit(Span(*end, *end), f"\n\n{blank}"))
+        yield Finding(
+            document.line_span(below_title), f"the status is missing; put `{expected}` on line 3", fix
+        )
+        return
+    span, said = document.line_span(note.status_line), note.status
+    fix = Fix.needs_review(f"Write `{expected}`", Edit(span, blank))
+    message = f"the status must be `{expected}`"
+    if said and said.lifecycle is not note.lifecycle:
+        message = (
+            f"the status says {said.word}, but the note is in `{note.place.folders[0]}/`; {_finish(note)}"
+        )
+    elif said and bool(said.rest) is (note.lifecycle is Lifecycle.REJECTED):
+        mended = dialect.status_line(note.lifecycle, said.rest, said.word)
+        fix = Fix.safe(f"Write `{shortened(mended)}`", Edit(span, mended))
+        if document.head[note.status_line].split() == mended.split():
+            message += ", with single plain spaces and none at the end"
+    elif said and said.rest:
+        message += f", with nothing after it; move `{shortened(said.rest)}` into the body"
+        fix = Fix.needs_review("Move the remark below the status", Edit(span, f"{blank}\n\n{said.rest}"))
+    yield Finding(span, message, fix)
+
+
+def _finish(note: Note) -> str:
+    was_proposal = note.status and note.status.lifecycle is Lifecycle.PROPOSED
+    if was_proposal and note.lifecycle is Lifecycle.IMPLEMENTED:
+        return "finish the move with `an promote`"
+    if was_proposal:
+        return "finish the move with `an reject`"
+    return f"write `{note.dialect.status_line(note.lifecycle, '<reason>')}`, or move the note with `an move`"
+
+
+@RULES.rule("format/second-status")
+def second_status(note: Note) -> Iterator[Finding]:
+    """A line besides the header's starts with `Status:`.
+
+    A search for `^Status:` must find one answer in each note. Reword the line, or show it as code.
+
+        Status: blocked on the vendor   wrong
+        This is blocked on the vendor.  right
+    """
+    label = note.dialect.status_label.rstrip()
+    if note.status_line is not None and note.document.data.count(label.encode()) < 2:
+        return
+    for line in note.document.lines_with(label):
+        text = note.document.lines[line]
+        if line != note.status_line and text.startswith(label):
+            message = f"only the header may have a `{label}` line; reword this one or put it in a code block"
+            yield Finding(note.document.line_span(line), message, key=shortened(text))

@@ -1,0 +1,53 @@
+"""Hints, which only an editor shows, and only in open files."""
+
+from collections.abc import Iterator
+
+from agent_notes.base.wording import shortened
+from agent_notes.config.dialect import Lifecycle
+from agent_notes.documents import companions, targets
+from agent_notes.documents.scope import Page, page
+from agent_notes.formats.notes import note as notes
+from agent_notes.formats.notes import places, promotion
+from agent_notes.lint.rules import FileRules, Finding
+
+RULES = FileRules(page)
+
+
+@RULES.rule("links/retired-note", "hint")
+def retired_note(file: Page) -> Iterator[Finding]:
+    """A link leads to a rejected or archived note.
+
+    That is often intended. The hint keeps a reader from taking the note as what is true today.
+
+        See [the index](../../rejected/process/2026-03-01-index.md).
+    """
+    snapshot, source = file.snapshot, file.document.path
+    own = companions.main_file(snapshot, source)
+    for link in file.document.facts.links:
+        target = targets.target(source, link)
+        place = places.place(snapshot.dialect, target)
+        retired = place and place.lifecycle in (Lifecycle.REJECTED, Lifecycle.ARCHIVED)
+        note = notes.read(snapshot, target) if retired else None
+        if note and note.place.path != own:
+            why = f": {shortened(note.reason, 160)}" if note.reason else ""
+            yield Finding(link.span, f"this note is {note.lifecycle}{why}")
+
+
+@RULES.rule("format/reads-as-plan", "hint")
+def reads_as_plan(file: Page) -> Iterator[Finding]:
+    """A promoted note still reads as a plan.
+
+    Promotion changes the headings, and only an author can change the tense. `an promote` lists these
+    passages under `review`. An editor shows them for as long as a folded heading such as
+    `### Acceptance criteria` remains.
+
+        The cache will be keyed by content.   a plan
+        The cache is keyed by content.        a decision
+    """
+    note = notes.read(file.snapshot, file.document.path)
+    main = note and notes.read(file.snapshot, note.place.path)
+    if not note or not main or note.lifecycle is not Lifecycle.IMPLEMENTED:
+        return
+    folded = any(it.level == 3 and main.dialect.banned_as(it.title) for it in main.document.facts.headings)
+    if folded and promotion.mirrors(main.document, note.document):
+        yield from promotion.plan_passages(main, note)

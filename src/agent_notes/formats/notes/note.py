@@ -1,0 +1,133 @@
+"""A note's text, read through the project's dialect."""
+
+import re
+from typing import NamedTuple
+
+from agent_notes.base import paths
+from agent_notes.base.lazy import lazy
+from agent_notes.config.dialect import PRESETS, Dialect, Lifecycle
+from agent_notes.documents import companions
+from agent_notes.files.document import Document
+from agent_notes.files.snapshot import Snapshot, per_snapshot
+from agent_notes.formats.notes import places
+from agent_notes.formats.notes.places import Place
+from agent_notes.markdown.facts import Heading
+
+PLACEHOLDER = "<!-- TODO:"
+"""Opens the comment that stands where an author has yet to write."""
+
+_HEADER_LINES = 40
+_SEPARATORS = " \t-–—―−:：,，"
+
+
+class Status(NamedTuple):
+    """What a status line says, however it is punctuated."""
+
+    lifecycle: Lifecycle
+    word: str
+    rest: str
+    """The reason for a rejection. After any other status, text that should not be there."""
+
+
+class Note:
+    """One language of a note."""
+
+    def __init__(
+        self, snapshot: Snapshot, place: Place, document: Document, dialect: Dialect | None = None
+    ) -> None:
+        assert place.lifecycle
+        self.snapshot = snapshot
+        self.dialect = dialect or snapshot.dialect
+        self.place = place
+        self.lifecycle = place.lifecycle
+        self.document = document
+        self.path = document.path
+
+    @lazy
+    def title_line(self) -> int:
+        """Where the title belongs."""
+        line = self.document.facts.body_line if self.dialect.front_matter else 0
+        while line and line + 1 < len(self.document.lines) and not self.document.lines[line].strip():
+            line += 1
+        return line
+
+    @lazy
+    def title(self) -> str:
+        heading = next((it for it in self.document.facts.headings if it.level == 1), None)
+        if heading is None:
+            return paths.name(self.path).removesuffix(".md")
+        prefixes = "|".join(
+            re.escape(it.rstrip(" :：")) for it in (self.dialect.title_prefix, "Agent Note") if it
+        )
+        return re.sub(rf"^(?:{prefixes})\s*[:：]\s*", "", heading.text).removeprefix(
+            self.dialect.title_prefix
+        )
+
+    @lazy
+    def status_line(self) -> int | None:
+        """The first line of the header that looks like a status."""
+        document, label = self.document, self.dialect.loose_status_label
+        start = document.facts.body_line
+        for number, line in enumerate(document.head[start : start + _HEADER_LINES], start):
+            if label.match(line) and not document.in_code(number):
+                return number
+        return None
+
+    @lazy
+    def status(self) -> Status | None:
+        if self.status_line is None:
+            return None
+        return read_status(self.dialect, self.document.head[self.status_line])
+
+    @property
+    def reason(self) -> str:
+        """Why it was rejected, if it was."""
+        status = self.as_headed().status
+        return status.rest if status and status.lifecycle is Lifecycle.REJECTED else ""
+
+    def as_headed(self) -> "Note":
+        """A translation's header may be in its own language, or in English, whatever the project's is."""
+        readings = (
+            Note(self.snapshot, self.place, self.document, it) for it in (self.dialect, *PRESETS.values())
+        )
+        return next((it for it in readings if it.status_line is not None), self)
+
+    @lazy
+    def _sections(self) -> dict[str, Heading]:
+        return {self.dialect.unnumbered(it.title): it for it in reversed(self.document.sections)}
+
+    def section(self, name: str) -> Heading | None:
+        for spelling in self.dialect.spellings(name):
+            if spelling in self._sections:
+                return self._sections[spelling]
+        return None
+
+
+def read_status(dialect: Dialect, line: str) -> Status | None:
+    label = dialect.loose_status_label.match(line)
+    said = line[label.end() :].strip() if label else ""
+    words = [(word, lifecycle) for lifecycle, words in dialect.statuses.items() for word in words]
+    for word, lifecycle in sorted(words, key=lambda it: -len(it[0])):
+        if found := re.match(rf"{re.escape(word)}(?![A-Za-z0-9])", said, re.IGNORECASE):
+            rest = said[found.end() :]
+            for separator in dialect.reason_separators:
+                if rest.startswith(separator):
+                    return Status(lifecycle, word, rest.removeprefix(separator).strip())
+            return Status(lifecycle, word, rest.lstrip(_SEPARATORS) if rest not in (".", "。") else "")
+    return None
+
+
+def read(snapshot: Snapshot, path: str) -> Note | None:
+    """The well-placed note, or translation of one, at `path`."""
+    place = places.notes(snapshot).get(path) or places.notes(snapshot).get(
+        companions.main_file(snapshot, path)
+    )
+    document = snapshot.document(path) if place and paths.is_markdown(path) else None
+    return Note(snapshot, place, document) if place and document else None
+
+
+@per_snapshot
+def active(snapshot: Snapshot, path: str) -> Note | None:
+    """The note at `path`, if the format gate applies to it."""
+    place = places.notes(snapshot).get(path)
+    return read(snapshot, path) if place and place.lifecycle is not Lifecycle.ARCHIVED else None

@@ -1,0 +1,41 @@
+"""The version of `an` that last wrote a project's skeleton."""
+
+import re
+from collections.abc import Iterator
+
+from agent_notes.base.version import VERSION
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.lint.rules import START, Finding, Project, Rules
+
+PATH = ".agents/an-version"
+RULES = Rules[Project]()
+
+
+def read(snapshot: Snapshot) -> str | None:
+    data = snapshot.data(PATH)
+    # Dropping what is not ASCII also drops a BOM, and dropping NULs reads UTF-16.
+    return None if data is None else data.decode("ascii", "ignore").replace("\0", "").strip()[:40]
+
+
+def is_newer(snapshot: Snapshot) -> bool:
+    def numbers(version: str) -> list[int]:
+        return list(map(int, re.findall(r"\d+", version)[:3]))
+
+    return numbers(read(snapshot) or "") > numbers(VERSION)
+
+
+@RULES.rule("tree/version-pin", "warning")
+def version_pin(project: Project) -> Iterator[Finding]:
+    """The notes' skeleton was written by another version of `an`.
+
+    The README and the instructions for agents may describe other rules than are checked. Refresh
+    them; a file that you have edited is kept.
+
+        an migrate
+    """
+    pinned = read(project.snapshot)
+    if pinned not in (None, VERSION):
+        advice = "upgrade `an`" if is_newer(project.snapshot) else "run `an migrate`"
+        yield Finding(
+            START, f"the skeleton is from version `{pinned}`, and this is {VERSION}; {advice}", path=PATH
+        )

@@ -1,0 +1,94 @@
+"""What a path inside the notes folder says about its file."""
+
+import re
+from typing import NamedTuple
+
+from agent_notes.base import paths
+from agent_notes.config.dialect import Dialect, Lifecycle
+from agent_notes.documents import companions, scope
+from agent_notes.files.snapshot import Snapshot, per_layout
+
+_DATED = re.compile(r"(\d{4}-\d\d-\d\d)-.+\.md", re.ASCII | re.DOTALL)
+
+
+class Place(NamedTuple):
+    """Where a file stands below the notes folder, rightly or not."""
+
+    path: str
+    lifecycle: Lifecycle | None
+    folders: tuple[str, ...]
+    """Every folder between the notes folder and the file."""
+    date: str | None
+
+    @property
+    def note_class(self) -> str:
+        return self.folders[1] if len(self.folders) > 1 else ""
+
+    def fault(self, dialect: Dialect) -> str | None:
+        """The first thing wrong: `lifecycle`, `depth`, `class` or `name`."""
+        if self.lifecycle is None:
+            return "lifecycle"
+        if len(self.folders) != (2 if dialect.classes else 1):
+            return "depth"
+        if dialect.classes and self.note_class not in dialect.classes:
+            return "class"
+        return "name" if dialect.dated_names and not self.date else None
+
+    def under(self, dialect: Dialect, lifecycle: Lifecycle) -> str:
+        return "/".join([dialect.folder_of(lifecycle), *self.folders[1:], paths.name(self.path)])
+
+
+def place(dialect: Dialect, path: str) -> Place | None:
+    """None for a path that is not inside a folder of the notes folder."""
+    *folders, name = path.removeprefix(f"{dialect.folder}/").split("/")
+    if not folders or not path.startswith(f"{dialect.folder}/"):
+        return None
+    lifecycle = next((it for it, folder in dialect.folders.items() if folder == folders[0]), None)
+    dated = _DATED.fullmatch(name)
+    return Place(path, lifecycle, tuple(folders), dated[1] if dated else None)
+
+
+def is_ignored(snapshot: Snapshot, path: str) -> bool:
+    dialect = snapshot.dialect
+    inner = path.removeprefix(f"{dialect.folder}/")
+    return bool(dialect.ignore and paths.matcher(dialect.ignore).match(inner)) or scope.is_excluded(
+        snapshot, path
+    )
+
+
+def would_be_note(snapshot: Snapshot, path: str) -> Place | None:
+    """The place of a file that is, or is meant as, a note's main file."""
+    if not paths.is_markdown(path) or companions.language(snapshot, path):
+        return None
+    found = place(snapshot.dialect, path)
+    if not found or is_ignored(snapshot, path):
+        return None
+    if not found.lifecycle or len(found.folders) > 1:
+        return found
+    instructions = (
+        "AGENTS.md",
+        "CLAUDE.md",
+        *(["README.md"] if found.lifecycle is Lifecycle.ARCHIVED else []),
+    )
+    return None if paths.name(path) in instructions else found
+
+
+@per_layout
+def candidates(snapshot: Snapshot) -> dict[str, Place]:
+    """Every file that is meant as a note, well placed or not."""
+    files = filter(paths.is_markdown, snapshot.layout.files(snapshot.dialect.folder))
+    found = (would_be_note(snapshot, path) for path in files)
+    return {it.path: it for it in found if it}
+
+
+@per_layout
+def notes(snapshot: Snapshot) -> dict[str, Place]:
+    """The main file of every well-placed note, archived ones too."""
+    return {path: it for path, it in candidates(snapshot).items() if not it.fault(snapshot.dialect)}
+
+
+def pattern(dialect: Dialect, lifecycle: Lifecycle | None = None) -> str:
+    """A note's path, as shown in messages."""
+    folder = dialect.folders[lifecycle] if lifecycle else "<lifecycle>"
+    name = "yyyy-mm-dd-topic.md" if dialect.dated_names else "topic.md"
+    return f"{folder}/<class>/{name}" if dialect.classes else f"{folder}/{name}"

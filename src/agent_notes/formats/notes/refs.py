@@ -1,0 +1,49 @@
+"""The `refs` gate: notes that source files cite exist."""
+
+from collections.abc import Iterator
+
+from agent_notes.base import paths
+from agent_notes.base.wording import nearest
+from agent_notes.documents import citations, companions, scope, seals
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import places
+from agent_notes.lint.rules import Finding, Fix, Project, Rules
+from agent_notes.markdown.text import Edit
+
+RULES = Rules[Project]()
+
+
+def cited_from(snapshot: Snapshot) -> list[str]:
+    globs = snapshot.settings.refs.include
+    return scope.matching(snapshot, globs).files if globs else []
+
+
+@RULES.rule("refs/missing-note")
+def missing_note(project: Project) -> Iterator[Finding]:
+    """A source file cites a note that does not exist.
+
+    A comment that cites a note by its path from the root is how a reader gets from the code to the
+    reason. Name the files to search in `.agents/an.toml`; without that, this gate is off.
+
+        [refs]
+        include = ["src/**/*.py"]
+    """
+    snapshot = project.snapshot
+    for path in cited_from(snapshot):
+        data = None if seals.is_sealed(snapshot, path) else snapshot.data(path)
+        for citation in citations.of_notes(snapshot.dialect, data or b""):
+            if not citation.is_foreign and not snapshot.exists(citation.path):
+                yield _missing(snapshot, path, citation)
+
+
+def _missing(snapshot: Snapshot, source: str, citation: citations.Citation) -> Finding:
+    name, fix = paths.name(citation.path), None
+    main = paths.name(companions.main_file(snapshot, citation.path))
+    homes = [paths.parent(it) for it in places.candidates(snapshot) if paths.name(it) == main]
+    advice = "correct the path or remove the citation"
+    if len(homes) == 1 and snapshot.exists(moved := f"{homes[0]}/{name}"):
+        advice = f"the note is now at `{moved}`"
+        fix = Fix.safe(f"Cite {moved}", Edit(citation.span, moved)) if citation.is_editable else None
+    elif guess := nearest(citation.path, places.candidates(snapshot), 0.93):
+        advice = f"did you mean `{guess}`?"
+    return Finding(citation.span, f"`{citation.path}` does not exist; {advice}", fix, name, source)

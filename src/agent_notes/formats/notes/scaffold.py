@@ -1,0 +1,181 @@
+"""The skeleton around the notes: folders, instructions, the version pin and the ignore rules."""
+
+import datetime
+import hashlib
+import json
+import re
+from string import Template
+
+from agent_notes.base import resources
+from agent_notes.base.errors import Refused
+from agent_notes.base.version import VERSION
+from agent_notes.config import settings
+from agent_notes.config.dialect import Dialect, Lifecycle
+from agent_notes.edits.change import Change
+from agent_notes.edits.draft import Draft
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import filing, pin, places, skeleton
+from agent_notes.markdown import text
+
+_ACTIVE = (Lifecycle.PROPOSED, Lifecycle.IMPLEMENTED, Lifecycle.REJECTED)
+_STAMP = "\n<!-- Written by `an`. `an migrate` updates this file until you edit it. {} -->\n"
+_WORDS = {
+    "en": {
+        "classes": "The classes are {}.",
+        "flat": "Notes have no class.",
+        "comma": ", ",
+        "reason": "<reason>",
+    },
+    "zh": {"classes": "类别有 {}。", "flat": "笔记不分类别。", "comma": "、", "reason": "<原因>"},
+}
+
+
+def init(snapshot: Snapshot, preset: str | None, today: datetime.date, *, force: bool) -> Change:
+    draft = Draft(snapshot)
+    if preset:
+        _choose_preset(draft, preset)
+    dialect = draft.snapshot.dialect
+    if snapshot.layout.entry(_readme(dialect)) and not force:
+        raise Refused(
+            f"{_readme(dialect)} exists, so this project is set up already. "
+            "`an migrate` refreshes the skeleton, and `an init --force` overwrites it"
+        )
+    has_notes = bool(places.candidates(draft.snapshot))
+    _refresh(draft, force=force)
+    for lifecycle in _ACTIVE:
+        for name in dialect.classes or ("",):
+            folder = f"{dialect.folder_of(lifecycle)}/{name}".removesuffix("/")
+            if not draft.snapshot.layout.listing(folder):
+                draft.create(f"{folder}/.gitkeep", "")
+    if not has_notes:
+        _first_note(draft, today)
+    example = f'an new "Your first decision"{_class_option(dialect)}'
+    draft.advice.append(
+        f"Next: commit this, write a note with `{example}`, and add the check to CI with `an ci-setup`."
+    )
+    return draft.finish(f"Set up {dialect.folder}")
+
+
+def migrate(snapshot: Snapshot, *, force: bool) -> Change:
+    if not snapshot.layout.entry(_readme(snapshot.dialect)):
+        raise Refused(f"there is no {_readme(snapshot.dialect)}, so no skeleton to refresh; run `an init`")
+    if pin.is_newer(snapshot) and not force:
+        raise Refused(
+            f"{pin.PATH} is from a newer `an`; upgrade this one, or go back to {VERSION} with --force"
+        )
+    draft = Draft(snapshot)
+    _refresh(draft, force=force)
+    return draft.finish(f"Refresh the skeleton to {VERSION}")
+
+
+def _readme(dialect: Dialect) -> str:
+    return f"{dialect.folder}/README.md"
+
+
+def _choose_preset(draft: Draft, preset: str) -> None:
+    current = draft.base.data(settings.PATH)
+    if settings.written(current).get("notes", {}).get("preset", preset) != preset:
+        raise Refused(f"{settings.PATH} names another preset; change it there, and leave out --preset")
+    if preset != "default":
+        draft.write(settings.PATH, settings.with_values(current, {"notes.preset": preset}))
+
+
+def _refresh(draft: Draft, *, force: bool) -> None:
+    dialect = draft.snapshot.dialect
+    files = {
+        _readme(dialect): "readme",
+        f"{dialect.folder}/AGENTS.md": "agents",
+        f"{dialect.folder_of(Lifecycle.IMPLEMENTED)}/AGENTS.md": "implemented-agents",
+        f"{dialect.archive}/AGENTS.md": "archived-agents",
+    }
+    for path, name in files.items():
+        old, body = draft.base.data(path), _filled(dialect, name)
+        if draft.base.layout.entry(path) and not force and not _is_unedited(old):
+            draft.kept.append(path)
+        else:
+            draft.unrecorded.add(path)
+            draft.write(path, text.encode_like(body + _stamp(body), old or b""))
+    if draft.kept:
+        draft.advice.append(
+            "The files that were kept have been edited, or are not from `an`; --force overwrites them."
+        )
+    if pin.read(draft.base) != VERSION:
+        draft.write(pin.PATH, f"{VERSION}\n".encode())
+    _ensure_line(
+        draft,
+        ".rgignore",
+        "Archived notes are history, so searches leave them out.",
+        f"/{_escaped(dialect.archive)}/",
+    )
+    pattern = f"/{_escaped(dialect.archive)}/**"
+    quoted = json.dumps(pattern, ensure_ascii=False) if " " in pattern else pattern
+    _ensure_line(
+        draft,
+        ".gitattributes",
+        "Archived notes are sealed by hash, so their line endings must not change.",
+        f"{quoted} -text",
+    )
+
+
+def _escaped(path: str) -> str:
+    return re.sub(r"[*?\[]", r"\\\g<0>", path)
+
+
+def _stamp(body: str) -> str:
+    """Lets a later version tell its own text from the user's, with no record kept elsewhere."""
+    return _STAMP.format(hashlib.sha256(body.strip().encode()).hexdigest()[:12])
+
+
+def _is_unedited(data: bytes | None) -> bool:
+    content = text.decode((data or b"").decode(errors="replace").encode()).rstrip()
+    body, _, last = content.rpartition("\n")
+    return last == _stamp(body).strip()
+
+
+def _ensure_line(draft: Draft, path: str, why: str, line: str) -> None:
+    old = draft.base.steering_file(path) or b""
+    if line.encode() not in (it.strip() for it in old.removeprefix("\ufeff".encode()).splitlines()):
+        draft.write(path, text.appended(old, f"# {why}\n{line}\n"))
+
+
+def _class_option(dialect: Dialect) -> str:
+    return f" --class {dialect.classes[0]}" if dialect.classes else ""
+
+
+def _filled(dialect: Dialect, name: str) -> str:
+    words = _WORDS[dialect.language]
+
+    def listed(names: list[str]) -> str:
+        return words["comma"].join(f"`{it}`" for it in names)
+
+    values = {
+        "folder": dialect.folder,
+        "pattern": places.pattern(dialect),
+        "classes": words["classes"].format(listed(list(dialect.classes)))
+        if dialect.classes
+        else words["flat"],
+        "class_option": _class_option(dialect),
+        "title_prefix": dialect.title_prefix,
+        **{lifecycle.value: name for lifecycle, name in dialect.folders.items()},
+    }
+    for lifecycle in _ACTIVE:
+        values[f"status_{lifecycle}"] = dialect.status_line(lifecycle, words["reason"])
+        sections = dict.fromkeys([*dialect.opening[:1], *dialect.required[lifecycle]])
+        values[f"sections_{lifecycle}"] = listed([f"## {dialect.spellings(it)[0]}" for it in sections])
+    return Template(resources.template(f"{dialect.language}/{name}.md")).substitute(values)
+
+
+def _first_note(draft: Draft, today: datetime.date) -> None:
+    dialect, content = draft.snapshot.dialect, _filled(draft.snapshot.dialect, "first-note")
+    title = content.partition("\n")[0].removeprefix("# ")
+    bodies = {
+        name: body.strip()
+        for name, body in re.findall(r"^## (.+)\n((?:(?!## ).*\n)+)", content, re.MULTILINE)
+    }
+    # A section that only this dialect requires is filled too, so that the new project verifies clean.
+    bodies = dict.fromkeys(skeleton.section_names(dialect, Lifecycle.IMPLEMENTED), title) | bodies
+    note_class = "process" if "process" in dialect.classes else next(iter(dialect.classes), "")
+    path = filing.new_path(
+        draft.snapshot, title, note_class, Lifecycle.IMPLEMENTED, "keep-agent-notes", today
+    )
+    filing.start(draft, path, title, Lifecycle.IMPLEMENTED, bodies)

@@ -1,0 +1,170 @@
+"""The `format` gate's rules for a note's body."""
+
+from collections.abc import Iterator
+
+from agent_notes.base.wording import nearest, one_of
+from agent_notes.config.dialect import ACCEPTANCE, ALTERNATIVES, CONSEQUENCES, DECISION, PROPOSAL, Lifecycle
+from agent_notes.formats.notes import skeleton
+from agent_notes.formats.notes.note import PLACEHOLDER, Note, active
+from agent_notes.lint.rules import FileRules, Finding, Fix
+from agent_notes.markdown.text import Edit, Span
+
+RULES = FileRules(active)
+
+EXEMPTIONS = {
+    "<!-- an-format: alternatives-not-recorded (pre-format note) -->": "2025-01-01",
+    "<!-- agent-note-format: alternatives-not-recorded (pre-format Agent Note) -->": "2026-07-05",
+}
+_LEGACY_MARKERS = ("XXX: legacy ADR/RFC body format", "XXX: legacy ADR/Agent Note body format")
+
+
+@RULES.rule("format/opening-section")
+def opening_section(note: Note) -> Iterator[Finding]:
+    """The first section of a note is not `## Problem`.
+
+    A decision can be judged, and later revisited, only against the problem that it answered.
+
+        ## Summary   wrong as the first section
+        ## Problem   right
+    """
+    dialect, first = note.dialect, next(iter(note.document.sections), None)
+    if not dialect.opening or (first and any(dialect.is_section(first.title, it) for it in dialect.opening)):
+        return
+    wanted = [dialect.spellings(it)[0] for it in dialect.opening]
+    message = f"the first section must be {one_of(f'## {it}' for it in wanted)}"
+    if not first:
+        yield Finding(_title_span(note), f"{message}; add it", _adding(note, dialect.opening[0]))
+    elif any(map(note.section, dialect.opening)):
+        yield Finding(first.span, f"{message}; move `## {first.title}` below it")
+    else:
+        fix = Fix.needs_review(f"Rename to {wanted[0]}", Edit(first.span, wanted[0]))
+        yield Finding(first.span, f"{message}, not `## {first.title}`", fix)
+
+
+@RULES.rule("format/missing-section")
+def missing_section(note: Note) -> Iterator[Finding]:
+    """A note lacks a section that its lifecycle requires.
+
+    Fixed names let readers and agents go straight to the part they need. Other sections, and the
+    order, are free.
+
+        proposed:      ## Proposal, ## Acceptance criteria, ## Risks
+        implemented:   ## Decision, ## Consequences
+        rejected:      ## Proposal
+    """
+    for name in note.dialect.required[note.lifecycle]:
+        if name != ALTERNATIVES and not note.section(name):
+            yield _missing(note, name, f"a note in `{note.place.folders[0]}/` needs")
+
+
+def _missing(note: Note, name: str, needs: str) -> Finding:
+    heading = note.dialect.spellings(name)[0]
+    titles = {it.title: it for it in note.document.sections}
+    if near := nearest(heading, titles, 0.65):
+        fix = Fix.needs_review(f"Rename to {heading}", Edit(titles[near].span, heading))
+        return Finding(titles[near].span, f"{needs} `## {heading}`; is `## {near}` meant as that?", fix, name)
+    return Finding(_title_span(note), f"{needs} a `## {heading}` section; add it", _adding(note, name), name)
+
+
+def _title_span(note: Note) -> Span:
+    return note.document.line_span(note.title_line)
+
+
+def _adding(note: Note, name: str) -> Fix:
+    return Fix.needs_review(f"Add ## {note.dialect.spellings(name)[0]}", skeleton.insertion(note, name))
+
+
+@RULES.rule("format/proposal-heading")
+def proposal_heading(note: Note) -> Iterator[Finding]:
+    """An implemented note keeps a heading from its time as a proposal.
+
+    Readers take an implemented note as what is true today, so a leftover plan reads as work still
+    to do. No `##` heading may begin with `Proposal`, `Plan`, `Migration plan` or `Acceptance
+    criteria`. `an promote` folds them for you.
+
+        ## Proposal   wrong
+        ## Decision   right
+    """
+    for section in note.document.sections if note.lifecycle is Lifecycle.IMPLEMENTED else ():
+        if banned := note.dialect.banned_as(section.title):
+            successor = note.dialect.spellings(CONSEQUENCES if banned == ACCEPTANCE else DECISION)[0]
+            fix = None
+            if banned == PROPOSAL and not note.section(DECISION):
+                # Only the author can put the prose below into the present tense.
+                fix = Fix.needs_review(f"Rename to {successor}", Edit(section.span, successor))
+            message = f"`## {section.title}` describes a plan; say what shipped under `## {successor}`"
+            yield Finding(section.span, message, fix, section.title)
+
+
+@RULES.rule("format/alternatives")
+def alternatives(note: Note) -> Iterator[Finding]:
+    """A note does not record the alternatives that lost.
+
+    A decision without them invites the same argument again. A note from before the rule, whose
+    alternatives are lost, carries one of these comments instead, never as well:
+
+        <!-- an-format: alternatives-not-recorded (pre-format note) -->
+        (for notes dated before 2025-01-01)
+        <!-- agent-note-format: alternatives-not-recorded (pre-format Agent Note) -->
+        (for notes dated before 2026-07-05)
+    """
+    document, section = note.document, note.section(ALTERNATIVES)
+    heading = note.dialect.spellings(ALTERNATIVES)[0]
+    comments = exemptions(note)
+    for line, limit in comments.items():
+        if section:
+            fix = Fix.needs_review("Remove the comment", Edit(Span.lines(line, line + 1), ""))
+            message = f"this note has `## {heading}`, so remove the exemption comment"
+            yield Finding(document.line_span(line), message, fix, "both")
+        elif (note.place.date or limit) >= limit:
+            message = f"this exemption is for notes dated before {limit}; replace it with `## {heading}`"
+            yield Finding(document.line_span(line), message, key="late")
+    if not section and not comments and ALTERNATIVES in note.dialect.required[note.lifecycle]:
+        yield _missing(note, ALTERNATIVES, "every note needs")
+
+
+def exemptions(note: Note) -> dict[int, str]:
+    """The line of each exemption comment, with the date before which it holds."""
+    lines = {n: note.document.lines[n] for n in note.document.lines_with("alternatives-not-recorded")}
+    return {
+        n: str(note.dialect.exempt_before or EXEMPTIONS[it]) for n, it in lines.items() if it in EXEMPTIONS
+    }
+
+
+@RULES.rule("format/legacy-marker")
+def legacy_marker(note: Note) -> Iterator[Finding]:
+    """A note still carries a marker that excused an older format.
+
+    The marker was a debt, and the format is now required of every note. Convert the body and remove it.
+
+        <!-- XXX: legacy ADR/RFC body format -->
+    """
+    for marker in _LEGACY_MARKERS:
+        for line in note.document.lines_with(marker):
+            column = note.document.lines[line].index(marker)
+            message = "this marker is retired; bring the note to the current format and remove it"
+            yield Finding(Span.on(line, column, column + len(marker)), message)
+
+
+@RULES.rule("format/unfilled", "warning")
+def unfilled(note: Note) -> Iterator[Finding]:
+    """A required section is empty, or still holds the prompt that `an new` put there.
+
+    The headings pass the other rules, but the note does not yet say anything.
+
+        ## Risks
+
+        <!-- TODO: what could go wrong, and what is given up? -->
+    """
+    document, status = note.document, note.status_line
+    has_prompts = PLACEHOLDER.encode() in document.data
+    if status is not None and PLACEHOLDER in document.head[status]:
+        yield Finding(document.line_span(status), "the reason is still to be written; say why, in one line")
+    for name in dict.fromkeys((*note.dialect.opening, *note.dialect.required[note.lifecycle])):
+        section = note.section(name)
+        if section and (
+            all(map(skeleton.is_unwritten, document.body(section)))
+            if has_prompts
+            else document.is_empty(section)
+        ):
+            yield Finding(section.span, f"`## {section.title}` is still to be written", key=name)

@@ -1,0 +1,52 @@
+"""The text that a new note, or a missing section, starts from."""
+
+import re
+from functools import cache
+
+from agent_notes.base import resources
+from agent_notes.config.dialect import PROBLEM, Dialect, Lifecycle
+from agent_notes.formats.notes.note import PLACEHOLDER, Note
+from agent_notes.markdown.text import Edit, Span
+
+
+@cache
+def _prompts(language: str, lifecycle: Lifecycle) -> dict[str, str]:
+    """The template's sections in order, each with the prompt under it."""
+    name = Lifecycle.IMPLEMENTED if lifecycle is Lifecycle.IMPLEMENTED else Lifecycle.PROPOSED
+    return dict(re.findall(r"^## (.+)\n\n(.+)$", resources.template(f"{language}/{name}.md"), re.MULTILINE))
+
+
+def is_unwritten(line: str) -> bool:
+    """Whether a line is blank, or is the prompt that a new section starts with."""
+    return not line or line.isspace() or (line.startswith(PLACEHOLDER) and line.rstrip().endswith("-->"))
+
+
+def section_names(dialect: Dialect, lifecycle: Lifecycle) -> list[str]:
+    return list(dict.fromkeys([*dialect.opening[:1], PROBLEM, *dialect.required[lifecycle]]))
+
+
+def prompt(dialect: Dialect, lifecycle: Lifecycle, name: str) -> str:
+    return _prompts(dialect.language, lifecycle).get(name, f"{PLACEHOLDER} {name} -->")
+
+
+def section(dialect: Dialect, lifecycle: Lifecycle, name: str, body: str | None = None) -> str:
+    return f"## {dialect.spellings(name)[0]}\n\n{body or prompt(dialect, lifecycle, name)}\n"
+
+
+def text(dialect: Dialect, lifecycle: Lifecycle, title: str, status: str, bodies: dict[str, str]) -> str:
+    """A whole note. `bodies` fills in sections, and may add some."""
+    names = dict.fromkeys([*section_names(dialect, lifecycle), *bodies])
+    sections = [section(dialect, lifecycle, name, bodies.get(name)) for name in names]
+    return "\n".join([f"# {dialect.title_prefix}{title}\n", f"{status}\n", *sections])
+
+
+def insertion(note: Note, name: str) -> Edit:
+    """Adds a section before the first one that follows it in a new note, or else at the end."""
+    names = section_names(note.dialect, note.lifecycle)
+    later = filter(None, map(note.section, names[names.index(name) + 1 :] if name in names else ()))
+    written = section(note.dialect, note.lifecycle, name)
+    if following := next(later, None):
+        return Edit(Span.at(following.line), f"{written}\n")
+    lines = note.document.lines
+    gap = "\n\n" if lines[-1] else "\n" if len(lines) > 1 and lines[-2] else ""
+    return Edit(Span.at(len(lines) - 1, len(lines[-1])), gap + written)

@@ -1,0 +1,192 @@
+"""The moves between lifecycles. Each refuses in the user's words, and touches no disk."""
+
+import datetime
+from collections.abc import Iterator, Sequence
+
+from msgspec import structs
+
+from agent_notes.base import paths
+from agent_notes.base.errors import CannotRun, Refused
+from agent_notes.base.wording import count
+from agent_notes.config.dialect import Lifecycle
+from agent_notes.documents import companions, seals
+from agent_notes.edits.change import Change
+from agent_notes.edits.draft import Draft
+from agent_notes.files.document import Document
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import note as notes
+from agent_notes.formats.notes import places, promotion, sealing
+from agent_notes.formats.notes.note import Note
+from agent_notes.formats.notes.places import Place
+from agent_notes.lint.rules import START, Finding
+from agent_notes.markdown import escaping
+from agent_notes.markdown.text import Edit, Span
+
+PLAN_RULE = "format/reads-as-plan"
+
+_SOURCES = {
+    Lifecycle.IMPLEMENTED: (Lifecycle.PROPOSED, "only a proposal can be promoted"),
+    Lifecycle.REJECTED: (Lifecycle.PROPOSED, "only a proposal can be rejected"),
+    Lifecycle.ARCHIVED: (Lifecycle.IMPLEMENTED, "only an implemented note can be archived"),
+}
+
+
+def promote(snapshot: Snapshot, chosen: Sequence[Place]) -> Change:
+    """Move proposals to `implemented/`, with their status and sections rewritten in every language."""
+    draft, unmatched = Draft(snapshot), set()
+    for place in chosen:
+        main, *translations = _relocate(draft, place, Lifecycle.IMPLEMENTED)
+        parts = promotion.outline(main)
+        for edition in (main, *translations):
+            if promotion.mirrors(main.document, edition.document):
+                _restructure(draft, edition, parts, companions.language(snapshot, edition.path))
+            else:
+                unmatched.add(draft.relocation.destination(edition.path))
+            _set_status(draft, edition, Lifecycle.IMPLEMENTED)
+    draft.settle()
+    moved = [place.under(snapshot.dialect, Lifecycle.IMPLEMENTED) for place in chosen]
+    for path in moved:
+        draft.review += _still_a_plan(draft.snapshot, path, unmatched)
+    return draft.finish(_titled("Promote", snapshot, chosen), moved[0])
+
+
+def reject(snapshot: Snapshot, place: Place, reason: str) -> Change:
+    """Move a proposal to `rejected/`. Only its status line and its links change."""
+    if not (reason := escaping.one_line(reason)):
+        raise CannotRun("give a reason: it is what readers of a rejected note come for")
+    draft = Draft(snapshot)
+    for edition in _relocate(draft, place, Lifecycle.REJECTED):
+        _set_status(draft, edition, Lifecycle.REJECTED, reason)
+    return draft.finish(
+        _titled("Reject", snapshot, [place]), place.under(snapshot.dialect, Lifecycle.REJECTED)
+    )
+
+
+def archive(snapshot: Snapshot, chosen: Sequence[Place], date: datetime.date) -> Change:
+    """Move implemented notes to `archived/`, date them, and seal them once all else is final."""
+    draft, dialect = Draft(snapshot), snapshot.dialect
+    for place in chosen:
+        for edition in _relocate(draft, place, Lifecycle.ARCHIVED):
+            draft.relocation.frozen.add(edition.path)
+            if dialect.archived_label:
+                _date(draft, edition.as_headed(), date, is_main=edition.path == place.path)
+    draft.settle()
+    moved = [place.under(dialect, Lifecycle.ARCHIVED) for place in chosen]
+    if dialect.sealed or seals.seals(snapshot).manifests:
+        sealing.add(draft, [path for main in moved for path in companions.family(draft.snapshot, main)])
+    return draft.finish(_titled("Archive", snapshot, chosen), moved[0])
+
+
+def obstacle(snapshot: Snapshot, place: Place, goal: Lifecycle) -> str | None:
+    """Why the note cannot go to `goal`. One that was only moved there by hand can finish the step."""
+    source, rule = _SOURCES[goal]
+    if place.fault(snapshot.dialect):
+        return (
+            f"{place.path} is not at `{places.pattern(snapshot.dialect)}`; put it there with `an move` first"
+        )
+    if seals.is_sealed(snapshot, place.path):
+        return (
+            f"{place.path} is archived and sealed; to revive the decision, write a new note that links to it"
+        )
+    note = notes.read(snapshot, place.path)
+    said = note.status.lifecycle if note and note.status else None
+    if place.lifecycle is source:
+        unfinished = goal is Lifecycle.ARCHIVED and said not in (source, None)
+        return (
+            f"{place.path} still says it is {said}; finish that with `an promote` first"
+            if unfinished
+            else None
+        )
+    if place.lifecycle is not goal:
+        return f"{place.path} is {place.lifecycle}; {rule}"
+    sections = note.document.sections if note and goal is Lifecycle.IMPLEMENTED else []
+    keeps_plan = any(snapshot.dialect.banned_as(it.title) for it in sections)
+    return None if said is source or keeps_plan else f"{place.path} is already {goal}"
+
+
+def _relocate(draft: Draft, place: Place, goal: Lifecycle) -> list[Note]:
+    """Move all of a note's files to `goal`, and return it in each language, the main one first."""
+    snapshot, dialect = draft.base, draft.base.dialect
+    if why := obstacle(snapshot, place, goal):
+        raise Refused(why)
+    files, folder = companions.family(snapshot, place.path), paths.parent(place.under(dialect, goal))
+    if place.lifecycle is goal:
+        old, strays = _left_behind(snapshot, place, _SOURCES[goal][0])
+        if not snapshot.layout.entry(old):
+            draft.relocation.came_from |= {it: f"{paths.parent(old)}/{paths.name(it)}" for it in files}
+            files += strays
+    for path in files:
+        if paths.parent(path) != folder:
+            draft.move(path, f"{folder}/{paths.name(path)}")
+    return [Note(snapshot, place, draft.readable(path)) for path in files if paths.is_markdown(path)]
+
+
+def _left_behind(snapshot: Snapshot, place: Place, source: Lifecycle) -> tuple[str, list[str]]:
+    """Where a note stood before it was moved by hand, and the companions that are still there."""
+    dialect, name = snapshot.dialect, paths.name(place.path)
+    homes = [
+        place.under(dialect, source),
+        *(f"{dialect.folder_of(source)}/{it}/{name}" for it in dialect.classes),
+    ]
+    for home in homes:
+        folder = paths.parent(home)
+        strays = [
+            f"{folder}/{it}" for it in snapshot.layout.listing(folder) or () if it.startswith(name[:-2])
+        ]
+        if strays:
+            return home, sorted(strays)
+    return homes[0], []
+
+
+def _restructure(draft: Draft, edition: Note, parts: list[promotion.Part], language: str | None) -> None:
+    data, order = promotion.rewritten(edition, parts, language)
+    after = Document(edition.path, data)
+    if len(after.facts.headings) != len(order):
+        raise Refused(
+            f"{edition.path} ends in an open code fence or comment, so its sections cannot move; close it"
+        )
+    draft.relocation.follow_headings(edition.document, after, order)
+    draft.write(edition.path, data)
+
+
+def _set_status(draft: Draft, edition: Note, lifecycle: Lifecycle, reason: str = "") -> None:
+    note = Note(draft.snapshot, edition.place, draft.readable(edition.path)).as_headed()
+    status = note.dialect.status_line(lifecycle, reason)
+    if note.status_line is None:
+        end = note.document.line_span(note.title_line).end
+        draft.edit(note.path, [Edit(Span(*end, *end), f"\n\n{status}")])
+        return
+    # A remark after the old status is the author's text, so it moves to a paragraph of its own.
+    remark = note.status.rest if note.status and note.status.lifecycle is not Lifecycle.REJECTED else ""
+    draft.edit(
+        note.path,
+        [Edit(note.document.line_span(note.status_line), f"{status}\n\n{remark}" if remark else status)],
+    )
+
+
+def _date(draft: Draft, note: Note, date: datetime.date, *, is_main: bool) -> None:
+    if note.status_line is None and is_main:
+        raise Refused(f"{note.path} has no status line, and cannot be mended once sealed; add it first")
+    if note.status_line is not None:
+        label, span = note.dialect.archived_label, note.document.line_span(note.status_line)
+        if not "".join(note.document.lines[span.line + 1 : span.line + 2]).startswith(label):
+            draft.edit(note.path, [Edit(Span(*span.end, *span.end), f"\n{label}{date.isoformat()}")])
+
+
+def _still_a_plan(snapshot: Snapshot, path: str, unmatched: set[str]) -> Iterator[Finding]:
+    main = notes.read(snapshot, path)
+    assert main
+    for edition in filter(None, (notes.read(snapshot, it) for it in companions.family(snapshot, path))):
+        if edition.path in unmatched:
+            message = f"these sections do not mirror `{paths.name(path)}`; rewrite them to match it"
+            found = [Finding(START, message)]
+        else:
+            found = list(promotion.plan_passages(main, edition))
+        yield from (
+            structs.replace(it, path=edition.path, rule=PLAN_RULE, severity="warning") for it in found
+        )
+
+
+def _titled(verb: str, snapshot: Snapshot, chosen: Sequence[Place]) -> str:
+    note = notes.read(snapshot, chosen[0].path)
+    return f"{verb} “{note.title}”" if note and len(chosen) == 1 else f"{verb} {count(len(chosen), 'note')}"

@@ -1,0 +1,178 @@
+"""The `tree` and `classification` gates: every note stands where its lifecycle and class say."""
+
+import datetime
+from collections.abc import Iterator
+
+from agent_notes.base import paths
+from agent_notes.base.wording import suggest
+from agent_notes.config.dialect import Dialect, Lifecycle
+from agent_notes.documents import scope
+from agent_notes.files.disk import EntryKind
+from agent_notes.files.snapshot import Snapshot, per_layout
+from agent_notes.formats.notes import places
+from agent_notes.formats.notes.places import Place
+from agent_notes.lint.rules import START, Finding, Project, Rules
+
+RULES = Rules[Project]()
+
+
+@per_layout
+def _faults(snapshot: Snapshot) -> list[tuple[str, Place]]:
+    found = [(it.fault(snapshot.dialect), it) for it in places.candidates(snapshot).values()]
+    faults = [(fault, it) for fault, it in found if fault]
+    # A wrong folder is reported at each note in it, where an editor can show it, or else at itself.
+    lifecycles = _subfolders(snapshot, snapshot.dialect.folder)
+    classes = [
+        it for folder in lifecycles for it in _subfolders(snapshot, folder) if snapshot.dialect.classes
+    ]
+    for folder in lifecycles + classes:
+        inside = places.place(snapshot.dialect, f"{folder}/_")
+        fault = inside and inside.fault(snapshot.dialect)
+        expected = "lifecycle" if folder in lifecycles else "class"
+        if inside and fault == expected and not any(paths.within(it.path, folder) for _, it in faults):
+            faults.append((expected, inside._replace(path=folder)))
+    return faults
+
+
+def _subfolders(snapshot: Snapshot, folder: str) -> list[str]:
+    found = [
+        f"{folder}/{name}"
+        for name, kind in (snapshot.layout.listing(folder) or {}).items()
+        if kind is EntryKind.FOLDER
+    ]
+    return sorted(
+        it
+        for it in found
+        if not places.is_ignored(snapshot, it) and not places.is_ignored(snapshot, f"{it}/")
+    )
+
+
+def explain(dialect: Dialect, fault: str, place: Place) -> str:
+    if fault == "lifecycle":
+        return (
+            f"`{place.folders[0]}` is not a lifecycle; {suggest(place.folders[0], dialect.folders.values())}"
+        )
+    if fault == "class":
+        return f"`{place.note_class}` is not a class; {suggest(place.note_class, dialect.classes)}"
+    if fault == "depth":
+        return (
+            f"this is the wrong depth for a note; it belongs at `{places.pattern(dialect, place.lifecycle)}`"
+        )
+    return "the name has no date; name the note `yyyy-mm-dd-topic.md`"
+
+
+def misplaced(snapshot: Snapshot, *, archived: bool) -> Iterator[tuple[str, Finding]]:
+    """Each fault in the archive, or outside it, with the finding that reports it."""
+    for fault, place in _faults(snapshot):
+        if (place.lifecycle is Lifecycle.ARCHIVED) is archived:
+            yield fault, Finding(START, explain(snapshot.dialect, fault, place), path=place.path)
+
+
+def _with_fault(project: Project, wanted: str) -> Iterator[Finding]:
+    return (finding for fault, finding in misplaced(project.snapshot, archived=False) if fault == wanted)
+
+
+@RULES.rule("tree/lifecycle")
+def lifecycle(project: Project) -> Iterator[Finding]:
+    """A folder of the notes folder is not a lifecycle.
+
+    The path is a note's status, so nothing would check or find a note in any other folder. The
+    lifecycles are `proposed`, `implemented`, `rejected` and `archived`. To keep a folder of images
+    or templates there, list it under `ignore` in the `[notes]` settings.
+
+        drafts/feature/2026-03-01-cache.md     wrong
+        proposed/feature/2026-03-01-cache.md   right
+    """
+    return _with_fault(project, "lifecycle")
+
+
+@RULES.rule("tree/depth")
+def depth(project: Project) -> Iterator[Finding]:
+    """A note is not directly inside a class folder.
+
+    With every note at one depth, relative links keep working when a note changes lifecycle. Only
+    `AGENTS.md` and `CLAUDE.md` may stand in a lifecycle folder itself.
+
+        implemented/feature/web/2026-03-01-cache.md   wrong
+        implemented/feature/2026-03-01-cache.md       right
+    """
+    return _with_fault(project, "depth")
+
+
+@RULES.rule("tree/file-name")
+def file_name(project: Project) -> Iterator[Finding]:
+    """A note's name does not start with a date.
+
+    The date is the day on which the topic was first proposed. It sorts the folder and makes the
+    name unique, so that a moved note can be found again.
+
+        cache.md              wrong
+        2026-03-01-cache.md   right
+    """
+    return _with_fault(project, "name")
+
+
+@RULES.rule("tree/calendar-date", "warning")
+def calendar_date(project: Project) -> Iterator[Finding]:
+    """The date in a note's name is not on the calendar.
+
+    Often the day and the month were swapped, and the note sorts in the wrong place.
+
+        2026-31-03-cache.md   wrong
+        2026-03-31-cache.md   right
+    """
+    for place in places.notes(project.snapshot).values():
+        try:
+            if place.date and place.lifecycle is not Lifecycle.ARCHIVED:
+                datetime.date.fromisoformat(place.date)
+        except ValueError:
+            message = f"`{place.date}` is not a date; rename the note with `an move`, as yyyy-mm-dd"
+            yield Finding(START, message, path=place.path)
+
+
+@RULES.rule("tree/index")
+def index(project: Project) -> Iterator[Finding]:
+    """The notes folder has an `INDEX.md`.
+
+    A stored index goes stale, and conflicts whenever two branches add a note. Delete it, and ask
+    for the list when you need it:
+
+        an list
+    """
+    path = f"{project.snapshot.dialect.folder}/INDEX.md"
+    if project.snapshot.layout.entry(path) and not places.is_ignored(project.snapshot, path):
+        yield Finding(START, "notes keep no central index; delete this file and use `an list`", path=path)
+
+
+@RULES.rule("classification/class")
+def note_class(project: Project) -> Iterator[Finding]:
+    """A folder of a lifecycle is not one of the classes.
+
+    A closed set keeps like decisions together. The classes are `feature`, `bug-fix`,
+    `simplification`, `architecture`, `process` and `testing`; `extra-classes` in the `[notes]`
+    settings adds to them.
+
+        implemented/refactor/2026-03-01-cache.md         wrong
+        implemented/simplification/2026-03-01-cache.md   right
+    """
+    return _with_fault(project, "class")
+
+
+@RULES.rule("classification/legacy-folder")
+def legacy_folder(project: Project) -> Iterator[Finding]:
+    """The project has a `docs/rfc` or `docs/rfcs` folder.
+
+    Decisions that live in two places get missed in one of them. Move each into the notes folder:
+
+        an move docs/rfc/cache.md .agents/notes/implemented/feature/2026-03-01-cache.md
+    """
+    snapshot, notes = project.snapshot, project.snapshot.dialect.folder
+    for path in ("docs/rfc", "docs/rfcs") if scope.has_notes(snapshot) else ():
+        if (
+            snapshot.is_folder(path)
+            and not paths.within(notes, path)
+            and not scope.is_excluded(snapshot, f"{path}/")
+        ):
+            yield Finding(
+                START, f"decisions belong in `{notes}`; move these there and remove the folder", path=path
+            )

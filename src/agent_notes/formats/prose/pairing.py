@@ -1,0 +1,81 @@
+"""The `pairing` gate."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from agent_notes.base import paths
+from agent_notes.documents import companions, pairs, scope
+from agent_notes.documents.pairs import Drift, Pair
+from agent_notes.files.document import Document
+from agent_notes.files.snapshot import Snapshot, per_snapshot
+from agent_notes.lint.rules import FileRules, Finding
+
+
+class Side(NamedTuple):
+    """One document of a recorded pair, or the main file of a translation that is out of scope."""
+
+    document: Document
+    pair: Pair
+    missing: list[str]
+    drift: list[Drift]
+
+
+@per_snapshot
+def _state(snapshot: Snapshot, main: str) -> tuple[Pair, list[str], list[Drift]] | None:
+    pair = pairs.read(snapshot, main)
+    if not pair:
+        return None
+    drift = pairs.drift(snapshot, pair)
+    if not drift:
+        return None
+    missing = [path for path in pair.sides if not snapshot.layout.entry(path)]
+    # A side that cannot be read is the `input` gate's to report.
+    return pair, missing, drift if all(map(snapshot.document, pair.sides)) else []
+
+
+def _side(snapshot: Snapshot, path: str) -> Side | None:
+    checked = scope.page_set(snapshot)
+    state = _state(snapshot, companions.main_file(snapshot, path)) if path in checked else None
+    if not state or path not in state[0].sides:
+        return None
+    pair, missing, drift = state
+    document = snapshot.document(path)
+    own = [it for it in drift if it.path == path or it.path not in checked]
+    return Side(document, pair, missing, own) if document else None
+
+
+RULES = FileRules(_side)
+
+
+@RULES.rule("pairing/missing-side")
+def missing_side(side: Side) -> Iterator[Finding]:
+    """A document has an `.i18n.yaml` record, but the other language's file is gone.
+
+    Usually one file of the three was moved or deleted alone. Keep them together; `an move` and
+    `an delete` do.
+
+        cache.md  cache.i18n.yaml                 cache.zh.md is missing
+    """
+    for path in side.missing:
+        record = paths.name(side.pair.record.path)
+        message = f"`{paths.name(path)}` is missing, though `{record}` pairs it with this file"
+        yield Finding(side.document.line_span(0), f"{message}; restore it or remove the record")
+
+
+@RULES.rule("pairing/out-of-sync")
+def out_of_sync(side: Side) -> Iterator[Finding]:
+    """One side of a translation pair has changed since the pair was last recorded.
+
+    The other language may now say something else. Bring it up to date, then record the pair:
+
+        an pair docs/cache.md
+    """
+    for drift in side.drift:
+        here = drift.path == side.document.path
+        other = next(paths.name(path) for path in side.pair.sides if path != drift.path)
+        what = "this file" if here else f"`{paths.name(drift.path)}`"
+        if drift.section:
+            what = f"the section `{drift.section}` of {what}"
+        message = f"{what} has changed since the pair was recorded; update `{other}` to match"
+        span = side.document.line_span(drift.line if here else 0)
+        yield Finding(span, f"{message}, then run `an pair {side.pair.sides[0]}`", key=drift.section or "")

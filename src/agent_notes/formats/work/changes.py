@@ -1,0 +1,213 @@
+"""The steps of a work item's life. Each adds to a draft, and leaves the indexes right."""
+
+import datetime
+import re
+from collections.abc import Mapping, Sequence
+from string import Template
+from typing import NamedTuple
+
+from agent_notes.base import resources
+from agent_notes.base.errors import CannotRun, Refused
+from agent_notes.base.wording import listing, suggest
+from agent_notes.edits.draft import Draft
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.work import indexes, items
+from agent_notes.formats.work.items import Item, Sheet
+from agent_notes.markdown import escaping, front_matter
+from agent_notes.markdown.text import Edit, Span
+
+_PROMOTED = "<!-- promoted:"
+
+
+class Todo(NamedTuple):
+    line: int
+    text: str
+
+
+def init(draft: Draft) -> None:
+    """Adds what is missing, and changes nothing that is there."""
+    for path, name in ((items.README, "readme"), (items.TODO, "todo")):
+        if not draft.snapshot.layout.entry(path):
+            draft.create(path, resources.template(f"work/{name}.md"))
+    for folder in (items.OPEN, items.ARCHIVE):
+        if not draft.snapshot.layout.entry(folder):
+            draft.create(f"{folder}/.gitkeep", "")
+
+
+def reindex(draft: Draft, *, with_next: bool | None = None) -> None:
+    """Unless told, the index goes on showing next steps if it did."""
+    snapshot = draft.snapshot
+    if not (index := indexes.read(draft.readable(items.README), indexes.ACTIVE)):
+        raise Refused(
+            f"{items.README} has lost its index's markers; {indexes.how_to_restore(indexes.ACTIVE)}"
+        )
+    rows = indexes.active_rows(snapshot, with_next=index.shows_next if with_next is None else with_next)
+    draft.edit(items.README, [index.filled(rows)])
+    for item in items.open_items(snapshot):
+        files = indexes.build_rows(snapshot, item) or {}
+        if item.build and (index := indexes.read(item.build.document, indexes.BUILD)):
+            if files or index.rows:
+                draft.edit(item.build.document.path, [index.filled(files)])
+        elif item.build and files:
+            raise Refused(
+                f"{item.build.document.path} has lost its index's markers; "
+                f"{indexes.how_to_restore(indexes.BUILD)}"
+            )
+
+
+def todos(snapshot: Snapshot) -> list[Todo]:
+    """The lines of the backlog that are neither ticked nor promoted."""
+    document = snapshot.document(items.TODO)
+    lines = enumerate(document.lines) if document else ()
+    found = ((n, items.UNCHECKED.match(line)) for n, line in lines if _PROMOTED not in line)
+    return [
+        Todo(n, re.sub(r"\s*<!--.*?-->", "", it[1]).strip())
+        for n, it in found
+        if it and document and not document.in_code(n)
+    ]
+
+
+def find_todo(snapshot: Snapshot, words: str) -> Todo:
+    matches = [it for it in todos(snapshot) if words.casefold() in it.text.casefold()]
+    matches = [it for it in matches if it.text.casefold() == words.casefold()][:1] or matches
+    if len(matches) != 1:
+        choices = listing([it.text for it in matches or todos(snapshot)])
+        raise Refused(f"{len(matches) or 'no'} open lines of {items.TODO} hold `{words}`; name one:{choices}")
+    return matches[0]
+
+
+def add_todo(draft: Draft, line: str) -> None:
+    init(draft)
+    document = draft.readable(items.TODO)
+    draft.edit(
+        items.TODO, [document.appending(document.section_named("Backlog"), f"- [ ] {line}", tight=True)]
+    )
+
+
+def slug_of(words: str) -> str:
+    return escaping.slug(re.sub(r"[^a-z0-9]+", " ", words.lower()), 80) or "work"
+
+
+def sheet_text(kind: str, item_id: str, title: str, fields: Mapping[str, str], body: str) -> str:
+    head = front_matter.written({"id": f"{kind.upper()}-{item_id}", **fields})
+    return f"{head}# {escaping.as_text(title)}\n\n{body}"
+
+
+def block_list(values: Sequence[str]) -> str:
+    return "".join(f"\n  - {front_matter.quoted(it)}" for it in values)
+
+
+def create(
+    draft: Draft,
+    item_id: str,
+    title: str,
+    now: datetime.datetime,
+    *,
+    plan: bool = False,
+    slug: str | None = None,
+    todo: Todo | None = None,
+    context: str | None = None,
+) -> str:
+    """Returns the item's first file."""
+    if not (title := escaping.one_line(title)):
+        raise CannotRun("give the item a title")
+    init(draft)
+    name = f"{item_id}-{slug_of(title if slug is None else slug)}"
+    folder, titled = f"{items.OPEN}/{name}", {"title": front_matter.quoted(title)}
+    times = dict.fromkeys(("created_at", "updated_at"), items.timestamp(now))
+    if plan:
+        fields = {**titled, "status": "draft", **times, "refs": block_list([items.TODO])}
+        draft.create(
+            f"{folder}/plan.md",
+            sheet_text("plan", item_id, title, fields, resources.template("work/plan.md")),
+        )
+    # Without a plan the title has no other home, and the index would show only the slug.
+    fields = {**({"plan_id": f"PLAN-{item_id}"} if plan else titled), "status": "todo", **times}
+    draft.create(f"{folder}/build.md", sheet_text("build", item_id, title, fields, build_body(context)))
+    if todo:
+        end = draft.readable(items.TODO).line_span(todo.line).end
+        draft.edit(items.TODO, [Edit(Span(*end, *end), f" {_PROMOTED} open/{name}/ -->")])
+    reindex(draft)
+    return f"{folder}/{'plan' if plan else 'build'}.md"
+
+
+def build_body(context: str | None = None, tasks: str | None = None) -> str:
+    values = {
+        "context": context
+        or "<!-- What someone must know before starting. The first line shows in the index. -->",
+        "tasks": tasks or "<!-- Groups headed `### Task: name`, each with `- [ ]` steps. -->",
+    }
+    return Template(resources.template("work/build.md")).substitute(values)
+
+
+def set_status(draft: Draft, item: Item, status: str, kind: str | None, now: datetime.datetime) -> None:
+    """Without a `kind`, the status goes to each of the item's files that can have it."""
+    status = status.replace("-", "_")
+    allowed = dict.fromkeys(it for key, own in items.STATUSES.items() if kind in (None, key) for it in own)
+    if status not in allowed:
+        raise CannotRun(
+            f"`{status}` is not a status{f' of a {kind}' if kind else ''}; {suggest(status, allowed)}"
+        )
+    sheets = [it for it in item.sheets if kind in (None, it.kind) and status in items.STATUSES[it.kind]]
+    if not sheets:
+        raise Refused(f"{item.name} has no {kind or ('build' if item.plan else 'plan')}.md to be {status}")
+    for sheet in sheets:
+        if status == "ready" and (questions := sheet.unchecked("Open Questions")):
+            raise Refused(
+                "the plan has open questions; "
+                f"answer and tick them first:{listing([it for _, it in questions])}"
+            )
+        if sheet.get("status") != status:
+            draft.edit(sheet.document.path, [front_matter.setting(sheet.document.lines, "status", status)])
+            touch(draft, sheet, now)
+
+
+def touch(draft: Draft, sheet: Sheet, now: datetime.datetime) -> None:
+    created = items.parse_timestamp(sheet.get("created_at"))
+    lines = draft.readable(sheet.document.path).lines
+    draft.edit(
+        sheet.document.path,
+        [front_matter.setting(lines, "updated_at", items.timestamp(max(now, created or now)))],
+    )
+
+
+def log(draft: Draft, item: Item, parts: Mapping[str, Sequence[str]], now: datetime.datetime) -> None:
+    if not item.build:
+        raise Refused(f"{item.name} has no build.md to log in")
+    bullets = {
+        name: [f"- {escaping.as_prose(it)}" for it in texts if it.strip()] for name, texts in parts.items()
+    }
+    if not any(bullets.values()):
+        raise CannotRun("give something to log: a change, a decision or a verification")
+    document = item.build.document
+    groups = (f"**{name}**\n\n" + "\n".join(lines or ["- None"]) for name, lines in bullets.items())
+    entry = "\n\n".join([f"### {items.timestamp(now)}", *groups])
+    heading = document.section_named("Execution Log")
+    draft.edit(
+        document.path,
+        [document.appending(heading, entry if heading else f"## Execution Log (Append-only)\n\n{entry}")],
+    )
+    touch(draft, item.build, now)
+    reindex(draft)
+
+
+def archive(draft: Draft, item: Item) -> str:
+    """Move the whole folder. Returns its new path."""
+    status = items.read(draft.snapshot, item.folder).status
+    if status not in items.FINISHED:
+        raise Refused(
+            f"{item.name} is {status or 'without a status'}; "
+            "only an item that is done or cancelled is archived. Add --status done"
+        )
+    moved = f"{items.ARCHIVE}/{item.name}"
+    draft.move_folder(item.folder, moved)
+    draft.settle()
+    if todo := draft.snapshot.data(items.TODO):
+        old, new = (
+            f"{_PROMOTED} {home}/{item.name}/".encode(errors="replace") for home in ("open", "archive")
+        )
+        draft.write(items.TODO, todo.replace(old, new))
+    if not draft.snapshot.layout.listing(items.OPEN):
+        draft.create(f"{items.OPEN}/.gitkeep", "")
+    reindex(draft)
+    return moved

@@ -1,0 +1,108 @@
+"""The two generated tables: the open items in the README, and the files of an item's `build/`."""
+
+import re
+from typing import NamedTuple
+
+from agent_notes.base import paths
+from agent_notes.files.disk import EntryKind
+from agent_notes.files.document import Document
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.work import items
+from agent_notes.formats.work.items import Item, Sheet
+from agent_notes.markdown import escaping, tables
+from agent_notes.markdown.text import Edit, Span
+
+ACTIVE, BUILD = "ACTIVE_WORK_INDEX", "BUILD_FILE_INDEX"
+NEXT = " - next: "
+
+
+class Index(NamedTuple):
+    span: Span
+    """Between the markers."""
+    rows: list[tuple[int, str, str]]
+    """Each row's line, path and description."""
+
+    @property
+    def shows_next(self) -> bool:
+        return any(NEXT in description for _, _, description in self.rows)
+
+    def filled(self, rows: dict[str, str]) -> Edit:
+        lines = [
+            *tables.header("Path", "Description"),
+            *(tables.row([f"`{path}`", it]) for path, it in rows.items()),
+        ]
+        return Edit(self.span, "\n" + "\n".join(lines) + "\n")
+
+
+def markers(name: str) -> tuple[str, str]:
+    return f"<!-- {name}_START -->", f"<!-- {name}_END -->"
+
+
+def how_to_restore(name: str) -> str:
+    start, end = markers(name)
+    return f"put `{start}` and `{end}` on lines of their own, in that order, where the table belongs"
+
+
+def read(document: Document, name: str) -> Index | None:
+    start, end = markers(name)
+    first, last = (
+        next((n for n, line in enumerate(document.lines) if it in line), None) for it in (start, end)
+    )
+    if first is None or last is None:
+        return None
+    span = Span(first, document.lines[first].index(start) + len(start), last, document.lines[last].index(end))
+    rows = ((n, tables.cells(document.lines[n])) for n in tables.body(document.lines, first, last) or ())
+    return (
+        Index(span, [(n, it[0].strip("`"), " | ".join(it[1:])) for n, it in rows if it])
+        if span.start <= span.end
+        else None
+    )
+
+
+def active_rows(snapshot: Snapshot, *, with_next: bool) -> dict[str, str]:
+    rows = {}
+    for item in items.open_items(snapshot):
+        line, step = summary(item), next_step(item) if with_next else ""
+        description = (
+            f"{escaping.as_text(item.title)} {statuses(item)}{line and f' - {line}'}{step and NEXT + step}"
+        )
+        # A marker that is quoted in an item must not end the table.
+        rows[f"open/{item.name}/"] = re.sub(r"<!--(?= \w+_INDEX_)", "&lt;!--", description)
+    return rows
+
+
+def statuses(item: Item) -> str:
+    plan, build = (it and it.get("status") for it in (item.plan, item.build))
+    return f"(plan:{plan or '-'}, build:{build or '-'})"
+
+
+def summary(item: Item, *, exact_headings: bool = False) -> str:
+    """The original finds only an exact heading, and so misses its own `Context (Optional)`."""
+    for sheet, name in ((item.build, "Context"), (item.plan, "Summary")):
+        heading = sheet and sheet.document.section_named(name)
+        if sheet and heading and (heading.title == name or not exact_headings):
+            for line in map(str.strip, sheet.document.body(heading)):
+                if line.startswith("#") and exact_headings:
+                    break
+                if line and not line.startswith(("<!--", "#")):
+                    return escaping.one_line(re.sub(r"^[-*] ", "", line))
+    return ""
+
+
+def next_step(item: Item) -> str:
+    sections: list[tuple[Sheet | None, str]] = [(item.build, "Task Plan"), (item.plan, "Open Questions")]
+    return next((text for sheet, name in sections if sheet for _, text in sheet.unchecked(name)), "")
+
+
+def build_rows(snapshot: Snapshot, item: Item) -> dict[str, str] | None:
+    """None for an item without a `build/` folder."""
+    listed = snapshot.layout.listing(f"{item.folder}/build")
+    if listed is None:
+        return None
+    rows = {}
+    for name in sorted(filter(paths.is_markdown, listed), key=paths.locale_order):
+        if listed[name] is not EntryKind.FOLDER:
+            document = snapshot.document(f"{item.folder}/build/{name}")
+            first = next(filter(str.strip, document.lines), "") if document else ""
+            rows[f"build/{name}"] = escaping.one_line(first.strip().lstrip("#"))
+    return rows

@@ -1,0 +1,124 @@
+"""Reading one's way around: hover, definition, references and heading rename."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from agent_notes.base import paths
+from agent_notes.base.errors import Refused
+from agent_notes.base.wording import shortened
+from agent_notes.config.dialect import PROBLEM, Lifecycle
+from agent_notes.documents import citations, seals, targets
+from agent_notes.edits.change import Change
+from agent_notes.files.document import Document
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import note as notes
+from agent_notes.formats.notes.note import Note
+from agent_notes.ide import directory
+from agent_notes.lint.rules import START
+from agent_notes.markdown import escaping, inline
+from agent_notes.markdown.facts import Heading, Link
+from agent_notes.markdown.text import Edit, Span
+from agent_notes.operations import plans
+
+_EXCERPT = 400
+_LONGEST_LABEL = 1000
+
+
+class Location(NamedTuple):
+    path: str
+    span: Span
+
+
+def link_at(document: Document, at: Span) -> Link | None:
+    """The link whose destination or label holds the cursor."""
+    line = document.line(at.line)
+    for link in document.facts.links:
+        is_near = link.span.column - _LONGEST_LABEL <= at.column <= link.span.end_column
+        if link.span.line == at.line and is_near and _label_start(line, link) <= at.column:
+            return link
+    return None
+
+
+def _label_start(line: str, link: Link) -> int:
+    depth = 0
+    if line[: link.span.column].rstrip("<( \t:").endswith("]"):
+        for column in range(link.span.column - 1, max(-1, link.span.column - _LONGEST_LABEL), -1):
+            depth += (line[column] == "]") - (line[column] == "[")
+            if depth == 0 and line[column] == "[":
+                return column
+    return link.span.column
+
+
+def heading_at(document: Document, at: Span) -> Heading | None:
+    return next((it for it in document.facts.headings if it.line <= at.line <= it.span.end_line), None)
+
+
+def destination(snapshot: Snapshot, source: str, link: Link) -> Location | None:
+    target = targets.target(source, link)
+    if paths.leaves_root(target) or not snapshot.exists(target):
+        return None
+    heading = _heading(snapshot, target, link.fragment)
+    return Location(target, heading.span if heading else START)
+
+
+def _heading(snapshot: Snapshot, path: str, fragment: str) -> Heading | None:
+    document = snapshot.document(path) if fragment and paths.is_markdown(path) else None
+    return document.headings_by_slug.get(fragment) if document else None
+
+
+def hover(snapshot: Snapshot, source: str, link: Link) -> list[str]:
+    """Paragraphs of plain text about a link's target, its title first."""
+    place = destination(snapshot, source, link)
+    document = snapshot.document(place.path) if place and paths.is_markdown(place.path) else None
+    if not place or not document:
+        return []
+    note, heading = notes.read(snapshot, place.path), _heading(snapshot, place.path, link.fragment)
+    about = list(_standing(note)) if note else [place.path]
+    if note and not heading:
+        heading = note.section(PROBLEM) or next(iter(document.sections), None)
+    heading = heading or next(iter(document.facts.headings), None)
+    blocks = (
+        document.blocks(heading.end_line, document.section_end(heading)) if heading else document.blocks()
+    )
+    prose = (" ".join(document.lines[start:end]) for start, end in blocks if not document.in_code(start))
+    first = next(
+        (text for it in prose if it[:1] != "#" and (text := inline.rendered(it[: 4 * _EXCERPT]).strip())), ""
+    )
+    return [directory.title(snapshot, place.path), *about, *filter(None, [shortened(first, _EXCERPT)])]
+
+
+def _standing(note: Note) -> Iterator[str]:
+    yield " · ".join(filter(None, (note.lifecycle, note.place.note_class, note.place.date)))
+    if note.lifecycle is Lifecycle.REJECTED and note.reason:
+        yield f"Rejected because: {inline.rendered(note.reason)}"
+
+
+def references(snapshot: Snapshot, document: Document, at: Span) -> list[Location]:
+    """On a link, all links like it; on a heading, links to it; elsewhere, those to the file."""
+    target, fragment = document.path, ""
+    if link := link_at(document, at):
+        target, fragment = snapshot.layout.real(targets.target(document.path, link)), link.fragment
+    elif (heading := heading_at(document, at)) and heading.level > 1:
+        fragment = heading.slug
+    links = [(it.path, link) for it, link in targets.links_to(snapshot, {target})]
+    found = [Location(path, link.span) for path, link in links if not fragment or link.fragment == fragment]
+    linked = {(path, link.span.line) for path, link in links}
+    for path, data in targets.mentioning(snapshot, {paths.name(target)}) if not fragment else ():
+        cited = (it for it in citations.of_notes(snapshot.dialect, data) if it.path == target)
+        found += (Location(path, it.span) for it in cited if (path, it.span.line) not in linked)
+    return sorted(found)
+
+
+def renameable(snapshot: Snapshot, document: Document, at: Span) -> Heading | None:
+    return None if seals.is_sealed(snapshot, document.path) else heading_at(document, at)
+
+
+def rename(snapshot: Snapshot, document: Document, at: Span, title: str) -> Change:
+    heading = heading_at(document, at)
+    if not heading:
+        raise Refused(
+            "only a heading can be renamed here; to rename the file, use the file explorer or `an move`"
+        )
+    if not (title := escaping.one_line(title)):
+        raise Refused("a heading needs some text")
+    return plans.edit(snapshot, f"Rename “{heading.text}”", document.path, [Edit(heading.span, title)])

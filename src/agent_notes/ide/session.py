@@ -1,0 +1,112 @@
+"""One project as an editor has it: the disk, watched for changes, under the open buffers."""
+
+import os
+from collections.abc import Iterator
+
+from agent_notes.base import paths
+from agent_notes.check import catalogue
+from agent_notes.files import git
+from agent_notes.files.cache import FactsCache
+from agent_notes.files.disk import Disk
+from agent_notes.files.document import Document
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.markdown import text
+
+_BOM = "\ufeff"
+_GIT_STATE = ("HEAD", "logs/HEAD", "index", "info/exclude")
+
+
+class Session:
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self._disk = Disk(root, FactsCache(root, persistent=True))
+        self._buffers: dict[str, str] = {}
+        self._unmodified: set[str] = set()
+        self._snapshot: Snapshot | None = None
+        self._git_folder = git.state_folder(root)
+        self._git_state = self._read_git_state()
+
+    def snapshot(self) -> Snapshot:
+        """Raises `BadFile` while the settings are broken."""
+        if self._snapshot is None:
+            overlay = {
+                path: Document(path, data)
+                for path in self._buffers
+                if (data := self._bytes(path)) is not None
+            }
+            snapshot = Snapshot(self._disk, overlay)
+            catalogue.check_settings(snapshot)
+            self._snapshot = snapshot
+        return self._snapshot
+
+    def edit(self, path: str, buffer: str) -> None:
+        self._buffers[path] = buffer.removeprefix(_BOM)
+        self._unmodified.discard(path)
+        data, snapshot, self._snapshot = self._bytes(path), self._snapshot, None
+        if snapshot and paths.is_markdown(path):
+            snapshot.memo.clear()  # Its answers point back at it, which would keep every version alive.
+            self._snapshot = snapshot.after({path: data})
+
+    def close(self, path: str) -> None:
+        self._buffers.pop(path, None)
+        self._unmodified.discard(path)
+        self._snapshot = None
+
+    def is_unsaved(self, path: str) -> bool:
+        return path in self._buffers and self._bytes(path) != self._saved(path)
+
+    def _saved(self, path: str) -> bytes | None:
+        file = self._disk.file(path)
+        return file.data if isinstance(file, Document) else None
+
+    def _bytes(self, path: str) -> bytes | None:
+        """What saving would write. None if the file was removed from under an unmodified buffer."""
+        saved, data = self._saved(path), self._buffers[path].encode(errors="replace")
+        if saved is None:
+            return None if path in self._unmodified else data
+        if saved.startswith(_BOM.encode()):  # Editors hide a BOM, and put it back on saving.
+            data = _BOM.encode() + data
+        if data == saved or (b"\r" in saved and _is_same_text(data, saved)):
+            self._unmodified.add(path)
+            return saved
+        return data
+
+    def changes(self) -> Iterator[bool]:
+        """Looks for changes on disk, a path at a time. The last value says whether there were any.
+
+        Editors cannot be relied on to report them, and polling just what was read is exact, cheap
+        and the same on every system.
+        """
+        for folder in self._disk.folders_with(".gitignore"):
+            self._disk.file(paths.join(folder, ".gitignore"))
+        stale = set()
+        for path in self._disk.changes():
+            if path is not None:
+                stale.add(path)
+            yield False
+        if "" in stale:
+            self._git_folder = git.state_folder(self.root)
+        git_state = self._read_git_state()
+        changed = bool(stale) or git_state != self._git_state
+        if changed:
+            self._disk, self._snapshot, self._git_state = self._disk.without(stale), None, git_state
+        yield changed
+
+    def refresh(self) -> bool:
+        return any(list(self.changes()))
+
+    def _read_git_state(self) -> list[int]:
+        times = []
+        for name in _GIT_STATE if self._git_folder else ():
+            try:
+                times.append(os.stat(f"{self._git_folder}/{name}").st_mtime_ns)
+            except OSError:
+                times.append(0)
+        return times
+
+
+def _is_same_text(first: bytes, second: bytes) -> bool:
+    try:
+        return text.decode(first) == text.decode(second)
+    except UnicodeDecodeError:
+        return False

@@ -1,0 +1,88 @@
+"""Append-only logs: files, or sections, whose `###` entries are never edited or removed."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
+
+from agent_notes.files import git
+from agent_notes.files.document import Document
+from agent_notes.files.snapshot import Snapshot, committed, per_layout
+from agent_notes.lint.rules import START, Finding, Project
+
+T = TypeVar("T")
+
+_MAY_CHANGE = re.compile(
+    r"\]\([^\])\s]*\)|\]: \S+$|(?<![\w./-])[\w./-]*/(?=\d{4}-\d\d-\d\d-)|\s", re.MULTILINE
+)
+
+
+class Entry(NamedTuple):
+    line: int
+    title: str
+    words: str
+
+
+def words(lines: Sequence[str]) -> str:
+    """Text as it is compared with its past. Spacing may change, and a move may repair a link."""
+    return _MAY_CHANGE.sub("", "\n".join(lines))
+
+
+def entries(document: Document, start: int, end: int) -> list[Entry]:
+    headings = [
+        it for it in document.facts.headings if it.level == 3 and start <= it.line < end and not it.nested
+    ]
+    return [
+        Entry(it.line, it.text, words(document.lines[it.line : document.section_end(it)])) for it in headings
+    ]
+
+
+def first_lost(
+    old: Sequence[T], new: Sequence[T], is_kept: Callable[[T, T], bool] = lambda a, b: a == b
+) -> T | None:
+    """The first of `old` that `new` does not keep, in order. New items may stand anywhere."""
+    remaining = iter(new)
+    return next((it for it in old if not any(is_kept(it, other) for other in remaining)), None)
+
+
+@per_layout
+def past(snapshot: Snapshot, base: str | None, folder: str, name: str) -> dict[str, Document]:
+    """Each readable file called `name` that was below `folder` at the base commit."""
+    names = [it for it in git.names_at(snapshot.root, base, folder) if it.endswith(f"/{name}")]
+    documents = (
+        Document(path, data) for path, data in (committed(snapshot, base, *names) if names else {}).items()
+    )
+    return {it.path: it for it in documents if not it.problem}
+
+
+def broken(
+    project: Project, folder: str, name: str, read: Callable[[Document], list[Entry]]
+) -> Iterator[Finding]:
+    """Each log that has lost an entry since the base. A log that has moved counts if it kept them all."""
+    snapshot, since = project.snapshot, project.base or "HEAD"
+    before = past(snapshot, project.base, folder, name)
+    for path, old in before.items():
+        known, document = read(old), snapshot.document(path)
+        if not known or (document and document.data == old.data):
+            continue
+        if document and (lost := _lost(known, read(document))):
+            line = next((it.line for it in read(document) if it.title == lost.title), 0)
+            message = (
+                f"the entry `{lost.title}` was edited or removed since {since}; "
+                "restore it, and add a new entry"
+            )
+            yield Finding(document.line_span(line), message, key=lost.title, path=path)
+        elif not snapshot.layout.entry(path):
+            moved = (snapshot.document(it) for it in snapshot.layout.files(folder) if it.endswith(f"/{name}"))
+            if all(_lost(known, read(it)) for it in moved if it):
+                yield Finding(
+                    START,
+                    f"this log was removed, or moved and edited, since {since}; restore its entries",
+                    path=path,
+                )
+
+
+def _lost(old: list[Entry], new: list[Entry]) -> Entry | None:
+    # The last entry may still be being written.
+    return first_lost(
+        old, new, lambda a, b: a.words == b.words or (a is old[-1] and b.words.startswith(a.words))
+    )

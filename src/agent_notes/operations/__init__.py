@@ -1,0 +1,1 @@
+"""The list of all operations, those that span formats, and how a change is carried out."""

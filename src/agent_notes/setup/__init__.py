@@ -1,0 +1,1 @@
+"""Bringing a project in: adopting its notes, its CI job and its skills."""

@@ -1,0 +1,160 @@
+"""Infers where a project keeps its notes, and how it files them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from agent_notes.base import paths
+from agent_notes.base.wording import nearest
+from agent_notes.config.dialect import CHINESE, Lifecycle
+from agent_notes.documents import companions, scope
+from agent_notes.files.disk import EntryKind
+from agent_notes.files.snapshot import Snapshot, all_files
+from agent_notes.formats.notes import archive, places
+from agent_notes.setup.adoption.habit import Habit, is_usual
+
+FOLDER_NAMES = {
+    Lifecycle.PROPOSED: (
+        "proposed",
+        "proposals",
+        "proposal",
+        "drafts",
+        "draft",
+        "pending",
+        "提案",
+        "提议",
+        "草案",
+    ),
+    Lifecycle.IMPLEMENTED: (
+        "implemented",
+        "accepted",
+        "active",
+        "adopted",
+        "decided",
+        "done",
+        "生效",
+        "已实现",
+        "已实施",
+    ),
+    Lifecycle.REJECTED: ("rejected", "declined", "abandoned", "已否决", "否决", "已拒绝"),
+    Lifecycle.ARCHIVED: ("archived", "archive", "retired", "归档", "已归档"),
+}
+_ACTIVE_NAMES = {
+    name for key, names in FOLDER_NAMES.items() for name in names if key is not Lifecycle.ARCHIVED
+}
+_ANY_NAME = _ACTIVE_NAMES.union(FOLDER_NAMES[Lifecycle.ARCHIVED])
+_NOT_A_NOTE = re.compile(
+    r"(?:readme|agents|claude|index|template|_.*|.*[-_.]template)(?:\.[\w-]+)?\.md", re.IGNORECASE
+)
+_SAMPLE = 50
+
+
+def notes_folder(snapshot: Snapshot) -> Iterator[Habit]:
+    if places.candidates(snapshot):
+        return
+    found: Counter[str] = Counter()
+    for path in filter(paths.is_markdown, all_files(snapshot)):
+        *folders, name = path.split("/")
+        for depth, folder in enumerate(folders):
+            if depth and folder.lower() in _ACTIVE_NAMES and len(folders) - depth <= 2:
+                found["/".join(folders[:depth])] += 3 if name[:4].isdigit() else 1
+    for folder, _ in found.most_common(1):
+        yield Habit("notes.folder", folder, "The notes are kept here.")
+
+
+def preset(snapshot: Snapshot) -> Iterator[Habit]:
+    if snapshot.exists(".meta/meta.yaml"):
+        yield Habit("notes.preset", "ponygo", "This is a ponygo project.")
+        return
+    documents = list(filter(None, map(snapshot.document, list(places.candidates(snapshot))[:_SAMPLE])))
+    chinese = [it for it in documents if any(map(CHINESE.loose_status_label.match, it.head))]
+    if is_usual(len(chinese), len(documents)):
+        yield Habit("notes.preset", "chinese", "The notes' headers are in Chinese.")
+
+
+def lifecycle_folders(snapshot: Snapshot) -> Iterator[Habit]:
+    dialect = snapshot.dialect
+    present = [
+        name
+        for name, kind in (snapshot.layout.listing(dialect.folder) or {}).items()
+        if kind is EntryKind.FOLDER
+    ]
+    # A lifecycle that has no folder yet is named in the language of those that have.
+    in_english = any(it.value in present for it in Lifecycle)
+    for lifecycle, names in FOLDER_NAMES.items():
+        if dialect.folders[lifecycle] not in present:
+            found = next((it for name in names for it in present if it.lower() == name), None)
+            name = found or (lifecycle.value if in_english else dialect.folders[lifecycle])
+            if name != dialect.folders[lifecycle]:
+                yield Habit(f"notes.folders.{lifecycle}", name)
+
+
+def other_files(snapshot: Snapshot) -> Iterator[Habit]:
+    """Guides, templates and folders of images, which stand among the notes without being notes."""
+    dialect, candidates = snapshot.dialect, places.candidates(snapshot)
+    names = {paths.name(path) for path in candidates if _NOT_A_NOTE.fullmatch(paths.name(path))}
+    globs = [f"**/{name}" for name in sorted(names)]
+    notes = [path for path in candidates if paths.name(path) not in names]
+    for folder, kind in snapshot.layout.walk(dialect.folder):
+        place = places.place(dialect, f"{folder}/_") if kind is EntryKind.FOLDER else None
+        inside = [candidates[path] for path in notes if paths.within(path, folder)] if place else []
+        if place and len(place.folders) == 1 and not place.lifecycle and not any(it.date for it in inside):
+            globs.append(place.folders[0])
+        elif (
+            place
+            and place.lifecycle
+            and len(place.folders) == 2
+            and place.fault(dialect) == "class"
+            and not inside
+        ):
+            globs.append(f"*/{place.note_class}")
+    if globs := [it for it in dict.fromkeys(globs) if it not in dialect.ignore]:
+        yield Habit(
+            "notes.ignore", [*dialect.ignore, *globs], "These stand in the notes folder, but are not notes."
+        )
+
+
+def classes(snapshot: Snapshot) -> Iterator[Habit]:
+    known = snapshot.dialect.classes
+    filed = [it for it in places.candidates(snapshot).values() if it.lifecycle]
+    if is_usual(sum(len(it.folders) == 1 for it in filed), len(filed)):
+        yield Habit("notes.classes", [], "Notes stand directly in their lifecycle's folder.")
+        return
+    # The archive's folders count only if it has the usual depth.
+    used = Counter(it.note_class for it in filed if len(it.folders) == 2 and it.note_class not in _ANY_NAME)
+    # One note in a folder that is nearly a known class is a slip, not a class.
+    extra = sorted(
+        name
+        for name, n in used.items()
+        if name not in known and (n > 1 or not nearest(name, used.keys() & set(known), 0.85))
+    )
+    has_known = any(
+        snapshot.is_folder(f"{snapshot.dialect.folder_of(it)}/{name}") for it in Lifecycle for name in known
+    )
+    if extra:
+        yield Habit("notes.extra-classes" if has_known else "notes.classes", extra)
+
+
+def names(snapshot: Snapshot) -> Iterator[Habit]:
+    filed = [it for it in places.candidates(snapshot).values() if it.lifecycle]
+    if is_usual(sum(not it.date for it in filed), len(filed)):
+        yield Habit("notes.dated-names", False, "The notes' names carry no date.")
+    files = snapshot.layout.files(snapshot.dialect.folder)
+    twins = {tag for path in files if (tag := companions.language(snapshot, path))}
+    # Only a translation without its main file needs its tag to be known in advance.
+    lone = {tag for it in filed for tag in twins if it.path.endswith(f".{tag}.md")}
+    if lone:
+        yield Habit("notes.translations", sorted({*snapshot.dialect.translations, *lone}))
+
+
+def sealing(snapshot: Snapshot) -> Iterator[Habit]:
+    if scope.has_notes(snapshot) and snapshot.dialect.sealed and archive.unsealed_files(snapshot):
+        yield Habit(
+            "notes.sealed",
+            False,
+            "Not all of the archive is sealed. To protect it, run `an seal` and remove this line.",
+        )
+
+
+STEPS = (notes_folder, preset, lifecycle_folders, other_files, classes, names, sealing)
+"""In order: each looks at the project through the settings that the earlier ones found."""

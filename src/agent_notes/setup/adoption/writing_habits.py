@@ -1,0 +1,260 @@
+"""Infers how a project writes its notes: their headers, their sections and their line breaks."""
+
+import contextlib
+import datetime
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from msgspec import structs
+
+from agent_notes.config.dialect import (
+    ACCEPTANCE,
+    ALTERNATIVES,
+    CHINESE,
+    CONSEQUENCES,
+    DECISION,
+    PROBLEM,
+    PROPOSAL,
+    RISKS,
+    Lifecycle,
+)
+from agent_notes.documents import scope
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import note as notes
+from agent_notes.formats.notes import places, sections
+from agent_notes.formats.notes.note import Note
+from agent_notes.formats.prose import wrap
+from agent_notes.setup.adoption.habit import Habit, is_recurring, is_usual
+
+_SYNONYMS = {
+    PROBLEM: "problem|context|background|motivation|why|问题|背景|动机",
+    PROPOSAL: "proposal|proposed|design|approach|solution|提案|提议|方案$|设计",
+    DECISION: "decision|resolution|solution|what shipped|决策|决定|方案$|结论",
+    ALTERNATIVES: ".*alternative|options|why not|.*备选|.*替代|.*考虑过|.*否决",
+    ACCEPTANCE: "acceptance|success criteria|done when|definition of done|验收|接受标准",
+    RISKS: "risk|drawback|风险",
+    CONSEQUENCES: "consequence|trade-?off|impact|outcome|implication|后果|影响|结果|代价",
+}
+_TITLE_PREFIX = re.compile(r"# ([^:：]{1,30}[:：] ?)")
+_STATUS = re.compile(r"((?:[-*>] )?[*_]{0,2}(?:status|状态)[*_]{0,2} ?[:：][*_]{0,2} ?)(.*)", re.IGNORECASE)
+_FIELD = re.compile(r"(?:[-*>] )?[*_]{0,2}[^\W\d][\w -]{0,30}[*_]{0,2}[:：]")
+_SEPARATOR = re.compile(r"( ?(?:--|[-–—:：,，(（]+) ?)\S")
+# Hard wrapping leaves short files alone, so it shows in well under half of a project that practises it.
+_WRAPPED_SHARE = 0.35
+
+
+def _notes(snapshot: Snapshot) -> list[Note]:
+    return list(filter(None, (notes.active(snapshot, path) for path in places.notes(snapshot))))
+
+
+def _recurring(values: Iterable[str], total: int) -> list[str]:
+    return [value for value, number in Counter(values).most_common() if is_recurring(number, total)]
+
+
+def front_matter(snapshot: Snapshot) -> Iterator[Habit]:
+    found = _notes(snapshot)
+    if is_recurring(sum(it.document.facts.body_line > 0 for it in found), len(found)):
+        yield Habit("notes.front-matter", True)
+
+
+def title_and_label(snapshot: Snapshot) -> Iterator[Habit]:
+    found, dialect = _notes(snapshot), snapshot.dialect
+    titles = [it.document.line(it.title_line) for it in found]
+    if is_usual(sum(not it.startswith(f"# {dialect.title_prefix}") for it in titles), len(titles)):
+        prefixes = Counter(match[1] for it in titles if (match := _TITLE_PREFIX.match(it)))
+        usual = [
+            prefix for prefix, number in prefixes.items() if number > 1 and is_usual(number, len(titles))
+        ]
+        yield Habit("notes.title-prefix", usual[0] if usual else "")
+    labels = Counter(
+        next((m[1] for line in it.document.head if (m := _STATUS.match(line))), "") for it in found
+    )
+    for label, number in labels.most_common(1):
+        if label and label != dialect.status_label and number > labels[dialect.status_label]:
+            yield Habit("notes.status-label", label)
+        elif not label and is_usual(number, len(found)):
+            yield Habit("rules.format/status", "off", "Most notes have no status line.")
+
+
+def statuses(snapshot: Snapshot) -> Iterator[Habit]:
+    dialect = snapshot.dialect
+    for lifecycle, known in dialect.statuses.items():
+        found = [it for it in _notes(snapshot) if it.lifecycle is lifecycle and it.status_line is not None]
+        said = [
+            dialect.loose_status_label.sub("", it.document.head[it.status_line or 0], 1).strip()
+            for it in found
+        ]
+        others = {
+            word.casefold()
+            for key, words in dialect.statuses.items()
+            if key is not lifecycle
+            for word in words
+        }
+        is_rejected = lifecycle is Lifecycle.REJECTED
+        # A status with a date or a remark after it is a departure of its own, not another word.
+        words = [
+            match[0]
+            for it in said
+            if (match := re.match(r"\w+" if is_rejected else r"[^\W\d]+(?: [^\W\d]+)?$", it))
+        ]
+        usual = [it for it in _recurring(words, len(found)) if it.casefold() not in others]
+        if set(usual).difference(known):
+            yield Habit(f"notes.statuses.{lifecycle}", list(dict.fromkeys([*usual, *known])))
+        rests = (re.sub(r"^\w+", "", it) for it in said if is_rejected)
+        separators = _recurring((match[1] for it in rests if (match := _SEPARATOR.match(it))), len(found))
+        if set(separators := [it for it in separators if it.strip() not in "(（"]).difference(
+            dialect.reason_separators
+        ):
+            yield Habit(
+                "notes.reason-separators", list(dict.fromkeys([*separators, *dialect.reason_separators]))
+            )
+
+
+def header_lines(snapshot: Snapshot) -> Iterator[Habit]:
+    found, dialect = _notes(snapshot), snapshot.dialect
+    patterns = [
+        pattern for note in found for pattern in dict.fromkeys(map(_pattern, _extra_lines(note))) if pattern
+    ]
+    # Once extra lines are a habit, a rare kind of them is no slip.
+    if _recurring(patterns, len(found)):
+        kinds = [pattern for pattern, _ in Counter(patterns).most_common(12)]
+        yield Habit(
+            "notes.header-lines", [*dialect.header_lines, *kinds], "Lines that may stand around the status."
+        )
+
+
+def _extra_lines(note: Note) -> list[str]:
+    """The lines above the status, and those stacked below it or below one another."""
+    if note.status_line is None:
+        return []
+    head = note.document.head
+    stacked = [it.joins for it in note.document.facts.wrapped if note.status_line < it.span.line < len(head)]
+    stacks = [head[joins[0].span.line : joins[-1].span.end_line + 1] for joins in stacked]
+    below = list(itertools.takewhile(str.strip, head[note.status_line + 1 :]))
+    fields = [line for stack in stacks if all(map(_FIELD.match, stack)) for line in stack]
+    lines = [*head[note.title_line + 1 : note.status_line], *below, *fields]
+    return [it for it in lines if it.strip() and not note.dialect.is_header_line(it)]
+
+
+def _pattern(line: str) -> str | None:
+    if field := _FIELD.match(line):
+        return field[0]
+    general = re.sub(r"\]\([^)]*\)", "](*)", line.strip())
+    return general if general != line.strip() and len(general) < 60 else None
+
+
+def numbering(snapshot: Snapshot) -> Iterator[Habit]:
+    found, numbered = _notes(snapshot), structs.replace(snapshot.dialect, numbered_headings=True)
+    pattern = re.compile("|".join(_SYNONYMS.values()), re.IGNORECASE)
+    firsts = [it.document.sections[0].title for it in found if it.document.sections]
+    bare = (numbered.unnumbered(it) for it in firsts if numbered.unnumbered(it) != it)
+    if is_recurring(sum(bool(pattern.match(it)) for it in bare), len(found)):
+        yield Habit("notes.numbered-headings", True)
+
+
+def synonyms(snapshot: Snapshot) -> Iterator[Habit]:
+    found, dialect = _notes(snapshot), snapshot.dialect
+    taken = {spelling for name in _SYNONYMS for spelling in dialect.spellings(name)}
+    for name, pattern in _SYNONYMS.items():
+        needing = [it for it in found if name in (*dialect.opening, *dialect.required[it.lifecycle])]
+        titles = [[dialect.unnumbered(section.title) for section in it.document.sections] for it in needing]
+        known = dialect.spellings(name)
+        fitting = (
+            next((it for it in own if it in known), None)
+            or next(
+                (
+                    it
+                    for it in own
+                    if it not in taken and (re.match(pattern, it, re.I) or CHINESE.is_section(it, name))
+                ),
+                "",
+            )
+            for own in titles
+        )
+        usual = [it for it in _recurring(fitting, len(needing)) if it]
+        if set(usual).difference(known):
+            taken.update(usual)
+            yield Habit(f"notes.headings.{name}", list(dict.fromkeys([*usual, *known])))
+
+
+def skeleton(snapshot: Snapshot) -> Iterator[Habit]:
+    found, dialect = _notes(snapshot), snapshot.dialect
+    # Where some notes follow the skeleton in full, it is the team's aim, and the others are a backlog.
+    if is_recurring(sum(map(_follows_skeleton, found)), len(found)) or len(found) < 2:
+        return
+    firsts = [dialect.unnumbered(it.document.sections[0].title) for it in found if it.document.sections]
+    firsts = [next((name for name in dialect.opening if dialect.is_section(it, name)), it) for it in firsts]
+    openings = _recurring(firsts, len(found))
+    if dialect.opening and not is_usual(sum(it in openings for it in firsts), len(found)):
+        yield Habit("notes.opening", [], "Notes open with any section.")
+    elif dialect.opening and set(openings).difference(dialect.opening):
+        yield Habit("notes.opening", list(dict.fromkeys([*openings, *dialect.opening])))
+    for lifecycle, required in dialect.required.items():
+        own = [it for it in found if it.lifecycle is lifecycle]
+        kept = [name for name in required if not is_usual(sum(_lacks(it, name) for it in own), len(own))]
+        if len(kept) < len(required):
+            yield Habit(f"notes.required.{lifecycle}", kept)
+    implemented = [it for it in found if it.lifecycle is Lifecycle.IMPLEMENTED]
+    used = Counter(
+        name for it in implemented for name in {dialect.banned_as(s.title) for s in it.document.sections}
+    )
+    banned = [name for name in dialect.banned if used[name] < 2 or not is_usual(used[name], len(implemented))]
+    if len(banned) < len(dialect.banned):
+        yield Habit("notes.banned", banned)
+
+
+def _follows_skeleton(note: Note) -> bool:
+    rules = (
+        sections.opening_section,
+        sections.missing_section,
+        sections.alternatives,
+        sections.proposal_heading,
+    )
+    return not any(next(iter(rule(note)), None) for rule in rules)
+
+
+def _lacks(note: Note, name: str) -> bool:
+    return not note.section(name) and not (name == ALTERNATIVES and sections.exemptions(note))
+
+
+def exemption_date(snapshot: Snapshot) -> Iterator[Habit]:
+    dated = [
+        (it.place.date, limit)
+        for it in _notes(snapshot)
+        for limit in sections.exemptions(it).values()
+        if it.place.date
+    ]
+    if any(date >= limit for date, limit in dated):
+        with contextlib.suppress(ValueError, OverflowError):
+            last = datetime.date.fromisoformat(max(date for date, _ in dated))
+            yield Habit(
+                "notes.exempt-before",
+                last + datetime.timedelta(days=1),
+                "Earlier notes may lack their alternatives.",
+            )
+
+
+def wrapping(snapshot: Snapshot) -> Iterator[Habit]:
+    pages = list(filter(None, (scope.page(snapshot, path) for path in scope.pages(snapshot).files)))
+    wrapped = sum(len(list(wrap.paragraph(it))) > 1 for it in pages)
+    if wrapped > 1 and wrapped > _WRAPPED_SHARE * len(pages):
+        yield Habit(
+            "rules.wrap",
+            "off",
+            "Paragraphs are hard-wrapped. To stop that, remove this line and run `an fix`.",
+        )
+
+
+STEPS = (
+    front_matter,
+    title_and_label,
+    statuses,
+    header_lines,
+    numbering,
+    synonyms,
+    skeleton,
+    exemption_date,
+    wrapping,
+)

@@ -1,0 +1,132 @@
+"""Installs agent skills into a project."""
+
+import contextlib
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+
+from agent_notes.base import paths, resources
+from agent_notes.base.errors import CannotRun, Refused
+from agent_notes.base.paths import StrPath
+from agent_notes.base.wording import count, listing, printable
+from agent_notes.edits.change import Change
+from agent_notes.edits.draft import Draft
+from agent_notes.files import git
+from agent_notes.files.disk import read_file
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats import registry
+from agent_notes.markdown import front_matter
+from agent_notes.operations.commit import Outcome, write
+
+FOLDER = ".agents/skills"
+
+_MAIN = "SKILL.md"
+_SKIPPED = (".git", "node_modules", "__pycache__", ".venv")
+# Lanes are never "in use" in a project: their skill comes with the host that has conversations.
+_OPTIONAL = {"project-anchors": "anchors", "work-items": "work", "conversation-lanes": "lanes"}
+_LARGEST_FILE = 32 * 1024 * 1024
+
+
+def add_skills(
+    root: StrPath | None = None, source: StrPath | None = None, *, force: bool = False, dry_run: bool = False
+) -> Outcome:
+    """Copy skills into `.agents/skills` from a folder, a git URL or a GitHub `owner/repo`.
+
+    With no source, installs ours. Nothing is overwritten without `force`, and no symlink is followed
+    out of the source.
+    """
+    with _fetched(None if source is None else os.fspath(source)) as folder:
+
+        def plan(snapshot: Snapshot) -> Change:
+            skills = _skills(folder)
+            if source is None:
+                in_use = {None, *registry.in_use(snapshot)}
+                skills = {name: path for name, path in skills.items() if _OPTIONAL.get(name) in in_use}
+            if not skills:
+                raise CannotRun(f"{source} holds no skill: no folder in it has a {_MAIN}")
+            return _install(snapshot, folder, skills, force)
+
+        return write(root, ("skills", source and os.fspath(source), force), plan, dry_run=dry_run)
+
+
+@contextlib.contextmanager
+def _fetched(source: str | None) -> Iterator[str]:
+    if source is None:
+        yield resources.folder("skills")
+    elif os.path.isdir(source) and not os.path.isdir(os.path.join(source, "objects", "pack")):
+        yield os.path.realpath(source)
+    else:
+        if not os.path.exists(source) and re.fullmatch(r"\w[\w-]*/[\w.-]+", source):
+            source = f"https://github.com/{source.removesuffix('.git')}.git"
+        elif not os.path.isdir(source) and not re.match(
+            r"(?:git\+)?(?:https?|ssh|git|file)://|[\w.-]+@[\w.-]+:", source
+        ):
+            raise CannotRun(f"{source} is not a folder, a git URL or a GitHub owner/repo")
+        with tempfile.TemporaryDirectory() as scratch:
+            url = source.removeprefix("git+")
+            clone = os.path.join(
+                os.path.realpath(scratch),
+                os.path.basename(url.rstrip("/")).removesuffix(".git").lstrip(".") or "skill",
+            )
+            git.clone(url, clone)
+            yield clone
+
+
+def _skills(source: str) -> dict[str, str]:
+    """Each skill's name, with its folder or its one file. A `skills` folder is taken to hold them all."""
+    if os.path.isfile(os.path.join(source, _MAIN)):
+        return {os.path.basename(source): source}
+    homes = (os.path.join(source, it) for it in ("skills", FOLDER))
+    top = next((it for it in homes if os.path.isdir(it) and _is_inside(it, source)), source)
+    found: dict[str, str] = {}
+    for folder, subfolders, files in os.walk(top):
+        subfolders[:] = sorted(it for it in subfolders if it not in _SKIPPED and _MAIN not in files)
+        if _MAIN in files and _is_inside(os.path.join(folder, _MAIN), source):
+            found.setdefault(os.path.basename(folder), folder)
+        for name in sorted(files) if folder == top else ():
+            path = os.path.join(folder, name)
+            if paths.is_markdown(name) and _is_inside(path, source) and _describes_itself(path):
+                found[name] = path
+    return found
+
+
+def _describes_itself(path: str) -> bool:
+    data, _ = read_file(path)
+    return isinstance(data, bytes) and "description" in front_matter.read(
+        data.decode("utf-8-sig", "replace").splitlines()
+    )
+
+
+def _is_inside(path: str, source: str) -> bool:
+    real = paths.from_root(os.path.realpath(source), os.path.realpath(path))
+    return not paths.leaves_root(real) and ".git" not in real.split("/")
+
+
+def _install(snapshot: Snapshot, source: str, skills: dict[str, str], force: bool) -> Change:
+    draft = Draft(snapshot)
+    if not force and (
+        present := [f"{FOLDER}/{name}" for name in skills if snapshot.layout.entry(f"{FOLDER}/{name}")]
+    ):
+        raise Refused(f"these are installed already; --force overwrites them:{listing(present)}")
+    for name, home in skills.items():
+        for file in _files(home):
+            inner = "" if file == home else f"/{os.path.relpath(file, home).replace(os.sep, '/')}"
+            data, status = read_file(file, _LARGEST_FILE) if _is_inside(file, source) else (None, None)
+            if isinstance(data, bytes) and status:
+                draft.write(f"{FOLDER}/{name}{inner}", data, executable=bool(status.st_mode & 0o100))
+            else:
+                draft.advice.append(
+                    f"Left out {printable(name + inner)}: "
+                    "it is no ordinary file inside the source, or is too large."
+                )
+    return draft.finish(f"Add {count(len(skills), 'skill')}")
+
+
+def _files(home: str) -> Iterator[str]:
+    if not os.path.isdir(home):
+        yield home
+    for folder, subfolders, files in os.walk(home):
+        links = [it for it in subfolders if os.path.islink(os.path.join(folder, it))]
+        subfolders[:] = sorted(it for it in subfolders if it not in _SKIPPED)
+        yield from (os.path.join(folder, it) for it in sorted([*files, *links]) if it != ".git")
