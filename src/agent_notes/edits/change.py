@@ -92,6 +92,8 @@ class Change(Struct, frozen=True):
     """The project as it will be."""
     snippet: str | None = None
     """Text for the user to paste somewhere."""
+    cautions: tuple[str, ...] = ()
+    """What cannot be taken back, and may not be meant. A shell that can ask does so first."""
 
     def diff(self) -> str:
         return "".join(line for file in self.files for line in file.diff())

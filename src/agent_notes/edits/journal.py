@@ -102,7 +102,7 @@ def apply(root: str, change: Change, request: str) -> None:
     folders = [(os.fsencode(old), _raw(new)) for old, new in change.folders]
     journal = Journal(change.title.encode(errors="replace").decode(), request, steps, folders)
     for file, step in zip(change.files, steps, strict=True):
-        _check_access(root, file)
+        check_access(root, file)
         if not _is_untouched(root, step):
             raise Refused(f"{file.old_path or file.new_path} changed while the command ran; run it again")
     try:
@@ -137,6 +137,10 @@ def recover(root: str) -> Journal | None:
             )
     _roll_forward(root, journal)
     return journal
+
+
+def is_unfinished(root: str) -> bool:
+    return os.path.lexists(os.path.join(root, PATH))
 
 
 def _raw(path: str | None) -> bytes | None:
@@ -187,7 +191,7 @@ def _can_finish(root: str, step: Step) -> bool:
     return step.content is None or _digest_at(root, step.new) in (step.digest or "", _digest(step.content))
 
 
-def _check_access(root: str, file: FileChange) -> None:
+def check_access(root: str, file: FileChange) -> None:
     for path in filter(None, (file.old_path, file.new_path)):
         folder = paths.parent(path)
         while folder and not os.path.lexists(os.path.join(root, folder)):

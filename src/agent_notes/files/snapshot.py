@@ -81,6 +81,11 @@ class Snapshot:
         file = self.file(path)
         return file if isinstance(file, Document) and not file.problem else None
 
+    def problem(self, path: str) -> Unreadable | None:
+        """Why the file at `path` cannot be read as Markdown."""
+        file = self.file(path)
+        return file.problem if isinstance(file, Document) else file
+
     def data(self, path: str) -> bytes | None:
         file = self.file(path)
         return file.data if isinstance(file, Document) else None

@@ -1,6 +1,6 @@
 """The changes that are on offer at one place in a file. Listing them is cheap; planning one is not."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
 from functools import partial
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from agent_notes.edits.change import Change
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import header, places, transitions
 from agent_notes.formats.notes import note as notes
+from agent_notes.ide import undo
 from agent_notes.lint.rules import Finding
 from agent_notes.markdown.text import Edit, Span
 from agent_notes.operations import plans
@@ -35,7 +36,9 @@ class Action(NamedTuple):
     finding: Finding | None = None
 
 
-def actions(snapshot: Snapshot, path: str, span: Span, known: list[Finding]) -> Iterator[Action]:
+def actions(
+    snapshot: Snapshot, path: str, span: Span, known: list[Finding], recent: Sequence[Change] = ()
+) -> Iterator[Action]:
     """`known` holds the latest findings about the file from the rules that look at the whole project."""
     if seals.is_sealed(snapshot, path):
         return
@@ -52,6 +55,7 @@ def actions(snapshot: Snapshot, path: str, span: Span, known: list[Finding]) -> 
             yield Action(fix.title, ActionKind.QUICK_FIX, plan, finding)
     yield from _on_heading(snapshot, path, span)
     yield from _transitions(snapshot, path, findings)
+    yield from _way_back(snapshot, path, findings, recent)
     if any(it.fix and it.fix.is_safe for it in findings):
         yield Action("Apply all safe fixes", ActionKind.FIX_ALL, partial(plans.fix, snapshot, [path]))
 
@@ -98,3 +102,20 @@ def _transitions(snapshot: Snapshot, path: str, findings: list[Finding]) -> Iter
                 ActionKind.MOVE,
                 partial(plans.reclassify, snapshot, place.path, name),
             )
+
+
+def _way_back(
+    snapshot: Snapshot, path: str, findings: list[Finding], recent: Sequence[Change]
+) -> Iterator[Action]:
+    """Where the status and the folder disagree, either may be the one that is meant."""
+    note = notes.read(snapshot, path)
+    said = note and note.as_headed().status
+    if note and said and said.lifecycle is not note.lifecycle and note.lifecycle is not Lifecycle.ARCHIVED:
+        place, title = note.place, f"Move back to {snapshot.dialect.folders[said.lifecycle]}"
+
+        def plan() -> Change:
+            undone = undo.rest_of(snapshot, recent, path, title)
+            return undone or transitions.move_back(snapshot, place, said.lifecycle, title)
+
+        symptom = next((finding for finding in findings if finding.rule == "format/status"), None)
+        yield Action(title, ActionKind.QUICK_FIX, plan, symptom)

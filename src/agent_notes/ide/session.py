@@ -1,10 +1,12 @@
 """One project as an editor has it: the disk, watched for changes, under the open buffers."""
 
 import os
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterator, Mapping
 
 from agent_notes.base import paths
 from agent_notes.check import catalogue
+from agent_notes.edits.change import Change
 from agent_notes.files import git
 from agent_notes.files.cache import FactsCache
 from agent_notes.files.disk import Disk
@@ -13,6 +15,7 @@ from agent_notes.files.snapshot import Snapshot
 from agent_notes.markdown import text
 
 _BOM = "\ufeff"
+_REMEMBERED_CHANGES = 5
 _GIT_STATE = ("HEAD", "logs/HEAD", "index", "info/exclude")
 
 
@@ -22,7 +25,11 @@ class Session:
         self._disk = Disk(root, FactsCache(root, persistent=True))
         self._buffers: dict[str, str] = {}
         self._unmodified: set[str] = set()
+        self._untouched: set[str] = set()
+        """The buffers that have not been typed in since they were opened."""
         self._snapshot: Snapshot | None = None
+        self.recent: deque[Change] = deque(maxlen=_REMEMBERED_CHANGES)
+        """The last changes that the editor was sent."""
         self._git_folder = git.state_folder(root)
         self._git_state = self._read_git_state()
 
@@ -39,37 +46,67 @@ class Session:
             self._snapshot = snapshot
         return self._snapshot
 
+    def seen_from(self, path: str) -> Snapshot:
+        """The snapshot for a question about `path`.
+
+        A buffer that has no file, and was never typed in, may be a new note or one that was deleted. It is
+        served, but for all other files it does not exist.
+        """
+        snapshot = self.snapshot()
+        if not self.is_fileless(path):
+            return snapshot
+        return snapshot.after({path: self._buffers[path].encode(errors="replace")})
+
+    def is_fileless(self, path: str) -> bool:
+        return path in self._untouched and path not in self._unmodified and self._saved(path) is None
+
+    def with_unsaved(self, snapshot: Snapshot, buffers: Mapping[str, str]) -> Snapshot:
+        """`snapshot` under buffers that the editor has shown us just for one change."""
+        files = {
+            path: self._as_saved(path, buffer) for path, buffer in buffers.items() if snapshot.exists(path)
+        }
+        changed = {path: data for path, data in files.items() if data != snapshot.data(path)}
+        return snapshot.after(changed) if changed else snapshot
+
     def edit(self, path: str, buffer: str) -> None:
+        if path in self._buffers:
+            self._untouched.discard(path)
+        else:
+            self._untouched.add(path)
         self._buffers[path] = buffer.removeprefix(_BOM)
         self._unmodified.discard(path)
         data, snapshot, self._snapshot = self._bytes(path), self._snapshot, None
-        if snapshot and paths.is_markdown(path):
+        if snapshot and data is not None and paths.is_markdown(path):
             snapshot.memo.clear()  # Its answers point back at it, which would keep every version alive.
             self._snapshot = snapshot.after({path: data})
 
     def close(self, path: str) -> None:
         self._buffers.pop(path, None)
+        self._untouched.discard(path)
         self._unmodified.discard(path)
         self._snapshot = None
 
-    def is_unsaved(self, path: str) -> bool:
-        return path in self._buffers and self._bytes(path) != self._saved(path)
+    def is_unsaved(self, snapshot: Snapshot, path: str) -> bool:
+        return path in snapshot.overlay and snapshot.data(path) != self._saved(path)
 
     def _saved(self, path: str) -> bytes | None:
         file = self._disk.file(path)
         return file.data if isinstance(file, Document) else None
 
     def _bytes(self, path: str) -> bytes | None:
-        """What saving would write. None if the file was removed from under an unmodified buffer."""
-        saved, data = self._saved(path), self._buffers[path].encode(errors="replace")
+        """What saving would write. None if the buffer has no file, and was not typed in."""
+        saved, data = self._saved(path), self._as_saved(path, self._buffers[path])
         if saved is None:
-            return None if path in self._unmodified else data
+            return None if path in self._unmodified or path in self._untouched else data
+        if data == saved:
+            self._unmodified.add(path)
+        return data
+
+    def _as_saved(self, path: str, buffer: str) -> bytes:
+        saved, data = self._saved(path) or b"", buffer.removeprefix(_BOM).encode(errors="replace")
         if saved.startswith(_BOM.encode()):  # Editors hide a BOM, and put it back on saving.
             data = _BOM.encode() + data
-        if data == saved or (b"\r" in saved and _is_same_text(data, saved)):
-            self._unmodified.add(path)
-            return saved
-        return data
+        return saved if b"\r" in saved and text.is_same(data, saved) else data
 
     def changes(self) -> Iterator[bool]:
         """Looks for changes on disk, a path at a time. The last value says whether there were any.
@@ -103,10 +140,3 @@ class Session:
             except OSError:
                 times.append(0)
         return times
-
-
-def _is_same_text(first: bytes, second: bytes) -> bool:
-    try:
-        return text.decode(first) == text.decode(second)
-    except UnicodeDecodeError:
-        return False

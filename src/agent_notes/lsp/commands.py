@@ -1,17 +1,19 @@
 """The commands behind an editor's palette. docs/editors.md lists their arguments and results."""
 
 import datetime
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException
 
 import agent_notes
-from agent_notes.base.errors import CannotRun, Error, Refused
+from agent_notes.base.errors import Refused
 from agent_notes.edits.change import Change
-from agent_notes.lsp import editing
+from agent_notes.ide import delivery
+from agent_notes.lsp import editing, edits
 from agent_notes.lsp.project import ServedProject
-from agent_notes.lsp.requests import Target, answering, as_edit, failure, target
+from agent_notes.lsp.requests import Target, answering, located, target_of_change
 from agent_notes.lsp.server import NotesServer
 from agent_notes.operations import plans
 
@@ -19,8 +21,9 @@ Result = dict[str, Any]
 
 
 def register(server: NotesServer) -> None:
-    for command in (promote, reject, reclassify, archive, new, classes, apply):
-        server.command(f"an.{command.__name__}")(command)
+    commands: list[Any] = [promote, reject, reclassify, archive, new, classes, apply, finish]
+    for command in commands:
+        server.command(f"an.{command.__name__}")(answering(command))
 
 
 async def promote(ls: NotesServer, uri: str) -> Result:
@@ -36,91 +39,98 @@ async def reclassify(ls: NotesServer, uri: str, note_class: str) -> Result:
 
 
 async def apply(ls: NotesServer, data: Any) -> Result:
-    """A code action, for a client that cannot resolve one."""
-
-    def plan(_: Target) -> Change:
-        action = editing.planned(ls, data)[1]
-        assert action.plan
-        return action.plan()
-
-    return await _through_editor(ls, data["uri"], plan)
+    """A code action that came as a command."""
+    return await _through_editor(ls, data["uri"], lambda at: editing.planned(at, data))
 
 
-@answering
-def archive(ls: NotesServer, uri: str) -> Result:
+async def finish(ls: NotesServer, uri: str, name: str, edited: list[str]) -> Result:
+    """Follows a code action's edit, to write the files that the client was not sent."""
+    project, _ = located(ls, uri)
+    if not project.awaiting or project.awaiting[0] != name:
+        raise Refused("another change came between; run `an fix` to repair what is left")
+    title = project.awaiting[1].title
+    written = list(map(project.uri, edits.finish(project)))
+    return {
+        "message": title,
+        "uri": uri,
+        "edited": [it for it in edited if it not in written],
+        "reload": written,
+    }
+
+
+async def archive(ls: NotesServer, uri: str) -> Result:
     """Written straight to the disk, since a format-on-save would break the seal at birth."""
-    at = _note(ls, uri)
-    session = at.project.session
-    change = plans.archive(at.snapshot, [at.path], datetime.date.today())
-    for path in (it.old_path for it in change.files):
-        if path and session.is_unsaved(path):
-            raise Refused(f"{path} has unsaved changes; save it, then archive")
-    done = agent_notes.archive(session.root, [at.path])
-    moved = next((it.destination for it in done.moved if it.source == at.path), at.path)
+    async with ls.changing:
+        at = await target_of_change(ls, uri)
+        session = at.project.session
+        change = plans.archive(at.snapshot, [at.path], datetime.date.today())
+        for path in (file.old_path for file in change.files):
+            if path and session.is_unsaved(at.snapshot, path):
+                raise Refused(f"{path} has unsaved changes; save it, then archive")
+        delivery.check(at.snapshot, change)
+        await _confirm(ls, change)
+        done = agent_notes.archive(session.root, [at.path])
+    moved = next((move.destination for move in done.moved if move.source == at.path), at.path)
     return _written(ls, at.project, done, moved)
 
 
-@answering
-def new(ls: NotesServer, uri: str, title: str, note_class: str, lifecycle: Any) -> Result:
-    project = _project(ls, uri)
+async def new(ls: NotesServer, uri: str, title: str, note_class: str, lifecycle: Any) -> Result:
+    project, _ = located(ls, uri)
     done = agent_notes.new(project.session.root, title, note_class, lifecycle=lifecycle)
     return _written(ls, project, done, done.created[0])
 
 
-@answering
-def classes(ls: NotesServer, uri: str) -> list[str]:
-    return list(_project(ls, uri).session.snapshot().dialect.classes)
+async def classes(ls: NotesServer, uri: str) -> list[str]:
+    return list(located(ls, uri)[0].session.snapshot().dialect.classes)
 
 
-def _project(ls: NotesServer, uri: str) -> ServedProject:
-    if not (found := ls.find(uri)):
-        raise CannotRun("this file is in no open project")
-    return found[0]
-
-
-def _note(ls: NotesServer, uri: str) -> Target:
-    _project(ls, uri).session.snapshot()  # Broken settings are the better message.
-    if not (at := target(ls, uri, fresh=True)):
-        raise Refused("this file is not a note")
-    return at
+async def _confirm(ls: NotesServer, change: Change) -> None:
+    if change.cautions:
+        question = types.ShowMessageRequestParams(
+            type=types.MessageType.Warning,
+            message=" ".join([*change.cautions, f"{change.title} anyway?"]),
+            actions=[types.MessageActionItem(title="Yes"), types.MessageActionItem(title="No")],
+        )
+        answer = await ls.window_show_message_request_async(question)
+        if not answer or answer.title != "Yes":
+            raise JsonRpcException("nothing was changed", types.LSPErrorCodes.RequestCancelled)
 
 
 async def _through_editor(ls: NotesServer, uri: str, plan: Callable[[Target], Change]) -> Result:
-    try:
-        at = _note(ls, uri)
+    if not ls.client.applies_edits:
+        raise Refused("this editor takes no edits from a language server; use the `an` command")
+    async with ls.changing:
+        at = await target_of_change(ls, uri)
         change = plan(at)
-        edit = as_edit(ls, at, change)
-        # Marked as a refactoring, the edit is saved by VS Code.
-        metadata = types.WorkspaceEditMetadata(is_refactoring=True)
+        edit = edits.prepare(ls, at.project, at.snapshot, change)
         answer = await ls.workspace_apply_edit_async(
-            types.ApplyWorkspaceEditParams(edit=edit, label=change.title, metadata=metadata)
+            types.ApplyWorkspaceEditParams(edit=edit, label=change.title)
         )
         if not answer.applied:
+            at.project.awaiting, ls.own_renames = None, set()
             raise Refused(
                 f"the editor did not apply the change: {answer.failure_reason or 'it gave no reason'}"
             )
-    except Error as error:
-        raise failure(error) from None
-    at.project.poll_soon()
-    moved = next((it.new_path for it in change.files if it.old_path == at.path), None) or at.path
-    return {
-        "message": change.title,
-        "uri": at.project.uri(moved),
-        "edited": editing.to_save(at, change),
-        "reload": [],
-    }
+        written = edits.finish(at.project)
+    moved = next((file.new_path for file in change.files if file.old_path == at.path), None) or at.path
+    edited = [path for path in delivery.to_save(change) if path not in written]
+    return _result(at.project, [change.title, *delivery.remarks(change)], moved, edited, written)
 
 
 def _written(ls: NotesServer, project: ServedProject, done: agent_notes.Outcome, subject: str) -> Result:
     project.refresh()
-    window = ls.client_capabilities.window
-    if window and window.show_document and window.show_document.support:
+    if ls.client.shows_documents:
         ls.window_show_document(types.ShowDocumentParams(uri=project.uri(subject), take_focus=True))
-    stale = [*done.changed, *(it.source for it in done.moved)]
-    message = "\n".join([done.title, *done.advice])
+    stale = [*done.changed, *(move.source for move in done.moved)]
+    return _result(project, [done.title, *done.advice], subject, (), stale)
+
+
+def _result(
+    project: ServedProject, lines: list[str], subject: str, edited: Iterable[str], reload: Iterable[str]
+) -> Result:
     return {
-        "message": message,
+        "message": "\n".join(lines),
         "uri": project.uri(subject),
-        "edited": [],
-        "reload": list(map(project.uri, stale)),
+        "edited": list(map(project.uri, edited)),
+        "reload": list(map(project.uri, reload)),
     }

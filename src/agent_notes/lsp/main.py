@@ -1,9 +1,12 @@
 """Puts the server together and runs it."""
 
 import logging
+import os
+
+from lsprotocol import types
 
 from agent_notes.base import paths
-from agent_notes.lsp import commands, editing, reading, server
+from agent_notes.lsp import commands, editing, reading, renaming, server
 
 
 def serve(root: str | None) -> None:
@@ -11,6 +14,12 @@ def serve(root: str | None) -> None:
     # pygls logs even a plain refusal with a traceback. Real faults reach `report_server_error`.
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
     notes_server = server.NotesServer(root and paths.checked_root(root))
-    for module in (server, reading, editing, commands):
+    for module in (server, reading, editing, renaming, commands):
         module.register(notes_server)
+
+    @notes_server.feature(types.EXIT)
+    def leave(params: None) -> None:
+        # The thread that reads standard input cannot be stopped, and would hold up an ordinary exit.
+        os._exit(0 if notes_server.protocol.is_shut_down else 1)
+
     notes_server.start_io()

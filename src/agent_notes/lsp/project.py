@@ -10,8 +10,9 @@ from typing import NamedTuple, TypeVar
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from agent_notes.base.errors import BadFile
+from agent_notes.base.errors import BadFile, CannotRun
 from agent_notes.check.runner import Checker, checked_files, is_in_use
+from agent_notes.edits.change import Change
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.ide import directory
 from agent_notes.ide.session import Session
@@ -47,6 +48,8 @@ class ServedProject:
         self.session = Session(root)
         self.open: dict[str, Open] = {}
         self.project_findings: dict[str, list[Finding]] = {}
+        self.awaiting: tuple[str, Change] | None = None
+        """What we write to the disk once the editor has applied its part, and a name for that."""
         self._server = server
         self._spelled = spelled
         self._published: dict[str, tuple[str, list[types.Diagnostic]]] = {}
@@ -95,13 +98,13 @@ class ServedProject:
             for it in findings
         ]
 
-    def snapshot(self) -> Snapshot | None:
+    def snapshot(self, path: str = "") -> Snapshot | None:
         """None where the server stays silent: the project has no notes, or its settings are broken."""
         try:
-            snapshot = self.session.snapshot()
-        except BadFile:
+            snapshot = self.session.seen_from(path)
+            return snapshot if is_in_use(snapshot) else None
+        except CannotRun:
             return None
-        return snapshot if is_in_use(snapshot) else None
 
     # Events
 
@@ -110,11 +113,11 @@ class ServedProject:
         self.open[path] = document
         self.session.edit(path, text)
         self.recheck(_QUIET_SECONDS if self._loaded else 0)
-        if (snapshot := self.snapshot()) and path in checked_files(snapshot):
+        if (snapshot := self.snapshot(path)) and path in checked_files(snapshot):
             checker = Checker(snapshot)
             try:
                 self._publish(checker, path, checker.file(path), always=True)
-            except BadFile:
+            except CannotRun:
                 return  # The full pass reports it.
 
     def closed(self, path: str) -> None:
@@ -165,7 +168,7 @@ class ServedProject:
         try:
             await self._check_all()
             self._complaint = ""
-        except BadFile as error:
+        except CannotRun as error:
             self._report(error)
         except Exception:
             logger.exception("could not check %s", self.session.root)
@@ -183,7 +186,7 @@ class ServedProject:
             self.project_findings = {}
             for finding in checker.project():
                 self.project_findings.setdefault(finding.path, []).append(finding)
-            first = [it for it in self.open if it in files]
+            first = [path for path in self.open if path in files or self.session.is_fileless(path)]
             seen = dict.fromkeys([*first, *files, *self.project_findings])
             progress = Progress(self._server, len(seen))
             try:
@@ -213,9 +216,11 @@ class ServedProject:
         # During the first pass, a file may have been edited since its snapshot was taken.
         if path in self.open and self._is_outdated:
             return
+        if self.session.is_fileless(path):
+            checker = Checker(self.session.seen_from(path))
         try:
             self._publish(checker, path, checker.file(path))
-        except BadFile:
+        except CannotRun:
             raise
         except Exception:
             logger.exception("could not check %s", path)
@@ -241,11 +246,12 @@ class ServedProject:
         for path in sorted(set(self._published).difference(keep)):
             self._send(path, [])
 
-    def _report(self, error: BadFile) -> None:
+    def _report(self, error: CannotRun) -> None:
         """With broken settings no verdict is known, so only that is shown."""
-        self._clear(keep=[error.path])
-        finding = Finding(Span.lines(error.line - 1, error.line), error.cause, rule="input/settings")
-        self._send(error.path, [convert.diagnostic(finding, Mapper(None, self.encoding))])
+        self._clear(keep=[error.path] if isinstance(error, BadFile) else ())
+        if isinstance(error, BadFile):
+            finding = Finding(Span.lines(error.line - 1, error.line), error.cause, rule="input/settings")
+            self._send(error.path, [convert.diagnostic(finding, Mapper(None, self.encoding))])
         if self._complaint != str(error):
             self._complaint = str(error)
             message = types.ShowMessageParams(type=types.MessageType.Error, message=f"Agent Notes: {error}")

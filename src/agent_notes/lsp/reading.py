@@ -19,7 +19,7 @@ _ITEM_KINDS = {
 
 
 def register(server: NotesServer) -> None:
-    triggers = types.CompletionOptions(trigger_characters=["(", "#", "/"])
+    triggers = types.CompletionOptions(trigger_characters=["(", "#", "/", " "])
     server.feature(types.TEXT_DOCUMENT_COMPLETION, triggers)(complete)
     server.feature(types.TEXT_DOCUMENT_HOVER)(hover)
     server.feature(types.TEXT_DOCUMENT_DEFINITION)(definition)
@@ -33,6 +33,8 @@ def complete(ls: NotesServer, params: types.CompletionParams) -> types.Completio
     if not (at := target(ls, params.text_document.uri)):
         return None
     found = completion.complete(at.snapshot, at.path, *at.mapper.span(params.position).start)
+    if params.context and params.context.trigger_character == " ":  # It only keeps a link's menu open.
+        found = [item for item in found if item.kind is not completion.ItemKind.TEXT]
     wishes = ls.client_capabilities.text_document and ls.client_capabilities.text_document.completion
     has_snippets = bool(wishes and wishes.completion_item and wishes.completion_item.snippet_support)
     items = [_item(at, it, rank, has_snippets) for rank, it in enumerate(found)]

@@ -1,18 +1,17 @@
 """What request handlers share: finding the file that is meant, and answering a refusal."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import NamedTuple, ParamSpec, TypeVar
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from agent_notes.base import paths
-from agent_notes.base.errors import Error, Refused
-from agent_notes.edits.change import Change
+from agent_notes.base.errors import CannotRun, Error, Refused
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.lsp import convert
+from agent_notes.lsp import edits
 from agent_notes.lsp.convert import Mapper
 from agent_notes.lsp.project import ServedProject
 from agent_notes.lsp.server import NotesServer
@@ -34,45 +33,42 @@ class Target(NamedTuple):
         return self.document.path
 
 
-def target(server: NotesServer, uri: str, *, fresh: bool = False) -> Target | None:
-    """`fresh` first catches up with the disk, for a request that will change files."""
+def target(server: NotesServer, uri: str) -> Target | None:
+    found = server.find(uri)
+    return _target(found[0], found[0].snapshot(found[1]), found[1]) if found else None
+
+
+async def target_of_change(server: NotesServer, uri: str) -> Target:
+    """Like `target`, but caught up with the disk and with all that is unsaved."""
+    project, path = located(server, uri)
+    snapshot = await edits.with_unsaved(server, project, path)
+    if found := _target(project, snapshot, path):
+        return found
+    problem = snapshot.problem(path) if paths.is_markdown(path) else None
+    raise Refused(f"{path} {problem.cause}" if problem else "this file is not a note")
+
+
+def located(server: NotesServer, uri: str) -> tuple[ServedProject, str]:
     if not (found := server.find(uri)):
-        return None
-    project, path = found
-    if fresh:
-        project.refresh()
-    snapshot = project.snapshot()
+        raise CannotRun("this file is in no open project")
+    return found
+
+
+def _target(project: ServedProject, snapshot: Snapshot | None, path: str) -> Target | None:
     document = snapshot.document(path) if snapshot and paths.is_markdown(path) else None
     return (
         Target(project, snapshot, document, project.mapper(snapshot, path)) if snapshot and document else None
     )
 
 
-def as_edit(server: NotesServer, at: Target, change: Change) -> types.WorkspaceEdit:
-    """No editor applies an edit atomically, so all that can be refused is refused before this returns."""
-    if at.snapshot.layout.entry(paths.JOURNAL):
-        raise Refused("an earlier change was interrupted; run `an fix` to complete it")
-    moves = [(it.old_path or "", it.new_path or "") for it in change.files if it.is_move]
-    workspace = server.client_capabilities.workspace
-    operations = workspace and workspace.workspace_edit and workspace.workspace_edit.resource_operations
-    if moves and types.ResourceOperationKind.Rename not in (operations or ()):
-        raise Refused("this editor cannot move files for a language server; use the `an` command")
-    server.own_renames = set(moves) or server.own_renames
-    return convert.workspace_edit(at.snapshot, change, at.project.encoding, at.project.identify)
-
-
-def failure(error: Error) -> JsonRpcException:
-    return JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed)
-
-
-def answering(handler: Callable[P, T]) -> Callable[P, T]:
+def answering(handler: Callable[P, Awaitable[T]]) -> Callable[P, Awaitable[T]]:
     """Turns a refusal into an error response that says why."""
 
     @functools.wraps(handler)
-    def answer(*args: P.args, **kwargs: P.kwargs) -> T:
+    async def answer(*args: P.args, **kwargs: P.kwargs) -> T:
         try:
-            return handler(*args, **kwargs)
+            return await handler(*args, **kwargs)
         except Error as error:
-            raise failure(error) from None
+            raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed) from None
 
     return answer

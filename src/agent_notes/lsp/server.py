@@ -1,62 +1,55 @@
 """The server's state: which projects it serves, and which documents are open in them."""
 
+import asyncio
 import logging
 import os
 from typing import Any
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
+from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
-from pygls.protocol import JsonRPCRequestMessage, LanguageServerProtocol, lsp_method
 from pygls.uris import to_fs_path
 
-from agent_notes import __version__
-from agent_notes.base import paths
+from agent_notes.base import paths, processes
+from agent_notes.base.version import VERSION
 from agent_notes.config import settings
 from agent_notes.config.dialect import Dialect
+from agent_notes.lsp.client import Client
 from agent_notes.lsp.project import Open, ServedProject
+from agent_notes.lsp.protocol import Protocol, converter
 
-MALFORMED = "$/an/malformed"
+_CLIENT_POLL_SECONDS = 2
 
 logger = logging.getLogger(__name__)
 
 
-class _Protocol(LanguageServerProtocol):
-    _server: "NotesServer"
-
-    @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
-    def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
-        """pygls's own is a generator, and it keeps a future for each call of one until it exits."""
-        document = params.text_document
-        for change in params.content_changes:
-            self.workspace.update_text_document(document, change)
-        self._server.edited(
-            document.uri, document.version, self.workspace.get_text_document(document.uri).source
-        )
-
-    def structure_message(self, data: dict[str, Any]) -> Any:
-        """pygls drops a request whose parameters it cannot read, which leaves the client waiting."""
-        try:
-            return super().structure_message(data)
-        except JsonRpcException:
-            if not isinstance(data.get("id"), int | str) or "method" not in data:
-                raise
-            return JsonRPCRequestMessage(
-                id=data["id"], method=MALFORMED, jsonrpc="2.0", params=data["method"]
-            )
-
-
 class NotesServer(LanguageServer):
+    protocol: Protocol
+
     def __init__(self, root: str | None) -> None:
         # pygls applies incremental changes by `str.splitlines`, which a form feed or U+2028 throws off.
         sync = types.TextDocumentSyncKind.Full
-        super().__init__("an", __version__, text_document_sync_kind=sync, protocol_cls=_Protocol)
+        super().__init__(
+            "an", VERSION, text_document_sync_kind=sync, protocol_cls=Protocol, converter_factory=converter
+        )
+        self.protocol.on_change = self.edited
         self.projects: dict[str, ServedProject] = {}
-        self.client_commands: list[str] = []
+        self.client = Client()
+        self.changing = asyncio.Lock()
+        """Held from the planning of a command's change until the client has applied it."""
         self.own_renames: set[tuple[str, str]] = set()
         """The renames in the edit that we last sent, which the editor will ask us about again."""
         self._fixed_root = root
         self._documents: dict[str, tuple[ServedProject, str]] = {}
+        self._client_watch: asyncio.Task[None] | None = None
+
+    def begin(self, params: types.InitializeParams) -> None:
+        self.client = Client.declared(params)
+        if params.process_id:
+            self._client_watch = asyncio.create_task(_exit_with(params.process_id))
+
+    def say(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
+        self.window_show_message(types.ShowMessageParams(type=kind, message=message))
 
     def report_server_error(self, error: Exception, source: Any) -> None:
         if not isinstance(error, JsonRpcException) or error.code != types.LSPErrorCodes.RequestFailed:
@@ -109,6 +102,14 @@ class NotesServer(LanguageServer):
             project.poll_soon()
 
 
+async def _exit_with(client_pid: int) -> None:
+    """A client in another container has a process that we never see, so only one that was seen is missed."""
+    if processes.is_running(client_pid):
+        while processes.is_running(client_pid):
+            await asyncio.sleep(_CLIENT_POLL_SECONDS)
+        os._exit(1)
+
+
 def _fs_path(uri: str) -> str | None:
     path = to_fs_path(uri) if uri.startswith("file:") else None
     return path if path and "\0" not in path else None
@@ -130,10 +131,7 @@ def _has_notes(folder: str) -> bool:
 def register(server: NotesServer) -> None:
     @server.feature(types.INITIALIZE)
     def initialize(params: types.InitializeParams) -> None:
-        options = params.initialization_options
-        server.client_commands = (
-            list(options.get("clientCommands") or ()) if isinstance(options, dict) else []
-        )
+        server.begin(params)
 
     @server.feature(types.INITIALIZED)
     def initialized(params: types.InitializedParams) -> None:
@@ -159,7 +157,3 @@ def register(server: NotesServer) -> None:
     @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
     def files_changed(params: types.DidChangeWatchedFilesParams) -> None:
         server.poll_soon()
-
-    @server.feature(MALFORMED)
-    def malformed(method: str) -> None:
-        raise JsonRpcInvalidParams(f"the parameters of {method} cannot be read")

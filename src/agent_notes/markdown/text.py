@@ -65,6 +65,14 @@ def decode(data: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
+def is_same(first: bytes, second: bytes) -> bool:
+    """Whether two files differ in nothing but a BOM and their line endings."""
+    try:
+        return first == second or decode(first) == decode(second)
+    except UnicodeDecodeError:
+        return False
+
+
 def encode_like(text: str, model: bytes) -> bytes:
     """Clean text, in the encoding and line ending that `model` was saved with."""
     bom, codec = _codec(model)

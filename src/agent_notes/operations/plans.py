@@ -136,7 +136,7 @@ def fix(
     draft.settle()
     checker = Checker(draft.snapshot, select)
     draft.review += checker.unexcused(checker.everything(within, workers=workers))
-    return draft.finish(f"Fix {count(fixed, 'finding')}")
+    return draft.finish(f"Fix {count(fixed, 'finding')}", next(iter(within), None))
 
 
 def _compatible(findings: Iterable[Finding]) -> dict[str, list[tuple[Edit, ...]]]:

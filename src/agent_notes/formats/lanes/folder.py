@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agent_notes.base import paths
+from agent_notes.base import paths, processes
 from agent_notes.base.errors import CannotRun, Refused
 from agent_notes.base.wording import suggest
 from agent_notes.edits import journal
@@ -190,10 +190,6 @@ def _port_lock(file: str) -> Iterator[None]:
 def _is_abandoned(lock: str) -> bool:
     data, status = read_file(lock)
     pid = data.partition(b"\n")[0] if isinstance(data, bytes) else b""
-    try:
-        if os.name == "posix" and pid.isdigit() and len(pid) < 10:
-            os.kill(int(pid), 0)  # Sends nothing, and only asks whether the process exists.
-    except OSError as error:
-        if isinstance(error, ProcessLookupError):
-            return True
+    if pid.isdigit() and len(pid) < 10 and not processes.is_running(int(pid)):
+        return True
     return bool(status and time.time() - status.st_mtime > _STALE_SECONDS)

@@ -47,7 +47,7 @@ def new_path(
     name = f"{today.isoformat()}-{topic}.md" if dialect.dated_names else f"{topic}.md"
     for path in places.candidates(snapshot):
         if paths.name(path).casefold() == name.casefold():
-            raise Refused(f"{path} already has this name; choose another with --slug")
+            raise Refused(f"{path} already has this name; choose another title, or give a slug")
     return "/".join(filter(None, (dialect.folder_of(lifecycle), note_class, name)))
 
 

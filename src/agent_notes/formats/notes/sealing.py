@@ -40,7 +40,7 @@ def seal(snapshot: Snapshot) -> Change:
 def amend(snapshot: Snapshot, path: str, reason: str, today: datetime.date) -> Change:
     """Renew the seal of one edited file, and record why."""
     if not (reason := escaping.one_line(reason)):
-        raise CannotRun("an amendment needs a reason; give one with --reason")
+        raise CannotRun("an amendment needs a reason")
     manifests = [it for it in _manifests(snapshot) if path in it.digests]
     if not manifests:
         raise Refused(f"{path} is not sealed, so there is nothing to amend")

@@ -8,7 +8,7 @@ from msgspec import structs
 from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun, Refused
 from agent_notes.base.wording import count
-from agent_notes.config.dialect import Lifecycle
+from agent_notes.config.dialect import DECISION, PROPOSAL, Lifecycle
 from agent_notes.documents import companions, seals
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
@@ -19,7 +19,7 @@ from agent_notes.formats.notes import places, promotion, sealing
 from agent_notes.formats.notes.note import Note
 from agent_notes.formats.notes.places import Place
 from agent_notes.lint.rules import START, Finding
-from agent_notes.markdown import escaping
+from agent_notes.markdown import escaping, slugs
 from agent_notes.markdown.text import Edit, Span
 
 PLAN_RULE = "format/reads-as-plan"
@@ -75,6 +75,18 @@ def archive(snapshot: Snapshot, chosen: Sequence[Place], date: datetime.date) ->
     if dialect.sealed or seals.seals(snapshot).manifests:
         sealing.add(draft, [path for main in moved for path in companions.family(draft.snapshot, main)])
     return draft.finish(_titled("Archive", snapshot, chosen), moved[0])
+
+
+def move_back(snapshot: Snapshot, place: Place, home: Lifecycle, title: str) -> Change:
+    """Move a note to the folder that its status names. Links to a `#decision` that it lacks follow."""
+    draft, folder = Draft(snapshot), paths.parent(place.under(snapshot.dialect, home))
+    for path in companions.family(snapshot, place.path):
+        draft.move(path, f"{folder}/{paths.name(path)}")
+        note = notes.read(snapshot, path)
+        if note and (proposal := note.section(PROPOSAL)) and not note.section(DECISION):
+            decisions = map(slugs.github_slug, snapshot.dialect.spellings(DECISION))
+            draft.relocation.fragments[path] = dict.fromkeys(decisions, proposal.slug)
+    return draft.finish(title, place.under(snapshot.dialect, home))
 
 
 def obstacle(snapshot: Snapshot, place: Place, goal: Lifecycle) -> str | None:

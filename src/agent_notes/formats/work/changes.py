@@ -197,7 +197,7 @@ def archive(draft: Draft, item: Item) -> str:
     if status not in items.FINISHED:
         raise Refused(
             f"{item.name} is {status or 'without a status'}; "
-            "only an item that is done or cancelled is archived. Add --status done"
+            "only an item that is done or cancelled is archived; set its status first"
         )
     moved = f"{items.ARCHIVE}/{item.name}"
     draft.move_folder(item.folder, moved)

@@ -1,0 +1,79 @@
+"""Handing a change to an editor: what it may be sent, what it must save, and what the user is told."""
+
+import hashlib
+import os
+from collections.abc import Container
+
+from agent_notes.base import paths
+from agent_notes.base.errors import Refused
+from agent_notes.base.wording import count, printable
+from agent_notes.check.runner import order
+from agent_notes.edits import journal
+from agent_notes.edits.change import Change, FileChange
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.markdown import text
+
+_MOST_TO_REVIEW = 5
+
+
+def check(snapshot: Snapshot, change: Change) -> None:
+    """No editor applies an edit atomically, so all that can be refused is refused beforehand."""
+    if journal.is_unfinished(snapshot.root):
+        raise Refused("an earlier change was interrupted; run `an fix` to complete it")
+    for file in change.files if not is_local(change) else ():
+        journal.check_access(snapshot.root, file)
+        full = snapshot.disk.full(file.old_path or "")
+        if not os.path.lexists(full):
+            raise Refused(f"{file.old_path} is not on the disk; save it first")
+        # An editor writes in place, so unlike the shell it needs leave to write to the file itself.
+        if file.old_path and file.after is not None and not _is_writable(full):
+            raise Refused(f"{file.old_path} must change too, but is read-only")
+
+
+def _is_writable(full: str) -> bool:
+    return os.access(full, os.W_OK) and bool(os.stat(full).st_mode & 0o222)
+
+
+def is_local(change: Change) -> bool:
+    """Whether it only edits the file that the user is in, and so is theirs to save."""
+    return all(file.old_path == file.new_path == change.subject for file in change.files)
+
+
+def to_save(change: Change) -> list[str]:
+    """A change that reaches other files is whole on disk only once they are all saved."""
+    edited = [file.new_path for file in change.files if file.new_path and file.after is not None]
+    return [] if is_local(change) else edited
+
+
+def split(change: Change, known: Container[str]) -> tuple[list[FileChange], list[FileChange]]:
+    """What an editor that guards no edit is sent, and what is written to the disk after it.
+
+    An editor shows us its Markdown buffers, but may hold unsaved text of any other file. An edit would
+    land in that at the wrong place, while a change on disk is one that every editor warns of.
+    """
+    sent, written = [], []
+    for file in change.files:
+        old, new = file.old_path, file.new_path
+        if not old or file.after is None or old in known or paths.is_markdown(old):
+            sent.append(file)
+        else:
+            sent += [FileChange(old, new)] if file.is_move else []
+            written.append(FileChange(new, new, file.before, file.after))
+    return sent, written
+
+
+def digest(data: bytes) -> str:
+    """Names a text as an editor holds it, which is without its BOM and its kind of line ending."""
+    return hashlib.sha256(text.decode(data).encode()).hexdigest()
+
+
+def remarks(change: Change) -> list[str]:
+    """The advice, and the first few places to review."""
+    review = [
+        printable(f"{finding.path}:{finding.span.line + 1}: {finding.message}")
+        for finding in sorted(change.review, key=order)
+        if not is_local(change)
+    ]
+    rest = len(review) - _MOST_TO_REVIEW
+    more = [f"And {count(rest, 'more place')} to review."] if rest > 0 else []
+    return [*change.advice, *review[:_MOST_TO_REVIEW], *more]

@@ -1,0 +1,44 @@
+"""What the client has declared that it can do."""
+
+from typing import Self
+
+from lsprotocol import types
+from msgspec import Struct
+
+
+class Client(Struct, frozen=True):
+    commands: tuple[str, ...] = ()
+    """The commands that it runs itself."""
+    guards_edits: bool = False
+    """It tells us of every unsaved buffer, and applies an edit only to the text that it was planned on."""
+    applies_edits: bool = False
+    takes_document_changes: bool = False
+    file_operations: frozenset[str] = frozenset()
+    takes_code_actions: bool = False
+    """Otherwise it takes only commands."""
+    resolves_edits: bool = False
+    shows_documents: bool = False
+
+    @classmethod
+    def declared(cls, params: types.InitializeParams) -> Self:
+        options = params.initialization_options if isinstance(params.initialization_options, dict) else {}
+        workspace, document = params.capabilities.workspace, params.capabilities.text_document
+        window = params.capabilities.window
+        edits = workspace.workspace_edit if workspace else None
+        actions = document.code_action if document else None
+        operations = frozenset(
+            str(getattr(kind, "value", kind)) for kind in (edits and edits.resource_operations) or ()
+        )
+        return cls(
+            commands=tuple(options.get("clientCommands") or ()),
+            guards_edits=options.get("guardsEdits") is True,
+            applies_edits=bool(workspace and workspace.apply_edit),
+            # File operations stand only in `documentChanges`, so to declare one is to declare both.
+            takes_document_changes=bool(operations or (edits and edits.document_changes)),
+            file_operations=operations,
+            takes_code_actions=bool(actions and actions.code_action_literal_support),
+            resolves_edits=bool(
+                actions and actions.resolve_support and "edit" in actions.resolve_support.properties
+            ),
+            shows_documents=bool(window and window.show_document and window.show_document.support),
+        )
