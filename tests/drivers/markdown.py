@@ -50,14 +50,16 @@ PIECES = [
 ]
 documents = st.lists(st.sampled_from(PIECES), max_size=30).map("".join)
 
-_STOCK = MarkdownIt("commonmark", {"inline_definitions": True, "store_labels": True}).enable("table")
-_STOCK.use(footnote_plugin, inline=False, move_to_end=False).use(front_matter_plugin)
+STOCK = MarkdownIt("commonmark", {"inline_definitions": True, "store_labels": True}).enable(
+    ["table", "strikethrough"]
+)
+STOCK.use(footnote_plugin, inline=False, move_to_end=False).use(front_matter_plugin)
 
 
 def destinations(text):
     """Those of inline links, images and definitions, percent-encoded."""
     found = []
-    for block in _STOCK.parse(text):
+    for block in STOCK.parse(text):
         if block.type == "definition":
             found.append(block.meta["url"])
         for token in block.children or ():
@@ -68,4 +70,4 @@ def destinations(text):
 
 def rendered(text):
     """The page, less the white space that joining lines may change."""
-    return re.sub(r"\s+", "", _STOCK.render(text))
+    return re.sub(r"\s+", "", STOCK.render(text))

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it.common.utils import unescapeAll
 
-from agent_notes.markdown import escaping, front_matter, inline, tables, text
+from agent_notes.markdown import escaping, front_matter, rendering, tables, text
 from agent_notes.markdown.facts import LinkKind
 from agent_notes.markdown.parser import parse
 from drivers import markdown
@@ -32,7 +32,7 @@ def test_any_text_parses_and_an_empty_edit_keeps_its_bytes(source):
 def test_a_users_text_opens_no_block_and_no_link(said):
     facts = parse(f"Before.\n\n{escaping.as_prose(said)}\n\nAfter.\n")
     assert (facts.links, facts.headings, facts.code) == ((), (), ())
-    assert inline.rendered(escaping.literal(said)) == escaping.one_line(said)
+    assert rendering.visible_text(escaping.literal(said)) == escaping.one_line(said)
 
 
 @given(st.one_of(st.text(), st.sampled_from(["no", "a: b", "a #b", "[a]", "'a'", '"a"', "1", "a | b"])))

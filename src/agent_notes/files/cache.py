@@ -6,13 +6,13 @@ never stored. A cache that is corrupt or cannot be written is simply a miss.
 
 import contextlib
 import hashlib
-import importlib.util
 import os
 import sys
 import time
 import zlib
 
 import msgspec
+import pyromark
 
 from agent_notes import markdown
 from agent_notes.markdown.facts import Facts
@@ -27,9 +27,8 @@ _FACTS = msgspec.msgpack.Decoder(Facts)
 def source_digest(*folders: str) -> str:
     """Changes whenever the parser, or our code in `folders`, does."""
     digest = hashlib.sha1(usedforsecurity=False)
-    # A package's first file holds its version. Importing it to ask would cost more than a cached run.
-    specs = map(importlib.util.find_spec, ("markdown_it", "mdit_py_plugins"))
-    files = [spec.origin for spec in specs if spec and spec.origin]
+    digest.update(pyromark.__version__.encode())
+    files: list[str] = []
     for folder in (*markdown.__path__, *folders):
         files += (os.path.join(folder, name) for name in sorted(os.listdir(folder)) if name.endswith(".py"))
     for file in files:

@@ -15,7 +15,7 @@ from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes.note import Note
 from agent_notes.ide import directory
 from agent_notes.lint.rules import START
-from agent_notes.markdown import escaping, inline
+from agent_notes.markdown import escaping, rendering
 from agent_notes.markdown.facts import Heading, Link
 from agent_notes.markdown.text import Edit, Span
 from agent_notes.operations import plans
@@ -82,7 +82,12 @@ def hover(snapshot: Snapshot, source: str, link: Link) -> list[str]:
     )
     prose = (" ".join(document.lines[start:end]) for start, end in blocks if not document.in_code(start))
     first = next(
-        (text for it in prose if it[:1] != "#" and (text := inline.rendered(it[: 4 * _EXCERPT]).strip())), ""
+        (
+            text
+            for it in prose
+            if it[:1] != "#" and (text := rendering.visible_text(it[: 4 * _EXCERPT]).strip())
+        ),
+        "",
     )
     return [directory.title(snapshot, place.path), *about, *filter(None, [shortened(first, _EXCERPT)])]
 
@@ -90,7 +95,7 @@ def hover(snapshot: Snapshot, source: str, link: Link) -> list[str]:
 def _standing(note: Note) -> Iterator[str]:
     yield " · ".join(filter(None, (note.lifecycle, note.place.note_class, note.place.date)))
     if note.lifecycle is Lifecycle.REJECTED and note.reason:
-        yield f"Rejected because: {inline.rendered(note.reason)}"
+        yield f"Rejected because: {rendering.visible_text(note.reason)}"
 
 
 def references(snapshot: Snapshot, document: Document, at: Span) -> list[Location]:

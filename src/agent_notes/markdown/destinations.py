@@ -14,12 +14,17 @@ _ENCODED_NON_ASCII = re.compile(r"%[89A-Fa-f][0-9A-Fa-f]")
 _UNSAFE = re.compile(r"""[%#?<>\\|"`\x00-\x1f\x7f]|&(?=#?\w+;)""")
 
 
-def read(kind: LinkKind, span: Span, written: str, url: str, *, enclosed: bool) -> Link | None:
-    """The link to `url`, which is `written` less its escapes. None if it leads to another site."""
-    if _EXTERNAL.match(url):
-        return None
+def is_external(url: str) -> bool:
+    return bool(_EXTERNAL.match(url))
+
+
+def read(kind: LinkKind, span: Span, written: str, url: str, *, enclosed: bool) -> Link:
+    """The link to `url`, which is `written` less its escapes."""
     rest, _, fragment = url.partition("#")
-    return Link(kind, span, written, unquote(rest.partition("?")[0]), unquote(fragment), enclosed)
+    path = rest.partition("?")[0]
+    if "%" in url:
+        path, fragment = unquote(path), unquote(fragment)
+    return Link(kind, span, written, path, fragment, enclosed)
 
 
 def suffix(link: Link) -> str:

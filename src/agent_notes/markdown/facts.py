@@ -62,7 +62,7 @@ class Wrapped(Struct, frozen=True, array_like=True, gc=False):
     joins: tuple[Edit, ...]
     """One edit for each soft break."""
     joinable: bool
-    """False where the joined line would no longer be a paragraph."""
+    """False where joining would change the page, or where the lines are not plainly prose."""
 
 
 class Facts(Struct, frozen=True, array_like=True, gc=False):

@@ -30,9 +30,9 @@ class Field(NamedTuple):
 
 def end_line(lines: Sequence[str]) -> int:
     """The line after the front matter, or 0 if there is none."""
-    if not lines or lines[0].rstrip() != "---":
+    if not lines or lines[0].rstrip(" \t") != "---":
         return 0
-    return next((n + 1 for n in range(1, len(lines)) if lines[n].rstrip() in ("---", "...")), 0)
+    return next((n + 1 for n in range(1, len(lines)) if lines[n].rstrip(" \t") in ("---", "...")), 0)
 
 
 def read(lines: Sequence[str]) -> dict[str, Field]:

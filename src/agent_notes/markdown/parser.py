@@ -1,286 +1,295 @@
-"""Turns clean text into facts. Any text parses."""
+"""Turns clean text into facts, from the events of pulldown-cmark. Any text parses."""
 
 import re
 from bisect import bisect_right
-from functools import lru_cache
-from itertools import accumulate, pairwise
+from collections.abc import Iterator
+from operator import indexOf
 from typing import Any
 
-from markdown_it.rules_block import StateBlock, heading, lheading, paragraph
-from markdown_it.token import Token
-from mdit_py_plugins.footnote import footnote_plugin
+import pyromark
+from pyromark import Options
 
-from agent_notes.markdown import destinations, inline, slugs, wrapping
-from agent_notes.markdown.facts import MAX_NESTING, Facts, Heading, Link, LinkKind, Wrapped
-from agent_notes.markdown.text import Edit, Span
-
-
-def _prose_or_heading(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
-    """Most lines show their kind in their first character, and need not be offered to every rule."""
-    start, end = state.bMarks[line] + state.tShift[line], state.eMarks[line]
-    if state.is_code_block(line) or state.src.find("|", start, end) >= 0:
-        return False
-    if _PROSE_START.match(state.src, start):
-        is_heading = not state.isEmpty(line + 1) and lheading(state, line, end_line, silent)
-        return is_heading or paragraph(state, line, end_line, silent)
-    return state.src.startswith("#", start) and heading(state, line, end_line, silent)
-
-
-def _before_quote(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
-    state.env["lapses"] = 0
-    return False
-
-
-def _ends_quote(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
-    """Ends a quote whose `>` has lapsed too often.
-
-    The quote rule looks ahead over all lines that lack the marker. If the quote then proves shorter, the
-    next one looks over the same lines, so without a bound the cost is quadratic.
-    """
-    if state.parentType != "blockquote":  # A table asks the same rules whether it has ended.
-        return False
-    state.env["lapses"] += state.sCount[line - 1] >= 0
-    return bool(state.env["lapses"] > _MOST_LAPSES)
-
-
-_BLOCKS = (
-    inline.Parser("commonmark", {"inline_definitions": True, "maxNesting": MAX_NESTING + 1})
-    .enable("table")
-    .use(footnote_plugin, inline=False, move_to_end=False)
+from agent_notes.markdown import (
+    definitions,
+    destinations,
+    front_matter,
+    raw_html,
+    site_syntax,
+    slugs,
+    wrapping,
 )
-_BLOCKS.block.ruler.before("table", "prose_or_heading", _prose_or_heading)
-_BLOCKS.block.ruler.before("blockquote", "before_quote", _before_quote)
-_BLOCKS.block.ruler.push("ends_quote", _ends_quote, {"alt": ["blockquote"]})
-_MOST_LAPSES = 16
-_PROSE_START = re.compile(r"[^\W\d_]|\*\*?\w|`[^`]")
-_FRONT_MATTER = re.compile(r"---[ \t]*\n(?:.*\n)*?(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
-_TABLE_RULE = re.compile(r"[ \t>|:]*+-[ \t|:-]*+")
-_MAY_HOLD_LINKS = re.compile(r"\]\(|<")
-_MEMO_LENGTH = 8000
+from agent_notes.markdown.facts import MAX_NESTING, Facts, Heading, Link, LinkKind, Wrapped
+from agent_notes.markdown.source import Destination, Source
+from agent_notes.markdown.text import Span
 
-# A keystroke changes one block, so a reparse finds nearly all of its inline work already done.
-_scan_memoised = lru_cache(maxsize=2048)(inline.scan)
+Event = tuple[Any, Any]
+"""A string or a dict of one key, with the `start` and `end` of its bytes."""
+
+_PARSER = pyromark.Markdown(
+    options=Options.ENABLE_TABLES | Options.ENABLE_FOOTNOTES | Options.ENABLE_STRIKETHROUGH
+)
+_CONTAINERS = frozenset({"BlockQuote", "List", "Item", "FootnoteDefinition"})
+_STYLES = frozenset({"Emphasis", "Strong", "Strikethrough"})
+_INLINE_TAGS = _STYLES | {"Link", "Image"}
+_MAY_HOLD_LINKS = re.compile(rb"\]\(|<")
+_MAY_HOLD_FACTS = re.compile(rb"\]\(|<|\n.")
+_HASHED_TITLE = re.compile(rb"[ \t]*#+[ \t]*(?:#+|(.*?)(?:[ \t]+#+)?)[ \t]*")
+_DESTINATION = re.compile(rb"\]\([ \t]*+(?:\n[ \t>]*+)?(?:<((?:[^<>\\]|\\.)*+)>|(\S*+))")
+_NO_MORE: Event = ({"End": "Document"}, None)
 
 
 def parse(text: str) -> Facts:
     text = text.replace("\0", "\ufffd")
-    front_matter = _FRONT_MATTER.match(text)
-    body_line = 0
-    if front_matter:
-        body_line = front_matter[0].removesuffix("\n").count("\n") + 1
-        text = "\n" * body_line + text[front_matter.end() :]
-    env: dict[str, Any] = {}
-    tokens = _block_tokens(text, env)
-    reader = _Reader(text.split("\n"), _interned(frozenset(env.get("references", ()))))
-    for index, token in enumerate(tokens):
-        if token.map:
-            if token.level + token.nesting > MAX_NESTING:
-                return Facts(too_deep_at=token.map[0])
-            reader.read(token, tokens, index)
-    return reader.facts(body_line)
+    body_line = front_matter.end_line(text.split("\n")) if text.startswith("---") else 0
+    if body_line:
+        text = "\n" * body_line + "".join(text.split("\n", body_line)[body_line:])
+    return _Reader(Source(text)).facts(body_line)
 
 
-@lru_cache(maxsize=64)
-def _interned(labels: frozenset[str]) -> frozenset[str]:
-    """The labels are part of each memo's key, and only the very same set compares in one step."""
-    return labels
+def _name(tag: Any) -> str:
+    return tag if type(tag) is str else next(iter(tag))
 
 
-def _block_tokens(text: str, env: dict[str, Any]) -> list[Token]:
-    return _BLOCKS.block.parse(text, _BLOCKS, env, []) or []
+class _Inlines:
+    """What one run of inline content holds."""
 
-
-class _Content:
-    """A block's text as the parser gives it, laid back over the source.
-
-    The parser strips only what is around a block's lines (markers and indents before, blanks
-    after), so each of its lines ends where the source line does.
-    """
-
-    def __init__(self, text: str, first_line: int, source: list[str]) -> None:
-        self.lines = text.split("\n")
-        opening = self.lines[0].strip()
-        # A first line that holds only a form feed or the like was trimmed away.
-        while opening not in source[first_line] and first_line + len(self.lines) < len(source):
-            first_line += 1
-        self.first_line = first_line
-        self.has_math = "$$" in text
-        self._source = source
-        self._starts = list(accumulate((len(line) + 1 for line in self.lines), initial=0))
-        self.shifts = [
-            len(source[first_line + number].rstrip()) - len(line.rstrip())
-            for number, line in enumerate(self.lines)
-        ]
-
-    def line_of(self, offset: int) -> int:
-        return bisect_right(self._starts, offset) - 1
-
-    def span(self, start: int, end: int) -> Span:
-        number = self.line_of(start)
-        shift = self.shifts[number] - self._starts[number]
-        return Span.on(self.first_line + number, start + shift, end + shift)
-
-    def source_line(self, number: int) -> str:
-        """It may lie past the block, or past the end."""
-        return "".join(self._source[self.first_line + number : self.first_line + number + 1])
-
-    def visible(self, number: int) -> Span:
-        """One line without the blanks at its ends."""
-        source = self._source[self.first_line + number].rstrip(" \t")
-        start = max(0, len(source) - len(self.lines[number].strip(" \t")))
-        return Span.on(self.first_line + number, start, len(source))
+    def __init__(self) -> None:
+        self.destinations: list[Destination] = []
+        self.verbatim: list[Any] = []
+        """The ranges of its code spans and HTML."""
+        self.visible: list[str] = []
+        self.end = 0
+        self.following = _NO_MORE
+        """The event that ended the run."""
 
 
 class _Reader:
-    def __init__(self, source: list[str], labels: frozenset[str]) -> None:
+    def __init__(self, source: Source) -> None:
         self.source = source
-        self.labels = labels
+        self.data = source.data
+        self.events: Iterator[Event] = _PARSER.events_with_range(source.text)
+        self.open: list[str] = []
         self.links: list[Link] = []
         self.anchors: list[str] = []
-        self.headings: list[tuple[Token, str, Span]] = []
+        self.headings: list[tuple[int, str, str, Span, int, bool]] = []
         self.wrapped: list[Wrapped] = []
         self.code: list[tuple[int, int]] = []
-        self.blocks: list[int] = []
-        self.row_column = 0
-
-    def read(self, token: Token, tokens: list[Token], index: int) -> None:
-        assert token.map
-        line, end_line = token.map
-        if token.level == 0:
-            self.blocks.append(line)
-        match token.type:
-            case "inline":
-                if tokens[index - 1].type == "paragraph_open":
-                    quoted = index > 1 and tokens[index - 2].type == "blockquote_open"
-                    self.paragraph(token.content, line, quoted=quoted)
-                elif tokens[index - 1].type == "heading_open":
-                    self.heading(tokens[index - 1], token.content, line)
-                else:
-                    self.cell(token.content, line)
-            case "tr_open":
-                self.row_column = 0
-            case "fence" | "code_block":
-                self.code.append((line, end_line))
-            case "html_block":
-                text = token.content.removesuffix("\n")
-                self.keep(inline.scan_html(text, 0, len(text)), _Content(text, line, self.source))
-            case "definition":
-                self.definition(token.meta["label"], line)
-
-    def scan(self, text: str) -> inline.Inlines:
-        return (_scan_memoised if len(text) < _MEMO_LENGTH else inline.scan)(text, self.labels)
-
-    def keep(self, found: inline.Inlines, content: _Content) -> None:
-        self.anchors += found.anchors
-        math = wrapping.math_lines(content.lines) if content.has_math else ()
-        for destination in found.destinations:
-            if not math or content.line_of(destination.start) not in math:
-                self.link(destination, content.span(destination.start, destination.end))
-
-    def link(self, found: inline.Destination, span: Span) -> None:
-        written = self.source[span.line][span.column : span.end_column]
-        if link := destinations.read(found.kind, span, written, found.url, enclosed=found.enclosed):
-            self.links.append(link)
-
-    def paragraph(self, text: str, line: int, *, quoted: bool) -> None:
-        if "\n" not in text and not _MAY_HOLD_LINKS.search(text):
-            return
-        found = self.scan(text)
-        if "\n" not in text and not found.destinations and not found.anchors:
-            return
-        content = _Content(text, line, self.source)
-        self.keep(found, content)
-        if len(content.lines) == 1:
-            return
-        runs = wrapping.soft_breaks(content.lines, found.verbatim, quoted=quoted)
-        keeps_links = not runs or not _MAY_HOLD_LINKS.search(text) or self.keeps_links(content, found)
-        for first, breaks in runs:
-            joins = tuple(_join(content, number, literal=literal) for number, literal in breaks)
-            joinable = keeps_links and _stays_prose(content, first, {n for n, _ in breaks})
-            self.wrapped.append(Wrapped(content.visible(first), joins, joinable))
-
-    def keeps_links(self, content: _Content, found: inline.Inlines) -> bool:
-        """A line break inside a destination keeps it from being one, so joining could make a link."""
-        lines = [line.strip(" \t") for line in content.lines]
-        joined = self.scan("".join(a + wrapping.glue(a, b) for a, b in pairwise(lines)) + lines[-1])
-        return len(joined.destinations) == len(found.destinations)
-
-    def heading(self, opening: Token, title: str, line: int) -> None:
-        content = _Content(title, line, self.source)
-        if opening.markup.startswith("#"):
-            # Closing hashes may follow the title, so it is placed from the left.
-            after_marker = self.source[line].index(opening.markup) + len(opening.markup)
-            column = content.shifts[0] = self.source[line].index(title, after_marker)
-            span = Span.on(line, column, column + len(title))
-        else:
-            span = Span(*content.visible(0).start, *content.visible(len(content.lines) - 1).end)
-        self.headings.append((opening, title, span))
-        if _MAY_HOLD_LINKS.search(title):
-            self.keep(self.scan(title), content)
-
-    def cell(self, text: str, line: int) -> None:
-        escaped = text.replace("|", "\\|")
-        column = self.source[line].find(escaped, self.row_column)
-        if column < 0:
-            return
-        self.row_column = column + len(escaped)
-        if not _MAY_HOLD_LINKS.search(text):
-            return
-        found = self.scan(text)
-        self.anchors += found.anchors
-        pipes = [pipe.start() + 1 for pipe in re.finditer(r"\|", text)]
-        for destination in found.destinations:
-            start, end = (at + bisect_right(pipes, at) for at in (destination.start, destination.end))
-            self.link(destination, Span.on(line, column + start, column + end))
-
-    def definition(self, label: str, line: int) -> None:
-        line += label.count("\n")
-        closing = f"[{label}]:".rpartition("\n")[2]
-        rest = self.source[line].partition(closing)[2].lstrip(" \t")
-        if not rest:
-            line += 1
-            rest = self.source[line].lstrip(" \t>")
-        text = self.source[line]
-        if found := inline.destination_at(LinkKind.DEFINITION, text, len(text) - len(rest)):
-            self.link(found, Span.on(line, found.start, min(found.end, len(text))))
+        self.top_blocks: list[Any] = []
+        self.leaves: list[tuple[int, int]] = []
 
     def facts(self, body_line: int) -> Facts:
-        texts = [inline.rendered(title, self.labels) for _, title, _ in self.headings]
+        if (too_deep_at := self.read_blocks()) is not None:
+            return Facts(too_deep_at=too_deep_at)
+        blocks = [self.source.line_of(extent["start"]) for extent in self.top_blocks]
+        if b"]:" in self.data:
+            blocks = sorted({*blocks, *self.read_definitions()})
+            self.links.sort(key=lambda link: link.span)
+        texts = [text for _, _, text, *_ in self.headings]
         names = slugs.numbered(map(slugs.github_slug, texts))
-        other_names = set(slugs.numbered(map(slugs.markless_slug, texts))).difference(names)
-        headings = tuple(
-            Heading(int(token.tag[1]), title, text, slug, span, (token.map or [0, 0])[1], token.level > 0)
-            for (token, title, span), text, slug in zip(self.headings, texts, names, strict=True)
-        )
+        other_names = () if "".join(texts).isascii() else slugs.numbered(map(slugs.markless_slug, texts))
         return Facts(
-            links=tuple(sorted(self.links, key=lambda link: link.span)),
-            headings=headings,
-            anchors=(*self.anchors, *sorted(other_names)),
-            wrapped=tuple(self.wrapped),
+            links=tuple(self.links),
+            headings=tuple(
+                Heading(level, title, text, slug, span, end_line, nested)
+                for (level, title, text, span, end_line, nested), slug in zip(
+                    self.headings, names, strict=True
+                )
+            ),
+            anchors=(*self.anchors, *sorted(set(other_names).difference(names))),
+            wrapped=self.outside_site_regions() if self.wrapped else (),
             code=tuple(self.code),
-            blocks=tuple(self.blocks),
+            blocks=tuple(blocks),
             body_line=body_line,
         )
 
+    def read_blocks(self) -> int | None:
+        """Stops at a line that is nested too deep, and returns that."""
+        current, opens_quote = next(self.events, _NO_MORE), False
+        while current is not _NO_MORE:
+            (event, extent), following, name = current, None, ""
+            if "End" in event:
+                self.open.pop()
+            else:
+                name = "Rule" if event == "Rule" else _name(event["Start"]) if "Start" in event else ""
+                if not self.open:
+                    self.top_blocks.append(extent)
+                if name not in _CONTAINERS:
+                    following = self.read_leaf(name, current, opens_quote)
+                elif len(self.open) == MAX_NESTING:
+                    return self.source.line_of(extent["start"])
+                else:
+                    self.open.append(name)
+                if name == "FootnoteDefinition":  # Its label is no link's.
+                    self.leaves.append((extent["start"], self.data.index(b"]:", extent["start"]) + 2))
+            current, opens_quote = following or next(self.events, _NO_MORE), name == "BlockQuote"
+        return None
 
-def _join(content: _Content, number: int, *, literal: bool) -> Edit:
-    upper, lower = content.visible(number), content.visible(number + 1)
-    left, right = content.lines[number], content.lines[number + 1].lstrip(" \t")
-    if literal:
-        # Blanks at the end of the line are part of the code, and the break itself reads as a space.
-        kept = len(left) - len(left.rstrip(" \t"))
-        return Edit(Span(upper.line, upper.end_column + kept, *lower.start), " ")
-    return Edit(Span(*upper.end, *lower.start), wrapping.glue(left.rstrip(" \t"), right))
+    def read_leaf(self, name: str, first: Event, opens_quote: bool) -> Event | None:
+        """Returns the event after it, if that had to be read to find its end."""
+        event, extent = first
+        start, end, following = extent["start"], extent["end"], None
+        if name == "Paragraph":
+            if _MAY_HOLD_FACTS.search(self.data, start, end):
+                self.paragraph(start, end, self.read_inlines(next(self.events)), opens_quote)
+            else:
+                self.skip(name, extent)
+        elif name == "Heading":
+            self.heading(int(event["Start"][name]["level"][1]), start, end)
+        elif name == "CodeBlock":
+            self.skip(name, extent)
+            self.code.append((self.source.line_of(start), self.source.line_after(end)))
+        elif name == "HtmlBlock":
+            self.skip(name, extent)
+            self.keep(self.read_html(start, end))
+        elif name == "Table":
+            self.table(extent)
+        elif name != "Rule":  # The text of an item in a tight list has no paragraph around it.
+            start -= self.data.endswith(b"\\", 0, start)
+            inlines = self.read_inlines(first)
+            end, following = inlines.end, inlines.following
+            self.paragraph(start, end, inlines, opens_quote)
+        self.leaves.append((start, end))
+        return following
 
+    def skip(self, name: str, extent: Any) -> None:
+        """Passes over all up to a block's end, in half the time of a loop."""
+        indexOf(self.events, ({"End": name}, extent))
 
-def _stays_prose(content: _Content, first: int, soft: set[int]) -> bool:
-    """Two harmless lines can join into a rule, a list item, a table's header, a definition or HTML."""
-    lines, last = content.lines, max(soft) + 1
-    if _TABLE_RULE.fullmatch(content.source_line(last + 1)) and any(
-        "|" in it for it in lines[first : last + 1]
-    ):
-        return False
-    if last - first == len(soft) and lines[first].lstrip(" \t")[:1].isalpha():
-        return True
-    joined = "".join(lines[n].strip(" \t") + (" " if n in soft else "\n") for n in range(first, last + 1))
-    return [it.type for it in _block_tokens(joined, {})] == ["paragraph_open", "inline", "paragraph_close"]
+    def read_inlines(self, first: Event) -> _Inlines:
+        inlines, images = _Inlines(), 0
+        open_links: list[dict[str, str]] = []
+        current, previous = first, first[1]
+        while True:
+            event, extent = current
+            if "Text" in event:
+                if not images:
+                    inlines.visible.append(event["Text"])
+            elif "Code" in event:
+                inlines.verbatim.append(extent)
+                if not images:
+                    inlines.visible.append(event["Code"])
+            elif event == "Rule":
+                break
+            elif "Start" in event:
+                if (name := _name(event["Start"])) not in _INLINE_TAGS:
+                    break
+                if name not in _STYLES:
+                    open_links.append(event["Start"][name])
+                    images += name == "Image"
+                    extent = {"end": extent["start"]}  # Its label may be empty.
+            elif "End" in event:
+                if (name := _name(event["End"])) not in _INLINE_TAGS:
+                    break
+                if name not in _STYLES:
+                    images -= name == "Image"
+                    link, kind = open_links.pop(), LinkKind.IMAGE if name == "Image" else LinkKind.INLINE
+                    # What an image's description holds is only text. A reference is found at its definition.
+                    if link["link_type"] == "Inline" and not images:
+                        inlines.destinations += self.destination(kind, link["dest_url"], previous, extent)
+            elif "InlineHtml" in event:
+                inlines.verbatim.append(extent)
+                inlines.destinations += () if images else self.read_html(extent["start"], extent["end"])
+            elif "FootnoteReference" in event:
+                inlines.visible.append(self.source.slice(extent["start"], extent["end"]))
+            previous, current = extent, next(self.events)
+        inlines.end, inlines.following = previous["end"], current
+        return inlines
+
+    def destination(self, kind: LinkKind, url: str, label: Any, link: Any) -> list[Destination]:
+        """The parser gives the range of a whole link, so its destination is looked for after its label."""
+        found = _DESTINATION.search(self.data, label["end"], link["end"] - 1)
+        if not found or found[2] == b"":
+            return []
+        enclosed = found[2] is None
+        return [Destination(kind, *found.span(1 if enclosed else 2), url, enclosed)]
+
+    def read_html(self, start: int, end: int) -> list[Destination]:
+        found = list(raw_html.scan(self.source.without_margins(start, end, self.quotes), start))
+        self.anchors += (anchor for anchor in found if isinstance(anchor, str))
+        return [destination for destination in found if not isinstance(destination, str)]
+
+    @property
+    def quotes(self) -> int:
+        return self.open.count("BlockQuote")
+
+    def keep(self, found: list[Destination]) -> None:
+        for kind, start, end, url, enclosed in found:
+            if not destinations.is_external(url):
+                (line, column), written = self.source.position(start), self.source.slice(start, end)
+                span = Span(line, column, line, column + len(written))
+                self.links.append(destinations.read(kind, span, written, url, enclosed=enclosed))
+
+    def paragraph(self, start: int, end: int, inlines: _Inlines, opens_quote: bool) -> None:
+        source, found = self.source, inlines.destinations
+        if self.data.find(b"\n", start, end - 1) < 0 and not (found and self.data.startswith(b"$$", start)):
+            self.keep(found)
+            return
+        first, below, quotes = source.line_of(start), source.line_after(end), self.quotes
+        starts = [start, *(source.content_start(line, quotes) for line in range(first + 1, below))]
+        lines = [source.slice(offset, source.starts[first + n + 1] - 1) for n, offset in enumerate(starts)]
+        math = wrapping.math_lines(lines)
+        self.keep(
+            [destination for destination in found if source.line_of(destination.start) - first not in math]
+        )
+        literal = {
+            line - first
+            for extent in inlines.verbatim
+            for line in range(source.line_of(extent["start"]), source.line_of(extent["end"] - 1))
+        }
+        columns = [source.position(offset)[1] for offset in starts]
+        line_below = b"".join(source.lines[below : below + 1]).decode()
+        self.wrapped += wrapping.wrapped(
+            wrapping.Paragraph(lines, first, columns, literal, opens_quote, line_below)
+        )
+
+    def heading(self, level: int, start: int, end: int) -> None:
+        source, inlines = self.source, self.read_inlines(next(self.events))
+        first, below = source.line_of(start), source.line_after(end)
+        if below == first + 1:
+            found = _HASHED_TITLE.fullmatch(self.data, start, source.starts[below] - 1)
+            assert found
+            start, end = found.span(1) if found[1] else (found.end(), found.end())
+            title = source.slice(start, end)
+        else:
+            end = source.starts[below - 2] + len(source.lines[below - 2].rstrip(b" \t"))
+            lines = source.without_margins(start, end, self.quotes).decode().split("\n")
+            title = "\n".join(line.lstrip(" \t") for line in lines)
+        text, span = "".join(inlines.visible).rstrip("\t"), source.span(start, end)
+        self.headings.append((level, title, text, span, below, bool(self.open)))
+        self.keep(inlines.destinations)
+
+    def table(self, extent: Any) -> None:
+        if not _MAY_HOLD_LINKS.search(self.data, extent["start"], extent["end"]):
+            self.skip("Table", extent)
+            return
+        for event, cell in self.events:
+            if event == {"End": "Table"}:
+                return
+            if event == {"Start": "TableCell"}:
+                if _MAY_HOLD_LINKS.search(self.data, cell["start"], cell["end"]):
+                    self.keep(self.read_inlines(next(self.events)).destinations)
+                else:
+                    self.skip("TableCell", cell)
+
+    def read_definitions(self) -> Iterator[int]:
+        """Yields the line of each that stands in no container."""
+        tops = [extent["start"] for extent in self.top_blocks]
+        gap_start = 0
+        for start, end in [*self.leaves, (len(self.data), 0)]:
+            for offset, destination in definitions.between(self.data, gap_start, start):
+                self.keep([destination])
+                above = bisect_right(tops, offset)
+                if not above or offset >= self.top_blocks[above - 1]["end"] or not self.is_indented(offset):
+                    yield self.source.line_of(offset)
+            gap_start = end
+
+    def is_indented(self, offset: int) -> bool:
+        """A list's range may run on over the definitions that follow it."""
+        return offset > self.source.starts[self.source.line_of(offset)] + 1
+
+    def outside_site_regions(self) -> tuple[Wrapped, ...]:
+        lines, reached = set[int](), 0
+        for start, end in sorted(site_syntax.regions(self.source.text)):
+            lines.update(range(max(start, reached), end))
+            reached = max(reached, end)
+        return tuple(run for run in self.wrapped if run.span.line not in lines)

@@ -2,11 +2,91 @@
 
 import re
 import unicodedata
-from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import pyromark
+from pyromark import Options
+
+from agent_notes.markdown import site_syntax
+from agent_notes.markdown.facts import Wrapped
+from agent_notes.markdown.text import Edit, Span
 
 _ALERT = re.compile(r"\s*\[![A-Za-z]+\][+-]?(?:\s|$)")
 _BR_TAG = re.compile(r"<br\s*/?>\s*$", re.IGNORECASE)
+
+
+class Paragraph(NamedTuple):
+    """One of more than one line."""
+
+    lines: list[str]
+    """Each from where its text starts."""
+    line: int
+    columns: list[int]
+    literal: set[int]
+    """The lines whose ends fall inside code or HTML."""
+    opens_quote: bool
+    line_below: str
+
+    def visible(self, number: int) -> Span:
+        """One line without the blanks at its ends."""
+        column = self.columns[number]
+        return Span.on(self.line + number, column, column + len(self.lines[number].rstrip(" \t")))
+
+
+def wrapped(paragraph: Paragraph) -> Iterator[Wrapped]:
+    """Each wrapped run of prose in it."""
+    lines = paragraph.lines
+    if not site_syntax.is_prose(lines, opens_page=paragraph.line == 0 == paragraph.columns[0]):
+        return
+    runs = _soft_breaks(paragraph)
+    joins = {number: _join(paragraph, number) for breaks in runs.values() for number in breaks}
+    keeps_meaning = bool(runs) and _keeps_meaning(paragraph, joins)
+    for first, breaks in runs.items():
+        # A line that starts inside a code span or a tag may start with anything.
+        own = [n for n in range(first, breaks[-1] + 2) if n - 1 not in paragraph.literal]
+        texts, indents = [lines[n] for n in own], [paragraph.columns[n] for n in own]
+        joinable = keeps_meaning and (len(own) < 2 or site_syntax.is_plain(texts, indents))
+        yield Wrapped(paragraph.visible(first), tuple(joins[number] for number in breaks), joinable)
+
+
+def _soft_breaks(paragraph: Paragraph) -> dict[int, list[int]]:
+    """By the first line of each run, its lines that end softly."""
+    lines = paragraph.lines
+    directives = (n for n, line in enumerate(lines) if site_syntax.is_directive(line))
+    apart = math_lines(lines).union(n for n in directives if n - 1 not in paragraph.literal)
+    if paragraph.opens_quote and _ALERT.match(lines[0]):
+        apart.add(0)
+    runs: dict[int, list[int]] = {}
+    first = 0
+    for number, line in enumerate(lines[:-1]):
+        if number in apart or number + 1 in apart:
+            first = number + 1
+        elif number in paragraph.literal or not _ends_hard(line):
+            runs.setdefault(first, []).append(number)
+    return runs
+
+
+def _join(paragraph: Paragraph, number: int) -> Edit:
+    upper, lower = paragraph.visible(number), paragraph.visible(number + 1)
+    left, right = paragraph.lines[number : number + 2]
+    if number in paragraph.literal:
+        # Blanks at the end of the line are part of the code, and the break itself reads as a space.
+        return Edit(Span(upper.line, upper.column + len(left), *lower.start), " ")
+    return Edit(Span(*upper.end, *lower.start), glue(left.rstrip(" \t"), right))
+
+
+def _keeps_meaning(paragraph: Paragraph, joins: Mapping[int, Edit]) -> bool:
+    """Two harmless lines can join into a link, a rule, a list item, a table's header or a definition."""
+    before = after = ""
+    for number, (line, column) in enumerate(zip(paragraph.lines, paragraph.columns, strict=True)):
+        indent = " " * (column - paragraph.columns[0])
+        before += f"{indent}{line}\n"
+        after += "" if number - 1 in joins else indent
+        after += line.rstrip(" \t") + joins[number].text if number in joins else f"{line}\n"
+    pages = (text + paragraph.line_below.lstrip(" \t>") for text in (before, after))
+    old, new = ("".join(pyromark.html(page, options=Options.ENABLE_TABLES).split()) for page in pages)
+    return old == new
 
 
 def math_lines(lines: Sequence[str]) -> set[int]:
@@ -17,30 +97,6 @@ def math_lines(lines: Sequence[str]) -> set[int]:
             found.add(number)
             inside ^= line.count("$$") % 2 == 1
     return found
-
-
-def soft_breaks(
-    lines: Sequence[str], verbatim: Sequence[tuple[int, int]], *, quoted: bool
-) -> list[tuple[int, list[tuple[int, bool]]]]:
-    """Each wrapped run of prose: its first line, and the lines that end softly.
-
-    A flag with each such line says whether the break falls inside code or HTML.
-    """
-    apart = math_lines(lines) | {n for n, line in enumerate(lines) if line.lstrip().startswith(":::")}
-    if quoted and _ALERT.match(lines[0]):
-        apart.add(0)
-    runs: dict[int, list[tuple[int, bool]]] = {}
-    first, offset = 0, -1
-    for number, line in enumerate(lines[:-1]):
-        offset += len(line) + 1
-        if number in apart or number + 1 in apart:
-            first = number + 1
-            continue
-        before = bisect_right(verbatim, offset, key=lambda extent: extent[0])
-        literal = before > 0 and offset < verbatim[before - 1][1]
-        if literal or not _ends_hard(line):
-            runs.setdefault(first, []).append((number, literal))
-    return list(runs.items())
 
 
 def _ends_hard(line: str) -> bool:

@@ -1,0 +1,72 @@
+"""The text under the parser, which counts in UTF-8 bytes where all else counts in lines and code points."""
+
+import re
+from bisect import bisect_right
+from functools import lru_cache
+from itertools import accumulate
+from typing import NamedTuple
+
+from agent_notes.markdown.facts import LinkKind
+from agent_notes.markdown.text import Span
+
+
+class Destination(NamedTuple):
+    """Where a link leads, by its offsets and with its escapes undone."""
+
+    kind: LinkKind
+    start: int
+    end: int
+    url: str
+    enclosed: bool
+
+
+class Source:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.data = text.encode()
+        self.lines = self.data.split(b"\n")
+        self.starts = [0, *accumulate([len(line) + 1 for line in self.lines])]
+        """The offset of each line, and of one past the last."""
+        self._last = (0, 0, 0)
+
+    def line_of(self, offset: int) -> int:
+        return bisect_right(self.starts, offset) - 1
+
+    def line_after(self, end: int) -> int:
+        """The line after a block that ends at `end`, which may be before or after its line ending."""
+        return bisect_right(self.starts, end - 1)
+
+    def slice(self, start: int, end: int) -> str:
+        return self.data[start:end].decode()
+
+    def position(self, offset: int) -> tuple[int, int]:
+        line = bisect_right(self.starts, offset) - 1
+        # Counting on from the last answer keeps a line with thousands of links linear.
+        known_line, start, column = self._last
+        if known_line != line or start > offset:
+            start, column = self.starts[line], 0
+        column += len(self.data[start:offset].decode())
+        self._last = (line, offset, column)
+        return line, column
+
+    def span(self, start: int, end: int) -> Span:
+        return Span(*self.position(start), *self.position(end))
+
+    def content_start(self, line: int, quotes: int) -> int:
+        """Where the text begins on a line that continues a block inside so many quotes."""
+        found = _margin(quotes).match(self.data, self.starts[line])
+        assert found
+        return found.end()
+
+    def without_margins(self, start: int, end: int, quotes: int) -> bytes:
+        """Part of a block, with spaces in the place of the `>` that quote its later lines."""
+        first, *others = self.data[start:end].split(b"\n")
+        margin = _margin(quotes)
+        return b"\n".join(
+            [first, *(margin.sub(lambda found: b" " * len(found[0]), line, 1) for line in others)]
+        )
+
+
+@lru_cache
+def _margin(quotes: int) -> re.Pattern[bytes]:
+    return re.compile(rb"[ \t]*+(?:>[ \t]*+){0,%d}" % quotes)
