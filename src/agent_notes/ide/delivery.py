@@ -67,13 +67,14 @@ def digest(data: bytes) -> str:
     return hashlib.sha256(text.decode(data).encode()).hexdigest()
 
 
-def remarks(change: Change) -> list[str]:
-    """The advice, and the first few places to review."""
+def remarks(change: Change, *, in_full: bool = False) -> list[str]:
+    """The advice, and the places to review: all, or as many as fit in a message."""
     review = [
         printable(f"{finding.path}:{finding.span.line + 1}: {finding.message}")
         for finding in sorted(change.review, key=order)
         if not is_local(change)
     ]
-    rest = len(review) - _MOST_TO_REVIEW
+    shown = review if in_full else review[:_MOST_TO_REVIEW]
+    rest = len(review) - len(shown)
     more = [f"And {count(rest, 'more place')} to review."] if rest > 0 else []
-    return [*change.advice, *review[:_MOST_TO_REVIEW], *more]
+    return [*change.advice, *shown, *more]

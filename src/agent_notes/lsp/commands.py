@@ -114,7 +114,13 @@ async def _through_editor(ls: NotesServer, uri: str, plan: Callable[[Target], Ch
         written = edits.finish(at.project)
     moved = next((file.new_path for file in change.files if file.old_path == at.path), None) or at.path
     edited = [path for path in delivery.to_save(change) if path not in written]
-    return _result(at.project, [change.title, *delivery.remarks(change)], moved, edited, written)
+    return _result(
+        at.project,
+        [change.title, *delivery.remarks(change, in_full=ls.client.guards_edits)],
+        moved,
+        edited,
+        written,
+    )
 
 
 def _written(ls: NotesServer, project: ServedProject, done: agent_notes.Outcome, subject: str) -> Result:

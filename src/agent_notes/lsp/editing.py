@@ -81,7 +81,8 @@ def _code_action(
         is_preferred=True if finding and finding.fix and finding.fix.is_safe else None,
     )
     # An editor applies an action's own edit unguarded, and may save it unasked. But only that works on save.
-    is_edit = command.command == "an.apply" and (not client.guards_edits or action.kind is ActionKind.FIX_ALL)
+    is_for_save = action.kind is ActionKind.FIX_ALL and client.resolves_edits
+    is_edit = command.command == "an.apply" and (not client.guards_edits or is_for_save)
     is_fix = action.kind is ActionKind.FIX_ALL or bool(finding and finding.fix and finding.fix.title == title)
     if is_edit and client.resolves_edits:
         result.data = data  # Only here: Neovim resolves whatever has data, whatever it said it supports.

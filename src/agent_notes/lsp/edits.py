@@ -27,8 +27,8 @@ async def with_unsaved(server: NotesServer, project: ServedProject, path: str = 
     buffers = {}
     if server.client.guards_edits:
         for buffer in await server.protocol.send_request_async("an/unsavedBuffers", {}) or ():
-            if (found := server.find(buffer.uri)) and found[0] is project:
-                buffers[found[1]] = buffer.text
+            if (found := server.find(buffer["uri"])) and found[0] is project:
+                buffers[found[1]] = buffer["text"]
     project.refresh()
     return project.session.with_unsaved(project.session.seen_from(path), buffers)
 
@@ -97,7 +97,8 @@ def _steps(
         if edits := _text_edits(file, project.encoding):
             steps.append(types.TextDocumentEdit(text_document=document, edits=edits))
     folders = {paths.parent(new) for _, new in moves if not snapshot.exists(paths.parent(new))}
-    for folder in sorted(folders) if {"create", "delete"} <= client.file_operations else ():
+    needs_folders = not client.guards_edits and {"create", "delete"} <= client.file_operations
+    for folder in sorted(folders) if needs_folders else ():
         # Helix makes no folder for a rename, but does for a new file.
         placeholder = project.uri(f"{folder}/.an-placeholder")
         steps += [types.CreateFile(uri=placeholder), types.DeleteFile(uri=placeholder)]
