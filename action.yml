@@ -3,8 +3,8 @@ description: Check a repository's Agent Notes with `an verify`, and annotate the
 
 inputs:
   base:
-    description: The commit that seals are compared with. By default, the one that the pull request or push builds on.
-    default: ${{ github.event.pull_request.base.sha || github.event.before }}
+    description: The commit that seals are compared with. If empty, the one that the change builds on.
+    default: ""
   root:
     description: The project's root.
     default: .
@@ -30,11 +30,13 @@ runs:
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
-        BASE: ${{ inputs.base }}
+        BASE: ${{ inputs.base || github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
+        BEFORE: ${{ github.event.before }}
+        REF: ${{ github.ref }}
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
         ROOT: ${{ inputs.root }}
         SELECT: ${{ inputs.select }}
       run: |
-        if [ "$(git rev-parse --is-shallow-repository)" = true ]; then git fetch --quiet --no-tags --unshallow; fi
+        cd -- "${ROOT:-.}" # The repository itself may be checked out below the workspace.
         source "$GITHUB_ACTION_PATH/templates/ci/base.sh"
-        PYTHONPATH="$RUNNER_TEMP/agent-notes" "$PYTHON" -P -m agent_notes verify --format github --base "$BASE" --root "$ROOT" --select "$SELECT"
+        PYTHONPATH="$RUNNER_TEMP/agent-notes" "$PYTHON" -P -m agent_notes verify --format github --base "$BASE" --root . --select "$SELECT"

@@ -1,14 +1,16 @@
-name: agent-notes
+name: @name
 
 on:
   pull_request:
+  merge_group:
   push:
+  workflow_dispatch:
 
 permissions:
   contents: read
 
 jobs:
-  agent-notes:
+  @name:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
@@ -24,8 +26,10 @@ jobs:
           python -m pip install "${AN_SOURCE:?Set the repository variable AN_SOURCE to git+ and the URL of Agent Notes}"
       - name: Verify the notes
         env:
-          BASE: ${{ github.event.pull_request.base.sha || github.event.before }}
+          BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
+          BEFORE: ${{ github.event.before }}
+          REF: ${{ github.ref }}
           DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
         run: |
           @base
-          an verify --format github --base "$BASE"
+          an verify @root --format github --base "$BASE"

@@ -1,6 +1,11 @@
-agent-notes:
+@name:
   stage: @stage
   needs: []
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    @once
+    - if: $CI_COMMIT_BRANCH
+    - if: $CI_COMMIT_TAG
   image: python:3.12
   inherit:
     default: [tags]
@@ -11,11 +16,13 @@ agent-notes:
     - |
       python -m pip install "${AN_SOURCE:?Set the CI/CD variable AN_SOURCE to git+ and the URL of Agent Notes}"
     - |
-      BASE="${CI_MERGE_REQUEST_DIFF_BASE_SHA:-$CI_COMMIT_BEFORE_SHA}"
+      BASE="${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-${CI_MERGE_REQUEST_DIFF_BASE_SHA:-}}"
+      BEFORE="${CI_COMMIT_BEFORE_SHA:-}"
+      REF="refs/heads/${CI_COMMIT_BRANCH:-}"
       DEFAULT_BRANCH="$CI_DEFAULT_BRANCH"
       @base
-      an verify --base "$BASE" || true
-      an verify --format gitlab --base "$BASE" > gl-code-quality-report.json
+      an verify @root --base "$BASE" || true
+      an verify @root --format gitlab --base "$BASE" > gl-code-quality-report.json
   artifacts:
     when: always
     reports:

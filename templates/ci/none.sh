@@ -1,4 +1,5 @@
-# Run this in a full clone. Set BASE to the commit or branch that the change builds on.
+# Set BASE to the commit or branch that the change builds on. Without it, that is the default branch.
 @source
 python -m pip install "${AN_SOURCE:?Set AN_SOURCE to git+ and the URL of Agent Notes}"
-an verify --base "${BASE:-HEAD}"
+@base
+an verify @root --base "$BASE"

@@ -1,0 +1,235 @@
+"""The commit that each job compares seals with, for each event."""
+
+import json
+import os
+
+import pytest
+
+import agent_notes
+from drivers import ci
+from drivers.ci import ZEROS, Event
+from drivers.notes import ARCHIVED, IMPLEMENTED, MANIFEST, decision
+from drivers.project import Project
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="runs bash")
+each_job = pytest.mark.parametrize("job", [ci.workflow, ci.gitlab, ci.action])
+TOPIC = "refs/heads/topic"
+
+
+@pytest.fixture
+def origin(project):
+    """The last commit of `main` seals a note."""
+    for service in ("github", "gitlab"):
+        agent_notes.ci_setup(project.root, ci=service)
+    project.write(IMPLEMENTED, decision()).commit()
+    agent_notes.archive(project.root, ["cache"])
+    project.commit()
+    project.git("config", "uploadpack.allowAnySHA1InWant", "true")
+    return project
+
+
+def forge(project):
+    (project / MANIFEST).unlink()
+    agent_notes.seal(project.write(ARCHIVED, decision("Rewritten")).root)
+
+
+def seal_another(project):
+    project.write(IMPLEMENTED.replace("cache", "queue"), decision("Queue"))
+    agent_notes.archive(project.root, ["queue"])
+
+
+def head(origin):
+    return origin.git("rev-parse", "HEAD")
+
+
+def on_a_branch(origin, change):
+    """The change is not the branch's last commit, and `main` has gone on to seal a note of its own."""
+    origin.git("checkout", "-qb", "topic")
+    change(origin)
+    changed = origin.commit()
+    origin.commit()
+    origin.git("checkout", "-q", "main")
+    origin.write(IMPLEMENTED.replace("cache", "index"), decision("Index"))
+    agent_notes.archive(origin.root, ["index"])
+    origin.commit()
+    return changed
+
+
+def merged_at(ref, origin, change):
+    base = head(origin)
+    origin.git("checkout", "-q", "--detach")
+    change(origin)
+    origin.commit()
+    origin.git("update-ref", ref, origin.commit())
+    origin.git("checkout", "-q", "main")
+    return base
+
+
+def push(origin, change):
+    before = head(origin)
+    change(origin)
+    origin.commit()
+    origin.commit()
+    return Event("push", before=before)
+
+
+def forced_push(origin, change):
+    before = head(origin)
+    change(origin)
+    origin.git("add", "-A")
+    origin.git("commit", "-q", "--amend", "--no-edit")
+    origin.commit()
+    return Event("push", before=before)
+
+
+def new_branch(origin, change):
+    on_a_branch(origin, change)
+    return Event("push", TOPIC, ZEROS)
+
+
+def second_push(origin, change):
+    return Event("push", TOPIC, on_a_branch(origin, change))
+
+
+def forced_push_to_a_branch(origin, change):
+    on_a_branch(origin, change)
+    return Event("push", TOPIC, "1" * 40)
+
+
+def manual_run_on_a_branch(origin, change):
+    on_a_branch(origin, change)
+    return Event("workflow_dispatch", TOPIC)
+
+
+def tag_on_a_branch(origin, change):
+    on_a_branch(origin, change)
+    origin.git("tag", "-am", "Release", "v1", "topic")
+    return Event("push", "refs/tags/v1", ZEROS)
+
+
+def pull_request(origin, change):
+    return Event("pull_request", "refs/pull/1/merge", base=merged_at("refs/pull/1/merge", origin, change))
+
+
+def merge_queue(origin, change):
+    """Into a branch that is not the default one, and that alone has the seal."""
+    ref = "refs/heads/gh-readonly-queue/release/pr-1"
+    base = merged_at(ref, origin, change)
+    origin.git("branch", "release")
+    origin.git("reset", "-q", "--hard", "HEAD~1")
+    return Event("merge_group", ref, base=base)
+
+
+def scheduled_run(origin, change):
+    change(origin)
+    origin.commit()
+    return Event("schedule")
+
+
+def manual_run(origin, change):
+    scheduled_run(origin, change)
+    return Event("workflow_dispatch")
+
+
+def tag(origin, change):
+    scheduled_run(origin, change)
+    origin.git("tag", "v1")
+    return Event("push", "refs/tags/v1", ZEROS)
+
+
+@pytest.mark.parametrize("change", [forge, seal_another])
+@pytest.mark.parametrize(
+    "happen",
+    [
+        push,
+        forced_push,
+        new_branch,
+        second_push,
+        forced_push_to_a_branch,
+        manual_run_on_a_branch,
+        tag_on_a_branch,
+        pull_request,
+        merge_queue,
+        scheduled_run,
+        manual_run,
+        tag,
+    ],
+)
+def test_a_forged_seal_fails_and_a_new_one_passes(origin, happen, change):
+    event = happen(origin, change)
+    for job in (ci.workflow, ci.gitlab, ci.action):
+        # The action follows a checkout with default settings.
+        done = job(ci.checkout(origin, event.ref, shallow=job is ci.action), event)
+        verdict = done.returncode, "archive/append-only" in done.stdout
+        assert verdict == ((1, True) if change is forge else (0, False)), (job, done.stdout, done.stderr)
+
+
+@each_job
+def test_a_full_clone_needs_no_remote(origin, job):
+    event = second_push(origin, forge)
+    clone = ci.checkout(origin, event.ref)
+    clone.git("remote", "set-url", "origin", clone / "gone")
+    done = job(clone, event)
+    assert (done.returncode, "the merge base with the default branch" in done.stdout) == (1, True)
+
+
+@each_job
+def test_a_shallow_clone_that_cannot_reach_the_remote_is_checked_and_told_the_cost(origin, job):
+    event = push(origin, forge)
+    clone = ci.checkout(origin, event.ref, shallow=True)
+    clone.git("remote", "set-url", "origin", clone / "gone")
+    done = job(clone, event)
+    label = "" if job is ci.gitlab else "::warning::"
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.startswith(f"{label}The history cannot be fetched")
+    assert f"\n{label}The base can only be HEAD itself" in done.stdout
+    assert job(clone.write("README.md", "[a](gone.md)\n"), event).returncode == 1
+
+
+def test_a_forced_push_whose_old_tip_is_gone_says_how_little_is_checked(origin):
+    scheduled_run(origin, forge)
+    done = ci.workflow(ci.checkout(origin, "main"), Event("push", before="1" * 40))
+    assert (done.returncode, "only the last commit" in done.stdout) == (1, True)
+    assert f"::warning::{'1' * 40} cannot be fetched" in done.stderr
+
+
+@pytest.mark.parametrize("base", ["release", "origin/release", "v1"])
+def test_the_action_fetches_a_base_that_is_given_by_name(origin, base):
+    origin.git("branch", "release")
+    origin.git("tag", "-am", "Release", "v1")
+    push(origin, forge)
+    done = ci.action(ci.checkout(origin, "main", shallow=True), Event("schedule"), base=base)
+    assert (done.returncode, "archive/append-only" in done.stdout) == (1, True)
+
+
+def test_the_action_finds_a_repository_below_the_workspace(origin):
+    event = push(origin, forge)
+    clone = ci.checkout(origin, event.ref, shallow=True)
+    done = ci.action(Project(clone.root.parent), event, root=clone.root.name, select="archive")
+    assert (done.returncode, f"::error file={ARCHIVED}," in done.stdout) == (1, True)
+
+
+def test_the_commands_to_paste_find_a_base_in_any_posix_shell(origin):
+    snippet = agent_notes.ci_setup(origin.root, ci="none").snippet
+    script = "".join(it for it in snippet.splitlines(keepends=True) if "pip install" not in it)
+    clone = ci.checkout(origin, new_branch(origin, forge).ref, shallow=True)
+    done = ci.shell(clone, script, {}, ("sh", "-eu"))
+    assert (done.returncode, "archive/append-only" in done.stdout) == (1, True), done.stderr
+
+
+def test_a_project_below_the_top_is_reported_from_the_top(empty):
+    folder = "it's a/$pkg"
+    package = Project(empty / folder).write(IMPLEMENTED, decision())
+    empty.commit()
+    agent_notes.archive(package.root, ["cache"])
+    for service in ("github", "gitlab"):
+        [created] = agent_notes.ci_setup(package.root, ci=service).created
+    name = created.removeprefix(".gitlab/").removesuffix(".yml")
+    empty.commit()
+    event = push(empty, lambda _: forge(package))
+    clone = ci.checkout(empty, event.ref)
+    for done in ci.workflow(clone, event, name), ci.action(clone, event, root=folder):
+        assert (done.returncode, f"::error file={folder}/{ARCHIVED}," in done.stdout) == (1, True)
+    assert ci.gitlab(clone, event, name).returncode == 1
+    [found] = json.loads(clone.read("gl-code-quality-report.json"))
+    assert found["location"]["path"] == f"{folder}/{ARCHIVED}"
