@@ -48,7 +48,7 @@ def test_github_annotations_escape_the_users_text(faulty):
     warning, error = faulty.an("verify", "--format", "github", status=1).stdout.splitlines()
     assert warning.startswith("::warning file=README.md,line=1,")
     assert error.startswith("::error file=docs/a%2C b.md,line=1,endLine=1,col=7,endColumn=16,")
-    assert "::`100%2525.md`" in error
+    assert " `100%2525.md`" in error
 
 
 def test_gitlab_fingerprints_differ_and_outlive_a_line_shift(faulty):

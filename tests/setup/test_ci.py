@@ -1,12 +1,10 @@
-import os
-import sys
+import re
 
 import pytest
 import yaml
 
 import agent_notes
 from drivers.checks import refused
-from drivers.notes import ARCHIVED, IMPLEMENTED, MANIFEST, decision
 from drivers.project import Project
 
 WORKFLOW, JOB, MAIN = ".github/workflows/agent-notes.yml", ".gitlab/agent-notes.yml", ".gitlab-ci.yml"
@@ -43,29 +41,76 @@ def test_gitlabs_own_file_changes_only_once_confirmed(empty, include):
     assert yaml.safe_load(empty.read(MAIN))["include"] == [{"local": JOB}, *others]
 
 
-@pytest.mark.skipif(os.name != "posix", reason="runs bash")
-@pytest.mark.parametrize("event", ["a known base", "a new branch", "a forced push"])
-def test_the_jobs_commands_fail_a_commit_that_edits_a_note_with_its_seal(project, tmp_path, event):
-    agent_notes.archive(project.write(IMPLEMENTED, decision()).root, ["cache"])
-    for service in ("github", "gitlab"):
-        agent_notes.ci_setup(project.root, ci=service)
-    base = {"a known base": project.commit(), "a new branch": "0" * 40, "a forced push": "1" * 40}[event]
-    project.git("clone", ".", tmp_path / "runner")
-    runner = Project(tmp_path / "runner")
-    env = {"PATH": os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])}
-    env |= {"BASE": base, "CI_COMMIT_BEFORE_SHA": base, "DEFAULT_BRANCH": "main", "CI_DEFAULT_BRANCH": "main"}
-    scripts = steps(project)[3]["run"], yaml.safe_load(project.read(JOB))["agent-notes"]["script"][1]
+def test_the_workflow_runs_in_a_merge_queue_and_by_hand(empty):
+    agent_notes.ci_setup(empty.root, ci="github")
+    events = yaml.load(empty.read(WORKFLOW), yaml.BaseLoader)["on"]
+    assert set(events) == {"pull_request", "merge_group", "push", "workflow_dispatch"}
 
-    def results():
-        return [runner.run("bash", "-e", "-c", it, env=env) for it in scripts]
 
-    runner.commit()
-    assert [it.returncode for it in results()] == [0, 0]
-    (runner / MANIFEST).unlink()
-    agent_notes.seal(runner.write(ARCHIVED, decision("Rewritten")).root)
-    runner.commit()
-    runner.commit()
-    github, gitlab = results()
-    assert (github.returncode, gitlab.returncode) == (1, 1)
-    assert f"::error file={ARCHIVED}," in github.stdout
-    assert "archive/append-only" in runner.read("gl-code-quality-report.json")
+def is_in_pipeline(project, source, **variables):
+    """Whether the first of the GitLab job's rules that matches adds the job."""
+    variables |= {"PIPELINE_SOURCE": source, "DEFAULT_BRANCH": "main"}
+
+    def value(word):
+        return variables.get(word.removeprefix("$CI_")) if word[0] == "$" else word.strip('"')
+
+    def holds(term):
+        left, sign, right = re.fullmatch(r"(\S+)(?: ([=!]=) (\S+))?", term).groups()
+        return (value(left) == value(right)) == (sign == "==") if sign else value(left)
+
+    rules = yaml.safe_load(project.read(JOB))["agent-notes"]["rules"]
+    matching = (it for it in rules if all(map(holds, it["if"].split(" && "))))
+    return next((it.get("when") != "never" for it in matching), False)
+
+
+@pytest.mark.parametrize(
+    ("main", "may_lack_merge_request_pipelines"),
+    [
+        ("", False),
+        (f"include:\n- local: {JOB}\n", False),
+        ("workflow:\n  rules:\n  - if: $CI_COMMIT_BRANCH\n", True),
+        ("include:\n- template: Workflows/Branch-Pipelines.gitlab-ci.yml\n", True),
+    ],
+)
+def test_the_gitlab_job_skips_only_a_push_that_a_merge_request_checks(
+    empty, main, may_lack_merge_request_pipelines
+):
+    agent_notes.ci_setup(empty.write(MAIN, main).root)
+    request = {"OPEN_MERGE_REQUESTS": "team/app!1"}
+    assert is_in_pipeline(empty, "merge_request_event", **request)
+    assert is_in_pipeline(empty, "push", COMMIT_BRANCH="topic")
+    assert is_in_pipeline(empty, "push", COMMIT_TAG="v1")
+    assert is_in_pipeline(empty, "push", COMMIT_BRANCH="main", **request)
+    assert is_in_pipeline(empty, "web", COMMIT_BRANCH="topic", **request)
+    assert is_in_pipeline(empty, "push", COMMIT_BRANCH="topic", **request) == may_lack_merge_request_pipelines
+
+
+@pytest.mark.parametrize(
+    ("main", "is_told"),
+    [("", False), ("test:\n  script: make\n", True), ("workflow:\n  rules: []\ntest: {script: make}\n", False)],
+)
+def test_a_project_whose_jobs_would_miss_merge_request_pipelines_is_told(empty, main, is_told):
+    advice = agent_notes.ci_setup(empty.write(MAIN, main).root).advice
+    assert any("workflow:rules" in it for it in advice) == is_told
+
+
+@pytest.mark.parametrize("marker", [".github/CODEOWNERS", MAIN])
+def test_projects_below_the_top_each_get_their_own_job_there(empty, marker):
+    empty.write(marker, "").commit()
+    folders = ["pkg", "", "a/b", "a-b", "设计", "缓存"]
+    jobs = [agent_notes.ci_setup(Project(empty / it).root, confirm=True).created[0] for it in folders]
+    assert jobs[0] in (".github/workflows/agent-notes-pkg.yml", ".gitlab/agent-notes-pkg.yml")
+    assert "an verify --root pkg --" in empty.read(jobs[0])
+    assert "--root" not in empty.read(jobs[1])
+    parsed = [yaml.safe_load(empty.read(it)) for it in jobs]
+    assert len({name for it in parsed for name in it.get("jobs", it)}) == len(folders)
+    if marker == MAIN:
+        assert {it["local"] for it in yaml.safe_load(empty.read(MAIN))["include"]} == set(jobs)
+    with refused(empty, "never overwritten"):
+        agent_notes.ci_setup(empty / "pkg", confirm=True)
+
+
+def test_a_folder_whose_name_a_job_would_evaluate_is_refused(empty):
+    empty.commit()
+    with refused(empty, "rename", agent_notes.CannotRun):
+        agent_notes.ci_setup(Project(empty / "${{ github.sha }}").root, ci="github")

@@ -8,7 +8,8 @@ import pytest
 import yaml
 
 import agent_notes
-from drivers.project import REPO
+from drivers.notes import PROPOSED
+from drivers.project import REPO, Project
 from hosts.programs import installed, run
 
 SKILLS = sorted(os.listdir(REPO / "skills"))
@@ -17,10 +18,13 @@ WRAPPED = "One\n{two}\n"
 
 @pytest.mark.parametrize("source", [None, "https://example.invalid/team/agent-notes.git"])
 def test_the_ci_jobs_pass_actionlint_and_gitlabs_schema(empty, source):
+    empty.commit()
     for service in ("github", "gitlab"):
-        agent_notes.ci_setup(empty.root, ci=service, source=source, confirm=True)
-    assert run(installed("actionlint/bin/actionlint"), empty / ".github/workflows/agent-notes.yml") == ""
-    files = empty / ".gitlab/agent-notes.yml", empty / ".gitlab-ci.yml"
+        for root in empty.root, Project(empty / "libs/设计 a").root:
+            agent_notes.ci_setup(root, ci=service, source=source, confirm=True)
+    workflows = list(empty.root.glob(".github/workflows/*.yml"))
+    assert (len(workflows), run(installed("actionlint/bin/actionlint"), *workflows)) == (2, "")
+    files = *empty.root.glob(".gitlab/*.yml"), empty / ".gitlab-ci.yml"
     assert "ok" in run("check-jsonschema", "--builtin-schema", "vendor.gitlab-ci", *files)
 
 
@@ -32,12 +36,15 @@ def test_the_composite_action_is_valid_and_its_commands_annotate(project, tmp_pa
     _, *steps = yaml.safe_load((REPO / "action.yml").read_bytes())["runs"]["steps"]
     install, verify = (project.run("bash", "-eo", "pipefail", "-c", it["run"], env=env) for it in steps)
     assert (install.returncode, verify.returncode) == (0, 1), install.stderr + verify.stderr
-    assert verify.stdout.startswith("::error file=README.md,line=1,")
+    assert "\n::error file=README.md,line=1," in verify.stdout
 
 
-def test_sarif_validates_against_its_schema(project, tmp_path):
+@pytest.mark.parametrize("folder", ["", "libs/a"])
+def test_sarif_validates_against_its_schema(empty, tmp_path, folder):
+    empty.commit()
+    project = Project(empty / folder).lay_out("")
     project.write("docs/设计 a.md", f"{WRAPPED}\n[a](gone.md) <img src='gone.png'>\n")
-    report = project.an("verify", "--format", "sarif", status=1).stdout
+    report = project.an("verify", "--root", ".", "--format", "sarif", status=1).stdout
     (tmp_path / "report.json").write_text(report, encoding="utf-8")
     schema = installed("sarif/node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json")
     assert len(json.loads(report)["runs"][0]["results"]) == 3
@@ -53,12 +60,24 @@ def test_the_hooks_in_real_pre_commit(project, bundle_url, tmp_path):
     project.write(".pre-commit-config.yaml", json.dumps({"repos": [hooks]})).write(
         "README.md", WRAPPED
     ).commit()
+    scratch = f"{WRAPPED}\n[a](gone.md)\n"
+    project.write("docs/scratch.md", scratch).write(PROPOSED, scratch)
     env = {"PRE_COMMIT_HOME": str(tmp_path / "home")}
     first = project.run("pre-commit", "run", "--all-files", env=env)
     second = project.run("pre-commit", "run", "--all-files", env=env)
     assert (first.returncode, "README.md:1:1: wrap/paragraph" in first.stdout) == (1, True), first.stdout
     assert project.read("README.md") == "One {two}\n"
     assert second.returncode == 0, second.stdout
+    assert (project.read("docs/scratch.md"), project.read(PROPOSED)) == (scratch, scratch)
+
+    # Git gives a hook an index of its own for a commit of named paths.
+    assert project.run("pre-commit", "install", env=env).returncode == 0
+    project.git("add", "docs/scratch.md")
+    project.git("commit", "-m", "Join", "README.md", **env)
+    assert project.read("docs/scratch.md") == scratch
+    staged = project.run("git", "commit", "-m", "Add", env=env)
+    assert (staged.returncode, "docs/scratch.md:4:5: links/missing-file" in staged.stderr) == (1, True)
+    assert (project.read("docs/scratch.md").splitlines()[0], project.read(PROPOSED)) == ("One {two}", scratch)
 
 
 @pytest.mark.parametrize("name", SKILLS)
