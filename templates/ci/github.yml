@@ -32,4 +32,4 @@ jobs:
           DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
         run: |
           @base
-          an verify @root --format github --base "$BASE"
+          @verify --format github --base "$BASE"

@@ -21,8 +21,8 @@
       REF="refs/heads/${CI_COMMIT_BRANCH:-}"
       DEFAULT_BRANCH="$CI_DEFAULT_BRANCH"
       @base
-      an verify @root --base "$BASE" || true
-      an verify @root --format gitlab --base "$BASE" > gl-code-quality-report.json
+      @verify --base "$BASE" || true
+      @verify --format gitlab --base "$BASE" > gl-code-quality-report.json
   artifacts:
     when: always
     reports:

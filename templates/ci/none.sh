@@ -2,4 +2,4 @@
 @source
 python -m pip install "${AN_SOURCE:?Set AN_SOURCE to git+ and the URL of Agent Notes}"
 @base
-an verify @root --base "$BASE"
+@verify --base "$BASE"

@@ -37,7 +37,9 @@ def checkout(origin, ref, *, shallow=False):
 def shell(clone, script, env, program=("bash", "-euo", "pipefail")):
     path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
     unset = dict.fromkeys(["GITHUB_ACTIONS", "BASE", "BEFORE", "REF", "DEFAULT_BRANCH"], "")
-    return clone.run(*program, "-c", script, env={"PATH": path} | unset | env)
+    done = clone.run(*program, "-c", script, env={"PATH": path} | unset | env)
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
 
 
 def workflow(clone, event, name="agent-notes"):

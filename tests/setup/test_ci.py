@@ -87,7 +87,11 @@ def test_the_gitlab_job_skips_only_a_push_that_a_merge_request_checks(
 
 @pytest.mark.parametrize(
     ("main", "is_told"),
-    [("", False), ("test:\n  script: make\n", True), ("workflow:\n  rules: []\ntest: {script: make}\n", False)],
+    [
+        ("", False),
+        ("test:\n  script: make\n", True),
+        ("workflow:\n  rules: []\ntest: {script: make}\n", False),
+    ],
 )
 def test_a_project_whose_jobs_would_miss_merge_request_pipelines_is_told(empty, main, is_told):
     advice = agent_notes.ci_setup(empty.write(MAIN, main).root).advice

@@ -5,9 +5,15 @@ from collections import Counter
 from collections.abc import Iterator
 from urllib.parse import quote
 
+from msgspec import structs
+
 import agent_notes
-from agent_notes import Report, Violation
+from agent_notes import Report, RuleDoc, Violation
+from agent_notes.base.wording import printable, shortened
 from agent_notes.cli import output
+
+_LONGEST_DESCRIPTION = 1024
+"""GitHub's limit for a rule in SARIF."""
 
 
 def write(report: Report, service: str) -> None:
@@ -21,9 +27,9 @@ def github(report: Report) -> Iterator[str]:
     """Workflow commands, which annotate the diff."""
 
     def data(text: str) -> str:
-        return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+        return printable(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
 
-    for it in report.violations:
+    for it in _from_the_top(report):
         fields = {"file": it.path, "line": it.line, "endLine": it.end_line}
         if it.line == it.end_line:  # GitHub takes columns only within one line.
             fields |= {"col": it.column, "endColumn": it.end_column}
@@ -31,7 +37,9 @@ def github(report: Report) -> Iterator[str]:
             f"{key}={data(str(value)).replace(':', '%3A').replace(',', '%2C')}"
             for key, value in fields.items()
         )
-        yield f"::{it.severity} {','.join(escaped)},title={it.rule}::{data(it.message)}"
+        # Only the first few become annotations, and the log shows the rest by their message alone.
+        message = f"{printable(it.path)}:{it.line}:{it.column}: {it.rule} {it.message}"
+        yield f"::{it.severity} {','.join(escaped)},title={it.rule}::{data(message)}"
 
 
 def gitlab(report: Report) -> list[object]:
@@ -42,7 +50,7 @@ def gitlab(report: Report) -> list[object]:
             "check_name": it.rule,
             "fingerprint": fingerprint,
             "severity": "major" if it.severity == "error" else "minor",
-            "location": {"path": it.path, "lines": {"begin": it.line, "end": it.end_line}},
+            "location": {"path": printable(it.path), "lines": {"begin": it.line, "end": it.end_line}},
         }
         for it, fingerprint in _fingerprinted(report)
     ]
@@ -56,6 +64,7 @@ def sarif(report: Report) -> object:
         {
             "id": rule.id,
             "shortDescription": {"text": rule.summary},
+            "fullDescription": {"text": _prose(rule)},
             "help": {"text": rule.text, "markdown": rule.text},
             "defaultConfiguration": {"level": rule.severity},
         }
@@ -68,16 +77,35 @@ def sarif(report: Report) -> object:
             "level": it.severity,
             "message": {"text": it.message.replace("{", "{{").replace("}", "}}")},
             "locations": [{"physicalLocation": _location(it)}],
-            "partialFingerprints": {"agentNotes/v1": fingerprint},
+            "partialFingerprints": {
+                "agentNotes/v1": fingerprint,
+                "primaryLocationLineHash": f"{fingerprint[:16]}:1",
+            },
         }
         for it, fingerprint in _fingerprinted(report)
     ]
     driver = {"name": "an", "version": agent_notes.__version__, "rules": described}
+    run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
+    if report.prefix:  # GitHub keeps one upload for each tool and category.
+        run["automationDetails"] = {"id": f"agent-notes/{quote(report.prefix)}"}
     return {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
-        "runs": [{"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}],
+        "runs": [run],
     }
+
+
+def _prose(rule: RuleDoc) -> str:
+    """The rule's text up to its first example, on one line."""
+    prose = " ".join(rule.text.partition("\n\n    ")[0].split())
+    if prose.endswith(":"):  # That sentence needs the example.
+        prose = f"{prose.rpartition('. ')[0]}."
+    return shortened(prose, _LONGEST_DESCRIPTION)
+
+
+def _from_the_top(report: Report) -> Iterator[Violation]:
+    """Services know only the repository, whichever of its folders is the project's root."""
+    return (structs.replace(it, path=report.prefix + it.path) for it in report.violations)
 
 
 def _location(it: Violation) -> object:
@@ -93,7 +121,7 @@ def _location(it: Violation) -> object:
 def _fingerprinted(report: Report) -> Iterator[tuple[Violation, str]]:
     """A fingerprint leaves out the line, so that a finding that only shifts is not shown as new."""
     seen: Counter[str] = Counter()
-    for it in report.violations:
+    for it in _from_the_top(report):
         identity = f"{it.path}\0{it.rule}\0{it.message}"
         seen[identity] += 1
         yield it, hashlib.sha256(f"{identity}\0{seen[identity]}".encode()).hexdigest()[:32]

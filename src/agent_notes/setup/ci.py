@@ -1,16 +1,19 @@
 """Writes the job that runs `an verify` in CI."""
 
+import hashlib
 import json
 import re
 import shlex
+from functools import partial
 from importlib import metadata
 from typing import Literal
 
 from msgspec import structs
 
-from agent_notes.base import resources
+from agent_notes.base import paths, resources
 from agent_notes.base.errors import CannotRun, Refused
 from agent_notes.base.paths import StrPath
+from agent_notes.base.wording import printable
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
 from agent_notes.files.snapshot import Snapshot
@@ -20,8 +23,6 @@ from agent_notes.operations.commit import Outcome, write
 
 Service = Literal["github", "gitlab", "none"]
 
-_WORKFLOW = ".github/workflows/agent-notes.yml"
-_GITLAB_JOB = ".gitlab/agent-notes.yml"
 _GITLAB_MAIN = ".gitlab-ci.yml"
 _WHERE_VARIABLES_ARE = {
     "github": "a repository variable (Settings, Secrets and variables, Actions, Variables)",
@@ -42,40 +43,61 @@ def ci_setup(
 
     `source` is where CI installs this package from. By default that is the git URL that it was
     installed from here, or else a CI variable. `confirm` allows adding an include to `.gitlab-ci.yml`.
+    The job is written at the top of the repository, and the outcome's paths start there.
     """
     requirement = _requirement(source) if source is not None else _installed_from()
+    top, folder = top_and_folder(root)
+    plan = partial(plan_job, folder=folder, ci=ci, requirement=requirement, confirm=confirm)
+    return write(top, ("ci-setup", ci, source, confirm, folder), plan, dry_run=dry_run)
 
-    def plan(snapshot: Snapshot) -> Change:
-        service = ci or _detected(snapshot)
-        draft = Draft(snapshot)
-        if not requirement:
-            where = _WHERE_VARIABLES_ARE[service]
-            draft.advice.append(
-                "CI needs to know where to install Agent Notes from, "
-                f"since it is not on PyPI. Set AN_SOURCE, {where}, "
-                "to `git+` and the URL of its repository. --from SOURCE writes it into the job instead."
-            )
-        elif re.match(r"(?:git\+)?file:|/", requirement):
-            draft.advice.append(
-                f"The job installs from {requirement}, which must be reachable where CI runs."
-            )
-        if service == "github":
-            _create(
-                draft,
-                _WORKFLOW,
-                _filled("github.yml", source=_yaml(requirement) if requirement else "${{ vars.AN_SOURCE }}"),
-            )
-            return draft.finish("Add the GitHub workflow")
-        if service == "gitlab":
-            return _gitlab(draft, requirement, confirm)
-        if ci is None:
-            draft.advice.append(
-                f"There is no .github folder or {_GITLAB_MAIN}. Paste this into your CI, or choose with --ci."
-            )
-        snippet = _filled("none.sh", source=requirement and f"AN_SOURCE={shlex.quote(requirement)}")
-        return structs.replace(draft.finish("Show the commands for CI"), snippet=snippet)
 
-    return write(root, ("ci-setup", ci, source, confirm), plan, dry_run=dry_run)
+def top_and_folder(root: StrPath | None) -> tuple[str, str]:
+    """The repository's top, where services look for jobs, and the project's path from there."""
+    project = paths.checked_root(root)
+    top = paths.find_root(project)
+    folder = paths.from_root(top, project)
+    if "${{" in folder or printable(folder) != folder:
+        raise CannotRun(f"a CI job cannot name the folder `{printable(folder)}` safely; rename it")
+    return top, folder
+
+
+def plan_job(
+    snapshot: Snapshot, *, folder: str, ci: Service | None, requirement: str | None, confirm: bool
+) -> Change:
+    """The job for the project in `folder`, where `snapshot` is of the repository's top."""
+    service = ci or _detected(snapshot)
+    draft = Draft(snapshot)
+    if folder:
+        draft.advice.append(f"The job runs at the repository's top, {snapshot.root}, and checks {folder}.")
+    if not requirement:
+        where = _WHERE_VARIABLES_ARE[service]
+        draft.advice.append(
+            "CI needs to know where to install Agent Notes from, "
+            f"since it is not on PyPI. Set AN_SOURCE, {where}, "
+            "to `git+` and the URL of its repository. --from SOURCE writes it into the job instead."
+        )
+    elif re.match(r"(?:git\+)?file:|/", requirement):
+        draft.advice.append(f"The job installs from {requirement}, which must be reachable where CI runs.")
+    if service == "github":
+        source = _yaml(requirement) if requirement else "${{ vars.AN_SOURCE }}"
+        _create(draft, f".github/workflows/{_name(folder)}.yml", _filled("github.yml", folder, source=source))
+        return draft.finish("Add the GitHub workflow")
+    if service == "gitlab":
+        return _gitlab(draft, folder, requirement, confirm)
+    if ci is None:
+        draft.advice.append(
+            f"There is no .github folder or {_GITLAB_MAIN}. Paste this into your CI, or choose with --ci."
+        )
+    snippet = _filled("none.sh", folder, source=requirement and f"AN_SOURCE={shlex.quote(requirement)}")
+    return structs.replace(draft.finish("Show the commands for CI"), snippet=snippet)
+
+
+def _name(folder: str) -> str:
+    """Of the job and its file. The hash parts folders that give the same words, such as `a/b` and `a-b`."""
+    words = re.findall(r"[a-z0-9_]+", folder.lower())[-4:]
+    if "-".join(words) != folder:
+        words.append(hashlib.sha256(folder.encode()).hexdigest()[:6])
+    return "-".join(["agent-notes", *words])
 
 
 def _detected(snapshot: Snapshot) -> Service:
@@ -112,17 +134,23 @@ def _yaml(value: str) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _filled(name: str, **values: str | None) -> str:
+def _filled(template: str, folder: str, **values: str | None) -> str:
     """Each `@key` takes its value at its own indent, and a line with nothing else goes if there is none."""
-    values["base"] = resources.template("ci/base.sh").rstrip("\n")
+    values["base"] = _part("base.sh")
+    values["name"] = _name(folder)
+    values["verify"] = f"an verify --root {shlex.quote(folder)}" if folder else "an verify"
 
     def fill(found: re.Match[str]) -> str:
-        value = values[found[3]]
-        return found[1] + found[2] + value.replace("\n", f"\n{found[1]}") + "\n" if value else ""
+        indent, before, key, after = found.groups()
+        value = values[key]
+        return indent + before + value.replace("\n", f"\n{indent}") + after if value else ""
 
-    return re.sub(
-        r"^( *)(|\w+: )@(source|base|stage)\n", fill, resources.template(f"ci/{name}"), flags=re.MULTILINE
-    )
+    placeholder = rf"^( *)(|\w+: )@({'|'.join(values)})\b(.*\n)"
+    return re.sub(placeholder, fill, resources.template(f"ci/{template}"), flags=re.MULTILINE)
+
+
+def _part(template: str) -> str:
+    return resources.template(f"ci/{template}").rstrip("\n")
 
 
 def _create(draft: Draft, path: str, content: str) -> None:
@@ -131,19 +159,30 @@ def _create(draft: Draft, path: str, content: str) -> None:
     draft.create(path, content)
 
 
-def _gitlab(draft: Draft, requirement: str | None, confirm: bool) -> Change:
+def _gitlab(draft: Draft, folder: str, requirement: str | None, confirm: bool) -> Change:
+    job = f".gitlab/{_name(folder)}.yml"
     old = draft.base.steering_file(_GITLAB_MAIN) or b""
     try:
         main = text.decode(old)
     except UnicodeDecodeError:
         raise Refused(f"{_GITLAB_MAIN} is not UTF-8; save it as UTF-8") from None
-    is_included = bool(re.search(rf"^[^#\n]*{re.escape(_GITLAB_JOB)}", main, re.MULTILINE))
-    if draft.base.exists(_GITLAB_JOB) and confirm and not is_included:
-        draft.kept.append(_GITLAB_JOB)
+    parsed = front_matter.load(main)
+    pipeline = parsed if isinstance(parsed, dict) else {}
+    is_included = bool(re.search(rf"^[^#\n]*{re.escape(job)}", main, re.MULTILINE))
+    if draft.base.exists(job) and confirm and not is_included:
+        draft.kept.append(job)
     else:
         source = requirement and f"AN_SOURCE: {_yaml(requirement.replace('$', '$$'))}"
-        _create(draft, _GITLAB_JOB, _filled("gitlab.yml", source=source, stage=_yaml(_stage(main))))
-    snippet = f"include:\n  - local: {_GITLAB_JOB}\n"
+        once = None if _may_set_workflow(pipeline) else _part("gitlab-once.yml")
+        stage = _yaml(_stage(pipeline))
+        _create(draft, job, _filled("gitlab.yml", folder, source=source, stage=stage, once=once))
+        if "workflow" not in pipeline and _has_branch_only_job(pipeline):
+            draft.advice.append(
+                "Jobs without `rules` do not run in merge request pipelines, so a merge request will get a "
+                "second pipeline without them, and may look green while they fail. "
+                f"Add `workflow:rules` to {_GITLAB_MAIN} to get one pipeline with every job."
+            )
+    snippet = f"include:\n  - local: {job}\n"
     include = re.search(r"^include:(?:[ \t]*(?:#.*)?\n(?:[ \t]*(?:#.*)?\n)*([ \t]*)- )?", main, re.MULTILINE)
     if is_included:
         snippet = ""
@@ -157,9 +196,7 @@ def _gitlab(draft: Draft, requirement: str | None, confirm: bool) -> Change:
         snippet = ""
     elif include[1] is not None:
         line = main.count("\n", 0, include.start()) + 1
-        draft.write(
-            _GITLAB_MAIN, text.apply(old, [Edit(Span.at(line), f"{include[1]}- local: {_GITLAB_JOB}\n")])
-        )
+        draft.write(_GITLAB_MAIN, text.apply(old, [Edit(Span.at(line), f"{include[1]}- local: {job}\n")]))
         snippet = ""
     else:
         draft.advice.append(
@@ -168,10 +205,21 @@ def _gitlab(draft: Draft, requirement: str | None, confirm: bool) -> Change:
     return structs.replace(draft.finish("Add the GitLab job"), snippet=snippet or None)
 
 
-def _stage(main: str) -> str:
+def _may_set_workflow(pipeline: dict[str, object]) -> bool:
+    """A `workflow` may allow only branch pipelines, and then the job must not leave a push to another."""
+    include = pipeline.get("include", [])
+    entries = include if isinstance(include, list) else [include]
+    return "workflow" in pipeline or any(".gitlab/agent-notes" not in str(it) for it in entries)
+
+
+def _has_branch_only_job(pipeline: dict[str, object]) -> bool:
+    jobs = (it for name, it in pipeline.items() if isinstance(it, dict) and not name.startswith("."))
+    return any(it.keys() & {"script", "extends", "trigger"} and "rules" not in it for it in jobs)
+
+
+def _stage(pipeline: dict[str, object]) -> str:
     """A job must name one of the pipeline's own stages. With no `needs`, any of them starts at once."""
-    parsed = front_matter.load(main)
-    stages = parsed.get("stages") if isinstance(parsed, dict) else None
+    stages = pipeline.get("stages")
     names = (
         [it for it in stages if isinstance(it, str) and not it.startswith(".")]
         if isinstance(stages, list)
