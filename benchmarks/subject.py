@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 import agent_notes
-from agent_notes.check.runner import checked_files, open_project
+from agent_notes.check.runner import open_project
+from agent_notes.formats.registry import checked_files
 
 _EDITED_BYTES = 40_000
 

@@ -8,35 +8,120 @@ from agent_notes.base.version import VERSION
 __version__ = VERSION
 
 if TYPE_CHECKING:
-    from agent_notes.api.adoption import adopt, list_baseline, prune_baseline
     from agent_notes.api.anchors import Anchors
-    from agent_notes.api.lanes import Conversation, LaneNote, Stale, lanes_folder
-    from agent_notes.api.notes import amend_seal, archive, delete, fix, move, new, pair, promote, reject, seal
-    from agent_notes.api.searches import Result, list_notes, recall, search, why
-    from agent_notes.api.setup import init, install_preset, migrate
+    from agent_notes.api.checks import verify
+    from agent_notes.api.lanes import Conversation, lanes_folder
+    from agent_notes.api.notes import (
+        amend_seal,
+        archive,
+        delete,
+        fix,
+        move,
+        new,
+        pair,
+        promote,
+        reclassify,
+        reject,
+        seal,
+    )
+    from agent_notes.api.searches import list_notes, recall, search, why
+    from agent_notes.api.setup import (
+        add_skills,
+        adopt,
+        ci_setup,
+        init,
+        install_preset,
+        list_baseline,
+        migrate,
+        prune_baseline,
+    )
     from agent_notes.api.work import Work
     from agent_notes.base.errors import CannotRun, Error, Refused
     from agent_notes.check.catalogue import RuleDoc, explain
-    from agent_notes.check.report import Report, Violation, verify
-    from agent_notes.operations.commit import Move, Outcome
-    from agent_notes.setup.ci import ci_setup
-    from agent_notes.setup.skills import add_skills
+    from agent_notes.check.report import Report
+    from agent_notes.edits.outcome import Move, Outcome
+    from agent_notes.formats.anchors.doctor import Observation, Patient
+    from agent_notes.formats.anchors.operations import Survey
+    from agent_notes.formats.lanes.carry import Fork, Offer
+    from agent_notes.formats.lanes.notes import LaneNote, Stale
+    from agent_notes.formats.lanes.operations import LaneOutcome
+    from agent_notes.formats.lanes.transcript import Said, Source
+    from agent_notes.formats.work.listing import Candidate, WorkItem, WorkList
+    from agent_notes.lint.violation import Violation
+    from agent_notes.retrieval.results import Result, Results
+
+# A module is loaded on first use of one of its names. To load them all would add 70 ms to each command.
+_HOMES = {
+    "api.anchors": ["Anchors"],
+    "api.checks": ["verify"],
+    "api.lanes": ["Conversation", "lanes_folder"],
+    "api.notes": [
+        "amend_seal",
+        "archive",
+        "delete",
+        "fix",
+        "move",
+        "new",
+        "pair",
+        "promote",
+        "reclassify",
+        "reject",
+        "seal",
+    ],
+    "api.searches": ["list_notes", "recall", "search", "why"],
+    "api.setup": [
+        "add_skills",
+        "adopt",
+        "ci_setup",
+        "init",
+        "install_preset",
+        "list_baseline",
+        "migrate",
+        "prune_baseline",
+    ],
+    "api.work": ["Work"],
+    "base.errors": ["CannotRun", "Error", "Refused"],
+    "check.catalogue": ["RuleDoc", "explain"],
+    "check.report": ["Report"],
+    "edits.outcome": ["Move", "Outcome"],
+    "formats.anchors.doctor": ["Observation", "Patient"],
+    "formats.anchors.operations": ["Survey"],
+    "formats.lanes.carry": ["Fork", "Offer"],
+    "formats.lanes.notes": ["LaneNote", "Stale"],
+    "formats.lanes.operations": ["LaneOutcome"],
+    "formats.lanes.transcript": ["Said", "Source"],
+    "formats.work.listing": ["Candidate", "WorkItem", "WorkList"],
+    "lint.violation": ["Violation"],
+    "retrieval.results": ["Result", "Results"],
+}
 
 __all__ = [
     "Anchors",
+    "Candidate",
     "CannotRun",
     "Conversation",
     "Error",
+    "Fork",
     "LaneNote",
+    "LaneOutcome",
     "Move",
+    "Observation",
+    "Offer",
     "Outcome",
+    "Patient",
     "Refused",
     "Report",
     "Result",
+    "Results",
     "RuleDoc",
+    "Said",
+    "Source",
     "Stale",
+    "Survey",
     "Violation",
     "Work",
+    "WorkItem",
+    "WorkList",
     "add_skills",
     "adopt",
     "amend_seal",
@@ -57,40 +142,13 @@ __all__ = [
     "promote",
     "prune_baseline",
     "recall",
+    "reclassify",
     "reject",
     "seal",
     "search",
     "verify",
     "why",
 ]
-
-# A module is loaded on first use of one of its names, so that a command loads only what it needs.
-_HOMES = {
-    "base.errors": ("CannotRun", "Error", "Refused"),
-    "check.report": ("Report", "Violation", "verify"),
-    "check.catalogue": ("RuleDoc", "explain"),
-    "api.adoption": ("adopt", "list_baseline", "prune_baseline"),
-    "setup.ci": ("ci_setup",),
-    "api.setup": ("init", "install_preset", "migrate"),
-    "setup.skills": ("add_skills",),
-    "api.lanes": ("Conversation", "LaneNote", "Stale", "lanes_folder"),
-    "api.anchors": ("Anchors",),
-    "api.work": ("Work",),
-    "operations.commit": ("Move", "Outcome"),
-    "api.searches": ("Result", "list_notes", "recall", "search", "why"),
-    "api.notes": (
-        "amend_seal",
-        "archive",
-        "delete",
-        "fix",
-        "move",
-        "new",
-        "pair",
-        "promote",
-        "reject",
-        "seal",
-    ),
-}
 
 
 def __getattr__(name: str) -> object:

@@ -10,7 +10,8 @@ import subprocess
 import pytest
 
 import agent_notes
-from agent_notes.operations import commit, plans
+from agent_notes.formats.notes.operations import Promote
+from agent_notes.operations import commit
 from drivers.notes import IMPLEMENTED, PROPOSED, chinese_proposal, decision, proposal, translation_of
 from drivers.project import AN, Project
 
@@ -103,14 +104,14 @@ def test_recovery_never_overwrites_a_later_edit(linked):
 
 
 def test_a_file_that_changes_meanwhile_stops_the_whole_change(linked):
-    def plan(snapshot):
-        change = plans.promote(snapshot, ["cache"])
-        linked.write("README.md", "Edited meanwhile.\n")
-        return change
+    class Overtaken(Promote):
+        def guarding(self, change):
+            linked.write("README.md", "Edited meanwhile.\n")
+            return super().guarding(change)
 
     before = linked.files()
     with pytest.raises(agent_notes.Refused, match="changed while"):
-        commit.write(linked.root, None, plan, dry_run=False)
+        commit.perform(linked.root, Overtaken("cache"))
     assert linked.files() == before | {"README.md": b"Edited meanwhile.\n"}
 
 

@@ -1,16 +1,31 @@
 """What an agent's host asks just before and just after the agent writes a file."""
 
-from agent_notes.agent.tools.base import bounded
+import os
+
+from agent_notes.agent.answers import bounded
 from agent_notes.base import paths
 from agent_notes.base.errors import BadFile
 from agent_notes.base.paths import StrPath
 from agent_notes.base.wording import count, printable
-from agent_notes.check.report import violations
-from agent_notes.check.runner import Checker, is_in_use, open_project, order
+from agent_notes.check.runner import Checker, in_order, open_project
+from agent_notes.config import settings
+from agent_notes.config.dialect import Dialect
 from agent_notes.documents import seals, targets
 from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats import registry
 from agent_notes.formats.notes import archive
-from agent_notes.operations import display
+from agent_notes.lint.violation import as_line, violations
+
+
+def root_of(file: str, working_folder: str) -> str:
+    """The file's own project, wherever the agent is: the nearest repository or folder with notes."""
+    folder = os.path.realpath(file)
+    while folder != (folder := os.path.dirname(folder)):
+        if any(
+            os.path.lexists(os.path.join(folder, sign)) for sign in (".git", settings.PATH, Dialect().folder)
+        ):
+            return folder
+    return paths.find_root(working_folder)
 
 
 def before_edit(root: StrPath | None, file: StrPath) -> str | None:
@@ -37,7 +52,7 @@ def after_edit(root: StrPath | None, file: StrPath) -> str | None:
     try:
         snapshot = open_project(root)
         path = _path(snapshot, file)
-        return _report(snapshot, path) if not paths.leaves_root(path) and is_in_use(snapshot) else None
+        return _report(snapshot, path) if not paths.leaves_root(path) and registry.in_use(snapshot) else None
     except BadFile as error:
         is_cause = paths.name(error.path) == paths.name(str(file).replace("\\", "/"))
         return str(error) if is_cause or paths.is_markdown(str(file)) else None
@@ -56,7 +71,7 @@ def _report(snapshot: Snapshot, path: str) -> str | None:
         inbound = {(it.path, link.span) for it, link in targets.links_to(snapshot, {path}) if link.fragment}
         others = {source for source, _ in inbound} - {path}
         found += (it for source in others for it in checker.file(source) if (it.path, it.span) in inbound)
-    lines = list(map(display.violation, violations(checker.unexcused(sorted(found, key=order)))))
+    lines = list(map(as_line, violations(checker.unexcused(in_order(found)))))
     earlier = [it for it in checker.hints(path) if it.related]
     snapshot.disk.cache.save()
     rejections = [

@@ -1,32 +1,19 @@
 """The public operations on project anchors."""
 
-import contextlib
 import datetime
-import os
-from collections.abc import Callable, Sequence
-from typing import Literal
-
-from msgspec import Struct
+from collections.abc import Sequence
+from typing import Literal, TypeVar
 
 from agent_notes.base import paths
-from agent_notes.base.errors import CannotRun
 from agent_notes.base.paths import StrPath
-from agent_notes.check.runner import open_project
-from agent_notes.edits.change import Change
-from agent_notes.edits.draft import Draft
-from agent_notes.files.snapshot import Snapshot
-from agent_notes.formats.anchors import changes, doctor, funnel, projects
+from agent_notes.edits.outcome import Outcome
+from agent_notes.formats.anchors import operations
 from agent_notes.formats.anchors.changes import Grade
-from agent_notes.formats.anchors.doctor import Observation, Patient
-from agent_notes.formats.anchors.projects import Anchor
-from agent_notes.operations.commit import Outcome, write
+from agent_notes.formats.anchors.operations import Survey
+from agent_notes.formats.operation import Writing
+from agent_notes.operations.commit import ask, perform
 
-
-class Survey(Struct, frozen=True):
-    projects: list[Patient]
-    observations: list[Observation]
-    outcome: Outcome
-    """The banners and the archiving. It has a diff if they were not carried out."""
+R = TypeVar("R")
 
 
 class Anchors:
@@ -41,14 +28,7 @@ class Anchors:
 
     def seed(self, name: str, goal: str, next_step: str, *, outputs: str = "TBD") -> Outcome:
         """Start a light project (T1): a seed card, and its line in the index."""
-
-        def plan(snapshot: Snapshot) -> Change:
-            draft = Draft(snapshot)
-            return draft.finish(
-                f"Seed {name}", changes.seed(draft, name, goal, next_step, outputs, self._now().date())
-            )
-
-        return write(self._root, ("seed", name), plan, dry_run=self._dry_run)
+        return self._perform(operations.Seed(name, goal, next_step, outputs))
 
     def touch(
         self,
@@ -60,21 +40,11 @@ class Anchors:
         status: Literal["active", "paused", "done"] | None = None,
     ) -> Outcome:
         """Overwrite where things stand. `outputs` is a card's; `state` and `status` are a full anchor's."""
-        if status not in (None, "active", "paused", "done"):
-            raise CannotRun(f"`{status}` is not a status; use `active`, `paused` or `done`")
-        values = {"Next": next_step, "Outputs": outputs, "One-line state": state}
-        return self._change(
-            "Touch",
-            name,
-            (values, status),
-            lambda draft, it: changes.touch(draft, it, values, status, self._now().date()),
-        )
+        return self._perform(operations.Touch(name, next_step, outputs, state, status))
 
     def promote(self, name: str) -> Outcome:
         """Turn a seed card into a full anchor (T2)."""
-        return self._change(
-            "Promote", name, (), lambda draft, it: changes.promote(draft, it, self._now().date())
-        )
+        return self._perform(operations.Promote(name))
 
     def task(
         self,
@@ -88,93 +58,30 @@ class Anchors:
         outputs: Sequence[str] = (),
     ) -> Outcome:
         """Start a task: `minimal` under half an hour, `standard` up to half a day, `detailed` beyond."""
-
-        def step(draft: Draft, anchor: Anchor) -> None:
-            changes.task(
-                draft,
-                anchor,
-                keyword,
-                grade,
-                title,
-                next_step,
-                paths.listed(inputs),
-                paths.listed(outputs),
-                self._now(),
-            )
-
-        return self._change("Start a task in", name, keyword, step)
+        read, written = tuple(paths.listed(inputs)), tuple(paths.listed(outputs))
+        return self._perform(operations.Task(name, keyword, grade, title, next_step, read, written))
 
     def done(self, name: str, keyword: str, *, why: str | None = None) -> Outcome:
         """Delete a finished task. Its key decisions, and `why`, first become one entry of `EVOLUTION.md`."""
-
-        def step(draft: Draft, anchor: Anchor) -> None:
-            if not changes.done(draft, anchor, keyword, why, self._now().date()):
-                draft.advice.append("The task recorded no decision, so nothing went into EVOLUTION.md.")
-
-        return self._change("Finish a task in", name, keyword, step)
+        return self._perform(operations.Done(name, keyword, why))
 
     def decide(
         self, name: str, title: str, why: str, *, what: str | None = None, impact: str | None = None
     ) -> Outcome:
         """Add an entry to `EVOLUTION.md`."""
-        return self._change(
-            "Record a decision in",
-            name,
-            (title, why),
-            lambda draft, it: changes.decide(draft, it, title, what, why, impact, self._now().date()),
-        )
+        return self._perform(operations.Decide(name, title, why, what, impact))
 
     def news(self, name: str, event: str) -> Outcome:
         """Add an item of news. The latest three are kept."""
-        return self._change(
-            "Add news to", name, event, lambda draft, it: changes.news(draft, it, event, self._now().date())
-        )
+        return self._perform(operations.News(name, event))
 
     def resume(self, name: str) -> str:
         """What to read to take the project up again, in the order to read it."""
-        snapshot = open_project(self._root)
-        return funnel.text(snapshot, projects.find(snapshot, name))
+        return ask(self._root, operations.Resume(name))
 
     def doctor(self, *, execute: bool = False) -> Survey:
         """Survey all projects. Only with `execute` are banners set or lifted, and stale projects archived."""
-        results: list[tuple[list[Patient], list[Observation]]] = []
-        times: dict[str, os.stat_result] = {}
+        return self._perform(operations.Doctor(execute))
 
-        def plan(snapshot: Snapshot) -> Change:
-            if not snapshot.is_folder(projects.root(snapshot)):
-                raise CannotRun(
-                    f"{snapshot.root} has no {projects.root(snapshot)} folder; "
-                    "`an anchor seed` starts a project"
-                )
-            draft = Draft(snapshot)
-            results.append(doctor.survey(draft, self._now().date()))
-            change = draft.finish("Care for the anchors")
-            for file in change.files:
-                if (
-                    file.old_path
-                    and file.new_path
-                    and file.after
-                    and paths.within(file.new_path, projects.root(snapshot))
-                ):
-                    times[snapshot.disk.full(file.new_path)] = os.stat(snapshot.disk.full(file.old_path))
-            return change
-
-        done = write(self._root, None, plan, dry_run=self._dry_run or not execute)
-        # Without git a file's time is its age, which the doctor's own edit must not reset.
-        for file, old in times.items() if done.diff is None else ():
-            with contextlib.suppress(OSError):
-                os.utime(file, ns=(old.st_atime_ns, old.st_mtime_ns))
-        return Survey(*results[0], done)
-
-    def _now(self) -> datetime.datetime:
-        return self._fixed_time or datetime.datetime.now()
-
-    def _change(
-        self, verb: str, name: str, details: object, step: Callable[[Draft, Anchor], object]
-    ) -> Outcome:
-        def plan(snapshot: Snapshot) -> Change:
-            draft, anchor = Draft(snapshot), projects.find(snapshot, name)
-            step(draft, anchor)
-            return draft.finish(f"{verb} {anchor.name}")
-
-        return write(self._root, (verb, name, details), plan, dry_run=self._dry_run)
+    def _perform(self, operation: Writing[R]) -> R:
+        return perform(self._root, operation, dry_run=self._dry_run, now=self._fixed_time)

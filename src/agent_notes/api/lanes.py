@@ -1,50 +1,36 @@
 """The public operations on one conversation's lanes."""
 
-import os
-import time
-from collections.abc import Callable, Collection, Iterable
-from typing import Literal
+from collections.abc import Collection, Iterable
+from typing import Literal, TypeVar, cast
 
 from msgspec import structs
 
 from agent_notes.base import paths
-from agent_notes.base.errors import CannotRun, Refused
+from agent_notes.base.errors import CannotRun
 from agent_notes.base.paths import StrPath
 from agent_notes.check.runner import open_project
-from agent_notes.edits.change import Change, FileChange
-from agent_notes.formats.lanes import blocks, carry, folder, notes, transcript
-from agent_notes.formats.lanes.carry import Conflict, Fork, History
-from agent_notes.formats.lanes.folder import LANES, Folder, Lane
-from agent_notes.formats.lanes.notes import LaneNote, Stale
+from agent_notes.edits.outcome import Outcome
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.lanes import carry, folder, operations, transcript
+from agent_notes.formats.lanes.carry import Conflict, Fork
+from agent_notes.formats.lanes.conversation import Chat, Lanes
+from agent_notes.formats.lanes.folder import LANES
+from agent_notes.formats.lanes.notes import LaneNote
+from agent_notes.formats.lanes.operations import LaneOutcome
 from agent_notes.formats.lanes.transcript import Event, Source
-from agent_notes.operations.commit import Outcome, outcome
+from agent_notes.formats.operation import Writing
+from agent_notes.operations import handover
+from agent_notes.operations.commit import perform
 
-__all__ = ["Conversation", "LaneNote", "LaneOutcome", "Stale", "lanes_folder"]
-
-
-class LaneOutcome(Outcome, frozen=True, kw_only=True):
-    """Paths are given from the lanes' folder."""
-
-    note: LaneNote | None = None
-    """The note as it now is, with the lane's new version."""
+R = TypeVar("R")
 
 
 def lanes_folder(root: StrPath | None = None, choose: StrPath | None = None) -> str | None:
     """The folder that the user has confirmed for lanes. `choose` confirms one, and creates it."""
     root = paths.checked_root(root)
     if choose is not None:
-        folder.confirm(root, _allowed(root, choose))
+        folder.confirm(root, folder.allowed(open_project(root, cache=False), choose))
     return folder.confirmed(root)
-
-
-def _allowed(root: str, chosen: StrPath) -> str:
-    full = os.path.normpath(os.path.join(root, os.path.expanduser(chosen)))
-    inside = paths.from_root(root, full)
-    if paths.within(inside, open_project(root, cache=False).dialect.folder) or ".git" in inside.split("/"):
-        raise Refused(
-            f"lanes hold only candidates, so they cannot be kept in {inside}; choose another folder"
-        )
-    return full
 
 
 class Conversation:
@@ -55,60 +41,46 @@ class Conversation:
     ) -> None:
         self.root = paths.checked_root(root)
         self.session = folder.session_id(session)
-        self._folder = Folder(self.root, None if directory is None else _allowed(self.root, directory))
+        chosen = (
+            None if directory is None else folder.allowed(open_project(self.root, cache=False), directory)
+        )
+        self._home = folder.located(self.root, chosen)
+        self._chat = Chat(self.session, directory=chosen)
         self.dry_run = dry_run
 
     def notes(self, lane: str | None = None) -> list[LaneNote]:
         """In the order in which they were written."""
-        return [note for name in ([lane] if lane else LANES) for note in notes.listed(self._lane(name))]
+        return self._lanes().notes(lane)
 
     def search(self, text: str, lane: str | None = None) -> list[LaneNote]:
-        wanted = text.casefold()
-        return [
-            it
-            for it in self.notes(lane)
-            if wanted in it.text.casefold() or wanted in (it.snapshot or "").casefold()
-        ]
+        return self._lanes().search(text, lane)
 
     def note(self, key: str) -> LaneNote:
-        found = [it for it in self.notes() if it.key == key]
-        if len(found) == 1:
-            return found[0]
-        if found or any(key in it.values("item-key") for name in LANES for it in self._lane(name).notes):
-            raise Refused(
-                f"`{key}` is not the one key of one note, so the note cannot be changed; mend its lane's file"
-            )
-        raise Refused(f"this conversation has no note `{key}`; it may have been deleted")
+        return self._lanes().note(key)
 
     def add(
         self, lane: str, text: str, *, quote: str | None = None, message_id: str | None = None
     ) -> LaneOutcome:
         """With `quote` and `message_id`, the note keeps those words and the way back to that message."""
-        block = blocks.new(self.session, notes.fresh_key(), text, quote, message_id)
-        if (quote is None) != (message_id is None) or (quote is not None and not block.source):
+        if quote is None and message_id is None:
+            name = cast(operations.LaneName, folder.lane_name(lane))
+            return self._perform(operations.Add(context=self._chat, lane=name, text=text))
+        if quote is None or message_id is None:
             raise CannotRun("a quote needs both its text and the id of its message")
-        return self._write("Add a note", block.key, lambda: [notes.adding(self._lane(lane), block)])
+        return self._perform(
+            operations.AddQuoted(context=self._chat, lane=lane, text=text, quote=quote, message=message_id)
+        )
 
     def edit(self, key: str, text: str, version: str) -> LaneOutcome:
         """Replace the authored text. Raises `Stale` unless the lane is at `version`."""
-        return self._write(
-            "Edit a note", key, lambda: [notes.editing(self._holding(key, version), key, text)]
-        )
+        return self._perform(operations.Edit(context=self._chat, key=key, text=text, version=version))
 
     def close(self, key: str, version: str | None = None, *, reopen: bool = False) -> LaneOutcome:
         """Mark a note as handled. It stays until the user deletes it."""
-
-        def plan() -> list[FileChange]:
-            return [
-                notes.editing(
-                    self._holding(key, version), key, notes.marked(self.note(key).text, closed=not reopen)
-                )
-            ]
-
-        return self._write("Reopen a note" if reopen else "Close a note", key, plan)
+        return self._perform(operations.Close(context=self._chat, key=key, version=version, reopen=reopen))
 
     def delete(self, key: str, version: str | None = None) -> LaneOutcome:
-        return self._write("Delete a note", None, lambda: [notes.deleting(self._holding(key, version), key)])
+        return self._perform(operations.Delete(context=self._chat, key=key, version=version))
 
     def source(self, key: str, events: Iterable[Event], context: int = 2) -> Source:
         """The quoted message in `events`, its conversation's log, with `context` messages each side."""
@@ -122,7 +94,10 @@ class Conversation:
         self, parent: str | None = None, inherited: int | None = None, events: Iterable[Event] = ()
     ) -> Fork:
         """What could be carried from `parent`, whose first `inherited` of `events` this fork shares."""
-        return carry.preview(self._folder, self.session, self._history(parent, inherited, events))
+        lanes = self._lanes()
+        return carry.preview(
+            lanes.folder, self.session, lanes.history(self._forked(parent, inherited, events))
+        )
 
     def carry(
         self,
@@ -135,16 +110,8 @@ class Conversation:
         version: str | None = None,
     ) -> LaneOutcome:
         """Carry all lanes, some or none, once. `version` is that of the `fork` that the user saw."""
-        history = self._history(parent, inherited, events)
-        chosen = LANES if lanes == "all" else list(map(folder.lane_name, lanes))
-
-        def plan() -> list[FileChange]:
-            if version not in (None, carry.preview(self._folder, self.session, history).version):
-                raise Refused("the notes have changed since the carry was previewed; look again")
-            now = time.time_ns() // 1_000_000
-            return carry.carrying(self._folder, self.session, history, chosen, conflict, notes.fresh_key, now)
-
-        return self._write(f"Carry {'notes' if chosen else 'nothing'} from {history.session}", None, plan)
+        chat, chosen = self._forked(parent, inherited, events), list(LANES if lanes == "all" else lanes)
+        return self._perform(operations.Carry(context=chat, lanes=chosen, version=version, conflict=conflict))
 
     def promote(
         self,
@@ -155,33 +122,15 @@ class Conversation:
         note_class: str | None = None,
     ) -> Outcome:
         """Make deferred work a TODO line or a work item, or a candidate a proposal, and close it."""
-        from agent_notes.operations import handover
+        return self._perform(handover.PromoteLaneNote(self._chat, key, to, title, note_class))
 
-        done = handover.from_lane(
-            self.root, self.note(key), self.session, to, title, note_class, dry_run=self.dry_run
+    def _lanes(self) -> Lanes:
+        return Lanes(Snapshot.open(self._home, cache=False), self.session)
+
+    def _forked(self, parent: str | None, inherited: int | None, events: Iterable[Event]) -> Chat:
+        return structs.replace(
+            self._chat, parent=parent, inherited=inherited, other_events=list(map(dict, events))
         )
-        self.close(key)
-        return done
 
-    def _lane(self, name: str) -> Lane:
-        return self._folder.lane(name, self.session)
-
-    def _holding(self, key: str, version: str | None) -> Lane:
-        lane = self._lane(self.note(key).lane)
-        if version not in (None, lane.version):
-            raise Stale(self.note(key))
-        return lane
-
-    def _history(self, parent: str | None, inherited: int | None, events: Iterable[Event]) -> History:
-        if not (parent := parent or carry.recorded_parent(self._folder, self.session)):
-            raise CannotRun("name the conversation that this one was forked from")
-        return History(folder.session_id(parent), inherited, transcript.messages(events))
-
-    def _write(self, title: str, key: str | None, plan: Callable[[], list[FileChange]]) -> LaneOutcome:
-        change = Change(title, tuple(plan()))  # What is refused is refused before a folder or a lock is made.
-        if self.dry_run:
-            return structs.replace(LaneOutcome(**structs.asdict(outcome(change))), diff=change.diff())
-        with self._folder.locked():
-            change = Change(title, tuple(it for it in plan() if it.before != it.after))
-            self._folder.apply(change)
-            return LaneOutcome(**structs.asdict(outcome(change)), note=self.note(key) if key else None)
+    def _perform(self, operation: Writing[R]) -> R:
+        return perform(self.root, operation, dry_run=self.dry_run)

@@ -1,18 +1,18 @@
-"""The public operations that write a project's skeleton, and dsh's preset."""
+"""The public operations that bring a project in."""
 
 import datetime
 import os
 
-from agent_notes.base import paths, resources
-from agent_notes.base.errors import CannotRun
 from agent_notes.base.paths import StrPath
-from agent_notes.base.wording import suggest
-from agent_notes.config.dialect import PRESETS
-from agent_notes.edits.change import Change
-from agent_notes.edits.draft import Draft
-from agent_notes.files.snapshot import Snapshot
-from agent_notes.formats.notes import scaffold
-from agent_notes.operations.commit import Outcome, write
+from agent_notes.check.report import Report
+from agent_notes.check.runner import reading
+from agent_notes.edits.outcome import Outcome
+from agent_notes.formats.notes.operations import Init, Migrate
+from agent_notes.operations import setup
+from agent_notes.operations.commit import perform
+from agent_notes.setup import skills
+from agent_notes.setup.adoption import plans
+from agent_notes.setup.ci import Service
 
 
 def init(
@@ -24,36 +24,64 @@ def init(
     dry_run: bool = False,
 ) -> Outcome:
     """Set up the notes folder. `force` overwrites an existing skeleton, but never a note."""
-    if preset is not None and preset not in PRESETS:
-        raise CannotRun(f"`{preset}` is not a preset; {suggest(preset, PRESETS)}")
-    day = date or datetime.date.today()
-    return write(
-        root, ("init", preset, force), lambda it: scaffold.init(it, preset, day, force=force), dry_run=dry_run
-    )
+    return perform(root, Init(preset, force), dry_run=dry_run, now=date)
 
 
 def migrate(root: StrPath | None = None, *, force: bool = False, dry_run: bool = False) -> Outcome:
     """Refresh the skeleton to this version. A file that was edited is kept, unless `force`."""
-    return write(root, None, lambda it: scaffold.migrate(it, force=force), dry_run=dry_run)
+    return perform(root, Migrate(force), dry_run=dry_run)
 
 
 def install_preset(dsh_home: StrPath | None = None, *, dry_run: bool = False) -> Outcome:
     """Write the `an` preset of DeepSeek Harness, and touch no other. Paths are reported from its home."""
-    home = os.path.realpath(os.path.expanduser(dsh_home or os.environ.get("DSH_HOME") or "~/.dsh"))
-    if not dry_run:
-        os.makedirs(home, exist_ok=True)
-    root = home
-    while not os.path.isdir(root):
-        root = os.path.dirname(root)
+    return perform(None, setup.InstallPreset(os.fspath(dsh_home) if dsh_home else None), dry_run=dry_run)
 
-    def plan(snapshot: Snapshot) -> Change:
-        draft, folder = Draft(snapshot), paths.from_root(root, os.path.join(home, ".agent-presets", "an"))
-        for name in sorted(os.listdir(os.path.join(resources.folder("templates"), "dsh", "preset"))):
-            draft.write(f"{folder}/{name}", resources.template(f"dsh/preset/{name}").encode())
-        draft.advice.append(
-            "It needs the bundle in dsh's `web` profile. From dsh 0.2 on, "
-            "the bundle registers the preset itself."
-        )
-        return draft.finish(f"Install the preset in {home}")
 
-    return write(root, None, plan, dry_run=dry_run)
+def adopt(root: StrPath | None = None, *, dry_run: bool = False, workers: bool = False) -> Outcome:
+    """Write settings that describe the project's habits, and a baseline of the findings that are left.
+
+    No note is edited, and a setting that is already written is kept. A broken seal cannot be
+    excused, and is listed under `review`.
+    """
+    return perform(root, setup.Adopt(), dry_run=dry_run, workers=workers)
+
+
+def list_baseline(root: StrPath | None = None, *, workers: bool = False) -> Report:
+    """The findings that the baseline hides today."""
+    with reading(root) as snapshot:
+        return plans.hidden(snapshot, workers)
+
+
+def prune_baseline(root: StrPath | None = None, *, dry_run: bool = False, workers: bool = False) -> Outcome:
+    """Drop from the baseline what no longer occurs, so that it cannot come back unnoticed."""
+    return perform(root, setup.PruneBaseline(), dry_run=dry_run, workers=workers)
+
+
+def add_skills(
+    root: StrPath | None = None, source: StrPath | None = None, *, force: bool = False, dry_run: bool = False
+) -> Outcome:
+    """Copy skills into `.agents/skills` from a folder, a git URL or a GitHub `owner/repo`.
+
+    With no source, installs ours. Nothing is overwritten without `force`, and no symlink is followed
+    out of the source.
+    """
+    given = None if source is None else os.fspath(source)
+    with skills.fetched(given) as folder:
+        return perform(root, setup.AddSkills(folder, given, force), dry_run=dry_run)
+
+
+def ci_setup(
+    root: StrPath | None = None,
+    *,
+    ci: Service | None = None,
+    source: str | None = None,
+    confirm: bool = False,
+    dry_run: bool = False,
+) -> Outcome:
+    """Add a CI job for GitHub or GitLab, or else give a snippet to paste. No file is overwritten.
+
+    `source` is where CI installs this package from. By default that is the git URL that it was
+    installed from here, or else a CI variable. `confirm` allows adding an include to `.gitlab-ci.yml`.
+    The job is written at the top of the repository, and the outcome's paths start there.
+    """
+    return perform(root, setup.AddCiJob(ci, source, confirm), dry_run=dry_run)

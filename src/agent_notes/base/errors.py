@@ -21,3 +21,7 @@ class BadFile(CannotRun):
         self.path = path
         self.cause = cause
         self.line = line
+
+
+class Conflicted(BadFile):
+    """Such a file holds an unresolved merge."""

@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from agent_notes.base.errors import CannotRun
@@ -68,6 +68,13 @@ def name(path: str) -> str:
     return path.rpartition("/")[2]
 
 
+def upward(path: str) -> Iterator[str]:
+    """`path`, and each folder above it but the root."""
+    while path:
+        yield path
+        path = path.rpartition("/")[0]
+
+
 def resolve(folder: str, relative: str) -> str:
     path = posixpath.normpath(join(folder, relative))
     return "" if path == "." else path
@@ -89,6 +96,11 @@ def locale_order(name: str) -> tuple[str, str]:
 
 def is_markdown(path: str) -> bool:
     return path.endswith(".md")
+
+
+def has_markdown_links(path: str) -> bool:
+    """Only `.md` files are checked, but a move repairs the links in their relatives too."""
+    return path.lower().endswith((".md", ".markdown", ".mdown", ".mkd", ".mdx", ".mdc", ".qmd", ".rmd"))
 
 
 @lru_cache(maxsize=64)

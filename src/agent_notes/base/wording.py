@@ -1,11 +1,18 @@
 """Pieces of messages: users' text quoted safely, and guesses at what was meant."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import lru_cache
 
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _LONGEST_NAME = 200
+
+Style = Callable[[str, str], str]
+"""Takes text and the name of a colour."""
+
+
+def unstyled(text: str, colour: str) -> str:
+    return text
 
 
 def printable(text: str) -> str:

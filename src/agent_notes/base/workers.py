@@ -16,11 +16,13 @@ MOST_JOBS = 256
 _MOST_WORKERS = 8
 
 
-def available() -> int:
-    if not hasattr(os, "fork"):
-        return 1
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(cores, _MOST_WORKERS)
+def cores() -> int:
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(usable, _MOST_WORKERS)
+
+
+def can_fork() -> bool:
+    return hasattr(os, "fork")
 
 
 def run(jobs: Sequence[Callable[[], T]], workers: int) -> list[T]:

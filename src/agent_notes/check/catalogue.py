@@ -1,6 +1,7 @@
 """Every rule, and how strictly a project holds it."""
 
-from collections.abc import Iterable
+import inspect
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from msgspec import Struct
@@ -9,53 +10,26 @@ from agent_notes.base.errors import CannotRun
 from agent_notes.base.wording import nearest
 from agent_notes.config import settings
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.formats import registry
-from agent_notes.formats.notes import archive, header, pin, refs, sections, tree
-from agent_notes.formats.prose import inputs, links, pairing, wrap
-from agent_notes.lint.rules import FileRules, Project, Rule, Rules, Severity
-
-FILE_RULES: tuple[FileRules[Any], ...] = (
-    inputs.RULES,
-    header.RULES,
-    sections.RULES,
-    links.RULES,
-    wrap.RULES,
-    pairing.RULES,
-)
-PROJECT_RULES: tuple[Rules[Project], ...] = (
-    tree.RULES,
-    pin.RULES,
-    archive.RULES,
-    refs.RULES,
-    inputs.PROJECT_RULES,
-)
-
-GATES = (
-    "tree",
-    "classification",
-    "format",
-    "archive",
-    "links",
-    "wrap",
-    "pairing",
-    "refs",
-    "input",
-    "anchors",
-    "work",
-)
+from agent_notes.formats.registry import FORMATS
+from agent_notes.lint.rules import Group, Rule, Severity
 
 
-def hint_rules() -> tuple[FileRules[Any], ...]:
-    """Only an editor runs these, so they are loaded on request."""
-    from agent_notes.formats.notes import hints
-    from agent_notes.retrieval import hints as recall_hints
+def hint_groups() -> list[Group]:
+    from agent_notes.retrieval import hints  # It takes 15 ms to import, and most runs show no hint.
 
-    return hints.RULES, recall_hints.RULES
+    return [*(group for format in FORMATS for group in format.hints()), hints.RULES]
 
 
-def _rules() -> dict[str, Rule[Any]]:
-    groups = (*FILE_RULES, *PROJECT_RULES, *hint_rules(), *map(registry.rules_of, registry.NEIGHBOURS))
-    return {rule.id: rule for group in groups for rule in group}
+def _rules() -> Iterator[Rule[Any]]:
+    """Lazily, so that finding one of the usual rules imports no other format."""
+    for format in FORMATS:
+        yield from (rule for group in format.rules() for rule in group)
+    yield from (rule for group in hint_groups() for rule in group)
+
+
+def names() -> list[str]:
+    """The gates, then the rules."""
+    return list(dict.fromkeys([*(rule.gate for rule in _rules()), *(rule.id for rule in _rules())]))
 
 
 class RuleDoc(Struct, frozen=True):
@@ -92,27 +66,21 @@ _NOTICES: dict[str, tuple[Severity, str]] = {
 def explain(rule: str | None = None) -> list[RuleDoc]:
     """The documentation of one rule, of a gate's rules, or of all."""
     check_names([] if rule is None or rule in _NOTICES else [rule])
-    known = {it.id: (it.severity, it.doc) for it in _rules().values()} | _NOTICES
+    known = {found.id: (found.severity, inspect.cleandoc(found.doc)) for found in _rules()} | _NOTICES
     return [
         RuleDoc(id, level, text.partition("\n")[0], text)
-        for gate in GATES
+        for gate in names()
         for id, (level, text) in known.items()
         if id.startswith(f"{gate}/") and rule in (None, id, gate)
     ]
 
 
-def names() -> list[str]:
-    return [*GATES, *_rules()]
-
-
 def _unknown(name: str) -> str | None:
-    if (
-        name in GATES
-        or any(name == it.id for group in (*FILE_RULES, *PROJECT_RULES) for it in group)
-        or name in _rules()
-    ):
+    if any(name in (rule.id, rule.gate) for rule in _rules()):
         return None
-    guess = next((it for it in _rules() if it.endswith(f"/{name}")), None) or nearest(name, names(), 0.6)
+    guess = next((known for known in names() if known.endswith(f"/{name}")), None) or nearest(
+        name, names(), 0.6
+    )
     return "is not a rule or a gate; " + (f"did you mean `{guess}`?" if guess else "`an explain` lists them")
 
 
@@ -129,9 +97,15 @@ def check_settings(snapshot: Snapshot) -> None:
 
 
 def severity(snapshot: Snapshot, rule: Rule[Any]) -> Severity | None:
-    """None where the rule is off. A rule's setting beats its gate's; a hint can only be turned off."""
+    """None where the rule is off. A rule's setting beats its gate's, and only its own raises a hint."""
     levels = snapshot.settings.rules
     level = levels.get(rule.id) or levels.get(rule.gate)
     if level == "off":
         return None
-    return rule.severity if level is None or rule.severity == "hint" else level
+    return rule.severity if level is None or (rule.severity == "hint" and rule.id not in levels) else level
+
+
+def raised_hints(snapshot: Snapshot, others: Iterable[Group]) -> list[Group]:
+    """The groups of hints, if the settings give a level to any rule that is not among `others`."""
+    named = {name for name, level in snapshot.settings.rules.items() if "/" in name and level != "off"}
+    return hint_groups() if named.difference(rule.id for group in others for rule in group) else []

@@ -1,35 +1,23 @@
 """`verify`: run the gates and write nothing in the repository."""
 
+import os
 from collections.abc import Collection, Iterable
-from typing import Literal
 
 from msgspec import Struct
 
 from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun
 from agent_notes.base.paths import StrPath
-from agent_notes.base.wording import encodable, printable
-from agent_notes.check.runner import Checker, is_in_use, open_project
+from agent_notes.base.wording import count, printable
+from agent_notes.check.runner import Checker
 from agent_notes.config import settings
-from agent_notes.documents import companions, scope, seals
+from agent_notes.documents import companions, seals
+from agent_notes.files import git
 from agent_notes.files.snapshot import Snapshot, committed
+from agent_notes.formats import registry
 from agent_notes.formats.notes import refs
 from agent_notes.lint.rules import Finding
-
-
-class Violation(Struct, frozen=True):
-    """One finding. Lines and columns count from 1, columns in code points, and the end is exclusive."""
-
-    path: str
-    line: int
-    column: int
-    end_line: int
-    end_column: int
-    rule: str
-    severity: Literal["error", "warning"]
-    message: str
-    fixable: bool
-    """Whether `fix` mends it."""
+from agent_notes.lint.violation import Violation, violations
 
 
 class Report(Struct, frozen=True):
@@ -39,59 +27,52 @@ class Report(Struct, frozen=True):
     excused: int = 0
     """How many more the baseline hides."""
     advice: list[str] = []
+    prefix: str = ""
+    """The root's path from the repository's top, with a final slash. Empty where the root is the top."""
 
     @property
     def ok(self) -> bool:
         return all(it.severity != "error" for it in self.violations)
 
 
-def verify(
-    root: StrPath | None = None,
-    paths: Iterable[StrPath] = (),
-    *,
+def check(
+    snapshot: Snapshot,
+    wanted: Iterable[StrPath] = (),
     select: Collection[str] = (),
     base: str | None = None,
-    cache: bool = True,
+    *,
     workers: bool = False,
 ) -> Report:
-    """Check a project.
-
-    `paths` and `select` (rule ids or gate names) narrow the report. Append-only files are compared
-    with the git ref `base`, by default HEAD. `workers` uses all cores;
-    it forks, so pass it only from a process without threads.
-    """
-    snapshot = open_project(root, cache=cache)
     require_use(snapshot)
-    if base is not None:
-        committed(snapshot, base)  # An unknown ref is an error, whichever rules are selected.
-    checker, within = Checker(snapshot, select, base), narrowed(snapshot, paths)
+    advice = _about_base(snapshot, base)
+    checker, within = Checker(snapshot, select, base or None), narrowed(snapshot, wanted)
     found = checker.everything(within, workers=workers)
     shown = checker.unexcused(found)
-    snapshot.disk.cache.save()
-    files = [it for it in checker.files(within) if it.endswith(".md")]
-    advice = [*_unchecked(checker, within, found), *_switched_off(snapshot, select), *_git_trouble(snapshot)]
-    return Report(len(files), violations(shown), len(found) - len(shown), advice)
+    files = [path for path in checker.files(within) if paths.is_markdown(path)]
+    advice += [*_unchecked(checker, within, found), *_switched_off(snapshot, select), *_git_trouble(snapshot)]
+    return Report(len(files), violations(shown), len(found) - len(shown), advice, snapshot.checkout.prefix)
 
 
-def violations(findings: Iterable[Finding]) -> list[Violation]:
-    return [
-        Violation(
-            path=encodable(it.path),
-            line=it.span.line + 1,
-            column=it.span.column + 1,
-            end_line=it.span.end_line + 1,
-            end_column=it.span.end_column + 1,
-            rule=it.rule,
-            severity="error" if it.severity == "error" else "warning",
-            message=printable(it.message),
-            fixable=bool(it.fix and it.fix.is_safe),
-        )
-        for it in findings
-    ]
+def verdict(report: Report) -> str:
+    errors = sum(violation.severity == "error" for violation in report.violations)
+    numbers = {"error": errors, "warning": len(report.violations) - errors}
+    tally = " and ".join(count(number, noun) for noun, number in numbers.items() if number) or "no problems"
+    excused = f" ({report.excused:,} more in the baseline)" if report.excused else ""
+    return f"Checked {count(report.files, 'file')}: {tally}{excused}."
+
+
+def _about_base(snapshot: Snapshot, base: str | None) -> list[str]:
+    """An unknown ref is an error, whichever rules are selected."""
+    cost = "so a committed change to a seal or a log is not seen."
+    if base:
+        committed(snapshot, base)
+        is_head = git.commit_id(snapshot.root, base) == git.commit_id(snapshot.root, "HEAD")
+        return [f"The base is HEAD itself, {cost}"] if is_head else []
+    return [] if base is None else [f"The base is empty, and HEAD is used instead, {cost}"]
 
 
 def require_use(snapshot: Snapshot) -> None:
-    if not is_in_use(snapshot):
+    if not registry.in_use(snapshot):
         raise CannotRun(
             f"nothing to check: {snapshot.root} has no {snapshot.dialect.folder} folder. "
             "Start one with `an init`, describe existing notes with `an adopt`, "
@@ -119,6 +100,8 @@ def _unchecked(checker: Checker, within: list[str], found: list[Finding]) -> lis
 
     def is_checked(path: str) -> bool:
         real = snapshot.layout.real(path)
+        if not registry.is_checked(snapshot, real):
+            return False
         if (
             paths.within(real, snapshot.dialect.folder)
             or paths.within(real, paths.WORK)
@@ -143,6 +126,7 @@ def _switched_off(snapshot: Snapshot, select: Collection[str]) -> list[str]:
 
 
 def _git_trouble(snapshot: Snapshot) -> list[str]:
-    if snapshot.layout.entry(".git") and scope.ignored_by_git(snapshot) is None:
-        return ["git cannot open this repository, so its ignore rules and its history were not used."]
-    return []
+    if snapshot.checkout.has_git or not os.path.lexists(os.path.join(paths.find_root(snapshot.root), ".git")):
+        return []
+    why = printable(git.refusal(snapshot.root))
+    return [f"git cannot open this repository, so its ignore rules and its history were not used: {why}"]

@@ -1,6 +1,7 @@
 """Runs the rules over a snapshot. The CLI takes all findings at once, and the server a file at a time."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+import contextlib
+from collections.abc import Callable, Collection, Iterator
 from functools import cached_property, partial
 from typing import Any
 
@@ -9,15 +10,13 @@ from msgspec import structs
 from agent_notes.base import paths
 from agent_notes.base import workers as pool
 from agent_notes.check import catalogue
-from agent_notes.config.dialect import Lifecycle
-from agent_notes.documents import scope
+from agent_notes.documents import scope, vendored
+from agent_notes.files import parsing
 from agent_notes.files.cache import Packed
-from agent_notes.files.snapshot import Snapshot, per_layout
+from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats import registry
-from agent_notes.formats.notes import places
-from agent_notes.formats.prose import wrap
 from agent_notes.lint import baseline
-from agent_notes.lint.rules import FileRules, Finding, Project, Rule, Severity
+from agent_notes.lint.rules import FileRules, Finding, Group, Project, Rule, Severity
 
 Enabled = list[tuple[Rule[Any], Severity]]
 
@@ -31,31 +30,16 @@ def open_project(root: paths.StrPath | None, *, cache: bool = True) -> Snapshot:
     return snapshot
 
 
-def is_in_use(snapshot: Snapshot) -> bool:
-    """Whether the project has anything of ours."""
-    return scope.checks_prose(snapshot) or bool(snapshot.settings.refs.include or registry.in_use(snapshot))
+@contextlib.contextmanager
+def reading(root: paths.StrPath | None, *, cache: bool = True) -> Iterator[Snapshot]:
+    """The project, for a question. What is parsed meanwhile is kept for the next."""
+    snapshot = open_project(root, cache=cache)
+    yield snapshot
+    snapshot.disk.cache.save()
 
 
-@per_layout
-def checked_files(snapshot: Snapshot) -> dict[str, None]:
-    """The paths that the rules about one file run on, in order."""
-    pages = scope.pages(snapshot)
-    layout, notes, in_scope = snapshot.layout, places.notes(snapshot), scope.page_set(snapshot)
-    # A note that is a symlink is in scope under its real path, but has its format checked under its own.
-    linked = [
-        path
-        for path, place in notes.items()
-        if path not in in_scope
-        and place.lifecycle is not Lifecycle.ARCHIVED
-        and layout.real(path) not in notes
-        and layout.kind(path)
-    ]
-    owned = (it for it in registry.owned(snapshot) if not scope.is_excluded(snapshot, it))
-    return dict.fromkeys(sorted({*pages.files, *pages.unlistable, *linked, *owned}))
-
-
-def order(finding: Finding) -> tuple[object, ...]:
-    return finding.path, finding.span.start, finding.rule, finding.message
+def in_order(findings: list[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: finding.order) if len(findings) > 1 else findings
 
 
 class Checker:
@@ -70,32 +54,32 @@ class Checker:
         return baseline.unexcused(findings, baseline.read(self.snapshot))
 
     def file(self, path: str) -> list[Finding]:
-        return _run(self._file_rules, self.snapshot, path) if path in checked_files(self.snapshot) else []
+        is_checked = path in registry.checked_files(self.snapshot)
+        return _of_file(self._file_rules, self.snapshot, path) if is_checked else []
 
     def hints(self, path: str) -> list[Finding]:
-        return _run([(group, self._enabled(group)) for group in catalogue.hint_rules()], self.snapshot, path)
+        return _of_file(self._by_group(catalogue.hint_groups(), hints=True), self.snapshot, path)
 
     def prepare_hints(self, path: str) -> Iterator[None]:
         """Does the slow part of `hints` in small steps."""
-        from agent_notes.retrieval import hints
-
-        if self._enabled(hints.RULES):
-            yield from hints.likely(self.snapshot, path)
+        for group, _ in self._by_group(catalogue.hint_groups(), hints=True):
+            yield from group.prepare(self.snapshot, path) if group.prepare else ()
 
     def project(self) -> list[Finding]:
         return self._project(self.snapshot)
 
     def _project(self, snapshot: Snapshot) -> list[Finding]:
+        groups = (group for group in self._groups if not isinstance(group, FileRules))
         project = Project(snapshot, self._base)
-        groups = [*catalogue.PROJECT_RULES, *(it.rules for it in registry.neighbours(snapshot).values())]
-        found = _findings([it for group in groups for it in self._enabled(group)], project, "")
-        return sorted(
-            (
-                it
-                for it in found
-                if it.rule.startswith("archive/") or not scope.is_excluded(snapshot, it.path)
-            ),
-            key=order,
+        return in_order(
+            [
+                _filled_in(snapshot, finding, rule, severity, "")
+                for group in groups
+                for rule, severity in self._enabled(group)
+                for finding in rule.check(project)
+                if not (rule.policy.obeys_exclude and scope.is_excluded(snapshot, finding.path))
+                and (not rule.policy.obeys_gitignore or registry.is_checked(snapshot, finding.path))
+            ]
         )
 
     def everything(self, within: Collection[str] = ("",), *, workers: bool = False) -> list[Finding]:
@@ -104,18 +88,23 @@ class Checker:
         The files are not kept, so to act on a finding, ask `file` or `project` for it again.
         """
         files, cache = self.files(within), self.snapshot.disk.cache
-        cores = min(pool.available(), len(files) // _FILES_WORTH_A_WORKER) if workers else 1
+        cores = min(pool.cores(), len(files) // _FILES_WORTH_A_WORKER) if workers else 1
+        if cores > 1 and not pool.can_fork():
+            parsing.fill_cache(self.snapshot.disk, files, cores)
+            cores = 1
         size = max(_BATCH, len(files) // (pool.MOST_JOBS - 2) + 1)
+        rules = self._file_rules
 
         def check_project() -> tuple[list[Finding], Packed]:
             with self.snapshot.forgetful_view() as view:
                 found = self._project(view)
-            return [it for it in found if any(_concerns(it.path, path) for path in within)], cache.take_new()
+            wanted = [finding for finding in found if any(_concerns(finding.path, path) for path in within)]
+            return wanted, cache.take_new()
 
         def check_batch(start: int) -> tuple[list[Finding], Packed]:
             with self.snapshot.forgetful_view() as view:
                 found = [
-                    it for path in files[start : start + size] for it in _run(self._file_rules, view, path)
+                    finding for path in files[start : start + size] for finding in _of_file(rules, view, path)
                 ]
             return found, cache.take_new()
 
@@ -126,40 +115,53 @@ class Checker:
             found += findings
             if cores > 1:
                 cache.merge(parsed)
-        return sorted(found, key=order)
+        return in_order(found)
 
     def files(self, within: Collection[str]) -> list[str]:
         wanted = set(within)
         folders = tuple(f"{path}/" if path else "" for path in within)
-        return [it for it in checked_files(self.snapshot) if it in wanted or it.startswith(folders)]
+        checked = registry.checked_files(self.snapshot)
+        return [path for path in checked if path in wanted or path.startswith(folders)]
+
+    @cached_property
+    def _groups(self) -> list[Group]:
+        groups = [group for format in registry.in_use(self.snapshot) for group in format.rules()]
+        return groups + catalogue.raised_hints(self.snapshot, groups)
 
     @cached_property
     def _file_rules(self) -> list[tuple[FileRules[Any], Enabled]]:
-        return [(group, self._enabled(group)) for group in catalogue.FILE_RULES]
+        return self._by_group(self._groups, hints=False)
 
-    def _enabled(self, rules: Iterable[Rule[Any]]) -> Enabled:
-        chosen = (it for it in rules if not self._select or it.id in self._select or it.gate in self._select)
-        return [(rule, level) for rule in chosen if (level := catalogue.severity(self.snapshot, rule))]
+    def _by_group(self, groups: list[Group], *, hints: bool) -> list[tuple[FileRules[Any], Enabled]]:
+        about_files = (group for group in groups if isinstance(group, FileRules))
+        return [(group, rules) for group in about_files if (rules := self._enabled(group, hints=hints))]
+
+    def _enabled(self, group: Group, *, hints: bool = False) -> Enabled:
+        select = self._select
+        chosen = (rule for rule in group if not select or rule.id in select or rule.gate in select)
+        levels = ((rule, catalogue.severity(self.snapshot, rule)) for rule in chosen)
+        return [(rule, level) for rule, level in levels if level and (level == "hint") is hints]
 
 
-def _run(groups: list[tuple[FileRules[Any], Enabled]], snapshot: Snapshot, path: str) -> list[Finding]:
-    found, is_owned = [], path in registry.owned(snapshot)
+def _of_file(groups: list[tuple[FileRules[Any], Enabled]], snapshot: Snapshot, path: str) -> list[Finding]:
+    found = []
     for group, rules in groups:
-        if (
-            rules
-            and not (is_owned and group is wrap.RULES)
-            and (subject := group.subject(snapshot, path)) is not None
-        ):
-            found += _findings(rules, subject, path)
-    return sorted(found, key=order) if found else found
+        if (subject := group.subject(snapshot, path)) is not None:
+            for rule, severity in rules:
+                for finding in rule.check(subject):
+                    if not (rule.policy.free_prose_only and path in registry.laid_out(snapshot)):
+                        found.append(_filled_in(snapshot, finding, rule, severity, path))
+    return in_order(found)
 
 
-def _findings(rules: Enabled, subject: object, path: str) -> list[Finding]:
-    return [
-        structs.replace(finding, rule=rule.id, severity=severity, path=finding.path or path)
-        for rule, severity in rules
-        for finding in rule.check(subject)
-    ]
+def _filled_in(
+    snapshot: Snapshot, finding: Finding, rule: Rule[Any], severity: Severity, path: str
+) -> Finding:
+    path = finding.path or path
+    fix = None if finding.fix and vendored.lock_of(snapshot, path) else finding.fix
+    return structs.replace(
+        finding, rule=rule.id, severity=severity, path=path, fix=fix, excusable=rule.policy.excusable
+    )
 
 
 def _concerns(finding: str, wanted: str) -> bool:

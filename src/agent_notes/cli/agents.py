@@ -8,8 +8,7 @@ from typing import Any
 
 import click
 
-from agent_notes.agent import hooks
-from agent_notes.agent.tools import table
+from agent_notes.agent import hooks, tools
 from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun
 from agent_notes.cli import options, output
@@ -42,11 +41,11 @@ def tool() -> None:
 @options.common()
 def list_tools(everything: bool, root: str | None, output_format: str) -> None:
     """List the tools on offer here. JSON gives their schemas."""
-    tools = table.everything() if everything else table.offered(root)
+    found = tools.everything() if everything else tools.offered(root)
     if output_format == "json":
-        output.json({"tools": tools})
+        output.json({"tools": found})
     else:
-        output.lines(f"{it.name:16} {it.description}" for it in tools)
+        output.lines(f"{it.name:16} {it.description}" for it in found)
 
 
 @tool.command("call")
@@ -57,7 +56,7 @@ def call_tool(name: str, root: str | None, output_format: str) -> None:
 
     Exits with 0 whenever the tool answered; `ok` in the answer says how it went.
     """
-    answer = table.call(root, name, _read_json(), in_conversation=True)
+    answer = tools.call(root, name, _read_json(), in_conversation=True)
     if output_format == "json":
         output.json(answer)
     else:
@@ -93,10 +92,12 @@ def claude(root: str | None, output_format: str) -> None:
     """Both checks, as a PreToolUse and PostToolUse hook of Claude Code."""
     event = _read_json()
     edit = event.get("tool_input") if isinstance(event, dict) else None
-    if not isinstance(edit, dict) or not isinstance(edit.get("file_path"), str):
+    named = (edit.get("file_path") or edit.get("path")) if isinstance(edit, dict) else None
+    if not isinstance(named, str):
         return
     folder = str(event.get("cwd") or os.getcwd())
-    file, root = os.path.join(folder, edit["file_path"]), root or paths.find_root(folder)
+    file = os.path.join(folder, named)
+    root = root or hooks.root_of(file, folder)
     answer: dict[str, str] = {}
     if event.get("hook_event_name") == "PreToolUse":
         if reason := hooks.before_edit(root, file):

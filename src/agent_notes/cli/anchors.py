@@ -7,7 +7,6 @@ import msgspec
 
 from agent_notes import Anchors
 from agent_notes.cli import options, output
-from agent_notes.operations import display
 
 _name = click.argument("name")
 _NEXT_HELP = "The next step: a verb, an object, and how to tell that it is done."
@@ -75,10 +74,14 @@ def task(dry_run: bool, root: str | None, output_format: str, **given: Any) -> N
 @_name
 @click.argument("keyword")
 @click.option("--why", help="A reason worth keeping, besides the task's own key decisions.")
+@options.yes
 @options.writing
-def done(dry_run: bool, root: str | None, output_format: str, **given: Any) -> None:
+def done(yes: bool, dry_run: bool, root: str | None, output_format: str, **given: Any) -> None:
     """Distil a task's decisions into EVOLUTION.md, and delete it."""
-    output.outcome(Anchors(root, dry_run=dry_run).done(**given), output_format)
+    finished = options.after_asking(
+        lambda dry: Anchors(root, dry_run=dry).done(**given), dry_run=dry_run, yes=yes
+    )
+    output.outcome(finished, output_format)
 
 
 @anchor.command()
@@ -126,7 +129,7 @@ def doctor(execute: bool, dry_run: bool, root: str | None, output_format: str) -
         "projects": survey.projects,
         "observations": survey.observations,
     }
-    output.either(whole, [] if dry_run else display.survey(survey), output_format)
+    output.either(whole, [] if dry_run else survey.lines(), output_format)
     if output_format == "text" and (execute or dry_run):
         output.outcome(survey.outcome, output_format)
     elif survey.outcome.diff:

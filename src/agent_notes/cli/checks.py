@@ -5,8 +5,9 @@ import sys
 import click
 
 import agent_notes
+from agent_notes.check.report import verdict
 from agent_notes.cli import options, output
-from agent_notes.operations import display
+from agent_notes.lint.violation import as_line
 
 _WORTH_ADOPTING = 50
 
@@ -18,12 +19,14 @@ _WORTH_ADOPTING = 50
     "--base", metavar="REF", help="The commit that append-only files are compared with. Default: HEAD."
 )
 @click.option("--no-cache", is_flag=True, help="Parse every file, and neither read nor write the cache.")
+@options.tracked
 @options.common("github", "gitlab", "sarif")
 def verify(
     paths: tuple[str, ...],
     select: list[str],
     base: str | None,
     no_cache: bool,
+    tracked: bool,
     root: str | None,
     output_format: str,
 ) -> None:
@@ -36,10 +39,12 @@ def verify(
     an verify docs --select links   one folder and one gate
     an verify --base origin/main    in CI, so that a change cannot rewrite a seal
     """
-    report = agent_notes.verify(root, paths, select=select, base=base, cache=not no_cache, workers=True)
+    report = agent_notes.verify(
+        root, paths, select=select, base=base, cache=not no_cache, tracked=tracked, workers=True
+    )
     found = report.violations
     if output_format == "text":
-        output.lines(display.violation(it, output.styled) for it in found)
+        output.lines(as_line(it, output.styled) for it in found)
     elif output_format == "json":
         output.json(report)
     else:
@@ -48,7 +53,7 @@ def verify(
         reports.write(report, output_format)
 
     output.sum_up(found)
-    output.say(display.verdict(report))
+    output.say(verdict(report))
     if found:
         fixable = sum(it.fixable for it in found)
         output.say(

@@ -34,4 +34,4 @@ def completion(ctx: click.Context, shell: str, root: str | None, output_format: 
 
     completer = get_completion_class(shell)
     assert completer
-    output.lines([completer(ctx.find_root().command, {}, "an", "_AN_COMPLETE").source()])
+    output.result(completer(ctx.find_root().command, {}, "an", "_AN_COMPLETE").source() + "\n")

@@ -9,8 +9,7 @@ from typing import Any, Literal, TextIO
 import click
 
 import agent_notes
-from agent_notes import Conversation, LaneNote
-from agent_notes.api.lanes import LaneOutcome
+from agent_notes import Conversation, LaneNote, LaneOutcome
 from agent_notes.base.wording import count, printable
 from agent_notes.cli import options, output
 

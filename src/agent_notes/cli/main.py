@@ -9,15 +9,15 @@ from typing import NoReturn
 
 import click
 
-from agent_notes import __version__
 from agent_notes.base.errors import Error, Refused
+from agent_notes.base.version import VERSION
 
 # Each command's module is imported only when it runs, since start-up is most of a cached `an verify`.
 _SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "Set up": {"setup": ("init", "adopt", "baseline", "ci-setup", "migrate", "skills")},
     "Check": {"checks": ("verify", "explain"), "notes": ("fix",)},
     "Write and move notes": {
-        "notes": ("new", "promote", "reject", "archive", "move", "delete", "seal", "pair")
+        "notes": ("new", "promote", "reject", "archive", "move", "reclassify", "delete", "seal", "pair")
     },
     "Find notes": {"searches": ("recall", "search", "why", "list")},
     "Neighbouring formats": {"anchors": ("anchor",), "work_items": ("work",), "lanes": ("lane",)},
@@ -66,7 +66,7 @@ class _Commands(click.Group):
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Exit status: 0 clean or done; 1 errors found, or refused with nothing written; 2 could not run.",
 )
-@click.version_option(__version__, "-V", "--version", prog_name="an", message="%(prog)s %(version)s")
+@click.version_option(VERSION, "-V", "--version", prog_name="an", message="%(prog)s %(version)s")
 def an() -> None:
     """Check and move Agent Notes: the decisions that a project keeps in .agents/notes.
 

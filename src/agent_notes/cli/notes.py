@@ -13,16 +13,22 @@ from agent_notes.cli import options, output
 @click.command()
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=options.PATH)
 @options.select
+@options.tracked
 @options.writing
 def fix(
-    paths: tuple[str, ...], select: list[str], dry_run: bool, root: str | None, output_format: str
+    paths: tuple[str, ...],
+    select: list[str],
+    tracked: bool,
+    dry_run: bool,
+    root: str | None,
+    output_format: str,
 ) -> None:
     """Apply the fixes that change no meaning.
 
     Joins wrapped paragraphs, mends header spacing and status punctuation, and repairs links to a note
     that has plainly moved. Lists what remains, and exits with 1 if that holds an error.
     """
-    done = agent_notes.fix(root, paths, select=select, dry_run=dry_run, workers=True)
+    done = agent_notes.fix(root, paths, select=select, tracked=tracked, dry_run=dry_run, workers=True)
     output.outcome(done, output_format)
     sys.exit(0 if done.ok else 1)
 
@@ -86,10 +92,12 @@ def reject(note: str, reason: str, dry_run: bool, root: str | None, output_forma
 @click.command()
 @click.argument("notes", metavar="NOTE...", nargs=-1, required=True, type=options.NOTE)
 @click.option("--date", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="Default: today.")
+@options.yes
 @options.writing
 def archive(
     notes: tuple[str, ...],
     date: datetime.datetime | None,
+    yes: bool,
     dry_run: bool,
     root: str | None,
     output_format: str,
@@ -98,7 +106,9 @@ def archive(
 
     NOTE is the path of any file of a note, or a part of its name.
     """
-    done = agent_notes.archive(root, notes, date=date.date() if date else None, dry_run=dry_run)
+    done = options.after_asking(
+        lambda dry: agent_notes.archive(root, notes, date=date, dry_run=dry), dry_run=dry_run, yes=yes
+    )
     output.outcome(done, output_format)
 
 
@@ -116,13 +126,29 @@ def move(source: str, destination: str, dry_run: bool, root: str | None, output_
 
 @click.command()
 @click.argument("note", type=options.NOTE)
+@click.argument("note_class", metavar="CLASS")
 @options.writing
-def delete(note: str, dry_run: bool, root: str | None, output_format: str) -> None:
+def reclassify(note: str, note_class: str, dry_run: bool, root: str | None, output_format: str) -> None:
+    """Move a note to another class, and repair the links.
+
+    NOTE is the path of any file of a note, or a part of its name.
+    """
+    output.outcome(agent_notes.reclassify(root, note, note_class, dry_run=dry_run), output_format)
+
+
+@click.command()
+@click.argument("note", type=options.NOTE)
+@options.yes
+@options.writing
+def delete(note: str, yes: bool, dry_run: bool, root: str | None, output_format: str) -> None:
     """Remove a note that nothing links to.
 
     Its translations and sidecars go with it. NOTE is the path of any of them, or a part of its name.
     """
-    output.outcome(agent_notes.delete(root, note, dry_run=dry_run), output_format)
+    done = options.after_asking(
+        lambda dry: agent_notes.delete(root, note, dry_run=dry), dry_run=dry_run, yes=yes
+    )
+    output.outcome(done, output_format)
 
 
 @click.command()
@@ -130,7 +156,10 @@ def delete(note: str, dry_run: bool, root: str | None, output_format: str) -> No
 @click.option("--reason", help="Why the sealed file had to change. It is recorded.")
 @options.writing
 def seal(amend: str | None, reason: str | None, dry_run: bool, root: str | None, output_format: str) -> None:
-    """Seal the files that are already in the archive."""
+    """Seal the files that are already in the archive.
+
+    If a merge left a conflict in the manifest, this resolves it as the union of both sides.
+    """
     if (amend is None) != (reason is None):
         raise click.UsageError("--amend and --reason go together.")
     if amend is None:

@@ -3,12 +3,15 @@
 import os
 import sys
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 from click.shell_completion import CompletionItem
 
-from agent_notes.base.errors import CannotRun
+from agent_notes.base.errors import CannotRun, Refused
+
+if TYPE_CHECKING:
+    from agent_notes import Outcome
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -95,3 +98,21 @@ class _Note(_Path):
 
 PATH = _Path()
 NOTE = _Note()
+
+
+tracked = click.option(
+    "--tracked", is_flag=True, help="Take the files that git does not track as absent, as a commit would."
+)
+yes = click.option("--yes", is_flag=True, help="On a terminal, do not ask before what cannot be taken back.")
+
+
+def after_asking(change: "Callable[[bool], Outcome]", *, dry_run: bool, yes: bool) -> "Outcome":
+    """`change` takes whether it is a dry run. On a terminal, the user first hears its cautions."""
+    if not dry_run and not yes and sys.stdin.isatty() and sys.stderr.isatty():
+        try:
+            cautions = change(True).cautions
+        except Refused:
+            cautions = []  # The real run says why, or completes the interrupted change that was in the way.
+        if cautions and not click.confirm("\n".join([*cautions, "Go on?"]), err=True):
+            raise Refused("nothing was changed")
+    return change(dry_run)

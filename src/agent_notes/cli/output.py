@@ -1,6 +1,7 @@
 """Results go to stdout, and all that is said about them to stderr."""
 
 import os
+import re
 import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, TextIO
@@ -9,7 +10,8 @@ import click
 import msgspec
 
 from agent_notes.base.wording import printable
-from agent_notes.operations import display
+from agent_notes.edits.outcome import actions, summary
+from agent_notes.lint.violation import as_line, by_rule
 
 if TYPE_CHECKING:
     from agent_notes import Outcome, Violation
@@ -32,7 +34,12 @@ def discard_stdout() -> None:
 
 
 def lines(items: Iterable[str]) -> None:
-    result("".join(f"{item}\n" for item in items))
+    result(_inert("".join(f"{item}\n" for item in items)))
+
+
+def _inert(text: str) -> str:
+    """GitHub's runner obeys a line that starts with `::`, whoever wrote it."""
+    return re.sub(r"^(\s*)::", r"\1\\::", text, flags=re.MULTILINE) if "::" in text else text
 
 
 def json(value: object) -> None:
@@ -48,7 +55,7 @@ def either(value: object, text: Iterable[str], output_format: str) -> None:
 
 def say(text: str) -> None:
     try:
-        print(text, file=sys.stderr)
+        print(_inert(text), file=sys.stderr)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
 
@@ -66,7 +73,7 @@ def styled(text: str, colour: str, stream: TextIO | None = None) -> str:
 
 
 def sum_up(violations: list["Violation"]) -> None:
-    if counts := display.by_rule(violations):
+    if counts := by_rule(violations):
         say("\n".join(["", *counts, ""]))
 
 
@@ -74,12 +81,12 @@ def outcome(done: "Outcome", output_format: str) -> None:
     if output_format == "json":
         json(done)
     elif done.diff is None:
-        lines([*display.actions(done), *(display.violation(it, styled) for it in done.review)])
+        lines([*actions(done), *(as_line(it, styled) for it in done.review)])
         result(done.snippet or "")
     else:
         result(done.diff or done.snippet or "")
         for violation in done.review:  # Stdout holds the patch alone.
-            say(display.violation(violation))
+            say(as_line(violation))
     sum_up(done.review)
-    for line in display.summary(done):
+    for line in summary(done):
         say(line)

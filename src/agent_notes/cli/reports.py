@@ -18,7 +18,7 @@ _LONGEST_DESCRIPTION = 1024
 
 def write(report: Report, service: str) -> None:
     if service == "github":
-        output.lines(github(report))
+        output.result("".join(f"{command}\n" for command in github(report)))
     else:
         output.json(gitlab(report) if service == "gitlab" else sarif(report))
 

@@ -3,10 +3,10 @@
 import click
 
 import agent_notes
-from agent_notes import Result
+from agent_notes import Results
 from agent_notes.base.wording import count
 from agent_notes.cli import options, output
-from agent_notes.operations import display
+from agent_notes.retrieval.results import as_lines
 
 _archived = click.option("--archived", is_flag=True, help="Include the archive.")
 _lifecycle = click.option(
@@ -26,12 +26,12 @@ def _text(words: tuple[str, ...]) -> str:
     return options.text_or_stdin(None, None, " ".join(words))
 
 
-def _show(results: list[Result], output_format: str, summary: str, *, excerpts: bool = True) -> None:
+def _show(results: Results, output_format: str, summary: str, *, excerpts: bool = True) -> None:
     if output_format == "json":
-        output.json({"results": results})
+        output.json({"results": list(results), "unread": results.unread})
     else:
-        output.lines(display.result(it, output.styled, excerpt=excerpts) for it in results)
-    output.say(summary)
+        output.lines(as_lines(it, output.styled, excerpt=excerpts) for it in results)
+    output.say("\n".join([*results.unread, summary]))
 
 
 @click.command()

@@ -8,12 +8,12 @@ import click
 import agent_notes
 from agent_notes.base.wording import count
 from agent_notes.cli import options, output
-from agent_notes.config.dialect import PRESETS
-from agent_notes.operations import display
+from agent_notes.config import presets
+from agent_notes.lint.violation import as_line
 
 
 @click.command()
-@click.option("--preset", type=click.Choice(list(PRESETS)), help="The dialect to write notes in.")
+@click.option("--preset", type=click.Choice(presets.names()), help="The dialect to write notes in.")
 @click.option(
     "--force", is_flag=True, help="Overwrite an existing README and instructions. Notes are never touched."
 )
@@ -57,7 +57,7 @@ def list_baseline(root: str | None, output_format: str) -> None:
     if output_format == "json":
         output.json(report)
     else:
-        output.lines(display.violation(it, output.styled) for it in report.violations)
+        output.lines(as_line(it, output.styled) for it in report.violations)
     output.sum_up(report.violations)
     output.say("\n".join([f"The baseline hides {count(len(report.violations), 'finding')}.", *report.advice]))
 

@@ -6,7 +6,6 @@ import click
 
 from agent_notes import Work
 from agent_notes.cli import options, output
-from agent_notes.operations import display
 
 _item = click.argument("item", metavar="ID")
 
@@ -70,7 +69,7 @@ def status(
         output.outcome(Work(root, dry_run=dry_run).set_status(item, value, only=only), output_format)
     else:
         found = Work(root).list(item).items[0]
-        output.either(found, [display.work_item(found)], output_format)
+        output.either(found, [found.line()], output_format)
 
 
 @work.command()
@@ -112,7 +111,7 @@ def reindex(with_next: bool, dry_run: bool, root: str | None, output_format: str
 def list_items(root: str | None, output_format: str) -> None:
     """List the open items, and up to three candidates to take up."""
     found = Work(root).list()
-    output.either(found, display.work_list(found), output_format)
+    output.either(found, found.lines(), output_format)
 
 
 @work.command()

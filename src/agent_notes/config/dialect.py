@@ -37,6 +37,7 @@ class Dialect(Struct, frozen=True, rename="kebab", dict=True):
 
     folder: str = ".agents/notes"
     classes: Names = ("feature", "bug-fix", "simplification", "architecture", "process", "testing")
+    classes_file: str = ""
     folders: dict[Lifecycle, str] = field(default_factory=lambda: {it: it.value for it in Lifecycle})
     ignore: Names = ()
     dated_names: bool = True
@@ -113,52 +114,7 @@ class Dialect(Struct, frozen=True, rename="kebab", dict=True):
 
     @cached_property
     def loose_status_label(self) -> re.Pattern[str]:
-        """The label in any letter case, spacing or width of colon."""
+        """The label in any letter case, spacing, emphasis or width of colon."""
         word = re.escape(self.status_label.rstrip(" :："))
-        return re.compile(rf" {{0,3}}{word}\s*[:：]\s*|{re.escape(self.status_label)}", re.IGNORECASE)
-
-
-_CHINESE_HEADINGS: dict[str, Names] = {
-    PROBLEM: ("问题",),
-    PROPOSAL: ("提案", "提议"),
-    DECISION: ("决策", "决定"),
-    ALTERNATIVES: ("考虑过的备选方案", "备选方案", "考虑过的替代方案", "曾考虑的替代方案"),
-    ACCEPTANCE: ("验收标准",),
-    RISKS: ("风险",),
-    CONSEQUENCES: ("后果",),
-    "Plan": ("计划",),
-    "Migration plan": ("迁移计划",),
-}
-
-CHINESE = Dialect(
-    folders=dict(zip(Lifecycle, ("提案", "生效", "已否决", "归档"), strict=True)),
-    translations=("en",),
-    language="zh",
-    title_prefix="Agent 笔记：",
-    status_label="状态：",
-    statuses={
-        Lifecycle.PROPOSED: ("提议中", "提案"),
-        Lifecycle.IMPLEMENTED: ("已实现", "生效"),
-        Lifecycle.REJECTED: ("已否决",),
-    },
-    reason_separators=("：", " — "),
-    archived_label="归档日期：",
-    headings={name: (*spellings, name) for name, spellings in _CHINESE_HEADINGS.items()},
-)
-
-PONYGO = Dialect(
-    ignore=("**/README.md", "**/AGENTS.md"),
-    reason_separators=(" — ", " - ", " -- ", ": "),
-    archived_label="",
-    header_lines=("*",),
-    opening=(),
-    required={
-        Lifecycle.PROPOSED: (PROPOSAL, ALTERNATIVES),
-        Lifecycle.IMPLEMENTED: (DECISION, ALTERNATIVES),
-        Lifecycle.REJECTED: (PROPOSAL, ALTERNATIVES),
-    },
-    banned=(*Dialect().banned, "提案", "计划", "迁移计划", "验收", "风险", "待办"),
-    manifest="manifest.sha256",
-)
-
-PRESETS = {"default": Dialect(), "chinese": CHINESE, "ponygo": PONYGO}
+        dressed = rf" {{0,3}}(?:[-*>] )?[*_]{{0,2}}{word}[*_]{{0,2}}\s*[:：](?:[*_]{{1,2}}(?!\w))?\s*"
+        return re.compile(rf"{dressed}|{re.escape(self.status_label)}", re.IGNORECASE)

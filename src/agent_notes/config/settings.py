@@ -12,7 +12,8 @@ from msgspec import Struct, field
 from agent_notes.base import paths
 from agent_notes.base.errors import BadFile
 from agent_notes.base.wording import one_of, suggest
-from agent_notes.config.dialect import PRESETS, Dialect, Lifecycle, Names
+from agent_notes.config import presets
+from agent_notes.config.dialect import Dialect, Lifecycle, Names
 from agent_notes.markdown.text import decode, encode_like
 
 PATH = ".agents/an.toml"
@@ -58,12 +59,14 @@ def parse(data: bytes, read: Callable[[str], bytes | None]) -> Settings:
         raise source.syntax_error(str(error)) from None
 
     notes = dict(source.convert("notes", table.get("notes", {}), dict))
-    preset = source.convert("notes.preset", notes.pop("preset", "default"), Literal[tuple(PRESETS)])
+    preset = source.convert("notes.preset", notes.pop("preset", presets.DEFAULT), Literal[presets.names()])
     extra = source.convert("notes.extra-classes", notes.pop("extra-classes", ()), Names)
-    dialect = source.overlay("notes.", PRESETS[preset], notes, also=("preset", "extra-classes"))
+    dialect = source.overlay("notes.", presets.load(preset).notes, notes, also=("preset", "extra-classes"))
     dialect = msgspec.structs.replace(dialect, folder=source.inside("notes.folder", dialect.folder))
-    if preset == "ponygo":
-        listed = (read(f"{dialect.folder}/classes.local") or b"").decode("utf-8-sig", "replace")
+    if dialect.classes_file:
+        listed = (
+            read(source.inside("notes.classes-file", f"{dialect.folder}/{dialect.classes_file}")) or b""
+        ).decode("utf-8-sig", "replace")
         extra += tuple(re.findall(r"^[ \t]*([a-z0-9][a-z0-9-]*)[ \t\r]*$", listed, re.MULTILINE))
     dialect = msgspec.structs.replace(dialect, classes=tuple(dict.fromkeys(dialect.classes + extra)))
 

@@ -1,14 +1,29 @@
 """Paths that stand in plain text, given from the root, as in a source comment."""
 
+import os
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from agent_notes.base import paths
 from agent_notes.config.dialect import Dialect
 from agent_notes.markdown.text import Span, decode
 
 _URL_BEFORE = re.compile(rb"[A-Za-z]://[^\s\"'`<>()\[\]]*\Z")
 _NOTE_TAIL = r"""[^\s"'`<>()\[\]{}*$|\\…，。；：、（）]+?\.(?:md|i18n\.yaml|sidecar\.json)(?![\w-]|\.\w)"""
+_PAST_BEFORE = re.compile(
+    rb"""(?:
+      \bgit\s[^`\n]*?\b(?:show|mv|rm|log|checkout|restore|diff|blame|cat-file)\s[^`\n]*
+    | (?<![\w.-])(?:HEAD[~^\d]*|v?\d+\.[\w.-]+|v\d+|[0-9a-f]{7,40}[~^\d]*|(?:origin|refs)/[\w./-]+):(?:\./)?
+    | (?:^|\n)\W*(?:rename\ from\ |(?:---|\+\+\+)\ [ab]/)
+    | (?i:formerly|previously|(?:moved|renamed)\ from)(?:\ at)?[\s:`'"]*
+    )\Z""",
+    re.VERBOSE,
+)
+_DIFF = re.compile(
+    rb"^[ \t]*(`{3,}|~{3,})[ \t]*(?:diff|patch)\b.*?^[ \t]*\1|^@@ -\d[^\n]*\n(?:[-+ \\][^\n]*\n)*",
+    re.MULTILINE | re.DOTALL,
+)
 _LOOK_BACK = 400
 
 
@@ -16,15 +31,36 @@ class Citation(NamedTuple):
     path: str
     span: Span
     is_foreign: bool
-    """It ends a URL, which may name another repository or an old commit."""
+    """It ends a URL or names the past, and so need not be true of this commit."""
     is_editable: bool
 
 
-def is_in_url(data: bytes, start: int) -> bool:
-    return bool(_URL_BEFORE.search(data, max(0, start - _LOOK_BACK), start))
+class History:
+    """Knows which paths in one file speak of another commit or repository."""
+
+    def __init__(self, path: str, data: bytes) -> None:
+        self._data = data
+        is_patch = path.endswith((".patch", ".diff", ".rej", ".orig"))
+        self._diffs = [(0, len(data))] if is_patch else [diff.span() for diff in _DIFF.finditer(data)]
+
+    def covers(self, start: int, cited: str) -> bool:
+        data, before = self._data, max(0, start - _LOOK_BACK)
+        return bool(
+            _URL_BEFORE.search(data, before, start)
+            or _PAST_BEFORE.search(data, before, start)
+            or any(first <= start < last for first, last in self._diffs)
+            or self._is_told_as_a_move(start, cited)
+        )
+
+    def _is_told_as_a_move(self, start: int, cited: str) -> bool:
+        """As in `OLD -> NEW`, where the same name follows in another folder."""
+        name = re.escape(os.fsencode(paths.name(cited)))
+        after = start + len(os.fsencode(cited))
+        following = re.compile(rb"[^\n/]{1,20}?([\w.-]+/[^\s`'\"]*?%b)" % name).match(self._data, after)
+        return bool(following and os.fsdecode(following[1]) != cited and b"](" not in following[0])
 
 
-def of_notes(dialect: Dialect, data: bytes) -> Iterator[Citation]:
+def of_notes(dialect: Dialect, data: bytes, path: str = "") -> Iterator[Citation]:
     """Each cited path that has the form of a note's. Patterns such as `yyyy-mm-dd-topic.md` do not."""
     if dialect.folder.encode() not in data or b"\0" in data[:8000]:
         return
@@ -34,9 +70,9 @@ def of_notes(dialect: Dialect, data: bytes) -> Iterator[Citation]:
         text, is_editable = decode(data.decode(errors="replace").encode()), False
     name = r"(?:[\w.-]+/)+\d{4}-\d\d-\d\d-" if dialect.dated_names else r"[\w.-]+/"
     pattern = re.compile(rf"(?<![\w.-]){re.escape(dialect.folder)}/{name}{_NOTE_TAIL}")
+    history, line_start = History(path, text.encode()), 0
     for number, line in enumerate(text.split("\n")):
         for found in pattern.finditer(line) if dialect.folder in line else ():
-            before = line[max(0, found.start() - _LOOK_BACK) : found.start()].encode()
-            yield Citation(
-                found[0], Span.on(number, *found.span()), is_in_url(before, len(before)), is_editable
-            )
+            is_foreign = history.covers(line_start + len(line[: found.start()].encode()), found[0])
+            yield Citation(found[0], Span.on(number, *found.span()), is_foreign, is_editable)
+        line_start += len(line.encode()) + 1

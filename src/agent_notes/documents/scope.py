@@ -4,6 +4,7 @@ from itertools import filterfalse
 from typing import NamedTuple
 
 from agent_notes.base import paths
+from agent_notes.documents import presence
 from agent_notes.files import git
 from agent_notes.files.disk import EntryKind
 from agent_notes.files.document import Document
@@ -68,14 +69,33 @@ def ignored_by_git(snapshot: Snapshot) -> frozenset[str] | None:
     """What git ignores, wherever a gate may look. None if git cannot say."""
     settings = snapshot.settings
     globs = (*DEFAULT_GLOBS, snapshot.dialect.folder, *settings.include, *settings.refs.include)
-    return git.ignored(snapshot.root, paths.glob_bases(globs))
+    return snapshot.checkout.ignored(*paths.glob_bases(globs))
+
+
+def is_private(snapshot: Snapshot, home: str, path: str) -> bool:
+    """Whether `path` is in a folder of ours that git ignores as a whole. Its owner still wants it checked."""
+    return paths.within(path, home) and _is_ignored_whole(snapshot, home)
+
+
+def is_checked(snapshot: Snapshot, path: str, *homes: str) -> bool:
+    """False for what git ignores, unless it is in the notes folder or one of `homes`, ignored as a whole."""
+    return not presence.is_ignored(snapshot, path) or any(
+        is_private(snapshot, home, path) for home in (snapshot.dialect.folder, *homes)
+    )
+
+
+@per_layout
+def _is_ignored_whole(snapshot: Snapshot, folder: str) -> bool:
+    return bool(git.would_ignore(snapshot.root, [folder, f"{folder}/any"]))
 
 
 @per_layout
 def matching(snapshot: Snapshot, globs: tuple[str, ...], suffix: str = "") -> Matches:
-    """The files that `globs` name, less those that are excluded, or ignored outside the notes folder."""
+    """The files that `globs` name, less those that are excluded, ignored, or another repository's."""
     layout, notes, match = snapshot.layout, snapshot.dialect.folder, paths.matcher(globs).match
-    skip = {it for it in ignored_by_git(snapshot) or () if not paths.within(it, notes)}
+    skip = {path for path in ignored_by_git(snapshot) or () if not is_private(snapshot, notes, path)}
+    foreign = {path for path in snapshot.checkout.submodules if not paths.within(notes, path)}
+    skip |= foreign
     found, unlistable, visited = set[str](), set[str](), set[str]()
     trail: list[str] = []
 
@@ -86,6 +106,8 @@ def matching(snapshot: Snapshot, globs: tuple[str, ...], suffix: str = "") -> Ma
 
     def visit(path: str, kind: EntryKind | None) -> None:
         real = layout.real(path)
+        if real != path and not foreign.isdisjoint(paths.upward(real)):
+            return
         if kind is EntryKind.FOLDER or (kind is EntryKind.SYMLINK and layout.kind(path) is EntryKind.FOLDER):
             # A link back up the tree would bring the whole project into scope.
             goes_up = real != path and paths.within(paths.parent(path), real)

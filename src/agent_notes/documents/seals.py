@@ -7,13 +7,15 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from agent_notes.base import paths
-from agent_notes.base.errors import BadFile
+from agent_notes.base.errors import BadFile, Conflicted
 from agent_notes.config.dialect import Dialect
 from agent_notes.files.document import spellings
 from agent_notes.files.snapshot import Snapshot, per_snapshot
 from agent_notes.markdown.text import decode, encode_like
 
 INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "README.md")
+
+CONFLICT = "holds an unresolved merge conflict; run `an seal`, which resolves it as the union of both sides"
 
 _HEX = re.compile(r"(?:sha256:)?([0-9a-fA-F]{64})")
 _SUM_LINE = re.compile(r"([0-9a-fA-F]{64}) [ *](.+)")
@@ -164,6 +166,8 @@ def seals(snapshot: Snapshot) -> Seals:
             if (data := snapshot.steering_file(path)) is not None:
                 found.manifests.append(parse(snapshot.dialect, path, data))
                 found.digests.update(found.manifests[-1].digests)
+        except Conflicted as error:
+            found.broken.append(Conflicted(path, CONFLICT, error.line))
         except BadFile as error:
             found.broken.append(error)
     return found

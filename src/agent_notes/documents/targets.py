@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from agent_notes.base import paths
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot, all_files
+from agent_notes.markdown import text
 from agent_notes.markdown.facts import Link
 
 
@@ -17,6 +18,16 @@ def target(source: str, link: Link) -> str:
     return paths.resolve(paths.parent(source), link.path)
 
 
+def page_path(snapshot: Snapshot, path: str) -> str:
+    """The file whose headings a fragment names, on a link to `path`. A folder shows its README."""
+    return paths.join(path, "README.md") if snapshot.is_folder(path) else path
+
+
+def page_at(snapshot: Snapshot, path: str) -> Document | None:
+    shown = page_path(snapshot, path)
+    return snapshot.document(shown) if paths.is_markdown(shown) else None
+
+
 def mentioning(snapshot: Snapshot, names: set[str]) -> Iterator[tuple[str, bytes]]:
     """Each text file that may link to or cite something with one of these file or folder names."""
     # Names that share a stem, such as a note and its companions, need only one search.
@@ -27,8 +38,14 @@ def mentioning(snapshot: Snapshot, names: set[str]) -> Iterator[tuple[str, bytes
         data = planned.data if planned else snapshot.disk.glance(path)
         if data is None:
             continue
-        searched = _unescaped(data) if paths.is_markdown(path) else data
-        if any(needle in searched for needle in needles) and b"\0" not in data[:8000]:
+        searched = data
+        if b"\0" in data[:8000]:
+            if not text.is_utf16(data) or not (paths.has_markdown_links(path) or data[0] >= 0xFE):
+                continue
+            searched = data.replace(b"\0", b"")
+        elif paths.has_markdown_links(path):
+            searched = _unescaped(data)
+        if any(needle in searched for needle in needles):
             yield path, data
 
 
@@ -46,7 +63,7 @@ def _unescaped(data: bytes) -> bytes:
 def links_to(snapshot: Snapshot, files: set[str]) -> Iterator[tuple[Document, Link]]:
     """Every link in the project's Markdown, checked or not, that leads to one of `files`."""
     sources = {path for path, _ in mentioning(snapshot, set(map(paths.name, files)))} | files
-    for path in sorted(filter(paths.is_markdown, sources)):
+    for path in sorted(filter(paths.has_markdown_links, sources)):
         if document := snapshot.document(path):
             for link in document.facts.links:
                 if snapshot.layout.real(target(path, link)) in files:

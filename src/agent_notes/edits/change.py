@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterator
+from typing import Any
 
 from msgspec import Struct
 
@@ -94,6 +95,18 @@ class Change(Struct, frozen=True):
     """Text for the user to paste somewhere."""
     cautions: tuple[str, ...] = ()
     """What cannot be taken back, and may not be meant. A shell that can ask does so first."""
+    proofread: tuple[str, ...] = ()
+    """Documents that the author is to go on with, whose findings are all added to `review`."""
+    imported: frozenset[str] = frozenset()
+    """Files whose text the rules see for the first time. Their errors are their own, and not the change's."""
+    bystanders: frozenset[str] = frozenset()
+    """Files that name what it moves, whether or not it repairs them."""
+    keeps_times: bool = False
+    """Whether the files that it edits keep their time of modification."""
+    details: Any = None
+    """What else its operation found, and gives in its result."""
+    elsewhere: "Change | None" = None
+    """Its part in another folder, which is made in the same transaction."""
 
     def diff(self) -> str:
         return "".join(line for file in self.files for line in file.diff())

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Mapping
 from agent_notes.base import paths
 from agent_notes.base.errors import Refused
 from agent_notes.documents import companions, pairs, seals
-from agent_notes.edits import repair
+from agent_notes.edits import leftovers, repair, words
 from agent_notes.edits.change import Change, FileChange
+from agent_notes.edits.relocation import Relocation
 from agent_notes.files.disk import EntryKind
 from agent_notes.files.document import Document, Unreadable
 from agent_notes.files.snapshot import Snapshot
@@ -24,16 +25,23 @@ class Draft:
 
     Settling repairs links and citations, carries out the moves, and re-records the pairs that were
     in sync. After it, `snapshot` shows the result, and further writes use the new paths.
+
+    A write that would lose a word of the file is refused, unless it announces that word as replaced.
     """
 
     def __init__(self, base: Snapshot) -> None:
         self.base = base
-        self.relocation = repair.Relocation()
+        self.relocation = Relocation()
         self.review: list[Finding] = []
         self.unrecorded: set[str] = set()
         """The main files of pairs that this change puts out of sync."""
+        self.resolved: set[str] = set()
+        """Files whose conflict markers this change resolves, or knows to be only quoted."""
         self.kept: list[str] = []
         self.advice: list[str] = []
+        self.cautions: list[str] = []
+        self.proofread: list[str] = []
+        self.imported: set[str] = set()
         self._snapshot = base
         self._pending: dict[str, bytes | None] = {}
         self._written: dict[str, bytes | None] = {}
@@ -50,8 +58,16 @@ class Draft:
             self._snapshot, self._pending = self._snapshot.after(self._pending), {}
         return self._snapshot
 
-    def write(self, path: str, data: bytes, *, executable: bool = False) -> None:
-        """Replace a file's content, or create it. A symlink is written through, and stays a symlink."""
+    def write(self, path: str, data: bytes, *, replacing: str = "") -> None:
+        """Change a file's content, or create it. A symlink is written through, and stays a symlink."""
+        real = self._writable(path)
+        before = self._pending[real] if real in self._pending else self._snapshot.data(real)
+        if before and (lost := words.lost(before, data, replacing)):
+            raise Refused(f"this would lose words from {path}, such as `{lost[0]}`; make the change by hand")
+        self._pending[real] = self._written[real] = data
+
+    def replace(self, path: str, data: bytes, *, executable: bool = False) -> None:
+        """Like `write`, for a file that is generated, or that the user asked to have overwritten."""
         real = self._writable(path)
         self._pending[real] = self._written[real] = data
         if executable:
@@ -61,8 +77,12 @@ class Draft:
         self._vacant(path)
         self.write(path, content.encode(errors="replace"))
 
-    def edit(self, path: str, edits: Iterable[Edit]) -> None:
-        self.write(path, text.apply(self.readable(path).data, edits))
+    def edit(self, path: str, edits: Iterable[Edit], *, replacing: str = "") -> None:
+        self.write(path, text.apply(self.readable(path).data, edits), replacing=replacing)
+
+    def overwrite(self, path: str, edits: Iterable[Edit]) -> None:
+        """Like `edit`, where the point is to replace what the edits cover, as in a field or an index."""
+        self.replace(path, text.apply(self.readable(path).data, edits))
 
     def readable(self, path: str) -> Document:
         file = self.snapshot.file(path)
@@ -72,12 +92,14 @@ class Draft:
         return file
 
     def delete(self, path: str) -> None:
-        self._movable(path)
-        self._pending[path] = self._written[path] = None
+        real = self._movable(path)
+        self._pending[real] = self._written[real] = None
 
     def move(self, old: str, new: str) -> None:
-        self._movable(old)
-        self.relocation.moves[old] = self._vacant(new)
+        real = self._movable(old)
+        self.relocation.moves[real] = self._vacant(new)
+        if real != old:
+            self.relocation.aliases[old] = new
 
     def move_folder(self, old: str, new: str) -> None:
         self._movable(old)
@@ -100,14 +122,15 @@ class Draft:
         self._settled = True
         relocation = self.relocation
         if relocation:
-            for path, data in repair.repaired(self.snapshot, relocation).items():
-                self.write(path, data)
+            for path, (data, replaced) in repair.repaired(self.snapshot, relocation).items():
+                self.write(path, data, replacing=replaced)
         in_sync = self._pairs_in_sync()
         self._carry_out_moves()
-        self.record_pairs({relocation.destination(main): main in relocation.frozen for main in in_sync})
+        self.record_pairs({relocation.destination(main): main in relocation.archived for main in in_sync})
         self._follow_in_baseline()
         if relocation:
-            self.review += repair.left_to_review(self.base, self.snapshot, relocation)
+            self.review += leftovers.listed(self.base, self.snapshot, relocation)
+            self.advice += leftovers.advice(self.base, relocation)
 
     def record_pairs(self, as_blobs: Mapping[str, bool]) -> list[str]:
         """Record each pair, named by its main file, as it now is. Returns those that cannot be."""
@@ -115,7 +138,7 @@ class Draft:
         for main in as_blobs:
             pair = pairs.read(snapshot, main)
             if pair and (data := pairs.recorded(snapshot, pair, as_blobs=as_blobs[main])):
-                self.write(pair.record.path, data)
+                self.replace(pair.record.path, data)
             else:
                 failed.append(main)
         return failed
@@ -136,8 +159,20 @@ class Draft:
             elif old != path:
                 files.append(FileChange(old, path))
         files.sort(key=lambda file: file.old_path or file.new_path or "")
-        extras = tuple(self._folders), tuple(self.review), tuple(self.kept), tuple(self.advice)
-        return Change(title, tuple(files), *extras, subject, self.snapshot)
+        return Change(
+            title,
+            tuple(files),
+            folders=tuple(self._folders),
+            review=tuple(self.review),
+            kept=tuple(self.kept),
+            advice=tuple(self.advice),
+            cautions=tuple(self.cautions),
+            subject=subject,
+            result=self.snapshot,
+            proofread=tuple(self.proofread),
+            imported=frozenset(self.imported),
+            bystanders=frozenset(map(self.relocation.destination, self.relocation.mentions)),
+        )
 
     def _pairs_in_sync(self) -> list[str]:
         """The main file of each pair that this change touches, and that matched its record before."""
@@ -163,7 +198,7 @@ class Draft:
             if self._written.get(path, b"") is not None
         ]
         if kept != entries:
-            self.write(baseline.PATH, baseline.written(self.snapshot, kept))
+            self.replace(baseline.PATH, baseline.written(self.snapshot, kept))
 
     # Every refusal that does not depend on the operation is made here.
 
@@ -174,6 +209,11 @@ class Draft:
             raise Refused(f"{path} is git's own; it is left alone")
         if seals.is_sealed(self.base, real):
             raise Refused(f"{path} is sealed in the archive, and cannot be edited, moved or deleted")
+        if self.base.checkout.lacks(real):
+            raise Refused(f"{path} must change, but is outside this sparse checkout; widen that first")
+        file = self.base.file(real) if real not in self.resolved else None
+        if isinstance(file, Document) and file.conflict:
+            raise Refused(f"{path}:{file.conflict.line + 1} {file.conflict.cause}")
         return real
 
     def _writable(self, path: str) -> str:
@@ -188,10 +228,11 @@ class Draft:
             raise Refused(f"{path} cannot be made, since {folder} is not a folder")
         return real
 
-    def _movable(self, path: str) -> None:
-        self._inside(path, paths.join(self.base.layout.real(paths.parent(path)), paths.name(path)))
+    def _movable(self, path: str) -> str:
+        real = self._inside(path, paths.join(self.base.layout.real(paths.parent(path)), paths.name(path)))
         if not self.base.layout.entry(path):
             raise Refused(f"{path} does not exist")
+        return real
 
     def _vacant(self, path: str) -> str:
         if re.search(r"[\x00-\x1f]", path) or len(paths.name(path).encode(errors="replace")) > _LONGEST_NAME:
@@ -207,6 +248,8 @@ def _moved(snapshot: Snapshot, moves: Mapping[str, str]) -> dict[str, bytes | No
     """Only Markdown and sidecars are read for a move. For any other file, the name is all that matters."""
     files: dict[str, bytes | None] = dict.fromkeys(moves)
     for old, new in moves.items():
-        matters = old.endswith((".md", *companions.SIDECARS)) or old in snapshot.overlay
+        matters = (
+            paths.has_markdown_links(old) or old.endswith(companions.SIDECARS) or old in snapshot.overlay
+        )
         files[new] = (snapshot.data(old) if matters else None) or b""
     return files

@@ -2,27 +2,31 @@
 
 Several files cannot be replaced atomically, so the whole change is first written to a journal. Each
 step says what a file was and what it becomes, and so can be repeated; whoever next holds the lock
-rolls an unfinished journal forward.
+rolls an unfinished journal forward, unless the user has since undone it or left its branch.
+
+A change to two folders has a journal in each. The second follows the first: it counts only once that
+has begun, and is finished before that is removed.
 """
 
 import contextlib
 import hashlib
 import os
-import stat
 from collections.abc import Iterator
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun, Refused
+from agent_notes.base.wording import encodable
+from agent_notes.edits import atomic
 from agent_notes.edits.change import Change, FileChange
+from agent_notes.files import git
 from agent_notes.files.disk import read_file
 
 PATH = paths.JOURNAL
 FOLDER = paths.parent(PATH)
 
-_TEMPORARY = ".an-partial"
 _LOCK_SECONDS = 60
 _ABANDON = f"or delete {FOLDER}/ to abandon what is left of that change"
 
@@ -35,6 +39,8 @@ class Step(Struct, frozen=True):
     digest: str | None
     content: bytes | None
     executable: bool = False
+    modified_ns: int | None = None
+    """The time of modification that the file keeps."""
 
 
 class Journal(Struct, frozen=True):
@@ -43,7 +49,16 @@ class Journal(Struct, frozen=True):
     """Identifies the command, so that running it again is known for a retry."""
     steps: list[Step]
     folders: list[tuple[bytes, bytes | None]]
-    version: int = 1
+    version: int = 2
+    branch: str | None = None
+    token: str = ""
+    """Shared by the two journals of one change."""
+    leader: bytes | None = None
+    follower: bytes | None = None
+
+    def in_order(self) -> list[Step]:
+        """Deletions go last, so that at every moment each text is somewhere in the tree."""
+        return sorted(self.steps, key=lambda step: step.new is None)
 
     def change(self) -> Change:
         return Change(self.title, tuple(FileChange(_named(it.old), _named(it.new)) for it in self.steps))
@@ -83,7 +98,7 @@ def locked(root: str) -> Iterator[None]:
 
 def _tidy(root: str) -> None:
     finished = not os.path.lexists(os.path.join(root, PATH))
-    for name in (_TEMPORARY, ".gitignore", "lock") if finished else ():
+    for name in (atomic.PARTIAL, ".gitignore", "lock") if finished else ():
         with contextlib.suppress(OSError):
             os.unlink(os.path.join(root, FOLDER, name))
 
@@ -94,30 +109,46 @@ def _remove_if_empty(folder: str) -> None:
 
 
 def apply(root: str, change: Change, request: str) -> None:
-    """The caller holds the lock."""
-    steps = [
-        Step(_raw(it.old_path), _raw(it.new_path), _digest(it.before), it.after, it.executable)
-        for it in change.files
-    ]
-    folders = [(os.fsencode(old), _raw(new)) for old, new in change.folders]
-    journal = Journal(change.title.encode(errors="replace").decode(), request, steps, folders)
-    for file, step in zip(change.files, steps, strict=True):
+    """The caller holds the lock, and that of any other folder that the change has a part in."""
+    journal, other = _prepared(root, change, request), change.elsewhere
+    if other and other.result:
+        token, folder = os.urandom(16).hex(), other.result.root
+        follower = _prepared(folder, other, "")
+        _write(folder, structs.replace(follower, token=token, leader=os.fsencode(root)))
+        journal = structs.replace(journal, token=token, follower=os.fsencode(folder))
+    _write(root, journal)
+    _roll_forward(root, journal)
+
+
+def _prepared(root: str, change: Change, request: str) -> Journal:
+    steps = []
+    for file in change.files:
         check_access(root, file)
+        step = Step(
+            _raw(file.old_path), _raw(file.new_path), _digest(file.before), file.after, file.executable
+        )
         if not _is_untouched(root, step):
             raise Refused(f"{file.old_path or file.new_path} changed while the command ran; run it again")
+        keeps_time = change.keeps_times and step.old and step.content is not None
+        modified = os.stat(_full(root, step.old)).st_mtime_ns if keeps_time else None
+        steps.append(structs.replace(step, modified_ns=modified))
+    folders = [(os.fsencode(old), _raw(new)) for old, new in change.folders]
+    branch = git.branch(root) if len(steps) > 1 or any(file.is_move for file in change.files) else None
+    return Journal(encodable(change.title), request, steps, folders, branch=branch and encodable(branch))
+
+
+def _write(root: str, journal: Journal) -> None:
     try:
-        replace(os.path.join(root, FOLDER, ".gitignore"), b"*\n")
-        replace(os.path.join(root, PATH), msgspec.msgpack.encode(journal))
-        _sync_folder(os.path.join(root, FOLDER))
+        atomic.replace(os.path.join(root, FOLDER, ".gitignore"), b"*\n")
+        atomic.replace(os.path.join(root, PATH), msgspec.msgpack.encode(journal))
+        atomic.sync_folder(os.path.join(root, FOLDER))
     except OSError as error:
         with contextlib.suppress(OSError):
             os.unlink(os.path.join(root, PATH))
         raise Refused(f"cannot write {PATH}: {error.strerror}; nothing was changed") from None
-    _roll_forward(root, journal)
 
 
-def recover(root: str) -> Journal | None:
-    """Complete an interrupted change, if there is one. The caller holds the lock."""
+def _read(root: str) -> Journal | None:
     full = os.path.join(root, PATH)
     if not os.path.lexists(full):
         return None
@@ -126,21 +157,73 @@ def recover(root: str) -> Journal | None:
         journal = msgspec.msgpack.decode(data if isinstance(data, bytes) else b"", type=Journal)
     except msgspec.DecodeError:
         raise CannotRun(f"{PATH} cannot be read; check `git status`, then delete {FOLDER}/") from None
-    for path in (paths.from_root(root, it) for it in journal.paths()):
+    for path in (paths.from_root(root, name) for name in journal.paths()):
         if paths.leaves_root(path) or ".git" in path.lower().split("/"):
             raise CannotRun(f"{PATH} names {path}, which is not the project's; delete {FOLDER}/")
-    for step in journal.steps:
-        if not _can_finish(root, step):
-            path = os.fsdecode(step.new or step.old or b"")
-            raise Refused(
-                f"{path} has changed since “{journal.title}” was interrupted; undo that edit, {_ABANDON}"
-            )
-    _roll_forward(root, journal)
     return journal
 
 
+def _partner(folder: bytes | None, journal: Journal) -> Journal | None:
+    """A journal may come with a clone, so only its partner's own token lets it reach another folder."""
+    other = _read(os.fsdecode(folder)) if folder else None
+    return other if other and other.token == journal.token != "" else None
+
+
+def _has_begun(root: str, journal: Journal) -> bool:
+    """Whether any of it shows in the files. If not, it was stopped at once or has been undone."""
+    if journal.leader:
+        leader = _partner(journal.leader, journal)
+        return bool(leader and not leader.leader and _has_begun(os.fsdecode(journal.leader), leader))
+    return any(_shows(root, step) for step in journal.steps)
+
+
 def is_unfinished(root: str) -> bool:
-    return os.path.lexists(os.path.join(root, PATH))
+    try:
+        journal = _read(root)
+    except CannotRun:
+        return True
+    return bool(journal and _has_begun(root, journal))
+
+
+def recover(root: str) -> Journal | None:
+    """Complete an interrupted change, if there is one. The caller holds the lock."""
+    if not (journal := _read(root)):
+        return None
+    if not _has_begun(root, journal):
+        _drop(root, journal)
+        return None
+    interrupted = f"“{journal.title}” was interrupted"
+    if journal.branch and journal.branch != encodable(git.branch(root) or journal.branch):
+        raise Refused(f"{interrupted} on `{journal.branch}`; go back there to complete it, {_ABANDON}")
+    waiting = None
+    for step in journal.in_order():
+        path = os.fsdecode(step.new or step.old or b"")
+        if not _can_finish(root, step):
+            raise Refused(f"{path} has changed since {interrupted}; undo that edit, {_ABANDON}")
+        if not _shows(root, step):
+            waiting = waiting or path
+        elif waiting:  # Steps are taken in order, so that one was taken, and taken back.
+            raise Refused(f"{interrupted}, and then undone in {waiting}; undo the rest, and delete {FOLDER}/")
+    follows = journal.follower and _partner(journal.follower, journal)
+    with locked(os.fsdecode(journal.follower or b"")) if follows else contextlib.nullcontext():
+        _roll_forward(root, journal)
+    return journal
+
+
+def _drop(root: str, journal: Journal) -> None:
+    for folder in set(map(paths.parent, journal.paths())):
+        with contextlib.suppress(OSError):
+            os.unlink(os.path.join(root, folder, atomic.PARTIAL))
+    os.unlink(os.path.join(root, PATH))
+
+
+def _shows(root: str, step: Step) -> bool:
+    """Whether a step has been taken, or begun."""
+    if step.new is None:
+        return not _exists(root, step.old)
+    if step.old is not None and step.old != step.new:
+        return _exists(root, step.new, step.old) and not _exists(root, step.old, step.new)
+    return _digest_at(root, step.new) == _digest(step.content)
 
 
 def _raw(path: str | None) -> bytes | None:
@@ -202,15 +285,16 @@ def check_access(root: str, file: FileChange) -> None:
 
 def _roll_forward(root: str, journal: Journal) -> None:
     try:
-        # Deletions go last, so that at every moment each text is somewhere in the tree.
-        for step in sorted(journal.steps, key=lambda step: step.new is None):
+        for step in journal.in_order():
             _take(root, step)
         for old, new in reversed(journal.folders):
             if new:
                 os.makedirs(_full(root, new), exist_ok=True)
             _remove_if_empty(_full(root, old))
         for folder in set(map(paths.parent, journal.paths())):
-            _sync_folder(os.path.join(root, folder))
+            atomic.sync_folder(os.path.join(root, folder))
+        if journal.follower and _partner(journal.follower, journal):
+            recover(os.fsdecode(journal.follower))
         os.unlink(os.path.join(root, PATH))
     except OSError as error:
         where = f" at {paths.from_root(root, error.filename)}" if error.filename else ""
@@ -224,44 +308,12 @@ def _take(root: str, step: Step) -> None:
     old, new = _full(root, step.old), _full(root, step.new)
     if step.new is None:
         with contextlib.suppress(FileNotFoundError):
-            os.unlink(old)
+            atomic.patiently(os.unlink, old)
         return
     os.makedirs(os.path.dirname(new), exist_ok=True)
     if step.old != step.new and _exists(root, step.old, step.new):
-        os.rename(old, new)
+        atomic.patiently(os.rename, old, new)
     if step.content is not None:
-        replace(new, step.content, executable=step.executable)
-
-
-def replace(full: str, content: bytes, *, executable: bool = False) -> None:
-    """Readers see the old file or the new one, never a part. The mode and owner are kept."""
-    partial = os.path.join(os.path.dirname(full), _TEMPORARY)
-    with contextlib.suppress(FileNotFoundError):
-        os.unlink(partial)
-    try:
-        with open(
-            partial, "xb", opener=lambda name, flags: os.open(name, flags, 0o777 if executable else 0o666)
-        ) as file:
-            with contextlib.suppress(FileNotFoundError, PermissionError):
-                old = os.stat(full)
-                os.chmod(partial, stat.S_IMODE(old.st_mode))
-                if hasattr(os, "chown"):
-                    os.chown(partial, old.st_uid, old.st_gid)
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(partial, full)
-    except OSError:
-        with contextlib.suppress(OSError):
-            os.unlink(partial)
-        raise
-
-
-def _sync_folder(folder: str) -> None:
-    # Windows and some network file systems cannot sync a folder, and a moved one is gone.
-    with contextlib.suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+        atomic.replace(new, step.content, executable=step.executable)
+    if step.modified_ns is not None:
+        os.utime(new, ns=(step.modified_ns, step.modified_ns))

@@ -12,10 +12,9 @@ import time
 import zlib
 
 import msgspec
-import pyromark
 
-from agent_notes import markdown
-from agent_notes.markdown.facts import Facts
+from agent_notes.markdown import facts
+from agent_notes.markdown.facts import PARSER_VERSION, Facts
 
 Packed = dict[bytes, tuple[str, bytes]]
 
@@ -27,9 +26,9 @@ _FACTS = msgspec.msgpack.Decoder(Facts)
 def source_digest(*folders: str) -> str:
     """Changes whenever the parser, or our code in `folders`, does."""
     digest = hashlib.sha1(usedforsecurity=False)
-    digest.update(pyromark.__version__.encode())
+    digest.update(PARSER_VERSION.encode())
     files: list[str] = []
-    for folder in (*markdown.__path__, *folders):
+    for folder in (os.path.dirname(facts.__file__), *folders):
         files += (os.path.join(folder, name) for name in sorted(os.listdir(folder)) if name.endswith(".py"))
     for file in files:
         with open(file, "rb") as source:
@@ -95,6 +94,9 @@ class FactsCache:
         self._entries = _ENTRIES.decode(stored) if stored else {}
         self._unsent: Packed = {}
         self._changed = False
+
+    def knows(self, path: str) -> bool:
+        return os.fsencode(path) in self._entries
 
     def has(self, path: str, blob: str) -> bool:
         return self._entries.get(os.fsencode(path), (None,))[0] == blob

@@ -7,7 +7,9 @@ import time
 from collections.abc import Iterator, Set
 from enum import Enum
 
+from agent_notes.base import paths
 from agent_notes.files.cache import FactsCache
+from agent_notes.files.checkout import Checkout
 from agent_notes.files.document import MAX_BYTES, TOO_LARGE, Document, Unreadable
 
 # Opening a FIFO would otherwise wait for a writer.
@@ -30,8 +32,11 @@ Listing = dict[str, EntryKind]
 
 
 class Disk:
-    def __init__(self, root: str, cache: FactsCache) -> None:
+    """What a sparse checkout leaves out is read from git, so that it looks like any other."""
+
+    def __init__(self, root: str, cache: FactsCache, checkout: Checkout | None = None) -> None:
         self.root = root
+        self.checkout = checkout or Checkout(root)
         self.cache = cache
         self._files: dict[str, Document | Unreadable] = {}
         self._folders: dict[str, Listing | Unreadable] = {}
@@ -50,6 +55,8 @@ class Disk:
     def glance(self, path: str) -> bytes | None:
         """A file's bytes without keeping them, for a search through many files."""
         found = self._files.get(path)
+        if found is None and path in self.checkout.left_out and paths.has_markdown_links(path):
+            found = self.file(path)
         data = found.data if isinstance(found, Document) else read_file(self.full(path))[0]
         return data if isinstance(data, bytes) else None
 
@@ -62,17 +69,36 @@ class Disk:
     def _read(self, path: str) -> bytes | Unreadable:
         data, status = read_file(self.full(path))
         self._note(path, status or _status(self.full(path)))
+        if data is MISSING and path in self.checkout.left_out:
+            committed = self.checkout.read(path)
+            return MISSING if committed is None else committed
         return data
+
+    def link_target(self, path: str) -> str:
+        """What the symlink at `path` says."""
+        if self.checkout.lacks(path):
+            return os.fsdecode(self.checkout.read(path) or b"")
+        return os.readlink(self.full(path))
 
     def _list(self, path: str) -> Listing | Unreadable:
         self._note(path, _status(self.full(path)))
         try:
             with os.scandir(self.full(path)) as entries:
-                return {entry.name: _kind(entry) for entry in entries}
+                return self._left_out_of(path) | {entry.name: _kind(entry) for entry in entries}
         except (FileNotFoundError, NotADirectoryError, ValueError):
-            return MISSING
+            return self._left_out_of(path) or MISSING
         except OSError as error:
             return Unreadable("unreadable", f"cannot be listed ({error.strerror}); check its permissions")
+
+    def _left_out_of(self, folder: str) -> Listing:
+        listing, checkout = {}, self.checkout
+        for name in checkout.left_out_names.get(folder, ()):
+            path = paths.join(folder, name)
+            if (file := checkout.left_out.get(path)) and path not in checkout.submodules:
+                listing[name] = EntryKind.SYMLINK if file.is_symlink else EntryKind.FILE
+            else:
+                listing[name] = EntryKind.FOLDER
+        return listing
 
     def _note(self, path: str, status: os.stat_result | None) -> None:
         young = status and time.time_ns() - status.st_ctime_ns < _SETTLED_NS
@@ -97,7 +123,7 @@ class Disk:
         return file is None or self._read(path) == (file.data if isinstance(file, Document) else file)
 
     def unread(self) -> "Disk":
-        return Disk(self.root, self.cache)
+        return Disk(self.root, self.cache, self.checkout)
 
     def without(self, paths: Set[str]) -> "Disk":
         """A disk that will read `paths` afresh."""

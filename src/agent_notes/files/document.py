@@ -1,15 +1,15 @@
 """One file's bytes, and all that follows from them alone."""
 
-import codecs
 import hashlib
 import sys
 from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from agent_notes.base import paths
 from agent_notes.base.lazy import lazy
 from agent_notes.files.cache import FactsCache
-from agent_notes.markdown import text
+from agent_notes.markdown import conflicts, text
 from agent_notes.markdown.facts import MAX_NESTING, Facts, Heading
 from agent_notes.markdown.text import Edit, Span
 
@@ -28,6 +28,9 @@ class Unreadable(NamedTuple):
 TOO_LARGE = Unreadable(
     "too-large", f"is over the limit of {MAX_BYTES >> 20} MiB or {MAX_LINES:,} lines; split it or exclude it"
 )
+
+
+CONFLICT = Unreadable("conflict", "holds an unresolved merge conflict; resolve it, and remove its markers")
 
 
 def blob_id(data: bytes) -> str:
@@ -80,6 +83,15 @@ class Document:
             return problem
         if (line := self.facts.too_deep_at) is not None:
             return Unreadable("too-deep", f"nests more than {MAX_NESTING} levels deep; flatten it", line)
+        return self.conflict
+
+    @lazy
+    def conflict(self) -> Unreadable | None:
+        """An unresolved merge. In Markdown, markers inside code are only an example."""
+        for line in conflicts.marked_lines(self.data):
+            is_markdown = paths.has_markdown_links(self.path) and not _text_problem(self.data)
+            if not is_markdown or not self.in_code(line):
+                return CONFLICT._replace(line=line)
         return None
 
     @lazy
@@ -185,7 +197,7 @@ class Document:
 def _text_problem(data: bytes) -> Unreadable | None:
     if len(data) > MAX_BYTES or max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
         return TOO_LARGE
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+    if text.is_utf16(data):
         return Unreadable("encoding", "is UTF-16; save it as UTF-8")
     try:
         data.decode()

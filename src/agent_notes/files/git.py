@@ -2,20 +2,86 @@
 
 import os
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from agent_notes.base.errors import CannotRun
 
 
-def run(root: str, *arguments: str, stdin: bytes = b"") -> bytes | None:
-    """What the command printed, or None if git is absent or the command failed."""
+def _attempt(root: str, *arguments: str, stdin: bytes = b"") -> tuple[bytes | None, str]:
+    """What the command printed, or None if it failed; and what git complained of."""
     # A repository's own config may name a program as its fsmonitor, and opening a folder must not run that.
-    command = ["git", "-c", "core.fsmonitor=false", "--literal-pathspecs", "--no-optional-locks", *arguments]
+    command = ["git", "-c", "core.fsmonitor=false", "--no-optional-locks", *arguments]
+    if arguments[0] != "check-ignore":  # That one takes its paths literally as it is, and refuses the flag.
+        command.insert(1, "--literal-pathspecs")
     try:
         done = subprocess.run(command, cwd=root, input=stdin, capture_output=True, check=False)
     except OSError:
-        return None
-    return done.stdout if done.returncode == 0 else None
+        return None, "git is not installed"
+    said = " ".join(done.stderr.decode(errors="replace").split())
+    return done.stdout if done.returncode == 0 else None, said
+
+
+def run(root: str, *arguments: str, stdin: bytes = b"") -> bytes | None:
+    """What the command printed, or None if git is absent or the command failed."""
+    return _attempt(root, *arguments, stdin=stdin)[0]
+
+
+def _line(root: str, *arguments: str) -> str | None:
+    output = run(root, *arguments)
+    return None if output is None else os.fsdecode(output).removesuffix("\n")
+
+
+def refusal(root: str) -> str:
+    """In git's words, why it cannot open a repository at `root`. Empty if it can."""
+    output, said = _attempt(root, "rev-parse", "--git-dir")
+    return said.removeprefix("fatal: ") if output is None else ""
+
+
+def prefix(root: str) -> str:
+    """The path of `root` from the repository's top, with a final slash unless it is empty."""
+    return (
+        "" if os.path.lexists(os.path.join(root, ".git")) else _line(root, "rev-parse", "--show-prefix") or ""
+    )
+
+
+def commit_id(root: str, ref: str) -> str | None:
+    return _line(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+
+
+def branch(root: str) -> str | None:
+    """The name of the branch that is checked out, or else the commit."""
+    return _line(root, "symbolic-ref", "--quiet", "--short", "HEAD") or commit_id(root, "HEAD")
+
+
+def index(root: str) -> list[str] | None:
+    """A record for each tracked path: its state, mode, object and stage, then a tab and the path."""
+    output = run(root, "ls-files", "-z", "-t", "--stage")
+    return None if output is None else _names(output)
+
+
+def untracked(root: str) -> list[str]:
+    """The files that git would track, and does not."""
+    return _names(run(root, "ls-files", "-z", "--others", "--exclude-standard") or b"")
+
+
+def would_ignore(root: str, paths: Iterable[str]) -> frozenset[str]:
+    """Those of `paths` that an ignore rule names, whether or not they exist or are tracked."""
+    asked = os.fsencode("".join(f"./{path}\0" for path in paths))
+    output = run(root, "check-ignore", "--no-index", "-z", "--stdin", stdin=asked) if asked else None
+    return frozenset(name.removeprefix("./") for name in _names(output or b""))
+
+
+def objects(root: str, names: Sequence[str]) -> list[bytes | None]:
+    """The content of each object that there is. One that a partial clone cannot fetch is an error."""
+    output, said = _attempt(root, "cat-file", "--batch", stdin=os.fsencode("\n".join(names) + "\n"))
+    if output is None or "fatal:" in said:
+        raise CannotRun(f"git cannot read what this checkout lacks: {said}")
+    return _batch_answers(output)
+
+
+def holds(root: str, blob_ids: Sequence[str]) -> bool:
+    """Whether the repository has any of these blobs."""
+    return b" blob " in (run(root, "cat-file", "--batch-check", stdin="\n".join(blob_ids).encode()) or b"")
 
 
 def _names(output: bytes) -> list[str]:
@@ -42,8 +108,12 @@ def files_at(root: str, ref: str | None, paths: Sequence[str]) -> dict[str, byte
     name = "HEAD" if ref is None else ref
     paths = [path for path in paths if "\n" not in path]
     questions = [f"{name}^{{commit}}", *(f"{name}:./{path}" for path in paths)]
-    output = run(root, "cat-file", "--batch", stdin=os.fsencode("\n".join(questions) + "\n"))
-    commit, *found = _batch_answers(output) if output and "\n" not in name else [None]
+    try:
+        commit, *found = objects(root, questions) if "\n" not in name else [None]
+    except CannotRun:
+        if commit_id(root, name):
+            raise
+        commit, found = None, []
     if commit is None and ref is not None:
         raise CannotRun(_why_unknown(root, ref))
     return {path: data for path, data in zip(paths, found, strict=False) if data is not None}
@@ -73,10 +143,9 @@ def _batch_answers(output: bytes) -> list[bytes | None]:
 
 
 def _why_unknown(root: str, ref: str) -> str:
-    shallow = run(root, "rev-parse", "--is-shallow-repository")
-    if shallow is None:
-        return f"cannot compare with `{ref}`: git is not installed, or cannot open a repository at {root}"
-    if shallow.strip() == b"true":
+    if why := refusal(root):
+        return f"cannot compare with `{ref}`: {why}"
+    if _line(root, "rev-parse", "--is-shallow-repository") == "true":
         return f"`{ref}` is not in this shallow clone; fetch it first, or run `git fetch --unshallow`"
     return f"`{ref}` is not a commit in this repository; check the name, or fetch it first"
 
@@ -130,5 +199,4 @@ def clone(url: str, destination: str) -> None:
 
 def state_folder(root: str) -> str | None:
     """The folder in which every commit, checkout and staging leaves a trace."""
-    output = run(root, "rev-parse", "--absolute-git-dir")
-    return os.fsdecode(output).removesuffix("\n") if output else None
+    return _line(root, "rev-parse", "--absolute-git-dir")

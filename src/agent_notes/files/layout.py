@@ -20,7 +20,7 @@ class Layout:
         """Whatever follows from the names alone, and so outlives a keystroke."""
         self._disk = disk
         self._listings: dict[str, Listing | None] = {}
-        self._reached: dict[tuple[str, str], Listing] = {}
+        self._reached: dict[tuple[str, str], tuple[str, Listing]] = {}
         self._real: dict[str, str] = {"": ""}
         self._differences: dict[str, dict[str, EntryKind | None]] = {}
         for path, exists in present.items():
@@ -54,13 +54,14 @@ class Layout:
         listing = self._listings.get(folder) or self.listing(folder)
         return listing.get(name) if listing else None
 
-    def has_file(self, folder: str, relative: str) -> bool:
-        """Whether `relative` leads from `folder` to a plain file: a quick yes for the usual link."""
+    def has_tracked_file(self, folder: str, relative: str) -> bool:
+        """Whether `relative` leads from `folder` to a tracked file: a quick yes for most links."""
         steps, _, name = relative.rpartition("/")
-        listing = self._reached.get((folder, steps))
-        if listing is None:
-            listing = self._reached[folder, steps] = self.listing(paths.resolve(folder, steps)) or {}
-        return listing.get(name) is EntryKind.FILE
+        reached = self._reached.get((folder, steps))
+        if reached is None:
+            end = paths.resolve(folder, steps)
+            reached = self._reached[folder, steps] = (paths.join(end, ""), self.listing(end) or {})
+        return reached[1].get(name) is EntryKind.FILE and reached[0] + name in self._disk.checkout.tracked
 
     def kind(self, path: str) -> EntryKind | None:
         """What `path` leads to: a file, a folder or nothing."""
@@ -82,6 +83,9 @@ class Layout:
         if real is None:
             if paths.leaves_root(path) or path.count("/") > _MOST_FOLDERS:
                 real = path
+            elif self.entry(path) is EntryKind.SYMLINK and self._disk.checkout.lacks(path):
+                self._real[path] = path  # It may loop.
+                real = self.real(paths.resolve(paths.parent(path), self._disk.link_target(path)))
             elif self.entry(path) is EntryKind.SYMLINK:
                 real = paths.from_root(self._disk.root, os.path.realpath(self._disk.full(path)))
             else:

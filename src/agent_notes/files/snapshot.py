@@ -8,7 +8,7 @@ from typing import Concatenate, ParamSpec, Self, TypeVar
 from msgspec import structs
 
 from agent_notes.base import paths
-from agent_notes.base.errors import BadFile
+from agent_notes.base.errors import BadFile, Conflicted
 from agent_notes.config import settings
 from agent_notes.config.settings import Settings
 from agent_notes.files import git
@@ -30,6 +30,7 @@ class Snapshot:
         """`like` is a snapshot with the same names and settings, whose work is reused."""
         self.disk = disk
         self.root = disk.root
+        self.checkout = disk.checkout
         self.overlay = overlay
         self._files: dict[str, Document | Unreadable] = {}
         self.memo: dict[Hashable, object] = {}
@@ -47,6 +48,10 @@ class Snapshot:
         same_names = all(it and self.layout.entry(path) is EntryKind.FILE for path, it in documents.items())
         like = self if same_names and settings.PATH not in files else None
         return type(self)(self.disk, {**self.overlay, **documents}, like)
+
+    def tracked_only(self) -> Self:
+        """This view as a commit would have it, without the files that git has not been given."""
+        return self.after(dict.fromkeys(name.removesuffix("/") for name in git.untracked(self.root)))
 
     @contextlib.contextmanager
     def forgetful_view(self) -> Iterator[Self]:
@@ -102,6 +107,8 @@ class Snapshot:
         found = self.data_of_any_size(path)
         if isinstance(found, Unreadable) and found is not MISSING:
             raise BadFile(path, found.cause)
+        if isinstance(found, bytes) and (conflict := Document(path, found).conflict):
+            raise Conflicted(path, conflict.cause, conflict.line + 1)
         return found if isinstance(found, bytes) else None
 
     def exists(self, path: str) -> bool:

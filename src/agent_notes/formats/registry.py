@@ -1,51 +1,49 @@
-"""Which formats a project uses, and which files each of them owns.
+"""All the formats, and which of them a project uses."""
 
-A neighbouring format's code is loaded only where its folder exists, so a project without it pays nothing.
-"""
-
-from typing import NamedTuple
-
-from agent_notes.base import paths
 from agent_notes.documents import scope
 from agent_notes.files.snapshot import Snapshot, per_layout
-from agent_notes.lint.rules import Project, Rules
+from agent_notes.formats.anchors.descriptor import FORMAT as ANCHORS
+from agent_notes.formats.descriptor import Format
+from agent_notes.formats.lanes.descriptor import FORMAT as LANES
+from agent_notes.formats.notes.descriptor import FORMAT as NOTES
+from agent_notes.formats.prose.descriptor import FORMAT as PROSE
+from agent_notes.formats.work.descriptor import FORMAT as WORK
 
-NEIGHBOURS = ("anchors", "work")
-
-
-class Neighbour(NamedTuple):
-    files: frozenset[str]
-    rules: Rules[Project]
-
-
-def rules_of(name: str) -> Rules[Project]:
-    if name == "anchors":
-        from agent_notes.formats.anchors.rules import RULES
-    else:
-        from agent_notes.formats.work.rules import RULES
-    return RULES
+FORMATS = (NOTES, PROSE, ANCHORS, WORK, LANES)
 
 
 @per_layout
-def neighbours(snapshot: Snapshot) -> dict[str, Neighbour]:
-    found = {}
-    if snapshot.is_folder(snapshot.settings.anchors.folder):
-        from agent_notes.formats.anchors import projects
+def in_use(snapshot: Snapshot) -> list[Format]:
+    """Empty for a project that has nothing of ours."""
+    found = [format for format in FORMATS if format.is_in_use(snapshot)]
+    return [] if found == [PROSE] else found
 
-        if projects.is_in_use(snapshot):
-            found["anchors"] = Neighbour(projects.files(snapshot), rules_of("anchors"))
-    if snapshot.is_folder(paths.WORK):
-        from agent_notes.formats.work import items
 
-        found["work"] = Neighbour(frozenset(items.files(snapshot)), rules_of("work"))
-    return found
+def names_in_use(snapshot: Snapshot) -> set[str]:
+    """As users see it: checking just the docs is not to keep notes."""
+    names = {format.name for format in in_use(snapshot)}
+    return names if scope.has_notes(snapshot) else names - {NOTES.name}
 
 
 @per_layout
-def owned(snapshot: Snapshot) -> frozenset[str]:
-    """The neighbours' files. Their line structure is theirs, so the wrap gate leaves them alone."""
-    return frozenset(path for it in neighbours(snapshot).values() for path in it.files)
+def checked_files(snapshot: Snapshot) -> dict[str, None]:
+    """The paths that the rules about one file run on, in order."""
+    files = {path for format in in_use(snapshot) for path in format.files(snapshot)}
+    others = files - scope.page_set(snapshot)
+    unchecked = {
+        path for path in others if scope.is_excluded(snapshot, path) or not is_checked(snapshot, path)
+    }
+    return dict.fromkeys(sorted(files - unchecked))
 
 
-def in_use(snapshot: Snapshot) -> set[str]:
-    return {*(["notes"] if scope.has_notes(snapshot) else []), *neighbours(snapshot)}
+def is_checked(snapshot: Snapshot, path: str) -> bool:
+    return scope.is_checked(
+        snapshot, path, *(format.home(snapshot) for format in in_use(snapshot) if format.home)
+    )
+
+
+@per_layout
+def laid_out(snapshot: Snapshot) -> frozenset[str]:
+    """The files whose line breaks belong to their format."""
+    formats = (format for format in in_use(snapshot) if format.lays_out_lines)
+    return frozenset(path for format in formats for path in format.files(snapshot))

@@ -10,12 +10,14 @@ from agent_notes.config.dialect import DECISION, PROPOSAL, Lifecycle
 from agent_notes.documents import companions, seals
 from agent_notes.edits.change import Change
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.formats.notes import header, places, transitions
 from agent_notes.formats.notes import note as notes
+from agent_notes.formats.notes import places, status, transitions
+from agent_notes.formats.notes.operations import Promote, Reclassify, Reject
 from agent_notes.ide import undo
+from agent_notes.ide.edits import EditText, MoveBack, planned
 from agent_notes.lint.rules import Finding
 from agent_notes.markdown.text import Edit, Span
-from agent_notes.operations import plans
+from agent_notes.operations.checks import Fix
 
 
 class ActionKind(Enum):
@@ -51,13 +53,13 @@ def actions(
         )
         if finding.fix and any(it.line <= span.end_line and span.line <= it.end_line for it in reach):
             fix = finding.fix
-            plan = partial(plans.edit, snapshot, fix.title, path, fix.edits, mechanical=fix.is_safe)
+            plan = partial(planned, snapshot, EditText(fix.title, path, fix.edits, mechanical=fix.is_safe))
             yield Action(fix.title, ActionKind.QUICK_FIX, plan, finding)
     yield from _on_heading(snapshot, path, span)
     yield from _transitions(snapshot, path, findings)
     yield from _way_back(snapshot, path, findings, recent)
     if any(it.fix and it.fix.is_safe for it in findings):
-        yield Action("Apply all safe fixes", ActionKind.FIX_ALL, partial(plans.fix, snapshot, [path]))
+        yield Action("Apply all safe fixes", ActionKind.FIX_ALL, partial(planned, snapshot, Fix((path,))))
 
 
 def _on_heading(snapshot: Snapshot, path: str, span: Span) -> Iterator[Action]:
@@ -74,7 +76,7 @@ def _on_heading(snapshot: Snapshot, path: str, span: Span) -> Iterator[Action]:
         yield Action(
             title,
             ActionKind.REWRITE,
-            partial(plans.edit, snapshot, title, path, [Edit(section.span, decision)]),
+            partial(planned, snapshot, EditText(title, path, (Edit(section.span, decision),))),
         )
 
 
@@ -85,13 +87,13 @@ def _transitions(snapshot: Snapshot, path: str, findings: list[Finding]) -> Iter
     # After a move by hand, the transition is the fix for what the move left wrong.
     symptom = next((it for it in findings if it.rule in ("format/status", "format/proposal-heading")), None)
     if not transitions.obstacle(snapshot, place, Lifecycle.IMPLEMENTED):
-        plan = partial(plans.promote, snapshot, [place.path])
+        plan = partial(planned, snapshot, Promote(place.path))
         if place.lifecycle is Lifecycle.PROPOSED:
             yield Action("Promote to implemented", ActionKind.MOVE, plan)
         else:
             yield Action("Promote: finish the move to implemented", ActionKind.QUICK_FIX, plan, symptom)
     if not transitions.obstacle(snapshot, place, Lifecycle.REJECTED):
-        plan = partial(plans.reject, snapshot, place.path, header.UNGIVEN_REASON)
+        plan = partial(planned, snapshot, Reject(place.path, status.UNGIVEN_REASON))
         yield Action("Reject this proposal", ActionKind.REJECT, plan)
     if not transitions.obstacle(snapshot, place, Lifecycle.ARCHIVED):
         yield Action("Archive and seal this note", ActionKind.ARCHIVE, None)
@@ -100,7 +102,7 @@ def _transitions(snapshot: Snapshot, path: str, findings: list[Finding]) -> Iter
             yield Action(
                 f"Reclassify as {name}",
                 ActionKind.MOVE,
-                partial(plans.reclassify, snapshot, place.path, name),
+                partial(planned, snapshot, Reclassify(place.path, name)),
             )
 
 
@@ -115,7 +117,7 @@ def _way_back(
 
         def plan() -> Change:
             undone = undo.rest_of(snapshot, recent, path, title)
-            return undone or transitions.move_back(snapshot, place, said.lifecycle, title)
+            return undone or planned(snapshot, MoveBack(title, place.path, said.lifecycle))
 
         symptom = next((finding for finding in findings if finding.rule == "format/status"), None)
         yield Action(title, ActionKind.QUICK_FIX, plan, symptom)

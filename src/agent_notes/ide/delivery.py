@@ -7,7 +7,8 @@ from collections.abc import Container
 from agent_notes.base import paths
 from agent_notes.base.errors import Refused
 from agent_notes.base.wording import count, printable
-from agent_notes.check.runner import order
+from agent_notes.check.runner import in_order
+from agent_notes.documents import companions
 from agent_notes.edits import journal
 from agent_notes.edits.change import Change, FileChange
 from agent_notes.files.snapshot import Snapshot
@@ -45,6 +46,16 @@ def to_save(change: Change) -> list[str]:
     return [] if is_local(change) else edited
 
 
+def to_be_saved_first(snapshot: Snapshot, change: Change) -> list[str]:
+    """For a change that is written straight to the disk: its files, with their companions."""
+    files = [file.old_path or file.new_path or "" for file in change.files] + [change.subject or ""]
+    return [
+        path
+        for file in files
+        for path in (file, *companions.family(snapshot, companions.main_file(snapshot, file)))
+    ]
+
+
 def split(change: Change, known: Container[str]) -> tuple[list[FileChange], list[FileChange]]:
     """What an editor that guards no edit is sent, and what is written to the disk after it.
 
@@ -71,7 +82,7 @@ def remarks(change: Change, *, in_full: bool = False) -> list[str]:
     """The advice, and the places to review: all, or as many as fit in a message."""
     review = [
         printable(f"{finding.path}:{finding.span.line + 1}: {finding.message}")
-        for finding in sorted(change.review, key=order)
+        for finding in in_order(list(change.review))
         if not is_local(change)
     ]
     shown = review if in_full else review[:_MOST_TO_REVIEW]

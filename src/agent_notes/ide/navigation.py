@@ -14,11 +14,11 @@ from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes.note import Note
 from agent_notes.ide import directory
+from agent_notes.ide.edits import EditText, planned
 from agent_notes.lint.rules import START
 from agent_notes.markdown import escaping, rendering
 from agent_notes.markdown.facts import Heading, Link
 from agent_notes.markdown.text import Edit, Span
-from agent_notes.operations import plans
 
 _EXCERPT = 400
 _LONGEST_LABEL = 1000
@@ -109,7 +109,7 @@ def references(snapshot: Snapshot, document: Document, at: Span) -> list[Locatio
     found = [Location(path, link.span) for path, link in links if not fragment or link.fragment == fragment]
     linked = {(path, link.span.line) for path, link in links}
     for path, data in targets.mentioning(snapshot, {paths.name(target)}) if not fragment else ():
-        cited = (it for it in citations.of_notes(snapshot.dialect, data) if it.path == target)
+        cited = (it for it in citations.of_notes(snapshot.dialect, data, path) if it.path == target)
         found += (Location(path, it.span) for it in cited if (path, it.span.line) not in linked)
     return sorted(found)
 
@@ -126,4 +126,6 @@ def rename(snapshot: Snapshot, document: Document, at: Span, title: str) -> Chan
         )
     if not (title := escaping.one_line(title)):
         raise Refused("a heading needs some text")
-    return plans.edit(snapshot, f"Rename “{heading.text}”", document.path, [Edit(heading.span, title)])
+    return planned(
+        snapshot, EditText(f"Rename “{heading.text}”", document.path, (Edit(heading.span, title),))
+    )

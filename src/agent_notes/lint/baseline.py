@@ -24,11 +24,6 @@ class _Stored(msgspec.Struct):
     findings: dict[str, dict[str, list[str]]]
 
 
-def can_excuse(rule: str) -> bool:
-    """A broken seal is never excused, and neither is a change left half done."""
-    return rule == "archive/path" or not rule.startswith(("archive/", "input/interrupted"))
-
-
 def entry(finding: Finding) -> Entry:
     return finding.path, finding.rule, finding.key
 
@@ -52,7 +47,6 @@ def _parse(_: Snapshot, data: bytes | None) -> Counter[Entry]:
         for path, rules in stored.findings.items()
         for rule, keys in rules.items()
         for key in keys
-        if can_excuse(rule)
     )
 
 
@@ -71,6 +65,6 @@ def unexcused(findings: Iterable[Finding], entries: Counter[Entry]) -> list[Find
     shown = []
     for finding in findings:
         used[entry(finding)] += 1
-        if used[entry(finding)] > entries[entry(finding)]:
+        if not finding.excusable or used[entry(finding)] > entries[entry(finding)]:
             shown.append(finding)
     return shown

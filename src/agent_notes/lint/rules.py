@@ -1,8 +1,7 @@
 """What a rule is: a documented, pure function that yields findings."""
 
-import inspect
 from collections.abc import Callable, Iterable, Iterator
-from typing import Generic, Literal, NamedTuple, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from msgspec import Struct
 
@@ -10,6 +9,7 @@ from agent_notes.files.snapshot import Snapshot
 from agent_notes.markdown.text import Edit, Span
 
 S = TypeVar("S")
+Check = Callable[[S], Iterable["Finding"]]
 Severity = Literal["error", "warning", "hint"]
 
 START = Span.at(0)
@@ -21,6 +21,8 @@ class Fix(Struct, frozen=True):
     title: str
     edits: tuple[Edit, ...]
     is_safe: bool
+    keeps_page: bool = False
+    """It claims to change nothing but white space for a reader, and is applied only once that is proved."""
 
     @classmethod
     def safe(cls, title: str, *edits: Edit) -> "Fix":
@@ -38,7 +40,7 @@ class Related(NamedTuple):
 
 
 class Finding(Struct, frozen=True):
-    """The engine fills in `rule`, `severity` and, for a rule about one file, `path`."""
+    """The engine fills in `rule`, `severity`, `excusable` and, for a rule about one file, `path`."""
 
     span: Span
     message: str
@@ -49,20 +51,39 @@ class Finding(Struct, frozen=True):
     related: Related | None = None
     rule: str = ""
     severity: Severity = "error"
+    excusable: bool = True
+
+    @property
+    def order(self) -> tuple[object, ...]:
+        return self.path, self.span.start, self.rule, self.message
+
+
+class Policy(Struct, frozen=True):
+    """How a rule's findings are treated, whatever they are."""
+
+    excusable: bool = True
+    """Whether the baseline may hide one."""
+    obeys_exclude: bool = True
+    """Whether one is dropped for a path that the settings exclude."""
+    obeys_gitignore: bool = True
+    """Whether one is dropped for a path that git ignores."""
+    free_prose_only: bool = False
+    """Whether it leaves alone the files whose lines a format lays out."""
+
+
+USUAL = Policy()
 
 
 class Rule(Struct, Generic[S], frozen=True):
     id: str
     severity: Severity
     check: Callable[[S], Iterable[Finding]]
+    policy: Policy = USUAL
+    doc: str = ""
 
     @property
     def gate(self) -> str:
         return self.id.partition("/")[0]
-
-    @property
-    def doc(self) -> str:
-        return inspect.getdoc(self.check) or ""
 
 
 class Rules(Generic[S]):
@@ -75,11 +96,20 @@ class Rules(Generic[S]):
         return iter(self._rules)
 
     def rule(
-        self, id: str, severity: Severity = "error"
-    ) -> Callable[[Callable[[S], Iterable[Finding]]], Callable[[S], Iterable[Finding]]]:
-        def add(check: Callable[[S], Iterable[Finding]]) -> Callable[[S], Iterable[Finding]]:
-            self._rules.append(Rule(id, severity, check))
-            return check
+        self, id: str, severity: Severity = "error", policy: Policy = USUAL
+    ) -> Callable[[Check[S]], Rule[S]]:
+        def add(check: Check[S]) -> Rule[S]:
+            self._rules.append(Rule(id, severity, check, policy, check.__doc__ or ""))
+            return self._rules[-1]
+
+        return add
+
+    def extend(self, rule: Rule[Any]) -> Callable[[Check[S]], Rule[S]]:
+        """Gives a rule that is declared for another subject a second check, of this one."""
+
+        def add(check: Check[S]) -> Rule[S]:
+            self._rules.append(Rule(rule.id, rule.severity, check, rule.policy, rule.doc))
+            return self._rules[-1]
 
         return add
 
@@ -87,12 +117,18 @@ class Rules(Generic[S]):
 class FileRules(Rules[S]):
     """Rules about one file, which an editor runs on each keystroke.
 
-    `subject` gives what the rules look at, or None for a file that they do not apply to.
+    `subject` gives what the rules look at, or None for a file that they do not apply to. `prepare`
+    does any slow work of theirs ahead, in small steps.
     """
 
-    def __init__(self, subject: Callable[[Snapshot, str], S | None]) -> None:
+    def __init__(
+        self,
+        subject: Callable[[Snapshot, str], S | None],
+        prepare: Callable[[Snapshot, str], Iterable[None]] | None = None,
+    ) -> None:
         super().__init__()
         self.subject = subject
+        self.prepare = prepare
 
 
 class Project(NamedTuple):
@@ -100,3 +136,6 @@ class Project(NamedTuple):
 
     snapshot: Snapshot
     base: str | None
+
+
+Group = FileRules[Any] | Rules[Project]

@@ -1,46 +1,51 @@
 """The commands behind an editor's palette. docs/editors.md lists their arguments and results."""
 
-import datetime
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from typing import Any
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-import agent_notes
 from agent_notes.base.errors import Refused
 from agent_notes.edits.change import Change
-from agent_notes.ide import delivery
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.operation import Write
+from agent_notes.ide import commands, delivery
+from agent_notes.ide.edits import planned
 from agent_notes.lsp import editing, edits
 from agent_notes.lsp.project import ServedProject
-from agent_notes.lsp.requests import Target, answering, located, target_of_change
+from agent_notes.lsp.requests import answering, located
 from agent_notes.lsp.server import NotesServer
-from agent_notes.operations import plans
+from agent_notes.operations import commit
 
 Result = dict[str, Any]
 
 
 def register(server: NotesServer) -> None:
-    commands: list[Any] = [promote, reject, reclassify, archive, new, classes, apply, finish]
-    for command in commands:
-        server.command(f"an.{command.__name__}")(answering(command))
+    handlers: dict[str, Any] = {
+        name: _handler(declared) for name, declared in commands.declarations().items()
+    }
+    handlers.update(classes=classes, apply=apply, finish=finish)
+    for name, handler in handlers.items():
+        server.command(f"an.{name}")(answering(handler))
 
 
-async def promote(ls: NotesServer, uri: str) -> Result:
-    return await _through_editor(ls, uri, lambda at: plans.promote(at.snapshot, [at.path]))
+def _handler(declaration: type[Write]) -> Callable[..., Awaitable[Result]]:
+    async def handle(ls: NotesServer, uri: str, *answers: Any) -> Result:
+        operation = commands.request(declaration, located(ls, uri)[1], answers)
+        if operation.bypasses_editor:
+            return await _through_disk(ls, uri, operation)
+        return await _through_editor(ls, uri, lambda snapshot: planned(snapshot, operation))
 
-
-async def reject(ls: NotesServer, uri: str, reason: str) -> Result:
-    return await _through_editor(ls, uri, lambda at: plans.reject(at.snapshot, at.path, reason))
-
-
-async def reclassify(ls: NotesServer, uri: str, note_class: str) -> Result:
-    return await _through_editor(ls, uri, lambda at: plans.reclassify(at.snapshot, at.path, note_class))
+    return handle
 
 
 async def apply(ls: NotesServer, data: Any) -> Result:
     """A code action that came as a command."""
-    return await _through_editor(ls, data["uri"], lambda at: editing.planned(at, data))
+    project, path = located(ls, data["uri"])
+    return await _through_editor(
+        ls, data["uri"], lambda snapshot: editing.planned(project, snapshot, path, data)
+    )
 
 
 async def finish(ls: NotesServer, uri: str, name: str, edited: list[str]) -> Result:
@@ -58,26 +63,25 @@ async def finish(ls: NotesServer, uri: str, name: str, edited: list[str]) -> Res
     }
 
 
-async def archive(ls: NotesServer, uri: str) -> Result:
-    """Written straight to the disk, since a format-on-save would break the seal at birth."""
+async def _through_disk(ls: NotesServer, uri: str, operation: Write) -> Result:
+    project, path = located(ls, uri)
     async with ls.changing:
-        at = await target_of_change(ls, uri)
-        session = at.project.session
-        change = plans.archive(at.snapshot, [at.path], datetime.date.today())
-        for path in (file.old_path for file in change.files):
-            if path and session.is_unsaved(at.snapshot, path):
-                raise Refused(f"{path} has unsaved changes; save it, then archive")
-        delivery.check(at.snapshot, change)
+        snapshot = await edits.with_unsaved(ls, project, path)
+        change = planned(snapshot, operation)
+        for concerned in delivery.to_be_saved_first(snapshot, change):
+            if project.session.is_unsaved(snapshot, concerned):
+                raise Refused(f"{concerned} has unsaved changes; save it first")
+        delivery.check(snapshot, change)
         await _confirm(ls, change)
-        done = agent_notes.archive(session.root, [at.path])
-    moved = next((move.destination for move in done.moved if move.source == at.path), at.path)
-    return _written(ls, at.project, done, moved)
-
-
-async def new(ls: NotesServer, uri: str, title: str, note_class: str, lifecycle: Any) -> Result:
-    project, _ = located(ls, uri)
-    done = agent_notes.new(project.session.root, title, note_class, lifecycle=lifecycle)
-    return _written(ls, project, done, done.created[0])
+        done = commit.perform(project.session.root, operation)
+    project.refresh()
+    subject = next((move.destination for move in done.moved if move.source == path), path)
+    subject = done.created[0] if done.created and not operation.subject and change.subject else subject
+    if ls.client.shows_documents and subject != path:
+        ls.window_show_document(types.ShowDocumentParams(uri=project.uri(subject), take_focus=True))
+    stale = [*done.changed, *done.deleted, *(move.source for move in done.moved)]
+    remarks = delivery.remarks(change, in_full=ls.client.guards_edits) if operation.subject else change.advice
+    return _result(project, [done.title, *remarks], subject, (), stale)
 
 
 async def classes(ls: NotesServer, uri: str) -> list[str]:
@@ -96,39 +100,34 @@ async def _confirm(ls: NotesServer, change: Change) -> None:
             raise JsonRpcException("nothing was changed", types.LSPErrorCodes.RequestCancelled)
 
 
-async def _through_editor(ls: NotesServer, uri: str, plan: Callable[[Target], Change]) -> Result:
+async def _through_editor(ls: NotesServer, uri: str, plan: Callable[[Snapshot], Change]) -> Result:
     if not ls.client.applies_edits:
         raise Refused("this editor takes no edits from a language server; use the `an` command")
+    project, path = located(ls, uri)
     async with ls.changing:
-        at = await target_of_change(ls, uri)
-        change = plan(at)
-        edit = edits.prepare(ls, at.project, at.snapshot, change)
+        snapshot = await edits.with_unsaved(ls, project, path)
+        change = plan(snapshot)
+        if not change.files:
+            return _result(project, [f"{change.title}: nothing to change"], path, (), ())
+        edit = edits.prepare(ls, project, snapshot, change)
         answer = await ls.workspace_apply_edit_async(
             types.ApplyWorkspaceEditParams(edit=edit, label=change.title)
         )
         if not answer.applied:
-            at.project.awaiting, ls.own_renames = None, set()
+            project.awaiting, ls.own_renames = None, set()
             raise Refused(
                 f"the editor did not apply the change: {answer.failure_reason or 'it gave no reason'}"
             )
-        written = edits.finish(at.project)
-    moved = next((file.new_path for file in change.files if file.old_path == at.path), None) or at.path
-    edited = [path for path in delivery.to_save(change) if path not in written]
+        written = edits.finish(project)
+    moved = next((file.new_path for file in change.files if file.old_path == path), None) or path
+    edited = [file for file in delivery.to_save(change) if file not in written]
     return _result(
-        at.project,
+        project,
         [change.title, *delivery.remarks(change, in_full=ls.client.guards_edits)],
         moved,
         edited,
         written,
     )
-
-
-def _written(ls: NotesServer, project: ServedProject, done: agent_notes.Outcome, subject: str) -> Result:
-    project.refresh()
-    if ls.client.shows_documents:
-        ls.window_show_document(types.ShowDocumentParams(uri=project.uri(subject), take_focus=True))
-    stale = [*done.changed, *(move.source for move in done.moved)]
-    return _result(project, [done.title, *done.advice], subject, (), stale)
 
 
 def _result(

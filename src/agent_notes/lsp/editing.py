@@ -7,9 +7,11 @@ from lsprotocol import types
 
 from agent_notes.base.errors import Refused
 from agent_notes.edits.change import Change
+from agent_notes.files.snapshot import Snapshot
 from agent_notes.ide import delivery
 from agent_notes.ide.actions import Action, ActionKind, actions
 from agent_notes.lsp import edits
+from agent_notes.lsp.project import ServedProject
 from agent_notes.lsp.requests import Target, answering, target, target_of_change
 from agent_notes.lsp.server import NotesServer
 from agent_notes.markdown.text import Span
@@ -37,9 +39,8 @@ def register(server: NotesServer) -> None:
     server.feature(types.CODE_ACTION_RESOLVE)(resolve)
 
 
-def _offered(at: Target, span: Span) -> list[Action]:
-    known = at.project.project_findings.get(at.path, [])
-    return list(actions(at.snapshot, at.path, span, known, at.project.session.recent))
+def _offered(project: ServedProject, snapshot: Snapshot, path: str, span: Span) -> list[Action]:
+    return list(actions(snapshot, path, span, project.project_findings.get(path, []), project.session.recent))
 
 
 def code_actions(
@@ -50,7 +51,7 @@ def code_actions(
     span, only = at.mapper.span(params.range.start, params.range.end), params.context.only
     return [
         _code_action(ls, at, params.text_document.uri, span, action)
-        for action in _offered(at, span)
+        for action in _offered(at.project, at.snapshot, at.path, span)
         if _is_wanted(_KINDS[action.kind], only)
     ]
 
@@ -105,9 +106,9 @@ def _id(action: Action) -> str:
     return f"{action.finding.span.start} {action.title}" if action.finding else action.title
 
 
-def planned(at: Target, data: Any) -> Change:
+def planned(project: ServedProject, snapshot: Snapshot, path: str, data: Any) -> Change:
     """The change of the action that `data` was made for, as things stand now."""
-    offered = _offered(at, Span(*data["span"]))
+    offered = _offered(project, snapshot, path, Span(*data["span"]))
     action = next((action for action in offered if _id(action) == data["id"]), None)
     if not action or not action.plan:
         raise Refused("the file has changed, and this action no longer applies")
@@ -118,7 +119,7 @@ def planned(at: Target, data: Any) -> Change:
 async def resolve(ls: NotesServer, params: types.CodeAction) -> types.CodeAction:
     if params.data is not None:
         at = await target_of_change(ls, params.data["uri"])
-        _attach(ls, at, params, planned(at, params.data))
+        _attach(ls, at, params, planned(at.project, at.snapshot, at.path, params.data))
     return params
 
 

@@ -11,9 +11,10 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from agent_notes.base.errors import BadFile, CannotRun
-from agent_notes.check.runner import Checker, checked_files, is_in_use
+from agent_notes.check.runner import Checker
 from agent_notes.edits.change import Change
 from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.registry import checked_files, in_use
 from agent_notes.ide import directory
 from agent_notes.ide.session import Session
 from agent_notes.lint.rules import Finding
@@ -102,7 +103,7 @@ class ServedProject:
         """None where the server stays silent: the project has no notes, or its settings are broken."""
         try:
             snapshot = self.session.seen_from(path)
-            return snapshot if is_in_use(snapshot) else None
+            return snapshot if in_use(snapshot) else None
         except CannotRun:
             return None
 
@@ -179,7 +180,7 @@ class ServedProject:
 
     async def _check_all(self) -> None:
         snapshot = self.session.snapshot()
-        if not is_in_use(snapshot):
+        if not in_use(snapshot):
             self._clear(keep=())
         else:
             checker, files = Checker(snapshot), checked_files(snapshot)

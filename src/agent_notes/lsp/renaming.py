@@ -5,12 +5,12 @@ from lsprotocol import types
 from agent_notes.base.errors import Error
 from agent_notes.edits.change import Change
 from agent_notes.ide import delivery, navigation
+from agent_notes.ide.edits import FollowRenames, planned
 from agent_notes.lsp import edits
 from agent_notes.lsp.project import ServedProject
 from agent_notes.lsp.protocol import GuardedEdit
 from agent_notes.lsp.requests import answering, target, target_of_change
 from agent_notes.lsp.server import NotesServer
-from agent_notes.operations import plans
 
 
 def register(server: NotesServer) -> None:
@@ -57,7 +57,7 @@ async def will_rename(ls: NotesServer, params: types.RenameFilesParams) -> types
     for project, moves in renames.items():
         try:
             snapshot = await edits.with_unsaved(ls, project)
-            change = plans.follow_renames(snapshot, moves)
+            change = planned(snapshot, FollowRenames(moves))
             found.append(edits.prepare(ls, project, snapshot, change, moved_by_editor=moves))
             _remark(ls, change)
         except Error as error:

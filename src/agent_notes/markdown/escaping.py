@@ -24,8 +24,13 @@ def as_text(text: str) -> str:
 
 
 def as_prose(text: str) -> str:
-    """Like `as_text`, for the start of a line, where it can open no heading, list, fence, table or status."""
-    return _OPENS_BLOCK.sub(lambda it: f"{it[0][:-1]}\\{it[0][-1]}", as_text(text), count=1)
+    """Like `as_text`, for the start of a line."""
+    return opening_no_block(as_text(text))
+
+
+def opening_no_block(line: str) -> str:
+    """`line`, where it can open no heading, list, fence, table or status."""
+    return _OPENS_BLOCK.sub(lambda found: f"{found[0][:-1]}\\{found[0][-1]}", line, count=1)
 
 
 def literal(text: str) -> str:

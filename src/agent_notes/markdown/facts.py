@@ -2,9 +2,12 @@
 
 from enum import IntEnum
 
+import pyromark
 from msgspec import Struct
 
 from agent_notes.markdown.text import Edit, Span
+
+PARSER_VERSION = pyromark.__version__
 
 MAX_NESTING = 100
 """Open blocks at one place. A quote is one level, and a list item two."""

@@ -58,6 +58,16 @@ def _codec(data: bytes) -> tuple[bytes, str]:
     return (codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""), "utf-8"
 
 
+def is_utf16(data: bytes) -> bool:
+    """Without a BOM, it shows in the NUL beside every line feed, or in there being so many."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return True
+    if b"\0" not in data or len(data) % 2:
+        return False
+    line_feeds = max(data.count(b"\n\0"), data.count(b"\0\n"))
+    return line_feeds * 2 > data.count(b"\n") or max(data[0::2].count(0), data[1::2].count(0)) * 4 > len(data)
+
+
 def decode(data: bytes) -> str:
     """The clean text of a file. UTF-16 is known by its BOM; anything else must be UTF-8."""
     bom, codec = _codec(data)

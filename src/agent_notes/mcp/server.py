@@ -7,8 +7,8 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from agent_notes import __version__
-from agent_notes.agent.tools import table
+from agent_notes.agent import tools
+from agent_notes.base.version import VERSION
 
 _INSTRUCTIONS = (
     "This project keeps its decisions as Agent Notes. Call notes-recall before you propose a design, "
@@ -29,13 +29,13 @@ async def _serve(root: str) -> None:
         context: ServerRequestContext[object], params: types.PaginatedRequestParams | None
     ) -> types.ListToolsResult:
         return types.ListToolsResult(
-            tools=list(map(_tool, await to_thread.run_sync(table.offered, root, limiter=turn)))
+            tools=list(map(_tool, await to_thread.run_sync(tools.offered, root, limiter=turn)))
         )
 
     async def call_tool(
         context: ServerRequestContext[object], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        answer = await to_thread.run_sync(table.call, root, params.name, params.arguments or {}, limiter=turn)
+        answer = await to_thread.run_sync(tools.call, root, params.name, params.arguments or {}, limiter=turn)
         return types.CallToolResult(
             content=[types.TextContent(type="text", text=answer.text)],
             structured_content=answer.data and {"ok": answer.ok, **answer.data},
@@ -45,7 +45,7 @@ async def _serve(root: str) -> None:
 
     server = Server(
         "agent-notes",
-        version=__version__,
+        version=VERSION,
         instructions=_INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
@@ -54,7 +54,7 @@ async def _serve(root: str) -> None:
         await server.run(reader, writer, server.create_initialization_options())
 
 
-def _tool(tool: table.Tool) -> types.Tool:
+def _tool(tool: tools.Tool) -> types.Tool:
     hints = types.ToolAnnotations(
         read_only_hint=tool.read_only, destructive_hint=tool.destructive, open_world_hint=False
     )

@@ -1,96 +1,90 @@
-"""Carries out a planned change, under the lock, and says what happened."""
+"""Carries an operation out: the one path that every shell's request takes."""
 
-from collections.abc import Callable
-
-from msgspec import Struct, field, structs
+import contextlib
+import datetime
+import os
+from typing import Any, TypeVar
 
 from agent_notes.base import paths
 from agent_notes.base.errors import Error, Refused
 from agent_notes.base.paths import StrPath
-from agent_notes.base.wording import encodable, printable
-from agent_notes.check.report import Violation, violations
-from agent_notes.check.runner import open_project, order
+from agent_notes.check import consequences
+from agent_notes.check.runner import open_project
 from agent_notes.edits import journal
 from agent_notes.edits.change import Change
+from agent_notes.edits.outcome import outcome
 from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.operation import Context, Query, Writing
 
-Plan = Callable[[Snapshot], Change]
-
-
-class Move(Struct, frozen=True):
-    source: str = field(name="from")
-    destination: str = field(name="to")
+R = TypeVar("R")
 
 
-class Outcome(Struct, frozen=True):
-    """What a writing operation did or, in a dry run, would do."""
-
-    title: str
-    created: list[str]
-    changed: list[str]
-    """Files edited in place. One that also moved is listed under `moved` alone."""
-    moved: list[Move]
-    deleted: list[str]
-    review: list[Violation]
-    """What still needs an author."""
-    kept: list[str]
-    """Files that were left as they were, though the operation is about them."""
-    advice: list[str]
-    diff: str | None = None
-    """The change as a patch, in a dry run."""
-    snippet: str | None = None
-    """Text for the user to paste somewhere."""
-
-    @property
-    def ok(self) -> bool:
-        """Whether `review` is free of errors."""
-        return all(it.severity != "error" for it in self.review)
+def planned(operation: Writing[Any], context: Context) -> Change:
+    change = operation.plan(context)
+    return consequences.weighed(context.snapshot, change, may_add_errors=operation.may_add_errors)
 
 
-def write(root: StrPath | None, request: object, plan: Plan, *, dry_run: bool) -> Outcome:
-    """`request` is any value that is the same when the same command is run again.
-
-    It is None for a command that is safe to repeat, and so needs no way to know a retry.
-    """
+def ask(root: StrPath | None, query: Query[R], *, workers: bool = False) -> R:
     root = paths.checked_root(root)
-    if dry_run:
-        snapshot = open_project(root)
-        if snapshot.layout.entry(journal.PATH):
-            raise Refused("a change was interrupted; run a writing command without --dry-run to complete it")
-        change = _planned(snapshot, plan)
-        return structs.replace(outcome(change), diff=change.diff())
-    with journal.locked(root):
-        recovered = journal.recover(root)
-        notice = [f"First completed an interrupted change: {recovered.title}."] if recovered else []
-        if recovered and request is not None and recovered.request == ascii(request):
-            return outcome(recovered.change(), ["This change had been interrupted, and is now complete."])
+    context = _context(root, query.home(root), None, workers)
+    try:
+        return query.run(context)
+    finally:
+        context.snapshot.disk.cache.save()
+
+
+def perform(
+    root: StrPath | None,
+    operation: Writing[R],
+    *,
+    dry_run: bool = False,
+    now: datetime.date | None = None,
+    workers: bool = False,
+) -> R:
+    """Plans under the lock, once any interrupted change is complete. `now` stands in for the clock."""
+    root = paths.checked_root(root)
+    home, identity = operation.home(root), operation.identity()
+
+    def plan() -> Change:
+        context = _context(root, home, now, workers)
         try:
-            change = _planned(open_project(root), plan)
+            return planned(operation, context)
+        finally:
+            context.snapshot.disk.cache.save()
+
+    if dry_run or operation.only_previews:
+        if journal.is_unfinished(home):
+            raise Refused("a change was interrupted; run a writing command without --dry-run to complete it")
+        change = plan()
+        return operation.result(outcome(change, with_diff=True), change)
+    if not os.path.isdir(home):
+        plan()  # What is refused is refused before a folder is made.
+        os.makedirs(home, exist_ok=True)
+    with contextlib.ExitStack() as locks:
+        locks.enter_context(journal.locked(home))
+        recovered = journal.recover(home)
+        if recovered and recovered.request == identity:
+            change = recovered.change()
+            return operation.result(
+                outcome(change, ["This change had been interrupted, and is now complete."]), change
+            )
+        notice = [f"First completed an interrupted change: {recovered.title}."] if recovered else []
+        try:
+            if (second := operation.second_home(root)) and second != home and os.path.isdir(second):
+                locks.enter_context(journal.locked(second))
+                journal.recover(second)
+            change = plan()
             if change.files or change.folders:
-                journal.apply(root, change, ascii(request))
+                with operation.guarding(change):
+                    journal.apply(home, change, identity or "")
         except Error as error:
             error.args = ("\n".join([str(error), *notice]),)
             raise
-    return outcome(change, notice)
+    return operation.result(outcome(change, notice), change)
 
 
-def _planned(snapshot: Snapshot, plan: Plan) -> Change:
-    try:
-        return plan(snapshot)
-    finally:
-        snapshot.disk.cache.save()
-
-
-def outcome(change: Change, advice: list[str] | None = None) -> Outcome:
-    files = [(encodable(it.old_path or ""), encodable(it.new_path or "")) for it in change.files]
-    return Outcome(
-        title=printable(change.title),
-        created=[new for old, new in files if new and not old],
-        changed=[new for old, new in files if new and old == new],
-        moved=[Move(old, new) for old, new in files if old and new and old != new],
-        deleted=[old for old, new in files if old and not new],
-        review=violations(sorted(change.review, key=order)),
-        kept=list(change.kept),
-        advice=[*(advice or ()), *change.advice],
-        snippet=change.snippet,
-    )
+def _context(root: str, home: str, now: datetime.date | None, workers: bool) -> Context:
+    snapshot = open_project(root) if home == root else Snapshot.open(home, cache=False)
+    now = now or datetime.datetime.now().astimezone()
+    time = now if isinstance(now, datetime.datetime) else datetime.datetime.combine(now, datetime.time())
+    return Context(root, snapshot, time, workers)

@@ -1,6 +1,10 @@
 """Passing something on from one format to another. Formats do not know each other, so this is here."""
 
 import datetime
+from contextlib import AbstractContextManager
+from typing import Annotated, Literal
+
+from msgspec import Meta, field, structs
 
 from agent_notes.base.errors import Refused
 from agent_notes.base.wording import one_of, shortened
@@ -8,13 +12,16 @@ from agent_notes.config.dialect import ACCEPTANCE, PROBLEM, PROPOSAL, Lifecycle
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
 from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.lanes import folder, port_lock
+from agent_notes.formats.lanes.conversation import Chat, Lanes
 from agent_notes.formats.lanes.notes import LaneNote
+from agent_notes.formats.lanes.operations import Close
 from agent_notes.formats.notes import filing
+from agent_notes.formats.operation import Context, Write, nowhere
 from agent_notes.formats.work import changes, items
 from agent_notes.formats.work.items import Item
+from agent_notes.formats.work.operations import ItemName, WorkWrite, in_use
 from agent_notes.markdown import destinations, escaping
-from agent_notes.operations import plans
-from agent_notes.operations.commit import Outcome, write
 from agent_notes.retrieval.excerpts import plain
 
 _DESTINATIONS = {
@@ -26,7 +33,72 @@ _CLASSES = {"knowledge_candidate": "architecture", "lesson_candidate": "process"
 _LONGEST_TITLE = 80
 
 
-def from_plan(draft: Draft, item: Item, note_class: str, slug: str | None, now: datetime.datetime) -> Change:
+class Propose(WorkWrite):
+    """Start a proposed Agent Note from a work item's plan, linked both ways."""
+
+    name = "work-propose"
+    item: ItemName
+    note_class: Annotated[str, Meta(description="The note's class, such as `feature`.")] = field(
+        default="", name="class"
+    )
+    slug: Annotated[str, Meta(description="The note's file name after the date.")] | None = None
+
+    def plan(self, context: Context) -> Change:
+        item = items.find(in_use(context.snapshot), self.item)
+        return _from_plan(Draft(context.snapshot), item, self.note_class, self.slug, context.now)
+
+
+class PromoteLaneNote(Write):
+    """Make deferred work a TODO line or a work item, or a candidate a proposal, and close the lane note."""
+
+    name = "lanes-promote"
+    group = "lanes"
+    withheld = nowhere("What a conversation set aside enters the project only by its user's hand.")
+    context: Chat
+    key: str
+    to: Literal["todo", "work", "note"] | None = None
+    title: str | None = None
+    note_class: str | None = None
+
+    def second_home(self, root: str) -> str:
+        return folder.located(root, self.context.directory)
+
+    def plan(self, context: Context) -> Change:
+        draft, home = Draft(context.snapshot), self.second_home(context.root)
+        closing = draft if home == context.root else Draft(Snapshot.open(home, cache=False))
+        lanes = Lanes(closing.base, self.context.session)
+        title, subject = self._pass_on(draft, lanes.note(self.key), context.now)
+        Close(context=self.context, key=self.key, version=None).take(closing, lanes)
+        elsewhere = None if closing is draft else closing.finish(title)
+        return structs.replace(draft.finish(title, subject), elsewhere=elsewhere)
+
+    def guarding(self, change: Change) -> AbstractContextManager[None]:
+        return port_lock.held_for(change.elsewhere or change)
+
+    def _pass_on(self, draft: Draft, note: LaneNote, now: datetime.datetime) -> tuple[str, str | None]:
+        """Returns the change's title and its subject."""
+        to, provenance = _destination(note, self.to), _provenance(note, self.context.session)
+        first_line = (note.text.strip() or note.snapshot or "").strip().partition("\n")[0]
+        name = self.title or shortened(escaping.one_line(first_line), _LONGEST_TITLE)
+        if to == "todo":
+            parts = (self.title and f"{self.title}:", note.text, note.snapshot and f"“{note.snapshot}”")
+            said = escaping.as_text(" ".join(filter(None, parts)))
+            changes.add_todo(draft, f"{said} <!-- {provenance.replace('--', '- -')} -->")
+            return f"Add “{name}” to {items.TODO}", None
+        quote = ["\n>\n".join(f"> {line}" for line in _paragraphs(note.snapshot))] if note.snapshot else []
+        body = "\n\n".join([*_paragraphs(note.text), *quote, f"{provenance}."])
+        if to == "work":
+            return f"Create “{name}”", changes.create(draft, items.new_id(now), name, now, context=body)
+        usual = _CLASSES[note.lane] if _CLASSES[note.lane] in draft.base.dialect.classes else ""
+        path = filing.new_path(
+            draft.base, name, self.note_class or usual, Lifecycle.PROPOSED, None, now.date()
+        )
+        filing.start(draft, path, name, Lifecycle.PROPOSED, {PROBLEM: body})
+        draft.proofread.append(path)
+        return f"Propose “{name}”", path
+
+
+def _from_plan(draft: Draft, item: Item, note_class: str, slug: str | None, now: datetime.datetime) -> Change:
     if not item.plan:
         raise Refused(f"{item.name} has no plan.md to start a note from")
     plan = item.plan.document
@@ -58,7 +130,8 @@ def from_plan(draft: Draft, item: Item, note_class: str, slug: str | None, now: 
         [plan.appending(references, line if references else f"## References\n\n{line}", tight=True)],
     )
     changes.touch(draft, item.plan, now)
-    return plans.reviewed(draft.finish(f"Propose “{item.title}”", path), [path], warnings=True)
+    draft.proofread.append(path)
+    return draft.finish(f"Propose “{item.title}”", path)
 
 
 def _items_or_whole(block: list[str]) -> list[list[str]]:
@@ -70,16 +143,7 @@ def _link(label: str, source: str, target: str) -> str:
     return f"[{label}]({destinations.between(source, target)})"
 
 
-def from_lane(
-    root: str,
-    note: LaneNote,
-    session: str,
-    to: str | None,
-    title: str | None,
-    note_class: str | None,
-    *,
-    dry_run: bool,
-) -> Outcome:
+def _destination(note: LaneNote, to: str | None) -> str:
     allowed = _DESTINATIONS.get(note.lane)
     if not allowed:
         raise Refused("a conversation's own to-do is handled there, and then closed; it is not promoted")
@@ -87,36 +151,7 @@ def from_lane(
         raise Refused(f"a note in {note.lane} goes to {one_of(allowed)}, not `{to}`")
     if note.closed:
         raise Refused("this note is closed; reopen it to promote it again")
-    first_line = (note.text.strip() or note.snapshot or "").strip().partition("\n")[0]
-    name, now = (
-        title or shortened(escaping.one_line(first_line), _LONGEST_TITLE),
-        datetime.datetime.now(datetime.UTC),
-    )
-    quote = ["\n>\n".join(f"> {it}" for it in _paragraphs(note.snapshot))] if note.snapshot else []
-    body = "\n\n".join([*_paragraphs(note.text), *quote, f"{_provenance(note, session)}."])
-
-    def plan(snapshot: Snapshot) -> Change:
-        draft, classes = Draft(snapshot), snapshot.dialect.classes
-        if (to or allowed[0]) == "todo":
-            said = escaping.as_text(
-                " ".join(
-                    filter(None, (title and f"{title}:", note.text, note.snapshot and f"“{note.snapshot}”"))
-                )
-            )
-            changes.add_todo(draft, f"{said} <!-- {_provenance(note, session).replace('--', '- -')} -->")
-            return draft.finish(f"Add “{name}” to {items.TODO}")
-        if to == "work":
-            return draft.finish(
-                f"Create “{name}”", changes.create(draft, items.new_id(now), name, now, context=body)
-            )
-        usual = _CLASSES[note.lane] if _CLASSES[note.lane] in classes else ""
-        path = filing.new_path(
-            snapshot, name, note_class or usual, Lifecycle.PROPOSED, None, now.astimezone().date()
-        )
-        filing.start(draft, path, name, Lifecycle.PROPOSED, {PROBLEM: body})
-        return plans.reviewed(draft.finish(f"Propose “{name}”", path), [path], warnings=True)
-
-    return write(root, ("lane", note.key), plan, dry_run=dry_run)
+    return to or allowed[0]
 
 
 def _paragraphs(text: str) -> list[str]:

@@ -23,9 +23,6 @@ def _proposal(snapshot: Snapshot, path: str) -> Note | None:
     return note if note and note.lifecycle is Lifecycle.PROPOSED else None
 
 
-RULES = FileRules(_proposal)
-
-
 def likely(snapshot: Snapshot, path: str) -> Steps[list[Hit]]:
     """The likely rejections of the proposal at `path`, less those that it links to."""
     key = (likely, path)
@@ -40,6 +37,9 @@ def likely(snapshot: Snapshot, path: str) -> Steps[list[Hit]]:
             hits = [it for it in others if it.score >= ranking.LIKELY and it.place.path not in linked]
         snapshot.memo[key] = hits
     return snapshot.memo[key]  # type: ignore[return-value]
+
+
+RULES = FileRules(_proposal, prepare=likely)
 
 
 def _query(note: Note) -> str:

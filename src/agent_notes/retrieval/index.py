@@ -8,13 +8,12 @@ from functools import lru_cache, partial
 import msgspec
 from msgspec import Struct
 
-from agent_notes.base import paths, workers
+from agent_notes.base import workers
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.documents import companions
 from agent_notes.files.cache import CacheFile, source_digest
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot, per_layout
-from agent_notes.formats import notes as notes_package
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes import places
 from agent_notes.formats.notes.note import Note
@@ -46,7 +45,7 @@ class Entry(Struct, frozen=True, array_like=True, gc=False):
 class _Store:
     def __init__(self, root: str) -> None:
         self.file = CacheFile(
-            root, "recall", source_digest(os.path.dirname(__file__), *notes_package.__path__)
+            root, "recall", source_digest(os.path.dirname(__file__), os.path.dirname(places.__file__))
         )
         stored = self.file.read()
         self.entries = msgspec.msgpack.decode(stored, type=dict[bytes, Entry]) if stored else {}
@@ -59,7 +58,7 @@ _store = lru_cache(maxsize=8)(_Store)
 def files(snapshot: Snapshot) -> dict[str, Place]:
     """Each language of each note."""
     known = places.notes(snapshot)
-    found = filter(paths.is_markdown, snapshot.layout.files(snapshot.dialect.folder))
+    found = places.pages(snapshot)
     return {path: known[main] for path in found if (main := companions.main_file(snapshot, path)) in known}
 
 
@@ -85,7 +84,7 @@ def entries(
     stale = [path for path in wanted if not is_current(path)] if fork else []
     if changed := len(stale) > _FILES_WORTH_WORKERS:
         jobs = [partial(analyse, stale[start::32]) for start in range(32)]
-        for analysed in workers.run(jobs, workers.available()):
+        for analysed in workers.run(jobs, workers.cores() if workers.can_fork() else 1):
             store.entries.update(analysed)
     for path, place in wanted.items():
         if not is_current(path):

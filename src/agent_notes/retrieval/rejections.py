@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from agent_notes.config.dialect import ALTERNATIVES, CHINESE
+from agent_notes.config import presets
+from agent_notes.config.dialect import ALTERNATIVES
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes import skeleton
 from agent_notes.formats.notes.note import Note
@@ -20,7 +21,7 @@ def section(note: Note, name: str) -> Heading | None:
     if main and original and len(main.document.sections) == len(note.document.sections):
         return note.document.sections[main.document.sections.index(original)]
     return note.section(name) or next(
-        (it for it in note.document.sections if CHINESE.is_section(it.title, name)), None
+        (it for it in note.document.sections if presets.is_translated_section(it.title, name)), None
     )
 
 

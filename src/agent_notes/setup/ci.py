@@ -4,7 +4,6 @@ import hashlib
 import json
 import re
 import shlex
-from functools import partial
 from importlib import metadata
 from typing import Literal
 
@@ -19,7 +18,6 @@ from agent_notes.edits.draft import Draft
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.markdown import front_matter, text
 from agent_notes.markdown.text import Edit, Span
-from agent_notes.operations.commit import Outcome, write
 
 Service = Literal["github", "gitlab", "none"]
 
@@ -31,24 +29,9 @@ _WHERE_VARIABLES_ARE = {
 }
 
 
-def ci_setup(
-    root: StrPath | None = None,
-    *,
-    ci: Service | None = None,
-    source: str | None = None,
-    confirm: bool = False,
-    dry_run: bool = False,
-) -> Outcome:
-    """Add a CI job for GitHub or GitLab, or else give a snippet to paste. No file is overwritten.
-
-    `source` is where CI installs this package from. By default that is the git URL that it was
-    installed from here, or else a CI variable. `confirm` allows adding an include to `.gitlab-ci.yml`.
-    The job is written at the top of the repository, and the outcome's paths start there.
-    """
-    requirement = _requirement(source) if source is not None else _installed_from()
-    top, folder = top_and_folder(root)
-    plan = partial(plan_job, folder=folder, ci=ci, requirement=requirement, confirm=confirm)
-    return write(top, ("ci-setup", ci, source, confirm, folder), plan, dry_run=dry_run)
+def requirement_of(source: str | None) -> str | None:
+    """Where CI installs this package from, if that is known."""
+    return _requirement(source) if source is not None else _installed_from()
 
 
 def top_and_folder(root: StrPath | None) -> tuple[str, str]:

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 
 from agent_notes.base import paths, resources
 from agent_notes.base.errors import CannotRun, Refused
-from agent_notes.base.paths import StrPath
 from agent_notes.base.wording import count, listing, printable
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
@@ -17,7 +16,6 @@ from agent_notes.files.disk import read_file
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats import registry
 from agent_notes.markdown import front_matter
-from agent_notes.operations.commit import Outcome, write
 
 FOLDER = ".agents/skills"
 
@@ -28,30 +26,19 @@ _OPTIONAL = {"project-anchors": "anchors", "work-items": "work", "conversation-l
 _LARGEST_FILE = 32 * 1024 * 1024
 
 
-def add_skills(
-    root: StrPath | None = None, source: StrPath | None = None, *, force: bool = False, dry_run: bool = False
-) -> Outcome:
-    """Copy skills into `.agents/skills` from a folder, a git URL or a GitHub `owner/repo`.
-
-    With no source, installs ours. Nothing is overwritten without `force`, and no symlink is followed
-    out of the source.
-    """
-    with _fetched(None if source is None else os.fspath(source)) as folder:
-
-        def plan(snapshot: Snapshot) -> Change:
-            skills = _skills(folder)
-            if source is None:
-                in_use = {None, *registry.in_use(snapshot)}
-                skills = {name: path for name, path in skills.items() if _OPTIONAL.get(name) in in_use}
-            if not skills:
-                raise CannotRun(f"{source} holds no skill: no folder in it has a {_MAIN}")
-            return _install(snapshot, folder, skills, force)
-
-        return write(root, ("skills", source and os.fspath(source), force), plan, dry_run=dry_run)
+def plan(snapshot: Snapshot, folder: str, source: str | None, force: bool) -> Change:
+    """Installs the skills in `folder`, which was fetched from `source`, or else holds ours."""
+    skills = _skills(folder)
+    if source is None:
+        in_use = {None, *registry.names_in_use(snapshot)}
+        skills = {name: path for name, path in skills.items() if _OPTIONAL.get(name) in in_use}
+    if not skills:
+        raise CannotRun(f"{source} holds no skill: no folder in it has a {_MAIN}")
+    return _install(snapshot, folder, skills, force)
 
 
 @contextlib.contextmanager
-def _fetched(source: str | None) -> Iterator[str]:
+def fetched(source: str | None) -> Iterator[str]:
     if source is None:
         yield resources.folder("skills")
     elif os.path.isdir(source) and not os.path.isdir(os.path.join(source, "objects", "pack")):
@@ -114,7 +101,7 @@ def _install(snapshot: Snapshot, source: str, skills: dict[str, str], force: boo
             inner = "" if file == home else f"/{os.path.relpath(file, home).replace(os.sep, '/')}"
             data, status = read_file(file, _LARGEST_FILE) if _is_inside(file, source) else (None, None)
             if isinstance(data, bytes) and status:
-                draft.write(f"{FOLDER}/{name}{inner}", data, executable=bool(status.st_mode & 0o100))
+                draft.replace(f"{FOLDER}/{name}{inner}", data, executable=bool(status.st_mode & 0o100))
             else:
                 draft.advice.append(
                     f"Left out {printable(name + inner)}: "

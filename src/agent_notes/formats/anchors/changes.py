@@ -95,7 +95,7 @@ def touch(
         if anchor.readme
         else {"touches": str(int(found["touches"]) + 1)}
     )
-    draft.edit(
+    draft.overwrite(
         document.path,
         [*edits, *(Edit(Span.on(line, *found.span(group)), it) for group, it in groups.items())],
     )
@@ -139,7 +139,10 @@ def promote(draft: Draft, anchor: Anchor, today: datetime.date) -> str:
         next=next_step or "TBD",
         map="".join(f"\n{it}" for it in rows),
     )
-    draft.write(card.path, text.encode_like(content, card.data))
+    folded = set(range(len(card.lines))).difference(projects.own_lines(card)).union(known)
+    draft.write(
+        card.path, text.encode_like(content, card.data), replacing=" ".join(card.lines[n] for n in folded)
+    )
     draft.move(card.path, anchor.path(README))
     draft.settle()
     for path in projects.task_files(draft.snapshot, anchor.folder):
@@ -163,7 +166,7 @@ def _list_task(draft: Draft, anchor: Anchor, title: str, file_name: str) -> None
     readme = _full(draft, anchor)
     if not (edit := projects.adding_task(readme, title, file_name)):
         raise Refused(f"{readme.path} has no `- Active tasks:` line under its Status; add one")
-    draft.edit(readme.path, [edit])
+    draft.overwrite(readme.path, [edit])
 
 
 def task(
@@ -220,7 +223,7 @@ def done(draft: Draft, anchor: Anchor, keyword: str, why: str | None, today: dat
         raise Refused(f"{path} is still linked to; remove those links first:{listing(users)}")
     document = draft.readable(path)
     reasons = "; ".join(filter(None, (escaping.as_text(why or ""), _gist(document, "Key decisions"))))
-    draft.edit(readme.path, [Edit(Span.lines(line, line + 1), "") for line in rows])
+    draft.overwrite(readme.path, [Edit(Span.lines(line, line + 1), "") for line in rows])
     if reasons:
         title = next(reversed(rows.values()), keyword)
         outputs = front_matter.read(document.lines).get("outputs")
@@ -288,6 +291,6 @@ def news(draft: Draft, anchor: Anchor, event: str, today: datetime.date) -> None
     )
     readme = draft.readable(readme.path)
     dropped = projects.surplus_news(readme, projects.MOST_NEWS)
-    draft.edit(readme.path, [Edit(it, "") for it in dropped])
+    draft.overwrite(readme.path, [Edit(it, "") for it in dropped])
     draft.advice += (f"Rolled off: {printable(readme.lines[it.line][2:])}" for it in dropped)
     _dated(draft, anchor, today)

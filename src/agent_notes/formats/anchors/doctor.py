@@ -155,7 +155,7 @@ def _care(draft: Draft, anchor: Anchor, last: datetime.date, today: datetime.dat
         draft.move_folder(anchor.folder, moved)
         yield Observation("archive", anchor.folder, f"untouched for {days} days; moves to {moved}")
     elif cold and days < _BANNER_DAYS and last.isoformat() >= cold[1]["date"]:
-        draft.edit(document.path, [Edit(projects.banner_span(document, cold[0]), "")])
+        draft.overwrite(document.path, [Edit(projects.banner_span(document, cold[0]), "")])
         yield Observation("thaw", document.path, "worked on again; the cold-storage banner comes off")
     elif not cold and days >= _BANNER_DAYS and anchor.status != "done":
         banner = f"> ⚠️ 冷藏（{today}）：{days}天+未动，可能过期，恢复时先验证关键事实"

@@ -68,10 +68,10 @@ def update(draft: Draft, folder: str) -> None:
         draft.create(path, resources.template("anchors/index.md"))
     index, anchor = draft.readable(path), projects.find(draft.snapshot, folder)
     line = line_of(index, anchor)
-    draft.edit(path, [adding(index, anchor)] if line is None else corrections(index, line, anchor))
+    draft.overwrite(path, [adding(index, anchor)] if line is None else corrections(index, line, anchor))
 
 
 def remove(draft: Draft, anchor: Anchor) -> None:
     index = draft.snapshot.document(projects.index_path(draft.snapshot))
     if index and (line := line_of(index, anchor)) is not None:
-        draft.edit(index.path, [Edit(Span.lines(line, line + 1), "")])
+        draft.overwrite(index.path, [Edit(Span.lines(line, line + 1), "")])

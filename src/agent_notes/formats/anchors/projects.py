@@ -106,18 +106,17 @@ def is_in_use(snapshot: Snapshot) -> bool:
 
 
 def every(snapshot: Snapshot) -> list[Anchor]:
+    return list(filter(None, (at(snapshot, folder) for folder in folders(snapshot))))
+
+
+def at(snapshot: Snapshot, folder: str) -> Anchor | None:
     """A README beside a seed card, if it is no anchor itself, is just one of the project's files."""
-    found = []
-    for folder in folders(snapshot):
-        seed, readme = (snapshot.document(f"{folder}/{name}") for name in (SEED, README))
-        anchor = Anchor(
-            folder,
-            seed,
-            readme if _is_anchor_readme(readme) or not snapshot.layout.entry(f"{folder}/{SEED}") else None,
-        )
-        if anchor.seed or anchor.readme:
-            found.append(anchor)
-    return found
+    if folder not in folders(snapshot):
+        return None
+    seed, readme = (snapshot.document(f"{folder}/{name}") for name in (SEED, README))
+    if not _is_anchor_readme(readme) and snapshot.layout.entry(f"{folder}/{SEED}"):
+        readme = None
+    return Anchor(folder, seed, readme) if seed or readme else None
 
 
 def find(snapshot: Snapshot, name: str) -> Anchor:

@@ -2,19 +2,47 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from agent_notes.base import paths
-from agent_notes.documents import targets
+from agent_notes.documents import presence, targets
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.anchors import index, projects
 from agent_notes.formats.anchors.projects import EVOLUTION, README, SECTIONS, Anchor
 from agent_notes.lint import logs
-from agent_notes.lint.rules import START, Finding, Fix, Project, Rules
+from agent_notes.lint.rules import START, FileRules, Finding, Fix, Project, Rules
 from agent_notes.markdown import front_matter
 from agent_notes.markdown.text import Edit, Span
 
-RULES = Rules[Project]()
+
+class AnchorFile(NamedTuple):
+    """A project's seed card or its README."""
+
+    snapshot: Snapshot
+    anchor: Anchor
+    document: Document
+
+    @property
+    def is_card(self) -> bool:
+        return self.document is self.anchor.seed
+
+
+def _anchor_file(snapshot: Snapshot, path: str) -> AnchorFile | None:
+    anchor = projects.at(snapshot, paths.parent(path)) if paths.name(path) in projects.CAPS else None
+    document = anchor and (anchor.readme if paths.name(path) == README else anchor.seed)
+    return AnchorFile(snapshot, anchor, document) if anchor and document else None
+
+
+def _task_file(snapshot: Snapshot, path: str) -> Document | None:
+    folder = paths.parent(path)
+    anchor = projects.at(snapshot, paths.parent(folder)) if paths.name(folder) == "tasks" else None
+    return snapshot.document(path) if anchor and anchor.readme else None
+
+
+RULES = FileRules(_anchor_file)
+TASK_RULES = FileRules(_task_file)
+PROJECT_RULES = Rules[Project]()
 
 _CARD_FIELDS = ("Goal", "Outputs", "Next")
 _TASK_KEYS = {
@@ -39,7 +67,7 @@ def _removing(what: str, line: int) -> Fix:
 
 
 @RULES.rule("anchors/line-cap")
-def line_cap(project: Project) -> Iterator[Finding]:
+def line_cap(file: AnchorFile) -> Iterator[Finding]:
     """A seed card is over 10 lines, or a project's README over 150.
 
     An anchor is useful only while it can be read at the start of every session. A card that does not
@@ -48,24 +76,23 @@ def line_cap(project: Project) -> Iterator[Finding]:
 
         an anchor promote NAME
     """
-    for anchor in projects.every(project.snapshot):
-        for document in filter(None, (anchor.seed, anchor.readme)):
-            lines, cap = projects.own_lines(document), projects.CAPS[paths.name(document.path)]
-            if len(lines) > cap:
-                advice = (
-                    "move history to EVOLUTION.md"
-                    if document is anchor.readme
-                    else f"run `an anchor promote {anchor.name}`"
-                )
-                yield _at(
-                    document,
-                    lines[cap],
-                    f"this anchor has {len(lines)} lines, and the cap is {cap}; cut it, or {advice}",
-                )
+    _, anchor, document = file
+    lines, cap = projects.own_lines(document), projects.CAPS[paths.name(document.path)]
+    if len(lines) > cap:
+        advice = (
+            "move history to EVOLUTION.md"
+            if document is anchor.readme
+            else f"run `an anchor promote {anchor.name}`"
+        )
+        yield _at(
+            document,
+            lines[cap],
+            f"this anchor has {len(lines)} lines, and the cap is {cap}; cut it, or {advice}",
+        )
 
 
 @RULES.rule("anchors/card")
-def card(project: Project) -> Iterator[Finding]:
+def card(file: AnchorFile) -> Iterator[Finding]:
     """A seed card lacks its title or one of its four lines, or has them out of order.
 
     The card is all that a later session gets, so each line must be there.
@@ -77,61 +104,63 @@ def card(project: Project) -> Iterator[Finding]:
         > Next: Key the cache by content, so that a touch is a hit
         > 2026-03-01 created · updated ×0
     """
-    for document in filter(None, (it.seed for it in projects.every(project.snapshot))):
-        if not any(it.level == 1 for it in document.facts.headings):
-            yield _at(document, 0, "a seed card opens with `# <project>`; add it", key="title")
-        spans = {label: projects.field(document, label) for label in _CARD_FIELDS}
-        for label in (it for it in spans if not projects.value(document, it)):
-            span = spans[label]
-            yield _at(
-                document,
-                span.line if span else 0,
-                f"the card needs a line `> {label}: …`, with its text",
-                key=label,
-            )
-        if not (stamp := projects.matching_line(document, projects.CARD_STAMP)):
-            loose = re.compile(rf">\s*({projects.DATE})\s*created\W*updated\s*[x×*]?\s*(\d+)\s*")
-            line, found = projects.matching_line(document, loose) or (0, None)
-            mended = found and f"> {found[1]} created · updated ×{found[2]}"
-            fix = Fix.safe(f"Write `{mended}`", Edit(document.line_span(line), mended)) if mended else None
-            yield _at(
-                document, line, "the card must end with `> YYYY-MM-DD created · updated ×N`", fix, "stamp"
-            )
-        order = [*(it.line for it in spans.values() if it), *(stamp[:1] if stamp else ())]
-        if order != sorted(order):
-            yield _at(
-                document,
-                min(order),
-                "put the card's lines in order: Goal, Outputs, Next, then the date",
-                key="order",
-            )
+    if not file.is_card:
+        return
+    document = file.document
+    if not any(it.level == 1 for it in document.facts.headings):
+        yield _at(document, 0, "a seed card opens with `# <project>`; add it", key="title")
+    spans = {label: projects.field(document, label) for label in _CARD_FIELDS}
+    for label in (it for it in spans if not projects.value(document, it)):
+        span = spans[label]
+        yield _at(
+            document,
+            span.line if span else 0,
+            f"the card needs a line `> {label}: …`, with its text",
+            key=label,
+        )
+    if not (stamp := projects.matching_line(document, projects.CARD_STAMP)):
+        loose = re.compile(rf">\s*({projects.DATE})\s*created\W*updated\s*[x×*]?\s*(\d+)\s*")
+        line, found = projects.matching_line(document, loose) or (0, None)
+        mended = found and f"> {found[1]} created · updated ×{found[2]}"
+        fix = Fix.safe(f"Write `{mended}`", Edit(document.line_span(line), mended)) if mended else None
+        yield _at(document, line, "the card must end with `> YYYY-MM-DD created · updated ×N`", fix, "stamp")
+    order = [*(it.line for it in spans.values() if it), *(stamp[:1] if stamp else ())]
+    if order != sorted(order):
+        yield _at(
+            document,
+            min(order),
+            "put the card's lines in order: Goal, Outputs, Next, then the date",
+            key="order",
+        )
 
 
 @RULES.rule("anchors/tier")
-def tier(project: Project) -> Iterator[Finding]:
+def tier(file: AnchorFile) -> Iterator[Finding]:
     """A project has both a seed card and a full anchor, or has tasks with only a card.
 
     Two anchors give two answers. Promotion folds the card into the README and deletes it.
 
         an anchor promote NAME
     """
-    for anchor in projects.every(project.snapshot):
-        if anchor.seed and anchor.readme:
-            yield _at(
-                anchor.seed,
-                0,
-                "this project has a full anchor too; fold this card into its README and delete it",
-            )
-        elif anchor.seed and projects.task_files(project.snapshot, anchor.folder):
-            yield _at(
-                anchor.seed,
-                0,
-                f"a project with only a card has no `tasks/`; run `an anchor promote {anchor.name}`",
-            )
+    if not file.is_card:
+        return
+    anchor = file.anchor
+    if anchor.seed and anchor.readme:
+        yield _at(
+            anchor.seed,
+            0,
+            "this project has a full anchor too; fold this card into its README and delete it",
+        )
+    elif anchor.seed and projects.task_files(file.snapshot, anchor.folder):
+        yield _at(
+            anchor.seed,
+            0,
+            f"a project with only a card has no `tasks/`; run `an anchor promote {anchor.name}`",
+        )
 
 
 @RULES.rule("anchors/readme")
-def readme(project: Project) -> Iterator[Finding]:
+def readme(file: AnchorFile) -> Iterator[Finding]:
     """A full anchor lacks its status line or one of its four sections, or has them out of order.
 
     Resuming reads the sections by name, and each has its own way of changing.
@@ -143,67 +172,67 @@ def readme(project: Project) -> Iterator[Finding]:
         ## Map (incremental index)
         ## Recent news (rolling window, keep ≤3)
     """
-    for _, document in _readmes(project):
-        if not projects.matching_line(document, projects.STATUS_LINE):
-            line = next((n for n, it in enumerate(document.head) if "Status" in it), 0)
-            message = (
-                "the title must be followed by "
-                "`> Status: <active|done|paused> | Tier: T2 | Last update: <YYYY-MM-DD>`"
-            )
-            yield _at(document, line, message, key="status")
-        found = {name: document.section_named(name) for name in SECTIONS}
-        for position, name in enumerate(SECTIONS):
-            if not found[name]:
-                later = next(filter(None, list(found.values())[position:]), None)
-                heading = f"## {SECTIONS[name]}"
-                edit = (
-                    Edit(Span.at(later.line), f"{heading}\n\n")
-                    if later
-                    else document.appending(None, heading)
-                )
-                yield _at(
-                    document,
-                    0,
-                    f"the anchor needs a `{heading}` section; add it",
-                    Fix.needs_review(f"Add {heading}", edit),
-                    name,
-                )
-        lines = [it.line for it in found.values() if it]
-        if lines != sorted(lines):
-            yield _at(document, min(lines), f"put the sections in order: {', '.join(SECTIONS)}", key="order")
-        if (status := found["Status"]) and not projects.value(document, "Next"):
+    if file.is_card:
+        return
+    document = file.document
+    if not projects.matching_line(document, projects.STATUS_LINE):
+        line = next((n for n, it in enumerate(document.head) if "Status" in it), 0)
+        message = (
+            "the title must be followed by "
+            "`> Status: <active|done|paused> | Tier: T2 | Last update: <YYYY-MM-DD>`"
+        )
+        yield _at(document, line, message, key="status")
+    found = {name: document.section_named(name) for name in SECTIONS}
+    for position, name in enumerate(SECTIONS):
+        if not found[name]:
+            later = next(filter(None, list(found.values())[position:]), None)
+            heading = f"## {SECTIONS[name]}"
+            edit = Edit(Span.at(later.line), f"{heading}\n\n") if later else document.appending(None, heading)
             yield _at(
-                document, status.line, "the status needs a line `- Next: …`, with the next step", key="next"
+                document,
+                0,
+                f"the anchor needs a `{heading}` section; add it",
+                Fix.needs_review(f"Add {heading}", edit),
+                name,
             )
+    lines = [it.line for it in found.values() if it]
+    if lines != sorted(lines):
+        yield _at(document, min(lines), f"put the sections in order: {', '.join(SECTIONS)}", key="order")
+    if (status := found["Status"]) and not projects.value(document, "Next"):
+        yield _at(
+            document, status.line, "the status needs a line `- Next: …`, with the next step", key="next"
+        )
 
 
 @RULES.rule("anchors/news")
-def news(project: Project) -> Iterator[Finding]:
+def news(file: AnchorFile) -> Iterator[Finding]:
     """An anchor has more than three items of recent news, or an undated one.
 
     The window rolls, so that the README carries no history. This adds one and drops the oldest:
 
         an anchor news NAME "Shipped the cache"
     """
-    for _, document in _readmes(project):
-        items = projects.news(document)
-        if surplus := projects.surplus_news(document, projects.MOST_NEWS):
-            fix = Fix.needs_review("Drop the oldest news", *(Edit(it, "") for it in surplus))
-            yield _at(
-                document,
-                surplus[0].line,
-                f"there are {len(items)} items of news; keep the latest {projects.MOST_NEWS}",
-                fix,
-            )
-        yield from (
-            _at(document, n, "start this item with its date, as `- YYYY-MM-DD: `", key="date")
-            for n, date in items
-            if not date
+    if file.is_card:
+        return
+    document = file.document
+    items = projects.news(document)
+    if surplus := projects.surplus_news(document, projects.MOST_NEWS):
+        fix = Fix.needs_review("Drop the oldest news", *(Edit(it, "") for it in surplus))
+        yield _at(
+            document,
+            surplus[0].line,
+            f"there are {len(items)} items of news; keep the latest {projects.MOST_NEWS}",
+            fix,
         )
+    yield from (
+        _at(document, n, "start this item with its date, as `- YYYY-MM-DD: `", key="date")
+        for n, date in items
+        if not date
+    )
 
 
 @RULES.rule("anchors/task-table")
-def task_table(project: Project) -> Iterator[Finding]:
+def task_table(file: AnchorFile) -> Iterator[Finding]:
     """The table of active tasks does not list exactly the files in `tasks/`.
 
     A session finds its task through the table. `an anchor task` and `an anchor done` keep both in step.
@@ -212,39 +241,39 @@ def task_table(project: Project) -> Iterator[Finding]:
         | ---- | ------ | ------ |
         | cache-key | tasks/cache-key.md | 🔄 |
     """
-    for anchor, document in _readmes(project):
-        listed = {
-            line: paths.resolve(anchor.folder, it)
-            for line, it in projects.column(document, "Status", 1).items()
-        }
-        files, status = projects.task_files(project.snapshot, anchor.folder), document.section_named("Status")
-        for line, path in listed.items():
-            if path not in files:
-                fix = _removing("row", line)
-                yield _at(
-                    document,
-                    line,
-                    f"`tasks/` has no `{paths.name(path)}`; remove the row, or restore the file",
-                    fix,
-                    paths.name(path),
-                )
-        for name in (paths.name(it) for it in files if it not in listed.values()):
-            edit = projects.adding_task(document, name.removesuffix(".md"), name)
-            message = (
-                f"`tasks/{name}` is not among the active tasks; "
-                "add its row, or finish it with `an anchor done`"
-            )
+    if file.is_card:
+        return
+    _, anchor, document = file
+    listed = {
+        line: paths.resolve(anchor.folder, it) for line, it in projects.column(document, "Status", 1).items()
+    }
+    files, status = projects.task_files(file.snapshot, anchor.folder), document.section_named("Status")
+    for line, path in listed.items():
+        if path not in files:
+            fix = _removing("row", line)
             yield _at(
                 document,
-                status.line if status else 0,
-                message,
-                Fix.safe("Add the row", edit) if edit else None,
-                name,
+                line,
+                f"`tasks/` has no `{paths.name(path)}`; remove the row, or restore the file",
+                fix,
+                paths.name(path),
             )
+    for name in (paths.name(it) for it in files if it not in listed.values()):
+        edit = projects.adding_task(document, name.removesuffix(".md"), name)
+        message = (
+            f"`tasks/{name}` is not among the active tasks; add its row, or finish it with `an anchor done`"
+        )
+        yield _at(
+            document,
+            status.line if status else 0,
+            message,
+            Fix.safe("Add the row", edit) if edit else None,
+            name,
+        )
 
 
-@RULES.rule("anchors/task")
-def task(project: Project) -> Iterator[Finding]:
+@TASK_RULES.rule("anchors/task")
+def task(document: Document) -> Iterator[Finding]:
     """A task's front matter lacks a key, or has a value of the wrong form.
 
     Whoever resumes the task starts from these five lines.
@@ -255,50 +284,49 @@ def task(project: Project) -> Iterator[Finding]:
         outputs: [tests/test_cache.py]
         next: Add the test for a touched file, and see it pass
     """
-    snapshot = project.snapshot
-    files = (path for anchor, _ in _readmes(project) for path in projects.task_files(snapshot, anchor.folder))
-    for document in filter(None, map(snapshot.document, files)):
-        fields = front_matter.read(document.lines)
-        for key, (pattern, expected) in _TASK_KEYS.items():
-            found = fields.get(key)
-            if not found or not (re.fullmatch(pattern, found.text) if pattern else any(found.items or ())):
-                yield _at(
-                    document,
-                    found.span.line if found else 0,
-                    f"the front matter needs `{key}`: {expected}",
-                    key=key,
-                )
+    fields = front_matter.read(document.lines)
+    for key, (pattern, expected) in _TASK_KEYS.items():
+        found = fields.get(key)
+        if not found or not (re.fullmatch(pattern, found.text) if pattern else any(found.items or ())):
+            yield _at(
+                document,
+                found.span.line if found else 0,
+                f"the front matter needs `{key}`: {expected}",
+                key=key,
+            )
 
 
 @RULES.rule("anchors/map-path")
-def map_path(project: Project) -> Iterator[Finding]:
+def map_path(file: AnchorFile) -> Iterator[Finding]:
     """A path in an anchor's map does not exist.
 
     A session opens what the map names, and nothing else. Paths are given from the project's folder.
 
         | data/results.csv | file | The latest run | Before comparing |
     """
-    for anchor, document in _readmes(project):
-        for line, written in projects.column(document, "Map", 0).items():
-            if not _is_there(project.snapshot, paths.resolve(anchor.folder, written)):
-                fix = _removing("row", line)
-                yield _at(
-                    document,
-                    line,
-                    f"`{written}` does not exist in {anchor.folder}; correct it, or remove the row",
-                    fix,
-                    written,
-                )
+    if file.is_card:
+        return
+    _, anchor, document = file
+    for line, written in projects.column(document, "Map", 0).items():
+        if not _is_there(file.snapshot, paths.resolve(anchor.folder, written), document.path):
+            fix = _removing("row", line)
+            yield _at(
+                document,
+                line,
+                f"`{written}` does not exist in {anchor.folder}; correct it, or remove the row",
+                fix,
+                written,
+            )
 
 
-def _is_there(snapshot: Snapshot, path: str) -> bool:
+def _is_there(snapshot: Snapshot, path: str, source: str) -> bool:
     if "*" not in path or paths.leaves_root(path):
         # Git keeps no empty folder, so a clone lacks `tasks/` whenever no task is in flight.
-        return snapshot.exists(path) or paths.name(path) == "tasks"
+        return bool(presence.of(snapshot, path, source)) or paths.name(path) == "tasks"
     return any(map(paths.matcher((path,)).match, snapshot.layout.files(paths.glob_bases([path])[0])))
 
 
-@RULES.rule("anchors/index")
+@PROJECT_RULES.rule("anchors/index")
 def overview(project: Project) -> Iterator[Finding]:
     """`INDEX.md` lacks a project, lists one that is gone, or gives the wrong tier or status.
 
@@ -344,7 +372,7 @@ def overview(project: Project) -> Iterator[Finding]:
             )
 
 
-@RULES.rule("anchors/append-only")
+@PROJECT_RULES.rule("anchors/append-only")
 def append_only(project: Project) -> Iterator[Finding]:
     """An entry of `EVOLUTION.md` was edited or removed since the base commit.
 
@@ -356,7 +384,7 @@ def append_only(project: Project) -> Iterator[Finding]:
     return logs.broken(project, projects.root(project.snapshot), EVOLUTION, projects.evolution_entries)
 
 
-@RULES.rule("anchors/background")
+@PROJECT_RULES.rule("anchors/background")
 def background(project: Project) -> Iterator[Finding]:
     """An anchor's Background has changed since the base commit, with no new entry in `EVOLUTION.md`.
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from agent_notes.base.errors import CannotRun, Refused
-from agent_notes.edits.change import FileChange
+from agent_notes.edits.draft import Draft
 from agent_notes.formats.lanes import blocks, notes, transcript
 from agent_notes.formats.lanes.blocks import Block, Piece
 from agent_notes.formats.lanes.folder import LANES, Folder, Lane, session_id
@@ -98,21 +98,22 @@ def preview(folder: Folder, child: str, history: History) -> Fork:
     return Fork(history.session, decided, offers, versions.hexdigest())
 
 
-def carrying(
-    folder: Folder,
+def carry(
+    draft: Draft,
     child: str,
     history: History,
     lanes: Collection[str],
     conflict: Conflict | None,
     new_key: Callable[[], str],
     milliseconds: int,
-) -> list[FileChange]:
+) -> None:
     """Carry `lanes`, which may be none, and record that the choice is made."""
+    folder = Folder(draft.base)
     if history.session == child:
         raise CannotRun("a conversation cannot be its own parent")
     if preview(folder, child, history).decided:
         raise Refused(f"the carry for {child} was already decided, and is made only once")
-    changes, keys = [], {}
+    keys = {}
     for name in (it for it in LANES if it in lanes):
         ours = folder.lane(name, child)
         eligible = _eligible(folder.lane(name, history.session), history)
@@ -121,9 +122,7 @@ def carrying(
         if _count(copies) and occupied and conflict is None:
             raise Refused(f"{child} already has notes in {name}; say whether to merge, keep or replace them")
         if _count(copies) and not (occupied and conflict == "keep"):
-            changes.append(
-                ours.becoming(_merged(copies, ours.pieces) if occupied and conflict == "merge" else copies)
-            )
+            ours.write(draft, _merged(copies, ours.pieces) if occupied and conflict == "merge" else copies)
             keys[name] = [it.key for it in copies if isinstance(it, Block)]
     decision: dict[str, Any] = {
         "version": 2 if lanes else 1,
@@ -133,8 +132,7 @@ def carrying(
         "decidedAt": milliseconds,
     }
     written = json.dumps(marker(folder, child) | decision | ({"bindings": keys} if lanes else {}), indent=2)
-    path, old = _marker_path(child), folder.read(_marker_path(child))
-    return [*changes, FileChange(None if old is None else path, path, old, written.encode())]
+    draft.replace(_marker_path(child), written.encode())
 
 
 def _merged(theirs: list[Piece], ours: list[Piece]) -> list[Piece]:

@@ -1,29 +1,27 @@
 """The folder that holds a project's lanes, and safe reads and writes in it."""
 
-import contextlib
 import hashlib
 import os
-import time
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from agent_notes.base import paths, processes
+from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun, Refused
 from agent_notes.base.wording import suggest
-from agent_notes.edits import journal
-from agent_notes.edits.change import Change, FileChange
+from agent_notes.edits import atomic
+from agent_notes.edits.draft import Draft
 from agent_notes.files.cache import user_folder
 from agent_notes.files.disk import MISSING, read_file
+from agent_notes.files.document import CONFLICT, Unreadable
+from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.lanes import blocks
 from agent_notes.formats.lanes.blocks import Block, Piece
+from agent_notes.markdown import conflicts
 
 LANES = paths.LANES
 SUGGESTED = "notes"
 
 _BOM = "\ufeff"
 _LARGEST_LANE = 16 * 1024 * 1024
-_WAIT_SECONDS = 5
-_STALE_SECONDS = 30
 
 
 class NotConfirmed(CannotRun):
@@ -47,7 +45,7 @@ def confirm(root: str, folder: str) -> None:
     _refuse_symlink(folder)
     os.makedirs(folder, exist_ok=True)
     os.makedirs(os.path.dirname(_binding(root)), exist_ok=True)
-    journal.replace(_binding(root), os.fsencode(folder) + b"\n")
+    atomic.replace(_binding(root), os.fsencode(folder) + b"\n")
 
 
 def _refuse_symlink(path: str) -> None:
@@ -90,7 +88,11 @@ class Lane(NamedTuple):
     def text(self) -> str:
         return blocks.join(self.pieces)
 
-    def becoming(self, pieces: list[Piece]) -> FileChange:
+    def write(self, draft: Draft, pieces: list[Piece]) -> None:
+        """A note may quote conflict markers, so only those in the free text between notes are a conflict."""
+        if any(isinstance(piece, str) and [*conflicts.marked_lines(piece.encode())] for piece in self.pieces):
+            raise Refused(f"{self.path} {CONFLICT.cause}")
+        draft.resolved.add(self.path)
         text = blocks.join(pieces)
         # An invalid block above may declare a length that happens to reach into what is written now.
         if [it for it in blocks.parse(text) if isinstance(it, Block)] != [
@@ -101,28 +103,45 @@ class Lane(NamedTuple):
         data = (bom + (text.replace("\n", "\r\n") if self.is_crlf else text)).encode()
         if len(data) > _LARGEST_LANE:
             raise Refused(f"{self.path} would be over {_LARGEST_LANE >> 20} MiB; delete some notes first")
-        return FileChange(None if self.data is None else self.path, self.path, self.data, data)
+        draft.replace(self.path, data)
+
+
+def allowed(project: Snapshot, chosen: paths.StrPath) -> str:
+    full = os.path.normpath(os.path.join(project.root, os.path.expanduser(chosen)))
+    inside = paths.from_root(project.root, full)
+    if paths.within(inside, project.dialect.folder) or ".git" in inside.split("/"):
+        raise Refused(
+            f"lanes hold only candidates, so they cannot be kept in {inside}; choose another folder"
+        )
+    return full
+
+
+def located(root: str, chosen: str | None) -> str:
+    """`chosen` overrides the confirmed folder, and is created when first written to."""
+    path = chosen or confirmed(root)
+    if path is None:
+        raise NotConfirmed(
+            f"say once where lanes are kept, as with `an lane folder {SUGGESTED}`, or pass --dir"
+        )
+    _refuse_symlink(path)
+    if not os.path.isdir(path) and (not chosen or os.path.lexists(path)):
+        raise CannotRun(
+            f"the lanes' folder {path} is not there; restore it, or choose again with `an lane folder`"
+        )
+    return os.path.realpath(path)
 
 
 class Folder:
-    def __init__(self, root: str, chosen: str | None) -> None:
-        """`chosen` overrides the confirmed folder, and is created when first written to."""
-        path = chosen or confirmed(root)
-        if path is None:
-            raise NotConfirmed(
-                f"say once where lanes are kept, as with `an lane folder {SUGGESTED}`, or pass --dir"
-            )
-        _refuse_symlink(path)
-        if not os.path.isdir(path) and (not chosen or os.path.lexists(path)):
-            raise CannotRun(
-                f"the lanes' folder {path} is not there; restore it, or choose again with `an lane folder`"
-            )
-        self.path = os.path.realpath(path)
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self.path = snapshot.root
 
     def read(self, path: str) -> bytes | None:
         for part in (paths.parent(path), path):
             _refuse_symlink(os.path.join(self.path, part))
-        data, _ = read_file(os.path.join(self.path, path), _LARGEST_LANE)
+        data: bytes | Unreadable | None = self.snapshot.data(path)
+        if data is None:  # It may only be larger than a page can be.
+            data, _ = read_file(os.path.join(self.path, path), _LARGEST_LANE)
         if not isinstance(data, bytes) and data is not MISSING:
             cause = f"is over {_LARGEST_LANE >> 20} MiB" if data.kind == "too-large" else data.cause
             raise CannotRun(f"{os.path.join(self.path, path)} {cause}")
@@ -144,52 +163,3 @@ class Folder:
             blocks.parse(text.replace("\r\n", "\n") if is_crlf else text),
             is_crlf,
         )
-
-    @contextlib.contextmanager
-    def locked(self) -> Iterator[None]:
-        os.makedirs(self.path, exist_ok=True)
-        with journal.locked(self.path):
-            journal.recover(self.path)
-            yield
-
-    def apply(self, change: Change) -> None:
-        """The caller holds `locked`."""
-        with contextlib.ExitStack() as locks:
-            for file in change.files:
-                if file.new_path and paths.is_markdown(file.new_path):
-                    locks.enter_context(_port_lock(os.path.join(self.path, file.new_path)))
-            if change.files:
-                journal.apply(self.path, change, "")
-
-
-@contextlib.contextmanager
-def _port_lock(file: str) -> Iterator[None]:
-    """The Codex port's lock on a lane: `<file>.lock`, made exclusively, with a pid and a time."""
-    lock, deadline = f"{file}.lock", time.monotonic() + _WAIT_SECONDS
-    os.makedirs(os.path.dirname(file), exist_ok=True)
-    while True:
-        try:
-            with open(lock, "x", encoding="ascii") as handle:
-                handle.write(f"{os.getpid()}\n{time.time_ns() // 1_000_000}\n")
-            break
-        except FileExistsError:
-            if _is_abandoned(lock):
-                with contextlib.suppress(FileNotFoundError):
-                    os.unlink(lock)
-            elif time.monotonic() > deadline:
-                raise Refused(f"another program holds {lock}; try again") from None
-            else:
-                time.sleep(0.02)
-    try:
-        yield
-    finally:
-        with contextlib.suppress(FileNotFoundError):
-            os.unlink(lock)
-
-
-def _is_abandoned(lock: str) -> bool:
-    data, status = read_file(lock)
-    pid = data.partition(b"\n")[0] if isinstance(data, bytes) else b""
-    if pid.isdigit() and len(pid) < 10 and not processes.is_running(int(pid)):
-        return True
-    return bool(status and time.time() - status.st_mtime > _STALE_SECONDS)

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from agent_notes.base.errors import CannotRun, Refused
-from agent_notes.edits.change import FileChange
+from agent_notes.edits.draft import Draft
 from agent_notes.formats.lanes import blocks
 from agent_notes.formats.lanes.blocks import Block, Piece
 from agent_notes.formats.lanes.folder import Lane
@@ -104,19 +104,19 @@ def concatenated(first: list[Piece], second: list[Piece]) -> list[Piece]:
     return [*first, "\n", *second]
 
 
-def adding(lane: Lane, block: Block) -> FileChange:
+def add(draft: Draft, lane: Lane, block: Block) -> None:
     check_text(block.text, block.snapshot)
-    return lane.becoming(concatenated(lane.pieces, [block]))
+    lane.write(draft, concatenated(lane.pieces, [block]))
 
 
-def editing(lane: Lane, key: str, text: str) -> FileChange:
+def edit(draft: Draft, lane: Lane, key: str, text: str) -> None:
     index, block = _located(lane, key)
     check_text(text, block.snapshot)
-    return lane.becoming([*lane.pieces[:index], block.with_text(text), *lane.pieces[index + 1 :]])
+    lane.write(draft, [*lane.pieces[:index], block.with_text(text), *lane.pieces[index + 1 :]])
 
 
-def deleting(lane: Lane, key: str) -> FileChange:
-    return lane.becoming(without(lane.pieces, {_located(lane, key)[0]}))
+def delete(draft: Draft, lane: Lane, key: str) -> None:
+    lane.write(draft, without(lane.pieces, {_located(lane, key)[0]}))
 
 
 def without(pieces: list[Piece], indexes: set[int]) -> list[Piece]:

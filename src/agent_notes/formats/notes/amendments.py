@@ -5,9 +5,9 @@ import json
 import msgspec
 from msgspec import Struct, field
 
-from agent_notes.base.errors import BadFile
+from agent_notes.base.errors import BadFile, Conflicted
 from agent_notes.config.dialect import Dialect
-from agent_notes.documents.seals import load_json
+from agent_notes.documents.seals import CONFLICT, load_json
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.markdown.text import decode, encode_like
 
@@ -36,12 +36,20 @@ def parse(dialect: Dialect, data: bytes | None) -> list[Amendment]:
 
 
 def read(snapshot: Snapshot) -> list[Amendment]:
-    return parse(snapshot.dialect, snapshot.steering_file(path(snapshot.dialect)))
+    try:
+        return parse(snapshot.dialect, snapshot.steering_file(path(snapshot.dialect)))
+    except Conflicted as error:
+        raise Conflicted(error.path, CONFLICT, error.line) from None
 
 
 def adding(snapshot: Snapshot, amendment: Amendment) -> bytes:
-    written = json.dumps(msgspec.to_builtins([*read(snapshot), amendment]), indent=2, ensure_ascii=False)
-    return encode_like(f"{written}\n", snapshot.data(path(snapshot.dialect)) or b"")
+    return written([*read(snapshot), amendment], snapshot.data(path(snapshot.dialect)) or b"")
+
+
+def written(amendments: list[Amendment], model: bytes) -> bytes:
+    return encode_like(
+        json.dumps(msgspec.to_builtins(amendments), indent=2, ensure_ascii=False) + "\n", model
+    )
 
 
 def lead(amendments: list[Amendment], file: str, old: str, new: str) -> bool:

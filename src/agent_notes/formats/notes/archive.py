@@ -3,17 +3,19 @@
 from collections.abc import Iterator
 
 from agent_notes.base import paths
-from agent_notes.base.errors import BadFile
+from agent_notes.base.errors import BadFile, Conflicted
 from agent_notes.documents import companions, scope, seals
 from agent_notes.documents.seals import Shape
 from agent_notes.files.disk import MISSING
 from agent_notes.files.snapshot import Snapshot, committed
 from agent_notes.formats.notes import amendments, places, tree
-from agent_notes.lint import logs
-from agent_notes.lint.rules import START, Finding, Project, Rules
+from agent_notes.lint import conflicts, logs
+from agent_notes.lint.rules import START, Finding, Policy, Project, Rules
 from agent_notes.markdown.text import Span
 
 RULES = Rules[Project]()
+
+_SEAL = Policy(excusable=False, obeys_exclude=False, obeys_gitignore=False)
 
 
 def needs_seal(snapshot: Snapshot, path: str) -> bool:
@@ -21,10 +23,11 @@ def needs_seal(snapshot: Snapshot, path: str) -> bool:
     dialect, manifests = snapshot.dialect, seals.seals(snapshot).manifests
     if seals.is_bookkeeping(dialect, path) or places.is_ignored(snapshot, path):
         return False
+    if not scope.is_checked(snapshot, path):
+        return False
     manifest = manifests[0] if manifests else seals.empty_manifest(dialect)
     if not paths.is_markdown(path):
-        is_litter = path in (scope.ignored_by_git(snapshot) or ())
-        return manifest.shape is not Shape.SUMS and manifest.base != dialect.folder and not is_litter
+        return manifest.shape is not Shape.SUMS and manifest.base != dialect.folder
     return manifest.base != dialect.folder or not companions.language(snapshot, path)
 
 
@@ -34,7 +37,7 @@ def unsealed_files(snapshot: Snapshot) -> list[str]:
     return [path for path in files if path not in sealed and needs_seal(snapshot, path)]
 
 
-@RULES.rule("archive/changed")
+@RULES.rule("archive/changed", policy=_SEAL)
 def changed(project: Project) -> Iterator[Finding]:
     """A sealed file no longer matches its hash in the manifest.
 
@@ -54,7 +57,7 @@ def changed(project: Project) -> Iterator[Finding]:
             yield Finding(START, f"this sealed file {data.cause}", path=path)
 
 
-@RULES.rule("archive/missing")
+@RULES.rule("archive/missing", policy=_SEAL)
 def missing(project: Project) -> Iterator[Finding]:
     """A sealed file was deleted or moved.
 
@@ -65,9 +68,11 @@ def missing(project: Project) -> Iterator[Finding]:
     for path in seals.seals(project.snapshot).digests:
         if project.snapshot.file(path) is MISSING:
             yield Finding(START, "this sealed file is gone; restore it from git", path=path)
+        elif not scope.is_checked(project.snapshot, path):
+            yield Finding(START, "git ignores this sealed file, so other checkouts lack it", path=path)
 
 
-@RULES.rule("archive/unsealed")
+@RULES.rule("archive/unsealed", policy=_SEAL)
 def unsealed(project: Project) -> Iterator[Finding]:
     """A file in the archive has no entry in the manifest.
 
@@ -81,7 +86,7 @@ def unsealed(project: Project) -> Iterator[Finding]:
             yield Finding(START, "this archived file is not sealed; run `an seal`", path=path)
 
 
-@RULES.rule("archive/path")
+@RULES.rule("archive/path", policy=Policy(obeys_exclude=False))
 def archived_path(project: Project) -> Iterator[Finding]:
     """An archived note is not at `archived/<class>/yyyy-mm-dd-topic.md`.
 
@@ -93,23 +98,37 @@ def archived_path(project: Project) -> Iterator[Finding]:
     return (finding for _, finding in tree.misplaced(project.snapshot, archived=True))
 
 
-@RULES.rule("archive/manifest")
+@RULES.rule("archive/manifest", policy=_SEAL)
 def manifest(project: Project) -> Iterator[Finding]:
     """The archive's manifest, or its list of amendments, cannot be read.
 
-    Without it no seal can be checked. A merge conflict is the usual cause: keep the lines of both sides.
+    Without it no seal can be checked. Restore it from git, and seal again what it then lacks:
 
-        <<<<<<< HEAD
+        an seal
     """
-    errors = list(seals.seals(project.snapshot).broken)
+    return _unreadable(project.snapshot, conflicted=False)
+
+
+def _unreadable(snapshot: Snapshot, *, conflicted: bool) -> Iterator[Finding]:
+    errors = list(seals.seals(snapshot).broken)
     try:
-        amendments.read(project.snapshot)
+        amendments.read(snapshot)
     except BadFile as error:
         errors.append(error)
-    return (Finding(Span.at(it.line - 1), f"this file {it.cause}", path=it.path) for it in errors)
+    for bad in errors:
+        if isinstance(bad, Conflicted) is conflicted:
+            yield Finding(Span.at(bad.line - 1), f"this file {bad.cause}", path=bad.path)
 
 
-@RULES.rule("archive/append-only")
+@RULES.extend(conflicts.RULE)
+def conflicted(project: Project) -> Iterator[Finding]:
+    snapshot = project.snapshot
+    yield from _unreadable(snapshot, conflicted=True)
+    files = snapshot.layout.files(snapshot.dialect.archive)
+    yield from conflicts.among(snapshot, set(files).difference(seals.manifest_paths(snapshot.dialect)))
+
+
+@RULES.rule("archive/append-only", policy=_SEAL)
 def append_only(project: Project) -> Iterator[Finding]:
     """A seal has been changed or removed since the base commit.
 

@@ -7,8 +7,8 @@ from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun, Refused
 from agent_notes.base.wording import count, listing, one_of, suggest
 from agent_notes.config.dialect import Lifecycle
-from agent_notes.documents import citations, companions, seals, targets
-from agent_notes.edits import repair
+from agent_notes.documents import citations, companions, scope, seals, targets
+from agent_notes.edits import leftovers
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
 from agent_notes.files.disk import EntryKind
@@ -17,7 +17,6 @@ from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes import places, refs, skeleton, tree
 from agent_notes.formats.notes.places import Place
 from agent_notes.lint import baseline
-from agent_notes.lint.rules import Finding
 from agent_notes.markdown import escaping
 
 _COMMANDS = {Lifecycle.IMPLEMENTED: "promote", Lifecycle.REJECTED: "reject", Lifecycle.ARCHIVED: "archive"}
@@ -59,14 +58,14 @@ def start(draft: Draft, path: str, title: str, lifecycle: Lifecycle, bodies: dic
     )
 
 
-def move(snapshot: Snapshot, old: str, new: str) -> Change:
+def move(snapshot: Snapshot, old: str, new: str, *, names_folder: bool = False) -> Change:
     """Move a file with its companions, or a folder with all that it holds."""
     draft = Draft(snapshot)
     if snapshot.layout.entry(old) is EntryKind.FOLDER:
         draft.move_folder(old, new)
-    elif snapshot.is_folder(new):
+    elif names_folder or snapshot.is_folder(new):
         raise Refused(
-            f"{new or 'the root'} is a folder; give the full new path, "
+            f"{new or 'the root'} {'names' if names_folder else 'is'} a folder; give the full new path, "
             f"such as {paths.join(new, paths.name(old))}"
         )
     else:
@@ -76,7 +75,21 @@ def move(snapshot: Snapshot, old: str, new: str) -> Change:
     draft.settle()
     for source, destination in moves.items():
         _check_filing(snapshot, draft.snapshot, source, destination)
+        is_new_note = destination in places.notes(draft.snapshot) and source not in places.notes(snapshot)
+        if is_new_note or source not in scope.page_set(snapshot):
+            draft.imported.add(destination)
     return draft.finish(f"Move {old} to {new}", new)
+
+
+def reclassify(snapshot: Snapshot, place: Place, note_class: str) -> Change:
+    dialect = snapshot.dialect
+    if note_class not in dialect.classes:
+        advice = suggest(note_class, dialect.classes) if dialect.classes else "this project has none"
+        raise Refused(f"`{note_class}` is not one of this project's classes; {advice}")
+    new = "/".join([dialect.folder, place.folders[0], note_class, paths.name(place.path)])
+    if new == place.path:
+        raise Refused(f"{place.path} is in that class already")
+    return move(snapshot, place.path, new)
 
 
 def follow(snapshot: Snapshot, renames: Mapping[str, str]) -> Change:
@@ -138,14 +151,12 @@ def delete(snapshot: Snapshot, place: Place) -> Change:
         (it.path, link.span.line) for it, link in targets.links_to(snapshot, set(family)) if counts(it.path)
     ]
     for path, data in targets.mentioning(snapshot, {paths.name(place.path)}):
-        for citation in citations.of_notes(snapshot.dialect, data) if counts(path) else ():
+        for citation in citations.of_notes(snapshot.dialect, data, path) if counts(path) else ():
             if citation.path in family and not citation.is_foreign and path in refs.cited_from(snapshot):
                 users.append((path, citation.span.line))
             elif citation.path in family and path != baseline.PATH:
                 message = f"`{citation.path}` was deleted; remove or replace this citation"
-                draft.review.append(
-                    Finding(citation.span, message, path=path, rule=repair.REVIEW_RULE, severity="warning")
-                )
+                draft.review.append(leftovers.to_review(path, citation.span, message))
     if users := sorted(set(users)):
         listed = listing([f"{path}:{line + 1}" for path, line in users])
         raise Refused(

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 
 from agent_notes.base.wording import shortened
 from agent_notes.config.dialect import Lifecycle
-from agent_notes.formats.notes.note import PLACEHOLDER, Note, active
+from agent_notes.formats.notes.note import Note, active
+from agent_notes.formats.notes.status import restated
 from agent_notes.lint.rules import FileRules, Finding, Fix
 from agent_notes.markdown.text import Edit, Span
 
 RULES = FileRules(active)
-
-UNGIVEN_REASON = f"{PLACEHOLDER} say why, in one line -->"
 
 
 @RULES.rule("format/title")
@@ -111,17 +110,16 @@ def status(note: Note) -> Iterator[Finding]:
     if note.status_line is not None and is_well_formed(note, document.head[note.status_line]):
         return
     expected = dialect.status_line(note.lifecycle, "<reason>")
-    blank = dialect.status_line(note.lifecycle, UNGIVEN_REASON)
+    edits = restated(note, note.lifecycle).edits
     if note.status_line is None:
         below_title = min(note.title_line + 1, len(document.lines) - 1)
-        end = document.line_span(note.title_line).end
-        fix = Fix.needs_review(f"Add `{expected}`", Edit(Span(*end, *end), f"\n\n{blank}"))
+        fix = Fix.needs_review(f"Add `{expected}`", *edits)
         yield Finding(
             document.line_span(below_title), f"the status is missing; put `{expected}` on line 3", fix
         )
         return
     span, said = document.line_span(note.status_line), note.status
-    fix = Fix.needs_review(f"Write `{expected}`", Edit(span, blank))
+    fix = Fix.needs_review(f"Write `{expected}`", *edits)
     message = f"the status must be `{expected}`"
     if said and said.lifecycle is not note.lifecycle:
         message = (
@@ -134,7 +132,7 @@ def status(note: Note) -> Iterator[Finding]:
             message += ", with single plain spaces and none at the end"
     elif said and said.rest:
         message += f", with nothing after it; move `{shortened(said.rest)}` into the body"
-        fix = Fix.needs_review("Move the remark below the status", Edit(span, f"{blank}\n\n{said.rest}"))
+        fix = Fix.needs_review("Move the remark below the status", *edits)
     yield Finding(span, message, fix)
 
 

@@ -41,5 +41,9 @@ def find(snapshot: Snapshot, wanted: str) -> Place:
     raise Refused(f"no note matches `{path or wanted}`; {advice}")
 
 
+def find_all(snapshot: Snapshot, *wanted: str) -> list[Place]:
+    return list(dict.fromkeys(find(snapshot, name) for name in wanted))
+
+
 def _topic(name: str) -> str:
     return name.removesuffix(".md").lstrip("0123456789-")

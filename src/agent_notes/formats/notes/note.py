@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from agent_notes.base import paths
 from agent_notes.base.lazy import lazy
-from agent_notes.config.dialect import PRESETS, Dialect, Lifecycle
+from agent_notes.config import presets
+from agent_notes.config.dialect import Dialect, Lifecycle
 from agent_notes.documents import companions
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot, per_snapshot
@@ -65,13 +66,16 @@ class Note:
 
     @lazy
     def status_line(self) -> int | None:
-        """The first line of the header that looks like a status."""
+        """The first line of the header that is a status, or else the first that looks like one."""
         document, label = self.document, self.dialect.loose_status_label
         start = document.facts.body_line
+        alike = None
         for number, line in enumerate(document.head[start : start + _HEADER_LINES], start):
             if label.match(line) and not document.in_code(number):
-                return number
-        return None
+                if self.dialect.is_status_line(line):
+                    return number
+                alike = number if alike is None else alike
+        return alike
 
     @lazy
     def status(self) -> Status | None:
@@ -87,10 +91,11 @@ class Note:
 
     def as_headed(self) -> "Note":
         """A translation's header may be in its own language, or in English, whatever the project's is."""
-        readings = (
-            Note(self.snapshot, self.place, self.document, it) for it in (self.dialect, *PRESETS.values())
-        )
-        return next((it for it in readings if it.status_line is not None), self)
+        if self.status_line is not None:
+            return self
+        dialects = (presets.load(name).notes for name in presets.names())
+        readings = (Note(self.snapshot, self.place, self.document, dialect) for dialect in dialects)
+        return next((reading for reading in readings if reading.status_line is not None), self)
 
     @lazy
     def _sections(self) -> dict[str, Heading]:
@@ -108,7 +113,7 @@ def read_status(dialect: Dialect, line: str) -> Status | None:
     said = line[label.end() :].strip() if label else ""
     words = [(word, lifecycle) for lifecycle, words in dialect.statuses.items() for word in words]
     for word, lifecycle in sorted(words, key=lambda it: -len(it[0])):
-        if found := re.match(rf"{re.escape(word)}(?![A-Za-z0-9])", said, re.IGNORECASE):
+        if found := re.match(rf"([*_`]*){re.escape(word)}\1(?![A-Za-z0-9])", said, re.IGNORECASE):
             rest = said[found.end() :]
             for separator in dialect.reason_separators:
                 if rest.startswith(separator):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from agent_notes.base.version import VERSION
 from agent_notes.files.snapshot import Snapshot
+from agent_notes.lint import conflicts
 from agent_notes.lint.rules import START, Finding, Project, Rules
 
 PATH = ".agents/an-version"
@@ -34,8 +35,13 @@ def version_pin(project: Project) -> Iterator[Finding]:
         an migrate
     """
     pinned = read(project.snapshot)
-    if pinned not in (None, VERSION):
+    if pinned not in (None, VERSION) and not any(conflicted.check(project)):
         advice = "upgrade `an`" if is_newer(project.snapshot) else "run `an migrate`"
         yield Finding(
             START, f"the skeleton is from version `{pinned}`, and this is {VERSION}; {advice}", path=PATH
         )
+
+
+@RULES.extend(conflicts.RULE)
+def conflicted(project: Project) -> Iterator[Finding]:
+    return conflicts.among(project.snapshot, [PATH])

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from agent_notes.base import paths
 from agent_notes.config.dialect import Dialect, Lifecycle
 from agent_notes.documents import companions, scope
+from agent_notes.files.disk import EntryKind
 from agent_notes.files.snapshot import Snapshot, per_layout
 
 _DATED = re.compile(r"(\d{4}-\d\d-\d\d)-.+\.md", re.ASCII | re.DOTALL)
@@ -74,10 +75,27 @@ def would_be_note(snapshot: Snapshot, path: str) -> Place | None:
 
 
 @per_layout
+def pages(snapshot: Snapshot) -> list[str]:
+    """The Markdown in the notes folder, that behind a symlink to another folder of the project included."""
+    layout, notes, found = snapshot.layout, snapshot.dialect.folder, list[str]()
+    for path, kind in layout.walk(notes):
+        if kind is EntryKind.SYMLINK and snapshot.is_folder(path):
+            real = layout.real(path)
+            if (
+                not paths.leaves_root(real)
+                and not paths.within(real, notes)
+                and not paths.within(notes, real)
+            ):
+                found += filter(paths.is_markdown, layout.files(path))
+        elif kind is not EntryKind.FOLDER and paths.is_markdown(path):
+            found.append(path)
+    return found
+
+
+@per_layout
 def candidates(snapshot: Snapshot) -> dict[str, Place]:
     """Every file that is meant as a note, well placed or not."""
-    files = filter(paths.is_markdown, snapshot.layout.files(snapshot.dialect.folder))
-    found = (would_be_note(snapshot, path) for path in files)
+    found = (would_be_note(snapshot, path) for path in pages(snapshot))
     return {it.path: it for it in found if it}
 
 

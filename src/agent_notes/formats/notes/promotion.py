@@ -5,9 +5,9 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from agent_notes.config import presets
 from agent_notes.config.dialect import (
     ACCEPTANCE,
-    CHINESE,
     CONSEQUENCES,
     DECISION,
     PROPOSAL,
@@ -147,8 +147,12 @@ def _deeper(document: Document, heading: Heading) -> Edit | None:
 
 def _spelling(dialect: Dialect, name: str, model: str, language: str | None) -> str:
     """The name of a new section, in the script that the note's headings use."""
-    chinese = CHINESE.spellings(name)[:1] if language and language.startswith("zh") else ()
-    choices = (*dialect.spellings(name), *chinese, *([name] if language else []))
+    native = presets.of_language(language) if language else None
+    choices = (
+        *dialect.spellings(name),
+        *(native.spellings(name)[:1] if native else ()),
+        *([name] if language else []),
+    )
     return next((it for it in choices if it.isascii() == model.isascii()), choices[0])
 
 
@@ -162,7 +166,7 @@ def plan_passages(main: Note, note: Note) -> Iterator[Finding]:
         for number in range(section.end_line, end):
             line = document.lines[number]
             if heading := headings.get(number):
-                if note.dialect.banned_as(heading.title) or CHINESE.banned_as(heading.title):
+                if any(dialect.banned_as(heading.title) for dialect in (note.dialect, *presets.translated())):
                     yield Finding(
                         heading.span, f"`{heading.title}` was written as a plan; say what is true now"
                     )

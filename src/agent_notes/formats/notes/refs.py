@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from agent_notes.base import paths
 from agent_notes.base.wording import nearest
-from agent_notes.documents import citations, companions, scope, seals
+from agent_notes.documents import citations, companions, presence, scope, seals
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import places
+from agent_notes.lint import conflicts
 from agent_notes.lint.rules import Finding, Fix, Project, Rules
 from agent_notes.markdown.text import Edit
 
@@ -31,13 +32,22 @@ def missing_note(project: Project) -> Iterator[Finding]:
     snapshot = project.snapshot
     for path in cited_from(snapshot):
         data = None if seals.is_sealed(snapshot, path) else snapshot.data(path)
-        for citation in citations.of_notes(snapshot.dialect, data or b""):
-            if not citation.is_foreign and not snapshot.exists(citation.path):
+        for citation in citations.of_notes(snapshot.dialect, data or b"", path):
+            if not citation.is_foreign and not presence.of(snapshot, citation.path, path):
                 yield _missing(snapshot, path, citation)
+
+
+@RULES.extend(conflicts.RULE)
+def conflicted(project: Project) -> Iterator[Finding]:
+    return conflicts.among(
+        project.snapshot, set(cited_from(project.snapshot)) - scope.page_set(project.snapshot)
+    )
 
 
 def _missing(snapshot: Snapshot, source: str, citation: citations.Citation) -> Finding:
     name, fix = paths.name(citation.path), None
+    if (standing := presence.of(snapshot, citation.path, source)) is not presence.Presence.MISSING:
+        return Finding(citation.span, f"`{citation.path}` {standing.value}", key=name, path=source)
     main = paths.name(companions.main_file(snapshot, citation.path))
     homes = [paths.parent(it) for it in places.candidates(snapshot) if paths.name(it) == main]
     advice = "correct the path or remove the citation"

@@ -7,9 +7,10 @@ import re
 from string import Template
 
 from agent_notes.base import resources
-from agent_notes.base.errors import Refused
+from agent_notes.base.errors import CannotRun, Refused
 from agent_notes.base.version import VERSION
-from agent_notes.config import settings
+from agent_notes.base.wording import suggest
+from agent_notes.config import presets, settings
 from agent_notes.config.dialect import Dialect, Lifecycle
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
@@ -32,7 +33,7 @@ _WORDS = {
 
 def init(snapshot: Snapshot, preset: str | None, today: datetime.date, *, force: bool) -> Change:
     draft = Draft(snapshot)
-    if preset:
+    if preset is not None:
         _choose_preset(draft, preset)
     dialect = draft.snapshot.dialect
     if snapshot.layout.entry(_readme(dialect)) and not force:
@@ -73,6 +74,8 @@ def _readme(dialect: Dialect) -> str:
 
 
 def _choose_preset(draft: Draft, preset: str) -> None:
+    if preset not in presets.names():
+        raise CannotRun(f"`{preset}` is not a preset; {suggest(preset, presets.names())}")
     current = draft.base.data(settings.PATH)
     if settings.written(current).get("notes", {}).get("preset", preset) != preset:
         raise Refused(f"{settings.PATH} names another preset; change it there, and leave out --preset")
@@ -94,13 +97,13 @@ def _refresh(draft: Draft, *, force: bool) -> None:
             draft.kept.append(path)
         else:
             draft.unrecorded.add(path)
-            draft.write(path, text.encode_like(body + _stamp(body), old or b""))
+            draft.replace(path, text.encode_like(body + _stamp(body), old or b""))
     if draft.kept:
         draft.advice.append(
             "The files that were kept have been edited, or are not from `an`; --force overwrites them."
         )
     if pin.read(draft.base) != VERSION:
-        draft.write(pin.PATH, f"{VERSION}\n".encode())
+        draft.replace(pin.PATH, f"{VERSION}\n".encode())
     _ensure_line(
         draft,
         ".rgignore",

@@ -3,21 +3,25 @@
 import datetime
 from collections.abc import Iterable
 
-from agent_notes.base.errors import CannotRun, Refused
+from agent_notes.base.errors import BadFile, CannotRun, Refused
 from agent_notes.base.wording import count
 from agent_notes.documents import seals
 from agent_notes.documents.seals import Manifest
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
 from agent_notes.files import git
+from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import amendments, archive, places
-from agent_notes.markdown import escaping
+from agent_notes.markdown import conflicts, escaping
 
 
 def seal(snapshot: Snapshot) -> Change:
     """Seal the files that are already in the archive. An existing seal is never renewed."""
-    draft, files = Draft(snapshot), archive.unsealed_files(snapshot)
+    draft = Draft(snapshot)
+    merged = _merge_conflicts(draft)
+    snapshot = draft.snapshot
+    files = archive.unsealed_files(snapshot)
     for path, sealed in seals.seals(snapshot).digests.items():
         data = snapshot.data_of_any_size(path)
         if not isinstance(data, bytes) or not seals.matches(data, sealed):
@@ -34,7 +38,43 @@ def seal(snapshot: Snapshot) -> Change:
         draft.advice.append(
             "Remove `sealed = false` from .agents/an.toml, so that an unsealed file is an error."
         )
-    return draft.finish(f"Seal {count(len(files), 'file')}")
+    draft.advice += (f"{path} now has the entries of both sides; finish with `git add`." for path in merged)
+    title = f"Seal {count(len(files), 'file')}"
+    return draft.finish("Resolve the conflict in the archive" if merged and not files else title)
+
+
+def _merge_conflicts(draft: Draft) -> list[str]:
+    """Seals and amendments are only ever added, so the union of both sides is the right merge."""
+    snapshot, dialect, merged = draft.base, draft.base.dialect, {}
+    for path in (*seals.manifest_paths(dialect), amendments.path(dialect)):
+        file = snapshot.file(path)
+        if isinstance(file, Document) and file.conflict:
+            ours, theirs = conflicts.sides(file.data)
+            try:
+                if path == amendments.path(dialect):
+                    entries = [*amendments.parse(dialect, ours), *amendments.parse(dialect, theirs)]
+                    merged[path] = amendments.written(list(dict.fromkeys(entries)), ours)
+                else:
+                    merged[path] = _union(
+                        snapshot, *(seals.parse(dialect, path, side) for side in (ours, theirs))
+                    )
+            except BadFile as error:
+                raise Refused(f"one side of the conflict in {path} {error.cause}") from None
+    draft.resolved.update(merged)
+    for path, data in merged.items():
+        draft.replace(path, data)
+    return list(merged)
+
+
+def _union(snapshot: Snapshot, ours: Manifest, theirs: Manifest) -> bytes:
+    """Where the sides seal one file differently, as after an amendment, the seal that it matches stays."""
+    return ours.sealing(
+        {
+            path: digest
+            for path, digest in theirs.digests.items()
+            if path not in ours.digests or seals.matches(_content(snapshot, path), digest)
+        }
+    )
 
 
 def amend(snapshot: Snapshot, path: str, reason: str, today: datetime.date) -> Change:
@@ -49,9 +89,9 @@ def amend(snapshot: Snapshot, path: str, reason: str, today: datetime.date) -> C
         raise Refused(f"{path} still matches its seal; edit it first")
     draft, name = Draft(snapshot), path.removeprefix(f"{snapshot.dialect.archive}/")
     for manifest in manifests:
-        draft.write(manifest.path, manifest.sealing({path: new}))
+        draft.replace(manifest.path, manifest.sealing({path: new}))
     record = amendments.Amendment(name, old, new, today.isoformat(), reason)
-    draft.write(amendments.path(snapshot.dialect), amendments.adding(snapshot, record))
+    draft.replace(amendments.path(snapshot.dialect), amendments.adding(snapshot, record))
     return draft.finish(f"Amend the seal of {name}")
 
 
@@ -60,7 +100,7 @@ def add(draft: Draft, files: Iterable[str]) -> None:
     snapshot = draft.snapshot
     manifest = next(iter(_manifests(snapshot)), None) or seals.empty_manifest(snapshot.dialect)
     if digests := {path: _digest(snapshot, path) for path in files if archive.needs_seal(snapshot, path)}:
-        draft.write(manifest.path, manifest.sealing(digests))
+        draft.replace(manifest.path, manifest.sealing(digests))
 
 
 def _manifests(snapshot: Snapshot) -> list[Manifest]:
@@ -73,6 +113,8 @@ def _content(snapshot: Snapshot, path: str) -> bytes:
     data = snapshot.data_of_any_size(path)
     if not isinstance(data, bytes):
         raise Refused(f"{path} {data.cause}")
+    if conflict := Document(path, data).conflict:
+        raise Refused(f"{path}:{conflict.line + 1} {conflict.cause}")
     return data
 
 

@@ -7,6 +7,7 @@ from agent_notes.config.dialect import ACCEPTANCE, ALTERNATIVES, CONSEQUENCES, D
 from agent_notes.formats.notes import skeleton
 from agent_notes.formats.notes.note import PLACEHOLDER, Note, active
 from agent_notes.lint.rules import FileRules, Finding, Fix
+from agent_notes.markdown.facts import Heading
 from agent_notes.markdown.text import Edit, Span
 
 RULES = FileRules(active)
@@ -36,6 +37,10 @@ def opening_section(note: Note) -> Iterator[Finding]:
         yield Finding(_title_span(note), f"{message}; add it", _adding(note, dialect.opening[0]))
     elif any(map(note.section, dialect.opening)):
         yield Finding(first.span, f"{message}; move `## {first.title}` below it")
+    elif _has_a_role(note, first):
+        section = skeleton.section(dialect, note.lifecycle, dialect.opening[0])
+        fix = Fix.needs_review(f"Add ## {wanted[0]}", Edit(Span.at(first.line), f"{section}\n"))
+        yield Finding(first.span, f"{message}, not `## {first.title}`", fix)
     else:
         fix = Fix.needs_review(f"Rename to {wanted[0]}", Edit(first.span, wanted[0]))
         yield Finding(first.span, f"{message}, not `## {first.title}`", fix)
@@ -59,11 +64,18 @@ def missing_section(note: Note) -> Iterator[Finding]:
 
 def _missing(note: Note, name: str, needs: str) -> Finding:
     heading = note.dialect.spellings(name)[0]
-    titles = {it.title: it for it in note.document.sections}
+    titles = {section.title: section for section in note.document.sections if not _has_a_role(note, section)}
     if near := nearest(heading, titles, 0.65):
         fix = Fix.needs_review(f"Rename to {heading}", Edit(titles[near].span, heading))
         return Finding(titles[near].span, f"{needs} `## {heading}`; is `## {near}` meant as that?", fix, name)
     return Finding(_title_span(note), f"{needs} a `## {heading}` section; add it", _adding(note, name), name)
+
+
+def _has_a_role(note: Note, section: Heading) -> bool:
+    """Whether it is one of the format's own sections, and so not a misnamed other one."""
+    dialect = note.dialect
+    names = {*dialect.opening, *(name for required in dialect.required.values() for name in required)}
+    return any(dialect.is_section(section.title, name) for name in names)
 
 
 def _title_span(note: Note) -> Span:
@@ -157,14 +169,23 @@ def unfilled(note: Note) -> Iterator[Finding]:
         <!-- TODO: what could go wrong, and what is given up? -->
     """
     document, status = note.document, note.status_line
-    has_prompts = PLACEHOLDER.encode() in document.data
     if status is not None and PLACEHOLDER in document.head[status]:
         yield Finding(document.line_span(status), "the reason is still to be written; say why, in one line")
-    for name in dict.fromkeys((*note.dialect.opening, *note.dialect.required[note.lifecycle])):
+    for name, section in unwritten(note).items():
+        yield Finding(section.span, f"`## {section.title}` is still to be written", key=name)
+
+
+def unwritten(note: Note) -> dict[str, Heading]:
+    """The required sections that are empty or hold only a prompt, by name."""
+    document, dialect, found = note.document, note.dialect, {}
+    has_prompts = PLACEHOLDER.encode() in document.data
+    lifecycle = Lifecycle.IMPLEMENTED if note.lifecycle is Lifecycle.ARCHIVED else note.lifecycle
+    for name in (*dialect.opening, *dialect.required[lifecycle]):
         section = note.section(name)
         if section and (
             all(map(skeleton.is_unwritten, document.body(section)))
             if has_prompts
             else document.is_empty(section)
         ):
-            yield Finding(section.span, f"`## {section.title}` is still to be written", key=name)
+            found[name] = section
+    return found

@@ -15,7 +15,7 @@ from agent_notes.edits.draft import Draft
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import note as notes
-from agent_notes.formats.notes import places, promotion, sealing
+from agent_notes.formats.notes import places, promotion, sealing, sections, status
 from agent_notes.formats.notes.note import Note
 from agent_notes.formats.notes.places import Place
 from agent_notes.lint.rules import START, Finding
@@ -47,16 +47,18 @@ def promote(snapshot: Snapshot, chosen: Sequence[Place]) -> Change:
     moved = [place.under(snapshot.dialect, Lifecycle.IMPLEMENTED) for place in chosen]
     for path in moved:
         draft.review += _still_a_plan(draft.snapshot, path, unmatched)
+    draft.proofread += moved
     return draft.finish(_titled("Promote", snapshot, chosen), moved[0])
 
 
 def reject(snapshot: Snapshot, place: Place, reason: str) -> Change:
     """Move a proposal to `rejected/`. Only its status line and its links change."""
-    if not (reason := escaping.one_line(reason)):
+    if not (reason := reason if reason == status.UNGIVEN_REASON else escaping.as_text(reason)):
         raise CannotRun("give a reason: it is what readers of a rejected note come for")
     draft = Draft(snapshot)
     for edition in _relocate(draft, place, Lifecycle.REJECTED):
         _set_status(draft, edition, Lifecycle.REJECTED, reason)
+    draft.proofread.append(place.under(snapshot.dialect, Lifecycle.REJECTED))
     return draft.finish(
         _titled("Reject", snapshot, [place]), place.under(snapshot.dialect, Lifecycle.REJECTED)
     )
@@ -67,7 +69,12 @@ def archive(snapshot: Snapshot, chosen: Sequence[Place], date: datetime.date) ->
     draft, dialect = Draft(snapshot), snapshot.dialect
     for place in chosen:
         for edition in _relocate(draft, place, Lifecycle.ARCHIVED):
-            draft.relocation.frozen.add(edition.path)
+            draft.relocation.archived.add(edition.path)
+            if dialect.sealed:
+                draft.relocation.frozen.add(edition.path)
+            if edition.path == place.path and (unwritten := sections.unwritten(edition)):
+                names = ", ".join(section.title for section in unwritten.values())
+                draft.cautions.append(f"{place.path} has sections that are still to be written: {names}.")
             if dialect.archived_label:
                 _date(draft, edition.as_headed(), date, is_main=edition.path == place.path)
     draft.settle()
@@ -111,8 +118,8 @@ def obstacle(snapshot: Snapshot, place: Place, goal: Lifecycle) -> str | None:
         )
     if place.lifecycle is not goal:
         return f"{place.path} is {place.lifecycle}; {rule}"
-    sections = note.document.sections if note and goal is Lifecycle.IMPLEMENTED else []
-    keeps_plan = any(snapshot.dialect.banned_as(it.title) for it in sections)
+    headings = note.document.sections if note and goal is Lifecycle.IMPLEMENTED else []
+    keeps_plan = any(snapshot.dialect.banned_as(it.title) for it in headings)
     return None if said is source or keeps_plan else f"{place.path} is already {goal}"
 
 
@@ -158,22 +165,16 @@ def _restructure(draft: Draft, edition: Note, parts: list[promotion.Part], langu
             f"{edition.path} ends in an open code fence or comment, so its sections cannot move; close it"
         )
     draft.relocation.follow_headings(edition.document, after, order)
-    draft.write(edition.path, data)
+    renamed = (
+        edition.document.sections[part.own].title for part in parts if part.name and part.own is not None
+    )
+    draft.write(edition.path, data, replacing=" ".join(renamed))
 
 
 def _set_status(draft: Draft, edition: Note, lifecycle: Lifecycle, reason: str = "") -> None:
     note = Note(draft.snapshot, edition.place, draft.readable(edition.path)).as_headed()
-    status = note.dialect.status_line(lifecycle, reason)
-    if note.status_line is None:
-        end = note.document.line_span(note.title_line).end
-        draft.edit(note.path, [Edit(Span(*end, *end), f"\n\n{status}")])
-        return
-    # A remark after the old status is the author's text, so it moves to a paragraph of its own.
-    remark = note.status.rest if note.status and note.status.lifecycle is not Lifecycle.REJECTED else ""
-    draft.edit(
-        note.path,
-        [Edit(note.document.line_span(note.status_line), f"{status}\n\n{remark}" if remark else status)],
-    )
+    edits, replaced = status.restated(note, lifecycle, reason)
+    draft.edit(note.path, edits, replacing=replaced)
 
 
 def _date(draft: Draft, note: Note, date: datetime.date, *, is_main: bool) -> None:
@@ -186,8 +187,8 @@ def _date(draft: Draft, note: Note, date: datetime.date, *, is_main: bool) -> No
 
 
 def _still_a_plan(snapshot: Snapshot, path: str, unmatched: set[str]) -> Iterator[Finding]:
-    main = notes.read(snapshot, path)
-    assert main
+    if not (main := notes.read(snapshot, path)):
+        return
     for edition in filter(None, (notes.read(snapshot, it) for it in companions.family(snapshot, path))):
         if edition.path in unmatched:
             message = f"these sections do not mirror `{paths.name(path)}`; rewrite them to match it"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from agent_notes.base import paths
 from agent_notes.base.wording import suggest
 from agent_notes.config.dialect import Dialect, Lifecycle
-from agent_notes.documents import scope
+from agent_notes.documents import presence, scope
 from agent_notes.files.disk import EntryKind
 from agent_notes.files.snapshot import Snapshot, per_layout
 from agent_notes.formats.notes import places
@@ -38,7 +38,7 @@ def _subfolders(snapshot: Snapshot, folder: str) -> list[str]:
     found = [
         f"{folder}/{name}"
         for name, kind in (snapshot.layout.listing(folder) or {}).items()
-        if kind is EntryKind.FOLDER
+        if kind is EntryKind.FOLDER and presence.of(snapshot, f"{folder}/{name}", folder)
     ]
     return sorted(
         it
@@ -144,6 +144,25 @@ def index(project: Project) -> Iterator[Finding]:
         yield Finding(START, "notes keep no central index; delete this file and use `an list`", path=path)
 
 
+@RULES.rule("tree/outside-root", "warning")
+def outside_root(project: Project) -> Iterator[Finding]:
+    """A lifecycle or class folder is a symlink to somewhere outside the project.
+
+    Nothing outside the root is read, so the notes in it are not checked, and other checkouts lack them.
+
+        proposed/feature -> /home/me/drafts
+    """
+    snapshot = project.snapshot
+    for path, kind in snapshot.layout.walk(snapshot.dialect.folder):
+        is_link = kind is EntryKind.SYMLINK and not paths.is_markdown(path)
+        if (
+            is_link
+            and paths.leaves_root(snapshot.layout.real(path))
+            and not places.is_ignored(snapshot, path)
+        ):
+            yield Finding(START, "this symlink leaves the project, so no note in it is checked", path=path)
+
+
 @RULES.rule("classification/class")
 def note_class(project: Project) -> Iterator[Finding]:
     """A folder of a lifecycle is not one of the classes.
@@ -170,6 +189,7 @@ def legacy_folder(project: Project) -> Iterator[Finding]:
     for path in ("docs/rfc", "docs/rfcs") if scope.has_notes(snapshot) else ():
         if (
             snapshot.is_folder(path)
+            and presence.of(snapshot, path)
             and not paths.within(notes, path)
             and not scope.is_excluded(snapshot, f"{path}/")
         ):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from agent_notes.base import paths
 from agent_notes.base.wording import nearest
 from agent_notes.config.dialect import DECISION, PROPOSAL
-from agent_notes.documents import scope
+from agent_notes.documents import presence, scope
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot, per_layout
 from agent_notes.markdown import slugs
@@ -26,7 +26,8 @@ class Guess(NamedTuple):
 def _by_name(snapshot: Snapshot) -> dict[str, list[str]]:
     index: dict[str, list[str]] = {}
     for path in {*scope.pages(snapshot).files, *snapshot.layout.files(snapshot.dialect.folder)}:
-        index.setdefault(paths.name(path), []).append(path)
+        if scope.is_checked(snapshot, path):
+            index.setdefault(paths.name(path), []).append(path)
     return index
 
 
@@ -41,7 +42,7 @@ def file(snapshot: Snapshot, written: str, missing: str) -> Guess | None:
     candidates = [_in_other_case(snapshot, missing), f"{missing}.md", from_root if "/" in from_root else None]
     if len(namesakes) == 1 and name.lower() not in ("readme.md", "index.md", "agents.md", "skill.md"):
         candidates.append(namesakes[0])
-    found = next((it for it in candidates if it and snapshot.exists(it)), None)
+    found = next((it for it in candidates if it and presence.of(snapshot, it)), None)
     found = found or (None if paths.leaves_root(missing) else _misspelled(snapshot, missing))
     return Guess(found) if found else None
 
@@ -75,6 +76,7 @@ def fragment(snapshot: Snapshot, target: Document, missing: str) -> str | None:
     known = target.fragments
     proposals = map(slugs.github_slug, snapshot.dialect.spellings(PROPOSAL))
     decisions = map(slugs.github_slug, snapshot.dialect.spellings(DECISION))
-    candidates = [slugs.github_slug(missing), *(decisions if missing in proposals else ())]
+    forms = (unicodedata.normalize(form, missing) for form in ("NFC", "NFD"))
+    candidates = [slugs.github_slug(missing), *forms, *(decisions if missing in proposals else ())]
     found = next((it for it in candidates if it in known), None)
     return found or (nearest(missing, known) if len(known) <= _MOST_CANDIDATES else None)

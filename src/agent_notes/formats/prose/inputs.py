@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 from agent_notes.base import paths
 from agent_notes.documents import scope
-from agent_notes.files.document import Document, Unreadable
+from agent_notes.files.document import Unreadable
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.lint.rules import START, FileRules, Finding, Project, Rules
+from agent_notes.lint import conflicts
+from agent_notes.lint.rules import START, FileRules, Finding, Policy, Project, Rules
 from agent_notes.markdown.text import Span
 
 
 def _problem(snapshot: Snapshot, path: str) -> Unreadable | None:
     if path in scope.pages(snapshot).unlistable:
         return snapshot.layout.unlistable(path)
-    file = snapshot.file(path)
-    return file.problem if isinstance(file, Document) else file
+    return snapshot.problem(path)
 
 
 RULES = FileRules(_problem)
@@ -31,11 +31,16 @@ def encoding(problem: Unreadable) -> Iterator[Finding]:
     """A Markdown file is not UTF-8.
 
     Guessing another encoding could garble the text on the next rewrite, so the file is left alone.
-    A BOM and CRLF line endings are fine.
+    That includes UTF-16, with or without a BOM. In UTF-8, a BOM and CRLF line endings are fine.
 
         iconv -f GBK -t UTF-8 old.md > new.md
     """
     return _of_kind(problem, "encoding")
+
+
+@RULES.extend(conflicts.RULE)
+def conflicted(problem: Unreadable) -> Iterator[Finding]:
+    return _of_kind(problem, "conflict")
 
 
 @RULES.rule("input/unreadable")
@@ -107,7 +112,7 @@ def outside_root(problem: Unreadable) -> Iterator[Finding]:
     return _of_kind(problem, "outside-root")
 
 
-@PROJECT_RULES.rule("input/interrupted")
+@PROJECT_RULES.rule("input/interrupted", policy=Policy(excusable=False, obeys_gitignore=False))
 def interrupted(project: Project) -> Iterator[Finding]:
     """A command was stopped half-way through its writes.
 
@@ -116,6 +121,12 @@ def interrupted(project: Project) -> Iterator[Finding]:
 
         an fix
     """
-    if project.snapshot.layout.entry(paths.JOURNAL):
+    if project.snapshot.layout.entry(paths.JOURNAL) and _is_unfinished(project.snapshot.root):
         message = "a change was interrupted, so other findings may be passing; run `an fix` to complete it"
         yield Finding(START, message, path=paths.JOURNAL)
+
+
+def _is_unfinished(root: str) -> bool:
+    from agent_notes.edits import journal  # It takes 5 ms to import, and a journal is rare.
+
+    return journal.is_unfinished(root)

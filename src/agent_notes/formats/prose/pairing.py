@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from agent_notes.base import paths
-from agent_notes.documents import companions, pairs, scope
+from agent_notes.documents import companions, pairs, presence, scope
 from agent_notes.documents.pairs import Drift, Pair
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot, per_snapshot
-from agent_notes.lint.rules import FileRules, Finding
+from agent_notes.lint import conflicts
+from agent_notes.lint.rules import FileRules, Finding, Project, Rules
 
 
 class Side(NamedTuple):
@@ -23,12 +24,13 @@ class Side(NamedTuple):
 @per_snapshot
 def _state(snapshot: Snapshot, main: str) -> tuple[Pair, list[str], list[Drift]] | None:
     pair = pairs.read(snapshot, main)
-    if not pair:
+    if not pair or not presence.of(snapshot, pair.record.path, main):
         return None
-    drift = pairs.drift(snapshot, pair)
-    if not drift:
+    missing = [path for path in pair.sides if not presence.of(snapshot, path, pair.record.path)]
+    if missing:
+        return pair, missing, []
+    if not (drift := pairs.drift(snapshot, pair)):
         return None
-    missing = [path for path in pair.sides if not snapshot.layout.entry(path)]
     # A side that cannot be read is the `input` gate's to report.
     return pair, missing, drift if all(map(snapshot.document, pair.sides)) else []
 
@@ -45,6 +47,13 @@ def _side(snapshot: Snapshot, path: str) -> Side | None:
 
 
 RULES = FileRules(_side)
+PROJECT_RULES = Rules[Project]()
+
+
+@PROJECT_RULES.extend(conflicts.RULE)
+def conflicted(project: Project) -> Iterator[Finding]:
+    records = map(pairs.record_path, scope.pages(project.snapshot).files)
+    return conflicts.among(project.snapshot, filter(project.snapshot.layout.entry, records))
 
 
 @RULES.rule("pairing/missing-side")

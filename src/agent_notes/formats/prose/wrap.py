@@ -6,19 +6,19 @@ from collections.abc import Iterator
 from agent_notes.base import paths
 from agent_notes.base.wording import count, shortened
 from agent_notes.documents.scope import Page, page
-from agent_notes.lint.rules import FileRules, Finding, Fix
+from agent_notes.lint.rules import FileRules, Finding, Fix, Policy
 from agent_notes.markdown.text import Edit, Span
 
 RULES = FileRules(page)
 
 
-@RULES.rule("wrap/paragraph")
+@RULES.rule("wrap/paragraph", policy=Policy(free_prose_only=True))
 def paragraph(page: Page) -> Iterator[Finding]:
     """A paragraph is wrapped over several lines.
 
     With one line to a paragraph, a search finds whole sentences and a diff shows no reflow. Hard
-    line breaks, an alert's `[!NOTE]` line, `$$` math and `:::` lines are not wrapping. `an fix`
-    joins the lines, and puts no space between Chinese or Japanese characters.
+    line breaks, an alert's `[!NOTE]` line, `$$` math and the syntax of site generators are not wrapping.
+    `an fix` joins lines that are plainly prose, with no space between Chinese or Japanese characters.
 
         The cache is keyed
         by content.                       wrong
@@ -28,10 +28,13 @@ def paragraph(page: Page) -> Iterator[Finding]:
     for wrapped in page.document.facts.wrapped:
         edits = [edit for join in wrapped.joins if (edit := _mend(page, join))]
         if edits:
-            fix = Fix.safe("Join the paragraph's lines", *edits) if wrapped.joinable else None
+            joins = [edit for edit in edits if edit.text != "\n"]
+            fix = Fix("Join the paragraph's lines", tuple(edits), True, keeps_page=joins == edits)
             message = f"this paragraph is wrapped over {count(len(edits) + 1, 'line')}; join them into one"
             first_line = page.document.lines[wrapped.span.line][wrapped.span.column :]
-            yield Finding(wrapped.span, message, fix, _key(first_line))
+            yield Finding(
+                wrapped.span, message, fix if wrapped.joinable or not joins else None, _key(first_line)
+            )
 
 
 def _key(line: str) -> str:

@@ -42,12 +42,12 @@ def reindex(draft: Draft, *, with_next: bool | None = None) -> None:
             f"{items.README} has lost its index's markers; {indexes.how_to_restore(indexes.ACTIVE)}"
         )
     rows = indexes.active_rows(snapshot, with_next=index.shows_next if with_next is None else with_next)
-    draft.edit(items.README, [index.filled(rows)])
+    draft.overwrite(items.README, [index.filled(rows)])
     for item in items.open_items(snapshot):
         files = indexes.build_rows(snapshot, item) or {}
         if item.build and (index := indexes.read(item.build.document, indexes.BUILD)):
             if files or index.rows:
-                draft.edit(item.build.document.path, [index.filled(files)])
+                draft.overwrite(item.build.document.path, [index.filled(files)])
         elif item.build and files:
             raise Refused(
                 f"{item.build.document.path} has lost its index's markers; "
@@ -158,14 +158,16 @@ def set_status(draft: Draft, item: Item, status: str, kind: str | None, now: dat
                 f"answer and tick them first:{listing([it for _, it in questions])}"
             )
         if sheet.get("status") != status:
-            draft.edit(sheet.document.path, [front_matter.setting(sheet.document.lines, "status", status)])
+            draft.overwrite(
+                sheet.document.path, [front_matter.setting(sheet.document.lines, "status", status)]
+            )
             touch(draft, sheet, now)
 
 
 def touch(draft: Draft, sheet: Sheet, now: datetime.datetime) -> None:
     created = items.parse_timestamp(sheet.get("created_at"))
     lines = draft.readable(sheet.document.path).lines
-    draft.edit(
+    draft.overwrite(
         sheet.document.path,
         [front_matter.setting(lines, "updated_at", items.timestamp(max(now, created or now)))],
     )
@@ -206,7 +208,7 @@ def archive(draft: Draft, item: Item) -> str:
         old, new = (
             f"{_PROMOTED} {home}/{item.name}/".encode(errors="replace") for home in ("open", "archive")
         )
-        draft.write(items.TODO, todo.replace(old, new))
+        draft.write(items.TODO, todo.replace(old, new), replacing="open " * todo.count(old))
     if not draft.snapshot.layout.listing(items.OPEN):
         draft.create(f"{items.OPEN}/.gitkeep", "")
     reindex(draft)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from agent_notes.base import paths
 from agent_notes.base.errors import Refused
 from agent_notes.base.wording import listing
+from agent_notes.documents import presence
 from agent_notes.files.disk import EntryKind
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot, per_snapshot
@@ -22,6 +23,7 @@ STATUSES = {
     "plan": ("draft", "ready", "done", "cancelled"),
     "build": ("todo", "in_progress", "blocked", "done", "cancelled"),
 }
+ALL_STATUSES = tuple(dict.fromkeys(status for own in STATUSES.values() for status in own))
 FINISHED = ("done", "cancelled")
 NAME = re.compile(r"([0-7][0-9A-HJKMNP-TV-Z]{25})-.+", re.DOTALL)
 UNCHECKED = re.compile(r"\s*[-*+] \[ \]\s*(\S.*)")
@@ -93,7 +95,7 @@ def folders(snapshot: Snapshot, home: str) -> list[str]:
     return [
         f"{home}/{name}"
         for name in sorted(listed, key=paths.locale_order)
-        if listed[name] is EntryKind.FOLDER
+        if listed[name] is EntryKind.FOLDER and presence.of(snapshot, f"{home}/{name}", home)
     ]
 
 

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from agent_notes.base import paths
 from agent_notes.base.wording import nearest
-from agent_notes.config.dialect import CHINESE, Lifecycle
+from agent_notes.config import presets
+from agent_notes.config.dialect import Lifecycle
 from agent_notes.documents import companions, scope
 from agent_notes.files.disk import EntryKind
 from agent_notes.files.snapshot import Snapshot, all_files
@@ -63,13 +64,18 @@ def notes_folder(snapshot: Snapshot) -> Iterator[Habit]:
 
 
 def preset(snapshot: Snapshot) -> Iterator[Habit]:
-    if snapshot.exists(".meta/meta.yaml"):
-        yield Habit("notes.preset", "ponygo", "This is a ponygo project.")
-        return
+    for name in presets.names():
+        if any(map(snapshot.exists, presets.load(name).signs)):
+            yield Habit("notes.preset", name, f"This is a {name} project.")
+            return
     documents = list(filter(None, map(snapshot.document, list(places.candidates(snapshot))[:_SAMPLE])))
-    chinese = [it for it in documents if any(map(CHINESE.loose_status_label.match, it.head))]
-    if is_usual(len(chinese), len(documents)):
-        yield Habit("notes.preset", "chinese", "The notes' headers are in Chinese.")
+    for name in presets.names():
+        dialect = presets.load(name).notes
+        headed = [
+            document for document in documents if any(map(dialect.loose_status_label.match, document.head))
+        ]
+        if dialect in presets.translated() and is_usual(len(headed), len(documents)):
+            yield Habit("notes.preset", name, f"The notes' headers are in {name.title()}.")
 
 
 def lifecycle_folders(snapshot: Snapshot) -> Iterator[Habit]:
@@ -92,7 +98,8 @@ def lifecycle_folders(snapshot: Snapshot) -> Iterator[Habit]:
 def other_files(snapshot: Snapshot) -> Iterator[Habit]:
     """Guides, templates and folders of images, which stand among the notes without being notes."""
     dialect, candidates = snapshot.dialect, places.candidates(snapshot)
-    names = {paths.name(path) for path in candidates if _NOT_A_NOTE.fullmatch(paths.name(path))}
+    undated = (paths.name(path) for path, place in candidates.items() if not place.date)
+    names = set(filter(_NOT_A_NOTE.fullmatch, undated))
     globs = [f"**/{name}" for name in sorted(names)]
     notes = [path for path in candidates if paths.name(path) not in names]
     for folder, kind in snapshot.layout.walk(dialect.folder):

@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import structs
 
+from agent_notes.config import presets
 from agent_notes.config.dialect import (
     ACCEPTANCE,
     ALTERNATIVES,
-    CHINESE,
     CONSEQUENCES,
     DECISION,
     PROBLEM,
@@ -167,7 +167,8 @@ def synonyms(snapshot: Snapshot) -> Iterator[Habit]:
                 (
                     it
                     for it in own
-                    if it not in taken and (re.match(pattern, it, re.I) or CHINESE.is_section(it, name))
+                    if it not in taken
+                    and (re.match(pattern, it, re.I) or presets.is_translated_section(it, name))
                 ),
                 "",
             )
@@ -212,7 +213,7 @@ def _follows_skeleton(note: Note) -> bool:
         sections.alternatives,
         sections.proposal_heading,
     )
-    return not any(next(iter(rule(note)), None) for rule in rules)
+    return not any(next(iter(rule.check(note)), None) for rule in rules)
 
 
 def _lacks(note: Note, name: str) -> bool:
@@ -238,7 +239,7 @@ def exemption_date(snapshot: Snapshot) -> Iterator[Habit]:
 
 def wrapping(snapshot: Snapshot) -> Iterator[Habit]:
     pages = list(filter(None, (scope.page(snapshot, path) for path in scope.pages(snapshot).files)))
-    wrapped = sum(len(list(wrap.paragraph(it))) > 1 for it in pages)
+    wrapped = sum(len(list(wrap.paragraph.check(it))) > 1 for it in pages)
     if wrapped > 1 and wrapped > _WRAPPED_SHARE * len(pages):
         yield Habit(
             "rules.wrap",

@@ -1,35 +1,25 @@
-"""`adopt`, and the upkeep of the baseline that it writes."""
+"""Adopting a tree, and the upkeep of the baseline that this writes."""
 
 import contextlib
 from collections import Counter
 from collections.abc import Iterable
 
 from agent_notes.base.errors import BadFile, CannotRun
-from agent_notes.base.paths import StrPath
 from agent_notes.base.wording import count
-from agent_notes.check.report import Report, require_use, violations
-from agent_notes.check.runner import Checker, open_project
+from agent_notes.check.report import Report, require_use
+from agent_notes.check.runner import Checker
 from agent_notes.config import settings
 from agent_notes.documents import scope
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.lint import baseline
-from agent_notes.operations.commit import Outcome, write
+from agent_notes.lint.violation import violations
 from agent_notes.setup.adoption import filing_habits, writing_habits
 from agent_notes.setup.adoption.habit import Habit
 
 
-def adopt(root: StrPath | None = None, *, dry_run: bool = False, workers: bool = False) -> Outcome:
-    """Write settings that describe the project's habits, and a baseline of the findings that are left.
-
-    No note is edited, and a setting that is already written is kept. A broken seal cannot be
-    excused, and is listed under `review`.
-    """
-    return write(root, None, lambda snapshot: _adopt(snapshot, workers), dry_run=dry_run)
-
-
-def _adopt(snapshot: Snapshot, workers: bool) -> Change:
+def adopt(snapshot: Snapshot, workers: bool) -> Change:
     draft = Draft(snapshot)
     Checker(snapshot, ["input"]).everything(workers=workers)  # Parses on all cores, once.
     described = [
@@ -45,8 +35,8 @@ def _adopt(snapshot: Snapshot, workers: bool) -> Change:
                 f"found no notes to adopt in {snapshot.root}; start some with `an init`"
             ) from None
     found = Checker(draft.snapshot).everything(workers=workers)
-    excused = [it for it in found if baseline.can_excuse(it.rule)]
-    draft.review += (it for it in found if not baseline.can_excuse(it.rule))
+    excused = [it for it in found if it.excusable]
+    draft.review += (it for it in found if not it.excusable)
     _record(draft, list(map(baseline.entry, excused)))
 
     advice = draft.advice
@@ -67,7 +57,7 @@ def _adopt(snapshot: Snapshot, workers: bool) -> Change:
     if not draft.snapshot.dialect.sealed:
         advice.append("The archive is not sealed. `an seal` protects it from edits.")
     advice.append(
-        "A broken seal cannot be excused; mend what is listed above."
+        "A broken seal or an unresolved merge cannot be excused; mend what is listed above."
         if draft.review
         else "Next: `an verify`, then `an ci-setup`."
     )
@@ -90,38 +80,31 @@ def _take(draft: Draft, habits: Iterable[Habit]) -> list[str]:
 
 def _record(draft: Draft, entries: list[baseline.Entry]) -> None:
     if entries:
-        draft.write(baseline.PATH, baseline.written(draft.snapshot, entries))
+        draft.replace(baseline.PATH, baseline.written(draft.snapshot, entries))
     elif draft.base.layout.entry(baseline.PATH):
         draft.delete(baseline.PATH)
 
 
-def list_baseline(root: StrPath | None = None, *, workers: bool = False) -> Report:
+def hidden(snapshot: Snapshot, workers: bool) -> Report:
     """The findings that the baseline hides today."""
-    snapshot = open_project(root)
     checker = Checker(snapshot)
     found = checker.everything(workers=workers)
     shown = set(map(id, checker.unexcused(found)))
-    hidden = [it for it in found if id(it) not in shown]
-    snapshot.disk.cache.save()
-    stale = baseline.read(snapshot).total() - len(hidden)
+    excused = [it for it in found if id(it) not in shown]
+    stale = baseline.read(snapshot).total() - len(excused)
     advice = (
         [f"{count(stale, 'recorded finding')} no longer occurs; `an baseline prune` drops them."]
         if stale
         else []
     )
-    return Report(len(checker.files([""])), violations(hidden), 0, advice)
+    return Report(len(checker.files([""])), violations(excused), 0, advice)
 
 
-def prune_baseline(root: StrPath | None = None, *, dry_run: bool = False, workers: bool = False) -> Outcome:
-    """Drop from the baseline what no longer occurs, so that it cannot come back unnoticed."""
-
-    def plan(snapshot: Snapshot) -> Change:
-        draft, recorded = Draft(snapshot), baseline.read(snapshot)
-        kept = recorded & Counter(map(baseline.entry, Checker(snapshot).everything(workers=workers)))
-        if kept != recorded:
-            _record(draft, list(kept.elements()))
-        return draft.finish(
-            f"Prune {recorded.total() - kept.total():,} of {count(recorded.total(), 'recorded finding')}"
-        )
-
-    return write(root, None, plan, dry_run=dry_run)
+def prune(snapshot: Snapshot, workers: bool) -> Change:
+    draft, recorded = Draft(snapshot), baseline.read(snapshot)
+    kept = recorded & Counter(map(baseline.entry, Checker(snapshot).everything(workers=workers)))
+    if kept != recorded:
+        _record(draft, list(kept.elements()))
+    return draft.finish(
+        f"Prune {recorded.total() - kept.total():,} of {count(recorded.total(), 'recorded finding')}"
+    )

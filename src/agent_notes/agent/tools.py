@@ -1,0 +1,142 @@
+"""The operations as tools for an agent. The MCP server and the dsh bundle both serve this one table."""
+
+import inspect
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from agent_notes.agent.answers import Answer, as_data, bounded
+from agent_notes.base import paths
+from agent_notes.base.errors import Error, Refused
+from agent_notes.base.paths import StrPath
+from agent_notes.base.wording import encodable, suggest
+from agent_notes.check.runner import open_project
+from agent_notes.formats import registry
+from agent_notes.formats.lanes import folder
+from agent_notes.formats.lanes.conversation import NeedsLog
+from agent_notes.formats.lanes.notes import Stale
+from agent_notes.formats.operation import Operation, Query, Shell, Write, Writing
+from agent_notes.operations import catalogue, commit
+from agent_notes.operations.catalogue import Declaration
+
+Schema = dict[str, Any]
+
+_HOSTS_OWN = "context"
+"""The field that a host with conversations fills in."""
+_DRY_RUN = {
+    "description": "Show the change as a diff, and write nothing.",
+    "type": "boolean",
+    "default": False,
+}
+
+
+class Tool(Struct, frozen=True):
+    name: str
+    description: str
+    input_schema: dict[str, Any]
+    read_only: bool
+    destructive: bool
+    group: str
+
+
+def everything() -> list[Tool]:
+    return list(map(_described, catalogue.offered_to(Shell.AGENT)))
+
+
+def offered(root: StrPath | None) -> list[Tool]:
+    """The tools for notes, and those of each other format that the project uses."""
+    try:
+        groups = registry.names_in_use(open_project(root))
+    except Error:
+        groups = set()  # Any tool that is called will say what is wrong.
+    return [tool for tool in everything() if tool.group == "notes" or tool.group in groups]
+
+
+def _described(operation: Declaration) -> Tool:
+    schema = msgspec.json.schema(operation)["$defs"][operation.__name__]
+    properties = {name: _plain(own) for name, own in schema["properties"].items() if name != _HOSTS_OWN}
+    shape = {
+        "type": "object",
+        "properties": properties | ({"dry_run": _DRY_RUN} if issubclass(operation, Write) else {}),
+        "required": [name for name in schema["required"] if name in properties],
+        "additionalProperties": False,
+    }
+    description = " ".join((inspect.getdoc(operation) or "").split())
+    return Tool(
+        operation.name, description, shape, operation.read_only, operation.destructive, operation.group
+    )
+
+
+def _plain(schema: Schema) -> Schema:
+    """Some hosts take no union with null, and some want a type beside each enum."""
+    if "anyOf" in schema:
+        schema = next(choice for choice in schema["anyOf"] if choice.get("type") != "null")
+    return {"type": "string"} | schema if "enum" in schema else schema
+
+
+def call(root: StrPath | None, name: str, arguments: object, *, in_conversation: bool = False) -> Answer:
+    """Every failure is an answer, worded so that the model can correct its call."""
+    panel = [operation for operation in catalogue.everything().values() if operation.group == "panel"]
+    known = {
+        operation.name: operation
+        for operation in (*catalogue.offered_to(Shell.AGENT), *panel)
+        if in_conversation or _HOSTS_OWN not in operation.__struct_fields__
+    }
+    if name not in known:
+        return _failure(f"`{name}` is not a tool; {suggest(name, known)}")
+    try:
+        operation, dry_run = _request(known[name], arguments)
+    except msgspec.ValidationError as error:
+        fields = ", ".join(_described(known[name]).input_schema["properties"]) or "none"
+        return _failure(f"Bad arguments: {error}. The arguments of {name} are: {fields}.")
+    try:
+        return _answer(root, operation, dry_run)
+    except (Error, OSError) as error:
+        return _explained(root, error)
+
+
+def _request(declaration: Declaration, arguments: object) -> tuple[Operation[Any], bool]:
+    """A model often says "" for an argument that it means to leave out."""
+    given = msgspec.convert(arguments, dict[str, Any])
+    optional = {field.encode_name for field in msgspec.structs.fields(declaration) if field.default is None}
+    given = {name: value for name, value in given.items() if value != "" or name not in optional}
+    dry_run = given.pop("dry_run", False) if issubclass(declaration, Write) else False
+    return msgspec.convert(given, declaration), msgspec.convert(dry_run, bool)
+
+
+def _answer(root: StrPath | None, operation: Operation[Any], dry_run: bool) -> Answer:
+    if isinstance(operation, Query):
+        reading = operation.reading(commit.ask(root, operation))
+    else:
+        assert isinstance(operation, Writing)
+        reading = operation.reading(commit.perform(root, operation, dry_run=dry_run))
+    data = msgspec.to_builtins(reading.data) if reading.keeps_all_data else as_data(reading.data)
+    return Answer(reading.ok, bounded(reading.head, reading.items, reading.tail), data)
+
+
+def _explained(root: StrPath | None, error: Exception) -> Answer:
+    """The failures that a host acts on come with data for it."""
+    if isinstance(error, NeedsLog):
+        return Answer(False, str(error), {"needs": error.session})
+    if isinstance(error, folder.NotConfirmed):
+        text = (
+            "Lanes are not set up here. The user must first choose their folder, "
+            "in the Notes panel or with `an lane folder`."
+        )
+        return Answer(
+            False, text, {"code": "setup", "suggested": f"{paths.checked_root(root)}/{folder.SUGGESTED}"}
+        )
+    if isinstance(error, Stale):
+        now = error.current
+        head = (
+            f"Nothing was written: the lane has changed, and is now at version {now.version}. The note says:"
+        )
+        return Answer(False, bounded([head], [now.text]), {"code": "stale", "note": msgspec.to_builtins(now)})
+    if isinstance(error, Refused):
+        return _failure(f"Refused, and nothing was written: {error}")
+    return _failure(f"Could not run: {error}")
+
+
+def _failure(message: str) -> Answer:
+    return Answer(False, bounded([encodable(message)]))

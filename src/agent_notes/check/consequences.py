@@ -1,0 +1,81 @@
+"""What a planned change would do to the project, found before anything is written."""
+
+from collections import Counter
+
+from msgspec import structs
+
+from agent_notes.base import paths
+from agent_notes.base.errors import Refused
+from agent_notes.base.wording import listing
+from agent_notes.check.runner import Checker
+from agent_notes.documents import companions
+from agent_notes.edits.change import Change
+from agent_notes.files import git
+from agent_notes.files.document import blob_id, spellings
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats import registry
+from agent_notes.lint.rules import Finding
+
+
+def weighed(before: Snapshot, change: Change, *, may_add_errors: bool) -> Change:
+    """`change`, with the errors that it adds and the losses that it makes final.
+
+    It is refused if it would add an error where there was none. Where the files that it changes have
+    errors already, it may be one step of mending them, so its own are only listed.
+    """
+    after = change.result
+    if after is None or not change.files or not registry.in_use(after):
+        return change
+    checker = Checker(after)
+    proofread = [
+        finding
+        for main in change.proofread
+        for path in companions.family(after, main)
+        for finding in checker.file(path)
+    ]
+    added, was_clean = _added_errors(before, checker, change)
+    caused = [finding for finding in added if finding.path not in change.imported]
+    if caused and was_clean and not may_add_errors:
+        lines = [
+            f"{finding.path}:{finding.span.line + 1}: {finding.rule} {finding.message}" for finding in caused
+        ]
+        raise Refused(f"this would leave errors that cannot be repaired for you:{listing(lines)}")
+    review = {finding.order: finding for finding in (*checker.unexcused(proofread), *added, *change.review)}
+    cautions = (*change.cautions, *_final_losses(before, change))
+    return structs.replace(change, review=tuple(review.values()), cautions=cautions)
+
+
+def _added_errors(before: Snapshot, after: Checker, change: Change) -> tuple[list[Finding], bool]:
+    """With whether the files that it changes had none."""
+    old_paths = {file.new_path: file.old_path for file in change.files if file.new_path and file.old_path}
+    touched = {path for file in change.files for path in (file.old_path, file.new_path) if path}
+    concerned = {*change.bystanders, *(finding.path for finding in change.review), *touched}
+    for main in {companions.main_file(after.snapshot, path) for path in touched}:
+        concerned.update(companions.family(after.snapshot, main))
+    errors = _errors(after, concerned)
+    if not errors:
+        return [], True
+    old = _errors(Checker(before), {old_paths.get(path, path) for path in concerned})
+    known = Counter((finding.path, finding.rule) for finding in old)
+    now = Counter((finding.path, finding.rule) for finding in errors)
+    added = [
+        finding
+        for finding in errors
+        if now[finding.path, finding.rule] > known[old_paths.get(finding.path, finding.path), finding.rule]
+    ]
+    return added, not any(finding.path in touched for finding in old)
+
+
+def _errors(checker: Checker, files: set[str]) -> list[Finding]:
+    found = [*(finding for path in sorted(files) for finding in checker.file(path)), *checker.project()]
+    return [finding for finding in checker.unexcused(found) if finding.severity == "error"]
+
+
+def _final_losses(before: Snapshot, change: Change) -> list[str]:
+    deleted = (file for file in change.files if not file.new_path and file.before)
+    return [
+        f"git has never seen {file.old_path} as it is, so there is no way back from deleting it."
+        for file in deleted
+        if paths.is_markdown(file.old_path or "")
+        and not git.holds(before.root, list(map(blob_id, spellings(file.before or b""))))
+    ]

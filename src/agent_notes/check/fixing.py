@@ -1,0 +1,72 @@
+"""Applies the safe fixes until none is left."""
+
+from collections.abc import Collection, Iterable
+
+from agent_notes.base.wording import count
+from agent_notes.check.runner import Checker, in_order
+from agent_notes.documents import seals
+from agent_notes.edits.change import Change
+from agent_notes.edits.draft import Draft
+from agent_notes.files.document import Document
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.lint.rules import Finding, Fix
+from agent_notes.markdown import rendering, text
+
+# One fix can uncover another, as a mended header does a wrapped line. Real files settle in two rounds.
+_MOST_ROUNDS = 10
+
+
+def fix(
+    snapshot: Snapshot, within: Collection[str], select: Collection[str] = (), *, workers: bool = False
+) -> Change:
+    """What the baseline excuses is mended too. What remains is left for review."""
+    found = Checker(snapshot, select).everything(within, workers=workers)
+    draft, fixed = Draft(snapshot), 0
+    files = {finding.path for finding in found if finding.fix and finding.fix.is_safe}
+    for _ in range(_MOST_ROUNDS):
+        current = draft.snapshot
+        checker = Checker(current, select)
+        found = [finding for path in files for finding in checker.file(path)]
+        found += (finding for finding in checker.project() if finding.path in files)
+        files = set()
+        for path, fixes in _compatible(in_order(found)).items():
+            file = current.file(path)
+            if isinstance(file, Document) and _may_change(current, file) and (fixes := _proved(file, fixes)):
+                draft.replace(path, _applied(file, fixes))
+                files.add(path)
+                fixed += len(fixes)
+        if not files:
+            break
+    draft.settle()
+    checker = Checker(draft.snapshot, select)
+    draft.review += checker.unexcused(checker.everything(within, workers=workers))
+    return draft.finish(f"Fix {count(fixed, 'finding')}", next(iter(within), None))
+
+
+def _may_change(snapshot: Snapshot, file: Document) -> bool:
+    return not (seals.is_sealed(snapshot, file.path) or file.conflict or snapshot.checkout.lacks(file.path))
+
+
+def _compatible(findings: Iterable[Finding]) -> dict[str, list[Fix]]:
+    """The safe fixes that can be applied together. One that meets an earlier one waits for the next round."""
+    chosen: dict[str, list[Fix]] = {}
+    reached: dict[str, tuple[int, int]] = {}
+    for finding in findings:
+        if finding.fix and finding.fix.is_safe:
+            spans = sorted(edit.span for edit in finding.fix.edits)
+            if spans[0].start > reached.get(finding.path, (-1, -1)):
+                chosen.setdefault(finding.path, []).append(finding.fix)
+                reached[finding.path] = spans[-1].end
+    return chosen
+
+
+def _proved(file: Document, fixes: list[Fix]) -> list[Fix]:
+    """Those that claim to keep the page as it reads are dropped, unless a second parser agrees."""
+    claims = [fix for fix in fixes if fix.keeps_page]
+    if not claims or rendering.reads_the_same(file.text, text.decode(_applied(file, claims))):
+        return fixes
+    return [fix for fix in fixes if not fix.keeps_page]
+
+
+def _applied(file: Document, fixes: list[Fix]) -> bytes:
+    return text.apply(file.data, (edit for fix in fixes for edit in fix.edits))

@@ -1,0 +1,83 @@
+"""Whether a path is there for everyone who checks the commit out, and not just on this disk.
+
+Every rule that asks whether something exists asks here, which gives one commit one verdict.
+"""
+
+import os
+from enum import Enum
+
+from agent_notes.base import paths
+from agent_notes.files import git
+from agent_notes.files.snapshot import Snapshot, per_layout
+
+
+class Presence(Enum):
+    """The value says what is wrong, if anything is."""
+
+    THERE = "is there"
+    IN_SUBMODULE = "is in a submodule"
+    """Some checkouts have its files and some do not, so nothing in it is looked at."""
+    MISSING = "does not exist"
+    IGNORED = "is ignored by git, so no other checkout has it"
+    EMPTY = "is a folder with no file that git would keep, so no other checkout has it"
+    OUTSIDE = "is outside the repository, so no other checkout has it"
+
+    def __bool__(self) -> bool:
+        return self in (Presence.THERE, Presence.IN_SUBMODULE)
+
+
+def of(snapshot: Snapshot, path: str, source: str = "") -> Presence:
+    """How `path` stands for a reader of the file `source`."""
+    checkout, exists = snapshot.checkout, snapshot.exists(path)
+    if not checkout.has_git or not path:
+        return Presence.THERE if exists else Presence.MISSING
+    if paths.leaves_root(path):
+        return _beside_the_project(snapshot, path)
+    real = snapshot.layout.real(path)
+    if exists and real in checkout.tracked:
+        return Presence.THERE
+    if submodule := checkout.submodule_of(real):
+        if not paths.within(source, submodule):
+            return Presence.IN_SUBMODULE
+    elif exists and not paths.leaves_root(real) and not is_ignored(snapshot, source):
+        if is_ignored(snapshot, real):
+            return Presence.IGNORED
+        if snapshot.is_folder(real) and not _holds_a_file(snapshot, real):
+            return Presence.EMPTY
+    return Presence.THERE if exists else Presence.MISSING
+
+
+def is_ignored(snapshot: Snapshot, path: str) -> bool:
+    checkout = snapshot.checkout
+    if not path or path in checkout.tracked or not checkout.has_git:
+        return False
+    return checkout.ignores(path) or path in _ignored_in_overlay(snapshot)
+
+
+@per_layout
+def _ignored_in_overlay(snapshot: Snapshot) -> frozenset[str]:
+    """Planned files are not on the disk, where git would find them."""
+    return git.would_ignore(snapshot.root, snapshot.overlay.keys() - snapshot.checkout.tracked)
+
+
+def _holds_a_file(snapshot: Snapshot, folder: str) -> bool:
+    below = (path for path, _ in snapshot.layout.walk(folder))
+    tracked = snapshot.checkout.tracked
+    return any(
+        path in tracked or not (snapshot.is_folder(path) or is_ignored(snapshot, path)) for path in below
+    )
+
+
+def _beside_the_project(snapshot: Snapshot, path: str) -> Presence:
+    """A path that leaves the root may still be in the repository, if the project is one folder of that."""
+    from_top, top = paths.resolve(snapshot.checkout.prefix.removesuffix("/"), path), snapshot.checkout.top
+    is_on_disk = os.path.exists(snapshot.disk.full(path))
+    if paths.leaves_root(from_top):
+        return Presence.OUTSIDE if is_on_disk else Presence.MISSING
+    if top.submodule_of(from_top):
+        return Presence.IN_SUBMODULE
+    if not is_on_disk:
+        return (
+            Presence.THERE if from_top in top.left_out or from_top in top.left_out_names else Presence.MISSING
+        )
+    return Presence.IGNORED if from_top and top.ignores(from_top) else Presence.THERE

@@ -1,0 +1,154 @@
+"""After a move: what still names an old path, in a form that is not ours to rewrite."""
+
+import os
+import re
+from collections.abc import Iterator
+from urllib.parse import quote, unquote
+
+from agent_notes.base import paths
+from agent_notes.base.wording import count, printable
+from agent_notes.documents import seals, targets
+from agent_notes.edits import repair
+from agent_notes.edits.relocation import Relocation
+from agent_notes.files.snapshot import Snapshot, all_files, symlinks
+from agent_notes.lint.rules import START, Finding
+from agent_notes.markdown import destinations, text
+from agent_notes.markdown.text import Span
+
+RULE = "refs/unrepaired"
+
+_FOLDERS_BEFORE = re.compile(r"(?<![\w./%@~:-])(?:[\w.%@~-]*/)*\Z")
+_OPENS_A_REFERENCE = ('"', "'", "(", "=", "<")
+_OWN_REFERENCE = re.compile(
+    r"""(?<![\w./-])\.\.?/[\w./%@~-]*\w|(?<=["'(])[\w%@~-][\w./%@~-]*\.\w+(?=["')#?])"""
+)
+_LOOK_BACK = 400
+
+
+def to_review(path: str, span: Span, message: str) -> Finding:
+    return Finding(span, message, path=path, rule=RULE, severity="warning")
+
+
+def listed(before: Snapshot, after: Snapshot, relocation: Relocation) -> list[Finding]:
+    renames = relocation.renames() | relocation.folders
+    gone = {old: new for old, new in renames.items() if paths.parent(old) not in relocation.folders}
+    found: list[Finding] = []
+    for old, data in relocation.mentions.items():
+        if old in relocation.frozen or repair.is_record(before, old):
+            continue
+        path = relocation.destination(old)
+        if why := repair.why_untouchable(before, old):
+            found.append(to_review(path, START, f"this file {why}, so nothing in it was repaired"))
+        if not text.is_utf16(data):
+            lines = _lines(after.data(path) or data)
+            found += (
+                stale for move in gone.items() for stale in _mentions(before, after, old, path, lines, move)
+            )
+    for old, new in relocation.moves.items():
+        if old not in relocation.frozen and paths.parent(old) != paths.parent(new):
+            found += _own_references(before, after, relocation, old)
+    found += _broken_symlinks(before, relocation)
+    return list({(finding.path, finding.span): finding for finding in reversed(found)}.values())
+
+
+def advice(before: Snapshot, relocation: Relocation) -> Iterator[str]:
+    """What could not be searched, and the sealed links that can never be mended."""
+    sealed = [
+        path
+        for path in relocation.mentions
+        if seals.is_sealed(before, path) and _has_link_that_dies(before, relocation, path)
+    ]
+    if sealed:
+        others = f" and {count(len(sealed) - 1, 'other')}" if len(sealed) > 1 else ""
+        yield f"This breaks a link in {printable(sealed[0])}{others}, sealed and so beyond repair."
+    if before.checkout.left_out and relocation.moves:
+        yield "Outside this sparse checkout, only Markdown was searched for the old path."
+
+
+def _has_link_that_dies(snapshot: Snapshot, relocation: Relocation, path: str) -> bool:
+    document = snapshot.document(path) if paths.is_markdown(path) else None
+    for link in document.facts.links if document else ():
+        target = targets.target(path, link)
+        if target in relocation.moves or link.fragment in relocation.fragments.get(target, ()):
+            return True
+    return False
+
+
+def _lines(data: bytes) -> list[str]:
+    return text.decode(data.decode(errors="replace").encode()).split("\n")
+
+
+def _mentions(
+    before: Snapshot, after: Snapshot, was: str, path: str, lines: list[str], move: tuple[str, str]
+) -> Iterator[Finding]:
+    """In the file that moved from `was` to `path`, each path that still ends in the old name of `move`."""
+    old, new = move
+    name, stem = paths.name(old), paths.name(old).partition(".")[0]
+    spellings = "|".join(map(re.escape, {name, quote(os.fsencode(name))}))
+    # A bare folder name is too often just a word, so it counts only with a slash.
+    ending = r"(?![\w-]|\.\w)" if "." in name else rf"(?:(?<=/{re.escape(name)})(?![\w-]|\.\w)|(?=/))"
+    pattern = rf"(?<![\w.-])(?:{spellings}){ending}"
+    if stem and stem != paths.name(new).partition(".")[0]:
+        pattern += rf"|(?<=\[\[){re.escape(stem)}(?=[\]|#])"  # A wiki link.
+    message = f"`{old}` is now `{new}`; change this mention if it means that file"
+    for number, line in enumerate(lines):
+        for found in re.finditer(pattern, line, re.ASCII) if stem in line or "%" in line else ():
+            start, written = found.start(), old
+            if line.endswith(old, 0, found.end()):
+                start = found.end() - len(old)
+            folders = _FOLDERS_BEFORE.search(line, max(0, start - _LOOK_BACK), start)
+            if folders:
+                start, written = folders.start(), unquote(line[folders.start() : found.end()])
+            elif not line.endswith(old, 0, found.end()):
+                continue
+            is_reference = line[start - 1 : start] in _OPENS_A_REFERENCE
+            if written == stem != name or _means(before, after, (was, path), written, move, is_reference):
+                yield to_review(path, Span.on(number, start, found.end()), message)
+
+
+def _means(
+    before: Snapshot,
+    after: Snapshot,
+    source: tuple[str, str],
+    written: str,
+    move: tuple[str, str],
+    is_reference: bool,
+) -> bool:
+    """Whether a path is left stale, read from its file, from the root or from some site's folder."""
+    old, new = move
+    was, now = (paths.resolve(paths.parent(path), written) for path in source)
+    tail = re.sub(r"^(?:\.{0,2}/)+", "", written)
+    if now == new or (after.exists(now) and was != old):
+        return False
+    if f"/{new}".endswith(f"/{tail}"):  # Just its name, say, which is still true.
+        return was == old and (is_reference or tail != written)
+    if was == old or tail == old or (repair.is_in_notes(before, old) and tail.endswith(f"/{old}")):
+        return True
+    namesakes = (path for path in all_files(before) if f"/{path}".endswith(f"/{tail}"))
+    return old.endswith(f"/{tail}") and list(namesakes) == [old]
+
+
+def _own_references(before: Snapshot, after: Snapshot, relocation: Relocation, old: str) -> Iterator[Finding]:
+    """The relative paths in a moved file, other than its links, that led somewhere and no longer do."""
+    new = relocation.moves[old]
+    data = after.data(new) or before.disk.glance(old) or b""
+    for number, line in enumerate(_lines(data)) if b"\0" not in data[:8000] else ():
+        for found in _OWN_REFERENCE.finditer(line):
+            was, now = (paths.resolve(paths.parent(path), unquote(found[0])) for path in (old, new))
+            if before.exists(was) and not after.exists(now):
+                right = destinations.relative(new, relocation.destination(was))
+                yield to_review(
+                    new, Span.on(number, *found.span()), f"from this folder, `{found[0]}` is `{right}`"
+                )
+
+
+def _broken_symlinks(snapshot: Snapshot, relocation: Relocation) -> Iterator[Finding]:
+    for link in symlinks(snapshot):
+        written = snapshot.disk.link_target(link)
+        target = paths.from_root(snapshot.root, os.path.join(paths.parent(link), written))
+        moved, wanted = relocation.destination(link), relocation.destination(target)
+        if paths.from_root(snapshot.root, os.path.join(paths.parent(moved), written)) != wanted:
+            repointed = destinations.relative(moved, wanted)
+            yield to_review(
+                moved, START, f"this symlink no longer reaches its target; point it at `{repointed}`"
+            )

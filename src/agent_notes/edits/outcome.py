@@ -1,0 +1,78 @@
+"""A change as users and programs hear of it."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct, field
+
+from agent_notes.base.wording import count, encodable, printable
+from agent_notes.edits.change import Change
+from agent_notes.lint.violation import Violation, violations
+
+
+class Move(Struct, frozen=True):
+    source: str = field(name="from")
+    destination: str = field(name="to")
+
+
+class Outcome(Struct, frozen=True):
+    """What a writing operation did or, in a dry run, would do."""
+
+    title: str
+    created: list[str]
+    changed: list[str]
+    """Files edited in place. One that also moved is listed under `moved` alone."""
+    moved: list[Move]
+    deleted: list[str]
+    review: list[Violation]
+    """What still needs an author."""
+    kept: list[str]
+    """Files that were left as they were, though the operation is about them."""
+    advice: list[str]
+    diff: str | None = None
+    """The change as a patch, in a dry run."""
+    snippet: str | None = None
+    """Text for the user to paste somewhere."""
+    cautions: list[str] = []
+    """What cannot be taken back and may not be meant, so that a caller can ask first, after a dry run."""
+
+    @property
+    def ok(self) -> bool:
+        """Whether `review` is free of errors."""
+        return all(it.severity != "error" for it in self.review)
+
+
+def outcome(change: Change, advice: Sequence[str] = (), *, with_diff: bool = False) -> Outcome:
+    files = [(encodable(it.old_path or ""), encodable(it.new_path or "")) for it in change.files]
+    return Outcome(
+        title=printable(change.title),
+        created=[new for old, new in files if new and not old],
+        changed=[new for old, new in files if new and old == new],
+        moved=[Move(old, new) for old, new in files if old and new and old != new],
+        deleted=[old for old, new in files if old and not new],
+        review=violations(sorted(change.review, key=lambda finding: finding.order)),
+        kept=list(change.kept),
+        advice=[*advice, *map(printable, change.cautions), *change.advice],
+        diff=change.diff() if with_diff else None,
+        snippet=change.snippet,
+        cautions=list(map(printable, change.cautions)),
+    )
+
+
+def actions(done: Outcome) -> list[str]:
+    moves = [f"{it.source} -> {it.destination}" for it in done.moved]
+    listed = {
+        "created": done.created,
+        "moved": moves,
+        "changed": done.changed,
+        "deleted": done.deleted,
+        "kept": done.kept,
+    }
+    return [f"{action} {printable(path)}" for action, paths in listed.items() for path in paths]
+
+
+def summary(done: Outcome) -> Iterator[str]:
+    touched = len(done.created) + len(done.changed) + len(done.moved) + len(done.deleted)
+    verb = "changed" if done.diff is None else "would change"
+    effect = f"{verb} {count(touched, 'file')}" if touched else "nothing to change"
+    yield f"{done.title}: {effect}" + (f"; {len(done.review):,} to review." if done.review else ".")
+    yield from done.advice

@@ -1,0 +1,50 @@
+"""What a change does to the names that links and citations use."""
+
+from dataclasses import dataclass, field
+
+from agent_notes.files.document import Document
+from agent_notes.markdown import slugs
+
+
+@dataclass
+class Relocation:
+    """All keys are the paths that files have now."""
+
+    moves: dict[str, str] = field(default_factory=dict)
+    folders: dict[str, str] = field(default_factory=dict)
+    fragments: dict[str, dict[str, str]] = field(default_factory=dict)
+    came_from: dict[str, str] = field(default_factory=dict)
+    """Files that were already moved by hand, each with the path that links still use."""
+    aliases: dict[str, str] = field(default_factory=dict)
+    """The moves again, where they were asked for through a symlinked folder."""
+    archived: set[str] = field(default_factory=set)
+    """Files on their way into the archive."""
+    frozen: set[str] = field(default_factory=set)
+    """Those of them that will be sealed, whose own links stay as they are."""
+    mentions: dict[str, bytes] = field(default_factory=dict)
+    """Filled in by `repaired`: each file that holds one of the names."""
+
+    def __bool__(self) -> bool:
+        return bool(self.moves or self.folders or self.fragments or self.came_from)
+
+    def present(self, path: str) -> str:
+        return next((now for now, old in self.came_from.items() if old == path), path)
+
+    def destination(self, path: str) -> str:
+        return self.moves.get(path) or self.folders.get(path, path)
+
+    def renames(self) -> dict[str, str]:
+        """Each path that stops being true, with the one that replaces it."""
+        return self.moves | self.aliases | {old: self.destination(now) for now, old in self.came_from.items()}
+
+    def follow_headings(self, before: Document, after: Document, order: list[int | None]) -> None:
+        """`order` gives, for each heading of `after`, the index of the heading of `before` that it was."""
+        renamed = {}
+        for index, new in zip(order, after.facts.headings, strict=True):
+            old = None if index is None else before.facts.headings[index]
+            if old and old.slug != new.slug:
+                renamed[old.slug] = new.slug
+                if (other := slugs.markless_slug(old.text)) not in after.fragments:
+                    renamed.setdefault(other, new.slug)
+        if renamed:
+            self.fragments[before.path] = renamed

@@ -1,0 +1,97 @@
+"""How the files on this disk differ from what git gives to every other checkout of the same commit."""
+
+import os
+from functools import cached_property
+from typing import NamedTuple
+
+from agent_notes.base import paths
+from agent_notes.files import git
+
+_SUBMODULE, _SYMLINK = "160000", "120000"
+_OURS = (".md", ".yaml", ".json", ".toml")
+
+
+class LeftOut(NamedTuple):
+    """A tracked file that a sparse checkout need not have."""
+
+    blob: str
+    is_symlink: bool
+
+
+class Checkout:
+    """Each question is put to git once. Without git, nothing is tracked and nothing is ignored."""
+
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self._ignored: dict[tuple[str, ...], frozenset[str] | None] = {}
+        self._blobs: dict[str, bytes | None] = {}
+
+    @cached_property
+    def _records(self) -> list[str] | None:
+        return git.index(self.root)
+
+    @property
+    def has_git(self) -> bool:
+        return self._records is not None
+
+    @cached_property
+    def tracked(self) -> frozenset[str]:
+        return frozenset([record.partition("\t")[2] for record in self._records or ()])
+
+    @cached_property
+    def submodules(self) -> frozenset[str]:
+        records = self._records or ()
+        return frozenset([record.partition("\t")[2] for record in records if record[2:8] == _SUBMODULE])
+
+    def submodule_of(self, path: str) -> str | None:
+        return next((above for above in paths.upward(path) if above in self.submodules), None)
+
+    @cached_property
+    def left_out(self) -> dict[str, LeftOut]:
+        records = (record.split(maxsplit=3) for record in self._records or () if record[0] == "S")
+        return {rest[2:]: LeftOut(blob, mode == _SYMLINK) for _, mode, blob, rest in records}
+
+    def lacks(self, path: str) -> bool:
+        return path in self.left_out and not os.path.lexists(os.path.join(self.root, path))
+
+    @cached_property
+    def left_out_names(self) -> dict[str, set[str]]:
+        """By folder, the files and folders in it that a sparse checkout need not have."""
+        names: dict[str, set[str]] = {}
+        for path in self.left_out:
+            for above in paths.upward(path):
+                names.setdefault(paths.parent(above), set()).add(paths.name(above))
+        return names
+
+    def read(self, path: str) -> bytes | None:
+        """A file that is left out. Those beside it that we may read too are asked for at once."""
+        blob = self.left_out[path].blob
+        if blob not in self._blobs:
+            folder = paths.parent(path)
+            beside = (
+                paths.join(folder, name) for name in self.left_out_names[folder] if name.endswith(_OURS)
+            )
+            wanted = list({blob, *(self.left_out[other].blob for other in beside if other in self.left_out)})
+            self._blobs.update(zip(wanted, git.objects(self.root, wanted), strict=True))
+        return self._blobs[blob]
+
+    def ignored(self, *below: str) -> frozenset[str] | None:
+        """The ignored files and folders at or under `below`. None if git cannot say."""
+        if below not in self._ignored:
+            self._ignored[below] = git.ignored(self.root, below) if self.has_git else None
+        return self._ignored[below]
+
+    def ignores(self, path: str) -> bool:
+        """Of a path that exists."""
+        if path in self.tracked:
+            return False
+        return not (self.ignored(path.partition("/")[0]) or frozenset()).isdisjoint(paths.upward(path))
+
+    @cached_property
+    def prefix(self) -> str:
+        return git.prefix(self.root)
+
+    @cached_property
+    def top(self) -> "Checkout":
+        """The whole repository, of which the project may be one folder."""
+        return Checkout(os.path.normpath(os.path.join(self.root, "../" * self.prefix.count("/"))))

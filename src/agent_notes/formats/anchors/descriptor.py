@@ -1,0 +1,40 @@
+"""Project anchors, as a format."""
+
+from collections.abc import Sequence
+
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.descriptor import Format, Operations, declared_in
+from agent_notes.lint.rules import Group
+
+
+def _home(snapshot: Snapshot) -> str:
+    return snapshot.settings.anchors.folder
+
+
+def _files(snapshot: Snapshot) -> frozenset[str]:
+    from agent_notes.formats.anchors import projects
+
+    return projects.files(snapshot)
+
+
+def _is_in_use(snapshot: Snapshot) -> bool:
+    if not snapshot.is_folder(_home(snapshot)):
+        return False
+    from agent_notes.formats.anchors import projects
+
+    return projects.is_in_use(snapshot)
+
+
+def _rules() -> Sequence[Group]:
+    from agent_notes.formats.anchors import rules
+
+    return rules.RULES, rules.TASK_RULES, rules.PROJECT_RULES
+
+
+def _operations() -> Operations:
+    from agent_notes.formats.anchors import operations
+
+    return declared_in(operations)
+
+
+FORMAT = Format("anchors", _is_in_use, _files, _rules, _operations, _home, lays_out_lines=True)

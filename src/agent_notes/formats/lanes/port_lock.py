@@ -1,0 +1,56 @@
+"""The Codex port's lock on a lane: `<file>.lock`, made exclusively, with a pid and a time."""
+
+import contextlib
+import os
+import time
+from collections.abc import Iterator
+
+from agent_notes.base import paths, processes
+from agent_notes.base.errors import Refused
+from agent_notes.edits.change import Change
+from agent_notes.files.disk import read_file
+
+_WAIT_SECONDS = 5
+_STALE_SECONDS = 30
+
+
+@contextlib.contextmanager
+def held_for(change: Change) -> Iterator[None]:
+    """On each lane that `change` writes."""
+    with contextlib.ExitStack() as locks:
+        for file in change.files:
+            if change.result and file.new_path and paths.name(paths.parent(file.new_path)) in paths.LANES:
+                locks.enter_context(_held(change.result.disk.full(file.new_path)))
+        yield
+
+
+@contextlib.contextmanager
+def _held(file: str) -> Iterator[None]:
+    lock, deadline = f"{file}.lock", time.monotonic() + _WAIT_SECONDS
+    os.makedirs(os.path.dirname(file), exist_ok=True)
+    while True:
+        try:
+            with open(lock, "x", encoding="ascii") as handle:
+                handle.write(f"{os.getpid()}\n{time.time_ns() // 1_000_000}\n")
+            break
+        except FileExistsError:
+            if _is_abandoned(lock):
+                with contextlib.suppress(FileNotFoundError):
+                    os.unlink(lock)
+            elif time.monotonic() > deadline:
+                raise Refused(f"another program holds {lock}; try again") from None
+            else:
+                time.sleep(0.02)
+    try:
+        yield
+    finally:
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(lock)
+
+
+def _is_abandoned(lock: str) -> bool:
+    data, status = read_file(lock)
+    pid = data.partition(b"\n")[0] if isinstance(data, bytes) else b""
+    if pid.isdigit() and len(pid) < 10 and not processes.is_running(int(pid)):
+        return True
+    return bool(status and time.time() - status.st_mtime > _STALE_SECONDS)

@@ -1,0 +1,44 @@
+"""Agent Notes, as a format."""
+
+from collections.abc import Sequence
+
+from agent_notes.config.dialect import Lifecycle
+from agent_notes.documents import scope
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.descriptor import Format, Operations, declared_in
+from agent_notes.formats.notes import archive, header, pin, places, refs, sections, tree
+from agent_notes.lint.rules import Group
+
+
+def _is_in_use(snapshot: Snapshot) -> bool:
+    return scope.checks_prose(snapshot) or bool(snapshot.settings.refs.include)
+
+
+def _files(snapshot: Snapshot) -> list[str]:
+    """A note behind a symlink is in scope under its real path, but has its format checked under its own."""
+    layout, notes, in_scope = snapshot.layout, places.notes(snapshot), scope.page_set(snapshot)
+    return [
+        path
+        for path, place in notes.items()
+        if place.lifecycle is not Lifecycle.ARCHIVED
+        and (path in in_scope or (layout.real(path) not in notes and layout.kind(path)))
+    ]
+
+
+def _rules() -> Sequence[Group]:
+    return tree.RULES, pin.RULES, header.RULES, sections.RULES, archive.RULES, refs.RULES
+
+
+def _operations() -> Operations:
+    from agent_notes.formats.notes import operations
+
+    return declared_in(operations)
+
+
+def _hints() -> Sequence[Group]:
+    from agent_notes.formats.notes import hints
+
+    return [hints.RULES]
+
+
+FORMAT = Format("notes", _is_in_use, _files, _rules, _operations, hints=_hints)

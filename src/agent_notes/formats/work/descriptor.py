@@ -1,0 +1,33 @@
+"""Work items, as a format."""
+
+from collections.abc import Sequence
+
+from agent_notes.base import paths
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.descriptor import Format, Operations, declared_in
+from agent_notes.lint.rules import Group
+
+
+def _is_in_use(snapshot: Snapshot) -> bool:
+    return snapshot.is_folder(paths.WORK)
+
+
+def _files(snapshot: Snapshot) -> list[str]:
+    from agent_notes.formats.work import items
+
+    return items.files(snapshot)
+
+
+def _rules() -> Sequence[Group]:
+    from agent_notes.formats.work import index_rules, rules
+
+    return rules.RULES, rules.PROJECT_RULES, index_rules.RULES
+
+
+def _operations() -> Operations:
+    from agent_notes.formats.work import operations
+
+    return declared_in(operations)
+
+
+FORMAT = Format("work", _is_in_use, _files, _rules, _operations, lambda _: paths.WORK, lays_out_lines=True)

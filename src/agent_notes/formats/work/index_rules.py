@@ -1,0 +1,120 @@
+"""The `work` gate's rules for the Active Work Index, which sums up all the items."""
+
+import re
+from collections.abc import Iterator
+
+from agent_notes.formats.work import indexes, items
+from agent_notes.formats.work.items import Item
+from agent_notes.lint import logs
+from agent_notes.lint.rules import START, Finding, Fix, Project, Rules
+from agent_notes.markdown import escaping
+from agent_notes.markdown.text import Span
+
+RULES = Rules[Project]()
+
+
+@RULES.rule("work/index-markers")
+def index_markers(project: Project) -> Iterator[Finding]:
+    """The markers around a generated table are missing.
+
+    Only the text between them is ever rewritten, so without them the table cannot be kept. A build
+    needs its own pair only if the item has a `build/` folder.
+
+        <!-- ACTIVE_WORK_INDEX_START -->
+        <!-- ACTIVE_WORK_INDEX_END -->
+    """
+    snapshot = project.snapshot
+    if not snapshot.layout.entry(items.README):
+        yield Finding(
+            START, "this file holds the index, and is missing; `an work init` restores it", path=items.README
+        )
+    builds = [
+        it.build.document
+        for it in items.open_items(snapshot)
+        if it.build and indexes.build_rows(snapshot, it)
+    ]
+    for document, name in [
+        (snapshot.document(items.README), indexes.ACTIVE),
+        *((it, indexes.BUILD) for it in builds),
+    ]:
+        if document and not indexes.read(document, name):
+            message = (
+                f"the index's markers are missing; {indexes.how_to_restore(name)}, then run `an work reindex`"
+            )
+            yield Finding(document.line_span(0), message, path=document.path)
+
+
+def _stale_rows(project: Project) -> Iterator[tuple[bool, Finding]]:
+    """Each with whether it is only the summary that differs."""
+    snapshot = project.snapshot
+    document = snapshot.document(items.README)
+    if not document or not (index := indexes.read(document, indexes.ACTIVE)):
+        return
+    fix = Fix.safe(
+        "Rewrite the index", index.filled(indexes.active_rows(snapshot, with_next=index.shows_next))
+    )
+    known = {f"open/{it.name}/": it for it in items.open_items(snapshot)}
+
+    def finding(line: int, what: str, path: str) -> Finding:
+        return Finding(document.line_span(line), f"{what}; run `an work reindex`", fix, path, document.path)
+
+    listed = [path for _, path, _ in index.rows]
+    for path in (it for it in known if it not in listed):
+        yield False, finding(index.span.line, f"the index has no row for `{path}`", path)
+    if set(listed) == set(known) and listed != list(known):
+        yield False, finding(index.span.line, "the index's rows are repeated or out of order", "")
+    for line, path, description in index.rows:
+        if path not in known:
+            yield False, finding(line, f"`{path}` is not an open item", path)
+            continue
+        title, statuses, rest = description.partition(indexes.statuses(known[path]))
+        summaries = {indexes.summary(known[path], exact_headings=it) for it in (False, True)}
+        if not statuses or title.strip().replace("&lt;!--", "<!--") not in _titles(known[path]):
+            yield False, finding(line, f"the title or status of `{path}` has changed", path)
+        elif not any(_says(rest, it) for it in summaries):
+            yield True, finding(line, f"the summary of `{path}` has changed", path)
+
+
+def _says(rest: str, summary: str) -> bool:
+    """Whether what follows a row's statuses is `summary`, with or without a next step."""
+    expected = f" - {summary}" if summary else ""
+    return logs.words([rest.replace("&lt;!--", "<!--") + indexes.NEXT]).startswith(
+        logs.words([expected + indexes.NEXT])
+    )
+
+
+def _titles(item: Item) -> set[str]:
+    """As we write it, and as the original does: cut at ` #`, and with only its outer quotes removed."""
+    sheet = next((it for it in item.sheets if it.get("title")), None)
+    span = sheet.fields["title"].span if sheet else Span.at(0)
+    written = (
+        sheet.document.lines[span.line][span.column :].partition(" #")[0].strip() if sheet else item.title
+    )
+    return {
+        escaping.as_text(item.title),
+        *map(escaping.one_line, (item.title, written, re.sub(r"""^["']|["']$""", "", written))),
+    }
+
+
+@RULES.rule("work/index")
+def index(project: Project) -> Iterator[Finding]:
+    """The Active Work Index does not list the open items, with their titles and statuses.
+
+    Sessions choose their work from it. `an work` commands keep it; after an edit by hand, `an fix`
+    rewrites it, and so does:
+
+        an work reindex
+    """
+    return (finding for is_summary, finding in _stale_rows(project) if not is_summary)
+
+
+@RULES.rule("work/index-summary", "warning")
+def index_summary(project: Project) -> Iterator[Finding]:
+    """A row of the Active Work Index quotes a summary that has since changed.
+
+    The row shows the first line of the build's Context, or else of the plan's Summary. Its `next:`
+    part changes with every ticked box, and is not checked.
+
+        an work reindex
+    """
+    return (finding for is_summary, finding in _stale_rows(project) if is_summary)

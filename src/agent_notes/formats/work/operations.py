@@ -1,0 +1,165 @@
+"""The operations on work items."""
+
+from collections.abc import Mapping
+from typing import Annotated, ClassVar, Literal
+
+from msgspec import Meta, field
+
+from agent_notes.base.errors import CannotRun
+from agent_notes.base.wording import count
+from agent_notes.edits.change import Change
+from agent_notes.edits.draft import Draft
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.operation import SET_UP, Context, Query, Reading, Shell, Write
+from agent_notes.formats.work import changes, items, listing, migration
+from agent_notes.formats.work.listing import WorkList
+
+ItemName = Annotated[str, Meta(min_length=1, description="The item's id, or a part of its folder's name.")]
+
+_NOT_IN_EDITORS = {Shell.EDITOR: "In an editor an item is edited as text, and its rules run as one types."}
+
+
+def in_use(snapshot: Snapshot) -> Snapshot:
+    if not items.is_in_use(snapshot):
+        raise CannotRun(f"{snapshot.root} has no {items.FOLDER} folder; start one with `an work init`")
+    return snapshot
+
+
+class WorkWrite(Write):
+    group: ClassVar[str] = "work"
+    withheld: ClassVar[Mapping[Shell, str]] = _NOT_IN_EDITORS
+
+
+class List(Query[WorkList]):
+    """List the open work items and up to three candidates to take up.
+    Let the user choose; never choose for them."""
+
+    name = "work-list"
+    group = "work"
+    withheld = _NOT_IN_EDITORS
+    item: ItemName | None = None
+
+    def run(self, context: Context) -> WorkList:
+        return listing.listed(in_use(context.snapshot), self.item)
+
+    def reading(self, result: WorkList) -> Reading:
+        return Reading(result, result.candidate_lines(), [item.line() for item in result.items])
+
+
+class Init(WorkWrite):
+    """Set up the folder of work items."""
+
+    name = "work-init"
+    withheld = SET_UP
+    repeatable = True
+
+    def plan(self, context: Context) -> Change:
+        draft = Draft(context.snapshot)
+        changes.init(draft)
+        changes.reindex(draft)
+        draft.advice.append(
+            f'Next: list ideas in {items.TODO}, or start on one with `an work create "Title"`.'
+        )
+        return draft.finish(f"Set up {items.FOLDER}")
+
+
+class Create(WorkWrite):
+    """Start a work item, with a build and optionally a plan."""
+
+    name = "work-create"
+    title: Annotated[str, Meta(description="May be left out if `todo` is given.")] = ""
+    with_plan: Annotated[bool, Meta(description="Start a plan as well as a build.")] = field(
+        default=False, name="plan"
+    )
+    slug: Annotated[str, Meta(description="The folder's name after the id.")] | None = None
+    todo: Annotated[str, Meta(description="Words of the backlog line that this takes up.")] | None = None
+
+    def plan(self, context: Context) -> Change:
+        draft, now = Draft(context.snapshot), context.now
+        same = next((line for line in changes.todos(draft.base) if line.text == self.title.strip()), None)
+        todo = same if self.todo is None else changes.find_todo(draft.base, self.todo)
+        title = self.title or (todo.text if todo else "")
+        path = changes.create(
+            draft, items.new_id(now), title, now, plan=self.with_plan, slug=self.slug, todo=todo
+        )
+        return draft.finish(f"Create “{title}”", path)
+
+
+class SetStatus(WorkWrite):
+    """Set a work item's status. A plan is draft or ready, a build todo, in_progress or blocked,
+    and both done or cancelled."""
+
+    name = "work-status"
+    repeatable = True
+    item: ItemName
+    status: Annotated[str, Meta(extra_json_schema={"enum": list(items.ALL_STATUSES)})]
+    only: Annotated[Literal["plan", "build"], Meta(description="Finish just this file.")] | None = None
+
+    def plan(self, context: Context) -> Change:
+        draft = Draft(in_use(context.snapshot))
+        found = items.find(draft.base, self.item)
+        changes.set_status(draft, found, self.status, self.only, context.now)
+        changes.reindex(draft)
+        if items.read(draft.snapshot, found.folder).status in items.FINISHED:
+            draft.advice.append(f"Next: `an work archive {found.id}`.")
+        return draft.finish(f"Mark “{found.title}” {self.status}")
+
+
+class Log(WorkWrite):
+    """Add an entry to a work item's execution log. Entries are never edited afterwards."""
+
+    name = "work-log"
+    item: ItemName
+    changes: Annotated[tuple[str, ...], Meta(description="What was changed.")] = ()
+    decisions: Annotated[tuple[str, ...], Meta(description="What was decided, and why.")] = ()
+    verification: Annotated[tuple[str, ...], Meta(description="How it was checked.")] = ()
+
+    def plan(self, context: Context) -> Change:
+        draft = Draft(in_use(context.snapshot))
+        found = items.find(draft.base, self.item)
+        parts = {"Decisions": self.decisions, "Changes": self.changes, "Verification": self.verification}
+        changes.log(draft, found, parts, context.now)
+        return draft.finish(f"Log work on “{found.title}”")
+
+
+class Reindex(WorkWrite):
+    """Rewrite the index of open work items, after one was edited by hand."""
+
+    name = "work-reindex"
+    repeatable = True
+    next: Annotated[bool, Meta(description="Show each item's next step too.")] = False
+
+    def plan(self, context: Context) -> Change:
+        draft = Draft(in_use(context.snapshot))
+        changes.reindex(draft, with_next=self.next)
+        return draft.finish("Rewrite the indexes")
+
+
+class Archive(WorkWrite):
+    """Move a work item that is done or cancelled to the archive, and repair the links to it."""
+
+    name = "work-archive"
+    item: ItemName
+    status: Annotated[Literal["done", "cancelled"], Meta(description="Set this status first.")] | None = None
+
+    def plan(self, context: Context) -> Change:
+        draft = Draft(in_use(context.snapshot))
+        found = items.find(draft.base, self.item)
+        if self.status:
+            changes.set_status(draft, found, self.status, None, context.now)
+        changes.archive(draft, found)
+        return draft.finish(f"Archive “{found.title}”")
+
+
+class Migrate(WorkWrite):
+    """Turn the unfinished PRDs in `context/` into items."""
+
+    name = "work-migrate"
+    withheld = SET_UP
+    repeatable = True
+    may_add_errors = True  # The PRDs' text is checked for the first time.
+
+    def plan(self, context: Context) -> Change:
+        draft = Draft(context.snapshot)
+        number = migration.migrate(draft, lambda: items.new_id(context.now), context.now)
+        return draft.finish(f"Migrate {count(number, 'PRD')}")

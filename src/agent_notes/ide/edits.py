@@ -1,0 +1,62 @@
+"""The changes that only an editor asks for, since each goes with something that the user is doing there."""
+
+from agent_notes.config.dialect import Lifecycle
+from agent_notes.documents import companions
+from agent_notes.edits.change import Change
+from agent_notes.edits.draft import Draft
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import filing, lookup, transitions
+from agent_notes.formats.operation import Context, Write
+from agent_notes.markdown.text import Edit
+from agent_notes.operations import commit
+
+
+def planned(snapshot: Snapshot, operation: Write) -> Change:
+    return commit.planned(operation, Context.of(snapshot))
+
+
+class EditText(Write):
+    """Edit one file. If that renames headings, the links to them follow.
+
+    Unless the edit is `mechanical`, the other language has not had it, so the pair is not re-recorded.
+    """
+
+    may_add_errors = True
+    title: str
+    path: str
+    edits: tuple[Edit, ...]
+    mechanical: bool = False
+
+    def plan(self, context: Context) -> Change:
+        draft = Draft(context.snapshot)
+        if not self.mechanical:
+            draft.unrecorded.add(companions.main_file(context.snapshot, self.path))
+        before = draft.readable(self.path)
+        draft.overwrite(self.path, self.edits)
+        after = draft.readable(self.path)
+        if len(before.facts.headings) == len(after.facts.headings):
+            draft.relocation.follow_headings(before, after, list(range(len(before.facts.headings))))
+        return draft.finish(self.title, self.path)
+
+
+class FollowRenames(Write):
+    """What must change with renames that an editor is about to make, wise or not."""
+
+    may_add_errors = True
+    renames: dict[str, str]
+
+    def plan(self, context: Context) -> Change:
+        return filing.follow(context.snapshot, self.renames)
+
+
+class MoveBack(Write):
+    """Move a note to the folder that its status names."""
+
+    may_add_errors = True
+    title: str
+    note: str
+    home_lifecycle: Lifecycle
+
+    def plan(self, context: Context) -> Change:
+        place = lookup.find(context.snapshot, self.note)
+        return transitions.move_back(context.snapshot, place, self.home_lifecycle, self.title)

@@ -1,0 +1,27 @@
+"""The markers that git leaves in a file whose merge is not resolved."""
+
+import re
+from collections.abc import Iterator
+
+# `=======` alone underlines a heading, and more or fewer than seven `>` are a deep quote.
+_MARKER = re.compile(rb"^(?:\xef\xbb\xbf)?(?:<{7,}(?:[ \t].*)?|>{7} \S+(?: \(.*\))?)\r?$", re.MULTILINE)
+_DIVIDER = re.compile(rb"^={7,}\r?\n(.*?)^>{7,}[^\n]*\n?", re.MULTILINE | re.DOTALL)
+_OPENING = re.compile(rb"^<{7,}[^\n]*\n(.*?)(?:^\|{7,}.*?)?(?=^={7,}\r?$)", re.MULTILINE | re.DOTALL)
+
+
+def marked_lines(data: bytes) -> Iterator[int]:
+    line = counted = 0
+    for found in _MARKER.finditer(data) if b"<<<<<<<" in data or b">>>>>>>" in data else ():
+        line, counted = line + data.count(b"\n", counted, found.start()), found.start()
+        yield line
+
+
+def sides(data: bytes) -> tuple[bytes, bytes]:
+    """The file as each of the two branches had it."""
+    ours = theirs = b""
+    done = 0
+    while (opening := _OPENING.search(data, done)) and (divider := _DIVIDER.match(data, opening.end())):
+        ours += data[done : opening.start()] + opening[1]
+        theirs += data[done : opening.start()] + divider[1]
+        done = divider.end()
+    return ours + data[done:], theirs + data[done:]

@@ -1,0 +1,136 @@
+"""The operations that find notes, and the one that starts a note by recalling what was rejected."""
+
+from typing import Annotated, ClassVar, Literal
+
+from msgspec import Meta, field
+
+from agent_notes.base import paths
+from agent_notes.base.errors import CannotRun
+from agent_notes.base.wording import one_of
+from agent_notes.config.dialect import Lifecycle
+from agent_notes.edits.change import Change
+from agent_notes.edits.draft import Draft
+from agent_notes.formats.notes import filing
+from agent_notes.formats.operation import Ask, Context, Query, Reading, Write
+from agent_notes.retrieval import queries
+from agent_notes.retrieval.results import Results, as_lines
+
+Limit = Annotated[int, Meta(ge=1, le=20, description="The most results to give.")]
+LifecycleName = Annotated[
+    Literal["", "proposed", "implemented", "rejected", "archived"],
+    Meta(description="Default: all but the archive."),
+]
+ClassName = Annotated[str, Meta(description="Only this class, such as `architecture`.")]
+
+_FIRST_LIFECYCLES = (Lifecycle.PROPOSED, Lifecycle.IMPLEMENTED)
+
+
+class _Finding(Query[Results]):
+    nothing: ClassVar[str]
+    with_excerpts: ClassVar[bool] = True
+
+    def reading(self, result: Results) -> Reading:
+        lines = [as_lines(found, excerpt=self.with_excerpts) for found in result]
+        data = {"results": list(result), "unread": result.unread}
+        return Reading(data, [] if result else [self.nothing], [*lines, *result.unread])
+
+
+def _given(name: str) -> list[str]:
+    return [name] if name else []
+
+
+class Recall(_Finding):
+    """Find out whether an idea was already rejected, and why. Call this before you propose a design,
+    a dependency or a refactoring. It matches words, so judge each quoted entry yourself."""
+
+    name = "notes-recall"
+    nothing = "No earlier rejection shares any words with this."
+    text: Annotated[str, Meta(min_length=1, description="The idea: a title, and two or three sentences.")]
+    limit: Limit = 3
+
+    def run(self, context: Context) -> Results:
+        return queries.recall(context.snapshot, self.text, self.limit)
+
+
+class Search(_Finding):
+    """Find the Agent Notes on a topic, best first."""
+
+    name = "notes-search"
+    nothing = "No note matches."
+    text: Annotated[str, Meta(min_length=1, description="Words to look for, in English or Chinese.")]
+    lifecycle: LifecycleName = ""
+    note_class: ClassName = field(default="", name="class")
+    limit: Limit = 5
+
+    def run(self, context: Context) -> Results:
+        lifecycles, classes = _given(self.lifecycle), _given(self.note_class)
+        return queries.search(context.snapshot, self.text, lifecycles, classes, self.limit)
+
+
+class Why(_Finding):
+    """Name the Agent Notes behind a file or folder. Read them before you change how it works."""
+
+    name = "notes-why"
+    nothing = "No note speaks of this path."
+    path: Annotated[str, Meta(min_length=1, description="A file or folder, from the root.")]
+    limit: Limit = 10
+
+    def run(self, context: Context) -> Results:
+        return queries.why(context.snapshot, self.path, self.limit)
+
+
+class List(_Finding):
+    """List the Agent Notes, newest first. With the lifecycle `proposed`, these are the open proposals."""
+
+    name = "notes-list"
+    nothing = "There are no such notes."
+    with_excerpts = False
+    lifecycle: LifecycleName = ""
+    note_class: ClassName = field(default="", name="class")
+    limit: Annotated[int, Meta(ge=1, description="The most results to give. Default: all.")] | None = None
+
+    def run(self, context: Context) -> Results:
+        return queries.listed(context.snapshot, _given(self.lifecycle), _given(self.note_class), self.limit)
+
+
+class New(Write):
+    """Start an Agent Note, dated today, and see the nearest earlier rejections. Then fill in its sections."""
+
+    name = "notes-new"
+    label = "New Note"
+    asks = (
+        Ask("title", "Title of the new note"),
+        Ask("class", "Class", is_class=True),
+        Ask("lifecycle", "Lifecycle", tuple(map(str, _FIRST_LIFECYCLES))),
+    )
+    bypasses_editor = True
+    title: Annotated[str, Meta(min_length=1, description="The decision, in one line.")]
+    note_class: Annotated[
+        str,
+        Meta(
+            description=(
+                "feature, bug-fix, simplification, architecture, "
+                "process or testing, unless the project has its own."
+            )
+        ),
+    ] = field(default="", name="class")
+    lifecycle: Annotated[
+        Literal["proposed", "implemented"], Meta(description="`implemented` for a decision already made.")
+    ] = "proposed"
+    slug: (
+        Annotated[str, Meta(description="The file name after the date. Default: made from the title.")] | None
+    ) = None
+
+    def plan(self, context: Context) -> Change:
+        if self.lifecycle not in _FIRST_LIFECYCLES:
+            raise CannotRun(f"a new note is {one_of(_FIRST_LIFECYCLES)}, not `{self.lifecycle}`")
+        snapshot, lifecycle = context.snapshot, Lifecycle(self.lifecycle)
+        draft = Draft(snapshot)
+        path = filing.new_path(
+            snapshot, self.title, self.note_class, lifecycle, self.slug, context.now.date()
+        )
+        filing.start(draft, path, self.title, lifecycle, {})
+        draft.proofread.append(path)
+        if nearest := queries.rejections(snapshot, self.title, 3, workers=context.workers):
+            draft.advice += ("The nearest earlier rejections:", *map(as_lines, nearest))
+        return draft.finish(f"Start {paths.name(path)}", path)

@@ -1,0 +1,82 @@
+"""The operations that bring a project in."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+from agent_notes.edits.change import Change
+from agent_notes.formats.operation import SET_UP, Context, Shell, Write
+from agent_notes.setup import ci, dsh, skills
+from agent_notes.setup.adoption import plans
+
+
+class _SetUp(Write):
+    withheld: ClassVar[Mapping[Shell, str]] = SET_UP
+    may_add_errors: ClassVar[bool] = True
+
+
+class Adopt(_SetUp):
+    """Write the settings and the baseline under which an existing tree verifies clean."""
+
+    name = "adopt"
+    repeatable = True
+
+    def plan(self, context: Context) -> Change:
+        return plans.adopt(context.snapshot, context.workers)
+
+
+class PruneBaseline(_SetUp):
+    """Drop from the baseline what no longer occurs."""
+
+    name = "baseline-prune"
+    repeatable = True
+
+    def plan(self, context: Context) -> Change:
+        return plans.prune(context.snapshot, context.workers)
+
+
+class AddSkills(_SetUp):
+    """Copy skills into the project, from the folder into which `source` was fetched."""
+
+    name = "skills-add"
+    subject = "folder"
+    folder: str
+    source: str | None
+    force: bool
+
+    def plan(self, context: Context) -> Change:
+        return skills.plan(context.snapshot, self.folder, self.source, self.force)
+
+
+class InstallPreset(_SetUp):
+    """Write the `an` preset of DeepSeek Harness."""
+
+    name = "preset-install"
+    repeatable = True
+    dsh_home: str | None
+
+    def home(self, root: str) -> str:
+        return dsh.home(self.dsh_home)
+
+    def plan(self, context: Context) -> Change:
+        return dsh.install_preset(context.snapshot)
+
+
+class AddCiJob(_SetUp):
+    """Add a CI job, at the top of the repository."""
+
+    name = "ci-setup"
+    service: ci.Service | None
+    source: str | None
+    confirm: bool
+
+    def home(self, root: str) -> str:
+        return ci.top_and_folder(root)[0]
+
+    def plan(self, context: Context) -> Change:
+        return ci.plan_job(
+            context.snapshot,
+            folder=ci.top_and_folder(context.root)[1],
+            ci=self.service,
+            requirement=ci.requirement_of(self.source),
+            confirm=self.confirm,
+        )
