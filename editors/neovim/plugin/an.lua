@@ -7,3 +7,13 @@ end, {
     return line:match('An%s+%S+%s') and {} or require('an').names(typed)
   end,
 })
+
+vim.api.nvim_create_autocmd('LspAttach', {
+  group = vim.api.nvim_create_augroup('an', {}),
+  callback = function(event)
+    local client = vim.lsp.get_client_by_id(event.data.client_id)
+    if client and client.name == 'an' then
+      require('an.tracking').watch(event.buf)
+    end
+  end,
+})

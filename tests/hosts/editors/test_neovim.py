@@ -1,17 +1,12 @@
-"""Real headless Neovim with editors/neovim, driven by keystrokes."""
+"""What the Neovim plugin does when nothing is in its way."""
 
-import json
-import os
-import re
-import subprocess
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import pytest
 
-from hosts.editors import project
+from hosts.editors import neovim, project
+from hosts.editors.neovim import Neovim
 from hosts.editors.project import (
     CACHE,
     CACHE_ZH,
@@ -27,81 +22,6 @@ from hosts.editors.project import (
     eventually,
 )
 
-REPOSITORY = Path(__file__).parents[3]
-
-# A user who strips trailing spaces on save. Menus and messages are kept where a test can see them.
-HABITS = """
-vim.api.nvim_create_autocmd('BufWritePre', { command = [[silent! %s/ \\+$//e]] })
-vim.g.said = ''
-vim.notify = function(message) vim.g.said = vim.g.said .. message .. '\\n' end
-vim.ui.select = function(items, options, done)
-  _G.menu = vim.tbl_map(options.format_item or tostring, items)
-  _G.pick = function(index) _G.menu = nil; done(items[index]) end
-end
-"""
-
-
-class Neovim:
-    def __init__(self, program: str, socket: str, root: Path) -> None:
-        self._remote = [program, "--clean", "--headless", "--server", socket]
-        self.root = root
-
-    def _call(self, *arguments: str) -> str:
-        done = subprocess.run(
-            [*self._remote, *arguments],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=30,
-            check=False,
-        )
-        assert done.returncode == 0, done.stderr.decode()
-        return done.stdout.decode()
-
-    def keys(self, keys: str) -> None:
-        self._call("--remote-send", keys)
-
-    def lua(self, expression: str) -> Any:
-        quoted = f"vim.json.encode({{ {expression} }})".replace("'", "''")
-        return next(iter(json.loads(self._call("--remote-expr", f"luaeval('{quoted}')"))), None)
-
-    def file(self) -> str:
-        return os.path.relpath(self.lua("vim.api.nvim_buf_get_name(0)") or "/", self.root)
-
-    def open(self, path: str) -> None:
-        self.keys(f":edit {path}<CR>")
-        eventually(self.file, path)
-        eventually(self.server, True)
-
-    def server(self) -> bool:
-        return bool(self.lua("#vim.lsp.get_clients({ name = 'an', bufnr = 0 })"))
-
-    def pick(self, title: str) -> None:
-        eventually(lambda: title in (self.lua("_G.menu") or ()), True)
-        self.lua(f"_G.pick({self.lua('_G.menu').index(title) + 1})")
-
-    def errors(self) -> list[list[Any]]:
-        """The rule and the underlined text of each error in the current buffer."""
-        return self.lua(
-            "vim.tbl_map(function(it) return { it.code, vim.fn.getline(it.lnum + 1)"
-            ":sub(it.col + 1, it.end_col) } end, vim.diagnostic.get(0, { severity = 1 }))"
-        )
-
-    def said(self, words: str) -> None:
-        eventually(lambda: words if words in (said := self.lua("vim.g.said")) else said, words)
-
-    def buffers(self, which: str = "bufloaded") -> list[str]:
-        names = self.lua(
-            f"vim.tbl_map(function(it) return it.name end, vim.fn.getbufinfo({{ {which} = 1 }}))"
-        )
-        return sorted(os.path.relpath(it, self.root) for it in names if it)
-
-
-def documented_setup() -> str:
-    """The Lua in the manual, which is thereby tested as it is printed."""
-    blocks = (REPOSITORY / "docs/editors.md").read_text(encoding="utf-8").split("```lua\n")[1:]
-    setup = "".join(it.partition("```")[0] for it in blocks)
-    return setup.replace("/path/to/clone", REPOSITORY.as_posix())
-
 
 @pytest.fixture
 def root(tmp_path: Path) -> Path:
@@ -110,26 +30,8 @@ def root(tmp_path: Path) -> Path:
 
 @pytest.fixture
 def nvim(root: Path, tmp_path: Path) -> Iterator[Neovim]:
-    program = project.program("AN_TEST_NVIM", "nvim")
-    with tempfile.TemporaryDirectory() as home:  # Short, as the path of a socket must be.
-        init, socket = Path(home, "init.lua"), Path(home, "socket")
-        init.write_text(documented_setup() + HABITS, encoding="utf-8")
-        folders = {f"XDG_{it}_HOME": str(tmp_path / it) for it in ("CONFIG", "DATA", "STATE", "CACHE")}
-        process = subprocess.Popen(
-            [program, "--headless", "-n", "-i", "NONE", "-u", init, "--listen", socket],
-            cwd=root,
-            env=os.environ | folders,
-            stdin=subprocess.DEVNULL,
-        )
-        try:
-            eventually(socket.exists, True)
-            editor = Neovim(program, str(socket), root)
-            eventually(lambda: editor.lua("vim.v.vim_did_enter"), 1)
-            yield editor
-            assert not re.search(r"E\d+:|Error|traceback", editor.lua("vim.fn.execute('messages')"))
-        finally:
-            process.terminate()
-            process.wait(30)
+    with neovim.running(root, tmp_path) as editor:
+        yield editor
 
 
 def test_a_broken_link_is_underlined_and_completion_writes_a_good_one(nvim: Neovim, root: Path) -> None:
@@ -179,9 +81,8 @@ def test_the_promote_action_writes_what_the_shell_does(nvim: Neovim, root: Path,
     assert nvim.file() == PROMOTED
     assert nvim.buffers() == sorted(it.replace("proposed", "implemented") for it in (*others, CACHE))
     assert nvim.buffers("bufmodified") == []
-    assert "written" not in nvim.lua("vim.fn.execute('messages')")
-    assert nvim.lua("{ vim.bo.fixendofline, vim.o.eventignore }") == [True, ""]
-    eventually(lambda: nvim.lua("#vim.diagnostic.get(nil, { severity = 1 })"), 0)
+    assert nvim.text(PROMOTED) == expected[PROMOTED].decode()
+    eventually(nvim.error_count, 0)
 
 
 def test_promote_then_reclassify_ignore_editorconfig(nvim: Neovim, root: Path) -> None:
@@ -226,8 +127,8 @@ def test_archive_drops_the_old_buffer_and_reloads_those_that_link_to_it(nvim: Ne
     becomes(root, expected)
     eventually(nvim.buffers, [archived, GUIDE])
     assert nvim.file() == archived
-    assert nvim.lua("vim.fn.winnr('$')") == 2
-    assert nvim.lua(f"vim.fn.getbufline('{GUIDE}', 1, '$')") == expected[GUIDE].decode().split("\n")
+    assert nvim.lua("#vim.fn.win_findbuf(vim.fn.bufnr())") == 2
+    assert nvim.text(GUIDE) == expected[GUIDE].decode()
 
 
 def test_new_works_before_any_file_is_open(nvim: Neovim, root: Path) -> None:
@@ -246,7 +147,7 @@ def test_a_refusal_is_shown_and_changes_nothing(nvim: Neovim, root: Path) -> Non
     before = project.tree(root)
     nvim.open(RASTER)
     nvim.keys("GAMore.<Esc>:An archive<CR>")
-    nvim.said("has unsaved changes")
+    assert "has unsaved changes" in nvim.warning()
     assert project.tree(root) == before
 
 
@@ -262,4 +163,37 @@ def test_restart_attaches_a_new_server(nvim: Neovim) -> None:
 
 def test_a_missing_program_is_met_with_how_to_install_it(nvim: Neovim) -> None:
     nvim.keys(":lua vim.lsp.config('an', { cmd = { 'no-such-an', 'lsp' } })<CR>:An new<CR>")
-    nvim.said("cannot find `no-such-an`; install it with `uv tool install")
+    assert "cannot find `no-such-an`; install it with `uv tool install" in nvim.warning()
+
+
+def test_advice_goes_to_the_quickfix_window_and_leaves_the_cursor_alone(nvim: Neovim) -> None:
+    nvim.open(CACHE)
+    nvim.keys(":An promote<CR>")
+    eventually(lambda: len(nvim.said()), 1)
+    assert "Acceptance criteria" in "\n".join(nvim.advice())
+    assert nvim.file() == PROMOTED
+
+
+def test_an_empty_reason_is_refused_in_words(nvim: Neovim, root: Path) -> None:
+    before = project.tree(root)
+    nvim.open(POLLING)
+    nvim.keys(":An reject<CR> <CR>")
+    assert "reason" in nvim.warning()
+    assert project.tree(root) == before
+
+
+@pytest.mark.parametrize("ending", ["", "\n", "\r\n"], ids=["none", "lf", "crlf"])
+def test_a_fix_within_the_current_file_is_left_to_the_user_to_save(
+    nvim: Neovim, root: Path, ending: str
+) -> None:
+    wrapped = "\ufeff# 草稿 🎉\n\nOne line\nand 🎉 another.".replace("\n", ending or "\n") + ending
+    (root / SCRATCH).write_bytes(wrapped.encode())
+    before, expected = project.tree(root), after_shell(root, "fix")
+    nvim.open(SCRATCH)
+    eventually(lambda: len(nvim.errors()), 1)
+    nvim.keys("Ggra")
+    nvim.pick("Join")
+    eventually(lambda: nvim.buffers("bufmodified"), [SCRATCH])
+    assert project.tree(root) == before
+    nvim.keys(":setlocal nofixendofline | write<CR>")
+    becomes(root, expected)

@@ -1,98 +1,143 @@
--- Keeps buffers and disk in step with the server's changes, and changes no byte of its own.
+-- Reads, edits, renames and reloads buffers. Nothing here saves one.
+
+local disk = require('an.disk')
+local text = require('an.text')
 
 local M = {}
 
---- The buffers that were loaded only to take an edit, each with whether it was listed before.
----@type table<integer, boolean>
-local borrowed = {}
+local api = vim.api
 
---- Runs `action` with all that rewrites a file as it is saved turned off for `buffers`.
-local function verbatim(buffers, action)
-  local ignored, fixed = vim.o.eventignore, {}
-  vim.opt.eventignore:append('BufWritePre')
-  for _, buffer in ipairs(buffers) do
-    if vim.bo[buffer].fixendofline then
-      vim.bo[buffer].fixendofline = false
-      table.insert(fixed, buffer)
-    end
-  end
-  local ok, failure = pcall(action)
-  vim.o.eventignore = ignored
-  for _, buffer in ipairs(vim.tbl_filter(vim.api.nvim_buf_is_valid, fixed)) do
-    vim.bo[buffer].fixendofline = true
-  end
-  if not ok then
-    error(failure, 0)
-  end
+--- The loaded buffers that stand for a file.
+function M.all()
+  return vim.tbl_filter(function(buffer)
+    local name = api.nvim_buf_get_name(buffer)
+    return api.nvim_buf_is_loaded(buffer) and vim.bo[buffer].buftype == '' and name ~= '' and not name:find('^%a[%w+.-]*://')
+  end, api.nvim_list_bufs())
 end
 
---- Without autocommands, so that EditorConfig changes neither the line endings nor the BOM.
-local function borrow(buffer)
-  borrowed[buffer] = vim.bo[buffer].buflisted
-  vim.cmd(('noautocmd call bufload(%d)'):format(buffer))
+--- The same buffers by real path, since one may have been opened through a symlink.
+function M.by_path()
+  local found = {}
+  for _, buffer in ipairs(M.all()) do
+    found[disk.real(api.nvim_buf_get_name(buffer))] = buffer
+  end
+  return found
 end
 
----@param edit lsp.WorkspaceEdit
-function M.apply(edit, encoding)
-  local touched = {}
-  for _, operation in ipairs(edit.documentChanges) do
-    local uri = operation.oldUri or (operation.textDocument and operation.textDocument.uri)
-    if uri then
-      local buffer = vim.uri_to_bufnr(uri)
-      if operation.edits and not vim.api.nvim_buf_is_loaded(buffer) then
-        borrow(buffer)
-      end
-      table.insert(touched, buffer)
+--- 'endofline' is set for an empty file, and stays unset after 'fixendofline' has added a newline.
+local function has_final_newline(buffer)
+  local is_empty = api.nvim_buf_get_offset(buffer, api.nvim_buf_line_count(buffer)) <= 1
+  local is_doubtful = not vim.bo[buffer].modified and (is_empty or not vim.bo[buffer].endofline)
+  local bytes = is_doubtful and disk.read(api.nvim_buf_get_name(buffer))
+  if bytes then
+    return bytes:sub(-1) == '\n'
+  end
+  return vim.bo[buffer].endofline
+end
+
+function M.newline(buffer)
+  return vim.bo[buffer].fileformat == 'dos' and '\r\n' or '\n'
+end
+
+function M.text(buffer, newline)
+  newline = newline or '\n'
+  return table.concat(api.nvim_buf_get_lines(buffer, 0, -1, true), newline) .. (has_final_newline(buffer) and newline or '')
+end
+
+--- The answer to `an/unsavedBuffers`. An agent or git may have left other buffers behind the disk, so they catch up.
+function M.unsaved()
+  local found = {}
+  for _, buffer in ipairs(M.all()) do
+    if not vim.bo[buffer].modified and vim.uv.fs_stat(api.nvim_buf_get_name(buffer)) then
+      vim.cmd('silent! checktime ' .. buffer)
+    end
+    local differs = vim.bo[buffer].modified or has_final_newline(buffer) ~= vim.bo[buffer].endofline
+    local content = differs and M.text(buffer, M.newline(buffer))
+    -- One byte that is not UTF-8 would make the whole answer unreadable. An edit to such a buffer is refused.
+    if content and text.is_utf8(content) then
+      table.insert(found, { uri = vim.uri_from_bufnr(buffer), text = content })
     end
   end
-  -- Each moved file is reported as written, which without `:silent` ends in a hit-enter prompt.
-  M._pending = { edit, encoding }
-  verbatim(touched, function()
-    vim.cmd("silent lua vim.lsp.util.apply_workspace_edit(unpack(require('an.buffers')._pending))")
+  return found
+end
+
+local function close_undo_step(buffer)
+  vim.bo[buffer].undolevels = vim.bo[buffer].undolevels
+end
+
+--- As one undo step. Neovim's own function for this adds or drops a line at the end of some files.
+---@param edits lsp.TextEdit[]
+function M.edit(buffer, edits, encoding)
+  local before = M.text(buffer)
+  local function position(offset)
+    local head = before:sub(1, offset)
+    return select(2, head:gsub('\n', '')), (head:reverse():find('\n', 1, true) or offset + 1) - 1
+  end
+  close_undo_step(buffer)
+  -- An edit can reach past the final newline, so for now that place is a line.
+  if has_final_newline(buffer) then
+    api.nvim_buf_set_lines(buffer, -1, -1, true, { '' })
+  end
+  for splice in vim.iter(text.splices(before, edits, encoding)):rev() do
+    local row, column = position(splice.from)
+    local end_row, end_column = position(splice.to)
+    local lines = vim.split(splice.text, vim.bo[buffer].fileformat == 'dos' and '\r?\n' or '\n')
+    api.nvim_buf_set_text(buffer, row, column, end_row, end_column, lines)
+  end
+  local ends = api.nvim_buf_line_count(buffer) > 1 and api.nvim_buf_get_lines(buffer, -2, -1, true)[1] == ''
+  vim.bo[buffer].endofline = ends
+  if ends then
+    api.nvim_buf_set_lines(buffer, -2, -1, true, {})
+  end
+  close_undo_step(buffer)
+end
+
+--- Drops a buffer but keeps its windows, which show `successor` instead.
+function M.drop(buffer, successor)
+  for _, window in ipairs(successor and vim.fn.win_findbuf(buffer) or {}) do
+    api.nvim_win_set_buf(window, successor)
+  end
+  api.nvim_buf_delete(buffer, { force = true })
+end
+
+--- Follows a file that has moved. After `:file` the next `:write` would fail with E13, so this is a
+--- `:saveas` that writes nothing.
+function M.rename(buffer, path)
+  local old, clients = api.nvim_buf_get_name(buffer), vim.lsp.get_clients({ bufnr = buffer })
+  for _, client in ipairs(clients) do
+    vim.lsp.buf_detach_client(buffer, client.id)
+  end
+  local hook = api.nvim_create_autocmd('BufWriteCmd', { buffer = buffer, callback = function() end })
+  local ok, failure = pcall(api.nvim_buf_call, buffer, function()
+    vim.cmd('silent keepalt saveas! ' .. vim.fn.fnameescape(path))
   end)
-end
-
-local function loaded(uris)
-  return vim.tbl_filter(vim.api.nvim_buf_is_loaded, vim.tbl_map(vim.uri_to_bufnr, uris))
-end
-
---- One file that cannot be written does not keep the others from being saved.
-function M.save(uris)
-  for _, buffer in ipairs(loaded(uris)) do
-    local ok, failure = pcall(verbatim, { buffer }, function()
-      vim.api.nvim_buf_call(buffer, function()
-        vim.cmd('silent update')
-      end)
-    end)
-    if not ok then
-      local name = vim.fn.bufname(buffer)
-      vim.notify(('Agent Notes: %s is edited but not saved: %s'):format(name, failure), vim.log.levels.ERROR)
+  api.nvim_del_autocmd(hook)
+  for _, client in ipairs(clients) do
+    vim.lsp.buf_attach_client(buffer, client.id)
+  end
+  assert(ok, failure)
+  for _, other in ipairs(api.nvim_list_bufs()) do
+    if other ~= buffer and api.nvim_buf_get_name(other) == old then
+      api.nvim_buf_delete(other, {}) -- `:saveas` leaves it behind.
     end
   end
-  for buffer, was_listed in pairs(borrowed) do
-    if vim.api.nvim_buf_is_loaded(buffer) and not vim.bo[buffer].modified and #vim.fn.win_findbuf(buffer) == 0 then
-      vim.cmd(('silent %s %d'):format(was_listed and 'bunload' or 'bdelete', buffer))
-    end
-  end
-  borrowed = {}
 end
 
---- Rereads the files that changed on disk. A window on one that is gone shows `successor` instead.
-function M.reload(uris, successor)
-  for _, buffer in ipairs(loaded(uris)) do
-    if vim.bo[buffer].modified then
-      vim.notify(('Agent Notes: %s has changed on disk'):format(vim.fn.bufname(buffer)), vim.log.levels.WARN)
-    elseif vim.uv.fs_stat(vim.api.nvim_buf_get_name(buffer)) then
-      vim.api.nvim_buf_call(buffer, function()
-        vim.cmd('silent edit')
-      end)
-    else
-      for _, window in ipairs(vim.fn.win_findbuf(buffer)) do
-        vim.api.nvim_win_set_buf(window, vim.uri_to_bufnr(successor))
-      end
-      vim.api.nvim_buf_delete(buffer, {})
+--- Rereads a buffer that has no unsaved changes, as one undo step.
+function M.reload(buffer)
+  local path = api.nvim_buf_get_name(buffer)
+  api.nvim_buf_call(buffer, function()
+    -- Unlike `:edit`, this keeps the folds and the language servers. It goes by the file's time, which may be coarse.
+    local autoread = api.nvim_get_option_value('autoread', { scope = 'local' })
+    vim.cmd('setlocal autoread | silent checktime ' .. buffer)
+    vim.cmd(autoread == nil and 'set autoread<' or autoread and 'setlocal autoread' or 'setlocal noautoread')
+    if text.digest(M.text(buffer)) ~= text.digest(disk.read(path) or '') then
+      vim.cmd('silent edit')
     end
-  end
+    if vim.bo.undofile then
+      vim.cmd('silent! wundo ' .. vim.fn.fnameescape(vim.fn.undofile(path)))
+    end
+  end)
 end
 
 return M

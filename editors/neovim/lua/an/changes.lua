@@ -1,0 +1,120 @@
+-- Sees a change through: sends the command once, takes the server's edit, and reports how it ended.
+
+local buffers = require('an.buffers')
+local disk = require('an.disk')
+local edit = require('an.edit')
+local report = require('an.report')
+
+local M = {}
+
+--- A command that is repeated within this time is a slip of the hand.
+local REPEAT_MS = 2000
+local WATCH_MS = 200
+
+--- The commands that are running or have just succeeded.
+---@type table<string, { since: integer, tick?: integer }>
+local recent = {}
+
+--- What came of each server's last edit, until the command that sent it answers.
+---@type table<integer, { refusal?: string, remarks?: string[] }>
+local applied = {}
+
+--- Calls `done` exactly once. Neovim does not answer a request whose server has died.
+function M.request(client, command, arguments, done)
+  local is_over = false
+  local function finish(failure, result)
+    if not is_over then
+      is_over = true
+      done(failure and failure.message, result)
+    end
+  end
+  local function watch()
+    if client:is_stopped() then
+      finish({ message = 'the server ended before it answered; the next :An command starts another' })
+    elseif not is_over then
+      vim.defer_fn(watch, WATCH_MS)
+    end
+  end
+  client:request('workspace/executeCommand', { command = command, arguments = arguments }, finish)
+  watch()
+end
+
+--- Follows the files that the server wrote itself. A window on one that is gone shows the note's new place.
+local function follow(result, root)
+  local open, remarks = buffers.by_path(), {}
+  for _, path in ipairs(vim.tbl_map(vim.uri_to_fname, result.reload)) do
+    local buffer = open[disk.real(path)]
+    if buffer and vim.bo[buffer].modified then
+      table.insert(remarks, report.name(path, root) .. ':1: changed on disk while you typed in it')
+    elseif buffer and vim.uv.fs_stat(path) then
+      buffers.reload(buffer)
+    elseif buffer then
+      buffers.drop(buffer, vim.uri_to_bufnr(result.uri))
+    end
+  end
+  return remarks
+end
+
+local function is_repeat(earlier, buffer)
+  local is_fresh = earlier and vim.uv.now() - earlier.since < REPEAT_MS
+  if earlier and not earlier.tick then
+    if not is_fresh then
+      vim.notify('Agent Notes: still at work; :An restart ends it')
+    end
+    return true
+  end
+  return is_fresh and earlier.tick == vim.b[buffer].changedtick
+end
+
+--- Runs a server command that changes files.
+function M.run(client, command, arguments)
+  local buffer = vim.api.nvim_get_current_buf()
+  -- The buffer stands for its URI, which the command may change.
+  local own = arguments[1] == vim.uri_from_bufnr(buffer) and buffer or arguments[1]
+  local key = vim.inspect({ client.id, command, own, unpack(arguments, 2) })
+  if is_repeat(recent[key], buffer) then
+    return
+  end
+  recent[key] = { since = vim.uv.now() }
+  M.request(client, command, arguments, function(failure, result)
+    local outcome = applied[client.id] or {}
+    applied[client.id], recent[key] = nil, nil
+    if failure then
+      report.refusal(outcome.refusal or failure)
+      return outcome.remarks and #outcome.remarks > 0 and report.list(outcome.remarks, client.root_dir)
+    end
+    local lines = vim.split(result.message, '\n')
+    local remarks = vim.list_extend(outcome.remarks or {}, follow(result, client.root_dir))
+    report.outcome(vim.list_extend({ lines[1], unpack(remarks) }, lines, 2), client.root_dir)
+    if vim.api.nvim_buf_is_valid(buffer) then
+      recent[key] = { since = vim.uv.now(), tick = vim.b[buffer].changedtick }
+    end
+  end)
+end
+
+--- Handles `workspace/applyEdit`.
+function M.on_edit(_, params, context)
+  local client = vim.lsp.get_client_by_id(context.client_id)
+  if not client or client:is_stopped() then
+    return { applied = false, failureReason = 'the server was stopped' }
+  end
+  local refusal, remarks = edit.apply(params.edit, client)
+  applied[client.id] = { refusal = refusal, remarks = remarks }
+  return { applied = not refusal, failureReason = refusal }
+end
+
+--- Handles the answer to `textDocument/rename`.
+function M.on_rename(failure, result, context)
+  local client = vim.lsp.get_client_by_id(context.client_id)
+  if failure or not result or not client then
+    return report.refusal(failure and failure.message or 'there is nothing to rename here')
+  end
+  local refusal, remarks = edit.apply(result, client)
+  if refusal then
+    report.refusal(refusal)
+  elseif #remarks > 0 then
+    report.list(remarks, client.root_dir)
+  end
+end
+
+return M

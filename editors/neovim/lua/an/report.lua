@@ -1,0 +1,79 @@
+-- Tells the user what happened. More than a line in the message area would stop Neovim at a hit-enter prompt.
+
+local M = {}
+
+local TITLE = 'Agent Notes'
+
+--- A file as the server's messages spell it.
+function M.name(path, root)
+  return root and vim.fs.relpath(root, path) or path
+end
+
+--- Shown whole, whatever its length. A warning, since an error would also end a macro or a mapping.
+function M.refusal(message)
+  vim.notify(('%s: %s'):format(TITLE, message), vim.log.levels.WARN)
+end
+
+local function fits(line)
+  return vim.fn.strdisplaywidth(line) <= vim.v.echospace
+end
+
+local function shortened(line)
+  local cut = line
+  while not fits(cut) and line ~= '' do
+    line = vim.fn.slice(line, 0, -1)
+    cut = line .. '…'
+  end
+  return cut
+end
+
+local function item(line, root)
+  local path, number, rest = line:match('^%s*(.-):(%d+): (.*)')
+  local file = path and (vim.fn.isabsolutepath(path) == 1 and path or vim.fs.joinpath(root, path))
+  if file and vim.uv.fs_stat(file) then
+    return { filename = file, lnum = tonumber(number), text = rest }
+  end
+  return { text = line }
+end
+
+local function list_is_ours()
+  return vim.fn.getqflist({ title = true }).title == TITLE
+end
+
+--- Puts `lines` in the quickfix window, and leaves the cursor where it is. With `add`, those there stay.
+function M.list(lines, root, add)
+  local items = vim.tbl_map(function(line)
+    return item(line, root)
+  end, lines)
+  vim.fn.setqflist({}, not list_is_ours() and ' ' or add and 'a' or 'r', { title = TITLE, items = items })
+  local height = 0
+  for _, it in ipairs(vim.fn.getqflist()) do
+    local width = vim.fn.strdisplaywidth(it.text .. (it.bufnr > 0 and vim.fn.bufname(it.bufnr) or '')) + 8
+    height = height + math.ceil(width / vim.o.columns)
+  end
+  -- No window can be opened from the command-line window, or on a screen that is full.
+  local opened = pcall(vim.api.nvim_win_call, 0, function()
+    vim.cmd('botright copen ' .. math.min(height, 10))
+  end)
+  if not opened then
+    vim.notify(table.concat(lines, '\n'))
+  end
+end
+
+--- The first line is the summary, and the others are advice.
+---@param lines string[]
+function M.outcome(lines, root)
+  local advice = vim.tbl_filter(function(line)
+    return vim.trim(line) ~= ''
+  end, vim.list_slice(lines, 2))
+  if #advice > 0 then
+    M.list(advice, root)
+  elseif list_is_ours() then
+    vim.fn.setqflist({}, 'r', { title = TITLE, items = {} })
+    pcall(vim.cmd.cclose)
+  end
+  vim.cmd.redraw() -- Or this message would be stacked on a prompt that is still on show.
+  vim.notify(shortened(lines[1]))
+end
+
+return M

@@ -1,0 +1,80 @@
+-- Finds the server for a file, and starts one where there is none.
+
+local buffers = require('an.buffers')
+local report = require('an.report')
+
+local M = {}
+
+local MARKERS = { '.agents/notes', '.agents/an.toml', 'anchors', '.agentprotocol' }
+local INSTALL = 'install it with `uv tool install <path to a clone of the Agent Notes repository>`'
+local PATIENCE_MS = 15000
+
+--- The repository around `path`, or else the nearest folder that has notes.
+function M.root(path)
+  local folders = vim.iter(vim.fs.parents(vim.fs.joinpath(path, '_'))):totable()
+  for _, markers in ipairs(path ~= '' and { { '.git' }, MARKERS } or {}) do
+    for _, folder in ipairs(folders) do
+      for _, marker in ipairs(markers) do
+        if vim.uv.fs_stat(vim.fs.joinpath(folder, marker)) then
+          return folder
+        end
+      end
+    end
+  end
+end
+
+--- Neovim attaches a buffer only as its file type is set, so a server that follows a dead one would get none.
+local function attach(client)
+  for _, buffer in ipairs(buffers.all()) do
+    local is_served = vim.list_contains(client.config.filetypes, vim.bo[buffer].filetype)
+    if is_served and M.root(vim.api.nvim_buf_get_name(buffer)) == client.root_dir then
+      vim.lsp.buf_attach_client(buffer, client.id)
+    end
+  end
+end
+
+local function start(root)
+  local config = vim.lsp.config.an
+  if type(config.cmd) == 'table' and vim.fn.executable(config.cmd[1]) == 0 then
+    return report.refusal(('cannot find `%s`; %s'):format(config.cmd[1], INSTALL))
+  end
+  local id = vim.lsp.start(vim.tbl_extend('force', config, { root_dir = root }), { attach = false })
+  return id and vim.lsp.get_client_by_id(id)
+end
+
+--- A running server for `path`, which has been sent the project's buffers.
+function M.connect(path)
+  local client = vim.iter(vim.lsp.get_clients({ name = 'an', bufnr = 0 })):find(function(it)
+    return not it:is_stopped()
+  end)
+  local root = M.root(path)
+  if not client and not root then
+    return report.refusal('this is in no repository, and no folder around it has notes')
+  end
+  client = client or start(root)
+  if not client then
+    return
+  end
+  vim.wait(PATIENCE_MS, function()
+    return client.initialized or client:is_stopped()
+  end, 20)
+  if not client.initialized or client:is_stopped() then
+    return report.refusal('the server did not start; see :checkhealth vim.lsp')
+  end
+  attach(client)
+  return client
+end
+
+function M.restart()
+  for _, client in ipairs(vim.lsp.get_clients({ name = 'an' })) do
+    -- A server that hangs may never exit, and would keep its diagnostics on show.
+    for buffer in pairs(client.attached_buffers) do
+      vim.lsp.buf_detach_client(buffer, client.id)
+    end
+    vim.diagnostic.reset(vim.lsp.diagnostic.get_namespace(client.id))
+    client:stop(true)
+  end
+  vim.lsp.enable('an')
+end
+
+return M

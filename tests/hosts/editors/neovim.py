@@ -1,0 +1,196 @@
+"""Real Neovim on a terminal, with the manual's set-up and default settings, driven by keystrokes."""
+
+import contextlib
+import json
+import os
+import pty
+import re
+import signal
+import subprocess
+import tempfile
+import termios
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from hosts.editors import project
+from hosts.editors.project import eventually
+
+REPOSITORY = Path(__file__).parents[3]
+
+# A user who strips trailing spaces on save. Menus and messages are kept where a test can see them.
+HABITS = """
+vim.api.nvim_create_autocmd('BufWritePre', { command = [[silent! %s/ \\+$//e]] })
+_G.said, _G.warned = {}, {}
+local notify = vim.notify
+vim.notify = function(message, level, options)
+  if (level or 0) >= vim.log.levels.WARN then
+    table.insert(_G.warned, message)
+  else
+    table.insert(_G.said, message)
+    notify(message, level, options)
+  end
+end
+vim.ui.select = function(items, options, done)
+  _G.menu = vim.tbl_map(options.format_item or tostring, items)
+  _G.pick = function(index) _G.menu = nil; done(items[index]) end
+end
+"""
+
+
+class Neovim:
+    def __init__(self, program: str, socket: str, root: Path) -> None:
+        self._remote = [program, "--clean", "--headless", "--server", socket]
+        self.root = root
+
+    def _call(self, *arguments: str) -> str:
+        """A hit-enter prompt shows as a timeout here, since Neovim answers nothing until it is gone."""
+        done = subprocess.run(
+            [*self._remote, *arguments],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=30,
+            check=False,
+        )
+        assert done.returncode == 0, done.stderr.decode()
+        return done.stdout.decode()
+
+    def keys(self, keys: str) -> None:
+        self._call("--remote-send", keys)
+
+    def lua(self, expression: str) -> Any:
+        quoted = f"vim.json.encode({{ {expression} }})".replace("'", "''")
+        return next(iter(json.loads(self._call("--remote-expr", f"luaeval('{quoted}')"))), None)
+
+    def file(self) -> str:
+        return os.path.relpath(self.lua("vim.api.nvim_buf_get_name(0)") or "/", self.root)
+
+    def text(self, path: str) -> str:
+        """A buffer's lines, with no final newline."""
+        return "\n".join(self.lua(f"vim.fn.getbufline('{path}', 1, '$')"))
+
+    def open(self, path: str) -> None:
+        self.keys(f":silent edit {path}<CR>")
+        eventually(self.file, path)
+        if path.endswith(".md"):
+            eventually(self.server, True)
+
+    def type(self, keys: str) -> None:
+        """Returns once the current buffer has changed."""
+        tick = self.lua("vim.b.changedtick")
+        self.keys(keys)
+        eventually(lambda: self.lua("vim.b.changedtick") > tick, True)
+
+    def server(self) -> bool:
+        return bool(self.lua("#vim.lsp.get_clients({ name = 'an', bufnr = 0 })"))
+
+    def pid(self) -> int:
+        return self.lua("vim.fn.getpid()")
+
+    def server_pid(self) -> int:
+        (found,) = _children(self.pid())
+        return found
+
+    def menu(self) -> list[str]:
+        eventually(lambda: self.lua("_G.menu ~= nil"), True)
+        return self.lua("_G.menu")
+
+    def pick(self, title: str) -> None:
+        """The first entry that starts with `title`."""
+        menu = self.menu()
+        found = [index for index, it in enumerate(menu, 1) if it.startswith(title)]
+        assert found, menu
+        self.lua(f"_G.pick({found[0]})")
+
+    def errors(self) -> list[list[Any]]:
+        """The rule and the underlined text of each error in the current buffer."""
+        return self.lua(
+            "vim.tbl_map(function(it) return { it.code, vim.fn.getline(it.lnum + 1)"
+            ":sub(it.col + 1, it.end_col) } end, vim.diagnostic.get(0, { severity = 1 }))"
+        )
+
+    def error_count(self) -> int:
+        return self.lua("#vim.diagnostic.get(nil, { severity = 1 })")
+
+    def said(self) -> list[str]:
+        return self.lua("_G.said")
+
+    def warning(self) -> str:
+        """Takes the next warning or error. One that no test takes fails it."""
+        eventually(lambda: self.lua("#_G.warned") > 0, True)
+        return self.lua("table.remove(_G.warned, 1)")
+
+    def advice(self) -> list[str]:
+        """The lines of the quickfix window, if that is open."""
+        window = self.lua("vim.fn.getqflist({ winid = 1 }).winid")
+        return self.lua(f"vim.fn.getbufline(vim.fn.winbufnr({window}), 1, '$')") if window else []
+
+    def buffers(self, which: str = "bufloaded") -> list[str]:
+        names = self.lua(
+            f"vim.tbl_map(function(it) return it.name end, vim.fn.getbufinfo({{ {which} = 1 }}))"
+        )
+        return sorted(os.path.relpath(it, self.root) for it in names if it)
+
+
+def _children(pid: int) -> list[int]:
+    return [int(it) for file in Path(f"/proc/{pid}/task").glob("*/children") for it in file.read_text().split()]
+
+
+def _kill(pid: int) -> None:
+    """With all that it started, since a server that a test has suspended would never end by itself."""
+    with contextlib.suppress(ProcessLookupError, FileNotFoundError):
+        for child in _children(pid):
+            _kill(child)
+        os.kill(pid, signal.SIGKILL)
+
+
+def _documented_setup() -> str:
+    """The Lua in the manual, which is thereby tested as it is printed."""
+    blocks = (REPOSITORY / "docs/editors.md").read_text(encoding="utf-8").split("```lua\n")[1:]
+    setup = "".join(it.partition("```")[0] for it in blocks)
+    return setup.replace("/path/to/clone", REPOSITORY.as_posix())
+
+
+def _play_terminal(terminal: int) -> None:
+    """Neovim waits for its output to be read, and complains of a terminal that does not report its status."""
+    with contextlib.suppress(OSError):
+        while output := os.read(terminal, 65536):
+            if b"\x1b[5n" in output:
+                os.write(terminal, b"\x1b[0n")
+    os.close(terminal)
+
+
+@contextlib.contextmanager
+def running(root: Path, home: Path) -> Iterator[Neovim]:
+    """Two with the same `home` see each other's swap files."""
+    program = project.program("AN_TEST_NVIM", "nvim")
+    # Root may write any file, unless it gives up that right.
+    as_user = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"] * (os.geteuid() == 0)
+    with tempfile.TemporaryDirectory() as folder:  # Short, as the path of a socket must be.
+        init, socket = Path(folder, "init.lua"), Path(folder, "socket")
+        init.write_text(_documented_setup() + HABITS, encoding="utf-8")
+        folders = {f"XDG_{it}_HOME": str(home / it) for it in ("CONFIG", "DATA", "STATE", "CACHE")}
+        terminal, screen = pty.openpty()
+        termios.tcsetwinsize(screen, (24, 80))
+        process = subprocess.Popen(
+            [*as_user, program, "-u", init, "--listen", socket],
+            cwd=root,
+            env=os.environ | folders | {"TERM": "xterm-256color"},
+            stdin=screen,
+            stdout=screen,
+            stderr=screen,
+            start_new_session=True,
+        )
+        os.close(screen)
+        threading.Thread(target=_play_terminal, args=[terminal], daemon=True).start()
+        try:
+            eventually(socket.exists, True)
+            editor = Neovim(program, str(socket), root)
+            eventually(lambda: editor.lua("vim.v.vim_did_enter"), 1)
+            yield editor
+            assert editor.lua("_G.warned") == []
+            assert not re.search(r"\b[EW]\d+:|Error|traceback", editor.lua("vim.fn.execute('messages')"))
+        finally:
+            _kill(process.pid)
+            process.wait(30)
