@@ -25,6 +25,7 @@ return {
     ['an/unsavedBuffers'] = require('an.buffers').unsaved,
     ['workspace/applyEdit'] = changes.on_edit,
     ['textDocument/rename'] = changes.on_rename,
+    ['window/showMessage'] = changes.on_message,
   },
   commands = {
     ['an.apply'] = run,

@@ -134,7 +134,9 @@ class Neovim:
 
 
 def _children(pid: int) -> list[int]:
-    return [int(it) for file in Path(f"/proc/{pid}/task").glob("*/children") for it in file.read_text().split()]
+    return [
+        int(it) for file in Path(f"/proc/{pid}/task").glob("*/children") for it in file.read_text().split()
+    ]
 
 
 def _kill(pid: int) -> None:

@@ -174,6 +174,44 @@ def test_advice_goes_to_the_quickfix_window_and_leaves_the_cursor_alone(nvim: Ne
     assert nvim.file() == PROMOTED
 
 
+def test_renaming_a_heading_that_a_sealed_note_links_to_gives_notice(nvim: Neovim, root: Path) -> None:
+    link = b"There is no [map](../../../../docs/scratch.md#maps)."
+    (root / SCRATCH).write_bytes(b"# Scratch\n\n## Maps\n")
+    (root / RASTER).write_bytes((root / RASTER).read_bytes().replace(b"There is no map.", link))
+    project.an(root, "archive", RASTER)
+    nvim.open(SCRATCH)
+    nvim.keys("G$grn")
+    eventually(lambda: nvim.lua("vim.fn.getcmdprompt()"), "New Name: ")
+    nvim.keys("<C-u>Charts<CR>")
+    eventually(nvim.said, ["Renamed to “Charts”"])
+    assert RASTER.replace("implemented", "archived") in "\n".join(nvim.advice())
+
+
+def test_archiving_an_unwritten_note_asks_each_time(nvim: Neovim, root: Path) -> None:
+    known = project.tree(root).keys()
+    project.an(root, "new", "Night mode", "--class", "feature", "--lifecycle", "implemented")
+    before = project.tree(root)
+    (created,) = before.keys() - known
+    nvim.open(created)
+    nvim.keys(":An archive<CR>")
+    nvim.pick("No")
+    eventually(lambda: nvim.keys(":An archive<CR>") or nvim.lua("_G.menu"), ["Yes", "No"])
+    assert project.tree(root) == before
+    nvim.pick("Yes")
+    eventually(nvim.file, created.replace("implemented", "archived"))
+
+
+def test_fix_all_works_on_what_was_typed_while_its_menu_was_open(nvim: Neovim, root: Path) -> None:
+    (root / SCRATCH).write_bytes(b"# Scratch\n\nOne line\nand another.\n")
+    nvim.open(SCRATCH)
+    eventually(lambda: len(nvim.errors()), 1)
+    nvim.keys(":lua vim.lsp.buf.code_action({ context = { only = { 'source.fixAll' } } })<CR>")
+    (title,) = nvim.menu()
+    nvim.type("ggo<CR>Typed.<Esc>")
+    nvim.pick(title)
+    eventually(lambda: nvim.text(SCRATCH), "# Scratch\n\nTyped.\n\nOne line and another.")
+
+
 def test_an_empty_reason_is_refused_in_words(nvim: Neovim, root: Path) -> None:
     before = project.tree(root)
     nvim.open(POLLING)

@@ -152,7 +152,9 @@ def test_typing_while_a_command_runs_stops_it(nvim: Neovim, root: Path, command:
 def test_a_write_by_another_program_while_a_command_runs_stops_it(nvim: Neovim, root: Path) -> None:
     before = project.tree(root)
     nvim.open(CACHE)
-    nvim.lua(MEANWHILE.format(method="workspace/applyEdit", command=f"call writefile(['x'], '{SOURCE}', 'a')"))
+    nvim.lua(
+        MEANWHILE.format(method="workspace/applyEdit", command=f"call writefile(['x'], '{SOURCE}', 'a')")
+    )
     nvim.keys(":An promote<CR>")
     assert f"{SOURCE} changed while" in nvim.warning()
     assert project.tree(root) == before | {SOURCE: before[SOURCE] + b"x\n"}
@@ -174,7 +176,10 @@ def test_a_heading_rename_follows_the_same_rules(nvim: Neovim, root: Path) -> No
     assert project.tree(root) == before
 
     rename_heading(nvim, "草稿", "草稿 two")
-    renamed = {SCRATCH: before[SCRATCH].replace(b"one", b"two"), "docs/clean.md": linking.format("two").encode()}
+    renamed = {
+        SCRATCH: before[SCRATCH].replace(b"one", b"two"),
+        "docs/clean.md": linking.format("two").encode(),
+    }
     eventually(lambda: project.tree(root), before | renamed)
     assert nvim.text("docs/typed.md") == "# 链接 🎉\n\n改.\n\n见 🚦 [it](scratch.md#草稿-two)"
     assert nvim.advice()[0].startswith("docs/typed.md|1| edited but not saved")
@@ -194,7 +199,10 @@ def test_a_command_replaces_a_dead_server(nvim: Neovim, root: Path, how: str) ->
     nvim.type("/^路况<CR>O我打的一段话。<CR><Esc>")
     promote(nvim)
     nvim.keys(":silent write<CR>")
-    becomes(root, expected | {POLLED: expected[POLLED].replace("路况".encode(), "我打的一段话。\n\n路况".encode())})
+    becomes(
+        root,
+        expected | {POLLED: expected[POLLED].replace("路况".encode(), "我打的一段话。\n\n路况".encode())},
+    )
 
     # Neovim has stopped watching the note, which changed while it had no server, but not the other buffer.
     for path in (POLLED, SCRATCH):
@@ -234,7 +242,9 @@ def test_a_doubled_command_applies_once(nvim: Neovim, root: Path) -> None:
     nvim.open(CACHE)
     # The third comes just after the first has ended.
     again = "vim.schedule(function() vim.cmd('An promote'); vim.g.repeated = true end)"
-    nvim.lua(f"vim.api.nvim_create_autocmd('FileType', {{ pattern = 'qf', callback = function() {again} end }})")
+    nvim.lua(
+        f"vim.api.nvim_create_autocmd('FileType', {{ pattern = 'qf', callback = function() {again} end }})"
+    )
     nvim.keys(":An promote<CR>:An promote<CR>")
     eventually(lambda: nvim.lua("vim.g.repeated"), True)
     becomes(root, expected)

@@ -19,7 +19,12 @@ local recent = {}
 ---@type table<integer, { refusal?: string, remarks?: string[] }>
 local applied = {}
 
---- Calls `done` exactly once. Neovim does not answer a request whose server has died.
+--- The advice that each server has sent ahead of its answer to a rename.
+---@type table<integer, string[]>
+local foretold = {}
+
+--- Calls `done` exactly once: with why the command failed, with its result, or with neither if it was cancelled.
+--- Neovim itself calls nothing when the server cancels or dies.
 function M.request(client, command, arguments, done)
   local is_over = false
   local function finish(failure, result)
@@ -28,14 +33,16 @@ function M.request(client, command, arguments, done)
       done(failure and failure.message, result)
     end
   end
+  local _, id = client:request('workspace/executeCommand', { command = command, arguments = arguments }, finish)
   local function watch()
     if client:is_stopped() then
       finish({ message = 'the server ended before it answered; the next :An command starts another' })
-    elseif not is_over then
+    elseif client.requests[id] then
       vim.defer_fn(watch, WATCH_MS)
+    else
+      vim.schedule(finish) -- After the answer, if one is on its way.
     end
   end
-  client:request('workspace/executeCommand', { command = command, arguments = arguments }, finish)
   watch()
 end
 
@@ -82,10 +89,12 @@ function M.run(client, command, arguments)
     if failure then
       report.refusal(outcome.refusal or failure)
       return outcome.remarks and #outcome.remarks > 0 and report.list(outcome.remarks, client.root_dir)
+    elseif not result then
+      return
     end
     local lines = vim.split(result.message, '\n')
     local remarks = vim.list_extend(outcome.remarks or {}, follow(result, client.root_dir))
-    report.outcome(vim.list_extend({ lines[1], unpack(remarks) }, lines, 2), client.root_dir)
+    report.outcome(lines[1], vim.list_extend(remarks, lines, 2), client.root_dir)
     if vim.api.nvim_buf_is_valid(buffer) then
       recent[key] = { since = vim.uv.now(), tick = vim.b[buffer].changedtick }
     end
@@ -103,18 +112,34 @@ function M.on_edit(_, params, context)
   return { applied = not refusal, failureReason = refusal }
 end
 
+--- Handles `window/showMessage`.
+function M.on_message(_, params, context)
+  local client = vim.lsp.get_client_by_id(context.client_id)
+  local lines = vim.split(params.message, '\n')
+  local is_renaming = vim.iter(vim.tbl_values(client and client.requests or {})):any(function(request)
+    return request.method == 'textDocument/rename'
+  end)
+  if params.type <= vim.lsp.protocol.MessageType.Warning then
+    report.refusal((params.message:gsub('^Agent Notes:? ', '')))
+  elseif is_renaming then
+    foretold[context.client_id] = vim.list_extend(foretold[context.client_id] or {}, lines)
+  elseif client then
+    report.list(lines, client.root_dir)
+  end
+end
+
 --- Handles the answer to `textDocument/rename`.
 function M.on_rename(failure, result, context)
-  local client = vim.lsp.get_client_by_id(context.client_id)
+  local client, advice = vim.lsp.get_client_by_id(context.client_id), foretold[context.client_id] or {}
+  foretold[context.client_id] = nil
   if failure or not result or not client then
     return report.refusal(failure and failure.message or 'there is nothing to rename here')
   end
   local refusal, remarks = edit.apply(result, client)
   if refusal then
-    report.refusal(refusal)
-  elseif #remarks > 0 then
-    report.list(remarks, client.root_dir)
+    return report.refusal(refusal)
   end
+  report.outcome(('Renamed to “%s”'):format(context.params.newName), vim.list_extend(remarks, advice), client.root_dir)
 end
 
 return M

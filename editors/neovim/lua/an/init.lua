@@ -8,8 +8,8 @@ local M = {}
 
 local function with_classes(client, uri, done)
   changes.request(client, 'an.classes', { uri }, function(failure, classes)
-    if failure then
-      return report.refusal(failure)
+    if not classes then
+      return failure and report.refusal(failure)
     end
     done(classes)
   end)

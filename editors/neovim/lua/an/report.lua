@@ -11,6 +11,7 @@ end
 
 --- Shown whole, whatever its length. A warning, since an error would also end a macro or a mapping.
 function M.refusal(message)
+  vim.cmd.redraw()
   vim.notify(('%s: %s'):format(TITLE, message), vim.log.levels.WARN)
 end
 
@@ -40,12 +41,12 @@ local function list_is_ours()
   return vim.fn.getqflist({ title = true }).title == TITLE
 end
 
---- Puts `lines` in the quickfix window, and leaves the cursor where it is. With `add`, those there stay.
-function M.list(lines, root, add)
+--- Puts `lines` in the quickfix window, and leaves the cursor where it is.
+function M.list(lines, root)
   local items = vim.tbl_map(function(line)
     return item(line, root)
   end, lines)
-  vim.fn.setqflist({}, not list_is_ours() and ' ' or add and 'a' or 'r', { title = TITLE, items = items })
+  vim.fn.setqflist({}, list_is_ours() and 'r' or ' ', { title = TITLE, items = items })
   local height = 0
   for _, it in ipairs(vim.fn.getqflist()) do
     local width = vim.fn.strdisplaywidth(it.text .. (it.bufnr > 0 and vim.fn.bufname(it.bufnr) or '')) + 8
@@ -60,12 +61,9 @@ function M.list(lines, root, add)
   end
 end
 
---- The first line is the summary, and the others are advice.
----@param lines string[]
-function M.outcome(lines, root)
-  local advice = vim.tbl_filter(function(line)
-    return vim.trim(line) ~= ''
-  end, vim.list_slice(lines, 2))
+--- Advice on an earlier change is taken down.
+---@param advice string[]
+function M.outcome(summary, advice, root)
   if #advice > 0 then
     M.list(advice, root)
   elseif list_is_ours() then
@@ -73,7 +71,7 @@ function M.outcome(lines, root)
     pcall(vim.cmd.cclose)
   end
   vim.cmd.redraw() -- Or this message would be stacked on a prompt that is still on show.
-  vim.notify(shortened(lines[1]))
+  vim.notify(shortened(summary))
 end
 
 return M
