@@ -233,5 +233,5 @@ def test_a_fix_within_the_current_file_is_left_to_the_user_to_save(
     nvim.pick("Join")
     eventually(lambda: nvim.buffers("bufmodified"), [SCRATCH])
     assert project.tree(root) == before
-    nvim.keys(":setlocal nofixendofline | write<CR>")
+    nvim.keys(":write<CR>")
     becomes(root, expected)

@@ -1,6 +1,7 @@
 """Neovim loses nothing and saves nothing unasked when something is in the way of a change."""
 
 import os
+import re
 import resource
 import signal
 from collections.abc import Iterator
@@ -74,7 +75,7 @@ def test_unsaved_typing_in_a_source_file_is_kept_and_not_saved(nvim: Neovim, roo
     promote(nvim)
     assert project.tree(root) == expected | {SOURCE: SOURCE_TEXT.encode()}
     assert nvim.buffers("bufmodified") == [SOURCE]
-    assert nvim.advice()[0].startswith(f"{SOURCE}|1| edited but not saved")
+    assert nvim.advice()[0].startswith(f"{SOURCE}|1| not saved")
 
     nvim.keys(":silent wall<CR>")
     becomes(root, expected | {SOURCE: "first = '一'\nsecond = 2\n".encode() + expected[SOURCE]})
@@ -99,12 +100,22 @@ def test_unsaved_typing_keeps_a_bom_crlf_and_no_final_newline(nvim: Neovim, root
         nvim.type("ggo<CR>草稿 🎉<Esc>")
     nvim.open(CACHE)
     promote(nvim)
-    nvim.keys(":set nofixendofline | silent noautocmd bufdo setlocal nofixendofline | update<CR>")
+    nvim.keys(":silent noautocmd wall<CR>")
     typed = {
         path: expected[path].replace(ending.encode(), f"{ending * 2}草稿 🎉{ending}".encode(), 1)
         for path, ending in ((WINDOWS, "\r\n"), (GUIDE, "\n"))
     }
     becomes(root, expected | typed)
+
+
+def test_a_buffer_that_is_not_utf8_does_not_hold_up_a_change(nvim: Neovim, root: Path) -> None:
+    (root / "tile.bin").write_bytes(b"\xff\x00\xed\xa0\x80")
+    expected = after_shell(root, "promote", CACHE)
+    nvim.keys(":silent edit ++bin tile.bin<CR>")
+    nvim.type("Atyped<Esc>")
+    nvim.open(CACHE)
+    promote(nvim)
+    becomes(root, expected)
 
 
 def test_a_final_newline_that_neovim_added_on_saving_stays(nvim: Neovim, root: Path) -> None:
@@ -182,7 +193,7 @@ def test_a_heading_rename_follows_the_same_rules(nvim: Neovim, root: Path) -> No
     }
     eventually(lambda: project.tree(root), before | renamed)
     assert nvim.text("docs/typed.md") == "# 链接 🎉\n\n改.\n\n见 🚦 [it](scratch.md#草稿-two)"
-    assert nvim.advice()[0].startswith("docs/typed.md|1| edited but not saved")
+    assert nvim.advice()[0].startswith("docs/typed.md|1| not saved")
 
 
 @pytest.mark.parametrize("how", ["killed", "stopped"])
@@ -258,7 +269,7 @@ def test_a_read_only_file_stops_the_change(nvim: Neovim, root: Path, is_open: bo
     for path in [WINDOWS] * is_open + [CACHE]:
         nvim.open(path)
     nvim.keys(":An promote<CR>")
-    assert f"{WINDOWS} is read-only" in nvim.warning()
+    assert re.search(f"{WINDOWS} .*read-only", nvim.warning())
     assert project.tree(root) == before
     assert (nvim.file(), nvim.buffers("bufmodified")) == (CACHE, [])
 
@@ -341,12 +352,12 @@ def test_redo_after_undo_leaves_the_promotion_whole(nvim: Neovim, root: Path) ->
 def test_after_undo_an_action_leads_back(nvim: Neovim, root: Path, note: str, save: str) -> None:
     before = project.tree(root)
     nvim.open(note)
-    nvim.keys(":setlocal nofixendofline<CR>")
     promote(nvim)
     nvim.type(f"u{save}")
     nvim.keys("gg2jgra")
     nvim.pick("Move back to proposed")
-    eventually(nvim.file, note)
+    eventually(lambda: len(nvim.said()), 2)
+    assert any(it.startswith(f"{note}|1| not saved") for it in nvim.advice()) == (not save)
     nvim.keys(":silent wall<CR>")
     becomes(root, before)
     eventually(nvim.error_count, 0)

@@ -110,7 +110,9 @@ end
 
 ---@param file an.File
 local function update_buffer(file, open, encoding)
-  if file.deleted then
+  if not file.buffer then
+    return
+  elseif file.deleted then
     return buffers.drop(file.buffer)
   end
   if file.destination then
@@ -124,6 +126,10 @@ local function update_buffer(file, open, encoding)
     buffers.reload(file.buffer)
   elseif file.edits then
     buffers.edit(file.buffer, file.edits, encoding)
+  end
+  -- Or the save that finishes the change, or takes it back, would put a translation's record out of sync.
+  if not vim.bo[file.buffer].endofline then
+    vim.bo[file.buffer].fixendofline = false
   end
 end
 
@@ -161,11 +167,11 @@ function M.apply(edit, client)
   for _, file in ipairs(files) do
     local place = name(file.destination or file.path) .. ':1: '
     -- The disk is changed by now, so a user's autocommand that fails must not keep the other buffers behind.
-    local ok, trouble = pcall(file.buffer and update_buffer or function() end, file, open, client.offset_encoding)
+    local ok, trouble = pcall(update_buffer, file, open, client.offset_encoding)
     if not ok then
       table.insert(remarks, place .. 'its buffer may be out of date: ' .. tostring(trouble):match('[^\n]*'))
-    elseif file.in_buffer and file.edits and not alone then
-      table.insert(remarks, place .. 'edited but not saved, since it had unsaved changes; save it to finish')
+    elseif file.in_buffer and not alone then
+      table.insert(remarks, place .. 'not saved, since it had unsaved changes; save it to finish')
     end
   end
   return nil, remarks
