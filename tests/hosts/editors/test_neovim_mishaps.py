@@ -160,6 +160,23 @@ def test_typing_while_a_command_runs_stops_it(nvim: Neovim, root: Path, command:
     assert nvim.text(path).partition("\n")[2] == before[path].decode().rstrip("\n")
 
 
+def test_typing_just_after_a_command_lands_where_the_cursor_was(nvim: Neovim, root: Path) -> None:
+    expected = after_shell(root, "promote", CACHE)
+    nvim.open(CACHE)
+    nvim.keys(":An promote<CR>GA")
+    eventually(lambda: len(nvim.said()), 1)
+    nvim.keys(" Typed.<Esc>")
+    eventually(lambda: nvim.text(PROMOTED), expected[PROMOTED].decode() + " Typed.")
+
+
+def test_an_edit_that_arrives_in_the_command_line_window_is_refused(nvim: Neovim, root: Path) -> None:
+    before = project.tree(root)
+    nvim.open(CACHE)
+    nvim.keys(":An promote<CR>q:")
+    assert "command-line window" in nvim.warning()
+    assert project.tree(root) == before
+
+
 def test_a_write_by_another_program_while_a_command_runs_stops_it(nvim: Neovim, root: Path) -> None:
     before = project.tree(root)
     nvim.open(CACHE)

@@ -11,7 +11,8 @@ local api = vim.api
 function M.all()
   return vim.tbl_filter(function(buffer)
     local name = api.nvim_buf_get_name(buffer)
-    return api.nvim_buf_is_loaded(buffer) and vim.bo[buffer].buftype == '' and name ~= '' and not name:find('^%a[%w+.-]*://')
+    local is_file = name ~= '' and not name:find('^%a[%w+.-]*://')
+    return is_file and api.nvim_buf_is_loaded(buffer) and vim.bo[buffer].buftype == ''
   end, api.nvim_list_bufs())
 end
 
@@ -41,7 +42,8 @@ end
 
 function M.text(buffer, newline)
   newline = newline or '\n'
-  return table.concat(api.nvim_buf_get_lines(buffer, 0, -1, true), newline) .. (has_final_newline(buffer) and newline or '')
+  local lines = api.nvim_buf_get_lines(buffer, 0, -1, true)
+  return table.concat(lines, newline) .. (has_final_newline(buffer) and newline or '')
 end
 
 --- The answer to `an/unsavedBuffers`. An agent or git may have left other buffers behind the disk, so they catch up.
@@ -69,18 +71,14 @@ end
 ---@param edits lsp.TextEdit[]
 function M.edit(buffer, edits, encoding)
   local before = M.text(buffer)
-  local function position(offset)
-    local head = before:sub(1, offset)
-    return select(2, head:gsub('\n', '')), (head:reverse():find('\n', 1, true) or offset + 1) - 1
-  end
   close_undo_step(buffer)
   -- An edit can reach past the final newline, so for now that place is a line.
   if has_final_newline(buffer) then
     api.nvim_buf_set_lines(buffer, -1, -1, true, { '' })
   end
   for splice in vim.iter(text.splices(before, edits, encoding)):rev() do
-    local row, column = position(splice.from)
-    local end_row, end_column = position(splice.to)
+    local row, column = text.position(before, splice.from)
+    local end_row, end_column = text.position(before, splice.to)
     local lines = vim.split(splice.text, vim.bo[buffer].fileformat == 'dos' and '\r?\n' or '\n')
     api.nvim_buf_set_text(buffer, row, column, end_row, end_column, lines)
   end
@@ -138,6 +136,24 @@ function M.reload(buffer)
       vim.cmd('silent! wundo ' .. vim.fn.fnameescape(vim.fn.undofile(path)))
     end
   end)
+end
+
+--- Rereads a buffer whose file has had `edits`. Each cursor stays with its words, since the user may be about to type.
+---@param edits lsp.TextEdit[]
+function M.reload_edited(buffer, edits, encoding)
+  local splices, offsets = text.splices(M.text(buffer), edits, encoding), {}
+  for _, splice in ipairs(splices) do
+    splice.text = vim.bo[buffer].fileformat == 'dos' and splice.text:gsub('\r\n', '\n') or splice.text
+  end
+  for _, window in ipairs(vim.fn.win_findbuf(buffer)) do
+    local row, column = unpack(api.nvim_win_get_cursor(window))
+    offsets[window] = text.shifted(api.nvim_buf_get_offset(buffer, row - 1) + column, splices)
+  end
+  M.reload(buffer)
+  for window, offset in pairs(offsets) do
+    local row, column = text.position(M.text(buffer), offset)
+    api.nvim_win_set_cursor(window, { math.min(row + 1, api.nvim_buf_line_count(buffer)), column })
+  end
 end
 
 return M

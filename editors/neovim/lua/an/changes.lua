@@ -139,7 +139,8 @@ function M.on_rename(failure, result, context)
   if refusal then
     return report.refusal(refusal)
   end
-  report.outcome(('Renamed to “%s”'):format(context.params.newName), vim.list_extend(remarks, advice), client.root_dir)
+  local summary = ('Renamed to “%s”'):format(context.params.newName)
+  report.outcome(summary, vim.list_extend(remarks, advice), client.root_dir)
 end
 
 return M

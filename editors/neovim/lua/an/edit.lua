@@ -49,7 +49,8 @@ end
 --- A change to the current buffer alone is like typing: it is the user's to save.
 local function is_local(files)
   local file = #files == 1 and files[1]
-  return file and file.buffer == vim.api.nvim_get_current_buf() and not (file.destination or file.created or file.deleted)
+  local stays = file and not (file.destination or file.created or file.deleted)
+  return stays and file.buffer == vim.api.nvim_get_current_buf()
 end
 
 local function objection_to_taking(path, open)
@@ -123,7 +124,7 @@ local function update_buffer(file, open, encoding)
     buffers.rename(file.buffer, file.destination)
   end
   if file.after then
-    buffers.reload(file.buffer)
+    buffers.reload_edited(file.buffer, file.edits or {}, encoding)
   elseif file.edits then
     buffers.edit(file.buffer, file.edits, encoding)
   end
@@ -140,6 +141,9 @@ end
 function M.apply(edit, client)
   local function name(path)
     return report.name(path, client.root_dir)
+  end
+  if vim.fn.getcmdwintype() ~= '' then
+    return 'no file can be changed while the command-line window is open; close it and try again'
   end
   local open = buffers.by_path()
   local files = gather(edit, open)

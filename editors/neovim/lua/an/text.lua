@@ -40,7 +40,8 @@ function M.splices(text, edits, encoding)
     return line[1] + vim.str_byteindex(text:sub(line[1] + 1, line[2]), encoding, position.character, false)
   end
   for index, edit in ipairs(edits) do
-    splices[index] = { from = offset(edit.range.start), to = offset(edit.range['end']), text = edit.newText, index = index }
+    local from, to = offset(edit.range.start), offset(edit.range['end'])
+    splices[index] = { from = from, to = to, text = edit.newText, index = index }
   end
   table.sort(splices, function(a, b)
     return a.from < b.from or a.from == b.from and a.index < b.index
@@ -55,6 +56,23 @@ function M.edited(text, edits, encoding)
     done = splice.to
   end
   return table.concat(parts) .. text:sub(done + 1)
+end
+
+--- The row and the byte column of an offset, both from 0.
+function M.position(text, offset)
+  local head = text:sub(1, offset)
+  return select(2, head:gsub('\n', '')), (head:reverse():find('\n', 1, true) or #head + 1) - 1
+end
+
+--- Where `offset` is once the splices are made.
+function M.shifted(offset, splices)
+  for splice in vim.iter(splices):rev() do
+    if splice.from < offset then
+      local ending = splice.from + #splice.text
+      offset = splice.to <= offset and offset + ending - splice.to or math.min(offset, ending)
+    end
+  end
+  return offset
 end
 
 return M
