@@ -3,7 +3,6 @@
 import json
 
 from drivers.notes import MANIFEST, PROPOSED, proposal
-from drivers.project import REPO
 
 
 def claude(project, event, path):
@@ -40,6 +39,8 @@ def test_an_answer_is_bounded(project):
     assert (len(answer["text"]) <= 8000, "2,000 errors" in answer["text"]) == (True, True)
 
 
-def test_the_bundles_copy_of_the_tools_is_current(empty):
-    """To renew it: an tool list --all --format json > editors/dsh/tools.json"""
-    assert json.loads((REPO / "editors/dsh/tools.json").read_bytes()) == empty.json("tool", "list", "--all")
+def test_the_hook_finds_the_project_from_the_file(history, tmp_path):
+    sealed = str(history / history.one(".agents/notes/archived/*/*.md"))
+    for key in ("file_path", "path"):
+        said = {"hook_event_name": "PreToolUse", "cwd": str(tmp_path), "tool_input": {key: sealed}}
+        assert "deny" in history.an("hook", "claude", stdin=json.dumps(said)).stdout

@@ -6,12 +6,14 @@ import itertools
 import os
 import shutil
 import subprocess
+from functools import partial
 
 import pytest
 
 import agent_notes
 from agent_notes.formats.notes.operations import Promote
 from agent_notes.operations import commit
+from drivers.checks import refused
 from drivers.notes import IMPLEMENTED, PROPOSED, chinese_proposal, decision, proposal, translation_of
 from drivers.project import AN, Project
 
@@ -123,3 +125,53 @@ def test_commands_at_once_take_turns(project):
     commands = [subprocess.Popen([*AN, "promote", it], cwd=project.root) for it in paths]
     assert [it.wait() for it in commands] == [0] * len(paths)
     assert (project.rules(), project.read("README.md").count("implemented")) == ([], len(paths))
+
+
+def test_a_change_that_was_undone_is_not_replayed(linked):
+    linked.commit()
+    before = linked.files()
+    half_way(linked)
+    linked.git("reset", "--hard")
+    linked.git("clean", "-fd")
+    assert linked.rules() == []
+    created = agent_notes.new(linked.root, "Unrelated", "feature").created
+    assert linked.files().keys() - created == before.keys()
+
+
+def test_a_change_is_completed_only_on_its_own_branch(linked):
+    linked.commit()
+    half_way(linked)
+    linked.git("checkout", "-q", "-b", "other")
+    with refused(linked, "interrupted on `main`"):
+        agent_notes.new(linked.root, "Unrelated", "feature")
+
+
+@pytest.mark.parametrize("first", ["the project", "the lanes"])
+def test_promoting_a_lane_note_is_one_transaction(project, tmp_path, first):
+    outcomes = set()
+    for step in itertools.count():
+        copy = Project(shutil.copytree(project.root, tmp_path / str(step)))
+        lanes = agent_notes.Conversation(copy.root, "session-0001", directory=tmp_path / f"lanes{step}")
+        key = lanes.add("knowledge_candidate", "WAL needs one host").note.key
+        if not interrupt(lambda _, lanes=lanes, key=key: lanes.promote(key), None, step, Killed()):
+            break
+        recoveries = [partial(agent_notes.fix, copy.root), partial(lanes.add, "deferred_work", "Later")]
+        for recover in recoveries if first == "the project" else reversed(recoveries):
+            recover()
+        outcomes.add((len(agent_notes.list_notes(copy.root)), lanes.note(key).closed))
+    assert outcomes == {(0, False), (1, True)}
+
+
+def test_a_file_that_windows_holds_open_is_tried_again(linked, monkeypatch):
+    real, refusals = os.replace, iter(range(2))
+
+    def held(old, new):
+        if new.endswith("README.md") and next(refusals, None) is not None:
+            error = PermissionError(errno.EACCES, "In use")
+            error.winerror = 32
+            raise error
+        real(old, new)
+
+    monkeypatch.setattr(os, "replace", held)
+    agent_notes.promote(linked.root, ["cache"])
+    assert (next(refusals, None), linked.errors()) == (None, [])

@@ -14,7 +14,8 @@ STEPS = {
     "promote": lambda root, path: agent_notes.promote(root, [path]),
     "reject": lambda root, path: agent_notes.reject(root, path, "it lost"),
     "archive": lambda root, path: agent_notes.archive(root, [path]),
-    "reclassify": lambda root, path: agent_notes.move(root, path, path.replace("feature", "process")),
+    "reclassify": lambda root, path: agent_notes.reclassify(root, path, "process"),
+    "fix": lambda root, path: agent_notes.fix(root),
     "rename": lambda root, path: agent_notes.move(root, path, path.replace("-topic", "-新 (name)-topic")),
 }
 LINKS = st.lists(st.tuples(st.sampled_from(NOTES), st.sampled_from(["", "#proposal", "#risks"])), max_size=3)
@@ -57,3 +58,32 @@ def test_fix_settles_in_one_run_and_keeps_the_rendered_text(text, saved):
         agent_notes.fix(project.write("docs/a.md", saved(text)).root)
         assert markdown.rendered(project.read("docs/a.md").removeprefix("\ufeff")) == markdown.rendered(text)
         assert not any(it.fixable for it in project.violations())
+
+
+WORDS = st.lists(
+    st.sampled_from([*markdown.PIECES[:6], "proposed", "wait", "中文", "—", "(why)", "#", "-"]), max_size=4
+)
+
+
+@settings(max_examples=settings().max_examples // 2)
+@given(
+    label=st.sampled_from(["Status: ", "**Status:** ", "status:", "> Status: "]),
+    said=WORDS.map(" ".join),
+    body=markdown.documents,
+    step=st.sampled_from(["promote", "reject", "rename", "fix"]),
+)
+def test_whatever_a_note_holds_a_change_keeps_its_words_or_is_refused_whole(label, said, body, step):
+    with scratch() as project:
+        project.write(
+            PROPOSED, proposal(idea=f"Idea. {body}").replace("Status: proposed", f"{label}proposed {said}")
+        )
+        before, was_clean = project.files(), not project.errors()
+        try:
+            STEPS[step](project.root, PROPOSED)
+        except agent_notes.Refused:
+            assert project.files() == before
+            return
+        [after] = project.files().values()
+        for word in ("wait", "中文", "why", "word", "😀"):
+            assert after.decode().count(word) == before[PROPOSED].decode().count(word)
+        assert not (was_clean and project.errors())

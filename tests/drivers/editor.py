@@ -20,6 +20,8 @@ class Editor:
     def __init__(self, client, project):
         self.client, self.project = client, project
         self.buffers, self.version, self.codec = {}, 0, "utf-16-le"
+        self.unsent, self.questions, self.capabilities = {}, [], None
+        """Buffers that the server was never sent, and what it has asked the user."""
 
     def uri(self, path):
         return (self.project / path).as_uri()
@@ -103,7 +105,9 @@ class Editor:
         return await self.client.workspace_execute_command_async(types.ExecuteCommandParams(name, arguments))
 
     def apply(self, edit):
-        for change in edit.document_changes:
+        for uri, edits in (edit.changes or {}).items():
+            self.edit(self.path(uri), edits)
+        for change in edit.document_changes or ():
             match change:
                 case types.TextDocumentEdit():
                     self.edit(self.path(change.text_document.uri), change.edits)
@@ -113,13 +117,15 @@ class Editor:
                     (self.project / self.path(change.uri)).unlink()
                 case types.RenameFile():
                     old, new = self.path(change.old_uri), self.path(change.new_uri)
+                    (self.project / new).parent.mkdir(parents=True, exist_ok=True)
                     (self.project / old).rename(self.project / new)
                     if old in self.buffers:
                         self.close(old)
                         self.open(new)
 
     def edit(self, path, edits):
-        text = self.buffers[path] if path in self.buffers else self.project.read(path)
+        held = self.buffers | self.unsent
+        text = held[path] if path in held else self.project.read(path)
         lines, unit = [it.encode(self.codec) for it in text.split("\n")], len("a".encode(self.codec))
 
         def offset(position):
@@ -130,6 +136,9 @@ class Editor:
             data = (
                 data[: offset(it.range.start)] + it.new_text.encode(self.codec) + data[offset(it.range.end) :]
             )
+        if path in self.unsent:
+            self.unsent[path] = data.decode(self.codec)
+            return
         self.project.write(path, data.decode(self.codec))
         if path in self.buffers:
             self.type(path, data.decode(self.codec))
@@ -144,7 +153,10 @@ async def until(condition):
 
 
 @contextlib.asynccontextmanager
-async def editing(project, profile="visual_studio_code", *, encoding=None, folders=("",)):
+async def editing(
+    project, profile="visual_studio_code", *, encoding=None, folders=("",), guards=False, declares=None
+):
+    """`declares` may change the capabilities. A client that `guards` also shows its `unsent` buffers."""
     client = pytest_lsp.make_test_lsp_client()
     editor = Editor(client, project)
 
@@ -153,15 +165,29 @@ async def editing(project, profile="visual_studio_code", *, encoding=None, folde
         editor.apply(params.edit)
         return types.ApplyWorkspaceEditResult(applied=True)
 
+    @client.feature("an/unsavedBuffers")
+    def unsaved_buffers(params):
+        return [{"uri": editor.uri(path), "text": text} for path, text in editor.unsent.items()]
+
+    @client.feature(types.WINDOW_SHOW_MESSAGE_REQUEST)
+    def ask(params):
+        editor.questions.append(params.message)
+        return params.actions[-1]
+
     capabilities = pytest_lsp.client_capabilities(profile)
+    if declares:
+        declares(capabilities)
     if encoding:
         capabilities.general = types.GeneralClientCapabilities(position_encodings=[encoding])
     await client.start_io(*AN, "lsp", "--stdio")
     try:
         workspace = [types.WorkspaceFolder(editor.uri(it), it) for it in folders]
         result = await client.initialize_session(
-            types.InitializeParams(capabilities, workspace_folders=workspace)
+            types.InitializeParams(
+                capabilities, workspace_folders=workspace, initialization_options={"guardsEdits": guards}
+            )
         )
+        editor.capabilities = result.capabilities
         editor.codec = {"utf-8": "utf-8", "utf-16": "utf-16-le", "utf-32": "utf-32-le"}[
             result.capabilities.position_encoding
         ]

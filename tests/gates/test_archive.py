@@ -86,7 +86,7 @@ def test_an_amendment_is_recorded_and_accepted(project, seal):
     assert project.rules() == ["archive/append-only"]
 
 
-@pytest.mark.parametrize("text", ["<<<<<<< HEAD\n", "[]", '{"a.md": 1}', json.dumps({"../x.md": "0" * 64})])
+@pytest.mark.parametrize("text", ["{", "[]", '{"a.md": 1}', json.dumps({"../x.md": "0" * 64})])
 def test_a_broken_manifest_is_one_finding_and_is_never_overwritten(project, text):
     project.write(ARCHIVED, decision()).write(MANIFEST, text)
     assert [(it.path, it.rule) for it in project.violations()] == [(MANIFEST, "archive/manifest")]

@@ -6,6 +6,8 @@ import os
 import pytest
 
 import agent_notes
+from drivers.checks import refused
+from drivers.notes import IMPLEMENTED, PROPOSED, proposal
 
 DEAD = "[a](gone.md)\n"
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs symlinks or FIFOs")
@@ -78,3 +80,30 @@ def test_a_link_may_spell_any_depth(project):
     project.write("README.md", f"[a]({'a/' * 5000}b.md) [b]({'../' * 5000}b.md)\n").write("b.md", "")
     assert project.rules() == ["links/missing-file"] * 2
     assert agent_notes.move(project.root, "b.md", "c.md").changed == []
+
+
+@pytest.mark.parametrize("codec", ["utf-16-le", "utf-16-be"])
+def test_utf16_without_a_bom_is_named_and_left_alone(project, codec):
+    data = proposal().encode(codec)
+    assert project.write(PROPOSED, data).rules() == ["input/encoding"]
+    with refused(project, "UTF-16"):
+        agent_notes.promote(project.root, ["cache"])
+    assert "UTF-16" in agent_notes.search(project.root, "cache").unread[0]
+    assert PROPOSED in project.an("list").stderr
+
+
+def test_the_limit_of_nesting_is_allowed(project):
+    assert project.write("docs/a.md", ">" * 100 + " a\n").rules() == []
+    assert project.write("docs/a.md", ">" * 101 + " a\n").rules() == ["input/too-deep"]
+
+
+@posix_only
+def test_notes_in_a_symlinked_class_folder_are_checked_and_can_move(project, tmp_path):
+    project.write("shelf/2026-03-01-cache.md", "garbage\n").write("a.py", f"# {PROPOSED}\n")
+    (project / PROPOSED).parent.parent.mkdir()
+    (project / PROPOSED).parent.symlink_to("../../../shelf")
+    assert "format/title" in project.rules()
+    agent_notes.promote(project.write(PROPOSED, proposal()).root, ["cache"])
+    assert (project.rules(), project.read("a.py")) == ([], f"# {IMPLEMENTED}\n")
+    (project / PROPOSED).parent.with_name("testing").symlink_to(tmp_path)
+    assert project.rules() == ["tree/outside-root"]

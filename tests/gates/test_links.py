@@ -55,8 +55,6 @@ def test_text_that_only_resembles_a_link_is_left_alone():
         [^1]: gone.md
 
         [a](https://example.invalid/gone.md) [b](mailto:a@example.invalid) [c](//example.invalid)
-
-        [d](/gone.md)
     """)
 
 
@@ -138,3 +136,27 @@ def test_a_link_out_of_the_root_is_tested_but_not_read(project):
     (project.root.parent / "beside.md").write_text("# Beside\n")
     project.write("README.md", "[a](../beside.md#no-such-heading) [b](../absent.md)\n")
     assert [it.column for it in project.violations()] == [39]
+
+
+def test_links_from_the_root_fragments_on_folders_and_other_html():
+    check_diagnostics("""
+        === docs/a.md
+        [a](/docs/tools/README.md#install) [b](tools#install) [c](tools/#readme) [d](.#anything)
+
+        [e](/docs/gone.md)
+        %% links/from-root
+
+        [f](tools/#instal)
+        %% links/missing-anchor: did you mean `#install`?
+
+        <video poster="gone.png"><source srcset="a.md 1x, gone.png 2x"></video>
+        %%             ^^^^^^^^ links/html-target
+        %%                                                ^^^^^^^^ links/html-target
+        === docs/tools/README.md
+        ## Install
+    """)
+
+
+def test_a_guess_that_looks_the_same_says_how_it_differs(project):
+    [found] = project.write("docs/cafe\u0301.md", "").write("docs/a.md", "[a](caf\u00e9.md)\n").violations()
+    assert "only in Unicode form" in found.message

@@ -2,7 +2,7 @@ import pytest
 
 import agent_notes
 from drivers.checks import check_diagnostics
-from drivers.notes import SETTINGS
+from drivers.notes import REJECTED, SETTINGS, rejection
 
 
 def test_globs_and_levels():
@@ -106,3 +106,11 @@ def test_the_ponygo_preset_reads_its_list_of_classes():
 
         None.
     """)
+
+
+def test_a_hint_is_raised_by_its_own_setting_and_not_by_its_gates(project):
+    project.write(REJECTED, rejection()).write("README.md", f"[a]({REJECTED})\n")
+    assert project.write(SETTINGS, 'rules.links = "error"\n').rules() == []
+    assert project.write(SETTINGS, 'rules."links/retired-note" = "warning"\n').rules() == [
+        "links/retired-note"
+    ]

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 
 import pytest
 
@@ -66,3 +67,46 @@ def test_a_malformed_message_is_passed_over(project, message):
 def test_a_malformed_request_gets_an_error(project, method, params):
     answers = responses(project, {"id": 1, "method": method, "params": params})
     assert ("error" in answers[1], "error" in answers["last"]) == (True, False)
+
+
+def run(*messages):
+    done = subprocess.run([*AN, "lsp"], input=b"".join(map(frame, messages)), capture_output=True, timeout=60)
+    bodies = [json.loads(part.partition(b"\r\n\r\n")[2]) for part in done.stdout.split(b"Content-Length")[1:]]
+    return done.returncode, {body["id"]: body.get("error", {}).get("code") for body in bodies if "id" in body}
+
+
+def start(id, **params):
+    return {"id": id, "method": "initialize", "params": {"capabilities": {}, **params}}
+
+
+def test_a_request_out_of_its_turn_gets_the_protocols_error():
+    def ask(id):
+        return {"id": id, "method": "workspace/symbol", "params": {"query": ""}}
+
+    session = [
+        ask(1),
+        start(2),
+        start(3),
+        ask(4),
+        {"id": 5, "method": "shutdown"},
+        ask(6),
+        {"method": "exit"},
+    ]
+    assert run(*session) == (0, {1: -32002, 2: None, 3: -32600, 4: None, 5: None, 6: -32600})
+
+
+def test_an_exit_without_a_shutdown_is_a_failure():
+    assert run(start(1), {"method": "exit"})[0] == 1
+
+
+def test_the_server_ends_with_the_process_that_started_it():
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with (
+        subprocess.Popen([sys.executable, "-c", "input()"], **pipes) as client,
+        subprocess.Popen([*AN, "lsp"], **pipes) as server,
+    ):
+        server.stdin.write(frame(start(1, processId=client.pid)) + frame({"id": 2, "method": "none"}))
+        server.stdin.flush()
+        server.stdout.readline()
+        client.communicate(b"\n")
+        assert server.wait(60) == 1

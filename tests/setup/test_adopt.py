@@ -94,3 +94,9 @@ def test_an_archive_without_a_manifest_is_unsealed_until_it_is_sealed(project):
 def test_with_no_notes_there_is_nothing_to_adopt(empty):
     with refused(empty.write("README.md", ""), "an init", agent_notes.CannotRun):
         agent_notes.adopt(empty.root)
+
+
+def test_a_dated_note_is_never_taken_for_a_template(project):
+    path = ".agents/notes/implemented/feature/2026-03-01-email-template.md"
+    agent_notes.adopt(project.write(path, "# Use one email template\n").root)
+    assert [note.path for note in agent_notes.list_notes(project.root)] == [path]

@@ -182,7 +182,9 @@ def is_unfinished(root: str) -> bool:
         journal = _read(root)
     except CannotRun:
         return True
-    return bool(journal and _has_begun(root, journal))
+    return bool(
+        journal and (_has_begun(root, journal) or any(map(os.path.lexists, _partials(root, journal))))
+    )
 
 
 def recover(root: str) -> Journal | None:
@@ -210,10 +212,14 @@ def recover(root: str) -> Journal | None:
     return journal
 
 
+def _partials(root: str, journal: Journal) -> list[str]:
+    return [os.path.join(root, folder, atomic.PARTIAL) for folder in set(map(paths.parent, journal.paths()))]
+
+
 def _drop(root: str, journal: Journal) -> None:
-    for folder in set(map(paths.parent, journal.paths())):
+    for partial in _partials(root, journal):
         with contextlib.suppress(OSError):
-            os.unlink(os.path.join(root, folder, atomic.PARTIAL))
+            os.unlink(partial)
     os.unlink(os.path.join(root, PATH))
 
 

@@ -45,7 +45,8 @@ class NotesServer(LanguageServer):
 
     def begin(self, params: types.InitializeParams) -> None:
         self.client = Client.declared(params)
-        if params.process_id:
+        # A client in another container has a process that we never see, and so must not miss.
+        if params.process_id and processes.is_running(params.process_id):
             self._client_watch = asyncio.create_task(_exit_with(params.process_id))
 
     def say(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
@@ -103,11 +104,9 @@ class NotesServer(LanguageServer):
 
 
 async def _exit_with(client_pid: int) -> None:
-    """A client in another container has a process that we never see, so only one that was seen is missed."""
-    if processes.is_running(client_pid):
-        while processes.is_running(client_pid):
-            await asyncio.sleep(_CLIENT_POLL_SECONDS)
-        os._exit(1)
+    while processes.is_running(client_pid):
+        await asyncio.sleep(_CLIENT_POLL_SECONDS)
+    os._exit(1)
 
 
 def _fs_path(uri: str) -> str | None:

@@ -16,11 +16,11 @@ local function with_classes(client, uri, done)
 end
 
 --- An empty answer is passed on, for the server to say why it will not do.
-local function ask(given, prompt, done)
+local function ask(given, prompt, start, done)
   if given ~= '' then
     return done(given)
   end
-  vim.ui.input({ prompt = prompt }, function(answer)
+  vim.ui.input({ prompt = prompt, default = start }, function(answer)
     if answer then
       done(vim.trim(answer))
     end
@@ -39,49 +39,37 @@ end
 ---@type table<string, fun(client: vim.lsp.Client, uri: string, text: string)>
 M.commands = {}
 
-function M.commands.promote(client, uri)
-  changes.run(client, 'an.promote', { uri })
-end
-
-function M.commands.archive(client, uri)
-  changes.run(client, 'an.archive', { uri })
-end
-
-function M.commands.reject(client, uri, text)
-  ask(text, 'Why is this proposal rejected? ', function(reason)
-    changes.run(client, 'an.reject', { uri, reason })
-  end)
-end
-
-function M.commands.reclassify(client, uri, text)
-  local function finish(class)
-    changes.run(client, 'an.reclassify', { uri, class })
-  end
-  if text ~= '' then
-    return finish(text)
-  end
-  with_classes(client, uri, function(classes)
-    if #classes == 0 then
-      return report.refusal('this project has no classes')
-    end
-    choose(classes, 'Class', finish)
-  end)
-end
-
-function M.commands.new(client, uri, text)
-  with_classes(client, uri, function(classes)
-    ask(text, 'Title of the new note: ', function(title)
-      local function finish(class)
-        choose({ 'proposed', 'implemented' }, 'Lifecycle', function(lifecycle)
-          changes.run(client, 'an.new', { uri, title, class, lifecycle })
-        end)
-      end
+--- Gets the answer to one of a command's questions. `given` is what stood on the command line.
+local function answer(client, uri, question, given, done)
+  if question.isClass and given == '' then
+    return with_classes(client, uri, function(classes)
       if #classes == 0 then
-        return finish('')
+        return done('')
       end
-      choose(classes, 'Class', finish)
+      choose(classes, question.prompt, done)
     end)
-  end)
+  elseif question.choices and given == '' then
+    return choose(question.choices, question.prompt, done)
+  end
+  local start = question.startsAsPath and vim.fs.relpath(client.root_dir, vim.uri_to_fname(uri)) or nil
+  ask(given, question.prompt:gsub('[^?]$', '%0:') .. ' ', start, done)
+end
+
+-- The list is generated from the engine's declarations.
+local list = vim.fs.joinpath(vim.fs.dirname(debug.getinfo(1, 'S').source:sub(2)), 'commands.json')
+for _, command in ipairs(vim.json.decode(table.concat(vim.fn.readfile(list)))) do
+  M.commands[command.name] = function(client, uri, text)
+    local function proceed(arguments)
+      local question = command.asks[#arguments]
+      if not question then
+        return changes.run(client, 'an.' .. command.name, arguments)
+      end
+      answer(client, uri, question, #arguments == 1 and text or '', function(value)
+        proceed(vim.list_extend(arguments, { value }))
+      end)
+    end
+    proceed({ uri })
+  end
 end
 
 --- The subcommands that start with `prefix`.

@@ -38,9 +38,7 @@ class DeadLink(NamedTuple):
             return "html"
         if self.link.path.startswith("/"):
             return "from root"
-        if self.standing:
-            return "folder anchor" if self.snapshot.is_folder(self.target) else "anchor"
-        return "file"
+        return "anchor" if self.standing else "file"
 
 
 def _dead_links(snapshot: Snapshot, path: str) -> list[DeadLink] | None:
@@ -95,7 +93,7 @@ def missing_anchor(dead: list[DeadLink]) -> Iterator[Finding]:
 
     The link still opens the page, so nobody notices that it misses the passage. A heading's
     fragment is GitHub's: lowercase, without punctuation, with `-` for each space, and with `-1`,
-    `-2` after repeats.
+    `-2` after repeats. On a link to a folder, the page is its `README.md`.
 
         [why](cache.md#Why not Redis?)   wrong
         [why](cache.md#why-not-redis)    right
@@ -124,19 +122,6 @@ def from_root(dead: list[DeadLink]) -> Iterator[Finding]:
         [fares](/docs/gone.md)
     """
     return _of_kind(dead, "from root")
-
-
-@RULES.rule("links/folder-anchor", "warning")
-def folder_anchor(dead: list[DeadLink]) -> Iterator[Finding]:
-    """A link to a folder has a `#fragment` that the folder's README lacks.
-
-    GitHub shows the README below the folder's files, and scrolls to the fragment there. It is a warning
-    because a site may show another page.
-
-        [set-up](../tools/#instal)    wrong
-        [set-up](../tools/#install)   right
-    """
-    return _of_kind(dead, "folder anchor")
 
 
 def _of_kind(dead: list[DeadLink], kind: str) -> Iterator[Finding]:
