@@ -120,7 +120,7 @@ def test_a_site_generators_syntax_is_not_wrapping(project, page):
 )
 def test_lines_that_are_not_plainly_prose_are_reported_and_left(project, lines):
     outcome = agent_notes.fix(project.write("docs/a.md", f"# Title\n\n{lines}\n").root)
-    assert (outcome.changed, [found.rule for found in outcome.review]) == ([], ["wrap/paragraph"])
+    assert (outcome.changed, [found.rule for found in outcome.review]) == ([], ["wrap/unclear"])
 
 
 def test_files_that_a_lock_pins_are_never_rewritten(project):

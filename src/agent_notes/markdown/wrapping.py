@@ -46,8 +46,9 @@ def wrapped(paragraph: Paragraph) -> Iterator[Wrapped]:
         # A line that starts inside a code span or a tag may start with anything.
         own = [n for n in range(first, breaks[-1] + 2) if n - 1 not in paragraph.literal]
         texts, indents = [lines[n] for n in own], [paragraph.columns[n] for n in own]
-        joinable = keeps_meaning and (len(own) < 2 or site_syntax.is_plain(texts, indents))
-        yield Wrapped(paragraph.visible(first), tuple(joins[number] for number in breaks), joinable)
+        is_plain = len(own) < 2 or site_syntax.is_plain(texts, indents)
+        own_joins = tuple(joins[number] for number in breaks)
+        yield Wrapped(paragraph.visible(first), own_joins, keeps_meaning and is_plain)
 
 
 def _soft_breaks(paragraph: Paragraph) -> dict[int, list[int]]:

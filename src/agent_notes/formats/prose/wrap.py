@@ -7,6 +7,7 @@ from agent_notes.base import paths
 from agent_notes.base.wording import count, shortened
 from agent_notes.documents.scope import Page, page
 from agent_notes.lint.rules import FileRules, Finding, Fix, Policy
+from agent_notes.markdown.facts import Wrapped
 from agent_notes.markdown.text import Edit, Span
 
 RULES = FileRules(page)
@@ -25,20 +26,43 @@ def paragraph(page: Page) -> Iterator[Finding]:
 
         The cache is keyed by content.    right
     """
+    for wrapped, edits in _wrapped(page, joinable=True):
+        joins = [edit for edit in edits if edit.text != "\n"]
+        fix = Fix("Join the paragraph's lines", tuple(edits), True, keeps_page=joins == edits)
+        message = f"this paragraph is wrapped over {count(len(edits) + 1, 'line')}; join them into one"
+        yield Finding(wrapped.span, message, fix, _key(page, wrapped))
+
+
+@RULES.rule("wrap/unclear", "warning", Policy(free_prose_only=True))
+def unclear(page: Page) -> Iterator[Finding]:
+    """Several lines make one paragraph, but are not plainly prose.
+
+    GitHub shows them as one line, while a site generator may give them a meaning of its own, so `an fix`
+    leaves them alone. Join them, or make them a list or a code block.
+
+        **Date:** 1 March
+        **Owner:** the cache team
+    """
+    for wrapped, edits in _wrapped(page, joinable=False):
+        message = (
+            f"these {len(edits) + 1} lines read as one paragraph; join them, or make them a list or code"
+        )
+        yield Finding(
+            wrapped.span, message, Fix.needs_review("Join these lines", *edits), _key(page, wrapped)
+        )
+
+
+def _wrapped(page: Page, *, joinable: bool) -> Iterator[tuple[Wrapped, list[Edit]]]:
     for wrapped in page.document.facts.wrapped:
-        edits = [edit for join in wrapped.joins if (edit := _mend(page, join))]
-        if edits:
-            joins = [edit for edit in edits if edit.text != "\n"]
-            fix = Fix("Join the paragraph's lines", tuple(edits), True, keeps_page=joins == edits)
-            message = f"this paragraph is wrapped over {count(len(edits) + 1, 'line')}; join them into one"
-            first_line = page.document.lines[wrapped.span.line][wrapped.span.column :]
-            yield Finding(
-                wrapped.span, message, fix if wrapped.joinable or not joins else None, _key(first_line)
-            )
+        if wrapped.joinable is joinable and (
+            edits := [edit for join in wrapped.joins if (edit := _mend(page, join))]
+        ):
+            yield wrapped, edits
 
 
-def _key(line: str) -> str:
+def _key(page: Page, wrapped: Wrapped) -> str:
     """Moves rewrite destinations and paths, so those stay out of it."""
+    line = page.document.lines[wrapped.span.line][wrapped.span.column :]
     return shortened(" ".join(it for it in re.sub(r"\]\(\S*", "", line).split() if "/" not in it))
 
 
