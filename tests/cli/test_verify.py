@@ -158,7 +158,7 @@ def test_a_cached_run_loads_nothing_heavy(faulty):
     faulty.an("verify", status=1)
     imported = faulty.run(sys.executable, "-X", "importtime", *AN[1:], "verify").stderr
     assert " agent_notes.formats.prose.links\n" in imported
-    heavy = r" (markdown_it|pygls|lsprotocol|mcp|yaml|filelock|asyncio|\S+\.operations|\S+\.work\.rules)\n"
+    heavy = r" (pyromark|markdown_it|pygls|lsprotocol|mcp|yaml|asyncio|\S+\.operations|\S+\.work\.rules)\n"
     assert re.findall(heavy, imported) == []
 
 

@@ -8,6 +8,7 @@ from enum import Enum
 
 from agent_notes.base import paths
 from agent_notes.files import git
+from agent_notes.files.disk import EntryKind
 from agent_notes.files.snapshot import Snapshot, per_layout
 
 
@@ -28,13 +29,16 @@ class Presence(Enum):
 
 def of(snapshot: Snapshot, path: str, source: str = "") -> Presence:
     """How `path` stands for a reader of the file `source`."""
-    checkout, exists = snapshot.checkout, snapshot.exists(path)
+    checkout = snapshot.checkout
+    if path in checkout.tracked and snapshot.layout.entry(path) is EntryKind.FILE:
+        return Presence.THERE
+    exists = snapshot.exists(path)
     if not checkout.has_git or not path:
         return Presence.THERE if exists else Presence.MISSING
     if paths.leaves_root(path):
         return _beside_the_project(snapshot, path)
     real = snapshot.layout.real(path)
-    if exists and real in checkout.tracked:
+    if exists and (real in checkout.tracked or real in checkout.tracked_folders):
         return Presence.THERE
     if submodule := checkout.submodule_of(real):
         if not paths.within(source, submodule):

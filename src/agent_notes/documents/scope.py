@@ -64,14 +64,6 @@ def page_set(snapshot: Snapshot) -> frozenset[str]:
     return frozenset(pages(snapshot).files)
 
 
-@per_layout
-def ignored_by_git(snapshot: Snapshot) -> frozenset[str] | None:
-    """What git ignores, wherever a gate may look. None if git cannot say."""
-    settings = snapshot.settings
-    globs = (*DEFAULT_GLOBS, snapshot.dialect.folder, *settings.include, *settings.refs.include)
-    return snapshot.checkout.ignored(*paths.glob_bases(globs))
-
-
 def is_private(snapshot: Snapshot, home: str, path: str) -> bool:
     """Whether `path` is in a folder of ours that git ignores as a whole. Its owner still wants it checked."""
     return paths.within(path, home) and _is_ignored_whole(snapshot, home)
@@ -93,16 +85,17 @@ def _is_ignored_whole(snapshot: Snapshot, folder: str) -> bool:
 def matching(snapshot: Snapshot, globs: tuple[str, ...], suffix: str = "") -> Matches:
     """The files that `globs` name, less those that are excluded, ignored, or another repository's."""
     layout, notes, match = snapshot.layout, snapshot.dialect.folder, paths.matcher(globs).match
-    skip = {path for path in ignored_by_git(snapshot) or () if not is_private(snapshot, notes, path)}
     foreign = {path for path in snapshot.checkout.submodules if not paths.within(notes, path)}
-    skip |= foreign
+    tracked, tracked_folders = snapshot.checkout.tracked, snapshot.checkout.tracked_folders
     found, unlistable, visited = set[str](), set[str](), set[str]()
     trail: list[str] = []
 
     def is_skipped(path: str) -> bool:
-        while path and path not in skip and path != notes:
-            path = paths.parent(path)
-        return path in skip
+        """Git is asked what it ignores only once something turns up that it does not track."""
+        if not foreign.isdisjoint(paths.upward(path)):
+            return True
+        is_known = path in tracked or path in tracked_folders or paths.within(notes, path)
+        return not is_known and bool(layout.entry(path)) and not is_checked(snapshot, path)
 
     def visit(path: str, kind: EntryKind | None) -> None:
         real = layout.real(path)
@@ -125,12 +118,12 @@ def matching(snapshot: Snapshot, globs: tuple[str, ...], suffix: str = "") -> Ma
         prefix, real_prefix = paths.join(folder, ""), paths.join(real, "")
         for name, kind in (listing or {}).items():
             path = prefix + name
-            if path in skip or name == ".git" or name in paths.LANES:
+            if name == ".git" or name in paths.LANES:
                 continue
             if kind is not EntryKind.FILE:
-                if not is_excluded(snapshot, path):
+                if not is_excluded(snapshot, path) and not is_skipped(path):
                     visit(path, kind)
-            elif name.endswith(suffix) and match(path):
+            elif name.endswith(suffix) and match(path) and (path in tracked or not is_skipped(path)):
                 found.add(real_prefix + name)
         trail.pop()
 

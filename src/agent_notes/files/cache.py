@@ -6,6 +6,7 @@ never stored. A cache that is corrupt or cannot be written is simply a miss.
 
 import contextlib
 import hashlib
+import importlib.util
 import os
 import sys
 import time
@@ -14,7 +15,7 @@ import zlib
 import msgspec
 
 from agent_notes.markdown import facts
-from agent_notes.markdown.facts import PARSER_VERSION, Facts
+from agent_notes.markdown.facts import Facts
 
 Packed = dict[bytes, tuple[str, bytes]]
 
@@ -26,7 +27,11 @@ _FACTS = msgspec.msgpack.Decoder(Facts)
 def source_digest(*folders: str) -> str:
     """Changes whenever the parser, or our code in `folders`, does."""
     digest = hashlib.sha1(usedforsecurity=False)
-    digest.update(PARSER_VERSION.encode())
+    # The sizes of the parser's files tell its builds apart, without the 3 ms of importing it to ask.
+    spec = importlib.util.find_spec("pyromark")
+    for home in (spec and spec.submodule_search_locations) or ():
+        sizes = sorted((entry.name, entry.stat().st_size) for entry in os.scandir(home) if entry.is_file())
+        digest.update(ascii(sizes).encode())
     files: list[str] = []
     for folder in (os.path.dirname(facts.__file__), *folders):
         files += (os.path.join(folder, name) for name in sorted(os.listdir(folder)) if name.endswith(".py"))

@@ -23,7 +23,7 @@ class Checkout:
 
     def __init__(self, root: str) -> None:
         self.root = root
-        self._ignored: dict[tuple[str, ...], frozenset[str] | None] = {}
+        self._ignored: dict[str, frozenset[str]] = {}
         self._blobs: dict[str, bytes | None] = {}
 
     @cached_property
@@ -37,6 +37,13 @@ class Checkout:
     @cached_property
     def tracked(self) -> frozenset[str]:
         return frozenset([record.partition("\t")[2] for record in self._records or ()])
+
+    @cached_property
+    def tracked_folders(self) -> frozenset[str]:
+        folders = {path.rpartition("/")[0] for path in self.tracked}
+        while above := set(map(paths.parent, folders)) - folders:
+            folders |= above
+        return frozenset(folders)
 
     @cached_property
     def submodules(self) -> frozenset[str]:
@@ -75,17 +82,14 @@ class Checkout:
             self._blobs.update(zip(wanted, git.objects(self.root, wanted), strict=True))
         return self._blobs[blob]
 
-    def ignored(self, *below: str) -> frozenset[str] | None:
-        """The ignored files and folders at or under `below`. None if git cannot say."""
-        if below not in self._ignored:
-            self._ignored[below] = git.ignored(self.root, below) if self.has_git else None
-        return self._ignored[below]
-
     def ignores(self, path: str) -> bool:
-        """Of a path that exists."""
-        if path in self.tracked:
+        """Of a path that exists. A tree may be vast, so git is asked about one top folder at a time."""
+        if path in self.tracked or path in self.tracked_folders or not self.has_git:
             return False
-        return not (self.ignored(path.partition("/")[0]) or frozenset()).isdisjoint(paths.upward(path))
+        top = path.partition("/")[0]
+        if top not in self._ignored:
+            self._ignored[top] = git.ignored(self.root, top)
+        return not self._ignored[top].isdisjoint(paths.upward(path))
 
     @cached_property
     def prefix(self) -> str:

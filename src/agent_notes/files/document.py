@@ -83,7 +83,7 @@ class Document:
             return problem
         if (line := self.facts.too_deep_at) is not None:
             return Unreadable("too-deep", f"nests more than {MAX_NESTING} levels deep; flatten it", line)
-        return self.conflict
+        return self.conflict if self.facts.has_conflict_markers else None
 
     @lazy
     def conflict(self) -> Unreadable | None:

@@ -88,13 +88,12 @@ def _names(output: bytes) -> list[str]:
     return os.fsdecode(output).split("\0")[:-1]
 
 
-def ignored(root: str, below: Sequence[str]) -> frozenset[str] | None:
-    """The ignored files and folders at or under `below`. What an ignored folder holds is not listed."""
-    flags = ["-z", "--others", "--ignored", "--exclude-standard", "--directory"]
-    # Git cannot list a path that lies deep inside an ignored folder, so only first parts are named.
-    tops = sorted({path.partition("/")[0] or "." for path in below})
-    output = run(root, "ls-files", *flags, "--", *tops)
-    return None if output is None else frozenset(name.removesuffix("/") for name in _names(output))
+def ignored(root: str, top: str) -> frozenset[str]:
+    """The ignored files and folders in one top folder. What an ignored folder holds is not listed."""
+    output = run(
+        root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", "--", top
+    )
+    return frozenset(name.removesuffix("/") for name in _names(output or b""))
 
 
 def unignored(root: str) -> list[str] | None:

@@ -54,14 +54,17 @@ class Layout:
         listing = self._listings.get(folder) or self.listing(folder)
         return listing.get(name) if listing else None
 
-    def has_tracked_file(self, folder: str, relative: str) -> bool:
-        """Whether `relative` leads from `folder` to a tracked file: a quick yes for most links."""
-        steps, _, name = relative.rpartition("/")
+    def leads_to_tracked(self, folder: str, relative: str) -> bool:
+        """Whether `relative` leads from `folder` to something that git tracks: a quick yes for most links."""
+        steps, _, name = relative.removesuffix("/").rpartition("/")
         reached = self._reached.get((folder, steps))
         if reached is None:
             end = paths.resolve(folder, steps)
             reached = self._reached[folder, steps] = (paths.join(end, ""), self.listing(end) or {})
-        return reached[1].get(name) is EntryKind.FILE and reached[0] + name in self._disk.checkout.tracked
+        kind, checkout = reached[1].get(name), self._disk.checkout
+        if kind is EntryKind.FILE:
+            return reached[0] + name in checkout.tracked
+        return kind is EntryKind.FOLDER and reached[0] + name in checkout.tracked_folders
 
     def kind(self, path: str) -> EntryKind | None:
         """What `path` leads to: a file, a folder or nothing."""

@@ -2,12 +2,9 @@
 
 from enum import IntEnum
 
-import pyromark
 from msgspec import Struct
 
 from agent_notes.markdown.text import Edit, Span
-
-PARSER_VERSION = pyromark.__version__
 
 MAX_NESTING = 100
 """Open blocks at one place. A quote is one level, and a list item two."""
@@ -80,5 +77,7 @@ class Facts(Struct, frozen=True, array_like=True, gc=False):
     """The first line of each top-level block."""
     body_line: int = 0
     """The line after the front matter."""
+    has_conflict_markers: bool = False
+    """Whether any text looks like one, so that a cached file need not be searched."""
     too_deep_at: int | None = None
     """A line that is nested past `MAX_NESTING`, where the parser gave up."""

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from operator import indexOf
 from typing import Any
 
@@ -29,45 +29,37 @@ _PARSER = pyromark.Markdown(
     options=Options.ENABLE_TABLES | Options.ENABLE_FOOTNOTES | Options.ENABLE_STRIKETHROUGH
 )
 _CONTAINERS = frozenset({"BlockQuote", "List", "Item", "FootnoteDefinition"})
-_STYLES = frozenset({"Emphasis", "Strong", "Strikethrough"})
-_INLINE_TAGS = _STYLES | {"Link", "Image"}
-_MAY_HOLD_LINKS = re.compile(rb"\]\(|<")
-_MAY_HOLD_FACTS = re.compile(rb"\]\(|<|\n.")
-_HASHED_TITLE = re.compile(rb"[ \t]*#+[ \t]*(?:#+|(.*?)(?:[ \t]+#+)?)[ \t]*")
+_LINK_KINDS = {"Link": LinkKind.INLINE, "Image": LinkKind.IMAGE}
+_INLINE_TAGS = frozenset({"Emphasis", "Strong", "Strikethrough", *_LINK_KINDS})
+_HASHES = re.compile(rb"[ \t]*+#++[ \t]*+")
 _DESTINATION = re.compile(rb"\]\([ \t]*+(?:\n[ \t>]*+)?(?:<((?:[^<>\\]|\\.)*+)>|(\S*+))")
 _NO_MORE: Event = ({"End": "Document"}, None)
 
 
 def parse(text: str) -> Facts:
     text = text.replace("\0", "\ufffd")
+    has_conflict_markers = "<<<<<<<" in text or ">>>>>>>" in text
     body_line = front_matter.end_line(text.split("\n")) if text.startswith("---") else 0
     if body_line:
         text = "\n" * body_line + "".join(text.split("\n", body_line)[body_line:])
-    return _Reader(Source(text)).facts(body_line)
+    return _Reader(Source(text)).facts(body_line, has_conflict_markers)
 
 
 def _name(tag: Any) -> str:
     return tag if type(tag) is str else next(iter(tag))
 
 
-class _Inlines:
-    """What one run of inline content holds."""
-
-    def __init__(self) -> None:
-        self.destinations: list[Destination] = []
-        self.verbatim: list[Any] = []
-        """The ranges of its code spans and HTML."""
-        self.visible: list[str] = []
-        self.end = 0
-        self.following = _NO_MORE
-        """The event that ended the run."""
+def _without_closing_hashes(title: bytes) -> bytes:
+    title = title.rstrip(b" \t")
+    bare = title.rstrip(b"#")
+    return bare.rstrip(b" \t") if bare[-1:] in b" \t" else title
 
 
 class _Reader:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.data = source.data
-        self.events: Iterator[Event] = _PARSER.events_with_range(source.text)
+        self.events: Iterator[Event] = _PARSER.events_with_range(source.text, merge_text=True)
         self.open: list[str] = []
         self.links: list[Link] = []
         self.anchors: list[str] = []
@@ -76,8 +68,9 @@ class _Reader:
         self.code: list[tuple[int, int]] = []
         self.top_blocks: list[Any] = []
         self.leaves: list[tuple[int, int]] = []
+        self.bare_end = (0, _NO_MORE)
 
-    def facts(self, body_line: int) -> Facts:
+    def facts(self, body_line: int, has_conflict_markers: bool) -> Facts:
         if (too_deep_at := self.read_blocks()) is not None:
             return Facts(too_deep_at=too_deep_at)
         blocks = [self.source.line_of(extent["start"]) for extent in self.top_blocks]
@@ -100,6 +93,7 @@ class _Reader:
             code=tuple(self.code),
             blocks=tuple(blocks),
             body_line=body_line,
+            has_conflict_markers=has_conflict_markers,
         )
 
     def read_blocks(self) -> int | None:
@@ -129,12 +123,12 @@ class _Reader:
         event, extent = first
         start, end, following = extent["start"], extent["end"], None
         if name == "Paragraph":
-            if _MAY_HOLD_FACTS.search(self.data, start, end):
-                self.paragraph(start, end, self.read_inlines(next(self.events)), opens_quote)
+            if self.may_hold_links(start, end) or self.data.find(b"\n", start, end - 1) >= 0:
+                self.paragraph(start, end, *self.read_inlines(self.inside(name, extent)), opens_quote)
             else:
                 self.skip(name, extent)
         elif name == "Heading":
-            self.heading(int(event["Start"][name]["level"][1]), start, end)
+            self.heading(event["Start"][name]["level"], extent)
         elif name == "CodeBlock":
             self.skip(name, extent)
             self.code.append((self.source.line_of(start), self.source.line_after(end)))
@@ -145,55 +139,80 @@ class _Reader:
             self.table(extent)
         elif name != "Rule":  # The text of an item in a tight list has no paragraph around it.
             start -= self.data.endswith(b"\\", 0, start)
-            inlines = self.read_inlines(first)
-            end, following = inlines.end, inlines.following
-            self.paragraph(start, end, inlines, opens_quote)
+            found, verbatim = self.read_inlines(self.bare_text(first))
+            end, following = self.bare_end
+            self.paragraph(start, end, found, verbatim, opens_quote)
         self.leaves.append((start, end))
         return following
+
+    def inside(self, tag: Any, extent: Any) -> Iterator[Event]:
+        """The events up to a block's end."""
+        return iter(self.events.__next__, ({"End": tag}, extent))
+
+    def bare_text(self, first: Event) -> Iterator[Event]:
+        """The events up to the next block's start or end, which is left in `bare_end`."""
+        last = first
+        yield first
+        for current in self.events:
+            event = current[0]
+            if "Text" not in event and "Code" not in event:
+                tag = (
+                    "Rule"
+                    if event == "Rule"
+                    else type(event) is dict and (event.get("Start") or event.get("End"))
+                )
+                if tag and _name(tag) not in _INLINE_TAGS:
+                    self.bare_end = (last[1]["end"], current)
+                    return
+            last = current
+            yield current
 
     def skip(self, name: str, extent: Any) -> None:
         """Passes over all up to a block's end, in half the time of a loop."""
         indexOf(self.events, ({"End": name}, extent))
 
-    def read_inlines(self, first: Event) -> _Inlines:
-        inlines, images = _Inlines(), 0
+    def may_hold_links(self, start: int, end: int) -> bool:
+        return self.data.find(b"](", start, end) >= 0 or self.data.find(b"<", start, end) >= 0
+
+    def read_inlines(self, run: Iterable[Event]) -> tuple[list[Destination], list[Any]]:
+        """The destinations in a run of inline content, and the ranges of its code spans and HTML."""
+        found: list[Destination] = []
         open_links: list[dict[str, str]] = []
-        current, previous = first, first[1]
-        while True:
-            event, extent = current
+        verbatim, images, previous = [], 0, None
+        for event, extent in run:
             if "Text" in event:
-                if not images:
-                    inlines.visible.append(event["Text"])
+                pass
             elif "Code" in event:
-                inlines.verbatim.append(extent)
-                if not images:
-                    inlines.visible.append(event["Code"])
-            elif event == "Rule":
-                break
+                verbatim.append(extent)
             elif "Start" in event:
-                if (name := _name(event["Start"])) not in _INLINE_TAGS:
-                    break
-                if name not in _STYLES:
-                    open_links.append(event["Start"][name])
-                    images += name == "Image"
+                if type(tag := event["Start"]) is dict:
+                    open_links += tag.values()
+                    images += "Image" in tag
                     extent = {"end": extent["start"]}  # Its label may be empty.
             elif "End" in event:
-                if (name := _name(event["End"])) not in _INLINE_TAGS:
-                    break
-                if name not in _STYLES:
-                    images -= name == "Image"
-                    link, kind = open_links.pop(), LinkKind.IMAGE if name == "Image" else LinkKind.INLINE
+                if (kind := _LINK_KINDS.get(event["End"])) is not None:
+                    images -= kind is LinkKind.IMAGE
+                    link = open_links.pop()
                     # What an image's description holds is only text. A reference is found at its definition.
                     if link["link_type"] == "Inline" and not images:
-                        inlines.destinations += self.destination(kind, link["dest_url"], previous, extent)
+                        found += self.destination(kind, link["dest_url"], previous, extent)
             elif "InlineHtml" in event:
-                inlines.verbatim.append(extent)
-                inlines.destinations += () if images else self.read_html(extent["start"], extent["end"])
-            elif "FootnoteReference" in event:
-                inlines.visible.append(self.source.slice(extent["start"], extent["end"]))
-            previous, current = extent, next(self.events)
-        inlines.end, inlines.following = previous["end"], current
-        return inlines
+                verbatim.append(extent)
+                found += () if images else self.read_html(extent["start"], extent["end"])
+            previous = extent
+        return found, verbatim
+
+    def visible_text(self, run: Iterable[Event]) -> str:
+        parts, images = [], 0
+        for event, extent in run:
+            if type(event) is not dict:
+                continue
+            images += ("Image" in event.get("Start", ())) - (event.get("End") == "Image")
+            if "FootnoteReference" in event:
+                parts.append(self.source.slice(extent["start"], extent["end"]))
+            elif not images:
+                parts.append(event.get("Text") or event.get("Code", ""))
+        return "".join(parts).rstrip("\t")
 
     def destination(self, kind: LinkKind, url: str, label: Any, link: Any) -> list[Destination]:
         """The parser gives the range of a whole link, so its destination is looked for after its label."""
@@ -219,8 +238,10 @@ class _Reader:
                 span = Span(line, column, line, column + len(written))
                 self.links.append(destinations.read(kind, span, written, url, enclosed=enclosed))
 
-    def paragraph(self, start: int, end: int, inlines: _Inlines, opens_quote: bool) -> None:
-        source, found = self.source, inlines.destinations
+    def paragraph(
+        self, start: int, end: int, found: list[Destination], verbatim: list[Any], opens_quote: bool
+    ) -> None:
+        source = self.source
         if self.data.find(b"\n", start, end - 1) < 0 and not (found and self.data.startswith(b"$$", start)):
             self.keep(found)
             return
@@ -233,7 +254,7 @@ class _Reader:
         )
         literal = {
             line - first
-            for extent in inlines.verbatim
+            for extent in verbatim
             for line in range(source.line_of(extent["start"]), source.line_of(extent["end"] - 1))
         }
         columns = [source.position(offset)[1] for offset in starts]
@@ -242,32 +263,36 @@ class _Reader:
             wrapping.Paragraph(lines, first, columns, literal, opens_quote, line_below)
         )
 
-    def heading(self, level: int, start: int, end: int) -> None:
-        source, inlines = self.source, self.read_inlines(next(self.events))
+    def heading(self, level: str, extent: Any) -> None:
+        source, start, end = self.source, extent["start"], extent["end"]
+        run = list(self.inside({"Heading": level}, extent))
+        is_plain = len(run) == 1 and "Text" in run[0][0]
         first, below = source.line_of(start), source.line_after(end)
         if below == first + 1:
-            found = _HASHED_TITLE.fullmatch(self.data, start, source.starts[below] - 1)
-            assert found
-            start, end = found.span(1) if found[1] else (found.end(), found.end())
+            hashes = _HASHES.match(self.data, start)
+            assert hashes
+            start = hashes.end()
+            end = start + len(_without_closing_hashes(self.data[start : source.starts[below] - 1]))
             title = source.slice(start, end)
         else:
             end = source.starts[below - 2] + len(source.lines[below - 2].rstrip(b" \t"))
             lines = source.without_margins(start, end, self.quotes).decode().split("\n")
             title = "\n".join(line.lstrip(" \t") for line in lines)
-        text, span = "".join(inlines.visible).rstrip("\t"), source.span(start, end)
-        self.headings.append((level, title, text, span, below, bool(self.open)))
-        self.keep(inlines.destinations)
+        text = run[0][0]["Text"].rstrip("\t") if is_plain else self.visible_text(run)
+        self.headings.append((int(level[1]), title, text, source.span(start, end), below, bool(self.open)))
+        if not is_plain:
+            self.keep(self.read_inlines(run)[0])
 
     def table(self, extent: Any) -> None:
-        if not _MAY_HOLD_LINKS.search(self.data, extent["start"], extent["end"]):
+        if not self.may_hold_links(extent["start"], extent["end"]):
             self.skip("Table", extent)
             return
         for event, cell in self.events:
             if event == {"End": "Table"}:
                 return
             if event == {"Start": "TableCell"}:
-                if _MAY_HOLD_LINKS.search(self.data, cell["start"], cell["end"]):
-                    self.keep(self.read_inlines(next(self.events)).destinations)
+                if self.may_hold_links(cell["start"], cell["end"]):
+                    self.keep(self.read_inlines(self.inside("TableCell", cell))[0])
                 else:
                     self.skip("TableCell", cell)
 

@@ -3,11 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 _ASCII_PUNCTUATION = re.compile(r"[^\w\- ]", re.ASCII)
 _WORD_CATEGORIES = frozenset({"Ll", "Lm", "Lo", "Lt", "Lu", "Mc", "Me", "Mn", "Nd", "Nl", "Pc"})
 
 
+@lru_cache(maxsize=1024)  # Notes share most of their headings.
 def github_slug(text: str) -> str:
     lowered = text.lower()
     if lowered.isascii():
@@ -16,6 +18,7 @@ def github_slug(text: str) -> str:
     return "".join(kept).replace(" ", "-")
 
 
+@lru_cache(maxsize=1024)
 def markless_slug(text: str) -> str:
     """The slug as most link checkers spell it: no combining marks, and every kind of numeral."""
     return re.sub(r"[^\w\- ]", "", text.lower()).replace(" ", "-")

@@ -43,10 +43,10 @@ class DeadLink(NamedTuple):
 
 def _dead_links(snapshot: Snapshot, path: str) -> list[DeadLink] | None:
     found = page(snapshot, path)
-    folder, has_file = paths.parent(path), snapshot.layout.has_tracked_file
+    folder, is_tracked = paths.parent(path), snapshot.layout.leads_to_tracked
     dead: list[DeadLink] = []
     for link in found.document.facts.links if found else ():
-        if not link.fragment and has_file(folder, link.path) and not link.path.startswith("/"):
+        if not link.fragment and is_tracked(folder, link.path) and not link.path.startswith("/"):
             continue
         target = targets.target(path, link)
         standing = presence.of(snapshot, target, path) if link.path else Presence.THERE
