@@ -19,7 +19,9 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=7, help="Runs of each command; the median counts.")
     parser.add_argument("--extremes", action="store_true", help="Also time single files of extreme shapes.")
     options = parser.parse_args()
-    if missing := [it for it in ("an", "git", "lychee", "mdsmith", "rumdl") if not shutil.which(it)]:
+    if missing := [
+        program for program in ("an", "git", "lychee", "mdsmith", "rumdl") if not shutil.which(program)
+    ]:
         parser.error(f"{', '.join(missing)} must be on PATH; `pip install '.[benchmark]'` installs the peers")
 
     with tempfile.TemporaryDirectory() as name:

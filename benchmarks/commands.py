@@ -26,7 +26,7 @@ def measure(subject: Subject, rounds: int) -> Figures:
             if command[1] in _WRITING:
                 subprocess.run("git reset -q --hard && git clean -qfd", shell=True, cwd=root, check=True)
     # The first round only fills the caches.
-    figures = {name: Figure(1000 * median(it[1:]), "ms") for name, it in times.items()}
+    figures = {name: Figure(1000 * median(samples[1:]), "ms") for name, samples in times.items()}
     for name in ("lychee", "`an verify`, cached", "`an verify --no-cache`"):
         figures[f"{name}: peak memory"] = Figure(peak_memory(commands[name], root), "MB")
     return {"Checked": Figure(len(subject.files), "files"), **figures}
@@ -66,7 +66,7 @@ def _links_only(root: Path) -> str:
     path.unlink(missing_ok=True)
     subprocess.run(["mdsmith", "init"], cwd=root, capture_output=True, check=True)
     rules = yaml.safe_load(path.read_text())["rules"]
-    path.write_text(json.dumps({"rules": {it: it == "cross-file-reference-integrity" for it in rules}}))
+    path.write_text(json.dumps({"rules": {rule: rule == "cross-file-reference-integrity" for rule in rules}}))
     (root / ".git/info/exclude").write_text(path.name)
     return str(path)
 
@@ -87,7 +87,7 @@ def peak_memory(command: list[str], root: Path) -> float:
     process, peak = psutil.Popen(command, cwd=root, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL), 0
     while process.poll() is None:
         with suppress(psutil.Error):
-            sizes = [it.memory_full_info() for it in (process, *process.children())]
-            peak = max(peak, sum(getattr(it, "pss", it.rss) for it in sizes))
+            sizes = [member.memory_full_info() for member in (process, *process.children())]
+            peak = max(peak, sum(getattr(size, "pss", size.rss) for size in sizes))
         time.sleep(0.002)
     return peak / 1e6

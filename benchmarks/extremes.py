@@ -31,8 +31,8 @@ def table(root: Path) -> str:
         (root / "README.md").write_text(f"{text}[a](README.md)\n")
         return f"{timed(command, root):.2f} s, {peak_memory(command, root):.0f} MB"
 
-    lines = [f"| Repeated | {' | '.join(f'{it:,} times' for it in _SIZES)} |", "| --- | --- | --- |"]
+    lines = [f"| Repeated | {' | '.join(f'{size:,} times' for size in _SIZES)} |", "| --- | --- | --- |"]
     for name, part in _WITHIN_LIMITS.items():
-        lines.append(f"| {name} | {' | '.join(cost(part * it) for it in _SIZES)} |")
+        lines.append(f"| {name} | {' | '.join(cost(part * size) for size in _SIZES)} |")
     lines += ["", "| Past a limit | Refused in |", "| --- | --- |"]
     return "\n".join([*lines, *(f"| {name} | {cost(text)} |" for name, text in _PAST_LIMITS.items())])

@@ -18,8 +18,8 @@ _COMPARED = {
     "`an promote`": "`an verify`, cached",
     "`an recall`, cached": "`an verify`, cached",
     **{
-        f"`an lsp`: {it}": f"`rumdl server`: {it}"
-        for it in ("first diagnostic", "keystroke", "keystroke after a pause", "memory")
+        f"`an lsp`: {measure}": f"`rumdl server`: {measure}"
+        for measure in ("first diagnostic", "keystroke", "keystroke after a pause", "memory")
     },
 }
 
@@ -34,5 +34,5 @@ def table(columns: dict[str, Figures]) -> str:
 
     rows = dict.fromkeys(row for figures in columns.values() for row in figures)
     lines = [["", *columns], ["---"] * (len(columns) + 1)]
-    lines += ([row, *(cell(it, row) for it in columns.values())] for row in rows)
+    lines += ([row, *(cell(column, row) for column in columns.values())] for row in rows)
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)

@@ -27,17 +27,19 @@ _SYLLABLES = (
     "dex",
     "ko",
 )
-_ENGLISH = ["".join(it) for size in (1, 2, 3) for it in itertools.product(_SYLLABLES, repeat=size)]
+_ENGLISH = [
+    "".join(syllables) for size in (1, 2, 3) for syllables in itertools.product(_SYLLABLES, repeat=size)
+]
 _CHINESE = [chr(0x4E00 + n % 700) + chr(0x4E00 + n // 5) for n in range(len(_ENGLISH))]
 _FREQUENCIES = list(itertools.accumulate(1 / rank for rank in range(1, len(_ENGLISH) + 1)))
 
 
 def write(root: Path, scale: int) -> Path:
     chance, dialect = random.Random(0), Dialect()
-    lifecycles = [it for it, count in _NOTES.items() for _ in range(count * scale)]
+    lifecycles = [lifecycle for lifecycle, count in _NOTES.items() for _ in range(count * scale)]
     notes = {
-        f"{dialect.folder_of(it)}/{chance.choice(dialect.classes)}/2026-01-01-topic-{n}.md": it
-        for n, it in enumerate(lifecycles)
+        f"{dialect.folder_of(lifecycle)}/{chance.choice(dialect.classes)}/2026-01-01-topic-{n}.md": lifecycle
+        for n, lifecycle in enumerate(lifecycles)
     }
     paths = list(notes)
 
@@ -66,7 +68,7 @@ def write(root: Path, scale: int) -> Path:
 
     for path in paths:
         sides = {path: note(path, _ENGLISH), path.replace(".md", ".zh.md"): note(path, _CHINESE)}
-        record = "".join(f"{posixpath.basename(it)}: {blob_id(data)}\n" for it, data in sides.items())
+        record = "".join(f"{posixpath.basename(side)}: {blob_id(data)}\n" for side, data in sides.items())
         for name, data in (sides | {path.replace(".md", ".i18n.yaml"): record.encode()}).items():
             put(name, data)
     for number in range(_SOURCE_FILES * scale):

@@ -58,11 +58,13 @@ class Server:
     def ask(self, method: str, params: Message) -> Any:
         number = next(self.numbers)
         self.send({"id": number, "method": method, "params": params})
-        return self.wait(lambda it: it.get("id") == number)["result"]
+        return self.wait(lambda message: message.get("id") == number)["result"]
 
     def reports(self, name: str) -> None:
         self.wait(
-            lambda it: any(name in found["message"] for found in it.get("params", {}).get("diagnostics", ()))
+            lambda message: any(
+                name in found["message"] for found in message.get("params", {}).get("diagnostics", ())
+            )
         )
 
     def append(self, line: str) -> None:
@@ -96,7 +98,9 @@ class Server:
 
 def measure(subject: Subject) -> Figures:
     peer, ours = _figures(["rumdl", "server"], subject), _figures(["an", "lsp"], subject)
-    return {f"`rumdl server`: {it}": peer[it] for it in peer} | {f"`an lsp`: {it}": ours[it] for it in ours}
+    return {f"`rumdl server`: {value}": peer[value] for value in peer} | {
+        f"`an lsp`: {value}": ours[value] for value in ours
+    }
 
 
 def _figures(command: list[str], subject: Subject) -> Figures:

@@ -21,6 +21,6 @@ class Subject(NamedTuple):
     @classmethod
     def of(cls, root: Path) -> Self:
         notes = agent_notes.list_notes(root)
-        edited = min(notes, key=lambda it: abs((root / it.path).stat().st_size - _EDITED_BYTES))
-        proposal = next((it.path for it in notes if it.lifecycle == "proposed"), None)
+        edited = min(notes, key=lambda result: abs((root / result.path).stat().st_size - _EDITED_BYTES))
+        proposal = next((result.path for result in notes if result.lifecycle == "proposed"), None)
         return cls(root, list(checked_files(open_project(root))), edited.path, proposal)

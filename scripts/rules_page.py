@@ -20,7 +20,7 @@ A hint appears only in an editor."""
 
 def text() -> str:
     parts = [_HEAD]
-    for gate, rules in itertools.groupby(agent_notes.explain(), lambda it: it.id.partition("/")[0]):
+    for gate, rules in itertools.groupby(agent_notes.explain(), lambda rule: rule.id.partition("/")[0]):
         parts.append(f"## {gate}")
         for rule in rules:
             parts += [f"### {rule.id}", f"*{rule.severity.capitalize()}.* {_unwrapped(rule.text)}"]

@@ -24,7 +24,7 @@ def bounded(head: Iterable[str], items: Sequence[str] = (), tail: Iterable[str] 
     """`head` and `tail` whole, with as many of `items` between them as fit."""
     frame, shown = [list(head), list(tail)], []
     room = MOST_CHARACTERS - 100 - sum(len(line) + 1 for part in frame for line in part)
-    for item in (shortened(it, 1200) for it in items):
+    for item in (shortened(item, 1200) for item in items):
         room -= len(item) + 1
         if room < 0:
             break
@@ -36,12 +36,12 @@ def bounded(head: Iterable[str], items: Sequence[str] = (), tail: Iterable[str] 
 
 
 def as_data(value: object) -> dict[str, Any]:
-    def cut(it: Any) -> Any:
-        if isinstance(it, dict):
-            return {key: cut(inner) for key, inner in it.items()}
-        if isinstance(it, list | tuple):
-            return [cut(inner) for inner in it[:MOST_ITEMS]]
-        return shortened(it, MOST_CHARACTERS) if isinstance(it, str) else it
+    def cut(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: cut(inner) for key, inner in value.items()}
+        if isinstance(value, list | tuple):
+            return [cut(inner) for inner in value[:MOST_ITEMS]]
+        return shortened(value, MOST_CHARACTERS) if isinstance(value, str) else value
 
     data: dict[str, Any] = cut(msgspec.to_builtins(value))
     return data

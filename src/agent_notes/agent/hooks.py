@@ -68,16 +68,25 @@ def _report(snapshot: Snapshot, path: str) -> str | None:
         return None
     found = checker.everything([path])
     if checker.files([path]):
-        inbound = {(it.path, link.span) for it, link in targets.links_to(snapshot, {path}) if link.fragment}
+        inbound = {
+            (document.path, link.span)
+            for document, link in targets.links_to(snapshot, {path})
+            if link.fragment
+        }
         others = {source for source, _ in inbound} - {path}
-        found += (it for source in others for it in checker.file(source) if (it.path, it.span) in inbound)
+        found += (
+            finding
+            for source in others
+            for finding in checker.file(source)
+            if (finding.path, finding.span) in inbound
+        )
     lines = list(map(as_line, violations(checker.unexcused(in_order(found)))))
-    earlier = [it for it in checker.hints(path) if it.related]
+    earlier = [finding for finding in checker.hints(path) if finding.related]
     snapshot.disk.cache.save()
     rejections = [
         "This proposal may already have been rejected, "
-        f"in {printable(it.path)}:{it.span.line + 1}: {printable(it.message)}"
-        for it in filter(None, (finding.related for finding in earlier))
+        f"in {printable(related.path)}:{related.span.line + 1}: {printable(related.message)}"
+        for related in filter(None, (finding.related for finding in earlier))
     ]
     if rejections:
         rejections.append("Read that note. If this proposal differs, say how and link to it.")

@@ -53,7 +53,7 @@ def from_root(root: str, path: StrPath) -> str:
 
 def listed(given: Iterable[StrPath] | StrPath) -> list[str]:
     """One path where several are expected is that path, not its characters."""
-    return [os.fspath(it) for it in ([given] if isinstance(given, str | os.PathLike) else given)]
+    return [os.fspath(one) for one in ([given] if isinstance(given, str | os.PathLike) else given)]
 
 
 def join(folder: str, name: str) -> str:

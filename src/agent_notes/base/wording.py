@@ -51,9 +51,9 @@ def nearest(word: str, candidates: Iterable[str], cutoff: float = 0.7) -> str | 
     wanted = _pairs(word)
     # Comparing letter pairs is cheap, so only the best few get difflib's slow comparison.
     ranked = sorted(
-        (-len(wanted & (own := _remembered_pairs(it))) / len(wanted | own), it) for it in candidates
+        (-len(wanted & (own := _remembered_pairs(name))) / len(wanted | own), name) for name in candidates
     )
-    finalists = {it.casefold()[:_LONGEST_NAME]: it for _, it in reversed(ranked[:4])}
+    finalists = {name.casefold()[:_LONGEST_NAME]: name for _, name in reversed(ranked[:4])}
     matches = get_close_matches(word.casefold()[:_LONGEST_NAME], finalists, 1, cutoff)
     return finalists[matches[0]] if matches else None
 

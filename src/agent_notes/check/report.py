@@ -32,7 +32,7 @@ class Report(Struct, frozen=True):
 
     @property
     def ok(self) -> bool:
-        return all(it.severity != "error" for it in self.violations)
+        return all(violation.severity != "error" for violation in self.violations)
 
 
 def check(
@@ -108,8 +108,10 @@ def _unchecked(checker: Checker, within: list[str], found: list[Finding]) -> lis
             or path.endswith(companions.SIDECARS)
         ):
             return True
-        others = [*refs.cited_from(snapshot), *(it.path for it in found)]
-        return not path or bool(checker.files([path, real])) or any(paths.within(it, path) for it in others)
+        others = [*refs.cited_from(snapshot), *(finding.path for finding in found)]
+        return (
+            not path or bool(checker.files([path, real])) or any(paths.within(file, path) for file in others)
+        )
 
     unchecked = [path for path in within if not is_checked(path)]
     why = f"it is git-ignored, excluded, or not under `include` in {settings.PATH}"

@@ -45,7 +45,7 @@ def list_tools(everything: bool, root: str | None, output_format: str) -> None:
     if output_format == "json":
         output.json({"tools": found})
     else:
-        output.lines(f"{it.name:16} {it.description}" for it in found)
+        output.lines(f"{tool.name:16} {tool.description}" for tool in found)
 
 
 @tool.command("call")

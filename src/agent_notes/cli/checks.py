@@ -44,7 +44,7 @@ def verify(
     )
     found = report.violations
     if output_format == "text":
-        output.lines(as_line(it, output.styled) for it in found)
+        output.lines(as_line(violation, output.styled) for violation in found)
     elif output_format == "json":
         output.json(report)
     else:
@@ -55,7 +55,7 @@ def verify(
     output.sum_up(found)
     output.say(verdict(report))
     if found:
-        fixable = sum(it.fixable for it in found)
+        fixable = sum(violation.fixable for violation in found)
         output.say(
             (f"`an fix` mends {fixable:,}. " if fixable else "") + f"`an explain {found[0].rule}` says why."
         )
@@ -78,8 +78,8 @@ def explain(rule: str | None, root: str | None, output_format: str) -> None:
     if output_format == "json":
         output.json({"rules": docs})
     elif rule is None:
-        output.lines(f"{it.id:30} {it.summary}" for it in docs)
+        output.lines(f"{rule.id:30} {rule.summary}" for rule in docs)
     else:
         output.result(
-            "\n".join(f"{output.styled(it.id, 'cyan')} ({it.severity})\n\n{it.text}\n" for it in docs)
+            "\n".join(f"{output.styled(rule.id, 'cyan')} ({rule.severity})\n\n{rule.text}\n" for rule in docs)
         )

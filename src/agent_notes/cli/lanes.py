@@ -74,13 +74,13 @@ def _events(file: TextIO | None) -> list[Any]:
         events = (
             json.loads(text)
             if text.startswith("[")
-            else [json.loads(it) for it in text.split("\n") if it.strip()]
+            else [json.loads(line) for line in text.split("\n") if line.strip()]
         )
     except (ValueError, RecursionError) as error:
         raise agent_notes.CannotRun(
             f"{file and file.name} is not a JSON list or JSON lines of events: {error}"
         ) from None
-    return [it for it in events if isinstance(it, dict)]
+    return [event for event in events if isinstance(event, dict)]
 
 
 @click.group()

@@ -41,7 +41,9 @@ class _Commands(click.Group):
             return None
         module = importlib.import_module(f"agent_notes.cli.{_MODULES[cmd_name]}")
         return next(
-            it for it in vars(module).values() if isinstance(it, click.Command) and it.name == cmd_name
+            command
+            for command in vars(module).values()
+            if isinstance(command, click.Command) and command.name == cmd_name
         )
 
     def resolve_command(
@@ -58,7 +60,13 @@ class _Commands(click.Group):
         for title, section in _SECTIONS.items():
             commands = (self.get_command(ctx, name) for names in section.values() for name in names)
             with formatter.section(title):
-                formatter.write_dl([(f"{it.name:14}", it.get_short_help_str(70)) for it in commands if it])
+                formatter.write_dl(
+                    [
+                        (f"{command.name:14}", command.get_short_help_str(70))
+                        for command in commands
+                        if command
+                    ]
+                )
 
 
 @click.group(

@@ -81,7 +81,7 @@ def outcome(done: "Outcome", output_format: str) -> None:
     if output_format == "json":
         json(done)
     elif done.diff is None:
-        lines([*actions(done), *(as_line(it, styled) for it in done.review)])
+        lines([*actions(done), *(as_line(violation, styled) for violation in done.review)])
         result(done.snippet or "")
     else:
         result(done.diff or done.snippet or "")

@@ -29,36 +29,40 @@ def github(report: Report) -> Iterator[str]:
     def data(text: str) -> str:
         return printable(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
 
-    for it in _from_the_top(report):
-        fields = {"file": it.path, "line": it.line, "endLine": it.end_line}
-        if it.line == it.end_line:  # GitHub takes columns only within one line.
-            fields |= {"col": it.column, "endColumn": it.end_column}
+    for violation in _from_the_top(report):
+        fields = {"file": violation.path, "line": violation.line, "endLine": violation.end_line}
+        if violation.line == violation.end_line:  # GitHub takes columns only within one line.
+            fields |= {"col": violation.column, "endColumn": violation.end_column}
         escaped = (
             f"{key}={data(str(value)).replace(':', '%3A').replace(',', '%2C')}"
             for key, value in fields.items()
         )
         # Only the first few become annotations, and the log shows the rest by their message alone.
-        message = f"{printable(it.path)}:{it.line}:{it.column}: {it.rule} {it.message}"
-        yield f"::{it.severity} {','.join(escaped)},title={it.rule}::{data(message)}"
+        place = f"{printable(violation.path)}:{violation.line}:{violation.column}"
+        message = f"{place}: {violation.rule} {violation.message}"
+        yield f"::{violation.severity} {','.join(escaped)},title={violation.rule}::{data(message)}"
 
 
 def gitlab(report: Report) -> list[object]:
     """A code quality report."""
     return [
         {
-            "description": it.message,
-            "check_name": it.rule,
+            "description": violation.message,
+            "check_name": violation.rule,
             "fingerprint": fingerprint,
-            "severity": "major" if it.severity == "error" else "minor",
-            "location": {"path": printable(it.path), "lines": {"begin": it.line, "end": it.end_line}},
+            "severity": "major" if violation.severity == "error" else "minor",
+            "location": {
+                "path": printable(violation.path),
+                "lines": {"begin": violation.line, "end": violation.end_line},
+            },
         }
-        for it, fingerprint in _fingerprinted(report)
+        for violation, fingerprint in _fingerprinted(report)
     ]
 
 
 def sarif(report: Report) -> object:
-    used = {it.rule for it in report.violations}
-    rules = [it for it in agent_notes.explain() if it.id in used]
+    used = {violation.rule for violation in report.violations}
+    rules = [rule for rule in agent_notes.explain() if rule.id in used]
     index = {rule.id: number for number, rule in enumerate(rules)}
     described = [
         {
@@ -72,17 +76,17 @@ def sarif(report: Report) -> object:
     ]
     results = [
         {
-            "ruleId": it.rule,
-            "ruleIndex": index[it.rule],
-            "level": it.severity,
-            "message": {"text": it.message.replace("{", "{{").replace("}", "}}")},
-            "locations": [{"physicalLocation": _location(it)}],
+            "ruleId": violation.rule,
+            "ruleIndex": index[violation.rule],
+            "level": violation.severity,
+            "message": {"text": violation.message.replace("{", "{{").replace("}", "}}")},
+            "locations": [{"physicalLocation": _location(violation)}],
             "partialFingerprints": {
                 "agentNotes/v1": fingerprint,
                 "primaryLocationLineHash": f"{fingerprint[:16]}:1",
             },
         }
-        for it, fingerprint in _fingerprinted(report)
+        for violation, fingerprint in _fingerprinted(report)
     ]
     driver = {"name": "an", "version": agent_notes.__version__, "rules": described}
     run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
@@ -105,23 +109,25 @@ def _prose(rule: RuleDoc) -> str:
 
 def _from_the_top(report: Report) -> Iterator[Violation]:
     """Services know only the repository, whichever of its folders is the project's root."""
-    return (structs.replace(it, path=report.prefix + it.path) for it in report.violations)
+    return (
+        structs.replace(violation, path=report.prefix + violation.path) for violation in report.violations
+    )
 
 
-def _location(it: Violation) -> object:
+def _location(violation: Violation) -> object:
     region = {
-        "startLine": it.line,
-        "startColumn": it.column,
-        "endLine": it.end_line,
-        "endColumn": it.end_column,
+        "startLine": violation.line,
+        "startColumn": violation.column,
+        "endLine": violation.end_line,
+        "endColumn": violation.end_column,
     }
-    return {"artifactLocation": {"uri": quote(it.path), "uriBaseId": "%SRCROOT%"}, "region": region}
+    return {"artifactLocation": {"uri": quote(violation.path), "uriBaseId": "%SRCROOT%"}, "region": region}
 
 
 def _fingerprinted(report: Report) -> Iterator[tuple[Violation, str]]:
     """A fingerprint leaves out the line, so that a finding that only shifts is not shown as new."""
     seen: Counter[str] = Counter()
-    for it in _from_the_top(report):
-        identity = f"{it.path}\0{it.rule}\0{it.message}"
+    for violation in _from_the_top(report):
+        identity = f"{violation.path}\0{violation.rule}\0{violation.message}"
         seen[identity] += 1
-        yield it, hashlib.sha256(f"{identity}\0{seen[identity]}".encode()).hexdigest()[:32]
+        yield violation, hashlib.sha256(f"{identity}\0{seen[identity]}".encode()).hexdigest()[:32]

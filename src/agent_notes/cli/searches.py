@@ -30,7 +30,7 @@ def _show(results: Results, output_format: str, summary: str, *, excerpts: bool 
     if output_format == "json":
         output.json({"results": list(results), "unread": results.unread})
     else:
-        output.lines(as_lines(it, output.styled, excerpt=excerpts) for it in results)
+        output.lines(as_lines(result, output.styled, excerpt=excerpts) for result in results)
     output.say("\n".join([*results.unread, summary]))
 
 
@@ -46,7 +46,7 @@ def recall(text: tuple[str, ...], limit: int, archived: bool, root: str | None, 
     title and a few sentences, or - to read standard input.
     """
     results = agent_notes.recall(root, _text(text), limit=limit, archived=archived, workers=True)
-    likely = sum(it.likely for it in results)
+    likely = sum(result.likely for result in results)
     summary = f"{count(likely, 'likely match')}." if likely == 1 else f"{likely or 'No'} likely matches."
     _show(
         results,

@@ -57,7 +57,7 @@ def list_baseline(root: str | None, output_format: str) -> None:
     if output_format == "json":
         output.json(report)
     else:
-        output.lines(as_line(it, output.styled) for it in report.violations)
+        output.lines(as_line(violation, output.styled) for violation in report.violations)
     output.sum_up(report.violations)
     output.say("\n".join([f"The baseline hides {count(len(report.violations), 'finding')}.", *report.advice]))
 

@@ -38,7 +38,9 @@ class Dialect(Struct, frozen=True, rename="kebab", dict=True):
     folder: str = ".agents/notes"
     classes: Names = ("feature", "bug-fix", "simplification", "architecture", "process", "testing")
     classes_file: str = ""
-    folders: dict[Lifecycle, str] = field(default_factory=lambda: {it: it.value for it in Lifecycle})
+    folders: dict[Lifecycle, str] = field(
+        default_factory=lambda: {lifecycle: lifecycle.value for lifecycle in Lifecycle}
+    )
     ignore: Names = ()
     dated_names: bool = True
     translations: Names = ("zh",)
@@ -47,7 +49,9 @@ class Dialect(Struct, frozen=True, rename="kebab", dict=True):
     title_prefix: str = "Agent Note: "
     status_label: str = "Status: "
     statuses: dict[Lifecycle, Names] = field(
-        default_factory=lambda: {it: (it.value,) for it in Lifecycle if it is not Lifecycle.ARCHIVED}
+        default_factory=lambda: {
+            lifecycle: (lifecycle.value,) for lifecycle in Lifecycle if lifecycle is not Lifecycle.ARCHIVED
+        }
     )
     reason_separators: Names = (" — ",)
     archived_label: str = "Archived: "
@@ -88,7 +92,7 @@ class Dialect(Struct, frozen=True, rename="kebab", dict=True):
 
     def is_header_line(self, line: str) -> bool:
         """Whether `line` is an extra line allowed around the status. In the patterns `*` is wild."""
-        return any(re.match(".*".join(map(re.escape, it.split("*"))), line) for it in self.header_lines)
+        return any(re.match(".*".join(map(re.escape, start.split("*"))), line) for start in self.header_lines)
 
     def spellings(self, section: str) -> Names:
         """The headings that a section may have. We write the first."""
@@ -108,7 +112,7 @@ class Dialect(Struct, frozen=True, rename="kebab", dict=True):
 
     @cached_property
     def _banned(self) -> re.Pattern[str]:
-        groups = (f"({'|'.join(map(re.escape, self.spellings(it)))})" for it in self.banned)
+        groups = (f"({'|'.join(map(re.escape, self.spellings(section)))})" for section in self.banned)
         # Only scripts that put spaces between words have whole words to match.
         return re.compile(rf"(?:{'|'.join(groups)})(?a:(?<!\w)|(?!\w))", re.IGNORECASE)
 

@@ -109,7 +109,7 @@ class _Source:
 
     def overlay(self, prefix: str, base: Table, table: dict[str, Any], also: Iterable[str] = ()) -> Table:
         """`base` with the keys of `table` laid over it. Tables merge, and other values replace."""
-        fields = {it.encode_name: it for it in msgspec.structs.fields(base)}
+        fields = {field.encode_name: field for field in msgspec.structs.fields(base)}
         changes: dict[str, Any] = {}
         for key, value in table.items():
             if key not in fields:

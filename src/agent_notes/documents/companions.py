@@ -41,5 +41,10 @@ def in_language(main: str, tag: str) -> str:
 def family(snapshot: Snapshot, main: str) -> list[str]:
     """Those that exist of a Markdown file and its companions, the main file first."""
     folder, stem = paths.parent(main), paths.name(main).removesuffix("md")
-    siblings = [paths.join(folder, it) for it in snapshot.layout.listing(folder) or () if it.startswith(stem)]
-    return sorted((it for it in siblings if main_file(snapshot, it) == main), key=lambda it: (it != main, it))
+    siblings = [
+        paths.join(folder, name) for name in snapshot.layout.listing(folder) or () if name.startswith(stem)
+    ]
+    return sorted(
+        (sibling for sibling in siblings if main_file(snapshot, sibling) == main),
+        key=lambda file: (file != main, file),
+    )

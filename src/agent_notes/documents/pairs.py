@@ -62,7 +62,7 @@ def read(snapshot: Snapshot, main: str) -> Pair | None:
     second = first and _BLOB.fullmatch(body, first.end())
     if not first or not second:
         return None
-    (_, own), (other_name, other) = sorted((first.groups(), second.groups()), key=lambda it: len(it[0]))
+    (_, own), (other_name, other) = sorted((first.groups(), second.groups()), key=lambda entry: len(entry[0]))
     tag = other_name.removesuffix(".md").rpartition(".")[2]
     return Pair(record, (main, companions.in_language(main, tag)), (own, other), None)
 
@@ -127,7 +127,7 @@ def _keyed(english: list[_Section], chinese: list[_Section]) -> dict[str, tuple[
 def _cut(snapshot: Snapshot, document: Document) -> list[_Section]:
     """The text before the first heading, then one section for each top-level heading."""
     lines = _with_neutral_links(snapshot, document)
-    headings = {it.line: it for it in document.facts.headings if not it.nested}
+    headings = {heading.line: heading for heading in document.facts.headings if not heading.nested}
     code = {start for start, _ in document.facts.code}
     generated = _generated_lines(document)
     front_matter = "".join(f"{line}\n" for line in lines[: document.facts.body_line])
@@ -152,7 +152,7 @@ def _cut(snapshot: Snapshot, document: Document) -> list[_Section]:
 
 
 def _generated_lines(document: Document) -> set[int]:
-    begins, ends = (document.lines_with(f"<!-- {it} GENERATED ") for it in ("BEGIN", "END"))
+    begins, ends = (document.lines_with(f"<!-- {marker} GENERATED ") for marker in ("BEGIN", "END"))
     markers = ([n for n in lines if document.lines[n].startswith("<!--")] for lines in (begins, ends))
     return {line for begin, end in zip(*markers, strict=False) for line in range(begin, end + 1)}
 

@@ -56,7 +56,7 @@ def pages(snapshot: Snapshot) -> Matches:
         snapshot, (*DEFAULT_GLOBS, snapshot.dialect.folder, *snapshot.settings.include), ".md"
     )
     archive = f"{snapshot.dialect.archive}/"
-    return Matches([it for it in files if not it.startswith(archive)], unlistable)
+    return Matches([file for file in files if not file.startswith(archive)], unlistable)
 
 
 @per_layout

@@ -48,7 +48,7 @@ class FileChange(Struct, frozen=True):
             f"{side}/{path}" if path else "/dev/null"
             for side, path in (("a", self.old_path), ("b", self.new_path))
         ]
-        old, new = (_split((it or b"").decode(errors="replace")) for it in (self.before, self.after))
+        old, new = (_split((data or b"").decode(errors="replace")) for data in (self.before, self.after))
         for line in difflib.unified_diff(old, new, names[0], names[1]):
             yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
 

@@ -177,12 +177,16 @@ class Draft:
     def _pairs_in_sync(self) -> list[str]:
         """The main file of each pair that this change touches, and that matched its record before."""
         touched = {*self._written, *self.relocation.moves}
-        mains = {companions.main_file(self.base, self.relocation.came_from.get(it, it)) for it in touched}
+        mains = {
+            companions.main_file(self.base, self.relocation.came_from.get(path, path)) for path in touched
+        }
         before = self.base.after(_moved(self.base, self.relocation.came_from))
         found = (
             pairs.read(before, main) for main in sorted(mains - self.unrecorded) if paths.is_markdown(main)
         )
-        return [self.relocation.present(it.sides[0]) for it in found if it and not pairs.drift(before, it)]
+        return [
+            self.relocation.present(pair.sides[0]) for pair in found if pair and not pairs.drift(before, pair)
+        ]
 
     def _carry_out_moves(self) -> None:
         moves = self.relocation.moves

@@ -61,7 +61,9 @@ class Journal(Struct, frozen=True):
         return sorted(self.steps, key=lambda step: step.new is None)
 
     def change(self) -> Change:
-        return Change(self.title, tuple(FileChange(_named(it.old), _named(it.new)) for it in self.steps))
+        return Change(
+            self.title, tuple(FileChange(_named(step.old), _named(step.new)) for step in self.steps)
+        )
 
     def paths(self) -> set[str]:
         pairs = [*((step.old, step.new) for step in self.steps), *self.folders]

@@ -38,11 +38,11 @@ class Outcome(Struct, frozen=True):
     @property
     def ok(self) -> bool:
         """Whether `review` is free of errors."""
-        return all(it.severity != "error" for it in self.review)
+        return all(violation.severity != "error" for violation in self.review)
 
 
 def outcome(change: Change, advice: Sequence[str] = (), *, with_diff: bool = False) -> Outcome:
-    files = [(encodable(it.old_path or ""), encodable(it.new_path or "")) for it in change.files]
+    files = [(encodable(file.old_path or ""), encodable(file.new_path or "")) for file in change.files]
     return Outcome(
         title=printable(change.title),
         created=[new for old, new in files if new and not old],
@@ -59,7 +59,7 @@ def outcome(change: Change, advice: Sequence[str] = (), *, with_diff: bool = Fal
 
 
 def actions(done: Outcome) -> list[str]:
-    moves = [f"{it.source} -> {it.destination}" for it in done.moved]
+    moves = [f"{move.source} -> {move.destination}" for move in done.moved]
     listed = {
         "created": done.created,
         "moved": moves,

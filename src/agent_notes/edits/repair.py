@@ -77,8 +77,8 @@ def why_untouchable(snapshot: Snapshot, path: str) -> str | None:
 
 def rebased(document: Document, new_path: str) -> Document:
     """A copy for another place, whose links lead where the original's do."""
-    links = (it for it in document.facts.links if it.path)
-    edits = [destinations.with_path(it, new_path, targets.target(document.path, it)) for it in links]
+    links = (link for link in document.facts.links if link.path)
+    edits = [destinations.with_path(link, new_path, targets.target(document.path, link)) for link in links]
     return Document(new_path, text.apply(document.data, edits))
 
 

@@ -106,7 +106,11 @@ class Disk:
 
     def folders_with(self, name: str) -> list[str]:
         """Those of the folders listed so far that hold `name`."""
-        return [path for path, it in self._folders.items() if isinstance(it, dict) and name in it]
+        return [
+            path
+            for path, unreadable in self._folders.items()
+            if isinstance(unreadable, dict) and name in unreadable
+        ]
 
     def changes(self) -> Iterator[str | None]:
         """For each path read so far, yields the path if it differs now, and None if it does not."""
@@ -128,9 +132,11 @@ class Disk:
     def without(self, paths: Set[str]) -> "Disk":
         """A disk that will read `paths` afresh."""
         disk = Disk(self.root, self.cache)
-        disk._files = {path: it for path, it in self._files.items() if path not in paths}
-        disk._folders = {path: it for path, it in self._folders.items() if path not in paths}
-        disk._signatures = {path: it for path, it in self._signatures.items() if path not in paths}
+        disk._files = {path: file for path, file in self._files.items() if path not in paths}
+        disk._folders = {path: found for path, found in self._folders.items() if path not in paths}
+        disk._signatures = {
+            path: signature for path, signature in self._signatures.items() if path not in paths
+        }
         return disk
 
 

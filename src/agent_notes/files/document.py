@@ -109,17 +109,26 @@ class Document:
 
     @lazy
     def headings_by_slug(self) -> dict[str, Heading]:
-        return {it.slug: it for it in self.facts.headings}
+        return {heading.slug: heading for heading in self.facts.headings}
 
     @lazy
     def sections(self) -> list[Heading]:
         """The `##` headings of the page itself."""
-        return [it for it in self.facts.headings if it.level == 2 and not it.nested and not it.underlined]
+        return [
+            heading
+            for heading in self.facts.headings
+            if heading.level == 2 and not heading.nested and not heading.underlined
+        ]
 
     def section_named(self, name: str) -> Heading | None:
         """In any letter case, and with or without a remark, as in `Context (Optional)`."""
         return next(
-            (it for it in self.sections if it.title.partition(" (")[0].casefold() == name.casefold()), None
+            (
+                heading
+                for heading in self.sections
+                if heading.title.partition(" (")[0].casefold() == name.casefold()
+            ),
+            None,
         )
 
     @lazy

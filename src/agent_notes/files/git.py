@@ -171,7 +171,7 @@ def history(root: str, folder: str) -> list[tuple[str, int, list[str]]]:
     for record in os.fsdecode(run(root, "log", *flags, "--", folder) or b"").split("\x01")[1:]:
         header, *files = record.split("\0")
         commit, _, seconds = header.partition(" ")
-        commits.append((commit, int(seconds or 0), [it.removeprefix("\n") for it in files if it]))
+        commits.append((commit, int(seconds or 0), [name.removeprefix("\n") for name in files if name]))
     return commits
 
 

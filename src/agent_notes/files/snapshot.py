@@ -45,7 +45,9 @@ class Snapshot:
     def after(self, files: Mapping[str, bytes | None]) -> Self:
         """This view with `files` written, or deleted where None."""
         documents = {path: None if data is None else Document(path, data) for path, data in files.items()}
-        same_names = all(it and self.layout.entry(path) is EntryKind.FILE for path, it in documents.items())
+        same_names = all(
+            none and self.layout.entry(path) is EntryKind.FILE for path, none in documents.items()
+        )
         like = self if same_names and settings.PATH not in files else None
         return type(self)(self.disk, {**self.overlay, **documents}, like)
 

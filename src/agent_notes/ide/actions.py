@@ -51,14 +51,16 @@ def actions(
             if finding.fix
             else []
         )
-        if finding.fix and any(it.line <= span.end_line and span.line <= it.end_line for it in reach):
+        if finding.fix and any(
+            other.line <= span.end_line and span.line <= other.end_line for other in reach
+        ):
             fix = finding.fix
             plan = partial(planned, snapshot, EditText(fix.title, path, fix.edits, mechanical=fix.is_safe))
             yield Action(fix.title, ActionKind.QUICK_FIX, plan, finding)
     yield from _on_heading(snapshot, path, span)
     yield from _transitions(snapshot, path, findings)
     yield from _way_back(snapshot, path, findings, recent)
-    if any(it.fix and it.fix.is_safe for it in findings):
+    if any(finding.fix and finding.fix.is_safe for finding in findings):
         yield Action("Apply all safe fixes", ActionKind.FIX_ALL, partial(planned, snapshot, Fix((path,))))
 
 
@@ -85,7 +87,10 @@ def _transitions(snapshot: Snapshot, path: str, findings: list[Finding]) -> Iter
     if not place:
         return
     # After a move by hand, the transition is the fix for what the move left wrong.
-    symptom = next((it for it in findings if it.rule in ("format/status", "format/proposal-heading")), None)
+    symptom = next(
+        (finding for finding in findings if finding.rule in ("format/status", "format/proposal-heading")),
+        None,
+    )
     if not transitions.obstacle(snapshot, place, Lifecycle.IMPLEMENTED):
         plan = partial(planned, snapshot, Promote(place.path))
         if place.lifecycle is Lifecycle.PROPOSED:

@@ -53,12 +53,12 @@ def _families(snapshot: Snapshot) -> dict[str, list[str]]:
 
 def _entry(snapshot: Snapshot, main: str) -> Entry:
     editions = {
-        companions.language(snapshot, it): Edition(it, title(snapshot, it))
-        for it in _families(snapshot)[main]
+        companions.language(snapshot, file): Edition(file, title(snapshot, file))
+        for file in _families(snapshot)[main]
     }
     place = places.notes(snapshot).get(main)
-    titles = " ".join(it.title for it in editions.values()).casefold()
-    searched = f"{titles} {' '.join(it.path for it in editions.values()).casefold()}"
+    titles = " ".join(edition.title for edition in editions.values()).casefold()
+    searched = f"{titles} {' '.join(edition.path for edition in editions.values()).casefold()}"
     return Entry(
         editions, place.lifecycle if place else None, place.note_class if place else "", titles, searched
     )
@@ -75,7 +75,7 @@ def title(snapshot: Snapshot, path: str) -> str:
         return note.title
     document = snapshot.document(path)
     return (
-        next((it.text for it in document.facts.headings[:1] if it.text), paths.name(path))
+        next((heading.text for heading in document.facts.headings[:1] if heading.text), paths.name(path))
         if document
         else paths.name(path)
     )
@@ -96,7 +96,7 @@ def matching(snapshot: Snapshot, query: str) -> list[Entry]:
     words = [word for word in re.split(r"[\s/]+", query.casefold()) if word.strip(".")]
     found: Iterable[Entry] = entries(snapshot)
     for word in words:
-        found = [it for it in found if word in it.searched]
+        found = [entry for entry in found if word in entry.searched]
     starts = [re.compile(rf"(?<![a-z0-9]){re.escape(word)}") for word in words]
 
     def rank(entry: Entry) -> tuple[int, int, int]:
@@ -104,4 +104,6 @@ def matching(snapshot: Snapshot, query: str) -> list[Entry]:
         return -in_title, _RANKS[entry.lifecycle], len(entry.titles) if words else 0
 
     # Newest first among equals, since names start with dates.
-    return sorted(sorted(found, key=lambda it: paths.name(it.edition(None).path), reverse=True), key=rank)
+    return sorted(
+        sorted(found, key=lambda entry: paths.name(entry.edition(None).path), reverse=True), key=rank
+    )

@@ -50,7 +50,10 @@ def _label_start(line: str, link: Link) -> int:
 
 
 def heading_at(document: Document, at: Span) -> Heading | None:
-    return next((it for it in document.facts.headings if it.line <= at.line <= it.span.end_line), None)
+    return next(
+        (heading for heading in document.facts.headings if heading.line <= at.line <= heading.span.end_line),
+        None,
+    )
 
 
 def destination(snapshot: Snapshot, source: str, link: Link) -> Location | None:
@@ -84,8 +87,8 @@ def hover(snapshot: Snapshot, source: str, link: Link) -> list[str]:
     first = next(
         (
             text
-            for it in prose
-            if it[:1] != "#" and (text := rendering.visible_text(it[: 4 * _EXCERPT]).strip())
+            for block in prose
+            if block[:1] != "#" and (text := rendering.visible_text(block[: 4 * _EXCERPT]).strip())
         ),
         "",
     )
@@ -105,12 +108,18 @@ def references(snapshot: Snapshot, document: Document, at: Span) -> list[Locatio
         target, fragment = snapshot.layout.real(targets.target(document.path, link)), link.fragment
     elif (heading := heading_at(document, at)) and heading.level > 1:
         fragment = heading.slug
-    links = [(it.path, link) for it, link in targets.links_to(snapshot, {target})]
+    links = [(document.path, link) for document, link in targets.links_to(snapshot, {target})]
     found = [Location(path, link.span) for path, link in links if not fragment or link.fragment == fragment]
     linked = {(path, link.span.line) for path, link in links}
     for path, data in targets.mentioning(snapshot, {paths.name(target)}) if not fragment else ():
-        cited = (it for it in citations.of_notes(snapshot.dialect, data, path) if it.path == target)
-        found += (Location(path, it.span) for it in cited if (path, it.span.line) not in linked)
+        cited = (
+            citation
+            for citation in citations.of_notes(snapshot.dialect, data, path)
+            if citation.path == target
+        )
+        found += (
+            Location(path, citation.span) for citation in cited if (path, citation.span.line) not in linked
+        )
     return sorted(found)
 
 

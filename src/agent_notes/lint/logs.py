@@ -29,10 +29,13 @@ def words(lines: Sequence[str]) -> str:
 
 def entries(document: Document, start: int, end: int) -> list[Entry]:
     headings = [
-        it for it in document.facts.headings if it.level == 3 and start <= it.line < end and not it.nested
+        heading
+        for heading in document.facts.headings
+        if heading.level == 3 and start <= heading.line < end and not heading.nested
     ]
     return [
-        Entry(it.line, it.text, words(document.lines[it.line : document.section_end(it)])) for it in headings
+        Entry(heading.line, heading.text, words(document.lines[heading.line : document.section_end(heading)]))
+        for heading in headings
     ]
 
 
@@ -41,17 +44,17 @@ def first_lost(
 ) -> T | None:
     """The first of `old` that `new` does not keep, in order. New items may stand anywhere."""
     remaining = iter(new)
-    return next((it for it in old if not any(is_kept(it, other) for other in remaining)), None)
+    return next((earlier for earlier in old if not any(is_kept(earlier, other) for other in remaining)), None)
 
 
 @per_layout
 def past(snapshot: Snapshot, base: str | None, folder: str, name: str) -> dict[str, Document]:
     """Each readable file called `name` that was below `folder` at the base commit."""
-    names = [it for it in git.names_at(snapshot.root, base, folder) if it.endswith(f"/{name}")]
+    names = [other for other in git.names_at(snapshot.root, base, folder) if other.endswith(f"/{name}")]
     documents = (
         Document(path, data) for path, data in (committed(snapshot, base, *names) if names else {}).items()
     )
-    return {it.path: it for it in documents if not it.problem}
+    return {document.path: document for document in documents if not document.problem}
 
 
 def broken(
@@ -65,15 +68,17 @@ def broken(
         if not known or (document and document.data == old.data):
             continue
         if document and (lost := _lost(known, read(document))):
-            line = next((it.line for it in read(document) if it.title == lost.title), 0)
+            line = next((entry.line for entry in read(document) if entry.title == lost.title), 0)
             message = (
                 f"the entry `{lost.title}` was edited or removed since {since}; "
                 "restore it, and add a new entry"
             )
             yield Finding(document.line_span(line), message, key=lost.title, path=path)
         elif not snapshot.layout.entry(path):
-            moved = (snapshot.document(it) for it in snapshot.layout.files(folder) if it.endswith(f"/{name}"))
-            if all(_lost(known, read(it)) for it in moved if it):
+            moved = (
+                snapshot.document(path) for path in snapshot.layout.files(folder) if path.endswith(f"/{name}")
+            )
+            if all(_lost(known, read(document)) for document in moved if document):
                 yield Finding(
                     START,
                     f"this log was removed, or moved and edited, since {since}; restore its entries",

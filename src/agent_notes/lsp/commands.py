@@ -58,7 +58,7 @@ async def finish(ls: NotesServer, uri: str, name: str, edited: list[str]) -> Res
     return {
         "message": title,
         "uri": uri,
-        "edited": [it for it in edited if it not in written],
+        "edited": [edited_uri for edited_uri in edited if edited_uri not in written],
         "reload": written,
     }
 

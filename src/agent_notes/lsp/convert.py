@@ -47,10 +47,10 @@ class Mapper:
         return types.Range(start=self.position(*span.start), end=self.position(*span.end))
 
     def span(self, start: types.Position, end: types.Position | None = None) -> Span:
-        def column(it: types.Position) -> int:
+        def column(position: types.Position) -> int:
             return len(
-                self._line(it.line)
-                .encode(self._codec)[: it.character * self._unit]
+                self._line(position.line)
+                .encode(self._codec)[: position.character * self._unit]
                 .decode(self._codec, "ignore")
             )
 

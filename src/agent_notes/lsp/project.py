@@ -94,9 +94,11 @@ class ServedProject:
         mapper = self.mapper(snapshot, path)
         return [
             convert.diagnostic(
-                it, mapper, it.related and self.locate(snapshot, it.related.path, it.related.span)
+                finding,
+                mapper,
+                finding.related and self.locate(snapshot, finding.related.path, finding.related.span),
             )
-            for it in findings
+            for finding in findings
         ]
 
     def snapshot(self, path: str = "") -> Snapshot | None:
@@ -206,7 +208,7 @@ class ServedProject:
             snapshot.disk.cache.save()
 
     async def _hint(self, checker: Checker) -> None:
-        for path in [it for it in self.open if it in checked_files(checker.snapshot)]:
+        for path in [path for path in self.open if path in checked_files(checker.snapshot)]:
             async for _ in _sliced(checker.prepare_hints(path)):
                 pass
             if not self._is_outdated and path in self.open:

@@ -37,7 +37,7 @@ def complete(ls: NotesServer, params: types.CompletionParams) -> types.Completio
         found = [item for item in found if item.kind is not completion.ItemKind.TEXT]
     wishes = ls.client_capabilities.text_document and ls.client_capabilities.text_document.completion
     has_snippets = bool(wishes and wishes.completion_item and wishes.completion_item.snippet_support)
-    items = [_item(at, it, rank, has_snippets) for rank, it in enumerate(found)]
+    items = [_item(at, item, rank, has_snippets) for rank, item in enumerate(found)]
     # Always incomplete, so that the editor asks again at each letter instead of filtering by prefix.
     return types.CompletionList(is_incomplete=bool(items), items=items)
 
@@ -83,7 +83,7 @@ def references(ls: NotesServer, params: types.ReferenceParams) -> list[types.Loc
     if not (at := target(ls, params.text_document.uri)):
         return None
     found = navigation.references(at.snapshot, at.document, at.mapper.span(params.position))
-    return [at.project.locate(at.snapshot, *it) for it in found]
+    return [at.project.locate(at.snapshot, *location) for location in found]
 
 
 def document_links(ls: NotesServer, params: types.DocumentLinkParams) -> list[types.DocumentLink] | None:
@@ -110,12 +110,12 @@ def document_symbols(
         return _outline(at)
     return [
         types.SymbolInformation(
-            name=it.text,
+            name=heading.text,
             kind=types.SymbolKind.String,
-            location=types.Location(uri=params.text_document.uri, range=at.mapper.range(it.span)),
+            location=types.Location(uri=params.text_document.uri, range=at.mapper.range(heading.span)),
         )
-        for it in at.document.facts.headings
-        if it.text.strip()
+        for heading in at.document.facts.headings
+        if heading.text.strip()
     ]
 
 

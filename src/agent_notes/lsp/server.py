@@ -58,18 +58,22 @@ class NotesServer(LanguageServer):
 
     def sync_projects(self) -> None:
         """Serve the project of each workspace folder and of each open document, and no other."""
-        uris = [it.uri for it in self.workspace.folders.values()] or [self.workspace.root_uri or ""]
+        uris = [folder.uri for folder in self.workspace.folders.values()] or [self.workspace.root_uri or ""]
         folders = [self._fixed_root] if self._fixed_root else list(filter(None, map(_fs_path, uris)))
-        spelled = [it if self._fixed_root or _has_notes(it) else _repository(it) or it for it in folders]
-        opened = {it.uri: _fs_path(it.uri) for it in self.workspace.text_documents.values()}
+        spelled = [
+            folder if self._fixed_root or _has_notes(folder) else _repository(folder) or folder
+            for folder in folders
+        ]
+        opened = {document.uri: _fs_path(document.uri) for document in self.workspace.text_documents.values()}
         for file in filter(None, opened.values()) if not self._fixed_root else ():
             repository = _repository(os.path.dirname(file))
             # A repository around a served folder is not its project, though one inside it is its own.
             if repository and not any(
-                file.startswith(os.path.join(it, "")) and it.startswith(repository) for it in spelled
+                file.startswith(os.path.join(folder, "")) and folder.startswith(repository)
+                for folder in spelled
             ):
                 spelled.append(repository)
-        wanted = {os.path.realpath(it): os.path.abspath(it) for it in reversed(spelled)}
+        wanted = {os.path.realpath(folder): os.path.abspath(folder) for folder in reversed(spelled)}
         for root in self.projects.keys() - wanted.keys():
             self.projects.pop(root).stop()
         for root in wanted.keys() - self.projects.keys():
@@ -124,7 +128,7 @@ def _repository(folder: str) -> str | None:
 
 
 def _has_notes(folder: str) -> bool:
-    return any(os.path.exists(os.path.join(folder, it)) for it in (Dialect().folder, settings.PATH))
+    return any(os.path.exists(os.path.join(folder, marker)) for marker in (Dialect().folder, settings.PATH))
 
 
 def register(server: NotesServer) -> None:

@@ -19,7 +19,9 @@ def one_line(text: str) -> str:
 
 def as_text(text: str) -> str:
     """`text` on one line, where it can open no link or HTML. Code spans and emphasis stay."""
-    escaped = _CODE_OR_MARKUP.sub(lambda it: f"\\{it[0]}" if it["markup"] else it[0], one_line(text))
+    escaped = _CODE_OR_MARKUP.sub(
+        lambda match: f"\\{match[0]}" if match["markup"] else match[0], one_line(text)
+    )
     return re.sub(r"(^| )(#+)$", r"\1\\\2", escaped)  # These would close a heading.
 
 

@@ -71,10 +71,10 @@ def _value(raw: str) -> str | list[str]:
     if not _QUOTED.fullmatch(raw):
         return raw
     value = load(raw)
-    if isinstance(value, str) or (isinstance(value, list) and all(isinstance(it, str) for it in value)):
+    if isinstance(value, str) or (isinstance(value, list) and all(isinstance(item, str) for item in value)):
         return value
     inner = raw[1:-1]
-    return [it.strip() for it in inner.split(",")] if raw.startswith("[") else inner
+    return [part.strip() for part in inner.split(",")] if raw.startswith("[") else inner
 
 
 def load(text: str) -> object:
@@ -96,7 +96,8 @@ def quoted(text: str) -> str:
 
 
 def as_list(items: Sequence[str]) -> str:
-    return f"[{', '.join(json.dumps(it, ensure_ascii=False) if ',' in it else quoted(it) for it in items)}]"
+    values = (json.dumps(item, ensure_ascii=False) if "," in item else quoted(item) for item in items)
+    return f"[{', '.join(values)}]"
 
 
 def written(fields: Mapping[str, str]) -> str:

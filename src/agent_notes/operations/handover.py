@@ -116,13 +116,13 @@ def _from_plan(draft: Draft, item: Item, note_class: str, slug: str | None, now:
         parts = (
             part for block in blocks if not block[0].startswith("<!--") for part in _items_or_whole(block)
         )
-        return [escaping.as_prose(plain(it, 4000)) for it in parts]
+        return [escaping.as_prose(plain(part, 4000)) for part in parts]
 
     bodies = {
         PROPOSAL: "\n\n".join([*copied("Summary"), f"This comes from {_link('its plan', path, plan.path)}."])
     }
     if criteria := copied("Acceptance & Verification"):
-        bodies[ACCEPTANCE] = "\n".join(f"- {it}" for it in criteria)
+        bodies[ACCEPTANCE] = "\n".join(f"- {criterion}" for criterion in criteria)
     filing.start(draft, path, item.title, Lifecycle.PROPOSED, bodies)
     references, line = plan.section_named("References"), f"- {_link('The proposed note', plan.path, path)}"
     draft.edit(

@@ -35,7 +35,7 @@ def of_topic(note: Note, query: str) -> tuple[int, str]:
     body = range(note.document.sections[0].line if note.document.sections else 1, len(lines))
     best = max(body, key=lambda n: len(wanted.intersection(terms.split(lines[n]))), default=0)
     sentences = _SENTENCE_END.split(lines[best])
-    matches = [len(wanted.intersection(terms.split(it))) for it in sentences]
+    matches = [len(wanted.intersection(terms.split(sentence))) for sentence in sentences]
     if not any(matches):
         return opening(note)
     return best, plain(sentences[matches.index(max(matches)) :])
@@ -45,7 +45,7 @@ def around(note: Note, line: int, path: str) -> str:
     """A line from the sentence on in which it names `path`, or else that path's folder."""
     sentences = _SENTENCE_END.split(note.document.line(line))
     names = reversed(path.split("/"))
-    first = next((n for name in names for n, it in enumerate(sentences) if name in it), 0)
+    first = next((n for name in names for n, sentence in enumerate(sentences) if name in sentence), 0)
     return plain(sentences[first:])
 
 

@@ -30,11 +30,12 @@ def likely(snapshot: Snapshot, path: str) -> Steps[list[Hit]]:
         note, hits = _proposal(snapshot, path), []
         if note:
             linked = {
-                companions.main_file(snapshot, targets.target(path, it)) for it in note.document.facts.links
+                companions.main_file(snapshot, targets.target(path, link))
+                for link in note.document.facts.links
             }
             ranked = yield from ranking.rejections(snapshot, _query(note))
-            others = [it for it in ranked if it.place != note.place][:_MOST_HINTS]
-            hits = [it for it in others if it.score >= ranking.LIKELY and it.place.path not in linked]
+            others = [hit for hit in ranked if hit.place != note.place][:_MOST_HINTS]
+            hits = [hit for hit in others if hit.score >= ranking.LIKELY and hit.place.path not in linked]
         snapshot.memo[key] = hits
     return snapshot.memo[key]  # type: ignore[return-value]
 
@@ -44,7 +45,7 @@ RULES = FileRules(_proposal, prepare=likely)
 
 def _query(note: Note) -> str:
     sections = filter(None, (rejections.section(note, name) for name in (PROPOSAL, PROBLEM)))
-    texts = (excerpts.plain(note.document.body(it), _LONGEST_QUERY) for it in sections)
+    texts = (excerpts.plain(note.document.body(heading), _LONGEST_QUERY) for heading in sections)
     return f"{note.title}\n{next(filter(None, texts), '')}"
 
 

@@ -72,7 +72,7 @@ def entries(
     def stamp(path: str) -> str:
         # A translation's sections are found through its main file, so both count.
         sides = (snapshot.file(path), snapshot.file(wanted[path].path))
-        return dialect + "".join(it.blob for it in sides if isinstance(it, Document))
+        return dialect + "".join(document.blob for document in sides if isinstance(document, Document))
 
     def is_current(path: str) -> bool:
         entry = store.entries.get(os.fsencode(path))
@@ -93,7 +93,7 @@ def entries(
         yield path, place, store.entries[os.fsencode(path)]
     if changed:
         store.entries = {
-            path: it for path, it in store.entries.items() if os.fsdecode(path) in files(snapshot)
+            path: entry for path, entry in store.entries.items() if os.fsdecode(path) in files(snapshot)
         }
         store.file.write(msgspec.msgpack.encode(store.entries))
 
@@ -103,7 +103,7 @@ def _entry(note: Note | None, stamp: str) -> Entry:
         return Entry(stamp, False, Bag.of([]), Bag.of([]), ())
     document, title = note.document, terms.split(note.title)
     # The skeleton's own words are in every note, and would match any query that uses them.
-    skeleton = {note.title_line, note.status_line, *(it.line for it in document.sections)}
+    skeleton = {note.title_line, note.status_line, *(heading.line for heading in document.sections)}
     lines = ["" if number in skeleton else line for number, line in enumerate(document.lines)]
     text = "\n".join([note.title, note.reason, *lines])
     whole = Bag.of(terms.split(text))

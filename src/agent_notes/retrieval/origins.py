@@ -28,13 +28,13 @@ class Tie(NamedTuple):
 def ties(snapshot: Snapshot, path: str, lifecycles: Collection[Lifecycle]) -> list[Tie]:
     """One for each note, the closest tie first and then the newest note."""
     files = index.files(snapshot)
-    found = [Tie(_CITED, it, files[it], None) for it in _cited(snapshot, path) if it in files]
+    found = [Tie(_CITED, cited, files[cited], None) for cited in _cited(snapshot, path) if cited in files]
     subjects = _subjects(snapshot, path)
     for source, place in files.items():
         document = snapshot.document(source) if place.lifecycle in lifecycles else None
         if document:
             found += (Tie(score, source, place, line) for score, line in _references(document, subjects))
-    found.sort(key=lambda it: (it.score, it.place.date or "", it.path == it.place.path), reverse=True)
+    found.sort(key=lambda tie: (tie.score, tie.place.date or "", tie.path == tie.place.path), reverse=True)
     best: dict[str, Tie] = {}
     for tie in found:
         if path not in files or tie.place != files[path]:
@@ -44,9 +44,9 @@ def ties(snapshot: Snapshot, path: str, lifecycles: Collection[Lifecycle]) -> li
 
 def _cited(snapshot: Snapshot, path: str) -> Iterator[str]:
     yield from (
-        it.path
-        for it in citations.of_notes(snapshot.dialect, snapshot.data(path) or b"")
-        if not it.is_foreign
+        citation.path
+        for citation in citations.of_notes(snapshot.dialect, snapshot.data(path) or b"")
+        if not citation.is_foreign
     )
     if document := paths.is_markdown(path) and snapshot.document(path):
         yield from (targets.target(path, link) for link in document.facts.links)
@@ -69,7 +69,7 @@ def _subjects(snapshot: Snapshot, path: str) -> list[_Subject]:
         ]
     subjects = [_Subject(path, False, _LINKED, _MENTIONED, _mention(path, _ENDS))]
     name = paths.name(path)
-    if name != path and "." in name and sum(paths.name(it) == name for it in all_files(snapshot)) == 1:
+    if name != path and "." in name and sum(paths.name(file) == name for file in all_files(snapshot)) == 1:
         subjects.append(_Subject(name, False, 0, _NAMED, _mention(name, _ENDS)))
     folder, score = paths.parent(path), _FOLDER
     while folder and (score == _FOLDER or "/" in folder):
@@ -90,13 +90,15 @@ def _mention(name: str, end: str) -> re.Pattern[str]:
 def _references(document: Document, subjects: list[_Subject]) -> Iterator[tuple[float, int]]:
     for link in document.facts.links:
         target = targets.target(document.path, link)
-        for it in subjects:
+        for subject in subjects:
             if (
-                it.linked
+                subject.linked
                 and link.path
-                and (target == it.name or (it.with_contents and paths.within(target, it.name)))
+                and (target == subject.name or (subject.with_contents and paths.within(target, subject.name)))
             ):
-                yield it.linked, link.span.line
-    for it in subjects:
-        if it.name.encode(errors="replace") in document.data and (found := it.pattern.search(document.text)):
-            yield it.mentioned, document.text.count("\n", 0, found.start())
+                yield subject.linked, link.span.line
+    for subject in subjects:
+        if subject.name.encode(errors="replace") in document.data and (
+            found := subject.pattern.search(document.text)
+        ):
+            yield subject.mentioned, document.text.count("\n", 0, found.start())

@@ -85,7 +85,7 @@ def rejections(
     for group in (yield from _by_script(snapshot, lifecycles, fork=fork)) if query else ():
         wholes, passages, members = _Texts(query), _Texts(query), []
         for path, place, entry in group:
-            own = {passages.add(it.bag): it for it in entry.passages}
+            own = {passages.add(passage.bag): passage for passage in entry.passages}
             members.append((path, place, entry, wholes.add(entry.whole), own))
             yield
         scale = _PAIRS_PER_WORD if group[0][2].is_chinese and terms.is_chinese(text) else 1
@@ -135,6 +135,6 @@ def _by_script(
 def best_of_each(hits: list[Hit]) -> list[Hit]:
     """One hit for each note, best first."""
     best: dict[str, Hit] = {}
-    for hit in sorted(hits, key=lambda it: (-it.score, it.path)):
+    for hit in sorted(hits, key=lambda hit: (-hit.score, hit.path)):
         best.setdefault(hit.place.path, hit)
     return list(best.values())

@@ -21,7 +21,8 @@ def section(note: Note, name: str) -> Heading | None:
     if main and original and len(main.document.sections) == len(note.document.sections):
         return note.document.sections[main.document.sections.index(original)]
     return note.section(name) or next(
-        (it for it in note.document.sections if presets.is_translated_section(it.title, name)), None
+        (heading for heading in note.document.sections if presets.is_translated_section(heading.title, name)),
+        None,
     )
 
 

@@ -46,7 +46,9 @@ def _stems(word: str) -> tuple[str, ...]:
     parts = _HUMPS.findall(word) if word.isascii() else [word]
     lowered = (part.casefold() for part in parts if len(part) <= _LONGEST_WORD)
     return tuple(
-        _stemmer()(it) for it in lowered if it not in _STOP_WORDS and (len(it) > 1 or not it.isascii())
+        _stemmer()(word)
+        for word in lowered
+        if word not in _STOP_WORDS and (len(word) > 1 or not word.isascii())
     )
 
 
@@ -79,9 +81,11 @@ class Bag(Struct, frozen=True, array_like=True, gc=False):
     def of(cls, terms: list[str]) -> "Bag":
         counted = sorted((key(term), min(number, 255)) for term, number in Counter(terms).items())
         return cls(
-            len(terms), array("I", [it for it, _ in counted]).tobytes(), bytes(it for _, it in counted)
+            len(terms),
+            array("I", [term for term, _ in counted]).tobytes(),
+            bytes(number for _, number in counted),
         )
 
     def among(self, wanted: frozenset[int]) -> dict[int, int]:
         keys = memoryview(self.keys).cast("I")
-        return {it: self.counts[bisect_left(keys, it)] for it in wanted.intersection(keys)}
+        return {term: self.counts[bisect_left(keys, term)] for term in wanted.intersection(keys)}

@@ -192,19 +192,19 @@ def _may_set_workflow(pipeline: dict[str, object]) -> bool:
     """A `workflow` may allow only branch pipelines, and then the job must not leave a push to another."""
     include = pipeline.get("include", [])
     entries = include if isinstance(include, list) else [include]
-    return "workflow" in pipeline or any(".gitlab/agent-notes" not in str(it) for it in entries)
+    return "workflow" in pipeline or any(".gitlab/agent-notes" not in str(entry) for entry in entries)
 
 
 def _has_branch_only_job(pipeline: dict[str, object]) -> bool:
-    jobs = (it for name, it in pipeline.items() if isinstance(it, dict) and not name.startswith("."))
-    return any(it.keys() & {"script", "extends", "trigger"} and "rules" not in it for it in jobs)
+    jobs = (job for name, job in pipeline.items() if isinstance(job, dict) and not name.startswith("."))
+    return any(job.keys() & {"script", "extends", "trigger"} and "rules" not in job for job in jobs)
 
 
 def _stage(pipeline: dict[str, object]) -> str:
     """A job must name one of the pipeline's own stages. With no `needs`, any of them starts at once."""
     stages = pipeline.get("stages")
     names = (
-        [it for it in stages if isinstance(it, str) and not it.startswith(".")]
+        [stage for stage in stages if isinstance(stage, str) and not stage.startswith(".")]
         if isinstance(stages, list)
         else []
     )

@@ -64,11 +64,13 @@ def _skills(source: str) -> dict[str, str]:
     """Each skill's name, with its folder or its one file. A `skills` folder is taken to hold them all."""
     if os.path.isfile(os.path.join(source, _MAIN)):
         return {os.path.basename(source): source}
-    homes = (os.path.join(source, it) for it in ("skills", FOLDER))
-    top = next((it for it in homes if os.path.isdir(it) and _is_inside(it, source)), source)
+    homes = (os.path.join(source, home) for home in ("skills", FOLDER))
+    top = next((home for home in homes if os.path.isdir(home) and _is_inside(home, source)), source)
     found: dict[str, str] = {}
     for folder, subfolders, files in os.walk(top):
-        subfolders[:] = sorted(it for it in subfolders if it not in _SKIPPED and _MAIN not in files)
+        subfolders[:] = sorted(
+            subfolder for subfolder in subfolders if subfolder not in _SKIPPED and _MAIN not in files
+        )
         if _MAIN in files and _is_inside(os.path.join(folder, _MAIN), source):
             found.setdefault(os.path.basename(folder), folder)
         for name in sorted(files) if folder == top else ():
@@ -114,6 +116,6 @@ def _files(home: str) -> Iterator[str]:
     if not os.path.isdir(home):
         yield home
     for folder, subfolders, files in os.walk(home):
-        links = [it for it in subfolders if os.path.islink(os.path.join(folder, it))]
-        subfolders[:] = sorted(it for it in subfolders if it not in _SKIPPED)
-        yield from (os.path.join(folder, it) for it in sorted([*files, *links]) if it != ".git")
+        links = [subfolder for subfolder in subfolders if os.path.islink(os.path.join(folder, subfolder))]
+        subfolders[:] = sorted(subfolder for subfolder in subfolders if subfolder not in _SKIPPED)
+        yield from (os.path.join(folder, entry) for entry in sorted([*files, *links]) if entry != ".git")

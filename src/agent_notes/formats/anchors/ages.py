@@ -30,7 +30,7 @@ def _day(seconds: float) -> datetime.date:
 
 
 def _without_banner(data: bytes | None) -> list[bytes]:
-    return [it for it in (data or b"").splitlines() if it.strip() and "冷藏（".encode() not in it]
+    return [line for line in (data or b"").splitlines() if line.strip() and "冷藏（".encode() not in line]
 
 
 def _is_anchor_file(path: str) -> bool:
@@ -61,7 +61,7 @@ def _before_banner(document: Document, day: datetime.date) -> datetime.date:
 
 def _committed(snapshot: Snapshot, folder: str, files: set[str]) -> Iterator[datetime.date]:
     for commit, seconds, changed in git.history(snapshot.root, folder):
-        own = [it for it in changed if it in files]
+        own = [path for path in changed if path in files]
         if own and not (all(map(_is_anchor_file, own)) and _changes_only_banners(snapshot, commit, own)):
             yield _day(seconds)
 

@@ -46,16 +46,20 @@ def seed(draft: Draft, name: str, goal: str, next_step: str, outputs: str, today
     snapshot = draft.base
     if _checked_name(name, "a project") in (*projects.RESERVED, *projects.GROUPS, "INDEX.md"):
         raise Refused(f"`{name}` has a meaning of its own in the anchors' folder; choose another name")
-    for anchor in (it for it in projects.every(snapshot) if it.name.casefold() == name.casefold()):
+    for anchor in (
+        anchor for anchor in projects.every(snapshot) if anchor.name.casefold() == name.casefold()
+    ):
         raise Refused(f"{anchor.folder} is anchored already; update it with `an anchor touch`")
     # A folder that is there keeps its place. A new one follows the layout that the project uses.
     grouped = f"{projects.root(snapshot)}/projects"
     home = (
         grouped
-        if any(paths.parent(it) != projects.root(snapshot) for it in projects.folders(snapshot))
+        if any(paths.parent(folder) != projects.root(snapshot) for folder in projects.folders(snapshot))
         else projects.root(snapshot)
     )
-    folder = next((it for it in projects.candidates(snapshot) if paths.name(it) == name), f"{home}/{name}")
+    folder = next(
+        (folder for folder in projects.candidates(snapshot) if paths.name(folder) == name), f"{home}/{name}"
+    )
     values = {
         "goal": _said(goal, "the goal"),
         "next": _said(next_step, "the next step"),
@@ -97,7 +101,7 @@ def touch(
     )
     draft.overwrite(
         document.path,
-        [*edits, *(Edit(Span.on(line, *found.span(group)), it) for group, it in groups.items())],
+        [*edits, *(Edit(Span.on(line, *found.span(group)), value) for group, value in groups.items())],
     )
     index.update(draft, anchor.folder)
 
@@ -107,10 +111,15 @@ def promote(draft: Draft, anchor: Anchor, today: datetime.date) -> str:
     card = anchor.seed
     if anchor.readme or not card:
         raise Refused(f"{anchor.folder} has a full anchor already")
-    goal, outputs, next_step = (projects.value(card, it) for it in ("Goal", "Outputs", "Next"))
+    goal, outputs, next_step = (projects.value(card, label) for label in ("Goal", "Outputs", "Next"))
     stamp = projects.matching_line(card, projects.CARD_STAMP)
-    known = {it.line for it in (projects.field(card, it) for it in ("Goal", "Outputs", "Next")) if it}
-    known |= {*(it.line for it in card.facts.headings[:1] if it.level == 1), *(stamp[:1] if stamp else ())}
+    known = {
+        span.line for span in (projects.field(card, label) for label in ("Goal", "Outputs", "Next")) if span
+    }
+    known |= {
+        *(heading.line for heading in card.facts.headings[:1] if heading.level == 1),
+        *(stamp[:1] if stamp else ()),
+    }
     others = "\n".join(
         re.sub(r"^#{1,2} ", "### ", card.lines[n]) for n in projects.own_lines(card) if n not in known
     ).strip("\n")
@@ -121,15 +130,15 @@ def promote(draft: Draft, anchor: Anchor, today: datetime.date) -> str:
         others,
     ]
     names = sorted(
-        it
-        for it in draft.base.layout.listing(anchor.folder) or ()
-        if it not in (SEED, EVOLUTION, "tasks") and it[0] != "."
+        name
+        for name in draft.base.layout.listing(anchor.folder) or ()
+        if name not in (SEED, EVOLUTION, "tasks") and name[0] != "."
     )
     rows = [
         tables.row(
-            [f"{it}/", "dir", "", ""] if draft.base.is_folder(anchor.path(it)) else [it, "file", "", ""]
+            [f"{name}/", "dir", "", ""] if draft.base.is_folder(anchor.path(name)) else [name, "file", "", ""]
         )
-        for it in names[:40]
+        for name in names[:40]
     ]
     content = _filled(
         "readme",
@@ -137,7 +146,7 @@ def promote(draft: Draft, anchor: Anchor, today: datetime.date) -> str:
         today=today,
         background="\n\n".join(filter(None, facts)),
         next=next_step or "TBD",
-        map="".join(f"\n{it}" for it in rows),
+        map="".join(f"\n{row}" for row in rows),
     )
     folded = set(range(len(card.lines))).difference(projects.own_lines(card)).union(known)
     draft.write(
@@ -204,17 +213,17 @@ def done(draft: Draft, anchor: Anchor, keyword: str, why: str | None, today: dat
     readme, files = _full(draft, anchor), projects.task_files(draft.base, anchor.folder)
     path = anchor.path(f"tasks/{paths.name(keyword).removesuffix('.md')}.md")
     if path not in files:
-        known = [paths.name(it).removesuffix(".md") for it in files]
+        known = [paths.name(file).removesuffix(".md") for file in files]
         raise Refused(
             f"{anchor.name} has no task `{keyword}`; {suggest(keyword, known) if known else 'it has none'}"
         )
     rows = {
         line: tables.cells(readme.lines[line])[0]
         for name, position in (("Map", 0), ("Status", 1))
-        for line, it in projects.column(readme, name, position).items()
-        if paths.resolve(anchor.folder, it) == path
+        for line, written in projects.column(readme, name, position).items()
+        if paths.resolve(anchor.folder, written) == path
     }
-    links = ((it.path, link.span.line) for it, link in targets.links_to(draft.base, {path}))
+    links = ((document.path, link.span.line) for document, link in targets.links_to(draft.base, {path}))
     if users := [
         f"{source}:{line + 1}"
         for source, line in links
@@ -227,7 +236,9 @@ def done(draft: Draft, anchor: Anchor, keyword: str, why: str | None, today: dat
     if reasons:
         title = next(reversed(rows.values()), keyword)
         outputs = front_matter.read(document.lines).get("outputs")
-        impact = ", ".join(it for it in (outputs and outputs.items) or () if anchor.path(it) != path)
+        impact = ", ".join(
+            output for output in (outputs and outputs.items) or () if anchor.path(output) != path
+        )
         what = _gist(document, "Deliverables") or _gist(document, "Note") or title
         _record(draft, anchor, today, title, what, reasons, escaping.as_text(impact))
     draft.delete(path)
@@ -241,8 +252,8 @@ def _gist(task: Document, name: str) -> str:
     rebased = repair.rebased(task, home)
     heading = rebased.section_named(name)
     body = re.sub(r"<!--.*?-->", "", "\n".join(rebased.body(heading)), flags=re.DOTALL) if heading else ""
-    parts = (escaping.one_line(it) for it in re.split(r"(?:^|\n)\s*[-*] |\n\s*\n", body))
-    return "; ".join(it for it in parts if it.strip(".").lower() not in ("", "none", "n/a"))
+    parts = (escaping.one_line(part) for part in re.split(r"(?:^|\n)\s*[-*] |\n\s*\n", body))
+    return "; ".join(part for part in parts if part.strip(".").lower() not in ("", "none", "n/a"))
 
 
 def decide(
@@ -291,6 +302,6 @@ def news(draft: Draft, anchor: Anchor, event: str, today: datetime.date) -> None
     )
     readme = draft.readable(readme.path)
     dropped = projects.surplus_news(readme, projects.MOST_NEWS)
-    draft.overwrite(readme.path, [Edit(it, "") for it in dropped])
-    draft.advice += (f"Rolled off: {printable(readme.lines[it.line][2:])}" for it in dropped)
+    draft.overwrite(readme.path, [Edit(span, "") for span in dropped])
+    draft.advice += (f"Rolled off: {printable(readme.lines[span.line][2:])}" for span in dropped)
     _dated(draft, anchor, today)

@@ -45,16 +45,17 @@ def survey(draft: Draft, today: datetime.date) -> tuple[list[Patient], list[Obse
     """Adds the care that is due to `draft`."""
     snapshot, patients = draft.base, []
     files = [
-        it
-        for it in all_files(snapshot)
-        if paths.within(it, projects.root(snapshot)) and "/." not in it.removeprefix(projects.root(snapshot))
+        file
+        for file in all_files(snapshot)
+        if paths.within(file, projects.root(snapshot))
+        and "/." not in file.removeprefix(projects.root(snapshot))
     ]
     found = list(_unanchored(snapshot, files))
     for anchor in projects.every(snapshot):
         own = [
-            it
-            for it in files
-            if paths.within(it, anchor.folder) and not paths.within(it, anchor.path("tasks"))
+            file
+            for file in files
+            if paths.within(file, anchor.folder) and not paths.within(file, anchor.path("tasks"))
         ]
         last = ages.last_activity(snapshot, own or [anchor.main.path]) or today
         days = max(0, (today - last).days)
@@ -69,15 +70,18 @@ def survey(draft: Draft, today: datetime.date) -> tuple[list[Patient], list[Obse
             found.append(Observation("promote", anchor.folder, message))
         found += _leftovers(snapshot, anchor, today)
         found += _care(draft, anchor, last, today)
-    return patients, [Observation(it.kind, encodable(it.path), encodable(it.message)) for it in found]
+    return patients, [
+        Observation(observation.kind, encodable(observation.path), encodable(observation.message))
+        for observation in found
+    ]
 
 
 def _unanchored(snapshot: Snapshot, files: list[str]) -> Iterator[Observation]:
     """One-shot work needs no anchor, until its outputs pile up."""
     for folder in projects.candidates(snapshot):
-        own = [it for it in files if paths.within(it, folder)]
+        own = [file for file in files if paths.within(file, folder)]
         is_anchored = folder in projects.folders(snapshot) or any(
-            paths.name(it) == projects.SEED for it in own
+            paths.name(file) == projects.SEED for file in own
         )
         if len(own) > _MOST_LOOSE_FILES and not is_anchored and paths.name(folder) not in _NOT_PROJECTS:
             yield Observation(
@@ -98,7 +102,8 @@ def _signals(
     stamp = projects.matching_line(anchor.main, projects.CARD_STAMP)
     name = re.compile(rb"(?<![\w-])%b(?![\w-])" % re.escape(anchor.name.encode(errors="replace")))
     sessions = max(
-        sum(bool(name.search(it)) for it in _raw_log(snapshot)), int(stamp[1]["touches"]) if stamp else 0
+        sum(bool(name.search(entry)) for entry in _raw_log(snapshot)),
+        int(stamp[1]["touches"]) if stamp else 0,
     )
     if sessions >= _MENTIONS:
         yield f"it has come up {sessions} times"
@@ -106,9 +111,13 @@ def _signals(
         yield f"it has {len(own)} files" if len(own) > _MOST_LIGHT_FILES else "it has tasks"
     into = re.compile(name.pattern + b"/")
     others = (
-        it for it in files if not paths.within(it, anchor.folder) and it != projects.index_path(snapshot)
+        file
+        for file in files
+        if not paths.within(file, anchor.folder) and file != projects.index_path(snapshot)
     )
-    if user := next((it for it in others if into.search(snapshot.disk.glance(it) or b"")), None):
+    if user := next(
+        (candidate for candidate in others if into.search(snapshot.disk.glance(candidate) or b"")), None
+    ):
         yield f"{user} refers to its files"
     two_weeks = datetime.timedelta(days=_TWO_WEEKS)
     if stamp and today - last < two_weeks and stamp[1]["created"] <= (last - two_weeks).isoformat():
@@ -147,9 +156,9 @@ def _care(draft: Draft, anchor: Anchor, last: datetime.date, today: datetime.dat
         home = f"{projects.root(draft.base)}/archive/anchors/{anchor.name}"
         names = (home if number == 1 else f"{home}-{number}" for number in itertools.count(1))
         moved = next(
-            it
-            for it in names
-            if not draft.base.layout.entry(it) and it not in draft.relocation.folders.values()
+            name
+            for name in names
+            if not draft.base.layout.entry(name) and name not in draft.relocation.folders.values()
         )
         index.remove(draft, anchor)
         draft.move_folder(anchor.folder, moved)
@@ -159,7 +168,7 @@ def _care(draft: Draft, anchor: Anchor, last: datetime.date, today: datetime.dat
         yield Observation("thaw", document.path, "worked on again; the cold-storage banner comes off")
     elif not cold and days >= _BANNER_DAYS and anchor.status != "done":
         banner = f"> ⚠️ 冷藏（{today}）：{days}天+未动，可能过期，恢复时先验证关键事实"
-        title = next((it for it in document.facts.headings if it.level == 1), None)
+        title = next((heading for heading in document.facts.headings if heading.level == 1), None)
         edit = (
             document.after_line(title.end_line - 1, f"\n{banner}")
             if title

@@ -29,7 +29,7 @@ def text(snapshot: Snapshot, anchor: Anchor) -> str:
         )
         parts.append(["2. The map. Open only what the task needs.", *body("Map")])
         log = snapshot.document(anchor.path(EVOLUTION))
-        titles = [f"- {it.title}" for it in projects.evolution_entries(log)] if log else []
+        titles = [f"- {entry.title}" for entry in projects.evolution_entries(log)] if log else []
         parts.append(
             [f"3. Only if you need to know why: {anchor.path(EVOLUTION)}", *titles[-_MOST_DECISIONS:]]
             if titles
@@ -41,5 +41,5 @@ def text(snapshot: Snapshot, anchor: Anchor) -> str:
 
 def _tasks(snapshot: Snapshot, anchor: Anchor) -> list[str]:
     documents = filter(None, map(snapshot.document, projects.task_files(snapshot, anchor.folder)))
-    steps = ((it.path, front_matter.read(it.lines).get("next")) for it in documents)
+    steps = ((document.path, front_matter.read(document.lines).get("next")) for document in documents)
     return [f"- Next in {path}: {step.text}" for path, step in steps if step]

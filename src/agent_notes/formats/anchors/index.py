@@ -24,9 +24,9 @@ _COLUMNS = ["Project", "Status", "Focus", "Anchor", "Tier"]
 
 def line_of(index: Document, anchor: Anchor) -> int | None:
     linked = (
-        it.span.line
-        for it in index.facts.links
-        if paths.within(targets.target(index.path, it), anchor.folder)
+        link.span.line
+        for link in index.facts.links
+        if paths.within(targets.target(index.path, link), anchor.folder)
     )
     name = re.escape(anchor.name)
     leading = re.compile(rf"\s*(?:[-*+|]|\d+\.)\W*?{name}(?![\w-])|.*(?<![\w-]){name}/(?:SEED|README)\.md")
@@ -53,11 +53,13 @@ def adding(index: Document, anchor: Anchor) -> Edit:
 def corrections(index: Document, line: int, anchor: Anchor) -> list[Edit]:
     """What makes a project's line agree with it on the tier, the status and the anchor's file."""
     text = index.lines[line]
-    said = [(it, anchor.tier) for it in list(_TIER.finditer(text))[-1:]]
-    said += [(it, anchor.status) for it in list(_STATUS.finditer(text))[:1] if anchor.readme]
+    said = [(match, anchor.tier) for match in list(_TIER.finditer(text))[-1:]]
+    said += [(match, anchor.status) for match in list(_STATUS.finditer(text))[:1] if anchor.readme]
     edits = [Edit(Span.on(line, *found.span()), right) for found, right in said if found[0] != right]
     if anchor.readme and not anchor.seed:
-        edits += (Edit(Span.on(line, *it.span()), projects.README) for it in re.finditer(r"SEED\.md", text))
+        edits += (
+            Edit(Span.on(line, *match.span()), projects.README) for match in re.finditer(r"SEED\.md", text)
+        )
     return edits
 
 

@@ -82,7 +82,7 @@ def candidates(snapshot: Snapshot) -> list[str]:
             found += subfolders(snapshot, folder)
         elif paths.name(folder) not in RESERVED:
             found.append(folder)
-    return [it for it in found if not paths.within(it, snapshot.dialect.folder)]
+    return [cell for cell in found if not paths.within(cell, snapshot.dialect.folder)]
 
 
 def _is_anchor_readme(document: Document | None) -> bool:
@@ -97,7 +97,7 @@ def _is_anchored(snapshot: Snapshot, folder: str) -> bool:
 
 @per_layout
 def folders(snapshot: Snapshot) -> list[str]:
-    return [it for it in candidates(snapshot) if _is_anchored(snapshot, it)]
+    return [folder for folder in candidates(snapshot) if _is_anchored(snapshot, folder)]
 
 
 def is_in_use(snapshot: Snapshot) -> bool:
@@ -121,11 +121,11 @@ def at(snapshot: Snapshot, folder: str) -> Anchor | None:
 
 def find(snapshot: Snapshot, name: str) -> Anchor:
     known = every(snapshot)
-    matches = [it for it in known if f"/{it.folder}".endswith(f"/{name.strip('/')}")]
+    matches = [anchor for anchor in known if f"/{anchor.folder}".endswith(f"/{name.strip('/')}")]
     if len(matches) > 1:
-        raise Refused(f"`{name}` could be {' or '.join(it.folder for it in matches)}; give the path")
+        raise Refused(f"`{name}` could be {' or '.join(anchor.folder for anchor in matches)}; give the path")
     if not matches:
-        advice = suggest(name, [it.name for it in known]) if known else "`an anchor seed` starts one"
+        advice = suggest(name, [anchor.name for anchor in known]) if known else "`an anchor seed` starts one"
         raise Refused(f"there is no anchored project `{name}`; {advice}")
     return matches[0]
 
@@ -166,7 +166,7 @@ def field(document: Document, label: str) -> Span | None:
     lines = range(heading.end_line, document.section_end(heading)) if heading else range(len(document.lines))
     pattern = re.compile(rf"[>*-] {label}: ?(.*?)\s*")
     found = ((n, pattern.fullmatch(document.lines[n])) for n in lines)
-    return next((Span.on(n, *it.span(1)) for n, it in found if it), None)
+    return next((Span.on(n, *cell.span(1)) for n, cell in found if cell), None)
 
 
 def value(document: Document, label: str) -> str:
@@ -185,7 +185,8 @@ def column(document: Document, name: str, index: int) -> dict[int, str]:
     for line in table(document, name) or ():
         cell = "".join(tables.cells(document.lines[line])[index : index + 1])
         link = next(
-            (it.path for it in document.facts.links if it.span.line == line and it.written in cell), None
+            (link.path for link in document.facts.links if link.span.line == line and link.written in cell),
+            None,
         )
         if (
             (path := link or cell.strip("`"))
@@ -211,7 +212,7 @@ def is_newest_first(items: list[tuple[int, str]]) -> bool:
 def surplus_news(document: Document, keep: int) -> list[Span]:
     """The oldest items beyond `keep`, each with any lines that continue it."""
     items = news(document)
-    by_age = sorted(items if is_newest_first(items) else items[::-1], key=lambda it: it[1], reverse=True)
+    by_age = sorted(items if is_newest_first(items) else items[::-1], key=lambda item: item[1], reverse=True)
     spans = []
     for line, _ in by_age[keep:]:
         end = next(
@@ -257,7 +258,7 @@ def adding_task(document: Document, title: str, file_name: str) -> Edit | None:
     if rows is not None:
         return document.after_line(rows.stop - 1, document.lines[rows.start - 1].partition("|")[0] + row)
     label = field(document, "Active tasks")
-    lines = "\n".join(f"  {it}" for it in [*tables.header("Task", "Anchor", "Status"), row])
+    lines = "\n".join(f"  {line}" for line in [*tables.header("Task", "Anchor", "Status"), row])
     return (
         Edit(Span(label.line, label.column, *document.line_span(label.line).end), f"\n\n{lines}\n")
         if label

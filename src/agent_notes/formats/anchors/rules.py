@@ -55,7 +55,7 @@ _TASK_KEYS = {
 
 
 def _readmes(project: Project) -> Iterator[tuple[Anchor, Document]]:
-    return ((it, it.readme) for it in projects.every(project.snapshot) if it.readme)
+    return ((anchor, anchor.readme) for anchor in projects.every(project.snapshot) if anchor.readme)
 
 
 def _at(document: Document, line: int, message: str, fix: Fix | None = None, key: str = "") -> Finding:
@@ -107,10 +107,10 @@ def card(file: AnchorFile) -> Iterator[Finding]:
     if not file.is_card:
         return
     document = file.document
-    if not any(it.level == 1 for it in document.facts.headings):
+    if not any(heading.level == 1 for heading in document.facts.headings):
         yield _at(document, 0, "a seed card opens with `# <project>`; add it", key="title")
     spans = {label: projects.field(document, label) for label in _CARD_FIELDS}
-    for label in (it for it in spans if not projects.value(document, it)):
+    for label in (label for label in spans if not projects.value(document, label)):
         span = spans[label]
         yield _at(
             document,
@@ -124,7 +124,7 @@ def card(file: AnchorFile) -> Iterator[Finding]:
         mended = found and f"> {found[1]} created · updated ×{found[2]}"
         fix = Fix.safe(f"Write `{mended}`", Edit(document.line_span(line), mended)) if mended else None
         yield _at(document, line, "the card must end with `> YYYY-MM-DD created · updated ×N`", fix, "stamp")
-    order = [*(it.line for it in spans.values() if it), *(stamp[:1] if stamp else ())]
+    order = [*(span.line for span in spans.values() if span), *(stamp[:1] if stamp else ())]
     if order != sorted(order):
         yield _at(
             document,
@@ -176,7 +176,7 @@ def readme(file: AnchorFile) -> Iterator[Finding]:
         return
     document = file.document
     if not projects.matching_line(document, projects.STATUS_LINE):
-        line = next((n for n, it in enumerate(document.head) if "Status" in it), 0)
+        line = next((n for n, line in enumerate(document.head) if "Status" in line), 0)
         message = (
             "the title must be followed by "
             "`> Status: <active|done|paused> | Tier: T2 | Last update: <YYYY-MM-DD>`"
@@ -195,7 +195,7 @@ def readme(file: AnchorFile) -> Iterator[Finding]:
                 Fix.needs_review(f"Add {heading}", edit),
                 name,
             )
-    lines = [it.line for it in found.values() if it]
+    lines = [heading.line for heading in found.values() if heading]
     if lines != sorted(lines):
         yield _at(document, min(lines), f"put the sections in order: {', '.join(SECTIONS)}", key="order")
     if (status := found["Status"]) and not projects.value(document, "Next"):
@@ -217,7 +217,7 @@ def news(file: AnchorFile) -> Iterator[Finding]:
     document = file.document
     items = projects.news(document)
     if surplus := projects.surplus_news(document, projects.MOST_NEWS):
-        fix = Fix.needs_review("Drop the oldest news", *(Edit(it, "") for it in surplus))
+        fix = Fix.needs_review("Drop the oldest news", *(Edit(span, "") for span in surplus))
         yield _at(
             document,
             surplus[0].line,
@@ -245,7 +245,8 @@ def task_table(file: AnchorFile) -> Iterator[Finding]:
         return
     _, anchor, document = file
     listed = {
-        line: paths.resolve(anchor.folder, it) for line, it in projects.column(document, "Status", 1).items()
+        line: paths.resolve(anchor.folder, written)
+        for line, written in projects.column(document, "Status", 1).items()
     }
     files, status = projects.task_files(file.snapshot, anchor.folder), document.section_named("Status")
     for line, path in listed.items():
@@ -258,7 +259,7 @@ def task_table(file: AnchorFile) -> Iterator[Finding]:
                 fix,
                 paths.name(path),
             )
-    for name in (paths.name(it) for it in files if it not in listed.values()):
+    for name in (paths.name(file) for file in files if file not in listed.values()):
         edit = projects.adding_task(document, name.removesuffix(".md"), name)
         message = (
             f"`tasks/{name}` is not among the active tasks; add its row, or finish it with `an anchor done`"
@@ -399,7 +400,9 @@ def background(project: Project) -> Iterator[Finding]:
         if old and was and now and logs.words(old.body(was)) != logs.words(document.body(now)):
             path = anchor.path(EVOLUTION)
             versions = logs.past(snapshot, project.base, root, EVOLUTION).get(path), snapshot.document(path)
-            before, after = (len(projects.evolution_entries(it)) if it else 0 for it in versions)
+            before, after = (
+                len(projects.evolution_entries(document)) if document else 0 for document in versions
+            )
             if after <= before:
                 message = (
                     f"the Background has changed since {project.base or 'HEAD'}; "

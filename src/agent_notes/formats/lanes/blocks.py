@@ -103,12 +103,15 @@ def _block(text: str, head: re.Match[str]) -> tuple[Block, int] | None:
     values = {key: block.values(key) for key in _RESERVED}
     kind, origin = "".join(values["kind"]), "".join(values["origin"])
     anchors = list(map(_anchor, block.values("source-payload")))
-    if any(len(it) > 1 for it in values.values()) or any(anchors[:-1]):
+    if any(len(written) > 1 for written in values.values()) or any(anchors[:-1]):
         return None
     if kind not in _LENGTHS or not SESSION_ID.fullmatch(origin) or not values[_LENGTHS[kind][0]]:
         return None
-    lengths = {key: it[0] for key, it in values.items() if it and key.endswith("-length")}
-    if any(key not in _LENGTHS[kind] or not re.fullmatch(r"[0-9]{1,18}", it) for key, it in lengths.items()):
+    lengths = {key: written[0] for key, written in values.items() if written and key.endswith("-length")}
+    if any(
+        key not in _LENGTHS[kind] or not re.fullmatch(r"[0-9]{1,18}", length)
+        for key, length in lengths.items()
+    ):
         return None
     stop = head.end() + sum(map(int, lengths.values()))
     closing = f"\n{END}" if stop > head.end() else END
@@ -146,5 +149,5 @@ def _is_id(value: object) -> bool:
 
 def _is_segment(value: object) -> bool:
     return isinstance(value, dict) and all(
-        isinstance(value.get(it), int) for it in ("eventSeq", "start", "end")
+        isinstance(value.get(name), int) for name in ("eventSeq", "start", "end")
     )

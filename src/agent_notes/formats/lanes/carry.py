@@ -50,7 +50,7 @@ class History(Struct, frozen=True):
         if not source or source["sessionId"] != self.session or self.inherited is None:
             return False
         if "segments" in source:
-            return any(it["eventSeq"] >= self.inherited for it in source["segments"])
+            return any(segment["eventSeq"] >= self.inherited for segment in source["segments"])
         index = transcript.anchored(source, self.said)
         return index is not None and self.said[index].seq >= self.inherited
 
@@ -79,12 +79,14 @@ def recorded_parent(folder: Folder, child: str) -> str | None:
 
 
 def _eligible(lane: Lane, history: History) -> list[Piece]:
-    late = {n for n, it in enumerate(lane.pieces) if isinstance(it, Block) and history.leaves_behind(it)}
+    late = {
+        n for n, piece in enumerate(lane.pieces) if isinstance(piece, Block) and history.leaves_behind(piece)
+    }
     return notes.without(lane.pieces, late)
 
 
 def _count(pieces: list[Piece]) -> int:
-    return sum(isinstance(it, Block) or bool(it.strip()) for it in pieces)
+    return sum(isinstance(piece, Block) or bool(piece.strip()) for piece in pieces)
 
 
 def preview(folder: Folder, child: str, history: History) -> Fork:
@@ -114,16 +116,19 @@ def carry(
     if preview(folder, child, history).decided:
         raise Refused(f"the carry for {child} was already decided, and is made only once")
     keys = {}
-    for name in (it for it in LANES if it in lanes):
+    for name in (name for name in LANES if name in lanes):
         ours = folder.lane(name, child)
         eligible = _eligible(folder.lane(name, history.session), history)
-        copies = [it.with_meta("item-key", new_key()) if isinstance(it, Block) else it for it in eligible]
+        copies = [
+            piece.with_meta("item-key", new_key()) if isinstance(piece, Block) else piece
+            for piece in eligible
+        ]
         occupied = bool(ours.text.strip())
         if _count(copies) and occupied and conflict is None:
             raise Refused(f"{child} already has notes in {name}; say whether to merge, keep or replace them")
         if _count(copies) and not (occupied and conflict == "keep"):
             ours.write(draft, _merged(copies, ours.pieces) if occupied and conflict == "merge" else copies)
-            keys[name] = [it.key for it in copies if isinstance(it, Block)]
+            keys[name] = [block.key for block in copies if isinstance(block, Block)]
     decision: dict[str, Any] = {
         "version": 2 if lanes else 1,
         "parentSessionId": history.session,
@@ -137,6 +142,6 @@ def carry(
 
 def _merged(theirs: list[Piece], ours: list[Piece]) -> list[Piece]:
     """Free text has no markers to show whose it is, so it gets headings."""
-    if any(isinstance(it, str) and it.strip() for it in (*theirs, *ours)):
+    if any(isinstance(piece, str) and piece.strip() for piece in (*theirs, *ours)):
         return [_FROM_PARENT, *blocks.parse(blocks.join(theirs).rstrip("\n")), _FROM_CHILD, *ours]
     return notes.concatenated(theirs, ours)

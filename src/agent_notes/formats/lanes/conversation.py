@@ -50,16 +50,16 @@ class Lanes:
     def search(self, text: str, lane: str | None = None) -> list[LaneNote]:
         wanted = text.casefold()
         return [
-            it
-            for it in self.notes(lane)
-            if wanted in it.text.casefold() or wanted in (it.snapshot or "").casefold()
+            note
+            for note in self.notes(lane)
+            if wanted in note.text.casefold() or wanted in (note.snapshot or "").casefold()
         ]
 
     def note(self, key: str) -> LaneNote:
-        found = [it for it in self.notes() if it.key == key]
+        found = [note for note in self.notes() if note.key == key]
         if len(found) == 1:
             return found[0]
-        if found or any(key in it.values("item-key") for name in LANES for it in self.lane(name).notes):
+        if found or any(key in block.values("item-key") for name in LANES for block in self.lane(name).notes):
             raise Refused(
                 f"`{key}` is not the one key of one note, so the note cannot be changed; mend its lane's file"
             )

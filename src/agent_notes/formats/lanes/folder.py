@@ -55,7 +55,7 @@ def _refuse_symlink(path: str) -> None:
 
 def lane_name(given: str) -> str:
     """A lane is named in full, or as L1 to L4."""
-    name = {f"l{number}": it for number, it in enumerate(LANES, 1)}.get(
+    name = {f"l{number}": lane for number, lane in enumerate(LANES, 1)}.get(
         given.lower(), given.replace("-", "_")
     )
     if name not in LANES:
@@ -82,7 +82,7 @@ class Lane(NamedTuple):
 
     @property
     def notes(self) -> list[Block]:
-        return [it for it in self.pieces if isinstance(it, Block)]
+        return [block for block in self.pieces if isinstance(block, Block)]
 
     @property
     def text(self) -> str:
@@ -95,8 +95,8 @@ class Lane(NamedTuple):
         draft.resolved.add(self.path)
         text = blocks.join(pieces)
         # An invalid block above may declare a length that happens to reach into what is written now.
-        if [it for it in blocks.parse(text) if isinstance(it, Block)] != [
-            it for it in pieces if isinstance(it, Block)
+        if [block for block in blocks.parse(text) if isinstance(block, Block)] != [
+            block for block in pieces if isinstance(block, Block)
         ]:
             raise Refused(f"an invalid block in {self.path} would swallow a note; mend its length first")
         bom = _BOM if self.data and self.data.startswith(_BOM.encode()) else ""

@@ -59,18 +59,28 @@ def fresh_key() -> str:
 
 
 def listed(lane: Lane) -> list[LaneNote]:
-    keys, version = Counter(it.key for it in lane.notes), lane.version
+    keys, version = Counter(block.key for block in lane.notes), lane.version
     found = []
-    for it in lane.pieces:
-        if isinstance(it, Block):
-            key, closed = it.key if keys[it.key] == 1 else None, _is_closed(it.text)
-            kind: Any = it.values("kind")[0]
+    for piece in lane.pieces:
+        if isinstance(piece, Block):
+            key, closed = piece.key if keys[piece.key] == 1 else None, _is_closed(piece.text)
+            kind: Any = piece.values("kind")[0]
             found.append(
-                LaneNote(lane.name, key, it.text, kind, version, closed, it.snapshot, it.source, it.origin)
+                LaneNote(
+                    lane.name,
+                    key,
+                    piece.text,
+                    kind,
+                    version,
+                    closed,
+                    piece.snapshot,
+                    piece.source,
+                    piece.origin,
+                )
             )
-        elif it.strip():
-            kind = "opaque-structured" if blocks.BEGIN in it else "legacy"
-            found.append(LaneNote(lane.name, None, it.strip("\n"), kind, version))
+        elif piece.strip():
+            kind = "opaque-structured" if blocks.BEGIN in piece else "legacy"
+            found.append(LaneNote(lane.name, None, piece.strip("\n"), kind, version))
     return found
 
 
@@ -127,13 +137,15 @@ def without(pieces: list[Piece], indexes: set[int]) -> list[Piece]:
             kept.append(
                 piece.removeprefix("\n") if isinstance(piece, str) and index - 1 in indexes else piece
             )
-    kept = [it for it in kept if it != ""]
+    kept = [piece for piece in kept if piece != ""]
     if len(pieces) - 1 in indexes and kept and isinstance(kept[-1], str):
         kept[-1] = kept[-1].removesuffix("\n")
-    return [it for it in kept if it != ""]
+    return [piece for piece in kept if piece != ""]
 
 
 def _located(lane: Lane, key: str) -> tuple[int, Block]:
     return next(
-        (index, it) for index, it in enumerate(lane.pieces) if isinstance(it, Block) and it.key == key
+        (index, block)
+        for index, block in enumerate(lane.pieces)
+        if isinstance(block, Block) and block.key == key
     )

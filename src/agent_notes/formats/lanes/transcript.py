@@ -66,14 +66,16 @@ def _text(content: object) -> str:
     return (
         content
         if isinstance(content, str)
-        else "\n".join(str(it.get("text", "")) for it in parts if it.get("type") == "text")
+        else "\n".join(str(mapping.get("text", "")) for mapping in parts if mapping.get("type") == "text")
     )
 
 
 def anchored(source: Mapping[str, Any], said: list[Message]) -> int | None:
     if "messageId" in source:
-        return next((n for n, it in enumerate(said) if it.id == source["messageId"]), None)
-    return next((n for n, it in enumerate(said) if it.seq == source["segments"][0]["eventSeq"]), None)
+        return next((n for n, message in enumerate(said) if message.id == source["messageId"]), None)
+    return next(
+        (n for n, message in enumerate(said) if message.seq == source["segments"][0]["eventSeq"]), None
+    )
 
 
 def source_of(note: LaneNote, said: list[Message], context: int) -> Source:
@@ -90,7 +92,9 @@ def source_of(note: LaneNote, said: list[Message], context: int) -> Source:
         return Source("unavailable", reason, note.snapshot)
 
     def around(part: list[Message]) -> list[Said]:
-        return [Said(it.role, it.text[:_LONGEST_CONTEXT]) for it in part if it.text.strip()]
+        return [
+            Said(message.role, message.text[:_LONGEST_CONTEXT]) for message in part if message.text.strip()
+        ]
 
     message, width = said[index], max(0, min(context, MOST_CONTEXT))
     return Source(
@@ -111,7 +115,7 @@ def _letters(text: str) -> str:
 
 def allows(said: list[Message], session: str) -> bool:
     """Whether the user's current request opens another conversation, which it does by naming its id."""
-    request = next((it.text for it in reversed(said) if it.role == "user"), "")
+    request = next((message.text for message in reversed(said) if message.role == "user"), "")
     return bool(re.search(rf"(?<![0-9A-Za-z-]){re.escape(session)}(?![0-9A-Za-z-])", request))
 
 

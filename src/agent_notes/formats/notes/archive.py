@@ -144,7 +144,9 @@ def append_only(project: Project) -> Iterator[Finding]:
         old_amendments = amendments.parse(dialect, before.get(amendments.path(dialect)))
         recorded = amendments.read(snapshot)
         manifests = [
-            seals.parse(dialect, it, before[it]) for it in seals.manifest_paths(dialect) if it in before
+            seals.parse(dialect, path, before[path])
+            for path in seals.manifest_paths(dialect)
+            if path in before
         ]
     except BadFile:
         return  # Broken now, it has its own finding. Broken at the base, this change is the repair.

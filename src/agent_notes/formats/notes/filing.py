@@ -148,7 +148,9 @@ def delete(snapshot: Snapshot, place: Place) -> Change:
         return path not in family and not seals.is_sealed(snapshot, path)
 
     users = [
-        (it.path, link.span.line) for it, link in targets.links_to(snapshot, set(family)) if counts(it.path)
+        (document.path, link.span.line)
+        for document, link in targets.links_to(snapshot, set(family))
+        if counts(document.path)
     ]
     for path, data in targets.mentioning(snapshot, {paths.name(place.path)}):
         for citation in citations.of_notes(snapshot.dialect, data, path) if counts(path) else ():

@@ -27,7 +27,7 @@ def title(note: Note) -> Iterator[Finding]:
     if line.startswith(start) and line[len(start) : len(start) + 1].strip():
         return
     fix = None
-    heading = next((it for it in document.facts.headings[:1] if it.level == 1), None)
+    heading = next((heading for heading in document.facts.headings[:1] if heading.level == 1), None)
     if heading and not "".join(document.lines[note.title_line : heading.line]).strip():
         prefix = "".join(re.escape(c) + r"\s*" for c in note.dialect.title_prefix.rstrip(" :：") if c != " ")
         spelled = re.match(rf"{prefix}[:：—–-]\s*" if prefix else "", heading.title, re.IGNORECASE)
@@ -52,7 +52,7 @@ def header_spacing(note: Note) -> Iterator[Finding]:
         ## Problem
     """
     document, dialect, status = note.document, note.dialect, note.status_line
-    heading = next((it for it in document.facts.headings[:1] if it.level == 1), None)
+    heading = next((heading for heading in document.facts.headings[:1] if heading.level == 1), None)
     if status is None or not heading or heading.end_line > status:
         return
     lines, gap = document.head, range(heading.end_line, status)

@@ -48,6 +48,9 @@ def reads_as_plan(file: Page) -> Iterator[Finding]:
     main = note and notes.read(file.snapshot, note.place.path)
     if not note or not main or note.lifecycle is not Lifecycle.IMPLEMENTED:
         return
-    folded = any(it.level == 3 and main.dialect.banned_as(it.title) for it in main.document.facts.headings)
+    folded = any(
+        heading.level == 3 and main.dialect.banned_as(heading.title)
+        for heading in main.document.facts.headings
+    )
     if folded and promotion.mirrors(main.document, note.document):
         yield from promotion.plan_passages(main, note)

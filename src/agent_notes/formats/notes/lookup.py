@@ -19,13 +19,13 @@ def find(snapshot: Snapshot, wanted: str) -> Place:
     part = paths.name(companions.main_file(snapshot, path)).casefold()
     if "/" in path or not part:
         # A note that was moved by hand may have left a companion, or just the memory of its path.
-        matches = [it for it in known if it.casefold().endswith(f"/{path.casefold()}")] if path else []
+        matches = [file for file in known if file.casefold().endswith(f"/{path.casefold()}")] if path else []
         matches = matches or [
-            it for it in known if paths.name(it).casefold() == part and snapshot.exists(path)
+            file for file in known if paths.name(file).casefold() == part and snapshot.exists(path)
         ]
     else:
-        matches = [it for it in known if part in paths.name(it).casefold()]
-        exact = [it for it in matches if part.removesuffix(".md") == paths.name(it).casefold()[:-3]]
+        matches = [path for path in known if part in paths.name(path).casefold()]
+        exact = [path for path in matches if part.removesuffix(".md") == paths.name(path).casefold()[:-3]]
         matches = exact or matches
     if len(matches) == 1:
         return known[matches[0]]
@@ -35,7 +35,7 @@ def find(snapshot: Snapshot, wanted: str) -> Place:
         raise Refused(
             f"{path} is not a note; notes are in {snapshot.dialect.folder}/{places.pattern(snapshot.dialect)}"
         )
-    names = {_topic(paths.name(it)): it for it in known}
+    names = {_topic(paths.name(path)): path for path in known}
     guess = nearest(_topic(part), names)
     advice = f"did you mean {names[guess]}?" if guess else "`an list` shows them all"
     raise Refused(f"no note matches `{path or wanted}`; {advice}")

@@ -54,11 +54,11 @@ class Note:
 
     @lazy
     def title(self) -> str:
-        heading = next((it for it in self.document.facts.headings if it.level == 1), None)
+        heading = next((heading for heading in self.document.facts.headings if heading.level == 1), None)
         if heading is None:
             return paths.name(self.path).removesuffix(".md")
         prefixes = "|".join(
-            re.escape(it.rstrip(" :：")) for it in (self.dialect.title_prefix, "Agent Note") if it
+            re.escape(prefix.rstrip(" :：")) for prefix in (self.dialect.title_prefix, "Agent Note") if prefix
         )
         return re.sub(rf"^(?:{prefixes})\s*[:：]\s*", "", heading.text).removeprefix(
             self.dialect.title_prefix
@@ -99,7 +99,9 @@ class Note:
 
     @lazy
     def _sections(self) -> dict[str, Heading]:
-        return {self.dialect.unnumbered(it.title): it for it in reversed(self.document.sections)}
+        return {
+            self.dialect.unnumbered(heading.title): heading for heading in reversed(self.document.sections)
+        }
 
     def section(self, name: str) -> Heading | None:
         for spelling in self.dialect.spellings(name):
@@ -112,7 +114,7 @@ def read_status(dialect: Dialect, line: str) -> Status | None:
     label = dialect.loose_status_label.match(line)
     said = line[label.end() :].strip() if label else ""
     words = [(word, lifecycle) for lifecycle, words in dialect.statuses.items() for word in words]
-    for word, lifecycle in sorted(words, key=lambda it: -len(it[0])):
+    for word, lifecycle in sorted(words, key=lambda entry: -len(entry[0])):
         if found := re.match(rf"([*_`]*){re.escape(word)}\1(?![A-Za-z0-9])", said, re.IGNORECASE):
             rest = said[found.end() :]
             for separator in dialect.reason_separators:

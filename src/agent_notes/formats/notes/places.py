@@ -44,7 +44,9 @@ def place(dialect: Dialect, path: str) -> Place | None:
     *folders, name = path.removeprefix(f"{dialect.folder}/").split("/")
     if not folders or not path.startswith(f"{dialect.folder}/"):
         return None
-    lifecycle = next((it for it, folder in dialect.folders.items() if folder == folders[0]), None)
+    lifecycle = next(
+        (lifecycle for lifecycle, folder in dialect.folders.items() if folder == folders[0]), None
+    )
     dated = _DATED.fullmatch(name)
     return Place(path, lifecycle, tuple(folders), dated[1] if dated else None)
 
@@ -96,13 +98,13 @@ def pages(snapshot: Snapshot) -> list[str]:
 def candidates(snapshot: Snapshot) -> dict[str, Place]:
     """Every file that is meant as a note, well placed or not."""
     found = (would_be_note(snapshot, path) for path in pages(snapshot))
-    return {it.path: it for it in found if it}
+    return {place.path: place for place in found if place}
 
 
 @per_layout
 def notes(snapshot: Snapshot) -> dict[str, Place]:
     """The main file of every well-placed note, archived ones too."""
-    return {path: it for path, it in candidates(snapshot).items() if not it.fault(snapshot.dialect)}
+    return {path: place for path, place in candidates(snapshot).items() if not place.fault(snapshot.dialect)}
 
 
 def pattern(dialect: Dialect, lifecycle: Lifecycle | None = None) -> str:

@@ -44,7 +44,7 @@ class Part(NamedTuple):
 
 def outline(note: Note) -> list[Part]:
     """The sections after promotion. Translations follow the same outline, by position."""
-    dialect, titles = note.dialect, [it.title for it in note.document.sections]
+    dialect, titles = note.dialect, [heading.title for heading in note.document.sections]
 
     def first(name: str) -> int | None:
         return next((n for n, title in enumerate(titles) if dialect.is_section(title, name)), None)
@@ -72,7 +72,9 @@ def outline(note: Note) -> list[Part]:
 
 def mirrors(main: Document, translation: Document) -> bool:
     def depths(document: Document) -> tuple[list[int], int]:
-        return [it.level for it in document.facts.headings if not it.nested], len(document.sections)
+        return [heading.level for heading in document.facts.headings if not heading.nested], len(
+            document.sections
+        )
 
     return depths(main) == depths(translation)
 
@@ -81,12 +83,12 @@ def rewritten(note: Note, parts: list[Part], language: str | None) -> tuple[byte
     """The note in the new outline, and for each of its headings the index that it had before."""
     document, dialect = note.document, note.dialect
     sections, headings = document.sections, document.facts.headings
-    starts = [_start(document, it) for it in sections]
+    starts = [_start(document, heading) for heading in sections]
     ends = [*starts[1:], len(document.lines)]
-    model = next((sections[it.own].title for it in parts if it.name and it.own is not None), None)
+    model = next((sections[part.own].title for part in parts if part.name and part.own is not None), None)
     model = model or (sections[0].title if sections else "")
 
-    heading_lines = [it.line for it in headings]
+    heading_lines = [heading.line for heading in headings]
 
     def within(index: int) -> range:
         return range(bisect_left(heading_lines, starts[index]), bisect_left(heading_lines, ends[index]))
@@ -105,7 +107,7 @@ def rewritten(note: Note, parts: list[Part], language: str | None) -> tuple[byte
 
     top = starts[0] if starts else len(lines)
     pieces = ["".join(lines[:top])]
-    order: list[int | None] = [n for n, it in enumerate(headings) if it.line < top]
+    order: list[int | None] = [n for n, heading in enumerate(headings) if heading.line < top]
     for part in parts:
         if part.own is None and part.name:
             heading = f"## {_spelling(dialect, part.name, model, language)}\n\n"
@@ -123,11 +125,14 @@ def _joined(pieces: list[str], old_last: str, newline: str) -> str:
     """A piece that is no longer last gains a blank line, and the file ends as it did."""
     if pieces[-1] == old_last:
         return (
-            "".join(it if it.endswith(("\n", "\r")) or not it else it + newline * 2 for it in pieces[:-1])
+            "".join(
+                piece if piece.endswith(("\n", "\r")) or not piece else piece + newline * 2
+                for piece in pieces[:-1]
+            )
             + old_last
         )
     ending = old_last[len(old_last.rstrip("\r\n")) :]
-    spaced = [it.rstrip("\r\n") + newline * 2 if it == old_last else it for it in pieces]
+    spaced = [piece.rstrip("\r\n") + newline * 2 if piece == old_last else piece for piece in pieces]
     return "".join(spaced).rstrip("\r\n") + ending
 
 
@@ -153,7 +158,7 @@ def _spelling(dialect: Dialect, name: str, model: str, language: str | None) -> 
         *(native.spellings(name)[:1] if native else ()),
         *([name] if language else []),
     )
-    return next((it for it in choices if it.isascii() == model.isascii()), choices[0])
+    return next((choice for choice in choices if choice.isascii() == model.isascii()), choices[0])
 
 
 def plan_passages(main: Note, note: Note) -> Iterator[Finding]:
@@ -162,7 +167,9 @@ def plan_passages(main: Note, note: Note) -> Iterator[Finding]:
     for original in filter(None, map(main.section, (DECISION, CONSEQUENCES))):
         section = document.sections[main.document.sections.index(original)]
         end = document.section_end(section)
-        headings = {it.line: it for it in document.facts.headings if section.line < it.line < end}
+        headings = {
+            heading.line: heading for heading in document.facts.headings if section.line < heading.line < end
+        }
         for number in range(section.end_line, end):
             line = document.lines[number]
             if heading := headings.get(number):
@@ -171,6 +178,6 @@ def plan_passages(main: Note, note: Note) -> Iterator[Finding]:
                         heading.span, f"`{heading.title}` was written as a plan; say what is true now"
                     )
             elif not document.in_code(number) and not skeleton.is_unwritten(line):
-                for found in [it for it in _PLAN_WORDS.finditer(line) if it["word"]][:1]:
+                for found in [match for match in _PLAN_WORDS.finditer(line) if match["word"]][:1]:
                     message = f"`{found[0]}` reads as a plan; say what shipped, in the present tense"
                     yield Finding(Span.on(number, *found.span()), message)

@@ -15,10 +15,10 @@ from agent_notes.formats.notes import lookup
 def pair(snapshot: Snapshot, files: Iterable[str]) -> Change:
     """Record translation pairs as in sync. A pair without a record gets one, in the blob shape."""
     draft = Draft(snapshot)
-    given = [snapshot.layout.real(paths.from_root(snapshot.root, it)) for it in files]
+    given = [snapshot.layout.real(paths.from_root(snapshot.root, file)) for file in files]
     mains = [
-        companions.main_file(snapshot, it if snapshot.exists(it) else lookup.find(snapshot, it).path)
-        for it in given
+        companions.main_file(snapshot, file if snapshot.exists(file) else lookup.find(snapshot, file).path)
+        for file in given
     ]
     for main in dict.fromkeys(mains):
         record = pairs.record_path(main)
@@ -28,7 +28,7 @@ def pair(snapshot: Snapshot, files: Iterable[str]) -> Change:
         sides = (
             known.sides
             if known
-            else [it for it in companions.family(snapshot, main) if paths.is_markdown(it)]
+            else [file for file in companions.family(snapshot, main) if paths.is_markdown(file)]
         )
         if len(sides) != 2 or sides[0] != main:
             raise Refused(

@@ -49,7 +49,9 @@ def _missing(snapshot: Snapshot, source: str, citation: citations.Citation) -> F
     if (standing := presence.of(snapshot, citation.path, source)) is not presence.Presence.MISSING:
         return Finding(citation.span, f"`{citation.path}` {standing.value}", key=name, path=source)
     main = paths.name(companions.main_file(snapshot, citation.path))
-    homes = [paths.parent(it) for it in places.candidates(snapshot) if paths.name(it) == main]
+    homes = [
+        paths.parent(candidate) for candidate in places.candidates(snapshot) if paths.name(candidate) == main
+    ]
     advice = "correct the path or remove the citation"
     if len(homes) == 1 and snapshot.exists(moved := f"{homes[0]}/{name}"):
         advice = f"the note is now at `{moved}`"

@@ -137,7 +137,7 @@ def _is_unedited(data: bytes | None) -> bool:
 
 def _ensure_line(draft: Draft, path: str, why: str, line: str) -> None:
     old = draft.base.steering_file(path) or b""
-    if line.encode() not in (it.strip() for it in old.removeprefix("\ufeff".encode()).splitlines()):
+    if line.encode() not in (line.strip() for line in old.removeprefix("\ufeff".encode()).splitlines()):
         draft.write(path, text.appended(old, f"# {why}\n{line}\n"))
 
 
@@ -149,7 +149,7 @@ def _filled(dialect: Dialect, name: str) -> str:
     words = _WORDS[dialect.language]
 
     def listed(names: list[str]) -> str:
-        return words["comma"].join(f"`{it}`" for it in names)
+        return words["comma"].join(f"`{name}`" for name in names)
 
     values = {
         "folder": dialect.folder,
@@ -164,7 +164,9 @@ def _filled(dialect: Dialect, name: str) -> str:
     for lifecycle in _ACTIVE:
         values[f"status_{lifecycle}"] = dialect.status_line(lifecycle, words["reason"])
         sections = dict.fromkeys([*dialect.opening[:1], *dialect.required[lifecycle]])
-        values[f"sections_{lifecycle}"] = listed([f"## {dialect.spellings(it)[0]}" for it in sections])
+        values[f"sections_{lifecycle}"] = listed(
+            [f"## {dialect.spellings(section)[0]}" for section in sections]
+        )
     return Template(resources.template(f"{dialect.language}/{name}.md")).substitute(values)
 
 

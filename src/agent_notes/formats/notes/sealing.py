@@ -81,7 +81,7 @@ def amend(snapshot: Snapshot, path: str, reason: str, today: datetime.date) -> C
     """Renew the seal of one edited file, and record why."""
     if not (reason := escaping.one_line(reason)):
         raise CannotRun("an amendment needs a reason")
-    manifests = [it for it in _manifests(snapshot) if path in it.digests]
+    manifests = [manifest for manifest in _manifests(snapshot) if path in manifest.digests]
     if not manifests:
         raise Refused(f"{path} is not sealed, so there is nothing to amend")
     old, new = seals.seals(snapshot).digests[path], _digest(snapshot, path)

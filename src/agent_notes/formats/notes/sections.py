@@ -29,10 +29,12 @@ def opening_section(note: Note) -> Iterator[Finding]:
         ## Problem   right
     """
     dialect, first = note.dialect, next(iter(note.document.sections), None)
-    if not dialect.opening or (first and any(dialect.is_section(first.title, it) for it in dialect.opening)):
+    if not dialect.opening or (
+        first and any(dialect.is_section(first.title, section) for section in dialect.opening)
+    ):
         return
-    wanted = [dialect.spellings(it)[0] for it in dialect.opening]
-    message = f"the first section must be {one_of(f'## {it}' for it in wanted)}"
+    wanted = [dialect.spellings(section)[0] for section in dialect.opening]
+    message = f"the first section must be {one_of(f'## {heading}' for heading in wanted)}"
     if not first:
         yield Finding(_title_span(note), f"{message}; add it", _adding(note, dialect.opening[0]))
     elif any(map(note.section, dialect.opening)):
@@ -139,7 +141,9 @@ def exemptions(note: Note) -> dict[int, str]:
     """The line of each exemption comment, with the date before which it holds."""
     lines = {n: note.document.lines[n] for n in note.document.lines_with("alternatives-not-recorded")}
     return {
-        n: str(note.dialect.exempt_before or EXEMPTIONS[it]) for n, it in lines.items() if it in EXEMPTIONS
+        n: str(note.dialect.exempt_before or EXEMPTIONS[line])
+        for n, line in lines.items()
+        if line in EXEMPTIONS
     }
 
 

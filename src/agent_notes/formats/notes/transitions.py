@@ -119,7 +119,7 @@ def obstacle(snapshot: Snapshot, place: Place, goal: Lifecycle) -> str | None:
     if place.lifecycle is not goal:
         return f"{place.path} is {place.lifecycle}; {rule}"
     headings = note.document.sections if note and goal is Lifecycle.IMPLEMENTED else []
-    keeps_plan = any(snapshot.dialect.banned_as(it.title) for it in headings)
+    keeps_plan = any(snapshot.dialect.banned_as(heading.title) for heading in headings)
     return None if said is source or keeps_plan else f"{place.path} is already {goal}"
 
 
@@ -132,7 +132,7 @@ def _relocate(draft: Draft, place: Place, goal: Lifecycle) -> list[Note]:
     if place.lifecycle is goal:
         old, strays = _left_behind(snapshot, place, _SOURCES[goal][0])
         if not snapshot.layout.entry(old):
-            draft.relocation.came_from |= {it: f"{paths.parent(old)}/{paths.name(it)}" for it in files}
+            draft.relocation.came_from |= {file: f"{paths.parent(old)}/{paths.name(file)}" for file in files}
             files += strays
     for path in files:
         if paths.parent(path) != folder:
@@ -145,12 +145,14 @@ def _left_behind(snapshot: Snapshot, place: Place, source: Lifecycle) -> tuple[s
     dialect, name = snapshot.dialect, paths.name(place.path)
     homes = [
         place.under(dialect, source),
-        *(f"{dialect.folder_of(source)}/{it}/{name}" for it in dialect.classes),
+        *(f"{dialect.folder_of(source)}/{other}/{name}" for other in dialect.classes),
     ]
     for home in homes:
         folder = paths.parent(home)
         strays = [
-            f"{folder}/{it}" for it in snapshot.layout.listing(folder) or () if it.startswith(name[:-2])
+            f"{folder}/{other}"
+            for other in snapshot.layout.listing(folder) or ()
+            if other.startswith(name[:-2])
         ]
         if strays:
             return home, sorted(strays)
@@ -189,14 +191,15 @@ def _date(draft: Draft, note: Note, date: datetime.date, *, is_main: bool) -> No
 def _still_a_plan(snapshot: Snapshot, path: str, unmatched: set[str]) -> Iterator[Finding]:
     if not (main := notes.read(snapshot, path)):
         return
-    for edition in filter(None, (notes.read(snapshot, it) for it in companions.family(snapshot, path))):
+    for edition in filter(None, (notes.read(snapshot, file) for file in companions.family(snapshot, path))):
         if edition.path in unmatched:
             message = f"these sections do not mirror `{paths.name(path)}`; rewrite them to match it"
             found = [Finding(START, message)]
         else:
             found = list(promotion.plan_passages(main, edition))
         yield from (
-            structs.replace(it, path=edition.path, rule=PLAN_RULE, severity="warning") for it in found
+            structs.replace(finding, path=edition.path, rule=PLAN_RULE, severity="warning")
+            for finding in found
         )
 
 

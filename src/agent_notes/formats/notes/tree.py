@@ -18,18 +18,21 @@ RULES = Rules[Project]()
 
 @per_layout
 def _faults(snapshot: Snapshot) -> list[tuple[str, Place]]:
-    found = [(it.fault(snapshot.dialect), it) for it in places.candidates(snapshot).values()]
-    faults = [(fault, it) for fault, it in found if fault]
+    found = [(place.fault(snapshot.dialect), place) for place in places.candidates(snapshot).values()]
+    faults = [(fault, place) for fault, place in found if fault]
     # A wrong folder is reported at each note in it, where an editor can show it, or else at itself.
     lifecycles = _subfolders(snapshot, snapshot.dialect.folder)
     classes = [
-        it for folder in lifecycles for it in _subfolders(snapshot, folder) if snapshot.dialect.classes
+        class_folder
+        for folder in lifecycles
+        for class_folder in _subfolders(snapshot, folder)
+        if snapshot.dialect.classes
     ]
     for folder in lifecycles + classes:
         inside = places.place(snapshot.dialect, f"{folder}/_")
         fault = inside and inside.fault(snapshot.dialect)
         expected = "lifecycle" if folder in lifecycles else "class"
-        if inside and fault == expected and not any(paths.within(it.path, folder) for _, it in faults):
+        if inside and fault == expected and not any(paths.within(place.path, folder) for _, place in faults):
             faults.append((expected, inside._replace(path=folder)))
     return faults
 
@@ -41,9 +44,9 @@ def _subfolders(snapshot: Snapshot, folder: str) -> list[str]:
         if kind is EntryKind.FOLDER and presence.of(snapshot, f"{folder}/{name}", folder)
     ]
     return sorted(
-        it
-        for it in found
-        if not places.is_ignored(snapshot, it) and not places.is_ignored(snapshot, f"{it}/")
+        subfolder
+        for subfolder in found
+        if not places.is_ignored(snapshot, subfolder) and not places.is_ignored(snapshot, f"{subfolder}/")
     )
 
 

@@ -42,7 +42,9 @@ def file(snapshot: Snapshot, written: str, missing: str) -> Guess | None:
     candidates = [_in_other_case(snapshot, missing), f"{missing}.md", from_root if "/" in from_root else None]
     if len(namesakes) == 1 and name.lower() not in ("readme.md", "index.md", "agents.md", "skill.md"):
         candidates.append(namesakes[0])
-    found = next((it for it in candidates if it and presence.of(snapshot, it)), None)
+    found = next(
+        (candidate for candidate in candidates if candidate and presence.of(snapshot, candidate)), None
+    )
     found = found or (None if paths.leaves_root(missing) else _misspelled(snapshot, missing))
     return Guess(found) if found else None
 
@@ -54,7 +56,9 @@ def _in_other_case(snapshot: Snapshot, missing: str) -> str | None:
     path = ""
     for part in missing.split("/"):
         names = snapshot.layout.listing(path) or {}
-        found = part if part in names else next((it for it in names if folded(it) == folded(part)), None)
+        found = (
+            part if part in names else next((name for name in names if folded(name) == folded(part)), None)
+        )
         if found is None:
             return None
         path = paths.join(path, found)
@@ -78,5 +82,5 @@ def fragment(snapshot: Snapshot, target: Document, missing: str) -> str | None:
     decisions = map(slugs.github_slug, snapshot.dialect.spellings(DECISION))
     forms = (unicodedata.normalize(form, missing) for form in ("NFC", "NFD"))
     candidates = [slugs.github_slug(missing), *forms, *(decisions if missing in proposals else ())]
-    found = next((it for it in candidates if it in known), None)
+    found = next((candidate for candidate in candidates if candidate in known), None)
     return found or (nearest(missing, known) if len(known) <= _MOST_CANDIDATES else None)

@@ -42,7 +42,7 @@ def _side(snapshot: Snapshot, path: str) -> Side | None:
         return None
     pair, missing, drift = state
     document = snapshot.document(path)
-    own = [it for it in drift if it.path == path or it.path not in checked]
+    own = [side_drift for side_drift in drift if side_drift.path == path or side_drift.path not in checked]
     return Side(document, pair, missing, own) if document else None
 
 

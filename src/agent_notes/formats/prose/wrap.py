@@ -63,7 +63,7 @@ def _wrapped(page: Page, *, joinable: bool) -> Iterator[tuple[Wrapped, list[Edit
 def _key(page: Page, wrapped: Wrapped) -> str:
     """Moves rewrite destinations and paths, so those stay out of it."""
     line = page.document.lines[wrapped.span.line][wrapped.span.column :]
-    return shortened(" ".join(it for it in re.sub(r"\]\(\S*", "", line).split() if "/" not in it))
+    return shortened(" ".join(word for word in re.sub(r"\]\(\S*", "", line).split() if "/" not in word))
 
 
 def _mend(page: Page, join: Edit) -> Edit | None:

@@ -61,17 +61,17 @@ def todos(snapshot: Snapshot) -> list[Todo]:
     lines = enumerate(document.lines) if document else ()
     found = ((n, items.UNCHECKED.match(line)) for n, line in lines if _PROMOTED not in line)
     return [
-        Todo(n, re.sub(r"\s*<!--.*?-->", "", it[1]).strip())
-        for n, it in found
-        if it and document and not document.in_code(n)
+        Todo(n, re.sub(r"\s*<!--.*?-->", "", match[1]).strip())
+        for n, match in found
+        if match and document and not document.in_code(n)
     ]
 
 
 def find_todo(snapshot: Snapshot, words: str) -> Todo:
-    matches = [it for it in todos(snapshot) if words.casefold() in it.text.casefold()]
-    matches = [it for it in matches if it.text.casefold() == words.casefold()][:1] or matches
+    matches = [todo for todo in todos(snapshot) if words.casefold() in todo.text.casefold()]
+    matches = [todo for todo in matches if todo.text.casefold() == words.casefold()][:1] or matches
     if len(matches) != 1:
-        choices = listing([it.text for it in matches or todos(snapshot)])
+        choices = listing([todo.text for todo in matches or todos(snapshot)])
         raise Refused(f"{len(matches) or 'no'} open lines of {items.TODO} hold `{words}`; name one:{choices}")
     return matches[0]
 
@@ -94,7 +94,7 @@ def sheet_text(kind: str, item_id: str, title: str, fields: Mapping[str, str], b
 
 
 def block_list(values: Sequence[str]) -> str:
-    return "".join(f"\n  - {front_matter.quoted(it)}" for it in values)
+    return "".join(f"\n  - {front_matter.quoted(value)}" for value in values)
 
 
 def create(
@@ -143,19 +143,23 @@ def build_body(context: str | None = None, tasks: str | None = None) -> str:
 def set_status(draft: Draft, item: Item, status: str, kind: str | None, now: datetime.datetime) -> None:
     """Without a `kind`, the status goes to each of the item's files that can have it."""
     status = status.replace("-", "_")
-    allowed = dict.fromkeys(it for key, own in items.STATUSES.items() if kind in (None, key) for it in own)
+    allowed = dict.fromkeys(
+        status for key, own in items.STATUSES.items() if kind in (None, key) for status in own
+    )
     if status not in allowed:
         raise CannotRun(
             f"`{status}` is not a status{f' of a {kind}' if kind else ''}; {suggest(status, allowed)}"
         )
-    sheets = [it for it in item.sheets if kind in (None, it.kind) and status in items.STATUSES[it.kind]]
+    sheets = [
+        sheet for sheet in item.sheets if kind in (None, sheet.kind) and status in items.STATUSES[sheet.kind]
+    ]
     if not sheets:
         raise Refused(f"{item.name} has no {kind or ('build' if item.plan else 'plan')}.md to be {status}")
     for sheet in sheets:
         if status == "ready" and (questions := sheet.unchecked("Open Questions")):
             raise Refused(
                 "the plan has open questions; "
-                f"answer and tick them first:{listing([it for _, it in questions])}"
+                f"answer and tick them first:{listing([question for _, question in questions])}"
             )
         if sheet.get("status") != status:
             draft.overwrite(
@@ -177,7 +181,8 @@ def log(draft: Draft, item: Item, parts: Mapping[str, Sequence[str]], now: datet
     if not item.build:
         raise Refused(f"{item.name} has no build.md to log in")
     bullets = {
-        name: [f"- {escaping.as_prose(it)}" for it in texts if it.strip()] for name, texts in parts.items()
+        name: [f"- {escaping.as_prose(said)}" for said in texts if said.strip()]
+        for name, texts in parts.items()
     }
     if not any(bullets.values()):
         raise CannotRun("give something to log: a change, a decision or a verification")

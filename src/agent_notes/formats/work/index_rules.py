@@ -29,13 +29,13 @@ def index_markers(project: Project) -> Iterator[Finding]:
             START, "this file holds the index, and is missing; `an work init` restores it", path=items.README
         )
     builds = [
-        it.build.document
-        for it in items.open_items(snapshot)
-        if it.build and indexes.build_rows(snapshot, it)
+        item.build.document
+        for item in items.open_items(snapshot)
+        if item.build and indexes.build_rows(snapshot, item)
     ]
     for document, name in [
         (snapshot.document(items.README), indexes.ACTIVE),
-        *((it, indexes.BUILD) for it in builds),
+        *((document, indexes.BUILD) for document in builds),
     ]:
         if document and not indexes.read(document, name):
             message = (
@@ -53,13 +53,13 @@ def _stale_rows(project: Project) -> Iterator[tuple[bool, Finding]]:
     fix = Fix.safe(
         "Rewrite the index", index.filled(indexes.active_rows(snapshot, with_next=index.shows_next))
     )
-    known = {f"open/{it.name}/": it for it in items.open_items(snapshot)}
+    known = {f"open/{item.name}/": item for item in items.open_items(snapshot)}
 
     def finding(line: int, what: str, path: str) -> Finding:
         return Finding(document.line_span(line), f"{what}; run `an work reindex`", fix, path, document.path)
 
     listed = [path for _, path, _ in index.rows]
-    for path in (it for it in known if it not in listed):
+    for path in (path for path in known if path not in listed):
         yield False, finding(index.span.line, f"the index has no row for `{path}`", path)
     if set(listed) == set(known) and listed != list(known):
         yield False, finding(index.span.line, "the index's rows are repeated or out of order", "")
@@ -68,10 +68,10 @@ def _stale_rows(project: Project) -> Iterator[tuple[bool, Finding]]:
             yield False, finding(line, f"`{path}` is not an open item", path)
             continue
         title, statuses, rest = description.partition(indexes.statuses(known[path]))
-        summaries = {indexes.summary(known[path], exact_headings=it) for it in (False, True)}
+        summaries = {indexes.summary(known[path], exact_headings=exact) for exact in (False, True)}
         if not statuses or title.strip().replace("&lt;!--", "<!--") not in _titles(known[path]):
             yield False, finding(line, f"the title or status of `{path}` has changed", path)
-        elif not any(_says(rest, it) for it in summaries):
+        elif not any(_says(rest, summary) for summary in summaries):
             yield True, finding(line, f"the summary of `{path}` has changed", path)
 
 
@@ -85,7 +85,7 @@ def _says(rest: str, summary: str) -> bool:
 
 def _titles(item: Item) -> set[str]:
     """As we write it, and as the original does: cut at ` #`, and with only its outer quotes removed."""
-    sheet = next((it for it in item.sheets if it.get("title")), None)
+    sheet = next((sheet for sheet in item.sheets if sheet.get("title")), None)
     span = sheet.fields["title"].span if sheet else Span.at(0)
     written = (
         sheet.document.lines[span.line][span.column :].partition(" #")[0].strip() if sheet else item.title

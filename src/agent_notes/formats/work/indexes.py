@@ -29,7 +29,7 @@ class Index(NamedTuple):
     def filled(self, rows: dict[str, str]) -> Edit:
         lines = [
             *tables.header("Path", "Description"),
-            *(tables.row([f"`{path}`", it]) for path, it in rows.items()),
+            *(tables.row([f"`{path}`", description]) for path, description in rows.items()),
         ]
         return Edit(self.span, "\n" + "\n".join(lines) + "\n")
 
@@ -46,14 +46,14 @@ def how_to_restore(name: str) -> str:
 def read(document: Document, name: str) -> Index | None:
     start, end = markers(name)
     first, last = (
-        next((n for n, line in enumerate(document.lines) if it in line), None) for it in (start, end)
+        next((n for n, line in enumerate(document.lines) if marker in line), None) for marker in (start, end)
     )
     if first is None or last is None:
         return None
     span = Span(first, document.lines[first].index(start) + len(start), last, document.lines[last].index(end))
     rows = ((n, tables.cells(document.lines[n])) for n in tables.body(document.lines, first, last) or ())
     return (
-        Index(span, [(n, it[0].strip("`"), " | ".join(it[1:])) for n, it in rows if it])
+        Index(span, [(n, cells[0].strip("`"), " | ".join(cells[1:])) for n, cells in rows if cells])
         if span.start <= span.end
         else None
     )
@@ -72,7 +72,7 @@ def active_rows(snapshot: Snapshot, *, with_next: bool) -> dict[str, str]:
 
 
 def statuses(item: Item) -> str:
-    plan, build = (it and it.get("status") for it in (item.plan, item.build))
+    plan, build = (sheet and sheet.get("status") for sheet in (item.plan, item.build))
     return f"(plan:{plan or '-'}, build:{build or '-'})"
 
 

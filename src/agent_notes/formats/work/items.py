@@ -67,12 +67,13 @@ class Item(NamedTuple):
 
     @property
     def sheets(self) -> list[Sheet]:
-        return [it for it in (self.plan, self.build) if it]
+        return [sheet for sheet in (self.plan, self.build) if sheet]
 
     @property
     def title(self) -> str:
         return next(
-            filter(None, (it.get("title") for it in self.sheets)), self.name.partition("-")[2] or self.name
+            filter(None, (sheet.get("title") for sheet in self.sheets)),
+            self.name.partition("-")[2] or self.name,
         )
 
     @property
@@ -122,16 +123,16 @@ def find(snapshot: Snapshot, wanted: str) -> Item:
     """`wanted` is an open item's id, a path in it, or a part of its folder's name that only it has."""
     inside = re.search(r"(?:^|/)(?:open|archive)/([^/]+)", wanted.replace("\\", "/"))
     part = re.sub(r"^(?:plan|build)-(?=\w{26}$)", "", (inside[1] if inside else wanted).casefold())
-    matches = [it for it in open_items(snapshot) if part and part in it.name.casefold()]
-    matches = [it for it in matches if part == it.name.partition("-")[2]] or matches
+    matches = [item for item in open_items(snapshot) if part and part in item.name.casefold()]
+    matches = [item for item in matches if part == item.name.partition("-")[2]] or matches
     if len(matches) > 1:
         raise Refused(
             f"`{wanted}` matches {len(matches)} items; "
-            f"name one of them:{listing([it.name for it in matches])}"
+            f"name one of them:{listing([item.name for item in matches])}"
         )
     if not matches:
         is_archived = part and any(
-            part in it.casefold() for it in map(paths.name, folders(snapshot, ARCHIVE))
+            part in name.casefold() for name in map(paths.name, folders(snapshot, ARCHIVE))
         )
         raise Refused(
             f"`{wanted}` is already archived"

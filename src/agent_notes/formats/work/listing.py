@@ -57,22 +57,22 @@ class WorkList(Struct, frozen=True):
 def listed(snapshot: Snapshot, item: str | None = None) -> WorkList:
     """The open items, or one of them, and the backlog."""
     found = [items.find(snapshot, item)] if item else items.open_items(snapshot)
-    todo = [] if item else [printable(it.text) for it in changes.todos(snapshot)]
+    todo = [] if item else [printable(line.text) for line in changes.todos(snapshot)]
     summaries = [
         WorkItem(
-            encodable(it.id),
-            encodable(it.folder),
-            printable(it.title),
-            it.plan and it.plan.get("status"),
-            it.build and it.build.get("status"),
-            printable(indexes.next_step(it)),
+            encodable(item.id),
+            encodable(item.folder),
+            printable(item.title),
+            item.plan and item.plan.get("status"),
+            item.build and item.build.get("status"),
+            printable(indexes.next_step(item)),
         )
-        for it in found
+        for item in found
     ]
-    ranked = sorted((rank, it.id, it.title, why) for it in summaries for rank, why in _readiness(it))
+    ranked = sorted((rank, item.id, item.title, why) for item in summaries for rank, why in _readiness(item))
     candidates = [
         *(Candidate(title, why, id) for _, id, title, why in ranked),
-        *(Candidate(it, "in the backlog") for it in todo),
+        *(Candidate(line, "in the backlog") for line in todo),
     ]
     return WorkList(summaries, todo, candidates[:_MOST_CANDIDATES])
 

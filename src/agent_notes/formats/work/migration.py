@@ -24,18 +24,20 @@ _NOTES = "Implementation Notes"
 def migrate(draft: Draft, new_id: Callable[[], str], now: datetime.datetime) -> int:
     """Returns how many PRDs became items. One that an item already refers to is left out."""
     snapshot = draft.base
-    prds = [it for it in snapshot.layout.files(f"{OLD}/prds") if re.fullmatch(r"PRD-.*\.md", paths.name(it))]
+    prds = [
+        path for path in snapshot.layout.files(f"{OLD}/prds") if re.fullmatch(r"PRD-.*\.md", paths.name(path))
+    ]
     if not prds:
         raise Refused(f"there is no {OLD}/prds/PRD-*.md to migrate")
     known = [
         *items.open_items(snapshot),
-        *(items.read(snapshot, it) for it in items.folders(snapshot, items.ARCHIVE)),
+        *(items.read(snapshot, folder) for folder in items.folders(snapshot, items.ARCHIVE)),
     ]
     done = {
         ref
-        for it in known
-        if it.plan and "refs" in it.plan.fields
-        for ref in it.plan.fields["refs"].items or ()
+        for item in known
+        if item.plan and "refs" in item.plan.fields
+        for ref in item.plan.fields["refs"].items or ()
     }
     changes.init(draft)
     for path in prds:
@@ -62,15 +64,15 @@ def _convert(draft: Draft, path: str, item_id: str, now: datetime.datetime) -> N
     folder = f"{items.OPEN}/{item_id}-{slug}"
     old = repair.rebased(draft.readable(path), f"{folder}/plan.md")
     fields = front_matter.read(old.lines)
-    said = {key: it.text for key, it in fields.items()}
-    top = next((it for it in old.facts.headings[:1] if it.level == 1), None)
+    said = {key: field.text for key, field in fields.items()}
+    top = next((heading for heading in old.facts.headings[:1] if heading.level == 1), None)
     title = said.get("title") or (re.sub(r"^PRD-\d+: *", "", top.text) if top else slug)
 
     notes = old.section_named(_NOTES)
     logged = range(notes.line, old.section_end(notes)) if notes else range(0)
     lines = [
-        it
-        for n, it in enumerate(old.lines)
+        line
+        for n, line in enumerate(old.lines)
         if n >= (top.end_line if top else old.facts.body_line) and n not in logged
     ]
     stories = _stories(draft.readable(path), fields)
@@ -90,7 +92,7 @@ def _convert(draft: Draft, path: str, item_id: str, now: datetime.datetime) -> N
         said.get("projectId", ""),
         *((fields["initiativeIds"].items or ()) if "initiativeIds" in fields else ()),
     ]
-    refs = [path, *(_path_of(draft.base, it) for it in related if it not in ("", "null", "~"))]
+    refs = [path, *(_path_of(draft.base, old_id) for old_id in related if old_id not in ("", "null", "~"))]
     plan = {
         "title": front_matter.quoted(title),
         "status": plan_status,
@@ -101,7 +103,9 @@ def _convert(draft: Draft, path: str, item_id: str, now: datetime.datetime) -> N
 
     entries = "\n".join(old.lines[logged.start + 1 : logged.stop]).strip("\n") if notes else ""
     if status == "in_progress" or entries:
-        steps = (f"- [{'x' if it.get('passes') == 'true' else ' '}] {_story_name(it)}" for it in stories)
+        steps = (
+            f"- [{'x' if story.get('passes') == 'true' else ' '}] {_story_name(story)}" for story in stories
+        )
         tasks = _unpadded("\n".join(["### Task: Deliver the stories\n", *steps])) if stories else None
         log = re.sub(r"^(### \d{4}-\d\d-\d\d)[ \t]*$", r"\1T00:00:00Z", entries, flags=re.MULTILINE)
         build = {
@@ -119,7 +123,11 @@ def _time(date: str, otherwise: datetime.datetime) -> datetime.datetime:
 
 def _path_of(snapshot: Snapshot, old_id: str) -> str:
     return next(
-        (it for it in snapshot.layout.files(OLD) if paths.name(it).startswith((f"{old_id}-", f"{old_id}."))),
+        (
+            path
+            for path in snapshot.layout.files(OLD)
+            if paths.name(path).startswith((f"{old_id}-", f"{old_id}."))
+        ),
         old_id,
     )
 
@@ -136,7 +144,7 @@ def _stories(old: Document, fields: dict[str, front_matter.Field]) -> list[dict[
     if not isinstance(loaded, dict):
         raise Refused(f"the `stories` of {old.path} are not valid YAML; quote any title that holds a colon")
     return (
-        [it for it in loaded["stories"] if isinstance(it, dict)]
+        [story for story in loaded["stories"] if isinstance(story, dict)]
         if isinstance(loaded["stories"], list)
         else []
     )
@@ -159,20 +167,22 @@ def _story_sections(stories: list[dict[str, Any]]) -> str:
         if isinstance(criteria, list) and criteria:
             parts += [
                 "**Acceptance Criteria**",
-                "\n".join(f"- {escaping.as_prose(str(it))}" for it in criteria),
+                "\n".join(f"- {escaping.as_prose(str(criterion))}" for criterion in criteria),
             ]
     return "\n\n".join(parts)
 
 
 def _list_specs(draft: Draft) -> None:
     readme = draft.readable(items.README)
-    linked = {targets.target(items.README, it) for it in readme.facts.links}
+    linked = {targets.target(items.README, link) for link in readme.facts.links}
     specs = [
-        it for it in draft.base.layout.files(f"{OLD}/specs") if paths.is_markdown(it) and it not in linked
+        path
+        for path in draft.base.layout.files(f"{OLD}/specs")
+        if paths.is_markdown(path) and path not in linked
     ]
     if specs:
         links = (
-            f"- [{escaping.literal(paths.name(it))}]({destinations.between(items.README, it)})"
-            for it in specs
+            f"- [{escaping.literal(paths.name(spec))}]({destinations.between(items.README, spec)})"
+            for spec in specs
         )
         draft.edit(items.README, [readme.appending(None, "\n".join(["## Specs\n", *links]))])

@@ -106,7 +106,7 @@ def front_matter_keys(file: ItemFile) -> Iterator[Finding]:
     if not front_matter.end_line(sheet.document.lines):
         yield _at(sheet, "", f"this file must open with front matter, with {', '.join(_KEYS[sheet.kind])}")
         return
-    for key in (it for it in _KEYS[sheet.kind] if not sheet.get(it)):
+    for key in (key for key in _KEYS[sheet.kind] if not sheet.get(key)):
         yield _at(sheet, key, f"the front matter needs `{key}`; add it", guesses.get(key))
 
 
@@ -145,7 +145,7 @@ def timestamp(file: ItemFile) -> Iterator[Finding]:
     """
     sheet = file.sheet
     times = {key: items.parse_timestamp(sheet.get(key)) for key in ("created_at", "updated_at")}
-    for key in (it for it in times if sheet.get(it) and not times[it]):
+    for key in (key for key in times if sheet.get(key) and not times[key]):
         midnight = f"{sheet.get(key)}T00:00:00Z"
         message = f"`{sheet.get(key)}` is not a time with a zone; write it as in 2026-03-01T09:00:00Z"
         yield _at(sheet, key, message, midnight if items.parse_timestamp(midnight) else None)
@@ -226,8 +226,8 @@ def build_index(file: ItemFile) -> Iterator[Finding]:
     _, item, sheet = file
     found = indexes.read(sheet.document, indexes.BUILD) if sheet.kind == "build" else None
     rows = indexes.build_rows(file.snapshot, item) or {}
-    if found and [(path, logs.words([it])) for _, path, it in found.rows] != [
-        (path, logs.words([it])) for path, it in rows.items()
+    if found and [(path, logs.words([summary])) for _, path, summary in found.rows] != [
+        (path, logs.words([summary])) for path, summary in rows.items()
     ]:
         message = "this table does not match the files in `build/`; run `an work reindex`"
         fix = Fix.safe("Rewrite the index", found.filled(rows))

@@ -86,10 +86,13 @@ def lifecycle_folders(snapshot: Snapshot) -> Iterator[Habit]:
         if kind is EntryKind.FOLDER
     ]
     # A lifecycle that has no folder yet is named in the language of those that have.
-    in_english = any(it.value in present for it in Lifecycle)
+    in_english = any(lifecycle.value in present for lifecycle in Lifecycle)
     for lifecycle, names in FOLDER_NAMES.items():
         if dialect.folders[lifecycle] not in present:
-            found = next((it for name in names for it in present if it.lower() == name), None)
+            found = next(
+                (present_name for name in names for present_name in present if present_name.lower() == name),
+                None,
+            )
             name = found or (lifecycle.value if in_english else dialect.folders[lifecycle])
             if name != dialect.folders[lifecycle]:
                 yield Habit(f"notes.folders.{lifecycle}", name)
@@ -105,7 +108,12 @@ def other_files(snapshot: Snapshot) -> Iterator[Habit]:
     for folder, kind in snapshot.layout.walk(dialect.folder):
         place = places.place(dialect, f"{folder}/_") if kind is EntryKind.FOLDER else None
         inside = [candidates[path] for path in notes if paths.within(path, folder)] if place else []
-        if place and len(place.folders) == 1 and not place.lifecycle and not any(it.date for it in inside):
+        if (
+            place
+            and len(place.folders) == 1
+            and not place.lifecycle
+            and not any(place.date for place in inside)
+        ):
             globs.append(place.folders[0])
         elif (
             place
@@ -115,7 +123,7 @@ def other_files(snapshot: Snapshot) -> Iterator[Habit]:
             and not inside
         ):
             globs.append(f"*/{place.note_class}")
-    if globs := [it for it in dict.fromkeys(globs) if it not in dialect.ignore]:
+    if globs := [glob for glob in dict.fromkeys(globs) if glob not in dialect.ignore]:
         yield Habit(
             "notes.ignore", [*dialect.ignore, *globs], "These stand in the notes folder, but are not notes."
         )
@@ -123,12 +131,14 @@ def other_files(snapshot: Snapshot) -> Iterator[Habit]:
 
 def classes(snapshot: Snapshot) -> Iterator[Habit]:
     known = snapshot.dialect.classes
-    filed = [it for it in places.candidates(snapshot).values() if it.lifecycle]
-    if is_usual(sum(len(it.folders) == 1 for it in filed), len(filed)):
+    filed = [place for place in places.candidates(snapshot).values() if place.lifecycle]
+    if is_usual(sum(len(place.folders) == 1 for place in filed), len(filed)):
         yield Habit("notes.classes", [], "Notes stand directly in their lifecycle's folder.")
         return
     # The archive's folders count only if it has the usual depth.
-    used = Counter(it.note_class for it in filed if len(it.folders) == 2 and it.note_class not in _ANY_NAME)
+    used = Counter(
+        place.note_class for place in filed if len(place.folders) == 2 and place.note_class not in _ANY_NAME
+    )
     # One note in a folder that is nearly a known class is a slip, not a class.
     extra = sorted(
         name
@@ -136,20 +146,22 @@ def classes(snapshot: Snapshot) -> Iterator[Habit]:
         if name not in known and (n > 1 or not nearest(name, used.keys() & set(known), 0.85))
     )
     has_known = any(
-        snapshot.is_folder(f"{snapshot.dialect.folder_of(it)}/{name}") for it in Lifecycle for name in known
+        snapshot.is_folder(f"{snapshot.dialect.folder_of(lifecycle)}/{name}")
+        for lifecycle in Lifecycle
+        for name in known
     )
     if extra:
         yield Habit("notes.extra-classes" if has_known else "notes.classes", extra)
 
 
 def names(snapshot: Snapshot) -> Iterator[Habit]:
-    filed = [it for it in places.candidates(snapshot).values() if it.lifecycle]
-    if is_usual(sum(not it.date for it in filed), len(filed)):
+    filed = [place for place in places.candidates(snapshot).values() if place.lifecycle]
+    if is_usual(sum(not place.date for place in filed), len(filed)):
         yield Habit("notes.dated-names", False, "The notes' names carry no date.")
     files = snapshot.layout.files(snapshot.dialect.folder)
     twins = {tag for path in files if (tag := companions.language(snapshot, path))}
     # Only a translation without its main file needs its tag to be known in advance.
-    lone = {tag for it in filed for tag in twins if it.path.endswith(f".{tag}.md")}
+    lone = {tag for place in filed for tag in twins if place.path.endswith(f".{tag}.md")}
     if lone:
         yield Habit("notes.translations", sorted({*snapshot.dialect.translations, *lone}))
 

@@ -35,8 +35,8 @@ def adopt(snapshot: Snapshot, workers: bool) -> Change:
                 f"found no notes to adopt in {snapshot.root}; start some with `an init`"
             ) from None
     found = Checker(draft.snapshot).everything(workers=workers)
-    excused = [it for it in found if it.excusable]
-    draft.review += (it for it in found if not it.excusable)
+    excused = [finding for finding in found if finding.excusable]
+    draft.review += (finding for finding in found if not finding.excusable)
     _record(draft, list(map(baseline.entry, excused)))
 
     advice = draft.advice
@@ -47,7 +47,7 @@ def adopt(snapshot: Snapshot, workers: bool) -> Change:
             f"The baseline excuses {count(len(excused), 'finding')}; "
             "`an baseline list` shows them. New ones are reported."
         )
-    if fixable := Counter(it.rule for it in excused if it.fix and it.fix.is_safe):
+    if fixable := Counter(finding.rule for finding in excused if finding.fix and finding.fix.is_safe):
         kinds = ", ".join(f"{number:,} {rule}" for rule, number in fixable.most_common())
         advice.append(
             f"`an fix` would mend {fixable.total():,} of them ({kinds}); then run `an baseline prune`."
@@ -90,7 +90,7 @@ def hidden(snapshot: Snapshot, workers: bool) -> Report:
     checker = Checker(snapshot)
     found = checker.everything(workers=workers)
     shown = set(map(id, checker.unexcused(found)))
-    excused = [it for it in found if id(it) not in shown]
+    excused = [finding for finding in found if id(finding) not in shown]
     stale = baseline.read(snapshot).total() - len(excused)
     advice = (
         [f"{count(stale, 'recorded finding')} no longer occurs; `an baseline prune` drops them."]

@@ -55,21 +55,21 @@ def _recurring(values: Iterable[str], total: int) -> list[str]:
 
 def front_matter(snapshot: Snapshot) -> Iterator[Habit]:
     found = _notes(snapshot)
-    if is_recurring(sum(it.document.facts.body_line > 0 for it in found), len(found)):
+    if is_recurring(sum(note.document.facts.body_line > 0 for note in found), len(found)):
         yield Habit("notes.front-matter", True)
 
 
 def title_and_label(snapshot: Snapshot) -> Iterator[Habit]:
     found, dialect = _notes(snapshot), snapshot.dialect
-    titles = [it.document.line(it.title_line) for it in found]
-    if is_usual(sum(not it.startswith(f"# {dialect.title_prefix}") for it in titles), len(titles)):
-        prefixes = Counter(match[1] for it in titles if (match := _TITLE_PREFIX.match(it)))
+    titles = [note.document.line(note.title_line) for note in found]
+    if is_usual(sum(not title.startswith(f"# {dialect.title_prefix}") for title in titles), len(titles)):
+        prefixes = Counter(match[1] for title in titles if (match := _TITLE_PREFIX.match(title)))
         usual = [
             prefix for prefix, number in prefixes.items() if number > 1 and is_usual(number, len(titles))
         ]
         yield Habit("notes.title-prefix", usual[0] if usual else "")
     labels = Counter(
-        next((m[1] for line in it.document.head if (m := _STATUS.match(line))), "") for it in found
+        next((m[1] for line in note.document.head if (m := _STATUS.match(line))), "") for note in found
     )
     for label, number in labels.most_common(1):
         if label and label != dialect.status_label and number > labels[dialect.status_label]:
@@ -81,10 +81,12 @@ def title_and_label(snapshot: Snapshot) -> Iterator[Habit]:
 def statuses(snapshot: Snapshot) -> Iterator[Habit]:
     dialect = snapshot.dialect
     for lifecycle, known in dialect.statuses.items():
-        found = [it for it in _notes(snapshot) if it.lifecycle is lifecycle and it.status_line is not None]
+        found = [
+            note for note in _notes(snapshot) if note.lifecycle is lifecycle and note.status_line is not None
+        ]
         said = [
-            dialect.loose_status_label.sub("", it.document.head[it.status_line or 0], 1).strip()
-            for it in found
+            dialect.loose_status_label.sub("", note.document.head[note.status_line or 0], 1).strip()
+            for note in found
         ]
         others = {
             word.casefold()
@@ -96,17 +98,17 @@ def statuses(snapshot: Snapshot) -> Iterator[Habit]:
         # A status with a date or a remark after it is a departure of its own, not another word.
         words = [
             match[0]
-            for it in said
-            if (match := re.match(r"\w+" if is_rejected else r"[^\W\d]+(?: [^\W\d]+)?$", it))
+            for status in said
+            if (match := re.match(r"\w+" if is_rejected else r"[^\W\d]+(?: [^\W\d]+)?$", status))
         ]
-        usual = [it for it in _recurring(words, len(found)) if it.casefold() not in others]
+        usual = [word for word in _recurring(words, len(found)) if word.casefold() not in others]
         if set(usual).difference(known):
             yield Habit(f"notes.statuses.{lifecycle}", list(dict.fromkeys([*usual, *known])))
-        rests = (re.sub(r"^\w+", "", it) for it in said if is_rejected)
-        separators = _recurring((match[1] for it in rests if (match := _SEPARATOR.match(it))), len(found))
-        if set(separators := [it for it in separators if it.strip() not in "(（"]).difference(
-            dialect.reason_separators
-        ):
+        rests = (re.sub(r"^\w+", "", status) for status in said if is_rejected)
+        separators = _recurring((match[1] for rest in rests if (match := _SEPARATOR.match(rest))), len(found))
+        if set(
+            separators := [separator for separator in separators if separator.strip() not in "(（"]
+        ).difference(dialect.reason_separators):
             yield Habit(
                 "notes.reason-separators", list(dict.fromkeys([*separators, *dialect.reason_separators]))
             )
@@ -130,12 +132,14 @@ def _extra_lines(note: Note) -> list[str]:
     if note.status_line is None:
         return []
     head = note.document.head
-    stacked = [it.joins for it in note.document.facts.wrapped if note.status_line < it.span.line < len(head)]
+    stacked = [
+        run.joins for run in note.document.facts.wrapped if note.status_line < run.span.line < len(head)
+    ]
     stacks = [head[joins[0].span.line : joins[-1].span.end_line + 1] for joins in stacked]
     below = list(itertools.takewhile(str.strip, head[note.status_line + 1 :]))
     fields = [line for stack in stacks if all(map(_FIELD.match, stack)) for line in stack]
     lines = [*head[note.title_line + 1 : note.status_line], *below, *fields]
-    return [it for it in lines if it.strip() and not note.dialect.is_header_line(it)]
+    return [line for line in lines if line.strip() and not note.dialect.is_header_line(line)]
 
 
 def _pattern(line: str) -> str | None:
@@ -148,9 +152,9 @@ def _pattern(line: str) -> str | None:
 def numbering(snapshot: Snapshot) -> Iterator[Habit]:
     found, numbered = _notes(snapshot), structs.replace(snapshot.dialect, numbered_headings=True)
     pattern = re.compile("|".join(_SYNONYMS.values()), re.IGNORECASE)
-    firsts = [it.document.sections[0].title for it in found if it.document.sections]
-    bare = (numbered.unnumbered(it) for it in firsts if numbered.unnumbered(it) != it)
-    if is_recurring(sum(bool(pattern.match(it)) for it in bare), len(found)):
+    firsts = [note.document.sections[0].title for note in found if note.document.sections]
+    bare = (numbered.unnumbered(first) for first in firsts if numbered.unnumbered(first) != first)
+    if is_recurring(sum(bool(pattern.match(title)) for title in bare), len(found)):
         yield Habit("notes.numbered-headings", True)
 
 
@@ -158,23 +162,25 @@ def synonyms(snapshot: Snapshot) -> Iterator[Habit]:
     found, dialect = _notes(snapshot), snapshot.dialect
     taken = {spelling for name in _SYNONYMS for spelling in dialect.spellings(name)}
     for name, pattern in _SYNONYMS.items():
-        needing = [it for it in found if name in (*dialect.opening, *dialect.required[it.lifecycle])]
-        titles = [[dialect.unnumbered(section.title) for section in it.document.sections] for it in needing]
+        needing = [note for note in found if name in (*dialect.opening, *dialect.required[note.lifecycle])]
+        titles = [
+            [dialect.unnumbered(section.title) for section in note.document.sections] for note in needing
+        ]
         known = dialect.spellings(name)
         fitting = (
-            next((it for it in own if it in known), None)
+            next((title for title in own if title in known), None)
             or next(
                 (
-                    it
-                    for it in own
-                    if it not in taken
-                    and (re.match(pattern, it, re.I) or presets.is_translated_section(it, name))
+                    title
+                    for title in own
+                    if title not in taken
+                    and (re.match(pattern, title, re.I) or presets.is_translated_section(title, name))
                 ),
                 "",
             )
             for own in titles
         )
-        usual = [it for it in _recurring(fitting, len(needing)) if it]
+        usual = [title for title in _recurring(fitting, len(needing)) if title]
         if set(usual).difference(known):
             taken.update(usual)
             yield Habit(f"notes.headings.{name}", list(dict.fromkeys([*usual, *known])))
@@ -185,21 +191,23 @@ def skeleton(snapshot: Snapshot) -> Iterator[Habit]:
     # Where some notes follow the skeleton in full, it is the team's aim, and the others are a backlog.
     if is_recurring(sum(map(_follows_skeleton, found)), len(found)) or len(found) < 2:
         return
-    firsts = [dialect.unnumbered(it.document.sections[0].title) for it in found if it.document.sections]
-    firsts = [next((name for name in dialect.opening if dialect.is_section(it, name)), it) for it in firsts]
+    firsts = [dialect.unnumbered(note.document.sections[0].title) for note in found if note.document.sections]
+    firsts = [
+        next((name for name in dialect.opening if dialect.is_section(first, name)), first) for first in firsts
+    ]
     openings = _recurring(firsts, len(found))
-    if dialect.opening and not is_usual(sum(it in openings for it in firsts), len(found)):
+    if dialect.opening and not is_usual(sum(first in openings for first in firsts), len(found)):
         yield Habit("notes.opening", [], "Notes open with any section.")
     elif dialect.opening and set(openings).difference(dialect.opening):
         yield Habit("notes.opening", list(dict.fromkeys([*openings, *dialect.opening])))
     for lifecycle, required in dialect.required.items():
-        own = [it for it in found if it.lifecycle is lifecycle]
-        kept = [name for name in required if not is_usual(sum(_lacks(it, name) for it in own), len(own))]
+        own = [note for note in found if note.lifecycle is lifecycle]
+        kept = [name for name in required if not is_usual(sum(_lacks(note, name) for note in own), len(own))]
         if len(kept) < len(required):
             yield Habit(f"notes.required.{lifecycle}", kept)
-    implemented = [it for it in found if it.lifecycle is Lifecycle.IMPLEMENTED]
+    implemented = [note for note in found if note.lifecycle is Lifecycle.IMPLEMENTED]
     used = Counter(
-        name for it in implemented for name in {dialect.banned_as(s.title) for s in it.document.sections}
+        name for note in implemented for name in {dialect.banned_as(s.title) for s in note.document.sections}
     )
     banned = [name for name in dialect.banned if used[name] < 2 or not is_usual(used[name], len(implemented))]
     if len(banned) < len(dialect.banned):
@@ -222,10 +230,10 @@ def _lacks(note: Note, name: str) -> bool:
 
 def exemption_date(snapshot: Snapshot) -> Iterator[Habit]:
     dated = [
-        (it.place.date, limit)
-        for it in _notes(snapshot)
-        for limit in sections.exemptions(it).values()
-        if it.place.date
+        (note.place.date, limit)
+        for note in _notes(snapshot)
+        for limit in sections.exemptions(note).values()
+        if note.place.date
     ]
     if any(date >= limit for date, limit in dated):
         with contextlib.suppress(ValueError, OverflowError):
@@ -239,7 +247,7 @@ def exemption_date(snapshot: Snapshot) -> Iterator[Habit]:
 
 def wrapping(snapshot: Snapshot) -> Iterator[Habit]:
     pages = list(filter(None, (scope.page(snapshot, path) for path in scope.pages(snapshot).files)))
-    wrapped = sum(len(list(wrap.paragraph.check(it))) > 1 for it in pages)
+    wrapped = sum(len(list(wrap.paragraph.check(page))) > 1 for page in pages)
     if wrapped > 1 and wrapped > _WRAPPED_SHARE * len(pages):
         yield Habit(
             "rules.wrap",
