@@ -6,11 +6,12 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
-from click.shell_completion import CompletionItem
 
 from agent_notes.base.errors import CannotRun, Refused
 
 if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
     from agent_notes import Outcome
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -83,7 +84,9 @@ class _Path(click.ParamType[str]):
 
     def shell_complete(
         self, ctx: click.Context, param: click.Parameter, incomplete: str
-    ) -> list[CompletionItem]:
+    ) -> "list[CompletionItem]":
+        from click.shell_completion import CompletionItem  # Only a shell that is completing needs it.
+
         return [CompletionItem(incomplete, type="file")]
 
 

@@ -10,7 +10,6 @@ import click
 import msgspec
 
 from agent_notes.base.wording import printable
-from agent_notes.edits.outcome import actions, summary
 from agent_notes.lint.violation import as_line, by_rule
 
 if TYPE_CHECKING:
@@ -81,12 +80,12 @@ def outcome(done: "Outcome", output_format: str) -> None:
     if output_format == "json":
         json(done)
     elif done.diff is None:
-        lines([*actions(done), *(as_line(violation, styled) for violation in done.review)])
+        lines([*done.actions(), *(as_line(violation, styled) for violation in done.review)])
         result(done.snippet or "")
     else:
         result(done.diff or done.snippet or "")
         for violation in done.review:  # Stdout holds the patch alone.
             say(as_line(violation))
     sum_up(done.review)
-    for line in summary(done):
+    for line in done.summary():
         say(line)

@@ -40,6 +40,24 @@ class Outcome(Struct, frozen=True):
         """Whether `review` is free of errors."""
         return all(violation.severity != "error" for violation in self.review)
 
+    def actions(self) -> list[str]:
+        moves = [f"{move.source} -> {move.destination}" for move in self.moved]
+        listed = {
+            "created": self.created,
+            "moved": moves,
+            "changed": self.changed,
+            "deleted": self.deleted,
+            "kept": self.kept,
+        }
+        return [f"{action} {printable(path)}" for action, paths in listed.items() for path in paths]
+
+    def summary(self) -> Iterator[str]:
+        touched = len(self.created) + len(self.changed) + len(self.moved) + len(self.deleted)
+        verb = "changed" if self.diff is None else "would change"
+        effect = f"{verb} {count(touched, 'file')}" if touched else "nothing to change"
+        yield f"{self.title}: {effect}" + (f"; {len(self.review):,} to review." if self.review else ".")
+        yield from self.advice
+
 
 def outcome(change: Change, advice: Sequence[str] = (), *, with_diff: bool = False) -> Outcome:
     files = [(encodable(file.old_path or ""), encodable(file.new_path or "")) for file in change.files]
@@ -56,23 +74,3 @@ def outcome(change: Change, advice: Sequence[str] = (), *, with_diff: bool = Fal
         snippet=change.snippet,
         cautions=list(map(printable, change.cautions)),
     )
-
-
-def actions(done: Outcome) -> list[str]:
-    moves = [f"{move.source} -> {move.destination}" for move in done.moved]
-    listed = {
-        "created": done.created,
-        "moved": moves,
-        "changed": done.changed,
-        "deleted": done.deleted,
-        "kept": done.kept,
-    }
-    return [f"{action} {printable(path)}" for action, paths in listed.items() for path in paths]
-
-
-def summary(done: Outcome) -> Iterator[str]:
-    touched = len(done.created) + len(done.changed) + len(done.moved) + len(done.deleted)
-    verb = "changed" if done.diff is None else "would change"
-    effect = f"{verb} {count(touched, 'file')}" if touched else "nothing to change"
-    yield f"{done.title}: {effect}" + (f"; {len(done.review):,} to review." if done.review else ".")
-    yield from done.advice

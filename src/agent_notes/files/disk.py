@@ -32,9 +32,15 @@ Listing = dict[str, EntryKind]
 
 
 class Disk:
-    """What a sparse checkout leaves out is read from git, so that it looks like any other."""
+    """What a sparse checkout leaves out is read from git, so that it looks like any other.
 
-    def __init__(self, root: str, cache: FactsCache, checkout: Checkout | None = None) -> None:
+    Only a disk that `is_watched` can tell its `changes`.
+    """
+
+    def __init__(
+        self, root: str, cache: FactsCache, checkout: Checkout | None = None, *, is_watched: bool = False
+    ) -> None:
+        self._is_watched = is_watched
         self.root = root
         self.checkout = checkout or Checkout(root)
         self.cache = cache
@@ -68,7 +74,8 @@ class Disk:
 
     def _read(self, path: str) -> bytes | Unreadable:
         data, status = read_file(self.full(path))
-        self._note(path, status or _status(self.full(path)))
+        if self._is_watched:
+            self._note(path, status or _status(self.full(path)))
         if data is MISSING and path in self.checkout.left_out:
             committed = self.checkout.read(path)
             return MISSING if committed is None else committed
@@ -81,10 +88,15 @@ class Disk:
         return os.readlink(self.full(path))
 
     def _list(self, path: str) -> Listing | Unreadable:
-        self._note(path, _status(self.full(path)))
+        if self._is_watched:
+            self._note(path, _status(self.full(path)))
         try:
             with os.scandir(self.full(path)) as entries:
-                return self._left_out_of(path) | {entry.name: _kind(entry) for entry in entries}
+                found = {
+                    entry.name: EntryKind.FILE if entry.is_file(follow_symlinks=False) else _kind(entry)
+                    for entry in entries
+                }
+            return self._left_out_of(path) | found if self.checkout.left_out else found
         except (FileNotFoundError, NotADirectoryError, ValueError):
             return self._left_out_of(path) or MISSING
         except OSError as error:
@@ -131,7 +143,7 @@ class Disk:
 
     def without(self, paths: Set[str]) -> "Disk":
         """A disk that will read `paths` afresh."""
-        disk = Disk(self.root, self.cache)
+        disk = Disk(self.root, self.cache, is_watched=True)
         disk._files = {path: file for path, file in self._files.items() if path not in paths}
         disk._folders = {path: found for path, found in self._folders.items() if path not in paths}
         disk._signatures = {
@@ -173,8 +185,6 @@ def _why_unreadable(full: str, error: OSError) -> Unreadable:
 
 
 def _kind(entry: os.DirEntry[str]) -> EntryKind:
-    if entry.is_file(follow_symlinks=False):
-        return EntryKind.FILE
     return EntryKind.SYMLINK if entry.is_symlink() else EntryKind.FOLDER if entry.is_dir() else EntryKind.FILE
 
 

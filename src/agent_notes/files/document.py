@@ -79,17 +79,31 @@ class Document:
     def problem(self) -> Unreadable | None:
         """Why this cannot be read as Markdown."""
         known = self._cache and self._cache.has(self.path, self.blob)
-        if not known and (problem := _text_problem(self.data)):
+        if not known and (problem := self._text_problem):
             return problem
         if (line := self.facts.too_deep_at) is not None:
             return Unreadable("too-deep", f"nests more than {MAX_NESTING} levels deep; flatten it", line)
         return self.conflict if self.facts.has_conflict_markers else None
 
     @lazy
+    def _text_problem(self) -> Unreadable | None:
+        data = self.data
+        if len(data) > MAX_BYTES or (len(data) > MAX_LINES and max(map(data.count, b"\n\r")) > MAX_LINES):
+            return TOO_LARGE
+        if text.is_utf16(data):
+            return Unreadable("encoding", "is UTF-16; save it as UTF-8")
+        try:
+            _ = self.text
+        except UnicodeDecodeError as error:
+            cause = f"is not UTF-8 (byte 0x{error.object[error.start]:02X} on this line); save it as UTF-8"
+            return Unreadable("encoding", cause, error.object.count(b"\n", 0, error.start))
+        return None
+
+    @lazy
     def conflict(self) -> Unreadable | None:
         """An unresolved merge. In Markdown, markers inside code are only an example."""
         for line in conflicts.marked_lines(self.data):
-            is_markdown = paths.has_markdown_links(self.path) and not _text_problem(self.data)
+            is_markdown = paths.has_markdown_links(self.path) and not self._text_problem
             if not is_markdown or not self.in_code(line):
                 return CONFLICT._replace(line=line)
         return None
@@ -98,7 +112,10 @@ class Document:
     def facts(self) -> Facts:
         if self._cache and (cached := self._cache.get(self.path, self.blob)):
             return cached
-        facts = _parse(self.data)
+        from agent_notes.markdown.parser import parse  # It takes 8 ms to import, which a cached run saves.
+
+        is_clean = b"\r" not in self.data and not text.has_bom(self.data)
+        facts = parse(self.text, self.data if is_clean else None)
         if self._cache:
             self._cache.put(self.path, self.blob, facts)
         return facts
@@ -201,22 +218,3 @@ class Document:
                 yield line
             counted = self.text.find("\n", at)
             at = self.text.find(needle, counted) if counted >= 0 else -1
-
-
-def _text_problem(data: bytes) -> Unreadable | None:
-    if len(data) > MAX_BYTES or max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
-        return TOO_LARGE
-    if text.is_utf16(data):
-        return Unreadable("encoding", "is UTF-16; save it as UTF-8")
-    try:
-        data.decode()
-    except UnicodeDecodeError as error:
-        cause = f"is not UTF-8 (byte 0x{data[error.start]:02X} on this line); save it as UTF-8"
-        return Unreadable("encoding", cause, data.count(b"\n", 0, error.start))
-    return None
-
-
-def _parse(data: bytes) -> Facts:
-    from agent_notes.markdown.parser import parse  # A run that hits the cache never loads the parser.
-
-    return parse(text.decode(data))

@@ -54,6 +54,14 @@ class Layout:
         listing = self._listings.get(folder) or self.listing(folder)
         return listing.get(name) if listing else None
 
+    def is_plain_file(self, path: str) -> bool:
+        """Whether it is a file with no symlink on the way, as nearly all are."""
+        folder, _, name = path.rpartition("/")
+        listing = self._listings.get(folder)
+        return (
+            listing is not None and listing.get(name) is EntryKind.FILE and self._real.get(folder) == folder
+        )
+
     def leads_to_tracked(self, folder: str, relative: str) -> bool:
         """Whether `relative` leads from `folder` to something that git tracks: a quick yes for most links."""
         steps, _, name = relative.removesuffix("/").rpartition("/")

@@ -72,6 +72,8 @@ class Snapshot:
         return found
 
     def _find(self, path: str) -> Document | Unreadable:
+        if not self.overlay and self.layout.is_plain_file(path):
+            return self.disk.file(path)
         real = self.layout.real(path)
         if real in self.overlay:
             return self.overlay[real] or MISSING
@@ -148,7 +150,7 @@ def per_layout(query: Query[P, T]) -> Query[P, T]:
 def _memoised(query: Query[P, T], memo_of: Callable[[Snapshot], dict[Hashable, object]]) -> Query[P, T]:
     @functools.wraps(query)
     def remembering(snapshot: Snapshot, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        memo, key = memo_of(snapshot), (query, args, *kwargs.items())
+        memo, key = memo_of(snapshot), (query, args, *kwargs.items()) if args or kwargs else query
         if key not in memo:
             memo[key] = query(snapshot, *args, **kwargs)
         return memo[key]  # type: ignore[return-value]

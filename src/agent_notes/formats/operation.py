@@ -13,7 +13,6 @@ from typing import Annotated, Any, ClassVar, Generic, TypeVar
 
 from msgspec import Meta, Struct, structs
 
-from agent_notes.edits import outcome
 from agent_notes.edits.change import Change
 from agent_notes.edits.outcome import Outcome
 from agent_notes.files.snapshot import Snapshot
@@ -159,10 +158,10 @@ class Write(Writing[Outcome]):
     def reading(self, result: Outcome) -> Reading:
         review = [f"To review: {as_line(violation)}" for violation in result.review]
         if result.diff is not None:
-            return Reading(result, list(outcome.summary(result)), [*review, *result.diff.splitlines()])
-        actions = outcome.actions(result)
+            return Reading(result, list(result.summary()), [*review, *result.diff.splitlines()])
+        actions = result.actions()
         lines = [*actions[:_MOVES_BEFORE_REVIEW], *review, *actions[_MOVES_BEFORE_REVIEW:]]
-        return Reading(result, list(outcome.summary(result)), lines)
+        return Reading(result, list(result.summary()), lines)
 
 
 def nowhere(reason: str) -> Mapping[Shell, str]:

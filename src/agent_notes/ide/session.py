@@ -22,7 +22,7 @@ _GIT_STATE = ("HEAD", "logs/HEAD", "index", "info/exclude")
 class Session:
     def __init__(self, root: str) -> None:
         self.root = root
-        self._disk = Disk(root, FactsCache(root, persistent=True))
+        self._disk = Disk(root, FactsCache(root, persistent=True), is_watched=True)
         self._buffers: dict[str, str] = {}
         self._unmodified: set[str] = set()
         self._untouched: set[str] = set()

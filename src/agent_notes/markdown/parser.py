@@ -36,13 +36,17 @@ _DESTINATION = re.compile(rb"\]\([ \t]*+(?:\n[ \t>]*+)?(?:<((?:[^<>\\]|\\.)*+)>|
 _NO_MORE: Event = ({"End": "Document"}, None)
 
 
-def parse(text: str) -> Facts:
-    text = text.replace("\0", "\ufffd")
-    has_conflict_markers = "<<<<<<<" in text or ">>>>>>>" in text
+def parse(text: str, data: bytes | None = None) -> Facts:
+    """`data` is `text` in UTF-8, for a caller that has it."""
+    data = text.encode() if data is None else data
+    has_conflict_markers = b"<<<<<<<" in data or b">>>>>>>" in data
     body_line = front_matter.end_line(text.split("\n")) if text.startswith("---") else 0
     if body_line:
         text = "\n" * body_line + "".join(text.split("\n", body_line)[body_line:])
-    return _Reader(Source(text)).facts(body_line, has_conflict_markers)
+    if body_line or b"\0" in data:
+        text = text.replace("\0", "\ufffd")
+        data = text.encode()
+    return _Reader(Source(text, data)).facts(body_line, has_conflict_markers)
 
 
 def _name(tag: Any) -> str:
@@ -79,7 +83,8 @@ class _Reader:
             self.links.sort(key=lambda link: link.span)
         texts = [text for _, _, text, *_ in self.headings]
         names = slugs.numbered(map(slugs.github_slug, texts))
-        other_names = () if "".join(texts).isascii() else slugs.numbered(map(slugs.markless_slug, texts))
+        markless = list(map(slugs.markless_slug, texts)) if not "".join(texts).isascii() else names
+        other_names = () if markless == names else slugs.numbered(markless)
         return Facts(
             links=tuple(self.links),
             headings=tuple(
@@ -98,13 +103,17 @@ class _Reader:
 
     def read_blocks(self) -> int | None:
         """Stops at a line that is nested too deep, and returns that."""
-        current, opens_quote = next(self.events, _NO_MORE), False
-        while current is not _NO_MORE:
-            (event, extent), following, name = current, None, ""
-            if "End" in event:
-                self.open.pop()
-            else:
-                name = "Rule" if event == "Rule" else _name(event["Start"]) if "Start" in event else ""
+        opens_quote = False
+        following: Event | None
+        for following in self.events:
+            while following:
+                (event, extent), current, following, name = following, following, None, ""
+                if "End" in event:
+                    self.open.pop()
+                    opens_quote = False
+                    continue
+                if "Start" in event:
+                    name = tag if type(tag := event["Start"]) is str else next(iter(tag))
                 if not self.open:
                     self.top_blocks.append(extent)
                 if name not in _CONTAINERS:
@@ -113,9 +122,9 @@ class _Reader:
                     return self.source.line_of(extent["start"])
                 else:
                     self.open.append(name)
-                if name == "FootnoteDefinition":  # Its label is no link's.
-                    self.leaves.append((extent["start"], self.data.index(b"]:", extent["start"]) + 2))
-            current, opens_quote = following or next(self.events, _NO_MORE), name == "BlockQuote"
+                    if name == "FootnoteDefinition":  # Its label is no link's.
+                        self.leaves.append((extent["start"], self.data.index(b"]:", extent["start"]) + 2))
+                opens_quote = name == "BlockQuote"
         return None
 
     def read_leaf(self, name: str, first: Event, opens_quote: bool) -> Event | None:
@@ -123,7 +132,8 @@ class _Reader:
         event, extent = first
         start, end, following = extent["start"], extent["end"], None
         if name == "Paragraph":
-            if self.may_hold_links(start, end) or self.data.find(b"\n", start, end - 1) >= 0:
+            written = self.data[start : end - 1]
+            if b"](" in written or b"<" in written or b"\n" in written:
                 self.paragraph(start, end, *self.read_inlines(self.inside(name, extent)), opens_quote)
             else:
                 self.skip(name, extent)
@@ -137,7 +147,7 @@ class _Reader:
             self.keep(self.read_html(start, end))
         elif name == "Table":
             self.table(extent)
-        elif name != "Rule":  # The text of an item in a tight list has no paragraph around it.
+        elif event != "Rule":  # The text of an item in a tight list has no paragraph around it.
             start -= self.data.endswith(b"\\", 0, start)
             found, verbatim = self.read_inlines(self.bare_text(first))
             end, following = self.bare_end
@@ -264,24 +274,34 @@ class _Reader:
         )
 
     def heading(self, level: str, extent: Any) -> None:
-        source, start, end = self.source, extent["start"], extent["end"]
-        run = list(self.inside({"Heading": level}, extent))
-        is_plain = len(run) == 1 and "Text" in run[0][0]
-        first, below = source.line_of(start), source.line_after(end)
-        if below == first + 1:
-            hashes = _HASHES.match(self.data, start)
-            assert hashes
-            start = hashes.end()
-            end = start + len(_without_closing_hashes(self.data[start : source.starts[below] - 1]))
-            title = source.slice(start, end)
-        else:
-            end = source.starts[below - 2] + len(source.lines[below - 2].rstrip(b" \t"))
-            lines = source.without_margins(start, end, self.quotes).decode().split("\n")
-            title = "\n".join(line.lstrip(" \t") for line in lines)
-        text = run[0][0]["Text"].rstrip("\t") if is_plain else self.visible_text(run)
+        source, run = self.source, list(self.inside({"Heading": level}, extent))
+        below = source.line_after(extent["end"])
+        if len(run) == 1 and "Text" in run[0][0]:
+            text, start, end = run[0][0]["Text"], run[0][1]["start"], run[0][1]["end"]
+            if (
+                self.data[start - 2 : start] == b"# "
+                and self.data[start:end] == text.encode()
+                and text[-1] != "\t"
+            ):
+                # The usual heading: plain words after hashes.
+                self.headings.append(
+                    (int(level[1]), text, text, source.span(start, end), below, bool(self.open))
+                )
+                return
+        start, end = self.title_extent(extent["start"], below)
+        lines = source.without_margins(start, end, self.quotes).decode().split("\n")
+        title, text = "\n".join(line.lstrip(" \t") for line in lines), self.visible_text(run)
         self.headings.append((int(level[1]), title, text, source.span(start, end), below, bool(self.open)))
-        if not is_plain:
-            self.keep(self.read_inlines(run)[0])
+        self.keep(self.read_inlines(run)[0])
+
+    def title_extent(self, start: int, below: int) -> tuple[int, int]:
+        source = self.source
+        if source.line_of(start) < below - 1:  # It is underlined.
+            return start, source.starts[below - 2] + len(source.lines[below - 2].rstrip(b" \t"))
+        hashes = _HASHES.match(self.data, start)
+        assert hashes
+        title = _without_closing_hashes(self.data[hashes.end() : source.starts[below] - 1])
+        return hashes.end(), hashes.end() + len(title)
 
     def table(self, extent: Any) -> None:
         if not self.may_hold_links(extent["start"], extent["end"]):

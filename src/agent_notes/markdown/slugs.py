@@ -26,6 +26,9 @@ def markless_slug(text: str) -> str:
 
 def numbered(slugs: Iterable[str]) -> list[str]:
     """The slugs of one page, with `-1`, `-2` and so on after repeats."""
+    slugs = list(slugs)
+    if len(set(slugs)) == len(slugs):
+        return slugs
     repeats: dict[str, int] = {}
     for base in slugs:
         slug = base

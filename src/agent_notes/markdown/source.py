@@ -21,9 +21,9 @@ class Destination(NamedTuple):
 
 
 class Source:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, data: bytes) -> None:
         self.text = text
-        self.data = text.encode()
+        self.data = data
         self.lines = self.data.split(b"\n")
         self.starts = [0, *accumulate([len(line) + 1 for line in self.lines])]
         """The offset of each line, and of one past the last."""
@@ -50,7 +50,10 @@ class Source:
         return line, column
 
     def span(self, start: int, end: int) -> Span:
-        return Span(*self.position(start), *self.position(end))
+        (line, column), written = self.position(start), self.slice(start, end)
+        if "\n" in written:
+            return Span(line, column, *self.position(end))
+        return Span(line, column, line, column + len(written))
 
     def content_start(self, line: int, quotes: int) -> int:
         """Where the text begins on a line that continues a block inside so many quotes."""

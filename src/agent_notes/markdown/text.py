@@ -58,6 +58,10 @@ def _codec(data: bytes) -> tuple[bytes, str]:
     return (codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""), "utf-8"
 
 
+def has_bom(data: bytes) -> bool:
+    return data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+
+
 def is_utf16(data: bytes) -> bool:
     """Without a BOM, it shows in the NUL beside every line feed, or in there being so many."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
@@ -70,9 +74,9 @@ def is_utf16(data: bytes) -> bool:
 
 def decode(data: bytes) -> str:
     """The clean text of a file. UTF-16 is known by its BOM; anything else must be UTF-8."""
-    bom, codec = _codec(data)
+    bom, codec = _codec(data) if has_bom(data) else (b"", "utf-8")
     text = data[len(bom) :].decode(codec)
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return text.replace("\r\n", "\n").replace("\r", "\n") if b"\r" in data else text
 
 
 def is_same(first: bytes, second: bytes) -> bool:

@@ -7,7 +7,6 @@ from msgspec import Meta, Struct, structs
 
 from agent_notes.base.errors import CannotRun
 from agent_notes.base.wording import count, printable
-from agent_notes.edits import outcome
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
 from agent_notes.edits.outcome import Outcome
@@ -84,7 +83,7 @@ class Doctor(Writing[Survey]):
         return Survey(patients, observations, done)
 
     def reading(self, result: Survey) -> Reading:
-        tail = list(outcome.summary(result.outcome)) if self.execute else ["Nothing was written."]
+        tail = list(result.outcome.summary()) if self.execute else ["Nothing was written."]
         return Reading(result, items=result.lines(), tail=tail)
 
 

@@ -52,8 +52,9 @@ PROJECT_RULES = Rules[Project]()
 
 @PROJECT_RULES.extend(conflicts.RULE)
 def conflicted(project: Project) -> Iterator[Finding]:
-    records = map(pairs.record_path, scope.pages(project.snapshot).files)
-    return conflicts.among(project.snapshot, filter(project.snapshot.layout.entry, records))
+    snapshot = project.snapshot
+    records = filter(snapshot.layout.entry, map(pairs.record_path, scope.pages(snapshot).files))
+    return conflicts.among(snapshot, records)
 
 
 @RULES.rule("pairing/missing-side")
