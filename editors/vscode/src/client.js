@@ -1,96 +1,125 @@
-// The language client, and what it does to the editor once the server has made a change.
+// The language client. Every edit that the server sends is checked here before VS Code gets it.
 
-const fs = require('node:fs');
 const vscode = require('vscode');
-const { LanguageClient, LSPErrorCodes, RevealOutputChannelOn } = require('vscode-languageclient/node');
+const { CloseAction, ErrorAction, ErrorCodes, LanguageClient, RevealOutputChannelOn } = require('vscode-languageclient/node');
+const { Change } = require('./change');
+const { complain, warn } = require('./messages');
+const { withoutOverlap } = require('./overlap');
+const { unsavedBuffers } = require('./texts');
+
+const STOPPED = [ErrorCodes.ConnectionInactive, ErrorCodes.MessageWriteError, ErrorCodes.PendingResponseRejected];
 
 class NotesClient extends LanguageClient {
-  /** By the old URI of a pending rename: the files that its link repair edits, under their new names. */
-  #repairs = new Map();
+  #history;
 
-  constructor([command, ...args], cwd, outputChannel) {
+  /** `run` carries out a code action's command, and `onExit` is called if the server ends unasked. */
+  constructor([command, ...args], { cwd, output, history, run, onExit }) {
     const options = {
-      documentSelector: [{ scheme: 'file', language: 'markdown' }],
-      initializationOptions: { clientCommands: ['an.client.reject', 'an.client.save'] },
-      outputChannel,
+      // VS Code gives SKILL.md, *.prompt.md and the like languages of their own.
+      documentSelector: [
+        { scheme: 'file', language: 'markdown' },
+        { scheme: 'file', pattern: '**/*.md' },
+      ],
+      initializationOptions: { guardsEdits: true, clientCommands: ['an.client.reject'] },
+      outputChannel: output,
       revealOutputChannelOn: RevealOutputChannelOn.Never,
+      errorHandler: {
+        error: () => ({ action: ErrorAction.Continue, handled: true }),
+        closed: () => {
+          onExit();
+          return { action: CloseAction.DoNotRestart, handled: true };
+        },
+      },
       middleware: {
-        executeCommand: (name, values) => this.change(name, ...values),
-        sendRequest: async (type, params, token, next) => {
-          const result = await next(type, params, token);
-          if (type.method === 'workspace/willRenameFiles') {
-            this.#repairs.set(params.files[0].oldUri, editedFiles(result?.documentChanges ?? [], params.files));
-          }
-          return result;
+        ...withoutOverlap(),
+        executeCommand: (name, values) => run(name, ...values),
+        provideRenameEdits: (...values) => this.#renameHeading(...values),
+        resolveCodeAction: (action, token) => this.#resolve(action, token),
+        workspace: {
+          handleApplyEdit: ({ edit }) => this.#apply(edit),
+          willRenameFiles: () => undefined, // See `repairLinks`, which must work with a dead server too.
         },
       },
     };
     super('an', 'Agent Notes', { command, args: [...args, 'lsp'], options: { cwd } }, options);
+    this.#history = history;
+    this.onRequest('an/unsavedBuffers', async () => {
+      await history.idle();
+      return unsavedBuffers();
+    });
+  }
+
+  async execute(command, ...values) {
+    try {
+      return await this.sendRequest('workspace/executeCommand', { command, arguments: values });
+    } catch (error) {
+      throw STOPPED.includes(error.code) ? new Error('the server stopped before it answered; try again') : error;
+    }
+  }
+
+  /** The edit that goes with renames in the explorer. VS Code renames whatever the answer is. */
+  async repairLinks(renames) {
+    try {
+      const files = renames.map(({ oldUri, newUri }) => ({ oldUri: `${oldUri}`, newUri: `${newUri}` }));
+      const edit = await this.sendRequest('workspace/willRenameFiles', { files });
+      if (!edit) return undefined;
+      const converted = await this.protocol2CodeConverter.asWorkspaceEdit(edit);
+      const change = await Change.of(edit, renames.map((it) => ({ before: it.oldUri, after: it.newUri })));
+      change.check();
+      this.#history.offerWithRenames(change, renames);
+      return converted;
+    } catch (error) {
+      warn(`the links were not repaired: ${error.message}`);
+      return undefined;
+    }
+  }
+
+  async #apply(edit) {
+    try {
+      const converted = await this.protocol2CodeConverter.asWorkspaceEdit(edit);
+      await this.#history.apply(await Change.of(edit), converted);
+      return { applied: true };
+    } catch (error) {
+      return { applied: false, failureReason: error.message };
+    }
+  }
+
+  async #renameHeading(document, position, newName, token) {
+    try {
+      const params = { ...this.code2ProtocolConverter.asTextDocumentPositionParams(document, position), newName };
+      const edit = await this.sendRequest('textDocument/rename', params, token);
+      return edit && (await this.#firstPart(edit, document.uri));
+    } catch (error) {
+      if (!token.isCancellationRequested) complain(error);
+      return new vscode.WorkspaceEdit(); // After an error, VS Code would let its own Markdown rename go ahead.
+    }
   }
 
   /** VS Code says nothing when a code action cannot be resolved, so the reason is shown here. */
-  handleFailedRequest(type, token, error, ...rest) {
-    if (type.method === 'codeAction/resolve' && error?.code === LSPErrorCodes.RequestFailed) {
-      complain(error);
-      return rest[0];
+  async #resolve(action, token) {
+    if (!action.data) return action;
+    try {
+      const params = this.code2ProtocolConverter.asCodeActionSync(action);
+      const { edit } = await this.sendRequest('codeAction/resolve', params, token);
+      action.edit = edit && (await this.#firstPart(edit, vscode.Uri.parse(action.data.uri)));
+    } catch (error) {
+      if (!token.isCancellationRequested) complain(error);
     }
-    return super.handleFailedRequest(type, token, error, ...rest);
+    return action;
   }
 
-  /** The result of a server command, or undefined once its refusal has been shown. */
-  ask(command, ...values) {
-    return this.sendRequest('workspace/executeCommand', { command, arguments: values }).catch(complain);
-  }
-
-  async change(command, ...values) {
-    const result = await this.ask(command, ...values);
-    if (!result) return;
-    await save(result.edited);
-    await closeMissing(result.reload);
-    const [title, ...advice] = result.message.split('\n');
-    if (advice.length) vscode.window.showInformationMessage([`${title}.`, ...advice].join(' '));
-    else vscode.window.setStatusBarMessage(title, 5000);
-  }
-
-  /** VS Code leaves the edits that come with a rename unsaved, and so the links broken on disk. */
-  async renamed(files) {
-    for (const { oldUri } of files) {
-      const edited = this.#repairs.get(oldUri.toString()) ?? [];
-      this.#repairs.delete(oldUri.toString());
-      await save(edited);
-    }
+  /** Given an edit to several files, VS Code saves them all, typing included. So it gets one, and the rest follow. */
+  async #firstPart(edit, uri) {
+    const whole = await this.protocol2CodeConverter.asWorkspaceEdit(edit);
+    const change = await Change.of(edit);
+    change.check();
+    if (change.isLocal) return whole;
+    const first = whole.has(uri) ? uri : change.files[0].uri.before;
+    const part = new vscode.WorkspaceEdit();
+    part.set(first, whole.get(first));
+    this.#history.offer(change, first);
+    return part;
   }
 }
 
-function editedFiles(operations, renames) {
-  const moves = [...operations.filter((it) => it.kind === 'rename'), ...renames];
-  const edited = operations.flatMap((it) => it.textDocument?.uri ?? []);
-  return edited.map((uri) => {
-    const file = vscode.Uri.parse(uri);
-    for (const move of moves) {
-      const [from, to] = [move.oldUri, move.newUri].map((it) => vscode.Uri.parse(it));
-      if (`${file}/`.startsWith(`${from}/`)) return `${to}${`${file}`.slice(`${from}`.length)}`;
-    }
-    return uri;
-  });
-}
-
-async function save(uris) {
-  for (const uri of uris) {
-    const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(uri));
-    if (document.isDirty) await document.save();
-  }
-}
-
-/** VS Code reloads a changed file itself, but keeps the tab of one that was moved away. */
-async function closeMissing(uris) {
-  const gone = uris.map((it) => vscode.Uri.parse(it).fsPath).filter((it) => !fs.existsSync(it));
-  const tabs = vscode.window.tabGroups.all.flatMap((it) => it.tabs);
-  await vscode.window.tabGroups.close(tabs.filter((it) => !it.isDirty && gone.includes(it.input?.uri?.fsPath)));
-}
-
-function complain(error) {
-  vscode.window.showErrorMessage(`Agent Notes: ${error.message}`);
-}
-
-module.exports = { NotesClient, complain, save };
+module.exports = { NotesClient };

@@ -1,0 +1,178 @@
+// Keeps each change whole, in the editor and on disk, as it is made, undone and redone.
+//
+// VS Code's own undo moves files on disk but leaves their text unsaved, and it passes over the other files
+// of an edit if one of them has been typed in since.
+
+const fs = require('node:fs');
+const vscode = require('vscode');
+const { OTHER } = require('./change');
+const { complain, names, warn } = require('./messages');
+const { offerToSave, saveVerbatim } = require('./saving');
+const { inEditor, onDisk, openDocument, textOf } = require('./texts');
+
+const MOST_CHANGES = 50;
+const POLL_MS = 50;
+/** VS Code undoes a move file by file, and does not say when it is done. This much quiet counts as done. */
+const QUIET_MS = 2000;
+
+class History {
+  /** Newest first. */
+  #changes = [];
+  #queue = Promise.resolve();
+  #lastStep = 0;
+  /** Renames that were announced. VS Code announces none that is an undo or a redo. */
+  #announced = new Set();
+  /** The renames in edits of ours, whose links need no more repair. */
+  #own = new Set();
+  /** A change that VS Code has been given a part of, and may yet apply. */
+  #offered;
+
+  listen() {
+    return vscode.Disposable.from(
+      vscode.workspace.onDidChangeTextDocument((it) => this.#edited(it)),
+      vscode.workspace.onWillRenameFiles((it) => it.files.forEach((file) => this.#announced.add(key(file)))),
+      vscode.workspace.onDidRenameFiles((it) => this.#renamed(it.files)),
+    );
+  }
+
+  /** Resolves once all that has been changed so far is saved. */
+  idle() {
+    return this.#queue;
+  }
+
+  isOwn(rename) {
+    return this.#own.has(key(rename));
+  }
+
+  /** Applies all of an edit, or throws. */
+  async apply(change, edit) {
+    change.check();
+    if (await this.#applyEdit(edit, change.moves)) return this.#made(change);
+    await this.#complete(change, 'before');
+    await this.#save(change, 'before');
+    throw new Error(`VS Code could not edit or move ${names(change.files.map((it) => it.uri.before))}`);
+  }
+
+  /** For an edit that VS Code applies to `uri` alone, if the user goes on. The other files follow it. */
+  offer(change, uri) {
+    this.#offered = { change, file: change.files.find((it) => `${it.uri.before}` === `${uri}`) };
+  }
+
+  /** For an edit that VS Code applies just before it makes these renames, unless the user skips it. */
+  offerWithRenames(change, renames) {
+    const keys = renames.map(key);
+    this.#own = new Set(change.moves.map(forward).filter((it) => !keys.includes(it)));
+    this.#offered = { change, rename: keys[0] };
+  }
+
+  #edited({ document, reason, contentChanges }) {
+    if (!contentChanges.length) return;
+    const holds = (file, side) => `${file.uri.before}` === `${document.uri}` && file.text[side] === textOf(document);
+    if (reason) {
+      this.#lastStep = Date.now();
+      const change = this.#changes.find(({ files, side }) => files.some((it) => holds(it, OTHER[side])));
+      if (change) this.#turned(change);
+    } else if (this.#offered?.file && holds(this.#offered.file, 'after')) {
+      const { change } = this.#offered;
+      this.#offered = undefined;
+      this.#made(change, { complete: true });
+    }
+  }
+
+  #renamed(renames) {
+    for (const rename of renames.map(key)) {
+      if (!this.#announced.delete(rename)) {
+        this.#lastStep = Date.now();
+        const change = this.#changes.find(({ moves, side }) =>
+          moves.map(side === 'before' ? forward : backward).includes(rename),
+        );
+        if (change) this.#turned(change);
+      } else if (this.#offered?.rename === rename) {
+        const { change } = this.#offered;
+        this.#offered = undefined;
+        this.#own.clear();
+        if (change.filesAt('after').length) this.#made(change);
+      }
+    }
+  }
+
+  #made(change, { complete = false } = {}) {
+    if (change.isLocal) return undefined;
+    change.side = 'after';
+    this.#changes = [change, ...this.#changes].slice(0, MOST_CHANGES);
+    return this.#enqueue(async () => {
+      if (complete) await this.#complete(change, 'after');
+      await this.#save(change, 'after');
+    });
+  }
+
+  #turned(change) {
+    const side = (change.side = OTHER[change.side]);
+    const quiet = change.moves.length ? QUIET_MS : POLL_MS;
+    this.#enqueue(async () => {
+      while (change.side === side && !change.isWhollyAt(side) && Date.now() - this.#lastStep < quiet) {
+        await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+      }
+      if (change.side === side) await this.#complete(change, side);
+      if (change.side === side) await this.#save(change, side);
+    });
+  }
+
+  #enqueue(work) {
+    return (this.#queue = this.#queue.then(work).catch(complain));
+  }
+
+  /** Brings to a side the files that are exactly as the other side left them, and names those at neither. */
+  async #complete(change, side) {
+    const behind = () => change.filesAt(OTHER[side]).filter((it) => it.text[side]);
+    for (const file of behind()) await vscode.workspace.openTextDocument(change.locate(file, side));
+    const edit = new vscode.WorkspaceEdit();
+    for (const file of behind()) {
+      const document = openDocument(change.locate(file, side));
+      if (document) edit.replace(document.uri, new vscode.Range(0, 0, document.lineCount, 0), file.text[side]);
+    }
+    const moves = change.movesLeft(side).map((it) => ({ before: it[OTHER[side]], after: it[side] }));
+    for (const move of moves) edit.renameFile(move.before, move.after);
+    if (edit.size || moves.length) await this.#applyEdit(edit, moves);
+    const done = change.filesAt(side);
+    // A file that a later undo or redo has taken further is not left behind.
+    const left = change.files
+      .filter((it) => !done.includes(it))
+      .map((it) => change.locate(it, side))
+      .filter((it) => fs.existsSync(it.fsPath) && !this.#isKnown(inEditor(it)));
+    if (left.length) {
+      warn(`${names(left)} changed in the meantime, and did not follow the other files. See Problems for broken links.`);
+    }
+  }
+
+  async #applyEdit(edit, moves) {
+    this.#own = new Set(moves.map(forward));
+    try {
+      return await vscode.workspace.applyEdit(edit);
+    } finally {
+      this.#own.clear();
+    }
+  }
+
+  /** A file is saved only if that adds nothing to the disk but changes of ours. */
+  async #save(change, side) {
+    const uris = change.files.map((it) => it.uri[side]);
+    for (const { uri, text, wasSaved } of change.files) {
+      const [document, saved] = [openDocument(uri[side]), onDisk(uri[side])];
+      const isOurs = saved === text[OTHER[side]] || (wasSaved && this.#isKnown(saved));
+      if (document?.isDirty && isOurs) await saveVerbatim(document, text[side]);
+    }
+    const isSettled = change.side === side && this.#changes.includes(change);
+    if (isSettled) this.#queue.then(() => change.side === side && offerToSave(uris));
+  }
+
+  #isKnown(text) {
+    return this.#changes.some(({ files }) => files.some((it) => Object.values(it.text).includes(text)));
+  }
+}
+
+const key = ({ oldUri, newUri }) => `${oldUri} ${newUri}`;
+const forward = ({ before, after }) => `${before} ${after}`;
+const backward = ({ before, after }) => `${after} ${before}`;
+
+module.exports = { History };
