@@ -1,5 +1,6 @@
-"""Real VS Code with the packaged extension."""
+"""Real VS Code with the packaged extension and default settings. A window is slow to open, so these share one."""
 
+import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,143 +22,346 @@ from hosts.editors.project import (
     after_shell,
     becomes,
     eventually,
+    tree,
 )
 from hosts.editors.vscode import Window
+from hosts.editors.vscode_cases import TYPED, Case
 
 
-class TestTrusted:
-    """A window is slow to open, so these share one. Each changes a note of its own."""
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Window]:
+    folder = tmp_path_factory.mktemp("vscode").resolve()
+    with vscode.window(project.create(folder / "maps"), folder / "home", {}) as window:
+        window.trust()
+        yield window
 
-    @pytest.fixture(scope="class")
-    @staticmethod
-    def shared(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Window]:
-        folder = tmp_path_factory.mktemp("vscode").resolve()
-        settings = {"security.workspace.trust.enabled": False}
-        with vscode.window(project.create(folder / "maps"), folder / "home", settings) as window:
-            yield window
 
-    @pytest.fixture
-    def code(self, shared: Window, tmp_path: Path) -> Iterator[Window]:
-        yield shared
-        shared.page.screenshot(path=tmp_path / "window.png")  # For whoever has to explain a failure.
-        shared.keyboard.press("Escape")
-        expect(shared.tabs(".dirty")).to_have_count(0)
+@pytest.fixture
+def code(shared: Window, tmp_path: Path) -> Iterator[Window]:
+    yield shared
+    shared.finish(tmp_path)
 
-    def test_a_broken_link_is_underlined_and_completion_writes_a_good_one(self, code: Window) -> None:
-        code.open(SCRATCH)
-        code.keyboard.press("Control+End")
-        code.keyboard.insert_text("\n🎉 [旧](gone.md)")
-        expect(code.errors()).to_have_count(1)
-        code.keyboard.press("F8")
-        expect(code.page.locator(".marker-widget")).to_contain_text("links/missing-file")
+
+@pytest.fixture
+def case(code: Window) -> Case:
+    return Case(code.root)
+
+
+def test_a_broken_link_is_underlined_and_completion_writes_a_good_one(code: Window) -> None:
+    code.open(SCRATCH)
+    code.keyboard.press("Control+End")
+    code.keyboard.insert_text("\n🎉 [旧](gone.md)")
+    expect(code.errors()).to_have_count(1)
+    code.keyboard.press("F8")
+    expect(code.page.locator(".marker-widget")).to_contain_text("links/missing-file")
+    code.keyboard.press("Escape")
+
+    code.keyboard.press("Control+End")
+    code.keyboard.press("Shift+Home")
+    code.keyboard.insert_text("🎉 [瓦片]")
+    code.keyboard.type("(vector", delay=50)
+    first = code.page.locator(".suggest-widget .monaco-list-row.focused")
+    expect(first).to_contain_text("Draw vector tiles 矢量瓦片")
+    expect(first).to_contain_text("implemented · feature")
+    code.keyboard.press("Enter")
+    code.keyboard.press("Control+s")
+    written = f"# Scratch\n\n草稿 🎉\n\n🎉 [瓦片](../{VECTOR})"
+    eventually(lambda: (code.root / SCRATCH).read_bytes().decode(), written)
+    expect(code.errors()).to_have_count(0)
+
+
+def test_the_promote_action_writes_what_the_shell_does(code: Window) -> None:
+    expected = after_shell(code.root, "promote", CACHE)
+    code.open(CACHE)
+    code.action("Promote to implemented")
+    becomes(code.root, expected)
+    expect(code.page.locator(f".monaco-editor[data-uri$='/{PROMOTED}']")).to_be_visible()
+    code.problems("No Problems")
+
+
+def test_the_reject_action_asks_for_the_reason(code: Window) -> None:
+    expected = after_shell(code.root, "reject", POLLING, "--reason", "太耗电 🔋")
+    code.open(POLLING)
+    code.action("Reject this proposal")
+    code.answer("Why is this proposal rejected?", "")
+    code.answer("A rejection needs a reason", "太耗电 🔋")
+    becomes(code.root, expected)
+
+
+def test_reclassify_then_promote_from_the_palette(code: Window) -> None:
+    moved = SCRIPTING.replace("feature", "process")
+    expected = after_shell(code.root, "move", SCRIPTING, moved)
+    code.open(SCRIPTING)
+    code.command("Agent Notes: Reclassify Note")
+    code.pick("Class", "process")
+    becomes(code.root, expected)
+
+    expected = after_shell(code.root, "promote", moved)
+    code.command("Agent Notes: Promote to Implemented")
+    becomes(code.root, expected)
+
+
+def test_archive_closes_the_old_tab(code: Window) -> None:
+    expected = after_shell(code.root, "archive", RASTER)
+    code.open(RASTER)
+    code.action("Archive and seal this note")
+    becomes(code.root, expected)
+    code.shows(RASTER.replace("implemented", "archived"))
+    expect(code.tabs().filter(has_text=Path(RASTER).name)).to_have_count(1)
+
+
+def test_new_opens_the_note(code: Window) -> None:
+    expected = after_shell(code.root, "new", "Offline search 离线搜索", "--class", "feature")
+    (created,) = expected.keys() - tree(code.root).keys()
+    code.command("Agent Notes: New Note")
+    code.answer("Title of the new note", "Offline search 离线搜索")
+    code.pick("Class", "feature")
+    code.pick("Lifecycle", "proposed")
+    becomes(code.root, expected)
+    expect(code.tabs(".active")).to_contain_text(Path(created).name)
+
+
+def test_a_rename_in_the_explorer_repairs_and_saves_the_links(code: Window) -> None:
+    expected = after_shell(code.root, "move", GUIDE, "docs/more/manual.md")
+    code.rename(GUIDE, "more/manual.md")
+    becomes(code.root, expected)
+
+
+def test_a_note_renamed_in_the_explorer_takes_its_companions(code: Window) -> None:
+    expected = after_shell(code.root, "move", LABELS, LABELS.replace("labels", "names"))
+    code.rename(LABELS, Path(LABELS).name.replace("labels", "names"))
+    becomes(code.root, expected)
+
+
+def test_an_action_that_cannot_be_done_says_why(code: Window) -> None:
+    taken = code.root / VECTOR.replace("feature", "testing")
+    code.open(VECTOR)
+    code.action_menu("Reclassify as testing")
+    taken.parent.mkdir()
+    taken.write_bytes((code.root / VECTOR).read_bytes())
+    before = tree(code.root)
+    code.action("Reclassify as testing")
+    code.complains("exists")
+    assert tree(code.root) == before
+    shutil.rmtree(taken.parent)
+
+
+def test_a_restarted_server_shows_a_refusal(code: Window) -> None:
+    before = tree(code.root)
+    code.open(VECTOR)
+    code.command("Agent Notes: Restart Server")
+    code.command("Agent Notes: Promote to Implemented")
+    expect(code.complains("already")).to_contain_text("Agent Notes:")
+    assert tree(code.root) == before
+
+
+# Unsaved typing
+
+
+def test_typing_in_other_files_gets_the_edit_and_is_saved_only_on_request(code: Window, case: Case) -> None:
+    before, expected = tree(code.root), after_shell(code.root, "promote", case.note)
+    code.type_at_top(case.source, TYPED)
+    code.type_at_top(case.skill, TYPED)
+    code.open(case.note)
+    code.action("Promote to implemented")
+    expect(code.complains("unsaved changes")).to_contain_text(case.source)
+    assert tree(code.root) == expected | {it: before[it] for it in (case.source, case.skill)}
+
+    code.button("Save").click()
+    becomes(code.root, expected | {it: TYPED.encode() + expected[it] for it in (case.source, case.skill)})
+
+
+def test_typing_in_a_source_file_survives_a_rename_in_the_explorer(code: Window, case: Case) -> None:
+    before, expected = tree(code.root), after_shell(code.root, "move", case.note, case.renamed)
+    code.type_at_top(case.source, TYPED)
+    code.rename(case.note, Path(case.renamed).name)
+    code.complains(f"{case.source} has unsaved changes")
+    assert tree(code.root) == expected | {case.source: before[case.source]}
+
+    code.button("Save").click()
+    becomes(code.root, expected | {case.source: TYPED.encode() + expected[case.source]})
+
+
+def test_a_heading_rename_saves_no_typing(code: Window, case: Case) -> None:
+    before, expected = tree(code.root), case.with_heading("Usage")
+    code.type_at_top(case.skill, TYPED)
+    code.open(case.page)
+    code.go_to(5, 5)
+    code.rename_heading("Usage")
+    code.complains(f"{case.skill} has unsaved changes")
+    assert tree(code.root) == expected | {case.skill: before[case.skill]}
+
+    code.button("Save").click()
+    becomes(code.root, expected | {case.skill: TYPED.encode() + expected[case.skill]})
+
+
+def test_skipping_the_changes_of_a_rename_saves_nothing(code: Window, case: Case) -> None:
+    before, moved = tree(code.root), case.page.replace("page", "leaf")
+    code.type_at_top(case.skill, TYPED)
+    code.rename(case.page, Path(moved).name, "Skip Changes")
+    code.problems("Errors: 1")
+    assert tree(code.root) == {it.replace(case.page, moved): data for it, data in before.items()}
+    expect(code.tabs(".dirty")).to_have_count(1)
+
+    code.keyboard.press("Control+z")
+    code.open(case.skill)
+    code.command("File: Revert File")
+    becomes(code.root, before)
+
+
+# Undo and redo
+
+
+def undo_and_redo(code: Window, before: dict[str, bytes], after: dict[str, bytes]) -> None:
+    for key, expected in ((None, after), ("Control+z", before), ("Control+y", after)):
+        if key:
+            code.keyboard.press(key)
+        becomes(code.root, expected)
+        expect(code.tabs(".dirty")).to_have_count(0)
+        code.problems("No Problems")
+
+
+def test_undo_and_redo_of_a_promotion(code: Window, case: Case) -> None:
+    before, after = tree(code.root), after_shell(code.root, "promote", case.note)
+    code.open(case.note)
+    code.action("Promote to implemented")
+    undo_and_redo(code, before, after)
+
+
+def test_undo_and_redo_of_a_rejection_from_a_linking_file(code: Window, case: Case) -> None:
+    before, after = tree(code.root), after_shell(code.root, "reject", case.note, "--reason", "slow")
+    code.open(case.note)
+    code.command("Agent Notes: Reject Proposal")
+    code.answer("Why is this proposal rejected?", "slow")
+    becomes(code.root, after)
+    code.open(case.source)
+    undo_and_redo(code, before, after)
+
+
+def test_undo_and_redo_of_a_reclassification(code: Window, case: Case) -> None:
+    moved = case.note.replace("feature", "bug-fix")
+    before, after = tree(code.root), after_shell(code.root, "move", case.note, moved)
+    code.open(case.note)
+    code.action("Reclassify as bug-fix")
+    undo_and_redo(code, before, after)
+
+
+def test_undo_and_redo_of_a_heading_rename(code: Window, case: Case) -> None:
+    before, after = tree(code.root), case.with_heading("Usage")
+    code.open(case.page)
+    code.go_to(5, 5)
+    code.rename_heading("Usage")
+    undo_and_redo(code, before, after)
+
+
+def test_undo_and_redo_in_the_explorer(code: Window, case: Case) -> None:
+    before, after = tree(code.root), after_shell(code.root, "move", case.note, case.renamed)
+    code.rename(case.note, Path(case.renamed).name)
+    becomes(code.root, after)
+    code.command("File: Focus on Files Explorer")
+    undo_and_redo(code, before, after)
+
+
+def test_undo_saves_no_typing(code: Window, case: Case) -> None:
+    before = tree(code.root)
+    code.type_at_top(case.source, TYPED)
+    code.open(case.note)
+    code.command("Agent Notes: Promote to Implemented")
+    code.complains(f"{case.source} has unsaved changes")
+    code.shows(case.promoted)
+    code.keyboard.press("Control+z")
+    becomes(code.root, before)
+    expect(code.tabs(".dirty")).to_have_count(1)
+
+    code.command("File: Save All Files")
+    becomes(code.root, before | {case.source: TYPED.encode() + before[case.source]})
+
+
+def test_undo_reaches_the_other_files_when_one_was_typed_in_since(code: Window, case: Case) -> None:
+    before, after = tree(code.root), after_shell(code.root, "promote", case.note)
+    code.open(case.note)
+    code.command("Agent Notes: Promote to Implemented")
+    becomes(code.root, after)
+    code.type_at_top(case.source, TYPED)
+    code.open(case.promoted)
+    code.keyboard.press("Control+z")
+    code.complains("Could not undo")
+    code.complains(f"{case.source} changed in the meantime")
+    eventually(lambda: tree(code.root), before | {case.source: after[case.source]})
+
+    code.keyboard.press("Control+y")
+    becomes(code.root, after)
+    code.complains(f"{case.source} has unsaved changes")
+    code.open(case.source)
+    code.command("File: Revert File")
+
+
+# Beside VS Code's own Markdown features
+
+
+def test_a_skill_is_checked_as_it_is_typed(code: Window, case: Case) -> None:
+    code.type_at_top(case.skill, "[gone](gone.md)\n\n")
+    expect(code.page.locator("#status\\.editor\\.mode")).not_to_have_text("Markdown")
+    code.problems("Errors: 1")
+    code.command("File: Revert File")
+    code.problems("No Problems")
+
+
+def test_completion_goes_on_after_a_space_and_has_each_heading_once(code: Window, case: Case) -> None:
+    code.type_at_top(case.page, "\n")
+    code.keyboard.press("ArrowUp")
+    code.keyboard.type("[a](draw vec", delay=100)
+    expect(code.suggestions()).to_have_text([re.compile("Draw vector tiles")])
+    code.keyboard.press("Enter")
+    code.keyboard.type("#conseq", delay=100)
+    expect(code.suggestions()).to_have_text([re.compile("consequences")])
+    for _ in "conseq":
+        code.keyboard.press("Backspace")
+    code.keyboard.type("cons alt", delay=100)
+    expect(code.suggestions()).to_have_text([re.compile("alternatives-considered")])
+    code.keyboard.press("Escape")
+    code.command("File: Revert File")
+
+
+def test_symbols_definitions_and_references_are_each_offered_once(code: Window, case: Case) -> None:
+    code.open(case.page)
+    expect(code.listed("@")).to_have_text([re.compile("Page"), re.compile("How to use")])
+    code.keyboard.press("Escape")
+    expect(code.listed("#Draw vector")).to_have_count(1)
+    code.keyboard.press("Escape")
+
+    title = code.page.locator(".peekview-title .meta")
+    for line, column, command, summary in (
+        (7, 12, "Peek: Peek Definition", "Definitions (1)"),
+        (3, 12, "Peek: Peek Definition", "Definitions (1)"),
+        (5, 5, "Peek: Peek References", "References (3)"),  # The heading and its two links.
+    ):
+        code.go_to(line, column)
+        code.command(command)
+        expect(title).to_contain_text(summary)
         code.keyboard.press("Escape")
 
-        code.keyboard.press("Control+End")
-        code.keyboard.press("Shift+Home")
-        code.keyboard.insert_text("🎉 [瓦片]")
-        code.keyboard.type("(vector", delay=50)
-        first = code.page.locator(".suggest-widget .monaco-list-row.focused")
-        expect(first).to_contain_text("Draw vector tiles 矢量瓦片")
-        expect(first).to_contain_text("implemented · feature")
-        code.keyboard.press("Enter")
-        code.keyboard.press("Control+s")
-        written = f"# Scratch\n\n草稿 🎉\n\n🎉 [瓦片](../{VECTOR})"
-        eventually(lambda: (code.root / SCRATCH).read_bytes().decode(), written)
-        expect(code.errors()).to_have_count(0)
 
-    def test_the_promote_action_writes_what_the_shell_does(self, code: Window) -> None:
-        expected = after_shell(code.root, "promote", CACHE)
-        code.open(CACHE)
-        code.action("Promote to implemented")
-        becomes(code.root, expected)
-        expect(code.page.locator(f".monaco-editor[data-uri$='/{PROMOTED}']")).to_be_visible()
-        expect(code.page.locator("#status\\.problems a")).to_have_attribute("aria-label", "No Problems")
-
-    def test_the_reject_action_asks_for_the_reason(self, code: Window) -> None:
-        expected = after_shell(code.root, "reject", POLLING, "--reason", "太耗电 🔋")
-        code.open(POLLING)
-        code.action("Reject this proposal")
-        code.answer("Why is this proposal rejected?", "太耗电 🔋")
-        becomes(code.root, expected)
-
-    def test_reclassify_then_promote_from_the_palette(self, code: Window) -> None:
-        moved = SCRIPTING.replace("feature", "process")
-        expected = after_shell(code.root, "move", SCRIPTING, moved)
-        code.open(SCRIPTING)
-        code.command("Agent Notes: Reclassify Note")
-        code.pick("Class", "process")
-        becomes(code.root, expected)
-
-        expected = after_shell(code.root, "promote", moved)
-        code.command("Agent Notes: Promote to Implemented")
-        becomes(code.root, expected)
-
-    def test_archive_closes_the_old_tab(self, code: Window) -> None:
-        expected = after_shell(code.root, "archive", RASTER)
-        code.open(RASTER)
-        code.action("Archive and seal this note")
-        becomes(code.root, expected)
-        code.shows(RASTER.replace("implemented", "archived"))
-        expect(code.tabs().filter(has_text=Path(RASTER).name)).to_have_count(1)
-
-    def test_new_opens_the_note(self, code: Window) -> None:
-        expected = after_shell(code.root, "new", "Offline search 离线搜索", "--class", "feature")
-        (created,) = expected.keys() - project.tree(code.root).keys()
-        code.command("Agent Notes: New Note")
-        code.answer("Title of the new note", "Offline search 离线搜索")
-        code.pick("Class", "feature")
-        code.pick("Lifecycle", "proposed")
-        becomes(code.root, expected)
-        expect(code.tabs(".active")).to_contain_text(Path(created).name)
-
-    def test_a_rename_in_the_explorer_repairs_and_saves_the_links(self, code: Window) -> None:
-        expected = after_shell(code.root, "move", GUIDE, "docs/more/manual.md")
-        code.rename(GUIDE, "more/manual.md")
-        becomes(code.root, expected)
-
-    def test_a_note_renamed_in_the_explorer_takes_its_companions(self, code: Window) -> None:
-        expected = after_shell(code.root, "move", LABELS, LABELS.replace("labels", "names"))
-        code.rename(LABELS, Path(LABELS).name.replace("labels", "names"))
-        becomes(code.root, expected)
-
-    def test_an_action_that_cannot_be_done_says_why(self, code: Window) -> None:
-        taken = code.root / VECTOR.replace("feature", "testing")
-        code.open(VECTOR)
-        code.action_menu("Reclassify as testing")
-        taken.parent.mkdir()
-        taken.write_bytes((code.root / VECTOR).read_bytes())
-        before = project.tree(code.root)
-        code.action("Reclassify as testing")
-        expect(code.message("exists")).to_be_visible()
-        assert project.tree(code.root) == before
-        shutil.rmtree(taken.parent)
-        code.command("Notifications: Clear All Notifications")
-
-    def test_a_restarted_server_shows_a_refusal(self, code: Window) -> None:
-        before = project.tree(code.root)
-        code.open(VECTOR)
-        code.command("Agent Notes: Restart Server")
-        code.command("Agent Notes: Promote to Implemented")
-        expect(code.message("already")).to_contain_text("Agent Notes:")
-        assert project.tree(code.root) == before
+def test_an_action_still_runs_if_the_problems_change_under_its_menu(code: Window, case: Case) -> None:
+    expected = after_shell(code.root, "promote", case.note)
+    code.open(case.note)
+    code.page.locator(".editor-instance .view-line").first.click()
+    row = code.action_menu("Promote to implemented")
+    (code.root / case.page).rename(code.root.parent / "away.md")
+    expect(code.errors()).to_have_count(1)
+    (code.root.parent / "away.md").rename(code.root / case.page)
+    code.problems("No Problems")
+    row.hover(force=True)
+    row.click()
+    becomes(code.root, expected)
 
 
-def test_the_workspace_s_own_program_runs_only_once_it_is_trusted(tmp_path: Path) -> None:
-    root, ran, tools = project.create(tmp_path.resolve() / "maps"), tmp_path / "ran", tmp_path / "bin"
-    (root / GUIDE).unlink()
-    own = root / ".venv/bin/an"
-    own.parent.mkdir(parents=True)
-    own.write_text(f"#!/bin/sh\n: > '{ran}'\nexec '{shutil.which('an')}' \"$@\"\n")
-    own.chmod(0o755)
-    (root / ".vscode").mkdir()
-    (root / ".vscode/settings.json").write_text('{"an.command": [".venv/bin/an"]}')
-    tools.mkdir()
-    (tools / "git").symlink_to(project.program("AN_TEST_GIT", "git"))
-
-    with vscode.window(root, tmp_path / "home", {}, path=str(tools)) as code:
-        expect(code.message('cannot find "an"')).to_contain_text("uv tool install")
-        assert not ran.exists()
-        code.command("Workspaces: Manage Workspace Trust")
-        code.page.locator(".workspace-trust-editor").get_by_role("button", name="Trust").first.click()
-        expect(code.page.locator("#status\\.problems a")).to_have_attribute("aria-label", "Errors: 1")
-        assert ran.exists()
+def test_what_is_left_for_review_is_shown(code: Window, case: Case) -> None:
+    script = code.root / case.source.replace(".py", ".sh")
+    script.write_text(f"git show v1:{case.note}\n")
+    expected = after_shell(code.root, "promote", case.note)
+    code.open(case.note)
+    code.command("Agent Notes: Promote to Implemented")
+    expect(code.message(f"{script.name}:1")).to_be_visible()
+    eventually(lambda: tree(code.root), expected)
+    script.unlink()

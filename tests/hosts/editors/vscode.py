@@ -16,23 +16,31 @@ from hosts.browser import chromium
 from hosts.editors import project
 
 SETTINGS = {
-    "chat.disableAIFeatures": True,
-    "editor.minimap.enabled": False,
-    "explorer.compactFolders": False,
-    "extensions.autoCheckUpdates": False,
+    # The defaults of desktop VS Code, where those of the browser's differ.
     "files.autoSave": "off",
-    "git.enabled": False,
-    "remote.autoForwardPorts": False,
-    "security.workspace.trust.startupPrompt": "never",
-    "workbench.secondarySideBar.defaultVisibility": "hidden",
+    # These only keep the chat pane and the welcome page from taking the keyboard.
+    "chat.disableAIFeatures": True,
     "workbench.startupEditor": "none",
 }
+
+# A notification fades, so each error and warning is noted as it appears.
+_NOTE_COMPLAINTS = """
+window.complaints = new Set();
+new MutationObserver(() => {
+  for (const item of document.querySelectorAll('.notification-list-item')) {
+    const text = item.querySelector('.notification-list-item-message').textContent;
+    const icon = item.querySelector('.notification-list-item-icon');
+    if (text && icon.matches('.codicon-error, .codicon-warning')) window.complaints.add(text);
+  }
+}).observe(document, { childList: true, subtree: true });
+"""
 
 
 class Window:
     def __init__(self, page: Page, root: Path) -> None:
         self.page, self.root = page, root
         self.keyboard = page.keyboard
+        self._expected: list[str] = []
 
     def _quick_input(self) -> Locator:
         return self.page.locator(".quick-input-widget")
@@ -85,8 +93,33 @@ class Window:
         row.hover(force=True)  # The menu ignores clicks until the mouse has moved over it.
         row.click()
 
-    def rename(self, path: str, name: str) -> None:
-        """In the explorer, accepting the edits that come with it."""
+    def type_at_top(self, path: str, text: str) -> None:
+        self.open(path)
+        self.keyboard.press("Control+Home")
+        self.keyboard.insert_text(text)
+        expect(self.tabs(".active.dirty")).to_be_visible()
+
+    def go_to(self, line: int, column: int) -> None:
+        self.keyboard.press("Control+g")
+        self._quick_input().locator("input[type=text]").fill(f":{line}:{column}")
+        expect(self._quick_input().locator(".label-name")).to_contain_text(f"line {line}")
+        self.keyboard.press("Enter")
+
+    def listed(self, typed: str) -> Locator:
+        """The rows that the quick-open box has for a query, such as `@` for the file's symbols."""
+        self.keyboard.press("F1")
+        self._quick_input().locator("input[type=text]").fill(typed)
+        return self._quick_input().locator(".monaco-list-row")
+
+    def rename_heading(self, title: str) -> None:
+        self.keyboard.press("F2")
+        box = self.page.locator(".rename-box input")
+        expect(box).to_be_focused()
+        box.fill(title)
+        self.keyboard.press("Enter")
+
+    def rename(self, path: str, name: str, answer: str | None = "OK") -> None:
+        """In the explorer. `answer` is for the dialog about the edits that come with it."""
         explorer = self.page.locator(".explorer-folders-view")
         self.open(path)
         self.command("File: Reveal Active File in Explorer View")
@@ -94,7 +127,47 @@ class Window:
         self.keyboard.press("F2")
         explorer.locator("input").fill(name)
         self.keyboard.press("Enter")
-        self.page.locator(".monaco-dialog-box").get_by_role("button", name="OK").click()
+        if answer:
+            self.button(answer).click()
+
+    def button(self, label: str) -> Locator:
+        places = self.page.locator(".monaco-dialog-box, .notification-toast")
+        return places.get_by_role("button", name=label, exact=True)
+
+    def suggestions(self) -> Locator:
+        return self.page.locator(".suggest-widget.visible .monaco-list-row")
+
+    def problems(self, summary: str) -> None:
+        expect(self.page.locator("#status\\.problems a")).to_have_attribute("aria-label", summary)
+
+    def complains(self, words: str) -> Locator:
+        """Waits for an error or a warning that the test means to cause."""
+        self._expected.append(words)
+        expect(self.message(words)).to_be_visible()
+        return self.message(words)
+
+    def other_complaints(self) -> list[str]:
+        """The errors and warnings since the last call that no test has waited for."""
+        self.command("Notifications: Show Notifications")  # Only three are on show at a time.
+        self.command("Notifications: Clear All Notifications")
+        seen = self.page.evaluate("() => { const all = [...complaints]; complaints.clear(); return all; }")
+        expected, self._expected = self._expected, []
+        return [it for it in seen if not any(words in it for words in expected)]
+
+    def finish(self, folder: Path) -> None:
+        """Ends a test in a shared window, which must have nothing unsaved and no unexpected complaint."""
+        self.page.screenshot(path=folder / "window.png")  # For whoever has to explain a failure.
+        self.keyboard.press("Escape")
+        complaints = self.other_complaints()
+        expect(self.tabs(".dirty")).to_have_count(0)
+        self.command("View: Close All Editors")
+        assert complaints == []
+
+    def trust(self) -> None:
+        self.page.locator(".monaco-dialog-box").get_by_role("button", name="Yes, I trust").click()
+
+    def distrust(self) -> None:
+        self.page.locator(".monaco-dialog-box").get_by_role("button", name="No, I don't trust").click()
 
     def errors(self) -> Locator:
         return self.page.locator(".editor-instance .squiggly-error")
@@ -108,9 +181,16 @@ class Window:
 
 @contextmanager
 def window(
-    root: Path, home: Path, settings: Mapping[str, object], path: str | None = None
+    root: Path,
+    home: Path,
+    settings: Mapping[str, object],
+    path: str | None = None,
+    workspace: Path | None = None,
 ) -> Iterator[Window]:
-    """`home` is an empty folder for all that VS Code keeps. `path` replaces the PATH that it is given."""
+    """`home` is an empty folder for all that VS Code keeps. `path` replaces the PATH that it is given.
+
+    The window opens on `root`, or on the `.code-workspace` file `workspace`, and asks whether to trust it.
+    """
     launcher = Path(project.program("AN_TEST_CODE_SERVER", "code-server"))
     vsix = Path(
         os.environ.get("AN_TEST_VSIX") or Path(__file__).parents[3] / "editors/vscode/agent-notes.vsix"
@@ -145,8 +225,12 @@ def window(
         project.eventually(lambda: bool(address.search(log.read_text())), True)
         with chromium() as browser:
             page = browser.new_page(viewport={"width": 1200, "height": 720})
-            page.goto(f"{address.findall(log.read_text())[0]}/?folder={root}")
-            expect(page.locator(".explorer-folders-view").get_by_text("docs")).to_be_visible(timeout=90_000)
+            page.add_init_script(_NOTE_COMPLAINTS)
+            query = f"workspace={workspace}" if workspace else f"folder={root}"
+            page.goto(f"{address.findall(log.read_text())[0]}/?{query}")
+            expect(page.locator(".explorer-folders-view").get_by_text("docs").first).to_be_visible(
+                timeout=90_000
+            )
             yield Window(page, root)
     finally:
         os.killpg(server.pid, signal.SIGKILL)  # Extension hosts outlive their page.

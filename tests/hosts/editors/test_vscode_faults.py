@@ -1,0 +1,140 @@
+"""Real VS Code with default settings, and a server that is slow or dead or a file that cannot be written."""
+
+import os
+import shlex
+import shutil
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from hosts.editors import project, vscode, vscode_relay
+from hosts.editors.project import after_shell, becomes, eventually, tree
+from hosts.editors.vscode import Window
+from hosts.editors.vscode_cases import TYPED, Case
+
+PROMOTE = "Agent Notes: Promote to Implemented"
+
+
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Window]:
+    folder = tmp_path_factory.mktemp("vscode").resolve()
+    relay = [sys.executable, vscode_relay.__file__, str(folder), str(shutil.which("an"))]
+    (folder / "bin").mkdir()
+    (folder / "bin/an").write_text(f'#!/bin/sh\nexec {shlex.join(relay)} "$@"\n')
+    (folder / "bin/an").chmod(0o755)
+    path = f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}"
+    with vscode.window(project.create(folder / "maps"), folder / "home", {}, path) as window:
+        window.trust()
+        yield window
+
+
+@pytest.fixture
+def code(shared: Window, tmp_path: Path) -> Iterator[Window]:
+    yield shared
+    shared.finish(tmp_path)
+
+
+@pytest.fixture
+def case(code: Window) -> Case:
+    return Case(code.root)
+
+
+@contextmanager
+def first_edit_held(code: Window, title: str) -> Iterator[None]:
+    """Runs a command, and does the block between the server's planning and VS Code's getting the edit."""
+    hold, held = code.root.with_name("hold"), code.root.with_name("held")
+    held.unlink(missing_ok=True)
+    hold.touch()
+    try:
+        code.command(title)
+        eventually(held.exists, True)
+        yield
+    finally:
+        hold.unlink()
+
+
+def test_typing_while_a_command_runs_stops_all_of_it(code: Window, case: Case) -> None:
+    before = tree(code.root)
+    code.open(case.note)
+    with first_edit_held(code, PROMOTE):
+        code.type_at_top(case.source, TYPED)
+    code.complains(f"{case.source} changed while this was planned")
+    assert tree(code.root) == before
+    expect(code.tabs(".dirty")).to_have_count(1)
+
+    code.keyboard.press("Control+s")
+    becomes(code.root, before | {case.source: TYPED.encode() + before[case.source]})
+
+
+def test_a_write_by_another_program_while_a_command_runs_stops_all_of_it(code: Window, case: Case) -> None:
+    code.open(case.note)
+    with first_edit_held(code, PROMOTE):
+        (code.root / case.source).write_bytes(TYPED.encode() + (code.root / case.source).read_bytes())
+        before = tree(code.root)
+    code.complains(f"{case.source} changed while this was planned")
+    assert tree(code.root) == before
+
+
+def test_a_write_by_another_program_during_the_rename_dialog_is_kept(code: Window, case: Case) -> None:
+    written = TYPED.encode() + (code.root / case.source).read_bytes()
+    code.open(case.source)
+    code.command("View: Split Editor")
+    code.rename(case.note, Path(case.renamed).name, answer=None)
+    expect(code.button("OK")).to_be_visible()
+    (code.root / case.source).write_bytes(written)
+    expect(code.page.locator(".view-line", has_text="未保存")).to_be_visible()
+    code.button("OK").click()
+    code.complains("changed in the meantime")
+    assert (code.root / case.source).read_bytes() == written
+
+
+def test_a_doubled_command_runs_once(code: Window, case: Case) -> None:
+    expected = after_shell(code.root, "promote", case.note)
+    code.open(case.note)
+    with first_edit_held(code, PROMOTE):
+        code.command(PROMOTE)
+    becomes(code.root, expected)
+    code.shows(case.promoted)
+
+
+def test_a_read_only_file_is_named_and_nothing_changes(code: Window, case: Case) -> None:
+    before = tree(code.root)
+    (code.root / case.page).chmod(0o444)
+    code.open(case.note)
+    code.command(PROMOTE)
+    expect(code.complains("read-only")).to_contain_text(case.page)
+    assert tree(code.root) == before
+
+
+def kill_server(code: Window) -> int:
+    pid = int(code.root.with_name("pid").read_text())
+    os.kill(pid, signal.SIGKILL)
+    return pid
+
+
+def test_a_dead_server_comes_back_and_knows_what_was_typed_meanwhile(code: Window, case: Case) -> None:
+    expected = after_shell(code.root, "promote", case.note)
+    for _ in range(2):
+        code.type_at_top(case.page, "[gone](gone.md)\n\n")
+        code.problems("Errors: 1")
+        kill_server(code)
+        code.keyboard.insert_text("[lost](lost.md)\n\n")
+        code.problems("Errors: 2")
+        code.command("File: Revert File")
+        code.problems("No Problems")
+
+    kill_server(code)
+    code.complains("the server keeps stopping")
+    code.type_at_top(case.page, "[gone](gone.md)\n\n")
+    code.open(case.note)
+    code.command(PROMOTE)
+    code.complains(f"{case.page} has unsaved changes")
+    code.problems("Errors: 1")
+    code.button("Save").click()
+    eventually(lambda: tree(code.root), expected | {case.page: b"[gone](gone.md)\n\n" + expected[case.page]})
+    (code.root / case.page).write_bytes(expected[case.page])

@@ -1,0 +1,127 @@
+"""Real VS Code as some users have it: several roots, tidying on save, and Restricted Mode."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from hosts.editors import project, vscode
+from hosts.editors.project import GUIDE, after_shell, becomes, eventually, tree
+from hosts.editors.vscode import Window
+from hosts.editors.vscode_cases import Case
+
+PROMOTE = "Agent Notes: Promote to Implemented"
+TIDYING = {
+    "editor.formatOnSave": True,
+    "files.insertFinalNewline": True,
+    "files.trimFinalNewlines": True,
+    "files.trimTrailingWhitespace": True,
+}
+
+
+class TestTwoRootsThatTidyOnSave:
+    @pytest.fixture(scope="class")
+    @staticmethod
+    def shared(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Window]:
+        folder = tmp_path_factory.mktemp("vscode").resolve()
+        roots = [project.create(folder / name) for name in ("first", "second")]
+        workspace = folder / "both.code-workspace"
+        workspace.write_text(json.dumps({"folders": [{"path": it.name} for it in roots]}))
+        settings = TIDYING | {"files.readonlyInclude": {"src/locked/**": True}}
+        with vscode.window(roots[1], folder / "home", settings, workspace=workspace) as window:
+            window.trust()
+            yield window
+
+    @pytest.fixture
+    def code(self, shared: Window, tmp_path: Path) -> Iterator[Window]:
+        yield shared
+        shared.finish(tmp_path)
+
+    def test_each_root_is_checked_and_changed_by_itself(self, code: Window) -> None:
+        first, case = code.root.with_name("first"), Case(code.root)
+        (first / "docs/broken.md").write_text(f"[In the other root](../{case.note})\n")
+        before, expected = tree(first), after_shell(code.root, "promote", case.note)
+        code.problems("Errors: 1")
+        code.open(case.note)
+        code.command(PROMOTE)
+        becomes(code.root, expected)
+        assert tree(first) == before
+        (first / "docs/broken.md").unlink()
+        code.problems("No Problems")
+
+    def test_crlf_files_are_saved_untidied_through_undo_and_redo(self, code: Window) -> None:
+        case = Case(code.root, newline="\r\n")
+        # JSON has a formatter built in, which Markdown has not.
+        (code.root / "src/index.json").write_bytes(f'{{"note":\r\n"{case.note}"}}'.encode())
+        before, after = tree(code.root), after_shell(code.root, "promote", case.note)
+        assert before["src/index.json"] != after["src/index.json"]
+        code.open("src/index.json")
+        code.open(case.note)
+        code.command(PROMOTE)
+        becomes(code.root, after)
+        code.keyboard.press("Control+z")
+        becomes(code.root, before)
+        code.keyboard.press("Control+y")
+        becomes(code.root, after)
+        expect(code.page.locator("#status\\.editor\\.mode")).to_have_text("Markdown")
+
+        code.open("src/index.json")
+        code.keyboard.press("Control+s")
+        tidied = f'{{\r\n    "note": "{case.promoted}"\r\n}}\r\n'.encode()
+        eventually((code.root / "src/index.json").read_bytes, tidied)
+
+    def test_a_heading_rename_is_saved_untidied(self, code: Window) -> None:
+        case = Case(code.root, newline="\r\n")
+        expected = case.with_heading("Usage")
+        code.open(case.page)
+        code.go_to(5, 5)
+        code.rename_heading("Usage")
+        becomes(code.root, expected)
+
+    def test_a_file_that_is_read_only_in_the_editor_stops_the_change(self, code: Window) -> None:
+        case = Case(code.root)
+        (code.root / "src/locked").mkdir()
+        shutil.copy(code.root / case.source, code.root / "src/locked/copy.py")
+        before = tree(code.root)
+        code.open(case.note)
+        code.command(PROMOTE)
+        code.complains("src/locked/copy.py is read-only")
+        assert tree(code.root) == before
+
+
+def test_restricted_mode_promotes_with_the_user_s_own_program(tmp_path: Path) -> None:
+    root = project.create(tmp_path.resolve() / "maps")
+    expected = after_shell(root, "promote", project.CACHE)
+    with vscode.window(root, tmp_path / "home", {}) as code:
+        code.distrust()
+        code.open(project.CACHE)
+        code.action("Promote to implemented")
+        becomes(root, expected)
+        expect(code.page.locator("#status\\.workspaceTrust")).to_contain_text("Restricted Mode")
+        code.finish(tmp_path)
+
+
+def test_the_workspace_s_own_program_runs_only_once_it_is_trusted(tmp_path: Path) -> None:
+    root, ran, tools = project.create(tmp_path.resolve() / "maps"), tmp_path / "ran", tmp_path / "bin"
+    (root / GUIDE).unlink()
+    own = root / ".venv/bin/an"
+    own.parent.mkdir(parents=True)
+    own.write_text(f"#!/bin/sh\n: > '{ran}'\nexec '{shutil.which('an')}' \"$@\"\n")
+    own.chmod(0o755)
+    (root / ".vscode").mkdir()
+    (root / ".vscode/settings.json").write_text('{"an.command": [".venv/bin/an"]}')
+    tools.mkdir()
+    (tools / "git").symlink_to(project.program("AN_TEST_GIT", "git"))
+
+    with vscode.window(root, tmp_path / "home", {}, path=str(tools)) as code:
+        code.distrust()
+        expect(code.complains('cannot find "an"')).to_contain_text("uv tool install")
+        assert not ran.exists()
+        code.command("Workspaces: Manage Workspace Trust")
+        code.page.locator(".workspace-trust-editor").get_by_role("button", name="Trust").first.click()
+        code.problems("Errors: 1")
+        assert ran.exists()
+        code.finish(tmp_path)
