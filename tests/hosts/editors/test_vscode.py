@@ -43,8 +43,10 @@ def code(shared: Window, tmp_path: Path) -> Iterator[Window]:
 
 
 @pytest.fixture
-def case(code: Window) -> Case:
-    return Case(code.root)
+def case(shared: Window) -> Iterator[Case]:
+    case = Case(shared.root)
+    yield case
+    case.remove()
 
 
 def test_a_broken_link_is_underlined_and_completion_writes_a_good_one(code: Window) -> None:
@@ -158,7 +160,7 @@ def test_a_restarted_server_shows_a_refusal(code: Window) -> None:
 # Unsaved typing
 
 
-def test_typing_in_other_files_gets_the_edit_and_is_saved_only_on_request(code: Window, case: Case) -> None:
+def test_typing_in_other_files_gets_the_edit_and_is_saved_only_on_request(case: Case, code: Window) -> None:
     before, expected = tree(code.root), after_shell(code.root, "promote", case.note)
     code.type_at_top(case.source, TYPED)
     code.type_at_top(case.skill, TYPED)
@@ -171,7 +173,7 @@ def test_typing_in_other_files_gets_the_edit_and_is_saved_only_on_request(code: 
     becomes(code.root, expected | {it: TYPED.encode() + expected[it] for it in (case.source, case.skill)})
 
 
-def test_typing_in_a_source_file_survives_a_rename_in_the_explorer(code: Window, case: Case) -> None:
+def test_typing_in_a_source_file_survives_a_rename_in_the_explorer(case: Case, code: Window) -> None:
     before, expected = tree(code.root), after_shell(code.root, "move", case.note, case.renamed)
     code.type_at_top(case.source, TYPED)
     code.rename(case.note, Path(case.renamed).name)
@@ -182,7 +184,7 @@ def test_typing_in_a_source_file_survives_a_rename_in_the_explorer(code: Window,
     becomes(code.root, expected | {case.source: TYPED.encode() + expected[case.source]})
 
 
-def test_a_heading_rename_saves_no_typing(code: Window, case: Case) -> None:
+def test_a_heading_rename_saves_no_typing(case: Case, code: Window) -> None:
     before, expected = tree(code.root), case.with_heading("Usage")
     code.type_at_top(case.skill, TYPED)
     code.open(case.page)
@@ -195,7 +197,7 @@ def test_a_heading_rename_saves_no_typing(code: Window, case: Case) -> None:
     becomes(code.root, expected | {case.skill: TYPED.encode() + expected[case.skill]})
 
 
-def test_skipping_the_changes_of_a_rename_saves_nothing(code: Window, case: Case) -> None:
+def test_skipping_the_changes_of_a_rename_saves_nothing(case: Case, code: Window) -> None:
     before, moved = tree(code.root), case.page.replace("page", "leaf")
     code.type_at_top(case.skill, TYPED)
     code.rename(case.page, Path(moved).name, "Skip Changes")
@@ -221,14 +223,14 @@ def undo_and_redo(code: Window, before: dict[str, bytes], after: dict[str, bytes
         code.problems("No Problems")
 
 
-def test_undo_and_redo_of_a_promotion(code: Window, case: Case) -> None:
+def test_undo_and_redo_of_a_promotion(case: Case, code: Window) -> None:
     before, after = tree(code.root), after_shell(code.root, "promote", case.note)
     code.open(case.note)
     code.action("Promote to implemented")
     undo_and_redo(code, before, after)
 
 
-def test_undo_and_redo_of_a_rejection_from_a_linking_file(code: Window, case: Case) -> None:
+def test_undo_and_redo_of_a_rejection_from_a_linking_file(case: Case, code: Window) -> None:
     before, after = tree(code.root), after_shell(code.root, "reject", case.note, "--reason", "slow")
     code.open(case.note)
     code.command("Agent Notes: Reject Proposal")
@@ -238,7 +240,7 @@ def test_undo_and_redo_of_a_rejection_from_a_linking_file(code: Window, case: Ca
     undo_and_redo(code, before, after)
 
 
-def test_undo_and_redo_of_a_reclassification(code: Window, case: Case) -> None:
+def test_undo_and_redo_of_a_reclassification(case: Case, code: Window) -> None:
     moved = case.note.replace("feature", "bug-fix")
     before, after = tree(code.root), after_shell(code.root, "move", case.note, moved)
     code.open(case.note)
@@ -246,7 +248,7 @@ def test_undo_and_redo_of_a_reclassification(code: Window, case: Case) -> None:
     undo_and_redo(code, before, after)
 
 
-def test_undo_and_redo_of_a_heading_rename(code: Window, case: Case) -> None:
+def test_undo_and_redo_of_a_heading_rename(case: Case, code: Window) -> None:
     before, after = tree(code.root), case.with_heading("Usage")
     code.open(case.page)
     code.go_to(5, 5)
@@ -254,7 +256,7 @@ def test_undo_and_redo_of_a_heading_rename(code: Window, case: Case) -> None:
     undo_and_redo(code, before, after)
 
 
-def test_undo_and_redo_in_the_explorer(code: Window, case: Case) -> None:
+def test_undo_and_redo_in_the_explorer(case: Case, code: Window) -> None:
     before, after = tree(code.root), after_shell(code.root, "move", case.note, case.renamed)
     code.rename(case.note, Path(case.renamed).name)
     becomes(code.root, after)
@@ -262,7 +264,7 @@ def test_undo_and_redo_in_the_explorer(code: Window, case: Case) -> None:
     undo_and_redo(code, before, after)
 
 
-def test_undo_saves_no_typing(code: Window, case: Case) -> None:
+def test_undo_saves_no_typing(case: Case, code: Window) -> None:
     before = tree(code.root)
     code.type_at_top(case.source, TYPED)
     code.open(case.note)
@@ -277,7 +279,7 @@ def test_undo_saves_no_typing(code: Window, case: Case) -> None:
     becomes(code.root, before | {case.source: TYPED.encode() + before[case.source]})
 
 
-def test_undo_reaches_the_other_files_when_one_was_typed_in_since(code: Window, case: Case) -> None:
+def test_undo_reaches_the_other_files_when_one_was_typed_in_since(case: Case, code: Window) -> None:
     before, after = tree(code.root), after_shell(code.root, "promote", case.note)
     code.open(case.note)
     code.command("Agent Notes: Promote to Implemented")
@@ -299,15 +301,19 @@ def test_undo_reaches_the_other_files_when_one_was_typed_in_since(code: Window, 
 # Beside VS Code's own Markdown features
 
 
-def test_a_skill_is_checked_as_it_is_typed(code: Window, case: Case) -> None:
-    code.type_at_top(case.skill, "[gone](gone.md)\n\n")
-    expect(code.page.locator("#status\\.editor\\.mode")).not_to_have_text("Markdown")
-    code.problems("Errors: 1")
+def test_a_skill_is_checked_as_it_is_typed(case: Case, code: Window) -> None:
+    code.open(case.skill)
+    expect(code.page.locator("#status\\.editor\\.mode")).to_have_text("Skill")
+    code.keyboard.press("Control+End")
+    code.keyboard.insert_text("\n[gone](gone.md)")
+    expect(code.errors()).to_have_count(1)
+    code.keyboard.press("F8")
+    expect(code.page.locator(".marker-widget")).to_contain_text("links/missing-file")
     code.command("File: Revert File")
-    code.problems("No Problems")
+    expect(code.errors()).to_have_count(0)
 
 
-def test_completion_goes_on_after_a_space_and_has_each_heading_once(code: Window, case: Case) -> None:
+def test_completion_goes_on_after_a_space_and_has_each_heading_once(case: Case, code: Window) -> None:
     code.type_at_top(case.page, "\n")
     code.keyboard.press("ArrowUp")
     code.keyboard.type("[a](draw vec", delay=100)
@@ -323,7 +329,7 @@ def test_completion_goes_on_after_a_space_and_has_each_heading_once(code: Window
     code.command("File: Revert File")
 
 
-def test_symbols_definitions_and_references_are_each_offered_once(code: Window, case: Case) -> None:
+def test_symbols_definitions_and_references_are_each_offered_once(case: Case, code: Window) -> None:
     code.open(case.page)
     expect(code.listed("@")).to_have_text([re.compile("Page"), re.compile("How to use")])
     code.keyboard.press("Escape")
@@ -332,9 +338,9 @@ def test_symbols_definitions_and_references_are_each_offered_once(code: Window, 
 
     title = code.page.locator(".peekview-title .meta")
     for line, column, command, summary in (
-        (7, 12, "Peek: Peek Definition", "Definitions (1)"),
-        (3, 12, "Peek: Peek Definition", "Definitions (1)"),
-        (5, 5, "Peek: Peek References", "References (3)"),  # The heading and its two links.
+        (7, 12, "Peek Definition", "Definitions (1)"),
+        (3, 12, "Peek Definition", "Definitions (1)"),
+        (5, 5, "Peek References", "References (3)"),  # The heading and its two links.
     ):
         code.go_to(line, column)
         code.command(command)
@@ -342,7 +348,7 @@ def test_symbols_definitions_and_references_are_each_offered_once(code: Window, 
         code.keyboard.press("Escape")
 
 
-def test_an_action_still_runs_if_the_problems_change_under_its_menu(code: Window, case: Case) -> None:
+def test_an_action_still_runs_if_the_problems_change_under_its_menu(case: Case, code: Window) -> None:
     expected = after_shell(code.root, "promote", case.note)
     code.open(case.note)
     code.page.locator(".editor-instance .view-line").first.click()
@@ -356,7 +362,7 @@ def test_an_action_still_runs_if_the_problems_change_under_its_menu(code: Window
     becomes(code.root, expected)
 
 
-def test_what_is_left_for_review_is_shown(code: Window, case: Case) -> None:
+def test_what_is_left_for_review_is_shown(case: Case, code: Window) -> None:
     script = code.root / case.source.replace(".py", ".sh")
     script.write_text(f"git show v1:{case.note}\n")
     expected = after_shell(code.root, "promote", case.note)

@@ -40,8 +40,10 @@ def code(shared: Window, tmp_path: Path) -> Iterator[Window]:
 
 
 @pytest.fixture
-def case(code: Window) -> Case:
-    return Case(code.root)
+def case(shared: Window) -> Iterator[Case]:
+    case = Case(shared.root)
+    yield case
+    case.remove()
 
 
 @contextmanager
@@ -58,7 +60,7 @@ def first_edit_held(code: Window, title: str) -> Iterator[None]:
         hold.unlink()
 
 
-def test_typing_while_a_command_runs_stops_all_of_it(code: Window, case: Case) -> None:
+def test_typing_while_a_command_runs_stops_all_of_it(case: Case, code: Window) -> None:
     before = tree(code.root)
     code.open(case.note)
     with first_edit_held(code, PROMOTE):
@@ -71,7 +73,7 @@ def test_typing_while_a_command_runs_stops_all_of_it(code: Window, case: Case) -
     becomes(code.root, before | {case.source: TYPED.encode() + before[case.source]})
 
 
-def test_a_write_by_another_program_while_a_command_runs_stops_all_of_it(code: Window, case: Case) -> None:
+def test_a_write_by_another_program_while_a_command_runs_stops_all_of_it(case: Case, code: Window) -> None:
     code.open(case.note)
     with first_edit_held(code, PROMOTE):
         (code.root / case.source).write_bytes(TYPED.encode() + (code.root / case.source).read_bytes())
@@ -80,7 +82,7 @@ def test_a_write_by_another_program_while_a_command_runs_stops_all_of_it(code: W
     assert tree(code.root) == before
 
 
-def test_a_write_by_another_program_during_the_rename_dialog_is_kept(code: Window, case: Case) -> None:
+def test_a_write_by_another_program_during_the_rename_dialog_is_kept(case: Case, code: Window) -> None:
     written = TYPED.encode() + (code.root / case.source).read_bytes()
     code.open(case.source)
     code.command("View: Split Editor")
@@ -93,7 +95,7 @@ def test_a_write_by_another_program_during_the_rename_dialog_is_kept(code: Windo
     assert (code.root / case.source).read_bytes() == written
 
 
-def test_a_doubled_command_runs_once(code: Window, case: Case) -> None:
+def test_a_doubled_command_runs_once(case: Case, code: Window) -> None:
     expected = after_shell(code.root, "promote", case.note)
     code.open(case.note)
     with first_edit_held(code, PROMOTE):
@@ -102,7 +104,7 @@ def test_a_doubled_command_runs_once(code: Window, case: Case) -> None:
     code.shows(case.promoted)
 
 
-def test_a_read_only_file_is_named_and_nothing_changes(code: Window, case: Case) -> None:
+def test_a_read_only_file_is_named_and_nothing_changes(case: Case, code: Window) -> None:
     before = tree(code.root)
     (code.root / case.page).chmod(0o444)
     code.open(case.note)
@@ -117,7 +119,7 @@ def kill_server(code: Window) -> int:
     return pid
 
 
-def test_a_dead_server_comes_back_and_knows_what_was_typed_meanwhile(code: Window, case: Case) -> None:
+def test_a_dead_server_comes_back_and_knows_what_was_typed_meanwhile(case: Case, code: Window) -> None:
     expected = after_shell(code.root, "promote", case.note)
     for _ in range(2):
         code.type_at_top(case.page, "[gone](gone.md)\n\n")
@@ -137,4 +139,3 @@ def test_a_dead_server_comes_back_and_knows_what_was_typed_meanwhile(code: Windo
     code.problems("Errors: 1")
     code.button("Save").click()
     eventually(lambda: tree(code.root), expected | {case.page: b"[gone](gone.md)\n\n" + expected[case.page]})
-    (code.root / case.page).write_bytes(expected[case.page])

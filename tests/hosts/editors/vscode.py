@@ -159,8 +159,13 @@ class Window:
         self.page.screenshot(path=folder / "window.png")  # For whoever has to explain a failure.
         self.keyboard.press("Escape")
         complaints = self.other_complaints()
-        expect(self.tabs(".dirty")).to_have_count(0)
-        self.command("View: Close All Editors")
+        try:
+            expect(self.tabs(".dirty")).to_have_count(0, timeout=5000)
+        finally:
+            for _ in range(self.tabs(".dirty").count()):
+                self.tabs(".dirty").first.click()
+                self.command("View: Revert and Close Editor")
+            self.command("View: Close All Editors")
         assert complaints == []
 
     def trust(self) -> None:

@@ -1,6 +1,7 @@
 """A fresh proposal for each test that shares a window, with one file of each kind that names it."""
 
 import itertools
+import re
 from pathlib import Path
 
 from hosts.editors import project
@@ -13,7 +14,8 @@ _numbers = itertools.count(10)
 
 class Case:
     def __init__(self, root: Path, newline: str = "\n") -> None:
-        self._root, name = root, f"topic{next(_numbers)}"
+        self._root, self._number = root, next(_numbers)
+        name = f"topic{self._number}"
         self.note = f"{NOTES}/proposed/feature/2026-04-01-{name}.md"
         self.promoted = self.note.replace("proposed", "implemented")
         self.renamed = self.note.replace("topic", "subject")
@@ -38,6 +40,12 @@ class Case:
             (root / path).parent.mkdir(parents=True, exist_ok=True)
             (root / path).write_text(text, encoding="utf-8", newline=newline)
         project.an(root, "pair", self.note)
+
+    def remove(self) -> None:
+        """So that a test that fails leaves no broken link for the next."""
+        for path in project.tree(self._root):
+            if re.search(f"(topic|subject){self._number}", path):
+                (self._root / path).unlink()
 
     def with_heading(self, word: str) -> dict[str, bytes]:
         """The files once the page's second heading is renamed."""
