@@ -1,7 +1,14 @@
 // The language client. Every edit that the server sends is checked here before VS Code gets it.
 
 const vscode = require('vscode');
-const { CloseAction, ErrorAction, ErrorCodes, LanguageClient, RevealOutputChannelOn } = require('vscode-languageclient/node');
+const {
+  CloseAction,
+  ErrorAction,
+  ErrorCodes,
+  LanguageClient,
+  LSPErrorCodes,
+  RevealOutputChannelOn,
+} = require('vscode-languageclient/node');
 const { Change } = require('./change');
 const { complain, warn } = require('./messages');
 const { withoutOverlap } = require('./overlap');
@@ -49,10 +56,12 @@ class NotesClient extends LanguageClient {
     });
   }
 
+  /** The result of a server command, or undefined if the server asked the user, who said no. */
   async execute(command, ...values) {
     try {
       return await this.sendRequest('workspace/executeCommand', { command, arguments: values });
     } catch (error) {
+      if (error.code === LSPErrorCodes.RequestCancelled) return undefined;
       throw STOPPED.includes(error.code) ? new Error('the server stopped before it answered; try again') : error;
     }
   }

@@ -121,6 +121,7 @@ def test_new_opens_the_note(code: Window) -> None:
     code.pick("Lifecycle", "proposed")
     becomes(code.root, expected)
     expect(code.tabs(".active")).to_contain_text(Path(created).name)
+    (code.root / created).unlink()  # Its prompts are warnings, which later tests would count.
 
 
 def test_a_rename_in_the_explorer_repairs_and_saves_the_links(code: Window) -> None:
