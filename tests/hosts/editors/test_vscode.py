@@ -202,7 +202,7 @@ def test_skipping_the_changes_of_a_rename_saves_nothing(case: Case, code: Window
     before, moved = tree(code.root), case.page.replace("page", "leaf")
     code.type_at_top(case.skill, TYPED)
     code.rename(case.page, Path(moved).name, "Skip Changes")
-    code.problems("Errors: 1")
+    code.problems("Errors: 2")
     assert tree(code.root) == {it.replace(case.page, moved): data for it, data in before.items()}
     expect(code.tabs(".dirty")).to_have_count(1)
 

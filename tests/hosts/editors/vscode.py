@@ -162,11 +162,13 @@ class Window:
         try:
             expect(self.tabs(".dirty")).to_have_count(0, timeout=5000)
         finally:
-            for _ in range(self.tabs(".dirty").count()):
+            for left in reversed(range(self.tabs(".dirty").count())):
                 self.tabs(".dirty").first.click()
                 self.command("View: Revert and Close Editor")
+                expect(self.tabs(".dirty")).to_have_count(left)
             self.command("View: Close All Editors")
-        assert complaints == []
+            expect(self.tabs()).to_have_count(0)
+        assert not complaints, complaints
 
     def trust(self) -> None:
         self.page.locator(".monaco-dialog-box").get_by_role("button", name="Yes, I trust").click()
