@@ -47,9 +47,15 @@ class History {
   /** Applies all of an edit, or throws. */
   async apply(change, edit) {
     change.check();
-    if (await this.#applyEdit(edit, change.moves)) return this.#made(change);
-    await this.#complete(change, 'before');
-    await this.#save(change, 'before');
+    this.#record(change); // First, since the user can undo it before VS Code has told us that it is done.
+    const applied = this.#applyEdit(edit, change.moves);
+    if (!change.isLocal) {
+      await this.#enqueue(async () => {
+        if (!(await applied)) await this.#complete(change, (change.side = 'before'));
+        await this.#save(change, (await applied) ? 'after' : 'before');
+      });
+    }
+    if (await applied) return;
     throw new Error(`VS Code could not edit or move ${names(change.files.map((it) => it.uri.before))}`);
   }
 
@@ -75,7 +81,8 @@ class History {
     } else if (this.#offered?.file && holds(this.#offered.file, 'after')) {
       const { change } = this.#offered;
       this.#offered = undefined;
-      this.#made(change, { complete: true });
+      this.#record(change);
+      this.#enqueue(() => this.#complete(change, 'after').then(() => this.#save(change, 'after')));
     }
   }
 
@@ -91,19 +98,16 @@ class History {
         const { change } = this.#offered;
         this.#offered = undefined;
         this.#own.clear();
-        if (change.filesAt('after').length) this.#made(change);
+        if (change.files.length && !change.filesAt('after').length) continue;
+        this.#record(change);
+        this.#enqueue(() => this.#save(change, 'after'));
       }
     }
   }
 
-  #made(change, { complete = false } = {}) {
-    if (change.isLocal) return undefined;
+  #record(change) {
     change.side = 'after';
-    this.#changes = [change, ...this.#changes].slice(0, MOST_CHANGES);
-    return this.#enqueue(async () => {
-      if (complete) await this.#complete(change, 'after');
-      await this.#save(change, 'after');
-    });
+    if (!change.isLocal) this.#changes = [change, ...this.#changes].slice(0, MOST_CHANGES);
   }
 
   #turned(change) {
@@ -113,8 +117,8 @@ class History {
       while (change.side === side && !change.isWhollyAt(side) && Date.now() - this.#lastStep < quiet) {
         await new Promise((resolve) => setTimeout(resolve, POLL_MS));
       }
-      if (change.side === side) await this.#complete(change, side);
-      if (change.side === side) await this.#save(change, side);
+      await this.#complete(change, side);
+      await this.#save(change, side);
     });
   }
 
@@ -126,6 +130,7 @@ class History {
   async #complete(change, side) {
     const behind = () => change.filesAt(OTHER[side]).filter((it) => it.text[side]);
     for (const file of behind()) await vscode.workspace.openTextDocument(change.locate(file, side));
+    if (change.side !== side) return;
     const edit = new vscode.WorkspaceEdit();
     for (const file of behind()) {
       const document = openDocument(change.locate(file, side));
@@ -140,7 +145,7 @@ class History {
       .filter((it) => !done.includes(it))
       .map((it) => change.locate(it, side))
       .filter((it) => fs.existsSync(it.fsPath) && !this.#isKnown(inEditor(it)));
-    if (left.length) {
+    if (left.length && change.side === side) {
       warn(`${names(left)} changed in the meantime, and did not follow the other files. See Problems for broken links.`);
     }
   }
@@ -156,14 +161,15 @@ class History {
 
   /** A file is saved only if that adds nothing to the disk but changes of ours. */
   async #save(change, side) {
-    const uris = change.files.map((it) => it.uri[side]);
-    for (const { uri, text, wasSaved } of change.files) {
+    const saves = change.files.map(async ({ uri, text, wasSaved }) => {
       const [document, saved] = [openDocument(uri[side]), onDisk(uri[side])];
       const isOurs = saved === text[OTHER[side]] || (wasSaved && this.#isKnown(saved));
-      if (document?.isDirty && isOurs) await saveVerbatim(document, text[side]);
-    }
-    const isSettled = change.side === side && this.#changes.includes(change);
-    if (isSettled) this.#queue.then(() => change.side === side && offerToSave(uris));
+      // A save would bring back a file that a further undo has just moved away.
+      const isDue = () => change.side === side && fs.existsSync(uri[side].fsPath) && textOf(document) === text[side];
+      if (document?.isDirty && isOurs && isDue()) await saveVerbatim(document, isDue);
+    });
+    await Promise.all(saves);
+    this.#queue.then(() => change.side === side && offerToSave(change.files.map((it) => it.uri[side])));
   }
 
   #isKnown(text) {

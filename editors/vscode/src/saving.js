@@ -2,7 +2,7 @@
 
 const vscode = require('vscode');
 const { names, warn } = require('./messages');
-const { openDocument, textOf } = require('./texts');
+const { openDocument } = require('./texts');
 
 /** A language for which package.json turns off each of the settings below. */
 const VERBATIM = 'agent-notes-verbatim';
@@ -14,15 +14,15 @@ const TIDYING = [
   'files.trimTrailingWhitespace',
 ];
 
-/** Saves a document if it still holds `text`. */
-async function saveVerbatim(document, text) {
+/** `isDue` is asked at the last moment. */
+async function saveVerbatim(document, isDue = () => true) {
   const { languageId } = document;
   // Only the active editor can be saved without formatting, but these settings go by language.
   const settings = vscode.workspace.getConfiguration(undefined, document);
   const tidies = TIDYING.map((it) => settings.get(it)).some((it) => it === true || Object.keys(it ?? {}).length);
   if (tidies) await vscode.languages.setTextDocumentLanguage(document, VERBATIM);
   try {
-    if (textOf(document) === text) await document.save();
+    if (isDue()) await document.save();
   } finally {
     if (tidies) await vscode.languages.setTextDocumentLanguage(document, languageId);
   }
@@ -35,7 +35,7 @@ async function offerToSave(uris) {
   const [has, it] = left.length === 1 ? ['has', 'it is'] : ['have', 'they are'];
   const message = `${names(left)} ${has} unsaved changes of yours. The change is whole on disk once ${it} saved.`;
   if (!(await warn(message, 'Save'))) return;
-  for (const document of unsaved()) await saveVerbatim(document, textOf(document));
+  for (const document of unsaved()) await saveVerbatim(document);
 }
 
 module.exports = { offerToSave, saveVerbatim };

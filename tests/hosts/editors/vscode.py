@@ -16,8 +16,12 @@ from hosts.browser import chromium
 from hosts.editors import project
 
 SETTINGS = {
-    # The defaults of desktop VS Code, where those of the browser's differ.
+    # The default on the desktop. In a browser, files are saved as they are typed in.
     "files.autoSave": "off",
+    # These keep VS Code off the network. Its built-in extensions do not heed --disable-telemetry.
+    "extensions.autoCheckUpdates": False,
+    "remote.autoForwardPorts": False,
+    "telemetry.telemetryLevel": "off",
     # These only keep the chat pane and the welcome page from taking the keyboard.
     "chat.disableAIFeatures": True,
     "workbench.startupEditor": "none",
