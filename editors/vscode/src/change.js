@@ -5,7 +5,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const vscode = require('vscode');
 const { names } = require('./messages');
-const { inEditor, plain, textOf } = require('./texts');
+const { inEditor, onDisk, openDocument, plain, textOf } = require('./texts');
 
 /**
  * @typedef {'before' | 'after'} Side
@@ -89,7 +89,9 @@ class Change {
   }
 
   isWhollyAt(side) {
-    return !this.movesLeft(side).length && this.filesAt(side).length === this.files.length;
+    // A file that has just moved gets its unsaved text a moment before it counts as unsaved.
+    const isReady = ({ uri, text }) => openDocument(uri[side])?.isDirty || onDisk(uri[side]) === text[side];
+    return !this.movesLeft(side).length && this.filesAt(side).filter(isReady).length === this.files.length;
   }
 }
 

@@ -126,7 +126,7 @@ class NotesClient extends LanguageClient {
     const first = whole.has(uri) ? uri : change.files[0].uri.before;
     const part = new vscode.WorkspaceEdit();
     part.set(first, whole.get(first));
-    this.#history.offer(change, first);
+    this.#history.offer(change);
     return part;
   }
 }

@@ -12,8 +12,10 @@ const { inEditor, onDisk, openDocument, textOf } = require('./texts');
 
 const MOST_CHANGES = 50;
 const POLL_MS = 50;
-/** VS Code undoes a move file by file, and does not say when it is done. This much quiet counts as done. */
-const QUIET_MS = 2000;
+/** VS Code undoes a move step by step, and does not say when it is done. This much quiet counts as done. */
+const QUIET_MS = 10_000;
+/** The same, once a file is known to have changed since, so that VS Code will not get to the end. */
+const HOPELESS_MS = 2000;
 
 class History {
   /** Newest first. */
@@ -59,9 +61,9 @@ class History {
     throw new Error(`VS Code could not edit or move ${names(change.files.map((it) => it.uri.before))}`);
   }
 
-  /** For an edit that VS Code applies to `uri` alone, if the user goes on. The other files follow it. */
-  offer(change, uri) {
-    this.#offered = { change, file: change.files.find((it) => `${it.uri.before}` === `${uri}`) };
+  /** For an edit that VS Code applies to one of its files, if the user goes on. The other files follow it. */
+  offer(change) {
+    this.#offered = { change };
   }
 
   /** For an edit that VS Code applies just before it makes these renames, unless the user skips it. */
@@ -73,12 +75,15 @@ class History {
 
   #edited({ document, reason, contentChanges }) {
     if (!contentChanges.length) return;
-    const holds = (file, side) => `${file.uri.before}` === `${document.uri}` && file.text[side] === textOf(document);
+    const holds = ({ uri, text }, side) =>
+      [`${uri.before}`, `${uri.after}`].includes(`${document.uri}`) && text[side] === textOf(document);
     if (reason) {
       this.#lastStep = Date.now();
       const change = this.#changes.find(({ files, side }) => files.some((it) => holds(it, OTHER[side])));
       if (change) this.#turned(change);
-    } else if (this.#offered?.file && holds(this.#offered.file, 'after')) {
+    } else if (this.#offered?.change.files.some((it) => holds(it, 'after'))) {
+      this.#offered.isTaken = true;
+      if (this.#offered.rename) return;
       const { change } = this.#offered;
       this.#offered = undefined;
       this.#record(change);
@@ -88,21 +93,22 @@ class History {
 
   #renamed(renames) {
     for (const rename of renames.map(key)) {
+      this.#lastStep = Date.now();
       if (!this.#announced.delete(rename)) {
-        this.#lastStep = Date.now();
         const change = this.#changes.find(({ moves, side }) =>
           moves.map(side === 'before' ? forward : backward).includes(rename),
         );
         if (change) this.#turned(change);
       } else if (this.#offered?.rename === rename) {
-        const { change } = this.#offered;
+        const { change, isTaken } = this.#offered;
         this.#offered = undefined;
         this.#own.clear();
-        if (change.files.length && !change.filesAt('after').length) continue;
+        if (!isTaken) continue;
         this.#record(change);
-        this.#enqueue(() => this.#save(change, 'after'));
+        this.#enqueue(() => this.#arrival(change, 'after').then(() => this.#save(change, 'after')));
       }
     }
+    this.#enqueue(() => release(renames.map((it) => it.newUri)));
   }
 
   #record(change) {
@@ -112,14 +118,23 @@ class History {
 
   #turned(change) {
     const side = (change.side = OTHER[change.side]);
-    const quiet = change.moves.length ? QUIET_MS : POLL_MS;
     this.#enqueue(async () => {
-      while (change.side === side && !change.isWhollyAt(side) && Date.now() - this.#lastStep < quiet) {
-        await new Promise((resolve) => setTimeout(resolve, POLL_MS));
-      }
+      await this.#arrival(change, side);
       await this.#complete(change, side);
       await this.#save(change, side);
     });
+  }
+
+  /** Waits until VS Code has brought to a side all that it is going to. */
+  async #arrival(change, side) {
+    const quiet = () => {
+      if (!change.moves.length) return POLL_MS;
+      const unchanged = change.filesAt('before').length + change.filesAt('after').length;
+      return unchanged < change.files.length && !change.movesLeft(side).length ? HOPELESS_MS : QUIET_MS;
+    };
+    while (change.side === side && !change.isWhollyAt(side) && Date.now() - this.#lastStep < quiet()) {
+      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    }
   }
 
   #enqueue(work) {
@@ -166,7 +181,7 @@ class History {
       const isOurs = saved === text[OTHER[side]] || (wasSaved && this.#isKnown(saved));
       // A save would bring back a file that a further undo has just moved away.
       const isDue = () => change.side === side && fs.existsSync(uri[side].fsPath) && textOf(document) === text[side];
-      if (document?.isDirty && isOurs && isDue()) await saveVerbatim(document, isDue);
+      if (document && isOurs && saved !== text[side] && isDue()) await saveVerbatim(document, isDue);
     });
     await Promise.all(saves);
     this.#queue.then(() => change.side === side && offerToSave(change.files.map((it) => it.uri[side])));
@@ -175,6 +190,17 @@ class History {
   #isKnown(text) {
     return this.#changes.some(({ files }) => files.some((it) => Object.values(it.text).includes(text)));
   }
+}
+
+/**
+ * When a file moves, VS Code loads it under its new name and may never close it. Left behind by the next move,
+ * that copy would be checked as a note, and would spoil the undo. Setting a language takes hold of a document
+ * and lets go, which closes it unless it is unsaved or in use.
+ */
+async function release(uris) {
+  const isMoved = (document) => uris.some((uri) => `${document.uri}/`.startsWith(`${uri}/`));
+  const documents = vscode.workspace.textDocuments.filter(isMoved);
+  await Promise.allSettled(documents.map((it) => vscode.languages.setTextDocumentLanguage(it, it.languageId)));
 }
 
 const key = ({ oldUri, newUri }) => `${oldUri} ${newUri}`;
