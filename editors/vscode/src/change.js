@@ -61,7 +61,8 @@ class Change {
     for (const [document, planned] of this.#plannedOn) {
       const text = textOf(document);
       const isSame = this.files.some((it) => it.uri.before.path === document.uri.path && it.text.before === text);
-      if (!isSame || document.isClosed || digest(text) !== planned) {
+      const isStale = document.isClosed || (!document.isDirty && onDisk(document.uri) !== text);
+      if (!isSame || isStale || digest(text) !== planned) {
         throw new Error(`${names([document.uri])} changed while this was planned, so nothing was done; try again`);
       }
       if (isReadOnly(document)) throw new Error(`${names([document.uri])} is read-only, so nothing was done`);

@@ -12,7 +12,7 @@ const {
 const { Change } = require('./change');
 const { complain, warn } = require('./messages');
 const { withoutOverlap } = require('./overlap');
-const { unsavedBuffers } = require('./texts');
+const { isLeftOver, unsavedBuffers } = require('./texts');
 
 const STOPPED = [ErrorCodes.ConnectionInactive, ErrorCodes.MessageWriteError, ErrorCodes.PendingResponseRejected];
 
@@ -40,6 +40,7 @@ class NotesClient extends LanguageClient {
       middleware: {
         ...withoutOverlap(),
         executeCommand: (name, values) => run(name, ...values),
+        handleDiagnostics: (uri, found, next) => next(uri, isLeftOver(uri) ? [] : found),
         provideRenameEdits: (...values) => this.#renameHeading(...values),
         resolveCodeAction: (action, token) => this.#resolve(action, token),
         workspace: {

@@ -103,7 +103,10 @@ class History {
         const { change, isTaken } = this.#offered;
         this.#offered = undefined;
         this.#own.clear();
-        if (!isTaken) continue;
+        if (!isTaken) {
+          sayIfOutdated(change);
+          continue;
+        }
         this.#record(change);
         this.#enqueue(() => this.#arrival(change, 'after').then(() => this.#save(change, 'after')));
       }
@@ -190,6 +193,13 @@ class History {
   #isKnown(text) {
     return this.#changes.some(({ files }) => files.some((it) => Object.values(it.text).includes(text)));
   }
+}
+
+/** VS Code drops a rename's edits in silence if a file changes while its dialog is open. */
+function sayIfOutdated(change) {
+  const same = change.filesAt('before');
+  const changed = change.files.filter((it) => !same.includes(it)).map((it) => change.locate(it, 'before'));
+  if (changed.length) warn(`the links were not repaired: ${names(changed)} changed in the meantime.`);
 }
 
 /**

@@ -29,10 +29,16 @@ function inEditor(uri) {
   return document ? textOf(document) : onDisk(uri);
 }
 
+/** VS Code keeps a document that an extension has read open for minutes, even with no tab and no file. */
+function isLeftOver(uri) {
+  const hasTab = () => vscode.window.tabGroups.all.some(({ tabs }) => tabs.some((it) => `${it.input?.uri}` === `${uri}`));
+  return !fs.existsSync(uri.fsPath) && openDocument(uri)?.isDirty === false && !hasTab();
+}
+
 function unsavedBuffers() {
   return vscode.workspace.textDocuments
     .filter((it) => it.isDirty && it.uri.scheme === 'file')
     .map((it) => ({ uri: `${it.uri}`, text: it.getText() }));
 }
 
-module.exports = { inEditor, onDisk, openDocument, plain, textOf, unsavedBuffers };
+module.exports = { inEditor, isLeftOver, onDisk, openDocument, plain, textOf, unsavedBuffers };
