@@ -35,15 +35,10 @@ class Commands {
     if (this.#running.has(key)) return;
     this.#running.add(key);
     try {
-      const active = vscode.window.activeTextEditor?.document.uri;
       const progress = { location: vscode.ProgressLocation.Window, title: 'Agent Notes' };
       const result = await vscode.window.withProgress(progress, () => this.#ask(...request));
       if (!result) return;
       await closeMissing(result.reload);
-      // An editor loses the keyboard when its file moves.
-      if (active && !fs.existsSync(active.fsPath)) {
-        await vscode.commands.executeCommand('workbench.action.focusActiveEditorGroup');
-      }
       report(result.message, this.#output);
     } catch (error) {
       complain(error);

@@ -24,7 +24,8 @@ async function saveVerbatim(document, isDue = () => true) {
   try {
     if (isDue()) await document.save();
   } finally {
-    if (tidies) await vscode.languages.setTextDocumentLanguage(document, languageId);
+    // This throws for a document with no tab, which closes once it is saved.
+    if (tidies) await vscode.languages.setTextDocumentLanguage(document, languageId).then(undefined, () => {});
   }
 }
 

@@ -1,4 +1,4 @@
-"""Real VS Code with the packaged extension and default settings. A window is slow to open, so these share one."""
+"""Real VS Code with the packaged extension and default settings, in one window, which is slow to open."""
 
 import re
 import shutil
@@ -271,7 +271,7 @@ def test_undo_saves_no_typing(case: Case, code: Window) -> None:
     code.open(case.note)
     code.command("Agent Notes: Promote to Implemented")
     code.complains(f"{case.source} has unsaved changes")
-    code.shows(case.promoted)
+    code.open(case.promoted)
     code.keyboard.press("Control+z")
     becomes(code.root, before)
     expect(code.tabs(".dirty")).to_have_count(1)

@@ -17,6 +17,7 @@ from hosts.editors.project import after_shell, becomes, eventually, tree
 from hosts.editors.vscode import Window
 from hosts.editors.vscode_cases import TYPED, Case
 
+BROKEN = "[gone](gone.md)\n\n"
 PROMOTE = "Agent Notes: Promote to Implemented"
 
 
@@ -101,7 +102,6 @@ def test_a_doubled_command_runs_once(case: Case, code: Window) -> None:
     with first_edit_held(code, PROMOTE):
         code.command(PROMOTE)
     becomes(code.root, expected)
-    code.shows(case.promoted)
 
 
 def test_a_read_only_file_is_named_and_nothing_changes(case: Case, code: Window) -> None:
@@ -113,29 +113,25 @@ def test_a_read_only_file_is_named_and_nothing_changes(case: Case, code: Window)
     assert tree(code.root) == before
 
 
-def kill_server(code: Window) -> int:
-    pid = int(code.root.with_name("pid").read_text())
-    os.kill(pid, signal.SIGKILL)
-    return pid
+def kill_server(code: Window) -> None:
+    os.kill(int(code.root.with_name("pid").read_text()), signal.SIGKILL)
 
 
 def test_a_dead_server_comes_back_and_knows_what_was_typed_meanwhile(case: Case, code: Window) -> None:
     expected = after_shell(code.root, "promote", case.note)
-    for _ in range(2):
-        code.type_at_top(case.page, "[gone](gone.md)\n\n")
-        code.problems("Errors: 1")
+    code.type_at_top(case.page, BROKEN)
+    code.problems("Errors: 1")
+    for errors in (2, 3):
         kill_server(code)
-        code.keyboard.insert_text("[lost](lost.md)\n\n")
-        code.problems("Errors: 2")
-        code.command("File: Revert File")
-        code.problems("No Problems")
+        code.keyboard.insert_text(BROKEN)
+        code.problems(f"Errors: {errors}")
 
     kill_server(code)
     code.complains("the server keeps stopping")
-    code.type_at_top(case.page, "[gone](gone.md)\n\n")
+    code.keyboard.insert_text(BROKEN)
     code.open(case.note)
     code.command(PROMOTE)
     code.complains(f"{case.page} has unsaved changes")
-    code.problems("Errors: 1")
+    code.problems("Errors: 4")
     code.button("Save").click()
-    eventually(lambda: tree(code.root), expected | {case.page: b"[gone](gone.md)\n\n" + expected[case.page]})
+    eventually(lambda: tree(code.root), expected | {case.page: 4 * BROKEN.encode() + expected[case.page]})
