@@ -164,7 +164,7 @@ class History {
       .map((it) => change.locate(it, side))
       .filter((it) => fs.existsSync(it.fsPath) && !this.#isKnown(inEditor(it)));
     if (left.length && change.side === side) {
-      warn(`${names(left)} changed in the meantime, and did not follow the other files. See Problems for broken links.`);
+      warn(`${names(left)} changed in the meantime, and did not follow the other files.`);
     }
   }
 
