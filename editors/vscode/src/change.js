@@ -138,7 +138,9 @@ function isReadOnly(document) {
   const folder = vscode.workspace.getWorkspaceFolder(document.uri);
   const matches = (setting) =>
     Object.entries(vscode.workspace.getConfiguration('files', document.uri).get(setting) ?? {})
-      .flatMap(([glob, isOn]) => (isOn ? [glob, ...(folder ? [new vscode.RelativePattern(folder, glob)] : [])] : []))
+      .flatMap(([glob, isOn]) =>
+        isOn ? [glob, ...(folder ? [new vscode.RelativePattern(folder, glob)] : [])] : [],
+      )
       .some((pattern) => vscode.languages.match({ pattern }, document));
   return !isWritable(document.uri.fsPath) || (matches('readonlyInclude') && !matches('readonlyExclude'));
 }

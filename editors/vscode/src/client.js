@@ -74,7 +74,10 @@ class NotesClient extends LanguageClient {
       const edit = await this.sendRequest('workspace/willRenameFiles', { files });
       if (!edit) return undefined;
       const converted = await this.protocol2CodeConverter.asWorkspaceEdit(edit);
-      const change = await Change.of(edit, renames.map((it) => ({ before: it.oldUri, after: it.newUri })));
+      const change = await Change.of(
+        edit,
+        renames.map((it) => ({ before: it.oldUri, after: it.newUri })),
+      );
       change.check();
       this.#history.offerWithRenames(change, renames);
       return converted;

@@ -24,7 +24,9 @@ exports.activate = (context) => {
     commands.register(),
     vscode.workspace.onWillRenameFiles(willRename),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart(false)),
-    vscode.workspace.onDidChangeConfiguration((it) => it.affectsConfiguration('an.command') && server.restart(true)),
+    vscode.workspace.onDidChangeConfiguration(
+      (it) => it.affectsConfiguration('an.command') && server.restart(true),
+    ),
   );
   server.restart(false);
 };

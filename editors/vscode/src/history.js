@@ -183,7 +183,8 @@ class History {
       const [document, saved] = [openDocument(uri[side]), onDisk(uri[side])];
       const isOurs = saved === text[OTHER[side]] || (wasSaved && this.#isKnown(saved));
       // A save would bring back a file that a further undo has just moved away.
-      const isDue = () => change.side === side && fs.existsSync(uri[side].fsPath) && textOf(document) === text[side];
+      const isDue = () =>
+        change.side === side && fs.existsSync(uri[side].fsPath) && textOf(document) === text[side];
       if (document && isOurs && saved !== text[side] && isDue()) await saveVerbatim(document, isDue);
     });
     await Promise.all(saves);

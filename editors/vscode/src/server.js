@@ -30,7 +30,9 @@ class Server {
    * @param {boolean} asked Whether the user wants the server now, and so should hear that it is missing.
    */
   client(asked) {
-    return (this.#client = this.#client.then((it) => (it?.isRunning() || !(it || asked) ? it : this.#replace(it, asked))));
+    return (this.#client = this.#client.then((it) =>
+      it?.isRunning() || !(it || asked) ? it : this.#replace(it, asked),
+    ));
   }
 
   restart(asked) {
@@ -54,7 +56,11 @@ class Server {
     this.#options.output.info(`Running ${command.join(' ')} lsp`);
     // A launcher such as `uv run` or `python -m` runs code from its working directory.
     const cwd = trusted[0] ?? os.homedir();
-    const client = new NotesClient(command, { ...this.#options, cwd, onExit: () => client.isRunning() && this.#exited() });
+    const client = new NotesClient(command, {
+      ...this.#options,
+      cwd,
+      onExit: () => client.isRunning() && this.#exited(),
+    });
     try {
       await client.start();
       return client;
@@ -68,7 +74,8 @@ class Server {
     this.#exits = [...this.#exits.filter((it) => Date.now() - it < EXITS_WITHIN_MS), Date.now()];
     // The client counts as running until its handler of the exit has returned.
     if (this.#exits.length < MOST_EXITS) return void setTimeout(() => this.client(false));
-    const message = 'the server keeps stopping, so notes are not being checked. Any Agent Notes command starts it again.';
+    const message =
+      'the server keeps stopping, so notes are not being checked. Any Agent Notes command starts it again.';
     const choice = await warn(message, 'Restart Server', 'Show Log');
     if (choice === 'Restart Server') this.client(true);
     if (choice === 'Show Log') this.#options.output.show();

@@ -31,7 +31,8 @@ function inEditor(uri) {
 
 /** VS Code keeps a document that an extension has read open for minutes, even with no tab and no file. */
 function isLeftOver(uri) {
-  const hasTab = () => vscode.window.tabGroups.all.some(({ tabs }) => tabs.some((it) => `${it.input?.uri}` === `${uri}`));
+  const hasTab = () =>
+    vscode.window.tabGroups.all.some(({ tabs }) => tabs.some((it) => `${it.input?.uri}` === `${uri}`));
   return !fs.existsSync(uri.fsPath) && openDocument(uri)?.isDirty === false && !hasTab();
 }
 
