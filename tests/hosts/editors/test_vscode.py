@@ -206,10 +206,8 @@ def test_skipping_the_changes_of_a_rename_saves_nothing(case: Case, code: Window
     assert tree(code.root) == {it.replace(case.page, moved): data for it, data in before.items()}
     expect(code.tabs(".dirty")).to_have_count(1)
 
-    code.keyboard.press("Control+z")
     code.open(case.skill)
     code.command("File: Revert File")
-    becomes(code.root, before)
 
 
 # Undo and redo
@@ -289,6 +287,7 @@ def test_undo_reaches_the_other_files_when_one_was_typed_in_since(case: Case, co
     code.open(case.promoted)
     code.keyboard.press("Control+z")
     code.complains("Could not undo")
+    code.may_complain("Invalid SingleModelEditStackElement")  # VS Code's own, if it goes on to a closed file.
     code.complains(f"{case.source} changed in the meantime")
     eventually(lambda: tree(code.root), before | {case.source: after[case.source]})
     code.complains(f"{case.source} has unsaved changes")

@@ -150,6 +150,9 @@ class Window:
         expect(self.message(words)).to_be_visible()
         return self.message(words)
 
+    def may_complain(self, words: str) -> None:
+        self._expected.append(words)
+
     def other_complaints(self) -> list[str]:
         """The errors and warnings since the last call that no test has waited for."""
         self.command("Notifications: Show Notifications")  # Only three are on show at a time.
