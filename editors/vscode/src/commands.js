@@ -2,6 +2,8 @@
 
 const fs = require('node:fs');
 const vscode = require('vscode');
+// Generated from the engine's declarations.
+const COMMANDS = require('./commands.json');
 const { complain, report } = require('./messages');
 
 class Commands {
@@ -16,15 +18,12 @@ class Commands {
   }
 
   register() {
-    const commands = {
-      'agentNotes.promote': on(activeFile, (uri) => this.change('an.promote', uri)),
-      'agentNotes.reject': on(activeFile, (uri) => this.#reject(uri)),
-      'agentNotes.archive': on(activeFile, (uri) => this.change('an.archive', uri)),
-      'agentNotes.reclassify': on(activeFile, (uri) => this.#reclassify(uri)),
-      'agentNotes.new': on(activeProject, (uri) => this.#create(uri)),
-      'agentNotes.restart': async () => void (await this.#server.restart(true)),
-      'an.client.reject': on(activeFile, (uri) => this.#reject(uri)),
-    };
+    const commands = { 'agentNotes.restart': async () => void (await this.#server.restart(true)) };
+    for (const command of COMMANDS) {
+      const run = (uri) => this.#run(command, uri);
+      commands[`agentNotes.${command.name}`] = on(command.needsFile ? activeFile : activeProject, run);
+    }
+    commands['an.client.reject'] = commands['agentNotes.reject'];
     const registered = Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(name, run));
     return vscode.Disposable.from(...registered);
   }
@@ -51,26 +50,25 @@ class Commands {
     return (await this.#server.client(true))?.execute(...request);
   }
 
-  async #reject(uri) {
-    const reason = await askText('Why is this proposal rejected?', 'A rejection needs a reason.');
-    if (reason) await this.change('an.reject', uri, reason);
+  async #run(command, uri) {
+    const answers = [];
+    for (const question of command.asks) {
+      const answer = await this.#answer(question, uri);
+      if (answer === undefined) return;
+      answers.push(answer);
+    }
+    await this.change(`an.${command.name}`, uri, ...answers);
   }
 
-  async #reclassify(uri) {
-    const classes = await this.#ask('an.classes', uri);
-    if (classes?.length === 0) throw new Error('this project has no classes');
-    const chosen = classes && (await vscode.window.showQuickPick(classes, { placeHolder: 'Class' }));
-    if (chosen) await this.change('an.reclassify', uri, chosen);
-  }
-
-  async #create(uri) {
-    const classes = await this.#ask('an.classes', uri);
-    const title = classes && (await askText('Title of the new note', 'A note needs a title.'));
-    if (!title) return;
-    const chosen = classes.length ? await vscode.window.showQuickPick(classes, { placeHolder: 'Class' }) : '';
-    if (chosen === undefined) return;
-    const lifecycle = await vscode.window.showQuickPick(['proposed', 'implemented'], { placeHolder: 'Lifecycle' });
-    if (lifecycle) await this.change('an.new', uri, title, chosen, lifecycle);
+  /** Undefined if the user backs out. */
+  async #answer(question, uri) {
+    const choices = question.isClass ? await this.#ask('an.classes', uri) : question.choices;
+    if (question.isClass && !choices?.length) return choices && '';
+    if (choices) return vscode.window.showQuickPick(choices, { placeHolder: question.prompt });
+    const value = question.startsAsPath ? vscode.workspace.asRelativePath(vscode.Uri.parse(uri), false) : '';
+    const validateInput = (text) => (text.trim() ? undefined : 'This cannot be left empty.');
+    const options = { prompt: question.prompt, value, validateInput, ignoreFocusOut: true };
+    return (await vscode.window.showInputBox(options))?.trim();
   }
 }
 
@@ -84,11 +82,6 @@ function on(choose, action) {
       complain(error);
     }
   };
-}
-
-async function askText(prompt, ifEmpty) {
-  const validateInput = (text) => (text.trim() ? undefined : ifEmpty);
-  return (await vscode.window.showInputBox({ prompt, validateInput, ignoreFocusOut: true }))?.trim();
 }
 
 function activeFile() {

@@ -86,7 +86,7 @@ def test_the_reject_action_asks_for_the_reason(code: Window) -> None:
     code.open(POLLING)
     code.action("Reject this proposal")
     code.answer("Why is this proposal rejected?", "")
-    code.answer("A rejection needs a reason", "太耗电 🔋")
+    code.answer("This cannot be left empty", "太耗电 🔋")
     becomes(code.root, expected)
 
 
