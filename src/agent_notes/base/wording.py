@@ -46,14 +46,21 @@ def shortened(text: str, length: int = 60) -> str:
 
 def nearest(word: str, candidates: Iterable[str], cutoff: float = 0.7) -> str | None:
     """The candidate that `word` is probably a slip for."""
-    from difflib import get_close_matches
+    from difflib import get_close_matches  # It takes 2 ms to import, and most runs have nothing to guess.
 
-    wanted = _pairs(word)
-    # Comparing letter pairs is cheap, so only the best few get difflib's slow comparison.
-    ranked = sorted(
-        (-len(wanted & (own := _remembered_pairs(name))) / len(wanted | own), name) for name in candidates
-    )
-    finalists = {name.casefold()[:_LONGEST_NAME]: name for _, name in reversed(ranked[:4])}
+    wanted, length = _pairs(word), min(len(word), _LONGEST_NAME)
+
+    def distance(candidate: str) -> tuple[float, str]:
+        own = _remembered_pairs(candidate)
+        shared = len(wanted & own)
+        return -shared / (len(wanted) + len(own) - shared), candidate
+
+    # Length alone rules most out. Letter pairs are cheap too, so only the best few get difflib's comparison.
+    shortest, longest = length * cutoff / (2 - cutoff), length * (2 - cutoff) / cutoff
+    possible = [name for name in candidates if shortest <= len(name) <= longest or len(name) > _LONGEST_NAME]
+    finalists = {
+        name.casefold()[:_LONGEST_NAME]: name for name in reversed(sorted(possible, key=distance)[:4])
+    }
     matches = get_close_matches(word.casefold()[:_LONGEST_NAME], finalists, 1, cutoff)
     return finalists[matches[0]] if matches else None
 

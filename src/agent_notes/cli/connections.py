@@ -1,5 +1,7 @@
 """The commands that connect `an` to another program."""
 
+import gc
+
 import click
 
 from agent_notes.cli import options, output
@@ -13,6 +15,7 @@ def lsp(stdio: bool, root: str | None, output_format: str) -> None:
 
     An editor starts this. It serves the editor's workspace folders, unless --root names a project.
     """
+    gc.disable()  # The protocol's types are some 100,000 objects, none of which is garbage.
     from agent_notes.lsp.main import serve
 
     serve(root)

@@ -1,5 +1,6 @@
 """Puts the server together and runs it."""
 
+import gc
 import logging
 import os
 
@@ -22,4 +23,6 @@ def serve(root: str | None) -> None:
         # The thread that reads standard input cannot be stopped, and would hold up an ordinary exit.
         os._exit(0 if notes_server.protocol.is_shut_down else 1)
 
+    gc.freeze()  # All that is loaded by now stays, so no collection need look at it again.
+    gc.enable()
     notes_server.start_io()

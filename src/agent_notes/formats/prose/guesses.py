@@ -49,17 +49,20 @@ def file(snapshot: Snapshot, written: str, missing: str) -> Guess | None:
     return Guess(found) if found else None
 
 
-def _in_other_case(snapshot: Snapshot, missing: str) -> str | None:
-    def folded(name: str) -> str:
-        return unicodedata.normalize("NFC", name).casefold()
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
 
+
+@per_layout
+def _folded_names(snapshot: Snapshot, folder: str) -> dict[str, str]:
+    return {_folded(name): name for name in snapshot.layout.listing(folder) or ()}
+
+
+def _in_other_case(snapshot: Snapshot, missing: str) -> str | None:
     path = ""
     for part in missing.split("/"):
-        names = snapshot.layout.listing(path) or {}
-        found = (
-            part if part in names else next((name for name in names if folded(name) == folded(part)), None)
-        )
-        if found is None:
+        is_exact = part in (snapshot.layout.listing(path) or ())
+        if not (found := part if is_exact else _folded_names(snapshot, path).get(_folded(part))):
             return None
         path = paths.join(path, found)
     return path
