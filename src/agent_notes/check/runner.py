@@ -95,18 +95,21 @@ class Checker:
         size = max(_BATCH, len(files) // (pool.MOST_JOBS - 2) + 1)
         rules = self._file_rules
 
+        def new_facts() -> Packed:
+            return cache.take_new() if cache.persistent else {}
+
         def check_project() -> tuple[list[Finding], Packed]:
             with self.snapshot.forgetful_view() as view:
                 found = self._project(view)
             wanted = [finding for finding in found if any(_concerns(finding.path, path) for path in within)]
-            return wanted, cache.take_new()
+            return wanted, new_facts()
 
         def check_batch(start: int) -> tuple[list[Finding], Packed]:
             with self.snapshot.forgetful_view() as view:
                 found = [
                     finding for path in files[start : start + size] for finding in _of_file(rules, view, path)
                 ]
-            return found, cache.take_new()
+            return found, new_facts()
 
         jobs: list[Callable[[], tuple[list[Finding], Packed]]] = [check_project]
         jobs += (partial(check_batch, start) for start in range(0, len(files), size))

@@ -19,6 +19,7 @@ class Layout:
         self.memo: dict[Any, Any] = {}
         """Whatever follows from the names alone, and so outlives a keystroke."""
         self._disk = disk
+        self._checkout = disk.checkout
         self._listings: dict[str, Listing | None] = {}
         self._reached: dict[tuple[str, str], tuple[str, Listing]] = {}
         self._real: dict[str, str] = {"": ""}
@@ -69,10 +70,10 @@ class Layout:
         if reached is None:
             end = paths.resolve(folder, steps)
             reached = self._reached[folder, steps] = (paths.join(end, ""), self.listing(end) or {})
-        kind, checkout = reached[1].get(name), self._disk.checkout
+        kind, path = reached[1].get(name), reached[0] + name
         if kind is EntryKind.FILE:
-            return reached[0] + name in checkout.tracked
-        return kind is EntryKind.FOLDER and reached[0] + name in checkout.tracked_folders
+            return path in self._checkout.tracked
+        return kind is EntryKind.FOLDER and path in self._checkout.tracked_folders
 
     def kind(self, path: str) -> EntryKind | None:
         """What `path` leads to: a file, a folder or nothing."""

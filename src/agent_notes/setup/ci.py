@@ -4,7 +4,6 @@ import hashlib
 import json
 import re
 import shlex
-from importlib import metadata
 from typing import Literal
 
 from msgspec import structs
@@ -101,6 +100,8 @@ def _requirement(source: str) -> str:
 
 
 def _installed_from() -> str | None:
+    from importlib import metadata  # It takes 30 ms to import, and the server loads every operation.
+
     try:
         origin = json.loads(metadata.distribution("agent-notes-lsp").read_text("direct_url.json") or "{}")
     except (metadata.PackageNotFoundError, ValueError):

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from agent_notes.base.wording import shortened
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.formats.notes.note import Note, active
-from agent_notes.formats.notes.status import restated
 from agent_notes.lint.rules import FileRules, Finding, Fix
 from agent_notes.markdown.text import Edit, Span
 
@@ -109,6 +108,8 @@ def status(note: Note) -> Iterator[Finding]:
     document, dialect = note.document, note.dialect
     if note.status_line is not None and is_well_formed(note, document.head[note.status_line]):
         return
+    from agent_notes.formats.notes.status import restated  # It takes 3 ms to import, which a clean run saves.
+
     expected = dialect.status_line(note.lifecycle, "<reason>")
     edits = restated(note, note.lifecycle).edits
     if note.status_line is None:

@@ -155,7 +155,7 @@ def legacy_marker(note: Note) -> Iterator[Finding]:
 
         <!-- XXX: legacy ADR/RFC body format -->
     """
-    for marker in _LEGACY_MARKERS:
+    for marker in _LEGACY_MARKERS if b"XXX" in note.document.data else ():
         for line in note.document.lines_with(marker):
             column = note.document.lines[line].index(marker)
             message = "this marker is retired; bring the note to the current format and remove it"

@@ -1,76 +1,12 @@
 """The `links` gate."""
 
-import re
-import unicodedata
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from agent_notes.base import paths
-from agent_notes.documents import presence, targets
-from agent_notes.documents.presence import Presence
-from agent_notes.documents.scope import page
-from agent_notes.files.document import Document
-from agent_notes.files.snapshot import Snapshot
-from agent_notes.formats.prose import guesses
-from agent_notes.lint.rules import FileRules, Finding, Fix
-from agent_notes.markdown import destinations
-from agent_notes.markdown.facts import Link, LinkKind
+from agent_notes.formats.prose import dead_links
+from agent_notes.formats.prose.dead_links import DeadLink
+from agent_notes.lint.rules import FileRules, Finding
 
-_LINE_ANCHOR = re.compile(r"L\d+(?:C\d+)?(?:-L\d+(?:C\d+)?)?")
-# Guessing costs far more than checking, and past this many dead links in a file nobody reads the guesses.
-_MOST_GUESSES = 200
-
-
-class DeadLink(NamedTuple):
-    snapshot: Snapshot
-    source: str
-    link: Link
-    target: str
-    standing: Presence
-    page: Document | None
-    """Where only the fragment is wrong: the target, or the README that a folder shows."""
-    guess: bool
-
-    @property
-    def kind(self) -> str:
-        """Which rule reports it."""
-        if self.link.kind is LinkKind.HTML:
-            return "html"
-        if self.link.path.startswith("/"):
-            return "from root"
-        return "anchor" if self.standing else "file"
-
-
-def _dead_links(snapshot: Snapshot, path: str) -> list[DeadLink] | None:
-    found = page(snapshot, path)
-    folder, is_tracked = paths.parent(path), snapshot.layout.leads_to_tracked
-    dead: list[DeadLink] = []
-    for link in found.document.facts.links if found else ():
-        if not link.fragment and is_tracked(folder, link.path) and not link.path.startswith("/"):
-            continue
-        target = targets.target(path, link)
-        standing = presence.of(snapshot, target, path) if link.path else Presence.THERE
-        if not standing and link.path.startswith("/") and snapshot.checkout.prefix:
-            # The project is a folder of its repository, and GitHub reads the link from the top of that.
-            standing = presence.of(snapshot, "../" * snapshot.checkout.prefix.count("/") + target, path)
-        shown = targets.page_at(snapshot, target) if link.fragment and standing is Presence.THERE else None
-        if not standing or (shown and not _has_fragment(shown, link, of_folder=snapshot.is_folder(target))):
-            dead.append(DeadLink(snapshot, path, link, target, standing, shown, len(dead) < _MOST_GUESSES))
-    return dead or None
-
-
-def _has_fragment(document: Document, link: Link, *, of_folder: bool) -> bool:
-    fragment = link.fragment
-    return (
-        fragment.removeprefix("user-content-") in document.fragments
-        or fragment in document.fragments
-        or fragment.lower() == "top"
-        or (of_folder and fragment in ("readme", "readme-ov-file"))
-        or ("plain=1" in link.written and bool(_LINE_ANCHOR.fullmatch(fragment)))
-    )
-
-
-RULES = FileRules(_dead_links)
+RULES = FileRules(dead_links.of_page)
 
 
 @RULES.rule("links/missing-file")
@@ -125,41 +61,6 @@ def from_root(dead: list[DeadLink]) -> Iterator[Finding]:
 
 
 def _of_kind(dead: list[DeadLink], kind: str) -> Iterator[Finding]:
-    return (
-        _no_anchor(link, link.page) if link.page else _no_file(link) for link in dead if link.kind == kind
-    )
+    from agent_notes.formats.prose import link_advice  # It takes 6 ms to import, which a clean run saves.
 
-
-def _no_file(dead: DeadLink) -> Finding:
-    link, fix = dead.link, None
-    if dead.standing is not Presence.MISSING:
-        message = f"`{link.written}` {dead.standing.value}; commit what it names, or remove the link"
-        return Finding(link.span, message, key=paths.name(dead.target))
-    advice = "correct the path or remove the link"
-    guess = guesses.file(dead.snapshot, link.path, dead.target) if dead.guess else None
-    if guess and guess.path != dead.source:
-        edit = destinations.with_path(link, dead.source, guess.path)
-        fix = Fix(f"Link to {edit.text}", (edit,), guess.is_moved_note)
-        advice = (
-            f"the note is now at `{edit.text}`" if guess.is_moved_note else f"did you mean `{edit.text}`?"
-        )
-        advice += _if_same_letters(dead.target, guess.path)
-    return Finding(link.span, f"`{link.written}` does not exist; {advice}", fix, paths.name(dead.target))
-
-
-def _no_anchor(dead: DeadLink, target: Document) -> Finding:
-    link, fix = dead.link, None
-    advice = "link to a heading that it has, or drop the fragment"
-    if _LINE_ANCHOR.fullmatch(link.fragment):
-        advice = "a line of Markdown needs `?plain=1` before the `#`"
-    elif guess := dead.guess and guesses.fragment(dead.snapshot, target, link.fragment):
-        fix = Fix.needs_review(f"Link to #{guess}", destinations.with_fragment(link, guess))
-        advice = f"did you mean `#{guess}`?{_if_same_letters(link.fragment, guess)}"
-    where = paths.name(target.path) if link.path else "this file"
-    message = f"`{link.written}` names no heading or anchor in {where}; {advice}"
-    return Finding(link.span, message, fix, f"#{link.fragment}")
-
-
-def _if_same_letters(written: str, guess: str) -> str:
-    is_same = unicodedata.normalize("NFC", written) == unicodedata.normalize("NFC", guess)
-    return " The two look alike, and differ only in Unicode form (NFC or NFD)" if is_same else ""
+    return (link_advice.finding(link) for link in dead if link.kind == kind)

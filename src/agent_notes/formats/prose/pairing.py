@@ -23,7 +23,7 @@ class Side(NamedTuple):
 
 @per_snapshot
 def _state(snapshot: Snapshot, main: str) -> tuple[Pair, list[str], list[Drift]] | None:
-    pair = pairs.read(snapshot, main)
+    pair = None if pairs.is_plainly_in_sync(snapshot, main) else pairs.read(snapshot, main)
     if not pair or not presence.of(snapshot, pair.record.path, main):
         return None
     missing = [path for path in pair.sides if not presence.of(snapshot, path, pair.record.path)]

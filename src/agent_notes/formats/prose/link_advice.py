@@ -1,0 +1,50 @@
+"""What is said of a dead link, and the fix that is offered."""
+
+import unicodedata
+
+from agent_notes.base import paths
+from agent_notes.documents.presence import Presence
+from agent_notes.files.document import Document
+from agent_notes.formats.prose import guesses
+from agent_notes.formats.prose.dead_links import LINE_ANCHOR, DeadLink
+from agent_notes.lint.rules import Finding, Fix
+from agent_notes.markdown import destinations
+
+
+def finding(dead: DeadLink) -> Finding:
+    return _no_anchor(dead, dead.page) if dead.page else _no_file(dead)
+
+
+def _no_file(dead: DeadLink) -> Finding:
+    link, fix = dead.link, None
+    if dead.standing is not Presence.MISSING:
+        message = f"`{link.written}` {dead.standing.value}; commit what it names, or remove the link"
+        return Finding(link.span, message, key=paths.name(dead.target))
+    advice = "correct the path or remove the link"
+    guess = guesses.file(dead.snapshot, link.path, dead.target) if dead.guess else None
+    if guess and guess.path != dead.source:
+        edit = destinations.with_path(link, dead.source, guess.path)
+        fix = Fix(f"Link to {edit.text}", (edit,), guess.is_moved_note)
+        advice = (
+            f"the note is now at `{edit.text}`" if guess.is_moved_note else f"did you mean `{edit.text}`?"
+        )
+        advice += _if_same_letters(dead.target, guess.path)
+    return Finding(link.span, f"`{link.written}` does not exist; {advice}", fix, paths.name(dead.target))
+
+
+def _no_anchor(dead: DeadLink, target: Document) -> Finding:
+    link, fix = dead.link, None
+    advice = "link to a heading that it has, or drop the fragment"
+    if LINE_ANCHOR.fullmatch(link.fragment):
+        advice = "a line of Markdown needs `?plain=1` before the `#`"
+    elif guess := dead.guess and guesses.fragment(dead.snapshot, target, link.fragment):
+        fix = Fix.needs_review(f"Link to #{guess}", destinations.with_fragment(link, guess))
+        advice = f"did you mean `#{guess}`?{_if_same_letters(link.fragment, guess)}"
+    where = paths.name(target.path) if link.path else "this file"
+    message = f"`{link.written}` names no heading or anchor in {where}; {advice}"
+    return Finding(link.span, message, fix, f"#{link.fragment}")
+
+
+def _if_same_letters(written: str, guess: str) -> str:
+    is_same = unicodedata.normalize("NFC", written) == unicodedata.normalize("NFC", guess)
+    return " The two look alike, and differ only in Unicode form (NFC or NFD)" if is_same else ""
