@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 import agent_notes
+from agent_notes.check.consequences import weighed
 from agent_notes.edits.draft import Draft
 from agent_notes.files.snapshot import Snapshot
 from drivers.checks import refused
@@ -99,6 +100,7 @@ def test_a_moved_files_own_references_are_listed(project):
         ("a.sh", f"git mv {PROPOSED} elsewhere\n"),
         ("a.txt", f"{PROPOSED} -> {IMPLEMENTED}\n"),
         ("a.txt", f"It was formerly at `{PROPOSED}`.\n"),
+        ("a.txt", f"R100\t{PROPOSED}\tb.md\n"),
         ("fix.patch", f"-# see {PROPOSED}\n"),
         ("docs/a.md", f"```diff\n-see {PROPOSED}\n```\n"),
     ],
@@ -128,6 +130,72 @@ def test_a_move_that_would_break_a_checked_symlink_is_refused(project):
     (project.write("AGENTS.md", "") / "CLAUDE.md").symlink_to("AGENTS.md")
     with refused(project, "CLAUDE.md"):
         agent_notes.move(project.root, "AGENTS.md", "docs/agents.md")
+
+
+@posix_only
+def test_so_is_a_deletion(project):
+    (project.write(PROPOSED, proposal()) / "AGENTS.md").symlink_to(PROPOSED)
+    with refused(project, "AGENTS.md:1: input/broken-symlink"):
+        agent_notes.delete(project.root, "cache")
+
+
+def test_any_plan_that_kills_a_linked_heading_is_refused(project):
+    project.write("docs/a.md", "# One\n").write("README.md", "[a](docs/a.md#one)\n")
+    draft = Draft(Snapshot.open(str(project.root), cache=False))
+    draft.write("docs/a.md", b"# One more\n")
+    with pytest.raises(agent_notes.Refused, match=r"README\.md:1: links/missing-anchor"):
+        weighed(draft.base, draft.finish("Retitle"), may_add_errors=False)
+
+
+def test_links_follow_a_title_that_fix_mends(project):
+    project.write(PROPOSED, re.sub("# .*", "# agent note - a", proposal(), count=1))
+    agent_notes.fix(project.write("README.md", f"[a]({PROPOSED}#agent-note---a)\n").root)
+    assert (project.read("README.md"), project.rules()) == (f"[a]({PROPOSED}#agent-note-a)\n", [])
+
+
+def test_a_linked_folder_outlives_its_last_file(project):
+    project.write("docs/only/a.md", "").write("docs/other/b.md", "").write("README.md", "[a](docs/only/)\n")
+    project.commit()
+    for path in ("docs/only/a.md", "docs/other/b.md"):
+        agent_notes.move(project.root, path, path[-4:])
+    assert [path for path in project.files() if path.startswith("docs/")] == ["docs/only/.gitkeep"]
+    (project / "docs/only/.gitkeep").unlink()
+    assert project.rules() == ["links/missing-file"]
+
+
+def test_a_file_does_not_leave_the_repository_in_silence(project):
+    commit = project.write(".gitignore", "build/\n").write("a.md", "").commit()
+    assert (
+        "git ignores build/a.md"
+        in agent_notes.move(project.root, "a.md", "build/a.md", dry_run=True).cautions[0]
+    )
+    project.git("update-index", "--add", "--cacheinfo", f"160000,{commit},lib")
+    with refused(project, "submodule lib"):
+        agent_notes.move(project.root, "a.md", "lib/a.md")
+
+
+def test_projects_in_one_repository_keep_to_their_own_notes(project):
+    cited = f"# {PROPOSED}\n"
+    project.write(PROPOSED, proposal()).write(f"pkg/{PROPOSED}", proposal()).write("pkg/a.py", cited)
+    project.write("docs/top.md", f"[a](../pkg/{PROPOSED})\n").commit()
+    agent_notes.promote(project.root, [PROPOSED])
+    assert project.read("pkg/a.py") == cited
+    assert "docs/top.md" in agent_notes.promote(project / "pkg", ["cache"]).advice[0]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("site/a.html", '<img src="../docs/old%20dir/a.md">'),
+        ("mkdocs.yml", "nav:\n  - old dir/a.md\n"),
+        ("a.py", r'"docs\\old dir\\a.md"'),
+    ],
+)
+def test_a_path_is_listed_however_it_is_spelled(project, path, text):
+    project.write("docs/old dir/a.md", "").write(path, text).commit()
+    assert [found.path for found in agent_notes.move(project.root, "docs/old dir", "docs/new").review] == [
+        path
+    ]
 
 
 def test_a_page_that_becomes_a_note_has_its_own_errors_listed(project):

@@ -120,3 +120,15 @@ def test_gits_reason_for_refusing_a_repository_is_passed_on(project):
 def test_a_base_that_can_show_nothing_is_pointed_out(project, base, says):
     project.write(PROPOSED, proposal()).commit()
     assert says in agent_notes.verify(project.root, base=base).advice[0]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs symlinks")
+@pytest.mark.parametrize("target", ["../build/a.md", "../gone.md"])
+def test_a_symlink_to_what_git_does_not_keep_is_broken_everywhere(project, tmp_path_factory, target):
+    project.write(".gitignore", "build/\n").write("build/a.md", "").write(PROPOSED, proposal())
+    (project.write("docs/b.md", "[hooks](../.git/hooks)\n") / "docs/a.md").symlink_to(target)
+    project.commit()
+    sparse, worktree = (Project(tmp_path_factory.mktemp(name)) for name in ("sparse", "worktree"))
+    project.git("clone", "-q", "--sparse", ".", sparse.root)
+    project.git("worktree", "add", "-q", worktree.root)
+    assert [checkout.rules() for checkout in (project, sparse, worktree)] == [["input/broken-symlink"]] * 3

@@ -114,6 +114,18 @@ def test_seal_resolves_two_branches_archivings_as_their_union(project, manifest,
     assert [project.rules(base=branch) for branch in ("ours", "theirs")] == [[], []]
 
 
+def test_markers_in_code_count_while_git_has_the_file_as_unmerged(project):
+    text = proposal() + "\n```\nvalue = {}\n```\n"
+    base = project.write(PROPOSED, text).commit()
+    for name in ("theirs", "ours"):
+        project.git("checkout", "-q", "-b", name, base)
+        project.write(PROPOSED, text.format(name)).commit()
+    assert project.run("git", "merge", "theirs").returncode == 1
+    assert project.rules() == ["input/conflict"]
+    with refused(project, "merge conflict"):
+        agent_notes.promote(project.root, ["cache"])
+
+
 def test_a_side_that_is_no_manifest_is_not_guessed_at(project):
     with refused(project.write(MANIFEST, CONFLICT), "one side of the conflict"):
         agent_notes.seal(project.root)

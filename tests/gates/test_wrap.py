@@ -108,6 +108,12 @@ def test_lines_that_would_join_into_another_block_are_left_to_the_author():
         "*[HTML]: Hyper Text\n*[CSS]: Style Sheets\n",
         '--8<-- "a.md"\n--8<-- "b.md"\n',
         "\\[\na % comment\n\\]\n",
+        ":::{code-block} python\nimport os\nimport sys\n:::\n",
+        "::::{note}\n:::{mermaid}\n\ngraph TD\nA to B\n\n:::\n::::\n",
+        "(label)=\nSome text.\n",
+        "--8<--\none file\nanother file\n--8<--\n",
+        "\\[\na\n\nb % comment\nc\n\n\\]\n",
+        "$$\na\n\nb plus c\nd plus e\n\n$$\n",
         "| A line block\n| of two lines\n",
     ],
 )
@@ -116,11 +122,23 @@ def test_a_site_generators_syntax_is_not_wrapping(project, page):
 
 
 @pytest.mark.parametrize(
-    "lines", ["Example:\n    indented()", "@@ unknown\nsyntax", "**Date:** May\n**By:** Us"]
+    "lines",
+    [
+        "Example:\n    indented()",
+        "@@ unknown\nsyntax",
+        "**Date:** May\n**By:** Us",
+        "Name | Age\nA | 3",
+        *(f"{mark}one\n{mark}two" for mark in ("a. ", "ii) ", "#. ", "(@) ", "一、", "1、", "• ", "✅ ")),
+    ],
 )
 def test_lines_that_are_not_plainly_prose_are_reported_and_left(project, lines):
     outcome = agent_notes.fix(project.write("docs/a.md", f"# Title\n\n{lines}\n").root)
     assert (outcome.changed, [found.rule for found in outcome.review]) == ([], ["wrap/unclear"])
+
+
+def test_prose_in_a_myst_admonition_is_joined(project):
+    agent_notes.fix(project.write("docs/a.md", ":::{note}\nOne\ntwo.\n:::\n").root)
+    assert project.read("docs/a.md") == ":::{note}\nOne two.\n:::\n"
 
 
 def test_files_that_a_lock_pins_are_never_rewritten(project):

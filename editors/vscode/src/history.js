@@ -16,6 +16,8 @@ const POLL_MS = 50;
 const QUIET_MS = 10_000;
 /** The same, once a file is known to have changed since, so that VS Code will not get to the end. */
 const HOPELESS_MS = 2000;
+/** The same, once VS Code is known to have stopped. */
+const BRIEF_MS = 500;
 
 class History {
   /** Newest first. */
@@ -132,8 +134,14 @@ class History {
   async #arrival(change, side) {
     const quiet = () => {
       if (!change.moves.length) return POLL_MS;
+      const left = change.movesLeft(side).length;
+      // An undo starts with the moves, so one that starts with a text is of that file alone.
+      if (side === 'before' && left === change.moves.length) return BRIEF_MS;
+      // A file that moved with unsaved typing has lost its place in the history, and no text will follow.
+      const isLost = ({ uri, wasSaved }) => !wasSaved && `${uri.before}` !== `${uri.after}`;
+      if (side === 'before' && !left && change.files.some(isLost)) return BRIEF_MS;
       const unchanged = change.filesAt('before').length + change.filesAt('after').length;
-      return unchanged < change.files.length && !change.movesLeft(side).length ? HOPELESS_MS : QUIET_MS;
+      return unchanged < change.files.length && !left ? HOPELESS_MS : QUIET_MS;
     };
     while (change.side === side && !change.isWhollyAt(side) && Date.now() - this.#lastStep < quiet()) {
       await new Promise((resolve) => setTimeout(resolve, POLL_MS));

@@ -8,11 +8,11 @@ from agent_notes.base import paths
 from agent_notes.base.errors import Refused
 from agent_notes.base.wording import listing
 from agent_notes.check.runner import Checker
-from agent_notes.documents import companions
+from agent_notes.documents import companions, presence, targets
 from agent_notes.edits.change import Change
 from agent_notes.files import git
 from agent_notes.files.document import blob_id, spellings
-from agent_notes.files.snapshot import Snapshot
+from agent_notes.files.snapshot import Snapshot, symlinks
 from agent_notes.formats import registry
 from agent_notes.lint.rules import Finding
 
@@ -41,7 +41,7 @@ def weighed(before: Snapshot, change: Change, *, may_add_errors: bool) -> Change
         ]
         raise Refused(f"this would leave errors that cannot be repaired for you:{listing(lines)}")
     review = {finding.order: finding for finding in (*checker.unexcused(proofread), *added, *change.review)}
-    cautions = (*change.cautions, *_final_losses(before, change))
+    cautions = (*change.cautions, *_final_losses(before, change), *_left_to_ignore(before, after, change))
     return structs.replace(change, review=tuple(review.values()), cautions=cautions)
 
 
@@ -50,6 +50,7 @@ def _added_errors(before: Snapshot, after: Checker, change: Change) -> tuple[lis
     old_paths = {file.new_path: file.old_path for file in change.files if file.new_path and file.old_path}
     touched = {path for file in change.files for path in (file.old_path, file.new_path) if path}
     concerned = {*change.bystanders, *(finding.path for finding in change.review), *touched}
+    concerned.update(_dependents(before, after.snapshot, change))
     for main in {companions.main_file(after.snapshot, path) for path in touched}:
         concerned.update(companions.family(after.snapshot, main))
     errors = _errors(after, concerned)
@@ -66,9 +67,34 @@ def _added_errors(before: Snapshot, after: Checker, change: Change) -> tuple[lis
     return added, not any(finding.path in touched for finding in old)
 
 
+def _dependents(before: Snapshot, after: Snapshot, change: Change) -> list[str]:
+    """The files that may rely on a file or a heading that goes. Those of a move are known already."""
+    lost = set()
+    for file in change.files:
+        if file.old_path and not file.new_path:
+            lost.add(file.old_path)
+        elif file.old_path and file.old_path == file.new_path and paths.is_markdown(file.old_path):
+            old, new = before.document(file.old_path), after.document(file.old_path)
+            if old and new and not old.fragments <= new.fragments:
+                lost.add(file.old_path)
+    if not lost:
+        return []
+    mentions = targets.mentioning(after, set(map(paths.name, lost)))
+    return [*symlinks(after), *(path for path, _ in mentions)]
+
+
 def _errors(checker: Checker, files: set[str]) -> list[Finding]:
     found = [*(finding for path in sorted(files) for finding in checker.file(path)), *checker.project()]
     return [finding for finding in checker.unexcused(found) if finding.severity == "error"]
+
+
+def _left_to_ignore(before: Snapshot, after: Snapshot, change: Change) -> list[str]:
+    moved = (file for file in change.files if file.old_path != file.new_path)
+    return [
+        f"git ignores {file.new_path}, so this takes {file.old_path} out of the repository."
+        for file in moved
+        if file.old_path in before.checkout.tracked and presence.is_ignored(after, file.new_path or "")
+    ]
 
 
 def _final_losses(before: Snapshot, change: Change) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
+from agent_notes.base import paths
 from agent_notes.base.wording import count
 from agent_notes.check.runner import Checker, in_order
 from agent_notes.documents import seals
@@ -21,7 +22,7 @@ def fix(
 ) -> Change:
     """What the baseline excuses is mended too. What remains is left for review."""
     found = Checker(snapshot, select).everything(within, workers=workers)
-    draft, fixed = Draft(snapshot), 0
+    draft, fixed, changed = Draft(snapshot), 0, set[str]()
     files = {finding.path for finding in found if finding.fix and finding.fix.is_safe}
     for _ in range(_MOST_ROUNDS):
         current = draft.snapshot
@@ -34,17 +35,30 @@ def fix(
             if isinstance(file, Document) and _may_change(current, file) and (fixes := _proved(file, fixes)):
                 draft.replace(path, _applied(file, fixes))
                 files.add(path)
+                changed.add(path)
                 fixed += len(fixes)
         if not files:
             break
+    for path in changed:
+        _follow_headings(draft, path)
     draft.settle()
     checker = Checker(draft.snapshot, select)
     draft.review += checker.unexcused(checker.everything(within, workers=workers))
     return draft.finish(f"Fix {count(fixed, 'finding')}", next(iter(within), None))
 
 
+def _follow_headings(draft: Draft, path: str) -> None:
+    """A safe fix may reword a heading, such as the title, but never reorders any."""
+    before, after = (
+        paths.is_markdown(path) and state.document(path) for state in (draft.base, draft.snapshot)
+    )
+    if before and after and len(before.facts.headings) == len(after.facts.headings):
+        draft.relocation.follow_headings(before, after, list(range(len(after.facts.headings))))
+
+
 def _may_change(snapshot: Snapshot, file: Document) -> bool:
-    return not (seals.is_sealed(snapshot, file.path) or file.conflict or snapshot.checkout.lacks(file.path))
+    path = file.path
+    return not (seals.is_sealed(snapshot, path) or snapshot.conflict(path) or snapshot.checkout.lacks(path))
 
 
 def _compatible(findings: Iterable[Finding]) -> dict[str, list[Fix]]:

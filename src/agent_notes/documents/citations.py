@@ -15,7 +15,7 @@ _PAST_BEFORE = re.compile(
     rb"""(?:
       \bgit\s[^`\n]*?\b(?:show|mv|rm|log|checkout|restore|diff|blame|cat-file)\s[^`\n]*
     | (?<![\w.-])(?:HEAD[~^\d]*|v?\d+\.[\w.-]+|v\d+|[0-9a-f]{7,40}[~^\d]*|(?:origin|refs)/[\w./-]+):(?:\./)?
-    | (?:^|\n)\W*(?:rename\ from\ |(?:---|\+\+\+)\ [ab]/)
+    | (?:^|\n)\W*(?:rename\ from\ |[RD]\d*\t|(?:---|\+\+\+)\ [ab]/)
     | (?i:formerly|previously|(?:moved|renamed)\ from)(?:\ at)?[\s:`'"]*
     )\Z""",
     re.VERBOSE,

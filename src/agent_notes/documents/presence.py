@@ -18,13 +18,15 @@ class Presence(Enum):
     THERE = "is there"
     IN_SUBMODULE = "is in a submodule"
     """Some checkouts have its files and some do not, so nothing in it is looked at."""
+    IN_GIT = "is git's own"
+    """No two checkouts have the same there, so it is not looked at either."""
     MISSING = "does not exist"
     IGNORED = "is ignored by git, so no other checkout has it"
     EMPTY = "is a folder with no file that git would keep, so no other checkout has it"
     OUTSIDE = "is outside the repository, so no other checkout has it"
 
     def __bool__(self) -> bool:
-        return self in (Presence.THERE, Presence.IN_SUBMODULE)
+        return self in (Presence.THERE, Presence.IN_SUBMODULE, Presence.IN_GIT)
 
 
 def of(snapshot: Snapshot, path: str, source: str = "") -> Presence:
@@ -38,7 +40,9 @@ def of(snapshot: Snapshot, path: str, source: str = "") -> Presence:
     if paths.leaves_root(path):
         return _beside_the_project(snapshot, path)
     real = snapshot.layout.real(path)
-    if exists and (real in checkout.tracked or real in checkout.tracked_folders):
+    if paths.within(real, ".git"):
+        return Presence.IN_GIT
+    if exists and real in checkout.tracked:
         return Presence.THERE
     if submodule := checkout.submodule_of(real):
         if not paths.within(source, submodule):

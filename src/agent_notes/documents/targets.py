@@ -30,9 +30,12 @@ def page_at(snapshot: Snapshot, path: str) -> Document | None:
 
 def mentioning(snapshot: Snapshot, names: set[str]) -> Iterator[tuple[str, bytes]]:
     """Each text file that may link to or cite something with one of these file or folder names."""
+    from urllib.parse import quote
+
     # Names that share a stem, such as a note and its companions, need only one search.
     stems = {name.partition(".")[0] or name for name in names}
-    needles = [stem.encode(errors="surrogateescape") for stem in stems]
+    needles = {stem.encode(errors="surrogateescape") for stem in stems}
+    needles |= {quote(needle).encode() for needle in needles}
     for path in all_files(snapshot):
         planned = snapshot.overlay.get(path)
         data = planned.data if planned else snapshot.disk.glance(path)

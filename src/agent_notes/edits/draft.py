@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from agent_notes.base import paths
 from agent_notes.base.errors import Refused
 from agent_notes.documents import companions, pairs, seals
-from agent_notes.edits import leftovers, repair, words
+from agent_notes.edits import emptied, leftovers, repair, words
 from agent_notes.edits.change import Change, FileChange
 from agent_notes.edits.relocation import Relocation
 from agent_notes.files.disk import EntryKind
@@ -97,7 +97,10 @@ class Draft:
 
     def move(self, old: str, new: str) -> None:
         real = self._movable(old)
-        self.relocation.moves[real] = self._vacant(new)
+        self.relocation.moves[real] = destination = self._vacant(new)
+        submodule = self.base.checkout.submodule_of(destination)
+        if submodule and not paths.within(real, submodule):
+            raise Refused(f"{new} is in the submodule {submodule}, which is another repository")
         if real != old:
             self.relocation.aliases[old] = new
 
@@ -128,9 +131,9 @@ class Draft:
         self._carry_out_moves()
         self.record_pairs({relocation.destination(main): main in relocation.archived for main in in_sync})
         self._follow_in_baseline()
-        if relocation:
-            self.review += leftovers.listed(self.base, self.snapshot, relocation)
-            self.advice += leftovers.advice(self.base, relocation)
+        removed = [*relocation.moves, *(path for path, data in self._written.items() if data is None)]
+        for folder in emptied.still_linked(self.snapshot, removed):
+            self.write(f"{folder}/.gitkeep", b"")
 
     def record_pairs(self, as_blobs: Mapping[str, bool]) -> list[str]:
         """Record each pair, named by its main file, as it now is. Returns those that cannot be."""
@@ -145,6 +148,9 @@ class Draft:
 
     def finish(self, title: str, subject: str | None = None) -> Change:
         self.settle()
+        if self.relocation:
+            self.review += leftovers.listed(self.base, self.snapshot, self.relocation)
+            self.advice += leftovers.advice(self.base, self.relocation)
         files = [FileChange(old, new) for new, old in self._origins.items() if new not in self._written]
         for path, after in self._written.items():
             old = self._origins.get(path, path if self.base.layout.entry(path) else None)
@@ -215,9 +221,8 @@ class Draft:
             raise Refused(f"{path} is sealed in the archive, and cannot be edited, moved or deleted")
         if self.base.checkout.lacks(real):
             raise Refused(f"{path} must change, but is outside this sparse checkout; widen that first")
-        file = self.base.file(real) if real not in self.resolved else None
-        if isinstance(file, Document) and file.conflict:
-            raise Refused(f"{path}:{file.conflict.line + 1} {file.conflict.cause}")
+        if real not in self.resolved and (conflict := self.base.conflict(real)):
+            raise Refused(f"{path}:{conflict.line + 1} {conflict.cause}")
         return real
 
     def _writable(self, path: str) -> str:

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from urllib.parse import quote, unquote
 
 from agent_notes.base import paths
-from agent_notes.base.wording import count, printable
+from agent_notes.base.wording import count, listing, printable
 from agent_notes.documents import seals, targets
 from agent_notes.edits import repair
 from agent_notes.edits.relocation import Relocation
+from agent_notes.files import git
 from agent_notes.files.snapshot import Snapshot, all_files, symlinks
 from agent_notes.lint.rules import START, Finding
 from agent_notes.markdown import destinations, text
@@ -61,6 +62,11 @@ def advice(before: Snapshot, relocation: Relocation) -> Iterator[str]:
     if sealed:
         others = f" and {count(len(sealed) - 1, 'other')}" if len(sealed) > 1 else ""
         yield f"This breaks a link in {printable(sealed[0])}{others}, sealed and so beyond repair."
+    moved = (*relocation.moves, *relocation.folders)
+    outermost = [path for path in moved if paths.parent(path) not in relocation.folders]
+    prefix = before.checkout.prefix if outermost else ""
+    if prefix and (outside := git.naming_outside(before.root, prefix, (prefix + path for path in outermost))):
+        yield f"These name an old path, but are outside {prefix} and were not repaired:{listing(outside)}"
     if before.checkout.left_out and relocation.moves:
         yield "Outside this sparse checkout, only Markdown was searched for the old path."
 
@@ -86,12 +92,13 @@ def _mentions(
     name, stem = paths.name(old), paths.name(old).partition(".")[0]
     spellings = "|".join(map(re.escape, {name, quote(os.fsencode(name))}))
     # A bare folder name is too often just a word, so it counts only with a slash.
-    ending = r"(?![\w-]|\.\w)" if "." in name else rf"(?:(?<=/{re.escape(name)})(?![\w-]|\.\w)|(?=/))"
+    ending = r"(?![\w%-]|\.\w)" if "." in name else rf"(?:(?<=/{re.escape(name)})(?![\w%-]|\.\w)|(?=/))"
     pattern = rf"(?<![\w.-])(?:{spellings}){ending}"
     if stem and stem != paths.name(new).partition(".")[0]:
         pattern += rf"|(?<=\[\[){re.escape(stem)}(?=[\]|#])"  # A wiki link.
     message = f"`{old}` is now `{new}`; change this mention if it means that file"
-    for number, line in enumerate(lines):
+    for number, as_typed in enumerate(lines):
+        line = as_typed.replace("\\", "/") if f"\\{name}" in as_typed else as_typed  # A path on Windows.
         for found in re.finditer(pattern, line, re.ASCII) if stem in line or "%" in line else ():
             start, written = found.start(), old
             if line.endswith(old, 0, found.end()):
@@ -99,6 +106,7 @@ def _mentions(
             folders = _FOLDERS_BEFORE.search(line, max(0, start - _LOOK_BACK), start)
             if folders:
                 start, written = folders.start(), unquote(line[folders.start() : found.end()])
+                written = written if line is as_typed else written.replace("//", "/")
             elif not line.endswith(old, 0, found.end()):
                 continue
             is_reference = line[start - 1 : start] in _OPENS_A_REFERENCE
@@ -124,7 +132,8 @@ def _means(
         return was == old and (is_reference or tail != written)
     if was == old or tail == old or (repair.is_in_notes(before, old) and tail.endswith(f"/{old}")):
         return True
-    namesakes = (path for path in all_files(before) if f"/{path}".endswith(f"/{tail}"))
+    known = (*all_files(before), *before.checkout.tracked_folders)
+    namesakes = (path for path in known if f"/{path}".endswith(f"/{tail}"))
     return old.endswith(f"/{tail}") and list(namesakes) == [old]
 
 

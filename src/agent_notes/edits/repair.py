@@ -65,11 +65,8 @@ def why_untouchable(snapshot: Snapshot, path: str) -> str | None:
     file = snapshot.file(path)
     if not isinstance(file, Document):
         return None
-    if (
-        problem := file.problem
-        if paths.has_markdown_links(path) or text.is_utf16(file.data)
-        else file.conflict
-    ):
+    must_be_text = paths.has_markdown_links(path) or text.is_utf16(file.data)
+    if problem := snapshot.problem(path) if must_be_text else snapshot.conflict(path):
         return problem.cause.partition(";")[0]
     lock = vendored.lock_of(snapshot, path)
     return lock and f"is pinned by {lock}"
@@ -135,7 +132,7 @@ def _recited(snapshot: Snapshot, path: str, data: bytes, notes: dict[str, str], 
     def recite(found: re.Match[bytes]) -> bytes:
         cited, start = os.fsdecode(found[0]), found.start()
         is_ours = cited in notes or (not found[2] and data[found.end() : found.end() + 1].isascii())
-        if not is_ours or history.covers(start, cited) or _is_in_copy(snapshot, data, start, cited):
+        if not is_ours or history.covers(start, cited) or _is_in_copy(snapshot, path, data, start, cited):
             return found[0]
         replaced.append(cited)
         return os.fsencode(notes[cited]) if cited in notes else stems[found[1]]
@@ -144,7 +141,8 @@ def _recited(snapshot: Snapshot, path: str, data: bytes, notes: dict[str, str], 
     return re.sub(rb"(?<![\w-])(%b)((?:\.[\w-]+)*)(?![\w-])" % alternatives, recite, data)
 
 
-def _is_in_copy(snapshot: Snapshot, data: bytes, start: int, cited: str) -> bool:
-    """Whether the citation is the end of a longer path, to a vendored project's note of the same name."""
+def _is_in_copy(snapshot: Snapshot, path: str, data: bytes, start: int, cited: str) -> bool:
+    """Whether it means a note of the same name in an inner project, named in front of it or around `path`."""
     prefix = re.search(rb"\w[\w./-]*/\Z", data[max(0, start - 200) : start])
-    return bool(prefix and snapshot.exists(prefix[0].decode() + cited))
+    projects = [prefix[0].decode()] if prefix else [f"{above}/" for above in paths.upward(paths.parent(path))]
+    return any(snapshot.exists(project + cited) for project in projects)

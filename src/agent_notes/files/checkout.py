@@ -50,6 +50,10 @@ class Checkout:
         records = self._records or ()
         return frozenset([record.partition("\t")[2] for record in records if record[2:8] == _SUBMODULE])
 
+    @cached_property
+    def unmerged(self) -> frozenset[str]:
+        return frozenset([record.partition("\t")[2] for record in self._records or () if record[0] == "M"])
+
     def submodule_of(self, path: str) -> str | None:
         return next((above for above in paths.upward(path) if above in self.submodules), None)
 

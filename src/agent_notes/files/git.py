@@ -59,6 +59,13 @@ def index(root: str) -> list[str] | None:
     return None if output is None else _names(output)
 
 
+def naming_outside(root: str, prefix: str, texts: Iterable[str]) -> list[str]:
+    """The files that hold one of `texts`, in the rest of the repository whose folder `prefix` is `root`."""
+    patterns = (word for text in texts for word in ("-e", text))
+    found = run(root, "grep", "-lzIF", "--full-name", *patterns, "--", "../" * prefix.count("/"))
+    return [path for path in _names(found or b"") if not path.startswith(prefix)]
+
+
 def untracked(root: str) -> list[str]:
     """The files that git would track, and does not."""
     return _names(run(root, "ls-files", "-z", "--others", "--exclude-standard") or b"")

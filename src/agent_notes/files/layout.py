@@ -73,7 +73,8 @@ class Layout:
         kind, path = reached[1].get(name), reached[0] + name
         if kind is EntryKind.FILE:
             return path in self._checkout.tracked
-        return kind is EntryKind.FOLDER and path in self._checkout.tracked_folders
+        inside = self.listing(path) if kind is EntryKind.FOLDER else None
+        return any(f"{path}/{name}" in self._checkout.tracked for name in inside or ())
 
     def kind(self, path: str) -> EntryKind | None:
         """What `path` leads to: a file, a folder or nothing."""

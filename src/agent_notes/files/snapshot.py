@@ -14,8 +14,9 @@ from agent_notes.config.settings import Settings
 from agent_notes.files import git
 from agent_notes.files.cache import FactsCache
 from agent_notes.files.disk import MISSING, Disk, EntryKind, read_file
-from agent_notes.files.document import Document, Unreadable
+from agent_notes.files.document import CONFLICT, Document, Unreadable
 from agent_notes.files.layout import Layout
+from agent_notes.markdown import conflicts
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -93,7 +94,19 @@ class Snapshot:
     def problem(self, path: str) -> Unreadable | None:
         """Why the file at `path` cannot be read as Markdown."""
         file = self.file(path)
-        return file.problem if isinstance(file, Document) else file
+        if not isinstance(file, Document):
+            return file
+        return file.problem or (self.conflict(path) if file.facts.has_conflict_markers else None)
+
+    def conflict(self, path: str) -> Unreadable | None:
+        """An unresolved merge. Markers in code count too, while git is in the middle of merging that file."""
+        file = self.file(path)
+        if not isinstance(file, Document):
+            return None
+        line = next(conflicts.marked_lines(file.data), None)
+        if line is not None and path in self.checkout.unmerged:
+            return CONFLICT._replace(line=line)
+        return file.conflict
 
     def data(self, path: str) -> bytes | None:
         file = self.file(path)

@@ -1,11 +1,12 @@
 """What site generators add to Markdown. To CommonMark it is prose, but its line breaks mean something.
 
 Known here: Hugo, Jekyll and other Liquid or Jinja sites, MkDocs, Docusaurus and other MDX, VitePress,
-Pandoc, kramdown, Obsidian and LaTeX. What is not known is caught by `is_plain`, and is then not joined.
+MyST, Pandoc, kramdown, Obsidian and LaTeX. `is_plain` catches what is not known, which is then not joined.
 """
 
 import re
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterator, Sequence
 
 _DIRECTIVE = re.compile(
     r"""
@@ -13,6 +14,7 @@ _DIRECTIVE = re.compile(
     | \{\{[<%]|\{[%:.\#/]|\{\{.*\}\}$                # Shortcodes, tags and attribute lists.
     | </?[A-Za-z][^<>]*>$|<!--.*-->$                 # A tag or a comment alone.
     | \*\[[^\]]+\]:|\[\[?_?(?i:toc)_?\]\]?$          # Abbreviations and tables of contents.
+    | \([^\s()]+\)=$                                 # A MyST target.
     | \\[\[\]]$|\\(?:begin|end)\{                    # Display math.
     | \|(?:\s|$)|\+[-=]{3}                           # Line blocks and grid tables.
     """,
@@ -32,6 +34,15 @@ _REGION_EDGE = re.compile(
     r"|\\(?:begin|(?P<closing>end))\{(?P<environment>[\w*]+)\}"
 )
 _FENCED_FRONT_MATTER = re.compile(r"(?:(\+\+\+|;;;)[ \t]*\n.*?^\1|\{[ \t]*\n.*?^\})[ \t]*$", re.DOTALL | re.M)
+_FENCE = re.compile(r"^[ \t>]*(?:(:{3,})[ \t]*(?:\{([\w:-]+)\}.*)?|(-+8<-+|\$\$|\\\[|\\\]))[ \t]*$", re.M)
+_HOLDS_PROSE = re.compile("admonition|attention|caution|danger|error|hint|important|note|seealso|tip|warning")
+_ITEM = re.compile(
+    r"""
+      \(?(?:[A-Za-z\#]|[ivxIVX]{2,4}|\d{1,2}|@[\w-]*)[.)][ \t]   # Pandoc's lists.
+    | [(（]?[\d一二三四五六七八九十]{1,3}[、）．]|[①-⒛]            # Chinese and Japanese ones.
+    """,
+    re.VERBOSE,
+)
 _FIELD = re.compile(r"[*_]{0,2}\w[\w -]{0,30}[*_]{0,2}[:：]")
 _PLAIN_START = re.compile(
     r"""[\w"'(\[`&<]|!\[|[^\x00-\x7f]|(?:[*~]{1,3}|--?|[$/.#+])[^\s*~=-]|\\[^\w\s(\[]"""
@@ -57,11 +68,18 @@ def is_plain(lines: Sequence[str], indents: Sequence[int]) -> bool:
         max(indents) - indents[0] <= _DEEPEST_INDENT
         and all(_PLAIN_START.match(line) and not line.rstrip().endswith(("{", "}")) for line in lines)
         and not all(map(_FIELD.match, lines))
+        and not all("|" in re.sub("`.*?`", "", line) for line in lines)
+        and not any(map(_is_item, lines[1:]))
     )
 
 
+def _is_item(line: str) -> bool:
+    """Whether it starts like an item of a list that Markdown does not know, as with a bullet or an emoji."""
+    return bool(_ITEM.match(line)) or line[0] in "•·‣・" or unicodedata.category(line[0]) == "So"
+
+
 def regions(text: str) -> list[tuple[int, int]]:
-    """The line ranges that a generator may not read as Markdown: other front matter, and paired tags."""
+    """The line ranges that a generator may not read as Markdown: other front matter, tags and fences."""
     front_matter = _FENCED_FRONT_MATTER.match(text)
     found = [(0, front_matter[0].count("\n") + 1)] if front_matter else []
     opened: dict[str, list[int]] = {}
@@ -73,4 +91,18 @@ def regions(text: str) -> list[tuple[int, int]]:
             starts.append(line)
         elif starts and (start := starts.pop()) < line:
             found.append((start, line + 1))
-    return found
+    return [*found, *_fenced(text)]
+
+
+def _fenced(text: str) -> Iterator[tuple[int, int]]:
+    """Math, lists of snippets, and MyST's directives other than admonitions."""
+    closing, start, line, counted = "", 0, 0, 0
+    for fence in _FENCE.finditer(text):
+        line, counted = line + text.count("\n", counted, fence.start()), fence.start()
+        colons, directive, mark = fence.groups()
+        if closing:
+            if not directive and (colons or mark) == closing:
+                closing = ""
+                yield start, line + 1
+        elif (directive and not _HOLDS_PROSE.fullmatch(directive)) or mark not in (None, "\\]"):
+            closing, start = colons or mark.replace("[", "]"), line

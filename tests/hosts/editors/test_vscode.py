@@ -263,6 +263,34 @@ def test_undo_and_redo_in_the_explorer(case: Case, code: Window) -> None:
     undo_and_redo(code, before, after)
 
 
+def test_undo_after_a_redo(case: Case, code: Window) -> None:
+    before, after = tree(code.root), after_shell(code.root, "promote", case.note)
+    code.open(case.note)
+    code.command("Agent Notes: Promote to Implemented")
+    undo_and_redo(code, before, after)
+    code.keyboard.press("Control+z")
+    becomes(code.root, before)
+    expect(code.tabs(".dirty")).to_have_count(0)
+    code.problems("No Problems")
+
+
+def test_undo_of_a_note_that_moved_with_unsaved_typing(case: Case, code: Window) -> None:
+    before = tree(code.root)
+    code.open(case.note)
+    code.keyboard.press("Control+End")
+    code.keyboard.insert_text("\nTyped.\n")
+    code.command("Agent Notes: Promote to Implemented")
+    code.complains(f"{case.promoted} has unsaved changes")
+    code.keyboard.press("Control+z")
+    code.may_complain("Could not undo")  # Both are VS Code's own.
+    code.may_complain("Invalid SingleModelEditStackElement")
+    code.complains(f"{case.note} has unsaved changes")
+    eventually(lambda: tree(code.root), before)
+    code.command("File: Save All Files")
+    becomes(code.root, before | {case.note: before[case.note] + b"\nTyped.\n"})
+    code.problems("No Problems")
+
+
 def test_undo_saves_no_typing(case: Case, code: Window) -> None:
     before = tree(code.root)
     code.type_at_top(case.source, TYPED)

@@ -23,6 +23,8 @@ def pair(snapshot: Snapshot, files: Iterable[str]) -> Change:
     for main in dict.fromkeys(mains):
         record = pairs.record_path(main)
         known = pairs.read(snapshot, main)
+        if snapshot.conflict(record):
+            raise Refused(f"{record} holds an unresolved merge conflict; keep either side, then pair again")
         if not known and snapshot.layout.entry(record):
             raise Refused(f"{record} is of a shape that `an` does not know, so it is left alone")
         sides = (

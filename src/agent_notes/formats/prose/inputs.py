@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from agent_notes.base import paths
-from agent_notes.documents import scope
+from agent_notes.documents import presence, scope
+from agent_notes.files.disk import MISSING, EntryKind
 from agent_notes.files.document import Unreadable
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.lint import conflicts
@@ -14,7 +15,14 @@ from agent_notes.markdown.text import Span
 def _problem(snapshot: Snapshot, path: str) -> Unreadable | None:
     if path in scope.pages(snapshot).unlistable:
         return snapshot.layout.unlistable(path)
-    return snapshot.problem(path)
+    problem = snapshot.problem(path)
+    if snapshot.layout.is_plain_file(path) or snapshot.layout.entry(path) is not EntryKind.SYMLINK:
+        return problem
+    state = presence.of(snapshot, snapshot.layout.real(path), path)
+    if problem is MISSING or (not problem and state is presence.Presence.IGNORED):
+        cause = f"is a symlink whose target {state.value}; point it at another file, or remove it"
+        return Unreadable("broken-symlink", cause)
+    return problem
 
 
 RULES = FileRules(_problem)

@@ -1,0 +1,19 @@
+"""Git keeps no empty folder, so a link to a folder dies with the folder's last file."""
+
+from collections.abc import Iterable
+
+from agent_notes.base import paths
+from agent_notes.documents import presence, seals, targets
+from agent_notes.files.snapshot import Snapshot
+
+
+def still_linked(after: Snapshot, removed: Iterable[str]) -> list[str]:
+    """The innermost folders that some page links to, and that are empty without the `removed` files."""
+    above = {folder for path in removed for folder in paths.upward(paths.parent(path))}
+    emptied = {folder for folder in above if presence.of(after, folder) is presence.Presence.EMPTY}
+    linked: set[str] = set()
+    for path, _ in targets.mentioning(after, set(map(paths.name, emptied))) if emptied else ():
+        if paths.is_markdown(path) and not seals.is_sealed(after, path) and (page := after.document(path)):
+            linked |= emptied.intersection(targets.target(path, link) for link in page.facts.links)
+    outer = {folder for path in linked for folder in paths.upward(paths.parent(path))}
+    return sorted(linked - outer)
