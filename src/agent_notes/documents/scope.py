@@ -107,7 +107,8 @@ def matching(snapshot: Snapshot, globs: tuple[str, ...], suffix: str = "") -> Ma
             if path not in visited and real not in trail and not goes_up and not paths.leaves_root(real):
                 walk(path, real)
         elif kind and path.endswith(suffix) and match(path):
-            found.add(real if not paths.leaves_root(real) and layout.kind(real) else path)
+            is_shared = not paths.leaves_root(real) and layout.kind(real) and not is_skipped(real)
+            found.add(real if is_shared else path)
 
     def walk(folder: str, real: str) -> None:
         listing = layout.listing(folder)

@@ -76,7 +76,7 @@ class Disk:
         data, status = read_file(self.full(path))
         if self._is_watched:
             self._note(path, status or _status(self.full(path)))
-        if data is MISSING and path in self.checkout.left_out:
+        if data is MISSING and path in self.checkout.left_out and not self.checkout.left_out[path].is_symlink:
             committed = self.checkout.read(path)
             return MISSING if committed is None else committed
         return data
