@@ -106,6 +106,7 @@ def has_markdown_links(path: str) -> bool:
 @lru_cache(maxsize=64)
 def matcher(globs: tuple[str, ...]) -> re.Pattern[str]:
     """Matches the paths that a glob names, and everything below them. Only `**` crosses folders."""
+    # pathspec takes 25 ms to import, a tenth of a cached run, and does not know `{a,b}`.
     return re.compile(f"(?:{'|'.join(map(_glob_pattern, globs)) or '(?!)'})(?:/|\\Z)", re.DOTALL)
 
 

@@ -1,7 +1,7 @@
 """Spreads jobs over the cores by forking.
 
 A forked worker already holds the snapshot, so nothing is sent to it. That, and the cost of importing
-them, is why the standard pools are not used: they would take a fifth of a cached run.
+them, is why the standard pools are not used: they take 25 ms to import, a tenth of a cached run.
 """
 
 import contextlib

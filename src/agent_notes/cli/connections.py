@@ -15,7 +15,7 @@ def lsp(stdio: bool, root: str | None, output_format: str) -> None:
 
     An editor starts this. It serves the editor's workspace folders, unless --root names a project.
     """
-    gc.disable()  # The protocol's types are some 100,000 objects, none of which is garbage.
+    gc.disable()  # The protocol's types are some 50,000 objects, none of which is garbage.
     from agent_notes.lsp.main import serve
 
     serve(root)

@@ -30,7 +30,7 @@ def page_at(snapshot: Snapshot, path: str) -> Document | None:
 
 def mentioning(snapshot: Snapshot, names: set[str]) -> Iterator[tuple[str, bytes]]:
     """Each text file that may link to or cite something with one of these file or folder names."""
-    from urllib.parse import quote
+    from urllib.parse import quote  # It takes 4 ms to import, and only a change searches.
 
     # Names that share a stem, such as a note and its companions, need only one search.
     stems = {name.partition(".")[0] or name for name in names}

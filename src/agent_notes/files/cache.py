@@ -42,7 +42,7 @@ def source_digest(*folders: str) -> str:
 
 
 def user_folder(variable: str, on_unix: str, on_mac: str) -> str:
-    # platformdirs gives the same answers, but importing it takes a twentieth of a cached run.
+    # platformdirs gives the same answers, but takes 15 ms to import, a twentieth of a cached run.
     usual = {"darwin": on_mac, "win32": os.environ.get("LOCALAPPDATA")}.get(sys.platform) or on_unix
     chosen = os.environ.get(variable, "")
     return os.path.join(chosen if os.path.isabs(chosen) else os.path.expanduser(usual), "agent-notes")

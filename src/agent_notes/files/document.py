@@ -112,7 +112,7 @@ class Document:
     def facts(self) -> Facts:
         if self._cache and (cached := self._cache.get(self.path, self.blob)):
             return cached
-        from agent_notes.markdown.parser import parse  # It takes 8 ms to import, which a cached run saves.
+        from agent_notes.markdown.parser import parse  # It takes 20 ms to import, which a cached run saves.
 
         is_clean = b"\r" not in self.data and not text.has_bom(self.data)
         facts = parse(self.text, self.data if is_clean else None)

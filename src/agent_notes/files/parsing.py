@@ -17,7 +17,7 @@ def fill_cache(disk: Disk, files: list[str], cores: int) -> None:
     unseen = [path for path in files if not disk.cache.knows(path)]
     if len(unseen) < _FILES_WORTH_SPAWNING:
         return
-    # These take 20 ms to import.
+    # These take 25 ms to import.
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
     from multiprocessing import get_context
 

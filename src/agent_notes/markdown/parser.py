@@ -178,7 +178,7 @@ class _Reader:
             yield current
 
     def skip(self, name: str, extent: Any) -> None:
-        """Passes over all up to a block's end, in half the time of a loop."""
+        """Passes over all up to a block's end, without a loop in Python."""
         indexOf(self.events, ({"End": name}, extent))
 
     def may_hold_links(self, start: int, end: int) -> bool:

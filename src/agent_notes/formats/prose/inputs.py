@@ -135,6 +135,6 @@ def interrupted(project: Project) -> Iterator[Finding]:
 
 
 def _is_unfinished(root: str) -> bool:
-    from agent_notes.edits import journal  # It takes 5 ms to import, and a journal is rare.
+    from agent_notes.edits import journal  # It takes 4 ms to import, and a journal is rare.
 
     return journal.is_unfinished(root)
