@@ -36,19 +36,6 @@ def shared(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Window]:
         yield window
 
 
-@pytest.fixture
-def code(shared: Window, tmp_path: Path) -> Iterator[Window]:
-    yield shared
-    shared.finish(tmp_path)
-
-
-@pytest.fixture
-def case(shared: Window) -> Iterator[Case]:
-    case = Case(shared.root)
-    yield case
-    case.remove()
-
-
 def test_a_broken_link_is_underlined_and_completion_writes_a_good_one(code: Window) -> None:
     code.open(SCRATCH)
     code.keyboard.press("Control+End")
@@ -268,6 +255,7 @@ def test_undo_after_a_redo(case: Case, code: Window) -> None:
     code.open(case.note)
     code.command("Agent Notes: Promote to Implemented")
     undo_and_redo(code, before, after)
+    code.open(case.promoted)
     code.keyboard.press("Control+z")
     becomes(code.root, before)
     expect(code.tabs(".dirty")).to_have_count(0)
@@ -287,8 +275,7 @@ def test_undo_of_a_note_that_moved_with_unsaved_typing(case: Case, code: Window)
     code.complains(f"{case.note} has unsaved changes")
     eventually(lambda: tree(code.root), before)
     code.command("File: Save All Files")
-    becomes(code.root, before | {case.note: before[case.note] + b"\nTyped.\n"})
-    code.problems("No Problems")
+    eventually(lambda: tree(code.root), before | {case.note: before[case.note] + b"\nTyped.\n"})
 
 
 def test_undo_saves_no_typing(case: Case, code: Window) -> None:

@@ -34,19 +34,6 @@ def shared(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Window]:
         yield window
 
 
-@pytest.fixture
-def code(shared: Window, tmp_path: Path) -> Iterator[Window]:
-    yield shared
-    shared.finish(tmp_path)
-
-
-@pytest.fixture
-def case(shared: Window) -> Iterator[Case]:
-    case = Case(shared.root)
-    yield case
-    case.remove()
-
-
 @contextmanager
 def first_edit_held(code: Window, title: str) -> Iterator[None]:
     """Runs a command, and does the block between the server's planning and VS Code's getting the edit."""
