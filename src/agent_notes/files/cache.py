@@ -107,7 +107,8 @@ class FactsCache:
         return self._entries.get(os.fsencode(path), (None,))[0] == blob
 
     def get(self, path: str, blob: str) -> Facts | None:
-        return _FACTS.decode(self._entries[os.fsencode(path)][1]) if self.has(path, blob) else None
+        entry = self._entries.get(os.fsencode(path))
+        return _FACTS.decode(entry[1]) if entry and entry[0] == blob else None
 
     def put(self, path: str, blob: str, facts: Facts) -> None:
         self.merge({os.fsencode(path): (blob, msgspec.msgpack.encode(facts))})

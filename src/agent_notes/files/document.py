@@ -162,10 +162,17 @@ class Document:
         """The line at which the next heading of the same or a higher level stands."""
         return self._section_ends.get(heading.span.line) or len(self.lines)
 
+    @lazy
+    def _levels(self) -> dict[int, int]:
+        """Of the page's own headings, by line."""
+        return {heading.span.line: heading.level for heading in self.facts.headings if not heading.nested}
+
     def is_empty(self, heading: Heading) -> bool:
         starts = self.facts.blocks
         following = bisect_right(starts, heading.span.line)
-        return following == len(starts) or starts[following] == self._section_ends.get(heading.span.line)
+        if following == len(starts):
+            return True
+        return self._levels.get(starts[following], heading.level + 1) <= heading.level
 
     def body(self, heading: Heading) -> list[str]:
         """The lines under a heading, its subsections included."""

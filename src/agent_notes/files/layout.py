@@ -22,6 +22,7 @@ class Layout:
         self._checkout = disk.checkout
         self._listings: dict[str, Listing | None] = {}
         self._reached: dict[tuple[str, str], tuple[str, Listing]] = {}
+        self._leads_to_tracked: dict[tuple[str, str], bool] = {}
         self._real: dict[str, str] = {"": ""}
         self._differences: dict[str, dict[str, EntryKind | None]] = {}
         for path, exists in present.items():
@@ -65,16 +66,21 @@ class Layout:
 
     def leads_to_tracked(self, folder: str, relative: str) -> bool:
         """Whether `relative` leads from `folder` to something that git tracks: a quick yes for most links."""
+        answer = self._leads_to_tracked.get((folder, relative))
+        if answer is None:
+            answer = self._leads_to_tracked[folder, relative] = self._reaches_tracked(folder, relative)
+        return answer
+
+    def _reaches_tracked(self, folder: str, relative: str) -> bool:
         steps, _, name = relative.removesuffix("/").rpartition("/")
         reached = self._reached.get((folder, steps))
         if reached is None:
             end = paths.resolve(folder, steps)
             reached = self._reached[folder, steps] = (paths.join(end, ""), self.listing(end) or {})
-        kind, path = reached[1].get(name), reached[0] + name
-        if kind is EntryKind.FILE:
-            return path in self._checkout.tracked
-        inside = self.listing(path) if kind is EntryKind.FOLDER else None
-        return any(f"{path}/{name}" in self._checkout.tracked for name in inside or ())
+        kind, path, tracked = reached[1].get(name), reached[0] + name, self._checkout.tracked
+        if kind is EntryKind.FOLDER:
+            return any(f"{path}/{inside}" in tracked for inside in self.listing(path) or ())
+        return kind is EntryKind.FILE and path in tracked
 
     def kind(self, path: str) -> EntryKind | None:
         """What `path` leads to: a file, a folder or nothing."""

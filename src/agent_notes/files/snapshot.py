@@ -101,7 +101,7 @@ class Snapshot:
     def conflict(self, path: str) -> Unreadable | None:
         """An unresolved merge. Markers in code count too, while git is in the middle of merging that file."""
         file = self.file(path)
-        if not isinstance(file, Document):
+        if not isinstance(file, Document) or not conflicts.may_be_marked(file.data):
             return None
         line = next(conflicts.marked_lines(file.data), None)
         if line is not None and path in self.checkout.unmerged:

@@ -9,9 +9,13 @@ _DIVIDER = re.compile(rb"^={7,}\r?\n(.*?)^>{7,}[^\n]*\n?", re.MULTILINE | re.DOT
 _OPENING = re.compile(rb"^<{7,}[^\n]*\n(.*?)(?:^\|{7,}.*?)?(?=^={7,}\r?$)", re.MULTILINE | re.DOTALL)
 
 
+def may_be_marked(data: bytes) -> bool:
+    return b"<<<<<<<" in data or b">>>>>>>" in data
+
+
 def marked_lines(data: bytes) -> Iterator[int]:
     line = counted = 0
-    for found in _MARKER.finditer(data) if b"<<<<<<<" in data or b">>>>>>>" in data else ():
+    for found in _MARKER.finditer(data) if may_be_marked(data) else ():
         line, counted = line + data.count(b"\n", counted, found.start()), found.start()
         yield line
 

@@ -10,6 +10,7 @@ import pyromark
 from pyromark import Options
 
 from agent_notes.markdown import (
+    conflicts,
     definitions,
     destinations,
     front_matter,
@@ -39,7 +40,7 @@ _NO_MORE: Event = ({"End": "Document"}, None)
 def parse(text: str, data: bytes | None = None) -> Facts:
     """`data` is `text` in UTF-8, for a caller that has it."""
     data = text.encode() if data is None else data
-    has_conflict_markers = b"<<<<<<<" in data or b">>>>>>>" in data
+    has_conflict_markers = conflicts.may_be_marked(data)
     body_line = front_matter.end_line(text.split("\n")) if text.startswith("---") else 0
     if body_line:
         text = "\n" * body_line + "".join(text.split("\n", body_line)[body_line:])
@@ -65,6 +66,8 @@ class _Reader:
         self.data = source.data
         self.events: Iterator[Event] = _PARSER.events_with_range(source.text, merge_text=True)
         self.open: list[str] = []
+        self.container: Any = None
+        """The range of the container that was opened last."""
         self.links: list[Link] = []
         self.anchors: list[str] = []
         self.headings: list[tuple[int, str, str, Span, int, bool]] = []
@@ -122,6 +125,7 @@ class _Reader:
                     return self.source.line_of(extent["start"])
                 else:
                     self.open.append(name)
+                    self.container = extent
                     if name == "FootnoteDefinition":  # Its label is no link's.
                         self.leaves.append((extent["start"], self.data.index(b"]:", extent["start"]) + 2))
                 opens_quote = name == "BlockQuote"
@@ -132,11 +136,10 @@ class _Reader:
         event, extent = first
         start, end, following = extent["start"], extent["end"], None
         if name == "Paragraph":
-            written = self.data[start : end - 1]
-            if b"](" in written or b"<" in written or b"\n" in written:
-                self.paragraph(start, end, *self.read_inlines(self.inside(name, extent)), opens_quote)
-            else:
+            if self.is_plain_line(start, end):
                 self.skip(name, extent)
+            else:
+                self.paragraph(start, end, *self.read_inlines(self.inside(name, extent)), opens_quote)
         elif name == "Heading":
             self.heading(event["Start"][name]["level"], extent)
         elif name == "CodeBlock":
@@ -147,13 +150,21 @@ class _Reader:
             self.keep(self.read_html(start, end))
         elif name == "Table":
             self.table(extent)
-        elif event != "Rule":  # The text of an item in a tight list has no paragraph around it.
+        elif event != "Rule":
             start -= self.data.endswith(b"\\", 0, start)
-            found, verbatim = self.read_inlines(self.bare_text(first))
-            end, following = self.bare_end
-            self.paragraph(start, end, found, verbatim, opens_quote)
+            end, following = self.item_text(start, first, opens_quote)
         self.leaves.append((start, end))
         return following
+
+    def item_text(self, start: int, first: Event, opens_quote: bool) -> tuple[int, Event]:
+        """The text of an item in a tight list has no paragraph around it. Gives its end, and what follows."""
+        item = self.container
+        if start < item["end"] and self.is_plain_line(start, item["end"]):
+            self.skip("Item", item)
+            return item["end"], ({"End": "Item"}, item)
+        found, verbatim = self.read_inlines(self.bare_text(first))
+        self.paragraph(start, self.bare_end[0], found, verbatim, opens_quote)
+        return self.bare_end
 
     def inside(self, tag: Any, extent: Any) -> Iterator[Event]:
         """The events up to a block's end."""
@@ -180,6 +191,11 @@ class _Reader:
     def skip(self, name: str, extent: Any) -> None:
         """Passes over all up to a block's end, without a loop in Python."""
         indexOf(self.events, ({"End": name}, extent))
+
+    def is_plain_line(self, start: int, end: int) -> bool:
+        """Whether it is one line with no link, and so holds no fact."""
+        written = self.data[start:end].rstrip(b"\n")
+        return not (b"\n" in written or b"](" in written or b"<" in written)
 
     def may_hold_links(self, start: int, end: int) -> bool:
         return self.data.find(b"](", start, end) >= 0 or self.data.find(b"<", start, end) >= 0

@@ -14,8 +14,12 @@ def github_slug(text: str) -> str:
     lowered = text.lower()
     if lowered.isascii():
         return _ASCII_PUNCTUATION.sub("", lowered).replace(" ", "-")
-    kept = (c for c in lowered if c in "- " or unicodedata.category(c) in _WORD_CATEGORIES)
-    return "".join(kept).replace(" ", "-")
+    return "".join(filter(_is_kept, lowered)).replace(" ", "-")
+
+
+@lru_cache(maxsize=4096)
+def _is_kept(character: str) -> bool:
+    return character in "- " or unicodedata.category(character) in _WORD_CATEGORIES
 
 
 @lru_cache(maxsize=1024)

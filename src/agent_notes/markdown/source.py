@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
+from agent_notes.base.lazy import lazy
 from agent_notes.markdown.facts import LinkKind
 from agent_notes.markdown.text import Span
 
@@ -24,10 +25,13 @@ class Source:
     def __init__(self, text: str, data: bytes) -> None:
         self.text = text
         self.data = data
-        self.lines = self.data.split(b"\n")
-        self.starts = [0, *accumulate([len(line) + 1 for line in self.lines])]
+        self.starts = [0, *accumulate(map(len, (data + b"\n").splitlines(keepends=True)))]
         """The offset of each line, and of one past the last."""
         self._last = (0, 0, 0)
+
+    @lazy
+    def lines(self) -> list[bytes]:
+        return self.data.split(b"\n")
 
     def line_of(self, offset: int) -> int:
         return bisect_right(self.starts, offset) - 1
