@@ -167,7 +167,7 @@ def test_version_help_and_completion(empty):
     assert "an init" in empty.an("--help").stdout
     assert "_AN_COMPLETE" in empty.an("completion", "zsh").stdout
     asked = {"_AN_COMPLETE": "bash_complete", "COMP_WORDS": "an explain wrap/", "COMP_CWORD": "2"}
-    assert empty.an(env=asked).stdout == "plain,wrap/paragraph\n"
+    assert empty.an(env=asked).stdout == "plain,wrap/paragraph\nplain,wrap/unclear\n"
 
 
 def test_each_rule_has_a_reason_and_an_example():
