@@ -13,7 +13,7 @@ from drivers.project import REPO, Project
 from hosts.programs import installed, run
 
 SKILLS = sorted(os.listdir(REPO / "skills"))
-WRAPPED = "One\n{two}\n"
+WRAPPED = "One\nand {two} more\n"
 
 
 @pytest.mark.parametrize("source", [None, "https://example.invalid/team/agent-notes.git"])
@@ -66,7 +66,7 @@ def test_the_hooks_in_real_pre_commit(project, bundle_url, tmp_path):
     first = project.run("pre-commit", "run", "--all-files", env=env)
     second = project.run("pre-commit", "run", "--all-files", env=env)
     assert (first.returncode, "README.md:1:1: wrap/paragraph" in first.stdout) == (1, True), first.stdout
-    assert project.read("README.md") == "One {two}\n"
+    assert project.read("README.md") == "One and {two} more\n"
     assert second.returncode == 0, second.stdout
     assert (project.read("docs/scratch.md"), project.read(PROPOSED)) == (scratch, scratch)
 
@@ -77,7 +77,10 @@ def test_the_hooks_in_real_pre_commit(project, bundle_url, tmp_path):
     assert project.read("docs/scratch.md") == scratch
     staged = project.run("git", "commit", "-m", "Add", env=env)
     assert (staged.returncode, "docs/scratch.md:4:5: links/missing-file" in staged.stderr) == (1, True)
-    assert (project.read("docs/scratch.md").splitlines()[0], project.read(PROPOSED)) == ("One {two}", scratch)
+    assert (project.read("docs/scratch.md").splitlines()[0], project.read(PROPOSED)) == (
+        "One and {two} more",
+        scratch,
+    )
 
 
 @pytest.mark.parametrize("name", SKILLS)
