@@ -10,6 +10,7 @@ const {
   RevealOutputChannelOn,
 } = require('vscode-languageclient/node');
 const { Change } = require('./change');
+const { provideCodeActions } = require('./lasting');
 const { complain, warn } = require('./messages');
 const { withoutOverlap } = require('./overlap');
 const { isLeftOver, unsavedBuffers } = require('./texts');
@@ -41,6 +42,7 @@ class NotesClient extends LanguageClient {
         ...withoutOverlap(),
         executeCommand: (name, values) => run(name, ...values),
         handleDiagnostics: (uri, found, next) => next(uri, isLeftOver(uri) ? [] : found),
+        provideCodeActions,
         provideRenameEdits: (...values) => this.#renameHeading(...values),
         resolveCodeAction: (action, token) => this.#resolve(action, token),
         workspace: {
