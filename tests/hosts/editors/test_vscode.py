@@ -201,6 +201,7 @@ def test_skipping_the_changes_of_a_rename_saves_nothing(case: Case, code: Window
 
 
 def undo_and_redo(code: Window, before: dict[str, bytes], after: dict[str, bytes]) -> None:
+    code.may_complain("Could not redo")  # VS Code says so now and then, of a file with no tab.
     for key, expected in ((None, after), ("Control+z", before), ("Control+y", after)):
         if key:
             code.keyboard.press(key)

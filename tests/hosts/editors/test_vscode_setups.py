@@ -64,6 +64,7 @@ class TestTwoRootsThatTidyOnSave:
         becomes(code.root, after)
         code.keyboard.press("Control+z")
         becomes(code.root, before)
+        code.may_complain("Could not redo")  # VS Code says so now and then, of a file with no tab.
         code.keyboard.press("Control+y")
         becomes(code.root, after)
         expect(code.page.locator("#status\\.editor\\.mode")).to_have_text("Markdown")
