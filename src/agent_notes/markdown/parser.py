@@ -293,16 +293,12 @@ class _Reader:
         source, run = self.source, list(self.inside({"Heading": level}, extent))
         below = source.line_after(extent["end"])
         if len(run) == 1 and "Text" in run[0][0]:
-            text, start, end = run[0][0]["Text"], run[0][1]["start"], run[0][1]["end"]
-            if (
-                self.data[start - 2 : start] == b"# "
-                and self.data[start:end] == text.encode()
-                and text[-1] != "\t"
-            ):
-                # The usual heading: plain words after hashes.
-                self.headings.append(
-                    (int(level[1]), text, text, source.span(start, end), below, bool(self.open))
-                )
+            text, depth = run[0][0]["Text"], int(level[1])
+            written = self.data[source.starts[below - 1] : run[0][1]["end"]]
+            if written == f"{'#' * depth} {text}".encode() and text[-1] != "\t":
+                # The usual heading: hashes at the start of a line, then plain words.
+                span = Span(below - 1, depth + 1, below - 1, depth + 1 + len(text))
+                self.headings.append((depth, text, text, span, below, bool(self.open)))
                 return
         start, end = self.title_extent(extent["start"], below)
         lines = source.without_margins(start, end, self.quotes).decode().split("\n")
