@@ -62,8 +62,7 @@ def advice(before: Snapshot, relocation: Relocation) -> Iterator[str]:
     if sealed:
         others = f" and {count(len(sealed) - 1, 'other')}" if len(sealed) > 1 else ""
         yield f"This breaks a link in {printable(sealed[0])}{others}, sealed and so beyond repair."
-    moved = (*relocation.moves, *relocation.folders)
-    outermost = [path for path in moved if paths.parent(path) not in relocation.folders]
+    outermost = relocation.outermost()
     prefix = before.checkout.prefix if outermost else ""
     if prefix and (outside := git.naming_outside(before.root, prefix, (prefix + path for path in outermost))):
         yield f"These name an old path, but are outside {prefix} and were not repaired:{listing(outside)}"

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from agent_notes.base import paths
 from agent_notes.files.document import Document
 from agent_notes.markdown import slugs
 
@@ -32,6 +33,10 @@ class Relocation:
 
     def destination(self, path: str) -> str:
         return self.moves.get(path) or self.folders.get(path, path)
+
+    def outermost(self) -> list[str]:
+        """The files and folders that move, less those that only go along with their folder."""
+        return [path for path in (*self.moves, *self.folders) if paths.parent(path) not in self.folders]
 
     def renames(self) -> dict[str, str]:
         """Each path that stops being true, with the one that replaces it."""

@@ -27,8 +27,7 @@ class Repair(NamedTuple):
 def repaired(snapshot: Snapshot, relocation: Relocation) -> dict[str, Repair]:
     """The new content of each file whose links or citations must change, and are ours to change."""
     # A link into a moved folder from outside must spell that folder's name.
-    moved = (*relocation.moves, *relocation.folders)
-    outermost = [path for path in moved if paths.parent(path) not in relocation.folders]
+    outermost = relocation.outermost()
     readmes = [paths.parent(path) for path in relocation.fragments if paths.name(path) == "README.md"]
     aliases = [link for link in symlinks(snapshot) if snapshot.layout.real(link) in relocation.fragments]
     names = {*outermost, *relocation.fragments, *relocation.came_from, *filter(None, readmes), *aliases}
