@@ -27,6 +27,8 @@ T = TypeVar("T")
 
 _QUIET_SECONDS = 0.2
 """How long typing must pause before the files that were not edited are checked again."""
+_OPENING_SECONDS = 0.05
+"""How long the first pass waits for the editor to open its files, whose findings should come first."""
 _POLL_SECONDS = 1.0
 _SLICE_SECONDS = 0.004
 """How long background work may keep a keystroke waiting."""
@@ -56,12 +58,13 @@ class ServedProject:
         self._published: dict[str, tuple[str, list[types.Diagnostic]]] = {}
         self._hints: dict[str, list[Finding]] = {}
         self._loaded = False
+        self._has_begun = False
         self._is_outdated = False
         self._complaint = ""
         self._pass: asyncio.Task[None] | None = None
         self._poll_now = asyncio.Event()
         self._watcher = asyncio.create_task(self._watch())
-        self.recheck(0)
+        self.recheck(_OPENING_SECONDS)
 
     def stop(self) -> None:
         for task in filter(None, (self._pass, self._watcher)):
@@ -139,7 +142,7 @@ class ServedProject:
             self.recheck(0)
 
     def recheck(self, delay: float) -> None:
-        if self._pass and not self._pass.done() and not self._loaded:
+        if self._pass and not self._pass.done() and self._has_begun and not self._loaded:
             self._is_outdated = True  # The first pass runs to its end, so that its progress does too.
             return
         if self._pass:
@@ -168,6 +171,7 @@ class ServedProject:
 
     async def _check_after(self, delay: float) -> None:
         await asyncio.sleep(delay)
+        self._has_begun = True
         try:
             await self._check_all()
             self._complaint = ""
