@@ -24,6 +24,7 @@ if TYPE_CHECKING:
         reject,
         seal,
     )
+    from agent_notes.api.reviews import fix_stale, review, stale
     from agent_notes.api.searches import list_notes, recall, search, why
     from agent_notes.api.setup import (
         add_skills,
@@ -37,8 +38,13 @@ if TYPE_CHECKING:
     )
     from agent_notes.api.work import Work
     from agent_notes.base.errors import CannotRun, Error, Refused
+    from agent_notes.base.steps import Advance
     from agent_notes.check.catalogue import RuleDoc, explain
     from agent_notes.check.report import Report
+    from agent_notes.drift.report import Rejection, Related, Review
+    from agent_notes.drift.stale import Mention
+    from agent_notes.drift.touched import NoteChange
+    from agent_notes.drift.upkeep import Idle, Staleness
     from agent_notes.edits.outcome import Move, Outcome
     from agent_notes.formats.anchors.doctor import Observation, Patient
     from agent_notes.formats.anchors.operations import Survey
@@ -68,6 +74,7 @@ _HOMES = {
         "reject",
         "seal",
     ],
+    "api.reviews": ["fix_stale", "review", "stale"],
     "api.searches": ["list_notes", "recall", "search", "why"],
     "api.setup": [
         "add_skills",
@@ -81,8 +88,13 @@ _HOMES = {
     ],
     "api.work": ["Work"],
     "base.errors": ["CannotRun", "Error", "Refused"],
+    "base.steps": ["Advance"],
     "check.catalogue": ["RuleDoc", "explain"],
     "check.report": ["Report"],
+    "drift.report": ["Rejection", "Related", "Review"],
+    "drift.stale": ["Mention"],
+    "drift.touched": ["NoteChange"],
+    "drift.upkeep": ["Idle", "Staleness"],
     "edits.outcome": ["Move", "Outcome"],
     "formats.anchors.doctor": ["Observation", "Patient"],
     "formats.anchors.operations": ["Survey"],
@@ -96,27 +108,35 @@ _HOMES = {
 }
 
 __all__ = [
+    "Advance",
     "Anchors",
     "Candidate",
     "CannotRun",
     "Conversation",
     "Error",
     "Fork",
+    "Idle",
     "LaneNote",
     "LaneOutcome",
+    "Mention",
     "Move",
+    "NoteChange",
     "Observation",
     "Offer",
     "Outcome",
     "Patient",
     "Refused",
+    "Rejection",
+    "Related",
     "Report",
     "Result",
     "Results",
+    "Review",
     "RuleDoc",
     "Said",
     "Source",
     "Stale",
+    "Staleness",
     "Survey",
     "Violation",
     "Work",
@@ -130,6 +150,7 @@ __all__ = [
     "delete",
     "explain",
     "fix",
+    "fix_stale",
     "init",
     "install_preset",
     "lanes_folder",
@@ -144,8 +165,10 @@ __all__ = [
     "recall",
     "reclassify",
     "reject",
+    "review",
     "seal",
     "search",
+    "stale",
     "verify",
     "why",
 ]

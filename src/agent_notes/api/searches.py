@@ -1,19 +1,33 @@
-"""The public functions that find notes. They work offline, and read the repository only."""
+"""The public functions that find notes. They read the repository only."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
+from agent_notes.base import paths
 from agent_notes.base.paths import StrPath
+from agent_notes.base.steps import Progress, finish
 from agent_notes.check.runner import reading
-from agent_notes.retrieval import queries
+from agent_notes.retrieval import queries, reasons
 from agent_notes.retrieval.results import Results
 
 
 def recall(
-    root: StrPath | None, text: str, *, limit: int | None = 3, archived: bool = False, workers: bool = False
+    root: StrPath | None,
+    text: str,
+    *,
+    limit: int | None = 5,
+    archived: bool = False,
+    semantic: bool | None = None,
+    model: str | None = None,
+    workers: bool = False,
 ) -> Results:
-    """Rank earlier rejections of an idea: rejected notes, and the entries of Alternatives sections."""
+    """Rank earlier rejections of an idea: rejected notes, and the entries of Alternatives sections.
+
+    `semantic` says whether to re-rank by meaning, and `model` with what. By default the settings decide.
+    """
     with reading(root) as snapshot:
-        return queries.recall(snapshot, text, limit, archived=archived, workers=workers)
+        return queries.recall(
+            snapshot, text, limit, archived=archived, by_meaning=semantic, model=model, workers=workers
+        )
 
 
 def search(
@@ -31,10 +45,20 @@ def search(
         return queries.search(snapshot, text, lifecycles, classes, limit, archived=archived, workers=workers)
 
 
-def why(root: StrPath | None, path: StrPath, *, limit: int | None = None, archived: bool = False) -> Results:
-    """Name the notes that a file cites, and those that link to or mention it or its folder."""
+def why(
+    root: StrPath | None,
+    path: StrPath | Iterable[StrPath],
+    *,
+    limit: int | None = None,
+    archived: bool = False,
+    workers: bool = False,
+    progress: Progress | None = None,
+) -> Results:
+    """Name the notes behind files, folders, places such as `PATH:LINE`, or names in the code."""
     with reading(root) as snapshot:
-        return queries.why(snapshot, path, limit, archived=archived)
+        return finish(
+            reasons.ask(snapshot, paths.listed(path), limit, archived=archived, fork=workers), progress
+        )
 
 
 def list_notes(

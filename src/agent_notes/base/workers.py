@@ -8,12 +8,15 @@ import contextlib
 import os
 import pickle
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeVar
 
+S = TypeVar("S")
 T = TypeVar("T")
 
 MOST_JOBS = 256
 _MOST_WORKERS = 8
+_BATCHES = 32
 
 
 def cores() -> int:
@@ -48,6 +51,12 @@ def run(jobs: Sequence[Callable[[], T]], workers: int) -> list[T]:
         results |= pickle.loads(answer)
     # What a failed worker took is done again here, where its error reaches the user.
     return [results[number] if number in results else job() for number, job in enumerate(jobs)]
+
+
+def in_batches(work: Callable[[list[S]], T], items: list[S]) -> list[T]:
+    """What `work` gives for each of some batches that together hold `items`."""
+    jobs = [partial(work, items[start::_BATCHES]) for start in range(_BATCHES)]
+    return run(jobs, cores() if can_fork() else 1)
 
 
 def _fork(work: Callable[[], object]) -> tuple[int, int]:

@@ -60,7 +60,7 @@ class Checker:
     def hints(self, path: str) -> list[Finding]:
         return _of_file(self._by_group(catalogue.hint_groups(), hints=True), self.snapshot, path)
 
-    def prepare_hints(self, path: str) -> Iterator[None]:
+    def prepare_hints(self, path: str) -> Iterator[object]:
         """Does the slow part of `hints` in small steps."""
         for group, _ in self._by_group(catalogue.hint_groups(), hints=True):
             yield from group.prepare(self.snapshot, path) if group.prepare else ()

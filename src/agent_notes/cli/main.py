@@ -15,7 +15,7 @@ from agent_notes.base.version import VERSION
 # Each command's module is imported only when it runs, since start-up is most of a cached `an verify`.
 _SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "Set up": {"setup": ("init", "adopt", "baseline", "ci-setup", "migrate", "skills")},
-    "Check": {"checks": ("verify", "explain"), "notes": ("fix",)},
+    "Check": {"checks": ("verify", "explain"), "notes": ("fix",), "reviews": ("review", "stale")},
     "Write and move notes": {
         "notes": ("new", "promote", "reject", "archive", "move", "reclassify", "delete", "seal", "pair")
     },

@@ -5,6 +5,7 @@ import sys
 from typing import Literal
 
 import click
+from msgspec import structs
 
 import agent_notes
 from agent_notes.cli import options, output
@@ -60,6 +61,8 @@ def new(
     done = agent_notes.new(
         root, title, note_class, lifecycle=lifecycle, slug=slug, dry_run=dry_run, workers=True
     )
+    if output_format == "text":  # Nobody needs a warning that a note is unwritten as they start it.
+        done = structs.replace(done, review=[found for found in done.review if found.severity == "error"])
     output.outcome(done, output_format)
 
 

@@ -1,6 +1,7 @@
 """The options and argument types that commands share."""
 
 import os
+import re
 import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -99,7 +100,16 @@ class _Note(_Path):
         return super().convert(value, param, ctx) if is_path else value
 
 
+class _Code(_Path):
+    """A path, with or without a line, or else a name in the code."""
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        is_path = "/" in value or os.sep in value or os.path.lexists(re.split("[:#]", value)[0])
+        return super().convert(value, param, ctx) if is_path or os.path.lexists(value) else value
+
+
 PATH = _Path()
+CODE = _Code()
 NOTE = _Note()
 
 

@@ -1,9 +1,11 @@
 """Results go to stdout, and all that is said about them to stderr."""
 
+import contextlib
 import os
 import re
 import sys
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, TextIO
 
 import click
@@ -14,6 +16,10 @@ from agent_notes.lint.violation import as_line, by_rule
 
 if TYPE_CHECKING:
     from agent_notes import Outcome, Violation
+    from agent_notes.base.steps import Advance, Progress
+
+_QUICK_SECONDS, _REFRESH_SECONDS = 0.5, 0.1
+_MANY = 100
 
 
 def result(text: str) -> None:
@@ -69,6 +75,30 @@ def styled(text: str, colour: str, stream: TextIO | None = None) -> str:
         stream and stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     )
     return click.style(text, fg=colour) if wanted else text
+
+
+@contextlib.contextmanager
+def progress() -> "Iterator[Progress | None]":
+    """One line on a terminal, which goes when the work is done."""
+    due, width = time.monotonic() + _QUICK_SECONDS, 0
+
+    def show(advance: "Advance") -> None:
+        nonlocal due, width
+        # Work that starts on all cores does not report again, and is known to be long.
+        if time.monotonic() >= due or (not advance.done and advance.total > _MANY):
+            line = (
+                f"{advance.task}: {advance.done:,} of {advance.total:,}"
+                if advance.done
+                else f"{advance.task}…"
+            )
+            print(f"\r{line:{width}}", end="", file=sys.stderr, flush=True)
+            due, width = time.monotonic() + _REFRESH_SECONDS, max(width, len(line))
+
+    try:
+        yield show if sys.stderr and sys.stderr.isatty() else None
+    finally:
+        if width:
+            print(f"\r{'':{width}}\r", end="", file=sys.stderr, flush=True)
 
 
 def sum_up(violations: list["Violation"]) -> None:

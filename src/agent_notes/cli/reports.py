@@ -2,7 +2,8 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from msgspec import structs
@@ -11,6 +12,9 @@ import agent_notes
 from agent_notes import Report, RuleDoc, Violation
 from agent_notes.base.wording import printable, shortened
 from agent_notes.cli import output
+
+if TYPE_CHECKING:
+    from agent_notes import Review
 
 _LONGEST_DESCRIPTION = 1024
 """GitHub's limit for a rule in SARIF."""
@@ -25,22 +29,37 @@ def write(report: Report, service: str) -> None:
 
 def github(report: Report) -> Iterator[str]:
     """Workflow commands, which annotate the diff."""
-
-    def data(text: str) -> str:
-        return printable(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
-
     for violation in _from_the_top(report):
         fields = {"file": violation.path, "line": violation.line, "endLine": violation.end_line}
         if violation.line == violation.end_line:  # GitHub takes columns only within one line.
             fields |= {"col": violation.column, "endColumn": violation.end_column}
-        escaped = (
-            f"{key}={data(str(value)).replace(':', '%3A').replace(',', '%2C')}"
-            for key, value in fields.items()
-        )
         # Only the first few become annotations, and the log shows the rest by their message alone.
         place = f"{printable(violation.path)}:{violation.line}:{violation.column}"
         message = f"{place}: {violation.rule} {violation.message}"
-        yield f"::{violation.severity} {','.join(escaped)},title={violation.rule}::{data(message)}"
+        yield _command(violation.severity, fields | {"title": violation.rule}, message)
+
+
+def github_review(review: "Review") -> Iterator[str]:
+    from agent_notes.drift import telling
+
+    for section in telling.sections(review):
+        for item in section.items:
+            fields: dict[str, object] = {"file": review.prefix + item.path} if item.path else {}
+            fields |= {"line": item.line} if item.line else {}
+            message = ": ".join(filter(None, (item.place, item.text)))
+            yield _command(
+                "warning" if section.is_grave else "notice", fields | {"title": section.title}, message
+            )
+
+
+def _command(level: str, fields: Mapping[str, object], message: str) -> str:
+    def data(text: str) -> str:
+        return printable(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
+
+    escaped = (
+        f"{key}={data(str(value)).replace(':', '%3A').replace(',', '%2C')}" for key, value in fields.items()
+    )
+    return f"::{level} {','.join(escaped)}::{data(message)}"
 
 
 def gitlab(report: Report) -> list[object]:

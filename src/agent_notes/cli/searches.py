@@ -1,11 +1,14 @@
 """The commands that find notes."""
 
+import os
+
 import click
 
 import agent_notes
 from agent_notes import Results
 from agent_notes.base.wording import count
 from agent_notes.cli import options, output
+from agent_notes.retrieval import reasons
 from agent_notes.retrieval.results import as_lines
 
 _archived = click.option("--archived", is_flag=True, help="Include the archive.")
@@ -31,28 +34,42 @@ def _show(results: Results, output_format: str, summary: str, *, excerpts: bool 
         output.json({"results": list(results), "unread": results.unread})
     else:
         output.lines(as_lines(result, output.styled, excerpt=excerpts) for result in results)
-    output.say("\n".join([*results.unread, summary]))
+    output.say("\n".join([*results.unread, *results.advice, summary]))
 
 
 @click.command()
 @click.argument("text", metavar="TEXT", nargs=-1, required=True)
-@options.limit(3)
+@options.limit(5)
 @_archived
+@click.option(
+    "--semantic/--no-semantic", default=None, help="Re-rank by meaning. Needs the `semantic` extra."
+)
+@click.option(
+    "--model", metavar="NAME|DIR", help="The model to re-rank with, on the Hugging Face hub or on disk."
+)
 @options.common()
-def recall(text: tuple[str, ...], limit: int, archived: bool, root: str | None, output_format: str) -> None:
-    """Find out whether an idea was already rejected.
+def recall(
+    text: tuple[str, ...],
+    limit: int,
+    archived: bool,
+    semantic: bool | None,
+    model: str | None,
+    root: str | None,
+    output_format: str,
+) -> None:
+    """Find the earlier rejections nearest to an idea.
 
     Ranks rejected notes and the entries of Alternatives sections, and quotes each with its reason. Give a
     title and a few sentences, or - to read standard input.
     """
-    results = agent_notes.recall(root, _text(text), limit=limit, archived=archived, workers=True)
-    likely = sum(result.likely for result in results)
-    summary = f"{count(likely, 'likely match')}." if likely == 1 else f"{likely or 'No'} likely matches."
-    _show(
-        results,
-        output_format,
-        summary + (" Matching is by words, so judge each entry yourself." if results else ""),
+    model = os.path.abspath(model) if model and os.path.isdir(model) else model
+    results = agent_notes.recall(
+        root, _text(text), limit=limit, archived=archived, semantic=semantic, model=model, workers=True
     )
+    summary = (
+        f"The nearest {count(len(results), 'rejection')}. Judge for yourself whether the idea is the same."
+    )
+    _show(results, output_format, summary if results else "No earlier rejection shares any words with this.")
 
 
 @click.command()
@@ -88,17 +105,39 @@ def search(
 
 
 @click.command()
-@click.argument("path", type=options.PATH)
-@options.limit(None)
+@click.argument("asked", metavar="PATH[:LINE]|NAME...", nargs=-1, required=True, type=options.CODE)
+@click.option(
+    "--limit",
+    metavar="N",
+    type=click.IntRange(min=1),
+    help="The most results to give. Default: all strong ones.",
+)
 @_archived
 @options.common()
-def why(path: str, limit: int | None, archived: bool, root: str | None, output_format: str) -> None:
-    """Name the notes behind a file or folder.
+def why(
+    asked: tuple[str, ...], limit: int | None, archived: bool, root: str | None, output_format: str
+) -> None:
+    """Name the decisions behind a piece of code.
 
-    First those that it cites, then those that link to it or mention it, then those about its folder.
+    Each result says why it is there. For a note, it gives the notes that link to it.
+
+    \b
+    an why src/cache.py        a file, or a folder
+    an why src/cache.py:120    one place in it
+    an why evict_oldest        a name in the code
     """
-    results = agent_notes.why(root, path, limit=limit, archived=archived)
-    _show(results, output_format, f"{count(len(results), 'note')}.")
+    with output.progress() as progress:
+        results = agent_notes.why(
+            root, asked, limit=limit, archived=archived, workers=True, progress=progress
+        )
+    output.either(
+        {"results": list(results), "unread": results.unread},
+        reasons.as_text(results, output.styled),
+        output_format,
+    )
+    is_told = output_format == "text" and results and not any(result.strong for result in results)
+    for line in [*results.unread, *([] if is_told else [reasons.verdict(results)])]:
+        output.say(line)
 
 
 @click.command("list")

@@ -33,6 +33,15 @@ class Refs(Struct, frozen=True):
     include: Names = ()
 
 
+class Recall(Struct, frozen=True):
+    semantic: bool = False
+    model: str = ""
+
+
+class Review(Struct, frozen=True, rename="kebab"):
+    require_note: Names = ()
+
+
 class Anchors(Struct, frozen=True):
     folder: str = "anchors"
 
@@ -42,6 +51,8 @@ class Settings(Struct, frozen=True):
     exclude: Names = ()
     rules: dict[str, Level] = {}
     refs: Refs = Refs()
+    recall: Recall = Recall()
+    review: Review = Review()
     notes: Dialect = field(default_factory=Dialect)
     anchors: Anchors = Anchors()
 
@@ -72,7 +83,12 @@ def parse(data: bytes, read: Callable[[str], bytes | None]) -> Settings:
 
     settings = source.overlay("", Settings(notes=dialect), table | {"notes": {}})
     anchors = Anchors(source.inside("anchors.folder", settings.anchors.folder))
-    globs = {"include": settings.include, "exclude": settings.exclude, "refs.include": settings.refs.include}
+    globs = {
+        "include": settings.include,
+        "exclude": settings.exclude,
+        "refs.include": settings.refs.include,
+        "review.require-note": settings.review.require_note,
+    }
     for key, patterns in globs.items():
         for pattern in patterns:
             source.glob(key, pattern)

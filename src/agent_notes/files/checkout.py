@@ -39,6 +39,12 @@ class Checkout:
         return frozenset([record.partition("\t")[2] for record in self._records or ()])
 
     @cached_property
+    def blobs(self) -> dict[str, str]:
+        """The staged content of each regular file that this checkout has."""
+        records = (record.split(maxsplit=3) for record in self._records or () if record[:5] == "H 100")
+        return {rest[2:]: blob for _, _, blob, rest in records}
+
+    @cached_property
     def tracked_folders(self) -> frozenset[str]:
         folders = {path.rpartition("/")[0] for path in self.tracked}
         while above := set(map(paths.parent, folders)) - folders:

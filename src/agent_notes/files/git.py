@@ -26,6 +26,14 @@ def run(root: str, *arguments: str, stdin: bytes = b"") -> bytes | None:
     return _attempt(root, *arguments, stdin=stdin)[0]
 
 
+def demand(root: str, *arguments: str, stdin: bytes = b"") -> bytes:
+    """Like `run`, where nothing can be done without the answer."""
+    output, said = _attempt(root, *arguments, stdin=stdin)
+    if output is None:
+        raise CannotRun(f"`git {arguments[0]}` failed: {said.removeprefix('fatal: ')}")
+    return output
+
+
 def _line(root: str, *arguments: str) -> str | None:
     output = run(root, *arguments)
     return None if output is None else os.fsdecode(output).removesuffix("\n")
@@ -121,7 +129,7 @@ def files_at(root: str, ref: str | None, paths: Sequence[str]) -> dict[str, byte
             raise
         commit, found = None, []
     if commit is None and ref is not None:
-        raise CannotRun(_why_unknown(root, ref))
+        raise CannotRun(why_unknown(root, ref))
     return {path: data for path, data in zip(paths, found, strict=False) if data is not None}
 
 
@@ -148,10 +156,14 @@ def _batch_answers(output: bytes) -> list[bytes | None]:
     return answers
 
 
-def _why_unknown(root: str, ref: str) -> str:
+def is_shallow(root: str) -> bool:
+    return _line(root, "rev-parse", "--is-shallow-repository") == "true"
+
+
+def why_unknown(root: str, ref: str) -> str:
     if why := refusal(root):
         return f"cannot compare with `{ref}`: {why}"
-    if _line(root, "rev-parse", "--is-shallow-repository") == "true":
+    if is_shallow(root):
         return f"`{ref}` is not in this shallow clone; fetch it first, or run `git fetch --unshallow`"
     return f"`{ref}` is not a commit in this repository; check the name, or fetch it first"
 

@@ -13,6 +13,7 @@ from typing import Annotated, Any, ClassVar, Generic, TypeVar
 
 from msgspec import Meta, Struct, structs
 
+from agent_notes.base.steps import Progress
 from agent_notes.edits.change import Change
 from agent_notes.edits.outcome import Outcome
 from agent_notes.files.snapshot import Snapshot
@@ -60,6 +61,7 @@ class Context(Struct, frozen=True):
     now: datetime.datetime
     workers: bool = False
     """Whether it may use all cores."""
+    progress: Progress | None = None
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> "Context":

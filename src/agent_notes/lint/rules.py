@@ -124,7 +124,7 @@ class FileRules(Rules[S]):
     def __init__(
         self,
         subject: Callable[[Snapshot, str], S | None],
-        prepare: Callable[[Snapshot, str], Iterable[None]] | None = None,
+        prepare: Callable[[Snapshot, str], Iterable[object]] | None = None,
     ) -> None:
         super().__init__()
         self.subject = subject

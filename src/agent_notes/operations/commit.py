@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from agent_notes.base import paths
 from agent_notes.base.errors import Error, Refused
 from agent_notes.base.paths import StrPath
+from agent_notes.base.steps import Progress
 from agent_notes.check import consequences
 from agent_notes.check.runner import open_project
 from agent_notes.edits import journal
@@ -24,9 +25,11 @@ def planned(operation: Writing[Any], context: Context) -> Change:
     return consequences.weighed(context.snapshot, change, may_add_errors=operation.may_add_errors)
 
 
-def ask(root: StrPath | None, query: Query[R], *, workers: bool = False) -> R:
+def ask(
+    root: StrPath | None, query: Query[R], *, workers: bool = False, progress: Progress | None = None
+) -> R:
     root = paths.checked_root(root)
-    context = _context(root, query.home(root), None, workers)
+    context = _context(root, query.home(root), None, workers, progress)
     try:
         return query.run(context)
     finally:
@@ -40,13 +43,14 @@ def perform(
     dry_run: bool = False,
     now: datetime.date | None = None,
     workers: bool = False,
+    progress: Progress | None = None,
 ) -> R:
     """Plans under the lock, once any interrupted change is complete. `now` stands in for the clock."""
     root = paths.checked_root(root)
     home, identity = operation.home(root), operation.identity()
 
     def plan() -> Change:
-        context = _context(root, home, now, workers)
+        context = _context(root, home, now, workers, progress)
         try:
             return planned(operation, context)
         finally:
@@ -83,8 +87,10 @@ def perform(
     return operation.result(outcome(change, notice), change)
 
 
-def _context(root: str, home: str, now: datetime.date | None, workers: bool) -> Context:
+def _context(
+    root: str, home: str, now: datetime.date | None, workers: bool, progress: Progress | None
+) -> Context:
     snapshot = open_project(root) if home == root else Snapshot.open(home, cache=False)
     now = now or datetime.datetime.now().astimezone()
     time = now if isinstance(now, datetime.datetime) else datetime.datetime.combine(now, datetime.time())
-    return Context(root, snapshot, time, workers)
+    return Context(root, snapshot, time, workers, progress)

@@ -6,13 +6,14 @@ from msgspec import Meta, field
 
 from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun
+from agent_notes.base.steps import finish
 from agent_notes.base.wording import one_of
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
 from agent_notes.formats.notes import filing
 from agent_notes.formats.operation import Ask, Context, Query, Reading, Write
-from agent_notes.retrieval import queries
+from agent_notes.retrieval import queries, ranking, reasons
 from agent_notes.retrieval.results import Results, as_lines
 
 Limit = Annotated[int, Meta(ge=1, le=20, description="The most results to give.")]
@@ -32,7 +33,7 @@ class _Finding(Query[Results]):
     def reading(self, result: Results) -> Reading:
         lines = [as_lines(found, excerpt=self.with_excerpts) for found in result]
         data = {"results": list(result), "unread": result.unread}
-        return Reading(data, [] if result else [self.nothing], [*lines, *result.unread])
+        return Reading(data, [*([] if result else [self.nothing]), *result.advice], [*lines, *result.unread])
 
 
 def _given(name: str) -> list[str]:
@@ -40,13 +41,13 @@ def _given(name: str) -> list[str]:
 
 
 class Recall(_Finding):
-    """Find out whether an idea was already rejected, and why. Call this before you propose a design,
-    a dependency or a refactoring. It matches words, so judge each quoted entry yourself."""
+    """Find the earlier rejections nearest to an idea, and their reasons. Call this before you propose a
+    design, a dependency or a refactoring. It finds the topic; judge the idea yourself."""
 
     name = "notes-recall"
     nothing = "No earlier rejection shares any words with this."
     text: Annotated[str, Meta(min_length=1, description="The idea: a title, and two or three sentences.")]
-    limit: Limit = 3
+    limit: Limit = 5
 
     def run(self, context: Context) -> Results:
         return queries.recall(context.snapshot, self.text, self.limit)
@@ -68,15 +69,22 @@ class Search(_Finding):
 
 
 class Why(_Finding):
-    """Name the Agent Notes behind a file or folder. Read them before you change how it works."""
+    """Name the Agent Notes behind a piece of code. Read the strong ones before you change how it works."""
 
     name = "notes-why"
-    nothing = "No note speaks of this path."
-    path: Annotated[str, Meta(min_length=1, description="A file or folder, from the root.")]
-    limit: Limit = 10
+    nothing = reasons.NONE_KNOWN
+    path: Annotated[
+        str,
+        Meta(min_length=1, description="A file or folder from the root, `PATH:LINE`, or a name in the code."),
+    ]
+    limit: Limit = 5
 
     def run(self, context: Context) -> Results:
-        return queries.why(context.snapshot, self.path, self.limit)
+        return finish(reasons.ask(context.snapshot, [self.path], self.limit))
+
+    def reading(self, result: Results) -> Reading:
+        data = {"results": list(result), "unread": result.unread}
+        return Reading(data, [reasons.verdict(result)], [*reasons.as_text(result), *result.unread])
 
 
 class List(_Finding):
@@ -130,7 +138,8 @@ class New(Write):
             snapshot, self.title, self.note_class, lifecycle, self.slug, context.now.date()
         )
         filing.start(draft, path, self.title, lifecycle, {})
+        hits = finish(ranking.rejections(snapshot, self.title, fork=context.workers))
+        if nearest := list(queries.as_rejections(snapshot, hits[:3])):
+            draft.advice += ("The nearest earlier rejections, by their words:", *map(as_lines, nearest))
         draft.proofread.append(path)
-        if nearest := queries.rejections(snapshot, self.title, 3, workers=context.workers):
-            draft.advice += ("The nearest earlier rejections:", *map(as_lines, nearest))
         return draft.finish(f"Start {paths.name(path)}", path)

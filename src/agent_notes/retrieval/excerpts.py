@@ -3,7 +3,7 @@
 import re
 
 from agent_notes.base.wording import shortened
-from agent_notes.config.dialect import PROBLEM, Lifecycle
+from agent_notes.config.dialect import DECISION, PROBLEM, PROPOSAL, Lifecycle
 from agent_notes.formats.notes import skeleton
 from agent_notes.formats.notes.note import Note
 from agent_notes.markdown import escaping
@@ -11,22 +11,40 @@ from agent_notes.retrieval import rejections, terms
 from agent_notes.retrieval.index import Passage
 
 _LONGEST_REJECTION = 900
+_LONGEST_IDEA = 500
 _LONGEST = 280
 _SENTENCE_END = re.compile(r"(?<=[。！？；])|(?<=[.!?]) ")
 _MARKUP = re.compile(r"^\s*(?:#+|[-*+>]|\d+[.)])\s+|\*\*|!?\[(?=[^\[\]]*\]\()|\]\([^\])\s]*\)")
 
 
 def plain(lines: list[str], longest: int = _LONGEST) -> str:
-    written = (line[: 4 * longest] for line in lines if not skeleton.is_unwritten(line))
+    written = (_as_sentence(line[: 4 * longest]) for line in lines if not skeleton.is_unwritten(line))
     return shortened(escaping.one_line(" ".join(_MARKUP.sub("", line) for line in written)), longest)
+
+
+def _as_sentence(line: str) -> str:
+    """A heading would otherwise run into the text below it."""
+    return f"{line}:" if line.startswith("#") and line[-1].isalnum() else line
 
 
 def of_rejection(note: Note, passage: Passage) -> tuple[int, str]:
     """The line and text of an alternative, or of a rejected note's verdict."""
     if passage.start == 0:
-        verdict = f"{note.title}. Rejected: {note.reason}" if note.reason else f"{note.title}. Rejected."
-        return note.as_headed().status_line or 0, plain([verdict], _LONGEST_REJECTION)
+        verdict = f"Rejected: {note.reason}" if note.reason else f"Rejected. {opening(note)[1]}"
+        return note.as_headed().status_line or 0, plain([f"{note.title}. {verdict}"], _LONGEST_REJECTION)
     return passage.start, plain(note.document.lines[passage.start : passage.end], _LONGEST_REJECTION)
+
+
+def as_idea(note: Note, passage: Passage) -> str:
+    """What was turned down, with its note's title, for a model to compare."""
+    said = proposed(note) if passage.start == 0 else of_rejection(note, passage)[1]
+    return f"{note.title}. {said}"
+
+
+def proposed(note: Note) -> str:
+    """The idea is in a proposal's first sentences. Its details would only dilute it."""
+    sections = filter(None, (rejections.section(note, name) for name in (PROPOSAL, PROBLEM)))
+    return next(filter(None, (plain(note.document.body(heading), _LONGEST_IDEA) for heading in sections)), "")
 
 
 def of_topic(note: Note, query: str) -> tuple[int, str]:
@@ -38,15 +56,35 @@ def of_topic(note: Note, query: str) -> tuple[int, str]:
     matches = [len(wanted.intersection(terms.split(sentence))) for sentence in sentences]
     if not any(matches):
         return opening(note)
-    return best, plain(sentences[matches.index(max(matches)) :])
+    return best, _from(note, best, sentences[matches.index(max(matches)) :])
 
 
-def around(note: Note, line: int, path: str) -> str:
-    """A line from the sentence on in which it names `path`, or else that path's folder."""
-    sentences = _SENTENCE_END.split(note.document.line(line))
-    names = reversed(path.split("/"))
-    first = next((n for name in names for n, sentence in enumerate(sentences) if name in sentence), 0)
-    return plain(sentences[first:])
+def naming(note: Note, needle: str) -> tuple[int, str]:
+    """The first place that holds `needle`, from that sentence on. One outside the Problem is preferred."""
+    document, problem = note.document, rejections.section(note, PROBLEM)
+    past_problem = document.section_end(problem) if problem else 0
+    lines = sorted(document.lines_with(needle), key=lambda line: line < past_problem) if needle else []
+    if not lines:
+        return opening(note)
+    sentences = _SENTENCE_END.split(document.lines[lines[0]])
+    first = next((n for n, sentence in enumerate(sentences) if needle in sentence), 0)
+    return lines[0], _from(note, lines[0], sentences[first:])
+
+
+def _from(note: Note, line: int, sentences: list[str]) -> str:
+    """A heading says too little alone, and so brings the text below it."""
+    lines = note.document.lines
+    if not lines[line].startswith("#"):
+        return plain(sentences)
+    below = [text for text in lines[line + 1 : line + 20] if not text.startswith("#")]
+    return plain([lines[line], *below]) if plain(below) else opening(note)[1]
+
+
+def verdict(note: Note) -> tuple[int, str]:
+    """The start of what the note decides or proposes."""
+    found = rejections.section(note, DECISION) or rejections.section(note, PROPOSAL)
+    text = plain(note.document.body(found)[:20]) if found and note.lifecycle is not Lifecycle.REJECTED else ""
+    return (found.line, text) if found and text else opening(note)
 
 
 def opening(note: Note) -> tuple[int, str]:

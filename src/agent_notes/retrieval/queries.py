@@ -1,43 +1,45 @@
-"""The questions that can be put to a project's notes. They work offline, and read the repository only."""
+"""The questions in words that can be put to a project's notes. They read the repository only."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
 
-from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun
-from agent_notes.base.wording import printable, suggest
+from agent_notes.base.steps import finish
+from agent_notes.base.wording import suggest
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.documents import scope
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes import places
-from agent_notes.retrieval import excerpts, index, origins, ranking
+from agent_notes.retrieval import excerpts, ranking, results, semantic, store
+from agent_notes.retrieval.ranking import Hit
 from agent_notes.retrieval.results import Result, Results, of_note
 
 
 def recall(
-    snapshot: Snapshot, text: str, limit: int | None, *, archived: bool = False, workers: bool = False
-) -> Results:
-    _check(snapshot, limit)
-    wanted = _lifecycles((), archived)
-    return _noting_unread(
-        snapshot, wanted, rejections(snapshot, _asked(text), limit, wanted, workers=workers)
-    )
-
-
-def rejections(
     snapshot: Snapshot,
     text: str,
     limit: int | None,
-    lifecycles: Collection[Lifecycle] = ranking.ACTIVE,
     *,
+    archived: bool = False,
+    by_meaning: bool | None = None,
+    model: str | None = None,
     workers: bool = False,
-) -> list[Result]:
-    hits = ranking.finish(ranking.rejections(snapshot, text, lifecycles, fork=workers))
-    return [
-        of_note(note, excerpts.of_rejection(note, hit.passage), hit.score, likely=hit.score >= ranking.LIKELY)
-        for hit in hits[:limit]
-        if hit.passage and (note := notes.read(snapshot, hit.path))
-    ]
+) -> Results:
+    check(snapshot, limit)
+    wanted = lifecycles_of((), archived)
+    hits = finish(ranking.rejections(snapshot, _asked(text), wanted, fork=workers))
+    hits, advice = semantic.reranked(snapshot, text, hits, by_meaning, model)
+    found = _finished(snapshot, wanted, as_rejections(snapshot, hits), limit)
+    found.advice += advice
+    return found
+
+
+def as_rejections(snapshot: Snapshot, hits: Iterable[Hit]) -> Iterator[Result]:
+    for hit in hits:
+        if hit.passage and (note := notes.read(snapshot, hit.path)):
+            quoted = excerpts.of_rejection(note, hit.passage)
+            yield of_note(note, quoted, hit.score, likely=hit.is_close, alternative=hit.passage.start > 0)
 
 
 def search(
@@ -50,32 +52,12 @@ def search(
     archived: bool = False,
     workers: bool = False,
 ) -> Results:
-    _check(snapshot, limit, classes)
-    wanted = _lifecycles(lifecycles, archived)
-    hits = ranking.finish(ranking.topics(snapshot, _asked(text), {*wanted, *ranking.ACTIVE}, fork=workers))
-    chosen = [hit for hit in hits if _passes(hit.place, wanted, classes)][:limit]
-    found = ((hit, notes.read(snapshot, hit.path)) for hit in chosen)
-    results = [of_note(note, excerpts.of_topic(note, text), hit.score) for hit, note in found if note]
-    return _noting_unread(snapshot, wanted, results)
-
-
-def why(snapshot: Snapshot, path: paths.StrPath, limit: int | None, *, archived: bool = False) -> Results:
-    _check(snapshot, limit)
-    inside, wanted = snapshot.layout.real(paths.from_root(snapshot.root, path)), _lifecycles((), archived)
-    if paths.leaves_root(inside) or not inside:
-        raise CannotRun(f"name a file or folder inside the project at {snapshot.root}")
-    results = []
-    for tie in origins.ties(snapshot, inside, wanted)[:limit]:
-        if note := notes.read(snapshot, tie.path):
-            quoted = (
-                excerpts.opening(note)
-                if tie.line is None
-                else (tie.line, excerpts.around(note, tie.line, inside))
-            )
-            results.append(of_note(note, quoted, tie.score))
-    if not results and not snapshot.exists(inside):
-        raise CannotRun(f"{inside} does not exist, and no note speaks of it")
-    return _noting_unread(snapshot, wanted, results)
+    check(snapshot, limit, classes)
+    wanted = lifecycles_of(lifecycles, archived)
+    hits = finish(ranking.topics(snapshot, _asked(text), {*wanted, *ranking.ACTIVE}, fork=workers))
+    chosen = ((hit, notes.read(snapshot, hit.path)) for hit in hits if _passes(hit.place, wanted, classes))
+    found = (of_note(note, excerpts.of_topic(note, text), hit.score) for hit, note in chosen if note)
+    return _finished(snapshot, wanted, found, limit, classes)
 
 
 def listed(
@@ -86,26 +68,40 @@ def listed(
     *,
     archived: bool = False,
 ) -> Results:
-    _check(snapshot, limit, classes)
-    wanted = _lifecycles(lifecycles, archived)
+    check(snapshot, limit, classes)
+    wanted = lifecycles_of(lifecycles, archived)
     chosen = [place for place in places.notes(snapshot).values() if _passes(place, wanted, classes)]
     chosen.sort(key=lambda place: place.date or "", reverse=True)
-    found = filter(None, (notes.read(snapshot, place.path) for place in chosen[:limit]))
-    results = [of_note(note, excerpts.opening(note), 0) for note in found]
-    return Results(results, _unread(snapshot, (place.path for place in chosen[:limit])))
+    read = filter(None, (notes.read(snapshot, place.path) for place in chosen))
+    found = results.successors_first(snapshot, (of_note(note, excerpts.opening(note), 0) for note in read))
+    return Results(
+        islice(_among(found, wanted, classes), limit),
+        results.unread(snapshot, (place.path for place in chosen[:limit])),
+    )
 
 
-def _noting_unread(snapshot: Snapshot, lifecycles: Collection[Lifecycle], found: list[Result]) -> Results:
-    files = (path for path, place in index.files(snapshot).items() if place.lifecycle in lifecycles)
-    return Results(found, _unread(snapshot, files))
+def _finished(
+    snapshot: Snapshot,
+    lifecycles: Collection[Lifecycle],
+    found: Iterable[Result],
+    limit: int | None,
+    classes: Collection[str] = (),
+) -> Results:
+    searched = (path for path, place in store.editions(snapshot).items() if place.lifecycle in lifecycles)
+    ordered = _among(results.successors_first(snapshot, found), lifecycles, classes)
+    return Results(islice(ordered, limit), results.unread(snapshot, searched))
 
 
-def _unread(snapshot: Snapshot, files: Iterable[str]) -> list[str]:
-    problems = ((path, snapshot.problem(path)) for path in files)
-    return [printable(f"Skipped {path}, which {problem.cause}.") for path, problem in problems if problem]
+def _among(
+    found: Iterable[Result], lifecycles: Collection[str], classes: Collection[str]
+) -> Iterator[Result]:
+    """A successor must pass the filters too."""
+    for result in found:
+        if result.lifecycle in lifecycles and (not classes or result.note_class in classes):
+            yield result
 
 
-def _check(snapshot: Snapshot, limit: int | None, classes: Collection[str] = ()) -> None:
+def check(snapshot: Snapshot, limit: int | None = None, classes: Collection[str] = ()) -> None:
     if limit is not None and limit < 1:
         raise CannotRun("the limit must be at least 1")
     if not scope.has_notes(snapshot):
@@ -123,7 +119,7 @@ def _asked(text: str) -> str:
     return text
 
 
-def _lifecycles(names: Collection[str], archived: bool) -> set[Lifecycle]:
+def lifecycles_of(names: Collection[str], archived: bool) -> set[Lifecycle]:
     for name in set(names).difference(Lifecycle):
         raise CannotRun(f"`{name}` is not a lifecycle; {suggest(name, list(Lifecycle))}")
     return {*map(Lifecycle, names or ranking.ACTIVE), *([Lifecycle.ARCHIVED] if archived else [])}

@@ -6,23 +6,20 @@ near 1 for a text that has every term of the query once.
 
 import math
 from collections import Counter
-from collections.abc import Collection, Generator
-from typing import NamedTuple, TypeVar
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
 
+from agent_notes.base.steps import Steps
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes.places import Place
 from agent_notes.retrieval import index, terms
-from agent_notes.retrieval.index import Passage
+from agent_notes.retrieval.index import Member, Passage
 from agent_notes.retrieval.terms import Bag
 
-T = TypeVar("T")
-Steps = Generator[None, None, T]
-"""Work that yields often, so that a server can answer a keystroke in between."""
-
 ACTIVE = (Lifecycle.PROPOSED, Lifecycle.IMPLEMENTED, Lifecycle.REJECTED)
-LIKELY = 0.51
 
+_CLOSE = 0.51
 _K1, _B = 1.2, 0.75
 # In a handful of notes every word is in a large share of them, though none is common.
 _FEWEST_TEXTS = 20
@@ -38,24 +35,30 @@ class Hit(NamedTuple):
     path: str
     place: Place
     passage: Passage | None = None
+    is_close: bool = False
+    """Whether a rejection is on the query's topic. That does not make it the same idea."""
 
 
-class _Texts:
+class Texts:
     """The texts of one kind and script, as far as one query is concerned."""
 
-    def __init__(self, query: frozenset[int]) -> None:
-        self._query = query
+    def __init__(self, query: Iterable[int]) -> None:
+        self._query = frozenset(query)
         self._matches: list[tuple[int, dict[int, int]]] = []
 
     def add(self, bag: Bag) -> int:
         self._matches.append((bag.length, bag.among(self._query)))
         return len(self._matches) - 1
 
-    def scores(self, fewest_terms: int = 0) -> Steps[list[float]]:
+    def scores(self, fewest_terms: int = 0, stress: Mapping[int, float] | None = None) -> Steps[list[float]]:
+        """`stress` says how much each term of the query counts. By default all count alike."""
         size = max(len(self._matches), _FEWEST_TEXTS)
         holders = Counter(term for _, counts in self._matches for term in counts)
-        weights = {term: math.log((size + 1) / (max(holders[term], 1) + 0.5)) for term in self._query}
-        total = sum(weights.values()) * max(1, fewest_terms / len(weights))
+        weights = {
+            term: math.log((size + 1) / (max(holders[term], 1) + 0.5)) * (stress[term] if stress else 1)
+            for term in self._query
+        }
+        total = sum(weights.values()) * max(1, fewest_terms / (len(weights) or 1)) or 1
         average = sum(length for length, _ in self._matches) / (len(self._matches) or 1) or 1
         scores = []
         for length, counts in self._matches:
@@ -63,17 +66,8 @@ class _Texts:
             scores.append(
                 sum([weights[term] * n * (_K1 + 1) / (n + damping) for term, n in counts.items()]) / total
             )
-            yield
+            yield None
         return scores
-
-
-def finish(steps: Steps[T]) -> T:
-    while True:
-        try:
-            next(steps)
-        except StopIteration as stop:
-            result: T = stop.value
-            return result
 
 
 def rejections(
@@ -82,19 +76,23 @@ def rejections(
     """Notes by the mean of two scores: the whole note's, which finds the topic, and its best rejection's."""
     query = frozenset(map(terms.key, terms.split(text)))
     hits = []
-    for group in (yield from _by_script(snapshot, lifecycles, fork=fork)) if query else ():
-        wholes, passages, members = _Texts(query), _Texts(query), []
-        for path, place, entry in group:
+    for group in (yield from _by_script(snapshot, text, lifecycles, fork=fork)) if query else ():
+        wholes, passages, members = Texts(query), Texts(query), []
+        for path, place, entry in group.members:
             own = {passages.add(passage.bag): passage for passage in entry.passages}
             members.append((path, place, entry, wholes.add(entry.whole), own))
-            yield
-        scale = _PAIRS_PER_WORD if group[0][2].is_chinese and terms.is_chinese(text) else 1
+            yield None
+        scale = _PAIRS_PER_WORD if group.members[0].entry.is_chinese and terms.is_chinese(text) else 1
         whole_scores = yield from wholes.scores(scale * _FEWEST_TERMS)
         passage_scores = yield from passages.scores(scale * _FEWEST_TERMS)
         for path, place, entry, whole, own in members:
-            if own and passage_scores[best := max(own, key=passage_scores.__getitem__)]:
+            if (
+                path in group.answering
+                and own
+                and passage_scores[best := max(own, key=passage_scores.__getitem__)]
+            ):
                 score = scale * (whole_scores[whole] + passage_scores[best]) / 2
-                hits.append(Hit(score, path, place, _to_quote(entry, own[best], query)))
+                hits.append(Hit(score, path, place, _to_quote(entry, own[best], query), score >= _CLOSE))
     return best_of_each(hits)
 
 
@@ -110,26 +108,36 @@ def topics(
 ) -> Steps[list[Hit]]:
     query = frozenset(map(terms.key, terms.split(text)))
     hits = []
-    for group in (yield from _by_script(snapshot, lifecycles, fork=fork)) if query else ():
-        wholes, titles = _Texts(query), _Texts(query)
-        for _, _, entry in group:
-            wholes.add(entry.whole)
-            titles.add(entry.title)
+    for group in (yield from _by_script(snapshot, text, lifecycles, fork=fork)) if query else ():
+        wholes, titles = Texts(query), Texts(query)
+        for member in group.members:
+            wholes.add(member.entry.whole)
+            titles.add(member.entry.title)
         scores = zip((yield from wholes.scores()), (yield from titles.scores()), strict=True)
-        for (path, place, _), (whole, title) in zip(group, scores, strict=True):
-            if whole:
+        for (path, place, _), (whole, title) in zip(group.members, scores, strict=True):
+            if whole and path in group.answering:
                 hits.append(Hit((1 - _TITLE_WEIGHT) * whole + _TITLE_WEIGHT * title, path, place))
     return best_of_each(hits)
 
 
+class _Script(NamedTuple):
+    members: list[Member]
+    answering: set[str]
+    """A note answers in the query's script if it has that, and only otherwise in another."""
+
+
 def _by_script(
-    snapshot: Snapshot, lifecycles: Collection[Lifecycle], *, fork: bool
-) -> Steps[list[list[tuple[str, Place, index.Entry]]]]:
-    groups: dict[bool, list[tuple[str, Place, index.Entry]]] = {}
-    for member in index.entries(snapshot, lifecycles, fork=fork):
-        groups.setdefault(member[2].is_chinese, []).append(member)
-        yield
-    return list(groups.values())
+    snapshot: Snapshot, text: str, lifecycles: Collection[Lifecycle], *, fork: bool
+) -> Steps[list[_Script]]:
+    everyone, is_chinese = (yield from index.members(snapshot, lifecycles, fork=fork)), terms.is_chinese(text)
+    alike = [member for member in everyone if member.entry.is_chinese is is_chinese]
+    others = [member for member in everyone if member.entry.is_chinese is not is_chinese]
+    answered = {member.place.path for member in alike}
+    groups = (
+        _Script(alike, {member.path for member in alike}),
+        _Script(others, {member.path for member in others if member.place.path not in answered}),
+    )
+    return [group for group in groups if group.answering]
 
 
 def best_of_each(hits: list[Hit]) -> list[Hit]:

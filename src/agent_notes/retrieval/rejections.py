@@ -32,8 +32,12 @@ def alternatives(note: Note) -> list[tuple[int, int]]:
     if not heading:
         return []
     end = note.document.section_end(heading)
-    starts = list(_entry_starts(note, heading.end_line, end))
-    return list(zip(starts, [*starts[1:], end], strict=False))
+    lines, starts, entries = note.document.lines, list(_entry_starts(note, heading.end_line, end)), []
+    for start, stop in zip(starts, [*starts[1:], end], strict=False):
+        # A heading with nothing under it only groups the entries that follow.
+        if not lines[start].startswith("#") or not all(map(skeleton.is_unwritten, lines[start + 1 : stop])):
+            entries.append((start, stop))
+    return entries
 
 
 def _entry_starts(note: Note, first: int, end: int) -> Iterator[int]:

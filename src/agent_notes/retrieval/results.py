@@ -1,11 +1,16 @@
 """A note as a search gives it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from msgspec import Struct, field
+from msgspec import Struct, field, structs
 
 from agent_notes.base.wording import Style, encodable, printable, unstyled
+from agent_notes.documents import companions
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import note as notes
+from agent_notes.formats.notes import succession
 from agent_notes.formats.notes.note import Note
+from agent_notes.retrieval import excerpts
 
 
 class Result(Struct, frozen=True):
@@ -23,7 +28,15 @@ class Result(Struct, frozen=True):
     source: str
     """The file that the title and the excerpt are from: the main file, or a translation."""
     likely: bool = False
-    """For `recall`: close enough to warn about."""
+    """For `recall`: the topic is close. Whether the idea is the same is for the reader to judge."""
+    alternative: bool = False
+    """For `recall`: the excerpt is an alternative that this note rejected."""
+    superseded_by: str | None = None
+    """The note that wholly replaced it."""
+    reason: str = ""
+    """Why it is among the results, where the question does not say."""
+    strong: bool = False
+    """For `why`: the evidence is enough to tell someone who did not ask."""
 
 
 class Results(list[Result]):
@@ -33,10 +46,13 @@ class Results(list[Result]):
         super().__init__(found)
         self.unread = list(unread)
         """A sentence for each note that could not be searched."""
+        self.advice: list[str] = []
 
 
-def of_note(note: Note, quoted: tuple[int, str], score: float, *, likely: bool = False) -> Result:
-    return Result(
+def of_note(note: Note, quoted: tuple[int, str], score: float, **more: bool | str) -> Result:
+    """`more` sets the fields that only some questions have."""
+    successor = succession.successor(note.snapshot, note.place.path)
+    result = Result(
         path=encodable(note.place.path),
         line=quoted[0] + 1,
         title=printable(note.title),
@@ -45,12 +61,44 @@ def of_note(note: Note, quoted: tuple[int, str], score: float, *, likely: bool =
         excerpt=printable(quoted[1]),
         score=round(score, 4),
         source=encodable(note.path),
-        likely=likely,
+        superseded_by=successor and encodable(successor),
     )
+    return structs.replace(result, **more)
+
+
+def successors_first(snapshot: Snapshot, found: Iterable[Result]) -> Iterator[Result]:
+    """Before a superseded note come those that replaced it, the latest first, in the same language."""
+    given = set()
+    for result in found:
+        later = succession.chain(snapshot, result.path) if result.superseded_by else []
+        tag = companions.language(snapshot, result.source)
+        for main in reversed(later):
+            note = notes.read(snapshot, companions.in_language(main, tag) if tag else main)
+            if main not in given and (note := note or notes.read(snapshot, main)):
+                given.add(main)
+                reason = f"supersedes “{result.title}”"
+                yield of_note(note, excerpts.opening(note), result.score, reason=reason, strong=result.strong)
+        if result.path not in given:
+            given.add(result.path)
+            yield result
+
+
+def unread(snapshot: Snapshot, files: Iterable[str]) -> list[str]:
+    problems = ((path, snapshot.problem(path)) for path in files)
+    return [printable(f"Skipped {path}, which {problem.cause}.") for path, problem in problems if problem]
 
 
 def as_lines(result: Result, style: Style = unstyled, *, excerpt: bool = True) -> str:
-    flag = f" {style('(likely already rejected)', 'yellow')}" if result.likely else ""
+    remarks = [
+        *([style("close topic", "yellow")] if result.likely else []),
+        *([printable(result.reason)] if result.reason else []),
+        *(
+            [style(f"superseded by {printable(result.superseded_by)}", "yellow")]
+            if result.superseded_by
+            else []
+        ),
+    ]
     place = f"{style(printable(result.source), 'cyan')}:{result.line}"
-    line = f"{place}: [{result.lifecycle}] {result.title}{flag}"
-    return f"{line}\n    {result.excerpt}" if excerpt and result.excerpt else line
+    line = f"{place}: [{result.lifecycle}] {result.title}" + (f" ({'; '.join(remarks)})" if remarks else "")
+    label = "Rejected alternative: " if result.alternative else ""
+    return f"{line}\n    {label}{result.excerpt}" if excerpt and result.excerpt else line

@@ -6,8 +6,9 @@ import zlib
 from array import array
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import chain
 
 from msgspec import Struct
 
@@ -16,7 +17,10 @@ _RUNS = re.compile(f"[{_UNSPACED}]+")
 _WORDS = re.compile(f"[^\\W_{_UNSPACED}]+")
 _HUMPS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _NOT_PROSE = re.compile(r"\]\([^\])\s]*\)|<!--.*?(?:-->|\Z)|https?://\S+", re.DOTALL)
+_TOKENS = re.compile(r"\w+(?:-\w+)*")
+_HASH = re.compile(r"\d+|(?=.*\d)[0-9a-f-]{7,}")
 _LONGEST_WORD = 40
+_LONGEST_NAME = 60
 _STOP_WORDS = frozenset(
     re.findall(
         r"\w+",
@@ -41,19 +45,27 @@ def _stemmer() -> Callable[[str], str]:
     return stem
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=30_000)
+def _stem(part: str) -> str:
+    return _stemmer()(part)
+
+
+@lru_cache(maxsize=30_000)
 def _stems(word: str) -> tuple[str, ...]:
     parts = _HUMPS.findall(word) if word.isascii() else [word]
     lowered = (part.casefold() for part in parts if len(part) <= _LONGEST_WORD)
     return tuple(
-        _stemmer()(word)
-        for word in lowered
-        if word not in _STOP_WORDS and (len(word) > 1 or not word.isascii())
+        _stem(word) for word in lowered if word not in _STOP_WORDS and (len(word) > 1 or not word.isascii())
     )
 
 
+def prose(text: str) -> str:
+    """`text` less its comments, addresses and the destinations of its links."""
+    return _NOT_PROSE.sub(" ", text)
+
+
 def split(text: str) -> list[str]:
-    text = _NOT_PROSE.sub(" ", text)
+    text = prose(text)
     if text.isascii():
         return [stem for word in _WORDS.findall(text) for stem in _stems(word)]
     text = _STOP_CHARACTERS.sub(" ", unicodedata.normalize("NFKC", text))
@@ -70,6 +82,39 @@ def key(term: str) -> int:
     return zlib.crc32(term.encode(errors="replace"))
 
 
+@lru_cache(maxsize=30_000)
+def _token_keys(token: str) -> tuple[int, ...]:
+    if not token.isascii():
+        return tuple(map(key, split(token)))
+    if len(token) > _LONGEST_NAME or _HASH.fullmatch(token):
+        return ()
+    parts = _HUMPS.findall(token)
+    whole = [f"_{''.join(parts).lower()}"] if len(parts) > 1 else []
+    return tuple(map(key, [*_stems(token), *whole]))
+
+
+def of_code(text: str) -> Counter[int]:
+    """A name counts by its words and as a whole, in which `pack_runs`, `packRuns` and `pack-runs` are one."""
+    counts = Counter[int]()
+    for token, number in Counter(_TOKENS.findall(text)).items():
+        for term in _token_keys(token):
+            counts[term] = counts.get(term, 0) + number
+    return counts
+
+
+def held_by_code(text: str) -> set[int]:
+    """The terms of `of_code`, uncounted."""
+    return set(chain.from_iterable(map(_token_keys, set(_TOKENS.findall(text)))))
+
+
+def packed(keys: Iterable[int]) -> bytes:
+    return array("I", keys).tobytes()
+
+
+def unpacked(keys: bytes) -> Sequence[int]:
+    return memoryview(keys).cast("I")
+
+
 class Bag(Struct, frozen=True, array_like=True, gc=False):
     """How often each term occurs. Packed arrays load at once, where a dict for each note would not."""
 
@@ -79,13 +124,16 @@ class Bag(Struct, frozen=True, array_like=True, gc=False):
 
     @classmethod
     def of(cls, terms: list[str]) -> "Bag":
-        counted = sorted((key(term), min(number, 255)) for term, number in Counter(terms).items())
-        return cls(
-            len(terms),
-            array("I", [term for term, _ in counted]).tobytes(),
-            bytes(number for _, number in counted),
-        )
+        return cls.counted(Counter(map(key, terms)))
+
+    @classmethod
+    def counted(cls, counts: Counter[int]) -> "Bag":
+        keys = sorted(counts)
+        return cls(counts.total(), packed(keys), bytes(min(counts[term], 255) for term in keys))
+
+    def items(self) -> Iterator[tuple[int, int]]:
+        return zip(unpacked(self.keys), self.counts, strict=True)
 
     def among(self, wanted: frozenset[int]) -> dict[int, int]:
-        keys = memoryview(self.keys).cast("I")
+        keys = unpacked(self.keys)
         return {term: self.counts[bisect_left(keys, term)] for term in wanted.intersection(keys)}

@@ -46,8 +46,16 @@ def new_path(
     name = f"{today.isoformat()}-{topic}.md" if dialect.dated_names else f"{topic}.md"
     for path in places.candidates(snapshot):
         if paths.name(path).casefold() == name.casefold():
-            raise Refused(f"{path} already has this name; choose another title, or give a slug")
+            raise Refused(
+                f"{path} already has this name{_its_reason(snapshot, path)}; "
+                "choose another title, or give a slug"
+            )
     return "/".join(filter(None, (dialect.folder_of(lifecycle), note_class, name)))
+
+
+def _its_reason(snapshot: Snapshot, path: str) -> str:
+    note = notes.read(snapshot, path)
+    return f", and was rejected: “{note.reason}”" if note and note.reason else ""
 
 
 def start(draft: Draft, path: str, title: str, lifecycle: Lifecycle, bodies: dict[str, str]) -> None:

@@ -1,5 +1,6 @@
 """What a path inside the notes folder says about its file."""
 
+import datetime
 import re
 from typing import NamedTuple
 
@@ -24,6 +25,14 @@ class Place(NamedTuple):
     @property
     def note_class(self) -> str:
         return self.folders[1] if len(self.folders) > 1 else ""
+
+    @property
+    def day(self) -> datetime.date | None:
+        """None where the name has no date, or one that no calendar has."""
+        try:
+            return datetime.date.fromisoformat(self.date or "")
+        except ValueError:
+            return None
 
     def fault(self, dialect: Dialect) -> str | None:
         """The first thing wrong: `lifecycle`, `depth`, `class` or `name`."""

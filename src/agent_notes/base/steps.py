@@ -1,0 +1,29 @@
+"""Long work, done in steps. A server answers keystrokes between them, and a terminal shows how far it is."""
+
+from collections.abc import Callable, Generator
+from typing import NamedTuple, TypeVar
+
+T = TypeVar("T")
+
+
+class Advance(NamedTuple):
+    """How far a long task has come."""
+
+    task: str
+    done: int
+    total: int
+
+
+Steps = Generator[Advance | None, None, T]
+Progress = Callable[[Advance], None]
+
+
+def finish(steps: Steps[T], progress: Progress | None = None) -> T:
+    while True:
+        try:
+            advance = next(steps)
+        except StopIteration as stop:
+            result: T = stop.value
+            return result
+        if advance and progress:
+            progress(advance)

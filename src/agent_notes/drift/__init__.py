@@ -1,0 +1,1 @@
+"""Where the decisions meet the code's changes: what a change does to them, and what has gone stale."""

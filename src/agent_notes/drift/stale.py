@@ -1,0 +1,237 @@
+"""The paths and names in notes that the code once had, and has lost.
+
+A mention is stale only if its note held it before the change that took it away. One that was written
+afterwards, or in that very change, tells history on purpose.
+"""
+
+import contextlib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from agent_notes.base import paths
+from agent_notes.base.steps import Advance, Steps
+from agent_notes.base.wording import encodable, printable
+from agent_notes.config.dialect import Lifecycle
+from agent_notes.drift import claims
+from agent_notes.files import git, git_changes
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import note as notes
+from agent_notes.formats.notes import places, succession
+from agent_notes.formats.notes.mentions import Quote
+from agent_notes.source import edits, files, history, names, usage
+from agent_notes.source.history import Loss
+
+_WITHOUT_HISTORY = "only whole paths that do not exist are listed, with no commit and no new path."
+
+
+class Mention(Struct, frozen=True):
+    """A code span that names something that the code no longer has."""
+
+    path: str
+    """The note's main file."""
+    line: int
+    mention: str
+    """As written."""
+    commit: str | None
+    """The one that removed it. None if that is not committed, or not known."""
+    renamed_to: str | None
+    """Where the file or folder is now."""
+
+
+class Found(NamedTuple):
+    note: str
+    quote: Quote
+    commit: str | None = None
+    renamed_to: str | None = None
+    was: str | None = None
+    """The whole path that it meant."""
+
+    def public(self) -> Mention:
+        text = printable(self.quote.text)
+        return Mention(encodable(self.note), self.quote.span.line + 1, text, self.commit, self.renamed_to)
+
+
+class Suspect(NamedTuple):
+    """A mention of something that is not in the code now."""
+
+    note: str
+    quote: Quote
+    path: str | None
+    names: frozenset[str]
+
+
+def in_force(snapshot: Snapshot) -> list[str]:
+    """A rejected, archived or superseded note tells of its own time."""
+    return [
+        path
+        for path, place in places.notes(snapshot).items()
+        if place.lifecycle in (Lifecycle.IMPLEMENTED, Lifecycle.PROPOSED)
+        and not succession.successor(snapshot, path)
+    ]
+
+
+def everywhere(snapshot: Snapshot) -> Steps[tuple[list[Found], list[str]]]:
+    """With a sentence for whatever could not be told."""
+    root, suspects = snapshot.root, _suspects(snapshot, in_force(snapshot), None)
+    head = git.commit_id(root, "HEAD") if snapshot.checkout.has_git else None
+    if not head:
+        return _plainly_gone(snapshot, suspects), [f"There is no git history here, so {_WITHOUT_HISTORY}"]
+    uncommitted = history.of_edits(snapshot, edits.since(snapshot, head), head)
+    trail, commits = _Trail(snapshot, suspects), git_changes.first_parents(root)
+    trail.step_back(uncommitted)
+    with contextlib.closing(history.of_commits(snapshot, commits)) as losses:
+        for done, loss in enumerate(losses if trail.suspects else ()):
+            yield Advance("Reading the history", done, len(commits))
+            trail.step_back(loss)
+            if not trail.suspects:
+                break
+    if not git.is_shallow(root):
+        return trail.found(), []
+    advice = f"This clone is shallow; run `git fetch --unshallow`. From before it, {_WITHOUT_HISTORY}"
+    return _in_order([*trail.found(), *_plainly_gone(snapshot, trail.suspects)]), [advice]
+
+
+def made_by(snapshot: Snapshot, change: Loss) -> list[Found]:
+    """Those that one change made stale. Each has the commit within it that did so, if there is one."""
+    lost = {*change.dropped.split(), *(name for path in change.moves for name in path.split("/"))}
+    known = (path for path in in_force(snapshot) if lost)
+    trail = _Trail(snapshot, _suspects(snapshot, known, lost))
+    trail.step_back(change)
+    if not (found := trail.found()):
+        return []
+    commits: dict[tuple[str, Quote], str | None] = {}
+    kept = {one[:2] for one in found}
+    suspects = [suspect for suspect in trail.blamed if suspect[:2] in kept]
+    with contextlib.closing(
+        history.of_commits(snapshot, git_changes.first_parents(snapshot.root, change.parent))
+    ) as losses:
+        head = git.commit_id(snapshot.root, "HEAD") or ""
+        for loss in chain([history.of_edits(snapshot, edits.since(snapshot, head), head)], losses):
+            for suspect, _ in _lost_in(loss, suspects):
+                commits.setdefault(suspect[:2], loss.commit)
+            if len(commits) == len(suspects):
+                break
+    return [one._replace(commit=commits.get(one[:2])) for one in found]
+
+
+def _suspects(snapshot: Snapshot, among: Iterable[str], lost: set[str] | None) -> list[Suspect]:
+    """`lost` narrows the search to the notes that quote one of these names of code or of files."""
+    found = []
+    for note in filter(None, (notes.read(snapshot, path) for path in among)):
+        for quote in claims.of(note):
+            path, compounds = quote.path, frozenset(filter(names.is_compound, quote.names))
+            if lost is not None:
+                path, compounds = path if path and paths.name(path) in lost else None, compounds & lost
+            if path and _exists(snapshot, note.path, path):
+                continue
+            if path or compounds:
+                found.append(Suspect(note.path, quote, path, compounds))
+    absent = usage.absent(snapshot, {name for suspect in found for name in suspect.names})
+    narrowed = (suspect._replace(names=suspect.names & absent) for suspect in found)
+    return [suspect for suspect in narrowed if suspect.path or suspect.names]
+
+
+def _exists(snapshot: Snapshot, note: str, path: str) -> bool:
+    from_note = paths.resolve(paths.parent(note), path)
+    is_beside = not paths.leaves_root(from_note) and snapshot.exists(from_note)
+    return (
+        is_beside
+        or bool(usage.ending_in(snapshot, path))
+        or snapshot.checkout.submodule_of(path) is not None
+        or (snapshot.exists(path) and not snapshot.is_folder(path))
+    )
+
+
+def _plainly_gone(snapshot: Snapshot, suspects: Iterable[Suspect]) -> list[Found]:
+    """Without history, a name that is absent may never have been ours. A path in one of our folders was."""
+    whole = [suspect for suspect in suspects if suspect.path and _is_ours(snapshot, suspect.path)]
+    ignored = git.would_ignore(snapshot.root, [suspect.path or "" for suspect in whole])
+    return [Found(suspect.note, suspect.quote) for suspect in whole if suspect.path not in ignored]
+
+
+def _is_ours(snapshot: Snapshot, path: str) -> bool:
+    top, slash, rest = path.partition("/")
+    return bool(slash) and top != ".." and snapshot.is_folder(top) and "." in paths.name(rest)
+
+
+def _lost_in(loss: Loss, suspects: Sequence[Suspect]) -> Iterator[tuple[Suspect, list[str]]]:
+    """Each that this change took, with the files and folders that it may have meant."""
+    dropped = set(loss.dropped.split())
+    gone: dict[str, set[str]] = {}
+    for path in {above for old in loss.moves for above in paths.upward(old)}:
+        gone.setdefault(paths.name(path), set()).add(path)
+    for suspect in suspects:
+        tail = suspect.path or ""
+        meant = [
+            path
+            for path in gone.get(paths.name(tail), ())
+            if path == tail or (path.endswith(f"/{tail}") and path in loss.moves)
+        ]
+        if meant or not suspect.names.isdisjoint(dropped):
+            yield suspect, [tail] if tail in meant else meant
+
+
+class _Trail:
+    """Goes back through the changes, newest first, until each suspect is explained or its note is new."""
+
+    def __init__(self, snapshot: Snapshot, suspects: list[Suspect]) -> None:
+        self.suspects = suspects
+        self.blamed: dict[Suspect, tuple[Loss, str, str | None, str | None]] = {}
+        """With the change, the note's path before it, and the old and present place of what is named."""
+        self._snapshot = snapshot
+        self._homes = {suspect.note: suspect.note for suspect in suspects}
+        self._later: list[Loss] = []
+
+    def step_back(self, loss: Loss) -> None:
+        self._follow_notes(loss)
+        self._later.append(loss)
+        self.suspects = [suspect for suspect in self.suspects if suspect.note in self._homes]
+        for suspect, meant in _lost_in(loss, self.suspects):
+            was = meant[0] if len(meant) == 1 else None
+            self.blamed[suspect] = (loss, self._homes[suspect.note], was, was and self._present(was))
+        self.suspects = [suspect for suspect in self.suspects if suspect not in self.blamed]
+
+    def _follow_notes(self, loss: Loss) -> None:
+        """A note that was rewritten as it moved is no rename to git, but it keeps its file's name."""
+        came_from = {new: old for old, new in loss.moves.items() if new}
+        deleted = {paths.name(old): old for old, new in loss.moves.items() if not new}
+        came_from |= {new: deleted.get(paths.name(new), "") for new in loss.new_pages}
+        homes = ((note, came_from.get(home, home)) for note, home in self._homes.items())
+        self._homes = {note: home for note, home in homes if home} if came_from else self._homes
+
+    def _present(self, path: str) -> str | None:
+        """Where the file or folder ended up, after this change and all later ones."""
+        if path in self._later[-1].moves:
+            return self._followed(path)
+        inside = [old for old in self._later[-1].moves if paths.within(old, path)]
+        ends = ((old.removeprefix(path), self._followed(old)) for old in inside)
+        homes = Counter(new.removesuffix(tail) for tail, new in ends if new and new.endswith(tail))
+        return next((home for home, number in homes.most_common(1) if number * 2 > len(inside)), None)
+
+    def _followed(self, path: str) -> str | None:
+        now: str | None = path
+        for loss in reversed(self._later):
+            now = now and loss.moves.get(now, now)
+        return now if now and self._snapshot.exists(now) else None
+
+    def found(self) -> list[Found]:
+        """Those that their notes held before the change."""
+        versions = list(
+            {f"{loss.parent}:./{home}" for loss, home, *_ in self.blamed.values() if "\n" not in home}
+        )
+        texts = (
+            dict(zip(versions, git.objects(self._snapshot.root, versions), strict=True)) if versions else {}
+        )
+        return _in_order(
+            Found(suspect.note, suspect.quote, loss.commit, present, was)
+            for suspect, (loss, home, was, present) in self.blamed.items()
+            if f"`{suspect.quote.text}`" in files.decoded(texts.get(f"{loss.parent}:./{home}"), None)
+        )
+
+
+def _in_order(found: Iterable[Found]) -> list[Found]:
+    return sorted(found, key=lambda one: (one.note, one.quote.span))

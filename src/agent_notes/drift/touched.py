@@ -1,0 +1,160 @@
+"""What a change does to each note that it touches."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from agent_notes.base import paths
+from agent_notes.base.wording import encodable, printable, shortened
+from agent_notes.config.dialect import Lifecycle
+from agent_notes.documents import companions
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import note as notes
+from agent_notes.formats.notes import places, succession
+from agent_notes.formats.notes.note import Note
+from agent_notes.formats.notes.places import Place
+from agent_notes.retrieval import excerpts, rejections
+from agent_notes.source.edits import FileEdit
+
+Kind = Literal[
+    "added", "edited", "promoted", "rejected", "reopened", "superseded", "archived", "moved", "deleted"
+]
+
+_ARRIVALS: dict[Lifecycle | None, Kind] = {
+    Lifecycle.PROPOSED: "reopened",
+    Lifecycle.IMPLEMENTED: "promoted",
+    Lifecycle.REJECTED: "rejected",
+    Lifecycle.ARCHIVED: "archived",
+}
+_DESTINATION = re.compile(r"\]\([^)]*\)")
+_QUOTED = 100
+
+
+class NoteChange(Struct, frozen=True):
+    path: str
+    """Its main file now or, if it is deleted, before."""
+    title: str
+    change: Kind
+    old_path: str | None = None
+    """Where it was, if that differs."""
+    undoes: str = ""
+    """In a few words, the decision or the rejection that this change takes back or rewords."""
+    links_only: bool = False
+    """Only the destinations of its links changed, as when a note that it links to moves."""
+
+
+def notes_in(after: Snapshot, edits: Sequence[FileEdit]) -> list[NoteChange]:
+    """Those that undo something come first, deletions before all."""
+    folder = after.dialect.folder
+    pages = [
+        edit
+        for edit in edits
+        if paths.is_markdown(edit.path)
+        and any(paths.within(path or "", folder) for path in (edit.old_path, edit.new_path))
+    ]
+    old_files: dict[str, bytes | None] = {edit.new_path: None for edit in pages if edit.new_path}
+    before = after.after(old_files | {edit.old_path: edit.before for edit in pages if edit.old_path})
+    found = [_compared(before, after, old, new) for old, new in _pairs(before, after, pages)]
+    return sorted(
+        found, key=lambda note: (not note.undoes, note.change != "deleted", note.links_only, note.path)
+    )
+
+
+def _pairs(
+    before: Snapshot, after: Snapshot, pages: list[FileEdit]
+) -> Iterator[tuple[Place | None, Place | None]]:
+    """Each note as it was and as it is. A note keeps its file's name through every transition."""
+    touched = [path for edit in pages for path in (edit.old_path, edit.new_path)]
+
+    def mains(
+        snapshot: Snapshot,
+    ) -> dict[str, Place]:
+        wanted = {companions.main_file(snapshot, path) for path in touched if path}
+        return {path: place for path, place in places.candidates(snapshot).items() if path in wanted}
+
+    old, new = mains(before), mains(after)
+    for path in sorted(old.keys() & new.keys()):
+        yield old.pop(path), new.pop(path)
+    renames = {edit.old_path: edit.new_path for edit in pages}
+    for path, place in old.items():
+        namesake = next((other for other in new if paths.name(other) == paths.name(path)), None)
+        renamed = renames.get(path) or ""
+        # Notes are short and share a skeleton, so git may take an unrelated new one for a deleted one.
+        is_renamed = renamed in new and _is_one_note(notes.read(before, path), notes.read(after, renamed))
+        yield place, new.pop(namesake or (renamed if is_renamed else ""), None)
+    yield from ((None, place) for place in new.values())
+
+
+def _is_one_note(old: Note | None, new: Note | None) -> bool:
+    return (
+        not old or not new or old.title == new.title or excerpts.verdict(old)[1] == excerpts.verdict(new)[1]
+    )
+
+
+def _compared(before: Snapshot, after: Snapshot, old: Place | None, new: Place | None) -> NoteChange:
+    was, now = old and notes.read(before, old.path), new and notes.read(after, new.path)
+    place, shown = new or old, now or was
+    assert place
+    path, title = encodable(place.path), printable(shown.title if shown else paths.name(place.path))
+    if not old:
+        return NoteChange(path, title, "added")
+    if not new:
+        return NoteChange(path, title, "deleted", undoes=_what_it_held(was))
+    old_path = encodable(old.path) if old.path != new.path else None
+    change: Kind = "moved" if old_path else "edited"
+    if old.lifecycle is not new.lifecycle:
+        change = _ARRIVALS.get(new.lifecycle, "moved")
+    elif now and _successors(now) - (_successors(was) if was else set()):
+        change = "superseded"
+    undoes = _reworded(was, now) if was and now else ""
+    links_only = change == "edited" and _words(before, old.path) == _words(after, new.path)
+    return NoteChange(path, title, change, old_path, printable(undoes), links_only)
+
+
+def _what_it_held(note: Note | None) -> str:
+    if not note or note.lifecycle is Lifecycle.PROPOSED:
+        return ""
+    if note.lifecycle is Lifecycle.REJECTED:
+        return printable(f"it recorded a rejection: {_quoted(note.reason)}")
+    return printable(f"it recorded a decision: {_quoted(excerpts.verdict(note)[1])}")
+
+
+def _successors(note: Note) -> set[str]:
+    return {paths.name(claim.new) for claim in succession.claims(note) if claim.old == note.place.path}
+
+
+def _reworded(was: Note, now: Note) -> str:
+    reason = excerpts.plain([was.reason])
+    if was.lifecycle is Lifecycle.REJECTED and now.lifecycle is not Lifecycle.REJECTED:
+        return f"it had been rejected: {_quoted(reason)}"
+    if was.lifecycle is Lifecycle.IMPLEMENTED and now.lifecycle in (Lifecycle.PROPOSED, Lifecycle.REJECTED):
+        return "it had been implemented"
+    if reason and not excerpts.plain([now.reason]).startswith(reason):
+        return f"its reason was {_quoted(reason)}, and is now {_quoted(excerpts.plain([now.reason]))}"
+    if was.lifecycle is Lifecycle.PROPOSED:
+        return ""  # A proposal is still being argued.
+    kept = _comparable(now.document.text)
+    entries = (was.document.lines[start:end] for start, end in rejections.alternatives(was))
+    lost = [lines for lines in entries if _comparable("\n".join(lines)) not in kept]
+    more = f" and {len(lost) - 1:,} more" if len(lost) > 1 else ""
+    return (
+        f"rewords or drops the rejected alternative {_quoted(excerpts.plain(lost[0]))}{more}" if lost else ""
+    )
+
+
+def _comparable(text: str) -> str:
+    """Its words, less what a rename in the code, a moved note or a rewrapping changes."""
+    return "".join(re.findall(r"\w+", re.sub(r"`[^`\n]*`", "", _DESTINATION.sub("", text))))
+
+
+def _words(snapshot: Snapshot, main: str) -> list[str]:
+    documents = (
+        snapshot.document(path) for path in companions.family(snapshot, main) if paths.is_markdown(path)
+    )
+    return [_DESTINATION.sub("", document.text) if document else main for document in documents]
+
+
+def _quoted(text: str) -> str:
+    return f"“{shortened(text, _QUOTED)}”"

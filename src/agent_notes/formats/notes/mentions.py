@@ -1,0 +1,48 @@
+"""What a note quotes from the code: the paths and names in its code spans."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from agent_notes.files.document import Document
+from agent_notes.markdown.text import Span
+
+_CODE_SPAN = re.compile(r"(?<![`\\])(`{1,3})(?!`) ?(.{1,400}?) ?(?<!`)\1(?!`)")
+_PATH = re.compile(r"(?:\./)?(?P<path>[\w.@+-]+(?:/[\w.@+\[\]-]+)*)/?(?::\d+(?:[-:]\d+)?|#L\d+(?:-L\d+)?)?")
+_SUFFIX = re.compile(r"\.[a-z][a-z0-9]{0,7}\Z")
+_NAME = re.compile(r"[@$.]?(?P<name>[^\W\d]\w*(?:(?:\.|::|#|->)\w+)*)[!?]?(?:\([^`]*\)|<[^`]*>|\[\])?")
+
+
+class Quote(NamedTuple):
+    """The text of one code span."""
+
+    text: str
+    span: Span
+
+    @property
+    def path(self) -> str | None:
+        """The file or folder that it may name, without a line number. `Store.path` has that form too."""
+        found = _PATH.fullmatch(self.text)
+        is_path = found and ("/" in self.text or _SUFFIX.search(found["path"]))
+        return found["path"] if found and is_path else None
+
+    @property
+    def names(self) -> list[str]:
+        """The parts of a name such as `Store.packRuns()`, if that is all that it holds."""
+        found = _NAME.fullmatch(self.text)
+        return re.findall(r"\w+", found["name"]) if found else []
+
+
+def on_line(document: Document, line: int) -> Iterator[Quote]:
+    for found in () if document.in_code(line) else _CODE_SPAN.finditer(document.line(line)):
+        yield Quote(found[2], Span.on(line, *found.span(2)))
+
+
+def quotes(document: Document) -> Iterator[Quote]:
+    for line in document.lines_with("`"):
+        yield from on_line(document, line)
+
+
+def without_code(text: str) -> str:
+    """`text` at its own length, with each code span blanked out."""
+    return _CODE_SPAN.sub(lambda found: "_" * len(found[0]), text)

@@ -1,0 +1,88 @@
+"""Which decisions replaced which, as their notes say in a line that opens with the word.
+
+> Superseded by [the new way](2026-05-01-new.md).
+> Partly supersedes [the old way](2026-03-01-old.md).
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from agent_notes.config.dialect import Lifecycle
+from agent_notes.documents import companions, targets
+from agent_notes.files.snapshot import Snapshot, per_snapshot
+from agent_notes.formats.notes import note as notes
+from agent_notes.formats.notes import places
+from agent_notes.formats.notes.note import Note
+from agent_notes.markdown.text import Span
+
+_SIGNS = (b"upersede", "取代".encode())
+_OPENING = re.compile(
+    r"""[>*_\s-]*(?P<partly>part(?:ial)?ly\ |部分)?
+    (?: (?P<passive>superseded|已?被取代|已?被(?=\ ?\[.*取代)) | supersedes | 取代 )
+    (?P<between>[^\[]{0,200})\[""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# Any other words before the link, such as `for the CLI by`, narrow the claim to a part.
+_WHOLLY = re.compile(r"[\W_]*(?:by|见|由)?[\W_]*(?:the )?", re.IGNORECASE)
+
+
+class Claim(NamedTuple):
+    """What one line says. Both notes are given by their main files."""
+
+    old: str
+    new: str
+    is_partial: bool
+    span: Span
+
+
+def claims(note: Note) -> Iterator[Claim]:
+    document, own = note.document, note.place.path
+    if not any(sign in document.data for sign in _SIGNS):
+        return
+    done = set()
+    for link in document.facts.links:
+        line = link.span.line
+        if line in done or not (found := _OPENING.match(document.lines[line])):
+            continue
+        other = companions.main_file(note.snapshot, targets.target(note.path, link))
+        if other != own and other in places.notes(note.snapshot):
+            is_partial = bool(found["partly"]) or not _WHOLLY.fullmatch(found["between"])
+            yield Claim(*((own, other) if found["passive"] else (other, own)), is_partial, link.span)
+        if not note.dialect.is_header_line(document.lines[line]):  # A header's field may list several.
+            done.add(line)
+
+
+@per_snapshot
+def everything(snapshot: Snapshot) -> dict[tuple[str, str], bool]:
+    """For each old and new note, whether only a part was replaced. Either note may say so."""
+    found: dict[tuple[str, str], bool] = {}
+    for path in places.notes(snapshot):
+        data = snapshot.data(path) or b""
+        note = notes.read(snapshot, path) if any(sign in data for sign in _SIGNS) else None
+        for old, new, is_partial, _ in claims(note) if note else ():
+            found[old, new] = found.get((old, new), False) or is_partial
+    return found
+
+
+@per_snapshot
+def _successors(snapshot: Snapshot) -> dict[str, str]:
+    """A proposal replaces nothing until it is carried out. Of several successors, the newest counts."""
+    known = places.notes(snapshot)
+    decided = (Lifecycle.IMPLEMENTED, Lifecycle.ARCHIVED)
+    whole = [pair for pair, is_partial in everything(snapshot).items() if not is_partial]
+    whole.sort(key=lambda pair: known[pair[1]].date or "")
+    return {old: new for old, new in whole if known[new].lifecycle in decided}
+
+
+def successor(snapshot: Snapshot, main: str) -> str | None:
+    """The note that wholly replaced this one."""
+    return _successors(snapshot).get(main)
+
+
+def chain(snapshot: Snapshot, main: str) -> list[str]:
+    """Its successor, then that one's, and so on."""
+    found = [main]
+    while (following := successor(snapshot, found[-1])) and following not in found:
+        found.append(following)
+    return found[1:]

@@ -1,0 +1,56 @@
+"""The operations that hold the notes against the code."""
+
+from typing import Annotated, ClassVar
+
+from msgspec import Meta
+
+from agent_notes.base.steps import finish
+from agent_notes.drift import report, telling, upkeep
+from agent_notes.drift.report import Review
+from agent_notes.drift.upkeep import Staleness
+from agent_notes.edits.change import Change
+from agent_notes.formats.operation import Context, Query, Reading, Shell, Write
+
+
+class ReviewChange(Query[Review]):
+    """See what your changes do to the decisions: the notes nearest to the changed code, and the mentions
+    that you made stale. Run it before you finish, and update the notes that it names."""
+
+    name = "notes-review"
+    base: Annotated[str, Meta(description="A branch or commit. Default: the default branch.")] | None = None
+
+    def run(self, context: Context) -> Review:
+        return finish(report.of(context.snapshot, self.base, fork=context.workers), context.progress)
+
+    def reading(self, result: Review) -> Reading:
+        return Reading(
+            result, [telling.verdict(result), *result.advice], list(telling.as_text(result)), ok=result.ok
+        )
+
+
+class Stale(Query[Staleness]):
+    """List the paths and names in notes that the code has lost, and the idle proposals."""
+
+    name = "notes-stale"
+    idle_days: Annotated[int, Meta(ge=0, description="When a proposal counts as idle.")] = upkeep.IDLE_DAYS
+
+    def run(self, context: Context) -> Staleness:
+        return finish(upkeep.survey(context.snapshot, self.idle_days, context.now.date()), context.progress)
+
+    def reading(self, result: Staleness) -> Reading:
+        return Reading(
+            result, [telling.stale_verdict(result), *result.advice], list(telling.stale_lines(result))
+        )
+
+
+class FixStale(Write):
+    """Rewrite the paths in notes whose files were renamed, in every language."""
+
+    name = "notes-fix-stale"
+    withheld: ClassVar = {
+        Shell.EDITOR: "Its first run reads the whole history, which would hold the server up."
+    }
+    repeatable = True
+
+    def plan(self, context: Context) -> Change:
+        return finish(upkeep.renaming(context.snapshot), context.progress)

@@ -1,0 +1,115 @@
+"""A sentence model, run by ONNX Runtime. The vectors of notes are cached by their text."""
+
+import contextlib
+import hashlib
+import os
+from functools import cached_property
+
+import msgspec
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from tokenizers import Tokenizer, Truncation
+
+from agent_notes.base.errors import CannotRun
+from agent_notes.base.wording import encodable, one_of, shortened
+from agent_notes.files.cache import CacheFile
+
+_MOST_TOKENS = 160
+_MOST_VECTORS = 10_000
+# The smallest first. The hub's repositories keep them in `onnx/`, and an exported folder at its top.
+_WEIGHTS = (
+    "onnx/model_quantized.onnx",
+    "onnx/model_quint8_avx2.onnx",
+    "onnx/model.onnx",
+    "model_quantized.onnx",
+    "model.onnx",
+)
+
+
+class Embedder:
+    def __init__(self, root: str, model: str) -> None:
+        """`model` is a folder, absolute or from `root`, or else a name on the Hugging Face hub."""
+        self._root = root
+        self._model = model
+        self._weights = self._file(*_WEIGHTS)
+        vocabulary = self._file("tokenizer.json")
+        try:
+            self._tokenizer = Tokenizer.from_file(vocabulary).compile()
+        except Exception as error:  # The library raises nothing more exact.
+            raise CannotRun(f"{vocabulary} is not a tokenizer: {error}") from None
+
+    @property
+    def knows_chinese(self) -> bool:
+        """An English model has tokens for a few hundred characters, and none for these common ones."""
+        sample = "缓存数据请求错误"
+        return self._tokenizer.decode(self._ids(sample)).replace(" ", "") == sample
+
+    def cosines(self, query: str, texts: list[str]) -> list[float]:
+        status = os.stat(self._weights)
+        version = _digest(f"{os.path.realpath(self._weights)} {status.st_size} {status.st_mtime_ns}").hex()
+        file = CacheFile(self._root, "vectors", version)
+        known = msgspec.msgpack.decode(stored, type=dict[bytes, bytes]) if (stored := file.read()) else {}
+        if new := {
+            _digest(text): self._vector(text).tobytes() for text in texts if _digest(text) not in known
+        }:
+            known |= new
+            file.write(msgspec.msgpack.encode(dict(list(known.items())[-_MOST_VECTORS:])))
+        asked = self._vector(query)
+        return [float(np.frombuffer(known[_digest(text)], np.float32) @ asked) for text in texts]
+
+    def _ids(self, text: str) -> list[int]:
+        return self._tokenizer.encode(encodable(text), padding=None, truncation=Truncation(_MOST_TOKENS)).ids
+
+    def _vector(self, text: str) -> NDArray[np.float32]:
+        """The mean of its tokens' vectors. In a batch, a quantized model would give other values."""
+        ids = np.array([self._ids(text)], np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        try:
+            session = self._session
+            tokens = session.run(None, {wanted.name: inputs[wanted.name] for wanted in session.get_inputs()})[
+                0
+            ][0]
+        except Exception as error:  # ONNX Runtime's errors share no other base.
+            raise CannotRun(
+                f"{self._weights} is not a sentence model: {shortened(str(error), 200)}"
+            ) from None
+        mean: NDArray[np.float32] = np.atleast_2d(tokens).mean(axis=0).astype(np.float32)
+        return mean / (np.linalg.norm(mean) or np.float32(1))
+
+    @cached_property
+    def _session(self) -> onnxruntime.InferenceSession:
+        return onnxruntime.InferenceSession(self._weights, providers=["CPUExecutionProvider"])
+
+    def _file(self, *names: str) -> str:
+        """The first of these that the model has."""
+        folder = os.path.join(self._root, os.path.expanduser(self._model))
+        if not os.path.isdir(folder):
+            return _from_the_hub(self._model, names)
+        for name in names:
+            if os.path.isfile(path := os.path.join(folder, name)):
+                return path
+        raise CannotRun(f"the model's folder {folder} has no {one_of(names)}")
+
+
+def _from_the_hub(model: str, names: tuple[str, ...]) -> str:
+    """What was downloaded once is used without asking the hub again."""
+    from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
+
+    try:
+        for name in names:
+            if isinstance(cached := try_to_load_from_cache(model, name), str):
+                return cached
+        for name in names:
+            with contextlib.suppress(errors.RemoteEntryNotFoundError):
+                return hf_hub_download(model, name)
+    except Exception as error:  # Those of the hub, of its HTTP client and of the disk.
+        cause = shortened(str(error).partition("\n")[0], 200)
+        raise CannotRun(
+            f"`{model}` is no folder, and cannot be had from the Hugging Face hub: {cause}"
+        ) from None
+    raise CannotRun(f"the model `{model}` has no {one_of(names)}")
+
+
+def _digest(text: str) -> bytes:
+    return hashlib.sha1(text.encode(errors="replace"), usedforsecurity=False).digest()[:10]

@@ -1,0 +1,73 @@
+"""What each note says of the code, for questions that start from the code."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from agent_notes.base.steps import Steps
+from agent_notes.config.dialect import Lifecycle
+from agent_notes.documents import companions, targets
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import mentions, places
+from agent_notes.formats.notes.note import Note
+from agent_notes.formats.notes.places import Place
+from agent_notes.retrieval import index, terms
+from agent_notes.retrieval.store import Store, editions
+from agent_notes.retrieval.terms import Bag
+
+_TITLE_TIMES = 4
+# Chinese sets a path against its words with no space between.
+_PATH = re.compile(r"(?<![\w./@-])(?:\.?/)?([\w.@-]*+(?:/[\w.@\[\]-]*+)*+)", re.ASCII)
+_NAME = re.compile(r"\w+(?:-\w+)+|\w+")
+
+
+class Profile(Struct, frozen=True, array_like=True, gc=False):
+    words: Bag
+    linked: frozenset[str]
+    named: frozenset[str]
+    """Whatever has the form of a path, or of the end of one."""
+    quoted: frozenset[str]
+    """The names in its code spans."""
+
+
+class Profiled(NamedTuple):
+    path: str
+    place: Place
+    profile: Profile
+
+
+def _profile(note: Note) -> Profile:
+    document = note.document
+    text = terms.prose("\n".join([note.reason, *index.own_lines(note)]))
+    words = terms.of_code(text) + Counter(
+        {term: _TITLE_TIMES * n for term, n in terms.of_code(note.title).items()}
+    )
+    quotes = list(mentions.quotes(document))
+    written = {word.rstrip(".") for word in set(_PATH.findall(text))}
+    return Profile(
+        Bag.counted(words),
+        frozenset(targets.target(note.path, link) for link in document.facts.links if link.path),
+        frozenset(word for word in written if "/" in word or "." in word).union(
+            quote.text for quote in quotes if quote.path or (" " in quote.text.strip() and "/" in quote.text)
+        ),
+        frozenset(name for quote in quotes for name in _NAME.findall(quote.text)),
+    )
+
+
+_STORE = Store("profiles", Profile, _profile)
+
+
+def edition(snapshot: Snapshot, main: str) -> str:
+    """Code is written in English words, so a note's English side speaks for it, if it has one."""
+    english = companions.in_language(main, "en")
+    return english if english in editions(snapshot) else main
+
+
+def of(snapshot: Snapshot, lifecycles: Collection[Lifecycle], *, fork: bool) -> Steps[list[Profiled]]:
+    known = places.notes(snapshot).items()
+    wanted = {edition(snapshot, main): place for main, place in known if place.lifecycle in lifecycles}
+    found = yield from _STORE.entries(snapshot, wanted, fork=fork)
+    return [Profiled(path, wanted[path], profile) for path, profile in found.items()]

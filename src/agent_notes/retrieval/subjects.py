@@ -1,0 +1,121 @@
+"""A piece of code whose decisions are wanted: a file, a place in one, a name, or a change."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from agent_notes.base import paths
+from agent_notes.documents import citations, companions, targets
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.retrieval import terms
+from agent_notes.source import files, names
+from agent_notes.source.edits import FileEdit
+
+_LINES_AROUND = 12
+
+
+class Piece(NamedTuple):
+    """One file of a subject."""
+
+    path: str
+    text: str
+    declared: frozenset[str] = frozenset()
+    """The names by which a note may know it."""
+    cited: frozenset[str] = frozenset()
+    """The main files of the notes that it cites."""
+    former_path: str | None = None
+
+
+class Signal(NamedTuple):
+    """Words that a note on the subject would use, and how much they count beside the other signals."""
+
+    weight: float
+    terms: Counter[int]
+
+
+class Subject(NamedTuple):
+    pieces: list[Piece]
+    signals: list[Signal]
+    name: str = ""
+    """The name that was asked about, if it was one."""
+
+
+def of_file(snapshot: Snapshot, path: str) -> Subject:
+    text = files.decoded(files.read(snapshot, path))
+    piece = Piece(path, text, frozenset(names.declared(text)), cited(snapshot, path, text))
+    return Subject([piece], [Signal(6, terms.of_code(text)), *where(snapshot, [path], 3, 3)])
+
+
+def of_lines(snapshot: Snapshot, path: str, text: str, first: int, last: int) -> Subject:
+    """The lines from `first` to `last`, counted from 0, with what stands around them."""
+    lines = text.split("\n")
+    asked = "\n".join(lines[first : last + 1])
+    around = "\n".join(lines[max(0, first - _LINES_AROUND) : last + _LINES_AROUND + 1])
+    above = "\n".join(lines[: last + 1])
+    known = names.compounds(asked).union(_enclosing(above, lines[first]))
+    piece = Piece(path, around, frozenset(known), cited(snapshot, path, text))
+    signals = [(3, asked), (5, around), (2, text[: files.MOST_BYTES])]
+    return Subject(
+        [piece],
+        [*(Signal(weight, terms.of_code(part)) for weight, part in signals), *where(snapshot, [path], 2, 1)],
+    )
+
+
+def _enclosing(above: str, line: str) -> Iterable[str]:
+    """The names declared above a line at ever smaller indents, as its function and its class are."""
+    indent = len(line) - len(line.lstrip()) if line.strip() else len(above)
+    for name, offset in reversed(list(names.declarations(above))):
+        before = above[above.rfind("\n", 0, offset) + 1 : offset]
+        if (own := len(before) - len(before.lstrip())) < indent:
+            indent = own
+            yield from filter(names.is_compound, [name])
+
+
+def of_name(snapshot: Snapshot, name: str, declaring: dict[str, str]) -> Subject:
+    """`declaring` has the text of each file that declares the name."""
+    around = []
+    for text in declaring.values():
+        offset = next(offset for found, offset in names.declarations(text) if name.endswith(found))
+        line = text.count("\n", 0, offset)
+        around += text.split("\n")[max(0, line - _LINES_AROUND) : line + _LINES_AROUND]
+    signals = [Signal(6, terms.of_code(name)), Signal(3, terms.of_code("\n".join(around)))]
+    return Subject([], [*signals, *where(snapshot, list(declaring), 2, 1)], name)
+
+
+def of_change(snapshot: Snapshot, edits: Sequence[FileEdit]) -> Subject:
+    """The files with the most changed text come first."""
+    pieces, added, removed = [], Counter[int](), Counter[int]()
+    for edit in sorted(edits, key=lambda edit: -len(edit.added) - len(edit.removed)):
+        text = files.decoded(edit.after or edit.before)
+        touched = names.compounds(f"{edit.added}\n{edit.removed}")
+        declared = touched & names.declared(f"{text}\n{edit.removed}") if touched else set()
+        former = edit.old_path if edit.old_path != edit.path else None
+        known = cited(snapshot, edit.path, f"{text}\n{edit.removed}")
+        pieces.append(Piece(edit.path, text, frozenset(declared), known, former))
+        added.update(terms.of_code(edit.added))
+        removed.update(terms.of_code(edit.removed))
+    signals = [Signal(5, added + removed), Signal(3, removed)]
+    return Subject(pieces, [*signals, *where(snapshot, [edit.path for edit in edits], 2, 1)])
+
+
+def where(snapshot: Snapshot, found: list[str], path_weight: float, package_weight: float) -> list[Signal]:
+    """What the files' places say of them."""
+    stems = (re.sub(r"(?<=\w)\.\w+\Z", "", path) for path in found)
+    packages = (files.package(snapshot, path) for path in found)
+    return [
+        Signal(path_weight, terms.of_code(" ".join(stems))),
+        Signal(package_weight, terms.of_code(" ".join(packages))),
+    ]
+
+
+def cited(snapshot: Snapshot, path: str, text: str) -> frozenset[str]:
+    data = text.encode(errors="replace")
+    found = [
+        citation.path
+        for citation in citations.of_notes(snapshot.dialect, data, path)
+        if not citation.is_foreign
+    ]
+    if document := paths.is_markdown(path) and snapshot.document(path):
+        found += (targets.target(path, link) for link in document.facts.links)
+    return frozenset(companions.main_file(snapshot, note) for note in found)

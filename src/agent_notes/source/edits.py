@@ -1,0 +1,94 @@
+"""What the work tree has changed since a commit, file by file, whether or not it is committed."""
+
+from collections import Counter
+from functools import cached_property
+
+from agent_notes.base import paths
+from agent_notes.files import git, git_changes
+from agent_notes.files.disk import EntryKind
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.markdown import text
+from agent_notes.source import files
+
+_LEAST_SHARED = 0.5
+"""Of their lines, for a deleted file and a new one to be the same. Git asks as much."""
+_MOST_PAIRS = 10_000
+
+
+class FileEdit:
+    """A new file has no old path, and a deleted one no new path."""
+
+    def __init__(self, old_path: str | None, new_path: str | None, before: bytes, after: bytes) -> None:
+        self.old_path = old_path
+        self.new_path = new_path
+        self.path = new_path or old_path or ""
+        self.before = before
+        self.after = after
+
+    @cached_property
+    def old_lines(self) -> Counter[str]:
+        return _lines(self.before)
+
+    @cached_property
+    def new_lines(self) -> Counter[str]:
+        return _lines(self.after)
+
+    @cached_property
+    def added(self) -> str:
+        """A line that only moved within the file, or was only indented, does not count."""
+        return "\n".join((self.new_lines - self.old_lines).elements())[: files.MOST_BYTES]
+
+    @cached_property
+    def removed(self) -> str:
+        return "\n".join((self.old_lines - self.new_lines).elements())[: files.MOST_BYTES]
+
+
+def _lines(data: bytes) -> Counter[str]:
+    return Counter(filter(None, map(str.strip, files.decoded(data, None).split("\n"))))
+
+
+def since(snapshot: Snapshot, base: str | None) -> list[FileEdit]:
+    """With no base, as before the first commit, every file is new."""
+    root = snapshot.root
+    entries = git_changes.in_work_tree(root, base) if base else []
+    blobs = list({entry.old_blob for entry in entries if entry.old_blob})
+    old = dict(zip(blobs, git.objects(root, blobs), strict=True)) if blobs else {}
+
+    def edit(old_path: str | None, new_path: str | None, blob: str | None) -> FileEdit:
+        is_plain = new_path and snapshot.layout.entry(new_path) is EntryKind.FILE
+        after = files.read(snapshot, new_path) if new_path and is_plain else None
+        return FileEdit(old_path, new_path, old.get(blob or "") or b"", after or b"")
+
+    tracked = [edit(entry.old_path, entry.new_path, entry.old_blob) for entry in entries]
+    new = git.untracked(root) if base else git.unignored(root) or []
+    found = _paired([*tracked, *(edit(None, path, None) for path in new if not path.endswith("/"))])
+    return [
+        edit for edit in found if edit.old_path != edit.new_path or not text.is_same(edit.before, edit.after)
+    ]
+
+
+def _paired(edits: list[FileEdit]) -> list[FileEdit]:
+    """Git finds renames only among the files that it tracks, so one made by a plain `mv` is found here."""
+    gone, new = [edit for edit in edits if not edit.new_path], [edit for edit in edits if not edit.old_path]
+    if len(gone) * len(new) > _MOST_PAIRS:
+        by_name = {paths.name(edit.path): edit for edit in new}
+        pairs = [(old, by_name[paths.name(old.path)]) for old in gone if paths.name(old.path) in by_name]
+    else:
+        pairs = [(old, edit) for old in gone for edit in new]
+    taken, renames = set[FileEdit](), []
+    for share, old, edit in sorted(((_shared(*pair), *pair) for pair in pairs), key=lambda found: -found[0]):
+        if share >= _LEAST_SHARED and old not in taken and edit not in taken:
+            taken |= {old, edit}
+            renames.append(FileEdit(old.old_path, edit.new_path, old.before, edit.after))
+    return sorted([*(edit for edit in edits if edit not in taken), *renames], key=lambda edit: edit.path)
+
+
+def _shared(old: FileEdit, new: FileEdit) -> float:
+    """By length, since short lines such as `}` or `## Problem` are in every file."""
+    if old.path == new.path:  # Git was told to forget it, and it is still there.
+        return 2
+    sizes = [
+        sum(map(len, lines.elements()))
+        for lines in (old.old_lines, new.new_lines, old.old_lines & new.new_lines)
+    ]
+    return sizes[2] / max(sizes) if sizes[2] else float(bool(old.before) and old.before == new.after)

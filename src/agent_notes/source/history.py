@@ -1,0 +1,92 @@
+"""What each change took from the code: the files that it moved or deleted, and the names that it dropped."""
+
+import os
+from collections.abc import Generator, Iterable, Iterator, Sequence
+
+import msgspec
+from msgspec import Struct
+
+from agent_notes.base import paths
+from agent_notes.base.wording import encodable
+from agent_notes.files import git, git_changes
+from agent_notes.files.cache import CacheFile, source_digest
+from agent_notes.files.git_changes import Commit, Entry
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.source import files, names
+from agent_notes.source.edits import FileEdit
+
+_BATCH = 25
+
+
+class Loss(Struct, frozen=True, array_like=True):
+    commit: str | None
+    """None for what is not committed."""
+    parent: str
+    moves: dict[str, str | None]
+    """Each path that went, with the one that took its place."""
+    new_pages: tuple[str, ...]
+    """The Markdown files that it added."""
+    dropped: str
+    """The compound names on the lines of code that it removed, with a space between them."""
+
+
+def of_edits(snapshot: Snapshot, edits: Sequence[FileEdit], base: str) -> Loss:
+    changed = (edit for edit in edits if edit.old_path and files.is_code(snapshot, edit.old_path))
+    dropped = _dropped((edit.before, edit.after) for edit in changed)
+    return _loss(None, base, [(edit.old_path, edit.new_path) for edit in edits], dropped)
+
+
+def of_commits(snapshot: Snapshot, commits: Sequence[Commit]) -> Generator[Loss, None, None]:
+    """In the order given. A commit never changes, so each is read once, and cached when this is closed."""
+    version = source_digest(os.path.dirname(__file__))
+    file = CacheFile(snapshot.root, "history", version)
+    known = msgspec.msgpack.decode(stored, type=dict[str, Loss]) if (stored := file.read()) else {}
+    size = len(known)
+    try:
+        for number, commit in enumerate(commits):
+            if commit.id not in known:
+                batch = [commit for commit in commits[number : number + _BATCH] if commit.id not in known]
+                entries = git_changes.in_commits(snapshot.root, batch)
+                known.update(
+                    (commit.id, _of_commit(snapshot, commit, entries[commit.id])) for commit in batch
+                )
+            yield known[commit.id]
+    finally:
+        if len(known) > size:
+            file.write(msgspec.msgpack.encode(known))
+
+
+def _of_commit(snapshot: Snapshot, commit: Commit, entries: list[Entry]) -> Loss:
+    changed = [
+        entry
+        for entry in entries
+        if entry.old_path
+        and entry.old_blob not in (None, entry.new_blob)
+        and files.is_code(snapshot, entry.old_path)
+        and not files.is_generated(entry.old_path)
+    ]
+    blobs = [blob for entry in changed for blob in (entry.old_blob, entry.new_blob) if blob]
+    data = dict(zip(blobs, git.objects(snapshot.root, blobs), strict=True)) if blobs else {}
+    versions = (
+        (data[entry.old_blob or ""] or b"", data.get(entry.new_blob or "") or b"") for entry in changed
+    )
+    return _loss(commit.id, commit.parent, [entry[:2] for entry in entries], _dropped(versions))
+
+
+def _dropped(versions: Iterable[tuple[bytes, bytes]]) -> Iterator[str]:
+    gone = set[bytes]()
+    for before, after in versions:
+        if b"\0" not in before[:8000]:
+            # Most lines stay, so only the others are split into words.
+            removed = set(before.split(b"\n")).difference(after.split(b"\n"))
+            gone |= names.words(b" ".join(removed))
+    return filter(names.is_compound, map(bytes.decode, gone))
+
+
+def _loss(
+    commit: str | None, parent: str, renames: list[tuple[str | None, str | None]], dropped: Iterable[str]
+) -> Loss:
+    named = [(old and encodable(old), new and encodable(new)) for old, new in renames]
+    moves = {old: new for old, new in named if old and old != new}
+    new_pages = tuple(new for old, new in named if new and not old and paths.is_markdown(new))
+    return Loss(commit, parent, moves, new_pages, " ".join(sorted(dropped)))

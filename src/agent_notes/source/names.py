@@ -1,0 +1,48 @@
+"""The names in a text of code. No grammar is used, so any language works, and an odd one is missed."""
+
+import re
+from collections.abc import Iterator
+
+_WORD = re.compile(r"\w+", re.ASCII)
+_COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z0-9]_[A-Za-z0-9]")
+_DECLARATION = re.compile(
+    r"""
+      \b(?:def|defp|class|fn|fun|func|function\*?|sub|interface|type|typedef|struct|union|enum|trait|protocol
+          |record|object|module|mod|namespace|const|let|var|val|define|macro_rules!|message|rpc|TABLE)
+        [ \t]+(?:\([^()\n]*\)[ \t]*|mut[ \t]+|class[ \t]+|struct[ \t]+|self\.|IF\ NOT\ EXISTS\ )?(\w+)
+    | ^(\w+)[ \t]*(?::[^=\n]{1,80})?=(?!=)
+    | ^[ \t]*(?:public|private|protected|internal|static)[ \t][^=(){};\n]{0,160}?(\w+)
+        [ \t]*(?:<[\w, ]+>)?[({=;]
+    | ^[ \t]*(?:[\w:<>\[\]]+[ \t*&]+){0,4}(\w+)\([^(){};\n]*\)[^(){};=\n]{0,80}\{[ \t]*$
+    """,
+    re.ASCII | re.MULTILINE | re.VERBOSE,
+)
+_BREAKS = bytes(
+    byte if chr(byte).isascii() and (chr(byte).isalnum() or byte == 95) else 32 for byte in range(256)
+)
+
+
+def is_compound(name: str) -> bool:
+    """Whether it joins several words, as `packRuns` and `pack_runs` do, and so is no word of plain prose."""
+    return bool(_COMPOUND.search(name)) and not name[0].isdigit()
+
+
+def compounds(text: str) -> set[str]:
+    return set(filter(is_compound, set(_WORD.findall(text))))
+
+
+def words(data: bytes) -> set[bytes]:
+    """Every name in a file, several times faster than a pattern finds them."""
+    return set(data.translate(_BREAKS).split())
+
+
+def declarations(text: str) -> Iterator[tuple[str, int]]:
+    """Each name that seems to be declared, with its offset."""
+    for found in _DECLARATION.finditer(text):
+        group = found.lastindex or 0
+        yield found[group], found.start(group)
+
+
+def declared(text: str) -> set[str]:
+    """The compound names that a file declares."""
+    return {name for name, _ in declarations(text) if is_compound(name)}
