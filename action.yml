@@ -1,5 +1,5 @@
 name: Agent Notes
-description: Check a repository's Agent Notes with `an verify`, and annotate the diff.
+description: Check a repository's Agent Notes with `an verify`, annotate the diff, and put `an review` in the job summary.
 
 inputs:
   base:
@@ -39,4 +39,6 @@ runs:
       run: |
         cd -- "${ROOT:-.}" # The repository itself may be checked out below the workspace.
         source "$GITHUB_ACTION_PATH/templates/ci/base.sh"
-        PYTHONPATH="$RUNNER_TEMP/agent-notes" "$PYTHON" -P -m agent_notes verify --format github --base "$BASE" --root . --select "$SELECT"
+        an() { PYTHONPATH="$RUNNER_TEMP/agent-notes" "$PYTHON" -P -m agent_notes "$@"; }
+        an review --format markdown --base "$BASE" --root . >> "${GITHUB_STEP_SUMMARY:-/dev/stderr}" || true
+        an verify --format github --base "$BASE" --root . --select "$SELECT"

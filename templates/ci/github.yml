@@ -32,4 +32,5 @@ jobs:
           DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
         run: |
           @base
+          @review --format markdown --base "$BASE" >> "${GITHUB_STEP_SUMMARY:-/dev/stderr}" || true
           @verify --format github --base "$BASE"

@@ -21,9 +21,12 @@
       REF="refs/heads/${CI_COMMIT_BRANCH:-}"
       DEFAULT_BRANCH="$CI_DEFAULT_BRANCH"
       @base
+      @review --format markdown --base "$BASE" | tee agent-notes-review.md || true
       @verify --base "$BASE" || true
       @verify --format gitlab --base "$BASE" > gl-code-quality-report.json
   artifacts:
     when: always
+    expose_as: Agent Notes review
+    paths: [agent-notes-review.md]
     reports:
       codequality: gl-code-quality-report.json

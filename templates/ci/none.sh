@@ -2,4 +2,5 @@
 @source
 python -m pip install "${AN_SOURCE:?Set AN_SOURCE to git+ and the URL of Agent Notes}"
 @base
+@review --base "$BASE" || true
 @verify --base "$BASE"

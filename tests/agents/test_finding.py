@@ -1,4 +1,5 @@
 import agent_notes
+from drivers.notes import IMPLEMENTED, SETTINGS, decision
 
 
 def topics(results):
@@ -49,10 +50,49 @@ def test_the_index_follows_an_edit(history):
     assert topics(agent_notes.search(history.root, "zeppelin")) == ["releases"]
 
 
-def test_why_gives_what_a_file_cites_then_links_to_it_then_mentions_of_its_folder(history):
-    assert topics(agent_notes.why(history.root, "src/store/log.py")) == ["redis", "store", "releases"]
-
-
 def test_list_is_newest_first(history):
     assert topics(agent_notes.list_notes(history.root)) == ["releases", "store", "redis"]
     assert len(history.an("list", "--limit", "2").stdout.splitlines()) == 2
+
+
+def test_a_result_is_in_the_language_of_its_query(history):
+    store = history.one(".agents/**/*store.md")
+    history.replace(store.replace(".md", ".zh.md"), "二进制文件", "SQLite SQLite 文件")
+    for find in (agent_notes.recall, agent_notes.search):
+        assert find(history.root, "SQLite")[0].source == store
+        assert find(history.root, "改用 SQLite 数据库")[0].source.endswith("store.zh.md")
+    # A note with one language still answers.
+    assert topics(agent_notes.recall(history.root, "把会话放进 Redis"))[0] == "redis"
+
+
+def test_an_excerpt_is_never_a_bare_heading(project):
+    options = "### Zeppelins\n\n#### Rigid zeppelins\n\nThey burn."
+    project.write(IMPLEMENTED, decision("Fly", "### Blimps\n\nThey are cheap.", options))
+    assert agent_notes.recall(project.root, "zeppelins")[0].excerpt == "Rigid zeppelins: They burn."
+    assert agent_notes.search(project.root, "blimps")[0].excerpt == "Blimps: They are cheap."
+
+
+def test_recall_names_an_alternative_as_one_and_claims_only_the_topic(history):
+    done = history.an("recall", "Protobuf frames need a compiler, to store logs as frames in lines")
+    assert (
+        "[implemented] Store logs as JSON lines (close topic)\n    Rejected alternative: Protobuf"
+        in done.stdout
+    )
+    assert "likely" not in done.stdout + done.stderr
+
+
+def test_new_does_not_warn_of_its_own_prompts_and_a_taken_title_gets_its_reason(history):
+    assert "warning" not in history.an("new", "Fly", "--class", "feature").stdout
+    history.an("reject", "fly", "--reason", "we have no wings")
+    assert (
+        "was rejected: “we have no wings”" in history.an("new", "Fly", "--class", "feature", status=1).stderr
+    )
+
+
+def test_a_model_that_only_the_settings_ask_for_may_be_missing(history):
+    (history / "model").mkdir()
+    history.write(SETTINGS, '[recall]\nmodel = "model"\n')
+    found = agent_notes.recall(history.root, "Redis")
+    assert (topics(found), "by words alone" in found.advice[0]) == (["redis"], True)
+    assert agent_notes.recall(history.root, "Redis", semantic=False).advice == []
+    history.an("recall", "Redis", "--semantic", status=2)

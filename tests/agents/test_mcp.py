@@ -38,7 +38,9 @@ async def test_read_only_tools_are_marked_and_other_formats_are_offered_where_us
     async with connected(history) as session:
         tools = (await session.list_tools()).tools
         read_only = {it.name for it in tools if it.annotations.read_only_hint}
-        assert read_only == {"notes-verify", "notes-recall", "notes-search", "notes-why", "notes-list"}
+        assert read_only == {
+            f"notes-{name}" for name in ("verify", "recall", "search", "why", "list", "review", "stale")
+        }
         assert all(it.name.startswith("notes-") for it in tools)
         agent_notes.Work(history.root).init()
         agent_notes.Anchors(history.root).seed("cache", "Be quick", "Measure it")

@@ -154,7 +154,14 @@ async def until(condition):
 
 @contextlib.asynccontextmanager
 async def editing(
-    project, profile="visual_studio_code", *, encoding=None, folders=("",), guards=False, declares=None
+    project,
+    profile="visual_studio_code",
+    *,
+    encoding=None,
+    folders=("",),
+    guards=False,
+    declares=None,
+    **options,
 ):
     """`declares` may change the capabilities. A client that `guards` also shows its `unsent` buffers."""
     client = pytest_lsp.make_test_lsp_client()
@@ -184,7 +191,9 @@ async def editing(
         workspace = [types.WorkspaceFolder(editor.uri(it), it) for it in folders]
         result = await client.initialize_session(
             types.InitializeParams(
-                capabilities, workspace_folders=workspace, initialization_options={"guardsEdits": guards}
+                capabilities,
+                workspace_folders=workspace,
+                initialization_options={"guardsEdits": guards, **options},
             )
         )
         editor.capabilities = result.capabilities

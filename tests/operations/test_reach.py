@@ -19,6 +19,7 @@ OPERATIONS = catalogue.everything()
 # Where a command or a function is not simply named as its operation is.
 COMMANDS = {
     "notes-amend": "seal",
+    "notes-fix-stale": "stale",
     "lanes-read": "lane list",
     "ci-setup": "ci-setup",
     "preset-install": "preset-install",
@@ -26,6 +27,7 @@ COMMANDS = {
 FUNCTIONS = {
     "notes-list": "list_notes",
     "notes-amend": "amend_seal",
+    "notes-fix-stale": "fix_stale",
     "work-status": "Work.set_status",
     "lanes-read": "Conversation.notes",
     "baseline-prune": "prune_baseline",

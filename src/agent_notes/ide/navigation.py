@@ -12,6 +12,7 @@ from agent_notes.edits.change import Change
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import note as notes
+from agent_notes.formats.notes import succession
 from agent_notes.formats.notes.note import Note
 from agent_notes.ide import directory
 from agent_notes.ide.edits import EditText, planned
@@ -69,14 +70,13 @@ def _heading(snapshot: Snapshot, path: str, fragment: str) -> Heading | None:
     return document.headings_by_slug.get(fragment) if document else None
 
 
-def hover(snapshot: Snapshot, source: str, link: Link) -> list[str]:
-    """Paragraphs of plain text about a link's target, its title first."""
-    place = destination(snapshot, source, link)
-    document = snapshot.document(place.path) if place and paths.is_markdown(place.path) else None
-    if not place or not document:
+def hover(snapshot: Snapshot, path: str, fragment: str = "") -> list[str]:
+    """Paragraphs of plain text about a page, its title first."""
+    document = snapshot.document(path) if paths.is_markdown(path) else None
+    if not document:
         return []
-    note, heading = notes.read(snapshot, place.path), _heading(snapshot, place.path, link.fragment)
-    about = list(_standing(note)) if note else [place.path]
+    note, heading = notes.read(snapshot, path), _heading(snapshot, path, fragment)
+    about = list(_standing(note)) if note else [path]
     if note and not heading:
         heading = note.section(PROBLEM) or next(iter(document.sections), None)
     heading = heading or next(iter(document.facts.headings), None)
@@ -92,10 +92,12 @@ def hover(snapshot: Snapshot, source: str, link: Link) -> list[str]:
         ),
         "",
     )
-    return [directory.title(snapshot, place.path), *about, *filter(None, [shortened(first, _EXCERPT)])]
+    return [directory.title(snapshot, path), *about, *filter(None, [shortened(first, _EXCERPT)])]
 
 
 def _standing(note: Note) -> Iterator[str]:
+    for later in succession.chain(note.snapshot, note.place.path)[-1:]:
+        yield f"Superseded by “{directory.title(note.snapshot, later)}”, in {later}"
     yield " · ".join(filter(None, (note.lifecycle, note.place.note_class, note.place.date)))
     if note.lifecycle is Lifecycle.REJECTED and note.reason:
         yield f"Rejected because: {rendering.visible_text(note.reason)}"

@@ -13,6 +13,7 @@ from agent_notes.files.disk import Disk
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.markdown import text
+from agent_notes.source import files
 
 _BOM = "\ufeff"
 _REMEMBERED_CHANGES = 5
@@ -62,10 +63,10 @@ class Session:
 
     def with_unsaved(self, snapshot: Snapshot, buffers: Mapping[str, str]) -> Snapshot:
         """`snapshot` under buffers that the editor has shown us just for one change."""
-        files = {
+        texts = {
             path: self._as_saved(path, buffer) for path, buffer in buffers.items() if snapshot.exists(path)
         }
-        changed = {path: data for path, data in files.items() if data != snapshot.data(path)}
+        changed = {path: data for path, data in texts.items() if data != snapshot.data(path)}
         return snapshot.after(changed) if changed else snapshot
 
     def edit(self, path: str, buffer: str) -> None:
@@ -76,7 +77,7 @@ class Session:
         self._buffers[path] = buffer.removeprefix(_BOM)
         self._unmodified.discard(path)
         data, snapshot, self._snapshot = self._bytes(path), self._snapshot, None
-        if snapshot and data is not None and paths.is_markdown(path):
+        if snapshot and data is not None and (paths.is_markdown(path) or files.is_code(snapshot, path)):
             snapshot.memo.clear()  # Its answers point back at it, which would keep every version alive.
             self._snapshot = snapshot.after({path: data})
 

@@ -18,6 +18,9 @@ class Client(Struct, frozen=True):
     """Otherwise it takes only commands."""
     resolves_edits: bool = False
     shows_documents: bool = False
+    refreshes_lenses: bool = False
+    wants_sources: bool = True
+    """The user has not turned off what is shown in source files."""
 
     @classmethod
     def declared(cls, params: types.InitializeParams) -> Self:
@@ -41,4 +44,6 @@ class Client(Struct, frozen=True):
                 actions and actions.resolve_support and "edit" in actions.resolve_support.properties
             ),
             shows_documents=bool(window and window.show_document and window.show_document.support),
+            refreshes_lenses=bool(workspace and workspace.code_lens and workspace.code_lens.refresh_support),
+            wants_sources=options.get("sourceFiles") is not False,
         )

@@ -3,9 +3,9 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
@@ -15,25 +15,21 @@ from agent_notes.check.runner import Checker
 from agent_notes.edits.change import Change
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.registry import checked_files, in_use
-from agent_notes.ide import directory
+from agent_notes.ide import directory, sources
 from agent_notes.ide.session import Session
 from agent_notes.lint.rules import Finding
 from agent_notes.lsp import convert
+from agent_notes.lsp.client import Client
 from agent_notes.lsp.convert import Mapper
 from agent_notes.lsp.progress import Progress
+from agent_notes.lsp.slices import sliced
 from agent_notes.markdown.text import Span
-
-T = TypeVar("T")
 
 _QUIET_SECONDS = 0.2
 """How long typing must pause before the files that were not edited are checked again."""
 _OPENING_SECONDS = 0.05
 """How long the first pass waits for the editor to open its files, whose findings should come first."""
 _POLL_SECONDS = 1.0
-_SLICE_SECONDS = 0.004
-"""How long background work may keep a keystroke waiting."""
-_PAUSE_SECONDS = 0.0005
-"""pygls reads on a thread, which a pause of no length would never give the interpreter to."""
 
 logger = logging.getLogger(__name__)
 
@@ -46,17 +42,21 @@ class Open(NamedTuple):
 class ServedProject:
     """All our work is done on the event loop, in short slices, so nothing here needs a lock."""
 
-    def __init__(self, server: LanguageServer, root: str, spelled: str) -> None:
+    def __init__(self, server: LanguageServer, client: Client, root: str, spelled: str) -> None:
         """`spelled` is the root as the client spells it, which may be through a symlink."""
         self.session = Session(root)
         self.open: dict[str, Open] = {}
         self.project_findings: dict[str, list[Finding]] = {}
         self.awaiting: tuple[str, Change] | None = None
         """What we write to the disk once the editor has applied its part, and a name for that."""
+        self.reading_code = asyncio.Lock()
+        """Held while a source file's decisions are looked for, so that the code is read once."""
         self._server = server
+        self._client = client
+        self._lenses_are_old = False
         self._spelled = spelled
         self._published: dict[str, tuple[str, list[types.Diagnostic]]] = {}
-        self._hints: dict[str, list[Finding]] = {}
+        self.hints: dict[str, list[Finding]] = {}
         self._loaded = False
         self._has_begun = False
         self._is_outdated = False
@@ -118,17 +118,33 @@ class ServedProject:
         """The edited file is checked at once, and all others once typing pauses."""
         self.open[path] = document
         self.session.edit(path, text)
-        self.recheck(_QUIET_SECONDS if self._loaded else 0)
-        if (snapshot := self.snapshot(path)) and path in checked_files(snapshot):
+        snapshot = self.snapshot(path)
+        is_source = bool(snapshot and self._is_source(snapshot, path))
+        # No other file's verdict rests on the text of code.
+        if not snapshot or not is_source or sources.is_gated(snapshot, path):
+            self.recheck(_QUIET_SECONDS if self._loaded else 0)
+        elif self._pass and not self._pass.done():
+            self.recheck(_QUIET_SECONDS)  # It would publish this file's hints as they were.
+        if snapshot and (is_source or path in checked_files(snapshot)):
             checker = Checker(snapshot)
             try:
-                self._publish(checker, path, checker.file(path), always=True)
+                if is_source:
+                    self.hints[path] = list(sources.hints(snapshot, path))
+                self._publish(checker, path, checker.file(path), always=not is_source)
             except CannotRun:
                 return  # The full pass reports it.
 
+    def _is_source(self, snapshot: Snapshot, path: str) -> bool:
+        return self._client.wants_sources and sources.is_source(snapshot, path)
+
+    async def settled(self) -> None:
+        """Waits until all is checked, and the open files have their hints."""
+        while self._pass and not self._pass.done():
+            await asyncio.wait([self._pass])
+
     def closed(self, path: str) -> None:
         self.open.pop(path, None)
-        self._hints.pop(path, None)
+        self.hints.pop(path, None)
         self.session.close(path)
         self.poll_soon()
         self.recheck(0)
@@ -139,6 +155,7 @@ class ServedProject:
     def refresh(self) -> None:
         """Catch up with the disk now, as one must before planning a change."""
         if self.session.refresh():
+            self._lenses_are_old = True
             self.recheck(0)
 
     def recheck(self, delay: float) -> None:
@@ -156,7 +173,8 @@ class ServedProject:
         while True:
             start = time.process_time()
             try:
-                if any([changed async for changed in _sliced(self.session.changes()) if changed]):
+                if any([changed async for changed in sliced(self.session.changes()) if changed]):
+                    self._lenses_are_old = True
                     self.recheck(0)
             except Exception:
                 logger.exception("could not look for changes in %s", self.session.root)
@@ -199,25 +217,31 @@ class ServedProject:
             try:
                 if not self._loaded:
                     await progress.begin()
-                async for path in _sliced(seen):
+                async for path in sliced(seen):
                     self._check(checker, path)
                     progress.advance()
             finally:
                 progress.end()
-            self._clear(keep={*seen, *(self.open if self._is_outdated else ())})
+            open_code = [path for path in self.open if self._is_source(snapshot, path)]
+            self._clear(keep={*seen, *(self.open if self._is_outdated else open_code)})
             self._loaded = not self._is_outdated
-            async for _ in _sliced(directory.entries(snapshot)):
+            async for _ in sliced(directory.entries(snapshot)):
                 pass  # Reading the titles now makes the first completion as quick as the rest.
             await self._hint(checker)
             snapshot.disk.cache.save()
 
     async def _hint(self, checker: Checker) -> None:
-        for path in [path for path in self.open if path in checked_files(checker.snapshot)]:
-            async for _ in _sliced(checker.prepare_hints(path)):
+        snapshot = checker.snapshot
+        for path in list(self.open):
+            is_page = path in checked_files(snapshot)
+            async for _ in sliced(checker.prepare_hints(path) if is_page else ()):
                 pass
-            if not self._is_outdated and path in self.open:
-                self._hints[path] = checker.hints(path)
+            if not self._is_outdated and path in self.open and (is_page or self._is_source(snapshot, path)):
+                self.hints[path] = checker.hints(path) if is_page else list(sources.hints(snapshot, path))
                 self._check(checker, path)
+        if self._lenses_are_old and self._client.refreshes_lenses and self.open:
+            self._server.workspace_code_lens_refresh(None)
+        self._lenses_are_old = False
 
     def _check(self, checker: Checker, path: str) -> None:
         # During the first pass, a file may have been edited since its snapshot was taken.
@@ -233,7 +257,7 @@ class ServedProject:
             logger.exception("could not check %s", path)
 
     def _publish(self, checker: Checker, path: str, own: list[Finding], *, always: bool = False) -> None:
-        found = checker.unexcused([*own, *self.project_findings.get(path, ())]) + self._hints.get(path, [])
+        found = checker.unexcused([*own, *self.project_findings.get(path, ())]) + self.hints.get(path, [])
         if found or always or path in self._published:
             self._send(path, self.diagnostics(checker.snapshot, path, found), always=always)
 
@@ -263,13 +287,3 @@ class ServedProject:
             self._complaint = str(error)
             message = types.ShowMessageParams(type=types.MessageType.Error, message=f"Agent Notes: {error}")
             self._server.window_show_message(message)
-
-
-async def _sliced(items: Iterable[T]) -> AsyncIterator[T]:
-    """`items`, with a pause for waiting messages whenever the work on them has run for a while."""
-    due = time.perf_counter() + _SLICE_SECONDS
-    for item in items:
-        yield item
-        if time.perf_counter() > due:
-            await asyncio.sleep(_PAUSE_SECONDS)
-            due = time.perf_counter() + _SLICE_SECONDS

@@ -1,12 +1,15 @@
 """The requests that change nothing."""
 
 import re
+from collections.abc import Iterable
 
 from lsprotocol import types
 
-from agent_notes.ide import completion, directory, navigation
-from agent_notes.lsp.requests import Target, target
+from agent_notes.ide import completion, directory, navigation, sources
+from agent_notes.ide.navigation import Location
+from agent_notes.lsp.requests import Target, source, target
 from agent_notes.lsp.server import NotesServer
+from agent_notes.lsp.slices import in_slices
 from agent_notes.markdown import escaping
 from agent_notes.markdown.text import Span
 
@@ -58,9 +61,15 @@ def _item(at: Target, item: completion.Item, rank: int, has_snippets: bool) -> t
 
 
 def hover(ls: NotesServer, params: types.HoverParams) -> types.Hover | None:
-    at = target(ls, params.text_document.uri)
-    link = at and navigation.link_at(at.document, at.mapper.span(params.position))
-    if not at or not link or not (paragraphs := navigation.hover(at.snapshot, at.path, link)):
+    paragraphs = []
+    if at := target(ls, params.text_document.uri):
+        link = navigation.link_at(at.document, at.mapper.span(params.position))
+        if link and (place := navigation.destination(at.snapshot, at.path, link)):
+            paragraphs = navigation.hover(at.snapshot, place.path, link.fragment)
+    elif at := source(ls, params.text_document.uri):
+        place = sources.cited_at(at.snapshot, at.path, at.mapper.span(params.position))
+        paragraphs = navigation.hover(at.snapshot, place.path) if place else []
+    if not paragraphs:
         return None
     wishes = ls.client_capabilities.text_document and ls.client_capabilities.text_document.hover
     if wishes and wishes.content_format and types.MarkupKind.Markdown not in wishes.content_format:
@@ -72,11 +81,20 @@ def hover(ls: NotesServer, params: types.HoverParams) -> types.Hover | None:
     return types.Hover(contents=types.MarkupContent(kind=types.MarkupKind.Markdown, value=text))
 
 
-def definition(ls: NotesServer, params: types.DefinitionParams) -> types.Location | None:
-    at = target(ls, params.text_document.uri)
-    link = at and navigation.link_at(at.document, at.mapper.span(params.position))
-    place = at and link and navigation.destination(at.snapshot, at.path, link)
-    return at.project.locate(at.snapshot, *place) if at and place else None
+async def definition(
+    ls: NotesServer, params: types.DefinitionParams
+) -> types.Location | list[types.Location] | None:
+    found: Iterable[Location | None] = ()
+    if at := target(ls, params.text_document.uri):
+        cursor = at.mapper.span(params.position)
+        if link := navigation.link_at(at.document, cursor):
+            found = [navigation.destination(at.snapshot, at.path, link)]
+        elif ls.client.wants_sources:
+            found = await in_slices(sources.quoted_at(at.snapshot, at.document, cursor))
+    elif at := source(ls, params.text_document.uri):
+        found = [sources.cited_at(at.snapshot, at.path, at.mapper.span(params.position))]
+    places = [at.project.locate(at.snapshot, *place) for place in found if at and place]
+    return places[0] if len(places) == 1 else places or None
 
 
 def references(ls: NotesServer, params: types.ReferenceParams) -> list[types.Location] | None:

@@ -11,6 +11,7 @@ from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun, Error, Refused
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot
+from agent_notes.ide import sources
 from agent_notes.lsp import edits
 from agent_notes.lsp.convert import Mapper
 from agent_notes.lsp.project import ServedProject
@@ -21,7 +22,7 @@ T = TypeVar("T")
 
 
 class Target(NamedTuple):
-    """A readable Markdown file in a project that has notes."""
+    """A readable file in a project that has notes."""
 
     project: ServedProject
     snapshot: Snapshot
@@ -36,6 +37,23 @@ class Target(NamedTuple):
 def target(server: NotesServer, uri: str) -> Target | None:
     found = server.find(uri)
     return _target(found[0], found[0].snapshot(found[1]), found[1]) if found else None
+
+
+def source(server: NotesServer, uri: str) -> Target | None:
+    """Like `target`, for a file of code."""
+    found = server.find(uri) if server.client.wants_sources else None
+    if (
+        not found
+        or not (snapshot := found[0].snapshot(found[1]))
+        or not sources.is_source(snapshot, found[1])
+    ):
+        return None
+    file = snapshot.file(found[1])
+    return (
+        Target(found[0], snapshot, file, found[0].mapper(snapshot, found[1]))
+        if isinstance(file, Document)
+        else None
+    )
 
 
 async def target_of_change(server: NotesServer, uri: str) -> Target:

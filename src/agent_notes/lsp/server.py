@@ -77,7 +77,7 @@ class NotesServer(LanguageServer):
         for root in self.projects.keys() - wanted.keys():
             self.projects.pop(root).stop()
         for root in wanted.keys() - self.projects.keys():
-            self.projects[root] = ServedProject(self, root, wanted[root])
+            self.projects[root] = ServedProject(self, self.client, root, wanted[root])
         for document in list(self.workspace.text_documents.values()):
             if self._documents.get(document.uri) != (found := self.find(document.uri)):
                 self.closed(document.uri)

@@ -76,8 +76,9 @@ def _from(note: Note, line: int, sentences: list[str]) -> str:
     lines = note.document.lines
     if not lines[line].startswith("#"):
         return plain(sentences)
-    below = [text for text in lines[line + 1 : line + 20] if not text.startswith("#")]
-    return plain([lines[line], *below]) if plain(below) else opening(note)[1]
+    blocks = (lines[start:end] for start, end in note.document.blocks(line + 1))
+    below = next((block for block in blocks if not block[0].startswith("#") and plain(block)), None)
+    return plain([lines[line], *below]) if below else opening(note)[1]
 
 
 def verdict(note: Note) -> tuple[int, str]:

@@ -23,8 +23,8 @@ _MOST_DECLARERS = 2
 """A name that more files declare does not point at one of them."""
 _LEADERS = 3
 """How many of the best notes may be strong by their words alone."""
-_ALIKE = 0.125
-"""The cosine from which a note and a file share much vocabulary."""
+_ALIKE, _FEWEST_SHARED = 0.1, 12
+"""A note and a file share much vocabulary from this cosine, if no handful of words makes it alone."""
 _MOST_COMPARED = 40
 _CITED, _PATH, _NAME = 3.0, 1.0, 1.0
 """What each kind of tie adds to the signals, whose weights come to about 12."""
@@ -165,10 +165,7 @@ def _compared(leaders: list[tuple[Near, Profiled]], pieces: list[Piece], counts:
     found = []
     for near, note in leaders:
         own = _unit_vector(dict(note.profile.words.items()), counts)
-        cosines = {
-            path: sum(own[term] * vector[term] for term in own.keys() & vector.keys())
-            for path, vector in vectors.items()
-        }
+        cosines = {path: _cosine(own, vector) for path, vector in vectors.items()}
         alike = [path for path in sorted(cosines, key=lambda path: -cosines[path]) if cosines[path] > _ALIKE]
         found.append(
             near._replace(
@@ -183,3 +180,8 @@ def _unit_vector(words: Mapping[int, int], counts: Census) -> dict[int, float]:
     weights = {term: (1 + math.log(n)) * counts.rarity(term) for term, n in words.items()}
     length = math.hypot(*weights.values()) or 1
     return {term: weight / length for term, weight in weights.items()}
+
+
+def _cosine(first: dict[int, float], second: dict[int, float]) -> float:
+    shared = first.keys() & second.keys()
+    return sum(first[term] * second[term] for term in shared) if len(shared) >= _FEWEST_SHARED else 0

@@ -1,4 +1,4 @@
-"""Writes the job that runs `an verify` in CI."""
+"""Writes the job that runs `an verify` and `an review` in CI."""
 
 import hashlib
 import json
@@ -122,7 +122,8 @@ def _filled(template: str, folder: str, **values: str | None) -> str:
     """Each `@key` takes its value at its own indent, and a line with nothing else goes if there is none."""
     values["base"] = _part("base.sh")
     values["name"] = _name(folder)
-    values["verify"] = f"an verify --root {shlex.quote(folder)}" if folder else "an verify"
+    for command in ("verify", "review"):
+        values[command] = f"an {command} --root {shlex.quote(folder)}" if folder else f"an {command}"
 
     def fill(found: re.Match[str]) -> str:
         indent, before, key, after = found.groups()

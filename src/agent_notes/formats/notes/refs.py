@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from agent_notes.base import paths
 from agent_notes.base.wording import nearest
 from agent_notes.documents import citations, companions, presence, scope, seals
-from agent_notes.files.snapshot import Snapshot
+from agent_notes.files.snapshot import Snapshot, per_snapshot
 from agent_notes.formats.notes import places
 from agent_notes.lint import conflicts
 from agent_notes.lint.rules import Finding, Fix, Project, Rules
@@ -29,12 +29,51 @@ def missing_note(project: Project) -> Iterator[Finding]:
         [refs]
         include = ["src/**/*.py"]
     """
-    snapshot = project.snapshot
-    for path in cited_from(snapshot):
-        data = None if seals.is_sealed(snapshot, path) else snapshot.data(path)
-        for citation in citations.of_notes(snapshot.dialect, data or b"", path):
-            if not citation.is_foreign and not presence.of(snapshot, citation.path, path):
-                yield _missing(snapshot, path, citation)
+    return (
+        finding for path in cited_from(project.snapshot) for finding in missing_in(project.snapshot, path)
+    )
+
+
+@RULES.rule("refs/superseded-note", "warning")
+def superseded_note(project: Project) -> Iterator[Finding]:
+    """A source file cites a note that another has replaced.
+
+    A reader who follows the citation gets a reason that no longer holds. Cite the successor, if the
+    code follows it.
+
+        # See .agents/notes/implemented/feature/yyyy-mm-dd-old-way.md
+    """
+    return (
+        finding for path in cited_from(project.snapshot) for finding in superseded_in(project.snapshot, path)
+    )
+
+
+@per_snapshot
+def cited_in(snapshot: Snapshot, path: str) -> list[citations.Citation]:
+    data = None if seals.is_sealed(snapshot, path) else snapshot.data(path)
+    return [
+        found for found in citations.of_notes(snapshot.dialect, data or b"", path) if not found.is_foreign
+    ]
+
+
+def missing_in(snapshot: Snapshot, path: str) -> Iterator[Finding]:
+    for citation in cited_in(snapshot, path):
+        if not presence.of(snapshot, citation.path, path):
+            yield _missing(snapshot, path, citation)
+
+
+def superseded_in(snapshot: Snapshot, path: str) -> Iterator[Finding]:
+    from agent_notes.formats.notes import succession  # It takes 2 ms to import, and this gate is mostly off.
+
+    for citation in cited_in(snapshot, path):
+        if later := succession.chain(snapshot, companions.main_file(snapshot, citation.path)):
+            fix = (
+                Fix.needs_review(f"Cite {later[-1]}", Edit(citation.span, later[-1]))
+                if citation.is_editable
+                else None
+            )
+            message = f"this note is superseded by `{later[-1]}`"
+            yield Finding(citation.span, message, fix, paths.name(citation.path), path)
 
 
 @RULES.extend(conflicts.RULE)

@@ -15,7 +15,7 @@ from agent_notes.edits.draft import Draft
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.lint import baseline
 from agent_notes.lint.violation import violations
-from agent_notes.setup.adoption import filing_habits, writing_habits
+from agent_notes.setup.adoption import citing_habits, filing_habits, writing_habits
 from agent_notes.setup.adoption.habit import Habit
 
 
@@ -24,7 +24,7 @@ def adopt(snapshot: Snapshot, workers: bool) -> Change:
     Checker(snapshot, ["input"]).everything(workers=workers)  # Parses on all cores, once.
     described = [
         key
-        for step in (*filing_habits.STEPS, *writing_habits.STEPS)
+        for step in (*filing_habits.STEPS, *writing_habits.STEPS, *citing_habits.STEPS)
         for key in _take(draft, step(draft.snapshot))
     ]
     if not scope.has_notes(draft.snapshot) and not described:

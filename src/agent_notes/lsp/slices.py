@@ -1,0 +1,36 @@
+"""Long work on the event loop, in slices that let a keystroke through."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Iterable, Iterator
+from typing import TypeVar
+
+from agent_notes.base.steps import Steps
+
+T = TypeVar("T")
+
+_SLICE_SECONDS = 0.004
+"""How long background work may keep a keystroke waiting."""
+_PAUSE_SECONDS = 0.0005
+"""pygls reads on a thread, which a pause of no length would never give the interpreter to."""
+
+
+async def sliced(items: Iterable[T]) -> AsyncIterator[T]:
+    """`items`, with a pause for waiting messages whenever the work on them has run for a while."""
+    due = time.perf_counter() + _SLICE_SECONDS
+    for item in items:
+        yield item
+        if time.perf_counter() > due:
+            await asyncio.sleep(_PAUSE_SECONDS)
+            due = time.perf_counter() + _SLICE_SECONDS
+
+
+async def in_slices(steps: Steps[T]) -> T:
+    result: list[T] = []
+
+    def to_the_end() -> Iterator[object]:
+        result.append((yield from steps))
+
+    async for _ in sliced(to_the_end()):
+        pass
+    return result[0]

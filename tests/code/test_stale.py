@@ -1,0 +1,119 @@
+import shutil
+
+import pytest
+
+import agent_notes
+from drivers.code import KEYED, LOGS, REDIS, WAL
+from drivers.notes import PROPOSED, decision, note, proposal, translation_of
+from drivers.project import Project
+
+
+def stale(project):
+    return [(found.mention, found.renamed_to) for found in agent_notes.stale(project.root).stale]
+
+
+def drop_rotation(project):
+    return project.write("src/logs.py", "").commit()
+
+
+def test_a_lost_name_has_its_commit_and_a_foreign_one_is_left_alone(shop):
+    commit = drop_rotation(shop)
+    shop.commit()
+    wanted = [{"path": LOGS, "line": 11, "mention": "rotate_logs", "commit": commit, "renamed_to": None}]
+    assert shop.json("stale")["stale"] == shop.json("stale")["stale"] == wanted
+
+
+def test_a_mention_written_with_or_after_the_loss_is_deliberate(shop):
+    shop.replace(WAL, "SQLite", "See `rotate_logs`. SQLite")
+    drop_rotation(shop)
+    shop.replace(KEYED, "live in", "and `rotate_logs` live in").commit()
+    assert [found.path for found in agent_notes.stale(shop.root).stale] == [LOGS]
+
+
+def test_a_note_is_followed_through_its_own_moves(shop):
+    drop_rotation(shop)
+    agent_notes.move(shop.root, LOGS, LOGS.replace("feature/2026-01-01-logs", "process/2026-01-01-rotation"))
+    assert stale(shop) == [("rotate_logs", None)]
+    shop.commit()
+    assert stale(shop) == [("rotate_logs", None)]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_stale"),
+    [
+        ("`rotate_logs` removes the oldest file.", True),
+        ("The timer was dropped. `rotate_logs()` runs daily.", True),
+        ("- A timer was dropped\n- `rotate_logs` runs daily", True),
+        ("We remove `rotate_logs`.", False),
+        ("`rotate_logs` is\nno longer called.", False),
+        ("不再调用 `rotate_logs`。", False),
+        ("| Name |\n|---|\n| `rotate_logs` |", False),
+        ("```\n`rotate_logs`\n```", False),
+        ("`rotate_logs` runs. <!-- an: ignore-stale -->", False),
+        ("<!-- an: ignore-stale-note -->\n\n`rotate_logs` runs.", False),
+        ("`rotate_logs` runs, with no `<!-- an: ignore-stale -->`.", True),
+    ],
+)
+def test_a_sentence_may_speak_of_the_past_or_opt_out(shop, text, is_stale):
+    shop.write(LOGS, decision("Logs", text, "**Calling `rotate_logs` twice.** Slow."))
+    shop.replace(REDIS, "Keep sessions", "With `rotate_logs`, keep sessions").commit()
+    drop_rotation(shop)
+    assert len(stale(shop)) == is_stale
+
+
+def test_a_chain_of_renames_is_followed_and_its_end_is_checked(shop):
+    for old, new in (("src/cache.py", "src/store.py"), ("src", "lib")):
+        shop.git("mv", old, new)
+        shop.commit()
+    assert stale(shop) == [("src/cache.py", "lib/store.py")]
+    shop.git("rm", "-q", "lib/store.py")
+    assert ("src/cache.py", None) in stale(shop)
+
+
+def test_fix_rewrites_renamed_paths_in_both_languages_and_keeps_the_rest(shop):
+    def written(folder, file):
+        english = f"See `{folder}/` and `{file}:3`. It was never in `logs.py`."
+        sections = {
+            "问题": "慢。",
+            "决策": f"见 `{folder}/` 和 `{file}:3`。从未在 `logs.py`。",
+            "备选": "无。",
+            "后果": "无。",
+        }
+        texts = {LOGS: decision("Logs", english), translation_of(LOGS): note("日志", "implemented", sections)}
+        return {path: "\ufeff" + text.replace("\n", "\r\n") for path, text in texts.items()}
+
+    for path, text in written("src", "logs.py").items():
+        shop.write(path, text)
+    agent_notes.pair(shop.root, [LOGS])
+    shop.commit()
+    shop.git("mv", "src", "lib")
+    shop.commit()
+    shop.git("mv", "lib/logs.py", "lib/rotation.py")
+    assert shop.an("stale", "--fix", "--dry-run").stdout.startswith("diff --git")
+    shop.an("stale", "--fix")
+    assert {path: shop.read(path) for path in written("", "")} == written("lib", "rotation.py")
+    assert (stale(shop), shop.rules()) == ([], [])
+
+
+def test_a_shallow_clone_or_no_git_gives_what_can_be_told(shop, tmp_path):
+    shop.git("rm", "-q", "src/cache.py")
+    shop.commit()
+    shop.git("clone", "-q", "--depth=1", shop.root.as_uri(), tmp_path / "clone")
+    shutil.rmtree(shop / ".git")
+    for project, says in ((Project(tmp_path / "clone"), "git fetch --unshallow"), (shop, "no git history")):
+        assert (stale(project), says in project.an("stale").stderr) == ([("src/cache.py", None)], True)
+
+
+def test_a_proposal_is_idle_from_its_last_commit(shop):
+    shop.write(PROPOSED, proposal()).commit("2020-01-01T12:00:00")
+    [idle] = shop.json("stale")["idle"]
+    assert (idle["path"], idle["days"] > 2000) == (PROPOSED, True)
+    assert shop.json("stale", "--idle-days", idle["days"] + 1)["idle"] == []
+    assert shop.replace(PROPOSED, "slow", "slower").json("stale")["idle"] == []
+
+
+def test_long_work_reports_progress(shop):
+    drop_rotation(shop)
+    heard = []
+    agent_notes.stale(shop.root, progress=heard.append)
+    assert heard == [("Reading the history", 0, 1)]
