@@ -1,4 +1,4 @@
-"""Writes the lists in `editors/` that are made from the operations' declarations."""
+"""Writes the lists in `editors/`, from the operations' declarations, and the plugin's files."""
 
 import json
 from pathlib import Path
@@ -8,6 +8,7 @@ import msgspec
 
 from agent_notes.agent import tools
 from agent_notes.ide import commands
+from agent_notes.setup.hosts import table
 
 EDITORS = Path(__file__).parents[1] / "editors"
 
@@ -19,6 +20,10 @@ def texts() -> dict[Path, str]:
         EDITORS / "neovim/lua/an/commands.json": listed,
         EDITORS / "vscode/src/commands.json": listed,
         EDITORS / "vscode/package.json": _formatted(_manifest()),
+        EDITORS.parent / "hooks/hooks.json": _formatted(
+            {"hooks": {event: [entry] for event, entry in table.claudes_hooks().items()}}
+        ),
+        EDITORS.parent / ".mcp.json": _formatted({"mcpServers": {"agent-notes": table.SERVER}}),
     }
 
 

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
         seal,
     )
     from agent_notes.api.reviews import fix_stale, review, stale
-    from agent_notes.api.searches import list_notes, recall, search, why
+    from agent_notes.api.searches import list_notes, recall, search, show, why
     from agent_notes.api.setup import (
         add_skills,
         adopt,
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
         list_baseline,
         migrate,
         prune_baseline,
+        setup_agents,
     )
     from agent_notes.api.work import Work
     from agent_notes.base.errors import CannotRun, Error, Refused
@@ -55,6 +56,7 @@ if TYPE_CHECKING:
     from agent_notes.formats.work.listing import Candidate, WorkItem, WorkList
     from agent_notes.lint.violation import Violation
     from agent_notes.retrieval.results import Result, Results
+    from agent_notes.retrieval.showing import Shown
 
 # A module is loaded on first use of one of its names. To load them all would add 70 ms to each command.
 _HOMES = {
@@ -75,7 +77,7 @@ _HOMES = {
         "seal",
     ],
     "api.reviews": ["fix_stale", "review", "stale"],
-    "api.searches": ["list_notes", "recall", "search", "why"],
+    "api.searches": ["list_notes", "recall", "search", "show", "why"],
     "api.setup": [
         "add_skills",
         "adopt",
@@ -85,6 +87,7 @@ _HOMES = {
         "list_baseline",
         "migrate",
         "prune_baseline",
+        "setup_agents",
     ],
     "api.work": ["Work"],
     "base.errors": ["CannotRun", "Error", "Refused"],
@@ -105,6 +108,7 @@ _HOMES = {
     "formats.work.listing": ["Candidate", "WorkItem", "WorkList"],
     "lint.violation": ["Violation"],
     "retrieval.results": ["Result", "Results"],
+    "retrieval.showing": ["Shown"],
 }
 
 __all__ = [
@@ -134,6 +138,7 @@ __all__ = [
     "Review",
     "RuleDoc",
     "Said",
+    "Shown",
     "Source",
     "Stale",
     "Staleness",
@@ -168,6 +173,8 @@ __all__ = [
     "review",
     "seal",
     "search",
+    "setup_agents",
+    "show",
     "stale",
     "verify",
     "why",

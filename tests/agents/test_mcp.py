@@ -1,20 +1,24 @@
 """The official client, over stdio."""
 
 import contextlib
+import json
 import os
 
-from mcp import ClientSession, StdioServerParameters, stdio_client
+import pytest
+from mcp import ClientSession, StdioServerParameters, stdio_client, types
+from mcp.shared.exceptions import MCPError
 
 import agent_notes
-from drivers.project import AN
+from drivers.notes import PROPOSED, proposal
+from drivers.project import AN, Project
 
 
 @contextlib.asynccontextmanager
-async def connected(project):
+async def connected(project, **options):
     server = StdioServerParameters(
         command=AN[0], args=[*AN[1:], "mcp"], cwd=project.root, env=dict(os.environ)
     )
-    async with stdio_client(server) as streams, ClientSession(*streams) as session:
+    async with stdio_client(server) as streams, ClientSession(*streams, **options) as session:
         await session.initialize()
         yield session
 
@@ -39,8 +43,11 @@ async def test_read_only_tools_are_marked_and_other_formats_are_offered_where_us
         tools = (await session.list_tools()).tools
         read_only = {it.name for it in tools if it.annotations.read_only_hint}
         assert read_only == {
-            f"notes-{name}" for name in ("verify", "recall", "search", "why", "list", "review", "stale")
+            f"notes-{name}"
+            for name in ("verify", "recall", "search", "why", "list", "review", "stale", "show")
         }
+        additive = {tool.name for tool in tools if not tool.annotations.destructive_hint}
+        assert additive - read_only == {"notes-new"}
         assert all(it.name.startswith("notes-") for it in tools)
         agent_notes.Work(history.root).init()
         agent_notes.Anchors(history.root).seed("cache", "Be quick", "Measure it")
@@ -63,11 +70,50 @@ async def test_bad_arguments_and_paths_outside_the_root_are_errors(history, tmp_
         ("notes-why", {"path": "../outside.md"}),
         ("notes-move", {"from": "../outside.md", "to": "docs/a.md"}),
         ("notes-move", {"from": "src", "to": str(tmp_path / "src")}),
-        ("panel-folder", {"folder": str(tmp_path / "lanes"), "context": {"session": "session-0001"}}),
     ]
     async with connected(history) as session:
         assert [(await session.call_tool(*it)).is_error for it in calls] == [True] * len(calls)
+        for unknown in ("notes-verfy", "panel-folder"):
+            with pytest.raises(MCPError, match="is not a tool") as raised:
+                await session.call_tool(unknown, {"folder": str(tmp_path / "lanes")})
+            assert raised.value.code == types.INVALID_PARAMS
     assert (history.files(), sorted(os.listdir(tmp_path))) == (
         before,
         sorted([history.root.name, "outside.md"]),
     )
+
+
+async def test_the_structured_part_alone_has_the_verdict_the_totals_and_the_cut(history):
+    history.write("README.md", '<img src="a.png">\n\n' * 60 + "[a](gone.md)\n\n" * 121)
+    history.write(PROPOSED, proposal(idea="We will wait. " * 400))
+    async with connected(history) as session:
+        data = (await session.call_tool("notes-verify", {})).structured_content
+        preview = await session.call_tool("notes-promote", {"note": "cache", "dry_run": True})
+    assert "121 errors and 60 warnings" in data["summary"]
+    assert data["cut"] == {"violations": f"the first {len(data['violations'])} of 181"}
+    assert {found["severity"] for found in data["violations"]} == {"error"}
+    assert max(len(preview.content[0].text), len(json.dumps(preview.structured_content))) < 4000
+
+
+@pytest.mark.filterwarnings("ignore:The roots capability")
+async def test_each_call_asks_for_the_roots_and_a_note_is_written_whole(history, tmp_path):
+    other = Project(tmp_path / "other tree").lay_out("")
+    roots = [history]
+
+    async def list_roots(context):
+        return types.ListRootsResult(roots=[types.Root(uri=roots[-1].root.as_uri())])
+
+    sections = {
+        "problem": "Slow.",
+        "Decision": "Zip.",
+        "Alternatives considered": "**Tar.** Big.",
+        "Consequences": "Few.",
+    }
+    async with connected(history, list_roots_callback=list_roots) as session:
+        assert (await session.call_tool("notes-list", {})).structured_content["results"]
+        roots.append(other)
+        request = {"title": "Zip", "class": "feature", "lifecycle": "implemented", "sections": sections}
+        await session.call_tool("notes-new", request)
+        shown = await session.call_tool("notes-show", {"note": "zip", "section": "decision"})
+    assert (len(other.files()), other.rules()) == (1, [])
+    assert shown.structured_content["text"] == "## Decision\n\nZip.\n"

@@ -32,6 +32,7 @@ FUNCTIONS = {
     "lanes-read": "Conversation.notes",
     "baseline-prune": "prune_baseline",
     "skills-add": "add_skills",
+    "setup": "setup_agents",
     "preset-install": "install_preset",
     "ci-setup": "ci_setup",
 }

@@ -9,7 +9,10 @@ from msgspec import Struct
 from agent_notes.base.wording import count, shortened
 
 MOST_CHARACTERS = 8000
-MOST_ITEMS = 50
+
+_MOST_DATA = 7000
+_CUTS = ((50, 6000), (50, 1200), (30, 1200), (20, 1200), (12, 900), (8, 600), (5, 400), (3, 300))
+"""The most items in a list and characters in a text, each tried in turn."""
 
 
 class Answer(Struct, frozen=True):
@@ -18,6 +21,8 @@ class Answer(Struct, frozen=True):
     """For the model, and never longer than `MOST_CHARACTERS`."""
     data: dict[str, Any] | None = None
     """The operation's own result, with long lists cut short. None if it did not run."""
+    summary: str = ""
+    """The verdict and the totals, without the items."""
 
 
 def bounded(head: Iterable[str], items: Sequence[str] = (), tail: Iterable[str] = ()) -> str:
@@ -36,12 +41,24 @@ def bounded(head: Iterable[str], items: Sequence[str] = (), tail: Iterable[str] 
 
 
 def as_data(value: object) -> dict[str, Any]:
-    def cut(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: cut(inner) for key, inner in value.items()}
-        if isinstance(value, list | tuple):
-            return [cut(inner) for inner in value[:MOST_ITEMS]]
-        return shortened(value, MOST_CHARACTERS) if isinstance(value, str) else value
+    """With its lists and texts cut as far as it takes to fit. `cut` then says how long each was."""
+    whole: dict[str, Any] = msgspec.to_builtins(value)
+    for most_items, longest in _CUTS:
+        cuts: dict[str, str] = {}
+        data: dict[str, Any] = _cut(whole, "", most_items, longest, cuts)
+        if len(msgspec.json.encode(data).decode()) <= _MOST_DATA:
+            break
+    return {"cut": cuts, **data} if cuts else data
 
-    data: dict[str, Any] = cut(msgspec.to_builtins(value))
-    return data
+
+def _cut(value: Any, name: str, most_items: int, longest: int, cuts: dict[str, str]) -> Any:
+    if isinstance(value, dict):
+        return {key: _cut(inner, key, most_items, longest, cuts) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        if len(value) > most_items:
+            cuts[name] = f"the first {most_items} of {len(value):,}"
+        return [_cut(inner, name, most_items, longest, cuts) for inner in value[:most_items]]
+    if isinstance(value, str) and len(value) > longest:
+        cuts[name] = f"the first {longest:,} of {len(value):,} characters"
+        return shortened(value, longest)
+    return value

@@ -1,31 +1,108 @@
-"""What an agent's host asks just before and just after the agent writes a file."""
+"""What an agent's host asks: as a conversation starts, around each write, and when the agent stops."""
 
+import contextlib
 import os
+from collections import Counter
 
+from agent_notes.agent import aftermath, warming
 from agent_notes.agent.answers import bounded
+from agent_notes.agent.conversations import Conversation
 from agent_notes.base import paths
-from agent_notes.base.errors import BadFile
+from agent_notes.base.errors import BadFile, CannotRun
 from agent_notes.base.paths import StrPath
-from agent_notes.base.wording import count, printable
-from agent_notes.check.runner import Checker, in_order, open_project
+from agent_notes.base.wording import count, printable, shortened
+from agent_notes.check.runner import Checker, in_order, open_project, reading
 from agent_notes.config import settings
-from agent_notes.config.dialect import Dialect
-from agent_notes.documents import seals, targets
+from agent_notes.documents import scope, seals, targets
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats import registry
-from agent_notes.formats.notes import archive
+from agent_notes.formats.notes import archive, places
 from agent_notes.lint.violation import as_line, violations
+from agent_notes.retrieval import ranking, reasons
+from agent_notes.source import files
+
+_MOST_DECISIONS = 3
+_LONGEST_EXCERPT = 200
 
 
 def root_of(file: str, working_folder: str) -> str:
     """The file's own project, wherever the agent is: the nearest repository or folder with notes."""
-    folder = os.path.realpath(file)
+    folder = os.path.join(os.path.realpath(file), "") if os.path.isdir(file) else os.path.realpath(file)
     while folder != (folder := os.path.dirname(folder)):
-        if any(
-            os.path.lexists(os.path.join(folder, sign)) for sign in (".git", settings.PATH, Dialect().folder)
-        ):
+        if any(os.path.lexists(os.path.join(folder, sign)) for sign in (".git", *settings.SIGNS)):
             return folder
     return paths.find_root(working_folder)
+
+
+def start(root: StrPath | None, conversation: Conversation) -> str | None:
+    """A line or two on the notes."""
+    snapshot = open_project(root, cache=False)
+    if not scope.has_notes(snapshot):
+        return None
+    aftermath.begin(snapshot, conversation)
+    warming.if_quick(snapshot.root, warming.reading_all(snapshot))
+    numbers = Counter(place.lifecycle for place in places.notes(snapshot).values())
+    tally = ", ".join(f"{numbers[lifecycle]:,} {lifecycle}" for lifecycle in ranking.ACTIVE)
+    return (
+        f"This project keeps its decisions as Agent Notes in {printable(snapshot.dialect.folder)} ({tally}). "
+        'Run `an recall "IDEA"` before you propose a design, `an why PATH` before you change how a file '
+        "works, and `an review` before you finish."
+    )
+
+
+def notice(root: StrPath | None, file: StrPath, conversation: Conversation) -> None:
+    """A file is about to be written, in a host that hears of its decisions only afterwards."""
+    snapshot = open_project(root, cache=False)
+    if not paths.leaves_root(path := _path(snapshot, file)) and scope.has_notes(snapshot):
+        aftermath.before_edit(snapshot, conversation, path)
+
+
+def decisions(root: StrPath | None, file: StrPath, conversation: Conversation) -> str | None:
+    """The strong decisions behind a source file, once in a conversation."""
+    snapshot = open_project(root)
+    path, root = _path(snapshot, file), snapshot.root
+    if paths.leaves_root(path) or not path or not scope.has_notes(snapshot):
+        return None
+    aftermath.before_edit(snapshot, conversation, path)
+    if (
+        path in conversation.known("told", root)
+        or not snapshot.exists(path)
+        or not files.is_source(snapshot, path)
+    ):
+        return None
+    found = warming.if_quick(root, reasons.decisions(snapshot, path, _MOST_DECISIONS))
+    if found is None and not (found := reasons.certain(snapshot, path, _MOST_DECISIONS)):
+        return None  # A later edit will find the rest read.
+    conversation.add("told", root, path)
+    lines, quoted = [], conversation.known("quoted", root)
+    for result in found:
+        excerpt = "" if result.path in quoted else f"\n  {shortened(result.excerpt, _LONGEST_EXCERPT)}"
+        lines.append(
+            f"- {result.title} [{result.lifecycle}; {printable(result.reason)}]: {result.path}{excerpt}"
+        )
+        conversation.add("quoted", root, result.path)
+    head = f"Agent Notes behind {printable(path)}. Keep to them, or update the note and tell the user:"
+    return bounded([head], lines) if lines else None
+
+
+def stop(conversation: Conversation, *, is_repeated: bool | None = None, workers: bool = False) -> str | None:
+    """What the conversation's own changes broke, each thing once.
+
+    The stop that follows an answer gets none, so there is no loop. Some hosts know which one that is.
+    """
+    lines = []
+    is_silent = conversation.was_held_up if is_repeated is None else is_repeated
+    roots = [] if is_silent else list(filter(os.path.isdir, conversation.roots()))
+    for root in roots:
+        with contextlib.suppress(CannotRun), reading(root) as snapshot:
+            reported = conversation.known("reported", root)
+            for key, line in aftermath.caused(snapshot, conversation, workers=workers):
+                if key not in reported:
+                    conversation.add("reported", root, key)
+                    lines.append(f"{root}/{line}" if len(roots) > 1 else line)
+    conversation.add("stopped", "", "answered" if lines else "")
+    head = f"Your changes left {count(len(lines), 'problem')} in the Agent Notes. Mend or explain each:"
+    return bounded([head], list(map(printable, lines))) if lines else None
 
 
 def before_edit(root: StrPath | None, file: StrPath) -> str | None:
@@ -48,7 +125,7 @@ def before_edit(root: StrPath | None, file: StrPath) -> str | None:
 
 
 def after_edit(root: StrPath | None, file: StrPath) -> str | None:
-    """The file's findings, the links to it that the edit broke, and a proposal's likely rejections."""
+    """The file's findings, the links to it that the edit broke, and the rejections close to a proposal."""
     try:
         snapshot = open_project(root)
         path = _path(snapshot, file)
@@ -59,7 +136,21 @@ def after_edit(root: StrPath | None, file: StrPath) -> str | None:
 
 
 def _path(snapshot: Snapshot, file: StrPath) -> str:
-    return snapshot.layout.real(paths.from_root(snapshot.root, file))
+    return snapshot.layout.real(snapshot.layout.as_listed(_from_root(snapshot.root, file)))
+
+
+def _from_root(root: str, file: StrPath) -> str:
+    """On a disk that ignores letter case, the root itself may be spelled another way."""
+    path, full = paths.from_root(root, file), os.path.normpath(os.path.join(root, file))
+    start = full[: len(root)]
+    if (
+        paths.leaves_root(path)
+        and start.casefold() == root.casefold()
+        and os.path.isdir(start)
+        and os.path.samefile(start, root)
+    ):
+        return paths.from_root(root, root + full[len(root) :])
+    return path
 
 
 def _report(snapshot: Snapshot, path: str) -> str | None:
@@ -84,7 +175,7 @@ def _report(snapshot: Snapshot, path: str) -> str | None:
     earlier = [finding for finding in checker.hints(path) if finding.related]
     snapshot.disk.cache.save()
     rejections = [
-        "This proposal may already have been rejected, "
+        "An idea on a close topic was rejected, "
         f"in {printable(related.path)}:{related.span.line + 1}: {printable(related.message)}"
         for related in filter(None, (finding.related for finding in earlier))
     ]

@@ -1,17 +1,20 @@
 """The operations as tools for an agent. The MCP server and the dsh bundle both serve this one table."""
 
 import inspect
+import os
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
+from agent_notes.agent import hooks
 from agent_notes.agent.answers import Answer, as_data, bounded
 from agent_notes.base import paths
 from agent_notes.base.errors import Error, Refused
 from agent_notes.base.paths import StrPath
 from agent_notes.base.wording import encodable, suggest
 from agent_notes.check.runner import open_project
+from agent_notes.config import settings
 from agent_notes.formats import registry
 from agent_notes.formats.lanes import folder
 from agent_notes.formats.lanes.conversation import NeedsLog
@@ -25,7 +28,7 @@ Schema = dict[str, Any]
 _HOSTS_OWN = "context"
 """The field that a host with conversations fills in."""
 _DRY_RUN = {
-    "description": "Show the change as a diff, and write nothing.",
+    "description": "Only show the change.",
     "type": "boolean",
     "default": False,
 }
@@ -38,6 +41,9 @@ class Tool(Struct, frozen=True):
     read_only: bool
     destructive: bool
     group: str
+    only_adds: bool
+    """It changes and removes nothing that is there. `destructive` is narrower: it cannot be taken back."""
+    idempotent: bool
 
 
 def everything() -> list[Tool]:
@@ -63,8 +69,16 @@ def _described(operation: Declaration) -> Tool:
         "additionalProperties": False,
     }
     description = " ".join((inspect.getdoc(operation) or "").split())
+    writes = operation if issubclass(operation, Writing) else None
     return Tool(
-        operation.name, description, shape, operation.read_only, operation.destructive, operation.group
+        operation.name,
+        description,
+        shape,
+        operation.read_only,
+        operation.destructive,
+        operation.group,
+        only_adds=not writes or writes.only_adds,
+        idempotent=not writes or writes.repeatable,
     )
 
 
@@ -75,16 +89,32 @@ def _plain(schema: Schema) -> Schema:
     return {"type": "string"} | schema if "enum" in schema else schema
 
 
-def call(root: StrPath | None, name: str, arguments: object, *, in_conversation: bool = False) -> Answer:
-    """Every failure is an answer, worded so that the model can correct its call."""
+def project_among(folders: list[str], started_in: str) -> str:
+    """Of the folders that a host has open, the first that is in a project with notes."""
+    roots = [hooks.root_of(folder, folder) for folder in folders if os.path.isdir(folder)]
+    with_notes = (root for root in roots if any(os.path.lexists(f"{root}/{sign}") for sign in settings.SIGNS))
+    return next(with_notes, started_in if started_in in roots or not roots else roots[0])
+
+
+def _callable(in_conversation: bool) -> dict[str, Declaration]:
     panel = [operation for operation in catalogue.everything().values() if operation.group == "panel"]
-    known = {
+    return {
         operation.name: operation
         for operation in (*catalogue.offered_to(Shell.AGENT), *panel)
         if in_conversation or _HOSTS_OWN not in operation.__struct_fields__
     }
-    if name not in known:
-        return _failure(f"`{name}` is not a tool; {suggest(name, known)}")
+
+
+def why_unknown(name: str, *, in_conversation: bool = False) -> str | None:
+    known = _callable(in_conversation)
+    return None if name in known else f"`{name}` is not a tool; {suggest(name, known)}"
+
+
+def call(root: StrPath | None, name: str, arguments: object, *, in_conversation: bool = False) -> Answer:
+    """Every failure is an answer, worded so that the model can correct its call."""
+    if unknown := why_unknown(name, in_conversation=in_conversation):
+        return _failure(unknown)
+    known = _callable(in_conversation)
     try:
         operation, dry_run = _request(known[name], arguments)
     except msgspec.ValidationError as error:
@@ -112,7 +142,8 @@ def _answer(root: StrPath | None, operation: Operation[Any], dry_run: bool) -> A
         assert isinstance(operation, Writing)
         reading = operation.reading(commit.perform(root, operation, dry_run=dry_run))
     data = msgspec.to_builtins(reading.data) if reading.keeps_all_data else as_data(reading.data)
-    return Answer(reading.ok, bounded(reading.head, reading.items, reading.tail), data)
+    summary = bounded(reading.head, (), reading.tail)
+    return Answer(reading.ok, bounded(reading.head, reading.items, reading.tail), data, summary)
 
 
 def _explained(root: StrPath | None, error: Exception) -> Answer:

@@ -6,7 +6,7 @@ are absolute or relative to the root. With `dry_run`, nothing is written and the
 
 import datetime
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import Literal
 
 from agent_notes.base.errors import CannotRun
@@ -25,12 +25,19 @@ def new(
     *,
     lifecycle: Literal["proposed", "implemented"] = "proposed",
     slug: str | None = None,
+    sections: Mapping[str, str] | None = None,
     date: datetime.date | None = None,
     dry_run: bool = False,
     workers: bool = False,
 ) -> Outcome:
-    """Start a note from its lifecycle's skeleton, dated today. The advice quotes the nearest rejections."""
-    return perform(root, New(title, note_class, lifecycle, slug), dry_run=dry_run, now=date, workers=workers)
+    """Start a note, dated today, with the text of any `sections`. The advice quotes earlier rejections."""
+    return perform(
+        root,
+        New(title, note_class, lifecycle, slug, dict(sections or {})),
+        dry_run=dry_run,
+        now=date,
+        workers=workers,
+    )
 
 
 def promote(root: StrPath | None, notes: Iterable[StrPath], *, dry_run: bool = False) -> Outcome:

@@ -1,13 +1,15 @@
 """The public functions that find notes. They read the repository only."""
 
+import os
 from collections.abc import Collection, Iterable
 
 from agent_notes.base import paths
 from agent_notes.base.paths import StrPath
 from agent_notes.base.steps import Progress, finish
 from agent_notes.check.runner import reading
-from agent_notes.retrieval import queries, reasons
+from agent_notes.retrieval import queries, reasons, showing
 from agent_notes.retrieval.results import Results
+from agent_notes.retrieval.showing import Shown
 
 
 def recall(
@@ -72,3 +74,9 @@ def list_notes(
     """The index that the tree may not store, newest first."""
     with reading(root) as snapshot:
         return queries.listed(snapshot, lifecycles, classes, limit, archived=archived)
+
+
+def show(root: StrPath | None, note: StrPath, *, section: str | None = None) -> Shown:
+    """One note, or one section of it, with its links in and out."""
+    with reading(root) as snapshot:
+        return showing.show(snapshot, os.fspath(note), section)

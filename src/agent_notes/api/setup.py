@@ -2,8 +2,9 @@
 
 import datetime
 import os
+from collections.abc import Iterable
 
-from agent_notes.base.paths import StrPath
+from agent_notes.base.paths import StrPath, listed
 from agent_notes.check.report import Report
 from agent_notes.check.runner import reading
 from agent_notes.edits.outcome import Outcome
@@ -68,6 +69,13 @@ def add_skills(
     given = None if source is None else os.fspath(source)
     with skills.fetched(given) as folder:
         return perform(root, setup.AddSkills(folder, given, force), dry_run=dry_run)
+
+
+def setup_agents(
+    root: StrPath | None = None, hosts: Iterable[str] = (), *, remove: bool = False, dry_run: bool = False
+) -> Outcome:
+    """Connect the named coding agents, or those that the project uses, to the notes."""
+    return perform(root, setup.SetUpAgents(tuple(listed(hosts)), remove), dry_run=dry_run)
 
 
 def ci_setup(

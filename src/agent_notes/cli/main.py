@@ -14,16 +14,17 @@ from agent_notes.base.version import VERSION
 
 # Each command's module is imported only when it runs, since start-up is most of a cached `an verify`.
 _SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
-    "Set up": {"setup": ("init", "adopt", "baseline", "ci-setup", "migrate", "skills")},
+    "Set up": {"setup": ("init", "adopt", "setup", "baseline", "ci-setup", "migrate", "skills")},
     "Check": {"checks": ("verify", "explain"), "notes": ("fix",), "reviews": ("review", "stale")},
     "Write and move notes": {
         "notes": ("new", "promote", "reject", "archive", "move", "reclassify", "delete", "seal", "pair")
     },
-    "Find notes": {"searches": ("recall", "search", "why", "list")},
+    "Find notes": {"searches": ("recall", "search", "why", "list", "show")},
     "Neighbouring formats": {"anchors": ("anchor",), "work_items": ("work",), "lanes": ("lane",)},
     "Connect": {
         "connections": ("lsp", "completion"),
-        "agents": ("mcp", "tool", "hook"),
+        "agents": ("mcp", "tool"),
+        "hooks": ("hook",),
         "setup": ("preset-install",),
     },
 }

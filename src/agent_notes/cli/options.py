@@ -58,6 +58,15 @@ def text_or_stdin(ctx: click.Context | None, param: click.Parameter | None, valu
         raise CannotRun("standard input is not UTF-8") from None
 
 
+def json_from_stdin() -> Any:
+    import json
+
+    try:
+        return json.loads((b"" if sys.stdin.isatty() else sys.stdin.buffer.read()).strip() or b"{}")
+    except (ValueError, RecursionError) as error:
+        raise CannotRun(f"standard input is not JSON: {error}") from None
+
+
 def complete_rule(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
     from agent_notes.check import catalogue
 

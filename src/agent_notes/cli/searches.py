@@ -6,9 +6,9 @@ import click
 
 import agent_notes
 from agent_notes import Results
-from agent_notes.base.wording import count
+from agent_notes.base.wording import count, printable
 from agent_notes.cli import options, output
-from agent_notes.retrieval import reasons
+from agent_notes.retrieval import reasons, showing
 from agent_notes.retrieval.results import as_lines
 
 _archived = click.option("--archived", is_flag=True, help="Include the archive.")
@@ -159,3 +159,18 @@ def list_notes(
         root, lifecycles=lifecycles, classes=classes, limit=limit, archived=archived
     )
     _show(results, output_format, f"{count(len(results), 'note')}.", excerpts=False)
+
+
+@click.command()
+@click.argument("note", type=options.NOTE)
+@click.option("--section", metavar="NAME", help="Only this section, such as Decision.")
+@options.common()
+def show(note: str, section: str | None, root: str | None, output_format: str) -> None:
+    """Print one note, with its links in and out.
+
+    NOTE is the path of any file of a note, or a part of its name.
+    """
+    shown = agent_notes.show(root, note, section=section)
+    text = ["\t".join(map(printable, line.split("\t"))) for line in shown.text.rstrip("\n").split("\n")]
+    output.either(shown, [*text, *([] if section else showing.link_lines(shown))], output_format)
+    output.say(as_lines(shown, excerpt=False))

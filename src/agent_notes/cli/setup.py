@@ -44,6 +44,19 @@ def adopt(dry_run: bool, root: str | None, output_format: str) -> None:
     sys.exit(0 if done.ok else 1)
 
 
+@click.command()
+@click.argument("hosts", metavar="[HOST]...", nargs=-1)
+@click.option("--remove", is_flag=True, help="Take out all that was added for these hosts, or for all.")
+@options.writing
+def setup(hosts: tuple[str, ...], remove: bool, dry_run: bool, root: str | None, output_format: str) -> None:
+    """Connect coding agents to the notes.
+
+    HOST is claude, codex, gemini, opencode, copilot or cursor. Without one, takes those that the project
+    shows signs of. Each gets a few lines of instructions, the skills, the MCP server and the hooks.
+    """
+    output.outcome(agent_notes.setup_agents(root, hosts, remove=remove, dry_run=dry_run), output_format)
+
+
 @click.group()
 def baseline() -> None:
     """List or prune the findings that `an adopt` set aside."""

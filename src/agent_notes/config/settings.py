@@ -17,6 +17,8 @@ from agent_notes.config.dialect import Dialect, Lifecycle, Names
 from agent_notes.markdown.text import decode, encode_like
 
 PATH = ".agents/an.toml"
+SIGNS = (PATH, Dialect().folder)
+"""Either shows that a folder is a project with notes."""
 
 Level = Literal["off", "warning", "error"]
 Table = TypeVar("Table", bound=Struct)

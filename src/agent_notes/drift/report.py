@@ -18,7 +18,7 @@ from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import note as notes
 from agent_notes.retrieval import hints, nearness, queries, ranking, reasons, results, subjects
 from agent_notes.retrieval.results import Result
-from agent_notes.source import edits, files, history
+from agent_notes.source import edits, files
 from agent_notes.source.edits import FileEdit
 
 _MOST_RELATED = 5
@@ -67,9 +67,13 @@ def of(snapshot: Snapshot, ref: str | None, *, fork: bool = False) -> Steps[Revi
     own = touched.notes_in(snapshot, changed)
     related = yield from _related(snapshot, changed, own, fork)
     rejections = yield from _rejections(snapshot, own, fork)
-    lost = stale.made_by(snapshot, history.of_edits(snapshot, changed, base)) if base else []
+    lost = (
+        stale.with_commits(snapshot, (yield from stale.made_by(snapshot, changed, base)), base)
+        if base
+        else []
+    )
     advice += results.unread(snapshot, (note.path for note in own if note.change != "deleted"))
-    mentions = [found.public() for found in lost]
+    mentions = stale.mentions_of(lost)
     unexplained = _unexplained(snapshot, changed, own)
     return Review(base, own, related, mentions, rejections, unexplained, advice, snapshot.checkout.prefix)
 

@@ -6,7 +6,7 @@ afterwards, or in that very change, tells history on purpose.
 
 import contextlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -16,15 +16,21 @@ from agent_notes.base import paths
 from agent_notes.base.steps import Advance, Steps
 from agent_notes.base.wording import encodable, printable
 from agent_notes.config.dialect import Lifecycle
+from agent_notes.documents import presence
+from agent_notes.documents.presence import Presence
 from agent_notes.drift import claims
 from agent_notes.files import git, git_changes
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes import places, succession
 from agent_notes.formats.notes.mentions import Quote
-from agent_notes.source import edits, files, history, names, usage
+from agent_notes.retrieval import profiles
+from agent_notes.source import files, history, names, usage
+from agent_notes.source.edits import FileEdit, since
 from agent_notes.source.history import Loss
 
+_IN_FORCE = (Lifecycle.IMPLEMENTED, Lifecycle.PROPOSED)
+_GONE = (Presence.MISSING, Presence.EMPTY)
 _WITHOUT_HISTORY = "only whole paths that do not exist are listed, with no commit and no new path."
 
 
@@ -49,10 +55,7 @@ class Found(NamedTuple):
     renamed_to: str | None = None
     was: str | None = None
     """The whole path that it meant."""
-
-    def public(self) -> Mention:
-        text = printable(self.quote.text)
-        return Mention(encodable(self.note), self.quote.span.line + 1, text, self.commit, self.renamed_to)
+    names: frozenset[str] = frozenset()
 
 
 class Suspect(NamedTuple):
@@ -69,18 +72,18 @@ def in_force(snapshot: Snapshot) -> list[str]:
     return [
         path
         for path, place in places.notes(snapshot).items()
-        if place.lifecycle in (Lifecycle.IMPLEMENTED, Lifecycle.PROPOSED)
-        and not succession.successor(snapshot, path)
+        if place.lifecycle in _IN_FORCE and not succession.successor(snapshot, path)
     ]
 
 
 def everywhere(snapshot: Snapshot) -> Steps[tuple[list[Found], list[str]]]:
     """With a sentence for whatever could not be told."""
-    root, suspects = snapshot.root, _suspects(snapshot, in_force(snapshot), None)
+    root, claimed = snapshot.root, _claimed(snapshot, in_force(snapshot))
+    suspects = _narrowed(claimed, usage.absent(snapshot, {name for claim in claimed for name in claim.names}))
     head = git.commit_id(root, "HEAD") if snapshot.checkout.has_git else None
     if not head:
         return _plainly_gone(snapshot, suspects), [f"There is no git history here, so {_WITHOUT_HISTORY}"]
-    uncommitted = history.of_edits(snapshot, edits.since(snapshot, head), head)
+    uncommitted = history.of_edits(snapshot, since(snapshot, head), head)
     trail, commits = _Trail(snapshot, suspects), git_changes.first_parents(root)
     trail.step_back(uncommitted)
     with contextlib.closing(history.of_commits(snapshot, commits)) as losses:
@@ -95,22 +98,42 @@ def everywhere(snapshot: Snapshot) -> Steps[tuple[list[Found], list[str]]]:
     return _in_order([*trail.found(), *_plainly_gone(snapshot, trail.suspects)]), [advice]
 
 
-def made_by(snapshot: Snapshot, change: Loss) -> list[Found]:
-    """Those that one change made stale. Each has the commit within it that did so, if there is one."""
-    lost = {*change.dropped.split(), *(name for path in change.moves for name in path.split("/"))}
-    known = (path for path in in_force(snapshot) if lost)
-    trail = _Trail(snapshot, _suspects(snapshot, known, lost))
-    trail.step_back(change)
-    if not (found := trail.found()):
+def made_by(snapshot: Snapshot, edits: Sequence[FileEdit], base: str) -> Steps[list[Found]]:
+    """Those that the edits since `base` made stale. Their commits are not looked for."""
+    change = history.of_edits(snapshot, edits, base)
+    dropped, moved = set(change.dropped.split()), {name for path in change.moves for name in path.split("/")}
+    if not dropped and not moved:
         return []
-    commits: dict[tuple[str, Quote], str | None] = {}
-    kept = {one[:2] for one in found}
-    suspects = [suspect for suspect in trail.blamed if suspect[:2] in kept]
-    with contextlib.closing(
-        history.of_commits(snapshot, git_changes.first_parents(snapshot.root, change.parent))
-    ) as losses:
-        head = git.commit_id(snapshot.root, "HEAD") or ""
-        for loss in chain([history.of_edits(snapshot, edits.since(snapshot, head), head)], losses):
+    known = yield from profiles.of(snapshot, _IN_FORCE, fork=False)
+    quoted = {name for note in known for name in dropped & note.profile.quoted}
+    # Most names that leave one line stay on another of the same file, which saves looking through the rest.
+    for edit in edits if quoted else ():
+        if edit.new_path and files.is_code(snapshot, edit.new_path):
+            quoted -= {word.decode() for word in names.words(edit.after)}
+    absent = usage.absent(snapshot, quoted)
+    concerned = {
+        note.place.path
+        for note in known
+        if not absent.isdisjoint(note.profile.quoted)
+        or any(_last_part(path) in moved for path in note.profile.named)
+    }
+    suspects = _claimed(
+        snapshot, [path for path in in_force(snapshot) if path in concerned] if concerned else [], moved
+    )
+    trail = _Trail(snapshot, _narrowed(suspects, absent))
+    trail.step_back(change)
+    return trail.found()
+
+
+def with_commits(snapshot: Snapshot, found: list[Found], base: str) -> list[Found]:
+    """Each with the latest commit since `base` that took its name or path, unless the work tree did."""
+    if not found:
+        return []
+    root, commits = snapshot.root, dict[tuple[str, Quote], str | None]()
+    suspects = [Suspect(one.note, one.quote, one.quote.path, one.names) for one in found]
+    head = git.commit_id(root, "HEAD") or ""
+    with contextlib.closing(history.of_commits(snapshot, git_changes.first_parents(root, base))) as losses:
+        for loss in chain([history.of_edits(snapshot, since(snapshot, head), head)], losses):
             for suspect, _ in _lost_in(loss, suspects):
                 commits.setdefault(suspect[:2], loss.commit)
             if len(commits) == len(suspects):
@@ -118,32 +141,50 @@ def made_by(snapshot: Snapshot, change: Loss) -> list[Found]:
     return [one._replace(commit=commits.get(one[:2])) for one in found]
 
 
-def _suspects(snapshot: Snapshot, among: Iterable[str], lost: set[str] | None) -> list[Suspect]:
-    """`lost` narrows the search to the notes that quote one of these names of code or of files."""
+def mentions_of(found: Iterable[Found]) -> list[Mention]:
+    """As users get them: once for each line."""
+    return list(
+        dict.fromkeys(
+            Mention(
+                encodable(one.note),
+                one.quote.span.line + 1,
+                printable(one.quote.text),
+                one.commit,
+                one.renamed_to,
+            )
+            for one in found
+        )
+    )
+
+
+def _claimed(snapshot: Snapshot, among: Iterable[str], moved: Container[str] | None = None) -> list[Suspect]:
+    """Each compound name, and each path that does not exist. `moved` narrows those by their last parts."""
     found = []
     for note in filter(None, (notes.read(snapshot, path) for path in among)):
         for quote in claims.of(note):
-            path, compounds = quote.path, frozenset(filter(names.is_compound, quote.names))
-            if lost is not None:
-                path, compounds = path if path and paths.name(path) in lost else None, compounds & lost
-            if path and _exists(snapshot, note.path, path):
-                continue
-            if path or compounds:
-                found.append(Suspect(note.path, quote, path, compounds))
-    absent = usage.absent(snapshot, {name for suspect in found for name in suspect.names})
-    narrowed = (suspect._replace(names=suspect.names & absent) for suspect in found)
+            path = quote.path if moved is None or paths.name(quote.path or "") in moved else None
+            if not path or not _exists(snapshot, note.path, path):
+                found.append(
+                    Suspect(note.path, quote, path, frozenset(filter(names.is_compound, quote.names)))
+                )
+    return found
+
+
+def _narrowed(suspects: list[Suspect], absent: set[str]) -> list[Suspect]:
+    narrowed = (suspect._replace(names=suspect.names & absent) for suspect in suspects)
     return [suspect for suspect in narrowed if suspect.path or suspect.names]
 
 
+def _last_part(path: str) -> str:
+    return paths.name(path.removesuffix("/"))
+
+
 def _exists(snapshot: Snapshot, note: str, path: str) -> bool:
-    from_note = paths.resolve(paths.parent(note), path)
-    is_beside = not paths.leaves_root(from_note) and snapshot.exists(from_note)
-    return (
-        is_beside
-        or bool(usage.ending_in(snapshot, path))
-        or snapshot.checkout.submodule_of(path) is not None
-        or (snapshot.exists(path) and not snapshot.is_folder(path))
-    )
+    """From the root, from the note, or as the end of a longer path. A submodule's files are not known."""
+    if usage.ending_in(snapshot, path) or snapshot.checkout.submodule_of(path):
+        return True
+    spellings = (paths.resolve("", path), paths.resolve(paths.parent(note), path))
+    return any(not paths.leaves_root(one) and presence.of(snapshot, one) not in _GONE for one in spellings)
 
 
 def _plainly_gone(snapshot: Snapshot, suspects: Iterable[Suspect]) -> list[Found]:
@@ -227,7 +268,7 @@ class _Trail:
             dict(zip(versions, git.objects(self._snapshot.root, versions), strict=True)) if versions else {}
         )
         return _in_order(
-            Found(suspect.note, suspect.quote, loss.commit, present, was)
+            Found(suspect.note, suspect.quote, loss.commit, present, was, suspect.names)
             for suspect, (loss, home, was, present) in self.blamed.items()
             if f"`{suspect.quote.text}`" in files.decoded(texts.get(f"{loss.parent}:./{home}"), None)
         )

@@ -47,9 +47,7 @@ def survey(snapshot: Snapshot, idle_days: int, today: datetime.date) -> Steps[St
     found, advice = yield from stale.everywhere(snapshot)
     advice += results.unread(snapshot, stale.in_force(snapshot))
     idle = [proposal for proposal in _proposals(snapshot, today) if proposal.days >= idle_days]
-    return Staleness(
-        [one.public() for one in found], sorted(idle, key=lambda proposal: -proposal.days), advice
-    )
+    return Staleness(stale.mentions_of(found), sorted(idle, key=lambda proposal: -proposal.days), advice)
 
 
 def _proposals(snapshot: Snapshot, today: datetime.date) -> list[Idle]:

@@ -95,6 +95,10 @@ class Draft:
         real = self._movable(path)
         self._pending[real] = self._written[real] = None
 
+    def delete_if_empty(self, folder: str) -> None:
+        """A folder goes after those that are named later."""
+        self._folders.append((self._inside(folder, self.base.layout.real(folder)), None))
+
     def move(self, old: str, new: str) -> None:
         real = self._movable(old)
         self.relocation.moves[real] = destination = self._vacant(new)

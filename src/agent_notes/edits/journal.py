@@ -28,6 +28,7 @@ PATH = paths.JOURNAL
 FOLDER = paths.parent(PATH)
 
 _LOCK_SECONDS = 60
+_IN_A_SANDBOX = ". Codex's sandbox makes it so until the user runs `an setup codex`, and starts Codex again"
 _ABANDON = f"or delete {FOLDER}/ to abandon what is left of that change"
 
 
@@ -288,7 +289,8 @@ def check_access(root: str, file: FileChange) -> None:
         while folder and not os.path.lexists(os.path.join(root, folder)):
             folder = paths.parent(folder)
         if not os.access(os.path.join(root, folder), os.W_OK | os.X_OK):
-            raise Refused(f"cannot write {path}: its folder is read-only")
+            remedy = _IN_A_SANDBOX if paths.within(path, ".agents") else ""
+            raise Refused(f"cannot write {path}: its folder is read-only{remedy}")
 
 
 def _roll_forward(root: str, journal: Journal) -> None:

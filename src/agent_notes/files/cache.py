@@ -33,8 +33,8 @@ def source_digest(*folders: str) -> str:
         sizes = sorted((entry.name, entry.stat().st_size) for entry in os.scandir(home) if entry.is_file())
         digest.update(ascii(sizes).encode())
     files: list[str] = []
-    for folder in (os.path.dirname(facts.__file__), *folders):
-        files += (os.path.join(folder, name) for name in sorted(os.listdir(folder)) if name.endswith(".py"))
+    for code in (os.path.dirname(facts.__file__), *folders):
+        files += (os.path.join(code, name) for name in sorted(os.listdir(code)) if name.endswith(".py"))
     for file in files:
         with open(file, "rb") as source:
             digest.update(source.read())
@@ -48,7 +48,7 @@ def user_folder(variable: str, on_unix: str, on_mac: str) -> str:
     return os.path.join(chosen if os.path.isabs(chosen) else os.path.expanduser(usual), "agent-notes")
 
 
-def _folder() -> str:
+def folder() -> str:
     return user_folder("XDG_CACHE_HOME", "~/.cache", "~/Library/Caches")
 
 
@@ -57,7 +57,7 @@ class CacheFile:
 
     def __init__(self, root: str, kind: str, version: str) -> None:
         owner = hashlib.sha1(os.fsencode(root), usedforsecurity=False).hexdigest()[:16]
-        self._path = os.path.join(_folder(), f"{owner}-{version}.{kind}")
+        self._path = os.path.join(folder(), f"{owner}-{version}.{kind}")
 
     def read(self) -> bytes | None:
         try:
@@ -70,7 +70,7 @@ class CacheFile:
     def write(self, data: bytes) -> None:
         partial = f"{self._path}.{os.getpid()}"
         try:
-            os.makedirs(_folder(), mode=0o700, exist_ok=True)
+            os.makedirs(folder(), mode=0o700, exist_ok=True)
             if not os.path.exists(self._path):
                 _drop_old_files()
             with open(partial, "wb") as file:
@@ -82,7 +82,7 @@ class CacheFile:
 
 
 def _drop_old_files() -> None:
-    for entry in list(os.scandir(_folder())):
+    for entry in list(os.scandir(folder())):
         with contextlib.suppress(OSError):
             if entry.is_file() and time.time() - entry.stat().st_mtime > _UNUSED_SECONDS:
                 os.unlink(entry.path)

@@ -1,6 +1,7 @@
 """Which files and folders exist: the disk's names, plus and minus those of a planned change."""
 
 import os
+import unicodedata
 from collections.abc import Container, Iterator, Mapping
 from typing import Any
 
@@ -115,6 +116,16 @@ class Layout:
             self._real[path] = real
         return real
 
+    def as_listed(self, path: str) -> str:
+        """`path` as its folders spell it, where the disk takes another letter case or Unicode form for it."""
+        found = ""
+        for name in path.split("/"):
+            listing = self.listing(found) or {}
+            if name not in listing and os.path.lexists(self._disk.full(paths.join(found, name))):
+                name = next((other for other in listing if _folded(other) == _folded(name)), name)
+            found = paths.join(found, name)
+        return found
+
     def unlistable(self, folder: str) -> Unreadable | None:
         found = self._disk.folder(folder)
         return found if isinstance(found, Unreadable) and found is not MISSING else None
@@ -135,3 +146,7 @@ class Layout:
 
     def files(self, start: str, skip: Container[str] = ()) -> list[str]:
         return [path for path, kind in self.walk(start, skip) if kind is not EntryKind.FOLDER]
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

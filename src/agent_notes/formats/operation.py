@@ -25,12 +25,13 @@ NoteName = Annotated[
     str,
     Meta(
         min_length=1,
-        description="The note's path from the root, or a part of its file name that only it has.",
+        description="Its path, or a part of its file name.",
     ),
 ]
-MoreNotes = Annotated[tuple[str, ...], Meta(description="Other notes to treat alike, in the same change.")]
+MoreNotes = Annotated[tuple[str, ...], Meta(description="Other notes to treat alike.")]
 
 _MOVES_BEFORE_REVIEW = 6
+_LONGEST_DIFF = 1000
 
 
 class Shell(Enum):
@@ -121,6 +122,8 @@ class Writing(Operation[R]):
     """Whether the server writes it to the disk, since its bytes must be exact or no buffer is concerned."""
     repeatable: ClassVar[bool] = False
     """Whether running it twice is harmless, so that a retry need not be known for one."""
+    only_adds: ClassVar[bool] = False
+    """Whether it leaves all that is there as it is."""
     may_add_errors: ClassVar[bool] = False
     """Whether new errors are the user's own doing, and so are listed where otherwise they are refused."""
 
@@ -159,11 +162,12 @@ class Write(Writing[Outcome]):
 
     def reading(self, result: Outcome) -> Reading:
         review = [f"To review: {as_line(violation)}" for violation in result.review]
-        if result.diff is not None:
-            return Reading(result, list(result.summary()), [*review, *result.diff.splitlines()])
         actions = result.actions()
         lines = [*actions[:_MOVES_BEFORE_REVIEW], *review, *actions[_MOVES_BEFORE_REVIEW:]]
-        return Reading(result, list(result.summary()), lines)
+        if result.diff and len(result.diff) > _LONGEST_DIFF:
+            rest = f"… and {len(result.diff) - _LONGEST_DIFF:,} more characters of the diff, left out."
+            result = structs.replace(result, diff=f"{result.diff[:_LONGEST_DIFF]}\n{rest}")
+        return Reading(result, list(result.summary()), [*lines, *(result.diff or "").splitlines()])
 
 
 def nowhere(reason: str) -> Mapping[Shell, str]:

@@ -8,27 +8,15 @@ from msgspec import structs
 from agent_notes.base import paths
 from agent_notes.base.steps import Steps
 from agent_notes.check import catalogue
-from agent_notes.documents import presence, scope
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import mentions, refs
 from agent_notes.ide.navigation import Location
 from agent_notes.lint.rules import START, Finding
 from agent_notes.markdown.text import Span
-from agent_notes.source import files, usage
+from agent_notes.source import usage
 
 _MOST_DECLARATIONS = 20
-
-
-def is_source(snapshot: Snapshot, path: str) -> bool:
-    """Whether it is a file of this project's own code, in a project with notes."""
-    return (
-        files.is_code(snapshot, path)
-        and scope.has_notes(snapshot)
-        and not paths.within(path, ".git")
-        and not scope.is_excluded(snapshot, path)
-        and not presence.is_ignored(snapshot, path)
-    )
 
 
 def is_gated(snapshot: Snapshot, path: str) -> bool:

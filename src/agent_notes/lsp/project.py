@@ -24,6 +24,7 @@ from agent_notes.lsp.convert import Mapper
 from agent_notes.lsp.progress import Progress
 from agent_notes.lsp.slices import sliced
 from agent_notes.markdown.text import Span
+from agent_notes.source.files import is_source
 
 _QUIET_SECONDS = 0.2
 """How long typing must pause before the files that were not edited are checked again."""
@@ -119,23 +120,23 @@ class ServedProject:
         self.open[path] = document
         self.session.edit(path, text)
         snapshot = self.snapshot(path)
-        is_source = bool(snapshot and self._is_source(snapshot, path))
+        is_code = bool(snapshot and self._is_source(snapshot, path))
         # No other file's verdict rests on the text of code.
-        if not snapshot or not is_source or sources.is_gated(snapshot, path):
+        if not snapshot or not is_code or sources.is_gated(snapshot, path):
             self.recheck(_QUIET_SECONDS if self._loaded else 0)
         elif self._pass and not self._pass.done():
             self.recheck(_QUIET_SECONDS)  # It would publish this file's hints as they were.
-        if snapshot and (is_source or path in checked_files(snapshot)):
+        if snapshot and (is_code or path in checked_files(snapshot)):
             checker = Checker(snapshot)
             try:
-                if is_source:
+                if is_code:
                     self.hints[path] = list(sources.hints(snapshot, path))
-                self._publish(checker, path, checker.file(path), always=not is_source)
+                self._publish(checker, path, checker.file(path), always=not is_code)
             except CannotRun:
                 return  # The full pass reports it.
 
     def _is_source(self, snapshot: Snapshot, path: str) -> bool:
-        return self._client.wants_sources and sources.is_source(snapshot, path)
+        return self._client.wants_sources and is_source(snapshot, path)
 
     async def settled(self) -> None:
         """Waits until all is checked, and the open files have their hints."""

@@ -11,11 +11,11 @@ from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun, Error, Refused
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.ide import sources
 from agent_notes.lsp import edits
 from agent_notes.lsp.convert import Mapper
 from agent_notes.lsp.project import ServedProject
 from agent_notes.lsp.server import NotesServer
+from agent_notes.source import files
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -42,11 +42,7 @@ def target(server: NotesServer, uri: str) -> Target | None:
 def source(server: NotesServer, uri: str) -> Target | None:
     """Like `target`, for a file of code."""
     found = server.find(uri) if server.client.wants_sources else None
-    if (
-        not found
-        or not (snapshot := found[0].snapshot(found[1]))
-        or not sources.is_source(snapshot, found[1])
-    ):
+    if not found or not (snapshot := found[0].snapshot(found[1])) or not files.is_source(snapshot, found[1]):
         return None
     file = snapshot.file(found[1])
     return (

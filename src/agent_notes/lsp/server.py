@@ -13,7 +13,6 @@ from pygls.uris import to_fs_path
 from agent_notes.base import paths, processes
 from agent_notes.base.version import VERSION
 from agent_notes.config import settings
-from agent_notes.config.dialect import Dialect
 from agent_notes.lsp.client import Client
 from agent_notes.lsp.project import Open, ServedProject
 from agent_notes.lsp.protocol import Protocol, converter
@@ -128,7 +127,7 @@ def _repository(folder: str) -> str | None:
 
 
 def _has_notes(folder: str) -> bool:
-    return any(os.path.exists(os.path.join(folder, marker)) for marker in (Dialect().folder, settings.PATH))
+    return any(os.path.exists(os.path.join(folder, marker)) for marker in settings.SIGNS)
 
 
 def register(server: NotesServer) -> None:

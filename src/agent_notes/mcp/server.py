@@ -1,27 +1,48 @@
 """Serves the engine's table of tools over stdio."""
 
+from urllib.parse import urlparse
+from urllib.request import url2pathname
+
 import anyio
 from anyio import to_thread
 from mcp import types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
+from mcp.shared.exceptions import MCPError
 
 from agent_notes.agent import tools
 from agent_notes.base.version import VERSION
 
 _INSTRUCTIONS = (
     "This project keeps its decisions as Agent Notes. Call notes-recall before you propose a design, "
-    "notes-why before you change how a file works, and notes-verify before you finish. "
+    "notes-why before you change how a file works, and notes-review and notes-verify before you finish. "
     "Move notes with these tools, never by hand."
 )
+_ROOTS_SECONDS = 5
 
 
-def serve(root: str) -> None:
-    anyio.run(_serve, root)
+def serve(root: str, *, is_fixed: bool) -> None:
+    anyio.run(_serve, root, is_fixed)
 
 
-async def _serve(root: str) -> None:
+async def _project(context: ServerRequestContext[object], started_in: str) -> str:
+    """A host may keep the server while the agent moves to another worktree, so it is asked each time."""
+    session = context.session
+    if not (session.client_capabilities and session.client_capabilities.roots and session.can_send_request):
+        return started_in
+    try:
+        with anyio.fail_after(_ROOTS_SECONDS):
+            answer = await session.send_request(types.ListRootsRequest(), types.ListRootsResult)
+    except (MCPError, TimeoutError, ValueError):
+        return started_in
+    addresses = (urlparse(str(root.uri)) for root in answer.roots)
+    return tools.project_among(
+        [url2pathname(url.path) for url in addresses if url.scheme == "file"], started_in
+    )
+
+
+async def _serve(started_in: str, is_fixed: bool) -> None:
     # The engine's caches are not made for threads, so calls take turns on one.
     turn = anyio.CapacityLimiter(1)
 
@@ -29,16 +50,20 @@ async def _serve(root: str) -> None:
         context: ServerRequestContext[object], params: types.PaginatedRequestParams | None
     ) -> types.ListToolsResult:
         return types.ListToolsResult(
-            tools=list(map(_tool, await to_thread.run_sync(tools.offered, root, limiter=turn)))
+            tools=list(map(_tool, await to_thread.run_sync(tools.offered, started_in, limiter=turn)))
         )
 
     async def call_tool(
         context: ServerRequestContext[object], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
+        if unknown := await to_thread.run_sync(tools.why_unknown, params.name, limiter=turn):
+            raise MCPError(types.INVALID_PARAMS, unknown)
+        root = started_in if is_fixed else await _project(context, started_in)
         answer = await to_thread.run_sync(tools.call, root, params.name, params.arguments or {}, limiter=turn)
         return types.CallToolResult(
             content=[types.TextContent(type="text", text=answer.text)],
-            structured_content=answer.data and {"ok": answer.ok, **answer.data},
+            # Some hosts pass on this part alone.
+            structured_content=answer.data and {"ok": answer.ok, "summary": answer.summary, **answer.data},
             # A gate that fails has still run, so its findings are a result and not an error.
             is_error=answer.data is None,
         )
@@ -56,7 +81,10 @@ async def _serve(root: str) -> None:
 
 def _tool(tool: tools.Tool) -> types.Tool:
     hints = types.ToolAnnotations(
-        read_only_hint=tool.read_only, destructive_hint=tool.destructive, open_world_hint=False
+        read_only_hint=tool.read_only,
+        destructive_hint=not tool.only_adds,
+        idempotent_hint=tool.idempotent,
+        open_world_hint=False,
     )
     return types.Tool(
         name=tool.name, description=tool.description, input_schema=tool.input_schema, annotations=hints

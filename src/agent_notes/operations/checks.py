@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Meta, structs
 
 from agent_notes.check import fixing, report
 from agent_notes.check.report import Report
@@ -32,7 +32,12 @@ class Verify(Query[Report]):
     def reading(self, result: Report) -> Reading:
         head = [report.verdict(result), *by_rule(result.violations), *result.advice]
         worst_first = sorted(result.violations, key=lambda violation: violation.severity != "error")
-        return Reading(result, head, list(map(as_line, worst_first)), ok=result.ok)
+        return Reading(
+            structs.replace(result, violations=worst_first),
+            head,
+            list(map(as_line, worst_first)),
+            ok=result.ok,
+        )
 
 
 class Fix(Write):

@@ -7,14 +7,15 @@ from msgspec import Meta, field
 from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun
 from agent_notes.base.steps import finish
-from agent_notes.base.wording import one_of
-from agent_notes.config.dialect import Lifecycle
+from agent_notes.base.wording import count, one_of
+from agent_notes.config.dialect import DECISION, PROPOSAL, Lifecycle
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
-from agent_notes.formats.notes import filing
-from agent_notes.formats.operation import Ask, Context, Query, Reading, Write
-from agent_notes.retrieval import queries, ranking, reasons
+from agent_notes.formats.notes import filing, skeleton
+from agent_notes.formats.operation import Ask, Context, NoteName, Query, Reading, Write
+from agent_notes.retrieval import queries, ranking, reasons, showing
 from agent_notes.retrieval.results import Results, as_lines
+from agent_notes.retrieval.showing import Shown
 
 Limit = Annotated[int, Meta(ge=1, le=20, description="The most results to give.")]
 LifecycleName = Annotated[
@@ -101,10 +102,26 @@ class List(_Finding):
         return queries.listed(context.snapshot, _given(self.lifecycle), _given(self.note_class), self.limit)
 
 
+class Show(Query[Shown]):
+    """Read one Agent Note, with its links in and out and its successor."""
+
+    name = "notes-show"
+    note: NoteName
+    section: Annotated[str, Meta(description="Only this one, such as `Decision`.")] | None = None
+
+    def run(self, context: Context) -> Shown:
+        return showing.show(context.snapshot, self.note, self.section)
+
+    def reading(self, result: Shown) -> Reading:
+        head = [as_lines(result, excerpt=False), f"{count(len(result.links_in), 'page')} link to it."]
+        return Reading(result, head, [*result.text.splitlines(), *showing.link_lines(result)])
+
+
 class New(Write):
-    """Start an Agent Note, dated today, and see the nearest earlier rejections. Then fill in its sections."""
+    """Write an Agent Note, dated today, and see the nearest earlier rejections."""
 
     name = "notes-new"
+    only_adds = True
     label = "New Note"
     asks = (
         Ask("title", "Title of the new note"),
@@ -112,6 +129,7 @@ class New(Write):
         Ask("lifecycle", "Lifecycle", tuple(map(str, _FIRST_LIFECYCLES))),
     )
     bypasses_editor = True
+    may_add_errors = True  # The sections are the author's own text.
     title: Annotated[str, Meta(min_length=1, description="The decision, in one line.")]
     note_class: Annotated[
         str,
@@ -128,6 +146,16 @@ class New(Write):
     slug: (
         Annotated[str, Meta(description="The file name after the date. Default: made from the title.")] | None
     ) = None
+    sections: Annotated[
+        dict[str, str],
+        Meta(
+            description=(
+                "Markdown by heading. A proposal has Problem, Proposal, Alternatives considered, Acceptance "
+                "criteria and Risks; an implemented note has Problem, Decision, Alternatives considered "
+                "and Consequences."
+            )
+        ),
+    ] = field(default_factory=dict)
 
     def plan(self, context: Context) -> Change:
         if self.lifecycle not in _FIRST_LIFECYCLES:
@@ -137,8 +165,11 @@ class New(Write):
         path = filing.new_path(
             snapshot, self.title, self.note_class, lifecycle, self.slug, context.now.date()
         )
-        filing.start(draft, path, self.title, lifecycle, {})
-        hits = finish(ranking.rejections(snapshot, self.title, fork=context.workers))
+        filing.start(
+            draft, path, self.title, lifecycle, skeleton.bodies(snapshot.dialect, lifecycle, self.sections)
+        )
+        idea = f"{self.title}\n{self.sections.get(PROPOSAL) or self.sections.get(DECISION, '')}"
+        hits = finish(ranking.rejections(snapshot, idea, fork=context.workers))
         if nearest := list(queries.as_rejections(snapshot, hits[:3])):
             draft.advice += ("The nearest earlier rejections, by their words:", *map(as_lines, nearest))
         draft.proofread.append(path)

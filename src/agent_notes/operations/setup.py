@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import ClassVar
 
+from agent_notes.base.errors import BadFile, Refused
 from agent_notes.edits.change import Change
 from agent_notes.formats.operation import SET_UP, Context, Shell, Write
 from agent_notes.setup import ci, dsh, skills
@@ -45,6 +46,23 @@ class AddSkills(_SetUp):
 
     def plan(self, context: Context) -> Change:
         return skills.plan(context.snapshot, self.folder, self.source, self.force)
+
+
+class SetUpAgents(_SetUp):
+    """Wire coding agents' hosts, or unwire them."""
+
+    name = "setup"
+    repeatable = True
+    hosts: tuple[str, ...]
+    remove: bool
+
+    def plan(self, context: Context) -> Change:
+        from agent_notes.setup.hosts import plans  # tomlkit takes 30 ms to import, which the server saves.
+
+        try:
+            return (plans.unwire if self.remove else plans.wire)(context.snapshot, self.hosts)
+        except BadFile as error:
+            raise Refused(f"{error}; nothing was changed") from None
 
 
 class InstallPreset(_SetUp):

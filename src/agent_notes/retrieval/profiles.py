@@ -51,7 +51,7 @@ def _profile(note: Note) -> Profile:
         Bag.counted(words),
         frozenset(targets.target(note.path, link) for link in document.facts.links if link.path),
         frozenset(word for word in written if "/" in word or "." in word).union(
-            quote.text for quote in quotes if quote.path or (" " in quote.text.strip() and "/" in quote.text)
+            quote.path or quote.text for quote in quotes if quote.path or "/" in quote.text
         ),
         frozenset(name for quote in quotes for name in _NAME.findall(quote.text)),
     )

@@ -1,5 +1,6 @@
 """The notes behind whatever a user names: a file, a place in one, a folder, a note, or a name in the code."""
 
+import os
 import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
@@ -67,8 +68,25 @@ def decisions(snapshot: Snapshot, path: str, most: int) -> Steps[list[Result]]:
     ranked = yield from nearness.ranked(
         snapshot, subjects.of_file(snapshot, path), queries.lifecycles_of((), False)
     )
-    found = as_results(snapshot, (near for near in ranked if near.is_strong))
-    return list(islice((result for result in found if not result.superseded_by), most))
+    return _in_force(snapshot, (near for near in ranked if near.is_strong), most)
+
+
+def certain(snapshot: Snapshot, path: str, most: int) -> list[Result]:
+    """Those of its `decisions` that need no index: the notes that it cites, and those that spell its path."""
+    cited = subjects.cited(snapshot, path, files.decoded(files.read(snapshot, path)))
+    spelled = re.compile(rb"(?:(?<![\w./-])|(?<=\.\./))%b(?![\w/-]|\.\w)" % re.escape(os.fsencode(path)))
+    found: list[Near] = []
+    for main, place in places.notes(snapshot).items():
+        data = b"" if place.lifecycle is Lifecycle.ARCHIVED else snapshot.data(main) or b""
+        if data and main in cited:
+            found.insert(0, Near(1, main, place, True, f"`{paths.name(path)}` cites it"))
+        elif os.fsencode(path) in data and spelled.search(data):
+            found.append(Near(1, main, place, True, f"names `{path}`", path))
+    return _in_force(snapshot, found, most)
+
+
+def _in_force(snapshot: Snapshot, found: Iterable[Near], most: int) -> list[Result]:
+    return list(islice((result for result in as_results(snapshot, found) if not result.superseded_by), most))
 
 
 def as_results(snapshot: Snapshot, found: Iterable[Near]) -> Iterator[Result]:

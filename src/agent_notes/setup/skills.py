@@ -28,13 +28,26 @@ _LARGEST_FILE = 32 * 1024 * 1024
 
 def plan(snapshot: Snapshot, folder: str, source: str | None, force: bool) -> Change:
     """Installs the skills in `folder`, which was fetched from `source`, or else holds ours."""
-    skills = _skills(folder)
-    if source is None:
-        in_use = {None, *registry.names_in_use(snapshot)}
-        skills = {name: path for name, path in skills.items() if _OPTIONAL.get(name) in in_use}
+    skills = _skills(folder) if source is not None else _ours(snapshot)
     if not skills:
         raise CannotRun(f"{source} holds no skill: no folder in it has a {_MAIN}")
     return _install(snapshot, folder, skills, force)
+
+
+def _ours(snapshot: Snapshot) -> dict[str, str]:
+    in_use = {None, *registry.names_in_use(snapshot)}
+    return {
+        name: path
+        for name, path in _skills(resources.folder("skills")).items()
+        if _OPTIONAL.get(name) in in_use
+    }
+
+
+def ours(snapshot: Snapshot) -> Iterator[tuple[str, str]]:
+    """The path and text of each of our skills for the formats that the project uses."""
+    for name, home in _ours(snapshot).items():
+        with open(os.path.join(home, _MAIN), encoding="utf-8") as file:
+            yield f"{name}/{_MAIN}", file.read()
 
 
 @contextlib.contextmanager

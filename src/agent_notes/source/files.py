@@ -3,7 +3,7 @@
 import re
 
 from agent_notes.base import paths
-from agent_notes.documents import companions
+from agent_notes.documents import companions, presence, scope
 from agent_notes.files.snapshot import Snapshot, all_files, per_layout
 from agent_notes.markdown import text
 
@@ -22,6 +22,17 @@ def is_code(snapshot: Snapshot, path: str) -> bool:
         paths.has_markdown_links(path)
         or path.endswith(companions.SIDECARS)
         or path.startswith((f"{snapshot.dialect.folder}/", ".agents/an", f"{paths.WORK}/"))
+    )
+
+
+def is_source(snapshot: Snapshot, path: str) -> bool:
+    """Whether it is a file of this project's own code, in a project with notes."""
+    return (
+        is_code(snapshot, path)
+        and scope.has_notes(snapshot)
+        and not paths.within(path, ".git")
+        and not scope.is_excluded(snapshot, path)
+        and not presence.is_ignored(snapshot, path)
     )
 
 

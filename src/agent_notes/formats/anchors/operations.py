@@ -195,6 +195,7 @@ class Decide(_Step):
     """Add a decision to an anchored project's log. Entries are never edited afterwards."""
 
     name = "anchor-decide"
+    only_adds = True
     verb = "Record a decision in"
     title: str
     why: str

@@ -52,7 +52,8 @@ def init(snapshot: Snapshot, preset: str | None, today: datetime.date, *, force:
         _first_note(draft, today)
     example = f'an new "Your first decision"{_class_option(dialect)}'
     draft.advice.append(
-        f"Next: commit this, write a note with `{example}`, and add the check to CI with `an ci-setup`."
+        f"Next: commit this, write a note with `{example}`, connect your coding agent with `an setup`, "
+        "and add the check to CI with `an ci-setup`."
     )
     return draft.finish(f"Set up {dialect.folder}")
 

@@ -1,12 +1,16 @@
 """The text that a new note, or a missing section, starts from."""
 
 import re
+from collections.abc import Mapping
 from functools import cache
 
 from agent_notes.base import resources
+from agent_notes.base.errors import CannotRun
+from agent_notes.base.wording import one_of
 from agent_notes.config.dialect import PROBLEM, Dialect, Lifecycle
 from agent_notes.formats.notes.note import PLACEHOLDER, Note
-from agent_notes.markdown.text import Edit, Span
+from agent_notes.markdown import escaping
+from agent_notes.markdown.text import Edit, Span, decode
 
 
 @cache
@@ -31,6 +35,22 @@ def prompt(dialect: Dialect, lifecycle: Lifecycle, name: str) -> str:
 
 def section(dialect: Dialect, lifecycle: Lifecycle, name: str, body: str | None = None) -> str:
     return f"## {dialect.spellings(name)[0]}\n\n{body or prompt(dialect, lifecycle, name)}\n"
+
+
+def bodies(dialect: Dialect, lifecycle: Lifecycle, given: Mapping[str, str]) -> dict[str, str]:
+    """An author's texts, under the names of the sections that their headings mean, in any letter case."""
+    names = section_names(dialect, lifecycle)
+    known = {spelling.casefold(): name for name in names for spelling in (name, *dialect.spellings(name))}
+    found: dict[str, str] = {}
+    for heading, body in given.items():
+        title = escaping.as_text(heading.strip("# "))
+        name = known.get(title.casefold().replace("_", " "), title)
+        if not name or (lifecycle is Lifecycle.IMPLEMENTED and dialect.banned_as(name)):
+            raise CannotRun(f"`{heading}` cannot be a section of this note; it has {one_of(names)}")
+        found[name] = "\n\n".join(
+            filter(None, (found.get(name), decode(body.encode(errors="replace")).strip("\n")))
+        )
+    return found
 
 
 def text(dialect: Dialect, lifecycle: Lifecycle, title: str, status: str, bodies: dict[str, str]) -> str:

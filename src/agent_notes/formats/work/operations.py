@@ -109,6 +109,7 @@ class Log(WorkWrite):
     """Add an entry to a work item's execution log. Entries are never edited afterwards."""
 
     name = "work-log"
+    only_adds = True
     item: ItemName
     changes: Annotated[tuple[str, ...], Meta(description="What was changed.")] = ()
     decisions: Annotated[tuple[str, ...], Meta(description="What was decided, and why.")] = ()

@@ -59,7 +59,7 @@ def adopt(snapshot: Snapshot, workers: bool) -> Change:
     advice.append(
         "A broken seal or an unresolved merge cannot be excused; mend what is listed above."
         if draft.review
-        else "Next: `an verify`, then `an ci-setup`."
+        else "Next: `an verify`, then `an setup` and `an ci-setup`."
     )
     return draft.finish("Adopt the existing notes")
 

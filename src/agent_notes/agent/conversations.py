@@ -1,0 +1,66 @@
+"""What the hooks remember of one conversation, in the user's cache folder.
+
+Hooks run side by side, so each only appends a line. A record that cannot be kept makes a hook repeat
+itself, and nothing worse.
+"""
+
+import contextlib
+import hashlib
+import os
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from agent_notes.files import cache
+
+Kind = Literal["began", "original", "told", "quoted", "reported", "stopped"]
+
+
+class Event(Struct, frozen=True, array_like=True):
+    kind: Kind
+    root: bytes
+    subject: bytes
+    data: bytes | None = None
+
+
+class Conversation:
+    def __init__(self, name: str | None) -> None:
+        """Without a name nothing is remembered."""
+        digest = hashlib.sha1((name or "").encode(errors="replace"), usedforsecurity=False).hexdigest()
+        self._path = os.path.join(cache.folder(), f"{digest[:16]}.conversation") if name else None
+        self._events: list[Event] = []
+        with contextlib.suppress(OSError), open(self._path or os.devnull, "rb") as file:
+            for line in file:
+                with contextlib.suppress(msgspec.DecodeError):
+                    self._events.append(msgspec.json.decode(line, type=Event))
+
+    @property
+    def is_remembered(self) -> bool:
+        return self._path is not None
+
+    def add(self, kind: Kind, root: str, subject: str, data: bytes | None = None) -> None:
+        event = Event(kind, os.fsencode(root), os.fsencode(subject), data)
+        self._events.append(event)
+        with contextlib.suppress(OSError):
+            os.makedirs(cache.folder(), mode=0o700, exist_ok=True)
+            with open(self._path or os.devnull, "ab", buffering=0) as file:
+                file.write(msgspec.json.encode(event) + b"\n")
+
+    def known(self, kind: Kind, root: str) -> dict[str, bytes | None]:
+        """Each subject, with what was first recorded of it."""
+        own = (
+            event for event in reversed(self._events) if (event.kind, event.root) == (kind, os.fsencode(root))
+        )
+        return {os.fsdecode(event.subject): event.data for event in own}
+
+    def roots(self) -> list[str]:
+        """The projects that it has worked in."""
+        return list(dict.fromkeys(os.fsdecode(event.root) for event in self._events if event.kind == "began"))
+
+    @property
+    def was_held_up(self) -> bool:
+        """Whether its last attempt to stop got an answer."""
+        return next(
+            (bool(event.subject) for event in reversed(self._events) if event.kind == "stopped"), False
+        )

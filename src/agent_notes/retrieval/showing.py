@@ -1,0 +1,80 @@
+"""One note, with the notes and files around it."""
+
+from collections.abc import Iterator
+
+from msgspec import field, structs
+
+from agent_notes.base import paths
+from agent_notes.base.errors import Refused
+from agent_notes.base.wording import encodable, printable, suggest
+from agent_notes.documents import companions, targets
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import lookup
+from agent_notes.formats.notes import note as notes
+from agent_notes.formats.notes.note import Note
+from agent_notes.retrieval import excerpts, queries, rejections, results
+from agent_notes.retrieval.results import Result
+
+
+class Shown(Result, frozen=True):
+    text: str = ""
+    """The note, or the one section that was asked for."""
+    links_in: list[str] = field(default_factory=list)
+    links_out: list[str] = field(default_factory=list)
+    """A translation counts as its main file, in both."""
+
+
+def show(snapshot: Snapshot, wanted: str, section: str | None = None) -> Shown:
+    """A translation is shown if it is named by its path."""
+    queries.check(snapshot)
+    place, named = lookup.find(snapshot, wanted), paths.from_root(snapshot.root, wanted)
+    family = companions.family(snapshot, place.path)
+    path = named if named in family and paths.is_markdown(named) else place.path
+    if not (note := notes.read(snapshot, path)):
+        problem = snapshot.problem(path)
+        raise Refused(
+            f"{path} {problem.cause if problem else 'is not where a note belongs; `an verify` says why'}"
+        )
+    line, text = _section(note, section) if section else (0, note.document.text)
+    sources = (document.path for document, _ in targets.links_to(snapshot, set(family)))
+    ends = (targets.target(path, link) for link in note.document.facts.links)
+
+    def others(found: list[str]) -> list[str]:
+        mains = dict.fromkeys(companions.main_file(snapshot, one) for one in found)
+        return [encodable(main) for main in mains if main and main != place.path]
+
+    result = results.of_note(note, (line, excerpts.opening(note)[1]), 0)
+    return Shown(
+        **structs.asdict(result), text=text, links_in=others(list(sources)), links_out=others(list(ends))
+    )
+
+
+def _section(note: Note, name: str) -> tuple[int, str]:
+    """By its English name, or by its heading or the start of that, in any letter case."""
+    document, start = note.document, name.strip("# ").casefold()
+    starting = (
+        heading
+        for heading in document.facts.headings
+        if heading.level > 1 and heading.text.casefold().startswith(start)
+    )
+    heading = (
+        document.section_named(start) or rejections.section(note, start.capitalize()) or next(starting, None)
+    )
+    if not heading:
+        titles = [heading.text for heading in document.sections]
+        raise Refused(
+            f"{note.path} has no section `{name}`" + (f"; {suggest(name, titles)}" if titles else "")
+        )
+    return heading.line, "\n".join(
+        document.lines[heading.line : document.section_end(heading)]
+    ).rstrip() + "\n"
+
+
+def link_lines(shown: Shown) -> Iterator[str]:
+    successor = [shown.superseded_by] if shown.superseded_by else []
+    for label, found in (
+        ("Superseded by", successor),
+        ("Linked from", shown.links_in),
+        ("Links to", shown.links_out),
+    ):
+        yield from ("", f"{label}:", *(f"  {printable(path)}" for path in found)) if found else ()

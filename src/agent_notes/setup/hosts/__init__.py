@@ -1,0 +1,1 @@
+"""Wiring coding agents' hosts into a project, and taking that out again."""

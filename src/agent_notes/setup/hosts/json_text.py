@@ -1,0 +1,119 @@
+"""Edits JSON as text, so that its order, spacing, comments and trailing commas stay."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+_GAP = re.compile(r"(?:\s+|//[^\n]*|/\*.*?\*/)*", re.DOTALL)
+_SCALAR = re.compile(r'"(?:[^"\\\n]|\\.)*"|-?\d[\d.eE+-]*|true|false|null')
+_DEEPEST = 100
+
+
+class NotJson(ValueError):
+    def __init__(self, text: str, at: int, cause: str) -> None:
+        super().__init__(cause)
+        self.line = text.count("\n", 0, at) + 1
+
+
+@dataclass
+class Node:
+    start: int
+    """Of its key, if it is an object's member."""
+    opening: int
+    end: int
+    value: Any
+    key: str | None = None
+    children: list["Node"] = field(default_factory=list)
+    comma: int | None = None
+
+    def at(self, keys: Sequence[str]) -> "Node | None":
+        """Of two members with one key the last counts, as it does for the hosts."""
+        if not keys:
+            return self
+        child = next((child for child in reversed(self.children) if child.key == keys[0]), None)
+        return child and child.at(keys[1:])
+
+
+def parse(text: str) -> Node:
+    top = _node(text, _skip(text, 0), 0)
+    if (end := _skip(text, top.end)) < len(text):
+        raise NotJson(text, end, "there is more after the end")
+    return top
+
+
+def _skip(text: str, at: int) -> int:
+    found = _GAP.match(text, at)
+    return found.end() if found else at
+
+
+def _node(text: str, start: int, depth: int) -> Node:
+    closer = {"{": "}", "[": "]"}.get(text[start : start + 1])
+    if not closer or depth > _DEEPEST:
+        found = _SCALAR.match(text, start)
+        try:
+            return Node(start, start, found.end() if found else start, json.loads(found[0] if found else ""))
+        except ValueError:
+            raise NotJson(text, start, "a value is expected") from None
+    children, at = list[Node](), _skip(text, start + 1)
+    while not text.startswith(closer, at):
+        if children and children[-1].comma is None:
+            raise NotJson(text, at, f"`,` or `{closer}` is expected")
+        child = _node(text, at, depth + 1)
+        if closer == "}":
+            key, colon = child, _skip(text, child.end)
+            if not isinstance(key.value, str) or not text.startswith(":", colon):
+                raise NotJson(text, at, "a key in quotes and `:` are expected")
+            child = _node(text, _skip(text, colon + 1), depth + 1)
+            child.start, child.key = key.start, key.value
+        at = _skip(text, child.end)
+        if text.startswith(",", at):
+            child.comma, at = at, _skip(text, at + 1)
+        children.append(child)
+    value = (
+        {child.key: child.value for child in children}
+        if closer == "}"
+        else [child.value for child in children]
+    )
+    return Node(start, start, at + 1, value, children=children)
+
+
+def appended(text: str, container: Node, key: str | None, value: object) -> str:
+    """With `value` as the last member of an object, or the last item of an array."""
+    label = "" if key is None else f"{json.dumps(key)}: "
+    last, closer = next(reversed(container.children), None), container.end - 1
+    inside = text[container.opening + 1 : closer]
+    if last and "\n" not in inside:
+        return f"{text[: last.end]}, {label}{json.dumps(value, ensure_ascii=False)}{text[last.end :]}"
+    step = next(iter(re.findall(r"^([ \t]+)\"", text, re.MULTILINE)), "  ")
+    outer = _indent(text, container.start)
+    indent = _indent(text, last.start) if last else outer + step
+    written = f"\n{label}{json.dumps(value, indent=step, ensure_ascii=False)}".replace("\n", f"\n{indent}")
+    # After any comments, which belong to what stands above them.
+    at = container.opening + 1 + len(inside.rstrip())
+    if not last:
+        return text[:at] + written + (text[at:] if "\n" in text[at:closer] else f"\n{outer}{text[closer:]}")
+    if last.comma is not None:
+        return f"{text[:at]}{written},{text[at:]}"
+    return f"{text[: last.end]},{text[last.end : at]}{written}{text[at:]}"
+
+
+def without(text: str, container: Node, child: Node) -> str:
+    """The reverse of `appended`, wherever the child stands by now."""
+    start = len(text[: child.start].rstrip())
+    if "//" in text[text.rfind("\n", 0, start) + 1 : start] and not re.match(
+        r",?[ \t]*\n", text[child.end :]
+    ):
+        start = child.start  # What follows would become part of a comment.
+    if child.comma is not None:
+        return text[:start] + text[child.end : child.comma] + text[child.comma + 1 :]
+    comma = container.children[-2].comma if len(container.children) > 1 else None
+    if comma is None:
+        return text[:start] + text[child.end :]
+    return text[:comma] + text[comma + 1 : start] + text[child.end :]
+
+
+def _indent(text: str, at: int) -> str:
+    line = text[text.rfind("\n", 0, at) + 1 : at]
+    return line[: len(line) - len(line.lstrip())]

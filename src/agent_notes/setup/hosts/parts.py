@@ -1,0 +1,210 @@
+"""The pieces that wiring a host adds to files. Each can be taken out again, leaving its file as it was."""
+
+import hashlib
+import re
+import tomllib
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import tomlkit
+from msgspec import Struct
+from tomlkit.exceptions import TOMLKitError
+
+from agent_notes.base.errors import BadFile
+from agent_notes.setup.hosts import json_text
+from agent_notes.setup.hosts.json_text import Node
+
+_START, _END = "<!-- agent-notes:start -->", "<!-- agent-notes:end -->"
+_BLOCK = re.compile(rf"\n{{0,2}}{_START}.*?{_END}", re.DOTALL)
+
+
+class Traces(Struct, omit_defaults=True):
+    """What was done to one file, as far as its text does not show."""
+
+    created: bool = False
+    added: list[str] = []
+    """The keys of each thing that we put there. Whatever else is found under our keys is the team's own."""
+    empty: dict[str, str] = {}
+    """By its keys, how each empty object or array was written before we filled it."""
+    digest: str = ""
+    """Of a file that is all ours, as we wrote it."""
+
+
+class WholeFile(NamedTuple):
+    """One that the team has edited, or had already, is left alone."""
+
+    path: str
+    text: str
+
+    def add(self, text: str, traces: Traces) -> str:
+        if text and _digest(text) != traces.digest:
+            return text
+        traces.digest = _digest(self.text)
+        return self.text
+
+    def remove(self, text: str, traces: Traces) -> str:
+        is_ours, traces.digest = _digest(text) == traces.digest, ""
+        return "" if is_ours else text
+
+
+class Instructions(NamedTuple):
+    """A few lines in a Markdown file, between two markers."""
+
+    path: str
+    lines: str
+
+    def add(self, text: str, traces: Traces) -> str:
+        block = f"{_START}\n\n{self.lines.strip()}\n\n{_END}"
+        if old := _BLOCK.search(text):
+            return text[: text.index(_START, old.start())] + block + text[old.end() :]
+        if _START in text:
+            line = text.count("\n", 0, text.index(_START)) + 1
+            raise BadFile(self.path, f"has `{_START}` with no end; remove it", line)
+        body = text.rstrip("\n")
+        return f"{body}\n\n{block}{text[len(body) :]}" if text else f"{block}\n"
+
+    def remove(self, text: str, traces: Traces) -> str:
+        rest = _BLOCK.sub("", text)
+        return rest.lstrip("\n") if text.startswith(_START) else rest
+
+
+class JsonSetting(NamedTuple):
+    """A member of an object or, if it has a `sign`, an item of the array at `keys`."""
+
+    path: str
+    keys: tuple[str, ...]
+    value: Any
+    sign: str = ""
+    """The text by which our item is known, though the team may have adjusted it."""
+
+    @property
+    def _steps(self) -> tuple[str, ...]:
+        return (*self.keys, self.sign) if self.sign else self.keys
+
+    def add(self, text: str, traces: Traces) -> str:
+        if not text.strip():
+            text = "{}\n"
+            traces.added.append("")
+        for depth, step in enumerate(self._steps):
+            container, name = self._container(text, depth), _name(self._steps[:depth])
+            if container and not self._child(text, container, depth):
+                if not container.children and name not in traces.added:
+                    traces.empty[name] = text[container.opening : container.end]
+                empty: object = [] if self.sign and depth == len(self.keys) - 1 else {}
+                value = self.value if depth == len(self._steps) - 1 else empty
+                text = json_text.appended(text, container, step if depth < len(self.keys) else None, value)
+                traces.added = list(dict.fromkeys([*traces.added, _name(self._steps[: depth + 1])]))
+        return text
+
+    def remove(self, text: str, traces: Traces) -> str:
+        for depth in reversed(range(len(self._steps))) if text.strip() else ():
+            container, name = self._container(text, depth), _name(self._steps[: depth + 1])
+            child = container and self._child(text, container, depth)
+            if not container or not child:
+                continue
+            if name in traces.added and (depth == len(self._steps) - 1 or _is_bare(text, child)):
+                text = json_text.without(text, container, child)
+                traces.added.remove(name)
+            elif name in traces.empty and _is_bare(text, child):
+                text = text[: child.opening] + traces.empty.pop(name) + text[child.end :]
+        top = self._container(text, 0) if text.strip() else None
+        if top and _is_bare(text, top) and ("" in traces.added or "" in traces.empty):
+            text = text[: top.opening] + traces.empty.pop("", "") + text[top.end :]
+        return text if text.strip() else ""
+
+    def _container(self, text: str, depth: int) -> Node | None:
+        try:
+            found = json_text.parse(text).at(self.keys[:depth])
+        except json_text.NotJson as error:
+            raise BadFile(self.path, f"is not valid JSON: {error}", error.line) from None
+        kind, called = (list, "an array") if depth == len(self.keys) else (dict, "an object")
+        if found and not isinstance(found.value, kind):
+            what = f"`{'.'.join(self.keys[:depth])}`" if depth else "the whole"
+            raise BadFile(self.path, f"{what} must be {called}", text.count("\n", 0, found.start) + 1)
+        return found
+
+    def _child(self, text: str, container: Node, depth: int) -> Node | None:
+        if depth < len(self.keys):
+            return container.at([self.keys[depth]])
+        return next((item for item in container.children if self.sign in text[item.start : item.end]), None)
+
+
+class TomlSetting(NamedTuple):
+    """A table or, if `value` is a text, an item of the array at `keys`."""
+
+    path: str
+    keys: tuple[str, str]
+    value: dict[str, Any] | str
+
+    def add(self, text: str, traces: Traces) -> str:
+        document, (outer, inner) = self._parsed(text), self.keys
+        table = document.get(outer)
+        if table is not None and inner in table:
+            if isinstance(self.value, dict) or self.value in table[inner]:
+                return text
+            table[inner].append(self.value)
+            traces.added.append(_name([*self.keys, self.value]))
+            return tomlkit.dumps(document)
+        value = self.value if isinstance(self.value, dict) else [self.value]
+        traces.added.append(_name(self.keys))
+        # At the end, as plain text, nothing of the team's is written again.
+        if extended := _valid(text + "\n" * bool(text) + tomlkit.dumps({outer: {inner: value}})):
+            traces.added.append(outer)
+            return extended
+        document[outer][inner] = value
+        return tomlkit.dumps(document)
+
+    def remove(self, text: str, traces: Traces) -> str:
+        document, (outer, inner) = self._parsed(text), self.keys
+        table, names = document.get(outer), [_name(self.keys), _name([*self.keys, str(self.value)])]
+        if table is None or inner not in table or set(names).isdisjoint(traces.added):
+            return text
+        has_own_key, has_own_table = names[0] in traces.added, outer in traces.added
+        traces.added = [name for name in traces.added if name not in (*names, outer)]
+        written = tomlkit.dumps(
+            {outer: {inner: self.value if isinstance(self.value, dict) else [self.value]}}
+        )
+        before, found, after = text.partition(written)
+        if has_own_table and found and re.match(r"\s*(?:#.*\s*)*(?:\[|\Z)", after):
+            return before.removesuffix("\n") + after if before else after.removeprefix("\n")
+        if isinstance(self.value, str) and self.value in table[inner]:
+            table[inner].remove(self.value)
+        if has_own_key and (isinstance(self.value, dict) or not table[inner]):
+            del table[inner]
+        if has_own_table and not table:
+            del document[outer]
+        return tomlkit.dumps(document)
+
+    def _parsed(self, text: str) -> Any:
+        try:
+            document: Any = tomlkit.parse(text)
+        except TOMLKitError as error:
+            raise BadFile(self.path, f"is not valid TOML: {error}", getattr(error, "line", 1)) from None
+        table = document.get(self.keys[0], {})
+        if not isinstance(table, dict) or not isinstance(table.get(self.keys[1], {}), dict | list):
+            raise BadFile(self.path, f"`{'.'.join(self.keys)}` is not of the kind that Codex reads")
+        return document
+
+
+Part = WholeFile | Instructions | JsonSetting | TomlSetting
+
+
+def _valid(toml: str) -> str | None:
+    try:
+        tomllib.loads(toml)
+    except tomllib.TOMLDecodeError:
+        return None
+    return toml
+
+
+def _is_bare(text: str, node: Node) -> bool:
+    """Whether it holds nothing, not even a comment."""
+    return isinstance(node.value, dict | list) and not text[node.opening + 1 : node.end - 1].strip()
+
+
+def _name(keys: Sequence[str]) -> str:
+    return " > ".join(keys)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]

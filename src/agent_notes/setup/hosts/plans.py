@@ -1,0 +1,137 @@
+"""Wires hosts, or unwires them. A record of what was added lets that leave no trace."""
+
+import shutil
+from collections.abc import Iterable, Sequence
+
+import msgspec
+from msgspec import Struct
+
+from agent_notes.base import paths
+from agent_notes.base.errors import BadFile, CannotRun
+from agent_notes.base.wording import one_of, suggest
+from agent_notes.documents import scope
+from agent_notes.edits.change import Change, FileChange
+from agent_notes.edits.draft import Draft
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.markdown import text
+from agent_notes.setup.hosts.parts import Part, Traces, WholeFile
+from agent_notes.setup.hosts.table import HOSTS
+
+RECORD = ".agents/an-setup.json"
+
+
+class Record(Struct):
+    version: int = 1
+    hosts: list[str] = []
+    files: dict[str, Traces] = {}
+    folders: list[str] = []
+    """Those that were made for our files."""
+
+
+def wire(snapshot: Snapshot, names: Sequence[str]) -> Change:
+    if not scope.has_notes(snapshot):
+        raise CannotRun(f"{snapshot.root} has no {snapshot.dialect.folder} folder; start one with `an init`")
+    draft, record = Draft(snapshot), _read(snapshot)
+    chosen = _checked(names) or [
+        name for name, host in HOSTS.items() if name in record.hosts or any(map(snapshot.exists, host.signs))
+    ]
+    if not chosen:
+        raise CannotRun(f"this project shows no sign of a coding agent; name yours: {one_of(HOSTS)}")
+    for path, parts in _by_file(snapshot, chosen).items():
+        old = _text(snapshot, path)
+        traces, new = record.files.setdefault(path, Traces(created=old is None)), old or ""
+        for part in parts:
+            new = part.add(new, traces)
+            if isinstance(part, WholeFile) and new != part.text:
+                draft.kept.append(path)
+        record.folders += (
+            folder for folder in paths.upward(paths.parent(path)) if not snapshot.exists(folder)
+        )
+        _write(draft, path, old, new)
+    record.hosts, record.folders = sorted({*record.hosts, *chosen}), sorted(set(record.folders))
+    _keep(draft, record)
+    if not shutil.which("an"):
+        draft.advice.append(
+            "`an` is not on PATH, where the hosts look for it. Install it with `uv tool` or `pipx`."
+        )
+    hosts = [HOSTS[name] for name in chosen]
+    draft.advice += (
+        f"Start {host.title} again" + (f", {host.left_to_do}." if host.left_to_do else ".") for host in hosts
+    )
+    return draft.finish(f"Set up {', '.join(host.title for host in hosts)}")
+
+
+def unwire(snapshot: Snapshot, names: Sequence[str]) -> Change:
+    draft, record = Draft(snapshot), _read(snapshot)
+    chosen = [name for name in _checked(names) or HOSTS if name in record.hosts]
+    record.hosts = [name for name in record.hosts if name not in chosen]
+    needed, going = _by_file(snapshot, record.hosts), _by_file(snapshot, chosen)
+    # A skill may have been written for a format that has since gone out of use.
+    going |= {path: [WholeFile(path, "")] for path, traces in record.files.items() if traces.digest}
+    for path, parts in going.items():
+        if path in needed or path not in record.files:
+            continue
+        old, traces = _text(snapshot, path), record.files.pop(path)
+        new = old or ""
+        for part in reversed(parts):
+            new = part.remove(new, traces)
+        if old is not None and not new and traces.created:
+            draft.delete(path)
+        elif old is not None:
+            _write(draft, path, old, new)
+            draft.kept += [path] if new == old else []
+    for folder in sorted(record.folders):
+        if not any(paths.within(path, folder) for path in record.files):
+            draft.delete_if_empty(folder)
+            record.folders.remove(folder)
+    _keep(draft, record)
+    return draft.finish(
+        f"Remove the set-up of {', '.join(HOSTS[name].title for name in chosen) or 'no host'}"
+    )
+
+
+def _checked(names: Iterable[str]) -> list[str]:
+    for name in set(names).difference(HOSTS):
+        raise CannotRun(f"`{name}` is not a host; {suggest(name, HOSTS)}")
+    return [name for name in HOSTS if name in names]
+
+
+def _by_file(snapshot: Snapshot, names: Iterable[str]) -> dict[str, list[Part]]:
+    """Where hosts share a file, they need the same of it."""
+    found: dict[str, list[Part]] = {}
+    for part in (part for name in names if name in HOSTS for part in HOSTS[name].parts(snapshot)):
+        if part not in found.setdefault(part.path, []):
+            found[part.path].append(part)
+    return found
+
+
+def _text(snapshot: Snapshot, path: str) -> str | None:
+    try:
+        data = snapshot.steering_file(path)
+        return None if data is None else text.decode(data)
+    except UnicodeDecodeError:
+        raise BadFile(path, "is not UTF-8; save it as UTF-8") from None
+
+
+def _write(draft: Draft, path: str, old: str | None, new: str) -> None:
+    """Only the lines that differ are written, so the others keep their endings, however mixed."""
+    if old is None:
+        draft.create(path, new)
+    elif new != old:
+        edits = FileChange(path, path, old.encode(), new.encode()).edits()
+        draft.replace(path, text.apply(draft.base.data(path) or b"", edits))
+
+
+def _read(snapshot: Snapshot) -> Record:
+    try:
+        return msgspec.json.decode(_text(snapshot, RECORD) or "{}", type=Record)
+    except msgspec.DecodeError as error:
+        raise BadFile(RECORD, f"cannot be read ({error}); restore it from git") from None
+
+
+def _keep(draft: Draft, record: Record) -> None:
+    old = _text(draft.base, RECORD)
+    if record.hosts:
+        _write(draft, RECORD, old, msgspec.json.format(msgspec.json.encode(record)).decode() + "\n")
+    elif old is not None:
+        draft.delete(RECORD)

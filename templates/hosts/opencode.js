@@ -1,0 +1,45 @@
+// Written by `an setup`, and removed by `an setup opencode --remove`. All that is said comes from `an`.
+import { execFile } from "node:child_process";
+
+export const AgentNotes = async ({ client, directory }) => {
+  /** A hook that cannot run says nothing, and lets the edit through. */
+  const ask = (event, session, more) =>
+    new Promise((resolve) => {
+      const child = execFile("an", ["hook", "opencode", event], { timeout: 60_000 }, (_, printed) => {
+        try {
+          resolve(JSON.parse(printed));
+        } catch {
+          resolve({});
+        }
+      });
+      child.stdin?.on("error", () => {});
+      child.stdin?.end(JSON.stringify({ session_id: session, cwd: directory, ...more }));
+    });
+  const writes = (tool) => /^(write|edit|multiedit|patch|apply_patch)$/.test(tool);
+  const greetings = new Map();
+
+  return {
+    "experimental.chat.system.transform": async ({ sessionID }, output) => {
+      if (!sessionID) return;
+      if (!greetings.has(sessionID)) greetings.set(sessionID, ask("SessionStart", sessionID));
+      const { text } = await greetings.get(sessionID);
+      if (text) output.system.push(text);
+    },
+    "tool.execute.before": async ({ tool, sessionID }, output) => {
+      if (!writes(tool)) return;
+      const { refusal } = await ask("PreToolUse", sessionID, { tool_input: output.args });
+      if (refusal) throw new Error(refusal);
+    },
+    "tool.execute.after": async ({ tool, sessionID, args }, output) => {
+      if (!writes(tool)) return;
+      const { text } = await ask("PostToolUse", sessionID, { tool_input: args });
+      if (text) output.output += `\n\n${text}`;
+    },
+    event: async ({ event }) => {
+      if (event.type !== "session.idle") return;
+      const id = event.properties.sessionID;
+      const { text } = await ask("Stop", id);
+      if (text) await client.session.prompt({ path: { id }, body: { parts: [{ type: "text", text }] } });
+    },
+  };
+};
