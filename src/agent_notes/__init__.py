@@ -22,14 +22,18 @@ if TYPE_CHECKING:
         promote,
         reclassify,
         reject,
+        reopen,
         seal,
+        supersede,
     )
+    from agent_notes.api.overview import build_site, status
     from agent_notes.api.reviews import fix_stale, review, stale
     from agent_notes.api.searches import list_notes, recall, search, show, why
     from agent_notes.api.setup import (
         add_skills,
         adopt,
         ci_setup,
+        import_records,
         init,
         install_preset,
         list_baseline,
@@ -42,6 +46,7 @@ if TYPE_CHECKING:
     from agent_notes.base.steps import Advance
     from agent_notes.check.catalogue import RuleDoc, explain
     from agent_notes.check.report import Report
+    from agent_notes.drift.overview import Entry
     from agent_notes.drift.report import Rejection, Related, Review
     from agent_notes.drift.stale import Mention
     from agent_notes.drift.touched import NoteChange
@@ -55,6 +60,7 @@ if TYPE_CHECKING:
     from agent_notes.formats.lanes.transcript import Said, Source
     from agent_notes.formats.work.listing import Candidate, WorkItem, WorkList
     from agent_notes.lint.violation import Violation
+    from agent_notes.operations.status import Status
     from agent_notes.retrieval.results import Result, Results
     from agent_notes.retrieval.showing import Shown
 
@@ -74,14 +80,18 @@ _HOMES = {
         "promote",
         "reclassify",
         "reject",
+        "reopen",
         "seal",
+        "supersede",
     ],
+    "api.overview": ["build_site", "status"],
     "api.reviews": ["fix_stale", "review", "stale"],
     "api.searches": ["list_notes", "recall", "search", "show", "why"],
     "api.setup": [
         "add_skills",
         "adopt",
         "ci_setup",
+        "import_records",
         "init",
         "install_preset",
         "list_baseline",
@@ -94,6 +104,7 @@ _HOMES = {
     "base.steps": ["Advance"],
     "check.catalogue": ["RuleDoc", "explain"],
     "check.report": ["Report"],
+    "drift.overview": ["Entry"],
     "drift.report": ["Rejection", "Related", "Review"],
     "drift.stale": ["Mention"],
     "drift.touched": ["NoteChange"],
@@ -107,6 +118,7 @@ _HOMES = {
     "formats.lanes.transcript": ["Said", "Source"],
     "formats.work.listing": ["Candidate", "WorkItem", "WorkList"],
     "lint.violation": ["Violation"],
+    "operations.status": ["Status"],
     "retrieval.results": ["Result", "Results"],
     "retrieval.showing": ["Shown"],
 }
@@ -117,6 +129,7 @@ __all__ = [
     "Candidate",
     "CannotRun",
     "Conversation",
+    "Entry",
     "Error",
     "Fork",
     "Idle",
@@ -142,6 +155,7 @@ __all__ = [
     "Source",
     "Stale",
     "Staleness",
+    "Status",
     "Survey",
     "Violation",
     "Work",
@@ -151,11 +165,13 @@ __all__ = [
     "adopt",
     "amend_seal",
     "archive",
+    "build_site",
     "ci_setup",
     "delete",
     "explain",
     "fix",
     "fix_stale",
+    "import_records",
     "init",
     "install_preset",
     "lanes_folder",
@@ -170,12 +186,15 @@ __all__ = [
     "recall",
     "reclassify",
     "reject",
+    "reopen",
     "review",
     "seal",
     "search",
     "setup_agents",
     "show",
     "stale",
+    "status",
+    "supersede",
     "verify",
     "why",
 ]

@@ -13,6 +13,10 @@ NOTES = range(3)
 STEPS = {
     "promote": lambda root, path: agent_notes.promote(root, [path]),
     "reject": lambda root, path: agent_notes.reject(root, path, "it lost"),
+    "reopen": lambda root, path: agent_notes.reopen(root, path),
+    "supersede": lambda root, path: agent_notes.supersede(root, path, "topic0"),
+    "supersede in part": lambda root, path: agent_notes.supersede(root, "topic1", path, partial=True),
+    "merge": lambda root, path: agent_notes.delete(root, "spare", into=path),
     "archive": lambda root, path: agent_notes.archive(root, [path]),
     "reclassify": lambda root, path: agent_notes.reclassify(root, path, "process"),
     "fix": lambda root, path: agent_notes.fix(root),
@@ -23,10 +27,9 @@ LINKS = st.lists(st.tuples(st.sampled_from(NOTES), st.sampled_from(["", "#propos
 
 def prose(project):
     """The words of every body, less the destinations, which a move rewrites."""
-    pages = (data.decode() for path, data in project.files().items() if path.endswith(".md"))
-    lines = (
-        line for page in pages for line in page.splitlines()[3:] if not line.startswith(("#", "Archived"))
-    )
+    pages = (data.decode() for path, data in project.files().items() if re.search(r"topic\d.*md$", path))
+    added = ("#", "Archived", "> ", "Rejected earlier", "曾被否决")
+    lines = (line for page in pages for line in page.splitlines()[3:] if not line.startswith(added))
     return sorted(re.sub(r"\]\(\S*\)", "]", line) for line in lines if line)
 
 
@@ -41,9 +44,10 @@ def test_any_sequence_of_transitions_leaves_no_error_and_loses_no_text(links, st
         for number, own in enumerate(links):
             path = PROPOSED.replace("cache", f"topic{number}")
             idea = " ".join(f"[a](2026-03-01-topic{other}.md{fragment})" for other, fragment in own)
-            project.write(path, saved(proposal(idea=f"Idea {number}. {idea}")))
+            project.write(path, saved(proposal(idea=f"Idea {number}. {idea} [b](2026-03-01-spare.md#risks)")))
             project.write(translation_of(path), saved(chinese_proposal()))
             agent_notes.pair(project.root, [path])
+        project.write(PROPOSED.replace("cache", "spare"), saved(proposal()))
         before = prose(project)
         for name, number in steps:
             with contextlib.suppress(agent_notes.Refused):

@@ -54,7 +54,7 @@ async def test_a_citation_has_hover_definition_and_hints_as_it_is_typed(shop):
 
 async def test_a_file_that_the_gate_checks_gets_its_verdict_and_no_hint(shop):
     shop.write(SETTINGS, '[refs]\ninclude = ["src"]\n').write("src/colours.py", f"# {DEAD}\n# {LOGS}\n")
-    shop.replace(WAL, "## Problem", "> Supersedes [this](2026-01-01-logs.md).\n\n## Problem")
+    agent_notes.supersede(shop.root, LOGS, WAL)
     assert shop.rules() == ["refs/missing-note", "refs/superseded-note"]
     async with editing(shop) as editor:
         editor.open("src/colours.py")

@@ -138,3 +138,11 @@ def test_without_a_base_it_says_what_is_wrong(project):
     project.git("init", "-q", "-b", "odd")
     assert changes(project) == [(LOGS, "added")]
     assert "is not a commit" in project.an("review", "--base", "nope", status=2).stderr
+
+
+def test_a_replaced_decision_is_no_mere_edit_and_a_large_file_loses_nothing(branch):
+    branch.replace(WAL, "SQLite runs in WAL mode.", "We keep plain files.").replace(LOGS, "midnight", "noon")
+    branch.write("src/cache.py", "# Padding.\n" * 500_000 + CACHE)
+    found = agent_notes.review(branch.root)
+    assert [note.undoes[:16] for note in found.notes] == ["its decision was", ""]
+    assert found.stale == []

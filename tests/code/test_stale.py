@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 import agent_notes
-from drivers.code import KEYED, LOGS, REDIS, WAL
+from drivers.code import CACHE, KEYED, LOGS, REDIS, WAL
 from drivers.notes import PROPOSED, decision, note, proposal, translation_of
 from drivers.project import Project
 
@@ -45,6 +45,7 @@ def test_a_note_is_followed_through_its_own_moves(shop):
         ("The timer was dropped. `rotate_logs()` runs daily.", True),
         ("- A timer was dropped\n- `rotate_logs` runs daily", True),
         ("We remove `rotate_logs`.", False),
+        ("There is no `rotate_logs`.", False),
         ("`rotate_logs` is\nno longer called.", False),
         ("不再调用 `rotate_logs`。", False),
         ("| Name |\n|---|\n| `rotate_logs` |", False),
@@ -117,3 +118,30 @@ def test_long_work_reports_progress(shop):
     heard = []
     agent_notes.stale(shop.root, progress=heard.append)
     assert heard == [("Reading the history", 0, 1)]
+
+
+def test_a_file_that_was_split_is_left_to_an_author(shop):
+    first, _, rest = CACHE.partition("\n\n\n")
+    (shop / "src/cache.py").unlink()
+    shop.write("src/keys.py", first).write("src/evict.py", rest).commit()
+    assert stale(shop) == [("src/cache.py", None)]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "form"),
+    [
+        ("Dockerfile", "Containerfile", "`{}` pins it."),
+        ("src/my file.py", "src/our file.py", "See `{}`."),
+        ("src/a.py", "src/b.py", "See `{}::content_key`."),
+        ("src/a.py", "src/b.py", "[`{0}`](../../../../{0})"),
+        ("src/a.py", "src/b.py", "`{}` 删除过期条目。"),
+    ],
+)
+def test_every_way_to_name_a_file_is_followed(shop, old, new, form):
+    shop.write(old, "# " + "large " * 900_000 + "\ncontent_key = 1\n").write(
+        WAL, decision("It", form.format(old))
+    ).commit()
+    assert WAL in [found.path for found in agent_notes.why(shop.root, old) if found.strong]
+    shop.git("mv", old, new)
+    agent_notes.fix_stale(shop.root)
+    assert shop.read(WAL) == decision("It", form.format(new))

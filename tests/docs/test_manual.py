@@ -25,13 +25,27 @@ def blocks(page, language):
     return "".join(re.findall(rf"^```{language}\n(.*?)^```$", PAGES[page], re.MULTILINE | re.DOTALL))
 
 
+def steady(text):
+    """Less what differs from one run to the next: dates, commits and keys."""
+    return re.sub(r"\b(?=\w*\d)(?:[0-9a-f-]{10,}|[0-9A-Z]{26})\b", "#", text)
+
+
 @pytest.mark.skipif(os.name != "posix", reason="runs bash")
-@pytest.mark.parametrize("page", [it for it in PAGES if blocks(it, "sh")])
-def test_a_pages_commands_succeed_in_order(empty, page):
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh")])
+def test_a_pages_commands_succeed_in_order_and_print_what_it_shows(empty, page):
+    """An `output` block has what the `sh` block above it prints. In it, `…` stands for anything."""
+    steps = re.findall(
+        r"^```sh\n(.*?)^```\n(?:\n```output\n(.*?)^```$)?", PAGES[page], re.MULTILINE | re.DOTALL
+    )
+    script = "exec 2>&1\n" + "printf '\\f'\n".join(commands for commands, _ in steps)
     empty.commit()
     path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
-    done = empty.run("bash", "-xeo", "pipefail", "-c", blocks(page, "sh"), env={"PATH": path})
-    assert done.returncode == 0, done.stderr
+    done = empty.run("bash", "-eo", "pipefail", "-c", script, env={"PATH": path})
+    assert done.returncode == 0, done.stdout
+    assert any(shown for _, shown in steps)
+    for (_, shown), printed in zip(steps, done.stdout.split("\f"), strict=True):
+        pattern = ".*".join(map(re.escape, steady(shown).replace("…\n", "…").split("…")))
+        assert not shown or re.fullmatch(pattern, steady(printed), re.DOTALL), printed
 
 
 @pytest.mark.parametrize("page", PAGES | SKILLS)

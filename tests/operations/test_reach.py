@@ -19,6 +19,7 @@ OPERATIONS = catalogue.everything()
 # Where a command or a function is not simply named as its operation is.
 COMMANDS = {
     "notes-amend": "seal",
+    "notes-merge": "delete",
     "notes-fix-stale": "stale",
     "lanes-read": "lane list",
     "ci-setup": "ci-setup",
@@ -27,6 +28,8 @@ COMMANDS = {
 FUNCTIONS = {
     "notes-list": "list_notes",
     "notes-amend": "amend_seal",
+    "notes-merge": "delete",
+    "notes-import": "import_records",
     "notes-fix-stale": "fix_stale",
     "work-status": "Work.set_status",
     "lanes-read": "Conversation.notes",

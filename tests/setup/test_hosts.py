@@ -136,3 +136,11 @@ def test_any_json_takes_a_setting_and_gives_it_back(others, hooks, indent):
     wired = setting.add(text, traces)
     assert json.loads(wired) == others | {"hooks": (hooks or {}) | {"Stop": [{"run": "an hook"}]}}
     assert setting.remove(wired, traces) == text
+
+
+def test_a_line_added_to_the_instructions_outlives_a_second_run_and_the_removal(project):
+    agent_notes.setup_agents(project.root, ["gemini"])
+    project.replace("GEMINI.md", "- Record a", "- Our rule.\n- Record a")
+    assert agent_notes.setup_agents(project.root).changed == []
+    assert agent_notes.setup_agents(project.root, remove=True).cautions == []
+    assert project.read("GEMINI.md") == "- Our rule.\n"

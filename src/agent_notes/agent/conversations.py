@@ -1,12 +1,12 @@
 """What the hooks remember of one conversation, in the user's cache folder.
 
-Hooks run side by side, so each only appends a line. A record that cannot be kept makes a hook repeat
-itself, and nothing worse.
+Hooks run side by side, so each only appends a line.
 """
 
 import contextlib
 import hashlib
 import os
+import sys
 from typing import Literal
 
 import msgspec
@@ -42,10 +42,16 @@ class Conversation:
     def add(self, kind: Kind, root: str, subject: str, data: bytes | None = None) -> None:
         event = Event(kind, os.fsencode(root), os.fsencode(subject), data)
         self._events.append(event)
-        with contextlib.suppress(OSError):
+        if not self._path:
+            return
+        try:
             os.makedirs(cache.folder(), mode=0o700, exist_ok=True)
-            with open(self._path or os.devnull, "ab", buffering=0) as file:
+            with open(self._path, "ab", buffering=0) as file:
                 file.write(msgspec.json.encode(event) + b"\n")
+        except OSError as error:
+            self._path = None
+            cost = "so hooks repeat themselves, and nothing is checked at the stop"
+            print(f"an hook: cannot write in {cache.folder()} ({error.strerror}), {cost}", file=sys.stderr)
 
     def known(self, kind: Kind, root: str) -> dict[str, bytes | None]:
         """Each subject, with what was first recorded of it."""

@@ -29,7 +29,10 @@ def root_of(file: str, working_folder: str) -> str:
     """The file's own project, wherever the agent is: the nearest repository or folder with notes."""
     folder = os.path.join(os.path.realpath(file), "") if os.path.isdir(file) else os.path.realpath(file)
     while folder != (folder := os.path.dirname(folder)):
-        if any(os.path.lexists(os.path.join(folder, sign)) for sign in (".git", *settings.SIGNS)):
+        if any(os.path.lexists(os.path.join(folder, sign)) for sign in settings.SIGNS):
+            return folder
+        # A worktree's or a submodule's `.git` is a file. With no notes, it is a part of what is around it.
+        if os.path.isdir(os.path.join(folder, ".git")):
             return folder
     return paths.find_root(working_folder)
 

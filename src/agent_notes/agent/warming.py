@@ -6,7 +6,7 @@ import sys
 import time
 from typing import TypeVar
 
-from agent_notes.base.steps import Steps, finish
+from agent_notes.base.steps import Steps, finish, unless_long
 from agent_notes.check.runner import Checker, reading
 from agent_notes.files.cache import CacheFile
 from agent_notes.files.snapshot import Snapshot
@@ -21,15 +21,9 @@ _BUSY_SECONDS = 120
 
 def if_quick(root: str, steps: Steps[T]) -> T | None:
     """None where much is still unread. That is then read in the background, for the next time."""
-    while True:
-        try:
-            advance = next(steps)
-        except StopIteration as stop:
-            result: T = stop.value
-            return result
-        if advance and advance.total > _MOST_UNREAD:
-            _start(root)
-            return None
+    if (result := unless_long(steps, _MOST_UNREAD)) is None:
+        _start(root)
+    return result
 
 
 def _start(root: str) -> None:
@@ -44,9 +38,9 @@ def _start(root: str) -> None:
             subprocess.Popen(command, stdin=nothing, stdout=nothing, stderr=nothing, start_new_session=True)
 
 
-def reading_all(snapshot: Snapshot) -> Steps[None]:
+def reading_all(snapshot: Snapshot) -> Steps[object]:
     yield from profiles.of(snapshot, ranking.ACTIVE, fork=False)
-    yield from census.of(snapshot, fork=False)
+    return (yield from census.of(snapshot, fork=False))
 
 
 def warm(root: str) -> None:

@@ -6,8 +6,9 @@ from typing import Literal, TypeVar, cast
 from msgspec import structs
 
 from agent_notes.base import paths
-from agent_notes.base.errors import CannotRun
+from agent_notes.base.errors import CannotRun, Refused
 from agent_notes.base.paths import StrPath
+from agent_notes.base.wording import listing
 from agent_notes.check.runner import open_project
 from agent_notes.edits.outcome import Outcome
 from agent_notes.files.snapshot import Snapshot
@@ -37,7 +38,12 @@ class Conversation:
     """The four lanes of one conversation, in the confirmed folder or else in `directory`."""
 
     def __init__(
-        self, root: StrPath | None, session: str, *, directory: StrPath | None = None, dry_run: bool = False
+        self,
+        root: StrPath | None,
+        session: str = folder.SHELL_SESSION,
+        *,
+        directory: StrPath | None = None,
+        dry_run: bool = False,
     ) -> None:
         self.root = paths.checked_root(root)
         self.session = folder.session_id(session)
@@ -47,6 +53,29 @@ class Conversation:
         self._home = folder.located(self.root, chosen)
         self._chat = Chat(self.session, directory=chosen)
         self.dry_run = dry_run
+
+    def all_conversations(self) -> list["Conversation"]:
+        """Each that has a lane in the same folder. This is for the user, and no agent's tool offers it."""
+        sessions = self._lanes().folder.sessions()
+        return [
+            Conversation(self.root, session, directory=self._chat.directory, dry_run=self.dry_run)
+            for session in sessions
+        ]
+
+    def find(self, key: str, *, anywhere: bool = False) -> tuple["Conversation", str]:
+        """The conversation and the whole key of the one note whose key is or starts with `key`."""
+        among = self.all_conversations() if anywhere else [self]
+        keys = ((one, note.key or "") for one in among for note in one.notes())
+        matches = [match for match in keys if key and match[1].startswith(key)]
+        matches = [match for match in matches if match[1] == key] or matches
+        if len({(one.session, whole) for one, whole in matches}) > 1:
+            found = listing([f"{whole} in {one.session}" for one, whole in matches])
+            raise Refused(
+                f"`{key}` starts the keys of {len(matches)} notes; give more of it, or --session:{found}"
+            )
+        if anywhere and not matches:
+            raise Refused(f"no note's key starts with `{key}`; `an lane list --all` shows them")
+        return matches[0] if matches else (self, key)
 
     def notes(self, lane: str | None = None) -> list[LaneNote]:
         """In the order in which they were written."""

@@ -45,9 +45,24 @@ def promote(root: StrPath | None, notes: Iterable[StrPath], *, dry_run: bool = F
     return perform(root, operations.Promote(*_first_and_rest(notes)), dry_run=dry_run)
 
 
-def reject(root: StrPath | None, note: StrPath, reason: str, *, dry_run: bool = False) -> Outcome:
-    """Move a proposal to `rejected/`, with the reason on its status line."""
-    return perform(root, operations.Reject(os.fspath(note), reason), dry_run=dry_run)
+def reject(
+    root: StrPath | None, note: StrPath | Iterable[StrPath], reason: str, *, dry_run: bool = False
+) -> Outcome:
+    """Move one proposal or several to `rejected/`, with the reason on the status line."""
+    first, rest = _first_and_rest(note)
+    return perform(root, operations.Reject(first, reason, rest), dry_run=dry_run)
+
+
+def reopen(root: StrPath | None, note: StrPath, *, dry_run: bool = False) -> Outcome:
+    """Make a rejection a proposal again. It keeps the reason why it was rejected."""
+    return perform(root, operations.Reopen(os.fspath(note)), dry_run=dry_run)
+
+
+def supersede(
+    root: StrPath | None, note: StrPath, by: StrPath, *, partial: bool = False, dry_run: bool = False
+) -> Outcome:
+    """Record that the decision `by` replaces that of `note`, or a part of it."""
+    return perform(root, operations.Supersede(os.fspath(note), os.fspath(by), partial), dry_run=dry_run)
 
 
 def archive(
@@ -71,9 +86,13 @@ def reclassify(root: StrPath | None, note: StrPath, note_class: str, *, dry_run:
     return perform(root, operations.Reclassify(os.fspath(note), note_class), dry_run=dry_run)
 
 
-def delete(root: StrPath | None, note: StrPath, *, dry_run: bool = False) -> Outcome:
-    """Remove a note with its companions. Refused while anything links to it."""
-    return perform(root, operations.Delete(os.fspath(note)), dry_run=dry_run)
+def delete(
+    root: StrPath | None, note: StrPath, *, into: StrPath | None = None, dry_run: bool = False
+) -> Outcome:
+    """Remove a note with its companions. Refused while anything links to it, unless merged `into` one."""
+    return perform(
+        root, operations.Delete(os.fspath(note), None if into is None else os.fspath(into)), dry_run=dry_run
+    )
 
 
 def fix(
@@ -111,7 +130,7 @@ def pair(root: StrPath | None, files: Iterable[StrPath], *, dry_run: bool = Fals
     return perform(root, operations.Pair(*_first_and_rest(files)), dry_run=dry_run)
 
 
-def _first_and_rest(notes: Iterable[StrPath]) -> tuple[str, tuple[str, ...]]:
+def _first_and_rest(notes: StrPath | Iterable[StrPath]) -> tuple[str, tuple[str, ...]]:
     if not (names := listed(notes)):
         raise CannotRun("name at least one note")
     return names[0], tuple(names[1:])

@@ -1,5 +1,6 @@
 """The public functions that find notes. They read the repository only."""
 
+import datetime
 import os
 from collections.abc import Collection, Iterable
 
@@ -70,10 +71,11 @@ def list_notes(
     classes: Collection[str] = (),
     limit: int | None = None,
     archived: bool = False,
+    since: datetime.date | None = None,
 ) -> Results:
     """The index that the tree may not store, newest first."""
     with reading(root) as snapshot:
-        return queries.listed(snapshot, lifecycles, classes, limit, archived=archived)
+        return queries.listed(snapshot, lifecycles, classes, limit, archived=archived, since=since)
 
 
 def show(root: StrPath | None, note: StrPath, *, section: str | None = None) -> Shown:

@@ -47,6 +47,13 @@ def adopt(root: StrPath | None = None, *, dry_run: bool = False, workers: bool =
     return perform(root, setup.Adopt(), dry_run=dry_run, workers=workers)
 
 
+def import_records(
+    root: StrPath | None, folder: StrPath, note_class: str = "", *, dry_run: bool = False
+) -> Outcome:
+    """Turn architecture decision records into notes. Those that cannot be read are listed under `kept`."""
+    return perform(root, setup.Import(os.fspath(folder), note_class), dry_run=dry_run)
+
+
 def list_baseline(root: StrPath | None = None, *, workers: bool = False) -> Report:
     """The findings that the baseline hides today."""
     with reading(root) as snapshot:

@@ -27,3 +27,16 @@ def finish(steps: Steps[T], progress: Progress | None = None) -> T:
             return result
         if advance and progress:
             progress(advance)
+
+
+def unless_long(steps: Steps[T], most: int) -> T | None:
+    """None, and the work is dropped, once it comes to a task of more than so many parts."""
+    while True:
+        try:
+            advance = next(steps)
+        except StopIteration as stop:
+            result: T = stop.value
+            return result
+        if advance and advance.total > most:
+            steps.close()
+            return None

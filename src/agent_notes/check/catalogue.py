@@ -52,6 +52,13 @@ _NOTICES: dict[str, tuple[Severity, str]] = {
         "since only you know whether that means the file. `an verify` does not report these.\n\n"
         "    lint docs/old    in a Makefile, after `an move docs/old guide`",
     ),
+    "links/outdated-sentence": (
+        "warning",
+        "After a transition, a sentence that links to the note still speaks of it as it was.\n\n"
+        "The command lists it under `review`, as it does an active note that leans on one just archived.\n"
+        "`an verify` does not report these.\n\n"
+        "    See [the proposed cache](…).    after `an promote cache`",
+    ),
     "input/settings": (
         "error",
         "The settings or the baseline cannot be read.\n\n"

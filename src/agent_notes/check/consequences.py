@@ -98,7 +98,11 @@ def _left_to_ignore(before: Snapshot, after: Snapshot, change: Change) -> list[s
 
 
 def _final_losses(before: Snapshot, change: Change) -> list[str]:
-    deleted = (file for file in change.files if not file.new_path and file.before)
+    deleted = (
+        file
+        for file in change.files
+        if not file.new_path and file.before and not change.deletes_only_generated
+    )
     return [
         f"git has never seen {file.old_path} as it is, so there is no way back from deleting it."
         for file in deleted

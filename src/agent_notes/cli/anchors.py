@@ -47,7 +47,10 @@ def touch(dry_run: bool, root: str | None, output_format: str, **given: Any) -> 
 @_name
 @options.writing
 def promote(name: str, dry_run: bool, root: str | None, output_format: str) -> None:
-    """Turn a seed card into a full anchor."""
+    """Turn a seed card into a full anchor, with tasks and a log.
+
+    To mark a proposed note as implemented, use `an promote`.
+    """
     output.outcome(Anchors(root, dry_run=dry_run).promote(name), output_format)
 
 

@@ -1,12 +1,14 @@
 """`an lane`."""
 
 import functools
+import itertools
 import json
 import sys
 from collections.abc import Callable
 from typing import Any, Literal, TextIO
 
 import click
+import msgspec
 
 import agent_notes
 from agent_notes import Conversation, LaneNote, LaneOutcome
@@ -15,13 +17,12 @@ from agent_notes.cli import options, output
 
 
 def _in_conversation(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds the options that name a conversation, and hands the command that conversation."""
+    """Adds the options that name a conversation, and hands the command that conversation and a whole key."""
 
     @click.option(
         "--session",
         metavar="ID",
-        required=True,
-        help="The conversation: 8 to 64 letters, digits and hyphens.",
+        help="The conversation: 8 to 64 letters, digits and hyphens. Default: the shell's own, or the key's.",
     )
     @click.option(
         "--dir",
@@ -32,16 +33,21 @@ def _in_conversation(command: Callable[..., None]) -> Callable[..., None]:
     )
     @functools.wraps(command)
     def run(
-        root: str | None, session: str, directory: str | None, dry_run: bool = False, **others: Any
+        root: str | None, session: str | None, directory: str | None, dry_run: bool = False, **others: Any
     ) -> None:
         if directory is None and sys.stdin.isatty() and not agent_notes.lanes_folder(root):
             answer = click.prompt("Keep this project's lanes in which folder?", default="notes", err=True)
             agent_notes.lanes_folder(root, answer)
-        command(Conversation(root, session, directory=directory, dry_run=dry_run), **others)
+        named = () if session is None else (session,)
+        conversation = Conversation(root, *named, directory=directory, dry_run=dry_run)
+        if "key" in others:
+            conversation, others["key"] = conversation.find(others["key"], anywhere=not named)
+        command(conversation, **others)
 
     return run
 
 
+_everywhere = click.option("--all", "everywhere", is_flag=True, help="In every conversation.")
 _version = click.option(
     "--version", metavar="VERSION", help="The lane's version as you read it. A stale one is refused."
 )
@@ -53,18 +59,22 @@ def _saved(done: LaneOutcome, output_format: str) -> None:
         output.lines([f"key {printable(done.note.key or '')}", f"version {done.note.version}"])
 
 
-def _show(notes: list[LaneNote], output_format: str) -> None:
+def _show(found: dict[str, list[LaneNote]], output_format: str, *, with_sessions: bool) -> None:
+    """`found` has the notes by conversation."""
+    notes = [(session, note) for session, own in found.items() for note in own]
     if output_format == "json":
-        output.json({"notes": notes})
+        output.json({"notes": [msgspec.to_builtins(note) | {"session": session} for session, note in notes]})
     else:
-        for number, note in enumerate(notes):
-            if not number or notes[number - 1].lane != note.lane:
-                output.lines([f"{output.styled(note.lane, 'cyan')} (version {note.version})"])
-            quoted = [f"> {line}" for line in note.snapshot.split("\n")] if note.snapshot else []
-            lines = [*quoted, *(note.text.split("\n") if note.text else ())]
-            output.lines(
-                [f"  {printable(note.key or '(no key)')}", *(f"    {printable(line)}" for line in lines)]
-            )
+        for (session, name), own in itertools.groupby(notes, lambda pair: (pair[0], pair[1].lane)):
+            members = [note for _, note in own]
+            where = f" of {session}" if with_sessions else ""
+            output.lines([f"{output.styled(name, 'cyan')}{where} (version {members[0].version})"])
+            for note in members:
+                quoted = [f"> {line}" for line in note.snapshot.split("\n")] if note.snapshot else []
+                lines = [*quoted, *(note.text.split("\n") if note.text else ())]
+                output.lines(
+                    [f"  {printable(note.key or '(no key)')}", *(f"    {printable(line)}" for line in lines)]
+                )
     output.say(f"{count(len(notes), 'note')}.")
 
 
@@ -93,6 +103,8 @@ def lane() -> None:
       deferred_work         worth doing, but not now
       knowledge_candidate   worth verifying and writing down
       lesson_candidate      may change how the team works
+
+    A KEY may be shortened to its first characters.
     """
 
 
@@ -131,20 +143,24 @@ def add(
 
 @lane.command("list")
 @click.argument("name", metavar="[LANE]", required=False)
+@_everywhere
 @options.common()
 @_in_conversation
-def list_notes(conversation: Conversation, name: str | None, output_format: str) -> None:
+def list_notes(conversation: Conversation, name: str | None, everywhere: bool, output_format: str) -> None:
     """List a conversation's notes, with their keys and versions."""
-    _show(conversation.notes(name), output_format)
+    chosen = conversation.all_conversations() if everywhere else [conversation]
+    _show({one.session: one.notes(name) for one in chosen}, output_format, with_sessions=everywhere)
 
 
 @lane.command()
 @click.argument("text")
+@_everywhere
 @options.common()
 @_in_conversation
-def search(conversation: Conversation, text: str, output_format: str) -> None:
+def search(conversation: Conversation, text: str, everywhere: bool, output_format: str) -> None:
     """Find the notes whose text or quote holds TEXT, in any letter case."""
-    _show(conversation.search(text), output_format)
+    chosen = conversation.all_conversations() if everywhere else [conversation]
+    _show({one.session: one.search(text) for one in chosen}, output_format, with_sessions=everywhere)
 
 
 @lane.command()
@@ -252,5 +268,8 @@ def promote(
     note_class: str | None,
     output_format: str,
 ) -> None:
-    """Turn a note into a TODO line, a work item or a proposal, and close it."""
+    """Turn a lane note into a TODO line, a work item or a proposal.
+
+    This also closes it. To mark a proposal as implemented, use `an promote`.
+    """
     output.outcome(conversation.promote(key, to, title=title, note_class=note_class), output_format)

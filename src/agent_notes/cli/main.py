@@ -14,18 +14,29 @@ from agent_notes.base.version import VERSION
 
 # Each command's module is imported only when it runs, since start-up is most of a cached `an verify`.
 _SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
-    "Set up": {"setup": ("init", "adopt", "setup", "baseline", "ci-setup", "migrate", "skills")},
-    "Check": {"checks": ("verify", "explain"), "notes": ("fix",), "reviews": ("review", "stale")},
-    "Write and move notes": {
-        "notes": ("new", "promote", "reject", "archive", "move", "reclassify", "delete", "seal", "pair")
+    "Start here": {
+        "setup": ("init", "setup"),
+        "notes": ("new",),
+        "searches": ("recall", "why"),
+        "reviews": ("review",),
+        "checks": ("verify",),
     },
-    "Find notes": {"searches": ("recall", "search", "why", "list", "show")},
+    "Read": {"overview": ("status", "site"), "searches": ("list", "search", "show")},
+    "Change a note": {
+        "notes": ("promote", "reject", "reopen", "supersede", "archive", "reclassify", "move", "delete")
+    },
+    "Keep the notes in order": {
+        "notes": ("fix", "pair", "seal"),
+        "reviews": ("stale",),
+        "checks": ("explain",),
+    },
+    "Bring a project in": {"setup": ("adopt", "import", "baseline", "ci-setup", "migrate")},
     "Neighbouring formats": {"anchors": ("anchor",), "work_items": ("work",), "lanes": ("lane",)},
-    "Connect": {
+    "For other programs": {
         "connections": ("lsp", "completion"),
         "agents": ("mcp", "tool"),
         "hooks": ("hook",),
-        "setup": ("preset-install",),
+        "setup": ("skills", "preset-install"),
     },
 }
 _MODULES = {
@@ -77,11 +88,12 @@ class _Commands(click.Group):
 )
 @click.version_option(VERSION, "-V", "--version", prog_name="an", message="%(prog)s %(version)s")
 def an() -> None:
-    """Check and move Agent Notes: the decisions that a project keeps in .agents/notes.
+    """Keep a project's decisions as Agent Notes, and in front of whoever is about to undo one.
 
     \b
     In a project with no notes:     an init
     In one that already has some:   an verify, then an adopt if it finds much
+    In one with ADRs:               an import FOLDER
     About one command:              an COMMAND --help
     """
 

@@ -43,12 +43,21 @@ def fix(
     "--lifecycle", type=click.Choice(["proposed", "implemented"]), default="proposed", show_default=True
 )
 @click.option("--slug", help="The file name after the date. Default: made from the title.")
+@click.option(
+    "--section",
+    "sections",
+    metavar="NAME TEXT",
+    nargs=2,
+    multiple=True,
+    help="A section's text, in place of its prompt.",
+)
 @options.writing
 def new(
     title: str,
     note_class: str,
     lifecycle: Literal["proposed", "implemented"],
     slug: str | None,
+    sections: tuple[tuple[str, str], ...],
     dry_run: bool,
     root: str | None,
     output_format: str,
@@ -59,7 +68,14 @@ def new(
     an new "Key the cache by content" --class architecture
     """
     done = agent_notes.new(
-        root, title, note_class, lifecycle=lifecycle, slug=slug, dry_run=dry_run, workers=True
+        root,
+        title,
+        note_class,
+        lifecycle=lifecycle,
+        slug=slug,
+        sections=dict(sections),
+        dry_run=dry_run,
+        workers=True,
     )
     if output_format == "text":  # Nobody needs a warning that a note is unwritten as they start it.
         done = structs.replace(done, review=[found for found in done.review if found.severity == "error"])
@@ -75,21 +91,46 @@ def promote(notes: tuple[str, ...], dry_run: bool, root: str | None, output_form
     Changes the status and the sections in every language, moves the files, repairs all links, and lists
     the passages that still read as a plan. It also finishes a move that was begun with `git mv`.
 
-    NOTE is the path of any file of a note, or a part of its name.
+    NOTE is the path of any file of a note, or a part of its name. Anchors and lane notes have commands of
+    their own: `an anchor promote` and `an lane promote`.
     """
     output.outcome(agent_notes.promote(root, notes, dry_run=dry_run), output_format)
 
 
 @click.command()
-@click.argument("note", type=options.NOTE)
+@click.argument("notes", metavar="NOTE...", nargs=-1, required=True, type=options.NOTE)
 @click.option("--reason", required=True, help="Why, in one line. It becomes part of the status.")
 @options.writing
-def reject(note: str, reason: str, dry_run: bool, root: str | None, output_format: str) -> None:
-    """Reject a proposal, and keep it as a warning.
+def reject(notes: tuple[str, ...], reason: str, dry_run: bool, root: str | None, output_format: str) -> None:
+    """Reject proposals, and keep them as a warning.
 
     NOTE is the path of any file of a note, or a part of its name.
     """
-    output.outcome(agent_notes.reject(root, note, reason, dry_run=dry_run), output_format)
+    output.outcome(agent_notes.reject(root, notes, reason, dry_run=dry_run), output_format)
+
+
+@click.command()
+@click.argument("note", type=options.NOTE)
+@options.writing
+def reopen(note: str, dry_run: bool, root: str | None, output_format: str) -> None:
+    """Make a rejection a proposal again.
+
+    The note keeps the reason why it was rejected.
+    """
+    output.outcome(agent_notes.reopen(root, note, dry_run=dry_run), output_format)
+
+
+@click.command()
+@click.argument("note", metavar="OLD", type=options.NOTE)
+@click.option("--by", metavar="NEW", required=True, type=options.NOTE, help="The note that replaces it.")
+@click.option("--partial", is_flag=True, help="The rest of the old decision stays in force.")
+@options.writing
+def supersede(note: str, by: str, partial: bool, dry_run: bool, root: str | None, output_format: str) -> None:
+    """Record that one decision replaces another.
+
+    Both notes get a link to the other, in every language, and searches put the successor first.
+    """
+    output.outcome(agent_notes.supersede(root, note, by, partial=partial, dry_run=dry_run), output_format)
 
 
 @click.command()
@@ -116,13 +157,14 @@ def archive(
 
 
 @click.command()
-@click.argument("source", metavar="FROM", type=options.PATH)
+@click.argument("source", metavar="FROM", type=options.PATH_OR_NAME)
 @click.argument("destination", metavar="TO", type=options.PATH)
 @options.writing
 def move(source: str, destination: str, dry_run: bool, root: str | None, output_format: str) -> None:
     """Move a note, file or folder, and repair the links.
 
-    TO is the full new path. Translations and sidecars go along, and missing folders are created.
+    FROM may be a part of a note's name. TO is the new path or, for a file, a folder to put it in.
+    Translations and sidecars go along, and missing folders are created.
     """
     output.outcome(agent_notes.move(root, source, destination, dry_run=dry_run), output_format)
 
@@ -141,15 +183,19 @@ def reclassify(note: str, note_class: str, dry_run: bool, root: str | None, outp
 
 @click.command()
 @click.argument("note", type=options.NOTE)
+@click.option("--into", metavar="NOTE", type=options.NOTE, help="The note that it was merged into.")
 @options.yes
 @options.writing
-def delete(note: str, yes: bool, dry_run: bool, root: str | None, output_format: str) -> None:
-    """Remove a note that nothing links to.
+def delete(
+    note: str, into: str | None, yes: bool, dry_run: bool, root: str | None, output_format: str
+) -> None:
+    """Remove a note that nothing links to, or that was merged into another.
 
+    With --into, every link and citation is redirected; its text is yours to carry over first.
     Its translations and sidecars go with it. NOTE is the path of any of them, or a part of its name.
     """
     done = options.after_asking(
-        lambda dry: agent_notes.delete(root, note, dry_run=dry), dry_run=dry_run, yes=yes
+        lambda dry: agent_notes.delete(root, note, into=into, dry_run=dry), dry_run=dry_run, yes=yes
     )
     output.outcome(done, output_format)
 

@@ -109,8 +109,8 @@ class _Note(_Path):
         return super().convert(value, param, ctx) if is_path else value
 
 
-class _Code(_Path):
-    """A path, with or without a line, or else a name in the code."""
+class _PathOrName(_Path):
+    """A path, with or without a line, or else the name of something: of a note, or in the code."""
 
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
         is_path = "/" in value or os.sep in value or os.path.lexists(re.split("[:#]", value)[0])
@@ -118,7 +118,7 @@ class _Code(_Path):
 
 
 PATH = _Path()
-CODE = _Code()
+PATH_OR_NAME = _PathOrName()
 NOTE = _Note()
 
 

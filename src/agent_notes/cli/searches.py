@@ -1,15 +1,21 @@
 """The commands that find notes."""
 
+import datetime
 import os
+import re
+import sys
+from collections.abc import Callable
 
 import click
 
 import agent_notes
-from agent_notes import Results
-from agent_notes.base.wording import count, printable
+from agent_notes import Result, Results
+from agent_notes.base.wording import Style, count, printable
 from agent_notes.cli import options, output
 from agent_notes.retrieval import reasons, showing
-from agent_notes.retrieval.results import as_lines
+from agent_notes.retrieval.results import as_entry, as_lines, as_row
+
+_DAYS = {"d": 1, "w": 7, "m": 30, "y": 365}
 
 _archived = click.option("--archived", is_flag=True, help="Include the archive.")
 _lifecycle = click.option(
@@ -29,11 +35,13 @@ def _text(words: tuple[str, ...]) -> str:
     return options.text_or_stdin(None, None, " ".join(words))
 
 
-def _show(results: Results, output_format: str, summary: str, *, excerpts: bool = True) -> None:
+def _show(
+    results: Results, output_format: str, summary: str, told: Callable[[Result, Style], str] = as_lines
+) -> None:
     if output_format == "json":
         output.json({"results": list(results), "unread": results.unread})
     else:
-        output.lines(as_lines(result, output.styled, excerpt=excerpts) for result in results)
+        output.lines(told(result, output.styled) for result in results)
     output.say("\n".join([*results.unread, *results.advice, summary]))
 
 
@@ -66,9 +74,7 @@ def recall(
     results = agent_notes.recall(
         root, _text(text), limit=limit, archived=archived, semantic=semantic, model=model, workers=True
     )
-    summary = (
-        f"The nearest {count(len(results), 'rejection')}. Judge for yourself whether the idea is the same."
-    )
+    summary = "These are the nearest in topic. Judge for yourself whether the idea is the same."
     _show(results, output_format, summary if results else "No earlier rejection shares any words with this.")
 
 
@@ -105,7 +111,7 @@ def search(
 
 
 @click.command()
-@click.argument("asked", metavar="PATH[:LINE]|NAME...", nargs=-1, required=True, type=options.CODE)
+@click.argument("asked", metavar="PATH[:LINE]|NAME...", nargs=-1, required=True, type=options.PATH_OR_NAME)
 @click.option(
     "--limit",
     metavar="N",
@@ -140,25 +146,46 @@ def why(
         output.say(line)
 
 
+def _day(context: click.Context, parameter: click.Parameter, value: str | None) -> datetime.date | None:
+    if value is None:
+        return None
+    try:
+        if ago := re.fullmatch(r"(\d{1,4}) ?([dwmy])[a-z]*", value):
+            return datetime.date.today() - datetime.timedelta(int(ago[1]) * _DAYS[ago[2]])
+        return datetime.date.fromisoformat(value)
+    except (ValueError, OverflowError):
+        raise click.BadParameter(
+            "give a date such as 2026-03-01, or a time ago such as 30d, 2w, 6m or 1y."
+        ) from None
+
+
 @click.command("list")
 @_lifecycle
 @_class
+@click.option(
+    "--since", metavar="DATE", callback=_day, help="Only notes dated then or later: 2026-03-01, or 30d."
+)
 @options.limit(None)
 @_archived
 @options.common()
 def list_notes(
     lifecycles: list[str],
     classes: list[str],
+    since: datetime.date | None,
     limit: int | None,
     archived: bool,
     root: str | None,
     output_format: str,
 ) -> None:
-    """List the notes, newest first."""
+    """List the notes, newest first.
+
+    On a terminal each leads with its title. In a pipe each is one line, which leads with its path.
+    """
     results = agent_notes.list_notes(
-        root, lifecycles=lifecycles, classes=classes, limit=limit, archived=archived
+        root, lifecycles=lifecycles, classes=classes, limit=limit, archived=archived, since=since
     )
-    _show(results, output_format, f"{count(len(results), 'note')}.", excerpts=False)
+    told = as_entry if sys.stdout and sys.stdout.isatty() else as_row
+    _show(results, output_format, f"{count(len(results), 'note')}.", told)
 
 
 @click.command()

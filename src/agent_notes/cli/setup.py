@@ -44,6 +44,19 @@ def adopt(dry_run: bool, root: str | None, output_format: str) -> None:
     sys.exit(0 if done.ok else 1)
 
 
+@click.command("import")
+@click.argument("folder", type=options.PATH)
+@click.option("--class", "note_class", metavar="CLASS", default="", help="Default: architecture.")
+@options.writing
+def import_records(folder: str, note_class: str, dry_run: bool, root: str | None, output_format: str) -> None:
+    """Turn architecture decision records (ADRs) into notes.
+
+    Reads those of adr-tools, MADR and log4brains, moves them, and repairs every link. A record that it
+    cannot read is named and left in place.
+    """
+    output.outcome(agent_notes.import_records(root, folder, note_class, dry_run=dry_run), output_format)
+
+
 @click.command()
 @click.argument("hosts", metavar="[HOST]...", nargs=-1)
 @click.option("--remove", is_flag=True, help="Take out all that was added for these hosts, or for all.")
@@ -99,7 +112,7 @@ def ci_setup(
     root: str | None,
     output_format: str,
 ) -> None:
-    """Add a CI job that runs `an verify`.
+    """Add a CI job that runs `an verify` and `an review`.
 
     Without --from, the job installs from the git URL that this `an` came from, or else from a CI variable.
     """

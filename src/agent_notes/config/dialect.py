@@ -44,6 +44,7 @@ class Dialect(Struct, frozen=True, rename="kebab", dict=True):
     ignore: Names = ()
     dated_names: bool = True
     translations: Names = ("zh",)
+    require_translations: bool = False
     language: Literal["en", "zh"] = "en"
 
     title_prefix: str = "Agent Note: "
@@ -57,6 +58,7 @@ class Dialect(Struct, frozen=True, rename="kebab", dict=True):
     archived_label: str = "Archived: "
     header_lines: Names = ()
     front_matter: bool = False
+    status_in_front_matter: bool = False
 
     opening: Names = (PROBLEM,)
     required: dict[Lifecycle, Names] = field(
@@ -82,6 +84,10 @@ class Dialect(Struct, frozen=True, rename="kebab", dict=True):
     @property
     def archive(self) -> str:
         return self.folder_of(Lifecycle.ARCHIVED)
+
+    @property
+    def allows_front_matter(self) -> bool:
+        return self.front_matter or self.status_in_front_matter
 
     def status_line(self, lifecycle: Lifecycle, reason: str = "", word: str | None = None) -> str:
         line = self.status_label + (word or self.statuses[lifecycle][0])

@@ -19,13 +19,14 @@ _OF_THE_PAST = re.compile(
     r"""\b(?: removed|deleted|dropped|renamed|replaced|retired|superseded|moved\ (?:from|to|into|out)|gone
             | removal|deletion|former(?:ly)?|previous(?:ly)?|originally|no\ longer|used\ to|became|becomes
             | was|were|had|(?:the|an|its)\ (?:old|earlier|legacy) )\b
-        | → | \ ->\  | 删除|移除|去掉|重命名|更名|改名|取代|替换|退役|不再|原先|此前|曾|旧""",
+        | → | \ ->\  | 更名|改名|取代|退役|不再|原先|此前|曾|旧
+        | [已被](?:删除|移除|重命名|替换) | (?:删除|移除|去掉|替换)了 | 重命名为""",
     re.IGNORECASE | re.VERBOSE,
 )
 # After a name, as in "`evict` removes the oldest", these only say what it does.
 _TAKES_AWAY = re.compile(
     r"\b(?:(?:remov|delet|renam|replac|retir)(?:e|es|ing)|drop(?:s|ping)?|instead of|rather than|without)\b"
-    r"|\b(?:no|not|nor) _+\Z",
+    r"|\b(?:no|not|nor) \Z|删除|移除|去掉|重命名|替换",
     re.IGNORECASE,
 )
 
@@ -60,6 +61,6 @@ def _in_block(note: Note, start: int, end: int, skipped: set[int]) -> Iterator[Q
             at = offset + quote.span.column
             sentence = bisect_right(ends, at)
             first, last = ends[sentence - 1], ends[sentence]
-            if not _OF_THE_PAST.search(prose, first, last) and not _TAKES_AWAY.search(prose, first, at):
+            if not _OF_THE_PAST.search(prose, first, last) and not _TAKES_AWAY.search(prose, first, at - 1):
                 yield quote
         offset += len(line) + 1

@@ -21,8 +21,8 @@ from agent_notes.documents.presence import Presence
 from agent_notes.drift import claims
 from agent_notes.files import git, git_changes
 from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import mentions, places, succession
 from agent_notes.formats.notes import note as notes
-from agent_notes.formats.notes import places, succession
 from agent_notes.formats.notes.mentions import Quote
 from agent_notes.retrieval import profiles
 from agent_notes.source import files, history, names, usage
@@ -196,7 +196,13 @@ def _plainly_gone(snapshot: Snapshot, suspects: Iterable[Suspect]) -> list[Found
 
 def _is_ours(snapshot: Snapshot, path: str) -> bool:
     top, slash, rest = path.partition("/")
-    return bool(slash) and top != ".." and snapshot.is_folder(top) and "." in paths.name(rest)
+    return (
+        bool(slash)
+        and " " not in path
+        and top != ".."
+        and snapshot.is_folder(top)
+        and "." in paths.name(rest)
+    )
 
 
 def _lost_in(loss: Loss, suspects: Sequence[Suspect]) -> Iterator[tuple[Suspect, list[str]]]:
@@ -259,6 +265,23 @@ class _Trail:
             now = now and loss.moves.get(now, now)
         return now if now and self._snapshot.exists(now) else None
 
+    def _unless_split(self, suspect: Suspect, loss: Loss, was: str | None, present: str | None) -> str | None:
+        """A file that was split is not simply elsewhere, if a name quoted beside it went to another part."""
+        snapshot, document = self._snapshot, self._snapshot.document(suspect.note)
+        beside = mentions.on_line(document, suspect.quote.span.line) if document and present else ()
+        quoted = {
+            name.encode()
+            for quote in beside
+            if not quote.path
+            for name in quote.names
+            if names.is_compound(name)
+        }
+        if not (left := quoted and quoted - names.words(files.read(snapshot, present or "") or b"")):
+            return present
+        [before] = git.objects(snapshot.root, [f"{loss.parent}:./{was}"])
+        parted = {name.decode() for name in left & names.words(before or b"")}
+        return present if parted == usage.absent(snapshot, parted) else None
+
     def found(self) -> list[Found]:
         """Those that their notes held before the change."""
         versions = list(
@@ -268,7 +291,14 @@ class _Trail:
             dict(zip(versions, git.objects(self._snapshot.root, versions), strict=True)) if versions else {}
         )
         return _in_order(
-            Found(suspect.note, suspect.quote, loss.commit, present, was, suspect.names)
+            Found(
+                suspect.note,
+                suspect.quote,
+                loss.commit,
+                self._unless_split(suspect, loss, was, present),
+                was,
+                suspect.names,
+            )
             for suspect, (loss, home, was, present) in self.blamed.items()
             if f"`{suspect.quote.text}`" in files.decoded(texts.get(f"{loss.parent}:./{home}"), None)
         )

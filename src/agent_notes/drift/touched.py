@@ -2,20 +2,21 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 from typing import Literal
 
 from msgspec import Struct
 
 from agent_notes.base import paths
 from agent_notes.base.wording import encodable, printable, shortened
-from agent_notes.config.dialect import Lifecycle
+from agent_notes.config.dialect import DECISION, Lifecycle
 from agent_notes.documents import companions
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import note as notes
-from agent_notes.formats.notes import places, succession
+from agent_notes.formats.notes import places, skeleton, succession
 from agent_notes.formats.notes.note import Note
 from agent_notes.formats.notes.places import Place
-from agent_notes.retrieval import excerpts, rejections
+from agent_notes.retrieval import excerpts, rejections, terms
 from agent_notes.source.edits import FileEdit
 
 Kind = Literal[
@@ -30,6 +31,8 @@ _ARRIVALS: dict[Lifecycle | None, Kind] = {
 }
 _DESTINATION = re.compile(r"\]\([^)]*\)")
 _QUOTED = 100
+_LEAST_KEPT = 1 / 3
+"""Of a decision's words, for an edit to be a correction and not another decision."""
 
 
 class NoteChange(Struct, frozen=True):
@@ -135,6 +138,10 @@ def _reworded(was: Note, now: Note) -> str:
         return f"its reason was {_quoted(reason)}, and is now {_quoted(excerpts.plain([now.reason]))}"
     if was.lifecycle is Lifecycle.PROPOSED:
         return ""  # A proposal is still being argued.
+    said, says = (set(terms.split(_decision(note))) for note in (was, now))
+    if len(said & says) < _LEAST_KEPT * len(said):
+        first, second = (_quoted(excerpts.verdict(note)[1]) for note in (was, now))
+        return f"its decision was {first}, and is now {second}"
     kept = _comparable(now.document.text)
     entries = (was.document.lines[start:end] for start, end in rejections.alternatives(was))
     lost = [lines for lines in entries if _comparable("\n".join(lines)) not in kept]
@@ -142,6 +149,11 @@ def _reworded(was: Note, now: Note) -> str:
     return (
         f"rewords or drops the rejected alternative {_quoted(excerpts.plain(lost[0]))}{more}" if lost else ""
     )
+
+
+def _decision(note: Note) -> str:
+    heading = note.section(DECISION)
+    return "\n".join(filterfalse(skeleton.is_unwritten, note.document.body(heading))) if heading else ""
 
 
 def _comparable(text: str) -> str:

@@ -9,16 +9,19 @@ from agent_notes.base.errors import CannotRun
 from agent_notes.base.steps import Steps
 from agent_notes.base.wording import count
 from agent_notes.config.dialect import Lifecycle
-from agent_notes.documents import companions
+from agent_notes.documents import companions, targets
 from agent_notes.drift import claims, stale
 from agent_notes.drift.stale import Found, Mention
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
 from agent_notes.files import git
+from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import mentions, places
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes.mentions import Quote
+from agent_notes.markdown import destinations
+from agent_notes.markdown.facts import Link
 from agent_notes.markdown.text import Edit
 from agent_notes.retrieval import excerpts, queries, results
 from agent_notes.retrieval.results import Result
@@ -79,13 +82,23 @@ def renaming(snapshot: Snapshot) -> Steps[Change]:
             spots = {quote: one for one in own for quote in _counterparts(snapshot, one, path)}
             if spots:
                 edits = [Edit(quote.span, _respelled(snapshot, one)) for quote, one in spots.items()]
-                draft.edit(path, edits, replacing=" ".join(quote.text for quote in spots))
+                links = _dead_links(draft.readable(path), own)
+                replaced = [*(quote.text for quote in spots), *(link.written for link in links)]
+                edits += (destinations.with_path(link, path, target) for link, target in links.items())
+                draft.edit(path, edits, replacing=" ".join(replaced))
     draft.advice += advice
     if left := len(found) - len(renamed):
         draft.advice.append(
             f"An author must mend {count(left, 'other stale mention')}, which `an stale` lists."
         )
-    return draft.finish(f"Follow {count(len(renamed), 'renamed path')}")
+    return draft.finish("Rewrite the renamed paths")
+
+
+def _dead_links(document: Document, found: list[Found]) -> dict[Link, str]:
+    """Those to the same files, whose labels the paths often are."""
+    moves = {one.was: one.renamed_to or "" for one in found}
+    ends = ((link, targets.target(document.path, link)) for link in document.facts.links if link.path)
+    return {link: moves[target] for link, target in ends if target in moves}
 
 
 def _counterparts(snapshot: Snapshot, one: Found, path: str) -> list[Quote]:

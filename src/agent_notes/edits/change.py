@@ -101,6 +101,8 @@ class Change(Struct, frozen=True):
     """Files whose text the rules see for the first time. Their errors are their own, and not the change's."""
     bystanders: frozenset[str] = frozenset()
     """Files that name what it moves, whether or not it repairs them."""
+    deletes_only_generated: bool = False
+    """Whether all that it deletes can be written again by a command."""
     keeps_times: bool = False
     """Whether the files that it edits keep their time of modification."""
     details: Any = None

@@ -74,7 +74,11 @@ def _has_link_that_dies(snapshot: Snapshot, relocation: Relocation, path: str) -
     document = snapshot.document(path) if paths.is_markdown(path) else None
     for link in document.facts.links if document else ():
         target = targets.target(path, link)
-        if target in relocation.moves or link.fragment in relocation.fragments.get(target, ()):
+        if (
+            target in relocation.moves
+            or target in relocation.merges
+            or link.fragment in relocation.fragments.get(target, ())
+        ):
             return True
     return False
 

@@ -49,7 +49,12 @@ class Outcome(Struct, frozen=True):
             "deleted": self.deleted,
             "kept": self.kept,
         }
-        return [f"{action} {printable(path)}" for action, paths in listed.items() for path in paths]
+        lines: list[str] = []
+        for action, paths in listed.items():
+            keepers = [path for path in paths if path.endswith("/.gitkeep")]
+            lines += (f"{action} {printable(path)}" for path in paths if path not in keepers)
+            lines += [f"{action} {count(len(keepers), '.gitkeep file')}, for empty folders"] * bool(keepers)
+        return lines
 
     def summary(self) -> Iterator[str]:
         touched = len(self.created) + len(self.changed) + len(self.moved) + len(self.deleted)

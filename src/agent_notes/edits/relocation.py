@@ -18,6 +18,8 @@ class Relocation:
     """Files that were already moved by hand, each with the path that links still use."""
     aliases: dict[str, str] = field(default_factory=dict)
     """The moves again, where they were asked for through a symlinked folder."""
+    merges: dict[str, str] = field(default_factory=dict)
+    """Deleted files, each with the one that has taken in its text."""
     archived: set[str] = field(default_factory=set)
     """Files on their way into the archive."""
     frozen: set[str] = field(default_factory=set)
@@ -26,7 +28,7 @@ class Relocation:
     """Filled in by `repaired`: each file that holds one of the names."""
 
     def __bool__(self) -> bool:
-        return bool(self.moves or self.folders or self.fragments or self.came_from)
+        return bool(self.moves or self.folders or self.fragments or self.came_from or self.merges)
 
     def present(self, path: str) -> str:
         return next((now for now, old in self.came_from.items() if old == path), path)
@@ -40,7 +42,12 @@ class Relocation:
 
     def renames(self) -> dict[str, str]:
         """Each path that stops being true, with the one that replaces it."""
-        return self.moves | self.aliases | {old: self.destination(now) for now, old in self.came_from.items()}
+        return (
+            self.moves
+            | self.aliases
+            | self.merges
+            | {old: self.destination(now) for now, old in self.came_from.items()}
+        )
 
     def follow_headings(self, before: Document, after: Document, order: list[int | None]) -> None:
         """`order` gives, for each heading of `after`, the index of the heading of `before` that it was."""

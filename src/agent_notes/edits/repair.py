@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from agent_notes.base import paths
-from agent_notes.documents import citations, companions, seals, targets, vendored
+from agent_notes.documents import citations, companions, pairs, seals, targets, vendored
 from agent_notes.edits.relocation import Relocation
 from agent_notes.files.disk import EntryKind
 from agent_notes.files.document import Document
@@ -30,7 +30,14 @@ def repaired(snapshot: Snapshot, relocation: Relocation) -> dict[str, Repair]:
     outermost = relocation.outermost()
     readmes = [paths.parent(path) for path in relocation.fragments if paths.name(path) == "README.md"]
     aliases = [link for link in symlinks(snapshot) if snapshot.layout.real(link) in relocation.fragments]
-    names = {*outermost, *relocation.fragments, *relocation.came_from, *filter(None, readmes), *aliases}
+    names = {
+        *outermost,
+        *relocation.fragments,
+        *relocation.came_from,
+        *relocation.merges,
+        *filter(None, readmes),
+        *aliases,
+    }
     relocation.mentions = dict(targets.mentioning(snapshot, set(map(paths.name, names))))
     own = (*relocation.moves, *relocation.fragments, *relocation.came_from)
     pages = [
@@ -88,6 +95,13 @@ def _relinked(snapshot: Snapshot, relocation: Relocation, source: str, link: Lin
         as_before = relocation.present(targets.target(relocation.came_from[source], link))
         target = as_before if snapshot.exists(as_before) else target
     target = relocation.present(target)
+    if target in relocation.merges:
+        yield from _merged(snapshot, source, link, relocation.merges[target])
+        return
+    if target in relocation.archived and (main := _spelled_alike(snapshot, source, target)):
+        yield destinations.with_path(link, relocation.destination(source), relocation.destination(main))
+        yield from _in_other_language(snapshot, link, target, main)
+        return
     new_source, new_target = relocation.destination(source), relocation.destination(target)
     if new_target == target and not paths.leaves_root(target):
         new_target = _through_symlinks(snapshot, relocation, target)
@@ -100,6 +114,31 @@ def _relinked(snapshot: Snapshot, relocation: Relocation, source: str, link: Lin
         snapshot.layout.real(targets.page_path(snapshot, target)), {}
     ).get(link.fragment):
         yield destinations.with_fragment(link, fragment)
+
+
+def _merged(snapshot: Snapshot, source: str, link: Link, target: str) -> Iterator[Edit]:
+    """A fragment that the new page lacks is dropped."""
+    edit, page = destinations.with_path(link, source, target), snapshot.document(target)
+    is_lost = link.fragment and page and link.fragment not in page.fragments
+    yield Edit(link.span, edit.text) if is_lost else edit
+
+
+def _spelled_alike(snapshot: Snapshot, source: str, target: str) -> str | None:
+    """A sealed note is no longer a pair, so both sides of one link to its main file, as in the origin."""
+    own, main = companions.main_file(snapshot, source), companions.main_file(snapshot, target)
+    is_paired = own not in (source, main) and snapshot.layout.entry(pairs.record_path(own))
+    return main if is_paired and main != target else None
+
+
+def _in_other_language(snapshot: Snapshot, link: Link, old: str, new: str) -> Iterator[Edit]:
+    """The fragment of the heading at the same place, or of the nearest before it."""
+    first, second = snapshot.document(old), snapshot.document(new)
+    if link.fragment and first and second and link.fragment not in second.fragments:
+        slugs = [heading.slug for heading in first.facts.headings]
+        number = slugs.index(link.fragment) if link.fragment in slugs else 0
+        yield destinations.with_fragment(
+            link, next((heading.slug for heading in second.facts.headings[number::-1]), "top")
+        )
 
 
 def _through_symlinks(snapshot: Snapshot, relocation: Relocation, target: str) -> str:

@@ -58,12 +58,12 @@ class Disk:
             found = self._files[path] = Document(path, data, self.cache) if isinstance(data, bytes) else data
         return found
 
-    def glance(self, path: str) -> bytes | None:
+    def glance(self, path: str, limit: int = MAX_BYTES) -> bytes | None:
         """A file's bytes without keeping them, for a search through many files."""
         found = self._files.get(path)
         if found is None and path in self.checkout.left_out and paths.has_markdown_links(path):
             found = self.file(path)
-        data = found.data if isinstance(found, Document) else read_file(self.full(path))[0]
+        data = found.data if isinstance(found, Document) else read_file(self.full(path), limit)[0]
         return data if isinstance(data, bytes) else None
 
     def folder(self, path: str) -> Listing | Unreadable:

@@ -1,5 +1,6 @@
 """Everything that we ask git. A project without git gets None, never an exception."""
 
+import datetime
 import os
 import subprocess
 from collections.abc import Iterable, Sequence
@@ -194,6 +195,14 @@ def history(root: str, folder: str) -> list[tuple[str, int, list[str]]]:
     return commits
 
 
+def first_day(root: str, path: str) -> datetime.date | None:
+    """When the file was first written, through any renames."""
+    days = (
+        run(root, "log", "--follow", "-M80%", "--format=%as", "--no-show-signature", "--", path) or b""
+    ).split()
+    return datetime.date.fromisoformat(days[-1].decode()) if days else None
+
+
 def clone(url: str, destination: str) -> None:
     command = [
         "git",
@@ -213,6 +222,11 @@ def clone(url: str, destination: str) -> None:
     if done.returncode:
         said = done.stderr.decode(errors="replace").strip().partition("\n")[0]
         raise CannotRun(f"cannot clone {url}: {said.removeprefix('fatal: ')}")
+
+
+def remote_url(root: str) -> str | None:
+    names = (_line(root, "remote") or "").split("\n")
+    return _line(root, "config", "--get", f"remote.{'origin' if 'origin' in names else names[0]}.url")
 
 
 def state_folder(root: str) -> str | None:

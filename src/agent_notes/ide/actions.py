@@ -12,7 +12,7 @@ from agent_notes.edits.change import Change
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes import places, status, transitions
-from agent_notes.formats.notes.operations import Promote, Reclassify, Reject
+from agent_notes.formats.notes.operations import Promote, Reclassify, Reject, Reopen
 from agent_notes.ide import undo
 from agent_notes.ide.edits import EditText, MoveBack, planned
 from agent_notes.lint.rules import Finding
@@ -100,6 +100,10 @@ def _transitions(snapshot: Snapshot, path: str, findings: list[Finding]) -> Iter
     if not transitions.obstacle(snapshot, place, Lifecycle.REJECTED):
         plan = partial(planned, snapshot, Reject(place.path, status.UNGIVEN_REASON))
         yield Action("Reject this proposal", ActionKind.REJECT, plan)
+    if place.lifecycle is Lifecycle.REJECTED and not transitions.obstacle(
+        snapshot, place, Lifecycle.PROPOSED
+    ):
+        yield Action("Reopen as a proposal", ActionKind.MOVE, partial(planned, snapshot, Reopen(place.path)))
     if not transitions.obstacle(snapshot, place, Lifecycle.ARCHIVED):
         yield Action("Archive and seal this note", ActionKind.ARCHIVE, None)
     for name in snapshot.dialect.classes if place.lifecycle else ():

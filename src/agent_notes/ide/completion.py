@@ -1,5 +1,6 @@
 """What can be typed at a place: a link, a fragment, a status, a section, or a whole skeleton."""
 
+import datetime
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
@@ -12,7 +13,7 @@ from agent_notes.config.dialect import Lifecycle
 from agent_notes.documents import companions
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import note as notes
-from agent_notes.formats.notes import skeleton
+from agent_notes.formats.notes import skeleton, starting
 from agent_notes.formats.notes.note import Note
 from agent_notes.ide import directory
 from agent_notes.markdown import destinations
@@ -88,7 +89,8 @@ def _in_note(note: Note, line: int, before: str) -> Iterator[Item]:
         topic = (
             paths.name(note.path).removesuffix(".md").removeprefix(f"{note.place.date}-").replace("-", " ")
         )
-        text = skeleton.text(dialect, note.lifecycle, topic[:1].upper() + topic[1:], status, {})
+        tag, day = companions.language(note.snapshot, note.path), note.place.day or datetime.date.today()
+        text = starting.text(note.snapshot, note.place.path, tag, topic[:1].upper() + topic[1:], {}, day)
         yield Item(
             ItemKind.TEXT,
             "Note skeleton",

@@ -11,7 +11,8 @@ from agent_notes.formats.notes import places, succession
 from agent_notes.ide import directory
 from agent_notes.ide.navigation import Location
 from agent_notes.lint.rules import START, Finding
-from agent_notes.retrieval import reasons
+from agent_notes.markdown.text import Span
+from agent_notes.retrieval import logged, reasons
 
 _MOST_DECISIONS = 3
 _LONGEST_TITLE = 70
@@ -30,7 +31,14 @@ def of_source(snapshot: Snapshot, path: str) -> Steps[list[Lens]]:
     if key not in snapshot.layout.memo:
         found = yield from reasons.decisions(snapshot, path, _MOST_DECISIONS)
         snapshot.layout.memo[key] = [
-            _lens(0, _LABELS.get(result.lifecycle, "Archived"), result.title, Location(result.path, START))
+            _lens(
+                0,
+                _LABELS.get(result.lifecycle, "Archived"),
+                result.title,
+                Location(
+                    result.path, Span.at(result.line - 1) if result.note_class == logged.CLASS else START
+                ),
+            )
             for result in found
         ]
     lenses: list[Lens] = snapshot.layout.memo[key]

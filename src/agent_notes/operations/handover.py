@@ -16,7 +16,7 @@ from agent_notes.formats.lanes import folder, port_lock
 from agent_notes.formats.lanes.conversation import Chat, Lanes
 from agent_notes.formats.lanes.notes import LaneNote
 from agent_notes.formats.lanes.operations import Close
-from agent_notes.formats.notes import filing
+from agent_notes.formats.notes import filing, starting
 from agent_notes.formats.operation import Context, Write, nowhere
 from agent_notes.formats.work import changes, items
 from agent_notes.formats.work.items import Item
@@ -93,7 +93,7 @@ class PromoteLaneNote(Write):
         path = filing.new_path(
             draft.base, name, self.note_class or usual, Lifecycle.PROPOSED, None, now.date()
         )
-        filing.start(draft, path, name, Lifecycle.PROPOSED, {PROBLEM: body})
+        starting.start(draft, path, name, {PROBLEM: body}, now.date())
         draft.proofread.append(path)
         return f"Propose “{name}”", path
 
@@ -123,7 +123,7 @@ def _from_plan(draft: Draft, item: Item, note_class: str, slug: str | None, now:
     }
     if criteria := copied("Acceptance & Verification"):
         bodies[ACCEPTANCE] = "\n".join(f"- {criterion}" for criterion in criteria)
-    filing.start(draft, path, item.title, Lifecycle.PROPOSED, bodies)
+    starting.start(draft, path, item.title, bodies, now.astimezone().date())
     references, line = plan.section_named("References"), f"- {_link('The proposed note', plan.path, path)}"
     draft.edit(
         plan.path,

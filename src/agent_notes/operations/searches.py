@@ -11,10 +11,10 @@ from agent_notes.base.wording import count, one_of
 from agent_notes.config.dialect import DECISION, PROPOSAL, Lifecycle
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
-from agent_notes.formats.notes import filing, skeleton
+from agent_notes.formats.notes import filing, skeleton, starting
 from agent_notes.formats.operation import Ask, Context, NoteName, Query, Reading, Write
 from agent_notes.retrieval import queries, ranking, reasons, showing
-from agent_notes.retrieval.results import Results, as_lines
+from agent_notes.retrieval.results import Results, as_lines, as_row
 from agent_notes.retrieval.showing import Shown
 
 Limit = Annotated[int, Meta(ge=1, le=20, description="The most results to give.")]
@@ -32,7 +32,7 @@ class _Finding(Query[Results]):
     with_excerpts: ClassVar[bool] = True
 
     def reading(self, result: Results) -> Reading:
-        lines = [as_lines(found, excerpt=self.with_excerpts) for found in result]
+        lines = [as_lines(found) if self.with_excerpts else as_row(found) for found in result]
         data = {"results": list(result), "unread": result.unread}
         return Reading(data, [*([] if result else [self.nothing]), *result.advice], [*lines, *result.unread])
 
@@ -165,9 +165,8 @@ class New(Write):
         path = filing.new_path(
             snapshot, self.title, self.note_class, lifecycle, self.slug, context.now.date()
         )
-        filing.start(
-            draft, path, self.title, lifecycle, skeleton.bodies(snapshot.dialect, lifecycle, self.sections)
-        )
+        bodies = skeleton.bodies(snapshot.dialect, lifecycle, self.sections)
+        starting.start(draft, path, self.title, bodies, context.now.date())
         idea = f"{self.title}\n{self.sections.get(PROPOSAL) or self.sections.get(DECISION, '')}"
         hits = finish(ranking.rejections(snapshot, idea, fork=context.workers))
         if nearest := list(queries.as_rejections(snapshot, hits[:3])):

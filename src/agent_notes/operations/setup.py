@@ -1,11 +1,14 @@
 """The operations that bring a project in."""
 
 from collections.abc import Mapping
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
+from msgspec import Meta, field
+
+from agent_notes.base import paths
 from agent_notes.base.errors import BadFile, Refused
 from agent_notes.edits.change import Change
-from agent_notes.formats.operation import SET_UP, Context, Shell, Write
+from agent_notes.formats.operation import SET_UP, Ask, Context, Shell, Write
 from agent_notes.setup import ci, dsh, skills
 from agent_notes.setup.adoption import plans
 
@@ -23,6 +26,26 @@ class Adopt(_SetUp):
 
     def plan(self, context: Context) -> Change:
         return plans.adopt(context.snapshot, context.workers)
+
+
+class Import(Write):
+    """Turn a folder of architecture decision records (ADRs) into notes, and repair every link."""
+
+    name = "notes-import"
+    label = "Import Decision Records"
+    asks = (Ask("folder", "The folder of records, from the project's root"),)
+    bypasses_editor = True
+    may_add_errors = True
+    folder: Annotated[str, Meta(min_length=1, description="From the root, such as `docs/adr`.")]
+    note_class: Annotated[str, Meta(description="Default: `architecture`.")] = field(default="", name="class")
+
+    def plan(self, context: Context) -> Change:
+        from agent_notes.setup.importing import (
+            plans,  # It takes 15 ms to import, and a project does this once.
+        )
+
+        folder = paths.from_root(context.root, self.folder)
+        return plans.plan(context.snapshot, folder, self.note_class, context.now.date())
 
 
 class PruneBaseline(_SetUp):

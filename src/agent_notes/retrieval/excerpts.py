@@ -10,6 +10,9 @@ from agent_notes.markdown import escaping
 from agent_notes.retrieval import rejections, terms
 from agent_notes.retrieval.index import Passage
 
+REJECTED = "Rejected: "
+"""Opens the excerpt that is a rejected note's reason."""
+
 _LONGEST_REJECTION = 900
 _LONGEST_IDEA = 500
 _LONGEST = 280
@@ -30,7 +33,7 @@ def _as_sentence(line: str) -> str:
 def of_rejection(note: Note, passage: Passage) -> tuple[int, str]:
     """The line and text of an alternative, or of a rejected note's verdict."""
     if passage.start == 0:
-        verdict = f"Rejected: {note.reason}" if note.reason else f"Rejected. {opening(note)[1]}"
+        verdict = REJECTED + note.reason if note.reason else f"Rejected. {opening(note)[1]}"
         return note.as_headed().status_line or 0, plain([f"{note.title}. {verdict}"], _LONGEST_REJECTION)
     return passage.start, plain(note.document.lines[passage.start : passage.end], _LONGEST_REJECTION)
 
@@ -90,6 +93,6 @@ def verdict(note: Note) -> tuple[int, str]:
 
 def opening(note: Note) -> tuple[int, str]:
     if note.lifecycle is Lifecycle.REJECTED and note.reason:
-        return 0, plain([f"Rejected: {note.reason}"])
+        return 0, plain([REJECTED + note.reason])
     problem = rejections.section(note, PROBLEM) or next(iter(note.document.sections), None)
     return 0, plain(note.document.body(problem)[:20]) if problem else ""

@@ -1,5 +1,7 @@
 """The questions in words that can be put to a project's notes. They read the repository only."""
 
+import datetime
+import heapq
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 
@@ -11,7 +13,7 @@ from agent_notes.documents import scope
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes import places
-from agent_notes.retrieval import excerpts, ranking, results, semantic, store
+from agent_notes.retrieval import excerpts, logged, ranking, results, semantic, store
 from agent_notes.retrieval.ranking import Hit
 from agent_notes.retrieval.results import Result, Results, of_note
 
@@ -30,7 +32,8 @@ def recall(
     wanted = lifecycles_of((), archived)
     hits = finish(ranking.rejections(snapshot, _asked(text), wanted, fork=workers))
     hits, advice = semantic.reranked(snapshot, text, hits, by_meaning, model)
-    found = _finished(snapshot, wanted, as_rejections(snapshot, hits), limit)
+    decided = logged.about(snapshot, text, ranking.FEWEST_TERMS)
+    found = _finished(snapshot, wanted, _merged(as_rejections(snapshot, hits), decided), limit)
     found.advice += advice
     return found
 
@@ -57,7 +60,11 @@ def search(
     hits = finish(ranking.topics(snapshot, _asked(text), {*wanted, *ranking.ACTIVE}, fork=workers))
     chosen = ((hit, notes.read(snapshot, hit.path)) for hit in hits if _passes(hit.place, wanted, classes))
     found = (of_note(note, excerpts.of_topic(note, text), hit.score) for hit, note in chosen if note)
-    return _finished(snapshot, wanted, found, limit, classes)
+    return _finished(snapshot, wanted, _merged(found, logged.about(snapshot, text)), limit, classes)
+
+
+def _merged(first: Iterable[Result], second: Iterable[Result]) -> Iterator[Result]:
+    return heapq.merge(first, second, key=lambda result: -result.score)
 
 
 def listed(
@@ -67,10 +74,14 @@ def listed(
     limit: int | None,
     *,
     archived: bool = False,
+    since: datetime.date | None = None,
 ) -> Results:
     check(snapshot, limit, classes)
     wanted = lifecycles_of(lifecycles, archived)
+    if since and not snapshot.dialect.dated_names:
+        raise CannotRun("the names of this project's notes carry no date, so none is known to be recent")
     chosen = [place for place in places.notes(snapshot).values() if _passes(place, wanted, classes)]
+    chosen = [place for place in chosen if not since or (place.date or "") >= since.isoformat()[:10]]
     chosen.sort(key=lambda place: place.date or "", reverse=True)
     read = filter(None, (notes.read(snapshot, place.path) for place in chosen))
     found = results.successors_first(snapshot, (of_note(note, excerpts.opening(note), 0) for note in read))
@@ -104,7 +115,7 @@ def _among(
 def check(snapshot: Snapshot, limit: int | None = None, classes: Collection[str] = ()) -> None:
     if limit is not None and limit < 1:
         raise CannotRun("the limit must be at least 1")
-    if not scope.has_notes(snapshot):
+    if not scope.has_notes(snapshot) and not logged.is_in_use(snapshot):
         raise CannotRun(f"{snapshot.root} has no {snapshot.dialect.folder} folder; start one with `an init`")
     for name in set(classes).difference(snapshot.dialect.classes):
         known = snapshot.dialect.classes

@@ -24,7 +24,7 @@ _K1, _B = 1.2, 0.75
 # In a handful of notes every word is in a large share of them, though none is common.
 _FEWEST_TEXTS = 20
 # A few words can all match by chance, so a shorter query is weighed as if it had this many.
-_FEWEST_TERMS = 10
+FEWEST_TERMS = 10
 # About every other pair of Chinese characters straddles two words, and so can match nothing.
 _PAIRS_PER_WORD = 2
 _TITLE_WEIGHT = 0.35
@@ -83,8 +83,8 @@ def rejections(
             members.append((path, place, entry, wholes.add(entry.whole), own))
             yield None
         scale = _PAIRS_PER_WORD if group.members[0].entry.is_chinese and terms.is_chinese(text) else 1
-        whole_scores = yield from wholes.scores(scale * _FEWEST_TERMS)
-        passage_scores = yield from passages.scores(scale * _FEWEST_TERMS)
+        whole_scores = yield from wholes.scores(scale * FEWEST_TERMS)
+        passage_scores = yield from passages.scores(scale * FEWEST_TERMS)
         for path, place, entry, whole, own in members:
             if (
                 path in group.answering

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun
@@ -14,10 +14,10 @@ from agent_notes.documents import companions
 from agent_notes.files.snapshot import Snapshot, all_files
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes import places
-from agent_notes.retrieval import excerpts, nearness, profiles, queries, results, subjects
+from agent_notes.retrieval import excerpts, logged, nearness, profiles, queries, results, subjects
 from agent_notes.retrieval.nearness import Near
 from agent_notes.retrieval.results import Result, Results
-from agent_notes.source import files, usage
+from agent_notes.source import files, names, usage
 
 _LINES = re.compile(r"(?P<path>.+?)(?::|#L)(?P<first>\d+)(?:-L?(?P<last>\d+)|:\d+)?:?")
 _NAME = re.compile(r"(?P<name>[^\W\d][\w-]*(?:(?:\.|::)\w+)*)(?:\(\))?")
@@ -44,10 +44,17 @@ def ask(
     if limit is None:
         ordered.sort(key=lambda near: not near.is_strong)
         ordered = ordered[: max(_USUAL_RESULTS, sum(near.is_strong for near in ordered))]
-    found = islice(as_results(snapshot, ordered), limit)
+    in_logs = logged.naming(snapshot, [name for one in asked for name in _spellings(snapshot, one)])
+    found = islice(chain(in_logs, as_results(snapshot, ordered)), limit)
     searched = (path for path, place in places.notes(snapshot).items() if place.lifecycle in lifecycles)
     # Sorted after the cut, so that a limit keeps the best by score, and answers still precede guesses.
-    return Results(sorted(found, key=lambda result: not result.strong), results.unread(snapshot, searched))
+    answer = Results(sorted(found, key=lambda result: not result.strong), results.unread(snapshot, searched))
+    if not answer and all(
+        companions.main_file(snapshot, paths.from_root(snapshot.root, one)) in places.notes(snapshot)
+        for one in asked
+    ):
+        answer.advice.append("No other note links to it.")
+    return answer
 
 
 def as_text(found: Results, style: Style = unstyled) -> Iterator[str]:
@@ -60,7 +67,9 @@ def as_text(found: Results, style: Style = unstyled) -> Iterator[str]:
 
 def verdict(found: Results) -> str:
     strong = sum(result.strong for result in found)
-    return f"{count(strong, 'note')} with strong evidence." if strong else NONE_KNOWN
+    return (
+        f"{count(strong, 'note')} with strong evidence." if strong else " ".join(found.advice) or NONE_KNOWN
+    )
 
 
 def decisions(snapshot: Snapshot, path: str, most: int) -> Steps[list[Result]]:
@@ -68,7 +77,8 @@ def decisions(snapshot: Snapshot, path: str, most: int) -> Steps[list[Result]]:
     ranked = yield from nearness.ranked(
         snapshot, subjects.of_file(snapshot, path), queries.lifecycles_of((), False)
     )
-    return _in_force(snapshot, (near for near in ranked if near.is_strong), most)
+    strong = _in_force(snapshot, (near for near in ranked if near.is_strong), most)
+    return [*strong, *logged.naming(snapshot, _spellings(snapshot, path))][:most]
 
 
 def certain(snapshot: Snapshot, path: str, most: int) -> list[Result]:
@@ -115,9 +125,22 @@ def _near(snapshot: Snapshot, asked: str, lifecycles: Collection[Lifecycle], for
     return (yield from nearness.ranked(snapshot, subject, lifecycles, fork=fork))
 
 
+def _spellings(snapshot: Snapshot, asked: str) -> list[str]:
+    """By which an anchor's log may name it: its path, and the names that it declares."""
+    place = _LINES.fullmatch(asked)
+    path = paths.from_root(snapshot.root, place["path"] if place else asked)
+    return (
+        [path, *sorted(names.declared(files.decoded(files.read(snapshot, path))))]
+        if logged.is_in_use(snapshot)
+        else []
+    )
+
+
 def _inside(snapshot: Snapshot, asked: str) -> str:
     path = snapshot.layout.real(paths.from_root(snapshot.root, asked))
-    if paths.leaves_root(path) or not path:
+    if not path:
+        raise CannotRun("name a file or folder inside the project; `an list` gives the notes of the whole")
+    if paths.leaves_root(path):
         raise CannotRun(f"name a file or folder inside the project at {snapshot.root}")
     return path
 
@@ -173,6 +196,7 @@ def _of_no_file(
         reason = f"names `{path}`, which does not exist"
         return [Near(1, note.path, note.place, True, reason, paths.name(path)) for note in naming]
     guess = nearest(path, alike, 0.1) or nearest(path, all_files(snapshot)) or _by_file_name(snapshot, path)
+    guess = f"{guess}, as seen from the root" if guess and path.endswith(f"/{guess}") else guess
     what = "is neither a file nor a name in the code" if form else "does not exist"
     raise CannotRun(
         f"{path} {what}" + (f"; did you mean {guess}?" if guess else ", and no note speaks of it")

@@ -11,6 +11,7 @@ from agent_notes.formats.notes.note import Note
 from agent_notes.markdown.facts import Heading
 
 _ITEM = re.compile(r" ?(?:[-*+]|\d+[.)])\s")
+_NOTHING = re.compile(r"(?i)\W*(?:not recorded|none|n/a|未记录|无)\W*")
 _TABLE_RULE = re.compile(r"[\s|:-]+")
 
 
@@ -47,7 +48,12 @@ def _entry_starts(note: Note, first: int, end: int) -> Iterator[int]:
         if line.startswith("#"):
             opener = "#"
             yield start
-        elif opener == "#" or note.document.in_code(start) or skeleton.is_unwritten(line):
+        elif (
+            opener == "#"
+            or _NOTHING.fullmatch(line)
+            or note.document.in_code(start)
+            or skeleton.is_unwritten(line)
+        ):
             continue
         elif line.startswith(("**", "__")):
             opener = "*"

@@ -8,7 +8,7 @@ from agent_notes.base.wording import Style, encodable, printable, unstyled
 from agent_notes.documents import companions
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import note as notes
-from agent_notes.formats.notes import succession
+from agent_notes.formats.notes import places, succession
 from agent_notes.formats.notes.note import Note
 from agent_notes.retrieval import excerpts
 
@@ -78,7 +78,7 @@ def successors_first(snapshot: Snapshot, found: Iterable[Result]) -> Iterator[Re
                 given.add(main)
                 reason = f"supersedes “{result.title}”"
                 yield of_note(note, excerpts.opening(note), result.score, reason=reason, strong=result.strong)
-        if result.path not in given:
+        if result.path not in given or result.path not in places.notes(snapshot):
             given.add(result.path)
             yield result
 
@@ -102,3 +102,18 @@ def as_lines(result: Result, style: Style = unstyled, *, excerpt: bool = True) -
     line = f"{place}: [{result.lifecycle}] {result.title}" + (f" ({'; '.join(remarks)})" if remarks else "")
     label = "Rejected alternative: " if result.alternative else ""
     return f"{line}\n    {label}{result.excerpt}" if excerpt and result.excerpt else line
+
+
+def as_row(result: Result, style: Style = unstyled) -> str:
+    """One line of a list, with a rejection's reason."""
+    reason = f" — {result.excerpt}" if result.excerpt.startswith(excerpts.REJECTED) else ""
+    return as_lines(result, style, excerpt=False) + reason
+
+
+def as_entry(result: Result, style: Style = unstyled) -> str:
+    """The same for a person, who reads titles and not paths."""
+    standing = "superseded" if result.superseded_by else result.lifecycle
+    lines = [f"{result.title} {style(f'[{standing}]', 'green' if standing == 'implemented' else 'yellow')}"]
+    lines += [result.excerpt] if result.excerpt.startswith(excerpts.REJECTED) else []
+    lines += [f"Superseded by {printable(result.superseded_by)}"] if result.superseded_by else []
+    return "\n    ".join([*lines, style(printable(result.source), "cyan")])

@@ -63,6 +63,8 @@ def since(
     def edit(old_path: str | None, new_path: str | None, before: bytes | None) -> FileEdit:
         is_plain = new_path and snapshot.layout.entry(new_path) is EntryKind.FILE
         after = files.read(snapshot, new_path) if new_path and is_plain else None
+        if is_plain and after is None:  # What cannot be read is not known to have changed.
+            after = before
         return FileEdit(old_path, new_path, before or b"", after or b"")
 
     new = git.untracked(root) if base else (git.unignored(root) or []) if originals is None else []

@@ -10,6 +10,7 @@ from agent_notes.markdown import text
 MOST_BYTES = 200_000
 """What is read of one file for its words. Whatever is longer than this was not written by hand."""
 
+_LARGEST_FILE = 64 * 1024 * 1024
 _GENERATED = re.compile(r"(?:[.-]lock(?:\.json|\.yaml|b)?|\.sum|\.min\.\w+|\.map|\.svg)\Z")
 _MANIFESTS = frozenset(
     {"package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "pom.xml", "build.gradle"}
@@ -46,8 +47,8 @@ def code_files(snapshot: Snapshot) -> list[str]:
 
 
 def read(snapshot: Snapshot, path: str) -> bytes | None:
-    """A file's bytes, which the snapshot does not keep."""
-    return snapshot.data(path) if path in snapshot.overlay else snapshot.disk.glance(path)
+    """A file's bytes, which the snapshot does not keep. None if it is not there, or is vast."""
+    return snapshot.data(path) if path in snapshot.overlay else snapshot.disk.glance(path, _LARGEST_FILE)
 
 
 def decoded(data: bytes | None, most: int | None = MOST_BYTES) -> str:

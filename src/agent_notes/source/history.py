@@ -38,9 +38,7 @@ def of_edits(snapshot: Snapshot, edits: Sequence[FileEdit], base: str) -> Loss:
 
 def of_commits(snapshot: Snapshot, commits: Sequence[Commit]) -> Generator[Loss, None, None]:
     """In the order given. A commit never changes, so each is read once, and cached when this is closed."""
-    version = source_digest(os.path.dirname(__file__))
-    file = CacheFile(snapshot.root, "history", version)
-    known = msgspec.msgpack.decode(stored, type=dict[str, Loss]) if (stored := file.read()) else {}
+    file, known = _cached(snapshot)
     size = len(known)
     try:
         for number, commit in enumerate(commits):
@@ -54,6 +52,17 @@ def of_commits(snapshot: Snapshot, commits: Sequence[Commit]) -> Generator[Loss,
     finally:
         if len(known) > size:
             file.write(msgspec.msgpack.encode(known))
+
+
+def is_mostly_read(snapshot: Snapshot) -> bool:
+    """Whether few commits are left to read, going by the newest."""
+    newest, known = git_changes.first_parents(snapshot.root)[: 2 * _BATCH + 1], _cached(snapshot)[1]
+    return len(newest) <= 2 * _BATCH or any(commit.id in known for commit in newest)
+
+
+def _cached(snapshot: Snapshot) -> tuple[CacheFile, dict[str, Loss]]:
+    file = CacheFile(snapshot.root, "history", source_digest(os.path.dirname(__file__)))
+    return file, msgspec.msgpack.decode(stored, type=dict[str, Loss]) if (stored := file.read()) else {}
 
 
 def _of_commit(snapshot: Snapshot, commit: Commit, entries: list[Entry]) -> Loss:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from agent_notes.base import paths, resources
 from agent_notes.base.errors import CannotRun, Refused
-from agent_notes.base.wording import listing, printable, suggest
+from agent_notes.base.wording import listing, printable, shortened, suggest
 from agent_notes.documents import targets
 from agent_notes.edits import repair
 from agent_notes.edits.draft import Draft
@@ -20,6 +20,7 @@ from agent_notes.markdown.text import Edit, Span
 
 Grade = Literal["minimal", "standard", "detailed"]
 
+_LONGEST_TITLE = 70
 _NAME = re.compile(r"[^\W_][\w.-]{0,79}(?<![.])")
 
 
@@ -239,7 +240,11 @@ def done(draft: Draft, anchor: Anchor, keyword: str, why: str | None, today: dat
         impact = ", ".join(
             output for output in (outputs and outputs.items) or () if anchor.path(output) != path
         )
-        what = _gist(document, "Deliverables") or _gist(document, "Note") or title
+        what = _gist(document, "Deliverables") or _gist(document, "Note")
+        if title == paths.name(path).removesuffix(".md"):  # A keyword tells a later reader nothing.
+            title = f"{title}: {shortened((what or reasons).partition('; ')[0], _LONGEST_TITLE)}"
+            what = what or reasons.partition("; ")[0]
+        what = what or title
         _record(draft, anchor, today, title, what, reasons, escaping.as_text(impact))
     draft.delete(path)
     _dated(draft, anchor, today)

@@ -1,5 +1,7 @@
 """What a session reads to resume a project: the present first, and the past only as pointers."""
 
+import re
+
 from agent_notes.base.wording import printable
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.anchors import projects
@@ -7,6 +9,8 @@ from agent_notes.formats.anchors.projects import EVOLUTION, Anchor
 from agent_notes.markdown import front_matter
 
 _MOST_DECISIONS = 5
+# A header and its rule with no row below, and the label that introduces them.
+_EMPTY_TABLE = re.compile(r"^(?:.*:\n+)?[ \t]*\|.*\n[ \t]*\|[ |:-]*\n(?![ \t]*\|)\n?", re.MULTILINE)
 
 
 def text(snapshot: Snapshot, anchor: Anchor) -> str:
@@ -22,12 +26,19 @@ def text(snapshot: Snapshot, anchor: Anchor) -> str:
 
         def body(name: str) -> list[str]:
             heading = document.section_named(name)
-            return "\n".join(document.body(heading)).strip("\n").split("\n") if heading else []
+            kept = (
+                _EMPTY_TABLE.sub("", "\n".join([*document.body(heading), ""])).strip("\n") if heading else ""
+            )
+            return kept.split("\n") if kept else []
 
         parts.append(
             ["1. Where things stand", *body("Status"), *_tasks(snapshot, anchor), *body("Recent news")]
         )
-        parts.append(["2. The map. Open only what the task needs.", *body("Map")])
+        parts.append(
+            ["2. The map. Open only what the task needs.", *body("Map")]
+            if body("Map")
+            else ["2. The map is empty."]
+        )
         log = snapshot.document(anchor.path(EVOLUTION))
         titles = [f"- {entry.title}" for entry in projects.evolution_entries(log)] if log else []
         parts.append(

@@ -145,7 +145,7 @@ class Promote(_Step):
     """Turn a project's seed card into a full anchor, with tasks and a log of decisions."""
 
     name = "anchor-promote"
-    verb = "Promote"
+    verb = "Make a full anchor of"
 
     def take(self, draft: Draft, anchor: Anchor, context: Context) -> None:
         changes.promote(draft, anchor, context.now.date())

@@ -19,6 +19,8 @@ from agent_notes.markdown import conflicts
 
 LANES = paths.LANES
 SUGGESTED = "notes"
+SHELL_SESSION = "command-line"
+"""The conversation of the notes that are made with none."""
 
 _BOM = "\ufeff"
 _LARGEST_LANE = 16 * 1024 * 1024
@@ -146,6 +148,12 @@ class Folder:
             cause = f"is over {_LARGEST_LANE >> 20} MiB" if data.kind == "too-large" else data.cause
             raise CannotRun(f"{os.path.join(self.path, path)} {cause}")
         return data if isinstance(data, bytes) else None
+
+    def sessions(self) -> list[str]:
+        """The conversations that have a lane here."""
+        names = (name for lane in LANES for name in self.snapshot.layout.listing(lane) or ())
+        ids = {name.removesuffix(".md") for name in names if paths.is_markdown(name)}
+        return sorted(filter(blocks.SESSION_ID.fullmatch, ids))
 
     def lane(self, name: str, session: str) -> Lane:
         path = f"{lane_name(name)}/{session_id(session)}.md"

@@ -6,7 +6,17 @@ from agent_notes.config.dialect import Lifecycle
 from agent_notes.documents import scope
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.descriptor import Format, Operations, declared_in
-from agent_notes.formats.notes import archive, header, pin, places, refs, sections, tree
+from agent_notes.formats.notes import (
+    archive,
+    header,
+    pin,
+    places,
+    refs,
+    sections,
+    succession,
+    translated,
+    tree,
+)
 from agent_notes.lint.rules import Group
 
 
@@ -26,7 +36,16 @@ def _files(snapshot: Snapshot) -> list[str]:
 
 
 def _rules() -> Sequence[Group]:
-    return tree.RULES, pin.RULES, header.RULES, sections.RULES, archive.RULES, refs.RULES
+    return (
+        tree.RULES,
+        pin.RULES,
+        header.RULES,
+        sections.RULES,
+        succession.RULES,
+        translated.RULES,
+        archive.RULES,
+        refs.RULES,
+    )
 
 
 def _operations() -> Operations:

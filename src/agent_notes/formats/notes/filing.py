@@ -14,12 +14,17 @@ from agent_notes.edits.draft import Draft
 from agent_notes.files.disk import EntryKind
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import note as notes
-from agent_notes.formats.notes import places, refs, skeleton, tree
+from agent_notes.formats.notes import places, refs, tree
 from agent_notes.formats.notes.places import Place
 from agent_notes.lint import baseline
 from agent_notes.markdown import escaping
 
-_COMMANDS = {Lifecycle.IMPLEMENTED: "promote", Lifecycle.REJECTED: "reject", Lifecycle.ARCHIVED: "archive"}
+_COMMANDS = {
+    Lifecycle.PROPOSED: "reopen",
+    Lifecycle.IMPLEMENTED: "promote",
+    Lifecycle.REJECTED: "reject",
+    Lifecycle.ARCHIVED: "archive",
+}
 
 
 def new_path(
@@ -58,26 +63,14 @@ def _its_reason(snapshot: Snapshot, path: str) -> str:
     return f", and was rejected: “{note.reason}”" if note and note.reason else ""
 
 
-def start(draft: Draft, path: str, title: str, lifecycle: Lifecycle, bodies: dict[str, str]) -> None:
-    dialect = draft.snapshot.dialect
-    draft.create(
-        path,
-        skeleton.text(dialect, lifecycle, escaping.as_text(title), dialect.status_line(lifecycle), bodies),
-    )
-
-
 def move(snapshot: Snapshot, old: str, new: str, *, names_folder: bool = False) -> Change:
     """Move a file with its companions, or a folder with all that it holds."""
     draft = Draft(snapshot)
     if snapshot.layout.entry(old) is EntryKind.FOLDER:
         draft.move_folder(old, new)
-    elif names_folder or snapshot.is_folder(new):
-        raise Refused(
-            f"{new or 'the root'} {'names' if names_folder else 'is'} a folder; give the full new path, "
-            f"such as {paths.join(new, paths.name(old))}"
-        )
     else:
-        for source, destination in _with_companions(snapshot, old, new).items():
+        new = paths.join(new, paths.name(old)) if names_folder or snapshot.is_folder(new) else new
+        for source, destination in with_companions(snapshot, old, new).items():
             draft.move(source, destination)
     moves = draft.relocation.moves
     draft.settle()
@@ -107,13 +100,13 @@ def follow(snapshot: Snapshot, renames: Mapping[str, str]) -> Change:
         if snapshot.layout.entry(old) is EntryKind.FOLDER:
             draft.move_folder(old, moves.pop(old))
         elif paths.is_markdown(new) and companions.main_file(snapshot, old) == old:
-            moves = _with_companions(snapshot, old, new) | moves
+            moves = with_companions(snapshot, old, new) | moves
     for old, new in moves.items():
         draft.move(old, new)
     return draft.finish("Repair links")
 
 
-def _with_companions(snapshot: Snapshot, old: str, new: str) -> dict[str, str]:
+def with_companions(snapshot: Snapshot, old: str, new: str) -> dict[str, str]:
     main = companions.main_file(snapshot, old)
     stem = main.removesuffix(".md")
     suffix = old.removeprefix(stem)
@@ -138,11 +131,8 @@ def _check_filing(before: Snapshot, after: Snapshot, old: str, new: str) -> None
     source, note = places.notes(before).get(old), notes.read(after, new)
     says_so = note and note.status and note.status.lifecycle is place.lifecycle
     if source and place.lifecycle and source.lifecycle is not place.lifecycle and not says_so:
-        advice = (
-            "change its status first"
-            if place.lifecycle not in _COMMANDS
-            else f"use `an {_COMMANDS[place.lifecycle]}`"
-        )
+        is_step = place.lifecycle is not Lifecycle.PROPOSED or source.lifecycle is Lifecycle.REJECTED
+        advice = f"use `an {_COMMANDS[place.lifecycle]}`" if is_step else "change its status first"
         raise Refused(f"a move does not change a note from {source.lifecycle} to {place.lifecycle}; {advice}")
 
 
@@ -170,6 +160,7 @@ def delete(snapshot: Snapshot, place: Place) -> Change:
     if users := sorted(set(users)):
         listed = listing([f"{path}:{line + 1}" for path, line in users])
         raise Refused(
-            f"{place.path} is linked from {count(len(users), 'place')}; remove those links first:{listed}"
+            f"{place.path} is linked from {count(len(users), 'place')}; remove those links first, "
+            f"or redirect them with --into:{listed}"
         )
     return draft.finish(f"Delete {place.path}")

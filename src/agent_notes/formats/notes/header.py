@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from agent_notes.base.wording import shortened
 from agent_notes.config.dialect import Lifecycle
-from agent_notes.formats.notes.note import Note, active
+from agent_notes.formats.notes.note import STATUS_KEY, Note, active
 from agent_notes.lint.rules import FileRules, Finding, Fix
 from agent_notes.markdown.text import Edit, Span
 
@@ -24,6 +24,8 @@ def title(note: Note) -> Iterator[Finding]:
     document, start = note.document, f"# {note.dialect.title_prefix}"
     line = document.line(note.title_line)
     if line.startswith(start) and line[len(start) : len(start) + 1].strip():
+        return
+    if note.dialect.status_in_front_matter and note.field("title"):
         return
     fix = None
     heading = next((heading for heading in document.facts.headings[:1] if heading.level == 1), None)
@@ -86,6 +88,14 @@ def _with_blank(note: Note, line: int) -> Span:
 
 def is_well_formed(note: Note, line: str) -> bool:
     dialect = note.dialect
+    if note.has_status_in_front_matter:
+        said = note.status
+        agrees = (
+            said
+            and said.lifecycle is note.lifecycle
+            and (not said.rest or said.lifecycle is Lifecycle.REJECTED)
+        )
+        return bool(agrees and dialect.allows_front_matter)
     starts = [dialect.status_label + word for word in dialect.statuses[note.lifecycle]]
     if note.lifecycle is not Lifecycle.REJECTED:
         return line in starts
@@ -112,6 +122,9 @@ def status(note: Note) -> Iterator[Finding]:
 
     expected = dialect.status_line(note.lifecycle, "<reason>")
     edits = restated(note, note.lifecycle).edits
+    if note.has_status_in_front_matter or (note.status_line is None and dialect.status_in_front_matter):
+        yield _in_front_matter(note, edits)
+        return
     if note.status_line is None:
         below_title = min(note.title_line + 1, len(document.lines) - 1)
         fix = Fix.needs_review(f"Add `{expected}`", *edits)
@@ -135,6 +148,21 @@ def status(note: Note) -> Iterator[Finding]:
         message += f", with nothing after it; move `{shortened(said.rest)}` into the body"
         fix = Fix.needs_review("Move the remark below the status", *edits)
     yield Finding(span, message, fix)
+
+
+def _in_front_matter(note: Note, edits: list[Edit]) -> Finding:
+    span, said = note.document.line_span(note.status_line or 0), note.status
+    if not note.dialect.allows_front_matter:
+        return Finding(
+            span, "the status belongs on line 3; if this project keeps it in front matter, run `an adopt`"
+        )
+    expected = f"{STATUS_KEY}: {note.dialect.statuses[note.lifecycle][0]}"
+    message = f"the front matter must say `{expected}`"
+    if said and said.lifecycle is not note.lifecycle:
+        message = (
+            f"the status says {said.word}, but the note is in `{note.place.folders[0]}/`; {_finish(note)}"
+        )
+    return Finding(span, message, Fix.needs_review(f"Write `{expected}`", *edits))
 
 
 def _finish(note: Note) -> str:

@@ -1,16 +1,25 @@
 """Finds the note that a user means."""
 
+from collections.abc import Collection, Iterable
+
 from agent_notes.base import paths
 from agent_notes.base.errors import Refused
 from agent_notes.base.wording import listing, nearest
+from agent_notes.config.dialect import Lifecycle
 from agent_notes.documents import companions
 from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes import places
 from agent_notes.formats.notes.places import Place
 
+UNSEALED = (Lifecycle.PROPOSED, Lifecycle.IMPLEMENTED, Lifecycle.REJECTED)
 
-def find(snapshot: Snapshot, wanted: str) -> Place:
-    """`wanted` is the path of any file of a note, or a part of its name that only one note has."""
+
+def find(snapshot: Snapshot, wanted: str, among: Collection[Lifecycle] = ()) -> Place:
+    """`wanted` is the path of any file of a note, or a part of its name that only one note has.
+
+    Where several have it, those in the lifecycles `among`, which the command can act on, are preferred.
+    """
     known = places.candidates(snapshot)
     path = paths.from_root(snapshot.root, wanted)
     for spelling in (path, snapshot.layout.real(path)):
@@ -27,10 +36,16 @@ def find(snapshot: Snapshot, wanted: str) -> Place:
         matches = [path for path in known if part in paths.name(path).casefold()]
         exact = [path for path in matches if part.removesuffix(".md") == paths.name(path).casefold()[:-3]]
         matches = exact or matches
-    if len(matches) == 1:
-        return known[matches[0]]
-    if matches:
-        raise Refused(f"`{wanted}` matches {len(matches)} notes; name one of them:{listing(matches)}")
+    matches = matches or _titled(snapshot, wanted)
+    fitting = [path for path in matches if known[path].lifecycle in among]
+    if len(fitting or matches) == 1:
+        return known[(fitting or matches)[0]]
+    kind = " or ".join(among)
+    if matches and among and not fitting:
+        raise Refused(f"`{wanted}` matches {len(matches)} notes, and none is {kind}:{listing(matches, 5)}")
+    if matches := fitting or matches:
+        which = f"{kind} notes" if among else "notes"
+        raise Refused(f"`{wanted}` matches {len(matches)} {which}; name one of them:{listing(matches)}")
     if path and snapshot.exists(path):
         raise Refused(
             f"{path} is not a note; notes are in {snapshot.dialect.folder}/{places.pattern(snapshot.dialect)}"
@@ -41,8 +56,18 @@ def find(snapshot: Snapshot, wanted: str) -> Place:
     raise Refused(f"no note matches `{path or wanted}`; {advice}")
 
 
-def find_all(snapshot: Snapshot, *wanted: str) -> list[Place]:
-    return list(dict.fromkeys(find(snapshot, name) for name in wanted))
+def find_all(snapshot: Snapshot, wanted: Iterable[str], among: Collection[Lifecycle] = ()) -> list[Place]:
+    return list(dict.fromkeys(find(snapshot, name, among) for name in wanted))
+
+
+def _titled(snapshot: Snapshot, title: str) -> list[str]:
+    """Results name notes by their titles, so a whole title finds one too."""
+    read = (
+        (notes.read(snapshot, path) for path in places.notes(snapshot))
+        if " " in title or not title.isascii()
+        else ()
+    )
+    return [note.path for note in read if note and note.title.casefold() == title.strip().casefold()]
 
 
 def _topic(name: str) -> str:

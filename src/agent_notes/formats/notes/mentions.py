@@ -8,8 +8,11 @@ from agent_notes.files.document import Document
 from agent_notes.markdown.text import Span
 
 _CODE_SPAN = re.compile(r"(?<![`\\])(`{1,3})(?!`) ?(.{1,400}?) ?(?<!`)\1(?!`)")
-_PATH = re.compile(r"(?:\./)?(?P<path>[\w.@+-]+(?:/[\w.@+\[\]-]+)*)/?(?::\d+(?:[-:]\d+)?|#L\d+(?:-L\d+)?)?")
-_SUFFIX = re.compile(r"\.[a-z][a-z0-9]{0,7}\Z")
+_PATH = re.compile(
+    r"(?:\./)?(?P<path>[\w.@+-]+(?:/[\w.@+\[\]-]+(?: \w[\w.-]*+(?=/|(?<!\.)$))*)*)/?"
+    r"(?::\d+(?:[-:]\d+)?|#L\d+(?:-L\d+)?|::?(?P<inside>[A-Za-z_][\w:.]*)(?:\(\))?)?"
+)
+_FILE_NAME = re.compile(r".*\.[a-z][a-z0-9]{0,7}|\.[a-z]+|[A-Z][a-z]+file|[A-Z]{6,}")
 _NAME = re.compile(r"[@$.]?(?P<name>[^\W\d]\w*(?:(?:\.|::|#|->)\w+)*)[!?]?(?:\([^`]*\)|<[^`]*>|\[\])?")
 
 
@@ -23,13 +26,14 @@ class Quote(NamedTuple):
     def path(self) -> str | None:
         """The file or folder that it may name, without a line number. `Store.path` has that form too."""
         found = _PATH.fullmatch(self.text)
-        is_path = found and ("/" in self.text or _SUFFIX.search(found["path"]))
+        is_path = found and ("/" in self.text or _FILE_NAME.fullmatch(found["path"]))
         return found["path"] if found and is_path else None
 
     @property
     def names(self) -> list[str]:
-        """The parts of a name such as `Store.packRuns()`, if that is all that it holds."""
-        found = _NAME.fullmatch(self.text)
+        """The parts of a name such as `Store.packRuns()`, if it holds that alone, or after a path."""
+        in_file = _PATH.fullmatch(self.text) if self.path else None
+        found = _NAME.fullmatch((in_file and in_file["inside"]) or self.text)
         return re.findall(r"\w+", found["name"]) if found else []
 
 

@@ -1,7 +1,7 @@
 """A note's text, read through the project's dialect."""
 
 import re
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from agent_notes.base import paths
 from agent_notes.base.lazy import lazy
@@ -14,8 +14,14 @@ from agent_notes.formats.notes import places
 from agent_notes.formats.notes.places import Place
 from agent_notes.markdown.facts import Heading
 
+if TYPE_CHECKING:
+    from agent_notes.markdown.front_matter import Field
+
 PLACEHOLDER = "<!-- TODO:"
 """Opens the comment that stands where an author has yet to write."""
+
+STATUS_KEY, REASON_KEY, ARCHIVED_KEY = "status", "reason", "archived"
+"""In front matter."""
 
 _HEADER_LINES = 40
 _SEPARATORS = " \t-–—―−:：,，"
@@ -47,7 +53,7 @@ class Note:
     @lazy
     def title_line(self) -> int:
         """Where the title belongs."""
-        line = self.document.facts.body_line if self.dialect.front_matter else 0
+        line = self.document.facts.body_line if self.dialect.allows_front_matter else 0
         while line and line + 1 < len(self.document.lines) and not self.document.lines[line].strip():
             line += 1
         return line
@@ -56,7 +62,7 @@ class Note:
     def title(self) -> str:
         heading = next((heading for heading in self.document.facts.headings if heading.level == 1), None)
         if heading is None:
-            return paths.name(self.path).removesuffix(".md")
+            return self.field("title") or paths.name(self.path).removesuffix(".md")
         prefixes = "|".join(
             re.escape(prefix.rstrip(" :：")) for prefix in (self.dialect.title_prefix, "Agent Note") if prefix
         )
@@ -66,7 +72,10 @@ class Note:
 
     @lazy
     def status_line(self) -> int | None:
-        """The first line of the header that is a status, or else the first that looks like one."""
+        """The first line of the header that is a status, or else the first that looks like one.
+
+        Where the header has neither, it is the front matter's line.
+        """
         document, label = self.document, self.dialect.loose_status_label
         start = document.facts.body_line
         alike = None
@@ -75,13 +84,42 @@ class Note:
                 if self.dialect.is_status_line(line):
                     return number
                 alike = number if alike is None else alike
-        return alike
+        return (
+            alike
+            if alike is not None or not self.fields.get(STATUS_KEY)
+            else self.fields[STATUS_KEY].span.line
+        )
+
+    @lazy
+    def fields(self) -> "dict[str, Field]":
+        """Those of its front matter."""
+        if not self.document.facts.body_line:
+            return {}
+        from agent_notes.markdown import front_matter  # It takes 2 ms to import, and few notes have any.
+
+        return {key.lower(): field for key, field in front_matter.read(self.document.lines).items()}
+
+    def field(self, key: str) -> str:
+        return self.fields[key].text if key in self.fields else ""
+
+    @property
+    def has_status_in_front_matter(self) -> bool:
+        return self.status_line is not None and self.status_line < self.document.facts.body_line
+
+    @property
+    def status_text(self) -> str:
+        """All that follows the status's label."""
+        if self.has_status_in_front_matter:
+            return self.field(STATUS_KEY)
+        line = "" if self.status_line is None else self.document.head[self.status_line]
+        return self.dialect.loose_status_label.sub("", line, 1).strip()
 
     @lazy
     def status(self) -> Status | None:
-        if self.status_line is None:
-            return None
-        return read_status(self.dialect, self.document.head[self.status_line])
+        found = _read_status(self.dialect, self.status_text)
+        if found and found.lifecycle is Lifecycle.REJECTED and self.has_status_in_front_matter:
+            return found._replace(rest=found.rest or self.field(REASON_KEY))
+        return found
 
     @property
     def reason(self) -> str:
@@ -110,9 +148,7 @@ class Note:
         return None
 
 
-def read_status(dialect: Dialect, line: str) -> Status | None:
-    label = dialect.loose_status_label.match(line)
-    said = line[label.end() :].strip() if label else ""
+def _read_status(dialect: Dialect, said: str) -> Status | None:
     words = [(word, lifecycle) for lifecycle, words in dialect.statuses.items() for word in words]
     for word, lifecycle in sorted(words, key=lambda entry: -len(entry[0])):
         if found := re.match(rf"([*_`]*){re.escape(word)}\1(?![A-Za-z0-9])", said, re.IGNORECASE):

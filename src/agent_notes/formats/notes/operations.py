@@ -1,13 +1,16 @@
 """The operations on notes that need nothing but the notes."""
 
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from msgspec import Meta, field
 
 from agent_notes.base import paths
+from agent_notes.config.dialect import Lifecycle
 from agent_notes.edits.change import Change
-from agent_notes.formats.notes import filing, lookup, recording, scaffold, sealing, transitions
-from agent_notes.formats.operation import SET_UP, Ask, Context, MoreNotes, NoteName, Write, nowhere
+from agent_notes.formats.notes import filing, lookup, recording, scaffold, sealing, superseding, transitions
+from agent_notes.formats.operation import SET_UP, Ask, Context, MoreNotes, NoteName, Shell, Write, nowhere
+
+_IN_FORCE = (Lifecycle.IMPLEMENTED, Lifecycle.PROPOSED)
 
 
 class Promote(Write):
@@ -21,7 +24,8 @@ class Promote(Write):
     also: MoreNotes = ()
 
     def plan(self, context: Context) -> Change:
-        return transitions.promote(context.snapshot, lookup.find_all(context.snapshot, self.note, *self.also))
+        chosen = lookup.find_all(context.snapshot, [self.note, *self.also], [Lifecycle.PROPOSED])
+        return transitions.promote(context.snapshot, chosen)
 
 
 class Reject(Write):
@@ -33,9 +37,41 @@ class Reject(Write):
     asks = (Ask("reason", "Why is this proposal rejected?"),)
     note: NoteName
     reason: Annotated[str, Meta(min_length=1, description="Why it lost, in one line.")]
+    also: MoreNotes = ()
 
     def plan(self, context: Context) -> Change:
-        return transitions.reject(context.snapshot, lookup.find(context.snapshot, self.note), self.reason)
+        chosen = lookup.find_all(context.snapshot, [self.note, *self.also], [Lifecycle.PROPOSED])
+        return transitions.reject(context.snapshot, chosen, self.reason)
+
+
+class Reopen(Write):
+    """Make a rejection a proposal again. It keeps the reason why it was rejected."""
+
+    name = "notes-reopen"
+    label = "Reopen Rejected Note"
+    subject = "note"
+    note: NoteName
+
+    def plan(self, context: Context) -> Change:
+        return transitions.reopen(
+            context.snapshot, lookup.find(context.snapshot, self.note, [Lifecycle.REJECTED])
+        )
+
+
+class Supersede(Write):
+    """Record that a newer decision replaces an older one, with a link in each."""
+
+    name = "notes-supersede"
+    label = "Mark as Superseded"
+    subject = "note"
+    asks = (Ask("by", "The note that replaces this one: its path, or a part of its name"),)
+    note: NoteName
+    by: NoteName
+    partial: Annotated[bool, Meta(description="The rest of the old decision stays in force.")] = False
+
+    def plan(self, context: Context) -> Change:
+        old, new = (lookup.find(context.snapshot, name, _IN_FORCE) for name in (self.note, self.by))
+        return superseding.supersede(context.snapshot, old, new, is_partial=self.partial)
 
 
 class Archive(Write):
@@ -50,7 +86,7 @@ class Archive(Write):
     also: MoreNotes = ()
 
     def plan(self, context: Context) -> Change:
-        chosen = lookup.find_all(context.snapshot, self.note, *self.also)
+        chosen = lookup.find_all(context.snapshot, [self.note, *self.also], [Lifecycle.IMPLEMENTED])
         return transitions.archive(context.snapshot, chosen, context.now.date())
 
 
@@ -65,7 +101,9 @@ class Reclassify(Write):
     note_class: Annotated[str, Meta(description="Such as `architecture`.")] = field(name="class")
 
     def plan(self, context: Context) -> Change:
-        return filing.reclassify(context.snapshot, lookup.find(context.snapshot, self.note), self.note_class)
+        return filing.reclassify(
+            context.snapshot, lookup.find(context.snapshot, self.note, lookup.UNSEALED), self.note_class
+        )
 
 
 class Move(Write):
@@ -75,16 +113,23 @@ class Move(Write):
     label = "Move File and Repair Links"
     subject = "source"
     asks = (Ask("to", "The new path, from the project's root", starts_as_path=True),)
-    source: Annotated[str, Meta(min_length=1, description="The path from the root.")] = field(name="from")
-    destination: Annotated[str, Meta(min_length=1, description="The full new path.")] = field(name="to")
+    source: Annotated[str, Meta(min_length=1, description="A path, or a part of a note's name.")] = field(
+        name="from"
+    )
+    destination: Annotated[str, Meta(min_length=1, description="The new path, or a folder.")] = field(
+        name="to"
+    )
 
     def plan(self, context: Context) -> Change:
         old, new = (paths.from_root(context.root, path) for path in (self.source, self.destination))
+        if "/" not in self.source and old and not context.snapshot.layout.entry(old):
+            old = lookup.find(context.snapshot, self.source, lookup.UNSEALED).path
         return filing.move(context.snapshot, old, new, names_folder=self.destination.endswith(("/", "\\")))
 
 
 class Delete(Write):
-    """Remove a note with its translations. Refused while anything links to it. Ask the user first."""
+    """Remove a note with its translations. Refused while anything links to it, unless it was merged
+    `into` another. Ask the user first."""
 
     name = "notes-delete"
     label = "Delete Note"
@@ -92,9 +137,25 @@ class Delete(Write):
     destructive = True
     bypasses_editor = True
     note: NoteName
+    into: Annotated[str, Meta(description="The note that now holds its text, and gets its links.")] | None = (
+        None
+    )
 
     def plan(self, context: Context) -> Change:
-        return filing.delete(context.snapshot, lookup.find(context.snapshot, self.note))
+        snapshot = context.snapshot
+        old = lookup.find(snapshot, self.note, lookup.UNSEALED)
+        if self.into is None:
+            return filing.delete(snapshot, old)
+        return superseding.merge(snapshot, old, lookup.find(snapshot, self.into, lookup.UNSEALED))
+
+
+class Merge(Delete):
+    """Remove a note that was merged into another, and redirect what named it."""
+
+    name = "notes-merge"
+    label = "Delete Note, Merged into Another"
+    withheld: ClassVar = {Shell.AGENT: "`notes-delete` takes `into`. Only an editor must know what to ask."}
+    asks = (Ask("into", "The note that now holds this one's text: its path, or a part of its name"),)
 
 
 class Pair(Write):

@@ -70,6 +70,11 @@ def outline(note: Note) -> list[Part]:
     return [parts[n] for n in sorted(parts)]
 
 
+def is_anchor_line(line: str) -> bool:
+    """Such a line belongs to the heading below it."""
+    return bool(_ANCHOR_LINE.fullmatch(line))
+
+
 def mirrors(main: Document, translation: Document) -> bool:
     def depths(document: Document) -> tuple[list[int], int]:
         return [heading.level for heading in document.facts.headings if not heading.nested], len(

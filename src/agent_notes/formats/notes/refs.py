@@ -6,7 +6,7 @@ from agent_notes.base import paths
 from agent_notes.base.wording import nearest
 from agent_notes.documents import citations, companions, presence, scope, seals
 from agent_notes.files.snapshot import Snapshot, per_snapshot
-from agent_notes.formats.notes import places
+from agent_notes.formats.notes import places, succession
 from agent_notes.lint import conflicts
 from agent_notes.lint.rules import Finding, Fix, Project, Rules
 from agent_notes.markdown.text import Edit
@@ -63,8 +63,6 @@ def missing_in(snapshot: Snapshot, path: str) -> Iterator[Finding]:
 
 
 def superseded_in(snapshot: Snapshot, path: str) -> Iterator[Finding]:
-    from agent_notes.formats.notes import succession  # It takes 2 ms to import, and this gate is mostly off.
-
     for citation in cited_in(snapshot, path):
         if later := succession.chain(snapshot, companions.main_file(snapshot, citation.path)):
             fix = (

@@ -12,10 +12,11 @@ from agent_notes.base.version import VERSION
 from agent_notes.base.wording import suggest
 from agent_notes.config import presets, settings
 from agent_notes.config.dialect import Dialect, Lifecycle
+from agent_notes.documents import decision_records
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.formats.notes import filing, pin, places, skeleton
+from agent_notes.formats.notes import filing, pin, places, skeleton, starting
 from agent_notes.markdown import text
 
 _ACTIVE = (Lifecycle.PROPOSED, Lifecycle.IMPLEMENTED, Lifecycle.REJECTED)
@@ -55,6 +56,7 @@ def init(snapshot: Snapshot, preset: str | None, today: datetime.date, *, force:
         f"Next: commit this, write a note with `{example}`, connect your coding agent with `an setup`, "
         "and add the check to CI with `an ci-setup`."
     )
+    draft.advice += decision_records.advice(draft.base)
     return draft.finish(f"Set up {dialect.folder}")
 
 
@@ -184,4 +186,4 @@ def _first_note(draft: Draft, today: datetime.date) -> None:
     path = filing.new_path(
         draft.snapshot, title, note_class, Lifecycle.IMPLEMENTED, "keep-agent-notes", today
     )
-    filing.start(draft, path, title, Lifecycle.IMPLEMENTED, bodies)
+    starting.start(draft, path, title, bodies, today)

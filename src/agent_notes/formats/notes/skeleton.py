@@ -53,13 +53,6 @@ def bodies(dialect: Dialect, lifecycle: Lifecycle, given: Mapping[str, str]) -> 
     return found
 
 
-def text(dialect: Dialect, lifecycle: Lifecycle, title: str, status: str, bodies: dict[str, str]) -> str:
-    """A whole note. `bodies` fills in sections, and may add some."""
-    names = dict.fromkeys([*section_names(dialect, lifecycle), *bodies])
-    sections = [section(dialect, lifecycle, name, bodies.get(name)) for name in names]
-    return "\n".join([f"# {dialect.title_prefix}{title}\n", f"{status}\n", *sections])
-
-
 def insertion(note: Note, name: str) -> Edit:
     """Adds a section before the first one that follows it in a new note, or else at the end."""
     names = section_names(note.dialect, note.lifecycle)

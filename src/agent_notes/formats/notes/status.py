@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from agent_notes.config.dialect import Lifecycle
-from agent_notes.formats.notes.note import PLACEHOLDER, Note
-from agent_notes.markdown import escaping
+from agent_notes.formats.notes.note import PLACEHOLDER, REASON_KEY, STATUS_KEY, Note
+from agent_notes.markdown import escaping, front_matter
 from agent_notes.markdown.text import Edit, Span
 
 UNGIVEN_REASON = f"{PLACEHOLDER} say why, in one line -->"
@@ -21,34 +21,55 @@ class Restatement(NamedTuple):
     """The old status words."""
 
 
-def restated(note: Note, lifecycle: Lifecycle, reason: str = "") -> Restatement:
+def restated(note: Note, lifecycle: Lifecycle, reason: str = "", *, remark_label: str = "") -> Restatement:
     """The rest of the old line becomes a rejection's reason if it needs one, or else a paragraph."""
     document, dialect = note.document, note.dialect
     word, remark = _parts(note)
     if lifecycle is Lifecycle.REJECTED and reason in ("", UNGIVEN_REASON):
         reason, remark = remark or UNGIVEN_REASON, ""
     status, echoes = dialect.status_line(lifecycle, reason), list(_echoes(note))
-    edits = [Edit(span, dialect.statuses[lifecycle][0]) for span, _ in echoes]
-    if note.status_line is None:
+    edits, last = [Edit(span, dialect.statuses[lifecycle][0]) for span, _ in echoes], note.status_line
+    if note.has_status_in_front_matter or (last is None and dialect.status_in_front_matter):
+        edits += _in_front_matter(note, lifecycle, reason)
+        word, last = f"{word} {REASON_KEY}", _below_the_title(note)
+    elif last is None:
         edits.append(document.after_line(note.title_line, f"\n{status}"))
     else:
-        edits.append(Edit(document.line_span(note.status_line), status))
-        last = note.status_line
+        edits.append(Edit(document.line_span(last), status))
         while dialect.is_header_line(document.line(last + 1)) and document.line(last + 1).strip():
             last += 1
-        if remark and remark not in reason and remark != UNGIVEN_REASON:
-            edits.append(document.after_line(last, f"\n{escaping.opening_no_block(remark)}"))
+    if last is not None and remark and remark not in reason and remark != UNGIVEN_REASON:
+        edits.append(document.after_line(last, f"\n{escaping.opening_no_block(remark_label + remark)}"))
     prompt = UNGIVEN_REASON if remark == UNGIVEN_REASON else ""
     return Restatement(edits, " ".join([word, prompt, *(old for _, old in echoes)]))
+
+
+def _in_front_matter(note: Note, lifecycle: Lifecycle, reason: str) -> list[Edit]:
+    """The status stays one word there, for the other programs that read it, so a reason gets a key."""
+    lines, word, own = note.document.lines, note.dialect.statuses[lifecycle][0], note.fields.get(STATUS_KEY)
+    old = note.fields[REASON_KEY] if note.reason and note.reason == note.field(REASON_KEY) else None
+    if reason and (
+        not own or (REASON_KEY in note.fields and not old)
+    ):  # The key may be taken for something else.
+        word, reason = front_matter.quoted(word + note.dialect.reason_separators[0] + reason), ""
+    edits = [Edit(own.span, word) if own and own.text else front_matter.setting(lines, STATUS_KEY, word)]
+    if own and (reason or old):
+        place = Span.lines(old.span.line, old.end_line) if old else Span.at(own.end_line)
+        edits.append(Edit(place, f"{REASON_KEY}: {front_matter.quoted(reason)}\n" if reason else ""))
+    return edits
+
+
+def _below_the_title(note: Note) -> int:
+    facts = note.document.facts
+    title = next((heading for heading in facts.headings[:1] if heading.level == 1), None)
+    return (title.end_line if title else max(1, facts.body_line)) - 1
 
 
 def _parts(note: Note) -> tuple[str, str]:
     """The status line's word, and the rest of it."""
     if note.status:
         return note.status.word, note.status.rest
-    line = "" if note.status_line is None else note.document.line(note.status_line)
-    label = note.dialect.loose_status_label.match(line)
-    said = line[label.end() :].strip() if label else ""
+    said = note.status_text
     found = _OTHER_WORD.match(said)
     return (found[1], said[found.end() :]) if found else ("", said)
 

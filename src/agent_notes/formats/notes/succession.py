@@ -8,23 +8,22 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from agent_notes.base import paths
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.documents import companions, targets
 from agent_notes.files.snapshot import Snapshot, per_snapshot
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes import places
 from agent_notes.formats.notes.note import Note
+from agent_notes.lint.rules import FileRules, Finding
 from agent_notes.markdown.text import Span
 
-_SIGNS = (b"upersede", "取代".encode())
-_OPENING = re.compile(
-    r"""[>*_\s-]*(?P<partly>part(?:ial)?ly\ |部分)?
+_SIGNS = (b"Supersede", b"ly supersede", "取代".encode())
+_OPENING = r"""(?ix)[>*_\s-]*(?P<partly>part(?:ial)?ly\ |部分)?
     (?: (?P<passive>superseded|已?被取代|已?被(?=\ ?\[.*取代)) | supersedes | 取代 )
-    (?P<between>[^\[]{0,200})\[""",
-    re.IGNORECASE | re.VERBOSE,
-)
+    (?P<between>[^\[]{0,200})\["""
 # Any other words before the link, such as `for the CLI by`, narrow the claim to a part.
-_WHOLLY = re.compile(r"[\W_]*(?:by|见|由)?[\W_]*(?:the )?", re.IGNORECASE)
+_WHOLLY = r"(?i)[\W_]*(?:by|见|由)?[\W_]*(?:the )?"
 
 
 class Claim(NamedTuple):
@@ -34,22 +33,27 @@ class Claim(NamedTuple):
     new: str
     is_partial: bool
     span: Span
+    """Of the link to the other note."""
+
+
+def may_claim(data: bytes) -> bool:
+    return any(sign in data for sign in _SIGNS)
 
 
 def claims(note: Note) -> Iterator[Claim]:
     document, own = note.document, note.place.path
-    if not any(sign in document.data for sign in _SIGNS):
+    if not may_claim(document.data):
         return
     done = set()
     for link in document.facts.links:
         line = link.span.line
-        if line in done or not (found := _OPENING.match(document.lines[line])):
+        if line in done or not (found := re.match(_OPENING, document.lines[line])):
             continue
         other = companions.main_file(note.snapshot, targets.target(note.path, link))
         if other != own and other in places.notes(note.snapshot):
-            is_partial = bool(found["partly"]) or not _WHOLLY.fullmatch(found["between"])
+            is_partial = bool(found["partly"]) or not re.fullmatch(_WHOLLY, found["between"])
             yield Claim(*((own, other) if found["passive"] else (other, own)), is_partial, link.span)
-        if not note.dialect.is_header_line(document.lines[line]):  # A header's field may list several.
+        if not found["between"].rstrip("* ").endswith(":"):  # A field may list several.
             done.add(line)
 
 
@@ -58,8 +62,7 @@ def everything(snapshot: Snapshot) -> dict[tuple[str, str], bool]:
     """For each old and new note, whether only a part was replaced. Either note may say so."""
     found: dict[tuple[str, str], bool] = {}
     for path in places.notes(snapshot):
-        data = snapshot.data(path) or b""
-        note = notes.read(snapshot, path) if any(sign in data for sign in _SIGNS) else None
+        note = notes.read(snapshot, path) if may_claim(snapshot.data(path) or b"") else None
         for old, new, is_partial, _ in claims(note) if note else ():
             found[old, new] = found.get((old, new), False) or is_partial
     return found
@@ -86,3 +89,38 @@ def chain(snapshot: Snapshot, main: str) -> list[str]:
     while (following := successor(snapshot, found[-1])) and following not in found:
         found.append(following)
     return found[1:]
+
+
+RULES = FileRules(notes.active)
+
+
+@RULES.rule("links/one-sided", "warning")
+def one_sided(note: Note) -> Iterator[Finding]:
+    """One note says that it supersedes another, or is superseded by it, and the other is silent.
+
+    A reader of the older note takes it as in force, or a reader of the newer misses why things changed.
+    `an supersede OLD --by NEW` writes the side that is missing.
+
+        > Superseded by [the new way](2026-05-01-new.md).
+    """
+    snapshot = note.snapshot
+    for claim in claims(note):
+        other = notes.active(snapshot, claim.new if claim.old == note.path else claim.old)
+        if other and not _answers(other, note.path):
+            command = (
+                f"an supersede {paths.name(claim.old)} --by {paths.name(claim.new)}"
+                + " --partial" * claim.is_partial
+            )
+            message = f"`{paths.name(other.path)}` does not say so too; run `{command}`"
+            yield Finding(claim.span, message, key=paths.name(other.path))
+
+
+def _answers(note: Note, other: str) -> bool:
+    """In any words, on a line that links to the other note."""
+    document = note.document
+    lines = (
+        document.lines[link.span.line]
+        for link in document.facts.links
+        if targets.target(note.path, link) == other
+    )
+    return any(re.search("(?i)supersed|replac|取代|替代", line) for line in lines)

@@ -8,23 +8,33 @@ from msgspec import structs
 from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun, Refused
 from agent_notes.base.wording import count
-from agent_notes.config.dialect import DECISION, PROPOSAL, Lifecycle
+from agent_notes.config.dialect import ALTERNATIVES, DECISION, PROPOSAL, Lifecycle
 from agent_notes.documents import companions, seals
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import (
+    languages,
+    outdated,
+    places,
+    promotion,
+    sealing,
+    sections,
+    skeleton,
+    status,
+)
 from agent_notes.formats.notes import note as notes
-from agent_notes.formats.notes import places, promotion, sealing, sections, status
-from agent_notes.formats.notes.note import Note
+from agent_notes.formats.notes.note import ARCHIVED_KEY, Note
 from agent_notes.formats.notes.places import Place
 from agent_notes.lint.rules import START, Finding
-from agent_notes.markdown import escaping, slugs
+from agent_notes.markdown import escaping, front_matter, slugs
 from agent_notes.markdown.text import Edit, Span
 
 PLAN_RULE = "format/reads-as-plan"
 
 _SOURCES = {
+    Lifecycle.PROPOSED: (Lifecycle.REJECTED, "only a rejected note can be reopened"),
     Lifecycle.IMPLEMENTED: (Lifecycle.PROPOSED, "only a proposal can be promoted"),
     Lifecycle.REJECTED: (Lifecycle.PROPOSED, "only a proposal can be rejected"),
     Lifecycle.ARCHIVED: (Lifecycle.IMPLEMENTED, "only an implemented note can be archived"),
@@ -43,25 +53,49 @@ def promote(snapshot: Snapshot, chosen: Sequence[Place]) -> Change:
             else:
                 unmatched.add(draft.relocation.destination(edition.path))
             _set_status(draft, edition, Lifecycle.IMPLEMENTED)
-    draft.settle()
-    moved = [place.under(snapshot.dialect, Lifecycle.IMPLEMENTED) for place in chosen]
+    moved = _settled(draft, chosen, Lifecycle.IMPLEMENTED)
     for path in moved:
         draft.review += _still_a_plan(draft.snapshot, path, unmatched)
     draft.proofread += moved
     return draft.finish(_titled("Promote", snapshot, chosen), moved[0])
 
 
-def reject(snapshot: Snapshot, place: Place, reason: str) -> Change:
-    """Move a proposal to `rejected/`. Only its status line and its links change."""
+def reject(snapshot: Snapshot, chosen: Sequence[Place], reason: str) -> Change:
+    """Move proposals to `rejected/`. Only their status lines and their links change."""
     if not (reason := reason if reason == status.UNGIVEN_REASON else escaping.as_text(reason)):
         raise CannotRun("give a reason: it is what readers of a rejected note come for")
     draft = Draft(snapshot)
-    for edition in _relocate(draft, place, Lifecycle.REJECTED):
-        _set_status(draft, edition, Lifecycle.REJECTED, reason)
-    draft.proofread.append(place.under(snapshot.dialect, Lifecycle.REJECTED))
-    return draft.finish(
-        _titled("Reject", snapshot, [place]), place.under(snapshot.dialect, Lifecycle.REJECTED)
-    )
+    for place in chosen:
+        for edition in _relocate(draft, place, Lifecycle.REJECTED):
+            _set_status(draft, edition, Lifecycle.REJECTED, reason)
+    moved = _settled(draft, chosen, Lifecycle.REJECTED)
+    draft.proofread += moved
+    return draft.finish(_titled("Reject", snapshot, chosen), moved[0])
+
+
+def reopen(snapshot: Snapshot, place: Place) -> Change:
+    """Move a rejection to `proposed/`. Its reason becomes a paragraph, and it gains any missing section."""
+    draft, dialect = Draft(snapshot), snapshot.dialect
+    main, *translations = _relocate(draft, place, Lifecycle.PROPOSED)
+    required = (name for name in dialect.required[Lifecycle.PROPOSED] if name != ALTERNATIVES)
+    missing = [name for name in required if not main.section(name)]
+    for edition in (main, *translations):
+        own = languages.dialect_of(edition)
+        _set_status(draft, edition, Lifecycle.PROPOSED, remark_label=languages.phrase(own, "rejected-before"))
+        if missing:
+            added = "\n".join(skeleton.section(own, Lifecycle.PROPOSED, name) for name in missing)
+            draft.edit(edition.path, [draft.readable(edition.path).appending(None, added.rstrip("\n"))])
+    draft.proofread += (moved := _settled(draft, [place], Lifecycle.PROPOSED))
+    return draft.finish(_titled("Reopen", snapshot, [place]), moved[0])
+
+
+def _settled(draft: Draft, chosen: Sequence[Place], goal: Lifecycle) -> list[str]:
+    """Carries the moves out, and lists what others now say wrongly of the notes. Gives their new paths."""
+    draft.settle()
+    moved = [place.under(draft.base.dialect, goal) for place in chosen]
+    linking = map(draft.relocation.destination, draft.relocation.mentions)
+    draft.review += outdated.sentences(draft.snapshot, linking, set(moved), goal)
+    return moved
 
 
 def archive(snapshot: Snapshot, chosen: Sequence[Place], date: datetime.date) -> Change:
@@ -77,8 +111,7 @@ def archive(snapshot: Snapshot, chosen: Sequence[Place], date: datetime.date) ->
                 draft.cautions.append(f"{place.path} has sections that are still to be written: {names}.")
             if dialect.archived_label:
                 _date(draft, edition.as_headed(), date, is_main=edition.path == place.path)
-    draft.settle()
-    moved = [place.under(dialect, Lifecycle.ARCHIVED) for place in chosen]
+    moved = _settled(draft, chosen, Lifecycle.ARCHIVED)
     if dialect.sealed or seals.seals(snapshot).manifests:
         sealing.add(draft, [path for main in moved for path in companions.family(draft.snapshot, main)])
     return draft.finish(_titled("Archive", snapshot, chosen), moved[0])
@@ -173,16 +206,22 @@ def _restructure(draft: Draft, edition: Note, parts: list[promotion.Part], langu
     draft.write(edition.path, data, replacing=" ".join(renamed))
 
 
-def _set_status(draft: Draft, edition: Note, lifecycle: Lifecycle, reason: str = "") -> None:
+def _set_status(
+    draft: Draft, edition: Note, lifecycle: Lifecycle, reason: str = "", *, remark_label: str = ""
+) -> None:
     note = Note(draft.snapshot, edition.place, draft.readable(edition.path)).as_headed()
-    edits, replaced = status.restated(note, lifecycle, reason)
+    edits, replaced = status.restated(note, lifecycle, reason, remark_label=remark_label)
     draft.edit(note.path, edits, replacing=replaced)
 
 
 def _date(draft: Draft, note: Note, date: datetime.date, *, is_main: bool) -> None:
     if note.status_line is None and is_main:
         raise Refused(f"{note.path} has no status line, and cannot be mended once sealed; add it first")
-    if note.status_line is not None:
+    if note.has_status_in_front_matter:
+        draft.overwrite(
+            note.path, [front_matter.setting(note.document.lines, ARCHIVED_KEY, date.isoformat())]
+        )
+    elif note.status_line is not None:
         label, span = note.dialect.archived_label, note.document.line_span(note.status_line)
         if not "".join(note.document.lines[span.line + 1 : span.line + 2]).startswith(label):
             draft.edit(note.path, [Edit(Span(*span.end, *span.end), f"\n{label}{date.isoformat()}")])

@@ -15,7 +15,15 @@ def _files(snapshot: Snapshot) -> list[str]:
 
 
 def _rules() -> Sequence[Group]:
-    return links.RULES, wrap.RULES, pairing.RULES, pairing.PROJECT_RULES, inputs.RULES, inputs.PROJECT_RULES
+    return (
+        links.RULES,
+        wrap.RULES,
+        pairing.RULES,
+        pairing.STRUCTURE_RULES,
+        pairing.PROJECT_RULES,
+        inputs.RULES,
+        inputs.PROJECT_RULES,
+    )
 
 
 # Its rules also read the files of other formats, and so run wherever anything is checked.

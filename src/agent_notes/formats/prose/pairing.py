@@ -1,9 +1,11 @@
 """The `pairing` gate."""
 
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import NamedTuple
 
 from agent_notes.base import paths
+from agent_notes.base.wording import shortened
 from agent_notes.documents import companions, pairs, presence, scope
 from agent_notes.documents.pairs import Drift, Pair
 from agent_notes.files.document import Document
@@ -89,3 +91,51 @@ def out_of_sync(side: Side) -> Iterator[Finding]:
         message = f"{what} has changed since the pair was recorded; update `{other}` to match"
         span = side.document.line_span(drift.line if here else 0)
         yield Finding(span, f"{message}, then run `an pair {side.pair.sides[0]}`", key=drift.section or "")
+
+
+def _translation(snapshot: Snapshot, path: str) -> tuple[Document, Document] | None:
+    """A recorded pair's main file and its translation at `path`, unless their headings mirror each other."""
+    main = companions.main_file(snapshot, path)
+    if (
+        main == path
+        or path not in scope.page_set(snapshot)
+        or not snapshot.layout.entry(pairs.record_path(main))
+    ):
+        return None
+    first, second = snapshot.document(main), snapshot.document(path)
+    return (first, second) if first and second and _depths(first) != _depths(second) else None
+
+
+def _depths(document: Document) -> list[int]:
+    return [heading.level for heading in document.facts.headings]
+
+
+STRUCTURE_RULES = FileRules(_translation)
+
+
+@STRUCTURE_RULES.rule("pairing/headings", "warning")
+def headings(sides: tuple[Document, Document]) -> Iterator[Finding]:
+    """The two sides of a recorded pair do not have the same headings, at the same depths.
+
+    One language then has a part that the other lacks. Promotion, too, finds a translation's sections by
+    their places.
+
+        ### Limits    in cache.md, with no `###` at that place in cache.zh.md
+    """
+    main, translation = sides
+    first, second = main.facts.headings, translation.facts.headings
+    at = next(
+        n
+        for n, levels in enumerate(zip_longest(_depths(main), _depths(translation)))
+        if levels[0] != levels[1]
+    )
+    there = (
+        f"has `{'#' * first[at].level} {shortened(first[at].text)}`"
+        if at < len(first)
+        else "has no more headings"
+    )
+    span = second[at].span if at < len(second) else translation.line_span(second[-1].line if second else 0)
+    where = "here" if at < len(second) else "after this"
+    yield Finding(
+        span, f"`{paths.name(main.path)}` {there} {where}; make the two languages mirror each other"
+    )

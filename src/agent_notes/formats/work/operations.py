@@ -1,17 +1,22 @@
 """The operations on work items."""
 
+import shlex
 from collections.abc import Mapping
 from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, field
 
+from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun
-from agent_notes.base.wording import count
+from agent_notes.base.wording import count, printable
+from agent_notes.config.dialect import Lifecycle
+from agent_notes.documents import companions, targets
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.operation import SET_UP, Context, Query, Reading, Shell, Write
 from agent_notes.formats.work import changes, items, listing, migration
+from agent_notes.formats.work.items import Item
 from agent_notes.formats.work.listing import WorkList
 
 ItemName = Annotated[str, Meta(min_length=1, description="The item's id, or a part of its folder's name.")]
@@ -23,6 +28,20 @@ def in_use(snapshot: Snapshot) -> Snapshot:
     if not items.is_in_use(snapshot):
         raise CannotRun(f"{snapshot.root} has no {items.FOLDER} folder; start one with `an work init`")
     return snapshot
+
+
+def _open_proposals(draft: Draft, item: Item) -> list[str]:
+    """The step that a finished item leaves for each proposed note that it links to."""
+    snapshot, finished = draft.snapshot, items.read(draft.snapshot, item.folder)
+    documents = (sheet.document for sheet in (finished.plan, finished.build) if sheet)
+    ends = (targets.target(document.path, link) for document in documents for link in document.facts.links)
+    proposed = snapshot.dialect.folder_of(Lifecycle.PROPOSED)
+    step = "promote {}" if finished.status == "done" else 'reject {} --reason "…"'
+    return [
+        printable(f"Its proposal {path} is still open: `an {step.format(shlex.quote(paths.name(path)))}`.")
+        for path in dict.fromkeys(companions.main_file(snapshot, end) for end in ends)
+        if paths.within(path, proposed) and paths.is_markdown(path) and snapshot.exists(path)
+    ]
 
 
 class WorkWrite(Write):
@@ -101,7 +120,7 @@ class SetStatus(WorkWrite):
         changes.set_status(draft, found, self.status, self.only, context.now)
         changes.reindex(draft)
         if items.read(draft.snapshot, found.folder).status in items.FINISHED:
-            draft.advice.append(f"Next: `an work archive {found.id}`.")
+            draft.advice += (*_open_proposals(draft, found), f"Next: `an work archive {found.id}`.")
         return draft.finish(f"Mark “{found.title}” {self.status}")
 
 
@@ -148,6 +167,7 @@ class Archive(WorkWrite):
         found = items.find(draft.base, self.item)
         if self.status:
             changes.set_status(draft, found, self.status, None, context.now)
+        draft.advice += _open_proposals(draft, found)
         changes.archive(draft, found)
         return draft.finish(f"Archive “{found.title}”")
 

@@ -8,10 +8,11 @@ from agent_notes.base import paths
 from agent_notes.base.wording import nearest
 from agent_notes.config import presets
 from agent_notes.config.dialect import Lifecycle
-from agent_notes.documents import companions, scope
+from agent_notes.documents import companions, scope, vendored
 from agent_notes.files.disk import EntryKind
 from agent_notes.files.snapshot import Snapshot, all_files
 from agent_notes.formats.notes import archive, places
+from agent_notes.formats.prose import dead_links
 from agent_notes.setup.adoption.habit import Habit, is_usual
 
 FOLDER_NAMES = {
@@ -48,6 +49,7 @@ _NOT_A_NOTE = re.compile(
     r"(?:readme|agents|claude|index|template|_.*|.*[-_.]template)(?:\.[\w-]+)?\.md", re.IGNORECASE
 )
 _SAMPLE = 50
+_NEARLY_ALL = 0.9
 
 
 def notes_folder(snapshot: Snapshot) -> Iterator[Habit]:
@@ -166,6 +168,37 @@ def names(snapshot: Snapshot) -> Iterator[Habit]:
         yield Habit("notes.translations", sorted({*snapshot.dialect.translations, *lone}))
 
 
+def translations(snapshot: Snapshot) -> Iterator[Habit]:
+    active = [
+        path for path, place in places.notes(snapshot).items() if place.lifecycle is not Lifecycle.ARCHIVED
+    ]
+    tags = Counter(
+        tag
+        for path in active
+        for file in companions.family(snapshot, path)
+        if (tag := companions.language(snapshot, file))
+    )
+    if everywhere := sorted(
+        tag for tag, number in tags.items() if number > 1 and number >= _NEARLY_ALL * len(active)
+    ):
+        if tuple(everywhere) != snapshot.dialect.translations:
+            yield Habit("notes.translations", everywhere)
+        yield Habit("notes.require-translations", True, "Every note is kept in each language.")
+
+
+def vendored_skills(snapshot: Snapshot) -> Iterator[Habit]:
+    """Those that a lock file pins, or whose links expect another repository around them."""
+    foreign = set()
+    for path in scope.pages(snapshot).files:
+        if paths.within(paths.parent(paths.parent(path)), vendored.SKILLS):
+            skill = "/".join(path.split("/")[: vendored.SKILLS.count("/") + 2])
+            dead = (link.target for link in dead_links.of_page(snapshot, path) or () if link.kind == "file")
+            if vendored.lock_of(snapshot, path) or any(not paths.within(target, skill) for target in dead):
+                foreign.add(skill)
+    if foreign:
+        yield Habit("exclude", sorted(foreign), "These skills come from another repository.")
+
+
 def sealing(snapshot: Snapshot) -> Iterator[Habit]:
     if scope.has_notes(snapshot) and snapshot.dialect.sealed and archive.unsealed_files(snapshot):
         yield Habit(
@@ -175,5 +208,15 @@ def sealing(snapshot: Snapshot) -> Iterator[Habit]:
         )
 
 
-STEPS = (notes_folder, preset, lifecycle_folders, other_files, classes, names, sealing)
+STEPS = (
+    notes_folder,
+    preset,
+    lifecycle_folders,
+    other_files,
+    classes,
+    names,
+    translations,
+    vendored_skills,
+    sealing,
+)
 """In order: each looks at the project through the settings that the earlier ones found."""

@@ -6,13 +6,16 @@ from collections.abc import Iterable
 
 from agent_notes.base.errors import BadFile, CannotRun
 from agent_notes.base.wording import count
-from agent_notes.check.report import Report, require_use
+from agent_notes.check.report import Report
 from agent_notes.check.runner import Checker
 from agent_notes.config import settings
-from agent_notes.documents import scope
+from agent_notes.documents import decision_records, scope
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
 from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats import registry
+from agent_notes.formats.notes import note as notes
+from agent_notes.formats.notes import places
 from agent_notes.lint import baseline
 from agent_notes.lint.violation import violations
 from agent_notes.setup.adoption import citing_habits, filing_habits, writing_habits
@@ -27,13 +30,7 @@ def adopt(snapshot: Snapshot, workers: bool) -> Change:
         for step in (*filing_habits.STEPS, *writing_habits.STEPS, *citing_habits.STEPS)
         for key in _take(draft, step(draft.snapshot))
     ]
-    if not scope.has_notes(draft.snapshot) and not described:
-        try:
-            require_use(draft.snapshot)
-        except CannotRun:
-            raise CannotRun(
-                f"found no notes to adopt in {snapshot.root}; start some with `an init`"
-            ) from None
+    _require_something_read(draft.snapshot)
     found = Checker(draft.snapshot).everything(workers=workers)
     excused = [finding for finding in found if finding.excusable]
     draft.review += (finding for finding in found if not finding.excusable)
@@ -52,6 +49,7 @@ def adopt(snapshot: Snapshot, workers: bool) -> Change:
         advice.append(
             f"`an fix` would mend {fixable.total():,} of them ({kinds}); then run `an baseline prune`."
         )
+    advice += decision_records.advice(draft.snapshot)
     if "rules.wrap" in described:
         advice.append("`an fix` would also join the wrapped paragraphs, if you turn `wrap` back on.")
     if not draft.snapshot.dialect.sealed:
@@ -62,6 +60,20 @@ def adopt(snapshot: Snapshot, workers: bool) -> Change:
         else "Next: `an verify`, then `an setup` and `an ci-setup`."
     )
     return draft.finish("Adopt the existing notes")
+
+
+def _require_something_read(snapshot: Snapshot) -> None:
+    """A green verdict over no note would say nothing. But a project may keep only anchors or work items."""
+    has_notes = scope.has_notes(snapshot)
+    if any(notes.read(snapshot, path) for path in places.notes(snapshot)) or (
+        not has_notes and registry.in_use(snapshot)
+    ):
+        return
+    where = f": none is at {snapshot.dialect.folder}/{places.pattern(snapshot.dialect)}" if has_notes else ""
+    advice = list(decision_records.advice(snapshot)) or [
+        "Start some with `an init`." if not has_notes else "Start one with `an new`."
+    ]
+    raise CannotRun(" ".join([f"found no notes to adopt in {snapshot.root}{where}.", *advice]))
 
 
 def _take(draft: Draft, habits: Iterable[Habit]) -> list[str]:

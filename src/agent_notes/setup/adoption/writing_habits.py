@@ -57,11 +57,13 @@ def front_matter(snapshot: Snapshot) -> Iterator[Habit]:
     found = _notes(snapshot)
     if is_recurring(sum(note.document.facts.body_line > 0 for note in found), len(found)):
         yield Habit("notes.front-matter", True)
+    if is_usual(sum(note.has_status_in_front_matter for note in found), len(found)):
+        yield Habit("notes.status-in-front-matter", True)
 
 
 def title_and_label(snapshot: Snapshot) -> Iterator[Habit]:
     found, dialect = _notes(snapshot), snapshot.dialect
-    titles = [note.document.line(note.title_line) for note in found]
+    titles = [note.document.line(note.title_line) for note in found if not note.field("title")]
     if is_usual(sum(not title.startswith(f"# {dialect.title_prefix}") for title in titles), len(titles)):
         prefixes = Counter(match[1] for title in titles if (match := _TITLE_PREFIX.match(title)))
         usual = [
@@ -69,7 +71,17 @@ def title_and_label(snapshot: Snapshot) -> Iterator[Habit]:
         ]
         yield Habit("notes.title-prefix", usual[0] if usual else "")
     labels = Counter(
-        next((m[1] for line in note.document.head if (m := _STATUS.match(line))), "") for note in found
+        dialect.status_label
+        if note.has_status_in_front_matter
+        else next(
+            (
+                m[1]
+                for line in note.document.head[note.document.facts.body_line :]
+                if (m := _STATUS.match(line))
+            ),
+            "",
+        )
+        for note in found
     )
     for label, number in labels.most_common(1):
         if label and label != dialect.status_label and number > labels[dialect.status_label]:
@@ -84,10 +96,7 @@ def statuses(snapshot: Snapshot) -> Iterator[Habit]:
         found = [
             note for note in _notes(snapshot) if note.lifecycle is lifecycle and note.status_line is not None
         ]
-        said = [
-            dialect.loose_status_label.sub("", note.document.head[note.status_line or 0], 1).strip()
-            for note in found
-        ]
+        said = [note.status_text for note in found]
         others = {
             word.casefold()
             for key, words in dialect.statuses.items()
@@ -129,7 +138,7 @@ def header_lines(snapshot: Snapshot) -> Iterator[Habit]:
 
 def _extra_lines(note: Note) -> list[str]:
     """The lines above the status, and those stacked below it or below one another."""
-    if note.status_line is None:
+    if note.status_line is None or note.has_status_in_front_matter:
         return []
     head = note.document.head
     stacked = [

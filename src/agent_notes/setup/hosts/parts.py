@@ -27,7 +27,7 @@ class Traces(Struct, omit_defaults=True):
     empty: dict[str, str] = {}
     """By its keys, how each empty object or array was written before we filled it."""
     digest: str = ""
-    """Of a file that is all ours, as we wrote it."""
+    """Of the file, or the lines of instructions, as we wrote them."""
 
 
 class WholeFile(NamedTuple):
@@ -56,15 +56,24 @@ class Instructions(NamedTuple):
     def add(self, text: str, traces: Traces) -> str:
         block = f"{_START}\n\n{self.lines.strip()}\n\n{_END}"
         if old := _BLOCK.search(text):
+            if _digest(old[0].strip()) != traces.digest:
+                return text  # The team has made it their own.
+            traces.digest = _digest(block)
             return text[: text.index(_START, old.start())] + block + text[old.end() :]
         if _START in text:
             line = text.count("\n", 0, text.index(_START)) + 1
             raise BadFile(self.path, f"has `{_START}` with no end; remove it", line)
-        body = text.rstrip("\n")
+        body, traces.digest = text.rstrip("\n"), _digest(block)
         return f"{body}\n\n{block}{text[len(body) :]}" if text else f"{block}\n"
 
     def remove(self, text: str, traces: Traces) -> str:
-        rest = _BLOCK.sub("", text)
+        def teams_own(block: re.Match[str]) -> str:
+            ours = {_START, _END, "", *self.lines.split("\n")}
+            kept = [line for line in block[0].split("\n") if line not in ours]
+            is_edited = kept and _digest(block[0].strip()) != traces.digest
+            return "\n\n" + "\n".join(kept) if is_edited else ""
+
+        rest = _BLOCK.sub(teams_own, text)
         return rest.lstrip("\n") if text.startswith(_START) else rest
 
 
@@ -111,6 +120,13 @@ class JsonSetting(NamedTuple):
         if top and _is_bare(text, top) and ("" in traces.added or "" in traces.empty):
             text = text[: top.opening] + traces.empty.pop("", "") + text[top.end :]
         return text if text.strip() else ""
+
+    def differs(self, text: str) -> bool:
+        """Whether the team has a server under our name that seems to run something else."""
+        found = (
+            json_text.parse(text).at(self.keys) if not self.sign and isinstance(self.value, dict) else None
+        )
+        return bool(found and '"mcp"' not in text[found.opening : found.end])
 
     def _container(self, text: str, depth: int) -> Node | None:
         try:

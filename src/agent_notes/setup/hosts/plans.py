@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Iterable, Sequence
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from agent_notes.base import paths
 from agent_notes.base.errors import BadFile, CannotRun
@@ -14,7 +14,7 @@ from agent_notes.edits.change import Change, FileChange
 from agent_notes.edits.draft import Draft
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.markdown import text
-from agent_notes.setup.hosts.parts import Part, Traces, WholeFile
+from agent_notes.setup.hosts.parts import JsonSetting, Part, Traces, WholeFile
 from agent_notes.setup.hosts.table import HOSTS
 
 RECORD = ".agents/an-setup.json"
@@ -42,6 +42,10 @@ def wire(snapshot: Snapshot, names: Sequence[str]) -> Change:
         traces, new = record.files.setdefault(path, Traces(created=old is None)), old or ""
         for part in parts:
             new = part.add(new, traces)
+            if isinstance(part, JsonSetting) and part.differs(new):
+                draft.advice.append(
+                    f"{path} has its own `{'.'.join(part.keys)}`, which is kept; it should run `an mcp`."
+                )
             if isinstance(part, WholeFile) and new != part.text:
                 draft.kept.append(path)
         record.folders += (
@@ -55,8 +59,11 @@ def wire(snapshot: Snapshot, names: Sequence[str]) -> Change:
             "`an` is not on PATH, where the hosts look for it. Install it with `uv tool` or `pipx`."
         )
     hosts = [HOSTS[name] for name in chosen]
+    is_changed = draft.snapshot is not snapshot
     draft.advice += (
-        f"Start {host.title} again" + (f", {host.left_to_do}." if host.left_to_do else ".") for host in hosts
+        f"Start {host.title} again" + (f", {host.left_to_do}." if host.left_to_do else ".")
+        for host in hosts
+        if is_changed
     )
     return draft.finish(f"Set up {', '.join(host.title for host in hosts)}")
 
@@ -67,7 +74,8 @@ def unwire(snapshot: Snapshot, names: Sequence[str]) -> Change:
     record.hosts = [name for name in record.hosts if name not in chosen]
     needed, going = _by_file(snapshot, record.hosts), _by_file(snapshot, chosen)
     # A skill may have been written for a format that has since gone out of use.
-    going |= {path: [WholeFile(path, "")] for path, traces in record.files.items() if traces.digest}
+    for path in (path for path, traces in record.files.items() if traces.digest):
+        going.setdefault(path, [WholeFile(path, "")])
     for path, parts in going.items():
         if path in needed or path not in record.files:
             continue
@@ -85,9 +93,8 @@ def unwire(snapshot: Snapshot, names: Sequence[str]) -> Change:
             draft.delete_if_empty(folder)
             record.folders.remove(folder)
     _keep(draft, record)
-    return draft.finish(
-        f"Remove the set-up of {', '.join(HOSTS[name].title for name in chosen) or 'no host'}"
-    )
+    whose = f" of {', '.join(HOSTS[name].title for name in chosen)}" if chosen else ""
+    return structs.replace(draft.finish(f"Remove the set-up{whose}"), deletes_only_generated=True)
 
 
 def _checked(names: Iterable[str]) -> list[str]:

@@ -1,0 +1,202 @@
+"""Records that one decision replaces another, or that one note was merged into another."""
+
+import re
+
+from agent_notes.base import paths
+from agent_notes.base.errors import Refused
+from agent_notes.base.wording import listing
+from agent_notes.config.dialect import Lifecycle
+from agent_notes.documents import companions, seals, targets
+from agent_notes.edits import leftovers
+from agent_notes.edits.change import Change
+from agent_notes.edits.draft import Draft
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import languages, places, promotion, succession
+from agent_notes.formats.notes import note as notes
+from agent_notes.formats.notes.note import Note
+from agent_notes.formats.notes.places import Place
+from agent_notes.markdown import destinations, escaping
+from agent_notes.markdown.text import Edit, Span
+
+_FIELD = re.compile(r"^((?:- )?[*_]{0,2}Supersede(s|d[ -][Bb]y)[*_]{0,2}:[*_]{0,2} )", re.MULTILINE)
+_BARE_CLAIM = re.compile(r"[^\[]{1,40}\[(?:[^\]\\]|\\.)*\]\([^)]*\)(?:取代)?[.。]?")
+"""A line that says nothing but the claim, and so can go when that does."""
+
+
+def supersede(snapshot: Snapshot, old: Place, new: Place, *, is_partial: bool) -> Change:
+    _check_both(snapshot, old, new)
+    if new.lifecycle not in (Lifecycle.IMPLEMENTED, Lifecycle.PROPOSED):
+        raise Refused(f"{new.path} is {new.lifecycle}, and so replaces nothing")
+    if cycle := _way(snapshot, new.path, old.path):
+        raise Refused(
+            f"that would make a cycle, since each of these is superseded by the next:{listing(cycle)}"
+        )
+    draft = Draft(snapshot)
+    link_both(draft, old.path, new.path, is_partial=is_partial)
+    if seals.is_sealed(snapshot, old.path):
+        draft.advice.append(f"{old.path} is sealed, so only its successor says so.")
+    if new.lifecycle is Lifecycle.PROPOSED:
+        draft.advice.append(
+            "The successor is a proposal, so the old note stays in force until that is promoted."
+        )
+    return draft.finish(
+        f"Supersede “{_title(snapshot, old.path)}” by “{_title(snapshot, new.path)}”", old.path
+    )
+
+
+def _check_both(snapshot: Snapshot, old: Place, new: Place) -> None:
+    if old == new:
+        raise Refused(f"both names mean {old.path}; name two notes")
+    for place in (old, new):
+        if place.fault(snapshot.dialect):
+            raise Refused(f"{place.path} is not at `{places.pattern(snapshot.dialect)}`; use `an move` first")
+
+
+def _title(snapshot: Snapshot, path: str) -> str:
+    note = notes.read(snapshot, path)
+    return note.title if note else paths.name(path)
+
+
+def _way(snapshot: Snapshot, start: str, end: str) -> list[str]:
+    """The notes from `start` to `end`, each superseded by the next, if there are such."""
+    ways, pending = {start: [start]}, [start]
+    while pending and end not in ways:
+        current = pending.pop()
+        for old, new in succession.everything(snapshot):
+            if old == current and new not in ways:
+                ways[new] = [*ways[current], new]
+                pending.append(new)
+    return ways.get(end, [])
+
+
+def link_both(draft: Draft, old: str, new: str, *, is_partial: bool) -> None:
+    """Each language of each note gets its line, unless its header has that already."""
+    fields = _habit(draft.base)
+    for own, other in ((old, new), (new, old)):
+        editions = filter(paths.is_markdown, companions.family(draft.snapshot, own))
+        for path in () if seals.is_sealed(draft.base, own) else editions:
+            said = _claims(draft, path, other)
+            if any((claim.old, claim.is_partial) == (old, is_partial) for claim in said):
+                continue
+            _drop_bare_claims(draft, path, other)
+            note = _edition(draft, path)
+            verb = "superseded" if own == old else "supersedes"
+            form = languages.phrase(languages.dialect_of(note), f"partly-{verb}" if is_partial else verb)
+            if fields:
+                form = (
+                    re.sub(r"(?=[*_]*:|[ -][Bb]y)", " in part", fields[verb], count=1)
+                    if is_partial
+                    else fields[verb]
+                ) + "{link}"
+            draft.edit(path, [_placed(note, form.format(link=_link(note, other)))])
+
+
+def _edition(draft: Draft, path: str) -> Note:
+    place = places.notes(draft.snapshot)[companions.main_file(draft.snapshot, path)]
+    return Note(draft.snapshot, place, draft.readable(path))
+
+
+def _claims(draft: Draft, path: str, other: str) -> list[succession.Claim]:
+    """Those of its header that concern the other note."""
+    note = _edition(draft, path)
+    return [
+        claim
+        for claim in succession.claims(note)
+        if other in claim[:2] and claim.span.line < len(note.document.head)
+    ]
+
+
+def _drop_bare_claims(draft: Draft, path: str, other: str) -> None:
+    lines = draft.readable(path).lines
+    for claim in reversed(_claims(draft, path, other)):
+        if _BARE_CLAIM.fullmatch(lines[line := claim.span.line]):
+            is_alone = not "".join([lines[line - 1], *lines[line + 1 : line + 2]]).strip()
+            draft.overwrite(path, [Edit(Span.lines(line, line + 1 + is_alone), "")])
+
+
+def _habit(snapshot: Snapshot) -> dict[str, str]:
+    """The labels of both sides, in a tree that says this in a field such as `Supersedes:`."""
+    found = [_FIELD.match(f"{pattern.rstrip()} ") for pattern in snapshot.dialect.header_lines]
+    for path in places.notes(snapshot):
+        note = notes.read(snapshot, path) if succession.may_claim(snapshot.data(path) or b"") else None
+        found += _FIELD.finditer("\n".join(note.document.head)) if note else ()
+    labels = {"supersedes" if field[2] == "s" else "superseded": field[1] for field in found if field}
+    if not labels:
+        return {}
+    model = next(iter(labels.values()))
+    mirrored = {
+        verb: re.sub(r"Supersede(?:s|d[ -][Bb]y)", word, model)
+        for verb, word in (("supersedes", "Supersedes"), ("superseded", "Superseded by"))
+    }
+    return mirrored | labels
+
+
+def _link(note: Note, other: str) -> str:
+    """To the other note in this one's language. Both languages spell a link into the archive alike."""
+    snapshot, tag = note.snapshot, companions.language(note.snapshot, note.path)
+    edition = (
+        companions.in_language(other, tag)
+        if tag and snapshot.exists(companions.in_language(other, tag))
+        else other
+    )
+    target = other if paths.within(other, snapshot.dialect.archive) else edition
+    return f"[{escaping.literal(_title(snapshot, edition))}]({destinations.between(note.path, target)})"
+
+
+def _placed(note: Note, line: str) -> Edit:
+    """Among the header's fields if it is one, and otherwise just above the first section."""
+    document, dialect = note.document, note.dialect
+    if dialect.is_header_line(line) and note.status_line is not None and not note.has_status_in_front_matter:
+        fields = (
+            n
+            for n in range(note.status_line + 1, len(document.head))
+            if dialect.is_header_line(document.head[n])
+        )
+        if (last := max(fields, default=None)) is not None:
+            return document.after_line(last, line)
+    head = document.head
+    last = max(
+        (n for n, text in enumerate(head) if text.strip() and not promotion.is_anchor_line(text)), default=0
+    )
+    return document.after_line(last, f"\n{line}" + "\n" * bool(document.line(last + 1).strip()))
+
+
+def merge(snapshot: Snapshot, old: Place, new: Place) -> Change:
+    """Removes `old`, whose text is now in `new`, and points all that named it there."""
+    _check_both(snapshot, old, new)
+    draft, family = Draft(snapshot), companions.family(snapshot, old.path)
+    for path in filter(paths.is_markdown, companions.family(snapshot, new.path)):
+        _drop_bare_claims(draft, path, old.path)
+    for path in family:
+        twin = new.path.removesuffix(".md") + path.removeprefix(old.path.removesuffix(".md"))
+        draft.relocation.merges[path] = twin if snapshot.exists(twin) else new.path
+    doubts = _doubts(draft, new.path)
+    for path in family:
+        draft.delete(path)
+    draft.settle()
+    for path, number, message in doubts:
+        draft.review.append(leftovers.to_review(path, draft.readable(path).facts.links[number].span, message))
+    return draft.finish(f"Merge “{_title(snapshot, old.path)}” into “{_title(snapshot, new.path)}”", new.path)
+
+
+def _doubts(draft: Draft, new: str) -> list[tuple[str, int, str]]:
+    """The links that will not say what they did, each by its file and its number there."""
+    snapshot, merges, found = draft.snapshot, draft.relocation.merges, []
+    for document, link in targets.links_to(snapshot, set(merges)):
+        path, number = document.path, document.facts.links.index(link)
+        page = snapshot.document(merges.get(targets.target(path, link), new))
+        if path in merges or seals.is_sealed(snapshot, path):
+            continue
+        if link.fragment and page and link.fragment not in page.fragments:
+            found.append(
+                (
+                    path,
+                    number,
+                    f"this led to `#{link.fragment}`, which has no counterpart, and now to the whole note",
+                )
+            )
+        elif companions.main_file(snapshot, path) == new:
+            found.append(
+                (path, number, "this led to the merged note, and now leads to its own; reword the sentence")
+            )
+    return found

@@ -1,0 +1,67 @@
+"""The notes as an editor's view or picker lists them, each with what can be done to it."""
+
+from collections.abc import Iterable
+
+from msgspec import field, structs
+
+from agent_notes.base.steps import Steps
+from agent_notes.config.dialect import Lifecycle
+from agent_notes.documents import scope
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import note as notes
+from agent_notes.formats.notes import places
+from agent_notes.ide import directory
+from agent_notes.retrieval import excerpts, ranking, reasons, results
+from agent_notes.retrieval.results import Result
+
+_MOST_MATCHES = 30
+_ANY_ACTIVE = ("reclassify", "delete")
+_COMMANDS = {
+    Lifecycle.PROPOSED: ("promote", "reject", *_ANY_ACTIVE),
+    Lifecycle.IMPLEMENTED: ("supersede", "archive", "merge", *_ANY_ACTIVE),
+    Lifecycle.REJECTED: ("reopen", *_ANY_ACTIVE),
+    Lifecycle.ARCHIVED: (),
+}
+
+
+class Item(Result, frozen=True):
+    date: str | None = None
+    commands: list[str] = field(default_factory=list)
+    """The names of the editors' commands that apply to it."""
+
+
+def listed(snapshot: Snapshot, query: str) -> Steps[list[Item]]:
+    """All notes, the newest first. With a query, those whose titles match, and then those whose text does."""
+    known = places.notes(snapshot)
+    chosen = sorted(known, key=lambda path: (known[path].date or "", path), reverse=True)
+    if query.strip():
+        by_title = (
+            entry.edition(None).path for entry in directory.matching(snapshot, query) if entry.lifecycle
+        )
+        hits = yield from ranking.topics(snapshot, query, ranking.ACTIVE)
+        chosen = list(dict.fromkeys([*by_title, *(hit.place.path for hit in hits)]))[:_MOST_MATCHES]
+    found = []
+    for note in filter(None, (notes.read(snapshot, path) for path in chosen)):
+        found.append(results.of_note(note, excerpts.opening(note), 0))
+        yield None
+    return _items(snapshot, results.successors_first(snapshot, found))
+
+
+def behind(snapshot: Snapshot, path: str, line: int | None) -> Steps[list[Item]]:
+    """What `an why` gives. `line` counts from 1."""
+    if not scope.has_notes(snapshot) or not path or not snapshot.exists(path):
+        return []
+    return _items(snapshot, (yield from reasons.ask(snapshot, [f"{path}:{line}" if line else path], None)))
+
+
+def _items(snapshot: Snapshot, found: Iterable[Result]) -> list[Item]:
+    known = places.notes(snapshot)
+    return [
+        Item(
+            **structs.asdict(result),
+            date=known[result.path].date,
+            commands=list(_COMMANDS[Lifecycle(result.lifecycle)]),
+        )
+        for result in found
+        if result.path in known
+    ]

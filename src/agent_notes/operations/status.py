@@ -1,0 +1,116 @@
+"""The project on one screen."""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+from msgspec import field, structs
+
+from agent_notes.base import paths
+from agent_notes.base.steps import finish, unless_long
+from agent_notes.base.wording import Style, count, printable, shortened, unstyled
+from agent_notes.check import report
+from agent_notes.drift import overview, stale
+from agent_notes.drift.overview import Entry, Overview
+from agent_notes.edits.draft import Draft
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats import registry
+from agent_notes.formats.anchors import doctor
+from agent_notes.formats.operation import Context, Query, Reading, nowhere
+from agent_notes.formats.work import listing
+from agent_notes.retrieval import queries
+from agent_notes.source import history
+
+_MOST_ENTRIES = 5
+_SHOWN = 4
+"""Of each list, so that all fits in 24 lines."""
+_WIDTH = 80
+
+
+class Status(Overview, frozen=True):
+    errors: int = 0
+    warnings: int = 0
+    stale: int | None = None
+    """How many mentions are stale. None until `an stale` has read a long history."""
+    care: list[str] = field(default_factory=list)
+    """A sentence for each thing that needs it."""
+
+
+class ShowStatus(Query[Status]):
+    """The project at a glance."""
+
+    name = "notes-status"
+    withheld: ClassVar = nowhere(
+        "It is for a person's eye. Agents list and verify, and editors have their own view."
+    )
+
+    def run(self, context: Context) -> Status:
+        snapshot = context.snapshot
+        queries.check(snapshot)
+        levels = [found.severity for found in report.check(snapshot, workers=context.workers).violations]
+        lost = _stale_mentions(snapshot)
+        numbers = {"error": levels.count("error"), "warning": levels.count("warning")}
+        problems = " and ".join(count(number, noun) for noun, number in numbers.items() if number)
+        care = [f"{problems}: `an verify`"] if problems else []
+        if lost != 0:
+            care.append(f"{count(lost, 'stale mention') if lost else 'mentions not yet checked'}: `an stale`")
+        found = overview.of(snapshot, context.now.date(), _MOST_ENTRIES)
+        care += _neighbours(context)
+        return Status(
+            **structs.asdict(found),
+            errors=numbers["error"],
+            warnings=numbers["warning"],
+            stale=lost,
+            care=care,
+        )
+
+    def reading(self, result: Status) -> Reading:
+        return Reading(result, items=list(as_text(result)))
+
+
+def _stale_mentions(snapshot: Snapshot) -> int | None:
+    """None where that would take a first reading of a long history."""
+    steps = stale.everywhere(snapshot)
+    found = finish(steps) if history.is_mostly_read(snapshot) else unless_long(steps, 0)
+    return None if found is None else len(stale.mentions_of(found[0]))
+
+
+def _neighbours(context: Context) -> Iterator[str]:
+    in_use = registry.names_in_use(context.snapshot)
+    if "anchors" in in_use and (seen := doctor.survey(Draft(context.snapshot), context.now.date())[1]):
+        yield f"{count(len(seen), 'remark')} on the anchors: `an anchor doctor`"
+    if "work" in in_use and (items := listing.listed(context.snapshot).items):
+        blocked = sum(item.build == "blocked" for item in items)
+        yield (
+            f"{count(len(items), 'open work item')}"
+            + (f", {blocked:,} blocked" if blocked else "")
+            + ": `an work list`"
+        )
+
+
+def as_text(status: Status, style: Style = unstyled) -> Iterator[str]:
+    def rows(title: str, entries: list[Entry], labels: Iterator[str]) -> Iterator[str]:
+        yield from ("", style(title, "cyan")) if entries else ()
+        for entry, label in zip(entries[:_SHOWN], labels, strict=False):
+            yield shortened(f"  {label:>10}  {entry.title}", _WIDTH)
+
+    yield ", ".join(f"{number:,} {lifecycle}" for lifecycle, number in status.counts.items())
+    more = f" (the newest {_SHOWN} of {len(status.open):,})" if len(status.open) > _SHOWN else ""
+    yield from rows(
+        f"Open proposals{more}",
+        status.open,
+        ("" if entry.days is None else count(entry.days, "day") for entry in status.open),
+    )
+    yield from rows(
+        "Decided lately",
+        status.recent,
+        ("rejected" if entry.lifecycle == "rejected" else _date(entry) for entry in status.recent),
+    )
+    yield from rows("Most cited", status.cited, (count(entry.citations, "note") for entry in status.cited))
+    yield ""
+    yield from [style("Needs care: ", "yellow") + printable(line) for line in status.care] or [
+        "Nothing needs care."
+    ]
+
+
+def _date(entry: Entry) -> str:
+    return "" if entry.days is None else paths.name(entry.path)[: len("yyyy-mm-dd")]

@@ -1,0 +1,89 @@
+"""The decisions in the anchors' logs, as results. Logs are short, so they are read afresh and not indexed."""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from agent_notes.base.steps import finish
+from agent_notes.base.wording import encodable, printable
+from agent_notes.config.dialect import Lifecycle
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats import registry
+from agent_notes.retrieval import excerpts, ranking, terms
+from agent_notes.retrieval.results import Result
+from agent_notes.retrieval.terms import Bag
+
+CLASS = "anchor"
+"""What such a result has as its class."""
+
+_LABEL = re.compile(r"^\*\*(?:What|Why|Impact)\*\*:|Not recorded\.")
+
+
+class _Entry(NamedTuple):
+    path: str
+    line: int
+    title: str
+    lines: list[str]
+
+    @property
+    def text(self) -> str:
+        return "\n".join([self.title, *(_LABEL.sub("", line) for line in self.lines)])
+
+    def result(self, score: float, reason: str = "") -> Result:
+        path, excerpt = encodable(self.path), printable(excerpts.plain(self.lines))
+        title, lifecycle = printable(self.title), Lifecycle.IMPLEMENTED.value
+        return Result(
+            path,
+            self.line + 1,
+            title,
+            lifecycle,
+            CLASS,
+            excerpt,
+            round(score, 4),
+            path,
+            reason=reason,
+            strong=bool(reason),
+        )
+
+
+def is_in_use(snapshot: Snapshot) -> bool:
+    return "anchors" in registry.names_in_use(snapshot)
+
+
+def _entries(snapshot: Snapshot) -> Iterator[_Entry]:
+    if not is_in_use(snapshot):
+        return
+    from agent_notes.formats.anchors import projects  # It takes 5 ms to import, and most projects have none.
+
+    for anchor in projects.every(snapshot):
+        log = snapshot.document(anchor.path(projects.EVOLUTION))
+        headings = {heading.line: heading for heading in log.facts.headings} if log else {}
+        for entry in projects.evolution_entries(log) if log else ():
+            title = re.sub(rf"^{projects.DATE}\W*", "", entry.title)
+            yield _Entry(
+                anchor.path(projects.EVOLUTION),
+                entry.line,
+                f"{anchor.name}: {title}",
+                log.body(headings[entry.line]) if log else [],
+            )
+
+
+def about(snapshot: Snapshot, text: str, fewest_terms: int = 0) -> list[Result]:
+    """Best first, on the scale of the notes' own scores."""
+    entries, texts = list(_entries(snapshot)), ranking.Texts(map(terms.key, terms.split(text)))
+    for entry in entries:
+        texts.add(Bag.of(terms.split(entry.text)))
+    scored = zip(entries, finish(texts.scores(fewest_terms)), strict=True)
+    return sorted((entry.result(score) for entry, score in scored if score), key=lambda result: -result.score)
+
+
+def naming(snapshot: Snapshot, wanted: Collection[str]) -> Iterator[Result]:
+    """Those that spell one of these paths or names, the latest first."""
+    for entry in reversed(list(_entries(snapshot))):
+        spelled = (
+            name
+            for name in wanted
+            if re.search(rf"(?<![\w/.-]){re.escape(name)}(?![\w/-]|\.\w)", entry.text, re.ASCII)
+        )
+        if name := next(spelled, None):
+            yield entry.result(1, f"names `{name}`")

@@ -1,0 +1,150 @@
+"""Superseding, merging and reopening, in both languages."""
+
+import pytest
+
+import agent_notes
+from drivers.checks import refused
+from drivers.fixture import NOTES
+from drivers.notes import (
+    PROPOSED,
+    REJECTED,
+    SETTINGS,
+    chinese_proposal,
+    decision,
+    note,
+    proposal,
+    translation_of,
+)
+
+OLD, NEW, NEWEST = (
+    f"{NOTES}/implemented/feature/2026-0{n}-01-{name}.md" for n, name in enumerate(("old", "new", "last"), 1)
+)
+
+
+def bilingual(project, path, title, text="Yes.", chinese="是。"):
+    sections = {"问题": "慢。", "决策": chinese, "备选方案": "无。", "后果": "无。"}
+    project.write(path, decision(title, text)).write(
+        translation_of(path), note(f"{title}者", "implemented", sections)
+    )
+    agent_notes.pair(project.root, [path])
+
+
+@pytest.fixture
+def pair(project):
+    bilingual(project, OLD, "Old", "Use tape.")
+    bilingual(project, NEW, "New [disk]")
+    return project
+
+
+def test_both_notes_say_so_in_each_language_and_searches_put_the_successor_first(pair):
+    agent_notes.supersede(pair.root, "old", "new")
+    assert "implemented\n\n> Superseded by [New \\[disk\\]](2026-02-01-new.md).\n\n## Problem" in pair.read(
+        OLD
+    )
+    assert "> 取代[Old者](2026-01-01-old.zh.md)。\n\n## 问题" in pair.read(translation_of(NEW))
+    assert (pair.rules(), agent_notes.supersede(pair.root, "old", "new").changed) == ([], [])
+    for found in (agent_notes.search(pair.root, "tape"), agent_notes.list_notes(pair.root)):
+        assert [(result.path, result.superseded_by) for result in found] == [(NEW, None), (OLD, NEW)]
+
+
+def test_a_part_stays_in_force_and_the_claim_can_be_widened(pair):
+    agent_notes.supersede(pair.root, "old", "new", partial=True)
+    assert [result.superseded_by for result in agent_notes.search(pair.root, "tape")] == [None]
+    agent_notes.supersede(pair.root, "old", "new")
+    assert (agent_notes.show(pair.root, "old").superseded_by, pair.read(OLD).lower().count("superseded")) == (
+        NEW,
+        1,
+    )
+
+
+def test_a_cycle_is_refused(pair):
+    pair.write(NEWEST, decision("Last"))
+    agent_notes.supersede(pair.root, "old", "new")
+    agent_notes.supersede(pair.root, "new", "last")
+    for old, new, why in (("last", "old", "cycle"), ("old", "old", "two notes")):
+        with refused(pair, why):
+            agent_notes.supersede(pair.root, old, new)
+
+
+def test_a_one_sided_claim_is_a_warning_that_the_command_mends_in_the_trees_own_form(project):
+    project.write(SETTINGS, '[notes]\nheader-lines = ["Created:", "Supersede*:"]\n').write(
+        OLD, decision("Old")
+    )
+    header = "implemented\nCreated: today\nSupersedes: [it](2026-01-01-old.md)\n"
+    project.write(NEW, decision("New").replace("implemented\n", header))
+    assert project.rules() == ["links/one-sided"]
+    assert agent_notes.supersede(project.root, "old", "new").changed == [OLD]
+    assert ("\nSuperseded by: [New](2026-02-01-new.md)\n" in project.read(OLD), project.rules()) == (True, [])
+
+
+def test_a_sealed_note_is_superseded_from_the_other_side_alone(pair):
+    agent_notes.archive(pair.root, ["old"])
+    agent_notes.supersede(pair.root, "old", "new")
+    assert (agent_notes.show(pair.root, "old").superseded_by, pair.rules()) == (NEW, [])
+
+
+def test_a_merge_redirects_links_and_citations_and_lists_lost_fragments(pair):
+    pair.write(OLD, pair.read(OLD) + "\n### Reels\n\nBig.\n").write("src/a.py", f"# {OLD}\n")
+    pair.write("README.md", f"[a]({OLD}#decision) [b]({OLD}#reels) [c]({translation_of(OLD)})\n")
+    agent_notes.supersede(pair.root, "old", "new")
+    done = agent_notes.delete(pair.root, "old", into="new")
+    assert pair.read("README.md") == f"[a]({NEW}#decision) [b]({NEW}) [c]({translation_of(NEW)})\n"
+    assert (pair.read("src/a.py"), pair.read(NEW), pair.rules()) == (
+        f"# {NEW}\n",
+        decision("New [disk]", "Yes."),
+        [],
+    )
+    assert [(found.path, "#reels" in found.message) for found in done.review] == [("README.md", True)]
+
+
+def test_reopening_keeps_the_reason_and_adds_what_a_proposal_needs(project):
+    sections = {"Problem": "Slow.", "Proposal": "Zip.", "Alternatives considered": "None."}
+    project.write(REJECTED, note("Zip", "rejected — too slow", sections))
+    project.write(
+        translation_of(REJECTED),
+        note("压缩", "rejected — 太慢", {"问题": "慢。", "提案": "压。", "备选": "无。"}),
+    )
+    agent_notes.pair(project.root, [REJECTED])
+    project.write("README.md", f"We rejected [it]({REJECTED}). See [it]({REJECTED}).\n")
+    done = agent_notes.reopen(project.root, "cache")
+    assert "Status: proposed\n\nRejected earlier, and reopened: too slow\n" in project.read(PROPOSED)
+    assert "曾被否决，现已重开：太慢" in project.read(translation_of(PROPOSED))
+    assert set(project.rules()) == {"format/unfilled"}
+    assert [found.column for found in done.review if found.rule == "links/outdated-sentence"] == [18]
+
+
+def test_a_transition_lists_the_sentences_that_it_made_false(project):
+    link = "[it](../../proposed/feature/2026-03-01-cache.md)"
+    project.write(PROPOSED, proposal()).write(
+        OLD, decision("Old", f"This records the proposed {link}.\n\nSee {link}.")
+    )
+    for step, lines in ((agent_notes.promote, [11]), (agent_notes.archive, [11, 13])):
+        assert [found.line for found in step(project.root, ["cache"]).review if found.path == OLD] == lines
+
+
+def test_both_languages_spell_a_link_into_the_archive_alike(pair):
+    bilingual(pair, NEW, "New", "[a](2026-01-01-old.md#decision)", "[a](2026-01-01-old.zh.md#决策)")
+    agent_notes.archive(pair.root, ["old"])
+    for path in (NEW, translation_of(NEW)):
+        assert "[a](../../archived/feature/2026-01-01-old.md#decision)" in pair.read(path)
+    assert pair.rules() == []
+
+
+def test_a_heading_on_one_side_only_is_a_warning(pair):
+    agent_notes.pair(pair.write(NEW, pair.read(NEW) + "\n### More\n\nText.\n").root, [NEW])
+    assert [(found.path, found.rule) for found in pair.violations()] == [
+        (translation_of(NEW), "pairing/headings")
+    ]
+
+
+def test_a_name_prefers_the_notes_that_the_command_can_act_on(project):
+    project.write(OLD.replace("old", "cache-a"), decision()).write(OLD.replace("old", "cache-b"), decision())
+    with refused(project, "none is proposed"):
+        agent_notes.promote(project.root, ["cache"])
+    project.write(PROPOSED, proposal()).write(translation_of(PROPOSED), chinese_proposal())
+    project.write(PROPOSED.replace("cache", "zip"), proposal("Zip it all"))
+    project.an("move", "zip", f"{NOTES}/proposed/testing/")
+    project.an("reject", "cache", "Zip it all", "--reason", "no")
+    assert [
+        result.note_class for result in agent_notes.list_notes(project.root, lifecycles=["rejected"])
+    ] == ["feature", "testing"]

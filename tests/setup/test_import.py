@@ -1,0 +1,156 @@
+import pytest
+
+import agent_notes
+from drivers.checks import FORMS, refused
+from drivers.fixture import NOTES
+
+RECORDS = """
+=== docs/adr/0001-use-tape.md
+# 1. Use tape
+
+Date: 2020-01-02
+
+## Status
+
+Superseded by [2. Use disks](0002-use-disks.md)
+
+## Context
+
+Backups are
+large.
+
+## Decision
+
+We use tape. ![A reel](reel.png)
+
+## Consequences
+
+It is slow.
+=== docs/adr/0002-use-disks.md
+---
+status: accepted
+deciders: [the storage team]
+---
+<!-- A linter's remark. -->
+# Use disks
+
+## Context and Problem Statement
+
+[Tape](0001-use-tape.md#context) is slow.
+
+## Considered Options
+
+* Punched cards
+* Disks, mirrored
+* Zeppelins
+
+## Decision Outcome
+
+Chosen option: "Disks", because they seek.
+
+### Consequences
+
+* Good, because it is quick.
+
+## Pros and Cons of the Options
+
+### Disks, mirrored
+
+* Good, because one may fail.
+
+### Zeppelins
+
+* Bad, because they burn.
+=== docs/adr/20210304-cloud.md
+# Use the cloud
+
+- Status: rejected, as it costs too much
+
+We would rent the space.
+=== docs/adr/0004-floppies.md
+Floppies
+========
+
+**Status:** Deprecated
+**Date:** 25/12/2019
+
+Decision
+--------
+
+We used floppies.
+=== docs/adr/0005-odd.md
+# 5. Odd
+
+Status: perhaps
+
+## Decision
+=== docs/adr/template.md
+# Title
+=== docs/adr/reel.png
+=== README.md
+[Why](docs/adr/0002-use-disks.md#decision-outcome)
+"""
+HOME = f"{NOTES}/implemented/architecture"
+TAPE, DISKS = f"{HOME}/2020-01-02-adr-0001-use-tape.md", f"{HOME}/2022-02-02-adr-0002-use-disks.md"
+
+
+@pytest.fixture(params=FORMS, ids=["plain", "windows"])
+def imported(project, request):
+    for path, data in project.lay_out(RECORDS).files().items():
+        project.write(path, request.param(data.decode()))
+    project.commit("2022-02-02T12:00:00")
+    before = project.files()
+    assert agent_notes.import_records(project.root, "docs/adr", dry_run=True).diff
+    assert project.files() == before
+    project.done = agent_notes.import_records(project.root, "docs/adr")
+    return project
+
+
+def test_each_record_gets_its_lifecycle_date_and_number_and_all_verifies(imported):
+    assert [
+        (found.path, found.superseded_by) for found in agent_notes.list_notes(imported.root, archived=True)
+    ] == [
+        (DISKS, None),
+        (f"{NOTES}/rejected/architecture/2021-03-04-use-the-cloud.md", None),
+        (TAPE, DISKS),
+        (f"{NOTES}/archived/architecture/2019-12-25-adr-0004-floppies.md", None),
+    ]
+    assert (imported.rules(), agent_notes.verify(imported.root).excused) == ([], 0)
+    assert (
+        agent_notes.search(imported.root, "ADR-0002")[0].path == agent_notes.show(imported.root, "0002").path
+    )
+    assert f"[Why]({DISKS}#decision)" in imported.read("README.md")
+    assert ("\r\n" in imported.read(TAPE)) == ("\r\n" in imported.read("README.md"))
+
+
+def test_options_that_lost_are_alternatives_and_the_winner_is_not(imported):
+    assert agent_notes.show(imported.root, "0002", section="Alternatives").text == (
+        "## Alternatives considered\n\n* Punched cards\n\n### Zeppelins\n\n* Bad, because they burn.\n"
+    )
+    assert agent_notes.recall(imported.root, "zeppelins")[0].excerpt == "Zeppelins: Bad, because they burn."
+    assert "costs too much" in agent_notes.recall(imported.root, "cloud")[0].excerpt
+
+
+def test_no_sentence_is_lost_and_what_is_lacking_is_marked(imported):
+    tape, disks = (agent_notes.show(imported.root, name).text for name in ("0001", "0002"))
+    assert "Backups are large." in tape
+    assert "## Alternatives considered\n\nNot recorded.\n" in tape
+    kept = (
+        "the storage team",
+        "A linter's remark.",
+        "one may fail",
+        "## Consequences\n\n* Good",
+        "use-tape.md#problem",
+    )
+    assert [text for text in kept if text not in disks] == []
+
+
+def test_a_record_that_cannot_be_read_is_named_and_left(imported):
+    assert imported.done.kept == ["docs/adr/0005-odd.md"]
+    with refused(imported, "0005-odd.md has the status “perhaps”"):
+        agent_notes.import_records(imported.root, "docs/adr")
+
+
+def test_an_open_fence_is_not_rearranged(project):
+    with refused(project.write("adr/1-a.md", "# A\n\n## Decision\n\n```\nopen\n"), "left open"):
+        agent_notes.import_records(project.root, "adr")
