@@ -1,11 +1,12 @@
-// The Notes panel. dsh loads this as one classic script, with no build step and no imports of ours.
+// The Notes panel, and the answers of the slash commands.
+// dsh loads this as one classic script, with no build step and no imports of ours.
 // It shows what the engine answers, and every user's text goes into the page as a text node.
 window.__ModuleLoader__.load({
   id: 'agent-notes-lsp',
   factory(require) {
     const { createElement: h, useCallback, useEffect, useRef, useState, useSyncExternalStore } = require('react')
 
-    const SLOT = 'conversation.session.header.utilities'
+    const COMMANDS = ['notes-init', 'notes-verify', 'ci-setup']
     const LANES = ['conversation_todo', 'deferred_work', 'knowledge_candidate', 'lesson_candidate']
     const POST = { method: 'POST', headers: { 'content-type': 'application/json' } }
     const POLL_MS = 5000
@@ -56,6 +57,7 @@ window.__ModuleLoader__.load({
       all: ['Carry all', '全部带入'],
       some: ['Carry chosen', '带入所选'],
       none: ['Carry none', '不带入'],
+      running: ['Running…', '正在运行……'],
       unreachable: ['dsh did not answer. Reload the page.', 'dsh 没有响应，请刷新页面。'],
     }
 
@@ -82,6 +84,8 @@ window.__ModuleLoader__.load({
       .an-row { display: flex; flex-wrap: wrap; align-items: center; gap: 4px; }
       .an-row > input:not([type=checkbox]) { width: 0; }
       .an-row > :is(h2, p), .an-row > [role=tab] { flex: 1 1 auto; }
+      .an-answer { box-sizing: border-box; width: 100%; line-height: 1.5; }
+      .an-answer pre { margin: 0; max-height: 20em; overflow: auto; font-size: 12px; white-space: pre-wrap; overflow-wrap: anywhere; }
       .an-dim { color: var(--dim); }`
 
     const t = key => WORDS[key][document.documentElement.lang.startsWith('zh') ? 1 : 0]
@@ -363,11 +367,43 @@ window.__ModuleLoader__.load({
           state?.notes && h(Lanes, { session, search, setSearch, selection, lanes })))
     }
 
+    /** dsh's own row shows as much of an answer as fits on one line, and opens only if there is a second. */
+    function Answer({ node: { name, outcome } }) {
+      const [verdict, ...details] = (outcome?.text ?? t('running')).split('\n')
+      return h('section', { className: 'an an-card an-answer', 'aria-label': `/${name}` },
+        h('style', null, STYLE),
+        h('p', { className: 'an-dim' }, `/${name}`),
+        h('p', { role: outcome?.kind === 'error' ? 'alert' : 'status' }, verdict),
+        details.length > 0 && h('pre', { tabIndex: 0 }, details.join('\n')))
+    }
+
+    /** dsh draws no chat until the first message, so until then the last answer stands above the input. */
+    function firstAnswer(ctx) {
+      const answers = new Map()
+      const watchers = new Set()
+      ctx.on('command/executed', (sessionId, name, outcome) => {
+        if (!COMMANDS.includes(name)) return
+        answers.set(sessionId, { name, outcome })
+        watchers.forEach(changed => changed())
+      })
+      function watch(changed) {
+        watchers.add(changed)
+        return () => watchers.delete(changed)
+      }
+      return function FirstAnswer({ sessionId, session }) {
+        const node = useSyncExternalStore(watch, () => answers.get(sessionId))
+        return node && session.blank ? h(Answer, { node }) : null
+      }
+    }
+
     return {
       inject: ['slots'],
       apply(ctx) {
+        const fill = (name, place, view) => ctx.slots.inject(name, () => ctx.slots.register({ name, ...place }, view))
         const Button = ({ sessionId }) => h(Notes, { key: sessionId, session: sessionId })
-        ctx.slots.inject(SLOT, () => ctx.slots.register({ name: SLOT, id: 'agent-notes', order: 50 }, Button))
+        fill('conversation.session.header.utilities', { id: 'agent-notes', order: 50 }, Button)
+        fill('conversation.input.dock', { id: 'agent-notes', order: 50 }, firstAnswer(ctx))
+        for (const key of COMMANDS) fill('conversation.chat.commandview', { key }, Answer)
       },
     }
   },

@@ -4,13 +4,33 @@ import { bounded, EngineError, workspaceOf } from './engine.js'
 export const name = 'agent-notes-commands'
 export const inject = ['agentNotes', 'commands']
 
+/** The CLI sums up on stderr. The two are bounded apart, so that neither pushes out the other. */
+const fromCli = verb => async (engine, args, options) => {
+  const { code, stdout, stderr } = await engine.run([verb, ...args], options)
+  const text = [bounded(stderr, 2000), bounded(stdout)].filter(Boolean).join('\n')
+  return { ok: code === 0, text: text || `an ${verb} exited with ${code}.` }
+}
+
+const fromTool = tool => (engine, _args, options) => engine.call(tool, {}, options)
+
+// Each answer starts with its verdict. client.js names these commands too, to show their answers whole.
 // `flags` maps each flag that may be typed to the values it takes; a switch takes none.
 const COMMANDS = [
-  { name: 'notes-init', verb: 'init', description: 'Set up Agent Notes in this workspace', flags: { '--force': [] } },
-  { name: 'notes-verify', verb: 'verify', description: 'Check the Agent Notes of this workspace', flags: {} },
+  {
+    name: 'notes-init',
+    run: fromCli('init'),
+    description: 'Set up Agent Notes in this workspace',
+    flags: { '--force': [] },
+  },
+  {
+    name: 'notes-verify',
+    run: fromTool('notes-verify'),
+    description: 'Check the Agent Notes of this workspace',
+    flags: {},
+  },
   {
     name: 'ci-setup',
-    verb: 'ci-setup',
+    run: fromCli('ci-setup'),
     description: 'Add the Agent Notes check to CI',
     flags: { '--ci': ['github', 'gitlab', 'none'], '--confirm': [] },
   },
@@ -33,7 +53,7 @@ function parse(input, flags) {
 }
 
 export function apply(ctx) {
-  for (const { name, verb, description, flags } of COMMANDS) {
+  for (const { name, run, description, flags } of COMMANDS) {
     const hint = hintFor(flags)
     ctx.commands.register({
       name,
@@ -43,10 +63,8 @@ export function apply(ctx) {
         const args = parse(rawInput, flags)
         if (!args) return { kind: 'error', text: `Usage: /${name} ${hint}`.trimEnd() }
         try {
-          const { code, stdout, stderr } = await ctx.agentNotes.run([verb, ...args], { cwd: workspaceOf(agent), signal })
-          // Bounded apart, so that a long report never pushes out the summary on stderr.
-          const text = [bounded(stdout), bounded(stderr, 2000)].filter(Boolean).join('\n')
-          return { kind: code === 0 ? 'success' : 'error', text: text || `an ${verb} exited with ${code}.` }
+          const { ok, text } = await run(ctx.agentNotes, args, { cwd: workspaceOf(agent), signal })
+          return { kind: ok ? 'success' : 'error', text }
         } catch (error) {
           if (!(error instanceof EngineError)) throw error
           return { kind: 'error', text: error.message }

@@ -69,7 +69,8 @@ export class Engine {
     } catch (error) {
       if (!(error instanceof EngineError)) throw error
       this.search = undefined // It may have been uninstalled or moved.
-      throw new EngineError(`\`an ${args[0]}\` failed: ${error.message}`)
+      const words = args.join(' ').split(' --')[0]
+      throw new EngineError(`\`an ${words}\` failed: ${error.message}`)
     }
   }
 

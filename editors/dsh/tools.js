@@ -31,12 +31,15 @@ function define(ctx, tool) {
     async execute(args, { agent, signal }) {
       // The engine runs outside dsh's file sandbox, so the conversation's mode is honoured here.
       if (!tool.read_only && ctx.get('sandboxPolicy')?.resolve({ session: agent?.session }).mode === 'read-only') {
-        return { ok: false, text: `${tool.name} changes files, and this conversation is read-only.` }
+        throw new Error(`${tool.name} changes files, and this conversation is read-only.`)
       }
       const { ok, text } = await (tool.group === 'lanes'
         ? callInConversation(ctx, agent?.session.header.id, tool.name, args, signal)
         : ctx.agentNotes.call(tool.name, args, { cwd: workspaceOf(agent), signal }))
-      return { ok, text: bounded(text, MAX_ANSWER_CHARS) }
+      const answer = bounded(text, MAX_ANSWER_CHARS)
+      // dsh shows every returned value as a success, to the user and to the model.
+      if (!ok) throw new Error(answer)
+      return { ok, text: answer }
     },
   }
 }

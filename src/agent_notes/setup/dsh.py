@@ -15,9 +15,9 @@ def home(given: str | None) -> str:
 def install_preset(snapshot: Snapshot) -> Change:
     """`snapshot` is of dsh's home."""
     draft = Draft(snapshot)
-    for name in sorted(os.listdir(os.path.join(resources.folder("templates"), "dsh", "preset"))):
-        draft.replace(f".agent-presets/an/{name}", resources.template(f"dsh/preset/{name}").encode())
+    for name in sorted(os.listdir(os.path.join(resources.folder("templates"), "dsh", "presets", "an"))):
+        draft.replace(f".agent-presets/an/{name}", resources.template(f"dsh/presets/an/{name}").encode())
     draft.advice.append(
-        "It needs the bundle in dsh's `web` profile. From dsh 0.2 on, the bundle registers the preset itself."
+        "It needs the bundle in dsh's `web` profile. dsh 0.1 reads this copy in place of the bundle's own."
     )
     return draft.finish(f"Install the preset in {snapshot.root}")

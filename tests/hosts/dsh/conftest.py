@@ -1,15 +1,21 @@
-"""Each test runs once for each dsh release, with the bundle installed from a local git URL."""
+"""Real dsh releases, with the bundle installed from a local git URL.
+
+A test runs on the newest release unless it names others with `on`. Starting dsh is the dearest part, so
+each release has one web profile, which all of its tests share.
+"""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 
 import pytest
 
-from hosts.dsh.harness import RELEASES, Dsh, Web
+from hosts.dsh.harness import NEWEST, Dsh, Web, sharing
 from hosts.dsh.model import Model
 from hosts.dsh.samples import write_notes
-from hosts.programs import program, run
+from hosts.programs import run
 
 
 @pytest.fixture(scope="session")
@@ -19,9 +25,17 @@ def model() -> Iterator[Model]:
         server.shutdown()
 
 
-@pytest.fixture(scope="session", params=RELEASES)
-def release(request) -> str:
-    return request.param
+@pytest.fixture
+def release() -> str:
+    return NEWEST
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    for item in items:
+        if "web" in item.fixturenames:
+            named = item.callspec.params if hasattr(item, "callspec") else {}
+            item.add_marker(sharing(named.get("release", NEWEST)))
 
 
 @pytest.fixture
@@ -31,15 +45,23 @@ def dsh(release, model, tmp_path_factory) -> Dsh:
 
 
 @pytest.fixture(scope="session")
-def web(release, model, bundle_url, tmp_path_factory) -> Iterator[Web]:
-    """One web profile for all of a release's tests, with the bundle, the engine and the preset."""
-    dsh = Dsh(release, tmp_path_factory.mktemp("web"), model)
-    dsh.plugin("web", "add", bundle_url)
-    dsh.provide_engine()
-    if dsh.has_preset_folders:
-        run(program("an"), "preset-install", env=dsh.env, cwd=dsh.folder)
-    with dsh.web() as server:
-        yield server
+def web_of(model, bundle_url, tmp_path_factory) -> Iterator[Callable[[str], Web]]:
+    """Gives a release's web profile, after the set-up of docs/dsh.md and nothing else."""
+    with ExitStack() as servers:
+
+        @cache
+        def start(release: str) -> Web:
+            dsh = Dsh(release, tmp_path_factory.mktemp("web"), model)
+            dsh.plugin("web", "add", bundle_url)
+            dsh.provide_engine()
+            return servers.enter_context(dsh.web())
+
+        yield start
+
+
+@pytest.fixture
+def web(web_of, release) -> Web:
+    return web_of(release)
 
 
 @pytest.fixture

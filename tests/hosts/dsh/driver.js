@@ -4,13 +4,27 @@ import { createServer } from 'node:http'
 import { json } from 'node:stream/consumers'
 
 export const name = 'test-driver'
-export const inject = ['agentPresets', 'agents', 'commands', 'sessionController']
+export const inject = ['agentPresets', 'agents', 'commands']
+
+/** dsh 0.1.0 has no `sessionController`, and takes the same requests in an envelope. */
+async function request(ctx, verb, payload, subject = 'sessions') {
+  if (ctx.get('sessionController')) return ctx.get('sessionController')[verb](payload)
+  const { result } = await ctx.get('apiProxy')[subject][verb]({ rpcId: randomUUID(), payload })
+  if (!result.ok) throw new Error(result.error.message)
+  return result.value
+}
 
 export function apply(ctx) {
   const actions = {
     presets: () => ctx.agentPresets.list(),
-    open: async options => (await ctx.sessionController.create(options)).sessionId,
-    fork: async ({ id }) => (await ctx.sessionController.fork({ sessionId: id })).sessionId,
+    open: async options => (await request(ctx, 'create', options)).sessionId,
+    fork: async ({ id }) => (await request(ctx, 'fork', { sessionId: id })).sessionId,
+    addWorkspace: options => request(ctx, 'create', options, 'workspace'),
+    async failures({ id }) {
+      const query = ctx.get('sessionQuery')
+      const { events } = await query.readSession(id)
+      return events.filter(event => event.type === 'tool/result').map(event => JSON.stringify(event.data).includes('"isError":true'))
+    },
     async command({ id, line }) {
       const run = await ctx.commands.execute(ctx.agents.get(id), line, [], new AbortController().signal)
       return run?.result
@@ -25,9 +39,9 @@ export function apply(ctx) {
   const errors = []
   ctx.on('agent/error', ({ error }) => void errors.push(String(error?.stack ?? error)))
 
-  const server = createServer(async (request, response) => {
+  const server = createServer(async (asked, response) => {
     try {
-      response.end(JSON.stringify({ value: (await actions[request.url.slice(1)](await json(request))) ?? null }))
+      response.end(JSON.stringify({ value: (await actions[asked.url.slice(1)](await json(asked))) ?? null }))
     } catch (error) {
       response.end(JSON.stringify({ error: String(error?.stack ?? error) }))
     }

@@ -15,15 +15,37 @@ from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import pytest
+
+from drivers.project import REPO
 from hosts.dsh.model import Call, Model, Turn
 from hosts.programs import TIMEOUT, installed, program, run
 
 HERE = Path(__file__).parent
 PACKAGE = "agent-notes-lsp"
-RELEASES = ("0.1.5rc1", "0.2.1rc2")
-PAGE_RELEASE = "0.1.0-rc.8"
-"""The only build whose web page loads."""
+RELEASES = ("0.1.0-rc.8", "0.1.5rc1", "0.2.1rc2")
+PAGE_RELEASE, FAULTY_WHEEL, NEWEST = RELEASES
+"""The first is the only build whose web page loads. The second needs the rows of `documented_repairs`."""
 API_KEY = "key-of-the-scripted-model"
+
+
+def on(*releases: str) -> pytest.MarkDecorator:
+    """For a test of something that dsh's releases may each do differently."""
+    return pytest.mark.parametrize("release", releases)
+
+
+on_every_release = on(*RELEASES)
+
+
+def sharing(release: str) -> pytest.MarkDecorator:
+    """Keeps the tests that share a release's web profile in one process."""
+    return pytest.mark.xdist_group(release)
+
+
+def documented_repairs() -> str:
+    """The rows without which that wheel does not run, with or without the bundle, as users are given them."""
+    page = (REPO / "docs/dsh.md").read_text(encoding="utf-8")
+    return page.split(f"### On {FAULTY_WHEEL}\n")[1].split("```yaml\n")[1].split("```")[0]
 
 
 class Dsh:
@@ -51,12 +73,8 @@ class Dsh:
             "DEEPSEEK_BASE_URL": model.url,
         }
         Path(self.env["HOME"]).mkdir(exist_ok=True)
-        # The 0.1.5rc1 wheel lacks a package that this row needs.
-        (self.home / "cordis.patch.yml").write_text("- {id: session-title-llm, disabled: true}\n")
-
-    @property
-    def has_preset_folders(self) -> bool:
-        return self.release == "0.1.5rc1"
+        if release == FAULTY_WHEEL:
+            (self.home / "cordis.patch.yml").write_text(documented_repairs())
 
     def provide(self, name: str, script: str) -> Path:
         """Put a shell script on dsh's PATH."""
@@ -103,13 +121,9 @@ class Dsh:
     @contextmanager
     def web(self, patch: list[dict] | None = None) -> Iterator["Web"]:
         """Serve the web profile, started outside every workspace."""
-        has_driver = self.release != PAGE_RELEASE
         # Inside this repository, dsh would take the driver for a second copy of the bundle.
         driver = str(shutil.copy(HERE / "driver.js", self.folder / "driver.mjs"))
-        rows = [{"insert": [{"id": "test-driver", "name": driver}]}] if has_driver else []
-        if self.has_preset_folders:
-            # This wheel cannot read the presets that it ships.
-            rows.append({"id": "agent-presets", "config": {"default": "an", "includeShippedRoot": False}})
+        rows = [{"insert": [{"id": "test-driver", "name": driver}]}]
         argv = [self.executable, "--profile", "web", *self._patch(rows + (patch or []))]
         log = self.folder / "web.log"
         with log.open("w") as output:
@@ -131,7 +145,7 @@ class Dsh:
 
         try:
             url = printed(r"(http://127\.0\.0\.1:\S+)\s")
-            yield Web(self, url, int(printed(r"driver port (\d+)\.")) if has_driver else 0)
+            yield Web(self, url, int(printed(r"driver port (\d+)\.")))
         finally:
             server.terminate()
             try:
@@ -195,6 +209,10 @@ class Conversation:
     def command(self, line: str) -> dict:
         """Type a slash command, and give its `kind` and `text`."""
         return self.web.ask("command", id=self.id, line=line)
+
+    def failures(self) -> list[bool]:
+        """For each tool call so far, whether dsh has recorded it as failed."""
+        return self.web.ask("failures", id=self.id)
 
     def panel(self, request: str, **args: object) -> dict:
         """Ask as the logged-in page does."""

@@ -28,8 +28,15 @@ class Turn:
     @property
     def prompt(self) -> str:
         """All the text of the first request: system prompt, skill catalogue and history."""
-        request = self.requests[0]
-        return "\n".join([_text(request.get("system")), *(_text(m["content"]) for m in request["messages"])])
+        return self.prompts[0]
+
+    @property
+    def prompts(self) -> list[str]:
+        """The same for each request of the turn."""
+        return [
+            "\n".join([_text(request.get("system")), *(_text(m["content"]) for m in request["messages"])])
+            for request in self.requests
+        ]
 
     @property
     def results(self) -> list[str]:

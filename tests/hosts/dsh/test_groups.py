@@ -4,6 +4,7 @@ import json
 import shlex
 
 from drivers.project import REPO
+from hosts.dsh.harness import on_every_release
 from hosts.dsh.samples import write
 from hosts.programs import copy_repository, program, publish, run
 
@@ -25,8 +26,6 @@ def test_each_conversation_gets_the_groups_of_its_workspace(dsh, tmp_path, works
     copy_repository(bundle)
     write(bundle, "skills/sample-skill/SKILL.md", skill("sample-skill", "sample"))
     dsh.plugin("web", "add", publish(bundle))
-    if dsh.has_preset_folders:
-        run(program("an"), "preset-install", env=dsh.env, cwd=dsh.folder)
     tools = json.loads((REPO / "editors/dsh/tools.json").read_text(encoding="utf-8"))["tools"]
     listing = json.dumps({"tools": [*(it for it in tools if it["group"] == "notes"), SAMPLE]})
     # An engine with one more group, which a workspace uses if it has a file named `sample`.
@@ -58,7 +57,8 @@ def test_each_conversation_gets_the_groups_of_its_workspace(dsh, tmp_path, works
         assert not has_group(using)
 
 
-def test_anchors_and_work_items_are_offered_once_they_are_in_use(web, workspace):
+@on_every_release
+def test_anchors_and_work_items_are_offered_once_they_are_in_use(web, workspace, empty):
     conversation = web.open(workspace)
     assert not {"anchor-resume", "work-list"} & set(conversation.turn().tools)
     run(program("an"), "work", "init", cwd=workspace)
@@ -70,3 +70,7 @@ def test_anchors_and_work_items_are_offered_once_they_are_in_use(web, workspace)
         ("skill", {"name": "project-anchors"}),
     ).results
     assert ("Ship it" in listed, "Measure it" in resumed, "an anchor" in skill) == (True, True, True)
+    elsewhere = web.open(empty).turn(("work-list", {}))
+    assert "work-list" not in elsewhere.tools and "project-anchors" not in elsewhere.prompt
+    assert elsewhere.results[0].startswith("Error: ")
+    assert "tool call work-list --format json" not in web.dsh.engine_runs(empty)

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from drivers.project import REPO
-from hosts.dsh.harness import PACKAGE, Dsh
+from hosts.dsh.harness import PACKAGE, Dsh, on_every_release
 from hosts.dsh.samples import BROKEN, SEALED
 from hosts.programs import program, run
 
@@ -31,13 +31,22 @@ def test_the_bundle_has_the_engines_version():
     assert run(program("an"), "--version").split() == ["an", version]
 
 
+@on_every_release
 def test_add_then_remove(dsh, bundle_url, workspace):
+    """With no page, and no presets. The lanes outlive the bundle."""
     before = dsh.config("headless")
     dsh.plugin("headless", "add", bundle_url)
     dsh.provide_engine()
     dsh.provide("uvx", "exit 9")
-    turn = dsh.headless(workspace, WRITE, VERIFY, ("write", {"file_path": SEALED, "content": "Gone.\n"}))
-    written, verified, refused = turn.results
+    run(program("an"), "lane", "folder", "notes", env=dsh.env, cwd=workspace)
+    turn = dsh.headless(
+        workspace,
+        WRITE,
+        VERIFY,
+        ("write", {"file_path": SEALED, "content": "Gone.\n"}),
+        ("lanes-add", {"lane": "deferred_work", "text": "Kept"}),
+    )
+    written, verified, refused, _ = turn.results
     assert written.count("links/missing-file") == 1
     assert "links/missing-file" in verified
     assert "is sealed" in refused
@@ -52,13 +61,6 @@ def test_add_then_remove(dsh, bundle_url, workspace):
     assert not [name for name in turn.tools if name.startswith("notes-")]
     assert "note-workflow" not in turn.prompt
     assert dsh.engine_runs(workspace) == runs
-
-
-def test_lanes_work_without_a_page_and_outlive_the_bundle(headless, workspace):
-    headless.provide_engine()
-    run(program("an"), "lane", "folder", "notes", env=headless.env, cwd=workspace)
-    headless.headless(workspace, ("lanes-add", {"lane": "deferred_work", "text": "Kept"}))
-    headless.plugin("headless", "remove", PACKAGE)
     [lane] = workspace.glob("notes/deferred_work/*.md")
     assert "\nKept\n" in lane.read_text()
 

@@ -4,7 +4,11 @@ import json
 
 import pytest
 
+from hosts.dsh.harness import FAULTY_WHEEL, NEWEST, on
+
 LATER = "deferred_work"
+# test_panel.py covers the third release, through its page.
+on_both_wheels = on(FAULTY_WHEEL, NEWEST)
 
 
 @pytest.fixture
@@ -48,6 +52,7 @@ def test_the_model_adds_reads_edits_and_closes(conversation, workspace):
     assert "\n✅ Mine\n" in (workspace / f"notes/{LATER}/{conversation.id}.md").read_text(encoding="utf-8")
 
 
+@on_both_wheels
 def test_a_quote_leads_back_to_its_message(conversation):
     asked, replied = quote(conversation, "WAL mode", "first"), quote(conversation, "Done", "1:1")
     first, second = conversation.turn(
@@ -67,6 +72,7 @@ def test_another_conversation_opens_only_for_the_request_that_names_it(web, work
     assert "another conversation" in other.turn(read).results[0]
 
 
+@on_both_wheels
 def test_attached_notes_go_once_with_the_next_message_as_they_then_are(conversation):
     note = quote(conversation, "WAL mode", "first")
     assert conversation.panel("panel-attach", keys=[note["key"]])["attached"] == [note["key"]]
@@ -78,6 +84,7 @@ def test_attached_notes_go_once_with_the_next_message_as_they_then_are(conversat
     assert "none could be sent" in conversation.turn().prompt
 
 
+@on_both_wheels
 def test_a_fork_carries_what_it_saw(conversation):
     fork = conversation.fork()
     conversation.turn(text="And on NFS?", message_id="after-the-fork")
@@ -96,6 +103,7 @@ def test_a_fork_carries_what_it_saw(conversation):
     assert [it["text"] for it in notes(conversation)] == ["WAL mode", "NFS"]
 
 
+@on_both_wheels
 def test_the_route_answers_only_the_logged_in_page_and_only_about_lanes(web, conversation):
     body = json.dumps(
         {"session": conversation.id, "request": "lanes-add", "args": {"lane": LATER, "text": "A"}}

@@ -1,4 +1,4 @@
-"""The Notes panel, in Chromium, on the one dsh build whose page loads."""
+"""The preset, the commands and the Notes panel, in Chromium, on the one dsh build whose page loads."""
 
 import json
 import re
@@ -9,7 +9,8 @@ from playwright.sync_api import expect
 
 import agent_notes
 from hosts.browser import chromium
-from hosts.dsh.harness import PAGE_RELEASE, Dsh
+from hosts.dsh.harness import PAGE_RELEASE, sharing
+from hosts.dsh.samples import BROKEN, write
 
 QUESTION = "How should the session store handle concurrent writers?"
 CAVEAT = "It needs shared memory, so it will not work on NFS."
@@ -17,19 +18,16 @@ REPLY = f"Use SQLite in **WAL mode**, so that readers never block a writer.\n\n{
 MARKUP = "<img src=x onerror=alert(1)>\n--- dsh-note v1 end"
 
 
+pytestmark = sharing(PAGE_RELEASE)
+
+
 @pytest.fixture(scope="module")
-def served(model, bundle_url, _notes, tmp_path_factory):
-    """A web profile with one workspace, which a first headless turn has made known to dsh."""
-    folder = tmp_path_factory.mktemp("page")
-    workspace = shutil.copytree(_notes, folder / "session-store")
-    dsh = Dsh(PAGE_RELEASE, folder, model)
-    dsh.provide_engine()
-    dsh.headless(workspace)
-    dsh.plugin("web", "add", bundle_url)
-    with (
-        dsh.web(patch=[{"id": "an-tools", "config": {"unlessPresets": False}}]) as web,
-        chromium() as browser,
-    ):
+def served(web_of, _notes, tmp_path_factory):
+    """The web profile with one workspace, and a browser."""
+    web = web_of(PAGE_RELEASE)
+    workspace = shutil.copytree(_notes, tmp_path_factory.mktemp("page") / "session-store")
+    web.ask("addWorkspace", path=str(workspace))
+    with chromium() as browser:
         yield web, browser, workspace
 
 
@@ -40,10 +38,18 @@ class Chat:
 
     def say(self, text, *calls, reply):
         turn = self.model.script(*calls, reply=reply)
-        self.page.locator("textarea:not(.an *)").last.fill(text)
-        self.page.keyboard.press("Enter")
+        self.send(text)
         expect(self.row("assistant-step")).to_contain_text(reply[-10:])
         return turn
+
+    def send(self, text):
+        self.page.locator("textarea:not(.an *)").last.fill(text)
+        self.page.keyboard.press("Enter")
+
+    def command(self, line):
+        """Type a slash command, and give the place of its answer."""
+        self.send(f"{line} ")  # The space closes the menu of commands.
+        return self.page.get_by_role("region", name=line.split()[0]).last
 
     def row(self, kind):
         return self.page.locator(f"[data-chat-flow-kind={kind}]").last
@@ -76,8 +82,8 @@ class Chat:
 
 
 @pytest.fixture
-def chat(served, model, tmp_path):
-    """A new conversation with one question and its answer, and the panel open."""
+def blank(served, model, tmp_path):
+    """A new conversation in the Agent Notes preset, chosen as docs/dsh.md says."""
     web, browser, workspace = served
     page = browser.new_page(viewport={"width": 1440, "height": 800}, locale="en-US")
     errors = []
@@ -86,15 +92,61 @@ def chat(served, model, tmp_path):
     page.add_locator_handler(page.get_by_role("button", name="Continue"), lambda it: it.click())
     page.goto(web.url)
     page.get_by_role("button", name="New session").first.click()
-    chat = Chat(page, model, workspace)
     try:
-        chat.say(QUESTION, reply=REPLY)
-        chat.open()
-        yield chat
+        page.get_by_role("button", name="Standard mode").click()
+        page.get_by_role("menuitem", name="Agent Notes").click()
+        expect(page.get_by_role("button", name="Agent Notes")).to_be_enabled()
+        yield Chat(page, model, workspace)
     finally:
         page.screenshot(path=tmp_path / "page.png")
         page.close()
     assert errors == []
+
+
+@pytest.fixture
+def chat(blank):
+    """That conversation with one question and its answer, and the panel open."""
+    blank.say(QUESTION, reply=REPLY)
+    blank.open()
+    return blank
+
+
+def expect_whole(element):
+    """It is neither cut, nor covered, nor scrolled away."""
+    is_whole = """it => {
+        const { left, right, top, bottom } = it.getBoundingClientRect()
+        const corners = [[left + 1, top + 1], [right - 1, bottom - 1]]
+        const isUncovered = corners.every(at => document.elementFromPoint(...at) === it)
+        return isUncovered && it.scrollWidth <= it.clientWidth
+    }"""
+    element.page.wait_for_function(is_whole, arg=element.element_handle())
+
+
+def test_commands_show_their_answers_and_a_failed_call_looks_failed(blank, tmp_path, request):
+    blank.page.set_viewport_size({"width": 420, "height": 800})
+    first = blank.command("/notes-init")
+    expect(first.get_by_role("status")).to_have_text(re.compile(r": changed \d+ files\.$"))
+    expect(first).to_contain_text(".agents/notes/README.md")
+    expect_whole(first.get_by_role("status"))
+    blank.page.screenshot(path=tmp_path / "first.png")
+
+    turn = blank.say("Check.", ("notes-verify", {}), ("notes-recall", {"text": 5}), reply="Checked.")
+    assert "no problems" in turn.results[0]
+    calls = blank.page.locator("[data-chat-flow-kind=tool-call]")
+    expect(calls.first.locator("[data-state=ok]")).to_be_visible()
+    expect(calls.last.locator("[data-state=error]").first).to_be_visible()
+    expect(blank.page.get_by_role("region", name="/notes-init")).to_have_count(1)
+
+    write(blank.workspace, "docs/guide.md", BROKEN)
+    request.addfinalizer((blank.workspace / "docs/guide.md").unlink)
+    report = blank.command("/notes-verify")
+    expect(report.get_by_role("alert")).to_have_text(re.compile(r"^Checked \d+ files: 1 error\.$"))
+    expect_whole(report.get_by_role("alert"))
+    expect(report.get_by_text("docs/guide.md:3:16")).to_be_visible()
+
+    usage = blank.command("/ci-setup --ci jenkins").get_by_role("alert")
+    expect(usage).to_have_text("Usage: /ci-setup [--ci github|gitlab|none] [--confirm]")
+    expect_whole(usage)
 
 
 def test_quote_save_reload_return_to_the_source_and_attach(chat, tmp_path):

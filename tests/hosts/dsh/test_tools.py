@@ -4,13 +4,14 @@ import json
 import shutil
 
 from drivers.project import REPO
-from hosts.dsh.harness import API_KEY
+from hosts.dsh.harness import API_KEY, NEWEST, on_every_release
 from hosts.dsh.samples import BROKEN, PROPOSAL, REASON, REDIS, REJECTED, SEALED, write
 from hosts.programs import program, run
 
 SKILLS = ("note-workflow", "archive-notes", "prose-standard")
 
 
+@on_every_release
 def test_the_tools_are_offered_with_the_engines_schemas(web, workspace):
     listed = json.loads(run(program("an"), "tool", "list", "--format", "json", cwd=workspace))["tools"]
     offered = web.open(workspace).turn().tools
@@ -29,7 +30,7 @@ def test_verify_gives_the_engines_verdict(web, workspace):
     assert conversation.turn(("notes-verify", {})).results == [verdict()["text"]]
     write(workspace, "docs/guide.md", BROKEN)
     [result] = conversation.turn(("notes-verify", {})).results
-    assert result == verdict()["text"]
+    assert result == f"Error: {verdict()['text']}"
     assert "docs/guide.md:3:16: links/missing-file" in result
 
 
@@ -72,6 +73,22 @@ def test_bad_arguments_are_explained_and_change_nothing(web, workspace):
     assert not (workspace.parent / "outside.md").exists()
 
 
+@on_every_release
+def test_a_call_that_fails_is_recorded_as_a_failure(web, workspace):
+    write(workspace, "docs/guide.md", BROKEN)
+    conversation = web.open(workspace)
+    *failed, found = conversation.turn(
+        ("notes-recall", {"text": 5}),
+        ("notes-move", {"from": SEALED, "to": REJECTED}),
+        ("lanes-add", {"lane": "deferred_work", "text": "No folder is chosen"}),
+        ("notes-verify", {}),
+        ("notes-search", {"text": "Redis"}),
+    ).results
+    assert conversation.failures() == [True, True, True, True, False]
+    assert [it[:7] for it in failed] == ["Error: "] * 4
+    assert REJECTED in found
+
+
 def test_a_long_report_is_bounded(web, workspace):
     write(workspace, "docs/guide.md", "# A guide\n" + "".join(f"\n[{n}](no-{n}.md)\n" for n in range(2000)))
     conversation = web.open(workspace)
@@ -79,10 +96,12 @@ def test_a_long_report_is_bounded(web, workspace):
     assert "no-0.md" in result
     assert len(result) < 10_000
     text = conversation.command("/notes-verify")["text"]
-    assert "no-0.md" in text and "more lines not shown" in text
-    assert len(text) < 15_000
+    assert "2,000 errors" in text.splitlines()[0]
+    assert "no-0.md" in text and "more lines, left out" in text
+    assert len(text) < 10_000
 
 
+@on_every_release
 def test_a_read_only_conversation_cannot_change_notes(web, workspace):
     conversation = web.open(workspace)
     assert conversation.command("/permission read-only")["kind"] == "success"
@@ -90,10 +109,12 @@ def test_a_read_only_conversation_cannot_change_notes(web, workspace):
         ("notes-new", {"title": "Compress logs", "class": "feature"}), ("notes-search", {"text": "Redis"})
     ).results
     assert "read-only" in refused
+    assert conversation.failures() == [True, False]
     assert not list(workspace.glob(".agents/notes/proposed/*/*.md"))
     assert REJECTED in found
 
 
+@on_every_release
 def test_findings_come_back_once_with_the_write_or_edit(web, workspace):
     def edit(old: str, new: str):
         return "edit", {"file_path": str(workspace / "docs/guide.md"), "old_string": old, "new_string": new}
@@ -121,6 +142,7 @@ def test_a_proposal_comes_back_with_its_earlier_rejection(web, workspace):
     assert REASON in result
 
 
+@on_every_release
 def test_the_sealed_archive_refuses_writes(web, workspace):
     before, added = (workspace / SEALED).read_bytes(), SEALED.replace("weekly", "daily")
     read, *refusals = (
@@ -139,10 +161,11 @@ def test_the_sealed_archive_refuses_writes(web, workspace):
     assert not (workspace / added).exists()
 
 
+@on_every_release
 def test_paths_follow_the_model_into_a_subfolder(web, workspace):
     """From dsh 0.2 the model can change directory; before that, a conversation can only start in one."""
     folder, _, name = SEALED.rpartition("/")
-    if web.dsh.has_preset_folders:
+    if web.dsh.release != NEWEST:
         conversation, enter = web.open(workspace / folder), []
     else:
         conversation, enter = web.open(workspace), [("working_directory", {"cd": folder})]
@@ -157,6 +180,7 @@ def test_a_workspace_with_no_notes_is_left_alone(web, empty):
     assert sorted(it.name for it in empty.iterdir()) == [".git", "docs"]
 
 
+@on_every_release
 def test_the_skills_are_listed_and_load(web, workspace):
     turn = web.open(workspace).turn(*(("skill", {"name": name}) for name in SKILLS))
     for name, result in zip(SKILLS, turn.results, strict=True):
@@ -167,12 +191,13 @@ def test_the_skills_are_listed_and_load(web, workspace):
         assert head not in result
 
 
+@on_every_release
 def test_the_api_key_does_not_reach_the_engine(web, workspace):
     conversation = web.open(workspace)
     conversation.turn(("notes-verify", {}), ("write", {"file_path": "a.md", "content": "# A\n"}))
-    conversation.command("/notes-verify")
+    conversation.command("/notes-init")
     verbs = {" ".join(it.split()[:2]) for it in web.dsh.engine_runs(workspace)}
-    assert verbs == {"tool list", "tool call", "hook before-edit", "hook after-edit", "verify"}
+    assert verbs == {"tool list", "tool call", "hook before-edit", "hook after-edit", "init"}
     seen = (web.dsh.folder / "environments.log").read_text()
     has_environment, has_key = str(web.dsh.bin) in seen, API_KEY in seen
     assert has_environment and not has_key
@@ -182,4 +207,6 @@ def test_a_deleted_workspace_is_reported(web, workspace):
     conversation = web.open(workspace)
     shutil.rmtree(workspace)
     result = conversation.command("/notes-verify")
-    assert result["kind"] == "error" and "`an verify` failed" in result["text"]
+    assert result["kind"] == "error" and "`an tool call notes-verify` failed" in result["text"]
+    result = conversation.command("/notes-init")
+    assert result["kind"] == "error" and "`an init` failed" in result["text"]

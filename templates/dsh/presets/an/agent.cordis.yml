@@ -3,6 +3,7 @@
     "id": "persona",
     "name": "@deepseek-ai/dsh-persona",
     "config": {
+      "text": "You are a coding agent powered by the {{model}} model. Projects record their decisions as Agent Notes in .agents/notes. Where a project has them, call notes-recall before you propose a design, to learn whether it was rejected before, and notes-why before you change unfamiliar code. Load the note-workflow skill before you write or move a note, and call notes-verify before you finish. You work in {{cwd}}.",
       "prefix": "You are a coding agent powered by the {{model}} model. Projects record their decisions as Agent Notes in .agents/notes. Where a project has them, call notes-recall before you propose a design, to learn whether it was rejected before, and notes-why before you change unfamiliar code. Load the note-workflow skill before you write or move a note, and call notes-verify before you finish.",
       "suffix": { "__jsExpr": "ctx.get('agentPresets')?.register ? '' : 'You work in {{cwd}}.'" }
     }
@@ -48,6 +49,6 @@
   { "id": "tool-subagent", "name": "@deepseek-ai/dsh-tool-subagent", "config": { "provider": "spawn", "toolName": "subagent" } },
   { "id": "tool-ask-user", "name": "@deepseek-ai/dsh-tool-ask-user" },
   { "id": "tool-todo", "name": "@deepseek-ai/dsh-tool-todo", "config": { "allowParallelInProgress": true } },
-  { "id": "tool-web", "name": "@deepseek-ai/dsh-tool-web", "config": { "fetch": true } },
-  { "id": "present", "name": "@deepseek-ai/dsh-tool-present" }
+  { "id": "tool-web", "name": "@deepseek-ai/dsh-tool-web", "config": { "fetch": { "__jsExpr": "Boolean(ctx.get('agentPresets')?.register || ctx.get('sessionController'))" } } },
+  { "id": "present", "name": "@deepseek-ai/dsh-tool-present", "disabled": { "__jsExpr": "!(ctx.get('agentPresets')?.register || ctx.get('sessionController'))" } }
 ]
