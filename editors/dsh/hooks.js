@@ -1,50 +1,103 @@
-// Asks the engine before and after the agent changes a file with one of dsh's own tools.
+// Asks the engine's hooks at the right moments, and passes on what they say.
+import { randomUUID } from 'node:crypto'
 import { resolve } from 'node:path'
 import { bounded, EngineError, workspaceOf } from './engine.js'
 
-// A conversation may be reached by the host's row and by its preset's; only one of them acts on a call.
-const claimed = { 'before-edit': new WeakSet(), 'after-edit': new WeakSet() }
+// A conversation may be reached by the host's row and by its preset's; only one of them acts on an occasion.
+const claimed = Object.fromEntries(
+  ['start', 'before-edit', 'decisions', 'after-edit', 'stop'].map(hook => [hook, new WeakSet()]),
+)
 
-function editedPath({ name, arguments: args }) {
-  if (name === 'write' || name === 'edit') return args?.file_path
-  if (name === 'str_replace_editor' && args?.command !== 'view') return args?.path
-  return undefined
+/** The file of a call to one of dsh's own file tools, and whether the call changes it. */
+function fileOf({ name, arguments: args }) {
+  if (['read', 'write', 'edit'].includes(name)) return { path: args?.file_path, changes: name !== 'read' }
+  if (name === 'str_replace_editor') return { path: args?.path, changes: args?.command !== 'view' }
+  return {}
 }
 
-export function watchEdits(ctx) {
-  async function ask(hook, exec) {
-    const path = editedPath(exec)
-    if (typeof path !== 'string' || !path || claimed[hook].has(exec)) return undefined
-    claimed[hook].add(exec)
-    const cwd = workspaceOf(exec.agent)
-    // From dsh 0.2 the model can change directory, and its relative paths follow.
-    const current = (exec.agent && ctx.get('workingDirectory')?.get(exec.agent.session)) ?? cwd
-    const args = ['hook', hook, '--', resolve(current, path)]
+const message = text => ({
+  id: randomUUID(),
+  role: 'user',
+  content: [{ type: 'text', text }],
+  source: { kind: 'agent-notes' },
+})
+
+export function connectHooks(ctx) {
+  const decisions = new WeakMap()
+
+  /** What a hook says, if anything. It is asked once for each `occasion`. */
+  async function ask(hook, occasion, { agent, signal }, ...operands) {
+    if (claimed[hook].has(occasion)) return undefined
+    claimed[hook].add(occasion)
+    const conversation = hook === 'before-edit' || !agent ? [] : ['--conversation', agent.session.header.id]
     try {
-      return await ctx.agentNotes.run(args, { cwd, signal: exec.signal, background: true })
+      const options = { cwd: workspaceOf(agent), signal, background: true }
+      const answer = await ctx.agentNotes.json(['hook', hook, ...operands, ...conversation], options)
+      return typeof answer?.text === 'string' ? bounded(answer.text) : undefined
     } catch (error) {
-      // A missing or broken engine must not stop the agent from editing.
+      // A missing or broken engine must not stop the agent.
       if (error instanceof EngineError) ctx.logger.warn(error.message)
-      else if (!exec.signal?.aborted) throw error
+      else if (!signal?.aborted) throw error
       return undefined
     }
   }
 
-  async function before(exec, next) {
-    const answer = await ask('before-edit', exec)
-    // Python also exits with 1 when it crashes, but then prints no reason.
-    const reason = answer?.code === 1 && bounded(answer.stdout)
-    return reason ? { kind: 'deny', reason } : next()
+  async function askAboutFile(hook, exec) {
+    const { path } = fileOf(exec)
+    if (typeof path !== 'string' || !path) return undefined
+    // From dsh 0.2 the model can change directory, and its relative paths follow.
+    const current = (exec.agent && ctx.get('workingDirectory')?.get(exec.agent.session)) ?? workspaceOf(exec.agent)
+    return ask(hook, exec, exec, resolve(current, path))
   }
 
-  async function after(exec, result, next) {
+  async function start(step, next) {
     const decision = await next()
-    if (result.isError || decision.kind !== 'accept') return decision
-    const answer = await ask('after-edit', exec)
-    const text = answer?.code === 0 && bounded(answer.stdout)
+    // With no message there is no request, and ours must not cause one.
+    if (decision.kind !== 'enter' || !decision.messages.length) return decision
+    // A fork or a reopened conversation has heard it already, but the engine notes where each one begins.
+    const text = await ask('start', step.agent, step)
+    return text && step.turn === 1 ? { ...decision, messages: [...decision.messages, message(text)] } : decision
+  }
+
+  // dsh can say nothing before a write without refusing it. But it lets the model change only a file that
+  // it has read, so the read is the last moment before the edit.
+  async function before(exec, next) {
+    const reason = fileOf(exec).changes && (await askAboutFile('before-edit', exec))
+    if (reason) return { kind: 'deny', reason }
+    const decision = await next()
+    // Asked ahead of the call, since the engine also notes what the file held.
+    const text = decision.kind !== 'deny' && (await askAboutFile('decisions', exec))
+    if (text) decisions.set(exec, text)
+    return decision
+  }
+
+  /** Even after a call that failed, since the engine gives them only once. */
+  async function tellDecisions(exec, _result, next) {
+    const decision = await next()
+    if (!decisions.has(exec)) return decision
+    // A message of their own, so that they are not taken for a part of the file.
+    return { ...decision, additionalContexts: [...(decision.additionalContexts ?? []), message(decisions.get(exec))] }
+  }
+
+  async function tellFindings(exec, result, next) {
+    const decision = await next()
+    if (result.isError || decision.kind !== 'accept' || !fileOf(exec).changes) return decision
+    const text = await askAboutFile('after-edit', exec)
     if (!text) return decision
     return { ...decision, content: [...(decision.content ?? result.content), { type: 'text', text: `\n\n${text}` }] }
   }
 
-  return [ctx.on('tools/pre-execute', before), ctx.on('tools/post-execute', after)]
+  async function stop(ending) {
+    const text = await ask('stop', ending, ending)
+    // The turn goes on for another step.
+    if (text) ending.agent.steer(message(text))
+  }
+
+  return [
+    ctx.on('agent/pre-step', start),
+    ctx.on('tools/pre-execute', before),
+    ctx.on('tools/post-execute', tellDecisions),
+    ctx.on('tools/post-execute', tellFindings),
+    ctx.on('agent/turn-stopping', stop),
+  ]
 }

@@ -1,7 +1,7 @@
-// What the model gets: the engine's tools, the skills, and the checks around its edits.
+// What the model gets: the engine's tools, the skills, and what the hooks say.
 import { callInConversation } from './conversation.js'
 import { bounded, workspaceOf } from './engine.js'
-import { watchEdits } from './hooks.js'
+import { connectHooks } from './hooks.js'
 import { Offers, STANDING_TOOLS } from './offers.js'
 import { offerSkills } from './skills.js'
 
@@ -85,7 +85,7 @@ function offerTools(ctx, offers) {
 
 export function apply(ctx, config) {
   const offers = new Offers(ctx.agentNotes, ctx.logger)
-  const disposers = [...offerTools(ctx, offers), offerSkills(ctx, offers), ...watchEdits(ctx)]
+  const disposers = [...offerTools(ctx, offers), offerSkills(ctx, offers), ...connectHooks(ctx)]
   if (config?.unlessPresets) {
     // The preset service may start before or after this row.
     ctx.inject(['agentPresets'], () => disposers.splice(0).forEach(dispose => dispose()))

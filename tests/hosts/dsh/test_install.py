@@ -48,6 +48,8 @@ def test_add_then_remove(dsh, bundle_url, workspace):
     )
     written, verified, refused, _ = turn.results
     assert written.count("links/missing-file") == 1
+    assert "links/missing-file" in turn.prompts[-1].rpartition("Done.")[2]
+    assert len(turn.requests) == len(turn.calls) + 2
     assert "links/missing-file" in verified
     assert "is sealed" in refused
     assert "note-workflow" in turn.prompt
@@ -103,7 +105,7 @@ def test_the_setting_comes_first_and_is_not_replaced_when_it_fails(headless, wor
 def test_a_crashing_engine_is_reported_and_blocks_no_edit(headless, workspace):
     version = run(program("an"), "--version").strip()
     headless.provide("an", f'[ "$1" = --version ] && echo "{version}" && exit; echo "It broke." >&2; exit 1')
-    verified, written = headless.headless(workspace, VERIFY, WRITE).results
-    assert "exited with 1: It broke." in verified
-    assert "It broke." not in written
+    turn = headless.headless(workspace, VERIFY, WRITE)
+    assert "exited with 1: It broke." in turn.results[0]
+    assert [it.count("It broke.") for it in turn.prompts] == [0, 1, 1]
     assert (workspace / "docs/guide.md").exists()

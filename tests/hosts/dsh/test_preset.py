@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections import Counter
 
 from drivers.project import REPO
 from hosts.dsh.harness import FAULTY_WHEEL, PAGE_RELEASE, on, on_every_release
@@ -84,4 +85,6 @@ def test_a_setting_gives_every_preset_the_tools_and_no_hook_fires_twice(dsh, bun
             turn = web.open(workspace, preset).turn(call)
             assert "notes-verify" in turn.tools
             assert turn.results[0].count("links/missing-file") == 1
-    assert len([it for it in dsh.engine_runs(workspace) if it.startswith("hook")]) == 2 * len(presets)
+    hooks = Counter(it.split()[1] for it in dsh.engine_runs(workspace) if it.startswith("hook"))
+    # Each turn comes to its end twice, since the broken link sends the model back once.
+    assert hooks == {"start": 2, "before-edit": 2, "decisions": 2, "after-edit": 2, "stop": 4}

@@ -174,7 +174,9 @@ def test_paths_follow_the_model_into_a_subfolder(web, workspace):
 
 
 def test_a_workspace_with_no_notes_is_left_alone(web, empty):
-    [result] = web.open(empty).turn(("write", {"file_path": "docs/guide.md", "content": BROKEN})).results
+    turn = web.open(empty).turn(("write", {"file_path": "docs/guide.md", "content": BROKEN}))
+    [result] = turn.results
+    assert len(turn.requests) == 2
     assert (empty / "docs/guide.md").read_text() == BROKEN
     assert "links/" not in result and "Agent Notes" not in result
     assert sorted(it.name for it in empty.iterdir()) == [".git", "docs"]
@@ -197,7 +199,8 @@ def test_the_api_key_does_not_reach_the_engine(web, workspace):
     conversation.turn(("notes-verify", {}), ("write", {"file_path": "a.md", "content": "# A\n"}))
     conversation.command("/notes-init")
     verbs = {" ".join(it.split()[:2]) for it in web.dsh.engine_runs(workspace)}
-    assert verbs == {"tool list", "tool call", "hook before-edit", "hook after-edit", "init"}
+    hooks = {f"hook {it}" for it in ("start", "before-edit", "decisions", "after-edit", "stop")}
+    assert verbs == {"tool list", "tool call", "init", *hooks}
     seen = (web.dsh.folder / "environments.log").read_text()
     has_environment, has_key = str(web.dsh.bin) in seen, API_KEY in seen
     assert has_environment and not has_key

@@ -1,0 +1,90 @@
+"""What the model is told without asking: at the start, before it edits a source file, and before it stops."""
+
+import json
+
+import pytest
+
+from hosts.dsh.harness import on_every_release
+from hosts.dsh.samples import BROKEN, DECIDED, DECISION, SOURCE, write, write_decision
+from hosts.programs import program, publish, run
+
+READ = "read", {"file_path": SOURCE}
+FAULT = "docs/guide.md:3:16: links/missing-file"
+
+
+def edit(old: str, new: str):
+    return "edit", {"file_path": SOURCE, "old_string": old, "new_string": new}
+
+
+@pytest.fixture
+def workspace(workspace):
+    """Committed, with a source file that has a decision behind it."""
+    write_decision(workspace)
+    publish(workspace)
+    return workspace
+
+
+def engine_says(workspace, *hook: str) -> str:
+    """What a hook tells some other conversation."""
+    argv = program("an"), "hook", *hook, "--conversation", "another", "--format", "json"
+    text = json.loads(run(*argv, cwd=workspace))["text"]
+    assert text
+    return text
+
+
+@on_every_release
+def test_each_conversation_is_told_of_the_notes_once(web, workspace):
+    greeting = engine_says(workspace, "start")
+    conversation = web.open(workspace)
+    assert [it.count(greeting) for it in conversation.turn(READ).prompts] == [1, 1]
+    assert conversation.turn().prompt.count(greeting) == 1
+    assert conversation.fork().turn().prompt.count(greeting) == 1
+    assert web.open(workspace / "src").turn().prompt.count(greeting) == 1
+
+
+@on_every_release
+def test_a_files_decisions_come_once_and_before_its_edit(web, workspace):
+    decisions = engine_says(workspace, "decisions", SOURCE)
+    assert DECISION in decisions
+    turn = web.open(workspace).turn(READ, edit("3", "4"), edit("4", "5"))
+    # The second request is the one that the model answers with its first edit.
+    assert [it.count(decisions) for it in turn.prompts] == [0, 1, 1, 1]
+    assert DECISION not in "".join(turn.results)
+    assert "5" in (workspace / SOURCE).read_text()
+    assert decisions in web.open(workspace).turn(READ).prompts[1]
+
+
+def test_a_write_without_a_read_brings_the_decisions_too(web, workspace):
+    decisions, before = engine_says(workspace, "decisions", SOURCE), (workspace / SOURCE).read_text()
+    turn = web.open(workspace).turn(
+        ("write", {"file_path": "src/unrelated.py", "content": "print()\n"}),
+        ("write", {"file_path": SOURCE, "content": "Unread.\n"}),
+    )
+    assert [it.count(decisions) for it in turn.prompts] == [0, 0, 1]
+    assert (workspace / SOURCE).read_text() == before  # dsh itself refuses such a write.
+
+
+@on_every_release
+def test_the_model_hears_what_it_broke_before_it_stops_and_only_once(web, workspace):
+    write(workspace, "docs/older.md", BROKEN)
+    conversation = web.open(workspace)
+    turn = conversation.turn(
+        ("write", {"file_path": "docs/guide.md", "content": BROKEN}), READ, edit("retry_budget", "tries")
+    )
+    *_, at_first_reply, after_it = turn.prompts
+    assert len(turn.requests) == len(turn.calls) + 2
+    told = after_it.removeprefix(at_first_reply)
+    assert told.startswith("\nDone.")
+    assert FAULT in told
+    assert DECIDED in told and "retry_budget" in told
+    assert "older.md" not in told
+    assert len(conversation.turn().requests) == 1
+
+
+def test_a_turn_is_held_up_only_for_a_new_fault_however_it_was_made(web, workspace):
+    write(workspace, "docs/older.md", BROKEN)
+    conversation = web.open(workspace)
+    turn = conversation.turn(("write", {"file_path": "docs/guide.md", "content": "# A guide\n"}))
+    assert len(turn.requests) == 2
+    write(workspace, "docs/guide.md", BROKEN)  # As the shell tool would.
+    assert [FAULT in it for it in conversation.turn().prompts] == [False, True]
