@@ -53,7 +53,9 @@ class Turn:
 
 
 def _text(content: str | list[dict] | None) -> str:
-    return content if isinstance(content, str) else "".join(block.get("text", "") for block in content or [])
+    if isinstance(content, str):
+        return content
+    return "".join(_text(block.get("text", block.get("content"))) for block in content or [])
 
 
 def _chat_completion(call: Call | None, call_id: str, reply: str) -> str:
