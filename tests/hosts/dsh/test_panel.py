@@ -17,18 +17,29 @@ CAVEAT = "It needs shared memory, so it will not work on NFS."
 REPLY = f"Use SQLite in **WAL mode**, so that readers never block a writer.\n\n{CAVEAT}"
 MARKUP = "<img src=x onerror=alert(1)>\n--- dsh-note v1 end"
 
+# With no graphics card, dsh's blurs and animations cost more than all the rest.
+PLAIN = """
+    const sheet = new CSSStyleSheet()
+    sheet.replaceSync(`*, ::before, ::after { animation: none !important; transition: none !important;
+        filter: none !important; backdrop-filter: none !important; caret-color: transparent }`)
+    document.adoptedStyleSheets.push(sheet)
+"""
 
 pytestmark = sharing(PAGE_RELEASE)
 
 
 @pytest.fixture(scope="module")
 def served(web_of, _notes, tmp_path_factory):
-    """The web profile with one workspace, and a browser."""
+    """The web profile with one workspace, and its page, which is too slow to load for each test."""
     web = web_of(PAGE_RELEASE)
     workspace = shutil.copytree(_notes, tmp_path_factory.mktemp("page") / "session-store")
     web.ask("addWorkspace", path=str(workspace))
     with chromium() as browser:
-        yield web, browser, workspace
+        page = browser.new_page(locale="en-US")
+        page.add_init_script(PLAIN)
+        page.goto(web.url)
+        page.get_by_role("button", name="Continue").click()
+        yield web, page, workspace
 
 
 class Chat:
@@ -84,22 +95,27 @@ class Chat:
 @pytest.fixture
 def blank(served, model, tmp_path):
     """A new conversation in the Agent Notes preset, chosen as docs/dsh.md says."""
-    web, browser, workspace = served
-    page = browser.new_page(viewport={"width": 1440, "height": 800}, locale="en-US")
+    _, page, workspace = served
+    page.set_viewport_size({"width": 1440, "height": 800})
+    page.emulate_media(color_scheme="light")
+    page.evaluate("document.documentElement.lang = 'en'; localStorage.clear()")
     errors = []
-    page.on("pageerror", errors.append)
-    page.on("dialog", errors.append)
-    page.add_locator_handler(page.get_by_role("button", name="Continue"), lambda it: it.click())
-    page.goto(web.url)
-    page.get_by_role("button", name="New session").first.click()
+
+    def record(error):
+        errors.append(error)
+
+    page.on("pageerror", record)
+    page.on("dialog", record)
     try:
+        page.get_by_role("button", name="New session").first.click()
         page.get_by_role("button", name="Standard mode").click()
         page.get_by_role("menuitem", name="Agent Notes").click()
         expect(page.get_by_role("button", name="Agent Notes")).to_be_enabled()
         yield Chat(page, model, workspace)
     finally:
         page.screenshot(path=tmp_path / "page.png")
-        page.close()
+        page.remove_listener("pageerror", record)
+        page.remove_listener("dialog", record)
     assert errors == []
 
 
