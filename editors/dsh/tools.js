@@ -1,7 +1,7 @@
-// What the model gets: the engine's tools, the skills, and the checks around its edits.
+// What the model gets: the engine's tools, the skills, and what the hooks say.
 import { callInConversation } from './conversation.js'
 import { bounded, workspaceOf } from './engine.js'
-import { watchEdits } from './hooks.js'
+import { connectHooks } from './hooks.js'
 import { Offers, STANDING_TOOLS } from './offers.js'
 import { offerSkills } from './skills.js'
 
@@ -31,12 +31,15 @@ function define(ctx, tool) {
     async execute(args, { agent, signal }) {
       // The engine runs outside dsh's file sandbox, so the conversation's mode is honoured here.
       if (!tool.read_only && ctx.get('sandboxPolicy')?.resolve({ session: agent?.session }).mode === 'read-only') {
-        return { ok: false, text: `${tool.name} changes files, and this conversation is read-only.` }
+        throw new Error(`${tool.name} changes files, and this conversation is read-only.`)
       }
       const { ok, text } = await (tool.group === 'lanes'
         ? callInConversation(ctx, agent?.session.header.id, tool.name, args, signal)
         : ctx.agentNotes.call(tool.name, args, { cwd: workspaceOf(agent), signal }))
-      return { ok, text: bounded(text, MAX_ANSWER_CHARS) }
+      const answer = bounded(text, MAX_ANSWER_CHARS)
+      // dsh shows every returned value as a success, to the user and to the model.
+      if (!ok) throw new Error(answer)
+      return { ok, text: answer }
     },
   }
 }
@@ -82,7 +85,7 @@ function offerTools(ctx, offers) {
 
 export function apply(ctx, config) {
   const offers = new Offers(ctx.agentNotes, ctx.logger)
-  const disposers = [...offerTools(ctx, offers), offerSkills(ctx, offers), ...watchEdits(ctx)]
+  const disposers = [...offerTools(ctx, offers), offerSkills(ctx, offers), ...connectHooks(ctx)]
   if (config?.unlessPresets) {
     // The preset service may start before or after this row.
     ctx.inject(['agentPresets'], () => disposers.splice(0).forEach(dispose => dispose()))

@@ -28,8 +28,15 @@ class Turn:
     @property
     def prompt(self) -> str:
         """All the text of the first request: system prompt, skill catalogue and history."""
-        request = self.requests[0]
-        return "\n".join([_text(request.get("system")), *(_text(m["content"]) for m in request["messages"])])
+        return self.prompts[0]
+
+    @property
+    def prompts(self) -> list[str]:
+        """The same for each request of the turn."""
+        return [
+            "\n".join([_text(request.get("system")), *(_text(m["content"]) for m in request["messages"])])
+            for request in self.requests
+        ]
 
     @property
     def results(self) -> list[str]:
@@ -46,7 +53,9 @@ class Turn:
 
 
 def _text(content: str | list[dict] | None) -> str:
-    return content if isinstance(content, str) else "".join(block.get("text", "") for block in content or [])
+    if isinstance(content, str):
+        return content
+    return "".join(_text(block.get("text", block.get("content"))) for block in content or [])
 
 
 def _chat_completion(call: Call | None, call_id: str, reply: str) -> str:

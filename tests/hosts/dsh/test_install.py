@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from drivers.project import REPO
-from hosts.dsh.harness import PACKAGE, Dsh
+from hosts.dsh.harness import PACKAGE, Dsh, on_every_release
 from hosts.dsh.samples import BROKEN, SEALED
 from hosts.programs import program, run
 
@@ -31,14 +31,25 @@ def test_the_bundle_has_the_engines_version():
     assert run(program("an"), "--version").split() == ["an", version]
 
 
+@on_every_release
 def test_add_then_remove(dsh, bundle_url, workspace):
+    """With no page, and no presets. The lanes outlive the bundle."""
     before = dsh.config("headless")
     dsh.plugin("headless", "add", bundle_url)
     dsh.provide_engine()
     dsh.provide("uvx", "exit 9")
-    turn = dsh.headless(workspace, WRITE, VERIFY, ("write", {"file_path": SEALED, "content": "Gone.\n"}))
-    written, verified, refused = turn.results
+    run(program("an"), "lane", "folder", "notes", env=dsh.env, cwd=workspace)
+    turn = dsh.headless(
+        workspace,
+        WRITE,
+        VERIFY,
+        ("write", {"file_path": SEALED, "content": "Gone.\n"}),
+        ("lanes-add", {"lane": "deferred_work", "text": "Kept"}),
+    )
+    written, verified, refused, _ = turn.results
     assert written.count("links/missing-file") == 1
+    assert "links/missing-file" in turn.prompts[-1].rpartition("Done.")[2]
+    assert len(turn.requests) == len(turn.calls) + 2
     assert "links/missing-file" in verified
     assert "is sealed" in refused
     assert "note-workflow" in turn.prompt
@@ -52,13 +63,6 @@ def test_add_then_remove(dsh, bundle_url, workspace):
     assert not [name for name in turn.tools if name.startswith("notes-")]
     assert "note-workflow" not in turn.prompt
     assert dsh.engine_runs(workspace) == runs
-
-
-def test_lanes_work_without_a_page_and_outlive_the_bundle(headless, workspace):
-    headless.provide_engine()
-    run(program("an"), "lane", "folder", "notes", env=headless.env, cwd=workspace)
-    headless.headless(workspace, ("lanes-add", {"lane": "deferred_work", "text": "Kept"}))
-    headless.plugin("headless", "remove", PACKAGE)
     [lane] = workspace.glob("notes/deferred_work/*.md")
     assert "\nKept\n" in lane.read_text()
 
@@ -101,7 +105,7 @@ def test_the_setting_comes_first_and_is_not_replaced_when_it_fails(headless, wor
 def test_a_crashing_engine_is_reported_and_blocks_no_edit(headless, workspace):
     version = run(program("an"), "--version").strip()
     headless.provide("an", f'[ "$1" = --version ] && echo "{version}" && exit; echo "It broke." >&2; exit 1')
-    verified, written = headless.headless(workspace, VERIFY, WRITE).results
-    assert "exited with 1: It broke." in verified
-    assert "It broke." not in written
+    turn = headless.headless(workspace, VERIFY, WRITE)
+    assert "exited with 1: It broke." in turn.results[0]
+    assert [it.count("It broke.") for it in turn.prompts] == [0, 1, 1]
     assert (workspace / "docs/guide.md").exists()
