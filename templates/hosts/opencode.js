@@ -17,8 +17,13 @@ export const AgentNotes = async ({ client, directory }) => {
     });
   const writes = (tool) => /^(write|edit|multiedit|patch|apply_patch)$/.test(tool);
   const greetings = new Map();
+  /** By session, who is at work. A message that names nobody would go to the default agent, with its rights. */
+  const working = new Map();
 
   return {
+    "chat.message": async ({ sessionID, variant }, { message }) => {
+      working.set(sessionID, { agent: message.agent, model: message.model, variant });
+    },
     "experimental.chat.system.transform": async ({ sessionID }, output) => {
       if (!sessionID) return;
       if (!greetings.has(sessionID)) greetings.set(sessionID, ask("SessionStart", sessionID));
@@ -36,10 +41,16 @@ export const AgentNotes = async ({ client, directory }) => {
       if (text) output.output += `\n\n${text}`;
     },
     event: async ({ event }) => {
-      if (event.type !== "session.idle") return;
-      const id = event.properties.sessionID;
+      const id = event.properties?.sessionID;
+      // An agent that was interrupted, or failed, is not sent back to work.
+      if (event.type === "session.error") working.delete(id);
+      const worker = working.get(id);
+      if (event.type !== "session.idle" || !worker) return;
+      working.delete(id);
+      // A subagent has handed in its answer by now. Its parent hears of what it broke.
+      if ((await client.session.get({ path: { id } })).data?.parentID) return;
       const { text } = await ask("Stop", id);
-      if (text) await client.session.prompt({ path: { id }, body: { parts: [{ type: "text", text }] } });
+      if (text) await client.session.prompt({ path: { id }, body: { ...worker, parts: [{ type: "text", text }] } });
     },
   };
 };

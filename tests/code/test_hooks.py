@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import time
 import uuid
@@ -62,8 +63,42 @@ def test_each_host_is_refused_a_sealed_note_and_hears_a_decision_once(shop, host
 
     assert "is sealed" in heard(before, f"../{WAL.replace('implemented', 'archived')}")
     said = [heard(event, "cache.py") for event in (before, after, after)]
-    assert [KEYED in text for text in said] == [host == "claude", host != "claude", False]
+    is_early = host in ("claude", "codex", "copilot")
+    assert [KEYED in text for text in said] == [is_early, not is_early, False]
     assert heard(after, "colours.py") == ""
+
+
+def test_claudes_hook_answers_copilot_in_its_form_unless_copilot_has_its_own(shop):
+    def heard(**more):
+        said = WRITES["claude"][1]("src/cache.py") | {"session_id": uuid.uuid4().hex} | more
+        variables = {"COPILOT_PROJECT_DIR": str(shop.root)}
+        answer = shop.an("hook", "claude", "PreToolUse", stdin=json.dumps(said), env=variables).stdout
+        return list(json.loads(answer or "{}"))
+
+    assert heard(timestamp="2026-01-01T00:00:00Z") == ["additionalContext"]
+    agent_notes.setup_agents(shop.root, ["copilot"])
+    assert heard(timestamp="2026-01-01T00:00:00Z") == []
+    assert heard() == ["hookSpecificOutput"], "Claude Code, with a variable that it only inherited"
+
+
+def test_copilot_runs_no_hook_for_a_tool_that_only_reads(shop):
+    agent_notes.setup_agents(shop.root, ["copilot"])
+    events = json.loads(shop.read(".github/hooks/agent-notes.json"))["hooks"]
+    for [hook] in (events["preToolUse"], events["postToolUse"]):
+        tools = ("view", "bash", "write_agent", "create", "edit", "apply_patch")
+        assert [tool for tool in tools if re.fullmatch(hook["matcher"], tool)] == list(tools[3:])
+
+
+@pytest.mark.parametrize("own", [{}, {"CLAUDE.md": "@AGENTS.md\n\nBe brief.\n"}], ids=["new", "the team's"])
+def test_a_claude_file_that_imports_the_agents_file_does_not_repeat_it(shop, own):
+    for path, text in (own | {"AGENTS.md": "Be kind.\n"}).items():
+        shop.write(path, text)
+    before = shop.files()
+    for hosts in (["claude"], ["codex"], []):
+        agent_notes.setup_agents(shop.root, hosts)
+        assert [shop.read(path).count("## Agent Notes") for path in ("CLAUDE.md", "AGENTS.md")] == [0, 1]
+    agent_notes.setup_agents(shop.root, remove=True)
+    assert shop.files() == before
 
 
 @pytest.mark.parametrize(

@@ -7,10 +7,12 @@ from agent_notes.agent import hooks
 from agent_notes.agent.conversations import Conversation
 from agent_notes.base.errors import CannotRun
 from agent_notes.hook.events import Event, Moment
-from agent_notes.hook.hosts import Protocol, Reply
+from agent_notes.hook.hosts import Protocol, Reply, spoken
 
 
-def reply(host: Protocol, event: Event, root: str | None) -> Reply | None:
+def reply(named: Protocol, event: Event, root: str | None) -> Reply | None:
+    if not (host := spoken(named, event)):
+        return None
     conversation = Conversation(event.conversation)
     if event.moment is Moment.STOP:
         text = hooks.stop(conversation, is_repeated=event.is_repeated, workers=True)
@@ -32,7 +34,7 @@ def _about(
 ) -> Iterator[str | None]:
     is_after = event.moment is Moment.AFTER
     with contextlib.suppress(CannotRun):  # Broken settings are told of below.
-        if is_after or (host.listens_before and not event.is_copilots and conversation.is_remembered):
+        if is_after or (host.listens_before and conversation.is_remembered):
             yield hooks.decisions(root, file, conversation)
         else:
             hooks.notice(root, file, conversation)

@@ -42,8 +42,8 @@ class Event(NamedTuple):
     """Absolute."""
     is_repeated: bool | None
     """For a stop: whether it follows a hook's answer, if the host says."""
-    is_copilots: bool
-    """Copilot also runs Claude Code's hooks, in a form of its own."""
+    copilots_project: str | None
+    """The folder that Copilot took its hooks from, if it is the sender."""
 
 
 def read(payload: object, name: str | None) -> Event | None:
@@ -54,8 +54,8 @@ def read(payload: object, name: str | None) -> Event | None:
         return None
     roots = said.get("workspace_roots")
     folder = _text(said, "cwd") or (str(roots[0]) if isinstance(roots, list) and roots else os.getcwd())
-    arguments, tool = _arguments(said), _text(said, "tool_name", "toolName")
-    files = _files(arguments) if not tool or _WRITES.search(tool) else []
+    tool = _text(said, "tool_name", "toolName")
+    files = _files(_arguments(said)) if not tool or _WRITES.search(tool) else []
     repeated = said.get("stop_hook_active", said.get("loop_count"))
     return Event(
         moment,
@@ -64,7 +64,8 @@ def read(payload: object, name: str | None) -> Event | None:
         folder,
         [os.path.join(folder, file) for file in dict.fromkeys(files)],
         None if repeated is None else bool(repeated),
-        "path" in arguments or ("timestamp" in said and "transcript_path" not in said),
+        # The variable alone may be inherited. Claude Code sends no time.
+        os.environ.get("COPILOT_PROJECT_DIR") if "timestamp" in said else None,
     )
 
 

@@ -46,29 +46,33 @@ def _hooks(path: str, host: str, by_event: dict[str, Any]) -> Iterator[Part]:
     )
 
 
-def _instructions(snapshot: Snapshot, path: str, first_line: str = "") -> Instructions:
+def _instructions(snapshot: Snapshot, path: str) -> Instructions:
     lines = resources.template("hosts/instructions.md").replace("@folder", snapshot.dialect.folder)
-    return Instructions(snapshot.layout.real(path), f"{first_line}\n\n{lines}")
+    return Instructions(snapshot.layout.real(path), lines)
 
 
 def _skills(snapshot: Snapshot, folder: str = skills.FOLDER) -> Iterator[Part]:
     return (WholeFile(snapshot.layout.real(f"{folder}/{path}"), text) for path, text in skills.ours(snapshot))
 
 
-def _claude(snapshot: Snapshot) -> Iterator[Part]:
-    # It reads AGENTS.md only while there is no CLAUDE.md, so a new one must bring that along.
-    path = (
-        ".claude/CLAUDE.md"
-        if snapshot.exists(".claude/CLAUDE.md") and not snapshot.exists("CLAUDE.md")
-        else "CLAUDE.md"
-    )
+def _claudes_instructions(snapshot: Snapshot) -> Iterator[Part]:
+    """It reads AGENTS.md only while there is no CLAUDE.md, so a new one imports that.
+
+    Where AGENTS.md is imported, the lines go there alone, since other hosts put them there too.
+    """
+    path = next(filter(snapshot.exists, ("CLAUDE.md", ".claude/CLAUDE.md")), "CLAUDE.md")
     own = snapshot.data(path)
-    imports = (
-        snapshot.exists("AGENTS.md")
-        if own is None
-        else f"start -->\n\n{_IMPORT}".encode() in own.replace(b"\r", b"")
-    )
-    yield _instructions(snapshot, path, _IMPORT if imports else "")
+    lines = (own or b"").decode("utf-8-sig", "replace").replace("\r", "")
+    if (own is None and snapshot.exists("AGENTS.md")) or f"start -->\n\n{_IMPORT}\n" in lines:
+        yield Instructions(snapshot.layout.real(path), _IMPORT)
+        path = "AGENTS.md"
+    elif _IMPORT in lines.split("\n") and "agent-notes:start" not in lines and path == "CLAUDE.md":
+        path = "AGENTS.md"
+    yield _instructions(snapshot, path)
+
+
+def _claude(snapshot: Snapshot) -> Iterator[Part]:
+    yield from _claudes_instructions(snapshot)
     yield from _skills(snapshot, ".claude/skills")
     yield JsonSetting(".mcp.json", ("mcpServers", _NAME), SERVER)
     yield from _hooks(".claude/settings.json", "claude", claudes_hooks())
@@ -104,6 +108,8 @@ def _opencode(snapshot: Snapshot) -> Iterator[Part]:
     yield _instructions(snapshot, "AGENTS.md")
     yield from _skills(snapshot)
     path = "opencode.jsonc" if snapshot.exists("opencode.jsonc") else "opencode.json"
+    # Otherwise OpenCode adds this line itself, and the file could not be taken out again.
+    yield JsonSetting(path, ("$schema",), "https://opencode.ai/config.json")
     yield JsonSetting(path, ("mcp", _NAME), {"type": "local", "command": ["an", "mcp"]})
     yield WholeFile(f".opencode/plugins/{_NAME}.js", resources.template("hosts/opencode.js"))
 
@@ -112,8 +118,13 @@ def _copilot(snapshot: Snapshot) -> Iterator[Part]:
     yield _instructions(snapshot, "AGENTS.md")
     yield from _skills(snapshot)
     yield JsonSetting(".mcp.json", ("mcpServers", _NAME), SERVER)
-    events = ("sessionStart", "preToolUse", "postToolUse", "agentStop")
-    hooks = {event: [{"type": "command", "command": _command("copilot", event)}] for event in events}
+    # With no matcher, every read and search would wait for two hooks.
+    writers = {"matcher": "create|edit|apply_patch|str_replace_editor"}
+    events = {"sessionStart": {}, "preToolUse": writers, "postToolUse": writers, "agentStop": {}}
+    hooks = {
+        event: [{"type": "command", **only, "command": _command("copilot", event)}]
+        for event, only in events.items()
+    }
     yield WholeFile(
         f".github/hooks/{_NAME}.json", json.dumps({"version": 1, "hooks": hooks}, indent=2) + "\n"
     )
@@ -139,15 +150,15 @@ HOSTS = {
         "trust this folder, and approve the agent-notes server when asked",
     ),
     "codex": Host("Codex", (".codex",), _codex, "trust this project, and approve its hooks in /hooks"),
-    "gemini": Host("Gemini CLI", (".gemini", "GEMINI.md"), _gemini, "trust this folder"),
+    "gemini": Host("Gemini CLI", (".gemini", "GEMINI.md"), _gemini, "and trust this folder"),
     "opencode": Host("OpenCode", (".opencode", "opencode.json", "opencode.jsonc"), _opencode, ""),
     "copilot": Host(
         "Copilot CLI",
         (".github/copilot-instructions.md", ".github/instructions", ".github/hooks", ".github/copilot"),
         _copilot,
-        "trust this folder",
+        "and trust this folder",
     ),
     "cursor": Host(
-        "Cursor", (".cursor", ".cursorrules"), _cursor, "turn the agent-notes server on in its settings"
+        "Cursor", (".cursor", ".cursorrules"), _cursor, "and turn the agent-notes server on in its settings"
     ),
 }
