@@ -8,6 +8,7 @@ from anyio import to_thread
 from mcp import types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
+from mcp.server.runner import serve_loop
 from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
@@ -76,7 +77,9 @@ async def _serve(started_in: str, is_fixed: bool) -> None:
         on_call_tool=call_tool,
     )
     async with stdio_server() as (reader, writer):
-        await server.run(reader, writer, server.create_initialization_options())
+        # Only with a handshake. Protocol 2026-07-28 has none and lets a server send no request for the roots,
+        # and a host that tires of waiting for its probe falls back to a handshake, which it would refuse.
+        await serve_loop(server, reader, writer, lifespan_state={})
 
 
 def _tool(tool: tools.Tool) -> types.Tool:

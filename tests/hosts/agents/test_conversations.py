@@ -136,9 +136,6 @@ def test_opencode_sends_back_only_the_agent_that_the_user_chose_and_did_not_inte
     assert opencode_user.PROMPT in requests[-1]
 
 
-@pytest.mark.xfail(
-    raises=AssertionError, strict=True, reason="`an mcp` cannot ask for the roots under protocol 2026-07-28"
-)
 def test_claude_writes_into_the_worktree_that_it_has_entered(start):
     host = start(Claude)
     script = [host.find_tools(), ["EnterWorktree", {"name": "side"}], new_note(host)]
