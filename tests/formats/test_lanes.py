@@ -5,6 +5,7 @@ import subprocess
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from markdown_it import MarkdownIt
 
 import agent_notes
 from agent_notes import Conversation
@@ -167,6 +168,71 @@ def test_promotion_keeps_the_provenance_and_closes_the_note(project, lanes, lane
     lanes.promote(key, to)
     assert all(it in project.read(project.one(pattern)) for it in (key, PARENT, "m-1", "use WAL"))
     assert (project.errors(), lanes.note(key).closed) == ([], True)
+
+
+CODE = "    if ready:\n\treturn ```\n\n- [ ] <b>\n## Proposal"
+
+
+@pytest.mark.parametrize("part", ["text", "quote"])
+@pytest.mark.parametrize(
+    ("lane", "to", "pattern"),
+    [("L2", "todo", "**/TODO.md"), ("L2", "work", "**/build.md"), ("L4", "note", "**/proposed/*/*.md")],
+)
+def test_promotion_keeps_code_as_it_is(project, lanes, lane, to, pattern, part):
+    words = {"text": "Check this", "quote": "use WAL", part: CODE}
+    lanes.promote(lanes.add(lane, **words, message_id="m-1").note.key, to)
+    tokens = MarkdownIt().parse(project.read(project.one(pattern)))
+    assert [token.content for token in tokens if token.type == "fence"] == [f"{CODE}\n"]
+    assert project.errors() == []
+
+
+@pytest.mark.parametrize(
+    "text", ["Tests pass ✅", "✅ marks a pass", "✅", " ✅\ufe0f ✅ twice", "  indented"]
+)
+def test_an_authors_tick_is_text(lanes, text):
+    added, other = lanes.add("L1", text).note, lanes.add("L1", "Other").note
+    edited = lanes.edit(other.key, text, other.note_version).note
+    for note in (added, edited):
+        states = [note, *(lanes.close(note.key, reopen=it).note for it in (True, False, False, True))]
+        opened, closed = (text, False), (f"✅ {text}", True)
+        assert [(it.text, it.closed) for it in states] == [opened, opened, closed, closed, opened]
+
+
+def test_a_tick_that_another_program_put_first_closes_the_note(project, lanes):
+    project.write(LANE, FOREIGN.replace("字note", "字✅ ok"))
+    assert lanes.note("ik-a").closed
+    assert lanes.edit("ik-a", "✅ reworded", lanes.note("ik-a").version).note.closed
+    assert lanes.close("ik-a", reopen=True).note.text == "reworded"
+
+
+def panel(project, request, **arguments):
+    given = json.dumps({"context": {"session": PARENT}, **arguments})
+    return project.json("tool", "call", f"panel-{request}", stdin=given)["data"]
+
+
+def test_only_a_change_to_the_same_note_is_a_conflict(project, lanes):
+    first, second = (lanes.add("L1", text).note for text in ("First", "Second"))
+    lanes.close(second.key, second.note_version)
+    lanes.close(second.key, second.note_version)
+    panel(project, "pin", key=first.key, pinned=True)
+    assert lanes.edit(first.key, "Mine", first.note_version).note.pinned
+    for change in (lanes.close, lanes.delete, lambda key, version: lanes.edit(key, "Late", version)):
+        with refused(project, "the note has changed", agent_notes.Stale):
+            change(first.key, first.note_version)
+    with refused(project, "the lane has changed", agent_notes.Stale):
+        lanes.edit(second.key, "Late", second.version)
+
+
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_an_edit_kept_as_a_new_note_has_the_quote_and_its_source(project, lanes, is_deleted):
+    old = lanes.add("L2", "Theirs", quote="use WAL", message_id="m-1").note
+    [read] = panel(project, "state")["notes"]
+    if is_deleted:
+        lanes.delete(old.key)
+    panel(project, "keep", note=read, text="Mine")
+    *others, new = lanes.notes()
+    assert (new.text, new.snapshot, new.source) == ("Mine", old.snapshot, old.source)
+    assert [it.text for it in others] == ([] if is_deleted else ["Theirs"])
 
 
 def test_lanes_never_enter_verify_search_or_a_move(project):

@@ -18,7 +18,7 @@ from agent_notes.config import settings
 from agent_notes.formats import registry
 from agent_notes.formats.lanes import folder
 from agent_notes.formats.lanes.conversation import NeedsLog
-from agent_notes.formats.lanes.notes import Stale
+from agent_notes.formats.lanes.notes import Gone, Stale
 from agent_notes.formats.operation import Operation, Query, Shell, Write, Writing
 from agent_notes.operations import catalogue, commit
 from agent_notes.operations.catalogue import Declaration
@@ -158,12 +158,14 @@ def _explained(root: StrPath | None, error: Exception) -> Answer:
         return Answer(
             False, text, {"code": "setup", "suggested": f"{paths.checked_root(root)}/{folder.SUGGESTED}"}
         )
+    if isinstance(error, folder.Missing):
+        return Answer(False, encodable(f"Could not run: {error}"), {"code": "no-folder"})
     if isinstance(error, Stale):
-        now = error.current
-        head = (
-            f"Nothing was written: the lane has changed, and is now at version {now.version}. The note says:"
-        )
+        now, head = error.current, f"Nothing was written: {error.why}"
         return Answer(False, bounded([head], [now.text]), {"code": "stale", "note": msgspec.to_builtins(now)})
+    if isinstance(error, Gone):
+        text = encodable(f"Refused, and nothing was written: {error}")
+        return Answer(False, bounded([text]), {"code": "gone"})
     if isinstance(error, Refused):
         return _failure(f"Refused, and nothing was written: {error}")
     return _failure(f"Could not run: {error}")

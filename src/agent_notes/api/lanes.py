@@ -101,7 +101,7 @@ class Conversation:
         )
 
     def edit(self, key: str, text: str, version: str) -> LaneOutcome:
-        """Replace the authored text. Raises `Stale` unless the lane is at `version`."""
+        """Replace the authored text. Raises `Stale` unless the note or its lane is at `version`."""
         return self._perform(operations.Edit(context=self._chat, key=key, text=text, version=version))
 
     def close(self, key: str, version: str | None = None, *, reopen: bool = False) -> LaneOutcome:

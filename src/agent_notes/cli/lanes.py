@@ -49,14 +49,16 @@ def _in_conversation(command: Callable[..., None]) -> Callable[..., None]:
 
 _everywhere = click.option("--all", "everywhere", is_flag=True, help="In every conversation.")
 _version = click.option(
-    "--version", metavar="VERSION", help="The lane's version as you read it. A stale one is refused."
+    "--version",
+    metavar="VERSION",
+    help="The note's version as you read it, or its lane's. A stale one is refused.",
 )
 
 
 def _saved(done: LaneOutcome, output_format: str) -> None:
     output.outcome(done, output_format)
     if done.note and output_format == "text":
-        output.lines([f"key {printable(done.note.key or '')}", f"version {done.note.version}"])
+        output.lines([f"key {printable(done.note.key or '')}", f"version {done.note.note_version}"])
 
 
 def _show(found: dict[str, list[LaneNote]], output_format: str, *, with_sessions: bool) -> None:
@@ -72,9 +74,8 @@ def _show(found: dict[str, list[LaneNote]], output_format: str, *, with_sessions
             for note in members:
                 quoted = [f"> {line}" for line in note.snapshot.split("\n")] if note.snapshot else []
                 lines = [*quoted, *(note.text.split("\n") if note.text else ())]
-                output.lines(
-                    [f"  {printable(note.key or '(no key)')}", *(f"    {printable(line)}" for line in lines)]
-                )
+                head = f"{printable(note.key)} (version {note.note_version})" if note.key else "(no key)"
+                output.lines([f"  {head}", *(f"    {printable(line)}" for line in lines)])
     output.say(f"{count(len(notes), 'note')}.")
 
 
@@ -170,7 +171,7 @@ def search(conversation: Conversation, text: str, everywhere: bool, output_forma
     "--version",
     metavar="VERSION",
     required=True,
-    help="The lane's version as you read it. A stale one is refused.",
+    help="The note's version as you read it, or its lane's. A stale one is refused.",
 )
 @options.writing
 @_in_conversation

@@ -12,9 +12,9 @@ from agent_notes.config.dialect import ACCEPTANCE, PROBLEM, PROPOSAL, Lifecycle
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.formats.lanes import folder, port_lock
+from agent_notes.formats.lanes import folder, port_lock, promotion
 from agent_notes.formats.lanes.conversation import Chat, Lanes
-from agent_notes.formats.lanes.notes import LaneNote
+from agent_notes.formats.lanes.notes import PROMOTES_TO, LaneNote
 from agent_notes.formats.lanes.operations import Close
 from agent_notes.formats.notes import filing, starting
 from agent_notes.formats.operation import Context, Write, nowhere
@@ -24,11 +24,6 @@ from agent_notes.formats.work.operations import ItemName, WorkWrite, in_use
 from agent_notes.markdown import destinations, escaping
 from agent_notes.retrieval.excerpts import plain
 
-_DESTINATIONS = {
-    "deferred_work": ("todo", "work"),
-    "knowledge_candidate": ("note",),
-    "lesson_candidate": ("note",),
-}
 _CLASSES = {"knowledge_candidate": "architecture", "lesson_candidate": "process"}
 _LONGEST_TITLE = 80
 
@@ -81,12 +76,10 @@ class PromoteLaneNote(Write):
         first_line = (note.text.strip() or note.snapshot or "").strip().partition("\n")[0]
         name = self.title or shortened(escaping.one_line(first_line), _LONGEST_TITLE)
         if to == "todo":
-            parts = (self.title and f"{self.title}:", note.text, note.snapshot and f"“{note.snapshot}”")
-            said = escaping.as_text(" ".join(filter(None, parts)))
-            changes.add_todo(draft, f"{said} <!-- {provenance.replace('--', '- -')} -->")
+            said, below = promotion.as_item(note, self.title)
+            changes.add_todo(draft, "\n".join([f"{said} <!-- {provenance.replace('--', '- -')} -->", *below]))
             return f"Add “{name}” to {items.TODO}", None
-        quote = ["\n>\n".join(f"> {line}" for line in _paragraphs(note.snapshot))] if note.snapshot else []
-        body = "\n\n".join([*_paragraphs(note.text), *quote, f"{provenance}."])
+        body = "\n\n".join([*promotion.as_section(note), f"{provenance}."])
         if to == "work":
             return f"Create “{name}”", changes.create(draft, items.new_id(now), name, now, context=body)
         usual = _CLASSES[note.lane] if _CLASSES[note.lane] in draft.base.dialect.classes else ""
@@ -96,6 +89,11 @@ class PromoteLaneNote(Write):
         starting.start(draft, path, name, {PROBLEM: body}, now.date())
         draft.proofread.append(path)
         return f"Propose “{name}”", path
+
+
+class PromoteFromPanel(PromoteLaneNote):
+    name = "panel-promote"
+    group = "panel"
 
 
 def _from_plan(draft: Draft, item: Item, note_class: str, slug: str | None, now: datetime.datetime) -> Change:
@@ -144,7 +142,7 @@ def _link(label: str, source: str, target: str) -> str:
 
 
 def _destination(note: LaneNote, to: str | None) -> str:
-    allowed = _DESTINATIONS.get(note.lane)
+    allowed = PROMOTES_TO.get(note.lane)
     if not allowed:
         raise Refused("a conversation's own to-do is handled there, and then closed; it is not promoted")
     if to not in (None, *allowed):
@@ -152,10 +150,6 @@ def _destination(note: LaneNote, to: str | None) -> str:
     if note.closed:
         raise Refused("this note is closed; reopen it to promote it again")
     return to or allowed[0]
-
-
-def _paragraphs(text: str) -> list[str]:
-    return [escaping.as_prose(line) for line in text.splitlines() if escaping.one_line(line)]
 
 
 def _provenance(note: LaneNote, session: str) -> str:

@@ -9,7 +9,7 @@ from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.lanes import carry, folder, notes, transcript
 from agent_notes.formats.lanes.carry import History
 from agent_notes.formats.lanes.folder import LANES, Folder, Lane
-from agent_notes.formats.lanes.notes import LaneNote, Stale
+from agent_notes.formats.lanes.notes import Gone, LaneNote, Stale
 
 
 class Chat(Struct, frozen=True):
@@ -63,12 +63,14 @@ class Lanes:
             raise Refused(
                 f"`{key}` is not the one key of one note, so the note cannot be changed; mend its lane's file"
             )
-        raise Refused(f"this conversation has no note `{key}`; it may have been deleted")
+        raise Gone(f"this conversation has no note `{key}`; it may have been deleted")
 
     def holding(self, key: str, version: str | None) -> Lane:
-        lane = self.lane(self.note(key).lane)
-        if version not in (None, lane.version):
-            raise Stale(self.note(key))
+        """The lane of that note. `version` is the note's own, or the whole lane's."""
+        note = self.note(key)
+        lane = self.lane(note.lane)
+        if version is not None and version not in (note.note_version, lane.version):
+            raise Stale(note, version)
         return lane
 
     def history(self, chat: Chat) -> History:

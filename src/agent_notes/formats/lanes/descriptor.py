@@ -11,9 +11,9 @@ def _rules() -> Sequence[Group]:
 
 
 def _operations() -> Operations:
-    from agent_notes.formats.lanes import operations
+    from agent_notes.formats.lanes import operations, panel
 
-    return declared_in(operations)
+    return [*declared_in(operations), *declared_in(panel)]
 
 
 # Lanes belong to a conversation and not to a project, so none of their files is checked.

@@ -30,6 +30,10 @@ class NotConfirmed(CannotRun):
     """The user has not yet said where lanes are kept."""
 
 
+class Missing(CannotRun):
+    """The lanes' folder is not where it was."""
+
+
 def _binding(root: str) -> str:
     # The choice is one user's, and may lie outside the project, so it is not among the project's settings.
     name = hashlib.sha256(os.fsencode(root)).hexdigest()[:24]
@@ -127,7 +131,7 @@ def located(root: str, chosen: str | None) -> str:
         )
     _refuse_symlink(path)
     if not os.path.isdir(path) and (not chosen or os.path.lexists(path)):
-        raise CannotRun(
+        raise Missing(
             f"the lanes' folder {path} is not there; restore it, or choose again with `an lane folder`"
         )
     return os.path.realpath(path)

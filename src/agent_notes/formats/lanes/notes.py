@@ -1,7 +1,7 @@
 """The notes of a lane, and the changes to one."""
 
+import hashlib
 import random
-import re
 import string
 import time
 from collections import Counter
@@ -11,14 +11,18 @@ from msgspec import Struct
 
 from agent_notes.base.errors import CannotRun, Refused
 from agent_notes.edits.draft import Draft
-from agent_notes.formats.lanes import blocks
+from agent_notes.formats.lanes import blocks, closure
 from agent_notes.formats.lanes.blocks import Block, Piece
 from agent_notes.formats.lanes.folder import Lane
 
 MOST_BYTES = 1024 * 1024
-# The format has no field for closure. Its agents mark a handled note with this, so other readers see it too.
-CLOSED = "✅"
+PROMOTES_TO = {
+    "deferred_work": ("todo", "work"),
+    "knowledge_candidate": ("note",),
+    "lesson_candidate": ("note",),
+}
 
+_PINNED = "pinned"
 _DIGITS = string.digits + string.ascii_lowercase
 
 
@@ -30,24 +34,31 @@ class LaneNote(Struct, frozen=True):
     """What the author wrote."""
     kind: Literal["source-independent", "source-aware", "legacy", "opaque-structured"]
     version: str
-    """Of the whole lane. An edit names it."""
+    """Of the whole lane. An edit that names it is refused after any write to the lane."""
     closed: bool = False
     snapshot: str | None = None
     """The quoted words, as they were shown."""
     source: dict[str, Any] | None = None
     origin: str | None = None
     """The conversation in which it was written."""
+    note_version: str = ""
+    """Of this note alone. An edit that names it is refused only if this note has changed."""
+    pinned: bool = False
 
 
 class Stale(Refused):
-    """The lane has changed since it was read."""
+    """What an edit named has changed since it was read."""
 
-    def __init__(self, current: LaneNote) -> None:
-        super().__init__(
-            f"the lane has changed since you read it. Its version is now {current.version}, "
-            f"and the note says:\n{current.text}"
-        )
+    def __init__(self, current: LaneNote, named: str = "") -> None:
+        is_of_note = len(named) == len(current.note_version)
+        what, now = ("note", current.note_version) if is_of_note else ("lane", current.version)
+        self.why = f"the {what} has changed since you read it. Its version is now {now}, and the note says:"
+        super().__init__(f"{self.why}\n{current.text}")
         self.current = current
+
+
+class Gone(Refused):
+    """No note has that key."""
 
 
 def fresh_key() -> str:
@@ -63,35 +74,29 @@ def listed(lane: Lane) -> list[LaneNote]:
     found = []
     for piece in lane.pieces:
         if isinstance(piece, Block):
-            key, closed = piece.key if keys[piece.key] == 1 else None, _is_closed(piece.text)
-            kind: Any = piece.values("kind")[0]
-            found.append(
-                LaneNote(
-                    lane.name,
-                    key,
-                    piece.text,
-                    kind,
-                    version,
-                    closed,
-                    piece.snapshot,
-                    piece.source,
-                    piece.origin,
-                )
-            )
+            found.append(_as_note(piece, lane.name, version, has_key=keys[piece.key] == 1))
         elif piece.strip():
             kind = "opaque-structured" if blocks.BEGIN in piece else "legacy"
             found.append(LaneNote(lane.name, None, piece.strip("\n"), kind, version))
     return found
 
 
-def _is_closed(text: str) -> bool:
-    return text.lstrip().startswith(CLOSED) or text.rstrip().endswith(CLOSED)
-
-
-def marked(text: str, *, closed: bool) -> str:
-    if closed:
-        return text if _is_closed(text) else f"{CLOSED} {text}" if text else CLOSED
-    return re.sub(rf"\A\s*{CLOSED} ?| ?{CLOSED}\s*\Z", "", text)
+def _as_note(block: Block, lane: str, version: str, *, has_key: bool) -> LaneNote:
+    kind: Any = block.values("kind")[0]
+    closed = closure.is_closed(block)
+    return LaneNote(
+        lane,
+        block.key if has_key else None,
+        block.text,
+        kind,
+        version,
+        closed,
+        block.snapshot,
+        block.source,
+        block.origin,
+        note_version=hashlib.sha256(ascii((block.snapshot, block.text, closed)).encode()).hexdigest()[:12],
+        pinned=block.values(_PINNED) == ["yes"],
+    )
 
 
 def check_text(text: str, snapshot: str | None) -> None:
@@ -116,13 +121,28 @@ def concatenated(first: list[Piece], second: list[Piece]) -> list[Piece]:
 
 def add(draft: Draft, lane: Lane, block: Block) -> None:
     check_text(block.text, block.snapshot)
-    lane.write(draft, concatenated(lane.pieces, [block]))
+    lane.write(draft, concatenated(lane.pieces, [closure.as_written(block)]))
 
 
 def edit(draft: Draft, lane: Lane, key: str, text: str) -> None:
+    """An open note stays open, and a closed one stays closed while it keeps its tick."""
     index, block = _located(lane, key)
     check_text(text, block.snapshot)
-    lane.write(draft, [*lane.pieces[:index], block.with_text(text), *lane.pieces[index + 1 :]])
+    _put(draft, lane, index, closure.as_written(block.with_text(text), closed=closure.is_closed(block)))
+
+
+def close(draft: Draft, lane: Lane, key: str, *, closed: bool) -> None:
+    index, block = _located(lane, key)
+    _put(draft, lane, index, closure.marked(block, closed=closed))
+
+
+def pin(draft: Draft, lane: Lane, key: str, *, pinned: bool) -> None:
+    index, block = _located(lane, key)
+    _put(draft, lane, index, block.with_meta(_PINNED, "yes" if pinned else None))
+
+
+def _put(draft: Draft, lane: Lane, index: int, block: Block) -> None:
+    lane.write(draft, [*lane.pieces[:index], block, *lane.pieces[index + 1 :]])
 
 
 def delete(draft: Draft, lane: Lane, key: str) -> None:

@@ -1,0 +1,125 @@
+"""The requests that only the Notes panel makes."""
+
+import json
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from agent_notes.base.errors import Refused
+from agent_notes.edits.draft import Draft
+from agent_notes.formats.lanes import blocks, carry, folder, notes, transcript
+from agent_notes.formats.lanes.conversation import Lanes, NeedsLog
+from agent_notes.formats.lanes.operations import (
+    FOR_THE_USER,
+    AddQuoted,
+    LaneQuery,
+    PanelWrite,
+    ReturnToSource,
+)
+from agent_notes.formats.operation import Context, Reading, Shell
+
+
+class ShowSource(ReturnToSource, kw_only=True):
+    name = "panel-source"
+    group = "panel"
+    withheld = FOR_THE_USER
+
+    def require_leave(self, session: str) -> None:
+        """The user may open any conversation."""
+
+
+class _PanelQuery(LaneQuery[dict[str, Any]], kw_only=True):
+    group: ClassVar[str] = "panel"
+    withheld: ClassVar[Mapping[Shell, str]] = FOR_THE_USER
+
+    def reading(self, result: dict[str, Any]) -> Reading:
+        return Reading(result, ["Done."], keeps_all_data=True)
+
+
+class ChooseFolder(_PanelQuery, kw_only=True):
+    """The choice is kept in the user's own state, so it changes no project."""
+
+    name = "panel-folder"
+    folder: str
+
+    def home(self, root: str) -> str:
+        return root
+
+    def run(self, context: Context) -> dict[str, Any]:
+        folder.confirm(context.root, folder.allowed(context.snapshot, self.folder))
+        return {"folder": folder.confirmed(context.root)}
+
+
+class State(_PanelQuery, kw_only=True):
+    """Every note that holds `search`, whole; the keys of all; and the carry choice if it is still open."""
+
+    name = "panel-state"
+    search: str = ""
+
+    def run(self, context: Context) -> dict[str, Any]:
+        chat, lanes = self.context, Lanes(context.snapshot, self.context.session)
+        fork = carry.preview(lanes.folder, lanes.session, lanes.history(chat)) if chat.parent else None
+        is_open = fork and not fork.decided and any(offer.eligible for offer in fork.offers)
+        if is_open and chat.parent and chat.other_events is None:
+            raise NeedsLog("The parent's log is needed.", chat.parent)
+        return {
+            "folder": folder.confirmed(context.root),
+            "notes": lanes.search(self.search),
+            "fork": fork if is_open else None,
+            "keys": [note.key for note in lanes.notes() if note.key],
+            "promotes_to": notes.PROMOTES_TO,
+        }
+
+
+class Attach(_PanelQuery, kw_only=True):
+    name = "panel-attach"
+    keys: list[str]
+
+    def run(self, context: Context) -> dict[str, Any]:
+        lanes = Lanes(context.snapshot, self.context.session)
+        return {"attachment": transcript.attachment(list(map(lanes.note, self.keys)), lanes.session)}
+
+
+class Quote(AddQuoted, kw_only=True):
+    """The page knows a reply only as `turn:step`, so the message is looked up in the log."""
+
+    name = "panel-quote"
+
+    def message_id(self) -> str:
+        messages = transcript.messages(self.context.events)
+        said = [
+            message for message in messages if self.message and self.message in (message.id, message.step)
+        ]
+        if len(said) != 1:
+            raise Refused("the selection is not in one message of this conversation")
+        return said[0].id
+
+
+class Pin(PanelWrite, kw_only=True):
+    name = "panel-pin"
+    key: str
+    pinned: bool
+
+    def take(self, draft: Draft, lanes: Lanes) -> tuple[str, str | None]:
+        notes.pin(draft, lanes.holding(self.key, None), self.key, pinned=self.pinned)
+        return "Pin a note" if self.pinned else "Unpin a note", self.key
+
+
+class KeepBoth(PanelWrite, kw_only=True):
+    """Saves an edit as a new note, with the quote and source of the one that it began from."""
+
+    name = "panel-keep"
+    note: notes.LaneNote
+    """As it was read, since it may have been deleted."""
+    text: str
+
+    def take(self, draft: Draft, lanes: Lanes) -> tuple[str, str | None]:
+        note, lane = self.note, lanes.lane(self.note.lane)
+        origin = folder.session_id(note.origin or lanes.session)
+        # Only the block itself has an anchor of a form that we do not know.
+        stored = (
+            it for block in lane.notes if block.key == note.key for it in block.values("source-payload")
+        )
+        anchor = next(stored, json.dumps(note.source, separators=(",", ":")) if note.source else None)
+        block = blocks.new(origin, notes.fresh_key(), self.text, note.snapshot)
+        notes.add(draft, lane, block.with_meta("source-payload", anchor))
+        return "Add a note", block.key
