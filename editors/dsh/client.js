@@ -10,6 +10,7 @@ window.__ModuleLoader__.load({
     const LANES = ['conversation_todo', 'deferred_work', 'knowledge_candidate', 'lesson_candidate']
     const POST = { method: 'POST', headers: { 'content-type': 'application/json' } }
     const POLL_MS = 5000
+    const LOAD_EARLIER_MS = 30_000
 
     const WORDS = {
       notes: ['Notes', '笔记'],
@@ -21,6 +22,11 @@ window.__ModuleLoader__.load({
       setup: ['Choose once where this project keeps its conversation notes.', '请选择本项目保存对话笔记的位置，只需一次。'],
       folder: ['Folder', '文件夹'],
       confirm: ['Use this folder', '使用此文件夹'],
+      move: ['Change folder', '更换文件夹'],
+      'no-folder': ['The notes’ folder is gone. Restore it, or choose another.', '笔记文件夹已不存在。请恢复它，或另选一个。'],
+      stale: ['That note has just been changed elsewhere, so nothing was done. Look at it again.', '这条笔记刚在别处被修改，因此未做任何改动。请重新查看。'],
+      gone: ['That note has been deleted.', '这条笔记已被删除。'],
+      dismiss: ['Dismiss', '知道了'],
       search: ['Search all lanes', '搜索全部分栏'],
       newest: ['Newest first', '最新在前'],
       oldest: ['Oldest first', '最早在前'],
@@ -41,6 +47,11 @@ window.__ModuleLoader__.load({
       close: ['Done', '完成'],
       reopen: ['Reopen', '重新打开'],
       source: ['Source', '回到来源'],
+      unseen: ['The page does not show that message. Its text is under the note.', '页面上没有显示这条消息，其内容见笔记下方。'],
+      promote: ['Promote', '提升'],
+      todo: ['To the backlog', '加入待办清单'],
+      work: ['To a work item', '建为工作项'],
+      note: ['To a proposed note', '建为提案笔记'],
       user: ['You', '你'],
       assistant: ['Assistant', '助手'],
       delete: ['Delete', '删除'],
@@ -75,9 +86,21 @@ window.__ModuleLoader__.load({
       .an :is(p, h2, blockquote) { margin: 0; font-size: inherit; white-space: pre-wrap; overflow-wrap: anywhere; }
       .an blockquote { color: var(--dim); border-left: 3px solid var(--line); padding-left: 8px; max-height: 10em; overflow: auto; }
       .an [role=alert] { color: color-mix(in srgb, #d92d20 80%, CanvasText); }
-      .an-panel { position: fixed; inset: 0 0 0 auto; width: min(384px, 100vw); box-sizing: border-box; z-index: 40; overflow: auto;
-        padding: 14px 12px; color: CanvasText; background: Canvas; border-left: 1px solid var(--line); line-height: 1.5; }
-      @media (min-width: 1000px) { body:has(.an-panel:not([hidden])) { box-sizing: border-box; padding-right: 384px; } }
+      .an-panel { position: fixed; box-sizing: border-box; z-index: 40; overflow: auto; scroll-padding-top: 8em;
+        padding: 0 12px 14px; color: CanvasText; background: Canvas; line-height: 1.5; }
+      .an-panel > header { position: sticky; top: 0; z-index: 1; padding: 14px 0 4px; background: Canvas; }
+      .an-panel > header p { flex: 1 1 0; max-height: 7.5em; overflow: auto; }
+      /* The page makes room for the panel: beside it, or in a narrow window above it. */
+      body:has(.an-panel:not([hidden])) { box-sizing: border-box; }
+      @media (width >= 1000px) {
+        .an-panel { inset: 0 0 0 auto; width: 384px; border-left: 1px solid var(--line); }
+        body:has(.an-panel:not([hidden])) { padding-right: 384px; }
+      }
+      @media (width < 1000px) {
+        .an-panel { inset: auto 0 0; height: 45dvh; border-top: 1px solid var(--line); }
+        body:has(.an-panel:not([hidden])) { padding-bottom: 45dvh; }
+      }
+      ::highlight(agent-notes) { background: #ffd54f; color: black; }
       .an-stack:not([hidden]), .an-card { display: flex; flex-direction: column; gap: 8px; }
       .an-card { background: var(--soft); border-radius: 10px; padding: 10px; }
       .an-card button { font-size: 12px; padding: 1px 7px; }
@@ -119,19 +142,94 @@ window.__ModuleLoader__.load({
       return [value, setValue]
     }
 
-    // dsh marks each row of the chat with a message's id, or with a reply's `turn:step`.
-    const messageOf = element => /^\d+:(?:input-message|assistant-step)(.+)$/.exec(element?.dataset.chatAnchorKey)?.[1]
-    const rowOf = node => (node?.closest ? node : node?.parentElement)?.closest('[data-chat-anchor-key]')
+    // Drafts outlive the panel, which dsh removes on a change of conversation. Each tab has its own.
+    const drafts = { kept: new Map(), watchers: new Set() }
 
-    /** The last selection within one message. Moving into the panel does not lose it. */
+    function watchDrafts(changed) {
+      drafts.watchers.add(changed)
+      return () => drafts.watchers.delete(changed)
+    }
+
+    /** Gives the draft, and a function that changes it and works even after the panel is gone. */
+    function useDraft(name, initial) {
+      const key = `agent-notes.${name}`
+      if (!drafts.kept.has(key)) drafts.kept.set(key, JSON.parse(sessionStorage.getItem(key)) ?? initial)
+      function update(change) {
+        drafts.kept.set(key, change(drafts.kept.get(key)))
+        drafts.watchers.forEach(changed => changed())
+        try {
+          sessionStorage.setItem(key, JSON.stringify(drafts.kept.get(key)))
+        } catch {
+          sessionStorage.removeItem(key) // It is too large, and lasts until the page is reloaded.
+        }
+      }
+      return [useSyncExternalStore(watchDrafts, () => drafts.kept.get(key)), update]
+    }
+
+    // All that is known of dsh's private markup. It marks each row with a message's id, or with a reply's `turn:step`.
+    const ROW = '[data-chat-anchor-key]'
+    const LOAD_EARLIER = '[class*=_older] > button'
+    const NOT_SAID = '.md-code-block > :not(pre, :has(pre)), button:not(:is(p, li, td, th, code) *), .katex-mathml, style'
+    const messageOf = element => /^\d+:(?:input-message|assistant-step)(.+)$/.exec(element.dataset.chatAnchorKey)?.[1]
+    const messageRows = () => [...document.querySelectorAll(ROW)].filter(messageOf)
+
+    const GAPS = ['', ' ', '\t', '\n', '\n\n']
+
+    /** The text nodes of a message, without dsh's own labels, and between them the gaps that its layout shows. */
+    function* partsOf(element) {
+      const { display } = getComputedStyle(element)
+      if (display === 'none' || element.matches(NOT_SAID)) return
+      let gap = /^(?:inline|contents)/.test(display) ? '' : '\n'
+      if (display === 'table-cell') gap = '\t'
+      if (element.matches('br')) gap = '\n'
+      if (element.matches('p, pre, table, h1, h2, h3, h4, h5, h6')) gap = '\n\n'
+      yield gap
+      for (const child of element.childNodes) {
+        if (child instanceof Text) yield child
+        else if (child instanceof Element) yield* partsOf(child)
+      }
+      yield gap
+    }
+
+    /** What `range` holds of one message, with its indentation. */
+    function textWithin(range, message) {
+      let [text, gap] = ['', '']
+      const widen = other => (gap = GAPS[Math.max(GAPS.indexOf(gap), GAPS.indexOf(other))])
+      for (const part of partsOf(message)) {
+        if (typeof part === 'string') widen(part)
+        else if (range.intersectsNode(part)) {
+          const start = part === range.startContainer ? range.startOffset : 0
+          let words = part.data.slice(start, part === range.endContainer ? range.endOffset : undefined)
+          if (/^(?:normal|nowrap)$/.test(getComputedStyle(part.parentElement).whiteSpace)) {
+            words = words.replace(/[ \t\n]+/g, ' ')
+            if (words.startsWith(' ')) widen(' ')
+            words = words.replace(/^ /, '')
+          }
+          if (words) [text, gap] = [text ? text + gap + words : words, '']
+        }
+      }
+      return text.replace(/^\s*\n/, '').trimEnd()
+    }
+
+    /** A selection may end outside its message, as a triple-click's does, if it holds no words of another. */
+    function quoteOf(range) {
+      const touched = messageRows().filter(it => range.intersectsNode(it))
+      const quotes = touched.map(it => ({ message: messageOf(it), quote: textWithin(range, it) })).filter(it => it.quote)
+      return quotes.length === 1 ? quotes[0] : undefined
+    }
+
+    /** The last range that was selected outside the panel. Moving into the panel does not lose it. */
     function useSelection() {
       const last = useRef()
       useEffect(() => {
         function changed() {
           const selection = getSelection()
-          if (document.activeElement?.closest('.an') && !rowOf(selection.anchorNode)) return
-          const message = rowOf(selection.anchorNode) === rowOf(selection.focusNode) && messageOf(rowOf(selection.anchorNode))
-          last.current = message && `${selection}`.trim() ? { message, quote: `${selection}`.trim() } : undefined
+          const start = selection.anchorNode?.closest ? selection.anchorNode : selection.anchorNode?.parentElement
+          if (document.activeElement?.closest('.an') && !start?.closest(ROW)) return
+          // Some browsers give several ranges for a selection that passes over a button.
+          const count = selection.rangeCount
+          last.current = count ? selection.getRangeAt(0).cloneRange() : undefined
+          last.current?.setEnd(selection.getRangeAt(count - 1).endContainer, selection.getRangeAt(count - 1).endOffset)
         }
         document.addEventListener('selectionchange', changed)
         return () => document.removeEventListener('selectionchange', changed)
@@ -139,32 +237,93 @@ window.__ModuleLoader__.load({
       return last
     }
 
-    function reveal({ message_id: id, step }) {
-      const found = [...document.querySelectorAll('[data-chat-anchor-key]')].find(it => [id, step].includes(messageOf(it)))
-      found?.scrollIntoView({ block: 'center' })
-      found?.animate([{ background: '#3964fe44' }, { background: 'transparent' }], 2500)
+    /** Where the quoted words first stand in a message, whatever their spacing. */
+    function rangeOf(quote, message) {
+      const nodes = [...partsOf(message)].filter(part => typeof part !== 'string')
+      const letters = nodes.flatMap(node => [...node.data.matchAll(/\S/g)].map(({ index }) => [node, index]))
+      const wanted = quote.replace(/\s/g, '')
+      const at = letters.map(([node, index]) => node.data[index]).join('').indexOf(wanted)
+      if (at < 0 || !wanted) return undefined
+      const [range, [node, index]] = [new Range(), letters[at + wanted.length - 1]]
+      range.setStart(...letters[at])
+      range.setEnd(node, index + 1)
+      return range
     }
 
+    /** Presses "Load earlier", and tells whether that brought anything. */
+    async function loadEarlier() {
+      const [more, first] = [document.querySelector(LOAD_EARLIER), document.querySelector(ROW)]
+      if (!more) return false
+      const hasGrown = () => document.querySelector(ROW) !== first
+      let [wasBusy, observer, timer] = [more.disabled]
+      await new Promise(resolve => {
+        observer = new MutationObserver(() => {
+          if (hasGrown() || !more.isConnected || (wasBusy && !more.disabled)) resolve()
+          wasBusy ||= more.disabled
+        })
+        observer.observe(document.body, { subtree: true, childList: true, attributeFilter: ['disabled'] })
+        timer = setTimeout(resolve, LOAD_EARLIER_MS)
+        more.click()
+      })
+      observer.disconnect()
+      clearTimeout(timer)
+      return hasGrown()
+    }
+
+    const unmark = () => CSS.highlights?.delete('agent-notes')
+
+    /** Brings the quoted words on screen and marks them. It tells whether the page has their message. */
+    async function reveal({ message_id: id, step, snapshot }, isWanted) {
+      const find = () => messageRows().find(it => [id, step].includes(messageOf(it)))
+      while (isWanted() && !find() && (await loadEarlier()));
+      // dsh first restores its own scroll position.
+      for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame)
+      const found = isWanted() && find()
+      if (!found) return false
+      const range = rangeOf(snapshot ?? '', found)
+      unmark()
+      if (range) CSS.highlights?.set('agent-notes', new Highlight(range))
+      for (let box = range?.startContainer.parentElement ?? found; box; box = box.parentElement) {
+        if (!/auto|scroll/.test(getComputedStyle(box).overflowY)) continue
+        const [words, frame] = [(range ?? found).getClientRects()[0], box.getBoundingClientRect()]
+        if (!words) break
+        const left = words.left < frame.left || words.left > frame.right - 40 ? words.left - frame.left - 40 : 0
+        box.scrollBy({ top: words.top - frame.top - box.clientHeight / 4, left, behavior: 'instant' })
+      }
+      found.animate([{ background: '#3964fe44' }, { background: 'transparent' }], 2500)
+      return true
+    }
+
+    /** The engine words its refusals for a model, with keys and versions. The usual ones have words of the panel's. */
+    const complaint = ({ text, data }) => (['stale', 'gone', 'no-folder'].includes(data?.code) ? t(data.code) : text)
+
     /** The conversation's notes, kept fresh while the panel is open, and `act` to change them. */
-    function useLanes(session, search, isOpen) {
+    function useLanes(session, search, isOpen, { isRunning, sent }) {
       const [state, setState] = useState()
-      const [error, setError] = useState('')
-      const latest = useRef(0)
+      const [attached, setAttached] = useState([])
+      const [notice, setNotice] = useState()
+      const turns = useRef({ asked: 0, shown: 0, attaching: 0, search }).current
       const underWay = useRef(new Set())
+      const setError = text => setNotice(text ? { role: 'alert', text } : undefined)
+      turns.search = search
       const ask = useCallback(
-        (request, args) =>
-          fetch('/api/agent-notes', { ...POST, body: JSON.stringify({ session, request, args }) })
+        async (request, args) => {
+          const answer = await fetch('/api/agent-notes', { ...POST, body: JSON.stringify({ session, request, args }) })
             .then(response => response.json())
-            .catch(() => ({ ok: false, text: t('unreachable') })),
+            .catch(() => ({ ok: false, text: t('unreachable') }))
+          if (answer.attached && !turns.attaching) setAttached(answer.attached)
+          return answer
+        },
         [session],
       )
       const load = useCallback(async () => {
-        const turn = ++latest.current
-        const answer = await ask('panel-state', { search })
-        if (turn !== latest.current) return
-        const { data, text, attached = [] } = answer
-        setState(before => ({ ...(data ?? before), attached, trouble: !data && text }))
-      }, [ask, search])
+        const turn = ++turns.asked
+        const answer = await ask('panel-state', { search: turns.search })
+        if (turn < turns.shown) return
+        turns.shown = turn
+        const trouble = !answer.ok && answer.data?.code !== 'setup' && complaint(answer)
+        setState(before => ({ ...(answer.data ?? before), trouble }))
+      }, [ask])
       useEffect(() => {
         const first = setTimeout(load, search ? 200 : 0)
         const later = isOpen && setInterval(() => document.hidden || load(), POLL_MS)
@@ -172,28 +331,59 @@ window.__ModuleLoader__.load({
           clearTimeout(first)
           clearInterval(later)
         }
-      }, [load, isOpen])
+      }, [load, search, isOpen, isOpen && isRunning])
+      // A message takes the attached notes with it, and gives them back if it is taken out of the queue.
+      useEffect(() => void (isOpen && ask('panel-attached')), [ask, sent])
+
+      /** Shown at once, so that the next click starts from this one. */
+      async function attach({ add = [], remove = [] }) {
+        setAttached(now => [...now.filter(key => !remove.includes(key)), ...add])
+        turns.attaching++
+        const answer = await ask('panel-attached', { add, remove })
+        if (!--turns.attaching && answer.attached) setAttached(answer.attached)
+        if (!answer.ok) setError(answer.text)
+      }
 
       /** The same change is not sent again while it is under way, so that a double click adds one note. */
-      async function act(request, args) {
+      async function act(request, args, explain = complaint) {
         const change = JSON.stringify([request, args])
         if (underWay.current.has(change)) return { ok: false }
         underWay.current.add(change)
+        setNotice(undefined)
         const answer = await ask(request, args)
-        setError(answer.ok ? '' : answer.text)
+        if (!answer.ok) setError(explain(answer))
         await load()
         underWay.current.delete(change)
         return answer
       }
-      return { state, error, setError, ask, act }
+
+      /** Earlier releases kept pins in the browser. */
+      async function handOverPins(keys) {
+        const place = `agent-notes.pins.${session}`
+        const pins = (JSON.parse(localStorage.getItem(place)) ?? []).filter(key => keys.includes(key))
+        for (const key of pins) if (!(await act('panel-pin', { key, pinned: true })).ok) return
+        localStorage.removeItem(place)
+      }
+      useEffect(() => void (state?.keys && handOverPins(state.keys)), [Boolean(state?.keys)])
+      return { state, attached, attach, notice, setNotice, setError, ask, act }
     }
 
-    function Setup({ suggested, act }) {
+    function Setup({ suggested, isFirst, done, act }) {
       const [folder, setFolder] = useState(suggested)
-      return form('an-stack', () => act('panel-folder', { folder }),
-        h('p', null, t('setup')),
+      return form('an-stack', async () => (await act('panel-folder', { folder })).ok && done(),
+        isFirst && h('p', null, t('setup')),
         h('input', { 'aria-label': t('folder'), required: true, ...bound(folder, setFolder) }),
         row(h('button', { type: 'submit' }, t('confirm'))))
+    }
+
+    /** Whatever has become of the folder, another can be chosen. */
+    function Folder({ state: { code, folder, suggested }, act }) {
+      const [isMoving, setMoving] = useState(false)
+      const isNeeded = code === 'setup' || code === 'no-folder'
+      return h('div', { className: 'an-stack' },
+        !isNeeded && row(h('p', { className: 'an-dim' }, folder), button('move', () => setMoving(!isMoving), { 'aria-expanded': isMoving })),
+        (isNeeded || isMoving) &&
+          h(Setup, { suggested: suggested ?? folder ?? '', isFirst: code === 'setup', done: () => setMoving(false), act }))
     }
 
     function Carry({ fork, act }) {
@@ -225,127 +415,160 @@ window.__ModuleLoader__.load({
           `${t(name)} ${notes.filter(it => it.lane === name).length}`)))
     }
 
-    function Composer({ lane, selection, act, setError }) {
-      const [text, setText] = useState('')
-      const [quoted, setQuoted] = useState()
+    function Composer({ session, lane, selection, added, act, setError }) {
+      const [{ text, quoted }, update] = useDraft(`draft.${session}`, { text: '' })
+      const set = part => update(now => ({ ...now, ...part }))
       const field = useRef()
       async function add() {
         if (!text.trim() && !quoted) return
         const answer = await act(quoted ? 'panel-quote' : 'lanes-add', { lane, text, ...quoted })
         if (!answer.ok) return
-        setText(now => (now === text ? '' : now))
-        setQuoted(now => (now === quoted ? undefined : now))
+        update(now => ({ text: now.text === text ? '' : now.text, quoted: now.quoted === quoted ? undefined : now.quoted }))
+        added()
       }
       function quote() {
-        setError(selection.current ? '' : t('select'))
-        setQuoted(selection.current)
+        const quoted = selection.current && quoteOf(selection.current)
+        setError(quoted ? '' : t('select'))
+        set({ quoted })
         field.current.focus()
       }
       return form('an-stack', add,
         quoted && h('blockquote', null, quoted.quote),
-        h('textarea', { ref: field, rows: 2, 'aria-label': t('write'), placeholder: t('write'), ...bound(text, setText) }),
-        row(h('button', { type: 'submit' }, t('add')), quoted ? button('unquote', () => setQuoted(undefined)) : button('quote', quote)))
+        h('textarea', { ref: field, rows: 2, 'aria-label': t('write'), placeholder: t('write'), ...bound(text, text => set({ text })) }),
+        row(h('button', { type: 'submit' }, t('add')), quoted ? button('unquote', () => set({ quoted: undefined })) : button('quote', quote)))
     }
 
     /** `opened` is the note as it was when editing began. The draft stays until it is saved or cancelled. */
-    function Editor({ opened, done, act, setError }) {
-      const [text, setText] = useState(opened.text)
+    function Editor({ opened, text, setText, done, act }) {
       const [theirs, setTheirs] = useState()
       const [hasFailed, setFailed] = useState(false)
-      async function save({ version, text: seen } = opened) {
-        const answer = await act('lanes-edit', { key: opened.key, text, version })
-        if (answer.ok) return done()
-        const current = answer.data?.code === 'stale' ? answer.data.note : undefined
-        // A version is the whole lane's, so it may be only another note that has changed.
-        if (current?.text === seen) return save(current)
-        if (current) setError('')
-        setTheirs(current)
+      const conflict = useRef()
+      useEffect(() => void conflict.current?.scrollIntoView({ block: 'nearest' }), [theirs])
+      async function save(seen) {
+        const isStale = answer => answer.data?.code === 'stale'
+        const request = { key: opened.key, text, version: seen.note_version }
+        const answer = await act('lanes-edit', request, failure => !isStale(failure) && complaint(failure))
+        if (answer.ok) return done({ saved: answer.data.note })
+        setTheirs(isStale(answer) ? answer.data.note : undefined)
         setFailed(Boolean(answer.text))
       }
-      const keepBoth = async () => (await act('lanes-add', { lane: opened.lane, text })).ok && done()
-      return form('an-card', () => save(),
-        theirs && alert(t('conflict')),
-        theirs && h('blockquote', null, theirs.text),
+      async function keepBoth() {
+        const answer = await act('panel-keep', { note: opened, text })
+        if (answer.ok) done({ saved: answer.data.note })
+      }
+      return form('an-card', () => save(opened),
+        theirs && h('div', { ref: conflict, className: 'an-stack' }, alert(t('conflict')), h('blockquote', null, theirs.text)),
         h('textarea', { autoFocus: true, rows: 4, 'aria-label': t('text'), ...bound(text, setText) }),
         row(
           hasFailed && button('both', keepBoth),
           theirs ? button('mine', () => save(theirs)) : h('button', { type: 'submit' }, t('save')),
-          button('cancel', done)))
+          button('cancel', () => done({}))))
     }
 
-    function Source({ answer: { ok, text, data } }) {
+    function Source({ source: { before, message, after } }) {
       const said = tag => it => h(tag, null, h('b', null, `${t(it.role)}: `), it.text)
-      if (!ok) return alert(text)
       return h('div', { className: 'an-stack', role: 'group', 'aria-label': t('source') },
-        ...data.before.map(said('blockquote')), said('p')(data.message), ...data.after.map(said('blockquote')))
+        ...before.map(said('blockquote')), said('p')(message), ...after.map(said('blockquote')))
     }
 
-    function Note({ note, showLane, isPinned, pin, attached, edit, ask, act }) {
-      const { key, version, closed } = note
-      const [isDeleting, setDeleting] = useState(false)
+    function Note({ note, showLane, edit, state, attached, attach, ask, act, setError, setNotice }) {
+      const { key, note_version: version, closed, pinned } = note
+      const [asking, setAsking] = useState()
       const [source, setSource] = useState()
+      const card = useRef()
+      const isAttached = attached.includes(key)
+      const destinations = (!closed && state.promotes_to?.[note.lane]) || []
       async function showSource() {
-        const answer = source ? undefined : await ask('panel-source', { key })
-        setSource(answer)
-        if (answer?.ok && answer.data.here) reveal(answer.data)
+        setSource(undefined)
+        if (source) return unmark()
+        const answer = await ask('panel-source', { key })
+        setError(answer.ok ? '' : complaint(answer))
+        if (!answer.ok) return
+        setSource(answer.data)
+        const isWanted = () => Boolean(card.current)
+        if (answer.data.here && !(await reveal(answer.data, isWanted)) && isWanted()) setError(t('unseen'))
       }
+      async function promote(to) {
+        const answer = await act('panel-promote', { key, to })
+        if (!answer.ok) return
+        setNotice({ role: 'status', text: answer.text })
+        setAsking(undefined)
+      }
+      const opens = name => (asking === name ? button('cancel', () => setAsking(undefined)) : button(name, () => setAsking(name)))
       const actions = () => row(
-        button('pin', pin, { 'aria-pressed': isPinned }),
-        button('attach', () => act('panel-attach', { keys: toggled(attached, key) }), { 'aria-pressed': attached.includes(key) }),
+        button('pin', () => act('panel-pin', { key, pinned: !pinned }), { 'aria-pressed': pinned }),
+        button('attach', () => attach({ [isAttached ? 'remove' : 'add']: [key] }), { 'aria-pressed': isAttached }),
         note.snapshot && button('source', showSource, { 'aria-expanded': Boolean(source) }),
         button('edit', edit),
         button(closed ? 'reopen' : 'close', () => act('lanes-close', { key, version, reopen: closed })),
-        button(isDeleting ? 'cancel' : 'delete', () => setDeleting(!isDeleting)),
-        isDeleting && button('sure', () => act('panel-delete', { key, version })))
-      return h('article', { className: 'an-card' },
+        destinations.length > 0 && opens('promote'),
+        opens('delete'),
+        asking === 'delete' && button('sure', () => act('panel-delete', { key, version })),
+        ...(asking === 'promote' ? destinations.map(to => button(to, () => promote(to))) : []))
+      return h('article', { ref: card, className: 'an-card' },
         showLane && h('p', { className: 'an-dim' }, t(note.lane)),
         note.snapshot && h('blockquote', null, note.snapshot),
         note.text && h('p', { className: closed ? 'an-dim' : undefined }, note.text),
         key ? actions() : h('p', { className: 'an-dim' }, t('readOnly')),
-        source && h(Source, { answer: source }))
+        source && h(Source, { source }))
     }
 
     function Lanes({ session, search, setSearch, selection, lanes }) {
-      const { notes, fork, attached } = lanes.state
+      const { state: { notes, fork }, attached } = lanes
       const [lane, setLane] = useStored('lane', LANES[0])
       const [newestFirst, setNewestFirst] = useStored('newest-first', true)
-      const [pins, setPins] = useStored(`pins.${session}`, [])
-      const [drafts, setDrafts] = useState([])
+      const [edits, updateEdits] = useDraft(`edits.${session}`, [])
+      const [saved, setSaved] = useState()
       function choose(name) {
         setLane(name)
         setSearch('')
       }
-      const isDraft = note => drafts.some(it => it.key === note.key)
-      const listed = notes.filter(it => (search || it.lane === lane) && !isDraft(it))
+      const inView = notes.filter(it => search || it.lane === lane)
+      // What was just saved is shown, even if the search or the tab would leave it out.
+      useEffect(() => void (saved && !inView.some(it => it.key === saved.key) && choose(saved.lane)), [saved])
+      const listed = inView.filter(note => !edits.some(it => it.opened.key === note.key))
       if (newestFirst) listed.reverse()
-      listed.sort((a, b) => pins.includes(b.key) - pins.includes(a.key))
+      listed.sort((a, b) => b.pinned - a.pinned)
+      function editor({ opened, text }) {
+        const isOwn = it => it.opened.key === opened.key
+        function done({ saved }) {
+          // Words that were typed while it was being saved are still a draft.
+          const rest = it => (saved && it.text !== text ? [{ opened: saved, text: it.text }] : [])
+          updateEdits(now => now.flatMap(it => (isOwn(it) ? rest(it) : [it])))
+          setSaved(saved)
+        }
+        const setText = text => updateEdits(now => now.map(it => (isOwn(it) ? { ...it, text } : it)))
+        return h(Editor, { key: `${opened.key} ${opened.note_version}`, opened, text, setText, done, ...lanes })
+      }
       return h('div', { className: 'an-stack' },
         fork && h(Carry, { fork, ...lanes }),
         h(Tabs, { lane, choose, notes }),
-        h(Composer, { lane, selection, ...lanes }),
+        h(Composer, { session, lane, selection, added: () => setSearch(''), ...lanes }),
         row(
           h('input', { type: 'search', 'aria-label': t('search'), placeholder: t('search'), ...bound(search, setSearch) }),
           button(newestFirst ? 'newest' : 'oldest', () => setNewestFirst(!newestFirst))),
         attached.length > 0 && row(
           h('p', { role: 'status' }, `${t('attached')} ${attached.length}`),
-          button('detach', () => lanes.act('panel-attach', { keys: [] }))),
-        // Drafts stand apart from the list, so that no search, tab or deletion can take one away.
-        drafts.map(opened => h(Editor, { key: opened.key, opened, done: () => setDrafts(now => toggled(now, opened)), ...lanes })),
+          button('detach', () => lanes.attach({ remove: attached }))),
+        // Edits stand apart from the list, so that no search, tab or deletion can take one away.
+        edits.map(editor),
         listed.map((note, index) => h(Note, {
-          key: note.key ?? index, note, attached, showLane: Boolean(search), isPinned: pins.includes(note.key),
-          pin: () => setPins(toggled(pins, note.key)), edit: () => setDrafts([...drafts, note]), ...lanes,
+          key: note.key ?? index, note, showLane: Boolean(search),
+          edit: () => updateEdits(now => [...now, { opened: note, text: note.text }]), ...lanes,
         })),
-        !listed.length && !drafts.length && h('p', { className: 'an-dim' }, t('empty')))
+        !listed.length && !edits.length && h('p', { className: 'an-dim' }, t('empty')))
     }
 
-    function Notes({ session }) {
+    function Notes({ session, useSession }) {
       useSyncExternalStore(watchLanguage, () => document.documentElement.lang)
       const [isOpen, setOpen] = useState(false)
       const [search, setSearch] = useState('')
       const [opener, panel, selection] = [useRef(), useRef(), useSelection()]
-      const lanes = useLanes(session, search, isOpen)
-      const { state, error } = lanes
-      useEffect(() => void (isOpen && panel.current.focus()), [isOpen])
+      const isRunning = useSession?.(it => it.running)
+      const sent = useSession?.(it => `${it.running} ${it.queue?.length}`)
+      const lanes = useLanes(session, search, isOpen, { isRunning, sent })
+      const { state, notice } = lanes
+      useEffect(() => void (isOpen ? panel.current.focus() : unmark()), [isOpen])
       function hide() {
         setOpen(false)
         opener.current.focus()
@@ -359,12 +582,15 @@ window.__ModuleLoader__.load({
         h('style', null, STYLE),
         h('button', { ref: opener, 'aria-expanded': isOpen, onClick: () => setOpen(!isOpen) },
           t('notes'), state?.fork && h('span', { title: t('fork') }, ' •')),
-        // Hidden rather than removed, so that a half-written note is still there when it opens again.
         h('aside', { ref: panel, className: 'an-panel an-stack', hidden: !isOpen, tabIndex: -1, 'aria-label': t('notes'), onKeyDown },
-          row(h('h2', null, t('notes')), h('button', { 'aria-label': t('hide'), onClick: hide }, '✕')),
-          alert(error || state?.trouble),
-          state?.code === 'setup' && h(Setup, { suggested: state.suggested, ...lanes }),
-          state?.notes && h(Lanes, { session, search, setSearch, selection, lanes })))
+          // It stays in view however far the list is scrolled, and so does what went wrong.
+          h('header', { className: 'an-stack' },
+            row(h('h2', null, t('notes')), h('button', { 'aria-label': t('hide'), onClick: hide }, '✕')),
+            state?.trouble && row(alert(state.trouble)),
+            notice && notice.text !== state?.trouble &&
+              row(h('p', { role: notice.role }, notice.text), button('dismiss', () => lanes.setNotice(undefined)))),
+          state?.notes && h(Lanes, { session, search, setSearch, selection, lanes }),
+          state && h(Folder, lanes)))
     }
 
     /** dsh's own row shows as much of an answer as fits on one line, and opens only if there is a second. */
@@ -400,7 +626,7 @@ window.__ModuleLoader__.load({
       inject: ['slots'],
       apply(ctx) {
         const fill = (name, place, view) => ctx.slots.inject(name, () => ctx.slots.register({ name, ...place }, view))
-        const Button = ({ sessionId }) => h(Notes, { key: sessionId, session: sessionId })
+        const Button = ({ sessionId, useSession }) => h(Notes, { key: sessionId, session: sessionId, useSession })
         fill('conversation.session.header.utilities', { id: 'agent-notes', order: 50 }, Button)
         fill('conversation.input.dock', { id: 'agent-notes', order: 50 }, firstAnswer(ctx))
         for (const key of COMMANDS) fill('conversation.chat.commandview', { key }, Answer)

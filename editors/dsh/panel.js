@@ -1,6 +1,6 @@
-// The host's half of the Notes panel: its route, and the notes that wait to go with the next message.
-import { randomUUID } from 'node:crypto'
+// The host's half of the Notes panel: its route.
 import { text } from 'node:stream/consumers'
+import { Attachments } from './attachments.js'
 import { callInConversation } from './conversation.js'
 
 export const name = 'agent-notes-panel'
@@ -8,6 +8,7 @@ export const inject = ['agentNotes']
 
 const PATH = '/api/agent-notes'
 const REQUESTS = /^(?:panel|lanes)-[a-z]+$/
+const NOT_A_REQUEST = { ok: false, text: 'This is not a request of the Notes panel.' }
 const MAX_BODY_BYTES = 8 * 1024 * 1024
 
 /** dsh 0.1.0 has no login, so this asks what its own routes ask: the page that it served on loopback. */
@@ -38,32 +39,35 @@ function parse(body) {
   }
 }
 
+const areKeys = (keys = []) => Array.isArray(keys) && keys.every(key => typeof key === 'string')
+
 export function apply(ctx) {
-  /** For each conversation, the keys of the notes that go with its next message. */
-  const attached = new Map()
+  const attachments = new Attachments(ctx)
+
+  /** It does not wait for the engine, so that a message sent right after the click has the note. */
+  function changeAttached({ session, args }) {
+    if (!areKeys(args?.add) || !areKeys(args?.remove)) return NOT_A_REQUEST
+    attachments.change(session, args ?? {})
+    return { ok: true }
+  }
+
+  async function askEngine({ session, request, args }) {
+    const before = attachments.of(session)
+    const result = await callInConversation(ctx, session, request, args)
+    if (!result.ok) return result
+    if (request === 'panel-attach') attachments.change(session, { remove: before, add: args.keys })
+    if (request === 'panel-delete') attachments.change(session, { remove: [args.key] })
+    if (result.data?.keys) attachments.change(session, { remove: before.filter(key => !result.data.keys.includes(key)) })
+    return result
+  }
 
   async function answer(body) {
     const asked = parse(body)
-    if (!asked) return { ok: false, text: 'This is not a request of the Notes panel.' }
-    const result = await callInConversation(ctx, asked.session, asked.request, asked.args)
-    if (asked.request === 'panel-attach' && result.ok) attached.set(asked.session, asked.args.keys)
-    return { ...result, attached: attached.get(asked.session) ?? [] }
+    if (!asked) return NOT_A_REQUEST
+    const result = asked.request === 'panel-attached' ? changeAttached(asked) : await askEngine(asked)
+    return { ...result, attached: attachments.of(asked.session) }
   }
 
   // Only the web profile has a connection.
   ctx.inject(['connection', 'sessionQuery'], scope => void scope.effect(() => serve(scope, answer)))
-
-  ctx.on('agent/pre-step', async (step, next) => {
-    const decision = await next()
-    const session = step.agent.session.header.id
-    const keys = attached.get(session)
-    const isPrompt = step.messages.some(message => message.source?.kind === 'user')
-    if (!keys?.length || !isPrompt || decision.kind !== 'enter') return decision
-    attached.delete(session)
-    // The notes are read now, so that what is sent is what they say at this moment.
-    const { ok, text, data } = await callInConversation(ctx, session, 'panel-attach', { keys }, step.signal)
-    const said = ok ? data.attachment : `The user attached notes, but none could be sent. Tell them why: ${text}`
-    const message = { id: randomUUID(), role: 'user', content: [{ type: 'text', text: said }], source: { kind: 'agent-notes' } }
-    return { ...decision, messages: [...decision.messages, message] }
-  })
 }

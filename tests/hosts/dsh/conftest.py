@@ -11,9 +11,12 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
 
-from hosts.dsh.harness import NEWEST, Dsh, Web, sharing
+from hosts.browser import chromium
+from hosts.dsh.harness import NEWEST, PAGE_RELEASE, Dsh, Web, sharing
 from hosts.dsh.model import Model
+from hosts.dsh.page import PLAIN, QUESTION, REPLY, Chat
 from hosts.dsh.samples import write_notes
 from hosts.programs import run
 
@@ -84,3 +87,52 @@ def _notes(tmp_path_factory) -> Path:
 def workspace(_notes, tmp_path) -> Path:
     """A repository that verifies clean, with the notes of samples.py."""
     return shutil.copytree(_notes, tmp_path.resolve() / "my 笔记")
+
+
+@pytest.fixture(scope="session")
+def served(web_of, _notes, tmp_path_factory):
+    """The web profile with one workspace, and its page, which is too slow to load for each test."""
+    web = web_of(PAGE_RELEASE)
+    workspace = shutil.copytree(_notes, tmp_path_factory.mktemp("page") / "session-store")
+    web.ask("addWorkspace", path=str(workspace))
+    with chromium() as browser:
+        page = browser.new_page(locale="en-US")
+        page.add_init_script(PLAIN)
+        page.goto(web.url)
+        page.get_by_role("button", name="Continue").click()
+        yield web, page, workspace
+
+
+@pytest.fixture
+def blank(served, tmp_path):
+    """A new conversation in the Agent Notes preset, chosen as docs/dsh.md says."""
+    web, page, workspace = served
+    page.set_viewport_size({"width": 1440, "height": 800})
+    page.emulate_media(color_scheme="light")
+    page.evaluate("document.documentElement.lang = 'en'; localStorage.clear()")
+    errors = []
+
+    def record(error):
+        errors.append(error)
+
+    page.on("pageerror", record)
+    page.on("dialog", record)
+    try:
+        page.get_by_role("button", name="New session").first.click()
+        page.get_by_role("button", name="Standard mode").click()
+        page.get_by_role("menuitem", name="Agent Notes").click()
+        expect(page.get_by_role("button", name="Agent Notes")).to_be_enabled()
+        yield Chat(page, web, workspace)
+    finally:
+        page.screenshot(path=tmp_path / "page.png")
+        page.remove_listener("pageerror", record)
+        page.remove_listener("dialog", record)
+    assert errors == []
+
+
+@pytest.fixture
+def chat(blank):
+    """That conversation with one question and its answer, and the panel open."""
+    blank.say(QUESTION, reply=REPLY)
+    blank.open()
+    return blank

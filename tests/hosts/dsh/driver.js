@@ -20,6 +20,14 @@ export function apply(ctx) {
     open: async options => (await request(ctx, 'create', options)).sessionId,
     fork: async ({ id }) => (await request(ctx, 'fork', { sessionId: id })).sessionId,
     addWorkspace: options => request(ctx, 'create', options, 'workspace'),
+    /** Makes the conversation longer by many messages, in one turn. */
+    async lengthen({ id, count }) {
+      const agent = ctx.agents.get(id)
+      const said = text => ({ id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source: { kind: 'user' } })
+      for (let n = 1; n < count; n++) agent.inject(said(`Filler ${n}`))
+      agent.followup(said('The last filler'))
+      await agent.whenIdle()
+    },
     async failures({ id }) {
       const query = ctx.get('sessionQuery')
       const { events } = await query.readSession(id)

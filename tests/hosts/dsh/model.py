@@ -18,6 +18,9 @@ class Turn:
     reply: str = "Done."
     ids: list[str] = field(default_factory=list)
     requests: list[dict] = field(default_factory=list)
+    asked: threading.Event = field(default_factory=threading.Event)
+    hold: threading.Event | None = None
+    """The model does not answer until this is set."""
 
     @property
     def tools(self) -> dict[str, dict]:
@@ -109,6 +112,9 @@ class _Handler(BaseHTTPRequestHandler):
         # A request without tools is dsh's own, such as for a title.
         if request.get("tools"):
             turn.requests.append(request)
+            turn.asked.set()
+            if turn.hold:
+                turn.hold.wait()
             if len(turn.ids) < len(turn.calls):
                 call = turn.calls[len(turn.ids)]
                 turn.ids.append(call_id)

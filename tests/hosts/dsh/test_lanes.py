@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+import agent_notes
 from hosts.dsh.harness import FAULTY_WHEEL, NEWEST, on
 
 LATER = "deferred_work"
@@ -42,7 +43,7 @@ def test_nothing_is_written_until_the_user_has_chosen_a_folder(web, workspace):
 def test_the_model_adds_reads_edits_and_closes(conversation, workspace):
     _, read = conversation.turn(("lanes-add", {"lane": LATER, "text": "Try 它"}), ("lanes-read", {})).results
     [note] = notes(conversation)
-    assert all(it in read for it in (note["key"], note["version"], "Try 它"))
+    assert all(it in read for it in (note["key"], note["note_version"], "Try 它"))
     edit = {"key": note["key"], "version": note["version"]}
     _, stale = conversation.turn(
         ("lanes-edit", edit | {"text": "Mine"}), ("lanes-edit", edit | {"text": "Late"})
@@ -73,14 +74,14 @@ def test_another_conversation_opens_only_for_the_request_that_names_it(web, work
 
 
 @on_both_wheels
-def test_attached_notes_go_once_with_the_next_message_as_they_then_are(conversation):
+def test_attached_notes_go_once_with_the_next_message_as_they_then_are(conversation, workspace):
     note = quote(conversation, "WAL mode", "first")
     assert conversation.panel("panel-attach", keys=[note["key"]])["attached"] == [note["key"]]
     conversation.panel("lanes-edit", key=note["key"], version=note["version"], text="Edited since")
     assert "Referenced Notes (1)\n- Note 1\n  Note content: Edited since" in conversation.turn().prompt
     assert conversation.turn().prompt.count("Referenced Notes") == 1
     conversation.panel("panel-attach", keys=[note["key"]])
-    conversation.panel("panel-delete", key=note["key"], version=notes(conversation)[0]["version"])
+    agent_notes.Conversation(workspace, conversation.id, directory="notes").delete(note["key"])
     assert "none could be sent" in conversation.turn().prompt
 
 
@@ -113,5 +114,6 @@ def test_the_route_answers_only_the_logged_in_page_and_only_about_lanes(web, con
     for bad in (b"{", b"null", body.replace(conversation.id, "../../out").encode()):
         assert json.loads(web.post(bad, Cookie=web.cookie)[1])["ok"] is False
     assert "not a request" in conversation.panel("notes-fix")["text"]
+    assert "not a request" in conversation.panel("panel-attached", add=5)["text"]
     assert "1 MiB" in conversation.panel("lanes-add", lane=LATER, text="a" * (2**20 + 1))["text"]
     assert notes(conversation) == []

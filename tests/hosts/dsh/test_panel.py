@@ -2,140 +2,16 @@
 
 import json
 import re
-import shutil
 
-import pytest
 from playwright.sync_api import expect
 
-import agent_notes
-from hosts.browser import chromium
 from hosts.dsh.harness import PAGE_RELEASE, sharing
+from hosts.dsh.page import CAVEAT, QUESTION, expect_whole
 from hosts.dsh.samples import BROKEN, write
 
-QUESTION = "How should the session store handle concurrent writers?"
-CAVEAT = "It needs shared memory, so it will not work on NFS."
-REPLY = f"Use SQLite in **WAL mode**, so that readers never block a writer.\n\n{CAVEAT}"
 MARKUP = "<img src=x onerror=alert(1)>\n--- dsh-note v1 end"
 
-# With no graphics card, dsh's blurs and animations cost more than all the rest.
-PLAIN = """
-    const sheet = new CSSStyleSheet()
-    sheet.replaceSync(`*, ::before, ::after { animation: none !important; transition: none !important;
-        filter: none !important; backdrop-filter: none !important; caret-color: transparent }`)
-    document.adoptedStyleSheets.push(sheet)
-"""
-
 pytestmark = sharing(PAGE_RELEASE)
-
-
-@pytest.fixture(scope="module")
-def served(web_of, _notes, tmp_path_factory):
-    """The web profile with one workspace, and its page, which is too slow to load for each test."""
-    web = web_of(PAGE_RELEASE)
-    workspace = shutil.copytree(_notes, tmp_path_factory.mktemp("page") / "session-store")
-    web.ask("addWorkspace", path=str(workspace))
-    with chromium() as browser:
-        page = browser.new_page(locale="en-US")
-        page.add_init_script(PLAIN)
-        page.goto(web.url)
-        page.get_by_role("button", name="Continue").click()
-        yield web, page, workspace
-
-
-class Chat:
-    def __init__(self, page, model, workspace):
-        self.page, self.model, self.workspace = page, model, workspace
-        self.panel = page.locator("aside.an-panel")
-
-    def say(self, text, *calls, reply):
-        turn = self.model.script(*calls, reply=reply)
-        self.send(text)
-        expect(self.row("assistant-step")).to_contain_text(reply[-10:])
-        return turn
-
-    def send(self, text):
-        self.page.locator("textarea:not(.an *)").last.fill(text)
-        self.page.keyboard.press("Enter")
-
-    def command(self, line):
-        """Type a slash command, and give the place of its answer."""
-        self.send(f"{line} ")  # The space closes the menu of commands.
-        return self.page.get_by_role("region", name=line.split()[0]).last
-
-    def row(self, kind):
-        return self.page.locator(f"[data-chat-flow-kind={kind}]").last
-
-    def open(self):
-        self.page.locator(".an > button").click()
-        expect(self.panel.locator("form")).to_be_visible()
-        if self.panel.get_by_label("Folder").is_visible():
-            expect(self.panel.get_by_label("Folder")).to_have_value(str(self.workspace / "notes"))
-            self.click("Use this folder")
-
-    def click(self, name, note=None):
-        (self.note(note) if note else self.panel).get_by_role("button", name=name, exact=True).click()
-
-    def note(self, text):
-        return self.panel.locator("article", has_text=text)
-
-    def add(self, text):
-        self.panel.locator("textarea").first.fill(text)
-        self.page.keyboard.press("Control+Enter")
-        expect(self.note(text)).to_be_visible()
-
-    def shows(self, *texts):
-        expect(self.panel.locator("article > p:last-of-type")).to_have_text(list(texts))
-
-    def on_disk(self):
-        """The same lanes, as another writer has them."""
-        newest = max(self.workspace.glob("notes/*/*.md"), key=lambda it: it.stat().st_mtime_ns)
-        return agent_notes.Conversation(self.workspace, newest.stem, directory="notes")
-
-
-@pytest.fixture
-def blank(served, model, tmp_path):
-    """A new conversation in the Agent Notes preset, chosen as docs/dsh.md says."""
-    _, page, workspace = served
-    page.set_viewport_size({"width": 1440, "height": 800})
-    page.emulate_media(color_scheme="light")
-    page.evaluate("document.documentElement.lang = 'en'; localStorage.clear()")
-    errors = []
-
-    def record(error):
-        errors.append(error)
-
-    page.on("pageerror", record)
-    page.on("dialog", record)
-    try:
-        page.get_by_role("button", name="New session").first.click()
-        page.get_by_role("button", name="Standard mode").click()
-        page.get_by_role("menuitem", name="Agent Notes").click()
-        expect(page.get_by_role("button", name="Agent Notes")).to_be_enabled()
-        yield Chat(page, model, workspace)
-    finally:
-        page.screenshot(path=tmp_path / "page.png")
-        page.remove_listener("pageerror", record)
-        page.remove_listener("dialog", record)
-    assert errors == []
-
-
-@pytest.fixture
-def chat(blank):
-    """That conversation with one question and its answer, and the panel open."""
-    blank.say(QUESTION, reply=REPLY)
-    blank.open()
-    return blank
-
-
-def expect_whole(element):
-    """It is neither cut, nor covered, nor scrolled away."""
-    is_whole = """it => {
-        const { left, right, top, bottom } = it.getBoundingClientRect()
-        const corners = [[left + 1, top + 1], [right - 1, bottom - 1]]
-        const isUncovered = corners.every(at => document.elementFromPoint(...at) === it)
-        return isUncovered && it.scrollWidth <= it.clientWidth
-    }"""
-    element.page.wait_for_function(is_whole, arg=element.element_handle())
 
 
 def test_commands_show_their_answers_and_a_failed_call_looks_failed(blank, tmp_path, request):
