@@ -27,6 +27,8 @@ def measure(subject: Subject, rounds: int) -> Figures:
                 subprocess.run("git reset -q --hard && git clean -qfd", shell=True, cwd=root, check=True)
     # The first round only fills the caches.
     figures = {name: Figure(1000 * median(samples[1:]), "ms") for name, samples in times.items()}
+    site = ["an", "site", "--out", f"{root}-site"]
+    figures["`an site`, once"] = Figure(1000 * timed(site, root), "ms")
     for name in ("lychee", "`an verify`, cached", "`an verify --no-cache`"):
         figures[f"{name}: peak memory"] = Figure(peak_memory(commands[name], root), "MB")
     return {"Checked": Figure(len(subject.files), "files"), **figures}
@@ -71,9 +73,9 @@ def _links_only(root: Path) -> str:
     return str(path)
 
 
-def timed(command: list[str], root: Path) -> float:
+def timed(command: list[str], root: Path, stdin: bytes = b"") -> float:
     start = time.perf_counter()
-    done = subprocess.run(command, cwd=root, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False)
+    done = subprocess.run(command, cwd=root, input=stdin, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False)
     took = time.perf_counter() - start
     # A checker may report findings, for which lychee exits with 2. A change must succeed.
     allowed = (0,) if command[1] in _WRITING else (0, 2) if command[0] == "lychee" else (0, 1)

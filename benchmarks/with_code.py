@@ -1,0 +1,61 @@
+"""`python -m benchmarks.with_code CLONE` times the commands that read the source and its history."""
+
+import argparse
+import json
+import os
+import tempfile
+from pathlib import Path
+from statistics import median
+
+from benchmarks.commands import timed
+from benchmarks.quality import git
+
+_VERIFY = ["an", "verify"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.with_code")
+    parser.add_argument("clone", type=Path, help="With its history. It is left as it is.")
+    parser.add_argument("--changes", type=int, default=9, help="How many of the last commits to review.")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["XDG_CACHE_HOME"], root = f"{scratch}/cache", Path(scratch, "clone").resolve()
+        git(options.clone, "clone", "-q", "--shared", ".", str(root))
+        commits = git(root, "rev-list", "--first-parent", f"-{options.changes}", "HEAD").decode().split()
+        samples: dict[str, list[tuple[float, float]]] = {}
+        for commit in reversed(commits):
+            git(root, "checkout", "-q", commit)
+            timed(_VERIFY, root)
+            for _, command, stdin in _commands(root, conversation=f"filling-the-cache-{commit}"):
+                timed(command, root, stdin)
+            for name, command, stdin in _commands(root, conversation=commit):
+                took = timed(command, root, stdin)
+                samples.setdefault(name, []).append((took, took / timed(_VERIFY, root)))
+    print("| Cached | Median | To `an verify`: median | To `an verify`: worst |\n|---|---|---|---|")
+    for name, pairs in samples.items():
+        times, ratios = zip(*pairs, strict=True)
+        print(f"| {name} | {1000 * median(times):,.0f} ms | {median(ratios):.2f}× | {max(ratios):.2f}× |")
+
+
+def _commands(root: Path, conversation: str) -> list[tuple[str, list[str], bytes]]:
+    """Those for the commit that is checked out, and for the largest file other than a page that it changed."""
+    listed = git(root, "diff", "-z", "--name-only", "--diff-filter=d", "HEAD^", "HEAD").decode().split("\0")
+    commands = [("`an review`", ["an", "review", "--base", "HEAD^"], b"")]
+    sources = [root / path for path in listed if path and not path.endswith(".md")]
+    if file := max(sources, key=lambda path: path.lstat().st_size, default=None):
+        event = {
+            "hook_event_name": "PreToolUse",
+            "session_id": conversation,
+            "cwd": str(root),
+            "tool_name": "Edit",
+            "tool_input": {"file_path": str(file)},
+        }
+        commands += [
+            ("`an why`", ["an", "why", str(file)], b""),
+            ("The hook, at a file's first edit", ["an", "hook", "claude"], json.dumps(event).encode()),
+        ]
+    return commands
+
+
+if __name__ == "__main__":
+    main()
