@@ -1,4 +1,5 @@
 local changes = require('an.changes')
+local sources = require('an.sources')
 
 local function client(context)
   return assert(vim.lsp.get_client_by_id(context.client_id))
@@ -6,6 +7,23 @@ end
 
 local function run(command, context)
   changes.run(client(context), command.command, command.arguments)
+end
+
+local function renew_lenses(failure, params, context)
+  for _, it in ipairs({ client(context), unpack(sources.relays(context.client_id)) }) do
+    require('an.lenses').renew_all(it)
+    vim.lsp.handlers[context.method](failure, params, { method = context.method, client_id = it.id })
+  end
+  return vim.NIL
+end
+
+--- Its plan must rest on the source files as they are now, so what Neovim is holding back is sent first.
+local function unsaved(_, _, context)
+  local found = require('an.buffers').unsaved()
+  for _, relay in ipairs(sources.relays(context.client_id)) do
+    relay:notify('$/flush', vim.empty_dict()) -- Any notification does that, and this one goes no further.
+  end
+  return found
 end
 
 ---@type vim.lsp.Config
@@ -19,10 +37,20 @@ return {
     end
   end,
   init_options = { guardsEdits = true, clientCommands = { 'an.client.reject' } },
+  before_init = function(params)
+    params.initializationOptions.sourceFiles = sources.are_wanted()
+  end,
+  on_init = sources.attach_all,
+  on_exit = vim.schedule_wrap(function(_, _, id)
+    for _, relay in ipairs(sources.relays(id)) do
+      relay:stop(true)
+    end
+  end),
   -- Neovim applies a resolved edit itself, unchecked. Unresolved, an action arrives as `workspace/applyEdit`.
   capabilities = { textDocument = { codeAction = { resolveSupport = { properties = { 'command' } } } } },
   handlers = {
-    ['an/unsavedBuffers'] = require('an.buffers').unsaved,
+    ['an/unsavedBuffers'] = unsaved,
+    ['workspace/codeLens/refresh'] = renew_lenses,
     ['workspace/applyEdit'] = changes.on_edit,
     ['textDocument/rename'] = changes.on_rename,
     ['window/showMessage'] = changes.on_message,

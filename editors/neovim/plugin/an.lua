@@ -8,12 +8,25 @@ end, {
   end,
 })
 
+local group = vim.api.nvim_create_augroup('an', {})
+
 vim.api.nvim_create_autocmd('LspAttach', {
-  group = vim.api.nvim_create_augroup('an', {}),
+  group = group,
   callback = function(event)
     local client = vim.lsp.get_client_by_id(event.data.client_id)
-    if client and client.name == 'an' then
+    if client and (client.name == 'an' or client.name == 'an-sources') then
       require('an.tracking').watch(event.buf)
     end
   end,
+})
+
+-- A source file may have no file type.
+vim.api.nvim_create_autocmd({ 'BufReadPost', 'BufNewFile', 'BufFilePost', 'FileType' }, {
+  group = group,
+  callback = vim.schedule_wrap(function(event)
+    if package.loaded['vim.lsp'] and vim.lsp.is_enabled('an') then
+      require('an.sources').changed(event.buf)
+      require('an.sources').opened(event.buf)
+    end
+  end),
 })

@@ -8,27 +8,27 @@ const {
   LanguageClient,
   LSPErrorCodes,
   RevealOutputChannelOn,
+  State,
 } = require('vscode-languageclient/node');
 const { Change } = require('./change');
 const { provideCodeActions } = require('./lasting');
 const { complain, warn } = require('./messages');
 const { withoutOverlap } = require('./overlap');
+const { MARKDOWN, Sources, areWanted } = require('./sources');
 const { isLeftOver, unsavedBuffers } = require('./texts');
 
 const STOPPED = [ErrorCodes.ConnectionInactive, ErrorCodes.MessageWriteError, ErrorCodes.PendingResponseRejected];
 
 class NotesClient extends LanguageClient {
   #history;
+  #sources;
 
   /** `run` carries out a code action's command, and `onExit` is called if the server ends unasked. */
   constructor([command, ...args], { cwd, output, history, run, onExit }) {
+    const sourceFiles = areWanted();
     const options = {
-      // VS Code gives SKILL.md, *.prompt.md and the like languages of their own.
-      documentSelector: [
-        { scheme: 'file', language: 'markdown' },
-        { scheme: 'file', pattern: '**/*.md' },
-      ],
-      initializationOptions: { guardsEdits: true, clientCommands: ['an.client.reject'] },
+      documentSelector: MARKDOWN,
+      initializationOptions: { guardsEdits: true, clientCommands: ['an.client.reject'], sourceFiles },
       outputChannel: output,
       revealOutputChannelOn: RevealOutputChannelOn.Never,
       errorHandler: {
@@ -55,8 +55,16 @@ class NotesClient extends LanguageClient {
     this.#history = history;
     this.onRequest('an/unsavedBuffers', async () => {
       await history.idle();
+      await this.#sources?.flush();
       return unsavedBuffers();
     });
+    this.onDidChangeState(({ newState }) => newState === State.Stopped && this.#sources?.dispose());
+  }
+
+  /** Starts the server, and gives it the source files too if the user wants that. */
+  async begin() {
+    await this.start();
+    if (this.clientOptions.initializationOptions.sourceFiles && this.isRunning()) this.#sources = new Sources(this);
   }
 
   /** The result of a server command, or undefined if the server asked the user, who said no. */

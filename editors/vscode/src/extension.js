@@ -24,9 +24,10 @@ exports.activate = (context) => {
     commands.register(),
     vscode.workspace.onWillRenameFiles(willRename),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart(false)),
-    vscode.workspace.onDidChangeConfiguration(
-      (it) => it.affectsConfiguration('an.command') && server.restart(true),
-    ),
+    vscode.workspace.onDidChangeConfiguration((it) => {
+      if (it.affectsConfiguration('an.command')) server.restart(true);
+      else if (it.affectsConfiguration('an.sourceFiles')) server.restart(false);
+    }),
   );
   server.restart(false);
 };

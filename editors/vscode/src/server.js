@@ -7,8 +7,9 @@ const vscode = require('vscode');
 const { NotesClient } = require('./client');
 const { locate } = require('./locate');
 const { complain, warn } = require('./messages');
+const { NOTES } = require('./sources');
 
-const MARKERS = ['.agents/notes', '.agents/an.toml', 'anchors', '.agentprotocol'];
+const MARKERS = [...NOTES, 'anchors', '.agentprotocol'];
 const INSTALL =
   'Install it with "uv tool install <path to a clone of the Agent Notes repository>", or set an.command.';
 const MOST_EXITS = 3;
@@ -62,7 +63,7 @@ class Server {
       onExit: () => client.isRunning() && this.#exited(),
     });
     try {
-      await client.start();
+      await client.begin();
       return client;
     } catch (error) {
       complain(new Error(`"${command.join(' ')} lsp" did not start (${error.message ?? error}). ${INSTALL}`));

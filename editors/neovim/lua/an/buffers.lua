@@ -7,13 +7,14 @@ local M = {}
 
 local api = vim.api
 
---- The loaded buffers that stand for a file.
+--- Whether a buffer is loaded, and stands for a file.
+function M.is_file(buffer)
+  local name = api.nvim_buf_is_loaded(buffer) and api.nvim_buf_get_name(buffer) or ''
+  return name ~= '' and not name:find('^%a[%w+.-]*://') and vim.bo[buffer].buftype == ''
+end
+
 function M.all()
-  return vim.tbl_filter(function(buffer)
-    local name = api.nvim_buf_get_name(buffer)
-    local is_file = name ~= '' and not name:find('^%a[%w+.-]*://')
-    return is_file and api.nvim_buf_is_loaded(buffer) and vim.bo[buffer].buftype == ''
-  end, api.nvim_list_bufs())
+  return vim.tbl_filter(M.is_file, api.nvim_list_bufs())
 end
 
 --- The same buffers by real path, since one may have been opened through a symlink.

@@ -1,8 +1,10 @@
 -- Asks the user for what the server's commands need. Every rule and rewrite is the server's.
 
+local buffers = require('an.buffers')
 local changes = require('an.changes')
 local report = require('an.report')
 local server = require('an.server')
+local sources = require('an.sources')
 
 local M = {}
 
@@ -83,7 +85,8 @@ end
 
 function M.run(name, text)
   if name == 'restart' then
-    return server.restart()
+    server.restart()
+    return vim.iter(buffers.all()):each(sources.opened)
   end
   if not M.commands[name] then
     return report.refusal(('`%s` is not one of %s'):format(name, table.concat(M.names(''), ', ')))

@@ -5,7 +5,11 @@ local report = require('an.report')
 
 local M = {}
 
-local MARKERS = { '.agents/notes', '.agents/an.toml', 'anchors', '.agentprotocol' }
+--- The name of the client that source files get.
+M.SOURCES = 'an-sources'
+
+local NOTES = { '.agents/notes', '.agents/an.toml' }
+local MARKERS = { 'anchors', '.agentprotocol', unpack(NOTES) }
 local INSTALL = 'install it with `uv tool install <path to a clone of the Agent Notes repository>`'
 local PATIENCE_MS = 15000
 
@@ -23,6 +27,19 @@ function M.root(path)
   end
 end
 
+function M.has_notes(root)
+  return vim.iter(NOTES):any(function(marker)
+    return vim.uv.fs_stat(vim.fs.joinpath(root, marker)) ~= nil
+  end)
+end
+
+--- Our clients of a buffer, of either name.
+function M.clients(buffer)
+  return vim.tbl_filter(function(client)
+    return client.name == 'an' or client.name == M.SOURCES
+  end, vim.lsp.get_clients({ bufnr = buffer }))
+end
+
 --- Neovim attaches a buffer only as its file type is set, so a server that follows a dead one would get none.
 local function attach(client)
   for _, buffer in ipairs(buffers.all()) do
@@ -33,10 +50,11 @@ local function attach(client)
   end
 end
 
-local function start(root)
-  local config = vim.lsp.config.an
+--- The project's server, which may still be starting; or else nil, and why there is none.
+function M.start(root)
+  local config = vim.deepcopy(vim.lsp.config.an)
   if type(config.cmd) == 'table' and vim.fn.executable(config.cmd[1]) == 0 then
-    return report.refusal(('cannot find `%s`; %s'):format(config.cmd[1], INSTALL))
+    return nil, ('cannot find `%s`; %s'):format(config.cmd[1], INSTALL)
   end
   local id = vim.lsp.start(vim.tbl_extend('force', config, { root_dir = root }), { attach = false })
   return id and vim.lsp.get_client_by_id(id)
@@ -51,9 +69,12 @@ function M.connect(path)
   if not client and not root then
     return report.refusal('this is in no repository, and no folder around it has notes')
   end
-  client = client or start(root)
+  local failure
   if not client then
-    return
+    client, failure = M.start(root)
+  end
+  if not client then
+    return failure and report.refusal(failure)
   end
   vim.wait(PATIENCE_MS, function()
     return client.initialized or client:is_stopped()
@@ -66,7 +87,7 @@ function M.connect(path)
 end
 
 function M.restart()
-  for _, client in ipairs(vim.lsp.get_clients({ name = 'an' })) do
+  for _, client in ipairs(M.clients()) do
     -- A server that hangs may never exit, and would keep its diagnostics on show.
     for buffer in pairs(client.attached_buffers) do
       vim.lsp.buf_detach_client(buffer, client.id)

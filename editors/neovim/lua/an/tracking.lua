@@ -1,16 +1,16 @@
--- Sends the server the typing that Neovim does not. Neovim 0.12 stops watching a buffer that changes while it has
--- no server, and does not start again when one is attached.
+-- Follows the typing in a served buffer, and sends the server what Neovim does not. Neovim 0.12 stops watching a
+-- buffer that changes while it has no server, and does not start again when one is attached.
 
 local buffers = require('an.buffers')
+local lenses = require('an.lenses')
+local sources = require('an.sources')
 
 local M = {}
 
 ---@type table<integer, true>
 local watched = {}
 
-local function clients(buffer)
-  return vim.lsp.get_clients({ name = 'an', bufnr = buffer })
-end
+local clients = require('an.server').clients
 
 local function catch_up(buffer)
   local versions = vim.lsp.util.buf_versions
@@ -28,11 +28,19 @@ local function catch_up(buffer)
 end
 
 function M.watch(buffer)
+  local is_due = false -- A macro or `:global` makes many changes at once.
   local function changed()
-    vim.schedule(function()
-      catch_up(buffer)
-    end)
+    if not is_due then
+      is_due = true
+      vim.schedule(function()
+        is_due = false
+        sources.changed(buffer)
+        catch_up(buffer)
+        lenses.changed(buffer)
+      end)
+    end
   end
+  lenses.watch(buffer)
   watched[buffer] = watched[buffer]
     or vim.api.nvim_buf_attach(buffer, false, {
       on_lines = changed,
