@@ -27,7 +27,7 @@ class Sources {
   #queue = Promise.resolve();
   #timer;
   #lensesChanged = new vscode.EventEmitter();
-  /** VS Code marks a hint with three dots under its first letters, which is easily missed. */
+  /** VS Code gives a hint only three dots under its first letters, and shows its message only there. */
   #underline = vscode.window.createTextEditorDecorationType({
     borderColor: new vscode.ThemeColor('editorInfo.foreground'),
     borderStyle: 'none none dashed',
@@ -144,10 +144,11 @@ class Sources {
     for (const editor of vscode.window.visibleTextEditors.filter((it) => this.#sent.has(it.document))) {
       const found = this.#client.diagnostics?.get(editor.document.uri) ?? [];
       const hints = found.filter((it) => it.severity === vscode.DiagnosticSeverity.Hint);
-      editor.setDecorations(
-        this.#underline,
-        hints.map((it) => it.range),
-      );
+      const marks = hints.map(({ range, message }) => ({
+        range,
+        hoverMessage: new vscode.MarkdownString().appendText(message),
+      }));
+      editor.setDecorations(this.#underline, marks);
     }
   }
 }

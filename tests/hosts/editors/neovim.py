@@ -6,6 +6,7 @@ import os
 import pty
 import re
 import signal
+import socket
 import subprocess
 import tempfile
 import termios
@@ -13,6 +14,8 @@ import threading
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+
+import msgspec
 
 from hosts.editors import project
 from hosts.editors.project import eventually
@@ -38,30 +41,39 @@ vim.ui.select = function(items, options, done)
 end
 """
 
+SCREEN = """vim.tbl_map(function(row)
+  local function cell(column) return vim.fn.screenstring(row, column) end
+  return vim.trim(table.concat(vim.tbl_map(cell, vim.fn.range(1, vim.o.columns))))
+end, vim.fn.range(1, vim.o.lines))"""
+
 
 class Neovim:
-    def __init__(self, program: str, socket: str, root: Path) -> None:
-        self._remote = [program, "--clean", "--headless", "--server", socket]
+    def __init__(self, connection: socket.socket, root: Path) -> None:
+        self._connection = connection
         self.root = root
 
-    def _call(self, *arguments: str) -> str:
+    def _call(self, method: str, *arguments: object) -> Any:
         """A hit-enter prompt shows as a timeout here, since Neovim answers nothing until it is gone."""
-        done = subprocess.run(
-            [*self._remote, *arguments],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=30,
-            check=False,
-        )
-        assert done.returncode == 0, done.stderr.decode()
-        return done.stdout.decode()
+        self._connection.sendall(msgspec.msgpack.encode([0, 0, method, arguments]))
+        received = b""
+        while part := self._connection.recv(1 << 20):
+            received += part
+            with contextlib.suppress(msgspec.DecodeError):  # More is to come.
+                _, _, error, result = msgspec.msgpack.decode(received)
+                assert not error, error
+                return result
+        raise AssertionError("Neovim has ended")
 
     def keys(self, keys: str) -> None:
-        self._call("--remote-send", keys)
+        self._call("nvim_input", keys)
 
     def lua(self, expression: str) -> Any:
-        quoted = f"vim.json.encode({{ {expression} }})".replace("'", "''")
-        return next(iter(json.loads(self._call("--remote-expr", f"luaeval('{quoted}')"))), None)
+        answer = self._call("nvim_exec_lua", f"return vim.json.encode({{ {expression} }})", [])
+        return next(iter(json.loads(answer)), None)
+
+    def screen(self) -> list[str]:
+        """The rows that the user sees."""
+        return self.lua(SCREEN)
 
     def file(self) -> str:
         return os.path.relpath(self.lua("vim.api.nvim_buf_get_name(0)") or "/", self.root)
@@ -108,6 +120,17 @@ class Neovim:
         return self.lua(
             "vim.tbl_map(function(it) return { it.code, vim.fn.getline(it.lnum + 1)"
             ":sub(it.col + 1, it.end_col) } end, vim.diagnostic.get(0, { severity = 1 }))"
+        )
+
+    def hints(self) -> list[str]:
+        return sorted(
+            self.lua("vim.tbl_map(function(it) return it.code end, vim.diagnostic.get(0, { severity = 4 }))")
+        )
+
+    def clients(self) -> list[str]:
+        """Those of the current buffer."""
+        return sorted(
+            self.lua("vim.tbl_map(function(it) return it.name end, vim.lsp.get_clients({ bufnr = 0 }))")
         )
 
     def error_count(self) -> int:
@@ -169,14 +192,15 @@ def running(root: Path, home: Path) -> Iterator[Neovim]:
     program = project.program("AN_TEST_NVIM", "nvim")
     # Root may write any file, unless it gives up that right.
     as_user = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"] * (os.geteuid() == 0)
-    with tempfile.TemporaryDirectory() as folder:  # Short, as the path of a socket must be.
-        init, socket = Path(folder, "init.lua"), Path(folder, "socket")
+    # The folder's path is short, as that of a socket must be.
+    with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as connection:
+        init, address = Path(folder, "init.lua"), Path(folder, "socket")
         init.write_text(_documented_setup() + HABITS, encoding="utf-8")
         folders = {f"XDG_{it}_HOME": str(home / it) for it in ("CONFIG", "DATA", "STATE", "CACHE")}
         terminal, screen = pty.openpty()
         termios.tcsetwinsize(screen, (24, 80))
         process = subprocess.Popen(
-            [*as_user, program, "-u", init, "--listen", socket],
+            [*as_user, program, "-u", init, "--listen", address],
             cwd=root,
             env=os.environ | folders | {"TERM": "xterm-256color"},
             stdin=screen,
@@ -187,8 +211,9 @@ def running(root: Path, home: Path) -> Iterator[Neovim]:
         os.close(screen)
         threading.Thread(target=_play_terminal, args=[terminal], daemon=True).start()
         try:
-            eventually(socket.exists, True)
-            editor = Neovim(program, str(socket), root)
+            connection.settimeout(30)
+            eventually(lambda: connection.connect_ex(str(address)), 0)
+            editor = Neovim(connection, root)
             eventually(lambda: editor.lua("vim.v.vim_did_enter"), 1)
             yield editor
             assert editor.lua("_G.warned") == []

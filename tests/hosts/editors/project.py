@@ -4,10 +4,12 @@ import os
 import shutil
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import pytest
+
+import agent_notes
 
 NOTES = ".agents/notes"
 CACHE = f"{NOTES}/proposed/architecture/2026-03-02-cache-tiles.md"
@@ -113,6 +115,28 @@ FILES = {
     SCRATCH: "# Scratch\n\n草稿 🎉\n",
 }
 
+ROUTER = "src/router.py"
+ROUTES = f"{NOTES}/implemented/feature/2026-02-20-contract-routes.md"
+WALKING = f"{NOTES}/implemented/feature/2025-10-01-walk-the-graph.md"
+SHARING = f"{NOTES}/proposed/feature/2026-03-09-share-by-mail.md"
+MAILING = f"{NOTES}/rejected/feature/2026-01-20-mail-routes.md"
+GONE = ROUTES.replace("contract-routes", "gone")
+DECISION = "Decision: Contract the road graph"
+_MAIL = "Send each saved journey to friends as an electronic mail attachment"
+
+# Code with a decision about it, a note that was superseded, and a proposal that repeats a rejected one.
+WITH_CODE = {
+    ROUTER: f"import heapq\n\n# 路线 🚗 {VECTOR}\n\n\ndef contract_graph(roads):\n    return roads\n",
+    ROUTES: _note("Contract the road graph", "implemented", f"`contract_graph` in `{ROUTER}` is slow."),
+    WALKING: _note("Walk the graph", "implemented", "There are no routes.").replace(
+        "## Problem", f"> Superseded by [contraction]({_link(WALKING, ROUTES)}).\n\n## Problem"
+    ),
+    SHARING: _note(_MAIL, "proposed", "Friends cannot see a saved journey."),
+    MAILING: _note(_MAIL, "proposed", "Friends cannot see a saved journey.").replace(
+        "Status: proposed", "Status: rejected — it needs a mail server"
+    ),
+}
+
 
 def program(variable: str, name: str) -> str:
     found = shutil.which(os.environ.get(variable, name))
@@ -125,12 +149,16 @@ def an(root: Path, *arguments: str) -> str:
     return done.stdout
 
 
-def create(root: Path) -> Path:
-    for path, text in FILES.items():
+def write(root: Path, files: Mapping[str, str]) -> None:
+    for path, text in files.items():
         (root / path).parent.mkdir(parents=True, exist_ok=True)
         (root / path).write_bytes(text.encode())
+
+
+def create(root: Path) -> Path:
+    write(root, FILES)
     subprocess.run(["git", "init", "--quiet"], cwd=root, check=True)
-    an(root, "pair", CACHE, LABELS)
+    agent_notes.pair(root, [CACHE, LABELS])
     return root
 
 
@@ -165,4 +193,5 @@ def eventually(read: Callable[[], object], expected: object, seconds: float = 30
 def becomes(root: Path, expected: dict[str, bytes]) -> None:
     """The editor's work ends in exactly these bytes, and they pass the gates."""
     eventually(lambda: tree(root), expected)
-    an(root, "verify")
+    report = agent_notes.verify(root)
+    assert report.ok, report.violations

@@ -22,6 +22,8 @@ from hosts.editors.project import (
     eventually,
 )
 
+pytestmark = pytest.mark.xdist_group("neovim")
+
 
 @pytest.fixture
 def root(tmp_path: Path) -> Path:

@@ -24,6 +24,8 @@ from hosts.editors.project import (
     eventually,
 )
 
+pytestmark = pytest.mark.xdist_group("neovim")
+
 SOURCE = "src/cache.py"
 SOURCE_TEXT = f"import time\n\n# 缓存 🗺️: see {CACHE}\ncompute_timeout(retries=3)\n"
 POLLED = POLLING.replace("proposed", "implemented")

@@ -8,30 +8,40 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from hosts.editors import project, vscode
+from hosts.editors import project
 from hosts.editors.project import (
     CACHE,
+    DECISION,
+    GONE,
     GUIDE,
     LABELS,
+    MAILING,
     POLLING,
     PROMOTED,
     RASTER,
+    ROUTER,
+    ROUTES,
     SCRATCH,
     SCRIPTING,
+    SHARING,
     VECTOR,
+    WALKING,
     after_shell,
     becomes,
     eventually,
     tree,
 )
-from hosts.editors.vscode import Window
+from hosts.editors.vscode import Host, Window
 from hosts.editors.vscode_cases import TYPED, Case
+
+pytestmark = pytest.mark.xdist_group("vscode")
 
 
 @pytest.fixture(scope="module")
-def shared(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Window]:
+def shared(host: Host, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Window]:
     folder = tmp_path_factory.mktemp("vscode").resolve()
-    with vscode.window(project.create(folder / "maps"), folder / "home", {}) as window:
+    project.write(folder / "maps", project.WITH_CODE)
+    with host.window(project.create(folder / "maps")) as window:
         window.trust()
         yield window
 
@@ -145,6 +155,73 @@ def test_a_restarted_server_shows_a_refusal(code: Window) -> None:
     assert tree(code.root) == before
 
 
+# Between the code and the notes
+
+
+def test_a_lens_opens_its_note_and_a_code_span_leads_back(code: Window) -> None:
+    code.open(ROUTER)
+    expect(code.lenses()).to_have_text([DECISION, "Decision: Draw vector tiles 矢量瓦片"])
+    text = (code.root / ROUTES).read_bytes()
+    (code.root / ROUTES).write_bytes(text.replace(b"Contract the", b"Shrink the"))
+    expect(code.lenses().first).to_have_text("Decision: Shrink the road graph")
+    (code.root / ROUTES).write_bytes(text)
+    code.lenses().filter(has_text=DECISION).click()
+    code.shows(ROUTES)
+    code.go_to(7, 5)
+    code.keyboard.press("F12")
+    code.shows(ROUTER)
+    expect(code.page.locator("#status\\.editor\\.selection")).to_contain_text("Ln 6,")
+
+    for path, title, target in (
+        (WALKING, "Superseded by: Contract the road graph", ROUTES),
+        (SHARING, "Rejected on a close topic: Send each", MAILING),
+    ):
+        code.open(path)
+        code.lenses().filter(has_text=title).click()
+        code.shows(target)
+
+
+def test_a_citation_is_followed_and_checked_as_it_is_typed(code: Window) -> None:
+    code.type_at_top(ROUTER, f"# {GONE}\n# {WALKING}\n")
+    expect(code.hints()).to_have_count(2)
+    expect(code.page.locator(".view-overlays [class*=TextEditorDecorationType]")).to_have_count(2)
+    code.go_to(2, 20)
+    code.command("Show or Focus Hover")
+    hover = code.page.locator(".monaco-hover:visible")
+    expect(hover).to_contain_text("Walk the graph")
+    expect(hover).to_contain_text("this note is superseded by")
+    code.keyboard.press("Escape")
+    code.keyboard.press("F12")
+    code.shows(WALKING)
+
+    code.open(ROUTER)
+    expect(code.listed(">Rename Symbol").filter(has_text="Rename Symbol")).to_have_count(0)
+    expect(code.listed("@")).to_have_text([re.compile("does not provide symbol information")])
+    code.keyboard.press("Escape")
+    code.command("File: Revert File")
+    expect(code.hints()).to_have_count(0)
+
+
+def test_the_setting_is_switched_while_a_source_file_has_typing(code: Window) -> None:
+    code.type_at_top(ROUTER, f"# {GONE}\n")
+    expect(code.hints()).to_have_count(1)
+    expect(code.lenses().first).to_have_text(DECISION)
+    project.write(code.root, {".vscode/settings.json": '{"an.sourceFiles": false}'})
+    try:
+        expect(code.lenses()).to_have_count(0)
+        code.open(WALKING)
+        expect(code.lenses()).to_contain_text(["Superseded by"])  # So the new server is running.
+        code.open(ROUTER)
+        code.keyboard.insert_text(f"# {GONE}\n")
+        expect(code.hints()).to_have_count(0)
+        expect(code.lenses()).to_have_count(0)
+    finally:
+        shutil.rmtree(code.root / ".vscode")
+    expect(code.hints()).to_have_count(2)
+    expect(code.lenses().first).to_have_text(DECISION)
+    code.command("File: Revert File")
+
+
 # Unsaved typing
 
 
@@ -210,13 +287,6 @@ def undo_and_redo(code: Window, before: dict[str, bytes], after: dict[str, bytes
         code.problems("No Problems")
 
 
-def test_undo_and_redo_of_a_promotion(case: Case, code: Window) -> None:
-    before, after = tree(code.root), after_shell(code.root, "promote", case.note)
-    code.open(case.note)
-    code.action("Promote to implemented")
-    undo_and_redo(code, before, after)
-
-
 def test_undo_and_redo_of_a_rejection_from_a_linking_file(case: Case, code: Window) -> None:
     before, after = tree(code.root), after_shell(code.root, "reject", case.note, "--reason", "slow")
     code.open(case.note)
@@ -251,10 +321,10 @@ def test_undo_and_redo_in_the_explorer(case: Case, code: Window) -> None:
     undo_and_redo(code, before, after)
 
 
-def test_undo_after_a_redo(case: Case, code: Window) -> None:
+def test_undo_redo_and_undo_again_of_a_promotion(case: Case, code: Window) -> None:
     before, after = tree(code.root), after_shell(code.root, "promote", case.note)
     code.open(case.note)
-    code.command("Agent Notes: Promote to Implemented")
+    code.action("Promote to implemented")
     undo_and_redo(code, before, after)
     code.open(case.promoted)
     code.keyboard.press("Control+z")

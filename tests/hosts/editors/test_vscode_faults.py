@@ -4,6 +4,7 @@ import os
 import shlex
 import shutil
 import signal
+import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,24 +13,24 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from hosts.editors import project, vscode, vscode_relay
+from hosts.editors import project, vscode_relay
 from hosts.editors.project import after_shell, becomes, eventually, tree
-from hosts.editors.vscode import Window
+from hosts.editors.vscode import Host, Window
 from hosts.editors.vscode_cases import TYPED, Case
+
+pytestmark = pytest.mark.xdist_group("vscode-faults")
 
 BROKEN = "[gone](gone.md)\n\n"
 PROMOTE = "Agent Notes: Promote to Implemented"
 
 
 @pytest.fixture(scope="module")
-def shared(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Window]:
+def shared(host: Host, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Window]:
     folder = tmp_path_factory.mktemp("vscode").resolve()
     relay = [sys.executable, vscode_relay.__file__, str(folder), str(shutil.which("an"))]
-    (folder / "bin").mkdir()
-    (folder / "bin/an").write_text(f'#!/bin/sh\nexec {shlex.join(relay)} "$@"\n')
-    (folder / "bin/an").chmod(0o755)
-    path = f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}"
-    with vscode.window(project.create(folder / "maps"), folder / "home", {}, path) as window:
+    (folder / "an").write_text(f'#!/bin/sh\nexec {shlex.join(relay)} "$@"\n')
+    (folder / "an").chmod(0o755)
+    with host.window(project.create(folder / "maps"), program=str(folder / "an")) as window:
         window.trust()
         yield window
 
@@ -98,6 +99,29 @@ def test_a_read_only_file_is_named_and_nothing_changes(case: Case, code: Window)
     code.command(PROMOTE)
     expect(code.complains("read-only")).to_contain_text(case.page)
     assert tree(code.root) == before
+
+
+def test_huge_binary_and_foreign_files_are_not_sent(case: Case, code: Window) -> None:
+    cited = f"# {project.GONE}\n"
+    unsent = {
+        "src/huge.txt": cited.encode() + b"A line of text.\n" * 35_000,
+        "src/binary.txt": cited.encode() * 20 + b"\0",
+        "src/latin.txt": cited.encode() + b"caf\xe9\n",
+        "plain/foreign.txt": cited.encode(),
+    }
+    (code.root / "plain").mkdir()
+    subprocess.run(["git", "init", "--quiet"], cwd=code.root / "plain", check=True)
+    for path, data in unsent.items():
+        (code.root / path).write_bytes(data)
+        code.open(path)
+    code.type_at_top(case.source, cited)
+    expect(code.hints()).to_have_count(1)
+    received = code.root.with_name("received").read_text(encoding="utf-8")
+    assert [it for it in (*unsent, case.source) if f'/{it}"' in received] == [case.source]
+    code.command("File: Revert File")
+    shutil.rmtree(code.root / "plain")
+    for path in unsent:
+        (code.root / path).unlink(missing_ok=True)
 
 
 def kill_server(code: Window) -> None:

@@ -8,10 +8,12 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from hosts.editors import project, vscode
+from hosts.editors import project
 from hosts.editors.project import GUIDE, after_shell, becomes, eventually, tree
-from hosts.editors.vscode import Window
+from hosts.editors.vscode import Host, Window
 from hosts.editors.vscode_cases import Case
+
+pytestmark = pytest.mark.xdist_group("vscode-setups")
 
 PROMOTE = "Agent Notes: Promote to Implemented"
 TIDYING = {
@@ -25,20 +27,15 @@ TIDYING = {
 class TestTwoRootsThatTidyOnSave:
     @pytest.fixture(scope="class")
     @staticmethod
-    def shared(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Window]:
+    def shared(host: Host, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Window]:
         folder = tmp_path_factory.mktemp("vscode").resolve()
         roots = [project.create(folder / name) for name in ("first", "second")]
         workspace = folder / "both.code-workspace"
         workspace.write_text(json.dumps({"folders": [{"path": it.name} for it in roots]}))
         settings = TIDYING | {"files.readonlyInclude": {"src/locked/**": True}}
-        with vscode.window(roots[1], folder / "home", settings, workspace=workspace) as window:
+        with host.window(roots[1], settings, workspace=workspace) as window:
             window.trust()
             yield window
-
-    @pytest.fixture
-    def code(self, shared: Window, tmp_path: Path) -> Iterator[Window]:
-        yield shared
-        shared.finish(tmp_path)
 
     def test_each_root_is_checked_and_changed_by_itself(self, code: Window) -> None:
         first, case = code.root.with_name("first"), Case(code.root)
@@ -93,20 +90,20 @@ class TestTwoRootsThatTidyOnSave:
         assert tree(code.root) == before
 
 
-def test_restricted_mode_promotes_with_the_user_s_own_program(tmp_path: Path) -> None:
+def test_restricted_mode_promotes_with_the_user_s_own_program(host: Host, tmp_path: Path) -> None:
     root = project.create(tmp_path.resolve() / "maps")
     expected = after_shell(root, "promote", project.CACHE)
-    with vscode.window(root, tmp_path / "home", {}) as code:
+    with host.window(root) as code:
         code.distrust()
         code.open(project.CACHE)
         code.action("Promote to implemented")
         becomes(root, expected)
         expect(code.page.locator("#status\\.workspaceTrust")).to_contain_text("Restricted Mode")
-        code.finish(tmp_path)
+        code.finish()
 
 
-def test_the_workspace_s_own_program_runs_only_once_it_is_trusted(tmp_path: Path) -> None:
-    root, ran, tools = project.create(tmp_path.resolve() / "maps"), tmp_path / "ran", tmp_path / "bin"
+def test_the_workspace_s_own_program_runs_only_once_it_is_trusted(host: Host, tmp_path: Path) -> None:
+    root, ran = project.create(tmp_path.resolve() / "maps"), tmp_path / "ran"
     (root / GUIDE).unlink()
     own = root / ".venv/bin/an"
     own.parent.mkdir(parents=True)
@@ -114,10 +111,8 @@ def test_the_workspace_s_own_program_runs_only_once_it_is_trusted(tmp_path: Path
     own.chmod(0o755)
     (root / ".vscode").mkdir()
     (root / ".vscode/settings.json").write_text('{"an.command": [".venv/bin/an"]}')
-    tools.mkdir()
-    (tools / "git").symlink_to(project.program("AN_TEST_GIT", "git"))
 
-    with vscode.window(root, tmp_path / "home", {}, path=str(tools)) as code:
+    with host.window(root, program=None) as code:
         code.distrust()
         expect(code.complains('cannot find "an"')).to_contain_text("uv tool install")
         assert not ran.exists()
@@ -125,4 +120,4 @@ def test_the_workspace_s_own_program_runs_only_once_it_is_trusted(tmp_path: Path
         code.page.locator(".workspace-trust-editor").get_by_role("button", name="Trust").first.click()
         code.problems("Errors: 1")
         assert ran.exists()
-        code.finish(tmp_path)
+        code.finish()

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 from collections.abc import Iterator, Mapping
@@ -10,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import Locator, Page, expect
+from playwright.sync_api import BrowserContext, Locator, Page, expect
 
 from hosts.browser import chromium
 from hosts.editors import project
@@ -31,7 +32,7 @@ SETTINGS = {
 _NOTE_COMPLAINTS = """
 window.complaints = new Set();
 new MutationObserver(() => {
-  for (const item of document.querySelectorAll('.notification-list-item')) {
+  for (const item of document.getElementsByClassName('notification-list-item')) {
     const text = item.querySelector('.notification-list-item-message').textContent;
     const icon = item.querySelector('.notification-list-item-icon');
     if (text && icon.matches('.codicon-error, .codicon-warning')) window.complaints.add(text);
@@ -60,7 +61,7 @@ class Window:
         self._choose("F1", f">{title}", title)
 
     def open(self, path: str) -> None:
-        self._choose("F1", path, Path(path).name)
+        self._choose("Control+p", path, Path(path).name)
         self.shows(path)
 
     def shows(self, path: str) -> None:
@@ -155,15 +156,15 @@ class Window:
 
     def other_complaints(self) -> list[str]:
         """The errors and warnings since the last call that no test has waited for."""
-        self.command("Notifications: Show Notifications")  # Only three are on show at a time.
-        self.command("Notifications: Clear All Notifications")
+        if self.page.locator("#status\\.notifications .codicon-bell-dot, .notification-toast").count():
+            self.command("Notifications: Show Notifications")  # Only three are on show at a time.
+            self.command("Notifications: Clear All Notifications")
         seen = self.page.evaluate("() => { const all = [...complaints]; complaints.clear(); return all; }")
         expected, self._expected = self._expected, []
         return [it for it in seen if not any(words in it for words in expected)]
 
-    def finish(self, folder: Path) -> None:
+    def finish(self) -> None:
         """Ends a test in a shared window, which must have nothing unsaved and no unexpected complaint."""
-        self.page.screenshot(path=folder / "window.png")  # For whoever has to explain a failure.
         self.keyboard.press("Escape")
         complaints = self.other_complaints()
         try:
@@ -173,7 +174,8 @@ class Window:
                 self.tabs(".dirty").first.click()
                 self.command("View: Revert and Close Editor")
                 expect(self.tabs(".dirty")).to_have_count(left)
-            self.command("View: Close All Editors")
+            self.keyboard.press("Control+k")
+            self.keyboard.press("Control+w")  # Closes all editors.
             expect(self.tabs()).to_have_count(0)
         assert not complaints, complaints
 
@@ -182,6 +184,12 @@ class Window:
 
     def distrust(self) -> None:
         self.page.locator(".monaco-dialog-box").get_by_role("button", name="No, I don't trust").click()
+
+    def lenses(self) -> Locator:
+        return self.page.locator(".editor-instance .codelens-decoration a")
+
+    def hints(self) -> Locator:
+        return self.page.locator(".editor-instance .squiggly-hint")
 
     def errors(self) -> Locator:
         return self.page.locator(".editor-instance .squiggly-error")
@@ -193,34 +201,67 @@ class Window:
         return self.page.locator(f".tabs-container .tab{state}")
 
 
-@contextmanager
-def window(
-    root: Path,
-    home: Path,
-    settings: Mapping[str, object],
-    path: str | None = None,
-    workspace: Path | None = None,
-) -> Iterator[Window]:
-    """`home` is an empty folder for all that VS Code keeps. `path` replaces the PATH that it is given.
+class Host:
+    """One code-server and one browser, which open one window at a time."""
 
-    The window opens on `root`, or on the `.code-workspace` file `workspace`, and asks whether to trust it.
-    """
+    def __init__(self, browser: BrowserContext, address: str, home: Path) -> None:
+        self._browser, self._address, self._home = browser, address, home
+
+    @contextmanager
+    def window(
+        self,
+        root: Path,
+        settings: Mapping[str, object] | None = None,
+        program: str | None = "an",
+        workspace: Path | None = None,
+    ) -> Iterator[Window]:
+        """Opens on `root`, or on the `.code-workspace` file `workspace`, and asks whether to trust it.
+
+        `program` is what VS Code finds on its PATH as `an`.
+        """
+        assert not self._browser.pages, "the settings and the PATH are those of the window that is open"
+        link = self._home / "bin/an"
+        link.unlink(missing_ok=True)
+        if program:
+            link.symlink_to(str(shutil.which(program)))
+        _configure(self._home, settings or {})
+        with self._browser.new_page() as page:
+            page.goto(f"{self._address}/?" + (f"workspace={workspace}" if workspace else f"folder={root}"))
+            expect(page.locator(".explorer-folders-view").get_by_text("docs").first).to_be_visible(
+                timeout=90_000
+            )
+            yield Window(page, root)
+            page.goto("about:blank")  # A page that is only closed leaves its extensions running.
+
+
+def _configure(home: Path, settings: Mapping[str, object]) -> None:
+    project.write(home, {"User/settings.json": json.dumps({**SETTINGS, **settings})})
+
+
+@contextmanager
+def running(home: Path) -> Iterator[Host]:
+    """`home` is an empty folder for all that VS Code keeps."""
     launcher = Path(project.program("AN_TEST_CODE_SERVER", "code-server"))
     vsix = Path(
         os.environ.get("AN_TEST_VSIX") or Path(__file__).parents[3] / "editors/vscode/agent-notes.vsix"
     )
     if not vsix.is_file():
         pytest.fail(f"{vsix} is missing: run `npm run package` in editors/vscode, or run .ci/editors")
-    for scope in ("User", "Machine"):
-        (home / scope).mkdir(parents=True)
-        (home / scope / "settings.json").write_text(json.dumps({**SETTINGS, **settings}))
-    (home / "config.yaml").write_text("auth: none\n")
+    _configure(home, {})
+    project.write(home, {"Machine/settings.json": json.dumps(SETTINGS), "config.yaml": "auth: none\n"})
+    (home / "bin").mkdir()
+    (home / "bin/git").symlink_to(project.program("AN_TEST_GIT", "git"))
     # conda-forge's launcher splits its arguments at spaces, and needs its own Node on PATH.
     entry = launcher.parents[1] / "share/code-server/out/node/entry.js"
     command = [launcher.with_name("node"), entry] if entry.exists() else [launcher]
     command += ["--config", home / "config.yaml", "--user-data-dir", home, "--extensions-dir", home / "ext"]
+    others = [it for it in os.get_exec_path() if not shutil.which("an", path=it)]
     # With VSCODE_CLI, no login shell is asked for its environment, so the extension sees this PATH.
-    environment = {"HOME": str(home), "PATH": path or os.environ["PATH"], "VSCODE_CLI": "1"}
+    environment = {
+        "HOME": str(home),
+        "PATH": os.pathsep.join([str(home / "bin"), *others]),
+        "VSCODE_CLI": "1",
+    }
     environment |= {"EXTENSIONS_GALLERY": "{}", "LANG": "C.UTF-8"}
     subprocess.run([*command, "--install-extension", vsix], env=environment, check=True)
 
@@ -235,17 +276,13 @@ def window(
     with log.open("wb") as output:
         server = subprocess.Popen(command, env=environment, stdout=output, start_new_session=True)
     try:
-        address = re.compile(r"listening on (http://127\.0\.0\.1:\d+)")
-        project.eventually(lambda: bool(address.search(log.read_text())), True)
         with chromium() as browser:
-            page = browser.new_page(viewport={"width": 1200, "height": 720})
-            page.add_init_script(_NOTE_COMPLAINTS)
-            query = f"workspace={workspace}" if workspace else f"folder={root}"
-            page.goto(f"{address.findall(log.read_text())[0]}/?{query}")
-            expect(page.locator(".explorer-folders-view").get_by_text("docs").first).to_be_visible(
-                timeout=90_000
-            )
-            yield Window(page, root)
+            # Nothing is clicked while it moves, and drawing that without a graphics card is slow.
+            context = browser.new_context(viewport={"width": 1200, "height": 720}, reduced_motion="reduce")
+            context.add_init_script(_NOTE_COMPLAINTS)
+            address = re.compile(r"listening on (http://127\.0\.0\.1:\d+)")
+            project.eventually(lambda: bool(address.search(log.read_text())), True)
+            yield Host(context, address.findall(log.read_text())[0], home)
     finally:
-        os.killpg(server.pid, signal.SIGKILL)  # Extension hosts outlive their page.
+        os.killpg(server.pid, signal.SIGKILL)  # Extension hosts can outlive their page.
         server.wait()

@@ -4,6 +4,7 @@ import itertools
 import re
 from pathlib import Path
 
+import agent_notes
 from hosts.editors import project
 from hosts.editors.project import NOTES
 
@@ -39,7 +40,7 @@ class Case:
         for path, text in files.items():
             (root / path).parent.mkdir(parents=True, exist_ok=True)
             (root / path).write_text(text, encoding="utf-8", newline=newline)
-        project.an(root, "pair", self.note)
+        agent_notes.pair(root, [self.note])
 
     def remove(self) -> None:
         """So that a test that fails leaves no broken link for the next."""

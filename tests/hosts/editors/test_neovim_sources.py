@@ -1,0 +1,203 @@
+"""What Neovim shows between the code and the notes, and what it leaves to the language's own server."""
+
+import os
+import signal
+from collections.abc import Iterator
+from pathlib import Path
+
+import pytest
+
+from hosts.editors import neovim, project
+from hosts.editors.neovim import Neovim
+from hosts.editors.project import (
+    DECISION,
+    GONE,
+    MAILING,
+    POLLING,
+    ROUTER,
+    ROUTES,
+    SHARING,
+    VECTOR,
+    WALKING,
+    after_shell,
+    becomes,
+    eventually,
+)
+
+pytestmark = pytest.mark.xdist_group("neovim")
+
+LENSES = f"{DECISION} | Decision: Draw vector tiles 矢量瓦片"
+DEFAULTS = "{ vim.bo.omnifunc, vim.bo.tagfunc, vim.bo.formatexpr, vim.fn.maparg('K', 'n') }"
+
+# Stands for the language's own server, and notes what it is asked.
+OTHER_SERVER = """vim.lsp.start({ name = 'other', cmd = function()
+  _G.asked = {}
+  local offers = {
+    renameProvider = true, documentFormattingProvider = true, hoverProvider = true, codeLensProvider = {},
+  }
+  return {
+    request = function(method, _, done)
+      table.insert(_G.asked, method)
+      done(nil, method == 'initialize' and { capabilities = offers } or nil)
+      return true
+    end,
+    notify = function() return true end,
+    is_closing = function() return false end,
+    terminate = function() end,
+  }
+end })"""
+
+
+@pytest.fixture
+def root(tmp_path: Path) -> Path:
+    root = project.create(tmp_path.resolve() / "地图 app")
+    project.write(root, project.WITH_CODE)
+    return root
+
+
+@pytest.fixture
+def nvim(root: Path, tmp_path: Path) -> Iterator[Neovim]:
+    with neovim.running(root, tmp_path) as editor:
+        yield editor
+
+
+def shows(nvim: Neovim, words: str, times: int = 1) -> None:
+    eventually(lambda: sum(words in row for row in nvim.screen()), times)
+
+
+def test_a_lens_names_the_decision_opens_it_and_follows_the_disk(nvim: Neovim, root: Path) -> None:
+    nvim.open(ROUTER)
+    eventually(lambda: nvim.screen()[:2], [LENSES, "import heapq"])
+    nvim.type("Go<Esc>yy60pG")
+    shows(nvim, DECISION, 0)
+    nvim.keys("gg")
+    shows(nvim, DECISION)
+    nvim.type("Oimport os<Esc>")
+    eventually(lambda: nvim.screen()[:2], [LENSES, "import os"])
+    (root / ROUTES).write_text((root / ROUTES).read_text().replace("Contract the", "Shrink the"))
+    shows(nvim, "Decision: Shrink the road graph")
+
+    nvim.keys("grx")
+    nvim.pick("Decision: Shrink")
+    eventually(nvim.file, ROUTES)
+    eventually(nvim.server, True)
+    nvim.keys("/contract_graph<CR><C-]>")
+    eventually(nvim.file, ROUTER)
+    assert nvim.lua("vim.fn.getline('.')") == "def contract_graph(roads):"
+    assert len(nvim.lua("vim.api.nvim_get_proc_children(vim.fn.getpid())")) == 1
+
+
+def test_a_note_shows_its_successor_or_a_close_rejection(nvim: Neovim) -> None:
+    nvim.open(WALKING)
+    eventually(lambda: nvim.screen()[0], "Superseded by: Contract the road graph")
+    nvim.open(SHARING)
+    shows(nvim, "Rejected on a close topic: Send each")
+
+    nvim.keys(":lua vim.lsp.codelens.enable()<CR>")
+    eventually(lambda: len(nvim.lua("vim.lsp.codelens.get({ bufnr = 0 })")), 1)
+    shows(nvim, "Rejected on a close topic: Send each")  # Once, though Neovim now draws it.
+    nvim.keys(f"{nvim.lua('vim.lsp.codelens.get({ bufnr = 0 })[1].lens.range.start.line') + 1}Ggrx")
+    eventually(nvim.file, MAILING)
+
+
+def test_a_citation_has_hover_definition_and_hints_as_it_is_typed(nvim: Neovim) -> None:
+    nvim.open(ROUTER)
+    nvim.type(f"Go# {GONE}<CR>{WALKING}<Esc>")
+    eventually(nvim.hints, ["refs/missing-note", "refs/superseded-note"])
+    nvim.keys("3G$:lua vim.lsp.buf.hover()<CR>")
+    shows(nvim, "Draw vector tiles")
+    nvim.type("u")
+    eventually(nvim.hints, [])
+    nvim.keys("3G$:lua vim.lsp.buf.definition()<CR>")
+    eventually(nvim.file, VECTOR)
+
+
+def test_the_defaults_and_the_language_s_own_server_are_left_alone(nvim: Neovim) -> None:
+    nvim.keys(":setfiletype python<CR>")
+    eventually(lambda: nvim.lua("vim.bo.filetype"), "python")
+    defaults = nvim.lua(DEFAULTS)
+    nvim.open(ROUTER)
+    shows(nvim, DECISION)
+    assert nvim.lua(DEFAULTS) == defaults
+
+    nvim.lua(OTHER_SERVER)
+    assert nvim.clients() == ["an-sources", "other"]
+    for method in ("completion", "rename", "formatting", "codeAction", "documentSymbol", "references"):
+        filters = f"{{ bufnr = 0, name = 'an-sources', method = 'textDocument/{method}' }}"
+        assert nvim.lua(f"#vim.lsp.get_clients({filters})") == 0
+    nvim.keys(":lua vim.lsp.buf.format(); vim.lsp.buf.rename('other')<CR>3G$K")
+    shows(nvim, "Draw vector tiles")
+    methods = ["initialize", *(f"textDocument/{it}" for it in ("formatting", "rename", "hover"))]
+    assert (nvim.lua("_G.asked"), nvim.lua("_G.menu")) == (methods, None)
+
+
+def test_huge_binary_and_foreign_files_are_not_sent(nvim: Neovim, root: Path) -> None:
+    cited = f"# {GONE}\n".encode()
+    files = {
+        "huge.py": cited + b"pass\n" * 110_000,
+        "tile.bin": cited + b"\0\1\2",
+        "latin.py": cited + b"# caf\xe9\n",
+        "../plain/main.py": cited,
+        ".git/COMMIT_EDITMSG": cited,
+    }
+    (root.parent / "plain/.git").mkdir(parents=True)
+    for path, data in files.items():
+        (root / path).write_bytes(data)
+        nvim.open(path)
+    (root / "BUILDING").write_bytes(cited)
+    nvim.open("BUILDING")  # It has no file type.
+    eventually(nvim.hints, ["refs/missing-note"])
+    served = "vim.tbl_map(function(it) return vim.tbl_count(it.attached_buffers) end, vim.lsp.get_clients())"
+    assert sorted(nvim.lua(served)) == [0, 1]
+
+    nvim.type(":silent read huge.py<CR>")
+    eventually(nvim.clients, [])
+    eventually(nvim.hints, [])
+
+
+def test_the_setting_is_switched_by_a_restart(nvim: Neovim) -> None:
+    nvim.open(ROUTER)
+    nvim.type(f"Go# {GONE}<Esc>")
+    eventually(nvim.hints, ["refs/missing-note"])
+    nvim.keys(":lua vim.g.an_source_files = false<CR>:An restart<CR>")
+    shows(nvim, DECISION, 0)
+    nvim.open(WALKING)
+    shows(nvim, "Superseded by: Contract")
+    assert nvim.lua("vim.lsp.get_clients({ bufnr = 0 })[1].config.init_options.sourceFiles") is False
+    nvim.open(ROUTER)
+    assert (nvim.clients(), nvim.hints()) == ([], [])
+
+    nvim.keys(":lua vim.g.an_source_files = nil<CR>:An restart<CR>gg")
+    shows(nvim, DECISION)
+    eventually(nvim.hints, ["refs/missing-note"])
+
+
+def test_the_next_server_gets_what_was_typed_while_there_was_none(nvim: Neovim, root: Path) -> None:
+    nvim.open(ROUTER)
+    shows(nvim, DECISION)
+    os.kill(nvim.server_pid(), signal.SIGKILL)
+    assert "Client an quit" in nvim.warning()
+    eventually(nvim.clients, [])
+    shows(nvim, DECISION, 0)
+    nvim.type(f"Go# {GONE}<Esc>")
+    nvim.keys(":An restart<CR>")
+    eventually(nvim.hints, ["refs/missing-note"])
+    shows(nvim, DECISION)
+    nvim.type("u")
+    eventually(nvim.hints, [])
+
+    nvim.keys(":lsp restart<CR>")
+    nvim.type("<C-r>")
+    eventually(nvim.hints, ["refs/missing-note"])
+
+
+def test_a_change_is_planned_on_typing_that_was_just_saved(nvim: Neovim, root: Path) -> None:
+    before = (root / ROUTER).read_bytes()
+    (root / ROUTER).write_bytes(before + f"# {POLLING}\n".encode())
+    expected = after_shell(root, "promote", POLLING)
+    (root / ROUTER).write_bytes(before)
+    nvim.open(POLLING)
+    nvim.open(ROUTER)
+    shows(nvim, DECISION)
+    nvim.keys(f"Go# {POLLING}<Esc>:silent noautocmd write<CR><C-^>:An promote<CR>")
+    becomes(root, expected)
