@@ -17,15 +17,6 @@ local function renew_lenses(failure, params, context)
   return vim.NIL
 end
 
---- Its plan must rest on the source files as they are now, so what Neovim is holding back is sent first.
-local function unsaved(_, _, context)
-  local found = require('an.buffers').unsaved()
-  for _, relay in ipairs(sources.relays(context.client_id)) do
-    relay:notify('$/flush', vim.empty_dict()) -- Any notification does that, and this one goes no further.
-  end
-  return found
-end
-
 ---@type vim.lsp.Config
 return {
   cmd = { 'an', 'lsp' },
@@ -49,7 +40,7 @@ return {
   -- Neovim applies a resolved edit itself, unchecked. Unresolved, an action arrives as `workspace/applyEdit`.
   capabilities = { textDocument = { codeAction = { resolveSupport = { properties = { 'command' } } } } },
   handlers = {
-    ['an/unsavedBuffers'] = unsaved,
+    ['an/unsavedBuffers'] = require('an.buffers').unsaved,
     ['workspace/codeLens/refresh'] = renew_lenses,
     ['workspace/applyEdit'] = changes.on_edit,
     ['textDocument/rename'] = changes.on_rename,

@@ -163,7 +163,10 @@ def create(root: Path) -> Path:
 
 
 def tree(root: Path) -> dict[str, bytes]:
-    files = (it for it in root.rglob("*") if ".git" not in it.relative_to(root).parts and it.is_file())
+    files = []
+    for folder, folders, names in os.walk(root):
+        folders[:] = [it for it in folders if it != ".git"]
+        files += [Path(folder, it) for it in names]
     return {it.relative_to(root).as_posix(): it.read_bytes() for it in files}
 
 

@@ -441,7 +441,7 @@ def test_an_action_still_runs_if_the_problems_change_under_its_menu(case: Case, 
     code.problems("No Problems")
     row.hover(force=True)
     row.click()
-    eventually(lambda: tree(code.root), expected, seconds=15)
+    eventually(lambda: tree(code.root), expected)
 
 
 def test_what_is_left_for_review_is_shown(case: Case, code: Window) -> None:

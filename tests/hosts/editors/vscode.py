@@ -61,7 +61,7 @@ class Window:
         self._choose("F1", f">{title}", title)
 
     def open(self, path: str) -> None:
-        self._choose("Control+p", path, Path(path).name)
+        self._choose("F1", path, Path(path).name)
         self.shows(path)
 
     def shows(self, path: str) -> None:

@@ -36,13 +36,15 @@ local function draw(buffer, lenses)
   end
   api.nvim_buf_clear_namespace(buffer, namespace, 0, -1)
   for row, words in pairs(rows) do
-    api.nvim_buf_set_extmark(buffer, namespace, row, 0, { virt_lines = { words }, virt_lines_above = true, strict = false })
+    local mark = { virt_lines = { words }, virt_lines_above = true, strict = false }
+    api.nvim_buf_set_extmark(buffer, namespace, row, 0, mark)
   end
   reveal(buffer)
 end
 
 local function is_drawn_by_neovim(buffer, client)
-  return vim.lsp.codelens.is_enabled({ bufnr = buffer, client_id = client.id })
+  local is_enabled = vim.lsp.codelens.is_enabled -- New in Neovim 0.12.
+  return is_enabled and is_enabled({ bufnr = buffer, client_id = client.id })
 end
 
 local function renew(buffer, delay)

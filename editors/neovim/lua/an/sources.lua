@@ -15,7 +15,8 @@ function M.are_wanted()
 end
 
 local function is_small(buffer)
-  return vim.api.nvim_buf_get_offset(buffer, vim.api.nvim_buf_line_count(buffer)) <= MOST_BYTES
+  local lines = vim.api.nvim_buf_line_count(buffer)
+  return vim.api.nvim_buf_get_offset(buffer, lines) + lines * (#buffers.newline(buffer) - 1) <= MOST_BYTES
 end
 
 --- The text of a buffer in another encoding is not that of its file, so no edit could be planned on it.
@@ -65,6 +66,8 @@ local function relay(main, dispatchers)
     notify = function(method, params)
       if method == 'exit' then
         finish()
+      elseif method == 'textDocument/didChange' and #params.contentChanges[1].text > MOST_BYTES then
+        return true -- The buffer is about to be let go.
       elseif method == '$/cancelRequest' or vim.startswith(method, 'textDocument/') then
         return main.rpc.notify(method, params)
       end
