@@ -58,13 +58,14 @@ class TestTwoRootsThatTidyOnSave:
         code.open("src/index.json")
         code.open(case.note)
         code.command(PROMOTE)
-        becomes(code.root, after)
-        code.keyboard.press("Control+z")
-        becomes(code.root, before)
         code.may_complain("Could not redo")  # VS Code says so now and then, of a file with no tab.
-        code.keyboard.press("Control+y")
-        becomes(code.root, after)
-        expect(code.page.locator("#status\\.editor\\.mode")).to_have_text("Markdown")
+        for key, expected in ((None, after), ("Control+z", before), ("Control+y", after)):
+            if key:
+                code.keyboard.press(key)
+            becomes(code.root, expected)
+            # The bytes are on disk a moment before VS Code knows that the save is over.
+            expect(code.tabs(".dirty")).to_have_count(0)
+            expect(code.page.locator("#status\\.editor\\.mode")).to_have_text("Markdown")
 
         code.open("src/index.json")
         code.keyboard.press("Control+s")
