@@ -75,7 +75,9 @@ def _links_only(root: Path) -> str:
 
 def timed(command: list[str], root: Path, stdin: bytes = b"") -> float:
     start = time.perf_counter()
-    done = subprocess.run(command, cwd=root, input=stdin, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False)
+    done = subprocess.run(
+        command, cwd=root, input=stdin, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False
+    )
     took = time.perf_counter() - start
     # A checker may report findings, for which lychee exits with 2. A change must succeed.
     allowed = (0,) if command[1] in _WRITING else (0, 2) if command[0] == "lychee" else (0, 1)

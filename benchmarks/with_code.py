@@ -38,7 +38,7 @@ def main() -> None:
 
 
 def _commands(root: Path, conversation: str) -> list[tuple[str, list[str], bytes]]:
-    """Those for the commit that is checked out, and for the largest file other than a page that it changed."""
+    """Those for the commit that is checked out, and for the largest file of code that it changed."""
     listed = git(root, "diff", "-z", "--name-only", "--diff-filter=d", "HEAD^", "HEAD").decode().split("\0")
     commands = [("`an review`", ["an", "review", "--base", "HEAD^"], b"")]
     sources = [root / path for path in listed if path and not path.endswith(".md")]

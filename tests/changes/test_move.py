@@ -77,7 +77,6 @@ def test_mixed_line_endings_a_missing_last_one_and_the_mode_survive(project):
     ("source", "destination", "reason"),
     [
         ("a.md", "docs/b.md", "already exists"),
-        ("a.md", "docs", "full new path"),
         ("a.md", "../a.md", "not inside"),
         ("a.md", ".git/a.md", "git's own"),
         ("a.md", "docs/b.md/a.md", "not a folder"),

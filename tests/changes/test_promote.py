@@ -135,7 +135,8 @@ def test_a_remark_on_the_status_is_kept(project):
 
 def test_an_ambiguous_name_and_a_taken_destination_are_refused(project):
     project.write(PROPOSED, proposal()).write(IMPLEMENTED, "Another note.\n")
-    with refused(project, f"(?s){IMPLEMENTED}.*{PROPOSED}"):
-        promote(project.root)
     with refused(project, "already exists"):
-        agent_notes.promote(project.root, [PROPOSED])
+        promote(project.root)
+    other = PROPOSED.replace("03-01", "03-02")
+    with refused(project.write(other, proposal()), f"(?s)2 proposed notes.*{PROPOSED}.*{other}"):
+        promote(project.root)

@@ -55,10 +55,15 @@ def test_any_file_that_is_read(project, path):
     project.write(PROPOSED, proposal()).write(translation_of(PROPOSED), chinese_proposal())
     project.write(SETTINGS, 'refs.include = ["src"]\nnotes.sealed = false\n')
     agent_notes.pair(project.root, [PROPOSED])
-    project.write(path, CONFLICT)
+    project.write(PROPOSED.replace("cache", "other"), proposal()).write(path, CONFLICT)
     assert [(found.path, found.rule) for found in project.violations()] == [(path, "input/conflict")]
     agent_notes.adopt(project.root)
     assert "input/conflict" in project.rules()
+
+
+def test_adoption_is_no_success_where_no_note_can_be_read(project):
+    with pytest.raises(agent_notes.CannotRun, match=f"(?s)could read no note.*{PROPOSED}"):
+        agent_notes.adopt(project.write(PROPOSED, CONFLICT).root)
 
 
 def test_the_settings(project):

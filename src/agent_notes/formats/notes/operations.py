@@ -5,6 +5,7 @@ from typing import Annotated, ClassVar
 from msgspec import Meta, field
 
 from agent_notes.base import paths
+from agent_notes.base.errors import Refused
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.edits.change import Change
 from agent_notes.formats.notes import filing, lookup, recording, scaffold, sealing, superseding, transitions
@@ -123,7 +124,10 @@ class Move(Write):
     def plan(self, context: Context) -> Change:
         old, new = (paths.from_root(context.root, path) for path in (self.source, self.destination))
         if "/" not in self.source and old and not context.snapshot.layout.entry(old):
-            old = lookup.find(context.snapshot, self.source, lookup.UNSEALED).path
+            try:
+                old = lookup.find(context.snapshot, self.source, lookup.UNSEALED).path
+            except Refused as refusal:
+                raise Refused(f"{old} does not exist, and {refusal}") from None
         return filing.move(context.snapshot, old, new, names_folder=self.destination.endswith(("/", "\\")))
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from agent_notes.base.errors import BadFile, CannotRun
-from agent_notes.base.wording import count
+from agent_notes.base.wording import count, listing
 from agent_notes.check.report import Report
 from agent_notes.check.runner import Checker
 from agent_notes.config import settings
@@ -69,6 +69,8 @@ def _require_something_read(snapshot: Snapshot) -> None:
         not has_notes and registry.in_use(snapshot)
     ):
         return
+    if unread := list(places.notes(snapshot)):
+        raise CannotRun(f"could read no note in {snapshot.root}; `an verify` says why:{listing(unread, 5)}")
     where = f": none is at {snapshot.dialect.folder}/{places.pattern(snapshot.dialect)}" if has_notes else ""
     advice = list(decision_records.advice(snapshot)) or [
         "Start some with `an init`." if not has_notes else "Start one with `an new`."

@@ -102,9 +102,8 @@ def appended(text: str, container: Node, key: str | None, value: object) -> str:
 def without(text: str, container: Node, child: Node) -> str:
     """The reverse of `appended`, wherever the child stands by now."""
     start = len(text[: child.start].rstrip())
-    if "//" in text[text.rfind("\n", 0, start) + 1 : start] and not re.match(
-        r",?[ \t]*\n", text[child.end :]
-    ):
+    line_before = _SCALAR.sub("", text[text.rfind("\n", 0, start) + 1 : start])
+    if "//" in line_before and not re.match(r",?[ \t]*\n", text[child.end :]):
         start = child.start  # What follows would become part of a comment.
     if child.comma is not None:
         return text[:start] + text[child.end : child.comma] + text[child.comma + 1 :]
