@@ -381,7 +381,7 @@ window.__ModuleLoader__.load({
       const [isMoving, setMoving] = useState(false)
       const isNeeded = code === 'setup' || code === 'no-folder'
       return h('div', { className: 'an-stack' },
-        !isNeeded && row(h('p', { className: 'an-dim' }, folder), button('move', () => setMoving(!isMoving), { 'aria-expanded': isMoving })),
+        !isNeeded && row(button('move', () => setMoving(!isMoving), { title: folder, 'aria-expanded': isMoving })),
         (isNeeded || isMoving) &&
           h(Setup, { suggested: suggested ?? folder ?? '', isFirst: code === 'setup', done: () => setMoving(false), act }))
     }

@@ -58,7 +58,9 @@ _version = click.option(
 def _saved(done: LaneOutcome, output_format: str) -> None:
     output.outcome(done, output_format)
     if done.note and output_format == "text":
-        output.lines([f"key {printable(done.note.key or '')}", f"version {done.note.note_version}"])
+        note = done.note
+        versions = [f"version {note.version}", f"note version {note.note_version}"]
+        output.lines([f"key {printable(note.key or '')}", *versions])
 
 
 def _show(found: dict[str, list[LaneNote]], output_format: str, *, with_sessions: bool) -> None:
@@ -74,7 +76,7 @@ def _show(found: dict[str, list[LaneNote]], output_format: str, *, with_sessions
             for note in members:
                 quoted = [f"> {line}" for line in note.snapshot.split("\n")] if note.snapshot else []
                 lines = [*quoted, *(note.text.split("\n") if note.text else ())]
-                head = f"{printable(note.key)} (version {note.note_version})" if note.key else "(no key)"
+                head = f"{printable(note.key)} (note version {note.note_version})" if note.key else "(no key)"
                 output.lines([f"  {head}", *(f"    {printable(line)}" for line in lines)])
     output.say(f"{count(len(notes), 'note')}.")
 

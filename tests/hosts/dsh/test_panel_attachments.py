@@ -44,6 +44,10 @@ def test_quick_clicks_deleted_notes_and_a_queued_message(chat, request):
     expect(page.get_by_role("button", name="Remove queued message")).to_be_visible()
     chat.click("Attach", "Omega")
     expect(status).to_have_text("Attached to your next message: 1")
+    page.get_by_role("button", name="Edit queued message").click()
+    page.get_by_role("textbox", name="Edit queued message").fill("Reworded, and still without notes")
+    page.get_by_role("button", name="Save queued message").click()
+    expect(page.get_by_role("button", name="Edit queued message")).to_be_visible()
     chat.send("Queued and taken back")
     expect(status).to_be_hidden()
     page.get_by_role("button", name="2 queued messages").click()
@@ -51,5 +55,6 @@ def test_quick_clicks_deleted_notes_and_a_queued_message(chat, request):
     expect(status).to_have_text("Attached to your next message: 1")
     busy.hold.set()
     expect(chat.row("assistant-step")).to_contain_text("Caught up.")
+    assert "Reworded" in queued.prompt
     assert sent(queued.prompt) == sent(busy.prompt)
     assert sent(chat.say("With the last", reply="Got it.").prompt) == [*sent(busy.prompt), "Omega"]
