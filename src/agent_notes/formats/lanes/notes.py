@@ -76,7 +76,7 @@ def listed(lane: Lane) -> list[LaneNote]:
         if isinstance(piece, Block):
             found.append(_as_note(piece, lane.name, version, has_key=keys[piece.key] == 1))
         elif piece.strip():
-            kind = "opaque-structured" if blocks.BEGIN in piece else "legacy"
+            kind: Any = "opaque-structured" if blocks.BEGIN in piece else "legacy"
             found.append(LaneNote(lane.name, None, piece.strip("\n"), kind, version))
     return found
 

@@ -22,7 +22,8 @@ def as_section(note: LaneNote) -> list[str]:
 
 def as_item(note: LaneNote, title: str | None) -> tuple[str, list[str]]:
     """A list item's line, and the lines below it, which hold whatever one line would spoil."""
-    words, below = [f"{title}:"] if title else [], []
+    words = [f"{title}:"] if title else []
+    below: list[str] = []
     for text, form in ((note.text, "{}"), (note.snapshot, "“{}”")):
         if text and _LAID_OUT.search(text):
             words.append(form.format(text.strip().partition("\n")[0]))
