@@ -137,6 +137,13 @@ document.addEventListener("keydown", (event) => {
     event.preventDefault();
     fields[0].focus();
   }
+  const stops = [fields[0], ...list.querySelectorAll("a")];
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  const next = step && !list.hidden && stops.includes(event.target) && stops[stops.indexOf(event.target) + step];
+  if (next && !event.isComposing) {
+    event.preventDefault();
+    next.focus();
+  }
 });
 // A browser restores a form's old values after this script has run.
 window.addEventListener("pageshow", readAddress);

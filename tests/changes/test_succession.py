@@ -97,6 +97,49 @@ def test_a_merge_redirects_links_and_citations_and_lists_lost_fragments(pair):
     assert [(found.path, "#reels" in found.message) for found in done.review] == [("README.md", True)]
 
 
+@pytest.fixture
+def chain(pair):
+    bilingual(pair, NEWEST, "Last")
+    agent_notes.supersede(pair.root, "old", "new")
+    agent_notes.supersede(pair.root, "new", "last")
+    return pair
+
+
+@pytest.mark.parametrize(
+    ("gone", "into", "left"),
+    [("new", "last", OLD), ("old", "last", NEW), ("old", "new", NEW)],
+)
+def test_a_merge_keeps_a_chain_whole(chain, gone, into, left):
+    agent_notes.delete(chain.root, gone, into=into)
+    found = [(result.path, result.superseded_by) for result in agent_notes.list_notes(chain.root)]
+    assert (found, chain.rules()) == ([(NEWEST, None), (left, NEWEST)], [])
+    assert "> Superseded by [Last](2026-03-01-last.md)." in chain.read(left)
+
+
+def test_a_merge_makes_no_cycle(chain):
+    with refused(chain, "cycle"):
+        agent_notes.delete(chain.root, "last", into="old")
+
+
+def test_a_successor_is_shown_by_its_own_match_or_else_its_decision(chain):
+    chain.replace(NEW, "## Consequences", "Tape was no better.\n\n## Consequences")
+    first, second, _ = agent_notes.search(chain.root, "use tape")
+    assert (first.excerpt, second.excerpt) == ("Yes.", "Tape was no better.")
+
+
+def test_a_note_named_in_short_is_renamed_where_it_is(pair):
+    pair.write("docs/a.md", "").write("b.md", "").commit()
+    pair.an("move", "old", "tape", cwd="docs")
+    pair.an("move", "new", "2026-04-04-disk.md")
+    assert [result.path for result in agent_notes.list_notes(pair.root)] == [
+        NEW.replace("02-01-new", "04-04-disk"),
+        OLD.replace("old", "tape"),
+    ]
+    assert "docs/b.md does not exist" in pair.an("move", "b.md", "c.md", cwd="docs", status=1).stderr
+    with refused(pair.write(PROPOSED, proposal()), "ends in `.md`"):
+        agent_notes.move(pair.root, "cache", "docs/cache")
+
+
 def test_reopening_keeps_the_reason_and_adds_what_a_proposal_needs(project):
     sections = {"Problem": "Slow.", "Proposal": "Zip.", "Alternatives considered": "None."}
     project.write(REJECTED, note("Zip", "rejected — too slow", sections))
@@ -110,6 +153,7 @@ def test_reopening_keeps_the_reason_and_adds_what_a_proposal_needs(project):
     assert "Status: proposed\n\nRejected earlier, and reopened: too slow\n" in project.read(PROPOSED)
     assert "曾被否决，现已重开：太慢" in project.read(translation_of(PROPOSED))
     assert set(project.rules()) == {"format/unfilled"}
+    assert "and reopened: too slow" in agent_notes.recall(project.root, "too slow")[0].excerpt
     assert [found.column for found in done.review if found.rule == "links/outdated-sentence"] == [18]
 
 

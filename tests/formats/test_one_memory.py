@@ -28,6 +28,8 @@ def test_search_recall_and_why_cover_an_anchors_log(empty, anchors, has_notes):
             "shop: No zeppelins",
             True,
         )
+    [logged] = empty.json("search", "zeppelins", "--class", "anchor")["results"]
+    assert logged["excerpt"] == "What: No zeppelins. Why: They burn."
     assert [(found.title, found.strong) for found in agent_notes.why(empty.root, "src/till.py")] == [
         ("shop: Cash only", True)
     ]

@@ -66,6 +66,14 @@ def test_a_reason_in_front_matter_is_valid_yaml_and_outlives_a_reopening(in_fron
     assert project.replace(PROPOSED, "status: proposed", "status: implemented").rules() == ["format/status"]
 
 
+@pytest.mark.parametrize("reason", ["see #12", 'a "tab\\table"'])
+def test_any_reason_in_front_matter_outlives_a_reopening(in_front_matter, reason):
+    agent_notes.reject(in_front_matter.root, "cache", reason)
+    assert "\\x" not in in_front_matter.read(REJECTED)
+    agent_notes.reopen(in_front_matter.root, "cache")
+    assert reason in in_front_matter.read(PROPOSED)
+
+
 def test_new_has_the_header_lines_that_the_notes_have(project):
     def text(name):
         return proposal().replace(

@@ -154,3 +154,55 @@ def test_a_record_that_cannot_be_read_is_named_and_left(imported):
 def test_an_open_fence_is_not_rearranged(project):
     with refused(project.write("adr/1-a.md", "# A\n\n## Decision\n\n```\nopen\n"), "left open"):
         agent_notes.import_records(project.root, "adr")
+
+
+def record(title, status="Accepted", date="2020-01-02", decision="We do.", more=""):
+    return f"# {title}\n\nDate: {date}\n\n## Status\n\n{status}\n\n{more}## Decision\n\n{decision}\n"
+
+
+@pytest.mark.parametrize(
+    ("decision", "lost"),
+    [
+        ("We will use MySQL, because PostgreSQL is new to us.", "* PostgreSQL"),
+        ("PostgreSQL was chosen.", "* MySQL"),
+        ("We chose Postgres, because MySQL lacks it.", None),
+        ("MySQL is too weak. We take the second option.", None),
+        ("We don't use MySQL.", None),
+        ("We stop using MySQL.", None),
+    ],
+)
+def test_an_option_is_called_rejected_only_where_the_record_plainly_picks_another(project, decision, lost):
+    options = "## Considered Options\n\n* MySQL\n* PostgreSQL\n\n"
+    project.write("adr/1-a.md", record("A", decision=decision, more=options))
+    done = agent_notes.import_records(project.root, "adr")
+    said = agent_notes.show(project.root, "adr-1", section="Alternatives").text
+    assert said == f"## Alternatives considered\n\n{lost or 'Not recorded.'}\n"
+    assert any("which option won" in line for line in done.advice) == (not lost)
+
+
+def test_a_record_waits_for_a_successor_that_cannot_be_read(project):
+    project.write("adr/1-a.md", record("A", "Superseded by [B](2-b.md)"))
+    project.write("adr/2-b.md", record("B", "Superseded by ADR-3")).write("adr/3-c.md", record("C", "Ja"))
+    project.write("adr/4-d.md", record("D")).write("adr/5-e.md", record("E", "Na, [D](4-d.md)"))
+    assert len(agent_notes.import_records(project.root, "adr").kept) == 4
+    project.replace("adr/3-c.md", "Ja", "Accepted").replace("adr/5-e.md", "Na,", "Superseded by")
+    agent_notes.import_records(project.root, "adr")
+    found = {it.title[-1]: (it.superseded_by or "")[-4:] for it in agent_notes.list_notes(project.root)}
+    assert found == {"A": "b.md", "B": "c.md", "C": "", "D": "", "E": "d.md"}
+
+
+def test_a_number_that_two_records_have_is_not_guessed(project):
+    project.write("adr/3-a.md", record("A")).write("adr/3-b.md", record("B"))
+    project.write("adr/5-c.md", record("C", "Superseded by ADR-3"))
+    assert agent_notes.import_records(project.root, "adr").kept == ["adr/5-c.md"]
+
+
+@pytest.mark.parametrize(
+    ("other", "day"), [("25/04/2017", "2017-04-03"), ("04/25/2017", "2017-03-04"), ("", "2022-02-02")]
+)
+def test_a_date_that_reads_two_ways_follows_the_other_records_or_is_named(project, other, day):
+    project.write("adr/1-a.md", record("A", "Not accepted", date="03/04/2017"))
+    project.write("adr/2-b.md", record("B", date=other)).commit("2022-02-02T12:00:00")
+    done = agent_notes.import_records(project.root, "adr")
+    assert "rejected — the reason is not" in project.read(f"{NOTES}/rejected/architecture/{day}-adr-1-a.md")
+    assert any("03/04/2017" in line for line in done.advice) == (not other)

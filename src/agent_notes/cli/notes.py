@@ -1,6 +1,7 @@
 """The commands that change notes."""
 
 import datetime
+import os
 import sys
 from typing import Literal
 
@@ -8,6 +9,7 @@ import click
 from msgspec import structs
 
 import agent_notes
+from agent_notes.base.paths import checked_root
 from agent_notes.cli import options, output
 
 
@@ -158,14 +160,16 @@ def archive(
 
 @click.command()
 @click.argument("source", metavar="FROM", type=options.PATH_OR_NAME)
-@click.argument("destination", metavar="TO", type=options.PATH)
+@click.argument("destination", metavar="TO", type=options.PATH_OR_NAME)
 @options.writing
 def move(source: str, destination: str, dry_run: bool, root: str | None, output_format: str) -> None:
     """Move a note, file or folder, and repair the links.
 
-    FROM may be a part of a note's name. TO is the new path or, for a file, a folder to put it in.
-    Translations and sidecars go along, and missing folders are created.
+    TO is the new path or, for a file, a folder to put it in. FROM may be a part of a note's name, and
+    TO then just its new name. Translations and sidecars go along, and missing folders are created.
     """
+    if os.path.lexists(os.path.join(checked_root(root), source)):  # No note's name, but a path from here.
+        source, destination = (os.path.join(os.getcwd(), path) for path in (source, destination))
     output.outcome(agent_notes.move(root, source, destination, dry_run=dry_run), output_format)
 
 

@@ -87,12 +87,12 @@ def load(text: str) -> object:
         return None
 
 
-def quoted(text: str) -> str:
-    """`text` as a value that every reader takes as that same text."""
+def quoted(text: str, *, only_for_yaml: bool = False) -> str:
+    """`text` as a value that every reader, or every YAML parser, takes as that same text."""
     if _PLAIN.fullmatch(text) and text.lower() not in _NOT_TEXT:
         return text
     # Some readers cut a value at ` #` before they look at its quotes.
-    return json.dumps(text, ensure_ascii=False).replace(" #", " \\x23")
+    return json.dumps(text, ensure_ascii=False).replace(" #", " #" if only_for_yaml else " \\x23")
 
 
 def as_list(items: Sequence[str]) -> str:

@@ -26,7 +26,10 @@ def plain(lines: list[str], longest: int = _LONGEST) -> str:
 
 
 def _as_sentence(line: str) -> str:
-    """A heading would otherwise run into the text below it."""
+    """A heading would otherwise run into the text below it, and a table's row into the next."""
+    if line.startswith("|"):
+        cells = [cell.strip() for cell in re.split(r"(?<!\\)\|", line) if cell.strip(" :-")]
+        return f"{', '.join(cells).rstrip('.')}." if cells else ""
     return f"{line}:" if line.startswith("#") and line[-1].isalnum() else line
 
 

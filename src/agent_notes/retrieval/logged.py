@@ -30,7 +30,9 @@ class _Entry(NamedTuple):
         return "\n".join([self.title, *(_LABEL.sub("", line) for line in self.lines)])
 
     def result(self, score: float, reason: str = "") -> Result:
-        path, excerpt = encodable(self.path), printable(excerpts.plain(self.lines))
+        said = (line.rstrip() for line in self.lines if _LABEL.sub("", line).strip())
+        sentences = [f"{line}." if line[-1].isalnum() else line for line in said]
+        path, excerpt = encodable(self.path), printable(excerpts.plain(sentences))
         title, lifecycle = printable(self.title), Lifecycle.IMPLEMENTED.value
         return Result(
             path,

@@ -117,8 +117,8 @@ def check(snapshot: Snapshot, limit: int | None = None, classes: Collection[str]
         raise CannotRun("the limit must be at least 1")
     if not scope.has_notes(snapshot) and not logged.is_in_use(snapshot):
         raise CannotRun(f"{snapshot.root} has no {snapshot.dialect.folder} folder; start one with `an init`")
-    for name in set(classes).difference(snapshot.dialect.classes):
-        known = snapshot.dialect.classes
+    known = [*snapshot.dialect.classes, *[logged.CLASS] * (bool(classes) and logged.is_in_use(snapshot))]
+    for name in set(classes).difference(known):
         raise CannotRun(
             f"`{name}` is not a class; {suggest(name, known) if known else 'this project has none'}"
         )

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from agent_notes.config import presets
 from agent_notes.config.dialect import ALTERNATIVES
+from agent_notes.formats.notes import languages, skeleton
 from agent_notes.formats.notes import note as notes
-from agent_notes.formats.notes import skeleton
 from agent_notes.formats.notes.note import Note
 from agent_notes.markdown.facts import Heading
 
@@ -28,12 +28,21 @@ def section(note: Note, name: str) -> Heading | None:
 
 
 def alternatives(note: Note) -> list[tuple[int, int]]:
-    """The line range of each entry: a subsection, a list item, a table row, or a paragraph."""
-    heading = section(note, ALTERNATIVES)
+    """The line range of each entry: a subsection, a list item, a table row, or a paragraph.
+
+    The reason for which a reopened note was rejected counts as one.
+    """
+    heading, label = (
+        section(note, ALTERNATIVES),
+        languages.phrase(languages.dialect_of(note), "rejected-before"),
+    )
+    entries = [
+        (number, number + 1) for number, line in enumerate(note.document.head) if line.startswith(label)
+    ]
     if not heading:
-        return []
+        return entries
     end = note.document.section_end(heading)
-    lines, starts, entries = note.document.lines, list(_entry_starts(note, heading.end_line, end)), []
+    lines, starts = note.document.lines, list(_entry_starts(note, heading.end_line, end))
     for start, stop in zip(starts, [*starts[1:], end], strict=False):
         # A heading with nothing under it only groups the entries that follow.
         if not lines[start].startswith("#") or not all(map(skeleton.is_unwritten, lines[start + 1 : stop])):

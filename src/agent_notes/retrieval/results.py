@@ -1,6 +1,8 @@
 """A note as a search gives it."""
 
 from collections.abc import Iterable, Iterator
+from copy import copy
+from itertools import islice, tee
 
 from msgspec import Struct, field, structs
 
@@ -11,6 +13,8 @@ from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes import places, succession
 from agent_notes.formats.notes.note import Note
 from agent_notes.retrieval import excerpts
+
+_LOOK_AHEAD = 20
 
 
 class Result(Struct, frozen=True):
@@ -68,16 +72,21 @@ def of_note(note: Note, quoted: tuple[int, str], score: float, **more: bool | st
 
 def successors_first(snapshot: Snapshot, found: Iterable[Result]) -> Iterator[Result]:
     """Before a superseded note come those that replaced it, the latest first, in the same language."""
-    given = set()
-    for result in found:
+    given, (pending,) = set(), tee(found, 1)
+    for result in pending:
         later = succession.chain(snapshot, result.path) if result.superseded_by else []
         tag = companions.language(snapshot, result.source)
+        # A successor that is a result itself keeps its own excerpt.
+        ahead = {near.path: near for near in islice(copy(pending), _LOOK_AHEAD)} if later else {}
         for main in reversed(later):
             note = notes.read(snapshot, companions.in_language(main, tag) if tag else main)
             if main not in given and (note := note or notes.read(snapshot, main)):
                 given.add(main)
+                own = ahead.get(main) or of_note(note, excerpts.verdict(note), 0)
                 reason = f"supersedes “{result.title}”"
-                yield of_note(note, excerpts.opening(note), result.score, reason=reason, strong=result.strong)
+                yield structs.replace(
+                    own, score=result.score, reason=reason, strong=own.strong or result.strong
+                )
         if result.path not in given or result.path not in places.notes(snapshot):
             given.add(result.path)
             yield result

@@ -24,7 +24,7 @@ class Timeline(NamedTuple):
 
 
 def of(places: Iterable[Place]) -> Timeline | None:
-    """By week, month, year or century: the finest that gives few enough bars."""
+    """By day, week, month, year or century: the finest that gives few enough bars."""
     dated = [(place.day, place.lifecycle) for place in places if place.day]
     if not dated:
         return None
@@ -32,7 +32,7 @@ def of(places: Iterable[Place]) -> Timeline | None:
     unit = next(
         (
             unit
-            for unit in ("week", "month", "year")
+            for unit in ("day", "week", "month", "year")
             if _number(last, unit) - _number(first, unit) < _MOST_BARS
         ),
         "century",
@@ -49,13 +49,18 @@ def of(places: Iterable[Place]) -> Timeline | None:
 
 
 def _number(day: datetime.date, unit: str) -> int:
-    weeks, months = (day.toordinal() - 1) // 7, day.year * 12 + day.month - 1
-    return {"week": weeks, "month": months, "year": day.year, "century": day.year // 100}[unit]
+    return {
+        "day": day.toordinal(),
+        "week": (day.toordinal() - 1) // 7,
+        "month": day.year * 12 + day.month - 1,
+        "year": day.year,
+        "century": day.year // 100,
+    }[unit]
 
 
 def _label(number: int, unit: str) -> str:
-    if unit == "week":
-        return datetime.date.fromordinal(number * 7 + 1).isoformat()
-    return {"month": f"{number // 12}-{number % 12 + 1:02}", "year": str(number), "century": f"{number}00"}[
-        unit
-    ]
+    if unit in ("day", "week"):
+        return datetime.date.fromordinal(number if unit == "day" else number * 7 + 1).isoformat()
+    if unit == "month":
+        return f"{number // 12}-{number % 12 + 1:02}"
+    return str(number if unit == "year" else number * 100)

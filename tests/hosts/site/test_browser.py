@@ -55,8 +55,8 @@ def test_by_keyboard_a_rejection_is_found_its_successor_followed_and_the_languag
     page.keyboard.type("zeppel")
     expect(titles(page)).to_have_text(["Back up to tape"])
     expect(page.locator("#an-results p")).to_have_text("Rejected alternative: Zeppelins. They burn.")
-    page.keyboard.press("Enter")
-    page.keyboard.press("Enter")
+    for key in ("ArrowDown", "ArrowUp", "Enter", "Enter"):
+        page.keyboard.press(key)
     expect(page.locator("h2:target")).to_have_text("Alternatives considered")
     page.locator(".notice.superseded a").press("Enter")
     page.get_by_role("link", name="中文").press("Enter")

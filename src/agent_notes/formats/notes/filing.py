@@ -1,6 +1,7 @@
 """Starting, moving and deleting notes and other files."""
 
 import datetime
+import re
 from collections.abc import Mapping
 
 from agent_notes.base import paths
@@ -82,6 +83,13 @@ def move(snapshot: Snapshot, old: str, new: str, *, names_folder: bool = False) 
     return draft.finish(f"Move {old} to {new}", new)
 
 
+def renamed(snapshot: Snapshot, note: str, name: str) -> str:
+    """The note's path under another name, which keeps its date unless it has one."""
+    date = places.notes(snapshot)[note].date
+    prefix = f"{date}-" if date and not re.match(r"\d{4}-\d\d-\d\d-", name) else ""
+    return paths.join(paths.parent(note), f"{prefix}{name.removesuffix('.md')}.md")
+
+
 def reclassify(snapshot: Snapshot, place: Place, note_class: str) -> Change:
     dialect = snapshot.dialect
     if note_class not in dialect.classes:
@@ -123,6 +131,8 @@ def _check_filing(before: Snapshot, after: Snapshot, old: str, new: str) -> None
     dialect = before.dialect
     if paths.within(new, dialect.archive) and not paths.within(old, dialect.archive):
         raise Refused("only `an archive` puts files in the archive, since it also dates and seals them")
+    if old in places.notes(before) and not paths.is_markdown(new):
+        raise Refused(f"a note's name ends in `.md`; if {new} is a new folder, end it with a slash")
     place = places.would_be_note(after, new)
     if not place:
         return

@@ -1,5 +1,6 @@
 """The operations on notes that need nothing but the notes."""
 
+import re
 from typing import Annotated, ClassVar
 
 from msgspec import Meta, field
@@ -128,6 +129,8 @@ class Move(Write):
                 old = lookup.find(context.snapshot, self.source, lookup.UNSEALED).path
             except Refused as refusal:
                 raise Refused(f"{old} does not exist, and {refusal}") from None
+            if not re.search(r"[/\\]", self.destination) and not context.snapshot.is_folder(new):
+                new = filing.renamed(context.snapshot, old, self.destination)
         return filing.move(context.snapshot, old, new, names_folder=self.destination.endswith(("/", "\\")))
 
 

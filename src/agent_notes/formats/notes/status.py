@@ -31,7 +31,8 @@ def restated(note: Note, lifecycle: Lifecycle, reason: str = "", *, remark_label
     edits, last = [Edit(span, dialect.statuses[lifecycle][0]) for span, _ in echoes], note.status_line
     if note.has_status_in_front_matter or (last is None and dialect.status_in_front_matter):
         edits += _in_front_matter(note, lifecycle, reason)
-        word, last = f"{word} {REASON_KEY}", _below_the_title(note)
+        escapes = re.findall(r"\\\w+", "\n".join(document.lines[: document.facts.body_line]))
+        word, last = " ".join([word, REASON_KEY, *escapes]), _below_the_title(note)
     elif last is None:
         edits.append(document.after_line(note.title_line, f"\n{status}"))
     else:
@@ -51,12 +52,16 @@ def _in_front_matter(note: Note, lifecycle: Lifecycle, reason: str) -> list[Edit
     if reason and (
         not own or (REASON_KEY in note.fields and not old)
     ):  # The key may be taken for something else.
-        word, reason = front_matter.quoted(word + note.dialect.reason_separators[0] + reason), ""
+        word, reason = _quoted(word + note.dialect.reason_separators[0] + reason), ""
     edits = [Edit(own.span, word) if own and own.text else front_matter.setting(lines, STATUS_KEY, word)]
     if own and (reason or old):
         place = Span.lines(old.span.line, old.end_line) if old else Span.at(own.end_line)
-        edits.append(Edit(place, f"{REASON_KEY}: {front_matter.quoted(reason)}\n" if reason else ""))
+        edits.append(Edit(place, f"{REASON_KEY}: {_quoted(reason)}\n" if reason else ""))
     return edits
+
+
+def _quoted(text: str) -> str:
+    return front_matter.quoted(text, only_for_yaml=True)
 
 
 def _below_the_title(note: Note) -> int:

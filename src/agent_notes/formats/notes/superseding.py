@@ -27,10 +27,7 @@ def supersede(snapshot: Snapshot, old: Place, new: Place, *, is_partial: bool) -
     _check_both(snapshot, old, new)
     if new.lifecycle not in (Lifecycle.IMPLEMENTED, Lifecycle.PROPOSED):
         raise Refused(f"{new.path} is {new.lifecycle}, and so replaces nothing")
-    if cycle := _way(snapshot, new.path, old.path):
-        raise Refused(
-            f"that would make a cycle, since each of these is superseded by the next:{listing(cycle)}"
-        )
+    _refuse_cycle(snapshot, old.path, new.path)
     draft = Draft(snapshot)
     link_both(draft, old.path, new.path, is_partial=is_partial)
     if seals.is_sealed(snapshot, old.path):
@@ -50,6 +47,13 @@ def _check_both(snapshot: Snapshot, old: Place, new: Place) -> None:
     for place in (old, new):
         if place.fault(snapshot.dialect):
             raise Refused(f"{place.path} is not at `{places.pattern(snapshot.dialect)}`; use `an move` first")
+
+
+def _refuse_cycle(snapshot: Snapshot, old: str, new: str) -> None:
+    if cycle := _way(snapshot, new, old):
+        raise Refused(
+            f"that would make a cycle, since each of these is superseded by the next:{listing(cycle)}"
+        )
 
 
 def _title(snapshot: Snapshot, path: str) -> str:
@@ -165,8 +169,7 @@ def merge(snapshot: Snapshot, old: Place, new: Place) -> Change:
     """Removes `old`, whose text is now in `new`, and points all that named it there."""
     _check_both(snapshot, old, new)
     draft, family = Draft(snapshot), companions.family(snapshot, old.path)
-    for path in filter(paths.is_markdown, companions.family(snapshot, new.path)):
-        _drop_bare_claims(draft, path, old.path)
+    _hand_over(draft, old.path, new)
     for path in family:
         twin = new.path.removesuffix(".md") + path.removeprefix(old.path.removesuffix(".md"))
         draft.relocation.merges[path] = twin if snapshot.exists(twin) else new.path
@@ -174,9 +177,32 @@ def merge(snapshot: Snapshot, old: Place, new: Place) -> Change:
     for path in family:
         draft.delete(path)
     draft.settle()
+    for earlier, later in succession.everything(draft.snapshot):
+        if earlier == new.path:
+            _refuse_cycle(draft.snapshot, earlier, later)
     for path, number, message in doubts:
         draft.review.append(leftovers.to_review(path, draft.readable(path).facts.links[number].span, message))
     return draft.finish(f"Merge “{_title(snapshot, old.path)}” into “{_title(snapshot, new.path)}”", new.path)
+
+
+def _hand_over(draft: Draft, old: str, new: Place) -> None:
+    """What `old` replaced, `new` now does. What replaced `old` now replaces that part of `new`."""
+    snapshot = draft.base
+    for (earlier, later), is_partial in succession.everything(snapshot).items():
+        if old not in (earlier, later):
+            continue
+        other = earlier if later == old else later
+        for path in () if seals.is_sealed(snapshot, other) else companions.family(snapshot, other):
+            if paths.is_markdown(path):
+                _drop_bare_claims(draft, path, old)
+        if other == new.path or new.lifecycle is Lifecycle.REJECTED:
+            continue
+        if later == old:
+            _refuse_cycle(snapshot, other, new.path)
+            is_partial &= succession.everything(snapshot).get((other, new.path), True)
+            link_both(draft, other, new.path, is_partial=is_partial)
+        elif not _way(snapshot, other, new.path) and not _way(snapshot, new.path, other):
+            link_both(draft, new.path, other, is_partial=True)
 
 
 def _doubts(draft: Draft, new: str) -> list[tuple[str, int, str]]:

@@ -58,8 +58,7 @@ class Conversion:
     def _header(self, archived: str) -> Lines:
         record, dialect = self.record, self._dialect
         number = f"ADR-{record.number}: " if record.number else ""
-        reason = re.sub(r"^\W*\w+[\W_]*", "", escaping.one_line(record.status.split("\n\n")[0]))
-        status = dialect.status_line(self._lifecycle, reason or "the reason is not recorded")
+        status = dialect.status_line(self._lifecycle, record.reason() or "the reason is not recorded")
         dated = [Line(dialect.archived_label + archived)] if archived and dialect.archived_label else []
         self._moved.update(number for number, _ in self._fields())
         title = Line(f"# {dialect.title_prefix}{number}{record.title}", record.title_heading)

@@ -12,6 +12,11 @@ _QUOTED = re.compile(r"[\"“]([^\"“”]+)[\"”]|\*\*(.+?)\*\*")
 _REASON = re.compile(r"[\s,.]+\b(?:because|since|as it)\b.*", re.IGNORECASE)
 _NUMBER = re.compile(r"(?:option|alternative) (\d+|[a-z])\b")
 _LEAST_ALIKE = 0.5
+_CHOOSING = (
+    r"(?:use|using|choose|chose|chosen|pick|picked|select|selected|adopt|adopted|take|go with|went with|"
+    r"decided? (?:on|for)) (?:the |an? )?"
+)
+_NEGATION = re.compile(r"\b(?:not|no|never|cannot|t|against|rather|instead|stop|could|would|if)\b")
 
 
 def phrases(decision: str) -> list[str]:
@@ -24,19 +29,29 @@ def phrases(decision: str) -> list[str]:
 
 
 def chosen(options: Sequence[str], named: Sequence[str], decision: str = "") -> set[int]:
-    """The option nearest to each name. With no name, the one option that the decision spells out, if one."""
+    """The option nearest to each name. With no name, the one that the decision plainly picks, if one.
+
+    In doubt it is none, since a wrong guess would record the winner as rejected.
+    """
     known, found = [_words(option) for option in options], set()
     for name in map(_words, named):
         scores = [_alike(name, option) for option in known]
-        if (best := max(scores, default=0)) >= _LEAST_ALIKE:
+        if (best := max(scores, default=0)) > _LEAST_ALIKE and scores.count(best) == 1:
             found.add(scores.index(best))
         elif (number := _NUMBER.match(" ".join(name))) and (index := _index(number[1])) < len(options):
             found.add(index)
     if named:
         return found
-    text = " ".join(["", *_words(decision.split("\n\n")[0]), ""])
-    spelled = {number for number, option in enumerate(known) if option and f" {' '.join(option)} " in text}
-    return spelled if len(spelled) == 1 else set()
+    sentences = re.split(r"[.;!?]\s", decision.split("\n\n")[0])
+    said = [" ".join(_words(_REASON.sub("", sentence))) for sentence in sentences]
+    picked = {number for number, option in enumerate(known) if any(_picks(text, option) for text in said)}
+    return picked if len(picked) == 1 else set()
+
+
+def _picks(sentence: str, option: list[str]) -> bool:
+    name = re.escape(" ".join(option))
+    found = re.search(rf"\b{_CHOOSING}{name}(?!\S)|^{name}(?:$| (?:is|was) (?:chosen|selected))", sentence)
+    return bool(option and found and not _NEGATION.search(sentence[: found.start()]))
 
 
 def _index(label: str) -> int:

@@ -2,8 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Collection
 
 from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun, Refused
@@ -11,51 +10,43 @@ from agent_notes.base.wording import count, listing, printable
 from agent_notes.check import fixing
 from agent_notes.check.runner import Checker
 from agent_notes.config.dialect import Lifecycle
-from agent_notes.documents import companions, scope, seals, targets
+from agent_notes.documents import companions, scope, seals
 from agent_notes.edits import words
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
 from agent_notes.files import git
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot, all_files
-from agent_notes.formats.notes import filing, sealing, superseding
+from agent_notes.formats.notes import filing, places, sealing, superseding
 from agent_notes.lint import baseline
 from agent_notes.markdown import escaping, text
+from agent_notes.setup.importing import successions
 from agent_notes.setup.importing.conversion import PROVENANCE, Conversion
-from agent_notes.setup.importing.records import Record, Unreadable
+from agent_notes.setup.importing.records import Record, Unreadable, number_in_name, puts_day_first
+from agent_notes.setup.importing.successions import Succession
 
 _NO_RECORD = re.compile(r"(?:readme|index|_index|toc|summary|(?:[\w-]*[-_])?template)\.\w+", re.IGNORECASE)
-_CLAIM = re.compile(
-    r"(?P<partly>part\w+ )?(?:(?P<passive>(?:super[sc]eded|replaced)(?P<in_part> in part)?[ -]by)"
-    r"|super[sc]edes|replaces)\b(?P<what>[^;]*)",
-    re.IGNORECASE,
-)
 _OTHER_MARKUP = (".rst", ".adoc", ".asciidoc", ".mdx", ".markdown", ".org")
 
 
-class _Succession(NamedTuple):
-    old: str
-    new: str
-    is_partial: bool
-
-
 def plan(snapshot: Snapshot, folder: str, note_class: str, today: datetime.date) -> Change:
-    dialect, draft = snapshot.dialect, Draft(snapshot)
+    dialect = snapshot.dialect
     if paths.leaves_root(folder) or not snapshot.is_folder(folder):
         raise CannotRun(f"{folder} is not a folder inside the project")
     note_class = note_class or next(
         (name for name in ("architecture", *dialect.classes) if name in dialect.classes), ""
     )
     records, left = _read(snapshot, snapshot.layout.real(folder))
-    successions = list(
-        dict.fromkeys(found for record in records.values() for found in _successions(record, records))
-    )
-    homes: dict[str, str] = {}
+    numbers = {
+        path: records[path].number if path in records else number_in_name(path) for path in [*records, *left]
+    }
+    claims: dict[Succession, None] = {}
     for path, record in records.items():
         try:
-            homes[path] = _convert(draft, record, _lifecycle(record, successions), note_class, today)
+            claims |= dict.fromkeys(successions.of(record, numbers, places.notes(snapshot)))
         except Unreadable as why:
             left[path] = str(why)
+    draft, homes = _convert_all(snapshot, records, left, claims, note_class, today)
     reasons = [f"{path} {why}" for path, why in sorted(left.items())]
     if not homes:
         raise Refused(
@@ -63,9 +54,9 @@ def plan(snapshot: Snapshot, folder: str, note_class: str, today: datetime.date)
             + (f":{listing(reasons)}" if left else "")
         )
     draft.settle()
-    for old, new, is_partial in successions:
-        if old in homes and new in homes:
-            superseding.link_both(draft, homes[old], homes[new], is_partial=is_partial)
+    for old, new, is_partial in claims:
+        if old not in left and new not in left:
+            superseding.link_both(draft, homes.get(old, old), homes.get(new, new), is_partial=is_partial)
     _tidy(draft, list(homes.values()))
     draft.kept += sorted(left)
     draft.advice += (printable(f"Left in place: {reason}.") for reason in reasons)
@@ -95,52 +86,67 @@ def _read(snapshot: Snapshot, folder: str) -> tuple[dict[str, Record], dict[str,
     return records, left
 
 
-def _successions(record: Record, records: dict[str, Record]) -> Iterator[_Succession]:
-    """From its status, and any line that opens with the word. A link or a number names the other."""
-    document, own = record.document, record.document.path
-    by_number = {
-        int(other.number): path
-        for path, other in records.items()
-        if other.number and paths.parent(path) == paths.parent(own)
-    }
-    for number, line in enumerate(document.lines):
-        is_status = bool(line.strip()) and any(
-            part.strip() and part.strip() in line for part in record.status.split("\n")
+def _convert_all(
+    snapshot: Snapshot,
+    records: dict[str, Record],
+    left: dict[str, str],
+    claims: Collection[Succession],
+    note_class: str,
+    today: datetime.date,
+) -> tuple[Draft, dict[str, str]]:
+    """With each record's new path. One whose successor is `left` waits there with it, and so is added."""
+    is_day_first = puts_day_first(records.values())
+    while True:
+        draft, homes = Draft(snapshot), {}
+        for path in [path for path in records if path not in left]:
+            record = records[path]
+            try:
+                day = _day(draft, record, is_day_first, today)
+                homes[path] = _convert(draft, record, _lifecycle(record, claims), note_class, day, today)
+            except Unreadable as why:
+                left[path] = str(why)
+        waiting = {old: new for old, new, _ in claims if old in homes and new in left}
+        if not waiting:
+            return draft, homes
+        left |= {old: f"waits for its successor, {new}" for old, new in waiting.items()}
+
+
+def _day(draft: Draft, record: Record, is_day_first: bool | None, today: datetime.date) -> datetime.date:
+    if day := record.date(is_day_first):
+        return day
+    path, said = record.document.path, escaping.one_line(record.written_date)[:40]
+    day = git.first_day(draft.base.root, path)
+    if said:
+        draft.advice.append(
+            printable(f"{path} gives the date “{said}”, which is no one day, so it is dated {day or today}.")
         )
-        for claim in () if document.in_code(number) else _CLAIM.finditer(line):
-            if is_status or not re.search(r"\w", line[: claim.start()]):
-                links = (
-                    link
-                    for link in document.facts.links
-                    if link.span.line == number and claim.start() < link.span.column < claim.end()
-                )
-                others = [path for link in links if (path := targets.target(own, link)) in records]
-                named = re.findall(r"(?i)(?:ADR[-_ #]*|^\W*)(\d{1,5})\b", claim["what"])
-                others = others or [by_number[int(digits)] for digits in named if int(digits) in by_number]
-                is_partial = bool(claim["partly"] or claim["in_part"])
-                for other in others:
-                    if other != own:
-                        yield _Succession(*((own, other) if claim["passive"] else (other, own)), is_partial)
+    elif not day:
+        draft.advice.append(f"Neither {printable(path)} nor git gives its date, so it is dated today.")
+    return day or today
 
 
-def _lifecycle(record: Record, successions: list[_Succession]) -> Lifecycle:
+def _lifecycle(record: Record, claims: Collection[Succession]) -> Lifecycle:
     """One that was superseded by nothing that is here must not pass as in force."""
     is_replaced = re.match(r"(?i)\W*(?:super[sc]eded|replaced)(?! in part)", record.status)
-    has_successor = any(found.old == record.document.path for found in successions)
+    has_successor = any(found.old == record.document.path for found in claims)
     return Lifecycle.ARCHIVED if is_replaced and not has_successor else record.lifecycle
 
 
 def _convert(
-    draft: Draft, record: Record, lifecycle: Lifecycle, note_class: str, today: datetime.date
+    draft: Draft,
+    record: Record,
+    lifecycle: Lifecycle,
+    note_class: str,
+    day: datetime.date,
+    today: datetime.date,
 ) -> str:
     """Rewrites and moves one record, and gives its new path."""
     snapshot, before = draft.base, record.document
-    day = record.date() or git.first_day(snapshot.root, before.path)
     topic = (
         escaping.slug(f"adr {record.number} {record.title}" if record.number else record.title) or "record"
     )
     try:
-        home = filing.new_path(snapshot, record.title, note_class, lifecycle, topic, day or today)
+        home = filing.new_path(snapshot, record.title, note_class, lifecycle, topic, day)
     except Refused:
         raise Unreadable("has the name of a note that is there already") from None
     converted = Conversion(
@@ -168,8 +174,6 @@ def _convert(
     for source, destination in filing.with_companions(snapshot, before.path, home).items():
         draft.move(source, destination)
         draft.imported.add(destination)
-    if not day:
-        draft.advice.append(f"Neither {printable(before.path)} nor git gives its date, so it is dated today.")
     if converted.is_choice_unknown:
         draft.advice.append(
             f"{printable(home)} does not say which option won, so list the losers under its Alternatives."

@@ -3,7 +3,7 @@
 import contextlib
 import datetime
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from agent_notes.base import paths
@@ -42,6 +42,7 @@ _NUMBERED_TITLE = re.compile(
     re.IGNORECASE,
 )
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_LOCAL_DATE = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-](\d{4})")
 _DATE_FORMS = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
 
 
@@ -77,11 +78,8 @@ class Record:
         self.written_title = " ".join(_COMMENT.sub("", written).split())
         prefix = _NUMBERED_TITLE.match(self.written_title)
         self.title = self.written_title[prefix.end() if prefix else 0 :] or self.written_title
-        named = re.match(
-            r"(?:adr[-_ ]?)?(\d{1,5})(?![\d]|-\d\d-\d\d)", paths.name(document.path), re.IGNORECASE
-        )
-        self.number = named[1] if named else prefix and (prefix[1] or prefix[2])
-        self.status = self._value("status")
+        self.number = number_in_name(document.path) or (prefix and (prefix[1] or prefix[2]))
+        self.status, self.written_date = self._value("status"), self._value("date")
         if not levels and not self.status:
             raise Unreadable("has no status, and no section such as Context or Decision")
         self.lifecycle = self._lifecycle()
@@ -133,19 +131,25 @@ class Record:
             raise Unreadable(f"has the status “{lines[0][:60]}”, which names no one lifecycle")
         return said[-1]
 
-    def date(self) -> datetime.date | None:
-        """As the record or its name gives it. `03/04/2020` could be either of two days, and is neither."""
-        said, name = self._value("date"), paths.name(self.document.path)
+    def reason(self) -> str:
+        """What its status says besides that it is rejected."""
+        said = " ".join(self.status.split("\n\n")[0].split())
+        return re.sub(rf"(?i)^.*?(?:{_STATUSES[Lifecycle.REJECTED]})[\s*_,.:;，：。–—-]*", "", said)
+
+    def date(self, is_day_first: bool | None) -> datetime.date | None:
+        """As the record or its name gives it. `03/04/2020` is no day, unless the order is known."""
+        said, name = self.written_date, paths.name(self.document.path)
         days = [
             re.search(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)", said),
             re.match(r"(\d{4})-?(\d\d)-?(\d\d)", name),
         ]
         numbers = [tuple(map(int, day.groups())) for day in days if day]
-        if (local := re.search(r"(\d\d?)[/.-](\d\d?)[/.-](\d{4})", said)) and not days[0]:
+        if (local := _LOCAL_DATE.search(said)) and not days[0]:
             first, second, year = map(int, local.groups())
-            numbers[:0] = (
-                [(year, *sorted((first, second)))] if max(first, second) > 12 or first == second else []
-            )
+            if max(first, second) > 12 or first == second:
+                numbers.insert(0, (year, *sorted((first, second))))
+            elif is_day_first is not None:
+                numbers.append((year, second, first) if is_day_first else (year, first, second))
         for form in _DATE_FORMS:
             with contextlib.suppress(ValueError):
                 return datetime.datetime.strptime(re.sub(r"(?<=\d)(?:st|nd|rd|th)|,", "", said), form).date()
@@ -158,3 +162,15 @@ class Record:
 def role_of(heading: Heading) -> str | None:
     title = re.sub(r"^[\W\d_]+|\s*\(.*\)|[\W_]+$", "", heading.text.strip().lower())
     return next((role for role, pattern in _ROLES.items() if re.fullmatch(pattern, title)), None)
+
+
+def number_in_name(path: str) -> str | None:
+    found = re.match(r"(?:adr[-_ ]?)?(\d{1,5})(?![\d]|-\d\d-\d\d)", paths.name(path), re.IGNORECASE)
+    return found[1] if found else None
+
+
+def puts_day_first(records: Iterable[Record]) -> bool | None:
+    """How a collection writes its dates, if all those that can be read only one way agree."""
+    dates = filter(None, (_LOCAL_DATE.search(record.written_date) for record in records))
+    orders = {int(date[1]) > 12 for date in dates if max(int(date[1]), int(date[2])) > 12}
+    return orders.pop() if len(orders) == 1 else None
