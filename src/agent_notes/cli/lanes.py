@@ -76,8 +76,8 @@ def _show(found: dict[str, list[LaneNote]], output_format: str, *, with_sessions
             for note in members:
                 quoted = [f"> {line}" for line in note.snapshot.split("\n")] if note.snapshot else []
                 lines = [*quoted, *(note.text.split("\n") if note.text else ())]
-                head = f"{printable(note.key)} (note version {note.note_version})" if note.key else "(no key)"
-                output.lines([f"  {head}", *(f"    {printable(line)}" for line in lines)])
+                key = printable(note.key or "(no key)")
+                output.lines([f"  {key}", *(f"    {printable(line)}" for line in lines)])
     output.say(f"{count(len(notes), 'note')}.")
 
 

@@ -148,7 +148,7 @@ def _destination(note: LaneNote, to: str | None) -> str:
     if to not in (None, *allowed):
         raise Refused(f"a note in {note.lane} goes to {one_of(allowed)}, not `{to}`")
     if note.closed:
-        raise Refused("this note is closed; reopen it to promote it again")
+        raise Refused("this note is closed; reopen it to promote it again, as with `an lane close --reopen`")
     return to or allowed[0]
 
 
