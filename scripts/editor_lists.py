@@ -7,10 +7,21 @@ from typing import Any
 import msgspec
 
 from agent_notes.agent import tools
+from agent_notes.base.version import VERSION
 from agent_notes.ide import commands
 from agent_notes.setup.hosts import table
 
 EDITORS = Path(__file__).parents[1] / "editors"
+
+# The extension's commands that are no operation, each with its title.
+_OWN_COMMANDS = {
+    "search": "Search Notes",
+    "clearSearch": "Clear the Search",
+    "why": "Show the Decisions About This File",
+    "install": "Install the Extension's Own Copy of an",
+    "restart": "Restart Server",
+}
+_ICONS = {"new": "$(add)", "search": "$(search)", "clearSearch": "$(clear-all)"}
 
 
 def texts() -> dict[Path, str]:
@@ -18,6 +29,7 @@ def texts() -> dict[Path, str]:
     return {
         EDITORS / "dsh/tools.json": _formatted({"tools": tools.everything()}),
         EDITORS / "neovim/lua/an/commands.json": listed,
+        EDITORS / "neovim/lua/an/version.lua": f"return '{VERSION}'\n",
         EDITORS / "vscode/src/commands.json": listed,
         EDITORS / "vscode/package.json": _formatted(_manifest()),
         EDITORS.parent / "hooks/hooks.json": _formatted(
@@ -28,17 +40,22 @@ def texts() -> dict[Path, str]:
 
 
 def _manifest() -> Any:
-    """The extension's manifest, with a palette entry for each command and the one to restart the server."""
+    """The extension's manifest, with each command in the palette and in the menu of a listed note."""
     manifest = json.loads((EDITORS / "vscode/package.json").read_bytes())
-    labels = {command.name: command.label for command in commands.listed()} | {"restart": "Restart Server"}
+    labels = {command.name: command.label for command in commands.listed()} | _OWN_COMMANDS
     manifest["contributes"]["commands"] = [
         {"command": f"agentNotes.{name}", "category": "Agent Notes", "title": label}
+        | ({"icon": _ICONS[name]} if name in _ICONS else {})
         for name, label in labels.items()
     ]
+    on_a_file = [command.name for command in commands.listed() if command.needs_file]
     manifest["contributes"]["menus"]["commandPalette"] = [
-        {"command": f"agentNotes.{command.name}", "when": "resourceScheme == file"}
-        for command in commands.listed()
-        if command.needs_file
+        *({"command": f"agentNotes.{name}", "when": "resourceScheme == file"} for name in on_a_file),
+        {"command": "agentNotes.clearSearch", "when": "agentNotes.isSearching"},
+    ]
+    manifest["contributes"]["menus"]["view/item/context"] = [
+        {"command": f"agentNotes.{name}", "when": f"viewItem =~ /,an:{name},/", "group": f"note@{place}"}
+        for place, name in enumerate(on_a_file)
     ]
     return manifest
 

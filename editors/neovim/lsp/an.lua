@@ -31,7 +31,13 @@ return {
   before_init = function(params)
     params.initializationOptions.sourceFiles = sources.are_wanted()
   end,
-  on_init = sources.attach_all,
+  on_init = function(started, result)
+    local problem = require('an.server').too_old(result.serverInfo and result.serverInfo.version)
+    if problem and require('an.server').has_notes(started.root_dir) then
+      require('an.report').refusal(problem)
+    end
+    sources.attach_all(started)
+  end,
   on_exit = vim.schedule_wrap(function(_, _, id)
     for _, relay in ipairs(sources.relays(id)) do
       relay:stop(true)

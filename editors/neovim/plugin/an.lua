@@ -1,8 +1,10 @@
 vim.api.nvim_create_user_command('An', function(call)
-  require('an').run(call.args:match('^(%S+)%s*(.-)%s*$'))
+  local name, text = call.args:match('^(%S+)%s*(.-)%s*$')
+  require('an').run(name, text, call.range > 0 and call.line1 or nil)
 end, {
   nargs = '+',
-  desc = 'Agent Notes: change a note, or restart the server',
+  range = true,
+  desc = 'Agent Notes: find or change a note, or restart the server',
   complete = function(typed, line)
     return line:match('An%s+%S+%s') and {} or require('an').names(typed)
   end,

@@ -23,12 +23,15 @@ class NotesClient extends LanguageClient {
   #history;
   #sources;
 
-  /** `run` carries out a code action's command, and `onExit` is called if the server ends unasked. */
-  constructor([command, ...args], { cwd, output, history, run, onExit }) {
+  /**
+   * `run` carries out a code action's command. `onChange` is called when files change on disk, and `onExit` if
+   * the server ends unasked.
+   */
+  constructor([command, ...args], { cwd, output, history, run, onChange, onExit }) {
     const sourceFiles = areWanted();
     const options = {
       documentSelector: MARKDOWN,
-      initializationOptions: { guardsEdits: true, clientCommands: ['an.client.reject'], sourceFiles },
+      initializationOptions: { guardsEdits: true, listsNotes: true, clientCommands: ['an.client.reject'], sourceFiles },
       outputChannel: output,
       revealOutputChannelOn: RevealOutputChannelOn.Never,
       errorHandler: {
@@ -58,6 +61,7 @@ class NotesClient extends LanguageClient {
       await this.#sources?.flush();
       return unsavedBuffers();
     });
+    this.onNotification('an/filesChanged', onChange);
     this.onDidChangeState(({ newState }) => newState === State.Stopped && this.#sources?.dispose());
   }
 

@@ -5,6 +5,7 @@ const vscode = require('vscode');
 // Generated from the engine's declarations.
 const COMMANDS = require('./commands.json');
 const { complain, report } = require('./messages');
+const { asChoice } = require('./rows');
 
 class Commands {
   #server;
@@ -18,7 +19,10 @@ class Commands {
   }
 
   register() {
-    const commands = { 'agentNotes.restart': async () => void (await this.#server.restart(true)) };
+    const commands = {
+      'agentNotes.install': () => this.#server.install(),
+      'agentNotes.restart': async () => void (await this.#server.restart(true)),
+    };
     for (const command of COMMANDS) {
       const run = (uri) => this.#run(command, uri);
       commands[`agentNotes.${command.name}`] = on(command.needsFile ? activeFile : activeProject, run);
@@ -62,6 +66,7 @@ class Commands {
 
   /** Undefined if the user backs out. */
   async #answer(question, uri) {
+    if (question.isNote) return this.#otherNote(question, uri);
     const choices = question.isClass ? await this.#ask('an.classes', uri) : question.choices;
     if (question.isClass && !choices?.length) return choices && '';
     if (choices) return vscode.window.showQuickPick(choices, { placeHolder: question.prompt });
@@ -70,13 +75,21 @@ class Commands {
     const options = { prompt: question.prompt, value, validateInput, ignoreFocusOut: true };
     return (await vscode.window.showInputBox(options))?.trim();
   }
+
+  async #otherNote(question, uri) {
+    const notes = await this.#ask('an.others', uri);
+    if (!notes) return undefined;
+    if (!notes.length) throw new Error('there is no other note to choose');
+    const options = { placeHolder: question.prompt, matchOnDescription: true, ignoreFocusOut: true };
+    return (await vscode.window.showQuickPick(notes.map(asChoice), options))?.path;
+  }
 }
 
-/** A command that runs `action` on the URI that it is given, or else on the one that `choose` finds. */
+/** A command that runs `action` on the URI or the view's row that it is given, or else on the one that `choose` finds. */
 function on(choose, action) {
   return async (given) => {
     try {
-      const uri = given ?? (await choose());
+      const uri = given?.uri ?? given ?? (await choose());
       if (uri) await action(uri.toString());
     } catch (error) {
       complain(error);

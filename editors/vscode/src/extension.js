@@ -2,15 +2,18 @@
 
 const vscode = require('vscode');
 const { Commands } = require('./commands');
+const { OwnCopy } = require('./copy');
 const { History } = require('./history');
 const { Server } = require('./server');
+const { Views } = require('./views');
 
 let server;
 
 exports.activate = (context) => {
   const output = vscode.window.createOutputChannel('Agent Notes', { log: true });
   const history = new History();
-  server = new Server({ output, history, run: (...request) => commands.change(...request) });
+  const copy = new OwnCopy(context, output);
+  server = new Server(copy, { output, history, run: (...request) => commands.change(...request) });
   const commands = new Commands(server, output);
 
   function willRename(event) {
@@ -22,6 +25,7 @@ exports.activate = (context) => {
     output,
     history.listen(),
     commands.register(),
+    new Views(server).register(),
     vscode.workspace.onWillRenameFiles(willRename),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart(false)),
     vscode.workspace.onDidChangeConfiguration((it) => {

@@ -54,4 +54,9 @@ function isProgram(file) {
   }
 }
 
-module.exports = { locate };
+/** Where a virtual environment has a program. */
+function inEnvironment(folder, name) {
+  return path.join(folder, SCRIPTS, WINDOWS ? `${name}.exe` : name);
+}
+
+module.exports = { inEnvironment, locate };

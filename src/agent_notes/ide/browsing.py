@@ -6,7 +6,7 @@ from msgspec import field, structs
 
 from agent_notes.base.steps import Steps
 from agent_notes.config.dialect import Lifecycle
-from agent_notes.documents import scope
+from agent_notes.documents import companions, scope
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes import places
@@ -15,10 +15,10 @@ from agent_notes.retrieval import excerpts, ranking, reasons, results
 from agent_notes.retrieval.results import Result
 
 _MOST_MATCHES = 30
-_ANY_ACTIVE = ("reclassify", "delete")
+_ANY_ACTIVE = ("reclassify", "merge", "delete")
 _COMMANDS = {
     Lifecycle.PROPOSED: ("promote", "reject", *_ANY_ACTIVE),
-    Lifecycle.IMPLEMENTED: ("supersede", "archive", "merge", *_ANY_ACTIVE),
+    Lifecycle.IMPLEMENTED: ("supersede", "supersede-partly", "archive", *_ANY_ACTIVE),
     Lifecycle.REJECTED: ("reopen", *_ANY_ACTIVE),
     Lifecycle.ARCHIVED: (),
 }
@@ -34,7 +34,7 @@ def listed(snapshot: Snapshot, query: str) -> Steps[list[Item]]:
     """All notes, the newest first. With a query, those whose titles match, and then those whose text does."""
     known = places.notes(snapshot)
     chosen = sorted(known, key=lambda path: (known[path].date or "", path), reverse=True)
-    if query.strip():
+    if known and query.strip():
         by_title = (
             entry.edition(None).path for entry in directory.matching(snapshot, query) if entry.lifecycle
         )
@@ -45,6 +45,18 @@ def listed(snapshot: Snapshot, query: str) -> Steps[list[Item]]:
         found.append(results.of_note(note, excerpts.opening(note), 0))
         yield None
     return _items(snapshot, results.successors_first(snapshot, found))
+
+
+def others(snapshot: Snapshot, path: str) -> Steps[list[Item]]:
+    """The notes that could replace this one, or take it in."""
+    own = companions.main_file(snapshot, path)
+    found = yield from listed(snapshot, "")
+    return [item for item in found if item.path != own and item.lifecycle != Lifecycle.ARCHIVED]
+
+
+def commands_for(snapshot: Snapshot, path: str) -> list[str]:
+    place = places.notes(snapshot).get(companions.main_file(snapshot, path))
+    return list(_COMMANDS[place.lifecycle]) if place and place.lifecycle else []
 
 
 def behind(snapshot: Snapshot, path: str, line: int | None) -> Steps[list[Item]]:
@@ -60,7 +72,7 @@ def _items(snapshot: Snapshot, found: Iterable[Result]) -> list[Item]:
         Item(
             **structs.asdict(result),
             date=known[result.path].date,
-            commands=list(_COMMANDS[Lifecycle(result.lifecycle)]),
+            commands=commands_for(snapshot, result.path),
         )
         for result in found
         if result.path in known

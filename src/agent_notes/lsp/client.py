@@ -11,6 +11,8 @@ class Client(Struct, frozen=True):
     """The commands that it runs itself."""
     guards_edits: bool = False
     """It tells us of every unsaved buffer, and applies an edit only to the text that it was planned on."""
+    lists_notes: bool = False
+    """It shows a list of notes, and so wants to hear when files change on disk."""
     applies_edits: bool = False
     takes_document_changes: bool = False
     file_operations: frozenset[str] = frozenset()
@@ -35,6 +37,7 @@ class Client(Struct, frozen=True):
         return cls(
             commands=tuple(options.get("clientCommands") or ()),
             guards_edits=options.get("guardsEdits") is True,
+            lists_notes=options.get("listsNotes") is True,
             applies_edits=bool(workspace and workspace.apply_edit),
             # File operations stand only in `documentChanges`, so to declare one is to declare both.
             takes_document_changes=bool(operations or (edits and edits.document_changes)),

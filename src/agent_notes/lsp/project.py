@@ -156,8 +156,13 @@ class ServedProject:
     def refresh(self) -> None:
         """Catch up with the disk now, as one must before planning a change."""
         if self.session.refresh():
-            self._lenses_are_old = True
-            self.recheck(0)
+            self._disk_changed()
+
+    def _disk_changed(self) -> None:
+        self._lenses_are_old = True
+        self.recheck(0)
+        if self._client.lists_notes:
+            self._server.protocol.notify("an/filesChanged")
 
     def recheck(self, delay: float) -> None:
         if self._pass and not self._pass.done() and self._has_begun and not self._loaded:
@@ -175,8 +180,7 @@ class ServedProject:
             start = time.process_time()
             try:
                 if any([changed async for changed in sliced(self.session.changes()) if changed]):
-                    self._lenses_are_old = True
-                    self.recheck(0)
+                    self._disk_changed()
             except Exception:
                 logger.exception("could not look for changes in %s", self.session.root)
             # A very large project is polled less often, so that an idle server stays idle.

@@ -170,11 +170,13 @@ def _kill(pid: int) -> None:
         os.kill(pid, signal.SIGKILL)
 
 
-def _documented_setup() -> str:
+def _documented_setup(url: str | None) -> str:
     """The Lua in the manual, which is thereby tested as it is printed."""
     blocks = (REPOSITORY / "docs/editors.md").read_text(encoding="utf-8").split("```lua\n")[1:]
-    setup = "".join(it.partition("```")[0] for it in blocks)
-    return setup.replace("/path/to/clone", REPOSITORY.as_posix())
+    with_pack, _with_lazy, from_clone, *rest = (it.partition("```")[0] for it in blocks)
+    if url:
+        return "".join([with_pack.replace("<URL of this repository>", url), *rest])
+    return "".join([from_clone.replace("/path/to/clone", REPOSITORY.as_posix()), *rest])
 
 
 def _play_terminal(terminal: int) -> None:
@@ -183,19 +185,21 @@ def _play_terminal(terminal: int) -> None:
         while output := os.read(terminal, 65536):
             if b"\x1b[5n" in output:
                 os.write(terminal, b"\x1b[0n")
+            if b"Proceed?" in output:  # `vim.pack` asks before it installs.
+                os.write(terminal, b"y")
     os.close(terminal)
 
 
 @contextlib.contextmanager
-def running(root: Path, home: Path) -> Iterator[Neovim]:
-    """Two with the same `home` see each other's swap files."""
+def running(root: Path, home: Path, url: str | None = None) -> Iterator[Neovim]:
+    """Two with the same `home` see each other's swap files. With `url`, the plugin is installed from there."""
     program = project.program("AN_TEST_NVIM", "nvim")
     # Root may write any file, unless it gives up that right.
     as_user = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"] * (os.geteuid() == 0)
     # The folder's path is short, as that of a socket must be.
     with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as connection:
         init, address = Path(folder, "init.lua"), Path(folder, "socket")
-        init.write_text(_documented_setup() + HABITS, encoding="utf-8")
+        init.write_text(_documented_setup(url) + HABITS, encoding="utf-8")
         folders = {f"XDG_{it}_HOME": str(home / it) for it in ("CONFIG", "DATA", "STATE", "CACHE")}
         terminal, screen = pty.openpty()
         termios.tcsetwinsize(screen, (24, 80))

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -136,6 +137,24 @@ WITH_CODE = {
         "Status: proposed", "Status: rejected — it needs a mail server"
     ),
 }
+
+ADR = {
+    "docs/adr/0001-use-metres.md": (
+        "# 1. Use metres\n\nDate: 2024-05-06\n\n## Status\n\nAccepted\n\n## Context\n\nUnits are mixed.\n\n"
+        "## Decision\n\nAll lengths are in metres.\n\n## Consequences\n\nMiles are converted.\n"
+    )
+}
+
+
+def older_an(folder: Path) -> Path:
+    """A program that is `an` in all but its version."""
+    program = folder / "an"
+    program.write_text(
+        f"#!{sys.executable}\nfrom agent_notes.base import version\nversion.VERSION = '0.1.0'\n"
+        "from agent_notes.cli.main import main\nmain()\n"
+    )
+    program.chmod(0o755)
+    return program
 
 
 def program(variable: str, name: str) -> str:

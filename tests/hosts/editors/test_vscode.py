@@ -158,6 +158,61 @@ def test_a_restarted_server_shows_a_refusal(code: Window) -> None:
 # Between the code and the notes
 
 
+def test_the_view_follows_the_disk_and_shows_the_decisions_about_the_open_file(code: Window) -> None:
+    code.open(ROUTER)
+    code.command("Agent Notes: Show the Decisions About This File")
+    expect(code.rows().first).to_have_text("Proposed")
+    expect(code.rows()).to_contain_text(["Proposed", "feature", "Implemented", "architecture"])
+    code.rows("Decisions About This File").get_by_text("Contract the road graph").click()
+    code.shows(ROUTES)
+
+    code.search_notes("zeppelin")
+    expect(code.view("Notes")).to_contain_text("No note matches.")
+    code.keyboard.press("Enter")
+    added = code.root / VECTOR.replace("vector-tiles", "airships")
+    title = "$(bug) <b>Zeppelin</b> [routes](command:x)"
+    added.write_text(project.FILES[RASTER].replace("Draw raster tiles", title))
+    expect(code.rows()).to_have_text([title])
+    added.unlink()
+    expect(code.rows()).to_have_count(0)
+    code.command("Agent Notes: Clear the Search")
+    expect(code.rows().first).to_have_text("Proposed")
+
+
+def test_a_note_is_superseded_from_the_view(code: Window) -> None:
+    old, new = (VECTOR.replace("vector-tiles", name) for name in ("ferry-lists", "ferry-feeds"))
+    titles = {old: "List the ferries", new: "Fetch $(sync) ferries"}
+    for path, title in titles.items():
+        project.write(code.root, {path: project.FILES[RASTER].replace("Draw raster tiles", title)})
+    expected = after_shell(code.root, "supersede", old, "--by", new)
+    code.search_notes("ferries")
+    code.keyboard.press("Enter")
+    expect(code.rows()).to_have_count(2)
+    expect(code.row_menu(titles[old])).to_have_text(
+        [
+            "Mark as Superseded",
+            "Mark as Superseded in Part",
+            "Archive Note",
+            "Reclassify Note",
+            "Delete Note",
+            "Delete Note, Merged into Another",
+        ]
+    )
+    code.keyboard.press("Escape")
+    code.row_action(titles[old], "Mark as Superseded")
+    code.pick("The note that replaces this one", titles[new], typed="ferry-feeds")
+    becomes(code.root, expected)
+    expect(code.rows()).to_have_text([titles[new], titles[old]])
+    expect(code.view("Notes")).to_contain_text("superseded")
+
+    expected = after_shell(code.root, "delete", old, "--into", new)
+    code.row_action(titles[old], "Delete Note, Merged into Another")
+    code.pick("The note that now holds", titles[new], typed="ferry-feeds")
+    becomes(code.root, expected)
+    expect(code.rows()).to_have_text([titles[new]])
+    code.command("Agent Notes: Clear the Search")
+
+
 def test_a_lens_opens_its_note_and_a_code_span_leads_back(code: Window) -> None:
     code.open(ROUTER)
     expect(code.lenses()).to_have_text([DECISION, "Decision: Draw vector tiles 矢量瓦片"])

@@ -28,6 +28,9 @@ SETTINGS = {
     "workbench.startupEditor": "none",
 }
 
+# How this computer reaches its package index.
+_FOR_INSTALLERS = re.compile(r"UV_|PIP_|SSL_CERT_|(HTTPS?|NO)_PROXY$", re.IGNORECASE)
+
 # A notification fades, so each error and warning is noted as it appears.
 _NOTE_COMPLAINTS = """
 window.complaints = new Set();
@@ -69,9 +72,9 @@ class Window:
             self.page.locator(f".editor-instance .monaco-editor.focused[data-uri$='/{path}']")
         ).to_be_visible()
 
-    def pick(self, question: str, label: str) -> None:
+    def pick(self, question: str, label: str, typed: str = "") -> None:
         expect(self._quick_input().get_by_placeholder(question)).to_be_visible()
-        self._choose(None, label, label)
+        self._choose(None, typed or label, label)
 
     def answer(self, question: str, text: str) -> None:
         expect(self._quick_input().locator(".quick-input-message")).to_contain_text(question)
@@ -197,6 +200,27 @@ class Window:
     def message(self, words: str) -> Locator:
         return self.page.locator(".notification-toast", has_text=words)
 
+    def view(self, title: str) -> Locator:
+        return self.page.locator(".sidebar .pane", has=self.page.locator(".pane-header h3", has_text=title))
+
+    def rows(self, view: str = "Notes") -> Locator:
+        """The labels in a view, from the top."""
+        return self.view(view).locator(".monaco-list-row .label-name")
+
+    def search_notes(self, words: str) -> None:
+        self.command("Agent Notes: Search Notes")
+        expect(self._quick_input().locator(".quick-input-message")).to_contain_text("Search the titles")
+        self._quick_input().locator("input[type=text]").fill(words)
+
+    def row_menu(self, label: str) -> Locator:
+        self.rows().get_by_text(label, exact=True).click(button="right")
+        return self.page.locator(".monaco-menu .action-label:not(.separator)")
+
+    def row_action(self, label: str, title: str) -> None:
+        entry = self.row_menu(label).get_by_text(title, exact=True)
+        entry.hover()
+        self.keyboard.press("Enter")  # A menu ignores a click that comes at once.
+
     def tabs(self, state: str = "") -> Locator:
         return self.page.locator(f".tabs-container .tab{state}")
 
@@ -206,6 +230,10 @@ class Host:
 
     def __init__(self, browser: BrowserContext, address: str, home: Path) -> None:
         self._browser, self._address, self._home = browser, address, home
+        self.programs = home / "bin"
+        """The first folder on the extension's PATH."""
+        self.copies = home / "User/globalStorage/agent-notes.agent-notes/engines"
+        """Where the extension installs `an`."""
 
     @contextmanager
     def window(
@@ -220,7 +248,8 @@ class Host:
         `program` is what VS Code finds on its PATH as `an`.
         """
         assert not self._browser.pages, "the settings and the PATH are those of the window that is open"
-        link = self._home / "bin/an"
+        shutil.rmtree(self.copies, ignore_errors=True)
+        link = self.programs / "an"
         link.unlink(missing_ok=True)
         if program:
             link.symlink_to(str(shutil.which(program)))
@@ -263,6 +292,7 @@ def running(home: Path) -> Iterator[Host]:
         "VSCODE_CLI": "1",
     }
     environment |= {"EXTENSIONS_GALLERY": "{}", "LANG": "C.UTF-8"}
+    environment |= {name: value for name, value in os.environ.items() if _FOR_INSTALLERS.match(name)}
     subprocess.run([*command, "--install-extension", vsix], env=environment, check=True)
 
     command += [

@@ -2,6 +2,7 @@
 
 local buffers = require('an.buffers')
 local changes = require('an.changes')
+local picker = require('an.picker')
 local report = require('an.report')
 local server = require('an.server')
 local sources = require('an.sources')
@@ -38,8 +39,8 @@ local function choose(choices, prompt, done)
 end
 
 --- The subcommands of `:An` that need a server. `text` is the rest of the command line.
----@type table<string, fun(client: vim.lsp.Client, uri: string, text: string)>
-M.commands = {}
+---@type table<string, fun(client: vim.lsp.Client, uri: string, text: string, line?: integer)>
+M.commands = { list = picker.list, why = picker.why }
 
 --- Gets the answer to one of a command's questions. `given` is what stood on the command line.
 local function answer(client, uri, question, given, done)
@@ -50,6 +51,8 @@ local function answer(client, uri, question, given, done)
       end
       choose(classes, question.prompt, done)
     end)
+  elseif question.isNote and given == '' then
+    return picker.other(client, uri, question.prompt, done)
   elseif question.choices and given == '' then
     return choose(question.choices, question.prompt, done)
   end
@@ -59,7 +62,9 @@ end
 
 -- The list is generated from the engine's declarations.
 local list = vim.fs.joinpath(vim.fs.dirname(debug.getinfo(1, 'S').source:sub(2)), 'commands.json')
+local labels = {}
 for _, command in ipairs(vim.json.decode(table.concat(vim.fn.readfile(list)))) do
+  labels[command.name] = command.label
   M.commands[command.name] = function(client, uri, text)
     local function proceed(arguments)
       local question = command.asks[#arguments]
@@ -74,6 +79,12 @@ for _, command in ipairs(vim.json.decode(table.concat(vim.fn.readfile(list)))) d
   end
 end
 
+function M.commands.actions(client, uri)
+  picker.action(client, uri, labels, function(name)
+    M.commands[name](client, uri, '')
+  end)
+end
+
 --- The subcommands that start with `prefix`.
 function M.names(prefix)
   local names = vim.tbl_filter(function(name)
@@ -83,7 +94,7 @@ function M.names(prefix)
   return names
 end
 
-function M.run(name, text)
+function M.run(name, text, line)
   if name == 'restart' then
     server.restart()
     return vim.iter(buffers.all()):each(sources.opened)
@@ -95,7 +106,7 @@ function M.run(name, text)
   local path = file ~= '' and file or vim.fn.getcwd()
   local client = server.connect(path)
   if client then
-    M.commands[name](client, vim.uri_from_fname(path), text)
+    M.commands[name](client, vim.uri_from_fname(path), text, line)
   end
 end
 

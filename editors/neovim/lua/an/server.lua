@@ -8,9 +8,10 @@ local M = {}
 --- The name of the client that source files get.
 M.SOURCES = 'an-sources'
 
+M.INSTALL = 'install it with `uv tool install <path to a clone of the Agent Notes repository>`'
+
 local NOTES = { '.agents/notes', '.agents/an.toml' }
 local MARKERS = { 'anchors', '.agentprotocol', unpack(NOTES) }
-local INSTALL = 'install it with `uv tool install <path to a clone of the Agent Notes repository>`'
 local PATIENCE_MS = 15000
 
 --- The repository around `path`, or else the nearest folder that has notes.
@@ -31,6 +32,18 @@ function M.has_notes(root)
   return vim.iter(NOTES):any(function(marker)
     return vim.uv.fs_stat(vim.fs.joinpath(root, marker)) ~= nil
   end)
+end
+
+--- What to tell the user, if `an` at this version lacks some of what the plugin asks for. A patch release adds nothing.
+function M.too_old(version)
+  local function series(it)
+    local major, minor = it:match('^(%d+)%.(%d+)')
+    return { tonumber(major) or 0, tonumber(minor) or 0, 0 }
+  end
+  local wanted = require('an.version')
+  if vim.version.lt(series(version or ''), series(wanted)) then
+    return ('`an` %s is too old for this plugin (%s); upgrade it'):format(version or '?', wanted)
+  end
 end
 
 --- Our clients of a buffer, of either name.
@@ -54,7 +67,7 @@ end
 function M.start(root)
   local config = vim.deepcopy(vim.lsp.config.an)
   if type(config.cmd) == 'table' and vim.fn.executable(config.cmd[1]) == 0 then
-    return nil, ('cannot find `%s`; %s'):format(config.cmd[1], INSTALL)
+    return nil, ('cannot find `%s`; %s'):format(config.cmd[1], M.INSTALL)
   end
   local id = vim.lsp.start(vim.tbl_extend('force', config, { root_dir = root }), { attach = false })
   return id and vim.lsp.get_client_by_id(id)

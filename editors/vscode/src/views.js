@@ -1,0 +1,135 @@
+// The side bar: the project's notes with a search, and the decisions about the open file.
+
+const vscode = require('vscode');
+const { byStrength, failureRow, groupRow, grouped, noteRow } = require('./rows');
+
+const PAUSE_MS = 150;
+
+/** A tree that is loaded whole. VS Code asks for it only while it is on show. */
+class Tree {
+  #load;
+  #timer;
+  #changed = new vscode.EventEmitter();
+  onDidChangeTreeData = this.#changed.event;
+
+  /** `load` resolves to `{ rows, message, description }`. */
+  constructor(id, load) {
+    this.#load = load;
+    this.view = vscode.window.createTreeView(id, { treeDataProvider: this });
+  }
+
+  renew() {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#changed.fire(), PAUSE_MS);
+  }
+
+  getTreeItem(row) {
+    return row;
+  }
+
+  async getChildren(parent) {
+    if (parent) return parent.children;
+    const { rows = [], message, description } = await this.#load();
+    Object.assign(this.view, { message, description });
+    return rows;
+  }
+
+  dispose() {
+    clearTimeout(this.#timer);
+    this.view.dispose();
+  }
+}
+
+class Views {
+  #server;
+  #query = '';
+  #notes = new Tree('agentNotes.notes', () => this.#loadNotes());
+  #file = new Tree('agentNotes.file', () => this.#loadFile());
+
+  constructor(server) {
+    this.#server = server;
+  }
+
+  register() {
+    const { executeCommand, registerCommand } = vscode.commands;
+    return vscode.Disposable.from(
+      this.#notes,
+      this.#file,
+      this.#server.onDidChange(() => [this.#notes, this.#file].forEach((it) => it.renew())),
+      vscode.workspace.onDidChangeWorkspaceFolders(() => this.#notes.renew()),
+      vscode.window.onDidChangeActiveTextEditor(() => this.#file.renew()),
+      registerCommand('agentNotes.search', () => this.#search()),
+      registerCommand('agentNotes.clearSearch', () => this.#filter('')),
+      registerCommand('agentNotes.why', () => executeCommand('agentNotes.file.focus')),
+    );
+  }
+
+  /** The view follows each key. */
+  async #search() {
+    const show = () => vscode.commands.executeCommand('agentNotes.notes.focus');
+    if (!this.#notes.view.visible) await show();
+    const box = vscode.window.createInputBox();
+    Object.assign(box, { prompt: 'Search the titles and the text of the notes', value: this.#query });
+    box.onDidChangeValue((text) => this.#filter(text));
+    box.onDidAccept(() => {
+      this.#filter(box.value);
+      box.hide();
+      show();
+    });
+    box.onDidHide(() => box.dispose());
+    box.show();
+  }
+
+  #filter(text) {
+    if (text.trim() === this.#query) return;
+    this.#query = text.trim();
+    vscode.commands.executeCommand('setContext', 'agentNotes.isSearching', Boolean(this.#query));
+    this.#notes.renew();
+  }
+
+  async #loadNotes() {
+    const client = await this.#server.running();
+    if (!client) return {};
+    const query = this.#query;
+    const projects = [];
+    for (const folder of vscode.workspace.workspaceFolders ?? []) {
+      const uri = `${folder.uri}`;
+      const arrange = (notes) => (query ? notes.map((it) => noteRow(it, uri)) : grouped(notes, uri));
+      const { rows, count } = await ask(client, arrange, 'an.list', uri, query);
+      if (rows.length) projects.push(groupRow(uri, uri, folder.name, count, vscode.TreeItemCollapsibleState.Expanded, rows));
+    }
+    return {
+      rows: projects.length === 1 ? projects[0].children : projects,
+      message: query && !projects.length ? 'No note matches.' : undefined,
+      description: query && `“${query}”`,
+    };
+  }
+
+  async #loadFile() {
+    const client = await this.#server.running();
+    const file = vscode.window.activeTextEditor?.document.uri;
+    if (file?.scheme !== 'file') return {};
+    if (!client) return { message: 'Agent Notes is not running.' };
+    const { rows } = await ask(client, (notes) => byStrength(notes, `${file}`), 'an.why', `${file}`);
+    return {
+      rows,
+      message: rows.length ? undefined : 'No decision is known for this file.',
+      description: file.path.split('/').pop(),
+    };
+  }
+}
+
+/** A failure is a row, since a notification would come again at each change. */
+async function ask(client, arrange, command, uri, ...values) {
+  try {
+    if (!client.initializeResult.capabilities.executeCommandProvider.commands.includes(command)) {
+      throw new Error('This needs a newer version of an.');
+    }
+    const notes = (await client.execute(command, uri, ...values)) ?? [];
+    return { rows: arrange(notes), count: notes.length };
+  } catch (error) {
+    return { rows: [failureRow(error, uri)], count: 0 };
+  }
+}
+
+module.exports = { Views };

@@ -1,0 +1,97 @@
+"""Real VS Code with no `an` on its PATH, where installing the extension is the whole set-up."""
+
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from hosts.editors import project
+from hosts.editors.project import eventually
+from hosts.editors.vscode import Host, Window
+
+pytestmark = pytest.mark.xdist_group("vscode-setups")
+
+RESTART = "Agent Notes: Restart Server"
+BROKEN = {"docs/broken.md": "[gone](gone.md)\n"}
+
+
+@pytest.fixture
+def uv(host: Host) -> Iterator[Path]:
+    yield host.programs / "uv"
+    (host.programs / "uv").unlink(missing_ok=True)
+
+
+def script(program: Path, text: str) -> None:
+    program.write_text(f"#!/bin/sh\n{text}\n")
+    program.chmod(0o755)
+
+
+def running_from(folder: Path) -> bool:
+    def command(process: Path) -> bytes:
+        try:
+            return process.read_bytes()
+        except OSError:
+            return b""
+
+    return any(bytes(folder / "bin/an") + b"\0lsp" in command(it) for it in Path("/proc").glob("*/cmdline"))
+
+
+def cancel_and_fail(code: Window, host: Host, uv: Path) -> None:
+    script(uv, "exec sleep 600")
+    code.complains('cannot find "an"')
+    code.button("Install").click()
+    expect(code.message("Installing Agent Notes: making an environment")).to_be_visible()
+    code.command("Agent Notes: Install the Extension's Own Copy of an")  # A second click starts no second.
+    assert len(list(host.copies.iterdir())) == 1
+    code.button("Cancel").click()
+    eventually(lambda: list(host.copies.iterdir()), [])
+
+    script(uv, "echo 'error: the index is out of reach' >&2; exit 2")
+    code.command(RESTART)
+    code.button("Install").click()
+    expect(code.complains("could not be installed")).to_contain_text("the index is out of reach")
+    assert list(host.copies.iterdir()) == []
+
+
+def test_from_nothing_to_a_diagnostic_and_through_an_upgrade(host: Host, uv: Path, tmp_path: Path) -> None:
+    root = tmp_path.resolve() / "maps"
+    project.create(root)
+    project.write(root, BROKEN)
+    with host.window(root, program=None) as code:
+        code.trust()
+        cancel_and_fail(code, host, uv)
+        script(uv, f"exec '{project.program('AN_TEST_UV', 'uv')}' \"$@\"")
+        code.button("Try Again").click()
+        eventually(lambda: len(list(host.copies.glob("*/ready"))), 1, seconds=180)
+        code.problems("Errors: 1")
+        (first,) = host.copies.iterdir()
+        assert running_from(first)
+
+        # A window that closes during an install leaves a copy without its mark. An old `an` gets the offer too.
+        (first / "ready").unlink()
+        (host.programs / "an").symlink_to(project.older_an(tmp_path))
+        code.command(RESTART)
+        code.complains("is version 0.1.0, too old")
+        expect(code.button("Install")).to_be_visible()
+        assert not running_from(first)
+
+        # An earlier extension carried another wheel, and so left a copy under another name.
+        earlier = host.copies / "0123456789-earlier"
+        shutil.copytree(first / "bin", earlier / "bin", symlinks=True)
+        (earlier / "ready").touch()
+        code.command(RESTART)
+        eventually(lambda: len(list(host.copies.glob("*/ready"))), 2, seconds=180)
+        (second,) = set(host.copies.iterdir()) - {first, earlier}
+        eventually(lambda: running_from(second), True)
+
+        # A project with no notes.
+        shutil.rmtree(root / ".agents")
+        code.command("Agent Notes: Show the Decisions About This File")
+        expect(code.view("Notes")).to_contain_text("This project has no notes yet.")
+        project.write(root, project.ADR)
+        code.view("Notes").get_by_role("button", name="Import Decision Records").click()
+        code.answer("The folder of records", "docs/adr")
+        expect(code.rows()).to_have_text(["Implemented", "architecture", "Use metres"])
+        code.finish()
