@@ -33,7 +33,7 @@ return {
   end,
   on_init = function(started, result)
     local problem = require('an.server').too_old(result.serverInfo and result.serverInfo.version)
-    if problem and require('an.server').has_notes(started.root_dir) then
+    if problem and started.root_dir and require('an.server').has_notes(started.root_dir) then
       require('an.report').refusal(problem)
     end
     sources.attach_all(started)

@@ -192,7 +192,7 @@ def _play_terminal(terminal: int) -> None:
 
 @contextlib.contextmanager
 def running(root: Path, home: Path, url: str | None = None) -> Iterator[Neovim]:
-    """Two with the same `home` see each other's swap files. With `url`, the plugin is installed from there."""
+    """Two with the same `home` see each other's swap files. `url` is for `vim.pack` to install from."""
     program = project.program("AN_TEST_NVIM", "nvim")
     # Root may write any file, unless it gives up that right.
     as_user = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"] * (os.geteuid() == 0)

@@ -77,6 +77,7 @@ def test_a_note_s_whole_life(nvim: Neovim, root: Path) -> None:
 
     expected = after_shell(root, "delete", RASTER, "--into", VECTOR)
     nvim.keys(":An merge vector-tiles<CR>")
+    nvim.pick("Yes")
     becomes(root, expected)
 
     expected = after_shell(root, "supersede", VECTOR, "--by", ROUTES, "--partial")

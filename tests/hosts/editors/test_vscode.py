@@ -162,7 +162,7 @@ def test_the_view_follows_the_disk_and_shows_the_decisions_about_the_open_file(c
     code.open(ROUTER)
     code.command("Agent Notes: Show the Decisions About This File")
     expect(code.rows().first).to_have_text("Proposed")
-    expect(code.rows()).to_contain_text(["Proposed", "feature", "Implemented", "architecture"])
+    expect(code.rows()).to_contain_text(["Proposed", "feature", "Implemented", "feature"])
     code.rows("Decisions About This File").get_by_text("Contract the road graph").click()
     code.shows(ROUTES)
 
@@ -208,9 +208,11 @@ def test_a_note_is_superseded_from_the_view(code: Window) -> None:
     expected = after_shell(code.root, "delete", old, "--into", new)
     code.row_action(titles[old], "Delete Note, Merged into Another")
     code.pick("The note that now holds", titles[new], typed="ferry-feeds")
+    code.complains("anyway?")
+    code.button("Yes").click()
     becomes(code.root, expected)
     expect(code.rows()).to_have_text([titles[new]])
-    code.command("Agent Notes: Clear the Search")
+    code.command("View: Show Explorer")
 
 
 def test_a_lens_opens_its_note_and_a_code_span_leads_back(code: Window) -> None:

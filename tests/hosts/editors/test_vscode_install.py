@@ -69,7 +69,7 @@ def test_from_nothing_to_a_diagnostic_and_through_an_upgrade(host: Host, uv: Pat
         (first,) = host.copies.iterdir()
         assert running_from(first)
 
-        # A window that closes during an install leaves a copy without its mark. An old `an` gets the offer too.
+        # An install that is cut short leaves a copy without its mark. An old `an` gets the offer too.
         (first / "ready").unlink()
         (host.programs / "an").symlink_to(project.older_an(tmp_path))
         code.command(RESTART)
@@ -93,5 +93,5 @@ def test_from_nothing_to_a_diagnostic_and_through_an_upgrade(host: Host, uv: Pat
         project.write(root, project.ADR)
         code.view("Notes").get_by_role("button", name="Import Decision Records").click()
         code.answer("The folder of records", "docs/adr")
-        expect(code.rows()).to_have_text(["Implemented", "architecture", "Use metres"])
+        expect(code.rows()).to_have_text(["Implemented", "architecture", "ADR-0001: Use metres"])
         code.finish()
