@@ -23,7 +23,8 @@ for (const { media } of require('./package.json').contributes.walkthroughs.flatM
   fs.copyFileSync(picture(path.basename(media.image)), media.image);
 }
 
-// VS Code shows no picture from an extension's own folder on its page, so they go into the text.
-const inline = (_, name) => `data:image/png;base64,${fs.readFileSync(picture(name), 'base64')}`;
+// On an extension's page, VS Code shows only pictures that are on the web. Without an address, they are left out.
+const address = process.env.AN_IMAGES_URL?.replace(/\/$/, '');
+const placed = (_, label, name) => (address ? `![${label}](${address}/${name})\n\n` : '');
 const readme = fs.readFileSync('README.md', 'utf8');
-fs.writeFileSync('dist/README.md', readme.replace(/\.\.\/\.\.\/docs\/images\/([\w-]+\.png)/g, inline));
+fs.writeFileSync('dist/README.md', readme.replace(/!\[(.*)\]\(\.\.\/\.\.\/docs\/images\/(.*)\)\r?\n\r?\n/g, placed));

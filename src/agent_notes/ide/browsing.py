@@ -60,10 +60,12 @@ def commands_for(snapshot: Snapshot, path: str) -> list[str]:
 
 
 def behind(snapshot: Snapshot, path: str, line: int | None) -> Steps[list[Item]]:
-    """What `an why` gives. `line` counts from 1."""
+    """What `an why` gives, less the file itself. `line` counts from 1."""
     if not scope.has_notes(snapshot) or not path or not snapshot.exists(path):
         return []
-    return _items(snapshot, (yield from reasons.ask(snapshot, [f"{path}:{line}" if line else path], None)))
+    found = yield from reasons.ask(snapshot, [f"{path}:{line}" if line else path], None)
+    own = companions.main_file(snapshot, path)
+    return _items(snapshot, (result for result in found if result.path != own))
 
 
 def _items(snapshot: Snapshot, found: Iterable[Result]) -> list[Item]:

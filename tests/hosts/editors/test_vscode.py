@@ -164,7 +164,8 @@ def test_the_view_follows_the_disk_and_shows_the_decisions_about_the_open_file(c
     expect(code.rows().first).to_have_text("Proposed")
     expect(code.rows()).to_contain_text(["Proposed", "feature", "Implemented", "feature"])
     code.rows("Decisions About This File").get_by_text("Contract the road graph").click()
-    code.shows(ROUTES)
+    expect(code.tabs(".active")).to_contain_text(Path(ROUTES).name)
+    expect(code.rows("Decisions About This File")).to_have_text(["Walk the graph"])
 
     code.search_notes("zeppelin")
     expect(code.view("Notes")).to_contain_text("No note matches.")
