@@ -172,7 +172,7 @@ def test_the_view_follows_the_disk_and_shows_the_decisions_about_the_open_file(c
     code.keyboard.press("Enter")
     added = code.root / VECTOR.replace("vector-tiles", "airships")
     title = "$(bug) <b>Zeppelin</b> [routes](command:x)"
-    added.write_text(project.FILES[RASTER].replace("Draw raster tiles", title))
+    added.write_text(project.FILES[RASTER].replace("Draw raster tiles", f"`{title}`"))
     expect(code.rows()).to_have_text([title])
     added.unlink()
     expect(code.rows()).to_have_count(0)
