@@ -128,7 +128,9 @@ _MAIL = "Send each saved journey to friends as an electronic mail attachment"
 # Code with a decision about it, a note that was superseded, and a proposal that repeats a rejected one.
 WITH_CODE = {
     ROUTER: f"import heapq\n\n# 路线 🚗 {VECTOR}\n\n\ndef contract_graph(roads):\n    return roads\n",
-    ROUTES: _note("Contract the road graph", "implemented", f"`contract_graph` in `{ROUTER}` is slow."),
+    ROUTES: _note(
+        "Contract the road graph", "implemented", f"`contract_graph` in `{ROUTER}` is slow."
+    ).replace("## Problem", f"> Supersedes [the walk]({_link(ROUTES, WALKING)}).\n\n## Problem"),
     WALKING: _note("Walk the graph", "implemented", "There are no routes.").replace(
         "## Problem", f"> Superseded by [contraction]({_link(WALKING, ROUTES)}).\n\n## Problem"
     ),

@@ -225,7 +225,7 @@ def test_a_lens_opens_its_note_and_a_code_span_leads_back(code: Window) -> None:
     (code.root / ROUTES).write_bytes(text)
     code.lenses().filter(has_text=DECISION).click()
     code.shows(ROUTES)
-    code.go_to(7, 5)
+    code.go_to(9, 5)
     code.keyboard.press("F12")
     code.shows(ROUTER)
     expect(code.page.locator("#status\\.editor\\.selection")).to_contain_text("Ln 6,")
