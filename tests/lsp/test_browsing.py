@@ -59,3 +59,13 @@ async def test_only_a_whole_supersession_gives_a_successor(notes, command, succe
         listed = {item["path"]: item for item in await editor.command("an.list", editor.uri(""))}
     assert listed[OLD]["superseded_by"] == successor
     assert "-new.md)" in notes.read(OLD)
+
+
+async def test_a_note_in_a_merge_conflict_is_listed_with_the_cause_and_no_action(notes):
+    notes.write(NEW, "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n")
+    async with editing(notes) as editor:
+        [item] = await editor.command("an.list", editor.uri(""), "new")
+        assert (item["path"], item["commands"], "merge conflict" in item["title"]) == (NEW, [], True)
+        assert NEW in await paths(editor, "an.list", "")
+        assert await editor.command("an.actions", editor.uri(NEW)) == []
+        assert (await paths(editor, "an.others", PROPOSED))[0] == OLD

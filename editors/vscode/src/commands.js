@@ -90,6 +90,8 @@ function on(choose, action) {
   return async (given) => {
     try {
       const uri = given?.uri ?? given ?? (await choose());
+      // Only a note's row has a `contextValue`. Undo goes to the active editor, which may hold other work.
+      if (given?.contextValue) await vscode.window.showTextDocument(vscode.Uri.parse(`${uri}`));
       if (uri) await action(uri.toString());
     } catch (error) {
       complain(error);

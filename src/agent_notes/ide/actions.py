@@ -45,6 +45,8 @@ def actions(
     if seals.is_sealed(snapshot, path):
         return
     findings = [*Checker(snapshot).file(path), *known]
+    # It comes first, since after an undo the fixes below would only mend one symptom each.
+    yield from _way_back(snapshot, path, findings, recent)
     for finding in findings:
         reach = (
             [finding.span, *(edit.span for edit in finding.fix.edits if finding.fix.is_safe)]
@@ -59,7 +61,6 @@ def actions(
             yield Action(fix.title, ActionKind.QUICK_FIX, plan, finding)
     yield from _on_heading(snapshot, path, span)
     yield from _transitions(snapshot, path, findings)
-    yield from _way_back(snapshot, path, findings, recent)
     if any(finding.fix and finding.fix.is_safe for finding in findings):
         yield Action("Apply all safe fixes", ActionKind.FIX_ALL, partial(planned, snapshot, Fix((path,))))
 

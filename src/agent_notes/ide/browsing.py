@@ -1,10 +1,12 @@
 """The notes as an editor's view or picker lists them, each with what can be done to it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from msgspec import field, structs
 
+from agent_notes.base import paths
 from agent_notes.base.steps import Steps
+from agent_notes.base.wording import encodable, printable
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.documents import companions, scope
 from agent_notes.files.snapshot import Snapshot
@@ -44,19 +46,36 @@ def listed(snapshot: Snapshot, query: str) -> Steps[list[Item]]:
     for note in filter(None, (notes.read(snapshot, path) for path in chosen)):
         found.append(results.of_note(note, excerpts.opening(note), 0))
         yield None
-    return _items(snapshot, results.successors_first(snapshot, found))
+    return [*_unreadable(snapshot, query), *_items(snapshot, results.successors_first(snapshot, found))]
+
+
+def _unreadable(snapshot: Snapshot, query: str) -> Iterator[Item]:
+    """A note in a merge conflict must not seem gone. Only its name is known, and so only that can match."""
+    for path, place in places.notes(snapshot).items():
+        name = paths.name(path)
+        is_wanted = all(word in name.casefold() for word in query.casefold().split())
+        if is_wanted and (problem := snapshot.problem(path)):
+            title, file = printable(f"{name} {problem.cause}"), encodable(path)
+            yield Item(file, 1, title, str(place.lifecycle), place.note_class, "", 0, file, date=place.date)
 
 
 def others(snapshot: Snapshot, path: str) -> Steps[list[Item]]:
-    """The notes that could replace this one, or take it in."""
+    """The notes that could replace this one, or take it in: first the decisions in force of its own class."""
     own = companions.main_file(snapshot, path)
-    found = yield from listed(snapshot, "")
-    return [item for item in found if item.path != own and item.lifecycle != Lifecycle.ARCHIVED]
+    place, found = places.notes(snapshot).get(own), (yield from listed(snapshot, ""))
+    return sorted(
+        (item for item in found if item.path != own and item.commands),
+        key=lambda item: (
+            item.lifecycle != Lifecycle.IMPLEMENTED or bool(item.superseded_by),
+            not place or item.note_class != place.note_class,
+        ),
+    )
 
 
 def commands_for(snapshot: Snapshot, path: str) -> list[str]:
     place = places.notes(snapshot).get(companions.main_file(snapshot, path))
-    return list(_COMMANDS[place.lifecycle]) if place and place.lifecycle else []
+    is_readable = place and not snapshot.problem(place.path)
+    return list(_COMMANDS[place.lifecycle]) if place and place.lifecycle and is_readable else []
 
 
 def behind(snapshot: Snapshot, path: str, line: int | None) -> Steps[list[Item]]:

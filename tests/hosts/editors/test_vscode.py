@@ -205,6 +205,7 @@ def test_a_note_is_superseded_from_the_view(code: Window) -> None:
     becomes(code.root, expected)
     expect(code.rows()).to_have_text([titles[new], titles[old]])
     expect(code.view("Notes")).to_contain_text("superseded")
+    expect(code.tabs(".active")).to_contain_text(Path(old).name)
 
     expected = after_shell(code.root, "delete", old, "--into", new)
     code.row_action(titles[old], "Delete Note, Merged into Another")
