@@ -202,6 +202,7 @@ def test_a_tick_that_another_program_put_first_closes_the_note(project, lanes):
     project.write(LANE, FOREIGN.replace("字note", "字✅ ok"))
     assert lanes.note("ik-a").closed
     assert lanes.edit("ik-a", "✅ reworded", lanes.note("ik-a").version).note.closed
+    assert lanes.edit("ik-a", "reworded", lanes.note("ik-a").version).note.text == "✅ reworded"
     assert lanes.close("ik-a", reopen=True).note.text == "reworded"
 
 

@@ -25,6 +25,12 @@ def as_written(block: Block, *, closed: bool = False) -> Block:
     return block.with_meta(_AUTHORS, str(own) if own > 0 else None)
 
 
+def reworded(block: Block, text: str) -> Block:
+    """It stays open or closed, whether or not the new text repeats the closing tick."""
+    closed = is_closed(block)
+    return marked(as_written(block.with_text(text), closed=closed), closed=closed)
+
+
 def marked(block: Block, *, closed: bool) -> Block:
     if closed == is_closed(block):
         return block

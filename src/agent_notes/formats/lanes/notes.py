@@ -125,10 +125,9 @@ def add(draft: Draft, lane: Lane, block: Block) -> None:
 
 
 def edit(draft: Draft, lane: Lane, key: str, text: str) -> None:
-    """An open note stays open, and a closed one stays closed while it keeps its tick."""
     index, block = _located(lane, key)
     check_text(text, block.snapshot)
-    _put(draft, lane, index, closure.as_written(block.with_text(text), closed=closure.is_closed(block)))
+    _put(draft, lane, index, closure.reworded(block, text))
 
 
 def close(draft: Draft, lane: Lane, key: str, *, closed: bool) -> None:
