@@ -43,16 +43,13 @@ def _commands(root: Path, conversation: str) -> list[tuple[str, list[str], bytes
     commands = [("`an review`", ["an", "review", "--base", "HEAD^"], b"")]
     sources = [root / path for path in listed if path and not path.endswith(".md")]
     if file := max(sources, key=lambda path: path.lstat().st_size, default=None):
-        event = {
-            "hook_event_name": "PreToolUse",
-            "session_id": conversation,
-            "cwd": str(root),
-            "tool_name": "Edit",
-            "tool_input": {"file_path": str(file)},
-        }
+        start = {"hook_event_name": "SessionStart", "session_id": conversation, "cwd": str(root)}
+        edit = {"hook_event_name": "PreToolUse", "tool_name": "Edit", "tool_input": {"file_path": str(file)}}
+        hook = ["an", "hook", "claude"]
         commands += [
             ("`an why`", ["an", "why", str(file)], b""),
-            ("The hook, at a file's first edit", ["an", "hook", "claude"], json.dumps(event).encode()),
+            ("The hook, as a conversation starts", hook, json.dumps(start).encode()),
+            ("The hook, at a file's first edit", hook, json.dumps(start | edit).encode()),
         ]
     return commands
 
