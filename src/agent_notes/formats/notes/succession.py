@@ -18,7 +18,6 @@ from agent_notes.formats.notes.note import Note
 from agent_notes.lint.rules import FileRules, Finding
 from agent_notes.markdown.text import Span
 
-_SIGNS = (b"Supersede", b"ly supersede", "取代".encode())
 _OPENING = r"""(?ix)[>*_\s-]*(?P<partly>part(?:ial)?ly\ |部分)?
     (?: (?P<passive>superseded|已?被取代|已?被(?=\ ?\[.*取代)) | supersedes | 取代 )
     (?P<between>[^\[]{0,200})\["""
@@ -37,24 +36,26 @@ class Claim(NamedTuple):
 
 
 def may_claim(data: bytes) -> bool:
-    return any(sign in data for sign in _SIGNS)
+    """Most notes lack these words, and each search passes over every byte, so there are as few as can be."""
+    has_english = b"upersede" in data and (b"Supersede" in data or b"ly supersede" in data)
+    return has_english or (not data.isascii() and "取代".encode() in data)
 
 
 def claims(note: Note) -> Iterator[Claim]:
     document, own = note.document, note.place.path
     if not may_claim(document.data):
         return
-    done = set()
+    pending = {*document.lines_with("upersede"), *document.lines_with("取代")}
     for link in document.facts.links:
         line = link.span.line
-        if line in done or not (found := re.match(_OPENING, document.lines[line])):
+        if line not in pending or not (found := re.match(_OPENING, document.lines[line])):
             continue
         other = companions.main_file(note.snapshot, targets.target(note.path, link))
         if other != own and other in places.notes(note.snapshot):
             is_partial = bool(found["partly"]) or not re.fullmatch(_WHOLLY, found["between"])
             yield Claim(*((own, other) if found["passive"] else (other, own)), is_partial, link.span)
         if not found["between"].rstrip("* ").endswith(":"):  # A field may list several.
-            done.add(line)
+            pending.remove(line)
 
 
 @per_snapshot
