@@ -44,9 +44,9 @@ def test_from_nothing_to_a_clean_clone(install, empty, tmp_path, preset):
     assert run(an, "verify", cwd=tmp_path / "clone") == ""
 
 
-def test_without_the_extra_the_mcp_server_says_how_to_get_it(install, empty):
+def test_the_mcp_server_needs_no_extra(install, empty):
     done = empty.run(install[0], "mcp")
-    assert (done.returncode, "[mcp]" in done.stderr) == (2, True)
+    assert (done.returncode, done.stderr) == (0, "")
 
 
 @pytest.mark.skipif(not CORPUS.exists(), reason="the corpus is not beside this checkout")
