@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect
 
 from hosts.editors import project
@@ -14,6 +15,7 @@ from hosts.editors.vscode import Host, Window
 pytestmark = pytest.mark.xdist_group("vscode-setups")
 
 RESTART = "Agent Notes: Restart Server"
+CAUSE = "the index is out of reach"
 BROKEN = {"docs/broken.md": "[gone](gone.md)\n"}
 
 
@@ -38,20 +40,36 @@ def running_from(folder: Path) -> bool:
     return any(bytes(folder / "bin/an") + b"\0lsp" in command(it) for it in Path("/proc").glob("*/cmdline"))
 
 
+def answer(code: Window, words: str, label: str, *, only_look: bool = False) -> None:
+    """Presses a notification's button. VS Code may put a toast away at once, into its list."""
+    code.may_complain(words)
+    notification = code.page.locator(".notification-list-item:visible", has_text=words)
+
+    def is_pressed() -> bool:
+        try:
+            notification.get_by_role("button", name=label, exact=True).click(timeout=3000, trial=only_look)
+        except BrowserTimeout:
+            code.command("Notifications: Show Notifications")
+            return False
+        return True
+
+    eventually(is_pressed, True, seconds=60)
+
+
 def cancel_and_fail(code: Window, host: Host, uv: Path) -> None:
     script(uv, "exec sleep 600")
-    code.complains('cannot find "an"')
-    code.button("Install").click()
-    expect(code.message("Installing Agent Notes: making an environment")).to_be_visible()
+    answer(code, 'cannot find "an"', "Install")
+    answer(code, "making an environment", "Cancel", only_look=True)
     code.command("Agent Notes: Install the Extension's Own Copy of an")  # A second click starts no second.
+    answer(code, "making an environment", "Cancel", only_look=True)
     assert len(list(host.copies.iterdir())) == 1
-    code.button("Cancel").click()
+    answer(code, "making an environment", "Cancel")
     eventually(lambda: list(host.copies.iterdir()), [])
 
-    script(uv, "echo 'error: the index is out of reach' >&2; exit 2")
+    script(uv, f"echo 'error: {CAUSE}' >&2; exit 2")
     code.command(RESTART)
-    code.button("Install").click()
-    expect(code.complains("could not be installed")).to_contain_text("the index is out of reach")
+    answer(code, 'cannot find "an"', "Install")
+    answer(code, CAUSE, "Try Again", only_look=True)
     assert list(host.copies.iterdir()) == []
 
 
@@ -63,7 +81,7 @@ def test_from_nothing_to_a_diagnostic_and_through_an_upgrade(host: Host, uv: Pat
         code.trust()
         cancel_and_fail(code, host, uv)
         script(uv, f"exec '{project.program('AN_TEST_UV', 'uv')}' \"$@\"")
-        code.button("Try Again").click()
+        answer(code, CAUSE, "Try Again")
         eventually(lambda: len(list(host.copies.glob("*/ready"))), 1, seconds=180)
         code.problems("Errors: 1")
         (first,) = host.copies.iterdir()
@@ -73,8 +91,7 @@ def test_from_nothing_to_a_diagnostic_and_through_an_upgrade(host: Host, uv: Pat
         (first / "ready").unlink()
         (host.programs / "an").symlink_to(project.older_an(tmp_path))
         code.command(RESTART)
-        code.complains("is version 0.1.0, too old")
-        expect(code.button("Install")).to_be_visible()
+        answer(code, "is version 0.1.0, too old", "Install", only_look=True)
         assert not running_from(first)
 
         # An earlier extension carried another wheel, and so left a copy under another name.
