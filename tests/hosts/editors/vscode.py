@@ -256,9 +256,12 @@ class Host:
         _configure(self._home, settings or {})
         with self._browser.new_page() as page:
             page.goto(f"{self._address}/?" + (f"workspace={workspace}" if workspace else f"folder={root}"))
-            expect(page.locator(".explorer-folders-view").get_by_text("docs").first).to_be_visible(
-                timeout=90_000
-            )
+            files = page.locator(".explorer-folders-view").get_by_text("docs").first
+            try:
+                expect(files).to_be_visible(timeout=30_000)
+            except AssertionError:  # Now and then code-server opens a workspace without its folders.
+                page.reload()
+                expect(files).to_be_visible(timeout=90_000)
             yield Window(page, root)
             page.goto("about:blank")  # A page that is only closed leaves its extensions running.
 
