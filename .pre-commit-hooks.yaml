@@ -5,6 +5,8 @@
   description: Check Agent Notes and the docs around them.
   entry: an verify --tracked
   language: python
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: "3.2.0"
   pass_filenames: false
   always_run: true
 - id: an-fix
@@ -12,5 +14,7 @@
   description: Apply the fixes that change no meaning.
   entry: an fix --tracked
   language: python
+  stages: [pre-commit, manual]
+  minimum_pre_commit_version: "3.2.0"
   pass_filenames: false
   always_run: true

@@ -31,6 +31,8 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
         BASE: ${{ inputs.base || github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
+        PULL_HEAD: ${{ github.event.pull_request.head.sha }}
+        GIVEN_BASE: ${{ inputs.base }}
         BEFORE: ${{ github.event.before }}
         REF: ${{ github.ref }}
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
@@ -38,6 +40,7 @@ runs:
         SELECT: ${{ inputs.select }}
       run: |
         cd -- "${ROOT:-.}" # The repository itself may be checked out below the workspace.
+        [ -z "$GIVEN_BASE" ] || PULL_HEAD=
         source "$GITHUB_ACTION_PATH/templates/ci/base.sh"
         an() { PYTHONPATH="$RUNNER_TEMP/agent-notes" "$PYTHON" -P -m agent_notes "$@"; }
         an review --format markdown --base "$BASE" --root . >> "${GITHUB_STEP_SUMMARY:-/dev/stderr}" || true

@@ -39,7 +39,7 @@ Case = TypeVar("Case", FileCase, ChangeCase)
 
 def commits(snapshot: Snapshot) -> Iterator[tuple[Commit, list[Entry]]]:
     found = git_changes.first_parents(snapshot.root)
-    entries = git_changes.in_commits(snapshot.root, found)
+    entries = git_changes.in_commits(snapshot.root, found, lambda _: False)
     return ((commit, entries[commit.id]) for commit in found)
 
 

@@ -14,6 +14,9 @@ if [ "$(git rev-parse --is-shallow-repository)" = true ] && ! fetch --unshallow 
   warn "The history cannot be fetched, so a seal changed before this shallow clone begins will pass. Clone in full."
 fi
 trunk=${DEFAULT_BRANCH:-HEAD}
+if [ -n "${PULL_HEAD:-}" ] && [ "$(commit HEAD^2)" = "$PULL_HEAD" ]; then
+  BASE=$(commit HEAD^1) # HEAD merges a pull request into its target's tip, which is later than the event says.
+fi
 if tip=$(named "${BASE:-}"); then
   BASE=$(fork_point "$tip") || BASE=$tip
   echo "Seals are compared with $BASE, which this change builds on."

@@ -209,7 +209,7 @@ def test_what_cannot_be_taken_back_is_named(project):
     project.write(PROPOSED, proposal()).commit()
     assert agent_notes.delete(project.root, "cache", dry_run=True).cautions == []
     project.write(PROPOSED, proposal("Edited since"))
-    assert "no way back" in agent_notes.delete(project.root, "cache").advice[0]
+    assert "no way back" in agent_notes.delete(project.root, "cache", yes=True).advice[0]
 
 
 @posix_only

@@ -16,7 +16,7 @@ STEPS = {
     "reopen": lambda root, path: agent_notes.reopen(root, path),
     "supersede": lambda root, path: agent_notes.supersede(root, path, "topic0"),
     "supersede in part": lambda root, path: agent_notes.supersede(root, "topic1", path, partial=True),
-    "merge": lambda root, path: agent_notes.delete(root, "spare", into=path),
+    "merge": lambda root, path: agent_notes.delete(root, "spare", into=path, yes=True),
     "archive": lambda root, path: agent_notes.archive(root, [path]),
     "reclassify": lambda root, path: agent_notes.reclassify(root, path, "process"),
     "fix": lambda root, path: agent_notes.fix(root),

@@ -87,7 +87,7 @@ def test_a_merge_redirects_links_and_citations_and_lists_lost_fragments(pair):
     pair.write(OLD, pair.read(OLD) + "\n### Reels\n\nBig.\n").write("src/a.py", f"# {OLD}\n")
     pair.write("README.md", f"[a]({OLD}#decision) [b]({OLD}#reels) [c]({translation_of(OLD)})\n")
     agent_notes.supersede(pair.root, "old", "new")
-    done = agent_notes.delete(pair.root, "old", into="new")
+    done = agent_notes.delete(pair.root, "old", into="new", yes=True)
     assert pair.read("README.md") == f"[a]({NEW}#decision) [b]({NEW}) [c]({translation_of(NEW)})\n"
     assert (pair.read("src/a.py"), pair.read(NEW), pair.rules()) == (
         f"# {NEW}\n",
@@ -110,7 +110,7 @@ def chain(pair):
     [("new", "last", OLD), ("old", "last", NEW), ("old", "new", NEW)],
 )
 def test_a_merge_keeps_a_chain_whole(chain, gone, into, left):
-    agent_notes.delete(chain.root, gone, into=into)
+    agent_notes.delete(chain.root, gone, into=into, yes=True)
     found = [(result.path, result.superseded_by) for result in agent_notes.list_notes(chain.root)]
     assert (found, chain.rules()) == ([(NEWEST, None), (left, NEWEST)], [])
     assert "> Superseded by [Last](2026-03-01-last.md)." in chain.read(left)

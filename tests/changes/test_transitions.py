@@ -107,5 +107,5 @@ def test_delete_takes_the_companions_and_waits_for_the_last_link(project):
     project.write("lib/unchecked.md", f"\n[a](../{PROPOSED})\n")
     with refused(project, "lib/unchecked.md:2"):
         agent_notes.delete(project.root, "cache")
-    agent_notes.delete(project.write("lib/unchecked.md", "").root, "cache")
+    agent_notes.delete(project.write("lib/unchecked.md", "").root, "cache", yes=True)
     assert project.files() == {"lib/unchecked.md": b""}

@@ -89,7 +89,6 @@ def test_a_note_gives_its_links_in_and_a_folder_what_names_its_files(shop):
 @pytest.mark.parametrize(
     "data",
     [
-        CACHE.encode("utf-16"),
         b"\xef\xbb\xbf" + CACHE.replace("\n", "\r\n").encode(),
         b"# \xe9\n" + CACHE.encode(),
     ],

@@ -20,6 +20,8 @@ class Event:
     ref: str = "refs/heads/main"
     before: str = ""
     base: str = ""
+    head: str = ""
+    """The tip of a pull request's own branch."""
 
 
 def checkout(origin, ref, *, shallow=False):
@@ -36,7 +38,7 @@ def checkout(origin, ref, *, shallow=False):
 
 def shell(clone, script, env, program=("bash", "-euo", "pipefail")):
     path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
-    unset = dict.fromkeys(["GITHUB_ACTIONS", "BASE", "BEFORE", "REF", "DEFAULT_BRANCH"], "")
+    unset = dict.fromkeys(["GITHUB_ACTIONS", "BASE", "PULL_HEAD", "BEFORE", "REF", "DEFAULT_BRANCH"], "")
     done = clone.run(*program, "-c", script, env={"PATH": path} | unset | env)
     assert "Traceback" not in done.stderr, done.stderr
     return done
@@ -60,6 +62,7 @@ def _step(clone, step, event, context, env):
         "github.ref": event.ref,
         "github.event.before": event.before,
         "github.event.pull_request.base.sha": event.base * (event.name == "pull_request"),
+        "github.event.pull_request.head.sha": event.head,
         "github.event.merge_group.base_sha": event.base * (event.name == "merge_group"),
         "github.event.repository.default_branch": "main" * (event.name != "schedule"),
     }

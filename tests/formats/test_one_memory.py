@@ -39,7 +39,7 @@ def test_search_recall_and_why_cover_an_anchors_log(empty, anchors, has_notes):
 def test_a_finished_task_is_logged_by_more_than_its_keyword_and_resume_has_no_empty_table(empty, anchors):
     anchors.task("shop", "till")
     assert "| till |" in anchors.resume("shop")
-    anchors.done("shop", "till", why="Cards cost a fee")
+    anchors.done("shop", "till", why="Cards cost a fee", yes=True)
     assert ": till: Cards cost a fee\n**What**: Cards cost a fee\n" in empty.read("anchors/shop/EVOLUTION.md")
     assert "| Task |" not in anchors.resume("shop")
 

@@ -72,7 +72,7 @@ def test_a_symlinked_file_is_checked_once_and_a_looping_folder_ends(project):
 
 
 def test_odd_characters_shift_no_position(project):
-    project.write("docs/a.md", "a\x0cb\u2028c\x85d\0 " + DEAD + "\r" + DEAD)
+    project.write("docs/a.md", "a\x0cb\u2028c\x85d\x01 " + DEAD + "\r" + DEAD)
     assert [(it.line, it.column) for it in project.violations()] == [(1, 14), (3, 5)]
 
 

@@ -48,9 +48,9 @@ def test_a_section_record_names_the_section_and_ignores_code(sides):
     )
 
 
-def test_a_record_of_unknown_shape_is_neither_judged_nor_rewritten(sides):
+def test_a_record_of_unknown_shape_is_reported_and_not_rewritten(sides):
     sides.write("docs/a.i18n.yaml", "translator: someone\n")
-    assert sides.rules() == []
+    assert sides.rules() == ["pairing/unknown-record"]
     with refused(sides, "does not know"):
         agent_notes.pair(sides.root, ["docs/a.md"])
 

@@ -54,6 +54,7 @@ def test_preset_install_writes_one_preset(empty):
     empty.write("home/.agent-presets/standard/preset.yml", "name: Standard\n")
     empty.an("preset-install", env={"DSH_HOME": str(empty / "home")})
     assert sorted(it.removeprefix("home/.agent-presets/") for it in empty.files()) == [
+        "an/.an-written",
         "an/agent.cordis.yml",
         "an/preset.yml",
         "standard/preset.yml",

@@ -2,6 +2,7 @@
 
 const { spawn } = require('node:child_process');
 const path = require('node:path');
+const vscode = require('vscode');
 const { inEnvironment, locate } = require('./locate');
 
 const PYTHONS = ['python3', 'python', 'py', 'python3.15', 'python3.14', 'python3.13', 'python3.12', 'python3.11'];
@@ -10,7 +11,7 @@ const MOST_LINES = 4;
 
 /** Never a workspace's own. */
 function find(name) {
-  return locate([name], [])?.[0];
+  return locate([name], [], (vscode.workspace.workspaceFolders ?? []).map((it) => it.uri.fsPath))?.[0];
 }
 
 /**

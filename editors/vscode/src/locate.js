@@ -11,8 +11,9 @@ const SCRIPTS = WINDOWS ? 'Scripts' : 'bin';
  * The command line that runs `an`, or undefined.
  * @param {string[]} configured The `an.command` setting. If it is set, nothing else is tried.
  * @param {string[]} trusted The workspace folders whose programs may be run.
+ * @param {string[]} barred The workspace folders whose programs may not, even where PATH leads into them.
  */
-function locate(configured, trusted) {
+function locate(configured, trusted, barred) {
   const [program = 'an', ...args] = configured;
   const folders = [...(process.env.PATH ?? '').split(path.delimiter), ...userFolders()];
   const candidates = /[\\/]/.test(program)
@@ -20,8 +21,21 @@ function locate(configured, trusted) {
     : [...folders, ...trusted.map((it) => path.join(it, '.venv', SCRIPTS))]
         .filter((it) => it && path.isAbsolute(it))
         .map((it) => path.join(it, program));
-  const found = candidates.flatMap((it) => (WINDOWS ? [`${it}.exe`, it] : it)).find(isProgram);
+  const found = candidates.flatMap((it) => (WINDOWS ? [`${it}.exe`, it] : it))
+    .find((it) => isProgram(it) && (path.isAbsolute(program) || !barred.some((folder) => holds(folder, it))));
   return found && [found, ...args];
+}
+
+/** Whether a program is in a folder, as it is spelled or through symlinks. A home folder's own tools do not count. */
+function holds(folder, program) {
+  const real = (file) => (fs.existsSync(file) ? fs.realpathSync.native(file) : file);
+  const isBelow = (above, file) => {
+    const steps = path.relative(above, file);
+    return steps.split(path.sep)[0] !== '..' && !path.isAbsolute(steps);
+  };
+  const spellings = [program, real(path.dirname(program)), real(program)];
+  const isInside = spellings.some((file) => isBelow(folder, file) || isBelow(real(folder), file));
+  return isInside && !isBelow(real(folder), real(os.homedir()));
 }
 
 function spelledOut(program, trusted) {

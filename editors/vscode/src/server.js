@@ -79,7 +79,7 @@ class Server {
   async #choose(asked) {
     const configured = [vscode.workspace.getConfiguration('an').get('command') ?? []].flat().filter(Boolean);
     const isWanted = asked || hasNotes();
-    const found = locate(configured.map(String), trusted());
+    const found = locate(configured.map(String), trusted(), vscode.workspace.isTrusted ? [] : folders());
     const client = found && (await this.#start(found));
     if (client && !isTooOld(client, this.#copy.version)) return client;
 

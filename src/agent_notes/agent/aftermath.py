@@ -1,11 +1,16 @@
-"""The errors and stale mentions that one conversation's own changes caused."""
+"""The errors and stale mentions that one conversation's own changes caused.
 
+What was wrong as it began is remembered by hashes of the findings. No file is ever copied.
+"""
+
+import hashlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from agent_notes.agent import warming
 from agent_notes.agent.conversations import Conversation
 from agent_notes.base import paths
+from agent_notes.base.steps import finish
 from agent_notes.check.runner import Checker
 from agent_notes.drift import stale, telling
 from agent_notes.files import git
@@ -16,71 +21,103 @@ from agent_notes.lint.violation import as_line, violations
 from agent_notes.source import edits, files
 from agent_notes.source.edits import FileEdit
 
-_MOST_KEPT_BYTES = 8_000_000
+Problem = tuple[str, str]
+"""A key that outlives a shift of lines, and the line that tells of the problem."""
 
 
 def begin(snapshot: Snapshot, conversation: Conversation) -> None:
-    """Records what is uncommitted already, so that it is not laid at the agent's door."""
+    """Record what uncommitted work has broken already, so that it is not laid at the agent's door."""
     root = snapshot.root
     if not conversation.is_remembered or conversation.known("began", root):
         return
     head = git.commit_id(root, "HEAD")
     conversation.add("began", root, head or "")
-    room = _MOST_KEPT_BYTES
-    for path in edits.paths_since(snapshot, head) if head else ():
-        data = files.read(snapshot, path) if snapshot.exists(path) else None
-        room -= len(data or b"")
-        # Past the limit a file is only known to have been there, which is all that matters of most.
-        conversation.add("original", root, path, data if room > 0 or data is None else b"")
+    changed = edits.since(snapshot, head) if head else []
+    problems: list[Problem] = []
+    if not head or _may_break_rules(snapshot, changed):
+        # The commit cannot tell how things stand now, so all the errors are recorded.
+        conversation.add("surveyed", root, "")
+        problems += _keyed(snapshot, _errors(snapshot, workers=False), changed)
+        snapshot.disk.cache.save()
+    if head and changed:
+        problems += _stale(finish(stale.made_by(snapshot, changed, head))[0])
+    for key, _ in problems:
+        conversation.add("reported", root, key)
 
 
-def before_edit(snapshot: Snapshot, conversation: Conversation, path: str) -> None:
-    """Without git, the files that a hook saw are all that is known."""
-    begin(snapshot, conversation)
-    if "" in conversation.known("began", snapshot.root) and path not in conversation.known(
-        "original", snapshot.root
-    ):
-        conversation.add("original", snapshot.root, path, files.read(snapshot, path))
-
-
-def caused(snapshot: Snapshot, conversation: Conversation, *, workers: bool) -> Iterator[tuple[str, str]]:
-    """A line for each, with a key that outlives a shift of lines."""
-    [base, *_] = conversation.known("began", snapshot.root)
-    if base and not git.commit_id(snapshot.root, base):
+def caused(snapshot: Snapshot, conversation: Conversation, *, workers: bool) -> Iterator[str]:
+    """Yield a line for each problem that is new, and remember it."""
+    root = snapshot.root
+    [base, *_] = conversation.known("began", root)
+    if base and not git.commit_id(root, base):
         return
-    own = edits.since(snapshot, base or None, conversation.known("original", snapshot.root))
-    for finding in _new_errors(snapshot, own, workers):
-        yield ascii(baseline.entry(finding)), as_line(violations([finding])[0])
-    lost = warming.if_quick(snapshot.root, stale.made_by(snapshot, own, base)) if base else None
-    for mention in stale.mentions_of(lost or ()):
-        item = telling.mention(mention)
-        yield ascii((mention.path, mention.mention)), f"{item.place}: {item.text}"
+    changed = edits.since(snapshot, base) if base else []
+    known = set(conversation.known("reported", root))
+    problems: list[Problem] = []
+    is_surveyed = bool(conversation.known("surveyed", root))
+    if is_surveyed or _may_break_rules(snapshot, changed):
+        errors = _errors(snapshot, workers)
+        problems += _keyed(snapshot, errors, changed)
+        if errors and not is_surveyed:
+            known.update(key for key, _ in _keyed(snapshot, _errors_before(snapshot, changed, errors), []))
+    if base and (made := warming.if_quick(root, stale.made_by(snapshot, changed, base))):
+        problems += _stale(made[0])
+    for key, line in problems:
+        if key not in known:
+            conversation.add("reported", root, key)
+            yield line
 
 
-def _new_errors(snapshot: Snapshot, own: list[FileEdit], workers: bool) -> Iterator[Finding]:
+def _may_break_rules(snapshot: Snapshot, changed: list[FileEdit]) -> bool:
     gated = paths.matcher(snapshot.settings.refs.include).match
-    if not any(
+    return any(
         edit.old_path not in (None, edit.new_path)
         or gated(edit.path)
         or not files.is_code(snapshot, edit.path)
-        for edit in own
-    ):
-        return
+        for edit in changed
+    )
+
+
+def _errors(snapshot: Snapshot, workers: bool) -> list[Finding]:
     checker = Checker(snapshot)
-    errors = [
+    return [
         found for found in checker.unexcused(checker.everything(workers=workers)) if found.severity == "error"
     ]
-    if not errors:
-        return
-    old_paths = {edit.new_path: edit.old_path for edit in own if edit.new_path and edit.old_path}
-    undone: dict[str, bytes | None] = {edit.new_path: None for edit in own if edit.new_path}
-    before = Checker(snapshot.after(undone | {edit.old_path: edit.before for edit in own if edit.old_path}))
+
+
+def _old_paths(changed: list[FileEdit]) -> dict[str, str]:
+    return {edit.new_path: edit.old_path for edit in changed if edit.new_path and edit.old_path}
+
+
+def _errors_before(snapshot: Snapshot, changed: list[FileEdit], errors: list[Finding]) -> list[Finding]:
+    """Return the findings that the files of `errors` have once the edits are undone."""
+    undone: dict[str, bytes | None] = {edit.new_path: None for edit in changed if edit.new_path}
+    before = Checker(
+        snapshot.after(undone | {edit.old_path: edit.before for edit in changed if edit.old_path})
+    )
+    old_paths = _old_paths(changed)
     concerned = {old_paths.get(found.path, found.path) for found in errors}
-    old = [*before.project(), *(found for path in concerned for found in before.file(path))]
-    known = Counter(map(baseline.entry, before.unexcused(old)))
-    for found in errors:
-        path, rule, key = baseline.entry(found)
-        entry = (old_paths.get(path, path), rule, key)
-        known[entry] -= 1
-        if known[entry] < 0:
-            yield found
+    return before.unexcused(
+        [*before.project(), *(found for path in concerned for found in before.file(path))]
+    )
+
+
+def _keyed(snapshot: Snapshot, errors: list[Finding], changed: list[FileEdit]) -> Iterator[Problem]:
+    """A file is known by its path in the commit, and a note by its name, which a transition keeps."""
+    old_paths, seen = _old_paths(changed), Counter[baseline.Entry]()
+    for finding in errors:
+        path = old_paths.get(finding.path, finding.path)
+        name = paths.name(path) if paths.within(path, snapshot.dialect.folder) else path
+        entry = baseline.entry(finding)._replace(path=name)
+        seen[entry] += 1
+        yield _hashed(*entry, seen[entry]), as_line(violations([finding])[0])
+
+
+def _stale(found: Iterable[stale.Found]) -> Iterator[Problem]:
+    for mention in stale.mentions_of(found):
+        item = telling.mention(mention)
+        yield _hashed(paths.name(mention.path), mention.mention), f"{item.place}: {item.text}"
+
+
+def _hashed(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]

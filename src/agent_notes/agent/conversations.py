@@ -14,21 +14,20 @@ from msgspec import Struct
 
 from agent_notes.files import cache
 
-Kind = Literal["began", "original", "told", "quoted", "reported", "stopped"]
+Kind = Literal["began", "surveyed", "told", "quoted", "reported", "stopped"]
 
 
 class Event(Struct, frozen=True, array_like=True):
     kind: Kind
     root: bytes
     subject: bytes
-    data: bytes | None = None
 
 
 class Conversation:
     def __init__(self, name: str | None) -> None:
         """Without a name nothing is remembered."""
         digest = hashlib.sha1((name or "").encode(errors="replace"), usedforsecurity=False).hexdigest()
-        self._path = os.path.join(cache.folder(), f"{digest[:16]}.conversation") if name else None
+        self._path = os.path.join(cache.folder(), f"{digest[:16]}.hooks") if name else None
         self._events: list[Event] = []
         with contextlib.suppress(OSError), open(self._path or os.devnull, "rb") as file:
             for line in file:
@@ -39,13 +38,14 @@ class Conversation:
     def is_remembered(self) -> bool:
         return self._path is not None
 
-    def add(self, kind: Kind, root: str, subject: str, data: bytes | None = None) -> None:
-        event = Event(kind, os.fsencode(root), os.fsencode(subject), data)
+    def add(self, kind: Kind, root: str, subject: str) -> None:
+        event = Event(kind, os.fsencode(root), os.fsencode(subject))
         self._events.append(event)
         if not self._path:
             return
         try:
-            os.makedirs(cache.folder(), mode=0o700, exist_ok=True)
+            if len(self._events) == 1:
+                cache.make_room()
             with open(self._path, "ab", buffering=0) as file:
                 file.write(msgspec.json.encode(event) + b"\n")
         except OSError as error:
@@ -53,12 +53,10 @@ class Conversation:
             cost = "so hooks repeat themselves, and nothing is checked at the stop"
             print(f"an hook: cannot write in {cache.folder()} ({error.strerror}), {cost}", file=sys.stderr)
 
-    def known(self, kind: Kind, root: str) -> dict[str, bytes | None]:
-        """Each subject, with what was first recorded of it."""
-        own = (
-            event for event in reversed(self._events) if (event.kind, event.root) == (kind, os.fsencode(root))
-        )
-        return {os.fsdecode(event.subject): event.data for event in own}
+    def known(self, kind: Kind, root: str) -> list[str]:
+        """Return the subjects of such events, the earliest first."""
+        own = (event for event in self._events if (event.kind, event.root) == (kind, os.fsencode(root)))
+        return [os.fsdecode(event.subject) for event in own]
 
     def roots(self) -> list[str]:
         """The projects that it has worked in."""

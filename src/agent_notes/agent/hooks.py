@@ -12,7 +12,6 @@ from agent_notes.base.errors import BadFile, CannotRun
 from agent_notes.base.paths import StrPath
 from agent_notes.base.wording import count, printable, shortened
 from agent_notes.check.runner import Checker, in_order, open_project, reading
-from agent_notes.config import settings
 from agent_notes.documents import scope, seals, targets
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats import registry
@@ -26,15 +25,8 @@ _LONGEST_EXCERPT = 200
 
 
 def root_of(file: str, working_folder: str) -> str:
-    """The file's own project, wherever the agent is: the nearest repository or folder with notes."""
-    folder = os.path.join(os.path.realpath(file), "") if os.path.isdir(file) else os.path.realpath(file)
-    while folder != (folder := os.path.dirname(folder)):
-        if any(os.path.lexists(os.path.join(folder, sign)) for sign in settings.SIGNS):
-            return folder
-        # A worktree's or a submodule's `.git` is a file. With no notes, it is a part of what is around it.
-        if os.path.isdir(os.path.join(folder, ".git")):
-            return folder
-    return paths.find_root(working_folder)
+    """Return the root of the file's own project, wherever the agent is."""
+    return paths.project_around(file) or paths.find_root(working_folder)
 
 
 def start(root: StrPath | None, conversation: Conversation) -> str | None:
@@ -56,8 +48,8 @@ def start(root: StrPath | None, conversation: Conversation) -> str | None:
 def notice(root: StrPath | None, file: StrPath, conversation: Conversation) -> None:
     """A file is about to be written, in a host that hears of its decisions only afterwards."""
     snapshot = open_project(root, cache=False)
-    if not paths.leaves_root(path := _path(snapshot, file)) and scope.has_notes(snapshot):
-        aftermath.before_edit(snapshot, conversation, path)
+    if not paths.leaves_root(_path(snapshot, file)) and scope.has_notes(snapshot):
+        aftermath.begin(snapshot, conversation)
 
 
 def decisions(root: StrPath | None, file: StrPath, conversation: Conversation) -> str | None:
@@ -66,7 +58,7 @@ def decisions(root: StrPath | None, file: StrPath, conversation: Conversation) -
     path, root = _path(snapshot, file), snapshot.root
     if paths.leaves_root(path) or not path or not scope.has_notes(snapshot):
         return None
-    aftermath.before_edit(snapshot, conversation, path)
+    aftermath.begin(snapshot, conversation)
     if (
         path in conversation.known("told", root)
         or not snapshot.exists(path)
@@ -98,11 +90,8 @@ def stop(conversation: Conversation, *, is_repeated: bool | None = None, workers
     roots = [] if is_silent else list(filter(os.path.isdir, conversation.roots()))
     for root in roots:
         with contextlib.suppress(CannotRun), reading(root) as snapshot:
-            reported = conversation.known("reported", root)
-            for key, line in aftermath.caused(snapshot, conversation, workers=workers):
-                if key not in reported:
-                    conversation.add("reported", root, key)
-                    lines.append(f"{root}/{line}" if len(roots) > 1 else line)
+            for line in aftermath.caused(snapshot, conversation, workers=workers):
+                lines.append(f"{root}/{line}" if len(roots) > 1 else line)
     conversation.add("stopped", "", "answered" if lines else "")
     head = f"Your changes left {count(len(lines), 'problem')} in the Agent Notes. Mend or explain each:"
     return bounded([head], list(map(printable, lines))) if lines else None
@@ -144,8 +133,8 @@ def _path(snapshot: Snapshot, file: StrPath) -> str:
 
 def _from_root(root: str, file: StrPath) -> str:
     """On a disk that ignores letter case, the root itself may be spelled another way."""
-    path, full = paths.from_root(root, file), os.path.normpath(os.path.join(root, file))
-    start = full[: len(root)]
+    full = paths.real(os.path.join(root, file))
+    path, start = paths.from_root(root, full), full[: len(root)]
     if (
         paths.leaves_root(path)
         and start.casefold() == root.casefold()

@@ -7,14 +7,12 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from agent_notes.agent import hooks
 from agent_notes.agent.answers import Answer, as_data, bounded
 from agent_notes.base import paths
-from agent_notes.base.errors import Error, Refused
+from agent_notes.base.errors import Error, Refused, Unconfirmed
 from agent_notes.base.paths import StrPath
 from agent_notes.base.wording import encodable, suggest
 from agent_notes.check.runner import open_project
-from agent_notes.config import settings
 from agent_notes.formats import registry
 from agent_notes.formats.lanes import folder
 from agent_notes.formats.lanes.conversation import NeedsLog
@@ -91,9 +89,8 @@ def _plain(schema: Schema) -> Schema:
 
 def project_among(folders: list[str], started_in: str) -> str:
     """Of the folders that a host has open, the first that is in a project with notes."""
-    roots = [hooks.root_of(folder, folder) for folder in folders if os.path.isdir(folder)]
-    with_notes = (root for root in roots if any(os.path.lexists(f"{root}/{sign}") for sign in settings.SIGNS))
-    return next(with_notes, started_in if started_in in roots or not roots else roots[0])
+    roots = [paths.find_root(folder) for folder in folders if os.path.isdir(folder)]
+    return next(filter(paths.has_signs, roots), started_in if started_in in roots or not roots else roots[0])
 
 
 def _callable(in_conversation: bool) -> dict[str, Declaration]:
@@ -166,6 +163,9 @@ def _explained(root: StrPath | None, error: Exception) -> Answer:
     if isinstance(error, Gone):
         text = encodable(f"Refused, and nothing was written: {error}")
         return Answer(False, bounded([text]), {"code": "gone"})
+    if isinstance(error, Unconfirmed):
+        remedy = "Only the user can agree to that: ask them to commit it, or to run the command with --yes."
+        return _failure(f"Refused, and nothing was written: {error.losses} {remedy}")
     if isinstance(error, Refused):
         return _failure(f"Refused, and nothing was written: {error}")
     return _failure(f"Could not run: {error}")

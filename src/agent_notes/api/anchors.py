@@ -61,9 +61,13 @@ class Anchors:
         read, written = tuple(paths.listed(inputs)), tuple(paths.listed(outputs))
         return self._perform(operations.Task(name, keyword, grade, title, next_step, read, written))
 
-    def done(self, name: str, keyword: str, *, why: str | None = None) -> Outcome:
-        """Delete a finished task. Its key decisions, and `why`, first become one entry of `EVOLUTION.md`."""
-        return self._perform(operations.Done(name, keyword, why))
+    def done(self, name: str, keyword: str, *, why: str | None = None, yes: bool = False) -> Outcome:
+        """Delete a finished task. Its key decisions, and `why`, first become one entry of `EVOLUTION.md`.
+
+        A task that git has never seen as it is, is deleted only with `yes`.
+        """
+        done = operations.Done(name, keyword, why)
+        return perform(self._root, done, yes=yes, dry_run=self._dry_run, now=self._fixed_time)
 
     def decide(
         self, name: str, title: str, why: str, *, what: str | None = None, impact: str | None = None

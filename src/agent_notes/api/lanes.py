@@ -26,11 +26,16 @@ from agent_notes.operations.commit import perform
 R = TypeVar("R")
 
 
-def lanes_folder(root: StrPath | None = None, choose: StrPath | None = None) -> str | None:
-    """The folder that the user has confirmed for lanes. `choose` confirms one, and creates it."""
+def lanes_folder(
+    root: StrPath | None = None, choose: StrPath | None = None, *, share: bool = False
+) -> str | None:
+    """The folder that the user has confirmed for lanes. `choose` confirms one, and creates it.
+
+    Git is told to ignore the lanes in it, unless `share` is given.
+    """
     root = paths.checked_root(root)
     if choose is not None:
-        folder.confirm(root, folder.allowed(open_project(root, cache=False), choose))
+        folder.confirm(root, folder.allowed(open_project(root, cache=False), choose), share=share)
     return folder.confirmed(root)
 
 

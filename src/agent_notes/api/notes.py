@@ -87,11 +87,22 @@ def reclassify(root: StrPath | None, note: StrPath, note_class: str, *, dry_run:
 
 
 def delete(
-    root: StrPath | None, note: StrPath, *, into: StrPath | None = None, dry_run: bool = False
+    root: StrPath | None,
+    note: StrPath,
+    *,
+    into: StrPath | None = None,
+    yes: bool = False,
+    dry_run: bool = False,
 ) -> Outcome:
-    """Remove a note with its companions. Refused while anything links to it, unless merged `into` one."""
+    """Remove a note with its companions. Refused while anything links to it, unless merged `into` one.
+
+    Text that git has never seen is deleted only with `yes`.
+    """
     return perform(
-        root, operations.Delete(os.fspath(note), None if into is None else os.fspath(into)), dry_run=dry_run
+        root,
+        operations.Delete(os.fspath(note), None if into is None else os.fspath(into)),
+        yes=yes,
+        dry_run=dry_run,
     )
 
 

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable
 
 from agent_notes.base.paths import StrPath, listed
+from agent_notes.base.wording import without_credentials
 from agent_notes.check.report import Report
 from agent_notes.check.runner import reading
 from agent_notes.edits.outcome import Outcome
@@ -33,9 +34,14 @@ def migrate(root: StrPath | None = None, *, force: bool = False, dry_run: bool =
     return perform(root, Migrate(force), dry_run=dry_run)
 
 
-def install_preset(dsh_home: StrPath | None = None, *, dry_run: bool = False) -> Outcome:
-    """Write the `an` preset of DeepSeek Harness, and touch no other. Paths are reported from its home."""
-    return perform(None, setup.InstallPreset(os.fspath(dsh_home) if dsh_home else None), dry_run=dry_run)
+def install_preset(dsh_home: StrPath | None = None, *, force: bool = False, dry_run: bool = False) -> Outcome:
+    """Write the `an` preset of DeepSeek Harness, and touch no other. Paths are reported from its home.
+
+    A file that the user has edited is overwritten only with `force`.
+    """
+    return perform(
+        None, setup.InstallPreset(os.fspath(dsh_home) if dsh_home else None, force), dry_run=dry_run
+    )
 
 
 def adopt(root: StrPath | None = None, *, dry_run: bool = False, workers: bool = False) -> Outcome:
@@ -75,7 +81,9 @@ def add_skills(
     """
     given = None if source is None else os.fspath(source)
     with skills.fetched(given) as folder:
-        return perform(root, setup.AddSkills(folder, given, force), dry_run=dry_run)
+        return perform(
+            root, setup.AddSkills(folder, given and without_credentials(given), force), dry_run=dry_run
+        )
 
 
 def setup_agents(
@@ -96,7 +104,9 @@ def ci_setup(
     """Add a CI job for GitHub or GitLab, or else give a snippet to paste. No file is overwritten.
 
     `source` is where CI installs this package from. By default that is the git URL that it was
-    installed from here, or else a CI variable. `confirm` allows adding an include to `.gitlab-ci.yml`.
+    installed from here, or else a CI variable. One with a token in it is never written.
+    `confirm` allows adding an include to `.gitlab-ci.yml`.
     The job is written at the top of the repository, and the outcome's paths start there.
     """
-    return perform(root, setup.AddCiJob(ci, source, confirm), dry_run=dry_run)
+    public = source and without_credentials(source)
+    return perform(root, setup.AddCiJob(ci, public, public != source, confirm), dry_run=dry_run)

@@ -9,6 +9,14 @@ class Refused(Error):
     """A change was not allowed, and nothing was written."""
 
 
+class Unconfirmed(Refused):
+    """A change would delete text for good, and the user has not agreed to that."""
+
+    def __init__(self, losses: str) -> None:
+        super().__init__(f"{losses} Commit it first, or pass --yes to delete it all the same")
+        self.losses = losses
+
+
 class CannotRun(Error):
     """The request could not be carried out: a bad argument, bad settings, or nothing to work on."""
 

@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
@@ -11,19 +12,58 @@ from agent_notes.base.errors import CannotRun
 StrPath = str | os.PathLike[str]
 
 LANES = ("conversation_todo", "deferred_work", "knowledge_candidate", "lesson_candidate")
-"""The folders of conversation lanes. Wherever they are, nothing in them is checked, searched or repaired."""
+"""The folders of conversation lanes."""
 WORK = ".agentprotocol"
 JOURNAL = ".an-journal/change"
+SIGNS = (".agents/an.toml", ".agents/notes")
+"""A folder that holds either of these is a project's root."""
+
+
+def real(path: StrPath) -> str:
+    r"""Return the one absolute spelling of `path`: with no symlink, and no `\\?\` in front on Windows."""
+    return _without_device_prefix(os.path.realpath(_without_device_prefix(os.fspath(path))))
+
+
+def _without_device_prefix(path: str) -> str:
+    found = re.match(r"(?i)[\\/]{2}[?.][\\/](?:(UNC[\\/])|(?=[a-z]:))", path) if os.sep == "\\" else None
+    if not found:
+        return path
+    return ("\\\\" if found[1] else "") + path[found.end() :]
+
+
+def ancestors(folder: str) -> Iterator[str]:
+    """Yield an absolute folder, and then each folder above it."""
+    yield folder
+    while folder != (folder := os.path.dirname(folder)):
+        yield folder
+
+
+def has_signs(folder: str) -> bool:
+    return any(os.path.lexists(os.path.join(folder, sign)) for sign in SIGNS)
+
+
+def _has_git(folder: str) -> bool:
+    return os.path.lexists(os.path.join(folder, ".git"))
+
+
+def repository_top(start: str) -> str | None:
+    """Return the nearest folder upward that holds `.git`."""
+    return next(filter(_has_git, ancestors(start)), None)
+
+
+def project_around(start: StrPath) -> str | None:
+    """Return the nearest folder upward that holds notes or settings, or else the top of the repository."""
+    for folder in ancestors(real(start)):
+        # A team may keep its notes in a submodule, which is then a part of the project around it.
+        is_notes = folder.replace(os.sep, "/").endswith(("/.agents", "/.agents/notes"))
+        if has_signs(folder) or (_has_git(folder) and not is_notes):
+            return folder
+    return None
 
 
 def find_root(start: StrPath) -> str:
-    """The nearest folder upward that holds `.git`, else `start`."""
-    folder = origin = os.path.realpath(start)
-    while not os.path.lexists(os.path.join(folder, ".git")):
-        folder, name = os.path.split(folder)
-        if not name:
-            return origin
-    return folder
+    """Return the root that every shell takes when it is started in the folder `start`."""
+    return project_around(start) or real(start)
 
 
 def checked_root(root: StrPath | None) -> str:
@@ -34,7 +74,7 @@ def checked_root(root: StrPath | None) -> str:
             raise CannotRun("the working directory no longer exists; change to the project") from None
     if not os.path.isdir(root):
         raise CannotRun(f"the root {os.fspath(root)} is not a folder")
-    return os.path.realpath(root)
+    return real(root)
 
 
 def from_root(root: str, path: StrPath) -> str:
@@ -42,8 +82,8 @@ def from_root(root: str, path: StrPath) -> str:
     if "\0" in os.fspath(path):
         raise CannotRun("a path cannot hold a NUL character")
     folder, name = os.path.split(os.path.normpath(os.path.join(root, path)))
-    full = os.path.join(os.path.realpath(folder), name)
-    if os.path.realpath(full) == root:
+    full = os.path.join(real(folder), name)
+    if real(full) == root:
         return ""
     try:
         return os.path.relpath(full, root).replace(os.sep, "/")
@@ -87,6 +127,11 @@ def leaves_root(path: str) -> bool:
 def within(path: str, folder: str) -> bool:
     """Whether `path` is `folder` or lies below it."""
     return not folder or path == folder or path.startswith(f"{folder}/")
+
+
+def folded(path: str) -> str:
+    """Return what is left of a path on a disk that ignores letter case and Unicode form."""
+    return path.lower() if path.isascii() else unicodedata.normalize("NFC", path).casefold()
 
 
 def locale_order(name: str) -> tuple[str, str]:

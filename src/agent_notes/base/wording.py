@@ -25,6 +25,14 @@ def encodable(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
+def without_credentials(text: str) -> str:
+    """Return `text` without the parts of its URLs that may hold a token: user, password and query."""
+    text = re.sub(r"(?i)\b(https?://)(?:[^\s/]*|[^\s/:]*:(?!\d+/)\S*?)@(?=[^\s/@]*(?:[/\s]|$))", r"\1", text)
+    # Over SSH, the user's name is a part of the address.
+    text = re.sub(r"(://[^\s/:@]*):[^\s/]*@", r"\1@", text)
+    return re.sub(r"(://[^\s?]*)\?[^\s#']*", r"\1", text)
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

@@ -1,5 +1,6 @@
 """What a planned change would do to the project, found before anything is written."""
 
+import shlex
 from collections import Counter
 
 from msgspec import structs
@@ -11,9 +12,9 @@ from agent_notes.check.runner import Checker
 from agent_notes.documents import companions, presence, targets
 from agent_notes.edits.change import Change
 from agent_notes.files import git
-from agent_notes.files.document import blob_id, spellings
 from agent_notes.files.snapshot import Snapshot, symlinks
 from agent_notes.formats import registry
+from agent_notes.lint import baseline
 from agent_notes.lint.rules import Finding
 
 
@@ -24,7 +25,12 @@ def weighed(before: Snapshot, change: Change, *, may_add_errors: bool) -> Change
     errors already, it may be one step of mending them, so its own are only listed.
     """
     after = change.result
-    if after is None or not change.files or not registry.in_use(after):
+    if after is None or not change.files:
+        return change
+    losses = _final_losses(before, change)
+    warnings = (*_left_to_ignore(before, after, change), *_unnoticed_by_git(before, change))
+    change = structs.replace(change, losses=losses, cautions=(*change.cautions, *losses, *warnings))
+    if not registry.in_use(after):
         return change
     checker = Checker(after)
     proofread = [
@@ -34,15 +40,16 @@ def weighed(before: Snapshot, change: Change, *, may_add_errors: bool) -> Change
         for finding in checker.file(path)
     ]
     added, was_clean = _added_errors(before, checker, change)
-    caused = [finding for finding in added if finding.path not in change.imported]
+    caused = [
+        finding for finding in added if finding.path not in change.imported and not finding.awaits_author
+    ]
     if caused and was_clean and not may_add_errors:
         lines = [
             f"{finding.path}:{finding.span.line + 1}: {finding.rule} {finding.message}" for finding in caused
         ]
         raise Refused(f"this would leave errors that cannot be repaired for you:{listing(lines)}")
     review = {finding.order: finding for finding in (*checker.unexcused(proofread), *added, *change.review)}
-    cautions = (*change.cautions, *_final_losses(before, change), *_left_to_ignore(before, after, change))
-    return structs.replace(change, review=tuple(review.values()), cautions=cautions)
+    return structs.replace(change, review=tuple(review.values()))
 
 
 def _added_errors(before: Snapshot, after: Checker, change: Change) -> tuple[list[Finding], bool]:
@@ -97,15 +104,28 @@ def _left_to_ignore(before: Snapshot, after: Snapshot, change: Change) -> list[s
     ]
 
 
-def _final_losses(before: Snapshot, change: Change) -> list[str]:
-    deleted = (
-        file
-        for file in change.files
-        if not file.new_path and file.before and not change.deletes_only_generated
-    )
+def _unnoticed_by_git(before: Snapshot, change: Change) -> list[str]:
     return [
-        f"git has never seen {file.old_path} as it is, so there is no way back from deleting it."
-        for file in deleted
-        if paths.is_markdown(file.old_path or "")
-        and not git.holds(before.root, list(map(blob_id, spellings(file.before or b""))))
+        f"git ignores letter case here, and would go on committing {file.old_path}. After this, run "
+        f"`git rm --cached {shlex.quote(file.old_path)}` and `git add {shlex.quote(file.new_path)}`."
+        for file in change.files
+        if file.old_path
+        and file.new_path
+        and file.old_path in before.checkout.tracked
+        and before.checkout.is_respelled(file.new_path)
     ]
+
+
+def _final_losses(before: Snapshot, change: Change) -> tuple[str, ...]:
+    if change.deletes_only_generated:
+        return ()
+    return tuple(
+        f"git has never seen {file.old_path} as it is, so there is no way back from deleting it."
+        for file in change.files
+        if file.old_path
+        and not file.new_path
+        and file.before
+        and file.old_path != baseline.PATH
+        and not file.old_path.endswith(companions.PAIR_RECORD)
+        and not git.holds(before.root, file.old_path, file.before)
+    )

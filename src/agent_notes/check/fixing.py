@@ -6,6 +6,7 @@ from agent_notes.base import paths
 from agent_notes.base.wording import count
 from agent_notes.check.runner import Checker, in_order
 from agent_notes.documents import seals
+from agent_notes.edits import words
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
 from agent_notes.files.document import Document
@@ -33,7 +34,7 @@ def fix(
         for path, fixes in _compatible(in_order(found)).items():
             file = current.file(path)
             if isinstance(file, Document) and _may_change(current, file) and (fixes := _proved(file, fixes)):
-                draft.replace(path, _applied(file, fixes))
+                draft.write(path, _applied(file, fixes), replacing=_replaced(fixes), mechanical=True)
                 files.add(path)
                 changed.add(path)
                 fixed += len(fixes)
@@ -75,11 +76,21 @@ def _compatible(findings: Iterable[Finding]) -> dict[str, list[Fix]]:
 
 
 def _proved(file: Document, fixes: list[Fix]) -> list[Fix]:
-    """Those that claim to keep the page as it reads are dropped, unless a second parser agrees."""
+    """Return the fixes that lose no word and, if they claim so, keep the page as a second parser reads it."""
+    if _loses_words(file, fixes):
+        fixes = [fix for fix in fixes if not _loses_words(file, [fix])]
     claims = [fix for fix in fixes if fix.keeps_page]
     if not claims or rendering.reads_the_same(file.text, text.decode(_applied(file, claims))):
         return fixes
     return [fix for fix in fixes if not fix.keeps_page]
+
+
+def _loses_words(file: Document, fixes: list[Fix]) -> bool:
+    return bool(words.lost(file.data, _applied(file, fixes), _replaced(fixes)))
+
+
+def _replaced(fixes: list[Fix]) -> str:
+    return " ".join(fix.replaces for fix in fixes)
 
 
 def _applied(file: Document, fixes: list[Fix]) -> bytes:

@@ -1,6 +1,5 @@
 """`verify`: run the gates and write nothing in the repository."""
 
-import os
 from collections.abc import Collection, Iterable
 
 from msgspec import Struct
@@ -11,11 +10,12 @@ from agent_notes.base.paths import StrPath
 from agent_notes.base.wording import count, printable
 from agent_notes.check.runner import Checker
 from agent_notes.config import settings
-from agent_notes.documents import companions, seals
+from agent_notes.documents import companions, packages, past, seals
 from agent_notes.files import git
 from agent_notes.files.snapshot import Snapshot, committed
 from agent_notes.formats import registry
 from agent_notes.formats.notes import refs
+from agent_notes.lint import baseline
 from agent_notes.lint.rules import Finding
 from agent_notes.lint.violation import Violation, violations
 
@@ -50,6 +50,13 @@ def check(
     shown = checker.unexcused(found)
     files = [path for path in checker.files(within) if paths.is_markdown(path)]
     advice += [*_unchecked(checker, within, found), *_switched_off(snapshot, select), *_git_trouble(snapshot)]
+    if "" in within:
+        advice += packages.advice(snapshot)
+    if loose := baseline.loosely_excused(found, baseline.read(snapshot)):
+        advice.append(
+            f"For {count(loose, 'finding')} the baseline does not say just what was wrong, and so would "
+            "excuse a later fault in the same place. `an baseline prune` records that."
+        )
     return Report(len(files), violations(shown), len(found) - len(shown), advice, snapshot.checkout.prefix)
 
 
@@ -68,16 +75,23 @@ def _about_base(snapshot: Snapshot, base: str | None) -> list[str]:
         committed(snapshot, base)
         is_head = git.commit_id(snapshot.root, base) == git.commit_id(snapshot.root, "HEAD")
         return [f"The base is HEAD itself, {cost}"] if is_head else []
+    found, has_seals = past.default_base(snapshot), bool(seals.seals(snapshot).digests)
+    if found and not found.commit and has_seals:
+        return [f"This clone does not reach back to where the branch left {printable(found.name)}, {cost}"]
+    if found and found.commit and not found.is_head:
+        said = f"Seals are compared with {found.commit[:10]}, where this branch left {printable(found.name)}."
+        return [said] if has_seals else []
     return [] if base is None else [f"The base is empty, and HEAD is used instead, {cost}"]
 
 
 def require_use(snapshot: Snapshot) -> None:
     if not registry.in_use(snapshot):
-        raise CannotRun(
+        lacking = (
             f"nothing to check: {snapshot.root} has no {snapshot.dialect.folder} folder. "
             "Start one with `an init`, describe existing notes with `an adopt`, "
             "or name another root with --root"
         )
+        raise CannotRun("\n".join([lacking, *packages.advice(snapshot)]))
 
 
 def narrowed(snapshot: Snapshot, wanted: Iterable[StrPath]) -> list[str]:
@@ -128,7 +142,7 @@ def _switched_off(snapshot: Snapshot, select: Collection[str]) -> list[str]:
 
 
 def _git_trouble(snapshot: Snapshot) -> list[str]:
-    if snapshot.checkout.has_git or not os.path.lexists(os.path.join(paths.find_root(snapshot.root), ".git")):
+    if snapshot.checkout.has_git or not paths.repository_top(snapshot.root):
         return []
     why = printable(git.refusal(snapshot.root))
     return [f"git cannot open this repository, so its ignore rules and its history were not used: {why}"]

@@ -163,7 +163,13 @@ def _filled_in(
     path = finding.path or path
     fix = None if finding.fix and vendored.lock_of(snapshot, path) else finding.fix
     return structs.replace(
-        finding, rule=rule.id, severity=severity, path=path, fix=fix, excusable=rule.policy.excusable
+        finding,
+        rule=rule.id,
+        severity=severity,
+        path=path,
+        fix=fix,
+        excusable=rule.policy.excusable,
+        awaits_author=rule.policy.awaits_author,
     )
 
 

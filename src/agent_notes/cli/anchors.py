@@ -82,7 +82,7 @@ def task(dry_run: bool, root: str | None, output_format: str, **given: Any) -> N
 def done(yes: bool, dry_run: bool, root: str | None, output_format: str, **given: Any) -> None:
     """Distil a task's decisions into EVOLUTION.md, and delete it."""
     finished = options.after_asking(
-        lambda dry: Anchors(root, dry_run=dry).done(**given), dry_run=dry_run, yes=yes
+        lambda dry, agreed: Anchors(root, dry_run=dry).done(**given, yes=agreed), dry_run=dry_run, yes=yes
     )
     output.outcome(finished, output_format)
 

@@ -16,7 +16,9 @@ _WORTH_ADOPTING = 50
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=options.PATH)
 @options.select
 @click.option(
-    "--base", metavar="REF", help="The commit that append-only files are compared with. Default: HEAD."
+    "--base",
+    metavar="REF",
+    help="The commit that seals and logs are held to. Default: where this branch left the default one.",
 )
 @click.option("--no-cache", is_flag=True, help="Parse every file, and neither read nor write the cache.")
 @options.tracked
@@ -37,7 +39,7 @@ def verify(
     \b
     an verify                       everything
     an verify docs --select links   one folder and one gate
-    an verify --base origin/main    in CI, so that a change cannot rewrite a seal
+    an verify --base origin/next    for a change that builds on another branch
     """
     report = agent_notes.verify(
         root, paths, select=select, base=base, cache=not no_cache, tracked=tracked, workers=True

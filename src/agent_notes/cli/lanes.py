@@ -113,10 +113,18 @@ def lane() -> None:
 
 @lane.command()
 @click.argument("directory", metavar="[DIR]", required=False, type=options.PATH)
+@click.option("--share", is_flag=True, help="Let git see the lanes, so that they can be committed.")
 @options.common()
-def folder(directory: str | None, root: str | None, output_format: str) -> None:
-    """Confirm where this project's lanes are kept, or show it."""
-    chosen = agent_notes.lanes_folder(root, directory)
+def folder(directory: str | None, share: bool, root: str | None, output_format: str) -> None:
+    """Confirm where this project's lanes are kept, or show it.
+
+    Lanes quote private conversations, so a .gitignore in DIR keeps them out of commits.
+    """
+    if share and not directory:
+        raise click.UsageError("--share goes with DIR.")
+    chosen = agent_notes.lanes_folder(root, directory, share=share)
+    if directory and not share:
+        output.say("git ignores new lanes there. To commit them, run this again with --share.")
     if output_format == "json":
         output.json({"folder": chosen})
     elif chosen:

@@ -105,7 +105,8 @@ def main() -> NoReturn:
     # A run makes many small objects and few cycles, so the collector's default pace only rescans them.
     gc.set_threshold(50_000)
     try:
-        an.main(prog_name="an")
+        # On Windows click would expand variables, `~` and globs, even in an argument that was quoted.
+        an.main(prog_name="an", windows_expand_args=False)
     except Error as error:
         _fail(
             "refused" if isinstance(error, Refused) else "error",

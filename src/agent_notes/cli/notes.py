@@ -153,7 +153,7 @@ def archive(
     NOTE is the path of any file of a note, or a part of its name.
     """
     done = options.after_asking(
-        lambda dry: agent_notes.archive(root, notes, date=date, dry_run=dry), dry_run=dry_run, yes=yes
+        lambda dry, _: agent_notes.archive(root, notes, date=date, dry_run=dry), dry_run=dry_run, yes=yes
     )
     output.outcome(done, output_format)
 
@@ -199,7 +199,9 @@ def delete(
     Its translations and sidecars go with it. NOTE is the path of any of them, or a part of its name.
     """
     done = options.after_asking(
-        lambda dry: agent_notes.delete(root, note, into=into, dry_run=dry), dry_run=dry_run, yes=yes
+        lambda dry, agreed: agent_notes.delete(root, note, into=into, yes=agreed, dry_run=dry),
+        dry_run=dry_run,
+        yes=yes,
     )
     output.outcome(done, output_format)
 

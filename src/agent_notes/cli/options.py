@@ -1,14 +1,16 @@
 """The options and argument types that commands share."""
 
+import functools
 import os
 import re
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import click
 
 from agent_notes.base.errors import CannotRun, Refused
+from agent_notes.base.wording import encodable
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -24,7 +26,7 @@ def common(*formats: str) -> Callable[[F], F]:
         "--root",
         type=click.Path(file_okay=False),
         metavar="DIR",
-        help="The project's root. Default: the nearest folder upward that holds .git.",
+        help="The project's root. Default: the nearest folder upward with notes, else the repository's top.",
     )
     output_format = click.option(
         "--format",
@@ -33,7 +35,29 @@ def common(*formats: str) -> Callable[[F], F]:
         default="text",
         help="How to print the result.",
     )
-    return lambda command: root(output_format(command))
+    return lambda command: root(output_format(_refusing_other_encodings(command)))
+
+
+def _refusing_other_encodings(command: F) -> F:
+    """A file's name may hold any bytes, but text that is not UTF-8 would be written with letters missing."""
+
+    @functools.wraps(command)
+    def checked(*arguments: Any, **given: Any) -> Any:
+        context = click.get_current_context()
+        for param in context.command.params:
+            if not isinstance(param.type, _Path | click.Path) and _has_stray_bytes(
+                given.get(param.name or "")
+            ):
+                raise CannotRun(f"{param.get_error_hint(context)} is not UTF-8; give it in UTF-8")
+        return command(*arguments, **given)
+
+    return cast(F, checked)
+
+
+def _has_stray_bytes(value: object) -> bool:
+    if isinstance(value, tuple | list):
+        return any(map(_has_stray_bytes, value))
+    return isinstance(value, str) and encodable(value) != value
 
 
 def writing(command: F) -> F:
@@ -125,16 +149,19 @@ NOTE = _Note()
 tracked = click.option(
     "--tracked", is_flag=True, help="Take the files that git does not track as absent, as a commit would."
 )
-yes = click.option("--yes", is_flag=True, help="On a terminal, do not ask before what cannot be taken back.")
+yes = click.option("--yes", is_flag=True, help="Agree to what cannot be taken back, without being asked.")
 
 
-def after_asking(change: "Callable[[bool], Outcome]", *, dry_run: bool, yes: bool) -> "Outcome":
-    """`change` takes whether it is a dry run. On a terminal, the user first hears its cautions."""
+def after_asking(change: "Callable[[bool, bool], Outcome]", *, dry_run: bool, yes: bool) -> "Outcome":
+    """Make a change, once a user at a terminal has heard its cautions.
+
+    `change` takes whether it is a dry run, and whether the user has agreed.
+    """
     if not dry_run and not yes and sys.stdin.isatty() and sys.stderr.isatty():
         try:
-            cautions = change(True).cautions
+            cautions = change(True, False).cautions
         except Refused:
             cautions = []  # The real run says why, or completes the interrupted change that was in the way.
-        if cautions and not click.confirm("\n".join([*cautions, "Go on?"]), err=True):
+        if cautions and not (yes := click.confirm("\n".join([*cautions, "Go on?"]), err=True)):
             raise Refused("nothing was changed")
-    return change(dry_run)
+    return change(dry_run, yes)

@@ -139,10 +139,11 @@ def add(source: str | None, force: bool, dry_run: bool, root: str | None, output
 
 
 @click.command("preset-install")
+@click.option("--force", is_flag=True, help="Also overwrite the files that you have edited.")
 @options.writing
-def preset_install(dry_run: bool, root: str | None, output_format: str) -> None:
+def preset_install(force: bool, dry_run: bool, root: str | None, output_format: str) -> None:
     """Write the `an` preset for DeepSeek Harness.
 
     It goes in $DSH_HOME/.agent-presets/an, and no other preset is touched.
     """
-    output.outcome(agent_notes.install_preset(dry_run=dry_run), output_format)
+    output.outcome(agent_notes.install_preset(force=force, dry_run=dry_run), output_format)

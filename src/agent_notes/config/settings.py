@@ -14,10 +14,9 @@ from agent_notes.base.errors import BadFile
 from agent_notes.base.wording import one_of, suggest
 from agent_notes.config import presets
 from agent_notes.config.dialect import Dialect, Lifecycle, Names
-from agent_notes.markdown.text import decode, encode_like
+from agent_notes.markdown.text import decode, encode_like, text_of
 
 PATH = ".agents/an.toml"
-SIGNS = (PATH, Dialect().folder)
 """Either shows that a folder is a project with notes."""
 
 Level = Literal["off", "warning", "error"]
@@ -64,10 +63,8 @@ def parse(data: bytes, read: Callable[[str], bytes | None]) -> Settings:
     import tomllib
 
     try:
-        source = _Source(decode(data))
+        source = _Source(text_of(PATH, data))
         table = tomllib.loads(source.text)
-    except UnicodeDecodeError:
-        raise BadFile(PATH, "is not UTF-8; save it as UTF-8") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise source.syntax_error(str(error)) from None
 
@@ -77,9 +74,8 @@ def parse(data: bytes, read: Callable[[str], bytes | None]) -> Settings:
     dialect = source.overlay("notes.", presets.load(preset).notes, notes, also=("preset", "extra-classes"))
     dialect = msgspec.structs.replace(dialect, folder=source.inside("notes.folder", dialect.folder))
     if dialect.classes_file:
-        listed = (
-            read(source.inside("notes.classes-file", f"{dialect.folder}/{dialect.classes_file}")) or b""
-        ).decode("utf-8-sig", "replace")
+        classes_file = source.inside("notes.classes-file", f"{dialect.folder}/{dialect.classes_file}")
+        listed = text_of(classes_file, read(classes_file) or b"")
         extra += tuple(re.findall(r"^[ \t]*([a-z0-9][a-z0-9-]*)[ \t\r]*$", listed, re.MULTILINE))
     dialect = msgspec.structs.replace(dialect, classes=tuple(dict.fromkeys(dialect.classes + extra)))
 
@@ -202,7 +198,7 @@ def written(data: bytes | None) -> dict[str, Any]:
     """The keys that valid settings spell out, as opposed to defaults."""
     import tomllib
 
-    return tomllib.loads(decode(data or b""))
+    return tomllib.loads(text_of(PATH, data or b""))
 
 
 def with_values(data: bytes | None, values: Mapping[str, Any], comment: str = "") -> bytes:

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from agent_notes.base import paths
 from agent_notes.config.dialect import Dialect
-from agent_notes.markdown.text import Span, decode
+from agent_notes.markdown.text import Span, searchable
 
 _URL_BEFORE = re.compile(rb"[A-Za-z]://[^\s\"'`<>()\[\]]*\Z")
 _NOTE_TAIL = r"""[^\s"'`<>()\[\]{}*$|\\…，。；：、（）]+?\.(?:md|i18n\.yaml|sidecar\.json)(?![\w-]|\.\w)"""
 _PAST_BEFORE = re.compile(
     rb"""(?:
       \bgit\s[^`\n]*?\b(?:show|mv|rm|log|checkout|restore|diff|blame|cat-file)\s[^`\n]*
-    | (?<![\w.-])(?:HEAD[~^\d]*|v?\d+\.[\w.-]+|v\d+|[0-9a-f]{7,40}[~^\d]*|(?:origin|refs)/[\w./-]+):(?:\./)?
+    | (?<![\w.-])(?:HEAD[~^\d]*|v?\d+\.[\w.-]+|v\d+|[0-9a-f]{7,64}[~^\d]*|(?:origin|refs)/[\w./-]+):(?:\./)?
     | (?:^|\n)\W*(?:rename\ from\ |[RD]\d*\t|(?:---|\+\+\+)\ [ab]/)
     | (?i:formerly|previously|(?:moved|renamed)\ from)(?:\ at)?[\s:`'"]*
     )\Z""",
@@ -62,12 +62,10 @@ class History:
 
 def of_notes(dialect: Dialect, data: bytes, path: str = "") -> Iterator[Citation]:
     """Each cited path that has the form of a note's. Patterns such as `yyyy-mm-dd-topic.md` do not."""
-    if dialect.folder.encode() not in data or b"\0" in data[:8000]:
+    if dialect.folder.encode() not in data:
         return
-    try:
-        text, is_editable = decode(data), True
-    except UnicodeDecodeError:
-        text, is_editable = decode(data.decode(errors="replace").encode()), False
+    text = searchable(data)
+    is_editable = text.count("\ufffd") == data.count("\ufffd".encode())  # No byte had to be replaced.
     name = r"(?:[\w.-]+/)+\d{4}-\d\d-\d\d-" if dialect.dated_names else r"[\w.-]+/"
     pattern = re.compile(rf"(?<![\w.-]){re.escape(dialect.folder)}/{name}{_NOTE_TAIL}")
     history, line_start = History(path, text.encode()), 0

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from agent_notes.base import paths
 from agent_notes.base.wording import count, printable
 from agent_notes.files.snapshot import Snapshot, all_files
+from agent_notes.markdown.text import searchable
 
 _FOLDER = re.compile(
     r"(?:^|/)(?:adrs?|(?:architecture[-_]?)?decisions?(?:[-_]?(?:records?|log))?)\Z", re.IGNORECASE
@@ -18,7 +19,7 @@ _MOST_FOLDERS = 5
 
 def advice(snapshot: Snapshot) -> Iterator[str]:
     """A sentence for each folder of them."""
-    named = paths.resolve("", (snapshot.data(".adr-dir") or b"\0").decode(errors="replace").strip())
+    named = paths.resolve("", searchable(snapshot.data(".adr-dir")).strip() or "\0")
     folders = Counter(
         folder
         for path in all_files(snapshot)

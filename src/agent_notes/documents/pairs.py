@@ -1,10 +1,12 @@
 """Translation pairs, and the `.i18n.yaml` records that say when the two sides last agreed."""
 
+import json
 import os
 import re
 from typing import NamedTuple
 
 from agent_notes.base import paths
+from agent_notes.base.wording import printable
 from agent_notes.documents import companions
 from agent_notes.files import git
 from agent_notes.files.document import Document, blob_id, spellings
@@ -12,7 +14,7 @@ from agent_notes.files.snapshot import Snapshot
 from agent_notes.markdown import text
 from agent_notes.markdown.text import Edit, Span
 
-_BLOB = re.compile(r"""["']?([^\n]+\.md)["']?:[ \t]+["']?([0-9a-f]{40})["']?[ \t]*(?:\n|\Z)""")
+_BLOB = re.compile(r"""["']?([^\n]+\.md)["']?:[ \t]+["']?([0-9a-f]{64}|[0-9a-f]{40})["']?[ \t]*(?:\n|\Z)""")
 _SECTION = re.compile(r"(/[^\s:#]*):[ \t]*\n  en: ([0-9a-f]{16})[ \t]*\n  zh: ([0-9a-f]{16})[ \t]*(?:\n|\Z)")
 
 Sections = dict[str, tuple[str, str]]
@@ -42,7 +44,19 @@ def record_path(main: str) -> str:
 def blank_record(*sides: str) -> str:
     """A record in the blob shape, for `recorded` to fill in."""
     comment = "# The git blob hash of each language when the two last agreed. After an edit, run `an pair`.\n"
-    return comment + "".join(f"{paths.name(side)}: {'0' * 40}\n" for side in sides)
+    return comment + "".join(f"{_key(side)}: {'0' * 40}\n" for side in sides)
+
+
+def _key(side: str) -> str:
+    """Return a file's name, in quotes if YAML would not take it as one plain key."""
+    name = paths.name(side)
+    is_plain = printable(name) == name and not re.search(r"^[\W]|: | #", name)
+    return name if is_plain else json.dumps(name, ensure_ascii=printable(name) != name)
+
+
+def _hash(data: bytes, like: str) -> str:
+    """Return git's name for `data`, by the same algorithm as the recorded one."""
+    return blob_id(data, "sha256" if len(like) == 64 else "sha1")
 
 
 def is_plainly_in_sync(snapshot: Snapshot, main: str) -> bool:
@@ -58,7 +72,7 @@ def is_plainly_in_sync(snapshot: Snapshot, main: str) -> bool:
 
 
 def read(snapshot: Snapshot, main: str) -> Pair | None:
-    """The pair of the document `main`. A record of unknown shape is never judged or rewritten."""
+    """The pair of the document `main`. A record of unknown shape gives none, and is never rewritten."""
     record = snapshot.file(record_path(main))
     if not isinstance(record, Document):
         return None
@@ -85,7 +99,8 @@ def drift(snapshot: Snapshot, pair: Pair) -> list[Drift]:
         return [
             Drift(path)
             for path, document, blob in zip(pair.sides, documents, pair.blobs, strict=True)
-            if not document or (document.blob != blob and blob not in map(blob_id, spellings(document.data)))
+            if not document
+            or (document.blob != blob and all(_hash(data, blob) != blob for data in spellings(document.data)))
         ]
     english, chinese = documents
     if not english or not chinese:
@@ -104,8 +119,9 @@ def recorded(snapshot: Snapshot, pair: Pair, *, as_blobs: bool = False) -> bytes
     if not first or not second:
         return None
     if pair.blobs or as_blobs:
+        like = pair.blobs[0] if pair.blobs else ""
         entries = [
-            f"{paths.name(side.path)}: {blob_id(git.as_committed(snapshot.root, side.path, side.data))}"
+            f"{_key(side.path)}: {_hash(git.as_committed(snapshot.root, side.path, side.data), like)}"
             for side in (first, second)
         ]
     else:

@@ -23,6 +23,7 @@ class Presence(Enum):
     MISSING = "does not exist"
     IGNORED = "is ignored by git, so no other checkout has it"
     EMPTY = "is a folder with no file that git would keep, so no other checkout has it"
+    RESPELLED = "is known to git in another letter case, so no other checkout has this name"
     OUTSIDE = "is outside the repository, so no other checkout has it"
 
     def __bool__(self) -> bool:
@@ -50,6 +51,10 @@ def of(snapshot: Snapshot, path: str, source: str = "") -> Presence:
     elif exists and not paths.leaves_root(real) and not is_ignored(snapshot, source):
         if is_ignored(snapshot, real):
             return Presence.IGNORED
+        if checkout.is_respelled(real) and not any(
+            paths.within(planned, real) for planned in snapshot.overlay
+        ):
+            return Presence.RESPELLED
         if snapshot.is_folder(real) and not _holds_a_file(snapshot, real):
             return Presence.EMPTY
     return Presence.THERE if exists else Presence.MISSING

@@ -8,7 +8,7 @@ from agent_notes.documents import presence
 from agent_notes.files import git
 from agent_notes.files.disk import EntryKind
 from agent_notes.files.document import Document
-from agent_notes.files.snapshot import Snapshot, per_layout
+from agent_notes.files.snapshot import Snapshot, is_lane, per_layout
 
 DEFAULT_GLOBS = (".agents/**/*.md", "docs/**/*.md", "README.md", "AGENTS.md", "CLAUDE.md", "SPEC.md")
 
@@ -117,9 +117,10 @@ def matching(snapshot: Snapshot, globs: tuple[str, ...], suffix: str = "") -> Ma
         visited.add(folder)
         trail.append(real)
         prefix, real_prefix = paths.join(folder, ""), paths.join(real, "")
+        may_hold_lanes = paths.name(folder) in paths.LANES
         for name, kind in (listing or {}).items():
             path = prefix + name
-            if name == ".git" or name in paths.LANES:
+            if name == ".git" or (may_hold_lanes and is_lane(snapshot, path)):
                 continue
             if kind is not EntryKind.FILE:
                 if not is_excluded(snapshot, path) and not is_skipped(path):

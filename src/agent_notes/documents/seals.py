@@ -11,7 +11,7 @@ from agent_notes.base.errors import BadFile, Conflicted
 from agent_notes.config.dialect import Dialect
 from agent_notes.files.document import spellings
 from agent_notes.files.snapshot import Snapshot, per_snapshot
-from agent_notes.markdown.text import decode, encode_like
+from agent_notes.markdown.text import decode, encode_like, text_of
 
 INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "README.md")
 
@@ -93,10 +93,7 @@ def empty_manifest(dialect: Dialect) -> Manifest:
 
 
 def parse(dialect: Dialect, path: str, data: bytes) -> Manifest:
-    try:
-        text = decode(data)
-    except UnicodeDecodeError:
-        raise BadFile(path, f"is not UTF-8; {_RESTORE}") from None
+    text = text_of(path, data)
     if path.endswith(".sha256"):
         shape, base, entries = Shape.SUMS, "", _sum_entries(path, text)
     else:
@@ -190,6 +187,12 @@ def is_sealed(snapshot: Snapshot, path: str) -> bool:
 
 def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
+
+
+def digest_of_file(snapshot: Snapshot, path: str) -> str:
+    """Hash a file on the disk without holding it in memory."""
+    with open(snapshot.disk.full(snapshot.layout.real(path)), "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def matches(data: bytes, sealed: str) -> bool:

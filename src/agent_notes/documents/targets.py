@@ -41,13 +41,12 @@ def mentioning(snapshot: Snapshot, names: set[str]) -> Iterator[tuple[str, bytes
         data = planned.data if planned else snapshot.disk.glance(path)
         if data is None:
             continue
-        searched = data
-        if b"\0" in data[:8000]:
-            if not text.is_utf16(data) or not (paths.has_markdown_links(path) or data[0] >= 0xFE):
-                continue
-            searched = data.replace(b"\0", b"")
-        elif paths.has_markdown_links(path):
-            searched = _unescaped(data)
+        is_page = paths.has_markdown_links(path)
+        if text.is_binary(data):
+            if is_page:  # It cannot be searched, so it may hold any of them.
+                yield path, data
+            continue
+        searched = _unescaped(data) if is_page else data
         if any(needle in searched for needle in needles):
             yield path, data
 
@@ -59,8 +58,8 @@ def _unescaped(data: bytes) -> bytes:
     import html
     from urllib.parse import unquote
 
-    plain = unquote(html.unescape(data.decode(errors="replace").replace("\\", "")))
-    return data + plain.encode(errors="replace")
+    plain = unquote(html.unescape(text.searchable(data).replace("\\", "")))
+    return data + plain.encode()
 
 
 def links_to(snapshot: Snapshot, files: set[str]) -> Iterator[tuple[Document, Link]]:

@@ -10,10 +10,11 @@ from agent_notes.base.errors import CannotRun
 from agent_notes.base.steps import Steps
 from agent_notes.base.wording import encodable
 from agent_notes.config.dialect import Lifecycle
+from agent_notes.documents import packages
 from agent_notes.drift import stale, touched
 from agent_notes.drift.stale import Mention
 from agent_notes.drift.touched import NoteChange
-from agent_notes.files import git, git_changes
+from agent_notes.files import git, git_changes, trunk
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import note as notes
 from agent_notes.retrieval import hints, nearness, queries, ranking, reasons, results, subjects
@@ -53,6 +54,8 @@ class Review(Struct, frozen=True):
     advice: list[str] = []
     prefix: str = ""
     """The root's path from the repository's top, with a final slash. Empty where the root is the top."""
+    base_name: str | None = None
+    """The branch that `base` was found from, whether it was given or taken as the default one."""
 
     @property
     def ok(self) -> bool:
@@ -62,32 +65,40 @@ class Review(Struct, frozen=True):
 
 def of(snapshot: Snapshot, ref: str | None, *, fork: bool = False) -> Steps[Review]:
     queries.check(snapshot)
-    base, advice = _base(snapshot, ref)
+    base, base_name, advice = _base(snapshot, ref)
     changed = edits.since(snapshot, base)
     own = touched.notes_in(snapshot, changed)
     related = yield from _related(snapshot, changed, own, fork)
     rejections = yield from _rejections(snapshot, own, fork)
-    lost = (
-        stale.with_commits(snapshot, (yield from stale.made_by(snapshot, changed, base)), base)
-        if base
-        else []
-    )
+    lost: list[stale.Found] = []
+    if base:
+        lost, doubts = yield from stale.made_by(snapshot, changed, base)
+        lost = stale.with_commits(snapshot, lost, base)
+        advice += doubts
     advice += results.unread(snapshot, (note.path for note in own if note.change != "deleted"))
+    advice += packages.advice(snapshot)
     mentions = stale.mentions_of(lost)
     unexplained = _unexplained(snapshot, changed, own)
-    return Review(base, own, related, mentions, rejections, unexplained, advice, snapshot.checkout.prefix)
+    return Review(
+        base, own, related, mentions, rejections, unexplained, advice, snapshot.checkout.prefix, base_name
+    )
 
 
-def _base(snapshot: Snapshot, ref: str | None) -> tuple[str | None, list[str]]:
+def _base(snapshot: Snapshot, ref: str | None) -> tuple[str | None, str | None, list[str]]:
+    """Return the commit to compare with, the name that it was found from, and any advice."""
     root = snapshot.root
     if not snapshot.checkout.has_git:
         raise CannotRun(f"a review compares with a commit, and git cannot be used here: {git.refusal(root)}")
-    if ref := ref or git_changes.default_branch(root):
-        return git_changes.merge_base(root, ref), []
-    head = git.commit_id(root, "HEAD")
-    return head, [
-        "No default branch was found, so only what is not committed is reviewed; name one with --base."
-    ] * bool(head)
+    if ref:
+        return git_changes.merge_base(root, ref), ref, []
+    if not (head := git.commit_id(root, "HEAD")):
+        return None, None, []
+    if found := trunk.find(root):
+        return found.commit or git_changes.merge_base(root, found.name), found.name, []
+    if git.branch(root) in trunk.USUAL_NAMES:
+        return head, None, []
+    advice = "No default branch was found, so only what is not committed is reviewed; name one with --base."
+    return head, None, [advice]
 
 
 def _related(

@@ -19,11 +19,12 @@ from agent_notes.config.dialect import Lifecycle
 from agent_notes.documents import presence
 from agent_notes.documents.presence import Presence
 from agent_notes.drift import claims
-from agent_notes.files import git, git_changes
+from agent_notes.files import git, git_changes, git_objects
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import mentions, places, succession
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes.mentions import Quote
+from agent_notes.markdown.text import searchable
 from agent_notes.retrieval import profiles
 from agent_notes.source import files, history, names, usage
 from agent_notes.source.edits import FileEdit, since
@@ -79,38 +80,43 @@ def in_force(snapshot: Snapshot) -> list[str]:
 def everywhere(snapshot: Snapshot) -> Steps[tuple[list[Found], list[str]]]:
     """With a sentence for whatever could not be told."""
     root, claimed = snapshot.root, _claimed(snapshot, in_force(snapshot))
-    suspects = _narrowed(claimed, usage.absent(snapshot, {name for claim in claimed for name in claim.names}))
+    absent = usage.absent(snapshot, {name for claim in claimed for name in claim.names})
+    suspects = _narrowed(claimed, absent.names)
     head = git.commit_id(root, "HEAD") if snapshot.checkout.has_git else None
     if not head:
         return _plainly_gone(snapshot, suspects), [f"There is no git history here, so {_WITHOUT_HISTORY}"]
-    uncommitted = history.of_edits(snapshot, since(snapshot, head), head)
     trail, commits = _Trail(snapshot, suspects), git_changes.first_parents(root)
-    trail.step_back(uncommitted)
-    with contextlib.closing(history.of_commits(snapshot, commits)) as losses:
-        for done, loss in enumerate(losses if trail.suspects else ()):
-            yield Advance("Reading the history", done, len(commits))
-            trail.step_back(loss)
-            if not trail.suspects:
-                break
+    try:
+        trail.step_back(history.of_edits(snapshot, since(snapshot, head), head))
+        with contextlib.closing(history.of_commits(snapshot, commits)) as losses:
+            for done, loss in enumerate(losses if trail.suspects else ()):
+                yield Advance("Reading the history", done, len(commits))
+                trail.step_back(loss)
+                if not trail.suspects:
+                    break
+        found = trail.found()
+    except git_objects.Unavailable:
+        advice = f"This clone is partial, and its history cannot be fetched now, so {_WITHOUT_HISTORY}"
+        return _plainly_gone(snapshot, suspects), [advice]
     if not git.is_shallow(root):
-        return trail.found(), []
+        return found, absent.doubts
     advice = f"This clone is shallow; run `git fetch --unshallow`. From before it, {_WITHOUT_HISTORY}"
-    return _in_order([*trail.found(), *_plainly_gone(snapshot, trail.suspects)]), [advice]
+    return _in_order([*found, *_plainly_gone(snapshot, trail.suspects)]), [advice, *absent.doubts]
 
 
-def made_by(snapshot: Snapshot, edits: Sequence[FileEdit], base: str) -> Steps[list[Found]]:
-    """Those that the edits since `base` made stale. Their commits are not looked for."""
+def made_by(snapshot: Snapshot, edits: Sequence[FileEdit], base: str) -> Steps[tuple[list[Found], list[str]]]:
+    """Return those that the edits since `base` made stale, with no commits, and what could not be told."""
     change = history.of_edits(snapshot, edits, base)
     dropped, moved = set(change.dropped.split()), {name for path in change.moves for name in path.split("/")}
     if not dropped and not moved:
-        return []
+        return [], []
     known = yield from profiles.of(snapshot, _IN_FORCE, fork=False)
     quoted = {name for note in known for name in dropped & note.profile.quoted}
     # Most names that leave one line stay on another of the same file, which saves looking through the rest.
     for edit in edits if quoted else ():
         if edit.new_path and files.is_code(snapshot, edit.new_path):
             quoted -= {word.decode() for word in names.words(edit.after)}
-    absent = usage.absent(snapshot, quoted)
+    absent, doubts = usage.absent(snapshot, quoted)
     concerned = {
         note.place.path
         for note in known
@@ -122,7 +128,7 @@ def made_by(snapshot: Snapshot, edits: Sequence[FileEdit], base: str) -> Steps[l
     )
     trail = _Trail(snapshot, _narrowed(suspects, absent))
     trail.step_back(change)
-    return trail.found()
+    return trail.found(), doubts
 
 
 def with_commits(snapshot: Snapshot, found: list[Found], base: str) -> list[Found]:
@@ -132,7 +138,8 @@ def with_commits(snapshot: Snapshot, found: list[Found], base: str) -> list[Foun
     root, commits = snapshot.root, dict[tuple[str, Quote], str | None]()
     suspects = [Suspect(one.note, one.quote, one.quote.path, one.names) for one in found]
     head = git.commit_id(root, "HEAD") or ""
-    with contextlib.closing(history.of_commits(snapshot, git_changes.first_parents(root, base))) as losses:
+    losses = history.of_commits(snapshot, git_changes.first_parents(root, base))
+    with contextlib.closing(losses), contextlib.suppress(git_objects.Unavailable):
         for loss in chain([history.of_edits(snapshot, since(snapshot, head), head)], losses):
             for suspect, _ in _lost_in(loss, suspects):
                 commits.setdefault(suspect[:2], loss.commit)
@@ -278,18 +285,17 @@ class _Trail:
         }
         if not (left := quoted and quoted - names.words(files.read(snapshot, present or "") or b"")):
             return present
-        [before] = git.objects(snapshot.root, [f"{loss.parent}:./{was}"])
+        [before] = git_objects.read(snapshot.root, [f"{loss.parent}:./{was}"])
         parted = {name.decode() for name in left & names.words(before or b"")}
-        return present if parted == usage.absent(snapshot, parted) else None
+        return present if parted == usage.absent(snapshot, parted).names else None
 
     def found(self) -> list[Found]:
         """Those that their notes held before the change."""
-        versions = list(
-            {f"{loss.parent}:./{home}" for loss, home, *_ in self.blamed.values() if "\n" not in home}
-        )
-        texts = (
-            dict(zip(versions, git.objects(self._snapshot.root, versions), strict=True)) if versions else {}
-        )
+        root = self._snapshot.root
+        wanted = {(loss.parent, home) for loss, home, *_ in self.blamed.values() if "\n" not in home}
+        git_objects.fetch_versions(root, wanted)
+        versions = [f"{commit}:./{home}" for commit, home in wanted]
+        texts = dict(zip(versions, git_objects.read(root, versions), strict=True)) if versions else {}
         return _in_order(
             Found(
                 suspect.note,
@@ -300,7 +306,7 @@ class _Trail:
                 suspect.names,
             )
             for suspect, (loss, home, was, present) in self.blamed.items()
-            if f"`{suspect.quote.text}`" in files.decoded(texts.get(f"{loss.parent}:./{home}"), None)
+            if f"`{suspect.quote.text}`" in searchable(texts.get(f"{loss.parent}:./{home}"))
         )
 
 

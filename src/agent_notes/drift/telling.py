@@ -133,6 +133,8 @@ def _code(text: str) -> str:
 
 def verdict(review: Review) -> str:
     since = f"Since {review.base[:10]}" if review.base else "With no commit yet"
+    if review.base_name and not (review.base or "").startswith(review.base_name):
+        since += f", on {printable(review.base_name)}"
     numbers = {
         "changed note": len(review.notes),
         "nearby decision": sum(near.strong for near in review.related),

@@ -85,7 +85,7 @@ def renaming(snapshot: Snapshot) -> Steps[Change]:
                 links = _dead_links(draft.readable(path), own)
                 replaced = [*(quote.text for quote in spots), *(link.written for link in links)]
                 edits += (destinations.with_path(link, path, target) for link, target in links.items())
-                draft.edit(path, edits, replacing=" ".join(replaced))
+                draft.edit(path, edits, replacing=" ".join(replaced), mechanical=True)
     draft.advice += advice
     if left := len(found) - len(renamed):
         draft.advice.append(

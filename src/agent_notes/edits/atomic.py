@@ -43,9 +43,10 @@ def replace(full: str, content: bytes, *, executable: bool = False) -> None:
             file.flush()
             os.fsync(file.fileno())
         patiently(os.replace, partial, full)
-    except OSError:
+    except OSError as error:
         with contextlib.suppress(OSError):
             os.unlink(partial)
+        error.filename, error.filename2 = full, None  # Users know nothing of the partial file.
         raise
 
 

@@ -1,11 +1,13 @@
 """A planned change to files, as a value."""
 
 import difflib
+import os
 from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Struct
 
+from agent_notes.base.wording import printable
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.lint.rules import Finding
 from agent_notes.markdown.text import Edit, Span, decode
@@ -39,18 +41,29 @@ class FileChange(Struct, frozen=True):
 
     def diff(self) -> Iterator[str]:
         """In git's format, so that `git apply` takes it."""
-        yield f"diff --git a/{self.old_path or self.new_path} b/{self.new_path or self.old_path}\n"
+        first, second = self.old_path or self.new_path, self.new_path or self.old_path
+        yield f"diff --git {_quoted(f'a/{first}')} {_quoted(f'b/{second}')}\n"
         if self.is_move:
-            yield f"rename from {self.old_path}\nrename to {self.new_path}\n"
+            yield f"rename from {_quoted(f'{first}')}\nrename to {_quoted(f'{second}')}\n"
         elif self.old_path != self.new_path:
             yield f"{'deleted' if self.old_path else 'new'} file mode 100644\n"
         names = [
-            f"{side}/{path}" if path else "/dev/null"
+            _quoted(f"{side}/{path}") if path else "/dev/null"
             for side, path in (("a", self.old_path), ("b", self.new_path))
         ]
-        old, new = (_split((data or b"").decode(errors="replace")) for data in (self.before, self.after))
+        old, new = (
+            _split((data or b"").decode(errors="backslashreplace")) for data in (self.before, self.after)
+        )
         for line in difflib.unified_diff(old, new, names[0], names[1]):
             yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+
+
+def _quoted(path: str) -> str:
+    """Return a path as git writes it in a patch, where a line break in a name would start a new line."""
+    if printable(path) == path and '"' not in path and "\\" not in path:
+        return path
+    plain = set(range(0x20, 0x7F)).difference(b'"\\')
+    return '"' + "".join(chr(byte) if byte in plain else f"\\{byte:03o}" for byte in os.fsencode(path)) + '"'
 
 
 def _split(text: str) -> list[str]:
@@ -95,6 +108,8 @@ class Change(Struct, frozen=True):
     """Text for the user to paste somewhere."""
     cautions: tuple[str, ...] = ()
     """What cannot be taken back, and may not be meant. A shell that can ask does so first."""
+    losses: tuple[str, ...] = ()
+    """Those of the cautions that tell of text which would be gone for good. The user must agree to them."""
     proofread: tuple[str, ...] = ()
     """Documents that the author is to go on with, whose findings are all added to `review`."""
     imported: frozenset[str] = frozenset()

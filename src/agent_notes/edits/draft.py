@@ -5,13 +5,15 @@ from collections.abc import Iterable, Mapping
 
 from agent_notes.base import paths
 from agent_notes.base.errors import Refused
+from agent_notes.base.wording import encodable
 from agent_notes.documents import companions, pairs, seals
-from agent_notes.edits import emptied, leftovers, repair, words
+from agent_notes.edits import emptied, exposure, leftovers, repair, words
 from agent_notes.edits.change import Change, FileChange
 from agent_notes.edits.relocation import Relocation
+from agent_notes.files import confinement
 from agent_notes.files.disk import EntryKind
 from agent_notes.files.document import Document, Unreadable
-from agent_notes.files.snapshot import Snapshot
+from agent_notes.files.snapshot import PRIVATE, Snapshot
 from agent_notes.lint import baseline
 from agent_notes.lint.rules import Finding
 from agent_notes.markdown import text
@@ -24,7 +26,8 @@ class Draft:
     """Say what changes, under the paths that files have now; then `settle`, or just `finish`.
 
     Settling repairs links and citations, carries out the moves, and re-records the pairs that were
-    in sync. After it, `snapshot` shows the result, and further writes use the new paths.
+    in sync, unless just one of their languages was edited in a way that is not `mechanical`.
+    After it, `snapshot` shows the result, and further writes use the new paths.
 
     A write that would lose a word of the file is refused, unless it announces that word as replaced.
     """
@@ -33,8 +36,8 @@ class Draft:
         self.base = base
         self.relocation = Relocation()
         self.review: list[Finding] = []
-        self.unrecorded: set[str] = set()
-        """The main files of pairs that this change puts out of sync."""
+        self.moved_by_user: set[str] = set()
+        """Files and folders that the user is moving in an editor, which this change only follows."""
         self.resolved: set[str] = set()
         """Files whose conflict markers this change resolves, or knows to be only quoted."""
         self.kept: list[str] = []
@@ -49,6 +52,8 @@ class Draft:
         self._folders: list[tuple[str, str | None]] = []
         self._executable: set[str] = set()
         self._claimed: set[str] = set()
+        self._reworded: set[str] = set()
+        self._copies: dict[str, dict[str, str]] = {}
         self._settled = False
 
     @property
@@ -58,27 +63,39 @@ class Draft:
             self._snapshot, self._pending = self._snapshot.after(self._pending), {}
         return self._snapshot
 
-    def write(self, path: str, data: bytes, *, replacing: str = "") -> None:
+    def write(self, path: str, data: bytes, *, replacing: str = "", mechanical: bool = False) -> None:
         """Change a file's content, or create it. A symlink is written through, and stays a symlink."""
         real = self._writable(path)
         before = self._pending[real] if real in self._pending else self._snapshot.data(real)
         if before and (lost := words.lost(before, data, replacing)):
             raise Refused(f"this would lose words from {path}, such as `{lost[0]}`; make the change by hand")
-        self._pending[real] = self._written[real] = data
+        self._put(real, data, mechanical)
 
     def replace(self, path: str, data: bytes, *, executable: bool = False) -> None:
         """Like `write`, for a file that is generated, or that the user asked to have overwritten."""
         real = self._writable(path)
-        self._pending[real] = self._written[real] = data
+        self._put(real, data, mechanical=False)
         if executable:
             self._executable.add(real)
 
+    def _put(self, real: str, data: bytes, mechanical: bool) -> None:
+        if not mechanical and data != self.base.data(real):
+            self._reworded.add(real)
+        self._pending[real] = self._written[real] = data
+
+    def copying(self, source: str, destination: str) -> None:
+        """Say that words of one file go into another. That is refused if git ignores only the first."""
+        self._copies.setdefault(destination, {})[source] = destination
+
     def create(self, path: str, content: str) -> None:
         self._vacant(path)
-        self.write(path, content.encode(errors="replace"))
+        self.write(path, text.encode(content))
 
-    def edit(self, path: str, edits: Iterable[Edit], *, replacing: str = "") -> None:
-        self.write(path, text.apply(self.readable(path).data, edits), replacing=replacing)
+    def edit(
+        self, path: str, edits: Iterable[Edit], *, replacing: str = "", mechanical: bool = False
+    ) -> None:
+        data = text.apply(self.readable(path).data, edits)
+        self.write(path, data, replacing=replacing, mechanical=mechanical)
 
     def overwrite(self, path: str, edits: Iterable[Edit]) -> None:
         """Like `edit`, where the point is to replace what the edits cover, as in a field or an index."""
@@ -101,7 +118,11 @@ class Draft:
 
     def move(self, old: str, new: str) -> None:
         real = self._movable(old)
-        self.relocation.moves[real] = destination = self._vacant(new)
+        if real in self.base.checkout.symlinks_as_text:
+            raise Refused(
+                f"{old} is a symlink that git wrote as a file here; only `git mv` keeps it a symlink"
+            )
+        self.relocation.moves[real] = destination = self._vacant(new, renaming=real)
         submodule = self.base.checkout.submodule_of(destination)
         if submodule and not paths.within(real, submodule):
             raise Refused(f"{new} is in the submodule {submodule}, which is another repository")
@@ -121,16 +142,22 @@ class Draft:
                 raise Refused(f"{path} is another repository, or cannot be listed; move it with git")
             else:
                 self.relocation.folders[path] = destination
-                self._folders.append((path, destination))
+                self._folders.append((self.base.layout.real(path), destination))
 
     def settle(self) -> None:
         if self._settled:
             return
         self._settled = True
         relocation = self.relocation
+        own = {
+            old: new
+            for old, new in relocation.moves.items()
+            if self.moved_by_user.isdisjoint(paths.upward(old))
+        }
+        exposure.refuse(self.base, own)
         if relocation:
             for path, (data, replaced) in repair.repaired(self.snapshot, relocation).items():
-                self.write(path, data, replacing=replaced)
+                self.write(path, data, replacing=replaced, mechanical=True)
         in_sync = self._pairs_in_sync()
         self._carry_out_moves()
         self.record_pairs({relocation.destination(main): main in relocation.archived for main in in_sync})
@@ -152,6 +179,8 @@ class Draft:
 
     def finish(self, title: str, subject: str | None = None) -> Change:
         self.settle()
+        for copies in self._copies.values():
+            exposure.refuse(self.base, copies)
         if self.relocation:
             self.review += leftovers.listed(self.base, self.snapshot, self.relocation)
             self.advice += leftovers.advice(self.base, self.relocation)
@@ -191,12 +220,14 @@ class Draft:
             companions.main_file(self.base, self.relocation.came_from.get(path, path)) for path in touched
         }
         before = self.base.after(_moved(self.base, self.relocation.came_from))
-        found = (
-            pairs.read(before, main) for main in sorted(mains - self.unrecorded) if paths.is_markdown(main)
-        )
-        return [
-            self.relocation.present(pair.sides[0]) for pair in found if pair and not pairs.drift(before, pair)
-        ]
+        in_sync = []
+        for pair in filter(
+            None, (pairs.read(before, main) for main in sorted(mains) if paths.is_markdown(main))
+        ):
+            first, second = map(self.relocation.present, pair.sides)
+            if (first in self._reworded) is (second in self._reworded) and not pairs.drift(before, pair):
+                in_sync.append(first)
+        return in_sync
 
     def _carry_out_moves(self) -> None:
         moves = self.relocation.moves
@@ -206,10 +237,13 @@ class Draft:
 
     def _follow_in_baseline(self) -> None:
         entries = list(baseline.read(self.snapshot).elements())
+        # The evidence of a dead link is the path that it names.
         kept = [
-            (self.relocation.destination(self.relocation.present(path)), rule, key)
-            for path, rule, key in entries
-            if self._written.get(path, b"") is not None
+            entry._replace(
+                path=self.relocation.followed(entry.path), evidence=self.relocation.followed(entry.evidence)
+            )
+            for entry in entries
+            if self._written.get(entry.path, b"") is not None
         ]
         if kept != entries:
             self.replace(baseline.PATH, baseline.written(self.snapshot, kept))
@@ -219,8 +253,9 @@ class Draft:
     def _inside(self, path: str, real: str) -> str:
         if paths.leaves_root(real) or not real:
             raise Refused(f"{path or 'the root'} is not inside the project")
-        if ".git" in real.lower().split("/"):
+        if confinement.enters_git(real):
             raise Refused(f"{path} is git's own; it is left alone")
+        confinement.check_spelling(real)
         if seals.is_sealed(self.base, real):
             raise Refused(f"{path} is sealed in the archive, and cannot be edited, moved or deleted")
         if self.base.checkout.lacks(real):
@@ -229,9 +264,13 @@ class Draft:
             raise Refused(f"{path}:{conflict.line + 1} {conflict.cause}")
         return real
 
-    def _writable(self, path: str) -> str:
+    def _writable(self, path: str, renaming: str | None = None) -> str:
         layout = self._snapshot.layout
         real = self._inside(path, layout.real(path))
+        if real != path and self.base.file(path) is PRIVATE:
+            raise Refused(f"{path} {PRIVATE.cause}")
+        if not layout.entry(real) and (listed := layout.as_listed(real)) != real:
+            self._refuse_namesake(real, listed, renaming)
         if layout.entry(real) in (EntryKind.FOLDER, EntryKind.SYMLINK):
             raise Refused(f"{path} is not a file")
         folder = paths.parent(real)
@@ -241,20 +280,29 @@ class Draft:
             raise Refused(f"{path} cannot be made, since {folder} is not a folder")
         return real
 
+    @staticmethod
+    def _refuse_namesake(path: str, listed: str, renaming: str | None) -> None:
+        """On this disk `path` means `listed`, which only a rename of that very file may ask for."""
+        if listed != renaming or paths.parent(listed) != paths.parent(path):
+            raise Refused(
+                f"this disk ignores letter case, so {path} would be {listed}; use that spelling. "
+                "To change a folder's case, move it to another name first"
+            )
+
     def _movable(self, path: str) -> str:
         real = self._inside(path, paths.join(self.base.layout.real(paths.parent(path)), paths.name(path)))
         if not self.base.layout.entry(path):
             raise Refused(f"{path} does not exist")
         return real
 
-    def _vacant(self, path: str) -> str:
-        if re.search(r"[\x00-\x1f]", path) or len(paths.name(path).encode(errors="replace")) > _LONGEST_NAME:
+    def _vacant(self, path: str, renaming: str | None = None) -> str:
+        if re.search(r"[\x00-\x1f]", path) or len(encodable(paths.name(path)).encode()) > _LONGEST_NAME:
             raise Refused(f"{path} is not a usable file name")
         taken = self._snapshot.layout.entry(path) or self._pending.get(path) is not None
         if taken or path in self._claimed:
             raise Refused(f"{path} already exists")
         self._claimed.add(path)
-        return self._writable(path)
+        return self._writable(path, renaming)
 
 
 def _moved(snapshot: Snapshot, moves: Mapping[str, str]) -> dict[str, bytes | None]:

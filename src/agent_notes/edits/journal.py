@@ -9,8 +9,10 @@ has begun, and is finished before that is removed.
 """
 
 import contextlib
+import errno
 import hashlib
 import os
+import re
 from collections.abc import Iterator
 
 import msgspec
@@ -21,7 +23,8 @@ from agent_notes.base.errors import CannotRun, Refused
 from agent_notes.base.wording import encodable
 from agent_notes.edits import atomic
 from agent_notes.edits.change import Change, FileChange
-from agent_notes.files import git
+from agent_notes.files import confinement, git
+from agent_notes.files.checkout import Checkout
 from agent_notes.files.disk import read_file
 
 PATH = paths.JOURNAL
@@ -68,7 +71,7 @@ class Journal(Struct, frozen=True):
 
     def paths(self) -> set[str]:
         pairs = [*((step.old, step.new) for step in self.steps), *self.folders]
-        return {os.fsdecode(path) for pair in pairs for path in pair if path}
+        return {os.fsdecode(path) for pair in pairs for path in pair if path is not None}
 
 
 @contextlib.contextmanager
@@ -76,10 +79,10 @@ def locked(root: str) -> Iterator[None]:
     """Keeps other writing commands out. Nothing stays behind, unless a change is unfinished."""
     import filelock
 
-    folder = os.path.join(root, FOLDER)
-    if os.path.islink(folder):
-        raise Refused(f"{FOLDER} is a symlink; remove it")
-    lock = filelock.FileLock(os.path.join(folder, "lock"), timeout=_LOCK_SECONDS)
+    folder, file = os.path.join(root, FOLDER), confinement.checked(root, f"{FOLDER}/lock")
+    if os.path.islink(file):
+        raise Refused(f"{FOLDER}/lock is a symlink; remove it")
+    lock = filelock.FileLock(file, timeout=_LOCK_SECONDS)
     try:
         while not lock.is_locked:
             # The last holder may be removing the folder at this very moment.
@@ -127,6 +130,8 @@ def _prepared(root: str, change: Change, request: str) -> Journal:
     steps = []
     for file in change.files:
         check_access(root, file)
+        if file.new_path and file.new_path != file.old_path:
+            _try_name(root, file.new_path)
         step = Step(
             _raw(file.old_path), _raw(file.new_path), _digest(file.before), file.after, file.executable
         )
@@ -138,6 +143,20 @@ def _prepared(root: str, change: Change, request: str) -> Journal:
     folders = [(os.fsencode(old), _raw(new)) for old, new in change.folders]
     branch = git.branch(root) if len(steps) > 1 or any(file.is_move for file in change.files) else None
     return Journal(encodable(change.title), request, steps, folders, branch=branch and encodable(branch))
+
+
+def _try_name(root: str, path: str) -> None:
+    """Refuse a name that this disk cannot hold, which would otherwise stop the change half-way for good."""
+    for name in path.split("/"):
+        if re.fullmatch(r"[\w.-]{0,100}\w", name, re.ASCII):
+            continue
+        probe = os.path.join(root, FOLDER, name)
+        try:
+            os.mkdir(probe)
+            os.rmdir(probe)
+        except OSError as error:
+            if error.errno in (errno.EINVAL, errno.EILSEQ, errno.ENAMETOOLONG, errno.ENOENT):
+                raise Refused(f"{path} is not a name that this disk allows; choose another") from None
 
 
 def _write(root: str, journal: Journal) -> None:
@@ -155,14 +174,20 @@ def _read(root: str) -> Journal | None:
     full = os.path.join(root, PATH)
     if not os.path.lexists(full):
         return None
+    if any(paths.within(path.lower(), FOLDER) for path in Checkout(root).tracked):
+        raise CannotRun(f"{FOLDER} came with the repository, so it is not obeyed; run `git rm -r {FOLDER}`")
     data, _ = read_file(full, limit=None)
     try:
         journal = msgspec.msgpack.decode(data if isinstance(data, bytes) else b"", type=Journal)
     except msgspec.DecodeError:
         raise CannotRun(f"{PATH} cannot be read; check `git status`, then delete {FOLDER}/") from None
-    for path in (paths.from_root(root, name) for name in journal.paths()):
-        if paths.leaves_root(path) or ".git" in path.lower().split("/"):
-            raise CannotRun(f"{PATH} names {path}, which is not the project's; delete {FOLDER}/")
+    try:
+        for path in journal.paths():
+            confinement.checked(root, path)
+    except Refused as refusal:
+        raise CannotRun(
+            f"{PATH} names a path that is not the project's ({refusal}); delete {FOLDER}/"
+        ) from None
     return journal
 
 
@@ -181,10 +206,8 @@ def _has_begun(root: str, journal: Journal) -> bool:
 
 
 def is_unfinished(root: str) -> bool:
-    try:
-        journal = _read(root)
-    except CannotRun:
-        return True
+    """Raise `CannotRun` for a journal that cannot be read, or may not be obeyed."""
+    journal = _read(root)
     return bool(
         journal and (_has_begun(root, journal) or any(map(os.path.lexists, _partials(root, journal))))
     )
@@ -216,7 +239,8 @@ def recover(root: str) -> Journal | None:
 
 
 def _partials(root: str, journal: Journal) -> list[str]:
-    return [os.path.join(root, folder, atomic.PARTIAL) for folder in set(map(paths.parent, journal.paths()))]
+    folders = set(map(paths.parent, journal.paths()))
+    return [confinement.checked(root, paths.join(folder, atomic.PARTIAL)) for folder in folders]
 
 
 def _drop(root: str, journal: Journal) -> None:
@@ -245,6 +269,10 @@ def _named(path: bytes | None) -> str | None:
 
 def _full(root: str, path: bytes | None) -> str:
     return os.path.join(root, os.fsdecode(path or b""))
+
+
+def _guarded(root: str, path: bytes | None) -> str:
+    return confinement.checked(root, os.fsdecode(path or b""))
 
 
 def _digest(data: bytes | None) -> str | None:
@@ -285,6 +313,7 @@ def _can_finish(root: str, step: Step) -> bool:
 
 def check_access(root: str, file: FileChange) -> None:
     for path in filter(None, (file.old_path, file.new_path)):
+        confinement.checked(root, path)
         folder = paths.parent(path)
         while folder and not os.path.lexists(os.path.join(root, folder)):
             folder = paths.parent(folder)
@@ -299,8 +328,8 @@ def _roll_forward(root: str, journal: Journal) -> None:
             _take(root, step)
         for old, new in reversed(journal.folders):
             if new:
-                os.makedirs(_full(root, new), exist_ok=True)
-            _remove_if_empty(_full(root, old))
+                os.makedirs(_guarded(root, new), exist_ok=True)
+            _remove_if_empty(_guarded(root, old))
         for folder in set(map(paths.parent, journal.paths())):
             atomic.sync_folder(os.path.join(root, folder))
         if journal.follower and _partner(journal.follower, journal):
@@ -315,15 +344,15 @@ def _roll_forward(root: str, journal: Journal) -> None:
 
 
 def _take(root: str, step: Step) -> None:
-    old, new = _full(root, step.old), _full(root, step.new)
     if step.new is None:
         with contextlib.suppress(FileNotFoundError):
-            atomic.patiently(os.unlink, old)
+            atomic.patiently(os.unlink, _guarded(root, step.old))
         return
+    new = _guarded(root, step.new)
     os.makedirs(os.path.dirname(new), exist_ok=True)
     if step.old != step.new and _exists(root, step.old, step.new):
-        atomic.patiently(os.rename, old, new)
+        atomic.patiently(os.rename, _guarded(root, step.old), new)
     if step.content is not None:
         atomic.replace(new, step.content, executable=step.executable)
-    if step.modified_ns is not None:
-        os.utime(new, ns=(step.modified_ns, step.modified_ns))
+        if step.modified_ns is not None:
+            os.utime(new, ns=(step.modified_ns, step.modified_ns))

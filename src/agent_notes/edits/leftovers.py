@@ -40,11 +40,10 @@ def listed(before: Snapshot, after: Snapshot, relocation: Relocation) -> list[Fi
         path = relocation.destination(old)
         if why := repair.why_untouchable(before, old):
             found.append(to_review(path, START, f"this file {why}, so nothing in it was repaired"))
-        if not text.is_utf16(data):
-            lines = _lines(after.data(path) or data)
-            found += (
-                stale for move in gone.items() for stale in _mentions(before, after, old, path, lines, move)
-            )
+        lines = text.searchable(after.data(path) or data).split("\n")
+        found += (
+            stale for move in gone.items() for stale in _mentions(before, after, old, path, lines, move)
+        )
     for old, new in relocation.moves.items():
         if old not in relocation.frozen and paths.parent(old) != paths.parent(new):
             found += _own_references(before, after, relocation, old)
@@ -81,10 +80,6 @@ def _has_link_that_dies(snapshot: Snapshot, relocation: Relocation, path: str) -
         ):
             return True
     return False
-
-
-def _lines(data: bytes) -> list[str]:
-    return text.decode(data.decode(errors="replace").encode()).split("\n")
 
 
 def _mentions(
@@ -144,7 +139,7 @@ def _own_references(before: Snapshot, after: Snapshot, relocation: Relocation, o
     """The relative paths in a moved file, other than its links, that led somewhere and no longer do."""
     new = relocation.moves[old]
     data = after.data(new) or before.disk.glance(old) or b""
-    for number, line in enumerate(_lines(data)) if b"\0" not in data[:8000] else ():
+    for number, line in enumerate(text.searchable(data).split("\n")):
         for found in _OWN_REFERENCE.finditer(line):
             was, now = (paths.resolve(paths.parent(path), unquote(found[0])) for path in (old, new))
             if before.exists(was) and not after.exists(now):

@@ -36,6 +36,14 @@ class Relocation:
     def destination(self, path: str) -> str:
         return self.moves.get(path) or self.folders.get(path, path)
 
+    def followed(self, path: str) -> str:
+        """Return what a link to `path` names after the change, whether or not anything is there."""
+        path = self.present(path)
+        for above in paths.upward(path):
+            if (moved := self.merges.get(above) or self.destination(above)) != above:
+                return moved + path.removeprefix(above)
+        return path
+
     def outermost(self) -> list[str]:
         """The files and folders that move, less those that only go along with their folder."""
         return [path for path in (*self.moves, *self.folders) if paths.parent(path) not in self.folders]

@@ -71,8 +71,7 @@ def why_untouchable(snapshot: Snapshot, path: str) -> str | None:
     file = snapshot.file(path)
     if not isinstance(file, Document):
         return None
-    must_be_text = paths.has_markdown_links(path) or text.is_utf16(file.data)
-    if problem := snapshot.problem(path) if must_be_text else snapshot.conflict(path):
+    if problem := snapshot.problem(path) if paths.has_markdown_links(path) else snapshot.conflict(path):
         return problem.cause.partition(";")[0]
     lock = vendored.lock_of(snapshot, path)
     return lock and f"is pinned by {lock}"

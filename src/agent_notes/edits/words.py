@@ -11,14 +11,7 @@ _WORD = re.compile(r"[a-z]+|\d+|[^\W_]")
 
 def lost(before: bytes, after: bytes, announced: str) -> list[str]:
     """Those of `before` that are neither in `after` nor in `announced`. Order and markup do not count."""
-    old, new = (Counter(_readable(data).split("\n")) for data in (before, after))
+    old, new = (Counter(text.searchable(data).split("\n")) for data in (before, after))
     removed, added = ("\n".join(lines.elements()).casefold() for lines in (old - new, new - old))
     kept = Counter(_WORD.findall(added)) + Counter(_WORD.findall(announced.casefold()))
     return list(Counter(_WORD.findall(removed)) - kept)
-
-
-def _readable(data: bytes) -> str:
-    try:
-        return text.decode(data)
-    except UnicodeDecodeError:
-        return text.decode(data.decode(errors="ignore").encode())

@@ -70,9 +70,8 @@ class CacheFile:
     def write(self, data: bytes) -> None:
         partial = f"{self._path}.{os.getpid()}"
         try:
-            os.makedirs(folder(), mode=0o700, exist_ok=True)
             if not os.path.exists(self._path):
-                _drop_old_files()
+                make_room()
             with open(partial, "wb") as file:
                 file.write(zlib.crc32(data).to_bytes(4) + data)
             os.replace(partial, self._path)
@@ -81,10 +80,13 @@ class CacheFile:
                 os.unlink(partial)
 
 
-def _drop_old_files() -> None:
+def make_room() -> None:
+    """Before a new file is made, make the folder, and remove what has not been written for a month."""
+    os.makedirs(folder(), mode=0o700, exist_ok=True)
     for entry in list(os.scandir(folder())):
         with contextlib.suppress(OSError):
-            if entry.is_file() and time.time() - entry.stat().st_mtime > _UNUSED_SECONDS:
+            holds_copies = entry.name.endswith(".conversation")  # Version 0.2 kept users' files in these.
+            if entry.is_file() and (holds_copies or time.time() - entry.stat().st_mtime > _UNUSED_SECONDS):
                 os.unlink(entry.path)
 
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from agent_notes.base import paths
-from agent_notes.files import git
+from agent_notes.files import git, git_objects
 
 _SUBMODULE, _SYMLINK = "160000", "120000"
 _OURS = (".md", ".yaml", ".json", ".toml")
@@ -57,6 +57,39 @@ class Checkout:
         return frozenset([record.partition("\t")[2] for record in records if record[2:8] == _SUBMODULE])
 
     @cached_property
+    def symlinks(self) -> frozenset[str]:
+        records = self._records or ()
+        return frozenset([record.partition("\t")[2] for record in records if record[2:8] == _SYMLINK])
+
+    @cached_property
+    def symlinks_as_text(self) -> frozenset[str]:
+        """The symlinks that git wrote as files that hold their targets, as it does by default on Windows."""
+        files = (os.path.join(self.root, path) for path in self.symlinks)
+        found = [
+            path
+            for path, full in zip(self.symlinks, files, strict=True)
+            if os.path.isfile(full) and not os.path.islink(full)
+        ]
+        # Under any other setting, such a file is one that the user has put in the symlink's place.
+        return frozenset(found if found and git.flag(self.root, "core.symlinks") is False else ())
+
+    def is_respelled(self, path: str) -> bool:
+        """Return whether git takes an untracked path for a tracked one, which differs in letter case.
+
+        On a disk that ignores case git does not notice such a rename, so it goes on committing the old name.
+        """
+        is_new = path not in self.tracked and path not in self.tracked_folders
+        return is_new and self._ignores_case and path.casefold() in self._folded
+
+    @cached_property
+    def _ignores_case(self) -> bool:
+        return bool(git.flag(self.root, "core.ignoreCase"))
+
+    @cached_property
+    def _folded(self) -> frozenset[str]:
+        return frozenset(path.casefold() for path in self.tracked | self.tracked_folders)
+
+    @cached_property
     def unmerged(self) -> frozenset[str]:
         return frozenset([record.partition("\t")[2] for record in self._records or () if record[0] == "M"])
 
@@ -89,7 +122,8 @@ class Checkout:
                 paths.join(folder, name) for name in self.left_out_names[folder] if name.endswith(_OURS)
             )
             wanted = list({blob, *(self.left_out[other].blob for other in beside if other in self.left_out)})
-            self._blobs.update(zip(wanted, git.objects(self.root, wanted), strict=True))
+            git_objects.fetch_missing(self.root, wanted)
+            self._blobs.update(zip(wanted, git_objects.read(self.root, wanted), strict=True))
         return self._blobs[blob]
 
     def ignores(self, path: str) -> bool:
@@ -108,4 +142,6 @@ class Checkout:
     @cached_property
     def top(self) -> "Checkout":
         """The whole repository, of which the project may be one folder."""
+        if not self.prefix:
+            return self
         return Checkout(os.path.normpath(os.path.join(self.root, "../" * self.prefix.count("/"))))

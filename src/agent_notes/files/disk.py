@@ -8,6 +8,7 @@ from collections.abc import Iterator, Set
 from enum import Enum
 
 from agent_notes.base import paths
+from agent_notes.base.wording import shortened
 from agent_notes.files.cache import FactsCache
 from agent_notes.files.checkout import Checkout
 from agent_notes.files.document import MAX_BYTES, TOO_LARGE, Document, Unreadable
@@ -73,6 +74,8 @@ class Disk:
         return found
 
     def _read(self, path: str) -> bytes | Unreadable:
+        if path in self.checkout.symlinks_as_text:  # It is read only if following it led nowhere.
+            return _broken_symlink(self.link_target(path))
         data, status = read_file(self.full(path))
         if self._is_watched:
             self._note(path, status or _status(self.full(path)))
@@ -85,7 +88,14 @@ class Disk:
         """What the symlink at `path` says."""
         if self.checkout.lacks(path):
             return os.fsdecode(self.checkout.read(path) or b"")
+        if path in self.checkout.symlinks_as_text:
+            data, _ = read_file(self.full(path))
+            return os.fsdecode(data) if isinstance(data, bytes) else ""
         return os.readlink(self.full(path))
+
+    def follows(self, path: str) -> bool:
+        """Return whether the system itself can follow the symlink at `path`."""
+        return path not in self.checkout.symlinks_as_text and not self.checkout.lacks(path)
 
     def _list(self, path: str) -> Listing | Unreadable:
         if self._is_watched:
@@ -96,6 +106,9 @@ class Disk:
                     entry.name: EntryKind.FILE if entry.is_file(follow_symlinks=False) else _kind(entry)
                     for entry in entries
                 }
+            for link in self.checkout.symlinks_as_text:
+                if paths.parent(link) == path and paths.name(link) in found:
+                    found[paths.name(link)] = EntryKind.SYMLINK
             return self._left_out_of(path) | found if self.checkout.left_out else found
         except (FileNotFoundError, NotADirectoryError, ValueError):
             return self._left_out_of(path) or MISSING
@@ -173,15 +186,26 @@ def read_file(full: str, limit: int | None = MAX_BYTES) -> tuple[bytes | Unreada
         return _why_unreadable(full, error), None
 
 
+def pieces(full: str) -> Iterator[bytes]:
+    """Yield a regular file's bytes a little at a time. Raise `OSError` if it cannot be read."""
+    with open(os.open(full, _READ_FLAGS), "rb") as file:
+        if stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+            yield from iter(lambda: file.read(1 << 20), b"")
+
+
 def _why_unreadable(full: str, error: OSError) -> Unreadable:
     if error.errno == errno.ELOOP:
         return Unreadable("broken-symlink", "is a symlink that loops; point it at a file or remove it")
     if error.errno in (errno.ENOENT, errno.ENOTDIR):
         if os.path.islink(full):
-            cause = f"is a symlink to `{os.readlink(full)}`, which does not exist; repoint it or remove it"
-            return Unreadable("broken-symlink", cause)
+            return _broken_symlink(os.readlink(full))
         return MISSING
     return Unreadable("unreadable", f"cannot be read ({error.strerror}); check its permissions")
+
+
+def _broken_symlink(target: str) -> Unreadable:
+    cause = f"is a symlink to `{shortened(target, 300)}`, which does not exist; repoint it or remove it"
+    return Unreadable("broken-symlink", cause)
 
 
 def _kind(entry: os.DirEntry[str]) -> EntryKind:

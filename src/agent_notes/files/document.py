@@ -29,13 +29,13 @@ TOO_LARGE = Unreadable(
     "too-large", f"is over the limit of {MAX_BYTES >> 20} MiB or {MAX_LINES:,} lines; split it or exclude it"
 )
 
-
+NOT_TEXT = Unreadable("encoding", "is not UTF-8 text (it holds NUL bytes, as UTF-16 does); save it as UTF-8")
 CONFLICT = Unreadable("conflict", "holds an unresolved merge conflict; resolve it, and remove its markers")
 
 
-def blob_id(data: bytes) -> str:
+def blob_id(data: bytes, algorithm: str = "sha1") -> str:
     """Git's name for these bytes. Sidecars record it, so one hash serves them and the cache."""
-    digest = hashlib.sha1(b"blob %d\0" % len(data), usedforsecurity=False)
+    digest = hashlib.new(algorithm, b"blob %d\0" % len(data), usedforsecurity=False)
     digest.update(data)
     return digest.hexdigest()
 
@@ -90,8 +90,8 @@ class Document:
         data = self.data
         if len(data) > MAX_BYTES or (len(data) > MAX_LINES and max(map(data.count, b"\n\r")) > MAX_LINES):
             return TOO_LARGE
-        if text.is_utf16(data):
-            return Unreadable("encoding", "is UTF-16; save it as UTF-8")
+        if text.is_binary(data):
+            return NOT_TEXT
         try:
             _ = self.text
         except UnicodeDecodeError as error:
@@ -114,8 +114,7 @@ class Document:
             return cached
         from agent_notes.markdown.parser import parse  # It takes 20 ms to import, which a cached run saves.
 
-        is_clean = b"\r" not in self.data and not text.has_bom(self.data)
-        facts = parse(self.text, self.data if is_clean else None)
+        facts = parse(self.text, self.data if text.is_clean(self.data) else None)
         if self._cache:
             self._cache.put(self.path, self.blob, facts)
         return facts

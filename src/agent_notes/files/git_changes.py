@@ -1,14 +1,16 @@
 """What git says has changed: in the work tree since a commit, and from each commit to the next."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from agent_notes.base.errors import CannotRun
-from agent_notes.files import git
+from agent_notes.files import git, git_objects
+from agent_notes.files.checkout import Checkout
+from agent_notes.files.git_process import attempt
 
-_DIFF = ("--raw", "-z", "--no-abbrev", "--relative", "--no-ext-diff", "-M", "-l5000", "--ignore-submodules")
-_USUAL_TRUNKS = ("origin/HEAD", "origin/main", "origin/master", "main", "master", "trunk")
+_DIFF = ("--raw", "-z", "--no-abbrev", "--relative", "--no-ext-diff", "--ignore-submodules")
+_RENAMES = ("-M", "-l5000")
 
 
 class Entry(NamedTuple):
@@ -25,11 +27,6 @@ class Commit(NamedTuple):
     parent: str
 
 
-def default_branch(root: str) -> str | None:
-    configured = (git.run(root, "config", "init.defaultBranch") or b"").decode(errors="replace").split()
-    return next((name for name in (*_USUAL_TRUNKS, *configured) if git.commit_id(root, name)), None)
-
-
 def merge_base(root: str, ref: str) -> str:
     if not (commit := git.commit_id(root, ref)):
         raise CannotRun(git.why_unknown(root, ref))
@@ -39,10 +36,18 @@ def merge_base(root: str, ref: str) -> str:
     raise CannotRun(f"`{ref}` and HEAD share no commit{advice}")
 
 
-def in_work_tree(root: str, base: str) -> list[Entry]:
+def in_work_tree(checkout: Checkout, base: str) -> list[Entry]:
     """The tracked files that differ from `base`, staged or not."""
-    fields = iter(git.demand(root, "diff", *_DIFF, base, "--").split(b"\0")[:-1])
-    return [_entry(header, fields) for header in fields]
+    fields = iter(git.demand(checkout.root, "diff-index", *_DIFF, *_RENAMES, base, "--").split(b"\0")[:-1])
+    entries = [_entry(header, fields) for header in fields]
+    # Git also lists each file whose time is not the one in the index, which is never refreshed here.
+    staged_alike = {
+        entry.new_path
+        for entry in entries
+        if entry.old_path == entry.new_path and entry.old_blob == checkout.blobs.get(entry.new_path or "", "")
+    }
+    touched = staged_alike - git.edited(checkout.root) if staged_alike else set()
+    return [entry for entry in entries if entry.new_path not in touched]
 
 
 def first_parents(root: str, since: str | None = None) -> list[Commit]:
@@ -54,9 +59,30 @@ def first_parents(root: str, since: str | None = None) -> list[Commit]:
     return [Commit(*ids[:2]) for ids in lines if len(ids) > 1]
 
 
-def in_commits(root: str, commits: Sequence[Commit]) -> dict[str, list[Entry]]:
+def in_commits(
+    root: str, commits: Sequence[Commit], is_read: Callable[[Entry], bool]
+) -> dict[str, list[Entry]]:
+    """Return what each commit changed. `is_read` tells of an entry whether the caller will read its blobs."""
+    if git_objects.promisor(root):
+        # The trees are all there, so one fetch can bring the blobs for the renames and for the caller.
+        blobs: set[str | None] = set()
+        for entries in _compared(root, commits, ("--no-renames",)).values():
+            may_rename = not all(entry.old_path for entry in entries) and not all(
+                entry.new_path for entry in entries
+            )
+            for entry in entries:
+                if is_read(entry) or (may_rename and entry.old_path != entry.new_path):
+                    blobs.update((entry.old_blob, entry.new_blob))
+        git_objects.fetch_missing(root, list(filter(None, blobs)))
+    return _compared(root, commits, _RENAMES)
+
+
+def _compared(root: str, commits: Sequence[Commit], options: Sequence[str]) -> dict[str, list[Entry]]:
     asked = "".join(f"{commit.id} {commit.parent}\n" for commit in commits).encode()
-    fields = git.demand(root, "diff-tree", "--stdin", "--always", "-r", *_DIFF, stdin=asked).split(b"\0")[:-1]
+    output, said = attempt(root, "diff-tree", "--stdin", "--always", "-r", *_DIFF, *options, stdin=asked)
+    if output is None:
+        raise git_objects.Unavailable(f"git cannot read the history: {said}")
+    fields = output.split(b"\0")[:-1]
     found: dict[str, list[Entry]] = {commit.id: [] for commit in commits}
     rest, current = iter(fields), list[Entry]()
     for field in rest:

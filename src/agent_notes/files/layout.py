@@ -1,7 +1,6 @@
 """Which files and folders exist: the disk's names, plus and minus those of a planned change."""
 
 import os
-import unicodedata
 from collections.abc import Container, Iterator, Mapping
 from typing import Any
 
@@ -103,18 +102,27 @@ class Layout:
         if real is None:
             if paths.leaves_root(path) or path.count("/") > _MOST_FOLDERS:
                 real = path
-            elif self.entry(path) is EntryKind.SYMLINK and self._disk.checkout.lacks(path):
+            elif self.entry(path) is EntryKind.SYMLINK and not self._disk.follows(self._located(path)):
                 self._real[path] = path  # It may loop.
-                real = self.real(paths.resolve(paths.parent(path), self._disk.link_target(path)))
+                real = self._followed(path)
             elif self.entry(path) is EntryKind.SYMLINK:
-                real = paths.from_root(self._disk.root, os.path.realpath(self._disk.full(path)))
+                real = paths.from_root(self._disk.root, paths.real(self._disk.full(path)))
             else:
-                folder, slash, name = path.rpartition("/")
-                real = (
-                    path if not slash or self.real(folder) == folder else paths.join(self.real(folder), name)
-                )
+                real = self._located(path)
             self._real[path] = real
         return real
+
+    def _located(self, path: str) -> str:
+        """Return `path` with the symlinks resolved in all but its last part."""
+        return paths.join(self.real(paths.parent(path)), paths.name(path))
+
+    def _followed(self, link: str) -> str:
+        """Return where a symlink leads that only git knows to be one."""
+        link = self._located(link)
+        folder, target = paths.parent(link), self._disk.link_target(link)
+        if "\0" in target:
+            return link
+        return self.real(paths.from_root(self._disk.root, os.path.join(folder, target)))
 
     def as_listed(self, path: str) -> str:
         """`path` as its folders spell it, where the disk takes another letter case or Unicode form for it."""
@@ -122,7 +130,7 @@ class Layout:
         for name in path.split("/"):
             listing = self.listing(found) or {}
             if name not in listing and os.path.lexists(self._disk.full(paths.join(found, name))):
-                name = next((other for other in listing if _folded(other) == _folded(name)), name)
+                name = next((other for other in listing if paths.folded(other) == paths.folded(name)), name)
             found = paths.join(found, name)
         return found
 
@@ -146,7 +154,3 @@ class Layout:
 
     def files(self, start: str, skip: Container[str] = ()) -> list[str]:
         return [path for path, kind in self.walk(start, skip) if kind is not EntryKind.FOLDER]
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()

@@ -22,6 +22,8 @@ def fill_cache(disk: Disk, files: list[str], cores: int) -> None:
     from multiprocessing import get_context
 
     batches = [unseen[start : start + _BATCH] for start in range(0, len(unseen), _BATCH)]
+    # A spawned Python would otherwise import its first modules from the working directory: the clone.
+    os.environ["PYTHONSAFEPATH"] = "1"
     try:
         with ProcessPoolExecutor(cores, get_context("spawn")) as pool:
             for parsed in pool.map(partial(_parsed, disk.root), batches):

@@ -11,7 +11,7 @@ from agent_notes.base import paths
 from agent_notes.base.errors import BadFile, Conflicted
 from agent_notes.config import settings
 from agent_notes.config.settings import Settings
-from agent_notes.files import git
+from agent_notes.files import confinement, git, git_objects
 from agent_notes.files.cache import FactsCache
 from agent_notes.files.disk import MISSING, Disk, EntryKind, read_file
 from agent_notes.files.document import CONFLICT, Document, Unreadable
@@ -22,6 +22,12 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 OUTSIDE = Unreadable("outside-root", "is a symlink that leaves the project, so it is not read or checked")
+PRIVATE = Unreadable(
+    "broken-symlink",
+    "is a symlink whose target is ignored by git, or is git's own, so no other checkout has it; "
+    "point it at another file, or remove it",
+)
+_LANE_MARK = b"--- dsh-note v1 begin"
 
 
 class Snapshot:
@@ -82,9 +88,14 @@ class Snapshot:
             return OUTSIDE if self.layout.kind(path) else self.disk.file(path) if real != path else MISSING
         kind = self.layout.entry(real)
         if kind is EntryKind.FILE:
-            return self.disk.file(real)
+            return PRIVATE if real != path and self._is_lured(path, real) else self.disk.file(real)
         # The disk is asked about a broken symlink only so that it can say what is wrong.
         return self.disk.file(path) if self.layout.entry(path) and kind is not EntryKind.FOLDER else MISSING
+
+    def _is_lured(self, path: str, real: str) -> bool:
+        """Return whether a committed symlink leads to a file that is the user's alone, such as `.env`."""
+        is_committed = not self.checkout.symlinks.isdisjoint(paths.upward(path))
+        return confinement.enters_git(real) or (is_committed and self.checkout.ignores(real))
 
     def document(self, path: str) -> Document | None:
         """The file at `path`, if it can be read as Markdown."""
@@ -117,7 +128,11 @@ class Snapshot:
         file = self.file(path)
         if isinstance(file, Document):
             return file.data
-        return read_file(self.disk.full(path), limit=None)[0] if file.kind == "too-large" else file
+        return (
+            read_file(self.disk.full(self.layout.real(path)), limit=None)[0]
+            if file.kind == "too-large"
+            else file
+        )
 
     def steering_file(self, path: str) -> bytes | None:
         """A file that steers the run, and so may be absent but not unreadable."""
@@ -174,7 +189,7 @@ def _memoised(query: Query[P, T], memo_of: Callable[[Snapshot], dict[Hashable, o
 @per_layout
 def committed(snapshot: Snapshot, base: str | None, *files: str) -> dict[str, bytes]:
     """The past that append-only files are held to: `files` as they were at `base`, or else at HEAD."""
-    return git.files_at(snapshot.root, base, files)
+    return git_objects.files_at(snapshot.root, base, files)
 
 
 @per_layout
@@ -187,8 +202,18 @@ def _unignored(snapshot: Snapshot) -> dict[str, EntryKind | None]:
     return {
         path: layout.entry(path)
         for path in wanted
-        if layout.real(folder := paths.parent(path)) == folder and paths.name(folder) not in paths.LANES
+        if layout.real(folder := paths.parent(path)) == folder and not is_lane(snapshot, path)
     }
+
+
+def is_lane(snapshot: Snapshot, path: str) -> bool:
+    """Return whether a file is a conversation's lane, which is never checked, searched or repaired.
+
+    Its folder's name does not tell, since a project may have a `deferred_work` folder of its own.
+    """
+    if paths.name(paths.parent(path)) not in paths.LANES:
+        return False
+    return _LANE_MARK in (snapshot.disk.glance(path, git_objects.LARGEST_TEXT * 2) or b"")
 
 
 def all_files(snapshot: Snapshot) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from agent_notes.agent import hooks
 from agent_notes.agent.conversations import Conversation
+from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun
 from agent_notes.hook.events import Event, Moment
 from agent_notes.hook.hosts import Protocol, Reply, spoken
@@ -18,7 +19,7 @@ def reply(named: Protocol, event: Event, root: str | None) -> Reply | None:
         text = hooks.stop(conversation, is_repeated=event.is_repeated, workers=True)
         return host.hold_up(event, text) if text else None
     if event.moment is Moment.START:
-        text = hooks.start(root or hooks.root_of(event.folder, event.folder), conversation)
+        text = hooks.start(root or paths.find_root(event.folder), conversation)
         return host.tell(event, text) if text else None
     files = [(root or hooks.root_of(file, event.folder), file) for file in event.files]
     if event.moment is Moment.BEFORE and (

@@ -1,7 +1,6 @@
 """The changes that only an editor asks for, since each goes with something that the user is doing there."""
 
 from agent_notes.config.dialect import Lifecycle
-from agent_notes.documents import companions
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
 from agent_notes.files.snapshot import Snapshot
@@ -26,13 +25,16 @@ class EditText(Write):
     path: str
     edits: tuple[Edit, ...]
     mechanical: bool = False
+    replaces: str = ""
+    """The words that a mechanical edit takes out on purpose."""
 
     def plan(self, context: Context) -> Change:
         draft = Draft(context.snapshot)
-        if not self.mechanical:
-            draft.unrecorded.add(companions.main_file(context.snapshot, self.path))
         before = draft.readable(self.path)
-        draft.overwrite(self.path, self.edits)
+        if self.mechanical:
+            draft.edit(self.path, self.edits, replacing=self.replaces, mechanical=True)
+        else:
+            draft.overwrite(self.path, self.edits)
         after = draft.readable(self.path)
         if len(before.facts.headings) == len(after.facts.headings):
             draft.relocation.follow_headings(before, after, list(range(len(before.facts.headings))))

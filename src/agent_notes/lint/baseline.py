@@ -2,7 +2,8 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import msgspec
 
@@ -11,21 +12,35 @@ from agent_notes.base.wording import encodable
 from agent_notes.documents.seals import load_json
 from agent_notes.files.snapshot import Snapshot, per_layout
 from agent_notes.lint.rules import Finding
-from agent_notes.markdown.text import decode, encode_like
+from agent_notes.markdown.text import encode_like, text_of
 
 PATH = ".agents/an-baseline.json"
 
-Entry = tuple[str, str, str]
-"""A path, a rule and a finding's key. It holds no line number, so edits elsewhere leave it true."""
+_VERSIONS = (1, 2)
+
+
+class Entry(NamedTuple):
+    """One excused finding. It holds no line number, so edits elsewhere leave it true."""
+
+    path: str
+    rule: str
+    key: str
+    evidence: str
+    """Empty where the key says it all, and in version 1 of the file. It then fits any evidence."""
+
+
+class _Item(msgspec.Struct):
+    key: str
+    evidence: str
 
 
 class _Stored(msgspec.Struct):
     version: int
-    findings: dict[str, dict[str, list[str]]]
+    findings: dict[str, dict[str, list[str | _Item]]]
 
 
 def entry(finding: Finding) -> Entry:
-    return finding.path, finding.rule, finding.key
+    return Entry(finding.path, finding.rule, finding.key, finding.evidence)
 
 
 def read(snapshot: Snapshot) -> Counter[Entry]:
@@ -37,34 +52,59 @@ def _parse(_: Snapshot, data: bytes | None) -> Counter[Entry]:
     if data is None:
         return Counter()
     try:
-        stored = msgspec.convert(load_json(PATH, decode(data)), _Stored)
-    except (msgspec.ValidationError, UnicodeDecodeError) as error:
+        stored = msgspec.convert(load_json(PATH, text_of(PATH, data)), _Stored)
+    except msgspec.ValidationError as error:
         raise BadFile(PATH, f"is not a baseline ({error}); restore it from git, or delete it") from None
-    if stored.version != 1:
+    if stored.version not in _VERSIONS:
         raise BadFile(PATH, f"has version {stored.version}, which this release cannot read; upgrade `an`")
     return Counter(
-        (path, rule, key)
+        Entry(path, rule, item, "") if isinstance(item, str) else Entry(path, rule, item.key, item.evidence)
         for path, rules in stored.findings.items()
-        for rule, keys in rules.items()
-        for key in keys
+        for rule, items in rules.items()
+        for item in items
     )
 
 
 def written(snapshot: Snapshot, entries: Iterable[Entry]) -> bytes:
-    findings: dict[str, dict[str, list[str]]] = {}
-    for path, rule, key in sorted(entries):
-        findings.setdefault(path, {}).setdefault(rule, []).append(key)
-    text = json.dumps({"version": 1, "findings": findings}, indent=2, ensure_ascii=False)
+    """Version 1 is kept while no entry has evidence, so that a move alone shuts out no older release."""
+    findings: dict[str, dict[str, list[object]]] = {}
+    version = 1
+    for path, rule, key, evidence in sorted(entries):
+        findings.setdefault(path, {}).setdefault(rule, []).append(
+            {"key": key, "evidence": evidence} if evidence else key
+        )
+        version = 2 if evidence else version
+    text = json.dumps({"version": version, "findings": findings}, indent=2, ensure_ascii=False)
     # A file name that is not UTF-8 is kept as JSON escapes.
     return encode_like(f"{encodable(text)}\n", snapshot.data(PATH) or b"")
 
 
-def unexcused(findings: Iterable[Finding], entries: Counter[Entry]) -> list[Finding]:
-    """Each entry hides one finding, so a second one like it still shows."""
-    used: Counter[Entry] = Counter()
-    shown = []
+def _excuses(findings: Sequence[Finding], entries: Counter[Entry]) -> list[Entry | None]:
+    """Return for each finding the entry that hides it. Each hides one, so a second finding like it shows."""
+    if not entries:
+        return [None] * len(findings)
+    left = entries.copy()
+    found: list[Entry | None] = []
     for finding in findings:
-        used[entry(finding)] += 1
-        if not finding.excusable or used[entry(finding)] > entries[entry(finding)]:
-            shown.append(finding)
-    return shown
+        exact = entry(finding)
+        fitting = (exact, exact._replace(evidence="")) if finding.excusable else ()
+        found.append(next((candidate for candidate in fitting if left[candidate] > 0), None))
+        if found[-1]:
+            left[found[-1]] -= 1
+    return found
+
+
+def unexcused(findings: Sequence[Finding], entries: Counter[Entry]) -> list[Finding]:
+    return [
+        finding for finding, excuse in zip(findings, _excuses(findings, entries), strict=True) if not excuse
+    ]
+
+
+def excused(findings: Sequence[Finding], entries: Counter[Entry]) -> list[Finding]:
+    return [finding for finding, excuse in zip(findings, _excuses(findings, entries), strict=True) if excuse]
+
+
+def loosely_excused(findings: Sequence[Finding], entries: Counter[Entry]) -> int:
+    """Count the findings that are hidden by an entry of version 1, which would hide a different fault too."""
+    pairs = zip(findings, _excuses(findings, entries), strict=True)
+    return sum(excuse.evidence != finding.evidence for finding, excuse in pairs if excuse)

@@ -4,9 +4,11 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
+from agent_notes.documents import past
+from agent_notes.documents.past import Past
 from agent_notes.files import git
 from agent_notes.files.document import Document
-from agent_notes.files.snapshot import Snapshot, committed, per_layout
+from agent_notes.files.snapshot import Snapshot, per_layout
 from agent_notes.lint.rules import START, Finding, Project
 
 T = TypeVar("T")
@@ -48,12 +50,12 @@ def first_lost(
 
 
 @per_layout
-def past(snapshot: Snapshot, base: str | None, folder: str, name: str) -> dict[str, Document]:
-    """Each readable file called `name` that was below `folder` at the base commit."""
-    names = [other for other in git.names_at(snapshot.root, base, folder) if other.endswith(f"/{name}")]
-    documents = (
-        Document(path, data) for path, data in (committed(snapshot, base, *names) if names else {}).items()
-    )
+def versions(
+    snapshot: Snapshot, base: str | None, commit: Past, folder: str, name: str
+) -> dict[str, Document]:
+    """Return each readable file called `name` that was below `folder` at that commit."""
+    names = [other for other in git.names_at(snapshot.root, commit.ref, folder) if other.endswith(f"/{name}")]
+    documents = (Document(path, data) for path, data in past.files(snapshot, base, commit, *names).items())
     return {document.path: document for document in documents if not document.problem}
 
 
@@ -61,29 +63,33 @@ def broken(
     project: Project, folder: str, name: str, read: Callable[[Document], list[Entry]]
 ) -> Iterator[Finding]:
     """Each log that has lost an entry since the base. A log that has moved counts if it kept them all."""
-    snapshot, since = project.snapshot, project.base or "HEAD"
-    before = past(snapshot, project.base, folder, name)
-    for path, old in before.items():
-        known, document = read(old), snapshot.document(path)
-        if not known or (document and document.data == old.data):
-            continue
-        if document and (lost := _lost(known, read(document))):
-            line = next((entry.line for entry in read(document) if entry.title == lost.title), 0)
-            message = (
-                f"the entry `{lost.title}` was edited or removed since {since}; "
-                "restore it, and add a new entry"
-            )
-            yield Finding(document.line_span(line), message, key=lost.title, path=path)
-        elif not snapshot.layout.entry(path):
-            moved = (
-                snapshot.document(path) for path in snapshot.layout.files(folder) if path.endswith(f"/{name}")
-            )
-            if all(_lost(known, read(document)) for document in moved if document):
-                yield Finding(
-                    START,
-                    f"this log was removed, or moved and edited, since {since}; restore its entries",
-                    path=path,
+    snapshot = project.snapshot
+    earlier: dict[str, list[Entry]] = {}
+    reported = set()
+    for commit in past.commits(snapshot, project.base):
+        for path, old in versions(snapshot, project.base, commit, folder, name).items():
+            known, document = read(old), snapshot.document(path)
+            was_broken_already = path in reported or _lost(earlier.setdefault(path, known), known)
+            if not known or was_broken_already or (document and document.data == old.data):
+                continue
+            if document and (lost := _lost(known, now := read(document))):
+                line = next((entry.line for entry in now if entry.title == lost.title), 0)
+                message = (
+                    f"the entry `{lost.title}` was edited or removed since {commit.name}; "
+                    "restore it, and add a new entry"
                 )
+                kept = {entry.words for entry in now}
+                titles = " | ".join(entry.title for entry in known if entry.words not in kept)
+                yield Finding(document.line_span(line), message, key=lost.title, path=path, evidence=titles)
+                reported.add(path)
+            elif not snapshot.layout.entry(path):
+                alike = (path for path in snapshot.layout.files(folder) if path.endswith(f"/{name}"))
+                if all(_lost(known, read(moved)) for moved in map(snapshot.document, alike) if moved):
+                    message = (
+                        f"this log was removed, or moved and edited, since {commit.name}; restore its entries"
+                    )
+                    yield Finding(START, message, path=path)
+                    reported.add(path)
 
 
 def _lost(old: list[Entry], new: list[Entry]) -> Entry | None:

@@ -23,10 +23,12 @@ class Fix(Struct, frozen=True):
     is_safe: bool
     keeps_page: bool = False
     """It claims to change nothing but white space for a reader, and is applied only once that is proved."""
+    replaces: str = ""
+    """The words that it takes out on purpose. A safe fix that would lose any other word is not applied."""
 
     @classmethod
-    def safe(cls, title: str, *edits: Edit) -> "Fix":
-        return cls(title, edits, True)
+    def safe(cls, title: str, *edits: Edit, replaces: str = "") -> "Fix":
+        return cls(title, edits, True, replaces=replaces)
 
     @classmethod
     def needs_review(cls, title: str, *edits: Edit) -> "Fix":
@@ -40,7 +42,7 @@ class Related(NamedTuple):
 
 
 class Finding(Struct, frozen=True):
-    """The engine fills in `rule`, `severity`, `excusable` and, for a rule about one file, `path`."""
+    """The engine fills in `rule`, `severity`, what the policy says and, for a rule about one file, `path`."""
 
     span: Span
     message: str
@@ -52,6 +54,9 @@ class Finding(Struct, frozen=True):
     rule: str = ""
     severity: Severity = "error"
     excusable: bool = True
+    evidence: str = ""
+    """What is wrong, where another fault could later have the same key. The baseline excuses only this."""
+    awaits_author: bool = False
 
     @property
     def order(self) -> tuple[object, ...]:
@@ -69,6 +74,8 @@ class Policy(Struct, frozen=True):
     """Whether one is dropped for a path that git ignores."""
     free_prose_only: bool = False
     """Whether it leaves alone the files whose lines a format lays out."""
+    awaits_author: bool = False
+    """Whether a change that causes one goes ahead and lists it, since only an author can do the rest."""
 
 
 USUAL = Policy()

@@ -73,7 +73,7 @@ async def _through_disk(ls: NotesServer, uri: str, operation: Write) -> Result:
                 raise Refused(f"{concerned} has unsaved changes; save it first")
         delivery.check(snapshot, change)
         await _confirm(ls, change)
-        done = commit.perform(project.session.root, operation)
+        done = commit.perform(project.session.root, operation, yes=bool(change.losses))
     project.refresh()
     subject = next((move.destination for move in done.moved if move.source == path), path)
     subject = done.created[0] if done.created and not operation.subject and change.subject else subject

@@ -28,10 +28,7 @@ class Mapper:
 
     def _line(self, number: int) -> str:
         if self._lines is None:
-            try:
-                self._lines = text.decode(self._data).split("\n")
-            except UnicodeDecodeError:
-                self._lines = ()
+            self._lines = text.searchable(self._data).split("\n")
         return self._lines[number] if number < len(self._lines) else ""
 
     def position(self, line: int, column: int) -> types.Position:

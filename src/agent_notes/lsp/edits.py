@@ -112,7 +112,7 @@ def _steps(
 
 def _text_edits(file: FileChange, encoding: str) -> list[types.TextEdit]:
     try:
-        edits, newline = file.edits(), text.newline((file.before or b"").decode(errors="replace"))
+        edits, newline = file.edits(), text.newline(file.before or b"")
     except UnicodeDecodeError:
         path = encodable(file.old_path or "")
         raise Refused(

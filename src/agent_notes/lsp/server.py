@@ -12,7 +12,6 @@ from pygls.uris import to_fs_path
 
 from agent_notes.base import paths, processes
 from agent_notes.base.version import VERSION
-from agent_notes.config import settings
 from agent_notes.lsp.client import Client
 from agent_notes.lsp.project import Open, ServedProject
 from agent_notes.lsp.protocol import Protocol, converter
@@ -59,20 +58,11 @@ class NotesServer(LanguageServer):
         """Serve the project of each workspace folder and of each open document, and no other."""
         uris = [folder.uri for folder in self.workspace.folders.values()] or [self.workspace.root_uri or ""]
         folders = [self._fixed_root] if self._fixed_root else list(filter(None, map(_fs_path, uris)))
-        spelled = [
-            folder if self._fixed_root or _has_notes(folder) else _repository(folder) or folder
-            for folder in folders
-        ]
-        opened = {document.uri: _fs_path(document.uri) for document in self.workspace.text_documents.values()}
-        for file in filter(None, opened.values()) if not self._fixed_root else ():
-            repository = _repository(os.path.dirname(file))
-            # A repository around a served folder is not its project, though one inside it is its own.
-            if repository and not any(
-                file.startswith(os.path.join(folder, "")) and folder.startswith(repository)
-                for folder in spelled
-            ):
-                spelled.append(repository)
-        wanted = {os.path.realpath(folder): os.path.abspath(folder) for folder in reversed(spelled)}
+        spelled = [folder if self._fixed_root else _project(folder) or folder for folder in folders]
+        opened = (_fs_path(document.uri) for document in self.workspace.text_documents.values())
+        if not self._fixed_root:
+            spelled += filter(None, (_project(os.path.dirname(file)) for file in opened if file))
+        wanted = {paths.real(folder): os.path.abspath(folder) for folder in reversed(spelled)}
         for root in self.projects.keys() - wanted.keys():
             self.projects.pop(root).stop()
         for root in wanted.keys() - self.projects.keys():
@@ -88,7 +78,7 @@ class NotesServer(LanguageServer):
         """The project that holds a file, and the file's path in it."""
         file = _fs_path(uri)
         for root in sorted(self.projects, key=len, reverse=True) if file else ():
-            path = paths.from_root(root, os.path.realpath(file or "") if follow else file or "")
+            path = paths.from_root(root, paths.real(file or "") if follow else file or "")
             if not paths.leaves_root(path):
                 return self.projects[root], path
         return None
@@ -117,17 +107,12 @@ def _fs_path(uri: str) -> str | None:
     return path if path and "\0" not in path else None
 
 
-def _repository(folder: str) -> str | None:
-    """Like `paths.find_root`, but in the client's spelling."""
-    while not os.path.lexists(os.path.join(folder, ".git")):
-        folder, name = os.path.split(folder.rstrip(os.sep))
-        if not name:
-            return None
-    return folder
-
-
-def _has_notes(folder: str) -> bool:
-    return any(os.path.exists(os.path.join(folder, marker)) for marker in settings.SIGNS)
+def _project(folder: str) -> str | None:
+    """Return the root of the project around a folder, in the client's spelling if that has one for it."""
+    root = paths.project_around(folder)
+    return next(
+        (above for above in paths.ancestors(os.path.abspath(folder)) if paths.real(above) == root), root
+    )
 
 
 def register(server: NotesServer) -> None:

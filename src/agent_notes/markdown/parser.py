@@ -26,7 +26,7 @@ from agent_notes.markdown.text import Span
 Event = tuple[Any, Any]
 """A string or a dict of one key, with the `start` and `end` of its bytes."""
 
-_PARSER = pyromark.Markdown(
+PARSER = pyromark.Markdown(
     options=Options.ENABLE_TABLES | Options.ENABLE_FOOTNOTES | Options.ENABLE_STRIKETHROUGH
 )
 _CONTAINERS = frozenset({"BlockQuote", "List", "Item", "FootnoteDefinition"})
@@ -64,7 +64,7 @@ class _Reader:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.data = source.data
-        self.events: Iterator[Event] = _PARSER.events_with_range(source.text, merge_text=True)
+        self.events: Iterator[Event] = PARSER.events_with_range(source.text, merge_text=True)
         self.open: list[str] = []
         self.container: Any = None
         """The range of the container that was opened last."""

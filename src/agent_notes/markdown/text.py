@@ -5,13 +5,16 @@ lines and columns rather than offsets, so they mean the same in the clean text a
 """
 
 import codecs
+import contextlib
+import re
 from collections.abc import Iterable
 from itertools import pairwise
 from typing import Self
 
 from msgspec import Struct
 
-from agent_notes.base.errors import Refused
+from agent_notes.base.errors import BadFile, CannotRun, Refused
+from agent_notes.base.wording import printable
 
 
 class Span(Struct, frozen=True, order=True, array_like=True, gc=False):
@@ -51,32 +54,50 @@ class Edit(Struct, frozen=True, array_like=True, gc=False):
     text: str
 
 
-def _codec(data: bytes) -> tuple[bytes, str]:
-    for bom, name in ((codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be")):
-        if data.startswith(bom):
-            return bom, name
-    return (codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""), "utf-8"
+def is_binary(data: bytes) -> bool:
+    """Return whether git would say that these bytes are not text."""
+    return b"\0" in data[:8000]
 
 
-def has_bom(data: bytes) -> bool:
-    return data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+def bom(data: bytes) -> bytes:
+    """Return the BOM that `data` starts with, which may be none."""
+    return codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
 
 
-def is_utf16(data: bytes) -> bool:
-    """Without a BOM, it shows in the NUL beside every line feed, or in there being so many."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return True
-    if b"\0" not in data or len(data) % 2:
-        return False
-    line_feeds = max(data.count(b"\n\0"), data.count(b"\0\n"))
-    return line_feeds * 2 > data.count(b"\n") or max(data[0::2].count(0), data[1::2].count(0)) * 4 > len(data)
+def is_clean(data: bytes) -> bool:
+    """Return whether the bytes are those of the clean text."""
+    return b"\r" not in data and not bom(data)
 
 
 def decode(data: bytes) -> str:
-    """The clean text of a file. UTF-16 is known by its BOM; anything else must be UTF-8."""
-    bom, codec = _codec(data) if has_bom(data) else (b"", "utf-8")
-    text = data[len(bom) :].decode(codec)
-    return text.replace("\r\n", "\n").replace("\r", "\n") if b"\r" in data else text
+    """Return the clean text of a file that is checked or edited, or raise `UnicodeDecodeError`."""
+    return _with_lf(data.decode("utf-8-sig"))
+
+
+def text_of(path: str, data: bytes) -> str:
+    """Return the clean text of a file that steers the run, or raise `BadFile` if it has none."""
+    if not is_binary(data):
+        with contextlib.suppress(UnicodeDecodeError):
+            return decode(data)
+    raise BadFile(path, "is not UTF-8; save it as UTF-8")
+
+
+def searchable(data: bytes | None) -> str:
+    """Return the clean text of a file that is only searched, as far as it reads. A binary file has none."""
+    return "" if not data or is_binary(data) else _with_lf(data.decode("utf-8-sig", "replace"))
+
+
+def _with_lf(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def encode(text: str) -> bytes:
+    """Return the bytes of a text that is to be written. One that was not given in UTF-8 is refused."""
+    try:
+        return text.encode()
+    except UnicodeEncodeError as error:
+        around = printable(text[max(0, error.start - 20) : error.end + 20])
+        raise CannotRun(f"the text “{around}” is not UTF-8; give it in UTF-8") from None
 
 
 def is_same(first: bytes, second: bytes) -> bool:
@@ -88,38 +109,27 @@ def is_same(first: bytes, second: bytes) -> bool:
 
 
 def encode_like(text: str, model: bytes) -> bytes:
-    """Clean text, in the encoding and line ending that `model` was saved with."""
-    bom, codec = _codec(model)
-    return encode_raw(text.replace("\n", newline(model[len(bom) :].decode(codec, "replace"))), model)
-
-
-def encode_raw(text: str, model: bytes) -> bytes:
-    """Text that already has its line endings, in the encoding that `model` was saved with."""
-    bom, codec = _codec(model)
-    return bom + text.encode(codec, "replace")
+    """Clean text, with the BOM and the line ending that `model` was saved with."""
+    return bom(model) + encode(text).replace(b"\n", newline(model).encode())
 
 
 def appended(data: bytes, text: str) -> bytes:
-    """`data`, a blank line, then `text` in the same form. `data` need not be valid in its encoding."""
-    bom, codec = _codec(data)
-    old = data[len(bom) :].decode(codec, "replace").replace("\r\n", "\n").replace("\r", "\n")
+    """`data`, a blank line, then `text` in the same form. `data` need not be UTF-8."""
+    old = searchable(data)
     gap = "" if not old or old.endswith("\n\n") else "\n" if old.endswith("\n") else "\n\n"
-    return data + encode_like(gap + text, data).removeprefix(bom)
+    return data + encode_like(gap + text, data).removeprefix(bom(data))
 
 
-def newline(text: str) -> str:
+def newline(data: bytes) -> str:
     """The ending of the first line."""
-    first_line, lf, _ = text.partition("\n")
-    if "\r" not in first_line:
-        return "\n"
-    return "\r\n" if lf and first_line.index("\r") == len(first_line) - 1 else "\r"
+    found = re.search(rb"\r\n|\r|\n", data)
+    return found[0].decode() if found else "\n"
 
 
 def raw_lines(data: bytes) -> list[str]:
     """Lines with their endings as saved. The last has none, and may be empty."""
-    bom, codec = _codec(data)
     # Unlike `str.splitlines`, the bytes method splits only where Markdown and editors do.
-    lines = [line.decode() for line in data[len(bom) :].decode(codec).encode().splitlines(keepends=True)]
+    lines = [line.decode() for line in data.removeprefix(bom(data)).splitlines(keepends=True)]
     return lines if lines and not lines[-1].endswith(("\n", "\r")) else [*lines, ""]
 
 
@@ -137,8 +147,8 @@ def apply(data: bytes, edits: Iterable[Edit]) -> bytes:
     def offset(line: int, column: int) -> int:
         return starts[line] + column if line < len(lines) else len(text)
 
-    ending, pieces, done = newline(text), [], 0
+    ending, pieces, done = newline(data), [], 0
     for edit in ordered:
         pieces += [text[done : offset(*edit.span.start)], edit.text.replace("\n", ending)]
         done = offset(*edit.span.end)
-    return encode_raw("".join([*pieces, text[done:]]), data)
+    return bom(data) + encode("".join([*pieces, text[done:]]))

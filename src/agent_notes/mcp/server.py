@@ -1,6 +1,8 @@
 """Serves the engine's table of tools over stdio."""
 
-from urllib.parse import urlparse
+import os
+import re
+from urllib.parse import ParseResult, urlparse
 from urllib.request import url2pathname
 
 import anyio
@@ -38,9 +40,14 @@ async def _project(context: ServerRequestContext[object], started_in: str) -> st
     except (MCPError, TimeoutError, ValueError):
         return started_in
     addresses = (urlparse(str(root.uri)) for root in answer.roots)
-    return tools.project_among(
-        [url2pathname(url.path) for url in addresses if url.scheme == "file"], started_in
-    )
+    return tools.project_among([_folder(url) for url in addresses if url.scheme == "file"], started_in)
+
+
+def _folder(url: ParseResult) -> str:
+    # VS Code writes a drive as `c%3A`, in which `url2pathname` sees none.
+    path = re.sub(r"(?i)^(/[a-z])%3A", r"\1:", url.path)
+    is_share = os.name == "nt" and url.netloc not in ("", "localhost")
+    return url2pathname(f"//{url.netloc}{path}" if is_share else path)
 
 
 async def _serve(started_in: str, is_fixed: bool) -> None:

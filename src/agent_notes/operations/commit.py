@@ -6,7 +6,7 @@ import os
 from typing import Any, TypeVar
 
 from agent_notes.base import paths
-from agent_notes.base.errors import Error, Refused
+from agent_notes.base.errors import Error, Refused, Unconfirmed
 from agent_notes.base.paths import StrPath
 from agent_notes.base.steps import Progress
 from agent_notes.check import consequences
@@ -41,11 +41,15 @@ def perform(
     operation: Writing[R],
     *,
     dry_run: bool = False,
+    yes: bool = False,
     now: datetime.date | None = None,
     workers: bool = False,
     progress: Progress | None = None,
 ) -> R:
-    """Plans under the lock, once any interrupted change is complete. `now` stands in for the clock."""
+    """Plans under the lock, once any interrupted change is complete. `now` stands in for the clock.
+
+    `yes` is the user's consent to the deletion of text that git has never seen.
+    """
     root = paths.checked_root(root)
     home, identity = operation.home(root), operation.identity()
 
@@ -78,6 +82,8 @@ def perform(
                 locks.enter_context(journal.locked(second))
                 journal.recover(second)
             change = plan()
+            if change.losses and not yes:
+                raise Unconfirmed(" ".join(change.losses))
             if change.files or change.folders:
                 with operation.guarding(change):
                     journal.apply(home, change, identity or "")

@@ -121,6 +121,7 @@ def _from_plan(draft: Draft, item: Item, note_class: str, slug: str | None, now:
     }
     if criteria := copied("Acceptance & Verification"):
         bodies[ACCEPTANCE] = "\n".join(f"- {criterion}" for criterion in criteria)
+    draft.copying(plan.path, path)
     starting.start(draft, path, item.title, bodies, now.astimezone().date())
     references, line = plan.section_named("References"), f"- {_link('The proposed note', plan.path, path)}"
     draft.edit(

@@ -94,12 +94,13 @@ class InstallPreset(_SetUp):
     name = "preset-install"
     repeatable = True
     dsh_home: str | None
+    force: bool
 
     def home(self, root: str) -> str:
         return dsh.home(self.dsh_home)
 
     def plan(self, context: Context) -> Change:
-        return dsh.install_preset(context.snapshot)
+        return dsh.install_preset(context.snapshot, force=self.force)
 
 
 class AddCiJob(_SetUp):
@@ -108,6 +109,8 @@ class AddCiJob(_SetUp):
     name = "ci-setup"
     service: ci.Service | None
     source: str | None
+    """With no credentials, since a request is written to the journal."""
+    had_credentials: bool
     confirm: bool
 
     def home(self, root: str) -> str:
@@ -119,5 +122,6 @@ class AddCiJob(_SetUp):
             folder=ci.top_and_folder(context.root)[1],
             ci=self.service,
             requirement=ci.requirement_of(self.source),
+            is_secret=self.had_credentials,
             confirm=self.confirm,
         )

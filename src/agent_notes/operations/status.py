@@ -9,6 +9,7 @@ from agent_notes.base import paths
 from agent_notes.base.steps import finish, unless_long
 from agent_notes.base.wording import Style, count, printable, shortened, unstyled
 from agent_notes.check import report
+from agent_notes.documents import packages
 from agent_notes.drift import overview, stale
 from agent_notes.drift.overview import Entry, Overview
 from agent_notes.edits.draft import Draft
@@ -55,6 +56,8 @@ class ShowStatus(Query[Status]):
             care.append(f"{count(lost, 'stale mention') if lost else 'mentions not yet checked'}: `an stale`")
         found = overview.of(snapshot, context.now.date(), _MOST_ENTRIES)
         care += _neighbours(context)
+        if folders := packages.with_notes(snapshot):
+            care.append(f"notes of their own, not counted here, in {shortened(', '.join(folders))}: `--root`")
         return Status(
             **structs.asdict(found),
             errors=numbers["error"],

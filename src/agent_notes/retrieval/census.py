@@ -8,13 +8,14 @@ import hashlib
 import math
 from bisect import bisect_left
 from collections import Counter
+from collections.abc import Iterable
 
 import msgspec
 from msgspec import Struct
 
 from agent_notes.base import workers
 from agent_notes.base.steps import Advance, Steps
-from agent_notes.files import git
+from agent_notes.files import git_objects
 from agent_notes.files.cache import CacheFile
 from agent_notes.files.document import blob_id
 from agent_notes.files.snapshot import Snapshot
@@ -89,10 +90,10 @@ def _held(snapshot: Snapshot, blobs: dict[str, str | None], *, fork: bool) -> St
 
     def texts(batch: list[str]) -> list[tuple[str, str]]:
         if batch and blobs[batch[0]] is None:
-            contents = git.objects(snapshot.root, batch)
+            contents: Iterable[bytes | None] = git_objects.texts(snapshot.root, batch)
         else:
-            contents = [files.read(snapshot, blobs[blob] or "") for blob in batch]
-        return list(zip(batch, map(files.decoded, contents), strict=True))
+            contents = (files.read(snapshot, blobs[blob] or "") for blob in batch)
+        return list(zip(batch, map(files.opening, contents), strict=True))
 
     if fork and len(new) > _FILES_WORTH_WORKERS:
         yield Advance(_TASK, 0, len(new))

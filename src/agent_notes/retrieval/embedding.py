@@ -15,6 +15,9 @@ from agent_notes.base.errors import CannotRun
 from agent_notes.base.wording import encodable, one_of, shortened
 from agent_notes.files.cache import CacheFile
 
+_REVISIONS = {"Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9"}
+"""The default model is pinned, so that its owner cannot change what users run."""
+_HUB_SECONDS = 2
 _MOST_TOKENS = 160
 _MOST_VECTORS = 10_000
 # The smallest first. The hub's repositories keep them in `onnx/`, and an exported folder at its top.
@@ -25,6 +28,10 @@ _WEIGHTS = (
     "model_quantized.onnx",
     "model.onnx",
 )
+
+
+class OutOfReach(CannotRun):
+    """The model has not been downloaded yet, and the hub does not answer."""
 
 
 class Embedder:
@@ -93,22 +100,41 @@ class Embedder:
 
 
 def _from_the_hub(model: str, names: tuple[str, ...]) -> str:
-    """What was downloaded once is used without asking the hub again."""
-    from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
+    """What was downloaded once is used without asking the hub again. `model` may end in `@REVISION`."""
+    import huggingface_hub as hub
+    from huggingface_hub import errors
 
+    repository, _, revision = model.partition("@")
+    revision = revision or _REVISIONS.get(repository, "main")
     try:
         for name in names:
-            if isinstance(cached := try_to_load_from_cache(model, name), str):
+            if isinstance(cached := hub.try_to_load_from_cache(repository, name, revision=revision), str):
                 return cached
+        _require_answer(hub.hf_hub_url(repository, "tokenizer.json", revision=revision))
         for name in names:
             with contextlib.suppress(errors.RemoteEntryNotFoundError):
-                return hf_hub_download(model, name)
+                return hub.hf_hub_download(repository, name, revision=revision)
+    except OutOfReach:
+        raise
     except Exception as error:  # Those of the hub, of its HTTP client and of the disk.
         cause = shortened(str(error).partition("\n")[0], 200)
         raise CannotRun(
             f"`{model}` is no folder, and cannot be had from the Hugging Face hub: {cause}"
         ) from None
     raise CannotRun(f"the model `{model}` has no {one_of(names)}")
+
+
+def _require_answer(url: str) -> None:
+    """Ask once, and briefly. A download would try again and again, for half a minute."""
+    from huggingface_hub import errors, get_hf_file_metadata
+
+    try:
+        get_hf_file_metadata(url, timeout=_HUB_SECONDS)
+    except (errors.RepositoryNotFoundError, errors.RevisionNotFoundError, errors.RemoteEntryNotFoundError):
+        raise
+    except Exception as error:  # Its HTTP client has changed between releases, and the errors with it.
+        cause = shortened(str(error).partition("\n")[0], 100) or type(error).__name__
+        raise OutOfReach(f"the Hugging Face hub is out of reach ({cause})") from None
 
 
 def _digest(text: str) -> bytes:

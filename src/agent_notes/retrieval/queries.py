@@ -9,7 +9,7 @@ from agent_notes.base.errors import CannotRun
 from agent_notes.base.steps import finish
 from agent_notes.base.wording import suggest
 from agent_notes.config.dialect import Lifecycle
-from agent_notes.documents import scope
+from agent_notes.documents import packages, scope
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes import places
@@ -116,7 +116,8 @@ def check(snapshot: Snapshot, limit: int | None = None, classes: Collection[str]
     if limit is not None and limit < 1:
         raise CannotRun("the limit must be at least 1")
     if not scope.has_notes(snapshot) and not logged.is_in_use(snapshot):
-        raise CannotRun(f"{snapshot.root} has no {snapshot.dialect.folder} folder; start one with `an init`")
+        lacking = f"{snapshot.root} has no {snapshot.dialect.folder} folder; start one with `an init`"
+        raise CannotRun("\n".join([lacking, *packages.advice(snapshot)]))
     known = [*snapshot.dialect.classes, *[logged.CLASS] * (bool(classes) and logged.is_in_use(snapshot))]
     for name in set(classes).difference(known):
         raise CannotRun(

@@ -14,6 +14,7 @@ from agent_notes.documents import companions
 from agent_notes.files.snapshot import Snapshot, all_files
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes import places
+from agent_notes.markdown.text import searchable
 from agent_notes.retrieval import excerpts, logged, nearness, profiles, queries, results, subjects
 from agent_notes.retrieval.nearness import Near
 from agent_notes.retrieval.results import Result, Results
@@ -83,7 +84,7 @@ def decisions(snapshot: Snapshot, path: str, most: int) -> Steps[list[Result]]:
 
 def certain(snapshot: Snapshot, path: str, most: int) -> list[Result]:
     """Those of its `decisions` that need no index: the notes that it cites, and those that spell its path."""
-    cited = subjects.cited(snapshot, path, files.decoded(files.read(snapshot, path)))
+    cited = subjects.cited(snapshot, path, files.opening(files.read(snapshot, path)))
     spelled = re.compile(rb"(?:(?<![\w./-])|(?<=\.\./))%b(?![\w/-]|\.\w)" % re.escape(os.fsencode(path)))
     found: list[Near] = []
     for main, place in places.notes(snapshot).items():
@@ -130,7 +131,7 @@ def _spellings(snapshot: Snapshot, asked: str) -> list[str]:
     place = _LINES.fullmatch(asked)
     path = paths.from_root(snapshot.root, place["path"] if place else asked)
     return (
-        [path, *sorted(names.declared(files.decoded(files.read(snapshot, path))))]
+        [path, *sorted(names.declared(files.opening(files.read(snapshot, path))))]
         if logged.is_in_use(snapshot)
         else []
     )
@@ -146,7 +147,7 @@ def _inside(snapshot: Snapshot, asked: str) -> str:
 
 
 def _of_place(snapshot: Snapshot, path: str, place: re.Match[str]) -> subjects.Subject:
-    text = files.decoded(files.read(snapshot, path), None)
+    text = searchable(files.read(snapshot, path))
     first, last = sorted((int(place["first"]), int(place["last"] or place["first"])))
     length = text.removesuffix("\n").count("\n") + 1
     if not 1 <= first <= length:

@@ -3,6 +3,7 @@
 import importlib.util
 
 from agent_notes.base.errors import CannotRun
+from agent_notes.base.wording import printable
 from agent_notes.config import settings
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import note as notes
@@ -35,9 +36,15 @@ def _by_meaning(snapshot: Snapshot, text: str, hits: list[Hit], model: str) -> t
         raise CannotRun(
             'ranking by meaning is an extra; in a clone of Agent Notes, run `pip install ".[semantic]"`'
         )
-    from agent_notes.retrieval.embedding import Embedder  # It takes a quarter of a second to import.
+    from agent_notes.retrieval.embedding import (  # It takes a quarter of a second to import.
+        Embedder,
+        OutOfReach,
+    )
 
-    embedder = Embedder(snapshot.root, model)
+    try:
+        embedder = Embedder(snapshot.root, model)
+    except OutOfReach as error:
+        return hits, [printable(f"Ranked by words alone, since {model} is not downloaded yet, and {error}.")]
     if terms.is_chinese(text) and not embedder.knows_chinese:
         return hits, [f"Ranked by words alone, since {model} does not know Chinese."]
     best, entries = [], []

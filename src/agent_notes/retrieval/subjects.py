@@ -42,7 +42,7 @@ class Subject(NamedTuple):
 
 
 def of_file(snapshot: Snapshot, path: str) -> Subject:
-    text = files.decoded(files.read(snapshot, path))
+    text = files.opening(files.read(snapshot, path))
     piece = Piece(path, text, frozenset(names.declared(text)), cited(snapshot, path, text))
     return Subject([piece], [Signal(6, terms.of_code(text)), *where(snapshot, [path], 3, 3)])
 
@@ -87,7 +87,7 @@ def of_change(snapshot: Snapshot, edits: Sequence[FileEdit]) -> Subject:
     """The files with the most changed text come first."""
     pieces, added, removed = [], Counter[int](), Counter[int]()
     for edit in sorted(edits, key=lambda edit: -len(edit.added) - len(edit.removed)):
-        text = files.decoded(edit.after or edit.before)
+        text = files.opening(edit.after or edit.before)
         touched = names.compounds(f"{edit.added}\n{edit.removed}")
         declared = touched & names.declared(f"{text}\n{edit.removed}") if touched else set()
         former = edit.old_path if edit.old_path != edit.path else None
@@ -110,7 +110,7 @@ def where(snapshot: Snapshot, found: list[str], path_weight: float, package_weig
 
 
 def cited(snapshot: Snapshot, path: str, text: str) -> frozenset[str]:
-    data = text.encode(errors="replace")
+    data = text.encode()
     found = [
         citation.path
         for citation in citations.of_notes(snapshot.dialect, data, path)

@@ -11,7 +11,7 @@ from msgspec import structs
 from agent_notes.base import paths, resources
 from agent_notes.base.errors import CannotRun, Refused
 from agent_notes.base.paths import StrPath
-from agent_notes.base.wording import printable
+from agent_notes.base.wording import printable, without_credentials
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
 from agent_notes.files.snapshot import Snapshot
@@ -26,6 +26,11 @@ _WHERE_VARIABLES_ARE = {
     "gitlab": "a CI/CD variable (Settings, CI/CD, Variables)",
     "none": "an environment variable",
 }
+_WHERE_SECRETS_ARE = {
+    "github": "a repository secret (Settings, Secrets and variables, Actions, Secrets)",
+    "gitlab": "a masked CI/CD variable (Settings, CI/CD, Variables)",
+    "none": "a secret environment variable",
+}
 
 
 def requirement_of(source: str | None) -> str | None:
@@ -36,7 +41,7 @@ def requirement_of(source: str | None) -> str | None:
 def top_and_folder(root: StrPath | None) -> tuple[str, str]:
     """The repository's top, where services look for jobs, and the project's path from there."""
     project = paths.checked_root(root)
-    top = paths.find_root(project)
+    top = paths.repository_top(project) or project
     folder = paths.from_root(top, project)
     if "${{" in folder or printable(folder) != folder:
         raise CannotRun(f"a CI job cannot name the folder `{printable(folder)}` safely; rename it")
@@ -44,14 +49,30 @@ def top_and_folder(root: StrPath | None) -> tuple[str, str]:
 
 
 def plan_job(
-    snapshot: Snapshot, *, folder: str, ci: Service | None, requirement: str | None, confirm: bool
+    snapshot: Snapshot,
+    *,
+    folder: str,
+    ci: Service | None,
+    requirement: str | None,
+    is_secret: bool,
+    confirm: bool,
 ) -> Change:
-    """The job for the project in `folder`, where `snapshot` is of the repository's top."""
+    """The job for the project in `folder`, where `snapshot` is of the repository's top.
+
+    `is_secret` says that `requirement` can be had only with a token, which the job must not hold.
+    """
     service = ci or _detected(snapshot)
     draft = Draft(snapshot)
     if folder:
         draft.advice.append(f"The job runs at the repository's top, {snapshot.root}, and checks {folder}.")
-    if not requirement:
+    if is_secret:
+        requirement = None
+        draft.advice.append(
+            "That address holds a user name, a password or a query, so it was not written into the job. "
+            f"Set AN_SOURCE, {_WHERE_SECRETS_ARE[service]}, to the whole address, "
+            "with `git+` in front of a repository's."
+        )
+    elif not requirement:
         where = _WHERE_VARIABLES_ARE[service]
         draft.advice.append(
             "CI needs to know where to install Agent Notes from, "
@@ -61,7 +82,8 @@ def plan_job(
     elif re.match(r"(?:git\+)?file:|/", requirement):
         draft.advice.append(f"The job installs from {requirement}, which must be reachable where CI runs.")
     if service == "github":
-        source = _yaml(requirement) if requirement else "${{ vars.AN_SOURCE }}"
+        variable = "${{ secrets.AN_SOURCE }}" if is_secret else "${{ vars.AN_SOURCE }}"
+        source = _yaml(requirement) if requirement else variable
         _create(draft, f".github/workflows/{_name(folder)}.yml", _filled("github.yml", folder, source=source))
         return draft.finish("Add the GitHub workflow")
     if service == "gitlab":
@@ -108,9 +130,7 @@ def _installed_from() -> str | None:
         return None
     if origin.get("vcs_info", {}).get("vcs") != "git":
         return None
-    url = re.sub(
-        r"^(https?://)[^/]*@", r"\1", origin["url"].removeprefix("git+")
-    )  # A token must not be committed.
+    url = without_credentials(origin["url"].removeprefix("git+"))
     return f"git+{url}@{origin['vcs_info']['commit_id']}"
 
 
@@ -147,10 +167,7 @@ def _create(draft: Draft, path: str, content: str) -> None:
 def _gitlab(draft: Draft, folder: str, requirement: str | None, confirm: bool) -> Change:
     job = f".gitlab/{_name(folder)}.yml"
     old = draft.base.steering_file(_GITLAB_MAIN) or b""
-    try:
-        main = text.decode(old)
-    except UnicodeDecodeError:
-        raise Refused(f"{_GITLAB_MAIN} is not UTF-8; save it as UTF-8") from None
+    main = text.text_of(_GITLAB_MAIN, old)
     parsed = front_matter.load(main)
     pipeline = parsed if isinstance(parsed, dict) else {}
     is_included = bool(re.search(rf"^[^#\n]*{re.escape(job)}", main, re.MULTILINE))

@@ -8,14 +8,15 @@ from collections.abc import Iterator
 
 from agent_notes.base import paths, resources
 from agent_notes.base.errors import CannotRun, Refused
-from agent_notes.base.wording import count, listing, printable
+from agent_notes.base.wording import count, listing, printable, without_credentials
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
-from agent_notes.files import git
+from agent_notes.files import confinement, git
+from agent_notes.files.checkout import Checkout
 from agent_notes.files.disk import read_file
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats import registry
-from agent_notes.markdown import front_matter
+from agent_notes.markdown import front_matter, text
 
 FOLDER = ".agents/skills"
 
@@ -31,7 +32,7 @@ def plan(snapshot: Snapshot, folder: str, source: str | None, force: bool) -> Ch
     skills = _skills(folder) if source is not None else _ours(snapshot)
     if not skills:
         raise CannotRun(f"{source} holds no skill: no folder in it has a {_MAIN}")
-    return _install(snapshot, folder, skills, force)
+    return _install(snapshot, folder, skills, force, is_foreign=source is not None)
 
 
 def _ours(snapshot: Snapshot) -> dict[str, str]:
@@ -62,12 +63,15 @@ def fetched(source: str | None) -> Iterator[str]:
         elif not os.path.isdir(source) and not re.match(
             r"(?:git\+)?(?:https?|ssh|git|file)://|[\w.-]+@[\w.-]+:", source
         ):
-            raise CannotRun(f"{source} is not a folder, a git URL or a GitHub owner/repo")
+            raise CannotRun(
+                f"{without_credentials(source)} is not a folder, a git URL or a GitHub owner/repo"
+            )
         with tempfile.TemporaryDirectory() as scratch:
             url = source.removeprefix("git+")
             clone = os.path.join(
                 os.path.realpath(scratch),
-                os.path.basename(url.rstrip("/")).removesuffix(".git").lstrip(".") or "skill",
+                os.path.basename(without_credentials(url).rstrip("/")).removesuffix(".git").lstrip(".")
+                or "skill",
             )
             git.clone(url, clone)
             yield clone
@@ -95,25 +99,30 @@ def _skills(source: str) -> dict[str, str]:
 
 def _describes_itself(path: str) -> bool:
     data, _ = read_file(path)
-    return isinstance(data, bytes) and "description" in front_matter.read(
-        data.decode("utf-8-sig", "replace").splitlines()
-    )
+    return isinstance(data, bytes) and "description" in front_matter.read(text.searchable(data).split("\n"))
 
 
 def _is_inside(path: str, source: str) -> bool:
     real = paths.from_root(os.path.realpath(source), os.path.realpath(path))
-    return not paths.leaves_root(real) and ".git" not in real.split("/")
+    return not paths.leaves_root(real) and not confinement.enters_git(real)
 
 
-def _install(snapshot: Snapshot, source: str, skills: dict[str, str], force: bool) -> Change:
+def _install(
+    snapshot: Snapshot, source: str, skills: dict[str, str], force: bool, *, is_foreign: bool
+) -> Change:
     draft = Draft(snapshot)
     if not force and (
         present := [f"{FOLDER}/{name}" for name in skills if snapshot.layout.entry(f"{FOLDER}/{name}")]
     ):
         raise Refused(f"these are installed already; --force overwrites them:{listing(present)}")
     for name, home in skills.items():
-        for file in _files(home):
+        files = list(_files(home))
+        private = _ignored(home, files) if is_foreign else set()
+        for file in files:
             inner = "" if file == home else f"/{os.path.relpath(file, home).replace(os.sep, '/')}"
+            if file in private:
+                draft.advice.append(f"Left out {printable(name + inner)}, which git ignores where it is.")
+                continue
             data, status = read_file(file, _LARGEST_FILE) if _is_inside(file, source) else (None, None)
             if isinstance(data, bytes) and status:
                 draft.replace(f"{FOLDER}/{name}{inner}", data, executable=bool(status.st_mode & 0o100))
@@ -123,6 +132,18 @@ def _install(snapshot: Snapshot, source: str, skills: dict[str, str], force: boo
                     "it is no ordinary file inside the source, or is too large."
                 )
     return draft.finish(f"Add {count(len(skills), 'skill')}")
+
+
+def _ignored(home: str, files: list[str]) -> set[str]:
+    """Return a skill's files that git ignores, such as an `.env`, unless it ignores the whole skill."""
+    if not os.path.isdir(home) or not (top := paths.repository_top(home)):
+        return set()
+    checkout = Checkout(top)
+
+    def is_ignored(file: str) -> bool:
+        return checkout.ignores(paths.from_root(top, paths.real(file)))
+
+    return set() if is_ignored(os.path.join(home, _MAIN)) else set(filter(is_ignored, files))
 
 
 def _files(home: str) -> Iterator[str]:

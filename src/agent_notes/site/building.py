@@ -8,11 +8,12 @@ from agent_notes.base.errors import Refused
 from agent_notes.base.steps import Advance, Steps
 from agent_notes.base.wording import count, encodable, printable
 from agent_notes.edits.outcome import Outcome
+from agent_notes.files import confinement
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import note as notes
 from agent_notes.retrieval import queries, results
 from agent_notes.retrieval.store import editions
-from agent_notes.site import addresses, cards
+from agent_notes.site import addresses, cards, public
 from agent_notes.site.cards import Card
 from agent_notes.site.folder import Folder
 from agent_notes.site.pages import WHOLE, Pages
@@ -27,11 +28,9 @@ def build(
     snapshot: Snapshot, out: paths.StrPath | None, today: datetime.date, *, dry_run: bool, fork: bool
 ) -> Steps[Outcome]:
     queries.check(snapshot)
-    folder = Folder(os.path.join(snapshot.root, out or _USUAL_FOLDER))
-    inside = paths.from_root(snapshot.root, folder.path)
-    if paths.within(inside, snapshot.dialect.folder) or ".git" in inside.split("/"):
-        raise Refused(f"a site cannot be kept in {inside}; name another folder with --out")
+    folder = Folder(_place(snapshot, out))
     yield Advance("Reading the notes", 0, len(editions(snapshot)))
+    snapshot, left_out = public.view(snapshot)
     pages, known = Pages(snapshot), editions(snapshot)
     # The newest first, and each main file before its translations.
     readable = sorted(
@@ -59,6 +58,8 @@ def build(
             made[note.path] = card, put(addresses.page(snapshot, note.path), pages.of_note(note, card))
         return made
 
+    # These come first, so that git ignores even a build that is stopped.
+    written = [changed for name, data in extras.items() for changed in put(name, data)]
     made: dict[str, tuple[Card, list[str]]] = {}
     for start in range(0, len(readable), _ROUND):
         batch = readable[start : start + _ROUND]
@@ -71,8 +72,8 @@ def build(
         ):
             made |= part
         yield Advance("Writing the pages", len(made), len(readable))
-    written = [name for _, changed in made.values() for name in changed]
-    for name, data in (*pages.of_the_whole([made[path][0] for path in readable], today), *extras.items()):
+    written += (name for _, changed in made.values() for name in changed)
+    for name, data in pages.of_the_whole([made[path][0] for path in readable], today):
         written += put(name, data)
     gone = sorted(folder.ours - names)
     if not dry_run:
@@ -83,6 +84,7 @@ def build(
         [encodable(name) for name in sorted(written) if (name in folder.ours) is was] for was in (False, True)
     )
     advice = [
+        *left_out,
         *results.unread(snapshot, known),
         *([] if dry_run else [printable(f"Open {os.path.join(folder.path, 'index.html')}")]),
     ]
@@ -90,3 +92,14 @@ def build(
     return Outcome(
         title, created, changed, [], list(map(encodable, gone)), [], [], advice, "" if dry_run else None
     )
+
+
+def _place(snapshot: Snapshot, out: paths.StrPath | None) -> str:
+    """Return the real path of the site's folder. Only one that the user names may be behind a symlink."""
+    given = os.path.abspath(os.path.join(snapshot.root, out or _USUAL_FOLDER))
+    if not out and paths.real(given) != given:
+        raise Refused(f"{_USUAL_FOLDER} is a symlink; remove it, or name the folder with --out")
+    place = confinement.named_folder(snapshot.checkout, given)
+    if paths.within(inside := paths.from_root(snapshot.root, place), snapshot.dialect.folder):
+        raise Refused(f"a site cannot be kept in {inside}; name another folder with --out")
+    return place

@@ -38,7 +38,7 @@ class Card(Struct, frozen=True, rename="camel"):
 
 def of(note: Note) -> Card:
     snapshot, lines = note.snapshot, note.document.lines
-    text = terms.prose("\n".join(index.own_lines(note)))
+    text = terms.prose("\n".join(index.own_lines(note)[note.document.facts.body_line :]))
     section = rejections.section(note, ALTERNATIVES)
     return Card(
         note=encodable(note.place.path),

@@ -1,14 +1,14 @@
 """What the work tree has changed since a commit, file by file, whether or not it is committed."""
 
 from collections import Counter
-from collections.abc import Mapping
 from functools import cached_property
 
 from agent_notes.base import paths
-from agent_notes.files import git, git_changes
+from agent_notes.files import git, git_changes, git_objects
 from agent_notes.files.disk import EntryKind
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.markdown import text
+from agent_notes.markdown.text import searchable
 from agent_notes.source import files
 
 _LEAST_SHARED = 0.5
@@ -45,20 +45,15 @@ class FileEdit:
 
 
 def _lines(data: bytes) -> Counter[str]:
-    return Counter(filter(None, map(str.strip, files.decoded(data, None).split("\n"))))
+    return Counter(filter(None, map(str.strip, searchable(data).split("\n"))))
 
 
-def since(
-    snapshot: Snapshot, base: str | None, originals: Mapping[str, bytes | None] | None = None
-) -> list[FileEdit]:
-    """`originals` has the files that are compared with these bytes, or with their absence, and not `base`.
-
-    With neither, as before the first commit, every file is new.
-    """
-    root, others = snapshot.root, originals or {}
-    entries = git_changes.in_work_tree(root, base) if base else []
+def since(snapshot: Snapshot, base: str | None) -> list[FileEdit]:
+    """Return each file that differs from `base`. With none, as before the first commit, all are new."""
+    root = snapshot.root
+    entries = git_changes.in_work_tree(snapshot.checkout, base) if base else []
     blobs = list({entry.old_blob for entry in entries if entry.old_blob})
-    old = dict(zip(blobs, git.objects(root, blobs), strict=True)) if blobs else {}
+    old = dict(zip(blobs, git_objects.texts(root, blobs), strict=True))
 
     def edit(old_path: str | None, new_path: str | None, before: bytes | None) -> FileEdit:
         is_plain = new_path and snapshot.layout.entry(new_path) is EntryKind.FILE
@@ -67,26 +62,19 @@ def since(
             after = before
         return FileEdit(old_path, new_path, before or b"", after or b"")
 
-    new = git.untracked(root) if base else (git.unignored(root) or []) if originals is None else []
-    sides = [(entry.old_path, entry.new_path, old.get(entry.old_blob or "")) for entry in entries]
-    sides += ((None, path, None) for path in new if not path.endswith("/"))
-    sides = [
-        (None if was in others else was, None if now in others else now, data) for was, now, data in sides
-    ]
-    for path, data in others.items():
-        sides.append((None if data is None else path, path if snapshot.layout.entry(path) else None, data))
-    found = _paired([edit(*side) for side in sides if side[0] or side[1]])
-    return [
-        edit for edit in found if edit.old_path != edit.new_path or not text.is_same(edit.before, edit.after)
-    ]
+    new = git.untracked(root) if base else git.unignored(root) or []
+    found = [edit(entry.old_path, entry.new_path, old.get(entry.old_blob or "")) for entry in entries]
+    found += (edit(None, path, None) for path in new if not path.endswith("/"))
+    return list(filter(_differs, _paired(found)))
 
 
-def paths_since(snapshot: Snapshot, base: str) -> list[str]:
-    """Those of the files that `since` would read."""
-    changed = (path for entry in git_changes.in_work_tree(snapshot.root, base) for path in entry[:2] if path)
-    return [
-        path for path in dict.fromkeys([*changed, *git.untracked(snapshot.root)]) if not path.endswith("/")
-    ]
+def _differs(edit: FileEdit) -> bool:
+    """Of a binary file only a stand-in is at hand, so git's word is taken."""
+    return (
+        edit.old_path != edit.new_path
+        or text.is_binary(edit.after)
+        or not text.is_same(edit.before, edit.after)
+    )
 
 
 def _paired(edits: list[FileEdit]) -> list[FileEdit]:

@@ -1,16 +1,18 @@
 """Which of a project's files are its code, and their text."""
 
+import contextlib
+import os
 import re
 
 from agent_notes.base import paths
 from agent_notes.documents import companions, presence, scope
+from agent_notes.files.git_objects import LARGEST_TEXT, stand_in
 from agent_notes.files.snapshot import Snapshot, all_files, per_layout
 from agent_notes.markdown import text
 
 MOST_BYTES = 200_000
 """What is read of one file for its words. Whatever is longer than this was not written by hand."""
 
-_LARGEST_FILE = 64 * 1024 * 1024
 _GENERATED = re.compile(r"(?:[.-]lock(?:\.json|\.yaml|b)?|\.sum|\.min\.\w+|\.map|\.svg)\Z")
 _MANIFESTS = frozenset(
     {"package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "pom.xml", "build.gradle"}
@@ -47,19 +49,19 @@ def code_files(snapshot: Snapshot) -> list[str]:
 
 
 def read(snapshot: Snapshot, path: str) -> bytes | None:
-    """A file's bytes, which the snapshot does not keep. None if it is not there, or is vast."""
-    return snapshot.data(path) if path in snapshot.overlay else snapshot.disk.glance(path, _LARGEST_FILE)
+    """Return a file's bytes, a stand-in if it is binary or vast, or None if it cannot be read."""
+    data = snapshot.data(path) if path in snapshot.overlay else snapshot.disk.glance(path, LARGEST_TEXT)
+    if data is not None:
+        return stand_in(len(data), data) if text.is_binary(data) else data
+    with contextlib.suppress(OSError, ValueError):
+        if (size := os.path.getsize(snapshot.disk.full(path))) > LARGEST_TEXT:
+            return stand_in(size)
+    return None
 
 
-def decoded(data: bytes | None, most: int | None = MOST_BYTES) -> str:
-    """The clean text of a file in any encoding, as far as it can be read. A binary file has none."""
-    data = (data or b"")[:most]
-    if b"\0" in data[:8000] and not text.has_bom(data):
-        return ""
-    try:
-        return text.decode(data)
-    except UnicodeDecodeError:
-        return data.decode(errors="replace").replace("\r\n", "\n")
+def opening(data: bytes | None) -> str:
+    """Return as much of a file's text as is read for its words."""
+    return text.searchable((data or b"")[:MOST_BYTES])
 
 
 def package(snapshot: Snapshot, path: str) -> str:

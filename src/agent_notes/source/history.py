@@ -8,10 +8,11 @@ from msgspec import Struct
 
 from agent_notes.base import paths
 from agent_notes.base.wording import encodable
-from agent_notes.files import git, git_changes
+from agent_notes.files import git_changes, git_objects
 from agent_notes.files.cache import CacheFile, source_digest
 from agent_notes.files.git_changes import Commit, Entry
 from agent_notes.files.snapshot import Snapshot
+from agent_notes.markdown import text
 from agent_notes.source import files, names
 from agent_notes.source.edits import FileEdit
 
@@ -44,10 +45,7 @@ def of_commits(snapshot: Snapshot, commits: Sequence[Commit]) -> Generator[Loss,
         for number, commit in enumerate(commits):
             if commit.id not in known:
                 batch = [commit for commit in commits[number : number + _BATCH] if commit.id not in known]
-                entries = git_changes.in_commits(snapshot.root, batch)
-                known.update(
-                    (commit.id, _of_commit(snapshot, commit, entries[commit.id])) for commit in batch
-                )
+                known.update(_of_batch(snapshot, batch))
             yield known[commit.id]
     finally:
         if len(known) > size:
@@ -65,27 +63,27 @@ def _cached(snapshot: Snapshot) -> tuple[CacheFile, dict[str, Loss]]:
     return file, msgspec.msgpack.decode(stored, type=dict[str, Loss]) if (stored := file.read()) else {}
 
 
-def _of_commit(snapshot: Snapshot, commit: Commit, entries: list[Entry]) -> Loss:
-    changed = [
-        entry
-        for entry in entries
-        if entry.old_path
-        and entry.old_blob not in (None, entry.new_blob)
-        and files.is_code(snapshot, entry.old_path)
-        and not files.is_generated(entry.old_path)
-    ]
-    blobs = [blob for entry in changed for blob in (entry.old_blob, entry.new_blob) if blob]
-    data = dict(zip(blobs, git.objects(snapshot.root, blobs), strict=True)) if blobs else {}
-    versions = (
-        (data[entry.old_blob or ""] or b"", data.get(entry.new_blob or "") or b"") for entry in changed
-    )
-    return _loss(commit.id, commit.parent, [entry[:2] for entry in entries], _dropped(versions))
+def _of_batch(snapshot: Snapshot, commits: Sequence[Commit]) -> Iterator[tuple[str, Loss]]:
+    def may_drop_names(entry: Entry) -> bool:
+        path = entry.old_path or ""
+        is_edited = entry.old_blob not in (None, entry.new_blob)
+        return is_edited and files.is_code(snapshot, path) and not files.is_generated(path)
+
+    entries = git_changes.in_commits(snapshot.root, commits, may_drop_names)
+    changed = {commit: list(filter(may_drop_names, own)) for commit, own in entries.items()}
+    blobs = [blob for commit in commits for entry in changed[commit.id] for blob in entry[2:] if blob]
+    # The texts come in the order of `blobs`, and each is let go as soon as it has been compared.
+    texts = git_objects.texts(snapshot.root, blobs)
+    for commit in commits:
+        versions = ((next(texts), next(texts) if entry.new_blob else b"") for entry in changed[commit.id])
+        renames = [entry[:2] for entry in entries[commit.id]]
+        yield commit.id, _loss(commit.id, commit.parent, renames, _dropped(versions))
 
 
 def _dropped(versions: Iterable[tuple[bytes, bytes]]) -> Iterator[str]:
     gone = set[bytes]()
     for before, after in versions:
-        if b"\0" not in before[:8000]:
+        if not text.is_binary(before):
             # Most lines stay, so only the others are split into words.
             removed = set(before.split(b"\n")).difference(after.split(b"\n"))
             gone |= names.words(b" ".join(removed))

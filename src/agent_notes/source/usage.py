@@ -1,40 +1,94 @@
 """Looks through all the code, as it is on the disk now, for given names and paths."""
 
 from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
 from agent_notes.base import paths
+from agent_notes.base.wording import count, printable
+from agent_notes.files import git_objects
+from agent_notes.files.disk import pieces
 from agent_notes.files.snapshot import Snapshot, all_files, per_layout, symlinks
-from agent_notes.markdown.text import Span
+from agent_notes.markdown.text import Span, is_binary, searchable
 from agent_notes.source import files, names
 
 # To split a file into words costs about as much as to search it this many times.
 _FEW_NAMES = 30
+_LONGEST_NAME = 500
 
 
-def absent(snapshot: Snapshot, wanted: Collection[str]) -> set[str]:
-    """Those of the names that no file of code holds."""
-    missing = {name.encode() for name in wanted}
-    for path in files.code_files(snapshot) if missing else ():
-        data = _searchable(snapshot, path)
-        if len(missing) > _FEW_NAMES or any(name in data for name in missing):
-            missing -= names.words(data)
-            if not missing:
-                break
-    return {name.decode() for name in missing}
+class Absence(NamedTuple):
+    names: set[str]
+    """Those that no file of code holds."""
+    doubts: list[str]
+    """A sentence for each file that may hold some of the others, but could not be read."""
+
+
+def absent(snapshot: Snapshot, wanted: Collection[str]) -> Absence:
+    missing, unread = {name.encode() for name in wanted}, list[str]()
+    binary: dict[bytes, str] = {}
+    for path, data in _all_code(snapshot) if missing else ():
+        if data is None:
+            unread.append(path)
+        elif is_binary(data):
+            # Text in a wide encoding has NULs between its letters.
+            binary |= dict.fromkeys(_among(missing, data.replace(b"\0", b"")), path)
+        elif not (missing := missing - _among(missing, data)):
+            break
+    if missing and unread:
+        others = f" and {count(len(unread) - 1, 'other file')}" if len(unread) > 1 else ""
+        return Absence(
+            set(), [f"{printable(unread[0])}{others} cannot be read here, so no name is called gone."]
+        )
+    doubts = [
+        f"{printable(path)} is not UTF-8 text, and may hold `{name.decode()}`, so that is not called gone."
+        for name, path in sorted(binary.items())
+        if name in missing
+    ]
+    return Absence({name.decode() for name in missing - binary.keys()}, doubts)
+
+
+def _among(wanted: set[bytes], data: bytes) -> set[bytes]:
+    is_worth_splitting = len(wanted) > _FEW_NAMES or any(name in data for name in wanted)
+    return wanted & names.words(data) if is_worth_splitting else set()
+
+
+def _all_code(snapshot: Snapshot) -> Iterator[tuple[str, bytes | None]]:
+    """Yield each file of code, a large one in several parts, and None for one that cannot be read."""
+    checkout, left_out = snapshot.checkout, []
+    for path in files.code_files(snapshot):
+        if path in snapshot.overlay:
+            yield path, snapshot.data(path)
+        elif checkout.lacks(path):
+            left_out.append(path)
+        else:
+            try:
+                yield from ((path, part) for part in _parts(snapshot.disk.full(path)))
+            except OSError:
+                yield path, None
+    if left_out and git_objects.promisor(snapshot.root):  # To read them would fetch the whole repository.
+        yield from ((path, None) for path in left_out)
+    else:
+        blobs = [checkout.left_out[path].blob for path in left_out]
+        yield from zip(left_out, git_objects.texts(snapshot.root, blobs), strict=True)
+
+
+def _parts(full: str) -> Iterator[bytes]:
+    """The parts overlap, so that no name is cut in two. Of a binary file, only the first is of use."""
+    overlap = b""
+    for piece in pieces(full):
+        yield overlap + piece
+        if not overlap and is_binary(piece):
+            return
+        overlap = piece[-_LONGEST_NAME:]
 
 
 def holders(snapshot: Snapshot, name: str) -> Iterator[tuple[str, str] | None]:
     """The path and text of each file of code that holds `name`, and None for each that does not."""
     needle = name.encode(errors="replace")
     for path in files.code_files(snapshot):
-        data = b"" if files.is_generated(path) else _searchable(snapshot, path)
+        data = b"" if files.is_generated(path) else files.read(snapshot, path) or b""
         is_there = needle in data and (not name.isascii() or "-" in name or needle in names.words(data))
-        yield (path, files.decoded(data, None)) if is_there else None
-
-
-def _searchable(snapshot: Snapshot, path: str) -> bytes:
-    data = files.read(snapshot, path) or b""
-    return files.decoded(data, None).encode() if b"\0" in data[:8000] else data
+        yield (path, searchable(data)) if is_there else None
 
 
 def declaration(text: str, name: str) -> Span | None:

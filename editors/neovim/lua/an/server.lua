@@ -14,10 +14,10 @@ local NOTES = { '.agents/notes', '.agents/an.toml' }
 local MARKERS = { 'anchors', '.agentprotocol', unpack(NOTES) }
 local PATIENCE_MS = 15000
 
---- The repository around `path`, or else the nearest folder that has notes.
+--- The nearest folder that has notes or is the repository's top, or else the nearest with another of our formats.
 function M.root(path)
   local folders = vim.iter(vim.fs.parents(vim.fs.joinpath(path, '_'))):totable()
-  for _, markers in ipairs(path ~= '' and { { '.git' }, MARKERS } or {}) do
+  for _, markers in ipairs(path ~= '' and { { '.git', unpack(NOTES) }, MARKERS } or {}) do
     for _, folder in ipairs(folders) do
       for _, marker in ipairs(markers) do
         if vim.uv.fs_stat(vim.fs.joinpath(folder, marker)) then

@@ -2,6 +2,7 @@
 
 import datetime
 import os
+import posixpath
 import re
 from collections.abc import Iterable, Iterator
 
@@ -17,7 +18,7 @@ def last_activity(snapshot: Snapshot, files: Iterable[str]) -> datetime.date | N
     files = list(files)
     if not files:
         return None
-    folder = paths.parent(min(files, key=len))
+    folder = posixpath.commonpath(list(map(paths.parent, files)))
     unchanged = git.unchanged(snapshot.root, folder)
     days = [_edited(snapshot, path, unchanged is not None) for path in files if path not in (unchanged or ())]
     if unchanged is not None:

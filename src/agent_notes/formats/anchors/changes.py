@@ -245,6 +245,7 @@ def done(draft: Draft, anchor: Anchor, keyword: str, why: str | None, today: dat
             title = f"{title}: {shortened((what or reasons).partition('; ')[0], _LONGEST_TITLE)}"
             what = what or reasons.partition("; ")[0]
         what = what or title
+        draft.copying(path, anchor.path(EVOLUTION))
         _record(draft, anchor, today, title, what, reasons, escaping.as_text(impact))
     draft.delete(path)
     _dated(draft, anchor, today)

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from agent_notes.base import paths
 from agent_notes.base.wording import encodable
+from agent_notes.edits import exposure
 from agent_notes.edits.draft import Draft
 from agent_notes.files import git
 from agent_notes.files.snapshot import Snapshot, all_files
@@ -35,7 +36,7 @@ class Patient(Struct, frozen=True):
 
 
 class Observation(Struct, frozen=True):
-    kind: Literal["failsafe", "promote", "distil", "obsolete", "banner", "thaw", "archive"]
+    kind: Literal["failsafe", "promote", "distil", "obsolete", "private", "banner", "thaw", "archive"]
     """The last three are what `--execute` does. The others are for a person to act on."""
     path: str
     message: str
@@ -52,12 +53,9 @@ def survey(draft: Draft, today: datetime.date) -> tuple[list[Patient], list[Obse
     ]
     found = list(_unanchored(snapshot, files))
     for anchor in projects.every(snapshot):
-        own = [
-            file
-            for file in files
-            if paths.within(file, anchor.folder) and not paths.within(file, anchor.path("tasks"))
-        ]
-        last = ages.last_activity(snapshot, own or [anchor.main.path]) or today
+        inside = [file for file in files if paths.within(file, anchor.folder)]
+        own = [file for file in inside if not paths.within(file, anchor.path("tasks"))]
+        last = ages.last_activity(snapshot, inside or [anchor.main.path]) or today
         days = max(0, (today - last).days)
         state = (
             "done"
@@ -160,6 +158,15 @@ def _care(draft: Draft, anchor: Anchor, last: datetime.date, today: datetime.dat
             for name in names
             if not draft.base.layout.entry(name) and name not in draft.relocation.folders.values()
         )
+        moves = {
+            path: moved + path.removeprefix(anchor.folder) for path in draft.base.layout.files(anchor.folder)
+        }
+        if exposed := exposure.exposed(draft.base, moves):
+            message = (
+                f"untouched for {days} days, but it stays: git ignores {exposed[0]}, and would not in {moved}"
+            )
+            yield Observation("private", anchor.folder, message)
+            return
         index.remove(draft, anchor)
         draft.move_folder(anchor.folder, moved)
         yield Observation("archive", anchor.folder, f"untouched for {days} days; moves to {moved}")

@@ -9,8 +9,10 @@ import re
 from agent_notes.base import paths, resources
 from agent_notes.base.wording import shortened
 from agent_notes.documents import targets
+from agent_notes.edits import exposure
 from agent_notes.edits.draft import Draft
 from agent_notes.files.document import Document
+from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.anchors import projects
 from agent_notes.formats.anchors.projects import Anchor
 from agent_notes.markdown import destinations, escaping, tables
@@ -63,12 +65,19 @@ def corrections(index: Document, line: int, anchor: Anchor) -> list[Edit]:
     return edits
 
 
+def may_list(snapshot: Snapshot, anchor: Anchor) -> bool:
+    """A project that git ignores stays out of an index that git does not."""
+    return not exposure.exposed(snapshot, {anchor.main.path: projects.index_path(snapshot)})
+
+
 def update(draft: Draft, folder: str) -> None:
     """Bring one project's line up to date, and start the file if need be."""
-    path = projects.index_path(draft.snapshot)
+    path, anchor = projects.index_path(draft.snapshot), projects.find(draft.snapshot, folder)
+    if not may_list(draft.snapshot, anchor):
+        return
     if not draft.snapshot.layout.entry(path):
         draft.create(path, resources.template("anchors/index.md"))
-    index, anchor = draft.readable(path), projects.find(draft.snapshot, folder)
+    index = draft.readable(path)
     line = line_of(index, anchor)
     draft.overwrite(path, [adding(index, anchor)] if line is None else corrections(index, line, anchor))
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from agent_notes.base import paths
-from agent_notes.documents import presence, targets
-from agent_notes.files.document import Document
+from agent_notes.documents import past, presence, targets
+from agent_notes.files.document import Document, blob_id
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.anchors import index, projects
 from agent_notes.formats.anchors.projects import EVOLUTION, README, SECTIONS, Anchor
@@ -58,8 +58,10 @@ def _readmes(project: Project) -> Iterator[tuple[Anchor, Document]]:
     return ((anchor, anchor.readme) for anchor in projects.every(project.snapshot) if anchor.readme)
 
 
-def _at(document: Document, line: int, message: str, fix: Fix | None = None, key: str = "") -> Finding:
-    return Finding(document.line_span(line), message, fix, key, document.path)
+def _at(
+    document: Document, line: int, message: str, fix: Fix | None = None, key: str = "", evidence: str = ""
+) -> Finding:
+    return Finding(document.line_span(line), message, fix, key, document.path, evidence=evidence)
 
 
 def _removing(what: str, line: int) -> Fix:
@@ -122,7 +124,11 @@ def card(file: AnchorFile) -> Iterator[Finding]:
         loose = re.compile(rf">\s*({projects.DATE})\s*created\W*updated\s*[x×*]?\s*(\d+)\s*")
         line, found = projects.matching_line(document, loose) or (0, None)
         mended = found and f"> {found[1]} created · updated ×{found[2]}"
-        fix = Fix.safe(f"Write `{mended}`", Edit(document.line_span(line), mended)) if mended else None
+        fix = (
+            Fix.safe(f"Write `{mended}`", Edit(document.line_span(line), mended), replaces="x")
+            if mended
+            else None
+        )
         yield _at(document, line, "the card must end with `> YYYY-MM-DD created · updated ×N`", fix, "stamp")
     order = [*(span.line for span in spans.values() if span), *(stamp[:1] if stamp else ())]
     if order != sorted(order):
@@ -225,7 +231,13 @@ def news(file: AnchorFile) -> Iterator[Finding]:
             fix,
         )
     yield from (
-        _at(document, n, "start this item with its date, as `- YYYY-MM-DD: `", key="date")
+        _at(
+            document,
+            n,
+            "start this item with its date, as `- YYYY-MM-DD: `",
+            key="date",
+            evidence=document.lines[n],
+        )
         for n, date in items
         if not date
     )
@@ -259,7 +271,8 @@ def task_table(file: AnchorFile) -> Iterator[Finding]:
                 fix,
                 paths.name(path),
             )
-    for name in (paths.name(file) for file in files if file not in listed.values()):
+    shared = [path for path in files if presence.of(file.snapshot, path, document.path)]
+    for name in (paths.name(path) for path in shared if path not in listed.values()):
         edit = projects.adding_task(document, name.removesuffix(".md"), name)
         message = (
             f"`tasks/{name}` is not among the active tasks; add its row, or finish it with `an anchor done`"
@@ -294,6 +307,7 @@ def task(document: Document) -> Iterator[Finding]:
                 found.span.line if found else 0,
                 f"the front matter needs `{key}`: {expected}",
                 key=key,
+                evidence=(found and found.text) or "missing",
             )
 
 
@@ -335,8 +349,8 @@ def overview(project: Project) -> Iterator[Finding]:
 
         | cache | active | Make a second run instant | [SEED.md](cache/SEED.md) | T1 |
     """
-    snapshot, anchors = project.snapshot, projects.every(project.snapshot)
-    path = projects.index_path(snapshot)
+    snapshot, path = project.snapshot, projects.index_path(project.snapshot)
+    anchors = [anchor for anchor in projects.every(snapshot) if index.may_list(snapshot, anchor)]
     if anchors and not snapshot.layout.entry(path):
         yield Finding(
             START,
@@ -349,13 +363,21 @@ def overview(project: Project) -> Iterator[Finding]:
     for anchor in anchors:
         if (line := lines[anchor.folder]) is None:
             fix = Fix.safe(f"Add {anchor.name}", index.adding(document, anchor))
-            yield _at(document, 0, f"`{anchor.name}` has no line here; add one", fix, anchor.name)
+            yield _at(document, 0, f"`{anchor.name}` has no line here; add one", fix, anchor.name, "missing")
         elif edits := index.corrections(document, line, anchor):
             message = (
                 f"`{anchor.name}` is {anchor.tier} and {anchor.status}, "
                 f"in {paths.name(anchor.main.path)}; correct this line"
             )
-            yield _at(document, line, message, Fix.safe("Correct the line", *edits), anchor.name)
+            wrong = " ".join(document.lines[line][edit.span.column : edit.span.end_column] for edit in edits)
+            yield _at(
+                document,
+                line,
+                message,
+                Fix.safe("Correct the line", *edits, replaces=wrong),
+                anchor.name,
+                wrong,
+            )
     for link in document.facts.links:
         target = targets.target(path, link)
         if (
@@ -395,17 +417,22 @@ def background(project: Project) -> Iterator[Finding]:
     """
     snapshot, root = project.snapshot, projects.root(project.snapshot)
     for anchor, document in _readmes(project):
-        old = logs.past(snapshot, project.base, root, README).get(document.path)
+        for commit in past.commits(snapshot, project.base):
+            if old := logs.versions(snapshot, project.base, commit, root, README).get(document.path):
+                break
         was, now = old and old.section_named("Background"), document.section_named("Background")
-        if old and was and now and logs.words(old.body(was)) != logs.words(document.body(now)):
+        if old and was and now and logs.words(old.body(was)) != (words := logs.words(document.body(now))):
             path = anchor.path(EVOLUTION)
-            versions = logs.past(snapshot, project.base, root, EVOLUTION).get(path), snapshot.document(path)
+            versions = (
+                logs.versions(snapshot, project.base, commit, root, EVOLUTION).get(path),
+                snapshot.document(path),
+            )
             before, after = (
                 len(projects.evolution_entries(document)) if document else 0 for document in versions
             )
             if after <= before:
                 message = (
-                    f"the Background has changed since {project.base or 'HEAD'}; "
+                    f"the Background has changed since {commit.name}; "
                     "record why with `an anchor decide`, or restore it"
                 )
-                yield _at(document, now.line, message)
+                yield _at(document, now.line, message, evidence=blob_id(words.encode())[:12])

@@ -11,7 +11,7 @@ from agent_notes.base.errors import CannotRun, Refused
 from agent_notes.edits.draft import Draft
 from agent_notes.formats.lanes import blocks, notes, transcript
 from agent_notes.formats.lanes.blocks import Block, Piece
-from agent_notes.formats.lanes.folder import LANES, Folder, Lane, session_id
+from agent_notes.formats.lanes.folder import CARRY_OVER, LANES, Folder, Lane, session_id
 from agent_notes.formats.lanes.transcript import Message
 
 Conflict = Literal["merge", "keep", "replace"]
@@ -56,7 +56,7 @@ class History(Struct, frozen=True):
 
 
 def _marker_path(child: str) -> str:
-    return f".carry-over/{session_id(child)}.json"
+    return f"{CARRY_OVER}/{session_id(child)}.json"
 
 
 def marker(folder: Folder, child: str) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from typing import NamedTuple
 
 from agent_notes.base import paths
@@ -9,21 +10,28 @@ from agent_notes.base.errors import CannotRun, Refused
 from agent_notes.base.wording import suggest
 from agent_notes.edits import atomic
 from agent_notes.edits.draft import Draft
+from agent_notes.files import confinement
 from agent_notes.files.cache import user_folder
+from agent_notes.files.checkout import Checkout
 from agent_notes.files.disk import MISSING, read_file
 from agent_notes.files.document import CONFLICT, Unreadable
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.lanes import blocks
 from agent_notes.formats.lanes.blocks import Block, Piece
-from agent_notes.markdown import conflicts
+from agent_notes.markdown import conflicts, text
 
 LANES = paths.LANES
+CARRY_OVER = ".carry-over"
 SUGGESTED = "notes"
 SHELL_SESSION = "command-line"
 """The conversation of the notes that are made with none."""
 
-_BOM = "\ufeff"
 _LARGEST_LANE = 16 * 1024 * 1024
+_IGNORE_FILE = ".gitignore"
+_IGNORING = (
+    "# Lanes quote private conversations. To commit them, run `an lane folder DIR --share`.",
+    *(f"/{name}/" for name in (*LANES, CARRY_OVER)),
+)
 
 
 class NotConfirmed(CannotRun):
@@ -43,15 +51,52 @@ def _binding(root: str) -> str:
 
 
 def confirmed(root: str) -> str | None:
-    data, _ = read_file(_binding(root))
-    return os.fsdecode(data).removesuffix("\n") if isinstance(data, bytes) and data else None
+    """A package with notes of its own shares the lanes of its repository, until it is given others."""
+    for owner in (root, paths.repository_top(root) or root):
+        data, _ = read_file(_binding(owner))
+        if isinstance(data, bytes) and data:
+            return os.fsdecode(data).removesuffix("\n")
+    return None
 
 
-def confirm(root: str, folder: str) -> None:
+def confirm(root: str, folder: str, *, share: bool = False) -> None:
+    """Lanes quote private conversations, so git is told to ignore them, unless they are to be shared."""
     _refuse_symlink(folder)
     os.makedirs(folder, exist_ok=True)
+    file = confinement.checked(paths.real(folder), _IGNORE_FILE)
+    _refuse_symlink(file)
+    old, _ = read_file(file)
+    if not isinstance(old, bytes) and old is not MISSING:
+        raise Refused(f"{file} {old.cause}")
+    before = old if isinstance(old, bytes) else b""
+    after = _sharing(before) if share else _ignoring(before)
+    if after != before and after:
+        atomic.replace(file, after)
+    elif after != before:
+        os.unlink(file)
     os.makedirs(os.path.dirname(_binding(root)), exist_ok=True)
     atomic.replace(_binding(root), os.fsencode(folder) + b"\n")
+
+
+def ignore_if_new(draft: Draft, root: str) -> None:
+    """Do the same for a folder that was only named, as its first lane is written by `draft`."""
+    snapshot, chosen = draft.base, confirmed(root)
+    if not any(map(snapshot.exists, LANES)) and not (chosen and paths.real(chosen) == snapshot.root):
+        _refuse_symlink(os.path.join(snapshot.root, _IGNORE_FILE))
+        draft.replace(_IGNORE_FILE, _ignoring(snapshot.steering_file(_IGNORE_FILE) or b""))
+
+
+def _sharing(rules: bytes) -> bytes:
+    """Return a `.gitignore` without our lines."""
+    ours = "\r?\n".join(map(re.escape, _IGNORING))
+    return re.sub(rf"(?:(?<=\n)\r?\n)?{ours}\r?\n(?:/\.gitignore\r?\n)?".encode(), b"", rules)
+
+
+def _ignoring(rules: bytes) -> bytes:
+    """Return a `.gitignore` that ends in our lines. One that is all ours ignores itself too."""
+    others = _sharing(rules)
+    lines = _IGNORING if others else (*_IGNORING, f"/{_IGNORE_FILE}")
+    return text.appended(others, "".join(f"{line}\n" for line in lines))
 
 
 def _refuse_symlink(path: str) -> None:
@@ -99,14 +144,15 @@ class Lane(NamedTuple):
         if any(isinstance(piece, str) and [*conflicts.marked_lines(piece.encode())] for piece in self.pieces):
             raise Refused(f"{self.path} {CONFLICT.cause}")
         draft.resolved.add(self.path)
-        text = blocks.join(pieces)
+        joined = blocks.join(pieces)
         # An invalid block above may declare a length that happens to reach into what is written now.
-        if [block for block in blocks.parse(text) if isinstance(block, Block)] != [
+        if [block for block in blocks.parse(joined) if isinstance(block, Block)] != [
             block for block in pieces if isinstance(block, Block)
         ]:
             raise Refused(f"an invalid block in {self.path} would swallow a note; mend its length first")
-        bom = _BOM if self.data and self.data.startswith(_BOM.encode()) else ""
-        data = (bom + (text.replace("\n", "\r\n") if self.is_crlf else text)).encode()
+        data = text.bom(self.data or b"") + text.encode(
+            joined.replace("\n", "\r\n") if self.is_crlf else joined
+        )
         if len(data) > _LARGEST_LANE:
             raise Refused(f"{self.path} would be over {_LARGEST_LANE >> 20} MiB; delete some notes first")
         draft.replace(self.path, data)
@@ -114,8 +160,8 @@ class Lane(NamedTuple):
 
 def allowed(project: Snapshot, chosen: paths.StrPath) -> str:
     full = os.path.normpath(os.path.join(project.root, os.path.expanduser(chosen)))
-    inside = paths.from_root(project.root, full)
-    if paths.within(inside, project.dialect.folder) or ".git" in inside.split("/"):
+    inside = paths.from_root(project.root, confinement.named_folder(project.checkout, full))
+    if paths.within(inside, project.dialect.folder):
         raise Refused(
             f"lanes hold only candidates, so they cannot be kept in {inside}; choose another folder"
         )
@@ -134,7 +180,7 @@ def located(root: str, chosen: str | None) -> str:
         raise Missing(
             f"the lanes' folder {path} is not there; restore it, or choose again with `an lane folder`"
         )
-    return os.path.realpath(path)
+    return confinement.named_folder(Checkout(root), path)
 
 
 class Folder:
@@ -163,15 +209,15 @@ class Folder:
         path = f"{lane_name(name)}/{session_id(session)}.md"
         data = self.read(path)
         try:
-            text = (data or b"").decode().removeprefix(_BOM)
+            saved = (data or b"").decode("utf-8-sig")
         except UnicodeDecodeError:
             raise CannotRun(f"{os.path.join(self.path, path)} is not UTF-8; save it as UTF-8") from None
         # Lengths count a line ending as one, so a lane that was turned into CRLF is read as it was.
-        is_crlf = f"{blocks.BEGIN}\r\n" in text and text.count("\n") == text.count("\r\n")
+        is_crlf = f"{blocks.BEGIN}\r\n" in saved and saved.count("\n") == saved.count("\r\n")
         return Lane(
             lane_name(name),
             path,
             data,
-            blocks.parse(text.replace("\r\n", "\n") if is_crlf else text),
+            blocks.parse(saved.replace("\r\n", "\n") if is_crlf else saved),
             is_crlf,
         )

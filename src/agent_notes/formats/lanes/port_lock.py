@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from agent_notes.base import paths, processes
 from agent_notes.base.errors import Refused
 from agent_notes.edits.change import Change
+from agent_notes.files import confinement
 from agent_notes.files.disk import read_file
 
 _WAIT_SECONDS = 5
@@ -20,7 +21,7 @@ def held_for(change: Change) -> Iterator[None]:
     with contextlib.ExitStack() as locks:
         for file in change.files:
             if change.result and file.new_path and paths.name(paths.parent(file.new_path)) in paths.LANES:
-                locks.enter_context(_held(change.result.disk.full(file.new_path)))
+                locks.enter_context(_held(confinement.checked(change.result.root, file.new_path)))
         yield
 
 

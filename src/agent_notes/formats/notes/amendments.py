@@ -9,7 +9,7 @@ from agent_notes.base.errors import BadFile, Conflicted
 from agent_notes.config.dialect import Dialect
 from agent_notes.documents.seals import CONFLICT, load_json
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.markdown.text import decode, encode_like
+from agent_notes.markdown.text import encode_like, text_of
 
 
 class Amendment(Struct, frozen=True):
@@ -29,7 +29,9 @@ def path(dialect: Dialect) -> str:
 def parse(dialect: Dialect, data: bytes | None) -> list[Amendment]:
     try:
         return (
-            [] if data is None else msgspec.convert(load_json(path(dialect), decode(data)), list[Amendment])
+            []
+            if data is None
+            else msgspec.convert(load_json(path(dialect), text_of(path(dialect), data)), list[Amendment])
         )
     except (msgspec.ValidationError, UnicodeDecodeError) as error:
         raise BadFile(path(dialect), f"is not a list of amendments ({error}); restore it from git") from None

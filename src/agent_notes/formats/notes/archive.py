@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from agent_notes.base import paths
 from agent_notes.base.errors import BadFile, Conflicted
-from agent_notes.documents import companions, scope, seals
+from agent_notes.documents import companions, past, scope, seals
 from agent_notes.documents.seals import Shape
 from agent_notes.files.disk import MISSING
-from agent_notes.files.snapshot import Snapshot, committed
+from agent_notes.files.document import TOO_LARGE
+from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import amendments, places, tree
 from agent_notes.lint import conflicts, logs
 from agent_notes.lint.rules import START, Finding, Policy, Project, Rules
@@ -47,6 +48,11 @@ def changed(project: Project) -> Iterator[Finding]:
         an seal --amend FILE --reason "Removed a token"
     """
     for path, sealed in seals.seals(project.snapshot).digests.items():
+        if (
+            project.snapshot.file(path) is TOO_LARGE
+            and seals.digest_of_file(project.snapshot, path) == sealed
+        ):
+            continue
         data = project.snapshot.data_of_any_size(path)
         if isinstance(data, bytes) and not seals.matches(data, sealed):
             message = (
@@ -132,34 +138,48 @@ def conflicted(project: Project) -> Iterator[Finding]:
 def append_only(project: Project) -> Iterator[Finding]:
     """A seal has been changed or removed since the base commit.
 
-    Otherwise one commit could edit a sealed file and its hash together. The base is `HEAD`, so in
-    CI name the commit that the change builds on:
+    Otherwise one commit could edit a sealed file and its hash together. The base is the commit at which
+    this branch left the default branch, unless you name another:
 
-        an verify --base origin/main
+        an verify --base origin/release
     """
     snapshot, dialect = project.snapshot, project.snapshot.dialect
-    now, since = seals.seals(snapshot), project.base or "HEAD"
-    before = committed(snapshot, project.base, *seals.manifest_paths(dialect), amendments.path(dialect))
-    try:
-        old_amendments = amendments.parse(dialect, before.get(amendments.path(dialect)))
-        recorded = amendments.read(snapshot)
-        manifests = [
-            seals.parse(dialect, path, before[path])
-            for path in seals.manifest_paths(dialect)
-            if path in before
-        ]
-    except BadFile:
-        return  # Broken now, it has its own finding. Broken at the base, this change is the repair.
-    if logs.first_lost(old_amendments, recorded):
-        message = f"an amendment was changed or removed since {since}; restore it, since they are only added"
-        yield Finding(START, message, path=amendments.path(dialect))
-    for old in manifests if not now.broken else ():
-        for path, digest in old.digests.items():
-            if path not in now.digests:
-                message = f"the seal of this file was removed since {since}; restore it in `{old.path}`"
-                yield Finding(START, message, path=path)
-            elif not amendments.lead(
-                recorded, path.removeprefix(f"{dialect.archive}/"), digest, now.digests[path]
-            ):
-                message = f"the seal of this file was changed since {since}; restore the file and its seal"
-                yield Finding(START, f"{message}, or restore the seal and run `an seal --amend`", path=path)
+    now, judged = seals.seals(snapshot), set[str]()
+    earlier: list[amendments.Amendment] = []
+    for commit in past.commits(snapshot, project.base):
+        before = past.files(
+            snapshot, project.base, commit, *seals.manifest_paths(dialect), amendments.path(dialect)
+        )
+        try:
+            old_amendments = amendments.parse(dialect, before.pop(amendments.path(dialect), None))
+            recorded = amendments.read(snapshot)
+            manifests = [seals.parse(dialect, path, data) for path, data in before.items()]
+        except BadFile:
+            continue  # Broken now, it has its own finding. Broken at the base, this change is the repair.
+        was_broken_already = logs.first_lost(earlier, old_amendments) or logs.first_lost(earlier, recorded)
+        if logs.first_lost(old_amendments, recorded) and not was_broken_already:
+            message = f"an amendment was changed or removed since {commit.name}"
+            yield Finding(
+                START, f"{message}; restore it, since they are only added", path=amendments.path(dialect)
+            )
+        earlier = old_amendments
+        if now.broken:
+            continue
+        for old in manifests:
+            for path, digest in old.digests.items():
+                if path in judged:
+                    continue
+                if path not in now.digests:
+                    message = (
+                        f"the seal of this file was removed since {commit.name}; restore it in `{old.path}`"
+                    )
+                    yield Finding(START, message, path=path)
+                elif not amendments.lead(
+                    recorded, path.removeprefix(f"{dialect.archive}/"), digest, now.digests[path]
+                ):
+                    message = (
+                        f"the seal of this file was changed since {commit.name}; restore the file and its seal, "
+                        "or restore the seal and run `an seal --amend`"
+                    )
+                    yield Finding(START, message, path=path)
+        judged.update(path for old in manifests for path in old.digests)

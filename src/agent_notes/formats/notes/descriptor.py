@@ -43,6 +43,7 @@ def _rules() -> Sequence[Group]:
         sections.RULES,
         succession.RULES,
         translated.RULES,
+        translated.PROMPT_RULES,
         archive.RULES,
         refs.RULES,
     )

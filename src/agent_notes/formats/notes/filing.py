@@ -66,7 +66,12 @@ def _its_reason(snapshot: Snapshot, path: str) -> str:
 
 def move(snapshot: Snapshot, old: str, new: str, *, names_folder: bool = False) -> Change:
     """Move a file with its companions, or a folder with all that it holds."""
-    draft = Draft(snapshot)
+    draft, layout = Draft(snapshot), snapshot.layout
+    # On a disk that ignores case, `DOCS` is the folder `docs`, and links must spell it so.
+    old, into = layout.as_listed(old), layout.as_listed(new)
+    new = (
+        into if snapshot.is_folder(into) and into != old else paths.join(paths.parent(into), paths.name(new))
+    )
     if snapshot.layout.entry(old) is EntryKind.FOLDER:
         draft.move_folder(old, new)
     else:
@@ -104,6 +109,7 @@ def reclassify(snapshot: Snapshot, place: Place, note_class: str) -> Change:
 def follow(snapshot: Snapshot, renames: Mapping[str, str]) -> Change:
     """Like `move`, for renames that cannot be refused. A main file takes its companions along."""
     draft, moves = Draft(snapshot), dict(renames)
+    draft.moved_by_user.update(renames)
     for old, new in renames.items():
         if snapshot.layout.entry(old) is EntryKind.FOLDER:
             draft.move_folder(old, moves.pop(old))

@@ -1,11 +1,15 @@
 """The `format` gate's rules for a note's first lines."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
+
+from msgspec import structs
 
 from agent_notes.base.wording import shortened
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.formats.notes.note import STATUS_KEY, Note, active
+from agent_notes.lint import logs
 from agent_notes.lint.rules import FileRules, Finding, Fix
 from agent_notes.markdown.text import Edit, Span
 
@@ -35,8 +39,31 @@ def title(note: Note) -> Iterator[Finding]:
         if words := " ".join(heading.title[spelled.end() if spelled else 0 :].split("\n")):
             old = Span(note.title_line, 0, *document.line_span(heading.end_line - 1).end)
             # Adding the prefix changes the title's fragment, which other pages may link to.
-            fix = Fix(f"Write `{shortened(start + words)}`", (Edit(old, start + words),), bool(spelled))
-    yield Finding(document.line_span(note.title_line), f"the first line must be `{start}<title>`", fix)
+            fix = Fix(
+                f"Write `{shortened(start + words)}`",
+                (Edit(old, start + words),),
+                bool(spelled),
+                replaces=spelled[0] if spelled else "",
+            )
+    message = f"the first line must be `{start}<title>`{_about_spaces(line, start)}"
+    yield Finding(document.line_span(note.title_line), message, fix, evidence=logs.words([line]) or "missing")
+
+
+def _about_spaces(line: str, start: str) -> str:
+    """Return the end of a message about a title that looks right, and differs only in what cannot be seen."""
+    if not _visible(line).startswith(_visible(start)) or _visible(line) == _visible(start):
+        return ""
+    for character in line[: len(start) + 1]:
+        if character != " " and not _visible(character):
+            name = unicodedata.name(character, "tab" if character == "\t" else "control character").lower()
+            return f"; this one has U+{ord(character):04X} ({name}) where only plain spaces may stand"
+    return ", with its spaces just so"
+
+
+def _visible(text: str) -> str:
+    return "".join(
+        character for character in text if unicodedata.category(character) not in ("Zs", "Cc", "Cf")
+    )
 
 
 @RULES.rule("format/header-spacing")
@@ -61,7 +88,13 @@ def header_spacing(note: Note) -> Iterator[Finding]:
     if stray := [n for n in between if not dialect.is_header_line(lines[n])]:
         moved = (Edit(Span.at(heading.end_line), f"\n{lines[status]}\n"), Edit(_with_blank(note, status), ""))
         message = "only a blank line may stand between the title and the status; move this below the status"
-        yield Finding(document.line_span(stray[0]), message, Fix.needs_review("Move the status up", *moved))
+        fix = Fix.needs_review("Move the status up", *moved)
+        yield Finding(
+            document.line_span(stray[0]),
+            message,
+            fix,
+            evidence=" ".join(logs.words([lines[n]]) for n in stray),
+        )
         return
     first = between[0] if between else status
     if lines[heading.end_line : first] != [""]:
@@ -115,23 +148,27 @@ def status(note: Note) -> Iterator[Finding]:
         Status: implemented
         Status: rejected — the index would go stale
     """
-    document, dialect = note.document, note.dialect
+    document = note.document
     if note.status_line is not None and is_well_formed(note, document.head[note.status_line]):
         return
+    said = "missing" if note.status_line is None else document.head[note.status_line]
+    yield structs.replace(_wrong_status(note), evidence=logs.words([said]))
+
+
+def _wrong_status(note: Note) -> Finding:
     from agent_notes.formats.notes.status import restated  # It takes 3 ms to import, which a clean run saves.
 
+    document, dialect = note.document, note.dialect
     expected = dialect.status_line(note.lifecycle, "<reason>")
     edits = restated(note, note.lifecycle).edits
     if note.has_status_in_front_matter or (note.status_line is None and dialect.status_in_front_matter):
-        yield _in_front_matter(note, edits)
-        return
+        return _in_front_matter(note, edits)
     if note.status_line is None:
         below_title = min(note.title_line + 1, len(document.lines) - 1)
         fix = Fix.needs_review(f"Add `{expected}`", *edits)
-        yield Finding(
+        return Finding(
             document.line_span(below_title), f"the status is missing; put `{expected}` on line 3", fix
         )
-        return
     span, said = document.line_span(note.status_line), note.status
     fix = Fix.needs_review(f"Write `{expected}`", *edits)
     message = f"the status must be `{expected}`"
@@ -141,13 +178,14 @@ def status(note: Note) -> Iterator[Finding]:
         )
     elif said and bool(said.rest) is (note.lifecycle is Lifecycle.REJECTED):
         mended = dialect.status_line(note.lifecycle, said.rest, said.word)
-        fix = Fix.safe(f"Write `{shortened(mended)}`", Edit(span, mended))
+        label = dialect.loose_status_label.match(document.head[note.status_line])
+        fix = Fix.safe(f"Write `{shortened(mended)}`", Edit(span, mended), replaces=label[0] if label else "")
         if document.head[note.status_line].split() == mended.split():
             message += ", with single plain spaces and none at the end"
     elif said and said.rest:
         message += f", with nothing after it; move `{shortened(said.rest)}` into the body"
         fix = Fix.needs_review("Move the remark below the status", *edits)
-    yield Finding(span, message, fix)
+    return Finding(span, message, fix)
 
 
 def _in_front_matter(note: Note, edits: list[Edit]) -> Finding:

@@ -7,6 +7,7 @@ from agent_notes.base.version import VERSION
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.lint import conflicts
 from agent_notes.lint.rules import START, Finding, Project, Rules
+from agent_notes.markdown.text import searchable
 
 PATH = ".agents/an-version"
 RULES = Rules[Project]()
@@ -14,8 +15,7 @@ RULES = Rules[Project]()
 
 def read(snapshot: Snapshot) -> str | None:
     data = snapshot.data(PATH)
-    # Dropping what is not ASCII also drops a BOM, and dropping NULs reads UTF-16.
-    return None if data is None else data.decode("ascii", "ignore").replace("\0", "").strip()[:40]
+    return None if data is None else searchable(data).strip()[:40]
 
 
 def is_newer(snapshot: Snapshot) -> bool:
@@ -36,9 +36,15 @@ def version_pin(project: Project) -> Iterator[Finding]:
     """
     pinned = read(project.snapshot)
     if pinned not in (None, VERSION) and not any(conflicted.check(project)):
+        if problem := project.snapshot.problem(PATH):
+            yield Finding(START, f"this file {problem.cause}", path=PATH)
+            return
         advice = "upgrade `an`" if is_newer(project.snapshot) else "run `an migrate`"
         yield Finding(
-            START, f"the skeleton is from version `{pinned}`, and this is {VERSION}; {advice}", path=PATH
+            START,
+            f"the skeleton is from version `{pinned}`, and this is {VERSION}; {advice}",
+            path=PATH,
+            evidence=pinned or "",
         )
 
 

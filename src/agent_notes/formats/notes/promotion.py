@@ -108,7 +108,7 @@ def rewritten(note: Note, parts: list[Part], language: str | None) -> tuple[byte
                 Edit(sections[part.own].span, number + _spelling(dialect, part.name, model, language))
             )
     lines = text.raw_lines(text.apply(document.data, filter(None, edits)))
-    newline = text.newline("".join(lines))
+    newline = text.newline(document.data)
 
     top = starts[0] if starts else len(lines)
     pieces = ["".join(lines[:top])]
@@ -123,7 +123,7 @@ def rewritten(note: Note, parts: list[Part], language: str | None) -> tuple[byte
             pieces.append("".join(lines[starts[index] : ends[index]]))
             order += within(index)
     last = "".join(lines[starts[-1] :]) if starts else pieces[0]
-    return text.encode_raw(_joined(pieces, last, newline), document.data), order
+    return text.bom(document.data) + text.encode(_joined(pieces, last, newline)), order
 
 
 def _joined(pieces: list[str], old_last: str, newline: str) -> str:

@@ -84,7 +84,13 @@ def conflicted(project: Project) -> Iterator[Finding]:
 def _missing(snapshot: Snapshot, source: str, citation: citations.Citation) -> Finding:
     name, fix = paths.name(citation.path), None
     if (standing := presence.of(snapshot, citation.path, source)) is not presence.Presence.MISSING:
-        return Finding(citation.span, f"`{citation.path}` {standing.value}", key=name, path=source)
+        return Finding(
+            citation.span,
+            f"`{citation.path}` {standing.value}",
+            key=name,
+            path=source,
+            evidence=citation.path,
+        )
     main = paths.name(companions.main_file(snapshot, citation.path))
     homes = [
         paths.parent(candidate) for candidate in places.candidates(snapshot) if paths.name(candidate) == main
@@ -92,7 +98,18 @@ def _missing(snapshot: Snapshot, source: str, citation: citations.Citation) -> F
     advice = "correct the path or remove the citation"
     if len(homes) == 1 and snapshot.exists(moved := f"{homes[0]}/{name}"):
         advice = f"the note is now at `{moved}`"
-        fix = Fix.safe(f"Cite {moved}", Edit(citation.span, moved)) if citation.is_editable else None
+        fix = (
+            Fix.safe(f"Cite {moved}", Edit(citation.span, moved), replaces=citation.path)
+            if citation.is_editable
+            else None
+        )
     elif guess := nearest(citation.path, places.candidates(snapshot), 0.93):
         advice = f"did you mean `{guess}`?"
-    return Finding(citation.span, f"`{citation.path}` does not exist; {advice}", fix, name, source)
+    return Finding(
+        citation.span,
+        f"`{citation.path}` does not exist; {advice}",
+        fix,
+        name,
+        source,
+        evidence=citation.path,
+    )

@@ -99,7 +99,6 @@ def _refresh(draft: Draft, *, force: bool) -> None:
         if draft.base.layout.entry(path) and not force and not _is_unedited(old):
             draft.kept.append(path)
         else:
-            draft.unrecorded.add(path)
             draft.replace(path, text.encode_like(body + _stamp(body), old or b""))
     if draft.kept:
         draft.advice.append(
@@ -133,7 +132,7 @@ def _stamp(body: str) -> str:
 
 
 def _is_unedited(data: bytes | None) -> bool:
-    content = text.decode((data or b"").decode(errors="replace").encode()).rstrip()
+    content = text.searchable(data).rstrip()
     body, _, last = content.rpartition("\n")
     return last == _stamp(body).strip()
 

@@ -10,7 +10,7 @@ from agent_notes.base.wording import one_of
 from agent_notes.config.dialect import PROBLEM, Dialect, Lifecycle
 from agent_notes.formats.notes.note import PLACEHOLDER, Note
 from agent_notes.markdown import escaping
-from agent_notes.markdown.text import Edit, Span, decode
+from agent_notes.markdown.text import Edit, Span, decode, encode
 
 
 @cache
@@ -47,9 +47,7 @@ def bodies(dialect: Dialect, lifecycle: Lifecycle, given: Mapping[str, str]) -> 
         name = known.get(title.casefold().replace("_", " "), title)
         if not name or (lifecycle is Lifecycle.IMPLEMENTED and dialect.banned_as(name)):
             raise CannotRun(f"`{heading}` cannot be a section of this note; it has {one_of(names)}")
-        found[name] = "\n\n".join(
-            filter(None, (found.get(name), decode(body.encode(errors="replace")).strip("\n")))
-        )
+        found[name] = "\n\n".join(filter(None, (found.get(name), decode(encode(body)).strip("\n"))))
     return found
 
 

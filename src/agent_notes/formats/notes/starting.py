@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 
 from agent_notes.base import paths
 from agent_notes.config.dialect import Dialect, Lifecycle
-from agent_notes.documents import companions, pairs
+from agent_notes.documents import companions, pairs, presence
 from agent_notes.edits import repair
 from agent_notes.edits.draft import Draft
 from agent_notes.files.document import Document
@@ -16,6 +16,7 @@ from agent_notes.formats.notes import languages, places, skeleton
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes.note import PLACEHOLDER, STATUS_KEY, Note
 from agent_notes.markdown import escaping, front_matter
+from agent_notes.markdown.text import encode
 
 _TEMPLATE = re.compile(
     r"(?:^|/)(?:_?templates?/[^/]+|(?:[^/\d][^/]*[-_.]|[_.])?template(?:[-_][a-z]+)?)\.md\Z", re.IGNORECASE
@@ -27,18 +28,18 @@ _MODELS = 10
 
 
 def start(draft: Draft, path: str, title: str, bodies: Mapping[str, str], today: datetime.date) -> None:
-    """Where the settings require translations, each is started too, and the pair is recorded."""
+    """Where the settings require translations, each is started too, and the pair gets a record."""
     snapshot, dialect = draft.snapshot, draft.snapshot.dialect
     tags = dialect.translations if dialect.require_translations else ()
-    for tag in (None, *tags):
-        draft.create(
-            companions.in_language(path, tag) if tag else path,
-            text(snapshot, path, tag, title, bodies, today),
-        )
+    for tag in tags:
+        draft.create(companions.in_language(path, tag), text(snapshot, path, tag, title, bodies, today))
+    # The record is of the note without `bodies`, since those are given in one language only.
+    draft.create(path, text(snapshot, path, None, title, {}, today))
     if len(tags) == 1:
         draft.create(pairs.record_path(path), pairs.blank_record(path, companions.in_language(path, tags[0])))
         draft.record_pairs({path: False})
         draft.advice.append(f"Once both languages are written, record them with `an pair {path}`.")
+    draft.replace(path, encode(text(snapshot, path, None, title, bodies, today)))
 
 
 def text(
@@ -73,7 +74,7 @@ def _template(snapshot: Snapshot, path: str, lifecycle: Lifecycle) -> Note | Non
         file for file in places.pages(snapshot) if _TEMPLATE.search(file.removeprefix(f"{dialect.folder}/"))
     ]
     for file in sorted(files, key=lambda file: (not paths.within(path, paths.parent(file)), -len(file))):
-        if document := snapshot.document(file):
+        if presence.of(snapshot, file, dialect.folder) and (document := snapshot.document(file)):
             note = Note(snapshot, place, repair.rebased(document, path))
             is_plan = any(dialect.banned_as(heading.title) for heading in document.sections)
             needed = dialect.required[lifecycle][:1]

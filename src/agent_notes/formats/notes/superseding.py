@@ -1,13 +1,14 @@
 """Records that one decision replaces another, or that one note was merged into another."""
 
 import re
+from collections.abc import Container
 
 from agent_notes.base import paths
 from agent_notes.base.errors import Refused
 from agent_notes.base.wording import listing
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.documents import companions, seals, targets
-from agent_notes.edits import leftovers
+from agent_notes.edits import leftovers, words
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
 from agent_notes.files.snapshot import Snapshot
@@ -19,8 +20,12 @@ from agent_notes.markdown import destinations, escaping
 from agent_notes.markdown.text import Edit, Span
 
 _FIELD = re.compile(r"^((?:- )?[*_]{0,2}Supersede(s|d[ -][Bb]y)[*_]{0,2}:[*_]{0,2} )", re.MULTILINE)
-_BARE_CLAIM = re.compile(r"[^\[]{1,40}\[(?:[^\]\\]|\\.)*\]\([^)]*\)(?:取代)?[.。]?")
-"""A line that says nothing but the claim, and so can go when that does."""
+_BARE_CLAIM = re.compile(
+    r"""(?ix) (?:[>*_\s-]* (?:part(?:ial)?ly\ |部分)? (?:supersede[sd]|已?被取代|已?被|取代)
+                  (?:\ in\ part)? [\W_]*? (?:by|见|由)? [\W_]*?)
+        (?P<link>\[(?P<label>(?:[^\]\\]|\\.)*)\]\([^)\s]*\)) (?:取代)?[.。]?\s*"""
+)
+"""A line that holds our own formula and a link, and so no word of its author's but the link's label."""
 
 
 def supersede(snapshot: Snapshot, old: Place, new: Place, *, is_partial: bool) -> Change:
@@ -73,16 +78,22 @@ def _way(snapshot: Snapshot, start: str, end: str) -> list[str]:
     return ways.get(end, [])
 
 
-def link_both(draft: Draft, old: str, new: str, *, is_partial: bool) -> None:
-    """Each language of each note gets its line, unless its header has that already."""
+def link_both(draft: Draft, old: str, new: str, *, is_partial: bool, but: Container[str] = ()) -> None:
+    """Give each language of each note its line, unless its header has that already, or it is in `but`."""
     fields = _habit(draft.base)
     for own, other in ((old, new), (new, old)):
-        editions = filter(paths.is_markdown, companions.family(draft.snapshot, own))
-        for path in () if seals.is_sealed(draft.base, own) else editions:
+        if seals.is_sealed(draft.base, own):
+            continue
+        for path in filter(paths.is_markdown, companions.family(draft.snapshot, own)):
             said = _claims(draft, path, other)
-            if any((claim.old, claim.is_partial) == (old, is_partial) for claim in said):
+            if path in but or any((claim.old, claim.is_partial) == (old, is_partial) for claim in said):
                 continue
-            _drop_bare_claims(draft, path, other)
+            links = _take_bare_claims(draft, path, other, only_titles=False)
+            if not is_partial and (narrower := _claims(draft, path, other)):
+                raise Refused(
+                    f"{path}:{narrower[0].span.line + 1} says, in its author's own words, that only a "
+                    "part is superseded; reword or remove that line first, or pass --partial"
+                )
             note = _edition(draft, path)
             verb = "superseded" if own == old else "supersedes"
             form = languages.phrase(languages.dialect_of(note), f"partly-{verb}" if is_partial else verb)
@@ -92,7 +103,9 @@ def link_both(draft: Draft, old: str, new: str, *, is_partial: bool) -> None:
                     if is_partial
                     else fields[verb]
                 ) + "{link}"
-            draft.edit(path, [_placed(note, form.format(link=_link(note, other)))])
+            draft.copying(other, path)
+            for link in dict.fromkeys(links or [_link(note, other)]):
+                draft.edit(path, [_placed(_edition(draft, path), form.format(link=link))])
 
 
 def _edition(draft: Draft, path: str) -> Note:
@@ -110,12 +123,21 @@ def _claims(draft: Draft, path: str, other: str) -> list[succession.Claim]:
     ]
 
 
-def _drop_bare_claims(draft: Draft, path: str, other: str) -> None:
-    lines = draft.readable(path).lines
+def _take_bare_claims(draft: Draft, path: str, other: str, *, only_titles: bool) -> list[str]:
+    """Remove the lines that say nothing but a claim about the other note, and return their links.
+
+    With `only_titles`, a line stays if its link has a label of the author's own.
+    """
+    lines, links = draft.readable(path).lines, list[str]()
+    editions = filter(paths.is_markdown, companions.family(draft.base, other))
+    names = " ".join(f"{_title(draft.base, edition)} {paths.name(edition)}" for edition in editions)
     for claim in reversed(_claims(draft, path, other)):
-        if _BARE_CLAIM.fullmatch(lines[line := claim.span.line]):
+        found = _BARE_CLAIM.fullmatch(lines[line := claim.span.line])
+        if found and not (only_titles and words.lost(found["label"].encode(), b"", names)):
             is_alone = not "".join([lines[line - 1], *lines[line + 1 : line + 2]]).strip()
-            draft.overwrite(path, [Edit(Span.lines(line, line + 1 + is_alone), "")])
+            draft.edit(path, [Edit(Span.lines(line, line + 1 + is_alone), "")], replacing=found[0])
+            links.insert(0, found["link"])
+    return links
 
 
 def _habit(snapshot: Snapshot) -> dict[str, str]:
@@ -192,17 +214,20 @@ def _hand_over(draft: Draft, old: str, new: Place) -> None:
         if old not in (earlier, later):
             continue
         other = earlier if later == old else later
-        for path in () if seals.is_sealed(snapshot, other) else companions.family(snapshot, other):
-            if paths.is_markdown(path):
-                _drop_bare_claims(draft, path, old)
+        worded = set()  # Their lines stay, and their links will lead to `new`.
+        if not seals.is_sealed(snapshot, other):
+            for path in filter(paths.is_markdown, companions.family(snapshot, other)):
+                _take_bare_claims(draft, path, old, only_titles=True)
+                if _claims(draft, path, old):
+                    worded.add(path)
         if other == new.path or new.lifecycle is Lifecycle.REJECTED:
             continue
         if later == old:
             _refuse_cycle(snapshot, other, new.path)
             is_partial &= succession.everything(snapshot).get((other, new.path), True)
-            link_both(draft, other, new.path, is_partial=is_partial)
+            link_both(draft, other, new.path, is_partial=is_partial, but=worded)
         elif not _way(snapshot, other, new.path) and not _way(snapshot, new.path, other):
-            link_both(draft, new.path, other, is_partial=True)
+            link_both(draft, new.path, other, is_partial=True, but=worded)
 
 
 def _doubts(draft: Draft, new: str) -> list[tuple[str, int, str]]:
@@ -224,5 +249,15 @@ def _doubts(draft: Draft, new: str) -> list[tuple[str, int, str]]:
         elif companions.main_file(snapshot, path) == new:
             found.append(
                 (path, number, "this led to the merged note, and now leads to its own; reword the sentence")
+            )
+        elif (note := notes.read(snapshot, path)) and link.span in (
+            claim.span for claim in succession.claims(note)
+        ):
+            found.append(
+                (
+                    path,
+                    number,
+                    f"this spoke of the merged note, and now leads to `{paths.name(new)}`; check its words",
+                )
             )
     return found

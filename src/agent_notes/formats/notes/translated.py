@@ -1,12 +1,15 @@
-"""The rule for a project that keeps every note in more than one language."""
+"""The rules about a note's translations."""
 
 from collections.abc import Iterator
 
 from agent_notes.base import paths
 from agent_notes.documents import companions, presence
+from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.formats.notes.note import Note, active
+from agent_notes.formats.notes import skeleton
+from agent_notes.formats.notes.note import PLACEHOLDER, Note, active
 from agent_notes.lint.rules import FileRules, Finding
+from agent_notes.markdown.facts import Heading
 
 
 def _where_required(snapshot: Snapshot, path: str) -> Note | None:
@@ -30,3 +33,35 @@ def untranslated(note: Note) -> Iterator[Finding]:
         if not presence.of(note.snapshot, side, note.path):
             message = f"this project keeps each note in every language; write `{paths.name(side)}`"
             yield Finding(note.document.line_span(note.title_line), message, key=tag)
+
+
+def _with_prompts(snapshot: Snapshot, path: str) -> list[tuple[Document, Document]] | None:
+    """Return a note with each of its translations that still holds a prompt."""
+    if not (note := active(snapshot, path)):
+        return None
+    sides = (snapshot.document(companions.in_language(path, tag)) for tag in note.dialect.translations)
+    return [(note.document, side) for side in sides if side and PLACEHOLDER.encode() in side.data] or None
+
+
+PROMPT_RULES = FileRules(_with_prompts)
+
+
+@PROMPT_RULES.rule("pairing/unwritten", "warning")
+def unwritten(found: list[tuple[Document, Document]]) -> Iterator[Finding]:
+    """A section of a note is written, and its translation holds only the prompt that it started with.
+
+    A record says only that neither file has changed since `an pair`, so the pair may pass as in sync while
+    one language says nothing. Translate the section.
+
+        <!-- TODO: … -->    all that `cache.zh.md` has under a heading
+    """
+    for main, side in found:
+        for written, translated in zip(main.sections, side.sections, strict=False):
+            if _is_blank(side, translated) and not _is_blank(main, written):
+                name = paths.name(side.path)
+                message = f"`{name}` holds only a prompt for this section; translate it"
+                yield Finding(written.span, message, key=written.title)
+
+
+def _is_blank(document: Document, section: Heading) -> bool:
+    return all(skeleton.is_unwritten(line) or line.startswith("###") for line in document.body(section))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from agent_notes.documents import scope
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.descriptor import Format
-from agent_notes.formats.prose import inputs, links, pairing, wrap
+from agent_notes.formats.prose import inputs, links, names, pairing, wrap
 from agent_notes.lint.rules import Group
 
 
@@ -19,10 +19,12 @@ def _rules() -> Sequence[Group]:
         links.RULES,
         wrap.RULES,
         pairing.RULES,
+        pairing.RECORD_RULES,
         pairing.STRUCTURE_RULES,
         pairing.PROJECT_RULES,
         inputs.RULES,
         inputs.PROJECT_RULES,
+        names.RULES,
     )
 
 

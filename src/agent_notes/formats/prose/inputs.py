@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from agent_notes.base import paths
+from agent_notes.base.errors import CannotRun
 from agent_notes.documents import presence, scope
 from agent_notes.files.disk import MISSING, EntryKind
 from agent_notes.files.document import Unreadable
@@ -39,7 +40,7 @@ def encoding(problem: Unreadable) -> Iterator[Finding]:
     """A Markdown file is not UTF-8.
 
     Guessing another encoding could garble the text on the next rewrite, so the file is left alone.
-    That includes UTF-16, with or without a BOM. In UTF-8, a BOM and CRLF line endings are fine.
+    A file with a NUL byte, as UTF-16 has, is not text. In UTF-8, a BOM and CRLF line endings are fine.
 
         iconv -f GBK -t UTF-8 old.md > new.md
     """
@@ -129,12 +130,13 @@ def interrupted(project: Project) -> Iterator[Finding]:
 
         an fix
     """
-    if project.snapshot.layout.entry(paths.JOURNAL) and _is_unfinished(project.snapshot.root):
-        message = "a change was interrupted, so other findings may be passing; run `an fix` to complete it"
-        yield Finding(START, message, path=paths.JOURNAL)
-
-
-def _is_unfinished(root: str) -> bool:
+    if not project.snapshot.layout.entry(paths.JOURNAL):
+        return
     from agent_notes.edits import journal  # It takes 4 ms to import, and a journal is rare.
 
-    return journal.is_unfinished(root)
+    try:
+        if journal.is_unfinished(project.snapshot.root):
+            message = "a change was interrupted; run `an fix` to complete it, and other findings may go away"
+            yield Finding(START, message, path=paths.JOURNAL)
+    except CannotRun as error:
+        yield Finding(START, str(error), path=paths.JOURNAL)

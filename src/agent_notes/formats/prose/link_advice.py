@@ -2,6 +2,8 @@
 
 import unicodedata
 
+from msgspec import structs
+
 from agent_notes.base import paths
 from agent_notes.documents.presence import Presence
 from agent_notes.files.document import Document
@@ -12,19 +14,23 @@ from agent_notes.markdown import destinations
 
 
 def finding(dead: DeadLink) -> Finding:
-    return _no_anchor(dead, dead.page) if dead.page else _no_file(dead)
+    found = _no_anchor(dead, dead.page) if dead.page else _no_file(dead)
+    return structs.replace(found, evidence=dead.target)
 
 
 def _no_file(dead: DeadLink) -> Finding:
     link, fix = dead.link, None
     if dead.standing is not Presence.MISSING:
-        message = f"`{link.written}` {dead.standing.value}; commit what it names, or remove the link"
+        remedy = "commit what it names, or remove the link"
+        if dead.standing is Presence.RESPELLED:
+            remedy = "`git rm --cached` the old name, and `git add` the new one"
+        message = f"`{link.written}` {dead.standing.value}; {remedy}"
         return Finding(link.span, message, key=paths.name(dead.target))
     advice = "correct the path or remove the link"
     guess = guesses.file(dead.snapshot, link.path, dead.target) if dead.guess else None
     if guess and guess.path != dead.source:
         edit = destinations.with_path(link, dead.source, guess.path)
-        fix = Fix(f"Link to {edit.text}", (edit,), guess.is_moved_note)
+        fix = Fix(f"Link to {edit.text}", (edit,), guess.is_moved_note, replaces=link.written)
         advice = (
             f"the note is now at `{edit.text}`" if guess.is_moved_note else f"did you mean `{edit.text}`?"
         )

@@ -1,5 +1,6 @@
 """The `pairing` gate."""
 
+import shlex
 from collections.abc import Iterator
 from itertools import zip_longest
 from typing import NamedTuple
@@ -8,10 +9,10 @@ from agent_notes.base import paths
 from agent_notes.base.wording import shortened
 from agent_notes.documents import companions, pairs, presence, scope
 from agent_notes.documents.pairs import Drift, Pair
-from agent_notes.files.document import Document
+from agent_notes.files.document import Document, blob_id
 from agent_notes.files.snapshot import Snapshot, per_snapshot
 from agent_notes.lint import conflicts
-from agent_notes.lint.rules import FileRules, Finding, Project, Rules
+from agent_notes.lint.rules import FileRules, Finding, Policy, Project, Rules
 
 
 class Side(NamedTuple):
@@ -74,7 +75,7 @@ def missing_side(side: Side) -> Iterator[Finding]:
         yield Finding(side.document.line_span(0), f"{message}; restore it or remove the record")
 
 
-@RULES.rule("pairing/out-of-sync")
+@RULES.rule("pairing/out-of-sync", policy=Policy(awaits_author=True))
 def out_of_sync(side: Side) -> Iterator[Finding]:
     """One side of a translation pair has changed since the pair was last recorded.
 
@@ -90,7 +91,40 @@ def out_of_sync(side: Side) -> Iterator[Finding]:
             what = f"the section `{drift.section}` of {what}"
         message = f"{what} has changed since the pair was recorded; update `{other}` to match"
         span = side.document.line_span(drift.line if here else 0)
-        yield Finding(span, f"{message}, then run `an pair {side.pair.sides[0]}`", key=drift.section or "")
+        message += f", then run `an pair {shlex.quote(side.pair.sides[0])}`"
+        # Once the pair has been recorded again, to fall out of sync is a new fault.
+        recorded = blob_id(ascii((side.pair.blobs, side.pair.sections)).encode())[:12]
+        yield Finding(span, message, key=drift.section or "", evidence=recorded)
+
+
+def _unknown_record(snapshot: Snapshot, path: str) -> Document | None:
+    """Return the document at `path` if a record stands beside it that cannot be understood."""
+    record = pairs.record_path(path)
+    if not snapshot.layout.entry(record) or path not in scope.page_set(snapshot):
+        return None
+    if pairs.is_plainly_in_sync(snapshot, path) or pairs.read(snapshot, path) or snapshot.conflict(record):
+        return None
+    return snapshot.document(path) if presence.of(snapshot, record, path) else None
+
+
+RECORD_RULES = FileRules(_unknown_record)
+
+
+@RECORD_RULES.rule("pairing/unknown-record", "warning")
+def unknown_record(document: Document) -> Iterator[Finding]:
+    """A document's `.i18n.yaml` record is of no shape that `an` knows.
+
+    Nothing then notices when its languages part. Restore the record from git. Or delete it, and run
+    `an pair` once the two agree.
+
+        cache.md: 3b18e512dba79e4c8300dd08aeb37f8e728b8dad    a line like this for each language
+    """
+    record = paths.name(pairs.record_path(document.path))
+    message = (
+        f"`{record}` cannot be understood, so this pair is not checked; "
+        "restore it, or delete it and run `an pair`"
+    )
+    yield Finding(document.line_span(0), message)
 
 
 def _translation(snapshot: Snapshot, path: str) -> tuple[Document, Document] | None:
@@ -137,5 +171,7 @@ def headings(sides: tuple[Document, Document]) -> Iterator[Finding]:
     span = second[at].span if at < len(second) else translation.line_span(second[-1].line if second else 0)
     where = "here" if at < len(second) else "after this"
     yield Finding(
-        span, f"`{paths.name(main.path)}` {there} {where}; make the two languages mirror each other"
+        span,
+        f"`{paths.name(main.path)}` {there} {where}; make the two languages mirror each other",
+        evidence=there,
     )

@@ -125,6 +125,7 @@ def create(
     fields = {**({"plan_id": f"PLAN-{item_id}"} if plan else titled), "status": "todo", **times}
     draft.create(f"{folder}/build.md", sheet_text("build", item_id, title, fields, build_body(context)))
     if todo:
+        draft.copying(items.TODO, f"{folder}/build.md")
         end = draft.readable(items.TODO).line_span(todo.line).end
         draft.edit(items.TODO, [Edit(Span(*end, *end), f" {_PROMOTED} open/{name}/ -->")])
     reindex(draft)

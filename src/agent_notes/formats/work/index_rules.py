@@ -51,18 +51,22 @@ def _stale_rows(project: Project) -> Iterator[tuple[bool, Finding]]:
     if not document or not (index := indexes.read(document, indexes.ACTIVE)):
         return
     fix = Fix.safe(
-        "Rewrite the index", index.filled(indexes.active_rows(snapshot, with_next=index.shows_next))
+        "Rewrite the index",
+        index.filled(indexes.active_rows(snapshot, with_next=index.shows_next)),
+        replaces=index.table,
     )
     known = {f"open/{item.name}/": item for item in items.open_items(snapshot)}
 
     def finding(line: int, what: str, path: str) -> Finding:
-        return Finding(document.line_span(line), f"{what}; run `an work reindex`", fix, path, document.path)
+        row = next((logs.words([description]) for at, _, description in index.rows if at == line), "no row")
+        message = f"{what}; run `an work reindex`"
+        return Finding(document.line_span(line), message, fix, path, document.path, evidence=row)
 
     listed = [path for _, path, _ in index.rows]
     for path in (path for path in known if path not in listed):
-        yield False, finding(index.span.line, f"the index has no row for `{path}`", path)
+        yield False, finding(index.line, f"the index has no row for `{path}`", path)
     if set(listed) == set(known) and listed != list(known):
-        yield False, finding(index.span.line, "the index's rows are repeated or out of order", "")
+        yield False, finding(index.line, "the index's rows are repeated or out of order", "")
     for line, path, description in index.rows:
         if path not in known:
             yield False, finding(line, f"`{path}` is not an open item", path)

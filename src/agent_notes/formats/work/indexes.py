@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from agent_notes.base import paths
+from agent_notes.documents import presence
 from agent_notes.files.disk import EntryKind
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot
@@ -17,8 +18,11 @@ NEXT = " - next: "
 
 
 class Index(NamedTuple):
+    line: int
+    """Of its first marker."""
     span: Span
-    """Between the markers."""
+    """The table, or the place for one. Any other text between the markers is the author's."""
+    table: str
     rows: list[tuple[int, str, str]]
     """Each row's line, path and description."""
 
@@ -31,7 +35,7 @@ class Index(NamedTuple):
             *tables.header("Path", "Description"),
             *(tables.row([f"`{path}`", description]) for path, description in rows.items()),
         ]
-        return Edit(self.span, "\n" + "\n".join(lines) + "\n")
+        return Edit(self.span, ("" if self.table else "\n") + "\n".join(lines) + "\n")
 
 
 def markers(name: str) -> tuple[str, str]:
@@ -51,11 +55,16 @@ def read(document: Document, name: str) -> Index | None:
     if first is None or last is None:
         return None
     span = Span(first, document.lines[first].index(start) + len(start), last, document.lines[last].index(end))
-    rows = ((n, tables.cells(document.lines[n])) for n in tables.body(document.lines, first, last) or ())
-    return (
-        Index(span, [(n, cells[0].strip("`"), " | ".join(cells[1:])) for n, cells in rows if cells])
-        if span.start <= span.end
-        else None
+    if span.start > span.end:
+        return None
+    lines, body = document.lines, tables.body(document.lines, first + 1, last)
+    if body is None:
+        is_blank = not "\n".join(lines[first : last + 1]).partition(start)[2].partition(end)[0].strip()
+        return Index(first, span if is_blank else Span.at(*span.end), "", [])
+    cells = ((n, tables.cells(lines[n])) for n in body)
+    rows = [(n, row[0].strip("`"), " | ".join(row[1:])) for n, row in cells if row]
+    return Index(
+        first, Span.lines(body.start - 2, body.stop), "\n".join(lines[body.start - 2 : body.stop]), rows
     )
 
 
@@ -101,8 +110,9 @@ def build_rows(snapshot: Snapshot, item: Item) -> dict[str, str] | None:
         return None
     rows = {}
     for name in sorted(filter(paths.is_markdown, listed), key=paths.locale_order):
-        if listed[name] is not EntryKind.FOLDER:
-            document = snapshot.document(f"{item.folder}/build/{name}")
+        path = f"{item.folder}/build/{name}"
+        if listed[name] is not EntryKind.FOLDER and presence.of(snapshot, path, f"{item.folder}/build.md"):
+            document = snapshot.document(path)
             first = next(filter(str.strip, document.lines), "") if document else ""
             rows[f"build/{name}"] = escaping.one_line(first.strip().lstrip("#"))
     return rows

@@ -108,7 +108,9 @@ def files(snapshot: Snapshot) -> list[str]:
 
 def read(snapshot: Snapshot, folder: str) -> Item:
     def sheet(kind: str) -> Sheet | None:
-        document = snapshot.document(f"{folder}/{kind}.md")
+        path = f"{folder}/{kind}.md"
+        # One that git ignores is no part of an item that it does not, and so stays out of the index.
+        document = snapshot.document(path) if presence.of(snapshot, path, README) else None
         return Sheet(kind, document, front_matter.read(document.lines)) if document else None
 
     return Item(folder, sheet("plan"), sheet("build"))

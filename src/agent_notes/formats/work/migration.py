@@ -99,6 +99,7 @@ def _convert(draft: Draft, path: str, item_id: str, now: datetime.datetime) -> N
         **times,
         "refs": changes.block_list(refs),
     }
+    draft.copying(path, f"{folder}/plan.md")
     draft.create(f"{folder}/plan.md", changes.sheet_text("plan", item_id, title, plan, body))
 
     entries = "\n".join(old.lines[logged.start + 1 : logged.stop]).strip("\n") if notes else ""

@@ -44,11 +44,16 @@ def _at(sheet: Sheet, key: str, message: str, value: str | None = None, *, safe:
     """A finding at a key's value, with a fix that sets it to `value`."""
     span = sheet.fields[key].span if key in sheet.fields else sheet.document.line_span(0)
     fix = (
-        Fix(f"Write `{key}: {value}`", (front_matter.setting(sheet.document.lines, key, value),), safe)
+        Fix(
+            f"Write `{key}: {value}`",
+            (front_matter.setting(sheet.document.lines, key, value),),
+            safe,
+            replaces=sheet.get(key),
+        )
         if value
         else None
     )
-    return Finding(span, message, fix, key, sheet.document.path)
+    return Finding(span, message, fix, key, sheet.document.path, evidence=sheet.get(key) or "missing")
 
 
 def _about(item: Item, message: str) -> Finding:
@@ -230,8 +235,13 @@ def build_index(file: ItemFile) -> Iterator[Finding]:
         (path, logs.words([summary])) for path, summary in rows.items()
     ]:
         message = "this table does not match the files in `build/`; run `an work reindex`"
-        fix = Fix.safe("Rewrite the index", found.filled(rows))
-        yield Finding(sheet.document.line_span(found.span.line), message, fix, path=sheet.document.path)
+        fix = Fix.safe("Rewrite the index", found.filled(rows), replaces=found.table)
+        evidence = (
+            " ".join(sorted({path for _, path, _ in found.rows}.symmetric_difference(rows))) or "summaries"
+        )
+        yield Finding(
+            sheet.document.line_span(found.line), message, fix, path=sheet.document.path, evidence=evidence
+        )
 
 
 @PROJECT_RULES.rule("work/append-only")

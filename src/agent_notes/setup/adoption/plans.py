@@ -93,6 +93,8 @@ def _take(draft: Draft, habits: Iterable[Habit]) -> list[str]:
 
 
 def _record(draft: Draft, entries: list[baseline.Entry]) -> None:
+    for entry in entries:
+        draft.copying(entry.path, baseline.PATH)
     if entries:
         draft.replace(baseline.PATH, baseline.written(draft.snapshot, entries))
     elif draft.base.layout.entry(baseline.PATH):
@@ -103,8 +105,7 @@ def hidden(snapshot: Snapshot, workers: bool) -> Report:
     """The findings that the baseline hides today."""
     checker = Checker(snapshot)
     found = checker.everything(workers=workers)
-    shown = set(map(id, checker.unexcused(found)))
-    excused = [finding for finding in found if id(finding) not in shown]
+    excused = baseline.excused(found, baseline.read(snapshot))
     stale = baseline.read(snapshot).total() - len(excused)
     advice = (
         [f"{count(stale, 'recorded finding')} no longer occurs; `an baseline prune` drops them."]
@@ -116,7 +117,8 @@ def hidden(snapshot: Snapshot, workers: bool) -> Report:
 
 def prune(snapshot: Snapshot, workers: bool) -> Change:
     draft, recorded = Draft(snapshot), baseline.read(snapshot)
-    kept = recorded & Counter(map(baseline.entry, Checker(snapshot).everything(workers=workers)))
+    found = Checker(snapshot).everything(workers=workers)
+    kept = Counter(map(baseline.entry, baseline.excused(found, recorded)))
     if kept != recorded:
         _record(draft, list(kept.elements()))
     return draft.finish(

@@ -113,6 +113,10 @@ def without(text: str, container: Node, child: Node) -> str:
     return text[:comma] + text[comma + 1 : start] + text[child.end :]
 
 
+def has_comment(text: str, node: Node) -> bool:
+    return "/" in _SCALAR.sub("", text[node.start : node.end])
+
+
 def _indent(text: str, at: int) -> str:
     line = text[text.rfind("\n", 0, at) + 1 : at]
     return line[: len(line) - len(line.lstrip())]

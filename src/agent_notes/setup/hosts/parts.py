@@ -111,7 +111,10 @@ class JsonSetting(NamedTuple):
             child = container and self._child(text, container, depth)
             if not container or not child:
                 continue
-            if name in traces.added and (depth == len(self._steps) - 1 or _is_bare(text, child)):
+            is_ours = depth == len(self._steps) - 1
+            if name in traces.added and is_ours and not self._holds_only_ours(text, child):
+                text = self._without_our_hook(text, child)
+            elif name in traces.added and (is_ours or _is_bare(text, child)):
                 text = json_text.without(text, container, child)
                 traces.added.remove(name)
             elif name in traces.empty and _is_bare(text, child):
@@ -120,6 +123,30 @@ class JsonSetting(NamedTuple):
         if top and _is_bare(text, top) and ("" in traces.added or "" in traces.empty):
             text = text[: top.opening] + traces.empty.pop("", "") + text[top.end :]
         return text if text.strip() else ""
+
+    def _holds_only_ours(self, text: str, node: Node) -> bool:
+        """The team may have adjusted how `an` is run. Whatever else they put in is theirs."""
+        if json_text.has_comment(text, node):
+            return False
+        if not self.sign or node.value == self.value:
+            return _has_our_keys(node.value, self.value)
+        group = node.at(["hooks"])
+        return all(self._is_our_hook(hook) for hook in (group.children if group else [node]))
+
+    def _is_our_hook(self, hook: Node) -> bool:
+        command = hook.value.get("command") if isinstance(hook.value, dict) else None
+        alone = rf"[^;&|]*{re.escape(self.sign)}[^;&|]*(?:\|\| (?:exit 0|true))?"
+        return isinstance(command, str) and bool(re.fullmatch(alone, command))
+
+    def _without_our_hook(self, text: str, node: Node) -> str:
+        """Take our hook out of a group in which the team has more."""
+        group = node.at(["hooks"]) if self.sign else None
+        if not group:
+            return text
+        for hook in group.children:
+            if self._is_our_hook(hook) and not json_text.has_comment(text, hook):
+                return json_text.without(text, group, hook)
+        return text
 
     def differs(self, text: str) -> bool:
         """Whether the team has a server under our name that seems to run something else."""
@@ -175,6 +202,8 @@ class TomlSetting(NamedTuple):
         table, names = document.get(outer), [_name(self.keys), _name([*self.keys, str(self.value)])]
         if table is None or inner not in table or set(names).isdisjoint(traces.added):
             return text
+        if isinstance(self.value, dict) and not _has_our_keys(table[inner], self.value):
+            return text  # What the team added would be lost, or be left as a server with no command.
         has_own_key, has_own_table = names[0] in traces.added, outer in traces.added
         traces.added = [name for name in traces.added if name not in (*names, outer)]
         written = tomlkit.dumps(
@@ -189,7 +218,8 @@ class TomlSetting(NamedTuple):
             del table[inner]
         if has_own_table and not table:
             del document[outer]
-        return tomlkit.dumps(document)
+        rest = tomlkit.dumps(document)
+        return rest if rest.count("#") == text.count("#") else text  # A comment would go with it.
 
     def _parsed(self, text: str) -> Any:
         try:
@@ -211,6 +241,12 @@ def _valid(toml: str) -> str | None:
     except tomllib.TOMLDecodeError:
         return None
     return toml
+
+
+def _has_our_keys(found: object, ours: object) -> bool:
+    if isinstance(found, dict) and isinstance(ours, dict):
+        return found.keys() <= ours.keys()
+    return found == ours
 
 
 def _is_bare(text: str, node: Node) -> bool:

@@ -1,5 +1,6 @@
 """Wires hosts, or unwires them. A record of what was added lets that leave no trace."""
 
+import re
 import shutil
 from collections.abc import Iterable, Sequence
 
@@ -18,6 +19,8 @@ from agent_notes.setup.hosts.parts import JsonSetting, Part, Traces, WholeFile
 from agent_notes.setup.hosts.table import HOSTS
 
 RECORD = ".agents/an-setup.json"
+
+_RUNS_US = re.compile(r"\ban hook |agent-notes[\"\].]")
 
 
 class Record(Struct):
@@ -88,6 +91,10 @@ def unwire(snapshot: Snapshot, names: Sequence[str]) -> Change:
         elif old is not None:
             _write(draft, path, old, new)
             draft.kept += [path] if new == old else []
+            if _RUNS_US.search(new) and not paths.is_markdown(path):
+                draft.advice.append(
+                    f"{path} may still run `an`, in an entry that is not ours alone; remove that by hand."
+                )
     for folder in sorted(record.folders):
         if not any(paths.within(path, folder) for path in record.files):
             draft.delete_if_empty(folder)
@@ -113,11 +120,8 @@ def _by_file(snapshot: Snapshot, names: Iterable[str]) -> dict[str, list[Part]]:
 
 
 def _text(snapshot: Snapshot, path: str) -> str | None:
-    try:
-        data = snapshot.steering_file(path)
-        return None if data is None else text.decode(data)
-    except UnicodeDecodeError:
-        raise BadFile(path, "is not UTF-8; save it as UTF-8") from None
+    data = snapshot.steering_file(path)
+    return None if data is None else text.text_of(path, data)
 
 
 def _write(draft: Draft, path: str, old: str | None, new: str) -> None:

@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from agent_notes.base import paths, resources
-from agent_notes.files.snapshot import Snapshot
+from agent_notes.base.errors import BadFile
+from agent_notes.files.snapshot import PRIVATE, Snapshot
+from agent_notes.markdown.text import searchable
 from agent_notes.setup import skills
 from agent_notes.setup.hosts.parts import Instructions, JsonSetting, Part, TomlSetting, WholeFile
 
@@ -46,13 +48,20 @@ def _hooks(path: str, host: str, by_event: dict[str, Any]) -> Iterator[Part]:
     )
 
 
+def _real(snapshot: Snapshot, path: str) -> str:
+    """Hosts often share a file through a symlink, and it is then written once."""
+    if snapshot.file(path) is PRIVATE:
+        raise BadFile(path, PRIVATE.cause)
+    return snapshot.layout.real(path)
+
+
 def _instructions(snapshot: Snapshot, path: str) -> Instructions:
     lines = resources.template("hosts/instructions.md").replace("@folder", snapshot.dialect.folder)
-    return Instructions(snapshot.layout.real(path), lines)
+    return Instructions(_real(snapshot, path), lines)
 
 
 def _skills(snapshot: Snapshot, folder: str = skills.FOLDER) -> Iterator[Part]:
-    return (WholeFile(snapshot.layout.real(f"{folder}/{path}"), text) for path, text in skills.ours(snapshot))
+    return (WholeFile(_real(snapshot, f"{folder}/{path}"), text) for path, text in skills.ours(snapshot))
 
 
 def _claudes_instructions(snapshot: Snapshot) -> Iterator[Part]:
@@ -62,9 +71,9 @@ def _claudes_instructions(snapshot: Snapshot) -> Iterator[Part]:
     """
     path = next(filter(snapshot.exists, ("CLAUDE.md", ".claude/CLAUDE.md")), "CLAUDE.md")
     own = snapshot.data(path)
-    lines = (own or b"").decode("utf-8-sig", "replace").replace("\r", "")
+    lines = searchable(own)
     if (own is None and snapshot.exists("AGENTS.md")) or f"start -->\n\n{_IMPORT}\n" in lines:
-        yield Instructions(snapshot.layout.real(path), _IMPORT)
+        yield Instructions(_real(snapshot, path), _IMPORT)
         path = "AGENTS.md"
     elif _IMPORT in lines.split("\n") and "agent-notes:start" not in lines and path == "CLAUDE.md":
         path = "AGENTS.md"

@@ -1,0 +1,43 @@
+"""The commits that append-only files are held to."""
+
+from typing import NamedTuple
+
+from agent_notes.files import git_objects, trunk
+from agent_notes.files.snapshot import Snapshot, committed, per_layout
+
+
+class Past(NamedTuple):
+    ref: str | None
+    """None is HEAD, which need not exist."""
+    name: str
+
+
+HEAD = Past(None, "HEAD")
+
+
+@per_layout
+def default_base(snapshot: Snapshot) -> trunk.Base | None:
+    return trunk.find(snapshot.root)
+
+
+def commits(snapshot: Snapshot, base: str | None) -> list[Past]:
+    """Return `base` if the user gave one; else the merge base with the default branch, and then HEAD.
+
+    The first that knows a seal or a log decides, so a branch may put right what it once broke.
+    """
+    if base:
+        return [Past(base, base)]
+    found = default_base(snapshot)
+    if not found or not found.commit or found.is_head:
+        return [HEAD]
+    return [Past(found.commit, f"this branch left {found.name}"), HEAD]
+
+
+def files(snapshot: Snapshot, base: str | None, past: Past, *paths: str) -> dict[str, bytes]:
+    """Return those of `paths` that the commit has. Only a base that the user named must be readable."""
+    try:
+        return committed(snapshot, past.ref, *paths) if paths else {}
+    except git_objects.Unavailable:
+        if base:
+            raise
+        return {}

@@ -1,0 +1,38 @@
+"""What git ignores must not reach a place from which `git add -A` would take it."""
+
+from collections.abc import Mapping
+
+from agent_notes.base import paths
+from agent_notes.base.errors import Refused
+from agent_notes.documents import presence
+from agent_notes.files import git
+from agent_notes.files.snapshot import Snapshot
+
+
+def exposed(snapshot: Snapshot, destinations: Mapping[str, str]) -> list[str]:
+    """Return the ignored files that git would not ignore at their destinations."""
+    checkout = snapshot.checkout
+    ignored = [path for path in destinations if presence.is_ignored(snapshot, path)]
+    if not ignored:
+        return []
+    safe = git.would_ignore(snapshot.root, {destinations[path] for path in ignored}) - checkout.tracked
+    unsafe = [path for path in ignored if destinations[path] not in safe]
+    rules = git.ignore_files(snapshot.root, unsafe) if unsafe else {}
+
+    def takes_its_rule_along(path: str) -> bool:
+        rule = rules.get(path, "").removeprefix(checkout.prefix)
+        if paths.name(destinations.get(rule, "")) != ".gitignore":
+            return False
+        below = path.removeprefix(rule.removesuffix(".gitignore"))
+        return destinations[path] == destinations[rule].removesuffix(".gitignore") + below
+
+    return [path for path in unsafe if not takes_its_rule_along(path)]
+
+
+def refuse(snapshot: Snapshot, destinations: Mapping[str, str]) -> None:
+    if found := exposed(snapshot, destinations):
+        path, destination = found[0], destinations[found[0]]
+        raise Refused(
+            f"git ignores {path}, and this would put its text in {destination}, which git does not ignore. "
+            "Add that to .gitignore too or, to share the text, `git add -f` the first"
+        )

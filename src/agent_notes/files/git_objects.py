@@ -1,0 +1,123 @@
+"""Reads the content of files from git, in bounded memory, and in few fetches where the clone is partial."""
+
+import os
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache
+
+from agent_notes.base.errors import CannotRun
+from agent_notes.files import git
+from agent_notes.files.git_process import attempt
+from agent_notes.markdown import text
+
+LARGEST_TEXT = 8 * 1024 * 1024
+"""A larger file was not written by hand, and is treated as a binary one is."""
+
+_BYTES_AT_ONCE = 16 * 1024 * 1024
+_FEW = 4
+"""For this many objects or fewer, asking whether the clone is partial costs more than it can save."""
+
+
+class Unavailable(CannotRun):
+    """A partial clone lacks an object, and its remote is out of reach."""
+
+
+def _ask(root: str, mode: str, names: Sequence[str]) -> bytes:
+    output, said = attempt(root, "cat-file", mode, stdin=os.fsencode("\n".join(names) + "\n"))
+    if output is None or "fatal:" in said:
+        raise Unavailable(f"git cannot read what this checkout lacks: {said}")
+    return output
+
+
+def read(root: str, names: Sequence[str]) -> list[bytes | None]:
+    """Return the content of each object, or None where there is no such object."""
+    output, answers, at = _ask(root, "--batch", names), list[bytes | None](), 0
+    while at < len(output):
+        end = output.index(b"\n", at)
+        size = output[at:end].rpartition(b" ")[2]
+        at = end + 1
+        if size.isdigit():
+            answers.append(output[at : at + int(size)])
+            at += int(size) + 1
+        else:
+            answers.append(None)
+    return answers
+
+
+def stand_in(size: int, start: bytes = b"") -> bytes:
+    """Return what is kept of a file that is not text: enough to know it again, and itself no text."""
+    return b"\0%d %b" % (size, start[:256] if size <= LARGEST_TEXT else b"")
+
+
+def texts(root: str, blobs: Sequence[str]) -> Iterator[bytes]:
+    """Yield the content of each blob in turn, with a stand-in for one that is binary or vast."""
+    if not blobs:
+        return
+    fetch_missing(root, blobs)
+    fields = (line.rpartition(b" ")[2] for line in _ask(root, "--batch-check", blobs).splitlines())
+    for group in _groups(blobs, [int(field) if field.isdigit() else 0 for field in fields]):
+        wanted = [blob for blob, size in group if size <= LARGEST_TEXT]
+        contents = dict(zip(wanted, read(root, wanted), strict=True)) if wanted else {}
+        for blob, size in group:
+            data = contents.get(blob) or b""
+            yield stand_in(size, data) if size > LARGEST_TEXT or text.is_binary(data) else data
+
+
+def _groups(blobs: Sequence[str], sizes: Sequence[int]) -> Iterator[list[tuple[str, int]]]:
+    group, total = [], 0
+    for blob, size in zip(blobs, sizes, strict=True):
+        group.append((blob, size))
+        total += size if size <= LARGEST_TEXT else 0
+        if total >= _BYTES_AT_ONCE:
+            yield group
+            group, total = [], 0
+    yield group
+
+
+def files_at(root: str, ref: str | None, paths: Sequence[str]) -> dict[str, bytes]:
+    """Return those of `paths` that exist at `ref`. With no ref that is HEAD, which need not exist."""
+    name = "HEAD" if ref is None else ref
+    paths = [path for path in paths if "\n" not in path]
+    fetch_versions(root, [(name, path) for path in paths])
+    questions = [f"{name}^{{commit}}", *(f"{name}:./{path}" for path in paths)]
+    try:
+        commit, *found = read(root, questions) if "\n" not in name else [None]
+    except Unavailable:
+        if git.commit_id(root, name):
+            raise
+        commit, found = None, []
+    if commit is None and ref is not None:
+        raise CannotRun(git.why_unknown(root, ref))
+    return {path: data for path, data in zip(paths, found, strict=False) if data is not None}
+
+
+@cache
+def promisor(root: str) -> str | None:
+    """Return the remote from which a partial clone fetches what it lacks, or None for any other clone."""
+    key = git.line(root, "config", "--name-only", "--get-regexp", r"^remote\..*\.promisor$", "true")
+    return key.partition("\n")[0].removeprefix("remote.").removesuffix(".promisor") if key else None
+
+
+def fetch_missing(root: str, blobs: Collection[str]) -> None:
+    """Fetch at once those of `blobs` that a partial clone lacks. Git itself would make one fetch for each."""
+    if len(blobs) <= _FEW or not (remote := promisor(root)):
+        return
+    # These are the options of git's own lazy fetch. It contacts nobody if all the blobs are there.
+    options = ["--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--filter=blob:none"]
+    command = ["-c", "fetch.negotiationAlgorithm=noop", "fetch", "--quiet", "--no-auto-gc", *options]
+    output, said = attempt(root, *command, "--stdin", "--", remote, stdin="\n".join(blobs).encode())
+    if output is None:
+        raise Unavailable(f"git cannot read what this checkout lacks: {said}")
+
+
+def fetch_versions(root: str, versions: Collection[tuple[str, str]]) -> None:
+    """Do the same for files that are each given by a commit and a path."""
+    if len(versions) <= _FEW or not promisor(root):
+        return
+    by_commit: dict[str, list[str]] = {}
+    for commit, path in versions:
+        by_commit.setdefault(commit, []).append(path)
+    blobs: list[str] = []
+    for commit, paths in by_commit.items():
+        listed = git.run(root, "ls-tree", "-z", "--end-of-options", commit, "--", *paths)
+        blobs += (record.split()[2] for record in git.names(listed or b""))
+    fetch_missing(root, blobs)

@@ -1,0 +1,99 @@
+"""Runs git so that nothing that came with a clone can choose the program, the repository or its settings."""
+
+import os
+import subprocess
+from functools import cache
+
+from agent_notes.base import paths
+
+_SETTINGS = (
+    # A repository's own config may name a program as its fsmonitor, and opening a folder must not run that.
+    "core.fsmonitor=false",
+    # `git diff` rewrites the index whatever `--no-optional-locks` says, and a `git add` then fails.
+    "diff.autoRefreshIndex=false",
+    # These change what the commands that we parse print.
+    "log.follow=false",
+    "log.showRoot=true",
+    "log.showSignature=false",
+)
+_OPTIONS = ("--no-optional-locks", *(word for setting in _SETTINGS for word in ("-c", setting)))
+_LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_INDEX_FILE")
+"""Git exports these to its hooks. They are true only in the folder in which it started the hook."""
+
+Answer = tuple[bytes | None, str]
+"""What a command printed, or None if it failed; and what git complained of."""
+
+_git_folders: dict[str, str] = {}
+
+
+def attempt(root: str, *arguments: str, stdin: bytes = b"") -> Answer:
+    """Run a git command in `root`, on the repository whose `.git` is nearest above it."""
+    top = paths.repository_top(root)
+    options = list(_OPTIONS)
+    if arguments[0] != "check-ignore":  # That one takes its paths literally as it is, and refuses the flag.
+        options.append("--literal-pathspecs")
+    if top is None:
+        if "GIT_DIR" not in os.environ:
+            return None, "not a git repository"
+        return _run(root, root, [*options, *arguments], dict(os.environ), stdin)
+    environment = _environment(top)
+    if top != root:
+        # On its own way up, git would take a committed folder that is laid out like a git directory, and obey
+        # its config. The real one is asked for at the top, where git still checks who owns it.
+        if top not in _git_folders:
+            found, said = _run(top, top, ["rev-parse", "--absolute-git-dir"], environment, b"")
+            if found is None:
+                return None, said
+            _git_folders[top] = os.fsdecode(found).removesuffix("\n")
+        options += [f"--git-dir={_git_folders[top]}", f"--work-tree={top}"]
+    return _run(top, root, [*options, *arguments], environment, stdin)
+
+
+def clone(url: str, destination: str) -> Answer:
+    """Clone the latest commit of `url`, which may be a path from the working directory."""
+    here = os.getcwd()
+    arguments = ["-c", "protocol.ext.allow=never", "clone", "--quiet", "--depth=1", "--", url, destination]
+    return _run(paths.repository_top(here) or here, here, arguments, _unlocated(), b"")
+
+
+def _unlocated() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _LOCATING}
+
+
+def _environment(top: str) -> dict[str, str]:
+    # A partial clone fetches as it reads, and nobody may be there to type a password.
+    environment = _unlocated() | {"GIT_TERMINAL_PROMPT": "0"}
+    # In `git commit -a`, this names the index of the commit that is being made.
+    index = os.environ.get("GIT_INDEX_FILE")
+    if index and paths.repository_top(paths.real(os.curdir)) == top:
+        environment["GIT_INDEX_FILE"] = index
+    return environment
+
+
+def _run(top: str, folder: str, arguments: list[str], environment: dict[str, str], stdin: bytes) -> Answer:
+    program = _program(top, os.environ.get("PATH", os.defpath))
+    if program is None:
+        return None, "git is not installed"
+    try:
+        done = subprocess.run(
+            [program, *arguments], cwd=folder, env=environment, input=stdin, capture_output=True, check=False
+        )
+    except OSError as error:
+        return None, f"git cannot be started in {folder}: {error.strerror}"
+    said = " ".join(done.stderr.decode(errors="replace").split())
+    return done.stdout if done.returncode == 0 else None, said
+
+
+@cache
+def _program(top: str, search_path: str) -> str | None:
+    """Return the whole path of git. By its name alone, Windows would look in the working directory first.
+
+    A folder of the repository, such as an active `.venv`, is tried last. It is not ruled out, since the
+    repository may be the user's home.
+    """
+    name = "git.exe" if os.name == "nt" else "git"
+    folders = (folder.strip('"') for folder in search_path.split(os.pathsep))
+    files = (os.path.join(folder, name) for folder in folders if os.path.isabs(folder))
+    found = [file for file in files if os.path.isfile(file) and os.access(file, os.X_OK)]
+    outside = (file for file in found if paths.leaves_root(paths.from_root(top, file)))
+    return next(outside, found[0] if found else None)

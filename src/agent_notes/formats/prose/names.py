@@ -1,0 +1,54 @@
+"""Names that are apart on Linux, and one and the same on Windows and macOS."""
+
+from collections.abc import Iterator
+
+from agent_notes.base import paths
+from agent_notes.documents import scope
+from agent_notes.files.snapshot import Snapshot, per_layout
+from agent_notes.lint.rules import START, Finding, Project, Rules
+
+RULES = Rules[Project]()
+
+
+@per_layout
+def _clashes(snapshot: Snapshot) -> list[tuple[str, str]]:
+    """Return each checked page or folder that has a namesake, with that namesake."""
+    pages = scope.pages(snapshot).files
+    folders = {above for folder in set(map(paths.parent, pages)) for above in paths.upward(folder)}
+    checked, checkout = {*pages, *folders}, snapshot.checkout
+    known = set(checked)
+    # A disk that ignores case shows only one of the two, so git's own list counts as well.
+    listed = {paths.folded(path) for path in checked}
+    known.update(path for path in checkout.tracked | checkout.tracked_folders if paths.folded(path) in listed)
+    if len(known) == len(listed):
+        return []
+    by_name: dict[str, list[str]] = {}
+    for path in sorted(known):
+        by_name.setdefault(paths.folded(path), []).append(path)
+    found: list[tuple[str, str]] = []
+    for alike in by_name.values():
+        # A rename that changed only the case, and is not staged yet, leaves one file under two names.
+        is_renamed = any(not snapshot.layout.entry(path) for path in alike) and any(
+            path not in checkout.tracked and path not in checkout.tracked_folders for path in alike
+        )
+        if not is_renamed:
+            found += ((path, alike[0]) for path in alike[1:] if paths.name(path) != paths.name(alike[0]))
+    return found
+
+
+@RULES.rule("input/name-clash", "warning")
+def name_clash(project: Project) -> Iterator[Finding]:
+    """Two pages, or two folders of them, have names that differ only in letter case or Unicode form.
+
+    On Windows and macOS they are one, so a checkout there gets the text of one under both names. Rename
+    one of them with `an move`.
+
+        2026-03-01-queue.md   2026-03-01-Queue.md
+    """
+    for path, other in _clashes(project.snapshot):
+        how = "letter case" if path.lower() == other.lower() else "Unicode form"
+        message = (
+            f"this name and `{paths.name(other)}` differ only in {how}, so on Windows and macOS one hides "
+            "the other; rename one with `an move`"
+        )
+        yield Finding(START, message, key=paths.name(other), path=path)
