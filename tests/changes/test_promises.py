@@ -12,9 +12,7 @@ from agent_notes.edits.draft import Draft
 from agent_notes.files.snapshot import Snapshot
 from drivers.checks import refused
 from drivers.notes import ARCHIVED, IMPLEMENTED, PROPOSED, REJECTED, SETTINGS, decision, proposal
-from drivers.project import AN
-
-posix_only = pytest.mark.skipif(os.name != "posix", reason="needs symlinks or a terminal")
+from drivers.project import AN, posix_only
 
 
 def test_a_write_that_drops_a_word_is_refused_unless_it_announces_it(project):

@@ -4,13 +4,18 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
+
+import pytest
 
 import agent_notes
 from drivers import fixture
 
 REPO = Path(__file__).parents[2]
 AN = (sys.executable, "-m", "agent_notes")
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs symlinks, FIFOs, a shell or a terminal")
 
 
 class Project:
@@ -59,6 +64,18 @@ class Project:
         self.git("add", "-A")
         self.git("commit", "-q", "--allow-empty", "-m", "Change", *(["--date", date] if date else []))
         return self.git("rev-parse", "HEAD")
+
+    def clone(self, *options):
+        """A clone beside it, as a stranger would get it."""
+        clone = Project(tempfile.mkdtemp(dir=self.root.parent))
+        self.git(
+            "clone", "-q", *options, self.root.as_uri() if "--filter" in str(options) else ".", clone.root
+        )
+        return clone
+
+    def staged_by_add_all(self):
+        self.git("add", "-A")
+        return {path: (self / path).read_bytes() for path in self.git("ls-files", "-z").split("\0") if path}
 
     def run(self, *command, cwd="", env=None, stdin=""):
         return subprocess.run(

@@ -8,9 +8,9 @@ import pytest
 import agent_notes
 from drivers.checks import refused
 from drivers.notes import IMPLEMENTED, PROPOSED, proposal
+from drivers.project import posix_only
 
 DEAD = "[a](gone.md)\n"
-posix_only = pytest.mark.skipif(os.name != "posix", reason="needs symlinks or FIFOs")
 
 
 def check_one_finding(project, rule):

@@ -233,3 +233,15 @@ def test_a_project_below_the_top_is_reported_from_the_top(empty):
     assert ci.gitlab(clone, event, name).returncode == 1
     [found] = json.loads(clone.read("gl-code-quality-report.json"))
     assert found["location"]["path"] == f"{folder}/{ARCHIVED}"
+
+
+@pytest.mark.parametrize("job", [ci.workflow, ci.action])
+def test_a_pull_request_is_compared_with_the_tip_that_it_was_merged_into(origin, job):
+    lagging = head(origin)
+    on_a_branch(origin, lambda project: project.write("other.txt", "x\n"))
+    tip = head(origin)
+    origin.git("checkout", "-q", "--detach")
+    origin.git("merge", "-q", "--no-ff", "-m", "Merge", "topic")
+    origin.git("update-ref", "refs/pull/1/merge", "HEAD")
+    event = Event("pull_request", "refs/pull/1/merge", base=lagging, head=origin.git("rev-parse", "topic"))
+    assert f"Seals are compared with {tip}" in job(ci.checkout(origin, event.ref), event).stdout

@@ -72,9 +72,8 @@ def decisions(root: StrPath | None, file: StrPath, conversation: Conversation) -
     lines, quoted = [], conversation.known("quoted", root)
     for result in found:
         excerpt = "" if result.path in quoted else f"\n  {shortened(result.excerpt, _LONGEST_EXCERPT)}"
-        lines.append(
-            f"- {result.title} [{result.lifecycle}; {printable(result.reason)}]: {result.path}{excerpt}"
-        )
+        line = f"- {result.title} [{result.lifecycle}; {result.reason}]: {result.path}"
+        lines.append(printable(line) + excerpt)
         conversation.add("quoted", root, result.path)
     head = f"Agent Notes behind {printable(path)}. Keep to them, or update the note and tell the user:"
     return bounded([head], lines) if lines else None

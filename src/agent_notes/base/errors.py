@@ -1,8 +1,13 @@
 """The failures that users are meant to see. Each message names the cause and what to do."""
 
+from agent_notes.base.wording import printable_lines
+
 
 class Error(Exception):
     """The base of every error that this package raises on purpose."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(printable_lines(message))
 
 
 class Refused(Error):

@@ -20,6 +20,11 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def printable_lines(text: str) -> str:
+    """Return a message in which only its own lists, which are indented, break the line. A name cannot."""
+    return "\n  ".join(map(printable, text.split("\n  ")))
+
+
 def encodable(text: str) -> str:
     """`text` with escapes for the bytes of a file name that is not UTF-8."""
     return text.encode(errors="backslashreplace").decode()

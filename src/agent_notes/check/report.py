@@ -91,7 +91,7 @@ def require_use(snapshot: Snapshot) -> None:
             "Start one with `an init`, describe existing notes with `an adopt`, "
             "or name another root with --root"
         )
-        raise CannotRun("\n".join([lacking, *packages.advice(snapshot)]))
+        raise CannotRun("\n  ".join([lacking, *packages.advice(snapshot)]))
 
 
 def narrowed(snapshot: Snapshot, wanted: Iterable[StrPath]) -> list[str]:

@@ -110,25 +110,19 @@ def as_markdown(review: Review) -> Iterator[str]:
     for section in found:
         yield from ("", f"### {_inert(section.title)}", "")
         for item in section.items:
-            place = item.place and _code(review.prefix + item.place)
+            place = item.place and escaping.code(review.prefix + item.place)
             yield "- " + "<br>".join(filter(None, (_inert(item.text), place)))
 
 
 def _inert(text: str) -> str:
     """A title cannot become a link, an image, HTML, or a mention of a person or an issue."""
     parts = re.split(r"`([^`]+)`", printable(text))
-    return "".join(_code(part) if number % 2 else _literal(part) for number, part in enumerate(parts))
+    return "".join(escaping.code(part) if number % 2 else _literal(part) for number, part in enumerate(parts))
 
 
 def _literal(text: str) -> str:
     escaped = escaping.literal(f"x{text}x")[1:-1]
     return re.sub(r"[@#](?=\w)|:(?=//)|(?<=\bwww)\.", "\\g<0>\u2060", escaped)
-
-
-def _code(text: str) -> str:
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    gap = " " * (len(fence) > 1)
-    return f"{fence}{gap}{printable(text)}{gap}{fence}"
 
 
 def verdict(review: Review) -> str:

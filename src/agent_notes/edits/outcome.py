@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct, field
 
-from agent_notes.base.wording import count, encodable, printable
+from agent_notes.base.wording import count, encodable, printable, printable_lines
 from agent_notes.edits.change import Change
 from agent_notes.lint.violation import Violation, violations
 
@@ -74,7 +74,7 @@ def outcome(change: Change, advice: Sequence[str] = (), *, with_diff: bool = Fal
         deleted=[old for old, new in files if old and not new],
         review=violations(sorted(change.review, key=lambda finding: finding.order)),
         kept=list(change.kept),
-        advice=[*advice, *map(printable, change.cautions), *change.advice],
+        advice=list(map(printable_lines, [*advice, *change.cautions, *change.advice])),
         diff=change.diff() if with_diff else None,
         snippet=change.snippet,
         cautions=list(map(printable, change.cautions)),

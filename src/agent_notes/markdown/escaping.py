@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from agent_notes.base.wording import printable
+
 _CODE_OR_MARKUP = re.compile(
     r"(?<![`\\])(`+)(?!`).+?(?<!`)\1(?!`)|\\.|(?P<markup><(?=[A-Za-z/!?])|(?<=\])\()"
 )
@@ -10,7 +12,7 @@ _OPENS_BLOCK = re.compile(
     r"^(?:[#>|=]|[-+*_](?=[\s*_-]*$| )|`(?=``)|~(?=~~)|\$(?=\$)|:(?=::)"
     r"|\[(?=[^\]]*\]:)|\d+[.)](?= |$)|(?i:status):)"
 )
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 def one_line(text: str) -> str:
@@ -38,6 +40,13 @@ def opening_no_block(line: str) -> str:
 def literal(text: str) -> str:
     """`text` as a paragraph in which nothing is markup."""
     return re.sub(r"[\\`*_\[\]<>&~|$]|^[#+=-]", r"\\\g<0>", one_line(text))
+
+
+def code(text: str) -> str:
+    """Return `text` as one code span, whatever backticks it holds."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    gap = " " * (len(fence) > 1)
+    return f"{fence}{gap}{printable(text)}{gap}{fence}"
 
 
 def slug(text: str, longest: int = 60) -> str:

@@ -9,6 +9,7 @@ from agent_notes.base import paths
 from agent_notes.base.errors import Error, Refused, Unconfirmed
 from agent_notes.base.paths import StrPath
 from agent_notes.base.steps import Progress
+from agent_notes.base.wording import printable
 from agent_notes.check import consequences
 from agent_notes.check.runner import open_project
 from agent_notes.edits import journal
@@ -88,7 +89,7 @@ def perform(
                 with operation.guarding(change):
                     journal.apply(home, change, identity or "")
         except Error as error:
-            error.args = ("\n".join([str(error), *notice]),)
+            error.args = ("\n".join([str(error), *map(printable, notice)]),)
             raise
     return operation.result(outcome(change, notice), change)
 

@@ -15,7 +15,7 @@ from agent_notes.base.errors import CannotRun
 from agent_notes.base.wording import encodable, one_of, shortened
 from agent_notes.files.cache import CacheFile
 
-_REVISIONS = {"Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9"}
+REVISIONS = {"Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9"}
 """The default model is pinned, so that its owner cannot change what users run."""
 _HUB_SECONDS = 2
 _MOST_TOKENS = 160
@@ -105,7 +105,7 @@ def _from_the_hub(model: str, names: tuple[str, ...]) -> str:
     from huggingface_hub import errors
 
     repository, _, revision = model.partition("@")
-    revision = revision or _REVISIONS.get(repository, "main")
+    revision = revision or REVISIONS.get(repository, "main")
     try:
         for name in names:
             if isinstance(cached := hub.try_to_load_from_cache(repository, name, revision=revision), str):

@@ -117,7 +117,7 @@ def check(snapshot: Snapshot, limit: int | None = None, classes: Collection[str]
         raise CannotRun("the limit must be at least 1")
     if not scope.has_notes(snapshot) and not logged.is_in_use(snapshot):
         lacking = f"{snapshot.root} has no {snapshot.dialect.folder} folder; start one with `an init`"
-        raise CannotRun("\n".join([lacking, *packages.advice(snapshot)]))
+        raise CannotRun("\n  ".join([lacking, *packages.advice(snapshot)]))
     known = [*snapshot.dialect.classes, *[logged.CLASS] * (bool(classes) and logged.is_in_use(snapshot))]
     for name in set(classes).difference(known):
         raise CannotRun(

@@ -122,3 +122,22 @@ def test_the_workspace_s_own_program_runs_only_once_it_is_trusted(host: Host, tm
         code.problems("Errors: 1")
         assert ran.exists()
         code.finish()
+
+
+def test_restricted_mode_passes_over_the_workspace_s_programs_on_the_path(host: Host, tmp_path: Path) -> None:
+    root, ran = project.create(tmp_path.resolve() / "maps"), tmp_path / "ran"
+    (root / GUIDE).unlink()
+    (root / ".venv/bin").mkdir(parents=True)
+    for name in ("an", "git"):
+        own = root / ".venv/bin" / name
+        own.write_text(f"#!/bin/sh\n: > '{ran}'\nexec '{shutil.which(name)}' \"$@\"\n")
+        own.chmod(0o755)
+    host.activated.symlink_to(root / ".venv/bin")
+    try:
+        with host.window(root) as code:
+            code.distrust()
+            code.problems("Errors: 1")
+            assert not ran.exists()
+            code.finish()
+    finally:
+        host.activated.unlink()

@@ -230,8 +230,10 @@ class Host:
 
     def __init__(self, browser: BrowserContext, address: str, home: Path) -> None:
         self._browser, self._address, self._home = browser, address, home
+        self.activated = home / "activated"
+        """The first folder on the extension's PATH. It is there only while a test links it to a `.venv`."""
         self.programs = home / "bin"
-        """The first folder on the extension's PATH."""
+        """The next one."""
         self.copies = home / "User/globalStorage/agent-notes.agent-notes/engines"
         """Where the extension installs `an`."""
 
@@ -291,7 +293,7 @@ def running(home: Path) -> Iterator[Host]:
     # With VSCODE_CLI, no login shell is asked for its environment, so the extension sees this PATH.
     environment = {
         "HOME": str(home),
-        "PATH": os.pathsep.join([str(home / "bin"), *others]),
+        "PATH": os.pathsep.join([str(home / "activated"), str(home / "bin"), *others]),
         "VSCODE_CLI": "1",
     }
     environment |= {"EXTENSIONS_GALLERY": "{}", "LANG": "C.UTF-8"}

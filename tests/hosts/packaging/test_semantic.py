@@ -1,11 +1,13 @@
 """The `semantic` extra, with the real model from the hub."""
 
 import shutil
+import socket
 
 import pytest
-from huggingface_hub import hf_hub_download
+from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
 import agent_notes
+from agent_notes.retrieval.embedding import REVISIONS
 from agent_notes.retrieval.semantic import DEFAULT_MODEL
 from drivers.notes import REJECTED, SETTINGS, rejection
 
@@ -15,6 +17,10 @@ VANS, WORDS = REJECTED.replace("cache", "vans"), REJECTED.replace("cache", "word
 
 @pytest.fixture
 def rejections(project):
+    # `an` waits only a moment for the hub's first answer, and a mirror is slow with a new file.
+    get_hf_file_metadata(
+        hf_hub_url(DEFAULT_MODEL, "tokenizer.json", revision=REVISIONS[DEFAULT_MODEL]), timeout=120
+    )
     project.write(VANS, rejection("Deliver by van", "Drive packages to each customer in a vehicle.", "fuel"))
     return project.write(WORDS, rejection("Lisp names", "Use `car` for the head of a cons cell.", "obscure"))
 
@@ -34,3 +40,17 @@ def test_the_settings_may_name_a_folder_and_cached_vectors_give_the_same(rejecti
     assert "does not know Chinese" in agent_notes.recall(rejections.root, "用 car 送包裹").advice[0]
     rejections.write("model/model_quantized.onnx", "cut short")
     assert "is not a sentence model" in rejections.an("recall", QUERY, "--semantic", status=2).stderr
+
+
+def test_a_hub_that_never_answers_is_asked_once_and_the_words_rank(rejections, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as hub:
+        address = f"http://127.0.0.1:{hub.getsockname()[1]}"
+        env = {"HF_ENDPOINT": address, "HF_HOME": str(tmp_path / "hub"), "NO_PROXY": "127.0.0.1"}
+        done = rejections.an("recall", QUERY, "--semantic", env=env)
+        hub.setblocking(False)
+        with hub.accept()[0] as request:
+            assert REVISIONS[DEFAULT_MODEL].encode() in request.recv(4000)
+        with pytest.raises(BlockingIOError):
+            hub.accept()
+    assert done.stdout.startswith(WORDS)
+    assert "Ranked by words alone" in done.stderr

@@ -84,7 +84,7 @@ def touch(
             gap = "" if document.lines[span.line][span.column - 1] == " " else " "
             edits.append(Edit(span, gap + _said(words, f"`{label}`")))
     if status and not anchor.readme:
-        raise Refused(f"only a full anchor has a status; run `an anchor promote {anchor.name}` first")
+        raise Refused(f"only a full anchor has a status; run `{anchor.promotion}` first")
     if not (
         stamp := projects.matching_line(
             document, projects.STATUS_LINE if anchor.readme else projects.CARD_STAMP
@@ -164,7 +164,7 @@ def promote(draft: Draft, anchor: Anchor, today: datetime.date) -> str:
 def _full(draft: Draft, anchor: Anchor) -> Document:
     readme = projects.find(draft.snapshot, anchor.folder).readme
     if not readme:
-        raise Refused(f"{anchor.name} has only a seed card; run `an anchor promote {anchor.name}` first")
+        raise Refused(f"{anchor.name} has only a seed card; run `{anchor.promotion}` first")
     return readme
 
 

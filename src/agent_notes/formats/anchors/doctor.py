@@ -3,12 +3,14 @@
 import datetime
 import itertools
 import re
+import shlex
 from collections.abc import Iterator
 from typing import Literal
 
 from msgspec import Struct
 
 from agent_notes.base import paths
+from agent_notes.base.errors import Refused
 from agent_notes.base.wording import encodable
 from agent_notes.edits import exposure
 from agent_notes.edits.draft import Draft
@@ -36,7 +38,7 @@ class Patient(Struct, frozen=True):
 
 
 class Observation(Struct, frozen=True):
-    kind: Literal["failsafe", "promote", "distil", "obsolete", "private", "banner", "thaw", "archive"]
+    kind: Literal["failsafe", "promote", "distil", "obsolete", "kept", "banner", "thaw", "archive"]
     """The last three are what `--execute` does. The others are for a person to act on."""
     path: str
     message: str
@@ -64,7 +66,7 @@ def survey(draft: Draft, today: datetime.date) -> tuple[list[Patient], list[Obse
         )
         patients.append(Patient(encodable(anchor.name), encodable(anchor.folder), anchor.tier, days, state))
         if not anchor.readme and (signals := list(_signals(snapshot, anchor, own, files, last, today))):
-            message = f"{'; '.join(signals)}. Consider `an anchor promote {anchor.name}`"
+            message = f"{'; '.join(signals)}. Consider `{anchor.promotion}`"
             found.append(Observation("promote", anchor.folder, message))
         found += _leftovers(snapshot, anchor, today)
         found += _care(draft, anchor, last, today)
@@ -85,7 +87,7 @@ def _unanchored(snapshot: Snapshot, files: list[str]) -> Iterator[Observation]:
             yield Observation(
                 "failsafe",
                 folder,
-                f"{len(own)} files and no anchor; run `an anchor seed {paths.name(folder)}`",
+                f"{len(own)} files and no anchor; run `an anchor seed {shlex.quote(paths.name(folder))}`",
             )
 
 
@@ -140,7 +142,9 @@ def _leftovers(snapshot: Snapshot, anchor: Anchor, today: datetime.date) -> Iter
         kind = front_matter.read(document.lines).get("type")
         days = (today - (ages.last_activity(snapshot, [document.path]) or today)).days
         if (not kind or kind.text == "final") and days > _TWO_WEEKS:
-            command = f"an anchor done {anchor.name} {paths.name(document.path).removesuffix('.md')}"
+            command = shlex.join(
+                ["an", "anchor", "done", anchor.name, paths.name(document.path).removesuffix(".md")]
+            )
             yield Observation("distil", document.path, f"finished {days} days ago; run `{command}`")
     if snapshot.layout.entry(anchor.path("CONTEXT.md")):
         yield Observation(
@@ -158,14 +162,14 @@ def _care(draft: Draft, anchor: Anchor, last: datetime.date, today: datetime.dat
             for name in names
             if not draft.base.layout.entry(name) and name not in draft.relocation.folders.values()
         )
-        moves = {
-            path: moved + path.removeprefix(anchor.folder) for path in draft.base.layout.files(anchor.folder)
-        }
-        if exposed := exposure.exposed(draft.base, moves):
-            message = (
-                f"untouched for {days} days, but it stays: git ignores {exposed[0]}, and would not in {moved}"
+        try:
+            trial = Draft(draft.base)
+            trial.move_folder(anchor.folder, moved)
+            exposure.refuse(draft.base, trial.relocation.moves)
+        except Refused as refusal:  # One such project must not stop the care of the others.
+            yield Observation(
+                "kept", anchor.folder, f"untouched for {days} days, but cannot be moved: {refusal}"
             )
-            yield Observation("private", anchor.folder, message)
             return
         index.remove(draft, anchor)
         draft.move_folder(anchor.folder, moved)

@@ -1,6 +1,7 @@
 """What a session reads to resume a project: the present first, and the past only as pointers."""
 
 import re
+import shlex
 
 from agent_notes.base.wording import printable
 from agent_notes.files.snapshot import Snapshot
@@ -46,7 +47,8 @@ def text(snapshot: Snapshot, anchor: Anchor) -> str:
             if titles
             else ["3. No decision is recorded yet."]
         )
-        parts.append([f"4. Only if detail is still missing: the raw log, or `git log -- {anchor.folder}`"])
+        command = f"git log -- {shlex.quote(anchor.folder)}"
+        parts.append([f"4. Only if detail is still missing: the raw log, or `{command}`"])
     return "\n\n".join("\n".join(map(printable, part)) for part in parts)
 
 

@@ -7,7 +7,7 @@ and is edited in place.
 import re
 
 from agent_notes.base import paths, resources
-from agent_notes.base.wording import shortened
+from agent_notes.base.wording import encodable, shortened
 from agent_notes.documents import targets
 from agent_notes.edits import exposure
 from agent_notes.edits.draft import Draft
@@ -40,7 +40,7 @@ def adding(index: Document, anchor: Anchor) -> Edit:
     focus = projects.value(anchor.main, "One-line state") or projects.value(anchor.main, "Goal")
     link = f"[{paths.name(anchor.main.path)}]({destinations.between(index.path, anchor.main.path)})"
     cells = [
-        escaping.as_text(anchor.name),
+        escaping.as_text(encodable(anchor.name)),
         anchor.status,
         escaping.as_text(shortened(focus, 120)),
         link,

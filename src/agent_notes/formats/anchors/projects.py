@@ -1,6 +1,7 @@
 """Finds the anchored projects, and reads their files."""
 
 import re
+import shlex
 from typing import NamedTuple
 
 from agent_notes.base import paths
@@ -58,6 +59,11 @@ class Anchor(NamedTuple):
     def status(self) -> str:
         found = matching_line(self.main, STATUS_LINE)
         return found[1]["status"] if found else "active"
+
+    @property
+    def promotion(self) -> str:
+        """The command that makes a full anchor of it."""
+        return f"an anchor promote {shlex.quote(self.name)}"
 
     def path(self, name: str) -> str:
         return f"{self.folder}/{name}"

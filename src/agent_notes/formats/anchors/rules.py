@@ -1,6 +1,7 @@
 """The `anchors` gate."""
 
 import re
+import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -81,11 +82,7 @@ def line_cap(file: AnchorFile) -> Iterator[Finding]:
     _, anchor, document = file
     lines, cap = projects.own_lines(document), projects.CAPS[paths.name(document.path)]
     if len(lines) > cap:
-        advice = (
-            "move history to EVOLUTION.md"
-            if document is anchor.readme
-            else f"run `an anchor promote {anchor.name}`"
-        )
+        advice = "move history to EVOLUTION.md" if document is anchor.readme else f"run `{anchor.promotion}`"
         yield _at(
             document,
             lines[cap],
@@ -161,7 +158,7 @@ def tier(file: AnchorFile) -> Iterator[Finding]:
         yield _at(
             anchor.seed,
             0,
-            f"a project with only a card has no `tasks/`; run `an anchor promote {anchor.name}`",
+            f"a project with only a card has no `tasks/`; run `{anchor.promotion}`",
         )
 
 
@@ -354,7 +351,8 @@ def overview(project: Project) -> Iterator[Finding]:
     if anchors and not snapshot.layout.entry(path):
         yield Finding(
             START,
-            f"the overview of the projects is missing; `an anchor touch {anchors[0].name}` starts it",
+            f"the overview of the projects is missing; "
+            f"`an anchor touch {shlex.quote(anchors[0].name)}` starts it",
             path=path,
         )
     if not anchors or not (document := snapshot.document(path)):

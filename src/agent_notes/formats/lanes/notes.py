@@ -53,7 +53,7 @@ class Stale(Refused):
         is_of_note = len(named) == len(current.note_version)
         what, now = ("note", current.note_version) if is_of_note else ("lane", current.version)
         self.why = f"the {what} has changed since you read it. Its version is now {now}, and the note says:"
-        super().__init__(f"{self.why}\n{current.text}")
+        super().__init__("\n  ".join([self.why, *current.text.split("\n")]))
         self.current = current
 
 

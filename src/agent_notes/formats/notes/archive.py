@@ -178,8 +178,8 @@ def append_only(project: Project) -> Iterator[Finding]:
                     recorded, path.removeprefix(f"{dialect.archive}/"), digest, now.digests[path]
                 ):
                     message = (
-                        f"the seal of this file was changed since {commit.name}; restore the file and its seal, "
-                        "or restore the seal and run `an seal --amend`"
+                        f"the seal of this file was changed since {commit.name}; "
+                        "restore the file and its seal, or restore the seal and run `an seal --amend`"
                     )
                     yield Finding(START, message, path=path)
         judged.update(path for old in manifests for path in old.digests)

@@ -2,6 +2,7 @@
 
 import datetime
 import re
+import shlex
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
@@ -38,7 +39,7 @@ def start(draft: Draft, path: str, title: str, bodies: Mapping[str, str], today:
     if len(tags) == 1:
         draft.create(pairs.record_path(path), pairs.blank_record(path, companions.in_language(path, tags[0])))
         draft.record_pairs({path: False})
-        draft.advice.append(f"Once both languages are written, record them with `an pair {path}`.")
+        draft.advice.append(f"Once both languages are written, run `an pair {shlex.quote(path)}`.")
     draft.replace(path, encode(text(snapshot, path, None, title, bodies, today)))
 
 

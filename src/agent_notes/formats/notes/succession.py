@@ -5,6 +5,7 @@
 """
 
 import re
+import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -109,7 +110,7 @@ def one_sided(note: Note) -> Iterator[Finding]:
         other = notes.active(snapshot, claim.new if claim.old == note.path else claim.old)
         if other and not _answers(other, note.path):
             command = (
-                f"an supersede {paths.name(claim.old)} --by {paths.name(claim.new)}"
+                f"an supersede {shlex.quote(paths.name(claim.old))} --by {shlex.quote(paths.name(claim.new))}"
                 + " --partial" * claim.is_partial
             )
             message = f"`{paths.name(other.path)}` does not say so too; run `{command}`"

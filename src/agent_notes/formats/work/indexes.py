@@ -33,7 +33,7 @@ class Index(NamedTuple):
     def filled(self, rows: dict[str, str]) -> Edit:
         lines = [
             *tables.header("Path", "Description"),
-            *(tables.row([f"`{path}`", description]) for path, description in rows.items()),
+            *(tables.row([escaping.code(path), description]) for path, description in rows.items()),
         ]
         return Edit(self.span, ("" if self.table else "\n") + "\n".join(lines) + "\n")
 
@@ -62,7 +62,7 @@ def read(document: Document, name: str) -> Index | None:
         is_blank = not "\n".join(lines[first : last + 1]).partition(start)[2].partition(end)[0].strip()
         return Index(first, span if is_blank else Span.at(*span.end), "", [])
     cells = ((n, tables.cells(lines[n])) for n in body)
-    rows = [(n, row[0].strip("`"), " | ".join(row[1:])) for n, row in cells if row]
+    rows = [(n, row[0].strip("`").strip(), " | ".join(row[1:])) for n, row in cells if row]
     return Index(
         first, Span.lines(body.start - 2, body.stop), "\n".join(lines[body.start - 2 : body.stop]), rows
     )

@@ -120,7 +120,10 @@ class SetStatus(WorkWrite):
         changes.set_status(draft, found, self.status, self.only, context.now)
         changes.reindex(draft)
         if items.read(draft.snapshot, found.folder).status in items.FINISHED:
-            draft.advice += (*_open_proposals(draft, found), f"Next: `an work archive {found.id}`.")
+            draft.advice += (
+                *_open_proposals(draft, found),
+                f"Next: `an work archive {shlex.quote(found.id)}`.",
+            )
         return draft.finish(f"Mark “{found.title}” {self.status}")
 
 

@@ -1,6 +1,7 @@
 """The `work` gate."""
 
 import re
+import shlex
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -216,7 +217,7 @@ def finished(file: ItemFile) -> Iterator[Finding]:
         yield _at(
             sheet,
             "status",
-            f"this item is {item.status}; move it with `an work archive {item.id}`",
+            f"this item is {item.status}; move it with `an work archive {shlex.quote(item.id)}`",
         )
 
 
