@@ -2,8 +2,10 @@
 
 import asyncio
 import contextlib
+import re
 from pathlib import Path
-from urllib.parse import unquote, urlparse
+from urllib.parse import urlparse
+from urllib.request import url2pathname
 
 import pytest_lsp
 from lsprotocol import types
@@ -27,7 +29,7 @@ class Editor:
         return (self.project / path).as_uri()
 
     def path(self, uri):
-        return Path(unquote(urlparse(uri).path)).relative_to(self.project.root).as_posix()
+        return Path(url2pathname(urlparse(uri).path)).relative_to(self.project.root).as_posix()
 
     def document(self, path):
         return types.TextDocumentIdentifier(self.uri(path))
@@ -142,6 +144,11 @@ class Editor:
         self.project.write(path, data.decode(self.codec))
         if path in self.buffers:
             self.type(path, data.decode(self.codec))
+
+
+def plain_drive(uri):
+    """The protocol leaves the case of a drive letter to each side. The rest of the URI stays as it is."""
+    return re.sub("^file:///[a-z]:", lambda found: f"file:///{found[0][-2:].upper()}", uri)
 
 
 async def until(condition):

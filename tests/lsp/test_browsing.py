@@ -1,7 +1,7 @@
 import pytest
 
 import agent_notes
-from drivers.editor import editing
+from drivers.editor import editing, plain_drive
 from drivers.notes import IMPLEMENTED, PROPOSED, REJECTED, decision, proposal, rejection
 
 OLD, NEW = (IMPLEMENTED.replace("cache", name) for name in ("old", "new"))
@@ -22,7 +22,8 @@ async def test_notes_are_listed_with_their_actions_and_found_by_title_or_text(no
     async with editing(notes) as editor:
         listed = {item["path"]: item for item in await editor.command("an.list", editor.uri(""))}
         assert listed.keys() == {PROPOSED, REDIS, OLD, NEW}
-        assert (listed[REDIS]["title"], listed[REDIS]["uri"]) == ("Run a server", editor.uri(REDIS))
+        assert listed[REDIS]["title"] == "Run a server"
+        assert plain_drive(listed[REDIS]["uri"]) == editor.uri(REDIS)
         assert listed[REDIS]["commands"] == await editor.command("an.actions", editor.uri(REDIS))
         assert listed[REDIS]["commands"] == ["reopen", "reclassify", "merge", "delete"]
         served = editor.capabilities.execute_command_provider.commands

@@ -2,7 +2,7 @@ import pytest
 from lsprotocol import types
 
 import agent_notes
-from drivers.editor import editing
+from drivers.editor import editing, plain_drive
 from drivers.notes import (
     IMPLEMENTED,
     PROPOSED,
@@ -86,7 +86,7 @@ async def test_hover_definition_references_and_links(notes, profile):
         links = await client.text_document_document_link_async(
             types.DocumentLinkParams(editor.document("README.md"))
         )
-        assert [it.target for it in links] == [editor.uri(REDIS), f"{editor.uri(PROPOSED)}#L21"]
+        assert [plain_drive(it.target) for it in links] == [editor.uri(REDIS), f"{editor.uri(PROPOSED)}#L21"]
 
 
 async def test_symbols(notes, profile):
