@@ -58,7 +58,7 @@ def test_the_site_leaves_out_ignored_notes_and_takes_back_what_it_published(proj
 )
 def test_no_part_of_the_site_holds_a_comment(project, hidden):
     text = hidden.format(SECRET)
-    note = decision(f"Cache <!-- {SECRET} -->", f"`<!-- quoted -->` {text}", text)
+    note = decision(f"Cache <!-- {SECRET} -->", f"`<!-- quoted -->`\n\n{text}", text)
     project.write(IMPLEMENTED, f"---\n# {SECRET}\nowner: me\n---\n{note}").write(f"{SECRET}.py", "")
     files = site(project)
     assert leaks(files) == []
