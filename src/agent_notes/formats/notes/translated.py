@@ -6,10 +6,12 @@ from agent_notes.base import paths
 from agent_notes.documents import companions, presence
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.formats.notes import skeleton
+from agent_notes.formats.notes import places, skeleton
 from agent_notes.formats.notes.note import PLACEHOLDER, Note, active
 from agent_notes.lint.rules import FileRules, Finding
 from agent_notes.markdown.facts import Heading
+
+_PROMPT = PLACEHOLDER.encode()
 
 
 def _where_required(snapshot: Snapshot, path: str) -> Note | None:
@@ -37,10 +39,16 @@ def untranslated(note: Note) -> Iterator[Finding]:
 
 def _with_prompts(snapshot: Snapshot, path: str) -> list[tuple[Document, Document]] | None:
     """Return a note with each of its translations that still holds a prompt."""
-    if not (note := active(snapshot, path)):
+    if path not in places.notes(snapshot):
         return None
-    sides = (snapshot.document(companions.in_language(path, tag)) for tag in note.dialect.translations)
-    return [(note.document, side) for side in sides if side and PLACEHOLDER.encode() in side.data] or None
+    found = []
+    for tag in snapshot.dialect.translations:
+        translation = companions.in_language(path, tag)
+        if _PROMPT in (snapshot.data(translation) or b""):
+            note, side = active(snapshot, path), snapshot.document(translation)
+            if note and side:
+                found.append((note.document, side))
+    return found or None
 
 
 PROMPT_RULES = FileRules(_with_prompts)

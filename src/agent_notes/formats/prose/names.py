@@ -13,18 +13,14 @@ RULES = Rules[Project]()
 @per_layout
 def _clashes(snapshot: Snapshot) -> list[tuple[str, str]]:
     """Return each checked page or folder that has a namesake, with that namesake."""
-    pages = scope.pages(snapshot).files
-    folders = {above for folder in set(map(paths.parent, pages)) for above in paths.upward(folder)}
-    checked, checkout = {*pages, *folders}, snapshot.checkout
-    known = set(checked)
+    pages, checkout = scope.pages(snapshot).files, snapshot.checkout
     # A disk that ignores case shows only one of the two, so git's own list counts as well.
-    listed = {paths.folded(path) for path in checked}
-    known.update(path for path in checkout.tracked | checkout.tracked_folders if paths.folded(path) in listed)
-    if len(known) == len(listed):
+    known = _with_folders({*pages, *(path for path in checkout.tracked if path.endswith(".md"))})
+    if len(set(paths.folded("\0".join(known)).split("\0"))) >= len(known):
         return []
-    by_name: dict[str, list[str]] = {}
+    by_name: dict[str, list[str]] = {paths.folded(path): [] for path in _with_folders(set(pages))}
     for path in sorted(known):
-        by_name.setdefault(paths.folded(path), []).append(path)
+        by_name.get(paths.folded(path), []).append(path)
     found: list[tuple[str, str]] = []
     for alike in by_name.values():
         # A rename that changed only the case, and is not staged yet, leaves one file under two names.
@@ -34,6 +30,10 @@ def _clashes(snapshot: Snapshot) -> list[tuple[str, str]]:
         if not is_renamed:
             found += ((path, alike[0]) for path in alike[1:] if paths.name(path) != paths.name(alike[0]))
     return found
+
+
+def _with_folders(files: set[str]) -> set[str]:
+    return files.union(*map(paths.upward, set(map(paths.parent, files))))
 
 
 @RULES.rule("input/name-clash", "warning")

@@ -24,9 +24,12 @@ class Side(NamedTuple):
     drift: list[Drift]
 
 
+_is_plainly_in_sync = per_snapshot(pairs.is_plainly_in_sync)
+
+
 @per_snapshot
 def _state(snapshot: Snapshot, main: str) -> tuple[Pair, list[str], list[Drift]] | None:
-    pair = None if pairs.is_plainly_in_sync(snapshot, main) else pairs.read(snapshot, main)
+    pair = None if _is_plainly_in_sync(snapshot, main) else pairs.read(snapshot, main)
     if not pair or not presence.of(snapshot, pair.record.path, main):
         return None
     missing = [path for path in pair.sides if not presence.of(snapshot, path, pair.record.path)]
@@ -102,7 +105,7 @@ def _unknown_record(snapshot: Snapshot, path: str) -> Document | None:
     record = pairs.record_path(path)
     if not snapshot.layout.entry(record) or path not in scope.page_set(snapshot):
         return None
-    if pairs.is_plainly_in_sync(snapshot, path) or pairs.read(snapshot, path) or snapshot.conflict(record):
+    if _is_plainly_in_sync(snapshot, path) or pairs.read(snapshot, path) or snapshot.conflict(record):
         return None
     return snapshot.document(path) if presence.of(snapshot, record, path) else None
 
