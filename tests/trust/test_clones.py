@@ -1,5 +1,6 @@
 """A cloned repository is input: nothing in it steers a write or runs a program."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -118,6 +119,23 @@ def test_a_committed_symlink_to_a_private_file_is_neither_read_nor_written(proje
     assert "PRIVATEVALUE" not in project.an("list").stdout
     with refused(project, "AGENTS.md.*ignored by git"):
         agent_notes.setup_agents(project.root, ["codex"])
+
+
+@posix_only
+def test_nor_is_a_file_made_where_such_a_symlink_leads(project):
+    (project.write(".gitignore", ".venv\n").write(PROPOSED, proposal()) / "AGENTS.md").symlink_to(
+        ".venv/start.pth"
+    )
+    project.commit()
+    with refused(project.write(".venv/pyvenv.cfg", ""), "AGENTS.md.*ignored by git"):
+        agent_notes.setup_agents(project.root, ["codex"])
+
+
+def test_a_committed_record_of_the_set_up_names_no_file_for_deletion(project):
+    traces = {"created": True, "digest": hashlib.sha256(b"KEY=usual\n").hexdigest()[:16]}
+    project.write(".agents/an-setup.json", json.dumps({"hosts": ["codex"], "files": {".env": traces}}))
+    agent_notes.setup_agents(project.write(".env", "KEY=usual\n").root, remove=True)
+    assert project.read(".env") == "KEY=usual\n"
 
 
 @posix_only

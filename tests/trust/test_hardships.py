@@ -11,22 +11,24 @@ import pytest
 import agent_notes
 from agent_notes.base import paths
 from drivers.checks import refused
-from drivers.notes import IMPLEMENTED, PROPOSED, decision, proposal
+from drivers.notes import IMPLEMENTED, PROPOSED, SETTINGS, decision, proposal
 from drivers.project import posix_only
 
 MEGABYTE = 1 << 20
 
 
 @pytest.mark.parametrize(
-    "command", [agent_notes.review, agent_notes.stale, lambda root: agent_notes.why(root, "a.py")]
+    "command",
+    [agent_notes.verify, agent_notes.review, agent_notes.stale, lambda root: agent_notes.why(root, "a.py")],
 )
 def test_memory_does_not_grow_with_binary_files(project, command):
     def fill(folder, mark):
-        for number in range(12):
-            project.write(f"{folder}/{number}.bin", bytes([number, mark]) + bytes(6 * MEGABYTE))
+        for number in range(24):
+            project.write(f"{folder}/{number}.bin", bytes([number, mark]) + bytes(3 * MEGABYTE))
         project.write(f"{folder}/vast.bin", bytes([mark]) + bytes(70 * MEGABYTE))
 
     fill("tracked", 1)
+    project.write(SETTINGS, '[refs]\ninclude = ["**"]\n')
     project.write(IMPLEMENTED, decision(text="`content_key` hashes.")).write(
         "a.py", "content_key = 1\n"
     ).commit()

@@ -200,6 +200,13 @@ def test_a_steering_file_that_is_not_utf8_is_refused_by_name(project, path, code
     assert f"{path}:1: is not UTF-8" in project.an("verify", status=2).stderr
 
 
+def test_nothing_is_appended_to_such_a_file(empty):
+    with refused(
+        empty.write(".rgignore", "dist\n".encode("utf-16")), ".rgignore.*not UTF-8", agent_notes.CannotRun
+    ):
+        agent_notes.init(empty.root)
+
+
 @pytest.fixture
 def renamed(project):
     """`content_key` has left `cache.py`."""

@@ -267,7 +267,7 @@ class Draft:
     def _writable(self, path: str, renaming: str | None = None) -> str:
         layout = self._snapshot.layout
         real = self._inside(path, layout.real(path))
-        if real != path and self.base.file(path) is PRIVATE:
+        if real != path and self.base.is_lure(path):
             raise Refused(f"{path} {PRIVATE.cause}")
         if not layout.entry(real) and (listed := layout.as_listed(real)) != real:
             self._refuse_namesake(real, listed, renaming)
@@ -290,7 +290,7 @@ class Draft:
             )
 
     def _movable(self, path: str) -> str:
-        real = self._inside(path, paths.join(self.base.layout.real(paths.parent(path)), paths.name(path)))
+        real = self._inside(path, self.base.layout.located(path))
         if not self.base.layout.entry(path):
             raise Refused(f"{path} does not exist")
         return real

@@ -142,7 +142,7 @@ def _in_other_language(snapshot: Snapshot, link: Link, old: str, new: str) -> It
 
 def _through_symlinks(snapshot: Snapshot, relocation: Relocation, target: str) -> str:
     """Where `target` will be, if it lies below a moved folder or is reached through a linked one."""
-    real = paths.join(snapshot.layout.real(paths.parent(target)), paths.name(target))
+    real = snapshot.layout.located(target)
     if real != target and real in relocation.moves:
         return relocation.moves[real]
     folder = target

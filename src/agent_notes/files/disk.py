@@ -12,11 +12,14 @@ from agent_notes.base.wording import shortened
 from agent_notes.files.cache import FactsCache
 from agent_notes.files.checkout import Checkout
 from agent_notes.files.document import MAX_BYTES, TOO_LARGE, Document, Unreadable
+from agent_notes.markdown.text import is_binary
 
 # Opening a FIFO would otherwise wait for a writer.
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 # File systems round timestamps, by up to two seconds, so a file this young can change without a trace.
 _SETTLED_NS = 2_100_000_000
+_LARGEST_BINARY = 64 * 1024
+"""What is read is kept, so a larger file that is not text is treated as one past the limit."""
 
 Signature = tuple[int, int, int, int]
 _ABSENT: Signature = (0, 0, 0, 0)
@@ -82,6 +85,9 @@ class Disk:
         if data is MISSING and path in self.checkout.left_out and not self.checkout.left_out[path].is_symlink:
             committed = self.checkout.read(path)
             return MISSING if committed is None else committed
+        is_bulk = isinstance(data, bytes) and len(data) > _LARGEST_BINARY and is_binary(data)
+        if is_bulk and not paths.has_markdown_links(path):
+            return TOO_LARGE
         return data
 
     def link_target(self, path: str) -> str:

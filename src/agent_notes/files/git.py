@@ -60,7 +60,9 @@ def index(root: str) -> list[str] | None:
 def naming_outside(root: str, prefix: str, texts: Iterable[str]) -> list[str]:
     """The files that hold one of `texts`, in the rest of the repository whose folder `prefix` is `root`."""
     patterns = (word for text in texts for word in ("-e", text))
-    found = run(root, "grep", "-lzIF", "--full-name", *patterns, "--", "../" * prefix.count("/"))
+    found = run(
+        root, "grep", "-lzIF", "--no-color", "--full-name", *patterns, "--", "../" * prefix.count("/")
+    )
     return [path for path in names(found or b"") if not path.startswith(prefix)]
 
 

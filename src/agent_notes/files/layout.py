@@ -102,23 +102,23 @@ class Layout:
         if real is None:
             if paths.leaves_root(path) or path.count("/") > _MOST_FOLDERS:
                 real = path
-            elif self.entry(path) is EntryKind.SYMLINK and not self._disk.follows(self._located(path)):
+            elif self.entry(path) is EntryKind.SYMLINK and not self._disk.follows(self.located(path)):
                 self._real[path] = path  # It may loop.
                 real = self._followed(path)
             elif self.entry(path) is EntryKind.SYMLINK:
                 real = paths.from_root(self._disk.root, paths.real(self._disk.full(path)))
             else:
-                real = self._located(path)
+                real = self.located(path)
             self._real[path] = real
         return real
 
-    def _located(self, path: str) -> str:
+    def located(self, path: str) -> str:
         """Return `path` with the symlinks resolved in all but its last part."""
         return paths.join(self.real(paths.parent(path)), paths.name(path))
 
     def _followed(self, link: str) -> str:
         """Return where a symlink leads that only git knows to be one."""
-        link = self._located(link)
+        link = self.located(link)
         folder, target = paths.parent(link), self._disk.link_target(link)
         if "\0" in target:
             return link

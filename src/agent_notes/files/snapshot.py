@@ -88,14 +88,21 @@ class Snapshot:
             return OUTSIDE if self.layout.kind(path) else self.disk.file(path) if real != path else MISSING
         kind = self.layout.entry(real)
         if kind is EntryKind.FILE:
-            return PRIVATE if real != path and self._is_lured(path, real) else self.disk.file(real)
+            return PRIVATE if real != path and self._is_private(path, real) else self.disk.file(real)
         # The disk is asked about a broken symlink only so that it can say what is wrong.
         return self.disk.file(path) if self.layout.entry(path) and kind is not EntryKind.FOLDER else MISSING
 
-    def _is_lured(self, path: str, real: str) -> bool:
+    def _is_private(self, path: str, real: str) -> bool:
         """Return whether a committed symlink leads to a file that is the user's alone, such as `.env`."""
         is_committed = not self.checkout.symlinks.isdisjoint(paths.upward(path))
         return confinement.enters_git(real) or (is_committed and self.checkout.ignores(real))
+
+    def is_lure(self, path: str) -> bool:
+        """Return whether a write to `path` would follow a committed symlink to where git sees nothing."""
+        if self.layout.located(path) not in self.checkout.symlinks:
+            return False
+        real = self.layout.real(path)
+        return real not in self.checkout.tracked and bool(git.would_ignore(self.root, [real]))
 
     def document(self, path: str) -> Document | None:
         """The file at `path`, if it can be read as Markdown."""

@@ -113,9 +113,9 @@ def encode_like(text: str, model: bytes) -> bytes:
     return bom(model) + encode(text).replace(b"\n", newline(model).encode())
 
 
-def appended(data: bytes, text: str) -> bytes:
-    """`data`, a blank line, then `text` in the same form. `data` need not be UTF-8."""
-    old = searchable(data)
+def appended(path: str, data: bytes, text: str) -> bytes:
+    """Return a file's `data`, a blank line, and `text` in the same form. Stray bytes stay as they are."""
+    old = text_of(path, data) if is_binary(data) else searchable(data)
     gap = "" if not old or old.endswith("\n\n") else "\n" if old.endswith("\n") else "\n\n"
     return data + encode_like(gap + text, data).removeprefix(bom(data))
 

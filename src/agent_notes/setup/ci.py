@@ -194,7 +194,7 @@ def _gitlab(draft: Draft, folder: str, requirement: str | None, confirm: bool) -
             "or run `an ci-setup --ci gitlab --confirm` to have it added."
         )
     elif not include:
-        draft.write(_GITLAB_MAIN, text.appended(old, snippet))
+        draft.write(_GITLAB_MAIN, text.appended(_GITLAB_MAIN, old, snippet))
         snippet = ""
     elif include[1] is not None:
         line = main.count("\n", 0, include.start()) + 1

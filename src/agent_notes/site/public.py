@@ -14,7 +14,7 @@ def view(snapshot: Snapshot) -> tuple[Snapshot, list[str]]:
     layout, left_out = snapshot.layout, []
     files: dict[str, bytes | None] = {}
     for path in editions(snapshot):
-        place = paths.join(layout.real(paths.parent(path)), paths.name(path))
+        place = layout.located(path)
         if not _is_public(snapshot, path) or not _is_public(snapshot, companions.main_file(snapshot, path)):
             files[place] = None
             left_out.append(path)

@@ -96,7 +96,7 @@ def _ignoring(rules: bytes) -> bytes:
     """Return a `.gitignore` that ends in our lines. One that is all ours ignores itself too."""
     others = _sharing(rules)
     lines = _IGNORING if others else (*_IGNORING, f"/{_IGNORE_FILE}")
-    return text.appended(others, "".join(f"{line}\n" for line in lines))
+    return text.appended(_IGNORE_FILE, others, "".join(f"{line}\n" for line in lines))
 
 
 def _refuse_symlink(path: str) -> None:

@@ -140,7 +140,7 @@ def _is_unedited(data: bytes | None) -> bool:
 def _ensure_line(draft: Draft, path: str, why: str, line: str) -> None:
     old = draft.base.steering_file(path) or b""
     if line.encode() not in (line.strip() for line in old.removeprefix("\ufeff".encode()).splitlines()):
-        draft.write(path, text.appended(old, f"# {why}\n{line}\n"))
+        draft.write(path, text.appended(path, old, f"# {why}\n{line}\n"))
 
 
 def _class_option(dialect: Dialect) -> str:

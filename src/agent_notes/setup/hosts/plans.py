@@ -77,7 +77,8 @@ def unwire(snapshot: Snapshot, names: Sequence[str]) -> Change:
     record.hosts = [name for name in record.hosts if name not in chosen]
     needed, going = _by_file(snapshot, record.hosts), _by_file(snapshot, chosen)
     # A skill may have been written for a format that has since gone out of use.
-    for path in (path for path, traces in record.files.items() if traces.digest):
+    # The record may have come with a clone, so it names no other kind of file for deletion.
+    for path in (path for path in record.files if paths.name(path) == "SKILL.md"):
         going.setdefault(path, [WholeFile(path, "")])
     for path, parts in going.items():
         if path in needed or path not in record.files:

@@ -50,7 +50,7 @@ def _hooks(path: str, host: str, by_event: dict[str, Any]) -> Iterator[Part]:
 
 def _real(snapshot: Snapshot, path: str) -> str:
     """Hosts often share a file through a symlink, and it is then written once."""
-    if snapshot.file(path) is PRIVATE:
+    if snapshot.is_lure(path):
         raise BadFile(path, PRIVATE.cause)
     return snapshot.layout.real(path)
 
