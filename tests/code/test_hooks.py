@@ -148,7 +148,13 @@ def test_a_stop_tells_only_what_the_conversation_broke_and_only_once(shop, conve
     assert hooks.stop(conversation(), is_repeated=False) is None
 
 
-def test_without_git_a_stop_knows_the_files_that_a_hook_saw(shop, conversation):
+def test_an_old_error_in_an_untracked_page_is_not_blamed_on_its_move(shop, conversation):
+    hooks.start(shop.write("docs/a.md", "[a](gone.md)\n").root, conversation())
+    agent_notes.move(shop.root, "docs/a.md", "docs/old/b.md")
+    assert hooks.stop(conversation()) is None
+
+
+def test_without_git_a_stop_knows_what_was_wrong_at_the_first_hook(shop, conversation):
     shutil.rmtree(shop / ".git")
     shop.write("README.md", "[a](gone.md)\n")
     hooks.notice(shop.root, LOGS, conversation())

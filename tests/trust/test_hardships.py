@@ -80,6 +80,19 @@ def test_without_its_remote_it_degrades_as_a_shallow_one_does(blobless, tmp_path
     assert agent_notes.status(blobless.root).stale == 1
 
 
+@posix_only
+def test_a_seal_that_cannot_be_fetched_is_not_said_to_be_compared(blobless, project, tmp_path):
+    agent_notes.archive(project.root, ["cache"])
+    project.commit()
+    project.git("checkout", "-qb", "work")
+    agent_notes.archive(project.write(IMPLEMENTED.replace("cache", "other"), decision()).root, ["other"])
+    project.commit()
+    clone = project.clone("--filter=blob:none")
+    clone.git("remote", "set-head", "origin", "main")
+    clone.git("remote", "set-url", "origin", (tmp_path / "nowhere").as_uri())
+    assert "does not reach back" in agent_notes.verify(clone.root).advice[0]
+
+
 def test_sha256_and_the_users_log_settings_change_nothing(project):
     project.git("init", "-q", "--object-format=sha256")
     project.git("config", "log.showRoot", "false")

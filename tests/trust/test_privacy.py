@@ -53,6 +53,10 @@ def test_the_site_leaves_out_ignored_notes_and_takes_back_what_it_published(proj
         "Shown ` alone <!-- {} -->",
         "<div>Shown.<!-- open\n\n{}\n\n--></div>",
         "Shown.\n\n[//]: # ({})",
+        "Shown.\n\n[//]: # (first\n{})",
+        "- Shown.\n- [//]: #\n  '{}'",
+        'Shown [here][a].\n\n[a]: https://example.com\n[note]: x "{}"',
+        "Shown. <?{0}?> <!X {0}>",
         "Shown.\n\n<!-- [{0}](../../../../{0}.py)",
     ],
 )
@@ -98,6 +102,23 @@ def test_no_change_takes_an_ignored_file_out_of_the_reach_of_its_rule(project, c
     assert leaks(project.staged_by_add_all()) == []
 
 
+def test_nor_does_the_rule_move_away_from_the_file(project):
+    project.write("tools/.gitignore", "token\n").write("tools/token", SECRET).commit()
+    with refused(project, "no longer ignore tools/token"):
+        agent_notes.move(project.root, "tools/.gitignore", "docs/old-rules")
+
+
+def test_notes_in_a_submodule_are_held_to_its_own_rules_and_history(empty, tmp_path):
+    inner = IMPLEMENTED.removeprefix(".agents/notes/")
+    Project(tmp_path / "notes").write(inner, decision()).write(".gitignore", "*-other.md\n").commit()
+    empty.commit()
+    empty.git("-c", "protocol.file.allow=always", "submodule", "add", tmp_path / "notes", ".agents/notes")
+    assert leaks(site(empty.write(OTHER, decision(SECRET)))) == []
+    with refused(empty, "git ignores"):
+        agent_notes.move(empty.root, "other", "public-now")
+    assert agent_notes.delete(empty.root, "cache").deleted == [IMPLEMENTED]
+
+
 def test_a_file_may_move_where_it_is_ignored_too(project):
     project.write(".gitignore", "*.pyc\n").write("tools/.gitignore", "token\n").commit()
     agent_notes.move(
@@ -129,7 +150,7 @@ def test_no_index_log_or_baseline_gets_the_words_of_an_ignored_file(project):
     work.create("Item")
     item = Path(project.one(".agentprotocol/open/*/build.md")).parent.as_posix()
     project.write(f"{item}/plan.md", f"---\ntitle: {SECRET}\n---\n\n## Summary\n\n{SECRET}\n")
-    work.reindex()
+    work.set_status("item", "ready")
     agent_notes.fix(project.root)
     with refused(project.write(IMPLEMENTED, decision(text=f"[a]({SECRET}.md)")), "an-baseline.json"):
         agent_notes.adopt(project.root)
@@ -140,6 +161,9 @@ def test_a_skill_comes_without_what_git_ignores_in_it(project, tmp_path):
     source = Project(tmp_path / "skills").write("deploy/SKILL.md", "# Deploy\n").write(".gitignore", ".env\n")
     source.write("deploy/.env", SECRET).commit()
     assert agent_notes.add_skills(project.root, source.root).created == [".agents/skills/deploy/SKILL.md"]
+    project.write(".gitignore", "/mine\n").write("mine/SKILL.md", SECRET).commit()
+    with refused(project, "git ignores mine/SKILL.md"):
+        agent_notes.add_skills(project.root, project / "mine")
 
 
 @pytest.mark.parametrize("service", ["github", "gitlab", "none"])
@@ -151,6 +175,9 @@ def test_a_skill_comes_without_what_git_ignores_in_it(project, tmp_path):
         "https://bot:a/{}@example.com/an.git",
         "ssh://git:{}@example.com/an.git",
         "https://example.com/an.whl?token={}",
+        "https://example.com/an.git#token={}",
+        "https://bot:123/{}@example.com/an.git",
+        "oauth2:{}@example.com:team/an.git",
     ],
 )
 def test_a_job_holds_no_token(project, service, source):
@@ -212,3 +239,9 @@ def test_git_ignores_new_lanes_and_nothing_else_in_their_folder(project, own_rul
     staged = project.staged_by_add_all()
     assert leaks(staged) == ["notes/deferred_work/command-line.md"]
     assert staged.get("notes/.gitignore") == (own_rules and own_rules.encode())
+
+
+def test_lanes_are_not_put_among_the_projects_own_pages(project):
+    project.write("docs/deferred_work/plan.md", "# Plan\n").commit()
+    with refused(project, "plan.md is no lane"):
+        agent_notes.lanes_folder(project.root, "docs")

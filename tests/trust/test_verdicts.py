@@ -7,7 +7,7 @@ import pytest
 
 import agent_notes
 from agent_notes.agent import hooks, tools
-from drivers.checks import check_diagnostics
+from drivers.checks import check_diagnostics, refused
 from drivers.notes import (
     ARCHIVED,
     IMPLEMENTED,
@@ -51,6 +51,10 @@ def test_the_baseline_excuses_no_later_fault_in_the_same_place(adopted):
         "links/missing-file",
         "links/missing-anchor",
     ]
+
+
+def test_nor_a_further_edit_of_one_language(adopted):
+    assert adopted.write("docs/guide.md", "Cancel it.\n").rules() == ["pairing/out-of-sync"]
 
 
 def test_what_it_recorded_outlives_moves_and_other_edits(adopted):
@@ -130,6 +134,9 @@ def test_a_seal_that_the_branch_itself_made_is_held_to_head(project):
     agent_notes.archive(project.root, ["cache"])
     project.commit()
     assert forge(project).rules() == ["archive/append-only"]
+    project.git("reset", "-q", "--hard")
+    project.git("revert", "-n", "HEAD")
+    assert project.rules() == []
 
 
 def test_a_log_is_held_to_the_default_branch_too(project):
@@ -180,7 +187,34 @@ def test_the_default_branch_is_found_and_named_and_is_never_a_stale_one(sealed, 
         clone.git(*command)
     review = agent_notes.review(clone.root)
     assert (review.base, review.base_name) == (tip, name)
-    assert f"left {name}." in clone.an("verify").stderr
+    assert "this branch left" in clone.an("verify").stderr
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "remote set-head origin -d; checkout -qb work; forge; push -qu origin work:mine/work",
+        "remote set-head origin -d; checkout -qb develop; forge; push -qu origin develop",
+        "checkout -qb master; forge",
+        "forge; checkout -qb work",
+        "remote rename origin upstream; forge; update-ref refs/remotes/origin/main HEAD",
+        "remote set-head origin -d; update-ref refs/remotes/origin/dev HEAD; branch -dr origin/main; "
+        "branch -m work; forge",
+    ],
+)
+def test_no_branch_that_holds_the_forgery_is_taken_as_the_base(sealed, steps):
+    clone = sealed.clone()
+    for step in steps.split("; "):
+        if step == "forge":
+            forge(clone).commit()
+        else:
+            clone.git(*step.split())
+    assert clone.rules() == ["archive/append-only"]
+
+
+def test_where_no_base_is_found_that_is_said(sealed):
+    sealed.git("branch", "-m", "work")
+    assert "No default branch" in agent_notes.verify(sealed.root).advice[0]
 
 
 def test_on_the_default_branch_an_older_one_is_no_base(sealed):
@@ -225,11 +259,32 @@ def test_the_search_for_a_root_stops_at_the_repository(packages):
     assert "nothing to check" in inner.an("verify", status=2).stderr
 
 
-@pytest.mark.parametrize("command", ["verify", "review", "status"])
+@pytest.mark.parametrize("command", ["verify", "review", "status", "list", "stale", "fix", "site"])
 def test_a_run_at_the_top_names_the_packages_that_it_leaves_out(packages, command):
     done = packages.an(command)
     assert "notes of their own" in done.stdout + done.stderr
     assert " api" in done.stdout + done.stderr
+
+
+def test_a_change_at_the_top_heeds_a_packages_seals_and_one_inside_heeds_links_from_the_top(packages):
+    packages.write("docs/a.md", f"[a](../api/{PROPOSED})\n").write(f"api/{PROPOSED}", proposal())
+    packages.replace(f"api/{IMPLEMENTED}", "Runs are slow.", "[a](../../../../../docs/a.md)")
+    agent_notes.archive(packages / "api", [IMPLEMENTED])
+    packages.commit()
+    assert agent_notes.move(packages.root, "docs/a.md", "docs/b.md").changed == []
+    with refused(packages, "sealed"):
+        agent_notes.move(packages.root, f"api/{ARCHIVED}", "docs/old.md")
+    packages.commit()
+    with refused(packages, "docs/b.md"):
+        agent_notes.delete(packages / "api", PROPOSED)
+    agent_notes.move(packages.root, "api", "server")
+    assert agent_notes.verify(packages / "server").ok
+
+
+def test_outside_a_repository_a_new_project_starts_in_the_working_directory(project):
+    (project / "other").mkdir()
+    project.an("init", cwd="other")
+    assert {path.partition("/")[0] for path in project.files()} == {"other"}
 
 
 def test_a_package_keeps_the_lanes_of_its_repository(packages):

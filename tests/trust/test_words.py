@@ -53,7 +53,7 @@ def test_the_removal_of_a_set_up_keeps_what_the_team_put_beside_ours(project):
     theirs = {"type": "command", "command": "npx prettier --write ."}
     settings["hooks"]["PostToolUse"][0]["hooks"].append(theirs)
     settings["hooks"]["Stop"][0]["hooks"][0]["command"] += "; make lint"
-    servers["mcpServers"]["agent-notes"]["env"] = {"NO_COLOR": "1"}
+    servers["mcpServers"]["agent-notes"]["args"] += ["--root", "api"]
     project.write(".claude/settings.json", json.dumps(settings)).write(".mcp.json", json.dumps(servers))
     project.write(
         ".codex/config.toml", project.read(".codex/config.toml") + '[mcp_servers.agent-notes.env]\nA = "1"\n'
@@ -107,6 +107,16 @@ def test_a_wider_succession_keeps_the_label_and_never_drops_a_remark(notes):
     assert f"\n\n> Superseded by {link}.\n\n## Problem" in notes.read(OLD)
     with refused(notes.replace(OLD, "Superseded by", "Superseded on Windows by"), "old.md:5 says"):
         agent_notes.supersede(notes.root, "old", "new")
+    with refused(notes.replace(OLD, " on Windows", "").replace(OLD, ").", "), for ops."), "the whole"):
+        agent_notes.supersede(notes.root, "old", "new", partial=True)
+
+
+def test_a_cards_own_title_outlives_its_promotion(project):
+    anchors = agent_notes.Anchors(project.root)
+    anchors.seed("shop", "Sell", "Open")
+    project.replace("anchors/shop/SEED.md", "# shop", "# shop (owned by sales)")
+    anchors.promote("shop")
+    assert "owned by sales" in project.read("anchors/shop/README.md")
 
 
 def test_a_safe_fix_that_would_lose_a_word_is_not_applied(project, monkeypatch):
@@ -118,11 +128,13 @@ def test_a_safe_fix_that_would_lose_a_word_is_not_applied(project, monkeypatch):
 
 
 @pytest.mark.parametrize("rewrite", [agent_notes.fix, lambda root: agent_notes.Work(root).reindex()])
-def test_a_sentence_between_an_indexs_markers_stays(project, rewrite):
+def test_a_sentence_or_a_column_between_an_indexs_markers_stays(project, rewrite):
     agent_notes.Work(project.root).create("First")
     index, end = ".agentprotocol/README.md", "<!-- ACTIVE_WORK_INDEX_END -->"
     project.replace(index, end, f"\nAsk before you start one.\n{end}").replace(index, "First", "Stale")
-    rewrite(project.root)
+    project.replace(index, "Description |", "Description | Owner |").replace(index, "- |\n", "- | - |\n")
+    rewrite(project.replace(index, "todo) |", "todo) | Ops |").root)
+    assert "First (plan:-, build:todo) | Ops |" in project.read(index)
     assert ("Ask before you start one." in project.read(index), project.rules()) == (True, [])
 
 

@@ -103,11 +103,14 @@ def _errors_before(snapshot: Snapshot, changed: list[FileEdit], errors: list[Fin
 
 
 def _keyed(snapshot: Snapshot, errors: list[Finding], changed: list[FileEdit]) -> Iterator[Problem]:
-    """A file is known by its path in the commit, and a note by its name, which a transition keeps."""
+    """A note is known by its name, and any other file by its path in the commit: both outlive a move."""
     old_paths, seen = _old_paths(changed), Counter[baseline.Entry]()
+    new = {edit.new_path for edit in changed if not edit.old_path}
     for finding in errors:
         path = old_paths.get(finding.path, finding.path)
-        name = paths.name(path) if paths.within(path, snapshot.dialect.folder) else path
+        name = "" if path in new else path
+        if paths.within(path, snapshot.dialect.folder):
+            name = paths.name(path)
         entry = baseline.entry(finding)._replace(path=name)
         seen[entry] += 1
         yield _hashed(*entry, seen[entry]), as_line(violations([finding])[0])

@@ -4,6 +4,7 @@ import datetime
 import os
 from collections.abc import Iterable
 
+from agent_notes.base import paths
 from agent_notes.base.paths import StrPath, listed
 from agent_notes.base.wording import without_credentials
 from agent_notes.check.report import Report
@@ -14,7 +15,7 @@ from agent_notes.operations import setup
 from agent_notes.operations.commit import perform
 from agent_notes.setup import skills
 from agent_notes.setup.adoption import plans
-from agent_notes.setup.ci import Service
+from agent_notes.setup.ci import Service, may_hold_a_token
 
 
 def init(
@@ -26,6 +27,8 @@ def init(
     dry_run: bool = False,
 ) -> Outcome:
     """Set up the notes folder. `force` overwrites an existing skeleton, but never a note."""
+    if root is None and not paths.repository_top(paths.checked_root(None)):
+        root = os.curdir  # With no repository to bound the search, a new project would join any above it.
     return perform(root, Init(preset, force), dry_run=dry_run, now=date)
 
 
@@ -108,5 +111,7 @@ def ci_setup(
     `confirm` allows adding an include to `.gitlab-ci.yml`.
     The job is written at the top of the repository, and the outcome's paths start there.
     """
-    public = source and without_credentials(source)
-    return perform(root, setup.AddCiJob(ci, public, public != source, confirm), dry_run=dry_run)
+    is_secret = source is not None and may_hold_a_token(source)
+    return perform(
+        root, setup.AddCiJob(ci, None if is_secret else source, is_secret, confirm), dry_run=dry_run
+    )

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from agent_notes.base import paths
 from agent_notes.base.wording import count
 from agent_notes.check.runner import Checker, in_order
-from agent_notes.documents import seals
+from agent_notes.documents import packages, seals
 from agent_notes.edits import words
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
@@ -34,7 +34,8 @@ def fix(
         for path, fixes in _compatible(in_order(found)).items():
             file = current.file(path)
             if isinstance(file, Document) and _may_change(current, file) and (fixes := _proved(file, fixes)):
-                draft.write(path, _applied(file, fixes), replacing=_replaced(fixes), mechanical=True)
+                is_mechanical = all(fix.is_mechanical for fix in fixes)
+                draft.write(path, _applied(file, fixes), replacing=_replaced(fixes), mechanical=is_mechanical)
                 files.add(path)
                 changed.add(path)
                 fixed += len(fixes)
@@ -45,6 +46,8 @@ def fix(
     draft.settle()
     checker = Checker(draft.snapshot, select)
     draft.review += checker.unexcused(checker.everything(within, workers=workers))
+    if "" in within:
+        draft.advice += packages.advice(snapshot)
     return draft.finish(f"Fix {count(fixed, 'finding')}", next(iter(within), None))
 
 

@@ -11,7 +11,7 @@ from agent_notes.base.wording import count, printable
 from agent_notes.check.runner import Checker
 from agent_notes.config import settings
 from agent_notes.documents import companions, packages, past, seals
-from agent_notes.files import git
+from agent_notes.files import git, trunk
 from agent_notes.files.snapshot import Snapshot, committed
 from agent_notes.formats import registry
 from agent_notes.formats.notes import refs
@@ -50,7 +50,11 @@ def check(
     shown = checker.unexcused(found)
     files = [path for path in checker.files(within) if paths.is_markdown(path)]
     advice += [*_unchecked(checker, within, found), *_switched_off(snapshot, select), *_git_trouble(snapshot)]
-    if "" in within:
+    if any(
+        paths.within(folder, path) or paths.within(path, folder)
+        for folder in packages.with_notes(snapshot)
+        for path in within
+    ):
         advice += packages.advice(snapshot)
     if loose := baseline.loosely_excused(found, baseline.read(snapshot)):
         advice.append(
@@ -75,13 +79,18 @@ def _about_base(snapshot: Snapshot, base: str | None) -> list[str]:
         committed(snapshot, base)
         is_head = git.commit_id(snapshot.root, base) == git.commit_id(snapshot.root, "HEAD")
         return [f"The base is HEAD itself, {cost}"] if is_head else []
-    found, has_seals = past.default_base(snapshot), bool(seals.seals(snapshot).digests)
-    if found and not found.commit and has_seals:
-        return [f"This clone does not reach back to where the branch left {printable(found.name)}, {cost}"]
-    if found and found.commit and not found.is_head:
-        said = f"Seals are compared with {found.commit[:10]}, where this branch left {printable(found.name)}."
-        return [said] if has_seals else []
-    return [] if base is None else [f"The base is empty, and HEAD is used instead, {cost}"]
+    found = past.default_base(snapshot)
+    if base is not None and (not found or found.is_head):
+        return [f"The base is empty, and HEAD is used instead, {cost}"]
+    if not seals.seals(snapshot).digests or not snapshot.checkout.tracked or (found and found.is_head):
+        return []
+    if not found:
+        is_on_it = git.branch(snapshot.root) in trunk.USUAL_NAMES
+        return [] if is_on_it else [f"No default branch was found, {cost} Name one with --base."]
+    fork = f"where this branch left {printable(found.name)}"
+    if not found.commit or not past.is_readable(snapshot, found.commit):
+        return [f"This clone does not reach back to {fork}, {cost}"]
+    return [f"Seals are compared with {found.commit[:10]}, {fork}."]
 
 
 def require_use(snapshot: Snapshot) -> None:
@@ -130,7 +139,8 @@ def _unchecked(checker: Checker, within: list[str], found: list[Finding]) -> lis
     unchecked = [path for path in within if not is_checked(path)]
     why = f"it is git-ignored, excluded, or not under `include` in {settings.PATH}"
     if len(unchecked) == len(within):
-        raise CannotRun(f"nothing to check at {unchecked[0]}: {why}")
+        lacking = f"nothing to check at {unchecked[0]}: {why}"
+        raise CannotRun("\n  ".join([lacking, *packages.advice(snapshot)]))
     return [f"{printable(path)} was not checked: {why}." for path in unchecked]
 
 

@@ -1,5 +1,6 @@
 """The options and argument types that commands share."""
 
+import contextlib
 import functools
 import os
 import re
@@ -11,6 +12,7 @@ import click
 
 from agent_notes.base.errors import CannotRun, Refused
 from agent_notes.base.wording import encodable
+from agent_notes.markdown.text import is_binary
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -76,17 +78,22 @@ def split(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -
 
 
 def text_or_stdin(ctx: click.Context | None, param: click.Parameter | None, value: str) -> str:
-    try:
-        return sys.stdin.buffer.read().decode("utf-8-sig") if value == "-" else value
-    except UnicodeDecodeError:
-        raise CannotRun("standard input is not UTF-8") from None
+    return _standard_input() if value == "-" else value
+
+
+def _standard_input() -> str:
+    data = sys.stdin.buffer.read()
+    if not is_binary(data):
+        with contextlib.suppress(UnicodeDecodeError):
+            return data.decode("utf-8-sig")
+    raise CannotRun("standard input is not UTF-8")
 
 
 def json_from_stdin() -> Any:
     import json
 
     try:
-        return json.loads((b"" if sys.stdin.isatty() else sys.stdin.buffer.read()).strip() or b"{}")
+        return json.loads(("" if sys.stdin.isatty() else _standard_input()).strip() or "{}")
     except (ValueError, RecursionError) as error:
         raise CannotRun(f"standard input is not JSON: {error}") from None
 

@@ -5,22 +5,43 @@ import shlex
 from agent_notes.base import paths
 from agent_notes.base.wording import printable
 from agent_notes.documents import scope
-from agent_notes.files.snapshot import Snapshot, all_files
+from agent_notes.files.disk import EntryKind
+from agent_notes.files.snapshot import Snapshot, per_layout
 
 _MOST_NAMED = 8
 
 
-def with_notes(snapshot: Snapshot) -> list[str]:
-    # Untracked files are slow to list, so a project with notes at its root asks only for the tracked ones.
-    is_quick = snapshot.checkout.has_git and scope.has_notes(snapshot)
+@per_layout
+def _all(snapshot: Snapshot) -> list[str]:
     found = set()
-    for path in snapshot.checkout.tracked if is_quick else all_files(snapshot):
+    # To list untracked files is slow, so a package that is not committed is seen only just below the root.
+    for name, kind in (snapshot.layout.listing("") or {}).items():
+        is_package = kind is EntryKind.FOLDER and paths.has_signs(snapshot.disk.full(name))
+        if is_package and not snapshot.checkout.ignores(name):
+            found.add(name)
+    for path in snapshot.checkout.tracked:
         if "/.agents/" in path:
             folder, _, rest = path.partition("/.agents/")
             if any(paths.within(f".agents/{rest}", sign) for sign in paths.SIGNS):
                 found.add(folder)
-    own = (folder for folder in found if not paths.within(snapshot.dialect.folder, f"{folder}/.agents"))
-    return sorted(folder for folder in own if not scope.is_excluded(snapshot, f"{folder}/.agents"))
+    return sorted(
+        folder for folder in found if not paths.within(snapshot.dialect.folder, f"{folder}/.agents")
+    )
+
+
+def with_notes(snapshot: Snapshot) -> list[str]:
+    """Return them in order, less those that the settings exclude."""
+    return [folder for folder in _all(snapshot) if not scope.is_excluded(snapshot, f"{folder}/.agents")]
+
+
+def owner(snapshot: Snapshot, path: str) -> str | None:
+    """Return the innermost of them that holds `path`."""
+    return next((folder for folder in reversed(_all(snapshot)) if path.startswith(f"{folder}/")), None)
+
+
+@per_layout
+def opened(snapshot: Snapshot, folder: str) -> Snapshot:
+    return Snapshot.open(paths.real(snapshot.disk.full(folder)), cache=False)
 
 
 def advice(snapshot: Snapshot) -> list[str]:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from agent_notes.documents import seals
 from agent_notes.files import git_objects, trunk
 from agent_notes.files.snapshot import Snapshot, committed, per_layout
 
@@ -17,7 +18,7 @@ HEAD = Past(None, "HEAD")
 
 @per_layout
 def default_base(snapshot: Snapshot) -> trunk.Base | None:
-    return trunk.find(snapshot.root)
+    return trunk.find(snapshot.root, for_seals=True)
 
 
 def commits(snapshot: Snapshot, base: str | None) -> list[Past]:
@@ -41,3 +42,13 @@ def files(snapshot: Snapshot, base: str | None, past: Past, *paths: str) -> dict
         if base:
             raise
         return {}
+
+
+def is_readable(snapshot: Snapshot, commit: str) -> bool:
+    """Return whether the seals of a commit can be had, which in a partial clone may take its remote."""
+    try:
+        if git_objects.promisor(snapshot.root):
+            committed(snapshot, commit, *seals.manifest_paths(snapshot.dialect))
+    except git_objects.Unavailable:
+        return False
+    return True

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from agent_notes.base import paths
 from agent_notes.base.errors import BadFile, Conflicted
 from agent_notes.config.dialect import Dialect
+from agent_notes.documents import packages
 from agent_notes.files.document import spellings
 from agent_notes.files.snapshot import Snapshot, per_snapshot
 from agent_notes.markdown.text import decode, encode_like, text_of
@@ -179,10 +180,20 @@ def is_bookkeeping(dialect: Dialect, path: str) -> bool:
 
 def is_sealed(snapshot: Snapshot, path: str) -> bool:
     """While a manifest cannot be read, all that it might hold counts as sealed."""
+    if package := packages.owner(snapshot, path):
+        return _is_sealed_in_package(snapshot, package, path.removeprefix(f"{package}/"))
     if not paths.within(path, snapshot.dialect.archive):
         return False
     found = seals(snapshot)
     return path in found.digests or bool(found.broken and not is_bookkeeping(snapshot.dialect, path))
+
+
+def _is_sealed_in_package(snapshot: Snapshot, package: str, path: str) -> bool:
+    """A change at the top may reach a package's files, so it must heed that package's seals."""
+    try:
+        return is_sealed(packages.opened(snapshot, package), path)
+    except BadFile:  # Its settings are broken, so only the usual archive is known.
+        return paths.within(path, Dialect().archive)
 
 
 def digest(data: bytes) -> str:

@@ -4,6 +4,7 @@ import json
 
 from agent_notes.base import paths
 from agent_notes.files.snapshot import Snapshot, per_snapshot
+from agent_notes.markdown.text import decode
 
 SKILLS = ".agents/skills"
 _LOCK_FILES = ("skills-lock.json", ".agents/.skill-lock.json")
@@ -15,7 +16,7 @@ def _pinned(snapshot: Snapshot) -> dict[str, str]:
     pinned: dict[str, str] = {}
     for lock in _LOCK_FILES:
         try:
-            skills = json.loads(snapshot.data(lock) or b"{}")["skills"]
+            skills = json.loads(decode(snapshot.data(lock) or b"{}"))["skills"]
             names = [name for name in skills if isinstance(name, str)]
         except (KeyError, TypeError):
             continue

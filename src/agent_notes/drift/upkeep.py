@@ -9,7 +9,7 @@ from agent_notes.base.errors import CannotRun
 from agent_notes.base.steps import Steps
 from agent_notes.base.wording import count
 from agent_notes.config.dialect import Lifecycle
-from agent_notes.documents import companions, targets
+from agent_notes.documents import companions, packages, targets
 from agent_notes.drift import claims, stale
 from agent_notes.drift.stale import Found, Mention
 from agent_notes.edits.change import Change
@@ -48,6 +48,7 @@ def survey(snapshot: Snapshot, idle_days: int, today: datetime.date) -> Steps[St
     if idle_days < 0:
         raise CannotRun("the number of idle days cannot be negative")
     found, advice = yield from stale.everywhere(snapshot)
+    advice += packages.advice(snapshot)
     advice += results.unread(snapshot, stale.in_force(snapshot))
     idle = [proposal for proposal in _proposals(snapshot, today) if proposal.days >= idle_days]
     return Staleness(stale.mentions_of(found), sorted(idle, key=lambda proposal: -proposal.days), advice)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from agent_notes.base import paths
 from agent_notes.base.errors import Refused
 from agent_notes.base.wording import encodable
-from agent_notes.documents import companions, pairs, seals
+from agent_notes.documents import companions, packages, pairs, seals
 from agent_notes.edits import emptied, exposure, leftovers, repair, words
 from agent_notes.edits.change import Change, FileChange
 from agent_notes.edits.relocation import Relocation
@@ -256,7 +256,11 @@ class Draft:
         if confinement.enters_git(real):
             raise Refused(f"{path} is git's own; it is left alone")
         confinement.check_spelling(real)
-        if seals.is_sealed(self.base, real):
+        # A package that moves as a whole takes its archive and its manifest along.
+        if (
+            seals.is_sealed(self.base, real)
+            and packages.owner(self.base, real) not in self.relocation.folders
+        ):
             raise Refused(f"{path} is sealed in the archive, and cannot be edited, moved or deleted")
         if self.base.checkout.lacks(real):
             raise Refused(f"{path} must change, but is outside this sparse checkout; widen that first")

@@ -1,6 +1,6 @@
 """What git ignores must not reach a place from which `git add -A` would take it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from agent_notes.base import paths
 from agent_notes.base.errors import Refused
@@ -29,7 +29,21 @@ def exposed(snapshot: Snapshot, destinations: Mapping[str, str]) -> list[str]:
     return [path for path in unsafe if not takes_its_rule_along(path)]
 
 
+def _left_behind(snapshot: Snapshot, moves: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    """Yield each ignored path that stays while the `.gitignore` that names it moves away, with that file."""
+    for rules in (path for path in moves if paths.name(path) == ".gitignore"):
+        ignored = git.ignored(snapshot.root, paths.parent(rules) or ".")
+        going = {above for path in moves for above in paths.upward(path)}
+        for path, source in sorted(git.ignore_files(snapshot.root, ignored - going).items()):
+            if source == snapshot.checkout.prefix + rules:
+                yield path, rules
+
+
 def refuse(snapshot: Snapshot, destinations: Mapping[str, str]) -> None:
+    if left := next(_left_behind(snapshot, destinations), None):
+        raise Refused(
+            f"git would no longer ignore {left[0]} once {left[1]} has moved; use `git mv` if that is meant"
+        )
     if found := exposed(snapshot, destinations):
         path, destination = found[0], destinations[found[0]]
         raise Refused(

@@ -61,7 +61,7 @@ def advice(before: Snapshot, relocation: Relocation) -> Iterator[str]:
     if sealed:
         others = f" and {count(len(sealed) - 1, 'other')}" if len(sealed) > 1 else ""
         yield f"This breaks a link in {printable(sealed[0])}{others}, sealed and so beyond repair."
-    outermost = relocation.outermost()
+    outermost = [*relocation.outermost(), *relocation.merges]
     prefix = before.checkout.prefix if outermost else ""
     if prefix and (outside := git.naming_outside(before.root, prefix, (prefix + path for path in outermost))):
         yield f"These name an old path, but are outside {prefix} and were not repaired:{listing(outside)}"

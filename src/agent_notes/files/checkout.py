@@ -24,6 +24,7 @@ class Checkout:
     def __init__(self, root: str) -> None:
         self.root = root
         self._ignored: dict[str, frozenset[str]] = {}
+        self._inner: dict[str, Checkout] = {}
         self._blobs: dict[str, bytes | None] = {}
 
     @cached_property
@@ -130,6 +131,10 @@ class Checkout:
         """Of a path that exists. A tree may be vast, so git is asked about one top folder at a time."""
         if path in self.tracked or path in self.tracked_folders or not self.has_git:
             return False
+        if (submodule := self.submodule_of(path)) and submodule != path:
+            if submodule not in self._inner:
+                self._inner[submodule] = Checkout(os.path.join(self.root, *submodule.split("/")))
+            return self._inner[submodule].ignores(path.removeprefix(f"{submodule}/"))
         top = path.partition("/")[0]
         if top not in self._ignored:
             self._ignored[top] = git.ignored(self.root, top)

@@ -80,9 +80,11 @@ def would_ignore(root: str, paths: Iterable[str]) -> frozenset[str]:
 
 def holds(root: str, path: str, data: bytes) -> bool:
     """Return whether git has been given this content of the file, in a commit or by `git add`."""
-    asked = (f"--path={path}", "--no-filters")
-    blobs = b"".join(run(root, "hash-object", "--stdin", how, stdin=data) or b"" for how in asked)
-    return b" blob " in (run(root, "cat-file", "--batch-check", stdin=blobs) or b"")
+    # The file's own folder is asked, since it may be in a submodule.
+    folder, name = os.path.split(os.path.join(root, *path.split("/")))
+    asked = (f"--path={name}", "--no-filters")
+    blobs = b"".join(run(folder, "hash-object", "--stdin", how, stdin=data) or b"" for how in asked)
+    return b" blob " in (run(folder, "cat-file", "--batch-check", stdin=blobs) or b"")
 
 
 def setting(root: str, name: str) -> str | None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import re
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
@@ -28,6 +29,7 @@ PRIVATE = Unreadable(
     "point it at another file, or remove it",
 )
 _LANE_MARK = b"--- dsh-note v1 begin"
+_SESSION_FILE = r"(?:command-line|session-[0-9a-f-]*\d[0-9a-f-]*|[\w-]*[0-9a-f]{8}-[0-9a-f]{4}-[\w-]+)\.md"
 
 
 class Snapshot:
@@ -220,6 +222,8 @@ def is_lane(snapshot: Snapshot, path: str) -> bool:
     """
     if paths.name(paths.parent(path)) not in paths.LANES:
         return False
+    if re.fullmatch(_SESSION_FILE, paths.name(path)):  # A lane may hold free text alone, or nothing.
+        return True
     return _LANE_MARK in (snapshot.disk.glance(path, git_objects.LARGEST_TEXT * 2) or b"")
 
 

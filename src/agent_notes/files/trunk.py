@@ -28,25 +28,50 @@ class _Branch(NamedTuple):
     """The branch that a remote's HEAD stands for."""
     upstream: str
 
+    @property
+    def name(self) -> str:
+        return _name(self.ref)
 
-def find(root: str) -> Base | None:
-    """Return None if there is no default branch, or if it is checked out and has no copy on a remote."""
+    @property
+    def is_remote(self) -> bool:
+        return self.ref.startswith("refs/remotes/")
+
+
+def find(root: str, *, for_seals: bool = False) -> Base | None:
+    """Return None if there is no default branch, or if it is checked out and has no copy on a remote.
+
+    Of the default branch's copies, a review takes the one that HEAD left last, so that it blames no old work.
+    Seals are held to the remote one that HEAD left first, since a forged seal may be on a local `main` too.
+    """
     if base := _of_pull_request(root):
         return base
     listed = git.run(root, "for-each-ref", f"--format={_FIELDS}", "refs/heads", "refs/remotes") or b""
     rows = (line.split("\0") for line in os.fsdecode(listed).split("\n")[:-1])
     branches = [_Branch(mark == "*", *fields) for mark, *fields in rows]
     head = next((branch.commit for branch in branches if branch.is_current), None)
-    bases: dict[str, Base] = {}
-    for branch in _candidates(root, branches):
-        if branch.commit not in bases:
-            commit = head if branch.commit == head else git.line(root, "merge-base", branch.commit, "HEAD")
-            bases[branch.commit] = Base(branch.ref.split("/", 2)[2], commit, bool(head) and commit == head)
+    copies = _candidates(root, branches, for_seals)
+    forks = {
+        commit: head if commit == head else git.line(root, "merge-base", commit, "HEAD")
+        for commit in {copy.commit for copy in copies}
+    }
+
+    def chosen(among: list[_Branch], how: str) -> _Branch:
+        commits = set(filter(None, (forks[copy.commit] for copy in among)))
+        if len(commits) > 1:
+            commits = set((git.line(root, "merge-base", how, *commits) or "").split())
+        return next((copy for copy in among if forks[copy.commit] in commits), among[0])
+
+    if not copies:
+        return None
     # A branch that was left behind, or a copy that was not fetched lately, parts from HEAD earlier.
-    commits = {base.commit for base in bases.values() if base.commit}
-    if len(commits) > 1:
-        commits = set((git.line(root, "merge-base", "--independent", *commits) or "").split())
-    return next((base for base in bases.values() if base.commit in commits or not commits), None)
+    branch = chosen(copies, "--independent")
+    published = [
+        copy for copy in copies if copy.is_remote and copy.name == branch.name and forks[copy.commit]
+    ]
+    if for_seals and published:
+        branch = chosen(published, "--octopus")
+    commit = forks[branch.commit]
+    return Base(branch.ref.split("/", 2)[2], commit, bool(head) and commit == head)
 
 
 def _of_pull_request(root: str) -> Base | None:
@@ -58,7 +83,7 @@ def _of_pull_request(root: str) -> Base | None:
     return Base(os.environ.get("GITHUB_BASE_REF") or "HEAD^1", git.commit_id(root, "HEAD^1"))
 
 
-def _candidates(root: str, branches: list[_Branch]) -> list[_Branch]:
+def _candidates(root: str, branches: list[_Branch], for_seals: bool) -> list[_Branch]:
     """Return the branches that may be the default one, the likeliest first."""
     # Any other remote is a contributor's, whose `main` may be the very branch that is under review.
     if any(branch.ref.startswith(_OWN_REMOTES) for branch in branches):
@@ -67,16 +92,24 @@ def _candidates(root: str, branches: list[_Branch]) -> list[_Branch]:
     if not others:
         return []
     current = next((branch for branch in branches if branch.is_current), None)
-    declared = [_name(branch.target) for branch in branches if branch.target]
-    names = [*declared, *USUAL_NAMES]
-    if current and _name(current.ref) in names:
-        names = [_name(current.ref)]
-    elif not declared:
-        names += ("develop", git.setting(root, "init.defaultBranch") or "")
-        if current and current.upstream and _name(current.upstream) != _name(current.ref):
-            names.append(_name(current.upstream))
-    found = [branch for branch in others if _name(branch.ref) in names]
-    return sorted(found, key=lambda branch: (names.index(_name(branch.ref)), "/origin/" not in branch.ref))
+    own = current.name if current else ""
+    names = [_name(branch.target) for branch in branches if branch.target]
+    if "master" in names:  # A fetch does not tell a clone that the default branch was renamed.
+        names.append("main")
+    if not names:
+        names = [*USUAL_NAMES, git.setting(root, "init.defaultBranch") or ""]
+        # `develop` is the default branch of some teams, and a branch like any other for the rest.
+        if not for_seals or own != "develop" or all(branch.name not in names for branch in others):
+            names.append("develop")
+    if own and own in names:
+        names = [own]
+    elif all(branch.name not in names for branch in others):
+        # A local branch with any other name is as likely to have been made from this one.
+        rest = {branch.name for branch in others if branch.is_remote and branch.name != own}
+        tracked = _name(current.upstream) if current else ""
+        names = [tracked] if tracked in rest else list(rest) if len(rest) == 1 else []
+    found = [branch for branch in others if branch.name in names]
+    return sorted(found, key=lambda branch: (names.index(branch.name), "/origin/" not in branch.ref))
 
 
 def _name(ref: str) -> str:

@@ -57,7 +57,9 @@ def actions(
             other.line <= span.end_line and span.line <= other.end_line for other in reach
         ):
             fix = finding.fix
-            plan = partial(planned, snapshot, EditText(fix.title, path, fix.edits, fix.is_safe, fix.replaces))
+            plan = partial(
+                planned, snapshot, EditText(fix.title, path, fix.edits, fix if fix.is_safe else None)
+            )
             yield Action(fix.title, ActionKind.QUICK_FIX, plan, finding)
     yield from _on_heading(snapshot, path, span)
     yield from _transitions(snapshot, path, findings)

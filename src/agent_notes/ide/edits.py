@@ -6,6 +6,7 @@ from agent_notes.edits.draft import Draft
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import filing, lookup, transitions
 from agent_notes.formats.operation import Context, Write
+from agent_notes.lint.rules import Fix
 from agent_notes.markdown.text import Edit
 from agent_notes.operations import commit
 
@@ -15,24 +16,21 @@ def planned(snapshot: Snapshot, operation: Write) -> Change:
 
 
 class EditText(Write):
-    """Edit one file. If that renames headings, the links to them follow.
-
-    Unless the edit is `mechanical`, the other language has not had it, so the pair is not re-recorded.
-    """
+    """Edit one file. If that renames headings, the links to them follow."""
 
     may_add_errors = True
     title: str
     path: str
     edits: tuple[Edit, ...]
-    mechanical: bool = False
-    replaces: str = ""
-    """The words that a mechanical edit takes out on purpose."""
+    safe_fix: Fix | None = None
+    """The one that the edits are of, which may lose no word. Any other edit is the user's own."""
 
     def plan(self, context: Context) -> Change:
         draft = Draft(context.snapshot)
         before = draft.readable(self.path)
-        if self.mechanical:
-            draft.edit(self.path, self.edits, replacing=self.replaces, mechanical=True)
+        if self.safe_fix:
+            fix = self.safe_fix
+            draft.edit(self.path, self.edits, replacing=fix.replaces, mechanical=fix.is_mechanical)
         else:
             draft.overwrite(self.path, self.edits)
         after = draft.readable(self.path)

@@ -9,7 +9,7 @@ from agent_notes.documents.past import Past
 from agent_notes.files import git
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot, per_layout
-from agent_notes.lint.rules import START, Finding, Project
+from agent_notes.lint.rules import START, Finding, Project, fingerprint
 
 T = TypeVar("T")
 
@@ -78,9 +78,16 @@ def broken(
                     f"the entry `{lost.title}` was edited or removed since {commit.name}; "
                     "restore it, and add a new entry"
                 )
-                kept = {entry.words for entry in now}
-                titles = " | ".join(entry.title for entry in known if entry.words not in kept)
-                yield Finding(document.line_span(line), message, key=lost.title, path=path, evidence=titles)
+                differing = {entry.words for entry in known} ^ {entry.words for entry in now}
+                titles = {entry.title for entry in known if entry.words in differing}
+                state = [entry.words for entry in now if entry.title in titles]
+                yield Finding(
+                    document.line_span(line),
+                    message,
+                    key=lost.title,
+                    path=path,
+                    evidence=fingerprint(sorted(titles), state),
+                )
                 reported.add(path)
             elif not snapshot.layout.entry(path):
                 alike = (path for path in snapshot.layout.files(folder) if path.endswith(f"/{name}"))

@@ -1,5 +1,6 @@
 """What a rule is: a documented, pure function that yields findings."""
 
+import hashlib
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
@@ -25,10 +26,12 @@ class Fix(Struct, frozen=True):
     """It claims to change nothing but white space for a reader, and is applied only once that is proved."""
     replaces: str = ""
     """The words that it takes out on purpose. A safe fix that would lose any other word is not applied."""
+    is_mechanical: bool = True
+    """False if it writes something new, such as a row, which a translation of the file then lacks."""
 
     @classmethod
-    def safe(cls, title: str, *edits: Edit, replaces: str = "") -> "Fix":
-        return cls(title, edits, True, replaces=replaces)
+    def safe(cls, title: str, *edits: Edit, replaces: str = "", is_mechanical: bool = True) -> "Fix":
+        return cls(title, edits, True, replaces=replaces, is_mechanical=is_mechanical)
 
     @classmethod
     def needs_review(cls, title: str, *edits: Edit) -> "Fix":
@@ -61,6 +64,11 @@ class Finding(Struct, frozen=True):
     @property
     def order(self) -> tuple[object, ...]:
         return self.path, self.span.start, self.rule, self.message
+
+
+def fingerprint(*parts: object) -> str:
+    """Return a finding's evidence, where that is too long to be written out."""
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:12]
 
 
 class Policy(Struct, frozen=True):

@@ -6,8 +6,19 @@ from collections.abc import Iterator
 from agent_notes.markdown.parser import PARSER
 
 _EMPTY = b"<!-- -->"
+# A browser takes `<?…>` and `<!…>` as comments too.
+_OPENING = re.compile(rb"<!--|<\?|<!\[CDATA\[|<![A-Za-z]")
+_CLOSING = {b"<!--": b"-->", b"<?": b"?>", b"<![CDATA[": b"]]>"}
 # The other way to write one is a link definition that nothing uses, such as `[//]: # (a remark)`.
-_DEFINITION = re.compile(rb"^[ >]*\[[^\]^\n]*\]:[ \t]*(?:#|<>)[ \t]+[(\"'].*", re.MULTILINE)
+_DEFINITION = re.compile(
+    rb"""\[(?P<label>(?:[^\]^\\]|\\.)(?:[^\]\\]|\\.)*)\]:[\s>]*(?:<[^>\n]*>|\S+)
+    (?:\s[\s>]*(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\((?:[^)\\]|\\.)*\)))?""",
+    re.VERBOSE | re.DOTALL,
+)
+_CONTAINERS = ("BlockQuote", "List", "Item", "FootnoteDefinition")
+
+Removal = tuple[int, int, bytes]
+"""A range of bytes, with what takes its place."""
 
 
 def emptied(text: str) -> str:
@@ -21,19 +32,36 @@ def emptied(text: str) -> str:
     return b"".join([*pieces, data[done:]]).decode()
 
 
-def _comments(text: str, data: bytes) -> Iterator[tuple[int, int, bytes]]:
-    """Yield the range of each comment's bytes, with what takes its place."""
+def _comments(text: str, data: bytes) -> Iterator[Removal]:
     shown = []
     for event, where in PARSER.events_with_range(text, merge_text=True):
-        kind = next(iter(event)) if isinstance(event, dict) else event
-        start, end = where["start"], where["end"]
-        if kind in ("Text", "Code"):
-            shown.append(range(start, end))
-        elif kind in ("Html", "InlineHtml"):
-            for opening in re.compile(rb"<!--").finditer(data, start, end):
+        kind, content = next(iter(event.items())) if isinstance(event, dict) else (event, None)
+        tag = next(iter(content)) if isinstance(content, dict) else content
+        if kind not in ("Start", "End") or tag not in _CONTAINERS:
+            shown.append((where["start"], where["end"]))
+        if kind in ("Html", "InlineHtml"):
+            for opening in _OPENING.finditer(data, where["start"], where["end"]):
                 # A comment that is left open hides all that follows it, as it does in a browser.
-                closing = data.find(b"-->", opening.start() + 2)
-                yield opening.start(), len(data) if closing < 0 else closing + 3, _EMPTY
-    for found in _DEFINITION.finditer(data):
-        if not any(found.end() - 1 in span for span in shown):
-            yield found.start(), found.end(), b"[//]: #"
+                mark = _CLOSING.get(opening[0], b">")
+                closing = data.find(mark, opening.start() + 2)
+                yield opening.start(), len(data) if closing < 0 else closing + len(mark), _EMPTY
+    yield from _unused_definitions(data, shown)
+
+
+def _unused_definitions(data: bytes, shown: list[tuple[int, int]]) -> Iterator[Removal]:
+    """The parser gives no event for a definition, so they stand between the ranges that are shown."""
+    gaps, parts, done = [], [], 0
+    for start, end in sorted([*shown, (len(data), len(data))]):
+        if start > done:
+            gaps.append((done, start))
+        parts.append(data[max(start, done) : end])
+        done = max(done, end)
+    body = _folded(b"".join(parts))
+    for start, end in gaps:
+        for found in _DEFINITION.finditer(data, start, end):
+            if f"[{_folded(found['label'])}]" not in body:
+                yield found.start(), found.end(), b"[//]: #"
+
+
+def _folded(label: bytes) -> str:
+    return "".join(label.decode().replace(">", "").casefold().split())

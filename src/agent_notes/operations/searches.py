@@ -9,6 +9,7 @@ from agent_notes.base.errors import CannotRun
 from agent_notes.base.steps import finish
 from agent_notes.base.wording import count, one_of
 from agent_notes.config.dialect import DECISION, PROPOSAL, Lifecycle
+from agent_notes.documents import packages, scope
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
 from agent_notes.formats.notes import filing, skeleton, starting
@@ -171,5 +172,7 @@ class New(Write):
         hits = finish(ranking.rejections(snapshot, idea, fork=context.workers))
         if nearest := list(queries.as_rejections(snapshot, hits[:3])):
             draft.advice += ("The nearest earlier rejections, by their words:", *map(as_lines, nearest))
+        if not scope.has_notes(snapshot):
+            draft.advice += packages.advice(snapshot)
         draft.proofread.append(path)
         return draft.finish(f"Start {paths.name(path)}", path)

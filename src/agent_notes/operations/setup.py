@@ -109,8 +109,8 @@ class AddCiJob(_SetUp):
     name = "ci-setup"
     service: ci.Service | None
     source: str | None
-    """With no credentials, since a request is written to the journal."""
-    had_credentials: bool
+    is_secret: bool
+    """The source may hold a token, and so is not given, since a request is written to the journal."""
     confirm: bool
 
     def home(self, root: str) -> str:
@@ -122,6 +122,6 @@ class AddCiJob(_SetUp):
             folder=ci.top_and_folder(context.root)[1],
             ci=self.service,
             requirement=ci.requirement_of(self.source),
-            is_secret=self.had_credentials,
+            is_secret=self.is_secret,
             confirm=self.confirm,
         )

@@ -88,6 +88,7 @@ def listed(
     return Results(
         islice(_among(found, wanted, classes), limit),
         results.unread(snapshot, (place.path for place in chosen[:limit])),
+        packages.advice(snapshot),
     )
 
 
@@ -100,7 +101,7 @@ def _finished(
 ) -> Results:
     searched = (path for path, place in store.editions(snapshot).items() if place.lifecycle in lifecycles)
     ordered = _among(results.successors_first(snapshot, found), lifecycles, classes)
-    return Results(islice(ordered, limit), results.unread(snapshot, searched))
+    return Results(islice(ordered, limit), results.unread(snapshot, searched), packages.advice(snapshot))
 
 
 def _among(

@@ -10,7 +10,7 @@ from agent_notes.base.errors import CannotRun
 from agent_notes.base.steps import Steps
 from agent_notes.base.wording import Style, count, nearest, unstyled
 from agent_notes.config.dialect import Lifecycle
-from agent_notes.documents import companions
+from agent_notes.documents import companions, packages
 from agent_notes.files.snapshot import Snapshot, all_files
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes import places
@@ -50,6 +50,8 @@ def ask(
     searched = (path for path, place in places.notes(snapshot).items() if place.lifecycle in lifecycles)
     # Sorted after the cut, so that a limit keeps the best by score, and answers still precede guesses.
     answer = Results(sorted(found, key=lambda result: not result.strong), results.unread(snapshot, searched))
+    if any(packages.owner(snapshot, paths.from_root(snapshot.root, one)) for one in asked):
+        answer.unread += packages.advice(snapshot)
     if not answer and all(
         companions.main_file(snapshot, paths.from_root(snapshot.root, one)) in places.notes(snapshot)
         for one in asked

@@ -46,11 +46,13 @@ class Result(Struct, frozen=True):
 class Results(list[Result]):
     """Best first."""
 
-    def __init__(self, found: Iterable[Result] = (), unread: Iterable[str] = ()) -> None:
+    def __init__(
+        self, found: Iterable[Result] = (), unread: Iterable[str] = (), advice: Iterable[str] = ()
+    ) -> None:
         super().__init__(found)
         self.unread = list(unread)
         """A sentence for each note that could not be searched."""
-        self.advice: list[str] = []
+        self.advice = list(advice)
 
 
 def of_note(note: Note, quoted: tuple[int, str], score: float, **more: bool | str) -> Result:

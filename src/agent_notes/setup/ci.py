@@ -20,6 +20,14 @@ from agent_notes.markdown.text import Edit, Span
 
 Service = Literal["github", "gitlab", "none"]
 
+_WITHOUT_TOKEN = r"""(?xs)
+    (?: (?: (?:git\+)?(?:ssh|git)://(?:[\w.-]+@)? | (?:git\+)?https?:// )
+        (?:[\w.-]+(?::\d+(?=/[^@]*\Z))? | [\w-]+\.[\w.-]+:\d+) /       # An address's host,
+      | [\w.-]+@[\w.-]+:                                             # or that of `git@host:path`,
+      | (?:git\+)?file://(?:/[A-Za-z]:)? )
+    [^@?\#:]* (?:@[^@?\#:]+)? (?:\#(?:egg|subdirectory|sha256)=[\w./-]+)?
+    | (?!.*://)(?!.*:.*@).*                                           # or else a path.
+"""
 _GITLAB_MAIN = ".gitlab-ci.yml"
 _WHERE_VARIABLES_ARE = {
     "github": "a repository variable (Settings, Secrets and variables, Actions, Variables)",
@@ -31,6 +39,11 @@ _WHERE_SECRETS_ARE = {
     "gitlab": "a masked CI/CD variable (Settings, CI/CD, Variables)",
     "none": "a secret environment variable",
 }
+
+
+def may_hold_a_token(source: str) -> bool:
+    """Return whether `source` is of none of the shapes that are known to hold no secret."""
+    return not re.fullmatch(_WITHOUT_TOKEN, source.strip())
 
 
 def requirement_of(source: str | None) -> str | None:
@@ -59,7 +72,7 @@ def plan_job(
 ) -> Change:
     """The job for the project in `folder`, where `snapshot` is of the repository's top.
 
-    `is_secret` says that `requirement` can be had only with a token, which the job must not hold.
+    `is_secret` says that the user named a source with a token in it, which the job must not hold.
     """
     service = ci or _detected(snapshot)
     draft = Draft(snapshot)
@@ -68,7 +81,7 @@ def plan_job(
     if is_secret:
         requirement = None
         draft.advice.append(
-            "That address holds a user name, a password or a query, so it was not written into the job. "
+            "That address may hold a password or a token, so it was not written into the job. "
             f"Set AN_SOURCE, {_WHERE_SECRETS_ARE[service]}, to the whole address, "
             "with `git+` in front of a repository's."
         )

@@ -125,6 +125,8 @@ def _install(
                 continue
             data, status = read_file(file, _LARGEST_FILE) if _is_inside(file, source) else (None, None)
             if isinstance(data, bytes) and status:
+                if is_foreign and not paths.leaves_root(own := paths.from_root(snapshot.root, file)):
+                    draft.copying(own, f"{FOLDER}/{name}{inner}")
                 draft.replace(f"{FOLDER}/{name}{inner}", data, executable=bool(status.st_mode & 0o100))
             else:
                 draft.advice.append(
@@ -135,7 +137,10 @@ def _install(
 
 
 def _ignored(home: str, files: list[str]) -> set[str]:
-    """Return a skill's files that git ignores, such as an `.env`, unless it ignores the whole skill."""
+    """Return a skill's files that git ignores, such as an `.env`.
+
+    Of a skill that it ignores as a whole, only the hidden files are held back.
+    """
     if not os.path.isdir(home) or not (top := paths.repository_top(home)):
         return set()
     checkout = Checkout(top)
@@ -143,7 +148,9 @@ def _ignored(home: str, files: list[str]) -> set[str]:
     def is_ignored(file: str) -> bool:
         return checkout.ignores(paths.from_root(top, paths.real(file)))
 
-    return set() if is_ignored(os.path.join(home, _MAIN)) else set(filter(is_ignored, files))
+    if is_ignored(os.path.join(home, _MAIN)):
+        return {file for file in files if f"{os.sep}." in file.removeprefix(home)}
+    return set(filter(is_ignored, files))
 
 
 def _files(home: str) -> Iterator[str]:

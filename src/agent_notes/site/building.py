@@ -7,6 +7,7 @@ from agent_notes.base import paths, workers
 from agent_notes.base.errors import Refused
 from agent_notes.base.steps import Advance, Steps
 from agent_notes.base.wording import count, encodable, printable
+from agent_notes.documents import packages
 from agent_notes.edits.outcome import Outcome
 from agent_notes.files import confinement
 from agent_notes.files.snapshot import Snapshot
@@ -85,6 +86,7 @@ def build(
     )
     advice = [
         *left_out,
+        *packages.advice(snapshot),
         *results.unread(snapshot, known),
         *([] if dry_run else [printable(f"Open {os.path.join(folder.path, 'index.html')}")]),
     ]

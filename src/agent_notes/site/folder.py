@@ -9,6 +9,7 @@ from agent_notes.base.errors import Refused
 from agent_notes.edits import atomic
 from agent_notes.files import confinement
 from agent_notes.files.disk import read_file
+from agent_notes.markdown.text import decode
 from agent_notes.site.pages import WHOLE
 
 _LIST = ".an-site.json"
@@ -31,7 +32,7 @@ class Folder:
             found = (os.path.join(folder, name) for folder, _, names in os.walk(self.path) for name in names)
             return set(filter(self._may_be_ours, (paths.from_root(self.path, file) for file in found)))
         with contextlib.suppress(ValueError, RecursionError):
-            names = json.loads(data if isinstance(data, bytes) else b"")
+            names = json.loads(decode(data) if isinstance(data, bytes) else "")
             if isinstance(names, list) and all(isinstance(name, str) for name in names):
                 return set(filter(self._may_be_ours, names))
         raise Refused(

@@ -19,7 +19,7 @@ def view(snapshot: Snapshot) -> tuple[Snapshot, list[str]]:
             files[place] = None
             left_out.append(path)
         elif document := snapshot.document(path):
-            has_comments = b"<!--" in document.data or b"]:" in document.data
+            has_comments = any(sign in document.data for sign in (b"<!", b"<?", b"]:"))
             shown = comments.emptied(document.text) if has_comments else document.text
             if shown != document.text or layout.real(path) != path:
                 files[place] = shown.encode()

@@ -12,6 +12,7 @@ from agent_notes.base.wording import listing, printable, shortened, suggest
 from agent_notes.documents import targets
 from agent_notes.edits import repair
 from agent_notes.edits.draft import Draft
+from agent_notes.edits.words import lost
 from agent_notes.files.document import Document
 from agent_notes.formats.anchors import index, projects
 from agent_notes.formats.anchors.projects import EVOLUTION, README, SEED, Anchor
@@ -117,14 +118,16 @@ def promote(draft: Draft, anchor: Anchor, today: datetime.date) -> str:
     known = {
         span.line for span in (projects.field(card, label) for label in ("Goal", "Outputs", "Next")) if span
     }
+    titles = [heading for heading in card.facts.headings[:1] if heading.level == 1]
     known |= {
-        *(heading.line for heading in card.facts.headings[:1] if heading.level == 1),
+        *(heading.line for heading in titles),
         *(stamp[:1] if stamp else ()),
     }
     others = "\n".join(
         re.sub(r"^#{1,2} ", "### ", card.lines[n]) for n in projects.own_lines(card) if n not in known
     ).strip("\n")
     facts = [
+        *(f"Title: {title.title}" for title in titles if lost(title.title.encode(), b"", anchor.name)),
         f"Goal: {goal}",
         f"Outputs: {outputs}",
         *([f"Started on {stamp[1]['created']}."] if stamp else []),

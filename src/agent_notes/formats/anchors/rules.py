@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from agent_notes.base import paths
 from agent_notes.documents import past, presence, targets
-from agent_notes.files.document import Document, blob_id
+from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.anchors import index, projects
 from agent_notes.formats.anchors.projects import EVOLUTION, README, SECTIONS, Anchor
 from agent_notes.lint import logs
-from agent_notes.lint.rules import START, FileRules, Finding, Fix, Project, Rules
+from agent_notes.lint.rules import START, FileRules, Finding, Fix, Project, Rules, fingerprint
 from agent_notes.markdown import front_matter
 from agent_notes.markdown.text import Edit, Span
 
@@ -184,7 +184,13 @@ def readme(file: AnchorFile) -> Iterator[Finding]:
             "the title must be followed by "
             "`> Status: <active|done|paused> | Tier: T2 | Last update: <YYYY-MM-DD>`"
         )
-        yield _at(document, line, message, key="status")
+        yield _at(
+            document,
+            line,
+            message,
+            key="status",
+            evidence=document.lines[line] if "Status" in document.lines[line] else "missing",
+        )
     found = {name: document.section_named(name) for name in SECTIONS}
     for position, name in enumerate(SECTIONS):
         if not found[name]:
@@ -278,7 +284,7 @@ def task_table(file: AnchorFile) -> Iterator[Finding]:
             document,
             status.line if status else 0,
             message,
-            Fix.safe("Add the row", edit) if edit else None,
+            Fix.safe("Add the row", edit, is_mechanical=False) if edit else None,
             name,
         )
 
@@ -360,7 +366,7 @@ def overview(project: Project) -> Iterator[Finding]:
     lines = {anchor.folder: index.line_of(document, anchor) for anchor in anchors}
     for anchor in anchors:
         if (line := lines[anchor.folder]) is None:
-            fix = Fix.safe(f"Add {anchor.name}", index.adding(document, anchor))
+            fix = Fix.safe(f"Add {anchor.name}", index.adding(document, anchor), is_mechanical=False)
             yield _at(document, 0, f"`{anchor.name}` has no line here; add one", fix, anchor.name, "missing")
         elif edits := index.corrections(document, line, anchor):
             message = (
@@ -372,7 +378,7 @@ def overview(project: Project) -> Iterator[Finding]:
                 document,
                 line,
                 message,
-                Fix.safe("Correct the line", *edits, replaces=wrong),
+                Fix.safe("Correct the line", *edits, replaces=wrong, is_mechanical=False),
                 anchor.name,
                 wrong,
             )
@@ -433,4 +439,4 @@ def background(project: Project) -> Iterator[Finding]:
                     f"the Background has changed since {commit.name}; "
                     "record why with `an anchor decide`, or restore it"
                 )
-                yield _at(document, now.line, message, evidence=blob_id(words.encode())[:12])
+                yield _at(document, now.line, message, evidence=fingerprint(words))

@@ -13,6 +13,7 @@ from agent_notes.formats.lanes import blocks, notes, transcript
 from agent_notes.formats.lanes.blocks import Block, Piece
 from agent_notes.formats.lanes.folder import CARRY_OVER, LANES, Folder, Lane, session_id
 from agent_notes.formats.lanes.transcript import Message
+from agent_notes.markdown.text import decode
 
 Conflict = Literal["merge", "keep", "replace"]
 
@@ -62,7 +63,7 @@ def _marker_path(child: str) -> str:
 def marker(folder: Folder, child: str) -> dict[str, Any]:
     data = folder.read(_marker_path(child))
     try:
-        found = json.loads(data) if data is not None else {}
+        found = json.loads(decode(data)) if data is not None else {}
     except (ValueError, RecursionError):
         found = None
     if not isinstance(found, dict):

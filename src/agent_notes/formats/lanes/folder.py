@@ -15,7 +15,7 @@ from agent_notes.files.cache import user_folder
 from agent_notes.files.checkout import Checkout
 from agent_notes.files.disk import MISSING, read_file
 from agent_notes.files.document import CONFLICT, Unreadable
-from agent_notes.files.snapshot import Snapshot
+from agent_notes.files.snapshot import Snapshot, is_lane
 from agent_notes.formats.lanes import blocks
 from agent_notes.formats.lanes.blocks import Block, Piece
 from agent_notes.markdown import conflicts, text
@@ -50,6 +50,11 @@ def _binding(root: str) -> str:
     )
 
 
+def _choice(folder: str) -> str:
+    """Return the file that says whether the user shares the lanes in a folder."""
+    return f"{_binding(folder)}.choice"
+
+
 def confirmed(root: str) -> str | None:
     """A package with notes of its own shares the lanes of its repository, until it is given others."""
     for owner in (root, paths.repository_top(root) or root):
@@ -76,12 +81,15 @@ def confirm(root: str, folder: str, *, share: bool = False) -> None:
         os.unlink(file)
     os.makedirs(os.path.dirname(_binding(root)), exist_ok=True)
     atomic.replace(_binding(root), os.fsencode(folder) + b"\n")
+    atomic.replace(_choice(paths.real(folder)), b"shared\n" if share else b"private\n")
 
 
-def ignore_if_new(draft: Draft, root: str) -> None:
-    """Do the same for a folder that was only named, as its first lane is written by `draft`."""
-    snapshot, chosen = draft.base, confirmed(root)
-    if not any(map(snapshot.exists, LANES)) and not (chosen and paths.real(chosen) == snapshot.root):
+def ignore_if_new(draft: Draft) -> None:
+    """Do the same for a folder that the user has not chosen to share, as `draft` writes its first lane."""
+    snapshot = draft.base
+    if read_file(_choice(snapshot.root))[0] == b"shared\n":
+        return
+    if not any(is_lane(snapshot, path) for lane in LANES for path in snapshot.layout.files(lane)):
         _refuse_symlink(os.path.join(snapshot.root, _IGNORE_FILE))
         draft.replace(_IGNORE_FILE, _ignoring(snapshot.steering_file(_IGNORE_FILE) or b""))
 
@@ -165,6 +173,16 @@ def allowed(project: Snapshot, chosen: paths.StrPath) -> str:
         raise Refused(
             f"lanes hold only candidates, so they cannot be kept in {inside}; choose another folder"
         )
+    pages = (path for lane in LANES for path in project.layout.files(paths.join(inside, lane)))
+    if own := next(
+        (
+            path
+            for path in pages
+            if path in project.checkout.tracked and paths.is_markdown(path) and not is_lane(project, path)
+        ),
+        None,
+    ):
+        raise Refused(f"{own} is no lane, and lanes would share its folder; choose another folder")
     return full
 
 

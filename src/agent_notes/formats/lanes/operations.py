@@ -67,7 +67,7 @@ class _LaneWrite(Writing[LaneOutcome], kw_only=True):
 
     def plan(self, context: Context) -> Change:
         draft = Draft(context.snapshot)
-        folder.ignore_if_new(draft, context.root)
+        folder.ignore_if_new(draft)
         title, key = self.take(draft, Lanes(context.snapshot, self.context.session))
         return structs.replace(draft.finish(title), details=key)
 

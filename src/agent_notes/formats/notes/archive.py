@@ -146,7 +146,8 @@ def append_only(project: Project) -> Iterator[Finding]:
     snapshot, dialect = project.snapshot, project.snapshot.dialect
     now, judged = seals.seals(snapshot), set[str]()
     earlier: list[amendments.Amendment] = []
-    for commit in past.commits(snapshot, project.base):
+    commits = past.commits(snapshot, project.base)
+    for commit in commits:
         before = past.files(
             snapshot, project.base, commit, *seals.manifest_paths(dialect), amendments.path(dialect)
         )
@@ -167,7 +168,9 @@ def append_only(project: Project) -> Iterator[Finding]:
             continue
         for old in manifests:
             for path, digest in old.digests.items():
-                if path in judged:
+                # A branch may take back an archiving of its own, which the default branch never had.
+                is_taken_back = commit is not commits[0] and not snapshot.layout.entry(path)
+                if path in judged or is_taken_back:
                     continue
                 if path not in now.digests:
                     message = (

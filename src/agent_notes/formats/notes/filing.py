@@ -12,6 +12,7 @@ from agent_notes.documents import citations, companions, scope, seals, targets
 from agent_notes.edits import leftovers
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
+from agent_notes.files import git
 from agent_notes.files.disk import EntryKind
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import note as notes
@@ -178,5 +179,10 @@ def delete(snapshot: Snapshot, place: Place) -> Change:
         raise Refused(
             f"{place.path} is linked from {count(len(users), 'place')}; remove those links first, "
             f"or redirect them with --into:{listed}"
+        )
+    prefix = snapshot.checkout.prefix
+    if prefix and (outside := git.naming_outside(snapshot.root, prefix, [prefix + path for path in family])):
+        raise Refused(
+            f"{place.path} is named outside {prefix}; remove those mentions first:{listing(outside)}"
         )
     return draft.finish(f"Delete {place.path}")

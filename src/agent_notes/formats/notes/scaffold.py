@@ -40,7 +40,8 @@ def init(snapshot: Snapshot, preset: str | None, today: datetime.date, *, force:
     if snapshot.layout.entry(_readme(dialect)) and not force:
         raise Refused(
             f"{_readme(dialect)} exists, so this project is set up already. "
-            "`an migrate` refreshes the skeleton, and `an init --force` overwrites it"
+            "`an migrate` refreshes the skeleton, and `an init --force` overwrites it. "
+            "To give a package notes of its own, run `an init --root .` in it"
         )
     has_notes = bool(places.candidates(draft.snapshot))
     _refresh(draft, force=force)

@@ -36,16 +36,18 @@ def opening_section(note: Note) -> Iterator[Finding]:
     wanted = [dialect.spellings(section)[0] for section in dialect.opening]
     message = f"the first section must be {one_of(f'## {heading}' for heading in wanted)}"
     if not first:
-        yield Finding(_title_span(note), f"{message}; add it", _adding(note, dialect.opening[0]))
+        yield Finding(
+            _title_span(note), f"{message}; add it", _adding(note, dialect.opening[0]), evidence="missing"
+        )
     elif any(map(note.section, dialect.opening)):
-        yield Finding(first.span, f"{message}; move `## {first.title}` below it")
+        yield Finding(first.span, f"{message}; move `## {first.title}` below it", evidence="late")
     elif _has_a_role(note, first):
         section = skeleton.section(dialect, note.lifecycle, dialect.opening[0])
         fix = Fix.needs_review(f"Add ## {wanted[0]}", Edit(Span.at(first.line), f"{section}\n"))
-        yield Finding(first.span, f"{message}, not `## {first.title}`", fix)
+        yield Finding(first.span, f"{message}, not `## {first.title}`", fix, evidence="missing")
     else:
         fix = Fix.needs_review(f"Rename to {wanted[0]}", Edit(first.span, wanted[0]))
-        yield Finding(first.span, f"{message}, not `## {first.title}`", fix)
+        yield Finding(first.span, f"{message}, not `## {first.title}`", fix, evidence=first.title)
 
 
 @RULES.rule("format/missing-section")
@@ -69,8 +71,20 @@ def _missing(note: Note, name: str, needs: str) -> Finding:
     titles = {section.title: section for section in note.document.sections if not _has_a_role(note, section)}
     if near := nearest(heading, titles, 0.65):
         fix = Fix.needs_review(f"Rename to {heading}", Edit(titles[near].span, heading))
-        return Finding(titles[near].span, f"{needs} `## {heading}`; is `## {near}` meant as that?", fix, name)
-    return Finding(_title_span(note), f"{needs} a `## {heading}` section; add it", _adding(note, name), name)
+        return Finding(
+            titles[near].span,
+            f"{needs} `## {heading}`; is `## {near}` meant as that?",
+            fix,
+            name,
+            evidence=near,
+        )
+    return Finding(
+        _title_span(note),
+        f"{needs} a `## {heading}` section; add it",
+        _adding(note, name),
+        name,
+        evidence="missing",
+    )
 
 
 def _has_a_role(note: Note, section: Heading) -> bool:

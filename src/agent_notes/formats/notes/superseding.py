@@ -89,10 +89,11 @@ def link_both(draft: Draft, old: str, new: str, *, is_partial: bool, but: Contai
             if path in but or any((claim.old, claim.is_partial) == (old, is_partial) for claim in said):
                 continue
             links = _take_bare_claims(draft, path, other, only_titles=False)
-            if not is_partial and (narrower := _claims(draft, path, other)):
+            if contrary := _claims(draft, path, other):
+                extent = "only a part" if contrary[0].is_partial else "the whole"
                 raise Refused(
-                    f"{path}:{narrower[0].span.line + 1} says, in its author's own words, that only a "
-                    "part is superseded; reword or remove that line first, or pass --partial"
+                    f"{path}:{contrary[0].span.line + 1} says, in its author's own words, that {extent} is "
+                    "superseded; reword or remove that line first"
                 )
             note = _edition(draft, path)
             verb = "superseded" if own == old else "supersedes"

@@ -9,7 +9,7 @@ from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun, Refused
 from agent_notes.base.wording import count
 from agent_notes.config.dialect import ALTERNATIVES, DECISION, PROPOSAL, Lifecycle
-from agent_notes.documents import companions, seals
+from agent_notes.documents import companions, scope, seals
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
 from agent_notes.files.document import Document
@@ -114,6 +114,8 @@ def archive(snapshot: Snapshot, chosen: Sequence[Place], date: datetime.date) ->
     moved = _settled(draft, chosen, Lifecycle.ARCHIVED)
     if dialect.sealed or seals.seals(snapshot).manifests:
         sealing.add(draft, [path for main in moved for path in companions.family(draft.snapshot, main)])
+        unsealed = (path for path in moved if not scope.is_checked(draft.snapshot, path))
+        draft.advice += (f"git ignores {path}, so it is not sealed." for path in unsealed)
     return draft.finish(_titled("Archive", snapshot, chosen), moved[0])
 
 

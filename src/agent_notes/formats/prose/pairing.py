@@ -9,10 +9,10 @@ from agent_notes.base import paths
 from agent_notes.base.wording import shortened
 from agent_notes.documents import companions, pairs, presence, scope
 from agent_notes.documents.pairs import Drift, Pair
-from agent_notes.files.document import Document, blob_id
+from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot, per_snapshot
-from agent_notes.lint import conflicts
-from agent_notes.lint.rules import FileRules, Finding, Policy, Project, Rules
+from agent_notes.lint import conflicts, logs
+from agent_notes.lint.rules import FileRules, Finding, Policy, Project, Rules, fingerprint
 
 
 class Side(NamedTuple):
@@ -95,9 +95,18 @@ def out_of_sync(side: Side) -> Iterator[Finding]:
         message = f"{what} has changed since the pair was recorded; update `{other}` to match"
         span = side.document.line_span(drift.line if here else 0)
         message += f", then run `an pair {shlex.quote(side.pair.sides[0])}`"
-        # Once the pair has been recorded again, to fall out of sync is a new fault.
-        recorded = blob_id(ascii((side.pair.blobs, side.pair.sections)).encode())[:12]
-        yield Finding(span, message, key=drift.section or "", evidence=recorded)
+        # Each further edit of one language is a new fault, and so is any after the pair is recorded again.
+        evidence = fingerprint(
+            side.pair.blobs, side.pair.sections, _words(side.document, drift) if here else ""
+        )
+        yield Finding(span, message, key=drift.section or "", evidence=evidence)
+
+
+def _words(document: Document, drift: Drift) -> str:
+    later = (
+        heading.line for heading in document.facts.headings if drift.section and heading.line > drift.line
+    )
+    return logs.words(document.lines[drift.line : next(later, None)])
 
 
 def _unknown_record(snapshot: Snapshot, path: str) -> Document | None:

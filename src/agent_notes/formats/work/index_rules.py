@@ -54,8 +54,9 @@ def _stale_rows(project: Project) -> Iterator[tuple[bool, Finding]]:
         "Rewrite the index",
         index.filled(indexes.active_rows(snapshot, with_next=index.shows_next)),
         replaces=index.table,
+        is_mechanical=False,
     )
-    known = {f"open/{item.name}/": item for item in items.open_items(snapshot)}
+    known = {f"open/{item.name}/": item for item in items.indexed(snapshot)}
 
     def finding(line: int, what: str, path: str) -> Finding:
         row = next((logs.words([description]) for at, _, description in index.rows if at == line), "no row")

@@ -25,15 +25,21 @@ class Index(NamedTuple):
     table: str
     rows: list[tuple[int, str, str]]
     """Each row's line, path and description."""
+    added: tuple[list[str], dict[str, list[str]]] = ([], {})
+    """The names of the columns that the team has added, and their cells by each row's path."""
 
     @property
     def shows_next(self) -> bool:
         return any(NEXT in description for _, _, description in self.rows)
 
     def filled(self, rows: dict[str, str]) -> Edit:
+        names, cells = self.added
         lines = [
-            *tables.header("Path", "Description"),
-            *(tables.row([escaping.code(path), description]) for path, description in rows.items()),
+            *tables.header("Path", "Description", *names),
+            *(
+                tables.row([escaping.code(path), description, *cells.get(path, [""] * len(names))])
+                for path, description in rows.items()
+            ),
         ]
         return Edit(self.span, ("" if self.table else "\n") + "\n".join(lines) + "\n")
 
@@ -61,16 +67,21 @@ def read(document: Document, name: str) -> Index | None:
     if body is None:
         is_blank = not "\n".join(lines[first : last + 1]).partition(start)[2].partition(end)[0].strip()
         return Index(first, span if is_blank else Span.at(*span.end), "", [])
-    cells = ((n, tables.cells(lines[n])) for n in body)
-    rows = [(n, row[0].strip("`").strip(), " | ".join(row[1:])) for n, row in cells if row]
-    return Index(
-        first, Span.lines(body.start - 2, body.stop), "\n".join(lines[body.start - 2 : body.stop]), rows
-    )
+    names = tables.cells(lines[body.start - 2])[2:]
+    rows, added = [], {}
+    for n in body:
+        if cells := tables.cells(lines[n]):
+            # Another tool leaves a `|` in a description unescaped, so added cells are counted from the end.
+            path, own = cells[0].strip("`").strip(), max(2, len(cells) - len(names))
+            rows.append((n, path, " | ".join(cells[1:own])))
+            added[path] = cells[own:]
+    table = "\n".join(lines[body.start - 2 : body.stop])
+    return Index(first, Span.lines(body.start - 2, body.stop), table, rows, (names, added))
 
 
 def active_rows(snapshot: Snapshot, *, with_next: bool) -> dict[str, str]:
     rows = {}
-    for item in items.open_items(snapshot):
+    for item in items.indexed(snapshot):
         line, step = summary(item), next_step(item) if with_next else ""
         description = (
             f"{escaping.as_text(item.title)} {statuses(item)}{line and f' - {line}'}{step and NEXT + step}"

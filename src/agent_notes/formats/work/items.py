@@ -108,9 +108,7 @@ def files(snapshot: Snapshot) -> list[str]:
 
 def read(snapshot: Snapshot, folder: str) -> Item:
     def sheet(kind: str) -> Sheet | None:
-        path = f"{folder}/{kind}.md"
-        # One that git ignores is no part of an item that it does not, and so stays out of the index.
-        document = snapshot.document(path) if presence.of(snapshot, path, README) else None
+        document = snapshot.document(f"{folder}/{kind}.md")
         return Sheet(kind, document, front_matter.read(document.lines)) if document else None
 
     return Item(folder, sheet("plan"), sheet("build"))
@@ -119,6 +117,15 @@ def read(snapshot: Snapshot, folder: str) -> Item:
 @per_snapshot
 def open_items(snapshot: Snapshot) -> list[Item]:
     return [read(snapshot, folder) for folder in folders(snapshot, OPEN)]
+
+
+def indexed(snapshot: Snapshot) -> list[Item]:
+    """Return the open items as the index may tell of them, which is without any file that git ignores."""
+
+    def shared(sheet: Sheet | None) -> Sheet | None:
+        return sheet if sheet and presence.of(snapshot, sheet.document.path, README) else None
+
+    return [Item(item.folder, shared(item.plan), shared(item.build)) for item in open_items(snapshot)]
 
 
 def find(snapshot: Snapshot, wanted: str) -> Item:
@@ -133,6 +140,9 @@ def find(snapshot: Snapshot, wanted: str) -> Item:
             f"name one of them:{listing([item.name for item in matches])}"
         )
     if not matches:
+        for name in snapshot.layout.listing(OPEN) or ():
+            if part and part in name.casefold() and presence.is_ignored(snapshot, f"{OPEN}/{name}"):
+                raise Refused(f"git ignores {OPEN}/{name}, so it is no open item; `git add -f` makes it one")
         is_archived = part and any(
             part in name.casefold() for name in map(paths.name, folders(snapshot, ARCHIVE))
         )

@@ -236,7 +236,7 @@ def build_index(file: ItemFile) -> Iterator[Finding]:
         (path, logs.words([summary])) for path, summary in rows.items()
     ]:
         message = "this table does not match the files in `build/`; run `an work reindex`"
-        fix = Fix.safe("Rewrite the index", found.filled(rows), replaces=found.table)
+        fix = Fix.safe("Rewrite the index", found.filled(rows), replaces=found.table, is_mechanical=False)
         evidence = (
             " ".join(sorted({path for _, path, _ in found.rows}.symmetric_difference(rows))) or "summaries"
         )

@@ -125,16 +125,18 @@ class JsonSetting(NamedTuple):
         return text if text.strip() else ""
 
     def _holds_only_ours(self, text: str, node: Node) -> bool:
-        """The team may have adjusted how `an` is run. Whatever else they put in is theirs."""
+        """The team may have adjusted when and how a hook runs `an`. Whatever else they put in is theirs."""
         if json_text.has_comment(text, node):
             return False
         if not self.sign or node.value == self.value:
-            return _has_our_keys(node.value, self.value)
-        group = node.at(["hooks"])
-        return all(self._is_our_hook(hook) for hook in (group.children if group else [node]))
+            return bool(node.value == self.value)
+        if not (group := node.at(["hooks"])):
+            return self._is_our_hook(node)
+        return node.value.keys() <= {"matcher", "hooks"} and all(map(self._is_our_hook, group.children))
 
     def _is_our_hook(self, hook: Node) -> bool:
-        command = hook.value.get("command") if isinstance(hook.value, dict) else None
+        is_plain = isinstance(hook.value, dict) and hook.value.keys() <= {"type", "command", "timeout"}
+        command = hook.value.get("command") if is_plain else None
         alone = rf"[^;&|]*{re.escape(self.sign)}[^;&|]*(?:\|\| (?:exit 0|true))?"
         return isinstance(command, str) and bool(re.fullmatch(alone, command))
 
@@ -202,7 +204,7 @@ class TomlSetting(NamedTuple):
         table, names = document.get(outer), [_name(self.keys), _name([*self.keys, str(self.value)])]
         if table is None or inner not in table or set(names).isdisjoint(traces.added):
             return text
-        if isinstance(self.value, dict) and not _has_our_keys(table[inner], self.value):
+        if isinstance(self.value, dict) and table[inner] != self.value:
             return text  # What the team added would be lost, or be left as a server with no command.
         has_own_key, has_own_table = names[0] in traces.added, outer in traces.added
         traces.added = [name for name in traces.added if name not in (*names, outer)]
@@ -241,12 +243,6 @@ def _valid(toml: str) -> str | None:
     except tomllib.TOMLDecodeError:
         return None
     return toml
-
-
-def _has_our_keys(found: object, ours: object) -> bool:
-    if isinstance(found, dict) and isinstance(ours, dict):
-        return found.keys() <= ours.keys()
-    return found == ours
 
 
 def _is_bare(text: str, node: Node) -> bool:
