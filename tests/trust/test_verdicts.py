@@ -105,6 +105,13 @@ def test_a_record_that_cannot_be_understood_is_reported(project, record):
     assert project.write(record_of(PROPOSED), record).rules() == ["pairing/unknown-record"]
 
 
+def test_so_is_one_with_other_text_above_its_entries(project):
+    project.write(PROPOSED, proposal()).write(translation_of(PROPOSED), proposal())
+    agent_notes.pair(project.root, [PROPOSED])
+    project.replace(record_of(PROPOSED), "# The", "The").commit()
+    assert project.rules() == ["pairing/unknown-record"]
+
+
 @pytest.fixture
 def sealed(project):
     agent_notes.archive(project.write(IMPLEMENTED, decision()).root, ["cache"])
@@ -285,6 +292,13 @@ def test_outside_a_repository_a_new_project_starts_in_the_working_directory(proj
     (project / "other").mkdir()
     project.an("init", cwd="other")
     assert {path.partition("/")[0] for path in project.files()} == {"other"}
+
+
+def test_an_agent_at_the_top_is_told_where_a_packages_paths_start(packages):
+    event = {"cwd": str(packages.root), "tool_input": {"file_path": "api/README.md"}}
+    packages.write("api/README.md", "[a](gone.md)\n")
+    said = json.loads(packages.an("hook", "opencode", stdin=json.dumps(event)).stdout)["text"]
+    assert said.endswith(f"These paths start from {packages / 'api'}.")
 
 
 def test_a_package_keeps_the_lanes_of_its_repository(packages):

@@ -29,6 +29,12 @@ def root_of(file: str, working_folder: str) -> str:
     return paths.project_around(file) or paths.find_root(working_folder)
 
 
+def placed(text: str, root: str, working_folder: str) -> str:
+    """Return what is told of a file, with where its paths start if that is not the agent's own project."""
+    is_own = paths.real(root) == paths.find_root(working_folder)
+    return text if is_own else f"{text}\nThese paths start from {printable(root)}."
+
+
 def start(root: StrPath | None, conversation: Conversation) -> str | None:
     """A line or two on the notes."""
     snapshot = open_project(root, cache=False)

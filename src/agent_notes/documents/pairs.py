@@ -16,6 +16,7 @@ from agent_notes.markdown.text import Edit, Span
 
 _BLOB = re.compile(r"""["']?([^\n]+\.md)["']?:[ \t]+["']?([0-9a-f]{64}|[0-9a-f]{40})["']?[ \t]*(?:\n|\Z)""")
 _SECTION = re.compile(r"(/[^\s:#]*):[ \t]*\n  en: ([0-9a-f]{16})[ \t]*\n  zh: ([0-9a-f]{16})[ \t]*(?:\n|\Z)")
+_COMMENTS = re.compile(rb"(?:(?:#[^\n]*)?\n)*")
 
 Sections = dict[str, tuple[str, str]]
 
@@ -60,7 +61,7 @@ def _hash(data: bytes, like: str) -> str:
 
 
 def is_plainly_in_sync(snapshot: Snapshot, main: str) -> bool:
-    """A quick yes for the usual pair, whose record ends in the two entries that `recorded` would write."""
+    """A quick yes for the usual pair, whose record holds just the two entries that `recorded` would write."""
     sides = (main, companions.in_language(main, next(iter(snapshot.dialect.translations), "")))
     record, entries = snapshot.data(record_path(main)) or b"", ""
     for side in sides if record else ():
@@ -68,7 +69,8 @@ def is_plainly_in_sync(snapshot: Snapshot, main: str) -> bool:
         if not isinstance(file, Document) or side not in snapshot.checkout.tracked:
             return False
         entries += f"{paths.name(side)}: {file.blob}\n"
-    return bool(entries) and record.endswith(os.fsencode(entries))
+    above = record.removesuffix(os.fsencode(entries))
+    return above != record and bool(_COMMENTS.fullmatch(above))
 
 
 def read(snapshot: Snapshot, main: str) -> Pair | None:

@@ -26,7 +26,12 @@ def reply(named: Protocol, event: Event, root: str | None) -> Reply | None:
         reasons := list(filter(None, (hooks.before_edit(*file) for file in files)))
     ):
         return host.refuse(event, "\n".join(reasons))
-    told = "\n\n".join(text for file in files for text in _about(host, event, conversation, *file) if text)
+    told = "\n\n".join(
+        hooks.placed(text, own_root, event.folder)
+        for own_root, file in files
+        for text in _about(host, event, conversation, own_root, file)
+        if text
+    )
     return host.tell(event, told) if told else None
 
 
