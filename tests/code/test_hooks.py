@@ -154,6 +154,13 @@ def test_an_old_error_in_an_untracked_page_is_not_blamed_on_its_move(shop, conve
     assert hooks.stop(conversation()) is None
 
 
+def test_nor_is_a_committed_one_on_the_move_of_the_page_that_it_names(shop, conversation):
+    shop.write("docs/a.md", "# A\n\n[a](#gone)\n").commit()
+    hooks.start(shop.root, conversation())
+    agent_notes.move(shop.root, "docs/a.md", "docs/b.md")
+    assert hooks.stop(conversation()) is None
+
+
 def test_without_git_a_stop_knows_what_was_wrong_at_the_first_hook(shop, conversation):
     shutil.rmtree(shop / ".git")
     shop.write("README.md", "[a](gone.md)\n")

@@ -3,13 +3,16 @@
 import errno
 import ntpath
 import os
+import re
 import shlex
 import tracemalloc
+from urllib.parse import urlparse
 
 import pytest
 
 import agent_notes
 from agent_notes.base import paths
+from agent_notes.mcp import server
 from drivers.checks import refused
 from drivers.notes import IMPLEMENTED, PROPOSED, SETTINGS, decision, proposal
 from drivers.project import posix_only
@@ -202,6 +205,12 @@ def test_a_windows_path_has_one_spelling(monkeypatch, given, real):
         patch.setattr(os, "sep", "\\")
         found = paths.real(given)
     assert found == real
+
+
+@pytest.mark.parametrize("drive", ["C:", "c%3A"])
+def test_an_mcp_root_may_spell_its_drive_as_vs_code_does(monkeypatch, drive):
+    monkeypatch.setattr(server, "url2pathname", lambda path: ntpath.normpath(re.sub("^/(?=.:)", "", path)))
+    assert server._folder(urlparse(f"file:///{drive}/Repo")).upper() == r"C:\REPO"
 
 
 def test_a_move_spells_a_folder_as_a_disk_that_ignores_case_has_it(project, monkeypatch):

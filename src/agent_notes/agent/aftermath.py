@@ -111,7 +111,10 @@ def _keyed(snapshot: Snapshot, errors: list[Finding], changed: list[FileEdit]) -
         name = "" if path in new else path
         if paths.within(path, snapshot.dialect.folder):
             name = paths.name(path)
-        entry = baseline.entry(finding)._replace(path=name)
+        # The evidence of a dead link is the path that it names, which may have moved as well.
+        entry = baseline.Entry(
+            name, finding.rule, finding.key, old_paths.get(finding.evidence, finding.evidence)
+        )
         seen[entry] += 1
         yield _hashed(*entry, seen[entry]), as_line(violations([finding])[0])
 

@@ -47,9 +47,8 @@ def _refusing_other_encodings(command: F) -> F:
     def checked(*arguments: Any, **given: Any) -> Any:
         context = click.get_current_context()
         for param in context.command.params:
-            if not isinstance(param.type, _Path | click.Path) and _has_stray_bytes(
-                given.get(param.name or "")
-            ):
+            is_path = isinstance(param.type, _Path | click.Path)
+            if not is_path and _has_stray_bytes(given.get(param.name or "")):
                 raise CannotRun(f"{param.get_error_hint(context)} is not UTF-8; give it in UTF-8")
         return command(*arguments, **given)
 

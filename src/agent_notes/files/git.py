@@ -167,10 +167,9 @@ def history(root: str, folder: str) -> list[tuple[str, int, list[str]]]:
     """The commits that changed `folder`, newest first, each with its author's time and its files."""
     # To find renames git would read the files, which a partial clone must fetch.
     flags = ["--format=%x01%H %at", "--name-only", "--no-renames", "--relative", "-z"]
+    output = os.fsdecode(run(root, "log", *flags, "--", folder) or b"")
     commits = []
-    for record in re.split(
-        r"(?:^|\0)\x01(?=\w{40,} )", os.fsdecode(run(root, "log", *flags, "--", folder) or b"")
-    )[1:]:
+    for record in re.split(r"(?:^|\0)\x01(?=\w{40,} )", output)[1:]:
         header, *files = record.split("\0")
         commit, _, seconds = header.partition(" ")
         commits.append((commit, int(seconds or 0), [name.removeprefix("\n") for name in files if name]))

@@ -67,9 +67,8 @@ def in_commits(
         # The trees are all there, so one fetch can bring the blobs for the renames and for the caller.
         blobs: set[str | None] = set()
         for entries in _compared(root, commits, ("--no-renames",)).values():
-            may_rename = not all(entry.old_path for entry in entries) and not all(
-                entry.new_path for entry in entries
-            )
+            has_new = any(not entry.old_path for entry in entries)
+            may_rename = has_new and any(not entry.new_path for entry in entries)
             for entry in entries:
                 if is_read(entry) or (may_rename and entry.old_path != entry.new_path):
                     blobs.update((entry.old_blob, entry.new_blob))

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from agent_notes.markdown.parser import PARSER
 
 _EMPTY = b"<!-- -->"
-# A browser takes `<?…>` and `<!…>` as comments too.
-_OPENING = re.compile(rb"<!--|<\?|<!\[CDATA\[|<![A-Za-z]")
-_CLOSING = {b"<!--": b"-->", b"<?": b"?>", b"<![CDATA[": b"]]>"}
+# A browser takes `<?…>` and `<!…>` as comments too, and ends them at the first `>`.
+_OPENING = re.compile(rb"<!--|<[?!]")
 # The other way to write one is a link definition that nothing uses, such as `[//]: # (a remark)`.
 _DEFINITION = re.compile(
     rb"""\[(?P<label>(?:[^\]^\\]|\\.)(?:[^\]\\]|\\.)*)\]:[\s>]*(?:<[^>\n]*>|\S+)
@@ -42,7 +41,7 @@ def _comments(text: str, data: bytes) -> Iterator[Removal]:
         if kind in ("Html", "InlineHtml"):
             for opening in _OPENING.finditer(data, where["start"], where["end"]):
                 # A comment that is left open hides all that follows it, as it does in a browser.
-                mark = _CLOSING.get(opening[0], b">")
+                mark = b"-->" if opening[0] == b"<!--" else b">"
                 closing = data.find(mark, opening.start() + 2)
                 yield opening.start(), len(data) if closing < 0 else closing + len(mark), _EMPTY
     yield from _unused_definitions(data, shown)

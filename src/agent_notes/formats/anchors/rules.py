@@ -357,7 +357,7 @@ def overview(project: Project) -> Iterator[Finding]:
     if anchors and not snapshot.layout.entry(path):
         yield Finding(
             START,
-            f"the overview of the projects is missing; "
+            "the overview of the projects is missing; "
             f"`an anchor touch {shlex.quote(anchors[0].name)}` starts it",
             path=path,
         )

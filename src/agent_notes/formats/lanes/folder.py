@@ -173,16 +173,10 @@ def allowed(project: Snapshot, chosen: paths.StrPath) -> str:
         raise Refused(
             f"lanes hold only candidates, so they cannot be kept in {inside}; choose another folder"
         )
-    pages = (path for lane in LANES for path in project.layout.files(paths.join(inside, lane)))
-    if own := next(
-        (
-            path
-            for path in pages
-            if path in project.checkout.tracked and paths.is_markdown(path) and not is_lane(project, path)
-        ),
-        None,
-    ):
-        raise Refused(f"{own} is no lane, and lanes would share its folder; choose another folder")
+    for lane in LANES:
+        for path in filter(paths.is_markdown, project.layout.files(paths.join(inside, lane))):
+            if path in project.checkout.tracked and not is_lane(project, path):
+                raise Refused(f"{path} is no lane, and lanes would share its folder; choose another folder")
     return full
 
 
