@@ -101,6 +101,8 @@ class Embedder:
 
 def _from_the_hub(model: str, names: tuple[str, ...]) -> str:
     """What was downloaded once is used without asking the hub again. `model` may end in `@REVISION`."""
+    # The library would tell the hub which coding agent is running, and wait three seconds more to do so.
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     import huggingface_hub as hub
     from huggingface_hub import errors
 
