@@ -154,7 +154,15 @@ def test_an_old_error_in_an_untracked_page_is_not_blamed_on_its_move(shop, conve
     assert hooks.stop(conversation()) is None
 
 
-def test_nor_is_a_committed_one_on_the_move_of_the_page_that_it_names(shop, conversation):
+def test_a_new_page_with_the_same_fault_as_an_old_one_is_the_one_that_is_named(shop, conversation):
+    hooks.start(shop.write("docs/older.md", "[a](gone.md)\n").root, conversation())
+    shop.write("docs/guide.md", "[a](gone.md)\n")
+    assert [line.partition(":")[0] for line in hooks.stop(conversation()).split("\n")[1:]] == [
+        "docs/guide.md"
+    ]
+
+
+def test_an_old_dead_fragment_is_not_blamed_on_the_move_of_its_page(shop, conversation):
     shop.write("docs/a.md", "# A\n\n[a](#gone)\n").commit()
     hooks.start(shop.root, conversation())
     agent_notes.move(shop.root, "docs/a.md", "docs/b.md")

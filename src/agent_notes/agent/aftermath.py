@@ -3,9 +3,9 @@
 What was wrong as it began is remembered by hashes of the findings. No file is ever copied.
 """
 
-import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from agent_notes.agent import warming
 from agent_notes.agent.conversations import Conversation
@@ -15,14 +15,25 @@ from agent_notes.check.runner import Checker
 from agent_notes.drift import stale, telling
 from agent_notes.files import git
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.lint import baseline
-from agent_notes.lint.rules import Finding
+from agent_notes.lint.rules import Finding, fingerprint
 from agent_notes.lint.violation import as_line, violations
 from agent_notes.source import edits, files
 from agent_notes.source.edits import FileEdit
 
-Problem = tuple[str, str]
-"""A key that outlives a shift of lines, and the line that tells of the problem."""
+_NOTE = "/"
+"""What stands before a note's name in a problem's place. No path starts so."""
+
+
+class Problem(NamedTuple):
+    fault: str
+    """A hash of what is wrong, which outlives a shift of lines."""
+    place: str
+    """A note's name, or any other file's path in the commit. Both outlive a move."""
+    line: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.fault} {self.place}"
 
 
 def begin(snapshot: Snapshot, conversation: Conversation) -> None:
@@ -41,8 +52,8 @@ def begin(snapshot: Snapshot, conversation: Conversation) -> None:
         snapshot.disk.cache.save()
     if head and changed:
         problems += _stale(finish(stale.made_by(snapshot, changed, head))[0])
-    for key, _ in problems:
-        conversation.add("reported", root, key)
+    for problem in problems:
+        conversation.add("reported", root, problem.key)
 
 
 def caused(snapshot: Snapshot, conversation: Conversation, *, workers: bool) -> Iterator[str]:
@@ -59,13 +70,20 @@ def caused(snapshot: Snapshot, conversation: Conversation, *, workers: bool) -> 
         errors = _errors(snapshot, workers)
         problems += _keyed(snapshot, errors, changed)
         if errors and not is_surveyed:
-            known.update(key for key, _ in _keyed(snapshot, _errors_before(snapshot, changed, errors), []))
+            known.update(old.key for old in _keyed(snapshot, _errors_before(snapshot, changed, errors), []))
     if base and (made := warming.if_quick(root, stale.made_by(snapshot, changed, base))):
         problems += _stale(made[0])
-    for key, line in problems:
-        if key not in known:
-            conversation.add("reported", root, key)
-            yield line
+    # Git cannot follow the move of a file that it never had, so a new file may be one that is gone.
+    new = {edit.new_path for edit in changed if not edit.old_path}
+    moved = {key.partition(" ")[0] for key in known if _is_gone(snapshot, key.partition(" ")[2])}
+    for problem in problems:
+        if problem.key not in known and not (problem.place in new and problem.fault in moved):
+            conversation.add("reported", root, problem.key)
+            yield problem.line
+
+
+def _is_gone(snapshot: Snapshot, place: str) -> bool:
+    return not place.startswith(_NOTE) and not snapshot.exists(place)
 
 
 def _may_break_rules(snapshot: Snapshot, changed: list[FileEdit]) -> bool:
@@ -103,27 +121,18 @@ def _errors_before(snapshot: Snapshot, changed: list[FileEdit], errors: list[Fin
 
 
 def _keyed(snapshot: Snapshot, errors: list[Finding], changed: list[FileEdit]) -> Iterator[Problem]:
-    """A note is known by its name, and any other file by its path in the commit: both outlive a move."""
-    old_paths, seen = _old_paths(changed), Counter[baseline.Entry]()
-    new = {edit.new_path for edit in changed if not edit.old_path}
+    old_paths, seen = _old_paths(changed), Counter[tuple[str, ...]]()
     for finding in errors:
-        path = old_paths.get(finding.path, finding.path)
-        name = "" if path in new else path
-        if paths.within(path, snapshot.dialect.folder):
-            name = paths.name(path)
+        place = old_paths.get(finding.path, finding.path)
+        if paths.within(place, snapshot.dialect.folder):
+            place = _NOTE + paths.name(place)
         # The evidence of a dead link is the path that it names, which may have moved as well.
-        entry = baseline.Entry(
-            name, finding.rule, finding.key, old_paths.get(finding.evidence, finding.evidence)
-        )
-        seen[entry] += 1
-        yield _hashed(*entry, seen[entry]), as_line(violations([finding])[0])
+        fault = finding.rule, finding.key, old_paths.get(finding.evidence, finding.evidence)
+        seen[place, *fault] += 1
+        yield Problem(fingerprint(fault, seen[place, *fault]), place, as_line(violations([finding])[0]))
 
 
 def _stale(found: Iterable[stale.Found]) -> Iterator[Problem]:
     for mention in stale.mentions_of(found):
-        item = telling.mention(mention)
-        yield _hashed(paths.name(mention.path), mention.mention), f"{item.place}: {item.text}"
-
-
-def _hashed(*parts: object) -> str:
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]
+        item, place = telling.mention(mention), _NOTE + paths.name(mention.path)
+        yield Problem(fingerprint(mention.mention), place, f"{item.place}: {item.text}")

@@ -75,7 +75,7 @@ def test_a_note_s_whole_life(nvim: Neovim, root: Path) -> None:
     nvim.pick("Draw vector tiles")
     becomes(root, expected)
 
-    expected = after_shell(root, "delete", RASTER, "--into", VECTOR)
+    expected = after_shell(root, "delete", RASTER, "--into", VECTOR, "--yes")
     nvim.keys(":An merge vector-tiles<CR>")
     nvim.pick("Yes")
     becomes(root, expected)

@@ -207,7 +207,7 @@ def test_a_note_is_superseded_from_the_view(code: Window) -> None:
     expect(code.view("Notes")).to_contain_text("superseded")
     expect(code.tabs(".active")).to_contain_text(Path(old).name)
 
-    expected = after_shell(code.root, "delete", old, "--into", new)
+    expected = after_shell(code.root, "delete", old, "--into", new, "--yes")
     code.row_action(titles[old], "Delete Note, Merged into Another")
     code.pick("The note that now holds", titles[new], typed="ferry-feeds")
     code.complains("anyway?")
@@ -344,6 +344,8 @@ def undo_and_redo(code: Window, before: dict[str, bytes], after: dict[str, bytes
         becomes(code.root, expected)
         expect(code.tabs(".dirty")).to_have_count(0)
         code.problems("No Problems")
+        # A save ends a moment after its bytes are on the disk. The manual says what a redo within it does.
+        code.page.wait_for_timeout(500)
 
 
 def test_undo_and_redo_of_a_rejection_from_a_linking_file(case: Case, code: Window) -> None:
