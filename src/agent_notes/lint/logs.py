@@ -13,9 +13,9 @@ from agent_notes.lint.rules import START, Finding, Project, fingerprint
 
 T = TypeVar("T")
 
-_MAY_CHANGE = re.compile(
-    r"\]\([^\])\s]*\)|\]: \S+$|(?<![\w./-])[\w./-]*/(?=\d{4}-\d\d-\d\d-)|\s", re.MULTILINE
-)
+_DESTINATION = re.compile(r"\](?:\([^\])\s]*\)|: \S+$)", re.MULTILINE)
+_BEFORE_DATE = re.compile(r"/(?=\d{4}-\d\d-\d\d-)")
+_FOLDERS = re.compile(r"\A[\w./-]*")
 
 
 class Entry(NamedTuple):
@@ -26,7 +26,10 @@ class Entry(NamedTuple):
 
 def words(lines: Sequence[str]) -> str:
     """Text as it is compared with its past. Spacing may change, and a move may repair a link."""
-    return _MAY_CHANGE.sub("", "\n".join(lines))
+    # A whole page may go through this at each keystroke, so folders are matched backwards from each date.
+    *before_dates, last = _BEFORE_DATE.split(_DESTINATION.sub("", "\n".join(lines)))
+    kept = (_FOLDERS.sub("", piece[::-1], count=1)[::-1] for piece in before_dates)
+    return "".join("".join([*kept, last]).replace(" ", "").split())
 
 
 def entries(document: Document, start: int, end: int) -> list[Entry]:

@@ -68,7 +68,8 @@ class Finding(Struct, frozen=True):
 
 def fingerprint(*parts: object) -> str:
     """Return a finding's evidence, where that is too long to be written out."""
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:12]
+    text = "\0".join(part if isinstance(part, str) else ascii(part) for part in parts)
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:12]
 
 
 class Policy(Struct, frozen=True):
