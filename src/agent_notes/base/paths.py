@@ -13,6 +13,8 @@ StrPath = str | os.PathLike[str]
 
 LANES = ("conversation_todo", "deferred_work", "knowledge_candidate", "lesson_candidate")
 """The folders of conversation lanes."""
+LANE_MARK = "--- dsh-note v1 begin"
+"""The line that opens an entry of a lane, by which a lane's file is told from a page."""
 WORK = ".agentprotocol"
 JOURNAL = ".an-journal/change"
 SIGNS = (".agents/an.toml", ".agents/notes")

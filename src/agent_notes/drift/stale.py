@@ -88,12 +88,8 @@ def everywhere(snapshot: Snapshot) -> Steps[tuple[list[Found], list[str]]]:
     trail, commits = _Trail(snapshot, suspects), git_changes.first_parents(root)
     try:
         trail.step_back(history.of_edits(snapshot, since(snapshot, head), head))
-        with contextlib.closing(history.of_commits(snapshot, commits)) as losses:
-            for done, loss in enumerate(losses if trail.suspects else ()):
-                yield Advance("Reading the history", done, len(commits))
-                trail.step_back(loss)
-                if not trail.suspects:
-                    break
+        if trail.suspects:
+            yield from _trace(snapshot, trail, commits)
         found = trail.found()
     except git_objects.Unavailable:
         advice = f"This clone is partial, and its history cannot be fetched now, so {_WITHOUT_HISTORY}"
@@ -312,3 +308,13 @@ class _Trail:
 
 def _in_order(found: Iterable[Found]) -> list[Found]:
     return sorted(found, key=lambda one: (one.note, one.quote.span))
+
+
+def _trace(snapshot: Snapshot, trail: _Trail, commits: Sequence[git_changes.Commit]) -> Steps[None]:
+    """Go back through the commits until no suspect is left."""
+    with contextlib.closing(history.of_commits(snapshot, commits)) as losses:
+        for done, loss in enumerate(losses):
+            yield Advance("Reading the history", done, len(commits))
+            trail.step_back(loss)
+            if not trail.suspects:
+                break

@@ -221,9 +221,9 @@ class Draft:
         }
         before = self.base.after(_moved(self.base, self.relocation.came_from))
         in_sync = []
-        for pair in filter(
-            None, (pairs.read(before, main) for main in sorted(mains) if paths.is_markdown(main))
-        ):
+        for main in sorted(filter(paths.is_markdown, mains)):
+            if not (pair := pairs.read(before, main)):
+                continue
             first, second = map(self.relocation.present, pair.sides)
             if (first in self._reworded) is (second in self._reworded) and not pairs.drift(before, pair):
                 in_sync.append(first)

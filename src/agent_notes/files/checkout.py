@@ -72,7 +72,9 @@ class Checkout:
             if os.path.isfile(full) and not os.path.islink(full)
         ]
         # Under any other setting, such a file is one that the user has put in the symlink's place.
-        return frozenset(found if found and git.flag(self.root, "core.symlinks") is False else ())
+        if found and git.flag(self.root, "core.symlinks") is False:
+            return frozenset(found)
+        return frozenset()
 
     def is_respelled(self, path: str) -> bool:
         """Return whether git takes an untracked path for a tracked one, which differs in letter case.

@@ -28,7 +28,6 @@ PRIVATE = Unreadable(
     "is a symlink whose target is ignored by git, or is git's own, so no other checkout has it; "
     "point it at another file, or remove it",
 )
-_LANE_MARK = b"--- dsh-note v1 begin"
 _SESSION_FILE = r"(?:command-line|session-[0-9a-f-]*\d[0-9a-f-]*|[\w-]*[0-9a-f]{8}-[0-9a-f]{4}-[\w-]+)\.md"
 
 
@@ -224,7 +223,7 @@ def is_lane(snapshot: Snapshot, path: str) -> bool:
         return False
     if re.fullmatch(_SESSION_FILE, paths.name(path)):  # A lane may hold free text alone, or nothing.
         return True
-    return _LANE_MARK in (snapshot.disk.glance(path, git_objects.LARGEST_TEXT * 2) or b"")
+    return paths.LANE_MARK.encode() in (snapshot.disk.glance(path, git_objects.LARGEST_TEXT * 2) or b"")
 
 
 def all_files(snapshot: Snapshot) -> list[str]:

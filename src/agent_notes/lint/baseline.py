@@ -86,11 +86,14 @@ def _excuses(findings: Sequence[Finding], entries: Counter[Entry]) -> list[Entry
     left = entries.copy()
     found: list[Entry | None] = []
     for finding in findings:
-        exact = entry(finding)
-        fitting = (exact, exact._replace(evidence="")) if finding.excusable else ()
-        found.append(next((candidate for candidate in fitting if left[candidate] > 0), None))
-        if found[-1]:
-            left[found[-1]] -= 1
+        excuse = None
+        if finding.excusable:
+            exact = entry(finding)
+            fitting = (exact, exact._replace(evidence=""))
+            excuse = next((candidate for candidate in fitting if left[candidate] > 0), None)
+        if excuse:
+            left[excuse] -= 1
+        found.append(excuse)
     return found
 
 

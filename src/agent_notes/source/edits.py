@@ -8,7 +8,6 @@ from agent_notes.files import git, git_changes, git_objects
 from agent_notes.files.disk import EntryKind
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.markdown import text
-from agent_notes.markdown.text import searchable
 from agent_notes.source import files
 
 _LEAST_SHARED = 0.5
@@ -45,7 +44,7 @@ class FileEdit:
 
 
 def _lines(data: bytes) -> Counter[str]:
-    return Counter(filter(None, map(str.strip, searchable(data).split("\n"))))
+    return Counter(filter(None, map(str.strip, text.searchable(data).split("\n"))))
 
 
 def since(snapshot: Snapshot, base: str | None) -> list[FileEdit]:

@@ -24,9 +24,11 @@ class Absence(NamedTuple):
 
 
 def absent(snapshot: Snapshot, wanted: Collection[str]) -> Absence:
+    if not wanted:
+        return Absence(set(), [])
     missing, unread = {name.encode() for name in wanted}, list[str]()
     binary: dict[bytes, str] = {}
-    for path, data in _all_code(snapshot) if missing else ():
+    for path, data in _all_code(snapshot):
         if data is None:
             unread.append(path)
         elif is_binary(data):

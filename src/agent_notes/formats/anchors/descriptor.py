@@ -26,9 +26,9 @@ def _is_in_use(snapshot: Snapshot) -> bool:
 
 
 def _rules() -> Sequence[Group]:
-    from agent_notes.formats.anchors import rules
+    from agent_notes.formats.anchors import project_rules, rules
 
-    return rules.RULES, rules.TASK_RULES, rules.PROJECT_RULES
+    return rules.RULES, rules.TASK_RULES, project_rules.PROJECT_RULES
 
 
 def _operations() -> Operations:

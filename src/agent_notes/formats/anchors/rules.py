@@ -1,18 +1,17 @@
-"""The `anchors` gate."""
+"""The rules of the `anchors` gate that check one file: a seed card, a README or a task."""
 
 import re
-import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from agent_notes.base import paths
-from agent_notes.documents import past, presence, targets
+from agent_notes.documents import presence
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.formats.anchors import index, projects
-from agent_notes.formats.anchors.projects import EVOLUTION, README, SECTIONS, Anchor
-from agent_notes.lint import logs
-from agent_notes.lint.rules import START, FileRules, Finding, Fix, Project, Rules, fingerprint
+from agent_notes.formats.anchors import projects
+from agent_notes.formats.anchors.findings import at_line, removing
+from agent_notes.formats.anchors.projects import README, SECTIONS, Anchor
+from agent_notes.lint.rules import FileRules, Finding, Fix
 from agent_notes.markdown import front_matter
 from agent_notes.markdown.text import Edit, Span
 
@@ -43,7 +42,6 @@ def _task_file(snapshot: Snapshot, path: str) -> Document | None:
 
 RULES = FileRules(_anchor_file)
 TASK_RULES = FileRules(_task_file)
-PROJECT_RULES = Rules[Project]()
 
 _CARD_FIELDS = ("Goal", "Outputs", "Next")
 _TASK_KEYS = {
@@ -53,20 +51,6 @@ _TASK_KEYS = {
     "outputs": (None, "a list of paths, as in [src/cache.py]"),
     "next": (".+", "an action, or `done`"),
 }
-
-
-def _readmes(project: Project) -> Iterator[tuple[Anchor, Document]]:
-    return ((anchor, anchor.readme) for anchor in projects.every(project.snapshot) if anchor.readme)
-
-
-def _at(
-    document: Document, line: int, message: str, fix: Fix | None = None, key: str = "", evidence: str = ""
-) -> Finding:
-    return Finding(document.line_span(line), message, fix, key, document.path, evidence=evidence)
-
-
-def _removing(what: str, line: int) -> Fix:
-    return Fix.needs_review(f"Remove the {what}", Edit(Span.lines(line, line + 1), ""))
 
 
 @RULES.rule("anchors/line-cap")
@@ -83,7 +67,7 @@ def line_cap(file: AnchorFile) -> Iterator[Finding]:
     lines, cap = projects.own_lines(document), projects.CAPS[paths.name(document.path)]
     if len(lines) > cap:
         advice = "move history to EVOLUTION.md" if document is anchor.readme else f"run `{anchor.promotion}`"
-        yield _at(
+        yield at_line(
             document,
             lines[cap],
             f"this anchor has {len(lines)} lines, and the cap is {cap}; cut it, or {advice}",
@@ -107,11 +91,11 @@ def card(file: AnchorFile) -> Iterator[Finding]:
         return
     document = file.document
     if not any(heading.level == 1 for heading in document.facts.headings):
-        yield _at(document, 0, "a seed card opens with `# <project>`; add it", key="title")
+        yield at_line(document, 0, "a seed card opens with `# <project>`; add it", key="title")
     spans = {label: projects.field(document, label) for label in _CARD_FIELDS}
     for label in (label for label in spans if not projects.value(document, label)):
         span = spans[label]
-        yield _at(
+        yield at_line(
             document,
             span.line if span else 0,
             f"the card needs a line `> {label}: …`, with its text",
@@ -126,10 +110,12 @@ def card(file: AnchorFile) -> Iterator[Finding]:
             if mended
             else None
         )
-        yield _at(document, line, "the card must end with `> YYYY-MM-DD created · updated ×N`", fix, "stamp")
+        yield at_line(
+            document, line, "the card must end with `> YYYY-MM-DD created · updated ×N`", fix, "stamp"
+        )
     order = [*(span.line for span in spans.values() if span), *(stamp[:1] if stamp else ())]
     if order != sorted(order):
-        yield _at(
+        yield at_line(
             document,
             min(order),
             "put the card's lines in order: Goal, Outputs, Next, then the date",
@@ -149,13 +135,13 @@ def tier(file: AnchorFile) -> Iterator[Finding]:
         return
     anchor = file.anchor
     if anchor.seed and anchor.readme:
-        yield _at(
+        yield at_line(
             anchor.seed,
             0,
             "this project has a full anchor too; fold this card into its README and delete it",
         )
     elif anchor.seed and projects.task_files(file.snapshot, anchor.folder):
-        yield _at(
+        yield at_line(
             anchor.seed,
             0,
             f"a project with only a card has no `tasks/`; run `{anchor.promotion}`",
@@ -184,7 +170,7 @@ def readme(file: AnchorFile) -> Iterator[Finding]:
             "the title must be followed by "
             "`> Status: <active|done|paused> | Tier: T2 | Last update: <YYYY-MM-DD>`"
         )
-        yield _at(
+        yield at_line(
             document,
             line,
             message,
@@ -197,7 +183,7 @@ def readme(file: AnchorFile) -> Iterator[Finding]:
             later = next(filter(None, list(found.values())[position:]), None)
             heading = f"## {SECTIONS[name]}"
             edit = Edit(Span.at(later.line), f"{heading}\n\n") if later else document.appending(None, heading)
-            yield _at(
+            yield at_line(
                 document,
                 0,
                 f"the anchor needs a `{heading}` section; add it",
@@ -206,9 +192,9 @@ def readme(file: AnchorFile) -> Iterator[Finding]:
             )
     lines = [heading.line for heading in found.values() if heading]
     if lines != sorted(lines):
-        yield _at(document, min(lines), f"put the sections in order: {', '.join(SECTIONS)}", key="order")
+        yield at_line(document, min(lines), f"put the sections in order: {', '.join(SECTIONS)}", key="order")
     if (status := found["Status"]) and not projects.value(document, "Next"):
-        yield _at(
+        yield at_line(
             document, status.line, "the status needs a line `- Next: …`, with the next step", key="next"
         )
 
@@ -227,14 +213,14 @@ def news(file: AnchorFile) -> Iterator[Finding]:
     items = projects.news(document)
     if surplus := projects.surplus_news(document, projects.MOST_NEWS):
         fix = Fix.needs_review("Drop the oldest news", *(Edit(span, "") for span in surplus))
-        yield _at(
+        yield at_line(
             document,
             surplus[0].line,
             f"there are {len(items)} items of news; keep the latest {projects.MOST_NEWS}",
             fix,
         )
     yield from (
-        _at(
+        at_line(
             document,
             n,
             "start this item with its date, as `- YYYY-MM-DD: `",
@@ -266,8 +252,8 @@ def task_table(file: AnchorFile) -> Iterator[Finding]:
     files, status = projects.task_files(file.snapshot, anchor.folder), document.section_named("Status")
     for line, path in listed.items():
         if path not in files:
-            fix = _removing("row", line)
-            yield _at(
+            fix = removing("row", line)
+            yield at_line(
                 document,
                 line,
                 f"`tasks/` has no `{paths.name(path)}`; remove the row, or restore the file",
@@ -280,7 +266,7 @@ def task_table(file: AnchorFile) -> Iterator[Finding]:
         message = (
             f"`tasks/{name}` is not among the active tasks; add its row, or finish it with `an anchor done`"
         )
-        yield _at(
+        yield at_line(
             document,
             status.line if status else 0,
             message,
@@ -305,7 +291,7 @@ def task(document: Document) -> Iterator[Finding]:
     for key, (pattern, expected) in _TASK_KEYS.items():
         found = fields.get(key)
         if not found or not (re.fullmatch(pattern, found.text) if pattern else any(found.items or ())):
-            yield _at(
+            yield at_line(
                 document,
                 found.span.line if found else 0,
                 f"the front matter needs `{key}`: {expected}",
@@ -327,8 +313,8 @@ def map_path(file: AnchorFile) -> Iterator[Finding]:
     _, anchor, document = file
     for line, written in projects.column(document, "Map", 0).items():
         if not _is_there(file.snapshot, paths.resolve(anchor.folder, written), document.path):
-            fix = _removing("row", line)
-            yield _at(
+            fix = removing("row", line)
+            yield at_line(
                 document,
                 line,
                 f"`{written}` does not exist in {anchor.folder}; correct it, or remove the row",
@@ -342,101 +328,3 @@ def _is_there(snapshot: Snapshot, path: str, source: str) -> bool:
         # Git keeps no empty folder, so a clone lacks `tasks/` whenever no task is in flight.
         return bool(presence.of(snapshot, path, source)) or paths.name(path) == "tasks"
     return any(map(paths.matcher((path,)).match, snapshot.layout.files(paths.glob_bases([path])[0])))
-
-
-@PROJECT_RULES.rule("anchors/index")
-def overview(project: Project) -> Iterator[Finding]:
-    """`INDEX.md` lacks a project, lists one that is gone, or gives the wrong tier or status.
-
-    It is the one overview of all projects. Any line that names a project counts as its line.
-
-        | cache | active | Make a second run instant | [SEED.md](cache/SEED.md) | T1 |
-    """
-    snapshot, path = project.snapshot, projects.index_path(project.snapshot)
-    anchors = [anchor for anchor in projects.every(snapshot) if index.may_list(snapshot, anchor)]
-    if anchors and not snapshot.layout.entry(path):
-        yield Finding(
-            START,
-            "the overview of the projects is missing; "
-            f"`an anchor touch {shlex.quote(anchors[0].name)}` starts it",
-            path=path,
-        )
-    if not anchors or not (document := snapshot.document(path)):
-        return
-    lines = {anchor.folder: index.line_of(document, anchor) for anchor in anchors}
-    for anchor in anchors:
-        if (line := lines[anchor.folder]) is None:
-            fix = Fix.safe(f"Add {anchor.name}", index.adding(document, anchor), is_mechanical=False)
-            yield _at(document, 0, f"`{anchor.name}` has no line here; add one", fix, anchor.name, "missing")
-        elif edits := index.corrections(document, line, anchor):
-            message = (
-                f"`{anchor.name}` is {anchor.tier} and {anchor.status}, "
-                f"in {paths.name(anchor.main.path)}; correct this line"
-            )
-            wrong = " ".join(document.lines[line][edit.span.column : edit.span.end_column] for edit in edits)
-            yield _at(
-                document,
-                line,
-                message,
-                Fix.safe("Correct the line", *edits, replaces=wrong, is_mechanical=False),
-                anchor.name,
-                wrong,
-            )
-    for link in document.facts.links:
-        target = targets.target(path, link)
-        if (
-            link.span.line not in lines.values()
-            and paths.name(target) in projects.CAPS
-            and not snapshot.exists(target)
-        ):
-            fix = _removing("line", link.span.line)
-            yield Finding(
-                link.span,
-                f"`{link.written}` is not a project any more; remove its line",
-                fix,
-                link.path,
-                path,
-            )
-
-
-@PROJECT_RULES.rule("anchors/append-only")
-def append_only(project: Project) -> Iterator[Finding]:
-    """An entry of `EVOLUTION.md` was edited or removed since the base commit.
-
-    The README can be overwritten freely only because this file loses nothing. A decision that turned
-    out wrong gets a new entry:
-
-        an anchor decide NAME "Key by content after all" --why "A checkout changes every mtime"
-    """
-    return logs.broken(project, projects.root(project.snapshot), EVOLUTION, projects.evolution_entries)
-
-
-@PROJECT_RULES.rule("anchors/background")
-def background(project: Project) -> Iterator[Finding]:
-    """An anchor's Background has changed since the base commit, with no new entry in `EVOLUTION.md`.
-
-    The Background says what the project is, so changing it is a decision. Record why:
-
-        an anchor decide NAME "Drop the Windows port" --why "Nobody used it"
-    """
-    snapshot, root = project.snapshot, projects.root(project.snapshot)
-    for anchor, document in _readmes(project):
-        for commit in past.commits(snapshot, project.base):
-            if old := logs.versions(snapshot, project.base, commit, root, README).get(document.path):
-                break
-        was, now = old and old.section_named("Background"), document.section_named("Background")
-        if old and was and now and logs.words(old.body(was)) != (words := logs.words(document.body(now))):
-            path = anchor.path(EVOLUTION)
-            versions = (
-                logs.versions(snapshot, project.base, commit, root, EVOLUTION).get(path),
-                snapshot.document(path),
-            )
-            before, after = (
-                len(projects.evolution_entries(document)) if document else 0 for document in versions
-            )
-            if after <= before:
-                message = (
-                    f"the Background has changed since {commit.name}; "
-                    "record why with `an anchor decide`, or restore it"
-                )
-                yield _at(document, now.line, message, evidence=fingerprint(words))

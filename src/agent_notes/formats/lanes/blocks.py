@@ -9,7 +9,9 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-BEGIN, BODY, END = "--- dsh-note v1 begin", "--- dsh-body", "--- dsh-note v1 end"
+from agent_notes.base import paths
+
+BEGIN, BODY, END = paths.LANE_MARK, "--- dsh-body", "--- dsh-note v1 end"
 PLAIN, QUOTED = "source-independent", "source-aware"
 SESSION_ID = re.compile(r"[0-9A-Za-z][0-9A-Za-z-]{7,63}")
 

@@ -1,0 +1,15 @@
+"""How the anchor rules point at a line, and offer to remove one."""
+
+from agent_notes.files.document import Document
+from agent_notes.lint.rules import Finding, Fix
+from agent_notes.markdown.text import Edit, Span
+
+
+def at_line(
+    document: Document, line: int, message: str, fix: Fix | None = None, key: str = "", evidence: str = ""
+) -> Finding:
+    return Finding(document.line_span(line), message, fix, key, document.path, evidence=evidence)
+
+
+def removing(what: str, line: int) -> Fix:
+    return Fix.needs_review(f"Remove the {what}", Edit(Span.lines(line, line + 1), ""))

@@ -1,0 +1,119 @@
+"""The rules of the `anchors` gate that look past one anchor: at the overview, or at the base commit."""
+
+import shlex
+from collections.abc import Iterator
+
+from agent_notes.base import paths
+from agent_notes.documents import past, targets
+from agent_notes.files.document import Document
+from agent_notes.formats.anchors import index, projects
+from agent_notes.formats.anchors.findings import at_line, removing
+from agent_notes.formats.anchors.projects import EVOLUTION, README, Anchor
+from agent_notes.lint import logs
+from agent_notes.lint.rules import START, Finding, Fix, Project, Rules, fingerprint
+
+PROJECT_RULES = Rules[Project]()
+
+
+def _readmes(project: Project) -> Iterator[tuple[Anchor, Document]]:
+    return ((anchor, anchor.readme) for anchor in projects.every(project.snapshot) if anchor.readme)
+
+
+@PROJECT_RULES.rule("anchors/index")
+def overview(project: Project) -> Iterator[Finding]:
+    """`INDEX.md` lacks a project, lists one that is gone, or gives the wrong tier or status.
+
+    It is the one overview of all projects. Any line that names a project counts as its line.
+
+        | cache | active | Make a second run instant | [SEED.md](cache/SEED.md) | T1 |
+    """
+    snapshot, path = project.snapshot, projects.index_path(project.snapshot)
+    anchors = [anchor for anchor in projects.every(snapshot) if index.may_list(snapshot, anchor)]
+    if anchors and not snapshot.layout.entry(path):
+        yield Finding(
+            START,
+            "the overview of the projects is missing; "
+            f"`an anchor touch {shlex.quote(anchors[0].name)}` starts it",
+            path=path,
+        )
+    if not anchors or not (document := snapshot.document(path)):
+        return
+    lines = {anchor.folder: index.line_of(document, anchor) for anchor in anchors}
+    for anchor in anchors:
+        if (line := lines[anchor.folder]) is None:
+            fix = Fix.safe(f"Add {anchor.name}", index.adding(document, anchor), is_mechanical=False)
+            yield at_line(
+                document, 0, f"`{anchor.name}` has no line here; add one", fix, anchor.name, "missing"
+            )
+        elif edits := index.corrections(document, line, anchor):
+            message = (
+                f"`{anchor.name}` is {anchor.tier} and {anchor.status}, "
+                f"in {paths.name(anchor.main.path)}; correct this line"
+            )
+            wrong = " ".join(document.lines[line][edit.span.column : edit.span.end_column] for edit in edits)
+            yield at_line(
+                document,
+                line,
+                message,
+                Fix.safe("Correct the line", *edits, replaces=wrong, is_mechanical=False),
+                anchor.name,
+                wrong,
+            )
+    for link in document.facts.links:
+        target = targets.target(path, link)
+        if (
+            link.span.line not in lines.values()
+            and paths.name(target) in projects.CAPS
+            and not snapshot.exists(target)
+        ):
+            fix = removing("line", link.span.line)
+            yield Finding(
+                link.span,
+                f"`{link.written}` is not a project any more; remove its line",
+                fix,
+                link.path,
+                path,
+            )
+
+
+@PROJECT_RULES.rule("anchors/append-only")
+def append_only(project: Project) -> Iterator[Finding]:
+    """An entry of `EVOLUTION.md` was edited or removed since the base commit.
+
+    The README can be overwritten freely only because this file loses nothing. A decision that turned
+    out wrong gets a new entry:
+
+        an anchor decide NAME "Key by content after all" --why "A checkout changes every mtime"
+    """
+    return logs.broken(project, projects.root(project.snapshot), EVOLUTION, projects.evolution_entries)
+
+
+@PROJECT_RULES.rule("anchors/background")
+def background(project: Project) -> Iterator[Finding]:
+    """An anchor's Background has changed since the base commit, with no new entry in `EVOLUTION.md`.
+
+    The Background says what the project is, so changing it is a decision. Record why:
+
+        an anchor decide NAME "Drop the Windows port" --why "Nobody used it"
+    """
+    snapshot, root = project.snapshot, projects.root(project.snapshot)
+    for anchor, document in _readmes(project):
+        for commit in past.commits(snapshot, project.base):
+            if old := logs.versions(snapshot, project.base, commit, root, README).get(document.path):
+                break
+        was, now = old and old.section_named("Background"), document.section_named("Background")
+        if old and was and now and logs.words(old.body(was)) != (words := logs.words(document.body(now))):
+            path = anchor.path(EVOLUTION)
+            versions = (
+                logs.versions(snapshot, project.base, commit, root, EVOLUTION).get(path),
+                snapshot.document(path),
+            )
+            before, after = (
+                len(projects.evolution_entries(document)) if document else 0 for document in versions
+            )
+            if after <= before:
+                message = (
+                    f"the Background has changed since {commit.name}; "
+                    "record why with `an anchor decide`, or restore it"
+                )
+                yield at_line(document, now.line, message, evidence=fingerprint(words))
