@@ -10,6 +10,7 @@ __version__ = VERSION
 if TYPE_CHECKING:
     from agent_notes.api.anchors import Anchors
     from agent_notes.api.checks import verify
+    from agent_notes.api.guards import add_guard, list_guards
     from agent_notes.api.lanes import Conversation, lanes_folder
     from agent_notes.api.notes import (
         amend_seal,
@@ -59,6 +60,7 @@ if TYPE_CHECKING:
     from agent_notes.formats.lanes.operations import LaneOutcome
     from agent_notes.formats.lanes.transcript import Said, Source
     from agent_notes.formats.work.listing import Candidate, WorkItem, WorkList
+    from agent_notes.guards.listing import Guard
     from agent_notes.lint.violation import Violation
     from agent_notes.operations.status import Status
     from agent_notes.retrieval.results import Result, Results
@@ -68,6 +70,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "api.anchors": ["Anchors"],
     "api.checks": ["verify"],
+    "api.guards": ["add_guard", "list_guards"],
     "api.lanes": ["Conversation", "lanes_folder"],
     "api.notes": [
         "amend_seal",
@@ -117,6 +120,7 @@ _HOMES = {
     "formats.lanes.operations": ["LaneOutcome"],
     "formats.lanes.transcript": ["Said", "Source"],
     "formats.work.listing": ["Candidate", "WorkItem", "WorkList"],
+    "guards.listing": ["Guard"],
     "lint.violation": ["Violation"],
     "operations.status": ["Status"],
     "retrieval.results": ["Result", "Results"],
@@ -132,6 +136,7 @@ __all__ = [
     "Entry",
     "Error",
     "Fork",
+    "Guard",
     "Idle",
     "LaneNote",
     "LaneOutcome",
@@ -161,6 +166,7 @@ __all__ = [
     "Work",
     "WorkItem",
     "WorkList",
+    "add_guard",
     "add_skills",
     "adopt",
     "amend_seal",
@@ -176,6 +182,7 @@ __all__ = [
     "install_preset",
     "lanes_folder",
     "list_baseline",
+    "list_guards",
     "list_notes",
     "migrate",
     "move",

@@ -19,6 +19,7 @@ WORK = ".agentprotocol"
 JOURNAL = ".an-journal/change"
 SIGNS = (".agents/an.toml", ".agents/notes")
 """A folder that holds either of these is a project's root."""
+GLOB_ADVICE = "write each glob from the project's root, with `/` and no `..` or `!`"
 
 
 def real(path: StrPath) -> str:
@@ -150,7 +151,16 @@ def has_markdown_links(path: str) -> bool:
     return path.lower().endswith((".md", ".markdown", ".mdown", ".mkd", ".mdx", ".mdc", ".qmd", ".rmd"))
 
 
-@lru_cache(maxsize=64)
+def is_glob(pattern: str) -> bool:
+    """Return whether `pattern` is a glob from the root, in the only form that `matcher` reads."""
+    return (
+        bool(pattern)
+        and ".." not in pattern.split("/")
+        and not re.search(r"^[~!]|^[A-Za-z]:|^//|[\\\0]", pattern)
+    )
+
+
+@lru_cache(maxsize=1024)
 def matcher(globs: tuple[str, ...]) -> re.Pattern[str]:
     """Matches the paths that a glob names, and everything below them. Only `**` crosses folders."""
     # pathspec takes 25 ms to import, a tenth of a cached run, and does not know `{a,b}`.

@@ -11,7 +11,11 @@ from agent_notes.base.wording import nearest
 from agent_notes.config import settings
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.registry import FORMATS
+from agent_notes.guards import rules as guard_rules
 from agent_notes.lint.rules import Group, Rule, Severity
+
+GUARD_GROUPS: list[Group] = [guard_rules.RULES, guard_rules.BLOCK_RULES]
+"""Guards read the code, which no format does."""
 
 
 def hint_groups() -> list[Group]:
@@ -24,6 +28,7 @@ def _rules() -> Iterator[Rule[Any]]:
     """Lazily, so that finding one of the usual rules imports no other format."""
     for format in FORMATS:
         yield from (rule for group in format.rules() for rule in group)
+    yield from (rule for group in GUARD_GROUPS for rule in group)
     yield from (rule for group in hint_groups() for rule in group)
 
 

@@ -7,13 +7,14 @@ from msgspec import structs
 
 from agent_notes.base import paths
 from agent_notes.base.errors import Refused
-from agent_notes.base.wording import listing
+from agent_notes.base.wording import listing, printable
 from agent_notes.check.runner import Checker
 from agent_notes.documents import companions, presence, targets
 from agent_notes.edits.change import Change
 from agent_notes.files import git
 from agent_notes.files.snapshot import Snapshot, symlinks
 from agent_notes.formats import registry
+from agent_notes.guards import guard
 from agent_notes.lint import baseline
 from agent_notes.lint.rules import Finding
 
@@ -32,6 +33,7 @@ def weighed(before: Snapshot, change: Change, *, may_add_errors: bool) -> Change
     change = structs.replace(change, losses=losses, cautions=(*change.cautions, *losses, *warnings))
     if not registry.in_use(after):
         return change
+    change = structs.replace(change, advice=(*change.advice, *_ending_guards(before, after)))
     checker = Checker(after)
     proofread = [
         finding
@@ -93,6 +95,16 @@ def _dependents(before: Snapshot, after: Snapshot, change: Change) -> list[str]:
 def _errors(checker: Checker, files: set[str]) -> list[Finding]:
     found = [*(finding for path in sorted(files) for finding in checker.file(path)), *checker.project()]
     return [finding for finding in checker.unexcused(found) if finding.severity == "error"]
+
+
+def _ending_guards(before: Snapshot, after: Snapshot) -> list[str]:
+    return [
+        printable(
+            f"This ends the guard of “{ended.title}” that {ended.test}. "
+            "To keep it, copy its block to a note in force."
+        )
+        for ended in guard.ended(before, after)
+    ]
 
 
 def _left_to_ignore(before: Snapshot, after: Snapshot, change: Change) -> list[str]:

@@ -15,6 +15,7 @@ from agent_notes.files import git, trunk
 from agent_notes.files.snapshot import Snapshot, committed
 from agent_notes.formats import registry
 from agent_notes.formats.notes import refs
+from agent_notes.guards import guard, scanning
 from agent_notes.lint import baseline
 from agent_notes.lint.rules import Finding
 from agent_notes.lint.violation import Violation, violations
@@ -132,6 +133,8 @@ def _unchecked(checker: Checker, within: list[str], found: list[Finding]) -> lis
         ):
             return True
         others = [*refs.cited_from(snapshot), *(finding.path for finding in found)]
+        if guard.in_force(snapshot):
+            others += scanning.files(snapshot)
         return (
             not path or bool(checker.files([path, real])) or any(paths.within(file, path) for file in others)
         )

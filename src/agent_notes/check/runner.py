@@ -129,6 +129,8 @@ class Checker:
     @cached_property
     def _groups(self) -> list[Group]:
         groups = [group for format in registry.in_use(self.snapshot) for group in format.rules()]
+        if scope.has_notes(self.snapshot):
+            groups += catalogue.GUARD_GROUPS
         return groups + catalogue.raised_hints(self.snapshot, groups)
 
     @cached_property
@@ -170,6 +172,7 @@ def _filled_in(
         fix=fix,
         excusable=rule.policy.excusable,
         awaits_author=rule.policy.awaits_author,
+        is_counted=rule.policy.is_counted,
     )
 
 

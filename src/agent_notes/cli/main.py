@@ -28,6 +28,7 @@ _SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "Keep the notes in order": {
         "notes": ("fix", "pair", "seal"),
         "reviews": ("stale",),
+        "guards": ("guard",),
         "checks": ("explain",),
     },
     "Bring a project in": {"setup": ("adopt", "import", "baseline", "ci-setup", "migrate")},

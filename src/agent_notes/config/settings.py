@@ -163,9 +163,8 @@ class _Source:
         return path
 
     def glob(self, key: str, pattern: str) -> None:
-        if not pattern or ".." in pattern.split("/") or re.search(r"^[~!]|^[A-Za-z]:|^//|[\\\0]", pattern):
-            cause = f"holds `{pattern}`; write each glob from the project's root, with `/` and no `..` or `!`"
-            raise self.error(key, cause)
+        if not paths.is_glob(pattern):
+            raise self.error(key, f"holds `{pattern}`; {paths.GLOB_ADVICE}")
 
     def check_names(self, dialect: Dialect) -> None:
         folders = {f"notes.folders.{key}": (name,) for key, name in dialect.folders.items()}

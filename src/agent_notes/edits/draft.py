@@ -10,7 +10,7 @@ from agent_notes.documents import companions, packages, pairs, seals
 from agent_notes.edits import emptied, exposure, leftovers, repair, words
 from agent_notes.edits.change import Change, FileChange
 from agent_notes.edits.relocation import Relocation
-from agent_notes.files import confinement
+from agent_notes.files import confinement, git_objects
 from agent_notes.files.disk import EntryKind
 from agent_notes.files.document import Document, Unreadable
 from agent_notes.files.snapshot import PRIVATE, Snapshot
@@ -20,6 +20,7 @@ from agent_notes.markdown import text
 from agent_notes.markdown.text import Edit
 
 _LONGEST_NAME = 255
+_LARGEST_CARRIED = 256 * 1024
 
 
 class Draft:
@@ -237,10 +238,17 @@ class Draft:
 
     def _follow_in_baseline(self) -> None:
         entries = list(baseline.read(self.snapshot).elements())
-        # The evidence of a dead link is the path that it names.
+        # The evidence of a dead link is the path that it names, and the key of a breach is its note's name.
+        names = {
+            paths.name(old): paths.name(new)
+            for old, new in (self.relocation.moves | self.relocation.merges).items()
+            if paths.within(old, self.base.dialect.folder)
+        }
         kept = [
             entry._replace(
-                path=self.relocation.followed(entry.path), evidence=self.relocation.followed(entry.evidence)
+                path=self.relocation.followed(entry.path),
+                key=names.get(entry.key, entry.key) if entry.rule.startswith("guard/") else entry.key,
+                evidence=self.relocation.followed(entry.evidence),
             )
             for entry in entries
             if self._written.get(entry.path, b"") is not None
@@ -310,11 +318,15 @@ class Draft:
 
 
 def _moved(snapshot: Snapshot, moves: Mapping[str, str]) -> dict[str, bytes | None]:
-    """Only Markdown and sidecars are read for a move. For any other file, the name is all that matters."""
+    """Text goes along, for the rules that read it. Of any other file, the name is all that matters."""
     files: dict[str, bytes | None] = dict.fromkeys(moves)
     for old, new in moves.items():
-        matters = (
-            paths.has_markdown_links(old) or old.endswith(companions.SIDECARS) or old in snapshot.overlay
-        )
-        files[new] = (snapshot.data(old) if matters else None) or b""
+        data = None
+        if paths.has_markdown_links(old) or old.endswith(companions.SIDECARS) or old in snapshot.overlay:
+            data = snapshot.data(old)
+        elif snapshot.layout.is_own_file(old):
+            data = snapshot.disk.glance(old, _LARGEST_CARRIED)
+            if data is None or text.is_binary(data):
+                data = git_objects.stand_in(0)
+        files[new] = data or b""
     return files

@@ -79,7 +79,7 @@ def written(snapshot: Snapshot, entries: Iterable[Entry]) -> bytes:
     return encode_like(f"{encodable(text)}\n", snapshot.data(PATH) or b"")
 
 
-def _excuses(findings: Sequence[Finding], entries: Counter[Entry]) -> list[Entry | None]:
+def excuses(findings: Sequence[Finding], entries: Counter[Entry]) -> list[Entry | None]:
     """Return for each finding the entry that hides it. Each hides one, so a second finding like it shows."""
     if not entries:
         return [None] * len(findings)
@@ -94,20 +94,27 @@ def _excuses(findings: Sequence[Finding], entries: Counter[Entry]) -> list[Entry
         if excuse:
             left[excuse] -= 1
         found.append(excuse)
+    # The findings that are as recorded come first, so that the one which is shown is the new one.
+    spare: dict[tuple[str, str, str], list[Entry]] = {}
+    for unused in left.elements():
+        spare.setdefault(unused[:3], []).append(unused)
+    for number, finding in enumerate(findings):
+        if finding.is_counted and not found[number] and (alike := spare.get(entry(finding)[:3])):
+            found[number] = alike.pop()
     return found
 
 
 def unexcused(findings: Sequence[Finding], entries: Counter[Entry]) -> list[Finding]:
     return [
-        finding for finding, excuse in zip(findings, _excuses(findings, entries), strict=True) if not excuse
+        finding for finding, excuse in zip(findings, excuses(findings, entries), strict=True) if not excuse
     ]
 
 
 def excused(findings: Sequence[Finding], entries: Counter[Entry]) -> list[Finding]:
-    return [finding for finding, excuse in zip(findings, _excuses(findings, entries), strict=True) if excuse]
+    return [finding for finding, excuse in zip(findings, excuses(findings, entries), strict=True) if excuse]
 
 
 def loosely_excused(findings: Sequence[Finding], entries: Counter[Entry]) -> int:
     """Count the findings that are hidden by an entry of version 1, which would hide a different fault too."""
-    pairs = zip(findings, _excuses(findings, entries), strict=True)
-    return sum(excuse.evidence != finding.evidence for finding, excuse in pairs if excuse)
+    pairs = zip(findings, excuses(findings, entries), strict=True)
+    return sum(bool(finding.evidence and not excuse.evidence) for finding, excuse in pairs if excuse)

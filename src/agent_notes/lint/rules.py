@@ -60,6 +60,7 @@ class Finding(Struct, frozen=True):
     evidence: str = ""
     """What is wrong, where another fault could later have the same key. The baseline excuses only this."""
     awaits_author: bool = False
+    is_counted: bool = False
 
     @property
     def order(self) -> tuple[object, ...]:
@@ -85,6 +86,8 @@ class Policy(Struct, frozen=True):
     """Whether it leaves alone the files whose lines a format lays out."""
     awaits_author: bool = False
     """Whether a change that causes one goes ahead and lists it, since only an author can do the rest."""
+    is_counted: bool = False
+    """Whether the baseline holds a file to a number of them, so that an old one may be reworded."""
 
 
 USUAL = Policy()

@@ -18,6 +18,7 @@ from agent_notes.formats import registry
 from agent_notes.formats.anchors import doctor
 from agent_notes.formats.operation import Context, Query, Reading, nowhere
 from agent_notes.formats.work import listing
+from agent_notes.guards import guard
 from agent_notes.retrieval import queries
 from agent_notes.source import history
 
@@ -34,6 +35,8 @@ class Status(Overview, frozen=True):
     """How many mentions are stale. None until `an stale` has read a long history."""
     care: list[str] = field(default_factory=list)
     """A sentence for each thing that needs it."""
+    guards: int = 0
+    """How many are in force."""
 
 
 class ShowStatus(Query[Status]):
@@ -64,6 +67,7 @@ class ShowStatus(Query[Status]):
             warnings=numbers["warning"],
             stale=lost,
             care=care,
+            guards=len(guard.in_force(snapshot)),
         )
 
     def reading(self, result: Status) -> Reading:
@@ -96,7 +100,8 @@ def as_text(status: Status, style: Style = unstyled) -> Iterator[str]:
         for entry, label in zip(entries[:_SHOWN], labels, strict=False):
             yield shortened(f"  {label:>10}  {entry.title}", _WIDTH)
 
-    yield ", ".join(f"{number:,} {lifecycle}" for lifecycle, number in status.counts.items())
+    counts = ", ".join(f"{number:,} {lifecycle}" for lifecycle, number in status.counts.items())
+    yield f"{counts}; {count(status.guards, 'guard')}" if status.guards else counts
     more = f" (the newest {_SHOWN} of {len(status.open):,})" if len(status.open) > _SHOWN else ""
     yield from rows(
         f"Open proposals{more}",

@@ -12,6 +12,8 @@ from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import lookup
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes.note import Note
+from agent_notes.guards import listing
+from agent_notes.guards.listing import Guard
 from agent_notes.retrieval import excerpts, queries, rejections, results
 from agent_notes.retrieval.results import Result
 
@@ -22,6 +24,8 @@ class Shown(Result, frozen=True):
     links_in: list[str] = field(default_factory=list)
     links_out: list[str] = field(default_factory=list)
     """A translation counts as its main file, in both."""
+    guards: list[Guard] = field(default_factory=list)
+    """Those that are in force."""
 
 
 def show(snapshot: Snapshot, wanted: str, section: str | None = None) -> Shown:
@@ -45,7 +49,11 @@ def show(snapshot: Snapshot, wanted: str, section: str | None = None) -> Shown:
 
     result = results.of_note(note, (line, excerpts.opening(note)[1]), 0)
     return Shown(
-        **structs.asdict(result), text=text, links_in=others(list(sources)), links_out=others(list(ends))
+        **structs.asdict(result),
+        text=text,
+        links_in=others(list(sources)),
+        links_out=others(list(ends)),
+        guards=listing.listed(snapshot, place.path),
     )
 
 
@@ -74,7 +82,9 @@ def link_lines(shown: Shown) -> Iterator[str]:
     successor = [shown.superseded_by] if shown.superseded_by else []
     for label, found in (
         ("Superseded by", successor),
+        ("Guards in force", [f"{one.summary}: {listing.standing(one)}" for one in shown.guards]),
         ("Linked from", shown.links_in),
         ("Links to", shown.links_out),
     ):
-        yield from ("", f"{label}:", *(f"  {printable(path)}" for path in found)) if found else ()
+        if found:
+            yield from ("", f"{label}:", *(f"  {printable(line)}" for line in found))

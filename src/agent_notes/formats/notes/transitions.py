@@ -15,6 +15,7 @@ from agent_notes.edits.draft import Draft
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import (
+    guard_blocks,
     languages,
     outdated,
     places,
@@ -61,16 +62,27 @@ def promote(snapshot: Snapshot, chosen: Sequence[Place]) -> Change:
 
 
 def reject(snapshot: Snapshot, chosen: Sequence[Place], reason: str) -> Change:
-    """Move proposals to `rejected/`. Only their status lines and their links change."""
+    """Move proposals to `rejected/`. Only their status lines, their links and their guards change."""
     if not (reason := reason if reason == status.UNGIVEN_REASON else escaping.as_text(reason)):
         raise CannotRun("give a reason: it is what readers of a rejected note come for")
     draft = Draft(snapshot)
     for place in chosen:
         for edition in _relocate(draft, place, Lifecycle.REJECTED):
             _set_status(draft, edition, Lifecycle.REJECTED, reason)
+            _disarm_guards(draft, edition)
     moved = _settled(draft, chosen, Lifecycle.REJECTED)
     draft.proofread += moved
     return draft.finish(_titled("Reject", snapshot, chosen), moved[0])
+
+
+def _disarm_guards(draft: Draft, edition: Note) -> None:
+    """The guards of a rejected note are in force, and a proposal's would enforce the idea that lost."""
+    if edits := guard_blocks.as_plain_code(draft.readable(edition.path)):
+        draft.overwrite(edition.path, edits)
+        if edition.path == edition.place.path:
+            draft.advice.append(
+                f"The guards of “{edition.title}” are now plain code, since they enforce the lost idea."
+            )
 
 
 def reopen(snapshot: Snapshot, place: Place) -> Change:

@@ -1,0 +1,47 @@
+"""Where a note has fenced blocks with the info string `guard`. What they mean is the `guards` room's job."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from agent_notes.files.document import Document
+from agent_notes.markdown.text import Edit, Span
+
+_OPENING = re.compile(
+    r"(?P<margin>[\s>]*(?:(?:[-*+]|\d+[.)])\s+)?)(?P<fence>`{3,}|~{3,})\s*(?P<info>guard)\s*", re.IGNORECASE
+)
+_INFO = re.compile(rb"(?:``|~~)[ \t]*guard", re.IGNORECASE)
+
+
+class Block(NamedTuple):
+    info: Span
+    """Of the word `guard`."""
+    end: int
+    """The line after the closing fence."""
+    toml: str
+
+
+def may_hold(data: bytes) -> bool:
+    """Return whether a note needs a closer look. Every note is asked, so the first tests are the fastest."""
+    return (b"guard" in data or b"Guard" in data or b"GUARD" in data) and bool(_INFO.search(data))
+
+
+def blocks(document: Document) -> Iterator[Block]:
+    if not may_hold(document.data):
+        return
+    for start, end in document.facts.code:
+        opening = _OPENING.fullmatch(document.lines[start])
+        if not opening:
+            continue
+        body = [line.lstrip("> \t") for line in document.lines[start + 1 : end]]
+        is_indented_code = (
+            opening["margin"].expandtabs(4).startswith("    ") and start in document.facts.blocks
+        )
+        if not is_indented_code:
+            toml = "\n".join(line for line in body if not line.startswith(opening["fence"]))
+            yield Block(Span.on(start, *opening.span("info")), end, toml)
+
+
+def as_plain_code(document: Document) -> list[Edit]:
+    """Return the edits after which the blocks guard nothing."""
+    return [Edit(block.info, "toml") for block in blocks(document)]

@@ -1,0 +1,82 @@
+"""A note's prose as paragraphs and sentences, each with its lines, however the text is wrapped."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from agent_notes.base.wording import shortened
+from agent_notes.files.document import Document
+from agent_notes.formats.notes import mentions
+from agent_notes.markdown import escaping
+
+_MARKER = re.compile(r"[\s>]*(?:(?P<opener>[-*+]|\d{1,9}[.)]|#{1,6})\s+)?")
+_NO_PROSE = re.compile(r"[\s>|:=*_-]*|\s*<!--.*-->\s*|\s*<a [^>]*></a>\s*|\s*\[[^\]]+\]: \S+")
+_END = re.compile(
+    r"""(?<!\b[a-z]\.[a-z])(?<!\bvs)(?<!\bcf)(?<!\.)[.!?][*_)"”’]*(?:\s+|\Z)|[。！？][*_）”]*\s*"""
+)
+_MARKUP = re.compile(r"(`+).+?\1|(?P<gone>\*\*|!?\[(?=[^\[\]]*\]\()|\]\([^\])\s]*\))")
+_WIDE = re.compile("[\u3000-\u9fff\uff00-\uffef]")
+
+
+class Paragraph(NamedTuple):
+    """A paragraph, a list item's own text, a table's row or a heading. `end` is the line after it."""
+
+    start: int
+    end: int
+    indent: int
+    """The column at which its text starts."""
+    is_heading: bool = False
+
+
+class Sentence(NamedTuple):
+    text: str
+    """As written, on one line."""
+    line: int
+    last_line: int
+
+
+def paragraphs(document: Document, start: int, end: int) -> list[Paragraph]:
+    found: list[Paragraph] = []
+    for number in range(start, min(end, len(document.lines))):
+        line = document.lines[number]
+        marker = _MARKER.match(line)
+        if not marker or document.in_code(number) or _NO_PROSE.fullmatch(line):
+            continue
+        goes_on = bool(found) and found[-1].end == number and not found[-1].is_heading
+        if goes_on and not marker["opener"] and not line.lstrip().startswith("|"):
+            found[-1] = found[-1]._replace(end=number + 1)
+        else:
+            found.append(Paragraph(number, number + 1, marker.end(), "#" in marker[0]))
+    return found
+
+
+def sentences(document: Document, paragraph: Paragraph) -> Iterator[Sentence]:
+    first, *others = document.lines[paragraph.start : paragraph.end]
+    lines = [first[paragraph.indent :].strip(), *(line.lstrip("> \t").rstrip() for line in others)]
+    # Chinese is wrapped anywhere, and has no space at a break.
+    pieces = [line if _WIDE.match(line[-1:]) else f"{line} " for line in lines]
+    text, ends = "".join(pieces), list(accumulate(map(len, pieces)))
+    start = 0
+    for stop in [*(found.end() for found in _END.finditer(mentions.without_code(text))), len(text)]:
+        if said := text[start:stop].strip():
+            last = bisect_right(ends, start + len(said) - 1)
+            yield Sentence(said, paragraph.start + bisect_right(ends, start), paragraph.start + last)
+        start = stop
+
+
+def plain(text: str) -> str:
+    """Return `text` without bold marks and the destinations of links. Code spans stay as they are."""
+    return escaping.one_line(_MARKUP.sub(lambda found: "" if found["gone"] else found[0], text)).strip("| ")
+
+
+def joined(said: Sequence[Sentence], longest: int) -> Sentence:
+    """Return as many of the first sentences as fit. Only the very first is ever cut."""
+    text, last_line = shortened(plain(said[0].text), longest), said[0].last_line
+    for sentence in said[1:]:
+        longer = text + ("" if _WIDE.match(text[-1:]) else " ") + plain(sentence.text)
+        if len(longer) > longest:
+            break
+        text, last_line = longer, sentence.last_line
+    return Sentence(text, said[0].line, last_line)

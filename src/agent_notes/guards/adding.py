@@ -1,0 +1,141 @@
+"""Writes a guard into a note, below the words that give its reason."""
+
+import json
+import re
+from typing import Any
+
+from agent_notes.base import paths
+from agent_notes.base.errors import CannotRun, Refused
+from agent_notes.base.wording import count, listing
+from agent_notes.config.dialect import PROBLEM, Lifecycle
+from agent_notes.documents import companions, seals
+from agent_notes.edits.change import Change
+from agent_notes.edits.draft import Draft
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import passages, succession
+from agent_notes.formats.notes.note import Note
+from agent_notes.formats.notes.passages import Paragraph
+from agent_notes.formats.notes.places import Place
+from agent_notes.guards import breaches, guard, rules
+from agent_notes.guards.guard import Test
+from agent_notes.lint import baseline
+from agent_notes.markdown import escaping
+from agent_notes.markdown.text import Edit
+
+
+def add(snapshot: Snapshot, place: Place, table: dict[str, Any], *, freeze: bool) -> Change:
+    """`table` holds the keys of the block."""
+    try:
+        test = guard.from_table(table)
+    except guard.Invalid as error:
+        raise CannotRun(str(error)) from None
+    if place.lifecycle is Lifecycle.ARCHIVED or seals.is_sealed(snapshot, place.path):
+        raise Refused(f"{place.path} is archived, so a guard in it would not be in force")
+    if successor := succession.successor(snapshot, place.path):
+        raise Refused(f"{place.path} is superseded, so a guard in it would not be in force; use {successor}")
+    draft = Draft(snapshot)
+    main, *translations = (
+        Note(snapshot, place, draft.readable(path))
+        for path in companions.family(snapshot, place.path)
+        if paths.is_markdown(path)
+    )
+    if any(one.test == test for one in guard.of_note(main)):
+        raise Refused(f"{place.path} has that guard already")
+    for edition in (main, *translations):
+        draft.edit(edition.path, [_insertion(main, edition, test, _block(table))])
+    if place.lifecycle is Lifecycle.PROPOSED:
+        draft.advice.append("The note is a proposal, so its guard is not in force until it is promoted.")
+    else:
+        _weigh(draft, place.path, test, freeze)
+    return draft.finish(f"Guard “{main.title}”", place.path)
+
+
+def _block(table: dict[str, Any]) -> list[str]:
+    return ["```guard", *(f"{key} = {_toml(value)}" for key, value in table.items()), "```"]
+
+
+def _toml(value: str | list[str]) -> str:
+    if isinstance(value, list):
+        return json.dumps(value[0] if len(value) == 1 else value, ensure_ascii=False)
+    # In single quotes an expression needs no second backslash.
+    return f"'{value}'" if "'" not in value and value.isprintable() else json.dumps(value, ensure_ascii=False)
+
+
+def _insertion(main: Note, edition: Note, test: Test, block: list[str]) -> Edit:
+    document = edition.document
+    if edition.lifecycle is Lifecycle.REJECTED and main.reason:
+        # Its sections argue for the idea that lost, so none of their paragraphs is the reason.
+        return document.appending(
+            None, "\n".join([escaping.as_prose(edition.reason or main.reason), "", *block])
+        )
+    model, own = _prose(main), _prose(edition)
+    if not model or not own:
+        return document.appending(None, "\n".join(block))
+    best = max(model, key=lambda paragraph: _likeness(main, paragraph, test))
+    # The block must stand at the same place among the headings in each language.
+    section = _heading_number(main, best)
+    alike = [paragraph for paragraph in own if _heading_number(edition, paragraph) == section] or own
+    earlier = sum(_heading_number(main, paragraph) == section for paragraph in model[: model.index(best)])
+    chosen = alike[min(earlier, len(alike) - 1)]
+    gap = [] if chosen.indent else [""]
+    lines = [*gap, *(" " * chosen.indent + line for line in block)]
+    if not chosen.indent and document.line(chosen.end).strip():
+        lines.append("")
+    return document.after_line(chosen.end - 1, "\n".join(lines))
+
+
+def _prose(note: Note) -> list[Paragraph]:
+    """Return the paragraphs and list items that a block can follow, from the end of the Problem on."""
+    document, first = note.document, next(iter(note.document.sections), None)
+    if not first:
+        return []
+    opens_with_problem = note.section(PROBLEM) == first or note.path != note.place.path
+    start = document.section_end(first) if opens_with_problem else first.line
+    return [
+        paragraph
+        for paragraph in passages.paragraphs(document, start, len(document.lines))
+        if not paragraph.is_heading
+        and not document.lines[paragraph.start].lstrip().startswith(("|", ">", "<"))
+    ]
+
+
+def _heading_number(note: Note, paragraph: Paragraph) -> int:
+    return sum(heading.line < paragraph.start for heading in note.document.facts.headings)
+
+
+def _likeness(note: Note, paragraph: Paragraph, test: Test) -> int:
+    """Count the guard's words in a paragraph. Of equal paragraphs the first counts, which is the decision."""
+    text = " ".join(note.document.lines[paragraph.start : paragraph.end])
+    asked = re.sub(r"\\[a-zA-Z]", " ", test.expression) or " ".join(test.scope)
+    return len(_words(asked) & _words(text))
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[a-z0-9]{3,}", text.lower()))
+
+
+def _weigh(draft: Draft, note: str, test: Test, freeze: bool) -> None:
+    """Refuse a guard that cannot hold, or with `freeze` put what breaks it into the baseline."""
+    snapshot = draft.snapshot
+    added = next(one for one in guard.in_force(snapshot) if (one.path, one.test) == (note, test))
+    if path := breaches.stopped_at(snapshot, test):
+        raise Refused(f"the expression backtracks without end on {path}; take out repeats within repeats")
+    if test.kind != "forbid-path" and not breaches.covers_any(snapshot, test):
+        raise Refused(f"this {test}, where there is no file; globs start at the project's root")
+    broken = [
+        found for found in breaches.everywhere(snapshot) if found.guard == added and not found.allowed_by
+    ]
+    if broken and not freeze:
+        places = [f"{breach.path}:{breach.span.line + 1}" for breach in broken]
+        raise Refused(
+            f"the code breaks this guard already, in {count(len(broken), 'place')}. Mend that or narrow the "
+            f"guard, or give --freeze, so that only a further breach fails:{listing(places)}"
+        )
+    if broken:
+        entries = [
+            *baseline.read(snapshot).elements(),
+            *(baseline.entry(rules.as_reported(b)) for b in broken),
+        ]
+        draft.replace(baseline.PATH, baseline.written(snapshot, entries))
+        draft.advice.append(f"The baseline excuses the {count(len(broken), 'place')} where it is broken now.")
+    draft.advice.append(f"Its errors give this reason: {added.reason or added.title}")

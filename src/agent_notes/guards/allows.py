@@ -1,0 +1,63 @@
+"""The comment `an: allow NOTE REASON`, with which a line says that it goes against a note knowingly."""
+
+import re
+
+from msgspec import Struct
+
+from agent_notes.base import paths
+from agent_notes.markdown.text import Span
+from agent_notes.source import comments
+
+_ALLOW = re.compile(r"(?<![\w`])an:[ \t]*allow\b(?!-)[ \t]*(?P<note>[^\s*]*)(?P<reason>.*)")
+_CLOSER = re.compile(r"""(?:\*/|-->|\"\"\"|#>|#\}|\*\)|-\}).*""")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d-")
+
+
+class Allow(Struct, frozen=True, array_like=True):
+    span: Span
+    note: str
+    """As written."""
+    reason: str
+    line: int
+    """The line that it allows: its own, or the next with any code if it stands alone."""
+
+    def names(self, main: str) -> bool:
+        """Return whether it gives the note's slug, or more of its path."""
+        written = self.note.removesuffix(".md")
+        return len(written) >= len(slug(main)) and main.removesuffix(".md").endswith(written)
+
+    def answers(self, main: str) -> bool:
+        return bool(self.reason) and self.names(main)
+
+
+def slug(main: str) -> str:
+    name = paths.name(main).removesuffix(".md")
+    dated = _DATE.match(name)
+    return name[dated.end() :] if dated else name
+
+
+def comment(main: str) -> str:
+    """Return the words that a user is told to write."""
+    return f"an: allow {slug(main)} REASON"
+
+
+def in_file(path: str, text: str) -> list[Allow]:
+    if "an:" not in text or not (written := list(_ALLOW.finditer(text))):
+        return []
+    code = comments.blanked(text, comments.exact(path, text, len(text)))
+    lines, found = code.split("\n"), []
+    for match in written:
+        if code[match.start()] != " ":
+            continue
+        line = own = text.count("\n", 0, match.start())
+        # In JSX a comment stands in braces, which are no code of their own.
+        if lines[own].replace(" ", "").strip() in ("", "{}"):
+            line = next((n for n in range(own + 1, len(lines)) if lines[n].strip()), own)
+        column = match.start() - text.rfind("\n", 0, match.start()) - 1
+        # The comment may end before its line does, and the code after it is no reason.
+        rest = code[match.start("reason") : match.end()]
+        reason = _CLOSER.sub("", match["reason"][: len(rest) - len(rest.lstrip())]).strip(" \t:-—–")
+        span = Span.on(own, column, column + match.end("note") - match.start())
+        note = _CLOSER.sub("", match["note"]).strip("`:,")
+        found.append(Allow(span, note, reason if re.search(r"\w", reason) else "", line))
+    return found

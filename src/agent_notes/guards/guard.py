@@ -1,0 +1,186 @@
+"""What a guard says, and which guards are in force."""
+
+import re
+from collections.abc import Iterator
+from math import prod
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from agent_notes.base import paths
+from agent_notes.base.wording import one_of, shortened, suggest
+from agent_notes.config.dialect import Lifecycle
+from agent_notes.files.snapshot import Snapshot, per_snapshot
+from agent_notes.formats.notes import guard_blocks, passages, places, succession
+from agent_notes.formats.notes import note as notes
+from agent_notes.formats.notes.guard_blocks import Block
+from agent_notes.formats.notes.note import Note
+from agent_notes.markdown.text import Span
+
+if TYPE_CHECKING:
+    import regex
+
+Kind = Literal["forbid", "require", "forbid-path"]
+
+KINDS: tuple[Kind, ...] = ("forbid", "require", "forbid-path")
+_KEYS = (*KINDS, "in", "except")
+_LONGEST_REASON = 400
+_LONGEST_EXPRESSION = 2000
+_MOST_REPEATS = 1_000_000
+
+
+class Invalid(Exception):
+    """A block is no guard. The message says why, and what to write."""
+
+
+class Test(NamedTuple):
+    """What a guard asks of the code."""
+
+    kind: Kind
+    expression: str
+    """Empty for `forbid-path`."""
+    scope: tuple[str, ...]
+    """For `forbid-path`, the forbidden globs."""
+    exceptions: tuple[str, ...] = ()
+    within: tuple[str, ...] = ()
+    """The `in` of a `forbid-path`, which needs none."""
+
+    def covers(self, path: str) -> bool:
+        if not paths.matcher(self.scope).match(path):
+            return False
+        if self.within and not paths.matcher(self.within).match(path):
+            return False
+        return not self.exceptions or not paths.matcher(self.exceptions).match(path)
+
+    def compiled(self) -> "regex.Pattern[str]":
+        # Unlike `re`, it can be stopped. It takes 15 ms to import, and most projects have no guard.
+        import regex
+
+        return regex.compile(self.expression, regex.MULTILINE)
+
+    def __str__(self) -> str:
+        scope, within, exceptions = (
+            ", ".join(f"`{glob}`" for glob in globs) for globs in (self.scope, self.within, self.exceptions)
+        )
+        if self.kind == "forbid-path":
+            said = f"forbids the path {scope}" + (f" in {within}" if within else "")
+        else:
+            said = f"{self.kind}s `{shortened(self.expression, 100)}` in {scope}"
+        return f"{said}, except {exceptions}" if exceptions else said
+
+
+class Guard(NamedTuple):
+    path: str
+    """Its note's main file."""
+    span: Span
+    title: str
+    reason: str
+    test: Test
+
+
+def parse(toml: str) -> Test:
+    """Return what a block's text asks, or raise `Invalid`."""
+    import tomllib  # It takes 4 ms to import, and most projects have no guard.
+
+    try:
+        table = tomllib.loads(toml)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise Invalid(
+            f"this is not valid TOML: {error}; write an expression in straight single quotes, "
+            "as in `forbid = '\\bredis\\b'`"
+        ) from None
+    return from_table(table)
+
+
+def from_table(table: dict[str, Any]) -> Test:
+    if unknown := [key for key in table if key not in _KEYS]:
+        raise Invalid(f"`{unknown[0]}` is not a key of a guard; {suggest(unknown[0], _KEYS)}")
+    kinds = [kind for kind in KINDS if kind in table]
+    if len(kinds) != 1:
+        raise Invalid(f"a guard has exactly one of {one_of(KINDS)}")
+    kind, scope, exceptions = kinds[0], _globs(table, "in"), _globs(table, "except")
+    if kind == "forbid-path":
+        if not (forbidden := _globs(table, kind)):
+            raise Invalid("`forbid-path` names no path")
+        return Test(kind, "", forbidden, exceptions, scope)
+    if not scope:
+        raise Invalid(f'`{kind}` needs `in`, which names the files, such as "src/**", or "**" for all')
+    test = Test(kind, table[kind], scope, exceptions)
+    _check_expression(test)
+    return test
+
+
+def _globs(table: dict[str, Any], key: str) -> tuple[str, ...]:
+    value = table.get(key, [])
+    globs = [value] if isinstance(value, str) else value
+    if not isinstance(globs, list) or not all(isinstance(glob, str) for glob in globs):
+        raise Invalid(f'`{key}` must be a glob in quotes, such as "src/**", or a list of them')
+    for glob in globs:
+        if not paths.is_glob(glob):
+            raise Invalid(f"`{key}` holds `{glob}`; {paths.GLOB_ADVICE}")
+    return tuple(globs)
+
+
+def _check_expression(test: Test) -> None:
+    import regex
+
+    kind, expression = test.kind, test.expression
+    if not isinstance(expression, str) or not expression:
+        raise Invalid(f"`{kind}` must be one regular expression in quotes; join several with `|`")
+    if "\b" in expression:
+        raise Invalid(f"in double quotes `\\b` is a backspace; put `{kind}` in single quotes")
+    if "\n" in expression:
+        raise Invalid(f"`{kind}` is tried on one line at a time, so it cannot hold a line break")
+    # Counted repeats are unrolled as the expression is compiled, which no time-out stops.
+    repeats = prod(max(1, int(number)) for number in re.findall(r"\{\s*(\d{1,20})", expression))
+    if len(expression) > _LONGEST_EXPRESSION or repeats > _MOST_REPEATS:
+        raise Invalid(f"`{kind}` is too large an expression; split it into several guards")
+    try:
+        test.compiled()
+    except (regex.error, RecursionError, ValueError, KeyError, OverflowError) as error:
+        raise Invalid(
+            f"`{kind}` is not a regular expression: {error}; put `\\` before a literal bracket"
+        ) from None
+
+
+def of_note(note: Note) -> Iterator[Guard]:
+    """Yield the note's guards, in force or not. A block that is invalid is left to its rule."""
+    for block in guard_blocks.blocks(note.document):
+        try:
+            test = parse(block.toml)
+        except Invalid:
+            continue
+        yield Guard(note.path, block.info, note.title, _reason(note, block), test)
+
+
+def _reason(note: Note, block: Block) -> str:
+    """Return the paragraph above the block, or if there is none the reason for a rejection."""
+    above = passages.paragraphs(note.document, len(note.document.head), block.info.line)
+    if not above or above[-1].is_heading:
+        return passages.plain(note.reason)
+    said = list(passages.sentences(note.document, above[-1]))
+    return passages.joined(said, _LONGEST_REASON).text
+
+
+def is_in_force(snapshot: Snapshot, main: str) -> bool:
+    """Return whether a note binds the code: it is implemented or rejected, and not wholly superseded."""
+    place = places.notes(snapshot).get(main)
+    is_decided = place is not None and place.lifecycle in (Lifecycle.IMPLEMENTED, Lifecycle.REJECTED)
+    return is_decided and not succession.successor(snapshot, main)
+
+
+@per_snapshot
+def in_force(snapshot: Snapshot) -> list[Guard]:
+    found: list[Guard] = []
+    for path, place in places.notes(snapshot).items():
+        if place.lifecycle is Lifecycle.ARCHIVED or not guard_blocks.may_hold(snapshot.data(path) or b""):
+            continue
+        if is_in_force(snapshot, path) and (note := notes.read(snapshot, path)):
+            found += of_note(note)
+    return found
+
+
+def ended(before: Snapshot, after: Snapshot) -> list[Guard]:
+    """Return the guards of `before` whose test no note of `after` makes."""
+    if not in_force(before):
+        return []
+    kept = {guard.test for guard in in_force(after)}
+    return [guard for guard in in_force(before) if guard.test not in kept]

@@ -1,0 +1,75 @@
+"""Tries a guard's expression on one file's lines of code, in bounded time."""
+
+import re
+import time
+from collections.abc import Iterator
+
+from agent_notes.guards.guard import Test
+from agent_notes.lint.rules import fingerprint
+from agent_notes.markdown.text import Span
+from agent_notes.source import comments
+
+Hit = tuple[Span, str]
+"""Where a file breaks a guard, and a fingerprint of that line."""
+
+_SECONDS, _SECONDS_FOR_A_CHARACTER = 2.0, 2e-6
+"""A guard's allowance grows with what it reads, and a sound expression needs a hundredth of it."""
+# With these an expression may match a line and yet not the whole text, so that is no test of the file.
+_SEES_PAST_ITS_LINE = re.compile(r"\\[AZzG]|\(\?<?!|\(\?>|[*+?}]\+|\(\?\w*-\w*m|\(\*")
+
+
+class Source:
+    """One file's text. It is lexed only if something matches, and only as far as the matches go."""
+
+    def __init__(self, path: str, text: str) -> None:
+        self.path = path
+        self.text = text
+        self._code: list[str] = []
+
+    def code(self, line: int) -> str:
+        """Return a line with its comments blanked out."""
+        if line >= len(self._code):
+            # To read twice as far each time keeps the work for many matches linear.
+            wanted = self.text.split("\n")[: 2 * line + 100]
+            end = sum(map(len, wanted)) + len(wanted)
+            blanked = comments.blanked(self.text[:end], comments.exact(self.path, self.text, end))
+            self._code = blanked.split("\n")[: len(wanted)]
+        return self._code[line]
+
+
+class Matcher:
+    """Its methods raise `TimeoutError` once the expression has used up its allowance."""
+
+    def __init__(self, test: Test) -> None:
+        self._kind = test.kind
+        self._pattern = test.compiled()
+        self._tests_whole_text = not _SEES_PAST_ITS_LINE.search(test.expression)
+        self._seconds = _SECONDS
+
+    def breaches(self, source: Source) -> list[Hit]:
+        self._seconds = min(self._seconds, _SECONDS) + _SECONDS_FOR_A_CHARACTER * len(source.text)
+        if self._kind == "forbid":
+            return list(self._matches(source))
+        return [] if next(self._matches(source), None) else [(Span.at(0), "")]
+
+    def _matches(self, source: Source) -> Iterator[Hit]:
+        if self._tests_whole_text and not self._may_match(source.text):
+            return
+        for number, line in enumerate(source.text.split("\n")):
+            if self._search(line) and (found := self._search(source.code(number))):
+                yield Span.on(number, *found), fingerprint(line.strip())
+
+    def _may_match(self, text: str) -> bool:
+        try:
+            return bool(self._pattern.search(text, timeout=0.01 + _SECONDS_FOR_A_CHARACTER * len(text) / 10))
+        except TimeoutError:  # An expression that can cross lines may be slow here, and quick on each.
+            self._tests_whole_text = False
+            return True
+
+    def _search(self, line: str) -> tuple[int, int] | None:
+        if self._seconds <= 0:
+            raise TimeoutError
+        started = time.process_time()
+        found = self._pattern.search(line, timeout=self._seconds)
+        self._seconds -= time.process_time() - started
+        return found.span() if found else None

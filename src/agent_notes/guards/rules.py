@@ -1,0 +1,148 @@
+"""The `guard` gate: the code keeps to the guards of the notes in force."""
+
+from collections.abc import Iterator
+
+from msgspec import structs
+
+from agent_notes.base import paths
+from agent_notes.base.wording import nearest
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import guard_blocks, places
+from agent_notes.formats.notes import note as notes
+from agent_notes.formats.notes.note import Note
+from agent_notes.guards import allows, breaches, guard
+from agent_notes.guards.allows import Allow
+from agent_notes.guards.breaches import Breach
+from agent_notes.lint.rules import FileRules, Finding, Policy, Project, Related, Rules, fingerprint
+
+RULES = Rules[Project]()
+BLOCK_RULES = FileRules(notes.active)
+
+_COUNTED = Policy(is_counted=True)
+
+
+@RULES.rule("guard/forbidden", policy=_COUNTED)
+def forbidden(project: Project) -> Iterator[Finding]:
+    """The code has a line or a file that a note's guard forbids.
+
+    The message gives the note's reason. Change the code, or change the decision in its note. For one
+    exception, put a comment on the line or alone above it, which the review will show.
+
+        import redis  # an: allow no-redis the migration reads it once
+    """
+    return (_finding(breach) for breach in _unallowed(project) if breach.guard.test.kind != "require")
+
+
+@RULES.rule("guard/required", policy=_COUNTED)
+def required(project: Project) -> Iterator[Finding]:
+    """A file lacks what a note's guard requires of it.
+
+    Some line of each file in the guard's scope must match, and a comment does not count. For one
+    exception, put an allow comment anywhere in the file.
+
+        require = 'journal_mode *= *WAL'
+        in = "src/db.py"
+    """
+    return (_finding(breach) for breach in _unallowed(project) if breach.guard.test.kind == "require")
+
+
+def _unallowed(project: Project) -> Iterator[Breach]:
+    return (breach for breach in breaches.everywhere(project.snapshot) if not breach.allowed_by)
+
+
+def _finding(breach: Breach) -> Finding:
+    broken = breach.guard
+    asks = {
+        "forbid": f"forbids `{broken.test.expression}`",
+        "require": f"requires `{broken.test.expression}` in this file",
+        "forbid-path": "forbids this file",
+    }[broken.test.kind]
+    reason = f": {broken.reason}" if broken.reason else ""
+    return Finding(
+        breach.span,
+        f"“{broken.title}” {asks}{reason} (see {broken.path}:{broken.span.line + 1})",
+        key=paths.name(broken.path),
+        path=breach.path,
+        related=Related(broken.path, broken.span, broken.reason or broken.title),
+        evidence=breach.evidence,
+    )
+
+
+def as_reported(breach: Breach) -> Finding:
+    """Return a breach's finding with all that the baseline knows it by."""
+    rule = required if breach.guard.test.kind == "require" else forbidden
+    return structs.replace(_finding(breach), rule=rule.id, is_counted=True)
+
+
+@BLOCK_RULES.rule("guard/invalid", policy=Policy(awaits_author=True))
+def invalid(note: Note) -> Iterator[Finding]:
+    """A `guard` block cannot be checked, and so guards nothing.
+
+    It holds TOML with one of `forbid`, `require` and `forbid-path`, and the scope in `in` and `except`.
+    An expression that backtracks without end is stopped, and a `require` needs a file in its scope.
+
+        forbid = '\\bredis\\b'
+        in = "src/**"
+    """
+    for block in guard_blocks.blocks(note.document):
+        try:
+            guard.parse(block.toml)
+        except guard.Invalid as error:
+            yield Finding(block.info, str(error), evidence=fingerprint(block.toml))
+
+
+@RULES.extend(invalid)
+def unworkable(project: Project) -> Iterator[Finding]:
+    for one in guard.in_force(project.snapshot):
+        if path := breaches.stopped_at(project.snapshot, one.test):
+            message = (
+                f"this expression backtracks without end on {path}, and was stopped; "
+                "take out repeats within repeats, such as `(a+)+`"
+            )
+            yield Finding(one.span, message, key="endless", path=one.path, evidence=str(one.test))
+        elif one.test.kind == "require" and not breaches.covers_any(project.snapshot, one.test):
+            yield _empty_scope(one)
+
+
+def _empty_scope(one: guard.Guard) -> Finding:
+    message = f"this {one.test}, where there is no file; correct the scope, or remove the guard"
+    return Finding(one.span, message, key="scope", path=one.path, evidence=str(one.test))
+
+
+@RULES.rule("guard/unused", "warning")
+def unused(project: Project) -> Iterator[Finding]:
+    """An allow comment allows nothing, or a guard has no file to look at.
+
+    A comment needs a note's slug and a reason. One whose breach has been mended should go, or it will
+    hide the next. Comments are checked only in a project that has a guard.
+
+        # an: allow no-redis                 wrong
+        # an: allow no-redis to migrate      right
+    """
+    snapshot = project.snapshot
+    if not guard.in_force(snapshot):
+        return
+    for one in guard.in_force(snapshot):
+        if one.test.kind == "forbid" and not breaches.covers_any(snapshot, one.test):
+            yield _empty_scope(one)
+    used = {(breach.path, breach.allowed_by) for breach in breaches.everywhere(snapshot)}
+    for path, allow in breaches.comments(snapshot):
+        if (path, allow) not in used and (message := _fault(snapshot, allow)):
+            yield Finding(allow.span, message, key=allow.note, path=path)
+
+
+def _fault(snapshot: Snapshot, allow: Allow) -> str | None:
+    """Return None for a comment on a note with no guard, since that may answer an objection."""
+    named = list(filter(allow.names, places.notes(snapshot)))
+    if not named:
+        guess = nearest(allow.note, map(allows.slug, places.notes(snapshot)), 0.6) if allow.note else None
+        advice = (
+            f"did you mean `{guess}`?" if guess else "write `an: allow NOTE REASON`, with the note's slug"
+        )
+        return f"this names no note, and so allows nothing; {advice}"
+    if not allow.reason:
+        return "this gives no reason, and so allows nothing; say why after the note's name"
+    guards = [one for one in guard.in_force(snapshot) if one.path in named]
+    if guards and not any(breaches.stopped_at(snapshot, one.test) for one in guards):
+        return "this allows nothing, since no guard of that note is broken here; remove it"
+    return None

@@ -1,0 +1,77 @@
+"""Tells a file's comments and docstrings from its code, in any language."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from agent_notes.base import paths
+
+if TYPE_CHECKING:
+    from pygments.lexer import Lexer
+
+Range = tuple[int, int]
+
+_STRINGS = r""""(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'"""
+_SLASHES = r"(?<![:\\/\w])//.*|(?:^|(?<=[\s{(,;]))/\*(?s:.*?)(?:\*/|\Z)"
+_HASH = r"(?:^|(?<=\s))\#.*"
+_TAGS = r"<!--(?s:.*?)(?:-->|\Z)"
+_DOCSTRINGS = r"""^[ \t]*r?(?:\"{3}(?s:.*?)(?:\"{3}|\Z)|'{3}(?s:.*?)(?:'{3}|\Z))"""
+_MARKS = {
+    _SLASHES: "c h cc cpp cxx hpp m mm cs java kt kts scala groovy gradle go mod rs swift dart zig js jsx "
+    "mjs cjs ts tsx mts cts json jsonc json5 css scss less proto sol slang glsl hlsl wgsl cu fs",
+    f"{_SLASHES}|{_TAGS}": "html htm xml svg csproj props targets plist xaml vue svelte astro templ",
+    f"{_DOCSTRINGS}|{_HASH}": "py pyi",
+    r"(?:^|(?<=\s))--.*": "sql lua hs elm",
+    r"(?:^|(?<=\s))[;\#].*": "ini cfg clj el lisp",
+}
+_BY_SUFFIX = {suffix: marks for marks, suffixes in _MARKS.items() for suffix in suffixes.split()}
+_UNKNOWN = rf"{_HASH}|(?:^|(?<=\s))//.*"
+
+
+def rough(path: str, text: str) -> Iterator[Range]:
+    """Yield the comments by their usual marks. This is fast, and a string of several lines can mislead it."""
+    if paths.has_markdown_links(path):
+        pattern = f"(?P<comment>{_TAGS})|(`+)(?s:.+?)\\2"
+    else:
+        marks = _BY_SUFFIX.get(path.rpartition(".")[2].lower(), _UNKNOWN)
+        pattern = f"(?P<comment>{marks})|{_STRINGS}"
+    return (found.span() for found in re.finditer(pattern, text, re.MULTILINE) if found["comment"])
+
+
+def exact(path: str, text: str, end: int) -> list[Range]:
+    """Return the comments that start before the offset `end`, as the file's lexer sees them."""
+    from pygments.token import Comment, String  # It takes 10 ms to import, and few runs lex anything.
+
+    lexer = None if paths.has_markdown_links(path) else _lexer(paths.name(path))
+    if lexer is None:
+        return [found for found in rough(path, text) if found[0] < end]
+    found: list[Range] = []
+    # The offsets that a lexer gives are wrong inside an embedded language, but it never drops a character.
+    start = 0
+    for _, kind, value in lexer.get_tokens_unprocessed(f"{text}\n"):
+        is_comment = kind in Comment and kind not in (Comment.Preproc, Comment.PreprocFile, Comment.Hashbang)
+        continues = bool(found) and found[-1][1] == start
+        if is_comment or kind in String.Doc:
+            found.append((found.pop()[0] if continues else start, start + len(value)))
+        start += len(value)
+        if start >= end:
+            break
+    return found
+
+
+@lru_cache(maxsize=1024)
+def _lexer(name: str) -> "Lexer | None":
+    from pygments.lexers import find_lexer_class_for_filename
+
+    found = find_lexer_class_for_filename(name)
+    return found() if found and found.name != "Text only" else None
+
+
+def blanked(text: str, comments: Iterable[Range]) -> str:
+    """Return `text` with spaces for its comments, so that all else keeps its line and its column."""
+    pieces, done = [], 0
+    for start, end in comments:
+        pieces += [text[done:start], "\n".join(" " * len(line) for line in text[start:end].split("\n"))]
+        done = end
+    return "".join([*pieces, text[done:]])
