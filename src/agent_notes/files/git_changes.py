@@ -1,6 +1,7 @@
 """What git says has changed: in the work tree since a commit, and from each commit to the next."""
 
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -57,6 +58,21 @@ def first_parents(root: str, since: str | None = None) -> list[Commit]:
     )
     lines = (line.split() for line in (output or b"").decode().splitlines())
     return [Commit(*ids[:2]) for ids in lines if len(ids) > 1]
+
+
+def arrivals(root: str, tip: str, read: Sequence[str], folder: str) -> list[tuple[int, Commit, list[str]]]:
+    """Return the commits that added files to `folder`, each with its time and those files.
+
+    They are those that lead to `tip`, and to none of the commits `read`. A first commit has no parent.
+    """
+    flags = ["--format=%x01%ct %H %P", "--name-only", "--diff-filter=A", "--no-renames", "--no-merges", "-z"]
+    output = git.run(root, "log", *flags, "--ignore-missing", tip, "--not", *read, "--", folder)
+    found = []
+    for record in re.split(r"(?:^|\0)\x01(?=\d+ \w{40,} )", os.fsdecode(output or b""))[1:]:
+        header, *files = record.split("\0")
+        seconds, commit, parent = header.split(" ")
+        found.append((int(seconds), Commit(commit, parent), [name.removeprefix("\n") for name in files if name]))
+    return found
 
 
 def in_commits(

@@ -40,14 +40,16 @@ def editions(snapshot: Snapshot) -> dict[str, Place]:
 
 
 class Store(Generic[E]):
-    def __init__(self, kind: str, entry: type[E], analyse: Callable[[Note], E]) -> None:
+    def __init__(self, kind: str, entry: type[E], analyse: Callable[[Note], E], home: str = "") -> None:
+        """`home` is the folder of the code that analyses, if it is not this one."""
+        self._home = home
         self._kind = kind
         self._decoder = msgspec.msgpack.Decoder(dict[bytes, tuple[str, entry | None]])  # type: ignore[valid-type]
         self._analyse = analyse
         self._loaded = lru_cache(maxsize=8)(self._load)
 
     def _load(self, root: str) -> tuple[CacheFile, dict[bytes, tuple[str, E | None]]]:
-        file = CacheFile(root, self._kind, version())
+        file = CacheFile(root, self._kind, version() + (source_digest(self._home) if self._home else ""))
         stored = file.read()
         return file, self._decoder.decode(stored) if stored else {}
 

@@ -17,6 +17,10 @@ _GENERATED = re.compile(r"(?:[.-]lock(?:\.json|\.yaml|b)?|\.sum|\.min\.\w+|\.map
 _MANIFESTS = frozenset(
     {"package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "pom.xml", "build.gradle"}
 )
+_OTHER_MANIFESTS = re.compile(
+    r"(?:^|/)(?:requirements[^/]*\.(?:txt|in)|Pipfile|Gemfile|Podfile|composer\.json|pubspec\.yaml|mix\.exs"
+    r"|Package\.swift|build\.gradle\.kts|deno\.jsonc?|vcpkg\.json|conanfile\.txt|CMakeLists\.txt|[^/]+\.[cf]sproj)\Z"
+)
 
 
 def is_code(snapshot: Snapshot, path: str) -> bool:
@@ -41,6 +45,11 @@ def is_source(snapshot: Snapshot, path: str) -> bool:
 
 def is_generated(path: str) -> bool:
     return bool(_GENERATED.search(path))
+
+
+def is_manifest(path: str) -> bool:
+    """Return whether a file lists dependencies, so that even a plain word in it is a name."""
+    return paths.name(path) in _MANIFESTS or bool(_OTHER_MANIFESTS.search(path))
 
 
 @per_layout

@@ -47,6 +47,11 @@ def quotes(document: Document) -> Iterator[Quote]:
         yield from on_line(document, line)
 
 
+def in_text(text: str) -> list[str]:
+    """Return the text of each code span in a piece of prose."""
+    return [found[2] for found in _CODE_SPAN.finditer(text)]
+
+
 def without_code(text: str) -> str:
     """`text` at its own length, with each code span blanked out."""
     return _CODE_SPAN.sub(lambda found: "_" * len(found[0]), text)

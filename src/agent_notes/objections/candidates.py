@@ -1,0 +1,71 @@
+"""Each statement that a change may go against, the likeliest first."""
+
+import math
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from agent_notes.objections import scoring
+from agent_notes.objections.deltas import Changes, Delta
+from agent_notes.objections.library import Entry, Library
+from agent_notes.objections.origins import Undoing
+from agent_notes.objections.signals import Signal, Signals
+from agent_notes.objections.statements import Role
+
+_FIRM_SCORE = 4.5
+"""An exact signal between a file and a statement that share less than this is a coincidence."""
+_SOFT_SCORE = 1.2
+_FOR_EACH_DOUBLING = 1.5
+"""The more files a change has, the more of them resemble some statement by chance, so the more is asked."""
+_FURTHEST_BEHIND = 4.0
+_KEPT_FOR_A_FILE = 60
+_MOST_SOFT, _MOST = 3, 10
+
+
+class Candidate(NamedTuple):
+    score: float
+    entry: Entry
+    delta: Delta
+    signal: Signal | None = None
+    is_undoing: bool = False
+
+    @property
+    def order(self) -> tuple[object, ...]:
+        return not self.is_undoing, not self.signal, -self.score, self.entry.note, self.entry.statement.line
+
+
+def of_file(library: Library, changes: Changes, delta: Delta) -> list[Candidate]:
+    entries = library.found_by(delta)
+    nearest = max((library.nearness(delta, entry.note) for entry in entries), default=0)
+    found = []
+    for entry in entries:
+        score = scoring.score(scoring.evidence(library, delta, entry, nearest))
+        signal = next(iter(Signals(library, changes, delta, entry)), None) if score >= _FIRM_SCORE else None
+        found.append(Candidate(score, entry, delta, signal))
+    return ordered(found)[:_KEPT_FOR_A_FILE]
+
+
+def of_undoing(library: Library, undoing: Undoing, others: Iterable[Candidate]) -> Iterator[Candidate]:
+    """Yield the note's sentence that is nearest to the change, or else its first."""
+    decided = [one for one in library.decisions[undoing.note].statements if one.role is Role.DECISION]
+    own = (other for other in others if other.entry.note == undoing.note and other.entry.statement in decided)
+    signal = Signal(undoing.line, undoing.reason)
+    if best := max(own, key=lambda other: other.score, default=None):
+        yield Candidate(best.score, best.entry, undoing.delta, signal, is_undoing=True)
+    elif decided:
+        yield Candidate(0, Entry(undoing.note, decided[0]), undoing.delta, signal, is_undoing=True)
+
+
+def ordered(found: Iterable[Candidate]) -> list[Candidate]:
+    return sorted(found, key=lambda candidate: candidate.order)
+
+
+def worth_saying(found: list[Candidate], changed_files: int) -> list[Candidate]:
+    """Return those that are objections. A note gives at most one thing that it chose and one that it refused."""
+    least = _SOFT_SCORE + _FOR_EACH_DOUBLING * math.log2(max(1, changed_files))
+    if found:
+        least = max(least, found[0].score - _FURTHEST_BEHIND)
+    chosen: dict[tuple[str, bool], Candidate] = {}
+    for candidate in found:
+        if candidate.signal or (candidate.score >= least and len(chosen) < _MOST_SOFT):
+            chosen.setdefault((candidate.entry.note, candidate.entry.statement.is_idea), candidate)
+    return list(chosen.values())[:_MOST]

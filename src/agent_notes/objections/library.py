@@ -1,0 +1,124 @@
+"""The notes in force, arranged so that a changed file finds its few statements without reading them all."""
+
+import heapq
+import math
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from agent_notes.base import paths
+from agent_notes.objections import phrases
+from agent_notes.objections.deltas import Delta
+from agent_notes.objections.statements import Decision, Role, Statement
+from agent_notes.retrieval import terms
+from agent_notes.retrieval.census import Census
+from agent_notes.retrieval.profiles import Profile
+
+_MOST_HOLDERS = 400
+"""A term that more statements have does not lead to any of them, which keeps the work for a file bounded."""
+_MOST_FOUND = 80
+_MOST_NAMING = 12
+_SMALL_PROJECT = 10
+"""Added to the number of files, so that the weights mean something where there are only a few."""
+
+
+class Entry(NamedTuple):
+    note: str
+    statement: Statement
+
+
+class Library:
+    def __init__(
+        self,
+        decisions: Mapping[str, Decision],
+        profiles: Mapping[str, Profile],
+        census: Census,
+        staged: Iterable[Collection[int]],
+        files: Iterable[str],
+        deltas: Sequence[Delta],
+    ) -> None:
+        """`staged` has the terms of the changed files as `census` counted them."""
+        self.decisions = decisions
+        self._profiles = profiles
+        self._census = census
+        self._staged = Counter(term for held in staged for term in held)
+        self._namesakes = Counter(map(paths.name, files))
+        self._entries: list[Entry] = []
+        self._holders: dict[int, list[int]] = {}
+        self._of_note: dict[str, list[int]] = {}
+        touched = frozenset[int]().union(*(delta.touched for delta in deltas))
+        for note, decision in decisions.items():
+            for statement in decision.statements:
+                if shared := touched.intersection(terms.unpacked(statement.kept + statement.refused)):
+                    for term in shared:
+                        self._holders.setdefault(term, []).append(len(self._entries))
+                    self._of_note.setdefault(note, []).append(len(self._entries))
+                    self._entries.append(Entry(note, statement))
+        self._naming: dict[str, list[tuple[str, str]]] = {}
+        for note, profile in profiles.items():
+            for spelling in profile.named | profile.linked:
+                self._naming.setdefault(paths.name(spelling), []).append((note, spelling))
+        self.weight = cache(self._weight)
+        self.ties = cache(self._ties)
+        self.affirmed = cache(self._affirmed)
+        self.kept_phrases = cache(self._kept_phrases)
+        self.nearness = cache(self._nearness)
+        self._rarity = cache(census.rarity)
+        self._note_vector = cache(lambda note: self._vector(self._profiles[note].words.items()))
+        self._file_vector = cache(lambda delta: self._vector(delta.words.items()))
+
+    def elsewhere(self, term: int) -> int:
+        """Count the files that hold a term, of those that the change leaves alone."""
+        return max(0, self._census.holders[term] - self._staged[term])
+
+    def _weight(self, term: int) -> float:
+        """Return 1 for a term that no other file has, and 0 for one that all have."""
+        size = self._census.size + _SMALL_PROJECT
+        return math.log(size / (self.elsewhere(term) + 1)) / math.log(size)
+
+    def found_by(self, delta: Delta) -> list[Entry]:
+        """Return the statements that share the most with a file's change, and those of the notes that name it."""
+        scores = Counter[int]()
+        for term in delta.touched:
+            holders = self._holders.get(term, ())
+            if holders and len(holders) <= _MOST_HOLDERS:
+                is_changed = term in delta.gained or term in delta.lost
+                weight = (0.05 + self.weight(term) ** 2) * (1 if is_changed else 0.3) / math.log(2 + len(holders))
+                for number in holders:
+                    scores[number] += weight
+        found = set(heapq.nlargest(_MOST_FOUND, scores, key=scores.__getitem__))
+        ties = self.ties(delta)
+        for note in heapq.nlargest(_MOST_NAMING, ties, key=ties.__getitem__):
+            found.update(self._of_note.get(note, ()))
+        return [self._entries[number] for number in sorted(found)]
+
+    def _ties(self, delta: Delta) -> dict[str, float]:
+        """Return the notes that name the file, with 1 where they can mean no other file."""
+        found: dict[str, float] = {}
+        for path in {delta.path, delta.edit.old_path or delta.path}:
+            for note, spelling in self._naming.get(paths.name(path), ()):
+                if f"/{path}".endswith(f"/{spelling}"):
+                    others = 1 if "/" in spelling.removeprefix("src/") else self._namesakes[paths.name(path)]
+                    found[note] = max(found.get(note, 0), 1 / max(1, others))
+        return found
+
+    def _affirmed(self, note: str) -> frozenset[int]:
+        """Return the terms of what the note decides."""
+        own = (one for one in self.decisions[note].statements if one.role is Role.DECISION)
+        return frozenset(terms.unpacked(b"".join(statement.kept for statement in own)))
+
+    def _kept_phrases(self, note: str) -> str:
+        """Return all that the note's decision quotes with approval."""
+        own = (one for one in self.decisions[note].statements if one.role is Role.DECISION)
+        return "|".join(phrases.phrase(quote) for statement in own for quote in statement.kept_quotes)
+
+    def _nearness(self, delta: Delta, note: str) -> float:
+        """Return the cosine of the file's words and the note's."""
+        first, second = self._file_vector(delta), self._note_vector(note)
+        return sum(first[term] * second[term] for term in first.keys() & second.keys())
+
+    def _vector(self, words: Iterable[tuple[int, int]]) -> dict[int, float]:
+        weights = {term: (1 + math.log(number)) * self._rarity(term) for term, number in words}
+        length = math.hypot(*weights.values()) or 1
+        return {term: weight / length for term, weight in weights.items()}

@@ -1,0 +1,80 @@
+"""Code reduced to its words and values, so that what a note quotes is found however the code spells it."""
+
+import re
+from collections import Counter
+
+from agent_notes.retrieval import terms
+
+_TOKEN = re.compile(r"\d[\d_]*(?:\.\w+)+|\w+(?:-\w+)*|[<>!]=|===?|\^(?=\d)|\*", re.ASCII)
+_NUMBER = re.compile(r"(?<![A-Za-z_.\d])(?:0o)?(\d+(?:[_,]\d{3})*(?:\.\d+)*)(?![\d_])")
+_VALUE = re.compile(
+    r"""(["'])(?P<text>[^"'\s]{1,60})\1(?!\s*:) | \b(?i:true|false)\b | \b\w*\d\w*(?:\.\w+)*""", re.ASCII | re.VERBOSE
+)
+_VERSION = re.compile(r"\d+(?:\.\d+)+(?:[-+.]?[a-z]+[.\d]*)?")
+_OWN_VERSION = re.compile(r"(?:\s+(?:export|const|var|let|v|(?:app)?version))*\s*")
+
+
+def phrase(text: str) -> str:
+    """Return the tokens of `text`, each between spaces. `X-Frame: DENY` and `xFrame = "deny"` give the same."""
+    tokens = " ".join(_TOKEN.findall(text)).lower().replace("_", "").replace("-", "")
+    return f" {tokens} "
+
+
+def numbers(text: str) -> list[str]:
+    """Return the numbers in `text`, without separators and leading zeros."""
+    return [re.sub(r"[_,]|^0+(?=\d)", "", number) for number in _NUMBER.findall(text)]
+
+
+def counted(text: str) -> Counter[int]:
+    """Count the terms of `text`, and its numbers of more than one digit."""
+    found = terms.of_code(text)
+    found.update(terms.key(f"#{number}") for number in numbers(text) if len(number) > 1)
+    return found
+
+
+def as_written(line: str, wanted: str) -> str:
+    """Return the stretch of `line` whose phrase is `wanted`, or nothing."""
+    at = phrase(line).find(wanted)
+    if at < 0 or not wanted.strip():
+        return ""
+    first, tokens = phrase(line).count(" ", 0, at), list(_TOKEN.finditer(line))
+    start, end = tokens[first].start(), tokens[first + wanted.count(" ") - 2].end()
+    start -= len(line[:start]) - len(line[:start].rstrip("-@"))
+    # A quote or a bracket that the stretch opens is closed too.
+    while end < len(line) and line[end] in "\"')]}" and _is_open(line[start:end], line[end]):
+        end += 1
+    return line[start:end]
+
+
+def _is_open(text: str, closer: str) -> bool:
+    opener = {")": "(", "]": "[", "}": "{"}.get(closer)
+    return text.count(opener) > text.count(closer) if opener else text.count(closer) % 2 == 1
+
+
+def changed_value(old: str, new: str) -> tuple[str, str] | None:
+    """Return a value that a line had and the one in its place, if the line changed in nothing but values."""
+    if phrase(_VALUE.sub(" ", old)) != phrase(_VALUE.sub(" ", new)):
+        return None
+    before, after = ([found["text"] or found[0] for found in _VALUE.finditer(line)] for line in (old, new))
+    return next(((a, b) for a, b in zip(before, after, strict=False) if a != b), None)
+
+
+def is_version_bump(old: str, new: str, *, in_manifest: bool) -> bool:
+    """Return whether a line changed only in the version of a dependency, or of the project itself."""
+    rest = _VERSION.sub("", old)
+    return rest == _VERSION.sub("", new) and (in_manifest or bool(_OWN_VERSION.fullmatch(phrase(rest))))
+
+
+def stated_values(sentence: str) -> set[str]:
+    """Return all that may be a value in a note's sentence, in lower case."""
+    words = re.findall(r"\w+(?:[-./]\w+)*", sentence.lower(), re.ASCII)
+    amounts = [*numbers(sentence)]
+    # A note says "30 seconds" where the code counts milliseconds.
+    amounts += (f"{amount}{zeros}" for amount in numbers(sentence) for zeros in ("000", "_000"))
+    return {*amounts, *words}
+
+
+def expression(code: str) -> str:
+    """Return a regular expression for a stretch of code, with any spacing."""
+    escaped = r"\s*".join(re.sub(r"[\\.^$*+?{}\[\]|()]", r"\\\g<0>", part) for part in code.split())
+    return (r"\b" if re.match(r"\w", code) else "") + escaped + (r"\b" if re.search(r"\w\Z", code) else "")

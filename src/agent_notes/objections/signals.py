@@ -1,0 +1,179 @@
+"""The exact signs that a change goes against a statement, which make an objection firm."""
+
+import re
+from collections.abc import Iterator
+from itertools import product
+from typing import NamedTuple
+
+from agent_notes.base.wording import shortened
+from agent_notes.objections import phrases
+from agent_notes.objections.deltas import Changes, Delta, Hunk, Line
+from agent_notes.objections.library import Entry, Library
+from agent_notes.objections.statements import Role
+from agent_notes.retrieval import terms
+from agent_notes.source import files, names
+
+_WORD = re.compile(r"\w+(?:-\w+)*", re.ASCII)
+_CLOSE = 0.15
+"""From this nearness a note is taken to be about a file that it does not name."""
+_FEW_FILES = 3
+"""A name is still rare in this many files, since the tests and comments that speak of it count too."""
+_LEAST_OF_IDEA = 0.5
+_MOST_HOLDERS = 50
+_SMALL_HUNK = 4
+
+
+class Signal(NamedTuple):
+    line: int
+    reason: str
+    """What the changed line does, such as "adds `redis`"."""
+    forbid: str = ""
+    require: str = ""
+    """An expression with which a guard would stop the same."""
+
+
+class Signals:
+    """Looks for the signs between one changed file and one statement."""
+
+    def __init__(self, library: Library, changes: Changes, delta: Delta, entry: Entry) -> None:
+        self._library = library
+        self._changes = changes
+        self._delta = delta
+        self._note, self._statement = entry
+        self._is_manifest = files.is_manifest(delta.path)
+        is_named = library.ties(delta).get(entry.note, 0) >= 0.5
+        self._is_about_file = is_named or library.nearness(delta, entry.note) >= _CLOSE
+
+    def __iter__(self) -> Iterator[Signal]:
+        yield from self._refused_quote_arrives()
+        yield from self._stated_value_changes()
+        yield from self._kept_quote_goes()
+        yield from self._refused_word_arrives()
+
+    def _is_new(self, term: int) -> bool:
+        """Return whether no code had the term before or, if the note is about this file, hardly any."""
+        if self._is_about_file or self._is_manifest:
+            return self._library.elsewhere(term) <= _FEW_FILES and term not in self._changes.removed_terms
+        return not self._library.elsewhere(term) and term not in self._changes.old_terms
+
+    def _refused_quote_arrives(self) -> Iterator[Signal]:
+        delta = self._delta
+        for quote in filter(_is_code, self._statement.refused_quotes):
+            wanted = phrases.phrase(quote)
+            if delta.appeared.isdisjoint(wanted.split()) or wanted not in delta.new_hunk_phrase:
+                continue
+            is_affirmed = not self._is_manifest and wanted in self._library.kept_phrases(self._note)
+            if is_affirmed or wanted in delta.old_phrase:
+                continue
+            is_new = any(map(self._is_new, phrases.counted(quote)))
+            if _is_plain_word(quote) and not self._is_manifest:
+                is_sure = is_new and self._is_about_file
+            else:
+                is_sure = is_new or self._is_about_file
+            if is_sure and (found := _spelled(delta.added, wanted)):
+                yield Signal(found.number, f"adds {_span(found.text)}", forbid=phrases.expression(found.text))
+
+    def _refused_word_arrives(self) -> Iterator[Signal]:
+        """A word of a rejected idea counts in a manifest, if it is a name, or if much of the idea is beside it."""
+        if not self._statement.is_idea:
+            return
+        delta, weight = self._delta, self._library.weight
+        refused = frozenset(terms.unpacked(self._statement.refused))
+        new = (refused & delta.gained) - delta.old_terms
+        named = new.intersection(terms.unpacked(self._statement.refused_names))
+        foreign = new - self._library.affirmed(self._note)
+        in_sight = sum(map(weight, refused & (delta.touched | delta.around)))
+        is_much = in_sight >= _LEAST_OF_IDEA * sum(map(weight, refused))
+        if len(refused) > 1 and refused <= delta.touched and self._is_about_file:
+            sure = set(foreign)
+        elif is_much:
+            sure = set(filter(self._is_new, foreign | named))
+        else:
+            sure = set(filter(self._is_new, foreign & named))
+        for term in sorted(new if self._is_manifest else sure, key=lambda term: (-weight(term), term)):
+            for line, word in _words_with(delta.added, term):
+                # In a manifest a word is a dependency's whole name, and a part of it is some other package.
+                if not self._is_manifest or (terms.of_code(word).keys() <= refused and self._is_new(term)):
+                    yield Signal(line.number, f"adds {_span(word)}", forbid=phrases.expression(word))
+
+    def _kept_quote_goes(self) -> Iterator[Signal]:
+        delta, changes = self._delta, self._changes
+        if self._statement.role is Role.CONSEQUENCE:
+            return
+        for quote in filter(_is_code, self._statement.kept_quotes):
+            wanted = phrases.phrase(quote)
+            tokens = wanted.split()
+            gone = delta.vanished.intersection(tokens) - changes.added_tokens
+            if not gone or _is_plain_word(quote) or wanted not in delta.old_hunk_phrase or wanted in delta.new_phrase:
+                continue
+            is_last_use = any(
+                not self._library.elsewhere(term) and term not in changes.new_terms
+                for term in phrases.counted(quote)
+            )
+            for hunk in delta.hunks:
+                found = _spelled(hunk.removed, wanted)
+                is_renamed = len(tokens) == 1 and _has_successor(wanted, hunk)
+                if found and not is_renamed and (is_last_use or self._is_about_file):
+                    yield Signal(found.number, f"removes {_span(found.text)}", require=phrases.expression(found.text))
+
+    def _stated_value_changes(self) -> Iterator[Signal]:
+        if self._statement.is_idea:
+            return
+        stated = phrases.stated_values(self._statement.text)
+        for hunk in self._delta.hunks:
+            if max(len(hunk.removed), len(hunk.added)) > _SMALL_HUNK:
+                continue
+            for old, new in product(hunk.removed, hunk.added):
+                change = phrases.changed_value(old.text, new.text)
+                if not change or change[0].lower() not in stated or change[1].lower() in stated:
+                    continue
+                if name := self._stated_name(old.text[: old.text.find(change[0])]):
+                    reason = f"changes {_span(name)} from {_span(change[0])} to {_span(change[1])}"
+                    yield Signal(new.number, reason, require=phrases.expression(old.text.rstrip(",;{ ")))
+
+    def _stated_name(self, code: str) -> str | None:
+        """Return the last name in `code` that the statement has too, unless it is all over the project."""
+        said = frozenset(terms.unpacked(self._statement.kept))
+        for name in reversed(_WORD.findall(code)):
+            own = terms.of_code(name).keys()
+            is_rare = bool(own) and min(map(self._library.elsewhere, own)) <= _MOST_HOLDERS
+            if is_rare and len(name) > 2 and own <= said and (len(own) > 1 or self._is_about_file):
+                return str(name)
+        return None
+
+
+def _words_with(lines: list[Line], term: int) -> Iterator[tuple[Line, str]]:
+    return ((line, word) for line in lines for word in _WORD.findall(line.text) if term in terms.of_code(word))
+
+
+def _is_code(quote: str) -> bool:
+    """A number alone, such as a version, may stand anywhere for any reason."""
+    return any(map(str.isalpha, quote))
+
+
+def _is_plain_word(quote: str) -> bool:
+    word = quote.strip("./")
+    return word.isalpha() and not names.is_compound(word)
+
+
+def _has_successor(wanted: str, hunk: Hunk) -> bool:
+    """Return whether a name only gave way to another on its line, which leaves a mention stale and no more."""
+    added = [phrases.phrase(line.text) for line in hunk.added]
+    for line in hunk.removed:
+        before, found, after = phrases.phrase(line.text).partition(wanted)
+        # A name that is alone on its line has nothing by which its successor could be known.
+        if found and (before or after):
+            same = re.compile(rf"{re.escape(before)} \S+ {re.escape(after)}")
+            if any(map(same.fullmatch, added)):
+                return True
+    return False
+
+
+def _spelled(lines: list[Line], wanted: str) -> Line | None:
+    """Return the number of the first line that holds a phrase, and the phrase as that line writes it."""
+    written = (Line(line.number, phrases.as_written(line.text, wanted)) for line in lines)
+    return next((line for line in written if line.text), None)
+
+
+def _span(code: str) -> str:
+    return f"`{shortened(' '.join(code.replace('`', ' ').split()))}`"
