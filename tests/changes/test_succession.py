@@ -192,3 +192,42 @@ def test_a_name_prefers_the_notes_that_the_command_can_act_on(project):
     assert [
         result.note_class for result in agent_notes.list_notes(project.root, lifecycles=["rejected"])
     ] == ["feature", "testing"]
+
+
+@pytest.fixture
+def proposed(pair):
+    """A proposal in both languages, beside the two decisions."""
+    pair.write(PROPOSED, proposal()).write(translation_of(PROPOSED), chinese_proposal())
+    agent_notes.pair(pair.root, [PROPOSED])
+    return pair
+
+
+@pytest.mark.parametrize("partial", [False, True])
+def test_a_rejected_successor_leaves_the_old_note_as_it_was(proposed, partial):
+    before = proposed.files()
+    agent_notes.supersede(proposed.root, "old", "cache", partial=partial)
+    proposed.an("reject", "cache", "--reason", "tape is cheap")
+    assert [proposed.files()[path] for path in (OLD, translation_of(OLD))] == [
+        before[path] for path in (OLD, translation_of(OLD))
+    ]
+    assert "old" not in proposed.read(REJECTED) + proposed.read(translation_of(REJECTED))
+    assert proposed.rules() == []
+
+
+def test_a_rejected_proposal_still_says_what_superseded_it(proposed):
+    agent_notes.supersede(proposed.root, "cache", "new")
+    proposed.an("reject", "cache", "--reason", "disks came first")
+    assert ("Superseded by" in proposed.read(REJECTED), "Supersedes" in proposed.read(NEW)) == (True, True)
+
+
+@pytest.mark.parametrize(("path", "end"), [(OLD, ").\n"), (translation_of(OLD), "取代。\n")])
+def test_an_authors_own_line_on_a_rejected_successor_stays_and_is_reported(proposed, path, end):
+    agent_notes.supersede(proposed.root, "old", "cache")
+    proposed.replace(path, end, f"{end.strip()} Tape wears out.\n")
+    agent_notes.pair(proposed.root, [OLD])
+    done = proposed.an("reject", "cache", "--reason", "tape is cheap")
+    assert ("Tape wears out." in proposed.read(path), f"{path}:5" in done.stdout + done.stderr) == (
+        True,
+        True,
+    )
+    assert [(it.path, it.rule) for it in proposed.violations()] == [(path, "links/rejected-successor")]

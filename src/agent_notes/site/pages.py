@@ -76,6 +76,8 @@ class Pages:
         self._replaced: dict[str, list[tuple[str, bool]]] = {}
         self._replacing: dict[str, list[str]] = {}
         for (old, new), is_partial in succession.everything(snapshot).items():
+            if succession.is_void(snapshot, new):
+                continue
             self._replaced.setdefault(new, []).append((old, is_partial))
             self._replacing.setdefault(old, []).extend([new] * is_partial)
 

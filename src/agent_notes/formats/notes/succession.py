@@ -93,7 +93,20 @@ def chain(snapshot: Snapshot, main: str) -> list[str]:
     return found[1:]
 
 
-RULES = FileRules(notes.active)
+def is_void(snapshot: Snapshot, new: str) -> bool:
+    """Return whether this would-be successor was rejected, and so replaces nothing."""
+    return places.notes(snapshot)[new].lifecycle is Lifecycle.REJECTED
+
+
+def _claiming(snapshot: Snapshot, path: str) -> Note | None:
+    """Return the note at `path`, in any of its languages, if it is not archived and may hold a claim."""
+    place = places.notes(snapshot).get(companions.main_file(snapshot, path))
+    if not place or place.lifecycle is Lifecycle.ARCHIVED or not may_claim(snapshot.data(path) or b""):
+        return None
+    return notes.read(snapshot, path)
+
+
+RULES = FileRules(_claiming)
 
 
 @RULES.rule("links/one-sided", "warning")
@@ -106,15 +119,33 @@ def one_sided(note: Note) -> Iterator[Finding]:
         > Superseded by [the new way](2026-05-01-new.md).
     """
     snapshot = note.snapshot
+    if note.path != note.place.path:
+        return  # The main files speak for their translations.
     for claim in claims(note):
         other = notes.active(snapshot, claim.new if claim.old == note.path else claim.old)
-        if other and not _answers(other, note.path):
+        if other and not is_void(snapshot, claim.new) and not _answers(other, note.path):
             command = (
                 f"an supersede {shlex.quote(paths.name(claim.old))} --by {shlex.quote(paths.name(claim.new))}"
                 + " --partial" * claim.is_partial
             )
             message = f"`{paths.name(other.path)}` does not say so too; run `{command}`"
             yield Finding(claim.span, message, key=paths.name(other.path))
+
+
+@RULES.rule("links/rejected-successor", "warning")
+def rejected_successor(note: Note) -> Iterator[Finding]:
+    """A note says that it is superseded by a note that was rejected.
+
+    A rejected proposal replaces nothing, so a reader would set aside a decision that is still in force.
+    Remove the line, or reword it. `an reject` removes the lines that `an supersede` wrote.
+
+        > Superseded by [the new way](../../rejected/feature/2026-05-01-new.md).
+    """
+    for claim in claims(note):
+        if claim.old == note.place.path and is_void(note.snapshot, claim.new):
+            name = paths.name(claim.new)
+            message = f"`{name}` was rejected, and so supersedes nothing; remove or reword this line"
+            yield Finding(claim.span, message, key=name)
 
 
 def _answers(note: Note, other: str) -> bool:

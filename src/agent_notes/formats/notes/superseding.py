@@ -1,7 +1,7 @@
 """Records that one decision replaces another, or that one note was merged into another."""
 
 import re
-from collections.abc import Container
+from collections.abc import Collection, Container, Iterable, Iterator
 
 from agent_notes.base import paths
 from agent_notes.base.errors import Refused
@@ -12,10 +12,11 @@ from agent_notes.edits import leftovers, words
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.formats.notes import languages, places, promotion, succession
+from agent_notes.formats.notes import languages, outdated, places, promotion, succession
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes.note import Note
 from agent_notes.formats.notes.places import Place
+from agent_notes.lint.rules import Finding
 from agent_notes.markdown import destinations, escaping
 from agent_notes.markdown.text import Edit, Span
 
@@ -124,19 +125,25 @@ def _claims(draft: Draft, path: str, other: str) -> list[succession.Claim]:
     ]
 
 
-def _take_bare_claims(draft: Draft, path: str, other: str, *, only_titles: bool) -> list[str]:
+def _take_bare_claims(
+    draft: Draft, path: str, other: str, *, only_titles: bool, successor: str | None = None
+) -> list[str]:
     """Remove the lines that say nothing but a claim about the other note, and return their links.
 
-    With `only_titles`, a line stays if its link has a label of the author's own.
+    With `only_titles`, a line stays if its link has a label of the author's own. With `successor`, it stays
+    unless that is the newer note of its claim.
     """
     lines, links = draft.readable(path).lines, list[str]()
     editions = filter(paths.is_markdown, companions.family(draft.base, other))
     names = " ".join(f"{_title(draft.base, edition)} {paths.name(edition)}" for edition in editions)
     for claim in reversed(_claims(draft, path, other)):
+        if successor and claim.new != successor:
+            continue
         found = _BARE_CLAIM.fullmatch(lines[line := claim.span.line])
         if found and not (only_titles and words.lost(found["label"].encode(), b"", names)):
             is_alone = not "".join([lines[line - 1], *lines[line + 1 : line + 2]]).strip()
-            draft.edit(path, [Edit(Span.lines(line, line + 1 + is_alone), "")], replacing=found[0])
+            removal = Edit(Span.lines(line, line + 1 + is_alone), "")
+            draft.edit(path, [removal], replacing=found[0], mechanical=bool(successor))
             links.insert(0, found["link"])
     return links
 
@@ -186,6 +193,36 @@ def _placed(note: Note, line: str) -> Edit:
         (n for n, text in enumerate(head) if text.strip() and not promotion.is_anchor_line(text)), default=0
     )
     return document.after_line(last, f"\n{line}" + "\n" * bool(document.line(last + 1).strip()))
+
+
+def withdraw(draft: Draft, rejected: Iterable[Place]) -> None:
+    """Remove our own lines that say that these proposals supersede a note, from both notes of each claim."""
+    mains = {place.path for place in rejected}
+    for path, claim in _claims_of_successors(draft.base, mains):
+        if seals.is_sealed(draft.base, path):
+            draft.advice.append(f"{path} is sealed, so it still says that it is superseded.")
+        else:
+            other = claim.old if companions.main_file(draft.base, path) == claim.new else claim.new
+            _take_bare_claims(draft, path, other, only_titles=True, successor=claim.new)
+
+
+def still_claimed(snapshot: Snapshot, rejected: Collection[str]) -> Iterator[Finding]:
+    """Yield the lines that `withdraw` left to their authors. The notes are given by their new paths."""
+    for path, claim in _claims_of_successors(snapshot, rejected):
+        if not seals.is_sealed(snapshot, path):
+            message = f"`{paths.name(claim.new)}` is now rejected, and supersedes nothing; reword this line"
+            yield Finding(claim.span, message, path=path, rule=outdated.RULE, severity="warning")
+
+
+def _claims_of_successors(
+    snapshot: Snapshot, mains: Collection[str]
+) -> Iterator[tuple[str, succession.Claim]]:
+    """Yield each claim, in any language, that one of `mains` supersedes another, with its file."""
+    own = {path for main in mains for path in companions.family(snapshot, main) if paths.is_markdown(path)}
+    linking = {document.path for document, _ in targets.links_to(snapshot, own)}
+    for path in sorted(own | linking):
+        if note := notes.read(snapshot, path):
+            yield from ((path, claim) for claim in succession.claims(note) if claim.new in mains)
 
 
 def merge(snapshot: Snapshot, old: Place, new: Place) -> Change:

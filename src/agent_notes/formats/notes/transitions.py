@@ -23,6 +23,7 @@ from agent_notes.formats.notes import (
     sections,
     skeleton,
     status,
+    superseding,
 )
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes.note import ARCHIVED_KEY, Note
@@ -61,14 +62,16 @@ def promote(snapshot: Snapshot, chosen: Sequence[Place]) -> Change:
 
 
 def reject(snapshot: Snapshot, chosen: Sequence[Place], reason: str) -> Change:
-    """Move proposals to `rejected/`. Only their status lines and their links change."""
+    """Move proposals to `rejected/`. Their status lines and links change, and they supersede nothing."""
     if not (reason := reason if reason == status.UNGIVEN_REASON else escaping.as_text(reason)):
         raise CannotRun("give a reason: it is what readers of a rejected note come for")
     draft = Draft(snapshot)
     for place in chosen:
         for edition in _relocate(draft, place, Lifecycle.REJECTED):
             _set_status(draft, edition, Lifecycle.REJECTED, reason)
+    superseding.withdraw(draft, chosen)
     moved = _settled(draft, chosen, Lifecycle.REJECTED)
+    draft.review += superseding.still_claimed(draft.snapshot, moved)
     draft.proofread += moved
     return draft.finish(_titled("Reject", snapshot, chosen), moved[0])
 
