@@ -44,6 +44,7 @@ def test_a_note_is_followed_through_its_own_moves(shop):
         ("`rotate_logs` removes the oldest file.", True),
         ("The timer was dropped. `rotate_logs()` runs daily.", True),
         ("- A timer was dropped\n- `rotate_logs` runs daily", True),
+        ("Old files are dropped by\n`rotate_logs`.", True),
         ("We remove `rotate_logs`.", False),
         ("There is no `rotate_logs`.", False),
         ("`rotate_logs` is\nno longer called.", False),
@@ -145,3 +146,24 @@ def test_every_way_to_name_a_file_is_followed(shop, old, new, form):
     shop.git("mv", old, new)
     agent_notes.fix_stale(shop.root)
     assert shop.read(WAL) == decision("It", form.format(new))
+
+
+@pytest.mark.parametrize(
+    "old",
+    ["My App/a.py", "app/(shop)/[id]/a.tsx", "[lang]/$id.tsx", "C#/R&D, old/a.cs", "कैश/a.py", "copy (1).txt"],
+)
+def test_an_odd_path_is_stale_once_it_is_gone(shop, old):
+    shop.write(old, "depth = 1\n").write(WAL, decision("It", f"See `{old}:1`.")).commit()
+    assert stale(shop) == []
+    shop.git("mv", old, "src/new home.py")
+    assert [found["mention"] for found in shop.json("review", "--base", "HEAD")["stale"]] == [f"{old}:1"]
+    agent_notes.fix_stale(shop.root)
+    assert "new home.py:1`." in shop.read(WAL)
+
+
+def test_without_history_an_odd_path_is_told_from_a_command_or_a_pattern(shop):
+    text = (
+        "See `My App/(shop)/b.py`, `src/cache.py --to b.py`, `src/{a,b}.py`, `src/*.py` and `src/a.md#b.c`."
+    )
+    shutil.rmtree(shop.write("My App/a.py", "").write(WAL, decision("It", text)) / ".git")
+    assert stale(shop) == [("My App/(shop)/b.py", None)]

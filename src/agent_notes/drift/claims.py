@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 
 from agent_notes.config.dialect import ALTERNATIVES, PROBLEM
+from agent_notes.drift import tense
 from agent_notes.formats.notes import mentions
 from agent_notes.formats.notes.mentions import Quote
 from agent_notes.formats.notes.note import Note
@@ -15,20 +16,6 @@ IGNORE_NOTE = "<!-- an: ignore-stale-note -->"
 
 _IGNORE = re.compile(r"<!--\s*an:\s*ignore-stale(-note)?\s*-->")
 _SENTENCE_END = re.compile(r"[.!?;][*_)\"”]*\s|[。！？；]")
-_OF_THE_PAST = re.compile(
-    r"""\b(?: removed|deleted|dropped|renamed|replaced|retired|superseded|moved\ (?:from|to|into|out)|gone
-            | removal|deletion|former(?:ly)?|previous(?:ly)?|originally|no\ longer|used\ to|became|becomes
-            | was|were|had|(?:the|an|its)\ (?:old|earlier|legacy) )\b
-        | → | \ ->\  | 更名|改名|取代|退役|不再|原先|此前|曾|旧
-        | [已被](?:删除|移除|重命名|替换) | (?:删除|移除|去掉|替换)了 | 重命名为""",
-    re.IGNORECASE | re.VERBOSE,
-)
-# After a name, as in "`evict` removes the oldest", these only say what it does.
-_TAKES_AWAY = re.compile(
-    r"\b(?:(?:remov|delet|renam|replac|retir)(?:e|es|ing)|drop(?:s|ping)?|instead of|rather than|without)\b"
-    r"|\b(?:no|not|nor) \Z|删除|移除|去掉|重命名|替换",
-    re.IGNORECASE,
-)
 
 
 def of(note: Note) -> Iterator[Quote]:
@@ -61,6 +48,8 @@ def _in_block(note: Note, start: int, end: int, skipped: set[int]) -> Iterator[Q
             at = offset + quote.span.column
             sentence = bisect_right(ends, at)
             first, last = ends[sentence - 1], ends[sentence]
-            if not _OF_THE_PAST.search(prose, first, last) and not _TAKES_AWAY.search(prose, first, at - 1):
+            # The span's own backticks were blanked out with it.
+            before, after = prose[first:at].rstrip("_"), prose[at:last].lstrip("_")
+            if not tense.is_history(before, after):
                 yield quote
         offset += len(line) + 1

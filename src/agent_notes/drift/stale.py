@@ -5,6 +5,7 @@ afterwards, or in that very change, tells history on purpose.
 """
 
 import contextlib
+import re
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import chain
@@ -32,6 +33,8 @@ from agent_notes.source.history import Loss
 
 _IN_FORCE = (Lifecycle.IMPLEMENTED, Lifecycle.PROPOSED)
 _GONE = (Presence.MISSING, Presence.EMPTY)
+_SUFFIX = re.compile(r"\.[\w-]+\Z")
+_COMMAND_OR_PATTERN = re.compile(r"[ {}$%#=,;…]|/\.\.\./")
 _WITHOUT_HISTORY = "only whole paths that do not exist are listed, with no commit and no new path."
 
 
@@ -198,14 +201,13 @@ def _plainly_gone(snapshot: Snapshot, suspects: Iterable[Suspect]) -> list[Found
 
 
 def _is_ours(snapshot: Snapshot, path: str) -> bool:
-    top, slash, rest = path.partition("/")
-    return (
-        bool(slash)
-        and " " not in path
-        and top != ".."
-        and snapshot.is_folder(top)
-        and "." in paths.name(rest)
-    )
+    """Return whether it is a file in one of our folders, and not a command or a pattern that starts so."""
+    folders = (folder for folder in paths.upward(paths.parent(path)) if folder and snapshot.is_folder(folder))
+    home = max(folders, key=len, default="")
+    if not home or path.startswith("../"):
+        return False
+    missing = path.removeprefix(home)
+    return bool(_SUFFIX.search(missing)) and not _COMMAND_OR_PATTERN.search(missing)
 
 
 def _lost_in(loss: Loss, suspects: Sequence[Suspect]) -> Iterator[tuple[Suspect, list[str]]]:

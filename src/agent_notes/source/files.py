@@ -43,6 +43,11 @@ def is_generated(path: str) -> bool:
     return bool(_GENERATED.search(path))
 
 
+def is_manifest(name: str) -> bool:
+    """Return whether a file of this name describes a package and its dependencies."""
+    return name in _MANIFESTS or name.endswith(".csproj")
+
+
 @per_layout
 def code_files(snapshot: Snapshot) -> list[str]:
     return [path for path in all_files(snapshot) if is_code(snapshot, path)]
@@ -68,6 +73,6 @@ def package(snapshot: Snapshot, path: str) -> str:
     """The name of the nearest folder with a manifest, the root aside; or else of the file's own folder."""
     for folder in paths.upward(paths.parent(path)):
         names = snapshot.layout.listing(folder) or ()
-        if any(name in _MANIFESTS or name.endswith(".csproj") for name in names):
+        if any(map(is_manifest, names)):
             return paths.name(folder)
     return paths.name(paths.parent(path))

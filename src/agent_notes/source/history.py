@@ -13,7 +13,7 @@ from agent_notes.files.cache import CacheFile, source_digest
 from agent_notes.files.git_changes import Commit, Entry
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.markdown import text
-from agent_notes.source import files, names
+from agent_notes.source import files, names, ownership
 from agent_notes.source.edits import FileEdit
 
 _BATCH = 25
@@ -28,12 +28,12 @@ class Loss(Struct, frozen=True, array_like=True):
     new_pages: tuple[str, ...]
     """The Markdown files that it added."""
     dropped: str
-    """The compound names on the lines of code that it removed, with a space between them."""
+    """The compound names that the lines of code that it removed had defined, with a space between them."""
 
 
 def of_edits(snapshot: Snapshot, edits: Sequence[FileEdit], base: str) -> Loss:
     changed = (edit for edit in edits if edit.old_path and files.is_code(snapshot, edit.old_path))
-    dropped = _dropped((edit.before, edit.after) for edit in changed)
+    dropped = _dropped((edit.old_path or "", edit.before, edit.after) for edit in changed)
     return _loss(None, base, [(edit.old_path, edit.new_path) for edit in edits], dropped)
 
 
@@ -75,19 +75,28 @@ def _of_batch(snapshot: Snapshot, commits: Sequence[Commit]) -> Iterator[tuple[s
     # The texts come in the order of `blobs`, and each is let go as soon as it has been compared.
     texts = git_objects.texts(snapshot.root, blobs)
     for commit in commits:
-        versions = ((next(texts), next(texts) if entry.new_blob else b"") for entry in changed[commit.id])
+        versions = (
+            (entry.old_path or "", next(texts), next(texts) if entry.new_blob else b"")
+            for entry in changed[commit.id]
+        )
         renames = [entry[:2] for entry in entries[commit.id]]
         yield commit.id, _loss(commit.id, commit.parent, renames, _dropped(versions))
 
 
-def _dropped(versions: Iterable[tuple[bytes, bytes]]) -> Iterator[str]:
-    gone = set[bytes]()
-    for before, after in versions:
-        if not text.is_binary(before):
-            # Most lines stay, so only the others are split into words.
-            removed = set(before.split(b"\n")).difference(after.split(b"\n"))
-            gone |= names.words(b" ".join(removed))
-    return filter(names.is_compound, map(bytes.decode, gone))
+def _dropped(versions: Iterable[tuple[str, bytes, bytes]]) -> set[str]:
+    """Return the names that lost a definition, given each file's path and its text before and after."""
+    gone = set[str]()
+    for path, before, after in versions:
+        if text.is_binary(before):
+            continue
+        # Most lines stay, so only the others are split into words.
+        old, new = set(before.split(b"\n")), set(after.split(b"\n"))
+        removed = b"\n".join(old - new)
+        wanted = set(filter(names.is_compound, map(bytes.decode, names.words(removed)))) - gone
+        if wanted:
+            lines = removed.decode(errors="replace").split("\n")
+            gone |= ownership.defined(path, text.searchable(before), lines, wanted)
+    return gone
 
 
 def _loss(

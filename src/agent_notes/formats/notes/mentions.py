@@ -8,8 +8,10 @@ from agent_notes.files.document import Document
 from agent_notes.markdown.text import Span
 
 _CODE_SPAN = re.compile(r"(?<![`\\])(`{1,3})(?!`) ?(.{1,400}?) ?(?<!`)\1(?!`)")
+# A part of a path may hold whatever every system allows in a file's name.
+_PART = r"""(?! )[^/\\:*?"<>|`\x00-\x1f]+?(?<! )"""
 _PATH = re.compile(
-    r"(?:\./)?(?P<path>[\w.@+-]+(?:/[\w.@+\[\]-]+(?: \w[\w.-]*+(?=/|(?<!\.)$))*)*)/?"
+    rf"(?:\./)?(?P<path>{_PART}(?:/{_PART})*?)/?"
     r"(?::\d+(?:[-:]\d+)?|#L\d+(?:-L\d+)?|::?(?P<inside>[A-Za-z_][\w:.]*)(?:\(\))?)?"
 )
 _FILE_NAME = re.compile(r".*\.[a-z][a-z0-9]{0,7}|\.[a-z]+|[A-Z][a-z]+file|[A-Z]{6,}")

@@ -1,0 +1,104 @@
+"""Tells whether a sentence speaks of a name as a thing of the past.
+
+A word such as "dropped" or "previous" may just as well say what the code does now. So the phrases in which
+such a word bears on something else are taken out first, and any that is left makes the sentence history.
+In the patterns, `§` stands for the name in question and `¤` for any other code span.
+"""
+
+import re
+
+_FLAGS = re.IGNORECASE | re.VERBOSE
+_TAKEN = (
+    r"(?:removed|deleted|dropped|renamed|replaced|retired|superseded|moved(?=\ (?:from|to|into|out))|gone)"
+)
+_ADVERBS = r"(?:(?:\w+ly|also|always|never|not|then|now|still|first|all|both)\ )*"
+_DETERMINER = r"(?:the|an?|any|each|every|all|its|their)"
+
+_MARKUP = re.compile(r"\]\([^)\s]*\)|[*\[\]]")
+_BLANKED_SPAN = re.compile(r"_{3,}")
+_OF_THE_PAST = re.compile(
+    rf"""\b(?: {_TAKEN}|removal|deletion|former(?:ly)?|previous(?:ly)?|originally|no\ longer|used\ to
+             | became|becomes|was|were|had|(?:the|an|its)\ (?:old|earlier|legacy) )\b
+        | → | \ ->\  | 更名|改名|取代|退役|不再|原先|此前|曾|旧
+        | [已被](?:删除|移除|重命名|替换) | (?:删除|移除|去掉|替换)了 | 重命名为""",
+    _FLAGS,
+)
+# After a name, as in "`evict` removes the oldest", these only say what it does.
+_TAKES_AWAY = re.compile(
+    r"""(?: \b(?:(?:remov|delet|renam|replac|retir)(?:e|es|ing)|drop(?:s|ping)?|instead\ of|rather\ than
+               |without)\b | 删除|移除|去掉|重命名|替换 ) .*§
+      | \b(?:no|not|nor)\ §""",
+    _FLAGS,
+)
+_MEANS = re.compile(
+    r"""(?: \b(?:by|through|via|using|(?<!along\ )(?<!together\ )(?<!away\ )with)|,\ (?:call|use|run)
+          | 通过|由 )\ ?(?:the\ )?§""",
+    _FLAGS,
+)
+# The name is the subject of a verb in the present, and opens its clause. A plural noun looks like such a
+# verb, but is followed by the real one.
+_ACTS = re.compile(
+    rf"""(?: ^\W*(?:\d+[.)]\ )?|[,:—]\ ?(?:(?:and|but|so|then)\ )?|\b(?:so|because|while)\ )
+        (?:the\ )?(?:¤,?\ (?:and\ |or\ )?)*§\ (?:(?:function|method|class|field|flag|option|hook)\ )?
+        {_ADVERBS}
+        (?: (?!(?:was|is|has|as|its|this|plus|becomes|goes|disappears|moves\ (?:to|into))\b)[a-z]+[^\Wsu]s\b
+            (?!\ (?:is|are|was|were|ha[sd]|have|became|no\ longer|used\ to|and|or)\b
+              | ,|\ \w+ed\ (?:the|to)\b)
+          | (?:can|must|may)\ (?!be\b|go\b) )""",
+    _FLAGS,
+)
+_IN_THE_PRESENT = re.compile(
+    rf"""\b(?:is|are)\b | \b(?!was|as\b|its|this)[a-z]+[^\Wsu]s\ (?:{_DETERMINER}\b|§)
+      | §\ {_ADVERBS}[a-z]+[^\Wsua]s\b""",
+    _FLAGS,
+)
+_PAST_VERB = re.compile(
+    r"\b(?:\w{2,}[^\We]ed|did|ran|kept|held|took|gave|made|built|sent|wrote|went)\b", _FLAGS
+)
+_ABOUT_THE_DESIGN = r"""(?: design|version|implementation|approach|api|behaviou?r|code|name|release|decision
+                          | note|scheme|way )s?\b"""
+# These bear on something other than the name wherever they stand.
+_ASIDES = re.compile(
+    rf"""\b(?:is|are|be|being)\ {_ADVERBS}used\ to\b
+      | \b(?:is|are|be|gets?)\ {_ADVERBS}{_TAKEN}\b
+          (?=[^§¤,]{{0,40}}\b(?:by|in|through|via|with|when|once|after)\ (?:the\ )?§)
+      | §\ (?:is|are)\ {_ADVERBS}(?:called|run|used|set|read|invoked)\ (?:for|on|at|with|after|before)\b[^¤,]*
+    """,
+    _FLAGS,
+)
+# These do so if the sentence is in the present: a condition, a relative clause, an adjective, or a noun.
+_DETAILS = re.compile(
+    rf"""\b(?:when(?:ever)?|if|once|unless|until|whether|after|before)\b[^§,]*(?:,|$)
+      | (?<![§¤]\ )(?<![§¤],\ )\b(?:that|which|what(?:ever)?|whose)\b[^§,]*(?:,|$)
+      | \b(?:(?:the|an|its)\ (?:old|earlier|legacy)|previous|former|(?:{_DETERMINER}|of|for)\ {_TAKEN})
+          \ (?!(?:[\w-]+\ )?[§¤]|{_ABOUT_THE_DESIGN}|(?:is|are|was|were)\b)(?=\w)
+      | \b(?:removal|deletion)\b(?!\ of\ [^,]*§)(?<!§\ removal)(?<!§\ deletion)
+      | ^\W*{_TAKEN}\ \w+s\ (?=[a-z])(?!(?:are|includes?)\b)
+    """,
+    _FLAGS,
+)
+_CHINESE_DETAILS = re.compile(
+    r"""(?:不再|此前|原先|曾|[已被](?:删除|移除|重命名|替换))[^，：§¤]{0,6}的(?!\ ?[§¤]|实现|设计|方案|版本)
+      | 旧(?![^，：由被]{0,4}\ ?[§¤]|的?(?:实现|设计|方案|版|名))""",
+    _FLAGS,
+)
+_LEAD_OF_THE_PAST = re.compile(rf"\b(?:previously|formerly|originally|used\ to)\b|{_TAKEN}\W*:", _FLAGS)
+_LATER_FATE = re.compile(
+    rf"\b(?:and|but|it|which)\ (?:is|was|has\ been)\ {_ADVERBS}(?:{_TAKEN}|no\ longer)", _FLAGS
+)
+
+
+def is_history(before: str, after: str) -> bool:
+    """Judge the name that stands between these two parts of a sentence, whose code spans are blanked out."""
+    sentence = " ".join(_BLANKED_SPAN.sub("¤", _MARKUP.sub("", f"{before}\0{after}")).split())
+    sentence = sentence.replace("§", "").replace("\0", "§")
+    if not _OF_THE_PAST.search(sentence) and not _TAKES_AWAY.search(sentence):
+        return False
+    if acting := _ACTS.search(sentence):
+        lead, rest = sentence[: acting.start() + 1], sentence[acting.end() :]
+        return bool(_LEAD_OF_THE_PAST.search(lead) or _LATER_FATE.search(rest))
+    rest = _CHINESE_DETAILS.sub(" ", sentence)
+    main_clause = _DETAILS.sub(" ", _ASIDES.sub(" ", rest))
+    if _IN_THE_PRESENT.search(sentence) or not _PAST_VERB.search(main_clause):
+        rest = main_clause
+    return bool(_OF_THE_PAST.search(rest) or (_TAKES_AWAY.search(rest) and not _MEANS.search(sentence)))
