@@ -119,3 +119,32 @@ def test_a_successor_comes_before_the_note_that_it_replaced(shop):
 )
 def test_a_declaration_is_found_in_any_language(line):
     assert names.declared(f"{line}\n    return otherName(1);\n") == {"packRuns"}
+
+
+@pytest.mark.parametrize("state", ["unstaged", "staged", "committed"])
+def test_a_renamed_file_keeps_its_decisions(shop, state):
+    shop.write("src/keys.py", "depth = 1\n").write(WAL, decision("It", "See `src/keys.py`.")).commit()
+    (shop / "src/keys.py").rename(shop / "src/ids.py")
+    if state == "staged":
+        shop.git("add", "-A")
+    if state == "committed":
+        shop.commit()
+    assert strong(shop, "src/ids.py") == strong(shop, "src/ids.py:1") == [(WAL, "names `src/keys.py`")]
+    assert strong(shop, "src/colours.py") == []
+
+
+def test_a_file_keeps_the_decisions_of_each_old_path_that_is_still_vacant(shop):
+    shop.write("src/a.py", "depth = 1\n").write(WAL, decision("It", "See `src/a.py`."))
+    shop.write(LOGS, decision("Logs", "See `b.py`.")).commit()
+    shop.git("mv", "src/a.py", "src/b.py")
+    shop.commit()
+    shop.git("mv", "src/b.py", "src/c.py")
+    assert {path for path, _ in strong(shop, "src/c.py")} == {WAL, LOGS}
+    shop.commit()
+    shop.write("src/a.py", "width = 2\n")
+    assert strong(shop, "src/c.py") == [(LOGS, "names `b.py`")]
+
+
+def test_history_is_not_read_while_every_named_file_exists(shop, monkeypatch):
+    monkeypatch.delattr("agent_notes.source.renames.former_paths")
+    assert strong(shop, "src/cache.py") == [(KEYED, "names `src/cache.py`")]

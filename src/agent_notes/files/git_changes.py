@@ -76,6 +76,23 @@ def in_commits(
     return _compared(root, commits, _RENAMES)
 
 
+def last_rename(root: str, revision: str, path: str) -> tuple[str, str] | None:
+    """If a file of `revision` got its path by a rename, return the commit before that and the old path."""
+    adding = ("-1", "--format=%H %P", "--no-patch", "--no-renames", "--diff-filter=A")
+    ids = (git.line(root, "log", *adding, revision, "--", path) or "").split()
+    if len(ids) < 2:
+        return None
+    commit = Commit(*ids[:2])
+    # To compare the files of a partial clone would fetch them, so there only an unchanged one is followed.
+    options = ("-M100%",) if git_objects.promisor(root) else _RENAMES
+    try:
+        entries = _compared(root, [commit], (*options, "--diff-filter=R"))[commit.id]
+    except git_objects.Unavailable:
+        return None
+    old = next((entry.old_path for entry in entries if entry.new_path == path), None)
+    return (commit.parent, old) if old else None
+
+
 def _compared(root: str, commits: Sequence[Commit], options: Sequence[str]) -> dict[str, list[Entry]]:
     asked = "".join(f"{commit.id} {commit.parent}\n" for commit in commits).encode()
     output, said = attempt(root, "diff-tree", "--stdin", "--always", "-r", *_DIFF, *options, stdin=asked)

@@ -15,7 +15,7 @@ from agent_notes.files.snapshot import Snapshot, all_files
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes import places
 from agent_notes.markdown.text import searchable
-from agent_notes.retrieval import excerpts, logged, nearness, profiles, queries, results, subjects
+from agent_notes.retrieval import excerpts, logged, nearness, profiles, queries, renamed, results, subjects
 from agent_notes.retrieval.nearness import Near
 from agent_notes.retrieval.results import Result, Results
 from agent_notes.source import files, names, usage
@@ -77,9 +77,9 @@ def verdict(found: Results) -> str:
 
 def decisions(snapshot: Snapshot, path: str, most: int) -> Steps[list[Result]]:
     """The best strong results for a file, for someone who did not ask."""
-    ranked = yield from nearness.ranked(
-        snapshot, subjects.of_file(snapshot, path), queries.lifecycles_of((), False)
-    )
+    lifecycles = queries.lifecycles_of((), False)
+    subject = yield from renamed.with_former_paths(snapshot, subjects.of_file(snapshot, path), lifecycles)
+    ranked = yield from nearness.ranked(snapshot, subject, lifecycles)
     strong = _in_force(snapshot, (near for near in ranked if near.is_strong), most)
     return [*strong, *logged.naming(snapshot, _spellings(snapshot, path))][:most]
 
@@ -125,6 +125,7 @@ def _near(snapshot: Snapshot, asked: str, lifecycles: Collection[Lifecycle], for
     if not snapshot.exists(path):
         return (yield from _of_no_file(snapshot, asked, path, lifecycles, fork))
     subject = _of_place(snapshot, path, place) if place else subjects.of_file(snapshot, path)
+    subject = yield from renamed.with_former_paths(snapshot, subject, lifecycles, fork=fork)
     return (yield from nearness.ranked(snapshot, subject, lifecycles, fork=fork))
 
 

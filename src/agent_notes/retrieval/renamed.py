@@ -1,0 +1,39 @@
+"""Lets a renamed file keep the notes that still name it by an old path."""
+
+import posixpath
+from collections.abc import Collection, Iterable
+
+from agent_notes.base import paths
+from agent_notes.base.steps import Steps
+from agent_notes.config.dialect import Lifecycle
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.retrieval import profiles
+from agent_notes.retrieval.profiles import Profiled
+from agent_notes.retrieval.subjects import Piece, Subject
+from agent_notes.source import renames, usage
+
+
+def with_former_paths(
+    snapshot: Snapshot, subject: Subject, lifecycles: Collection[Lifecycle], *, fork: bool = False
+) -> Steps[Subject]:
+    """Return the subject, which is one file, with each old path of that file that is vacant now."""
+    [piece] = subject.pieces
+    notes = yield from profiles.of(snapshot, lifecycles, fork=fork)
+    if not _may_be_named(snapshot, piece.path, notes):
+        return subject
+    former = [path for path in renames.former_paths(snapshot, piece.path) if not snapshot.exists(path)]
+    if not former:
+        return subject
+    earlier = (Piece(piece.path, piece.text, former_path=path) for path in former[1:])
+    return subject._replace(pieces=[piece._replace(former_path=former[0]), *earlier])
+
+
+def _may_be_named(snapshot: Snapshot, path: str, notes: Iterable[Profiled]) -> bool:
+    """Return whether a note names a missing file with this one's suffix or stem. Only then is git asked."""
+    stem, suffix = posixpath.splitext(paths.name(path))
+    for note in notes:
+        for named in (*note.profile.named, *note.profile.linked):
+            is_alike = posixpath.splitext(named)[1] == suffix or paths.name(named).startswith(f"{stem}.")
+            if is_alike and not snapshot.exists(named) and not usage.ending_in(snapshot, named):
+                return True
+    return False
