@@ -21,9 +21,14 @@ function loadCards() {
   return loading;
 }
 
+/** Returns the text in lower case and without accents. */
+function folded(text) {
+  return text.toLowerCase().normalize("NFD").replace(/[\u0300-\u036f]/g, "").normalize("NFC");
+}
+
 function prepared(card) {
-  const ideas = card.alternatives.map((text) => text.toLowerCase());
-  return { ...card, lowerTitle: card.title.toLowerCase(), ideas, words: `${card.words} ${card.reason.toLowerCase()}` };
+  const ideas = card.alternatives.map(folded);
+  return { ...card, lowerTitle: folded(card.title), ideas, words: folded(`${card.words} ${card.reason}`) };
 }
 
 /** Chinese has no spaces, so a long run of it is looked for two characters at a time. */
@@ -50,7 +55,7 @@ function search(cards, terms, wantsChinese) {
     const inIdea = Math.max(0, ...inIdeas);
     const hit = {
       card,
-      score: 2 * anywhere + 2 * inTitle + inIdea + share(`${card.summary} ${card.reason}`.toLowerCase()) / 2,
+      score: 2 * anywhere + 2 * inTitle + inIdea + share(folded(`${card.summary} ${card.reason}`)) / 2,
       idea: inIdea > 0.5 && inIdea > inTitle + 0.4 ? card.alternatives[inIdeas.indexOf(inIdea)] : undefined,
       fits: card.language.startsWith("zh") === wantsChinese,
     };
@@ -102,9 +107,9 @@ async function show() {
   const passes = (card) =>
     (lifecycle ? [card.lifecycle, "all"].includes(lifecycle) : card.lifecycle !== "archived") &&
     (!noteClass || card.noteClass === noteClass);
-  const terms = termsOf(query);
+  const terms = termsOf(folded(query));
   const hits = query && !terms.length ? [] : search((cards ?? []).filter(passes), terms, CHINESE.test(query));
-  list.replaceChildren(...hits.slice(0, shown).map((hit) => item(hit, terms)));
+  list.replaceChildren(...hits.slice(0, shown).map((hit) => item(hit, [...termsOf(query), ...terms])));
   const found = `${hits.length || "No"} note${hits.length === 1 ? "" : "s"}${lifecycle ? "" : ", the archive aside"}.`;
   status.textContent = !cards ? "The notes could not be loaded." : isAsked ? found : "";
   [list.hidden, overview.hidden, more.hidden] = [!isAsked, isAsked, hits.length <= shown];

@@ -1,5 +1,7 @@
+import pytest
+
 import agent_notes
-from drivers.notes import IMPLEMENTED, SETTINGS, decision
+from drivers.notes import IMPLEMENTED, REJECTED, SETTINGS, decision, rejection
 
 
 def topics(results):
@@ -96,3 +98,60 @@ def test_a_model_that_only_the_settings_ask_for_may_be_missing(history):
     assert (topics(found), "by words alone" in found.advice[0]) == (["redis"], True)
     assert agent_notes.recall(history.root, "Redis", semantic=False).advice == []
     history.an("recall", "Redis", "--semantic", status=2)
+
+
+def test_an_alternative_to_a_rejected_proposal_is_no_rejection(project):
+    kept = "Keep the ferry sailing between both harbours each morning, with its pilot, crew and cargo"
+    text = rejection("Build a bridge", "Span the sound.", "it costs too much")
+    project.write(REJECTED, text.replace("Timestamps", kept))
+    assert agent_notes.recall(project.root, kept) == []
+    [found] = agent_notes.recall(project.root, "a bridge, not a ferry")
+    assert (found.alternative, found.excerpt) == (False, "Build a bridge. Rejected: it costs too much")
+    project.an("site")
+    page = project.read("notes-site/rejected.html")
+    assert ("Build a bridge" in page, kept in page) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("written", "typed", "other"),
+    [
+        ("Cada artículo cuenta.", "articulo", "arte"),
+        ("Cada articulo cuenta.", "ARTÍCULO", "arte"),
+        ("Un re\u0301sume\u0301.", "résumé", "sume"),
+        ("Du thé.", "thé", "the"),
+        ("Łódź, bộ nhớ đệm.", "lodz", "bon"),
+        ("Η μνήμη.", "μνημη", "μνημα"),
+        ("캐시를 비운다.", "캐시", "시간"),
+        ("캐시는 크다.", "캐시를", "서버는"),
+        ("Redis에서 읽는다.", "redis", "서버에서"),
+        ("키를 만든다.", "키", "값"),
+        ("ระบบใช้แคชเพื่อความเร็ว", "แคช", "ไฟล์"),
+        ("نحفظ بالذَّاكرة.", "ذاكرة", "الملف"),
+        ("نحفظ بذاكرة.", "الذاكرة", "بملف"),
+        ("שומרים ובמטמון.", "מטמון", "בקובץ"),
+    ],
+)
+def test_a_word_is_found_whatever_its_accents_and_particles(project, written, typed, other):
+    project.write(IMPLEMENTED, decision(alternatives=written))
+    for find in (agent_notes.search, agent_notes.recall):
+        assert (len(find(project.root, typed)), find(project.root, other)) == (1, [])
+
+
+@pytest.mark.parametrize(
+    ("text", "excerpt"),
+    [
+        ("Zeppelins fly. They are slow. " + "Very " * 60 + "slow.", "Zeppelins fly. They are slow."),
+        ("Zeppelins fly. Some, e.g. `a. b` and " + "big " * 70 + "ones, burn.", "Zeppelins fly."),
+        ("Zeppelins 会飞。" + "很" * 300 + "慢。", "Zeppelins 会飞。"),
+        ("Zeppelins fly over\nthe sea. They are\nslow.", "Zeppelins fly over the sea."),
+        ("Zeppelins" + " fly" * 90 + ".", ("Zeppelins" + " fly" * 90)[:279] + "…"),
+    ],
+)
+def test_an_excerpt_ends_with_a_sentence_unless_the_first_is_too_long(project, text, excerpt):
+    project.write(IMPLEMENTED, decision("Air", text))
+    assert agent_notes.search(project.root, "zeppelins")[0].excerpt == excerpt
+
+
+def test_a_long_reason_is_cut_and_never_left_out(project):
+    project.write(REJECTED, rejection("Zeppelins", reason="they burn " * 100))
+    assert agent_notes.recall(project.root, "zeppelins")[0].excerpt.startswith("Zeppelins. Rejected: they")

@@ -10,14 +10,14 @@ from agent_notes.agent.conversations import Conversation
 from agent_notes.base import paths
 from agent_notes.base.errors import BadFile, CannotRun
 from agent_notes.base.paths import StrPath
-from agent_notes.base.wording import count, printable, shortened
+from agent_notes.base.wording import count, printable
 from agent_notes.check.runner import Checker, in_order, open_project, reading
 from agent_notes.documents import scope, seals, targets
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats import registry
 from agent_notes.formats.notes import archive, places
 from agent_notes.lint.violation import as_line, violations
-from agent_notes.retrieval import ranking, reasons
+from agent_notes.retrieval import excerpts, ranking, reasons
 from agent_notes.source import files
 
 _MOST_DECISIONS = 3
@@ -77,7 +77,7 @@ def decisions(root: StrPath | None, file: StrPath, conversation: Conversation) -
     conversation.add("told", root, path)
     lines, quoted = [], conversation.known("quoted", root)
     for result in found:
-        excerpt = "" if result.path in quoted else f"\n  {shortened(result.excerpt, _LONGEST_EXCERPT)}"
+        excerpt = "" if result.path in quoted else f"\n  {excerpts.cut(result.excerpt, _LONGEST_EXCERPT)}"
         line = f"- {result.title} [{result.lifecycle}; {result.reason}]: {result.path}"
         lines.append(printable(line) + excerpt)
         conversation.add("quoted", root, result.path)

@@ -1,10 +1,11 @@
 """The words of a note that a result quotes."""
 
 import re
+from itertools import pairwise, takewhile
 
 from agent_notes.base.wording import shortened
 from agent_notes.config.dialect import DECISION, PROBLEM, PROPOSAL, Lifecycle
-from agent_notes.formats.notes import skeleton
+from agent_notes.formats.notes import mentions, skeleton
 from agent_notes.formats.notes.note import Note
 from agent_notes.markdown import escaping
 from agent_notes.retrieval import rejections, terms
@@ -16,13 +17,40 @@ REJECTED = "Rejected: "
 _LONGEST_REJECTION = 900
 _LONGEST_IDEA = 500
 _LONGEST = 280
-_SENTENCE_END = re.compile(r"(?<=[。！？；])|(?<=[.!?]) ")
+_MARKUP_TIMES = 16
+"""A line is read up to this many times an excerpt's length, since links may make up most of it."""
+_SENTENCE_END = re.compile(
+    r"""[。！？][”」』）]*
+      | (?<!\b[a-z]\.[a-z])(?<!\bvs)(?<!\bcf)(?<!\betc(?=\.\)?\ [a-z]))(?<!^\d)(?<![:.]\ \d)
+        [.!?؟।][)"'”’»*_]*(?=\s)""",
+    re.VERBOSE,
+)
+_OPENS_A_PART = re.compile(r"\s*(?:(?:#+|[-*+]|\d+[.)])\s|\||```|~~~|$)")
 _MARKUP = re.compile(r"^\s*(?:#+|[-*+>]|\d+[.)])\s+|\*\*|!?\[(?=[^\[\]]*\]\()|\]\([^\])\s]*\)")
 
 
 def plain(lines: list[str], longest: int = _LONGEST) -> str:
-    written = (_as_sentence(line[: 4 * longest]) for line in lines if not skeleton.is_unwritten(line))
-    return shortened(escaping.one_line(" ".join(_MARKUP.sub("", line) for line in written)), longest)
+    """Return the lines as one, without markup, and `cut` to that length."""
+    written = (
+        _as_sentence(line[: _MARKUP_TIMES * longest]) for line in lines if not skeleton.is_unwritten(line)
+    )
+    return cut(escaping.one_line(" ".join(_MARKUP.sub("", line) for line in written)), longest)
+
+
+def cut(text: str, longest: int = _LONGEST) -> str:
+    """Return as many whole sentences as fit. Only a first sentence that is too long ends in an ellipsis."""
+    if len(text) <= longest:
+        return text
+    ends = [end for end in _sentence_ends(text[: 2 * longest]) if end <= longest]
+    return text[: ends[-1]] if ends else shortened(text, longest)
+
+
+def _sentence_ends(text: str) -> list[int]:
+    return [found.end() for found in _SENTENCE_END.finditer(mentions.without_code(text))]
+
+
+def _sentences(line: str) -> list[str]:
+    return [line[start:end] for start, end in pairwise([0, *_sentence_ends(line), len(line)])]
 
 
 def _as_sentence(line: str) -> str:
@@ -37,7 +65,9 @@ def of_rejection(note: Note, passage: Passage) -> tuple[int, str]:
     """The line and text of an alternative, or of a rejected note's verdict."""
     if passage.start == 0:
         verdict = REJECTED + note.reason if note.reason else f"Rejected. {opening(note)[1]}"
-        return note.as_headed().status_line or 0, plain([f"{note.title}. {verdict}"], _LONGEST_REJECTION)
+        title = plain([f"{note.title}."])  # It is cut apart, so that it never stands without the verdict.
+        said = plain([verdict], _LONGEST_REJECTION - len(title) - 1)
+        return note.as_headed().status_line or 0, f"{title} {said}"
     return passage.start, plain(note.document.lines[passage.start : passage.end], _LONGEST_REJECTION)
 
 
@@ -58,7 +88,7 @@ def of_topic(note: Note, query: str) -> tuple[int, str]:
     wanted, lines = set(terms.split(query)), note.document.lines
     body = range(note.document.sections[0].line if note.document.sections else 1, len(lines))
     best = max(body, key=lambda n: len(wanted.intersection(terms.split(lines[n]))), default=0)
-    sentences = _SENTENCE_END.split(lines[best])
+    sentences = _sentences(lines[best])
     matches = [len(wanted.intersection(terms.split(sentence))) for sentence in sentences]
     if not any(matches):
         return opening(note)
@@ -72,7 +102,7 @@ def naming(note: Note, needle: str) -> tuple[int, str]:
     lines = sorted(document.lines_with(needle), key=lambda line: line < past_problem) if needle else []
     if not lines:
         return opening(note)
-    sentences = _SENTENCE_END.split(document.lines[lines[0]])
+    sentences = _sentences(document.lines[lines[0]])
     first = next((n for n, sentence in enumerate(sentences) if needle in sentence), 0)
     return lines[0], _from(note, lines[0], sentences[first:])
 
@@ -81,10 +111,23 @@ def _from(note: Note, line: int, sentences: list[str]) -> str:
     """A heading says too little alone, and so brings the text below it."""
     lines = note.document.lines
     if not lines[line].startswith("#"):
-        return plain(sentences)
+        return plain(["".join(sentences).lstrip(), *_rest_of_sentence(note, line)])
     blocks = (lines[start:end] for start, end in note.document.blocks(line + 1))
     below = next((block for block in blocks if not block[0].startswith("#") and plain(block)), None)
     return plain([lines[line], *below]) if below else opening(note)[1]
+
+
+def _rest_of_sentence(note: Note, line: int) -> list[str]:
+    """Return the text below a line that ends its last sentence, where a paragraph is wrapped."""
+    document, rest = note.document, list[str]()
+    text = document.lines[line].rstrip()
+    if document.in_code(line) or text.startswith("|") or len(text) in _sentence_ends(f"{text} "):
+        return rest
+    for following in takewhile(lambda below: not _OPENS_A_PART.match(below), document.lines[line + 1 :]):
+        if ends := _sentence_ends(f"{following} "):
+            return [*rest, following[: ends[0]]]
+        rest.append(following)
+    return rest
 
 
 def verdict(note: Note) -> tuple[int, str]:

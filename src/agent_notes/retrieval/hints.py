@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from agent_notes.base.steps import Steps, finish
-from agent_notes.base.wording import shortened
 from agent_notes.config.dialect import PROPOSAL, Lifecycle
 from agent_notes.documents import companions, targets
 from agent_notes.files.snapshot import Snapshot
@@ -61,7 +60,7 @@ def already_rejected(note: Note) -> Iterator[Finding]:
             line, text = excerpts.of_rejection(earlier, hit.passage)
             kind = "alternative" if hit.passage.start else "proposal"
             message = (
-                f"a rejected {kind} is on a close topic: “{shortened(text, 200)}”; "
+                f"a rejected {kind} is on a close topic: “{excerpts.cut(text)}”; "
                 f"read {destinations.between(note.path, hit.path)}, and link to it if this differs"
             )
             yield Finding(span, message, related=Related(hit.path, earlier.document.line_span(line), text))

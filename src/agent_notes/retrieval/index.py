@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from agent_notes.base.steps import Steps
-from agent_notes.config.dialect import Lifecycle
+from agent_notes.config.dialect import ALTERNATIVES, Lifecycle
 from agent_notes.documents import companions
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes.note import Note
@@ -43,16 +43,24 @@ def own_lines(note: Note) -> list[str]:
     return ["" if number in skeleton else line for number, line in enumerate(note.document.lines)]
 
 
+def _rejected_idea(note: Note, lines: list[str]) -> str:
+    """Return what a rejected note says outside its alternatives, which were not rejected with it."""
+    heading = rejections.section(note, ALTERNATIVES)
+    if heading:
+        lines = lines[: heading.line] + lines[note.document.section_end(heading) :]
+    return "\n".join([note.title, note.reason, *lines])
+
+
 def _entry(note: Note) -> Entry:
     title, lines = terms.split(note.title), own_lines(note)
     text = "\n".join([note.title, note.reason, *lines])
     whole = Bag.of(terms.split(text))
     passages = [
         Passage(start, end, Bag.of(title + terms.split("\n".join(lines[start:end]))))
-        for start, end in rejections.alternatives(note)
+        for start, end in rejections.turned_down(note)
     ]
     if note.lifecycle is Lifecycle.REJECTED:
-        passages.insert(0, Passage(0, len(lines), whole))
+        passages.append(Passage(0, len(lines), Bag.of(terms.split(_rejected_idea(note, lines)))))
     # A translation that is mostly code has few characters of its own script.
     tag = companions.language(note.snapshot, note.path) or ""
     return Entry(tag.startswith("zh") or terms.is_chinese(text), Bag.of(title), whole, tuple(passages))

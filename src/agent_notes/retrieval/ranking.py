@@ -80,27 +80,20 @@ def rejections(
         wholes, passages, members = Texts(query), Texts(query), []
         for path, place, entry in group.members:
             own = {passages.add(passage.bag): passage for passage in entry.passages}
-            members.append((path, place, entry, wholes.add(entry.whole), own))
+            members.append((path, place, wholes.add(entry.whole), own))
             yield None
         scale = _PAIRS_PER_WORD if group.members[0].entry.is_chinese and terms.is_chinese(text) else 1
         whole_scores = yield from wholes.scores(scale * FEWEST_TERMS)
         passage_scores = yield from passages.scores(scale * FEWEST_TERMS)
-        for path, place, entry, whole, own in members:
+        for path, place, whole, own in members:
             if (
                 path in group.answering
                 and own
                 and passage_scores[best := max(own, key=passage_scores.__getitem__)]
             ):
                 score = scale * (whole_scores[whole] + passage_scores[best]) / 2
-                hits.append(Hit(score, path, place, _to_quote(entry, own[best], query), score >= _CLOSE))
+                hits.append(Hit(score, path, place, own[best], score >= _CLOSE))
     return best_of_each(hits)
-
-
-def _to_quote(entry: index.Entry, best: Passage, query: frozenset[int]) -> Passage:
-    """A rejected note's own verdict, unless one of its alternatives matched by more than the note's title."""
-    verdict = entry.passages[0]
-    by_title_alone = verdict.start == 0 and best.bag.among(query).keys() == entry.title.among(query).keys()
-    return verdict if by_title_alone else best
 
 
 def topics(

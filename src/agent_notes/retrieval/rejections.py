@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from agent_notes.config import presets
-from agent_notes.config.dialect import ALTERNATIVES
+from agent_notes.config.dialect import ALTERNATIVES, Lifecycle
 from agent_notes.formats.notes import languages, skeleton
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes.note import Note
@@ -48,6 +48,14 @@ def alternatives(note: Note) -> list[tuple[int, int]]:
         if not lines[start].startswith("#") or not all(map(skeleton.is_unwritten, lines[start + 1 : stop])):
             entries.append((start, stop))
     return entries
+
+
+def turned_down(note: Note) -> list[tuple[int, int]]:
+    """Return those of the note's `alternatives` that are rejections.
+
+    A rejected note has none, since an alternative to the idea that lost is often what the team kept.
+    """
+    return [] if note.lifecycle is Lifecycle.REJECTED else alternatives(note)
 
 
 def _entry_starts(note: Note, first: int, end: int) -> Iterator[int]:

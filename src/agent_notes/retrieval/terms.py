@@ -1,4 +1,4 @@
-"""Turns text into the terms that are matched: English stems, and pairs of Chinese characters."""
+"""Turns text into the terms that are matched: stems without accents, and pairs of Chinese characters."""
 
 import re
 import unicodedata
@@ -11,6 +11,8 @@ from functools import cache, lru_cache
 from itertools import chain
 
 from msgspec import Struct
+
+from agent_notes.retrieval import scripts
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
 _RUNS = re.compile(f"[{_UNSPACED}]+")
@@ -52,11 +54,18 @@ def _stem(part: str) -> str:
 
 @lru_cache(maxsize=30_000)
 def _stems(word: str) -> tuple[str, ...]:
-    parts = _HUMPS.findall(word) if word.isascii() else [word]
-    lowered = (part.casefold() for part in parts if len(part) <= _LONGEST_WORD)
-    return tuple(
-        _stem(word) for word in lowered if word not in _STOP_WORDS and (len(word) > 1 or not word.isascii())
-    )
+    if not word.isascii():
+        return _foreign_stems(word) if len(word) <= _LONGEST_WORD else ()
+    lowered = (part.casefold() for part in _HUMPS.findall(word) if len(part) <= _LONGEST_WORD)
+    return tuple(_stem(word) for word in lowered if word not in _STOP_WORDS and len(word) > 1)
+
+
+def _foreign_stems(word: str) -> tuple[str, ...]:
+    bare = scripts.unaccented(word)
+    if bare.isascii():
+        # Without its accent, a word such as `thé` would be taken for one that is too common to match.
+        return _stems(bare) or (word.casefold(),)
+    return tuple(scripts.readings(bare.casefold()))
 
 
 def prose(text: str) -> str:
@@ -70,7 +79,9 @@ def split(text: str) -> list[str]:
         return [stem for word in _WORDS.findall(text) for stem in _stems(word)]
     text = _STOP_CHARACTERS.sub(" ", unicodedata.normalize("NFKC", text))
     pairs = [run[at : at + 2] for run in _RUNS.findall(text) for at in range(max(1, len(run) - 1))]
-    return [stem for word in _WORDS.findall(text) for stem in _stems(word)] + pairs
+    pairs += (piece for run in scripts.RUNS.findall(text) for piece in scripts.pieces(run))
+    spaced = scripts.RUNS.sub(" ", scripts.without_loose_marks(text))
+    return [stem for word in _WORDS.findall(spaced) for stem in _stems(word)] + pairs
 
 
 def is_chinese(text: str) -> bool:

@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from agent_notes.base.wording import encodable, shortened
+from agent_notes.base.wording import encodable
 from agent_notes.config.dialect import ALTERNATIVES, Lifecycle
 from agent_notes.documents import companions
 from agent_notes.formats.notes import succession
@@ -49,12 +49,12 @@ def of(note: Note) -> Card:
         note_class=note.place.note_class,
         date=note.place.date or "",
         successor=(later := succession.successor(snapshot, note.place.path)) and encodable(later),
-        summary=shortened(excerpts.proposed(note), 280)
+        summary=excerpts.cut(excerpts.proposed(note))
         if note.lifecycle is Lifecycle.REJECTED
         else excerpts.verdict(note)[1],
         reason=excerpts.plain([note.reason], _LONGEST_IDEA),
         alternatives=[
-            excerpts.plain(lines[start:end], _LONGEST_IDEA) for start, end in rejections.alternatives(note)
+            excerpts.plain(lines[start:end], _LONGEST_IDEA) for start, end in rejections.turned_down(note)
         ],
         alternatives_at=section.slug if section else "",
         words=" ".join(dict.fromkeys(re.findall(r"\w+", text.casefold()))),

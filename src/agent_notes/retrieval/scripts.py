@@ -1,0 +1,79 @@
+"""What a word needs before it can be matched, in the scripts that mark letters or attach particles."""
+
+import re
+import unicodedata
+from itertools import pairwise
+
+_HANGUL = "\uac00-\ud7a3"
+_SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese and Khmer.
+
+RUNS = re.compile(f"[{_HANGUL}]+|[{_SOUTHEAST_ASIAN}]+")
+"""Matches the text that is split by `pieces`, since spaces do not set its words apart."""
+
+# The accents of Latin, Greek and Cyrillic, and the optional marks of Hebrew and Arabic. In other scripts a
+# mark makes another letter.
+_MARKS = re.compile(
+    "[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0610-\u061a\u0640\u064b-\u065f\u0670]"
+)
+# Unicode does not take these letters apart, though people type them plainly too.
+_PLAIN_LETTERS = str.maketrans(
+    dict(zip("øØłŁđĐðÐħĦıىیکة", "oOlLdDdDhHiييكه", strict=True))
+    | {"ß": "ss", "æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe"}
+)
+_PARTICLE = re.compile(
+    "(?:에서|에게|으로|부터|까지|처럼|보다|마다|이나|[에로와과만])[는도의]?|입니다|이다|[은는이가을를의도]"
+)
+_PARTICLE_AT_END = re.compile(f"(.{{2,}}?)들?(?:{_PARTICLE.pattern})")
+_ARABIC_ARTICLE = re.compile("[وف]?(?:[بك]?ال|لل)(?=..)")
+_ARABIC_PREFIXES = re.compile("[وف]?[بلك]?")
+_HEBREW_PREFIXES = re.compile("ו?(?:כש|ש)?[בלכמ]?ה?")
+_SHORTEST_ROOT = 3
+
+
+def without_loose_marks(text: str) -> str:
+    """Return `text` less the accents that are characters of their own, at which a word would be cut."""
+    return _MARKS.sub("", text)
+
+
+def unaccented(word: str) -> str:
+    bare = without_loose_marks(unicodedata.normalize("NFD", word))
+    return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
+
+
+def readings(word: str) -> list[str]:
+    """Return the word, and what it is without each Arabic or Hebrew prefix that it may have.
+
+    Only a dictionary could tell such a prefix from a word's own first letter, so both readings count.
+    """
+    if article := _ARABIC_ARTICLE.match(word):
+        return [word, word[article.end() :]]
+    prefixes = _HEBREW_PREFIXES.match(word) if word < "\u0600" else _ARABIC_PREFIXES.match(word)
+    longest = min(prefixes.end() if prefixes else 0, len(word) - _SHORTEST_ROOT)
+    return [word, *(word[start:] for start in range(1, longest + 1))]
+
+
+def pieces(run: str) -> list[str]:
+    """Return the terms of one of the `RUNS`: each pair of neighbouring syllables or letters."""
+    if run < "\uac00":
+        return _pairs(_letters(run))
+    if _PARTICLE.fullmatch(run):  # It follows a word in another script.
+        return []
+    found = _PARTICLE_AT_END.fullmatch(run)
+    stem = _pairs(list(found[1] if found else run))
+    # A word of one syllable and its particle look like a word of two, so both readings count.
+    return [*stem, run[0]] if _PARTICLE.fullmatch(run, 1) else stem
+
+
+def _letters(run: str) -> list[str]:
+    """Return each letter together with the vowels and tones that are written on it."""
+    letters: list[str] = []
+    for character in run:
+        if letters and unicodedata.category(character).startswith("M"):
+            letters[-1] += character
+        else:
+            letters.append(character)
+    return letters
+
+
+def _pairs(units: list[str]) -> list[str]:
+    return [first + second for first, second in pairwise(units)] or units
