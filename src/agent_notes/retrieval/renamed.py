@@ -10,7 +10,7 @@ from agent_notes.files.snapshot import Snapshot
 from agent_notes.retrieval import profiles
 from agent_notes.retrieval.profiles import Profiled
 from agent_notes.retrieval.subjects import Piece, Subject
-from agent_notes.source import renames, usage
+from agent_notes.source import renames
 
 
 def with_former_paths(
@@ -31,9 +31,16 @@ def with_former_paths(
 def _may_be_named(snapshot: Snapshot, path: str, notes: Iterable[Profiled]) -> bool:
     """Return whether a note names a missing file with this one's suffix or stem. Only then is git asked."""
     stem, suffix = posixpath.splitext(paths.name(path))
+    # Git's list is at hand already, while a walk of the disk would take longer than the rest of the answer.
+    namesakes: dict[str, list[str]] = {}
+    for tracked in snapshot.checkout.tracked:
+        if tracked.endswith(suffix) or stem in tracked:
+            namesakes.setdefault(paths.name(tracked), []).append(tracked)
     for note in notes:
         for named in (*note.profile.named, *note.profile.linked):
-            is_alike = posixpath.splitext(named)[1] == suffix or paths.name(named).startswith(f"{stem}.")
-            if is_alike and not snapshot.exists(named) and not usage.ending_in(snapshot, named):
-                return True
+            name = paths.name(named)
+            if posixpath.splitext(name)[1] == suffix or name.startswith(f"{stem}."):
+                longer = (other for other in namesakes.get(name, ()) if other.endswith(f"/{named}"))
+                if not snapshot.exists(named) and not any(map(snapshot.exists, longer)):
+                    return True
     return False

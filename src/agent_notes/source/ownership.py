@@ -101,6 +101,8 @@ def _words(lines: Iterable[str]) -> set[str]:
 
 def _defined_in_program(lines: Iterable[str], pending: set[str]) -> Iterator[str]:
     for line in lines:
+        if not pending:
+            return
         if pending.isdisjoint(_WORD.findall(line)):
             continue
         for word in _WORD.finditer(line):
