@@ -60,7 +60,9 @@ def _entry(note: Note) -> Entry:
         for start, end in rejections.turned_down(note)
     ]
     if note.lifecycle is Lifecycle.REJECTED:
-        passages.append(Passage(0, len(lines), Bag.of(terms.split(_rejected_idea(note, lines)))))
+        # A long text scores low, so the verdict also stands alone, to compete with other notes' alternatives.
+        ideas = (f"{note.title}\n{note.reason}", _rejected_idea(note, lines))
+        passages += (Passage(0, len(lines), Bag.of(terms.split(idea))) for idea in ideas)
     # A translation that is mostly code has few characters of its own script.
     tag = companions.language(note.snapshot, note.path) or ""
     return Entry(tag.startswith("zh") or terms.is_chinese(text), Bag.of(title), whole, tuple(passages))
