@@ -44,4 +44,5 @@ runs:
         source "$GITHUB_ACTION_PATH/templates/ci/base.sh"
         an() { PYTHONPATH="$RUNNER_TEMP/agent-notes" "$PYTHON" -P -m agent_notes "$@"; }
         an review --format markdown --base "$BASE" --root . >> "${GITHUB_STEP_SUMMARY:-/dev/stderr}" || true
+        an review --format github --base "$BASE" --root . || true
         an verify --format github --base "$BASE" --root . --select "$SELECT"

@@ -47,11 +47,14 @@ if TYPE_CHECKING:
     from agent_notes.base.steps import Advance
     from agent_notes.check.catalogue import RuleDoc, explain
     from agent_notes.check.report import Report
+    from agent_notes.drift.nearby import Related
     from agent_notes.drift.overview import Entry
-    from agent_notes.drift.report import Rejection, Related, Review
+    from agent_notes.drift.repeats import Copy, Rejection
+    from agent_notes.drift.report import Review
     from agent_notes.drift.stale import Mention
     from agent_notes.drift.touched import NoteChange
     from agent_notes.drift.upkeep import Idle, Staleness
+    from agent_notes.drift.weakening import Weakening
     from agent_notes.edits.outcome import Move, Outcome
     from agent_notes.formats.anchors.doctor import Observation, Patient
     from agent_notes.formats.anchors.operations import Survey
@@ -62,6 +65,7 @@ if TYPE_CHECKING:
     from agent_notes.formats.work.listing import Candidate, WorkItem, WorkList
     from agent_notes.guards.listing import Guard
     from agent_notes.lint.violation import Violation
+    from agent_notes.objections.objection import Objection
     from agent_notes.operations.status import Status
     from agent_notes.retrieval.results import Result, Results
     from agent_notes.retrieval.showing import Shown
@@ -107,11 +111,14 @@ _HOMES = {
     "base.steps": ["Advance"],
     "check.catalogue": ["RuleDoc", "explain"],
     "check.report": ["Report"],
+    "drift.nearby": ["Related"],
     "drift.overview": ["Entry"],
-    "drift.report": ["Rejection", "Related", "Review"],
+    "drift.repeats": ["Copy", "Rejection"],
+    "drift.report": ["Review"],
     "drift.stale": ["Mention"],
     "drift.touched": ["NoteChange"],
     "drift.upkeep": ["Idle", "Staleness"],
+    "drift.weakening": ["Weakening"],
     "edits.outcome": ["Move", "Outcome"],
     "formats.anchors.doctor": ["Observation", "Patient"],
     "formats.anchors.operations": ["Survey"],
@@ -122,6 +129,7 @@ _HOMES = {
     "formats.work.listing": ["Candidate", "WorkItem", "WorkList"],
     "guards.listing": ["Guard"],
     "lint.violation": ["Violation"],
+    "objections.objection": ["Objection"],
     "operations.status": ["Status"],
     "retrieval.results": ["Result", "Results"],
     "retrieval.showing": ["Shown"],
@@ -133,6 +141,7 @@ __all__ = [
     "Candidate",
     "CannotRun",
     "Conversation",
+    "Copy",
     "Entry",
     "Error",
     "Fork",
@@ -143,6 +152,7 @@ __all__ = [
     "Mention",
     "Move",
     "NoteChange",
+    "Objection",
     "Observation",
     "Offer",
     "Outcome",
@@ -163,6 +173,7 @@ __all__ = [
     "Status",
     "Survey",
     "Violation",
+    "Weakening",
     "Work",
     "WorkItem",
     "WorkList",

@@ -34,4 +34,5 @@ jobs:
         run: |
           @base
           @review --format markdown --base "$BASE" >> "${GITHUB_STEP_SUMMARY:-/dev/stderr}" || true
+          @review --format github --base "$BASE" || true
           @verify --format github --base "$BASE"

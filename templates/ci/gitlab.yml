@@ -23,7 +23,11 @@
       @base
       @review --format markdown --base "$BASE" | tee agent-notes-review.md || true
       @verify --base "$BASE" || true
-      @verify --format gitlab --base "$BASE" > gl-code-quality-report.json
+      @review --format gitlab --base "$BASE" > agent-notes-review.json || echo "[]" > agent-notes-review.json
+      status=0
+      @verify --format gitlab --base "$BASE" > agent-notes-verify.json || status=$?
+      python -I -c 'import json, sys; json.dump([one for name in sys.argv[1:] for one in json.load(open(name, "rb"))], sys.stdout)' agent-notes-verify.json agent-notes-review.json > gl-code-quality-report.json
+      [ "$status" = 0 ]
   artifacts:
     when: always
     expose_as: Agent Notes review

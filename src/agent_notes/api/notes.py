@@ -26,6 +26,7 @@ def new(
     lifecycle: Literal["proposed", "implemented"] = "proposed",
     slug: str | None = None,
     sections: Mapping[str, str] | None = None,
+    supersedes: StrPath | None = None,
     date: datetime.date | None = None,
     dry_run: bool = False,
     workers: bool = False,
@@ -33,7 +34,14 @@ def new(
     """Start a note, dated today, with the text of any `sections`. The advice quotes earlier rejections."""
     return perform(
         root,
-        New(title, note_class, lifecycle, slug, dict(sections or {})),
+        New(
+            title,
+            note_class,
+            lifecycle,
+            slug,
+            dict(sections or {}),
+            os.fspath(supersedes) if supersedes else None,
+        ),
         dry_run=dry_run,
         now=date,
         workers=workers,

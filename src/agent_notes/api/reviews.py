@@ -5,19 +5,28 @@ from agent_notes.base.steps import Progress
 from agent_notes.drift.report import Review
 from agent_notes.drift.upkeep import IDLE_DAYS, Staleness
 from agent_notes.edits.outcome import Outcome
+from agent_notes.objections import judge as judges
 from agent_notes.operations import commit
-from agent_notes.operations.reviews import FixStale, ReviewChange, Stale
+from agent_notes.operations.reviews import FixStale, JudgeChange, Stale
 
 
 def review(
     root: StrPath | None = None,
     *,
     base: str | None = None,
+    nearby: bool = True,
+    judge: str | None = None,
+    judge_calls: int = judges.MOST_CALLS,
+    judge_timeout: float = judges.SECONDS,
     workers: bool = False,
     progress: Progress | None = None,
 ) -> Review:
-    """What the work tree does to the decisions since its merge base with `base`, or the default branch."""
-    return commit.ask(root, ReviewChange(base), workers=workers, progress=progress)
+    """What the work tree does to the decisions since its merge base with `base`, or the default branch.
+
+    Without `nearby`, `related` is left empty, which is faster. `judge` is a command that is sent the change.
+    """
+    named = judges.named(judge, judge_calls, judge_timeout) if judge else None
+    return commit.ask(root, JudgeChange(base, nearby, named), workers=workers, progress=progress)
 
 
 def stale(

@@ -23,7 +23,7 @@ def recall(
     model: str | None = None,
     workers: bool = False,
 ) -> Results:
-    """Rank earlier rejections of an idea: rejected notes, and the entries of Alternatives sections.
+    """Rank earlier rejections of an idea: rejected notes, and what other notes turned down.
 
     `semantic` says whether to re-rank by meaning, and `model` with what. By default the settings decide.
     """

@@ -118,6 +118,12 @@ def upward(path: str) -> Iterator[str]:
         path = path.rpartition("/")[0]
 
 
+def tails(path: str) -> list[str]:
+    """Return `path` and each end of it, down to its name, since prose often leaves out the start."""
+    parts = path.split("/")
+    return ["/".join(parts[start:]) for start in range(len(parts))]
+
+
 def resolve(folder: str, relative: str) -> str:
     path = posixpath.normpath(join(folder, relative))
     return "" if path == "." else path

@@ -53,6 +53,12 @@ def fix(
     multiple=True,
     help="A section's text, in place of its prompt.",
 )
+@click.option(
+    "--supersedes",
+    metavar="NOTE",
+    type=options.NOTE,
+    help="The note that it replaces, whose class it takes by default.",
+)
 @options.writing
 def new(
     title: str,
@@ -60,6 +66,7 @@ def new(
     lifecycle: Literal["proposed", "implemented"],
     slug: str | None,
     sections: tuple[tuple[str, str], ...],
+    supersedes: str | None,
     dry_run: bool,
     root: str | None,
     output_format: str,
@@ -76,6 +83,7 @@ def new(
         lifecycle=lifecycle,
         slug=slug,
         sections=dict(sections),
+        supersedes=supersedes,
         dry_run=dry_run,
         workers=True,
     )

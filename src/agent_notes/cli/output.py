@@ -85,7 +85,7 @@ def progress() -> "Iterator[Progress | None]":
     def show(advance: "Advance") -> None:
         nonlocal due, width
         # Work that starts on all cores does not report again, and is known to be long.
-        if time.monotonic() >= due or (not advance.done and advance.total > _MANY):
+        if advance.is_slow or time.monotonic() >= due or (not advance.done and advance.total > _MANY):
             line = (
                 f"{advance.task}: {advance.done:,} of {advance.total:,}"
                 if advance.done

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
@@ -14,7 +14,7 @@ from agent_notes.base.wording import printable, shortened
 from agent_notes.cli import output
 
 if TYPE_CHECKING:
-    from agent_notes import Review
+    from agent_notes.drift.telling import Section
 
 _LONGEST_DESCRIPTION = 1024
 """GitHub's limit for a rule in SARIF."""
@@ -39,17 +39,30 @@ def github(report: Report) -> Iterator[str]:
         yield _command(violation.severity, fields | {"title": violation.rule}, message)
 
 
-def github_review(review: "Review") -> Iterator[str]:
-    from agent_notes.drift import telling
+def write_review(sections: "Sequence[Section]", prefix: str, service: str) -> None:
+    from agent_notes.drift import printing
 
-    for section in telling.sections(review):
-        for item in section.items:
-            fields: dict[str, object] = {"file": review.prefix + item.path} if item.path else {}
-            fields |= {"line": item.line} if item.line else {}
-            message = ": ".join(filter(None, (item.place, item.text)))
-            yield _command(
-                "warning" if section.is_grave else "notice", fields | {"title": section.title}, message
-            )
+    items = [(section, item, printing.as_message(item)) for section in sections for item in section.items]
+    if service == "gitlab":
+        placed = [(s, prefix + item.path, item.line or 1, message) for s, item, message in items if item.path]
+        output.json([_review_entry(*entry) for entry in placed])
+        return
+    for section, item, message in items:
+        fields: dict[str, object] = {"file": prefix + item.path} if item.path else {}
+        fields |= {"line": item.line} if item.line else {}
+        level = "warning" if section.is_grave else "notice"
+        output.result(f"{_command(level, fields | {'title': section.title}, message)}\n")
+
+
+def _review_entry(section: "Section", path: str, line: int, message: str) -> object:
+    identity = f"{path}\0{section.rule}\0{message}"
+    return {
+        "description": printable(message.replace("\n", " ")),
+        "check_name": section.rule,
+        "fingerprint": hashlib.sha256(identity.encode()).hexdigest()[:32],
+        "severity": "minor" if section.is_grave else "info",
+        "location": {"path": printable(path), "lines": {"begin": line, "end": line}},
+    }
 
 
 def _command(level: str, fields: Mapping[str, object], message: str) -> str:

@@ -6,32 +6,79 @@ import click
 
 import agent_notes
 from agent_notes.cli import options, output
-from agent_notes.drift import telling
+from agent_notes.drift import printing, telling
 from agent_notes.drift.upkeep import IDLE_DAYS
+from agent_notes.objections import judge as judges
 
 
 @click.command()
 @click.option("--base", metavar="REF", help="What the change builds on. Default: the default branch.")
 @click.option(
-    "--strict", is_flag=True, help="Exit with 1 if a mention is left stale, or a required note is missing."
+    "--strict",
+    is_flag=True,
+    help="Exit with 1 for a stale mention, a missing note, or an objection that a judge confirms.",
 )
-@options.common("markdown", "github")
-def review(base: str | None, strict: bool, root: str | None, output_format: str) -> None:
-    """Say what a change does to the decisions.
+@click.option("--nearby", is_flag=True, help="Also list the decisions near the changed code.")
+@click.option(
+    "--judge",
+    metavar="COMMAND",
+    envvar=judges.VARIABLE,
+    show_envvar=True,
+    help="A model's command, which is sent the change and the likeliest sentences.",
+)
+@click.option(
+    "--judge-calls",
+    metavar="N",
+    type=click.IntRange(min=1),
+    default=judges.MOST_CALLS,
+    show_default=True,
+    help="The most calls to make.",
+)
+@click.option(
+    "--judge-timeout",
+    metavar="SECONDS",
+    type=click.IntRange(1, 3600),
+    default=judges.SECONDS,
+    show_default=True,
+    help="How long to wait for each.",
+)
+@options.common("markdown", "github", "gitlab")
+def review(
+    base: str | None,
+    strict: bool,
+    nearby: bool,
+    judge: str | None,
+    judge_calls: int,
+    judge_timeout: int,
+    root: str | None,
+    output_format: str,
+) -> None:
+    """Say which decisions a change goes against.
 
-    Compares the work tree, committed or not, with its merge base. Names the notes that it deletes or
-    rewords, the mentions that it makes stale, the decisions nearest to its code, and the rejections
-    nearest to each new proposal. Prints nothing if there is nothing to say.
+    Compares the work tree, committed or not, with its merge base. Quotes the sentences that the change goes
+    against, and names the guards that it weakens, the notes that it changes and the mentions that it makes
+    stale. Prints nothing if there is nothing to say.
     """
     with output.progress() as progress:
-        found = agent_notes.review(root, base=base, workers=True, progress=progress)
-    if output_format == "github":
+        found = agent_notes.review(
+            root,
+            base=base,
+            nearby=nearby or output_format == "json",
+            judge=judge,
+            judge_calls=judge_calls,
+            judge_timeout=judge_timeout,
+            workers=True,
+            progress=progress,
+        )
+    sections = telling.sections(found, nearby=nearby)
+    if output_format in ("github", "gitlab"):
         from agent_notes.cli import reports
 
-        output.result("".join(f"{command}\n" for command in reports.github_review(found)))
+        reports.write_review(sections, found.prefix, output_format)
+    elif output_format == "markdown":
+        output.lines(printing.as_markdown(sections, found.prefix))
     else:
-        told = telling.as_markdown(found) if output_format == "markdown" else telling.as_text(found)
-        output.either(found, told, output_format)
+        output.either(found, printing.as_text(sections), output_format)
     for line in (telling.verdict(found), *found.advice):
         output.say(line)
     sys.exit(1 if strict and not found.ok else 0)

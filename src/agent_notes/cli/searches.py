@@ -67,8 +67,8 @@ def recall(
 ) -> None:
     """Find the earlier rejections nearest to an idea.
 
-    Ranks rejected notes and the entries of Alternatives sections, and quotes each with its reason. Give a
-    title and a few sentences, or - to read standard input.
+    Ranks rejected notes and the alternatives that other notes turned down, and quotes each with its reason.
+    Give a title and a few sentences, or - to read standard input.
     """
     model = os.path.abspath(model) if model and os.path.isdir(model) else model
     results = agent_notes.recall(

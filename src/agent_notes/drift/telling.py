@@ -1,28 +1,41 @@
-"""A review in words: as plain text, and as Markdown for a pull request."""
+"""What a review says, as sections of items that each format prints in its own way."""
 
-import re
+import shlex
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
-from agent_notes.base.wording import count, printable, shortened
-from agent_notes.drift.report import Rejection, Related, Review
+from agent_notes.base import paths
+from agent_notes.base.wording import count, printable
+from agent_notes.drift.nearby import Related
+from agent_notes.drift.repeats import Rejection
+from agent_notes.drift.report import Review
 from agent_notes.drift.stale import Mention
 from agent_notes.drift.touched import NoteChange
 from agent_notes.drift.upkeep import Staleness
-from agent_notes.markdown import escaping
+from agent_notes.drift.weakening import Weakening
+from agent_notes.lint import baseline
+from agent_notes.objections.objection import Objection
+from agent_notes.retrieval import excerpts
 
 T = TypeVar("T")
 
+_MOST_OBJECTIONS = 3
 _MOST_ITEMS = 10
-_MOST_FILES = 3
+_MOST_PLACES = 3
 
 
 class Item(NamedTuple):
-    """Code spans stand between backticks in `text`. All else in it is plain."""
+    """Code spans stand between backticks in `text`, `quote` and `details`. All else in them is plain."""
 
     text: str
     path: str = ""
     line: int | None = None
+    """With `path`, where a service is to put it."""
+    quote: str = ""
+    """A note's own words, which follow the text."""
+    details: Sequence[str] = ()
+    is_placed: bool = False
+    """Whether the text names the place itself."""
 
     @property
     def place(self) -> str:
@@ -32,34 +45,42 @@ class Item(NamedTuple):
 class Section(NamedTuple):
     title: str
     items: list[Item]
+    rule: str
+    """Its name for a service that lists findings."""
     is_grave: bool = False
 
 
-def sections(review: Review) -> list[Section]:
-    """Only those with something to say."""
-    edited = [note for note in review.notes if not note.links_only]
-    relinked = len(review.notes) - len(edited)
+def sections(review: Review, *, nearby: bool = False) -> list[Section]:
+    """Return those with something to say. Each of the change's own notes is in one of them."""
+    weakened = {one.path for one in review.weakened}
+    repeating = {*(one.proposal for one in review.rejections), *(one.path for one in review.copies)}
+    edited = [note for note in review.notes if not note.links_only and note.path not in weakened | repeating]
+    changed = _some([note for note in edited if not note.undoes], _change)
+    if relinked := sum(note.links_only for note in review.notes):
+        changed.append(Item(f"{count(relinked, 'note')} had only links repaired"))
     found = [
-        Section("Decisions undone or reworded", [_change(note) for note in edited if note.undoes], True),
-        Section("Mentions that this change makes stale", _some(review.stale, mention), True),
+        Section("Objections", _objections(review), "drift/objection", True),
+        Section("Guards and rules weakened", _weakenings(review), "drift/weakened", True),
         Section(
-            "A note is required, and this change has none",
+            "Decisions undone or reworded", [_change(n) for n in edited if n.undoes], "drift/undone", True
+        ),
+        Section("Mentions that this change makes stale", _stale(review), "drift/stale-mention", True),
+        Section(
+            "A note is required, and this change has none about these files",
             _some(review.unexplained, lambda path: Item("", path)),
+            "drift/note-required",
             True,
         ),
         Section(
-            "Notes changed",
-            _some([note for note in edited if not note.undoes], _change)
-            + [Item(f"{count(relinked, 'note')} had only links repaired")] * bool(relinked),
+            "New notes near an earlier one",
+            [_repeat(review, note) for note in review.notes if note.path in repeating],
+            "drift/repeat",
         ),
-        Section(
-            "Decisions near the changed code", [_related(near) for near in review.related if near.strong]
-        ),
+        Section("Notes changed", changed, "drift/note-changed"),
     ]
-    for proposal in dict.fromkeys(rejection.proposal for rejection in review.rejections):
-        title = next(note.title for note in review.notes if note.path == proposal)
-        own = [_rejection(rejection) for rejection in review.rejections if rejection.proposal == proposal]
-        found.append(Section(f"The nearest rejections to the proposal “{title}”, by their words", own))
+    if nearby:
+        strong = [_related(near) for near in review.related if near.strong and not near.updated]
+        found.append(Section("Decisions near the changed code", strong, "drift/nearby"))
     return [section for section in found if section.items]
 
 
@@ -68,10 +89,98 @@ def _some(things: Sequence[T], told: Callable[[T], Item]) -> list[Item]:
     return [*map(told, things[:_MOST_ITEMS]), *([Item(f"and {rest:,} more")] if rest > 0 else [])]
 
 
+def standing(review: Review) -> list[Objection]:
+    """A judge's word removes only a soft objection, since a diff can talk a model into anything."""
+    return [one for one in review.objections if one.firm or one.verdict != "dismissed"]
+
+
+def _objections(review: Review) -> list[Item]:
+    found = standing(review)
+    shown = found[:_MOST_OBJECTIONS]
+    items = []
+    for number, one in enumerate(shown):
+        is_last_of_note = all(later.path != one.path for later in shown[number + 1 :])
+        guards = [other.guard for other in shown if other.path == one.path and other.guard]
+        details = [f"In `{review.prefix}{one.path}:{one.line}`."]
+        if one.rejection and one.rejection != one.sentence:
+            details.insert(0, f"It was rejected: {excerpts.cut(one.rejection)}")
+        if one.verdict:
+            details.append(
+                f"The judge agrees: {one.why}".rstrip(": ")
+                if one.verdict == "confirmed"
+                else "The judge disagrees."
+            )
+        if is_last_of_note:
+            details.append(_ways_to_answer(one))
+        if is_last_of_note and guards and "`" not in guards[0]:
+            details.append(f"To enforce the decision, undo that and run `{guards[0]}`.")
+        items.append(Item(_claim(review, one), one.file, one.file_line, one.sentence, details, True))
+    if len(found) > len(shown):
+        items.append(Item(f"and {len(found) - len(shown):,} more, which `--format json` lists"))
+    return items
+
+
+def _claim(review: Review, one: Objection) -> str:
+    place, note = f"`{review.prefix}{one.file}:{one.file_line}`", f"“{one.title}”"
+    said = {
+        "decision": f"{note} decided",
+        "alternative": f"{note} rejected",
+        "rejection": f"The proposal {note} lost",
+    }[one.kind]
+    if one.firm:
+        return f"{place} {one.reason}. {said}{' that' if one.kind == 'alternative' else ''}:"
+    if one.verdict == "confirmed":
+        return f"{place} goes against a note, the judge says. {said}:"
+    return f"Does {place} {'go against' if one.kind == 'decision' else 'bring back'} this? {said}:"
+
+
+def _ways_to_answer(one: Objection) -> str:
+    name = shlex.quote(paths.name(one.path).removesuffix(".md"))
+    opening = "To answer, change the code" if one.firm or one.verdict else "If so, change the code"
+    where = " in another changed file" if one.file.endswith(".json") else ""
+    return (
+        f"{opening}, edit the note, replace it with `an new TITLE --supersedes {name}`, "
+        f"or comment `an: allow {one.slug} REASON`{where}."
+    )
+
+
+def _weakenings(review: Review) -> list[Item]:
+    """All are listed, but for the many findings of other rules that an adoption excuses."""
+    undone = {note.path: note for note in review.notes if note.undoes}
+    items, excused = list[Item](), list[Weakening]()
+    for one in review.weakened:
+        if one.path == baseline.PATH and "`guard/" not in one.what:
+            excused.append(one)
+            continue
+        note = undone.pop(one.path, None)
+        details = [f"Also, {note.undoes}"] if note and "the guard of" not in note.undoes else []
+        items.append(_weakening(one)._replace(details=details))
+    return [*items, *_some(excused, _weakening)]
+
+
+def _weakening(one: Weakening) -> Item:
+    return Item(one.what[0].upper() + one.what[1:], one.path, one.line)
+
+
 def _change(note: NoteChange) -> Item:
     return Item(
         f"{note.change.capitalize()} “{note.title}”" + (f": {note.undoes}" if note.undoes else ""), note.path
     )
+
+
+def _stale(review: Review) -> list[Item]:
+    """A name that is gone is one item, however many notes have it."""
+    by_name: dict[tuple[str, str | None], list[Mention]] = {}
+    for found in review.stale:
+        by_name.setdefault((found.mention, found.renamed_to), []).append(found)
+
+    def told(same: list[Mention]) -> Item:
+        first, *others = same
+        places = ", ".join(f"`{review.prefix}{one.path}:{one.line}`" for one in others[: _MOST_PLACES - 1])
+        rest = f" and {len(same) - _MOST_PLACES:,} more places" if len(same) > _MOST_PLACES else ""
+        return mention(first)._replace(details=[f"Also in {places}{rest}."] if others else [])
+
+    return _some(list(by_name.values()), told)
 
 
 def mention(found: Mention) -> Item:
@@ -80,49 +189,26 @@ def mention(found: Mention) -> Item:
     return Item(f"`{found.mention}` {fate}{since}", found.path, found.line)
 
 
+def _repeat(review: Review, note: NoteChange) -> Item:
+    details = [
+        f"It repeats “{copy.title}”, in `{review.prefix}{copy.original}`. Edit that note, or supersede it."
+        for copy in review.copies
+        if copy.path == note.path
+    ]
+    details += (_rejection(review, one) for one in review.rejections if one.proposal == note.path)
+    return _change(note)._replace(details=details)
+
+
+def _rejection(review: Review, found: Rejection) -> str:
+    kind = f"“{found.title}” rejected" if found.alternative else "a proposal lost"
+    place = f"`{review.prefix}{found.source}:{found.line}`"
+    return f"In like words, {kind}: {excerpts.cut(found.excerpt, 300)} ({place})"
+
+
 def _related(near: Related) -> Item:
-    others = [path for path in near.files if f"`{path}`" not in near.reason]
-    more = f" and {len(others) - _MOST_FILES:,} more" if len(others) > _MOST_FILES else ""
-    files = f"; see {', '.join(f'`{path}`' for path in others[:_MOST_FILES])}{more}" if others else ""
-    standing = "" if near.lifecycle == "implemented" else f"{near.lifecycle}, "
-    state = "superseded" if near.superseded_by else "updated" if near.updated else "not updated"
-    return Item(f"“{near.title}” ({standing}{state}): {near.reason}{files}", near.path)
-
-
-def _rejection(found: Rejection) -> Item:
-    kind = f"Rejected alternative in “{found.title}”: " if found.alternative else ""
-    return Item(kind + shortened(found.excerpt, 240), found.source, found.line)
-
-
-def as_text(review: Review) -> Iterator[str]:
-    for number, section in enumerate(sections(review)):
-        yield from [""] * bool(number)
-        yield printable(section.title)
-        for item in section.items:
-            yield f"  {printable(item.text or item.place)}"
-            if item.text and item.place:
-                yield f"    {printable(item.place)}"
-
-
-def as_markdown(review: Review) -> Iterator[str]:
-    if found := sections(review):
-        yield "## Agent Notes"
-    for section in found:
-        yield from ("", f"### {_inert(section.title)}", "")
-        for item in section.items:
-            place = item.place and escaping.code(review.prefix + item.place)
-            yield "- " + "<br>".join(filter(None, (_inert(item.text), place)))
-
-
-def _inert(text: str) -> str:
-    """A title cannot become a link, an image, HTML, or a mention of a person or an issue."""
-    parts = re.split(r"`([^`]+)`", printable(text))
-    return "".join(escaping.code(part) if number % 2 else _literal(part) for number, part in enumerate(parts))
-
-
-def _literal(text: str) -> str:
-    escaped = escaping.literal(f"x{text}x")[1:-1]
-    return re.sub(r"[@#](?=\w)|:(?=//)|(?<=\bwww)\.", "\\g<0>\u2060", escaped)
+    standing = "superseded" if near.superseded_by else near.lifecycle
+    remark = "" if standing == "implemented" else f" ({standing})"
+    return Item(f"“{near.title}”{remark}:", near.path, quote=near.excerpt)
 
 
 def verdict(review: Review) -> str:
@@ -130,12 +216,16 @@ def verdict(review: Review) -> str:
     if review.base_name and not (review.base or "").startswith(review.base_name):
         since += f", on {printable(review.base_name)}"
     numbers = {
+        "objection": len(standing(review)),
+        "weakening": len(review.weakened),
         "changed note": len(review.notes),
-        "nearby decision": sum(near.strong for near in review.related),
         "stale mention": len(review.stale),
     }
     said = [count(number, noun) for noun, number in numbers.items() if number]
-    said += ["a required note is missing"] * bool(review.unexplained)
+    if dismissed := len(review.objections) - len(standing(review)):
+        said.append(f"{count(dismissed, 'question')} dismissed by the judge")
+    if review.unexplained:
+        said.append("a required note is missing")
     return f"{since}: {', '.join(said) or 'nothing to say about the decisions'}."
 
 

@@ -1,21 +1,24 @@
 """What a change does to each note that it touches."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import filterfalse
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from agent_notes.base import paths
-from agent_notes.base.wording import encodable, printable, shortened
+from agent_notes.base.errors import BadFile
+from agent_notes.base.wording import encodable, printable
+from agent_notes.config import settings
 from agent_notes.config.dialect import DECISION, Lifecycle
 from agent_notes.documents import companions
 from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import guard_blocks, passages, places, skeleton, succession
 from agent_notes.formats.notes import note as notes
-from agent_notes.formats.notes import places, skeleton, succession
 from agent_notes.formats.notes.note import Note
 from agent_notes.formats.notes.places import Place
+from agent_notes.lint import baseline
 from agent_notes.retrieval import excerpts, rejections, terms
 from agent_notes.source.edits import FileEdit
 
@@ -30,7 +33,7 @@ _ARRIVALS: dict[Lifecycle | None, Kind] = {
     Lifecycle.ARCHIVED: "archived",
 }
 _DESTINATION = re.compile(r"\]\([^)]*\)")
-_QUOTED = 100
+_QUOTED = 160
 _LEAST_KEPT = 1 / 3
 """Of a decision's words, for an edit to be a correction and not another decision."""
 
@@ -48,18 +51,59 @@ class NoteChange(Struct, frozen=True):
     """Only the destinations of its links changed, as when a note that it links to moves."""
 
 
-def notes_in(after: Snapshot, edits: Sequence[FileEdit]) -> list[NoteChange]:
-    """Those that undo something come first, deletions before all."""
-    folder = after.dialect.folder
-    pages = [
+def before(after: Snapshot, edits: Sequence[FileEdit]) -> Snapshot:
+    """Return the project with its notes, its settings and its baseline as they were before the edits."""
+
+    def undone(chosen: list[FileEdit]) -> dict[str, bytes | None]:
+        added: dict[str, bytes | None] = {edit.new_path: None for edit in chosen if edit.new_path}
+        return added | {edit.old_path: edit.before for edit in chosen if edit.old_path}
+
+    steering = undone(
+        [edit for edit in edits if {edit.old_path, edit.new_path} & {settings.PATH, baseline.PATH}]
+    )
+    try:
+        then = after.after(steering) if steering else after
+    except BadFile:  # The change mends the settings.
+        then = after
+    pages = _pages(edits, after.dialect.folder, then.dialect.folder)
+    return then.after(undone(pages)) if pages else then
+
+
+def _pages(edits: Sequence[FileEdit], *folders: str) -> list[FileEdit]:
+    return [
         edit
         for edit in edits
         if paths.is_markdown(edit.path)
-        and any(paths.within(path or "", folder) for path in (edit.old_path, edit.new_path))
+        and any(
+            paths.within(path or "", folder) for path in (edit.old_path, edit.new_path) for folder in folders
+        )
     ]
-    old_files: dict[str, bytes | None] = {edit.new_path: None for edit in pages if edit.new_path}
-    before = after.after(old_files | {edit.old_path: edit.before for edit in pages if edit.old_path})
-    found = [_compared(before, after, old, new) for old, new in _pairs(before, after, pages)]
+
+
+def is_rethought(before: Snapshot, after: Snapshot, note: NoteChange) -> bool:
+    """Return whether a change says anything new in a note. To move it, or to guard it, does not."""
+    if note.change not in ("edited", "moved"):
+        return True
+    return _prose(before, note.old_path or note.path) != _prose(after, note.path)
+
+
+def _prose(snapshot: Snapshot, main: str) -> list[list[str]]:
+    found = []
+    for path in filter(paths.is_markdown, companions.family(snapshot, main)):
+        if document := snapshot.document(path):
+            guards = {n for block in guard_blocks.blocks(document) for n in range(block.info.line, block.end)}
+            text = "\n".join(line for n, line in enumerate(document.lines) if n not in guards)
+            found.append(_DESTINATION.sub("", text).split())
+    return found
+
+
+def notes_in(
+    before: Snapshot, after: Snapshot, edits: Sequence[FileEdit], weakened: Mapping[str, str]
+) -> list[NoteChange]:
+    """Those that undo something come first, deletions before all. `weakened` says what a note loses."""
+    pages = _pages(edits, after.dialect.folder, before.dialect.folder)
+    compared = (_compared(before, after, old, new) for old, new in _pairs(before, after, pages))
+    found = [structs.replace(note, undoes=note.undoes or weakened.get(note.path, "")) for note in compared]
     return sorted(
         found, key=lambda note: (not note.undoes, note.change != "deleted", note.links_only, note.path)
     )
@@ -91,9 +135,9 @@ def _pairs(
 
 
 def _is_one_note(old: Note | None, new: Note | None) -> bool:
-    return (
-        not old or not new or old.title == new.title or excerpts.verdict(old)[1] == excerpts.verdict(new)[1]
-    )
+    if not old or not new or old.title == new.title:
+        return True
+    return bool(excerpts.verdict(old)[1]) and excerpts.verdict(old)[1] == excerpts.verdict(new)[1]
 
 
 def _compared(before: Snapshot, after: Snapshot, old: Place | None, new: Place | None) -> NoteChange:
@@ -129,13 +173,13 @@ def _successors(note: Note) -> set[str]:
 
 
 def _reworded(was: Note, now: Note) -> str:
-    reason = excerpts.plain([was.reason])
+    reason, later_reason = passages.plain(was.reason), passages.plain(now.reason)
     if was.lifecycle is Lifecycle.REJECTED and now.lifecycle is not Lifecycle.REJECTED:
         return f"it had been rejected: {_quoted(reason)}"
     if was.lifecycle is Lifecycle.IMPLEMENTED and now.lifecycle in (Lifecycle.PROPOSED, Lifecycle.REJECTED):
         return "it had been implemented"
-    if reason and not excerpts.plain([now.reason]).startswith(reason):
-        return f"its reason was {_quoted(reason)}, and is now {_quoted(excerpts.plain([now.reason]))}"
+    if reason and not later_reason.startswith(reason):
+        return f"its reason was {_quoted(reason)}, and is now {_quoted(later_reason)}"
     if was.lifecycle is Lifecycle.PROPOSED:
         return ""  # A proposal is still being argued.
     said, says = (set(terms.split(_decision(note))) for note in (was, now))
@@ -143,7 +187,7 @@ def _reworded(was: Note, now: Note) -> str:
         first, second = (_quoted(excerpts.verdict(note)[1]) for note in (was, now))
         return f"its decision was {first}, and is now {second}"
     kept = _comparable(now.document.text)
-    entries = (was.document.lines[start:end] for start, end in rejections.alternatives(was))
+    entries = (was.document.lines[start:end] for start, end in rejections.turned_down(was))
     lost = [lines for lines in entries if _comparable("\n".join(lines)) not in kept]
     more = f" and {len(lost) - 1:,} more" if len(lost) > 1 else ""
     return (
@@ -169,4 +213,4 @@ def _words(snapshot: Snapshot, main: str) -> list[str]:
 
 
 def _quoted(text: str) -> str:
-    return f"“{shortened(text, _QUOTED)}”"
+    return f"“{excerpts.cut(text, _QUOTED)}”"

@@ -71,7 +71,9 @@ def arrivals(root: str, tip: str, read: Sequence[str], folder: str) -> list[tupl
     for record in re.split(r"(?:^|\0)\x01(?=\d+ \w{40,} )", os.fsdecode(output or b""))[1:]:
         header, *files = record.split("\0")
         seconds, commit, parent = header.split(" ")
-        found.append((int(seconds), Commit(commit, parent), [name.removeprefix("\n") for name in files if name]))
+        found.append(
+            (int(seconds), Commit(commit, parent), [name.removeprefix("\n") for name in files if name])
+        )
     return found
 
 
@@ -90,6 +92,23 @@ def in_commits(
                     blobs.update((entry.old_blob, entry.new_blob))
         git_objects.fetch_missing(root, list(filter(None, blobs)))
     return _compared(root, commits, _RENAMES)
+
+
+def last_rename(root: str, revision: str, path: str) -> tuple[str, str] | None:
+    """If a file of `revision` got its path by a rename, return the commit before that and the old path."""
+    adding = ("-1", "--format=%H %P", "--no-patch", "--no-renames", "--diff-filter=A")
+    ids = (git.line(root, "log", *adding, revision, "--", path) or "").split()
+    if len(ids) < 2:
+        return None
+    commit = Commit(*ids[:2])
+    # To compare the files of a partial clone would fetch them, so there only an unchanged one is followed.
+    options = ("-M100%",) if git_objects.promisor(root) else _RENAMES
+    try:
+        entries = _compared(root, [commit], (*options, "--diff-filter=R"))[commit.id]
+    except git_objects.Unavailable:
+        return None
+    old = next((entry.old_path for entry in entries if entry.new_path == path), None)
+    return (commit.parent, old) if old else None
 
 
 def _compared(root: str, commits: Sequence[Commit], options: Sequence[str]) -> dict[str, list[Entry]]:

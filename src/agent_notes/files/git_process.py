@@ -2,10 +2,10 @@
 
 import os
 import subprocess
-from functools import cache
 
-from agent_notes.base import paths
+from agent_notes.base import paths, programs
 
+_GIT = "git.exe" if os.name == "nt" else "git"
 _SETTINGS = (
     # A repository's own config may name a program as its fsmonitor, and opening a folder must not run that.
     "core.fsmonitor=false",
@@ -71,7 +71,7 @@ def _environment(top: str) -> dict[str, str]:
 
 
 def _run(top: str, folder: str, arguments: list[str], environment: dict[str, str], stdin: bytes) -> Answer:
-    program = _program(top, os.environ.get("PATH", os.defpath))
+    program = programs.find(_GIT, top, os.environ.get("PATH", os.defpath))
     if program is None:
         return None, "git is not installed"
     try:
@@ -82,18 +82,3 @@ def _run(top: str, folder: str, arguments: list[str], environment: dict[str, str
         return None, f"git cannot be started in {folder}: {error.strerror}"
     said = " ".join(done.stderr.decode(errors="replace").split())
     return done.stdout if done.returncode == 0 else None, said
-
-
-@cache
-def _program(top: str, search_path: str) -> str | None:
-    """Return the whole path of git. By its name alone, Windows would look in the working directory first.
-
-    A folder of the repository, such as an active `.venv`, is tried last. It is not ruled out, since the
-    repository may be the user's home.
-    """
-    name = "git.exe" if os.name == "nt" else "git"
-    folders = (folder.strip('"') for folder in search_path.split(os.pathsep))
-    files = (os.path.join(folder, name) for folder in folders if os.path.isabs(folder))
-    found = [file for file in files if os.path.isfile(file) and os.access(file, os.X_OK)]
-    outside = (file for file in found if paths.leaves_root(paths.from_root(top, file)))
-    return next(outside, found[0] if found else None)

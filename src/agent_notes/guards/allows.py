@@ -1,12 +1,14 @@
 """The comment `an: allow NOTE REASON`, with which a line says that it goes against a note knowingly."""
 
 import re
+from collections import Counter
 
 from msgspec import Struct
 
 from agent_notes.base import paths
-from agent_notes.markdown.text import Span
+from agent_notes.markdown.text import Span, searchable
 from agent_notes.source import comments
+from agent_notes.source.edits import FileEdit
 
 _ALLOW = re.compile(r"(?<![\w`])an:[ \t]*allow\b(?!-)[ \t]*(?P<note>[^\s*]*)(?P<reason>.*)")
 _CLOSER = re.compile(r"""(?:\*/|-->|\"\"\"|#>|#\}|\*\)|-\}).*""")
@@ -61,3 +63,20 @@ def in_file(path: str, text: str) -> list[Allow]:
         note = _CLOSER.sub("", match["note"]).strip("`:,")
         found.append(Allow(span, note, reason if re.search(r"\w", reason) else "", line))
     return found
+
+
+def added(edit: FileEdit) -> list[Allow]:
+    """Return the comments that a change adds to a file, or makes cover other code."""
+    after = searchable(edit.after)
+    if not (found := in_file(edit.path, after)):
+        return []
+    before = searchable(edit.before)
+    old_lines, new_lines = before.split("\n"), after.split("\n")
+    old = Counter((one.note, one.reason, old_lines[one.line].strip()) for one in in_file(edit.path, before))
+    new = []
+    for allow in found:
+        known = (allow.note, allow.reason, new_lines[allow.line].strip())
+        old[known] -= 1
+        if old[known] < 0:
+            new.append(allow)
+    return new

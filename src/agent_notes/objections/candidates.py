@@ -1,7 +1,7 @@
 """Each statement that a change may go against, the likeliest first."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from agent_notes.objections import scoring
@@ -11,9 +11,9 @@ from agent_notes.objections.origins import Undoing
 from agent_notes.objections.signals import Signal, Signals
 from agent_notes.objections.statements import Role
 
-_FIRM_SCORE = 4.5
+_FIRM_SCORE = 2.5
 """An exact signal between a file and a statement that share less than this is a coincidence."""
-_SOFT_SCORE = 1.2
+_SOFT_SCORE = 1.5
 _FOR_EACH_DOUBLING = 1.5
 """The more files a change has, the more of them resemble some statement by chance, so the more is asked."""
 _FURTHEST_BEHIND = 4.0
@@ -48,7 +48,8 @@ def of_undoing(library: Library, undoing: Undoing, others: Iterable[Candidate]) 
     """Yield the note's sentence that is nearest to the change, or else its first."""
     decided = [one for one in library.decisions[undoing.note].statements if one.role is Role.DECISION]
     own = (other for other in others if other.entry.note == undoing.note and other.entry.statement in decided)
-    signal = Signal(undoing.line, undoing.reason)
+    added, removed = (undoing.text, "") if undoing.restores else ("", undoing.text)
+    signal = Signal(undoing.line, undoing.reason, added, removed)
     if best := max(own, key=lambda other: other.score, default=None):
         yield Candidate(best.score, best.entry, undoing.delta, signal, is_undoing=True)
     elif decided:
@@ -59,13 +60,16 @@ def ordered(found: Iterable[Candidate]) -> list[Candidate]:
     return sorted(found, key=lambda candidate: candidate.order)
 
 
-def worth_saying(found: list[Candidate], changed_files: int) -> list[Candidate]:
-    """Return those that are objections. A note gives at most one thing that it chose and one that it refused."""
+def worth_saying(
+    found: list[Candidate], changed_files: int, is_answered: Callable[[Candidate], bool]
+) -> list[Candidate]:
+    """Return the objections. A note gives at most one thing that it chose and one that it refused."""
     least = _SOFT_SCORE + _FOR_EACH_DOUBLING * math.log2(max(1, changed_files))
-    if found:
-        least = max(least, found[0].score - _FURTHEST_BEHIND)
+    # One that is answered still sets the bar, or a weaker one would come up in its place.
+    least = max([least, *(candidate.score - _FURTHEST_BEHIND for candidate in found)])
     chosen: dict[tuple[str, bool], Candidate] = {}
     for candidate in found:
-        if candidate.signal or (candidate.score >= least and len(chosen) < _MOST_SOFT):
+        is_likely = candidate.signal or (candidate.score >= least and len(chosen) < _MOST_SOFT)
+        if is_likely and not is_answered(candidate):
             chosen.setdefault((candidate.entry.note, candidate.entry.statement.is_idea), candidate)
     return list(chosen.values())[:_MOST]

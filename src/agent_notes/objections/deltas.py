@@ -1,33 +1,39 @@
 """What a change does to one file's code, with comments, tests and generated files left out."""
 
-from agent_notes.documents import companions
-from collections.abc import Sequence
 import re
 from collections import Counter
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import cached_property
 from typing import NamedTuple
 
 from agent_notes.base import paths
+from agent_notes.documents import companions
 from agent_notes.markdown.text import searchable
 from agent_notes.objections import phrases
 from agent_notes.retrieval import terms
-from agent_notes.source import comments, files
+from agent_notes.source import comments, files, versions
 from agent_notes.source.edits import FileEdit
+
+MOST_BYTES = 1_000_000
+"""A larger file was not written by hand."""
 
 _AROUND = 3
 _MOST_COMPARED_LINES = 3000
 """Past this many lines between the first change and the last, their order is not looked at."""
 _LONGEST_LINE = 1000
-_MOST_BYTES = 1_000_000
 _TEST = re.compile(
     r"""(?:^|/)(?:tests?|specs?|__\w+__|e2e|fixtures?|testdata|snapshots?|[\w.]+\.Tests?)/
         | [._-](?:test|spec|e2e|snapshot|snap|golden)(?:\.\w+)*\Z | (?:^|/)(?:test_[^/]*|conftest\.py)\Z
         | [a-z]Tests?\.\w+\Z""",
     re.VERBOSE,
 )
-_NOT_WRITTEN = re.compile(r"(?:^|/)(?:vendor|third_party|node_modules|dist)/|\.(?:jsonl|csv|tsv|txt|rst|log|po)\Z")
-_SAYS_GENERATED = re.compile(r"(?i)\bgenerated\b.*\bdo not edit|\bdo not edit\b.*\bgenerated|@generated|auto-?generated")
+_NOT_WRITTEN = re.compile(
+    r"(?:^|/)(?:vendor|third_party|node_modules|dist)/|\.(?:jsonl|csv|tsv|txt|rst|log|po)\Z"
+)
+_SAYS_GENERATED = re.compile(
+    r"(?i)generated\b.*\bdo not edit|do not edit\b.*\bgenerated|@generated|auto-?generated"
+)
 _MESSAGE = re.compile(
     r"""echo(?=\ [^|>]*\Z) | -?\ ?(?:name|description):(?=\ \S+\ \S)
         | (?:\w+(?:\.|::))*(?:log|debug|trace|info|warn(?:ing)?|e?print(?:f|ln)?|WriteLine)\w?!?(?=\(f?[$@]?["'`])""",
@@ -57,11 +63,11 @@ def is_code_path(path: str) -> bool:
         return False
     if files.is_generated(path) or _TEST.search(path):
         return False
-    return files.is_manifest(path) or not _NOT_WRITTEN.search(path)
+    return files.lists_dependencies(path) or not _NOT_WRITTEN.search(path)
 
 
 def is_examined(edit: FileEdit) -> bool:
-    if not is_code_path(edit.path) or max(len(edit.before), len(edit.after)) > _MOST_BYTES:
+    if not is_code_path(edit.path) or max(len(edit.before), len(edit.after)) > MOST_BYTES:
         return False
     return not _SAYS_GENERATED.search(searchable((edit.after or edit.before)[:400]))
 
@@ -70,6 +76,7 @@ class Delta:
     def __init__(self, edit: FileEdit) -> None:
         self.edit = edit
         self.path = edit.path
+        self.is_manifest = files.lists_dependencies(edit.path)
         self._old, self._new = (code_lines(edit.path, data) for data in (edit.before, edit.after))
         self.hunks = [hunk for hunk in hunks(self._old, self._new) if not _bumps_versions(self.path, hunk)]
         self.added = [line for hunk in self.hunks for line in hunk.added]
@@ -80,12 +87,15 @@ class Delta:
         removed = phrases.counted("\n".join([name if not edit.new_path else "", _text(self.removed)]))
         self.gained = frozenset(added - removed)
         self.lost = frozenset(removed - added)
+        self.changed = self.gained | self.lost
         self.touched = frozenset(added | removed)
-        before, after = (frozenset(phrases.phrase(_text(lines)).split()) for lines in (self.removed, self.added))
+        before, after = (
+            frozenset(phrases.phrase(_text(lines)).split()) for lines in (self.removed, self.added)
+        )
         self.vanished, self.appeared = before - after, after - before
         """The names, values and comparisons that are on the changed lines only before, or only after."""
         around = "\n".join([self.path, *(f"{hunk.above}\n{hunk.below}" for hunk in self.hunks)])
-        self.around = frozenset(phrases.counted(around))
+        self.in_sight = self.touched.union(phrases.counted(around))
 
     @cached_property
     def old_terms(self) -> frozenset[int]:
@@ -124,7 +134,9 @@ def _text(lines: list[Line]) -> str:
 def code_lines(path: str, data: bytes) -> list[Line]:
     text = searchable(data)
     lines = comments.blanked(text, comments.rough(path, text)).split("\n")
-    return [Line(number, _without_message(code)) for number, line in enumerate(lines) if (code := line.strip())]
+    return [
+        Line(number, _without_message(code)) for number, line in enumerate(lines) if (code := line.strip())
+    ]
 
 
 def _without_message(line: str) -> str:
@@ -159,10 +171,7 @@ def hunks(old: list[Line], new: list[Line]) -> list[Hunk]:
 
 
 def _bumps_versions(path: str, hunk: Hunk) -> bool:
-    return len(hunk.removed) == len(hunk.added) and all(
-        phrases.is_version_bump(old.text, new.text, in_manifest=files.is_manifest(path))
-        for old, new in zip(hunk.removed, hunk.added, strict=True)
-    )
+    return versions.is_bump(path, [line.text for line in hunk.removed], [line.text for line in hunk.added])
 
 
 def _shared(first: list[str], second: list[str]) -> int:
@@ -176,7 +185,6 @@ class Changes:
     def __init__(self, deltas: Sequence[Delta]) -> None:
         self.deltas = deltas
         self.removed_terms = frozenset[int]().union(*(delta.lost for delta in deltas))
-        self.added_terms = frozenset[int]().union(*(delta.gained for delta in deltas))
         self.added_tokens = frozenset[str]().union(*(delta.appeared for delta in deltas))
         self.added_lines = frozenset(line.text for delta in deltas for line in delta.added)
         self.removed_lines = frozenset(line.text for delta in deltas for line in delta.removed)

@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -55,15 +55,16 @@ class Library:
                         self._holders.setdefault(term, []).append(len(self._entries))
                     self._of_note.setdefault(note, []).append(len(self._entries))
                     self._entries.append(Entry(note, statement))
-        self._naming: dict[str, list[tuple[str, str]]] = {}
+        self._naming: dict[str, list[str]] = {}
         for note, profile in profiles.items():
             for spelling in profile.named | profile.linked:
-                self._naming.setdefault(paths.name(spelling), []).append((note, spelling))
+                self._naming.setdefault(spelling, []).append(note)
         self.weight = cache(self._weight)
         self.ties = cache(self._ties)
         self.affirmed = cache(self._affirmed)
         self.kept_phrases = cache(self._kept_phrases)
         self.nearness = cache(self._nearness)
+        self.changed_mass = cache(lambda delta: self.rare_mass(delta.changed))
         self._rarity = cache(census.rarity)
         self._note_vector = cache(lambda note: self._vector(self._profiles[note].words.items()))
         self._file_vector = cache(lambda delta: self._vector(delta.words.items()))
@@ -77,14 +78,24 @@ class Library:
         size = self._census.size + _SMALL_PROJECT
         return math.log(size / (self.elsewhere(term) + 1)) / math.log(size)
 
+    def mass(self, shared: Iterable[int]) -> float:
+        return sum(map(self.weight, shared))
+
+    def rare_mass(self, shared: Iterable[int]) -> float:
+        """Return the same as `mass`, but with even less for a term that many files have."""
+        return sum(self.weight(term) ** 2 for term in shared)
+
     def found_by(self, delta: Delta) -> list[Entry]:
-        """Return the statements that share the most with a file's change, and those of the notes that name it."""
-        scores = Counter[int]()
+        """Return the statements that share most with a change, and those of the notes that name its file."""
+        scores = defaultdict[int, float](float)
         for term in delta.touched:
             holders = self._holders.get(term, ())
             if holders and len(holders) <= _MOST_HOLDERS:
-                is_changed = term in delta.gained or term in delta.lost
-                weight = (0.05 + self.weight(term) ** 2) * (1 if is_changed else 0.3) / math.log(2 + len(holders))
+                weight = (
+                    (0.05 + self.weight(term) ** 2)
+                    * (1 if term in delta.changed else 0.3)
+                    / math.log(2 + len(holders))
+                )
                 for number in holders:
                     scores[number] += weight
         found = set(heapq.nlargest(_MOST_FOUND, scores, key=scores.__getitem__))
@@ -97,9 +108,9 @@ class Library:
         """Return the notes that name the file, with 1 where they can mean no other file."""
         found: dict[str, float] = {}
         for path in {delta.path, delta.edit.old_path or delta.path}:
-            for note, spelling in self._naming.get(paths.name(path), ()):
-                if f"/{path}".endswith(f"/{spelling}"):
-                    others = 1 if "/" in spelling.removeprefix("src/") else self._namesakes[paths.name(path)]
+            for spelling in paths.tails(path):
+                others = 1 if "/" in spelling.removeprefix("src/") else self._namesakes[paths.name(path)]
+                for note in self._naming.get(spelling, ())[:_MOST_HOLDERS]:
                     found[note] = max(found.get(note, 0), 1 / max(1, others))
         return found
 

@@ -7,8 +7,9 @@ from agent_notes.formats.notes import mentions
 # A list after a negation, as in "no `a`, `b` or `c`", is one clause.
 _CLAUSE_END = re.compile(r"[;:()—–；：，（）。|]|,(?! (?:_|or |nor ))| (?=(?:but|so|because|while|whereas) )")
 _DENIES_REST = re.compile(
-    r"""\b(?: no|not|never|nor|neither|nothing|without|cannot|instead\ of|rather\ than|forbids?|bans?|avoids?)\b(?!-)
-        | n['’]t\b | 禁止|禁用|严禁|无需|没有|而非|弃用|移除|删除|去掉|去除|(?<![绝决])不(?![同仅变过断但])|[绝决]不""",
+    r"""\b(?: no|not|never|nor|neither|nothing|without|cannot|instead\ of|rather\ than
+            | forbids?|bans?|avoids? )\b(?!-) | n['’]t\b
+        | 禁止|禁用|严禁|无需|没有|而非|弃用|移除|删除|去掉|去除|不(?![同仅变过断但])""",
     re.IGNORECASE | re.VERBOSE,
 )
 _DENIES_ALL = re.compile(

@@ -20,6 +20,7 @@ _MOST_NOTES = 3
 """A commit that brings more notes than this files old decisions, and carries none out."""
 _FEWEST_LINES = 3
 _SHORTEST_LINE = 10
+_LONGEST_TELLING = 60
 _REMOVED_SHARE, _RESTORED_SHARE = 0.3, 0.2
 _LEAST_OF_ALL = 0.1
 """Of all the lines that it brought, since those in files that have moved are not seen to stand."""
@@ -35,15 +36,16 @@ class Undoing(NamedTuple):
     delta: Delta
     line: int
     reason: str
-    files: frozenset[str]
-    """All the changed files that take part."""
+    text: str
+    """The most telling of those lines in that file."""
+    restores: bool
 
 
 class _Births(Struct):
     tips: list[str] = []
     """The commits whose whole history has been read."""
     notes: dict[bytes, tuple[int, str, str]] = {}
-    """By a note's file name: the time, the id and the parent of the first commit that has it as implemented."""
+    """By a note's file name: the time, id and parent of the first commit that has it as implemented."""
 
 
 def undone(root: str, base: str, folder: str, notes: Collection[str], changes: Changes) -> Iterator[Undoing]:
@@ -58,9 +60,11 @@ def undone(root: str, base: str, folder: str, notes: Collection[str], changes: C
     if not commits:
         return
     entries = git_changes.in_commits(root, list(dict.fromkeys(commits.values())), lambda _: False)
-    # A file may have moved since, so it is known by its name. Most commits are ruled out by those files alone.
+    # A file may have moved since, so it is known by its name. Those files alone rule most commits out.
     names = {paths.name(delta.edit.old_path or delta.path) for delta in changes.deltas}
-    code = {commit: [one for one in own if deltas.is_code_path(_path(one))] for commit, own in entries.items()}
+    code = {
+        commit: [one for one in own if deltas.is_code_path(_path(one))] for commit, own in entries.items()
+    }
     shared = {commit: [one for one in own if paths.name(_path(one)) in names] for commit, own in code.items()}
     lines = _lines(root, [blob for own in shared.values() for entry in own for blob in entry[2:] if blob])
     for note, commit in commits.items():
@@ -75,10 +79,18 @@ def undone(root: str, base: str, folder: str, notes: Collection[str], changes: C
         standing = len(taken | surviving)
         then = f"that came with the note, in commit {commit.id[:10]}"
         if len(taken) >= max(_FEWEST_LINES, _REMOVED_SHARE * standing, _LEAST_OF_ALL * came):
-            yield _undoing(note, f"removes {len(taken):,} of the {standing:,} lines {then}", taken, removed)
+            yield _undoing(
+                note,
+                f"removes {len(taken):,} of the {standing:,} lines {then}",
+                taken,
+                removed,
+                restores=False,
+            )
         elif len(restored) >= max(_FEWEST_LINES, _RESTORED_SHARE * went):
-            reason = f"restores {len(restored):,} lines that went when the note came, in commit {commit.id[:10]}"
-            yield _undoing(note, reason, restored, added)
+            reason = (
+                f"restores {len(restored):,} lines that went when the note came, in commit {commit.id[:10]}"
+            )
+            yield _undoing(note, reason, restored, added, restores=True)
 
 
 def _removed(changes: Changes) -> Places:
@@ -117,12 +129,13 @@ def _extent(root: str, base: str, entries: list[Entry]) -> tuple[int, set[str], 
     return len(came - went), standing, len(went - came)
 
 
-def _undoing(note: str, reason: str, lines: set[str], places: Places) -> Undoing:
+def _undoing(note: str, reason: str, lines: set[str], places: Places, *, restores: bool) -> Undoing:
     """It stands at the first of the lines, in the file that has most of them."""
     found = [place for text, place in places.items() if text in lines]
     [(most, _)] = Counter(delta for delta, _ in found).most_common(1)
-    line = min(line.number for delta, line in found if delta is most)
-    return Undoing(note, most, line, reason, frozenset(delta.path for delta, _ in found))
+    own = [line for delta, line in found if delta is most]
+    telling = max(own, key=lambda line: len(line.text) if len(line.text) <= _LONGEST_TELLING else 0)
+    return Undoing(note, most, min(line.number for line in own), reason, telling.text, restores)
 
 
 def _code(path: str, data: bytes) -> set[str]:
@@ -136,7 +149,9 @@ def _path(entry: Entry) -> str:
 def _lines(root: str, blobs: Sequence[str]) -> dict[str, frozenset[str]]:
     distinct = list(dict.fromkeys(blobs))
     texts = (searchable(data) for data in git_objects.texts(root, distinct))
-    return {blob: frozenset(map(str.strip, text.split("\n"))) for blob, text in zip(distinct, texts, strict=True)}
+    return {
+        blob: frozenset(map(str.strip, text.split("\n"))) for blob, text in zip(distinct, texts, strict=True)
+    }
 
 
 def _births(root: str, base: str, folder: str) -> dict[bytes, tuple[int, str, str]]:

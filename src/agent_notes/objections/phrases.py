@@ -8,14 +8,13 @@ from agent_notes.retrieval import terms
 _TOKEN = re.compile(r"\d[\d_]*(?:\.\w+)+|\w+(?:-\w+)*|[<>!]=|===?|\^(?=\d)|\*", re.ASCII)
 _NUMBER = re.compile(r"(?<![A-Za-z_.\d])(?:0o)?(\d+(?:[_,]\d{3})*(?:\.\d+)*)(?![\d_])")
 _VALUE = re.compile(
-    r"""(["'])(?P<text>[^"'\s]{1,60})\1(?!\s*:) | \b(?i:true|false)\b | \b\w*\d\w*(?:\.\w+)*""", re.ASCII | re.VERBOSE
+    r"""(["'])(?P<text>[^"'\s]{1,60})\1(?!\s*:) | \b(?i:true|false)\b | \b\w*\d\w*(?:\.\w+)*""",
+    re.ASCII | re.VERBOSE,
 )
-_VERSION = re.compile(r"\d+(?:\.\d+)+(?:[-+.]?[a-z]+[.\d]*)?")
-_OWN_VERSION = re.compile(r"(?:\s+(?:export|const|var|let|v|(?:app)?version))*\s*")
 
 
 def phrase(text: str) -> str:
-    """Return the tokens of `text`, each between spaces. `X-Frame: DENY` and `xFrame = "deny"` give the same."""
+    """Return the tokens of `text` between spaces. `X-Frame: DENY` and `xFrame = "deny"` give the same."""
     tokens = " ".join(_TOKEN.findall(text)).lower().replace("_", "").replace("-", "")
     return f" {tokens} "
 
@@ -57,12 +56,6 @@ def changed_value(old: str, new: str) -> tuple[str, str] | None:
         return None
     before, after = ([found["text"] or found[0] for found in _VALUE.finditer(line)] for line in (old, new))
     return next(((a, b) for a, b in zip(before, after, strict=False) if a != b), None)
-
-
-def is_version_bump(old: str, new: str, *, in_manifest: bool) -> bool:
-    """Return whether a line changed only in the version of a dependency, or of the project itself."""
-    rest = _VERSION.sub("", old)
-    return rest == _VERSION.sub("", new) and (in_manifest or bool(_OWN_VERSION.fullmatch(phrase(rest))))
 
 
 def stated_values(sentence: str) -> set[str]:

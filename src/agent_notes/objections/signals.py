@@ -11,7 +11,7 @@ from agent_notes.objections.deltas import Changes, Delta, Hunk, Line
 from agent_notes.objections.library import Entry, Library
 from agent_notes.objections.statements import Role
 from agent_notes.retrieval import terms
-from agent_notes.source import files, names
+from agent_notes.source import names
 
 _WORD = re.compile(r"\w+(?:-\w+)*", re.ASCII)
 _CLOSE = 0.15
@@ -27,9 +27,9 @@ class Signal(NamedTuple):
     line: int
     reason: str
     """What the changed line does, such as "adds `redis`"."""
-    forbid: str = ""
-    require: str = ""
-    """An expression with which a guard would stop the same."""
+    added: str = ""
+    removed: str = ""
+    """The code that a guard would have to forbid, or to require."""
 
 
 class Signals:
@@ -40,7 +40,6 @@ class Signals:
         self._changes = changes
         self._delta = delta
         self._note, self._statement = entry
-        self._is_manifest = files.is_manifest(delta.path)
         is_named = library.ties(delta).get(entry.note, 0) >= 0.5
         self._is_about_file = is_named or library.nearness(delta, entry.note) >= _CLOSE
 
@@ -52,7 +51,7 @@ class Signals:
 
     def _is_new(self, term: int) -> bool:
         """Return whether no code had the term before or, if the note is about this file, hardly any."""
-        if self._is_about_file or self._is_manifest:
+        if self._is_about_file or self._delta.is_manifest:
             return self._library.elsewhere(term) <= _FEW_FILES and term not in self._changes.removed_terms
         return not self._library.elsewhere(term) and term not in self._changes.old_terms
 
@@ -62,19 +61,19 @@ class Signals:
             wanted = phrases.phrase(quote)
             if delta.appeared.isdisjoint(wanted.split()) or wanted not in delta.new_hunk_phrase:
                 continue
-            is_affirmed = not self._is_manifest and wanted in self._library.kept_phrases(self._note)
+            is_affirmed = not self._delta.is_manifest and wanted in self._library.kept_phrases(self._note)
             if is_affirmed or wanted in delta.old_phrase:
                 continue
             is_new = any(map(self._is_new, phrases.counted(quote)))
-            if _is_plain_word(quote) and not self._is_manifest:
+            if _is_plain_word(quote) and not self._delta.is_manifest:
                 is_sure = is_new and self._is_about_file
             else:
                 is_sure = is_new or self._is_about_file
             if is_sure and (found := _spelled(delta.added, wanted)):
-                yield Signal(found.number, f"adds {_span(found.text)}", forbid=phrases.expression(found.text))
+                yield Signal(found.number, f"adds {_span(found.text)}", added=found.text)
 
     def _refused_word_arrives(self) -> Iterator[Signal]:
-        """A word of a rejected idea counts in a manifest, if it is a name, or if much of the idea is beside it."""
+        """A rejected idea's word counts in a manifest, as a name, or with much of the idea beside it."""
         if not self._statement.is_idea:
             return
         delta, weight = self._delta, self._library.weight
@@ -82,19 +81,21 @@ class Signals:
         new = (refused & delta.gained) - delta.old_terms
         named = new.intersection(terms.unpacked(self._statement.refused_names))
         foreign = new - self._library.affirmed(self._note)
-        in_sight = sum(map(weight, refused & (delta.touched | delta.around)))
-        is_much = in_sight >= _LEAST_OF_IDEA * sum(map(weight, refused))
+        in_sight = self._library.mass(refused & delta.in_sight)
+        is_much = in_sight >= _LEAST_OF_IDEA * self._library.mass(refused)
         if len(refused) > 1 and refused <= delta.touched and self._is_about_file:
             sure = set(foreign)
         elif is_much:
             sure = set(filter(self._is_new, foreign | named))
         else:
             sure = set(filter(self._is_new, foreign & named))
-        for term in sorted(new if self._is_manifest else sure, key=lambda term: (-weight(term), term)):
+        for term in sorted(new if self._delta.is_manifest else sure, key=lambda term: (-weight(term), term)):
             for line, word in _words_with(delta.added, term):
                 # In a manifest a word is a dependency's whole name, and a part of it is some other package.
-                if not self._is_manifest or (terms.of_code(word).keys() <= refused and self._is_new(term)):
-                    yield Signal(line.number, f"adds {_span(word)}", forbid=phrases.expression(word))
+                if not self._delta.is_manifest or (
+                    terms.of_code(word).keys() <= refused and self._is_new(term)
+                ):
+                    yield Signal(line.number, f"adds {_span(word)}", added=word)
 
     def _kept_quote_goes(self) -> Iterator[Signal]:
         delta, changes = self._delta, self._changes
@@ -104,7 +105,12 @@ class Signals:
             wanted = phrases.phrase(quote)
             tokens = wanted.split()
             gone = delta.vanished.intersection(tokens) - changes.added_tokens
-            if not gone or _is_plain_word(quote) or wanted not in delta.old_hunk_phrase or wanted in delta.new_phrase:
+            if (
+                not gone
+                or _is_plain_word(quote)
+                or wanted not in delta.old_hunk_phrase
+                or wanted in delta.new_phrase
+            ):
                 continue
             is_last_use = any(
                 not self._library.elsewhere(term) and term not in changes.new_terms
@@ -114,7 +120,7 @@ class Signals:
                 found = _spelled(hunk.removed, wanted)
                 is_renamed = len(tokens) == 1 and _has_successor(wanted, hunk)
                 if found and not is_renamed and (is_last_use or self._is_about_file):
-                    yield Signal(found.number, f"removes {_span(found.text)}", require=phrases.expression(found.text))
+                    yield Signal(found.number, f"removes {_span(found.text)}", removed=found.text)
 
     def _stated_value_changes(self) -> Iterator[Signal]:
         if self._statement.is_idea:
@@ -129,7 +135,7 @@ class Signals:
                     continue
                 if name := self._stated_name(old.text[: old.text.find(change[0])]):
                     reason = f"changes {_span(name)} from {_span(change[0])} to {_span(change[1])}"
-                    yield Signal(new.number, reason, require=phrases.expression(old.text.rstrip(",;{ ")))
+                    yield Signal(new.number, reason, removed=old.text)
 
     def _stated_name(self, code: str) -> str | None:
         """Return the last name in `code` that the statement has too, unless it is all over the project."""
@@ -143,7 +149,9 @@ class Signals:
 
 
 def _words_with(lines: list[Line], term: int) -> Iterator[tuple[Line, str]]:
-    return ((line, word) for line in lines for word in _WORD.findall(line.text) if term in terms.of_code(word))
+    return (
+        (line, word) for line in lines for word in _WORD.findall(line.text) if term in terms.of_code(word)
+    )
 
 
 def _is_code(quote: str) -> bool:
@@ -157,7 +165,7 @@ def _is_plain_word(quote: str) -> bool:
 
 
 def _has_successor(wanted: str, hunk: Hunk) -> bool:
-    """Return whether a name only gave way to another on its line, which leaves a mention stale and no more."""
+    """Return whether a name only gave way to another on its line, which only leaves a mention stale."""
     added = [phrases.phrase(line.text) for line in hunk.added]
     for line in hunk.removed:
         before, found, after = phrases.phrase(line.text).partition(wanted)

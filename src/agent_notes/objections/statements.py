@@ -22,8 +22,8 @@ _BOLD_LEAD = re.compile(r"(\*\*|__).+?\1(?:.{0,60}?(?:\*\*.+?\*\*))?")
 _END_OF_LEAD = re.compile(r" [—–-]+ |——|[：:|]\s*(?=\S)|[.。](?:\s|\Z)")
 _CHOSEN = re.compile(r"\W*(?:chosen|accepted|adopted|selected|采纳|采用|选用|选定|胜出)\b", re.IGNORECASE)
 _NOT_BINDING = re.compile(
-    r"(?i)problem|context|background|test|verif|validat|evidence|related|referenc|see also|follow|defer|future"
-    r"|open q|问题|背景|测试|验证|相关|参考|后续|遗留"
+    r"(?i)problem|context|background|test|verif|validat|evidence|related|referenc|see also|follow|defer"
+    r"|future|open q|问题|背景|测试|验证|相关|参考|后续|遗留"
 )
 _NAME = re.compile(r"(?<=[\w,][ /])[A-Z][\w-]+|\b[A-Za-z][a-z]*[A-Z\d][\w-]*", re.ASCII)
 _CHINESE = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
@@ -52,7 +52,7 @@ class Statement(Struct, frozen=True, array_like=True, gc=False):
     kept_quotes: tuple[str, ...]
     refused_quotes: tuple[str, ...]
     refused_names: bytes
-    """The terms of the names in a rejected idea, such as Redis, which are known by their capitals or digits."""
+    """The terms of the names in a rejected idea, such as Redis, known by their capitals or digits."""
 
     @property
     def is_idea(self) -> bool:
@@ -118,7 +118,11 @@ def _alternative(note: Note, start: int, end: int) -> Statement | None:
         stop = _END_OF_LEAD.search(mentions.without_code(written))
         lead = written[: stop.start()] if stop else written
     # The reason may stand below the lead. The number of a list's item is no word of the note's.
-    if len(lead) >= len(written) - 1 and paragraphs[1:] and not document.lines[paragraphs[1].start].lstrip()[0].isdigit():
+    if (
+        len(lead) >= len(written) - 1
+        and paragraphs[1:]
+        and not document.lines[paragraphs[1].start].lstrip()[0].isdigit()
+    ):
         said += passages.sentences(document, paragraphs[1])
     idea = passages.plain(lead)
     reason = _quoted(said).text[len(idea) :]

@@ -114,7 +114,7 @@ def _from_plan(draft: Draft, item: Item, note_class: str, slug: str | None, now:
         parts = (
             part for block in blocks if not block[0].startswith("<!--") for part in _items_or_whole(block)
         )
-        return [escaping.as_prose(plain(part, 4000)) for part in parts]
+        return [escaping.as_prose(plain(part, sum(map(len, part)) + 2 * len(part))) for part in parts]
 
     bodies = {
         PROPOSAL: "\n\n".join([*copied("Summary"), f"This comes from {_link('its plan', path, plan.path)}."])

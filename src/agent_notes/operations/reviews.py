@@ -5,27 +5,42 @@ from typing import Annotated, ClassVar
 from msgspec import Meta
 
 from agent_notes.base.steps import finish
-from agent_notes.drift import report, telling, upkeep
+from agent_notes.drift import printing, report, telling, upkeep
 from agent_notes.drift.report import Review
 from agent_notes.drift.upkeep import Staleness
 from agent_notes.edits.change import Change
 from agent_notes.formats.operation import Context, Query, Reading, Shell, Write
+from agent_notes.objections.judge import Judge
 
 
 class ReviewChange(Query[Review]):
-    """See what your changes do to the decisions: the notes nearest to the changed code, and the mentions
-    that you made stale. Run it before you finish, and update the notes that it names."""
+    """See which recorded decisions your changes go against, which guards they weaken, and which mentions
+    they make stale. Run it before you finish, and answer each objection."""
 
     name = "notes-review"
     base: Annotated[str, Meta(description="A branch or commit. Default: the default branch.")] | None = None
+    nearby: Annotated[bool, Meta(description="Also list the decisions near the changed code.")] = False
 
     def run(self, context: Context) -> Review:
-        return finish(report.of(context.snapshot, self.base, fork=context.workers), context.progress)
+        return finish(
+            report.build_review(context.snapshot, self.base, fork=context.workers), context.progress
+        )
 
     def reading(self, result: Review) -> Reading:
-        return Reading(
-            result, [telling.verdict(result), *result.advice], list(telling.as_text(result)), ok=result.ok
+        lines = printing.as_text(telling.sections(result, nearby=self.nearby))
+        return Reading(result, [telling.verdict(result), *result.advice], list(lines), ok=result.ok)
+
+
+class JudgeChange(ReviewChange):
+    """The same with a judge. It has no name of its own, and so is no tool: only a user may name a program."""
+
+    judge: Judge | None = None
+
+    def run(self, context: Context) -> Review:
+        steps = report.build_review(
+            context.snapshot, self.base, judge=self.judge, with_related=self.nearby, fork=context.workers
         )
+        return finish(steps, context.progress)
 
 
 class Stale(Query[Staleness]):

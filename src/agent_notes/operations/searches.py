@@ -12,7 +12,7 @@ from agent_notes.config.dialect import DECISION, PROPOSAL, Lifecycle
 from agent_notes.documents import packages, scope
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
-from agent_notes.formats.notes import filing, skeleton, starting
+from agent_notes.formats.notes import filing, lookup, places, skeleton, starting, superseding
 from agent_notes.formats.operation import Ask, Context, NoteName, Query, Reading, Write
 from agent_notes.retrieval import queries, ranking, reasons, showing
 from agent_notes.retrieval.results import Results, as_lines, as_row
@@ -157,17 +157,20 @@ class New(Write):
             )
         ),
     ] = field(default_factory=dict)
+    supersedes: Annotated[str, Meta(description="The note that this one replaces.")] | None = None
 
     def plan(self, context: Context) -> Change:
         if self.lifecycle not in _FIRST_LIFECYCLES:
             raise CannotRun(f"a new note is {one_of(_FIRST_LIFECYCLES)}, not `{self.lifecycle}`")
         snapshot, lifecycle = context.snapshot, Lifecycle(self.lifecycle)
         draft = Draft(snapshot)
-        path = filing.new_path(
-            snapshot, self.title, self.note_class, lifecycle, self.slug, context.now.date()
-        )
+        old = lookup.find(snapshot, self.supersedes, _FIRST_LIFECYCLES) if self.supersedes else None
+        note_class = self.note_class or (old.note_class if old else "")
+        path = filing.new_path(snapshot, self.title, note_class, lifecycle, self.slug, context.now.date())
         bodies = skeleton.bodies(snapshot.dialect, lifecycle, self.sections)
         starting.start(draft, path, self.title, bodies, context.now.date())
+        if old:
+            superseding.record(draft, old, places.notes(draft.snapshot)[path], is_partial=False)
         idea = f"{self.title}\n{self.sections.get(PROPOSAL) or self.sections.get(DECISION, '')}"
         hits = finish(ranking.rejections(snapshot, idea, fork=context.workers))
         if nearest := list(queries.as_rejections(snapshot, hits[:3])):

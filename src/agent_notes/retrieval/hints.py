@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from agent_notes.base.steps import Steps, finish
-from agent_notes.base.wording import shortened
 from agent_notes.config.dialect import PROPOSAL, Lifecycle
 from agent_notes.documents import companions, targets
 from agent_notes.files.snapshot import Snapshot
@@ -23,12 +22,13 @@ def _proposal(snapshot: Snapshot, path: str) -> Note | None:
 
 
 def nearest(note: Note, *, fork: bool = False) -> Steps[list[Hit]]:
-    """The rejections nearest to a proposal, less those that it shows it knows by linking to them."""
+    """The rejections nearest to a note's idea, less those that it shows it knows by linking to them."""
     snapshot = note.snapshot
     linked = {
         companions.main_file(snapshot, targets.target(note.path, link)) for link in note.document.facts.links
     }
-    ranked = yield from ranking.rejections(snapshot, f"{note.title}\n{excerpts.proposed(note)}", fork=fork)
+    idea = excerpts.verdict(note)[1] if note.lifecycle is Lifecycle.IMPLEMENTED else excerpts.proposed(note)
+    ranked = yield from ranking.rejections(snapshot, f"{note.title}\n{idea}", fork=fork)
     others = [hit for hit in ranked if hit.place != note.place][:_NEAREST]
     return [hit for hit in others if hit.place.path not in linked]
 
@@ -61,7 +61,7 @@ def already_rejected(note: Note) -> Iterator[Finding]:
             line, text = excerpts.of_rejection(earlier, hit.passage)
             kind = "alternative" if hit.passage.start else "proposal"
             message = (
-                f"a rejected {kind} is on a close topic: “{shortened(text, 200)}”; "
+                f"a rejected {kind} is on a close topic: “{excerpts.cut(text)}”; "
                 f"read {destinations.between(note.path, hit.path)}, and link to it if this differs"
             )
             yield Finding(span, message, related=Related(hit.path, earlier.document.line_span(line), text))

@@ -5,6 +5,7 @@ evidence that means the same in any project: a citation, a path, a rare name, or
 """
 
 import math
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
@@ -64,8 +65,9 @@ def ranked(
     counts = yield from census.of(snapshot, fork=fork)
     scores = yield from _by_words(notes, subject.signals, counts)
     ties: list[list[Tie]] = [[] for _ in notes]
+    index = _Index(notes, subject.pieces)
     for piece in subject.pieces:
-        for number, tie in _ties(snapshot, piece, notes, counts):
+        for number, tie in _ties(snapshot, piece, index, counts):
             ties[number].append(tie)
         yield None
     for number, tie in _name_ties(subject.name, notes):
@@ -99,46 +101,59 @@ def _by_words(notes: list[Profiled], signals: list[Signal], counts: Census) -> S
     return totals
 
 
-def _ties(
-    snapshot: Snapshot, piece: Piece, notes: list[Profiled], counts: Census
-) -> Iterator[tuple[int, Tie]]:
+class _Index:
+    """The notes by what they spell, so that the work for a file does not grow with their number."""
+
+    def __init__(self, notes: list[Profiled], pieces: list[Piece]) -> None:
+        self.notes = notes
+        self.numbers = {note.place.path: number for number, note in enumerate(notes)}
+        self.naming: dict[str, list[int]] = {}
+        self.quoting: dict[str, list[int]] = {}
+        spellings = {tail for piece in pieces for path in _paths(piece) for tail in paths.tails(path)}
+        declared = frozenset[str]().union(*(piece.declared for piece in pieces))
+        for number, note in enumerate(notes):
+            for spelling in (spellings & note.profile.named) | (spellings & note.profile.linked):
+                self.naming.setdefault(spelling, []).append(number)
+            for name in declared & note.profile.quoted:
+                self.quoting.setdefault(name, []).append(number)
+
+
+def _ties(snapshot: Snapshot, piece: Piece, index: _Index, counts: Census) -> Iterator[tuple[int, Tie]]:
     """By the number of the note. The more notes name one thing, the less that says of each."""
     path = piece.path
-    for number, note in enumerate(notes):
-        if note.place.path in piece.cited:
-            yield number, Tie(_CITED, f"`{paths.name(path)}` cites it", path)
-    spellings = _spellings(snapshot, piece)
-    naming = [
-        (number, spelling)
-        for number, note in enumerate(notes)
-        if (
-            spelling := next(
-                (it for it in spellings if it in note.profile.named or it in note.profile.linked), ""
-            )
-        )
-    ]
-    for number, spelling in naming:
-        verb = "names" if spelling in notes[number].profile.named else "links to"
+    for main in piece.cited & index.numbers.keys():
+        yield index.numbers[main], Tie(_CITED, f"`{paths.name(path)}` cites it", path)
+    naming: dict[int, str] = {}
+    for spelling in _spellings(snapshot, piece):
+        for number in index.naming.get(spelling, ()):
+            naming.setdefault(number, spelling)
+    for number, spelling in naming.items():
+        verb = "names" if spelling in index.notes[number].profile.named else "links to"
         yield number, Tie(_PATH / math.sqrt(len(naming)), f"{verb} `{spelling}`", path, paths.name(spelling))
-    quoting: dict[str, list[int]] = {}
-    for number, note in enumerate(notes) if piece.declared else ():
-        for name in piece.declared & note.profile.quoted:
-            quoting.setdefault(name, []).append(number)
-    for name in sorted(quoting):
+    for name in sorted(piece.declared & index.quoting.keys()):
         if counts.declarers[terms.key(name)] <= _MOST_DECLARERS:
-            tie = Tie(_NAME / 2 / math.sqrt(len(quoting[name])), f"names `{name}`", path, name)
-            yield from ((number, tie) for number in quoting[name])
+            tie = Tie(_NAME / 2 / math.sqrt(len(index.quoting[name])), f"names `{name}`", path, name)
+            yield from ((number, tie) for number in index.quoting[name])
+
+
+def _paths(piece: Piece) -> list[str]:
+    return [path for path in (piece.path, piece.former_path) if path and piece.is_known_by_path]
 
 
 def _spellings(snapshot: Snapshot, piece: Piece) -> list[str]:
     """Its whole path, and each end of that which can mean no other file."""
     found = []
-    for path in filter(None, (piece.path, piece.former_path)):
-        parts = path.split("/")
-        tails = ("/".join(parts[start:]) for start in range(1, len(parts)))
-        others = [f"/{other}" for other in _namesakes(snapshot).get(parts[-1], ()) if other != path]
-        found += [path, *(tail for tail in tails if not any(other.endswith(f"/{tail}") for other in others))]
+    for path in _paths(piece):
+        namesakes, meant = _tails_of_namesakes(snapshot, paths.name(path))
+        found += [path, *(tail for tail in paths.tails(path)[1:] if meant[tail] == (path in namesakes))]
     return found
+
+
+@per_layout
+def _tails_of_namesakes(snapshot: Snapshot, name: str) -> tuple[frozenset[str], Counter[str]]:
+    """Return the files of this name, and how many of them each end of a path may mean."""
+    alike = _namesakes(snapshot).get(name, ())
+    return frozenset(alike), Counter(tail for path in alike for tail in paths.tails(path))
 
 
 @per_layout

@@ -25,6 +25,8 @@ class Piece(NamedTuple):
     cited: frozenset[str] = frozenset()
     """The main files of the notes that it cites."""
     former_path: str | None = None
+    is_known_by_path: bool = True
+    """Whether a note that names its path is about it."""
 
 
 class Signal(NamedTuple):
@@ -92,7 +94,9 @@ def of_change(snapshot: Snapshot, edits: Sequence[FileEdit]) -> Subject:
         declared = touched & names.declared(f"{text}\n{edit.removed}") if touched else set()
         former = edit.old_path if edit.old_path != edit.path else None
         known = cited(snapshot, edit.path, f"{text}\n{edit.removed}")
-        pieces.append(Piece(edit.path, text, frozenset(declared), known, former))
+        # Many notes name a manifest in passing, and few changes to it concern them.
+        is_manifest = files.lists_dependencies(edit.path)
+        pieces.append(Piece(edit.path, text, frozenset(declared), known, former, not is_manifest))
         added.update(terms.of_code(edit.added))
         removed.update(terms.of_code(edit.removed))
     signals = [Signal(5, added + removed), Signal(3, removed)]

@@ -17,9 +17,11 @@ _GENERATED = re.compile(r"(?:[.-]lock(?:\.json|\.yaml|b)?|\.sum|\.min\.\w+|\.map
 _MANIFESTS = frozenset(
     {"package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "pom.xml", "build.gradle"}
 )
-_OTHER_MANIFESTS = re.compile(
-    r"(?:^|/)(?:requirements[^/]*\.(?:txt|in)|Pipfile|Gemfile|Podfile|composer\.json|pubspec\.yaml|mix\.exs"
-    r"|Package\.swift|build\.gradle\.kts|deno\.jsonc?|vcpkg\.json|conanfile\.txt|CMakeLists\.txt|[^/]+\.[cf]sproj)\Z"
+_DEPENDENCY_LISTS = re.compile(
+    r"""(?:requirements|constraints)[\w.-]*\.(?:txt|in) | (?:Pip|Gem|Pod)file
+        | (?:composer|deno|vcpkg)\.jsonc? | pubspec\.yaml | mix\.exs | Package\.swift
+        | build\.gradle\.kts | conanfile\.txt | .+\.fsproj""",
+    re.VERBOSE,
 )
 
 
@@ -47,9 +49,14 @@ def is_generated(path: str) -> bool:
     return bool(_GENERATED.search(path))
 
 
-def is_manifest(path: str) -> bool:
-    """Return whether a file lists dependencies, so that even a plain word in it is a name."""
-    return paths.name(path) in _MANIFESTS or bool(_OTHER_MANIFESTS.search(path))
+def is_manifest(name: str) -> bool:
+    """Return whether a file of this name describes a package and its dependencies."""
+    return name in _MANIFESTS or name.endswith(".csproj")
+
+
+def lists_dependencies(path: str) -> bool:
+    name = paths.name(path)
+    return is_manifest(name) or bool(_DEPENDENCY_LISTS.fullmatch(name))
 
 
 @per_layout
@@ -77,6 +84,6 @@ def package(snapshot: Snapshot, path: str) -> str:
     """The name of the nearest folder with a manifest, the root aside; or else of the file's own folder."""
     for folder in paths.upward(paths.parent(path)):
         names = snapshot.layout.listing(folder) or ()
-        if any(name in _MANIFESTS or name.endswith(".csproj") for name in names):
+        if any(map(is_manifest, names)):
             return paths.name(folder)
     return paths.name(paths.parent(path))

@@ -8,8 +8,10 @@ from agent_notes.files.document import Document
 from agent_notes.markdown.text import Span
 
 _CODE_SPAN = re.compile(r"(?<![`\\])(`{1,3})(?!`) ?(.{1,400}?) ?(?<!`)\1(?!`)")
+# A part of a path may hold whatever every system allows in a file's name.
+_PART = r"""(?! )[^/\\:*?"<>|`\x00-\x1f]+?(?<! )"""
 _PATH = re.compile(
-    r"(?:\./)?(?P<path>[\w.@+-]+(?:/[\w.@+\[\]-]+(?: \w[\w.-]*+(?=/|(?<!\.)$))*)*)/?"
+    rf"(?:\./)?(?P<path>{_PART}(?:/{_PART})*?)/?"
     r"(?::\d+(?:[-:]\d+)?|#L\d+(?:-L\d+)?|::?(?P<inside>[A-Za-z_][\w:.]*)(?:\(\))?)?"
 )
 _FILE_NAME = re.compile(r".*\.[a-z][a-z0-9]{0,7}|\.[a-z]+|[A-Z][a-z]+file|[A-Z]{6,}")
@@ -52,6 +54,6 @@ def in_text(text: str) -> list[str]:
     return [found[2] for found in _CODE_SPAN.finditer(text)]
 
 
-def without_code(text: str) -> str:
+def without_code(text: str, blank: str = "_") -> str:
     """`text` at its own length, with each code span blanked out."""
-    return _CODE_SPAN.sub(lambda found: "_" * len(found[0]), text)
+    return _CODE_SPAN.sub(lambda found: blank * len(found[0]), text)

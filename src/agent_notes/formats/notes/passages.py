@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from agent_notes.base.wording import shortened
@@ -14,7 +14,10 @@ from agent_notes.markdown import escaping
 _MARKER = re.compile(r"[\s>]*(?:(?P<opener>[-*+]|\d{1,9}[.)]|#{1,6})\s+)?")
 _NO_PROSE = re.compile(r"[\s>|:=*_-]*|\s*<!--.*-->\s*|\s*<a [^>]*></a>\s*|\s*\[[^\]]+\]: \S+")
 _END = re.compile(
-    r"""(?<!\b[a-z]\.[a-z])(?<!\bvs)(?<!\bcf)(?<!\.)[.!?][*_)"”’]*(?:\s+|\Z)|[。！？][*_）”]*\s*"""
+    r"""[。！？][”」』）*_]*
+      | (?<!\b[a-z]\.[a-z])(?<!\bvs)(?<!\bcf)(?<!\betc(?=\.\)?\ [a-z]))(?<!^\d)(?<![:.]\ \d)
+        [.!?؟।][)"'”’»*_]*(?=\s)""",
+    re.VERBOSE,
 )
 _MARKUP = re.compile(r"(`+).+?\1|(?P<gone>\*\*|!?\[(?=[^\[\]]*\]\()|\]\([^\])\s]*\))")
 _WIDE = re.compile("[\u3000-\u9fff\uff00-\uffef]")
@@ -58,12 +61,18 @@ def sentences(document: Document, paragraph: Paragraph) -> Iterator[Sentence]:
     # Chinese is wrapped anywhere, and has no space at a break.
     pieces = [line if _WIDE.match(line[-1:]) else f"{line} " for line in lines]
     text, ends = "".join(pieces), list(accumulate(map(len, pieces)))
-    start = 0
-    for stop in [*(found.end() for found in _END.finditer(mentions.without_code(text))), len(text)]:
+    for start, stop in pairwise([0, *sentence_ends(text), len(text)]):
         if said := text[start:stop].strip():
-            last = bisect_right(ends, start + len(said) - 1)
-            yield Sentence(said, paragraph.start + bisect_right(ends, start), paragraph.start + last)
-        start = stop
+            at = text.index(said, start)
+            first_line, last_line = (bisect_right(ends, offset) for offset in (at, at + len(said) - 1))
+            yield Sentence(said, paragraph.start + first_line, paragraph.start + last_line)
+
+
+def sentence_ends(text: str) -> list[int]:
+    """Return the offset after each sentence but the last. A code span ends none."""
+    # The blanks of a code span would be taken for marks of emphasis.
+    blank = mentions.without_code(text, "x")
+    return [found.end() for found in _END.finditer(blank)]
 
 
 def plain(text: str) -> str:

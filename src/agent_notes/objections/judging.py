@@ -1,0 +1,126 @@
+"""Puts a change before the judge, and marks each objection with what it said."""
+
+import hashlib
+from collections.abc import Sequence
+
+import msgspec
+from msgspec import structs
+
+from agent_notes.base.steps import Advance, Steps
+from agent_notes.base.wording import count, printable
+from agent_notes.documents import scope
+from agent_notes.files.cache import CacheFile
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.markdown.text import is_binary
+from agent_notes.objections import briefs, deltas, objection
+from agent_notes.objections import judge as judges
+from agent_notes.objections.briefs import Brief, Piece
+from agent_notes.objections.candidates import Candidate
+from agent_notes.objections.deltas import Delta
+from agent_notes.objections.judge import Judge, Verdict
+from agent_notes.objections.library import Entry
+from agent_notes.objections.objection import Objection
+from agent_notes.objections.search import Search
+from agent_notes.source import files
+from agent_notes.source.edits import FileEdit
+
+_REMEMBERED = 500
+_NAMED_FILES = 5
+
+
+def judged(
+    snapshot: Snapshot, search: Search, edits: Sequence[FileEdit], judge: Judge
+) -> Steps[tuple[list[Objection], list[str]]]:
+    """Return the objections, the confirmed ones first, and what the user should know of the judging."""
+    asked, advice = prepared(snapshot, search, edits, judge.calls)
+    verdicts, more = yield from _verdicts(snapshot.root, judge, asked)
+    confirmed: dict[Entry, tuple[Candidate, str]] = {}
+    dismissed: set[tuple[Entry, Delta]] = set()
+    for brief, verdict in zip(asked, verdicts, strict=False):
+        for number, candidate in enumerate(brief.candidates, 1):
+            if number in verdict.against:
+                confirmed.setdefault(candidate.entry, (candidate, verdict.against[number]))
+            elif verdict.is_sound and _shows(brief, candidate):
+                dismissed.add((candidate.entry, candidate.delta))
+    found = [
+        structs.replace(objection.from_candidate(search.library, candidate), verdict="confirmed", why=why)
+        for candidate, why in sorted(confirmed.values(), key=lambda pair: pair[0].order)
+    ]
+    for candidate in search.objections:
+        if candidate.entry not in confirmed:
+            one = objection.from_candidate(search.library, candidate)
+            is_dismissed = (candidate.entry, candidate.delta) in dismissed
+            found.append(structs.replace(one, verdict="dismissed") if is_dismissed else one)
+    return sorted(found, key=lambda one: one.verdict == "dismissed"), [*more, *advice]
+
+
+def _shows(brief: Brief, candidate: Candidate) -> bool:
+    """Return whether a brief had the lines that an objection is about, without which it dismisses nothing."""
+    own = [piece for piece in brief.pieces if piece.delta is candidate.delta]
+    code = candidate.signal and (candidate.signal.added or candidate.signal.removed)
+    return any(not code or code in piece.text for piece in own)
+
+
+def prepared(
+    snapshot: Snapshot, search: Search, edits: Sequence[FileEdit], calls: int
+) -> tuple[list[Brief], list[str]]:
+    """Return the briefs, and a sentence on each part of the change that is in none."""
+    tracked = snapshot.checkout.tracked
+    known = {delta.edit: delta for delta in search.changes.deltas}
+    sendable, untracked, unread = list[Delta](), list[str](), list[str]()
+    for edit in edits:
+        is_code = files.is_code(snapshot, edit.path) and not files.is_generated(edit.path)
+        if not is_code or scope.is_excluded(snapshot, edit.path) or is_binary(edit.after or edit.before):
+            continue
+        if edit.new_path and edit.new_path not in tracked:
+            untracked.append(edit.path)
+        elif max(len(edit.before), len(edit.after)) > deltas.MOST_BYTES:
+            unread.append(edit.path)
+        else:
+            sendable.append(known.get(edit) or Delta(edit))
+    notes = frozenset(search.library.decisions).intersection(tracked) - search.answered
+    asked, left = briefs.prepare(search, sendable, notes, calls)
+    advice = []
+    if left and notes:
+        advice.append(f"Not judged, past the limit of {count(calls, 'call')}: {_of_pieces(left)}.")
+    if untracked:
+        advice.append(f"Not judged, since git does not track them: {_of_files(untracked)}.")
+    if unread:
+        advice.append(f"Not judged, since they are too large: {_of_files(unread)}.")
+    return asked, advice
+
+
+def _of_pieces(pieces: list[Piece]) -> str:
+    return f"{count(len(pieces), 'hunk')} of {_of_files([piece.delta.path for piece in pieces])}"
+
+
+def _of_files(found: list[str]) -> str:
+    distinct = list(dict.fromkeys(found))
+    rest = f" and {len(distinct) - _NAMED_FILES:,} more" if len(distinct) > _NAMED_FILES else ""
+    return printable(", ".join(distinct[:_NAMED_FILES])) + rest
+
+
+def _verdicts(root: str, judge: Judge, asked: list[Brief]) -> Steps[tuple[list[Verdict], list[str]]]:
+    """Return the verdicts up to the first failure, after which more calls would only cost more."""
+    file = CacheFile(root, "verdicts", "1")
+    stored = file.read()
+    known = msgspec.msgpack.decode(stored, type=dict[str, Verdict]) if stored else {}
+    keys = [hashlib.sha256(ascii((judge.words, brief.prompt)).encode()).hexdigest() for brief in asked]
+    calls, name = sum(key not in known for key in keys), printable(judge.words[0])
+    verdicts: list[Verdict] = []
+    for brief, key in zip(asked, keys, strict=True):
+        if key not in known:
+            yield Advance(
+                f"Asking the judge, in {count(calls, 'call')}", len(verdicts), len(asked), is_slow=True
+            )
+            try:
+                known[key] = judges.ask(judge, root, brief.prompt, len(brief.candidates))
+            except judges.Failed as failure:
+                rest = [piece for later in asked[len(verdicts) :] for piece in later.pieces]
+                return verdicts, [f"The judge `{name}` {failure}. Not judged: {_of_pieces(rest)}."]
+            file.write(msgspec.msgpack.encode(dict(list(known.items())[-_REMEMBERED:])))
+        verdicts.append(known[key])
+    if not asked:
+        return [], []
+    reused = f", and {count(len(asked) - calls, 'earlier answer')} reused" if calls < len(asked) else ""
+    return verdicts, [f"The judge `{name}` got {count(calls, 'call')}{reused}."]

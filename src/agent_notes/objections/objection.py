@@ -1,0 +1,103 @@
+"""An objection as users and programs get it."""
+
+import posixpath
+import re
+import shlex
+from typing import Literal
+
+from msgspec import Struct
+
+from agent_notes.base import paths
+from agent_notes.base.wording import encodable, printable
+from agent_notes.guards import allows
+from agent_notes.objections import phrases
+from agent_notes.objections.candidates import Candidate
+from agent_notes.objections.library import Library
+from agent_notes.objections.statements import Role
+from agent_notes.retrieval import terms
+
+Kind = Literal["decision", "alternative", "rejection"]
+
+_KINDS: dict[Role, Kind] = {Role.ALTERNATIVE: "alternative", Role.REJECTED_PROPOSAL: "rejection"}
+_LONGEST_GUARDED = 120
+
+
+class Objection(Struct, frozen=True):
+    """A sentence of a note that a changed line goes against, or may."""
+
+    path: str
+    """The note's main file."""
+    line: int
+    end_line: int
+    title: str
+    sentence: str
+    """The note's own words at those lines."""
+    firm: bool
+    """Whether an exact signal fired. Otherwise only the words are alike."""
+    reason: str
+    """What the changed line does."""
+    file: str
+    file_line: int
+    verdict: Literal["confirmed", "dismissed"] | None = None
+    """The judge's, if there was one."""
+    why: str | None = None
+    """The judge's words, where it confirmed."""
+    kind: Kind = "decision"
+    """Whether the sentence is of a decision, of an alternative that lost, or of a rejected note."""
+    rejection: str = ""
+    """Why the note was rejected, if it was."""
+    slug: str = ""
+    """The note's name in an allow comment."""
+    guard: str | None = None
+    """For a firm one, the command that would guard the decision."""
+
+
+def from_candidate(library: Library, candidate: Candidate) -> Objection:
+    (note, statement), signal = candidate.entry, candidate.signal
+    decision = library.decisions[note]
+    return Objection(
+        path=encodable(note),
+        line=statement.line + 1,
+        end_line=statement.last_line + 1,
+        title=printable(decision.title),
+        sentence=printable(statement.text),
+        firm=signal is not None,
+        reason=printable(signal.reason) if signal else "has words of this sentence",
+        file=encodable(candidate.delta.path),
+        file_line=(signal.line if signal else _likeliest_line(library, candidate)) + 1,
+        kind=_KINDS.get(statement.role, "decision"),
+        rejection=printable(decision.rejection),
+        slug=encodable(allows.slug(note)),
+        guard=_guard_command(library, candidate),
+    )
+
+
+def _likeliest_line(library: Library, candidate: Candidate) -> int:
+    delta, statement = candidate.delta, candidate.entry.statement
+    spoken = frozenset(terms.unpacked(statement.kept + statement.refused))
+
+    def shared(text: str) -> tuple[float, float]:
+        own = spoken.intersection(phrases.counted(text))
+        return library.mass(own & delta.changed), library.mass(own)
+
+    lines = [*delta.added, *delta.removed]
+    return max(lines, key=lambda line: shared(line.text)).number if lines else 0
+
+
+def _guard_command(library: Library, candidate: Candidate) -> str | None:
+    signal, path = candidate.signal, candidate.delta.edit.old_path or candidate.delta.path
+    if not signal:
+        return None
+    code = (signal.added or signal.removed).rstrip(",;{ \\")
+    if not code or len(code) > _LONGEST_GUARDED:
+        return None
+    scope = path
+    # What no other file has can be kept out of all files of this kind.
+    if signal.added and not all(map(library.elsewhere, phrases.counted(code))):
+        suffix = posixpath.splitext(path)[1]
+        scope = f"**/*{suffix}" if suffix and not candidate.delta.is_manifest else f"**/{paths.name(path)}"
+    name = paths.name(candidate.entry.note).removesuffix(".md")
+    test = "--forbid" if signal.added else "--require"
+    # An expression that starts with a dash would be read as an option.
+    expression = re.sub(r"^-", "[-]", phrases.expression(code))
+    return printable(shlex.join(["an", "guard", "add", name, test, expression, "--in", scope]))

@@ -1,0 +1,132 @@
+"""Holds a change against the notes in force, and leaves out what it has answered."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from agent_notes.base.steps import Advance, Steps
+from agent_notes.config.dialect import Lifecycle
+from agent_notes.documents import scope
+from agent_notes.files.document import blob_id
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import places
+from agent_notes.guards import allows, guard
+from agent_notes.objections import candidates, deltas, origins, statements
+from agent_notes.objections.candidates import Candidate
+from agent_notes.objections.deltas import Changes, Delta
+from agent_notes.objections.library import Library
+from agent_notes.retrieval import census, profiles, terms
+from agent_notes.source import files
+from agent_notes.source.edits import FileEdit
+
+_MOST_TRACED = 25
+"""For how many notes the commit that they came with is read."""
+
+
+class Search(NamedTuple):
+    library: Library
+    changes: Changes
+    candidates: list[Candidate]
+    """Those that the change has not answered, the likeliest first."""
+    objections: list[Candidate]
+    answered: frozenset[str]
+    """The notes that the change edits, or names in a new allow comment."""
+
+
+def run(
+    snapshot: Snapshot,
+    edits: Sequence[FileEdit],
+    base: str | None,
+    edited: Collection[str],
+    *,
+    fork: bool = False,
+) -> Steps[Search]:
+    """`edited` has the notes whose words the change adds or edits, which answers them."""
+    code = [edit for edit in edits if files.is_code(snapshot, edit.path)]
+    examined = []
+    for edit in code:
+        if deltas.is_examined(edit) and not scope.is_excluded(snapshot, edit.path):
+            examined.append(Delta(edit))
+        yield None
+    changes = Changes([delta for delta in examined if delta.hunks])
+    library = yield from _library(snapshot, code, changes, fork)
+    found = []
+    for done, delta in enumerate(changes.deltas):
+        yield Advance("Comparing the change with the notes", done, len(changes.deltas))
+        found += candidates.of_file(library, changes, delta)
+    found = candidates.ordered(found)
+    if base:
+        found = candidates.ordered([*found, *_undoings(snapshot, base, library, changes, found, edited)])
+    answers = _Answers(edits, found, edited)
+    objections = candidates.worth_saying(found, len(changes.deltas), answers.cover)
+    answered = frozenset(filter(answers.cover_note, library.decisions))
+    return Search(library, changes, [one for one in found if not answers.cover(one)], objections, answered)
+
+
+def _library(snapshot: Snapshot, code: list[FileEdit], changes: Changes, fork: bool) -> Steps[Library]:
+    in_force = [path for path in places.notes(snapshot) if guard.is_in_force(snapshot, path)]
+    decisions = yield from statements.STORE.entries(snapshot, in_force, fork=fork)
+    known = yield from profiles.of(snapshot, (Lifecycle.IMPLEMENTED, Lifecycle.REJECTED), fork=fork)
+    profiled = {note.place.path: note.profile for note in known if note.place.path in decisions}
+    counts = yield from census.of(snapshot, fork=fork)
+    # The census counts each staged content once. What the change touches is to be taken out of it.
+    staged: dict[str, bytes] = {}
+    for edit in code:
+        blob = snapshot.checkout.blobs.get(edit.path) or snapshot.checkout.blobs.get(edit.old_path or "")
+        if blob and not files.is_generated(edit.path):
+            is_old = blob == blob_id(edit.before, "sha1" if len(blob) == 40 else "sha256")
+            staged[blob] = edit.before if is_old else edit.after
+    return Library(
+        {path: decision for path, decision in decisions.items() if path in profiled},
+        profiled,
+        counts,
+        (terms.held_by_code(files.opening(data)) for data in staged.values()),
+        snapshot.checkout.tracked,
+        changes.deltas,
+    )
+
+
+def _undoings(
+    snapshot: Snapshot,
+    base: str,
+    library: Library,
+    changes: Changes,
+    found: list[Candidate],
+    edited: Collection[str],
+) -> list[Candidate]:
+    likeliest = dict.fromkeys([*(candidate.entry.note for candidate in found), *library.decisions])
+    traced = [note for note in likeliest if note not in edited][:_MOST_TRACED]
+    folder = snapshot.dialect.folder_of(Lifecycle.IMPLEMENTED)
+    return [
+        candidate
+        for undoing in origins.undone(snapshot.root, base, folder, traced, changes)
+        for candidate in candidates.of_undoing(library, undoing, found)
+    ]
+
+
+class _Answers:
+    """What the change says for itself: its edits to notes, and its new allow comments."""
+
+    def __init__(self, edits: Sequence[FileEdit], found: list[Candidate], edited: Collection[str]) -> None:
+        self._edited = edited
+        self._comments = {
+            edit.path: own for edit in edits if deltas.is_code_path(edit.path) and (own := allows.added(edit))
+        }
+        # One comment answers the same signal in each file, as for a dependency and its import.
+        self._signals = {
+            (one.entry.note, one.signal.reason)
+            for one in found
+            if one.signal and self._has_comment(one.delta.path, one.entry.note)
+        }
+
+    def _has_comment(self, path: str, note: str) -> bool:
+        return any(comment.answers(note) for comment in self._comments.get(path, ()))
+
+    def cover_note(self, note: str) -> bool:
+        return note in self._edited or any(self._has_comment(path, note) for path in self._comments)
+
+    def cover(self, candidate: Candidate) -> bool:
+        note, delta = candidate.entry.note, candidate.delta
+        holds_no_comment = not delta.edit.new_path or delta.path.endswith(".json")
+        if candidate.signal and not candidate.is_undoing and not holds_no_comment:
+            return note in self._edited or (note, candidate.signal.reason) in self._signals
+        return self.cover_note(note)
