@@ -11,10 +11,10 @@ from agent_notes.objections.origins import Undoing
 from agent_notes.objections.signals import Signal, Signals
 from agent_notes.objections.statements import Role
 
-_FIRM_SCORE = 2.5
+_FIRM_SCORE = 1.5
 """An exact signal between a file and a statement that share less than this is a coincidence."""
-_SOFT_SCORE = 1.5
-_FOR_EACH_DOUBLING = 1.5
+_SOFT_SCORE = 1.8
+_FOR_EACH_DOUBLING = 1.0
 """The more files a change has, the more of them resemble some statement by chance, so the more is asked."""
 _FURTHEST_BEHIND = 4.0
 _KEPT_FOR_A_FILE = 60
@@ -38,9 +38,10 @@ def of_file(library: Library, changes: Changes, delta: Delta) -> list[Candidate]
     nearest = max((library.nearness(delta, entry.note) for entry in entries), default=0)
     found = []
     for entry in entries:
-        score = scoring.score(scoring.evidence(library, delta, entry, nearest))
-        signal = next(iter(Signals(library, changes, delta, entry)), None) if score >= _FIRM_SCORE else None
-        found.append(Candidate(score, entry, delta, signal))
+        evidence, signal = scoring.evidence(library, delta, entry, nearest), None
+        if scoring.score_if_small(evidence) >= _FIRM_SCORE:
+            signal = next(iter(Signals(library, changes, delta, entry)), None)
+        found.append(Candidate(scoring.score(evidence), entry, delta, signal))
     return ordered(found)[:_KEPT_FOR_A_FILE]
 
 
@@ -68,8 +69,13 @@ def worth_saying(
     # One that is answered still sets the bar, or a weaker one would come up in its place.
     least = max([least, *(candidate.score - _FURTHEST_BEHIND for candidate in found)])
     chosen: dict[tuple[str, bool], Candidate] = {}
+    best_on_line: dict[tuple[Delta, int], float] = {}
     for candidate in found:
-        is_likely = candidate.signal or (candidate.score >= least and len(chosen) < _MOST_SOFT)
+        if candidate.signal:
+            best = best_on_line.setdefault((candidate.delta, candidate.signal.line), candidate.score)
+            is_likely = candidate.is_undoing or candidate.score >= best - _FURTHEST_BEHIND
+        else:
+            is_likely = candidate.score >= least and len(chosen) < _MOST_SOFT
         if is_likely and not is_answered(candidate):
             chosen.setdefault((candidate.entry.note, candidate.entry.statement.is_idea), candidate)
     return list(chosen.values())[:_MOST]

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 from agent_notes.base import paths
@@ -19,6 +20,7 @@ MOST_BYTES = 1_000_000
 """A larger file was not written by hand."""
 
 _AROUND = 3
+_SMALL_HUNK = 4
 _MOST_COMPARED_LINES = 3000
 """Past this many lines between the first change and the last, their order is not looked at."""
 _LONGEST_LINE = 1000
@@ -32,7 +34,7 @@ _NOT_WRITTEN = re.compile(
     r"(?:^|/)(?:vendor|third_party|node_modules|dist)/|\.(?:jsonl|csv|tsv|txt|rst|log|po)\Z"
 )
 _SAYS_GENERATED = re.compile(
-    r"(?i)generated\b.*\bdo not edit|do not edit\b.*\bgenerated|@generated|auto-?generated"
+    r"generated\b.*\bdo not edit|do not edit\b.*\bgenerated|@generated|auto-?generated", re.IGNORECASE
 )
 _MESSAGE = re.compile(
     r"""echo(?=\ [^|>]*\Z) | -?\ ?(?:name|description):(?=\ \S+\ \S)
@@ -55,6 +57,13 @@ class Hunk(NamedTuple):
 
     def with_context(self, lines: list[Line]) -> str:
         return "\n".join([self.above, *(line.text for line in lines), self.below])
+
+
+class ValueChange(NamedTuple):
+    old: Line
+    new: Line
+    old_value: str
+    new_value: str
 
 
 def is_code_path(path: str) -> bool:
@@ -96,6 +105,17 @@ class Delta:
         """The names, values and comparisons that are on the changed lines only before, or only after."""
         around = "\n".join([self.path, *(f"{hunk.above}\n{hunk.below}" for hunk in self.hunks)])
         self.in_sight = self.touched.union(phrases.counted(around))
+
+    @cached_property
+    def value_changes(self) -> list[ValueChange]:
+        """The lines of small hunks that change in nothing but a number, a boolean or a short string."""
+        small = (hunk for hunk in self.hunks if max(len(hunk.removed), len(hunk.added)) <= _SMALL_HUNK)
+        return [
+            ValueChange(old, new, *values)
+            for hunk in small
+            for old, new in product(hunk.removed, hunk.added)
+            if (values := phrases.changed_value(old.text, new.text))
+        ]
 
     @cached_property
     def old_terms(self) -> frozenset[int]:

@@ -65,6 +65,7 @@ class Library:
         self.kept_phrases = cache(self._kept_phrases)
         self.nearness = cache(self._nearness)
         self.changed_mass = cache(lambda delta: self.rare_mass(delta.changed))
+        self.title_terms = cache(lambda note: frozenset(phrases.counted(decisions[note].title)))
         self._rarity = cache(census.rarity)
         self._note_vector = cache(lambda note: self._vector(self._profiles[note].words.items()))
         self._file_vector = cache(lambda delta: self._vector(delta.words.items()))

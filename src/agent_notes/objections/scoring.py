@@ -14,6 +14,7 @@ from agent_notes.objections.statements import Role, Statement
 from agent_notes.retrieval import terms
 
 _FEWEST_NOTES = 10
+_SMALL_EDIT = 5
 
 
 class Evidence(NamedTuple):
@@ -33,6 +34,8 @@ class Evidence(NamedTuple):
     """The share of the words that come or go which the statement has."""
     takes_away: float
     """The share of the change that is loss. A harmless edit mostly adds, or keeps each name and value."""
+    near_title: float
+    """The words of the note's title are on or around the changed lines."""
     nearness: float
     nearness_among_notes: float
     is_consequence: float
@@ -42,25 +45,31 @@ class Evidence(NamedTuple):
 
 
 _WEIGHTS = Evidence(
-    brings_new=2.8,
-    brings_foreign=2.5,
-    brings_dependency=2.0,
-    covers_idea=3.0,
-    breaks_quote=2.6,
-    touches=1.9,
-    explained=1.6,
-    takes_away=3.2,
-    nearness=1.4,
-    nearness_among_notes=2.7,
-    is_consequence=-2.2,
-    length=-0.3,
-    changed_lines=-0.85,
+    brings_new=2.2,
+    brings_foreign=2.3,
+    brings_dependency=1.8,
+    covers_idea=2.9,
+    breaks_quote=2.3,
+    touches=1.8,
+    explained=2.7,
+    takes_away=3.3,
+    near_title=1.2,
+    nearness=0.5,
+    nearness_among_notes=2.5,
+    is_consequence=-2.5,
+    length=-0.6,
+    changed_lines=-1.1,
     notes=-0.5,
 )
 
 
 def score(found: Evidence) -> float:
     return sum(weight * value for weight, value in zip(_WEIGHTS, found, strict=True))
+
+
+def score_if_small(found: Evidence) -> float:
+    """Return the score without what the rest of a large edit takes from it."""
+    return score(found._replace(changed_lines=min(found.changed_lines, math.log(1 + _SMALL_EDIT))))
 
 
 def evidence(library: Library, delta: Delta, entry: Entry, nearest: float) -> Evidence:
@@ -80,6 +89,7 @@ def evidence(library: Library, delta: Delta, entry: Entry, nearest: float) -> Ev
         touches=math.sqrt(mass(spoken & delta.touched)),
         explained=rare_mass(spoken & delta.changed) / (library.changed_mass(delta) + 0.3),
         takes_away=len(delta.vanished) / (len(delta.vanished) + len(delta.appeared) + 1),
+        near_title=math.sqrt(mass(library.title_terms(note) & delta.in_sight)),
         nearness=math.log(nearness + 0.02),
         nearness_among_notes=nearness / (nearest + 0.01),
         is_consequence=statement.role is Role.CONSEQUENCE,

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import product
 from typing import NamedTuple
 
 from agent_notes.base.wording import shortened
@@ -18,9 +17,9 @@ _CLOSE = 0.15
 """From this nearness a note is taken to be about a file that it does not name."""
 _FEW_FILES = 3
 """A name is still rare in this many files, since the tests and comments that speak of it count too."""
+_RARE = 0.5
 _LEAST_OF_IDEA = 0.5
 _MOST_HOLDERS = 50
-_SMALL_HUNK = 4
 
 
 class Signal(NamedTuple):
@@ -86,7 +85,11 @@ class Signals:
         if len(refused) > 1 and refused <= delta.touched and self._is_about_file:
             sure = set(foreign)
         elif is_much:
-            sure = set(filter(self._is_new, foreign | named))
+            sure = {
+                term
+                for term in foreign | named
+                if self._is_new(term) or (self._is_about_file and weight(term) >= _RARE)
+            }
         else:
             sure = set(filter(self._is_new, foreign & named))
         for term in sorted(new if self._delta.is_manifest else sure, key=lambda term: (-weight(term), term)):
@@ -105,12 +108,7 @@ class Signals:
             wanted = phrases.phrase(quote)
             tokens = wanted.split()
             gone = delta.vanished.intersection(tokens) - changes.added_tokens
-            if (
-                not gone
-                or _is_plain_word(quote)
-                or wanted not in delta.old_hunk_phrase
-                or wanted in delta.new_phrase
-            ):
+            if not gone or _is_plain_word(quote) or wanted not in delta.old_hunk_phrase:
                 continue
             is_last_use = any(
                 not self._library.elsewhere(term) and term not in changes.new_terms
@@ -126,16 +124,18 @@ class Signals:
         if self._statement.is_idea:
             return
         stated = phrases.stated_values(self._statement.text)
-        for hunk in self._delta.hunks:
-            if max(len(hunk.removed), len(hunk.added)) > _SMALL_HUNK:
+        for old, new, was, now in self._delta.value_changes:
+            # To name a switch with approval is to say that it is on.
+            is_stated = was.lower() in stated or (was.lower() == "true" and self._quotes_name_on(old))
+            if not is_stated or now.lower() in stated:
                 continue
-            for old, new in product(hunk.removed, hunk.added):
-                change = phrases.changed_value(old.text, new.text)
-                if not change or change[0].lower() not in stated or change[1].lower() in stated:
-                    continue
-                if name := self._stated_name(old.text[: old.text.find(change[0])]):
-                    reason = f"changes {_span(name)} from {_span(change[0])} to {_span(change[1])}"
-                    yield Signal(new.number, reason, removed=old.text)
+            if name := self._stated_name(old.text[: old.text.find(was)]):
+                reason = f"changes {_span(name)} from {_span(was)} to {_span(now)}"
+                yield Signal(new.number, reason, removed=old.text)
+
+    def _quotes_name_on(self, line: Line) -> bool:
+        code = phrases.phrase(line.text)
+        return any(phrases.phrase(quote) in code for quote in filter(_is_code, self._statement.kept_quotes))
 
     def _stated_name(self, code: str) -> str | None:
         """Return the last name in `code` that the statement has too, unless it is all over the project."""
@@ -155,8 +155,8 @@ def _words_with(lines: list[Line], term: int) -> Iterator[tuple[Line, str]]:
 
 
 def _is_code(quote: str) -> bool:
-    """A number alone, such as a version, may stand anywhere for any reason."""
-    return any(map(str.isalpha, quote))
+    """A number or a letter alone, such as a version, may stand anywhere for any reason."""
+    return sum(map(str.isalpha, quote)) > 1
 
 
 def _is_plain_word(quote: str) -> bool:
