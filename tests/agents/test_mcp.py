@@ -44,7 +44,7 @@ async def test_read_only_tools_are_marked_and_other_formats_are_offered_where_us
         read_only = {it.name for it in tools if it.annotations.read_only_hint}
         assert read_only == {
             f"notes-{name}"
-            for name in ("verify", "recall", "search", "why", "list", "review", "stale", "show")
+            for name in ("verify", "recall", "search", "why", "list", "review", "stale", "show", "guard-list")
         }
         additive = {tool.name for tool in tools if not tool.annotations.destructive_hint}
         assert additive - read_only == {"notes-new"}

@@ -31,6 +31,8 @@ FUNCTIONS = {
     "notes-merge": "delete",
     "notes-import": "import_records",
     "notes-fix-stale": "fix_stale",
+    "notes-guard-add": "add_guard",
+    "notes-guard-list": "list_guards",
     "work-status": "Work.set_status",
     "lanes-read": "Conversation.notes",
     "baseline-prune": "prune_baseline",

@@ -15,6 +15,7 @@ def review(
     *,
     base: str | None = None,
     nearby: bool = True,
+    candidates: bool = False,
     judge: str | None = None,
     judge_calls: int = judges.MOST_CALLS,
     judge_timeout: float = judges.SECONDS,
@@ -26,7 +27,7 @@ def review(
     Without `nearby`, `related` is left empty, which is faster. `judge` is a command that is sent the change.
     """
     named = judges.named(judge, judge_calls, judge_timeout) if judge else None
-    return commit.ask(root, JudgeChange(base, nearby, named), workers=workers, progress=progress)
+    return commit.ask(root, JudgeChange(base, nearby, candidates, named), workers=workers, progress=progress)
 
 
 def stale(

@@ -12,8 +12,10 @@ class Advance(NamedTuple):
     task: str
     done: int
     total: int
-    is_slow: bool = False
-    """Whether the next report is far off, so that this one should be shown at once."""
+
+
+class Wait(Advance):
+    """An advance after which the next is far off, so that it should be shown at once."""
 
 
 Steps = Generator[Advance | None, None, T]

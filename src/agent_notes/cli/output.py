@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, TextIO
 import click
 import msgspec
 
+from agent_notes.base.steps import Wait
 from agent_notes.base.wording import printable
 from agent_notes.lint.violation import as_line, by_rule
 
@@ -85,7 +86,11 @@ def progress() -> "Iterator[Progress | None]":
     def show(advance: "Advance") -> None:
         nonlocal due, width
         # Work that starts on all cores does not report again, and is known to be long.
-        if advance.is_slow or time.monotonic() >= due or (not advance.done and advance.total > _MANY):
+        if (
+            isinstance(advance, Wait)
+            or time.monotonic() >= due
+            or (not advance.done and advance.total > _MANY)
+        ):
             line = (
                 f"{advance.task}: {advance.done:,} of {advance.total:,}"
                 if advance.done

@@ -19,6 +19,7 @@ from agent_notes.objections import judge as judges
     help="Exit with 1 for a stale mention, a missing note, or an objection that a judge confirms.",
 )
 @click.option("--nearby", is_flag=True, help="Also list the decisions near the changed code.")
+@click.option("--candidates", is_flag=True, help="Also list the sentences that a judge would be sent.")
 @click.option(
     "--judge",
     metavar="COMMAND",
@@ -47,6 +48,7 @@ def review(
     base: str | None,
     strict: bool,
     nearby: bool,
+    candidates: bool,
     judge: str | None,
     judge_calls: int,
     judge_timeout: int,
@@ -64,6 +66,7 @@ def review(
             root,
             base=base,
             nearby=nearby or output_format == "json",
+            candidates=candidates,
             judge=judge,
             judge_calls=judge_calls,
             judge_timeout=judge_timeout,

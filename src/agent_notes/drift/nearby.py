@@ -10,13 +10,13 @@ from agent_notes.base.wording import encodable
 from agent_notes.documents import companions
 from agent_notes.drift.touched import NoteChange
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.retrieval import nearness, profiles, ranking, reasons, subjects, terms
+from agent_notes.retrieval import census, nearness, profiles, ranking, reasons, subjects, terms
 from agent_notes.retrieval.results import Result
 from agent_notes.source import files, versions
 from agent_notes.source.edits import FileEdit
 
 _MOST_RELATED = 5
-_FEWEST_SHARED_TERMS = 2
+_RARE_SHARE = 0.02
 
 
 class Related(Result, frozen=True):
@@ -77,7 +77,7 @@ def unexplained(
 def _is_about(
     snapshot: Snapshot, edited: set[str], changed: Sequence[FileEdit], code: list[FileEdit], fork: bool
 ) -> Steps[bool]:
-    """Return whether one of the notes is tied to the code or to its folder, or gains words of the change."""
+    """Return whether one of the notes is tied to the code or to its folder, or its edit has a rare word of it."""
     ranked = yield from nearness.ranked(
         snapshot, subjects.of_change(snapshot, code), ranking.ACTIVE, fork=fork
     )
@@ -89,7 +89,12 @@ def _is_about(
             name.rstrip("/") for name in note.profile.named
         ):
             return True
-    said = (edit.added for edit in changed if companions.main_file(snapshot, edit.path) in edited)
+    in_notes = [edit for edit in changed if companions.main_file(snapshot, edit.path) in edited]
+    had, has = (
+        terms.prose("\n".join(texts))
+        for texts in ([e.removed for e in in_notes], [e.added for e in in_notes])
+    )
     done = (f"{paths.name(edit.path).partition('.')[0]}\n{edit.added}\n{edit.removed}" for edit in code)
-    shared = terms.held_by_code(terms.prose("\n".join(said))) & terms.held_by_code("\n".join(done))
-    return len(shared) >= _FEWEST_SHARED_TERMS
+    shared = (terms.held_by_code(has) ^ terms.held_by_code(had)) & terms.held_by_code("\n".join(done))
+    counts = yield from census.of(snapshot, fork=fork)
+    return any(counts.holders[term] <= len(code) + _RARE_SHARE * counts.size for term in shared)

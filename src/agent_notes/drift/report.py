@@ -1,7 +1,5 @@
 """What the work tree does to the decisions, since the commit that it builds on."""
 
-from collections.abc import Sequence
-
 from msgspec import Struct
 
 from agent_notes.base.errors import CannotRun
@@ -20,7 +18,6 @@ from agent_notes.objections.judge import Judge
 from agent_notes.objections.objection import Objection
 from agent_notes.retrieval import queries, results
 from agent_notes.source import edits, files
-from agent_notes.source.edits import FileEdit
 
 
 class Review(Struct, frozen=True):
@@ -42,6 +39,8 @@ class Review(Struct, frozen=True):
     """Best first."""
     weakened: list[Weakening] = []
     copies: list[Copy] = []
+    candidates: list[Objection] = []
+    """If they were asked for, the sentences that a judge would be sent."""
 
     @property
     def ok(self) -> bool:
@@ -56,6 +55,7 @@ def build_review(
     *,
     judge: Judge | None = None,
     with_related: bool = True,
+    with_candidates: bool = False,
     fork: bool = False,
 ) -> Steps[Review]:
     queries.check(snapshot)
@@ -72,8 +72,17 @@ def build_review(
         lost = stale.with_commits(snapshot, lost, base)
         advice += doubts
     unexplained = yield from nearby.unexplained(snapshot, changed, own, fork)
-    objections, on_judging = yield from _objections(snapshot, changed, base, before, own, judge, fork)
-    advice += on_judging
+    objections, candidates = list[Objection](), list[Objection]()
+    if any(files.is_code(snapshot, edit.path) for edit in changed):
+        answered = {note.path for note in own if touched.is_rethought(before, snapshot, note)}
+        found = yield from search.run(snapshot, changed, base, answered, fork=fork)
+        if judge:
+            objections, on_judging = yield from judging.judged(snapshot, found, changed, judge)
+            advice += on_judging
+        else:
+            objections = [objection.from_candidate(found.library, one) for one in found.objections]
+        if with_candidates:
+            candidates = judging.offered(snapshot, found, changed)
     advice += results.unread(snapshot, (note.path for note in own if note.change != "deleted"))
     advice += packages.advice(snapshot)
     return Review(
@@ -89,25 +98,8 @@ def build_review(
         objections=objections,
         weakened=weakened,
         copies=copies,
+        candidates=candidates,
     )
-
-
-def _objections(
-    snapshot: Snapshot,
-    changed: Sequence[FileEdit],
-    base: str | None,
-    before: Snapshot,
-    own: list[NoteChange],
-    judge: Judge | None,
-    fork: bool,
-) -> Steps[tuple[list[Objection], list[str]]]:
-    if not any(files.is_code(snapshot, edit.path) for edit in changed):
-        return [], []
-    answered = {note.path for note in own if touched.is_rethought(before, snapshot, note)}
-    found = yield from search.run(snapshot, changed, base, answered, fork=fork)
-    if judge:
-        return (yield from judging.judged(snapshot, found, changed, judge))
-    return [objection.from_candidate(found.library, candidate) for candidate in found.objections], []
 
 
 def _base(snapshot: Snapshot, ref: str | None) -> tuple[str | None, str | None, list[str]]:

@@ -22,6 +22,7 @@ T = TypeVar("T")
 _MOST_OBJECTIONS = 3
 _MOST_ITEMS = 10
 _MOST_PLACES = 3
+_LABELS = {"decision": "Decided", "alternative": "Rejected", "rejection": "From the proposal that lost"}
 
 
 class Item(NamedTuple):
@@ -78,6 +79,7 @@ def sections(review: Review, *, nearby: bool = False) -> list[Section]:
         ),
         Section("Notes changed", changed, "drift/note-changed"),
     ]
+    found.append(Section("Sentences to hold the change against", _candidates(review), "drift/candidate"))
     if nearby:
         strong = [_related(near) for near in review.related if near.strong and not near.updated]
         found.append(Section("Decisions near the changed code", strong, "drift/nearby"))
@@ -142,6 +144,16 @@ def _ways_to_answer(one: Objection) -> str:
         f"{opening}, edit the note, replace it with `an new TITLE --supersedes {name}`, "
         f"or comment `an: allow {one.slug} REASON`{where}."
     )
+
+
+def _candidates(review: Review) -> list[Item]:
+    by_note: dict[str, list[Objection]] = {}
+    for one in review.candidates:
+        by_note.setdefault(one.path, []).append(one)
+    return [
+        Item(f"“{own[0].title}”", path, details=[f"{_LABELS[one.kind]}: {one.sentence}" for one in own])
+        for path, own in by_note.items()
+    ]
 
 
 def _weakenings(review: Review) -> list[Item]:

@@ -16,9 +16,8 @@ from agent_notes.retrieval import terms
 from agent_notes.source import comments, files, versions
 from agent_notes.source.edits import FileEdit
 
-MOST_BYTES = 1_000_000
+_MOST_BYTES = 1_000_000
 """A larger file was not written by hand."""
-
 _AROUND = 3
 _SMALL_HUNK = 4
 _MOST_COMPARED_LINES = 3000
@@ -38,7 +37,8 @@ _SAYS_GENERATED = re.compile(
 )
 _MESSAGE = re.compile(
     r"""echo(?=\ [^|>]*\Z) | -?\ ?(?:name|description):(?=\ \S+\ \S)
-        | (?:\w+(?:\.|::))*(?:log|debug|trace|info|warn(?:ing)?|e?print(?:f|ln)?|WriteLine)\w?!?(?=\(f?[$@]?["'`])""",
+        | (?:\w+(?:\.|::))*(?:log|debug|trace|info|warn(?:ing)?|e?print(?:f|ln)?|WriteLine)
+          \w?!?(?=\(f?[$@]?["'`])""",
     re.IGNORECASE | re.VERBOSE,
 )
 
@@ -75,8 +75,12 @@ def is_code_path(path: str) -> bool:
     return files.lists_dependencies(path) or not _NOT_WRITTEN.search(path)
 
 
+def is_too_large(edit: FileEdit) -> bool:
+    return max(len(edit.before), len(edit.after)) > _MOST_BYTES
+
+
 def is_examined(edit: FileEdit) -> bool:
-    if not is_code_path(edit.path) or max(len(edit.before), len(edit.after)) > MOST_BYTES:
+    if not is_code_path(edit.path) or is_too_large(edit):
         return False
     return not _SAYS_GENERATED.search(searchable((edit.after or edit.before)[:400]))
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import msgspec
 from msgspec import structs
 
-from agent_notes.base.steps import Advance, Steps
+from agent_notes.base.steps import Steps, Wait
 from agent_notes.base.wording import count, printable
 from agent_notes.documents import scope
 from agent_notes.files.cache import CacheFile
@@ -32,7 +32,7 @@ def judged(
     snapshot: Snapshot, search: Search, edits: Sequence[FileEdit], judge: Judge
 ) -> Steps[tuple[list[Objection], list[str]]]:
     """Return the objections, the confirmed ones first, and what the user should know of the judging."""
-    asked, advice = prepared(snapshot, search, edits, judge.calls)
+    asked, advice = _prepared(snapshot, search, edits, judge.calls)
     verdicts, more = yield from _verdicts(snapshot.root, judge, asked)
     confirmed: dict[Entry, tuple[Candidate, str]] = {}
     dismissed: set[tuple[Entry, Delta]] = set()
@@ -61,25 +61,43 @@ def _shows(brief: Brief, candidate: Candidate) -> bool:
     return any(not code or code in piece.text for piece in own)
 
 
-def prepared(
+def offered(snapshot: Snapshot, search: Search, edits: Sequence[FileEdit]) -> list[Objection]:
+    """Return the sentences that a judge would be sent, for an agent or a person who judges in its place."""
+    notes = frozenset(search.library.decisions) - search.answered
+    asked, _ = briefs.prepare(search, _readable(search, _code(snapshot, edits)), notes, judges.MOST_CALLS)
+    found: dict[Entry, Candidate] = {}
+    for candidate in (candidate for brief in asked for candidate in brief.candidates):
+        found.setdefault(candidate.entry, candidate)
+    return [objection.from_candidate(search.library, candidate) for candidate in found.values()]
+
+
+def _code(snapshot: Snapshot, edits: Sequence[FileEdit]) -> list[FileEdit]:
+    """A judge reads tests too, though they come last."""
+    return [
+        edit
+        for edit in edits
+        if files.is_code(snapshot, edit.path)
+        and not files.is_generated(edit.path)
+        and not scope.is_excluded(snapshot, edit.path)
+        and not is_binary(edit.after or edit.before)
+    ]
+
+
+def _readable(search: Search, edits: list[FileEdit]) -> list[Delta]:
+    known = {delta.edit: delta for delta in search.changes.deltas}
+    return [known.get(edit) or Delta(edit) for edit in edits if not deltas.is_too_large(edit)]
+
+
+def _prepared(
     snapshot: Snapshot, search: Search, edits: Sequence[FileEdit], calls: int
 ) -> tuple[list[Brief], list[str]]:
     """Return the briefs, and a sentence on each part of the change that is in none."""
-    tracked = snapshot.checkout.tracked
-    known = {delta.edit: delta for delta in search.changes.deltas}
-    sendable, untracked, unread = list[Delta](), list[str](), list[str]()
-    for edit in edits:
-        is_code = files.is_code(snapshot, edit.path) and not files.is_generated(edit.path)
-        if not is_code or scope.is_excluded(snapshot, edit.path) or is_binary(edit.after or edit.before):
-            continue
-        if edit.new_path and edit.new_path not in tracked:
-            untracked.append(edit.path)
-        elif max(len(edit.before), len(edit.after)) > deltas.MOST_BYTES:
-            unread.append(edit.path)
-        else:
-            sendable.append(known.get(edit) or Delta(edit))
+    tracked, code = snapshot.checkout.tracked, _code(snapshot, edits)
+    sendable = [edit for edit in code if not edit.new_path or edit.new_path in tracked]
+    untracked = [edit.path for edit in code if edit.new_path and edit.new_path not in tracked]
+    unread = [edit.path for edit in sendable if deltas.is_too_large(edit)]
     notes = frozenset(search.library.decisions).intersection(tracked) - search.answered
-    asked, left = briefs.prepare(search, sendable, notes, calls)
+    asked, left = briefs.prepare(search, _readable(search, sendable), notes, calls)
     advice = []
     if left and notes:
         advice.append(f"Not judged, past the limit of {count(calls, 'call')}: {_of_pieces(left)}.")
@@ -110,9 +128,7 @@ def _verdicts(root: str, judge: Judge, asked: list[Brief]) -> Steps[tuple[list[V
     verdicts: list[Verdict] = []
     for brief, key in zip(asked, keys, strict=True):
         if key not in known:
-            yield Advance(
-                f"Asking the judge, in {count(calls, 'call')}", len(verdicts), len(asked), is_slow=True
-            )
+            yield Wait(f"Asking the judge, in {count(calls, 'call')}", len(verdicts), len(asked))
             try:
                 known[key] = judges.ask(judge, root, brief.prompt, len(brief.candidates))
             except judges.Failed as failure:

@@ -20,11 +20,13 @@ class ReviewChange(Query[Review]):
     name = "notes-review"
     base: Annotated[str, Meta(description="A branch or commit. Default: the default branch.")] | None = None
     nearby: Annotated[bool, Meta(description="Also list the decisions near the changed code.")] = False
+    candidates: Annotated[bool, Meta(description="Also list the sentences to judge the change by.")] = False
 
     def run(self, context: Context) -> Review:
-        return finish(
-            report.build_review(context.snapshot, self.base, fork=context.workers), context.progress
+        steps = report.build_review(
+            context.snapshot, self.base, with_candidates=self.candidates, fork=context.workers
         )
+        return finish(steps, context.progress)
 
     def reading(self, result: Review) -> Reading:
         lines = printing.as_text(telling.sections(result, nearby=self.nearby))
@@ -38,7 +40,12 @@ class JudgeChange(ReviewChange):
 
     def run(self, context: Context) -> Review:
         steps = report.build_review(
-            context.snapshot, self.base, judge=self.judge, with_related=self.nearby, fork=context.workers
+            context.snapshot,
+            self.base,
+            judge=self.judge,
+            with_related=self.nearby,
+            with_candidates=self.candidates,
+            fork=context.workers,
         )
         return finish(steps, context.progress)
 
