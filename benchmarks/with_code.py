@@ -11,6 +11,7 @@ from benchmarks.commands import timed
 from benchmarks.quality import git
 
 _VERIFY = ["an", "verify"]
+_ROUNDS = 7
 
 
 def main() -> None:
@@ -31,10 +32,28 @@ def main() -> None:
             for name, command, stdin in _commands(root, conversation=commit):
                 took = timed(command, root, stdin)
                 samples.setdefault(name, []).append((took, took / timed(_VERIFY, root)))
+        samples["`an verify`, with 50 guards"] = _with_guards(root)
     print("| Cached | Median | To `an verify`: median | To `an verify`: worst |\n|---|---|---|---|")
     for name, pairs in samples.items():
         times, ratios = zip(*pairs, strict=True)
         print(f"| {name} | {1000 * median(times):,.0f} ms | {median(ratios):.2f}× | {max(ratios):.2f}× |")
+
+
+def _with_guards(root: Path) -> list[tuple[float, float]]:
+    """Time `an verify` with and without guards over all files, in turns."""
+    listed = git(root, "ls-files", "-z", ".agents/notes/implemented").decode().split("\0")
+    note = root / next(path for path in listed if path.count("/") > 3 and path.endswith(".md"))
+    plain = note.read_bytes()
+    blocks = (f"\n```guard\nforbid = '\\bbanned_name_{n}\\('\nin = '**'\n```\n" for n in range(50))
+    guarded = plain + "".join(blocks).encode()
+    samples = []
+    for _ in range(_ROUNDS + 1):
+        times = []
+        for text in (guarded, plain):
+            note.write_bytes(text)
+            times.append(timed(_VERIFY, root))
+        samples.append((times[0], times[0] / times[1]))
+    return samples[1:]  # The first round fills the cache.
 
 
 def _commands(root: Path, conversation: str) -> list[tuple[str, list[str], bytes]]:

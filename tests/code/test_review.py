@@ -146,3 +146,37 @@ def test_a_replaced_decision_is_no_mere_edit_and_a_large_file_loses_nothing(bran
     found = agent_notes.review(branch.root)
     assert [note.undoes[:16] for note in found.notes] == ["its decision was", ""]
     assert found.stale == []
+
+
+def test_an_edit_to_an_unrelated_note_is_not_the_note_that_is_required(branch):
+    branch.write(SETTINGS, '[review]\nrequire-note = ["src/col*"]\n').write("src/colours.py", "RED = 3\n")
+    branch.replace(WAL, "runs", "always runs")
+    assert branch.json("review")["unexplained"] == ["src/colours.py"]
+    branch.replace(LOGS, "at midnight", "at midnight, with `src/colours.py`")
+    assert branch.json("review")["unexplained"] == []
+
+
+def test_a_new_decision_meets_a_rejection_and_a_copy_its_original(branch):
+    again, copy, other = (LOGS.replace("logs", name) for name in ("again", "copy", "other"))
+    branch.write(again, decision("Keep sessions in Redis", "A Redis server holds the sessions."))
+    branch.write(copy, branch.read(WAL).replace("Use a write-ahead log", "Log ahead"))
+    branch.write(other, decision("Name each server by its rack", "A server has no other name."))
+    review = agent_notes.review(branch.root)
+    assert [(one.proposal, one.path) for one in review.rejections] == [(again, REDIS)]
+    assert [(one.path, one.original) for one in review.copies] == [(copy, WAL)]
+    said = branch.an("review").stdout
+    assert [said.count(path) for path in (again, copy, other)] == [1, 1, 1]
+
+
+def test_a_gone_name_is_one_item_and_nearby_decisions_wait_for_their_flag(branch):
+    for number in range(5):
+        branch.write(LOGS.replace("logs", f"n{number}"), decision(f"N{number}", "`rotate_logs` is called."))
+    branch.commit()
+    branch.replace("src/logs.py", "rotate_logs", "turn_logs").replace("src/cache.py", "data", "given")
+    said = branch.an("review", "--base", "HEAD").stdout
+    assert (said.count("`rotate_logs` is gone"), "and 3 more places" in said, "near" in said) == (
+        1,
+        True,
+        False,
+    )
+    assert "Decisions near the changed code" in branch.an("review", "--base", "HEAD", "--nearby").stdout

@@ -231,11 +231,8 @@ def test_a_project_below_the_top_is_reported_from_the_top(empty):
     for done in ci.workflow(clone, event, name), ci.action(clone, event, root=folder):
         assert (done.returncode, f"::error file={folder}/{ARCHIVED}," in done.stdout) == (1, True)
     assert ci.gitlab(clone, event, name).returncode == 1
-    found = json.loads(clone.read("gl-code-quality-report.json"))
-    assert [(one["severity"], one["location"]["path"]) for one in found] == [
-        ("major", f"{folder}/{ARCHIVED}"),
-        ("info", f"{folder}/{ARCHIVED}"),
-    ]
+    [found] = json.loads(clone.read("gl-code-quality-report.json"))
+    assert found["location"]["path"] == f"{folder}/{ARCHIVED}"
 
 
 @pytest.mark.parametrize("job", [ci.workflow, ci.action])

@@ -21,6 +21,7 @@ def test_ours_are_those_of_the_formats_in_use_and_verify_clean(project):
         "archive-notes",
         "note-workflow",
         "prose-standard",
+        "review-change",
     ]
     agent_notes.Work(project.root).init()
     assert agent_notes.add_skills(project.root, force=True).created == [".agents/skills/work-items/SKILL.md"]

@@ -39,7 +39,8 @@ def add(
 ) -> None:
     """Write a guard into a note, in each language.
 
-    It goes below the paragraph that has most of its words, which becomes its reason. It is refused if the
+    It goes below the paragraph that has its words, or else the decision's first, which becomes its reason.
+    It is refused if the
     code breaks it already, unless that is frozen.
 
     \b

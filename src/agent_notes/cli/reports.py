@@ -42,7 +42,9 @@ def github(report: Report) -> Iterator[str]:
 def write_review(sections: "Sequence[Section]", prefix: str, service: str) -> None:
     from agent_notes.drift import printing
 
-    items = [(section, item, printing.as_message(item)) for section in sections for item in section.items]
+    # The diff itself shows which notes changed.
+    marked = [section for section in sections if section.rule != "drift/note-changed"]
+    items = [(section, item, printing.as_message(item)) for section in marked for item in section.items]
     if service == "gitlab":
         placed = [(s, prefix + item.path, item.line or 1, message) for s, item, message in items if item.path]
         output.json([_review_entry(*entry) for entry in placed])

@@ -77,7 +77,7 @@ def unexplained(
 def _is_about(
     snapshot: Snapshot, edited: set[str], changed: Sequence[FileEdit], code: list[FileEdit], fork: bool
 ) -> Steps[bool]:
-    """Return whether one of the notes is tied to the code or to its folder, or its edit has a rare word of it."""
+    """Return whether a note is tied to the code or its folder, or its edit has a rare word of the code."""
     ranked = yield from nearness.ranked(
         snapshot, subjects.of_change(snapshot, code), ranking.ACTIVE, fork=fork
     )

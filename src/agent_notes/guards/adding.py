@@ -12,7 +12,7 @@ from agent_notes.documents import companions, seals
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.formats.notes import passages, succession
+from agent_notes.formats.notes import guard_blocks, passages, succession
 from agent_notes.formats.notes.note import Note
 from agent_notes.formats.notes.passages import Paragraph
 from agent_notes.formats.notes.places import Place
@@ -71,17 +71,25 @@ def _insertion(main: Note, edition: Note, test: Test, block: list[str]) -> Edit:
     model, own = _prose(main), _prose(edition)
     if not model or not own:
         return document.appending(None, "\n".join(block))
+    # Of equal paragraphs the first counts, which is the decision's.
     best = max(model, key=lambda paragraph: _likeness(main, paragraph, test))
     # The block must stand at the same place among the headings in each language.
     section = _heading_number(main, best)
     alike = [paragraph for paragraph in own if _heading_number(edition, paragraph) == section] or own
     earlier = sum(_heading_number(main, paragraph) == section for paragraph in model[: model.index(best)])
     chosen = alike[min(earlier, len(alike) - 1)]
+    end = chosen.end
+    for earlier_block in guard_blocks.blocks(document):
+        if (
+            earlier_block.info.line >= end
+            and not "".join(document.lines[end : earlier_block.info.line]).strip()
+        ):
+            end = earlier_block.end
     gap = [] if chosen.indent else [""]
     lines = [*gap, *(" " * chosen.indent + line for line in block)]
-    if not chosen.indent and document.line(chosen.end).strip():
+    if not chosen.indent and document.line(end).strip():
         lines.append("")
-    return document.after_line(chosen.end - 1, "\n".join(lines))
+    return document.after_line(end - 1, "\n".join(lines))
 
 
 def _prose(note: Note) -> list[Paragraph]:
@@ -104,10 +112,10 @@ def _heading_number(note: Note, paragraph: Paragraph) -> int:
 
 
 def _likeness(note: Note, paragraph: Paragraph, test: Test) -> int:
-    """Count the guard's words in a paragraph. Of equal paragraphs the first counts, which is the decision."""
-    text = " ".join(note.document.lines[paragraph.start : paragraph.end])
-    asked = re.sub(r"\\[a-zA-Z]", " ", test.expression) or " ".join(test.scope)
-    return len(_words(asked) & _words(text))
+    """Count the guard's words in a paragraph that has all of one of its choices, and so speaks of it."""
+    said = _words(" ".join(note.document.lines[paragraph.start : paragraph.end]))
+    choices = re.sub(r"\\[a-zA-Z]", " ", test.expression).split("|") if test.expression else test.scope
+    return max((len(words) for words in map(_words, choices) if words <= said), default=0)
 
 
 def _words(text: str) -> set[str]:

@@ -11,7 +11,7 @@ from agent_notes.source import comments
 from agent_notes.source.edits import FileEdit
 
 _ALLOW = re.compile(r"(?<![\w`])an:[ \t]*allow\b(?!-)[ \t]*(?P<note>[^\s*]*)(?P<reason>.*)")
-_CLOSER = re.compile(r"""(?:\*/|-->|\"\"\"|#>|#\}|\*\)|-\}).*""")
+_CLOSER = re.compile(r"""(?:\*/|-->|#>|#\}|\*\)|-\}).*""")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d-")
 
 
@@ -46,7 +46,7 @@ def comment(main: str) -> str:
 def in_file(path: str, text: str) -> list[Allow]:
     if "an:" not in text or not (written := list(_ALLOW.finditer(text))):
         return []
-    code = comments.blanked(text, comments.exact(path, text, len(text)))
+    code = comments.blanked(text, comments.exact(path, text, len(text), docstrings=False))
     lines, found = code.split("\n"), []
     for match in written:
         if code[match.start()] != " ":

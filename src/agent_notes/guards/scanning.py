@@ -20,6 +20,8 @@ from agent_notes.markdown.text import is_binary, searchable
 from agent_notes.source import comments
 from agent_notes.source import files as source_files
 
+_NOTES_OF_A_PACKAGE = "/.agents/notes/"
+
 
 class Scan(Struct):
     """What the files hold. A path's bytes are its key, since a name need not be UTF-8."""
@@ -68,7 +70,10 @@ def files(snapshot: Snapshot) -> dict[str, str]:
     return {
         path: blob
         for path, blob in found.items()
-        if not path.startswith(ours) and not scope.is_excluded(snapshot, path) and not is_lane(snapshot, path)
+        if not path.startswith(ours)
+        and _NOTES_OF_A_PACKAGE not in path
+        and not scope.is_excluded(snapshot, path)
+        and not is_lane(snapshot, path)
     }
 
 

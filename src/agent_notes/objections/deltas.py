@@ -13,7 +13,7 @@ from agent_notes.documents import companions
 from agent_notes.markdown.text import searchable
 from agent_notes.objections import phrases
 from agent_notes.retrieval import terms
-from agent_notes.source import comments, files, versions
+from agent_notes.source import comments, files, names, versions
 from agent_notes.source.edits import FileEdit
 
 _MOST_BYTES = 1_000_000
@@ -23,6 +23,7 @@ _SMALL_HUNK = 4
 _MOST_COMPARED_LINES = 3000
 """Past this many lines between the first change and the last, their order is not looked at."""
 _LONGEST_LINE = 1000
+_NAME = re.compile(r"\w+")
 _TEST = re.compile(
     r"""(?:^|/)(?:tests?|specs?|__\w+__|e2e|fixtures?|testdata|snapshots?|[\w.]+\.Tests?)/
         | [._-](?:test|spec|e2e|snapshot|snap|golden)(?:\.\w+)*\Z | (?:^|/)(?:test_[^/]*|conftest\.py)\Z
@@ -86,11 +87,14 @@ def is_examined(edit: FileEdit) -> bool:
 
 
 class Delta:
-    def __init__(self, edit: FileEdit) -> None:
+    def __init__(self, edit: FileEdit, renames: Mapping[str, str] | None = None) -> None:
+        """With `renames`, the old code is read as if it had the new names already."""
         self.edit = edit
         self.path = edit.path
         self.is_manifest = files.lists_dependencies(edit.path)
         self._old, self._new = (code_lines(edit.path, data) for data in (edit.before, edit.after))
+        if renames:
+            self._old = _renamed(self._old, renames, _text(self._new))
         self.hunks = [hunk for hunk in hunks(self._old, self._new) if not _bumps_versions(self.path, hunk)]
         self.added = [line for hunk in self.hunks for line in hunk.added]
         self.removed = [line for hunk in self.hunks for line in hunk.removed]
@@ -109,6 +113,13 @@ class Delta:
         """The names, values and comparisons that are on the changed lines only before, or only after."""
         around = "\n".join([self.path, *(f"{hunk.above}\n{hunk.below}" for hunk in self.hunks)])
         self.in_sight = self.touched.union(phrases.counted(around))
+
+    def __eq__(self, other: object) -> bool:
+        """Two readings of one edit, with and without its renames, stand for the same file."""
+        return isinstance(other, Delta) and other.edit is self.edit
+
+    def __hash__(self) -> int:
+        return hash(self.edit)
 
     @cached_property
     def value_changes(self) -> list[ValueChange]:
@@ -194,6 +205,28 @@ def hunks(old: list[Line], new: list[Line]) -> list[Hunk]:
     return found
 
 
+def _renames(found: Sequence[Delta]) -> dict[str, str]:
+    """Return the names whose declarations changed in nothing else, each with its new one."""
+    renames = {}
+    for hunk in (hunk for delta in found for hunk in delta.hunks):
+        for old, new in zip(hunk.removed, hunk.added, strict=False):
+            declared = zip(names.declarations(old.text), names.declarations(new.text), strict=False)
+            for (was, _), (now, _) in declared:
+                if was != now and _renamed([old], {was: now}, "")[0].text == new.text:
+                    renames[was] = now
+    return renames
+
+
+def _renamed(lines: list[Line], renames: Mapping[str, str], new_code: str) -> list[Line]:
+    """A name that the file still has is another thing of the same name."""
+    staying = set(_NAME.findall(new_code))
+
+    def renamed(found: re.Match[str]) -> str:
+        return found[0] if found[0] in staying else renames.get(found[0], found[0])
+
+    return [Line(line.number, _NAME.sub(renamed, line.text)) for line in lines]
+
+
 def _bumps_versions(path: str, hunk: Hunk) -> bool:
     return versions.is_bump(path, [line.text for line in hunk.removed], [line.text for line in hunk.added])
 
@@ -220,3 +253,15 @@ class Changes:
     @cached_property
     def new_terms(self) -> frozenset[int]:
         return frozenset[int]().union(*(delta.new_terms for delta in self.deltas))
+
+
+def without_renames(changes: Changes) -> Changes:
+    """A rename leaves mentions stale, which the review says by itself, and undoes nothing."""
+    renames = _renames(changes.deltas)
+    if not renames:
+        return changes
+    again = (
+        Delta(delta.edit, renames) if renames.keys() & _NAME.findall(_text(delta.removed)) else delta
+        for delta in changes.deltas
+    )
+    return Changes([delta for delta in again if delta.hunks])

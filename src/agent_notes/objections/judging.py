@@ -56,7 +56,7 @@ def judged(
 
 def _shows(brief: Brief, candidate: Candidate) -> bool:
     """Return whether a brief had the lines that an objection is about, without which it dismisses nothing."""
-    own = [piece for piece in brief.pieces if piece.delta is candidate.delta]
+    own = [piece for piece in brief.pieces if piece.delta == candidate.delta]
     code = candidate.signal and (candidate.signal.added or candidate.signal.removed)
     return any(not code or code in piece.text for piece in own)
 

@@ -47,7 +47,8 @@ def run(
         if deltas.is_examined(edit) and not scope.is_excluded(snapshot, edit.path):
             examined.append(Delta(edit))
         yield None
-    changes = Changes([delta for delta in examined if delta.hunks])
+    as_written = Changes([delta for delta in examined if delta.hunks])
+    changes = deltas.without_renames(as_written)
     library = yield from _library(snapshot, code, changes, fork)
     found = []
     for done, delta in enumerate(changes.deltas):
@@ -55,7 +56,7 @@ def run(
         found += candidates.of_file(library, changes, delta)
     found = candidates.ordered(found)
     if base:
-        found = candidates.ordered([*found, *_undoings(snapshot, base, library, changes, found, edited)])
+        found = candidates.ordered([*found, *_undoings(snapshot, base, library, as_written, found, edited)])
     answers = _Answers(edits, found, edited)
     objections = candidates.worth_saying(found, len(changes.deltas), answers.cover)
     answered = frozenset(filter(answers.cover_note, library.decisions))

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 Range = tuple[int, int]
 
+_QUOTES = ('"', "'")
+"""A docstring opens with one. Rust's `///` is a docstring to a lexer, and a comment to its writer."""
 _STRINGS = r""""(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'"""
 _SLASHES = r"(?<![:\\/\w])//.*|(?:^|(?<=[\s{(,;]))/\*(?s:.*?)(?:\*/|\Z)"
 _HASH = r"(?:^|(?<=\s))\#.*"
@@ -39,7 +41,7 @@ def rough(path: str, text: str) -> Iterator[Range]:
     return (found.span() for found in re.finditer(pattern, text, re.MULTILINE) if found["comment"])
 
 
-def exact(path: str, text: str, end: int) -> list[Range]:
+def exact(path: str, text: str, end: int, *, docstrings: bool = True) -> list[Range]:
     """Return the comments that start before the offset `end`, as the file's lexer sees them."""
     from pygments.token import Comment, String  # It takes 10 ms to import, and few runs lex anything.
 
@@ -52,7 +54,9 @@ def exact(path: str, text: str, end: int) -> list[Range]:
     for _, kind, value in lexer.get_tokens_unprocessed(f"{text}\n"):
         is_comment = kind in Comment and kind not in (Comment.Preproc, Comment.PreprocFile, Comment.Hashbang)
         continues = bool(found) and found[-1][1] == start
-        if is_comment or kind in String.Doc:
+        if is_comment or (
+            kind in String.Doc and (docstrings or not value.lstrip("rRuU").startswith(_QUOTES))
+        ):
             found.append((found.pop()[0] if continues else start, start + len(value)))
         start += len(value)
         if start >= end:

@@ -8,7 +8,7 @@ from hosts.dsh.harness import API_KEY, NEWEST, on_every_release
 from hosts.dsh.samples import BROKEN, PROPOSAL, REASON, REDIS, REJECTED, SEALED, write
 from hosts.programs import program, run
 
-SKILLS = ("note-workflow", "archive-notes", "prose-standard")
+SKILLS = ("note-workflow", "review-change", "archive-notes", "prose-standard")
 
 
 @on_every_release
