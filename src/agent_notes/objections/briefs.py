@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from agent_notes.base.wording import printable, shortened
 from agent_notes.markdown.text import searchable
-from agent_notes.objections import deltas, phrases
+from agent_notes.objections import hunks, phrases
 from agent_notes.objections.candidates import Candidate
-from agent_notes.objections.deltas import Delta, Line
+from agent_notes.objections.code import Line
+from agent_notes.objections.deltas import Delta
 from agent_notes.objections.library import Entry
 from agent_notes.objections.search import Search
 from agent_notes.objections.statements import Role
@@ -97,7 +98,7 @@ def _pieces(search: Search, delta: Delta, own: list[Candidate]) -> Iterator[Piec
         terms.unpacked(b"".join(one.entry.statement.kept + one.entry.statement.refused for one in own[:5]))
     )
     fate = " (new file)" if not delta.edit.old_path else " (deleted)" if not delta.edit.new_path else ""
-    for hunk in deltas.hunks(old, new):
+    for hunk in hunks.compared(old, new):
         first = [*hunk.added, *hunk.removed][0].number if hunk.added or hunk.removed else 0
         lines = [
             *(f" {line}" for line in hunk.above.splitlines()),

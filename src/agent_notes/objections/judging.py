@@ -12,7 +12,7 @@ from agent_notes.documents import scope
 from agent_notes.files.cache import CacheFile
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.markdown.text import is_binary
-from agent_notes.objections import briefs, deltas, objection
+from agent_notes.objections import briefs, code, objection
 from agent_notes.objections import judge as judges
 from agent_notes.objections.briefs import Brief, Piece
 from agent_notes.objections.candidates import Candidate
@@ -56,9 +56,9 @@ def judged(
 
 def _shows(brief: Brief, candidate: Candidate) -> bool:
     """Return whether a brief had the lines that an objection is about, without which it dismisses nothing."""
-    own = [piece for piece in brief.pieces if piece.delta == candidate.delta]
-    code = candidate.signal and (candidate.signal.added or candidate.signal.removed)
-    return any(not code or code in piece.text for piece in own)
+    own = [piece for piece in brief.pieces if piece.delta is candidate.delta]
+    written = candidate.signal and (candidate.signal.added or candidate.signal.removed)
+    return any(not written or written in piece.text for piece in own)
 
 
 def offered(snapshot: Snapshot, search: Search, edits: Sequence[FileEdit]) -> list[Objection]:
@@ -85,17 +85,17 @@ def _code(snapshot: Snapshot, edits: Sequence[FileEdit]) -> list[FileEdit]:
 
 def _readable(search: Search, edits: list[FileEdit]) -> list[Delta]:
     known = {delta.edit: delta for delta in search.changes.deltas}
-    return [known.get(edit) or Delta(edit) for edit in edits if not deltas.is_too_large(edit)]
+    return [known.get(edit) or Delta(edit) for edit in edits if not code.is_too_large(edit)]
 
 
 def _prepared(
     snapshot: Snapshot, search: Search, edits: Sequence[FileEdit], calls: int
 ) -> tuple[list[Brief], list[str]]:
     """Return the briefs, and a sentence on each part of the change that is in none."""
-    tracked, code = snapshot.checkout.tracked, _code(snapshot, edits)
-    sendable = [edit for edit in code if not edit.new_path or edit.new_path in tracked]
-    untracked = [edit.path for edit in code if edit.new_path and edit.new_path not in tracked]
-    unread = [edit.path for edit in sendable if deltas.is_too_large(edit)]
+    tracked, changed = snapshot.checkout.tracked, _code(snapshot, edits)
+    sendable = [edit for edit in changed if not edit.new_path or edit.new_path in tracked]
+    untracked = [edit.path for edit in changed if edit.new_path and edit.new_path not in tracked]
+    unread = [edit.path for edit in sendable if code.is_too_large(edit)]
     notes = frozenset(search.library.decisions).intersection(tracked) - search.answered
     asked, left = briefs.prepare(search, _readable(search, sendable), notes, calls)
     advice = []

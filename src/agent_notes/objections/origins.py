@@ -13,8 +13,9 @@ from agent_notes.files import git, git_changes, git_objects
 from agent_notes.files.cache import CacheFile, source_digest
 from agent_notes.files.git_changes import Commit, Entry
 from agent_notes.markdown.text import searchable
-from agent_notes.objections import deltas, phrases
-from agent_notes.objections.deltas import Changes, Delta, Line
+from agent_notes.objections import code, phrases
+from agent_notes.objections.code import Line
+from agent_notes.objections.deltas import Changes, Delta
 
 _MOST_NOTES = 3
 """A commit that brings more notes than this files old decisions, and carries none out."""
@@ -62,10 +63,12 @@ def undone(root: str, base: str, folder: str, notes: Collection[str], changes: C
     entries = git_changes.in_commits(root, list(dict.fromkeys(commits.values())), lambda _: False)
     # A file may have moved since, so it is known by its name. Those files alone rule most commits out.
     names = {paths.name(delta.edit.old_path or delta.path) for delta in changes.deltas}
-    code = {
-        commit: [one for one in own if deltas.is_code_path(_path(one))] for commit, own in entries.items()
+    in_code = {
+        commit: [one for one in own if code.is_code_path(_path(one))] for commit, own in entries.items()
     }
-    shared = {commit: [one for one in own if paths.name(_path(one)) in names] for commit, own in code.items()}
+    shared = {
+        commit: [one for one in own if paths.name(_path(one)) in names] for commit, own in in_code.items()
+    }
     lines = _lines(root, [blob for own in shared.values() for entry in own for blob in entry[2:] if blob])
     for note, commit in commits.items():
         taken, restored = set[str](), set[str]()
@@ -75,7 +78,7 @@ def undone(root: str, base: str, folder: str, notes: Collection[str], changes: C
             restored |= (before - after) & added.keys()
         if max(len(taken), len(restored)) < _FEWEST_LINES:
             continue
-        came, surviving, went = _extent(root, base, code[commit.id])
+        came, surviving, went = _extent(root, base, in_code[commit.id])
         standing = len(taken | surviving)
         then = f"that came with the note, in commit {commit.id[:10]}"
         if len(taken) >= max(_FEWEST_LINES, _REMOVED_SHARE * standing, _LEAST_OF_ALL * came):
@@ -139,7 +142,7 @@ def _undoing(note: str, reason: str, lines: set[str], places: Places, *, restore
 
 
 def _code(path: str, data: bytes) -> set[str]:
-    return {line.text for line in deltas.code_lines(path, data) if len(line.text) >= _SHORTEST_LINE}
+    return {line.text for line in code.code_lines(path, data) if len(line.text) >= _SHORTEST_LINE}
 
 
 def _path(entry: Entry) -> str:

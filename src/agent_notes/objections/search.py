@@ -10,7 +10,7 @@ from agent_notes.files.document import blob_id
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import places
 from agent_notes.guards import allows, guard
-from agent_notes.objections import candidates, deltas, origins, statements
+from agent_notes.objections import candidates, code, origins, renames, statements
 from agent_notes.objections.candidates import Candidate
 from agent_notes.objections.deltas import Changes, Delta
 from agent_notes.objections.library import Library
@@ -41,29 +41,33 @@ def run(
     fork: bool = False,
 ) -> Steps[Search]:
     """`edited` has the notes whose words the change adds or edits, which answers them."""
-    code = [edit for edit in edits if files.is_code(snapshot, edit.path)]
+    of_code = [edit for edit in edits if files.is_code(snapshot, edit.path)]
     examined = []
-    for edit in code:
-        if deltas.is_examined(edit) and not scope.is_excluded(snapshot, edit.path):
+    for edit in of_code:
+        if code.is_examined(edit) and not scope.is_excluded(snapshot, edit.path):
             examined.append(Delta(edit))
         yield None
     as_written = Changes([delta for delta in examined if delta.hunks])
-    changes = deltas.without_renames(as_written)
-    library = yield from _library(snapshot, code, changes, fork)
+    changes = renames.left_out(as_written)
+    library = yield from _library(snapshot, of_code, changes, fork)
     found = []
     for done, delta in enumerate(changes.deltas):
         yield Advance("Comparing the change with the notes", done, len(changes.deltas))
         found += candidates.of_file(library, changes, delta)
     found = candidates.ordered(found)
     if base:
-        found = candidates.ordered([*found, *_undoings(snapshot, base, library, as_written, found, edited)])
+        # A note's commit may itself have been a rename, so for this the renames count.
+        same = {delta.edit: delta for delta in changes.deltas}
+        undoings = _undoings(snapshot, base, library, as_written, found, edited)
+        placed = (one._replace(delta=same.get(one.delta.edit, one.delta)) for one in undoings)
+        found = candidates.ordered([*found, *placed])
     answers = _Answers(edits, found, edited)
     objections = candidates.worth_saying(found, len(changes.deltas), answers.cover)
     answered = frozenset(filter(answers.cover_note, library.decisions))
     return Search(library, changes, [one for one in found if not answers.cover(one)], objections, answered)
 
 
-def _library(snapshot: Snapshot, code: list[FileEdit], changes: Changes, fork: bool) -> Steps[Library]:
+def _library(snapshot: Snapshot, edits: list[FileEdit], changes: Changes, fork: bool) -> Steps[Library]:
     in_force = [path for path in places.notes(snapshot) if guard.is_in_force(snapshot, path)]
     decisions = yield from statements.STORE.entries(snapshot, in_force, fork=fork)
     known = yield from profiles.of(snapshot, (Lifecycle.IMPLEMENTED, Lifecycle.REJECTED), fork=fork)
@@ -71,7 +75,7 @@ def _library(snapshot: Snapshot, code: list[FileEdit], changes: Changes, fork: b
     counts = yield from census.of(snapshot, fork=fork)
     # The census counts each staged content once. What the change touches is to be taken out of it.
     staged: dict[str, bytes] = {}
-    for edit in code:
+    for edit in edits:
         blob = snapshot.checkout.blobs.get(edit.path) or snapshot.checkout.blobs.get(edit.old_path or "")
         if blob and not files.is_generated(edit.path):
             is_old = blob == blob_id(edit.before, "sha1" if len(blob) == 40 else "sha256")
@@ -110,7 +114,7 @@ class _Answers:
     def __init__(self, edits: Sequence[FileEdit], found: list[Candidate], edited: Collection[str]) -> None:
         self._edited = edited
         self._comments = {
-            edit.path: own for edit in edits if deltas.is_code_path(edit.path) and (own := allows.added(edit))
+            edit.path: own for edit in edits if code.is_code_path(edit.path) and (own := allows.added(edit))
         }
         # One comment answers the same signal in each file, as for a dependency and its import.
         self._signals = {

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from agent_notes.base.wording import shortened
 from agent_notes.objections import phrases
-from agent_notes.objections.deltas import Changes, Delta, Hunk, Line
+from agent_notes.objections.code import Line
+from agent_notes.objections.deltas import Changes, Delta
+from agent_notes.objections.hunks import Hunk
 from agent_notes.objections.library import Entry, Library
 from agent_notes.objections.statements import Role
 from agent_notes.retrieval import terms
