@@ -61,12 +61,12 @@ def first_parents(root: str, since: str | None = None) -> list[Commit]:
 
 
 def arrivals(root: str, tip: str, read: Sequence[str], folder: str) -> list[tuple[int, Commit, list[str]]]:
-    """Return the commits that added files to `folder`, each with its time and those files.
+    """Return the commits that added files to `folder`, oldest first, each with its time and those files.
 
     They are those that lead to `tip`, and to none of the commits `read`. A first commit has no parent.
     """
     flags = ["--format=%x01%ct %H %P", "--name-only", "--diff-filter=A", "--no-renames", "--no-merges", "-z"]
-    output = git.run(root, "log", *flags, "--ignore-missing", tip, "--not", *read, "--", folder)
+    output = git.run(root, "log", *flags, "--reverse", "--ignore-missing", tip, "--not", *read, "--", folder)
     found = []
     for record in re.split(r"(?:^|\0)\x01(?=\d+ \w{40,} )", os.fsdecode(output or b""))[1:]:
         header, *files = record.split("\0")

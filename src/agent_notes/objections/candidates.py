@@ -13,7 +13,7 @@ from agent_notes.objections.statements import Role
 
 _FIRM_SCORE = 1.5
 """An exact signal between a file and a statement that share less than this is a coincidence."""
-_SOFT_SCORE = 1.8
+_SOFT_SCORE = 1.9
 _FOR_EACH_DOUBLING = 1.0
 """The more files a change has, the more of them resemble some statement by chance, so the more is asked."""
 _FURTHEST_BEHIND = 4.0
@@ -27,6 +27,8 @@ class Candidate(NamedTuple):
     delta: Delta
     signal: Signal | None = None
     is_undoing: bool = False
+    only_touches: bool = False
+    """The change takes nothing away and brings nothing refused, so words cannot show that it goes against."""
 
     @property
     def order(self) -> tuple[object, ...]:
@@ -41,7 +43,10 @@ def of_file(library: Library, changes: Changes, delta: Delta) -> list[Candidate]
         evidence, signal = scoring.evidence(library, delta, entry, nearest), None
         if scoring.score_if_small(evidence) >= _FIRM_SCORE:
             signal = next(iter(Signals(library, changes, delta, entry)), None)
-        found.append(Candidate(scoring.score(evidence), entry, delta, signal))
+        is_contrary = (
+            entry.statement.is_idea or evidence.takes_away or evidence.brings_new or evidence.brings_foreign
+        )
+        found.append(Candidate(scoring.score(evidence), entry, delta, signal, only_touches=not is_contrary))
     return ordered(found)[:_KEPT_FOR_A_FILE]
 
 
@@ -75,7 +80,7 @@ def worth_saying(
             best = best_on_line.setdefault((candidate.delta, candidate.signal.line), candidate.score)
             is_likely = candidate.is_undoing or candidate.score >= best - _FURTHEST_BEHIND
         else:
-            is_likely = candidate.score >= least and len(chosen) < _MOST_SOFT
+            is_likely = not candidate.only_touches and candidate.score >= least and len(chosen) < _MOST_SOFT
         if is_likely and not is_answered(candidate):
             chosen.setdefault((candidate.entry.note, candidate.entry.statement.is_idea), candidate)
     return list(chosen.values())[:_MOST]

@@ -170,7 +170,8 @@ def _births(root: str, base: str, folder: str) -> dict[bytes, tuple[int, str, st
         is_bulk = len({name.partition(".")[0] for name in names}) > _MOST_NOTES
         birth = (seconds, "", "") if is_bulk or not commit.parent else (seconds, *commit)
         for name in map(os.fsencode, names):
-            births.notes[name] = min(birth, births.notes.get(name, birth))
+            if name not in births.notes or seconds < births.notes[name][0]:
+                births.notes[name] = birth
     # A shallow clone's history may yet grow at its far end.
     if not git.is_shallow(root):
         births.tips = [base, *births.tips][:_REMEMBERED_TIPS]
