@@ -4,12 +4,14 @@
 
 SCRIPT is a JSON list of turns: a text, or a call as [tool, arguments]. Each request that offers tools
 gets the next turn, and becomes a line of LOG. Past the script's end the model only says that it is done.
+If SCRIPT is one text and no list, every request is logged and gets that text, with or without tools.
 
 Hosts connect to an MCP server in the background, and this model is faster than any real one. So a call may
 be [tool, arguments, awaited]: it is repeated, unlogged, until the host's next request holds the awaited text.
 """
 
 import fcntl
+import itertools
 import json
 import socket
 import struct
@@ -90,7 +92,9 @@ _STREAMS = {
 
 class Script:
     def __init__(self, turns, log):
-        self._turns, self._log, self._last = iter(turns), log, ""
+        self.answers_all = isinstance(turns, str)
+        self._turns = itertools.repeat(turns) if self.answers_all else iter(turns)
+        self._log, self._last = log, ""
 
     def answer(self, request):
         match self._last:
@@ -112,7 +116,8 @@ class Model(BaseHTTPRequestHandler):
             self.send_error(404)
             return
         # With no tools, the host wants a title or the like.
-        turn = self.server.script.answer(json.dumps(request)) if request.get("tools") else "Done."
+        script = self.server.script
+        turn = script.answer(json.dumps(request)) if request.get("tools") or script.answers_all else "Done."
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
