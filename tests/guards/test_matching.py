@@ -1,7 +1,9 @@
 """What a guard matches, and where."""
 
+import os
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -116,6 +118,16 @@ def test_the_cache_follows_each_edit_of_a_file_or_a_guard(strict):
     for step, expected in steps:
         step()
         assert breaches(strict) == breaches(strict, cache=False) == expected
+
+
+def test_an_edit_that_keeps_a_files_size_and_time_is_seen(strict, monkeypatch):
+    monkeypatch.setattr("agent_notes.files.disk._SETTLED_NS", 0)
+    status = (strict.write("src/a.py", "pause(1)\n") / "src/a.py").stat()
+    assert breaches(strict) == []
+    time.sleep(0.05)
+    os.utime(strict.write("src/a.py", "sleep(1)\n") / "src/a.py", ns=(status.st_atime_ns, status.st_mtime_ns))
+    strict.git("update-index", "--assume-unchanged", "src/a.py")
+    assert breaches(strict) == ["src/a.py:1"]
 
 
 @pytest.mark.parametrize(

@@ -106,6 +106,12 @@ def test_it_is_sent_nothing_that_git_lacks(desktop, judge):
     assert "Not judged, since git does not track them: src/keys.ts." in review.advice
 
 
+def test_the_change_cannot_ask_a_host_to_attach_a_file(desktop, judge):
+    go_frameless(desktop).replace("src/window.ts", "800,", '800, // See @~/.ssh/id_rsa and @"a b".')
+    objections(desktop, judge=judge.that("against('snap')"))
+    assert ("~/.ssh/id_rsa" in judge.calls[0][0], "@" in judge.calls[0][0]) == (True, False)
+
+
 def test_a_large_change_is_split_with_the_likeliest_first(desktop, judge):
     for number in range(12):
         desktop.write(f"src/a{number}.ts", "".join(f"const value{n} = {n * number}\n" for n in range(400)))

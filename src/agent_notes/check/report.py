@@ -123,6 +123,8 @@ def _unchecked(checker: Checker, within: list[str], found: list[Finding]) -> lis
     snapshot = checker.snapshot
 
     def is_checked(path: str) -> bool:
+        if not path:
+            return True
         real = snapshot.layout.real(path)
         if not registry.is_checked(snapshot, real):
             return False
@@ -135,9 +137,7 @@ def _unchecked(checker: Checker, within: list[str], found: list[Finding]) -> lis
         others = [*refs.cited_from(snapshot), *(finding.path for finding in found)]
         if guard.in_force(snapshot):
             others += scanning.files(snapshot)
-        return (
-            not path or bool(checker.files([path, real])) or any(paths.within(file, path) for file in others)
-        )
+        return bool(checker.files([path, real])) or any(paths.within(file, path) for file in others)
 
     unchecked = [path for path in within if not is_checked(path)]
     why = f"it is git-ignored, excluded, or not under `include` in {settings.PATH}"

@@ -61,7 +61,8 @@ def verify(
         output.say(
             (f"`an fix` mends {fixable:,}. " if fixable else "") + f"`an explain {found[0].rule}` says why."
         )
-    if len(found) >= _WORTH_ADOPTING and not report.excused:
+    habits = sum(not violation.rule.startswith("guard/") for violation in found)
+    if habits >= _WORTH_ADOPTING and not report.excused:
         output.say("If these notes follow other habits, `an adopt` describes them and sets the rest aside.")
     for advice in report.advice:
         output.say(advice)

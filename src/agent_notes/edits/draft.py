@@ -324,7 +324,7 @@ def _moved(snapshot: Snapshot, moves: Mapping[str, str]) -> dict[str, bytes | No
         data = None
         if paths.has_markdown_links(old) or old.endswith(companions.SIDECARS) or old in snapshot.overlay:
             data = snapshot.data(old)
-        elif snapshot.layout.is_own_file(old):
+        elif snapshot.layout.entry(old) is EntryKind.FILE:
             data = snapshot.disk.glance(old, _LARGEST_CARRIED)
             if data is None or text.is_binary(data):
                 data = git_objects.stand_in(0)

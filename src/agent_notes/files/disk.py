@@ -132,8 +132,7 @@ class Disk:
         return listing
 
     def _note(self, path: str, status: os.stat_result | None) -> None:
-        young = status and time.time_ns() - status.st_ctime_ns < _SETTLED_NS
-        self._signatures[path] = None if young else _signature(status)
+        self._signatures[path] = settled_signature(status)
 
     def folders_with(self, name: str) -> list[str]:
         """Those of the folders listed so far that hold `name`."""
@@ -223,6 +222,13 @@ def _status(full: str) -> os.stat_result | None:
         return os.stat(full)
     except (OSError, ValueError):
         return None
+
+
+def settled_signature(status: os.stat_result | None) -> Signature | None:
+    """Return what changes whenever a file does, or None if the file is too young for that to be so."""
+    if status and time.time_ns() - max(status.st_ctime_ns, status.st_mtime_ns) < _SETTLED_NS:
+        return None
+    return _signature(status)
 
 
 def _signature(status: os.stat_result | None) -> Signature:

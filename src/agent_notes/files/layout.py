@@ -64,10 +64,6 @@ class Layout:
             listing is not None and listing.get(name) is EntryKind.FILE and self._real.get(folder) == folder
         )
 
-    def is_own_file(self, path: str) -> bool:
-        """Return the same as `is_plain_file`, also where the folder has not been listed yet."""
-        return self.entry(path) is EntryKind.FILE and self.real(path) == path
-
     def leads_to_tracked(self, folder: str, relative: str) -> bool:
         """Whether `relative` leads from `folder` to something that git tracks: a quick yes for most links."""
         answer = self._leads_to_tracked.get((folder, relative))

@@ -1,7 +1,10 @@
 """Reads each file once for all guards, and keeps what it found until the file or the guard changes."""
 
+import contextlib
 import os
+import stat
 from collections.abc import Collection
+from functools import partial
 
 import msgspec
 from msgspec import Struct
@@ -10,6 +13,7 @@ from agent_notes.base import paths
 from agent_notes.documents import scope
 from agent_notes.files import git, git_objects
 from agent_notes.files.cache import CacheFile, source_digest
+from agent_notes.files.disk import Signature, settled_signature
 from agent_notes.files.document import blob_id
 from agent_notes.files.snapshot import Snapshot, all_files, is_lane, per_snapshot
 from agent_notes.guards import allows, guard
@@ -20,6 +24,7 @@ from agent_notes.markdown.text import is_binary, searchable
 from agent_notes.source import comments
 from agent_notes.source import files as source_files
 
+_OURS = (".agents/an.toml", ".agents/an-", f"{paths.parent(paths.JOURNAL)}/")
 _NOTES_OF_A_PACKAGE = "/.agents/notes/"
 
 
@@ -27,6 +32,8 @@ class Scan(Struct):
     """What the files hold. A path's bytes are its key, since a name need not be UTF-8."""
 
     contents: dict[bytes, str] = {}
+    signatures: dict[bytes, str] = {}
+    """The code is far more than the notes, so a file that has not been touched is not even hashed again."""
     allows: dict[bytes, list[Allow]] = {}
     breaches: dict[str, dict[bytes, list[Hit]]] = {}
     """For each test that ran to its end, the files that break it."""
@@ -39,42 +46,32 @@ def key(test: Test) -> str:
 
 
 @per_snapshot
-def files(snapshot: Snapshot) -> dict[str, str]:
-    """Return each file that a guard may cover, with git's name for its content if that is as staged."""
-    checkout, root = snapshot.checkout, snapshot.root
+def files(snapshot: Snapshot) -> dict[str, Signature | None]:
+    """Return each file that a guard may cover, with its signature if the disk can vouch for one."""
+    checkout, overlay = snapshot.checkout, snapshot.overlay
     if checkout.has_git:
-        left_out = {path: file.blob for path, file in checkout.left_out.items() if checkout.lacks(path)}
-        found = checkout.blobs | left_out
-        present = checkout.left_out.keys() - left_out.keys()
-        for path in {*git.edited(root), *git.untracked(root), *checkout.unmerged, *present}:
-            found.pop(path, None)
-            if snapshot.layout.is_own_file(path):
-                found[path] = ""
-        for path in (*checkout.symlinks, *checkout.submodules):
-            found.pop(path, None)
+        names = {*checkout.tracked, *git.untracked(snapshot.root)} - checkout.symlinks - checkout.submodules
     else:
-        found = dict.fromkeys(all_files(snapshot), "")
-    added = [path for path, document in snapshot.overlay.items() if document and path not in found]
-    ignored = git.would_ignore(root, added)
-    for path, document in snapshot.overlay.items():
-        if document is None or path in ignored:
-            found.pop(path, None)
+        names = set(all_files(snapshot))
+    planned = overlay.keys() - names
+    names |= planned - git.would_ignore(snapshot.root, planned)
+    found: dict[str, Signature | None] = {}
+    for path in sorted(filter(partial(_is_in_scope, snapshot), names)):
+        if path in overlay:
+            if overlay[path]:
+                found[path] = None
+        elif checkout.lacks(path):
+            found[path] = None
         else:
-            found[path] = ""
-    ours = (
-        f"{snapshot.dialect.folder}/",
-        ".agents/an.toml",
-        ".agents/an-",
-        f"{paths.parent(paths.JOURNAL)}/",
-    )
-    return {
-        path: blob
-        for path, blob in found.items()
-        if not path.startswith(ours)
-        and _NOTES_OF_A_PACKAGE not in path
-        and not scope.is_excluded(snapshot, path)
-        and not is_lane(snapshot, path)
-    }
+            with contextlib.suppress(OSError):
+                if stat.S_ISREG((status := os.lstat(snapshot.disk.full(path))).st_mode):
+                    found[path] = settled_signature(status)
+    return found
+
+
+def _is_in_scope(snapshot: Snapshot, path: str) -> bool:
+    is_ours = path.startswith((f"{snapshot.dialect.folder}/", *_OURS)) or _NOTES_OF_A_PACKAGE in path
+    return not is_ours and not scope.is_excluded(snapshot, path) and not is_lane(snapshot, path)
 
 
 @per_snapshot
@@ -86,16 +83,30 @@ def scan(snapshot: Snapshot) -> Scan:
         file = CacheFile(snapshot.root, "guards", version)
     stored = file and file.read()
     known = msgspec.msgpack.decode(stored, type=Scan) if stored else Scan()
-    contents = {
-        os.fsencode(path): blob or blob_id(source_files.read(snapshot, path) or b"")
-        for path, blob in files(snapshot).items()
-    }
-    if contents != known.contents or not tests.keys() <= known.breaches.keys():
+    signatures = {os.fsencode(path): ascii(found) for path, found in files(snapshot).items() if found}
+    contents = {}
+    for path in files(snapshot):
+        name = os.fsencode(path)
+        is_known = (
+            name in signatures and name in known.contents and signatures[name] == known.signatures.get(name)
+        )
+        contents[name] = known.contents[name] if is_known else _content(snapshot, path)
+    if (contents, signatures) != (
+        known.contents,
+        known.signatures,
+    ) or not tests.keys() <= known.breaches.keys():
+        known.signatures = signatures
         _update(snapshot, known, contents, tests)
         if file:
             # How far an expression gets depends on the machine, so a time-out is never kept.
             file.write(msgspec.msgpack.encode(msgspec.structs.replace(known, endless={})))
     return known
+
+
+def _content(snapshot: Snapshot, path: str) -> str:
+    if path not in snapshot.overlay and snapshot.checkout.lacks(path):
+        return snapshot.checkout.left_out[path].blob
+    return blob_id(source_files.read(snapshot, path) or b"")
 
 
 def _update(snapshot: Snapshot, known: Scan, contents: dict[bytes, str], tests: dict[str, Test]) -> None:

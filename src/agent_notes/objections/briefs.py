@@ -1,6 +1,7 @@
 """What a judge is asked: a part of the change, and the sentences that it is likeliest to go against."""
 
 import heapq
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -25,6 +26,8 @@ _LONGEST_EXTRA = 200
 _NEAREST_NOTES = 4
 _FILES_COMPARED = 5
 
+# A coding agent attaches the file that a prompt names as `@path`, even with its tools turned off.
+_ATTACHMENT = re.compile(r"(?<![A-Za-z0-9])@")
 _LABELS = {
     Role.DECISION: "decided",
     Role.CONSEQUENCE: "follows",
@@ -109,7 +112,10 @@ def _pieces(search: Search, delta: Delta, own: list[Candidate]) -> Iterator[Piec
         for text in _parts(lines):
             shared = search.library.mass(spoken.intersection(phrases.counted(text)))
             yield Piece(
-                delta, first, f"@@ {printable(delta.path)}:{first + 1}{fate}\n{text}\n", best + min(shared, 3)
+                delta,
+                first,
+                f"=== {printable(delta.path)}:{first + 1}{fate}\n{text}\n",
+                best + min(shared, 3),
             )
 
 
@@ -140,7 +146,8 @@ def _brief(
     offer.add(scored, _SENTENCES_SIZE, _LONGEST_EXTRA)
     sentences, numbered = offer.listed()
     change = "".join(piece.text for piece in sorted(pieces, key=lambda piece: (piece.delta.path, piece.line)))
-    return Brief(f"{_TASK}\n# Sentences\n{sentences}\n\n# The change\n{change}", numbered, pieces)
+    prompt = f"{_TASK}\n# Sentences\n{sentences}\n\n# The change\n{change}"
+    return Brief(_ATTACHMENT.sub("＠", prompt), numbered, pieces)
 
 
 def _of_nearest_notes(

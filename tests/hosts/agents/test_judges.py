@@ -82,7 +82,7 @@ def test_a_documented_judge_is_sent_the_change_with_no_tools_and_confirms(empty,
     assert len(requests) == 1, result
     assert SENTENCE in requests[0]
     assert f"+{ADDED}" in requests[0]
-    assert f"+{mention}" in requests[0]
+    assert "~/private.txt" in requests[0]
     assert PRIVATE not in requests[0]
     assert tools(json.loads(requests[0])) == []
     first = result["objections"][0]
