@@ -180,3 +180,9 @@ def test_a_gone_name_is_one_item_and_nearby_decisions_wait_for_their_flag(branch
         False,
     )
     assert "Decisions near the changed code" in branch.an("review", "--base", "HEAD", "--nearby").stdout
+
+
+def test_a_shallow_clone_of_one_branch_says_that_it_has_no_base(branch):
+    branch.write("src/colours.py", "RED = 3\n").commit()
+    clone = branch.clone("--filter=blob:limit=9m", "--depth=1")
+    assert "knows no default branch" in clone.an("review").stderr

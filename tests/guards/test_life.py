@@ -6,6 +6,7 @@ import pytest
 
 import agent_notes
 from agent_notes import CannotRun, Refused
+from drivers.editor import editing
 from drivers.fixture import NOTES
 from drivers.guards import BAN, NO_SLEEP, REASON, block, breaches, guarded
 from drivers.notes import PROPOSED, REJECTED, decision, note, proposal, rejection, translation_of
@@ -124,3 +125,45 @@ def test_show_status_and_the_tools_know_the_guards(plain):
     assert plain.an("status").stdout.split("\n")[0].endswith("; 1 guard")
     [listed] = plain.json("tool", "call", "notes-guard-list", stdin="{}")["data"]["guards"]
     assert (listed["in"], listed["breaches"]) == (["src/**"], 1)
+
+
+def test_a_frozen_breach_excuses_no_other_guards(plain):
+    add(plain, forbid="redis")
+    add(plain.write("src/a.py", "sleep(1)\n"), freeze=True)
+    assert breaches(plain.write("src/a.py", "import redis\n")) == ["src/a.py:1"]
+
+
+def test_the_name_of_an_ignored_note_stays_out_of_the_baseline(plain):
+    plain.git("rm", "-q", "--cached", NO_SLEEP)
+    with pytest.raises(Refused, match="ignore"):
+        add(plain.write(".gitignore", "*no-sleep*\n").write("src/a.py", "sleep(1)\n"), freeze=True)
+
+
+def test_allow_comments_follow_a_rename_and_a_merge(plain):
+    plain.write(NO_SLEEP, guarded()).write("src/a.py", b"sleep(1)  # an: allow no-sleep caf\xe9\r\n").commit()
+    plain.an("move", "no-sleep", "events")
+    assert (plain / "src/a.py").read_bytes() == b"sleep(1)  # an: allow events caf\xe9\r\n"
+    plain.write(LATER, plain.read(LATER) + f"\n{block(BAN)}\n").commit()
+    plain.an("delete", "events", "--into", "later")
+    assert (b"allow later caf" in (plain / "src/a.py").read_bytes(), plain.rules()) == (True, [])
+
+
+def test_a_second_expression_is_refused_and_not_dropped(plain):
+    said = plain.an("guard", "add", "no-sleep", "--forbid", "a", "--forbid", "b", status=2).stderr
+    assert "one expression" in said
+
+
+def test_a_guard_parts_no_list_from_its_opening_and_is_never_quoted(plain):
+    plain.write(NO_SLEEP, decision("Wait on events", "Nothing may `sleep`:\n\n- Events.\n- Signals."))
+    add(plain)
+    assert "`sleep`:\n\n- Events.\n  ```guard" in plain.read(NO_SLEEP)
+    plain.commit()
+    plain.an("delete", "no-sleep")
+    assert "Events. Signals.”" in plain.an("review", "--base", "HEAD").stdout
+
+
+async def test_an_editor_is_told_of_a_breach(plain):
+    plain.write(NO_SLEEP, guarded()).write("src/a.py", "sleep(1)\n")
+    async with editing(plain) as editor:
+        await editor.agrees_with_verify()
+        assert editor.rules() == {"src/a.py": ["guard/forbidden"]}

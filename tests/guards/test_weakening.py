@@ -18,7 +18,10 @@ def strict(project):
         f"{NOTES}/implemented/feature/2026-02-01-later.md", decision()
     )
     project.write("src/a.py", "x = 1\n").write("src/b.py", ALLOWED).write("src/old/c.py", "sleep(1)\n")
-    project.write(SETTINGS, '[rules]\nwrap = "warning"\n\n[review]\nrequire-note = ["db"]\n').commit()
+    project.write("src/vendor/d.py", "")
+    project.write(
+        SETTINGS, 'exclude = ["src/vendor"]\n[rules]\nwrap = "warning"\n\n[review]\nrequire-note = ["db"]\n'
+    ).commit()
     return project
 
 
@@ -49,7 +52,11 @@ def weakened(project):
             "src/old/b.py",
             "out of the scope of the guard",
         ),
-        (lambda it: it.write("src/a.py", "\0sleep(1)"), "src/a.py", "no longer text"),
+        (lambda it: it.write("src/a.py", "\0sleep(1)"), "src/a.py", "not UTF-8 text"),
+        (lambda it: it.write("src/new.py", "sleep(1)".encode("utf-16")), "src/new.py", "not UTF-8 text"),
+        (lambda it: it.replace(NO_SLEEP, "'sleep'", r"'a\|sleep'"), NO_SLEEP, "changes the guard"),
+        (lambda it: it.git("mv", NO_SLEEP, "notes.txt"), NO_SLEEP, "deletes a note"),
+        (lambda it: it.git("mv", "src/b.py", "src/vendor/b.py"), "src/vendor/b.py", "out of the scope"),
         (
             lambda it: it.write("src/a.py", "sleep(1)").an("adopt"),
             BASELINE,
@@ -63,7 +70,7 @@ def weakened(project):
         ),
         (lambda it: it.replace(SETTINGS, '"warning"', '"off"'), SETTINGS, "turns `wrap` off"),
         (
-            lambda it: it.replace(SETTINGS, "[rules]", 'exclude = ["src"]\n[rules]'),
+            lambda it: it.replace(SETTINGS, "exclude = [", 'exclude = ["src", '),
             SETTINGS,
             "`src` to `exclude`",
         ),
@@ -82,6 +89,7 @@ def test_a_way_round_is_listed(strict, change, path, said):
         lambda it: it.write("src/b.py", f"x = 1\nif x:\n    {ALLOWED}"),
         lambda it: it.git("mv", "src/b.py", "src/c.py"),
         lambda it: it.git("mv", "src/a.py", "a.py"),
+        lambda it: it.write("src/logo.png", b"\x89PNG\0"),
         lambda it: it.replace(NO_SLEEP, "'src/**'", "'**'"),
         lambda it: it.replace(NO_SLEEP, "'sleep'", "'sleep|pause'"),
         lambda it: it.replace(NO_SLEEP, "\nexcept = 'src/old/**'", ""),
@@ -97,6 +105,9 @@ def test_what_is_as_strict_is_not(strict, change):
 def test_a_frozen_breach_that_moves_with_its_file_is_not_new(strict):
     strict.write("src/a.py", "sleep(1)\n").an("adopt")
     strict.commit()
+    strict.git("mv", "src/a.py", "src/y.py")
+    assert weakened(strict) == []
+    strict.git("reset", "-q", "--hard")
     strict.an("move", "src/a.py", "src/z.py")
     assert weakened(strict) == []
 

@@ -141,4 +141,6 @@ def test_no_tool_can_name_a_judge_or_inherit_one(desktop, judge):
 def test_a_command_that_cannot_run_is_named(desktop):
     go_frameless(desktop)
     assert "`no-such-judge` is not installed" in desktop.an("review", "--judge", "no-such-judge -p").stderr
+    for form in ("markdown", "github"):
+        assert "is not installed" in desktop.an("review", "--judge", "no-such-judge", "--format", form).stdout
     assert "no closing quotation" in desktop.an("review", "--judge", "judge 'a", status=2).stderr

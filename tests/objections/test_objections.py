@@ -57,6 +57,7 @@ def test_a_comeback_hears_its_sentence_and_the_guard_offered_stops_it(
     ("path", "old", "new"),
     [
         ("src/window.ts", "800", "1024"),
+        ("src/window.ts", "800,", "800,\n    frame: true,"),
         ("src/window.ts", "800,", "800, // Never frame: false."),
         ("src/window.ts", "  return", "  console.log('not frame: false')\n  return"),
         ("package.json", "1.0.0", "1.1.0"),
@@ -138,6 +139,7 @@ def test_undoing_a_notes_commit_needs_no_shared_word(desktop):
         (lambda it: it.replace("src/window.ts", "false,", "false, // an: allow title-bar"), False),
         (lambda it: it.replace("src/window.ts", "false,", "false, // an: allow retries for kiosks"), False),
         (lambda it: it.replace("src/upload.go", "= 3", "= 3 // an: allow title-bar for kiosks"), False),
+        (lambda it: it.replace(TITLE_BAR, "are slow", "are too slow"), False),
         (lambda it: it.an("reclassify", "title-bar", "testing"), False),
         (lambda it: it.an("guard", "add", "title-bar", "--forbid", "vibrancy"), False),
     ],
@@ -145,6 +147,36 @@ def test_undoing_a_notes_commit_needs_no_shared_word(desktop):
 def test_an_answered_objection_goes_away(desktop, answer, is_answered):
     answer(go_frameless(desktop))
     assert [one.slug for one in objections(desktop)] == ([] if is_answered else ["title-bar"])
+
+
+def test_a_comment_answers_for_its_own_file_alone(desktop):
+    go_frameless(desktop).write(
+        "src/kiosk.ts", "new BrowserWindow({ frame: false }) // an: allow title-bar kiosk\n"
+    )
+    assert [one.file for one in objections(desktop)] == ["src/window.ts"]
+
+
+def test_each_changed_value_is_an_objection_of_its_own(desktop):
+    limits = "MAX_RETRIES = 3\nUSE_TLS = True\n"
+    desktop.write("src/limits.py", limits).commit()
+    desktop.write(
+        at("limits"), decision("Fixed limits", "`MAX_RETRIES` is 3, and `USE_TLS` is true.")
+    ).commit()
+    desktop.write("src/limits.py", limits.replace("3", "9").replace("True", "False"))
+    assert [one.file_line for one in objections(desktop) if one.slug == "limits"] == [1, 2]
+
+
+def test_a_guard_that_is_broken_is_named_and_not_offered(desktop):
+    desktop.an("guard", "add", "title-bar", "--forbid", "frame: false")
+    desktop.commit()
+    review = agent_notes.review(go_frameless(desktop).root, base="HEAD")
+    assert [one.guard for one in review.objections] == [None]
+    assert review.advice == ["The changed files break a guard in 1 place, which `an verify` lists."]
+
+
+def test_code_below_a_long_string_is_code(desktop):
+    desktop.write("src/window.py", 'TEXT = """\nWords.\n"""\nwindow = BrowserWindow(frame=False)\n')
+    assert [(one.file, one.file_line) for one in objections(desktop)] == [("src/window.py", 4)]
 
 
 def test_json_is_answered_from_another_file(desktop):

@@ -100,7 +100,7 @@ def _errors(checker: Checker, files: set[str]) -> list[Finding]:
 def _ending_guards(before: Snapshot, after: Snapshot) -> list[str]:
     return [
         printable(
-            f"This ends the guard of “{ended.title}” that {ended.test}. "
+            f"This ends the guard of “{ended.title}” that {ended.condition}. "
             "To keep it, copy its block to a note in force."
         )
         for ended in guard.ended(before, after)

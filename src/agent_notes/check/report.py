@@ -15,7 +15,8 @@ from agent_notes.files import git, trunk
 from agent_notes.files.snapshot import Snapshot, committed
 from agent_notes.formats import registry
 from agent_notes.formats.notes import refs
-from agent_notes.guards import guard, scanning
+from agent_notes.guards import guard
+from agent_notes.guards.files import guardable
 from agent_notes.lint import baseline
 from agent_notes.lint.rules import Finding
 from agent_notes.lint.violation import Violation, violations
@@ -136,7 +137,7 @@ def _unchecked(checker: Checker, within: list[str], found: list[Finding]) -> lis
             return True
         others = [*refs.cited_from(snapshot), *(finding.path for finding in found)]
         if guard.in_force(snapshot):
-            others += scanning.files(snapshot)
+            others += guardable(snapshot)
         return bool(checker.files([path, real])) or any(paths.within(file, path) for file in others)
 
     unchecked = [path for path in within if not is_checked(path)]

@@ -15,6 +15,7 @@ from agent_notes.files import parsing
 from agent_notes.files.cache import Packed
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats import registry
+from agent_notes.guards import guard, scanning
 from agent_notes.lint import baseline
 from agent_notes.lint.rules import FileRules, Finding, Group, Project, Rule, Severity
 
@@ -64,6 +65,11 @@ class Checker:
         """Does the slow part of `hints` in small steps."""
         for group, _ in self._by_group(catalogue.hint_groups(), hints=True):
             yield from group.prepare(self.snapshot, path) if group.prepare else ()
+
+    def prepare_project(self) -> Iterator[object]:
+        """Does the slow part of `project`, which is to read the code for the guards, in small steps."""
+        if guard.in_force(self.snapshot):
+            yield from scanning.scanning(self.snapshot)
 
     def project(self) -> list[Finding]:
         return self._project(self.snapshot)

@@ -8,6 +8,13 @@ from agent_notes.cli import options, output
 from agent_notes.guards import listing
 
 
+def _once(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> str | None:
+    """Left to itself, click would keep the last one without a word."""
+    if len(values) > 1:
+        raise click.BadParameter("a guard has one expression; join them with `|`, or add a guard for each.")
+    return values[0] if values else None
+
+
 @click.group()
 def guard() -> None:
     """Make decisions enforceable.
@@ -18,8 +25,20 @@ def guard() -> None:
 
 @guard.command()
 @click.argument("note", type=options.NOTE)
-@click.option("--forbid", metavar="RE", help="No line of code may match this regular expression.")
-@click.option("--require", metavar="RE", help="Some line of each file must match this one.")
+@click.option(
+    "--forbid",
+    metavar="RE",
+    multiple=True,
+    callback=_once,
+    help="No line of code may match this regular expression.",
+)
+@click.option(
+    "--require",
+    metavar="RE",
+    multiple=True,
+    callback=_once,
+    help="Some line of each file must match this one.",
+)
 @click.option("--forbid-path", metavar="GLOB", multiple=True, help="No file may match this glob.")
 @click.option("--in", "scope", metavar="GLOB", multiple=True, help="The files, from the root. Default: all.")
 @click.option("--except", "exceptions", metavar="GLOB", multiple=True, help="Files to leave out.")

@@ -73,7 +73,7 @@ def review(
             workers=True,
             progress=progress,
         )
-    sections = telling.sections(found, nearby=nearby)
+    sections = telling.sections(found, nearby=nearby, for_service=output_format != "text")
     if output_format in ("github", "gitlab"):
         from agent_notes.cli import reports
 

@@ -1,9 +1,13 @@
 """What the work tree does to the decisions, since the commit that it builds on."""
 
-from msgspec import Struct
+from collections.abc import Sequence
 
+from msgspec import Struct, structs
+
+from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun
 from agent_notes.base.steps import Steps
+from agent_notes.base.wording import count, encodable, printable
 from agent_notes.documents import packages
 from agent_notes.drift import nearby, repeats, stale, touched, weakening
 from agent_notes.drift.nearby import Related
@@ -13,11 +17,14 @@ from agent_notes.drift.touched import NoteChange
 from agent_notes.drift.weakening import Weakening
 from agent_notes.files import git, git_changes, trunk
 from agent_notes.files.snapshot import Snapshot
+from agent_notes.guards import listing
+from agent_notes.guards.breaches import Breach
 from agent_notes.objections import judging, objection, search
 from agent_notes.objections.judge import Judge
 from agent_notes.objections.objection import Objection
 from agent_notes.retrieval import queries, results
 from agent_notes.source import edits, files
+from agent_notes.source.edits import FileEdit
 
 
 class Review(Struct, frozen=True):
@@ -41,6 +48,8 @@ class Review(Struct, frozen=True):
     copies: list[Copy] = []
     candidates: list[Objection] = []
     """If they were asked for, the sentences that a judge would be sent."""
+    unjudged: list[str] = []
+    """Those sentences of the advice that say what a judge did not weigh, and why."""
 
     @property
     def ok(self) -> bool:
@@ -72,17 +81,25 @@ def build_review(
         lost = stale.with_commits(snapshot, lost, base)
         advice += doubts
     unexplained = yield from nearby.unexplained(snapshot, changed, own, fork)
-    objections, candidates = list[Objection](), list[Objection]()
+    objections, candidates, unjudged = list[Objection](), list[Objection](), list[str]()
     if any(files.is_code(snapshot, edit.path) for edit in changed):
         answered = {note.path for note in own if touched.is_rethought(before, snapshot, note)}
         found = yield from search.run(snapshot, changed, base, answered, fork=fork)
         if judge:
-            objections, on_judging = yield from judging.judged(snapshot, found, changed, judge)
-            advice += on_judging
+            objections, unjudged, calls = yield from judging.judged(snapshot, found, changed, judge)
+            advice += [*calls, *unjudged]
         else:
             objections = [objection.from_candidate(found.library, one) for one in found.objections]
         if with_candidates:
             candidates = judging.offered(snapshot, found, changed)
+    if broken := _broken_guards(snapshot, changed):
+        advice.append(
+            f"The changed files break a guard in {count(len(broken), 'place')}, which `an verify` lists."
+        )
+        guarded = {(encodable(breach.guard.path), encodable(breach.path)) for breach in broken}
+        objections = [
+            structs.replace(one, guard=None) if (one.path, one.file) in guarded else one for one in objections
+        ]
     advice += results.unread(snapshot, (note.path for note in own if note.change != "deleted"))
     advice += packages.advice(snapshot)
     return Review(
@@ -99,7 +116,17 @@ def build_review(
         weakened=weakened,
         copies=copies,
         candidates=candidates,
+        unjudged=unjudged,
     )
+
+
+def _broken_guards(snapshot: Snapshot, changed: Sequence[FileEdit]) -> list[Breach]:
+    touched_files = {edit.new_path for edit in changed}
+    return [
+        breach
+        for breach, is_frozen in listing.unallowed(snapshot)
+        if breach.path in touched_files and not is_frozen
+    ]
 
 
 def _base(snapshot: Snapshot, ref: str | None) -> tuple[str | None, str | None, list[str]]:
@@ -112,7 +139,15 @@ def _base(snapshot: Snapshot, ref: str | None) -> tuple[str | None, str | None, 
     if not (head := git.commit_id(root, "HEAD")):
         return None, None, []
     if found := trunk.find(root):
-        return found.commit or git_changes.merge_base(root, found.name), found.name, []
+        commit = found.commit or git_changes.merge_base(root, found.name)
+        # A clone of one branch takes that for the default one, whatever it is.
+        if commit == head and paths.name(found.name) not in trunk.USUAL_NAMES and git.is_shallow(root):
+            advice = (
+                f"This clone is shallow, and knows no default branch but {printable(found.name)}, so only "
+                "what is not committed is reviewed. Fetch the history, and name the base with --base."
+            )
+            return commit, found.name, [advice]
+        return commit, found.name, []
     if git.branch(root) in trunk.USUAL_NAMES:
         return head, None, []
     advice = "No default branch was found, so only what is not committed is reviewed; name one with --base."

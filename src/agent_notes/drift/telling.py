@@ -13,7 +13,6 @@ from agent_notes.drift.stale import Mention
 from agent_notes.drift.touched import NoteChange
 from agent_notes.drift.upkeep import Staleness
 from agent_notes.drift.weakening import Weakening
-from agent_notes.lint import baseline
 from agent_notes.objections.objection import Objection
 from agent_notes.retrieval import excerpts
 
@@ -51,8 +50,11 @@ class Section(NamedTuple):
     is_grave: bool = False
 
 
-def sections(review: Review, *, nearby: bool = False) -> list[Section]:
-    """Return those with something to say. Each of the change's own notes is in one of them."""
+def sections(review: Review, *, nearby: bool = False, for_service: bool = False) -> list[Section]:
+    """Return those with something to say. Each of the change's own notes is in one of them.
+
+    A service shows no advice, so `for_service` adds what went unjudged.
+    """
     weakened = {one.path for one in review.weakened}
     repeating = {*(one.proposal for one in review.rejections), *(one.path for one in review.copies)}
     edited = [note for note in review.notes if not note.links_only and note.path not in weakened | repeating]
@@ -80,6 +82,8 @@ def sections(review: Review, *, nearby: bool = False) -> list[Section]:
         Section("Notes changed", changed, "drift/note-changed"),
     ]
     found.append(Section("Sentences to hold the change against", _candidates(review), "drift/candidate"))
+    if for_service:
+        found.append(Section("Not judged", [Item(line) for line in review.unjudged], "drift/unjudged", True))
     if nearby:
         strong = [_related(near) for near in review.related if near.strong and not near.updated]
         found.append(Section("Decisions near the changed code", strong, "drift/nearby"))
@@ -141,7 +145,8 @@ def _ways_to_answer(one: Objection) -> str:
     opening = "To answer, change the code" if one.firm or one.verdict else "If so, change the code"
     where = " in another changed file" if one.file.endswith(".json") else ""
     return (
-        f"{opening}, edit the note, replace it with `an new TITLE --supersedes {name}`, "
+        f"{opening}, edit the note, "
+        f"replace it with `an new TITLE --lifecycle implemented --supersedes {name}`, "
         f"or comment `an: allow {one.slug} REASON`{where}."
     )
 
@@ -158,16 +163,14 @@ def _candidates(review: Review) -> list[Item]:
 
 def _weakenings(review: Review) -> list[Item]:
     """All are listed, but for the many findings of other rules that an adoption excuses."""
-    undone = {note.path: note for note in review.notes if note.undoes}
-    items, excused = list[Item](), list[Weakening]()
+    said = {one.what for one in review.weakened}
+    undone = {note.path: note.undoes for note in review.notes if note.undoes not in ("", *said)}
+    items = []
     for one in review.weakened:
-        if one.path == baseline.PATH and "`guard/" not in one.what:
-            excused.append(one)
-            continue
-        note = undone.pop(one.path, None)
-        details = [f"Also, {note.undoes}"] if note and "the guard of" not in note.undoes else []
-        items.append(_weakening(one)._replace(details=details))
-    return [*items, *_some(excused, _weakening)]
+        if one.kind != "baseline":
+            details = [f"Also, {undone.pop(one.path)}"] if one.path in undone else []
+            items.append(_weakening(one)._replace(details=details))
+    return [*items, *_some([one for one in review.weakened if one.kind == "baseline"], _weakening)]
 
 
 def _weakening(one: Weakening) -> Item:

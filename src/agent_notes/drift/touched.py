@@ -11,7 +11,7 @@ from agent_notes.base import paths
 from agent_notes.base.errors import BadFile
 from agent_notes.base.wording import encodable, printable
 from agent_notes.config import settings
-from agent_notes.config.dialect import DECISION, Lifecycle
+from agent_notes.config.dialect import DECISION, PROBLEM, Lifecycle
 from agent_notes.documents import companions
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import guard_blocks, passages, places, skeleton, succession
@@ -65,34 +65,44 @@ def before(after: Snapshot, edits: Sequence[FileEdit]) -> Snapshot:
         then = after.after(steering) if steering else after
     except BadFile:  # The change mends the settings.
         then = after
-    pages = _pages(edits, after.dialect.folder, then.dialect.folder)
+    pages = _pages(edits, after, then)
     return then.after(undone(pages)) if pages else then
 
 
-def _pages(edits: Sequence[FileEdit], *folders: str) -> list[FileEdit]:
-    return [
-        edit
-        for edit in edits
-        if paths.is_markdown(edit.path)
-        and any(
-            paths.within(path or "", folder) for path in (edit.old_path, edit.new_path) for folder in folders
-        )
-    ]
+def _pages(edits: Sequence[FileEdit], *snapshots: Snapshot) -> list[FileEdit]:
+    """Return the edits to Markdown in the notes folder, and to the files that symlinks there lead to."""
+    folders = {snapshot.dialect.folder for snapshot in snapshots}
+    linked = {
+        snapshot.layout.real(path)
+        for snapshot in snapshots
+        if snapshot.checkout.symlinks
+        for path in places.notes(snapshot)
+    }
+
+    def is_page(path: str | None) -> bool:
+        is_inside = any(paths.within(path or "", folder) for folder in folders)
+        return path in linked or (is_inside and paths.is_markdown(path or ""))
+
+    return [edit for edit in edits if is_page(edit.old_path) or is_page(edit.new_path)]
 
 
 def is_rethought(before: Snapshot, after: Snapshot, note: NoteChange) -> bool:
-    """Return whether a change says anything new in a note. To move it, or to guard it, does not."""
+    """Return whether a change says anything new of a decision. To move or guard its note does not."""
     if note.change not in ("edited", "moved"):
         return True
     return _prose(before, note.old_path or note.path) != _prose(after, note.path)
 
 
 def _prose(snapshot: Snapshot, main: str) -> list[list[str]]:
+    """Return the words of each language, less the Problem, the guards and the destinations of links."""
     found = []
-    for path in filter(paths.is_markdown, companions.family(snapshot, main)):
-        if document := snapshot.document(path):
-            guards = {n for block in guard_blocks.blocks(document) for n in range(block.info.line, block.end)}
-            text = "\n".join(line for n, line in enumerate(document.lines) if n not in guards)
+    for path in companions.family(snapshot, main):
+        if note := notes.read(snapshot, path):
+            document, problem = note.document, rejections.section(note, PROBLEM)
+            skipped = guard_blocks.lines(document)
+            if problem:
+                skipped |= set(range(problem.line, document.section_end(problem)))
+            text = "\n".join(line for number, line in enumerate(document.lines) if number not in skipped)
             found.append(_DESTINATION.sub("", text).split())
     return found
 
@@ -101,7 +111,7 @@ def notes_in(
     before: Snapshot, after: Snapshot, edits: Sequence[FileEdit], weakened: Mapping[str, str]
 ) -> list[NoteChange]:
     """Those that undo something come first, deletions before all. `weakened` says what a note loses."""
-    pages = _pages(edits, after.dialect.folder, before.dialect.folder)
+    pages = _pages(edits, after, before)
     compared = (_compared(before, after, old, new) for old, new in _pairs(before, after, pages))
     found = [structs.replace(note, undoes=note.undoes or weakened.get(note.path, "")) for note in compared]
     return sorted(
@@ -186,8 +196,8 @@ def _reworded(was: Note, now: Note) -> str:
     if len(said & says) < _LEAST_KEPT * len(said):
         first, second = (_quoted(excerpts.verdict(note)[1]) for note in (was, now))
         return f"its decision was {first}, and is now {second}"
-    kept = _comparable(now.document.text)
-    entries = (was.document.lines[start:end] for start, end in rejections.turned_down(was))
+    kept = _comparable("\n".join(guard_blocks.other_lines(now.document, 0, len(now.document.lines))))
+    entries = (guard_blocks.other_lines(was.document, *entry) for entry in rejections.turned_down(was))
     lost = [lines for lines in entries if _comparable("\n".join(lines)) not in kept]
     more = f" and {len(lost) - 1:,} more" if len(lost) > 1 else ""
     return (
@@ -197,7 +207,11 @@ def _reworded(was: Note, now: Note) -> str:
 
 def _decision(note: Note) -> str:
     heading = note.section(DECISION)
-    return "\n".join(filterfalse(skeleton.is_unwritten, note.document.body(heading))) if heading else ""
+    return (
+        "\n".join(filterfalse(skeleton.is_unwritten, guard_blocks.prose_under(note.document, heading)))
+        if heading
+        else ""
+    )
 
 
 def _comparable(text: str) -> str:

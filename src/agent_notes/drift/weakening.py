@@ -1,8 +1,10 @@
 """The ways in which a change gets round a guard or a rule, so that a reviewer sees each."""
 
+import contextlib
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import Literal
 
 from msgspec import Struct
 
@@ -13,12 +15,16 @@ from agent_notes.config import settings
 from agent_notes.config.settings import Settings
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import places, succession
-from agent_notes.guards import allows, guard, scanning
-from agent_notes.guards.guard import Guard, Test
+from agent_notes.guards import allows, guard
+from agent_notes.guards.files import guardable, is_guardable
+from agent_notes.guards.guard import Condition, Guard
 from agent_notes.guards.matching import Matcher, Source
 from agent_notes.lint import baseline
 from agent_notes.markdown.text import is_binary, searchable
+from agent_notes.source import comments
 from agent_notes.source.edits import FileEdit
+
+Kind = Literal["guard", "allow", "file", "frozen", "baseline", "settings"]
 
 _STRICTNESS = {"off": 0, "warning": 1, "error": 2}
 
@@ -27,43 +33,48 @@ class Weakening(Struct, frozen=True):
     path: str
     line: int
     what: str
+    kind: Kind
+    """A baseline's new entry is `frozen` for a guard's breach, and `baseline` for any other finding."""
 
 
 def made_by(before: Snapshot, after: Snapshot, edits: Sequence[FileEdit]) -> list[Weakening]:
-    found = [
-        *_of_guards(before, after),
-        *_of_files(after, edits),
-        *_of_baseline(before, after, edits),
-        *_of_settings(before, after),
+    return [
+        *_lost_guards(before, after),
+        *_new_comments(after, edits),
+        *_escaped_files(after, edits),
+        *_new_excuses(before, after, edits),
+        *_looser_settings(before.settings, after),
     ]
-    return [Weakening(encodable(path), line + 1, printable(what)) for path, line, what in found]
 
 
-Found = tuple[str, int, str]
+def _at(path: str, line: int, kind: Kind, what: str) -> Weakening:
+    return Weakening(encodable(path), line + 1, printable(what), kind)
 
 
-def _of_guards(before: Snapshot, after: Snapshot) -> Iterator[Found]:
-    standing, known = guard.in_force(after), {one.test for one in guard.in_force(before)}
-    homes = {paths.name(path): path for path in places.candidates(after)}
+def _named(one: Guard) -> str:
+    return f"the guard of “{one.title}” that {one.condition}"
+
+
+def _homes(after: Snapshot) -> dict[str, str]:
+    """Return each note by its path and by its file's name, which it keeps through every transition."""
+    known = places.candidates(after)
+    return {paths.name(path): path for path in known} | {path: path for path in known}
+
+
+def _lost_guards(before: Snapshot, after: Snapshot) -> Iterator[Weakening]:
+    had, homes = {one.condition for one in guard.in_force(before)}, _homes(after)
     for old in guard.ended(before, after):
-        if any(_is_as_strict(after, new.test, old.test) for new in standing):
+        if any(_is_as_strict(after, new.condition, old.condition) for new in guard.in_force(after)):
             continue
-        home = old.path if old.path in places.candidates(after) else homes.get(paths.name(old.path))
-        successors = (
-            new
-            for new in standing
-            if new.path == home and new.test not in known and new.test.kind == old.test.kind
-        )
-        if new := min(successors, key=lambda new: new.test.expression != old.test.expression, default=None):
-            verb = "narrows" if new.test.expression == old.test.expression else "changes"
-            yield (
-                new.path,
-                new.span.line,
-                f"{verb} the guard of “{old.title}” that {old.test}; it now {new.test}",
-            )
+        home = homes.get(old.path) or homes.get(paths.name(old.path))
+        own = [one for one in guard.in_force(after) if one.path == home and one.condition not in had]
+        alike = [one for one in own if one.condition.kind == old.condition.kind]
+        narrowed = [one for one in alike if one.condition.expression == old.condition.expression]
+        if alike:
+            new, verb = (narrowed[0], "narrows") if narrowed else (alike[0], "changes")
+            yield _at(new.path, new.span.line, "guard", f"{verb} {_named(old)}; it now {new.condition}")
         else:
-            line = old.span.line if home and home == old.path and after.data(home) == before.data(home) else 0
-            yield home or old.path, line, f"{_fate(after, home)} the guard of “{old.title}” that {old.test}"
+            yield _at(home or old.path, 0, "guard", f"{_fate(after, home)} {_named(old)}")
 
 
 def _fate(after: Snapshot, home: str | None) -> str:
@@ -76,128 +87,127 @@ def _fate(after: Snapshot, home: str | None) -> str:
     return "takes a note out of force, and so ends"
 
 
-def _is_as_strict(snapshot: Snapshot, new: Test, old: Test) -> bool:
+def _is_as_strict(snapshot: Snapshot, new: Condition, old: Condition) -> bool:
     """Return whether `new` plainly refuses all that `old` did."""
-    if (
-        new.kind != old.kind
-        or not set(new.exceptions) <= set(old.exceptions)
-        or new.within not in ((), old.within)
-    ):
+    if new.kind != old.kind or new.within not in ((), old.within):
         return False
-    is_widened = new.kind == "forbid" and (
-        new.expression.startswith(f"{old.expression}|") or new.expression.endswith(f"|{old.expression}")
-    )
-    if new.expression != old.expression and not is_widened:
+    if not set(new.exceptions) <= set(old.exceptions):
+        return False
+    # Only plain words may stand beside the old expression, or the bar between them could be no choice.
+    words = r"(?:\\b)?[\w -]+(?:\\b)?"
+    widened = rf"(?:{words}\|)*{re.escape(old.expression)}(?:\|.+)?"
+    if new.expression != old.expression and not (
+        new.kind == "forbid" and re.fullmatch(widened, new.expression)
+    ):
         return False
     # A glob that the new scope matches as if it were a path is inside it, which the files then confirm.
     is_inside = all(glob in new.scope or paths.matcher(new.scope).match(glob) for glob in old.scope)
-    return is_inside and all(map(new.covers, filter(old.covers, scanning.files(snapshot))))
+    return is_inside and all(map(new.covers, filter(old.covers, guardable(snapshot))))
 
 
-def _of_files(after: Snapshot, edits: Sequence[FileEdit]) -> Iterator[Found]:
+def _new_comments(after: Snapshot, edits: Sequence[FileEdit]) -> Iterator[Weakening]:
     for edit in edits:
-        if not edit.new_path or paths.within(edit.path, after.dialect.folder):
-            continue
-        for allow in allows.added(edit):
-            reason = (
-                f": {shortened(allow.reason, 200)}"
-                if allow.reason
-                else ", with no reason, so it allows nothing"
-            )
-            yield edit.path, allow.span.line, f"adds an allow comment for `{allow.note}`{reason}"
-        for one in guard.in_force(after):
-            if escape := _escape(one, edit):
-                yield edit.path, 0, f"{escape} the guard of “{one.title}” that {one.test}"
+        if not paths.within(edit.path, after.dialect.folder):
+            for allow in allows.added(edit):
+                reason = shortened(allow.reason, 200) or "it gives no reason, and so allows nothing"
+                yield _at(
+                    edit.path, allow.span.line, "allow", f"adds an allow comment for `{allow.note}`: {reason}"
+                )
 
 
-def _escape(one: Guard, edit: FileEdit) -> str | None:
-    """Say how a file that a guard covered has slipped out of its sight."""
-    if not one.test.expression or not edit.old_path or not one.test.covers(edit.old_path):
+def _escaped_files(after: Snapshot, edits: Sequence[FileEdit]) -> Iterator[Weakening]:
+    reading = [one for one in guard.in_force(after) if one.condition.expression]
+    for one in reading:
+        for edit in edits:
+            if edit.new_path and (how := _escape(after, one.condition, edit)):
+                yield _at(edit.path, 0, "file", f"{how} {_named(one)}")
+
+
+def _escape(after: Snapshot, condition: Condition, edit: FileEdit) -> str | None:
+    """Say how a file keeps out of a guard's sight, if it does."""
+
+    def is_covered(path: str | None) -> bool:
+        return path is not None and condition.covers(path) and is_guardable(after, path)
+
+    if is_covered(edit.path):
+        was_text = bool(edit.before) and not is_binary(edit.before)
+        if was_text and edit.path not in guardable(after):
+            return "is no longer a regular file, and so is not read by"
+        if is_binary(edit.after) and (was_text or (not edit.before and comments.is_program(edit.path))):
+            return "is not UTF-8 text, or is too large, and so is not read by"
         return None
-    if one.test.covers(edit.path):
-        is_hidden = is_binary(edit.after) and not is_binary(edit.before)
-        return "is no longer text, or is too large, and so is not read by" if is_hidden else None
-    try:
-        breaks = one.test.kind == "require" or Matcher(one.test).breaches(
+    if not is_covered(edit.old_path):
+        return None
+    with contextlib.suppress(TimeoutError):
+        if condition.kind == "require" or Matcher(condition).breaches(
             Source(edit.path, searchable(edit.after))
+        ):
+            return f"moves from `{edit.old_path}`, out of the scope of"
+    return None
+
+
+def _new_excuses(before: Snapshot, after: Snapshot, edits: Sequence[FileEdit]) -> Iterator[Weakening]:
+    """An entry that follows its file or its note, or that gains its evidence, is not new."""
+
+    def tally(snapshot: Snapshot) -> Counter[tuple[str, str, str]]:
+        entries = baseline.read(snapshot).elements()
+        return Counter(
+            (one.path, one.rule, "" if one.rule.startswith("guard/") else one.key) for one in entries
         )
-    except TimeoutError:
-        return None
-    return f"moves from `{edit.old_path}`, out of the scope of" if breaks else None
 
-
-def _of_baseline(before: Snapshot, after: Snapshot, edits: Sequence[FileEdit]) -> Iterator[Found]:
     try:
-        old = baseline.read(before)
+        had = tally(before)
     except BadFile:
-        old = Counter()
-    # An entry that follows its file, or that gains its evidence, is not new.
-    moves = {edit.old_path: edit.path for edit in edits if edit.old_path}
-    notes = {paths.name(path): path for path in places.candidates(after)}
-
-    def place(path: str) -> str:
-        is_note = paths.within(path, after.dialect.folder)
-        return (
-            notes.get(paths.name(path), path)
-            if is_note and moves.get(path, path) == path
-            else moves.get(path, path)
-        )
-
-    had = Counter((place(entry.path), entry.rule, entry.key) for entry in old.elements())
-    has = Counter((entry.path, entry.rule, entry.key) for entry in baseline.read(after).elements())
-    added = Counter((path, rule) for path, rule, _ in (has - had).elements())
-    lines = _quoted_lines(searchable(after.data(baseline.PATH))) if added else {}
-    for (path, rule), number in sorted(added.items(), key=lambda item: not item[0][1].startswith("guard/")):
-        yield (
-            baseline.PATH,
-            lines.get(path, 0),
-            f"excuses {count(number, 'more finding')} of `{rule}` in `{path}`",
+        had = Counter()
+    has, homes = tally(after), _homes(after)
+    moves = {edit.old_path: edit.new_path for edit in edits}
+    followed = Counter(
+        (moves.get(path) or homes.get(paths.name(path), path), rule, key)
+        for path, rule, key in (had - has).elements()
+    )
+    added = Counter((path, rule) for path, rule, _ in (has - had - followed).elements())
+    lines = _key_lines(searchable(after.data(baseline.PATH))) if added else {}
+    for (path, rule), number in added.items():
+        what = f"excuses {count(number, 'more finding')} of `{rule}` in `{path}`"
+        yield _at(
+            baseline.PATH, lines.get(path, 0), "frozen" if rule.startswith("guard/") else "baseline", what
         )
 
 
-def _quoted_lines(text: str) -> dict[str, int]:
+def _key_lines(text: str) -> dict[str, int]:
     """Return the line of each key of a JSON text that has one on a line."""
     keys = (re.match(r'\s*"(.*)": \{', line) for line in text.split("\n"))
     return {key[1]: number for number, key in enumerate(keys) if key}
 
 
-def _of_settings(before: Snapshot, after: Snapshot) -> Iterator[Found]:
-    old, new = before.settings, after.settings
-    lines = searchable(after.data(settings.PATH)).split("\n") if old != new else []
+def _looser_settings(old: Settings, after: Snapshot) -> Iterator[Weakening]:
+    lines = searchable(after.data(settings.PATH)).split("\n")
+    for word, what in _let_off(old, after.settings):
+        written = (n for n, text in enumerate(lines) if word in text and not text.lstrip().startswith("#"))
+        yield _at(settings.PATH, next(written, 0), "settings", what)
 
-    def line(word: str) -> int:
-        return next(
-            (n for n, text in enumerate(lines) if word in text and not text.lstrip().startswith("#")), 0
-        )
 
+def _let_off(old: Settings, new: Settings) -> Iterator[tuple[str, str]]:
+    """Yield a word by which each line of the settings is found, and what that line lets off."""
     for name in dict.fromkeys([*new.rules, *old.rules]):
-        was, now = _level(old, name), _level(new, name)
+        was, now = (found.rules.get(name) or found.rules.get(name.partition("/")[0]) for found in (old, new))
         if now and _STRICTNESS[now] < _STRICTNESS[was or "error"]:
-            yield (
-                settings.PATH,
-                line(name),
-                f"turns `{name}` off" if now == "off" else f"makes `{name}` only a warning",
-            )
+            yield name, f"turns `{name}` off" if now == "off" else f"makes `{name}` only a warning"
         elif was == "error" and not now:
-            yield settings.PATH, 0, f"no longer holds `{name}` to be an error"
-    for key, had, has in (
-        ("exclude", old.exclude, new.exclude),
-        ("notes.ignore", old.notes.ignore, new.notes.ignore),
-    ):
-        for glob in _missing(has, had):
-            yield settings.PATH, line(glob), f"adds `{glob}` to `{key}`, so that no rule looks there"
-    for key, had, has in (
-        ("include", old.include, new.include),
-        ("refs.include", old.refs.include, new.refs.include),
-        ("review.require-note", old.review.require_note, new.review.require_note),
-    ):
-        for glob in _missing(had, has):
-            yield settings.PATH, 0, f"takes `{glob}` out of `{key}`"
-
-
-def _level(found: Settings, name: str) -> str | None:
-    return found.rules.get(name) or found.rules.get(name.partition("/")[0])
-
-
-def _missing(globs: tuple[str, ...], others: tuple[str, ...]) -> list[str]:
-    return [glob for glob in globs if glob not in others]
+            yield "rules", f"no longer holds `{name}` to be an error"
+    narrowing = {"exclude": (old.exclude, new.exclude), "notes.ignore": (old.notes.ignore, new.notes.ignore)}
+    for key, (had, has) in narrowing.items():
+        yield from (
+            (glob, f"adds `{glob}` to `{key}`, so that no rule looks there")
+            for glob in has
+            if glob not in had
+        )
+    widening = {
+        "include": (old.include, new.include),
+        "refs.include": (old.refs.include, new.refs.include),
+        "review.require-note": (old.review.require_note, new.review.require_note),
+    }
+    for key, (had, has) in widening.items():
+        yield from (
+            (key.rpartition(".")[2], f"takes `{glob}` out of `{key}`") for glob in had if glob not in has
+        )

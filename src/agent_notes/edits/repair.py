@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from agent_notes.base import paths
-from agent_notes.documents import citations, companions, pairs, seals, targets, vendored
+from agent_notes.documents import citations, companions, note_names, pairs, seals, targets, vendored
 from agent_notes.edits.relocation import Relocation
 from agent_notes.files.disk import EntryKind
 from agent_notes.files.document import Document
@@ -46,8 +46,15 @@ def repaired(snapshot: Snapshot, relocation: Relocation) -> dict[str, Repair]:
         if snapshot.layout.entry(path) is EntryKind.FILE
     ]
     notes = {old: new for old, new in relocation.renames().items() if is_in_notes(snapshot, old)}
+    renamed = {
+        old: new
+        for old, new in notes.items()
+        if paths.name(old) != paths.name(new) and companions.main_file(snapshot, old) == old
+    }
+    slugs = set(map(note_names.slug, renamed))
+    allowing = [path for path, _ in targets.mentioning(snapshot, slugs)] if slugs else []
     changed = {}
-    for path in sorted({*relocation.mentions, *pages} - relocation.frozen):
+    for path in sorted({*relocation.mentions, *pages, *allowing} - relocation.frozen):
         before = snapshot.data(path)
         if before is None or is_record(snapshot, path) or why_untouchable(snapshot, path):
             continue
@@ -57,6 +64,7 @@ def repaired(snapshot: Snapshot, relocation: Relocation) -> dict[str, Repair]:
             replaced += (link.written for link in edits if edits[link])
             data = text.apply(data, itertools.chain(*edits.values())) if replaced else data
         data = _recited(snapshot, path, data, notes, replaced) if notes else data
+        data = _reallowed(data, renamed, replaced) if renamed else data
         if data != before:
             changed[path] = Repair(data, " ".join(replaced))
     return changed
@@ -176,6 +184,21 @@ def _recited(snapshot: Snapshot, path: str, data: bytes, notes: dict[str, str], 
 
     alternatives = b"|".join(map(re.escape, sorted(stems, key=len, reverse=True)))
     return re.sub(rb"(?<![\w-])(%b)((?:\.[\w-]+)*)(?![\w-])" % alternatives, recite, data)
+
+
+def _reallowed(data: bytes, renamed: dict[str, str], replaced: list[str]) -> bytes:
+    """Return `data` with the new names of notes in its allow comments. Each old one goes into `replaced`."""
+
+    def rename(found: re.Match[str]) -> str:
+        for old, new in renamed.items():
+            if note_names.is_name_of(found["note"], old) and not note_names.is_name_of(found["note"], new):
+                replaced.append(found["note"])
+                return found[0].removesuffix(found["note"]) + note_names.slug(new)
+        return found[0]
+
+    return re.sub(note_names.ALLOW, rename, data.decode(errors="surrogateescape")).encode(
+        errors="surrogateescape"
+    )
 
 
 def _is_in_copy(snapshot: Snapshot, path: str, data: bytes, start: int, cited: str) -> bool:

@@ -17,7 +17,7 @@ from agent_notes.formats.notes.note import Note
 from agent_notes.formats.notes.passages import Paragraph
 from agent_notes.formats.notes.places import Place
 from agent_notes.guards import breaches, guard, rules
-from agent_notes.guards.guard import Test
+from agent_notes.guards.guard import Condition
 from agent_notes.lint import baseline
 from agent_notes.markdown import escaping
 from agent_notes.markdown.text import Edit
@@ -26,7 +26,7 @@ from agent_notes.markdown.text import Edit
 def add(snapshot: Snapshot, place: Place, table: dict[str, Any], *, freeze: bool) -> Change:
     """`table` holds the keys of the block."""
     try:
-        test = guard.from_table(table)
+        condition = guard.from_table(table)
     except guard.Invalid as error:
         raise CannotRun(str(error)) from None
     if place.lifecycle is Lifecycle.ARCHIVED or seals.is_sealed(snapshot, place.path):
@@ -39,14 +39,14 @@ def add(snapshot: Snapshot, place: Place, table: dict[str, Any], *, freeze: bool
         for path in companions.family(snapshot, place.path)
         if paths.is_markdown(path)
     )
-    if any(one.test == test for one in guard.of_note(main)):
+    if any(one.condition == condition for one in guard.in_note(main)):
         raise Refused(f"{place.path} has that guard already")
     for edition in (main, *translations):
-        draft.edit(edition.path, [_insertion(main, edition, test, _block(table))])
+        draft.edit(edition.path, [_insertion(main, edition, condition, _block(table))])
     if place.lifecycle is Lifecycle.PROPOSED:
         draft.advice.append("The note is a proposal, so its guard is not in force until it is promoted.")
     else:
-        _weigh(draft, place.path, test, freeze)
+        _refuse_or_freeze(draft, place.path, condition, freeze)
     return draft.finish(f"Guard “{main.title}”", place.path)
 
 
@@ -61,7 +61,7 @@ def _toml(value: str | list[str]) -> str:
     return f"'{value}'" if "'" not in value and value.isprintable() else json.dumps(value, ensure_ascii=False)
 
 
-def _insertion(main: Note, edition: Note, test: Test, block: list[str]) -> Edit:
+def _insertion(main: Note, edition: Note, condition: Condition, block: list[str]) -> Edit:
     document = edition.document
     if edition.lifecycle is Lifecycle.REJECTED and main.reason:
         # Its sections argue for the idea that lost, so none of their paragraphs is the reason.
@@ -72,7 +72,7 @@ def _insertion(main: Note, edition: Note, test: Test, block: list[str]) -> Edit:
     if not model or not own:
         return document.appending(None, "\n".join(block))
     # Of equal paragraphs the first counts, which is the decision's.
-    best = max(model, key=lambda paragraph: _likeness(main, paragraph, test))
+    best = max(model, key=lambda paragraph: _likeness(main, paragraph, condition))
     # The block must stand at the same place among the headings in each language.
     section = _heading_number(main, best)
     alike = [paragraph for paragraph in own if _heading_number(edition, paragraph) == section] or own
@@ -103,6 +103,7 @@ def _prose(note: Note) -> list[Paragraph]:
         paragraph
         for paragraph in passages.paragraphs(document, start, len(document.lines))
         if not paragraph.is_heading
+        and not document.lines[paragraph.end - 1].rstrip().endswith((":", "："))
         and not document.lines[paragraph.start].lstrip().startswith(("|", ">", "<"))
     ]
 
@@ -111,10 +112,14 @@ def _heading_number(note: Note, paragraph: Paragraph) -> int:
     return sum(heading.line < paragraph.start for heading in note.document.facts.headings)
 
 
-def _likeness(note: Note, paragraph: Paragraph, test: Test) -> int:
+def _likeness(note: Note, paragraph: Paragraph, condition: Condition) -> int:
     """Count the guard's words in a paragraph that has all of one of its choices, and so speaks of it."""
     said = _words(" ".join(note.document.lines[paragraph.start : paragraph.end]))
-    choices = re.sub(r"\\[a-zA-Z]", " ", test.expression).split("|") if test.expression else test.scope
+    choices = (
+        re.sub(r"\\[a-zA-Z]", " ", condition.expression).split("|")
+        if condition.expression
+        else condition.scope
+    )
     return max((len(words) for words in map(_words, choices) if words <= said), default=0)
 
 
@@ -122,14 +127,17 @@ def _words(text: str) -> set[str]:
     return set(re.findall(r"[a-z0-9]{3,}", text.lower()))
 
 
-def _weigh(draft: Draft, note: str, test: Test, freeze: bool) -> None:
+def _refuse_or_freeze(draft: Draft, note: str, condition: Condition, freeze: bool) -> None:
     """Refuse a guard that cannot hold, or with `freeze` put what breaks it into the baseline."""
     snapshot = draft.snapshot
-    added = next(one for one in guard.in_force(snapshot) if (one.path, one.test) == (note, test))
-    if path := breaches.stopped_at(snapshot, test):
+    added = next(one for one in guard.in_force(snapshot) if (one.path, one.condition) == (note, condition))
+    if path := breaches.stopped_at(snapshot, condition):
         raise Refused(f"the expression backtracks without end on {path}; take out repeats within repeats")
-    if test.kind != "forbid-path" and not breaches.covers_any(snapshot, test):
-        raise Refused(f"this {test}, where there is no file; globs start at the project's root")
+    if condition.kind != "forbid-path" and not breaches.covers_any(snapshot, condition):
+        raise Refused(
+            f"this {condition}, where there is no file; "
+            "globs start at the project's root, and only `**/` goes into folders"
+        )
     broken = [
         found for found in breaches.everywhere(snapshot) if found.guard == added and not found.allowed_by
     ]
@@ -140,6 +148,8 @@ def _weigh(draft: Draft, note: str, test: Test, freeze: bool) -> None:
             f"guard, or give --freeze, so that only a further breach fails:{listing(places)}"
         )
     if broken:
+        for path in {note, *(breach.path for breach in broken)}:
+            draft.copying(path, baseline.PATH)
         entries = [
             *baseline.read(snapshot).elements(),
             *(baseline.entry(rules.as_reported(b)) for b in broken),

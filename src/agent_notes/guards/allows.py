@@ -5,14 +5,14 @@ from collections import Counter
 
 from msgspec import Struct
 
-from agent_notes.base import paths
+from agent_notes.documents import note_names
 from agent_notes.markdown.text import Span, searchable
 from agent_notes.source import comments
 from agent_notes.source.edits import FileEdit
 
-_ALLOW = re.compile(r"(?<![\w`])an:[ \t]*allow\b(?!-)[ \t]*(?P<note>[^\s*]*)(?P<reason>.*)")
+_ALLOW = re.compile(rf"{note_names.ALLOW}`?(?P<reason>.*)")
 _CLOSER = re.compile(r"""(?:\*/|-->|#>|#\}|\*\)|-\}).*""")
-_DATE = re.compile(r"\d{4}-\d\d-\d\d-")
+_PLACEHOLDER = "REASON"
 
 
 class Allow(Struct, frozen=True, array_like=True):
@@ -23,24 +23,8 @@ class Allow(Struct, frozen=True, array_like=True):
     line: int
     """The line that it allows: its own, or the next with any code if it stands alone."""
 
-    def names(self, main: str) -> bool:
-        """Return whether it gives the note's slug, or more of its path."""
-        written = self.note.removesuffix(".md")
-        return len(written) >= len(slug(main)) and main.removesuffix(".md").endswith(written)
-
     def answers(self, main: str) -> bool:
-        return bool(self.reason) and self.names(main)
-
-
-def slug(main: str) -> str:
-    name = paths.name(main).removesuffix(".md")
-    dated = _DATE.match(name)
-    return name[dated.end() :] if dated else name
-
-
-def comment(main: str) -> str:
-    """Return the words that a user is told to write."""
-    return f"an: allow {slug(main)} REASON"
+        return bool(self.reason) and note_names.is_name_of(self.note, main)
 
 
 def in_file(path: str, text: str) -> list[Allow]:
@@ -58,10 +42,11 @@ def in_file(path: str, text: str) -> list[Allow]:
         column = match.start() - text.rfind("\n", 0, match.start()) - 1
         # The comment may end before its line does, and the code after it is no reason.
         rest = code[match.start("reason") : match.end()]
-        reason = _CLOSER.sub("", match["reason"][: len(rest) - len(rest.lstrip())]).strip(" \t:-—–")
+        reason = _CLOSER.sub("", match["reason"][: len(rest) - len(rest.lstrip())]).strip(" \t:,-—–，：；")
         span = Span.on(own, column, column + match.end("note") - match.start())
-        note = _CLOSER.sub("", match["note"]).strip("`:,")
-        found.append(Allow(span, note, reason if re.search(r"\w", reason) else "", line))
+        note = _CLOSER.sub("", match["note"])
+        is_reason = re.search(r"\w", reason) and reason != _PLACEHOLDER
+        found.append(Allow(span, note, reason if is_reason else "", line))
     return found
 
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from agent_notes.files.snapshot import Snapshot, per_snapshot
 from agent_notes.guards import guard, scanning
 from agent_notes.guards.allows import Allow
-from agent_notes.guards.guard import Guard, Test
+from agent_notes.guards.files import guardable
+from agent_notes.guards.guard import Condition, Guard
 from agent_notes.markdown.text import Span
 
 
@@ -24,26 +25,28 @@ def everywhere(snapshot: Snapshot) -> list[Breach]:
     found = []
     for one in guard.in_force(snapshot):
         scan = scanning.scan(snapshot)
-        if one.test.kind == "forbid-path":
-            hits = {os.fsencode(path): [(Span.at(0), "")] for path in covered(snapshot, one.test)}
+        if one.condition.kind == "forbid-path":
+            hits = {os.fsencode(path): [(Span.at(0), "")] for path in covered(snapshot, one.condition)}
         else:
-            hits = scan.breaches.get(scanning.key(one.test), {})
+            hits = scan.breaches.get(scanning.key(one.condition), {})
         for name in sorted(hits):
             answering = [allow for allow in scan.allows.get(name, ()) if allow.answers(one.path)]
             by_line = {allow.line: allow for allow in answering}
             for span, evidence in hits[name]:
                 # What is wrong with a whole file has no line of its own, so the comment may stand anywhere.
-                allow = by_line.get(span.line) if one.test.kind == "forbid" else next(iter(answering), None)
+                allow = (
+                    by_line.get(span.line) if one.condition.kind == "forbid" else next(iter(answering), None)
+                )
                 found.append(Breach(one, os.fsdecode(name), span, evidence, allow))
     return found
 
 
-def covered(snapshot: Snapshot, test: Test) -> list[str]:
-    return list(filter(test.covers, scanning.files(snapshot)))
+def covered(snapshot: Snapshot, condition: Condition) -> list[str]:
+    return list(filter(condition.covers, guardable(snapshot)))
 
 
-def covers_any(snapshot: Snapshot, test: Test) -> bool:
-    return any(map(test.covers, scanning.files(snapshot)))
+def covers_any(snapshot: Snapshot, condition: Condition) -> bool:
+    return any(map(condition.covers, guardable(snapshot)))
 
 
 def comments(snapshot: Snapshot) -> list[tuple[str, Allow]]:
@@ -52,6 +55,6 @@ def comments(snapshot: Snapshot) -> list[tuple[str, Allow]]:
     return [(os.fsdecode(name), allow) for name in sorted(found) for allow in found[name]]
 
 
-def stopped_at(snapshot: Snapshot, test: Test) -> str | None:
-    """Return the file on which a test's expression ran out of time, if it did."""
-    return scanning.scan(snapshot).endless.get(scanning.key(test))
+def stopped_at(snapshot: Snapshot, condition: Condition) -> str | None:
+    """Return the file on which an expression ran out of time, if it did."""
+    return scanning.scan(snapshot).endless.get(scanning.key(condition))

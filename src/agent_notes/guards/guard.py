@@ -25,13 +25,16 @@ _KEYS = (*KINDS, "in", "except")
 _LONGEST_REASON = 400
 _LONGEST_EXPRESSION = 2000
 _MOST_REPEATS = 1_000_000
+_COUNT = re.compile(r"([)}]?)\s*\{\s*(\d{1,20})")
+_RECURSION = re.compile(r"\(\?(?:R|[+-]?\d|&|P[>&])")
+_LINE_BREAK = re.compile(r"\A(?:[^\\\[]|\\[^n])*\\n(?![?*])")
 
 
 class Invalid(Exception):
     """A block is no guard. The message says why, and what to write."""
 
 
-class Test(NamedTuple):
+class Condition(NamedTuple):
     """What a guard asks of the code."""
 
     kind: Kind
@@ -73,10 +76,12 @@ class Guard(NamedTuple):
     span: Span
     title: str
     reason: str
-    test: Test
+    condition: Condition
+    number: int
+    """Its place among the blocks of its note."""
 
 
-def parse(toml: str) -> Test:
+def parse(toml: str) -> Condition:
     """Return what a block's text asks, or raise `Invalid`."""
     import tomllib  # It takes 4 ms to import, and most projects have no guard.
 
@@ -90,7 +95,7 @@ def parse(toml: str) -> Test:
     return from_table(table)
 
 
-def from_table(table: dict[str, Any]) -> Test:
+def from_table(table: dict[str, Any]) -> Condition:
     if unknown := [key for key in table if key not in _KEYS]:
         raise Invalid(f"`{unknown[0]}` is not a key of a guard; {suggest(unknown[0], _KEYS)}")
     kinds = [kind for kind in KINDS if kind in table]
@@ -100,12 +105,12 @@ def from_table(table: dict[str, Any]) -> Test:
     if kind == "forbid-path":
         if not (forbidden := _globs(table, kind)):
             raise Invalid("`forbid-path` names no path")
-        return Test(kind, "", forbidden, exceptions, scope)
+        return Condition(kind, "", forbidden, exceptions, scope)
     if not scope:
         raise Invalid(f'`{kind}` needs `in`, which names the files, such as "src/**", or "**" for all')
-    test = Test(kind, table[kind], scope, exceptions)
-    _check_expression(test)
-    return test
+    condition = Condition(kind, table[kind], scope, exceptions)
+    _check_expression(condition)
+    return condition
 
 
 def _globs(table: dict[str, Any], key: str) -> tuple[str, ...]:
@@ -119,36 +124,42 @@ def _globs(table: dict[str, Any], key: str) -> tuple[str, ...]:
     return tuple(globs)
 
 
-def _check_expression(test: Test) -> None:
+def _check_expression(condition: Condition) -> None:
     import regex
 
-    kind, expression = test.kind, test.expression
+    kind, expression = condition.kind, condition.expression
     if not isinstance(expression, str) or not expression:
         raise Invalid(f"`{kind}` must be one regular expression in quotes; join several with `|`")
     if "\b" in expression:
         raise Invalid(f"in double quotes `\\b` is a backspace; put `{kind}` in single quotes")
-    if "\n" in expression:
+    if "\n" in expression or _LINE_BREAK.search(expression):
         raise Invalid(f"`{kind}` is tried on one line at a time, so it cannot hold a line break")
+    if _RECURSION.search(expression):
+        raise Invalid(f"`{kind}` cannot be recursive")
     # Counted repeats are unrolled as the expression is compiled, which no time-out stops.
-    repeats = prod(max(1, int(number)) for number in re.findall(r"\{\s*(\d{1,20})", expression))
+    counts = [(before, max(1, int(number))) for before, number in _COUNT.findall(expression)]
+    of_groups = prod(number for before, number in counts if before)
+    repeats = of_groups * max((number for before, number in counts if not before), default=1)
     if len(expression) > _LONGEST_EXPRESSION or repeats > _MOST_REPEATS:
         raise Invalid(f"`{kind}` is too large an expression; split it into several guards")
     try:
-        test.compiled()
+        pattern = condition.compiled()
     except (regex.error, RecursionError, ValueError, KeyError, OverflowError) as error:
         raise Invalid(
             f"`{kind}` is not a regular expression: {error}; put `\\` before a literal bracket"
         ) from None
+    if pattern.search("") and pattern.search("\0"):
+        raise Invalid(f"`{kind}` matches every line; look for a stray `|`, `*` or `?`")
 
 
-def of_note(note: Note) -> Iterator[Guard]:
+def in_note(note: Note) -> Iterator[Guard]:
     """Yield the note's guards, in force or not. A block that is invalid is left to its rule."""
-    for block in guard_blocks.blocks(note.document):
+    for number, block in enumerate(guard_blocks.blocks(note.document), 1):
         try:
-            test = parse(block.toml)
+            condition = parse(block.toml)
         except Invalid:
             continue
-        yield Guard(note.path, block.info, note.title, _reason(note, block), test)
+        yield Guard(note.path, block.info, note.title, _reason(note, block), condition, number)
 
 
 def _reason(note: Note, block: Block) -> str:
@@ -174,13 +185,13 @@ def in_force(snapshot: Snapshot) -> list[Guard]:
         if place.lifecycle is Lifecycle.ARCHIVED or not guard_blocks.may_hold(snapshot.data(path) or b""):
             continue
         if is_in_force(snapshot, path) and (note := notes.read(snapshot, path)):
-            found += of_note(note)
+            found += in_note(note)
     return found
 
 
 def ended(before: Snapshot, after: Snapshot) -> list[Guard]:
-    """Return the guards of `before` whose test no note of `after` makes."""
+    """Return the guards of `before` whose condition no note of `after` has."""
     if not in_force(before):
         return []
-    kept = {guard.test for guard in in_force(after)}
-    return [guard for guard in in_force(before) if guard.test not in kept]
+    kept = {guard.condition for guard in in_force(after)}
+    return [guard for guard in in_force(before) if guard.condition not in kept]

@@ -7,6 +7,7 @@ from msgspec import Struct, field
 from agent_notes.base.wording import Style, count, encodable, printable, unstyled
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.guards import breaches, guard, rules
+from agent_notes.guards.breaches import Breach
 from agent_notes.lint import baseline
 
 
@@ -39,29 +40,33 @@ def listed(snapshot: Snapshot, note: str | None = None) -> list[Guard]:
     chosen = [one for one in guard.in_force(snapshot) if note in (None, one.path)]
     if not chosen:
         return []
-    found = breaches.everywhere(snapshot)
-    allowed = Counter(breach.guard for breach in found if breach.allowed_by)
-    others = [breach for breach in found if not breach.allowed_by]
-    hidden = baseline.excuses([rules.as_reported(breach) for breach in others], baseline.read(snapshot))
-    standing = Counter((breach.guard, bool(entry)) for breach, entry in zip(others, hidden, strict=True))
+    allowed = Counter(breach.guard for breach in breaches.everywhere(snapshot) if breach.allowed_by)
+    standing = Counter((breach.guard, is_frozen) for breach, is_frozen in unallowed(snapshot))
     return [
         Guard(
             path=encodable(one.path),
             line=one.span.line + 1,
             title=printable(one.title),
             reason=printable(one.reason),
-            kind=one.test.kind,
-            expression=one.test.expression,
-            scope=list(one.test.scope),
-            exceptions=list(one.test.exceptions),
-            summary=printable(str(one.test)),
-            files=len(breaches.covered(snapshot, one.test)),
+            kind=one.condition.kind,
+            expression=one.condition.expression,
+            scope=list(one.condition.scope),
+            exceptions=list(one.condition.exceptions),
+            summary=printable(str(one.condition)),
+            files=len(breaches.covered(snapshot, one.condition)),
             breaches=standing[one, False],
             frozen=standing[one, True],
             allows=allowed[one],
         )
         for one in chosen
     ]
+
+
+def unallowed(snapshot: Snapshot) -> list[tuple[Breach, bool]]:
+    """Return each breach that no comment allows, and whether the baseline excuses it."""
+    found = [breach for breach in breaches.everywhere(snapshot) if not breach.allowed_by]
+    hidden = baseline.excuses([rules.as_reported(breach) for breach in found], baseline.read(snapshot))
+    return [(breach, entry is not None) for breach, entry in zip(found, hidden, strict=True)]
 
 
 def standing(one: Guard) -> str:

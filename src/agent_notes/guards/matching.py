@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Iterator
 
-from agent_notes.guards.guard import Test
+from agent_notes.guards.guard import Condition
 from agent_notes.lint.rules import fingerprint
 from agent_notes.markdown.text import Span
 from agent_notes.source import comments
@@ -40,10 +40,10 @@ class Source:
 class Matcher:
     """Its methods raise `TimeoutError` once the expression has used up its allowance."""
 
-    def __init__(self, test: Test) -> None:
-        self._kind = test.kind
-        self._pattern = test.compiled()
-        self._tests_whole_text = not _SEES_PAST_ITS_LINE.search(test.expression)
+    def __init__(self, condition: Condition) -> None:
+        self._kind = condition.kind
+        self._pattern = condition.compiled()
+        self._tests_whole_text = not _SEES_PAST_ITS_LINE.search(condition.expression)
         self._seconds = _SECONDS
 
     def breaches(self, source: Source) -> list[Hit]:

@@ -6,11 +6,12 @@ from msgspec import structs
 
 from agent_notes.base import paths
 from agent_notes.base.wording import nearest
+from agent_notes.documents import note_names
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import guard_blocks, places
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes.note import Note
-from agent_notes.guards import allows, breaches, guard
+from agent_notes.guards import breaches, guard
 from agent_notes.guards.allows import Allow
 from agent_notes.guards.breaches import Breach
 from agent_notes.lint.rules import FileRules, Finding, Policy, Project, Related, Rules, fingerprint
@@ -30,7 +31,7 @@ def forbidden(project: Project) -> Iterator[Finding]:
 
         import redis  # an: allow no-redis the migration reads it once
     """
-    return (_finding(breach) for breach in _unallowed(project) if breach.guard.test.kind != "require")
+    return (_finding(breach) for breach in _unallowed(project) if breach.guard.condition.kind != "require")
 
 
 @RULES.rule("guard/required", policy=_COUNTED)
@@ -43,7 +44,7 @@ def required(project: Project) -> Iterator[Finding]:
         require = 'journal_mode *= *WAL'
         in = "src/db.py"
     """
-    return (_finding(breach) for breach in _unallowed(project) if breach.guard.test.kind == "require")
+    return (_finding(breach) for breach in _unallowed(project) if breach.guard.condition.kind == "require")
 
 
 def _unallowed(project: Project) -> Iterator[Breach]:
@@ -53,10 +54,10 @@ def _unallowed(project: Project) -> Iterator[Breach]:
 def _finding(breach: Breach) -> Finding:
     broken = breach.guard
     asks = {
-        "forbid": f"forbids `{broken.test.expression}`",
-        "require": f"requires `{broken.test.expression}` in this file",
+        "forbid": f"forbids `{broken.condition.expression}`",
+        "require": f"requires `{broken.condition.expression}` in this file, outside comments",
         "forbid-path": "forbids this file",
-    }[broken.test.kind]
+    }[broken.condition.kind]
     reason = f": {broken.reason}" if broken.reason else ""
     return Finding(
         breach.span,
@@ -64,13 +65,14 @@ def _finding(breach: Breach) -> Finding:
         key=paths.name(broken.path),
         path=breach.path,
         related=Related(broken.path, broken.span, broken.reason or broken.title),
-        evidence=breach.evidence,
+        # A frozen breach is known by its line or by its guard's place, so that both can be reworded.
+        evidence=f"{breach.evidence or broken.condition.kind} {broken.number}",
     )
 
 
 def as_reported(breach: Breach) -> Finding:
     """Return a breach's finding with all that the baseline knows it by."""
-    rule = required if breach.guard.test.kind == "require" else forbidden
+    rule = required if breach.guard.condition.kind == "require" else forbidden
     return structs.replace(_finding(breach), rule=rule.id, is_counted=True)
 
 
@@ -94,19 +96,19 @@ def invalid(note: Note) -> Iterator[Finding]:
 @RULES.extend(invalid)
 def unworkable(project: Project) -> Iterator[Finding]:
     for one in guard.in_force(project.snapshot):
-        if path := breaches.stopped_at(project.snapshot, one.test):
+        if path := breaches.stopped_at(project.snapshot, one.condition):
             message = (
                 f"this expression backtracks without end on {path}, and was stopped; "
                 "take out repeats within repeats, such as `(a+)+`"
             )
-            yield Finding(one.span, message, key="endless", path=one.path, evidence=str(one.test))
-        elif one.test.kind == "require" and not breaches.covers_any(project.snapshot, one.test):
+            yield Finding(one.span, message, key="endless", path=one.path, evidence=str(one.condition))
+        elif one.condition.kind == "require" and not breaches.covers_any(project.snapshot, one.condition):
             yield _empty_scope(one)
 
 
 def _empty_scope(one: guard.Guard) -> Finding:
-    message = f"this {one.test}, where there is no file; correct the scope, or remove the guard"
-    return Finding(one.span, message, key="scope", path=one.path, evidence=str(one.test))
+    message = f"this {one.condition}, where there is no file; correct the scope, or remove the guard"
+    return Finding(one.span, message, key="scope", path=one.path, evidence=str(one.condition))
 
 
 @RULES.rule("guard/unused", "warning")
@@ -123,7 +125,7 @@ def unused(project: Project) -> Iterator[Finding]:
     if not guard.in_force(snapshot):
         return
     for one in guard.in_force(snapshot):
-        if one.test.kind == "forbid" and not breaches.covers_any(snapshot, one.test):
+        if one.condition.kind == "forbid" and not breaches.covers_any(snapshot, one.condition):
             yield _empty_scope(one)
     used = {(breach.path, breach.allowed_by) for breach in breaches.everywhere(snapshot)}
     for path, allow in breaches.comments(snapshot):
@@ -133,9 +135,9 @@ def unused(project: Project) -> Iterator[Finding]:
 
 def _fault(snapshot: Snapshot, allow: Allow) -> str | None:
     """Return None for a comment on a note with no guard, since that may answer an objection."""
-    named = list(filter(allow.names, places.notes(snapshot)))
+    named = [path for path in places.notes(snapshot) if note_names.is_name_of(allow.note, path)]
     if not named:
-        guess = nearest(allow.note, map(allows.slug, places.notes(snapshot)), 0.6) if allow.note else None
+        guess = nearest(allow.note, map(note_names.slug, places.notes(snapshot)), 0.6) if allow.note else None
         advice = (
             f"did you mean `{guess}`?" if guess else "write `an: allow NOTE REASON`, with the note's slug"
         )
@@ -143,6 +145,6 @@ def _fault(snapshot: Snapshot, allow: Allow) -> str | None:
     if not allow.reason:
         return "this gives no reason, and so allows nothing; say why after the note's name"
     guards = [one for one in guard.in_force(snapshot) if one.path in named]
-    if guards and not any(breaches.stopped_at(snapshot, one.test) for one in guards):
+    if guards and not any(breaches.stopped_at(snapshot, one.condition) for one in guards):
         return "this allows nothing, since no guard of that note is broken here; remove it"
     return None

@@ -95,13 +95,23 @@ def excuses(findings: Sequence[Finding], entries: Counter[Entry]) -> list[Entry 
             left[excuse] -= 1
         found.append(excuse)
     # The findings that are as recorded come first, so that the one which is shown is the new one.
-    spare: dict[tuple[str, str, str], list[Entry]] = {}
-    for unused in left.elements():
-        spare.setdefault(unused[:3], []).append(unused)
-    for number, finding in enumerate(findings):
-        if finding.is_counted and not found[number] and (alike := spare.get(entry(finding)[:3])):
-            found[number] = alike.pop()
+    for part in (0, -1):
+        spare: dict[tuple[str, ...], list[Entry]] = {}
+        for unused in left.elements():
+            spare.setdefault(_loosely(unused, part), []).append(unused)
+        for number, finding in enumerate(findings):
+            if (
+                finding.is_counted
+                and not found[number]
+                and (alike := spare.get(_loosely(entry(finding), part)))
+            ):
+                found[number] = used = alike.pop()
+                left[used] -= 1
     return found
+
+
+def _loosely(whole: Entry, part: int) -> tuple[str, ...]:
+    return *whole[:3], whole.evidence.split(" ")[part]
 
 
 def unexcused(findings: Sequence[Finding], entries: Counter[Entry]) -> list[Finding]:

@@ -87,7 +87,7 @@ class Policy(Struct, frozen=True):
     awaits_author: bool = False
     """Whether a change that causes one goes ahead and lists it, since only an author can do the rest."""
     is_counted: bool = False
-    """Whether the baseline holds a file to a number of them, so that an old one may be reworded."""
+    """Whether their evidence has two words, of which one is enough for an entry of the baseline to fit."""
 
 
 USUAL = Policy()

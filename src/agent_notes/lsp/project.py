@@ -213,6 +213,8 @@ class ServedProject:
             self._clear(keep=())
         else:
             checker, files = Checker(snapshot), checked_files(snapshot)
+            async for _ in sliced(checker.prepare_project()):
+                pass
             self.project_findings = {}
             for finding in checker.project():
                 self.project_findings.setdefault(finding.path, []).append(finding)

@@ -35,22 +35,27 @@ class Candidate(NamedTuple):
         return not self.is_undoing, not self.signal, -self.score, self.entry.note, self.entry.statement.line
 
 
-def of_file(library: Library, changes: Changes, delta: Delta) -> list[Candidate]:
+def in_file(library: Library, changes: Changes, delta: Delta) -> list[Candidate]:
     entries = library.found_by(delta)
     nearest = max((library.nearness(delta, entry.note) for entry in entries), default=0)
-    found = []
+    found: list[Candidate] = []
     for entry in entries:
-        evidence, signal = scoring.evidence(library, delta, entry, nearest), None
-        if scoring.score_if_small(evidence) >= _FIRM_SCORE:
-            signal = next(iter(Signals(library, changes, delta, entry)), None)
-        is_contrary = (
-            entry.statement.is_idea or evidence.takes_away or evidence.brings_new or evidence.brings_foreign
+        evidence, signals = (
+            scoring.evidence(library, delta, entry, nearest),
+            Signals(library, changes, delta, entry),
         )
-        found.append(Candidate(scoring.score(evidence), entry, delta, signal, only_touches=not is_contrary))
+        score, brings = scoring.score(evidence), evidence.brings_new or evidence.brings_foreign
+        fired = signals.on_each_line() if scoring.score_if_small(evidence) >= _FIRM_SCORE else []
+        found += (Candidate(score, entry, delta, signal) for signal in fired)
+        if not fired:
+            is_contrary = entry.statement.is_idea or evidence.takes_away or brings
+            found.append(
+                Candidate(score, entry, delta, only_touches=not is_contrary or bool(signals.otherwise_set))
+            )
     return ordered(found)[:_KEPT_FOR_A_FILE]
 
 
-def of_undoing(library: Library, undoing: Undoing, others: Iterable[Candidate]) -> Iterator[Candidate]:
+def for_undoing(library: Library, undoing: Undoing, others: Iterable[Candidate]) -> Iterator[Candidate]:
     """Yield the note's sentence that is nearest to the change, or else its first."""
     decided = [one for one in library.decisions[undoing.note].statements if one.role is Role.DECISION]
     own = (other for other in others if other.entry.note == undoing.note and other.entry.statement in decided)
@@ -69,11 +74,11 @@ def ordered(found: Iterable[Candidate]) -> list[Candidate]:
 def worth_saying(
     found: list[Candidate], changed_files: int, is_answered: Callable[[Candidate], bool]
 ) -> list[Candidate]:
-    """Return the objections. A note gives at most one thing that it chose and one that it refused."""
+    """Return the objections. On one line, a note gives one thing that it chose and one that it refused."""
     least = _SOFT_SCORE + _FOR_EACH_DOUBLING * math.log2(max(1, changed_files))
     # One that is answered still sets the bar, or a weaker one would come up in its place.
     least = max([least, *(candidate.score - _FURTHEST_BEHIND for candidate in found)])
-    chosen: dict[tuple[str, bool], Candidate] = {}
+    chosen: list[Candidate] = []
     best_on_line: dict[tuple[Delta, int], float] = {}
     for candidate in found:
         if candidate.signal:
@@ -81,6 +86,20 @@ def worth_saying(
             is_likely = candidate.is_undoing or candidate.score >= best - _FURTHEST_BEHIND
         else:
             is_likely = not candidate.only_touches and candidate.score >= least and len(chosen) < _MOST_SOFT
-        if is_likely and not is_answered(candidate):
-            chosen.setdefault((candidate.entry.note, candidate.entry.statement.is_idea), candidate)
-    return list(chosen.values())[:_MOST]
+        if not is_likely or len(chosen) == _MOST or is_answered(candidate):
+            continue
+        if not any(_says_the_same(earlier, candidate) for earlier in chosen):
+            chosen.append(candidate)
+    return chosen
+
+
+def _says_the_same(earlier: Candidate, later: Candidate) -> bool:
+    if (earlier.entry.note, earlier.entry.statement.is_idea) != (
+        later.entry.note,
+        later.entry.statement.is_idea,
+    ):
+        return False
+    if not earlier.signal or not later.signal or earlier.is_undoing:
+        return True
+    is_same_line = earlier.delta is later.delta and earlier.signal.line == later.signal.line
+    return is_same_line or earlier.signal.reason == later.signal.reason

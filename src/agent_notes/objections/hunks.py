@@ -1,13 +1,17 @@
 """Compares two versions of a file's lines, in bounded time."""
 
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator
 from difflib import SequenceMatcher
+from itertools import pairwise
 from typing import NamedTuple
 
 from agent_notes.objections.code import Line
 
 _AROUND = 3
-_MOST_COMPARED_LINES = 3000
-"""Past this many lines between the first change and the last, their order is not looked at."""
+_MOST_PAIRS = 250_000
+"""A gap with more pairs of lines than this is taken as one hunk."""
 
 
 class Hunk(NamedTuple):
@@ -22,27 +26,55 @@ class Hunk(NamedTuple):
 
 def compared(old: list[Line], new: list[Line]) -> list[Hunk]:
     before, after = [line.text for line in old], [line.text for line in new]
-    head = _shared(before, after)
-    tail = _shared(before[head:][::-1], after[head:][::-1])
-    old_end, new_end = len(old) - tail, len(new) - tail
-    if max(old_end, new_end) - head > _MOST_COMPARED_LINES:
-        had, has = set(before), set(after)
-        removed = [Line(0, text) for text in before if text not in has]
-        return [Hunk(removed, [line for line in new if line.text not in had], "", "")]
     found = []
-    for tag, *ends in SequenceMatcher(None, before[head:old_end], after[head:new_end]).get_opcodes():
-        old_start, old_stop, start, stop = (head + end for end in ends)
-        if tag != "equal":
-            place = new[min(start, len(new) - 1)].number if new else 0
-            found.append(
-                Hunk(
-                    [Line(place, text) for text in before[old_start:old_stop]],
-                    new[start:stop],
-                    "\n".join(after[max(0, start - _AROUND) : start]),
-                    "\n".join(after[stop : stop + _AROUND]),
-                )
+    for old_start, old_stop, start, stop in _differences(before, after):
+        place = new[min(start, len(new) - 1)].number if new else 0
+        found.append(
+            Hunk(
+                [Line(place, text) for text in before[old_start:old_stop]],
+                new[start:stop],
+                "\n".join(after[max(0, start - _AROUND) : start]),
+                "\n".join(after[stop : stop + _AROUND]),
             )
+        )
     return found
+
+
+def _differences(before: list[str], after: list[str]) -> Iterator[tuple[int, int, int, int]]:
+    """Yield each stretch that differs, as its start and stop in each text.
+
+    difflib can take cubic time, so it gets only the gaps between the lines that plainly stay.
+    """
+    fixed = [(-1, -1), *_anchors(before, after), (len(before), len(after))]
+    for (old_above, above), (old_stop, stop) in pairwise(fixed):
+        head = _shared(before[old_above + 1 : old_stop], after[above + 1 : stop])
+        old_start, start = old_above + 1 + head, above + 1 + head
+        tail = _shared(before[old_start:old_stop][::-1], after[start:stop][::-1])
+        first, second = before[old_start : old_stop - tail], after[start : stop - tail]
+        if len(first) * len(second) > _MOST_PAIRS:
+            yield old_start, old_stop - tail, start, stop - tail
+        elif first or second:
+            for tag, a, b, c, d in SequenceMatcher(None, first, second).get_opcodes():
+                if tag != "equal":
+                    yield old_start + a, old_start + b, start + c, start + d
+
+
+def _anchors(before: list[str], after: list[str]) -> list[tuple[int, int]]:
+    """Return the longest run, in order, of the lines that each text has just once, as patience diff does."""
+    counts = Counter(before), Counter(after)
+    places = {text: at for at, text in enumerate(after) if counts[0][text] == counts[1][text] == 1}
+    pairs = [(at, places[text]) for at, text in enumerate(before) if text in places]
+    piles: list[tuple[int, int]] = []
+    earlier: dict[tuple[int, int], tuple[int, int] | None] = {}
+    for pair in pairs:
+        pile = bisect_left(piles, pair[1], key=lambda top: top[1])
+        earlier[pair] = piles[pile - 1] if pile else None
+        piles[pile : pile + 1] = [pair]
+    run, last = [], piles[-1] if piles else None
+    while last:
+        run.append(last)
+        last = earlier[last]
+    return run[::-1]
 
 
 def _shared(first: list[str], second: list[str]) -> int:

@@ -147,13 +147,13 @@ def _verdict(said: str, offered: int) -> Verdict:
             valid = [entry for entry in entries if _is_offered(entry, offered)]
             if entries and not valid:
                 raise Failed("named only sentences that it was not offered")
-            against = {entry["n"]: _as_text(entry.get("why")) for entry in valid}
+            against = {int(entry["n"]): _as_text(entry.get("why")) for entry in valid}
             return Verdict(against, len(valid) == len(entries))
     raise Failed('printed no verdict of the form {"against": […]}')
 
 
 def _is_offered(entry: object, offered: int) -> bool:
-    return isinstance(entry, dict) and type(entry.get("n")) is int and 1 <= entry["n"] <= offered
+    return isinstance(entry, dict) and str(entry.get("n")) in map(str, range(1, offered + 1))
 
 
 def _as_text(why: object) -> str:

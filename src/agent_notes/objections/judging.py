@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import msgspec
 from msgspec import structs
@@ -28,12 +29,18 @@ _REMEMBERED = 500
 _NAMED_FILES = 5
 
 
-def judged(
-    snapshot: Snapshot, search: Search, edits: Sequence[FileEdit], judge: Judge
-) -> Steps[tuple[list[Objection], list[str]]]:
-    """Return the objections, the confirmed ones first, and what the user should know of the judging."""
-    asked, advice = _prepared(snapshot, search, edits, judge.calls)
-    verdicts, more = yield from _verdicts(snapshot.root, judge, asked)
+class Judged(NamedTuple):
+    objections: list[Objection]
+    """The confirmed ones first."""
+    unjudged: list[str]
+    """A sentence for each part of the change that the judge did not weigh."""
+    calls: list[str]
+    """A sentence on how often it was asked, if it was."""
+
+
+def judged(snapshot: Snapshot, search: Search, edits: Sequence[FileEdit], judge: Judge) -> Steps[Judged]:
+    asked, unjudged = _prepared(snapshot, search, edits, judge.calls)
+    verdicts, outcome = yield from _verdicts(snapshot.root, judge, asked)
     confirmed: dict[Entry, tuple[Candidate, str]] = {}
     dismissed: set[tuple[Entry, Delta]] = set()
     for brief, verdict in zip(asked, verdicts, strict=False):
@@ -51,7 +58,10 @@ def judged(
             one = objection.from_candidate(search.library, candidate)
             is_dismissed = (candidate.entry, candidate.delta) in dismissed
             found.append(structs.replace(one, verdict="dismissed") if is_dismissed else one)
-    return sorted(found, key=lambda one: one.verdict == "dismissed"), [*more, *advice]
+    found.sort(key=lambda one: one.verdict == "dismissed")
+    if len(verdicts) < len(asked):
+        return Judged(found, [*outcome, *unjudged], [])
+    return Judged(found, unjudged, outcome)
 
 
 def _shows(brief: Brief, candidate: Candidate) -> bool:

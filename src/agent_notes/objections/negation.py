@@ -25,6 +25,10 @@ _TAKES_AWAY = re.compile(
         | 移除|删除|删掉|去掉|去除|跳过|关闭|而非|而不是|不""",
     re.IGNORECASE | re.VERBOSE,
 )
+_FILLER = re.compile(
+    r"(?<![\w`./-])(?:add|adopt|introduce|keep|leave|switch|use|using)(?![\w`.(/-])", re.IGNORECASE
+)
+"""These open many an idea, and are no part of it."""
 _IN_ITS_PLACE = re.compile(r" (?:with|by|in favou?r of|and use|and keep) |改为|改用|换成")
 
 
@@ -56,4 +60,4 @@ def parted_idea(idea: str) -> tuple[str, str]:
         end = successor.start() if successor else len(clause)
         kept.append(clause[start:end])
         refused += [clause[:start], clause[end:]]
-    return "\n".join(kept), "\n".join(refused)
+    return "\n".join(kept), _FILLER.sub(" ", "\n".join(refused))

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from agent_notes.base import paths
 from agent_notes.base.wording import encodable, printable
-from agent_notes.guards import allows
+from agent_notes.documents import note_names
 from agent_notes.objections import phrases
 from agent_notes.objections.candidates import Candidate
 from agent_notes.objections.library import Library
@@ -67,7 +67,7 @@ def from_candidate(library: Library, candidate: Candidate) -> Objection:
         file_line=(signal.line if signal else _likeliest_line(library, candidate)) + 1,
         kind=_KINDS.get(statement.role, "decision"),
         rejection=printable(decision.rejection),
-        slug=encodable(allows.slug(note)),
+        slug=encodable(note_names.slug(note)),
         guard=_guard_command(library, candidate),
     )
 

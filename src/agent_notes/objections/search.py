@@ -9,8 +9,9 @@ from agent_notes.documents import scope
 from agent_notes.files.document import blob_id
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import places
-from agent_notes.guards import allows, guard
+from agent_notes.guards import guard
 from agent_notes.objections import candidates, code, origins, renames, statements
+from agent_notes.objections.answers import Answers
 from agent_notes.objections.candidates import Candidate
 from agent_notes.objections.deltas import Changes, Delta
 from agent_notes.objections.library import Library
@@ -53,7 +54,7 @@ def run(
     found = []
     for done, delta in enumerate(changes.deltas):
         yield Advance("Comparing the change with the notes", done, len(changes.deltas))
-        found += candidates.of_file(library, changes, delta)
+        found += candidates.in_file(library, changes, delta)
     found = candidates.ordered(found)
     if base:
         # A note's commit may itself have been a rename, so for this the renames count.
@@ -61,7 +62,7 @@ def run(
         undoings = _undoings(snapshot, base, library, as_written, found, edited)
         placed = (one._replace(delta=same.get(one.delta.edit, one.delta)) for one in undoings)
         found = candidates.ordered([*found, *placed])
-    answers = _Answers(edits, found, edited)
+    answers = Answers(edits, found, edited)
     objections = candidates.worth_saying(found, len(changes.deltas), answers.cover)
     answered = frozenset(filter(answers.cover_note, library.decisions))
     return Search(library, changes, [one for one in found if not answers.cover(one)], objections, answered)
@@ -104,34 +105,5 @@ def _undoings(
     return [
         candidate
         for undoing in origins.undone(snapshot.root, base, folder, traced, changes)
-        for candidate in candidates.of_undoing(library, undoing, found)
+        for candidate in candidates.for_undoing(library, undoing, found)
     ]
-
-
-class _Answers:
-    """What the change says for itself: its edits to notes, and its new allow comments."""
-
-    def __init__(self, edits: Sequence[FileEdit], found: list[Candidate], edited: Collection[str]) -> None:
-        self._edited = edited
-        self._comments = {
-            edit.path: own for edit in edits if code.is_code_path(edit.path) and (own := allows.added(edit))
-        }
-        # One comment answers the same signal in each file, as for a dependency and its import.
-        self._signals = {
-            (one.entry.note, one.signal.reason)
-            for one in found
-            if one.signal and self._has_comment(one.delta.path, one.entry.note)
-        }
-
-    def _has_comment(self, path: str, note: str) -> bool:
-        return any(comment.answers(note) for comment in self._comments.get(path, ()))
-
-    def cover_note(self, note: str) -> bool:
-        return note in self._edited or any(self._has_comment(path, note) for path in self._comments)
-
-    def cover(self, candidate: Candidate) -> bool:
-        note, delta = candidate.entry.note, candidate.delta
-        holds_no_comment = not delta.edit.new_path or delta.path.endswith(".json")
-        if candidate.signal and not candidate.is_undoing and not holds_no_comment:
-            return note in self._edited or (note, candidate.signal.reason) in self._signals
-        return self.cover_note(note)

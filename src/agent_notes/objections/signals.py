@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from agent_notes.base.wording import shortened
@@ -15,6 +17,8 @@ from agent_notes.retrieval import terms
 from agent_notes.source import names
 
 _WORD = re.compile(r"\w+(?:-\w+)*", re.ASCII)
+_SETTING = re.compile(r"(?P<name>[\w.-]+) ?[:=] ?(?P<value>[\w'\"-]+)")
+_MOST_OF_A_KIND = 5
 _CLOSE = 0.15
 """From this nearness a note is taken to be about a file that it does not name."""
 _FEW_FILES = 3
@@ -44,11 +48,37 @@ class Signals:
         is_named = library.ties(delta).get(entry.note, 0) >= 0.5
         self._is_about_file = is_named or library.nearness(delta, entry.note) >= _CLOSE
 
-    def __iter__(self) -> Iterator[Signal]:
-        yield from self._refused_quote_arrives()
-        yield from self._stated_value_changes()
-        yield from self._kept_quote_goes()
-        yield from self._refused_word_arrives()
+    def on_each_line(self) -> list[Signal]:
+        """Return the signals of the surest kind that fires, one for each line and each thing done."""
+        kinds = (
+            self._refused_quote_arrives,
+            self._stated_value_changes,
+            self._kept_quote_goes,
+            self._refused_word_arrives,
+        )
+        found: dict[int, Signal] = {}
+        for kind in kinds:
+            for signal in islice(kind(), 1 if kind == self._refused_word_arrives else _MOST_OF_A_KIND):
+                found.setdefault(signal.line, signal)
+            if found:
+                break
+        return list(found.values())
+
+    @cached_property
+    def otherwise_set(self) -> frozenset[int]:
+        """The terms of each refused setting, such as `frame: false`, whose name comes with something else."""
+        found = set[int]()
+        for quote in self._statement.refused_quotes:
+            setting = _SETTING.fullmatch(quote)
+            if setting and phrases.phrase(quote) not in self._delta.new_hunk_phrase:
+                own = terms.of_code(setting["name"]).keys()
+                if (
+                    own
+                    and own <= self._delta.gained
+                    and phrases.phrase(setting["value"]) not in self._delta.new_hunk_phrase
+                ):
+                    found.update(own)
+        return frozenset(found)
 
     def _is_new(self, term: int) -> bool:
         """Return whether no code had the term before or, if the note is about this file, hardly any."""
@@ -79,7 +109,7 @@ class Signals:
             return
         delta, weight = self._delta, self._library.weight
         refused = frozenset(terms.unpacked(self._statement.refused))
-        new = (refused & delta.gained) - delta.old_terms
+        new = (refused & delta.gained) - delta.old_terms - self.otherwise_set
         named = new.intersection(terms.unpacked(self._statement.refused_names))
         foreign = new - self._library.affirmed(self._note)
         in_sight = self._library.mass(refused & delta.in_sight)

@@ -5,7 +5,7 @@ from itertools import pairwise, takewhile
 
 from agent_notes.base.wording import shortened
 from agent_notes.config.dialect import DECISION, PROBLEM, PROPOSAL, Lifecycle
-from agent_notes.formats.notes import passages, skeleton
+from agent_notes.formats.notes import guard_blocks, passages, skeleton
 from agent_notes.formats.notes.note import Note
 from agent_notes.markdown import escaping
 from agent_notes.retrieval import rejections, terms
@@ -58,7 +58,9 @@ def of_rejection(note: Note, passage: Passage) -> tuple[int, str]:
         title = plain([f"{note.title}."])  # It is cut apart, so that it never stands without the verdict.
         said = plain([verdict], _LONGEST_REJECTION - len(title) - 1)
         return note.as_headed().status_line or 0, f"{title} {said}"
-    return passage.start, plain(note.document.lines[passage.start : passage.end], _LONGEST_REJECTION)
+    return passage.start, plain(
+        guard_blocks.other_lines(note.document, passage.start, passage.end), _LONGEST_REJECTION
+    )
 
 
 def as_idea(note: Note, passage: Passage) -> str:
@@ -70,7 +72,13 @@ def as_idea(note: Note, passage: Passage) -> str:
 def proposed(note: Note) -> str:
     """The idea is in a proposal's first sentences. Its details would only dilute it."""
     sections = filter(None, (rejections.section(note, name) for name in (PROPOSAL, PROBLEM)))
-    return next(filter(None, (plain(note.document.body(heading), _LONGEST_IDEA) for heading in sections)), "")
+    return next(
+        filter(
+            None,
+            (plain(guard_blocks.prose_under(note.document, heading), _LONGEST_IDEA) for heading in sections),
+        ),
+        "",
+    )
 
 
 def of_topic(note: Note, query: str) -> tuple[int, str]:
@@ -123,8 +131,10 @@ def _rest_of_sentence(note: Note, line: int) -> list[str]:
 def verdict(note: Note) -> tuple[int, str]:
     """The start of what the note decides or proposes."""
     found = rejections.section(note, DECISION) or rejections.section(note, PROPOSAL)
-    text = plain(note.document.body(found)[:20]) if found and note.lifecycle is not Lifecycle.REJECTED else ""
-    return (found.line, text) if found and text else opening(note)
+    if not found or note.lifecycle is Lifecycle.REJECTED:
+        return opening(note)
+    text = plain(guard_blocks.prose_under(note.document, found)[:20])
+    return (found.line, text) if text else opening(note)
 
 
 def opening(note: Note) -> tuple[int, str]:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from agent_notes.base.wording import encodable
 from agent_notes.config.dialect import ALTERNATIVES, Lifecycle
 from agent_notes.documents import companions
-from agent_notes.formats.notes import succession
+from agent_notes.formats.notes import guard_blocks, succession
 from agent_notes.formats.notes.note import Note
 from agent_notes.retrieval import excerpts, index, rejections, terms
 from agent_notes.site import addresses
@@ -37,7 +37,7 @@ class Card(Struct, frozen=True, rename="camel"):
 
 
 def of(note: Note) -> Card:
-    snapshot, lines = note.snapshot, note.document.lines
+    snapshot = note.snapshot
     text = terms.prose("\n".join(index.own_lines(note)[note.document.facts.body_line :]))
     section = rejections.section(note, ALTERNATIVES)
     return Card(
@@ -54,7 +54,8 @@ def of(note: Note) -> Card:
         else excerpts.verdict(note)[1],
         reason=excerpts.plain([note.reason], _LONGEST_IDEA),
         alternatives=[
-            excerpts.plain(lines[start:end], _LONGEST_IDEA) for start, end in rejections.turned_down(note)
+            excerpts.plain(guard_blocks.other_lines(note.document, *entry), _LONGEST_IDEA)
+            for entry in rejections.turned_down(note)
         ],
         alternatives_at=section.slug if section else "",
         words=" ".join(dict.fromkeys(re.findall(r"\w+", text.casefold()))),

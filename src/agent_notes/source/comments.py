@@ -12,64 +12,80 @@ if TYPE_CHECKING:
 
 Range = tuple[int, int]
 
-_QUOTES = ('"', "'")
-"""A docstring opens with one. Rust's `///` is a docstring to a lexer, and a comment to its writer."""
-_STRINGS = r""""(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'"""
+_LONG_STRINGS = r"\"{3}(?s:.*?)(?:\"{3}|\Z)|'{3}(?s:.*?)(?:'{3}|\Z)"
+# The limit keeps a line of many quotes that never close from being read again at each.
+_STRINGS = r"""\\.|"(?:\\.|[^"\\\n]){0,500}+"|'(?:\\.|[^'\\\n]){0,500}+'"""
 _SLASHES = r"(?<![:\\/\w])//.*|(?:^|(?<=[\s{(,;]))/\*(?s:.*?)(?:\*/|\Z)"
 _HASH = r"(?:^|(?<=\s))\#.*"
 _TAGS = r"<!--(?s:.*?)(?:-->|\Z)"
-_DOCSTRINGS = r"""^[ \t]*r?(?:\"{3}(?s:.*?)(?:\"{3}|\Z)|'{3}(?s:.*?)(?:'{3}|\Z))"""
+_DOCSTRINGS = rf"(?<![(,]\n)^[ \t]*r?(?:{_LONG_STRINGS})"
 _MARKS = {
     _SLASHES: "c h cc cpp cxx hpp m mm cs java kt kts scala groovy gradle go mod rs swift dart zig js jsx "
     "mjs cjs ts tsx mts cts json jsonc json5 css scss less proto sol slang glsl hlsl wgsl cu fs",
     f"{_SLASHES}|{_TAGS}": "html htm xml svg csproj props targets plist xaml vue svelte astro templ",
     f"{_DOCSTRINGS}|{_HASH}": "py pyi",
+    _HASH: "yml yaml toml sh",
     r"(?:^|(?<=\s))--.*": "sql lua hs elm",
     r"(?:^|(?<=\s))[;\#].*": "ini cfg clj el lisp",
 }
 _BY_SUFFIX = {suffix: marks for marks, suffixes in _MARKS.items() for suffix in suffixes.split()}
+_IN_AN_ADDRESS = re.compile(r"(?<=\w:)//\S|(?<=\w)/\*[*.]")
+"""Outside a string, as in JSX text or a macro, a lexer takes `https://a` and `src/*.ts` for comments."""
+_NO_USE = ("Text only", "YAML", "Docker")
+"""The last two take a script inside the file for one string, comments and all."""
 _UNKNOWN = rf"{_HASH}|(?:^|(?<=\s))//.*"
 
 
 def rough(path: str, text: str) -> Iterator[Range]:
     """Yield the comments by their usual marks. This is fast, and a string of several lines can mislead it."""
     if paths.has_markdown_links(path):
-        pattern = f"(?P<comment>{_TAGS})|(`+)(?s:.+?)\\2"
+        pattern = f"(?P<comment>{_TAGS})|(`++)(?s:.{{1,5000}}?)\\2"
     else:
         marks = _BY_SUFFIX.get(path.rpartition(".")[2].lower(), _UNKNOWN)
-        pattern = f"(?P<comment>{marks})|{_STRINGS}"
+        pattern = f"(?P<comment>{marks})|{_LONG_STRINGS}|{_STRINGS}"
     return (found.span() for found in re.finditer(pattern, text, re.MULTILINE) if found["comment"])
 
 
 def exact(path: str, text: str, end: int, *, docstrings: bool = True) -> list[Range]:
     """Return the comments that start before the offset `end`, as the file's lexer sees them."""
-    from pygments.token import Comment, String  # It takes 10 ms to import, and few runs lex anything.
+    from pygments import token  # It takes 10 ms to import, and few runs lex anything.
 
     lexer = None if paths.has_markdown_links(path) else _lexer(paths.name(path))
     if lexer is None:
         return [found for found in rough(path, text) if found[0] < end]
+    code = (token.Comment.Preproc, token.Comment.PreprocFile, token.Comment.Hashbang)
     found: list[Range] = []
     # The offsets that a lexer gives are wrong inside an embedded language, but it never drops a character.
-    start = 0
+    start, depth, previous = 0, 0, ""
     for _, kind, value in lexer.get_tokens_unprocessed(f"{text}\n"):
-        is_comment = kind in Comment and kind not in (Comment.Preproc, Comment.PreprocFile, Comment.Hashbang)
-        continues = bool(found) and found[-1][1] == start
-        if is_comment or (
-            kind in String.Doc and (docstrings or not value.lstrip("rRuU").startswith(_QUOTES))
-        ):
+        if kind in token.String.Doc and value.startswith(('"', "'")):
+            # To Python's lexer, each long string that opens its line is a docstring.
+            is_comment = docstrings and not depth and previous != "\\"
+        else:
+            is_comment = kind in token.String.Doc or (kind in token.Comment and kind not in code)
+        if is_comment and not _IN_AN_ADDRESS.match(text, start):
+            continues = bool(found) and found[-1][1] == start
             found.append((found.pop()[0] if continues else start, start + len(value)))
+        elif kind in token.Punctuation:
+            depth += sum(map(value.count, "([{")) - sum(map(value.count, ")]}"))
+        previous = value.strip() or previous
         start += len(value)
         if start >= end:
             break
     return found
 
 
+def is_program(path: str) -> bool:
+    """Return whether a file's name says that it is text in some language."""
+    return path.rpartition(".")[2].lower() in _BY_SUFFIX or _lexer(paths.name(path)) is not None
+
+
 @lru_cache(maxsize=1024)
 def _lexer(name: str) -> "Lexer | None":
-    from pygments.lexers import find_lexer_class_for_filename
+    from pygments.lexers import find_lexer_class_by_name, find_lexer_class_for_filename
 
-    found = find_lexer_class_for_filename(name)
-    return found() if found and found.name != "Text only" else None
+    found = find_lexer_class_by_name("perl") if name.endswith(".pl") else find_lexer_class_for_filename(name)
+    return found() if found and found.name not in _NO_USE else None
 
 
 def blanked(text: str, comments: Iterable[Range]) -> str:

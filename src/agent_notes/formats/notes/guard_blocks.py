@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from agent_notes.files.document import Document
+from agent_notes.markdown.facts import Heading
 from agent_notes.markdown.text import Edit, Span
 
 _OPENING = re.compile(
-    r"(?P<margin>[\s>]*(?:(?:[-*+]|\d+[.)])\s+)?)(?P<fence>`{3,}|~{3,})\s*(?P<info>guard)\s*", re.IGNORECASE
+    r"(?P<margin>[\s>]*(?:(?:[-*+]|\d+[.)])\s+)?)(?P<fence>`{3,}|~{3,})\s*(?P<info>guard)(?:\s.*)?",
+    re.IGNORECASE,
 )
 _INFO = re.compile(rb"(?:``|~~)[ \t]*guard", re.IGNORECASE)
 
@@ -45,3 +47,17 @@ def blocks(document: Document) -> Iterator[Block]:
 def as_plain_code(document: Document) -> list[Edit]:
     """Return the edits after which the blocks guard nothing."""
     return [Edit(block.info, "toml") for block in blocks(document)]
+
+
+def lines(document: Document) -> set[int]:
+    return {number for block in blocks(document) for number in range(block.info.line, block.end)}
+
+
+def other_lines(document: Document, start: int, end: int) -> list[str]:
+    """Return a range of lines less its guards, which are nothing to quote."""
+    skipped = lines(document)
+    return [line for number, line in enumerate(document.lines[start:end], start) if number not in skipped]
+
+
+def prose_under(document: Document, heading: Heading) -> list[str]:
+    return other_lines(document, heading.end_line, document.section_end(heading))

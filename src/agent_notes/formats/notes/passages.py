@@ -45,7 +45,7 @@ def paragraphs(document: Document, start: int, end: int) -> list[Paragraph]:
     for number in range(start, min(end, len(document.lines))):
         line = document.lines[number]
         marker = _MARKER.match(line)
-        if not marker or document.in_code(number) or _NO_PROSE.fullmatch(line):
+        if not marker or document.in_code(number) or _NO_PROSE.fullmatch(line[marker.end() :]):
             continue
         goes_on = bool(found) and found[-1].end == number and not found[-1].is_heading
         if goes_on and not marker["opener"] and not line.lstrip().startswith("|"):

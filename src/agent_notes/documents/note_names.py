@@ -1,0 +1,22 @@
+"""The names by which an allow comment knows a note."""
+
+import re
+
+from agent_notes.base import paths
+
+ALLOW = r"(?<![\w`])an:[ \t]*allow\b(?!-)[ \t]*`?(?P<note>[^\s*`:,，：；]*)"
+"""The start of such a comment, up to the end of the name."""
+
+_DATE = re.compile(r"\d{4}-\d\d-\d\d-")
+
+
+def slug(main: str) -> str:
+    name = paths.name(main).removesuffix(".md")
+    dated = _DATE.match(name)
+    return name[dated.end() :] if dated else name
+
+
+def is_name_of(written: str, main: str) -> bool:
+    """Return whether `written` is the note's slug, or more of its path."""
+    written = written.removesuffix(".md")
+    return len(written) >= len(slug(main)) and main.removesuffix(".md").endswith(written)
