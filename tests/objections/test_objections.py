@@ -210,3 +210,21 @@ def test_services_put_it_on_the_changed_line(desktop):
         "- `src/window.ts:4` adds `frame: false`. “Native title bar” rejected that: "
         "*A frameless window (`frame: false`). Custom caption buttons break snap layouts.*<br>"
     ) in desktop.an("review", "--base", "HEAD", "--format", "markdown").stdout
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda it: it.an("ci-setup", "--ci", "github"),
+        lambda it: it.an("ci-setup", "--ci", "gitlab", "--confirm"),
+        lambda it: it.an("setup", "claude", "codex", "cursor"),
+        lambda it: it.write("log.py", "import logging\nlog = logging.getLogger()\n"),
+        lambda it: it.write("git.py", "def commit(message):\n    return send(message)\n"),
+    ],
+)
+def test_everyday_words_are_no_evidence_in_a_new_project(empty, change):
+    empty.git("init", "-q", "-b", "main")
+    empty.an("init")
+    empty.write("a.py", "x = 1\n").commit()
+    change(empty)
+    assert objections(empty) == []

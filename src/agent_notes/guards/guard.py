@@ -159,7 +159,7 @@ def in_note(note: Note) -> Iterator[Guard]:
             condition = parse(block.toml)
         except Invalid:
             continue
-        yield Guard(note.path, block.info, note.title, _reason(note, block), condition, number)
+        yield Guard(note.place.path, block.info, note.title, _reason(note, block), condition, number)
 
 
 def _reason(note: Note, block: Block) -> str:

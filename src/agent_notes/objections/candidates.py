@@ -4,16 +4,17 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from agent_notes.objections import scoring
+from agent_notes.objections import everyday, scoring
 from agent_notes.objections.deltas import Changes, Delta
 from agent_notes.objections.library import Entry, Library
 from agent_notes.objections.origins import Undoing
 from agent_notes.objections.signals import Signal, Signals
 from agent_notes.objections.statements import Role
+from agent_notes.retrieval import terms
 
 _FIRM_SCORE = 1.5
 """An exact signal between a file and a statement that share less than this is a coincidence."""
-_SOFT_SCORE = 1.9
+_SOFT_SCORE = 1.6
 _FOR_EACH_DOUBLING = 1.0
 """The more files a change has, the more of them resemble some statement by chance, so the more is asked."""
 _FURTHEST_BEHIND = 4.0
@@ -44,14 +45,13 @@ def in_file(library: Library, changes: Changes, delta: Delta) -> list[Candidate]
             scoring.evidence(library, delta, entry, nearest),
             Signals(library, changes, delta, entry),
         )
-        score, brings = scoring.score(evidence), evidence.brings_new or evidence.brings_foreign
-        fired = signals.on_each_line() if scoring.score_if_small(evidence) >= _FIRM_SCORE else []
-        found += (Candidate(score, entry, delta, signal) for signal in fired)
-        if not fired:
-            is_contrary = entry.statement.is_idea or evidence.takes_away or brings
-            found.append(
-                Candidate(score, entry, delta, only_touches=not is_contrary or bool(signals.otherwise_set))
-            )
+        score = scoring.score(evidence)
+        if scoring.score_if_small(evidence) >= _FIRM_SCORE and (fired := signals.on_each_line()):
+            found += (Candidate(score, entry, delta, signal) for signal in fired)
+        else:
+            brings = delta.gained.intersection(terms.unpacked(entry.statement.refused)) - everyday.words()
+            is_contrary = (delta.vanished or brings) and not signals.otherwise_set
+            found.append(Candidate(score, entry, delta, only_touches=not is_contrary))
     return ordered(found)[:_KEPT_FOR_A_FILE]
 
 

@@ -8,7 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from agent_notes.base import paths
-from agent_notes.objections import phrases
+from agent_notes.objections import everyday, phrases
 from agent_notes.objections.deltas import Delta
 from agent_notes.objections.statements import Decision, Role, Statement
 from agent_notes.retrieval import terms
@@ -77,7 +77,8 @@ class Library:
     def _weight(self, term: int) -> float:
         """Return 1 for a term that no other file has, and 0 for one that all have."""
         size = self._census.size + _SMALL_PROJECT
-        return math.log(size / (self.elsewhere(term) + 1)) / math.log(size)
+        weight = math.log(size / (self.elsewhere(term) + 1)) / math.log(size)
+        return min(weight, everyday.WEIGHT) if term in everyday.words() else weight
 
     def mass(self, shared: Iterable[int]) -> float:
         return sum(map(self.weight, shared))

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from agent_notes.base.wording import shortened
-from agent_notes.objections import phrases
+from agent_notes.objections import everyday, phrases
 from agent_notes.objections.code import Line
 from agent_notes.objections.deltas import Changes, Delta
 from agent_notes.objections.hunks import Hunk
@@ -109,7 +109,7 @@ class Signals:
             return
         delta, weight = self._delta, self._library.weight
         refused = frozenset(terms.unpacked(self._statement.refused))
-        new = (refused & delta.gained) - delta.old_terms - self.otherwise_set
+        new = (refused & delta.gained) - delta.old_terms - self.otherwise_set - everyday.words()
         named = new.intersection(terms.unpacked(self._statement.refused_names))
         foreign = new - self._library.affirmed(self._note)
         in_sight = self._library.mass(refused & delta.in_sight)
