@@ -29,16 +29,12 @@ class Answers:
         holds_no_comment = not delta.edit.new_path or delta.path.endswith(".json")
         if not candidate.signal or candidate.is_undoing or holds_no_comment:
             return self.cover_note(note)
-        # A dependency and its import are one thing, which one comment answers.
-        return note in self._edited or any(
-            other.entry.note == note
-            and (
-                other.delta is delta
-                or (_adds_the_same(other, candidate) and (other.delta.is_manifest or delta.is_manifest))
-            )
-            for other in self._commented
-        )
+        return note in self._edited or any(_are_one(other, candidate) for other in self._commented)
 
 
-def _adds_the_same(first: Candidate, second: Candidate) -> bool:
-    return bool(first.signal and second.signal and first.signal.reason == second.signal.reason)
+def _are_one(first: Candidate, second: Candidate) -> bool:
+    """Return whether one comment answers both: they are in one file, or are a dependency and its import."""
+    if first.entry.note != second.entry.note or not first.signal or not second.signal:
+        return False
+    has_manifest = first.delta.is_manifest or second.delta.is_manifest
+    return first.delta is second.delta or (has_manifest and first.signal.reason == second.signal.reason)

@@ -21,7 +21,7 @@ _PIECE_SIZE = 6_000
 _SENTENCES_SIZE = 10_200
 """With the instructions, a prompt has under 12,000 characters besides the lines of the change."""
 _SHARE_BY_SCORE = 0.55
-_LONGEST_LINE = 400
+_LONGEST_LINE = 2_000
 _LONGEST_EXTRA = 200
 _NEAREST_NOTES = 4
 _FILES_COMPARED = 5
@@ -90,7 +90,7 @@ def _pieces(search: Search, delta: Delta, own: list[Candidate]) -> Iterator[Piec
     """Yield the file's change as it is written, comments and all."""
     old, new = (
         [
-            Line(number, text[:_LONGEST_LINE])
+            Line(number, text)
             for number, line in enumerate(searchable(data).split("\n"))
             if (text := line.rstrip())
         ]
@@ -100,14 +100,16 @@ def _pieces(search: Search, delta: Delta, own: list[Candidate]) -> Iterator[Piec
     spoken = frozenset(
         terms.unpacked(b"".join(one.entry.statement.kept + one.entry.statement.refused for one in own[:5]))
     )
-    fate = " (new file)" if not delta.edit.old_path else " (deleted)" if not delta.edit.new_path else ""
+    fate = "" if delta.edit.new_path else " (deleted)"
+    if not delta.edit.old_path:
+        fate = " (new file)"
     for hunk in hunks.compared(old, new):
-        first = [*hunk.added, *hunk.removed][0].number if hunk.added or hunk.removed else 0
+        first = [*hunk.added, *hunk.removed][0].number
         lines = [
-            *(f" {line}" for line in hunk.above.splitlines()),
-            *(f"-{line.text}" for line in hunk.removed),
-            *(f"+{line.text}" for line in hunk.added),
-            *(f" {line}" for line in hunk.below.splitlines()),
+            *(f" {shortened(line, _LONGEST_EXTRA)}" for line in hunk.above.splitlines()),
+            *(f"-{shortened(line.text, _LONGEST_LINE)}" for line in hunk.removed),
+            *(f"+{shortened(line.text, _LONGEST_LINE)}" for line in hunk.added),
+            *(f" {shortened(line, _LONGEST_EXTRA)}" for line in hunk.below.splitlines()),
         ]
         for text in _parts(lines):
             shared = search.library.mass(spoken.intersection(phrases.counted(text)))

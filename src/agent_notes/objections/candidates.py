@@ -41,10 +41,8 @@ def in_file(library: Library, changes: Changes, delta: Delta) -> list[Candidate]
     nearest = max((library.nearness(delta, entry.note) for entry in entries), default=0)
     found: list[Candidate] = []
     for entry in entries:
-        evidence, signals = (
-            scoring.evidence(library, delta, entry, nearest),
-            Signals(library, changes, delta, entry),
-        )
+        evidence = scoring.evidence(library, delta, entry, nearest)
+        signals = Signals(library, changes, delta, entry)
         score = scoring.score(evidence)
         if scoring.score_if_small(evidence) >= _FIRM_SCORE and (fired := signals.on_each_line()):
             found += (Candidate(score, entry, delta, signal) for signal in fired)
@@ -94,10 +92,8 @@ def worth_saying(
 
 
 def _says_the_same(earlier: Candidate, later: Candidate) -> bool:
-    if (earlier.entry.note, earlier.entry.statement.is_idea) != (
-        later.entry.note,
-        later.entry.statement.is_idea,
-    ):
+    first, second = earlier.entry, later.entry
+    if first.note != second.note or first.statement.is_idea != second.statement.is_idea:
         return False
     if not earlier.signal or not later.signal or earlier.is_undoing:
         return True

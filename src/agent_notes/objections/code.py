@@ -19,7 +19,7 @@ _TEST = re.compile(
     re.VERBOSE,
 )
 _NOT_WRITTEN = re.compile(
-    r"(?:^|/)(?:vendor|third_party|node_modules|dist)/|\.(?:jsonl|csv|tsv|txt|rst|log|po)\Z"
+    r"(?:^|/)(?:vendor|third_party|node_modules|dist)/|(?<!CMakeLists)\.(?:jsonl|csv|tsv|txt|rst|log|po)\Z"
 )
 _SAYS_GENERATED = re.compile(
     r"generated\b.*\bdo not edit|do not edit\b.*\bgenerated|@generated|auto-?generated", re.IGNORECASE

@@ -109,7 +109,7 @@ class Library:
     def _ties(self, delta: Delta) -> dict[str, float]:
         """Return the notes that name the file, with 1 where they can mean no other file."""
         found: dict[str, float] = {}
-        for path in {delta.path, delta.edit.old_path or delta.path}:
+        for path in (delta.path, delta.edit.old_path or delta.path):
             for spelling in paths.tails(path):
                 others = 1 if "/" in spelling.removeprefix("src/") else self._namesakes[paths.name(path)]
                 for note in self._naming.get(spelling, ())[:_MOST_HOLDERS]:

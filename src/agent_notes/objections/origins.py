@@ -121,14 +121,17 @@ def _added(changes: Changes) -> Places:
 
 def _extent(root: str, base: str, entries: list[Entry]) -> tuple[int, set[str], int]:
     """Return how many lines a commit brought, those of them that `base` still has, and how many it took."""
-    came, standing, went = set[str](), set[str](), set[str]()
+    brought: dict[str, set[str]] = {}
+    went = set[str]()
     texts = git_objects.texts(root, [blob for entry in entries for blob in entry[2:] if blob])
-    now = git_objects.files_at(root, base, [entry.new_path for entry in entries if entry.new_path])
     for entry in entries:
         before, after = (_code(_path(entry), next(texts) if blob else b"") for blob in entry[2:])
-        came |= after - before
         went |= before - after
-        standing |= (after - before) & _code(_path(entry), now.get(entry.new_path or "", b""))
+        if after - before:
+            brought[_path(entry)] = after - before
+    now = git_objects.files_at(root, base, list(brought))
+    standing = {line for path, data in now.items() for line in brought[path] & _code(path, data)}
+    came = set[str]().union(*brought.values())
     return len(came - went), standing, len(went - came)
 
 

@@ -24,8 +24,10 @@ _CLOSE = 0.15
 _FEW_FILES = 3
 """A name is still rare in this many files, since the tests and comments that speak of it count too."""
 _RARE = 0.5
+"""The least weight of a word that is not new to the code."""
 _LEAST_OF_IDEA = 0.5
 _MOST_HOLDERS = 50
+"""A name that more files have says nothing of whose value changed."""
 
 
 class Signal(NamedTuple):
@@ -70,13 +72,9 @@ class Signals:
         found = set[int]()
         for quote in self._statement.refused_quotes:
             setting = _SETTING.fullmatch(quote)
-            if setting and phrases.phrase(quote) not in self._delta.new_hunk_phrase:
+            if setting and phrases.phrase(setting["value"]) not in self._delta.new_hunk_phrase:
                 own = terms.of_code(setting["name"]).keys()
-                if (
-                    own
-                    and own <= self._delta.gained
-                    and phrases.phrase(setting["value"]) not in self._delta.new_hunk_phrase
-                ):
+                if own <= self._delta.gained:
                     found.update(own)
         return frozenset(found)
 

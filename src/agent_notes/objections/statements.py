@@ -15,7 +15,7 @@ from agent_notes.objections import negation, phrases
 from agent_notes.retrieval import rejections, terms
 from agent_notes.retrieval.store import Store
 
-LONGEST, MOST_LINES = 500, 7
+_LONGEST, _MOST_LINES = 500, 7
 """Of what is quoted."""
 
 _BOLD_LEAD = re.compile(r"(\*\*|__).+?\1(?:.{0,60}?(?:\*\*.+?\*\*))?")
@@ -42,8 +42,6 @@ class Statement(Struct, frozen=True, array_like=True, gc=False):
     line: int
     last_line: int
     text: str
-    lead: int
-    """How many characters of an alternative's text name the idea. The rest is why it lost."""
     kept: bytes
     """The terms of what must stay."""
     refused: bytes
@@ -146,8 +144,8 @@ def _of_rejection(note: Note) -> Iterator[Statement]:
 
 
 def _quoted(said: list[Sentence]) -> Sentence:
-    near = [sentence for sentence in said if sentence.last_line < said[0].line + MOST_LINES]
-    return passages.joined(near or said[:1], LONGEST)
+    near = [sentence for sentence in said if sentence.last_line < said[0].line + _MOST_LINES]
+    return passages.joined(near or said[:1], _LONGEST)
 
 
 def _statement(
@@ -160,9 +158,8 @@ def _statement(
     return Statement(
         role,
         quoted.line,
-        min(quoted.last_line, quoted.line + MOST_LINES - 1),
+        min(quoted.last_line, quoted.line + _MOST_LINES - 1),
         quoted.text,
-        min(len(idea), len(quoted.text)),
         terms.packed(_terms(kept)),
         terms.packed(_terms(refused)),
         len(_terms(matched)) + chinese,
