@@ -9,7 +9,7 @@ import pytest
 
 import agent_notes
 from drivers.guards import BAN, NO_SLEEP, REASON, block, breaches, guarded
-from drivers.notes import SETTINGS, decision
+from drivers.notes import SETTINGS, decision, translation_of
 from drivers.project import posix_only
 
 
@@ -218,6 +218,19 @@ def test_a_block_counts_wherever_it_is_a_fence(project, text, is_guard, ending):
         "a.py", "sleep(1)\n"
     )
     assert [one.reason for one in agent_notes.list_guards(project.root)] == ([REASON] if is_guard else [])
+
+
+def test_a_block_that_is_never_read_is_pointed_out(project):
+    def warnings():
+        return [(one.path, one.line, one.message) for one in project.violations(select=["guard"])]
+
+    project.write(NO_SLEEP, guarded().replace("```guard", "```guards")).write("a.py", "x = 1\n")
+    assert warnings() == [(NO_SLEEP, 13, "this block guards nothing; write `guard` here")]
+    project.write(NO_SLEEP, decision()).write(translation_of(NO_SLEEP), guarded())
+    [(path, line, message)] = warnings()
+    assert (path, line, "put it in 2026-01-01-no-sleep.md" in message) == (translation_of(NO_SLEEP), 13, True)
+    project.write(NO_SLEEP, guarded())
+    assert warnings() == []
 
 
 def test_a_project_without_a_guard_loads_nothing_for_them(project):

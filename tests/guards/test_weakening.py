@@ -93,6 +93,7 @@ def test_a_way_round_is_listed(strict, change, path, said):
         lambda it: it.replace(NO_SLEEP, "'src/**'", "'**'"),
         lambda it: it.replace(NO_SLEEP, "'sleep'", "'sleep|pause'"),
         lambda it: it.replace(NO_SLEEP, "\nexcept = 'src/old/**'", ""),
+        lambda it: it.an("move", "no-sleep", "events"),
         lambda it: it.an("reclassify", "no-sleep", "testing"),
         lambda it: it.replace(SETTINGS, '"warning"', '"error"'),
     ],
@@ -100,6 +101,13 @@ def test_a_way_round_is_listed(strict, change, path, said):
 def test_what_is_as_strict_is_not(strict, change):
     change(strict)
     assert weakened(strict) == []
+
+
+def test_a_comment_that_names_another_note_is_new(strict):
+    strict.replace("src/b.py", "allow no-sleep", "allow later")
+    assert weakened(strict) == [("src/b.py", "adds an allow comment for `later`: the device needs it")]
+    strict.an("delete", "no-sleep")
+    assert weakened(strict)[-1][0] == "src/b.py"
 
 
 def test_a_frozen_breach_that_moves_with_its_file_is_not_new(strict):

@@ -7,7 +7,7 @@ import pytest
 
 import agent_notes
 from drivers.desktop import DECISIONS, TITLE_BAR, at, go_frameless, objections
-from drivers.notes import SETTINGS, decision
+from drivers.notes import SETTINGS, decision, note
 
 ELECTRON = '"electron": "30.1.0"'
 CI = ".github/workflows/ci.yml"
@@ -95,6 +95,35 @@ def test_a_firm_one_is_found_in_a_large_change(desktop):
         "src/window.ts", "800,\n", "800,\n" + "".join(f"    option{n}: {n},\n" for n in range(80))
     )
     assert [one.reason for one in objections(go_frameless(desktop))] == ["adds `frame: false`"]
+
+
+@pytest.mark.parametrize(
+    ("text", "alternatives", "sentence", "lines"),
+    [
+        (
+            "Never\nset\n`frame: false`\nin\nany\none\nof\nthe\nwindows.",
+            "",
+            "Never set `frame: false` in any one of…",
+            7,
+        ),
+        ("Leave it.", "**`frame: false`.**\n\n```js\nopen()\n```\n\nIt breaks.", "`frame: false`.", 1),
+        ("Leave it.", "**`frame: false`.**\n\nIt breaks.", "`frame: false`. It breaks.", 3),
+    ],
+)
+def test_a_quote_is_all_on_its_lines(desktop, text, alternatives, sentence, lines):
+    sections = {"Decision": f"`src/window.ts` opens it. {text}", "Alternatives considered": alternatives}
+    desktop.write(TITLE_BAR, note("Native title bar", "implemented", sections)).commit()
+    first = objections(go_frameless(desktop))[0]
+    assert (first.sentence, first.end_line - first.line + 1) == (sentence, lines)
+
+
+def test_below_the_top_it_says_where_to_run_a_command(desktop):
+    (desktop / "app").mkdir()
+    desktop.git("mv", ".agents", "src", "app")
+    desktop.commit()
+    desktop.replace("app/src/window.ts", "800,", "800, frame: false,")
+    said = desktop.an("review", "--root", "app", "--base", "HEAD").stdout
+    assert ("title-bar` in `app/`, or comment" in said, "'**/*.ts'` in `app/`." in said) == (True, True)
 
 
 def test_a_soft_one_only_asks(desktop):

@@ -103,6 +103,7 @@ def standing(review: Review) -> list[Objection]:
 def _objections(review: Review) -> list[Item]:
     found = standing(review)
     shown = found[:_MOST_OBJECTIONS]
+    where = f" in `{review.prefix}`" if review.prefix else ""
     items = []
     for number, one in enumerate(shown):
         is_last_of_note = all(later.path != one.path for later in shown[number + 1 :])
@@ -117,9 +118,9 @@ def _objections(review: Review) -> list[Item]:
                 else "The judge disagrees."
             )
         if is_last_of_note:
-            details.append(_ways_to_answer(one))
+            details.append(_ways_to_answer(one, where))
         if is_last_of_note and guards and "`" not in guards[0]:
-            details.append(f"To enforce the decision, undo that and run `{guards[0]}`.")
+            details.append(f"To enforce the decision, undo that and run `{guards[0]}`{where}.")
         items.append(Item(_claim(review, one), one.file, one.file_line, one.sentence, details, True))
     if len(found) > len(shown):
         items.append(Item(f"and {len(found) - len(shown):,} more, which `--format json` lists"))
@@ -140,14 +141,15 @@ def _claim(review: Review, one: Objection) -> str:
     return f"Does {place} {'go against' if one.kind == 'decision' else 'bring back'} this? {said}:"
 
 
-def _ways_to_answer(one: Objection) -> str:
+def _ways_to_answer(one: Objection, where: str) -> str:
+    """`where` says in which folder a command is to be run."""
     name = shlex.quote(paths.name(one.path).removesuffix(".md"))
     opening = "To answer, change the code" if one.firm or one.verdict else "If so, change the code"
-    where = " in another changed file" if one.file.endswith(".json") else ""
+    elsewhere = " in another changed file" if one.file.endswith(".json") else ""
     return (
         f"{opening}, edit the note, "
-        f"replace it with `an new TITLE --lifecycle implemented --supersedes {name}`, "
-        f"or comment `an: allow {one.slug} REASON`{where}."
+        f"replace it with `an new TITLE --lifecycle implemented --supersedes {name}`{where}, "
+        f"or comment `an: allow {one.slug} REASON`{elsewhere}."
     )
 
 

@@ -4,6 +4,7 @@ import contextlib
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Literal
 
 from msgspec import Struct
@@ -13,6 +14,7 @@ from agent_notes.base.errors import BadFile
 from agent_notes.base.wording import count, encodable, printable, shortened
 from agent_notes.config import settings
 from agent_notes.config.settings import Settings
+from agent_notes.documents import note_names
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import places, succession
 from agent_notes.guards import allows, guard
@@ -40,7 +42,7 @@ class Weakening(Struct, frozen=True):
 def made_by(before: Snapshot, after: Snapshot, edits: Sequence[FileEdit]) -> list[Weakening]:
     return [
         *_lost_guards(before, after),
-        *_new_comments(after, edits),
+        *_new_comments(before, after, edits),
         *_escaped_files(after, edits),
         *_new_excuses(before, after, edits),
         *_looser_settings(before.settings, after),
@@ -105,14 +107,30 @@ def _is_as_strict(snapshot: Snapshot, new: Condition, old: Condition) -> bool:
     return is_inside and all(map(new.covers, filter(old.covers, guardable(snapshot))))
 
 
-def _new_comments(after: Snapshot, edits: Sequence[FileEdit]) -> Iterator[Weakening]:
+def _new_comments(before: Snapshot, after: Snapshot, edits: Sequence[FileEdit]) -> Iterator[Weakening]:
     for edit in edits:
         if not paths.within(edit.path, after.dialect.folder):
-            for allow in allows.added(edit):
+            for allow in allows.added(edit, partial(_is_new_name, before, after)):
                 reason = shortened(allow.reason, 200) or "it gives no reason, and so allows nothing"
                 yield _at(
                     edit.path, allow.span.line, "allow", f"adds an allow comment for `{allow.note}`: {reason}"
                 )
+
+
+def _is_new_name(before: Snapshot, after: Snapshot, old: str, new: str) -> bool:
+    """Return whether a comment only follows its note to another name, under which it allows no more."""
+
+    def named(snapshot: Snapshot, name: str) -> list[str]:
+        return [path for path in places.notes(snapshot) if note_names.is_name_of(name, path)]
+
+    def allowed(snapshot: Snapshot, name: str) -> set[Condition]:
+        return {one.condition for one in guard.in_force(snapshot) if note_names.is_name_of(name, one.path)}
+
+    if named(after, old) or not named(before, old):
+        return False
+    # A note that was there before may have an objection, which the comment would now answer.
+    is_heir = bool(allowed(after, new)) or not named(before, new)
+    return is_heir and allowed(after, new) <= allowed(before, old)
 
 
 def _escaped_files(after: Snapshot, edits: Sequence[FileEdit]) -> Iterator[Weakening]:

@@ -1,7 +1,9 @@
 """The comment `an: allow NOTE REASON`, with which a line says that it goes against a note knowingly."""
 
+import operator
 import re
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Callable
 
 from msgspec import Struct
 
@@ -11,6 +13,7 @@ from agent_notes.source import comments
 from agent_notes.source.edits import FileEdit
 
 _ALLOW = re.compile(rf"{note_names.ALLOW}`?(?P<reason>.*)")
+_NAMING = re.compile(note_names.ALLOW)
 _CLOSER = re.compile(r"""(?:\*/|-->|#>|#\}|\*\)|-\}).*""")
 _PLACEHOLDER = "REASON"
 
@@ -50,18 +53,30 @@ def in_file(path: str, text: str) -> list[Allow]:
     return found
 
 
-def added(edit: FileEdit) -> list[Allow]:
-    """Return the comments that a change adds to a file, or makes cover other code."""
+def added(edit: FileEdit, is_new_name: Callable[[str, str], bool] = operator.eq) -> list[Allow]:
+    """Return the comments that a change adds to a file, or makes cover other code.
+
+    `is_new_name` says whether a note's name in an old comment and that in a new one mean the same.
+    """
     after = searchable(edit.after)
     if not (found := in_file(edit.path, after)):
         return []
     before = searchable(edit.before)
     old_lines, new_lines = before.split("\n"), after.split("\n")
-    old = Counter((one.note, one.reason, old_lines[one.line].strip()) for one in in_file(edit.path, before))
+    old_names = defaultdict[tuple[str, str], list[str]](list)
+    for allow in in_file(edit.path, before):
+        old_names[allow.reason, _covered(allow, old_lines)].append(allow.note)
     new = []
     for allow in found:
-        known = (allow.note, allow.reason, new_lines[allow.line].strip())
-        old[known] -= 1
-        if old[known] < 0:
+        names = old_names[allow.reason, _covered(allow, new_lines)]
+        same = next((name for name in names if name == allow.note or is_new_name(name, allow.note)), None)
+        if same is None:
             new.append(allow)
+        else:
+            names.remove(same)
     return new
+
+
+def _covered(allow: Allow, lines: list[str]) -> str:
+    """Return the line that a comment allows, less the note's name."""
+    return _NAMING.sub("", lines[allow.line]).strip()

@@ -6,7 +6,7 @@ from msgspec import structs
 
 from agent_notes.base import paths
 from agent_notes.base.wording import nearest
-from agent_notes.documents import note_names
+from agent_notes.documents import companions, note_names
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import guard_blocks, places
 from agent_notes.formats.notes import note as notes
@@ -113,10 +113,11 @@ def _empty_scope(one: guard.Guard) -> Finding:
 
 @RULES.rule("guard/unused", "warning")
 def unused(project: Project) -> Iterator[Finding]:
-    """An allow comment allows nothing, or a guard has no file to look at.
+    """An allow comment allows nothing, or a guard has no file to look at, or is never read.
 
     A comment needs a note's slug and a reason. One whose breach has been mended should go, or it will
-    hide the next. Comments are checked only in a project that has a guard.
+    hide the next. Comments are checked only in a project that has a guard. A block is read only in a
+    note's main file, and only with the info string `guard`.
 
         # an: allow no-redis                 wrong
         # an: allow no-redis to migrate      right
@@ -131,6 +132,23 @@ def unused(project: Project) -> Iterator[Finding]:
     for path, allow in breaches.comments(snapshot):
         if (path, allow) not in used and (message := _fault(snapshot, allow)):
             yield Finding(allow.span, message, key=allow.note, path=path)
+
+
+@RULES.extend(unused)
+def unread(project: Project) -> Iterator[Finding]:
+    snapshot = project.snapshot
+    for path in places.pages(snapshot):
+        if not guard_blocks.may_hold(snapshot.data(path) or b""):
+            continue
+        main = notes.active(snapshot, companions.main_file(snapshot, path))
+        if not main or not (document := snapshot.document(path)):
+            continue
+        for info in guard_blocks.near_misses(document):
+            yield Finding(info, "this block guards nothing; write `guard` here", key="info", path=path)
+        copied = len(list(guard_blocks.blocks(main.document)))
+        for block in list(guard_blocks.blocks(document))[copied:]:
+            message = f"a translation's block guards nothing; put it in {paths.name(main.place.path)} too"
+            yield Finding(block.info, message, key="translation", path=path)
 
 
 def _fault(snapshot: Snapshot, allow: Allow) -> str | None:

@@ -8,9 +8,10 @@ from enum import IntEnum
 from msgspec import Struct
 
 from agent_notes.config.dialect import ALTERNATIVES, CONSEQUENCES, DECISION, PROBLEM, PROPOSAL, Lifecycle
+from agent_notes.files.document import Document
 from agent_notes.formats.notes import mentions, passages
 from agent_notes.formats.notes.note import Note
-from agent_notes.formats.notes.passages import Sentence
+from agent_notes.formats.notes.passages import Paragraph, Sentence
 from agent_notes.objections import negation, phrases
 from agent_notes.retrieval import rejections, terms
 from agent_notes.retrieval.store import Store
@@ -20,6 +21,8 @@ _LONGEST, _MOST_LINES = 500, 7
 
 _BOLD_LEAD = re.compile(r"(\*\*|__).+?\1(?:.{0,60}?(?:\*\*.+?\*\*))?")
 _END_OF_LEAD = re.compile(r" [—–-]+ |——|[：:|]\s*(?=\S)|[.。](?:\s|\Z)")
+_SAYS_SOMETHING = re.compile(r"(?:[\W_]*[^\W_]){4}")
+"""Less than this, as in "So:" or at the end of a table's row, is nothing to quote."""
 _CHOSEN = re.compile(r"\W*(?:chosen|accepted|adopted|selected|采纳|采用|选用|选定|胜出)\b", re.IGNORECASE)
 _NOT_BINDING = re.compile(
     r"(?i)problem|context|background|test|verif|validat|evidence|related|referenc|see also|follow|defer"
@@ -97,7 +100,8 @@ def _of_decision(note: Note) -> Iterator[Statement]:
 def _sentences(note: Note, start: int, end: int) -> Iterator[Sentence]:
     for paragraph in passages.paragraphs(note.document, start, end):
         if not paragraph.is_heading:
-            yield from passages.sentences(note.document, paragraph)
+            said = passages.sentences(note.document, paragraph)
+            yield from (sentence for sentence in said if _SAYS_SOMETHING.match(sentence.text))
 
 
 def _alternative(note: Note, start: int, end: int) -> Statement | None:
@@ -115,12 +119,7 @@ def _alternative(note: Note, start: int, end: int) -> Statement | None:
     else:
         stop = _END_OF_LEAD.search(mentions.without_code(written))
         lead = written[: stop.start()] if stop else written
-    # The reason may stand below the lead. The number of a list's item is no word of the note's.
-    if (
-        len(lead) >= len(written) - 1
-        and paragraphs[1:]
-        and not document.lines[paragraphs[1].start].lstrip()[0].isdigit()
-    ):
+    if len(lead) >= len(written) - 1 and paragraphs[1:] and _reads_on(document, *paragraphs[:2]):
         said += passages.sentences(document, paragraphs[1])
     idea = passages.plain(lead)
     reason = _quoted(said).text[len(idea) :]
@@ -128,6 +127,14 @@ def _alternative(note: Note, start: int, end: int) -> Statement | None:
         return None
     kept, refused = negation.parted_idea(idea)
     return _statement(Role.ALTERNATIVE, said, f"{kept}\n{reason}", refused, idea, quotable=kept)
+
+
+def _reads_on(document: Document, first: Paragraph, second: Paragraph) -> bool:
+    """Return whether two paragraphs can be quoted as one, with no code or item's number between them."""
+    between = (
+        "".join(document.lines[first.end : second.start]) + document.lines[second.start][: second.indent]
+    )
+    return not any(map(str.isalnum, between))
 
 
 def _of_rejection(note: Note) -> Iterator[Statement]:
@@ -145,7 +152,7 @@ def _of_rejection(note: Note) -> Iterator[Statement]:
 
 def _quoted(said: list[Sentence]) -> Sentence:
     near = [sentence for sentence in said if sentence.last_line < said[0].line + _MOST_LINES]
-    return passages.joined(near or said[:1], _LONGEST)
+    return passages.joined(near or [said[0].cut_to(_MOST_LINES)], _LONGEST)
 
 
 def _statement(
@@ -158,7 +165,7 @@ def _statement(
     return Statement(
         role,
         quoted.line,
-        min(quoted.last_line, quoted.line + _MOST_LINES - 1),
+        quoted.last_line,
         quoted.text,
         terms.packed(_terms(kept)),
         terms.packed(_terms(refused)),

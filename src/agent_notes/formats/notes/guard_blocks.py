@@ -12,6 +12,7 @@ _OPENING = re.compile(
     r"(?P<margin>[\s>]*(?:(?:[-*+]|\d+[.)])\s+)?)(?P<fence>`{3,}|~{3,})\s*(?P<info>guard)(?:\s.*)?",
     re.IGNORECASE,
 )
+_NEAR_MISS = re.compile(r"[\s>]*(?:`{3,}|~{3,})\s*(?P<info>guard(?:s|rails?))\s*", re.IGNORECASE)
 _INFO = re.compile(rb"(?:``|~~)[ \t]*guard", re.IGNORECASE)
 
 
@@ -42,6 +43,13 @@ def blocks(document: Document) -> Iterator[Block]:
         if not is_indented_code:
             toml = "\n".join(line for line in body if not line.startswith(opening["fence"]))
             yield Block(Span.on(start, *opening.span("info")), end, toml)
+
+
+def near_misses(document: Document) -> Iterator[Span]:
+    """Yield the info strings that were probably meant to be `guard`."""
+    for start, _ in document.facts.code:
+        if found := _NEAR_MISS.fullmatch(document.lines[start]):
+            yield Span.on(start, *found.span("info"))
 
 
 def as_plain_code(document: Document) -> list[Edit]:

@@ -38,6 +38,13 @@ class Sentence(NamedTuple):
     """As written, on one line."""
     line: int
     last_line: int
+    breaks: tuple[int, ...] = ()
+    """The offsets in `text` at which its later lines start."""
+
+    def cut_to(self, lines: int) -> "Sentence":
+        if len(self.breaks) < lines:
+            return self
+        return Sentence(f"{self.text[: self.breaks[lines - 1]].rstrip()}…", self.line, self.line + lines - 1)
 
 
 def paragraphs(document: Document, start: int, end: int) -> list[Paragraph]:
@@ -65,7 +72,8 @@ def sentences(document: Document, paragraph: Paragraph) -> Iterator[Sentence]:
         if said := text[start:stop].strip():
             at = text.index(said, start)
             first_line, last_line = (bisect_right(ends, offset) for offset in (at, at + len(said) - 1))
-            yield Sentence(said, paragraph.start + first_line, paragraph.start + last_line)
+            breaks = tuple(end - at for end in ends[first_line:last_line])
+            yield Sentence(said, paragraph.start + first_line, paragraph.start + last_line, breaks)
 
 
 def sentence_ends(text: str) -> list[int]:
