@@ -142,6 +142,7 @@ def test_an_edit_that_keeps_a_files_size_and_time_is_seen(strict, monkeypatch):
     [
         ("sleep(1)  # an: allow no-sleep the device needs it", True, None),
         ("# an: allow 2026-01-01-no-sleep.md: 设备需要\n# More words.\nsleep(1)", True, None),
+        ("sleep(1)  # an:\xa0allow\xa0no-sleep\u3000设备需要", True, None),
         ("sleep(1)  # an: allow no-sleep", False, "gives no reason"),
         ("sleep(1)  # an: allow no-sleep REASON", False, "gives no reason"),
         ("sleep(1)  # an: allow no-slep it must", False, "did you mean `no-sleep`?"),

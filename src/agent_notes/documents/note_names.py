@@ -4,7 +4,7 @@ import re
 
 from agent_notes.base import paths
 
-ALLOW = r"(?<![\w`])an:[ \t]*allow\b(?!-)[ \t]*`?(?P<note>[^\s*`:,，：；]*)"
+ALLOW = r"(?<![\w`])an:[^\S\r\n]*allow\b(?!-)[^\S\r\n]*`?(?P<note>[^\s*`:,，：；]*)"
 """The start of such a comment, up to the end of the name."""
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d-")
