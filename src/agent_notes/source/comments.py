@@ -34,6 +34,17 @@ _IN_AN_ADDRESS = re.compile(r"(?<=\w:)//\S|(?<=\w)/\*[*.]")
 _NO_USE = ("Text only", "YAML", "Docker")
 """The last two take a script inside the file for one string, comments and all."""
 _UNKNOWN = rf"{_HASH}|(?:^|(?<=\s))//.*"
+_QUOTED = r'"(?:\\.|[^"\\])*+"'
+_AFTER_PARAMETERS = rf"\(def(?:un|macro)\s+\S+\s+\([^()]*\)\s+({_QUOTED})(?!\s*\))"
+_UNMARKED_DOCSTRINGS = {
+    "Elixir": rf"@(?:module|type)?doc\s+(?:~[sS])?({_LONG_STRINGS}|{_QUOTED})",
+    "Julia": rf"(?m)^({_LONG_STRINGS}|{_QUOTED})(?=\n(?!end\b)[\w@])",
+    "GraphQL": f"({_LONG_STRINGS})",
+    "Clojure": rf"\((?:ns|defn-?|defmacro|defmulti|defprotocol)\s+\S+\s+({_QUOTED})",
+    "Common Lisp": _AFTER_PARAMETERS,
+    "EmacsLisp": _AFTER_PARAMETERS,
+}
+"""The lexers of these languages take a docstring, which is each pattern's group, for any other string."""
 
 
 def rough(path: str, text: str) -> Iterator[Range]:
@@ -57,8 +68,16 @@ def exact(path: str, text: str, end: int, *, docstrings: bool = True) -> list[Ra
     found: list[Range] = []
     # The offsets that a lexer gives are wrong inside an embedded language, but it never drops a character.
     start, depth, previous = 0, 0, ""
+    unmarked = _UNMARKED_DOCSTRINGS.get(lexer.name) if docstrings else None
+    docstring, is_in_string = range(0), False
     for _, kind, value in lexer.get_tokens_unprocessed(f"{text}\n"):
-        if kind in token.String.Doc and value.startswith(('"', "'")):
+        may_open = not is_in_string and start >= docstring.stop
+        if unmarked and may_open and (opened := re.compile(unmarked).match(text, start)):
+            docstring = range(*opened.span(1))
+        is_in_string = kind in token.String
+        if start in docstring:
+            is_comment = True
+        elif kind in token.String.Doc and value.startswith(('"', "'")):
             # To Python's lexer, each long string that opens its line is a docstring.
             is_comment = docstrings and not depth and previous != "\\"
         else:
