@@ -55,6 +55,13 @@ def test_a_confirmed_objection_fails_a_strict_review_and_is_cached(desktop, judg
     assert ("+    frame: false," in prompt, folder, variable) == (True, [], None)
 
 
+def test_a_judge_that_was_edited_is_asked_again(desktop, judge):
+    command = judge.that("against('snap layouts')")
+    assert objections(go_frameless(desktop), judge=command)[0].verdict == "confirmed"
+    judge.script.write_text(SCRIPT.replace("for n in found", "for n in []"))
+    assert objections(desktop, judge=command)[0].verdict == "dismissed"
+
+
 def test_it_can_confirm_what_the_words_miss(desktop, judge):
     desktop.replace("src/window.ts", "800,\n", "800,\n    vibrancy: 'sidebar',\n")
     assert objections(desktop) == []

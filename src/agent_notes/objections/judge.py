@@ -1,6 +1,7 @@
 """Runs the user's judge on one prompt, within limits of time and size, and reads its verdict."""
 
 import contextlib
+import hashlib
 import json
 import os
 import re
@@ -23,6 +24,7 @@ _MOST_BYTES = 1024 * 1024
 _LONGEST_WHY = 300
 _OPENING = re.compile(r'\{\s*"')
 _MOST_TRIED = 200
+_SCRIPTS = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".ps1")
 
 
 class Failed(Exception):
@@ -60,13 +62,27 @@ def ask(judge: Judge, root: str, prompt: str, offered: int) -> Verdict:
     return _verdict(_run(judge, root, prompt).replace(prompt.strip(), ""), offered)
 
 
-def _run(judge: Judge, root: str, prompt: str) -> str:
-    name, *arguments = judge.words
+def identity(judge: Judge, root: str) -> list[str]:
+    """Return the command's words, and a hash of its program and of each script that it names."""
+    scripts = [word for word in judge.words[1:] if os.path.isabs(word) and word.endswith(_SCRIPTS)]
+    hashes = []
+    for path in filter(None, [_program(judge, root), *scripts]):
+        # A judge that cannot be read fails when it is run, and that failure is the one to report.
+        with contextlib.suppress(OSError), open(path, "rb") as file:
+            hashes.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return [*judge.words, *hashes]
+
+
+def _program(judge: Judge, root: str) -> str | None:
+    name = judge.words[0]
     # It starts in an empty folder, so a path is made whole here, where the user gave it.
     if os.path.dirname(name):
-        program: str | None = os.path.abspath(os.path.expanduser(name))
-    else:
-        program = programs.find(name, paths.repository_top(root) or root, os.environ.get("PATH", os.defpath))
+        return os.path.abspath(os.path.expanduser(name))
+    return programs.find(name, paths.repository_top(root) or root, os.environ.get("PATH", os.defpath))
+
+
+def _run(judge: Judge, root: str, prompt: str) -> str:
+    program = _program(judge, root)
     if program is None:
         raise Failed("is not installed, or not on the PATH")
     with (
@@ -79,7 +95,7 @@ def _run(judge: Judge, root: str, prompt: str) -> str:
         environment = {key: value for key, value in os.environ.items() if key not in hidden} | {"PWD": folder}
         try:
             process = subprocess.Popen(
-                [program, *arguments],
+                [program, *judge.words[1:]],
                 cwd=folder,
                 env=environment,
                 stdin=question,

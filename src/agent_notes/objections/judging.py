@@ -133,7 +133,8 @@ def _verdicts(root: str, judge: Judge, asked: list[Brief]) -> Steps[tuple[list[V
     file = CacheFile(root, "verdicts", "1")
     stored = file.read()
     known = msgspec.msgpack.decode(stored, type=dict[str, Verdict]) if stored else {}
-    keys = [hashlib.sha256(ascii((judge.words, brief.prompt)).encode()).hexdigest() for brief in asked]
+    identity = judges.identity(judge, root)
+    keys = [hashlib.sha256(ascii((identity, brief.prompt)).encode()).hexdigest() for brief in asked]
     calls, name = sum(key not in known for key in keys), printable(judge.words[0])
     verdicts: list[Verdict] = []
     for brief, key in zip(asked, keys, strict=True):
