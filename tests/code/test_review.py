@@ -182,6 +182,13 @@ def test_a_gone_name_is_one_item_and_nearby_decisions_wait_for_their_flag(branch
     assert "Decisions near the changed code" in branch.an("review", "--base", "HEAD", "--nearby").stdout
 
 
+@pytest.mark.parametrize("form", ["text", "markdown", "github"])
+def test_a_stale_mention_names_its_decision(branch, form):
+    branch.replace("src/logs.py", "rotate_logs", "turn_logs")
+    said = branch.an("review", "--base", "HEAD", "--format", form).stdout
+    assert "“Rotate logs” is out of date: `rotate_logs` is gone" in said
+
+
 def test_a_shallow_clone_of_one_branch_says_that_it_has_no_base(branch):
     branch.write("src/colours.py", "RED = 3\n").commit()
     clone = branch.clone("--filter=blob:limit=9m", "--depth=1")

@@ -19,7 +19,8 @@ def drop_rotation(project):
 def test_a_lost_name_has_its_commit_and_a_foreign_one_is_left_alone(shop):
     commit = drop_rotation(shop)
     shop.commit()
-    wanted = [{"path": LOGS, "line": 11, "mention": "rotate_logs", "commit": commit, "renamed_to": None}]
+    place = {"path": LOGS, "line": 11, "title": "Rotate logs"}
+    wanted = [{**place, "mention": "rotate_logs", "commit": commit, "renamed_to": None}]
     assert shop.json("stale")["stale"] == shop.json("stale")["stale"] == wanted
 
 

@@ -51,7 +51,7 @@ def begin(snapshot: Snapshot, conversation: Conversation) -> None:
         problems += _keyed(snapshot, _errors(snapshot, workers=False), changed)
         snapshot.disk.cache.save()
     if head and changed:
-        problems += _stale(finish(stale.made_by(snapshot, changed, head))[0])
+        problems += _stale(snapshot, finish(stale.made_by(snapshot, changed, head))[0])
     for problem in problems:
         conversation.add("reported", root, problem.key)
 
@@ -72,7 +72,7 @@ def caused(snapshot: Snapshot, conversation: Conversation, *, workers: bool) -> 
         if errors and not is_surveyed:
             known.update(old.key for old in _keyed(snapshot, _errors_before(snapshot, changed, errors), []))
     if base and (made := warming.if_quick(root, stale.made_by(snapshot, changed, base))):
-        problems += _stale(made[0])
+        problems += _stale(snapshot, made[0])
     # Git cannot follow the move of a file that it never had, so a new file may be one that is gone.
     new = {edit.new_path for edit in changed if not edit.old_path}
     moved = {key.partition(" ")[0] for key in known if _is_gone(snapshot, key.partition(" ")[2])}
@@ -132,7 +132,7 @@ def _keyed(snapshot: Snapshot, errors: list[Finding], changed: list[FileEdit]) -
         yield Problem(fingerprint(fault, seen[place, *fault]), place, as_line(violations([finding])[0]))
 
 
-def _stale(found: Iterable[stale.Found]) -> Iterator[Problem]:
-    for mention in stale.mentions_of(found):
+def _stale(snapshot: Snapshot, found: Iterable[stale.Found]) -> Iterator[Problem]:
+    for mention in stale.mentions_of(snapshot, found):
         item, place = telling.mention(mention), _NOTE + paths.name(mention.path)
         yield Problem(fingerprint(mention.mention), place, f"{item.place}: {item.text}")

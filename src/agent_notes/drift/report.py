@@ -106,7 +106,7 @@ def build_review(
         base=base,
         notes=own,
         related=related,
-        stale=stale.mentions_of(lost),
+        stale=stale.mentions_of(snapshot, lost),
         rejections=rejections,
         unexplained=unexplained,
         advice=advice,

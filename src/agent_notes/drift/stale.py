@@ -50,6 +50,8 @@ class Mention(Struct, frozen=True):
     """The one that removed it. None if that is not committed, or not known."""
     renamed_to: str | None
     """Where the file or folder is now."""
+    title: str = ""
+    """The note's."""
 
 
 class Found(NamedTuple):
@@ -147,7 +149,7 @@ def with_commits(snapshot: Snapshot, found: list[Found], base: str) -> list[Foun
     return [one._replace(commit=commits.get(one[:2])) for one in found]
 
 
-def mentions_of(found: Iterable[Found]) -> list[Mention]:
+def mentions_of(snapshot: Snapshot, found: Iterable[Found]) -> list[Mention]:
     """As users get them: once for each line."""
     return list(
         dict.fromkeys(
@@ -157,10 +159,16 @@ def mentions_of(found: Iterable[Found]) -> list[Mention]:
                 printable(one.quote.text),
                 one.commit,
                 one.renamed_to,
+                _title(snapshot, one.note),
             )
             for one in found
         )
     )
+
+
+def _title(snapshot: Snapshot, path: str) -> str:
+    note = notes.read(snapshot, path)
+    return printable(note.title if note else paths.name(path))
 
 
 def _claimed(snapshot: Snapshot, among: Iterable[str], moved: Container[str] | None = None) -> list[Suspect]:

@@ -195,7 +195,11 @@ def _stale(review: Review) -> list[Item]:
         first, *others = same
         places = ", ".join(f"`{review.prefix}{one.path}:{one.line}`" for one in others[: _MOST_PLACES - 1])
         rest = f" and {len(same) - _MOST_PLACES:,} more places" if len(same) > _MOST_PLACES else ""
-        return mention(first)._replace(details=[f"Also in {places}{rest}."] if others else [])
+        item = mention(first)
+        return item._replace(
+            text=f"“{first.title}” is out of date: {item.text}",
+            details=[f"Also in {places}{rest}."] if others else [],
+        )
 
     return _some(list(by_name.values()), told)
 

@@ -51,7 +51,8 @@ def survey(snapshot: Snapshot, idle_days: int, today: datetime.date) -> Steps[St
     advice += packages.advice(snapshot)
     advice += results.unread(snapshot, stale.in_force(snapshot))
     idle = [proposal for proposal in _proposals(snapshot, today) if proposal.days >= idle_days]
-    return Staleness(stale.mentions_of(found), sorted(idle, key=lambda proposal: -proposal.days), advice)
+    idle.sort(key=lambda proposal: -proposal.days)
+    return Staleness(stale.mentions_of(snapshot, found), idle, advice)
 
 
 def _proposals(snapshot: Snapshot, today: datetime.date) -> list[Idle]:

@@ -78,7 +78,7 @@ def _stale_mentions(snapshot: Snapshot) -> int | None:
     """None where that would take a first reading of a long history."""
     steps = stale.everywhere(snapshot)
     found = finish(steps) if history.is_mostly_read(snapshot) else unless_long(steps, 0)
-    return None if found is None else len(stale.mentions_of(found[0]))
+    return None if found is None else len(stale.mentions_of(snapshot, found[0]))
 
 
 def _neighbours(context: Context) -> Iterator[str]:
