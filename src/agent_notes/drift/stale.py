@@ -159,16 +159,11 @@ def mentions_of(snapshot: Snapshot, found: Iterable[Found]) -> list[Mention]:
                 printable(one.quote.text),
                 one.commit,
                 one.renamed_to,
-                _title(snapshot, one.note),
+                printable(notes.title_of(snapshot, one.note)),
             )
             for one in found
         )
     )
-
-
-def _title(snapshot: Snapshot, path: str) -> str:
-    note = notes.read(snapshot, path)
-    return printable(note.title if note else paths.name(path))
 
 
 def _claimed(snapshot: Snapshot, among: Iterable[str], moved: Container[str] | None = None) -> list[Suspect]:

@@ -170,6 +170,13 @@ def read(snapshot: Snapshot, path: str) -> Note | None:
 
 
 @per_snapshot
+def title_of(snapshot: Snapshot, path: str) -> str:
+    """Return the note's title, or its file's name if it cannot be read."""
+    note = read(snapshot, path)
+    return note.title if note else paths.name(path)
+
+
+@per_snapshot
 def active(snapshot: Snapshot, path: str) -> Note | None:
     """The note at `path`, if the format gate applies to it."""
     place = places.notes(snapshot).get(path)

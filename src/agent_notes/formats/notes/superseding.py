@@ -33,7 +33,8 @@ def supersede(snapshot: Snapshot, old: Place, new: Place, *, is_partial: bool) -
     draft = Draft(snapshot)
     record(draft, old, new, is_partial=is_partial)
     return draft.finish(
-        f"Supersede “{_title(snapshot, old.path)}” by “{_title(snapshot, new.path)}”", old.path
+        f"Supersede “{notes.title_of(snapshot, old.path)}” by “{notes.title_of(snapshot, new.path)}”",
+        old.path,
     )
 
 
@@ -66,11 +67,6 @@ def _refuse_cycle(snapshot: Snapshot, old: str, new: str) -> None:
         raise Refused(
             f"that would make a cycle, since each of these is superseded by the next:{listing(cycle)}"
         )
-
-
-def _title(snapshot: Snapshot, path: str) -> str:
-    note = notes.read(snapshot, path)
-    return note.title if note else paths.name(path)
 
 
 def _way(snapshot: Snapshot, start: str, end: str) -> list[str]:
@@ -141,7 +137,7 @@ def _take_bare_claims(
     """
     lines, links = draft.readable(path).lines, list[str]()
     editions = filter(paths.is_markdown, companions.family(draft.base, other))
-    names = " ".join(f"{_title(draft.base, edition)} {paths.name(edition)}" for edition in editions)
+    names = " ".join(f"{notes.title_of(draft.base, edition)} {paths.name(edition)}" for edition in editions)
     for claim in reversed(_claims(draft, path, other)):
         if successor and claim.new != successor:
             continue
@@ -180,7 +176,9 @@ def _link(note: Note, other: str) -> str:
         else other
     )
     target = other if paths.within(other, snapshot.dialect.archive) else edition
-    return f"[{escaping.literal(_title(snapshot, edition))}]({destinations.between(note.path, target)})"
+    return (
+        f"[{escaping.literal(notes.title_of(snapshot, edition))}]({destinations.between(note.path, target)})"
+    )
 
 
 def _placed(note: Note, line: str) -> Edit:
@@ -248,7 +246,9 @@ def merge(snapshot: Snapshot, old: Place, new: Place) -> Change:
             _refuse_cycle(draft.snapshot, earlier, later)
     for path, number, message in doubts:
         draft.review.append(leftovers.to_review(path, draft.readable(path).facts.links[number].span, message))
-    return draft.finish(f"Merge “{_title(snapshot, old.path)}” into “{_title(snapshot, new.path)}”", new.path)
+    return draft.finish(
+        f"Merge “{notes.title_of(snapshot, old.path)}” into “{notes.title_of(snapshot, new.path)}”", new.path
+    )
 
 
 def _hand_over(draft: Draft, old: str, new: Place) -> None:
