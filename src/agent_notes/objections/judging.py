@@ -130,6 +130,8 @@ def _of_files(found: list[str]) -> str:
 
 def _verdicts(root: str, judge: Judge, asked: list[Brief]) -> Steps[tuple[list[Verdict], list[str]]]:
     """Return the verdicts up to the first failure, after which more calls would only cost more."""
+    if not asked:
+        return [], []
     file = CacheFile(root, "verdicts", "1")
     stored = file.read()
     known = msgspec.msgpack.decode(stored, type=dict[str, Verdict]) if stored else {}
@@ -147,7 +149,5 @@ def _verdicts(root: str, judge: Judge, asked: list[Brief]) -> Steps[tuple[list[V
                 return verdicts, [f"The judge `{name}` {failure}. Not judged: {_of_pieces(rest)}."]
             file.write(msgspec.msgpack.encode(dict(list(known.items())[-_REMEMBERED:])))
         verdicts.append(known[key])
-    if not asked:
-        return [], []
     reused = f", and {count(len(asked) - calls, 'earlier answer')} reused" if calls < len(asked) else ""
     return verdicts, [f"The judge `{name}` got {count(calls, 'call')}{reused}."]
