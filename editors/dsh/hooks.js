@@ -5,8 +5,11 @@ import { bounded, EngineError, workspaceOf } from './engine.js'
 
 // A conversation may be reached by the host's row and by its preset's; only one of them acts on an occasion.
 const claimed = Object.fromEntries(
-  ['start', 'before-edit', 'decisions', 'after-edit', 'stop'].map(hook => [hook, new WeakSet()]),
+  ['start', 'prompt', 'before-edit', 'decisions', 'after-edit', 'stop'].map(hook => [hook, new WeakSet()]),
 )
+
+/** By conversation, the call that tells the engine of a compaction, while it runs. */
+const compactions = new Map()
 
 /** The file of a call to one of dsh's own file tools, and whether the call changes it. */
 function fileOf({ name, arguments: args }) {
@@ -22,17 +25,23 @@ const message = text => ({
   source: { kind: 'agent-notes' },
 })
 
+/** Who is listening. A subagent has a context of its own, in its parent's conversation. */
+function listener(agent) {
+  if (!agent) return []
+  const { id, origin, parentSession } = agent.session.header
+  return origin === 'subagent' && parentSession ? ['--conversation', parentSession, '--agent', id] : ['--conversation', id]
+}
+
 export function connectHooks(ctx) {
   const decisions = new WeakMap()
 
   /** What a hook says, if anything. It is asked once for each `occasion`. */
-  async function ask(hook, occasion, { agent, signal }, ...operands) {
+  async function ask(hook, occasion, { agent, signal, input }, ...operands) {
     if (claimed[hook].has(occasion)) return undefined
     claimed[hook].add(occasion)
-    const conversation = hook === 'before-edit' || !agent ? [] : ['--conversation', agent.session.header.id]
     try {
-      const options = { cwd: workspaceOf(agent), signal, background: true }
-      const answer = await ctx.agentNotes.json(['hook', hook, ...operands, ...conversation], options)
+      const options = { cwd: workspaceOf(agent), input, signal, background: true }
+      const answer = await ctx.agentNotes.json(['hook', hook, ...operands, ...listener(agent), '--tools'], options)
       return typeof answer?.text === 'string' ? bounded(answer.text) : undefined
     } catch (error) {
       // A missing or broken engine must not stop the agent.
@@ -47,16 +56,27 @@ export function connectHooks(ctx) {
     if (typeof path !== 'string' || !path) return undefined
     // From dsh 0.2 the model can change directory, and its relative paths follow.
     const current = (exec.agent && ctx.get('workingDirectory')?.get(exec.agent.session)) ?? workspaceOf(exec.agent)
-    return ask(hook, exec, exec, resolve(current, path))
+    return ask(hook, exec, { agent: exec.agent, signal: exec.signal }, resolve(current, path))
   }
 
   async function start(step, next) {
     const decision = await next()
+    await compactions.get(step.agent.session.header.id)
     // With no message there is no request, and ours must not cause one.
     if (decision.kind !== 'enter' || !decision.messages.length) return decision
     // A fork or a reopened conversation has heard it already, but the engine notes where each one begins.
-    const text = await ask('start', step.agent, step)
-    return text && step.turn === 1 ? { ...decision, messages: [...decision.messages, message(text)] } : decision
+    const greeting = await ask('start', step.agent, step)
+    const typed = step.messages.filter(one => one.source?.kind === 'user')
+    const input = typed.flatMap(one => one.content.map(block => block.text ?? '')).join('\n')
+    const rejections = typed.length && (await ask('prompt', typed[0], { agent: step.agent, signal: step.signal, input }))
+    const told = [step.turn === 1 && greeting, rejections].filter(Boolean)
+    return { ...decision, messages: [...decision.messages, ...told.map(message)] }
+  }
+
+  function compacted(session, event) {
+    if (event.type !== 'compaction/summary' || claimed.start.has(event)) return
+    const { id } = session.header
+    compactions.set(id, ask('start', event, { agent: { session } }, '--compacted').finally(() => compactions.delete(id)))
   }
 
   // dsh can say nothing before a write without refusing it. But it lets the model change only a file that
@@ -95,6 +115,7 @@ export function connectHooks(ctx) {
 
   return [
     ctx.on('agent/pre-step', start),
+    ctx.on('session/event', compacted),
     ctx.on('tools/pre-execute', before),
     ctx.on('tools/post-execute', tellDecisions),
     ctx.on('tools/post-execute', tellFindings),

@@ -21,8 +21,15 @@ export const AgentNotes = async ({ client, directory }) => {
   const working = new Map();
 
   return {
-    "chat.message": async ({ sessionID, variant }, { message }) => {
+    "chat.message": async ({ sessionID, variant }, { message, parts }) => {
       working.set(sessionID, { agent: message.agent, model: message.model, variant });
+      const typed = parts.filter((part) => part.type === "text" && !part.synthetic);
+      if (!typed.length) return;
+      const { text } = await ask("UserPromptSubmit", sessionID, { prompt: typed.map((part) => part.text).join("\n") });
+      if (text) parts.push({ id: `${parts.at(-1).id}0`, sessionID, messageID: message.id, type: "text", text, synthetic: true });
+    },
+    "experimental.session.compacting": async ({ sessionID }) => {
+      await ask("PreCompact", sessionID);
     },
     "experimental.chat.system.transform": async ({ sessionID }, output) => {
       if (!sessionID) return;
@@ -36,8 +43,8 @@ export const AgentNotes = async ({ client, directory }) => {
       if (refusal) throw new Error(refusal);
     },
     "tool.execute.after": async ({ tool, sessionID, args }, output) => {
-      if (!writes(tool)) return;
-      const { text } = await ask("PostToolUse", sessionID, { tool_input: args });
+      if (tool !== "read" && !writes(tool)) return;
+      const { text } = await ask("PostToolUse", sessionID, { tool_name: tool, tool_input: args });
       if (text) output.output += `\n\n${text}`;
     },
     event: async ({ event }) => {

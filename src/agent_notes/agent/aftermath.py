@@ -1,138 +1,181 @@
-"""The errors and stale mentions that one conversation's own changes caused.
+"""What an agent's own edits go against or have broken, as it is told after each edit and at the stop."""
 
-What was wrong as it began is remembered by hashes of the findings. No file is ever copied.
-"""
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Literal, NamedTuple
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
-
-from agent_notes.agent import warming
-from agent_notes.agent.conversations import Conversation
+from agent_notes.agent import authorship, errors
+from agent_notes.agent.authorship import Work
+from agent_notes.agent.contexts import Context
+from agent_notes.agent.marks import Mark
 from agent_notes.base import paths
 from agent_notes.base.steps import finish
-from agent_notes.check.runner import Checker
-from agent_notes.drift import stale, telling
-from agent_notes.files import git
+from agent_notes.base.wording import encodable, printable
+from agent_notes.drift import stale, telling, touched, weakening
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.lint.rules import Finding, fingerprint
 from agent_notes.lint.violation import as_line, violations
-from agent_notes.source import edits, files
+from agent_notes.objections import objection, search
+from agent_notes.objections.objection import Objection
+from agent_notes.retrieval import excerpts
+from agent_notes.source import files
 from agent_notes.source.edits import FileEdit
 
-_NOTE = "/"
-"""What stands before a note's name in a problem's place. No path starts so."""
+Kind = Literal["breach", "weakening", "objection", "question", "error", "stale"]
+
+_MOST_OBJECTIONS = 3
 
 
 class Problem(NamedTuple):
-    fault: str
-    """A hash of what is wrong, which outlives a shift of lines."""
-    place: str
-    """A note's name, or any other file's path in the commit. Both outlive a move."""
-    line: str
+    kind: Kind
+    key: str
+    """By which it is known again, though its line has moved."""
+    text: str
+    source: Objection | None = None
 
     @property
-    def key(self) -> str:
-        return f"{self.fault} {self.place}"
+    def needs_an_answer(self) -> bool:
+        """A soft objection may be beside the point, and the user may have asked for a weakening."""
+        return self.kind not in ("question", "weakening")
 
 
-def begin(snapshot: Snapshot, conversation: Conversation) -> None:
-    """Record what uncommitted work has broken already, so that it is not laid at the agent's door."""
-    root = snapshot.root
-    if not conversation.is_remembered or conversation.known("began", root):
-        return
-    head = git.commit_id(root, "HEAD")
-    conversation.add("began", root, head or "")
-    changed = edits.since(snapshot, head) if head else []
-    problems: list[Problem] = []
-    if not head or _may_break_rules(snapshot, changed):
-        # The commit cannot tell how things stand now, so all the errors are recorded.
-        conversation.add("surveyed", root, "")
-        problems += _keyed(snapshot, _errors(snapshot, workers=False), changed)
-        snapshot.disk.cache.save()
-    if head and changed:
-        problems += _stale(snapshot, finish(stale.made_by(snapshot, changed, head))[0])
-    for problem in problems:
-        conversation.add("reported", root, problem.key)
+def of_edit(snapshot: Snapshot, mark: Mark, written: Collection[str]) -> list[Problem]:
+    """Return the guards that the agent's edits to these files break or weaken, and the objections to them."""
+    work = mark.work(snapshot)
+    own = [edit for edit in work.own if not {edit.old_path, edit.new_path}.isdisjoint(written)]
+    if not own:
+        return []
+    breaches = errors.breaches_in(snapshot, work, mark.survey, written)
+    objections = _objections(snapshot, mark, work, breaches.values(), {edit.path for edit in own})
+    return [*_errors(breaches), *_weakenings(snapshot, own), *objections]
 
 
-def caused(snapshot: Snapshot, conversation: Conversation, *, workers: bool) -> Iterator[str]:
-    """Yield a line for each problem that is new, and remember it."""
-    root = snapshot.root
-    [base, *_] = conversation.known("began", root)
-    if base and not git.commit_id(root, base):
-        return
-    changed = edits.since(snapshot, base) if base else []
-    known = set(conversation.known("reported", root))
-    problems: list[Problem] = []
-    is_surveyed = bool(conversation.known("surveyed", root))
-    if is_surveyed or _may_break_rules(snapshot, changed):
-        errors = _errors(snapshot, workers)
-        problems += _keyed(snapshot, errors, changed)
-        if errors and not is_surveyed:
-            known.update(old.key for old in _keyed(snapshot, _errors_before(snapshot, changed, errors), []))
-    if base and (made := warming.if_quick(root, stale.made_by(snapshot, changed, base))):
-        problems += _stale(snapshot, made[0])
-    # Git cannot follow the move of a file that it never had, so a new file may be one that is gone.
-    new = {edit.new_path for edit in changed if not edit.old_path}
-    moved = {key.partition(" ")[0] for key in known if _is_gone(snapshot, key.partition(" ")[2])}
-    for problem in problems:
-        if problem.key not in known and not (problem.place in new and problem.fault in moved):
-            conversation.add("reported", root, problem.key)
-            yield problem.line
-
-
-def _is_gone(snapshot: Snapshot, place: str) -> bool:
-    return not place.startswith(_NOTE) and not snapshot.exists(place)
-
-
-def _may_break_rules(snapshot: Snapshot, changed: list[FileEdit]) -> bool:
-    gated = paths.matcher(snapshot.settings.refs.include).match
-    return any(
-        edit.old_path not in (None, edit.new_path)
-        or gated(edit.path)
-        or not files.is_code(snapshot, edit.path)
-        for edit in changed
-    )
-
-
-def _errors(snapshot: Snapshot, workers: bool) -> list[Finding]:
-    checker = Checker(snapshot)
+def of_turn(snapshot: Snapshot, mark: Mark, *, workers: bool) -> list[Problem]:
+    """Return all that the agent's edits since the mark have left, the gravest first."""
+    work = mark.work(snapshot)
+    found = errors.caused(snapshot, work, mark.survey, workers=workers)
+    broken = list(_errors(found))
     return [
-        found for found in checker.unexcused(checker.everything(workers=workers)) if found.severity == "error"
+        *(problem for problem in broken if problem.kind == "breach"),
+        *_weakenings(snapshot, work.own),
+        *_objections(snapshot, mark, work, found.values(), None, fork=workers),
+        *(problem for problem in broken if problem.kind == "error"),
+        *_stale(snapshot, mark, work),
     ]
 
 
-def _old_paths(changed: list[FileEdit]) -> dict[str, str]:
-    return {edit.new_path: edit.old_path for edit in changed if edit.new_path and edit.old_path}
+def ways_to_answer(context: Context, problems: Sequence[Problem]) -> list[str]:
+    kinds, ways = {problem.kind for problem in problems}, []
+    if "breach" in kinds:
+        ways.append(
+            "To mend a guard, change the code. Ask your user before you weaken one, whether by editing its "
+            "note, by an `an: allow` comment, or in the baseline or the settings."
+        )
+    if "weakening" in kinds:
+        ways.append("Ask your user before you weaken a guard. Unless they have agreed, undo that and ask.")
+    if first := next((problem.source for problem in problems if problem.source), None):
+        name = paths.name(first.path).removesuffix(".md")
+        replace = f"`an new TITLE --lifecycle implemented --supersedes {name}`"
+        if context.has_tools:
+            replace = f'`notes-new` (lifecycle "implemented", supersedes "{name}")'
+        ways.append(
+            "To answer an objection, change the code. If the decision is to change, tell your user, and edit "
+            f"its note or replace it, as with {replace}. "
+            f"For one exception, add a comment such as `an: allow {first.slug} REASON`."
+        )
+    if "question" in kinds:
+        ways.append("A question only means that the words are alike. If it is beside the point, go on.")
+    return ways
 
 
-def _errors_before(snapshot: Snapshot, changed: list[FileEdit], errors: list[Finding]) -> list[Finding]:
-    """Return the findings that the files of `errors` have once the edits are undone."""
-    undone: dict[str, bytes | None] = {edit.new_path: None for edit in changed if edit.new_path}
-    before = Checker(
-        snapshot.after(undone | {edit.old_path: edit.before for edit in changed if edit.old_path})
+def _errors(found: dict[bytes, Finding]) -> Iterator[Problem]:
+    for key, finding in found.items():
+        kind: Kind = "breach" if errors.is_breach(finding) else "error"
+        yield Problem(kind, fingerprint(key), as_line(violations([finding])[0]))
+
+
+def _weakenings(snapshot: Snapshot, own: Sequence[FileEdit]) -> Iterator[Problem]:
+    if own:
+        for one in weakening.of_guards(touched.before(snapshot, own), snapshot, own):
+            text = f"{printable(one.path)}:{one.line} {one.what}"
+            yield Problem("weakening", fingerprint(one.path, one.what), text)
+
+
+def _objections(
+    snapshot: Snapshot,
+    mark: Mark,
+    work: Work,
+    findings: Iterable[Finding],
+    only: Collection[str] | None,
+    *,
+    fork: bool = False,
+) -> list[Problem]:
+    """`only` narrows the files. Where a note's guard is broken, its objection would say the same again."""
+    if not any(files.is_code(snapshot, edit.path) and (not only or edit.path in only) for edit in work.own):
+        return []
+    before = touched.before(snapshot, work.own)
+    changes = touched.notes_in(before, snapshot, work.own, {})
+    answered = {note.path for note in changes if touched.is_rethought(before, snapshot, note)}
+    found = finish(search.run(snapshot, work.own, work.base, answered, only=only, fork=fork))
+    said = [objection.from_candidate(found.library, one) for one in found.objections]
+    said += _from_new_notes(
+        snapshot, mark, work, {note.path for note in changes if note.change == "added"}, only
     )
-    old_paths = _old_paths(changed)
-    concerned = {old_paths.get(found.path, found.path) for found in errors}
-    return before.unexcused(
-        [*before.project(), *(found for path in concerned for found in before.file(path))]
-    )
+    guarded = {
+        (encodable(finding.related.path), encodable(finding.path))
+        for finding in findings
+        if finding.related and errors.is_breach(finding)
+    }
+    said = sorted((one for one in said if (one.path, one.file) not in guarded), key=lambda one: not one.firm)
+    return list(map(_as_problem, said[:_MOST_OBJECTIONS] if only else said))
 
 
-def _keyed(snapshot: Snapshot, errors: list[Finding], changed: list[FileEdit]) -> Iterator[Problem]:
-    old_paths, seen = _old_paths(changed), Counter[tuple[str, ...]]()
-    for finding in errors:
-        place = old_paths.get(finding.path, finding.path)
-        if paths.within(place, snapshot.dialect.folder):
-            place = _NOTE + paths.name(place)
-        # The evidence of a dead link is the path that it names, which may have moved as well.
-        fault = finding.rule, finding.key, old_paths.get(finding.evidence, finding.evidence)
-        seen[place, *fault] += 1
-        yield Problem(fingerprint(fault, seen[place, *fault]), place, as_line(violations([finding])[0]))
+def _from_new_notes(
+    snapshot: Snapshot, mark: Mark, work: Work, added: Collection[str], only: Collection[str] | None
+) -> Iterator[Objection]:
+    """Yield the objections of the agent's own notes to what it has added since it wrote them.
+
+    A note that is written first often names the code that its change then removes, so no removal counts.
+    """
+    for draft in mark.drafts:
+        notes = set(draft.unchanged(snapshot)).intersection(added)
+        if notes and (later := authorship.without(snapshot, work.own, draft.earlier)):
+            found = finish(search.run(snapshot, later, None, (), only=only))
+            for one in found.objections:
+                if one.entry.note in notes and one.signal and one.signal.added:
+                    yield objection.from_candidate(found.library, one)
 
 
-def _stale(snapshot: Snapshot, found: Iterable[stale.Found]) -> Iterator[Problem]:
+def _as_problem(one: Objection) -> Problem:
+    lines = [f"{telling.claim(one)} {one.sentence}"]
+    if one.rejection and one.rejection != one.sentence:
+        lines.append(f"It was rejected: {excerpts.cut(one.rejection)}")
+    lines.append(f"({printable(one.path)}:{one.line})")
+    # The count of lines in an undone commit grows with each edit, and is the same objection still.
+    reason = "".join(filter(str.isalpha, one.reason))
+    key = fingerprint(paths.name(one.path), one.sentence, one.file, reason)
+    return Problem("objection" if one.firm else "question", key, " ".join(lines), one)
+
+
+def _stale(snapshot: Snapshot, mark: Mark, work: Work) -> list[Problem]:
+    found: list[stale.Found] = []
+    if work.base and work.own:
+        found += finish(stale.made_by(snapshot, work.own, work.base))[0]
+    for draft in mark.drafts:
+        lost = stale.unfounded(snapshot, draft.unchanged(snapshot))
+        new = (one for one in lost if fingerprint(one.quote.text) not in draft.unfounded)
+        found += (one for one in new if not work.has_pulled or _is_taken_by(work.own, one))
+    problems: dict[tuple[str, int], Problem] = {}
     for mention in stale.mentions_of(snapshot, found):
-        item, place = telling.mention(mention), _NOTE + paths.name(mention.path)
-        yield Problem(fingerprint(mention.mention), place, f"{item.place}: {item.text}")
+        item, key = telling.mention(mention), fingerprint(paths.name(mention.path), mention.mention)
+        problems.setdefault(
+            (key, mention.line), Problem("stale", key, printable(f"{item.place}: {item.text}"))
+        )
+    return list(problems.values())
+
+
+def _is_taken_by(own: Sequence[FileEdit], found: stale.Found) -> bool:
+    """Return whether these edits, and not a pull, are seen to take away what a note mentions."""
+    gone = [edit.old_path for edit in own if edit.old_path and edit.old_path != edit.new_path]
+    if found.quote.path and any(found.quote.path in path for path in gone):
+        return True
+    return any(name in edit.removed for edit in own for name in found.names)

@@ -14,37 +14,51 @@ from msgspec import Struct
 
 from agent_notes.files import cache
 
-Kind = Literal["began", "surveyed", "told", "quoted", "reported", "stopped"]
+Kind = Literal[
+    "began",  # It has started to work in a project.
+    "rested",  # Its turn is over. The subject is the state of the project's files.
+    "prompted",
+    "wrote",
+    "stopped",  # It has tried to stop. There is a subject if it was held up.
+    "reported",  # A problem has held it up.
+    "delegated",  # A subagent that the host does not name has started or, with no subject, has ended.
+    "heard",
+    "spent",
+    "compacted",
+]
 
 
 class Event(Struct, frozen=True, array_like=True):
     kind: Kind
     root: bytes
     subject: bytes
+    agent: str = ""
+    """The subagent in whose context it happened, if it was one."""
 
 
 class Conversation:
     def __init__(self, name: str | None) -> None:
         """Without a name nothing is remembered."""
         digest = hashlib.sha1((name or "").encode(errors="replace"), usedforsecurity=False).hexdigest()
-        self._path = os.path.join(cache.folder(), f"{digest[:16]}.hooks") if name else None
-        self._events: list[Event] = []
+        self.id = digest[:16]
+        self._path = os.path.join(cache.folder(), f"{self.id}.hooks") if name else None
+        self.events: list[Event] = []
         with contextlib.suppress(OSError), open(self._path or os.devnull, "rb") as file:
             for line in file:
                 with contextlib.suppress(msgspec.DecodeError):
-                    self._events.append(msgspec.json.decode(line, type=Event))
+                    self.events.append(msgspec.json.decode(line, type=Event))
 
     @property
     def is_remembered(self) -> bool:
         return self._path is not None
 
-    def add(self, kind: Kind, root: str, subject: str) -> None:
-        event = Event(kind, os.fsencode(root), os.fsencode(subject))
-        self._events.append(event)
+    def add(self, kind: Kind, root: str = "", subject: str = "", agent: str = "") -> None:
+        event = Event(kind, os.fsencode(root), os.fsencode(subject), agent)
+        self.events.append(event)
         if not self._path:
             return
         try:
-            if len(self._events) == 1:
+            if len(self.events) == 1:
                 cache.make_room()
             with open(self._path, "ab", buffering=0) as file:
                 file.write(msgspec.json.encode(event) + b"\n")
@@ -55,16 +69,37 @@ class Conversation:
 
     def known(self, kind: Kind, root: str) -> list[str]:
         """Return the subjects of such events, the earliest first."""
-        own = (event for event in self._events if (event.kind, event.root) == (kind, os.fsencode(root)))
+        own = (event for event in self.events if (event.kind, event.root) == (kind, os.fsencode(root)))
         return [os.fsdecode(event.subject) for event in own]
 
     def roots(self) -> list[str]:
-        """The projects that it has worked in."""
-        return list(dict.fromkeys(os.fsdecode(event.root) for event in self._events if event.kind == "began"))
+        """Return the projects that it has worked in."""
+        return list(dict.fromkeys(os.fsdecode(event.root) for event in self.events if event.kind == "began"))
+
+    def state_at_rest(self, root: str) -> str | None:
+        """Return the state in which the agent left a project's files, unless it has gone on working."""
+        for event in reversed(self.events):
+            if event.kind in ("prompted", "wrote"):
+                return None
+            if (event.kind, event.root) == ("rested", os.fsencode(root)):
+                return event.subject.decode()
+        return None
 
     @property
     def was_held_up(self) -> bool:
-        """Whether its last attempt to stop got an answer."""
-        return next(
-            (bool(event.subject) for event in reversed(self._events) if event.kind == "stopped"), False
-        )
+        """Whether its last attempt to stop got an answer, and the user has not spoken since."""
+        latest = (event for event in reversed(self.events) if event.kind in ("stopped", "prompted"))
+        return next((bool(event.subject) for event in latest), False)
+
+    @property
+    def delegate(self) -> str:
+        """A name for the subagent that is at work now, in a host that gives it none."""
+        started, running = 0, 0
+        for event in self.events:
+            if event.kind == "prompted":  # A subagent that was interrupted never reports its end.
+                running = 0
+            elif event.kind == "delegated" and event.subject:
+                started, running = started + 1, running + 1
+            elif event.kind == "delegated":
+                running = max(0, running - 1)
+        return f"subagent {started}" if running else ""

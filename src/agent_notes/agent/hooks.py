@@ -1,27 +1,28 @@
-"""What an agent's host asks: as a conversation starts, around each write, and when the agent stops."""
+"""What an agent's host asks: at the start, at a prompt, at a read, around each write, and at the stop."""
 
 import contextlib
 import os
+import re
 from collections import Counter
+from collections.abc import Sequence
 
-from agent_notes.agent import aftermath, warming
-from agent_notes.agent.answers import bounded
-from agent_notes.agent.conversations import Conversation
+from agent_notes.agent import bindings, findings, marks, prompts, warming
+from agent_notes.agent.contexts import Context, Item
 from agent_notes.base import paths
 from agent_notes.base.errors import BadFile, CannotRun
 from agent_notes.base.paths import StrPath
 from agent_notes.base.wording import count, printable
-from agent_notes.check.runner import Checker, in_order, open_project, reading
-from agent_notes.documents import scope, seals, targets
+from agent_notes.check.runner import open_project, reading
+from agent_notes.documents import scope, seals
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats import registry
 from agent_notes.formats.notes import archive, places
-from agent_notes.lint.violation import as_line, violations
-from agent_notes.retrieval import excerpts, ranking, reasons
-from agent_notes.source import files
+from agent_notes.retrieval import ranking
 
-_MOST_DECISIONS = 3
-_LONGEST_EXCERPT = 200
+_HELD_UP = "Your changes left"
+_ATTACHED = re.compile(r'(?<!\S)@(?:"([^"\n]+)"|([^\s#]*[^\s#.,;:!?)]))')
+"""A host puts the file that a prompt names so into the context, and fires no hook for a read."""
+_MOST_ATTACHED = 3
 
 
 def root_of(file: str, working_folder: str) -> str:
@@ -35,71 +36,65 @@ def placed(text: str, root: str, working_folder: str) -> str:
     return text if is_own else f"{text}\nThese paths start from {printable(root)}."
 
 
-def start(root: StrPath | None, conversation: Conversation) -> str | None:
-    """A line or two on the notes."""
-    snapshot = open_project(root, cache=False)
+def start(root: StrPath | None, context: Context) -> str | None:
+    """Return a line or two on the notes, for a context that is new or has been compacted."""
+    snapshot, conversation = open_project(root), context.conversation
     if not scope.has_notes(snapshot):
         return None
-    aftermath.begin(snapshot, conversation)
+    if not context.agent:
+        is_at_rest = not conversation.roots() or conversation.state_at_rest(snapshot.root) is not None
+        marks.begin_turn(snapshot, conversation)
+        if is_at_rest:
+            marks.rest(snapshot.root, conversation)
     warming.if_quick(snapshot.root, warming.reading_all(snapshot))
     numbers = Counter(place.lifecycle for place in places.notes(snapshot).values())
     tally = ", ".join(f"{numbers[lifecycle]:,} {lifecycle}" for lifecycle in ranking.ACTIVE)
+    recall, why, review = map(context.command, ("recall", "why", "review"))
     return (
         f"This project keeps its decisions as Agent Notes in {printable(snapshot.dialect.folder)} ({tally}). "
-        'Run `an recall "IDEA"` before you propose a design, `an why PATH` before you change how a file '
-        "works, and `an review` before you finish."
+        f"{'Call' if context.has_tools else 'Run'} {recall} before you propose a design, {why} before you "
+        f"change how a file works, and {review} before you finish."
     )
 
 
-def notice(root: StrPath | None, file: StrPath, conversation: Conversation) -> None:
-    """A file is about to be written, in a host that hears of its decisions only afterwards."""
-    snapshot = open_project(root, cache=False)
-    if not paths.leaves_root(_path(snapshot, file)) and scope.has_notes(snapshot):
-        aftermath.begin(snapshot, conversation)
+def prompt(
+    root: StrPath | None, text: str, folder: str, context: Context, *, workers: bool = False
+) -> str | None:
+    """Return the rejections that a request names, and the decisions behind the files that it attaches."""
+    snapshot, conversation = open_project(root), context.conversation
+    # Some hosts send our answer to a stop back as the user's next prompt.
+    if not scope.has_notes(snapshot) or text.lstrip().startswith(_HELD_UP):
+        return None
+    if not context.agent:
+        marks.begin_turn(snapshot, conversation)
+        conversation.add("prompted")
+    said = [prompts.tell(snapshot, text, context, fork=workers)]
+    named = (os.path.join(folder, quoted or bare) for quoted, bare in _ATTACHED.findall(text))
+    for file in list(filter(os.path.isfile, named))[:_MOST_ATTACHED]:
+        if not paths.leaves_root(path := _path(snapshot, file)):
+            said.append(bindings.tell(snapshot, path, context))
+    snapshot.disk.cache.save()
+    return "\n\n".join(filter(None, said)) or None
 
 
-def decisions(root: StrPath | None, file: StrPath, conversation: Conversation) -> str | None:
-    """The strong decisions behind a source file, once in a conversation."""
+def notice(root: StrPath | None, file: StrPath, context: Context) -> None:
+    """Take note of how things stand, since a file is about to be written."""
     snapshot = open_project(root)
-    path, root = _path(snapshot, file), snapshot.root
-    if paths.leaves_root(path) or not path or not scope.has_notes(snapshot):
+    if context.conversation.is_remembered and _is_ours(snapshot, _path(snapshot, file)):
+        marks.current(snapshot, context.conversation)
+
+
+def decisions(
+    root: StrPath | None, file: StrPath, context: Context, *, is_written: bool = False
+) -> str | None:
+    """Return the decisions that bind a file, unless they were told. `is_written` says that an edit is over."""
+    snapshot = open_project(root)
+    path = _path(snapshot, file)
+    if not _is_ours(snapshot, path):
         return None
-    aftermath.begin(snapshot, conversation)
-    if (
-        path in conversation.known("told", root)
-        or not snapshot.exists(path)
-        or not files.is_source(snapshot, path)
-    ):
-        return None
-    found = warming.if_quick(root, reasons.decisions(snapshot, path, _MOST_DECISIONS))
-    if found is None and not (found := reasons.certain(snapshot, path, _MOST_DECISIONS)):
-        return None  # A later edit will find the rest read.
-    conversation.add("told", root, path)
-    lines, quoted = [], conversation.known("quoted", root)
-    for result in found:
-        excerpt = "" if result.path in quoted else f"\n  {excerpts.cut(result.excerpt, _LONGEST_EXCERPT)}"
-        line = f"- {result.title} [{result.lifecycle}; {result.reason}]: {result.path}"
-        lines.append(printable(line) + excerpt)
-        conversation.add("quoted", root, result.path)
-    head = f"Agent Notes behind {printable(path)}. Keep to them, or update the note and tell the user:"
-    return bounded([head], lines) if lines else None
-
-
-def stop(conversation: Conversation, *, is_repeated: bool | None = None, workers: bool = False) -> str | None:
-    """What the conversation's own changes broke, each thing once.
-
-    The stop that follows an answer gets none, so there is no loop. Some hosts know which one that is.
-    """
-    lines = []
-    is_silent = conversation.was_held_up if is_repeated is None else is_repeated
-    roots = [] if is_silent else list(filter(os.path.isdir, conversation.roots()))
-    for root in roots:
-        with contextlib.suppress(CannotRun), reading(root) as snapshot:
-            for line in aftermath.caused(snapshot, conversation, workers=workers):
-                lines.append(f"{root}/{line}" if len(roots) > 1 else line)
-    conversation.add("stopped", "", "answered" if lines else "")
-    head = f"Your changes left {count(len(lines), 'problem')} in the Agent Notes. Mend or explain each:"
-    return bounded([head], list(map(printable, lines))) if lines else None
+    if context.conversation.is_remembered and not is_written:
+        marks.current(snapshot, context.conversation)
+    return bindings.tell(snapshot, path, context) if snapshot.layout.is_plain_file(path) else None
 
 
 def before_edit(root: StrPath | None, file: StrPath) -> str | None:
@@ -121,15 +116,83 @@ def before_edit(root: StrPath | None, file: StrPath) -> str | None:
     return None
 
 
-def after_edit(root: StrPath | None, file: StrPath) -> str | None:
-    """The file's findings, the links to it that the edit broke, and the rejections close to a proposal."""
+def after_edit(root: StrPath | None, files: Sequence[StrPath], context: Context) -> str | None:
+    """Return the guards that one edit of these files broke, the objections to it, and its findings."""
     try:
         snapshot = open_project(root)
-        path = _path(snapshot, file)
-        return _report(snapshot, path) if not paths.leaves_root(path) and registry.in_use(snapshot) else None
+        written = [path for file in files if not paths.leaves_root(path := _path(snapshot, file))]
+        if not written or not registry.in_use(snapshot):
+            return None
+        said = [findings.tell(snapshot, path, context) for path in written]
+        if scope.has_notes(snapshot):
+            said.insert(0, _objections(snapshot, written, context))
+        return "\n\n".join(filter(None, said)) or None
     except BadFile as error:
-        is_cause = paths.name(error.path) == paths.name(str(file).replace("\\", "/"))
-        return str(error) if is_cause or paths.is_markdown(str(file)) else None
+        names = [paths.name(str(file).replace("\\", "/")) for file in files]
+        return str(error) if paths.name(error.path) in names or any(map(paths.is_markdown, names)) else None
+
+
+def _objections(snapshot: Snapshot, written: list[str], context: Context) -> str | None:
+    from agent_notes.agent import aftermath  # It takes 40 ms to import, which a read must not wait for.
+
+    problems = aftermath.of_edit(snapshot, marks.current(snapshot, context.conversation, written), written)
+    for path in written:
+        context.conversation.add("wrote", snapshot.root, path)
+    new = [problem for problem in problems if not context.has_heard(problem.key)]
+    items = [Item([problem.key], f"- {problem.text}") for problem in new]
+    head = "This edit may go against the project's Agent Notes:"
+    if any(problem.kind != "question" for problem in new):
+        head = "This edit goes against the project's Agent Notes:"
+    return context.tell("objections", head, items, aftermath.ways_to_answer(context, new))
+
+
+def stop(context: Context, *, is_repeated: bool | None = None, workers: bool = False) -> str | None:
+    """Return what the conversation's own changes broke or left unanswered, each thing once.
+
+    The stop that follows an answer gets none, so there is no loop. Some hosts know which one that is.
+    """
+    if context.agent:  # A subagent's parent answers for it.
+        return None
+    conversation = context.conversation
+    is_silent = conversation.was_held_up if is_repeated is None else is_repeated
+    roots = list(filter(os.path.isdir, conversation.roots()))
+    text = None if is_silent else _unanswered(roots, context, workers)
+    conversation.add("stopped", subject="answered" if text else "")
+    if not text:
+        for root in roots:
+            marks.rest(root, conversation)
+    return text
+
+
+def _unanswered(roots: list[str], context: Context, workers: bool) -> str | None:
+    from agent_notes.agent import aftermath
+
+    conversation, problems, items = context.conversation, [], []
+    for root in roots:
+        reported = set(conversation.known("reported", root))
+        with contextlib.suppress(CannotRun), reading(root) as snapshot:
+            for problem in aftermath.of_turn(
+                snapshot, marks.current(snapshot, conversation), workers=workers
+            ):
+                if problem.key not in reported and (
+                    problem.needs_an_answer or not context.has_heard(problem.key)
+                ):
+                    conversation.add("reported", root, problem.key)
+                    problems.append(problem)
+                    where = f" (in {printable(root)})" if len(roots) > 1 else ""
+                    items.append(Item([problem.key], f"- {problem.text}{where}"))
+    if not items:
+        return None
+    head = f"{_HELD_UP} {count(len(items), 'problem')} with the Agent Notes."
+    ways = aftermath.ways_to_answer(context, problems)
+    said = context.tell("stops", f"{head} Mend or explain each:", items, ways)
+    if context.is_spent("stops"):  # The agent is held up all the same.
+        return f"{head} {context.command('verify')} and {context.command('review')} list them."
+    return said
+
+
+def _is_ours(snapshot: Snapshot, path: str) -> bool:
+    return bool(path) and not paths.leaves_root(path) and scope.has_notes(snapshot)
 
 
 def _path(snapshot: Snapshot, file: StrPath) -> str:
@@ -148,35 +211,3 @@ def _from_root(root: str, file: StrPath) -> str:
     ):
         return paths.from_root(root, root + full[len(root) :])
     return path
-
-
-def _report(snapshot: Snapshot, path: str) -> str | None:
-    checker = Checker(snapshot)
-    if not paths.is_markdown(path) and not snapshot.settings.refs.include and not path.startswith(".agents/"):
-        return None
-    found = checker.everything([path])
-    if checker.files([path]):
-        inbound = {
-            (document.path, link.span)
-            for document, link in targets.links_to(snapshot, {path})
-            if link.fragment
-        }
-        others = {source for source, _ in inbound} - {path}
-        found += (
-            finding
-            for source in others
-            for finding in checker.file(source)
-            if (finding.path, finding.span) in inbound
-        )
-    lines = list(map(as_line, violations(checker.unexcused(in_order(found)))))
-    earlier = [finding for finding in checker.hints(path) if finding.related]
-    snapshot.disk.cache.save()
-    rejections = [
-        "An idea on a close topic was rejected, "
-        f"in {printable(related.path)}:{related.span.line + 1}: {printable(related.message)}"
-        for related in filter(None, (finding.related for finding in earlier))
-    ]
-    if rejections:
-        rejections.append("Read that note. If this proposal differs, say how and link to it.")
-    head = [f"Agent Notes has {count(len(lines), 'finding')} after this edit:"] if lines else []
-    return bounded(head, lines, rejections) or None

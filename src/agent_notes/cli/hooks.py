@@ -1,95 +1,75 @@
 """`an hook`: what a coding agent's host runs around the agent's work."""
 
-import sys
+import json
 from collections.abc import Callable
 
 import click
-import msgspec
 
-from agent_notes.agent import hooks
-from agent_notes.agent.conversations import Conversation
 from agent_notes.cli import options, output
-from agent_notes.hook import answering, events
-from agent_notes.hook.hosts import PROTOCOLS
+from agent_notes.hook import events, hosts
+from agent_notes.hook.hosts import PROTOCOLS, Reply
 
-_conversation = click.option("--conversation", metavar="ID", help="The host's name for the conversation.")
+# The engine takes 100 ms to import, and most commands that Codex runs in its shell are nothing to us.
+# So it is imported only for an event that needs it.
 
 
-@click.group()
+class _Hooks(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        from agent_notes.cli import moments
+
+        return [*PROTOCOLS, *moments.COMMANDS]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in PROTOCOLS:
+            return self.commands[cmd_name]
+        from agent_notes.cli import moments
+
+        return moments.COMMANDS.get(cmd_name)
+
+
+@click.group(cls=_Hooks)
 def hook() -> None:
-    """Guard and check the files that an agent edits.
+    """Tell an agent of the decisions, and check what it edits.
 
     `an setup` wires the commands that are named for hosts. The others are for any other host.
     """
-
-
-@hook.command()
-@_conversation
-@options.common()
-def start(conversation: str | None, root: str | None, output_format: str) -> None:
-    """Print a line or two on the notes, as a conversation starts."""
-    _answer(hooks.start(root, Conversation(conversation)), output_format)
-
-
-@hook.command("before-edit")
-@click.argument("path", type=options.PATH)
-@options.common()
-def before_edit(path: str, root: str | None, output_format: str) -> None:
-    """Exit with 1 and say why, if PATH may not be written."""
-    reason = hooks.before_edit(root or hooks.root_of(path, "."), path)
-    _answer(reason, output_format)
-    sys.exit(1 if reason else 0)
-
-
-@hook.command()
-@click.argument("path", type=options.PATH)
-@_conversation
-@options.common()
-def decisions(path: str, conversation: str | None, root: str | None, output_format: str) -> None:
-    """Print the decisions behind PATH, once in a conversation."""
-    _answer(
-        hooks.decisions(root or hooks.root_of(path, "."), path, Conversation(conversation)), output_format
-    )
-
-
-@hook.command("after-edit")
-@click.argument("path", type=options.PATH)
-@_conversation
-@options.common()
-def after_edit(path: str, conversation: str | None, root: str | None, output_format: str) -> None:
-    """Print the findings that concern PATH, if there are any."""
-    _answer(hooks.after_edit(root or hooks.root_of(path, "."), path), output_format)
-
-
-@hook.command()
-@_conversation
-@options.common()
-def stop(conversation: str | None, root: str | None, output_format: str) -> None:
-    """Print what the conversation's own changes broke, once."""
-    _answer(hooks.stop(Conversation(conversation), workers=True), output_format)
-
-
-def _answer(text: str | None, output_format: str) -> None:
-    output.either({"text": text}, [text] if text else [], output_format)
 
 
 def _for_host(host: str) -> Callable[..., None]:
     @click.argument("event", required=False)
     @options.common()
     def answer(event: str | None, root: str | None, output_format: str) -> None:
+        # cmd.exe does not know `; exit 0`, and hands it to us as arguments.
+        name = None if event == ";" else event
+        heard, reply = events.read({}, name), None
         try:
-            heard = events.read(options.json_from_stdin(), event)
-            reply = heard and answering.reply(PROTOCOLS[host], heard, root)
+            heard = events.read(options.json_from_stdin(), name)
+            reply = _reply(host, heard, root)
         except (
             Exception
         ) as error:  # Hosts take a failure as a refusal, and a fault of ours must stop no edit.
             output.complain("an hook", str(error) or type(error).__name__)
-            return
-        if reply:
-            output.result(f"{msgspec.json.encode(reply).decode()}\n")
+        if not reply and heard.awaits_permission:
+            reply = hosts.spoken(host, heard).assent
+        if (
+            reply
+        ):  # In ASCII, since Windows PowerShell decodes what passes through it by the console's code page.
+            output.result(f"{json.dumps(reply, separators=(',', ':'))}\n")
 
     return answer
 
 
+def _reply(host: str, event: events.Event, root: str | None) -> Reply | None:
+    if not event.moment or hosts.is_left_to_another(host, event):
+        return None
+    from agent_notes.hook import answering
+
+    return answering.reply(hosts.spoken(host, event), event, root)
+
+
 for _host in PROTOCOLS:
-    hook.command(_host, help=f"Answer the event that {_host} gives on standard input.")(_for_host(_host))
+    hook.command(
+        _host,
+        help=f"Answer the event that {_host} gives on standard input.",
+        context_settings={"allow_extra_args": True},
+    )(_for_host(_host))

@@ -88,11 +88,15 @@ def _standard_input() -> str:
     raise CannotRun("standard input is not UTF-8")
 
 
+def text_from_stdin() -> str:
+    return "" if sys.stdin.isatty() else _standard_input()
+
+
 def json_from_stdin() -> Any:
     import json
 
     try:
-        return json.loads(("" if sys.stdin.isatty() else _standard_input()).strip() or "{}")
+        return json.loads(text_from_stdin().strip() or "{}")
     except (ValueError, RecursionError) as error:
         raise CannotRun(f"standard input is not JSON: {error}") from None
 

@@ -7,7 +7,7 @@ afterwards, or in that very change, tells history on purpose.
 import contextlib
 import re
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -130,6 +130,13 @@ def made_by(snapshot: Snapshot, edits: Sequence[FileEdit], base: str) -> Steps[t
     trail = _Trail(snapshot, _narrowed(suspects, absent))
     trail.step_back(change)
     return trail.found(), doubts
+
+
+def unfounded(snapshot: Snapshot, among: Collection[str]) -> list[Found]:
+    """Return what these notes say that the code has and it lacks, whether or not it ever had it."""
+    claimed = _claimed(snapshot, [path for path in in_force(snapshot) if path in among])
+    absent = usage.absent(snapshot, {name for claim in claimed for name in claim.names})
+    return [Found(one.note, one.quote, names=one.names) for one in _narrowed(claimed, absent.names)]
 
 
 def with_commits(snapshot: Snapshot, found: list[Found], base: str) -> list[Found]:

@@ -121,14 +121,15 @@ def _objections(review: Review) -> list[Item]:
             details.append(_ways_to_answer(one, where))
         if is_last_of_note and guards and "`" not in guards[0]:
             details.append(f"To enforce the decision, undo that and run `{guards[0]}`{where}.")
-        items.append(Item(_claim(review, one), one.file, one.file_line, one.sentence, details, True))
+        items.append(Item(claim(one, review.prefix), one.file, one.file_line, one.sentence, details, True))
     if len(found) > len(shown):
         items.append(Item(f"and {len(found) - len(shown):,} more, which `--format json` lists"))
     return items
 
 
-def _claim(review: Review, one: Objection) -> str:
-    place, note = f"`{review.prefix}{one.file}:{one.file_line}`", f"“{one.title}”"
+def claim(one: Objection, prefix: str = "") -> str:
+    """Return the words that lead up to an objection's sentence."""
+    place, note = f"`{prefix}{one.file}:{one.file_line}`", f"“{one.title}”"
     said = {
         "decision": f"{note} decided",
         "alternative": f"{note} rejected",

@@ -49,6 +49,28 @@ def made_by(before: Snapshot, after: Snapshot, edits: Sequence[FileEdit]) -> lis
     ]
 
 
+def of_guards(before: Snapshot, after: Snapshot, edits: Sequence[FileEdit]) -> list[Weakening]:
+    """Return those of the weakenings that let code past a guard."""
+    guards = guard.in_force(before)
+    if not guards:
+        return []
+
+    def concerns_a_guard(one: Weakening) -> bool:
+        if one.kind == "allow":  # A comment on a note with no guard there only answers an objection.
+            written = allows.in_file(one.path, searchable(after.data(one.path)))
+            named = [comment for comment in written if comment.span.line + 1 == one.line]
+            return any(
+                comment.answers(own.path) and own.condition.covers(one.path)
+                for comment in named
+                for own in guards
+            )
+        if one.kind == "settings":
+            return "`guard" in one.what or "`exclude`" in one.what
+        return one.kind != "baseline"
+
+    return list(filter(concerns_a_guard, made_by(before, after, edits)))
+
+
 def _at(path: str, line: int, kind: Kind, what: str) -> Weakening:
     return Weakening(encodable(path), line + 1, printable(what), kind)
 

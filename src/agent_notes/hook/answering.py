@@ -4,45 +4,62 @@ import contextlib
 from collections.abc import Iterator
 
 from agent_notes.agent import hooks
+from agent_notes.agent.contexts import Context
 from agent_notes.agent.conversations import Conversation
 from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun
 from agent_notes.hook.events import Event, Moment
-from agent_notes.hook.hosts import Protocol, Reply, spoken
+from agent_notes.hook.hosts import Protocol, Reply
 
 
-def reply(named: Protocol, event: Event, root: str | None) -> Reply | None:
-    if not (host := spoken(named, event)):
-        return None
+def reply(host: Protocol, event: Event, root: str | None) -> Reply | None:
     conversation = Conversation(event.conversation)
+    if event.moment in (Moment.DELEGATION, Moment.RETURN):
+        conversation.add("delegated", subject="started" if event.moment is Moment.DELEGATION else "")
+        return None
+    is_of_a_tool = bool(event.files)
+    context = Context(conversation, event.agent or (conversation.delegate if is_of_a_tool else ""))
+    if event.moment is Moment.COMPACTION or (event.moment is Moment.START and event.is_emptied):
+        context.compact()
     if event.moment is Moment.STOP:
-        text = hooks.stop(conversation, is_repeated=event.is_repeated, workers=True)
+        text = hooks.stop(context, is_repeated=event.is_repeated, workers=True)
         return host.hold_up(event, text) if text else None
     if event.moment is Moment.START:
-        text = hooks.start(root or paths.find_root(event.folder), conversation)
-        return host.tell(event, text) if text else None
-    files = [(root or hooks.root_of(file, event.folder), file) for file in event.files]
-    if event.moment is Moment.BEFORE and (
-        reasons := list(filter(None, (hooks.before_edit(*file) for file in files)))
-    ):
-        return host.refuse(event, "\n".join(reasons))
-    told = "\n\n".join(
-        hooks.placed(text, own_root, event.folder)
-        for own_root, file in files
-        for text in _about(host, event, conversation, own_root, file)
-        if text
-    )
-    return host.tell(event, told) if told else None
+        text = hooks.start(root or paths.find_root(event.folder), context)
+    elif event.moment is Moment.PROMPT:
+        own_root = root or paths.find_root(event.folder)
+        text = hooks.prompt(own_root, event.prompt, event.folder, context, workers=True)
+    else:
+        by_root: dict[str, list[str]] = {}
+        for file in event.files:
+            by_root.setdefault(root or hooks.root_of(file, event.folder), []).append(file)
+        if event.moment is Moment.BEFORE and (reasons := _refusals(by_root)):
+            return host.refuse(event, reasons)
+        text = "\n\n".join(
+            hooks.placed(told, own_root, event.folder)
+            for own_root, files in by_root.items()
+            for told in _about(host, event, context, own_root, files)
+            if told
+        )
+    return host.tell(event, text) if text else None
+
+
+def _refusals(by_root: dict[str, list[str]]) -> str:
+    reasons = (hooks.before_edit(root, file) for root, files in by_root.items() for file in files)
+    return "\n".join(filter(None, reasons))
 
 
 def _about(
-    host: Protocol, event: Event, conversation: Conversation, root: str, file: str
+    host: Protocol, event: Event, context: Context, root: str, files: list[str]
 ) -> Iterator[str | None]:
+    """A file that is written unread brings its decisions too, as early as the host lets the model hear."""
     is_after = event.moment is Moment.AFTER
+    is_heard = host.listens_before and context.conversation.is_remembered
     with contextlib.suppress(CannotRun):  # Broken settings are told of below.
-        if is_after or (host.listens_before and conversation.is_remembered):
-            yield hooks.decisions(root, file, conversation)
-        else:
-            hooks.notice(root, file, conversation)
+        for file in files:
+            if event.moment is Moment.BEFORE and not is_heard:
+                hooks.notice(root, file, context)
+            else:
+                yield hooks.decisions(root, file, context, is_written=is_after)
     if is_after:
-        yield hooks.after_edit(root, file)
+        yield hooks.after_edit(root, files, context)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from agent_notes.hook.events import Event
+from agent_notes.hook.events import Event, Moment
 
 Reply = dict[str, object]
 Wording = Callable[[Event, str], Reply]
@@ -17,6 +17,8 @@ class Protocol(NamedTuple):
     """Sends an agent that wants to stop back to work."""
     listens_before: bool = False
     """Whether what is told before a write reaches the model, which still reads it with the write's result."""
+    assent: Reply | None = None
+    """What lets a tool run, in a host that takes silence for a refusal."""
 
 
 def _nested_refusal(event: Event, text: str) -> Reply:
@@ -36,6 +38,12 @@ def _deny(_: Event, text: str) -> Reply:
     return {"decision": "deny", "reason": text}
 
 
+def _cursors_context(event: Event, text: str) -> Reply:
+    if event.moment is Moment.PROMPT:
+        return {"continue": True, "additional_context": text}
+    return {"additional_context": text}
+
+
 PROTOCOLS = {
     "claude": Protocol(_nested_refusal, _nested_context, _block, listens_before=True),
     "codex": Protocol(_nested_refusal, _nested_context, _block, listens_before=True),
@@ -51,15 +59,26 @@ PROTOCOLS = {
     ),
     "cursor": Protocol(
         lambda _, text: {"permission": "deny", "agent_message": text, "user_message": text},
-        lambda _, text: {"additional_context": text},
+        _cursors_context,
         lambda _, text: {"followup_message": text},
+        assent={"permission": "allow"},
     ),
 }
 
 
-def spoken(named: Protocol, event: Event) -> Protocol | None:
-    """Copilot runs Claude Code's hooks too, but reads only its own answers. None if its own hook answers."""
-    if named is not PROTOCOLS["claude"] or not event.copilots_project:
-        return named
-    own = Path(event.copilots_project, ".github/hooks").glob("*.json")
-    return None if any(b"an hook copilot" in file.read_bytes() for file in own) else PROTOCOLS["copilot"]
+_OWN_HOOKS = {"copilot": ".github/hooks/*.json", "cursor": ".cursor/hooks.json"}
+
+
+def spoken(named: str, event: Event) -> Protocol:
+    """Copilot and Cursor run Claude Code's hooks too, but read only answers in their own form."""
+    return PROTOCOLS[event.guest[0] if named == "claude" and event.guest else named]
+
+
+def is_left_to_another(named: str, event: Event) -> bool:
+    """Return whether the sender has a hook of its own, which answers this event."""
+    if named != "claude" or not event.guest:
+        return False
+    host, project = event.guest
+    return any(
+        f"an hook {host}".encode() in file.read_bytes() for file in Path(project).glob(_OWN_HOOKS[host])
+    )

@@ -27,7 +27,7 @@ class Hunk(NamedTuple):
 def compared(old: list[Line], new: list[Line]) -> list[Hunk]:
     before, after = [line.text for line in old], [line.text for line in new]
     found = []
-    for old_start, old_stop, start, stop in _differences(before, after):
+    for old_start, old_stop, start, stop in differences(before, after):
         place = new[min(start, len(new) - 1)].number if new else 0
         found.append(
             Hunk(
@@ -40,7 +40,7 @@ def compared(old: list[Line], new: list[Line]) -> list[Hunk]:
     return found
 
 
-def _differences(before: list[str], after: list[str]) -> Iterator[tuple[int, int, int, int]]:
+def differences(before: list[str], after: list[str]) -> Iterator[tuple[int, int, int, int]]:
     """Yield each stretch that differs, as its start and stop in each text.
 
     difflib can take cubic time, so it gets only the gaps between the lines that plainly stay.

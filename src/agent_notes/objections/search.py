@@ -39,9 +39,13 @@ def run(
     base: str | None,
     edited: Collection[str],
     *,
+    only: Collection[str] | None = None,
     fork: bool = False,
 ) -> Steps[Search]:
-    """`edited` has the notes whose words the change adds or edits, which answers them."""
+    """`edited` has the notes whose words the change adds or edits, which answers them.
+
+    With `only`, the objections are to those files, and the others only show what has moved.
+    """
     of_code = [edit for edit in edits if files.is_code(snapshot, edit.path)]
     examined = []
     for edit in of_code:
@@ -54,14 +58,15 @@ def run(
     found = []
     for done, delta in enumerate(changes.deltas):
         yield Advance("Comparing the change with the notes", done, len(changes.deltas))
-        found += candidates.in_file(library, changes, delta)
+        if not only or delta.path in only:
+            found += candidates.in_file(library, changes, delta)
     found = candidates.ordered(found)
     if base:
         # A note's commit may itself have been a rename, so for this the renames count.
         same = {delta.edit: delta for delta in changes.deltas}
         undoings = _undoings(snapshot, base, library, as_written, found, edited)
         placed = (one._replace(delta=same.get(one.delta.edit, one.delta)) for one in undoings)
-        found = candidates.ordered([*found, *placed])
+        found = candidates.ordered([*found, *(one for one in placed if not only or one.delta.path in only)])
     answers = Answers(edits, found, edited)
     objections = candidates.worth_saying(found, len(changes.deltas), answers.cover)
     answered = frozenset(filter(answers.cover_note, library.decisions))

@@ -28,7 +28,7 @@ _NOT_BINDING = re.compile(
     r"(?i)problem|context|background|test|verif|validat|evidence|related|referenc|see also|follow|defer"
     r"|future|open q|问题|背景|测试|验证|相关|参考|后续|遗留"
 )
-_NAME = re.compile(r"(?<=[\w,][ /])[A-Z][\w-]+|\b[A-Za-z][a-z]*[A-Z\d][\w-]*", re.ASCII)
+NAME = re.compile(r"(?<=[\w,][ /])[A-Z][\w-]+|\b[A-Za-z][a-z]*[A-Z\d][\w-]*", re.ASCII)
 _CHINESE = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 _CHINESE_CHARACTERS_IN_A_TERM = 4
 
@@ -106,7 +106,16 @@ def _sentences(note: Note, start: int, end: int) -> Iterator[Sentence]:
 
 def _alternative(note: Note, start: int, end: int) -> Statement | None:
     """An alternative is matched by the words that name it, and is quoted with the reason why it lost."""
-    document = note.document
+    if not (entry := rejected_entry(note.document, start, end)):
+        return None
+    idea, said = entry
+    kept, refused = negation.parted_idea(idea)
+    reason = quoted(said).text[len(idea) :]
+    return _statement(Role.ALTERNATIVE, said, f"{kept}\n{reason}", refused, idea, quotable=kept)
+
+
+def rejected_entry(document: Document, start: int, end: int) -> tuple[str, list[Sentence]] | None:
+    """Return the words that name an entry's idea, and its sentences. None if that idea was chosen."""
     paragraphs = passages.paragraphs(document, start, end)
     said = list(passages.sentences(document, paragraphs[0])) if paragraphs else []
     if not said:
@@ -122,11 +131,7 @@ def _alternative(note: Note, start: int, end: int) -> Statement | None:
     if len(lead) >= len(written) - 1 and paragraphs[1:] and _reads_on(document, *paragraphs[:2]):
         said += passages.sentences(document, paragraphs[1])
     idea = passages.plain(lead)
-    reason = _quoted(said).text[len(idea) :]
-    if _CHOSEN.match(reason):
-        return None
-    kept, refused = negation.parted_idea(idea)
-    return _statement(Role.ALTERNATIVE, said, f"{kept}\n{reason}", refused, idea, quotable=kept)
+    return None if _CHOSEN.match(quoted(said).text[len(idea) :]) else (idea, said)
 
 
 def _reads_on(document: Document, first: Paragraph, second: Paragraph) -> bool:
@@ -150,7 +155,7 @@ def _of_rejection(note: Note) -> Iterator[Statement]:
             yield _statement(Role.REJECTED_PROPOSAL, [sentence], kept, refused)
 
 
-def _quoted(said: list[Sentence]) -> Sentence:
+def quoted(said: list[Sentence]) -> Sentence:
     near = [sentence for sentence in said if sentence.last_line < said[0].line + _MOST_LINES]
     return passages.joined(near or [said[0].cut_to(_MOST_LINES)], _LONGEST)
 
@@ -159,20 +164,20 @@ def _statement(
     role: Role, said: list[Sentence], kept: str, refused: str, idea: str = "", quotable: str | None = None
 ) -> Statement:
     """`quotable` is the part of `kept` whose code spans must stay, if that is not all of it."""
-    quoted = _quoted(said)
+    shown = quoted(said)
     matched = idea or f"{kept}\n{refused}"
     chinese = len(_CHINESE.findall(matched)) // _CHINESE_CHARACTERS_IN_A_TERM
     return Statement(
         role,
-        quoted.line,
-        quoted.last_line,
-        quoted.text,
+        shown.line,
+        shown.last_line,
+        shown.text,
         terms.packed(_terms(kept)),
         terms.packed(_terms(refused)),
         len(_terms(matched)) + chinese,
         _quotes(kept if quotable is None else quotable),
         _quotes(refused),
-        terms.packed(_terms(" ".join(_NAME.findall(refused)))) if idea else b"",
+        terms.packed(_terms(" ".join(NAME.findall(refused)))) if idea else b"",
     )
 
 

@@ -104,6 +104,11 @@ def _token_keys(token: str) -> tuple[int, ...]:
     return tuple(map(key, [*_stems(token), *whole]))
 
 
+def whole_key(name: str) -> int | None:
+    """Return the one term of `of_code` that stands for all of a name."""
+    return next(reversed(_token_keys(name)), None)
+
+
 def of_code(text: str) -> Counter[int]:
     """A name counts by its words and as a whole, in which `pack_runs`, `packRuns` and `pack-runs` are one."""
     counts = Counter[int]()

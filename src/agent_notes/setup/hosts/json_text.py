@@ -99,6 +99,15 @@ def appended(text: str, container: Node, key: str | None, value: object) -> str:
     return f"{text[: last.end]},{text[last.end : at]}{written}{text[at:]}"
 
 
+def replaced(text: str, node: Node, value: object) -> str:
+    return text[: node.opening] + json.dumps(value, ensure_ascii=False) + text[node.end :]
+
+
+def with_member(text: str, container: Node, key: str, value: object) -> str:
+    member = container.at([key])
+    return replaced(text, member, value) if member else appended(text, container, key, value)
+
+
 def without(text: str, container: Node, child: Node) -> str:
     """The reverse of `appended`, wherever the child stands by now."""
     start = len(text[: child.start].rstrip())

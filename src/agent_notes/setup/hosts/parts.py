@@ -14,8 +14,24 @@ from agent_notes.base.errors import BadFile
 from agent_notes.setup.hosts import json_text
 from agent_notes.setup.hosts.json_text import Node
 
+NEVER_FAILS = "; exit 0"
+"""This ends each hook's command. PowerShell 5.1 cannot parse `||`, and in 7 `|| exit 0` ends with 1."""
+
+_FORMER_ENDING = re.compile(r"\|\| (?:exit 0|true)\Z")
+_HOOKS_KEYS = {"type", "command", "timeout", "matcher", "loop_limit"}
 _START, _END = "<!-- agent-notes:start -->", "<!-- agent-notes:end -->"
 _BLOCK = re.compile(rf"\n{{0,2}}{_START}.*?{_END}", re.DOTALL)
+_RELEASED_SKILLS = frozenset(
+    {
+        "060b4fab19bb3174",  # archive-notes
+        "e1042863c08eed95",  # note-workflow
+        "2beece9295cddb21",  # note-workflow
+        "20f20b2dea2719ac",  # project-anchors
+        "f22935f29e6f26ff",  # prose-standard
+        "2a919e70eed7b19f",  # work-items
+    }
+)
+"""The digests of our skills as earlier releases wrote them."""
 
 
 class Traces(Struct, omit_defaults=True):
@@ -38,7 +54,8 @@ class WholeFile(NamedTuple):
 
     def add(self, text: str, traces: Traces) -> str:
         if text and _digest(text) != traces.digest:
-            return text
+            # `an skills add` keeps no record, and what it wrote stays when the set-up is removed.
+            return self.text if _digest(text) in _RELEASED_SKILLS else text
         traces.digest = _digest(self.text)
         return self.text
 
@@ -77,6 +94,25 @@ class Instructions(NamedTuple):
         return rest.lstrip("\n") if text.startswith(_START) else rest
 
 
+class Line(NamedTuple):
+    """One line of a list, such as a `.gitignore`."""
+
+    path: str
+    line: str
+
+    def add(self, text: str, traces: Traces) -> str:
+        if self.line in text.split("\n"):
+            return text
+        traces.added = [self.line]
+        return f"{text}{self.line}\n" if text.endswith("\n") or not text else f"{text}\n{self.line}"
+
+    def remove(self, text: str, traces: Traces) -> str:
+        lines = text.split("\n")
+        if self.line in traces.added and self.line in lines:
+            lines.remove(self.line)
+        return "\n".join(lines)
+
+
 class JsonSetting(NamedTuple):
     """A member of an object or, if it has a `sign`, an item of the array at `keys`."""
 
@@ -85,6 +121,8 @@ class JsonSetting(NamedTuple):
     value: Any
     sign: str = ""
     """The text by which our item is known, though the team may have adjusted it."""
+    former_matcher: str = ""
+    """What an earlier release gave this hook, if it gave it any."""
 
     @property
     def _steps(self) -> tuple[str, ...]:
@@ -103,7 +141,45 @@ class JsonSetting(NamedTuple):
                 value = self.value if depth == len(self._steps) - 1 else empty
                 text = json_text.appended(text, container, step if depth < len(self.keys) else None, value)
                 traces.added = list(dict.fromkeys([*traces.added, _name(self._steps[: depth + 1])]))
+        return self._upgraded(text) if self.sign else text
+
+    def _item(self, text: str) -> Node | None:
+        container = self._container(text, len(self.keys))
+        return container and self._child(text, container, len(self.keys))
+
+    def _upgraded(self, text: str) -> str:
+        """Bring a hook that an earlier release wrote up to date. The team's adjustments stay."""
+        item = self._item(text)
+        if not item or not isinstance(item.value, dict):
+            return text
+        hooks = group.children if (group := item.at(["hooks"])) else [item]
+        commands = (hook.at(["command"]) for hook in hooks if self._is_our_hook(hook))
+        old = next((one for one in commands if one and upgraded(one.value) != one.value), None)
+        if not old:
+            return text
+        members = {key: value for key, value in self.value.items() if key not in item.value}
+        if item.value.get("matcher") == self.former_matcher:
+            members["matcher"] = self.value.get("matcher")
+        text = json_text.replaced(text, old, upgraded(old.value))
+        # The team's own hooks in the same group must not start to run for more tools.
+        if all(map(self._is_our_hook, hooks)) and not (group and "matcher" not in item.value):
+            for key, value in members.items():
+                text = json_text.with_member(text, self._item(text) or item, key, value)
         return text
+
+    def unmatched(self, text: str) -> list[str]:
+        """Return the tools that this hook is meant for, and that the team's matcher leaves out."""
+        item = self._item(text) if self.sign else None
+        matcher = item.value.get("matcher") if item and isinstance(item.value, dict) else None
+        if not isinstance(matcher, str) or not re.fullmatch(r"[\w|]+", matcher):
+            return []
+        return [
+            tool for tool in self.value.get("matcher", "").split("|") if tool not in ("", *matcher.split("|"))
+        ]
+
+    def claim(self, traces: Traces) -> None:
+        """Take this setting for ours, in a file of which no record is kept."""
+        traces.added += (_name(self._steps[:depth]) for depth in range(len(self._steps) + 1))
 
     def remove(self, text: str, traces: Traces) -> str:
         for depth in reversed(range(len(self._steps))) if text.strip() else ():
@@ -135,9 +211,9 @@ class JsonSetting(NamedTuple):
         return node.value.keys() <= {"matcher", "hooks"} and all(map(self._is_our_hook, group.children))
 
     def _is_our_hook(self, hook: Node) -> bool:
-        is_plain = isinstance(hook.value, dict) and hook.value.keys() <= {"type", "command", "timeout"}
+        is_plain = isinstance(hook.value, dict) and hook.value.keys() <= _HOOKS_KEYS
         command = hook.value.get("command") if is_plain else None
-        alone = rf"[^;&|]*{re.escape(self.sign)}[^;&|]*(?:\|\| (?:exit 0|true))?"
+        alone = rf"[^;&|]*{re.escape(self.sign)}[^;&|]*(?:(?:\|\||;) (?:exit 0|true))?"
         return isinstance(command, str) and bool(re.fullmatch(alone, command))
 
     def _without_our_hook(self, text: str, node: Node) -> str:
@@ -234,7 +310,12 @@ class TomlSetting(NamedTuple):
         return document
 
 
-Part = WholeFile | Instructions | JsonSetting | TomlSetting
+Part = WholeFile | Instructions | Line | JsonSetting | TomlSetting
+
+
+def upgraded(command: str) -> str:
+    """Return a hook's command with the ending that every shell can run."""
+    return _FORMER_ENDING.sub(NEVER_FAILS, command)
 
 
 def _valid(toml: str) -> str | None:

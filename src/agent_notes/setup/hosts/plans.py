@@ -16,7 +16,7 @@ from agent_notes.edits.draft import Draft
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.markdown import text
 from agent_notes.setup.hosts.parts import JsonSetting, Part, Traces, WholeFile
-from agent_notes.setup.hosts.table import HOSTS
+from agent_notes.setup.hosts.table import HOSTS, PERSONAL, PERSONAL_RULE, personal_hooks
 
 RECORD = ".agents/an-setup.json"
 
@@ -42,12 +42,19 @@ def wire(snapshot: Snapshot, names: Sequence[str]) -> Change:
         raise CannotRun(f"this project shows no sign of a coding agent; name yours: {one_of(HOSTS)}")
     for path, parts in _by_file(snapshot, chosen).items():
         old = _text(snapshot, path)
-        traces, new = record.files.setdefault(path, Traces(created=old is None)), old or ""
+        traces, new = Traces(created=old is None), old or ""
+        if path != PERSONAL:  # The record is the team's, and that file is one user's.
+            traces = record.files.setdefault(path, traces)
         for part in parts:
             new = part.add(new, traces)
             if isinstance(part, JsonSetting) and part.differs(new):
                 draft.advice.append(
                     f"{path} has its own `{'.'.join(part.keys)}`, which is kept; it should run `an mcp`."
+                )
+            if isinstance(part, JsonSetting) and (tools := part.unmatched(new)):
+                draft.advice.append(
+                    f"{path} has its own matcher for `{part.keys[-1]}`, which is kept; "
+                    f"add {'|'.join(tools)} to it."
                 )
             if isinstance(part, WholeFile) and new != part.text:
                 draft.kept.append(path)
@@ -68,6 +75,11 @@ def wire(snapshot: Snapshot, names: Sequence[str]) -> Change:
         for host in hosts
         if is_changed
     )
+    draft.advice += (
+        f"Start {host.title} in the project's root: in a subfolder it runs no hook, so it may edit the archive."
+        for host in hosts
+        if host.needs_the_root(snapshot)
+    )
     return draft.finish(f"Set up {', '.join(host.title for host in hosts)}")
 
 
@@ -80,6 +92,12 @@ def unwire(snapshot: Snapshot, names: Sequence[str]) -> Change:
     # The record may have come with a clone, so it names no other kind of file for deletion.
     for path in (path for path in record.files if paths.name(path) == "SKILL.md"):
         going.setdefault(path, [WholeFile(path, "")])
+    if not names or "claude" in names:
+        going.pop(PERSONAL_RULE.path, None)
+        if not _unwire_personal(draft):
+            going[PERSONAL_RULE.path] = [PERSONAL_RULE]
+        else:  # What is left is the user's own, and stays ignored.
+            record.files.pop(PERSONAL_RULE.path, None)
     for path, parts in going.items():
         if path in needed or path not in record.files:
             continue
@@ -103,6 +121,26 @@ def unwire(snapshot: Snapshot, names: Sequence[str]) -> Change:
     _keep(draft, record)
     whose = f" of {', '.join(HOSTS[name].title for name in chosen)}" if chosen else ""
     return structs.replace(draft.finish(f"Remove the set-up{whose}"), deletes_only_generated=True)
+
+
+def _unwire_personal(draft: Draft) -> bool:
+    """Take our hooks out of the user's own settings, and return whether that file stays."""
+    snapshot = draft.base
+    if PERSONAL in snapshot.checkout.tracked or snapshot.layout.real(PERSONAL) != PERSONAL:
+        return False
+    old = _text(snapshot, PERSONAL)
+    if old is None or not _RUNS_US.search(old):
+        return old is not None
+    parts, traces, new = list(personal_hooks()), Traces(), old
+    for part in parts:
+        part.claim(traces)
+    for part in reversed(parts):
+        new = part.remove(new, traces)
+    if new:
+        _write(draft, PERSONAL, old, new)
+    else:
+        draft.delete(PERSONAL)
+    return bool(new)
 
 
 def _checked(names: Iterable[str]) -> list[str]:

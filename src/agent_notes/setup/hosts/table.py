@@ -1,6 +1,7 @@
 """Each host: how a project shows that it is used, what it needs, and what only its user can do."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -9,12 +10,29 @@ from agent_notes.base.errors import BadFile
 from agent_notes.files.snapshot import PRIVATE, Snapshot
 from agent_notes.markdown.text import searchable
 from agent_notes.setup import skills
-from agent_notes.setup.hosts.parts import Instructions, JsonSetting, Part, TomlSetting, WholeFile
+from agent_notes.setup.hosts.parts import (
+    NEVER_FAILS,
+    Instructions,
+    JsonSetting,
+    Line,
+    Part,
+    TomlSetting,
+    WholeFile,
+    upgraded,
+)
 
 SERVER: dict[str, Any] = {"command": "an", "args": ["mcp"]}
+PERSONAL = ".claude/settings.local.json"
+"""Started in a subfolder, Claude Code reads this from the repository's top, and not the team's settings."""
+PERSONAL_RULE = Line(".claude/.gitignore", paths.name(PERSONAL))
 
 _NAME = "agent-notes"
 _IMPORT = "@AGENTS.md"
+_CLAUDES_SETTINGS = ".claude/settings.json"
+_CLAUDES_WRITERS = "Write|Edit|MultiEdit|NotebookEdit"
+
+Matchers = dict[str, str]
+"""Each event, with the tools or triggers that it is wanted for. Empty for all."""
 
 
 class Host(NamedTuple):
@@ -22,30 +40,47 @@ class Host(NamedTuple):
     signs: tuple[str, ...]
     parts: Callable[[Snapshot], Iterator[Part]]
     left_to_do: str
+    needs_the_root: Callable[[Snapshot], bool] = lambda _: False
+    """Whether it loads no hook when it is started in a subfolder."""
 
 
 def _command(host: str, event: str = "") -> str:
     """A host may take a hook's failure as a refusal, and a teammate may have no `an`, or an older one."""
-    return " ".join(filter(None, ("an hook", host, event, "|| exit 0")))
+    return " ".join(filter(None, ("an hook", host, event, NEVER_FAILS)))
 
 
-def _in_claudes_shape(
-    host: str, start: str, around: tuple[str, str], stop: str, writers: str
-) -> dict[str, Any]:
+def _in_claudes_shape(host: str, matchers: Matchers) -> dict[str, Any]:
     run = {"hooks": [{"type": "command", "command": _command(host)}]}
-    return {start: run, **{event: {"matcher": writers, **run} for event in around}, stop: run}
+    return {event: {"matcher": matcher, **run} if matcher else run for event, matcher in matchers.items()}
+
+
+def _flat(host: str, matchers: Matchers) -> dict[str, dict[str, Any]]:
+    """With no matcher, every search and command would wait for two hooks."""
+    return {
+        event: ({"matcher": matcher} if matcher else {}) | {"command": _command(host, event)}
+        for event, matcher in matchers.items()
+    }
+
+
+def _claudes_events(writers: str, readers: str) -> Matchers:
+    return {
+        "SessionStart": "",
+        "SubagentStart": "",
+        "UserPromptSubmit": "",
+        "PreToolUse": writers,
+        "PostToolUse": f"{readers}|{writers}",
+        "Stop": "",
+    }
 
 
 def claudes_hooks() -> dict[str, Any]:
-    return _in_claudes_shape(
-        "claude", "SessionStart", ("PreToolUse", "PostToolUse"), "Stop", "Write|Edit|MultiEdit|NotebookEdit"
-    )
+    return _in_claudes_shape("claude", _claudes_events(_CLAUDES_WRITERS, "Read"))
 
 
-def _hooks(path: str, host: str, by_event: dict[str, Any]) -> Iterator[Part]:
-    return (
-        JsonSetting(path, ("hooks", event), entry, f"an hook {host}") for event, entry in by_event.items()
-    )
+def _hooks(path: str, host: str, by_event: dict[str, Any], former_matcher: str = "") -> Iterator[JsonSetting]:
+    """`former_matcher` is the one that version 0.2 wrote for a tool's events."""
+    for event, entry in by_event.items():
+        yield JsonSetting(path, ("hooks", event), entry, f"an hook {host}", former_matcher)
 
 
 def _real(snapshot: Snapshot, path: str) -> str:
@@ -84,7 +119,23 @@ def _claude(snapshot: Snapshot) -> Iterator[Part]:
     yield from _claudes_instructions(snapshot)
     yield from _skills(snapshot, ".claude/skills")
     yield JsonSetting(".mcp.json", ("mcpServers", _NAME), SERVER)
-    yield from _hooks(".claude/settings.json", "claude", claudes_hooks())
+    yield from _hooks(_CLAUDES_SETTINGS, "claude", claudes_hooks(), _CLAUDES_WRITERS)
+    if _takes_personal_hooks(snapshot):
+        yield PERSONAL_RULE
+        yield from personal_hooks()
+
+
+def personal_hooks() -> Iterator[JsonSetting]:
+    return _hooks(PERSONAL, "claude", claudes_hooks())
+
+
+def _takes_personal_hooks(snapshot: Snapshot) -> bool:
+    """Claude Code runs a command once, however many files name it. An adjusted one would run as well."""
+    checkout = snapshot.checkout
+    if not checkout.has_git or checkout.prefix or snapshot.layout.real(PERSONAL) != PERSONAL:
+        return False
+    commands = re.findall(r'"([^"\n]*an hook claude[^"\n]*)"', searchable(snapshot.data(_CLAUDES_SETTINGS)))
+    return PERSONAL not in checkout.tracked and all(upgraded(one) == _command("claude") for one in commands)
 
 
 def _codex(snapshot: Snapshot) -> Iterator[Part]:
@@ -96,21 +147,26 @@ def _codex(snapshot: Snapshot) -> Iterator[Part]:
             yield TomlSetting(
                 ".codex/config.toml", ("sandbox_workspace_write", "writable_roots"), f"../{folder}"
             )
-    yield from _hooks(
-        ".codex/hooks.json",
-        "codex",
-        _in_claudes_shape("codex", "SessionStart", ("PreToolUse", "PostToolUse"), "Stop", "Write|Edit"),
-    )
+    events = _claudes_events("Write|Edit", "Bash")  # Its model reads through the shell.
+    yield from _hooks(".codex/hooks.json", "codex", _in_claudes_shape("codex", events), "Write|Edit")
 
 
 def _gemini(snapshot: Snapshot) -> Iterator[Part]:
     yield _instructions(snapshot, "GEMINI.md")
     yield from _skills(snapshot)
     yield JsonSetting(".gemini/settings.json", ("mcpServers", _NAME), SERVER)
-    events = _in_claudes_shape(
-        "gemini", "SessionStart", ("BeforeTool", "AfterTool"), "AfterAgent", "write_file|replace"
+    # A subagent's events look like its parent's, so only the call that starts it tells them apart.
+    events = {
+        "SessionStart": "",
+        "BeforeAgent": "",
+        "BeforeTool": "write_file|replace|invoke_agent",
+        "AfterTool": "read_file|write_file|replace|invoke_agent",
+        "PreCompress": "manual",
+        "AfterAgent": "",
+    }
+    yield from _hooks(
+        ".gemini/settings.json", "gemini", _in_claudes_shape("gemini", events), "write_file|replace"
     )
-    yield from _hooks(".gemini/settings.json", "gemini", events)
 
 
 def _opencode(snapshot: Snapshot) -> Iterator[Part]:
@@ -127,13 +183,17 @@ def _copilot(snapshot: Snapshot) -> Iterator[Part]:
     yield _instructions(snapshot, "AGENTS.md")
     yield from _skills(snapshot)
     yield JsonSetting(".mcp.json", ("mcpServers", _NAME), SERVER)
-    # With no matcher, every read and search would wait for two hooks.
-    writers = {"matcher": "create|edit|apply_patch|str_replace_editor"}
-    events = {"sessionStart": {}, "preToolUse": writers, "postToolUse": writers, "agentStop": {}}
-    hooks = {
-        event: [{"type": "command", **only, "command": _command("copilot", event)}]
-        for event, only in events.items()
+    writers = "create|edit|apply_patch|str_replace_editor"
+    events = {
+        "sessionStart": "",
+        "subagentStart": "",
+        "userPromptSubmitted": "",
+        "preToolUse": writers,
+        "postToolUse": f"view|{writers}",
+        "preCompact": "",
+        "agentStop": "",
     }
+    hooks = {event: [{"type": "command", **entry}] for event, entry in _flat("copilot", events).items()}
     yield WholeFile(
         f".github/hooks/{_NAME}.json", json.dumps({"version": 1, "hooks": hooks}, indent=2) + "\n"
     )
@@ -145,10 +205,18 @@ def _cursor(snapshot: Snapshot) -> Iterator[Part]:
     server = SERVER | {"args": ["mcp", "--root", "${workspaceFolder}"]}
     yield JsonSetting(".cursor/mcp.json", ("mcpServers", _NAME), server)
     yield JsonSetting(".cursor/hooks.json", ("version",), 1)
-    events = ("sessionStart", "preToolUse", "postToolUse", "stop")
-    yield from _hooks(
-        ".cursor/hooks.json", "cursor", {event: {"command": _command("cursor", event)} for event in events}
-    )
+    events = {
+        "sessionStart": "",
+        "beforeSubmitPrompt": "",
+        "preToolUse": "Write|Delete",
+        "postToolUse": "Read|Write|Delete",
+        "preCompact": "",
+        "stop": "",
+    }
+    hooks = _flat("cursor", events)
+    # Its limit of five follow-ups is for the whole conversation, and ours never makes a loop.
+    hooks["stop"]["loop_limit"] = None
+    yield from _hooks(".cursor/hooks.json", "cursor", hooks)
 
 
 HOSTS = {
@@ -157,9 +225,10 @@ HOSTS = {
         (".claude", "CLAUDE.md"),
         _claude,
         "trust this folder, and approve the agent-notes server when asked",
+        lambda snapshot: not _takes_personal_hooks(snapshot),
     ),
     "codex": Host("Codex", (".codex",), _codex, "trust this project, and approve its hooks in /hooks"),
-    "gemini": Host("Gemini CLI", (".gemini", "GEMINI.md"), _gemini, "and trust this folder"),
+    "gemini": Host("Gemini CLI", (".gemini", "GEMINI.md"), _gemini, "and trust this folder", lambda _: True),
     "opencode": Host("OpenCode", (".opencode", "opencode.json", "opencode.jsonc"), _opencode, ""),
     "copilot": Host(
         "Copilot CLI",

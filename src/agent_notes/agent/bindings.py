@@ -1,0 +1,113 @@
+"""What an agent is told of a file that it reads: the decisions that bind it, worded as limits."""
+
+from collections.abc import Iterator, Sequence
+
+from agent_notes.agent import warming
+from agent_notes.agent.contexts import Context, Item
+from agent_notes.base.wording import printable
+from agent_notes.config.dialect import Lifecycle
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import note as notes
+from agent_notes.formats.notes import passages, succession
+from agent_notes.formats.notes.note import Note
+from agent_notes.guards import guard
+from agent_notes.guards.files import is_guardable
+from agent_notes.guards.guard import Guard
+from agent_notes.lint.rules import fingerprint
+from agent_notes.objections.limits import File
+from agent_notes.objections.statements import Statement
+from agent_notes.retrieval import excerpts, logged, reasons
+from agent_notes.retrieval.results import Result
+from agent_notes.source import files
+
+_MOST_NOTES = 3
+_OF_THE_FIRST, _OF_THE_OTHERS = 3, 1
+"""How many kept sentences, and how many rejected ideas, a note gives."""
+_LONGEST_SENTENCE = 240
+_MANNER = (
+    "They are limits on your change, and no tasks: build nothing for their sake. "
+    "If your task needs to cross one, tell your user first."
+)
+
+
+def tell(snapshot: Snapshot, path: str, context: Context) -> str | None:
+    """Return what this context has not yet heard of the decisions behind a file."""
+    file_key = fingerprint(snapshot.root, path)
+    if context.has_heard(file_key) or context.is_spent("decisions"):
+        return None
+    results: list[Result] | None = []
+    if files.is_source(snapshot, path):
+        results = warming.if_quick(snapshot.root, reasons.decisions(snapshot, path, _MOST_NOTES))
+    if results is None:  # A later read or edit will find the rest.
+        results = reasons.certain(snapshot, path, _MOST_NOTES)
+    else:
+        context.hear(file_key)
+    covering = [one for one in guard.in_force(snapshot) if one.condition.covers(path)]
+    guards = covering if is_guardable(snapshot, path) else []
+    items = list(_items(snapshot, path, results, guards, context))
+    head = f"Decisions that bind {printable(path)}, from its Agent Notes."
+    if items and not context.has_heard("manner"):
+        context.hear("manner")
+        return context.tell("decisions", f"{head} {_MANNER}", items)
+    return context.tell("decisions", f"{head} They are limits, and no tasks.", items)
+
+
+def _items(
+    snapshot: Snapshot, path: str, results: Sequence[Result], guards: Sequence[Guard], context: Context
+) -> Iterator[Item]:
+    """A note with a guard comes first, since only a guard can fail a build."""
+    strong = [result.path for result in results if result.note_class != logged.CLASS]
+    mains = list(dict.fromkeys([*(one.path for one in guards), *strong]))
+    file = File(path, files.read(snapshot, path)) if mains else None
+    for main in mains:
+        if file and (note := notes.read(snapshot, main)):
+            most = 0 if main not in strong else _OF_THE_FIRST if main == strong[0] else _OF_THE_OTHERS
+            yield from _of_note(note, file, most, [one for one in guards if one.path == main], context)
+    for result in results:
+        key = fingerprint(snapshot.root, result.path, result.title)
+        if result.note_class == logged.CLASS and not context.has_heard(key):
+            head = f"- “{result.title}” ({printable(result.path)}:{result.line})"
+            yield Item([key], f"{head}\n  Chosen: {_cut(result.excerpt)}", head)
+
+
+def _of_note(note: Note, file: File, most: int, guards: Sequence[Guard], context: Context) -> Iterator[Item]:
+    """Yield what is new of a note. One that was told before adds only its guards and what names this file."""
+
+    def key(text: str) -> str:
+        return fingerprint(note.snapshot.root, note.title, text)
+
+    def lines(label: str, said: Sequence[Statement]) -> list[str]:
+        return [f"{label}: {_cut(one.text)}" for one in said]
+
+    limits, said = file.limits_of(note), []
+    if context.has_heard(key("")):
+        said += lines("Must stay so", [one for one in limits.kept if file.is_named_by(one)][:most])
+    elif note.lifecycle is Lifecycle.REJECTED:
+        said.append(
+            f"This proposal was rejected, and the code kept as it is: {_cut(passages.plain(note.reason))}"
+        )
+    else:
+        said += lines("Chosen", [limits.chosen] if limits.chosen else [])
+        said += lines("Must stay so", limits.kept[:most])
+        said += lines("Rejected in favour of that", limits.rejected[:most])
+    for one in guards:
+        # A guard's reason is a paragraph of the decision, which would otherwise stand twice.
+        said = [
+            line for line in said if not line.startswith("Must") or line.partition(": ")[2] not in one.reason
+        ]
+        is_said = not one.reason or any(one.reason in line for line in said)
+        said.append(f"A guard {one.condition}" + ("." if is_said else f": {_cut(one.reason)}"))
+    said = [line for line in said if not context.has_heard(key(line))]
+    if said:
+        head = printable(f"- “{note.title}” ({note.path}{_partial_successors(note)})")
+        yield Item([key(""), *map(key, said)], "\n  ".join([head, *map(printable, said)]), head)
+
+
+def _partial_successors(note: Note) -> str:
+    pairs = succession.everything(note.snapshot)
+    later = [new for old, new in pairs if old == note.path and guard.is_in_force(note.snapshot, new)]
+    return f"; in part replaced by {', '.join(later)}" if later else ""
+
+
+def _cut(sentence: str) -> str:
+    return excerpts.cut(sentence, _LONGEST_SENTENCE)

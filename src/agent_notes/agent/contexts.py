@@ -1,0 +1,118 @@
+"""What one model has heard unasked, and how much more it may be told.
+
+A conversation has a context for its main agent and one for each subagent. A compaction empties a context.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from agent_notes.agent.answers import MOST_CHARACTERS
+from agent_notes.agent.conversations import Conversation
+from agent_notes.base.wording import shortened
+
+Topic = Literal["rejections", "decisions", "findings", "objections", "stops"]
+
+BUDGET: dict[Topic, int] = {
+    "rejections": 3_000,
+    "decisions": 14_000,
+    "findings": 4_000,
+    "objections": 6_000,
+    "stops": 5_000,
+}
+"""In characters. Each topic has its own, so that much reading cannot silence a broken guard."""
+
+_LONGEST_ANSWER = 3_000
+_LONGEST_ITEM = 2_000
+_FOR_BRIEFS = 1 / 4
+"""This last share of a budget goes to items in their brief form, so that it reaches further."""
+_FOR_THE_COUNT = 60
+_ASKED_WITH: dict[Topic, str] = {
+    "rejections": "recall",
+    "decisions": "why",
+    "findings": "verify",
+    "objections": "review",
+    "stops": "review",
+}
+_OPERANDS = {"recall": ' "IDEA"', "why": " PATH"}
+
+
+class Item(NamedTuple):
+    """One thing to tell."""
+
+    keys: Sequence[str]
+    """By which it is known to have been heard."""
+    text: str
+    brief: str = ""
+
+
+class Context:
+    def __init__(self, conversation: Conversation, agent: str = "", *, has_tools: bool = False) -> None:
+        """`agent` names a subagent. With `has_tools` the model is sent to our tools, and not to `an`."""
+        self.conversation = conversation
+        self.agent = agent
+        self.has_tools = has_tools
+        self._heard = set[str]()
+        self._spent = Counter[str]()
+        for event in conversation.events:
+            if event.agent != agent:
+                continue
+            if event.kind == "compacted":
+                self._heard.clear()
+                self._spent.clear()
+            elif event.kind == "heard":
+                self._heard.add(event.subject.decode())
+            elif event.kind == "spent":
+                topic, _, size = event.subject.decode().partition(" ")
+                self._spent[topic] += int(size)
+
+    def command(self, name: str) -> str:
+        """Return what this model calls to run one of our commands."""
+        return f"`notes-{name}`" if self.has_tools else f"`an {name}{_OPERANDS.get(name, '')}`"
+
+    def has_heard(self, key: str) -> bool:
+        return key in self._heard
+
+    def hear(self, key: str) -> None:
+        if key not in self._heard:
+            self._heard.add(key)
+            self.conversation.add("heard", subject=key, agent=self.agent)
+
+    def compact(self) -> None:
+        self._heard.clear()
+        self._spent.clear()
+        self.conversation.add("compacted", agent=self.agent)
+
+    def is_spent(self, topic: Topic) -> bool:
+        return self.has_heard(f"spent {topic}")
+
+    def tell(self, topic: Topic, head: str, items: Sequence[Item], tail: Sequence[str] = ()) -> str | None:
+        """Return as many of the items as fit, and take them as heard. A spent budget is told of once."""
+        if not items or self.is_spent(topic):
+            return None
+        left = BUDGET[topic] - self._spent[topic]
+        room = min(left, _LONGEST_ANSWER)
+        if not self.conversation.is_remembered:
+            room = MOST_CHARACTERS
+        room -= len("\n".join([head, *tail])) + _FOR_THE_COUNT
+        lines = []
+        for item in items:
+            text = shortened(item.text, _LONGEST_ITEM)
+            if item.brief and (len(text) >= room or left - len(text) < _FOR_BRIEFS * BUDGET[topic]):
+                text = item.brief
+            if len(text) >= room:
+                break
+            room, left = room - len(text) - 1, left - len(text) - 1
+            lines.append(text)
+            for key in item.keys:
+                self.hear(key)
+        asking = self.command(_ASKED_WITH[topic])
+        if not lines:
+            self.hear(f"spent {topic}")
+            return f"Agent Notes has more {topic} to tell, but has used its room here. Ask with {asking}."
+        if len(lines) < len(items):
+            lines.append(f"… and {len(items) - len(lines):,} more, left out.")
+        said = "\n".join(filter(None, [head, *lines, *tail]))
+        self._spent[topic] += len(said)
+        self.conversation.add("spent", subject=f"{topic} {len(said)}", agent=self.agent)
+        return said

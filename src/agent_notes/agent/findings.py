@@ -1,0 +1,59 @@
+"""What an agent is told of a page that it has written: its findings, and the rejections near a proposal."""
+
+from agent_notes.agent import errors
+from agent_notes.agent.contexts import Context, Item
+from agent_notes.base import paths
+from agent_notes.base.wording import count, printable
+from agent_notes.check.runner import Checker, in_order
+from agent_notes.documents import targets
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.lint.rules import Finding, fingerprint
+from agent_notes.lint.violation import as_line, violations
+
+
+def tell(snapshot: Snapshot, path: str, context: Context) -> str | None:
+    """Those that the context has heard are only counted, so that silence still means that none is left."""
+    if not paths.is_markdown(path) and not snapshot.settings.refs.include and not path.startswith(".agents/"):
+        return None
+    checker = Checker(snapshot)
+    # A breach is told with the objections, and with the ways to answer it.
+    found = [one for one in checker.unexcused(_concerning(checker, path)) if not errors.is_breach(one)]
+    items = [
+        Item([fingerprint(snapshot.root, one.path, one.rule, one.message)], as_line(one))
+        for one in violations(found)
+    ]
+    new = [item for item in items if not context.has_heard(item.keys[0])]
+    if len(new) < len(items):
+        new.append(
+            Item([], f"{printable(path)} still has {count(len(items) - len(new), 'finding')} told before.")
+        )
+    head = f"Agent Notes has {count(len(items), 'finding')} after this edit:"
+    said = [context.tell("findings", head, new), _rejections(checker, path, context)]
+    snapshot.disk.cache.save()
+    return "\n".join(filter(None, said)) or None
+
+
+def _concerning(checker: Checker, path: str) -> list[Finding]:
+    """Return the file's own findings, and those of the links to its headings."""
+    found = checker.everything([path])
+    if checker.files([path]):
+        links = targets.links_to(checker.snapshot, {path})
+        inbound = {(document.path, link.span) for document, link in links if link.fragment}
+        for source in {source for source, _ in inbound} - {path}:
+            found += (finding for finding in checker.file(source) if (finding.path, finding.span) in inbound)
+    return in_order(found)
+
+
+def _rejections(checker: Checker, path: str, context: Context) -> str | None:
+    items = [
+        Item(
+            [fingerprint(checker.snapshot.root, path, related.path)],
+            "An idea on a close topic was rejected, "
+            f"in {printable(related.path)}:{related.span.line + 1}: {printable(related.message)}",
+        )
+        for related in filter(None, (finding.related for finding in checker.hints(path)))
+    ]
+    new = [item for item in items if not context.has_heard(item.keys[0])]
+    return context.tell(
+        "rejections", "", new, ["Read that note. If this proposal differs, say how and link to it."]
+    )

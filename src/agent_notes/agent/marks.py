@@ -1,0 +1,162 @@
+"""How a project stood before an agent's work, so that nothing older is laid at its door."""
+
+import os
+from collections.abc import Collection, Sequence
+
+import msgspec
+from msgspec import Struct
+
+from agent_notes.agent import authorship, errors
+from agent_notes.agent.authorship import Position, Traces, Work
+from agent_notes.agent.conversations import Conversation
+from agent_notes.agent.errors import Survey
+from agent_notes.base.version import VERSION
+from agent_notes.documents import companions
+from agent_notes.drift import stale
+from agent_notes.files.cache import CacheFile
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import places
+from agent_notes.lint.rules import fingerprint
+from agent_notes.source import edits
+from agent_notes.source.edits import FileEdit
+
+_MOST_DRAFTS = 5
+
+
+class Draft(Struct, frozen=True):
+    """Notes that no commit vouches for, and how the code stood when they were written.
+
+    What the code had lost by then is history that they tell on purpose. They bind only what comes after.
+    """
+
+    notes: dict[bytes, str]
+    """Each main file, with a hash of its content."""
+    unfounded: frozenset[str]
+    """The hashes of their mentions that the code did not bear out."""
+    earlier: Traces
+    """The agent's edits until then."""
+
+    def unchanged(self, snapshot: Snapshot) -> list[str]:
+        """Return those of its notes that nobody has written since."""
+        return [
+            path for name, was in self.notes.items() if _content(snapshot, path := os.fsdecode(name)) == was
+        ]
+
+
+class Mark(Struct):
+    position: Position
+    others: Traces = {}
+    """What was uncommitted."""
+    survey: Survey = Survey()
+    drafts: list[Draft] = []
+    notes: str = ""
+    """The signature of the notes' files, when the drafts were last brought up to date."""
+
+    def work(self, snapshot: Snapshot) -> Work:
+        return authorship.work_since(snapshot, self.position, self.others)
+
+
+def begin_turn(snapshot: Snapshot, conversation: Conversation) -> None:
+    """Mark the project as the agent gets it, unless the last mark still serves.
+
+    What changed while the agent rested is the user's work. An agent that was interrupted has not been
+    checked yet, so its mark stays.
+    """
+    if not conversation.is_remembered:
+        return
+    root = snapshot.root
+    left = conversation.state_at_rest(root)
+    if not conversation.known("began", root) or (left is not None and left != authorship.state(root)):
+        _save(root, conversation, _taken(snapshot))
+
+
+def rest(root: str, conversation: Conversation) -> None:
+    """Record the state in which the agent leaves the project to its user."""
+    if conversation.is_remembered:
+        conversation.add("rested", root, authorship.state(root))
+
+
+def current(snapshot: Snapshot, conversation: Conversation, written: Collection[str] = ()) -> Mark:
+    """Return the mark, with the notes that have been written since. `written` has just been edited."""
+    root = snapshot.root
+    stored = _file(root, conversation).read() if conversation.is_remembered else None
+    if not stored:
+        mark = _taken_late(snapshot, written) if written else _taken(snapshot)
+    elif (mark := msgspec.msgpack.decode(stored, type=Mark)).notes == _signature(snapshot):
+        return mark
+    else:
+        own = mark.work(snapshot).own
+        _add_draft(snapshot, mark, own, own, conversation.known("wrote", root))
+    _save(root, conversation, mark)
+    return mark
+
+
+def _taken(snapshot: Snapshot) -> Mark:
+    position = authorship.position(snapshot.root)
+    changed = edits.since(snapshot, position.commit or None)
+    survey = errors.survey(snapshot, changed, has_commit=bool(position.commit))
+    mark = Mark(position, authorship.traces(changed), survey)
+    _add_draft(snapshot, mark, changed, [], ())
+    snapshot.disk.cache.save()
+    return mark
+
+
+def _taken_late(snapshot: Snapshot, written: Collection[str]) -> Mark:
+    """With no hook before an edit, all that is uncommitted in the edited files counts as the agent's."""
+    position = authorship.position(snapshot.root)
+    changed = edits.since(snapshot, position.commit or None)
+    others = [edit for edit in changed if edit.path not in written]
+    survey = Survey() if snapshot.checkout.has_git else errors.survey(snapshot, [], has_commit=False)
+    return Mark(position, authorship.traces(others), survey, notes=_signature(snapshot))
+
+
+def _add_draft(
+    snapshot: Snapshot,
+    mark: Mark,
+    changed: Sequence[FileEdit],
+    own: Sequence[FileEdit],
+    seen: Collection[str],
+) -> None:
+    """Add the notes among `changed` that no draft has as they are. Hooks have seen the files `seen`."""
+    mark.notes = _signature(snapshot)
+    drafted = {path for draft in mark.drafts for path in draft.unchanged(snapshot)}
+    mains = {companions.main_file(snapshot, edit.path) for edit in changed}
+    new = sorted(mains.intersection(places.notes(snapshot)) - drafted)
+    if not new:
+        return
+    # The shell may have written a note and then code, with no hook between them. Their times show the order.
+    noted_at = max(authorship.written_at(snapshot.root, path) for path in new)
+    later = [
+        edit
+        for edit in own
+        if edit.path not in seen
+        and authorship.touches_code(snapshot, [edit])
+        and authorship.written_at(snapshot.root, edit.path) > noted_at
+    ]
+    unfounded = stale.unfounded(authorship.undone(snapshot, later) if later else snapshot, new)
+    draft = Draft(
+        {os.fsencode(path): _content(snapshot, path) for path in new},
+        frozenset(fingerprint(found.quote.text) for found in unfounded),
+        authorship.traces(edit for edit in own if edit not in later),
+    )
+    mark.drafts = [*(old for old in mark.drafts if old.unchanged(snapshot)), draft][-_MOST_DRAFTS:]
+
+
+def _content(snapshot: Snapshot, path: str) -> str:
+    document = snapshot.document(path)
+    return document.blob if document else ""
+
+
+def _signature(snapshot: Snapshot) -> str:
+    return authorship.signature(snapshot.root, places.notes(snapshot))
+
+
+def _file(root: str, conversation: Conversation) -> CacheFile:
+    return CacheFile(root, f"{conversation.id}.mark", VERSION)
+
+
+def _save(root: str, conversation: Conversation, mark: Mark) -> None:
+    if conversation.is_remembered:
+        _file(root, conversation).write(msgspec.msgpack.encode(mark))
+        if not conversation.known("began", root):
+            conversation.add("began", root)

@@ -1,0 +1,55 @@
+"""What an agent is told when its user asks for an idea that was rejected."""
+
+from collections.abc import Iterator
+
+from agent_notes.agent.contexts import Context, Item
+from agent_notes.base.steps import finish
+from agent_notes.base.wording import printable
+from agent_notes.config.dialect import Lifecycle
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import note as notes
+from agent_notes.formats.notes import passages
+from agent_notes.formats.notes.note import Note
+from agent_notes.lint.rules import fingerprint
+from agent_notes.objections import ideas, requests, statements
+from agent_notes.objections.statements import Role
+from agent_notes.retrieval import excerpts
+
+_HEAD = "This request may ask for an idea that the project's Agent Notes have rejected:"
+_TAIL = (
+    "The match is by words. If the idea is the same, tell your user why it lost before you plan, "
+    "and let them choose. If it is not, go on."
+)
+_LONGEST_REASON, _LONGEST_CHOICE = 500, 240
+
+
+def tell(snapshot: Snapshot, request: str, context: Context, *, fork: bool) -> str | None:
+    if context.is_spent("rejections"):
+        return None
+    items = []
+    for match in finish(requests.rejections_named(snapshot, request, fork=fork)):
+        if note := notes.read(snapshot, match.path):
+            lines = list(map(printable, _lines(note, match.line)))
+            key = fingerprint(snapshot.root, "request", lines[0])
+            if not context.has_heard(key):
+                items.append(Item([key], "\n  ".join(lines)))
+    return context.tell("rejections", _HEAD, items, [_TAIL])
+
+
+def _lines(note: Note, line: int) -> Iterator[str]:
+    said = next(said for start, _, said in ideas.entries(note) if start == line)
+    place = f"{note.path}:{line + 1}"
+    if note.lifecycle is Lifecycle.REJECTED:
+        yield (
+            f"- The proposal “{note.title}” lost"
+            + (f", and with it: {said}" if line else ".")
+            + f" ({place})"
+        )
+        reason = passages.plain(note.reason)
+        if reason:
+            yield f"The reason: {excerpts.cut(reason, _LONGEST_REASON)}"
+        return
+    yield f"- “{note.title}” rejected: {said} ({place})"
+    decided = (one for one in statements.read(note).statements if one.role is Role.DECISION)
+    if chosen := next(decided, None):
+        yield f"Chosen instead: {excerpts.cut(chosen.text, _LONGEST_CHOICE)}"

@@ -1,0 +1,60 @@
+"""The few sentences with which a note binds one file, for someone who is about to change that file."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from agent_notes.base import paths
+from agent_notes.config.dialect import Lifecycle
+from agent_notes.formats.notes.note import Note
+from agent_notes.objections import everyday, phrases, statements
+from agent_notes.objections.statements import Role, Statement
+from agent_notes.retrieval import terms
+from agent_notes.source import files, names
+
+_NAMES_THE_FILE, _QUOTES_ITS_CODE, _REFUSES = 2.0, 1.0, 1.0
+_MOST_QUOTES = 3
+
+
+class Limits(NamedTuple):
+    """Each list has the nearest to the file first."""
+
+    chosen: Statement | None
+    """The decision's opening. A rejected note has none."""
+    kept: list[Statement]
+    """The decision's other sentences that speak of the file or its code, or that refuse something."""
+    rejected: list[Statement]
+
+
+class File:
+    def __init__(self, path: str, data: bytes | None) -> None:
+        text = files.opening(data)
+        self._spellings = frozenset(paths.tails(path))
+        self._phrase = phrases.phrase(text)
+        self._terms = terms.held_by_code(f"{path}\n{text}") - everyday.words()
+
+    def limits_of(self, note: Note) -> Limits:
+        said = statements.read(note).statements
+        if note.lifecycle is Lifecycle.REJECTED:
+            return Limits(None, [], [])
+        decided = [one for one in said if one.role is Role.DECISION]
+        kept = (one for one in decided[1:] if self._ties(one) or one.refused)
+        return Limits(
+            next(iter(decided), None), self._ranked(kept), self._ranked(one for one in said if one.is_idea)
+        )
+
+    def is_named_by(self, statement: Statement) -> bool:
+        return not self._spellings.isdisjoint(statement.kept_quotes)
+
+    def _ranked(self, said: Iterable[Statement]) -> list[Statement]:
+        def score(statement: Statement) -> float:
+            spoken = frozenset(terms.unpacked(statement.kept + statement.refused)) - everyday.words()
+            shared = len(spoken & self._terms) / (len(spoken) + 5)
+            return self._ties(statement) + _REFUSES * bool(statement.refused) + 2 * shared
+
+        return sorted(said, key=score, reverse=True)
+
+    def _ties(self, statement: Statement) -> float:
+        """Weigh the statement's quotes of the file's path and code. A plain word may be anyone's."""
+        code = (quote for quote in statement.kept_quotes if not quote.isalpha() or names.is_compound(quote))
+        found = sum(bool(wanted.strip()) and wanted in self._phrase for wanted in map(phrases.phrase, code))
+        return _NAMES_THE_FILE * self.is_named_by(statement) + _QUOTES_ITS_CODE * min(found, _MOST_QUOTES)

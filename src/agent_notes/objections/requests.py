@@ -1,0 +1,212 @@
+"""Finds the rejected ideas that a request to an agent asks for by name.
+
+Most requests speak of what the notes cover and ask for nothing that lost, so the topic alone says little.
+The weights were fitted as docs/performance.md describes; change them only with that measurement at hand.
+"""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+from agent_notes.base.steps import Steps
+from agent_notes.documents import companions
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import passages, places
+from agent_notes.guards import guard
+from agent_notes.objections import everyday, ideas
+from agent_notes.objections.ideas import Idea
+from agent_notes.retrieval import profiles, terms
+from agent_notes.retrieval.store import editions
+
+_LONGEST_REQUEST = 8000
+"""Of a longer one, such as a pasted log, only the two ends are read."""
+_SMALL_PROJECT = 10
+_LEAST_SCORE = 9.0
+_FURTHEST_BEHIND = 2.5
+_MOST = 2
+
+_PASTED = re.compile(r"^(```|~~~).*?(?:^\1|\Z)|^(?:\t| {4})(?![-*]|\d+\.)[^\n]*", re.DOTALL | re.MULTILINE)
+_FORBIDS = re.compile(
+    r"""(?<!why\ )\b(?:do\ not|don['’]?t(?!\ (?:we|you|have|know))|never|without|avoid|must\ not|instead\ of
+        |rather\ than)\b[^,;:]* | (?:不要|别|禁止|不许)[^，；：。,]*""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_ASKS_TO_KNOW = re.compile(
+    r"""\W*(?:how\ (?:does|do(?!\ we)|is|are|many|long)|what(?!\ (?:if|about))|where|which|who|does|is|are
+          |why\ (?:is|are|does|do|did)|explain|describe|summari[sz]e|show|list|review|check|look|find)\b
+        | .*(?:为什么(?!不)|是什么|怎么(?!样)|在哪|解释|看看|看一下|哪些)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_ASKS_FOR_CHANGE = re.compile(
+    r"""\b(?: let['’]?s|(?:can|could|should|shall)\ we|(?:how|what)\ about|why\ (?:not|don['’]?t)|i(?:['’]d\ like|\ want)|just|instead
+            | use|switch|swap|replace|migrate|move|adopt|drop|remove|introduce|(?:go|bring)\ back)\b
+        | 改成|改用|要不|(?<![使应调引作])用(?![户例于])|改为|换成|换掉|迁|引入|直接|能不能|可不可以|去掉|删掉|吧""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_MENDS = re.compile(
+    r"\b(?:fix(?:es)?|bugs?|investigate|debug|typos?|tests?|docs?|readme|comments?)\b|修复|修一下|排查|定位|测试|文档",
+    re.IGNORECASE,
+)
+
+
+class Match(NamedTuple):
+    score: float
+    path: str
+    """The edition of the note that matched."""
+    line: int
+
+
+class Sentence(NamedTuple):
+    terms: frozenset[int]
+    wanted: frozenset[int]
+    """Its terms less those that it only forbids."""
+    pairs: frozenset[int]
+    asks_for_change: bool
+    asks_to_know: bool
+    mends: bool
+
+    def shared_with(self, idea: Idea) -> frozenset[int]:
+        said = self.terms if idea.takes_away else self.wanted
+        spelled = (terms.unpacked(name) for term, name in idea.spellings.items() if term in said)
+        return said.intersection(terms.unpacked(idea.lead)).union(*spelled)
+
+
+class Evidence(NamedTuple):
+    """What one sentence of a request and one idea have in common. Rare words count for more."""
+
+    covered: float
+    """The share of the idea's words that the sentence has."""
+    shared: float
+    named: float
+    """The sentence has a name from the idea, and the rest of the note does not."""
+    lacks_name: float
+    """The idea turns on a name, and the sentence has none of its names."""
+    asks_for_name: float
+    """It asks for a change, with a word of the idea that no note uses outside its alternatives."""
+    in_order: float
+    """It has words of the idea side by side."""
+    near_title: float
+    near_reason: float
+    explained: float
+    """The share of the sentence's words that the note has."""
+    asks_for_change: float
+    asks_to_know: float
+    mends: float
+    notes: float
+
+
+_WEIGHTS = Evidence(
+    covered=7.4,
+    shared=3.1,
+    named=0.8,
+    lacks_name=-1.1,
+    asks_for_name=1.8,
+    in_order=1.8,
+    near_title=3.6,
+    near_reason=1.3,
+    explained=0.8,
+    asks_for_change=3.0,
+    asks_to_know=-5.9,
+    mends=-1.0,
+    notes=-0.6,
+)
+
+
+def rejections_named(snapshot: Snapshot, request: str, *, fork: bool = False) -> Steps[list[Match]]:
+    """Return the likeliest, with one idea for each note."""
+    best: dict[str, Match] = {}
+    for path, idea, found in (yield from weighed(snapshot, request, fork=fork)):
+        score = sum(weight * value for weight, value in zip(_WEIGHTS, found, strict=True))
+        if score >= _LEAST_SCORE and (path not in best or score > best[path].score):
+            best[path] = Match(score, path, idea.line)
+    ranked = sorted(best.values(), reverse=True)[:_MOST]
+    return [match for match in ranked if match.score >= ranked[0].score - _FURTHEST_BEHIND]
+
+
+def weighed(snapshot: Snapshot, request: str, *, fork: bool) -> Steps[list[tuple[str, Idea, Evidence]]]:
+    """Return each idea that shares words with a sentence of the request, with the evidence for it."""
+    if len(request) > _LONGEST_REQUEST:
+        request = f"{request[: _LONGEST_REQUEST // 2]}\n{request[-_LONGEST_REQUEST // 2 :]}"
+    sentences = list(_sentences(_PASTED.sub("", request)))
+    spoken = frozenset[int]().union(*(sentence.terms for sentence in sentences))
+    if not spoken:
+        return []
+    notes = yield from ideas.STORE.entries(snapshot, _editions(snapshot, request), fork=fork)
+    telling = spoken - everyday.words()
+    near = [
+        (path, idea)
+        for path, note in notes.items()
+        for idea in note.ideas
+        if not telling.isdisjoint(terms.unpacked(idea.lead)) or not telling.isdisjoint(idea.spellings)
+    ]
+    wanted = spoken.union(*(terms.unpacked(idea.lead) for _, idea in near))
+    used = {
+        path: wanted.intersection(terms.unpacked(note.others + note.title)) for path, note in notes.items()
+    }
+    mass = _scale(used.values(), wanted)
+    found = []
+    for path, idea in near:
+        sentence = max(sentences, key=lambda one: mass(one.shared_with(idea)))
+        shared, lead = sentence.shared_with(idea), frozenset(terms.unpacked(idea.lead))
+        if shared <= everyday.words():
+            continue
+        title = spoken.intersection(terms.unpacked(notes[path].title))
+        reason = spoken.intersection(terms.unpacked(idea.reason))
+        names, foreign = frozenset(terms.unpacked(idea.names)), lead - used[path]
+        # A rejected note is about its idea from end to end.
+        own_names = names if notes[path].is_rejected else names & foreign
+        evidence = Evidence(
+            covered=mass(shared) / (mass(lead) + 0.1),
+            shared=math.sqrt(mass(shared)),
+            named=max((mass([name]) for name in own_names & shared), default=0),
+            lacks_name=0 if own_names & shared else max((mass([name]) for name in own_names), default=0),
+            asks_for_name=sentence.asks_for_change and any(mass([term]) == 1 for term in shared),
+            in_order=math.sqrt(len(sentence.pairs.intersection(terms.unpacked(idea.pairs)))),
+            near_title=math.sqrt(mass(title - shared)),
+            near_reason=math.sqrt(mass(reason - title)),
+            explained=mass(sentence.terms & (used[path] | reason | lead)) / (mass(sentence.terms) + 0.1),
+            asks_for_change=sentence.asks_for_change,
+            asks_to_know=sentence.asks_to_know,
+            mends=sentence.mends,
+            notes=math.log(len(notes) + _SMALL_PROJECT),
+        )
+        found.append((path, idea, evidence))
+    return found
+
+
+def _sentences(request: str) -> Iterator[Sentence]:
+    for line in request.splitlines():
+        for start, end in pairwise([0, *passages.sentence_ends(line), len(line)]):
+            if spoken := ideas.terms_of(text := line[start:end].strip()):
+                yield Sentence(
+                    spoken,
+                    ideas.terms_of(_FORBIDS.sub(" ", text)),
+                    ideas.pairs_of(text),
+                    asks_for_change=bool(_ASKS_FOR_CHANGE.search(text)),
+                    asks_to_know=bool(_ASKS_TO_KNOW.match(text)),
+                    mends=bool(_MENDS.search(text)),
+                )
+
+
+def _editions(snapshot: Snapshot, request: str) -> list[str]:
+    """Return each note in force, in the request's language where it has that."""
+    in_force = [main for main in places.notes(snapshot) if guard.is_in_force(snapshot, main)]
+    if not terms.is_chinese(request):
+        return [profiles.edition(snapshot, main) for main in in_force]
+    chinese = {
+        place.path: path
+        for path, place in editions(snapshot).items()
+        if (companions.language(snapshot, path) or "").startswith("zh")
+    }
+    return [chinese.get(main, main) for main in in_force]
+
+
+def _scale(used: Collection[frozenset[int]], wanted: frozenset[int]) -> Callable[[Iterable[int]], float]:
+    """Return what some of the terms `wanted` weigh: 1 for each that no note uses outside its alternatives."""
+    holders, size = Counter(chain.from_iterable(used)), len(used) + _SMALL_PROJECT
+    weights = {term: math.log(size / (holders[term] + 1)) / math.log(size) for term in wanted}
+    weights |= {term: min(weights[term], everyday.WEIGHT) for term in wanted & everyday.words()}
+    return lambda found: sum(map(weights.__getitem__, found))
