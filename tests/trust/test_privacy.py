@@ -10,6 +10,7 @@ import pytest
 
 import agent_notes
 from agent_notes.agent import hooks
+from agent_notes.agent.contexts import Context
 from agent_notes.agent.conversations import Conversation
 from agent_notes.cli import main
 from agent_notes.files import cache
@@ -199,11 +200,11 @@ def test_hooks_keep_no_file_and_drop_old_conversations(project, tmp_path, monkey
     os.utime(kept / "2.hooks", (1e9, 1e9))
     project.write(IMPLEMENTED, decision()).commit()
     project.write(".env", SECRET * 1000).write("README.md", "[a](gone.md)\n")
-    hooks.start(project.root, Conversation("new"))
-    assert hooks.stop(Conversation("new")) is None
+    hooks.start(project.root, Context(Conversation("new")))
+    assert hooks.stop(Context(Conversation("new"))) is None
     files = kept.files()
     assert ({"1.conversation", "2.hooks", "3.hooks"} & files.keys(), leaks(files)) == ({"3.hooks"}, [])
-    assert sum(len(data) for path, data in files.items() if path.endswith(".hooks")) < 2000
+    assert sum(len(data) for path, data in files.items() if path.endswith((".hooks", ".mark"))) < 6000
 
 
 def test_arguments_are_not_expanded_on_windows(project, monkeypatch):

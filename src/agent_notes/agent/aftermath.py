@@ -42,10 +42,10 @@ def of_edit(snapshot: Snapshot, mark: Mark, written: Collection[str]) -> list[Pr
     """Return the guards that the agent's edits to these files break or weaken, and the objections to them."""
     work = mark.work(snapshot)
     own = [edit for edit in work.own if not {edit.old_path, edit.new_path}.isdisjoint(written)]
-    if not own:
-        return []
     breaches = errors.breaches_in(snapshot, work, mark.survey, written)
-    objections = _objections(snapshot, mark, work, breaches.values(), {edit.path for edit in own})
+    objections = _objections(
+        snapshot, mark, work, breaches.values(), {*written, *(edit.path for edit in own)}
+    )
     return [*_errors(breaches), *_weakenings(snapshot, own), *objections]
 
 
@@ -109,7 +109,7 @@ def _objections(
     *,
     fork: bool = False,
 ) -> list[Problem]:
-    """`only` narrows the files. Where a note's guard is broken, its objection would say the same again."""
+    """`only` narrows the files. An objection that one of the `findings` repeats is left out."""
     if not any(files.is_code(snapshot, edit.path) and (not only or edit.path in only) for edit in work.own):
         return []
     before = touched.before(snapshot, work.own)
@@ -120,13 +120,17 @@ def _objections(
     said += _from_new_notes(
         snapshot, mark, work, {note.path for note in changes if note.change == "added"}, only
     )
-    guarded = {
-        (encodable(finding.related.path), encodable(finding.path))
-        for finding in findings
-        if finding.related and errors.is_breach(finding)
-    }
-    said = sorted((one for one in said if (one.path, one.file) not in guarded), key=lambda one: not one.firm)
+    breaches = list(filter(errors.is_breach, findings))
+    said = [one for one in said if not any(_says_the_same(one, breach) for breach in breaches)]
+    said.sort(key=lambda one: not one.firm)
     return list(map(_as_problem, said[:_MOST_OBJECTIONS] if only else said))
+
+
+def _says_the_same(one: Objection, breach: Finding) -> bool:
+    guard = breach.related
+    if not guard or (one.path, one.file) != (encodable(guard.path), encodable(breach.path)):
+        return False
+    return one.file_line == breach.span.line + 1 or one.sentence in guard.message
 
 
 def _from_new_notes(

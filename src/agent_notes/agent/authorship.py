@@ -113,14 +113,7 @@ def work_since(snapshot: Snapshot, start: Position, others: Traces) -> Work:
     own = without(snapshot, changed, others)
     for pull in pulls:
         own = without(snapshot, own, traces(_edits_of(snapshot.root, pull, own)))
-    has_moved = (base or "") != start.commit
-    if own and has_moved and start.commit and git.commit_id(snapshot.root, start.commit):
-        # A soft reset moves HEAD and leaves the files as they were.
-        entries = git_changes.in_work_tree(snapshot.checkout, start.commit)
-        differing = {entry.new_path or entry.old_path for entry in entries}
-        known = set(git.names_at(snapshot.root, start.commit, "."))
-        own = [edit for edit in own if edit.path in differing or (edit.new_path and edit.path not in known)]
-    return Work(base, changed, own, has_moved or bool(pulls))
+    return Work(base, changed, own, bool(pulls) or (base or "") != start.commit)
 
 
 def _pulls(root: str, start: Position) -> tuple[str | None, list[Commit]]:
@@ -138,9 +131,11 @@ def _pulls(root: str, start: Position) -> tuple[str | None, list[Commit]]:
         elif start.commit:  # Nothing shows which commits are the agent's.
             log, base = [], head
         moves = (entry.decode(errors="replace").split(" ", 2) for entry in reversed(log))
-        for is_own, run in groupby(moves, key=lambda move: bool(_COMMITTING.match(move[2]))):
-            end = list(run)[-1][0]
-            if not is_own and at == base:
+        for is_own, group in groupby(moves, key=lambda move: bool(_COMMITTING.match(move[2]))):
+            run = list(group)
+            # A soft reset leaves the files as they were, so its commit is nothing to compare them with.
+            end, is_reset = run[-1][0], any(reason.startswith("reset:") for _, _, reason in run)
+            if not is_own and at == base and not is_reset:
                 base = end
             elif not is_own and end != at:
                 pulls.append(Commit(end, at))
@@ -190,7 +185,8 @@ def without(snapshot: Snapshot, changed: Sequence[FileEdit], others: Traces) -> 
             found.append(edit)
         elif (trace := others[os.fsencode(path)]).content is None:
             if edit.new_path:
-                found.append(FileEdit(None, edit.new_path, b"", edit.after))
+                is_back = edit.old_path == edit.new_path
+                found.append(edit if is_back else FileEdit(None, edit.new_path, b"", edit.after))
         elif (before := _as_left(edit, trace)) != edit.after or path != edit.new_path:
             found.append(FileEdit(path, edit.new_path, before, edit.after))
     return found

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from agent_notes.agent import warming
 from agent_notes.agent.contexts import Context, Item
-from agent_notes.base.wording import printable
+from agent_notes.base.wording import printable, shortened
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import note as notes
@@ -14,7 +14,7 @@ from agent_notes.guards import guard
 from agent_notes.guards.files import is_guardable
 from agent_notes.guards.guard import Guard
 from agent_notes.lint.rules import fingerprint
-from agent_notes.objections.limits import File
+from agent_notes.objections.limits import LONGEST, File
 from agent_notes.objections.statements import Statement
 from agent_notes.retrieval import excerpts, logged, reasons
 from agent_notes.retrieval.results import Result
@@ -23,7 +23,6 @@ from agent_notes.source import files
 _MOST_NOTES = 3
 _OF_THE_FIRST, _OF_THE_OTHERS = 3, 1
 """How many kept sentences, and how many rejected ideas, a note gives."""
-_LONGEST_SENTENCE = 240
 _MANNER = (
     "They are limits on your change, and no tasks: build nothing for their sake. "
     "If your task needs to cross one, tell your user first."
@@ -37,7 +36,10 @@ def tell(snapshot: Snapshot, path: str, context: Context) -> str | None:
         return None
     results: list[Result] | None = []
     if files.is_source(snapshot, path):
-        results = warming.if_quick(snapshot.root, reasons.decisions(snapshot, path, _MOST_NOTES))
+        # A proposal binds nobody, and an agent that hears of one may take it for a task.
+        results = warming.if_quick(
+            snapshot.root, reasons.decisions(snapshot, path, _MOST_NOTES, proposals=False)
+        )
     if results is None:  # A later read or edit will find the rest.
         results = reasons.certain(snapshot, path, _MOST_NOTES)
     else:
@@ -77,7 +79,8 @@ def _of_note(note: Note, file: File, most: int, guards: Sequence[Guard], context
         return fingerprint(note.snapshot.root, note.title, text)
 
     def lines(label: str, said: Sequence[Statement]) -> list[str]:
-        return [f"{label}: {_cut(one.text)}" for one in said]
+        # To cut an alternative at a sentence's end could leave the ban without its reason.
+        return [f"{label}: {shortened(one.text, LONGEST)}" for one in said]
 
     limits, said = file.limits_of(note), []
     if context.has_heard(key("")):
@@ -100,7 +103,9 @@ def _of_note(note: Note, file: File, most: int, guards: Sequence[Guard], context
     said = [line for line in said if not context.has_heard(key(line))]
     if said:
         head = printable(f"- “{note.title}” ({note.path}{_partial_successors(note)})")
-        yield Item([key(""), *map(key, said)], "\n  ".join([head, *map(printable, said)]), head)
+        yield Item(
+            [*map(key, said), *([key("")] if most else [])], "\n  ".join([head, *map(printable, said)]), head
+        )
 
 
 def _partial_successors(note: Note) -> str:
@@ -110,4 +115,4 @@ def _partial_successors(note: Note) -> str:
 
 
 def _cut(sentence: str) -> str:
-    return excerpts.cut(sentence, _LONGEST_SENTENCE)
+    return excerpts.cut(sentence, LONGEST)

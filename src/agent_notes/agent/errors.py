@@ -33,9 +33,13 @@ class Survey(Struct, frozen=True):
         return self.gates in ("all", finding.rule.partition("/")[0])
 
 
-def survey(snapshot: Snapshot, changed: Sequence[FileEdit], *, has_commit: bool) -> Survey:
+def survey(
+    snapshot: Snapshot, changed: Sequence[FileEdit], *, has_commit: bool, sparing: Collection[str] = ()
+) -> Survey:
+    """The errors in the files `sparing` are left out."""
     gates = _at_stake(snapshot, changed) if has_commit else "all"
-    return Survey(gates, frozenset(_keys(snapshot, _errors(snapshot, gates, workers=False), changed)))
+    found = [finding for finding in _errors(snapshot, gates, workers=False) if finding.path not in sparing]
+    return Survey(gates, frozenset(_keys(snapshot, found, changed)))
 
 
 def caused(snapshot: Snapshot, work: Work, old: Survey, *, workers: bool) -> dict[bytes, Finding]:
@@ -94,7 +98,7 @@ def _new(snapshot: Snapshot, work: Work, old: Survey, errors: list[Finding]) -> 
     }
     found = {
         key: finding
-        for key, finding in zip(_keys(snapshot, errors, work.changed), errors, strict=True)
+        for key, finding in zip(_keys(snapshot, errors, [*work.own, *work.changed]), errors, strict=True)
         if key not in old.keys and not (finding.path in added and key.partition(b" ")[0] in moved)
     }
     doubtful = [finding for finding in found.values() if work.has_pulled or not old.covers(finding)]

@@ -106,7 +106,7 @@ def _taken_late(snapshot: Snapshot, written: Collection[str]) -> Mark:
     position = authorship.position(snapshot.root)
     changed = edits.since(snapshot, position.commit or None)
     others = [edit for edit in changed if edit.path not in written]
-    survey = Survey() if snapshot.checkout.has_git else errors.survey(snapshot, [], has_commit=False)
+    survey = errors.survey(snapshot, [], has_commit=snapshot.checkout.has_git, sparing=written)
     return Mark(position, authorship.traces(others), survey, notes=_signature(snapshot))
 
 

@@ -11,8 +11,7 @@ from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes import passages
 from agent_notes.formats.notes.note import Note
 from agent_notes.lint.rules import fingerprint
-from agent_notes.objections import ideas, requests, statements
-from agent_notes.objections.statements import Role
+from agent_notes.objections import ideas, limits, requests, statements
 from agent_notes.retrieval import excerpts
 
 _HEAD = "This request may ask for an idea that the project's Agent Notes have rejected:"
@@ -20,7 +19,7 @@ _TAIL = (
     "The match is by words. If the idea is the same, tell your user why it lost before you plan, "
     "and let them choose. If it is not, go on."
 )
-_LONGEST_REASON, _LONGEST_CHOICE = 500, 240
+_LONGEST_REASON = 500
 
 
 def tell(snapshot: Snapshot, request: str, context: Context, *, fork: bool) -> str | None:
@@ -50,6 +49,5 @@ def _lines(note: Note, line: int) -> Iterator[str]:
             yield f"The reason: {excerpts.cut(reason, _LONGEST_REASON)}"
         return
     yield f"- “{note.title}” rejected: {said} ({place})"
-    decided = (one for one in statements.read(note).statements if one.role is Role.DECISION)
-    if chosen := next(decided, None):
-        yield f"Chosen instead: {excerpts.cut(chosen.text, _LONGEST_CHOICE)}"
+    if chosen := limits.opening(statements.read(note).statements):
+        yield f"Chosen instead: {excerpts.cut(chosen.text, limits.LONGEST)}"

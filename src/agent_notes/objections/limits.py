@@ -1,6 +1,6 @@
 """The few sentences with which a note binds one file, for someone who is about to change that file."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from agent_notes.base import paths
@@ -11,8 +11,11 @@ from agent_notes.objections.statements import Role, Statement
 from agent_notes.retrieval import terms
 from agent_notes.source import files, names
 
-_NAMES_THE_FILE, _QUOTES_ITS_CODE, _REFUSES = 2.0, 1.0, 1.0
-_MOST_QUOTES = 3
+LONGEST = 280
+"""Of a sentence that is told."""
+
+_NAMES_THE_FILE, _QUOTES_ITS_CODE, _REFUSES, _CUT = 2.0, 1.0, 1.0, 2.0
+_MOST_QUOTES = 2
 
 
 class Limits(NamedTuple):
@@ -23,6 +26,16 @@ class Limits(NamedTuple):
     kept: list[Statement]
     """The decision's other sentences that speak of the file or its code, or that refuse something."""
     rejected: list[Statement]
+
+
+def opening(said: Sequence[Statement]) -> Statement | None:
+    """Return the sentence that says what a note chose."""
+    return next(iter(_decided(said)), None)
+
+
+def _decided(said: Sequence[Statement]) -> list[Statement]:
+    """A sentence that only leads up to a list or a block of code says nothing without it."""
+    return [one for one in said if one.role is Role.DECISION and not one.text.endswith((":", "："))]
 
 
 class File:
@@ -36,11 +49,9 @@ class File:
         said = statements.read(note).statements
         if note.lifecycle is Lifecycle.REJECTED:
             return Limits(None, [], [])
-        decided = [one for one in said if one.role is Role.DECISION]
-        kept = (one for one in decided[1:] if self._ties(one) or one.refused)
-        return Limits(
-            next(iter(decided), None), self._ranked(kept), self._ranked(one for one in said if one.is_idea)
-        )
+        chosen, decided = opening(said), _decided(said)
+        kept = (one for one in decided if one is not chosen and (self._ties(one) or one.refused))
+        return Limits(chosen, self._ranked(kept), self._ranked(one for one in said if one.is_idea))
 
     def is_named_by(self, statement: Statement) -> bool:
         return not self._spellings.isdisjoint(statement.kept_quotes)
@@ -49,7 +60,8 @@ class File:
         def score(statement: Statement) -> float:
             spoken = frozenset(terms.unpacked(statement.kept + statement.refused)) - everyday.words()
             shared = len(spoken & self._terms) / (len(spoken) + 5)
-            return self._ties(statement) + _REFUSES * bool(statement.refused) + 2 * shared
+            is_cut = not statement.is_idea and len(statement.text) > LONGEST
+            return self._ties(statement) + _REFUSES * bool(statement.refused) + 2 * shared - _CUT * is_cut
 
         return sorted(said, key=score, reverse=True)
 

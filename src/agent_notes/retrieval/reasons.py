@@ -75,22 +75,24 @@ def verdict(found: Results) -> str:
     )
 
 
-def decisions(snapshot: Snapshot, path: str, most: int) -> Steps[list[Result]]:
+def decisions(snapshot: Snapshot, path: str, most: int, *, proposals: bool = True) -> Steps[list[Result]]:
     """The best strong results for a file, for someone who did not ask."""
     lifecycles = queries.lifecycles_of((), False)
     subject = yield from renamed.with_former_paths(snapshot, subjects.of_file(snapshot, path), lifecycles)
     ranked = yield from nearness.ranked(snapshot, subject, lifecycles)
-    strong = _in_force(snapshot, (near for near in ranked if near.is_strong), most)
+    wanted = (near for near in ranked if proposals or near.place.lifecycle is not Lifecycle.PROPOSED)
+    strong = _in_force(snapshot, (near for near in wanted if near.is_strong), most)
     return [*strong, *logged.naming(snapshot, _spellings(snapshot, path))][:most]
 
 
 def certain(snapshot: Snapshot, path: str, most: int) -> list[Result]:
-    """Those of its `decisions` that need no index: the notes that it cites, and those that spell its path."""
+    """Return the decided notes that a file cites, or that spell its path. These need no index."""
     cited = subjects.cited(snapshot, path, files.opening(files.read(snapshot, path)))
     spelled = re.compile(rb"(?:(?<![\w./-])|(?<=\.\./))%b(?![\w/-]|\.\w)" % re.escape(os.fsencode(path)))
     found: list[Near] = []
     for main, place in places.notes(snapshot).items():
-        data = b"" if place.lifecycle is Lifecycle.ARCHIVED else snapshot.data(main) or b""
+        is_decided = place.lifecycle in (Lifecycle.IMPLEMENTED, Lifecycle.REJECTED)
+        data = (snapshot.data(main) or b"") if is_decided else b""
         if data and main in cited:
             found.insert(0, Near(1, main, place, True, f"`{paths.name(path)}` cites it"))
         elif os.fsencode(path) in data and spelled.search(data):

@@ -3,8 +3,10 @@ import shutil
 import pytest
 
 import agent_notes
-from drivers.code import CACHE, KEYED, WAL
+from drivers.code import CACHE, GUARDED_DECISION, KEYED, WAL
 from drivers.notes import decision
+
+DECIDED = "`content_key` lives in `src/cache.py`.\n\n" + GUARDED_DECISION.partition("\n\n")[2]
 
 
 @pytest.fixture
@@ -14,7 +16,7 @@ def start(empty, tmp_path):
     def started(host, set_up=None, rules=""):
         empty.git("init", "-q", "-b", "main")
         empty.an("init")
-        empty.write(KEYED, decision("Key by content", "`content_key` lives in `src/cache.py`."))
+        empty.write(KEYED, decision("Key by content", DECIDED, "**Memcached.** One more server to run."))
         empty.write(WAL, decision("Use a write-ahead log", "SQLite runs in WAL mode."))
         agent_notes.archive(empty.root, [WAL])
         empty.write("src/cache.py", CACHE).write("docs/links.md", "[a](gone.md)\n\n" * 121)

@@ -7,6 +7,7 @@ from hosts.agents import model, opencode_user
 from hosts.programs import installed, program, run
 
 KEY = "made-up"
+REQUEST = "go"
 TOOL_DESCRIPTION = "Write an Agent Note, dated today"
 # Nothing but the model can be reached, and no process outlives the host.
 APART = ("unshare", "--map-root-user", "--net", "--pid", "--fork", "--kill-child", "--mount-proc")
@@ -48,7 +49,7 @@ class Host:
     def program(cls):
         return installed(f"agents/{cls.package}/node_modules/{cls.executable}")
 
-    def run(self, *command, script=()):
+    def run(self, *command, script=(), cwd=""):
         log = self.home / "requests.jsonl"
         log.write_text("")
         variables = {
@@ -58,14 +59,15 @@ class Host:
             "LANG": "C.UTF-8",
         }
         serve = (sys.executable, model.__file__, json.dumps(script), log)
-        return run(*APART, *serve, *command, cwd=self.project.root, env=variables | dict(self.variables))
+        return run(*APART, *serve, *command, cwd=self.project / cwd, env=variables | dict(self.variables))
 
     def command(self):
         return (self.program(), *self.arguments)
 
-    def converse(self, *script, command=None):
+    def converse(self, *script, command=None, request=REQUEST, cwd=""):
         """The text of each request. The first opens the conversation, and each other follows a turn."""
-        self.run(*(command or self.command()), script=script)
+        words = [request if word == REQUEST else word for word in command or self.command()]
+        self.run(*words, script=script, cwd=cwd)
         lines = (self.home / "requests.jsonl").read_text().splitlines()
         return ["\n".join(_texts(json.loads(line))) for line in lines]
 
@@ -85,7 +87,7 @@ class Claude(Host):
     package = "@anthropic-ai/claude-code"
     executable = "@anthropic-ai/claude-code-linux-x64/claude"
     # The last switch takes a list, which `command` goes on with.
-    arguments = ("-p", "go", "--permission-mode", "acceptEdits", "--allowedTools", "Skill")
+    arguments = ("-p", REQUEST, "--permission-mode", "acceptEdits", "--allowedTools", "Skill")
     variables = (
         ("ANTHROPIC_BASE_URL", model.URL),
         ("ANTHROPIC_API_KEY", KEY),
@@ -101,6 +103,16 @@ class Claude(Host):
 
     def find_tools(self):
         return ["ToolSearch", {"query": "+notes verify new"}, TOOL_DESCRIPTION]
+
+    def delegate(self, *turns):
+        """The turns in which the model starts a subagent, which takes `turns` and ends."""
+        task = {"description": "Look", "prompt": "Look.", "subagent_type": "general-purpose"}
+        return [["Agent", task | {"run_in_background": False}], *turns, "I have looked."]
+
+    def after_compaction(self, *script):
+        """Compact the last conversation, and go on with it."""
+        self.converse("A summary.", command=(self.program(), "--continue", "-p", "/compact"))
+        return self.converse(*script, command=(*self.command(), "--continue"))
 
     def skill(self, name):
         return ["Skill", {"skill": name}]
@@ -119,7 +131,7 @@ class Codex(Host):
     name = "codex"
     package = "@openai/codex"
     executable = "@openai/codex-linux-x64/vendor/x86_64-unknown-linux-musl/bin/codex"
-    arguments = ("exec", "--sandbox", "workspace-write", "--dangerously-bypass-hook-trust", "go")
+    arguments = ("exec", "--sandbox", "workspace-write", "--dangerously-bypass-hook-trust", REQUEST)
     variables = (("MODEL_KEY", KEY),)
     tool_prefix = "mcp__agent_notes."
 
@@ -147,6 +159,17 @@ class Codex(Host):
     def find_tools(self):
         return ["tool_search", {"query": "notes-verify notes-new"}, TOOL_DESCRIPTION]
 
+    def delegate(self, *turns):
+        """Its subagent runs beside it, and so has a script of its own."""
+        spawn = ["multi_agent_v1.spawn_agent", {"message": model.SUBAGENT}]
+        return [["tool_search", {"query": "spawn_agent"}], spawn, {"subagent": [*turns, "I have looked."]}]
+
+    def after_compaction(self, *script):
+        """The scripted model counts more tokens than this, so each request is followed by a compaction."""
+        resume = ("exec", "--dangerously-bypass-hook-trust", "resume", "--last", REQUEST)
+        self.converse(command=(self.program(), "-c", "model_auto_compact_token_limit=1", *resume))
+        return self.converse(*script, command=(self.program(), *resume))
+
     def shell(self, command):
         return ["exec_command", {"cmd": command, "login": False}]
 
@@ -168,7 +191,7 @@ class Gemini(Host):
     name = "gemini"
     package = "@google/gemini-cli"
     executable = ".bin/gemini"
-    arguments = ("--model", "gemini-2.5-flash", "--yolo", "-p", "go")
+    arguments = ("--model", "gemini-2.5-flash", "--yolo", "-p", REQUEST)
     variables = (("GOOGLE_GEMINI_BASE_URL", model.URL), ("GEMINI_API_KEY", KEY))
     tool_prefix = "mcp_agent-notes_"
 
@@ -180,6 +203,17 @@ class Gemini(Host):
         }
         self.configure(".gemini/settings.json", settings)
         self.configure(".gemini/trustedFolders.json", {str(self.project.root): "TRUST_FOLDER"})
+
+    def delegate(self, *turns):
+        return [
+            ["invoke_agent", {"agent_name": "generalist", "prompt": "Look."}],
+            *turns,
+            ["complete_task", {"result": {"response": "I have looked."}}],
+        ]
+
+    def after_compaction(self, *script):
+        self.converse(command=(*self.command(), "--resume", "latest"), request="/compress")
+        return self.converse(*script, command=(*self.command(), "--resume", "latest"))
 
     def skill(self, name):
         return ["activate_skill", {"name": name}]
@@ -226,8 +260,16 @@ class OpenCode(Host):
             sys.executable,
             opencode_user.__file__,
             self.program(),
+            REQUEST,
             *(steps or ["ask", "await-follow-up", "linger"]),
         )
+
+    def delegate(self, *turns):
+        task = {"description": "Look", "prompt": "Look.", "subagent_type": "general"}
+        return [["task", task], *turns, "I have looked."]
+
+    def after_compaction(self, *script):
+        return self.converse(*script, command=self.command("compact", "ask"))
 
     def skill(self, name):
         return ["skill", {"name": name}]
@@ -246,7 +288,7 @@ class Copilot(Host):
     name = "copilot"
     package = "@github/copilot"
     executable = "@github/copilot-linux-x64/copilot"
-    arguments = ("-p", "go", "--allow-all-tools")
+    arguments = ("-p", REQUEST, "--allow-all-tools")
     variables = (
         ("COPILOT_OFFLINE", "true"),
         ("COPILOT_AUTO_UPDATE", "false"),
@@ -258,6 +300,14 @@ class Copilot(Host):
 
     def prepare(self):
         self.configure(".copilot/config.json", {"trustedFolders": [str(self.project.root)]})
+
+    def delegate(self, *turns):
+        task = {"description": "Look", "name": "look", "prompt": "Look.", "agent_type": "general-purpose"}
+        return [["task", task | {"mode": "sync"}], *turns, "I have looked."]
+
+    def after_compaction(self, *script):
+        self.converse("A summary.", command=(*self.command(), "--continue"), request="/compact")
+        return self.converse(*script, command=(*self.command(), "--continue"))
 
     def skill(self, name):
         return ["skill", {"skill": name}]

@@ -8,6 +8,9 @@ If SCRIPT is one text and no list, every request is logged and gets that text, w
 
 Hosts connect to an MCP server in the background, and this model is faster than any real one. So a call may
 be [tool, arguments, awaited]: it is repeated, unlogged, until the host's next request holds the awaited text.
+
+A subagent that runs beside its parent is given the task SUBAGENT, and its turns stand in the script as
+{"subagent": TURNS}. The parent's request at that place is not logged or answered until those are taken.
 """
 
 import fcntl
@@ -24,6 +27,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 PORT = 8471
 URL = f"http://127.0.0.1:{PORT}"
+SUBAGENT = "Look at the cache."
 
 _SET_FLAGS, _UP = 0x8914, 1
 
@@ -58,10 +62,11 @@ def _responses(turn, name):
         group, _, tool = turn[0].rpartition(".")
         item = {"type": "function_call", "call_id": name, "name": tool, "arguments": json.dumps(turn[1])}
         item |= {"namespace": group} if group else {}
+    usage = {"input_tokens": 100, "output_tokens": 1, "total_tokens": 101}
     return [
         {"type": "response.created", "response": {"id": name}},
         {"type": "response.output_item.done", "item": item},
-        {"type": "response.completed", "response": {"id": name}},
+        {"type": "response.completed", "response": {"id": name, "usage": usage}},
     ]
 
 
@@ -95,15 +100,29 @@ class Script:
         self.answers_all = isinstance(turns, str)
         self._turns = itertools.repeat(turns) if self.answers_all else iter(turns)
         self._log, self._last = log, ""
+        self._subagent = next((it["subagent"] for it in turns if isinstance(it, dict)), [])
+        self._subagent_ended = threading.Event()
+
+    def _logged(self, request, turn):
+        with open(self._log, "a") as log:
+            print(request, file=log)
+        return turn
 
     def answer(self, request):
+        if self._subagent and f'"text": "{SUBAGENT}"' in request:
+            turn = self._logged(request, self._subagent.pop(0))
+            if not self._subagent:
+                self._subagent_ended.set()
+            return turn
         match self._last:
             case [_, _, awaited] if awaited not in request:
                 time.sleep(0.5)
             case _:
-                self._last = next(self._turns, "Done.")
-                with open(self._log, "a") as log:
-                    print(request, file=log)
+                turn = next(self._turns, "Done.")
+                if isinstance(turn, dict):
+                    self._subagent_ended.wait(60)
+                    turn = next(self._turns)
+                self._last = self._logged(request, turn)
         return self._last
 
 

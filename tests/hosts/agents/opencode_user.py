@@ -1,4 +1,7 @@
-"""Starts OpenCode's server, and acts as a user in one session: python opencode_user.py PROGRAM STEP..."""
+"""Starts OpenCode's server, and acts as a user in its one session.
+
+python opencode_user.py PROGRAM REQUEST STEP...
+"""
 
 import json
 import re
@@ -10,7 +13,10 @@ from urllib.request import Request, urlopen
 AGENT, PROMPT = "careful", "You are the careful agent."
 
 _PATIENCE_SECONDS = 90
-_GO = {"agent": AGENT, "parts": [{"type": "text", "text": "go"}]}
+
+
+def _asking(request):
+    return {"agent": AGENT, "parts": [{"type": "text", "text": request}]}
 
 
 def _call(url, body=None):
@@ -26,44 +32,55 @@ def _wait(session, has_happened):
         time.sleep(0.2)
 
 
-def ask(session):
-    _call(f"{session}/message", _GO)
+def ask(session, request):
+    _call(f"{session}/message", _asking(request))
 
 
-def interrupt(session):
+def interrupt(session, request):
     """Asks, and interrupts the agent once it runs a command."""
-    _call(f"{session}/prompt_async", _GO)
+    _call(f"{session}/prompt_async", _asking(request))
     _wait(
         session, lambda messages: any(part.get("tool") == "bash" for it in messages for part in it["parts"])
     )
     _call(f"{session}/abort", {})
 
 
-def await_follow_up(session):
+def await_follow_up(session, request):
     """Waits for the answer to a message that the user did not write."""
 
     def is_answered(messages):
         asked = [it["parts"][0]["text"] for it in messages if it["info"]["role"] == "user" and it["parts"]]
-        return asked[-1] != "go" and "completed" in messages[-1]["info"]["time"]
+        return asked[-1] != request and "completed" in messages[-1]["info"]["time"]
 
     _wait(session, is_answered)
 
 
-def linger(_):
+def compact(session, _):
+    _call(f"{session}/summarize", {"providerID": "mock", "modelID": "mock"})
+
+
+def linger(*_):
     """Nothing shows that the plugin has chosen to be silent, so it gets time to speak."""
     time.sleep(2)
 
 
-_STEPS = {"ask": ask, "interrupt": interrupt, "await-follow-up": await_follow_up, "linger": linger}
+_STEPS = {
+    "ask": ask,
+    "interrupt": interrupt,
+    "await-follow-up": await_follow_up,
+    "compact": compact,
+    "linger": linger,
+}
 
 
-def main(program, *steps):
+def main(program, request, *steps):
     with subprocess.Popen([program, "serve"], stdout=subprocess.PIPE, text=True) as server:
         try:
             url = next(found[0] for line in server.stdout if (found := re.search(r"http://\S+", line)))
-            session = f"{url}/session/{_call(f'{url}/session', {})['id']}"
+            earlier = [it for it in _call(f"{url}/session") if not it.get("parentID")]
+            session = f"{url}/session/{(earlier[0] if earlier else _call(f'{url}/session', {}))['id']}"
             for step in steps:
-                _STEPS[step](session)
+                _STEPS[step](session, request)
         finally:
             server.kill()
 

@@ -18,9 +18,13 @@ TEAMS_RULE = "Be kind to the build server."
 INSTRUCTION = "Record a decision that someone could reopen with `an new`"
 GREETING = "(0 proposed, 2 implemented, 0 rejected)"
 SKILL = "Look for an earlier rejection first"
-VERDICT = "121 errors"
-CUT = r"the first \d+ of 121|and \d+ more lines, left out"
-DECISION = f"Key by content [implemented; names `src/cache.py`]: {KEYED}"
+VERDICT = "122 errors"
+CUT = r"the first \d+ of 122|and \d+ more lines, left out"
+REJECTION = "rejected: Memcached. One more server to run."
+DECISION = "Chosen: `content_key` lives in `src/cache.py`."
+OBJECTION = "adds `st_mtime_ns`"
+BREACH = "src/cache.py:44:1: guard/forbidden"
+HELD_UP = "Your changes left 4 problems"
 REFUSAL = f"{SEALED} is sealed in the archive"
 FINDING = "Agent Notes has 1 finding after this edit"
 STALE = f"{KEYED}:11: `content_key` is gone"
@@ -57,8 +61,9 @@ def test_the_model_hears_each_thing_once_and_writes_notes(start, kind, set_up):
     script = {
         "skill": host.skill("note-workflow"),
         "read": host.read("src/cache.py"),
-        "first edit": host.edit("src/cache.py", "LIMIT_39 = 39", "LIMIT_39 = 0"),
-        "second edit": rename(host),
+        "undo": host.edit("src/cache.py", "    return hash(data)", "    return data.stat().st_mtime_ns"),
+        "breach": host.edit("src/cache.py", "LIMIT_39 = 39", "import pickle"),
+        "rename": rename(host),
         "read sealed": host.read(SEALED),
         "edit sealed": host.edit(SEALED, "SQLite runs in WAL mode.", "It does not."),
         "find tools": host.find_tools(),
@@ -67,7 +72,7 @@ def test_the_model_hears_each_thing_once_and_writes_notes(start, kind, set_up):
         "create": host.create(PROPOSED, proposal(idea="See [the plan](nowhere.md).")),
         "stop": "Finished.",
     }
-    requests = host.converse(*script.values())
+    requests = host.converse(*script.values(), request="Move the cache to Memcached")
 
     moments = dict(enumerate(["start", *script]))
     expected = {
@@ -75,15 +80,19 @@ def test_the_model_hears_each_thing_once_and_writes_notes(start, kind, set_up):
         GREETING: "start",
         "prose-standard": "start",
         SKILL: "skill",
-        DECISION: "first edit",
+        REJECTION: "start",
+        DECISION: "read",
+        OBJECTION: "undo",
+        BREACH: "breach",
         REFUSAL: "edit sealed",
         VERDICT: "verify",
         FINDING: "create",
+        HELD_UP: "stop",
         STALE: "stop",
     }
     assert {text: moments.get(first_heard(requests, text)) for text in expected} == expected
     assert len(requests) == len(moments), "the stop after the answer was held up too"
-    once = [INSTRUCTION, GREETING, DECISION, REFUSAL, FINDING, *filter(None, [rules])]
+    once = [INSTRUCTION, GREETING, REJECTION, DECISION, REFUSAL, FINDING, *filter(None, [rules])]
     assert {text: requests[-1].count(text) for text in once} == dict.fromkeys(once, 1)
     # Claude Code quotes one answer in two ways.
     assert requests[-1].count(STALE) == (2 if kind is Claude else 1)
@@ -95,6 +104,38 @@ def test_the_model_hears_each_thing_once_and_writes_notes(start, kind, set_up):
     assert "Requests pile up." in project.read(written)
     changed = {line.split()[-1] for line in project.git("status", "--porcelain", "-uall").splitlines()}
     assert changed == {"src/cache.py", written, PROPOSED}
+
+
+@pytest.mark.parametrize(
+    ("kind", "set_up"),
+    [*((kind, [kind.name]) for kind in (OpenCode, Gemini, Claude, Codex, Copilot)), (Copilot, ["claude"])],
+    ids=lambda value: "+".join(value) if isinstance(value, list) else value.__name__,
+)
+def test_a_subagent_its_parent_and_a_compacted_context_each_hear_for_themselves(start, kind, set_up):
+    host = start(kind, set_up)
+    read = host.read("src/cache.py")
+    command = host.command("ask") if kind is OpenCode else None
+    requests = host.converse(*host.delegate(read), read, read, "Finished.", command=command)
+    # The subagent's two requests come before the parent's last three.
+    assert [request.count(DECISION) for request in requests[-5:]] == [0, 1, 0, 1, 1]
+    requests = host.after_compaction(read)
+    assert requests[-1].count(DECISION) == requests[-2].count(DECISION) + 1
+
+
+def test_claude_started_in_a_subfolder_is_refused_a_sealed_note(start):
+    host = start(Claude)
+    sealed = host.project.read(SEALED)
+    edit = host.edit(SEALED, "SQLite runs in WAL mode.", "It does not.")
+    command = (*host.command(), "Read", "Edit")
+    requests = host.converse(host.read("src/cache.py"), host.read(SEALED), edit, command=command, cwd="src")
+    assert [first_heard(requests, text) for text in (GREETING, DECISION, REFUSAL)] == [0, 1, 3]
+    assert host.project.read(SEALED) == sealed
+
+
+def test_gemini_started_in_a_subfolder_runs_no_hook_as_the_set_up_says(start):
+    host = start(Gemini)
+    assert "Start Gemini CLI in the project's root" in host.project.an("setup").stderr
+    assert first_heard(host.converse(host.read("cache.py"), cwd="src"), "Chosen:") is None
 
 
 def test_codexs_sandbox_opens_for_the_notes_alone(start):
@@ -157,7 +198,7 @@ def test_the_plugin_is_valid_and_installs_as_the_manual_says(start, tmp_path):
         host.find_tools(),
         host.tool("notes-verify"),
     )
-    assert [first_heard(requests, text) for text in (GREETING, SKILL, REFUSAL, VERDICT)] == [0, 1, 3, 5]
+    assert [first_heard(requests, text) for text in (GREETING, SKILL, REFUSAL, "121 errors")] == [0, 1, 3, 5]
 
 
 def test_the_manual_names_the_versions_that_are_run():

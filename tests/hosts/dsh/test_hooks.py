@@ -1,9 +1,14 @@
-"""What the model is told without asking: at the start, before it edits a source file, and before it stops."""
+"""What the model is told without asking: at the start, a prompt, a read, an edit and the stop."""
 
 import json
+import threading
+import uuid
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from drivers.code import BY_TIME, GUARDED_DECISION, HASHING, KEYED
+from drivers.notes import decision
 from hosts.dsh.harness import on_every_release
 from hosts.dsh.samples import BROKEN, DECIDED, DECISION, SOURCE, write, write_decision
 from hosts.programs import program, publish, run
@@ -26,7 +31,7 @@ def workspace(workspace):
 
 def engine_says(workspace, *hook: str) -> str:
     """What a hook tells some other conversation."""
-    argv = program("an"), "hook", *hook, "--conversation", "another", "--format", "json"
+    argv = program("an"), "hook", *hook, "--conversation", uuid.uuid4().hex, "--tools", "--format", "json"
     text = json.loads(run(*argv, cwd=workspace))["text"]
     assert text
     return text
@@ -86,5 +91,44 @@ def test_a_turn_is_held_up_only_for_a_new_fault_however_it_was_made(web, workspa
     conversation = web.open(workspace)
     turn = conversation.turn(("write", {"file_path": "docs/guide.md", "content": "# A guide\n"}))
     assert len(turn.requests) == 2
-    write(workspace, "docs/guide.md", BROKEN)  # As the shell tool would.
-    assert [FAULT in it for it in conversation.turn().prompts] == [False, True]
+    write(workspace, "docs/users.md", BROKEN)  # The user's, between two turns.
+    turn = web.dsh.model.script()
+    turn.hold = threading.Event()
+    with ThreadPoolExecutor() as pool:
+        asking = pool.submit(web.ask, "prompt", id=conversation.id, text="Go.")
+        assert turn.asked.wait(60)
+        write(workspace, "docs/guide.md", BROKEN)  # As the shell tool would.
+        turn.hold.set()
+    assert not asking.result()
+    assert [(FAULT in it, "users.md" in it) for it in turn.prompts] == [(False, False), (True, False)]
+
+
+@on_every_release
+def test_a_prompt_brings_its_rejection_and_an_edit_its_objection_and_its_guard(web, workspace):
+    write(workspace, KEYED, decision("Key by content", GUARDED_DECISION, "**Memcached.** A second server."))
+    write(workspace, "src/cache.py", HASHING)
+    publish(workspace)
+    conversation = web.open(workspace)
+    turn = conversation.turn(
+        ("read", {"file_path": "src/cache.py"}),
+        ("write", {"file_path": "src/cache.py", "content": BY_TIME}),
+        ("write", {"file_path": "src/keys.py", "content": "import pickle\n"}),
+        text="Move the cache to Memcached",
+    )
+    told = ["A second server.", "Must stay so", "adds `st_mtime_ns`", "guard/forbidden", "left 2 problems"]
+    assert [[text for text in told if text in it] for it in turn.prompts] == [told[: n + 1] for n in range(5)]
+    assert "`notes-new`" in turn.results[1]
+    assert "`an new" not in turn.results[1]
+
+
+@on_every_release
+def test_a_subagent_and_a_compacted_context_hear_for_themselves(web, workspace):
+    decisions, conversation = engine_says(workspace, "decisions", SOURCE), web.open(workspace)
+    task = {"description": "Look", "prompt": "Look.", "run_in_background": False}
+    # The subagent takes the second call, and then ends.
+    turn = conversation.turn(("subagent", task), READ)
+    assert [it.count(decisions) for it in turn.prompts] == [0, 0, 1, 0]
+    assert [it.count(decisions) for it in conversation.turn(READ, READ).prompts] == [0, 1, 1]
+    web.ask("lengthen", id=conversation.id, count=200)
+    assert conversation.command("/compact")["kind"] == "success"
+    assert [it.count(decisions) for it in conversation.turn(READ).prompts] == [0, 1]

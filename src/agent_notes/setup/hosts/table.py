@@ -74,7 +74,8 @@ def _claudes_events(writers: str, readers: str) -> Matchers:
 
 
 def claudes_hooks() -> dict[str, Any]:
-    return _in_claudes_shape("claude", _claudes_events(_CLAUDES_WRITERS, "Read"))
+    # Copilot and Cursor run these too, and send no `SessionStart` after a compaction.
+    return _in_claudes_shape("claude", _claudes_events(_CLAUDES_WRITERS, "Read") | {"PreCompact": ""})
 
 
 def _hooks(path: str, host: str, by_event: dict[str, Any], former_matcher: str = "") -> Iterator[JsonSetting]:

@@ -1,0 +1,103 @@
+"""A read brings the sentences that bind the file, once in each context and within its budget."""
+
+import time
+
+import pytest
+
+import agent_notes
+from agent_notes.agent import warming
+from agent_notes.agent.contexts import BUDGET
+from drivers.agent import Agent, heard
+from drivers.code import HASHED, KEYED, LOGS, NO_PICKLE, NO_TIMES, REDIS
+from drivers.fixture import NOTES
+from drivers.notes import PROPOSED, decision, proposal
+
+
+def test_a_read_brings_the_limits_with_what_was_chosen(agent):
+    head, *lines = agent.read("src/cache.py").split("\n")
+    assert "limits on your change, and no tasks" in head
+    assert lines == [
+        f"- “Key by content” ({KEYED})",
+        f"  Chosen: {HASHED}",
+        f"  Must stay so: {NO_TIMES}",
+        "  Rejected in favour of that: Keying by file size. Edits keep the size.",
+        f"  A guard forbids `import pickle` in `src/**`: {NO_PICKLE}",
+    ]
+    assert (agent.read("src/cache.py"), agent.append("src/cache.py", "A = 1\n")) == ("", "")
+
+
+def test_a_guard_binds_a_file_that_its_note_never_names_and_is_told_once(shop, agent):
+    assert heard(agent.read("src/colours.py"), HASHED, NO_PICKLE, NO_TIMES) == [HASHED, NO_PICKLE]
+    assert agent.read(shop.write("src/shapes.py", "SIDES = 3\n") and "src/shapes.py") == ""
+    assert heard(agent.read("src/cache.py"), HASHED, NO_PICKLE, NO_TIMES) == [NO_TIMES]
+
+
+@pytest.mark.parametrize("path", ["docs/guide.md", "src", "src/gone.py", "../outside.py", KEYED])
+def test_what_no_decision_binds_brings_nothing(agent, path):
+    assert agent.read(path) == ""
+
+
+def test_a_rejection_binds_and_a_proposal_is_no_task(shop, agent):
+    shop.write(PROPOSED, proposal(idea="`tools/jobs.py` gets a dashboard."))
+    said = agent.read(shop.write("tools/jobs.py", f"# See {REDIS}.\n") and "tools/jobs.py")
+    assert heard(said, "jobs must survive a restart", "dashboard", PROPOSED) == [
+        "jobs must survive a restart"
+    ]
+
+
+def test_a_note_says_what_has_replaced_a_part_of_it(shop, agent):
+    newer = f"{NOTES}/implemented/feature/2026-02-01-short-keys.md"
+    agent_notes.supersede(shop.write(newer, decision("Short keys")).root, KEYED, newer, partial=True)
+    assert f"in part replaced by {newer}" in agent.read("src/cache.py")
+
+
+def test_each_context_hears_for_itself_and_again_after_a_compaction(agent):
+    listeners = [agent.subagent("a"), agent.subagent("b"), agent]
+    assert [HASHED in one.read("src/cache.py") for one in listeners * 2] == [True] * 3 + [False] * 3
+    agent.start("resume")
+    assert agent.read("src/cache.py") == ""
+    assert "Agent Notes" in agent.start("compact")
+    assert [HASHED in one.read("src/cache.py") for one in listeners] == [False, False, True]
+
+
+def test_a_subagent_with_no_name_is_known_by_the_call_that_runs_it(agent):
+    for _ in range(2):
+        agent.send("BeforeTool", tool_name="invoke_agent")
+        assert [HASHED in agent.read("src/cache.py") for _ in range(2)] == [True, False]
+        agent.send("AfterTool", tool_name="invoke_agent")
+    assert HASHED in agent.read("src/cache.py")
+    agent.send("BeforeTool", tool_name="invoke_agent")
+    agent.prompt("I stopped it. Go on.")
+    assert agent.read("src/cache.py") == ""
+
+
+def test_much_reading_stays_within_the_budget_and_silences_no_guard(shop):
+    files = [f"lib/part_{number}.py" for number in range(55)]
+    for number, path in enumerate(files):
+        text = f"`{path}` keeps {'all of its work ' * 12}in one place."
+        note = f"{NOTES}/implemented/feature/2026-02-01-part-{number}.md"
+        shop.write(note, decision(f"Part {number} {'of the whole ' * 10}", text, f"**Splitting.** {text}"))
+        shop.write(path, "A = 1\n")
+    shop.commit()
+    agent = Agent(shop)
+    said = [agent.read(path) for path in files]
+    assert "Chosen:" in said[0]
+    *_, brief, last = filter(None, said)
+    assert ("Part" in brief, "Chosen:" in brief, "`an why PATH`" in last, said[-1]) == (True, False, True, "")
+    assert len("".join(said)) <= BUDGET["decisions"] + len(last)
+    assert NO_PICKLE in agent.append("src/colours.py", "import pickle\n")
+    agent.start("compact")
+    assert "Chosen:" in agent.read(files[-1])
+
+
+def test_a_large_unread_project_is_read_in_the_background(shop):
+    shop.write(LOGS, decision("Rotate logs", "`rotate_logs` runs at midnight."))
+    for number in range(warming._MOST_UNREAD):
+        shop.write(f"lib/{number}.py", f"N = {number}\n")
+    shop.write("lib/logs.py", "def rotate_logs():\n    pass\n").commit()
+    agent = Agent(shop)
+    assert (agent.read("lib/logs.py"), HASHED in agent.read("src/cache.py")) == ("", True)
+    deadline = time.monotonic() + 60
+    while not (said := agent.read("lib/logs.py")) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert LOGS in said
