@@ -65,10 +65,6 @@ def test_what_the_team_adjusted_in_an_old_hook_stays(project):
     ]
     assert new["PostToolUse"] == [{"matcher": WRITERS, "hooks": [theirs, run("an hook claude ; exit 0")]}]
     assert "add Read to it" in advice
-    assert ("Start Claude Code in the project's root" in advice, (project / PERSONAL).exists()) == (
-        True,
-        False,
-    )
 
 
 def test_a_released_skill_is_upgraded_without_a_record_and_an_edited_one_is_kept(project, monkeypatch):
@@ -93,7 +89,11 @@ def test_each_user_gets_personal_hooks_that_git_never_takes(project, own):
     if own:
         mine.write(PERSONAL, own)
     agent_notes.setup_agents(mine.root)
-    assert (hooks_in(mine, PERSONAL), mine.git("status", "--porcelain")) == (hooks_in(mine, CLAUDES), "")
+    assert (hooks_in(mine, PERSONAL).keys(), mine.git("status", "-s")) == (hooks_in(mine, CLAUDES).keys(), "")
+    start = json.dumps({"hook_event_name": "SessionStart"})
+    for folder, is_answered in ((mine.root, False), (mine / ".agents", True)):
+        done = mine.an("hook", "claude", "--personal", stdin=start, env={"CLAUDE_PROJECT_DIR": str(folder)})
+        assert bool(done.stdout) is is_answered
     agent_notes.setup_agents(mine.root, ["claude"], remove=True)
     assert mine.files().get(PERSONAL) == (own and own.encode())
     assert PERSONAL not in mine.staged_by_add_all()

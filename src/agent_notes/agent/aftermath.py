@@ -123,6 +123,10 @@ def _objections(
     breaches = list(filter(errors.is_breach, findings))
     said = [one for one in said if not any(_says_the_same(one, breach) for breach in breaches)]
     said.sort(key=lambda one: not one.firm)
+    # A question adds little to what the same note has already said.
+    said = [
+        one for at, one in enumerate(said) if one.firm or all(other.path != one.path for other in said[:at])
+    ]
     return list(map(_as_problem, said[:_MOST_OBJECTIONS] if only else said))
 
 

@@ -7,7 +7,7 @@ import click
 
 from agent_notes.cli import options, output
 from agent_notes.hook import events, hosts
-from agent_notes.hook.hosts import PROTOCOLS, Reply
+from agent_notes.hook.hosts import PROTOCOLS
 
 # The engine takes 100 ms to import, and most commands that Codex runs in its shell are nothing to us.
 # So it is imported only for an event that needs it.
@@ -37,14 +37,18 @@ def hook() -> None:
 
 def _for_host(host: str) -> Callable[..., None]:
     @click.argument("event", required=False)
+    @click.option("--personal", is_flag=True, hidden=True)
     @options.common()
-    def answer(event: str | None, root: str | None, output_format: str) -> None:
+    def answer(event: str | None, personal: bool, root: str | None, output_format: str) -> None:
         # cmd.exe does not know `; exit 0`, and hands it to us as arguments.
         name = None if event == ";" else event
         heard, reply = events.read({}, name), None
         try:
             heard = events.read(options.json_from_stdin(), name)
-            reply = _reply(host, heard, root)
+            if heard.moment and not hosts.is_left_to_another(host, heard, is_personal=personal):
+                from agent_notes.hook import answering
+
+                reply = answering.reply(hosts.spoken(host, heard), heard, root)
         except (
             Exception
         ) as error:  # Hosts take a failure as a refusal, and a fault of ours must stop no edit.
@@ -57,14 +61,6 @@ def _for_host(host: str) -> Callable[..., None]:
             output.result(f"{json.dumps(reply, separators=(',', ':'))}\n")
 
     return answer
-
-
-def _reply(host: str, event: events.Event, root: str | None) -> Reply | None:
-    if not event.moment or hosts.is_left_to_another(host, event):
-        return None
-    from agent_notes.hook import answering
-
-    return answering.reply(hosts.spoken(host, event), event, root)
 
 
 for _host in PROTOCOLS:

@@ -1,5 +1,6 @@
 """How each host is answered."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -66,7 +67,11 @@ PROTOCOLS = {
 }
 
 
-_OWN_HOOKS = {"copilot": ".github/hooks/*.json", "cursor": ".cursor/hooks.json"}
+_OWN_HOOKS = {
+    "claude": ".claude/settings.json",
+    "copilot": ".github/hooks/*.json",
+    "cursor": ".cursor/hooks.json",
+}
 
 
 def spoken(named: str, event: Event) -> Protocol:
@@ -74,11 +79,18 @@ def spoken(named: str, event: Event) -> Protocol:
     return PROTOCOLS[event.guest[0] if named == "claude" and event.guest else named]
 
 
-def is_left_to_another(named: str, event: Event) -> bool:
-    """Return whether the sender has a hook of its own, which answers this event."""
-    if named != "claude" or not event.guest:
-        return False
-    host, project = event.guest
+def is_left_to_another(named: str, event: Event, *, is_personal: bool) -> bool:
+    """Return whether the sender runs another hook of ours, which answers this event.
+
+    A personal hook only stands in for the team's, which Claude Code reads in the folder where it starts.
+    """
+    if is_personal:
+        started_in = os.environ.get("CLAUDE_PROJECT_DIR") or event.folder
+        return bool(event.guest) or _is_wired("claude", started_in)
+    return named == "claude" and event.guest is not None and _is_wired(*event.guest)
+
+
+def _is_wired(host: str, project: str) -> bool:
     return any(
         f"an hook {host}".encode() in file.read_bytes() for file in Path(project).glob(_OWN_HOOKS[host])
     )

@@ -54,7 +54,7 @@ def test_a_files_decisions_come_once_and_before_its_edit(web, workspace):
     turn = web.open(workspace).turn(READ, edit("3", "4"), edit("4", "5"))
     # The second request is the one that the model answers with its first edit.
     assert [it.count(decisions) for it in turn.prompts] == [0, 1, 1, 1]
-    assert DECISION not in "".join(turn.results)
+    assert decisions not in "".join(turn.results)
     assert "5" in (workspace / SOURCE).read_text()
     assert decisions in web.open(workspace).turn(READ).prompts[1]
 

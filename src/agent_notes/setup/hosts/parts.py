@@ -154,13 +154,13 @@ class JsonSetting(NamedTuple):
             return text
         hooks = group.children if (group := item.at(["hooks"])) else [item]
         commands = (hook.at(["command"]) for hook in hooks if self._is_our_hook(hook))
-        old = next((one for one in commands if one and upgraded(one.value) != one.value), None)
+        old = next((one for one in commands if one and _portable(one.value) != one.value), None)
         if not old:
             return text
         members = {key: value for key, value in self.value.items() if key not in item.value}
         if item.value.get("matcher") == self.former_matcher:
             members["matcher"] = self.value.get("matcher")
-        text = json_text.replaced(text, old, upgraded(old.value))
+        text = json_text.replaced(text, old, _portable(old.value))
         # The team's own hooks in the same group must not start to run for more tools.
         if all(map(self._is_our_hook, hooks)) and not (group and "matcher" not in item.value):
             for key, value in members.items():
@@ -313,7 +313,7 @@ class TomlSetting(NamedTuple):
 Part = WholeFile | Instructions | Line | JsonSetting | TomlSetting
 
 
-def upgraded(command: str) -> str:
+def _portable(command: str) -> str:
     """Return a hook's command with the ending that every shell can run."""
     return _FORMER_ENDING.sub(NEVER_FAILS, command)
 

@@ -1,7 +1,6 @@
 """Each host: how a project shows that it is used, what it needs, and what only its user can do."""
 
 import json
-import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -18,7 +17,6 @@ from agent_notes.setup.hosts.parts import (
     Part,
     TomlSetting,
     WholeFile,
-    upgraded,
 )
 
 SERVER: dict[str, Any] = {"command": "an", "args": ["mcp"]}
@@ -28,7 +26,6 @@ PERSONAL_RULE = Line(".claude/.gitignore", paths.name(PERSONAL))
 
 _NAME = "agent-notes"
 _IMPORT = "@AGENTS.md"
-_CLAUDES_SETTINGS = ".claude/settings.json"
 _CLAUDES_WRITERS = "Write|Edit|MultiEdit|NotebookEdit"
 
 Matchers = dict[str, str]
@@ -73,9 +70,9 @@ def _claudes_events(writers: str, readers: str) -> Matchers:
     }
 
 
-def claudes_hooks() -> dict[str, Any]:
+def claudes_hooks(host: str = "claude") -> dict[str, Any]:
     # Copilot and Cursor run these too, and send no `SessionStart` after a compaction.
-    return _in_claudes_shape("claude", _claudes_events(_CLAUDES_WRITERS, "Read") | {"PreCompact": ""})
+    return _in_claudes_shape(host, _claudes_events(_CLAUDES_WRITERS, "Read") | {"PreCompact": ""})
 
 
 def _hooks(path: str, host: str, by_event: dict[str, Any], former_matcher: str = "") -> Iterator[JsonSetting]:
@@ -120,23 +117,20 @@ def _claude(snapshot: Snapshot) -> Iterator[Part]:
     yield from _claudes_instructions(snapshot)
     yield from _skills(snapshot, ".claude/skills")
     yield JsonSetting(".mcp.json", ("mcpServers", _NAME), SERVER)
-    yield from _hooks(_CLAUDES_SETTINGS, "claude", claudes_hooks(), _CLAUDES_WRITERS)
+    yield from _hooks(".claude/settings.json", "claude", claudes_hooks(), _CLAUDES_WRITERS)
     if _takes_personal_hooks(snapshot):
         yield PERSONAL_RULE
         yield from personal_hooks()
 
 
 def personal_hooks() -> Iterator[JsonSetting]:
-    return _hooks(PERSONAL, "claude", claudes_hooks())
+    return _hooks(PERSONAL, "claude", claudes_hooks("claude --personal"))
 
 
 def _takes_personal_hooks(snapshot: Snapshot) -> bool:
-    """Claude Code runs a command once, however many files name it. An adjusted one would run as well."""
     checkout = snapshot.checkout
-    if not checkout.has_git or checkout.prefix or snapshot.layout.real(PERSONAL) != PERSONAL:
-        return False
-    commands = re.findall(r'"([^"\n]*an hook claude[^"\n]*)"', searchable(snapshot.data(_CLAUDES_SETTINGS)))
-    return PERSONAL not in checkout.tracked and all(upgraded(one) == _command("claude") for one in commands)
+    is_at_the_top = checkout.has_git and not checkout.prefix
+    return is_at_the_top and PERSONAL not in checkout.tracked and snapshot.layout.real(PERSONAL) == PERSONAL
 
 
 def _codex(snapshot: Snapshot) -> Iterator[Part]:
