@@ -7,12 +7,16 @@ export class Attachments {
   #waiting = new Map()
   /** For each message that is sent but not yet read by the model, the keys that it took. */
   #queued = new Map()
+  /** For each conversation, the messages that have left the queue and are not yet in its log, with their keys. */
+  #underWay = new Map()
 
   constructor(ctx) {
     this.ctx = ctx
     ctx.on('agent/inbox/inserted', event => this.#sent(event))
     ctx.on('agent/inbox/discarded', event => this.#withdrawn(event))
+    ctx.on('agent/inbox/claimed', event => this.#claimed(event))
     ctx.on('agent/pre-step', (step, next) => this.#deliver(step, next))
+    ctx.on('session/event', (session, event) => this.#logged(session, event))
   }
 
   of(session) {
@@ -47,16 +51,58 @@ export class Attachments {
     return keys
   }
 
+  #claimed({ agent, message }) {
+    if (message.source?.kind !== 'user') return
+    const session = agent.session.header.id
+    const { messages = [], keys = [] } = this.#underWay.get(session) ?? {}
+    this.#underWay.set(session, { agent, messages: [...messages, message], keys: [...new Set([...keys, ...this.#take(message)])] })
+  }
+
   async #deliver(step, next) {
     const decision = await next()
     const session = step.agent.session.header.id
-    const keys = [...new Set(step.messages.flatMap(message => this.#take(message)))]
-    if (decision.kind !== 'enter') this.change(session, { add: keys })
-    if (decision.kind !== 'enter' || !keys.length) return decision
+    const underWay = this.#underWay.get(session)
+    if (decision.kind !== 'enter' || !underWay?.keys.length) return decision
     // The notes are read now, so that what is sent is what they say at this moment.
-    const { ok, text, data } = await callInConversation(this.ctx, session, 'panel-attach', { keys }, step.signal)
-    const said = ok ? data.attachment : `The user attached notes, but none could be sent. Tell them why: ${text}`
+    const { ok, text, data } = await callInConversation(this.ctx, session, 'panel-attach', { keys: underWay.keys }, step.signal)
+    if (!ok) this.change(session, { add: underWay.keys.splice(0) })
+    const said = ok ? data.attachment : `The user attached notes, but none could be sent. They stay attached. Tell the user why: ${text}`
     const message = { id: randomUUID(), role: 'user', content: [{ type: 'text', text: said }], source: { kind: 'agent-notes' } }
+    underWay.carrierId = message.id
     return { ...decision, messages: [...decision.messages, message] }
+  }
+
+  #logged(session, { type, data }) {
+    const underWay = this.#underWay.get(session.header.id)
+    if (!underWay) return
+    if (type === 'user/message') {
+      underWay.messages = underWay.messages.filter(message => message.id !== data.id)
+      if (data.id === underWay.carrierId) underWay.keys = []
+    }
+    if (type !== 'turn/end') return
+    this.#underWay.delete(session.header.id)
+    this.change(session.header.id, { add: underWay.keys })
+    // dsh logs a message only once every plugin has prepared the step, and forgets one that is stopped sooner.
+    // Our waits for the engine make that likely. Nothing can be logged while an event is being announced.
+    if (data.reason?.kind !== 'aborted' || data.reason.reason?.kind !== 'user') return
+    queueMicrotask(() => {
+      try {
+        this.#keep(underWay)
+      } catch (error) {
+        this.ctx.logger.warn(error)
+      }
+    })
+  }
+
+  /**
+   * After 0.1.0, which alone has `session.events`, the system prompt must be the first message in the log.
+   * So until the model has been asked once, a message goes back to the queue instead.
+   */
+  #keep({ agent: { session, inbox }, messages }) {
+    if (session.events || session.requestHeader()) {
+      for (const message of messages) session.append('user/message', message, { surfaceOp: 'append' })
+    } else {
+      for (const message of messages.toReversed()) inbox.prepend('next-turn', message)
+    }
   }
 }

@@ -55,7 +55,7 @@ export function apply(ctx) {
     const before = attachments.of(session)
     const result = await callInConversation(ctx, session, request, args)
     if (!result.ok) return result
-    if (request === 'panel-attach') attachments.change(session, { remove: before, add: args.keys })
+    if (request === 'panel-attach') attachments.change(session, { remove: before, add: result.data.found })
     if (request === 'panel-delete') attachments.change(session, { remove: [args.key] })
     if (result.data?.keys) attachments.change(session, { remove: before.filter(key => !result.data.keys.includes(key)) })
     return result

@@ -28,6 +28,12 @@ export function apply(ctx) {
       agent.followup(said('The last filler'))
       await agent.whenIdle()
     },
+    /** Sends a message, and does not wait for the turn. */
+    send({ id, text }) {
+      ctx.agents.get(id).followup({ id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source: { kind: 'user' } })
+    },
+    stop: ({ id }) => request(ctx, 'cancel', { sessionId: id }),
+    idle: ({ id }) => ctx.agents.get(id).whenIdle(),
     async failures({ id }) {
       const query = ctx.get('sessionQuery')
       const { events } = await query.readSession(id)

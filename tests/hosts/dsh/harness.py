@@ -7,7 +7,7 @@ import shlex
 import shutil
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -92,6 +92,31 @@ class Dsh:
             f"export -p >> {log}/environments.log\n"
             f'exec {shlex.quote(program("an"))} "$@"',
         )
+
+    @contextmanager
+    def slow_engine(self, words: str) -> Iterator[Callable[[], None]]:
+        """Hold up each run whose arguments have `words`, and give a function that waits for one."""
+        script, held = self.bin / "an", self.folder / "held"
+        usual = script.read_text()
+        mark, sleep = shlex.quote(str(held)), shlex.quote(program("sleep"))
+        delay = f'case "$*" in *{shlex.quote(words)}*) : > {mark}; while [ -e {mark} ]; do {sleep} 0.05; done; esac'
+
+        def wait() -> None:
+            deadline = time.monotonic() + TIMEOUT
+            while not held.exists():
+                assert time.monotonic() < deadline, f"the engine was not run with `{words}`"
+                time.sleep(0.02)
+
+        def install(text: str) -> None:
+            # A shell reads its script as it goes, so one that is running must keep the old file.
+            self.provide("an.new", text).replace(script)
+
+        install(f"{delay}\n{usual}")
+        try:
+            yield wait
+        finally:
+            install(usual)
+            held.unlink(missing_ok=True)
 
     def engine_runs(self, workspace: Path) -> list[str]:
         """The arguments of each run of `provide_engine`'s script in a workspace."""

@@ -86,6 +86,49 @@ def test_attached_notes_go_once_with_the_next_message_as_they_then_are(conversat
 
 
 @on_both_wheels
+@pytest.mark.parametrize("waiting_for", ["tool list", "panel-attach"])
+def test_stop_keeps_the_message_and_its_notes(web, conversation, waiting_for):
+    key = quote(conversation, "WAL mode", "first")["key"]
+    conversation.panel("panel-attached", add=[key])
+    with web.dsh.slow_engine(waiting_for) as wait:
+        web.ask("send", id=conversation.id, text="Sent and stopped")
+        wait()
+        web.ask("stop", id=conversation.id)
+    web.ask("idle", id=conversation.id)
+    assert conversation.panel("panel-attached")["attached"] == [key]
+    prompt = conversation.turn().prompt
+    assert (prompt.count("Sent and stopped"), prompt.count("Note content: WAL mode")) == (1, 1)
+    assert conversation.fork().turn().prompt.count("Sent and stopped") == 1
+
+
+@on_both_wheels
+def test_stop_keeps_a_first_message_that_has_no_notes(web, workspace):
+    conversation = web.open(workspace)
+    with web.dsh.slow_engine("hook start") as wait:
+        web.ask("send", id=conversation.id, text="Sent and stopped")
+        wait()
+        web.ask("stop", id=conversation.id)
+    web.ask("idle", id=conversation.id)
+    prompt = conversation.turn().prompts[-1]
+    assert prompt.count("Sent and stopped") == 1
+    assert prompt.index("You are a coding agent") < prompt.index("Sent and stopped")
+
+
+def test_a_deleted_attachment_or_a_missing_folder_drops_no_other(conversation, workspace):
+    keys = [quote(conversation, words, "first")["key"] for words in ("WAL", "mode")]
+    conversation.panel("panel-attached", add=keys)
+    agent_notes.Conversation(workspace, conversation.id, directory="notes").delete(keys[0])
+    (workspace / "notes").rename(workspace / "away")
+    assert "They stay attached" in conversation.turn().prompt
+    assert conversation.panel("panel-attached")["attached"] == keys
+    (workspace / "away").rename(workspace / "notes")
+    prompt = conversation.turn().prompt
+    assert "Referenced Notes (1)\n- Note 1\n  Note content: mode" in prompt
+    assert "1 other note" in prompt
+    assert conversation.panel("panel-attached")["attached"] == []
+
+
+@on_both_wheels
 def test_a_fork_carries_what_it_saw(conversation):
     fork = conversation.fork()
     conversation.turn(text="And on NFS?", message_id="after-the-fork")

@@ -3,6 +3,7 @@
 import re
 import threading
 
+import pytest
 from playwright.sync_api import expect
 
 from hosts.dsh.harness import PAGE_RELEASE, sharing
@@ -58,3 +59,21 @@ def test_quick_clicks_deleted_notes_and_a_queued_message(chat, request):
     assert "Reworded" in queued.prompt
     assert sent(queued.prompt) == sent(busy.prompt)
     assert sent(chat.say("With the last", reply="Got it.").prompt) == [*sent(busy.prompt), "Omega"]
+
+
+@pytest.mark.parametrize("waiting_for", ["tool list", "panel-attach"])
+def test_stop_keeps_the_message_and_its_notes(chat, waiting_for):
+    status = chat.panel.get_by_role("status")
+    chat.add("Alpha")
+    chat.click("Attach", "Alpha")
+    expect(status).to_have_text("Attached to your next message: 1")
+    with chat.web.dsh.slow_engine(waiting_for) as wait:
+        chat.send("Sent and stopped")
+        wait()
+        expect(status).to_be_hidden()
+        chat.page.get_by_role("button", name="Stop").click()
+        expect(chat.row("user")).to_contain_text("Sent and stopped")
+    expect(status).to_have_text("Attached to your next message: 1")
+    prompt = chat.say("Go on", reply="Going on.").prompt
+    assert (prompt.count("Sent and stopped"), sent(prompt)) == (1, ["Alpha"])
+    expect(status).to_be_hidden()

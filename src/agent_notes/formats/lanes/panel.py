@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from agent_notes.base.errors import Refused
+from agent_notes.base.wording import count
 from agent_notes.edits.draft import Draft
 from agent_notes.formats.lanes import blocks, carry, folder, notes, transcript
 from agent_notes.formats.lanes.conversation import Lanes, NeedsLog
@@ -71,12 +72,21 @@ class State(_PanelQuery, kw_only=True):
 
 
 class Attach(_PanelQuery, kw_only=True):
+    """Gives the text that goes with a message. A note that cannot be found keeps no other from going."""
+
     name = "panel-attach"
     keys: list[str]
 
     def run(self, context: Context) -> dict[str, Any]:
         lanes = Lanes(context.snapshot, self.context.session)
-        return {"attachment": transcript.attachment(list(map(lanes.note, self.keys)), lanes.session)}
+        by_key = {note.key: note for note in lanes.notes()}
+        found = [by_key[key] for key in self.keys if key in by_key]
+        parts = [transcript.attachment(found, lanes.session)] if found else []
+        if missing := len(self.keys) - len(found):
+            which = count(missing, "other note" if found else "note")
+            outcome = "only the rest were sent" if found else "none could be sent"
+            parts.append(f"The user attached {which} that the lanes no longer hold, so {outcome}. Tell them.")
+        return {"attachment": "\n\n".join(parts), "found": [note.key for note in found]}
 
 
 class Quote(AddQuoted, kw_only=True):
