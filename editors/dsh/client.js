@@ -169,53 +169,40 @@ window.__ModuleLoader__.load({
     // All that is known of dsh's private markup. It marks each row with a message's id, or with a reply's `turn:step`.
     const ROW = '[data-chat-anchor-key]'
     const LOAD_EARLIER = '[class*=_older] > button'
-    const NOT_SAID = '.md-code-block > :not(pre, :has(pre)), button:not(:is(p, li, td, th, code) *), .katex-mathml, style'
+    const NOT_SAID = `.md-code-block > :not(pre, :has(pre)), button:not(:is(p, li, td, th, code) *), .katex-mathml, style, svg,
+      .sr-only, [class*=_timeStart], [class*=_timeEnd], [class*=_stopped], [class*=_referenceSummary]`
+    const ATTRIBUTES = ['alt', 'class', 'data-footnotes', 'data-variant', 'href', 'src', 'start']
+    function sourceOf(element) {
+      if (element.matches('.katex')) return element.querySelector('annotation')?.textContent
+      return element.matches('[data-ref-chip]') ? element.title : undefined
+    }
     const messageOf = element => /^\d+:(?:input-message|assistant-step)(.+)$/.exec(element.dataset.chatAnchorKey)?.[1]
     const messageRows = () => [...document.querySelectorAll(ROW)].filter(messageOf)
 
-    const GAPS = ['', ' ', '\t', '\n', '\n\n']
-
-    /** The text nodes of a message, without dsh's own labels, and between them the gaps that its layout shows. */
-    function* partsOf(element) {
-      const { display } = getComputedStyle(element)
-      if (display === 'none' || element.matches(NOT_SAID)) return
-      let gap = /^(?:inline|contents)/.test(display) ? '' : '\n'
-      if (display === 'table-cell') gap = '\t'
-      if (element.matches('br')) gap = '\n'
-      if (element.matches('p, pre, table, h1, h2, h3, h4, h5, h6')) gap = '\n\n'
-      yield gap
-      for (const child of element.childNodes) {
-        if (child instanceof Text) yield child
-        else if (child instanceof Element) yield* partsOf(child)
+    /**
+     * A message as the engine's `quoting.Node`, without dsh's own labels. An unselected element gives only its text.
+     * Its text nodes are added to `texts`, where the engine's answer can name them.
+     */
+    function outline(node, range, texts = []) {
+      const isSelected = range.intersectsNode(node)
+      if (node instanceof Text) {
+        const start = node === range.startContainer ? range.startOffset : 0
+        const end = node === range.endContainer ? range.endOffset : node.length
+        const keepsSpaces = !/^(?:normal|nowrap)$/.test(getComputedStyle(node.parentElement).whiteSpace)
+        return { text: node.data, number: texts.push(node) - 1, keeps_spaces: keepsSpaces, ...(isSelected && { start, end }) }
       }
-      yield gap
-    }
-
-    /** What `range` holds of one message, with its indentation. */
-    function textWithin(range, message) {
-      let [text, gap] = ['', '']
-      const widen = other => (gap = GAPS[Math.max(GAPS.indexOf(gap), GAPS.indexOf(other))])
-      for (const part of partsOf(message)) {
-        if (typeof part === 'string') widen(part)
-        else if (range.intersectsNode(part)) {
-          const start = part === range.startContainer ? range.startOffset : 0
-          let words = part.data.slice(start, part === range.endContainer ? range.endOffset : undefined)
-          if (/^(?:normal|nowrap)$/.test(getComputedStyle(part.parentElement).whiteSpace)) {
-            words = words.replace(/[ \t\n]+/g, ' ')
-            if (words.startsWith(' ')) widen(' ')
-            words = words.replace(/^ /, '')
-          }
-          if (words) [text, gap] = [text ? text + gap + words : words, '']
-        }
+      if (!(node instanceof Element) || node.matches(NOT_SAID)) return undefined
+      const { display } = getComputedStyle(node)
+      if (display === 'none') return undefined
+      return {
+        tag: node.localName,
+        attributes: Object.fromEntries(ATTRIBUTES.filter(it => node.hasAttribute(it)).map(it => [it, node.getAttribute(it)])),
+        children: isSelected ? [...node.childNodes].flatMap(child => outline(child, range, texts) ?? []) : [{ text: node.textContent }],
+        is_block: !/^(?:inline|contents)/.test(display),
+        is_selected: isSelected,
+        is_checked: node.checked,
+        source: sourceOf(node),
       }
-      return text.replace(/^\s*\n/, '').trimEnd()
-    }
-
-    /** A selection may end outside its message, as a triple-click's does, if it holds no words of another. */
-    function quoteOf(range) {
-      const touched = messageRows().filter(it => range.intersectsNode(it))
-      const quotes = touched.map(it => ({ message: messageOf(it), quote: textWithin(range, it) })).filter(it => it.quote)
-      return quotes.length === 1 ? quotes[0] : undefined
     }
 
     /** The last range that was selected outside the panel. Moving into the panel does not lose it. */
@@ -237,16 +224,15 @@ window.__ModuleLoader__.load({
       return last
     }
 
-    /** Where the quoted words first stand in a message, whatever their spacing. */
-    function rangeOf(quote, message) {
-      const nodes = [...partsOf(message)].filter(part => typeof part !== 'string')
-      const letters = nodes.flatMap(node => [...node.data.matchAll(/\S/g)].map(({ index }) => [node, index]))
-      const wanted = quote.replace(/\s/g, '')
-      const at = letters.map(([node, index]) => node.data[index]).join('').indexOf(wanted)
-      if (at < 0 || !wanted) return undefined
-      const [range, [node, index]] = [new Range(), letters[at + wanted.length - 1]]
-      range.setStart(...letters[at])
-      range.setEnd(node, index + 1)
+    /** Where the quoted words first stand in a message. */
+    async function rangeOf(quote, message, ask) {
+      const [range, texts] = [new Range(), []]
+      range.selectNodeContents(message)
+      const { start, end } = (await ask('panel-locate', { quote, message: outline(message, range, texts) })).data ?? {}
+      // A reply that is still being written may have changed meanwhile.
+      if (!start || [start, end].some(([number, offset]) => !texts[number].isConnected || offset > texts[number].length)) return undefined
+      range.setStart(texts[start[0]], start[1])
+      range.setEnd(texts[end[0]], end[1])
       return range
     }
 
@@ -273,14 +259,15 @@ window.__ModuleLoader__.load({
     const unmark = () => CSS.highlights?.delete('agent-notes')
 
     /** Brings the quoted words on screen and marks them. It tells whether the page has their message. */
-    async function reveal({ message_id: id, step, snapshot }, isWanted) {
+    async function reveal({ message_id: id, step, snapshot }, isWanted, ask) {
       const find = () => messageRows().find(it => [id, step].includes(messageOf(it)))
       while (isWanted() && !find() && (await loadEarlier()));
       // dsh first restores its own scroll position.
       for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame)
       const found = isWanted() && find()
       if (!found) return false
-      const range = rangeOf(snapshot ?? '', found)
+      const range = await rangeOf(snapshot ?? '', found, ask)
+      if (!isWanted()) return false
       unmark()
       if (range) CSS.highlights?.set('agent-notes', new Highlight(range))
       for (let box = range?.startContainer.parentElement ?? found; box; box = box.parentElement) {
@@ -415,22 +402,31 @@ window.__ModuleLoader__.load({
           `${t(name)} ${notes.filter(it => it.lane === name).length}`)))
     }
 
-    function Composer({ session, lane, selection, added, act, setError }) {
+    function Composer({ session, lane, selection, added, ask, act, setError }) {
       const [{ text, quoted }, update] = useDraft(`draft.${session}`, { text: '' })
       const set = part => update(now => ({ ...now, ...part }))
-      const field = useRef()
+      const [field, quoting] = [useRef(), useRef()]
       async function add() {
-        if (!text.trim() && !quoted) return
-        const answer = await act(quoted ? 'panel-quote' : 'lanes-add', { lane, text, ...quoted })
+        // A quote that the engine is still working out belongs to this note.
+        const cited = (await quoting.current) ?? quoted
+        if (!text.trim() && !cited) return
+        const answer = await act(cited ? 'panel-quote' : 'lanes-add', { lane, text, ...cited })
         if (!answer.ok) return
-        update(now => ({ text: now.text === text ? '' : now.text, quoted: now.quoted === quoted ? undefined : now.quoted }))
+        update(now => ({ text: now.text === text ? '' : now.text, quoted: now.quoted === cited ? undefined : now.quoted }))
         added()
       }
       function quote() {
-        const quoted = selection.current && quoteOf(selection.current)
-        setError(quoted ? '' : t('select'))
-        set({ quoted })
+        const range = selection.current
+        const touched = range ? messageRows().filter(it => range.intersectsNode(it)) : []
+        const messages = Object.fromEntries(touched.map(it => [messageOf(it), outline(it, range)]))
         field.current.focus()
+        quoting.current = ask('panel-selection', { messages }).then(answer => {
+          const quoted = answer.data?.quoted ?? undefined
+          setError(quoted ? '' : answer.ok ? t('select') : complaint(answer))
+          set({ quoted })
+          quoting.current = undefined
+          return quoted
+        })
       }
       return form('an-stack', add,
         quoted && h('blockquote', null, quoted.quote),
@@ -486,7 +482,7 @@ window.__ModuleLoader__.load({
         if (!answer.ok) return
         setSource(answer.data)
         const isWanted = () => Boolean(card.current)
-        if (answer.data.here && !(await reveal(answer.data, isWanted)) && isWanted()) setError(t('unseen'))
+        if (answer.data.here && !(await reveal(answer.data, isWanted, ask)) && isWanted()) setError(t('unseen'))
       }
       async function promote(to) {
         const answer = await act('panel-promote', { key, to })

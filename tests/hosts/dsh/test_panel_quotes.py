@@ -69,3 +69,97 @@ def test_source_loads_earlier_messages_and_marks_the_words_in_a_tall_reply(blank
     page.wait_for_function(MARKED_ON_SCREEN, arg=words)
     expect(chat.panel.get_by_role("button", name="Pin")).to_have_attribute("aria-pressed", "true")
     assert lanes.notes()[0].pinned
+
+
+RICH = r"""Here it is.
+
+| | Read | Write |
+|---|---|---|
+| WAL | | yes |
+| NFS | no | |
+
+Keep \(\frac{1}{3}\) of it, and use ~~the old lock~~ a lease for 10[^why] s.
+
+$$
+x^2
+$$
+
+3. Third
+   - nested
+4. Fourth
+
+- [x] Shipped
+- [ ] Planned
+
+> Never do this.
+
+![A chart](chart.png) is in [the manual](http://127.0.0.1/wal).
+
+[^why]: By trial.
+
+That is all there is."""
+QUOTED = """Here it is.
+
+\tRead\tWrite
+WAL\t\tyes
+NFS\tno\t
+
+Keep $\\frac{1}{3}$ of it, and use ~~the old lock~~ a lease for 10[^1] s.
+
+$$x^2$$
+
+3. Third
+   nested
+4. Fourth
+
+[x] Shipped
+[ ] Planned
+
+> Never do this.
+
+![A chart] is in [the manual](http://127.0.0.1/wal).
+
+That is all there is.
+
+[^1]: By trial."""
+SELECT_WORDS = """([from, start, to, end]) =>
+    getSelection().setBaseAndExtent(from.firstChild, start, to.firstChild, end)"""
+
+
+def test_a_quote_says_what_the_message_says(blank):
+    chat, page = blank, blank.page
+    asked = 'Compare @src/a/index.js with @"my docs/index.js" and @src/b/.'
+    chat.say(asked, reply=RICH)
+    chat.open()
+    reply = chat.row("assistant-step")
+    expect(reply.locator(".katex")).to_have_count(2)
+
+    def quoted():
+        words = chat.quote()
+        chat.click("Remove the quote")
+        return words
+
+    reply.select_text()
+    assert quoted() == QUOTED
+    reply.locator(".katex-html").first.get_by_text("3", exact=True).select_text()
+    assert quoted() == r"$\frac{1}{3}$"
+    cells = [reply.get_by_role("cell", name=it).element_handle() for it in ("yes", "no")]
+    page.evaluate(SELECT_WORDS, [cells[0], 0, cells[1], 2])
+    assert quoted() == "\t\tyes\nNFS\tno"
+    chat.row("user").select_text()
+    assert quoted() == asked
+
+    reply.locator(".katex-html").first.select_text()
+    chat.quote()
+    chat.add("A third?")
+    chat.click("Source", "A third?")
+    page.wait_for_function(
+        "[...CSS.highlights.get('agent-notes') ?? []][0]?.startContainer.parentElement.closest('.katex')"
+    )
+
+    struck = reply.locator("del").element_handle()
+    page.evaluate(SELECT_WORDS, [struck, 4, struck, 12])
+    assert chat.quote() == "~~old lock~~"
+    chat.add("Why not?")
+    chat.click("Source", "Why not?")
+    page.wait_for_function(MARKED_ON_SCREEN, arg="old lock")

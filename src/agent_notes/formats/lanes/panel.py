@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from agent_notes.base.errors import Refused
 from agent_notes.base.wording import count
 from agent_notes.edits.draft import Draft
-from agent_notes.formats.lanes import blocks, carry, folder, notes, transcript
+from agent_notes.formats.lanes import blocks, carry, folder, notes, quoting, transcript
 from agent_notes.formats.lanes.conversation import Lanes, NeedsLog
 from agent_notes.formats.lanes.operations import (
     FOR_THE_USER,
@@ -87,6 +87,35 @@ class Attach(_PanelQuery, kw_only=True):
             outcome = "only the rest were sent" if found else "none could be sent"
             parts.append(f"The user attached {which} that the lanes no longer hold, so {outcome}. Tell them.")
         return {"attachment": "\n\n".join(parts), "found": [note.key for note in found]}
+
+
+class _PageQuery(_PanelQuery, kw_only=True):
+    """Reads only what the page sends, and so needs no lanes."""
+
+    def home(self, root: str) -> str:
+        return root
+
+
+class ReadSelection(_PageQuery, kw_only=True):
+    """A selection may end outside its message, as a triple-click's does, if it holds no words of another."""
+
+    name = "panel-selection"
+    messages: dict[str, quoting.Node]
+
+    def run(self, context: Context) -> dict[str, Any]:
+        quotes = [{"message": name, "quote": quoting.quote(shown)} for name, shown in self.messages.items()]
+        quotes = [found for found in quotes if found["quote"]]
+        return {"quoted": quotes[0] if len(quotes) == 1 else None}
+
+
+class LocateQuote(_PageQuery, kw_only=True):
+    name = "panel-locate"
+    quote: str
+    message: quoting.Node
+
+    def run(self, context: Context) -> dict[str, Any]:
+        start, end = quoting.locate(self.quote, self.message) or (None, None)
+        return {"start": start, "end": end}
 
 
 class Quote(AddQuoted, kw_only=True):

@@ -110,7 +110,7 @@ def source_of(note: LaneNote, said: list[Message], context: int) -> Source:
 
 def _letters(text: str) -> str:
     """A snapshot is rendered text and a message is Markdown, so markup and spacing are set aside."""
-    return re.sub(r"\]\([^\])\s]*\)|[\s*_`~#>\[\]|\\-]", "", text)
+    return re.sub(r"\]\([^\])\s]*\)|[\s*_`~#>\[\]()$|\\-]", "", text)
 
 
 def allows(said: list[Message], session: str) -> bool:
