@@ -65,7 +65,9 @@ export class Engine {
   async run(args, { cwd, input, signal, background = false }) {
     const command = await unlessAborted(this.locate(background), signal)
     try {
-      return await this.spawn([...command, ...args], { cwd, input, signal, timeoutMs: RUN_TIMEOUT_MS })
+      // The engine then names tools in its messages, and this command for what no tool does.
+      const env = { AN_DSH_COMMAND: JSON.stringify(command) }
+      return await this.spawn([...command, ...args], { cwd, env, input, signal, timeoutMs: RUN_TIMEOUT_MS })
     } catch (error) {
       if (!(error instanceof EngineError)) throw error
       this.search = undefined // It may have been uninstalled or moved.
@@ -136,7 +138,7 @@ export class Engine {
     return series(found) === series(version) ? undefined : `version ${found} is not compatible`
   }
 
-  async spawn([program, ...args], { cwd, input, signal, timeoutMs }) {
+  async spawn([program, ...args], { cwd, env, input, signal, timeoutMs }) {
     const timeout = AbortSignal.timeout(timeoutMs)
     let child, outcome
     try {
@@ -144,6 +146,7 @@ export class Engine {
         // Resolved first, so that a file in the workspace can never stand in for the program.
         argv: [await this.subprocess.resolveExecutable(program), ...args],
         cwd,
+        env,
         stdio: {
           stdin: input === undefined ? 'ignore' : { data: input },
           stdout: { maxBytes: MAX_STREAM_BYTES },

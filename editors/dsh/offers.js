@@ -14,7 +14,9 @@ export const STANDING_TOOLS = [...inGroup('notes'), ...LANE_TOOLS]
 export class Offers {
   #answers = new Map()
   #groups = new Map()
-  /** Called when a workspace has started or stopped using a group of tools. */
+  /** The engine's wording of each skill, by its name. */
+  skills = {}
+  /** Called when a workspace has started or stopped using a group of tools, or the skills' wording has changed. */
   onChange = () => {}
 
   constructor(engine, logger) {
@@ -34,15 +36,18 @@ export class Offers {
 
   async #ask(cwd) {
     let tools = STANDING_TOOLS
+    const wording = JSON.stringify(this.skills)
     try {
-      tools = [...(await this.engine.json(['tool', 'list'], { cwd, background: true })).tools, ...LANE_TOOLS]
+      const listed = await this.engine.json(['tool', 'list'], { cwd, background: true })
+      tools = [...listed.tools, ...LANE_TOOLS]
+      this.skills = listed.skills ?? this.skills
     } catch (error) {
       this.logger.warn(error.message)
     }
     const groups = [...new Set(tools.map(tool => tool.group))].join()
     const before = this.#groups.get(cwd) ?? groups
     this.#groups.set(cwd, groups)
-    if (groups !== before) this.onChange()
+    if (groups !== before || JSON.stringify(this.skills) !== wording) this.onChange()
     return tools
   }
 }

@@ -44,7 +44,8 @@ export function offerSkills(ctx, offers) {
         const tools = cwd ? await offers.in(cwd, signal) : []
         return bundled
           .filter(({ group }) => !group || tools.some(tool => tool.group === group))
-          .map(({ skill }) => ({ ...skill, rank: RANK, locator: skill }))
+          .map(({ skill }) => ({ ...skill, ...offers.skills[skill.name] }))
+          .map(skill => ({ ...skill, rank: RANK, locator: skill }))
       },
       get: async candidate => candidate.locator,
     }

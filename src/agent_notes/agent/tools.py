@@ -11,6 +11,7 @@ from agent_notes.agent.answers import Answer, as_data, bounded
 from agent_notes.base import paths
 from agent_notes.base.errors import Error, Refused, Unconfirmed
 from agent_notes.base.paths import StrPath
+from agent_notes.base.spelling import is_for_dsh
 from agent_notes.base.wording import encodable, suggest
 from agent_notes.check.runner import open_project
 from agent_notes.formats import registry
@@ -149,8 +150,7 @@ def _explained(root: StrPath | None, error: Exception) -> Answer:
         return Answer(False, str(error), {"needs": error.session})
     if isinstance(error, folder.NotConfirmed):
         text = (
-            "Lanes are not set up here. The user must first choose their folder, "
-            "in the Notes panel or with `an lane folder`."
+            f"Lanes are not set up here. The user must first choose their folder, {folder.how_to_choose()}."
         )
         return Answer(
             False, text, {"code": "setup", "suggested": f"{paths.checked_root(root)}/{folder.SUGGESTED}"}
@@ -164,10 +164,14 @@ def _explained(root: StrPath | None, error: Exception) -> Answer:
         text = encodable(f"Refused, and nothing was written: {error}")
         return Answer(False, bounded([text]), {"code": "gone"})
     if isinstance(error, Unconfirmed):
-        remedy = "Only the user can agree to that: ask them to commit it, or to run the command with --yes."
+        other_way = "" if is_for_dsh() else ", or to run the command with --yes"
+        remedy = f"Only the user can agree to that: ask them to commit it{other_way}."
         return _failure(f"Refused, and nothing was written: {error.losses} {remedy}")
     if isinstance(error, Refused):
         return _failure(f"Refused, and nothing was written: {error}")
+    if isinstance(error, OSError) and error.strerror:
+        place = f"{error.filename}: " if error.filename else ""
+        return _failure(f"Could not run: {place}{error.strerror}")
     return _failure(f"Could not run: {error}")
 
 

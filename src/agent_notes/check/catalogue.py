@@ -7,6 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from agent_notes.base.errors import CannotRun
+from agent_notes.base.spelling import command
 from agent_notes.base.wording import nearest
 from agent_notes.config import settings
 from agent_notes.files.snapshot import Snapshot
@@ -93,7 +94,9 @@ def _unknown(name: str) -> str | None:
     guess = next((known for known in names() if known.endswith(f"/{name}")), None) or nearest(
         name, names(), 0.6
     )
-    return "is not a rule or a gate; " + (f"did you mean `{guess}`?" if guess else "`an explain` lists them")
+    return "is not a rule or a gate; " + (
+        f"did you mean `{guess}`?" if guess else f"{command('explain')} lists them"
+    )
 
 
 def check_names(selected: Iterable[str]) -> None:

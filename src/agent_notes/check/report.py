@@ -7,6 +7,7 @@ from msgspec import Struct
 from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun
 from agent_notes.base.paths import StrPath
+from agent_notes.base.spelling import command, is_for_dsh
 from agent_notes.base.wording import count, printable
 from agent_notes.check.runner import Checker
 from agent_notes.config import settings
@@ -61,7 +62,7 @@ def check(
     if loose := baseline.loosely_excused(found, baseline.read(snapshot)):
         advice.append(
             f"For {count(loose, 'finding')} the baseline does not say just what was wrong, and so would "
-            "excuse a later fault in the same place. `an baseline prune` records that."
+            f"excuse a later fault in the same place. {command('baseline prune')} records that."
         )
     return Report(len(files), violations(shown), len(found) - len(shown), advice, snapshot.checkout.prefix)
 
@@ -88,7 +89,8 @@ def _about_base(snapshot: Snapshot, base: str | None) -> list[str]:
         return []
     if not found:
         is_on_it = git.branch(snapshot.root) in trunk.USUAL_NAMES
-        return [] if is_on_it else [f"No default branch was found, {cost} Name one with --base."]
+        how = command("verify --base BRANCH") if is_for_dsh() else "--base"
+        return [] if is_on_it else [f"No default branch was found, {cost} Name one with {how}."]
     fork = f"where this branch left {printable(found.name)}"
     if not found.commit or not past.is_readable(snapshot, found.commit):
         return [f"This clone does not reach back to {fork}, {cost}"]
@@ -97,10 +99,13 @@ def _about_base(snapshot: Snapshot, base: str | None) -> list[str]:
 
 def require_use(snapshot: Snapshot) -> None:
     if not registry.in_use(snapshot):
+        elsewhere = (
+            "start a conversation in another folder" if is_for_dsh() else "name another root with --root"
+        )
         lacking = (
             f"nothing to check: {snapshot.root} has no {snapshot.dialect.folder} folder. "
-            "Start one with `an init`, describe existing notes with `an adopt`, "
-            "or name another root with --root"
+            f"Start one with {command('init')}, "
+            f"describe existing notes with {command('adopt')}, or {elsewhere}"
         )
         raise CannotRun("\n  ".join([lacking, *packages.advice(snapshot)]))
 

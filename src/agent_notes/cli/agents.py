@@ -2,8 +2,8 @@
 
 import click
 
-from agent_notes.agent import tools
-from agent_notes.base import paths
+from agent_notes.agent import skills, tools
+from agent_notes.base import paths, spelling
 from agent_notes.cli import options, output
 
 
@@ -30,10 +30,10 @@ def tool() -> None:
 )
 @options.common()
 def list_tools(everything: bool, root: str | None, output_format: str) -> None:
-    """List the tools on offer here. JSON gives their schemas."""
+    """List the tools on offer here. JSON gives their schemas, and the skills in their terms."""
     found = tools.everything() if everything else tools.offered(root)
     if output_format == "json":
-        output.json({"tools": found})
+        output.json({"tools": found, "skills": skills.for_dsh()})
     else:
         output.lines(f"{tool.name:16} {tool.description}" for tool in found)
 
@@ -44,9 +44,11 @@ def list_tools(everything: bool, root: str | None, output_format: str) -> None:
 def call_tool(name: str, root: str | None, output_format: str) -> None:
     """Call a tool, with a JSON object of arguments on standard input.
 
-    Exits with 0 whenever the tool answered; `ok` in the answer says how it went.
+    Exits with 0 whenever the tool answered; `ok` in the answer says how it went. Its advice names
+    tools and the slash commands of DeepSeek Harness.
     """
-    answer = tools.call(root, name, options.json_from_stdin(), in_conversation=True)
+    with spelling.for_dsh():
+        answer = tools.call(root, name, options.json_from_stdin(), in_conversation=True)
     if output_format == "json":
         output.json(answer)
     else:

@@ -1,11 +1,11 @@
 """Where a project keeps architecture decision records (ADRs)."""
 
 import re
-import shlex
 from collections import Counter
 from collections.abc import Iterator
 
 from agent_notes.base import paths
+from agent_notes.base.spelling import command
 from agent_notes.base.wording import count, printable
 from agent_notes.files.snapshot import Snapshot, all_files
 from agent_notes.markdown.text import searchable
@@ -29,4 +29,4 @@ def advice(snapshot: Snapshot) -> Iterator[str]:
     )
     for folder, number in folders.most_common(_MOST_FOLDERS):
         records = count(number, "decision record")
-        yield printable(f"{folder} holds {records}; `an import {shlex.quote(folder)}` turns them into notes.")
+        yield printable(f"{folder} holds {records}; {command('import', folder)} turns them into notes.")

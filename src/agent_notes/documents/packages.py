@@ -3,6 +3,7 @@
 import shlex
 
 from agent_notes.base import paths
+from agent_notes.base.spelling import is_for_dsh
 from agent_notes.base.wording import printable
 from agent_notes.documents import scope
 from agent_notes.files.disk import EntryKind
@@ -50,10 +51,7 @@ def advice(snapshot: Snapshot) -> list[str]:
         return []
     more = f" and {len(folders) - _MOST_NAMED:,} more" if len(folders) > _MOST_NAMED else ""
     named = ", ".join(folders[:_MOST_NAMED]) + more
-    example = f"--root {shlex.quote(folders[0])}"
-    return [
-        printable(
-            f"These keep notes of their own, which this run leaves out: {named}. "
-            f"Run `an` there, or add `{example}`."
-        )
-    ]
+    remedy = f"Run `an` there, or add `--root {shlex.quote(folders[0])}`."
+    if is_for_dsh():
+        remedy = "Start a conversation in such a folder to work with them."
+    return [printable(f"These keep notes of their own, which this run leaves out: {named}. {remedy}")]

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from agent_notes.base import paths
 from agent_notes.base.errors import BadFile, Conflicted
+from agent_notes.base.spelling import command
 from agent_notes.config.dialect import Dialect
 from agent_notes.documents import packages
 from agent_notes.files.document import spellings
@@ -16,7 +17,6 @@ from agent_notes.markdown.text import decode, encode_like, text_of
 
 INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "README.md")
 
-CONFLICT = "holds an unresolved merge conflict; run `an seal`, which resolves it as the union of both sides"
 
 _HEX = re.compile(r"(?:sha256:)?([0-9a-fA-F]{64})")
 _SUM_LINE = re.compile(r"([0-9a-fA-F]{64}) [ *](.+)")
@@ -63,6 +63,11 @@ class Manifest(NamedTuple):
         indent = re.search(r"\n([ \t]+)\S", text)
         written = json.dumps(whole, indent=indent[1] if indent else 2, ensure_ascii="\\u" in text)
         return encode_like(f"{written}\n", self.data)
+
+
+def conflicted(path: str, line: int) -> Conflicted:
+    remedy = f"run {command('seal')}, which resolves it as the union of both sides"
+    return Conflicted(path, f"holds an unresolved merge conflict; {remedy}", line)
 
 
 def _sort_order(keys: list[str]) -> Any:
@@ -165,7 +170,7 @@ def seals(snapshot: Snapshot) -> Seals:
                 found.manifests.append(parse(snapshot.dialect, path, data))
                 found.digests.update(found.manifests[-1].digests)
         except Conflicted as error:
-            found.broken.append(Conflicted(path, CONFLICT, error.line))
+            found.broken.append(conflicted(path, error.line))
         except BadFile as error:
             found.broken.append(error)
     return found

@@ -6,6 +6,7 @@ from msgspec import Struct, structs
 
 from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun
+from agent_notes.base.spelling import command, option
 from agent_notes.base.steps import Steps
 from agent_notes.base.wording import count, encodable, printable
 from agent_notes.documents import packages
@@ -94,7 +95,8 @@ def build_review(
             candidates = judging.offered(snapshot, found, changed)
     if broken := _broken_guards(snapshot, changed):
         advice.append(
-            f"The changed files break a guard in {count(len(broken), 'place')}, which `an verify` lists."
+            f"The changed files break a guard in {count(len(broken), 'place')}, "
+            f"which {command('verify')} lists."
         )
         guarded = {(encodable(breach.guard.path), encodable(breach.path)) for breach in broken}
         objections = [
@@ -144,11 +146,15 @@ def _base(snapshot: Snapshot, ref: str | None) -> tuple[str | None, str | None, 
         if commit == head and paths.name(found.name) not in trunk.USUAL_NAMES and git.is_shallow(root):
             advice = (
                 f"This clone is shallow, and knows no default branch but {printable(found.name)}, so only "
-                "what is not committed is reviewed. Fetch the history, and name the base with --base."
+                "what is not committed is reviewed. Fetch the history, "
+                f"and name the base with {option('--base')}."
             )
             return commit, found.name, [advice]
         return commit, found.name, []
     if git.branch(root) in trunk.USUAL_NAMES:
         return head, None, []
-    advice = "No default branch was found, so only what is not committed is reviewed; name one with --base."
+    advice = (
+        "No default branch was found, so only what is not committed is reviewed; "
+        f"name one with {option('--base')}."
+    )
     return head, None, [advice]

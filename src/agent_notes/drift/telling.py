@@ -1,10 +1,10 @@
 """What a review says, as sections of items that each format prints in its own way."""
 
-import shlex
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 from agent_notes.base import paths
+from agent_notes.base.spelling import command, is_for_dsh
 from agent_notes.base.wording import count, printable
 from agent_notes.drift.nearby import Related
 from agent_notes.drift.repeats import Rejection
@@ -123,7 +123,8 @@ def _objections(review: Review) -> list[Item]:
             details.append(f"To enforce the decision, undo that and run `{guards[0]}`{where}.")
         items.append(Item(claim(one, review.prefix), one.file, one.file_line, one.sentence, details, True))
     if len(found) > len(shown):
-        items.append(Item(f"and {len(found) - len(shown):,} more, which `--format json` lists"))
+        whole = command("review --format json") if is_for_dsh() else "`--format json`"
+        items.append(Item(f"and {len(found) - len(shown):,} more, which {whole} lists"))
     return items
 
 
@@ -144,12 +145,12 @@ def claim(one: Objection, prefix: str = "") -> str:
 
 def _ways_to_answer(one: Objection, where: str) -> str:
     """`where` says in which folder a command is to be run."""
-    name = shlex.quote(paths.name(one.path).removesuffix(".md"))
+    name = paths.name(one.path).removesuffix(".md")
     opening = "To answer, change the code" if one.firm or one.verdict else "If so, change the code"
     elsewhere = " in another changed file" if one.file.endswith(".json") else ""
     return (
         f"{opening}, edit the note, "
-        f"replace it with `an new TITLE --lifecycle implemented --supersedes {name}`{where}, "
+        f"replace it with {command('new TITLE --lifecycle implemented --supersedes', name)}{where}, "
         f"or comment `an: allow {one.slug} REASON`{elsewhere}."
     )
 
@@ -261,7 +262,7 @@ def stale_lines(found: Staleness) -> Iterator[str]:
 
 def stale_verdict(found: Staleness) -> str:
     renamed = sum(bool(one.renamed_to) for one in found.stale)
-    fixable = f" `an stale --fix` rewrites the {renamed:,} that moved." if renamed else ""
+    fixable = f" {command('stale --fix')} rewrites the {renamed:,} that moved." if renamed else ""
     return (
         f"{count(len(found.stale), 'stale mention')} and {count(len(found.idle), 'idle proposal')}.{fixable}"
     )

@@ -6,6 +6,7 @@ from msgspec import Struct, structs
 
 from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun
+from agent_notes.base.spelling import command
 from agent_notes.base.steps import Steps
 from agent_notes.base.wording import count
 from agent_notes.config.dialect import Lifecycle
@@ -91,7 +92,7 @@ def renaming(snapshot: Snapshot) -> Steps[Change]:
     draft.advice += advice
     if left := len(found) - len(renamed):
         draft.advice.append(
-            f"An author must mend {count(left, 'other stale mention')}, which `an stale` lists."
+            f"An author must mend {count(left, 'other stale mention')}, which {command('stale')} lists."
         )
     return draft.finish("Rewrite the renamed paths")
 

@@ -20,6 +20,7 @@ from msgspec import Struct, structs
 
 from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun, Refused
+from agent_notes.base.spelling import is_for_dsh
 from agent_notes.base.wording import encodable
 from agent_notes.edits import atomic
 from agent_notes.edits.change import Change, FileChange
@@ -318,7 +319,7 @@ def check_access(root: str, file: FileChange) -> None:
         while folder and not os.path.lexists(os.path.join(root, folder)):
             folder = paths.parent(folder)
         if not os.access(os.path.join(root, folder), os.W_OK | os.X_OK):
-            remedy = _IN_A_SANDBOX if paths.within(path, ".agents") else ""
+            remedy = _IN_A_SANDBOX if paths.within(path, ".agents") and not is_for_dsh() else ""
             raise Refused(f"cannot write {path}: its folder is read-only{remedy}")
 
 

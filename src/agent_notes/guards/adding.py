@@ -6,6 +6,7 @@ from typing import Any
 
 from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun, Refused
+from agent_notes.base.spelling import option
 from agent_notes.base.wording import count, listing
 from agent_notes.config.dialect import PROBLEM, Lifecycle
 from agent_notes.documents import companions, seals
@@ -145,7 +146,7 @@ def _refuse_or_freeze(draft: Draft, note: str, condition: Condition, freeze: boo
         places = [f"{breach.path}:{breach.span.line + 1}" for breach in broken]
         raise Refused(
             f"the code breaks this guard already, in {count(len(broken), 'place')}. Mend that or narrow the "
-            f"guard, or give --freeze, so that only a further breach fails:{listing(places)}"
+            f"guard, or give {option('--freeze')}, so that only a further breach fails:{listing(places)}"
         )
     if broken:
         for path in {note, *(breach.path for breach in broken)}:

@@ -2,12 +2,12 @@
 
 import posixpath
 import re
-import shlex
 from typing import Literal
 
 from msgspec import Struct
 
 from agent_notes.base import paths
+from agent_notes.base.spelling import command_line
 from agent_notes.base.wording import encodable, printable
 from agent_notes.documents import note_names
 from agent_notes.objections import phrases
@@ -100,4 +100,4 @@ def _guard_command(library: Library, candidate: Candidate) -> str | None:
     test = "--forbid" if signal.added else "--require"
     # An expression that starts with a dash would be read as an option.
     expression = re.sub(r"^-", "[-]", phrases.expression(code))
-    return printable(shlex.join(["an", "guard", "add", name, test, expression, "--in", scope]))
+    return printable(command_line("guard add", name, test, expression, "--in", scope))

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 
 from agent_notes.base.errors import CannotRun
+from agent_notes.base.spelling import command
 from agent_notes.base.steps import finish
 from agent_notes.base.wording import suggest
 from agent_notes.config.dialect import Lifecycle
@@ -117,7 +118,7 @@ def check(snapshot: Snapshot, limit: int | None = None, classes: Collection[str]
     if limit is not None and limit < 1:
         raise CannotRun("the limit must be at least 1")
     if not scope.has_notes(snapshot) and not logged.is_in_use(snapshot):
-        lacking = f"{snapshot.root} has no {snapshot.dialect.folder} folder; start one with `an init`"
+        lacking = f"{snapshot.root} has no {snapshot.dialect.folder} folder; start one with {command('init')}"
         raise CannotRun("\n  ".join([lacking, *packages.advice(snapshot)]))
     known = [*snapshot.dialect.classes, *[logged.CLASS] * (bool(classes) and logged.is_in_use(snapshot))]
     for name in set(classes).difference(known):

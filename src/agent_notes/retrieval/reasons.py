@@ -7,6 +7,7 @@ from itertools import chain, islice
 
 from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun
+from agent_notes.base.spelling import command
 from agent_notes.base.steps import Steps
 from agent_notes.base.wording import Style, count, nearest, unstyled
 from agent_notes.config.dialect import Lifecycle
@@ -145,7 +146,9 @@ def _spellings(snapshot: Snapshot, asked: str) -> list[str]:
 def _inside(snapshot: Snapshot, asked: str) -> str:
     path = snapshot.layout.real(paths.from_root(snapshot.root, asked))
     if not path:
-        raise CannotRun("name a file or folder inside the project; `an list` gives the notes of the whole")
+        raise CannotRun(
+            f"name a file or folder inside the project; {command('list')} gives the notes of the whole"
+        )
     if paths.leaves_root(path):
         raise CannotRun(f"name a file or folder inside the project at {snapshot.root}")
     return path

@@ -6,6 +6,7 @@ from msgspec import field, structs
 
 from agent_notes.base import paths
 from agent_notes.base.errors import Refused
+from agent_notes.base.spelling import command
 from agent_notes.base.wording import encodable, printable, suggest
 from agent_notes.documents import companions, targets
 from agent_notes.files.snapshot import Snapshot
@@ -36,9 +37,8 @@ def show(snapshot: Snapshot, wanted: str, section: str | None = None) -> Shown:
     path = named if named in family and paths.is_markdown(named) else place.path
     if not (note := notes.read(snapshot, path)):
         problem = snapshot.problem(path)
-        raise Refused(
-            f"{path} {problem.cause if problem else 'is not where a note belongs; `an verify` says why'}"
-        )
+        cause = problem.cause if problem else f"is not where a note belongs; {command('verify')} says why"
+        raise Refused(f"{path} {cause}")
     line, text = _section(note, section) if section else (0, note.document.text)
     sources = (document.path for document, _ in targets.links_to(snapshot, set(family)))
     ends = (targets.target(path, link) for link in note.document.facts.links)

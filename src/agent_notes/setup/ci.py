@@ -11,6 +11,7 @@ from msgspec import structs
 from agent_notes.base import paths, resources
 from agent_notes.base.errors import CannotRun, Refused
 from agent_notes.base.paths import StrPath
+from agent_notes.base.spelling import command, is_for_dsh
 from agent_notes.base.wording import printable, without_credentials
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
@@ -87,10 +88,11 @@ def plan_job(
         )
     elif not requirement:
         where = _WHERE_VARIABLES_ARE[service]
+        naming = command("ci-setup --from SOURCE") if is_for_dsh() else "--from SOURCE"
         draft.advice.append(
             "CI needs to know where to install Agent Notes from, "
             f"since it is not on PyPI. Set AN_SOURCE, {where}, "
-            "to `git+` and the URL of its repository. --from SOURCE writes it into the job instead."
+            f"to `git+` and the URL of its repository. {naming} writes it into the job instead."
         )
     elif re.match(r"(?:git\+)?file:|/", requirement):
         draft.advice.append(f"The job installs from {requirement}, which must be reachable where CI runs.")
@@ -155,8 +157,8 @@ def _filled(template: str, folder: str, **values: str | None) -> str:
     """Each `@key` takes its value at its own indent, and a line with nothing else goes if there is none."""
     values["base"] = _part("base.sh")
     values["name"] = _name(folder)
-    for command in ("verify", "review"):
-        values[command] = f"an {command} --root {shlex.quote(folder)}" if folder else f"an {command}"
+    for verb in ("verify", "review"):
+        values[verb] = f"an {verb} --root {shlex.quote(folder)}" if folder else f"an {verb}"
 
     def fill(found: re.Match[str]) -> str:
         indent, before, key, after = found.groups()
@@ -204,7 +206,7 @@ def _gitlab(draft: Draft, folder: str, requirement: str | None, confirm: bool) -
     elif not confirm:
         draft.advice.append(
             f"Add this include to {_GITLAB_MAIN}, "
-            "or run `an ci-setup --ci gitlab --confirm` to have it added."
+            f"or run {command('ci-setup --ci gitlab --confirm')} to have it added."
         )
     elif not include:
         draft.write(_GITLAB_MAIN, text.appended(_GITLAB_MAIN, old, snippet))

@@ -99,7 +99,8 @@ class Dsh:
         script, held = self.bin / "an", self.folder / "held"
         usual = script.read_text()
         mark, sleep = shlex.quote(str(held)), shlex.quote(program("sleep"))
-        delay = f'case "$*" in *{shlex.quote(words)}*) : > {mark}; while [ -e {mark} ]; do {sleep} 0.05; done; esac'
+        pause = f": > {mark}; while [ -e {mark} ]; do {sleep} 0.05; done"
+        delay = f'case "$*" in *{shlex.quote(words)}*) {pause};; esac'
 
         def wait() -> None:
             deadline = time.monotonic() + TIMEOUT

@@ -12,6 +12,9 @@ def test_init_then_verify(web, empty):
     result = conversation.command("/notes-init")
     assert result["kind"] == "success"
     assert re.fullmatch(r".*: changed \d+ files\.", result["text"].splitlines()[0])
+    assert "add the check to CI with `/ci-setup`" in result["text"]
+    assert "`an " not in result["text"]
+    assert "`/notes-init --force`" in conversation.command("/notes-init")["text"]
     assert (empty / ".agents/notes/README.md").exists()
     assert conversation.command("/notes-verify")["kind"] == "success"
     write(empty, "docs/guide.md", BROKEN)

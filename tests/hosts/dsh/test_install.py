@@ -26,6 +26,12 @@ def bundle_folder(dsh: Dsh) -> Path:
     return (dsh.home / "profiles/headless/node_modules" / PACKAGE).resolve()
 
 
+def test_the_manuals_install_block_only_installs():
+    page = (REPO / "docs/dsh.md").read_text(encoding="utf-8")
+    block = page.split("## Install\n")[1].split("```shell\n")[1].split("```")[0]
+    assert [line.split()[4] for line in block.splitlines()] == ["add"]
+
+
 def test_the_bundle_has_the_engines_version():
     version = json.loads((REPO / "package.json").read_text())["version"]
     assert run(program("an"), "--version").split() == ["an", version]
@@ -75,7 +81,7 @@ def test_with_no_engine_a_tool_says_how_to_install_it(headless, workspace):
     assert "Agent Notes" not in written
 
 
-def test_uv_runs_the_bundled_engine_when_the_one_on_path_does_not_fit(headless, workspace):
+def test_uv_runs_the_bundled_engine_when_the_one_on_path_does_not_fit(headless, workspace, empty):
     headless.provide("an", 'echo "an 99.0.0"')
     for name in ("uvx", "dirname", "realpath"):  # uv's launch scripts use the last two.
         (headless.bin / name).symlink_to(program(name))
@@ -87,6 +93,13 @@ def test_uv_runs_the_bundled_engine_when_the_one_on_path_does_not_fit(headless, 
     turn = headless.headless(workspace, WRITE, VERIFY, ("notes-new", {"title": "Zip", "class": "feature"}))
     assert ["links/missing-file" in it for it in turn.results[:2]] == [True, True], turn.results
     assert list(workspace.glob(".agents/notes/proposed/feature/*-zip.md"))
+
+    turn = headless.headless(empty, VERIFY, ("skill", {"name": "note-workflow"}))
+    refusal, skill = turn.results
+    assert "`/notes-init`" in refusal
+    assert f"`uvx --quiet --from {bundle_folder(headless)} an adopt`" in refusal
+    assert '`notes-show {"note": "NOTE"}`' in skill
+    assert "`an " not in turn.prompts[-1]
 
 
 def test_the_setting_comes_first_and_is_not_replaced_when_it_fails(headless, workspace):

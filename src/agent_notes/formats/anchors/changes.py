@@ -8,6 +8,7 @@ from typing import Literal
 
 from agent_notes.base import paths, resources
 from agent_notes.base.errors import CannotRun, Refused
+from agent_notes.base.spelling import command
 from agent_notes.base.wording import listing, printable, shortened, suggest
 from agent_notes.documents import targets
 from agent_notes.edits import repair
@@ -51,7 +52,7 @@ def seed(draft: Draft, name: str, goal: str, next_step: str, outputs: str, today
     for anchor in (
         anchor for anchor in projects.every(snapshot) if anchor.name.casefold() == name.casefold()
     ):
-        raise Refused(f"{anchor.folder} is anchored already; update it with `an anchor touch`")
+        raise Refused(f"{anchor.folder} is anchored already; update it with {command('anchor touch')}")
     # A folder that is there keeps its place. A new one follows the layout that the project uses.
     grouped = f"{projects.root(snapshot)}/projects"
     home = (
@@ -93,7 +94,7 @@ def touch(
     ):
         raise Refused(
             f"{document.path} has lost its {'status' if anchor.readme else 'date'} line; "
-            "`an verify` shows its form"
+            f"{command('verify')} shows its form"
         )
     line, found = stamp
     groups = (

@@ -3,7 +3,6 @@
 import datetime
 import itertools
 import re
-import shlex
 from collections.abc import Iterator
 from typing import Literal
 
@@ -11,6 +10,7 @@ from msgspec import Struct
 
 from agent_notes.base import paths
 from agent_notes.base.errors import Refused
+from agent_notes.base.spelling import command
 from agent_notes.base.wording import encodable
 from agent_notes.edits import exposure
 from agent_notes.edits.draft import Draft
@@ -87,7 +87,7 @@ def _unanchored(snapshot: Snapshot, files: list[str]) -> Iterator[Observation]:
             yield Observation(
                 "failsafe",
                 folder,
-                f"{len(own)} files and no anchor; run `an anchor seed {shlex.quote(paths.name(folder))}`",
+                f"{len(own)} files and no anchor; run {command('anchor seed', paths.name(folder))}",
             )
 
 
@@ -142,10 +142,8 @@ def _leftovers(snapshot: Snapshot, anchor: Anchor, today: datetime.date) -> Iter
         kind = front_matter.read(document.lines).get("type")
         days = (today - (ages.last_activity(snapshot, [document.path]) or today)).days
         if (not kind or kind.text == "final") and days > _TWO_WEEKS:
-            command = shlex.join(
-                ["an", "anchor", "done", anchor.name, paths.name(document.path).removesuffix(".md")]
-            )
-            yield Observation("distil", document.path, f"finished {days} days ago; run `{command}`")
+            done = command("anchor done", anchor.name, paths.name(document.path).removesuffix(".md"))
+            yield Observation("distil", document.path, f"finished {days} days ago; run {done}")
     if snapshot.layout.entry(anchor.path("CONTEXT.md")):
         yield Observation(
             "obsolete", anchor.path("CONTEXT.md"), "the anchor replaces this file; fold it in and delete it"

@@ -6,6 +6,7 @@ from typing import Annotated, ClassVar, Literal
 from msgspec import Meta, Struct, structs
 
 from agent_notes.base.errors import CannotRun
+from agent_notes.base.spelling import command
 from agent_notes.base.wording import count, printable
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
@@ -72,7 +73,9 @@ class Doctor(Writing[Survey]):
     def plan(self, context: Context) -> Change:
         snapshot, folder = context.snapshot, projects.root(context.snapshot)
         if not snapshot.is_folder(folder):
-            raise CannotRun(f"{snapshot.root} has no {folder} folder; `an anchor seed` starts a project")
+            raise CannotRun(
+                f"{snapshot.root} has no {folder} folder; {command('anchor seed')} starts a project"
+            )
         draft = Draft(snapshot)
         found = doctor.survey(draft, context.now.date())
         # Without git a file's time is its age, which the doctor's own edit must not reset.

@@ -1,9 +1,9 @@
 """The rules of the `anchors` gate that look past one anchor: at the overview, or at the base commit."""
 
-import shlex
 from collections.abc import Iterator
 
 from agent_notes.base import paths
+from agent_notes.base.spelling import command
 from agent_notes.documents import past, targets
 from agent_notes.files.document import Document
 from agent_notes.formats.anchors import index, projects
@@ -32,8 +32,7 @@ def overview(project: Project) -> Iterator[Finding]:
     if anchors and not snapshot.layout.entry(path):
         yield Finding(
             START,
-            "the overview of the projects is missing; "
-            f"`an anchor touch {shlex.quote(anchors[0].name)}` starts it",
+            f"the overview of the projects is missing; {command('anchor touch', anchors[0].name)} starts it",
             path=path,
         )
     if not anchors or not (document := snapshot.document(path)):
@@ -114,6 +113,6 @@ def background(project: Project) -> Iterator[Finding]:
             if after <= before:
                 message = (
                     f"the Background has changed since {commit.name}; "
-                    "record why with `an anchor decide`, or restore it"
+                    f"record why with {command('anchor decide')}, or restore it"
                 )
                 yield at_line(document, now.line, message, evidence=fingerprint(words))

@@ -1,11 +1,11 @@
 """Finds the anchored projects, and reads their files."""
 
 import re
-import shlex
 from typing import NamedTuple
 
 from agent_notes.base import paths
 from agent_notes.base.errors import Refused
+from agent_notes.base.spelling import command, command_line
 from agent_notes.base.wording import suggest
 from agent_notes.files.disk import EntryKind
 from agent_notes.files.document import Document
@@ -63,7 +63,7 @@ class Anchor(NamedTuple):
     @property
     def promotion(self) -> str:
         """The command that makes a full anchor of it."""
-        return f"an anchor promote {shlex.quote(self.name)}"
+        return command_line("anchor promote", self.name)
 
     def path(self, name: str) -> str:
         return f"{self.folder}/{name}"
@@ -131,7 +131,11 @@ def find(snapshot: Snapshot, name: str) -> Anchor:
     if len(matches) > 1:
         raise Refused(f"`{name}` could be {' or '.join(anchor.folder for anchor in matches)}; give the path")
     if not matches:
-        advice = suggest(name, [anchor.name for anchor in known]) if known else "`an anchor seed` starts one"
+        advice = (
+            suggest(name, [anchor.name for anchor in known])
+            if known
+            else f"{command('anchor seed')} starts one"
+        )
         raise Refused(f"there is no anchored project `{name}`; {advice}")
     return matches[0]
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun, Refused
+from agent_notes.base.spelling import command, is_for_dsh
 from agent_notes.base.wording import suggest
 from agent_notes.edits import atomic
 from agent_notes.edits.draft import Draft
@@ -67,7 +68,10 @@ def confirmed(root: str) -> str | None:
 def confirm(root: str, folder: str, *, share: bool = False) -> None:
     """Lanes quote private conversations, so git is told to ignore them, unless they are to be shared."""
     _refuse_symlink(folder)
-    os.makedirs(folder, exist_ok=True)
+    try:
+        os.makedirs(folder, exist_ok=True)
+    except (FileExistsError, NotADirectoryError):
+        raise Refused(f"{folder} cannot be a folder, since a file is in the way; choose another") from None
     file = confinement.checked(paths.real(folder), _IGNORE_FILE)
     _refuse_symlink(file)
     old, _ = read_file(file)
@@ -167,6 +171,8 @@ class Lane(NamedTuple):
 
 
 def allowed(project: Snapshot, chosen: paths.StrPath) -> str:
+    if "\0" in os.fspath(chosen):
+        raise Refused("a folder's name cannot hold a null character; choose another")
     full = os.path.normpath(os.path.join(project.root, os.path.expanduser(chosen)))
     inside = paths.from_root(project.root, confinement.named_folder(project.checkout, full))
     if paths.within(inside, project.dialect.folder):
@@ -180,18 +186,22 @@ def allowed(project: Snapshot, chosen: paths.StrPath) -> str:
     return full
 
 
+def how_to_choose() -> str:
+    """Return where the user chooses the folder. A profile of dsh that has no page has no panel either."""
+    in_the_shell = f"with {command('lane folder')}"
+    return f"in the Notes panel, or else {in_the_shell}" if is_for_dsh() else in_the_shell
+
+
 def located(root: str, chosen: str | None) -> str:
     """`chosen` overrides the confirmed folder, and is created when first written to."""
     path = chosen or confirmed(root)
     if path is None:
         raise NotConfirmed(
-            f"say once where lanes are kept, as with `an lane folder {SUGGESTED}`, or pass --dir"
+            f"say once where lanes are kept, as with {command('lane folder', SUGGESTED)}, or pass --dir"
         )
     _refuse_symlink(path)
     if not os.path.isdir(path) and (not chosen or os.path.lexists(path)):
-        raise Missing(
-            f"the lanes' folder {path} is not there; restore it, or choose again with `an lane folder`"
-        )
+        raise Missing(f"the lanes' folder {path} is not there; restore it, or choose again {how_to_choose()}")
     return confinement.named_folder(Checkout(root), path)
 
 

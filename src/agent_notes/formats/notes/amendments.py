@@ -7,7 +7,7 @@ from msgspec import Struct, field
 
 from agent_notes.base.errors import BadFile, Conflicted
 from agent_notes.config.dialect import Dialect
-from agent_notes.documents.seals import CONFLICT, load_json
+from agent_notes.documents.seals import conflicted, load_json
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.markdown.text import encode_like, text_of
 
@@ -41,7 +41,7 @@ def read(snapshot: Snapshot) -> list[Amendment]:
     try:
         return parse(snapshot.dialect, snapshot.steering_file(path(snapshot.dialect)))
     except Conflicted as error:
-        raise Conflicted(error.path, CONFLICT, error.line) from None
+        raise conflicted(error.path, error.line) from None
 
 
 def adding(snapshot: Snapshot, amendment: Amendment) -> bytes:

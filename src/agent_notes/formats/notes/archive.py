@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from agent_notes.base import paths
 from agent_notes.base.errors import BadFile, Conflicted
+from agent_notes.base.spelling import command
 from agent_notes.documents import companions, past, scope, seals
 from agent_notes.documents.seals import Shape
 from agent_notes.files.disk import MISSING
@@ -56,7 +57,8 @@ def changed(project: Project) -> Iterator[Finding]:
         data = project.snapshot.data_of_any_size(path)
         if isinstance(data, bytes) and not seals.matches(data, sealed):
             message = (
-                "this sealed file was edited; restore it from git, or record the edit with `an seal --amend`"
+                "this sealed file was edited; restore it from git, "
+                f"or record the edit with {command('seal --amend')}"
             )
             yield Finding(START, message, path=path)
         elif not isinstance(data, bytes) and data is not MISSING:
@@ -89,7 +91,7 @@ def unsealed(project: Project) -> Iterator[Finding]:
     """
     if project.snapshot.dialect.sealed and not seals.seals(project.snapshot).broken:
         for path in unsealed_files(project.snapshot):
-            yield Finding(START, "this archived file is not sealed; run `an seal`", path=path)
+            yield Finding(START, f"this archived file is not sealed; run {command('seal')}", path=path)
 
 
 @RULES.rule("archive/path", policy=Policy(obeys_exclude=False))
@@ -182,7 +184,8 @@ def append_only(project: Project) -> Iterator[Finding]:
                 ):
                     message = (
                         f"the seal of this file was changed since {commit.name}; "
-                        "restore the file and its seal, or restore the seal and run `an seal --amend`"
+                        "restore the file and its seal, "
+                        f"or restore the seal and run {command('seal --amend')}"
                     )
                     yield Finding(START, message, path=path)
         judged.update(path for old in manifests for path in old.digests)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun, Refused
+from agent_notes.base.spelling import command, option
 from agent_notes.base.wording import count, listing, one_of, suggest
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.documents import citations, companions, scope, seals, targets
@@ -137,7 +138,9 @@ def _check_filing(before: Snapshot, after: Snapshot, old: str, new: str) -> None
     """A move may not do a transition's job, nor put a note where no note belongs."""
     dialect = before.dialect
     if paths.within(new, dialect.archive) and not paths.within(old, dialect.archive):
-        raise Refused("only `an archive` puts files in the archive, since it also dates and seals them")
+        raise Refused(
+            f"only {command('archive')} puts files in the archive, since it also dates and seals them"
+        )
     if old in places.notes(before) and not paths.is_markdown(new):
         raise Refused(f"a note's name ends in `.md`; if {new} is a new folder, end it with a slash")
     place = places.would_be_note(after, new)
@@ -149,7 +152,7 @@ def _check_filing(before: Snapshot, after: Snapshot, old: str, new: str) -> None
     says_so = note and note.status and note.status.lifecycle is place.lifecycle
     if source and place.lifecycle and source.lifecycle is not place.lifecycle and not says_so:
         is_step = place.lifecycle is not Lifecycle.PROPOSED or source.lifecycle is Lifecycle.REJECTED
-        advice = f"use `an {_COMMANDS[place.lifecycle]}`" if is_step else "change its status first"
+        advice = f"use {command(_COMMANDS[place.lifecycle])}" if is_step else "change its status first"
         raise Refused(f"a move does not change a note from {source.lifecycle} to {place.lifecycle}; {advice}")
 
 
@@ -178,7 +181,7 @@ def delete(snapshot: Snapshot, place: Place) -> Change:
         listed = listing([f"{path}:{line + 1}" for path, line in users])
         raise Refused(
             f"{place.path} is linked from {count(len(users), 'place')}; remove those links first, "
-            f"or redirect them with --into:{listed}"
+            f"or redirect them with {option('--into')}:{listed}"
         )
     prefix = snapshot.checkout.prefix
     if prefix and (outside := git.naming_outside(snapshot.root, prefix, [prefix + path for path in family])):

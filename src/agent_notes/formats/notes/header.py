@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from msgspec import structs
 
+from agent_notes.base.spelling import command
 from agent_notes.base.wording import shortened
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.formats.notes.note import STATUS_KEY, Note, active
@@ -192,7 +193,8 @@ def _in_front_matter(note: Note, edits: list[Edit]) -> Finding:
     span, said = note.document.line_span(note.status_line or 0), note.status
     if not note.dialect.allows_front_matter:
         return Finding(
-            span, "the status belongs on line 3; if this project keeps it in front matter, run `an adopt`"
+            span,
+            f"the status belongs on line 3; if this project keeps it in front matter, run {command('adopt')}",
         )
     expected = f"{STATUS_KEY}: {note.dialect.statuses[note.lifecycle][0]}"
     message = f"the front matter must say `{expected}`"
@@ -206,10 +208,13 @@ def _in_front_matter(note: Note, edits: list[Edit]) -> Finding:
 def _finish(note: Note) -> str:
     was_proposal = note.status and note.status.lifecycle is Lifecycle.PROPOSED
     if was_proposal and note.lifecycle is Lifecycle.IMPLEMENTED:
-        return "finish the move with `an promote`"
+        return f"finish the move with {command('promote')}"
     if was_proposal:
-        return "finish the move with `an reject`"
-    return f"write `{note.dialect.status_line(note.lifecycle, '<reason>')}`, or move the note with `an move`"
+        return f"finish the move with {command('reject')}"
+    return (
+        f"write `{note.dialect.status_line(note.lifecycle, '<reason>')}`, "
+        f"or move the note with {command('move')}"
+    )
 
 
 @RULES.rule("format/second-status")

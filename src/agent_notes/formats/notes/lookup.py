@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 
 from agent_notes.base import paths
 from agent_notes.base.errors import Refused
+from agent_notes.base.spelling import command
 from agent_notes.base.wording import listing, nearest
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.documents import companions
@@ -52,7 +53,7 @@ def find(snapshot: Snapshot, wanted: str, among: Collection[Lifecycle] = ()) -> 
         )
     names = {_topic(paths.name(path)): path for path in known}
     guess = nearest(_topic(part), names)
-    advice = f"did you mean {names[guess]}?" if guess else "`an list` shows them all"
+    advice = f"did you mean {names[guess]}?" if guess else f"{command('list')} shows them all"
     raise Refused(f"no note matches `{path or wanted}`; {advice}")
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from agent_notes.base.spelling import command
 from agent_notes.base.version import VERSION
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.lint import conflicts
@@ -39,7 +40,7 @@ def version_pin(project: Project) -> Iterator[Finding]:
         if problem := project.snapshot.problem(PATH):
             yield Finding(START, f"this file {problem.cause}", path=PATH)
             return
-        advice = "upgrade `an`" if is_newer(project.snapshot) else "run `an migrate`"
+        advice = "upgrade `an`" if is_newer(project.snapshot) else f"run {command('migrate')}"
         yield Finding(
             START,
             f"the skeleton is from version `{pinned}`, and this is {VERSION}; {advice}",

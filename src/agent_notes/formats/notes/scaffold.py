@@ -8,6 +8,7 @@ from string import Template
 
 from agent_notes.base import resources
 from agent_notes.base.errors import CannotRun, Refused
+from agent_notes.base.spelling import command, is_for_dsh
 from agent_notes.base.version import VERSION
 from agent_notes.base.wording import suggest
 from agent_notes.config import presets, settings
@@ -40,8 +41,8 @@ def init(snapshot: Snapshot, preset: str | None, today: datetime.date, *, force:
     if snapshot.layout.entry(_readme(dialect)) and not force:
         raise Refused(
             f"{_readme(dialect)} exists, so this project is set up already. "
-            "`an migrate` refreshes the skeleton, and `an init --force` overwrites it. "
-            "To give a package notes of its own, run `an init --root .` in it"
+            f"{command('migrate')} refreshes the skeleton, and {command('init --force')} overwrites it. "
+            f"To give a package notes of its own, run {command('init --root .')} in it"
         )
     has_notes = bool(places.candidates(draft.snapshot))
     _refresh(draft, force=force)
@@ -52,18 +53,21 @@ def init(snapshot: Snapshot, preset: str | None, today: datetime.date, *, force:
                 draft.create(f"{folder}/.gitkeep", "")
     if not has_notes:
         _first_note(draft, today)
-    example = f'an new "Your first decision"{_class_option(dialect)}'
-    draft.advice.append(
-        f"Next: commit this, write a note with `{example}`, connect your coding agent with `an setup`, "
-        "and add the check to CI with `an ci-setup`."
-    )
+    if is_for_dsh():
+        steps = f"ask the agent to write a note with {command('new')}"
+    else:
+        first_note = command(f'new "Your first decision"{_class_option(dialect)}')
+        steps = f"write a note with {first_note}, connect your coding agent with {command('setup')}"
+    draft.advice.append(f"Next: commit this, {steps}, and add the check to CI with {command('ci-setup')}.")
     draft.advice += decision_records.advice(draft.base)
     return draft.finish(f"Set up {dialect.folder}")
 
 
 def migrate(snapshot: Snapshot, *, force: bool) -> Change:
     if not snapshot.layout.entry(_readme(snapshot.dialect)):
-        raise Refused(f"there is no {_readme(snapshot.dialect)}, so no skeleton to refresh; run `an init`")
+        raise Refused(
+            f"there is no {_readme(snapshot.dialect)}, so no skeleton to refresh; run {command('init')}"
+        )
     if pin.is_newer(snapshot) and not force:
         raise Refused(
             f"{pin.PATH} is from a newer `an`; upgrade this one, or go back to {VERSION} with --force"

@@ -4,6 +4,7 @@ import datetime
 from collections.abc import Iterable
 
 from agent_notes.base.errors import BadFile, CannotRun, Refused
+from agent_notes.base.spelling import command
 from agent_notes.base.wording import count
 from agent_notes.documents import seals
 from agent_notes.documents.seals import Manifest
@@ -25,13 +26,15 @@ def seal(snapshot: Snapshot) -> Change:
     for path, sealed in seals.seals(snapshot).digests.items():
         data = snapshot.data_of_any_size(path)
         if not isinstance(data, bytes) or not seals.matches(data, sealed):
-            raise Refused(f"{path} no longer matches its seal; restore it from git, or use `an seal --amend`")
+            raise Refused(
+                f"{path} no longer matches its seal; restore it from git, or use {command('seal --amend')}"
+            )
     for path in files:
         place = places.candidates(snapshot).get(path)
         if place and place.fault(snapshot.dialect):
             where = places.pattern(snapshot.dialect, place.lifecycle)
             raise Refused(
-                f"{path} could never be moved once sealed; first put it at `{where}` with `an move`"
+                f"{path} could never be moved once sealed; first put it at `{where}` with {command('move')}"
             )
     add(draft, files)
     if not snapshot.dialect.sealed:

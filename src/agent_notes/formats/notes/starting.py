@@ -2,11 +2,11 @@
 
 import datetime
 import re
-import shlex
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from agent_notes.base import paths
+from agent_notes.base.spelling import command
 from agent_notes.config.dialect import Dialect, Lifecycle
 from agent_notes.documents import companions, pairs, presence
 from agent_notes.edits import repair
@@ -39,7 +39,7 @@ def start(draft: Draft, path: str, title: str, bodies: Mapping[str, str], today:
     if len(tags) == 1:
         draft.create(pairs.record_path(path), pairs.blank_record(path, companions.in_language(path, tags[0])))
         draft.record_pairs({path: False})
-        draft.advice.append(f"Once both languages are written, run `an pair {shlex.quote(path)}`.")
+        draft.advice.append(f"Once both languages are written, run {command('pair', path)}.")
     draft.replace(path, encode(text(snapshot, path, None, title, bodies, today)))
 
 

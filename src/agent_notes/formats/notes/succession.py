@@ -5,11 +5,11 @@
 """
 
 import re
-import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from agent_notes.base import paths
+from agent_notes.base.spelling import command
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.documents import companions, targets
 from agent_notes.files.snapshot import Snapshot, per_snapshot
@@ -124,11 +124,9 @@ def one_sided(note: Note) -> Iterator[Finding]:
     for claim in claims(note):
         other = notes.active(snapshot, claim.new if claim.old == note.path else claim.old)
         if other and not is_void(snapshot, claim.new) and not _answers(other, note.path):
-            command = (
-                f"an supersede {shlex.quote(paths.name(claim.old))} --by {shlex.quote(paths.name(claim.new))}"
-                + " --partial" * claim.is_partial
-            )
-            message = f"`{paths.name(other.path)}` does not say so too; run `{command}`"
+            partial = ["--partial"] if claim.is_partial else []
+            remedy = command("supersede", paths.name(claim.old), "--by", paths.name(claim.new), *partial)
+            message = f"`{paths.name(other.path)}` does not say so too; run {remedy}"
             yield Finding(claim.span, message, key=paths.name(other.path))
 
 

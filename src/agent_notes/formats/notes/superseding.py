@@ -5,6 +5,7 @@ from collections.abc import Collection, Container, Iterable, Iterator
 
 from agent_notes.base import paths
 from agent_notes.base.errors import Refused
+from agent_notes.base.spelling import command
 from agent_notes.base.wording import listing
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.documents import companions, seals, targets
@@ -59,7 +60,9 @@ def _check_both(snapshot: Snapshot, old: Place, new: Place) -> None:
         raise Refused(f"both names mean {old.path}; name two notes")
     for place in (old, new):
         if place.fault(snapshot.dialect):
-            raise Refused(f"{place.path} is not at `{places.pattern(snapshot.dialect)}`; use `an move` first")
+            raise Refused(
+                f"{place.path} is not at `{places.pattern(snapshot.dialect)}`; use {command('move')} first"
+            )
 
 
 def _refuse_cycle(snapshot: Snapshot, old: str, new: str) -> None:

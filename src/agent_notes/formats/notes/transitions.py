@@ -7,6 +7,7 @@ from msgspec import structs
 
 from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun, Refused
+from agent_notes.base.spelling import command
 from agent_notes.base.wording import count
 from agent_notes.config.dialect import ALTERNATIVES, DECISION, PROPOSAL, Lifecycle
 from agent_notes.documents import companions, scope, seals
@@ -151,7 +152,8 @@ def obstacle(snapshot: Snapshot, place: Place, goal: Lifecycle) -> str | None:
     source, rule = _SOURCES[goal]
     if place.fault(snapshot.dialect):
         return (
-            f"{place.path} is not at `{places.pattern(snapshot.dialect)}`; put it there with `an move` first"
+            f"{place.path} is not at `{places.pattern(snapshot.dialect)}`; "
+            f"put it there with {command('move')} first"
         )
     if seals.is_sealed(snapshot, place.path):
         return (
@@ -162,7 +164,7 @@ def obstacle(snapshot: Snapshot, place: Place, goal: Lifecycle) -> str | None:
     if place.lifecycle is source:
         unfinished = goal is Lifecycle.ARCHIVED and said not in (source, None)
         return (
-            f"{place.path} still says it is {said}; finish that with `an promote` first"
+            f"{place.path} still says it is {said}; finish that with {command('promote')} first"
             if unfinished
             else None
         )

@@ -4,6 +4,7 @@ import datetime
 from collections.abc import Iterator
 
 from agent_notes.base import paths
+from agent_notes.base.spelling import command
 from agent_notes.base.wording import suggest
 from agent_notes.config.dialect import Dialect, Lifecycle
 from agent_notes.documents import presence, scope
@@ -129,7 +130,7 @@ def calendar_date(project: Project) -> Iterator[Finding]:
             if place.date and place.lifecycle is not Lifecycle.ARCHIVED:
                 datetime.date.fromisoformat(place.date)
         except ValueError:
-            message = f"`{place.date}` is not a date; rename the note with `an move`, as yyyy-mm-dd"
+            message = f"`{place.date}` is not a date; rename the note with {command('move')}, as yyyy-mm-dd"
             yield Finding(START, message, path=place.path)
 
 
@@ -144,7 +145,9 @@ def index(project: Project) -> Iterator[Finding]:
     """
     path = f"{project.snapshot.dialect.folder}/INDEX.md"
     if project.snapshot.layout.entry(path) and not places.is_ignored(project.snapshot, path):
-        yield Finding(START, "notes keep no central index; delete this file and use `an list`", path=path)
+        yield Finding(
+            START, f"notes keep no central index; delete this file and use {command('list')}", path=path
+        )
 
 
 @RULES.rule("tree/outside-root", "warning")

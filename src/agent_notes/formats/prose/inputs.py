@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun
+from agent_notes.base.spelling import command
 from agent_notes.documents import presence, scope
 from agent_notes.files.disk import MISSING, EntryKind
 from agent_notes.files.document import Unreadable
@@ -136,7 +137,10 @@ def interrupted(project: Project) -> Iterator[Finding]:
 
     try:
         if journal.is_unfinished(project.snapshot.root):
-            message = "a change was interrupted; run `an fix` to complete it, and other findings may go away"
+            message = (
+                f"a change was interrupted; run {command('fix')} to complete it, "
+                "and other findings may go away"
+            )
             yield Finding(START, message, path=paths.JOURNAL)
     except CannotRun as error:
         yield Finding(START, str(error), path=paths.JOURNAL)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from agent_notes.base import paths
+from agent_notes.base.spelling import command
 from agent_notes.documents import scope
 from agent_notes.files.snapshot import Snapshot, per_layout
 from agent_notes.lint.rules import START, Finding, Project, Rules
@@ -49,6 +50,6 @@ def name_clash(project: Project) -> Iterator[Finding]:
         how = "letter case" if path.lower() == other.lower() else "Unicode form"
         message = (
             f"this name and `{paths.name(other)}` differ only in {how}, so on Windows and macOS one hides "
-            "the other; rename one with `an move`"
+            f"the other; rename one with {command('move')}"
         )
         yield Finding(START, message, key=paths.name(other), path=path)

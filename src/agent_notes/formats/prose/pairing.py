@@ -1,11 +1,11 @@
 """The `pairing` gate."""
 
-import shlex
 from collections.abc import Iterator
 from itertools import zip_longest
 from typing import NamedTuple
 
 from agent_notes.base import paths
+from agent_notes.base.spelling import command
 from agent_notes.base.wording import shortened
 from agent_notes.documents import companions, pairs, presence, scope
 from agent_notes.documents.pairs import Drift, Pair
@@ -94,7 +94,7 @@ def out_of_sync(side: Side) -> Iterator[Finding]:
             what = f"the section `{drift.section}` of {what}"
         message = f"{what} has changed since the pair was recorded; update `{other}` to match"
         span = side.document.line_span(drift.line if here else 0)
-        message += f", then run `an pair {shlex.quote(side.pair.sides[0])}`"
+        message += f", then run {command('pair', side.pair.sides[0])}"
         # Each further edit of one language is a new fault, and so is any after the pair is recorded again.
         evidence = fingerprint(
             side.pair.blobs, side.pair.sections, _words(side.document, drift) if here else ""
@@ -134,7 +134,7 @@ def unknown_record(document: Document) -> Iterator[Finding]:
     record = paths.name(pairs.record_path(document.path))
     message = (
         f"`{record}` cannot be understood, so this pair is not checked; "
-        "restore it, or delete it and run `an pair`"
+        f"restore it, or delete it and run {command('pair')}"
     )
     yield Finding(document.line_span(0), message)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from agent_notes.base.spelling import command
 from agent_notes.formats.work import indexes, items
 from agent_notes.formats.work.items import Item
 from agent_notes.lint import logs
@@ -26,7 +27,9 @@ def index_markers(project: Project) -> Iterator[Finding]:
     snapshot = project.snapshot
     if not snapshot.layout.entry(items.README):
         yield Finding(
-            START, "this file holds the index, and is missing; `an work init` restores it", path=items.README
+            START,
+            f"this file holds the index, and is missing; {command('work init')} restores it",
+            path=items.README,
         )
     builds = [
         item.build.document
@@ -39,7 +42,8 @@ def index_markers(project: Project) -> Iterator[Finding]:
     ]:
         if document and not indexes.read(document, name):
             message = (
-                f"the index's markers are missing; {indexes.how_to_restore(name)}, then run `an work reindex`"
+                f"the index's markers are missing; {indexes.how_to_restore(name)}, "
+                f"then run {command('work reindex')}"
             )
             yield Finding(document.line_span(0), message, path=document.path)
 
@@ -60,7 +64,7 @@ def _stale_rows(project: Project) -> Iterator[tuple[bool, Finding]]:
 
     def finding(line: int, what: str, path: str) -> Finding:
         row = next((logs.words([description]) for at, _, description in index.rows if at == line), "no row")
-        message = f"{what}; run `an work reindex`"
+        message = f"{what}; run {command('work reindex')}"
         return Finding(document.line_span(line), message, fix, path, document.path, evidence=row)
 
     listed = [path for _, path, _ in index.rows]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from agent_notes.base import paths
 from agent_notes.base.errors import Refused
+from agent_notes.base.spelling import command
 from agent_notes.base.wording import listing
 from agent_notes.documents import presence
 from agent_notes.files.disk import EntryKind
@@ -149,7 +150,7 @@ def find(snapshot: Snapshot, wanted: str) -> Item:
         raise Refused(
             f"`{wanted}` is already archived"
             if is_archived
-            else f"no open item matches `{wanted}`; `an work list` shows them"
+            else f"no open item matches `{wanted}`; {command('work list')} shows them"
         )
     return matches[0]
 

@@ -8,6 +8,7 @@ from msgspec import Meta, field
 
 from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun
+from agent_notes.base.spelling import command
 from agent_notes.base.wording import count, printable
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.documents import companions, targets
@@ -26,7 +27,9 @@ _NOT_IN_EDITORS = {Shell.EDITOR: "In an editor an item is edited as text, and it
 
 def in_use(snapshot: Snapshot) -> Snapshot:
     if not items.is_in_use(snapshot):
-        raise CannotRun(f"{snapshot.root} has no {items.FOLDER} folder; start one with `an work init`")
+        raise CannotRun(
+            f"{snapshot.root} has no {items.FOLDER} folder; start one with {command('work init')}"
+        )
     return snapshot
 
 
@@ -36,9 +39,14 @@ def _open_proposals(draft: Draft, item: Item) -> list[str]:
     documents = (sheet.document for sheet in (finished.plan, finished.build) if sheet)
     ends = (targets.target(document.path, link) for document in documents for link in document.facts.links)
     proposed = snapshot.dialect.folder_of(Lifecycle.PROPOSED)
-    step = "promote {}" if finished.status == "done" else 'reject {} --reason "…"'
+
+    def step(name: str) -> str:
+        if finished.status == "done":
+            return command("promote", name)
+        return command(f'reject {shlex.quote(name)} --reason "…"')
+
     return [
-        printable(f"Its proposal {path} is still open: `an {step.format(shlex.quote(paths.name(path)))}`.")
+        printable(f"Its proposal {path} is still open: {step(paths.name(path))}.")
         for path in dict.fromkeys(companions.main_file(snapshot, end) for end in ends)
         if paths.within(path, proposed) and paths.is_markdown(path) and snapshot.exists(path)
     ]
@@ -76,9 +84,8 @@ class Init(WorkWrite):
         draft = Draft(context.snapshot)
         changes.init(draft)
         changes.reindex(draft)
-        draft.advice.append(
-            f'Next: list ideas in {items.TODO}, or start on one with `an work create "Title"`.'
-        )
+        create = command('work create "Title"')
+        draft.advice.append(f"Next: list ideas in {items.TODO}, or start on one with {create}.")
         return draft.finish(f"Set up {items.FOLDER}")
 
 
@@ -122,7 +129,7 @@ class SetStatus(WorkWrite):
         if items.read(draft.snapshot, found.folder).status in items.FINISHED:
             draft.advice += (
                 *_open_proposals(draft, found),
-                f"Next: `an work archive {shlex.quote(found.id)}`.",
+                f"Next: {command('work archive', found.id)}.",
             )
         return draft.finish(f"Mark “{found.title}” {self.status}")
 

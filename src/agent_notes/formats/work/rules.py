@@ -1,12 +1,12 @@
 """The `work` gate."""
 
 import re
-import shlex
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from agent_notes.base import paths
+from agent_notes.base.spelling import command
 from agent_notes.base.wording import nearest, one_of
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.work import indexes, items
@@ -86,11 +86,14 @@ def folder_id(project: Project) -> Iterator[Finding]:
     for item in found:
         if not items.NAME.fullmatch(item.name):
             yield _about(
-                item, f"the folder `{item.name}` must be named `<ID>-<slug>`; `an work create` makes an id"
+                item,
+                f"the folder `{item.name}` must be named `<ID>-<slug>`; {command('work create')} makes an id",
             )
         elif uses[item.id] > 1:
             yield _about(
-                item, f"another item also has the id `{item.id}`; make this one afresh with `an work create`"
+                item,
+                f"another item also has the id `{item.id}`; "
+                f"make this one afresh with {command('work create')}",
             )
 
 
@@ -217,7 +220,7 @@ def finished(file: ItemFile) -> Iterator[Finding]:
         yield _at(
             sheet,
             "status",
-            f"this item is {item.status}; move it with `an work archive {shlex.quote(item.id)}`",
+            f"this item is {item.status}; move it with {command('work archive', item.id)}",
         )
 
 
@@ -235,7 +238,7 @@ def build_index(file: ItemFile) -> Iterator[Finding]:
     if found and [(path, logs.words([summary])) for _, path, summary in found.rows] != [
         (path, logs.words([summary])) for path, summary in rows.items()
     ]:
-        message = "this table does not match the files in `build/`; run `an work reindex`"
+        message = f"this table does not match the files in `build/`; run {command('work reindex')}"
         fix = Fix.safe("Rewrite the index", found.filled(rows), replaces=found.table, is_mechanical=False)
         evidence = (
             " ".join(sorted({path for _, path, _ in found.rows}.symmetric_difference(rows))) or "summaries"

@@ -6,6 +6,7 @@ from collections.abc import Collection
 
 from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun, Refused
+from agent_notes.base.spelling import command
 from agent_notes.base.wording import count, listing, printable
 from agent_notes.check import fixing
 from agent_notes.check.runner import Checker
@@ -207,7 +208,9 @@ def _tidy(draft: Draft, homes: list[str]) -> None:
         whose = "these pages" if is_first else "the records"
         draft.advice.append(
             f"The baseline excuses {count(len(faults), 'fault')} that {whose} had already; "
-            "`an baseline list` shows them."
+            f"{command('baseline list')} shows them."
         )
     if not scope.has_notes(draft.base):
-        draft.advice.append("Next: `an init`, which adds the README and the instructions for agents.")
+        draft.advice.append(
+            f"Next: {command('init')}, which adds the README and the instructions for agents."
+        )
