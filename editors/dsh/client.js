@@ -61,6 +61,7 @@ window.__ModuleLoader__.load({
       both: ['Keep mine as a new note', '将我的另存为新笔记'],
       mine: ['Replace it with mine', '用我的替换'],
       fork: ['This conversation is a fork. Carry notes over from its parent?', '这是一个分支对话。要带入父对话的笔记吗？'],
+      late: ['These quote a message after the fork, and stay with the parent:', '这些笔记引用了分支之后的消息，将留在父对话中：'],
       occupied: ['Where this fork already has notes', '本分支已有笔记时'],
       merge: ['Keep both', '两者都保留'],
       keep: ['Keep only the fork’s', '只保留本分支的'],
@@ -373,16 +374,21 @@ window.__ModuleLoader__.load({
           h(Setup, { suggested: suggested ?? folder ?? '', isFirst: code === 'setup', done: () => setMoving(false), act }))
     }
 
-    function Carry({ fork, act }) {
+    function Carry({ fork, act, setNotice }) {
       const offers = fork.offers.filter(it => it.eligible)
       const [chosen, setChosen] = useState([])
       const [conflict, setConflict] = useState('merge')
-      const carry = lanes => () => act('panel-carry', { lanes, conflict, version: fork.version })
+      const late = fork.offers.filter(it => it.left_behind).map(it => `${t(it.lane)} ${it.left_behind}`)
+      const carry = lanes => async () => {
+        const answer = await act('panel-carry', { lanes, conflict, version: fork.version })
+        if (answer.data?.advice?.length) setNotice({ role: 'status', text: answer.text })
+      }
       return h('section', { className: 'an-card' },
         h('p', null, t('fork')),
         ...offers.map(({ lane, eligible }) => h('label', null,
           h('input', { type: 'checkbox', checked: chosen.includes(lane), onChange: () => setChosen(toggled(chosen, lane)) }),
           ` ${t(lane)} (${eligible})`)),
+        late.length > 0 && h('p', null, `${t('late')} ${late.join(', ')}`),
         offers.some(it => it.occupied) && h('label', null, t('occupied'),
           h('select', bound(conflict, setConflict),
             ...['merge', 'keep', 'replace'].map(value => h('option', { value }, t(value))))),

@@ -137,6 +137,30 @@ def test_a_fork_asks_what_to_carry(chat):
     expect(chat.panel.get_by_role("tab")).to_have_text(["To do 1", "Later 0", "Knowledge 0", "Lessons 0"])
 
 
+def test_a_fork_of_a_fork_says_what_it_leaves(chat):
+    page = chat.page
+
+    def fork(at):
+        chat.click("Close the panel")
+        page.get_by_role("button", name=re.compile("branch", re.IGNORECASE)).nth(at).click()
+        expect(page.locator(".an > button")).to_have_text("Notes •")
+        chat.open()
+
+    chat.add("Early")
+    chat.say("And later?", reply="Said after the fork.")
+    chat.row("assistant-step").select_text()
+    chat.quote()
+    chat.add("Too late")
+    fork(at=1)
+    chat.click("Carry all")
+    chat.shows("Too late", "Early")
+    fork(at=0)
+    expect(chat.panel).to_contain_text("stay with the parent: To do 1")
+    chat.click("Carry all")
+    chat.shows("Early")
+    expect(chat.panel.get_by_role("status")).to_contain_text("conversation_todo: Too late")
+
+
 def test_keyboard_dark_and_chinese(chat):
     keyboard, tabs = chat.page.keyboard, chat.panel.get_by_role("tab")
     expect(tabs).to_have_count(4)

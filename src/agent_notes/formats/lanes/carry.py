@@ -8,11 +8,13 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from agent_notes.base.errors import CannotRun, Refused
+from agent_notes.base.wording import listing, shortened
 from agent_notes.edits.draft import Draft
 from agent_notes.formats.lanes import blocks, notes, transcript
 from agent_notes.formats.lanes.blocks import Block, Piece
 from agent_notes.formats.lanes.folder import CARRY_OVER, LANES, Folder, Lane, session_id
 from agent_notes.formats.lanes.transcript import Message
+from agent_notes.markdown import escaping
 from agent_notes.markdown.text import decode
 
 Conflict = Literal["merge", "keep", "replace"]
@@ -46,9 +48,13 @@ class History(Struct, frozen=True):
     said: list[Message]
 
     def leaves_behind(self, note: Block) -> bool:
-        """Only a note that quotes what the fork never saw. One that cannot be placed is carried."""
+        """Only a note that quotes what the fork never saw. One that cannot be placed is carried.
+
+        The parent may be a fork itself, whose notes name an earlier conversation. Its log holds the messages
+        that it inherited, under the same ids and numbers, so those notes are placed in it too.
+        """
         source = note.source
-        if not source or source["sessionId"] != self.session or self.inherited is None:
+        if not source or self.inherited is None:
             return False
         if "segments" in source:
             return any(segment["eventSeq"] >= self.inherited for segment in source["segments"])
@@ -117,9 +123,14 @@ def carry(
     if preview(folder, child, history).decided:
         raise Refused(f"the carry for {child} was already decided, and is made only once")
     keys = {}
+    late: list[str] = []
     for name in (name for name in LANES if name in lanes):
-        ours = folder.lane(name, child)
-        eligible = _eligible(folder.lane(name, history.session), history)
+        theirs, ours = folder.lane(name, history.session), folder.lane(name, child)
+        eligible = _eligible(theirs, history)
+        late += (
+            f"{name}: {shortened(escaping.one_line(note.text or note.snapshot or ''))}"
+            for note in filter(history.leaves_behind, theirs.notes)
+        )
         copies = [
             piece.with_meta("item-key", new_key()) if isinstance(piece, Block) else piece
             for piece in eligible
@@ -127,9 +138,13 @@ def carry(
         occupied = bool(ours.text.strip())
         if _count(copies) and occupied and conflict is None:
             raise Refused(f"{child} already has notes in {name}; say whether to merge, keep or replace them")
+        if _count(copies) and occupied and conflict == "keep":
+            draft.advice.append(f"Left with the parent, since the fork keeps its own: all of {name}.")
         if _count(copies) and not (occupied and conflict == "keep"):
             ours.write(draft, _merged(copies, ours.pieces) if occupied and conflict == "merge" else copies)
             keys[name] = [block.key for block in copies if isinstance(block, Block)]
+    if late:
+        draft.advice.append(f"Left with the parent, for quoting a message after the fork:{listing(late)}")
     decision: dict[str, Any] = {
         "version": 2 if lanes else 1,
         "parentSessionId": history.session,

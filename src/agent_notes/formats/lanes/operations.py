@@ -247,3 +247,6 @@ class Carry(PanelWrite, kw_only=True):
         now = time.time_ns() // 1_000_000
         carry.carry(draft, lanes.session, history, chosen, self.conflict, notes.fresh_key, now)
         return f"Carry {'notes' if chosen else 'nothing'} from {history.session}", None
+
+    def reading(self, result: LaneOutcome) -> Reading:
+        return Reading({"advice": result.advice}, result.advice or ["Done."], keeps_all_data=True)
