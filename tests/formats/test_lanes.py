@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 
 import pytest
@@ -145,6 +146,30 @@ def test_carry_leaves_behind_what_the_fork_never_saw_and_the_copies_live_apart(p
         child.carry("all")
 
 
+@pytest.mark.parametrize("is_older_form", [False, True])
+def test_a_fork_of_a_fork_leaves_behind_what_it_never_saw_and_says_so(project, lanes, is_older_form):
+    lanes.add("L2", "early", quote="WAL", message_id="m-1")
+    lanes.add("L2", "late", quote="NFS", message_id="m-2")
+    if is_older_form:
+        segments = '"projectionVersion":2,"segments":[{"eventSeq":2,"start":0,"end":3}]'
+        project.replace(LANE, '"messageId":"m-2"', segments)
+    assert Conversation(project.root, CHILD).carry("all", PARENT, 3, EVENTS).advice == []
+    grandchild = Conversation(project.root, "session-0003")
+    done = grandchild.carry("all", CHILD, 2, EVENTS)
+    assert [it.text for it in grandchild.notes()] == ["early"]
+    assert done.advice == [
+        "Left with the parent, for quoting a message after the fork:\n  deferred_work: late"
+    ]
+
+
+def test_a_carry_says_which_lane_it_leaves_for_the_forks_own(project, lanes):
+    lanes.add("L2", "Theirs")
+    child = Conversation(project.root, CHILD)
+    child.add("L2", "Own")
+    [said] = child.carry("all", PARENT, conflict="keep").advice
+    assert said.endswith("all of deferred_work.")
+
+
 @pytest.mark.parametrize(("choice", "count"), [("all", 2), ("none", 0)])
 def test_carry_all_or_none(project, lanes, choice, count):
     for name in ("L1", "L4"):
@@ -207,8 +232,104 @@ def test_a_tick_that_another_program_put_first_closes_the_note(project, lanes):
 
 
 def panel(project, request, **arguments):
+    return panel_answer(project, request, **arguments)["data"]
+
+
+TODO = ".agentprotocol/TODO.md"
+
+
+def promote_again(lanes, key, to, text=None):
+    note = lanes.close(key, reopen=True).note
+    if text:
+        lanes.edit(key, text, note.note_version)
+    done = lanes.promote(key, to)
+    assert lanes.note(key).closed
+    return done
+
+
+@pytest.mark.parametrize("text", ["Try WAL", "Try <!-- this --> *now*", CODE])
+def test_a_reopened_note_keeps_its_one_backlog_line(project, lanes, text):
+    key, other = (lanes.add("L2", it).note.key for it in (text, "Other"))
+    lanes.promote(key)
+    lanes.promote(other)
+    once = project.read(TODO)
+    assert "no line was added" in promote_again(lanes, key, "todo").advice[0]
+    assert project.read(TODO) == once
+    project.write(TODO, once.replace("- [ ] ", "- [x] "))
+    promote_again(lanes, key, "todo", "Reworded")
+    assert re.findall(r"^(?:- \[.\] \w+(?= <!-- From)|  >)", project.read(TODO), re.MULTILINE) == [
+        "- [ ] Reworded",
+        "- [x] Other",
+    ]
+
+
+def test_a_backlog_line_that_someone_edited_is_neither_replaced_nor_repeated(project, lanes):
+    key = lanes.add("L2", "Try WAL").note.key
+    lanes.promote(key)
+    edited = project.replace(TODO, "Try WAL", "Try WAL, says Ann").read(TODO)
+    promote_again(lanes, key, "todo")
+    assert project.read(TODO) == edited
+    lanes.edit(key, "Try a lease", lanes.close(key, reopen=True).note.note_version)
+    with refused(project, "in other words"):
+        lanes.promote(key)
+
+
+def test_neither_a_forks_copy_nor_a_note_of_an_earlier_release_repeats_its_line(project, lanes):
+    key = lanes.add("L2", "Try WAL").note.key
+    lanes.promote(key)
+    project.write(LANE, re.sub("dsh-meta backlog-digest.*\n", "", project.read(LANE)))
+    child = Conversation(project.root, CHILD)
+    child.carry("all", PARENT)
+    promote_again(child, child.notes()[0].key, "todo")
+    promote_again(lanes, key, "todo")
+    assert project.read(TODO).count("Try WAL") == 1
+
+
+@pytest.mark.parametrize(
+    ("lane", "first", "second"), [("L2", "work", "work"), ("L2", "work", "todo"), ("L4", "note", "note")]
+)
+def test_a_reopened_note_makes_no_second_file(lanes, lane, first, second):
+    key = lanes.add(lane, "Try WAL").note.key
+    created = lanes.promote(key, first).created
+    done = promote_again(lanes, key, second)
+    assert (done.created, TODO in done.changed) == ([], False)
+    assert done.kept[0] in created
+
+
+def test_a_work_item_takes_up_the_notes_backlog_line(project, lanes):
+    key = lanes.add("L2", "Try WAL").note.key
+    lanes.promote(key)
+    promote_again(lanes, key, "work")
+    assert re.search(r"Try WAL <!-- From .* <!-- promoted: open/", project.read(TODO))
+
+
+def panel_answer(project, request, **arguments):
     given = json.dumps({"context": {"session": PARENT}, **arguments})
-    return project.json("tool", "call", f"panel-{request}", stdin=given)["data"]
+    return project.json("tool", "call", f"panel-{request}", stdin=given)
+
+
+def test_the_panel_is_asked_for_no_class_slug_or_title(project, lanes):
+    project.write(".agents/an.toml", '[notes]\nclasses = ["design", "ops"]\n')
+    for text in ("Try WAL", "Try WAL", "\x01"):
+        answer = panel_answer(project, "promote", key=lanes.add("L3", text).note.key, to="note")
+        assert answer["ok"], answer["text"]
+        assert "filed under `design`" in answer["text"]
+    names = sorted(path.name[11:] for path in project.root.glob(".agents/notes/proposed/design/*.md"))
+    assert names == ["try-wal-2.md", "try-wal.md", "untitled.md"]
+
+
+@pytest.mark.parametrize(
+    ("chosen", "why"),
+    [
+        ("a-file", "a file is in the way"),
+        ("a-file/in", "a file is in the way"),
+        ("a\0", "null"),
+        ("a" * 300, "aaa"),
+    ],
+)
+def test_a_folder_that_cannot_be_made_is_refused_in_words(project, chosen, why):
+    answer = panel_answer(project.write("a-file", ""), "folder", folder=chosen)
+    assert (answer["ok"], why in answer["text"], "Errno" in answer["text"]) == (False, True, False)
 
 
 def test_only_a_change_to_the_same_note_is_a_conflict(project, lanes):

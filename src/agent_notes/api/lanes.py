@@ -20,7 +20,7 @@ from agent_notes.formats.lanes.notes import LaneNote
 from agent_notes.formats.lanes.operations import LaneOutcome
 from agent_notes.formats.lanes.transcript import Event, Source
 from agent_notes.formats.operation import Writing
-from agent_notes.operations import handover
+from agent_notes.operations import lane_promotion
 from agent_notes.operations.commit import perform
 
 R = TypeVar("R")
@@ -156,7 +156,7 @@ class Conversation:
         note_class: str | None = None,
     ) -> Outcome:
         """Make deferred work a TODO line or a work item, or a candidate a proposal, and close it."""
-        return self._perform(handover.PromoteLaneNote(self._chat, key, to, title, note_class))
+        return self._perform(lane_promotion.PromoteLaneNote(self._chat, key, to, title, note_class))
 
     def _lanes(self) -> Lanes:
         return Lanes(Snapshot.open(self._home, cache=False), self.session)

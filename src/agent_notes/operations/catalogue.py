@@ -6,7 +6,7 @@ from typing import Any
 from agent_notes.formats.descriptor import declared_in
 from agent_notes.formats.operation import Operation, Shell
 from agent_notes.formats.registry import FORMATS
-from agent_notes.operations import checks, guards, handover, reviews, searches, setup, status
+from agent_notes.operations import checks, guards, handover, lane_promotion, reviews, searches, setup, status
 
 Declaration = type[Operation[Any]]
 
@@ -16,7 +16,7 @@ def everything() -> dict[str, Declaration]:
     found = [*declared_in(checks), *declared_in(searches), *declared_in(reviews), *declared_in(status)]
     found += declared_in(guards)
     found += (operation for format in FORMATS for operation in format.operations())
-    found += (*declared_in(handover), *declared_in(setup))
+    found += (*declared_in(handover), *declared_in(lane_promotion), *declared_in(setup))
     return {operation.name: operation for operation in found}
 
 

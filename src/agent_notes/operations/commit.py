@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from agent_notes.base import paths
 from agent_notes.base.errors import Error, Refused, Unconfirmed
 from agent_notes.base.paths import StrPath
+from agent_notes.base.spelling import option
 from agent_notes.base.steps import Progress
 from agent_notes.base.wording import printable
 from agent_notes.check import consequences
@@ -63,7 +64,8 @@ def perform(
 
     if dry_run or operation.only_previews:
         if journal.is_unfinished(home):
-            raise Refused("a change was interrupted; run a writing command without --dry-run to complete it")
+            remedy = f"run a writing command without {option('--dry-run')} to complete it"
+            raise Refused(f"a change was interrupted; {remedy}")
         change = plan()
         return operation.result(outcome(change, with_diff=True), change)
     if not os.path.isdir(home):
@@ -88,6 +90,10 @@ def perform(
             if change.files or change.folders:
                 with operation.guarding(change):
                     journal.apply(home, change, identity or "")
+            elif change.elsewhere and second:
+                # The other folder's journal follows the steps taken here, so with none it must stand alone.
+                with operation.guarding(change):
+                    journal.apply(second, change.elsewhere, "")
         except Error as error:
             error.args = ("\n".join([str(error), *map(printable, notice)]),)
             raise

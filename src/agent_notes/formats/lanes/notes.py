@@ -23,6 +23,7 @@ PROMOTES_TO = {
 }
 
 _PINNED = "pinned"
+_BACKLOG_DIGEST = "backlog-digest"
 _DIGITS = string.digits + string.ascii_lowercase
 
 
@@ -133,6 +134,17 @@ def edit(draft: Draft, lane: Lane, key: str, text: str) -> None:
 def close(draft: Draft, lane: Lane, key: str, *, closed: bool) -> None:
     index, block = _located(lane, key)
     _put(draft, lane, index, closure.marked(block, closed=closed))
+
+
+def backlog_digest(lane: Lane, key: str) -> str | None:
+    """Return the digest of the words with which the note last went to the backlog, if it has."""
+    return next(iter(_located(lane, key)[1].values(_BACKLOG_DIGEST)), None)
+
+
+def close_as_promoted(draft: Draft, lane: Lane, key: str, digest: str | None) -> None:
+    index, block = _located(lane, key)
+    block = closure.marked(block, closed=True)
+    _put(draft, lane, index, block.with_meta(_BACKLOG_DIGEST, digest) if digest else block)
 
 
 def pin(draft: Draft, lane: Lane, key: str, *, pinned: bool) -> None:

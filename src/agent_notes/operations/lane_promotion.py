@@ -1,0 +1,209 @@
+"""Passes a lane note on to the backlog, a work item or a proposal, and never to the same place twice."""
+
+import datetime
+import hashlib
+import itertools
+import re
+from contextlib import AbstractContextManager
+from typing import Literal, NamedTuple
+
+from msgspec import structs
+
+from agent_notes.base.errors import Refused
+from agent_notes.base.spelling import command, is_for_dsh
+from agent_notes.base.wording import one_of, shortened
+from agent_notes.config.dialect import PROBLEM, Lifecycle
+from agent_notes.edits.change import Change
+from agent_notes.edits.draft import Draft
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.lanes import folder, notes, port_lock, promotion
+from agent_notes.formats.lanes.conversation import Chat, Lanes
+from agent_notes.formats.lanes.notes import PROMOTES_TO, LaneNote
+from agent_notes.formats.notes import filing, places, starting
+from agent_notes.formats.operation import Context, Write, nowhere
+from agent_notes.formats.work import changes, items
+from agent_notes.markdown import escaping
+from agent_notes.markdown.text import Edit, Span
+
+_CLASSES = {"knowledge_candidate": "architecture", "lesson_candidate": "process"}
+_LONGEST_TITLE = 80
+_BACKLOG_LINE = re.compile(
+    r"\s*[-*+] \[(?P<tick>[ xX])\] (?P<words>.*?) ?<!-- (?P<source>From lane note .*?) -->"
+)
+
+
+class _Passed(NamedTuple):
+    title: str
+    subject: str | None = None
+    backlog_digest: str | None = None
+    """Of the words that the backlog now has for the note."""
+
+
+class PromoteLaneNote(Write):
+    """Make deferred work a TODO line or a work item, or a candidate a proposal, and close the lane note."""
+
+    name = "lanes-promote"
+    group = "lanes"
+    withheld = nowhere("What a conversation set aside enters the project only by its user's hand.")
+    context: Chat
+    key: str
+    to: Literal["todo", "work", "note"] | None = None
+    title: str | None = None
+    note_class: str | None = None
+
+    def second_home(self, root: str) -> str:
+        return folder.located(root, self.context.directory)
+
+    def plan(self, context: Context) -> Change:
+        draft, home = Draft(context.snapshot), self.second_home(context.root)
+        closing = draft if home == context.root else Draft(Snapshot.open(home, cache=False))
+        lanes = Lanes(closing.base, self.context.session)
+        lane = lanes.holding(self.key, None)
+        passed = self._pass_on(draft, lanes.note(self.key), notes.backlog_digest(lane, self.key), context.now)
+        notes.close_as_promoted(closing, lane, self.key, passed.backlog_digest)
+        elsewhere = None if closing is draft else closing.finish(passed.title)
+        return structs.replace(draft.finish(passed.title, passed.subject), elsewhere=elsewhere)
+
+    def guarding(self, change: Change) -> AbstractContextManager[None]:
+        return port_lock.held_for(change.elsewhere or change)
+
+    def _pass_on(self, draft: Draft, note: LaneNote, digest: str | None, now: datetime.datetime) -> _Passed:
+        to, provenance = _destination(note, self.to), _provenance(note, self.context.session)
+        name = self.title or _title(note)
+        if earlier := _earlier_file(draft.base, note):
+            draft.kept.append(earlier)
+            draft.advice.append(f"It was promoted to {earlier} before, so write any later changes there.")
+            return _Passed(f"Promote “{name}” again")
+        if to == "todo":
+            return self._to_backlog(draft, note, name, digest)
+        body = "\n\n".join([*promotion.as_section(note), f"{provenance}."])
+        if to == "work":
+            listed = _backlog_entry(draft.base, note, {digest})
+            todo = next((it for it in changes.todos(draft.base) if listed and it.line == listed.line), None)
+            path = changes.create(draft, items.new_id(now), name, now, todo=todo, context=body)
+            return _Passed(f"Create “{name}”", path)
+        note_class, slug = self.filed_under(draft, note, name)
+        path = filing.new_path(draft.base, name, note_class, Lifecycle.PROPOSED, slug, now.date())
+        starting.start(draft, path, name, {PROBLEM: body}, now.date())
+        draft.proofread.append(path)
+        return _Passed(f"Propose “{name}”", path)
+
+    def filed_under(self, draft: Draft, note: LaneNote, title: str) -> tuple[str, str | None]:
+        """Return the class of the proposal, and its slug if that is not made from the title."""
+        usual = _CLASSES[note.lane] if _CLASSES[note.lane] in draft.base.dialect.classes else ""
+        return self.note_class or usual, None
+
+    def _to_backlog(self, draft: Draft, note: LaneNote, name: str, earlier_digest: str | None) -> _Passed:
+        """Add the note's line, or bring the one that it has up to date. What a person wrote there stays."""
+        words, below = promotion.as_item(note, self.title)
+        digest = _digest(words, below)
+        listed = _backlog_entry(draft.base, note, {digest, earlier_digest})
+        if not listed:
+            source = _provenance(note, self.context.session).replace("--", "- -")
+            changes.add_todo(draft, "\n".join([f"{words} <!-- {source} -->", *below]))
+            return _Passed(f"Add “{name}” to {items.TODO}", None, digest)
+        line, found, place = listed.line, listed.found, f"{items.TODO}:{listed.line + 1}"
+        edits = [Edit(Span.on(line, *found.span("tick")), " ")]
+        if listed.digest == earlier_digest:
+            rest = found.string[found.end("words") :]
+            end = draft.readable(items.TODO).line_span(line + len(listed.below)).end
+            edits.append(Edit(Span(line, found.start("words"), *end), "\n".join([words + rest, *below])))
+        elif digest not in (listed.digest, earlier_digest):
+            raise Refused(
+                f"{place} has this note in other words, which may be someone's own; "
+                "edit that line, or delete it and promote the note again"
+            )
+        draft.overwrite(items.TODO, edits)
+        draft.advice.append(f"It was in the backlog already, at {place}, so no line was added.")
+        return _Passed(f"Promote “{name}” again", None, digest)
+
+
+class PromoteFromPanel(PromoteLaneNote):
+    name = "panel-promote"
+    group = "panel"
+
+    def filed_under(self, draft: Draft, note: LaneNote, title: str) -> tuple[str, str | None]:
+        """The panel has no field for a class or a slug, so both are chosen here."""
+        note_class, classes = super().filed_under(draft, note, title)[0], draft.base.dialect.classes
+        if classes and not note_class:
+            note_class = classes[0]
+            draft.advice.append(f"It is filed under `{note_class}`; {command('reclassify')} changes that.")
+        taken = {
+            re.sub(r"^\d{4}-\d\d-\d\d-", "", path.rpartition("/")[2]).casefold()
+            for path in places.candidates(draft.base)
+        }
+        slug = escaping.slug(title) or "note"
+        slugs = itertools.chain([slug], (f"{slug}-{number}" for number in itertools.count(2)))
+        free = next(it for it in slugs if f"{it}.md".casefold() not in taken)
+        if free != slug:
+            draft.advice.append(f"Another note is named `{slug}`; see whether that says the same.")
+        return note_class, free if free != slug else None
+
+
+class _Entry(NamedTuple):
+    """A line of the backlog that came from a lane note, with the quoted lines below it."""
+
+    line: int
+    found: re.Match[str]
+    below: list[str]
+
+    @property
+    def digest(self) -> str:
+        return _digest(self.found["words"], self.below)
+
+
+def _backlog_entry(snapshot: Snapshot, note: LaneNote, digests: set[str | None]) -> _Entry | None:
+    """Find the note's line by its key. A fork's copy has a new key, and is known by its origin and words."""
+    if not (document := snapshot.document(items.TODO)):
+        return None
+    for line, text in enumerate(document.lines):
+        if not (found := _BACKLOG_LINE.match(text)) or document.in_code(line):
+            continue
+        below = itertools.takewhile(lambda it: it.startswith("  >"), document.lines[line + 1 :])
+        entry, source = _Entry(line, found, list(below)), found["source"].replace("- -", "--")
+        if _mark(note) in source or (f"conversation {note.origin}" in source and entry.digest in digests):
+            return entry
+    return None
+
+
+def _digest(words: str, below: list[str]) -> str:
+    return hashlib.sha256(ascii([words, *below]).encode()).hexdigest()[:12]
+
+
+def _earlier_file(snapshot: Snapshot, note: LaneNote) -> str | None:
+    """Return the open work item or the Agent Note that this note has become."""
+    if note.lane in _CLASSES:
+        documents = [snapshot.document(path) for path in places.notes(snapshot)]
+    else:
+        documents = [item.build.document for item in items.open_items(snapshot) if item.build]
+    return next((it.path for it in documents if it and _mark(note) in it.text), None)
+
+
+def _title(note: LaneNote) -> str:
+    lines = map(escaping.one_line, f"{note.text}\n{note.snapshot or ''}".split("\n"))
+    return shortened(next(filter(None, lines), "Untitled"), _LONGEST_TITLE)
+
+
+def _destination(note: LaneNote, to: str | None) -> str:
+    allowed = PROMOTES_TO.get(note.lane)
+    if not allowed:
+        raise Refused("a conversation's own to-do is handled there, and then closed; it is not promoted")
+    if to not in (None, *allowed):
+        raise Refused(f"a note in {note.lane} goes to {one_of(allowed)}, not `{to}`")
+    if note.closed:
+        how = "" if is_for_dsh() else f", as with {command('lane close --reopen')}"
+        raise Refused(f"this note is closed; reopen it to promote it again{how}")
+    return to or allowed[0]
+
+
+def _mark(note: LaneNote) -> str:
+    return f"{escaping.as_text(f'From lane note {note.key}')} "
+
+
+def _provenance(note: LaneNote, session: str) -> str:
+    message = note.source and note.source.get("messageId")
+    quoting = f", quoting message {message}" if message else ""
+    carried = f", carried to {session}" if note.origin != session else ""
+    return escaping.as_text(
+        f"From lane note {note.key} ({note.lane}) of conversation {note.origin}{quoting}{carried}"
+    )
