@@ -255,7 +255,7 @@ def test_a_reopened_note_keeps_its_one_backlog_line(project, lanes, text):
     once = project.read(TODO)
     assert "no line was added" in promote_again(lanes, key, "todo").advice[0]
     assert project.read(TODO) == once
-    project.write(TODO, once.replace("- [ ] ", "- [x] "))
+    project.write(TODO, once.replace("\n- [ ] ", "\n- [x] "))
     promote_again(lanes, key, "todo", "Reworded")
     assert re.findall(r"^(?:- \[.\] \w+(?= <!-- From)|  >)", project.read(TODO), re.MULTILINE) == [
         "- [ ] Reworded",

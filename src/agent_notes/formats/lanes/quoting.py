@@ -145,11 +145,14 @@ class _Writer:
         return inner
 
     def _children(self, node: Node, around: tuple[Node, ...]) -> _Pieces:
+        # The page cuts a user's text into blocks at each reference, where the user broke no line.
+        is_cut = any(child.source is not None and not child.has_class("katex") for child in node.children)
         pieces: _Pieces = []
         for child in node.children:
             if child.text == _BACK_TO_TEXT and _is_in_footnotes(around):
                 break
-            pieces += self._pieces(child, (*around, node))
+            own = self._pieces(child, (*around, node))
+            pieces += _joined(own) if is_cut else own
         return pieces
 
     def _goes_beyond(self, node: Node) -> bool:
