@@ -69,7 +69,7 @@ def test_anchors_and_work_items_are_offered_once_they_are_in_use(web, workspace,
         ("anchor-resume", {"project": "cache"}),
         ("skill", {"name": "project-anchors"}),
     ).results
-    assert ("Ship it" in listed, "Measure it" in resumed, "an anchor" in skill) == (True, True, True)
+    assert ("Ship it" in listed, "Measure it" in resumed, "`anchor-resume" in skill) == (True, True, True)
     elsewhere = web.open(empty).turn(("work-list", {}))
     assert "work-list" not in elsewhere.tools and "project-anchors" not in elsewhere.prompt
     assert elsewhere.results[0].startswith("Error: ")

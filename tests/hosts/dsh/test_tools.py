@@ -185,11 +185,14 @@ def test_a_workspace_with_no_notes_is_left_alone(web, empty):
 @on_every_release
 def test_the_skills_are_listed_and_load(web, workspace):
     turn = web.open(workspace).turn(*(("skill", {"name": name}) for name in SKILLS))
+    worded = json.loads(run(program("an"), "tool", "list", "--format", "json", cwd=workspace))["skills"]
     for name, result in zip(SKILLS, turn.results, strict=True):
         _, head, body = (REPO / "skills" / name / "SKILL.md").read_text(encoding="utf-8").split("---\n", 2)
         description = head.partition("description:")[2].lstrip(" \n>|-'\"")
         assert f"`{name}`: {description[:30]}" in turn.prompt
-        assert body.strip() in result
+        assert [line for line in body.splitlines() if line.startswith("#") and line not in result] == []
+        assert worded[name]["content"].strip() in result
+        assert "`an " not in result
         assert head not in result
 
 
