@@ -12,6 +12,7 @@ from benchmarks.quality import git
 
 _VERIFY = ["an", "verify"]
 _ROUNDS = 7
+_REQUEST = "The session list is slow to load. Can we just use better-sqlite3 for the store, and add a test?"
 
 
 def main() -> None:
@@ -32,11 +33,29 @@ def main() -> None:
             for name, command, stdin in _commands(root, conversation=commit):
                 took = timed(command, root, stdin)
                 samples.setdefault(name, []).append((took, took / timed(_VERIFY, root)))
+        samples |= _around_an_edit(root)
         samples["`an verify`, with 50 guards"] = _with_guards(root)
     print("| Cached | Median | To `an verify`: median | To `an verify`: worst |\n|---|---|---|---|")
     for name, pairs in samples.items():
         times, ratios = zip(*pairs, strict=True)
         print(f"| {name} | {1000 * median(times):,.0f} ms | {median(ratios):.2f}× | {max(ratios):.2f}× |")
+
+
+def _around_an_edit(root: Path) -> dict[str, list[tuple[float, float]]]:
+    """Time the hooks that follow a new line in a file of code that is larger than nine in ten."""
+    listed = git(root, "ls-files", "-z", "*.ts", "*.py", "*.go", "*.rs").decode().split("\0")[:-1]
+    files = sorted((root / path for path in listed), key=lambda path: path.lstat().st_size)
+    file, samples = files[len(files) * 9 // 10], dict[str, list[tuple[float, float]]]()
+    plain = file.read_bytes()
+    for number in range(_ROUNDS + 1):
+        event = {"session_id": f"edit-{number}", "cwd": str(root), "tool_input": {"file_path": str(file)}}
+        timed(["an", "hook", "claude", "SessionStart"], root, json.dumps(event).encode())
+        file.write_bytes(plain + b"\nlimit = 3\n")
+        for name, moment in (("The hook, after an edit", "PostToolUse"), ("The hook, at the stop", "Stop")):
+            took = timed(["an", "hook", "claude", moment], root, json.dumps(event).encode())
+            samples.setdefault(name, []).append((took, took / timed(_VERIFY, root)))
+        file.write_bytes(plain)
+    return {name: pairs[1:] for name, pairs in samples.items()}  # The first round fills the cache.
 
 
 def _with_guards(root: Path) -> list[tuple[float, float]]:
@@ -63,12 +82,14 @@ def _commands(root: Path, conversation: str) -> list[tuple[str, list[str], bytes
     sources = [root / path for path in listed if path and not path.endswith(".md")]
     if file := max(sources, key=lambda path: path.lstat().st_size, default=None):
         start = {"hook_event_name": "SessionStart", "session_id": conversation, "cwd": str(root)}
-        edit = {"hook_event_name": "PreToolUse", "tool_name": "Edit", "tool_input": {"file_path": str(file)}}
+        prompt = {"hook_event_name": "UserPromptSubmit", "prompt": _REQUEST}
+        read = {"hook_event_name": "PostToolUse", "tool_name": "Read", "tool_input": {"file_path": str(file)}}
         hook = ["an", "hook", "claude"]
         commands += [
             ("`an why`", ["an", "why", str(file)], b""),
             ("The hook, as a conversation starts", hook, json.dumps(start).encode()),
-            ("The hook, at a file's first edit", hook, json.dumps(start | edit).encode()),
+            ("The hook, at a prompt", hook, json.dumps(start | prompt).encode()),
+            ("The hook, at a file's first read", hook, json.dumps(start | read).encode()),
         ]
     return commands
 

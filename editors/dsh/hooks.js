@@ -41,7 +41,7 @@ export function connectHooks(ctx) {
     claimed[hook].add(occasion)
     try {
       const options = { cwd: workspaceOf(agent), input, signal, background: true }
-      const answer = await ctx.agentNotes.json(['hook', hook, ...operands, ...listener(agent), '--tools'], options)
+      const answer = await ctx.agentNotes.json(['hook', hook, ...operands, ...listener(agent)], options)
       return typeof answer?.text === 'string' ? bounded(answer.text) : undefined
     } catch (error) {
       // A missing or broken engine must not stop the agent.
@@ -65,11 +65,14 @@ export function connectHooks(ctx) {
     // With no message there is no request, and ours must not cause one.
     if (decision.kind !== 'enter' || !decision.messages.length) return decision
     // A fork or a reopened conversation has heard it already, but the engine notes where each one begins.
-    const greeting = await ask('start', step.agent, step)
+    // A first turn that the user stops at once never reaches the model, so the next one is greeted.
+    const isFirst = !step.agent.session.requestHeader()
+    const greeting = await ask('start', isFirst ? step.messages[0] ?? step.agent : step.agent, step)
+    if (isFirst) claimed.start.add(step.agent)
     const typed = step.messages.filter(one => one.source?.kind === 'user')
     const input = typed.flatMap(one => one.content.map(block => block.text ?? '')).join('\n')
     const rejections = typed.length && (await ask('prompt', typed[0], { agent: step.agent, signal: step.signal, input }))
-    const told = [step.turn === 1 && greeting, rejections].filter(Boolean)
+    const told = [isFirst && greeting, rejections].filter(Boolean)
     return { ...decision, messages: [...decision.messages, ...told.map(message)] }
   }
 

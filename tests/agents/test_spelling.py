@@ -13,10 +13,10 @@ from drivers.project import REPO
 
 SOURCE = REPO / "src/agent_notes"
 SCHEMAS = {tool.name: tool.input_schema["properties"] for tool in tools.everything()}
-# These write files, or speak only in a shell or an editor. The hooks choose their own words.
+# These write files, or speak only in a shell or an editor.
 NEVER_IN_DSH = re.compile(
     r"(?:api|cli|hook|ide|lsp|site|setup/adoption|setup/hosts)/.*"
-    r"|(?:agent/hooks|check/catalogue|documents/pairs|lint/conflicts|operations/status)\.py"
+    r"|(?:check/catalogue|documents/pairs|lint/conflicts|operations/status)\.py"
 )
 WRITTEN_OR_FOR_CODEX = re.compile("Written by|# Lanes quote|Codex's sandbox")
 

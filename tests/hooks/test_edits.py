@@ -124,9 +124,11 @@ def test_many_faults_stay_within_the_budget_and_still_hold_the_agent_up(agent):
 
 def test_any_other_host_has_a_command_for_each_moment(shop):
     def said(*words, **options):
-        return shop.an("hook", *words, "--conversation", shop.root, "--tools", **options).stdout
+        return shop.an(
+            "hook", *words, "--conversation", shop.root, env={"AN_DSH_COMMAND": "[]"}, **options
+        ).stdout
 
-    assert "Call `notes-recall`" in said("start")
+    assert "Run `notes-recall" in said("start")
     assert "One more server" in said("prompt", stdin="Use PostgreSQL")
     reads = [said("decisions", "src/cache.py", *more) for more in ((), (), ("--agent", "a"))]
     said("start", "--compacted")
@@ -134,6 +136,6 @@ def test_any_other_host_has_a_command_for_each_moment(shop):
     assert [NO_TIMES in text for text in reads] == [True, False, True, True]
     shop.write("src/cache.py", BY_TIME)
     for text in (said("after-edit", "src/cache.py"), said("stop")):
-        assert heard(text, NO_TIMES, "`notes-new`", "`an new") == [NO_TIMES, "`notes-new`"]
+        assert heard(text, NO_TIMES, "`notes-new", "`an new") == [NO_TIMES, "`notes-new"]
     assert NO_TIMES in shop.an("hook", "after-edit", "src/cache.py").stdout
     assert agent_notes.review(shop.root).objections[0].sentence == NO_TIMES

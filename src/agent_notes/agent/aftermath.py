@@ -5,9 +5,9 @@ from typing import Literal, NamedTuple
 
 from agent_notes.agent import authorship, errors
 from agent_notes.agent.authorship import Work
-from agent_notes.agent.contexts import Context
 from agent_notes.agent.marks import Mark
 from agent_notes.base import paths
+from agent_notes.base.spelling import command
 from agent_notes.base.steps import finish
 from agent_notes.base.wording import encodable, printable
 from agent_notes.drift import stale, telling, touched, weakening
@@ -63,7 +63,7 @@ def of_turn(snapshot: Snapshot, mark: Mark, *, workers: bool) -> list[Problem]:
     ]
 
 
-def ways_to_answer(context: Context, problems: Sequence[Problem]) -> list[str]:
+def ways_to_answer(problems: Sequence[Problem]) -> list[str]:
     kinds, ways = {problem.kind for problem in problems}, []
     if "breach" in kinds:
         ways.append(
@@ -74,9 +74,7 @@ def ways_to_answer(context: Context, problems: Sequence[Problem]) -> list[str]:
         ways.append("Ask your user before you weaken a guard. Unless they have agreed, undo that and ask.")
     if first := next((problem.source for problem in problems if problem.source), None):
         name = paths.name(first.path).removesuffix(".md")
-        replace = f"`an new TITLE --lifecycle implemented --supersedes {name}`"
-        if context.has_tools:
-            replace = f'`notes-new` (lifecycle "implemented", supersedes "{name}")'
+        replace = command("new TITLE --lifecycle implemented --supersedes", name)
         ways.append(
             "To answer an objection, change the code. If the decision is to change, tell your user, and edit "
             f"its note or replace it, as with {replace}. "

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from agent_notes.agent.answers import MOST_CHARACTERS
 from agent_notes.agent.conversations import Conversation
+from agent_notes.base.spelling import command
 from agent_notes.base.wording import shortened
 
 Topic = Literal["rejections", "decisions", "findings", "objections", "stops"]
@@ -28,13 +29,12 @@ _FOR_BRIEFS = 1 / 4
 """This last share of a budget goes to items in their brief form, so that it reaches further."""
 _FOR_THE_COUNT = 60
 _ASKED_WITH: dict[Topic, str] = {
-    "rejections": "recall",
-    "decisions": "why",
+    "rejections": 'recall "IDEA"',
+    "decisions": "why PATH",
     "findings": "verify",
     "objections": "review",
     "stops": "review",
 }
-_OPERANDS = {"recall": ' "IDEA"', "why": " PATH"}
 
 
 class Item(NamedTuple):
@@ -47,11 +47,10 @@ class Item(NamedTuple):
 
 
 class Context:
-    def __init__(self, conversation: Conversation, agent: str = "", *, has_tools: bool = False) -> None:
-        """`agent` names a subagent. With `has_tools` the model is sent to our tools, and not to `an`."""
+    def __init__(self, conversation: Conversation, agent: str = "") -> None:
+        """`agent` names a subagent."""
         self.conversation = conversation
         self.agent = agent
-        self.has_tools = has_tools
         self._heard = set[str]()
         self._spent = Counter[str]()
         for event in conversation.events:
@@ -65,10 +64,6 @@ class Context:
             elif event.kind == "spent":
                 topic, _, size = event.subject.decode().partition(" ")
                 self._spent[topic] += int(size)
-
-    def command(self, name: str) -> str:
-        """Return what this model calls to run one of our commands."""
-        return f"`notes-{name}`" if self.has_tools else f"`an {name}{_OPERANDS.get(name, '')}`"
 
     def has_heard(self, key: str) -> bool:
         return key in self._heard
@@ -106,7 +101,7 @@ class Context:
             lines.append(text)
             for key in item.keys:
                 self.hear(key)
-        asking = self.command(_ASKED_WITH[topic])
+        asking = command(_ASKED_WITH[topic])
         if not lines:
             self.hear(f"spent {topic}")
             return f"Agent Notes has more {topic} to tell, but has used its room here. Ask with {asking}."

@@ -11,6 +11,7 @@ from agent_notes.agent.contexts import Context, Item
 from agent_notes.base import paths
 from agent_notes.base.errors import BadFile, CannotRun
 from agent_notes.base.paths import StrPath
+from agent_notes.base.spelling import command
 from agent_notes.base.wording import count, printable
 from agent_notes.check.runner import open_project, reading
 from agent_notes.documents import scope, seals
@@ -49,10 +50,10 @@ def start(root: StrPath | None, context: Context) -> str | None:
     warming.if_quick(snapshot.root, warming.reading_all(snapshot))
     numbers = Counter(place.lifecycle for place in places.notes(snapshot).values())
     tally = ", ".join(f"{numbers[lifecycle]:,} {lifecycle}" for lifecycle in ranking.ACTIVE)
-    recall, why, review = map(context.command, ("recall", "why", "review"))
+    recall, why, review = command('recall "IDEA"'), command("why PATH"), command("review")
     return (
         f"This project keeps its decisions as Agent Notes in {printable(snapshot.dialect.folder)} ({tally}). "
-        f"{'Call' if context.has_tools else 'Run'} {recall} before you propose a design, {why} before you "
+        f"Run {recall} before you propose a design, {why} before you "
         f"change how a file works, and {review} before you finish."
     )
 
@@ -87,7 +88,7 @@ def notice(root: StrPath | None, file: StrPath, context: Context) -> None:
 def decisions(
     root: StrPath | None, file: StrPath, context: Context, *, is_written: bool = False
 ) -> str | None:
-    """Return the decisions that bind a file, unless they were told. `is_written` says that an edit is over."""
+    """Return the decisions that bind a file, unless they were told. `is_written` is for after an edit."""
     snapshot = open_project(root)
     path = _path(snapshot, file)
     if not _is_ours(snapshot, path):
@@ -111,7 +112,8 @@ def before_edit(root: StrPath | None, file: StrPath) -> str | None:
     is_new = dialect.sealed and paths.within(path, dialect.archive) and archive.needs_seal(snapshot, path)
     if snapshot.is_folder(dialect.folder) and (is_manifest or is_new):
         return (
-            f"{printable(path)} belongs to the sealed archive. Only `an archive` and `an seal` write there."
+            f"{printable(path)} belongs to the sealed archive. "
+            f"Only {command('archive')} and {command('seal')} write there."
         )
     return None
 
@@ -143,7 +145,7 @@ def _objections(snapshot: Snapshot, written: list[str], context: Context) -> str
     head = "This edit may go against the project's Agent Notes:"
     if any(problem.kind != "question" for problem in new):
         head = "This edit goes against the project's Agent Notes:"
-    return context.tell("objections", head, items, aftermath.ways_to_answer(context, new))
+    return context.tell("objections", head, items, aftermath.ways_to_answer(new))
 
 
 def stop(context: Context, *, is_repeated: bool | None = None, workers: bool = False) -> str | None:
@@ -184,10 +186,10 @@ def _unanswered(roots: list[str], context: Context, workers: bool) -> str | None
     if not items:
         return None
     head = f"{_HELD_UP} {count(len(items), 'problem')} with the Agent Notes."
-    ways = aftermath.ways_to_answer(context, problems)
+    ways = aftermath.ways_to_answer(problems)
     said = context.tell("stops", f"{head} Mend or explain each:", items, ways)
     if context.is_spent("stops"):  # The agent is held up all the same.
-        return f"{head} {context.command('verify')} and {context.command('review')} list them."
+        return f"{head} {command('verify')} and {command('review')} list them."
     return said
 
 

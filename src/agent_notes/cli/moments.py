@@ -18,14 +18,11 @@ def _in_context(command: Command) -> Command:
     """Add the options that say who is listening. `_context` reads them."""
     conversation = click.option("--conversation", metavar="ID", help="The host's name for the conversation.")
     agent = click.option("--agent", metavar="ID", default="", help="The subagent's, if it is one.")
-    tools = click.option(
-        "--tools", is_flag=True, help="Send the model to the `notes-*` tools, and not to `an`."
-    )
-    return conversation(agent(tools(options.common()(command))))
+    return conversation(agent(options.common()(command)))
 
 
 def _context(given: dict[str, Any]) -> Context:
-    return Context(Conversation(given["conversation"]), given["agent"], has_tools=given["tools"])
+    return Context(Conversation(given["conversation"]), given["agent"])
 
 
 @click.command()

@@ -41,9 +41,11 @@ _ASKS_TO_KNOW = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _ASKS_FOR_CHANGE = re.compile(
-    r"""\b(?: let['’]?s|(?:can|could|should|shall)\ we|(?:how|what)\ about|why\ (?:not|don['’]?t)|i(?:['’]d\ like|\ want)|just|instead
+    r"""\b(?: let['’]?s|(?:can|could|should|shall)\ we|(?:how|what)\ about|why\ (?:not|don['’]?t)
+            | i(?:['’]d\ like|\ want)|just|instead
             | use|switch|swap|replace|migrate|move|adopt|drop|remove|introduce|(?:go|bring)\ back)\b
-        | 改成|改用|要不|(?<![使应调引作])用(?![户例于])|改为|换成|换掉|迁|引入|直接|能不能|可不可以|去掉|删掉|吧""",
+        | 改成|改用|要不|(?<![使应调引作])用(?![户例于])|改为|换成|换掉|迁|引入
+        | 直接|能不能|可不可以|去掉|删掉|吧""",
     re.IGNORECASE | re.VERBOSE,
 )
 _MENDS = re.compile(

@@ -212,8 +212,10 @@ class Gemini(Host):
         ]
 
     def after_compaction(self, *script):
-        self.converse(command=(*self.command(), "--resume", "latest"), request="/compress")
-        return self.converse(*script, command=(*self.command(), "--resume", "latest"))
+        """Without its screen it compresses in the background, so the model waits for the hook."""
+        wait = "until grep -qs compacted ~/.cache/agent-notes/*.hooks; do sleep 0.1; done"
+        script = (["run_shell_command", {"command": wait}], *script)
+        return self.converse(*script, command=(*self.command(), "--resume", "latest"), request="/compress")
 
     def skill(self, name):
         return ["activate_skill", {"name": name}]

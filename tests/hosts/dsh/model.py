@@ -9,6 +9,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 Call = tuple[str, object]
 """A tool's name and its arguments."""
 
+SUBAGENT = "Look at the uploads."
+"""The task of a subagent, which may run beside its parent and so has a turn of its own."""
+
 
 @dataclass
 class Turn:
@@ -95,7 +98,7 @@ class Model(ThreadingHTTPServer):
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.turn = Turn([])
+        self.turn, self.subagent = Turn([]), Turn([])
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def script(self, *calls: Call, reply: str = "Done.") -> Turn:
@@ -109,6 +112,8 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         turn, call, call_id = self.server.turn, None, f"call_{uuid.uuid4().hex}"
+        if any(it["role"] == "user" and SUBAGENT in _text(it["content"]) for it in request["messages"]):
+            turn = self.server.subagent
         # A request without tools is dsh's own, such as for a title.
         if request.get("tools"):
             turn.requests.append(request)

@@ -1,7 +1,9 @@
 """What the model is told without asking: at the start, a prompt, a read, an edit and the stop."""
 
 import json
+import os
 import threading
+import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,6 +12,7 @@ import pytest
 from drivers.code import BY_TIME, GUARDED_DECISION, HASHING, KEYED
 from drivers.notes import decision
 from hosts.dsh.harness import on_every_release
+from hosts.dsh.model import SUBAGENT, Turn
 from hosts.dsh.samples import BROKEN, DECIDED, DECISION, SOURCE, write, write_decision
 from hosts.programs import program, publish, run
 
@@ -31,8 +34,8 @@ def workspace(workspace):
 
 def engine_says(workspace, *hook: str) -> str:
     """What a hook tells some other conversation."""
-    argv = program("an"), "hook", *hook, "--conversation", uuid.uuid4().hex, "--tools", "--format", "json"
-    text = json.loads(run(*argv, cwd=workspace))["text"]
+    argv = program("an"), "hook", *hook, "--conversation", uuid.uuid4().hex, "--format", "json"
+    text = json.loads(run(*argv, cwd=workspace, env=os.environ | {"AN_DSH_COMMAND": "[]"}))["text"]
     assert text
     return text
 
@@ -117,18 +120,20 @@ def test_a_prompt_brings_its_rejection_and_an_edit_its_objection_and_its_guard(w
     )
     told = ["A second server.", "Must stay so", "adds `st_mtime_ns`", "guard/forbidden", "left 2 problems"]
     assert [[text for text in told if text in it] for it in turn.prompts] == [told[: n + 1] for n in range(5)]
-    assert "`notes-new`" in turn.results[1]
+    assert "`notes-new " in turn.results[1]
     assert "`an new" not in turn.results[1]
 
 
 @on_every_release
 def test_a_subagent_and_a_compacted_context_hear_for_themselves(web, workspace):
     decisions, conversation = engine_says(workspace, "decisions", SOURCE), web.open(workspace)
-    task = {"description": "Look", "prompt": "Look.", "run_in_background": False}
-    # The subagent takes the second call, and then ends.
-    turn = conversation.turn(("subagent", task), READ)
-    assert [it.count(decisions) for it in turn.prompts] == [0, 0, 1, 0]
-    assert [it.count(decisions) for it in conversation.turn(READ, READ).prompts] == [0, 1, 1]
+    subagent = web.dsh.model.subagent = Turn([READ])
+    conversation.turn(("subagent", {"description": "Look", "prompt": SUBAGENT, "run_in_background": False}))
+    deadline = time.monotonic() + 60
+    while len(subagent.requests) < 2 and time.monotonic() < deadline:  # dsh 0.2 does not wait for it.
+        time.sleep(0.1)
+    assert [it.count(decisions) for it in subagent.prompts] == [0, 1]
+    assert [it.count(decisions) for it in conversation.turn(READ, READ).prompts[:3]] == [0, 1, 1]
     web.ask("lengthen", id=conversation.id, count=200)
     assert conversation.command("/compact")["kind"] == "success"
     assert [it.count(decisions) for it in conversation.turn(READ).prompts] == [0, 1]

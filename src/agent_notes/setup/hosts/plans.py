@@ -76,7 +76,7 @@ def wire(snapshot: Snapshot, names: Sequence[str]) -> Change:
         if is_changed
     )
     draft.advice += (
-        f"Start {host.title} in the project's root: in a subfolder it runs no hook, so it may edit the archive."
+        f"Start {host.title} in the project's root: in a subfolder it runs no hook, and nothing is guarded."
         for host in hosts
         if host.needs_the_root(snapshot)
     )
