@@ -43,8 +43,9 @@ def main() -> None:
 
 def _around_an_edit(root: Path) -> dict[str, list[tuple[float, float]]]:
     """Time the hooks that follow a new line in a file of code that is larger than nine in ten."""
-    listed = git(root, "ls-files", "-z", "*.ts", "*.py", "*.go", "*.rs").decode().split("\0")[:-1]
-    files = sorted((root / path for path in listed), key=lambda path: path.lstat().st_size)
+    listed = git(root, "ls-files", "-z").decode().split("\0")
+    sources = (root / path for path in listed if "/src/" in f"/{path}" and not path.endswith(".md"))
+    files = sorted(sources, key=lambda path: path.lstat().st_size)
     file, samples = files[len(files) * 9 // 10], dict[str, list[tuple[float, float]]]()
     plain = file.read_bytes()
     for number in range(_ROUNDS + 1):

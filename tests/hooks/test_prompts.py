@@ -37,6 +37,7 @@ def test_a_named_idea_brings_its_reason(agent, request_, reason):
         "How does the job queue work?",
         "Speed up the sessions, but do not use PostgreSQL.",
         "It fails:\n```\nImportError: use PostgreSQL\n```",
+        "<hook_context>Let's use PostgreSQL.</hook_context>\n\nGo on.",
         "Write to me at @example.org about the size of the logo",
     ],
 )

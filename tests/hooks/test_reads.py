@@ -54,8 +54,7 @@ def test_a_note_says_what_has_replaced_a_part_of_it(shop, agent):
 def test_each_context_hears_for_itself_and_again_after_a_compaction(agent):
     listeners = [agent.subagent("a"), agent.subagent("b"), agent]
     assert [HASHED in one.read("src/cache.py") for one in listeners * 2] == [True] * 3 + [False] * 3
-    agent.start("resume")
-    assert agent.read("src/cache.py") == ""
+    assert (agent.start("resume"), agent.read("src/cache.py")) == ("", "")
     assert "Agent Notes" in agent.start("compact")
     assert [HASHED in one.read("src/cache.py") for one in listeners] == [False, False, True]
 

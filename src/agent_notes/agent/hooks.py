@@ -37,8 +37,8 @@ def placed(text: str, root: str, working_folder: str) -> str:
     return text if is_own else f"{text}\nThese paths start from {printable(root)}."
 
 
-def start(root: StrPath | None, context: Context) -> str | None:
-    """Return a line or two on the notes, for a context that is new or has been compacted."""
+def start(root: StrPath | None, context: Context, *, is_resumed: bool = False) -> str | None:
+    """Return a line or two on the notes, unless the context is resumed and has them still."""
     snapshot, conversation = open_project(root), context.conversation
     if not scope.has_notes(snapshot):
         return None
@@ -48,6 +48,9 @@ def start(root: StrPath | None, context: Context) -> str | None:
         if is_at_rest:
             marks.rest(snapshot.root, conversation)
     warming.if_quick(snapshot.root, warming.reading_all(snapshot))
+    if is_resumed and context.has_heard("greeting"):
+        return None
+    context.hear("greeting")
     numbers = Counter(place.lifecycle for place in places.notes(snapshot).values())
     tally = ", ".join(f"{numbers[lifecycle]:,} {lifecycle}" for lifecycle in ranking.ACTIVE)
     recall, why, review = command('recall "IDEA"'), command("why PATH"), command("review")

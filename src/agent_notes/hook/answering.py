@@ -25,7 +25,7 @@ def reply(host: Protocol, event: Event, root: str | None) -> Reply | None:
         text = hooks.stop(context, is_repeated=event.is_repeated, workers=True)
         return host.hold_up(event, text) if text else None
     if event.moment is Moment.START:
-        text = hooks.start(root or paths.find_root(event.folder), context)
+        text = hooks.start(root or paths.find_root(event.folder), context, is_resumed=event.is_resumed)
     elif event.moment is Moment.PROMPT:
         own_root = root or paths.find_root(event.folder)
         text = hooks.prompt(own_root, event.prompt, event.folder, context, workers=True)

@@ -16,6 +16,8 @@ _WRITES = re.compile(r"write|edit|create|replace|patch|delete|insert", re.IGNORE
 _READS = ("read", "read_file", "view")
 _SHELL = "bash"
 _DELEGATES = "invoke_agent"
+_FROM_HOOKS = re.compile(r"\A<hook_context>.*?</hook_context>", re.DOTALL)
+"""Gemini puts what the hooks said at the start in front of the first prompt."""
 _DRIVE = re.compile(r"\A/([A-Za-z])(?::|%3[Aa])(?=/|\Z)")
 
 
@@ -66,6 +68,7 @@ class Event(NamedTuple):
     prompt: str
     is_emptied: bool
     """For a start: whether it follows a compaction, or the user has cleared the context."""
+    is_resumed: bool
     is_repeated: bool | None
     """For a stop: whether it follows a hook's answer, if the host says."""
     guest: tuple[str, str] | None
@@ -95,8 +98,9 @@ def read(payload: object, name: str | None) -> Event:
         _text(said, "agent_id", "agentId") or "",
         folder,
         [os.path.join(folder, native(file)) for file in dict.fromkeys(files)],
-        _text(said, "prompt") or "",
+        _FROM_HOOKS.sub("", _text(said, "prompt") or ""),
         said.get("source") in ("compact", "clear"),
+        said.get("source") == "resume",
         None if repeated is None else bool(repeated),
         _guest(said, workspace or folder),
     )

@@ -213,7 +213,7 @@ class Gemini(Host):
 
     def after_compaction(self, *script):
         """Without its screen it compresses in the background, so the model waits for the hook."""
-        wait = "until grep -qs compacted ~/.cache/agent-notes/*.hooks; do sleep 0.1; done"
+        wait = "timeout 30 sh -c 'until grep -qs compacted ~/.cache/agent-notes/*.hooks; do sleep 0.1; done'"
         script = (["run_shell_command", {"command": wait}], *script)
         return self.converse(*script, command=(*self.command(), "--resume", "latest"), request="/compress")
 
