@@ -1,21 +1,23 @@
 """What an agent is told of a file that it reads: the decisions that bind it, worded as limits."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from agent_notes.agent import warming
 from agent_notes.agent.contexts import Context, Item
+from agent_notes.base import paths
+from agent_notes.base.steps import finish
 from agent_notes.base.wording import printable, shortened
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.formats.notes import note as notes
-from agent_notes.formats.notes import passages, succession
-from agent_notes.formats.notes.note import Note
+from agent_notes.formats.notes import places, succession
 from agent_notes.guards import guard
 from agent_notes.guards.files import is_guardable
 from agent_notes.guards.guard import Guard
 from agent_notes.lint.rules import fingerprint
+from agent_notes.objections import statements
 from agent_notes.objections.limits import LONGEST, File
-from agent_notes.objections.statements import Statement
+from agent_notes.objections.statements import Decision, Statement
 from agent_notes.retrieval import excerpts, logged, reasons
 from agent_notes.retrieval.results import Result
 from agent_notes.source import files
@@ -27,6 +29,14 @@ _MANNER = (
     "They are limits on your change, and no tasks: build nothing for their sake. "
     "If your task needs to cross one, tell your user first."
 )
+
+
+class _Note(NamedTuple):
+    snapshot: Snapshot
+    path: str
+    decision: Decision
+    guards: list[Guard]
+    """Those that cover the file."""
 
 
 def tell(snapshot: Snapshot, path: str, context: Context) -> str | None:
@@ -60,11 +70,12 @@ def _items(
     """A note with a guard comes first, since only a guard can fail a build."""
     strong = [result.path for result in results if result.note_class != logged.CLASS]
     mains = list(dict.fromkeys([*(one.path for one in guards), *strong]))
-    file = File(path, files.read(snapshot, path)) if mains else None
-    for main in mains:
-        if file and (note := notes.read(snapshot, main)):
+    if mains:
+        file = File(path, files.read(snapshot, path))
+        for main, decision in finish(statements.STORE.entries(snapshot, mains, fork=False)).items():
             most = 0 if main not in strong else _OF_THE_FIRST if main == strong[0] else _OF_THE_OTHERS
-            yield from _of_note(note, file, most, [one for one in guards if one.path == main], context)
+            note = _Note(snapshot, main, decision, [one for one in guards if one.path == main])
+            yield from _of_note(note, file, most, context)
     for result in results:
         key = fingerprint(snapshot.root, result.path, result.title)
         if result.note_class == logged.CLASS and not context.has_heard(key):
@@ -72,45 +83,42 @@ def _items(
             yield Item([key], f"{head}\n  Chosen: {_cut(result.excerpt)}", head)
 
 
-def _of_note(note: Note, file: File, most: int, guards: Sequence[Guard], context: Context) -> Iterator[Item]:
+def _of_note(note: _Note, file: File, most: int, context: Context) -> Iterator[Item]:
     """Yield what is new of a note. One that was told before adds only its guards and what names this file."""
+    snapshot, decision = note.snapshot, note.decision
 
     def key(text: str) -> str:
-        return fingerprint(note.snapshot.root, note.title, text)
+        return fingerprint(snapshot.root, paths.name(note.path), text)
 
     def lines(label: str, said: Sequence[Statement]) -> list[str]:
         # To cut an alternative at a sentence's end could leave the ban without its reason.
         return [f"{label}: {shortened(one.text, LONGEST)}" for one in said]
 
-    limits, said = file.limits_of(note), []
+    limits = file.limits_among(decision.statements)
+    # A guard's reason is a paragraph of the decision, which would otherwise stand twice.
+    kept = [one for one in limits.kept if not any(one.text in own.reason for own in note.guards)]
     if context.has_heard(key("")):
-        said += lines("Must stay so", [one for one in limits.kept if file.is_named_by(one)][:most])
-    elif note.lifecycle is Lifecycle.REJECTED:
-        said.append(
-            f"This proposal was rejected, and the code kept as it is: {_cut(passages.plain(note.reason))}"
-        )
+        said = lines("Must stay so", list(filter(file.is_named_by, kept))[:most])
+    elif places.notes(snapshot)[note.path].lifecycle is Lifecycle.REJECTED:
+        said = [f"This proposal lost, and the code was left as it is: {_cut(decision.rejection)}"]
     else:
-        said += lines("Chosen", [limits.chosen] if limits.chosen else [])
-        said += lines("Must stay so", limits.kept[:most])
+        said = lines("Chosen", [limits.chosen] if limits.chosen else [])
+        said += lines("Must stay so", kept[:most])
         said += lines("Rejected in favour of that", limits.rejected[:most])
-    for one in guards:
-        # A guard's reason is a paragraph of the decision, which would otherwise stand twice.
-        said = [
-            line for line in said if not line.startswith("Must") or line.partition(": ")[2] not in one.reason
-        ]
+    for one in note.guards:
         is_said = not one.reason or any(one.reason in line for line in said)
         said.append(f"A guard {one.condition}" + ("." if is_said else f": {_cut(one.reason)}"))
-    said = [line for line in said if not context.has_heard(key(line))]
-    if said:
-        head = printable(f"- “{note.title}” ({note.path}{_partial_successors(note)})")
-        yield Item(
-            [*map(key, said), *([key("")] if most else [])], "\n  ".join([head, *map(printable, said)]), head
-        )
+    # A guard's line reads otherwise once its reason has been said, so it is known by what it asks.
+    asked = [str(one.condition) for one in note.guards]
+    keys = [*map(key, said[: len(said) - len(asked)]), *map(key, asked)]
+    if new := [line for line, known in zip(said, keys, strict=True) if not context.has_heard(known)]:
+        head = printable(f"- “{decision.title}” ({note.path}{_partial_successors(snapshot, note.path)})")
+        yield Item([*keys, key("")] if most else keys, "\n  ".join([head, *map(printable, new)]), head)
 
 
-def _partial_successors(note: Note) -> str:
-    pairs = succession.everything(note.snapshot)
-    later = [new for old, new in pairs if old == note.path and guard.is_in_force(note.snapshot, new)]
+def _partial_successors(snapshot: Snapshot, main: str) -> str:
+    pairs = succession.everything(snapshot)
+    later = [new for old, new in pairs if old == main and guard.is_in_force(snapshot, new)]
     return f"; in part replaced by {', '.join(later)}" if later else ""
 
 

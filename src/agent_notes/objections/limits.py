@@ -4,9 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from agent_notes.base import paths
-from agent_notes.config.dialect import Lifecycle
-from agent_notes.formats.notes.note import Note
-from agent_notes.objections import everyday, phrases, statements
+from agent_notes.objections import everyday, phrases
 from agent_notes.objections.statements import Role, Statement
 from agent_notes.retrieval import terms
 from agent_notes.source import files, names
@@ -22,7 +20,7 @@ class Limits(NamedTuple):
     """Each list has the nearest to the file first."""
 
     chosen: Statement | None
-    """The decision's opening. A rejected note has none."""
+    """The decision's opening."""
     kept: list[Statement]
     """The decision's other sentences that speak of the file or its code, or that refuse something."""
     rejected: list[Statement]
@@ -45,10 +43,8 @@ class File:
         self._phrase = phrases.phrase(text)
         self._terms = terms.held_by_code(f"{path}\n{text}") - everyday.words()
 
-    def limits_of(self, note: Note) -> Limits:
-        said = statements.read(note).statements
-        if note.lifecycle is Lifecycle.REJECTED:
-            return Limits(None, [], [])
+    def limits_among(self, said: Sequence[Statement]) -> Limits:
+        """`said` has the statements of one implemented note."""
         chosen, decided = opening(said), _decided(said)
         kept = (one for one in decided if one is not chosen and (self._ties(one) or one.refused))
         return Limits(chosen, self._ranked(kept), self._ranked(one for one in said if one.is_idea))
