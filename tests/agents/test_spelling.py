@@ -41,7 +41,8 @@ def test_no_message_spells_a_command_itself():
     assert found == []
 
 
-def test_only_a_command_that_has_no_tool_is_left_to_the_shell():
+def test_only_a_command_that_has_no_tool_is_left_to_the_shell(monkeypatch):
+    monkeypatch.setenv("AN_DSH_COMMAND", '["an"]')
     named = {
         node.args[0].value
         for _, nodes in source_nodes()
@@ -60,7 +61,8 @@ def test_only_a_command_that_has_no_tool_is_left_to_the_shell():
 
 
 @pytest.mark.parametrize("name", sorted(path.parent.name for path in REPO.glob("skills/*/SKILL.md")))
-def test_a_skill_names_only_tools_and_fields_that_exist(name):
+def test_a_skill_names_only_tools_and_fields_that_exist(name, monkeypatch):
+    monkeypatch.setenv("AN_DSH_COMMAND", '["an"]')
     skill = skills.for_dsh()[name]
     text = f"{skill.description}\n{skill.content}"
     assert not re.search(r"`an[ `]|`--|shell -->", text)
@@ -88,6 +90,10 @@ def test_a_users_own_words_stay_as_they_are(project):
     project.write(IMPLEMENTED, decision("Use `an verify`") + f"\n{said}\n")
     assert said in call(project, "notes-show", note="cache")
     assert "`notes-list` shows them all" in call(project, "notes-show", note="zzzzzz")
+
+
+def test_another_host_is_sent_to_no_slash_command(empty):
+    assert "Start one with `an init`" in call(empty, "notes-verify")
 
 
 def test_what_no_tool_does_is_named_by_the_command_that_starts_the_engine(empty, monkeypatch):

@@ -76,7 +76,7 @@ def is_for_dsh() -> bool:
 
 @contextlib.contextmanager
 def for_dsh() -> Iterator[None]:
-    """Make the messages that are composed meanwhile name tools and slash commands."""
+    """Make the messages that are composed meanwhile name tools, and in dsh its slash commands."""
     token = _FOR_DSH.set(True)
     try:
         yield
@@ -115,7 +115,8 @@ def _launcher() -> str:
 
 
 def _as_slash_command(given: list[str]) -> str | None:
-    if not given or given[0] not in _SLASH_COMMANDS:
+    """Another host that calls our tools has no slash commands, and does not set the variable."""
+    if not given or given[0] not in _SLASH_COMMANDS or _LAUNCHER not in os.environ:
         return None
     name, allowed = _SLASH_COMMANDS[given[0]]
     return " ".join([name, *given[1:]]) if allowed.issuperset(given[1:]) else None

@@ -44,8 +44,7 @@ def list_tools(everything: bool, root: str | None, output_format: str) -> None:
 def call_tool(name: str, root: str | None, output_format: str) -> None:
     """Call a tool, with a JSON object of arguments on standard input.
 
-    Exits with 0 whenever the tool answered; `ok` in the answer says how it went. Its advice names
-    tools and the slash commands of DeepSeek Harness.
+    Exits with 0 whenever the tool answered; `ok` in the answer says how it went. Its advice names tools.
     """
     with spelling.for_dsh():
         answer = tools.call(root, name, options.json_from_stdin(), in_conversation=True)
