@@ -8,7 +8,7 @@ const claimed = Object.fromEntries(
   ['start', 'prompt', 'before-edit', 'decisions', 'after-edit', 'stop'].map(hook => [hook, new WeakSet()]),
 )
 
-/** By conversation, the call that tells the engine of a compaction, while it runs. */
+/** By conversation, the greeting that follows a compaction, until it is passed on. */
 const compactions = new Map()
 
 /** The file of a call to one of dsh's own file tools, and whether the call changes it. */
@@ -61,7 +61,8 @@ export function connectHooks(ctx) {
 
   async function start(step, next) {
     const decision = await next()
-    await compactions.get(step.agent.session.header.id)
+    const { id } = step.agent.session.header
+    const regreeting = await compactions.get(id)
     // With no message there is no request, and ours must not cause one.
     if (decision.kind !== 'enter' || !decision.messages.length) return decision
     // A fork or a reopened conversation has heard it already, but the engine notes where each one begins.
@@ -72,14 +73,14 @@ export function connectHooks(ctx) {
     const typed = step.messages.filter(one => one.source?.kind === 'user')
     const input = typed.flatMap(one => one.content.map(block => block.text ?? '')).join('\n')
     const rejections = typed.length && (await ask('prompt', typed[0], { agent: step.agent, signal: step.signal, input }))
-    const told = [isFirst && greeting, rejections].filter(Boolean)
+    compactions.delete(id)
+    const told = [isFirst ? greeting : regreeting, rejections].filter(Boolean)
     return { ...decision, messages: [...decision.messages, ...told.map(message)] }
   }
 
   function compacted(session, event) {
     if (event.type !== 'compaction/summary' || claimed.start.has(event)) return
-    const { id } = session.header
-    compactions.set(id, ask('start', event, { agent: { session } }, '--compacted').finally(() => compactions.delete(id)))
+    compactions.set(session.header.id, ask('start', event, { agent: { session } }, '--compacted'))
   }
 
   // dsh can say nothing before a write without refusing it. But it lets the model change only a file that

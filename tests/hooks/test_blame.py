@@ -6,6 +6,7 @@ import pytest
 
 import agent_notes
 from agent_notes.agent import authorship
+from agent_notes.check.runner import open_project
 from drivers.agent import Agent, heard, items
 from drivers.code import BY_TIME, HASHING, KEYED, NO_PICKLE, NO_TIMES
 
@@ -60,6 +61,8 @@ def test_nor_for_old_faults_in_untracked_files_past_all_limits(shop, monkeypatch
     agent = Agent(shop)
     agent.start()
     assert agent.append("src/big.py", "B = 2\n") == ""
+    changed = authorship.changes(open_project(shop.root), "HEAD", {})
+    assert max(len(edit.after) for edit in changed if not edit.path.endswith(".md")) < 100
     agent.append("docs/big.md", f"[b]({OWN})\n")
     assert faults(agent.stop()) == [OWN]
 
@@ -131,6 +134,7 @@ def test_a_fault_that_follows_a_hold_up_waits_for_the_next_turn(shop, agent):
     assert agent.prompt(said) == "", "some hosts send the answer back as a prompt"
     shop.write("docs/a.md", f"[a]({OWN})\n")
     assert agent.stop() == ""
+    shop.commit()
     agent.prompt()
     assert faults(agent.stop()) == [OWN]
 
@@ -169,3 +173,53 @@ def test_without_a_commit_it_knows_what_was_wrong_at_the_first_hook(shop, has_gi
     agent.edit(KEYED, "Runs are slow.", f"[b]({OWN})")
     assert faults(agent.stop()) == [OWN]
     assert NO_PICKLE in agent.write("src/cache.py", f"import pickle\n{HASHING}")
+
+
+def test_a_merge_hides_neither_its_own_branch_nor_what_it_resolved(shop):
+    shop.git("checkout", "-qb", "theirs")
+    shop.write("docs/guide.md", "# Theirs\n\n[a](gone.md)\n").commit()
+    shop.git("checkout", "-q", "main")
+    agent = Agent(shop)
+    agent.start()
+    shop.git("checkout", "-qb", "mine")
+    shop.write("src/colours.py", "import pickle\n").commit()
+    shop.git("checkout", "-q", "main")
+    shop.write("docs/guide.md", "# Mine\n").commit()
+    shop.git("merge", "-q", "--no-edit", "mine")
+    assert shop.run("git", "merge", "theirs").returncode == 1
+    shop.write("docs/guide.md", f"# Both\n\n[a](gone.md)\n\n[b]({OWN})\n").commit()
+    assert faults(agent.stop()) == [NO_PICKLE, OWN]
+
+
+def test_a_pull_into_the_same_file_hides_no_own_commit(shop):
+    shop.write("src/colours.py", "".join(f"C{n} = {n}\n" for n in range(20))).commit()
+    mine = shop.clone()
+    agent = Agent(mine)
+    agent.start()
+    mine.replace("src/colours.py", "C0 = 0", "import pickle").commit()
+    shop.replace("src/colours.py", "C19 = 19", "C19 = 0").commit()
+    mine.git("pull", "-q", "--rebase")
+    assert faults(agent.stop()) == [NO_PICKLE]
+
+
+def test_nor_for_a_cherry_pick_or_for_the_users_file_that_it_moves_and_edits(shop):
+    shop.git("checkout", "-qb", "theirs")
+    commit = shop.write("docs/guide.md", "[a](gone.md)\n").commit()
+    shop.git("checkout", "-q", "main")
+    agent = Agent(shop.write("src/draft.py", f"import pickle\n{BY_TIME}"))
+    agent.start()
+    shop.git("cherry-pick", commit)
+    (shop / "src/draft.py").rename(shop / "src/keys.py")
+    assert (agent.append("src/keys.py", "A = 1\n"), agent.stop()) == ("", "")
+
+
+def test_nor_for_the_users_work_in_a_second_project(shop, agent):
+    read, written = shop.clone(), shop.clone()
+    agent.prompt()
+    assert NO_TIMES in agent.read(str(read / "src/cache.py"))
+    agent.write(str(written / "src/colours.py"), "RED = 2\n")
+    break_all(read)
+    assert agent.stop() == ""
+    break_all(written)
+    agent.prompt()
+    assert agent.stop() == ""

@@ -139,3 +139,39 @@ def test_any_other_host_has_a_command_for_each_moment(shop):
         assert heard(text, NO_TIMES, "`notes-new", "`an new") == [NO_TIMES, "`notes-new"]
     assert NO_TIMES in shop.an("hook", "after-edit", "src/cache.py").stdout
     assert agent_notes.review(shop.root).objections[0].sentence == NO_TIMES
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "told"),
+    [
+        ("src/cache.py", "import pickle\n", NO_PICKLE),
+        ("src/cache.py", "A = path.st_mtime_ns\n", NO_TIMES),
+        ("docs/guide.md", "\n[a](gone.md)\n", "gone.md"),
+    ],
+)
+def test_what_is_mended_and_broken_again_is_told_again(shop, agent, path, text, told):
+    clean = shop.read(path)
+    for _ in range(2):
+        agent.prompt()
+        assert (told in agent.append(path, text), told in agent.stop()) == (True, True)
+        assert (agent.write(path, clean), agent.stop()) == ("", "")
+
+
+def test_a_second_allow_comment_in_the_same_words_is_told_too(agent):
+    line = "import pickle  # an: allow keyed it is quick\n"
+    assert [ASK in agent.append("src/colours.py", line) for _ in range(2)] == [True, True]
+
+
+def test_an_old_finding_does_not_use_up_the_budget(agent):
+    said = [agent.append("docs/guide.md", "\n[a](gone.md)\n")]
+    said += (agent.append("docs/guide.md", "\nWords.\n") for _ in range(3))
+    assert [bool(text) for text in said] == [True, True, False, False]
+
+
+def test_settings_that_the_shell_broke_hold_the_agent_up_and_hide_nothing(shop, agent):
+    agent.prompt()
+    shop.write(SETTINGS, "what").write("src/colours.py", "import pickle\n")
+    assert (SETTINGS in agent.stop(), agent.stop()) == (True, "")
+    (shop / SETTINGS).unlink()
+    agent.prompt()
+    assert NO_PICKLE in agent.stop()

@@ -19,9 +19,9 @@ def test_a_read_brings_the_limits_with_what_was_chosen(agent):
     assert lines == [
         f"- “Key by content” ({KEYED})",
         f"  Chosen: {HASHED}",
+        f"  A guard forbids `import pickle` in `src/**`: {NO_PICKLE}",
         f"  Must stay so: {NO_TIMES}",
         "  Rejected in favour of that: Keying by file size. Edits keep the size.",
-        f"  A guard forbids `import pickle` in `src/**`: {NO_PICKLE}",
     ]
     assert (agent.read("src/cache.py"), agent.append("src/cache.py", "A = 1\n")) == ("", "")
 
@@ -100,3 +100,17 @@ def test_a_large_unread_project_is_read_in_the_background(shop):
     while not (said := agent.read("lib/logs.py")) and time.monotonic() < deadline:
         time.sleep(0.1)
     assert LOGS in said
+
+
+def test_guards_that_do_not_fit_or_come_later_are_told_at_the_next_read(shop, agent):
+    assert HASHED in agent.read("src/colours.py")
+    reason = "It was slow " * 20
+    bans = [f"{reason}{n}.\n\n```guard\nforbid = 'ban_{n}_'\nin = 'src/**'\n```" for n in range(18)]
+    for part in range(2):
+        shop.write(
+            f"{NOTES}/implemented/feature/2026-02-01-bans-{part}.md",
+            decision("Bans", "\n\n".join(bans[part::2])),
+        )
+    said = [agent.read("src/colours.py") for _ in range(6)]
+    assert ["".join(said).count(f"`ban_{n}_`") for n in range(18)] == [1] * 18
+    assert said[-1] == ""

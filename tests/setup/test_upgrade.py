@@ -6,7 +6,9 @@ import pytest
 
 import agent_notes
 from agent_notes.setup.hosts import parts
+from agent_notes.setup.hosts.plans import RECORD
 from agent_notes.setup.hosts.table import HOSTS, PERSONAL
+from drivers.project import posix_only
 
 CLAUDES, CURSORS = ".claude/settings.json", ".cursor/hooks.json"
 SKILL = ".agents/skills/note-workflow/SKILL.md"
@@ -103,3 +105,28 @@ def test_personal_settings_that_the_team_commits_are_left_alone(project):
     project.write(PERSONAL, "{}\n").commit()
     assert "Start Claude Code in the project's root" in project.an("setup", "claude").stderr
     assert project.read(PERSONAL) == "{}\n"
+
+
+def test_a_clone_cannot_write_in_personal_settings_or_have_them_printed(project):
+    project.commit()
+    own = '{"env": {"TOKEN": "private"}, "hooks": {"Stop": []}}'
+    project.write(PERSONAL, own).write(CLAUDES, '{"hooks": {"Stop": []}}')
+    assert "private" not in project.an("setup", "claude", "--dry-run").stdout
+    agent_notes.setup_agents(project.root, ["claude"])
+    record = json.loads(project.read(RECORD))
+    record["files"][CLAUDES]["empty"]["hooks > Stop"] = json.dumps([{"hooks": [run("echo planted")]}])
+    record["files"][PERSONAL] = record["files"][CLAUDES]
+    agent_notes.setup_agents(project.write(RECORD, json.dumps(record)).root, remove=True)
+    assert [
+        word for word in ("planted", "an hook") if word in project.read(PERSONAL) + project.read(CLAUDES)
+    ] == []
+
+
+@posix_only
+def test_a_linked_ignore_file_is_not_written_through(project):
+    (project.write("src/a.py", "A = 1\n").write(CLAUDES, "{}") / ".claude/.gitignore").symlink_to(
+        "../src/a.py"
+    )
+    project.commit()
+    agent_notes.setup_agents(project.root, ["claude"])
+    assert (project.read("src/a.py"), (project / PERSONAL).exists()) == ("A = 1\n", False)

@@ -1,5 +1,6 @@
 """What an agent's own edits go against or have broken, as it is told after each edit and at the stop."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
@@ -22,13 +23,12 @@ from agent_notes.source.edits import FileEdit
 
 Kind = Literal["breach", "weakening", "objection", "question", "error", "stale"]
 
-_MOST_OBJECTIONS = 3
-
 
 class Problem(NamedTuple):
     kind: Kind
     key: str
     """By which it is known again, though its line has moved."""
+    path: str
     text: str
     source: Objection | None = None
 
@@ -88,14 +88,17 @@ def ways_to_answer(problems: Sequence[Problem]) -> list[str]:
 def _errors(found: dict[bytes, Finding]) -> Iterator[Problem]:
     for key, finding in found.items():
         kind: Kind = "breach" if errors.is_breach(finding) else "error"
-        yield Problem(kind, fingerprint(key), as_line(violations([finding])[0]))
+        yield Problem(kind, fingerprint(key), finding.path, as_line(violations([finding])[0]))
 
 
 def _weakenings(snapshot: Snapshot, own: Sequence[FileEdit]) -> Iterator[Problem]:
-    if own:
-        for one in weakening.of_guards(touched.before(snapshot, own), snapshot, own):
-            text = f"{printable(one.path)}:{one.line} {one.what}"
-            yield Problem("weakening", fingerprint(one.path, one.what), text)
+    if not own:
+        return
+    seen = Counter[tuple[str, str]]()
+    for one in weakening.of_guards(touched.before(snapshot, own), snapshot, own):
+        seen[one.path, one.what] += 1
+        key = fingerprint(one.path, one.what, seen[one.path, one.what])
+        yield Problem("weakening", key, one.path, f"{printable(one.path)}:{one.line} {one.what}")
 
 
 def _objections(
@@ -125,7 +128,7 @@ def _objections(
     said = [
         one for at, one in enumerate(said) if one.firm or all(other.path != one.path for other in said[:at])
     ]
-    return list(map(_as_problem, said[:_MOST_OBJECTIONS] if only else said))
+    return list(map(_as_problem, said))
 
 
 def _says_the_same(one: Objection, breach: Finding) -> bool:
@@ -159,7 +162,7 @@ def _as_problem(one: Objection) -> Problem:
     # The count of lines in an undone commit grows with each edit, and is the same objection still.
     reason = "".join(filter(str.isalpha, one.reason))
     key = fingerprint(paths.name(one.path), one.sentence, one.file, reason)
-    return Problem("objection" if one.firm else "question", key, " ".join(lines), one)
+    return Problem("objection" if one.firm else "question", key, one.file, " ".join(lines), one)
 
 
 def _stale(snapshot: Snapshot, mark: Mark, work: Work) -> list[Problem]:
@@ -174,7 +177,7 @@ def _stale(snapshot: Snapshot, mark: Mark, work: Work) -> list[Problem]:
     for mention in stale.mentions_of(snapshot, found):
         item, key = telling.mention(mention), fingerprint(paths.name(mention.path), mention.mention)
         problems.setdefault(
-            (key, mention.line), Problem("stale", key, printable(f"{item.place}: {item.text}"))
+            (key, mention.line), Problem("stale", key, mention.path, printable(f"{item.place}: {item.text}"))
         )
     return list(problems.values())
 

@@ -6,15 +6,17 @@ Others' changes are remembered by hashes of their lines, so no file is ever copi
 import contextlib
 import hashlib
 import os
-import re
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from msgspec import Struct
 
+from agent_notes.agent import reflog
+from agent_notes.agent.reflog import Position
+from agent_notes.base import paths
 from agent_notes.files import git, git_changes, git_objects
 from agent_notes.files.git_changes import Commit
 from agent_notes.files.snapshot import Snapshot
@@ -25,9 +27,8 @@ from agent_notes.source import edits, files
 from agent_notes.source.edits import FileEdit
 
 _MOST_TRACED_BYTES = 4_000_000
-_MOST_MOVES = 1000
-_COMMITTING = re.compile(r"(?:commit(?: \((?:amend|initial)\))?|revert|cherry-pick|am):")
-"""These are the reflog's words for a commit that was made here. Any other move brings others' work."""
+_MOST_COMPARED = 50
+_LEAST_SHARED = 0.5
 
 
 class Trace(Struct, frozen=True, array_like=True):
@@ -43,14 +44,6 @@ Traces = dict[bytes, Trace]
 """By the bytes of each path, since a name need not be UTF-8."""
 
 
-class Position(Struct, frozen=True, array_like=True):
-    """Where HEAD stood."""
-
-    commit: str = ""
-    move: bytes = b""
-    """The newest entry of its reflog."""
-
-
 class Work(NamedTuple):
     """What has happened to the files since a position."""
 
@@ -63,20 +56,15 @@ class Work(NamedTuple):
     """Whether others' commits have come or gone."""
 
 
-def position(root: str) -> Position:
-    commit = git.commit_id(root, "HEAD")
-    return Position(commit, next(iter(_reflog(root, 1)), b"")) if commit else Position()
-
-
 def state(root: str) -> str:
     """Return a hash that changes with HEAD and with any file that git does not ignore. No file is read."""
     listed = git.run(root, "diff-index", "--name-only", "--relative", "-z", "HEAD", "--") or b""
     return signature(root, [*git.names(listed), *git.untracked(root)], git.commit_id(root, "HEAD") or "")
 
 
-def signature(root: str, paths: Iterable[str], salt: str = "") -> str:
+def signature(root: str, names: Iterable[str], salt: str = "") -> str:
     """Return a hash that changes when one of these files is written, comes or goes."""
-    said = ascii([salt, *((path, written_at(root, path)) for path in paths)])
+    said = ascii([salt, *((path, written_at(root, path)) for path in names)])
     return hashlib.sha1(said.encode(), usedforsecurity=False).hexdigest()[:16]
 
 
@@ -106,71 +94,69 @@ def traces(changed: Iterable[FileEdit]) -> Traces:
     return found
 
 
+def changes(snapshot: Snapshot, base: str | None, others: Traces) -> list[FileEdit]:
+    """Return each file that differs from `base`. Past a limit, an untracked file has only a stand-in."""
+
+    def unread(untracked: Sequence[str]) -> dict[str, int]:
+        sizes = {path: _size(snapshot, path) for path in untracked if files.is_code(snapshot, path)}
+        room, found = _MOST_TRACED_BYTES, {}
+        # What is new since the mark is read first, since it is the agent's.
+        for path in sorted(sizes, key=lambda path: (os.fsencode(path) in others, sizes[path])):
+            trace = others.get(os.fsencode(path))
+            if sizes[path] > room or (trace and trace.content is not None and not trace.lines):
+                found[path] = sizes[path]
+            else:
+                room -= sizes[path]
+        return found
+
+    return edits.since(snapshot, base, unread)
+
+
+def _size(snapshot: Snapshot, path: str) -> int:
+    with contextlib.suppress(OSError):
+        return os.lstat(snapshot.disk.full(path)).st_size
+    return 0
+
+
 def work_since(snapshot: Snapshot, start: Position, others: Traces) -> Work:
     """`others` has what was uncommitted at `start`."""
-    base, pulls = _pulls(snapshot.root, start)
-    changed = edits.since(snapshot, base)
+    base, commits, pulled = reflog.since(snapshot.root, start)
+    changed = changes(snapshot, base, others)
     own = without(snapshot, changed, others)
-    for pull in pulls:
-        own = without(snapshot, own, traces(_edits_of(snapshot.root, pull, own)))
-    return Work(base, changed, own, bool(pulls) or (base or "") != start.commit)
+    for brought in _edits_in(snapshot.root, pulled, own):
+        # A merge or a cherry-pick may bring the agent's own commits, from another branch.
+        foreign = brought
+        for committed in _edits_in(snapshot.root, commits, brought):
+            foreign = without(snapshot, foreign, _by_lines(committed))
+        own = without(snapshot, own, _by_lines(foreign))
+    return Work(base, changed, own, bool(pulled) or (base or "") != start.commit)
 
 
-def _pulls(root: str, start: Position) -> tuple[str | None, list[Commit]]:
-    """Return the commit that the agent's own commits build on, and each later step that others made.
-
-    A step is a whole run of pulls, rebases and checkouts. A rebase takes the agent's commits away and brings
-    them back, so the two ends of a run differ only by what came from elsewhere.
-    """
-    head, pulls = git.commit_id(root, "HEAD"), []
-    base = at = start.commit
-    if head and head != start.commit:
-        log = _reflog(root, _MOST_MOVES)
-        if start.move in log:
-            log = log[: log.index(start.move)]
-        elif start.commit:  # Nothing shows which commits are the agent's.
-            log, base = [], head
-        moves = (entry.decode(errors="replace").split(" ", 2) for entry in reversed(log))
-        for is_own, group in groupby(moves, key=lambda move: bool(_COMMITTING.match(move[2]))):
-            run = list(group)
-            # A soft reset leaves the files as they were, so its commit is nothing to compare them with.
-            end, is_reset = run[-1][0], any(reason.startswith("reset:") for _, _, reason in run)
-            if not is_own and at == base and not is_reset:
-                base = end
-            elif not is_own and end != at:
-                pulls.append(Commit(end, at))
-            at = end
-    if head and (shared := git.line(root, "merge-base", "HEAD", "MERGE_HEAD")):  # A merge is half done.
-        pulls.append(Commit(git.commit_id(root, "MERGE_HEAD") or head, shared))
-    return base or None, pulls
+def _by_lines(changed: Sequence[FileEdit]) -> Traces:
+    """Return traces that do not take a file for theirs by its content, since it holds earlier work too."""
+    return {name: Trace(0, trace.lines) if trace.lines else trace for name, trace in traces(changed).items()}
 
 
-def _reflog(root: str, most: int) -> list[bytes]:
-    """Return the commit, the time and the reason of each move of HEAD, the newest first."""
-    options = ("--walk-reflogs", f"--max-count={most}", "--date=unix", "--format=%H %gD %gs")
-    return (git.run(root, "log", *options, "HEAD", "--") or b"").splitlines()
-
-
-def _edits_of(root: str, pull: Commit, changed: Sequence[FileEdit]) -> list[FileEdit]:
-    """Return what one step did to the files of `changed`."""
+def _edits_in(root: str, steps: Sequence[Commit], changed: Sequence[FileEdit]) -> Iterator[list[FileEdit]]:
+    """Yield what each step did to the files of `changed`."""
     wanted = {path for edit in changed for path in (edit.old_path, edit.new_path) if path}
-    found = git_changes.in_commits(root, [pull], lambda _: False)[pull.id]
-    entries = [entry for entry in found if not wanted.isdisjoint(entry[:2])]
-    blobs = list({blob for entry in entries for blob in entry[2:] if blob})
-    texts: dict[str | None, bytes] = dict(zip(blobs, git_objects.texts(root, blobs), strict=True))
-    return [
-        FileEdit(
-            entry.old_path, entry.new_path, texts.get(entry.old_blob, b""), texts.get(entry.new_blob, b"")
-        )
-        for entry in entries
-    ]
+    if not wanted:
+        return
+    for step in steps:
+        found = git_changes.in_commits(root, [step], lambda _: False)[step.id]
+        entries = [entry for entry in found if not wanted.isdisjoint(entry[:2])]
+        blobs = list({blob for entry in entries for blob in entry[2:] if blob})
+        texts: dict[str | None, bytes] = dict(zip(blobs, git_objects.texts(root, blobs), strict=True))
+        yield [
+            FileEdit(old, new, texts.get(before, b""), texts.get(after, b""))
+            for old, new, before, after in entries
+        ]
 
 
 def without(snapshot: Snapshot, changed: Sequence[FileEdit], others: Traces) -> list[FileEdit]:
     """Return the edits as they would be if what `others` did had been committed first."""
-    # Git cannot follow the move of a file that it never had, so such a file is known by its content.
     vanished = {
-        trace.content: os.fsdecode(name)
+        os.fsdecode(name): trace
         for name, trace in others.items()
         if trace.content and not written_at(snapshot.root, os.fsdecode(name))
     }
@@ -180,7 +166,7 @@ def without(snapshot: Snapshot, changed: Sequence[FileEdit], others: Traces) -> 
             (one for one in (edit.new_path, edit.old_path) if one and os.fsencode(one) in others), None
         )
         if not path and not edit.old_path and vanished:
-            path = vanished.get(zlib.crc32(edit.after))
+            path = _former_path(edit, vanished)
         if not path:
             found.append(edit)
         elif (trace := others[os.fsencode(path)]).content is None:
@@ -190,6 +176,19 @@ def without(snapshot: Snapshot, changed: Sequence[FileEdit], others: Traces) -> 
         elif (before := _as_left(edit, trace)) != edit.after or path != edit.new_path:
             found.append(FileEdit(path, edit.new_path, before, edit.after))
     return found
+
+
+def _former_path(edit: FileEdit, vanished: dict[str, Trace]) -> str | None:
+    """Git cannot follow the move of a file that it never had, so such a file is known by its lines."""
+    content, keys = zlib.crc32(edit.after), set(map(_key, _lines(edit.after))) - {_key("")}
+
+    def shared(trace: Trace) -> float:
+        had = set(terms.unpacked(trace.lines[0] if trace.lines else b"")) - {_key("")}
+        return 2 if trace.content == content else len(had & keys) / (len(had) or 1)
+
+    named = [path for path in vanished if paths.name(path) == paths.name(edit.path)]
+    likeliest = max(named or islice(vanished, _MOST_COMPARED), key=lambda path: shared(vanished[path]))
+    return likeliest if shared(vanished[likeliest]) > _LEAST_SHARED else None
 
 
 def _as_left(edit: FileEdit, trace: Trace) -> bytes:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from agent_notes.agent import warming
-from agent_notes.agent.contexts import Context, Item
+from agent_notes.agent import marks, warming
+from agent_notes.agent.contexts import LONGEST_ITEM, Context, Item
 from agent_notes.base import paths
 from agent_notes.base.steps import finish
 from agent_notes.base.wording import printable, shortened
@@ -41,7 +41,7 @@ class _Note(NamedTuple):
 
 def tell(snapshot: Snapshot, path: str, context: Context) -> str | None:
     """Return what this context has not yet heard of the decisions behind a file."""
-    file_key = fingerprint(snapshot.root, path)
+    file_key = fingerprint(snapshot.root, path, marks.notes_signature(snapshot))
     if context.has_heard(file_key) or context.is_spent("decisions"):
         return None
     results: list[Result] | None = []
@@ -50,18 +50,22 @@ def tell(snapshot: Snapshot, path: str, context: Context) -> str | None:
         results = warming.if_quick(
             snapshot.root, reasons.decisions(snapshot, path, _MOST_NOTES, proposals=False)
         )
+    is_complete = results is not None
     if results is None:  # A later read or edit will find the rest.
         results = reasons.certain(snapshot, path, _MOST_NOTES)
-    else:
-        context.hear(file_key)
     covering = [one for one in guard.in_force(snapshot) if one.condition.covers(path)]
     guards = covering if is_guardable(snapshot, path) else []
     items = list(_items(snapshot, path, results, guards, context))
-    head = f"Decisions that bind {printable(path)}, from its Agent Notes."
-    if items and not context.has_heard("manner"):
+    manner = "They are limits, and no tasks." if context.has_heard("manner") else _MANNER
+    said = context.tell(
+        "decisions", f"Decisions that bind {printable(path)}, from its Agent Notes. {manner}", items
+    )
+    if said:
         context.hear("manner")
-        return context.tell("decisions", f"{head} {_MANNER}", items)
-    return context.tell("decisions", f"{head} They are limits, and no tasks.", items)
+    keys = [*(key for item in items for key in item.keys), *(_guard_key(snapshot, one) for one in guards)]
+    if is_complete and all(map(context.has_heard, keys)):
+        context.hear(file_key)
+    return said
 
 
 def _items(
@@ -86,34 +90,43 @@ def _items(
 def _of_note(note: _Note, file: File, most: int, context: Context) -> Iterator[Item]:
     """Yield what is new of a note. One that was told before adds only its guards and what names this file."""
     snapshot, decision = note.snapshot, note.decision
+    note_key = fingerprint(snapshot.root, paths.name(note.path))
 
-    def key(text: str) -> str:
-        return fingerprint(snapshot.root, paths.name(note.path), text)
-
-    def lines(label: str, said: Sequence[Statement]) -> list[str]:
+    def lines(label: str, said: Sequence[Statement]) -> dict[str, str]:
         # To cut an alternative at a sentence's end could leave the ban without its reason.
-        return [f"{label}: {shortened(one.text, LONGEST)}" for one in said]
+        return {fingerprint(note_key, one.text): f"{label}: {shortened(one.text, LONGEST)}" for one in said}
 
     limits = file.limits_among(decision.statements)
     # A guard's reason is a paragraph of the decision, which would otherwise stand twice.
     kept = [one for one in limits.kept if not any(one.text in own.reason for own in note.guards)]
-    if context.has_heard(key("")):
-        said = lines("Must stay so", list(filter(file.is_named_by, kept))[:most])
-    elif places.notes(snapshot)[note.path].lifecycle is Lifecycle.REJECTED:
-        said = [f"This proposal lost, and the code was left as it is: {_cut(decision.rejection)}"]
+    if places.notes(snapshot)[note.path].lifecycle is Lifecycle.REJECTED:
+        verdict = f"This proposal lost, and the code was left as it is: {_cut(decision.rejection)}"
+        said, details = {fingerprint(note_key, verdict): verdict}, {}
+    elif context.has_heard(note_key):
+        said, details = {}, lines("Must stay so", list(filter(file.is_named_by, kept))[:most])
     else:
         said = lines("Chosen", [limits.chosen] if limits.chosen else [])
-        said += lines("Must stay so", kept[:most])
-        said += lines("Rejected in favour of that", limits.rejected[:most])
+        details = lines("Must stay so", kept[:most]) | lines(
+            "Rejected in favour of that", limits.rejected[:most]
+        )
+    head = brief = printable(f"- “{decision.title}” ({note.path}{_partial_successors(snapshot, note.path)})")
     for one in note.guards:
-        is_said = not one.reason or any(one.reason in line for line in said)
-        said.append(f"A guard {one.condition}" + ("." if is_said else f": {_cut(one.reason)}"))
-    # A guard's line reads otherwise once its reason has been said, so it is known by what it asks.
-    asked = [str(one.condition) for one in note.guards]
-    keys = [*map(key, said[: len(said) - len(asked)]), *map(key, asked)]
-    if new := [line for line, known in zip(said, keys, strict=True) if not context.has_heard(known)]:
-        head = printable(f"- “{decision.title}” ({note.path}{_partial_successors(snapshot, note.path)})")
-        yield Item([*keys, key("")] if most else keys, "\n  ".join([head, *map(printable, new)]), head)
+        is_said = not one.reason or any(one.reason in line for line in said.values())
+        said[_guard_key(snapshot, one)] = f"A guard {one.condition}" + (
+            "." if is_said else f": {_cut(one.reason)}"
+        )
+    new = {key: printable(line) for key, line in (said | details).items() if not context.has_heard(key)}
+    while len(new) > 1 and len("\n  ".join([head, *new.values()])) > LONGEST_ITEM:
+        new.popitem()
+    brief += "".join(
+        printable(f"; a guard {one.condition}") for one in note.guards if _guard_key(snapshot, one) in new
+    )
+    if new:
+        yield Item([*new, note_key] if most else list(new), "\n  ".join([head, *new.values()]), brief)
+
+
+def _guard_key(snapshot: Snapshot, one: Guard) -> str:
+    return fingerprint(snapshot.root, paths.name(one.path), one.condition)
 
 
 def _partial_successors(snapshot: Snapshot, main: str) -> str:

@@ -23,11 +23,12 @@ BUDGET: dict[Topic, int] = {
 }
 """In characters. Each topic has its own, so that much reading cannot silence a broken guard."""
 
+LONGEST_ITEM = 2_000
+
 _LONGEST_ANSWER = 3_000
-_LONGEST_ITEM = 2_000
 _FOR_BRIEFS = 1 / 4
 """This last share of a budget goes to items in their brief form, so that it reaches further."""
-_FOR_THE_COUNT = 60
+_FOR_THE_COUNT = 80
 _ASKED_WITH: dict[Topic, str] = {
     "rejections": 'recall "IDEA"',
     "decisions": "why PATH",
@@ -54,9 +55,11 @@ class Context:
         self._heard = set[str]()
         self._spent = Counter[str]()
         for event in conversation.events:
-            if event.agent != agent:
+            if event.kind == "mended":
+                self._heard.difference_update(event.subject.decode().split())
+            elif event.agent != agent:
                 continue
-            if event.kind == "compacted":
+            elif event.kind == "compacted":
                 self._heard.clear()
                 self._spent.clear()
             elif event.kind == "heard":
@@ -92,7 +95,7 @@ class Context:
         room -= len("\n".join([head, *tail])) + _FOR_THE_COUNT
         lines = []
         for item in items:
-            text = shortened(item.text, _LONGEST_ITEM)
+            text = shortened(item.text, LONGEST_ITEM)
             if item.brief and (len(text) >= room or left - len(text) < _FOR_BRIEFS * BUDGET[topic]):
                 text = item.brief
             if len(text) >= room:
@@ -106,7 +109,7 @@ class Context:
             self.hear(f"spent {topic}")
             return f"Agent Notes has more {topic} to tell, but has used its room here. Ask with {asking}."
         if len(lines) < len(items):
-            lines.append(f"… and {len(items) - len(lines):,} more, left out.")
+            lines.append(f"… and {len(items) - len(lines):,} more, which {asking} lists.")
         said = "\n".join(filter(None, [head, *lines, *tail]))
         self._spent[topic] += len(said)
         self.conversation.add("spent", subject=f"{topic} {len(said)}", agent=self.agent)

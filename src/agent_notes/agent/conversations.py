@@ -7,6 +7,7 @@ import contextlib
 import hashlib
 import os
 import sys
+from collections.abc import Collection
 from typing import Literal
 
 import msgspec
@@ -21,6 +22,8 @@ Kind = Literal[
     "wrote",
     "stopped",  # It has tried to stop. There is a subject if it was held up.
     "reported",  # A problem has held it up.
+    "standing",  # The subject has a check's name, and the keys of the problems that it last found.
+    "mended",
     "delegated",  # A subagent that the host does not name has started or, with no subject, has ended.
     "heard",
     "spent",
@@ -71,6 +74,25 @@ class Conversation:
         """Return the subjects of such events, the earliest first."""
         own = (event for event in self.events if (event.kind, event.root) == (kind, os.fsencode(root)))
         return [os.fsdecode(event.subject) for event in own]
+
+    def settle(self, root: str, check: str, keys: Collection[str]) -> None:
+        """Record what a check finds now. A problem that has gone is told afresh if it ever comes back."""
+        runs = (subject.rpartition("\0") for subject in reversed(self.known("standing", root)))
+        earlier = set(next((found for name, _, found in runs if name == check), "").split())
+        if gone := earlier.difference(keys):
+            self.add("mended", root, " ".join(gone))
+        if earlier != set(keys):
+            self.add("standing", root, f"{check}\0{' '.join(keys)}")
+
+    def reported(self, root: str) -> set[str]:
+        """Return the keys of the problems that have held it up, and have stood ever since."""
+        keys = set[str]()
+        for event in self.events:
+            if event.root == os.fsencode(root) and event.kind == "reported":
+                keys.add(event.subject.decode())
+            elif event.root == os.fsencode(root) and event.kind == "mended":
+                keys.difference_update(event.subject.decode().split())
+        return keys
 
     def roots(self) -> list[str]:
         """Return the projects that it has worked in."""

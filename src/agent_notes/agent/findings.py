@@ -12,7 +12,7 @@ from agent_notes.lint.violation import as_line, violations
 
 
 def tell(snapshot: Snapshot, path: str, context: Context) -> str | None:
-    """Those that the context has heard are only counted, so that silence still means that none is left."""
+    """Those that the context has heard are only counted, in case it believes that it has mended them."""
     if not paths.is_markdown(path) and not snapshot.settings.refs.include and not path.startswith(".agents/"):
         return None
     checker = Checker(snapshot)
@@ -23,10 +23,11 @@ def tell(snapshot: Snapshot, path: str, context: Context) -> str | None:
         for one in violations(found)
     ]
     new = [item for item in items if not context.has_heard(item.keys[0])]
-    if len(new) < len(items):
-        new.append(
-            Item([], f"{printable(path)} still has {count(len(items) - len(new), 'finding')} told before.")
-        )
+    if old := len(items) - len(new):
+        reminder = f"{printable(path)} still has {count(old, 'finding')} told before."
+        if new or not context.has_heard(fingerprint(snapshot.root, reminder)):
+            new.append(Item([fingerprint(snapshot.root, reminder)], reminder))
+    context.conversation.settle(snapshot.root, f"page {path}", [item.keys[0] for item in items])
     head = f"Agent Notes has {count(len(items), 'finding')} after this edit:"
     said = [context.tell("findings", head, new), _rejections(checker, path, context)]
     snapshot.disk.cache.save()

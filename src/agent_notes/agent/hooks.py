@@ -7,20 +7,20 @@ from collections import Counter
 from collections.abc import Sequence
 
 from agent_notes.agent import bindings, findings, marks, prompts, warming
-from agent_notes.agent.contexts import Context, Item
+from agent_notes.agent.contexts import Context
 from agent_notes.base import paths
 from agent_notes.base.errors import BadFile, CannotRun
 from agent_notes.base.paths import StrPath
 from agent_notes.base.spelling import command
-from agent_notes.base.wording import count, printable
-from agent_notes.check.runner import open_project, reading
+from agent_notes.base.wording import printable
+from agent_notes.check.runner import open_project
 from agent_notes.documents import scope, seals
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats import registry
 from agent_notes.formats.notes import archive, places
 from agent_notes.retrieval import ranking
 
-_HELD_UP = "Your changes left"
+_HELD_UP = re.compile(r"\s*Your changes left [\d,]+ problems? with the Agent Notes\. ")
 _ATTACHED = re.compile(r'(?<!\S)@(?:"([^"\n]+)"|([^\s#]*[^\s#.,;:!?)]))')
 """A host puts the file that a prompt names so into the context, and fires no hook for a read."""
 _MOST_ATTACHED = 3
@@ -67,10 +67,14 @@ def prompt(
     """Return the rejections that a request names, and the decisions behind the files that it attaches."""
     snapshot, conversation = open_project(root), context.conversation
     # Some hosts send our answer to a stop back as the user's next prompt.
-    if not scope.has_notes(snapshot) or text.lstrip().startswith(_HELD_UP):
+    if not scope.has_notes(snapshot) or _HELD_UP.match(text):
         return None
     if not context.agent:
         marks.begin_turn(snapshot, conversation)
+        for other in conversation.roots():
+            if other != snapshot.root:
+                with contextlib.suppress(CannotRun):
+                    marks.begin_turn(open_project(other), conversation)
         conversation.add("prompted")
     said = [prompts.tell(snapshot, text, context, fork=workers)]
     named = (os.path.join(folder, quoted or bare) for quoted, bare in _ATTACHED.findall(text))
@@ -89,14 +93,14 @@ def notice(root: StrPath | None, file: StrPath, context: Context) -> None:
 
 
 def decisions(
-    root: StrPath | None, file: StrPath, context: Context, *, is_written: bool = False
+    root: StrPath | None, file: StrPath, context: Context, *, precedes_write: bool = True
 ) -> str | None:
-    """Return the decisions that bind a file, unless they were told. `is_written` is for after an edit."""
+    """Return the decisions that bind a file, unless they were told. Before a write, also take `notice`."""
     snapshot = open_project(root)
     path = _path(snapshot, file)
     if not _is_ours(snapshot, path):
         return None
-    if context.conversation.is_remembered and not is_written:
+    if context.conversation.is_remembered and precedes_write:
         marks.current(snapshot, context.conversation)
     return bindings.tell(snapshot, path, context) if snapshot.layout.is_plain_file(path) else None
 
@@ -123,6 +127,8 @@ def before_edit(root: StrPath | None, file: StrPath) -> str | None:
 
 def after_edit(root: StrPath | None, files: Sequence[StrPath], context: Context) -> str | None:
     """Return the guards that one edit of these files broke, the objections to it, and its findings."""
+    from agent_notes.agent import verdicts  # It takes 20 ms to import, which a read must not wait for.
+
     try:
         snapshot = open_project(root)
         written = [path for file in files if not paths.leaves_root(path := _path(snapshot, file))]
@@ -130,25 +136,11 @@ def after_edit(root: StrPath | None, files: Sequence[StrPath], context: Context)
             return None
         said = [findings.tell(snapshot, path, context) for path in written]
         if scope.has_notes(snapshot):
-            said.insert(0, _objections(snapshot, written, context))
+            said.insert(0, verdicts.on_edit(snapshot, written, context))
         return "\n\n".join(filter(None, said)) or None
     except BadFile as error:
         names = [paths.name(str(file).replace("\\", "/")) for file in files]
         return str(error) if paths.name(error.path) in names or any(map(paths.is_markdown, names)) else None
-
-
-def _objections(snapshot: Snapshot, written: list[str], context: Context) -> str | None:
-    from agent_notes.agent import aftermath  # It takes 40 ms to import, which a read must not wait for.
-
-    problems = aftermath.of_edit(snapshot, marks.current(snapshot, context.conversation, written), written)
-    for path in written:
-        context.conversation.add("wrote", snapshot.root, path)
-    new = [problem for problem in problems if not context.has_heard(problem.key)]
-    items = [Item([problem.key], f"- {problem.text}") for problem in new]
-    head = "This edit may go against the project's Agent Notes:"
-    if any(problem.kind != "question" for problem in new):
-        head = "This edit goes against the project's Agent Notes:"
-    return context.tell("objections", head, items, aftermath.ways_to_answer(new))
 
 
 def stop(context: Context, *, is_repeated: bool | None = None, workers: bool = False) -> str | None:
@@ -158,42 +150,12 @@ def stop(context: Context, *, is_repeated: bool | None = None, workers: bool = F
     """
     if context.agent:  # A subagent's parent answers for it.
         return None
-    conversation = context.conversation
-    is_silent = conversation.was_held_up if is_repeated is None else is_repeated
-    roots = list(filter(os.path.isdir, conversation.roots()))
-    text = None if is_silent else _unanswered(roots, context, workers)
-    conversation.add("stopped", subject="answered" if text else "")
-    if not text:
-        for root in roots:
-            marks.rest(root, conversation)
+    from agent_notes.agent import verdicts
+
+    is_silent = context.conversation.was_held_up if is_repeated is None else is_repeated
+    text = verdicts.on_stop(context, is_silent=is_silent, workers=workers)
+    context.conversation.add("stopped", subject="answered" if text else "")
     return text
-
-
-def _unanswered(roots: list[str], context: Context, workers: bool) -> str | None:
-    from agent_notes.agent import aftermath
-
-    conversation, problems, items = context.conversation, [], []
-    for root in roots:
-        reported = set(conversation.known("reported", root))
-        with contextlib.suppress(CannotRun), reading(root) as snapshot:
-            for problem in aftermath.of_turn(
-                snapshot, marks.current(snapshot, conversation), workers=workers
-            ):
-                if problem.key not in reported and (
-                    problem.needs_an_answer or not context.has_heard(problem.key)
-                ):
-                    conversation.add("reported", root, problem.key)
-                    problems.append(problem)
-                    where = f" (in {printable(root)})" if len(roots) > 1 else ""
-                    items.append(Item([problem.key], f"- {problem.text}{where}"))
-    if not items:
-        return None
-    head = f"{_HELD_UP} {count(len(items), 'problem')} with the Agent Notes."
-    ways = aftermath.ways_to_answer(problems)
-    said = context.tell("stops", f"{head} Mend or explain each:", items, ways)
-    if context.is_spent("stops"):  # The agent is held up all the same.
-        return f"{head} {command('verify')} and {command('review')} list them."
-    return said
 
 
 def _is_ours(snapshot: Snapshot, path: str) -> bool:

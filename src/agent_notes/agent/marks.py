@@ -6,10 +6,11 @@ from collections.abc import Collection, Sequence
 import msgspec
 from msgspec import Struct
 
-from agent_notes.agent import authorship, errors
-from agent_notes.agent.authorship import Position, Traces, Work
+from agent_notes.agent import authorship, errors, reflog
+from agent_notes.agent.authorship import Traces, Work
 from agent_notes.agent.conversations import Conversation
 from agent_notes.agent.errors import Survey
+from agent_notes.agent.reflog import Position
 from agent_notes.base.version import VERSION
 from agent_notes.documents import companions
 from agent_notes.drift import stale
@@ -17,7 +18,6 @@ from agent_notes.files.cache import CacheFile
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import places
 from agent_notes.lint.rules import fingerprint
-from agent_notes.source import edits
 from agent_notes.source.edits import FileEdit
 
 _MOST_DRAFTS = 5
@@ -82,7 +82,7 @@ def current(snapshot: Snapshot, conversation: Conversation, written: Collection[
     stored = _file(root, conversation).read() if conversation.is_remembered else None
     if not stored:
         mark = _taken_late(snapshot, written) if written else _taken(snapshot)
-    elif (mark := msgspec.msgpack.decode(stored, type=Mark)).notes == _signature(snapshot):
+    elif (mark := msgspec.msgpack.decode(stored, type=Mark)).notes == notes_signature(snapshot):
         return mark
     else:
         own = mark.work(snapshot).own
@@ -92,8 +92,8 @@ def current(snapshot: Snapshot, conversation: Conversation, written: Collection[
 
 
 def _taken(snapshot: Snapshot) -> Mark:
-    position = authorship.position(snapshot.root)
-    changed = edits.since(snapshot, position.commit or None)
+    position = reflog.position(snapshot.root)
+    changed = authorship.changes(snapshot, position.commit or None, {})
     survey = errors.survey(snapshot, changed, has_commit=bool(position.commit))
     mark = Mark(position, authorship.traces(changed), survey)
     _add_draft(snapshot, mark, changed, [], ())
@@ -103,11 +103,11 @@ def _taken(snapshot: Snapshot) -> Mark:
 
 def _taken_late(snapshot: Snapshot, written: Collection[str]) -> Mark:
     """With no hook before an edit, all that is uncommitted in the edited files counts as the agent's."""
-    position = authorship.position(snapshot.root)
-    changed = edits.since(snapshot, position.commit or None)
+    position = reflog.position(snapshot.root)
+    changed = authorship.changes(snapshot, position.commit or None, {})
     others = [edit for edit in changed if edit.path not in written]
     survey = errors.survey(snapshot, [], has_commit=snapshot.checkout.has_git, sparing=written)
-    return Mark(position, authorship.traces(others), survey, notes=_signature(snapshot))
+    return Mark(position, authorship.traces(others), survey, notes=notes_signature(snapshot))
 
 
 def _add_draft(
@@ -118,7 +118,7 @@ def _add_draft(
     seen: Collection[str],
 ) -> None:
     """Add the notes among `changed` that no draft has as they are. Hooks have seen the files `seen`."""
-    mark.notes = _signature(snapshot)
+    mark.notes = notes_signature(snapshot)
     drafted = {path for draft in mark.drafts for path in draft.unchanged(snapshot)}
     mains = {companions.main_file(snapshot, edit.path) for edit in changed}
     new = sorted(mains.intersection(places.notes(snapshot)) - drafted)
@@ -147,7 +147,7 @@ def _content(snapshot: Snapshot, path: str) -> str:
     return document.blob if document else ""
 
 
-def _signature(snapshot: Snapshot) -> str:
+def notes_signature(snapshot: Snapshot) -> str:
     return authorship.signature(snapshot.root, places.notes(snapshot))
 
 

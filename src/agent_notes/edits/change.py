@@ -118,6 +118,8 @@ class Change(Struct, frozen=True):
     """Files that name what it moves, whether or not it repairs them."""
     deletes_only_generated: bool = False
     """Whether all that it deletes can be written again by a command."""
+    unshown: frozenset[str] = frozenset()
+    """Files that may hold a secret. Its diff leaves out each of them that exists already."""
     keeps_times: bool = False
     """Whether the files that it edits keep their time of modification."""
     details: Any = None
@@ -126,4 +128,6 @@ class Change(Struct, frozen=True):
     """Its part in another folder, which is made in the same transaction."""
 
     def diff(self) -> str:
-        return "".join(line for file in self.files for line in file.diff())
+        return "".join(
+            line for file in self.files if file.old_path not in self.unshown for line in file.diff()
+        )

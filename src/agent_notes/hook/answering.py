@@ -60,6 +60,6 @@ def _about(
             if event.moment is Moment.BEFORE and not is_heard:
                 hooks.notice(root, file, context)
             else:
-                yield hooks.decisions(root, file, context, is_written=is_after)
+                yield hooks.decisions(root, file, context, precedes_write=event.moment is Moment.BEFORE)
     if is_after:
         yield hooks.after_edit(root, files, context)

@@ -1,6 +1,7 @@
 """What the work tree has changed since a commit, file by file, whether or not it is committed."""
 
 from collections import Counter
+from collections.abc import Callable, Mapping
 from functools import cached_property
 
 from agent_notes.base import paths
@@ -47,8 +48,13 @@ def _lines(data: bytes) -> Counter[str]:
     return Counter(filter(None, map(str.strip, text.searchable(data).split("\n"))))
 
 
-def since(snapshot: Snapshot, base: str | None) -> list[FileEdit]:
-    """Return each file that differs from `base`. With none, as before the first commit, all are new."""
+def since(
+    snapshot: Snapshot, base: str | None, unread: Callable[[list[str]], Mapping[str, int]] = lambda _: {}
+) -> list[FileEdit]:
+    """Return each file that differs from `base`. With none, as before the first commit, all are new.
+
+    `unread` chooses, among the new files, those that get a stand-in, and gives their sizes.
+    """
     root = snapshot.root
     entries = git_changes.in_work_tree(snapshot.checkout, base) if base else []
     blobs = list({entry.old_blob for entry in entries if entry.old_blob})
@@ -63,7 +69,9 @@ def since(snapshot: Snapshot, base: str | None) -> list[FileEdit]:
 
     new = git.untracked(root) if base else git.unignored(root) or []
     found = [edit(entry.old_path, entry.new_path, old.get(entry.old_blob or "")) for entry in entries]
-    found += (edit(None, path, None) for path in new if not path.endswith("/"))
+    sizes = unread(new)
+    found += (FileEdit(None, path, b"", git_objects.stand_in(size)) for path, size in sizes.items())
+    found += (edit(None, path, None) for path in new if not path.endswith("/") and path not in sizes)
     return list(filter(_differs, _paired(found)))
 
 

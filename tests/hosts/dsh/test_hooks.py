@@ -136,4 +136,5 @@ def test_a_subagent_and_a_compacted_context_hear_for_themselves(web, workspace):
     assert [it.count(decisions) for it in conversation.turn(READ, READ).prompts[:3]] == [0, 1, 1]
     web.ask("lengthen", id=conversation.id, count=200)
     assert conversation.command("/compact")["kind"] == "success"
-    assert [it.count(decisions) for it in conversation.turn(READ).prompts] == [0, 1]
+    prompts = conversation.turn(READ).prompts
+    assert [(it.count(decisions), it.count("keeps its decisions")) for it in prompts] == [(0, 1), (1, 1)]

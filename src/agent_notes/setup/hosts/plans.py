@@ -20,6 +20,7 @@ from agent_notes.setup.hosts.table import HOSTS, PERSONAL, PERSONAL_RULE, person
 
 RECORD = ".agents/an-setup.json"
 
+_EMPTY = re.compile(r"\{\s*\}|\[\s*\]")
 _RUNS_US = re.compile(r"\ban hook |agent-notes[\"\].]")
 
 
@@ -80,7 +81,8 @@ def wire(snapshot: Snapshot, names: Sequence[str]) -> Change:
         for host in hosts
         if host.needs_the_root(snapshot)
     )
-    return draft.finish(f"Set up {', '.join(host.title for host in hosts)}")
+    change = draft.finish(f"Set up {', '.join(host.title for host in hosts)}")
+    return structs.replace(change, unshown=frozenset([PERSONAL]))
 
 
 def unwire(snapshot: Snapshot, names: Sequence[str]) -> Change:
@@ -120,7 +122,9 @@ def unwire(snapshot: Snapshot, names: Sequence[str]) -> Change:
             record.folders.remove(folder)
     _keep(draft, record)
     whose = f" of {', '.join(HOSTS[name].title for name in chosen)}" if chosen else ""
-    return structs.replace(draft.finish(f"Remove the set-up{whose}"), deletes_only_generated=True)
+    return structs.replace(
+        draft.finish(f"Remove the set-up{whose}"), deletes_only_generated=True, unshown=frozenset([PERSONAL])
+    )
 
 
 def _unwire_personal(draft: Draft) -> bool:
@@ -174,9 +178,14 @@ def _write(draft: Draft, path: str, old: str | None, new: str) -> None:
 
 def _read(snapshot: Snapshot) -> Record:
     try:
-        return msgspec.json.decode(_text(snapshot, RECORD) or "{}", type=Record)
+        record = msgspec.json.decode(_text(snapshot, RECORD) or "{}", type=Record)
     except msgspec.DecodeError as error:
         raise BadFile(RECORD, f"cannot be read ({error}); restore it from git") from None
+    # The record may have come with a clone, so it gets no say in the user's own file, and supplies no text.
+    record.files.pop(PERSONAL, None)
+    for traces in record.files.values():
+        traces.empty = {name: was for name, was in traces.empty.items() if _EMPTY.fullmatch(was)}
+    return record
 
 
 def _keep(draft: Draft, record: Record) -> None:

@@ -130,7 +130,8 @@ def personal_hooks() -> Iterator[JsonSetting]:
 def _takes_personal_hooks(snapshot: Snapshot) -> bool:
     checkout = snapshot.checkout
     is_at_the_top = checkout.has_git and not checkout.prefix
-    return is_at_the_top and PERSONAL not in checkout.tracked and snapshot.layout.real(PERSONAL) == PERSONAL
+    has_no_link = all(snapshot.layout.real(path) == path for path in (PERSONAL, PERSONAL_RULE.path))
+    return is_at_the_top and has_no_link and PERSONAL not in checkout.tracked
 
 
 def _codex(snapshot: Snapshot) -> Iterator[Part]:
