@@ -113,7 +113,7 @@ export class Engine {
     const tried = []
     for (const command of candidates) {
       const problem = await this.probe(command)
-      if (!problem) return command
+      if (!problem) return this.setting || command[0] !== 'uvx' ? command : this.offline(command)
       tried.push(`- ${command.join(' ')}: ${problem}`)
     }
     const advice = this.setting
@@ -122,6 +122,12 @@ export class Engine {
     throw new EngineError(
       [`The Agent Notes engine (an ${series(version)}.x) was not found. ${advice}`, 'Tried:', ...tried].join('\n'),
     )
+  }
+
+  /** uv would ask the package index at every run, though the first has fetched all that the engine needs. */
+  async offline([program, ...args]) {
+    const command = [program, '--offline', ...args]
+    return (await this.probe(command)) ? [program, ...args] : command
   }
 
   /** Says why `command` cannot serve, or nothing if it can. */

@@ -1,15 +1,15 @@
 // Asks the engine's hooks at the right moments, and passes on what they say.
 import { randomUUID } from 'node:crypto'
 import { resolve } from 'node:path'
-import { bounded, EngineError, workspaceOf } from './engine.js'
+import { bounded, EngineError, unlessAborted, workspaceOf } from './engine.js'
 
 // A conversation may be reached by the host's row and by its preset's; only one of them acts on an occasion.
 const claimed = Object.fromEntries(
   ['start', 'prompt', 'before-edit', 'decisions', 'after-edit', 'stop'].map(hook => [hook, new WeakSet()]),
 )
 
-/** By conversation, the greeting that follows a compaction, until it is passed on. */
-const compactions = new Map()
+/** By conversation, the messages from the engine that are not yet in its log, and when the last will have come. */
+const untold = new Map()
 
 /** The file of a call to one of dsh's own file tools, and whether the call changes it. */
 function fileOf({ name, arguments: args }) {
@@ -59,28 +59,35 @@ export function connectHooks(ctx) {
     return ask(hook, exec, { agent: exec.agent, signal: exec.signal }, resolve(current, path))
   }
 
-  async function start(step, next) {
-    const decision = await next()
-    const { id } = step.agent.session.header
-    const regreeting = await compactions.get(id)
-    // With no message there is no request, and ours must not cause one.
-    if (decision.kind !== 'enter' || !decision.messages.length) return decision
-    // A fork or a reopened conversation has heard it already, but the engine notes where each one begins.
-    // A first turn that the user stops at once never reaches the model, so the next one is greeted.
-    const isFirst = !step.agent.session.requestHeader()
-    const greeting = await ask('start', isFirst ? step.messages[0] ?? step.agent : step.agent, step)
-    if (isFirst) claimed.start.add(step.agent)
-    const typed = step.messages.filter(one => one.source?.kind === 'user')
-    const input = typed.flatMap(one => one.content.map(block => block.text ?? '')).join('\n')
-    const rejections = typed.length && (await ask('prompt', typed[0], { agent: step.agent, signal: step.signal, input }))
-    compactions.delete(id)
-    const told = [isFirst ? greeting : regreeting, rejections].filter(Boolean)
-    return { ...decision, messages: [...decision.messages, ...told.map(message)] }
+  /** Asks in turn, and keeps the answer. The user's Stop does not end that, since their message is kept too. */
+  function askAhead(session, asking) {
+    const { id } = session.header
+    if (!untold.has(id)) untold.set(id, { messages: [] })
+    const own = untold.get(id)
+    own.ready = Promise.resolve(own.ready)
+      .then(asking)
+      .then(text => text && own.messages.push(message(text)), error => ctx.logger.warn(error))
   }
 
-  function compacted(session, event) {
-    if (event.type !== 'compaction/summary' || claimed.start.has(event)) return
-    compactions.set(session.header.id, ask('start', event, { agent: { session } }, '--compacted'))
+  async function start(step, next) {
+    const { agent, signal } = step
+    const typed = step.messages.filter(one => one.source?.kind === 'user')
+    const input = typed.flatMap(one => one.content.map(block => block.text ?? '')).join('\n')
+    // A fork or a reopened conversation has heard it already, but the engine notes where each one begins.
+    if (step.messages.length) askAhead(agent.session, () => ask('start', agent, { agent }).then(text => step.turn === 1 && text))
+    if (typed.length) askAhead(agent.session, () => ask('prompt', typed[0], { agent, input }))
+    const decision = await next()
+    const own = untold.get(agent.session.header.id)
+    await unlessAborted(Promise.resolve(own?.ready), signal)
+    // With no message there is no request, and ours must not cause one.
+    if (decision.kind !== 'enter' || !decision.messages.length || !own) return decision
+    return { ...decision, messages: [...new Set([...decision.messages, ...own.messages])] }
+  }
+
+  function logged(session, event) {
+    const own = untold.get(session.header.id)
+    if (event.type === 'user/message' && own) own.messages = own.messages.filter(one => one.id !== event.data.id)
+    if (event.type === 'compaction/summary') askAhead(session, () => ask('start', event, { agent: { session } }, '--compacted'))
   }
 
   // dsh can say nothing before a write without refusing it. But it lets the model change only a file that
@@ -119,7 +126,7 @@ export function connectHooks(ctx) {
 
   return [
     ctx.on('agent/pre-step', start),
-    ctx.on('session/event', compacted),
+    ctx.on('session/event', logged),
     ctx.on('tools/pre-execute', before),
     ctx.on('tools/post-execute', tellDecisions),
     ctx.on('tools/post-execute', tellFindings),

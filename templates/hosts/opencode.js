@@ -3,7 +3,7 @@ import { execFile } from "node:child_process";
 
 export const AgentNotes = async ({ client, directory }) => {
   /** A hook that cannot run says nothing, and lets the edit through. */
-  const ask = (event, session, more) =>
+  const run = (event, more) =>
     new Promise((resolve) => {
       const child = execFile("an", ["hook", "opencode", event], { timeout: 60_000 }, (_, printed) => {
         try {
@@ -13,8 +13,15 @@ export const AgentNotes = async ({ client, directory }) => {
         }
       });
       child.stdin?.on("error", () => {});
-      child.stdin?.end(JSON.stringify({ session_id: session, cwd: directory, ...more }));
+      child.stdin?.end(JSON.stringify({ cwd: directory, ...more }));
     });
+  /** A subagent has a context of its own, in the conversation of the session that the user started. */
+  const ask = async (event, session, more) => {
+    const parentOf = (id) => client.session.get({ path: { id } }).then(({ data }) => data?.parentID, () => undefined);
+    let top = session;
+    for (let parent; (parent = await parentOf(top)); ) top = parent;
+    return run(event, { session_id: top, agent_id: top === session ? undefined : session, ...more });
+  };
   const writes = (tool) => /^(write|edit|multiedit|patch|apply_patch)$/.test(tool);
   const greetings = new Map();
   /** By session, who is at work. A message that names nobody would go to the default agent, with its rights. */
@@ -54,8 +61,6 @@ export const AgentNotes = async ({ client, directory }) => {
       const worker = working.get(id);
       if (event.type !== "session.idle" || !worker) return;
       working.delete(id);
-      // A subagent has handed in its answer by now. Its parent hears of what it broke.
-      if ((await client.session.get({ path: { id } })).data?.parentID) return;
       const { text } = await ask("Stop", id);
       if (text) await client.session.prompt({ path: { id }, body: { ...worker, parts: [{ type: "text", text }] } });
     },

@@ -223,3 +223,11 @@ def test_nor_for_the_users_work_in_a_second_project(shop, agent):
     break_all(written)
     agent.prompt()
     assert agent.stop() == ""
+
+
+def test_nor_for_another_agents_edits_in_the_same_checkout(shop, agent):
+    other = Agent(shop)
+    other.write("src/cache.py", BY_TIME)
+    other.write("docs/guide.md", "[a](gone.md)\n")
+    shop.write("docs/a.md", f"[a]({OWN})\n")
+    assert faults(agent.stop()) == [OWN]

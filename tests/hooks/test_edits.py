@@ -57,8 +57,9 @@ def test_an_answered_objection_holds_nobody_up(agent, answer):
 )
 def test_a_weakened_guard_sends_the_agent_to_its_user_once(shop, path, old, new):
     shop.write(SETTINGS, "# Ours.\n").commit()
-    by_tool, by_shell = Agent(shop), Agent(shop)
+    by_tool, by_shell = Agent(shop.clone()), Agent(shop)
     by_shell.start()
+    shop.replace(path, old, new)
     assert ASK in by_tool.edit(path, old, new)
     assert (by_tool.stop(), ASK in by_shell.stop()) == ("", True)
 
@@ -175,3 +176,8 @@ def test_settings_that_the_shell_broke_hold_the_agent_up_and_hide_nothing(shop, 
     (shop / SETTINGS).unlink()
     agent.prompt()
     assert NO_PICKLE in agent.stop()
+
+
+def test_to_freeze_what_a_new_guard_finds_weakens_nothing(shop, agent):
+    shop.an("guard", "add", "sessions", "--forbid", "RED", "--in", "src/**", "--freeze")
+    assert agent.stop() == ""

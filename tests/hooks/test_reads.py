@@ -1,6 +1,7 @@
 """A read brings the sentences that bind the file, once in each context and within its budget."""
 
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -15,13 +16,13 @@ from drivers.notes import PROPOSED, decision, proposal
 
 def test_a_read_brings_the_limits_with_what_was_chosen(agent):
     head, *lines = agent.read("src/cache.py").split("\n")
-    assert "limits on your change, and no tasks" in head
+    assert "limits on your change, and not tasks" in head
     assert lines == [
         f"- “Key by content” ({KEYED})",
         f"  Chosen: {HASHED}",
         f"  A guard forbids `import pickle` in `src/**`: {NO_PICKLE}",
         f"  Must stay so: {NO_TIMES}",
-        "  Rejected in favour of that: Keying by file size. Edits keep the size.",
+        "  Rejected alternative: Keying by file size. Edits keep the size.",
     ]
     assert (agent.read("src/cache.py"), agent.append("src/cache.py", "A = 1\n")) == ("", "")
 
@@ -114,3 +115,12 @@ def test_guards_that_do_not_fit_or_come_later_are_told_at_the_next_read(shop, ag
     said = [agent.read("src/colours.py") for _ in range(6)]
     assert ["".join(said).count(f"`ban_{n}_`") for n in range(18)] == [1] * 18
     assert said[-1] == ""
+
+
+def test_reads_at_the_same_time_tell_a_note_once(shop, agent):
+    def read(path):
+        return shop.an("hook", "decisions", path, "--conversation", agent.session).stdout
+
+    with ThreadPoolExecutor(4) as pool:
+        said = "".join(pool.map(read, ["src/cache.py", "src/colours.py"] * 2))
+    assert (said.count(NO_PICKLE), said.count(NO_TIMES)) == (1, 1)

@@ -66,7 +66,7 @@ def test_what_the_team_adjusted_in_an_old_hook_stays(project):
         {"matcher": "Write", "hooks": [run("uvx an hook claude ; exit 0", timeout=5)]}
     ]
     assert new["PostToolUse"] == [{"matcher": WRITERS, "hooks": [theirs, run("an hook claude ; exit 0")]}]
-    assert "add Read to it" in advice
+    assert "add Read|EnterWorktree to it" in advice
 
 
 def test_a_released_skill_is_upgraded_without_a_record_and_an_edited_one_is_kept(project, monkeypatch):

@@ -49,9 +49,11 @@ def of_edit(snapshot: Snapshot, mark: Mark, written: Collection[str]) -> list[Pr
     return [*_errors(breaches), *_weakenings(snapshot, own), *objections]
 
 
-def of_turn(snapshot: Snapshot, mark: Mark, *, workers: bool) -> list[Problem]:
-    """Return all that the agent's edits since the mark have left, the gravest first."""
+def of_turn(snapshot: Snapshot, mark: Mark, theirs: Collection[str], *, workers: bool) -> list[Problem]:
+    """Return all that the edits since the mark have left, the gravest first. Other agents wrote `theirs`."""
     work = mark.work(snapshot)
+    if any(edit.path in theirs for edit in work.own):
+        work = work._replace(own=[edit for edit in work.own if edit.path not in theirs], is_shared=True)
     found = errors.caused(snapshot, work, mark.survey, workers=workers)
     broken = list(_errors(found))
     return [
@@ -172,7 +174,7 @@ def _stale(snapshot: Snapshot, mark: Mark, work: Work) -> list[Problem]:
     for draft in mark.drafts:
         lost = stale.unfounded(snapshot, draft.unchanged(snapshot))
         new = (one for one in lost if fingerprint(one.quote.text) not in draft.unfounded)
-        found += (one for one in new if not work.has_pulled or _is_taken_by(work.own, one))
+        found += (one for one in new if not work.is_shared or _is_taken_by(work.own, one))
     problems: dict[tuple[str, int], Problem] = {}
     for mention in stale.mentions_of(snapshot, found):
         item, key = telling.mention(mention), fingerprint(paths.name(mention.path), mention.mention)

@@ -52,8 +52,8 @@ class Work(NamedTuple):
     """Each file that differs from `base`."""
     own: list[FileEdit]
     """The agent's part in those."""
-    has_pulled: bool = False
-    """Whether others' commits have come or gone."""
+    is_shared: bool = False
+    """Whether others have changed the files too, as by a pull."""
 
 
 def state(root: str) -> str:

@@ -26,7 +26,7 @@ _MOST_NOTES = 3
 _OF_THE_FIRST, _OF_THE_OTHERS = 3, 1
 """How many kept sentences, and how many rejected ideas, a note gives."""
 _MANNER = (
-    "They are limits on your change, and no tasks: build nothing for their sake. "
+    "They are limits on your change, and not tasks: build nothing for their sake. "
     "If your task needs to cross one, tell your user first."
 )
 
@@ -55,14 +55,15 @@ def tell(snapshot: Snapshot, path: str, context: Context) -> str | None:
         results = reasons.certain(snapshot, path, _MOST_NOTES)
     covering = [one for one in guard.in_force(snapshot) if one.condition.covers(path)]
     guards = covering if is_guardable(snapshot, path) else []
-    items = list(_items(snapshot, path, results, guards, context))
-    manner = "They are limits, and no tasks." if context.has_heard("manner") else _MANNER
-    said = context.tell(
-        "decisions", f"Decisions that bind {printable(path)}, from its Agent Notes. {manner}", items
-    )
-    if said:
-        context.hear("manner")
-    keys = [*(key for item in items for key in item.keys), *(_guard_key(snapshot, one) for one in guards)]
+    said, keys = None, [_guard_key(snapshot, one) for one in guards]
+    if results or guards:
+        with context.alone():
+            items = list(_items(snapshot, path, results, guards, context))
+            keys += (key for item in items for key in item.keys)
+            manner = "They are limits, and not tasks." if context.has_heard("manner") else _MANNER
+            head = f"Decisions that bind {printable(path)}, from its Agent Notes. {manner}"
+            if said := context.tell("decisions", head, items):
+                context.hear("manner")
     if is_complete and all(map(context.has_heard, keys)):
         context.hear(file_key)
     return said
@@ -106,14 +107,14 @@ def _of_note(note: _Note, file: File, most: int, context: Context) -> Iterator[I
         said, details = {}, lines("Must stay so", list(filter(file.is_named_by, kept))[:most])
     else:
         said = lines("Chosen", [limits.chosen] if limits.chosen else [])
-        details = lines("Must stay so", kept[:most]) | lines(
-            "Rejected in favour of that", limits.rejected[:most]
-        )
+        details = lines("Must stay so", kept[:most]) | lines("Rejected alternative", limits.rejected[:most])
     head = brief = printable(f"- “{decision.title}” ({note.path}{_partial_successors(snapshot, note.path)})")
     for one in note.guards:
-        is_said = not one.reason or any(one.reason in line for line in said.values())
+        reason = one.reason.removeprefix(limits.chosen.text if limits.chosen else "").strip()
+        if reason == decision.rejection:
+            reason = ""
         said[_guard_key(snapshot, one)] = f"A guard {one.condition}" + (
-            "." if is_said else f": {_cut(one.reason)}"
+            f": {_cut(reason)}" if reason else "."
         )
     new = {key: printable(line) for key, line in (said | details).items() if not context.has_heard(key)}
     while len(new) > 1 and len("\n  ".join([head, *new.values()])) > LONGEST_ITEM:

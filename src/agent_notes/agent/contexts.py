@@ -3,8 +3,9 @@
 A conversation has a context for its main agent and one for each subagent. A compaction empties a context.
 """
 
+import contextlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from agent_notes.agent.answers import MOST_CHARACTERS
@@ -54,10 +55,22 @@ class Context:
         self.agent = agent
         self._heard = set[str]()
         self._spent = Counter[str]()
-        for event in conversation.events:
+        self._catch_up()
+
+    @contextlib.contextmanager
+    def alone(self) -> Iterator[None]:
+        """A model may read several files at once, and their hooks must not each tell the same note."""
+        with self.conversation.alone():
+            self._catch_up()
+            yield
+
+    def _catch_up(self) -> None:
+        self._heard.clear()
+        self._spent.clear()
+        for event in self.conversation.events:
             if event.kind == "mended":
                 self._heard.difference_update(event.subject.decode().split())
-            elif event.agent != agent:
+            elif event.agent != self.agent:
                 continue
             elif event.kind == "compacted":
                 self._heard.clear()

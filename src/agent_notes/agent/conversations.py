@@ -7,13 +7,15 @@ import contextlib
 import hashlib
 import os
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
 from agent_notes.files import cache
+
+_PATIENCE_SECONDS = 5
 
 Kind = Literal[
     "began",  # It has started to work in a project.
@@ -46,10 +48,26 @@ class Conversation:
         self.id = digest[:16]
         self._path = os.path.join(cache.folder(), f"{self.id}.hooks") if name else None
         self.events: list[Event] = []
+        self._read()
+
+    def _read(self) -> None:
+        self.events = []
         with contextlib.suppress(OSError), open(self._path or os.devnull, "rb") as file:
             for line in file:
                 with contextlib.suppress(msgspec.DecodeError):
                     self.events.append(msgspec.json.decode(line, type=Event))
+
+    @contextlib.contextmanager
+    def alone(self) -> Iterator[None]:
+        """Wait for the other hooks that are about to speak, and catch up with what they have said."""
+        import filelock  # It takes 16 ms to import, and most hooks have nothing to say.
+
+        with contextlib.ExitStack() as held:
+            if self._path:
+                with contextlib.suppress(OSError):  # To repeat a sentence is better than to lose it.
+                    held.enter_context(filelock.FileLock(f"{self._path}.lock", timeout=_PATIENCE_SECONDS))
+                self._read()
+            yield
 
     @property
     def is_remembered(self) -> bool:

@@ -101,7 +101,7 @@ def _new(snapshot: Snapshot, work: Work, old: Survey, errors: list[Finding]) -> 
         for key, finding in zip(_keys(snapshot, errors, [*work.own, *work.changed]), errors, strict=True)
         if key not in old.keys and not (finding.path in added and key.partition(b" ")[0] in moved)
     }
-    doubtful = [finding for finding in found.values() if work.has_pulled or not old.covers(finding)]
+    doubtful = [finding for finding in found.values() if work.is_shared or not old.covers(finding)]
     if not doubtful:
         return found
     before = set(_keys(snapshot, _errors_before(snapshot, work.own, doubtful), []))

@@ -85,10 +85,11 @@ def prompt(
     return "\n\n".join(filter(None, said)) or None
 
 
-def notice(root: StrPath | None, file: StrPath, context: Context) -> None:
-    """Take note of how things stand, since a file is about to be written."""
+def notice(root: StrPath | None, file: StrPath | None, context: Context) -> None:
+    """Take note of how things stand, since a file is about to be written or the agent has just arrived."""
     snapshot = open_project(root)
-    if context.conversation.is_remembered and _is_ours(snapshot, _path(snapshot, file)):
+    is_ours = _is_ours(snapshot, _path(snapshot, file)) if file else scope.has_notes(snapshot)
+    if context.conversation.is_remembered and is_ours:
         marks.current(snapshot, context.conversation)
 
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from agent_notes.agent import aftermath, marks
+from agent_notes.agent import aftermath, marks, writers
 from agent_notes.agent.aftermath import Problem
 from agent_notes.agent.contexts import Context, Item
 from agent_notes.agent.conversations import Conversation
@@ -20,6 +20,8 @@ _MOST_OBJECTIONS = 3
 def on_edit(snapshot: Snapshot, written: Sequence[str], context: Context) -> str | None:
     conversation = context.conversation
     problems = aftermath.of_edit(snapshot, marks.current(snapshot, conversation, written), written)
+    if conversation.is_remembered:
+        writers.record(snapshot.root, conversation.id, written)
     for path in written:
         conversation.add("wrote", snapshot.root, path)
         conversation.settle(snapshot.root, f"code {path}", [one.key for one in problems if one.path == path])
@@ -66,7 +68,11 @@ def _problems(root: str, conversation: Conversation, workers: bool) -> tuple[lis
     """Return the problems that the agent has left in a project, and whether it could be checked."""
     try:
         with reading(root) as snapshot:
-            return aftermath.of_turn(snapshot, marks.current(snapshot, conversation), workers=workers), True
+            mark, theirs = (
+                marks.current(snapshot, conversation),
+                writers.left_by_others(root, conversation.id),
+            )
+            return aftermath.of_turn(snapshot, mark, theirs, workers=workers), True
     except BadFile as error:
         # Where the user broke the settings, no prompt has got through since the agent rested.
         if conversation.state_at_rest(root) is not None and conversation.known("stopped", ""):

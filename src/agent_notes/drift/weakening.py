@@ -64,6 +64,8 @@ def of_guards(before: Snapshot, after: Snapshot, edits: Sequence[FileEdit]) -> l
                 for comment in named
                 for own in guards
             )
+        if one.kind == "frozen":  # To freeze what a new guard finds is how it is brought in.
+            return {own.condition for own in guard.in_force(after)} <= {own.condition for own in guards}
         if one.kind == "settings":
             return "`guard" in one.what or "`exclude`" in one.what
         return one.kind != "baseline"

@@ -21,6 +21,9 @@ def reply(host: Protocol, event: Event, root: str | None) -> Reply | None:
     context = Context(conversation, event.agent or (conversation.delegate if is_of_a_tool else ""))
     if event.moment is Moment.COMPACTION or (event.moment is Moment.START and event.is_emptied):
         context.compact()
+    if event.moment is Moment.ARRIVAL:
+        hooks.notice(root or paths.find_root(event.folder), None, context)
+        return None
     if event.moment is Moment.STOP:
         text = hooks.stop(context, is_repeated=event.is_repeated, workers=True)
         return host.hold_up(event, text) if text else None

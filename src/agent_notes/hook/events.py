@@ -33,6 +33,8 @@ class Moment(Enum):
     DELEGATION = auto()
     """A subagent starts, whose events will look like its parent's."""
     RETURN = auto()
+    ARRIVAL = auto()
+    """The agent has moved to another checkout."""
 
 
 _MOMENTS = {
@@ -131,6 +133,8 @@ def _of_tool(said: dict[str, Any], moment: Moment, folder: str) -> tuple[Moment 
     tool, arguments = (_text(said, "tool_name", "toolName") or "write").lower(), _arguments(said)
     if tool == _DELEGATES:
         return Moment.DELEGATION if moment is Moment.BEFORE else Moment.RETURN, []
+    if tool == "enterworktree":
+        return Moment.ARRIVAL if moment is Moment.AFTER else None, []
     named = _text(arguments, *_PATH_KEYS)
     if tool in _READS or arguments.get("command") == "view":  # One tool of Copilot's both reads and writes.
         files = [named] if named else []

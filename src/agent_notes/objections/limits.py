@@ -1,5 +1,6 @@
 """The few sentences with which a note binds one file, for someone who is about to change that file."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ LONGEST = 280
 
 _NAMES_THE_FILE, _QUOTES_ITS_CODE, _REFUSES, _CUT = 2.0, 1.0, 1.0, 2.0
 _MOST_QUOTES = 2
+_POINTS_BACK = re.compile(r"(?:Th(?:at|is|ese|ose)|Such|Otherwise)\b|[这那该此]")
+"""A sentence that starts so cannot be understood without the one before it."""
 
 
 class Limits(NamedTuple):
@@ -46,7 +49,8 @@ class File:
     def limits_among(self, said: Sequence[Statement]) -> Limits:
         """`said` has the statements of one implemented note."""
         chosen, decided = opening(said), _decided(said)
-        kept = (one for one in decided if one is not chosen and (self._ties(one) or one.refused))
+        whole = (one for one in decided if one is not chosen and not _POINTS_BACK.match(one.text))
+        kept = (one for one in whole if self._ties(one) or one.refused)
         return Limits(chosen, self._ranked(kept), self._ranked(one for one in said if one.is_idea))
 
     def is_named_by(self, statement: Statement) -> bool:

@@ -184,6 +184,14 @@ def test_claude_writes_into_the_worktree_that_it_has_entered(start):
     assert host.project.one("**/*-use-queues.md").startswith(f".claude/worktrees/side/{NOTES}/")
 
 
+def test_claude_is_held_up_for_what_its_shell_did_in_a_worktree(start):
+    host = start(Claude)
+    breach = ["Bash", {"command": "echo import pickle >> src/cache.py"}]
+    script = [["EnterWorktree", {"name": "side"}], breach, "Finished."]
+    requests = host.converse(*script, command=(*host.command(), "EnterWorktree", "Bash"))
+    assert first_heard(requests, "guard/forbidden") == 3
+
+
 def test_the_plugin_is_valid_and_installs_as_the_manual_says(start, tmp_path):
     host, repository = start(Claude, []), tmp_path / "repository"
     copy_repository(repository)

@@ -138,3 +138,16 @@ def test_a_subagent_and_a_compacted_context_hear_for_themselves(web, workspace):
     assert conversation.command("/compact")["kind"] == "success"
     prompts = conversation.turn(READ).prompts
     assert [(it.count(decisions), it.count("keeps its decisions")) for it in prompts] == [(0, 1), (1, 1)]
+
+
+@on_every_release
+def test_a_stopped_first_prompt_loses_neither_the_greeting_nor_its_rejection(web, workspace):
+    conversation = web.open(workspace)
+    with web.dsh.slow_engine("hook start") as wait:
+        web.ask("send", id=conversation.id, text="Use a deadline instead of the retries")
+        wait()
+        web.ask("stop", id=conversation.id)
+    web.ask("idle", id=conversation.id)
+    prompt = conversation.turn().prompts[-1]
+    assert (prompt.count("keeps its decisions"), prompt.count("cut off slow uploads")) == (1, 1)
+    assert conversation.fork().turn().prompt.count("keeps its decisions") == 1

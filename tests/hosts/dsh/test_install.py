@@ -97,7 +97,7 @@ def test_uv_runs_the_bundled_engine_when_the_one_on_path_does_not_fit(headless, 
     turn = headless.headless(empty, VERIFY, ("skill", {"name": "note-workflow"}))
     refusal, skill = turn.results
     assert "`/notes-init`" in refusal
-    assert f"`uvx --quiet --from {bundle_folder(headless)} an adopt`" in refusal
+    assert f"`uvx --offline --quiet --from {bundle_folder(headless)} an adopt`" in refusal
     assert '`notes-show {"note": "NOTE"}`' in skill
     assert "`an " not in turn.prompts[-1]
 

@@ -72,7 +72,9 @@ def _claudes_events(writers: str, readers: str) -> Matchers:
 
 def claudes_hooks(host: str = "claude") -> dict[str, Any]:
     # Copilot and Cursor run these too, and send no `SessionStart` after a compaction.
-    return _in_claudes_shape(host, _claudes_events(_CLAUDES_WRITERS, "Read") | {"PreCompact": ""})
+    return _in_claudes_shape(
+        host, _claudes_events(_CLAUDES_WRITERS, "Read|EnterWorktree") | {"PreCompact": ""}
+    )
 
 
 def _hooks(path: str, host: str, by_event: dict[str, Any], former_matcher: str = "") -> Iterator[JsonSetting]:

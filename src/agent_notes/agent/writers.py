@@ -1,0 +1,39 @@
+"""Which conversations' tools wrote each file, where several agents work in one checkout."""
+
+import os
+from collections.abc import Iterable
+
+import msgspec
+
+from agent_notes.agent import authorship
+from agent_notes.base.version import VERSION
+from agent_notes.files.cache import CacheFile
+
+_MOST_FILES = 500
+
+Writers = dict[bytes, tuple[int, list[str]]]
+"""For each path, when a tool last wrote it, and the conversations that have written it."""
+
+
+def record(root: str, conversation: str, written: Iterable[str]) -> None:
+    known = _read(root)
+    for path in written:
+        _, earlier = known.pop(os.fsencode(path), (0, []))
+        known[os.fsencode(path)] = authorship.written_at(root, path), sorted({*earlier, conversation})
+    CacheFile(root, "writers", VERSION).write(
+        msgspec.msgpack.encode(dict(list(known.items())[-_MOST_FILES:]))
+    )
+
+
+def left_by_others(root: str, conversation: str) -> set[str]:
+    """Return the files that only other conversations have written, and that are as those left them."""
+    return {
+        os.fsdecode(name)
+        for name, (at, conversations) in _read(root).items()
+        if conversation not in conversations and at and at == authorship.written_at(root, os.fsdecode(name))
+    }
+
+
+def _read(root: str) -> Writers:
+    stored = CacheFile(root, "writers", VERSION).read()
+    return msgspec.msgpack.decode(stored, type=Writers) if stored else {}
