@@ -128,7 +128,7 @@ def before_edit(root: StrPath | None, file: StrPath) -> str | None:
 
 def after_edit(root: StrPath | None, files: Sequence[StrPath], context: Context) -> str | None:
     """Return the guards that one edit of these files broke, the objections to it, and its findings."""
-    from agent_notes.agent import verdicts  # It takes 20 ms to import, which a read must not wait for.
+    from agent_notes.agent import verdicts  # It takes 30 ms to import, which a read must not wait for.
 
     try:
         snapshot = open_project(root)

@@ -13,7 +13,6 @@ from agent_notes.agent.errors import Survey
 from agent_notes.agent.reflog import Position
 from agent_notes.base.version import VERSION
 from agent_notes.documents import companions
-from agent_notes.drift import stale
 from agent_notes.files.cache import CacheFile
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import places
@@ -124,6 +123,8 @@ def _add_draft(
     new = sorted(mains.intersection(places.notes(snapshot)) - drafted)
     if not new:
         return
+    from agent_notes.drift import stale  # It takes 14 ms to import, and most hooks find no new note.
+
     # The shell may have written a note and then code, with no hook between them. Their times show the order.
     noted_at = max(authorship.written_at(snapshot.root, path) for path in new)
     later = [

@@ -42,22 +42,20 @@ def _for_host(host: str) -> Callable[..., None]:
     def answer(event: str | None, personal: bool, root: str | None, output_format: str) -> None:
         # cmd.exe does not know `; exit 0`, and hands it to us as arguments.
         name = None if event == ";" else event
-        heard, reply = events.read({}, name), None
+        heard, reply = events.read({"cwd": "."}, name), None
         try:
             heard = events.read(options.json_from_stdin(), name)
             if heard.moment and not hosts.is_left_to_another(host, heard, is_personal=personal):
                 from agent_notes.hook import answering
 
                 reply = answering.reply(hosts.spoken(host, heard), heard, root)
-        except (
-            Exception
-        ) as error:  # Hosts take a failure as a refusal, and a fault of ours must stop no edit.
+        except Exception as error:
+            # Hosts take a failure as a refusal, and a fault of ours must stop no edit.
             output.complain("an hook", str(error) or type(error).__name__)
         if not reply and heard.awaits_permission:
             reply = hosts.spoken(host, heard).assent
-        if (
-            reply
-        ):  # In ASCII, since Windows PowerShell decodes what passes through it by the console's code page.
+        if reply:
+            # It is ASCII, since Windows PowerShell decodes what passes through it by the console's code page.
             output.result(f"{json.dumps(reply, separators=(',', ':'))}\n")
 
     return answer
