@@ -231,3 +231,10 @@ def test_nor_for_another_agents_edits_in_the_same_checkout(shop, agent):
     other.write("docs/guide.md", "[a](gone.md)\n")
     shop.write("docs/a.md", f"[a]({OWN})\n")
     assert faults(agent.stop()) == [OWN]
+
+
+def test_it_answers_for_a_checkout_that_it_has_changed_to_and_read_in(shop, agent):
+    there = Agent(shop.clone(), agent.session)
+    there.read("src/cache.py")
+    there.project.write("src/colours.py", "import pickle\n")
+    assert faults(there.stop()) == [NO_PICKLE]

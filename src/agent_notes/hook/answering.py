@@ -59,6 +59,10 @@ def _about(
     is_after = event.moment is Moment.AFTER
     is_heard = host.listens_before and context.conversation.is_remembered
     with contextlib.suppress(CannotRun):  # Broken settings are told of below.
+        # An agent that has changed to another checkout may go on to write there through the shell.
+        is_new = event.moment is Moment.READ and root not in context.conversation.roots()
+        if is_new and root == paths.find_root(event.folder):
+            hooks.notice(root, None, context)
         for file in files:
             if event.moment is Moment.BEFORE and not is_heard:
                 hooks.notice(root, file, context)
