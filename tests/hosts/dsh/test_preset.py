@@ -87,4 +87,4 @@ def test_a_setting_gives_every_preset_the_tools_and_no_hook_fires_twice(dsh, bun
             assert turn.results[0].count("links/missing-file") == 1
     hooks = Counter(it.split()[1] for it in dsh.engine_runs(workspace) if it.startswith("hook"))
     # Each turn comes to its end twice, since the broken link sends the model back once.
-    assert hooks == {"start": 2, "before-edit": 2, "decisions": 2, "after-edit": 2, "stop": 4}
+    assert hooks == {"start": 2, "prompt": 2, "before-edit": 2, "decisions": 2, "after-edit": 2, "stop": 4}

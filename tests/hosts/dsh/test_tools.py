@@ -202,7 +202,7 @@ def test_the_api_key_does_not_reach_the_engine(web, workspace):
     conversation.turn(("notes-verify", {}), ("write", {"file_path": "a.md", "content": "# A\n"}))
     conversation.command("/notes-init")
     verbs = {" ".join(it.split()[:2]) for it in web.dsh.engine_runs(workspace)}
-    hooks = {f"hook {it}" for it in ("start", "before-edit", "decisions", "after-edit", "stop")}
+    hooks = {f"hook {it}" for it in ("start", "prompt", "before-edit", "decisions", "after-edit", "stop")}
     assert verbs == {"tool list", "tool call", "init", *hooks}
     seen = (web.dsh.folder / "environments.log").read_text()
     has_environment, has_key = str(web.dsh.bin) in seen, API_KEY in seen
