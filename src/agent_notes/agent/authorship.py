@@ -219,13 +219,3 @@ def _lines(data: bytes) -> list[str]:
 
 def _key(line: str) -> int:
     return terms.key(line.strip())
-
-
-def undone(snapshot: Snapshot, own: Sequence[FileEdit]) -> Snapshot:
-    """Return the project as it would be without these edits."""
-    added: dict[str, bytes | None] = {edit.new_path: None for edit in own if edit.new_path}
-    return snapshot.after(added | {edit.old_path: edit.before for edit in own if edit.old_path})
-
-
-def touches_code(snapshot: Snapshot, own: Iterable[FileEdit]) -> bool:
-    return any(files.is_code(snapshot, edit.path) for edit in own)

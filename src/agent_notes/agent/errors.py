@@ -6,7 +6,6 @@ from typing import Literal
 
 from msgspec import Struct
 
-from agent_notes.agent import authorship
 from agent_notes.agent.authorship import Work
 from agent_notes.base import paths
 from agent_notes.base.errors import BadFile
@@ -15,7 +14,7 @@ from agent_notes.files.snapshot import Snapshot
 from agent_notes.guards import guard
 from agent_notes.lint.rules import Finding, fingerprint
 from agent_notes.source import files
-from agent_notes.source.edits import FileEdit
+from agent_notes.source.edits import FileEdit, undoing
 
 Gates = Literal["none", "guard", "all"]
 
@@ -123,7 +122,7 @@ def _old_paths(changed: Sequence[FileEdit]) -> dict[str, str]:
 def _errors_before(snapshot: Snapshot, own: Sequence[FileEdit], errors: list[Finding]) -> list[Finding]:
     """Return the findings that the files of `errors` have once the edits are undone."""
     try:
-        before = Checker(authorship.undone(snapshot, own), ["guard"] if all(map(is_breach, errors)) else ())
+        before = Checker(snapshot.after(undoing(own)), ["guard"] if all(map(is_breach, errors)) else ())
         old_paths = _old_paths(own)
         concerned = {old_paths.get(found.path, found.path) for found in errors}
         return before.unexcused(

@@ -17,7 +17,8 @@ from agent_notes.files.cache import CacheFile
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import places
 from agent_notes.lint.rules import fingerprint
-from agent_notes.source.edits import FileEdit
+from agent_notes.source import files
+from agent_notes.source.edits import FileEdit, undoing
 
 _MOST_DRAFTS = 5
 
@@ -131,10 +132,10 @@ def _add_draft(
         edit
         for edit in own
         if edit.path not in seen
-        and authorship.touches_code(snapshot, [edit])
+        and files.is_code(snapshot, edit.path)
         and authorship.written_at(snapshot.root, edit.path) > noted_at
     ]
-    unfounded = stale.unfounded(authorship.undone(snapshot, later) if later else snapshot, new)
+    unfounded = stale.unfounded(snapshot.after(undoing(later)) if later else snapshot, new)
     draft = Draft(
         {os.fsencode(path): _content(snapshot, path) for path in new},
         frozenset(fingerprint(found.quote.text) for found in unfounded),

@@ -10,7 +10,6 @@ from agent_notes.base.steps import Steps, finish, unless_long
 from agent_notes.check.runner import Checker, reading
 from agent_notes.files.cache import CacheFile
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.formats.notes import places
 from agent_notes.guards import guard
 from agent_notes.objections import ideas, statements
 from agent_notes.retrieval import census, profiles, ranking
@@ -49,7 +48,7 @@ def reading_all(snapshot: Snapshot) -> Steps[object]:
 def warm(root: str) -> None:
     with reading(root) as snapshot:
         finish(reading_all(snapshot))
-        in_force = [path for path in places.notes(snapshot) if guard.is_in_force(snapshot, path)]
+        in_force = guard.notes_in_force(snapshot)
         finish(
             ideas.STORE.entries(snapshot, [profiles.edition(snapshot, path) for path in in_force], fork=False)
         )

@@ -20,7 +20,7 @@ from agent_notes.formats.notes.note import Note
 from agent_notes.formats.notes.places import Place
 from agent_notes.lint import baseline
 from agent_notes.retrieval import excerpts, rejections, terms
-from agent_notes.source.edits import FileEdit
+from agent_notes.source.edits import FileEdit, undoing
 
 Kind = Literal[
     "added", "edited", "promoted", "rejected", "reopened", "superseded", "archived", "moved", "deleted"
@@ -53,12 +53,7 @@ class NoteChange(Struct, frozen=True):
 
 def before(after: Snapshot, edits: Sequence[FileEdit]) -> Snapshot:
     """Return the project with its notes, its settings and its baseline as they were before the edits."""
-
-    def undone(chosen: list[FileEdit]) -> dict[str, bytes | None]:
-        added: dict[str, bytes | None] = {edit.new_path: None for edit in chosen if edit.new_path}
-        return added | {edit.old_path: edit.before for edit in chosen if edit.old_path}
-
-    steering = undone(
+    steering = undoing(
         [edit for edit in edits if {edit.old_path, edit.new_path} & {settings.PATH, baseline.PATH}]
     )
     try:
@@ -66,7 +61,7 @@ def before(after: Snapshot, edits: Sequence[FileEdit]) -> Snapshot:
     except BadFile:  # The change mends the settings.
         then = after
     pages = _pages(edits, after, then)
-    return then.after(undone(pages)) if pages else then
+    return then.after(undoing(pages)) if pages else then
 
 
 def _pages(edits: Sequence[FileEdit], *snapshots: Snapshot) -> list[FileEdit]:

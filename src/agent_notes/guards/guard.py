@@ -178,6 +178,11 @@ def is_in_force(snapshot: Snapshot, main: str) -> bool:
     return is_decided and not succession.successor(snapshot, main)
 
 
+def notes_in_force(snapshot: Snapshot) -> list[str]:
+    """Return the main file of each note that binds the code."""
+    return [main for main in places.notes(snapshot) if is_in_force(snapshot, main)]
+
+
 @per_snapshot
 def in_force(snapshot: Snapshot) -> list[Guard]:
     found: list[Guard] = []

@@ -94,17 +94,17 @@ def _idea(line: int, lead: str, said: str) -> Idea:
         terms.packed(pairs_of(lead)),
         terms.packed(own & names),
         terms.packed(terms_of(said) - own),
-        dict(_spellings(lead)),
+        dict(_spellings(lead, own)),
         bool(negation.parted_idea(lead)[0].strip()),
     )
 
 
-def _spellings(lead: str) -> Iterator[tuple[int, bytes]]:
+def _spellings(lead: str, own: frozenset[int]) -> Iterator[tuple[int, bytes]]:
+    """`own` has the terms of `lead`."""
     for name in _MIXED_CASE.findall(lead):
+        whole = terms.packed(terms_of(name) & own)
         for typed in (name, _SUFFIX.sub("", name)):
-            yield from (
-                (term, terms.packed(terms_of(name) & terms_of(lead))) for term in terms_of(typed.lower())
-            )
+            yield from ((term, whole) for term in terms_of(typed.lower()))
 
 
 STORE = Store("ideas", Ideas, _read, os.path.dirname(__file__))

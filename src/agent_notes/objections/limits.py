@@ -60,8 +60,13 @@ class File:
         def score(statement: Statement) -> float:
             spoken = frozenset(terms.unpacked(statement.kept + statement.refused)) - everyday.words()
             shared = len(spoken & self._terms) / (len(spoken) + 5)
-            is_cut = not statement.is_idea and len(statement.text) > LONGEST
-            return self._ties(statement) + _REFUSES * bool(statement.refused) + 2 * shared - _CUT * is_cut
+            total = self._ties(statement)
+            if statement.refused:
+                total += _REFUSES
+            total += 2 * shared
+            if not statement.is_idea and len(statement.text) > LONGEST:
+                total -= _CUT
+            return total
 
         return sorted(said, key=score, reverse=True)
 
@@ -69,4 +74,7 @@ class File:
         """Weigh the statement's quotes of the file's path and code. A plain word may be anyone's."""
         code = (quote for quote in statement.kept_quotes if not quote.isalpha() or names.is_compound(quote))
         found = sum(bool(wanted.strip()) and wanted in self._phrase for wanted in map(phrases.phrase, code))
-        return _NAMES_THE_FILE * self.is_named_by(statement) + _QUOTES_ITS_CODE * min(found, _MOST_QUOTES)
+        weight = _QUOTES_ITS_CODE * min(found, _MOST_QUOTES)
+        if self.is_named_by(statement):
+            weight += _NAMES_THE_FILE
+        return weight

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from agent_notes.base.steps import Steps
 from agent_notes.documents import companions
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.formats.notes import passages, places
+from agent_notes.formats.notes import passages
 from agent_notes.guards import guard
 from agent_notes.objections import everyday, ideas
 from agent_notes.objections.ideas import Idea
@@ -195,7 +195,7 @@ def _sentences(request: str) -> Iterator[Sentence]:
 
 def _editions(snapshot: Snapshot, request: str) -> list[str]:
     """Return each note in force, in the request's language where it has that."""
-    in_force = [main for main in places.notes(snapshot) if guard.is_in_force(snapshot, main)]
+    in_force = guard.notes_in_force(snapshot)
     if not terms.is_chinese(request):
         return [profiles.edition(snapshot, main) for main in in_force]
     chinese = {

@@ -8,7 +8,6 @@ from agent_notes.config.dialect import Lifecycle
 from agent_notes.documents import scope
 from agent_notes.files.document import blob_id
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.formats.notes import places
 from agent_notes.guards import guard
 from agent_notes.objections import candidates, code, origins, renames, statements
 from agent_notes.objections.answers import Answers
@@ -74,7 +73,7 @@ def run(
 
 
 def _library(snapshot: Snapshot, edits: list[FileEdit], changes: Changes, fork: bool) -> Steps[Library]:
-    in_force = [path for path in places.notes(snapshot) if guard.is_in_force(snapshot, path)]
+    in_force = guard.notes_in_force(snapshot)
     decisions = yield from statements.STORE.entries(snapshot, in_force, fork=fork)
     known = yield from profiles.of(snapshot, (Lifecycle.IMPLEMENTED, Lifecycle.REJECTED), fork=fork)
     profiled = {note.place.path: note.profile for note in known if note.place.path in decisions}

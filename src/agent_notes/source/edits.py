@@ -1,7 +1,7 @@
 """What the work tree has changed since a commit, file by file, whether or not it is committed."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
 from agent_notes.base import paths
@@ -73,6 +73,12 @@ def since(
     found += (FileEdit(None, path, b"", git_objects.stand_in(size)) for path, size in sizes.items())
     found += (edit(None, path, None) for path in new if not path.endswith("/") and path not in sizes)
     return list(filter(_differs, _paired(found)))
+
+
+def undoing(edits: Sequence[FileEdit]) -> dict[str, bytes | None]:
+    """Return what to write at each path to take the edits back, with None for a file to delete."""
+    added: dict[str, bytes | None] = {edit.new_path: None for edit in edits if edit.new_path}
+    return added | {edit.old_path: edit.before for edit in edits if edit.old_path}
 
 
 def _differs(edit: FileEdit) -> bool:
