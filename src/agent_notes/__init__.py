@@ -26,6 +26,7 @@ if TYPE_CHECKING:
         reopen,
         seal,
         supersede,
+        withdraw,
     )
     from agent_notes.api.overview import build_site, status
     from agent_notes.api.reviews import fix_stale, review, stale
@@ -90,6 +91,7 @@ _HOMES = {
         "reopen",
         "seal",
         "supersede",
+        "withdraw",
     ],
     "api.overview": ["build_site", "status"],
     "api.reviews": ["fix_stale", "review", "stale"],
@@ -215,6 +217,7 @@ __all__ = [
     "supersede",
     "verify",
     "why",
+    "withdraw",
 ]
 
 

@@ -24,6 +24,8 @@ class Editor:
         self.buffers, self.version, self.codec = {}, 0, "utf-16-le"
         self.unsent, self.questions, self.capabilities = {}, [], None
         """Buffers that the server was never sent, and what it has asked the user."""
+        self.answer, self.notices = "Yes", []
+        """While the answer is None, a question stays open."""
 
     def uri(self, path):
         return (self.project / path).as_uri()
@@ -95,13 +97,17 @@ class Editor:
         params = types.CodeActionParams(self.document(path), place, types.CodeActionContext([], only))
         return {it.title: it for it in await self.client.text_document_code_action_async(params)}
 
-    async def run(self, action):
+    async def run(self, action, *answers):
+        """Returns the result of the action's command, if it has one."""
+        if action.command and action.command.command == "an.client.ask":
+            [call] = action.command.arguments
+            assert len(answers) == len(call["asks"])
+            return await self.command(call["command"], *call["arguments"], *answers)
         if action.data:
             action = await self.client.code_action_resolve_async(action)
         if action.edit:
             self.apply(action.edit)
-        if action.command:
-            await self.command(action.command.command, *action.command.arguments)
+        return action.command and await self.command(action.command.command, *action.command.arguments)
 
     async def command(self, name, *arguments):
         return await self.client.workspace_execute_command_async(types.ExecuteCommandParams(name, arguments))
@@ -184,9 +190,14 @@ async def editing(
         return [{"uri": editor.uri(path), "text": text} for path, text in editor.unsent.items()]
 
     @client.feature(types.WINDOW_SHOW_MESSAGE_REQUEST)
-    def ask(params):
+    async def ask(params):
         editor.questions.append(params.message)
-        return params.actions[-1]
+        await until(lambda: editor.answer)
+        return next(it for it in params.actions if it.title == editor.answer)
+
+    @client.feature("an/notice")
+    def notice(params):
+        editor.notices.append(params.message)
 
     capabilities = pytest_lsp.client_capabilities(profile)
     if declares:

@@ -25,7 +25,7 @@ async def test_notes_are_listed_with_their_actions_and_found_by_title_or_text(no
         assert listed[REDIS]["title"] == "Run a server"
         assert plain_drive(listed[REDIS]["uri"]) == editor.uri(REDIS)
         assert listed[REDIS]["commands"] == await editor.command("an.actions", editor.uri(REDIS))
-        assert listed[REDIS]["commands"] == ["reopen", "reclassify", "merge", "delete"]
+        assert listed[REDIS]["commands"] == ["reopen", "reclassify", "delete", "merge"]
         served = editor.capabilities.execute_command_provider.commands
         assert {f"an.{name}" for item in listed.values() for name in item["commands"]} <= set(served)
         assert await paths(editor, "an.list", "", "wat") == [NEW]

@@ -31,7 +31,7 @@ def linked(project):
 @pytest.mark.parametrize(
     ("title", "operation"),
     [
-        ("Promote to implemented", lambda root: agent_notes.promote(root, ["cache"])),
+        ("Promote to Implemented", lambda root: agent_notes.promote(root, ["cache"])),
         (
             "Reclassify as testing",
             lambda root: agent_notes.move(root, PROPOSED, PROPOSED.replace("feature", "testing")),
@@ -51,7 +51,7 @@ async def test_reject_leaves_a_marked_place_unless_given_a_reason(linked, profil
     other = PROPOSED.replace("cache", "other")
     async with editing(linked.write(other, proposal()), profile) as editor:
         editor.open(PROPOSED)
-        await editor.run((await editor.actions(PROPOSED, "Status"))["Reject this proposal"])
+        await editor.run((await editor.actions(PROPOSED, "Status"))["Reject Proposal"])
         await editor.sees({REJECTED: ["format/unfilled"]})
         await editor.command("an.reject", editor.uri(other), "too slow")
     assert "Status: rejected — too slow\n" in linked.read(other.replace("proposed", "rejected"))
@@ -60,7 +60,7 @@ async def test_reject_leaves_a_marked_place_unless_given_a_reason(linked, profil
 async def test_archive_waits_for_a_save_and_then_nothing_is_offered(project, profile):
     async with editing(project.write(IMPLEMENTED, decision()), profile) as editor:
         editor.open(IMPLEMENTED, decision("Unsaved"))
-        assert "Archive and seal this note" in await editor.actions(IMPLEMENTED, "Status")
+        assert "Archive Note" in await editor.actions(IMPLEMENTED, "Status")
         with pytest.raises(JsonRpcException, match="unsaved"):
             await editor.command("an.archive", editor.uri(IMPLEMENTED))
         editor.type(IMPLEMENTED, decision())

@@ -74,7 +74,7 @@ async def test_hover_definition_references_and_links(notes, profile):
             r"**Use a \<server\>**",
             "rejected · feature · 2026-03-01",
             "Rejected because: one more to run",
-            "Runs are slow.",
+            "Key it by content.",
         ]
         place = await client.text_document_definition_async(
             types.DefinitionParams(**editor.at("README.md", "#ri"))

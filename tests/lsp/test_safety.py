@@ -34,7 +34,7 @@ async def promote(editor, how):
     if how == "command":
         await editor.command("an.promote", editor.uri(PROPOSED))
     else:
-        await editor.run((await editor.actions(PROPOSED, "Status"))["Promote to implemented"])
+        await editor.run((await editor.actions(PROPOSED, "Status"))["Promote to Implemented"])
 
 
 @pytest.mark.parametrize("how", ["command", "action"])

@@ -73,6 +73,13 @@ def supersede(
     return perform(root, operations.Supersede(os.fspath(note), os.fspath(by), partial), dry_run=dry_run)
 
 
+def withdraw(
+    root: StrPath | None, note: StrPath, *, by: StrPath | None = None, dry_run: bool = False
+) -> Outcome:
+    """Take back the supersessions of `note`, or only that `by` one note."""
+    return perform(root, operations.Withdraw(os.fspath(note), os.fspath(by) if by else None), dry_run=dry_run)
+
+
 def archive(
     root: StrPath | None,
     notes: Iterable[StrPath],

@@ -1,20 +1,23 @@
 """Names one of our commands in a message, in the way that its reader can run it.
 
 In DeepSeek Harness (dsh) there may be no `an` on PATH, so a command is named by its tool or its slash
-command. Each message asks for the name as it is composed. Rewriting a finished message instead would also
-change the users' own words that it quotes.
+command, and in an editor by the editor's own. Each message asks for the name as it is composed. Rewriting a
+finished message instead would also change the users' own words that it quotes.
 """
 
 import contextlib
 import json
 import os
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextvars import ContextVar
 
 _LAUNCHER = "AN_DSH_COMMAND"
 """The bundle sets this variable to a JSON list of the words with which it starts the engine."""
 _FOR_DSH = ContextVar("for_dsh", default=False)
+_IN_EDITOR: dict[str, str] = {}
+"""A language server has one client for its whole life, so this is set once."""
+_CHANGE_THE_COMMAND = ("--amend", "--fix", "--force", "--root")
 
 _TOOLS = {
     "anchor": "",
@@ -84,8 +87,22 @@ def for_dsh() -> Iterator[None]:
         _FOR_DSH.reset(token)
 
 
+def use_editors_names(names: Mapping[str, str]) -> None:
+    """Make all later messages name an editor's commands. The keys are the shell's commands and options."""
+    _IN_EDITOR.update(names)
+
+
+def is_for_editor() -> bool:
+    return bool(_IN_EDITOR)
+
+
 def command(words: str, *arguments: str) -> str:
     """Return a command as a code span. `words` follow `an` as they are typed, and `arguments` get quoted."""
+    if _IN_EDITOR and not any(flag in words for flag in _CHANGE_THE_COMMAND):
+        first = words.partition(" ")[0]
+        spellings = (f"{first} --partial" if "--partial" in arguments else words, first)
+        if name := next(filter(None, map(_IN_EDITOR.get, spellings)), None):
+            return name
     return f"`{command_line(words, *arguments)}`"
 
 
@@ -100,7 +117,7 @@ def command_line(words: str, *arguments: str) -> str:
 
 def option(flag: str) -> str:
     """Return the name of an option that the command and its tool both have."""
-    return f"`{field_of(flag)}`" if is_for_dsh() else flag
+    return f"`{field_of(flag)}`" if is_for_dsh() else _IN_EDITOR.get(flag, flag)
 
 
 def field_of(flag: str) -> str:

@@ -43,7 +43,7 @@ class RuleDoc(Struct, frozen=True):
 
     id: str
     severity: str
-    """Its level unless the settings change it: `error`, `warning`, or `hint` for the editor alone."""
+    """Its level unless the settings change it: `error`, `warning`, or only in editors `info` or `hint`."""
     summary: str
     text: str
     """Markdown, with an example."""
@@ -65,6 +65,27 @@ _NOTICES: dict[str, tuple[Severity, str]] = {
         "`an verify` does not report these.\n\n"
         "    See [the proposed cache](…).    after `an promote cache`",
     ),
+    "drift/objection": (
+        "info",
+        "A changed line of an open source file goes against a sentence of a note.\n\n"
+        "It is a firm objection of `an review`, shown before the file is saved. Change the code, edit or\n"
+        "supersede the note, or add an allow comment. `an verify` does not report these.\n\n"
+        "    key = path.stat().st_mtime_ns    where a note says that the key is never the time",
+    ),
+    "drift/stale-mention": (
+        "info",
+        "A code span in an open note names a file or a name that the code has lost.\n\n"
+        "Where it was renamed, a quick fix writes the new name. `<!-- an: ignore-stale -->` on the line\n"
+        "keeps a mention that is meant. `an stale` lists these, and `an verify` does not report them.\n\n"
+        "    `content_key` hashes the bytes.    after the function became `digest_of`",
+    ),
+    "drift/misspelled": (
+        "info",
+        "A new code span in an open note is a letter or two away from a name or a path in the code.\n\n"
+        "Only text that is not committed is looked at. `an verify` does not report these.\n\n"
+        "    `contnet_key`    wrong\n"
+        "    `content_key`    right",
+    ),
     "input/settings": (
         "error",
         "The settings or the baseline cannot be read.\n\n"
@@ -82,7 +103,7 @@ def explain(rule: str | None = None) -> list[RuleDoc]:
     known = {found.id: (found.severity, inspect.cleandoc(found.doc)) for found in _rules()} | _NOTICES
     return [
         RuleDoc(id, level, text.partition("\n")[0], text)
-        for gate in names()
+        for gate in (*names(), "drift")
         for id, (level, text) in known.items()
         if id.startswith(f"{gate}/") and rule in (None, id, gate)
     ]

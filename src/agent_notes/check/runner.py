@@ -15,7 +15,6 @@ from agent_notes.files import parsing
 from agent_notes.files.cache import Packed
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats import registry
-from agent_notes.guards import guard, scanning
 from agent_notes.lint import baseline
 from agent_notes.lint.rules import FileRules, Finding, Group, Project, Rule, Severity
 
@@ -66,16 +65,14 @@ class Checker:
         for group, _ in self._by_group(catalogue.hint_groups(), hints=True):
             yield from group.prepare(self.snapshot, path) if group.prepare else ()
 
-    def prepare_project(self) -> Iterator[object]:
-        """Does the slow part of `project`, which is to read the code for the guards, in small steps."""
-        if guard.in_force(self.snapshot):
-            yield from scanning.scanning(self.snapshot)
+    def project(self, *, with_guards: bool = True) -> list[Finding]:
+        """Return the findings of the rules about the whole project. For the guards, all the code is read."""
+        return self._project(self.snapshot, skipped=() if with_guards else catalogue.GUARD_GROUPS)
 
-    def project(self) -> list[Finding]:
-        return self._project(self.snapshot)
-
-    def _project(self, snapshot: Snapshot) -> list[Finding]:
-        groups = (group for group in self._groups if not isinstance(group, FileRules))
+    def _project(self, snapshot: Snapshot, skipped: Collection[Group] = ()) -> list[Finding]:
+        groups = (
+            group for group in self._groups if not isinstance(group, FileRules) and group not in skipped
+        )
         project = Project(snapshot, self._base)
         return in_order(
             [

@@ -23,7 +23,17 @@ _SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     },
     "Read": {"overview": ("status", "site"), "searches": ("list", "search", "show")},
     "Change a note": {
-        "notes": ("promote", "reject", "reopen", "supersede", "archive", "reclassify", "move", "delete")
+        "notes": (
+            "promote",
+            "reject",
+            "reopen",
+            "supersede",
+            "withdraw",
+            "archive",
+            "reclassify",
+            "move",
+            "delete",
+        )
     },
     "Keep the notes in order": {
         "notes": ("fix", "pair", "seal"),

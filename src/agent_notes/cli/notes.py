@@ -144,6 +144,18 @@ def supersede(note: str, by: str, partial: bool, dry_run: bool, root: str | None
 
 
 @click.command()
+@click.argument("note", type=options.NOTE)
+@click.option("--by", metavar="NEW", type=options.NOTE, help="Only the supersession by this note.")
+@options.writing
+def withdraw(note: str, by: str | None, dry_run: bool, root: str | None, output_format: str) -> None:
+    """Take back a supersession.
+
+    Both notes lose their link to the other, and the older decision is in force again.
+    """
+    output.outcome(agent_notes.withdraw(root, note, by=by, dry_run=dry_run), output_format)
+
+
+@click.command()
 @click.argument("notes", metavar="NOTE...", nargs=-1, required=True, type=options.NOTE)
 @click.option("--date", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="Default: today.")
 @options.yes

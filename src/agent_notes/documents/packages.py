@@ -3,7 +3,7 @@
 import shlex
 
 from agent_notes.base import paths
-from agent_notes.base.spelling import is_for_dsh
+from agent_notes.base.spelling import is_for_dsh, is_for_editor
 from agent_notes.base.wording import printable
 from agent_notes.documents import scope
 from agent_notes.files.disk import EntryKind
@@ -54,4 +54,6 @@ def advice(snapshot: Snapshot) -> list[str]:
     remedy = f"Run `an` there, or add `--root {shlex.quote(folders[0])}`."
     if is_for_dsh():
         remedy = "Start a conversation in such a folder to work with them."
+    elif is_for_editor():
+        remedy = "Open a file in such a folder to work with them."
     return [printable(f"These keep notes of their own, which this run leaves out: {named}. {remedy}")]

@@ -69,8 +69,8 @@ def build_review(
     fork: bool = False,
 ) -> Steps[Review]:
     queries.check(snapshot)
-    base, base_name, advice = _base(snapshot, ref)
-    changed = edits.since(snapshot, base)
+    base, base_name, advice = find_base(snapshot, ref)
+    changed = edits.with_unsaved(snapshot, edits.since(snapshot, base))
     before = touched.before(snapshot, changed)
     weakened = weakening.made_by(before, snapshot, changed)
     own = touched.notes_in(before, snapshot, changed, {one.path: one.what for one in weakened})
@@ -131,7 +131,7 @@ def _broken_guards(snapshot: Snapshot, changed: Sequence[FileEdit]) -> list[Brea
     ]
 
 
-def _base(snapshot: Snapshot, ref: str | None) -> tuple[str | None, str | None, list[str]]:
+def find_base(snapshot: Snapshot, ref: str | None) -> tuple[str | None, str | None, list[str]]:
     """Return the commit to compare with, the name that it was found from, and any advice."""
     root = snapshot.root
     if not snapshot.checkout.has_git:

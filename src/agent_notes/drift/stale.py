@@ -17,7 +17,7 @@ from agent_notes.base import paths
 from agent_notes.base.steps import Advance, Steps
 from agent_notes.base.wording import encodable, printable
 from agent_notes.config.dialect import Lifecycle
-from agent_notes.documents import presence
+from agent_notes.documents import presence, tails
 from agent_notes.documents.presence import Presence
 from agent_notes.drift import claims
 from agent_notes.files import git, git_changes, git_objects
@@ -28,7 +28,7 @@ from agent_notes.formats.notes.mentions import Quote
 from agent_notes.markdown.text import searchable
 from agent_notes.retrieval import profiles
 from agent_notes.source import files, history, names, usage
-from agent_notes.source.edits import FileEdit, since
+from agent_notes.source.edits import FileEdit, since, with_unsaved
 from agent_notes.source.history import Loss
 
 _IN_FORCE = (Lifecycle.IMPLEMENTED, Lifecycle.PROPOSED)
@@ -75,26 +75,28 @@ class Suspect(NamedTuple):
 
 def in_force(snapshot: Snapshot) -> list[str]:
     """A rejected, archived or superseded note tells of its own time."""
-    return [
-        path
-        for path, place in places.notes(snapshot).items()
-        if place.lifecycle in _IN_FORCE and not succession.successor(snapshot, path)
-    ]
+    return [path for path in places.notes(snapshot) if is_in_force(snapshot, path)]
 
 
-def everywhere(snapshot: Snapshot) -> Steps[tuple[list[Found], list[str]]]:
-    """With a sentence for whatever could not be told."""
-    root, claimed = snapshot.root, _claimed(snapshot, in_force(snapshot))
+def is_in_force(snapshot: Snapshot, main: str) -> bool:
+    return places.notes(snapshot)[main].lifecycle in _IN_FORCE and not succession.successor(snapshot, main)
+
+
+def everywhere(
+    snapshot: Snapshot, among: Iterable[str] | None = None, *, with_history: bool = True
+) -> Steps[tuple[list[Found], list[str]]]:
+    """Return those of all notes in force, or of those `among`, and a sentence for what could not be told."""
+    root, claimed = snapshot.root, _claimed(snapshot, in_force(snapshot) if among is None else among)
     absent = usage.absent(snapshot, {name for claim in claimed for name in claim.names})
     suspects = _narrowed(claimed, absent.names)
     head = git.commit_id(root, "HEAD") if snapshot.checkout.has_git else None
     if not head:
         return _plainly_gone(snapshot, suspects), [f"There is no git history here, so {_WITHOUT_HISTORY}"]
-    trail, commits = _Trail(snapshot, suspects), git_changes.first_parents(root)
+    trail = _Trail(snapshot, suspects)
     try:
-        trail.step_back(history.of_edits(snapshot, since(snapshot, head), head))
-        if trail.suspects:
-            yield from _trace(snapshot, trail, commits)
+        trail.step_back(history.of_edits(snapshot, with_unsaved(snapshot, since(snapshot, head)), head))
+        if trail.suspects and with_history:
+            yield from _trace(snapshot, trail, git_changes.first_parents(root))
         found = trail.found()
     except git_objects.Unavailable:
         advice = f"This clone is partial, and its history cannot be fetched now, so {_WITHOUT_HISTORY}"
@@ -179,7 +181,7 @@ def _claimed(snapshot: Snapshot, among: Iterable[str], moved: Container[str] | N
     for note in filter(None, (notes.read(snapshot, path) for path in among)):
         for quote in claims.of(note):
             path = quote.path if moved is None or paths.name(quote.path or "") in moved else None
-            if not path or not _exists(snapshot, note.path, path):
+            if not path or not exists(snapshot, note.path, path):
                 found.append(
                     Suspect(note.path, quote, path, frozenset(filter(names.is_compound, quote.names)))
                 )
@@ -195,9 +197,9 @@ def _last_part(path: str) -> str:
     return paths.name(path.removesuffix("/"))
 
 
-def _exists(snapshot: Snapshot, note: str, path: str) -> bool:
+def exists(snapshot: Snapshot, note: str, path: str) -> bool:
     """From the root, from the note, or as the end of a longer path. A submodule's files are not known."""
-    if usage.ending_in(snapshot, path) or snapshot.checkout.submodule_of(path):
+    if tails.ending_in(snapshot, path) or snapshot.checkout.submodule_of(path):
         return True
     spellings = (paths.resolve("", path), paths.resolve(paths.parent(note), path))
     return any(not paths.leaves_root(one) and presence.of(snapshot, one) not in _GONE for one in spellings)

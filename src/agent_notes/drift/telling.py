@@ -130,17 +130,22 @@ def _objections(review: Review) -> list[Item]:
 
 def claim(one: Objection, prefix: str = "") -> str:
     """Return the words that lead up to an objection's sentence."""
-    place, note = f"`{prefix}{one.file}:{one.file_line}`", f"“{one.title}”"
-    said = {
-        "decision": f"{note} decided",
-        "alternative": f"{note} rejected",
-        "rejection": f"The proposal {note} lost",
-    }[one.kind]
+    place, said = f"`{prefix}{one.file}:{one.file_line}`", attribution(one)
     if one.firm:
-        return f"{place} {one.reason}. {said}{' that' if one.kind == 'alternative' else ''}:"
+        return f"{place} {one.reason}. {said}:"
     if one.verdict == "confirmed":
         return f"{place} goes against a note, the judge says. {said}:"
     return f"Does {place} {'go against' if one.kind == 'decision' else 'bring back'} this? {said}:"
+
+
+def attribution(one: Objection) -> str:
+    """Return the words that say which note the sentence is from, and what it did there."""
+    note = f"“{one.title}”"
+    return {
+        "decision": f"{note} decided",
+        "alternative": f"{note} rejected that" if one.firm else f"{note} rejected",
+        "rejection": f"The proposal {note} lost",
+    }[one.kind]
 
 
 def _ways_to_answer(one: Objection, where: str) -> str:

@@ -10,7 +10,7 @@ from agent_notes.base.spelling import command
 from agent_notes.base.steps import Steps
 from agent_notes.base.wording import count
 from agent_notes.config.dialect import Lifecycle
-from agent_notes.documents import companions, packages, targets
+from agent_notes.documents import companions, packages, tails, targets
 from agent_notes.drift import claims, stale
 from agent_notes.drift.stale import Found, Mention
 from agent_notes.edits.change import Change
@@ -26,7 +26,6 @@ from agent_notes.markdown.facts import Link
 from agent_notes.markdown.text import Edit
 from agent_notes.retrieval import excerpts, queries, results
 from agent_notes.retrieval.results import Result
-from agent_notes.source import usage
 
 IDLE_DAYS = 60
 
@@ -84,7 +83,7 @@ def renaming(snapshot: Snapshot) -> Steps[Change]:
         for path in filter(paths.is_markdown, companions.family(snapshot, main)):
             spots = {quote: one for one in own for quote in _counterparts(snapshot, one, path)}
             if spots:
-                edits = [Edit(quote.span, _respelled(snapshot, one)) for quote, one in spots.items()]
+                edits = [Edit(quote.span, respelled(snapshot, one)) for quote, one in spots.items()]
                 links = _dead_links(draft.readable(path), own)
                 replaced = [*(quote.text for quote in spots), *(link.written for link in links)]
                 edits += (destinations.with_path(link, path, target) for link, target in links.items())
@@ -118,9 +117,9 @@ def _counterparts(snapshot: Snapshot, one: Found, path: str) -> list[Quote]:
     return [quote for quote in claims.of(edition) if quote.text == one.quote.text]
 
 
-def _respelled(snapshot: Snapshot, one: Found) -> str:
+def respelled(snapshot: Snapshot, one: Found) -> str:
     """A path that was given by its end keeps that length, as long as it then means one file."""
     old, new = one.quote.path or "", one.renamed_to or ""
     tail = "/".join(new.split("/")[-old.count("/") - 1 :])
-    is_short = old != one.was and usage.ending_in(snapshot, tail) == [new]
+    is_short = old != one.was and tails.ending_in(snapshot, tail) == [new]
     return one.quote.text.replace(old, tail if is_short else new, 1)

@@ -2,7 +2,7 @@
 
 import difflib
 import os
-from collections.abc import Iterator
+import stringfrom collections.abc import Iterator
 from typing import Any
 
 from msgspec import Struct
@@ -76,6 +76,7 @@ def _lines(data: bytes) -> list[str]:
 
 
 def _trimmed(line: int, old: str, new: str) -> Edit:
+    """Return the edit from `old` to `new` in whole words, which an editor's preview can show."""
     head = _shared(old, new)
     tail = _shared(old[head:][::-1], new[head:][::-1])
 
@@ -87,7 +88,10 @@ def _trimmed(line: int, old: str, new: str) -> Edit:
 
 def _shared(first: str, second: str) -> int:
     differences = (at for at, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
-    return next(differences, min(len(first), len(second)))
+    length = next(differences, min(len(first), len(second)))
+    if first[length : length + 1].isalnum() or second[length : length + 1].isalnum():
+        return len(first[:length].rstrip(string.ascii_letters))
+    return length
 
 
 class Change(Struct, frozen=True):

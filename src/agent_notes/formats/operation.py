@@ -14,6 +14,7 @@ from typing import Annotated, Any, ClassVar, Generic, TypeVar
 from msgspec import Meta, Struct, structs
 
 from agent_notes.base.steps import Progress
+from agent_notes.config.dialect import Lifecycle
 from agent_notes.edits.change import Change
 from agent_notes.edits.outcome import Outcome
 from agent_notes.files.snapshot import Snapshot
@@ -118,6 +119,10 @@ class Writing(Operation[R]):
     """The field that an editor fills with the current file."""
     asks: ClassVar[tuple[Ask, ...]] = ()
     """The fields that an editor asks for, which must be the next ones in order."""
+    lifecycles: ClassVar[tuple[Lifecycle, ...]] = ()
+    """The notes in whose menu an editor lists it."""
+    finality: ClassVar[str] = ""
+    """Why it cannot be undone, in a sentence. An editor says so, and asks first."""
     bypasses_editor: ClassVar[bool] = False
     """Whether the server writes it to the disk, since its bytes must be exact or no buffer is concerned."""
     repeatable: ClassVar[bool] = False
@@ -126,6 +131,11 @@ class Writing(Operation[R]):
     """Whether it leaves all that is there as it is."""
     may_add_errors: ClassVar[bool] = False
     """Whether new errors are the user's own doing, and so are listed where otherwise they are refused."""
+
+    @classmethod
+    def obstacle(cls, snapshot: Snapshot, path: str) -> str | None:
+        """Return why it would be refused for the subject `path` whatever the answers, if that is known."""
+        return None
 
     def plan(self, context: Context) -> Change:
         """Touches no disk, and refuses in the user's words."""
@@ -175,3 +185,4 @@ def nowhere(reason: str) -> Mapping[Shell, str]:
 
 
 SET_UP = nowhere("A person sets a project up, once, from the shell.")
+FOR_PEOPLE: Mapping[Shell, str] = {Shell.AGENT: "A person sets a project up, and decides what is excused."}

@@ -12,10 +12,12 @@ from agent_notes.markdown.text import Span, searchable
 from agent_notes.source import comments
 from agent_notes.source.edits import FileEdit
 
+PLACEHOLDER = "REASON"
+"""Stands for a reason that is still to be written."""
+
 _ALLOW = re.compile(rf"{note_names.ALLOW}`?(?P<reason>.*)")
 _NAMING = re.compile(note_names.ALLOW)
 _CLOSER = re.compile(r"""(?:\*/|-->|#>|#\}|\*\)|-\}).*""")
-_PLACEHOLDER = "REASON"
 
 
 class Allow(Struct, frozen=True, array_like=True):
@@ -48,7 +50,7 @@ def in_file(path: str, text: str) -> list[Allow]:
         reason = _CLOSER.sub("", match["reason"][: len(rest) - len(rest.lstrip())]).strip(" \t:,-—–，：；")
         span = Span.on(own, column, column + match.end("note") - match.start())
         note = _CLOSER.sub("", match["note"])
-        is_reason = re.search(r"\w", reason) and reason != _PLACEHOLDER
+        is_reason = re.search(r"\w", reason) and reason != PLACEHOLDER
         found.append(Allow(span, note, reason if is_reason else "", line))
     return found
 

@@ -183,6 +183,11 @@ def notes_in_force(snapshot: Snapshot) -> list[str]:
     return [main for main in places.notes(snapshot) if is_in_force(snapshot, main)]
 
 
+def may_be_any(snapshot: Snapshot) -> bool:
+    """Return whether the `guard` gate could have anything to say, without parsing a note."""
+    return any(guard_blocks.may_hold(snapshot.data(path) or b"") for path in places.pages(snapshot))
+
+
 @per_snapshot
 def in_force(snapshot: Snapshot) -> list[Guard]:
     found: list[Guard] = []

@@ -6,11 +6,10 @@ from collections.abc import Collection
 import msgspec
 from msgspec import Struct, structs
 
-from agent_notes.base.steps import Steps, finish
 from agent_notes.files import git_objects
 from agent_notes.files.cache import CacheFile, source_digest
 from agent_notes.files.document import blob_id
-from agent_notes.files.snapshot import Snapshot
+from agent_notes.files.snapshot import Snapshot, per_snapshot
 from agent_notes.guards import allows, guard
 from agent_notes.guards.allows import Allow
 from agent_notes.guards.files import guardable
@@ -37,34 +36,27 @@ def key(condition: Condition) -> str:
     return ascii(tuple(condition))
 
 
+@per_snapshot
 def scan(snapshot: Snapshot) -> Scan:
-    return finish(scanning(snapshot))
+    file = None
+    if snapshot.disk.cache.persistent:
+        version = source_digest(os.path.dirname(__file__), os.path.dirname(comments.__file__))
+        file = CacheFile(snapshot.root, "guards", version)
+    stored = file and file.read()
+    known = msgspec.msgpack.decode(stored, type=Scan) if stored else Scan()
+    found = _renewed(snapshot, known)
+    # How far an expression gets depends on the machine, so a time-out is never kept.
+    if file and (kept := structs.replace(found, endless={})) != known:
+        file.write(msgspec.msgpack.encode(kept))
+    return found
 
 
-def scanning(snapshot: Snapshot) -> Steps[Scan]:
-    """Do the same as `scan` a file at a time, for a server. It is done once for each snapshot."""
-    if scanning not in snapshot.memo:
-        file = None
-        if snapshot.disk.cache.persistent:
-            version = source_digest(os.path.dirname(__file__), os.path.dirname(comments.__file__))
-            file = CacheFile(snapshot.root, "guards", version)
-        stored = file and file.read()
-        known = msgspec.msgpack.decode(stored, type=Scan) if stored else Scan()
-        found = yield from _renewed(snapshot, known)
-        # How far an expression gets depends on the machine, so a time-out is never kept.
-        if file and (kept := structs.replace(found, endless={})) != known:
-            file.write(msgspec.msgpack.encode(kept))
-        snapshot.memo[scanning] = found
-    result: Scan = snapshot.memo[scanning]  # type: ignore[assignment]
-    return result
-
-
-def _renewed(snapshot: Snapshot, known: Scan) -> Steps[Scan]:
+def _renewed(snapshot: Snapshot, known: Scan) -> Scan:
     """Return what `known` says of the files and guards that are as they were, and read the others."""
     conditions = {
         key(one.condition): one.condition for one in guard.in_force(snapshot) if one.condition.expression
     }
-    found = yield from _identified(snapshot, known)
+    found = _identified(snapshot, known)
     same = {name for name, content in found.contents.items() if known.contents.get(name) == content}
     found.allows = {name: own for name, own in known.allows.items() if name in same}
     for asked in conditions:
@@ -84,11 +76,10 @@ def _renewed(snapshot: Snapshot, known: Scan) -> Steps[Scan]:
         }
         if due or is_changed:
             _read(found, path, left_out[path] if path in left_out else files.read(snapshot, path), due)
-            yield None
     return found
 
 
-def _identified(snapshot: Snapshot, known: Scan) -> Steps[Scan]:
+def _identified(snapshot: Snapshot, known: Scan) -> Scan:
     """Return a scan that has only each file's signature and the hash of its content."""
     found = Scan()
     for path, signature in guardable(snapshot).items():
@@ -101,7 +92,6 @@ def _identified(snapshot: Snapshot, known: Scan) -> Steps[Scan]:
             found.contents[name] = snapshot.checkout.left_out[path].blob
         else:
             found.contents[name] = blob_id(files.read(snapshot, path) or b"")
-            yield None
     return found
 
 

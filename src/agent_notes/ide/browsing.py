@@ -12,18 +12,11 @@ from agent_notes.documents import companions, scope
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes import places
-from agent_notes.ide import directory
+from agent_notes.ide import commands, directory
 from agent_notes.retrieval import excerpts, ranking, reasons, results
 from agent_notes.retrieval.results import Result
 
 _MOST_MATCHES = 30
-_ANY_ACTIVE = ("reclassify", "merge", "delete")
-_COMMANDS = {
-    Lifecycle.PROPOSED: ("promote", "reject", *_ANY_ACTIVE),
-    Lifecycle.IMPLEMENTED: ("supersede", "supersede-partly", "archive", *_ANY_ACTIVE),
-    Lifecycle.REJECTED: ("reopen", *_ANY_ACTIVE),
-    Lifecycle.ARCHIVED: (),
-}
 
 
 class Item(Result, frozen=True):
@@ -72,12 +65,6 @@ def others(snapshot: Snapshot, path: str) -> Steps[list[Item]]:
     )
 
 
-def commands_for(snapshot: Snapshot, path: str) -> list[str]:
-    place = places.notes(snapshot).get(companions.main_file(snapshot, path))
-    is_readable = place and not snapshot.problem(place.path)
-    return list(_COMMANDS[place.lifecycle]) if place and place.lifecycle and is_readable else []
-
-
 def behind(snapshot: Snapshot, path: str, line: int | None) -> Steps[list[Item]]:
     """What `an why` gives, less the file itself. `line` counts from 1."""
     if not scope.has_notes(snapshot) or not path or not snapshot.exists(path):
@@ -93,7 +80,7 @@ def _items(snapshot: Snapshot, found: Iterable[Result]) -> list[Item]:
         Item(
             **structs.asdict(result),
             date=known[result.path].date,
-            commands=commands_for(snapshot, result.path),
+            commands=list(commands.menu(snapshot, result.path)),
         )
         for result in found
         if result.path in known

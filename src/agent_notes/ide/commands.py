@@ -1,17 +1,29 @@
 """The operations as an editor's commands. The lists in `editors/` are made from this one."""
 
 from collections.abc import Sequence
-from typing import Any
+from functools import cache
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct, structs
 
 from agent_notes.base.errors import CannotRun
+from agent_notes.documents import companions
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import places
 from agent_notes.formats.notes.operations import Supersede
 from agent_notes.formats.operation import Ask, Shell, Write
 from agent_notes.operations import catalogue
 
+W = TypeVar("W", bound=Write)
+
 _NAME_ANOTHER_NOTE = ("by", "into")
+_QUERIES = {"review": "Review the Changes Against the Decisions", "stale": "Show Stale Mentions"}
+_OTHER_NAMES = {
+    "baseline prune": "baseline-prune",
+    "supersede --partial": "supersede-partly",
+    "--into": "merge",
+}
 
 
 class SupersedePartly(Supersede):
@@ -36,6 +48,7 @@ class Command(Struct, frozen=True, rename="camel"):
     asks: tuple[Question, ...]
 
 
+@cache
 def declarations() -> dict[str, type[Write]]:
     offered = list(catalogue.offered_to(Shell.EDITOR))
     offered.insert(offered.index(Supersede) + 1, SupersedePartly)
@@ -48,9 +61,38 @@ def declarations() -> dict[str, type[Write]]:
 
 def listed() -> list[Command]:
     return [
-        Command(name, operation.label, bool(operation.subject), tuple(map(_question, operation.asks)))
+        Command(name, operation.label, bool(operation.subject), questions(operation))
         for name, operation in declarations().items()
     ]
+
+
+def menu(snapshot: Snapshot, path: str) -> dict[str, type[Write]]:
+    """Return the commands that apply to a note, for its row in a list and for its light bulb alike.
+
+    What cannot be undone comes last, where no slip of the hand chooses it.
+    """
+    place = places.candidates(snapshot).get(companions.main_file(snapshot, path))
+    offered = [
+        (name, operation)
+        for name, operation in declarations().items()
+        if place and place.lifecycle in operation.lifecycles and not operation.obstacle(snapshot, path)
+    ]
+    return dict(sorted(offered, key=lambda entry: bool(entry[1].finality)))
+
+
+def names_in(style: str) -> dict[str, str]:
+    """Return how messages name the shell's commands in an editor. `style` is `palette`, or an Ex command."""
+    is_palette = style == "palette"
+    labels = {name: operation.label for name, operation in declarations().items()} | _QUERIES
+    names = {name: f"“{label}”" if is_palette else f"`{style} {name}`" for name, label in labels.items()}
+    names |= {shells: names[own] for shells, own in _OTHER_NAMES.items()}
+    names["list"] = "the Agent Notes view" if is_palette else f"`{style} list`"
+    names["verify"] = "the list of problems"
+    return names
+
+
+def questions(operation: type[Write]) -> tuple[Question, ...]:
+    return tuple(map(_question, operation.asks))
 
 
 def _question(ask: Ask) -> Question:
@@ -59,7 +101,7 @@ def _question(ask: Ask) -> Question:
     return Question(**structs.asdict(ask))
 
 
-def request(declaration: type[Write], path: str, answers: Sequence[Any]) -> Write:
+def request(declaration: type[W], path: str, answers: Sequence[Any]) -> W:
     """`path` is the subject, if it has one, and `answers` fill the other fields in order."""
     fields = {field.name: field.encode_name for field in msgspec.structs.fields(declaration)}
     given = {fields.pop(declaration.subject): path} if declaration.subject else {}

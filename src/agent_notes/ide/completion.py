@@ -1,4 +1,4 @@
-"""What can be typed at a place: a link, a fragment, a status, a section, or a whole skeleton."""
+"""What can be typed at a place: a link, a name in the code, a status, a section, a guard or a skeleton."""
 
 import datetime
 import re
@@ -11,26 +11,36 @@ from urllib.parse import unquote
 from agent_notes.base import paths
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.documents import companions
+from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import mentions, skeleton, starting
 from agent_notes.formats.notes import note as notes
-from agent_notes.formats.notes import skeleton, starting
 from agent_notes.formats.notes.note import Note
-from agent_notes.ide import directory
+from agent_notes.ide import code_completion, directory, snippets
+from agent_notes.ide.declarations import Subject
 from agent_notes.markdown import destinations
-from agent_notes.markdown.text import Edit, Span
+from agent_notes.markdown.text import Edit, Span, encode
+from agent_notes.source.vocabulary import Names
 
 MOST_ITEMS = 50
+_MOST_SOURCE_FILES = 15
 
 _OPEN_LINK = re.compile(
     r"(?:\]\(|^ {0,3}\[(?!\^)[^\]]+\]:[ \t]+)(?P<angle><?)(?P<typed>[^()<>\[\]\"]{0,300})$"
 )
 _REST_OF_LINK = re.compile(r"[^\s()<>]*(?=[)>]|[ \t]+[\"']|$)")
 
+_OPEN_SPAN = re.compile(r"(?<![`\\])`(?P<typed>[^`\s]{0,200})$")
+_GUARD = re.compile(r"(?P<margin> *)(?:```(?P<info>[a-z]*)|(?P<word>gua(?:rd?)?))")
+
 
 class ItemKind(Enum):
     FILE = auto()
     HEADING = auto()
     TEXT = auto()
+    NAME = auto()
+    SNIPPET = auto()
+    """Its text is in the snippet syntax."""
 
 
 class Item(NamedTuple):
@@ -42,11 +52,20 @@ class Item(NamedTuple):
     """What the item was matched against. The editor must not filter again by its own lights."""
 
 
-def complete(snapshot: Snapshot, path: str, line: int, column: int) -> list[Item]:
+def complete(
+    snapshot: Snapshot, path: str, line: int, column: int, known: Names, *, is_invoked: bool
+) -> list[Item]:
+    """`is_invoked` says that the user asked for the menu, which otherwise opened at a character."""
     document = snapshot.document(path)
-    if not document or line >= len(document.lines) or document.in_code(line):
+    if not document or line >= len(document.lines):
         return []
     before, after = document.lines[line][:column], document.lines[line][column:]
+    if notes.read(snapshot, path) and (guards := list(_guards(document, line, is_invoked))):
+        return guards
+    if document.in_code(line):
+        return []
+    if (typed := in_code_span(snapshot, document, line, column)) is not None:
+        return _code(snapshot, document, Span.on(line, column - len(typed), column), known)
     if link := _OPEN_LINK.search(before[-400:]):
         rest = _REST_OF_LINK.match(after)
         span = Span.on(line, column - len(link["typed"]), column + (rest.end() if rest else 0))
@@ -58,6 +77,61 @@ def complete(snapshot: Snapshot, path: str, line: int, column: int) -> list[Item
         return list(islice(found, MOST_ITEMS))
     note = notes.active(snapshot, path)
     return list(_in_note(note, line, before)) if note else []
+
+
+def in_code_span(snapshot: Snapshot, document: Document, line: int, column: int) -> str | None:
+    """Return what has been typed of a code span in a note, if the cursor is in one."""
+    if not notes.read(snapshot, document.path) or line >= len(document.lines) or document.in_code(line):
+        return None
+    before = mentions.open_above(document, line) + document.lines[line][:column]
+    found = _OPEN_SPAN.search(mentions.without_code(before, " "))
+    return found["typed"] if found else None
+
+
+def _code(snapshot: Snapshot, document: Document, span: Span, known: Names) -> list[Item]:
+    line, subject = document.lines[span.line], Subject(snapshot, document)
+    typed, after = line[span.column : span.end_column], line[span.end_column :]
+    # What follows the cursor is replaced only inside a span that is closed, and is otherwise prose.
+    rest = re.match(r"[\w./-]*(?=[^`\s]*`(?!\w))", after)
+    end = span.end_column + (rest.end() if rest else 0)
+    name = re.split(r"\W", typed)[-1]
+    found: list[tuple[tuple[int, ...], Item]] = []
+    if "/" not in typed and (name or not typed):
+        word = Span.on(
+            span.line, span.end_column - len(name), min(end, span.end_column + len(re.split(r"\W", after)[0]))
+        )
+        found += (
+            (match.rank[:2], Item(ItemKind.NAME, match.text, match.path, Edit(word, match.text), name))
+            for match in code_completion.names_for(known, subject, name, MOST_ITEMS)
+        )
+    whole = Span.on(span.line, span.column, end)
+    found += (
+        (match.rank[:2], Item(ItemKind.FILE, match.text, "", Edit(whole, match.text), typed))
+        for match in code_completion.paths_for(
+            snapshot, subject, typed, MOST_ITEMS if "/" in typed else _MOST_SOURCE_FILES
+        )
+    )
+    is_path_first = "." in typed
+    found.sort(key=lambda entry: (is_path_first and entry[1].kind is ItemKind.NAME, entry[0]))
+    return [item for _, item in found[:MOST_ITEMS]]
+
+
+def _guards(document: Document, line: int, is_invoked: bool) -> Iterator[Item]:
+    """A bare fence opens no menu by itself, or Enter would turn every code block into a guard."""
+    typed = _GUARD.fullmatch(document.lines[line])
+    if (
+        not typed
+        or not (typed["word"] or "guard".startswith(typed["info"]))
+        or (typed["info"] == "" and not is_invoked)
+    ):
+        return
+    block = next((block for block in document.facts.code if block[0] <= line < block[1]), None)
+    if block and (block[0] < line or typed["word"]):
+        return
+    span = Span.on(line, typed.end("margin"), typed.end())
+    for kind, (meaning, body) in snippets.GUARDS.items():
+        edit = Edit(span, f"```guard\n{body}\n```")
+        yield Item(ItemKind.SNIPPET, f"guard: {kind}", meaning, edit, typed[0].lstrip())
 
 
 def _links(snapshot: Snapshot, source: str, span: Span, typed: str, enclosed: bool) -> Iterator[Item]:
@@ -72,14 +146,26 @@ def _links(snapshot: Snapshot, source: str, span: Span, typed: str, enclosed: bo
                 detail = f"{'#' * heading.level} {heading.text}"
                 yield Item(ItemKind.HEADING, heading.slug, detail, Edit(span, heading.slug), fragment)
         return
-    language = companions.language(snapshot, source)
-    for entry in directory.matching(snapshot, unquote(typed)):
+
+    def link(target: str, label: str, detail: str) -> Item:
+        edit = Edit(span, destinations.between(source, target, enclosed=enclosed))
+        return Item(ItemKind.FILE, label, detail, edit, typed)
+
+    language, page = companions.language(snapshot, source), snapshot.document(source)
+    code = (
+        code_completion.files_for(snapshot, Subject(snapshot, page), unquote(typed), _MOST_SOURCE_FILES)
+        if page
+        else []
+    )
+    entries = (
+        entry
+        for entry in directory.matching(snapshot, unquote(typed))
+        if entry.edition(language).path != source
+    )
+    for entry in islice(entries, MOST_ITEMS - len(code)):
         edition = entry.edition(language)
-        if edition.path != source:
-            relative = destinations.between(source, edition.path, enclosed=enclosed)
-            yield Item(
-                ItemKind.FILE, edition.title, entry.standing or edition.path, Edit(span, relative), typed
-            )
+        yield link(edition.path, edition.title, entry.standing or edition.path)
+    yield from (link(path, paths.name(path), path) for path in code)
 
 
 def _in_note(note: Note, line: int, before: str) -> Iterator[Item]:
@@ -92,10 +178,10 @@ def _in_note(note: Note, line: int, before: str) -> Iterator[Item]:
         tag, day = companions.language(note.snapshot, note.path), note.place.day or datetime.date.today()
         text = starting.text(note.snapshot, note.place.path, tag, topic[:1].upper() + topic[1:], {}, day)
         yield Item(
-            ItemKind.TEXT,
+            ItemKind.SNIPPET,
             "Note skeleton",
             f"The sections of a note in {note.place.folders[0]}/",
-            Edit(span, text),
+            Edit(span, snippets.with_stops(Document(note.path, encode(text)))),
             before,
         )
         return

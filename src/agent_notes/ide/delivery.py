@@ -6,12 +6,14 @@ from collections.abc import Container
 
 from agent_notes.base import paths
 from agent_notes.base.errors import Refused
+from agent_notes.base.spelling import command
 from agent_notes.base.wording import count, printable
 from agent_notes.check.runner import in_order
 from agent_notes.documents import companions
 from agent_notes.edits import journal
 from agent_notes.edits.change import Change, FileChange
 from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.operation import Write
 from agent_notes.markdown import text
 
 _MOST_TO_REVIEW = 5
@@ -20,7 +22,7 @@ _MOST_TO_REVIEW = 5
 def check(snapshot: Snapshot, change: Change) -> None:
     """No editor applies an edit atomically, so all that can be refused is refused beforehand."""
     if journal.is_unfinished(snapshot.root):
-        raise Refused("an earlier change was interrupted; run `an fix` to complete it")
+        raise Refused(f"an earlier change was interrupted; run {command('fix')} to complete it")
     for file in change.files if not is_local(change) else ():
         journal.check_access(snapshot.root, file)
         full = snapshot.disk.full(file.old_path or "")
@@ -54,6 +56,12 @@ def to_be_saved_first(snapshot: Snapshot, change: Change) -> list[str]:
         for file in files
         for path in (file, *companions.family(snapshot, companions.main_file(snapshot, file)))
     ]
+
+
+def question(operation: Write, change: Change) -> str:
+    """Return what the user must agree to first, or nothing."""
+    warnings = list(filter(None, (operation.finality, *change.cautions))) if change.files else []
+    return printable(" ".join([f"{change.title}?", *warnings])) if warnings else ""
 
 
 def split(change: Change, known: Container[str]) -> tuple[list[FileChange], list[FileChange]]:

@@ -1,13 +1,15 @@
 """Reading one's way around: hover, definition, references and heading rename."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from agent_notes.base import paths
 from agent_notes.base.errors import Refused
+from agent_notes.base.spelling import command
 from agent_notes.base.wording import shortened
-from agent_notes.config.dialect import PROBLEM, Lifecycle
-from agent_notes.documents import citations, seals, targets
+from agent_notes.config.dialect import DECISION, PROBLEM, PROPOSAL, Lifecycle
+from agent_notes.documents import citations, sealed_links, seals, targets
 from agent_notes.edits.change import Change
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot
@@ -20,6 +22,7 @@ from agent_notes.lint.rules import START
 from agent_notes.markdown import escaping, rendering
 from agent_notes.markdown.facts import Heading, Link
 from agent_notes.markdown.text import Edit, Span
+from agent_notes.retrieval import excerpts, rejections
 
 _EXCERPT = 400
 _LONGEST_LABEL = 1000
@@ -58,11 +61,21 @@ def heading_at(document: Document, at: Span) -> Heading | None:
 
 
 def destination(snapshot: Snapshot, source: str, link: Link) -> Location | None:
-    target = targets.target(source, link)
+    target = sealed_links.target(snapshot, source, targets.target(source, link), link.path)
     if paths.leaves_root(target) or not snapshot.exists(target):
         return None
-    heading = _heading(snapshot, target, link.fragment)
-    return Location(target, heading.span if heading else START)
+    if heading := _heading(snapshot, target, link.fragment):
+        return Location(target, heading.span)
+    line = re.match(r"L(\d{1,9})", link.fragment)
+    return Location(target, Span.at(max(0, int(line[1]) - 1)) if line else START)
+
+
+def verdict_of(snapshot: Snapshot, path: str) -> Location:
+    """Return the place where a note says what it decides or proposes, or why it was rejected."""
+    note = notes.read(snapshot, path)
+    if note and note.lifecycle is Lifecycle.REJECTED:
+        return Location(path, Span.at(note.as_headed().status_line or 0))
+    return Location(path, Span.at(excerpts.verdict(note)[0]) if note else START)
 
 
 def _heading(snapshot: Snapshot, path: str, fragment: str) -> Heading | None:
@@ -78,7 +91,8 @@ def hover(snapshot: Snapshot, path: str, fragment: str = "") -> list[str]:
     note, heading = notes.read(snapshot, path), _heading(snapshot, path, fragment)
     about = list(_standing(note)) if note else [path]
     if note and not heading:
-        heading = note.section(PROBLEM) or next(iter(document.sections), None)
+        sections = (rejections.section(note, name) for name in (DECISION, PROPOSAL, PROBLEM))
+        heading = next(filter(None, (*sections, *document.sections)), None)
     heading = heading or next(iter(document.facts.headings), None)
     blocks = (
         document.blocks(heading.end_line, document.section_end(heading)) if heading else document.blocks()
@@ -103,7 +117,7 @@ def _standing(note: Note) -> Iterator[str]:
         yield f"Rejected because: {rendering.visible_text(note.reason)}"
 
 
-def references(snapshot: Snapshot, document: Document, at: Span) -> list[Location]:
+def references(snapshot: Snapshot, document: Document, at: Span, *, with_heading: bool) -> list[Location]:
     """On a link, all links like it; on a heading, links to it; elsewhere, those to the file."""
     target, fragment = document.path, ""
     if link := link_at(document, at):
@@ -122,19 +136,21 @@ def references(snapshot: Snapshot, document: Document, at: Span) -> list[Locatio
         found += (
             Location(path, citation.span) for citation in cited if (path, citation.span.line) not in linked
         )
+    if with_heading and (heading := _heading(snapshot, target, fragment)):
+        found.append(Location(target, heading.span))
     return sorted(found)
 
 
 def renameable(snapshot: Snapshot, document: Document, at: Span) -> Heading | None:
-    return None if seals.is_sealed(snapshot, document.path) else heading_at(document, at)
+    """In a sealed file this refuses, since after a plain None an editor would ask its next provider."""
+    if seals.is_sealed(snapshot, document.path):
+        raise Refused(f"{document.path} is sealed in the archive, so nothing in it can be renamed")
+    return heading_at(document, at)
 
 
 def rename(snapshot: Snapshot, document: Document, at: Span, title: str) -> Change:
-    heading = heading_at(document, at)
-    if not heading:
-        raise Refused(
-            "only a heading can be renamed here; to rename the file, use the file explorer or `an move`"
-        )
+    if not (heading := renameable(snapshot, document, at)):
+        raise Refused(f"only a heading can be renamed here; to rename the file, use {command('move')}")
     if not (title := escaping.one_line(title)):
         raise Refused("a heading needs some text")
     return planned(

@@ -19,12 +19,19 @@ _BOM = "\ufeff"
 _REMEMBERED_CHANGES = 5
 _GIT_STATE = ("HEAD", "logs/HEAD", "index", "info/exclude")
 
+_POLL_SECONDS = 1.0
+
+
+def polling_pause(spent: float) -> float:
+    """Return the seconds until the next look at the disk. A large project gets fewer, to stay near idle."""
+    return min(max(_POLL_SECONDS, 30 * spent), 5 * _POLL_SECONDS)
+
 
 class Session:
     def __init__(self, root: str) -> None:
         self.root = root
         self._disk = Disk(root, FactsCache(root, persistent=True), is_watched=True)
-        self._buffers: dict[str, str] = {}
+        self.buffers: dict[str, str] = {}
         self._unmodified: set[str] = set()
         self._untouched: set[str] = set()
         """The buffers that have not been typed in since they were opened."""
@@ -38,9 +45,7 @@ class Session:
         """Raises `BadFile` while the settings are broken."""
         if self._snapshot is None:
             overlay = {
-                path: Document(path, data)
-                for path in self._buffers
-                if (data := self._bytes(path)) is not None
+                path: Document(path, data) for path in self.buffers if (data := self._bytes(path)) is not None
             }
             snapshot = Snapshot(self._disk, overlay)
             catalogue.check_settings(snapshot)
@@ -56,7 +61,7 @@ class Session:
         snapshot = self.snapshot()
         if not self.is_fileless(path):
             return snapshot
-        return snapshot.after({path: self._buffers[path].encode(errors="replace")})
+        return snapshot.after({path: self.buffers[path].encode(errors="replace")})
 
     def is_fileless(self, path: str) -> bool:
         return path in self._untouched and path not in self._unmodified and self._saved(path) is None
@@ -70,11 +75,11 @@ class Session:
         return snapshot.after(changed) if changed else snapshot
 
     def edit(self, path: str, buffer: str) -> None:
-        if path in self._buffers:
+        if path in self.buffers:
             self._untouched.discard(path)
         else:
             self._untouched.add(path)
-        self._buffers[path] = buffer.removeprefix(_BOM)
+        self.buffers[path] = buffer.removeprefix(_BOM)
         self._unmodified.discard(path)
         data, snapshot, self._snapshot = self._bytes(path), self._snapshot, None
         if snapshot and data is not None and (paths.is_markdown(path) or files.is_code(snapshot, path)):
@@ -82,10 +87,23 @@ class Session:
             self._snapshot = snapshot.after({path: data})
 
     def close(self, path: str) -> None:
-        self._buffers.pop(path, None)
+        self.buffers.pop(path, None)
         self._untouched.discard(path)
         self._unmodified.discard(path)
         self._snapshot = None
+
+    def hold_only(self, buffers: Mapping[str, str]) -> None:
+        """Make these the open buffers, in a process that is not told of each keystroke."""
+        for path in self.buffers.keys() - buffers.keys():
+            self.close(path)
+        for path, buffer in buffers.items():
+            if self.buffers.get(path) != buffer:
+                self.edit(path, buffer)
+
+    def forget_answers(self) -> None:
+        """Drop what was worked out from files that this does not watch, which is most of the code."""
+        if self._snapshot:
+            self._snapshot.memo.clear()
 
     def is_unsaved(self, snapshot: Snapshot, path: str) -> bool:
         return path in snapshot.overlay and snapshot.data(path) != self._saved(path)
@@ -96,7 +114,7 @@ class Session:
 
     def _bytes(self, path: str) -> bytes | None:
         """What saving would write. None if the buffer has no file, and was not typed in."""
-        saved, data = self._saved(path), self._as_saved(path, self._buffers[path])
+        saved, data = self._saved(path), self._as_saved(path, self.buffers[path])
         if saved is None:
             return None if path in self._unmodified or path in self._untouched else data
         if data == saved:

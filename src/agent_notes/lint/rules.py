@@ -11,7 +11,7 @@ from agent_notes.markdown.text import Edit, Span
 
 S = TypeVar("S")
 Check = Callable[[S], Iterable["Finding"]]
-Severity = Literal["error", "warning", "hint"]
+Severity = Literal["error", "warning", "info", "hint"]
 
 START = Span.at(0)
 
@@ -61,6 +61,8 @@ class Finding(Struct, frozen=True):
     """What is wrong, where another fault could later have the same key. The baseline excuses only this."""
     awaits_author: bool = False
     is_counted: bool = False
+    other_fixes: tuple[Fix, ...] = ()
+    """Further ways to mend it, which only an editor offers."""
 
     @property
     def order(self) -> tuple[object, ...]:

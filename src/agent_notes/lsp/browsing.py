@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import to_builtins
 
 from agent_notes.base.steps import Steps
-from agent_notes.ide import browsing
+from agent_notes.ide import browsing, commands
 from agent_notes.lsp.project import ServedProject
 from agent_notes.lsp.requests import answering, located
 from agent_notes.lsp.server import NotesServer
@@ -19,6 +19,12 @@ def register(server: NotesServer) -> None:
     server.command("an.others")(answering(others))
     server.command("an.why")(answering(why))
     server.command("an.actions")(answering(actions))
+    server.command("an.root")(root)
+
+
+def root(ls: NotesServer, uri: str) -> str | None:
+    found = ls.find(uri)
+    return found[0].uri("") if found else None
 
 
 async def list_notes(ls: NotesServer, uri: str, *words: str) -> Rows:
@@ -40,7 +46,7 @@ async def why(ls: NotesServer, uri: str, *lines: int | None) -> Rows:
 
 async def actions(ls: NotesServer, uri: str) -> list[str]:
     project, path = await _caught_up(ls, uri)
-    return browsing.commands_for(project.session.snapshot(), path)
+    return list(commands.menu(project.session.snapshot(), path))
 
 
 async def _caught_up(ls: NotesServer, uri: str) -> tuple[ServedProject, str]:

@@ -13,6 +13,9 @@ class Client(Struct, frozen=True):
     """It tells us of every unsaved buffer, and applies an edit only to the text that it was planned on."""
     lists_notes: bool = False
     """It shows a list of notes, and so wants to hear when files change on disk."""
+    shows_notices: bool = False
+    names_commands: str = ""
+    """How its user runs a command: `palette`, or an Ex command such as `:An`."""
     applies_edits: bool = False
     takes_document_changes: bool = False
     file_operations: frozenset[str] = frozenset()
@@ -38,6 +41,8 @@ class Client(Struct, frozen=True):
             commands=tuple(options.get("clientCommands") or ()),
             guards_edits=options.get("guardsEdits") is True,
             lists_notes=options.get("listsNotes") is True,
+            shows_notices=options.get("showsNotices") is True,
+            names_commands=str(options.get("namesCommands") or ""),
             applies_edits=bool(workspace and workspace.apply_edit),
             # File operations stand only in `documentChanges`, so to declare one is to declare both.
             takes_document_changes=bool(operations or (edits and edits.document_changes)),

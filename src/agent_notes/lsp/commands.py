@@ -6,17 +6,17 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from agent_notes.base.errors import Refused
+from agent_notes.base.errors import CannotRun, Refused
+from agent_notes.base.spelling import command
 from agent_notes.edits.change import Change
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.operation import Write
-from agent_notes.ide import commands, delivery
+from agent_notes.ide import commands, delivery, on_disk, snippets, source_actions
 from agent_notes.ide.edits import planned
 from agent_notes.lsp import editing, edits
 from agent_notes.lsp.project import ServedProject
 from agent_notes.lsp.requests import answering, located
 from agent_notes.lsp.server import NotesServer
-from agent_notes.operations import commit
 
 Result = dict[str, Any]
 
@@ -25,7 +25,7 @@ def register(server: NotesServer) -> None:
     handlers: dict[str, Any] = {
         name: _handler(declared) for name, declared in commands.declarations().items()
     }
-    handlers.update(classes=classes, apply=apply, finish=finish)
+    handlers.update(classes=classes, apply=apply, finish=finish, precheck=precheck, allow=allow, start=start)
     for name, handler in handlers.items():
         server.command(f"an.{name}")(answering(handler))
 
@@ -52,7 +52,7 @@ async def finish(ls: NotesServer, uri: str, name: str, edited: list[str]) -> Res
     """Follows a code action's edit, to write the files that the client was not sent."""
     project, _ = located(ls, uri)
     if not project.awaiting or project.awaiting[0] != name:
-        raise Refused("another change came between; run `an fix` to repair what is left")
+        raise Refused(f"another change came between; run {command('fix')} to repair what is left")
     title = project.awaiting[1].title
     written = list(map(project.uri, edits.finish(project)))
     return {
@@ -63,41 +63,74 @@ async def finish(ls: NotesServer, uri: str, name: str, edited: list[str]) -> Res
     }
 
 
-async def _through_disk(ls: NotesServer, uri: str, operation: Write) -> Result:
-    project, path = located(ls, uri)
-    async with ls.changing:
-        snapshot = await edits.with_unsaved(ls, project, path)
-        change = planned(snapshot, operation)
-        for concerned in delivery.to_be_saved_first(snapshot, change):
-            if project.session.is_unsaved(snapshot, concerned):
-                raise Refused(f"{concerned} has unsaved changes; save it first")
-        delivery.check(snapshot, change)
-        await _confirm(ls, change)
-        done = commit.perform(project.session.root, operation, yes=bool(change.losses))
-    project.refresh()
-    subject = next((move.destination for move in done.moved if move.source == path), path)
-    subject = done.created[0] if done.created and not operation.subject and change.subject else subject
-    if ls.client.shows_documents and subject != path:
-        ls.window_show_document(types.ShowDocumentParams(uri=project.uri(subject), take_focus=True))
-    stale = [*done.changed, *done.deleted, *(move.source for move in done.moved)]
-    remarks = delivery.remarks(change, in_full=ls.client.guards_edits) if operation.subject else change.advice
-    return _result(project, [done.title, *remarks], subject, (), stale)
-
-
 async def classes(ls: NotesServer, uri: str) -> list[str]:
     return list(located(ls, uri)[0].session.snapshot().dialect.classes)
 
 
-async def _confirm(ls: NotesServer, change: Change) -> None:
-    if change.cautions:
-        question = types.ShowMessageRequestParams(
-            type=types.MessageType.Warning,
-            message=" ".join([*change.cautions, f"{change.title} anyway?"]),
-            actions=[types.MessageActionItem(title="Yes"), types.MessageActionItem(title="No")],
-        )
-        answer = await ls.window_show_message_request_async(question)
-        if not answer or answer.title != "Yes":
-            raise JsonRpcException("nothing was changed", types.LSPErrorCodes.RequestCancelled)
+async def precheck(ls: NotesServer, uri: str, name: str) -> None:
+    """Refuse a command that no answers could make possible, before the user is asked for them."""
+    project, path = located(ls, uri)
+    if name not in commands.declarations():
+        raise CannotRun(f"`{name}` is not a command")
+    declaration, snapshot = commands.declarations()[name], await edits.with_unsaved(ls, project, path)
+    if obstacle := declaration.obstacle(snapshot, path):
+        raise Refused(obstacle)
+    if declaration.bypasses_editor and declaration.subject:
+        _require_saved(project, snapshot, Change("", subject=path))
+
+
+async def allow(ls: NotesServer, uri: str, line: int, note: str, reason: str) -> Result:
+    operation = source_actions.Allow(located(ls, uri)[1], line, note, reason)
+    return await _through_editor(ls, uri, lambda snapshot: planned(snapshot, operation))
+
+
+async def start(ls: NotesServer, uri: str, line: int, supersedes: str, *answers: Any) -> Result:
+    project, path = located(ls, uri)
+    operation = source_actions.note_about(project.session.seen_from(path), path, line, supersedes, answers)
+    return await _through_disk(ls, uri, operation)
+
+
+async def _through_disk(ls: NotesServer, uri: str, operation: Write) -> Result:
+    """No lock is held while the user is asked, so after the answer the change is planned again."""
+    project, path = located(ls, uri)
+    agreed = ""
+    while True:
+        async with ls.changing:
+            snapshot = await edits.with_unsaved(ls, project, path)
+            change = planned(snapshot, operation)
+            _require_saved(project, snapshot, change)
+            delivery.check(snapshot, change)
+            if (question := delivery.question(operation, change)) in ("", agreed):
+                done, advice = on_disk.perform(snapshot, operation, change)
+                break
+        await _confirm(ls, question)
+        agreed = question
+    project.refresh()
+    subject = next((move.destination for move in done.moved if move.source == path), path)
+    if change.subject and (not operation.subject or path in done.deleted):
+        subject = change.subject
+    if ls.client.shows_documents and subject != path:
+        ls.window_show_document(types.ShowDocumentParams(uri=project.uri(subject), take_focus=True))
+    stale = [*done.changed, *done.deleted, *(move.source for move in done.moved)]
+    remarks = delivery.remarks(change, in_full=ls.client.guards_edits) if operation.subject else advice
+    result = _result(project, [done.title, *remarks], subject, (), stale)
+    if subject in done.created and (document := project.session.snapshot().document(subject)):
+        result["snippet"] = snippets.with_stops(document)
+    return result
+
+
+def _require_saved(project: ServedProject, snapshot: Snapshot, change: Change) -> None:
+    for concerned in delivery.to_be_saved_first(snapshot, change):
+        if project.session.is_unsaved(snapshot, concerned):
+            raise Refused(f"{concerned} has unsaved changes; save it first")
+
+
+async def _confirm(ls: NotesServer, question: str) -> None:
+    choices = [types.MessageActionItem(title="Yes"), types.MessageActionItem(title="No")]
+    params = types.ShowMessageRequestParams(type=types.MessageType.Warning, message=question, actions=choices)
+    answer = await ls.window_show_message_request_async(params)
+    if not answer or answer.title != "Yes":
+        raise JsonRpcException("nothing was changed", types.LSPErrorCodes.RequestCancelled)
 
 
 async def _through_editor(ls: NotesServer, uri: str, plan: Callable[[Snapshot], Change]) -> Result:

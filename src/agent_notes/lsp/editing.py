@@ -1,22 +1,29 @@
 """Code actions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from lsprotocol import types
+from msgspec import to_builtins
 
+from agent_notes.base import paths
 from agent_notes.base.errors import Refused
+from agent_notes.check.runner import Checker
 from agent_notes.edits.change import Change
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.ide import delivery
-from agent_notes.ide.actions import Action, ActionKind, actions
+from agent_notes.ide import delivery, source_actions
+from agent_notes.ide.actions import Action, ActionKind, Call, actions
 from agent_notes.lsp import edits
+from agent_notes.lsp.client import Client
+from agent_notes.lsp.lenses import OPEN
 from agent_notes.lsp.project import ServedProject
-from agent_notes.lsp.requests import Target, answering, target, target_of_change
+from agent_notes.lsp.requests import Target, answering, source, target, target_of_change
 from agent_notes.lsp.server import NotesServer
 from agent_notes.markdown.text import Span
+from agent_notes.source.files import is_source
 
 # Commands that a client may run itself. It names those that it has under `clientCommands`.
+ASK = "an.client.ask"
 ASK_REASON = "an.client.reject"
 SAVE = "an.client.save"
 
@@ -25,8 +32,7 @@ _KINDS = {
     ActionKind.FIX_ALL: "source.fixAll.an",
     ActionKind.REWRITE: "refactor.rewrite",
     ActionKind.MOVE: "refactor.move",
-    ActionKind.REJECT: "refactor.move",
-    ActionKind.ARCHIVE: "refactor.move",
+    ActionKind.OTHER: "refactor",
 }
 
 
@@ -39,21 +45,37 @@ def register(server: NotesServer) -> None:
     server.feature(types.CODE_ACTION_RESOLVE)(resolve)
 
 
-def _offered(project: ServedProject, snapshot: Snapshot, path: str, span: Span) -> list[Action]:
-    return list(actions(snapshot, path, span, project.project_findings.get(path, []), project.session.recent))
+def _offered(
+    project: ServedProject, snapshot: Snapshot, path: str, span: Span, *, is_invoked: bool
+) -> Iterable[Action]:
+    known = Checker(snapshot).unexcused(project.findings_beyond(snapshot, path))
+    if paths.is_markdown(path):
+        yield from actions(snapshot, path, span, known, project.session.recent)
+    yield from source_actions.actions(
+        snapshot, path, span, known, is_invoked=is_invoked and is_source(snapshot, path)
+    )
 
 
 def code_actions(
     ls: NotesServer, params: types.CodeActionParams
 ) -> list[types.CodeAction | types.Command] | None:
-    if not (at := target(ls, params.text_document.uri)):
+    uri, context = params.text_document.uri, params.context
+    if not (at := target(ls, uri) or source(ls, uri)):
         return None
-    span, only = at.mapper.span(params.range.start, params.range.end), params.context.only
+    span = at.mapper.span(params.range.start, params.range.end)
+    is_invoked = context.trigger_kind != types.CodeActionTriggerKind.Automatic
     return [
-        _code_action(ls, at, params.text_document.uri, span, action)
-        for action in _offered(at.project, at.snapshot, at.path, span)
-        if _is_wanted(_KINDS[action.kind], only)
+        _code_action(ls, at, uri, span, action)
+        for offered in _offered(at.project, at.snapshot, at.path, span, is_invoked=is_invoked)
+        for action in ([offered] if _can_ask(ls.client, offered.call) else offered.unasked)
+        if _is_wanted(_KINDS[action.kind], context.only)
     ]
+
+
+def _can_ask(client: Client, call: Call | None) -> bool:
+    if not call or not call.asks or ASK in client.commands:
+        return True
+    return call.name == "reject" and ASK_REASON in client.commands
 
 
 def _is_wanted(kind: str, only: Sequence[str] | None) -> bool:
@@ -67,24 +89,22 @@ def _code_action(
     """Editors ask on every cursor move, so the edit is left for `resolve` or for a command."""
     finding, title, client = action.finding, action.title, ls.client
     data = {"uri": uri, "span": [*span.start, *span.end], "id": _id(action)}
-    if action.kind is ActionKind.ARCHIVE:
-        command = types.Command(title=title, command="an.archive", arguments=[uri])
-    elif action.kind is ActionKind.REJECT and ASK_REASON in client.commands:
-        command = types.Command(title=title, command=ASK_REASON, arguments=[uri])
-    else:
-        command = types.Command(title=title, command="an.apply", arguments=[data])
+    name, arguments = _command(client, at, uri, action) or ("an.apply", [data])
+    command = types.Command(title=title, command=name, arguments=arguments)
     if not client.takes_code_actions:
         return command
+    fixes = (finding.fix, *finding.other_fixes) if finding else ()
+    fix = next((fix for fix in fixes if fix and fix.title == title), None)
     result = types.CodeAction(
         title=title,
         kind=_KINDS[action.kind],
         diagnostics=at.project.diagnostics(at.snapshot, at.path, [finding]) if finding else None,
-        is_preferred=True if finding and finding.fix and finding.fix.is_safe else None,
+        is_preferred=True if fix and fix.is_safe else None,
     )
     # An editor applies an action's own edit unguarded, and may save it unasked. But only that works on save.
     is_for_save = action.kind is ActionKind.FIX_ALL and client.resolves_edits
     is_edit = command.command == "an.apply" and (not client.guards_edits or is_for_save)
-    is_fix = action.kind is ActionKind.FIX_ALL or bool(finding and finding.fix and finding.fix.title == title)
+    is_fix = action.kind is ActionKind.FIX_ALL or bool(fix)
     if is_edit and client.resolves_edits:
         result.data = data  # Only here: Neovim resolves whatever has data, whatever it said it supports.
     elif is_edit and is_fix and (change := _if_local(action)):
@@ -92,6 +112,20 @@ def _code_action(
     else:
         result.command = command
     return result
+
+
+def _command(client: Client, at: Target, uri: str, action: Action) -> tuple[str, list[object]] | None:
+    """Return the name and the arguments of the command that carries out an action without a plan."""
+    if action.opens:
+        return OPEN, [at.project.uri(action.opens.path), action.opens.span.line]
+    if not (call := action.call):
+        return None
+    name, arguments = f"an.{call.name}", [uri, *call.arguments]
+    if not call.asks:
+        return name, arguments
+    if ASK not in client.commands:
+        return ASK_REASON, arguments
+    return ASK, [{"command": name, "arguments": arguments, "asks": to_builtins(call.asks)}]
 
 
 def _if_local(action: Action) -> Change | None:
@@ -108,11 +142,11 @@ def _id(action: Action) -> str:
 
 def planned(project: ServedProject, snapshot: Snapshot, path: str, data: Any) -> Change:
     """The change of the action that `data` was made for, as things stand now."""
-    offered = _offered(project, snapshot, path, Span(*data["span"]))
-    action = next((action for action in offered if _id(action) == data["id"]), None)
-    if not action or not action.plan:
-        raise Refused("the file has changed, and this action no longer applies")
-    return action.plan()
+    for offered in _offered(project, snapshot, path, Span(*data["span"]), is_invoked=False):
+        for action in (offered, *offered.unasked):
+            if action.plan and _id(action) == data["id"]:
+                return action.plan()
+    raise Refused("the file has changed, and this action no longer applies")
 
 
 @answering

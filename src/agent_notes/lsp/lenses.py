@@ -6,43 +6,52 @@ from lsprotocol import types
 
 from agent_notes.ide import lenses
 from agent_notes.ide.lenses import Lens
+from agent_notes.lsp.reports import PREVIEW_SECONDS
 from agent_notes.lsp.requests import Target, source, target
 from agent_notes.lsp.server import NotesServer
 from agent_notes.lsp.slices import in_slices
 from agent_notes.markdown.text import Span
 
-_OPEN = "an.open"
+OPEN = "an.open"
+_SHOW_PLACES = "an.client.places"
 
 
 def register(server: NotesServer) -> None:
     server.feature(types.TEXT_DOCUMENT_CODE_LENS)(code_lenses)
-    server.command(_OPEN)(open_note)
+    server.command(OPEN)(open_note)
 
 
 async def code_lenses(ls: NotesServer, params: types.CodeLensParams) -> list[types.CodeLens] | None:
     uri = params.text_document.uri
     if found := ls.find(uri):
         await found[0].settled()
+    if (at := target(ls, uri)) and lenses.has_guards(at.document):
+        await at.project.code.has_answered("previews", PREVIEW_SECONDS)
     if at := target(ls, uri):
-        return [
-            _converted(at, lens)
-            for lens in lenses.of_note(at.snapshot, at.path, at.project.hints.get(at.path, ()))
-        ]
+        shown = lenses.of_note(
+            at.snapshot, at.path, at.project.hints.get(at.path, ()), at.project.code.previews
+        )
+        return [_converted(ls, at, lens) for lens in shown]
     if at := source(ls, uri):
         # An editor cancels this at each keystroke, and the first reading of the code must outlast that.
-        return await asyncio.shield(_of_source(at))
+        return await asyncio.shield(_of_source(ls, at))
     return None
 
 
-async def _of_source(at: Target) -> list[types.CodeLens]:
+async def _of_source(ls: NotesServer, at: Target) -> list[types.CodeLens]:
     async with at.project.reading_code:
         found = await in_slices(lenses.of_source(at.snapshot, at.path))
-    return [_converted(at, lens) for lens in found]
+    return [_converted(ls, at, lens) for lens in found]
 
 
-def _converted(at: Target, lens: Lens) -> types.CodeLens:
-    arguments = [at.project.uri(lens.target.path), lens.target.span.line]
-    command = types.Command(title=lens.title, command=_OPEN, arguments=arguments)
+def _converted(ls: NotesServer, at: Target, lens: Lens) -> types.CodeLens:
+    command = types.Command(
+        title=lens.title, command="an.matches", arguments=[at.project.uri(at.path), lens.line]
+    )
+    if lens.target:
+        command.command, command.arguments = OPEN, [at.project.uri(lens.target.path), lens.target.span.line]
+    elif _SHOW_PLACES in ls.client.commands:
+        command.command, command.arguments = _SHOW_PLACES, [command.command, *(command.arguments or ())]
     return types.CodeLens(range=at.mapper.range(Span.at(lens.line)), command=command)
 
 

@@ -7,7 +7,7 @@ import os
 from lsprotocol import types
 
 from agent_notes.base import paths
-from agent_notes.lsp import browsing, commands, editing, lenses, reading, renaming, server
+from agent_notes.lsp import browsing, commands, editing, lenses, reading, renaming, reports, server
 
 
 def serve(root: str | None) -> None:
@@ -15,7 +15,7 @@ def serve(root: str | None) -> None:
     # pygls logs even a plain refusal with a traceback. Real faults reach `report_server_error`.
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
     notes_server = server.NotesServer(root and paths.checked_root(root))
-    for module in (server, reading, browsing, lenses, editing, renaming, commands):
+    for module in (server, reading, browsing, lenses, editing, renaming, commands, reports):
         module.register(notes_server)
 
     @notes_server.feature(types.EXIT)

@@ -1,9 +1,10 @@
 """One project as the client knows it: its URIs, its open documents, and what it was last told."""
 
 import asyncio
+import contextlib
 import logging
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,16 +13,21 @@ from pygls.lsp.server import LanguageServer
 
 from agent_notes.base.errors import BadFile, CannotRun
 from agent_notes.check.runner import Checker
+from agent_notes.documents import scope
 from agent_notes.edits.change import Change
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.registry import checked_files, in_use
+from agent_notes.guards import guard
 from agent_notes.ide import directory, sources
-from agent_notes.ide.session import Session
+from agent_notes.ide.session import Session, polling_pause
+from agent_notes.ide.updates import Update
 from agent_notes.lint.rules import Finding
 from agent_notes.lsp import convert
 from agent_notes.lsp.client import Client
+from agent_notes.lsp.code_watch import CodeWatch
 from agent_notes.lsp.convert import Mapper
 from agent_notes.lsp.progress import Progress
+from agent_notes.lsp.publishing import Published
 from agent_notes.lsp.slices import sliced
 from agent_notes.markdown.text import Span
 from agent_notes.source.files import is_source
@@ -30,8 +36,8 @@ _QUIET_SECONDS = 0.2
 """How long typing must pause before the files that were not edited are checked again."""
 _OPENING_SECONDS = 0.05
 """How long the first pass waits for the editor to open its files, whose findings should come first."""
-_POLL_SECONDS = 1.0
-
+_GUARDS_SECONDS = 60
+"""How long the first pass waits for the guards, before it reports that it is done."""
 logger = logging.getLogger(__name__)
 
 
@@ -56,7 +62,9 @@ class ServedProject:
         self._client = client
         self._lenses_are_old = False
         self._spelled = spelled
-        self._published: dict[str, tuple[str, list[types.Diagnostic]]] = {}
+        self._published = Published(server)
+        self.code = CodeWatch(self.session, client, self._code_changed)
+        self._notice = ""
         self.hints: dict[str, list[Finding]] = {}
         self._loaded = False
         self._has_begun = False
@@ -70,7 +78,12 @@ class ServedProject:
     def stop(self) -> None:
         for task in filter(None, (self._pass, self._watcher)):
             task.cancel()
-        self._clear(keep=())
+        self._fall_silent()
+
+    def _fall_silent(self) -> None:
+        self.code.stop()
+        self._published.clear(keep=())
+        self._tell("")
 
     # Names and positions
 
@@ -126,6 +139,8 @@ class ServedProject:
             self.recheck(_QUIET_SECONDS if self._loaded else 0)
         elif self._pass and not self._pass.done():
             self.recheck(_QUIET_SECONDS)  # It would publish this file's hints as they were.
+        if snapshot and (is_code or self._loaded) and scope.has_notes(snapshot):
+            self.code.ask(_QUIET_SECONDS)
         if snapshot and (is_code or path in checked_files(snapshot)):
             checker = Checker(snapshot)
             try:
@@ -152,6 +167,12 @@ class ServedProject:
 
     def poll_soon(self) -> None:
         self._poll_now.set()
+        if self.code.is_running:
+            self.code.ask(_OPENING_SECONDS)
+
+    def findings_beyond(self, snapshot: Snapshot, path: str) -> list[Finding]:
+        """Return the latest findings about a file from the rules that look at more than it."""
+        return [*self.project_findings.get(path, ()), *self.code.findings(path, snapshot.overlay.get(path))]
 
     def refresh(self) -> None:
         """Catch up with the disk now, as one must before planning a change."""
@@ -183,8 +204,7 @@ class ServedProject:
                     self._disk_changed()
             except Exception:
                 logger.exception("could not look for changes in %s", self.session.root)
-            # A very large project is polled less often, so that an idle server stays idle.
-            pause = min(max(_POLL_SECONDS, 30 * (time.process_time() - start)), 5 * _POLL_SECONDS)
+            pause = polling_pause(time.process_time() - start)
             try:
                 await asyncio.wait_for(self._poll_now.wait(), pause)
                 await asyncio.sleep(0.02)  # Events come in bursts.
@@ -210,16 +230,17 @@ class ServedProject:
     async def _check_all(self) -> None:
         snapshot = self.session.snapshot()
         if not in_use(snapshot):
-            self._clear(keep=())
+            self._fall_silent()
         else:
             checker, files = Checker(snapshot), checked_files(snapshot)
-            async for _ in sliced(checker.prepare_project()):
-                pass
+            has_guards = not self.code.is_running and guard.may_be_any(snapshot)
+            if has_guards or (self.open and not self.code.is_running and scope.has_notes(snapshot)):
+                self.code.ask()
             self.project_findings = {}
-            for finding in checker.project():
+            for finding in checker.project(with_guards=False):
                 self.project_findings.setdefault(finding.path, []).append(finding)
             first = [path for path in self.open if path in files or self.session.is_fileless(path)]
-            seen = dict.fromkeys([*first, *files, *self.project_findings])
+            seen = dict.fromkeys([*first, *files, *self.project_findings, *self.code.paths()])
             progress = Progress(self._server, len(seen))
             try:
                 if not self._loaded:
@@ -227,10 +248,14 @@ class ServedProject:
                 async for path in sliced(seen):
                     self._check(checker, path)
                     progress.advance()
+                if has_guards and not self._loaded:
+                    await self.code.has_answered("guards", _GUARDS_SECONDS)
             finally:
                 progress.end()
             open_code = [path for path in self.open if self._is_source(snapshot, path)]
-            self._clear(keep={*seen, *(self.open if self._is_outdated else open_code)})
+            self._published.clear(
+                keep={*seen, *self.code.paths(), *(self.open if self._is_outdated else open_code)}
+            )
             self._loaded = not self._is_outdated
             async for _ in sliced(directory.entries(snapshot)):
                 pass  # Reading the titles now makes the first completion as quick as the rest.
@@ -263,34 +288,45 @@ class ServedProject:
         except Exception:
             logger.exception("could not check %s", path)
 
+    async def _code_changed(self, update: Update, marked: Collection[str]) -> None:
+        async for path in sliced(sorted(marked)):
+            # A keystroke may come between two slices.
+            if snapshot := self.snapshot(path):
+                with contextlib.suppress(CannotRun):  # The full pass reports it.
+                    checker = Checker(snapshot)
+                    self._publish(checker, path, checker.file(path))
+        if update.notice is not None:
+            self._tell(update.notice)
+        if update.previews is not None and self._client.refreshes_lenses:
+            self._server.workspace_code_lens_refresh(None)
+
+    def _tell(self, notice: str) -> None:
+        """A client that has no lasting notice gets one message, as the first mention goes stale."""
+        if self._client.shows_notices and notice != self._notice:
+            self._server.protocol.notify(
+                "an/notice", {"uri": self.uri(""), "message": notice, "command": "an.stale"}
+            )
+        elif notice and not self._notice:
+            self._server.window_show_message(types.ShowMessageParams(types.MessageType.Info, f"{notice}."))
+        self._notice = notice
+
     def _publish(self, checker: Checker, path: str, own: list[Finding], *, always: bool = False) -> None:
-        found = checker.unexcused([*own, *self.project_findings.get(path, ())]) + self.hints.get(path, [])
+        found = checker.unexcused([*own, *self.findings_beyond(checker.snapshot, path)])
+        found += self.hints.get(path, [])
         if found or always or path in self._published:
             self._send(path, self.diagnostics(checker.snapshot, path, found), always=always)
 
     def _send(self, path: str, diagnostics: list[types.Diagnostic], *, always: bool = False) -> None:
-        uri = self.uri(path)
-        old_uri, old = self._published.pop(path, (uri, []))
-        if diagnostics:
-            self._published[path] = (uri, diagnostics)
-        publish = self._server.text_document_publish_diagnostics
-        if old_uri != uri:
-            publish(types.PublishDiagnosticsParams(uri=old_uri, diagnostics=[]))
-        if always or old_uri != uri or diagnostics != old:
-            version = self.open[path].version if path in self.open else None
-            publish(types.PublishDiagnosticsParams(uri=uri, diagnostics=diagnostics, version=version))
-
-    def _clear(self, keep: Iterable[str]) -> None:
-        for path in sorted(set(self._published).difference(keep)):
-            self._send(path, [])
+        version = self.open[path].version if path in self.open else None
+        self._published.send(path, self.uri(path), version, diagnostics, always=always)
 
     def _report(self, error: CannotRun) -> None:
         """With broken settings no verdict is known, so only that is shown."""
-        self._clear(keep=[error.path] if isinstance(error, BadFile) else ())
+        self._published.clear(keep=[error.path] if isinstance(error, BadFile) else ())
         if isinstance(error, BadFile):
             finding = Finding(Span.lines(error.line - 1, error.line), error.cause, rule="input/settings")
             self._send(error.path, [convert.diagnostic(finding, Mapper(None, self.encoding))])
         if self._complaint != str(error):
             self._complaint = str(error)
-            message = types.ShowMessageParams(type=types.MessageType.Error, message=f"Agent Notes: {error}")
+            message = types.ShowMessageParams(type=types.MessageType.Error, message=str(error))
             self._server.window_show_message(message)

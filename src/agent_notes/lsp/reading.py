@@ -1,11 +1,11 @@
 """The requests that change nothing."""
 
-import re
 from collections.abc import Iterable
 
 from lsprotocol import types
 
-from agent_notes.ide import completion, directory, navigation, sources
+from agent_notes.ide import completion, declarations, directory, navigation, snippets, sources
+from agent_notes.ide.completion import ItemKind
 from agent_notes.ide.navigation import Location
 from agent_notes.lsp.requests import Target, source, target
 from agent_notes.lsp.server import NotesServer
@@ -14,15 +14,19 @@ from agent_notes.markdown import escaping
 from agent_notes.markdown.text import Span
 
 _MOST_SYMBOLS = 200
+_NAMES_SECONDS = 3
+"""How long the first completion in a code span waits for the code to be read."""
 _ITEM_KINDS = {
-    completion.ItemKind.FILE: types.CompletionItemKind.File,
-    completion.ItemKind.HEADING: types.CompletionItemKind.Reference,
-    completion.ItemKind.TEXT: types.CompletionItemKind.Text,
+    ItemKind.FILE: types.CompletionItemKind.File,
+    ItemKind.HEADING: types.CompletionItemKind.Reference,
+    ItemKind.TEXT: types.CompletionItemKind.Text,
+    ItemKind.NAME: types.CompletionItemKind.Variable,
+    ItemKind.SNIPPET: types.CompletionItemKind.Snippet,
 }
 
 
 def register(server: NotesServer) -> None:
-    triggers = types.CompletionOptions(trigger_characters=["(", "#", "/", " "])
+    triggers = types.CompletionOptions(trigger_characters=["(", "#", "/", " ", "`"])
     server.feature(types.TEXT_DOCUMENT_COMPLETION, triggers)(complete)
     server.feature(types.TEXT_DOCUMENT_HOVER)(hover)
     server.feature(types.TEXT_DOCUMENT_DEFINITION)(definition)
@@ -32,12 +36,17 @@ def register(server: NotesServer) -> None:
     server.feature(types.WORKSPACE_SYMBOL)(workspace_symbols)
 
 
-def complete(ls: NotesServer, params: types.CompletionParams) -> types.CompletionList | None:
+async def complete(ls: NotesServer, params: types.CompletionParams) -> types.CompletionList | None:
     if not (at := target(ls, params.text_document.uri)):
         return None
-    found = completion.complete(at.snapshot, at.path, *at.mapper.span(params.position).start)
-    if params.context and params.context.trigger_character == " ":  # It only keeps a link's menu open.
-        found = [item for item in found if item.kind is not completion.ItemKind.TEXT]
+    cursor, code = at.mapper.span(params.position).start, at.project.code
+    if code.names is None and completion.in_code_span(at.snapshot, at.document, *cursor) is not None:
+        await code.has_answered("names", _NAMES_SECONDS)
+    context = params.context
+    is_invoked = not context or context.trigger_kind == types.CompletionTriggerKind.Invoked
+    found = completion.complete(at.snapshot, at.path, *cursor, code.names or {}, is_invoked=is_invoked)
+    if context and context.trigger_character == " ":  # It only keeps a link's menu open.
+        found = [item for item in found if item.kind in (ItemKind.FILE, ItemKind.HEADING)]
     wishes = ls.client_capabilities.text_document and ls.client_capabilities.text_document.completion
     has_snippets = bool(wishes and wishes.completion_item and wishes.completion_item.snippet_support)
     items = [_item(at, item, rank, has_snippets) for rank, item in enumerate(found)]
@@ -46,9 +55,9 @@ def complete(ls: NotesServer, params: types.CompletionParams) -> types.Completio
 
 
 def _item(at: Target, item: completion.Item, rank: int, has_snippets: bool) -> types.CompletionItem:
-    """Neovim inserts only the first line of plain text, so several lines go as a snippet."""
-    is_snippet = has_snippets and "\n" in item.edit.text
-    text = re.sub(r"[\\$}]", r"\\\g<0>", item.edit.text) if is_snippet else item.edit.text
+    is_snippet, text = item.kind is ItemKind.SNIPPET, item.edit.text
+    if is_snippet and not has_snippets:
+        is_snippet, text = False, snippets.expanded(text)
     return types.CompletionItem(
         label=item.label,
         kind=_ITEM_KINDS[item.kind],
@@ -60,24 +69,31 @@ def _item(at: Target, item: completion.Item, rank: int, has_snippets: bool) -> t
     )
 
 
-def hover(ls: NotesServer, params: types.HoverParams) -> types.Hover | None:
-    paragraphs = []
+async def hover(ls: NotesServer, params: types.HoverParams) -> types.Hover | None:
+    paragraphs, code = list[str](), list[str]()
+    place = None
     if at := target(ls, params.text_document.uri):
-        link = navigation.link_at(at.document, at.mapper.span(params.position))
-        if link and (place := navigation.destination(at.snapshot, at.path, link)):
-            paragraphs = navigation.hover(at.snapshot, place.path, link.fragment)
+        cursor = at.mapper.span(params.position)
+        if link := navigation.link_at(at.document, cursor):
+            if place := navigation.destination(at.snapshot, at.path, link):
+                paragraphs = navigation.hover(at.snapshot, place.path, link.fragment)
+        elif ls.client.wants_sources and (
+            found := await in_slices(declarations.find(at.snapshot, at.document, cursor))
+        ):
+            place = found[0]
+            paragraphs, code = declarations.hover(at.snapshot, found)
     elif at := source(ls, params.text_document.uri):
         place = sources.cited_at(at.snapshot, at.path, at.mapper.span(params.position))
         paragraphs = navigation.hover(at.snapshot, place.path) if place else []
-    if not paragraphs:
+    if not paragraphs or not place:
         return None
     wishes = ls.client_capabilities.text_document and ls.client_capabilities.text_document.hover
     if wishes and wishes.content_format and types.MarkupKind.Markdown not in wishes.content_format:
-        return types.Hover(
-            contents=types.MarkupContent(kind=types.MarkupKind.PlainText, value="\n\n".join(paragraphs))
-        )
+        text = "\n\n".join(filter(None, ("\n".join(code), *paragraphs)))
+        return types.Hover(contents=types.MarkupContent(kind=types.MarkupKind.PlainText, value=text))
     title, *rest = map(escaping.literal, paragraphs)
-    text = "\n\n".join([f"**{title}**", *rest])
+    opening = [escaping.fenced(code, place.path.rpartition(".")[2]), title] if code else [f"**{title}**"]
+    text = "\n\n".join([*opening, *rest])
     return types.Hover(contents=types.MarkupContent(kind=types.MarkupKind.Markdown, value=text))
 
 
@@ -90,7 +106,7 @@ async def definition(
         if link := navigation.link_at(at.document, cursor):
             found = [navigation.destination(at.snapshot, at.path, link)]
         elif ls.client.wants_sources:
-            found = await in_slices(sources.quoted_at(at.snapshot, at.document, cursor))
+            found = await in_slices(declarations.find(at.snapshot, at.document, cursor))
     elif at := source(ls, params.text_document.uri):
         found = [sources.cited_at(at.snapshot, at.path, at.mapper.span(params.position))]
     places = [at.project.locate(at.snapshot, *place) for place in found if at and place]
@@ -100,7 +116,8 @@ async def definition(
 def references(ls: NotesServer, params: types.ReferenceParams) -> list[types.Location] | None:
     if not (at := target(ls, params.text_document.uri)):
         return None
-    found = navigation.references(at.snapshot, at.document, at.mapper.span(params.position))
+    cursor, with_heading = at.mapper.span(params.position), params.context.include_declaration
+    found = navigation.references(at.snapshot, at.document, cursor, with_heading=with_heading)
     return [at.project.locate(at.snapshot, *location) for location in found]
 
 

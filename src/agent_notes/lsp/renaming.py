@@ -22,9 +22,12 @@ def register(server: NotesServer) -> None:
     server.feature(types.WORKSPACE_DID_RENAME_FILES, renames)(did_rename)
 
 
-def prepare_rename(
+@answering
+async def prepare_rename(
     ls: NotesServer, params: types.PrepareRenameParams
 ) -> types.PrepareRenamePlaceholder | None:
+    if found := ls.find(params.text_document.uri):
+        found[0].refresh()  # The note may have been sealed a moment ago.
     at = target(ls, params.text_document.uri)
     heading = at and navigation.renameable(at.snapshot, at.document, at.mapper.span(params.position))
     return (
@@ -61,7 +64,7 @@ async def will_rename(ls: NotesServer, params: types.RenameFilesParams) -> types
             found.append(edits.prepare(ls, project, snapshot, change, moved_by_editor=moves))
             _remark(ls, change)
         except Error as error:
-            ls.say(f"Agent Notes did not repair the links: {error}", types.MessageType.Warning)
+            ls.say(f"The links were not repaired: {error}", types.MessageType.Warning)
     return _merged([edit for edit in found if edit.document_changes or edit.changes])
 
 
@@ -90,7 +93,7 @@ def did_rename(ls: NotesServer, params: types.RenameFilesParams) -> None:
             try:
                 edits.finish(old[0])
             except Error as error:
-                ls.say(f"Agent Notes did not repair every citation: {error}", types.MessageType.Warning)
+                ls.say(f"Not every citation was repaired: {error}", types.MessageType.Warning)
 
 
 def _remark(ls: NotesServer, change: Change) -> None:

@@ -42,21 +42,24 @@ def target(server: NotesServer, uri: str) -> Target | None:
 def source(server: NotesServer, uri: str) -> Target | None:
     """Like `target`, for a file of code."""
     found = server.find(uri) if server.client.wants_sources else None
-    if not found or not (snapshot := found[0].snapshot(found[1])) or not files.is_source(snapshot, found[1]):
+    return _source(found[0], found[0].snapshot(found[1]), found[1]) if found else None
+
+
+def _source(project: ServedProject, snapshot: Snapshot | None, path: str) -> Target | None:
+    if (
+        not snapshot
+        or not files.is_source(snapshot, path)
+        or not isinstance(file := snapshot.file(path), Document)
+    ):
         return None
-    file = snapshot.file(found[1])
-    return (
-        Target(found[0], snapshot, file, found[0].mapper(snapshot, found[1]))
-        if isinstance(file, Document)
-        else None
-    )
+    return Target(project, snapshot, file, project.mapper(snapshot, path))
 
 
 async def target_of_change(server: NotesServer, uri: str) -> Target:
     """Like `target`, but caught up with the disk and with all that is unsaved."""
     project, path = located(server, uri)
     snapshot = await edits.with_unsaved(server, project, path)
-    if found := _target(project, snapshot, path):
+    if found := _target(project, snapshot, path) or _source(project, snapshot, path):
         return found
     problem = snapshot.problem(path) if paths.is_markdown(path) else None
     raise Refused(f"{path} {problem.cause}" if problem else "this file is not a note")

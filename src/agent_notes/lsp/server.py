@@ -10,8 +10,9 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from agent_notes.base import paths, processes
+from agent_notes.base import paths, processes, spelling
 from agent_notes.base.version import VERSION
+from agent_notes.ide import commands
 from agent_notes.lsp.client import Client
 from agent_notes.lsp.project import Open, ServedProject
 from agent_notes.lsp.protocol import Protocol, converter
@@ -43,6 +44,8 @@ class NotesServer(LanguageServer):
 
     def begin(self, params: types.InitializeParams) -> None:
         self.client = Client.declared(params)
+        if self.client.names_commands:
+            spelling.use_editors_names(commands.names_in(self.client.names_commands))
         # A client in another container has a process that we never see, and so must not miss.
         if params.process_id and processes.is_running(params.process_id):
             self._client_watch = asyncio.create_task(_exit_with(params.process_id))

@@ -49,6 +49,13 @@ def code(text: str) -> str:
     return f"{fence}{gap}{printable(text)}{gap}{fence}"
 
 
+def fenced(lines: list[str], language: str) -> str:
+    """Return lines of code as a block, whatever backticks they hold."""
+    text = "\n".join(lines)
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence}{language if language.isalnum() else ''}\n{text}\n{fence}"
+
+
 def slug(text: str, longest: int = 60) -> str:
     """A file name's worth of `text`, in any script."""
     lowered = unicodedata.normalize("NFC", text).lower()

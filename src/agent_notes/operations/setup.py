@@ -8,7 +8,7 @@ from msgspec import Meta, field
 from agent_notes.base import paths
 from agent_notes.base.errors import BadFile, Refused
 from agent_notes.edits.change import Change
-from agent_notes.formats.operation import SET_UP, Ask, Context, Shell, Write
+from agent_notes.formats.operation import FOR_PEOPLE, SET_UP, Ask, Context, Shell, Write
 from agent_notes.setup import ci, dsh, skills
 from agent_notes.setup.adoption import plans
 
@@ -22,6 +22,9 @@ class Adopt(_SetUp):
     """Write the settings and the baseline under which an existing tree verifies clean."""
 
     name = "adopt"
+    label = "Adopt the Existing Notes and Docs"
+    withheld = FOR_PEOPLE
+    bypasses_editor = True
     repeatable = True
 
     def plan(self, context: Context) -> Change:
@@ -34,6 +37,7 @@ class Import(Write):
     name = "notes-import"
     label = "Import Decision Records"
     asks = (Ask("folder", "The folder of records, from the project's root"),)
+    finality = "The records are moved and rewritten, and the editor cannot undo that."
     bypasses_editor = True
     may_add_errors = True
     folder: Annotated[str, Meta(min_length=1, description="From the root, such as `docs/adr`.")]
@@ -52,6 +56,9 @@ class PruneBaseline(_SetUp):
     """Drop from the baseline what no longer occurs."""
 
     name = "baseline-prune"
+    label = "Prune the Baseline"
+    withheld = FOR_PEOPLE
+    bypasses_editor = True
     repeatable = True
 
     def plan(self, context: Context) -> Change:

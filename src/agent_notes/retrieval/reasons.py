@@ -11,7 +11,7 @@ from agent_notes.base.spelling import command
 from agent_notes.base.steps import Steps
 from agent_notes.base.wording import Style, count, nearest, unstyled
 from agent_notes.config.dialect import Lifecycle
-from agent_notes.documents import companions, packages
+from agent_notes.documents import companions, packages, tails
 from agent_notes.files.snapshot import Snapshot, all_files
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes import places
@@ -194,14 +194,14 @@ def _of_no_file(
     snapshot: Snapshot, asked: str, path: str, lifecycles: Collection[Lifecycle], fork: bool
 ) -> Steps[list[Near]]:
     """A file that is gone, a name in the code, or a slip."""
-    alike = usage.ending_in(snapshot, paths.name(path))
+    alike = tails.ending_in(snapshot, paths.name(path))
     known = yield from profiles.of(snapshot, lifecycles, fork=fork)
     naming = [note for note in known if path in note.profile.named or path in note.profile.linked]
     form = _NAME.fullmatch(asked)
     if form and not _has_file_suffix(snapshot, asked):
         if (found := (yield from _of_name(snapshot, form["name"], lifecycles, fork))) is not None:
             return found
-    elif naming and not usage.ending_in(snapshot, path):
+    elif naming and not tails.ending_in(snapshot, path):
         reason = f"names `{path}`, which does not exist"
         return [Near(1, note.path, note.place, True, reason, paths.name(path)) for note in naming]
     guess = nearest(path, alike, 0.1) or nearest(path, all_files(snapshot)) or _by_file_name(snapshot, path)

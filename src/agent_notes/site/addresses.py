@@ -6,7 +6,7 @@ import re
 from urllib.parse import quote, unquote, urlsplit
 
 from agent_notes.base import paths
-from agent_notes.documents import presence
+from agent_notes.documents import presence, sealed_links
 from agent_notes.files import git
 from agent_notes.files.snapshot import Snapshot, per_layout
 from agent_notes.markdown import destinations
@@ -60,8 +60,9 @@ def of_link(snapshot: Snapshot, note: str, url: str) -> str | None:
         return url
     parts = urlsplit(url)
     target, fragment = _target(note, parts.path), unquote(parts.fragment).removeprefix("user-content-")
+    target = sealed_links.target(snapshot, note, target, unquote(parts.path))
     if target not in editions(snapshot) and not snapshot.exists(target):
-        # A sealed note's links are never repaired, but a note keeps its name wherever it moves.
+        # A note keeps its name wherever it moves.
         target = _by_name(snapshot).get(paths.name(target), target)
     if target in editions(snapshot) and (document := snapshot.document(target)):
         is_there = fragment in document.fragments or (target == note and fragment.startswith("fn-"))
@@ -76,7 +77,8 @@ def of_image(snapshot: Snapshot, note: str, url: str) -> str | None:
     """The image itself, so that a page needs no network, and an SVG's scripts have no page to run in."""
     if destinations.is_external(url):
         return url if url.startswith("data:image/") else None
-    path = snapshot.layout.real(_target(note, urlsplit(url).path))
+    written = urlsplit(url).path
+    path = snapshot.layout.real(sealed_links.target(snapshot, note, _target(note, written), unquote(written)))
     kind = mimetypes.guess_type(path)[0] or ""
     is_shared = not paths.leaves_root(path) and presence.of(snapshot, path, note) is presence.Presence.THERE
     data = snapshot.disk.glance(path, _LARGEST_IMAGE) if is_shared and kind.startswith("image/") else None

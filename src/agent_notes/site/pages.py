@@ -14,7 +14,7 @@ from markupsafe import Markup, escape
 from agent_notes.base import paths, resources
 from agent_notes.base.wording import encodable
 from agent_notes.config.dialect import Lifecycle
-from agent_notes.documents import companions, targets
+from agent_notes.documents import companions, tails, targets
 from agent_notes.drift import overview
 from agent_notes.files import git
 from agent_notes.files.snapshot import Snapshot
@@ -23,7 +23,6 @@ from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes.note import Note
 from agent_notes.site import addresses, bodies, timeline
 from agent_notes.site.cards import Card
-from agent_notes.source import usage
 
 _ASSETS = ("site.css", "search.js")
 WHOLE = ("index.html", "all.html", "rejected.html", "cards.js", *_ASSETS)
@@ -170,7 +169,7 @@ def _code_named(note: Note) -> list[str]:
     """The files and folders that it links to or quotes, where they exist, and are no notes."""
     snapshot, document = note.snapshot, note.document
     linked = (targets.target(note.path, link) for link in document.facts.links if link.path)
-    meant = (usage.ending_in(snapshot, quote.path) for quote in mentions.quotes(document) if quote.path)
+    meant = (tails.ending_in(snapshot, quote.path) for quote in mentions.quotes(document) if quote.path)
     found = dict.fromkeys([*linked, *(ends[0] for ends in meant if len(ends) == 1)])
     outside = (
         path

@@ -94,6 +94,13 @@ def exact(path: str, text: str, end: int, *, docstrings: bool = True) -> list[Ra
     return found
 
 
+def may_open(path: str, comment: str) -> bool:
+    """Return False if the usual marks of the file's language are known, and this has none of them."""
+    return path.rpartition(".")[2].lower() not in _BY_SUFFIX or any(
+        start == 0 for start, _ in rough(path, comment)
+    )
+
+
 def is_program(path: str) -> bool:
     """Return whether a file's name says that it is text in some language."""
     return path.rpartition(".")[2].lower() in _BY_SUFFIX or _lexer(paths.name(path)) is not None

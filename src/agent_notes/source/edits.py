@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
 from agent_notes.base import paths
+from agent_notes.documents import presence
 from agent_notes.files import git, git_changes, git_objects
 from agent_notes.files.disk import EntryKind
 from agent_notes.files.snapshot import Snapshot
@@ -73,6 +74,16 @@ def since(
     found += (FileEdit(None, path, b"", git_objects.stand_in(size)) for path, size in sizes.items())
     found += (edit(None, path, None) for path in new if not path.endswith("/") and path not in sizes)
     return list(filter(_differs, _paired(found)))
+
+
+def with_unsaved(snapshot: Snapshot, edits: Sequence[FileEdit]) -> list[FileEdit]:
+    """Return `edits` with those of an editor's buffers that git knows nothing of."""
+    listed, found = {edit.new_path for edit in edits}, list(edits)
+    for path, buffer in snapshot.overlay.items():
+        if buffer and path not in listed and not presence.is_ignored(snapshot, path):
+            saved = snapshot.disk.glance(path)
+            found.append(FileEdit(None if saved is None else path, path, saved or b"", buffer.data))
+    return list(filter(_differs, found))
 
 
 def undoing(edits: Sequence[FileEdit]) -> dict[str, bytes | None]:

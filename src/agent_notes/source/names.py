@@ -17,6 +17,16 @@ _DECLARATION = re.compile(
     """,
     re.ASCII | re.MULTILINE | re.VERBOSE,
 )
+_FIELD = re.compile(
+    r"""
+      ^[ \t]+(?:(?:pub(?:\(\w+\))?|readonly)[ \t])?(\w+)\??[ \t]*:[ \t]*[^\s:=]     # With a colon.
+    | ^[ \t]+(\w+)[ \t]+[\w*\[\].{}]+(?:[ \t]+`.*`)?[ \t]*(?://.*)?$             # With a type after it.
+    | ^[ \t]+(?!return\b)[\w:<>]+[ \t*&]+(\w+)(?:\[\w*\])?;                      # With a type before it.
+    | ^[ \t]+(?:self\.|this\.|@)(\w+)[ \t]*(?::[^=\n]{1,80})?=(?!=)
+    | ^[ \t]+([A-Z]\w*)(?:[ \t]+\w+)?[ \t]+=(?!=)                               # In a block of constants.
+    """,
+    re.ASCII | re.MULTILINE | re.VERBOSE,
+)
 _BREAKS = bytes(
     byte if chr(byte).isascii() and (chr(byte).isalnum() or byte == 95) else 32 for byte in range(256)
 )
@@ -38,7 +48,16 @@ def words(data: bytes) -> set[bytes]:
 
 def declarations(text: str) -> Iterator[tuple[str, int]]:
     """Each name that seems to be declared, with its offset."""
-    for found in _DECLARATION.finditer(text):
+    return _matches(_DECLARATION, text)
+
+
+def fields(text: str) -> Iterator[tuple[str, int]]:
+    """Yield each name that seems to be a field, with its offset. A key of a literal looks the same."""
+    return _matches(_FIELD, text)
+
+
+def _matches(pattern: re.Pattern[str], text: str) -> Iterator[tuple[str, int]]:
+    for found in pattern.finditer(text):
         group = found.lastindex or 0
         yield found[group], found.start(group)
 

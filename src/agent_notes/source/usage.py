@@ -3,11 +3,10 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from agent_notes.base import paths
 from agent_notes.base.wording import count, printable
 from agent_notes.files import git_objects
 from agent_notes.files.disk import pieces
-from agent_notes.files.snapshot import Snapshot, all_files, per_layout, symlinks
+from agent_notes.files.snapshot import Snapshot
 from agent_notes.markdown.text import Span, is_binary, searchable
 from agent_notes.source import files, names
 
@@ -99,20 +98,3 @@ def declaration(text: str, name: str) -> Span | None:
         return None
     column = offset - text.rfind("\n", 0, offset) - 1
     return Span.on(text.count("\n", 0, offset), column, column + len(name))
-
-
-@per_layout
-def _by_name(snapshot: Snapshot) -> dict[str, list[str]]:
-    present = {*all_files(snapshot), *symlinks(snapshot), *snapshot.checkout.submodules}
-    folders = set(map(paths.parent, present))
-    present.update(above for folder in folders for above in paths.upward(folder))
-    found: dict[str, list[str]] = {}
-    for path in sorted(present):
-        found.setdefault(paths.name(path), []).append(path)
-    return found
-
-
-def ending_in(snapshot: Snapshot, tail: str) -> list[str]:
-    """The files and folders that `tail` may mean, since prose often leaves out the start of a path."""
-    alike = _by_name(snapshot).get(paths.name(tail), ())
-    return [tail] if tail in alike else [path for path in alike if path.endswith(f"/{tail}")]

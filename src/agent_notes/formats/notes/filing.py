@@ -17,7 +17,7 @@ from agent_notes.files import git
 from agent_notes.files.disk import EntryKind
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import note as notes
-from agent_notes.formats.notes import places, refs, tree
+from agent_notes.formats.notes import places, quoted_paths, refs, tree
 from agent_notes.formats.notes.places import Place
 from agent_notes.lint import baseline
 from agent_notes.markdown import escaping
@@ -81,6 +81,7 @@ def move(snapshot: Snapshot, old: str, new: str, *, names_folder: bool = False) 
         for source, destination in with_companions(snapshot, old, new).items():
             draft.move(source, destination)
     moves = draft.relocation.moves
+    quoted_paths.follow(draft)
     draft.settle()
     for source, destination in moves.items():
         _check_filing(snapshot, draft.snapshot, source, destination)
@@ -119,6 +120,7 @@ def follow(snapshot: Snapshot, renames: Mapping[str, str]) -> Change:
             moves = with_companions(snapshot, old, new) | moves
     for old, new in moves.items():
         draft.move(old, new)
+    quoted_paths.follow(draft)
     return draft.finish("Repair links")
 
 

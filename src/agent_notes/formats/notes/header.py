@@ -16,6 +16,8 @@ from agent_notes.markdown.text import Edit, Span
 
 RULES = FileRules(active)
 
+_MOST_STRAY_WORDS = 3
+
 
 @RULES.rule("format/title")
 def title(note: Note) -> Iterator[Finding]:
@@ -186,7 +188,23 @@ def _wrong_status(note: Note) -> Finding:
     elif said and said.rest:
         message += f", with nothing after it; move `{shortened(said.rest)}` into the body"
         fix = Fix.needs_review("Move the remark below the status", *edits)
+        dropping = Fix.needs_review(
+            f"Write `{expected}`", Edit(span, dialect.status_line(note.lifecycle, word=said.word))
+        )
+        return _either(span, message, said.rest, keeping=fix, dropping=dropping)
+    elif not said and note.lifecycle is not Lifecycle.REJECTED and len(edits) > 1:
+        keeping = Fix.needs_review(f"Write `{expected}`, and keep these words below it", *edits)
+        dropping = Fix.needs_review(
+            f"Write `{expected}`", *(edit for edit in edits if not edit.text.startswith("\n"))
+        )
+        return _either(span, message, note.status_text, keeping=keeping, dropping=dropping)
     return Finding(span, message, fix)
+
+
+def _either(span: Span, message: str, remark: str, *, keeping: Fix, dropping: Fix) -> Finding:
+    """A few words, such as `in review`, only qualify the status, and would be a stray paragraph."""
+    first, second = (dropping, keeping) if len(remark.split()) <= _MOST_STRAY_WORDS else (keeping, dropping)
+    return Finding(span, message, first, other_fixes=(second,))
 
 
 def _in_front_matter(note: Note, edits: list[Edit]) -> Finding:

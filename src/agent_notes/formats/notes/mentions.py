@@ -8,6 +8,9 @@ from agent_notes.files.document import Document
 from agent_notes.markdown.text import Span
 
 _CODE_SPAN = re.compile(r"(?<![`\\])(`{1,3})(?!`) ?(.{1,400}?) ?(?<!`)\1(?!`)")
+_UNPAIRED = re.compile(r"(?<!\\)`+[^`]*\Z")
+_OPENS_BLOCK = re.compile(r"[\s>]*(?:(?:[-*+]|\d+[.)]|#+)\s|\|)")
+_MOST_WRAPPED = 40
 # A part of a path may hold whatever every system allows in a file's name.
 _PART = r"""(?! )[^/\\:*?"<>|`\x00-\x1f]+?(?<! )"""
 _PATH = re.compile(
@@ -38,10 +41,36 @@ class Quote(NamedTuple):
         found = _NAME.fullmatch((in_file and in_file["inside"]) or self.text)
         return re.findall(r"\w+", found["name"]) if found else []
 
+    def with_name(self, old: str, new: str) -> str:
+        """Return its text with one name for another."""
+        return re.sub(rf"\b{re.escape(old)}\b", new, self.text)
+
 
 def on_line(document: Document, line: int) -> Iterator[Quote]:
-    for found in () if document.in_code(line) else _CODE_SPAN.finditer(document.line(line)):
-        yield Quote(found[2], Span.on(line, *found.span(2)))
+    """Yield the code spans that stand wholly on a line."""
+    if document.in_code(line) or "`" not in (text := document.line(line)):
+        return
+    above = open_above(document, line)
+    for found in _CODE_SPAN.finditer(above + text):
+        start, end = (offset - len(above) for offset in found.span(2))
+        if found.start() >= len(above):
+            yield Quote(found[2], Span.on(line, start, end))
+
+
+def open_above(document: Document, line: int) -> str:
+    """Return the start of a code span that a wrapped paragraph leaves open above this line, if it does."""
+    lines, first = document.lines, line
+    while (
+        first > max(0, line - _MOST_WRAPPED)
+        and lines[first - 1].strip()
+        and not _OPENS_BLOCK.match(lines[first])
+    ):
+        if document.in_code(first - 1) or lines[first - 1].startswith("#"):
+            break
+        first -= 1
+    above = "".join(f"{text} " for text in lines[first:line])
+    unpaired = _UNPAIRED.search(without_code(above)) if "`" in above else None
+    return above[unpaired.start() :] if unpaired else ""
 
 
 def quotes(document: Document) -> Iterator[Quote]:

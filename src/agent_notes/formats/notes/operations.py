@@ -8,20 +8,56 @@ from msgspec import Meta, field
 from agent_notes.base import paths
 from agent_notes.base.errors import Refused
 from agent_notes.config.dialect import Lifecycle
+from agent_notes.documents import companions, seals
 from agent_notes.edits.change import Change
-from agent_notes.formats.notes import filing, lookup, recording, scaffold, sealing, superseding, transitions
-from agent_notes.formats.operation import SET_UP, Ask, Context, MoreNotes, NoteName, Shell, Write, nowhere
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import (
+    filing,
+    lookup,
+    places,
+    recording,
+    scaffold,
+    sealing,
+    succession,
+    superseding,
+    transitions,
+)
+from agent_notes.formats.notes import note as notes
+from agent_notes.formats.operation import FOR_PEOPLE, Ask, Context, MoreNotes, NoteName, Shell, Write, nowhere
 
 _IN_FORCE = (Lifecycle.IMPLEMENTED, Lifecycle.PROPOSED)
+_ACTIVE = (*_IN_FORCE, Lifecycle.REJECTED)
 
 
-class Promote(Write):
+class _OnNote(Write):
+    """An operation on one note, which an editor lists in that note's menu."""
+
+    subject: ClassVar[str | None] = "note"
+    goal: ClassVar[Lifecycle | None] = None
+    """The lifecycle that it moves the note to."""
+
+    @classmethod
+    def obstacle(cls, snapshot: Snapshot, path: str) -> str | None:
+        place = places.candidates(snapshot).get(companions.main_file(snapshot, path))
+        if not place:
+            return f"{path} is not a note"
+        if problem := snapshot.problem(place.path):
+            return f"{place.path} {problem.cause}"
+        if cls.goal:
+            return transitions.obstacle(snapshot, place, cls.goal)
+        if place.lifecycle not in cls.lifecycles:
+            return f"{place.path} is {place.lifecycle or 'misplaced'}, so this does not apply to it"
+        return None
+
+
+class Promote(_OnNote):
     """Turn a proposal that has shipped into an implemented note, and repair every link to it.
     Then put the passages that it lists into the present tense."""
 
     name = "notes-promote"
     label = "Promote to Implemented"
-    subject = "note"
+    lifecycles = (Lifecycle.PROPOSED,)
+    goal = Lifecycle.IMPLEMENTED
     note: NoteName
     also: MoreNotes = ()
 
@@ -30,12 +66,13 @@ class Promote(Write):
         return transitions.promote(context.snapshot, chosen)
 
 
-class Reject(Write):
+class Reject(_OnNote):
     """Reject a proposal, record why, and repair every link to it."""
 
     name = "notes-reject"
     label = "Reject Proposal"
-    subject = "note"
+    lifecycles = (Lifecycle.PROPOSED,)
+    goal = Lifecycle.REJECTED
     asks = (Ask("reason", "Why is this proposal rejected?"),)
     note: NoteName
     reason: Annotated[str, Meta(min_length=1, description="Why it lost, in one line.")]
@@ -46,12 +83,13 @@ class Reject(Write):
         return transitions.reject(context.snapshot, chosen, self.reason)
 
 
-class Reopen(Write):
+class Reopen(_OnNote):
     """Make a rejection a proposal again. It keeps the reason why it was rejected."""
 
     name = "notes-reopen"
     label = "Reopen Rejected Note"
-    subject = "note"
+    lifecycles = (Lifecycle.REJECTED,)
+    goal = Lifecycle.PROPOSED
     note: NoteName
 
     def plan(self, context: Context) -> Change:
@@ -60,12 +98,12 @@ class Reopen(Write):
         )
 
 
-class Supersede(Write):
+class Supersede(_OnNote):
     """Record that a newer decision replaces an older one, with a link in each."""
 
     name = "notes-supersede"
     label = "Mark as Superseded"
-    subject = "note"
+    lifecycles = _IN_FORCE
     asks = (Ask("by", "The note that replaces this one: its path, or a part of its name"),)
     note: NoteName
     by: NoteName
@@ -76,12 +114,38 @@ class Supersede(Write):
         return superseding.supersede(context.snapshot, old, new, is_partial=self.partial)
 
 
-class Archive(Write):
+class Withdraw(_OnNote):
+    """Take back a supersession, in both notes. The older decision is then in force again."""
+
+    name = "notes-withdraw"
+    label = "Withdraw Supersession"
+    lifecycles = _ACTIVE
+    withheld: ClassVar = {Shell.AGENT: "It is two lines, which an agent removes as it edits any text."}
+    may_add_errors = True  # The older note's guards are in force again.
+    note: NoteName
+    by: NoteName | None = None
+
+    @classmethod
+    def obstacle(cls, snapshot: Snapshot, path: str) -> str | None:
+        note = notes.read(snapshot, path)
+        if note and not any(succession.claims(note)):
+            return f"{path} does not say that it is superseded, or that it supersedes a note"
+        return super().obstacle(snapshot, path)
+
+    def plan(self, context: Context) -> Change:
+        snapshot = context.snapshot
+        by = lookup.find(snapshot, self.by).path if self.by else None
+        return superseding.take_back(snapshot, lookup.find(snapshot, self.note).path, by)
+
+
+class Archive(_OnNote):
     """Retire an implemented note and seal it. It can never be edited or moved again."""
 
     name = "notes-archive"
     label = "Archive Note"
-    subject = "note"
+    lifecycles = (Lifecycle.IMPLEMENTED,)
+    goal = Lifecycle.ARCHIVED
+    finality = "An archived note is history, and cannot be brought back or edited."
     destructive = True
     bypasses_editor = True  # A format-on-save would break the seal at birth.
     note: NoteName
@@ -92,15 +156,19 @@ class Archive(Write):
         return transitions.archive(context.snapshot, chosen, context.now.date())
 
 
-class Reclassify(Write):
+class Reclassify(_OnNote):
     """Move a note to another class, and repair every link to it."""
 
     name = "notes-reclassify"
     label = "Reclassify Note"
-    subject = "note"
+    lifecycles = _ACTIVE
     asks = (Ask("class", "Class", is_class=True),)
     note: NoteName
     note_class: Annotated[str, Meta(description="Such as `architecture`.")] = field(name="class")
+
+    @classmethod
+    def obstacle(cls, snapshot: Snapshot, path: str) -> str | None:
+        return super().obstacle(snapshot, path) if snapshot.dialect.classes else "this project has no classes"
 
     def plan(self, context: Context) -> Change:
         return filing.reclassify(
@@ -122,6 +190,14 @@ class Move(Write):
         name="to"
     )
 
+    @classmethod
+    def obstacle(cls, snapshot: Snapshot, path: str) -> str | None:
+        return (
+            f"{path} is sealed in the archive, and cannot be moved"
+            if seals.is_sealed(snapshot, path)
+            else None
+        )
+
     def plan(self, context: Context) -> Change:
         old, new = (paths.from_root(context.root, path) for path in (self.source, self.destination))
         if "/" not in self.source and old and not context.snapshot.layout.entry(old):
@@ -134,13 +210,14 @@ class Move(Write):
         return filing.move(context.snapshot, old, new, names_folder=self.destination.endswith(("/", "\\")))
 
 
-class Delete(Write):
+class Delete(_OnNote):
     """Remove a note with its translations. Refused while anything links to it, unless it was merged
     `into` another. Ask the user first."""
 
     name = "notes-delete"
     label = "Delete Note"
-    subject = "note"
+    lifecycles = _ACTIVE
+    finality = "Its files are deleted, and the editor cannot undo that."
     destructive = True
     bypasses_editor = True
     note: NoteName
@@ -187,6 +264,7 @@ class Seal(Write):
 
     name = "notes-seal"
     label = "Seal the Archive"
+    finality = "A sealed file can never be edited, moved or deleted."
     destructive = True
     bypasses_editor = True
 
@@ -211,7 +289,9 @@ class Init(Write):
     """Set up the notes folder."""
 
     name = "notes-init"
-    withheld = SET_UP
+    label = "Set Up This Project"
+    withheld = FOR_PEOPLE
+    bypasses_editor = True
     may_add_errors = True
     preset: str | None = None
     force: bool = False
@@ -224,7 +304,9 @@ class Migrate(Write):
     """Refresh the skeleton to this version."""
 
     name = "notes-migrate"
-    withheld = SET_UP
+    label = "Refresh the Skeleton"
+    withheld = FOR_PEOPLE
+    bypasses_editor = True
     repeatable = True
     may_add_errors = True
     force: bool = False

@@ -8,7 +8,7 @@ from string import Template
 
 from agent_notes.base import resources
 from agent_notes.base.errors import CannotRun, Refused
-from agent_notes.base.spelling import command, is_for_dsh
+from agent_notes.base.spelling import command, is_for_dsh, is_for_editor
 from agent_notes.base.version import VERSION
 from agent_notes.base.wording import suggest
 from agent_notes.config import presets, settings
@@ -39,9 +39,12 @@ def init(snapshot: Snapshot, preset: str | None, today: datetime.date, *, force:
         _choose_preset(draft, preset)
     dialect = draft.snapshot.dialect
     if snapshot.layout.entry(_readme(dialect)) and not force:
+        said = f"{_readme(dialect)} exists, so this project is set up already. "
+        said += f"{command('migrate')} refreshes the skeleton"
+        if is_for_editor():
+            raise Refused(said)
         raise Refused(
-            f"{_readme(dialect)} exists, so this project is set up already. "
-            f"{command('migrate')} refreshes the skeleton, and {command('init --force')} overwrites it. "
+            f"{said}, and {command('init --force')} overwrites it. "
             f"To give a package notes of its own, run {command('init --root .')} in it"
         )
     has_notes = bool(places.candidates(draft.snapshot))
@@ -53,14 +56,19 @@ def init(snapshot: Snapshot, preset: str | None, today: datetime.date, *, force:
                 draft.create(f"{folder}/.gitkeep", "")
     if not has_notes:
         _first_note(draft, today)
+    draft.advice += (_next_steps(dialect), *decision_records.advice(draft.base))
+    return draft.finish(f"Set up {dialect.folder}")
+
+
+def _next_steps(dialect: Dialect) -> str:
+    if is_for_editor():
+        return f"Next: commit this, and write a note with {command('new')}."
     if is_for_dsh():
         steps = f"ask the agent to write a note with {command('new')}"
     else:
         first_note = command(f'new "Your first decision"{_class_option(dialect)}')
         steps = f"write a note with {first_note}, connect your coding agent with {command('setup')}"
-    draft.advice.append(f"Next: commit this, {steps}, and add the check to CI with {command('ci-setup')}.")
-    draft.advice += decision_records.advice(draft.base)
-    return draft.finish(f"Set up {dialect.folder}")
+    return f"Next: commit this, {steps}, and add the check to CI with {command('ci-setup')}."
 
 
 def migrate(snapshot: Snapshot, *, force: bool) -> Change:
@@ -69,9 +77,8 @@ def migrate(snapshot: Snapshot, *, force: bool) -> Change:
             f"there is no {_readme(snapshot.dialect)}, so no skeleton to refresh; run {command('init')}"
         )
     if pin.is_newer(snapshot) and not force:
-        raise Refused(
-            f"{pin.PATH} is from a newer `an`; upgrade this one, or go back to {VERSION} with --force"
-        )
+        otherwise = "" if is_for_editor() else f", or go back to {VERSION} with --force"
+        raise Refused(f"{pin.PATH} is from a newer `an`; upgrade this one{otherwise}")
     draft = Draft(snapshot)
     _refresh(draft, force=force)
     return draft.finish(f"Refresh the skeleton to {VERSION}")
@@ -106,9 +113,8 @@ def _refresh(draft: Draft, *, force: bool) -> None:
         else:
             draft.replace(path, text.encode_like(body + _stamp(body), old or b""))
     if draft.kept:
-        draft.advice.append(
-            "The files that were kept have been edited, or are not from `an`; --force overwrites them."
-        )
+        remedy = "delete one to have it written again" if is_for_editor() else "--force overwrites them"
+        draft.advice.append(f"The files that were kept have been edited, or are not from `an`; {remedy}.")
     if pin.read(draft.base) != VERSION:
         draft.replace(pin.PATH, f"{VERSION}\n".encode())
     _ensure_line(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from agent_notes.base.wording import nearest, one_of
 from agent_notes.config.dialect import ACCEPTANCE, ALTERNATIVES, CONSEQUENCES, DECISION, PROPOSAL, Lifecycle
-from agent_notes.formats.notes import skeleton
+from agent_notes.formats.notes import lost_headings, skeleton
 from agent_notes.formats.notes.note import PLACEHOLDER, Note, active
 from agent_notes.lint.rules import FileRules, Finding, Fix
 from agent_notes.markdown.facts import Heading
@@ -35,18 +35,19 @@ def opening_section(note: Note) -> Iterator[Finding]:
         return
     wanted = [dialect.spellings(section)[0] for section in dialect.opening]
     message = f"the first section must be {one_of(f'## {heading}' for heading in wanted)}"
+    name = dialect.opening[0]
     if not first:
-        yield Finding(
-            _title_span(note), f"{message}; add it", _adding(note, dialect.opening[0]), evidence="missing"
-        )
+        yield Finding(_title_span(note), f"{message}; add it", _adding(note, name), evidence="missing")
     elif any(map(note.section, dialect.opening)):
         yield Finding(first.span, f"{message}; move `## {first.title}` below it", evidence="late")
     elif _has_a_role(note, first):
-        section = skeleton.section(dialect, note.lifecycle, dialect.opening[0])
-        fix = Fix.needs_review(f"Add ## {wanted[0]}", Edit(Span.at(first.line), f"{section}\n"))
-        yield Finding(first.span, f"{message}, not `## {first.title}`", fix, evidence="missing")
+        above = Edit(Span.at(first.line), f"{skeleton.section(dialect, note.lifecycle, name)}\n")
+        yield Finding(
+            first.span, f"{message}, not `## {first.title}`", _adding(note, name, above), evidence="missing"
+        )
     else:
-        fix = Fix.needs_review(f"Rename to {wanted[0]}", Edit(first.span, wanted[0]))
+        fix = lost_headings.relevelling(note, name)
+        fix = fix or Fix.needs_review(f"Rename to {wanted[0]}", Edit(first.span, wanted[0]))
         yield Finding(first.span, f"{message}, not `## {first.title}`", fix, evidence=first.title)
 
 
@@ -70,7 +71,8 @@ def _missing(note: Note, name: str, needs: str) -> Finding:
     heading = note.dialect.spellings(name)[0]
     titles = {section.title: section for section in note.document.sections if not _has_a_role(note, section)}
     if near := nearest(heading, titles, 0.65):
-        fix = Fix.needs_review(f"Rename to {heading}", Edit(titles[near].span, heading))
+        fix = lost_headings.relevelling(note, name)
+        fix = fix or Fix.needs_review(f"Rename to {heading}", Edit(titles[near].span, heading))
         return Finding(
             titles[near].span,
             f"{needs} `## {heading}`; is `## {near}` meant as that?",
@@ -98,8 +100,12 @@ def _title_span(note: Note) -> Span:
     return note.document.line_span(note.title_line)
 
 
-def _adding(note: Note, name: str) -> Fix:
-    return Fix.needs_review(f"Add ## {note.dialect.spellings(name)[0]}", skeleton.insertion(note, name))
+def _adding(note: Note, name: str, empty_section: Edit | None = None) -> Fix:
+    """Only where none of the section's text is found does it get an empty one."""
+    if fix := lost_headings.relevelling(note, name) or lost_headings.restoring(note, name):
+        return fix
+    title = f"Add ## {note.dialect.spellings(name)[0]}"
+    return Fix.needs_review(title, empty_section or skeleton.insertion(note, name))
 
 
 @RULES.rule("format/proposal-heading")

@@ -11,8 +11,9 @@ from agent_notes.markdown.text import Edit, Span
 
 UNGIVEN_REASON = f"{PLACEHOLDER} say why, in one line -->"
 
-# A word that is no status of ours, alone or set off from the rest, as in `rejeced — too costly`.
-_OTHER_WORD = re.compile(r"[*_`]*(\w+)[*_`]*(?:[.。]?$|\s*[–—:：,，]+\s*|\s+-+\s+)")
+# A status that is none of ours, alone or set off from the rest, as in `rejeced — too costly` or `in review`.
+_PHRASE = r"(?i:(?:work in|ready for|open for|in|under|on|needs|pending|awaiting|to be) )?\w+"
+_OTHER_WORD = re.compile(rf"[*_`]*({_PHRASE})[*_`]*(?:[.。]?$|\s*[–—:：,，]+\s*|\s+-+\s+)")
 
 
 class Restatement(NamedTuple):

@@ -213,6 +213,34 @@ def withdraw(draft: Draft, rejected: Iterable[Place]) -> None:
             _take_bare_claims(draft, path, other, only_titles=True, successor=claim.new)
 
 
+def take_back(snapshot: Snapshot, main: str, by: str | None) -> Change:
+    """Remove the lines that say that a note is superseded or, if it is not, that it supersedes others."""
+    known = succession.everything(snapshot)
+    pairs = [(old, new) for old, new in known if old == main and by in (None, new)]
+    if not pairs and not by:
+        pairs = [(old, new) for old, new in known if new == main]
+    if not pairs:
+        raise Refused(f"{main} is not superseded by {by}" if by else f"{main} is in no supersession")
+    draft = Draft(snapshot)
+    for old, new in pairs:
+        for own, other in ((old, new), (new, old)):
+            if seals.is_sealed(snapshot, own):
+                draft.advice.append(f"{own} is sealed, so its own text stays as it is.")
+                continue
+            for path in filter(paths.is_markdown, companions.family(snapshot, own)):
+                _take_bare_claims(draft, path, other, only_titles=False, successor=new)
+                for claim in succession.claims(_edition(draft, path)):
+                    if (claim.old, claim.new) == (old, new):
+                        raise Refused(
+                            f"{path}:{claim.span.line + 1} says so in its author's own words; "
+                            "reword or remove that line first"
+                        )
+    if all(pair in succession.everything(draft.snapshot) for pair in pairs):
+        raise Refused(f"{pairs[0][0]} or its successor is sealed, and says so for good")
+    titles = ", ".join(dict.fromkeys(f"“{notes.title_of(snapshot, old)}”" for old, _ in pairs))
+    return draft.finish(f"Withdraw the supersession of {titles}", main)
+
+
 def still_claimed(snapshot: Snapshot, rejected: Collection[str]) -> Iterator[Finding]:
     """Yield the lines that `withdraw` left to their authors. The notes are given by their new paths."""
     for path, claim in _claims_of_successors(snapshot, rejected):

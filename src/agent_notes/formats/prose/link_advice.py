@@ -1,6 +1,7 @@
 """What is said of a dead link, and the fix that is offered."""
 
 import unicodedata
+from collections.abc import Iterator
 
 from msgspec import structs
 
@@ -10,12 +11,23 @@ from agent_notes.files.document import Document
 from agent_notes.formats.prose import guesses
 from agent_notes.formats.prose.dead_links import LINE_ANCHOR, DeadLink
 from agent_notes.lint.rules import Finding, Fix
-from agent_notes.markdown import destinations
+from agent_notes.markdown import destinations, unlinking
+from agent_notes.markdown.text import Edit
 
 
 def finding(dead: DeadLink) -> Finding:
     found = _no_anchor(dead, dead.page) if dead.page else _no_file(dead)
-    return structs.replace(found, evidence=dead.target)
+    return structs.replace(
+        found, evidence=dead.target, other_fixes=tuple(_removals(dead)) if dead.guess else ()
+    )
+
+
+def _removals(dead: DeadLink) -> Iterator[Fix]:
+    link, document = dead.link, dead.snapshot.document(dead.source)
+    if dead.page and link.path and "#" in link.written:
+        yield Fix.needs_review("Link to the whole page", Edit(link.span, link.written.partition("#")[0]))
+    if document and (edits := unlinking.edits_for(link, document.lines)):
+        yield Fix.needs_review("Remove the link, and keep its text", *edits)
 
 
 def _no_file(dead: DeadLink) -> Finding:

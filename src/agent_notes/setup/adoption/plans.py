@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from agent_notes.base.errors import BadFile, CannotRun
+from agent_notes.base.spelling import command, is_for_editor
 from agent_notes.base.wording import count, listing
 from agent_notes.check.report import Report
 from agent_notes.check.runner import Checker
@@ -40,25 +41,26 @@ def adopt(snapshot: Snapshot, workers: bool) -> Change:
     if described:
         advice.append(f"{settings.PATH} now describes this project: {', '.join(described)}.")
     if excused:
+        shown_by = baseline.PATH if is_for_editor() else command("baseline list")
         advice.append(
-            f"The baseline excuses {count(len(excused), 'finding')}; "
-            "`an baseline list` shows them. New ones are reported."
+            f"The baseline excuses {count(len(excused), 'finding')}; {shown_by} shows them. "
+            "New ones are reported."
         )
     if fixable := Counter(finding.rule for finding in excused if finding.fix and finding.fix.is_safe):
         kinds = ", ".join(f"{number:,} {rule}" for rule, number in fixable.most_common())
         advice.append(
-            f"`an fix` would mend {fixable.total():,} of them ({kinds}); then run `an baseline prune`."
+            f"{command('fix')} would mend {fixable.total():,} of them ({kinds}); "
+            f"then run {command('baseline prune')}."
         )
     advice += decision_records.advice(draft.snapshot)
     if "rules.wrap" in described:
-        advice.append("`an fix` would also join the wrapped paragraphs, if you turn `wrap` back on.")
+        advice.append(f"{command('fix')} would also join the wrapped paragraphs, if you turn `wrap` back on.")
     if not draft.snapshot.dialect.sealed:
-        advice.append("The archive is not sealed. `an seal` protects it from edits.")
-    advice.append(
-        "A broken seal or an unresolved merge cannot be excused; mend what is listed above."
-        if draft.review
-        else "Next: `an verify`, then `an setup` and `an ci-setup`."
-    )
+        advice.append(f"The archive is not sealed. {command('seal')} protects it from edits.")
+    if draft.review:
+        advice.append("A broken seal or an unresolved merge cannot be excused; mend what is listed above.")
+    elif not is_for_editor():
+        advice.append("Next: `an verify`, then `an setup` and `an ci-setup`.")
     return draft.finish("Adopt the existing notes")
 
 
@@ -70,10 +72,12 @@ def _require_something_read(snapshot: Snapshot) -> None:
     ):
         return
     if unread := list(places.notes(snapshot)):
-        raise CannotRun(f"could read no note in {snapshot.root}; `an verify` says why:{listing(unread, 5)}")
+        raise CannotRun(
+            f"could read no note in {snapshot.root}; {command('verify')} says why:{listing(unread, 5)}"
+        )
     where = f": none is at {snapshot.dialect.folder}/{places.pattern(snapshot.dialect)}" if has_notes else ""
     advice = list(decision_records.advice(snapshot)) or [
-        "Start some with `an init`." if not has_notes else "Start one with `an new`."
+        f"Start one with {command('new')}." if has_notes else f"Start some with {command('init')}."
     ]
     raise CannotRun(" ".join([f"found no notes to adopt in {snapshot.root}{where}.", *advice]))
 

@@ -1,0 +1,35 @@
+"""Where a sealed note's links lead. They were written for its place before the archive, and cannot change."""
+
+from agent_notes.base import paths
+from agent_notes.config.dialect import Lifecycle
+from agent_notes.documents import companions
+from agent_notes.files.snapshot import Snapshot, per_layout
+
+
+def target(snapshot: Snapshot, source: str, as_written: str, written: str) -> str:
+    """Return what a link in `source` means. `as_written` is where its path `written` leads from there now."""
+    dialect = snapshot.dialect
+    if (
+        not written
+        or not paths.within(paths.parent(source), dialect.archive)
+        or paths.parent(source) == dialect.archive
+    ):
+        return as_written
+    if companions.main_file(snapshot, as_written) == companions.main_file(snapshot, source):
+        return as_written
+    former = dialect.folder_of(Lifecycle.IMPLEMENTED) + paths.parent(source).removeprefix(dialect.archive)
+    then = as_written if written.startswith("/") else paths.resolve(former, written)
+    for path in (then, as_written):
+        if not paths.leaves_root(path) and snapshot.exists(path):
+            return path
+    # A note keeps its name wherever it has moved since.
+    namesakes = _by_name(snapshot).get(paths.name(then), []) if paths.within(then, dialect.folder) else []
+    return namesakes[0] if len(namesakes) == 1 else as_written
+
+
+@per_layout
+def _by_name(snapshot: Snapshot) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for path in snapshot.layout.files(snapshot.dialect.folder):
+        found.setdefault(paths.name(path), []).append(path)
+    return found

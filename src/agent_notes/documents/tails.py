@@ -1,0 +1,24 @@
+"""The files and folders that the end of a path may mean, since prose often leaves out the start."""
+
+from agent_notes.base import paths
+from agent_notes.files.snapshot import Snapshot, all_files, per_layout, symlinks
+
+
+@per_layout
+def by_name(snapshot: Snapshot) -> dict[str, list[str]]:
+    present = {*all_files(snapshot), *symlinks(snapshot), *snapshot.checkout.submodules}
+    folders = set(map(paths.parent, present))
+    present.update(above for folder in folders for above in paths.upward(folder))
+    found: dict[str, list[str]] = {}
+    for path in sorted(present):
+        found.setdefault(paths.name(path), []).append(path)
+    return found
+
+
+def ending_in(snapshot: Snapshot, tail: str) -> list[str]:
+    alike = by_name(snapshot).get(paths.name(tail), ())
+    return [tail] if tail in alike else [path for path in alike if path.endswith(f"/{tail}")]
+
+
+def files_in(snapshot: Snapshot, folder: str) -> list[str]:
+    return [path for path in all_files(snapshot) if path.startswith(f"{folder}/")]

@@ -1,0 +1,77 @@
+"""Fixes for a missing section whose text is still there, under a heading of another form or under none."""
+
+import re
+from collections.abc import Iterator
+
+from agent_notes.files.document import Document
+from agent_notes.files.snapshot import committed
+from agent_notes.formats.notes import skeleton
+from agent_notes.formats.notes.note import Note
+from agent_notes.lint.rules import Fix
+from agent_notes.markdown.text import Edit, Span
+
+_LIKE_A_HEADING = re.compile(
+    r" {0,3}(?:#{1,6}\s*)?[*_]{0,2}(?P<title>[^#*_:：]+?)[:：]?[*_]{0,2}[:：]?[\s#]*"
+)
+
+
+def relevelling(note: Note, name: str) -> Fix | None:
+    """Return the fix for a heading with the right words, but of the wrong level or form."""
+    document, dialect = note.document, note.dialect
+    spellings = {spelling.casefold(): spelling for spelling in dialect.spellings(name)}
+    ends = {heading.line: heading.end_line for heading in document.facts.headings}
+    sections = {section.line for section in document.sections}
+    for start, end in document.blocks(note.title_line + 1):
+        found = _LIKE_A_HEADING.fullmatch(document.lines[start]) if len(document.lines[start]) < 100 else None
+        title = found and spellings.get(dialect.unnumbered(found["title"]).casefold())
+        is_marked = start in ends or end == start + 1 or document.lines[start][0] in "#*_"
+        if title and is_marked and start not in sections:
+            whole = Span(start, 0, *document.line_span(ends.get(start, start + 1) - 1).end)
+            return Fix.needs_review(f"Make it ## {title}", Edit(whole, f"## {title}"))
+    return None
+
+
+def restoring(note: Note, name: str) -> Fix | None:
+    """Return the fix that puts a deleted heading back above its text, if that can be found."""
+    line = next(_places(note, name), None)
+    if line is None:
+        return None
+    lines, heading = note.document.lines, note.dialect.spellings(name)[0]
+    gap = next((above + 1 for above in reversed(range(line)) if lines[above].strip()), 0)
+    return Fix.needs_review(f"Add ## {heading}", Edit(Span.lines(gap, line), f"\n## {heading}\n\n"))
+
+
+def _places(note: Note, name: str) -> Iterator[int]:
+    """Yield the lines at which the section's text may start, the surest first."""
+    document, dialect = note.document, note.dialect
+    headings = {section.line for section in document.sections}
+    starts = [start for start in document.facts.blocks if start not in headings and start > note.title_line]
+    for opening in (*_earlier_openings(note, name), skeleton.prompt(dialect, note.lifecycle, name)):
+        yield from (line for line in document.lines_with(opening) if document.lines[line] == opening)
+    names = skeleton.section_names(dialect, note.lifecycle)
+    position = names.index(name) if name in names else len(names)
+    above = next(filter(None, map(note.section, reversed(names[:position]))), None)
+    if above:
+        # To delete a heading's line leaves the blank lines of both its sides.
+        own = [start for start in starts if above.line < start < document.section_end(above)][1:]
+        yield from (start for start in own if not "".join(document.lines[start - 2 : start]).strip())
+    elif position == 0:
+        below = [start for start in starts if (note.status_line or 0) < start < len(document.head)]
+        yield from (start for start in below if _is_prose(note, document.lines[start]))
+
+
+def _earlier_openings(note: Note, name: str) -> Iterator[str]:
+    """Yield the section's first line as it was saved and as it was committed. Only an editor asks."""
+    snapshot = note.snapshot
+    if note.path not in snapshot.overlay:
+        return
+    for data in (snapshot.disk.glance(note.path), committed(snapshot, None, note.path).get(note.path)):
+        if data and not (document := Document(note.path, data)).problem:
+            section = Note(snapshot, note.place, document).section(name)
+            yield from [line for line in (document.body(section) if section else ()) if line.strip()][:1]
+
+
+def _is_prose(note: Note, line: str) -> bool:
+    """Return False for what belongs to a header: a field, a succession, an anchor, a switch of language."""
+    is_switch = f"({note.path.rpartition('/')[2].partition('.')[0]}." in line
+    return not line.startswith((">", "<a ")) and not is_switch and not note.dialect.is_header_line(line)

@@ -1,0 +1,35 @@
+"""The changes that the server writes itself, with the set-up that a shell would leave to its user."""
+
+from agent_notes.check.runner import Checker, open_project
+from agent_notes.documents import scope
+from agent_notes.edits.change import Change
+from agent_notes.edits.outcome import Outcome
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes.operations import Init
+from agent_notes.formats.operation import Write
+from agent_notes.operations import commit
+from agent_notes.operations.searches import New
+from agent_notes.operations.setup import Adopt, Import
+
+
+def perform(snapshot: Snapshot, operation: Write, change: Change) -> tuple[Outcome, list[str]]:
+    """Carry out what was planned as `change`, and return its outcome and all the advice.
+
+    A project's first note brings its README and its docs under the rules, so what they break is adopted.
+    """
+    root, advice = snapshot.root, list[str]()
+    is_first = not scope.has_notes(snapshot)
+    if is_first and isinstance(operation, New):
+        # The adoption comes before the note, or it would excuse the sections that are still to be written.
+        advice = [f"{commit.perform(root, Init()).title}, since this is the first note.", *_adopted(root)]
+    done = commit.perform(root, operation, yes=bool(change.losses))
+    if is_first and isinstance(operation, Init | Import):
+        advice = _adopted(root)
+    return done, [*advice, *change.advice]
+
+
+def _adopted(root: str) -> list[str]:
+    checker = Checker(open_project(root))
+    if any(finding.severity == "error" for finding in checker.unexcused(checker.everything())):
+        return commit.perform(root, Adopt()).advice
+    return []

@@ -1,0 +1,82 @@
+"""The review and the stale mentions, as lists of places that an editor can jump to."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from agent_notes.base.steps import finish
+from agent_notes.base.wording import count, printable
+from agent_notes.drift import report, stale, telling
+from agent_notes.drift.stale import Mention
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import note as notes
+from agent_notes.guards import listing, rules
+from agent_notes.guards.preview import Preview
+from agent_notes.markdown.text import Span, searchable
+from agent_notes.retrieval import queries
+from agent_notes.source import files
+
+_LISTED_IN_FULL = ("drift/objection", "drift/stale-mention")
+
+
+class Entry(NamedTuple):
+    path: str
+    span: Span
+    message: str
+    title: str = ""
+    """That of the note concerned."""
+
+
+class Report(NamedTuple):
+    summary: str
+    entries: list[Entry]
+
+
+def review(snapshot: Snapshot) -> Report:
+    found = finish(report.build_review(snapshot, None, with_related=False))
+    entries = [
+        Entry(breach.path, breach.span, rules.as_reported(breach).message, breach.guard.title)
+        for breach, is_frozen in listing.unallowed(snapshot)
+        if not is_frozen
+    ]
+    entries += (
+        Entry(one.file, Span.at(one.file_line - 1), f"{telling.claim(one)} {one.sentence}", one.title)
+        for one in telling.standing(found)
+    )
+    entries += _mentions(snapshot, found.stale)
+    for section in telling.sections(found):
+        for item in section.items if section.rule not in _LISTED_IN_FULL else ():
+            said = " ".join(filter(None, (item.text or section.title, item.quote, *item.details)))
+            if item.path and snapshot.exists(item.path):
+                title = notes.title_of(snapshot, item.path) if notes.read(snapshot, item.path) else ""
+                entries.append(Entry(item.path, Span.at((item.line or 1) - 1), said, title))
+            elif item.path:  # What is deleted cannot be opened, and must still be seen.
+                found.advice.append(f"{said} ({item.path}).")
+    return Report(" ".join([telling.verdict(found), *found.advice]), entries)
+
+
+def stale_mentions(snapshot: Snapshot) -> Report:
+    queries.check(snapshot)
+    found, advice = finish(stale.everywhere(snapshot))
+    # What was just lost comes first, since that is what the notice has announced.
+    entries = list(
+        _mentions(snapshot, stale.mentions_of(snapshot, sorted(found, key=lambda one: bool(one.commit))))
+    )
+    summary = f"{count(len(entries), 'stale mention')}." if entries else "No mention is stale."
+    return Report(" ".join([summary, *advice]), entries)
+
+
+def _mentions(snapshot: Snapshot, found: Iterable[Mention]) -> Iterator[Entry]:
+    for one in found:
+        document = snapshot.document(one.path)
+        column = document.line(one.line - 1).find(f"`{one.mention}`") + 1 if document else 0
+        yield Entry(one.path, Span.at(one.line - 1, column), telling.mention(one).text, one.title)
+
+
+def matches(snapshot: Snapshot, preview: Preview) -> Report:
+    """Return the places that break a guard, each with its line of code."""
+    texts = {path: searchable(files.read(snapshot, path)).split("\n") for path in dict(preview.places)}
+    entries = []
+    for path, span in preview.places:
+        line = "".join(texts[path][span.line : span.line + 1]).strip() if span != Span.at(0) else path
+        entries.append(Entry(path, span, printable(line[:200])))
+    return Report(f"{preview.summary}.", entries)

@@ -1,0 +1,46 @@
+"""Texts with tab stops, in the snippet syntax of the Language Server Protocol."""
+
+import itertools
+import re
+
+from agent_notes.files.document import Document
+from agent_notes.formats.notes.note import PLACEHOLDER
+
+GUARDS = {
+    "forbid": ("No line of these files may match", "forbid = '${1:expression}'\nin = \"${2:src/**}\""),
+    "require": (
+        "Some line of each of these files must match",
+        "require = '${1:expression}'\nin = \"${2:src/**}\"",
+    ),
+    "forbid-path": ("No such file may exist", 'forbid-path = "${1:path/**}"'),
+}
+"""For each kind of guard, what it asks and the text between its fences."""
+
+_PROMPT = re.compile(f"({re.escape(PLACEHOLDER)}.*?-->)")
+
+
+def escaped(text: str) -> str:
+    return re.sub(r"[\\$}]", r"\\\g<0>", text)
+
+
+def expanded(snippet: str) -> str:
+    """Return the text that a snippet starts as, for an editor that takes none."""
+    return re.sub(r"\\(.)|\$\{\d+:|\$\d+|\}", lambda found: found[1] or "", snippet)
+
+
+def with_stops(document: Document) -> str:
+    """Return a new note with a stop at each prompt, and in each section that has no prompt."""
+    lines, numbers, unprompted = document.lines, itertools.count(1), set()
+    for section in document.sections:
+        body = range(section.end_line, document.section_end(section))
+        if body and not any(PLACEHOLDER in lines[line] for line in body):
+            prose = (line for line in body if lines[line].strip() and not lines[line].startswith("#"))
+            unprompted.add(next(prose, body[0]))
+
+    def stop(text: str) -> str:
+        return f"${{{next(numbers)}:{escaped(text)}}}" if text else f"${next(numbers)}"
+
+    def with_prompts(line: str) -> str:
+        return "".join(stop(part) if at % 2 else escaped(part) for at, part in enumerate(_PROMPT.split(line)))
+
+    return "\n".join(stop(line) if at in unprompted else with_prompts(line) for at, line in enumerate(lines))

@@ -1,0 +1,100 @@
+"""The process in which a server has the code read, so that no keystroke ever waits for that.
+
+It answers the latest request on its standard input, and answers it again when the code changes on the disk.
+"""
+
+import contextlib
+import logging
+import os
+import pickle
+import queue
+import sys
+import threading
+import time
+
+from agent_notes.base import spelling
+from agent_notes.base.errors import Error
+from agent_notes.ide import commands, reports, updates
+from agent_notes.ide.analysis import Analysis
+from agent_notes.ide.session import Session, polling_pause
+from agent_notes.ide.updates import Request, Update
+
+logger = logging.getLogger(__name__)
+
+
+def main(root: str) -> None:
+    logging.basicConfig(level=logging.ERROR, format="an lsp: %(message)s")
+    if hasattr(os, "nice"):
+        os.nice(5)
+    requests = queue.SimpleQueue[Request]()
+    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+    request = requests.get()
+    if request.names_commands:
+        spelling.use_editors_names(commands.names_in(request.names_commands))
+    if request.report:
+        _send(_reported(root, request))
+        os._exit(0)  # The thread that reads standard input would hold up an ordinary exit.
+    analysis = Analysis(root)
+    while True:
+        while not requests.empty():
+            request = requests.get()
+        _answer(analysis, request, requests)
+        request = _next_request(analysis, requests) or request
+
+
+def _listen(requests: queue.SimpleQueue[Request]) -> None:
+    while header := sys.stdin.buffer.read(updates.HEADER_BYTES):
+        requests.put(pickle.loads(sys.stdin.buffer.read(int.from_bytes(header))))
+    os._exit(0)
+
+
+def _send(update: Update) -> None:
+    try:
+        sys.stdout.buffer.write(updates.framed(update))
+        sys.stdout.buffer.flush()
+    except OSError:  # The server has ended.
+        os._exit(0)
+
+
+def _reported(root: str, request: Request) -> Update:
+    session = Session(root)
+    session.hold_only(request.buffers)
+    try:
+        build = reports.review if request.report == "review" else reports.stale_mentions
+        return Update(request.number, report=build(session.snapshot()), is_last=True)
+    except Error as error:
+        return Update(request.number, refusal=str(error), is_last=True)
+
+
+def _answer(analysis: Analysis, request: Request, requests: queue.SimpleQueue[Request]) -> None:
+    """The server reports broken settings itself. A fault in one stage does not keep the others back."""
+    with contextlib.suppress(Error):
+        for stage in analysis.stages(request.buffers, wants_sources=request.wants_sources):
+            try:
+                with contextlib.closing(stage()) as steps:
+                    for step in steps:
+                        if isinstance(step, Update):
+                            step.number = request.number
+                            _send(step)
+                        elif not requests.empty():
+                            return
+            except Exception:
+                logger.exception("could not hold the notes against the code")
+    _send(Update(request.number, is_last=True))
+
+
+def _next_request(analysis: Analysis, requests: queue.SimpleQueue[Request]) -> Request | None:
+    """Wait for a request, or return None once the disk has changed."""
+    spent = 0.0
+    while True:
+        with contextlib.suppress(queue.Empty):
+            return requests.get(timeout=polling_pause(spent))
+        start = time.process_time()
+        with contextlib.suppress(Error):
+            if analysis.has_disk_changed():
+                return None
+        spent = time.process_time() - start
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

@@ -1,0 +1,42 @@
+"""The server's end of a worker process."""
+
+import asyncio
+import pickle
+import sys
+from collections.abc import AsyncIterator
+from typing import Self
+
+from agent_notes.ide import updates
+from agent_notes.ide.updates import Request, Update
+
+
+class Worker:
+    def __init__(self, process: asyncio.subprocess.Process) -> None:
+        self._process = process
+
+    @classmethod
+    async def start(cls, root: str) -> Self:
+        # Without `-P`, Python would import modules from the working folder, which is a cloned repository.
+        command = (sys.executable, "-P", "-m", "agent_notes.ide.worker", root)
+        pipe = asyncio.subprocess.PIPE
+        return cls(await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe))
+
+    def send(self, request: Request) -> None:
+        assert self._process.stdin
+        self._process.stdin.write(updates.framed(request))
+
+    async def updates(self) -> AsyncIterator[Update]:
+        """Yield what it says, until it ends."""
+        stream = self._process.stdout
+        assert stream
+        try:
+            while True:
+                size = int.from_bytes(await stream.readexactly(updates.HEADER_BYTES))
+                yield pickle.loads(await stream.readexactly(size))
+        except asyncio.IncompleteReadError:
+            return
+
+    def stop(self) -> None:
+        """It ends when its input does, as it also would if the server were killed."""
+        assert self._process.stdin
+        self._process.stdin.close()

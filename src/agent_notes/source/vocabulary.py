@@ -1,0 +1,63 @@
+"""The names that each file of code declares, kept up to date from one look at the disk to the next."""
+
+import os
+from collections.abc import Iterator, Mapping
+
+import msgspec
+
+from agent_notes.base.steps import Steps
+from agent_notes.files.cache import CacheFile, source_digest
+from agent_notes.files.disk import Signature
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.source import files, names
+
+Names = dict[str, str]
+"""For each file, its names with a space between them. A few long strings are quick to send and to search."""
+
+_SHORTEST = 3
+
+
+class Vocabulary:
+    def __init__(self, root: str) -> None:
+        self._file = CacheFile(root, "vocabulary", source_digest(os.path.dirname(__file__)))
+        stored = self._file.read()
+        self._known: dict[bytes, tuple[Signature | None, str]] = {}
+        if stored:
+            self._known = msgspec.msgpack.decode(stored, type=dict[bytes, tuple[Signature | None, str]])
+        self.names: Names = {}
+        self.lost: dict[str, str | None] = {}
+        """The names that files have lost since the first look, each with the one that took its place."""
+
+    def renew(self, snapshot: Snapshot, signatures: Mapping[str, Signature | None]) -> Steps[None]:
+        """Read the files whose signatures have changed. What is read is kept, even if this is stopped."""
+        now, is_changed = dict[str, str](), False
+        for path, signature in signatures.items():
+            known = self._known.get(os.fsencode(path))
+            if not known or not signature or known[0] != signature:
+                data = b"" if files.is_generated(path) else snapshot.disk.glance(path)
+                known = self._known[os.fsencode(path)] = (signature, " ".join(_in_text(files.opening(data))))
+                is_changed = True
+                yield None
+            if known[1]:
+                now[path] = known[1]
+        for path, before in self.names.items():
+            if before != now.get(path):
+                old, new = set(before.split()), set(now.get(path, "").split())
+                is_rename = len(old - new) == len(new - old) == 1
+                self.lost |= dict.fromkeys(old - new, min(new - old) if is_rename else None)
+        self.names = now
+        if is_changed:
+            self._known = {
+                name: known for name, known in self._known.items() if os.fsdecode(name) in signatures
+            }
+            self._file.write(msgspec.msgpack.encode(self._known))
+
+
+def _in_text(text: str) -> Iterator[str]:
+    if "\0" in text:
+        return iter(())
+    declared = (
+        name for name, _ in names.declarations(text) if len(name) >= _SHORTEST and not name[0].isdigit()
+    )
+    fields = (name for name, _ in names.fields(text) if names.is_compound(name))
+    return iter(dict.fromkeys([*declared, *fields]))
