@@ -181,7 +181,7 @@ async def test_a_space_keeps_only_a_links_menu_open(cited):
             )
             for place in (("docs/a.md", "cache "), (PROPOSED, "Status: "))
         ]
-    assert ([item.label for item in link.items], list(status.items)) == (["Cache"], [])
+    assert ([item.label for item in link.items], list(status.items)) == (["Cache", "cache.py"], [])
 
 
 async def test_a_client_with_plain_edits_gets_those_and_no_move(cited):

@@ -2,7 +2,8 @@
 
 import difflib
 import os
-import stringfrom collections.abc import Iterator
+import string
+from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Struct
