@@ -174,11 +174,20 @@ async def editing(
     folders=("",),
     guards=False,
     declares=None,
+    cwd=None,
     **options,
 ):
     """`declares` may change the capabilities. A client that `guards` also shows its `unsent` buffers."""
     client = pytest_lsp.make_test_lsp_client()
     editor = Editor(client, project)
+    # lsprotocol reads every code action that has a command as a bare command.
+    converter = client.protocol._converter
+    converter.register_structure_hook(
+        types.Command | types.CodeAction,
+        lambda it, _: converter.structure(
+            it, types.Command if isinstance(it.get("command"), str) else types.CodeAction
+        ),
+    )
 
     @client.feature(types.WORKSPACE_APPLY_EDIT)
     def apply_edit(params):
@@ -204,7 +213,8 @@ async def editing(
         declares(capabilities)
     if encoding:
         capabilities.general = types.GeneralClientCapabilities(position_encodings=[encoding])
-    await client.start_io(*AN, "lsp", "--stdio")
+    # As with the installed command, the working folder is not on Python's path.
+    await client.start_io(AN[0], "-P", *AN[1:], "lsp", "--stdio", cwd=cwd)
     try:
         workspace = [types.WorkspaceFolder(editor.uri(it), it) for it in folders]
         result = await client.initialize_session(

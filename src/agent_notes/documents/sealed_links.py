@@ -2,8 +2,14 @@
 
 from agent_notes.base import paths
 from agent_notes.config.dialect import Lifecycle
-from agent_notes.documents import companions
+from agent_notes.documents import companions, targets
 from agent_notes.files.snapshot import Snapshot, per_layout
+from agent_notes.markdown.facts import Link
+
+
+def of_link(snapshot: Snapshot, source: str, link: Link) -> str:
+    """Return the path that a link means, in any file."""
+    return target(snapshot, source, targets.target(source, link), link.path)
 
 
 def target(snapshot: Snapshot, source: str, as_written: str, written: str) -> str:

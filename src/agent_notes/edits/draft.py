@@ -220,7 +220,7 @@ class Draft:
         mains = {
             companions.main_file(self.base, self.relocation.came_from.get(path, path)) for path in touched
         }
-        before = self.base.after(_moved(self.base, self.relocation.came_from))
+        before = self.base.after(overlay_for(self.base, self.relocation.came_from))
         in_sync = []
         for main in sorted(filter(paths.is_markdown, mains)):
             if not (pair := pairs.read(before, main)):
@@ -232,7 +232,7 @@ class Draft:
 
     def _carry_out_moves(self) -> None:
         moves = self.relocation.moves
-        self._pending = _moved(self.snapshot, moves) | dict.fromkeys(self.relocation.folders)
+        self._pending = overlay_for(self.snapshot, moves) | dict.fromkeys(self.relocation.folders)
         self._written = {moves.get(path, path): data for path, data in self._written.items()}
         self._origins = {new: old for old, new in moves.items()}
 
@@ -317,8 +317,8 @@ class Draft:
         return self._writable(path, renaming)
 
 
-def _moved(snapshot: Snapshot, moves: Mapping[str, str]) -> dict[str, bytes | None]:
-    """Text goes along, for the rules that read it. Of any other file, the name is all that matters."""
+def overlay_for(snapshot: Snapshot, moves: Mapping[str, str]) -> dict[str, bytes | None]:
+    """Return the files to lay over a snapshot for these moves. Text goes along, for the rules that read it."""
     files: dict[str, bytes | None] = dict.fromkeys(moves)
     for old, new in moves.items():
         data = None

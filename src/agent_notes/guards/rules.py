@@ -1,5 +1,6 @@
 """The `guard` gate: the code keeps to the guards of the notes in force."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec import structs
@@ -8,13 +9,15 @@ from agent_notes.base import paths
 from agent_notes.base.wording import nearest
 from agent_notes.documents import companions, note_names
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.formats.notes import guard_blocks, places
+from agent_notes.formats.notes import guard_blocks, mentions, places
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes.note import Note
 from agent_notes.guards import breaches, guard
 from agent_notes.guards.allows import Allow
 from agent_notes.guards.breaches import Breach
 from agent_notes.lint.rules import FileRules, Finding, Policy, Project, Related, Rules, fingerprint
+from agent_notes.markdown.text import searchable
+from agent_notes.source import files
 
 RULES = Rules[Project]()
 BLOCK_RULES = FileRules(notes.active)
@@ -116,7 +119,8 @@ def unused(project: Project) -> Iterator[Finding]:
     """An allow comment allows nothing, or a guard has no file to look at, or is never read.
 
     A comment needs a note's slug and a reason. One whose breach has been mended should go, or it will
-    hide the next. Comments are checked only in a project that has a guard. A block is read only in a
+    hide the next. One on a line with other code that the note quotes may answer an objection, and is
+    left alone. Comments are checked only in a project that has a guard. A block is read only in a
     note's main file, and only with the info string `guard`.
 
         # an: allow no-redis                 wrong
@@ -130,7 +134,7 @@ def unused(project: Project) -> Iterator[Finding]:
             yield _empty_scope(one)
     used = {(breach.path, breach.allowed_by) for breach in breaches.everywhere(snapshot)}
     for path, allow in breaches.comments(snapshot):
-        if (path, allow) not in used and (message := _fault(snapshot, allow)):
+        if (path, allow) not in used and (message := _fault(snapshot, path, allow)):
             yield Finding(allow.span, message, key=allow.note, path=path)
 
 
@@ -151,9 +155,9 @@ def unread(project: Project) -> Iterator[Finding]:
             yield Finding(block.info, message, key="translation", path=path)
 
 
-def _fault(snapshot: Snapshot, allow: Allow) -> str | None:
-    """Return None for a comment on a note with no guard, since that may answer an objection."""
-    named = [path for path in places.notes(snapshot) if note_names.is_name_of(allow.note, path)]
+def _fault(snapshot: Snapshot, path: str, allow: Allow) -> str | None:
+    """Return None for a comment that may answer an objection, such as one on a note with no guard."""
+    named = [main for main in places.notes(snapshot) if note_names.is_name_of(allow.note, main)]
     if not named:
         guess = nearest(allow.note, map(note_names.slug, places.notes(snapshot)), 0.6) if allow.note else None
         advice = (
@@ -163,6 +167,20 @@ def _fault(snapshot: Snapshot, allow: Allow) -> str | None:
     if not allow.reason:
         return "this gives no reason, and so allows nothing; say why after the note's name"
     guards = [one for one in guard.in_force(snapshot) if one.path in named]
-    if guards and not any(breaches.stopped_at(snapshot, one.condition) for one in guards):
-        return "this allows nothing, since no guard of that note is broken here; remove it"
-    return None
+    if not guards or any(breaches.stopped_at(snapshot, one.condition) for one in guards):
+        return None
+    if _is_about_other_words(snapshot, path, allow, guards):
+        return None
+    return "this allows nothing, since no guard of that note is broken here; remove it"
+
+
+def _is_about_other_words(snapshot: Snapshot, path: str, allow: Allow, guards: list[guard.Guard]) -> bool:
+    """Return whether the allowed line has code that the note quotes, and that none of its guards is about."""
+    lines = searchable(files.read(snapshot, path)).split("\n")
+    code = "".join(lines[allow.line : allow.line + 1])[
+        : allow.span.column if allow.span.line == allow.line else None
+    ]
+    document = snapshot.document(guards[0].path)
+    quoted = {name for quote in (mentions.quotes(document) if document else ()) for name in quote.names}
+    used = quoted.intersection(re.findall(r"\w+", code))
+    return any(all(name not in one.condition.expression for one in guards) for name in used)

@@ -9,7 +9,6 @@ from msgspec import Struct
 from agent_notes.base import paths
 from agent_notes.base.steps import Advance, finish
 from agent_notes.base.wording import count
-from agent_notes.check.runner import Checker
 from agent_notes.documents import scope
 from agent_notes.drift import claims, report, stale
 from agent_notes.files.disk import Signature, settled_signature
@@ -98,7 +97,7 @@ class Analysis:
             }
             if len(kept) < len(snapshot.overlay):
                 snapshot = Snapshot(snapshot.disk, kept)
-        yield Update(guards=marks.anchored(snapshot, Checker(snapshot, ["guard"]).project()))
+        yield Update(guards=marks.anchored(snapshot, marks.of_guards(snapshot)))
 
     def _objections(self, snapshot: Snapshot, change: _Change, sources: list[str]) -> Stage:
         if snapshot.checkout.has_git:

@@ -6,6 +6,7 @@ So each place is weighed by what else the note says: the files that it names, an
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from agent_notes.base import paths
@@ -28,6 +29,12 @@ _MOST_NAMESAKES = 3
 _ENTRY_POINTS = ("readme", "doc", "__init__", "index", "mod", "lib", "main")
 _TEST = re.compile(r"(?i)(?:^|[/_.-])(?:tests?|specs?|mocks?|fixtures?|testdata)[/_.-]")
 _COMMENT_OR_ANNOTATION = re.compile(r"\s*(?://|/\*|\*|#|--|@)")
+_COMMENT = re.compile(r"\s*(?://|/?\*|# |-- )")
+_LOCAL = re.compile(r"\s+(?:let|const|var)\s")
+_IMPORT = re.compile(r"""\s*(?:import|from|use|using|require)\b|\s*(?:\w+ )?"[^"]*"$|.*\brequire\(""")
+_NO_KEY = re.compile(r"(?!.*,$)|\s*pub\b|.*:\s*(?:[A-Z]\w*(?:<.*>)?|[iuf]\d+|[iu]size|bool),$")
+"""In a literal, a key's line ends in a comma. In Rust a field's does too, but it has a type."""
+_ENOUGH_FOR_A_WORD = 4
 _MOST_LINES = 12
 
 
@@ -55,14 +62,20 @@ class Subject:
     def evidence(self, path: str, text: str, quote: Quote) -> int:
         """Return how much ties a file to the note, besides the code span that is asked about."""
         held = {name for name in self._names.difference(quote.names) if name in text}
-        declared = held.intersection(name for name, _ in names.declarations(text)) if held else ()
-        return self.nearness(path) + min(len(held), 3) + 2 * min(len(declared), 2)
+        declared = list(islice((name for name in held if usage.declaration(text, name)), 2))
+        return self.nearness(path) + min(len(held), 3) + 2 * len(declared)
+
+
+class _Spot(NamedTuple):
+    span: Span
+    line: str
+    is_sure: bool
+    """False for a local variable, a key in some literal, or a comment."""
 
 
 class _Candidate(NamedTuple):
     is_related: bool
     is_sure: bool
-    """Whether it is a declaration or a field, and not a key in some literal."""
     is_product: bool
     """Whether it is outside the tests, or in a test that the note names."""
     evidence: int
@@ -108,7 +121,7 @@ def _in_path(snapshot: Snapshot, quote: Quote, path: str) -> Location | None:
         return Location(path, Span.at(max(0, int(line[1]) - 1)))
     if quote.names and quote.text.partition(":")[2]:
         declared = _declaration(searchable(files.read(snapshot, path)), quote.names[-1])
-        return Location(path, declared[0] if declared else START)
+        return Location(path, declared.span if declared else START)
     return Location(path, START)
 
 
@@ -129,52 +142,53 @@ def _as_entry_point(folder: str, file: str) -> tuple[int, bool, int, str]:
 def _by_name(snapshot: Snapshot, subject: Subject, quote: Quote, parts: list[str]) -> Steps[list[Location]]:
     *owners, name = parts
     whole = re.compile(r"\b" + r"(?:\??\.|::|->|#)".join(map(re.escape, quote.names)) + r"\b")
+    # A plain word is in many files by chance, and so needs more to tie a file to the note.
+    least = 1 if owners or names.is_compound(name) else _ENOUGH_FOR_A_WORD
     declared, used = list[_Candidate](), list[_Candidate]()
     for holder in usage.holders(snapshot, name):
         yield None
         if not holder:
             continue
         path, text = holder
-        declaration, use = _declaration(text, name), whole.search(text)
-        if not declaration and not use:
-            continue
-        evidence = subject.evidence(path, text, quote)
-        is_product = path in subject.paths or not _TEST.search(path)
-        if declaration and (not owners or _belongs_to(owners[-1], path, text, declaration[0], evidence)):
-            is_related = bool(evidence or owners)
-            declared.append(
-                _Candidate(is_related, declaration[1], is_product, evidence, Location(path, declaration[0]))
-            )
-        elif use and (evidence or len(quote.names) > 1):
-            used.append(
-                _Candidate(
-                    bool(evidence),
-                    False,
-                    is_product,
-                    evidence,
-                    Location(path, _span(text, use.start(), use[0])),
-                )
-            )
+        declaration, use = _declaration(text, name), _use(text, name, whole)
+        if declaration and owners:
+            declaration = _as_member(owners[-1], path, text, declaration)
+        if spot := declaration or use:
+            evidence = subject.evidence(path, text, quote)
+            is_related = evidence >= least or bool(owners and declaration and declaration.is_sure)
+            is_product = path in subject.paths or not _TEST.search(path)
+            candidate = _Candidate(is_related, spot.is_sure, is_product, evidence, Location(path, spot.span))
+            if declaration:
+                declared.append(candidate)
+            elif is_related or len(quote.names) > 1:
+                used.append(candidate)
     sure = [one for one in declared if one.is_sure]
     # A name of several words that only one file declares is that file's, whatever else the note says.
     if len(sure) == 1 and names.is_compound(name):
         return [sure[0].location]
-    if related := [one for one in declared if one.is_related]:
+    related = [one for one in declared if one.is_related]
+    # With an owner, the very words of the note are better than a member that is only guessed to be its.
+    if related and not (owners and used and not any(one.is_sure for one in related)):
         return _best(related)
-    is_telling = names.is_compound(name) or (len(sure) == 1 and not subject.paths)
-    return _best(used) or (_best(sure) if is_telling else [])
+    if len(sure) == 1 and name.istitle() and not any(one.is_related for one in used) and not subject.paths:
+        return [sure[0].location]
+    return _best(used) or (_best(sure) if names.is_compound(name) else [])
 
 
-def _belongs_to(owner: str, path: str, text: str, declaration: Span, evidence: int) -> bool:
-    """Return whether a declaration may be a member of `owner`: a type, a module, or a variable."""
-    word = re.compile(rf"(?<![A-Za-z0-9]){re.escape(owner)}(?![a-z0-9])", re.IGNORECASE)
-    line = text.split("\n", declaration.line + 1)[declaration.line]
-    if word.search(path) or word.search(line[: declaration.column]):
-        return True
-    is_declared = any(name.casefold() == owner.casefold() for name, _ in names.declarations(text))
-    is_imported = re.search(rf"(?m)^.*(?:import|require|use|\").*\b{re.escape(owner)}\b[\"';)]*$", text)
-    is_member = declaration.column > 0 and line[:1].isspace()
-    return is_declared or bool(evidence and is_member and owner[0].islower() and not is_imported)
+def _as_member(owner: str, path: str, text: str, declaration: _Spot) -> _Spot | None:
+    """Return the declaration if it may belong to `owner`. If that is a variable, it cannot be sure."""
+    before = declaration.line[: declaration.span.column]
+    if re.search(rf"(?i)\b{re.escape(owner)}\b", before):  # It is the receiver, as in Go or C++.
+        return declaration
+    if not before[:1].isspace() and not before.rstrip().endswith(")"):
+        modules = (paths.name(path).partition(".")[0], paths.name(paths.parent(path)))
+        return declaration if owner.casefold() in map(str.casefold, modules) else None
+    if _LOCAL.match(before):
+        return None
+    if usage.declaration(text, owner) or usage.declaration(text, owner[0].upper() + owner[1:]):
+        return declaration
+    is_imported = any(_IMPORT.match(line) for _, line in usage.occurrences(text, owner))
+    return declaration._replace(is_sure=False) if owner[0].islower() and not is_imported else None
 
 
 def _best(candidates: list[_Candidate]) -> list[Location]:
@@ -182,21 +196,26 @@ def _best(candidates: list[_Candidate]) -> list[Location]:
     return [one.location for one in candidates if one[:-1] == best][:_MOST_PLACES]
 
 
-def _declaration(text: str, name: str) -> tuple[Span, bool] | None:
-    """Return where a file declares a name or has it as a field, and whether that is sure."""
-    if span := usage.declaration(text, name):
-        return span, True
-    spans = [_span(text, offset, name) for found, offset in names.fields(text) if found == name]
-    lines = text.split("\n") if spans else []
-    # In a literal, a key's line ends in a comma. In Rust a field's does too, but it has a type.
-    is_typed = re.compile(r"[^,]*$|\s*pub\b|.*:\s*(?:[A-Z]\w*(?:<.*>)?|[iuf]\d+|[iu]size|bool),$")
-    sure = next((span for span in spans if is_typed.match(lines[span.line])), None)
-    return (sure or spans[0], bool(sure)) if spans else None
+def _declaration(text: str, name: str) -> _Spot | None:
+    """Return where a file declares a name, or else has it as a field."""
+    declared, fields = list[_Spot](), list[_Spot]()
+    for number, line in usage.occurrences(text, name):
+        if _COMMENT.match(line):
+            continue
+        for spots, found in ((declared, names.declarations(line)), (fields, names.fields(line))):
+            if (column := next((column for one, column in found if one == name), None)) is not None:
+                is_sure = not _LOCAL.match(line) if spots is declared else bool(_NO_KEY.match(line))
+                spots.append(_Spot(Span.on(number, column, column + len(name)), line, is_sure))
+    return max([*declared, *fields], key=lambda spot: spot.is_sure, default=None)
 
 
-def _span(text: str, offset: int, found: str) -> Span:
-    column = offset - text.rfind("\n", 0, offset) - 1
-    return Span.on(text.count("\n", 0, offset), column, column + len(found))
+def _use(text: str, name: str, whole: re.Pattern[str]) -> _Spot | None:
+    spots = (
+        _Spot(Span.on(number, *found.span()), line, not _COMMENT.match(line))
+        for number, line in usage.occurrences(text, name)
+        if (found := whole.search(line))
+    )
+    return max(spots, key=lambda spot: spot.is_sure, default=None)
 
 
 def hover(snapshot: Snapshot, found: list[Location]) -> tuple[list[str], list[str]]:

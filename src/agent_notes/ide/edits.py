@@ -1,8 +1,13 @@
 """The changes that only an editor asks for, since each goes with something that the user is doing there."""
 
+from collections.abc import Mapping
+
+from msgspec import structs
+
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.edits.change import Change
-from agent_notes.edits.draft import Draft
+from agent_notes.edits.draft import Draft, overlay_for
+from agent_notes.files.disk import EntryKind
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import filing, lookup, transitions
 from agent_notes.formats.operation import Context, Write
@@ -47,6 +52,35 @@ class FollowRenames(Write):
 
     def plan(self, context: Context) -> Change:
         return filing.follow(context.snapshot, self.renames)
+
+
+def following(snapshot: Snapshot, renames: Mapping[str, str]) -> Change:
+    """Return what must change with an editor's renames. Some file explorers ask only after they have moved."""
+    made = {
+        old: new
+        for old, new in renames.items()
+        if not snapshot.layout.entry(old) and snapshot.layout.entry(new)
+    }
+    if not made:
+        return planned(snapshot, FollowRenames(dict(renames)))
+    back, folders = dict[str, str](), list[str]()
+    for old, new in made.items():
+        inside = snapshot.layout.walk(new) if snapshot.layout.entry(new) is EntryKind.FOLDER else ()
+        for path, kind in [(new, snapshot.layout.entry(new)), *inside]:
+            if kind is EntryKind.FOLDER:
+                folders.append(path)
+            else:
+                back[path] = old + path.removeprefix(new)
+    change = planned(
+        snapshot.after(overlay_for(snapshot, back) | dict.fromkeys(folders)), FollowRenames(dict(renames))
+    )
+    left = (
+        structs.replace(file, old_path=file.new_path) if file.new_path in back else file
+        for file in change.files
+    )
+    return structs.replace(
+        change, files=tuple(file for file in left if file.is_move or file.after is not None)
+    )
 
 
 class MoveBack(Write):

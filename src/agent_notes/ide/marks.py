@@ -6,8 +6,10 @@ from typing import NamedTuple
 from msgspec import structs
 
 from agent_notes.base.steps import finish
+from agent_notes.check.runner import Checker
 from agent_notes.drift import telling, touched
 from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import note as notes
 from agent_notes.lint.rules import START, Finding, Fix, Related
 from agent_notes.markdown.text import Edit, Span, searchable
 from agent_notes.objections import objection, search
@@ -63,6 +65,15 @@ def _shifted(finding: Finding, by: int) -> Finding:
         fix=finding.fix and fix(finding.fix),
         other_fixes=tuple(map(fix, finding.other_fixes)),
     )
+
+
+def of_guards(snapshot: Snapshot) -> Iterator[Finding]:
+    """Yield the findings of the `guard` gate. A message has the note's reason, so its link gets the title."""
+    for finding in Checker(snapshot, ["guard"]).project():
+        link = finding.related and finding.related._replace(
+            message=notes.title_of(snapshot, finding.related.path)
+        )
+        yield structs.replace(finding, related=link)
 
 
 def objections(

@@ -61,7 +61,7 @@ def heading_at(document: Document, at: Span) -> Heading | None:
 
 
 def destination(snapshot: Snapshot, source: str, link: Link) -> Location | None:
-    target = sealed_links.target(snapshot, source, targets.target(source, link), link.path)
+    target = sealed_links.of_link(snapshot, source, link)
     if paths.leaves_root(target) or not snapshot.exists(target):
         return None
     if heading := _heading(snapshot, target, link.fragment):
@@ -121,7 +121,10 @@ def references(snapshot: Snapshot, document: Document, at: Span, *, with_heading
     """On a link, all links like it; on a heading, links to it; elsewhere, those to the file."""
     target, fragment = document.path, ""
     if link := link_at(document, at):
-        target, fragment = snapshot.layout.real(targets.target(document.path, link)), link.fragment
+        target, fragment = (
+            snapshot.layout.real(sealed_links.of_link(snapshot, document.path, link)),
+            link.fragment,
+        )
     elif (heading := heading_at(document, at)) and heading.level > 1:
         fragment = heading.slug
     links = [(document.path, link) for document, link in targets.links_to(snapshot, {target})]

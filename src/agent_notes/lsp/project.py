@@ -139,7 +139,7 @@ class ServedProject:
             self.recheck(_QUIET_SECONDS if self._loaded else 0)
         elif self._pass and not self._pass.done():
             self.recheck(_QUIET_SECONDS)  # It would publish this file's hints as they were.
-        if snapshot and (is_code or self._loaded) and scope.has_notes(snapshot):
+        if snapshot and scope.has_notes(snapshot):
             self.code.ask(_QUIET_SECONDS)
         if snapshot and (is_code or path in checked_files(snapshot)):
             checker = Checker(snapshot)

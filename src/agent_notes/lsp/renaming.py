@@ -5,7 +5,7 @@ from lsprotocol import types
 from agent_notes.base.errors import Error
 from agent_notes.edits.change import Change
 from agent_notes.ide import delivery, navigation
-from agent_notes.ide.edits import FollowRenames, planned
+from agent_notes.ide.edits import following
 from agent_notes.lsp import edits
 from agent_notes.lsp.project import ServedProject
 from agent_notes.lsp.protocol import GuardedEdit
@@ -60,7 +60,7 @@ async def will_rename(ls: NotesServer, params: types.RenameFilesParams) -> types
     for project, moves in renames.items():
         try:
             snapshot = await edits.with_unsaved(ls, project)
-            change = planned(snapshot, FollowRenames(moves))
+            change = following(snapshot, moves)
             found.append(edits.prepare(ls, project, snapshot, change, moved_by_editor=moves))
             _remark(ls, change)
         except Error as error:

@@ -1,5 +1,6 @@
 """Looks through all the code, as it is on the disk now, for given names and paths."""
 
+import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from agent_notes.source import files, names
 # To split a file into words costs about as much as to search it this many times.
 _FEW_NAMES = 30
 _LONGEST_NAME = 500
+_LONGEST_LINE = 1000
 
 
 class Absence(NamedTuple):
@@ -92,9 +94,20 @@ def holders(snapshot: Snapshot, name: str) -> Iterator[tuple[str, str] | None]:
         yield (path, searchable(data)) if is_there else None
 
 
+def occurrences(text: str, name: str) -> Iterator[tuple[int, str]]:
+    """Yield the number and the text of each line that holds `name`, but for those of minified code."""
+    word, number, counted, end = re.compile(rf"{re.escape(name)}\b"), 0, 0, -1
+    while found := word.search(text, end + 1):
+        start, end = text.rfind("\n", 0, found.start()) + 1, text.find("\n", found.start())
+        end = len(text) if end < 0 else end
+        number, counted = number + text.count("\n", counted, start), start
+        if end - start <= _LONGEST_LINE:
+            yield number, text[start:end]
+
+
 def declaration(text: str, name: str) -> Span | None:
-    offset = next((offset for found, offset in names.declarations(text) if found == name), None)
-    if offset is None:
-        return None
-    column = offset - text.rfind("\n", 0, offset) - 1
-    return Span.on(text.count("\n", 0, offset), column, column + len(name))
+    for number, line in occurrences(text, name):
+        for found, column in names.declarations(line):
+            if found == name:
+                return Span.on(number, column, column + len(name))
+    return None

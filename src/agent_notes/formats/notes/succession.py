@@ -11,7 +11,7 @@ from typing import NamedTuple
 from agent_notes.base import paths
 from agent_notes.base.spelling import command
 from agent_notes.config.dialect import Lifecycle
-from agent_notes.documents import companions, targets
+from agent_notes.documents import companions, sealed_links, targets
 from agent_notes.files.snapshot import Snapshot, per_snapshot
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes import places
@@ -51,7 +51,7 @@ def claims(note: Note) -> Iterator[Claim]:
         line = link.span.line
         if line not in pending or not (found := re.match(_OPENING, document.lines[line])):
             continue
-        other = companions.main_file(note.snapshot, targets.target(note.path, link))
+        other = companions.main_file(note.snapshot, sealed_links.of_link(note.snapshot, note.path, link))
         if other != own and other in places.notes(note.snapshot):
             is_partial = bool(found["partly"]) or not re.fullmatch(_WHOLLY, found["between"])
             yield Claim(*((own, other) if found["passive"] else (other, own)), is_partial, link.span)

@@ -1,0 +1,64 @@
+"""When code moves, the notes that name it follow."""
+
+import pytest
+
+import agent_notes
+from drivers.guards import block
+from drivers.notes import ARCHIVED, IMPLEMENTED, decision
+
+FILES = ("src/db/pool.py", "src/db/util.py", "src/web/util.py", "src/dbx/a.py")
+
+
+@pytest.fixture
+def code(project):
+    for path in FILES:
+        project.write(path, "wal = 1\n")
+    return project
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "before", "after"),
+    [
+        (
+            "src/db/pool.py",
+            "src/db/pools.py",
+            "`./src/db/pool.py:3` `pool.py::get`",
+            "`./src/db/pools.py:3` `pools.py::get`",
+        ),
+        ("src/db/pool.py", "src/web/pool.py", "`pool.py` `db/pool.py`", "`pool.py` `web/pool.py`"),
+        ("src/db/pool.py", "src/dbx/util.py", "`pool.py`", "`src/dbx/util.py`"),
+        ("src/db/util.py", "src/db/tools.py", "`util.py` `db/util.py`", "`util.py` `db/tools.py`"),
+        (
+            "src/db",
+            "src/store",
+            "`src/db/` `src/db/*.py` `src/dbx/a.py` `db`",
+            "`src/store/` `src/store/*.py` `src/dbx/a.py` `db`",
+        ),
+        ("src/db", "src/store", "`src/db/` <!-- an: ignore-stale -->", "`src/db/` <!-- an: ignore-stale -->"),
+        (
+            "src/db",
+            "src/store",
+            block("forbid = 'src/db'\nin = [\n  'src/db/**',\n]\nexcept = \"src/db/pool.py\""),
+            block("forbid = 'src/db'\nin = [\n  'src/store/**',\n]\nexcept = \"src/store/pool.py\""),
+        ),
+        ("src/db", "src/store", block("forbid-path = 'src/db/**'"), block("forbid-path = 'src/db/**'")),
+        (
+            "src/db",
+            "src/store",
+            block("forbid-path = 'src/db/old/**'"),
+            block("forbid-path = 'src/store/old/**'"),
+        ),
+    ],
+)
+def test_only_what_means_the_moved_path_is_rewritten(code, old, new, before, after):
+    code.write(IMPLEMENTED, decision(text=before)).commit()
+    agent_notes.move(code.root, old, new)
+    assert code.read(IMPLEMENTED) == decision(text=after)
+
+
+def test_a_sealed_note_keeps_its_bytes(code):
+    code.write(IMPLEMENTED, decision(text="`src/db/pool.py`")).commit()
+    agent_notes.archive(code.root, ["cache"])
+    sealed = code.read(ARCHIVED)
+    agent_notes.move(code.root, "src/db", "src/store")
+    assert code.read(ARCHIVED) == sealed
