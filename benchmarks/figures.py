@@ -20,7 +20,13 @@ _COMPARED = {
     "`an site`, once": "`an verify --no-cache`",
     **{
         f"`an lsp`: {measure}": f"`rumdl server`: {measure}"
-        for measure in ("first diagnostic", "keystroke", "keystroke after a pause", "memory")
+        for measure in (
+            "first diagnostic",
+            "keystroke",
+            "keystroke after a pause",
+            "keystroke after typing in code",
+            "memory",
+        )
     },
 }
 

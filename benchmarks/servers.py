@@ -32,14 +32,19 @@ class Server:
         self.numbers = itertools.count(1)
         self.ask("initialize", {"capabilities": {}, "processId": None, "rootUri": subject.root.as_uri()})
         self.send({"method": "initialized", "params": {}})
-        document = {
-            "uri": self.uri,
-            "languageId": "markdown",
-            "version": 0,
-            "text": f"{self.text}\n[a](first.md)",
-        }
-        self.send({"method": "textDocument/didOpen", "params": {"textDocument": document}})
+        self.open(self.uri, f"{self.text}\n[a](first.md)", "markdown")
         self.reports("first.md")
+
+    def open(self, uri: str, text: str, language: str) -> None:
+        document = {"uri": uri, "languageId": language, "version": 0, "text": text}
+        self.send({"method": "textDocument/didOpen", "params": {"textDocument": document}})
+
+    def change(self, uri: str, text: str) -> None:
+        params = {
+            "textDocument": {"uri": uri, "version": next(self.numbers)},
+            "contentChanges": [{"text": text}],
+        }
+        self.send({"method": "textDocument/didChange", "params": params})
 
     def send(self, message: Message) -> None:
         body = json.dumps({"jsonrpc": "2.0", **message}).encode()
@@ -68,9 +73,7 @@ class Server:
         )
 
     def append(self, line: str) -> None:
-        document = {"uri": self.uri, "version": next(self.numbers)}
-        params = {"textDocument": document, "contentChanges": [{"text": f"{self.text}\n{line}"}]}
-        self.send({"method": "textDocument/didChange", "params": params})
+        self.change(self.uri, f"{self.text}\n{line}")
 
     def keystroke(self, pause: float = 0) -> float:
         time.sleep(pause)
@@ -89,11 +92,15 @@ class Server:
 
     def settle(self) -> None:
         """Waits for the whole project to be indexed."""
-        while self.process.cpu_percent(1.0) > 30:
+        while any(process.cpu_percent(1.0) > 30 for process in self._family()):
             pass
 
     def memory(self) -> Figure:
-        return Figure(self.process.memory_info().rss / 1e6, "MB")
+        return Figure(sum(process.memory_info().rss for process in self._family()) / 1e6, "MB")
+
+    def _family(self) -> list[psutil.Process]:
+        """Return the server and its worker, but not the runs of git, which end at any moment."""
+        return [self.process, *self.process.children()]
 
 
 def measure(subject: Subject) -> Figures:

@@ -9,12 +9,15 @@ from agent_notes.markdown.text import Span
 from drivers.notes import IMPLEMENTED, decision
 
 CODE = {
-    "pkg/client/client.go": "package client\n\nfunc New() *Client {\n}\n\nfunc (c *Client) BaseURL() string {\n}\n",
-    "pkg/tools/search.go": "package tools\n\ntype SearchTool struct {\n\t// Overrides the backend.\n\tBaseURL string\n}\n",
+    "pkg/client/client.go": "package client\n\nfunc New() *Client {\n}\n\n"
+    "func (c *Client) BaseURL() string {\n}\n",
+    "pkg/tools/search.go": "package tools\n\ntype SearchTool struct {\n"
+    "\t// Overrides the backend.\n\tBaseURL string\n}\n",
     "pkg/tools/search_test.go": "package tools\n\nvar tool = SearchTool{\n\tBaseURL: server.URL,\n}\n",
     "pkg/tools/doc.go": "package tools\n",
     "pkg/server/http.go": 'import (\n\t"x.example/helmet"\n)\n\nfunc New() {\n\tapp.Use(helmet.New())\n}\n',
-    "py/store.py": "class Store:\n    def __init__(self):\n        self.max_bytes = 1\n\n    def run(self):\n        pass\n",
+    "py/store.py": "class Store:\n    def __init__(self):\n        self.max_bytes = 1\n\n"
+    "    def run(self):\n        pass\n",
     "py/jobs.py": "class Job:\n    def run(self):\n        pass\n",
 }
 

@@ -318,7 +318,7 @@ class Draft:
 
 
 def overlay_for(snapshot: Snapshot, moves: Mapping[str, str]) -> dict[str, bytes | None]:
-    """Return the files to lay over a snapshot for these moves. Text goes along, for the rules that read it."""
+    """Return what to lay over a snapshot for these moves. Text goes along, for the rules that read it."""
     files: dict[str, bytes | None] = dict.fromkeys(moves)
     for old, new in moves.items():
         data = None

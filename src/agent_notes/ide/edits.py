@@ -55,7 +55,7 @@ class FollowRenames(Write):
 
 
 def following(snapshot: Snapshot, renames: Mapping[str, str]) -> Change:
-    """Return what must change with an editor's renames. Some file explorers ask only after they have moved."""
+    """Return what must change with an editor's renames. Some file explorers ask only after the move."""
     made = {
         old: new
         for old, new in renames.items()

@@ -1,4 +1,4 @@
-"""The commands behind an editor's own list of notes. docs/editors.md gives their results."""
+"""The commands behind an editor's own list of notes. docs/protocol.md gives their results."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The commands behind an editor's palette. docs/editors.md lists their arguments and results."""
+"""The commands behind an editor's palette. docs/protocol.md lists their arguments and results."""
 
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Any
