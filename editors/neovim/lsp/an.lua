@@ -24,10 +24,19 @@ return {
   root_dir = function(buffer, start)
     local root = require('an.server').root(vim.api.nvim_buf_get_name(buffer))
     if root then
-      start(root)
+      require('an.server').when_usable(root, function()
+        if vim.api.nvim_buf_is_loaded(buffer) then
+          start(root)
+        end
+      end)
     end
   end,
-  init_options = { guardsEdits = true, clientCommands = { 'an.client.reject' } },
+  init_options = {
+    guardsEdits = true,
+    clientCommands = { 'an.client.ask', 'an.client.places' },
+    showsNotices = true,
+    namesCommands = ':An',
+  },
   before_init = function(params)
     params.initializationOptions.sourceFiles = sources.are_wanted()
   end,
@@ -36,27 +45,41 @@ return {
     if problem and started.root_dir and require('an.server').has_notes(started.root_dir) then
       require('an.report').refusal(problem)
     end
+    require('an.requests').intercept(started)
+    -- Whichever command an action names, it is a change. Only a lens's `an.open` is not.
+    for _, name in ipairs(vim.tbl_get(result, 'capabilities', 'executeCommandProvider', 'commands') or {}) do
+      started.commands[name] = started.commands[name] or name ~= 'an.open' and run or nil
+    end
     sources.attach_all(started)
   end,
   on_exit = vim.schedule_wrap(function(_, _, id)
+    require('an.notice').take_down(id)
     for _, relay in ipairs(sources.relays(id)) do
       relay:stop(true)
     end
   end),
-  -- Neovim applies a resolved edit itself, unchecked. Unresolved, an action arrives as `workspace/applyEdit`.
-  capabilities = { textDocument = { codeAction = { resolveSupport = { properties = { 'command' } } } } },
+  capabilities = {
+    -- Neovim applies a resolved edit itself, unchecked. Unresolved, an action arrives as `workspace/applyEdit`.
+    textDocument = { codeAction = { resolveSupport = { properties = { 'command' } } } },
+    -- Neovim declares neither, so the server would not offer them, and no explorer would tell it of a rename.
+    workspace = { fileOperations = { willRename = true, didRename = true } },
+  },
   handlers = {
     ['an/unsavedBuffers'] = require('an.buffers').unsaved,
+    ['an/notice'] = require('an.notice').on_notice,
     ['workspace/codeLens/refresh'] = renew_lenses,
     ['workspace/applyEdit'] = changes.on_edit,
     ['textDocument/rename'] = changes.on_rename,
     ['window/showMessage'] = changes.on_message,
+    ['window/showMessageRequest'] = require('an.report').on_question,
   },
   commands = {
-    ['an.apply'] = run,
-    ['an.archive'] = run,
-    ['an.client.reject'] = function(command, context)
-      require('an').commands.reject(client(context), command.arguments[1], '')
+    ['an.client.ask'] = function(command, context)
+      local asked = command.arguments[1]
+      require('an').ask_and_run(client(context), asked.command, asked.arguments, asked.asks, '')
+    end,
+    ['an.client.places'] = function(command, context)
+      require('an.places').show(client(context), command.arguments[1], vim.list_slice(command.arguments, 2))
     end,
   },
 }

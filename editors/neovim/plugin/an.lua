@@ -5,12 +5,16 @@ end, {
   nargs = '+',
   range = true,
   desc = 'Agent Notes: find or change a note, or restart the server',
-  complete = function(typed, line)
-    return line:match('An%s+%S+%s') and {} or require('an').names(typed)
+  complete = function(word, line, cursor)
+    return require('an').complete(word, line:sub(1, cursor))
   end,
 })
 
 local group = vim.api.nvim_create_augroup('an', {})
+
+local function is_enabled()
+  return package.loaded['vim.lsp'] and vim.lsp.is_enabled('an')
+end
 
 vim.api.nvim_create_autocmd('LspAttach', {
   group = group,
@@ -26,9 +30,42 @@ vim.api.nvim_create_autocmd('LspAttach', {
 vim.api.nvim_create_autocmd({ 'BufReadPost', 'BufNewFile', 'BufFilePost', 'FileType' }, {
   group = group,
   callback = vim.schedule_wrap(function(event)
-    if package.loaded['vim.lsp'] and vim.lsp.is_enabled('an') then
+    if is_enabled() then
       require('an.sources').changed(event.buf)
       require('an.sources').opened(event.buf)
     end
   end),
+})
+
+-- A project's first note may be written in this editor, in a shell, or by an agent.
+vim.api.nvim_create_autocmd({ 'BufEnter', 'BufWritePost', 'FocusGained', 'CursorHold', 'ShellCmdPost' }, {
+  group = group,
+  callback = vim.schedule_wrap(function()
+    if is_enabled() then
+      require('an.sources').retry()
+    end
+  end),
+})
+
+vim.api.nvim_create_autocmd('FileType', {
+  group = group,
+  pattern = { 'oil', 'minifiles', 'neo-tree', 'NvimTree', 'snacks_picker_list' },
+  callback = vim.schedule_wrap(function()
+    if is_enabled() then
+      require('an.explorers').opened()
+    end
+  end),
+})
+
+vim.api.nvim_create_autocmd('User', {
+  group = group,
+  pattern = { 'OilActionsPre', 'OilActionsPost' },
+  nested = true, -- The buffers that a repair rereads need their own events.
+  callback = function(event)
+    if is_enabled() and event.match == 'OilActionsPre' then
+      require('an.explorers').before_oil(vim.tbl_get(event, 'data', 'actions') or {})
+    elseif is_enabled() then
+      vim.schedule(require('an.explorers').after_oil) -- Other hooks on this event ask for the same renames.
+    end
+  end,
 })

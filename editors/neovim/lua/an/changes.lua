@@ -4,6 +4,8 @@ local buffers = require('an.buffers')
 local disk = require('an.disk')
 local edit = require('an.edit')
 local report = require('an.report')
+local snippet = require('an.snippet')
+local sources = require('an.sources')
 
 local M = {}
 
@@ -46,6 +48,20 @@ function M.request(client, command, arguments, done)
   watch()
 end
 
+--- The buffer to show in place of one whose file is gone: the change's subject, or else the one that was used last.
+local function successor(result, gone)
+  if vim.uv.fs_stat(vim.uri_to_fname(result.uri)) then
+    return vim.uri_to_bufnr(result.uri)
+  end
+  local latest
+  for _, it in ipairs(vim.fn.getbufinfo({ buflisted = 1 })) do
+    if it.bufnr ~= gone and vim.uv.fs_stat(it.name) and (not latest or it.lastused >= latest.lastused) then
+      latest = it
+    end
+  end
+  return latest and latest.bufnr
+end
+
 --- Follows the files that the server wrote itself. A window on one that is gone shows the note's new place.
 local function follow(result, root)
   local open, remarks = buffers.by_path(), {}
@@ -56,10 +72,18 @@ local function follow(result, root)
     elseif buffer and vim.uv.fs_stat(path) then
       buffers.reload(buffer)
     elseif buffer then
-      buffers.drop(buffer, vim.uri_to_bufnr(result.uri))
+      buffers.drop(buffer, successor(result, buffer))
     end
   end
   return remarks
+end
+
+--- As `:edit` does, a note that opens takes the place of the empty buffer that Neovim starts with.
+local function drop_if_blank(buffer)
+  local it = vim.fn.getbufinfo(buffer)[1]
+  if it and it.name == '' and it.changed == 0 and #it.windows == 0 and vim.bo[buffer].buftype == '' then
+    buffers.drop(buffer)
+  end
 end
 
 local function is_repeat(earlier, buffer)
@@ -95,10 +119,28 @@ function M.run(client, command, arguments)
     local lines = vim.split(result.message, '\n')
     local remarks = vim.list_extend(outcome.remarks or {}, follow(result, client.root_dir))
     report.outcome(lines[1], vim.list_extend(remarks, lines, 2), client.root_dir)
+    drop_if_blank(buffer)
+    sources.retry()
+    if type(result.snippet) == 'string' then
+      snippet.expand(result.uri, result.snippet)
+    end
     if vim.api.nvim_buf_is_valid(buffer) then
       recent[key] = { since = vim.uv.now(), tick = vim.b[buffer].changedtick }
     end
   end)
+end
+
+--- Until it hears of them, the server takes the same renames in an explorer for its own, and repairs nothing.
+local function report_renames(client, applied_edit)
+  local files = {}
+  for _, step in ipairs(applied_edit.documentChanges or {}) do
+    if step.kind == 'rename' then
+      table.insert(files, { oldUri = step.oldUri, newUri = step.newUri })
+    end
+  end
+  if #files > 0 then
+    client:notify('workspace/didRenameFiles', { files = files })
+  end
 end
 
 --- Handles `workspace/applyEdit`.
@@ -109,6 +151,9 @@ function M.on_edit(_, params, context)
   end
   local refusal, remarks = edit.apply(params.edit, client)
   applied[client.id] = { refusal = refusal, remarks = remarks }
+  if not refusal then
+    report_renames(client, params.edit)
+  end
   return { applied = not refusal, failureReason = refusal }
 end
 
@@ -117,7 +162,7 @@ function M.on_message(_, params, context)
   local client = vim.lsp.get_client_by_id(context.client_id)
   local lines = vim.split(params.message, '\n')
   local is_renaming = vim.iter(vim.tbl_values(client and client.requests or {})):any(function(request)
-    return request.method == 'textDocument/rename'
+    return request.method == 'textDocument/rename' or request.method == 'workspace/willRenameFiles'
   end)
   if params.type <= vim.lsp.protocol.MessageType.Warning then
     report.refusal((params.message:gsub('^Agent Notes:? ', '')))
@@ -141,6 +186,23 @@ function M.on_rename(failure, result, context)
   end
   local summary = ('Renamed to “%s”'):format(context.params.newName)
   report.outcome(summary, vim.list_extend(remarks, advice), client.root_dir)
+end
+
+--- Takes the answer to `workspace/willRenameFiles`. The explorer renames whatever comes of it.
+function M.on_file_rename(failure, result, client)
+  local advice, refusal, remarks = foretold[client.id] or {}, failure and failure.message, {}
+  foretold[client.id] = nil
+  if result then
+    refusal, remarks = edit.apply(result, client, true)
+  end
+  if refusal then
+    report.refusal('the links were not repaired: ' .. refusal)
+  elseif result then
+    report_renames(client, result)
+    report.outcome('Repaired the links', vim.list_extend(remarks, advice), client.root_dir)
+  elseif #advice > 0 then
+    report.list(advice, client.root_dir)
+  end
 end
 
 return M

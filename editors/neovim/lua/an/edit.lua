@@ -91,13 +91,13 @@ local function objection_to_writing(file)
 end
 
 --- The first file that stands in the way, and why.
-local function obstacle(files, open)
+local function obstacle(files, open, alone)
   for _, file in ipairs(files) do
     local cause
     if file.created then
       cause = objection_to_taking(file.path, open)
     else
-      cause = objection_to_changing(file) or not is_local(files) and objection_to_writing(file)
+      cause = objection_to_changing(file) or not alone and objection_to_writing(file)
     end
     if cause then
       return file.path, cause
@@ -137,8 +137,9 @@ end
 --- Returns why the edit was refused; or else nil, and a line for each file that the user has yet to save.
 ---@param edit lsp.WorkspaceEdit
 ---@param client vim.lsp.Client
+---@param follows_move? boolean Whether it goes with a move on disk, and so is saved even if it stays in one file.
 ---@return string?, string[]?
-function M.apply(edit, client)
+function M.apply(edit, client, follows_move)
   local function name(path)
     return report.name(path, client.root_dir)
   end
@@ -147,11 +148,11 @@ function M.apply(edit, client)
   end
   local open = buffers.by_path()
   local files = gather(edit, open)
-  local alone = is_local(files)
+  local alone = not follows_move and is_local(files)
   if alone then
     files[1].in_buffer = true
   end
-  local path, cause = obstacle(files, open)
+  local path, cause = obstacle(files, open, alone)
   if path then
     return ('%s %s'):format(name(path), cause)
   end

@@ -1,28 +1,20 @@
 -- `:checkhealth an`
 
+local program = require('an.program')
 local server = require('an.server')
 
 local M = {}
 
-local PATIENCE_MS = 15000
-
-local function check_program(command)
-  if type(command) ~= 'table' then
-    return vim.health.info('`cmd` is a function, so the version of `an` is not checked')
-  elseif vim.fn.executable(command[1]) == 0 then
-    return vim.health.error(('cannot find `%s`'):format(command[1]), server.INSTALL)
+local function check_program()
+  local probe = program.check_now()
+  if probe.problem then
+    return vim.health.error(probe.problem)
+  elseif not probe.version then
+    return vim.health.info('`cmd` does not end in `an lsp`, so the version of `an` is not checked')
+  elseif server.too_old(probe.version) then
+    return vim.health.warn(server.too_old(probe.version))
   end
-  local last = vim.fn.index(command, 'lsp')
-  local asking = vim.list_extend(vim.list_slice(command, 1, last > 0 and last or 1), { '--version' })
-  local started, process = pcall(vim.system, asking, { text = true })
-  local done = started and process:wait(PATIENCE_MS) or { stderr = tostring(process) }
-  local version = (done.stdout or ''):match('^an (%d%S*)')
-  if not version then
-    return vim.health.error(('`%s` gave no version: %s'):format(table.concat(asking, ' '), done.stderr), server.INSTALL)
-  elseif server.too_old(version) then
-    return vim.health.warn(server.too_old(version))
-  end
-  vim.health.ok(('an %s, at %s'):format(version, vim.fn.exepath(command[1])))
+  vim.health.ok(('an %s, at %s'):format(probe.version, vim.fn.exepath(probe.command[1])))
 end
 
 local function check_project()
@@ -47,7 +39,7 @@ function M.check()
   else
     vim.health.warn('The server is not enabled', "add `vim.lsp.enable('an')` to init.lua")
   end
-  check_program(vim.lsp.config.an.cmd)
+  check_program()
   if vim.fn.executable('git') == 0 then
     vim.health.error('cannot find `git`')
   end

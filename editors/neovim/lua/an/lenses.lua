@@ -95,8 +95,20 @@ function M.watch(buffer)
       draw(buffer, {}) -- The user has just turned that on.
     end
   end)
-  on({ 'BufWinEnter', 'CursorMoved' }, function(event)
-    if event.event == 'BufWinEnter' or vim.fn.line('.') == 1 then
+  -- `:buffer` sets the view after this event, and would scroll the lens away again.
+  on('BufWinEnter', vim.schedule_wrap(function()
+    if api.nvim_buf_is_loaded(buffer) then
+      reveal(buffer)
+    end
+  end))
+  on('WinScrolled', function(event)
+    -- Only on coming from further down, or Ctrl+E could never get past the lens.
+    if vim.v.event[event.match].topline < 0 then
+      reveal(buffer)
+    end
+  end)
+  on('CursorMoved', function()
+    if vim.fn.line('.') == 1 then
       reveal(buffer)
     end
   end)

@@ -3,6 +3,7 @@
 local M = {}
 
 local TITLE = 'Agent Notes'
+local PLACES = 'Agent Notes: places'
 
 --- A file as the server's messages spell it.
 function M.name(path, root)
@@ -41,24 +42,61 @@ local function list_is_ours()
   return vim.fn.getqflist({ title = true }).title == TITLE
 end
 
---- Puts `lines` in the quickfix window, and leaves the cursor where it is.
-function M.list(lines, root)
-  local items = vim.tbl_map(function(line)
-    return item(line, root)
-  end, lines)
-  vim.fn.setqflist({}, list_is_ours() and 'r' or ' ', { title = TITLE, items = items })
+--- Opens the quickfix window, and leaves the cursor where it is. Returns whether it could.
+local function open_list()
   local height = 0
   for _, it in ipairs(vim.fn.getqflist()) do
     local width = vim.fn.strdisplaywidth(it.text .. (it.bufnr > 0 and vim.fn.bufname(it.bufnr) or '')) + 8
     height = height + math.ceil(width / vim.o.columns)
   end
   -- No window can be opened from the command-line window, or on a screen that is full.
-  local opened = pcall(vim.api.nvim_win_call, 0, function()
+  return pcall(vim.api.nvim_win_call, 0, function()
     vim.cmd('botright copen ' .. math.min(height, 10))
   end)
-  if not opened then
+end
+
+--- Puts `lines` in the quickfix window.
+function M.list(lines, root)
+  local items = vim.tbl_map(function(line)
+    return item(line, root)
+  end, lines)
+  vim.fn.setqflist({}, list_is_ours() and 'r' or ' ', { title = TITLE, items = items })
+  if not open_list() then
     vim.notify(table.concat(lines, '\n'))
   end
+end
+
+--- Shows as much of a line as fits.
+function M.brief(line)
+  vim.cmd.redraw() -- Or this message would be stacked on a prompt that is still on show.
+  vim.notify(shortened(line))
+end
+
+--- Places are a list of their own, so that a change made at one of them does not take the others down.
+function M.places(summary, items)
+  local replaces = vim.fn.getqflist({ title = true }).title == PLACES
+  if #items > 0 or replaces then
+    vim.fn.setqflist({}, replaces and 'r' or ' ', { title = PLACES, items = items })
+  end
+  if #items > 0 then
+    open_list()
+  elseif replaces then
+    pcall(vim.cmd.cclose)
+  end
+  M.brief(summary)
+end
+
+--- Handles `window/showMessageRequest`. Only `y` agrees, so that a key that was meant for a menu cannot.
+function M.on_question(failure, params, context)
+  local yes, no = unpack(params.actions or {})
+  if not (no and yes.title == 'Yes' and no.title == 'No') then
+    return vim.lsp.handlers[context.method](failure, params, context)
+  end
+  vim.cmd.redraw()
+  -- Ctrl+C is an error here.
+  local _, choice = pcall(vim.fn.confirm, params.message, '&Yes\n&No', 2, 'Warning')
+  vim.cmd.redraw()
+  return choice == 1 and yes or no
 end
 
 --- Advice on an earlier change is taken down.
@@ -70,8 +108,7 @@ function M.outcome(summary, advice, root)
     vim.fn.setqflist({}, 'r', { title = TITLE, items = {} })
     pcall(vim.cmd.cclose)
   end
-  vim.cmd.redraw() -- Or this message would be stacked on a prompt that is still on show.
-  vim.notify(shortened(summary))
+  M.brief(summary)
 end
 
 return M

@@ -1,6 +1,7 @@
 -- Finds the server for a file, and starts one where there is none.
 
 local buffers = require('an.buffers')
+local program = require('an.program')
 local report = require('an.report')
 
 local M = {}
@@ -8,10 +9,9 @@ local M = {}
 --- The name of the client that source files get.
 M.SOURCES = 'an-sources'
 
-M.INSTALL = 'install it with `uv tool install <path to a clone of the Agent Notes repository>`'
-
 local NOTES = { '.agents/notes', '.agents/an.toml' }
 local MARKERS = { 'anchors', '.agentprotocol', unpack(NOTES) }
+local NO_START = 'the server did not start; see :checkhealth vim.lsp'
 local PATIENCE_MS = 15000
 
 --- The nearest folder that has notes or is the repository's top, or else the nearest with another of our formats.
@@ -63,37 +63,51 @@ local function attach(client)
   end
 end
 
---- The project's server, which may still be starting; or else nil, and why there is none.
+--- What the user was last told is wrong with the program.
+local told
+
+--- Calls `done` if the program can serve. If it cannot, the user hears why once, and only in a project with notes.
+function M.when_usable(root, done)
+  program.check(function(probe)
+    if not probe.problem then
+      done()
+    elseif probe.problem ~= told and M.has_notes(root) and vim.fn.executable(probe.command[1]) == 1 then
+      told = probe.problem
+      report.refusal(probe.problem)
+    end
+  end)
+end
+
+--- The project's server, which may still be starting.
 function M.start(root)
   local config = vim.deepcopy(vim.lsp.config.an)
-  if type(config.cmd) == 'table' and vim.fn.executable(config.cmd[1]) == 0 then
-    return nil, ('cannot find `%s`; %s'):format(config.cmd[1], M.INSTALL)
-  end
   local id = vim.lsp.start(vim.tbl_extend('force', config, { root_dir = root }), { attach = false })
   return id and vim.lsp.get_client_by_id(id)
 end
 
---- A running server for `path`, which has been sent the project's buffers.
+--- A running server for `path`, which has been sent the project's buffers; or else nil, and why there is none.
 function M.connect(path)
-  local client = vim.iter(vim.lsp.get_clients({ name = 'an', bufnr = 0 })):find(function(it)
-    return not it:is_stopped()
-  end)
   local root = M.root(path)
+  local is_current = path == vim.api.nvim_buf_get_name(0)
+  local client = vim.iter(vim.lsp.get_clients({ name = 'an' })):find(function(it)
+    return not it:is_stopped() and (it.root_dir == root or is_current and vim.lsp.buf_is_attached(0, it.id))
+  end)
   if not client and not root then
-    return report.refusal('this is in no repository, and no folder around it has notes')
+    return nil, 'this is in no repository, and no folder around it has notes'
   end
-  local failure
-  if not client then
-    client, failure = M.start(root)
+  local problem = not client and program.check_now().problem
+  if problem then
+    return nil, problem
   end
+  client = client or M.start(root)
   if not client then
-    return failure and report.refusal(failure)
+    return nil, NO_START
   end
   vim.wait(PATIENCE_MS, function()
     return client.initialized or client:is_stopped()
   end, 20)
   if not client.initialized or client:is_stopped() then
-    return report.refusal('the server did not start; see :checkhealth vim.lsp')
+    return nil, NO_START
   end
   attach(client)
   return client
@@ -108,6 +122,8 @@ function M.restart()
     vim.diagnostic.reset(vim.lsp.diagnostic.get_namespace(client.id))
     client:stop(true)
   end
+  program.forget()
+  told = nil
   vim.lsp.enable('an')
 end
 

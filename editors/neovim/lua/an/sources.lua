@@ -10,6 +10,9 @@ local M = {}
 local MOST_BYTES = 500000
 local ON_REQUEST = { ['textDocument/hover'] = true, ['textDocument/definition'] = true }
 
+--- The buffers that were passed over because their project had no notes, each with that project's root.
+local awaiting_notes = {}
+
 function M.are_wanted()
   return vim.g.an_source_files ~= false and vim.g.an_source_files ~= 0
 end
@@ -33,6 +36,7 @@ local function project_of(buffer)
     return nil
   end
   local root = server.root(path)
+  awaiting_notes[buffer] = root and not server.has_notes(root) and root or nil
   return root and server.has_notes(root) and is_small(buffer) and is_text(buffer) and root or nil
 end
 
@@ -53,6 +57,7 @@ local function relay(main, dispatchers)
     codeLensProvider = {},
     definitionProvider = true,
     hoverProvider = true,
+    codeActionProvider = true,
     executeCommandProvider = { commands = { 'an.open' } },
   }
   return {
@@ -96,6 +101,15 @@ function M.relays(id)
   end, vim.lsp.get_clients({ name = server.SOURCES }))
 end
 
+--- The commands of `main`, which run as if it had offered them.
+local function commands_of(main)
+  return vim.tbl_map(function(run)
+    return function(command, context)
+      run(command, vim.tbl_extend('force', context, { client_id = main.id }))
+    end
+  end, main.commands)
+end
+
 local function attach(main, buffer)
   if main.config.init_options.sourceFiles == false then
     return
@@ -104,6 +118,7 @@ local function attach(main, buffer)
     name = server.SOURCES,
     root_dir = main.root_dir,
     relays_to = main.id,
+    commands = commands_of(main),
     cmd = function(dispatchers)
       return relay(main, dispatchers)
     end,
@@ -128,9 +143,23 @@ end
 --- For a buffer that was just read or named. It starts the project's server if need be, and does not wait for it.
 function M.opened(buffer)
   local root = M.are_wanted() and buffers.is_file(buffer) and project_of(buffer)
-  local main = root and server.start(root)
-  if main and main.initialized then
-    attach(main, buffer)
+  if root then
+    server.when_usable(root, function()
+      local main = server.start(root)
+      if main and main.initialized and buffers.is_file(buffer) then
+        attach(main, buffer)
+      end
+    end)
+  end
+end
+
+--- Takes up the buffers whose project has got its first note since they were opened.
+function M.retry()
+  for buffer, root in pairs(vim.deepcopy(awaiting_notes)) do
+    if not buffers.is_file(buffer) or server.has_notes(root) then
+      awaiting_notes[buffer] = nil
+      M.opened(buffer)
+    end
   end
 end
 

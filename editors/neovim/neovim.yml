@@ -1,0 +1,5 @@
+# What selene is to know of Neovim's Lua. The type checker knows the rest.
+base: lua51
+globals:
+  vim:
+    any: true
