@@ -115,6 +115,35 @@ class Neovim:
         assert found, menu
         self.lua(f"_G.pick({found[0]})")
 
+    def question(self) -> str:
+        """Waits for a dialog, and returns the screen with its wrapped rows joined and no spaces."""
+        eventually(lambda: self._call("nvim_get_mode")["mode"], "r?")
+        return "".join(self.screen()).replace(" ", "")
+
+    def answer(self, keys: str) -> None:
+        """Types into the dialog, and returns once that has closed."""
+        self.question()
+        self.keys(keys)
+        eventually(lambda: self._call("nvim_get_mode")["mode"] != "r?", True)
+
+    def shows(self, words: str, times: int = 1) -> None:
+        """Waits until so many rows of the screen have `words`."""
+        eventually(lambda: sum(words in row for row in self.screen()), times)
+
+    def offered(self) -> list[str]:
+        """The labels in the completion menu."""
+        return self.lua("vim.tbl_map(function(it) return it.abbr end, vim.fn.complete_info().items)")
+
+    def marked(self, rule: str) -> list[str]:
+        """The line of each of a rule's diagnostics in the current buffer."""
+        return self.lua(
+            f"vim.iter(vim.diagnostic.get(0)):map(function(it) return it.code == '{rule}' "
+            "and vim.fn.getline(it.lnum + 1) or nil end):totable()"
+        )
+
+    def line(self) -> str:
+        return self.lua("vim.fn.getline('.')")
+
     def errors(self) -> list[list[Any]]:
         """The rule and the underlined text of each error in the current buffer."""
         return self.lua(
@@ -154,6 +183,11 @@ class Neovim:
             f"vim.tbl_map(function(it) return it.name end, vim.fn.getbufinfo({{ {which} = 1 }}))"
         )
         return sorted(os.path.relpath(it, self.root) for it in names if it)
+
+    def listed(self) -> list[str]:
+        """What `:ls` shows, with any buffer that has no name."""
+        names = self.lua("vim.tbl_map(function(it) return it.name end, vim.fn.getbufinfo({ buflisted = 1 }))")
+        return sorted(os.path.relpath(it, self.root) if it else "[No Name]" for it in names)
 
 
 def _children(pid: int) -> list[int]:

@@ -77,8 +77,9 @@ def test_a_note_s_whole_life(nvim: Neovim, root: Path) -> None:
 
     expected = after_shell(root, "delete", RASTER, "--into", VECTOR, "--yes")
     nvim.keys(":An merge vector-tiles<CR>")
-    nvim.pick("Yes")
+    nvim.answer("y")
     becomes(root, expected)
+    eventually(nvim.listed, [VECTOR])
 
     expected = after_shell(root, "supersede", VECTOR, "--by", ROUTES, "--partial")
     nvim.open(VECTOR)
@@ -105,6 +106,41 @@ def test_a_missing_or_old_program_is_named(nvim: Neovim, tmp_path: Path) -> None
     assert "WARNING `an` 0.1.0 is too old" in health(nvim)
     nvim.open(SCRATCH)
     assert "`an` 0.1.0 is too old" in nvim.warning()
+
+
+def test_another_program_called_an_gets_one_message(nvim: Neovim, tmp_path: Path) -> None:
+    other, calls = tmp_path / "an", tmp_path / "calls"
+    other.write_text(f"#!/bin/sh\necho \"$@\" >>'{calls}'\necho 'an 1.2 - 2 July 2014'\n")
+    other.chmod(0o755)
+    nvim.lua(f"vim.lsp.config('an', {{ cmd = {{ '{other}', 'lsp' }} }})")
+    nvim.open(ROUTER)
+    assert f"`{other}` is another program than Agent Notes" in nvim.warning()
+    for path in (SCRATCH, VECTOR):
+        nvim.keys(f":silent edit {path}<CR>")
+        eventually(nvim.file, path)
+    assert (nvim.lua("_G.warned"), calls.read_text()) == ([], "--version\n")
+    assert "is another program" in health(nvim)
+
+    nvim.lua("vim.lsp.config('an', { cmd = { 'an', 'lsp' } })")
+    nvim.keys(":An restart<CR>")
+    eventually(nvim.server, True)
+
+
+def test_arguments_complete(nvim: Neovim, root: Path) -> None:
+    project.write(root, {"old records/first one/1.md": "# One\n", "old records/index.md": "# Index\n"})
+    nvim.open(RASTER)
+    nvim.keys(":cd src<CR>")
+    for typed, completed in {
+        "recl": "reclassify",
+        "reclassify arch": "reclassify architecture",
+        "merge vector": f"merge {VECTOR}",
+        "supersede 矢量": f"supersede {VECTOR}",
+        "move docs/gu": "move docs/guide.md",
+        "import old records/": "import old records/first one/",
+    }.items():
+        nvim.keys(f":An {typed}<Tab>")
+        eventually(lambda: nvim.lua("vim.fn.getcmdline()"), f"An {completed}")
+        nvim.keys("<C-\\><C-n>")
 
 
 def test_vim_pack_installs_it_from_a_git_url(root: Path, tmp_path: Path) -> None:

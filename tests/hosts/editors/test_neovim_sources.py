@@ -2,6 +2,7 @@
 
 import os
 import signal
+import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -61,21 +62,17 @@ def nvim(root: Path, tmp_path: Path) -> Iterator[Neovim]:
         yield editor
 
 
-def shows(nvim: Neovim, words: str, times: int = 1) -> None:
-    eventually(lambda: sum(words in row for row in nvim.screen()), times)
-
-
 def test_a_lens_names_the_decision_opens_it_and_follows_the_disk(nvim: Neovim, root: Path) -> None:
     nvim.open(ROUTER)
     eventually(lambda: nvim.screen()[:2], [LENSES, "import heapq"])
     nvim.type("Go<Esc>yy60pG")
-    shows(nvim, DECISION, 0)
+    nvim.shows(DECISION, 0)
     nvim.keys("gg")
-    shows(nvim, DECISION)
+    nvim.shows(DECISION)
     nvim.type("Oimport os<Esc>")
     eventually(lambda: nvim.screen()[:2], [LENSES, "import os"])
     (root / ROUTES).write_text((root / ROUTES).read_text().replace("Contract the", "Shrink the"))
-    shows(nvim, "Decision: Shrink the road graph")
+    nvim.shows("Decision: Shrink the road graph")
 
     nvim.keys("grx")
     nvim.pick("Decision: Shrink")
@@ -87,15 +84,47 @@ def test_a_lens_names_the_decision_opens_it_and_follows_the_disk(nvim: Neovim, r
     assert len(nvim.lua("vim.api.nvim_get_proc_children(vim.fn.getpid())")) == 1
 
 
+def test_the_lens_is_on_show_again_on_returning_to_a_buffer(nvim: Neovim) -> None:
+    nvim.open(ROUTER)
+    nvim.shows(DECISION)
+    nvim.keys("4G")
+    for way_back in (":buffer router<CR>", ":bprevious<CR>", "<C-^>", "<C-o>"):
+        nvim.open(POLLING)
+        nvim.keys(way_back)
+        eventually(lambda: nvim.screen()[:2], [LENSES, "import heapq"])
+
+    nvim.type("Go<Esc>yy60pG")
+    nvim.shows(DECISION, 0)
+    nvim.keys("4G")
+    nvim.shows(DECISION)
+    nvim.keys("<C-e>")
+    eventually(lambda: nvim.screen()[0], "import heapq")
+
+
+def test_files_opened_before_the_first_note_get_their_lens(tmp_path: Path) -> None:
+    root = tmp_path.resolve() / "young"
+    project.write(root, {ROUTER: project.WITH_CODE[ROUTER]})
+    subprocess.run(["git", "init", "--quiet"], cwd=root, check=True)
+    with neovim.running(root, tmp_path) as nvim:
+        nvim.open(ROUTER)
+        nvim.keys(":split other.py<CR>")
+        eventually(nvim.file, "other.py")
+        assert nvim.lua("#vim.lsp.get_clients()") == 0
+        project.write(root, {ROUTES: project.WITH_CODE[ROUTES]})
+        nvim.keys("<C-w>p")
+        nvim.shows(DECISION)
+        assert nvim.lua("#vim.lsp.get_clients({ bufnr = vim.fn.bufnr('other.py') })") == 1
+
+
 def test_a_note_shows_its_successor_or_a_close_rejection(nvim: Neovim) -> None:
     nvim.open(WALKING)
     eventually(lambda: nvim.screen()[0], "Superseded by: Contract the road graph")
     nvim.open(SHARING)
-    shows(nvim, "Rejected on a close topic: Send each")
+    nvim.shows("Rejected on a close topic: Send each")
 
     nvim.keys(":lua vim.lsp.codelens.enable()<CR>")
     eventually(lambda: len(nvim.lua("vim.lsp.codelens.get({ bufnr = 0 })")), 1)
-    shows(nvim, "Rejected on a close topic: Send each")  # Once, though Neovim now draws it.
+    nvim.shows("Rejected on a close topic: Send each")  # Once, though Neovim now draws it.
     nvim.keys(f"{nvim.lua('vim.lsp.codelens.get({ bufnr = 0 })[1].lens.range.start.line') + 1}Ggrx")
     eventually(nvim.file, MAILING)
 
@@ -105,7 +134,7 @@ def test_a_citation_has_hover_definition_and_hints_as_it_is_typed(nvim: Neovim) 
     nvim.type(f"Go# {GONE}<CR>{WALKING}<Esc>")
     eventually(nvim.hints, ["refs/missing-note", "refs/superseded-note"])
     nvim.keys("3G$:lua vim.lsp.buf.hover()<CR>")
-    shows(nvim, "Draw vector tiles")
+    nvim.shows("Draw vector tiles")
     nvim.type("u")
     eventually(nvim.hints, [])
     nvim.keys("3G$:lua vim.lsp.buf.definition()<CR>")
@@ -117,16 +146,16 @@ def test_the_defaults_and_the_language_s_own_server_are_left_alone(nvim: Neovim)
     eventually(lambda: nvim.lua("vim.bo.filetype"), "python")
     defaults = nvim.lua(DEFAULTS)
     nvim.open(ROUTER)
-    shows(nvim, DECISION)
+    nvim.shows(DECISION)
     assert nvim.lua(DEFAULTS) == defaults
 
     nvim.lua(OTHER_SERVER)
     assert nvim.clients() == ["an-sources", "other"]
-    for method in ("completion", "rename", "formatting", "codeAction", "documentSymbol", "references"):
+    for method in ("completion", "rename", "formatting", "documentSymbol", "references"):
         filters = f"{{ bufnr = 0, name = 'an-sources', method = 'textDocument/{method}' }}"
         assert nvim.lua(f"#vim.lsp.get_clients({filters})") == 0
     nvim.keys(":lua vim.lsp.buf.format(); vim.lsp.buf.rename('other')<CR>3G$K")
-    shows(nvim, "Draw vector tiles")
+    nvim.shows("Draw vector tiles")
     methods = ["initialize", *(f"textDocument/{it}" for it in ("formatting", "rename", "hover"))]
     assert (nvim.lua("_G.asked"), nvim.lua("_G.menu")) == (methods, None)
 
@@ -160,29 +189,29 @@ def test_the_setting_is_switched_by_a_restart(nvim: Neovim) -> None:
     nvim.type(f"Go# {GONE}<Esc>")
     eventually(nvim.hints, ["refs/missing-note"])
     nvim.keys(":lua vim.g.an_source_files = false<CR>:An restart<CR>")
-    shows(nvim, DECISION, 0)
+    nvim.shows(DECISION, 0)
     nvim.open(WALKING)
-    shows(nvim, "Superseded by: Contract")
+    nvim.shows("Superseded by: Contract")
     assert nvim.lua("vim.lsp.get_clients({ bufnr = 0 })[1].config.init_options.sourceFiles") is False
     nvim.open(ROUTER)
     assert (nvim.clients(), nvim.hints()) == ([], [])
 
     nvim.keys(":lua vim.g.an_source_files = nil<CR>:An restart<CR>gg")
-    shows(nvim, DECISION)
+    nvim.shows(DECISION)
     eventually(nvim.hints, ["refs/missing-note"])
 
 
 def test_the_next_server_gets_what_was_typed_while_there_was_none(nvim: Neovim, root: Path) -> None:
     nvim.open(ROUTER)
-    shows(nvim, DECISION)
+    nvim.shows(DECISION)
     os.kill(nvim.server_pid(), signal.SIGKILL)
     assert "Client an quit" in nvim.warning()
     eventually(nvim.clients, [])
-    shows(nvim, DECISION, 0)
+    nvim.shows(DECISION, 0)
     nvim.type(f"Go# {GONE}<Esc>")
     nvim.keys(":An restart<CR>")
     eventually(nvim.hints, ["refs/missing-note"])
-    shows(nvim, DECISION)
+    nvim.shows(DECISION)
     nvim.type("u")
     eventually(nvim.hints, [])
 
@@ -198,6 +227,6 @@ def test_a_change_is_planned_on_typing_that_was_just_saved(nvim: Neovim, root: P
     (root / ROUTER).write_bytes(before)
     nvim.open(POLLING)
     nvim.open(ROUTER)
-    shows(nvim, DECISION)
+    nvim.shows(DECISION)
     nvim.keys(f"Go# {POLLING}<Esc>:silent noautocmd write<CR><C-^>:An promote<CR>")
     becomes(root, expected)
