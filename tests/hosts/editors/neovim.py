@@ -37,7 +37,10 @@ vim.notify = function(message, level, options)
 end
 vim.ui.select = function(items, options, done)
   _G.menu = vim.tbl_map(options.format_item or tostring, items)
-  _G.pick = function(index) _G.menu = nil; done(items[index]) end
+  _G.pick = function(index)
+    _G.menu = nil
+    vim.schedule(function() done(items[index]) end) -- It may ask for a text, and wait.
+  end
 end
 """
 
@@ -115,6 +118,11 @@ class Neovim:
         assert found, menu
         self.lua(f"_G.pick({found[0]})")
 
+    def prompt(self) -> str:
+        """Waits until a text is asked for."""
+        eventually(lambda: self.lua("vim.fn.getcmdprompt()") != "", True)
+        return self.lua("vim.fn.getcmdprompt()")
+
     def question(self) -> str:
         """Waits for a dialog, and returns the screen with its wrapped rows joined and no spaces."""
         eventually(lambda: self._call("nvim_get_mode")["mode"], "r?")
@@ -185,8 +193,11 @@ class Neovim:
         return sorted(os.path.relpath(it, self.root) for it in names if it)
 
     def listed(self) -> list[str]:
-        """What `:ls` shows, with any buffer that has no name."""
-        names = self.lua("vim.tbl_map(function(it) return it.name end, vim.fn.getbufinfo({ buflisted = 1 }))")
+        """What `:ls` shows, with any buffer that has no name, and without the quickfix window."""
+        names = self.lua(
+            "vim.iter(vim.fn.getbufinfo({ buflisted = 1 })):map(function(it) "
+            "return vim.bo[it.bufnr].buftype == '' and it.name or nil end):totable()"
+        )
         return sorted(os.path.relpath(it, self.root) if it else "[No Name]" for it in names)
 
 

@@ -77,7 +77,7 @@ def test_the_promote_action_writes_what_the_shell_does(nvim: Neovim, root: Path,
     for path in (*others, CACHE):
         nvim.open(path)
     nvim.keys("gra")
-    nvim.pick("Promote to implemented")
+    nvim.pick("Promote to Implemented")
     becomes(root, expected)
     assert expected[WINDOWS].decode().startswith(f"\ufeff# 😀 [缓存](../{PROMOTED}#decision)\r\n")
     assert nvim.file() == PROMOTED
@@ -114,7 +114,7 @@ def test_the_reject_action_asks_for_the_reason(nvim: Neovim, root: Path) -> None
     expected = after_shell(root, "reject", POLLING, "--reason", "太耗电 🔋")
     nvim.open(POLLING)
     nvim.keys("gra")
-    nvim.pick("Reject this proposal")
+    nvim.pick("Reject Proposal")
     eventually(lambda: nvim.lua("vim.fn.getcmdprompt()"), "Why is this proposal rejected? ")
     nvim.keys("太耗电 🔋<CR>")
     becomes(root, expected)
@@ -125,7 +125,8 @@ def test_archive_drops_the_old_buffer_and_reloads_those_that_link_to_it(nvim: Ne
     nvim.open(GUIDE)
     nvim.open(RASTER)
     nvim.keys(":split<CR>gra")
-    nvim.pick("Archive and seal this note")
+    nvim.pick("Archive Note")
+    nvim.answer("y")
     becomes(root, expected)
     eventually(nvim.buffers, [archived, GUIDE])
     assert nvim.file() == archived
@@ -196,10 +197,11 @@ def test_archiving_an_unwritten_note_asks_each_time(nvim: Neovim, root: Path) ->
     (created,) = before.keys() - known
     nvim.open(created)
     nvim.keys(":An archive<CR>")
-    nvim.pick("No")
-    eventually(lambda: nvim.keys(":An archive<CR>") or nvim.lua("_G.menu"), ["Yes", "No"])
+    nvim.answer("<Esc>")
+    nvim.keys(":An archive<CR>")
+    nvim.question()
     assert project.tree(root) == before
-    nvim.pick("Yes")
+    nvim.answer("y")
     eventually(nvim.file, created.replace("implemented", "archived"))
 
 
@@ -217,7 +219,9 @@ def test_fix_all_works_on_what_was_typed_while_its_menu_was_open(nvim: Neovim, r
 def test_an_empty_reason_is_refused_in_words(nvim: Neovim, root: Path) -> None:
     before = project.tree(root)
     nvim.open(POLLING)
-    nvim.keys(":An reject<CR> <CR>")
+    nvim.keys(":An reject<CR>")
+    nvim.prompt()
+    nvim.keys(" <CR>")
     assert "reason" in nvim.warning()
     assert project.tree(root) == before
 

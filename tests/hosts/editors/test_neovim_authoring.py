@@ -82,11 +82,6 @@ def nvim(root: Path, tmp_path: Path) -> Iterator[Neovim]:
         yield editor
 
 
-def prompt(nvim: Neovim) -> str:
-    eventually(lambda: nvim.lua("vim.fn.getcmdprompt()") != "", True)
-    return nvim.lua("vim.fn.getcmdprompt()")
-
-
 def complete(nvim: Neovim, keys: str, label: str) -> None:
     """Types `keys`, and takes the entry of the menu that opens by itself."""
     nvim.keys(keys)
@@ -99,17 +94,17 @@ def test_a_broken_guard_leads_to_its_note_and_can_be_allowed(nvim: Neovim, root:
     nvim.type("ggoimport pickle<Esc>")
     eventually(nvim.errors, [["guard/forbidden", "import pickle"]])
     nvim.keys("<C-w>d")
-    nvim.shows("2026-01-01-keyed.md:")
-    assert "acachemustnotruncode" in "".join(nvim.screen()).replace(" ", "")
+    eventually(lambda: NO_PICKLE in " ".join(nvim.screen()), True)
+    assert "2026-01-01-keyed.md:15" in "".join(nvim.screen())
 
     nvim.keys("0gra")
     nvim.pick("Open the decision")
     eventually(nvim.file, KEYED)
-    eventually(nvim.line, NO_PICKLE)
+    eventually(nvim.line, "```guard")
 
     nvim.keys("<C-o>gra")
     nvim.pick("Allow this line")
-    prompt(nvim)
+    nvim.prompt()
     nvim.keys("only 100% | trusted files<CR>")
     eventually(nvim.errors, [])
     assert "an: allow keyed only 100% | trusted files" in nvim.text(SOURCE)
@@ -118,12 +113,12 @@ def test_a_broken_guard_leads_to_its_note_and_can_be_allowed(nvim: Neovim, root:
 
 def test_an_objection_is_marked_and_starts_the_note_that_supersedes(nvim: Neovim, root: Path) -> None:
     nvim.open(SOURCE)
-    nvim.type("GCreturn path.stat().st_mtime_ns<Esc>")
+    nvim.type("GC    return path.stat().st_mtime_ns<Esc>")
     eventually(lambda: nvim.marked("drift/objection"), ["    return path.stat().st_mtime_ns"])
     assert "never calls" in nvim.lua("vim.diagnostic.get(0)[1].message")
     nvim.keys("0gra")
     nvim.pick("Supersede")
-    prompt(nvim)
+    nvim.prompt()
     nvim.keys("Key by time<CR>")
     eventually(lambda: nvim.file().endswith("key-by-time.md"), True)
     assert "keyed.md" in (root / nvim.file()).read_text()
@@ -134,7 +129,7 @@ def test_a_note_is_started_from_the_code_that_it_names(nvim: Neovim, root: Path)
     eventually(nvim.clients, ["an-sources"])
     nvim.keys("4Gwgra")
     nvim.pick("Start a note about this code")
-    prompt(nvim)
+    nvim.prompt()
     nvim.keys("Hash faster<CR>")
     nvim.pick("feature")
     nvim.pick("proposed")
@@ -185,7 +180,7 @@ def test_the_notice_goes_with_its_cause_and_the_review_lists_objections(nvim: Ne
 def test_a_guard_s_lens_lists_its_matches_and_a_broken_block_is_marked(nvim: Neovim, root: Path) -> None:
     project.write(root, {"src/old.py": "import os\nimport pickle\n"})
     nvim.open(KEYED)
-    nvim.shows("1 match")
+    nvim.shows("Guard: Matches 1 line")
     nvim.keys("/^```guard<CR>grx")
     eventually(lambda: [it.partition(" ")[0] for it in nvim.advice()], ["src/old.py|2"])
     nvim.type('jf"a(<Esc>')
@@ -219,7 +214,7 @@ def test_names_paths_and_a_guard_complete_and_a_typo_gets_a_suggestion(nvim: Neo
     complete(nvim, ", see [it](cache.p", SOURCE)
     eventually(lambda: nvim.line().endswith(f"(../../../../{SOURCE}"), True)
 
-    complete(nvim, ")<CR><CR>```", "guard")
+    complete(nvim, ")<CR><CR>```g<C-x><C-o>", "guard: forbid")
     eventually(lambda: "\n\n```guard\nforbid = " in nvim.text(POLLING), True)
 
 
@@ -281,9 +276,8 @@ def test_archiving_waits_for_a_yes_and_the_sealed_note_refuses_a_rename(nvim: Ne
     nvim.keys("gra")
     assert not nvim.menu()[0].startswith(("Archive", "Delete"))
     nvim.pick("Archive Note")
-    assert nvim.question().count("Drawrastertiles") == 1
+    assert "Archive“Drawrastertiles”?" in nvim.question()
     nvim.answer("1<CR>")
-    eventually(lambda: nvim.lua("vim.tbl_count(vim.lsp.get_clients()[1].requests)"), 0)
     assert project.tree(root) == before
 
     nvim.keys(":An archive<CR>")

@@ -96,6 +96,7 @@ def test_a_note_s_whole_life(nvim: Neovim, root: Path) -> None:
     project.write(root, project.ADR)
     expected = after_shell(root, "import", "docs/adr")
     nvim.keys(":An import docs/adr<CR>")
+    nvim.answer("y")
     becomes(root, expected)
 
 

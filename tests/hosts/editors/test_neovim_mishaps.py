@@ -156,7 +156,7 @@ def test_typing_while_a_command_runs_stops_it(nvim: Neovim, root: Path, command:
     nvim.open(CACHE)
     nvim.lua(MEANWHILE.format(method="workspace/applyEdit", command=command))
     nvim.keys("gra")
-    nvim.pick("Promote to implemented")
+    nvim.pick("Promote to Implemented")
     assert nvim.warning() == f"Agent Notes: {path} changed while the command ran; try again"
     assert project.tree(root) == before
     assert nvim.text(path).partition("\n")[2] == before[path].decode().rstrip("\n")

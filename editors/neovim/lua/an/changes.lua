@@ -173,6 +173,17 @@ function M.on_message(_, params, context)
   end
 end
 
+--- Handles `window/showMessageRequest`, whose actions are Yes and No.
+function M.on_question(_, params)
+  local wanted = report.confirm(params.message) and 'Yes' or 'No'
+  if wanted == 'No' then
+    recent = {} -- The command is over, and to give it again is no slip.
+  end
+  return vim.iter(params.actions or {}):find(function(action)
+    return action.title == wanted
+  end) or vim.NIL
+end
+
 --- Handles the answer to `textDocument/rename`.
 function M.on_rename(failure, result, context)
   local client, advice = vim.lsp.get_client_by_id(context.client_id), foretold[context.client_id] or {}

@@ -86,17 +86,12 @@ function M.places(summary, items)
   M.brief(summary)
 end
 
---- Handles `window/showMessageRequest`. Only `y` agrees, so that a key that was meant for a menu cannot.
-function M.on_question(failure, params, context)
-  local yes, no = unpack(params.actions or {})
-  if not (no and yes.title == 'Yes' and no.title == 'No') then
-    return vim.lsp.handlers[context.method](failure, params, context)
-  end
+--- Waits for the user's answer. Only `y` agrees, so that a key that was meant for a menu cannot.
+function M.confirm(question)
   vim.cmd.redraw()
-  -- Ctrl+C is an error here.
-  local _, choice = pcall(vim.fn.confirm, params.message, '&Yes\n&No', 2, 'Warning')
+  local _, choice = pcall(vim.fn.confirm, question, '&Yes\n&No', 2, 'Warning') -- Ctrl+C is an error here.
   vim.cmd.redraw()
-  return choice == 1 and yes or no
+  return choice == 1
 end
 
 --- Advice on an earlier change is taken down.
