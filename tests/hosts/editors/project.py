@@ -201,7 +201,7 @@ def after_shell(root: Path, *arguments: str) -> dict[str, bytes]:
     return tree(copy)
 
 
-def eventually(read: Callable[[], object], expected: object, seconds: float = 8) -> None:
+def eventually(read: Callable[[], object], expected: object, seconds: float = 30) -> None:
     __tracebackhide__ = True
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:

@@ -134,7 +134,7 @@ def test_a_citation_has_hover_definition_and_hints_as_it_is_typed(nvim: Neovim) 
     nvim.type(f"Go# {GONE}<CR>{WALKING}<Esc>")
     eventually(nvim.hints, ["refs/missing-note", "refs/superseded-note"])
     nvim.keys("3G$:lua vim.lsp.buf.hover()<CR>")
-    nvim.shows("Draw vector tiles")
+    nvim.shows("Draw vector tiles 矢量瓦片.")  # The Decision, which ends as a sentence does.
     nvim.type("u")
     eventually(nvim.hints, [])
     nvim.keys("3G$:lua vim.lsp.buf.definition()<CR>")
@@ -155,7 +155,7 @@ def test_the_defaults_and_the_language_s_own_server_are_left_alone(nvim: Neovim)
         filters = f"{{ bufnr = 0, name = 'an-sources', method = 'textDocument/{method}' }}"
         assert nvim.lua(f"#vim.lsp.get_clients({filters})") == 0
     nvim.keys(":lua vim.lsp.buf.format(); vim.lsp.buf.rename('other')<CR>3G$K")
-    nvim.shows("Draw vector tiles")
+    nvim.shows("Draw vector tiles 矢量瓦片.")  # The Decision, which ends as a sentence does.
     methods = ["initialize", *(f"textDocument/{it}" for it in ("formatting", "rename", "hover"))]
     assert (nvim.lua("_G.asked"), nvim.lua("_G.menu")) == (methods, None)
 
