@@ -202,20 +202,33 @@ def test_a_code_span_has_a_declaration_even_after_a_wrapped_one(nvim: Neovim, ro
     eventually(nvim.line, DECISION)
 
 
-def test_names_paths_and_a_guard_complete_and_a_typo_gets_a_suggestion(nvim: Neovim) -> None:
+def test_a_typo_gets_a_suggestion(nvim: Neovim) -> None:
     nvim.open(POLLING)
     nvim.type("GA It calls `content_kye`.<Esc>")
-    eventually(lambda: any("content_key" in it["message"] for it in nvim.lua("vim.diagnostic.get(0)")), True)
+    eventually(lambda: len(nvim.marked("drift/misspelled")), 1)
+    nvim.keys("Fkgra")
+    (fix,) = (it for it in nvim.menu() if "content_key" in it)
+    nvim.pick(fix)
+    eventually(nvim.line, "More code to keep. It calls `content_key`.")
 
-    complete(nvim, "cc`conte", "content_key")
+
+def test_names_paths_and_a_guard_complete(nvim: Neovim) -> None:
+    nvim.open(KEYED)
+    nvim.shows("Guard: ")  # The code has been read.
+    complete(nvim, "Gcc`conte", "content_key")
     complete(nvim, "` in `src/ca", SOURCE)
     nvim.keys("`")
     eventually(nvim.line, f"`content_key` in `{SOURCE}`")
-    complete(nvim, ", see [it](cache.p", SOURCE)
+    nvim.keys(", see [it](cache")
+    eventually(lambda: "cache.py" in nvim.offered(), True)
+    complete(nvim, ".p", "cache.py")
     eventually(lambda: nvim.line().endswith(f"(../../../../{SOURCE}"), True)
 
     complete(nvim, ")<CR><CR>```g<C-x><C-o>", "guard: forbid")
-    eventually(lambda: "\n\n```guard\nforbid = " in nvim.text(POLLING), True)
+    eventually(
+        lambda: nvim.text(KEYED).endswith(""")\n\n```guard\nforbid = 'expression'\nin = "src/**"\n```"""),
+        True,
+    )
 
 
 def test_a_new_note_opens_as_a_snippet_in_a_bilingual_project(nvim: Neovim, root: Path) -> None:
