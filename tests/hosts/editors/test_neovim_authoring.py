@@ -82,11 +82,13 @@ def nvim(root: Path, tmp_path: Path) -> Iterator[Neovim]:
         yield editor
 
 
-def complete(nvim: Neovim, keys: str, label: str) -> None:
-    """Types `keys`, and takes the entry of the menu that opens by itself."""
-    nvim.keys(keys)
-    eventually(lambda: label in nvim.offered(), True)
-    nvim.keys("<C-n>" * (nvim.offered().index(label) + 1) + "<C-y>")
+def complete(nvim: Neovim, parts: list[str], label: str) -> None:
+    """Takes an entry of the menu. Neovim opens that only after a pause, so the keys come in `parts`."""
+    for part in parts:
+        nvim.type(part)
+        eventually(lambda: nvim.offered() != [], True)
+    eventually(lambda: nvim.offered()[:1], [label])
+    nvim.keys("<C-n><C-y>")
 
 
 def test_a_broken_guard_leads_to_its_note_and_can_be_allowed(nvim: Neovim, root: Path) -> None:
@@ -215,16 +217,13 @@ def test_a_typo_gets_a_suggestion(nvim: Neovim) -> None:
 def test_names_paths_and_a_guard_complete(nvim: Neovim) -> None:
     nvim.open(KEYED)
     nvim.shows("Guard: ")  # The code has been read.
-    complete(nvim, "Gcc`conte", "content_key")
-    complete(nvim, "` in `src/ca", SOURCE)
-    nvim.keys("`")
-    eventually(nvim.line, f"`content_key` in `{SOURCE}`")
-    nvim.keys(", see [it](cache")
-    eventually(lambda: "cache.py" in nvim.offered(), True)
-    complete(nvim, ".p", "cache.py")
+    complete(nvim, ["Gcc`", "conte"], "content_key")
+    complete(nvim, ["` in `", "cache", "."], SOURCE)
+    complete(nvim, ["`, see [it](", "cache", "."], "cache.py")
+    assert nvim.line().startswith(f"`content_key` in `{SOURCE}`, see")
     eventually(lambda: nvim.line().endswith(f"(../../../../{SOURCE}"), True)
 
-    complete(nvim, ")<CR><CR>```g<C-x><C-o>", "guard: forbid")
+    complete(nvim, [")<CR><CR>```g<C-x><C-o>"], "guard: forbid")
     eventually(
         lambda: nvim.text(KEYED).endswith(""")\n\n```guard\nforbid = 'expression'\nin = "src/**"\n```"""),
         True,
