@@ -3,7 +3,7 @@ import pytest
 import agent_notes
 from drivers import site
 from drivers.checks import refused
-from drivers.notes import PROPOSED
+from drivers.notes import IMPLEMENTED, PROPOSED, decision
 
 TAPE = "notes-site/notes/implemented/architecture/2026-01-01-tape.html"
 
@@ -48,6 +48,22 @@ def test_source_is_linked_where_the_host_is_known(notes, remote, start):
     agent_notes.build_site(notes.root)
     found = [address for address in site.Page(notes / TAPE).addresses if address.endswith("src/tape.py")]
     assert found == ([f"{start}{notes.git('rev-parse', 'HEAD')}/src/tape.py"] if start else [])
+
+
+def test_a_sealed_notes_links_lead_where_they_led(project):
+    old, peer = (IMPLEMENTED.replace("cache", name) for name in ("old", "peer"))
+    project.write(
+        old, decision(text="[Peer](2026-03-01-peer.md#decision), [notes](notes.txt) and ![a](a.png).")
+    )
+    folder = IMPLEMENTED.rpartition("/")[0]
+    project.write(peer, decision()).write(f"{folder}/notes.txt", "").write(f"{folder}/a.png", "png").commit()
+    project.git("remote", "add", "origin", "git@github.com:a/b.git")
+    agent_notes.archive(project.root, ["old"])
+    agent_notes.build_site(project.root)
+    found = site.Page(project / "notes-site/notes/archived/feature/2026-03-01-old.html").addresses
+    assert "../../implemented/feature/2026-03-01-peer.html#decision" in found
+    assert f"https://github.com/a/b/blob/{project.git('rev-parse', 'HEAD')}/{folder}/notes.txt" in found
+    assert "data:image/png;base64,cG5n" in found
 
 
 def test_only_its_own_files_are_replaced_or_removed(notes):

@@ -145,7 +145,7 @@ class Disk:
     def changes(self) -> Iterator[str | None]:
         """For each path read so far, yields the path if it differs now, and None if it does not."""
         for path, known in list(self._signatures.items()):
-            same = known == _signature(_status(self.full(path))) or self._reads_the_same(path)
+            same = known == signature_of(_status(self.full(path))) or self._reads_the_same(path)
             if not same:
                 self._signatures[path] = None
             yield None if same else path
@@ -228,8 +228,8 @@ def settled_signature(status: os.stat_result | None) -> Signature | None:
     """Return what changes whenever a file does, or None if the file is too young for that to be so."""
     if status and time.time_ns() - max(status.st_ctime_ns, status.st_mtime_ns) < _SETTLED_NS:
         return None
-    return _signature(status)
+    return signature_of(status)
 
 
-def _signature(status: os.stat_result | None) -> Signature:
+def signature_of(status: os.stat_result | None) -> Signature:
     return (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns) if status else _ABSENT

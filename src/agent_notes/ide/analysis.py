@@ -7,11 +7,13 @@ from collections.abc import Callable, Generator, Iterator, Mapping
 from msgspec import Struct
 
 from agent_notes.base import paths
+from agent_notes.base.errors import CannotRun
 from agent_notes.base.steps import Advance, finish
 from agent_notes.base.wording import count
 from agent_notes.documents import scope
 from agent_notes.drift import claims, report, stale
-from agent_notes.files.disk import Signature, settled_signature
+from agent_notes.files import git, git_objects
+from agent_notes.files.disk import Signature, settled_signature, signature_of
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import guard_blocks, mentions
@@ -42,6 +44,7 @@ class Analysis:
         self._session = Session(root)
         self._vocabulary = Vocabulary(root)
         self._signatures: dict[str, Signature | None] = {}
+        self._young: dict[str, Signature] = {}
         self._code: dict[str, bytes | None] = {}
         """The source buffers, as they were for all that is remembered below."""
         self._is_vocabulary_old = True
@@ -52,12 +55,14 @@ class Analysis:
     def has_disk_changed(self) -> bool:
         """Look at the disk. The session watches the notes and the folders, and this the code's files too."""
         is_changed = self._session.refresh()
-        snapshot, signatures = self._session.snapshot(), dict[str, Signature | None]()
+        snapshot, signatures, young = self._session.snapshot(), dict[str, Signature | None](), {}
         for path in files.code_files(snapshot):
             with contextlib.suppress(OSError):
-                signatures[path] = settled_signature(os.stat(snapshot.disk.full(path)))
-        if is_changed or signatures != self._signatures or None in signatures.values():
-            self._signatures, self._is_vocabulary_old = signatures, True
+                signatures[path] = settled_signature(status := os.stat(snapshot.disk.full(path)))
+                if not signatures[path]:  # A change that this misses is found when the file has settled.
+                    young[path] = signature_of(status)
+        if is_changed or (signatures, young) != (self._signatures, self._young):
+            self._signatures, self._young, self._is_vocabulary_old = signatures, young, True
             self._previews, self._asked = {}, None
             self._session.forget_answers()
             return True
@@ -101,7 +106,10 @@ class Analysis:
 
     def _objections(self, snapshot: Snapshot, change: _Change, sources: list[str]) -> Stage:
         if snapshot.checkout.has_git:
-            change.base = report.find_base(snapshot, None)[0]
+            try:
+                change.base = report.find_base(snapshot, None)[0]
+            except CannotRun:  # The default branch shares no commit with this one, or none that is here.
+                change.base = git.commit_id(snapshot.root, "HEAD")
             change.edits = edits.since(snapshot, change.base)
         change.edits = edits.with_unsaved(snapshot, change.edits)
         found = marks.objections(snapshot, change.edits, change.base, sources)
@@ -139,7 +147,9 @@ class Analysis:
             asked |= {(note.path, quote.text, quote in claimed) for quote in mentions.quotes(note.document)}
         if asked and asked != self._asked:
             mains = {note.place.path for note in opened}
-            steps = lost_mentions.stale_ones(snapshot, change.edits, mains, with_history=is_thorough)
+            # To open a note must not fetch the whole history of a partial clone.
+            with_history = is_thorough and not git_objects.promisor(snapshot.root)
+            steps = lost_mentions.stale_ones(snapshot, change.edits, mains, with_history=with_history)
             if is_thorough:
                 lost = yield from steps
                 self._verdicts = (

@@ -23,6 +23,7 @@ _OTHER_NAMES = {
     "baseline prune": "baseline-prune",
     "supersede --partial": "supersede-partly",
     "--into": "merge",
+    "work reindex": "fix",
 }
 
 

@@ -9,7 +9,6 @@ from agent_notes.base.steps import finish
 from agent_notes.check.runner import Checker
 from agent_notes.drift import telling, touched
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.formats.notes import note as notes
 from agent_notes.lint.rules import START, Finding, Fix, Related
 from agent_notes.markdown.text import Edit, Span, searchable
 from agent_notes.objections import objection, search
@@ -68,11 +67,9 @@ def _shifted(finding: Finding, by: int) -> Finding:
 
 
 def of_guards(snapshot: Snapshot) -> Iterator[Finding]:
-    """Yield the findings of the `guard` gate. A message has the note's reason, so its link gets the title."""
+    """Yield the findings of the `guard` gate. Their links need not repeat the reason."""
     for finding in Checker(snapshot, ["guard"]).project():
-        link = finding.related and finding.related._replace(
-            message=notes.title_of(snapshot, finding.related.path)
-        )
+        link = finding.related and finding.related._replace(message="The guard")
         yield structs.replace(finding, related=link)
 
 
@@ -102,5 +99,5 @@ def _as_finding(snapshot: Snapshot, path: str, note: str, said: Objection) -> Fi
     message = f"This change {said.reason}. {telling.attribution(said)}: {said.sentence}"
     if said.rejection and said.rejection != said.sentence:
         message += f" It was rejected: {excerpts.cut(said.rejection)}"
-    related = Related(note, Span.at(said.line - 1), said.title)
+    related = Related(note, Span.at(said.line - 1), "The sentence")
     return Finding(span, message, path=path, related=related, rule="drift/objection", severity="info")

@@ -2,6 +2,7 @@
 
 from agent_notes.check.runner import Checker, open_project
 from agent_notes.documents import scope
+from agent_notes.edits import journal
 from agent_notes.edits.change import Change
 from agent_notes.edits.outcome import Outcome
 from agent_notes.files.snapshot import Snapshot
@@ -26,6 +27,13 @@ def perform(snapshot: Snapshot, operation: Write, change: Change) -> tuple[Outco
     if is_first and isinstance(operation, Init | Import):
         advice = _adopted(root)
     return done, [*advice, *change.advice]
+
+
+def complete_interrupted(root: str) -> None:
+    """Complete a change that was killed halfway, as `an fix` does before anything else."""
+    if journal.is_unfinished(root):
+        with journal.locked(root):
+            journal.recover(root)
 
 
 def _adopted(root: str) -> list[str]:

@@ -17,6 +17,7 @@ from agent_notes.lsp import editing, edits
 from agent_notes.lsp.project import ServedProject
 from agent_notes.lsp.requests import answering, located
 from agent_notes.lsp.server import NotesServer
+from agent_notes.operations.checks import Fix
 
 Result = dict[str, Any]
 
@@ -32,7 +33,10 @@ def register(server: NotesServer) -> None:
 
 def _handler(declaration: type[Write]) -> Callable[..., Awaitable[Result]]:
     async def handle(ls: NotesServer, uri: str, *answers: Any) -> Result:
-        operation = commands.request(declaration, located(ls, uri)[1], answers)
+        project, path = located(ls, uri)
+        operation = commands.request(declaration, path, answers)
+        if isinstance(operation, Fix):
+            on_disk.complete_interrupted(project.session.root)
         if operation.bypasses_editor:
             return await _through_disk(ls, uri, operation)
         return await _through_editor(ls, uri, lambda snapshot: planned(snapshot, operation))

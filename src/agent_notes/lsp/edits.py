@@ -115,9 +115,7 @@ def _text_edits(file: FileChange, encoding: str) -> list[types.TextEdit]:
         edits, newline = file.edits(), text.newline(file.before or b"")
     except UnicodeDecodeError:
         path = encodable(file.old_path or "")
-        raise Refused(
-            f"{path} must change too but is not UTF-8; do this with the `an` command instead"
-        ) from None
+        raise Refused(f"{path} must change too but is not UTF-8; save it as UTF-8 first") from None
     mapper = Mapper(file.before, encoding)
     return [
         types.TextEdit(range=mapper.range(edit.span), new_text=edit.text.replace("\n", newline))
