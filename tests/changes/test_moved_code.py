@@ -6,7 +6,7 @@ import agent_notes
 from drivers.guards import block
 from drivers.notes import ARCHIVED, IMPLEMENTED, decision
 
-FILES = ("src/db/pool.py", "src/db/util.py", "src/web/util.py", "src/dbx/a.py")
+FILES = ("src/db/pool.py", "src/db/util.py", "src/web/util.py", "src/dbx/a.py", "src/web/app.json", "util.py")
 
 
 @pytest.fixture
@@ -26,6 +26,22 @@ def code(project):
             "`./src/db/pools.py:3` `pools.py::get`",
         ),
         ("src/db/pool.py", "src/web/pool.py", "`pool.py` `db/pool.py`", "`pool.py` `web/pool.py`"),
+        ("src/db", "src/store", "`../../../../src/db/pool.py`", "`../../../../src/store/pool.py`"),
+        (
+            "src/db",
+            "src/store",
+            "`python src/db/pool.py --in=src/db`",
+            "`python src/store/pool.py --in=src/store`",
+        ),
+        (
+            "src/db",
+            "src/store",
+            "We renamed `a.py` to `src/db/pool.py`.",
+            "We renamed `a.py` to `src/db/pool.py`.",
+        ),
+        ("util.py", "tools.py", "`src/web/` has its own `util.py`.", "`src/web/` has its own `util.py`."),
+        ("src/web/app.json", "src/web/a.json", "It reads your `app.json`.", "It reads your `app.json`."),
+        ("src/web/app.json", "src/web/a.json", "`src/web` has an `app.json`.", "`src/web` has an `a.json`."),
         ("src/db/pool.py", "src/dbx/util.py", "`pool.py`", "`src/dbx/util.py`"),
         ("src/db/util.py", "src/db/tools.py", "`util.py` `db/util.py`", "`util.py` `db/tools.py`"),
         (
@@ -52,7 +68,7 @@ def code(project):
 )
 def test_only_what_means_the_moved_path_is_rewritten(code, old, new, before, after):
     code.write(IMPLEMENTED, decision(text=before)).commit()
-    agent_notes.move(code.root, old, new)
+    assert agent_notes.move(code.root, old, new).advice == []
     assert code.read(IMPLEMENTED) == decision(text=after)
 
 

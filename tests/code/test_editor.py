@@ -46,7 +46,7 @@ async def test_a_citation_has_hover_definition_and_hints_as_it_is_typed(shop):
             types.HoverParams(**editor.at("src/colours.py", "wal"))
         )
         assert hover.contents.value.startswith("**Use a write-ahead log**")
-        assert await definition(editor, "src/colours.py", "wal") == (WAL, 0)
+        assert await definition(editor, "src/colours.py", "wal") == (WAL, 8)
         assert await definition(editor, "src/colours.py", "#") is None
         editor.close("src/colours.py")
         await editor.sees({}, hints=True)

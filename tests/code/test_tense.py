@@ -2,8 +2,7 @@
 
 import pytest
 
-from agent_notes.drift import tense
-from agent_notes.formats.notes import mentions
+from agent_notes.formats.notes import mentions, tense
 
 PRESENT = [
     "Old jobs are dropped by `it`.",

@@ -33,6 +33,10 @@ def allowed(path, code, reason="it polls"):
         ("a.md", f"‹<!-- {SAID} -->\n›Call sleep(1).\n"),
         ("a.tsx", f"const a = (\n  <div>\n    ‹{{/* {SAID} */}}\n    ›<B c={{sleep(1)}} />\n  </div>\n);\n"),
         ("a.yml", f"run: |\n  ‹# {SAID}\n  ›sleep(1)\n"),
+        ("a.tsx", f"const a = (\n  <p>\n    Text\n    ‹{{/* {SAID} */}}\n    ›{{sleep(1)}}\n  </p>\n);\n"),
+        ("a.tsx", f"interface A {{\n  b: Array<string>\n  ‹// {SAID}\n  ›sleep(n: number): void\n}}\n"),
+        ("a.tsx", f"class A extends B<C>\n  ‹// {SAID}\n  ›{{ c = sleep(1) }}\n"),
+        ("a.ts", f"‹// {SAID}\n›// @ts-expect-error\nsleep(1)\n"),
         ("script", f"#!/bin/sh\n‹# {SAID}\n›sleep(1)\n"),
     ],
 )
@@ -49,6 +53,7 @@ def test_it_is_written_in_the_files_language(project, path, after):
     [
         ("a.json", '["sleep(1)"]', "it polls", "no comment"),
         ("a.py", 'x = f("""\nsleep(1)\n""")\n', "it polls", "no comment"),
+        ("a.yml", "greeting: |\n  sleep(1)\n", "it polls", "no comment"),
         ("a.css", "sleep(1)", "a */ b", "end the comment"),
         ("a.py", "sleep(1)", " ", "needs a reason"),
     ],

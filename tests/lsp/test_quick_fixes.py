@@ -39,6 +39,13 @@ def test_a_deleted_heading_returns_above_its_text(project, name, newline, delete
     assert fixes(project, IMPLEMENTED, typed) == {f"Add ## {name}": clean}
 
 
+def test_a_deleted_heading_returns_above_a_code_block(project):
+    clean = decision(text="```sh\nmake\n```")
+    assert fixes(project.write(IMPLEMENTED, clean), IMPLEMENTED, clean.replace("## Decision\n\n", "")) == {
+        "Add ## Decision": clean
+    }
+
+
 def test_a_section_that_was_never_written_is_added_empty(project):
     typed = CLEAN.partition("\n## Consequences")[0]
     [after] = fixes(project.write(IMPLEMENTED, typed), IMPLEMENTED, typed).values()
@@ -68,6 +75,7 @@ def test_a_long_remark_is_kept_by_the_first_fix(project):
         ('中 [a `]` \\[ [b]](<gone now.md> "Title") c', "中 a `]` \\[ [b] c"),
         ("[x](#top) ![A picture](gone.png)", "[x](#top) A picture"),
         ("See [this](#gone).", "See this."),
+        ("See [1].\n\n```\nitems[1]\n```\n\n[1]: gone.md\n", "See 1.\n\n```\nitems[1]\n```\n\n"),
         ("See [it][plan], [plan] and `[plan]`.\n\n[plan]: gone.md\n", "See it, plan and `[plan]`.\n\n"),
     ],
 )

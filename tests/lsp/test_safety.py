@@ -165,6 +165,7 @@ async def test_renaming_a_heading_says_that_a_sealed_link_dies(project):
 async def test_a_no_to_sealing_an_unwritten_note_changes_nothing(project):
     path = agent_notes.new(project.root, "Cache", "feature", lifecycle="implemented").created[0]
     async with editing(project) as editor:
+        editor.answer = "No"
         with pytest.raises(JsonRpcException, match="nothing was changed"):
             await editor.command("an.archive", editor.uri(path))
     assert ("still to be written" in editor.questions[0], list(project.files())) == (True, [path])

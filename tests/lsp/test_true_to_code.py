@@ -19,6 +19,7 @@ KEY = (
 )
 BAN = "forbid = 'import pickle'\nin = 'src/**'"
 NOTE = decision("Key by content", f"{KEY}\n\nA cache must not run code.\n\n{block(BAN)}")
+NEW = "`content_digest` `content_keys` `ContentKey` `src/cache2.py` `src/cache.pyi` `src/caches.py`"
 ASKING = {"clientCommands": ["an.client.ask", "an.client.places"], "showsNotices": True}
 
 
@@ -77,6 +78,16 @@ async def test_an_objection_quotes_the_note_and_ends_with_an_allow_comment(keyed
         offered = await editor.actions(CACHE, "st_mtime")
         await editor.run(offered["Allow this line, against “Key by content”"], "only for the archive")
         await editor.sees({})
+
+
+async def test_a_new_file_that_was_never_saved_is_guarded_and_reviewed(keyed):
+    async with editing(keyed) as editor:
+        editor.open("src/new.py", "")
+        editor.type("src/new.py", "import pickle\n")
+        await editor.sees({"src/new.py": ["guard/forbidden"]})
+        assert (await editor.command("an.review", editor.uri("")))["places"][0]["uri"] == editor.uri(
+            "src/new.py"
+        )
 
 
 async def test_a_mark_follows_its_line_at_once(keyed):
@@ -168,9 +179,7 @@ async def test_a_moved_file_is_marked_and_a_mention_that_is_meant_can_be_kept(ke
 async def test_a_typo_gets_a_suggestion_and_a_new_name_does_not(keyed, typed, meant):
     async with editing(keyed) as editor:
         editor.open(IMPLEMENTED)
-        editor.type(
-            IMPLEMENTED, f"{NOTE}\nSee `{typed}`, `content_digest`, `src/cache2.py` and `src/index.py`.\n"
-        )
+        editor.type(IMPLEMENTED, f"{NOTE}\nSee `{typed}`, {NEW}.\n")
         await editor.sees({IMPLEMENTED: ["drift/misspelled"]})
         assert f"Write `{meant}`" in await editor.actions(IMPLEMENTED, "See")
 
@@ -182,6 +191,7 @@ async def test_one_notice_leads_to_the_stale_mentions_until_they_are_mended(keye
         await until(lambda: editor.notices)
         [place] = (await editor.command("an.stale", editor.uri("")))["places"]
         assert NOTE.split("\n")[place["line"]][place["column"] :].startswith("content_key")
+        assert place["message"] == "`content_key` is now `digest_of`"
         editor.type(CACHE, SOURCE)
         await until(lambda: len(editor.notices) > 1)
         assert editor.notices == ["1 note names code that your changes removed", ""]

@@ -98,12 +98,16 @@ def _errors(checker: Checker, files: set[str]) -> list[Finding]:
 
 
 def _ending_guards(before: Snapshot, after: Snapshot) -> list[str]:
+    """A guard whose scope only follows a moved folder does not end."""
+    ending = guard.ended(before, after)
+    kept = {(one.path, one.number, one.condition[:2]) for one in guard.in_force(after)} if ending else set()
     return [
         printable(
             f"This ends the guard of “{ended.title}” that {ended.condition}. "
             "To keep it, copy its block to a note in force."
         )
-        for ended in guard.ended(before, after)
+        for ended in ending
+        if (ended.path, ended.number, ended.condition[:2]) not in kept
     ]
 
 

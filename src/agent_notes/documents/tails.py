@@ -20,5 +20,11 @@ def ending_in(snapshot: Snapshot, tail: str) -> list[str]:
     return [tail] if tail in alike else [path for path in alike if path.endswith(f"/{tail}")]
 
 
+def respelled(snapshot: Snapshot, written: str, old: str, new: str) -> str:
+    """Return how to write a moved path. One given by its end keeps that length, if it is then clear."""
+    tail = "/".join(new.split("/")[-written.count("/") - 1 :])
+    return tail if written != old and set(ending_in(snapshot, tail)) <= {old, new} else new
+
+
 def files_in(snapshot: Snapshot, folder: str) -> list[str]:
     return [path for path in all_files(snapshot) if path.startswith(f"{folder}/")]

@@ -118,8 +118,8 @@ def _counterparts(snapshot: Snapshot, one: Found, path: str) -> list[Quote]:
 
 
 def respelled(snapshot: Snapshot, one: Found) -> str:
-    """A path that was given by its end keeps that length, as long as it then means one file."""
-    old, new = one.quote.path or "", one.renamed_to or ""
-    tail = "/".join(new.split("/")[-old.count("/") - 1 :])
-    is_short = old != one.was and tails.ending_in(snapshot, tail) == [new]
-    return one.quote.text.replace(old, tail if is_short else new, 1)
+    """Return a stale code span's text with its file's new path."""
+    written = one.quote.path or ""
+    return one.quote.text.replace(
+        written, tails.respelled(snapshot, written, one.was or "", one.renamed_to or ""), 1
+    )

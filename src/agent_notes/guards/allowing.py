@@ -24,6 +24,13 @@ _FORMS = (
     "REM {}",
 )
 _IN_JSX = "{{/* {} */}}"
+_OPENS_CHILDREN = re.compile(r"(?:.*(?:return|[=(>?:&])\s*|\s*)<(?:[A-Za-z].*[^=/])?[A-Za-z]?>\s*|\s*>\s*")
+"""Below such a line of JSX, a plain comment would be text on the page."""
+_OPENS_TEXT = re.compile(r"^(?![\s-]*(?:run|script|command|cmd):).*\s[|>][+\d-]*\s*$")
+"""Below such a line of YAML, a comment would be a part of the value. In a script it is a comment again."""
+_FOR_THE_NEXT_LINE = re.compile(
+    r"(?i)next-?line|@ts-(?:expect-error|ignore)|(?:prettier|biome)-ignore|shellcheck disable"
+)
 _CLOSES_A_COMMENT = re.compile(r"\*/|--|\*\)|#\}|\?>|\\")
 _STAYS_FIRST = re.compile(r"#!|<\?(?:php|xml)|# ?syntax=|#.*coding[:=]|---$|<!(?i:doctype)")
 
@@ -53,14 +60,32 @@ def comment(path: str, text: str, line: int, slug: str, reason: str) -> Edit:
 def _attempts(path: str, lines: list[str], line: int, words: str) -> Iterator[Edit]:
     while line < min(2, len(lines) - 1) and _STAYS_FIRST.match(lines[line]):
         line += 1
-    own, above = lines[line], lines[line - 1] if line else ""
-    indent = own[: len(own) - len(own.lstrip())]
-    is_in_markup = path.endswith((".jsx", ".tsx")) and re.search(r"(?<!=)>\s*$|^\s*\{.*\}\s*$", above)
-    for form in (_IN_JSX,) if is_in_markup else _FORMS:
-        written = form.format(words)
-        if not is_in_markup and not comments.may_open(path, written):
-            continue
-        if not above.endswith("\\"):
-            yield Edit(Span.at(line), f"{indent}{written}\n")
+    own, enclosing = lines[line], list(_enclosing(lines, line))
+    if path.endswith((".yml", ".yaml")) and any(map(_OPENS_TEXT.search, enclosing)):
+        return
+    forms = [form for form in _FORMS if comments.may_open(path, form.format(words))]
+    if path.endswith((".js", ".jsx", ".tsx")) and (
+        own.lstrip().startswith("</") or _OPENS_CHILDREN.fullmatch("".join(enclosing[:1]))
+    ):
+        forms = [_IN_JSX]
+    first = line
+    while first and _FOR_THE_NEXT_LINE.search(lines[first - 1]):
+        first -= 1
+    for form in forms:
+        if not first or not lines[first - 1].endswith("\\"):
+            yield Edit(Span.at(first), f"{_indent(own)}{form.format(words)}\n")
         elif not own.endswith("\\"):  # A comment above would cut a continued line in two.
-            yield Edit(Span.at(line, len(own)), f"  {written}")
+            yield Edit(Span.at(line, len(own)), f"  {form.format(words)}")
+
+
+def _enclosing(lines: list[str], line: int) -> Iterator[str]:
+    """Yield the lines that a line is indented under, the nearest first."""
+    depth = len(_indent(lines[line]))
+    for above in filter(str.strip, reversed(lines[:line])):
+        if len(_indent(above)) < depth:
+            depth = len(_indent(above))
+            yield above
+
+
+def _indent(line: str) -> str:
+    return line[: len(line) - len(line.lstrip())]

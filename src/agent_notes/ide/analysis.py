@@ -3,8 +3,7 @@
 import contextlib
 import os
 from collections.abc import Callable, Generator, Iterator, Mapping
-
-from msgspec import Struct
+from typing import NamedTuple
 
 from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun
@@ -15,7 +14,7 @@ from agent_notes.drift import claims, report, stale
 from agent_notes.files import git, git_objects
 from agent_notes.files.disk import Signature, settled_signature, signature_of
 from agent_notes.files.document import Document
-from agent_notes.files.snapshot import Snapshot
+from agent_notes.files.snapshot import Snapshot, per_snapshot
 from agent_notes.formats.notes import guard_blocks, mentions
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes.note import Note
@@ -32,11 +31,6 @@ from agent_notes.source.vocabulary import Vocabulary
 
 Stage = Generator[Update | Advance | None, None, None]
 """It yields no update where it may be dropped for a newer request, and loses little by that."""
-
-
-class _Change(Struct):
-    base: str | None
-    edits: list[FileEdit]
 
 
 class Analysis:
@@ -80,16 +74,15 @@ class Analysis:
             self._code, self._previews, self._asked = code, {}, None
         opened = [note for path in buffers if (note := notes.read(snapshot, path))]
         sources = [path for path in code if wants_sources and files.is_source(snapshot, path)]
-        change = _Change(None, [])
         yield lambda: self._guards(snapshot)
-        yield lambda: self._objections(snapshot, change, sources)
-        yield lambda: self._notice(snapshot, change)
+        yield lambda: self._objections(snapshot, sources)
+        yield lambda: self._notice(snapshot)
         if opened:
-            yield lambda: self._mentions(snapshot, change, opened, is_thorough=False)
+            yield lambda: self._mentions(snapshot, opened, is_thorough=False)
             yield lambda: self._matches(snapshot, opened)
         if any(map(paths.is_markdown, buffers)) or sources:
             yield lambda: self._names(snapshot)
-        yield lambda: self._mentions(snapshot, change, opened, is_thorough=True)
+        yield lambda: self._mentions(snapshot, opened, is_thorough=True)
 
     def _guards(self, snapshot: Snapshot) -> Stage:
         """A guard counts from its saving. Half typed, it could mark every line of the project."""
@@ -104,18 +97,13 @@ class Analysis:
                 snapshot = Snapshot(snapshot.disk, kept)
         yield Update(guards=marks.anchored(snapshot, marks.of_guards(snapshot)))
 
-    def _objections(self, snapshot: Snapshot, change: _Change, sources: list[str]) -> Stage:
-        if snapshot.checkout.has_git:
-            try:
-                change.base = report.find_base(snapshot, None)[0]
-            except CannotRun:  # The default branch shares no commit with this one, or none that is here.
-                change.base = git.commit_id(snapshot.root, "HEAD")
-            change.edits = edits.since(snapshot, change.base)
-        change.edits = edits.with_unsaved(snapshot, change.edits)
+    def _objections(self, snapshot: Snapshot, sources: list[str]) -> Stage:
+        change = _change(snapshot)
         found = marks.objections(snapshot, change.edits, change.base, sources)
         yield Update(objections=marks.anchored(snapshot, found))
 
-    def _notice(self, snapshot: Snapshot, change: _Change) -> Stage:
+    def _notice(self, snapshot: Snapshot) -> Stage:
+        change = _change(snapshot)
         found = finish(stale.made_by(snapshot, change.edits, change.base))[0] if change.base else []
         number = len({one.note for one in found})
         verb = "names" if number == 1 else "name"
@@ -136,9 +124,7 @@ class Analysis:
             if self._vocabulary.names != before:
                 yield Update(names=self._vocabulary.names)
 
-    def _mentions(
-        self, snapshot: Snapshot, change: _Change, opened: list[Note], *, is_thorough: bool
-    ) -> Stage:
+    def _mentions(self, snapshot: Snapshot, opened: list[Note], *, is_thorough: bool) -> Stage:
         """The first pass adds what the work tree has lost. The thorough one may have to read the history."""
         opened = [note for note in opened if stale.is_in_force(snapshot, note.place.path)]
         asked = set()
@@ -146,7 +132,7 @@ class Analysis:
             claimed = set(claims.of(note))
             asked |= {(note.path, quote.text, quote in claimed) for quote in mentions.quotes(note.document)}
         if asked and asked != self._asked:
-            mains = {note.place.path for note in opened}
+            change, mains = _change(snapshot), {note.place.path for note in opened}
             # To open a note must not fetch the whole history of a partial clone.
             with_history = is_thorough and not git_objects.promisor(snapshot.root)
             steps = lost_mentions.stale_ones(snapshot, change.edits, mains, with_history=with_history)
@@ -160,6 +146,23 @@ class Analysis:
                 self._verdicts |= finish(steps)
         found = (finding for note in opened for finding in lost_mentions.findings(note, self._verdicts))
         yield Update(mentions=marks.anchored(snapshot, found))
+
+
+class _Change(NamedTuple):
+    base: str | None
+    edits: list[FileEdit]
+
+
+@per_snapshot
+def _change(snapshot: Snapshot) -> _Change:
+    """Return what a review would look at, with the unsaved text."""
+    if not snapshot.checkout.has_git:
+        return _Change(None, edits.with_unsaved(snapshot, []))
+    try:
+        base = report.find_base(snapshot, None)[0]
+    except CannotRun:  # The default branch shares no commit with this one, or none that is here.
+        base = git.commit_id(snapshot.root, "HEAD")
+    return _Change(base, edits.with_unsaved(snapshot, edits.since(snapshot, base)))
 
 
 def _may_guard(document: Document | None) -> bool:

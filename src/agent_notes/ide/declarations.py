@@ -162,15 +162,22 @@ def _by_name(snapshot: Snapshot, subject: Subject, quote: Quote, parts: list[str
                 declared.append(candidate)
             elif is_related or len(quote.names) > 1:
                 used.append(candidate)
+    return _chosen(name, declared, used, has_owner=bool(owners), names_files=bool(subject.paths))
+
+
+def _chosen(
+    name: str, declared: list[_Candidate], used: list[_Candidate], *, has_owner: bool, names_files: bool
+) -> list[Location]:
+    """Return the declarations that are tied to the note, or else such uses, or else a guess."""
     sure = [one for one in declared if one.is_sure]
     # A name of several words that only one file declares is that file's, whatever else the note says.
     if len(sure) == 1 and names.is_compound(name):
         return [sure[0].location]
     related = [one for one in declared if one.is_related]
     # With an owner, the very words of the note are better than a member that is only guessed to be its.
-    if related and not (owners and used and not any(one.is_sure for one in related)):
+    if related and not (has_owner and used and not any(one.is_sure for one in related)):
         return _best(related)
-    if len(sure) == 1 and name.istitle() and not any(one.is_related for one in used) and not subject.paths:
+    if len(sure) == 1 and name.istitle() and not any(one.is_related for one in used) and not names_files:
         return [sure[0].location]
     return _best(used) or (_best(sure) if names.is_compound(name) else [])
 

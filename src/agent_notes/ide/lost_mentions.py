@@ -1,6 +1,7 @@
 """The code spans in open notes that name nothing in the code: the stale ones, and the slips of the pen."""
 
 import difflib
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -139,14 +140,20 @@ def _slip_for(written: str, known: Iterable[str]) -> str | None:
         for one in known
         if abs(len(one) - len(written)) <= most and len(letters ^ set(one.casefold())) <= 2 * most
     )
-    slips, guess = min(((_slips(folded, one.casefold()), one) for one in alike), default=(0, None))
+    slipped = (one for one in alike if not _differs_on_purpose(folded, one.casefold()))
+    slips, guess = min(((_slips(folded, one.casefold()), one) for one in slipped), default=(0, None))
     return guess if slips <= most else None
 
 
+def _differs_on_purpose(first: str, second: str) -> bool:
+    """Return whether they differ in a number, a file's suffix, a plural, or the style of joining words."""
+    if re.findall(r"[\d_-]|\.\w+$", first) != re.findall(r"[\d_-]|\.\w+$", second):
+        return True
+    return first != second and re.sub(r"s\b", "", first) == re.sub(r"s\b", "", second)
+
+
 def _slips(first: str, second: str) -> int:
-    """Count the letters that differ. Two that changed places count once, and a digit is never a slip."""
-    if [c for c in first if c.isdigit()] != [c for c in second if c.isdigit()]:
-        return len(first)
+    """Count the letters that differ. Two that changed places count once."""
     same = sum(block.size for block in difflib.SequenceMatcher(None, first, second).get_matching_blocks())
     return max(len(first), len(second)) - same
 
@@ -159,7 +166,10 @@ def findings(note: Note, verdicts: Verdicts) -> Iterator[Finding]:
         line = note.document.lines[quote.span.line]
         if not verdict or (quote not in claimed and (verdict.rule == STALE or claims.IGNORE_LINE in line)):
             continue
-        keep = Edit(Span.at(quote.span.line, len(line.rstrip())), f" {claims.IGNORE_LINE}")
+        end = len(line.rstrip())
+        if mentions.open_above(note.document, quote.span.line + 1):  # The line ends inside a code span.
+            end = len(line) - len(line[quote.span.end_column :].lstrip(" ").lstrip("`"))
+        keep = Edit(Span.at(quote.span.line, end), f" {claims.IGNORE_LINE}")
         fix = None
         if verdict.replacement:
             fix = Fix.needs_review(f"Write `{verdict.replacement}`", Edit(quote.span, verdict.replacement))

@@ -26,7 +26,7 @@ def perform(snapshot: Snapshot, operation: Write, change: Change) -> tuple[Outco
     done = commit.perform(root, operation, yes=bool(change.losses))
     if is_first and isinstance(operation, Init | Import):
         advice = _adopted(root)
-    return done, [*advice, *change.advice]
+    return done, [*advice, *(line for line in done.advice if line not in done.cautions)]
 
 
 def complete_interrupted(root: str) -> None:

@@ -1,19 +1,25 @@
 """The review and the stale mentions, as lists of places that an editor can jump to."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
+
+from msgspec import structs
 
 from agent_notes.base.steps import finish
 from agent_notes.base.wording import count, printable
 from agent_notes.drift import report, stale, telling
 from agent_notes.drift.stale import Mention
+from agent_notes.files import git
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import note as notes
+from agent_notes.formats.notes.mentions import Quote
 from agent_notes.guards import listing, rules
 from agent_notes.guards.preview import Preview
+from agent_notes.lint.rules import START
 from agent_notes.markdown.text import Span, searchable
 from agent_notes.retrieval import queries
-from agent_notes.source import files
+from agent_notes.source import edits, files, renamed_names
+from agent_notes.source.edits import FileEdit
 
 _LISTED_IN_FULL = ("drift/objection", "drift/stale-mention")
 
@@ -66,10 +72,20 @@ def stale_mentions(snapshot: Snapshot) -> Report:
 
 
 def _mentions(snapshot: Snapshot, found: Iterable[Mention]) -> Iterator[Entry]:
-    for one in found:
+    head = git.commit_id(snapshot.root, "HEAD") if snapshot.checkout.has_git else None
+    changed = edits.with_unsaved(snapshot, edits.since(snapshot, head)) if head else []
+    for one in (_with_new_name(one, changed) for one in found):
         document = snapshot.document(one.path)
         column = document.line(one.line - 1).find(f"`{one.mention}`") + 1 if document else 0
         yield Entry(one.path, Span.at(one.line - 1, column), telling.mention(one).text, one.title)
+
+
+def _with_new_name(mention: Mention, changed: Sequence[FileEdit]) -> Mention:
+    quote = Quote(mention.mention, START)
+    for old in quote.names if not mention.commit and not mention.renamed_to else ():
+        if new := renamed_names.in_edits(changed, old):
+            return structs.replace(mention, renamed_to=quote.with_name(old, new))
+    return mention
 
 
 def matches(snapshot: Snapshot, preview: Preview) -> Report:

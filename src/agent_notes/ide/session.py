@@ -31,7 +31,7 @@ class Session:
     def __init__(self, root: str) -> None:
         self.root = root
         self._disk = Disk(root, FactsCache(root, persistent=True), is_watched=True)
-        self.buffers: dict[str, str] = {}
+        self._buffers: dict[str, str] = {}
         self._unmodified: set[str] = set()
         self._untouched: set[str] = set()
         """The buffers that have not been typed in since they were opened."""
@@ -45,7 +45,9 @@ class Session:
         """Raises `BadFile` while the settings are broken."""
         if self._snapshot is None:
             overlay = {
-                path: Document(path, data) for path in self.buffers if (data := self._bytes(path)) is not None
+                path: Document(path, data)
+                for path in self._buffers
+                if (data := self._bytes(path)) is not None
             }
             snapshot = Snapshot(self._disk, overlay)
             catalogue.check_settings(snapshot)
@@ -61,7 +63,7 @@ class Session:
         snapshot = self.snapshot()
         if not self.is_fileless(path):
             return snapshot
-        return snapshot.after({path: self.buffers[path].encode(errors="replace")})
+        return snapshot.after({path: self._buffers[path].encode(errors="replace")})
 
     def is_fileless(self, path: str) -> bool:
         return path in self._untouched and path not in self._unmodified and self._saved(path) is None
@@ -75,11 +77,11 @@ class Session:
         return snapshot.after(changed) if changed else snapshot
 
     def edit(self, path: str, buffer: str) -> None:
-        if path in self.buffers:
+        if path in self._buffers:
             self._untouched.discard(path)
         else:
             self._untouched.add(path)
-        self.buffers[path] = buffer.removeprefix(_BOM)
+        self._buffers[path] = buffer.removeprefix(_BOM)
         self._unmodified.discard(path)
         data, snapshot, self._snapshot = self._bytes(path), self._snapshot, None
         if snapshot and data is not None and (paths.is_markdown(path) or files.is_code(snapshot, path)):
@@ -87,17 +89,22 @@ class Session:
             self._snapshot = snapshot.after({path: data})
 
     def close(self, path: str) -> None:
-        self.buffers.pop(path, None)
+        self._buffers.pop(path, None)
         self._untouched.discard(path)
         self._unmodified.discard(path)
         self._snapshot = None
 
+    def buffers_that_count(self) -> dict[str, str]:
+        """Return the open buffers, less those whose files are gone or were never made."""
+        return {path: buffer for path, buffer in self._buffers.items() if self._bytes(path) is not None}
+
     def hold_only(self, buffers: Mapping[str, str]) -> None:
         """Make these the open buffers, in a process that is not told of each keystroke."""
-        for path in self.buffers.keys() - buffers.keys():
+        for path in self._buffers.keys() - buffers.keys():
             self.close(path)
         for path, buffer in buffers.items():
-            if self.buffers.get(path) != buffer:
+            if self._buffers.get(path) != buffer:
+                self._buffers[path] = buffer  # So that it counts as typed in, even if it has no file.
                 self.edit(path, buffer)
 
     def forget_answers(self) -> None:
@@ -114,7 +121,7 @@ class Session:
 
     def _bytes(self, path: str) -> bytes | None:
         """What saving would write. None if the buffer has no file, and was not typed in."""
-        saved, data = self._saved(path), self._as_saved(path, self.buffers[path])
+        saved, data = self._saved(path), self._as_saved(path, self._buffers[path])
         if saved is None:
             return None if path in self._unmodified or path in self._untouched else data
         if data == saved:

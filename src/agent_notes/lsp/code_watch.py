@@ -29,11 +29,12 @@ class CodeWatch:
         self,
         session: Session,
         client: Client,
-        on_update: Callable[[Update, Collection[str]], Awaitable[None]],
+        on_update: Callable[[Collection[str]], Awaitable[None]],
     ) -> None:
-        """`on_update` also takes the files whose marks have changed."""
+        """`on_update` takes the files whose marks have changed."""
         self.previews: dict[Condition, Preview] = {}
         self.names: Names | None = None
+        self.notice = ""
         self._session = session
         self._client = client
         self._on_update = on_update
@@ -103,7 +104,11 @@ class CodeWatch:
     def _request(self, report: ReportName | None = None) -> Request:
         client = self._client
         return Request(
-            self._asked, dict(self._session.buffers), client.wants_sources, client.names_commands, report
+            self._asked,
+            self._session.buffers_that_count(),
+            client.wants_sources,
+            client.names_commands,
+            report,
         )
 
     def _send(self) -> None:
@@ -134,11 +139,11 @@ class CodeWatch:
                 changed.update(path for path in old.keys() | new.keys() if old.get(path) != new.get(path))
         if update.names is not None:
             self.names = update.names
-        if update.previews == self.previews:
-            await self._on_update(Update(), changed)
-        else:
-            self.previews = self.previews if update.previews is None else update.previews
-            await self._on_update(update, changed)
+        if update.previews is not None:
+            self.previews = update.previews
+        if update.notice is not None:
+            self.notice = update.notice
+        await self._on_update(changed)
         async with self._news:
             for part in self._answered:
                 if update.is_last or getattr(update, part) is not None:

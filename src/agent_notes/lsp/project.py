@@ -20,7 +20,6 @@ from agent_notes.formats.registry import checked_files, in_use
 from agent_notes.guards import guard
 from agent_notes.ide import directory, sources
 from agent_notes.ide.session import Session, polling_pause
-from agent_notes.ide.updates import Update
 from agent_notes.lint.rules import Finding
 from agent_notes.lsp import convert
 from agent_notes.lsp.client import Client
@@ -65,6 +64,8 @@ class ServedProject:
         self._published = Published(server)
         self.code = CodeWatch(self.session, client, self._code_changed)
         self._notice = ""
+        self._previews = self.code.previews
+        """These two are what the client was last told of."""
         self.hints: dict[str, list[Finding]] = {}
         self._loaded = False
         self._has_begun = False
@@ -182,6 +183,8 @@ class ServedProject:
     def _disk_changed(self) -> None:
         self._lenses_are_old = True
         self.recheck(0)
+        if self.code.is_running:
+            self.code.ask()
         if self._client.lists_notes:
             self._server.protocol.notify("an/filesChanged")
 
@@ -288,16 +291,16 @@ class ServedProject:
         except Exception:
             logger.exception("could not check %s", path)
 
-    async def _code_changed(self, update: Update, marked: Collection[str]) -> None:
+    async def _code_changed(self, marked: Collection[str]) -> None:
         async for path in sliced(sorted(marked)):
             # A keystroke may come between two slices.
             if snapshot := self.snapshot(path):
                 with contextlib.suppress(CannotRun):  # The full pass reports it.
                     checker = Checker(snapshot)
                     self._publish(checker, path, checker.file(path))
-        if update.notice is not None:
-            self._tell(update.notice)
-        if update.previews is not None and self._client.refreshes_lenses:
+        self._tell(self.code.notice)
+        if self._previews != self.code.previews and self._client.refreshes_lenses:
+            self._previews = self.code.previews
             self._server.workspace_code_lens_refresh(None)
 
     def _tell(self, notice: str) -> None:

@@ -14,6 +14,8 @@ from agent_notes.markdown import escaping
 from agent_notes.markdown.text import Span
 
 _MOST_SYMBOLS = 200
+_KEEP_A_MENU_OPEN = (" ", "_", ".", "-")
+"""At these an editor closes its menu, though a link or a name goes on. In prose they open none."""
 _NAMES_SECONDS = 3
 """How long the first completion in a code span waits for the code to be read."""
 _ITEM_KINDS = {
@@ -26,7 +28,7 @@ _ITEM_KINDS = {
 
 
 def register(server: NotesServer) -> None:
-    triggers = types.CompletionOptions(trigger_characters=["(", "#", "/", " ", "`"])
+    triggers = types.CompletionOptions(trigger_characters=["(", "#", "/", "`", *_KEEP_A_MENU_OPEN])
     server.feature(types.TEXT_DOCUMENT_COMPLETION, triggers)(complete)
     server.feature(types.TEXT_DOCUMENT_HOVER)(hover)
     server.feature(types.TEXT_DOCUMENT_DEFINITION)(definition)
@@ -45,8 +47,8 @@ async def complete(ls: NotesServer, params: types.CompletionParams) -> types.Com
     context = params.context
     is_invoked = not context or context.trigger_kind == types.CompletionTriggerKind.Invoked
     found = completion.complete(at.snapshot, at.path, *cursor, code.names or {}, is_invoked=is_invoked)
-    if context and context.trigger_character == " ":  # It only keeps a link's menu open.
-        found = [item for item in found if item.kind in (ItemKind.FILE, ItemKind.HEADING)]
+    if context and context.trigger_character in _KEEP_A_MENU_OPEN:
+        found = [item for item in found if item.kind not in (ItemKind.TEXT, ItemKind.SNIPPET)]
     wishes = ls.client_capabilities.text_document and ls.client_capabilities.text_document.completion
     has_snippets = bool(wishes and wishes.completion_item and wishes.completion_item.snippet_support)
     items = [_item(at, item, rank, has_snippets) for rank, item in enumerate(found)]

@@ -1,7 +1,7 @@
 """Takes a link out of a page, and leaves its words."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from agent_notes.markdown.facts import Link, LinkKind
 from agent_notes.markdown.text import Edit, Span
@@ -12,12 +12,12 @@ _BRACKET = re.compile(r"`[^`]*`|\\.|!?\[|\]")
 _MOST_LABEL_LINES = 5
 
 
-def edits_for(link: Link, lines: Sequence[str]) -> list[Edit]:
+def edits_for(link: Link, lines: Sequence[str], in_code: Callable[[int], bool]) -> list[Edit]:
     """Return the edits that leave only the label of an inline link or image, or that drop a definition."""
     span = link.span
     before, after = lines[span.line][: span.column], lines[span.end_line][span.end_column :]
     if link.kind is LinkKind.DEFINITION:
-        return _undefining(lines, span.line)
+        return _undefining(lines, span.line, in_code)
     opening, closing = _LABEL_END.search(before), _LINK_END.match(after)
     if link.kind is LinkKind.HTML or not opening or not closing:
         return []
@@ -32,7 +32,7 @@ def edits_for(link: Link, lines: Sequence[str]) -> list[Edit]:
     return []
 
 
-def _undefining(lines: Sequence[str], line: int) -> list[Edit]:
+def _undefining(lines: Sequence[str], line: int, in_code: Callable[[int], bool]) -> list[Edit]:
     """Return the edits that drop the definition on a line, and leave the labels of the links that use it."""
     if not (definition := re.match(r" {0,3}\[([^\]]+)\]:", lines[line])):
         return []
@@ -42,6 +42,8 @@ def _undefining(lines: Sequence[str], line: int) -> list[Edit]:
         Edit(Span.lines(line, line + 1) if line + 1 < len(lines) else Span.on(line, 0, len(lines[line])), "")
     ]
     for number, text in enumerate(lines):
-        found = (one for one in use.finditer(text) if one.lastindex and number != line)
+        found = (
+            one for one in use.finditer(text) if one.lastindex and number != line and not in_code(number)
+        )
         edits += (Edit(Span.on(number, *one.span()), one[one.lastindex or 0]) for one in found)
     return edits

@@ -47,7 +47,11 @@ def _places(note: Note, name: str) -> Iterator[int]:
     headings = {section.line for section in document.sections}
     starts = [start for start in document.facts.blocks if start not in headings and start > note.title_line]
     for opening in (*_earlier_openings(note, name), skeleton.prompt(dialect, note.lifecycle, name)):
-        yield from (line for line in document.lines_with(opening) if document.lines[line] == opening)
+        yield from (
+            line
+            for line, text in enumerate(document.lines)
+            if text == opening and (line in starts or not document.in_code(line))
+        )
     names = skeleton.section_names(dialect, note.lifecycle)
     position = names.index(name) if name in names else len(names)
     above = next(filter(None, map(note.section, reversed(names[:position]))), None)

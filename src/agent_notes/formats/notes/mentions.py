@@ -60,6 +60,8 @@ def on_line(document: Document, line: int) -> Iterator[Quote]:
 def open_above(document: Document, line: int) -> str:
     """Return the start of a code span that a wrapped paragraph leaves open above this line, if it does."""
     lines, first = document.lines, line
+    if line >= len(lines):
+        return ""
     while (
         first > max(0, line - _MOST_WRAPPED)
         and lines[first - 1].strip()

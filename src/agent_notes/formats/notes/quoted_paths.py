@@ -9,10 +9,16 @@ from agent_notes.edits import repair
 from agent_notes.edits.draft import Draft
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.formats.notes import guard_blocks, mentions, places
+from agent_notes.formats.notes import guard_blocks, mentions, places, tense
+from agent_notes.formats.notes.mentions import Quote
+from agent_notes.lint.rules import START
+from agent_notes.markdown import destinations
 from agent_notes.markdown.text import Edit, Span
 
 _KEY = re.compile(r"""[\s>]*["']?([\w-]+)["']?\s*=""")
+_WORD_WITH_A_SLASH = re.compile(r"""(?<![^\s="'])[^\s="'/]+/[^\s"']*""")
+_DATA = re.compile(r"^\.|\.(?:jsonc?|jsonl|ya?ml|toml|ini|cfg|conf|txt|xml|csv|env|log|db)\Z")
+_FROM_THE_FIRST_WILDCARD = re.compile(r"/[^/]*[*?\[{].*")
 _STRING = re.compile(r"""(["'])(?:\./)?(.+?)\1""")
 
 
@@ -39,16 +45,42 @@ def follow(draft: Draft) -> None:
 
 
 def _in_code_spans(snapshot: Snapshot, document: Document, moves: Mapping[str, str]) -> Iterator[Edit]:
-    for quote in mentions.quotes(document):
-        if "ignore-stale" in mentions.without_code(document.lines[quote.span.line]):
+    for quote, is_history in tense.of_quotes(document):
+        if is_history or "ignore-stale" in mentions.without_code(document.lines[quote.span.line]):
             continue
-        # A glob or a command holds no one path, but may start with a whole one.
-        written = quote.path or quote.text.removeprefix("./").partition("/*")[0]
-        meant = tails.ending_in(snapshot, written) if quote.path or "/*" in quote.text else []
-        if len(meant) == 1 and (new := _moved(meant[0], moves)):
-            spelled = new if meant == [written] else _as_short(snapshot, written, meant[0], new)
-            if spelled != written and "`" not in spelled:
-                yield Edit(quote.span, quote.text.replace(written, spelled, 1))
+        text = _rewritten(snapshot, document, quote.text, moves)
+        if text == quote.text:  # It may be a command, with paths among its words.
+            text = _WORD_WITH_A_SLASH.sub(lambda word: _rewritten(snapshot, document, word[0], moves), text)
+        if text != quote.text and "`" not in text:
+            yield Edit(quote.span, text)
+
+
+def _rewritten(snapshot: Snapshot, document: Document, text: str, moves: Mapping[str, str]) -> str:
+    """Return a path, or a glob that starts with one, as it is after the moves."""
+    written = text.removeprefix("./").partition("/*")[0] if "/*" in text else Quote(text, START).path
+    old = written and _meant(snapshot, document, written)
+    if not written or not old or not (new := _moved(old, moves)):
+        return text
+    if written.startswith("../"):
+        return text.replace(written, destinations.relative(document.path, new), 1)
+    return text.replace(written, tails.respelled(snapshot, written, old, new), 1)
+
+
+def _meant(snapshot: Snapshot, document: Document, written: str) -> str | None:
+    """Return the one file or folder that a path surely means. A doubtful one is left to the author."""
+    if written.startswith("../"):
+        path = paths.resolve(paths.parent(document.path), written)
+        return path if snapshot.exists(path) else None
+    if "/" in written:
+        meant = tails.ending_in(snapshot, written)
+        return meant[0] if len(meant) == 1 else None
+    namesakes = tails.by_name(snapshot).get(written, [])
+    if written in namesakes and snapshot.is_folder(written):
+        return written
+    if len(namesakes) != 1:
+        return None
+    # A bare `config.json` is as likely to be a user's file as the one of that name among the fixtures.
+    return namesakes[0] if not _DATA.search(written) or paths.parent(namesakes[0]) in document.text else None
 
 
 def _moved(path: str, moves: Mapping[str, str]) -> str | None:
@@ -56,14 +88,8 @@ def _moved(path: str, moves: Mapping[str, str]) -> str | None:
     return moves[above] + path.removeprefix(above) if above else None
 
 
-def _as_short(snapshot: Snapshot, written: str, old: str, new: str) -> str:
-    """A path that was given by its end keeps that length, as long as it then means one file."""
-    tail = "/".join(new.split("/")[-written.count("/") - 1 :])
-    return tail if set(tails.ending_in(snapshot, tail)) <= {old} else new
-
-
 def _in_guards(document: Document, moves: Mapping[str, str]) -> Iterator[Edit]:
-    """A guard whose scope was renamed would guard nothing. A forbidden path that moves stays forbidden."""
+    """A guard whose scope was renamed would guard nothing."""
     for block in guard_blocks.blocks(document):
         key = ""
         for number in range(block.info.line + 1, block.end):
@@ -71,9 +97,14 @@ def _in_guards(document: Document, moves: Mapping[str, str]) -> Iterator[Edit]:
             opening = _KEY.match(line)
             key = opening[1] if opening else key
             for found in _STRING.finditer(line, opening.end() if opening else 0):
-                glob, new = found[2], _moved(found[2], moves)
-                if key == "forbid-path":
-                    fixed = paths.parent(re.split(r"/[^/]*[*?\[{]", glob)[0].removesuffix("/"))
-                    new = new if _moved(fixed, moves) else None
-                if new and key in ("in", "except", "forbid-path") and found[1] not in new:
+                new = _moved(found[2], moves)
+                if new and _follows(key, found[2], moves) and found[1] not in new:
                     yield Edit(Span.on(number, *found.span(2)), new)
+
+
+def _follows(key: str, glob: str, moves: Mapping[str, str]) -> bool:
+    """To move a forbidden path away mends a breach, so that follows only a folder above it."""
+    if key == "forbid-path":
+        forbidden = _FROM_THE_FIRST_WILDCARD.sub("", glob).removesuffix("/")
+        return bool(_moved(paths.parent(forbidden), moves))
+    return key in ("in", "except")

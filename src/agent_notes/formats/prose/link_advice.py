@@ -26,7 +26,7 @@ def _removals(dead: DeadLink) -> Iterator[Fix]:
     link, document = dead.link, dead.snapshot.document(dead.source)
     if dead.page and link.path and "#" in link.written:
         yield Fix.needs_review("Link to the whole page", Edit(link.span, link.written.partition("#")[0]))
-    if document and (edits := unlinking.edits_for(link, document.lines)):
+    if document and (edits := unlinking.edits_for(link, document.lines, document.in_code)):
         yield Fix.needs_review("Remove the link, and keep its text", *edits)
 
 

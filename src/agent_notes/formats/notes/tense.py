@@ -6,6 +6,12 @@ In the patterns, `§` stands for the name in question and `¤` for any other cod
 """
 
 import re
+from bisect import bisect_right
+from collections.abc import Container, Iterator
+
+from agent_notes.files.document import Document
+from agent_notes.formats.notes import mentions
+from agent_notes.formats.notes.mentions import Quote
 
 _FLAGS = re.IGNORECASE | re.VERBOSE
 _TAKEN = (
@@ -86,6 +92,35 @@ _LEAD_OF_THE_PAST = re.compile(rf"\b(?:previously|formerly|originally|used\ to)\
 _LATER_FATE = re.compile(
     rf"\b(?:and|but|it|which)\ (?:is|was|has\ been)\ {_ADVERBS}(?:{_TAKEN}|no\ longer)", _FLAGS
 )
+_SENTENCE_END = re.compile(r"[.!?;][*_)\"”]*\s|[。！？；]")
+
+
+def of_quotes(document: Document, skipped: Container[int] = ()) -> Iterator[tuple[Quote, bool]]:
+    """Yield each code span outside the `skipped` lines, and whether its sentence tells history."""
+    for start, end in document.blocks():
+        yield from _in_block(document, start, end, skipped)
+
+
+def _in_block(
+    document: Document, start: int, end: int, skipped: Container[int]
+) -> Iterator[tuple[Quote, bool]]:
+    """A block is read as a whole, since in some projects a sentence is wrapped over several lines."""
+    lines = document.lines[start:end]
+    if not any("`" in line for number, line in enumerate(lines, start) if number not in skipped):
+        return
+    # An item or a row starts a sentence of its own.
+    prose = "".join(("。" if re.match(r"\s*(?:[-*+|]|\d+[.)])\s", line) else " ") + line for line in lines)
+    prose, offset = mentions.without_code(prose), 1
+    ends = [0, *(found.end() for found in _SENTENCE_END.finditer(prose)), len(prose)]
+    for number, line in enumerate(lines, start):
+        for quote in mentions.on_line(document, number) if number not in skipped else ():
+            at = offset + quote.span.column
+            sentence = bisect_right(ends, at)
+            first, last = ends[sentence - 1], ends[sentence]
+            # The span's own backticks were blanked out with it.
+            before, after = prose[first:at].rstrip("_"), prose[at:last].lstrip("_")
+            yield quote, is_history(before, after)
+        offset += len(line) + 1
 
 
 def is_history(before: str, after: str) -> bool:
