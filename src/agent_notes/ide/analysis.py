@@ -75,11 +75,11 @@ class Analysis:
         opened = [note for path in buffers if (note := notes.read(snapshot, path))]
         sources = [path for path in code if wants_sources and files.is_source(snapshot, path)]
         yield lambda: self._guards(snapshot)
-        yield lambda: self._objections(snapshot, sources)
         yield lambda: self._notice(snapshot)
         if opened:
             yield lambda: self._mentions(snapshot, opened, is_thorough=False)
             yield lambda: self._matches(snapshot, opened)
+        yield lambda: self._objections(snapshot, sources)
         if any(map(paths.is_markdown, buffers)) or sources:
             yield lambda: self._names(snapshot)
         yield lambda: self._mentions(snapshot, opened, is_thorough=True)

@@ -9,7 +9,7 @@ from agent_notes.base.steps import Steps
 from agent_notes.files.cache import CacheFile, source_digest
 from agent_notes.files.disk import Signature
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.source import files, names
+from agent_notes.source import comments, files, names
 
 Names = dict[str, str]
 """For each file, its names with a space between them. A few long strings are quick to send and to search."""
@@ -35,7 +35,10 @@ class Vocabulary:
             known = self._known.get(os.fsencode(path))
             if not known or not signature or known[0] != signature:
                 data = b"" if files.is_generated(path) else snapshot.disk.glance(path)
-                known = self._known[os.fsencode(path)] = (signature, " ".join(_in_text(files.opening(data))))
+                known = self._known[os.fsencode(path)] = (
+                    signature,
+                    " ".join(_in_file(path, files.opening(data))),
+                )
                 is_changed = True
                 yield None
             if known[1]:
@@ -53,9 +56,10 @@ class Vocabulary:
             self._file.write(msgspec.msgpack.encode(self._known))
 
 
-def _in_text(text: str) -> Iterator[str]:
+def _in_file(path: str, text: str) -> Iterator[str]:
     if "\0" in text:
         return iter(())
+    text = comments.blanked(text, comments.rough(path, text))
     declared = (
         name for name, _ in names.declarations(text) if len(name) >= _SHORTEST and not name[0].isdigit()
     )
