@@ -12,7 +12,7 @@ FILES = ("src/db/pool.py", "src/db/util.py", "src/web/util.py", "src/dbx/a.py", 
 @pytest.fixture
 def code(project):
     for path in FILES:
-        project.write(path, "wal = 1\n")
+        project.write(path, f"name = {path!r}\n")
     return project
 
 
@@ -70,6 +70,14 @@ def test_only_what_means_the_moved_path_is_rewritten(code, old, new, before, aft
     code.write(IMPLEMENTED, decision(text=before)).commit()
     assert agent_notes.move(code.root, old, new).advice == []
     assert code.read(IMPLEMENTED) == decision(text=after)
+    assert agent_notes.review(code.root).weakened == []
+
+
+def test_a_scope_that_is_cut_down_during_a_move_is_still_a_weakening(code):
+    code.write(IMPLEMENTED, decision(text=block("forbid = 'redis'\nin = 'src/db/**'"))).commit()
+    agent_notes.move(code.root, "src/db", "src/store")
+    code.replace(IMPLEMENTED, "src/store/**", "src/store/*.py")
+    assert [one.what[:7] for one in agent_notes.review(code.root).weakened] == ["narrows"]
 
 
 def test_a_sealed_note_keeps_its_bytes(code):

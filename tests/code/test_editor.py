@@ -31,7 +31,11 @@ async def test_a_lens_names_the_strong_decisions_and_opens_one(shop):
         editor.open("src/colours.py")
         assert await lenses(editor, "src/cache.py") == [(0, "Decision: Key by content", KEYED)]
         assert await lenses(editor, "src/colours.py") == []
-        await editor.command("an.open", editor.uri(KEYED), 0)
+        [lens] = await editor.client.text_document_code_lens_async(
+            types.CodeLensParams(editor.document("src/cache.py"))
+        )
+        assert "`src/cache.py`" in shop.read(KEYED).split("\n")[lens.command.arguments[1]]
+        await editor.command(lens.command.command, *lens.command.arguments)
         await until(lambda: editor.client.shown_documents)
         assert [shown.uri for shown in editor.client.shown_documents] == [editor.uri(KEYED)]
 

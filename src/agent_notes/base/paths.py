@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
 from agent_notes.base.errors import CannotRun
@@ -116,6 +116,12 @@ def upward(path: str) -> Iterator[str]:
     while path:
         yield path
         path = path.rpartition("/")[0]
+
+
+def moved(path: str, moves: Mapping[str, str]) -> str | None:
+    """Return where a path is once files and folders have moved, or None if it stays."""
+    above = next((above for above in upward(path) if above in moves), None)
+    return moves[above] + path.removeprefix(above) if above else None
 
 
 def tails(path: str) -> list[str]:

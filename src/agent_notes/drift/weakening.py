@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Literal
@@ -41,7 +41,7 @@ class Weakening(Struct, frozen=True):
 
 def made_by(before: Snapshot, after: Snapshot, edits: Sequence[FileEdit]) -> list[Weakening]:
     return [
-        *_lost_guards(before, after),
+        *_lost_guards(before, after, edits),
         *_new_comments(before, after, edits),
         *_escaped_files(after, edits),
         *_new_excuses(before, after, edits),
@@ -87,10 +87,11 @@ def _homes(after: Snapshot) -> dict[str, str]:
     return {paths.name(path): path for path in known} | {path: path for path in known}
 
 
-def _lost_guards(before: Snapshot, after: Snapshot) -> Iterator[Weakening]:
+def _lost_guards(before: Snapshot, after: Snapshot, edits: Sequence[FileEdit]) -> Iterator[Weakening]:
     had, homes = {one.condition for one in guard.in_force(before)}, _homes(after)
     for old in guard.ended(before, after):
-        if any(_is_as_strict(after, new.condition, old.condition) for new in guard.in_force(after)):
+        versions = (old.condition, old.condition.after(_renamed_paths(after, edits)))
+        if any(_is_as_strict(after, new.condition, one) for new in guard.in_force(after) for one in versions):
             continue
         home = homes.get(old.path) or homes.get(paths.name(old.path))
         own = [one for one in guard.in_force(after) if one.path == home and one.condition not in had]
@@ -101,6 +102,19 @@ def _lost_guards(before: Snapshot, after: Snapshot) -> Iterator[Weakening]:
             yield _at(new.path, new.span.line, "guard", f"{verb} {_named(old)}; it now {new.condition}")
         else:
             yield _at(home or old.path, 0, "guard", f"{_fate(after, home)} {_named(old)}")
+
+
+def _renamed_paths(after: Snapshot, edits: Sequence[FileEdit]) -> dict[str, str]:
+    """Return the files that moved, and the folders whose files all went to one other folder."""
+    homes = defaultdict[str, set[str]](set)
+    for edit in edits:
+        if edit.old_path and edit.new_path and edit.old_path != edit.new_path:
+            for old in paths.upward(edit.old_path):
+                rest = edit.old_path.removeprefix(old)
+                homes[old].add(edit.new_path.removesuffix(rest) if edit.new_path.endswith(rest) else "")
+    return {
+        old: min(new) for old, new in homes.items() if len(new) == 1 and min(new) and not after.exists(old)
+    }
 
 
 def _fate(after: Snapshot, home: str | None) -> str:

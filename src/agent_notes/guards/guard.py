@@ -1,7 +1,7 @@
 """What a guard says, and which guards are in force."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from math import prod
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -52,6 +52,18 @@ class Condition(NamedTuple):
         if self.within and not paths.matcher(self.within).match(path):
             return False
         return not self.exceptions or not paths.matcher(self.exceptions).match(path)
+
+    def after(self, moves: Mapping[str, str]) -> "Condition":
+        """Return the same condition for code that has moved, as a move rewrites it in its note."""
+
+        def followed(key: str, globs: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(guard_blocks.moved_glob(key, glob, moves) for glob in globs)
+
+        return self._replace(
+            scope=followed(self.kind if self.kind == "forbid-path" else "in", self.scope),
+            exceptions=followed("except", self.exceptions),
+            within=followed("in", self.within),
+        )
 
     def compiled(self) -> "regex.Pattern[str]":
         # Unlike `re`, it can be stopped. It takes 15 ms to import, and most projects have no guard.

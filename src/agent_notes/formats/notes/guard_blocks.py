@@ -1,9 +1,10 @@
 """Where a note has fenced blocks with the info string `guard`. What they mean is the `guards` room's job."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from agent_notes.base import paths
 from agent_notes.files.document import Document
 from agent_notes.markdown.facts import Heading
 from agent_notes.markdown.text import Edit, Span
@@ -13,6 +14,7 @@ _OPENING = re.compile(
     re.IGNORECASE,
 )
 _NEAR_MISS = re.compile(r"[\s>]*(?:`{3,}|~{3,})\s*(?P<info>guard(?:s|rails?))\s*", re.IGNORECASE)
+_FROM_THE_FIRST_WILDCARD = re.compile(r"/[^/]*[*?\[{].*")
 _INFO = re.compile(rb"(?:``|~~)[ \t]*guard", re.IGNORECASE)
 
 
@@ -55,6 +57,18 @@ def near_misses(document: Document) -> Iterator[Span]:
 def as_plain_code(document: Document) -> list[Edit]:
     """Return the edits after which the blocks guard nothing."""
     return [Edit(block.info, "toml") for block in blocks(document)]
+
+
+def moved_glob(key: str, glob: str, moves: Mapping[str, str]) -> str:
+    """Return a value of a block's key once code has moved.
+
+    To move a forbidden path away mends a breach, so that follows only a folder above it.
+    """
+    follows = key in ("in", "except")
+    if key == "forbid-path":
+        forbidden = _FROM_THE_FIRST_WILDCARD.sub("", glob).removesuffix("/")
+        follows = bool(paths.moved(paths.parent(forbidden), moves))
+    return (follows and paths.moved(glob, moves)) or glob
 
 
 def lines(document: Document) -> set[int]:

@@ -18,7 +18,6 @@ from agent_notes.markdown.text import Edit, Span
 _KEY = re.compile(r"""[\s>]*["']?([\w-]+)["']?\s*=""")
 _WORD_WITH_A_SLASH = re.compile(r"""(?<![^\s="'])[^\s="'/]+/[^\s"']*""")
 _DATA = re.compile(r"^\.|\.(?:jsonc?|jsonl|ya?ml|toml|ini|cfg|conf|txt|xml|csv|env|log|db)\Z")
-_FROM_THE_FIRST_WILDCARD = re.compile(r"/[^/]*[*?\[{].*")
 _STRING = re.compile(r"""(["'])(?:\./)?(.+?)\1""")
 
 
@@ -59,7 +58,7 @@ def _rewritten(snapshot: Snapshot, document: Document, text: str, moves: Mapping
     """Return a path, or a glob that starts with one, as it is after the moves."""
     written = text.removeprefix("./").partition("/*")[0] if "/*" in text else Quote(text, START).path
     old = written and _meant(snapshot, document, written)
-    if not written or not old or not (new := _moved(old, moves)):
+    if not written or not old or not (new := paths.moved(old, moves)):
         return text
     if written.startswith("../"):
         return text.replace(written, destinations.relative(document.path, new), 1)
@@ -83,11 +82,6 @@ def _meant(snapshot: Snapshot, document: Document, written: str) -> str | None:
     return namesakes[0] if not _DATA.search(written) or paths.parent(namesakes[0]) in document.text else None
 
 
-def _moved(path: str, moves: Mapping[str, str]) -> str | None:
-    above = next((above for above in paths.upward(path) if above in moves), None)
-    return moves[above] + path.removeprefix(above) if above else None
-
-
 def _in_guards(document: Document, moves: Mapping[str, str]) -> Iterator[Edit]:
     """A guard whose scope was renamed would guard nothing."""
     for block in guard_blocks.blocks(document):
@@ -97,14 +91,6 @@ def _in_guards(document: Document, moves: Mapping[str, str]) -> Iterator[Edit]:
             opening = _KEY.match(line)
             key = opening[1] if opening else key
             for found in _STRING.finditer(line, opening.end() if opening else 0):
-                new = _moved(found[2], moves)
-                if new and _follows(key, found[2], moves) and found[1] not in new:
+                new = guard_blocks.moved_glob(key, found[2], moves)
+                if new != found[2] and found[1] not in new:
                     yield Edit(Span.on(number, *found.span(2)), new)
-
-
-def _follows(key: str, glob: str, moves: Mapping[str, str]) -> bool:
-    """To move a forbidden path away mends a breach, so that follows only a folder above it."""
-    if key == "forbid-path":
-        forbidden = _FROM_THE_FIRST_WILDCARD.sub("", glob).removesuffix("/")
-        return bool(_moved(paths.parent(forbidden), moves))
-    return key in ("in", "except")
