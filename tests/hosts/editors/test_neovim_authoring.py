@@ -264,10 +264,26 @@ def test_quick_fixes_finish_their_job(nvim: Neovim) -> None:
         eventually(nvim.errors, [])
 
 
-def test_a_project_is_set_up_and_adopted_without_the_shell(tmp_path: Path) -> None:
-    root = tmp_path.resolve() / "young"
+def without_notes(root: Path) -> Path:
     project.write(root, {SOURCE: FILES[SOURCE], "README.md": "# Young\n\nOne line\nand another.\n"})
     commit(root)
+    return root
+
+
+def test_a_first_note_leaves_the_readme_alone_and_takes_up_the_open_code(tmp_path: Path) -> None:
+    root = without_notes(tmp_path.resolve() / "young")
+    with neovim.running(root, tmp_path) as nvim:
+        nvim.open(SOURCE)
+        nvim.keys(":An new Key by content<CR>")
+        nvim.pick("feature")
+        nvim.pick("implemented")
+        eventually(lambda: nvim.file().endswith("key-by-content.md"), True)
+        eventually(lambda: nvim.lua(f"#vim.lsp.get_clients({{ bufnr = vim.fn.bufnr('{SOURCE}') }})"), 1)
+        assert "README" not in project.an(root, "verify")
+
+
+def test_a_project_is_set_up_and_adopted_without_the_shell(tmp_path: Path) -> None:
+    root = without_notes(tmp_path.resolve() / "young")
     with neovim.running(root, tmp_path) as nvim:
         nvim.open("README.md")
         nvim.keys(":An init<CR>")

@@ -43,7 +43,7 @@ EXPLORER = """(function(old, new, is_oil)
     local answer = client:request_sync('workspace/willRenameFiles', params, 1000, 0)
     vim.lsp.util.apply_workspace_edit(answer.result, client.offset_encoding)
   end
-  assert(vim.uv.fs_rename(old, new))
+  assert(vim.uv.fs_stat(new) or vim.uv.fs_rename(old, new))
   for _, client in ipairs(clients) do
     client:notify('workspace/didRenameFiles', params)
   end
@@ -114,6 +114,15 @@ def test_a_rename_that_a_command_made_before_is_repaired_too(nvim: Neovim, root:
     becomes(root, before)
     rename(nvim, GUIDE, "docs/manual.md", is_oil=False)
     becomes(root, expected)
+
+
+def test_a_hook_that_reports_a_rename_afterwards_repairs_it_once(nvim: Neovim, root: Path) -> None:
+    expected = after_shell(root, "move", GUIDE, "guide.md")
+    nvim.open(POLLING)
+    (root / GUIDE).rename(root / "guide.md")
+    for _ in range(2):
+        rename(nvim, GUIDE, "guide.md", is_oil=False)
+        becomes(root, expected)
 
 
 def test_links_that_cannot_be_repaired_are_not_passed_over_in_silence(nvim: Neovim, root: Path) -> None:
