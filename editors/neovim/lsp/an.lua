@@ -50,8 +50,6 @@ return {
     for _, name in ipairs(vim.tbl_get(result, 'capabilities', 'executeCommandProvider', 'commands') or {}) do
       started.commands[name] = started.commands[name] or name ~= 'an.open' and run or nil
     end
-    -- Neovim's own menu closes at a character that is no part of a word, unless that is a trigger.
-    vim.list_extend(vim.tbl_get(result, 'capabilities', 'completionProvider', 'triggerCharacters') or {}, { '.', '-' })
     sources.attach_all(started)
   end,
   on_exit = vim.schedule_wrap(function(_, _, id)
