@@ -15,6 +15,7 @@ EDITORS = Path(__file__).parents[1] / "editors"
 
 # The extension's commands that are no operation, each with its title.
 _OWN_COMMANDS = {
+    "undo": "Undo the Last Change",
     "search": "Search Notes",
     "clearSearch": "Clear the Search",
     "why": "Show the Decisions About This File",

@@ -20,14 +20,14 @@ const { isLeftOver, unsavedBuffers } = require('./texts');
 const STOPPED = [ErrorCodes.ConnectionInactive, ErrorCodes.MessageWriteError, ErrorCodes.PendingResponseRejected];
 
 class NotesClient extends LanguageClient {
-  #history;
+  #changes;
   #sources;
 
   /**
    * `run` carries out a code action's command. `onChange` is called when files change on disk, and `onExit` if
    * the server ends unasked.
    */
-  constructor([command, ...args], { cwd, output, history, run, onChange, onExit }) {
+  constructor([command, ...args], { cwd, output, changes, run, onChange, onExit }) {
     const sourceFiles = areWanted();
     const options = {
       documentSelector: MARKDOWN,
@@ -55,9 +55,9 @@ class NotesClient extends LanguageClient {
       },
     };
     super('an', 'Agent Notes', { command, args: [...args, 'lsp'], options: { cwd } }, options);
-    this.#history = history;
+    this.#changes = changes;
     this.onRequest('an/unsavedBuffers', async () => {
-      await history.idle();
+      await changes.idle();
       await this.#sources?.flush();
       return unsavedBuffers();
     });
@@ -81,34 +81,35 @@ class NotesClient extends LanguageClient {
     }
   }
 
-  /** The edit that goes with renames in the explorer. VS Code renames whatever the answer is. */
+  /** Plans the change that follows renames in the explorer. VS Code renames whatever comes of this. */
   async repairLinks(renames) {
     try {
-      const files = renames.map(({ oldUri, newUri }) => ({ oldUri: `${oldUri}`, newUri: `${newUri}` }));
-      const edit = await this.sendRequest('workspace/willRenameFiles', { files });
-      if (!edit) return undefined;
-      const converted = await this.protocol2CodeConverter.asWorkspaceEdit(edit);
-      const change = await Change.of(
-        edit,
-        renames.map((it) => ({ before: it.oldUri, after: it.newUri })),
-      );
+      const byUser = renames.map((it) => ({ before: it.oldUri, after: it.newUri }));
+      const edit = await this.sendRequest('workspace/willRenameFiles', { files: byUser.map(asRename) });
+      if (!edit) return;
+      const change = new Change(edit, byUser);
       change.check();
-      this.#history.offerWithRenames(change, renames);
-      return converted;
+      await this.#changes.expect(change, byUser);
+      this.#tellOfMoves(change.moves.filter((it) => !byUser.includes(it)));
     } catch (error) {
       warn(`the links were not repaired: ${error.message}`);
-      return undefined;
     }
   }
 
   async #apply(edit) {
     try {
-      const converted = await this.protocol2CodeConverter.asWorkspaceEdit(edit);
-      await this.#history.apply(await Change.of(edit), converted);
+      const change = new Change(edit);
+      await this.#changes.apply(change, await this.protocol2CodeConverter.asWorkspaceEdit(edit));
+      this.#tellOfMoves(change.moves);
       return { applied: true };
     } catch (error) {
       return { applied: false, failureReason: error.message };
     }
+  }
+
+  /** The server repairs no links for a rename that it has asked for, until it hears that the rename is done. */
+  #tellOfMoves(moves) {
+    if (moves.length) this.sendNotification('workspace/didRenameFiles', { files: moves.map(asRename) }).catch(() => {});
   }
 
   async #renameHeading(document, position, newName, token) {
@@ -138,15 +139,20 @@ class NotesClient extends LanguageClient {
   /** Given an edit to several files, VS Code saves them all, typing included. So it gets one, and the rest follow. */
   async #firstPart(edit, uri) {
     const whole = await this.protocol2CodeConverter.asWorkspaceEdit(edit);
-    const change = await Change.of(edit);
+    const change = new Change(edit);
     change.check();
-    if (change.isLocal) return whole;
+    const isOnlyThis = change.files.every((it) => `${it.uri.before}` === `${uri}`) && !change.moves.length;
+    if (isOnlyThis) return whole;
     const first = whole.has(uri) ? uri : change.files[0].uri.before;
     const part = new vscode.WorkspaceEdit();
     part.set(first, whole.get(first));
-    this.#history.offer(change);
+    this.#changes.offer(change, await vscode.workspace.openTextDocument(first));
     return part;
   }
+}
+
+function asRename({ before, after }) {
+  return { oldUri: `${before}`, newUri: `${after}` };
 }
 
 module.exports = { NotesClient };

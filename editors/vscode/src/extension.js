@@ -1,29 +1,30 @@
 // Joins the parts. Every rule and rewrite is the server's.
 
 const vscode = require('vscode');
+const { Changes } = require('./changes');
 const { Commands } = require('./commands');
 const { OwnCopy } = require('./copy');
-const { History } = require('./history');
 const { Server } = require('./server');
 const { Views } = require('./views');
+const { isOwn } = require('./writing');
 
 let server;
 
 exports.activate = (context) => {
   const output = vscode.window.createOutputChannel('Agent Notes', { log: true });
-  const history = new History();
+  const changes = new Changes();
   const copy = new OwnCopy(context, output);
-  server = new Server(copy, { output, history, run: (...request) => commands.change(...request) });
+  server = new Server(copy, { output, changes, run: (...request) => commands.change(...request) });
   const commands = new Commands(server, output);
 
   function willRename(event) {
-    const renames = event.files.filter((it) => it.oldUri.scheme === 'file' && !history.isOwn(it));
+    const renames = event.files.filter((it) => it.oldUri.scheme === 'file' && !isOwn(it));
     if (renames.length) event.waitUntil(server.client(false).then((it) => it?.repairLinks(renames)));
   }
 
   context.subscriptions.push(
     output,
-    history.listen(),
+    changes.listen(),
     commands.register(),
     new Views(server).register(),
     vscode.workspace.onWillRenameFiles(willRename),

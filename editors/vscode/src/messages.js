@@ -3,14 +3,29 @@
 const vscode = require('vscode');
 
 const MOST_NAMES = 5;
+const SAID_MS = 5000;
+
+/** A notification would make a link of `[label](command:…)`, which a note's title can hold. */
+function withoutLinks(text) {
+  return text.replaceAll('](', ']\u200b(');
+}
+
+/** A picker and the status bar would draw `$(name)` as an icon. */
+function withoutIcons(text) {
+  return text.replace(/\$\([\w~-]+\)/g, '\\$&');
+}
+
+function say(message) {
+  vscode.window.setStatusBarMessage(withoutIcons(message), SAID_MS);
+}
 
 function complain(error) {
-  vscode.window.showErrorMessage(`Agent Notes: ${error.message}`);
+  vscode.window.showErrorMessage(withoutLinks(`Agent Notes: ${error.message}`));
 }
 
 /** Resolves to the button that was pressed, if any. */
 function warn(message, ...buttons) {
-  return vscode.window.showWarningMessage(`Agent Notes: ${message}`, ...buttons);
+  return vscode.window.showWarningMessage(withoutLinks(`Agent Notes: ${message}`), ...buttons);
 }
 
 function names(uris) {
@@ -21,10 +36,10 @@ function names(uris) {
 /** A summary, then lines of advice. A notification joins lines and cuts them short, so the log has them too. */
 async function report(message, output) {
   const [summary, ...advice] = message.split('\n').filter((it) => it.trim());
-  if (!advice.length) return void vscode.window.setStatusBarMessage(summary, 5000);
+  if (!advice.length) return say(summary);
   output.info(message);
   const text = [summary, ...advice].map((it) => it.trim().replace(/(?<![.:?])$/, '.')).join(' ');
-  if (await vscode.window.showInformationMessage(text, 'Show All')) output.show(true);
+  if (await vscode.window.showInformationMessage(withoutLinks(text), 'Show All')) output.show(true);
 }
 
-module.exports = { complain, names, report, warn };
+module.exports = { complain, names, report, say, warn, withoutIcons, withoutLinks };

@@ -1,6 +1,7 @@
 // How the server's list of notes looks in a tree and in a picker. A note's words are only ever plain text.
 
 const vscode = require('vscode');
+const { withoutIcons } = require('./messages');
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 /** In the order of the view. */
@@ -65,10 +66,9 @@ function failureRow(error, uri) {
   return { uri, label: error.message, tooltip: error.message, iconPath: new vscode.ThemeIcon('warning') };
 }
 
-/** A picker would draw `$(name)` as an icon. */
 function asChoice(note) {
-  const plain = (text) => text.replace(/\$\([\w~-]+\)/g, '\\$&');
-  return { label: plain(note.title), description: plain(`${standing(note)} · ${note.path}`), path: note.path };
+  const description = withoutIcons(`${standing(note)} · ${note.path}`);
+  return { label: withoutIcons(note.title), description, path: note.path };
 }
 
 module.exports = { asChoice, byStrength, failureRow, groupRow, grouped, noteRow };

@@ -11,12 +11,14 @@ function textOf(document) {
   return plain(document.getText());
 }
 
-/** A missing file reads as empty, which is how a change that creates one starts. */
-function onDisk(uri) {
+/** The unsaved text of a file, or else that on the disk, with its line endings. Null if there is no such file. */
+function contentOf(uri) {
+  const document = openDocument(uri);
+  if (document?.isDirty) return document.getText();
   try {
-    return plain(fs.readFileSync(uri.fsPath, 'utf8'));
+    return fs.readFileSync(uri.fsPath, 'utf8').replace(/^\ufeff/, '');
   } catch {
-    return '';
+    return null;
   }
 }
 
@@ -24,9 +26,8 @@ function openDocument(uri) {
   return vscode.workspace.textDocuments.find((it) => `${it.uri}` === `${uri}`);
 }
 
-function inEditor(uri) {
-  const document = openDocument(uri);
-  return document ? textOf(document) : onDisk(uri);
+function isShown(uri) {
+  return vscode.window.visibleTextEditors.some((it) => `${it.document.uri}` === `${uri}`);
 }
 
 /** VS Code keeps a document that an extension has read open for minutes, even with no tab and no file. */
@@ -42,4 +43,4 @@ function unsavedBuffers() {
     .map((it) => ({ uri: `${it.uri}`, text: it.getText() }));
 }
 
-module.exports = { inEditor, isLeftOver, onDisk, openDocument, plain, textOf, unsavedBuffers };
+module.exports = { contentOf, isLeftOver, isShown, openDocument, plain, textOf, unsavedBuffers };

@@ -36,6 +36,8 @@ from hosts.editors.vscode_cases import TYPED, Case
 
 pytestmark = pytest.mark.xdist_group("vscode")
 
+PROMOTE = "Agent Notes: Promote to Implemented"
+
 
 @pytest.fixture(scope="module")
 def shared(host: Host, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Window]:
@@ -96,7 +98,7 @@ def test_reclassify_then_promote_from_the_palette(code: Window) -> None:
     becomes(code.root, expected)
 
     expected = after_shell(code.root, "promote", moved)
-    code.command("Agent Notes: Promote to Implemented")
+    code.command(PROMOTE)
     becomes(code.root, expected)
 
 
@@ -150,7 +152,7 @@ def test_a_restarted_server_shows_a_refusal(code: Window) -> None:
     before = tree(code.root)
     code.open(VECTOR)
     code.command("Agent Notes: Restart Server")
-    code.command("Agent Notes: Promote to Implemented")
+    code.command(PROMOTE)
     expect(code.complains("already")).to_contain_text("Agent Notes:")
     assert tree(code.root) == before
 
@@ -321,77 +323,106 @@ def test_a_heading_rename_saves_no_typing(case: Case, code: Window) -> None:
     becomes(code.root, expected | {case.skill: TYPED.encode() + expected[case.skill]})
 
 
-def test_skipping_the_changes_of_a_rename_saves_nothing(case: Case, code: Window) -> None:
-    before, moved = tree(code.root), case.page.replace("page", "leaf")
-    code.type_at_top(case.skill, TYPED)
-    code.rename(case.page, Path(moved).name, "Skip Changes")
-    code.problems("Errors: 2")
-    assert tree(code.root) == {it.replace(case.page, moved): data for it, data in before.items()}
-    expect(code.tabs(".dirty")).to_have_count(1)
-
-    code.open(case.skill)
-    code.command("File: Revert File")
+# Undo
 
 
-# Undo and redo
+def settles(code: Window, expected: dict[str, bytes]) -> None:
+    becomes(code.root, expected)
+    expect(code.tabs(".dirty")).to_have_count(0)
+    code.problems("No Problems")
 
 
-def undo_and_redo(code: Window, before: dict[str, bytes], after: dict[str, bytes]) -> None:
-    code.may_complain("Could not redo")  # VS Code says so now and then, of a file with no tab.
-    for key, expected in ((None, after), ("Control+z", before), ("Control+y", after)):
-        if key:
-            code.keyboard.press(key)
-        becomes(code.root, expected)
-        expect(code.tabs(".dirty")).to_have_count(0)
-        code.problems("No Problems")
-        # A save ends a moment after its bytes are on the disk. The manual says what a redo within it does.
-        code.page.wait_for_timeout(500)
+def test_a_promotion_and_its_undo_open_no_other_tab(case: Case, code: Window) -> None:
+    before, after = tree(code.root), after_shell(code.root, "promote", case.note)
+    code.open(case.note)
+    for _ in range(2):
+        code.command(PROMOTE)
+        settles(code, after)
+        code.shows(case.promoted)
+        expect(code.tabs()).to_have_count(1)
+        code.keyboard.press("Control+z")
+        settles(code, before)
+        code.shows(case.note)
+        expect(code.tabs()).to_have_count(1)
 
 
-def test_undo_and_redo_of_a_rejection_from_a_linking_file(case: Case, code: Window) -> None:
+def test_a_burst_of_undo_and_redo_leaves_every_file_written(case: Case, code: Window) -> None:
+    before, after = tree(code.root), after_shell(code.root, "promote", case.note)
+    code.keep_open(case.source, case.page, case.note)
+    code.command(PROMOTE)
+    eventually(lambda: tree(code.root), after)
+    code.shows(case.promoted)
+    for key in ("Control+z", "Control+y") * 4:
+        code.keyboard.press(key)
+    settles(code, before)
+    code.open(case.source)
+    expect(code.line(case.note)).to_be_visible()
+
+
+def test_undo_from_a_linking_file_takes_back_later_typing_first(case: Case, code: Window) -> None:
     before, after = tree(code.root), after_shell(code.root, "reject", case.note, "--reason", "slow")
     code.open(case.note)
     code.command("Agent Notes: Reject Proposal")
     code.answer("Why is this proposal rejected?", "slow")
-    becomes(code.root, after)
-    code.open(case.source)
-    undo_and_redo(code, before, after)
+    settles(code, after)
+    code.type_at_top(case.source, "Q")
+    code.keyboard.press("ArrowLeft")
+    code.keyboard.press("Delete")
+    code.keyboard.press("Control+z")
+    expect(code.line("Qimport os")).to_be_visible()
+    code.keyboard.press("Control+z")
+    settles(code, after)
+    code.keyboard.press("Control+z")
+    settles(code, before)
 
 
-def test_undo_and_redo_of_a_reclassification(case: Case, code: Window) -> None:
+def test_undo_of_a_reclassification(case: Case, code: Window) -> None:
     moved = case.note.replace("feature", "bug-fix")
     before, after = tree(code.root), after_shell(code.root, "move", case.note, moved)
     code.open(case.note)
-    code.action("Reclassify as bug-fix")
-    undo_and_redo(code, before, after)
+    code.command("Agent Notes: Reclassify Note")
+    code.pick("Class", "bug-fix")
+    settles(code, after)
+    code.shows(moved)
+    code.keyboard.press("Control+z")
+    settles(code, before)
 
 
-def test_undo_and_redo_of_a_heading_rename(case: Case, code: Window) -> None:
+def test_undo_of_a_heading_rename_goes_on_to_earlier_typing(case: Case, code: Window) -> None:
+    original = tree(code.root)
+    code.type_at_top(case.page, TYPED)
+    code.keyboard.press("Control+s")
+    settles(code, original | {case.page: TYPED.encode() + original[case.page]})
     before, after = tree(code.root), case.with_heading("Usage")
-    code.open(case.page)
-    code.go_to(5, 5)
+    code.go_to(7, 5)
     code.rename_heading("Usage")
-    undo_and_redo(code, before, after)
+    settles(code, after)
+    code.keyboard.press("Control+z")
+    settles(code, before)
+    code.keyboard.press("Control+z")
+    expect(code.line("未保存")).to_have_count(0)
+    code.keyboard.press("Control+s")
+    settles(code, original)
 
 
 def test_undo_and_redo_in_the_explorer(case: Case, code: Window) -> None:
     before, after = tree(code.root), after_shell(code.root, "move", case.note, case.renamed)
     code.rename(case.note, Path(case.renamed).name)
-    becomes(code.root, after)
+    settles(code, after)
     code.command("File: Focus on Files Explorer")
-    undo_and_redo(code, before, after)
+    for key, expected in (("Control+z", before), ("Control+y", after)):
+        code.keyboard.press(key)
+        settles(code, expected)
 
 
-def test_undo_redo_and_undo_again_of_a_promotion(case: Case, code: Window) -> None:
-    before, after = tree(code.root), after_shell(code.root, "promote", case.note)
-    code.open(case.note)
-    code.action("Promote to implemented")
-    undo_and_redo(code, before, after)
-    code.open(case.promoted)
+def test_undo_in_the_explorer_of_a_file_whose_own_links_changed(case: Case, code: Window) -> None:
+    name = f"deeper/{Path(case.page).name}"
+    before, after = tree(code.root), after_shell(code.root, "move", case.page, f"docs/{name}")
+    code.rename(case.page, name)
+    settles(code, after)
+    code.command("File: Focus on Files Explorer")
     code.keyboard.press("Control+z")
-    becomes(code.root, before)
-    expect(code.tabs(".dirty")).to_have_count(0)
-    code.problems("No Problems")
+    settles(code, before)
 
 
 def test_undo_of_a_note_that_moved_with_unsaved_typing(case: Case, code: Window) -> None:
@@ -399,13 +430,12 @@ def test_undo_of_a_note_that_moved_with_unsaved_typing(case: Case, code: Window)
     code.open(case.note)
     code.keyboard.press("Control+End")
     code.keyboard.insert_text("\nTyped.\n")
-    code.command("Agent Notes: Promote to Implemented")
+    code.command(PROMOTE)
     code.complains(f"{case.promoted} has unsaved changes")
+    code.shows(case.promoted)
     code.keyboard.press("Control+z")
-    code.may_complain("Could not undo")  # Both are VS Code's own.
-    code.may_complain("Invalid SingleModelEditStackElement")
-    code.complains(f"{case.note} has unsaved changes")
     eventually(lambda: tree(code.root), before)
+    code.shows(case.note)
     code.command("File: Save All Files")
     eventually(lambda: tree(code.root), before | {case.note: before[case.note] + b"\nTyped.\n"})
 
@@ -414,7 +444,7 @@ def test_undo_saves_no_typing(case: Case, code: Window) -> None:
     before = tree(code.root)
     code.type_at_top(case.source, TYPED)
     code.open(case.note)
-    code.command("Agent Notes: Promote to Implemented")
+    code.command(PROMOTE)
     code.complains(f"{case.source} has unsaved changes")
     code.open(case.promoted)
     code.keyboard.press("Control+z")
@@ -425,21 +455,35 @@ def test_undo_saves_no_typing(case: Case, code: Window) -> None:
     becomes(code.root, before | {case.source: TYPED.encode() + before[case.source]})
 
 
-def test_undo_reaches_the_other_files_when_one_was_typed_in_since(case: Case, code: Window) -> None:
+def test_undo_asks_before_it_leaves_a_file_behind(case: Case, code: Window) -> None:
     before, after = tree(code.root), after_shell(code.root, "promote", case.note)
     code.open(case.note)
-    code.command("Agent Notes: Promote to Implemented")
-    becomes(code.root, after)
+    code.command(PROMOTE)
+    settles(code, after)
     code.type_at_top(case.source, TYPED)
     code.open(case.promoted)
     code.keyboard.press("Control+z")
-    code.complains("Could not undo")
-    code.may_complain("Invalid SingleModelEditStackElement")  # VS Code's own, if it goes on to a closed file.
+    code.complains(f"{case.source} changed since, so nothing was undone")
+    assert tree(code.root) == after
+
+    code.button("Undo in the Other Files").click()
     code.complains(f"{case.source} changed in the meantime")
-    eventually(lambda: tree(code.root), before | {case.source: after[case.source]})
-    code.complains(f"{case.source} has unsaved changes")
+    assert tree(code.root) == before | {case.source: after[case.source]}
     code.open(case.source)
     code.command("File: Revert File")
+
+
+def test_safe_fixes_to_a_hidden_file_are_saved_and_can_be_undone(case: Case, code: Window) -> None:
+    skill = code.root / case.skill
+    skill.write_text(skill.read_text().replace("/proposed/", "/rejected/"))
+    before, after = tree(code.root), after_shell(code.root, "fix")
+    assert [path for path in after if after[path] != before[path]] == [case.skill]
+    code.open(case.page)
+    code.command("Agent Notes: Apply All Safe Fixes in the Project")
+    settles(code, after)
+    expect(code.tabs()).to_have_count(1)
+    code.command("Agent Notes: Undo the Last Change")
+    eventually(lambda: tree(code.root), before)
 
 
 # Beside VS Code's own Markdown features
@@ -510,7 +554,7 @@ def test_what_is_left_for_review_is_shown(case: Case, code: Window) -> None:
     script.write_text(f"git show v1:{case.note}\n")
     expected = after_shell(code.root, "promote", case.note)
     code.open(case.note)
-    code.command("Agent Notes: Promote to Implemented")
+    code.command(PROMOTE)
     expect(code.message(f"{script.name}:1")).to_be_visible()
     eventually(lambda: tree(code.root), expected)
     script.unlink()

@@ -6,7 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -36,13 +36,13 @@ def shared(host: Host, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Win
 
 
 @contextmanager
-def first_edit_held(code: Window, title: str) -> Iterator[None]:
-    """Runs a command, and does the block between the server's planning and VS Code's getting the edit."""
+def first_edit_held(code: Window, start: Callable[[], None]) -> Iterator[None]:
+    """Starts a change, and does the block between the server's planning and VS Code's getting the edit."""
     hold, held = code.root.with_name("hold"), code.root.with_name("held")
     held.unlink(missing_ok=True)
     hold.touch()
     try:
-        code.command(title)
+        start()
         eventually(held.exists, True)
         yield
     finally:
@@ -52,7 +52,7 @@ def first_edit_held(code: Window, title: str) -> Iterator[None]:
 def test_typing_while_a_command_runs_stops_all_of_it(case: Case, code: Window) -> None:
     before = tree(code.root)
     code.open(case.note)
-    with first_edit_held(code, PROMOTE):
+    with first_edit_held(code, lambda: code.command(PROMOTE)):
         code.type_at_top(case.source, TYPED)
     code.complains(f"{case.source} changed while this was planned")
     assert tree(code.root) == before
@@ -64,30 +64,26 @@ def test_typing_while_a_command_runs_stops_all_of_it(case: Case, code: Window) -
 
 def test_a_write_by_another_program_while_a_command_runs_stops_all_of_it(case: Case, code: Window) -> None:
     code.open(case.note)
-    with first_edit_held(code, PROMOTE):
+    with first_edit_held(code, lambda: code.command(PROMOTE)):
         (code.root / case.source).write_bytes(TYPED.encode() + (code.root / case.source).read_bytes())
         before = tree(code.root)
     code.complains(f"{case.source} changed while this was planned")
     assert tree(code.root) == before
 
 
-def test_a_write_by_another_program_during_the_rename_dialog_is_kept(case: Case, code: Window) -> None:
+def test_a_write_by_another_program_while_a_rename_is_planned_is_kept(case: Case, code: Window) -> None:
     written = TYPED.encode() + (code.root / case.source).read_bytes()
-    code.open(case.source)
-    code.command("View: Split Editor")
-    code.rename(case.note, Path(case.renamed).name, answer=None)
-    expect(code.button("OK")).to_be_visible()
-    (code.root / case.source).write_bytes(written)
-    expect(code.page.locator(".view-line", has_text="未保存")).to_be_visible()
-    code.button("OK").click()
-    code.complains("changed in the meantime")
+    with first_edit_held(code, lambda: code.rename(case.note, Path(case.renamed).name)):
+        (code.root / case.source).write_bytes(written)
+    code.complains(f"the links were not repaired: {case.source} changed")
+    eventually((code.root / case.renamed).exists, True)
     assert (code.root / case.source).read_bytes() == written
 
 
 def test_a_doubled_command_runs_once(case: Case, code: Window) -> None:
     expected = after_shell(code.root, "promote", case.note)
     code.open(case.note)
-    with first_edit_held(code, PROMOTE):
+    with first_edit_held(code, lambda: code.command(PROMOTE)):
         code.command(PROMOTE)
     becomes(code.root, expected)
 

@@ -42,7 +42,7 @@ def running_from(folder: Path) -> bool:
 
 def answer(code: Window, words: str, label: str, *, only_look: bool = False) -> None:
     """Presses a notification's button. VS Code may put a toast away at once, into its list."""
-    code.may_complain(words)
+    code.expects(words)
     notification = code.page.locator(".notification-list-item:visible", has_text=words)
 
     def is_pressed() -> bool:

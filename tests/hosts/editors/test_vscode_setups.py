@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from hosts.editors import project
-from hosts.editors.project import GUIDE, after_shell, becomes, eventually, tree
+from hosts.editors.project import GUIDE, after_shell, becomes, tree
 from hosts.editors.vscode import Host, Window
 from hosts.editors.vscode_cases import Case
 
@@ -49,7 +49,7 @@ class TestTwoRootsThatTidyOnSave:
         (first / "docs/broken.md").unlink()
         code.problems("No Problems")
 
-    def test_crlf_files_are_saved_untidied_through_undo_and_redo(self, code: Window) -> None:
+    def test_crlf_files_are_saved_untidied_through_undo(self, code: Window) -> None:
         case = Case(code.root, newline="\r\n")
         # JSON has a formatter built in, which Markdown has not.
         (code.root / "src/index.json").write_bytes(f'{{"note":\r\n"{case.note}"}}'.encode())
@@ -58,19 +58,11 @@ class TestTwoRootsThatTidyOnSave:
         code.open("src/index.json")
         code.open(case.note)
         code.command(PROMOTE)
-        code.may_complain("Could not redo")  # VS Code says so now and then, of a file with no tab.
-        for key, expected in ((None, after), ("Control+z", before), ("Control+y", after)):
-            if key:
-                code.keyboard.press(key)
-            becomes(code.root, expected)
-            # The bytes are on disk a moment before VS Code knows that the save is over.
-            expect(code.tabs(".dirty")).to_have_count(0)
-            expect(code.page.locator("#status\\.editor\\.mode")).to_have_text("Markdown")
-
-        code.open("src/index.json")
-        code.keyboard.press("Control+s")
-        tidied = f'{{\r\n    "note": "{case.promoted}"\r\n}}\r\n'.encode()
-        eventually((code.root / "src/index.json").read_bytes, tidied)
+        becomes(code.root, after)
+        code.shows(case.promoted)
+        code.keyboard.press("Control+z")
+        becomes(code.root, before)
+        expect(code.tabs(".dirty")).to_have_count(0)
 
     def test_a_heading_rename_is_saved_untidied(self, code: Window) -> None:
         case = Case(code.root, newline="\r\n")
@@ -79,6 +71,7 @@ class TestTwoRootsThatTidyOnSave:
         code.go_to(5, 5)
         code.rename_heading("Usage")
         becomes(code.root, expected)
+        expect(code.page.locator("#status\\.editor\\.mode")).to_have_text("Markdown")
 
     def test_a_file_that_is_read_only_in_the_editor_stops_the_change(self, code: Window) -> None:
         case = Case(code.root)

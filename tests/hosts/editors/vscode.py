@@ -67,6 +67,16 @@ class Window:
         self._choose("F1", path, Path(path).name)
         self.shows(path)
 
+    def keep_open(self, *paths: str) -> None:
+        """Gives each file a tab that the next one does not replace."""
+        for path in paths:
+            self.open(path)
+            self.keyboard.press("Control+k")
+            self.keyboard.press("Enter")
+
+    def line(self, words: str) -> Locator:
+        return self.page.locator(".editor-instance .view-line", has_text=words)
+
     def shows(self, path: str) -> None:
         expect(
             self.page.locator(f".editor-instance .monaco-editor.focused[data-uri$='/{path}']")
@@ -126,8 +136,8 @@ class Window:
         box.fill(title)
         self.keyboard.press("Enter")
 
-    def rename(self, path: str, name: str, answer: str | None = "OK") -> None:
-        """In the explorer. `answer` is for the dialog about the edits that come with it."""
+    def rename(self, path: str, name: str) -> None:
+        """In the explorer, which keeps the keyboard."""
         explorer = self.page.locator(".explorer-folders-view")
         self.open(path)
         self.command("File: Reveal Active File in Explorer View")
@@ -135,8 +145,6 @@ class Window:
         self.keyboard.press("F2")
         explorer.locator("input").fill(name)
         self.keyboard.press("Enter")
-        if answer:
-            self.button(answer).click()
 
     def button(self, label: str) -> Locator:
         places = self.page.locator(".monaco-dialog-box, .notification-toast")
@@ -154,7 +162,8 @@ class Window:
         expect(self.message(words)).to_be_visible()
         return self.message(words)
 
-    def may_complain(self, words: str) -> None:
+    def expects(self, words: str) -> None:
+        """Names an error or a warning that the test goes on to wait for by itself."""
         self._expected.append(words)
 
     def other_complaints(self) -> list[str]:
@@ -220,6 +229,9 @@ class Window:
         entry = self.row_menu(label).get_by_text(title, exact=True)
         entry.hover()
         self.keyboard.press("Enter")  # A menu ignores a click that comes at once.
+
+    def status(self, words: str) -> Locator:
+        return self.page.locator(".statusbar-item", has_text=words)
 
     def tabs(self, state: str = "") -> Locator:
         return self.page.locator(f".tabs-container .tab{state}")
