@@ -19,6 +19,8 @@ _OWN_COMMANDS = {
     "search": "Search Notes",
     "clearSearch": "Clear the Search",
     "why": "Show the Decisions About This File",
+    "review": "Review the Changes Against the Decisions",
+    "stale": "Show Stale Mentions",
     "install": "Install the Extension's Own Copy of an",
     "restart": "Restart Server",
 }
@@ -54,9 +56,11 @@ def _manifest() -> Any:
         *({"command": f"agentNotes.{name}", "when": "resourceScheme == file"} for name in on_a_file),
         {"command": "agentNotes.clearSearch", "when": "agentNotes.isSearching"},
     ]
+    # As in the light bulb, what cannot be undone comes last.
+    in_menu = sorted(on_a_file, key=lambda name: bool(commands.declarations()[name].finality))
     manifest["contributes"]["menus"]["view/item/context"] = [
         {"command": f"agentNotes.{name}", "when": f"viewItem =~ /,an:{name},/", "group": f"note@{place}"}
-        for place, name in enumerate(on_a_file)
+        for place, name in enumerate(in_menu)
     ]
     return manifest
 

@@ -108,7 +108,6 @@ class Changes {
    * @param {vscode.FileRenameEvent['files']} renames
    */
   #renamed(renames) {
-    this.#soon(() => release(renames.map((it) => it.newUri)));
     if (renames.some(isOwn)) return;
     const expected = this.#expected;
     this.#expected = undefined;
@@ -229,17 +228,6 @@ function sideReached(moves, renames) {
   if (moves.some(({ before, after }) => made.includes(`${before} ${after}`))) return 'after';
   if (moves.some(({ before, after }) => made.includes(`${after} ${before}`))) return 'before';
   return undefined;
-}
-
-/**
- * When a file moves, VS Code loads it under its new name and may never close it. Left behind by the next move,
- * that copy would be checked as a note. Setting a language takes hold of a document and lets go, which closes it
- * unless it is unsaved or in use.
- * @param {vscode.Uri[]} uris
- */
-async function release(uris) {
-  const documents = vscode.workspace.textDocuments.filter(({ uri }) => uris.some((it) => isWithin(uri, it)));
-  await Promise.allSettled(documents.map((it) => vscode.languages.setTextDocumentLanguage(it, it.languageId)));
 }
 
 module.exports = { Changes };

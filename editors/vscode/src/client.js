@@ -8,20 +8,26 @@ const {
   LanguageClient,
   LSPErrorCodes,
   RevealOutputChannelOn,
+  ShowMessageNotification,
+  ShowMessageRequest,
   State,
 } = require('vscode-languageclient/node');
 const { Change } = require('./change');
+const { showMessage, showQuestion } = require('./dialogs');
 const { provideCodeActions } = require('./lasting');
+const { Leftovers } = require('./leftovers');
 const { complain, warn } = require('./messages');
 const { withoutOverlap } = require('./overlap');
+const { Notices } = require('./places');
 const { MARKDOWN, Sources, areWanted } = require('./sources');
-const { isLeftOver, unsavedBuffers } = require('./texts');
+const { unsavedBuffers } = require('./texts');
 
 const STOPPED = [ErrorCodes.ConnectionInactive, ErrorCodes.MessageWriteError, ErrorCodes.PendingResponseRejected];
 
 class NotesClient extends LanguageClient {
   #changes;
   #sources;
+  #notices = new Notices();
 
   /**
    * `run` carries out a code action's command. `onChange` is called when files change on disk, and `onExit` if
@@ -29,9 +35,18 @@ class NotesClient extends LanguageClient {
    */
   constructor([command, ...args], { cwd, output, changes, run, onChange, onExit }) {
     const sourceFiles = areWanted();
+    const leftovers = new Leftovers();
     const options = {
       documentSelector: MARKDOWN,
-      initializationOptions: { guardsEdits: true, listsNotes: true, clientCommands: ['an.client.reject'], sourceFiles },
+      initializationOptions: {
+        clientCommands: ['an.client.ask', 'an.client.places'],
+        guardsEdits: true,
+        listsNotes: true,
+        namesCommands: 'palette',
+        showsNotices: true,
+        sourceFiles,
+      },
+      initializationFailedHandler: () => false,
       outputChannel: output,
       revealOutputChannelOn: RevealOutputChannelOn.Never,
       errorHandler: {
@@ -42,9 +57,10 @@ class NotesClient extends LanguageClient {
         },
       },
       middleware: {
+        ...leftovers.middleware,
         ...withoutOverlap(),
         executeCommand: (name, values) => run(name, ...values),
-        handleDiagnostics: (uri, found, next) => next(uri, isLeftOver(uri) ? [] : found),
+        prepareRename: (...values) => this.#prepareRename(...values),
         provideCodeActions,
         provideRenameEdits: (...values) => this.#renameHeading(...values),
         resolveCodeAction: (action, token) => this.#resolve(action, token),
@@ -58,21 +74,44 @@ class NotesClient extends LanguageClient {
     this.#changes = changes;
     this.onRequest('an/unsavedBuffers', async () => {
       await changes.idle();
+      await leftovers.sweep(this);
       await this.#sources?.flush();
       return unsavedBuffers();
     });
-    this.onNotification('an/filesChanged', onChange);
-    this.onDidChangeState(({ newState }) => newState === State.Stopped && this.#sources?.dispose());
+    this.onNotification('an/filesChanged', () => {
+      this.#sources?.follow(); // A project's first note makes source files of the files that are open.
+      leftovers.sweep(this);
+      onChange();
+    });
+    this.onNotification('an/notice', (notice) => this.#notices.show(notice));
+    this.onNotification(ShowMessageNotification.type, showMessage);
+    this.onRequest(ShowMessageRequest.type, showQuestion);
+    const tabs = vscode.window.tabGroups.onDidChangeTabs(() => leftovers.sweep(this));
+    this.onDidChangeState(({ newState }) => {
+      if (newState !== State.Stopped) return;
+      this.#sources?.dispose();
+      this.#notices.clear();
+      tabs.dispose();
+    });
+  }
+
+  /** A start that fails is only logged here, since the caller gives the one message about it. */
+  error(message, data, showNotification) {
+    super.error(message, data, this.isRunning() && showNotification);
   }
 
   /** Starts the server, and gives it the source files too if the user wants that. */
   async begin() {
     await this.start();
+    if (this.initializeResult?.serverInfo?.name !== 'an') throw new Error('it is another language server');
     if (this.clientOptions.initializationOptions.sourceFiles && this.isRunning()) this.#sources = new Sources(this);
   }
 
   /** The result of a server command, or undefined if the server asked the user, who said no. */
   async execute(command, ...values) {
+    if (!this.initializeResult.capabilities.executeCommandProvider.commands.includes(command)) {
+      throw new Error('This needs a newer version of an.');
+    }
     try {
       return await this.sendRequest('workspace/executeCommand', { command, arguments: values });
     } catch (error) {
@@ -110,6 +149,29 @@ class NotesClient extends LanguageClient {
   /** The server repairs no links for a rename that it has asked for, until it hears that the rename is done. */
   #tellOfMoves(moves) {
     if (moves.length) this.sendNotification('workspace/didRenameFiles', { files: moves.map(asRename) }).catch(() => {});
+  }
+
+  /**
+   * After a refusal VS Code would ask its own Markdown extension, which renames anything. So the rename is accepted,
+   * and then called off by a move of the cursor.
+   */
+  async #prepareRename(document, position, token) {
+    try {
+      const params = this.code2ProtocolConverter.asTextDocumentPositionParams(document, position);
+      const found = await this.sendRequest('textDocument/prepareRename', params, token);
+      return found && { range: this.protocol2CodeConverter.asRange(found.range), placeholder: found.placeholder };
+    } catch (error) {
+      if (error.code !== LSPErrorCodes.RequestFailed) throw error;
+      complain(error);
+      const editor = vscode.window.activeTextEditor;
+      if (editor?.document === document) {
+        const { selections } = editor;
+        const elsewhere = document.positionAt(document.offsetAt(position) ? 0 : Infinity);
+        editor.selection = new vscode.Selection(elsewhere, elsewhere);
+        editor.selections = selections;
+      }
+      return new vscode.Range(position, position);
+    }
   }
 
   async #renameHeading(document, position, newName, token) {

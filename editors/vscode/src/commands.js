@@ -1,10 +1,13 @@
 // The palette's commands: each asks the user for what the server's command needs, and shows its outcome.
 
 const fs = require('node:fs');
+const path = require('node:path');
 const vscode = require('vscode');
 // Generated from the engine's declarations.
 const COMMANDS = require('./commands.json');
-const { complain, report } = require('./messages');
+const { complain, report, tick } = require('./messages');
+const { showPlaces } = require('./places');
+const { activeProject } = require('./roots');
 const { asChoice } = require('./rows');
 
 class Commands {
@@ -22,12 +25,15 @@ class Commands {
     const commands = {
       'agentNotes.install': () => this.#server.install(),
       'agentNotes.restart': async () => void (await this.#server.restart(true)),
+      'agentNotes.review': this.#inProject((uri) => this.#places('an.review', uri)),
+      'agentNotes.stale': this.#inProject((uri) => this.#places('an.stale', uri)),
+      'an.client.ask': ({ command, arguments: values, asks }) => this.#askAndChange(command, values, asks).catch(complain),
+      'an.client.places': (...request) => this.#places(...request).catch(complain),
     };
     for (const command of COMMANDS) {
       const run = (uri) => this.#run(command, uri);
-      commands[`agentNotes.${command.name}`] = on(command.needsFile ? activeFile : activeProject, run);
+      commands[`agentNotes.${command.name}`] = command.needsFile ? onFile(run) : this.#inProject(run);
     }
-    commands['an.client.reject'] = commands['agentNotes.reject'];
     const registered = Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(name, run));
     return vscode.Disposable.from(...registered);
   }
@@ -41,7 +47,9 @@ class Commands {
       const progress = { location: vscode.ProgressLocation.Window, title: 'Agent Notes' };
       const result = await vscode.window.withProgress(progress, () => this.#ask(...request));
       if (!result) return;
+      tick(nameOf(...request));
       await closeMissing(result.reload);
+      if (result.snippet) await startSnippet(result);
       report(result.message, this.#output);
     } catch (error) {
       complain(error);
@@ -54,14 +62,40 @@ class Commands {
     return (await this.#server.client(true))?.execute(...request);
   }
 
-  async #run(command, uri) {
+  /** A command that runs `action` on a project. A view's title bar passes its last clicked row, which is ignored. */
+  #inProject(action) {
+    return async () => {
+      try {
+        const client = await this.#server.client(true);
+        const uri = client && (await activeProject(client));
+        if (uri) await action(uri);
+      } catch (error) {
+        complain(error);
+      }
+    };
+  }
+
+  async #places(...request) {
+    const progress = { location: vscode.ProgressLocation.Window, title: 'Comparing the notes with the code' };
+    const found = await vscode.window.withProgress(progress, () => this.#ask(...request));
+    if (found) await showPlaces(found);
+  }
+
+  async #run({ name, asks }, uri) {
+    const client = await this.#server.client(true);
+    if (!client) return;
+    if (asks.length) await client.execute('an.precheck', uri, name);
+    await this.#askAndChange(`an.${name}`, [uri], asks);
+  }
+
+  async #askAndChange(command, values, asks) {
     const answers = [];
-    for (const question of command.asks) {
-      const answer = await this.#answer(question, uri);
+    for (const question of asks) {
+      const answer = await this.#answer(question, values[0]);
       if (answer === undefined) return;
       answers.push(answer);
     }
-    await this.change(`an.${command.name}`, uri, ...answers);
+    await this.change(command, ...values, ...answers);
   }
 
   /** Undefined if the user backs out. */
@@ -70,10 +104,15 @@ class Commands {
     const choices = question.isClass ? await this.#ask('an.classes', uri) : question.choices;
     if (question.isClass && !choices?.length) return choices && '';
     if (choices) return vscode.window.showQuickPick(choices, { placeHolder: question.prompt });
-    const value = question.startsAsPath ? vscode.workspace.asRelativePath(vscode.Uri.parse(uri), false) : '';
+    const value = question.startsAsPath ? await this.#pathInProject(uri) : '';
     const validateInput = (text) => (text.trim() ? undefined : 'This cannot be left empty.');
     const options = { prompt: question.prompt, value, validateInput, ignoreFocusOut: true };
     return (await vscode.window.showInputBox(options))?.trim();
+  }
+
+  async #pathInProject(uri) {
+    const [root, file] = [(await this.#ask('an.root', uri)) ?? uri, uri].map((it) => vscode.Uri.parse(it).fsPath);
+    return path.relative(root, file).replaceAll(path.sep, '/');
   }
 
   async #otherNote(question, uri) {
@@ -85,14 +124,14 @@ class Commands {
   }
 }
 
-/** A command that runs `action` on the URI or the view's row that it is given, or else on the one that `choose` finds. */
-function on(choose, action) {
+/** A command that runs `action` on the URI or the view's row that it is given, or else on the active file. */
+function onFile(action) {
   return async (given) => {
     try {
-      const uri = given?.uri ?? given ?? (await choose());
+      const uri = given?.uri ?? given ?? activeFile();
       // Only a note's row has a `contextValue`. Undo goes to the active editor, which may hold other work.
       if (given?.contextValue) await vscode.window.showTextDocument(vscode.Uri.parse(`${uri}`));
-      if (uri) await action(uri.toString());
+      await action(uri.toString());
     } catch (error) {
       complain(error);
     }
@@ -105,12 +144,18 @@ function activeFile() {
   return uri;
 }
 
-async function activeProject() {
-  const uri = vscode.window.activeTextEditor?.document.uri;
-  const all = vscode.workspace.workspaceFolders ?? [];
-  if (uri?.scheme === 'file' && (!all.length || vscode.workspace.getWorkspaceFolder(uri))) return uri;
-  if (!all.length) throw new Error('open a project first');
-  return (all.length === 1 ? all[0] : await vscode.window.showWorkspaceFolderPick())?.uri;
+/** The name that a request has in commands.json. A code action for such a command is known by its label. */
+function nameOf(command, data) {
+  return COMMANDS.find((it) => it.label === data?.id)?.name ?? command.replace(/^an\./, '');
+}
+
+/** Replaces the text of a new note with the same text as a snippet, so that Tab goes from section to section. */
+async function startSnippet({ uri, snippet }) {
+  const editor = await vscode.window.showTextDocument(vscode.Uri.parse(uri), { preview: false });
+  if (editor.document.isDirty) return;
+  const all = editor.document.validateRange(new vscode.Range(0, 0, editor.document.lineCount, 0));
+  const options = { undoStopBefore: true, undoStopAfter: true, keepWhitespace: true };
+  await editor.insertSnippet(new vscode.SnippetString(snippet), all, options);
 }
 
 /** VS Code reloads a changed file itself, but keeps the tab of one that was moved away. */

@@ -4,8 +4,9 @@ const vscode = require('vscode');
 const { Changes } = require('./changes');
 const { Commands } = require('./commands');
 const { OwnCopy } = require('./copy');
-const { Server } = require('./server');
+const { Server, hasNotes } = require('./server');
 const { Views } = require('./views');
+const { whenNeeded } = require('./waking');
 const { isOwn } = require('./writing');
 
 let server;
@@ -28,13 +29,14 @@ exports.activate = (context) => {
     commands.register(),
     new Views(server).register(),
     vscode.workspace.onWillRenameFiles(willRename),
-    vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart(false)),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => server.renew(false)),
     vscode.workspace.onDidChangeConfiguration((it) => {
-      if (it.affectsConfiguration('an.command')) server.restart(true);
-      else if (it.affectsConfiguration('an.sourceFiles')) server.restart(false);
+      if (it.affectsConfiguration('an.command')) server.renew(true);
+      else if (it.affectsConfiguration('an.sourceFiles')) server.renew(false);
     }),
+    whenNeeded(() => server.wake()),
   );
-  server.restart(false);
+  if (hasNotes()) server.wake();
 };
 
 exports.deactivate = () => server?.stop();

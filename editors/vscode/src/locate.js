@@ -12,8 +12,9 @@ const SCRIPTS = WINDOWS ? 'Scripts' : 'bin';
  * @param {string[]} configured The `an.command` setting. If it is set, nothing else is tried.
  * @param {string[]} trusted The workspace folders whose programs may be run.
  * @param {string[]} barred The workspace folders whose programs may not, even where PATH leads into them.
+ * @param {string[]} failed The programs to pass over.
  */
-function locate(configured, trusted, barred) {
+function locate(configured, trusted, barred, failed = []) {
   const [program = 'an', ...args] = configured;
   const folders = [...(process.env.PATH ?? '').split(path.delimiter), ...userFolders()];
   const candidates = /[\\/]/.test(program)
@@ -22,6 +23,7 @@ function locate(configured, trusted, barred) {
         .filter((it) => it && path.isAbsolute(it))
         .map((it) => path.join(it, program));
   const found = candidates.flatMap((it) => (WINDOWS ? [`${it}.exe`, it] : it))
+    .filter((it) => !failed.includes(it))
     .find((it) => isProgram(it) && (path.isAbsolute(program) || !barred.some((folder) => holds(folder, it))));
   return found && [found, ...args];
 }

@@ -3,6 +3,8 @@
 const vscode = require('vscode');
 
 const MOST_NAMES = 5;
+/** A taller notification would hide the others. */
+const MOST_ADVICE = 2;
 const SAID_MS = 5000;
 
 /** A notification would make a link of `[label](command:…)`, which a note's title can hold. */
@@ -17,6 +19,11 @@ function withoutIcons(text) {
 
 function say(message) {
   vscode.window.setStatusBarMessage(withoutIcons(message), SAID_MS);
+}
+
+/** Ticks the walkthrough's step for something that is done. VS Code never ticks for a key that it finds already set. */
+async function tick(name) {
+  for (const value of [true, false]) await vscode.commands.executeCommand('setContext', `agentNotes.did.${name}`, value);
 }
 
 function complain(error) {
@@ -38,8 +45,10 @@ async function report(message, output) {
   const [summary, ...advice] = message.split('\n').filter((it) => it.trim());
   if (!advice.length) return say(summary);
   output.info(message);
-  const text = [summary, ...advice].map((it) => it.trim().replace(/(?<![.:?])$/, '.')).join(' ');
+  const more = advice.length > MOST_ADVICE ? [`And ${advice.length - MOST_ADVICE} more`] : [];
+  const lines = [summary, ...advice.slice(0, MOST_ADVICE), ...more];
+  const text = lines.map((it) => it.trim().replace(/(?<![.:?])$/, '.')).join(' ');
   if (await vscode.window.showInformationMessage(withoutLinks(text), 'Show All')) output.show(true);
 }
 
-module.exports = { complain, names, report, say, warn, withoutIcons, withoutLinks };
+module.exports = { complain, names, report, say, tick, warn, withoutIcons, withoutLinks };

@@ -4,14 +4,15 @@ const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
 const vscode = require('vscode');
+const { Absence } = require('./absence');
 const { NotesClient } = require('./client');
 const { locate } = require('./locate');
-const { complain, warn } = require('./messages');
+const { tick, warn } = require('./messages');
 const { NOTES } = require('./sources');
 
 const MARKERS = [...NOTES, 'anchors', '.agentprotocol'];
-const BY_HAND = '"uv tool install <path to a clone of the Agent Notes repository>"';
-const OFFER = 'The extension can install its own copy, through uv or Python, which downloads some libraries.';
+/** Another program of the same name may never answer. */
+const MOST_START_MS = 60_000;
 const MOST_EXITS = 3;
 const EXITS_WITHIN_MS = 60_000;
 
@@ -24,6 +25,8 @@ class Server {
   /** The latest client, or undefined. Each restart waits for the one before. */
   #client = Promise.resolve();
   #exits = [];
+  #absence = new Absence();
+  #isAwake = false;
 
   /**
    * @param copy The extension's own copy of `an`.
@@ -39,13 +42,25 @@ class Server {
    * @param {boolean} asked Whether the user wants the server now, and so should hear that it is missing.
    */
   client(asked) {
+    this.#isAwake ||= asked;
     return (this.#client = this.#client.then((it) =>
       it?.isRunning() || !(it || asked) ? it : this.#replace(it, asked),
     ));
   }
 
-  /** The client if it is running, once a start that is under way has ended. This starts none. */
+  /** Makes the first start, if there has been none. */
+  wake() {
+    if (!this.#isAwake) this.restart(false);
+  }
+
+  /** Starts again, if there has been a start. */
+  renew(asked) {
+    if (this.#isAwake) this.restart(asked);
+  }
+
+  /** The client if it is running, once a start that is under way has ended. This makes no start but the first. */
   async running() {
+    this.wake();
     const client = await this.#client;
     return client?.isRunning() ? client : undefined;
   }
@@ -56,6 +71,7 @@ class Server {
   }
 
   restart(asked) {
+    this.#isAwake = true;
     return (this.#client = this.#client.then((it) => this.#replace(it, asked)));
   }
 
@@ -72,6 +88,7 @@ class Server {
 
   #announce(client) {
     vscode.commands.executeCommand('setContext', 'agentNotes.server', client ? 'running' : 'stopped');
+    if (client && !isTooOld(client, this.#copy.version)) tick('run');
     this.#changed.fire();
   }
 
@@ -79,8 +96,8 @@ class Server {
   async #choose(asked) {
     const configured = [vscode.workspace.getConfiguration('an').get('command') ?? []].flat().filter(Boolean);
     const isWanted = asked || hasNotes();
-    const found = locate(configured.map(String), trusted(), vscode.workspace.isTrusted ? [] : folders());
-    const client = found && (await this.#start(found));
+    const { found, client, failed } = await this.#startTheirs(configured.map(String));
+    this.#absence.clear();
     if (client && !isTooOld(client, this.#copy.version)) return client;
 
     const own = configured.length ? undefined : this.#copy.latest();
@@ -88,13 +105,32 @@ class Server {
       await client?.dispose().catch(() => {});
       // Whoever took the offer once keeps a copy that fits the extension. The older one serves until then.
       if (!own.isCurrent && isWanted) this.install();
-      return this.#start([own.program]);
+      const started = await this.#start([own.program]);
+      if (!started) this.#absence.report("The extension's own copy of an did not start.", { asked, isConfigured: false });
+      return started;
     }
     if (isWanted && !this.#copy.isInstalling) {
-      if (client) this.#sayTooOld(found[0], client, configured.length > 0);
-      else if (!found) this.#sayMissing(configured[0]);
+      let problem = `Agent Notes cannot find "${configured[0] ?? 'an'}".`;
+      if (client) {
+        problem = `"${found[0]}" is version ${versionOf(client)}, too old for Agent Notes ${this.#copy.version}.`;
+      } else if (failed.length) {
+        problem = `"${failed[0]}" did not start as the Agent Notes server. It may be another program of that name.`;
+      }
+      this.#absence.report(problem, { asked, isConfigured: configured.length > 0 });
     }
     return client;
+  }
+
+  /** Passes over each program called `an` that turns out not to be the server. */
+  async #startTheirs(configured) {
+    const failed = [];
+    for (;;) {
+      const found = locate(configured, trusted(), vscode.workspace.isTrusted ? [] : folders(), failed);
+      const client = found && (await this.#start(found));
+      if (client || !found) return { found, client, failed };
+      failed.push(found[0]);
+      if (configured.length) return { failed };
+    }
   }
 
   async #start(command) {
@@ -107,13 +143,17 @@ class Server {
       onChange: () => this.#changed.fire(),
       onExit: () => client.isRunning() && this.#exited(),
     });
+    let timer;
+    const tooLate = new Promise((_, reject) => (timer = setTimeout(reject, MOST_START_MS, 'it did not answer')));
     try {
-      await client.begin();
+      await Promise.race([client.begin(), tooLate]);
       return client;
     } catch (error) {
-      const advice = `Run "Agent Notes: Install the Extension's Own Copy of an", or correct an.command.`;
-      complain(new Error(`"${command.join(' ')} lsp" did not start (${error.message ?? error}). ${advice}`));
+      this.#options.output.error(`"${command.join(' ')} lsp" did not start: ${error.message ?? error}`);
+      client.dispose().catch(() => {});
       return undefined;
+    } finally {
+      clearTimeout(timer);
     }
   }
 
@@ -127,26 +167,6 @@ class Server {
     const choice = await warn(message, 'Restart Server', 'Show Log');
     if (choice === 'Restart Server') this.client(true);
     if (choice === 'Show Log') this.#options.output.show();
-  }
-
-  #sayMissing(configured) {
-    const advice = configured ? `Correct an.command, or install it with ${BY_HAND}.` : `${OFFER} Or run ${BY_HAND}.`;
-    const restricted = vscode.workspace.isTrusted ? '' : ' A .venv is used only in a trusted workspace.';
-    this.#offer(`Agent Notes cannot find "${configured ?? 'an'}". ${advice}${restricted}`, !configured);
-  }
-
-  #sayTooOld(program, client, isConfigured) {
-    const problem = `"${program}" is version ${versionOf(client)}, too old for this extension (${this.#copy.version})`;
-    const advice = isConfigured ? 'Upgrade it, or clear an.command.' : `${OFFER} Or upgrade yours.`;
-    this.#offer(`Agent Notes: ${problem}, so the view and some commands will not work. ${advice}`, !isConfigured);
-  }
-
-  async #offer(message, canInstall) {
-    const buttons = [...(canInstall ? ['Install'] : []), 'Try Again', 'Open Settings'];
-    const choice = await vscode.window.showWarningMessage(message, ...buttons);
-    if (choice === 'Install') this.install();
-    if (choice === 'Try Again') this.restart(true);
-    if (choice === 'Open Settings') vscode.commands.executeCommand('workbench.action.openSettings', 'an.command');
   }
 }
 
@@ -172,4 +192,4 @@ function hasNotes() {
   return folders().some((folder) => MARKERS.some((it) => fs.existsSync(path.join(folder, it))));
 }
 
-module.exports = { Server };
+module.exports = { Server, hasNotes };

@@ -4,6 +4,7 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const vscode = require('vscode');
+const { provideCodeActions } = require('./lasting');
 
 /** VS Code gives SKILL.md, *.prompt.md and the like languages of their own. */
 const MARKDOWN = [
@@ -42,14 +43,14 @@ class Sources {
     this.#disposables.push(
       // The client tells only its own provider of the server's request to renew the lenses.
       ...ofMarkdown.map((it) => it.provider.onDidChangeCodeLenses(() => this.#lensesChanged.fire())),
-      vscode.window.tabGroups.onDidChangeTabs(() => this.#follow()),
-      vscode.window.onDidChangeVisibleTextEditors(() => this.#follow()),
-      vscode.workspace.onDidOpenTextDocument(() => this.#follow()),
+      vscode.window.tabGroups.onDidChangeTabs(() => this.follow()),
+      vscode.window.onDidChangeVisibleTextEditors(() => this.follow()),
+      vscode.workspace.onDidOpenTextDocument(() => this.follow()),
       vscode.workspace.onDidCloseTextDocument((it) => this.#close(it)),
       vscode.workspace.onDidChangeTextDocument((it) => this.#edited(it.document)),
       vscode.languages.onDidChangeDiagnostics(() => this.#markHints()),
     );
-    this.#follow();
+    this.follow();
   }
 
   dispose() {
@@ -79,7 +80,7 @@ class Sources {
   }
 
   /** Extensions, this one too, open many documents that the user never sees. */
-  #follow() {
+  follow() {
     const inputs = vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs.map((it) => it.input));
     const shown = new Set(inputs.map((it) => `${it?.uri ?? it?.modified}`));
     for (const document of vscode.workspace.textDocuments) {
@@ -114,26 +115,37 @@ class Sources {
     this.#roots.add(root);
     const selector = { scheme: 'file', pattern: new vscode.RelativePattern(root, '**') };
     const convert = this.#client.protocol2CodeConverter;
+    const { asCodeActionContextSync, asPosition, asRange } = this.#client.code2ProtocolConverter;
+    const askAt = (name, document, position, token) => this.#ask(name, document, { position: asPosition(position) }, token);
+    const askForActions = async (document, range, context, token) => {
+      const params = { range: asRange(range), context: asCodeActionContextSync(context) };
+      return convert.asCodeActionResult((await this.#ask('codeAction', document, params, token)) ?? [], token);
+    };
     this.#disposables.push(
       vscode.languages.registerCodeLensProvider(selector, {
         onDidChangeCodeLenses: this.#lensesChanged.event,
         provideCodeLenses: (document, token) =>
-          this.#ask('codeLens', document, undefined, token).then(convert.asCodeLenses),
+          this.#ask('codeLens', document, {}, token).then(convert.asCodeLenses),
       }),
       vscode.languages.registerHoverProvider(selector, {
-        provideHover: (...place) => this.#ask('hover', ...place).then(convert.asHover),
+        provideHover: (...place) => askAt('hover', ...place).then(convert.asHover),
       }),
       vscode.languages.registerDefinitionProvider(selector, {
-        provideDefinition: (...place) => this.#ask('definition', ...place).then(convert.asDefinitionResult),
+        provideDefinition: (...place) => askAt('definition', ...place).then(convert.asDefinitionResult),
       }),
+      vscode.languages.registerCodeActionsProvider(
+        selector,
+        { provideCodeActions: (...request) => provideCodeActions(...request, askForActions) },
+        { providedCodeActionKinds: [vscode.CodeActionKind.QuickFix, vscode.CodeActionKind.Refactor] },
+      ),
     );
   }
 
-  async #ask(name, document, position, token) {
+  async #ask(name, document, rest, token) {
     await this.flush();
     if (!this.#sent.has(document)) return null;
     const convert = this.#client.code2ProtocolConverter;
-    const params = { textDocument: convert.asTextDocumentIdentifier(document), position: convert.asPosition(position) };
+    const params = { textDocument: convert.asTextDocumentIdentifier(document), ...rest };
     const method = `textDocument/${name}`;
     return this.#client
       .sendRequest(method, params, token)
@@ -170,4 +182,4 @@ function isSmallText(document) {
   return size <= MOST_CHARACTERS && isUtf8 && !/[\0\ufffd]/.test(document.getText());
 }
 
-module.exports = { MARKDOWN, NOTES, Sources, areWanted };
+module.exports = { MARKDOWN, NOTES, Sources, areWanted, projectOf };

@@ -1,6 +1,8 @@
 // The side bar: the project's notes with a search, and the decisions about the open file.
 
 const vscode = require('vscode');
+const { tick } = require('./messages');
+const { projects } = require('./roots');
 const { byStrength, failureRow, groupRow, grouped, noteRow } = require('./rows');
 
 const PAUSE_MS = 150;
@@ -84,6 +86,7 @@ class Views {
     if (text.trim() === this.#query) return;
     this.#query = text.trim();
     vscode.commands.executeCommand('setContext', 'agentNotes.isSearching', Boolean(this.#query));
+    if (this.#query) tick('search');
     this.#notes.renew();
   }
 
@@ -91,16 +94,17 @@ class Views {
     const client = await this.#server.running();
     if (!client) return {};
     const query = this.#query;
-    const projects = [];
-    for (const folder of vscode.workspace.workspaceFolders ?? []) {
-      const uri = `${folder.uri}`;
+    const roots = await projects(client).catch((error) => error);
+    if (roots instanceof Error) return { rows: [failureRow(roots)] };
+    const listed = [];
+    for (const { uri, name } of roots) {
       const arrange = (notes) => (query ? notes.map((it) => noteRow(it, uri)) : grouped(notes, uri));
       const { rows, count } = await ask(client, arrange, 'an.list', uri, query);
-      if (rows.length) projects.push(groupRow(uri, uri, folder.name, count, vscode.TreeItemCollapsibleState.Expanded, rows));
+      if (rows.length) listed.push(groupRow(uri, uri, name, count, vscode.TreeItemCollapsibleState.Expanded, rows));
     }
     return {
-      rows: projects.length === 1 ? projects[0].children : projects,
-      message: query && !projects.length ? 'No note matches.' : undefined,
+      rows: listed.length === 1 ? listed[0].children : listed,
+      message: query && !listed.length ? 'No note matches.' : undefined,
       description: query && `“${query}”`,
     };
   }
@@ -122,9 +126,6 @@ class Views {
 /** A failure is a row, since a notification would come again at each change. */
 async function ask(client, arrange, command, uri, ...values) {
   try {
-    if (!client.initializeResult.capabilities.executeCommandProvider.commands.includes(command)) {
-      throw new Error('This needs a newer version of an.');
-    }
     const notes = (await client.execute(command, uri, ...values)) ?? [];
     return { rows: arrange(notes), count: notes.length };
   } catch (error) {

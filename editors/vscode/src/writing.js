@@ -35,6 +35,7 @@ let moving;
 async function bring(change, side, byEditor) {
   const files = change.files.filter((it) => change.holds(it, OTHER[side]));
   const moves = change.movesLeft(side).filter((it) => !byEditor.includes(it));
+  const active = moves.find((it) => `${it[OTHER[side]]}` === `${vscode.window.activeTextEditor?.document.uri}`);
   try {
     // The texts go first, so that a moved file opens with its final text.
     await writeTexts(change, files, side);
@@ -46,6 +47,8 @@ async function bring(change, side, byEditor) {
     }
     throw error;
   }
+  // The tab of a moved file loses the keyboard.
+  if (active) await vscode.commands.executeCommand('vscode.open', active[side]);
 }
 
 /**

@@ -74,7 +74,7 @@ def test_a_broken_link_is_underlined_and_completion_writes_a_good_one(code: Wind
 def test_the_promote_action_writes_what_the_shell_does(code: Window) -> None:
     expected = after_shell(code.root, "promote", CACHE)
     code.open(CACHE)
-    code.action("Promote to implemented")
+    code.action("Promote to Implemented")
     becomes(code.root, expected)
     expect(code.page.locator(f".monaco-editor[data-uri$='/{PROMOTED}']")).to_be_visible()
     code.problems("No Problems")
@@ -83,7 +83,7 @@ def test_the_promote_action_writes_what_the_shell_does(code: Window) -> None:
 def test_the_reject_action_asks_for_the_reason(code: Window) -> None:
     expected = after_shell(code.root, "reject", POLLING, "--reason", "太耗电 🔋")
     code.open(POLLING)
-    code.action("Reject this proposal")
+    code.action("Reject Proposal")
     code.answer("Why is this proposal rejected?", "")
     code.answer("This cannot be left empty", "太耗电 🔋")
     becomes(code.root, expected)
@@ -102,15 +102,6 @@ def test_reclassify_then_promote_from_the_palette(code: Window) -> None:
     becomes(code.root, expected)
 
 
-def test_archive_closes_the_old_tab(code: Window) -> None:
-    expected = after_shell(code.root, "archive", RASTER)
-    code.open(RASTER)
-    code.action("Archive and seal this note")
-    becomes(code.root, expected)
-    code.shows(RASTER.replace("implemented", "archived"))
-    expect(code.tabs().filter(has_text=Path(RASTER).name)).to_have_count(1)
-
-
 def test_new_opens_the_note(code: Window) -> None:
     expected = after_shell(code.root, "new", "Offline search 离线搜索", "--class", "feature")
     (created,) = expected.keys() - tree(code.root).keys()
@@ -119,7 +110,10 @@ def test_new_opens_the_note(code: Window) -> None:
     code.pick("Class", "feature")
     code.pick("Lifecycle", "proposed")
     becomes(code.root, expected)
-    expect(code.tabs(".active")).to_contain_text(Path(created).name)
+    expect(code.tabs(".active.dirty")).to_contain_text(Path(created).name)
+    code.keyboard.press("Control+s")
+    expect(code.tabs(".dirty")).to_have_count(0)
+    assert tree(code.root) == expected
     (code.root / created).unlink()  # Its prompts are warnings, which later tests would count.
 
 
@@ -138,11 +132,11 @@ def test_a_note_renamed_in_the_explorer_takes_its_companions(code: Window) -> No
 def test_an_action_that_cannot_be_done_says_why(code: Window) -> None:
     taken = code.root / VECTOR.replace("feature", "testing")
     code.open(VECTOR)
-    code.action_menu("Reclassify as testing")
+    code.action("Reclassify Note")
     taken.parent.mkdir()
     taken.write_bytes((code.root / VECTOR).read_bytes())
     before = tree(code.root)
-    code.action("Reclassify as testing")
+    code.pick("Class", "testing")
     code.complains("exists")
     assert tree(code.root) == before
     shutil.rmtree(taken.parent)
@@ -195,8 +189,8 @@ def test_a_note_is_superseded_from_the_view(code: Window) -> None:
         [
             "Mark as Superseded",
             "Mark as Superseded in Part",
-            "Archive Note",
             "Reclassify Note",
+            "Archive Note",
             "Delete Note",
             "Delete Note, Merged into Another",
         ]
@@ -212,7 +206,7 @@ def test_a_note_is_superseded_from_the_view(code: Window) -> None:
     expected = after_shell(code.root, "delete", old, "--into", new, "--yes")
     code.row_action(titles[old], "Delete Note, Merged into Another")
     code.pick("The note that now holds", titles[new], typed="ferry-feeds")
-    code.complains("anyway?")
+    expect(code.dialog()).to_contain_text("cannot undo")
     code.button("Yes").click()
     becomes(code.root, expected)
     expect(code.rows()).to_have_text([titles[new]])
@@ -231,7 +225,7 @@ def test_a_lens_opens_its_note_and_a_code_span_leads_back(code: Window) -> None:
     code.go_to(9, 5)
     code.keyboard.press("F12")
     code.shows(ROUTER)
-    expect(code.page.locator("#status\\.editor\\.selection")).to_contain_text("Ln 6,")
+    expect(code.position()).to_contain_text("Ln 6,")
 
     for path, title, target in (
         (WALKING, "Superseded by: Contract the road graph", ROUTES),
@@ -246,9 +240,7 @@ def test_a_citation_is_followed_and_checked_as_it_is_typed(code: Window) -> None
     code.type_at_top(ROUTER, f"# {GONE}\n# {WALKING}\n")
     expect(code.hints()).to_have_count(2)
     expect(code.page.locator(".view-overlays [class*=TextEditorDecorationType]")).to_have_count(2)
-    code.go_to(2, 20)
-    code.command("Show or Focus Hover")
-    hover = code.page.locator(".monaco-hover:visible")
+    hover = code.hover(2, 20)
     expect(hover).to_contain_text("Walk the graph")
     expect(hover).to_contain_text("this note is superseded by")
     code.keyboard.press("Escape")
@@ -291,7 +283,7 @@ def test_typing_in_other_files_gets_the_edit_and_is_saved_only_on_request(case: 
     code.type_at_top(case.source, TYPED)
     code.type_at_top(case.skill, TYPED)
     code.open(case.note)
-    code.action("Promote to implemented")
+    code.action("Promote to Implemented")
     expect(code.complains("unsaved changes")).to_contain_text(case.source)
     assert tree(code.root) == expected | {it: before[it] for it in (case.source, case.skill)}
 
@@ -334,7 +326,11 @@ def settles(code: Window, expected: dict[str, bytes]) -> None:
 
 def test_a_promotion_and_its_undo_open_no_other_tab(case: Case, code: Window) -> None:
     before, after = tree(code.root), after_shell(code.root, "promote", case.note)
-    code.open(case.note)
+    # A note that an extension has opened stays loaded after it has moved.
+    code.open(case.source)
+    code.lenses().filter(has_text="Cache map tiles").first.click()
+    code.shows(case.note)
+    code.command("View: Close Other Editors in Group")
     for _ in range(2):
         code.command(PROMOTE)
         settles(code, after)
@@ -390,11 +386,11 @@ def test_undo_of_a_reclassification(case: Case, code: Window) -> None:
 
 def test_undo_of_a_heading_rename_goes_on_to_earlier_typing(case: Case, code: Window) -> None:
     original = tree(code.root)
-    code.type_at_top(case.page, TYPED)
+    code.type_at_top(case.page, "未保存")
     code.keyboard.press("Control+s")
-    settles(code, original | {case.page: TYPED.encode() + original[case.page]})
+    settles(code, original | {case.page: "未保存".encode() + original[case.page]})
     before, after = tree(code.root), case.with_heading("Usage")
-    code.go_to(7, 5)
+    code.go_to(5, 5)
     code.rename_heading("Usage")
     settles(code, after)
     code.keyboard.press("Control+z")
@@ -539,7 +535,7 @@ def test_symbols_definitions_and_references_are_each_offered_once(case: Case, co
 def test_an_action_still_runs_if_the_problems_change_under_its_menu(case: Case, code: Window) -> None:
     expected = after_shell(code.root, "promote", case.note)
     code.open(case.note)
-    row = code.action_menu("Promote to implemented")
+    row = code.action_menu("Promote to Implemented")
     (code.root / case.page).rename(code.root.parent / "away.md")
     expect(code.errors().first).to_be_attached()
     (code.root.parent / "away.md").rename(code.root / case.page)
@@ -555,6 +551,9 @@ def test_what_is_left_for_review_is_shown(case: Case, code: Window) -> None:
     expected = after_shell(code.root, "promote", case.note)
     code.open(case.note)
     code.command(PROMOTE)
-    expect(code.message(f"{script.name}:1")).to_be_visible()
+    expect(code.message("was written as a plan")).to_contain_text("And 1 more.")
+    code.button("Show All").click()
+    expect(code.page.locator(".panel .view-line", has_text=f"{script.name}:1")).to_be_attached()
+    code.command("View: Toggle Panel Visibility")
     eventually(lambda: tree(code.root), expected)
     script.unlink()

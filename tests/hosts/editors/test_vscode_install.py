@@ -58,6 +58,9 @@ def answer(code: Window, words: str, label: str, *, only_look: bool = False) -> 
 
 def cancel_and_fail(code: Window, host: Host, uv: Path) -> None:
     script(uv, "exec sleep 600")
+    answer(code, 'cannot find "an"', "Install", only_look=True)
+    code.command("Notifications: Show Notifications")
+    expect(code.page.locator(".notifications-center .notification-list-item")).to_have_count(1)
     answer(code, 'cannot find "an"', "Install")
     answer(code, "making an environment", "Cancel", only_look=True)
     code.command("Agent Notes: Install the Extension's Own Copy of an")  # A second click starts no second.
@@ -84,6 +87,7 @@ def test_from_nothing_to_a_diagnostic_and_through_an_upgrade(host: Host, uv: Pat
         answer(code, CAUSE, "Try Again")
         eventually(lambda: len(list(host.copies.glob("*/ready"))), 1, seconds=180)
         code.problems("Errors: 1")
+        expect(code.status("Set up Agent Notes")).to_have_count(0)
         (first,) = host.copies.iterdir()
         assert running_from(first)
 
@@ -110,5 +114,6 @@ def test_from_nothing_to_a_diagnostic_and_through_an_upgrade(host: Host, uv: Pat
         project.write(root, project.ADR)
         code.view("Notes").get_by_role("button", name="Import Decision Records").click()
         code.answer("The folder of records", "docs/adr")
+        code.button("Yes").click()
         expect(code.rows()).to_have_text(["Implemented", "architecture", "ADR-0001: Use metres"])
         code.finish()

@@ -31,7 +31,8 @@ class TestTwoRootsThatTidyOnSave:
         folder = tmp_path_factory.mktemp("vscode").resolve()
         roots = [project.create(folder / name) for name in ("first", "second")]
         workspace = folder / "both.code-workspace"
-        workspace.write_text(json.dumps({"folders": [{"path": it.name} for it in roots]}))
+        folders = ("first", "second", "first/docs")
+        workspace.write_text(json.dumps({"folders": [{"path": path} for path in folders]}))
         settings = TIDYING | {"files.readonlyInclude": {"src/locked/**": True}}
         with host.window(roots[1], settings, workspace=workspace) as window:
             window.trust()
@@ -48,6 +49,33 @@ class TestTwoRootsThatTidyOnSave:
         assert tree(first) == before
         (first / "docs/broken.md").unlink()
         code.problems("No Problems")
+
+    def test_each_root_is_listed_once_and_a_new_note_goes_to_the_active_one(self, code: Window) -> None:
+        first, case = code.root.with_name("first"), Case(code.root)
+        before = tree(first)
+        code.search_notes("traffic")
+        code.keyboard.press("Enter")
+        expect(code.rows()).to_have_text(["first", "Poll for traffic", "second", "Poll for traffic"])
+        code.rows().nth(1).click()
+        expect(code.tabs(".active")).to_contain_text(Path(project.POLLING).name)
+        code.open(case.page)
+        plus = code.view("Notes").locator(".pane-header").get_by_role("button", name="New Note")
+        for title in ("Active", "Chosen"):
+            code.view("Notes").hover()
+            plus.click()
+            if title == "Chosen":
+                expect(code.choices().locator(".label-name")).to_have_text(["first", "second"])
+                code.pick("Which project?", "second")
+            code.answer("Title of the new note", title)
+            code.pick("Class", "feature")
+            code.pick("Lifecycle", "proposed")
+            expect(code.tabs(".active.dirty")).to_contain_text(f"{title.lower()}.md")
+            code.command("File: Revert File")
+            code.finish()
+            (created,) = code.root.rglob(f"*-{title.lower()}.md")
+            created.unlink()
+        assert tree(first) == before
+        code.command("View: Show Explorer")
 
     def test_crlf_files_are_saved_untidied_through_undo(self, code: Window) -> None:
         case = Case(code.root, newline="\r\n")
@@ -90,7 +118,7 @@ def test_restricted_mode_promotes_with_the_user_s_own_program(host: Host, tmp_pa
     with host.window(root) as code:
         code.distrust()
         code.open(project.CACHE)
-        code.action("Promote to implemented")
+        code.action("Promote to Implemented")
         becomes(root, expected)
         expect(code.page.locator("#status\\.workspaceTrust")).to_contain_text("Restricted Mode")
         code.finish()
@@ -108,12 +136,15 @@ def test_the_workspace_s_own_program_runs_only_once_it_is_trusted(host: Host, tm
 
     with host.window(root, program=None) as code:
         code.distrust()
-        expect(code.complains('cannot find "an"')).to_contain_text("uv tool install")
+        code.status("Set up Agent Notes").click()
+        expect(code.dialog()).to_contain_text("only once you trust the workspace")
+        code.keyboard.press("Escape")
         assert not ran.exists()
         code.command("Workspaces: Manage Workspace Trust")
         code.page.locator(".workspace-trust-editor").get_by_role("button", name="Trust").first.click()
         code.problems("Errors: 1")
         assert ran.exists()
+        expect(code.status("Set up Agent Notes")).to_have_count(0)
         code.finish()
 
 

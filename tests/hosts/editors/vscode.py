@@ -86,8 +86,14 @@ class Window:
         expect(self._quick_input().get_by_placeholder(question)).to_be_visible()
         self._choose(None, typed or label, label)
 
-    def answer(self, question: str, text: str) -> None:
+    def choices(self) -> Locator:
+        return self._quick_input().locator(".monaco-list-row")
+
+    def asks(self, question: str) -> None:
         expect(self._quick_input().locator(".quick-input-message")).to_contain_text(question)
+
+    def answer(self, question: str, text: str) -> None:
+        self.asks(question)
         self.keyboard.insert_text(text)
         self.keyboard.press("Enter")
 
@@ -120,14 +126,22 @@ class Window:
     def go_to(self, line: int, column: int) -> None:
         self.keyboard.press("Control+g")
         self._quick_input().locator("input[type=text]").fill(f":{line}:{column}")
-        expect(self._quick_input().locator(".label-name")).to_contain_text(f"line {line}")
+        expect(self._quick_input().locator(".label-name").first).to_contain_text(f"line {line}")
         self.keyboard.press("Enter")
+
+    def position(self) -> Locator:
+        return self.page.locator("#status\\.editor\\.selection")
+
+    def hover(self, line: int, column: int) -> Locator:
+        self.go_to(line, column)
+        self.command("Show or Focus Hover")
+        return self.page.locator(".monaco-hover:visible")
 
     def listed(self, typed: str) -> Locator:
         """The rows that the quick-open box has for a query, such as `@` for the file's symbols."""
         self.keyboard.press("F1")
         self._quick_input().locator("input[type=text]").fill(typed)
-        return self._quick_input().locator(".monaco-list-row")
+        return self.choices()
 
     def rename_heading(self, title: str) -> None:
         self.keyboard.press("F2")
@@ -136,15 +150,22 @@ class Window:
         box.fill(title)
         self.keyboard.press("Enter")
 
-    def rename(self, path: str, name: str) -> None:
-        """In the explorer, which keeps the keyboard."""
+    def rename(self, path: str, name: str, via: str | None = None) -> None:
+        """In the explorer. A folder is reached from `via`, a file in it."""
         explorer = self.page.locator(".explorer-folders-view")
-        self.open(path)
+        focused = explorer.locator(".monaco-list:focus .focused")
+        self.open(via or path)
         self.command("File: Reveal Active File in Explorer View")
-        expect(explorer.locator(".monaco-list:focus .focused")).to_have_text(Path(path).name)
+        expect(focused).to_have_text(Path(via or path).name)
+        if (self.root / path).is_dir():
+            self.keyboard.press("ArrowLeft")
+            expect(focused).to_have_text(Path(path).name)
         self.keyboard.press("F2")
         explorer.locator("input").fill(name)
         self.keyboard.press("Enter")
+
+    def dialog(self) -> Locator:
+        return self.page.locator(".monaco-dialog-box")
 
     def button(self, label: str) -> Locator:
         places = self.page.locator(".monaco-dialog-box, .notification-toast")
@@ -153,7 +174,7 @@ class Window:
     def suggestions(self) -> Locator:
         return self.page.locator(".suggest-widget.visible .monaco-list-row")
 
-    def problems(self, summary: str) -> None:
+    def problems(self, summary: str | re.Pattern[str]) -> None:
         expect(self.page.locator("#status\\.problems a")).to_have_attribute("aria-label", summary)
 
     def complains(self, words: str) -> Locator:
@@ -202,6 +223,9 @@ class Window:
 
     def hints(self) -> Locator:
         return self.page.locator(".editor-instance .squiggly-hint")
+
+    def infos(self) -> Locator:
+        return self.page.locator(".editor-instance .squiggly-info")
 
     def errors(self) -> Locator:
         return self.page.locator(".editor-instance .squiggly-error")
