@@ -100,7 +100,7 @@ class Changes {
     const { change, wasSaved } = this.#offered;
     this.#offered = undefined;
     const save = () => saveVerbatim(document, () => wasSaved && change.isMadeIn(document));
-    if (change.isMadeIn(document)) this.#soon(() => this.#make(entryFor(change), save));
+    if (change.isMadeIn(document)) this.#soon(() => this.#follow(entryFor(change), save));
   }
 
   /**
@@ -112,7 +112,7 @@ class Changes {
     const expected = this.#expected;
     this.#expected = undefined;
     this.#soon(async () => {
-      if (expected && sideReached(expected.byUser, renames) === 'after') return this.#make(expected);
+      if (expected && sideReached(expected.byUser, renames) === 'after') return this.#follow(expected);
       const entry = this.#entries.find((it) => sideReached(it.change.moves, renames));
       const side = entry && sideReached(entry.change.moves, renames);
       if (side && side !== entry.side) await this.#turn(entry, side, entry.byUser);
@@ -155,6 +155,18 @@ class Changes {
   }
 
   /**
+   * Makes the rest of a change that VS Code has begun. A command reports its own change, but nothing reports this one.
+   * @param {Entry} entry
+   * @param {() => Promise<void>} [save]
+   */
+  async #follow(entry, save) {
+    await this.#make(entry, save);
+    const uris = entry.change.files.filter((it) => entry.change.holds(it, 'after')).map((it) => it.uri.after);
+    if (uris.length) say(`Updated ${names(uris)}.`);
+    offerToSave(uris);
+  }
+
+  /**
    * @param {Entry} entry
    * @param {() => Promise<void>} [save] Saves a file that VS Code has edited itself.
    */
@@ -177,12 +189,10 @@ class Changes {
     await bring(change, side, byEditor);
     entry.side = side;
     await reloaded(change, side);
-    const uris = change.files.filter((it) => change.holds(it, side)).map((it) => it.uri[side]);
+    const uris = change.files.map((it) => it.uri[side]);
     for (const { typedIn } of this.#entries) uris.forEach((it) => typedIn.delete(`${it}`));
     if (strays.length) warn(`${names(strays)} changed in the meantime, and did not follow the other files.`);
     else if (side === 'before') say('The change was undone.');
-    else if (entry.byUser.length && uris.length) say(`Updated ${names(uris)}.`);
-    if (side === 'after') offerToSave(uris);
   }
 
   /** The key's `when` clause goes by a file's name, which is spelled alike on every system. */

@@ -9,6 +9,7 @@ const { complain, report, tick } = require('./messages');
 const { showPlaces } = require('./places');
 const { activeProject } = require('./roots');
 const { asChoice } = require('./rows');
+const { offerToSave } = require('./saving');
 
 class Commands {
   #server;
@@ -51,6 +52,8 @@ class Commands {
       await closeMissing(result.reload);
       if (result.snippet) await startSnippet(result);
       report(result.message, this.#output);
+      // Last, since VS Code hides the older notifications when there is no room for all.
+      offerToSave(result.edited.map((it) => vscode.Uri.parse(it)));
     } catch (error) {
       complain(error);
     } finally {

@@ -48,6 +48,32 @@ def shared(host: Host, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Win
         yield window
 
 
+def test_symbols_definitions_and_references_are_each_offered_once(case: Case, code: Window) -> None:
+    """This comes first, and its references do, since they need a window in which no page has closed.
+
+    VS Code's own Markdown server fails to list references if a file closes while it does so. If a file is
+    deleted just as it closes, which every test's tidying can cause, it fails from then on.
+    """
+    code.open(case.source)
+    expect(code.lenses().first).to_be_visible()  # So the server is running.
+    code.open(case.page)
+    expect(code.page.locator(".breadcrumbs-control")).to_contain_text("# Page")  # And so is VS Code's own.
+    title = code.page.locator(".peekview-title .meta")
+    for line, column, command, summary in (
+        (5, 5, "Peek References", "References (3)"),  # The heading and its two links.
+        (7, 12, "Peek Definition", "Definitions (1)"),
+        (3, 12, "Peek Definition", "Definitions (1)"),
+    ):
+        code.go_to(line, column)
+        code.command(command)
+        expect(title).to_contain_text(summary)
+        code.keyboard.press("Escape")
+
+    expect(code.listed("@")).to_have_text([re.compile("Page"), re.compile("How to use")])
+    code.keyboard.press("Escape")
+    expect(code.listed("#Draw vector")).to_have_count(1)
+
+
 def test_a_broken_link_is_underlined_and_completion_writes_a_good_one(code: Window) -> None:
     code.open(SCRATCH)
     code.keyboard.press("Control+End")
@@ -511,25 +537,6 @@ def test_completion_goes_on_after_a_space_and_has_each_heading_once(case: Case, 
     expect(code.suggestions()).to_have_text([re.compile("alternatives-considered")])
     code.keyboard.press("Escape")
     code.command("File: Revert File")
-
-
-def test_symbols_definitions_and_references_are_each_offered_once(case: Case, code: Window) -> None:
-    code.open(case.page)
-    expect(code.listed("@")).to_have_text([re.compile("Page"), re.compile("How to use")])
-    code.keyboard.press("Escape")
-    expect(code.listed("#Draw vector")).to_have_count(1)
-    code.keyboard.press("Escape")
-
-    title = code.page.locator(".peekview-title .meta")
-    for line, column, command, summary in (
-        (7, 12, "Peek Definition", "Definitions (1)"),
-        (3, 12, "Peek Definition", "Definitions (1)"),
-        (5, 5, "Peek References", "References (3)"),  # The heading and its two links.
-    ):
-        code.go_to(line, column)
-        code.command(command)
-        expect(title).to_contain_text(summary)
-        code.keyboard.press("Escape")
 
 
 def test_an_action_still_runs_if_the_problems_change_under_its_menu(case: Case, code: Window) -> None:

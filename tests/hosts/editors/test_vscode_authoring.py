@@ -166,12 +166,17 @@ def test_names_paths_and_a_guard_complete_as_they_are_typed(code: Window) -> Non
     code.open(TAPE)
     code.keyboard.press("Control+End")
     code.keyboard.press("Enter")
-    for typed, offered in (("`content_k", "content_key"), ("` `src/ca", SOURCE), ("` [it](cache.p", "cache.py")):
+    for typed, offered in (
+        ("`content_k", "content_key"),
+        ("` `src/ca", SOURCE),
+        ("` [it](cache.p", "cache.py"),
+    ):
         code.keyboard.type(typed, delay=150)
         expect(code.suggestions().and_(code.page.locator(".focused"))).to_contain_text(offered)
         code.keyboard.press("Enter")
         code.keyboard.press("End")
     code.keyboard.type("\n\n```g", delay=150)
+    code.keyboard.press("Control+Space")
     code.suggestions().filter(has_text="guard: forbid-path").click()
     code.keyboard.insert_text("tapes/**")
     written = (

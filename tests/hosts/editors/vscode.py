@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import BrowserContext, Locator, Page, expect
+from playwright.sync_api import TimeoutError as BrowserTimeout
 
 from hosts.browser import chromium
 from hosts.editors import project
@@ -53,18 +54,30 @@ class Window:
     def _quick_input(self) -> Locator:
         return self.page.locator(".quick-input-widget")
 
-    def _choose(self, opener: str | None, typed: str, label: str) -> None:
-        if opener:
-            self.keyboard.press(opener)
-        self._quick_input().locator("input[type=text]").fill(typed)
+    def _choose(self, typed: str, label: str, timeout: float | None = None) -> None:
+        self._quick_input().locator("input[type=text]").fill(typed, timeout=timeout)
         exact = re.compile(f"^{re.escape(label)}$")
-        self._quick_input().locator(".label-name", has_text=exact).first.click()
+        self._quick_input().locator(".label-name", has_text=exact).first.click(timeout=timeout)
+
+    def _from_palette(self, typed: str, label: str) -> None:
+        """Try again if an editor that was still opening closed the palette, or a command was not yet there."""
+
+        def is_chosen() -> bool:
+            self.keyboard.press("F1")
+            try:
+                self._choose(typed, label, timeout=5000)
+            except BrowserTimeout:
+                self.keyboard.press("Escape")
+                return False
+            return True
+
+        assert any(is_chosen() for _ in range(5)), f"the palette does not offer {label}"
 
     def command(self, title: str) -> None:
-        self._choose("F1", f">{title}", title)
+        self._from_palette(f">{title}", title)
 
     def open(self, path: str) -> None:
-        self._choose("F1", path, Path(path).name)
+        self._from_palette(path, Path(path).name)
         self.shows(path)
 
     def keep_open(self, *paths: str) -> None:
@@ -84,7 +97,7 @@ class Window:
 
     def pick(self, question: str, label: str, typed: str = "") -> None:
         expect(self._quick_input().get_by_placeholder(question)).to_be_visible()
-        self._choose(None, typed or label, label)
+        self._choose(typed or label, label)
 
     def choices(self) -> Locator:
         return self._quick_input().locator(".monaco-list-row")
@@ -101,13 +114,16 @@ class Window:
         """VS Code drops a request for actions if the diagnostics change meanwhile, so ask until it opens."""
         row = self.page.locator(".action-widget .monaco-list-row", has_text=title)
 
+        if not row.is_visible():
+            self.keyboard.press("Control+.")
+
         def opened() -> bool:
-            if not row.is_visible():
-                self.keyboard.press("Escape")
-                self.keyboard.press("Control+.")
-                with suppress(AssertionError):
-                    expect(row).to_be_visible(timeout=2000)
-            return row.is_visible()
+            with suppress(AssertionError):
+                expect(row).to_be_visible(timeout=2000)
+                return True
+            self.keyboard.press("Escape")
+            self.command("Quick Fix...")  # The key would run the first action of a menu that has just opened.
+            return False
 
         project.eventually(opened, True)
         return row
@@ -135,7 +151,7 @@ class Window:
     def hover(self, line: int, column: int) -> Locator:
         self.go_to(line, column)
         self.command("Show or Focus Hover")
-        return self.page.locator(".monaco-hover:visible")
+        return self.page.locator(".editor-instance .monaco-hover:visible")
 
     def listed(self, typed: str) -> Locator:
         """The rows that the quick-open box has for a query, such as `@` for the file's symbols."""
