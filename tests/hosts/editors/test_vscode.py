@@ -552,6 +552,17 @@ def test_an_action_still_runs_if_the_problems_change_under_its_menu(case: Case, 
     eventually(lambda: tree(code.root), expected)
 
 
+def test_a_title_in_a_message_is_no_link(code: Window) -> None:
+    path, title = POLLING.replace("poll-for-traffic", "run"), "[Run](command:agentNotes.restart)"
+    project.write(code.root, {path: project.FILES[POLLING].replace("Poll for traffic", f"`{title}`")})
+    code.open(path)
+    code.command(PROMOTE)
+    message = code.message("(command:agentNotes.restart)").locator(".notification-list-item-message")
+    expect(message).to_contain_text("[Run]")
+    expect(message.locator("a")).to_have_count(0)
+    (code.root / path.replace("proposed", "implemented")).unlink()
+
+
 def test_what_is_left_for_review_is_shown(case: Case, code: Window) -> None:
     script = code.root / case.source.replace(".py", ".sh")
     script.write_text(f"git show v1:{case.note}\n")

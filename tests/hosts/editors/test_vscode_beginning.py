@@ -65,7 +65,7 @@ def test_the_other_program_gets_one_message_if_there_is_no_better(code: Window) 
 
 
 def test_the_walkthrough_ticks_only_what_was_done(code: Window) -> None:
-    expected = after_shell(code.root, "init")
+    expected = {*after_shell(code.root, "init"), ".agents/an-baseline.json"}  # That excuses the README.
     code.command("Welcome: Open Walkthrough...")
     code.choices().filter(has_text="Get Started with Agent Notes").click()
     steps = code.page.locator(".getting-started-step")
@@ -78,7 +78,7 @@ def test_the_walkthrough_ticks_only_what_was_done(code: Window) -> None:
     code.keyboard.press("Escape")
     steps.filter(has_text="Set up the project").click()
     steps.get_by_role("button", name="Set Up", exact=True).click()
-    eventually(lambda: project.tree(code.root), expected)
+    eventually(lambda: set(project.tree(code.root)), expected)
     expect(done).to_have_text(["Start Agent Notes", "Set up the project"])
 
 

@@ -60,7 +60,7 @@ class Window:
         self._quick_input().locator(".label-name", has_text=exact).first.click(timeout=timeout)
 
     def _from_palette(self, typed: str, label: str) -> None:
-        """Try again if an editor that was still opening closed the palette, or a command was not yet there."""
+        """Try again if an editor closed the palette as it opened, or a command was not yet there."""
 
         def is_chosen() -> bool:
             self.keyboard.press("F1")
@@ -176,9 +176,18 @@ class Window:
         if (self.root / path).is_dir():
             self.keyboard.press("ArrowLeft")
             expect(focused).to_have_text(Path(path).name)
-        self.keyboard.press("F2")
-        explorer.locator("input").fill(name)
-        self.keyboard.press("Enter")
+
+        def is_entered() -> bool:
+            """The box closes if the explorer is redrawn for an earlier change on the disk."""
+            self.keyboard.press("F2")
+            try:
+                explorer.locator("input").fill(name, timeout=5000)
+                explorer.locator("input").press("Enter", timeout=5000)
+            except BrowserTimeout:
+                return False
+            return True
+
+        assert any(is_entered() for _ in range(3)), f"{path} cannot be renamed"
 
     def dialog(self) -> Locator:
         return self.page.locator(".monaco-dialog-box")
