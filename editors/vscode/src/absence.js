@@ -1,7 +1,8 @@
 // @ts-check
 // Tells the user that there is no `an` to run, or none that is new enough, and offers the extension's own copy.
 //
-// An extension cannot take a notification down, so the state is in the status bar, and the offer comes unasked only once.
+// An extension cannot take a notification down, so the state is in the status bar, and the offer comes
+// unasked only once.
 
 const vscode = require('vscode');
 const { withoutLinks } = require('./messages');

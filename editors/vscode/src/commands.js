@@ -28,7 +28,8 @@ class Commands {
       'agentNotes.restart': async () => void (await this.#server.restart(true)),
       'agentNotes.review': this.#inProject((uri) => this.#places('an.review', uri)),
       'agentNotes.stale': this.#inProject((uri) => this.#places('an.stale', uri)),
-      'an.client.ask': ({ command, arguments: values, asks }) => this.#askAndChange(command, values, asks).catch(complain),
+      'an.client.ask': ({ command, arguments: values, asks }) =>
+        this.#askAndChange(command, values, asks).catch(complain),
       'an.client.places': (...request) => this.#places(...request).catch(complain),
     };
     for (const command of COMMANDS) {

@@ -23,7 +23,8 @@ function say(message) {
 
 /** Ticks the walkthrough's step for something that is done. VS Code never ticks for a key that it finds already set. */
 async function tick(name) {
-  for (const value of [true, false]) await vscode.commands.executeCommand('setContext', `agentNotes.did.${name}`, value);
+  const key = `agentNotes.did.${name}`;
+  for (const value of [true, false]) await vscode.commands.executeCommand('setContext', key, value);
 }
 
 function complain(error) {

@@ -16,11 +16,12 @@ const { withoutIcons, withoutLinks } = require('./messages');
  */
 async function showPlaces({ summary, places }) {
   if (!places.length) return void vscode.window.showInformationMessage(withoutLinks(summary));
-  const options = { title: summary, placeHolder: 'Choose a place to open', matchOnDescription: true, matchOnDetail: true };
+  const options = { title: summary, placeHolder: 'Open a place', matchOnDescription: true, matchOnDetail: true };
   const chosen = await vscode.window.showQuickPick(places.map(asChoice), options);
   if (!chosen) return;
   const { uri, line, column } = chosen.place;
-  await vscode.window.showTextDocument(vscode.Uri.parse(uri), { selection: new vscode.Range(line, column, line, column) });
+  const selection = new vscode.Range(line, column, line, column);
+  await vscode.window.showTextDocument(vscode.Uri.parse(uri), { selection });
 }
 
 /** @param {Place} place */

@@ -106,7 +106,8 @@ class Server {
       // Whoever took the offer once keeps a copy that fits the extension. The older one serves until then.
       if (!own.isCurrent && isWanted) this.install();
       const started = await this.#start([own.program]);
-      if (!started) this.#absence.report("The extension's own copy of an did not start.", { asked, isConfigured: false });
+      const problem = "The extension's own copy of an did not start.";
+      if (!started) this.#absence.report(problem, { asked, isConfigured: false });
       return started;
     }
     if (isWanted && !this.#copy.isInstalling) {

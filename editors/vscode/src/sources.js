@@ -116,7 +116,8 @@ class Sources {
     const selector = { scheme: 'file', pattern: new vscode.RelativePattern(root, '**') };
     const convert = this.#client.protocol2CodeConverter;
     const { asCodeActionContextSync, asPosition, asRange } = this.#client.code2ProtocolConverter;
-    const askAt = (name, document, position, token) => this.#ask(name, document, { position: asPosition(position) }, token);
+    const askAt = (name, document, position, token) =>
+      this.#ask(name, document, { position: asPosition(position) }, token);
     const askForActions = async (document, range, context, token) => {
       const params = { range: asRange(range), context: asCodeActionContextSync(context) };
       return convert.asCodeActionResult((await this.#ask('codeAction', document, params, token)) ?? [], token);

@@ -16,7 +16,8 @@ function whenNeeded(wake) {
   };
   vscode.workspace.textDocuments.forEach(opened);
   // A new folder is reported alone, without the files in it.
-  const watcher = vscode.workspace.createFileSystemWatcher('**/{.agents,.agents/notes,.agents/an.toml}', false, true, true);
+  const markers = '**/{.agents,.agents/notes,.agents/an.toml}';
+  const watcher = vscode.workspace.createFileSystemWatcher(markers, false, true, true);
   return vscode.Disposable.from(watcher, watcher.onDidCreate(wake), vscode.workspace.onDidOpenTextDocument(opened));
 }
 

@@ -266,8 +266,11 @@ def test_archiving_asks_first_and_the_sealed_note_keeps_its_links_and_its_headin
     code.go_to(lines.index("## Decision") + 1, 5)
     code.keyboard.press("F2")
     code.complains("is sealed in the archive")
-    line = next(number for number, text in enumerate(lines) if "disks.md" in text)
+    expect(code.position()).to_contain_text("Col 5")
+    code.keyboard.press("Home")  # The editor still has the keyboard, which a rename box would take.
+    expect(code.position()).to_contain_text("Col 1")
     expect(code.page.locator(".rename-box input")).to_be_hidden()
+    line = next(number for number, text in enumerate(lines) if "disks.md" in text)
     code.go_to(line + 1, lines[line].index("disks.md"))
     code.keyboard.press("F12")
     code.shows(DISKS)
