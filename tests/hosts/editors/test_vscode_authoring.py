@@ -53,8 +53,8 @@ def new_note(code: Window, words: str) -> str:
 def test_an_unsaved_line_that_breaks_a_guard_is_an_error_until_it_is_allowed(code: Window) -> None:
     code.type_at_top(SOURCE, "import pickle\n")
     code.problems("Errors: 1")
-    hover = code.hover(1, 9)
-    expect(hover).to_contain_text("a cache must not run code")
+    expect(code.lenses()).to_have_count(1)  # It would push the hover's line down.
+    hover = code.hover(1, 9, "a cache must not run code")
     hover.get_by_text(re.compile(r"keyed\.md\(")).click()
     code.shows(KEYED)
 
@@ -74,7 +74,7 @@ def test_an_objection_is_marked_and_starts_the_note_that_supersedes_the_decision
     code.keyboard.press("Shift+End")
     code.keyboard.insert_text("path.stat().st_mtime_ns")
     expect(code.infos()).to_have_count(1)
-    expect(code.hover(5, 14)).to_contain_text("It never calls `st_mtime_ns`")
+    code.hover(5, 14, "It never calls `st_mtime_ns`")
     code.keyboard.press("Escape")
     code.keyboard.press("Control+s")
 
@@ -149,7 +149,7 @@ def test_a_rename_of_code_rewrites_its_notes_in_the_same_undo(
 
 def test_a_code_span_shows_and_opens_the_declaration_that_the_note_is_about(code: Window) -> None:
     code.open(KEYED)
-    expect(code.hover(11, 5)).to_contain_text("def content_key(path):")
+    code.hover(11, 5, "def content_key(path):")
     code.keyboard.press("Escape")
     code.keyboard.press("F12")
     code.shows(SOURCE)

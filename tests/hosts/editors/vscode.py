@@ -148,10 +148,18 @@ class Window:
     def position(self) -> Locator:
         return self.page.locator("#status\\.editor\\.selection")
 
-    def hover(self, line: int, column: int) -> Locator:
+    def hover(self, line: int, column: int, words: str) -> Locator:
+        """Waits for a hover with these words. One closes if the editor is redrawn, so ask until it shows."""
+        hover = self.page.locator(".editor-instance .monaco-hover:visible")
         self.go_to(line, column)
-        self.command("Show or Focus Hover")
-        return self.page.locator(".editor-instance .monaco-hover:visible")
+        for _ in range(5):
+            self.command("Show or Focus Hover")
+            with suppress(AssertionError):
+                expect(hover).to_contain_text(words, timeout=5000)
+                break
+            self.keyboard.press("Escape")
+        expect(hover).to_contain_text(words)
+        return hover
 
     def listed(self, typed: str) -> Locator:
         """The rows that the quick-open box has for a query, such as `@` for the file's symbols."""
