@@ -13,11 +13,13 @@ CODE = {
     "func (c *Client) BaseURL() string {\n}\n",
     "pkg/tools/search.go": "package tools\n\ntype SearchTool struct {\n"
     "\t// Overrides the backend.\n\tBaseURL string\n}\n",
-    "pkg/tools/search_test.go": "package tools\n\nvar tool = SearchTool{\n\tBaseURL: server.URL,\n}\n",
+    "pkg/tools/search_test.go": "package tools\n\nvar tool = SearchTool{\n\tBaseURL: server.URL(),\n}\n",
     "pkg/tools/doc.go": "package tools\n",
     "pkg/server/http.go": 'import (\n\t"x.example/helmet"\n)\n\nfunc New() {\n\tapp.Use(helmet.New())\n}\n',
     "py/store.py": "class Store:\n    def __init__(self):\n        self.max_bytes = 1\n\n"
     "    def run(self):\n        pass\n",
+    "rs/mode.rs": "pub enum UpdateMode {\n    Continuous,\n}\n",
+    "rs/lib.rs": "fn go() {\n    match mode {\n        UpdateMode::Continuous => 1,\n    }\n}\n",
     "py/jobs.py": "class Job:\n    def run(self):\n        pass\n",
 }
 
@@ -40,6 +42,9 @@ def found(project, text):
         ("`Client.Base‸URL()` is public.", ["pkg/client/client.go:6"]),
         ("We call `helmet.Ne‸w()`.", ["pkg/server/http.go:6"]),
         ("We call `client.Ne‸w()`.", ["pkg/client/client.go:3"]),
+        ("`SearchTool` calls `r.Base‸URL()`.", []),
+        ("It is `client.Default.Base‸URL()`.", ["pkg/client/client.go:6"]),
+        ("`rs/lib.rs` runs `UpdateMode::Contin‸uous`.", ["rs/mode.rs:2"]),
         ("We never call `csrf.Ne‸w()`.", []),
         ("The word `ru‸n` is reserved.", []),
         ("`py/jobs.py` has a `ru‸n`.", ["py/jobs.py:2"]),

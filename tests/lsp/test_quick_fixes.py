@@ -46,6 +46,20 @@ def test_a_deleted_heading_returns_above_a_code_block(project):
     }
 
 
+@pytest.mark.parametrize("first", ["", "\n", "## Agent Note: Keyed\n\n", "Agent Note: Keyed\n\n"])
+def test_a_title_returns(project, first):
+    clean = decision("Keyed")
+    typed = first + clean.partition("\n\n")[2]
+    assert next(iter(fixes(project.write(IMPLEMENTED, clean), IMPLEMENTED, typed).values())) == clean
+
+
+def test_a_dead_link_to_code_is_offered_the_only_file_of_that_name(project):
+    project.write(IMPLEMENTED, CLEAN).write("README.md", "").write("shop/store/db.py", "")
+    assert (
+        fixes(project, "README.md", "[a](shop/db.py)")["Link to shop/store/db.py"] == "[a](shop/store/db.py)"
+    )
+
+
 def test_a_section_that_was_never_written_is_added_empty(project):
     typed = CLEAN.partition("\n## Consequences")[0]
     [after] = fixes(project.write(IMPLEMENTED, typed), IMPLEMENTED, typed).values()

@@ -94,6 +94,7 @@ async def test_a_note_is_started_from_the_code_only_when_asked_for(project, opti
         [action] = (await editor.actions("src/cache.py", "return")).values()
         result = await editor.run(action, "Hash it", "feature", "proposed")
     assert "## Proposal\n\n`content_key` (`src/cache.py`): <!--" in project.read(editor.path(result["uri"]))
+    assert [it.rule for it in project.violations()] == ["format/unfilled"] * 5
 
 
 @pytest.mark.parametrize("command", [("an.init",), ("an.new", "First", "feature", "implemented")])
@@ -140,12 +141,21 @@ async def test_the_light_bulb_has_the_notes_menu_with_what_is_final_last(project
     assert menu[-1].finality
 
 
+async def test_the_baseline_waits_for_a_save(project):
+    async with editing(project.write(IMPLEMENTED, decision()).write("README.md", "[a](gone.md)\n")) as editor:
+        editor.open("README.md", "Mended.\n")
+        for name in ("an.adopt", "an.baseline-prune"):
+            with pytest.raises(JsonRpcException, match="has unsaved changes"):
+                await editor.command(name, editor.uri(""))
+
+
 async def test_a_command_is_refused_before_its_questions(project):
     async with editing(project.write(IMPLEMENTED, decision()).write("README.md", "")) as editor:
         assert await editor.command("an.precheck", editor.uri(IMPLEMENTED), "supersede") is None
         for path, name, why in [
             (IMPLEMENTED, "reject", "only a proposal"),
-            ("README.md", "merge", "not a note"),
+            ("README.md", "merge", "this file is not a note"),
+            ("", "move", "open a file first"),
         ]:
             with pytest.raises(JsonRpcException, match=why):
                 await editor.command("an.precheck", editor.uri(path), name)

@@ -96,6 +96,11 @@ def is_for_editor() -> bool:
     return bool(_IN_EDITOR)
 
 
+def unless_in_editor(advice: str) -> str:
+    """Return advice that only a shell can follow, or nothing where the reader is in an editor."""
+    return "" if _IN_EDITOR else advice
+
+
 def command(words: str, *arguments: str) -> str:
     """Return a command as a code span. `words` follow `an` as they are typed, and `arguments` get quoted."""
     if _IN_EDITOR and not any(flag in words for flag in _CHANGE_THE_COMMAND):

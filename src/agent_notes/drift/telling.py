@@ -130,7 +130,7 @@ def _objections(review: Review) -> list[Item]:
 
 def claim(one: Objection, prefix: str = "") -> str:
     """Return the words that lead up to an objection's sentence."""
-    place, said = f"`{prefix}{one.file}:{one.file_line}`", attribution(one)
+    place, said = f"`{prefix}{one.file}:{one.file_line}`", _attribution(one)
     if one.firm:
         return f"{place} {one.reason}. {said}:"
     if one.verdict == "confirmed":
@@ -138,7 +138,16 @@ def claim(one: Objection, prefix: str = "") -> str:
     return f"Does {place} {'go against' if one.kind == 'decision' else 'bring back'} this? {said}:"
 
 
-def attribution(one: Objection) -> str:
+def at_its_line(one: Objection) -> str:
+    """Return an objection for a reader who is shown its line beside it."""
+    opening = f"This change {one.reason}." if one.firm else "Does this change go against a note?"
+    said = f"{opening} {_attribution(one)}: {one.sentence}"
+    if one.rejection and one.rejection != one.sentence:
+        return f"{said} It was rejected: {excerpts.cut(one.rejection)}"
+    return said
+
+
+def _attribution(one: Objection) -> str:
     """Return the words that say which note the sentence is from, and what it did there."""
     note = f"“{one.title}”"
     return {

@@ -94,7 +94,8 @@ def _mentions(
     pattern = rf"(?<![\w.-])(?:{spellings}){ending}"
     if stem and stem != paths.name(new).partition(".")[0]:
         pattern += rf"|(?<=\[\[){re.escape(stem)}(?=[\]|#])"  # A wiki link.
-    message = f"`{old}` is now `{new}`; change this mention if it means that file"
+    kind = "folder" if before.is_folder(old) else "file"
+    message = f"`{old}` is now `{new}`; change this mention if it means that {kind}"
     for number, as_typed in enumerate(lines):
         line = as_typed.replace("\\", "/") if f"\\{name}" in as_typed else as_typed  # A path on Windows.
         for found in re.finditer(pattern, line, re.ASCII) if stem in line or "%" in line else ():

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import Struct, structs
 
-from agent_notes.base.errors import CannotRun
+from agent_notes.base.errors import CannotRun, Refused
 from agent_notes.documents import companions
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import places
@@ -79,6 +79,16 @@ def menu(snapshot: Snapshot, path: str) -> dict[str, type[Write]]:
         if place and place.lifecycle in operation.lifecycles and not operation.obstacle(snapshot, path)
     ]
     return dict(sorted(offered, key=lambda entry: bool(entry[1].finality)))
+
+
+def require_possible(snapshot: Snapshot, declaration: type[Write], path: str) -> None:
+    """Refuse a command that no answers could make possible. The user is in the file, and needs no path."""
+    if declaration.subject and not path:
+        raise Refused("open a file first, since this command acts on the current one")
+    if obstacle := declaration.obstacle(snapshot, path):
+        raise Refused(
+            f"this file{obstacle.removeprefix(path)}" if obstacle.startswith(f"{path} ") else obstacle
+        )
 
 
 def names_in(style: str) -> dict[str, str]:

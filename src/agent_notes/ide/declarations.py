@@ -28,12 +28,15 @@ _MOST_NAMESAKES = 3
 """A path that may mean more files than this says nothing of what a note is about."""
 _ENTRY_POINTS = ("readme", "doc", "__init__", "index", "mod", "lib", "main")
 _TEST = re.compile(r"(?i)(?:^|[/_.-])(?:tests?|specs?|mocks?|fixtures?|testdata)[/_.-]")
+_GENERATED = re.compile(r"[/_.-](?:gen|generated|pb|templ)[/.]")
 _COMMENT_OR_ANNOTATION = re.compile(r"\s*(?://|/\*|\*|#|--|@)")
 _COMMENT = re.compile(r"\s*(?://|/?\*|# |-- )")
 _LOCAL = re.compile(r"\s+(?:let|const|var)\s")
 _IMPORT = re.compile(r"""\s*(?:import|from|use|using|require)\b|\s*(?:\w+ )?"[^"]*"$|.*\brequire\(""")
 _NO_KEY = re.compile(r"(?!.*,$)|\s*pub\b|.*:\s*(?:[A-Z]\w*(?:<.*>)?|[iuf]\d+|[iu]size|bool),$")
 """In a literal, a key's line ends in a comma. In Rust a field's does too, but it has a type."""
+_CALLABLE = re.compile(r"\s*(?:[(<\[{]|:?$|\??[:=]?\s*(?:async|func|lambda|\())")
+"""What follows a name that can be called."""
 _ENOUGH_FOR_A_WORD = 4
 _MOST_LINES = 12
 
@@ -77,7 +80,7 @@ class _Candidate(NamedTuple):
     is_related: bool
     is_sure: bool
     is_product: bool
-    """Whether it is outside the tests, or in a test that the note names."""
+    """False for a test or a generated file, unless the note names it."""
     evidence: int
     location: Location
 
@@ -142,8 +145,11 @@ def _as_entry_point(folder: str, file: str) -> tuple[int, bool, int, str]:
 def _by_name(snapshot: Snapshot, subject: Subject, quote: Quote, parts: list[str]) -> Steps[list[Location]]:
     *owners, name = parts
     whole = re.compile(r"\b" + r"(?:\??\.|::|->|#)".join(map(re.escape, quote.names)) + r"\b")
+    if owners and names.is_compound(name) and quote.text.islower():  # A setting, which is spelled in parts.
+        whole = re.compile(rf"\b{re.escape(name)}\b")
     # A plain word is in many files by chance, and so needs more to tie a file to the note.
     least = 1 if owners or names.is_compound(name) else _ENOUGH_FOR_A_WORD
+    is_call = bool(owners) and f"{name}(" in quote.text
     declared, used = list[_Candidate](), list[_Candidate]()
     for holder in usage.holders(snapshot, name):
         yield None
@@ -151,12 +157,14 @@ def _by_name(snapshot: Snapshot, subject: Subject, quote: Quote, parts: list[str
             continue
         path, text = holder
         declaration, use = _declaration(text, name), _use(text, name, whole)
+        if declaration and is_call and not _CALLABLE.match(declaration.line, declaration.span.end_column):
+            declaration = None
         if declaration and owners:
-            declaration = _as_member(owners[-1], path, text, declaration)
+            declaration = _as_member(owners, name, path, text, declaration)
         if spot := declaration or use:
             evidence = subject.evidence(path, text, quote)
             is_related = evidence >= least or bool(owners and declaration and declaration.is_sure)
-            is_product = path in subject.paths or not _TEST.search(path)
+            is_product = path in subject.paths or not (_TEST.search(path) or _GENERATED.search(path))
             candidate = _Candidate(is_related, spot.is_sure, is_product, evidence, Location(path, spot.span))
             if declaration:
                 declared.append(candidate)
@@ -182,20 +190,24 @@ def _chosen(
     return _best(used) or (_best(sure) if names.is_compound(name) else [])
 
 
-def _as_member(owner: str, path: str, text: str, declaration: _Spot) -> _Spot | None:
-    """Return the declaration if it may belong to `owner`. If that is a variable, it cannot be sure."""
-    before = declaration.line[: declaration.span.column]
+def _as_member(owners: list[str], name: str, path: str, text: str, declaration: _Spot) -> _Spot | None:
+    """Return the declaration if it may belong to the last of `owners`, which is often only a guess."""
+    owner, before = owners[-1], declaration.line[: declaration.span.column]
+    modules = {paths.name(path).partition(".")[0].casefold(), paths.name(paths.parent(path)).casefold()}
     if re.search(rf"(?i)\b{re.escape(owner)}\b", before):  # It is the receiver, as in Go or C++.
         return declaration
     if not before[:1].isspace() and not before.rstrip().endswith(")"):
-        modules = (paths.name(path).partition(".")[0], paths.name(paths.parent(path)))
-        return declaration if owner.casefold() in map(str.casefold, modules) else None
+        return declaration if owner.casefold() in modules else None
     if _LOCAL.match(before):
         return None
     if usage.declaration(text, owner) or usage.declaration(text, owner[0].upper() + owner[1:]):
+        return declaration._replace(is_sure=declaration.is_sure or ":" not in declaration.line)
+    if len(owners) > 1 and owners[-2].casefold() in modules:  # It is a variable of that module.
         return declaration
+    if owner[0].isupper():
+        return declaration._replace(is_sure=False) if names.is_compound(name) else None
     is_imported = any(_IMPORT.match(line) for _, line in usage.occurrences(text, owner))
-    return declaration._replace(is_sure=False) if owner[0].islower() and not is_imported else None
+    return None if is_imported else declaration._replace(is_sure=False)
 
 
 def _best(candidates: list[_Candidate]) -> list[Location]:

@@ -15,6 +15,7 @@ from agent_notes.edits.change import Change, FileChange
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.operation import Write
 from agent_notes.markdown import text
+from agent_notes.operations.setup import Adopt, PruneBaseline
 
 _MOST_TO_REVIEW = 5
 
@@ -48,8 +49,10 @@ def to_save(change: Change) -> list[str]:
     return [] if is_local(change) else edited
 
 
-def to_be_saved_first(snapshot: Snapshot, change: Change) -> list[str]:
+def to_be_saved_first(snapshot: Snapshot, operation: Write, change: Change) -> list[str]:
     """For a change that is written straight to the disk: its files, with their companions."""
+    if isinstance(operation, Adopt | PruneBaseline):  # The baseline is of every file as it is saved.
+        return list(snapshot.overlay)
     files = [file.old_path or file.new_path or "" for file in change.files] + [change.subject or ""]
     return [
         path

@@ -13,7 +13,6 @@ from agent_notes.lint.rules import START, Finding, Fix, Related
 from agent_notes.markdown.text import Edit, Span, searchable
 from agent_notes.objections import objection, search
 from agent_notes.objections.objection import Objection
-from agent_notes.retrieval import excerpts
 from agent_notes.source.edits import FileEdit
 
 
@@ -96,8 +95,6 @@ def _as_finding(snapshot: Snapshot, path: str, note: str, said: Objection) -> Fi
     span = Span.on(
         line, len(lines[line]) - len(lines[line].lstrip()), len(lines[line].rstrip()) or len(lines[line])
     )
-    message = f"This change {said.reason}. {telling.attribution(said)}: {said.sentence}"
-    if said.rejection and said.rejection != said.sentence:
-        message += f" It was rejected: {excerpts.cut(said.rejection)}"
+    message = telling.at_its_line(said)
     related = Related(note, Span.at(said.line - 1), "The sentence")
     return Finding(span, message, path=path, related=related, rule="drift/objection", severity="info")

@@ -45,7 +45,7 @@ def review(snapshot: Snapshot) -> Report:
         if not is_frozen
     ]
     entries += (
-        Entry(one.file, Span.at(one.file_line - 1), f"{telling.claim(one)} {one.sentence}", one.title)
+        Entry(one.file, Span.at(one.file_line - 1), telling.at_its_line(one), one.title)
         for one in telling.standing(found)
     )
     entries += _mentions(snapshot, found.stale)

@@ -8,6 +8,7 @@ from pygls.exceptions import JsonRpcException
 
 from agent_notes.base.errors import CannotRun, Refused
 from agent_notes.base.spelling import command
+from agent_notes.documents import companions
 from agent_notes.edits.change import Change
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.operation import Write
@@ -34,6 +35,8 @@ def register(server: NotesServer) -> None:
 def _handler(declaration: type[Write]) -> Callable[..., Awaitable[Result]]:
     async def handle(ls: NotesServer, uri: str, *answers: Any) -> Result:
         project, path = located(ls, uri)
+        project.refresh()
+        commands.require_possible(project.session.seen_from(path), declaration, path)
         operation = commands.request(declaration, path, answers)
         if isinstance(operation, Fix):
             on_disk.complete_interrupted(project.session.root)
@@ -77,10 +80,9 @@ async def precheck(ls: NotesServer, uri: str, name: str) -> None:
     if name not in commands.declarations():
         raise CannotRun(f"`{name}` is not a command")
     declaration, snapshot = commands.declarations()[name], await edits.with_unsaved(ls, project, path)
-    if obstacle := declaration.obstacle(snapshot, path):
-        raise Refused(obstacle)
+    commands.require_possible(snapshot, declaration, path)
     if declaration.bypasses_editor and declaration.subject:
-        _require_saved(project, snapshot, Change("", subject=path))
+        _require_saved(project, snapshot, companions.family(snapshot, companions.main_file(snapshot, path)))
 
 
 async def allow(ls: NotesServer, uri: str, line: int, note: str, reason: str) -> Result:
@@ -102,7 +104,7 @@ async def _through_disk(ls: NotesServer, uri: str, operation: Write) -> Result:
         async with ls.changing:
             snapshot = await edits.with_unsaved(ls, project, path)
             change = planned(snapshot, operation)
-            _require_saved(project, snapshot, change)
+            _require_saved(project, snapshot, delivery.to_be_saved_first(snapshot, operation, change))
             delivery.check(snapshot, change)
             if (question := delivery.question(operation, change)) in ("", agreed):
                 done, advice = on_disk.perform(snapshot, operation, change)
@@ -123,8 +125,8 @@ async def _through_disk(ls: NotesServer, uri: str, operation: Write) -> Result:
     return result
 
 
-def _require_saved(project: ServedProject, snapshot: Snapshot, change: Change) -> None:
-    for concerned in delivery.to_be_saved_first(snapshot, change):
+def _require_saved(project: ServedProject, snapshot: Snapshot, files: Iterable[str]) -> None:
+    for concerned in files:
         if project.session.is_unsaved(snapshot, concerned):
             raise Refused(f"{concerned} has unsaved changes; save it first")
 

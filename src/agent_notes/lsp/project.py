@@ -36,7 +36,7 @@ _QUIET_SECONDS = 0.2
 _OPENING_SECONDS = 0.05
 """How long the first pass waits for the editor to open its files, whose findings should come first."""
 _GUARDS_SECONDS = 60
-"""How long the first pass waits for the guards, before it reports that it is done."""
+"""How long the progress of the first pass waits for the guards."""
 logger = logging.getLogger(__name__)
 
 
@@ -72,6 +72,7 @@ class ServedProject:
         self._is_outdated = False
         self._complaint = ""
         self._pass: asyncio.Task[None] | None = None
+        self._ending: asyncio.Task[None] | None = None
         self._poll_now = asyncio.Event()
         self._watcher = asyncio.create_task(self._watch())
         self.recheck(_OPENING_SECONDS)
@@ -251,10 +252,11 @@ class ServedProject:
                 async for path in sliced(seen):
                     self._check(checker, path)
                     progress.advance()
-                if has_guards and not self._loaded:
-                    await self.code.has_answered("guards", _GUARDS_SECONDS)
             finally:
-                progress.end()
+                if has_guards and not self._loaded:
+                    self._ending = asyncio.create_task(self._end_with_the_guards(progress))
+                else:
+                    progress.end()
             open_code = [path for path in self.open if self._is_source(snapshot, path)]
             self._published.clear(
                 keep={*seen, *self.code.paths(), *(self.open if self._is_outdated else open_code)}
@@ -264,6 +266,11 @@ class ServedProject:
                 pass  # Reading the titles now makes the first completion as quick as the rest.
             await self._hint(checker)
             snapshot.disk.cache.save()
+
+    async def _end_with_the_guards(self, progress: Progress) -> None:
+        """Only the progress waits for them. Lenses and lists need the notes alone."""
+        await self.code.has_answered("guards", _GUARDS_SECONDS)
+        progress.end()
 
     async def _hint(self, checker: Checker) -> None:
         snapshot = checker.snapshot

@@ -24,7 +24,8 @@ _FIELD = re.compile(
     | ^[ \t]+(?!return\b)[\w:<>]+[ \t*&]+(\w+)(?:\[\w*\])?;                      # With a type before it.
     | ^[ \t]+(?:self\.|this\.|@)(\w+)[ \t]*(?::[^=\n]{1,80})?=(?!=)
     | ^[ \t]+([A-Z]\w*)(?:[ \t]+\w+)?[ \t]+=(?!=)                               # In a block of constants.
-    """,
+    | ^[ \t]+([A-Z]\w*)(?:\([^()\n]*\))?,$                                    # A variant.
+        """,
     re.ASCII | re.MULTILINE | re.VERBOSE,
 )
 _BREAKS = bytes(

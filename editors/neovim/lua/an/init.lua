@@ -119,6 +119,9 @@ function M.names(prefix)
 end
 
 local function current_path()
+  if vim.bo.filetype == 'netrw' then
+    return vim.b.netrw_curdir
+  end
   local file = vim.bo.buftype == '' and vim.api.nvim_buf_get_name(0) or ''
   return file ~= '' and file or vim.fn.getcwd()
 end

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from agent_notes.base import paths
 from agent_notes.base.errors import BadFile, Conflicted
-from agent_notes.base.spelling import command
+from agent_notes.base.spelling import command, unless_in_editor
 from agent_notes.documents import companions, past, scope, seals
 from agent_notes.documents.seals import Shape
 from agent_notes.files.disk import MISSING
@@ -56,10 +56,8 @@ def changed(project: Project) -> Iterator[Finding]:
             continue
         data = project.snapshot.data_of_any_size(path)
         if isinstance(data, bytes) and not seals.matches(data, sealed):
-            message = (
-                "this sealed file was edited; restore it from git, "
-                f"or record the edit with {command('seal --amend')}"
-            )
+            otherwise = unless_in_editor(f", or record the edit with {command('seal --amend')}")
+            message = f"this sealed file was edited; restore it from git{otherwise}"
             yield Finding(START, message, path=path)
         elif not isinstance(data, bytes) and data is not MISSING:
             yield Finding(START, f"this sealed file {data.cause}", path=path)
@@ -184,8 +182,7 @@ def append_only(project: Project) -> Iterator[Finding]:
                 ):
                     message = (
                         f"the seal of this file was changed since {commit.name}; "
-                        "restore the file and its seal, "
-                        f"or restore the seal and run {command('seal --amend')}"
-                    )
+                        "restore the file and its seal"
+                    ) + unless_in_editor(f", or restore the seal and run {command('seal --amend')}")
                     yield Finding(START, message, path=path)
         judged.update(path for old in manifests for path in old.digests)

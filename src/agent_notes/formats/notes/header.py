@@ -9,6 +9,7 @@ from msgspec import structs
 from agent_notes.base.spelling import command
 from agent_notes.base.wording import shortened
 from agent_notes.config.dialect import Lifecycle
+from agent_notes.formats.notes import lost_headings
 from agent_notes.formats.notes.note import STATUS_KEY, Note, active
 from agent_notes.lint import logs
 from agent_notes.lint.rules import FileRules, Finding, Fix
@@ -48,6 +49,8 @@ def title(note: Note) -> Iterator[Finding]:
                 bool(spelled),
                 replaces=spelled[0] if spelled else "",
             )
+    elif not heading and note.title_line >= document.facts.body_line:
+        fix = lost_headings.retitling(note)
     message = f"the first line must be `{start}<title>`{_about_spaces(line, start)}"
     yield Finding(document.line_span(note.title_line), message, fix, evidence=logs.words([line]) or "missing")
 

@@ -1,8 +1,10 @@
-"""Fixes for a missing section whose text is still there, under a heading of another form or under none."""
+"""Fixes for a heading that was deleted or is of the wrong level, while its text is still there."""
 
 import re
 from collections.abc import Iterator
 
+from agent_notes.base.wording import shortened
+from agent_notes.documents import note_names
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import committed
 from agent_notes.formats.notes import skeleton
@@ -41,6 +43,23 @@ def restoring(note: Note, name: str) -> Fix | None:
     return Fix.needs_review(f"Add ## {heading}", Edit(Span.lines(gap, line), f"\n## {heading}\n\n"))
 
 
+def retitling(note: Note) -> Fix | None:
+    """Return the fix for a note with no title: its first line at that level, or the title that it had."""
+    lines, start, prefix = note.document.lines, note.title_line, note.dialect.title_prefix
+    first = next((line for line in range(start, len(lines)) if lines[line].strip()), None)
+    if first is None:
+        return None
+    words = lines[first].lstrip("# ").strip("*_ ")
+    if prefix and words.startswith(prefix):
+        return Fix.needs_review(
+            "Make it the title", Edit(Span(start, 0, *note.document.line_span(first).end), f"# {words}")
+        )
+    earlier = (one.document.line(one.title_line) for one in _earlier_versions(note))
+    topic = note_names.slug(note.place.path).replace("-", " ").capitalize()
+    title = next((line for line in earlier if line.startswith("# ")), f"# {prefix}{topic}")
+    return Fix.needs_review(f"Add `{shortened(title)}`", Edit(Span.lines(start, first), f"{title}\n\n"))
+
+
 def _places(note: Note, name: str) -> Iterator[int]:
     """Yield the lines at which the section's text may start, the surest first."""
     document, dialect = note.document, note.dialect
@@ -65,14 +84,19 @@ def _places(note: Note, name: str) -> Iterator[int]:
 
 
 def _earlier_openings(note: Note, name: str) -> Iterator[str]:
-    """Yield the section's first line as it was saved and as it was committed. Only an editor asks."""
+    for earlier in _earlier_versions(note):
+        if section := earlier.section(name):
+            yield from [line for line in earlier.document.body(section) if line.strip()][:1]
+
+
+def _earlier_versions(note: Note) -> Iterator[Note]:
+    """Yield an editor's buffer as it was saved, and as it was committed."""
     snapshot = note.snapshot
     if note.path not in snapshot.overlay:
         return
     for data in (snapshot.disk.glance(note.path), committed(snapshot, None, note.path).get(note.path)):
         if data and not (document := Document(note.path, data)).problem:
-            section = Note(snapshot, note.place, document).section(name)
-            yield from [line for line in (document.body(section) if section else ()) if line.strip()][:1]
+            yield Note(snapshot, note.place, document)
 
 
 def _is_prose(note: Note, line: str) -> bool:

@@ -8,7 +8,7 @@ from string import Template
 
 from agent_notes.base import resources
 from agent_notes.base.errors import CannotRun, Refused
-from agent_notes.base.spelling import command, is_for_dsh, is_for_editor
+from agent_notes.base.spelling import command, is_for_dsh, is_for_editor, unless_in_editor
 from agent_notes.base.version import VERSION
 from agent_notes.base.wording import suggest
 from agent_notes.config import presets, settings
@@ -77,7 +77,7 @@ def migrate(snapshot: Snapshot, *, force: bool) -> Change:
             f"there is no {_readme(snapshot.dialect)}, so no skeleton to refresh; run {command('init')}"
         )
     if pin.is_newer(snapshot) and not force:
-        otherwise = "" if is_for_editor() else f", or go back to {VERSION} with --force"
+        otherwise = unless_in_editor(f", or go back to {VERSION} with --force")
         raise Refused(f"{pin.PATH} is from a newer `an`; upgrade this one{otherwise}")
     draft = Draft(snapshot)
     _refresh(draft, force=force)

@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Iterable
 
 from agent_notes.base.errors import BadFile, CannotRun, Refused
-from agent_notes.base.spelling import command
+from agent_notes.base.spelling import command, unless_in_editor
 from agent_notes.base.wording import count
 from agent_notes.documents import seals
 from agent_notes.documents.seals import Manifest
@@ -26,9 +26,8 @@ def seal(snapshot: Snapshot) -> Change:
     for path, sealed in seals.seals(snapshot).digests.items():
         data = snapshot.data_of_any_size(path)
         if not isinstance(data, bytes) or not seals.matches(data, sealed):
-            raise Refused(
-                f"{path} no longer matches its seal; restore it from git, or use {command('seal --amend')}"
-            )
+            otherwise = unless_in_editor(f", or use {command('seal --amend')}")
+            raise Refused(f"{path} no longer matches its seal; restore it from git{otherwise}")
     for path in files:
         place = places.candidates(snapshot).get(path)
         if place and place.fault(snapshot.dialect):

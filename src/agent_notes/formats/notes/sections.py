@@ -80,9 +80,10 @@ def _missing(note: Note, name: str, needs: str) -> Finding:
             name,
             evidence=near,
         )
+    remedy = "its heading is of another level or form" if lost_headings.relevelling(note, name) else "add it"
     return Finding(
         _title_span(note),
-        f"{needs} a `## {heading}` section; add it",
+        f"{needs} a `## {heading}` section; {remedy}",
         _adding(note, name),
         name,
         evidence="missing",

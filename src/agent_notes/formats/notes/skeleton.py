@@ -8,6 +8,7 @@ from agent_notes.base import resources
 from agent_notes.base.errors import CannotRun
 from agent_notes.base.wording import one_of
 from agent_notes.config.dialect import PROBLEM, Dialect, Lifecycle
+from agent_notes.formats.notes import mentions
 from agent_notes.formats.notes.note import PLACEHOLDER, Note
 from agent_notes.markdown import escaping
 from agent_notes.markdown.text import Edit, Span, decode, encode
@@ -21,8 +22,15 @@ def _prompts(language: str, lifecycle: Lifecycle) -> dict[str, str]:
 
 
 def is_unwritten(line: str) -> bool:
-    """Whether a line is blank, or is the prompt that a new section starts with."""
-    return not line or line.isspace() or (line.startswith(PLACEHOLDER) and line.rstrip().endswith("-->"))
+    """Whether a line is blank, or is a new section's prompt, perhaps after the code that it names."""
+    if not line or line.isspace():
+        return True
+    before, prompt, _ = line.partition(PLACEHOLDER)
+    return (
+        bool(prompt)
+        and line.rstrip().endswith("-->")
+        and not mentions.without_code(before, " ").strip(" ():")
+    )
 
 
 def section_names(dialect: Dialect, lifecycle: Lifecycle) -> list[str]:

@@ -33,10 +33,8 @@ _BARE_CLAIM = re.compile(
 def supersede(snapshot: Snapshot, old: Place, new: Place, *, is_partial: bool) -> Change:
     draft = Draft(snapshot)
     record(draft, old, new, is_partial=is_partial)
-    return draft.finish(
-        f"Supersede “{notes.title_of(snapshot, old.path)}” by “{notes.title_of(snapshot, new.path)}”",
-        old.path,
-    )
+    first, second = (notes.title_of(snapshot, place.path) for place in (old, new))
+    return draft.finish(f"Supersede “{first}”{' in part' if is_partial else ''} by “{second}”", old.path)
 
 
 def record(draft: Draft, old: Place, new: Place, *, is_partial: bool) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from agent_notes.base import paths
 from agent_notes.base.wording import nearest
 from agent_notes.config.dialect import DECISION, PROPOSAL
-from agent_notes.documents import presence, scope
+from agent_notes.documents import presence, scope, tails
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot, per_layout
 from agent_notes.markdown import slugs
@@ -38,6 +38,8 @@ def file(snapshot: Snapshot, written: str, missing: str) -> Guess | None:
     if len(namesakes) == 1 and _DATED.match(name) and paths.within(namesakes[0], snapshot.dialect.folder):
         # A path that never led into the notes folder may mean another project's note of that name.
         return Guess(namesakes[0], paths.within(missing, snapshot.dialect.folder))
+    if not namesakes and not paths.is_markdown(name):
+        namesakes = tails.by_name(snapshot).get(name, [])
     from_root = paths.resolve("", re.sub(r"^(?:\.\.?/)+", "", written))
     candidates = [_in_other_case(snapshot, missing), f"{missing}.md", from_root if "/" in from_root else None]
     if len(namesakes) == 1 and name.lower() not in ("readme.md", "index.md", "agents.md", "skill.md"):
