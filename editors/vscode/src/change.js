@@ -91,7 +91,8 @@ class Change {
       const planned = this.#plannedOn.get(`${uri}`);
       const document = openDocument(uri);
       const isPlanned = planned ? digest(text ?? '') === planned : text === null || file.text.after === null;
-      const isBehind = this.isLocal && document && textOf(document) !== plain(text ?? '');
+      // A document gets its first typing a moment before it counts as unsaved.
+      const isBehind = isShown(uri) && document && textOf(document) !== plain(text ?? '');
       if (!isPlanned || isBehind || !this.holds(file, 'before')) {
         throw new Error(`${names([uri])} changed while this was planned, so nothing was done; try again`);
       }

@@ -57,6 +57,7 @@ class Changes {
    */
   apply(change, edit) {
     return this.#enqueue(async () => {
+      await caughtUp();
       change.check();
       if (!change.isLocal) return this.#make(entryFor(change));
       if (!(await vscode.workspace.applyEdit(edit))) throw new Error('VS Code could not edit the file');
@@ -144,6 +145,7 @@ class Changes {
 
   /** @param {Entry} entry */
   async #undo(entry) {
+    await caughtUp();
     const undo = async () => {
       entry.change.checkAccess('before');
       await this.#turn(entry, 'before', []);
@@ -216,6 +218,11 @@ class Changes {
   #soon(work) {
     return this.#enqueue(work).catch(complain);
   }
+}
+
+/** Resolves once all typing so far has reached the extension. The window sends its events and its answers in order. */
+function caughtUp() {
+  return vscode.commands.getCommands();
 }
 
 /**
