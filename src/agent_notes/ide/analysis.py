@@ -86,8 +86,8 @@ class Analysis:
 
     def _guards(self, snapshot: Snapshot) -> Stage:
         """A guard counts from its saving. Half typed, it could mark every line of the project."""
-        saved = Snapshot(snapshot.disk, {}, None) if any(map(_may_guard, snapshot.overlay.values())) else None
-        if saved:
+        if any(map(_may_guard, snapshot.overlay.values())):
+            saved = Snapshot(snapshot.disk, {})
             kept = {
                 path: document
                 for path, document in snapshot.overlay.items()
@@ -137,15 +137,19 @@ class Analysis:
             with_history = is_thorough and not git_objects.promisor(snapshot.root)
             steps = lost_mentions.stale_ones(snapshot, change.edits, mains, with_history=with_history)
             if is_thorough:
-                lost = yield from steps
-                self._verdicts = (
-                    lost_mentions.in_new_text(snapshot, change.edits, opened, self._vocabulary) | lost
-                )
+                new = lost_mentions.in_new_text(snapshot, change.edits, opened, self._vocabulary)
+                if new.keys() - self._verdicts.keys():  # A typo need not wait for the history.
+                    self._verdicts = new | self._verdicts
+                    yield self._marked(snapshot, opened)
+                self._verdicts = new | (yield from steps)
                 self._asked = asked
             elif change.edits:
                 self._verdicts |= finish(steps)
+        yield self._marked(snapshot, opened)
+
+    def _marked(self, snapshot: Snapshot, opened: list[Note]) -> Update:
         found = (finding for note in opened for finding in lost_mentions.findings(note, self._verdicts))
-        yield Update(mentions=marks.anchored(snapshot, found))
+        return Update(mentions=marks.anchored(snapshot, found))
 
 
 class _Change(NamedTuple):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from agent_notes.base import paths
 from agent_notes.documents import tails
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.ide.declarations import Subject
+from agent_notes.ide.subject import Subject
 from agent_notes.source import files
 from agent_notes.source.vocabulary import Names
 

@@ -17,7 +17,7 @@ from agent_notes.formats.notes import mentions, skeleton, starting
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes.note import Note
 from agent_notes.ide import code_completion, directory, snippets
-from agent_notes.ide.declarations import Subject
+from agent_notes.ide.subject import Subject
 from agent_notes.markdown import destinations
 from agent_notes.markdown.text import Edit, Span, encode
 from agent_notes.source.vocabulary import Names
@@ -119,11 +119,7 @@ def _code(snapshot: Snapshot, document: Document, span: Span, known: Names) -> l
 def _guards(document: Document, line: int, is_invoked: bool) -> Iterator[Item]:
     """A bare fence opens no menu by itself, or Enter would turn every code block into a guard."""
     typed = _GUARD.fullmatch(document.lines[line])
-    if (
-        not typed
-        or not (typed["word"] or "guard".startswith(typed["info"]))
-        or (typed["info"] == "" and not is_invoked)
-    ):
+    if not typed or not "guard".startswith(typed["info"] or "") or (typed["info"] == "" and not is_invoked):
         return
     block = next((block for block in document.facts.code if block[0] <= line < block[1]), None)
     if block and (block[0] < line or typed["word"]):

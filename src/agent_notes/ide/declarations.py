@@ -5,27 +5,26 @@ So each place is weighed by what else the note says: the files that it names, an
 """
 
 import re
+import textwrap
 from collections.abc import Iterator
-from itertools import islice
 from typing import NamedTuple
 
 from agent_notes.base import paths
 from agent_notes.base.steps import Steps
-from agent_notes.base.wording import count
-from agent_notes.documents import tails, targets
+from agent_notes.base.wording import count, shortened
+from agent_notes.documents import tails
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import mentions
 from agent_notes.formats.notes.mentions import Quote
 from agent_notes.ide import navigation
 from agent_notes.ide.navigation import Location
+from agent_notes.ide.subject import Subject
 from agent_notes.lint.rules import START
 from agent_notes.markdown.text import Span, searchable
 from agent_notes.source import files, names, usage
 
 _MOST_PLACES = 20
-_MOST_NAMESAKES = 3
-"""A path that may mean more files than this says nothing of what a note is about."""
 _ENTRY_POINTS = ("readme", "doc", "__init__", "index", "mod", "lib", "main")
 _TEST = re.compile(r"(?i)(?:^|[/_.-])(?:tests?|specs?|mocks?|fixtures?|testdata)[/_.-]")
 _GENERATED = re.compile(r"[/_.-](?:gen|generated|pb|templ)[/.]")
@@ -39,34 +38,7 @@ _CALLABLE = re.compile(r"\s*(?:[(<\[{]|:?$|\??[:=]?\s*(?:async|func|lambda|\())"
 """What follows a name that can be called."""
 _ENOUGH_FOR_A_WORD = 4
 _MOST_LINES = 12
-
-
-class Subject:
-    """What a note is about in the code."""
-
-    def __init__(self, snapshot: Snapshot, document: Document) -> None:
-        quotes = list(mentions.quotes(document))
-        self.paths = {targets.target(document.path, link) for link in document.facts.links if link.path}
-        for quote in quotes:
-            if quote.path and len(meant := tails.ending_in(snapshot, quote.path)) <= _MOST_NAMESAKES:
-                self.paths.update(meant)
-        self.paths = {path for path in self.paths if path and files.is_code(snapshot, path)}
-        self._folders = {paths.parent(path) for path in self.paths if not snapshot.is_folder(path)} - {""}
-        self._names = {name for quote in quotes for name in quote.names if names.is_compound(name)}
-
-    def nearness(self, path: str) -> int:
-        """Return 4 for a file that the note names, 2 for one in a folder that it names, 1 for a neighbour."""
-        if path in self.paths:
-            return 4
-        if any("/" in folder and folder in self.paths for folder in paths.upward(paths.parent(path))):
-            return 2
-        return int(paths.parent(path) in self._folders or paths.parent(path) in self.paths)
-
-    def evidence(self, path: str, text: str, quote: Quote) -> int:
-        """Return how much ties a file to the note, besides the code span that is asked about."""
-        held = {name for name in self._names.difference(quote.names) if name in text}
-        declared = list(islice((name for name in held if usage.declaration(text, name)), 2))
-        return self.nearness(path) + min(len(held), 3) + 2 * len(declared)
+_LONGEST_SHOWN = 200
 
 
 class _Spot(NamedTuple):
@@ -85,24 +57,23 @@ class _Candidate(NamedTuple):
     location: Location
 
 
-def quote_at(document: Document, at: Span) -> Quote | None:
+def _quote_at(document: Document, at: Span) -> Quote | None:
     quotes = mentions.on_line(document, at.line)
     return next((one for one in quotes if one.span.column - 1 <= at.column <= one.span.end_column), None)
 
 
 def find(snapshot: Snapshot, document: Document, at: Span) -> Steps[list[Location]]:
     """Return the likeliest places of what the code span at the cursor names."""
-    if not (quote := quote_at(document, at)):
+    if not (quote := _quote_at(document, at)):
         return []
     subject = Subject(snapshot, document)
     if found := _by_path(snapshot, subject, quote, quote.path or ""):
         return found
     parts = len(re.findall(r"\w+", quote.text[: max(0, at.column - quote.span.column) + 1]))
     # On the first part of `store.pack`, which may be only a variable, the whole is the better answer.
-    for length in dict.fromkeys(
-        (min(max(1, parts), len(quote.names)), len(quote.names)) if quote.names else ()
-    ):
-        if found := (yield from _by_name(snapshot, subject, quote, quote.names[:length])):
+    up_to_cursor = quote.names[: max(1, parts)]
+    for asked in [quote.names] if up_to_cursor == quote.names else [up_to_cursor, quote.names]:
+        if asked and (found := (yield from _by_name(snapshot, subject, quote, asked))):
             return found
     return _by_path(snapshot, subject, quote, quote.text)
 
@@ -130,16 +101,10 @@ def _in_path(snapshot: Snapshot, quote: Quote, path: str) -> Location | None:
 
 def _as_entry_point(folder: str, file: str) -> tuple[int, bool, int, str]:
     """An editor opens only files, so a folder stands for the one that a reader would open first."""
-    stems, stem = (
-        (*_ENTRY_POINTS, paths.name(folder).casefold()),
-        paths.name(file).partition(".")[0].casefold(),
-    )
-    return (
-        file.count("/"),
-        bool(_TEST.search(paths.name(file))),
-        stems.index(stem) if stem in stems else len(stems),
-        file,
-    )
+    stems = (*_ENTRY_POINTS, paths.name(folder).casefold())
+    stem = paths.name(file).partition(".")[0].casefold()
+    rank = stems.index(stem) if stem in stems else len(stems)
+    return file.count("/"), bool(_TEST.search(paths.name(file))), rank, file
 
 
 def _by_name(snapshot: Snapshot, subject: Subject, quote: Quote, parts: list[str]) -> Steps[list[Location]]:
@@ -256,12 +221,7 @@ def _excerpt(snapshot: Snapshot, place: Location) -> list[str]:
     while first > max(0, place.span.line - _MOST_LINES) and _COMMENT_OR_ANNOTATION.match(lines[first - 1]):
         first -= 1
     shown = [*lines[first : place.span.line], *_head(lines[place.span.line : place.span.line + _MOST_LINES])]
-    indent = (
-        min(len(line) - len(line.lstrip()) for line in shown if line.strip())
-        if any(map(str.strip, shown))
-        else 0
-    )
-    return [line[indent : indent + 200] for line in shown]
+    return [shortened(line, _LONGEST_SHOWN) for line in textwrap.dedent("\n".join(shown)).split("\n")]
 
 
 def _head(lines: list[str]) -> Iterator[str]:
