@@ -153,6 +153,15 @@ async def test_a_renamed_function_is_marked_in_its_note_with_a_fix(keyed, state)
     assert keyed.read(IMPLEMENTED) == NOTE.replace("content_key", "digest_of")
 
 
+async def test_a_name_after_its_packages_path_is_marked(project):
+    project.write(IMPLEMENTED, decision(text="`pkg/exec.mergeEnv` adds the path."))
+    project.write("pkg/exec/exec.go", "func mergeEnv() {\n}\n").commit()
+    async with editing(project.replace("pkg/exec/exec.go", "mergeEnv", "joinEnv")) as editor:
+        editor.open(IMPLEMENTED)
+        await editor.sees({IMPLEMENTED: ["drift/stale-mention"]})
+        assert only(editor, IMPLEMENTED).message == "`pkg/exec.mergeEnv` is now `pkg/exec.joinEnv`"
+
+
 async def test_a_name_that_was_never_committed_is_missed_all_the_same(project):
     async with editing(project.write(IMPLEMENTED, NOTE).write(CACHE, SOURCE)) as editor:
         editor.open(IMPLEMENTED)

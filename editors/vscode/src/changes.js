@@ -137,7 +137,8 @@ class Changes {
     if (isNewest && !entry.byUser.some((it) => isWithin(document.uri, it.after))) return this.#undo(entry);
     await executeCommand('undo');
     // To VS Code, a change that was taken back is two edits. Stopping between them would redo it in this file alone.
-    const isBetween = () => this.#entries.some((it) => it.side === 'before' && it.change.isMadeIn(document));
+    // The same change may have been made again since, and then that text is the right one.
+    const isBetween = () => this.#entries.find((it) => it.change.isMadeIn(document))?.side === 'before';
     if (!isBetween()) return;
     await executeCommand('undo');
     await executeCommand(isBetween() ? 'redo' : 'undo');

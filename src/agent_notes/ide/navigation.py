@@ -147,7 +147,7 @@ def references(snapshot: Snapshot, document: Document, at: Span, *, with_heading
 def renameable(snapshot: Snapshot, document: Document, at: Span) -> Heading | None:
     """In a sealed file this refuses, since after a plain None an editor would ask its next provider."""
     if seals.is_sealed(snapshot, document.path):
-        raise Refused(f"{document.path} is sealed in the archive, so nothing in it can be renamed")
+        raise Refused("this file is sealed in the archive, so nothing in it can be renamed")
     return heading_at(document, at)
 
 

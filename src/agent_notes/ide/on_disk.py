@@ -39,5 +39,8 @@ def complete_interrupted(root: str) -> None:
 def _adopted(root: str) -> list[str]:
     checker = Checker(open_project(root))
     if any(finding.severity == "error" for finding in checker.unexcused(checker.everything())):
-        return commit.perform(root, Adopt()).advice
+        return [
+            "The older docs, such as the README, are adopted as they are.",
+            *commit.perform(root, Adopt()).advice,
+        ]
     return []

@@ -173,7 +173,8 @@ class New(Write):
             superseding.record(draft, old, places.notes(draft.snapshot)[path], is_partial=False)
         idea = f"{self.title}\n{self.sections.get(PROPOSAL) or self.sections.get(DECISION, '')}"
         hits = finish(ranking.rejections(snapshot, idea, fork=context.workers))
-        if nearest := list(queries.as_rejections(snapshot, hits[:3])):
+        others = [hit for hit in hits if hit.place != old]
+        if nearest := list(queries.as_rejections(snapshot, others[:3])):
             draft.advice += ("The nearest earlier rejections, by their words:", *map(as_lines, nearest))
         if not scope.has_notes(snapshot):
             draft.advice += packages.advice(snapshot)

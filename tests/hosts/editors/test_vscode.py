@@ -397,6 +397,23 @@ def test_undo_from_a_linking_file_takes_back_later_typing_first(case: Case, code
     settles(code, before)
 
 
+def test_typing_is_undone_after_a_change_was_undone_and_made_again(case: Case, code: Window) -> None:
+    before, after = tree(code.root), after_shell(code.root, "promote", case.note)
+    code.open(case.note)
+    for is_last in (False, True):
+        code.command(PROMOTE)
+        settles(code, after)
+        code.shows(case.promoted)
+        if is_last:
+            code.type_at_top(case.promoted, "hello")
+            code.keyboard.press("Control+z")
+            expect(code.line("hello")).to_have_count(0)
+            settles(code, after)
+        code.keyboard.press("Control+z")
+        settles(code, before)
+        code.shows(case.note)
+
+
 def test_undo_of_a_reclassification(case: Case, code: Window) -> None:
     moved = case.note.replace("feature", "bug-fix")
     before, after = tree(code.root), after_shell(code.root, "move", case.note, moved)

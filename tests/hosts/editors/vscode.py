@@ -252,6 +252,7 @@ class Window:
         self.page.locator(".monaco-dialog-box").get_by_role("button", name="No, I don't trust").click()
 
     def lenses(self) -> Locator:
+        self.page.mouse.move(0, 0)  # Or the tooltip of a tab under the pointer would cover them.
         return self.page.locator(".editor-instance .codelens-decoration a")
 
     def hints(self) -> Locator:

@@ -20,6 +20,11 @@ _PATH = re.compile(
 _FILE_NAME = re.compile(r".*\.[a-z][a-z0-9]{0,7}|\.[a-z]+|[A-Z][a-z]+file|[A-Z]{6,}")
 _NAME = re.compile(r"[@$.]?(?P<name>[^\W\d]\w*(?:(?:\.|::|#|->)\w+)*)[!?]?(?:\([^`]*\)|<[^`]*>|\[\])?")
 
+_IN_PACKAGE = re.compile(
+    r"[\w./-]+/[\w-]+\.(?P<name>(?:[A-Z][a-z]|[a-z]\w*[A-Z])\w*(?:\.\w+)*)(?:\([^`]*\))?"
+)
+"""As Go writes a name: `pkg/exec.mergeEnv`. A file's suffix has no capital letter."""
+
 
 class Quote(NamedTuple):
     """The text of one code span."""
@@ -38,7 +43,9 @@ class Quote(NamedTuple):
     def names(self) -> list[str]:
         """The parts of a name such as `Store.packRuns()`, if it holds that alone, or after a path."""
         in_file = _PATH.fullmatch(self.text) if self.path else None
-        found = _NAME.fullmatch((in_file and in_file["inside"]) or self.text)
+        found = _NAME.fullmatch((in_file and in_file["inside"]) or self.text) or _IN_PACKAGE.fullmatch(
+            self.text
+        )
         return re.findall(r"\w+", found["name"]) if found else []
 
     def with_name(self, old: str, new: str) -> str:
