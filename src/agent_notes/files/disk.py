@@ -44,7 +44,7 @@ class Disk:
     def __init__(
         self, root: str, cache: FactsCache, checkout: Checkout | None = None, *, is_watched: bool = False
     ) -> None:
-        self._is_watched = is_watched
+        self.is_watched = is_watched
         self.root = root
         self.checkout = checkout or Checkout(root)
         self.cache = cache
@@ -80,7 +80,7 @@ class Disk:
         if path in self.checkout.symlinks_as_text:  # It is read only if following it led nowhere.
             return _broken_symlink(self.link_target(path))
         data, status = read_file(self.full(path))
-        if self._is_watched:
+        if self.is_watched:
             self._note(path, status or _status(self.full(path)))
         if data is MISSING and path in self.checkout.left_out and not self.checkout.left_out[path].is_symlink:
             committed = self.checkout.read(path)
@@ -104,7 +104,7 @@ class Disk:
         return path not in self.checkout.symlinks_as_text and not self.checkout.lacks(path)
 
     def _list(self, path: str) -> Listing | Unreadable:
-        if self._is_watched:
+        if self.is_watched:
             self._note(path, _status(self.full(path)))
         try:
             with os.scandir(self.full(path)) as entries:

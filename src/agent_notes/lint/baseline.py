@@ -114,6 +114,11 @@ def _loosely(whole: Entry, part: int) -> tuple[str, ...]:
     return *whole[:3], whole.evidence.split(" ")[part]
 
 
+def needs_evidence(snapshot: Snapshot) -> bool:
+    """Return False for an editor's view of a project with no baseline, where nothing would read it."""
+    return not snapshot.disk.is_watched or bool(read(snapshot))
+
+
 def unexcused(findings: Sequence[Finding], entries: Counter[Entry]) -> list[Finding]:
     return [
         finding for finding, excuse in zip(findings, excuses(findings, entries), strict=True) if not excuse

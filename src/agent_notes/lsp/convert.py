@@ -21,10 +21,11 @@ _SEVERITIES = {
 class Mapper:
     """Converts columns between code points and the client's units, for one file."""
 
-    def __init__(self, data: bytes | None, encoding: str) -> None:
+    def __init__(self, data: bytes | None, encoding: str, lines: Sequence[str] | None = None) -> None:
+        """`lines` are those of `data`, for a caller that has them."""
         self._data = data or b""
         self._codec, self._unit = _CODECS[encoding]
-        self._lines: Sequence[str] | None = None
+        self._lines = lines
         self._last = (0, 0, 0)
 
     def _line(self, number: int) -> str:

@@ -102,7 +102,8 @@ class ServedProject:
         return types.OptionalVersionedTextDocumentIdentifier(uri=self.uri(path), version=version)
 
     def mapper(self, snapshot: Snapshot, path: str) -> Mapper:
-        return Mapper(snapshot.data(path), self.encoding)
+        buffer = snapshot.overlay.get(path) if path in self.open else None
+        return Mapper(snapshot.data(path), self.encoding, buffer.lines if buffer else None)
 
     def locate(self, snapshot: Snapshot, path: str, span: Span) -> types.Location:
         return types.Location(uri=self.uri(path), range=self.mapper(snapshot, path).range(span))

@@ -98,19 +98,25 @@ def is_void(snapshot: Snapshot, new: str) -> bool:
     return places.notes(snapshot)[new].lifecycle is Lifecycle.REJECTED
 
 
-def _claiming(snapshot: Snapshot, path: str) -> Note | None:
+class _Claiming(NamedTuple):
+    note: Note
+    claims: list[Claim]
+
+
+def _claiming(snapshot: Snapshot, path: str) -> _Claiming | None:
     """Return the note at `path`, in any of its languages, if it is not archived and may hold a claim."""
     place = places.notes(snapshot).get(companions.main_file(snapshot, path))
     if not place or place.lifecycle is Lifecycle.ARCHIVED or not may_claim(snapshot.data(path) or b""):
         return None
-    return notes.read(snapshot, path)
+    note = notes.read(snapshot, path)
+    return _Claiming(note, list(claims(note))) if note else None
 
 
 RULES = FileRules(_claiming)
 
 
 @RULES.rule("links/one-sided", "warning")
-def one_sided(note: Note) -> Iterator[Finding]:
+def one_sided(file: _Claiming) -> Iterator[Finding]:
     """One note says that it supersedes another, or is superseded by it, and the other is silent.
 
     A reader of the older note takes it as in force, or a reader of the newer misses why things changed.
@@ -118,10 +124,10 @@ def one_sided(note: Note) -> Iterator[Finding]:
 
         > Superseded by [the new way](2026-05-01-new.md).
     """
-    snapshot = note.snapshot
+    note, snapshot = file.note, file.note.snapshot
     if note.path != note.place.path:
         return  # The main files speak for their translations.
-    for claim in claims(note):
+    for claim in file.claims:
         other = notes.active(snapshot, claim.new if claim.old == note.path else claim.old)
         if other and not is_void(snapshot, claim.new) and not _answers(other, note.path):
             partial = ["--partial"] if claim.is_partial else []
@@ -131,7 +137,7 @@ def one_sided(note: Note) -> Iterator[Finding]:
 
 
 @RULES.rule("links/rejected-successor", "warning")
-def rejected_successor(note: Note) -> Iterator[Finding]:
+def rejected_successor(file: _Claiming) -> Iterator[Finding]:
     """A note says that it is superseded by a note that was rejected.
 
     A rejected proposal replaces nothing, so a reader would set aside a decision that is still in force.
@@ -139,8 +145,8 @@ def rejected_successor(note: Note) -> Iterator[Finding]:
 
         > Superseded by [the new way](../../rejected/feature/2026-05-01-new.md).
     """
-    for claim in claims(note):
-        if claim.old == note.place.path and is_void(note.snapshot, claim.new):
+    for claim in file.claims:
+        if claim.old == file.note.place.path and is_void(file.note.snapshot, claim.new):
             name = paths.name(claim.new)
             message = f"`{name}` was rejected, and so supersedes nothing; remove or reword this line"
             yield Finding(claim.span, message, key=name)

@@ -11,13 +11,14 @@ from agent_notes.documents import companions, pairs, presence, scope
 from agent_notes.documents.pairs import Drift, Pair
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot, per_snapshot
-from agent_notes.lint import conflicts, logs
+from agent_notes.lint import baseline, conflicts, logs
 from agent_notes.lint.rules import FileRules, Finding, Policy, Project, Rules, fingerprint
 
 
 class Side(NamedTuple):
     """One document of a recorded pair, or the main file of a translation that is out of scope."""
 
+    snapshot: Snapshot
     document: Document
     pair: Pair
     missing: list[str]
@@ -49,7 +50,7 @@ def _side(snapshot: Snapshot, path: str) -> Side | None:
     pair, missing, drift = state
     document = snapshot.document(path)
     own = [side_drift for side_drift in drift if side_drift.path == path or side_drift.path not in checked]
-    return Side(document, pair, missing, own) if document else None
+    return Side(snapshot, document, pair, missing, own) if document else None
 
 
 RULES = FileRules(_side)
@@ -96,9 +97,8 @@ def out_of_sync(side: Side) -> Iterator[Finding]:
         span = side.document.line_span(drift.line if here else 0)
         message += f", then run {command('pair', side.pair.sides[0])}"
         # Each further edit of one language is a new fault, and so is any after the pair is recorded again.
-        evidence = fingerprint(
-            side.pair.blobs, side.pair.sections, _words(side.document, drift) if here else ""
-        )
+        words = _words(side.document, drift) if here and baseline.needs_evidence(side.snapshot) else ""
+        evidence = fingerprint(side.pair.blobs, side.pair.sections, words)
         yield Finding(span, message, key=drift.section or "", evidence=evidence)
 
 
