@@ -121,7 +121,12 @@ def test_huge_binary_and_foreign_files_are_not_sent(case: Case, code: Window) ->
 
 
 def kill_server(code: Window) -> None:
-    os.kill(int(code.root.with_name("pid").read_text()), signal.SIGKILL)
+    """Waits for a server that has not been killed yet, and kills it."""
+    record = code.root.with_name("pid")
+    eventually(lambda: record.exists() and bool(record.read_text()), True)
+    pid = int(record.read_text())
+    record.unlink()
+    os.kill(pid, signal.SIGKILL)
 
 
 def test_a_dead_server_comes_back_and_knows_what_was_typed_meanwhile(case: Case, code: Window) -> None:
