@@ -50,7 +50,7 @@ def comment(path: str, text: str, line: int, slug: str, reason: str) -> Edit:
     if closer := _CLOSES_A_COMMENT.search(reason):
         raise Refused(f"`{closer[0]}` could end the comment early; give the reason without it")
     words = escaping.one_line(f"an: allow {slug} {reason}")
-    for edit in _attempts(path, lines, min(line, len(lines) - 1), words) if takes_comments(path) else ():
+    for edit in _attempts(path, lines, min(line, len(lines) - 1), words):
         after = texts.decode(texts.apply(text.encode(), [edit]))
         if len(allows.in_file(path, after)) > len(allows.in_file(path, text)):
             return edit
@@ -58,6 +58,8 @@ def comment(path: str, text: str, line: int, slug: str, reason: str) -> Edit:
 
 
 def _attempts(path: str, lines: list[str], line: int, words: str) -> Iterator[Edit]:
+    if not takes_comments(path):
+        return
     while line < min(2, len(lines) - 1) and _STAYS_FIRST.match(lines[line]):
         line += 1
     own, enclosing = lines[line], list(_enclosing(lines, line))

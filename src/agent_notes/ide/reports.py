@@ -50,7 +50,9 @@ def review(snapshot: Snapshot) -> Report:
     )
     entries += _mentions(snapshot, found.stale)
     for section in telling.sections(found):
-        for item in section.items if section.rule not in _LISTED_IN_FULL else ():
+        if section.rule in _LISTED_IN_FULL:
+            continue
+        for item in section.items:
             said = " ".join(filter(None, (item.text or section.title, item.quote, *item.details)))
             if item.path and snapshot.exists(item.path):
                 title = notes.title_of(snapshot, item.path) if notes.read(snapshot, item.path) else ""
@@ -81,8 +83,10 @@ def _mentions(snapshot: Snapshot, found: Iterable[Mention]) -> Iterator[Entry]:
 
 
 def _with_new_name(mention: Mention, changed: Sequence[FileEdit]) -> Mention:
+    if mention.commit or mention.renamed_to:
+        return mention
     quote = Quote(mention.mention, START)
-    for old in quote.names if not mention.commit and not mention.renamed_to else ():
+    for old in quote.names:
         if new := renamed_names.in_edits(changed, old):
             return structs.replace(mention, renamed_to=quote.with_name(old, new))
     return mention

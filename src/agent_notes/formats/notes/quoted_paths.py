@@ -29,8 +29,10 @@ def follow(draft: Draft) -> None:
         for old in relocation.outermost()
         if not paths.is_markdown(old) and not paths.within(old, snapshot.dialect.folder)
     }
+    if not moves:
+        return
     needles = {paths.name(old).encode(errors="surrogateescape") for old in moves}
-    for path in places.pages(snapshot) if moves else ():
+    for path in places.pages(snapshot):
         data = snapshot.data(path) or b""
         if not any(needle in data for needle in needles) or seals.is_sealed(snapshot, path):
             continue

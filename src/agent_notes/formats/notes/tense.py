@@ -113,14 +113,16 @@ def _in_block(
     prose, offset = mentions.without_code(prose), 1
     ends = [0, *(found.end() for found in _SENTENCE_END.finditer(prose)), len(prose)]
     for number, line in enumerate(lines, start):
-        for quote in mentions.on_line(document, number) if number not in skipped else ():
-            at = offset + quote.span.column
+        line_start, offset = offset, offset + len(line) + 1
+        if number in skipped:
+            continue
+        for quote in mentions.on_line(document, number):
+            at = line_start + quote.span.column
             sentence = bisect_right(ends, at)
             first, last = ends[sentence - 1], ends[sentence]
             # The span's own backticks were blanked out with it.
             before, after = prose[first:at].rstrip("_"), prose[at:last].lstrip("_")
             yield quote, is_history(before, after)
-        offset += len(line) + 1
 
 
 def is_history(before: str, after: str) -> bool:
