@@ -114,8 +114,9 @@ def test_each_record_gets_its_lifecycle_date_and_number_and_all_verifies(importe
         (f"{NOTES}/rejected/architecture/2021-03-04-use-the-cloud.md", None),
         (TAPE, DISKS),
         (f"{NOTES}/archived/architecture/2019-12-25-adr-0004-floppies.md", None),
+        ("docs/adr/0005-odd.md", None),
     ]
-    assert (imported.rules(), agent_notes.verify(imported.root).excused) == ([], 0)
+    assert (imported.rules(), agent_notes.verify(imported.root).excused) == (["records/unknown-status"], 0)
     assert (
         agent_notes.search(imported.root, "ADR-0002")[0].path == agent_notes.show(imported.root, "0002").path
     )

@@ -17,8 +17,7 @@ from agent_notes.check.runner import open_project
 from agent_notes.documents import scope, seals
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats import registry
-from agent_notes.formats.notes import archive, places
-from agent_notes.retrieval import ranking
+from agent_notes.formats.notes import archive, lookup, places
 
 _HELD_UP = re.compile(r"\s*Your changes left [\d,]+ problems? with the Agent Notes\. ")
 _ATTACHED = re.compile(r'(?<!\S)@(?:"([^"\n]+)"|([^\s#]*[^\s#.,;:!?)]))')
@@ -40,7 +39,7 @@ def placed(text: str, root: str, working_folder: str) -> str:
 def start(root: StrPath | None, context: Context, *, is_resumed: bool = False) -> str | None:
     """Return a line or two on the notes, unless the context is resumed and has them still."""
     snapshot, conversation = open_project(root), context.conversation
-    if not scope.has_notes(snapshot):
+    if not scope.has_decisions(snapshot):
         return None
     if not context.agent:
         is_at_rest = not conversation.roots() or conversation.state_at_rest(snapshot.root) is not None
@@ -52,10 +51,10 @@ def start(root: StrPath | None, context: Context, *, is_resumed: bool = False) -
         return None
     context.hear("greeting")
     numbers = Counter(place.lifecycle for place in places.notes(snapshot).values())
-    tally = ", ".join(f"{numbers[lifecycle]:,} {lifecycle}" for lifecycle in ranking.ACTIVE)
+    tally = ", ".join(f"{numbers[lifecycle]:,} {lifecycle}" for lifecycle in lookup.UNSEALED)
     recall, why, review = command('recall "IDEA"'), command("why PATH"), command("review")
     return (
-        f"This project keeps its decisions as Agent Notes in {printable(snapshot.dialect.folder)} ({tally}). "
+        f"This project keeps its decisions as {places.described(snapshot)} ({tally}). "
         f"Run {recall} before you propose a design, {why} before you "
         f"change how a file works, and {review} before you finish."
     )
@@ -67,7 +66,7 @@ def prompt(
     """Return the rejections that a request names, and the decisions behind the files that it attaches."""
     snapshot, conversation = open_project(root), context.conversation
     # Some hosts send our answer to a stop back as the user's next prompt.
-    if not scope.has_notes(snapshot) or _HELD_UP.match(text):
+    if not scope.has_decisions(snapshot) or _HELD_UP.match(text):
         return None
     if not context.agent:
         marks.begin_turn(snapshot, conversation)
@@ -88,7 +87,7 @@ def prompt(
 def notice(root: StrPath | None, file: StrPath | None, context: Context) -> None:
     """Take note of how things stand, since a file is about to be written or the agent has just arrived."""
     snapshot = open_project(root)
-    is_ours = _is_ours(snapshot, _path(snapshot, file)) if file else scope.has_notes(snapshot)
+    is_ours = _is_ours(snapshot, _path(snapshot, file)) if file else scope.has_decisions(snapshot)
     if context.conversation.is_remembered and is_ours:
         marks.current(snapshot, context.conversation)
 
@@ -136,7 +135,7 @@ def after_edit(root: StrPath | None, files: Sequence[StrPath], context: Context)
         if not written or not registry.in_use(snapshot):
             return None
         said = [findings.tell(snapshot, path, context) for path in written]
-        if scope.has_notes(snapshot):
+        if scope.has_decisions(snapshot):
             said.insert(0, verdicts.on_edit(snapshot, written, context))
         return "\n\n".join(filter(None, said)) or None
     except BadFile as error:
@@ -160,7 +159,7 @@ def stop(context: Context, *, is_repeated: bool | None = None, workers: bool = F
 
 
 def _is_ours(snapshot: Snapshot, path: str) -> bool:
-    return bool(path) and not paths.leaves_root(path) and scope.has_notes(snapshot)
+    return bool(path) and not paths.leaves_root(path) and scope.has_decisions(snapshot)
 
 
 def _path(snapshot: Snapshot, file: StrPath) -> str:

@@ -11,7 +11,7 @@ from agent_notes.base.spelling import command, is_for_dsh
 from agent_notes.base.wording import count, printable
 from agent_notes.check.runner import Checker
 from agent_notes.config import settings
-from agent_notes.documents import companions, packages, past, seals
+from agent_notes.documents import companions, decision_records, packages, past, seals
 from agent_notes.files import git, trunk
 from agent_notes.files.snapshot import Snapshot, committed
 from agent_notes.formats import registry
@@ -59,12 +59,22 @@ def check(
         for path in within
     ):
         advice += packages.advice(snapshot)
+    advice += _unread_records(snapshot, within)
     if loose := baseline.loosely_excused(found, baseline.read(snapshot)):
         advice.append(
             f"For {count(loose, 'finding')} the baseline does not say just what was wrong, and so would "
             f"excuse a later fault in the same place. {command('baseline prune')} records that."
         )
     return Report(len(files), violations(shown), len(found) - len(shown), advice, snapshot.checkout.prefix)
+
+
+def _unread_records(snapshot: Snapshot, within: list[str]) -> list[str]:
+    """Return a sentence for each file among the records that is none, unless a finding says why."""
+    return [
+        printable(f"{path} {why}, so it is not read as a record.")
+        for path, why in decision_records.in_place(snapshot).unread.items()
+        if path not in registry.checked_files(snapshot) and any(paths.within(path, one) for one in within)
+    ]
 
 
 def verdict(report: Report) -> str:
@@ -107,7 +117,9 @@ def require_use(snapshot: Snapshot) -> None:
             f"Start one with {command('init')}, "
             f"describe existing notes with {command('adopt')}, or {elsewhere}"
         )
-        raise CannotRun("\n  ".join([lacking, *packages.advice(snapshot)]))
+        raise CannotRun(
+            "\n  ".join([lacking, *packages.advice(snapshot), *decision_records.advice(snapshot)])
+        )
 
 
 def narrowed(snapshot: Snapshot, wanted: Iterable[StrPath]) -> list[str]:

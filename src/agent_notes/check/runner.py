@@ -10,7 +10,7 @@ from msgspec import structs
 from agent_notes.base import paths
 from agent_notes.base import workers as pool
 from agent_notes.check import catalogue
-from agent_notes.documents import scope, vendored
+from agent_notes.documents import decision_records, scope, vendored
 from agent_notes.files import parsing
 from agent_notes.files.cache import Packed
 from agent_notes.files.snapshot import Snapshot
@@ -131,8 +131,9 @@ class Checker:
 
     @cached_property
     def _groups(self) -> list[Group]:
-        groups = [group for format in registry.in_use(self.snapshot) for group in format.rules()]
-        if scope.has_notes(self.snapshot):
+        formats = registry.in_use(self.snapshot)
+        groups = list(dict.fromkeys(group for format in formats for group in format.rules()))
+        if scope.has_decisions(self.snapshot):
             groups += catalogue.GUARD_GROUPS
         return groups + catalogue.raised_hints(self.snapshot, groups)
 
@@ -167,6 +168,8 @@ def _filled_in(
 ) -> Finding:
     path = finding.path or path
     fix = None if finding.fix and vendored.lock_of(snapshot, path) else finding.fix
+    if severity == "error" and _is_only_warned_of(snapshot, rule, path):
+        severity = "warning"
     return structs.replace(
         finding,
         rule=rule.id,
@@ -177,6 +180,13 @@ def _filled_in(
         awaits_author=rule.policy.awaits_author,
         is_counted=rule.policy.is_counted,
     )
+
+
+def _is_only_warned_of(snapshot: Snapshot, rule: Rule[Any], path: str) -> bool:
+    """Nobody asked for records to be read, so a fault in one is an error only if it is one in any page."""
+    if path not in decision_records.pages(snapshot) or rule.policy.is_counted:
+        return False
+    return rule.gate == "guard" or path not in scope.page_set(snapshot)
 
 
 def _concerns(finding: str, wanted: str) -> bool:

@@ -16,6 +16,12 @@ class Lifecycle(StrEnum):
     IMPLEMENTED = "implemented"
     REJECTED = "rejected"
     ARCHIVED = "archived"
+    UNKNOWN = "unknown"
+    """Only a decision record is so, if its status cannot be read."""
+
+
+FILED = (Lifecycle.PROPOSED, Lifecycle.IMPLEMENTED, Lifecycle.REJECTED, Lifecycle.ARCHIVED)
+"""The lifecycles that have a folder."""
 
 
 # A section is known by its English name, whatever a dialect calls it.
@@ -39,7 +45,7 @@ class Dialect(Struct, frozen=True, rename="kebab", dict=True):
     classes: Names = ("feature", "bug-fix", "simplification", "architecture", "process", "testing")
     classes_file: str = ""
     folders: dict[Lifecycle, str] = field(
-        default_factory=lambda: {lifecycle: lifecycle.value for lifecycle in Lifecycle}
+        default_factory=lambda: {lifecycle: lifecycle.value for lifecycle in FILED}
     )
     ignore: Names = ()
     dated_names: bool = True
@@ -51,7 +57,7 @@ class Dialect(Struct, frozen=True, rename="kebab", dict=True):
     status_label: str = "Status: "
     statuses: dict[Lifecycle, Names] = field(
         default_factory=lambda: {
-            lifecycle: (lifecycle.value,) for lifecycle in Lifecycle if lifecycle is not Lifecycle.ARCHIVED
+            lifecycle: (lifecycle.value,) for lifecycle in FILED if lifecycle is not Lifecycle.ARCHIVED
         }
     )
     reason_separators: Names = (" — ",)

@@ -13,7 +13,8 @@ from agent_notes.base import paths
 from agent_notes.base.errors import BadFile
 from agent_notes.base.wording import one_of, suggest
 from agent_notes.config import presets
-from agent_notes.config.dialect import Dialect, Lifecycle, Names
+from agent_notes.config.dialect import FILED, Dialect, Lifecycle, Names
+from agent_notes.config.records import Records
 from agent_notes.markdown.text import decode, encode_like, text_of
 
 PATH = ".agents/an.toml"
@@ -26,6 +27,7 @@ _EXPECTED = {
     str: 'text in quotes, such as "name"',
     bool: "true or false, without quotes",
     Names: 'a list of texts, such as ["one", "two"]',
+    Names | None: 'a list of texts, such as ["one", "two"]',
     datetime.date | None: "a date, such as 2026-07-05",
 }
 
@@ -56,6 +58,7 @@ class Settings(Struct, frozen=True):
     review: Review = Review()
     notes: Dialect = field(default_factory=Dialect)
     anchors: Anchors = Anchors()
+    records: Records = Records()
 
 
 def parse(data: bytes, read: Callable[[str], bytes | None]) -> Settings:
@@ -91,7 +94,7 @@ def parse(data: bytes, read: Callable[[str], bytes | None]) -> Settings:
         for pattern in patterns:
             source.glob(key, pattern)
     source.check_names(dialect)
-    return msgspec.structs.replace(settings, anchors=anchors)
+    return msgspec.structs.replace(settings, anchors=anchors, records=source.records(settings.records))
 
 
 def mistake(data: bytes, key: str, cause: str) -> BadFile:
@@ -162,6 +165,19 @@ class _Source:
             raise self.error(key, f"must be a folder inside the project, given from its root; not `{folder}`")
         return path
 
+    def records(self, records: Records) -> Records:
+        if len(records.words.months) not in (0, 12):
+            raise self.error("records.words.months", "must name all twelve months, in order")
+        for kind in msgspec.structs.fields(records.words):
+            if not all(re.search(r"[^\s_…-]", word) for word in getattr(records.words, kind.name)):
+                raise self.error(f"records.words.{kind.encode_name}", "holds an empty word; remove it")
+        if records.folders is None:
+            return records
+        folders = (
+            "" if one in (".", "./") else self.inside("records.folders", one) for one in records.folders
+        )
+        return msgspec.structs.replace(records, folders=tuple(folders))
+
     def glob(self, key: str, pattern: str) -> None:
         if not paths.is_glob(pattern):
             raise self.error(key, f"holds `{pattern}`; {paths.GLOB_ADVICE}")
@@ -172,7 +188,7 @@ class _Source:
             for name in names:
                 if name.lower() in ("", ".", "..", ".git") or re.search(r"[/\\:\0]", name):
                     raise self.error(key, f"holds `{name}`, which is not the name of one folder")
-        if len(set(dialect.folders.values())) < len(Lifecycle):
+        if len(set(dialect.folders.values())) < len(FILED):
             raise self.error("notes.folders", "must give each lifecycle a folder of its own")
         words = {
             "notes.status-label": (dialect.status_label.strip(),),

@@ -3,7 +3,7 @@
 import re
 
 from agent_notes.base import paths
-from agent_notes.files.snapshot import Snapshot
+from agent_notes.files.snapshot import Snapshot, per_layout
 
 PAIR_RECORD = ".i18n.yaml"
 SIDECARS = (PAIR_RECORD, ".sidecar.json")
@@ -38,12 +38,19 @@ def in_language(main: str, tag: str) -> str:
     return f"{main.removesuffix('.md')}.{tag}.md"
 
 
+@per_layout
+def _by_stem(snapshot: Snapshot, folder: str) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for name in snapshot.layout.listing(folder) or ():
+        found.setdefault(name.partition(".")[0], []).append(name)
+    return found
+
+
 def family(snapshot: Snapshot, main: str) -> list[str]:
     """Those that exist of a Markdown file and its companions, the main file first."""
-    folder, stem = paths.parent(main), paths.name(main).removesuffix("md")
-    siblings = [
-        paths.join(folder, name) for name in snapshot.layout.listing(folder) or () if name.startswith(stem)
-    ]
+    folder = paths.parent(main)
+    alike = _by_stem(snapshot, folder).get(paths.name(main).partition(".")[0], [])
+    siblings = [paths.join(folder, name) for name in alike]
     return sorted(
         (sibling for sibling in siblings if main_file(snapshot, sibling) == main),
         key=lambda file: (file != main, file),

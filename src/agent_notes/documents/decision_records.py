@@ -1,32 +1,246 @@
-"""Where a project keeps architecture decision records (ADRs)."""
+"""Where a project keeps architecture decision records (ADRs), and which files there are records."""
 
+import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import filterfalse
+from typing import TYPE_CHECKING, NamedTuple
 
 from agent_notes.base import paths
-from agent_notes.base.spelling import command
-from agent_notes.base.wording import count, printable
-from agent_notes.files.snapshot import Snapshot, all_files
+from agent_notes.base.wording import printable
+from agent_notes.config import settings
+from agent_notes.documents import companions, presence
+from agent_notes.files import confinement
+from agent_notes.files.disk import EntryKind
+from agent_notes.files.snapshot import Snapshot, all_files, per_layout, per_snapshot
 from agent_notes.markdown.text import searchable
 
-_FOLDER = re.compile(
-    r"(?:^|/)(?:adrs?|(?:architecture[-_]?)?decisions?(?:[-_]?(?:records?|log))?)\Z", re.IGNORECASE
+if TYPE_CHECKING:
+    from agent_notes.records.record import Record
+
+USUAL_PARENTS = ("", "doc", "docs", "docs/architecture")
+USUAL_NAMES = ("adr", "adrs", "decisions")
+TOOLS_FILES = {
+    ".adr-dir": r"\A\s*(\S[^\r\n]*)",
+    ".log4brains.yml": r"""adrFolder:[ \t]*["']?([^"'#\r\n}]+)""",
+    "adrs.toml": r"""(?m)^[ \t]*adr_dir[ \t]*=[ \t]*["']([^"'\r\n]+)""",
+}
+"""The settings of other tools, each with the pattern that finds the folders that it names."""
+
+_OTHER_MARKUP = (".rst", ".adoc", ".asciidoc", ".mdx", ".markdown", ".org", ".txt", ".html", ".docx", ".pdf")
+_NOT_RECORDS = ("toc.md", "summary.md", "agents.md", "claude.md", "contributing.md", "changelog.md")
+_LIKELY_FOLDER = re.compile(
+    r"(?:^|/)(?:adrs?|(?:architecture[-_]?)?decisions?(?:[-_]?(?:records?|log))?)(?=/|\Z)", re.IGNORECASE
 )
-_NUMBERED = re.compile(r"(?:adr[-_]?)?\d{3,}[-_. ].*\.md", re.IGNORECASE)
+_NUMBERED = re.compile(r"(?:[a-z-]*adr[a-z_-]*)?\d{3,}[-_. ].*\.md", re.IGNORECASE)
 _MOST_FOLDERS = 5
 
 
+class Sorted(NamedTuple):
+    """The files of some folders. A translation or a sidecar goes with its main file, and is not listed."""
+
+    records: "dict[str, Record]"
+    unread: dict[str, str]
+    """Those that may be meant as records, each with why it is none, to follow its name."""
+    others: list[str]
+    """Indexes, templates, pictures and the like."""
+
+
+@per_layout
+def folders(snapshot: Snapshot) -> list[str]:
+    """Return the folders that the settings name, or else another tool's settings, or else the usual ones."""
+    if (named := snapshot.settings.records.folders) is not None:
+        return _existing(snapshot, named)
+    found = _existing(snapshot, _named_by_tools(snapshot)) or _existing(snapshot, _usual(snapshot))
+    return [
+        folder for folder in found if any(_is_record(snapshot, path) for path in _read_in(snapshot, folder))
+    ]
+
+
+def _named_by_tools(snapshot: Snapshot) -> Iterator[str]:
+    for path, pattern in TOOLS_FILES.items():
+        if snapshot.layout.entry(path):
+            for written in re.findall(pattern, searchable(snapshot.data(path))):
+                yield paths.resolve("", written.strip().replace("\\", "/").replace("\0", ""))
+
+
+def _usual(snapshot: Snapshot) -> Iterator[str]:
+    for parent in USUAL_PARENTS:
+        names = sorted(name for name in snapshot.layout.listing(parent) or () if name.lower() in USUAL_NAMES)
+        yield from (paths.join(parent, name) for name in names)
+
+
+def is_in_usual_folder(path: str) -> bool:
+    return any(
+        path.lower().startswith(f"{paths.join(parent, name)}/")
+        for parent in USUAL_PARENTS
+        for name in USUAL_NAMES
+    )
+
+
+def _existing(snapshot: Snapshot, named: Iterable[str]) -> list[str]:
+    real = dict.fromkeys(map(snapshot.layout.real, named))
+    inside = (
+        folder for folder in real if not paths.leaves_root(folder) and not confinement.enters_git(folder)
+    )
+    return [folder for folder in inside if snapshot.is_folder(folder)]
+
+
+def files_in(snapshot: Snapshot, folder: str) -> list[str]:
+    """Return what a commit would hold of a folder, less our own files. Of the root, no hidden one counts."""
+    ours = (snapshot.dialect.folder, snapshot.settings.anchors.folder, paths.WORK)
+    found = (
+        snapshot.layout.files(folder) if folder else [path for path in all_files(snapshot) if path[0] != "."]
+    )
+    return [
+        path
+        for path in found
+        if not any(paths.within(path, home) for home in ours) and not presence.is_ignored(snapshot, path)
+    ]
+
+
+@per_layout
+def _read_in(snapshot: Snapshot, folder: str) -> list[str]:
+    return list(filterfalse(paths.matcher(snapshot.settings.exclude).match, files_in(snapshot, folder)))
+
+
+@per_layout
+def _all_read(snapshot: Snapshot) -> list[str]:
+    return list(dict.fromkeys(path for folder in folders(snapshot) for path in _read_in(snapshot, folder)))
+
+
+@per_layout
+def pages(snapshot: Snapshot) -> dict[str, None]:
+    """Return the Markdown files in the records' folders, whatever they hold."""
+    return dict.fromkeys(filter(paths.is_markdown, _all_read(snapshot)))
+
+
+def is_record(snapshot: Snapshot, path: str) -> bool:
+    """Return whether a file is a record that is read in place, or a translation of one."""
+    return path in pages(snapshot) and _is_record(snapshot, companions.main_file(snapshot, path))
+
+
+@per_snapshot
+def in_place(snapshot: Snapshot) -> Sorted:
+    return sort(snapshot, _all_read(snapshot))
+
+
+def sort(snapshot: Snapshot, files: Iterable[str]) -> Sorted:
+    found = Sorted({}, {}, [])
+    for path in files:
+        main = companions.main_file(snapshot, path)
+        if main != path and snapshot.layout.entry(main):
+            continue
+        if (why := _why_no_record(snapshot, path)) is None and (record := read(snapshot, path)):
+            found.records[path] = record
+        elif why:
+            found.unread[path] = why
+        else:
+            found.others.append(path)
+    return found
+
+
+@per_layout
+def _known(_: Snapshot) -> "dict[str, Record]":
+    """A keystroke in one file must not have every record read again."""
+    return {}
+
+
+def read(snapshot: Snapshot, path: str) -> "Record | None":
+    """Return any readable Markdown file as a record."""
+    # The reader takes 10 ms to import, and most projects have no records.
+    from agent_notes.records import record, words
+
+    known, document = _known(snapshot), snapshot.document(path)
+    if not document:
+        return None
+    if path not in known or known[path].document.data != document.data:
+        known[path] = record.Record(document, words.vocabulary(snapshot.settings.records.words))
+    return known[path]
+
+
+def _is_record(snapshot: Snapshot, path: str) -> bool:
+    return _why_no_record(snapshot, path) is None
+
+
+def _why_no_record(snapshot: Snapshot, path: str) -> str | None:
+    """Return None for a record, and an empty text for a file that nobody would take for one."""
+    from agent_notes.records import names
+
+    name = names.stem(path)
+    is_numbered = bool(names.in_name(name)) or names.is_dated(name)
+    if paths.name(path).lower() in _NOT_RECORDS or names.is_template(path):
+        return ""
+    if not paths.is_markdown(path):
+        return "is not a .md file" if path.lower().endswith((*_OTHER_MARKUP, ".md")) else ""
+    if snapshot.layout.entry(path) is EntryKind.SYMLINK:
+        return "" if paths.parent(snapshot.layout.real(path)) == paths.parent(path) else "is a symlink"
+    if problem := snapshot.problem(path):
+        return problem.cause
+    if companions.language(snapshot, path):
+        return "is a translation whose main file is missing"
+    record = read(snapshot, path)
+    assert record
+    if names.speaks_of_template(path) and record.standing == "unknown":
+        return ""
+    if names.is_index(path):
+        return None if is_numbered or (record.has_known_sections and _has_own_folder(snapshot, path)) else ""
+    if record.status or record.has_known_sections or (is_numbered and record.has_text):
+        return None
+    return "has no status, and no section such as Context or Decision"
+
+
+def _has_own_folder(snapshot: Snapshot, index: str) -> bool:
+    """Return whether a README stands for one decision, and not for a folder of them."""
+    folder = paths.parent(index)
+    beside = snapshot.layout.listing(folder) or ()
+    return not _LIKELY_FOLDER.fullmatch(paths.name(folder)) and not any(map(_NUMBERED.fullmatch, beside))
+
+
+def cited_in(snapshot: Snapshot, text: str) -> list[str]:
+    """Return the records that a text names by their paths, or by a number such as `ADR-7` that only one has."""
+    records = in_place(snapshot).records if folders(snapshot) else {}
+    found = [path for path in records if path in text]
+    for digits in dict.fromkeys(
+        re.findall(r"(?<![A-Za-z])ADR[-_ #]{0,2}(\d{1,5})(?![\d])", text) if records else []
+    ):
+        numbered = with_number(snapshot, int(digits))
+        found += numbered if len(numbered) == 1 else []
+    return found
+
+
+def with_number(snapshot: Snapshot, number: int) -> list[str]:
+    records = in_place(snapshot).records.items()
+    return [path for path, record in records if record.number and record.number.key == (number,)]
+
+
+def unread_advice(found: Sorted, verb: str) -> list[str]:
+    """Return sentences that name every file which is no record. `verb` says what became of them."""
+    advice = [f"{verb}: {path} {why}." for path, why in sorted(found.unread.items())]
+    if found.others:
+        advice.append(f"{verb}, as no records: {', '.join(found.others)}.")
+    return list(map(printable, advice))
+
+
 def advice(snapshot: Snapshot) -> Iterator[str]:
-    """A sentence for each folder of them."""
-    named = paths.resolve("", searchable(snapshot.data(".adr-dir")).strip() or "\0")
-    folders = Counter(
-        folder
+    """Yield sentences on the folders that are named but missing, and on those that seem to be left out."""
+    for folder in snapshot.settings.records.folders or ():
+        if not snapshot.is_folder(folder):
+            yield printable(f"{settings.PATH} names {folder} as a folder of records, and there is none.")
+    if snapshot.settings.records.folders is not None:
+        return
+    numbers = Counter(
+        path[: found.end()]
         for path in all_files(snapshot)
         if _NUMBERED.fullmatch(paths.name(path))
-        and not paths.within(folder := paths.parent(path), snapshot.dialect.folder)
-        and (folder == named or _FOLDER.search(folder))
+        and path not in pages(snapshot)
+        and not paths.within(path, snapshot.dialect.folder)
+        and (found := _LIKELY_FOLDER.search(paths.parent(path)))
     )
-    for folder, number in folders.most_common(_MOST_FOLDERS):
-        records = count(number, "decision record")
-        yield printable(f"{folder} holds {records}; {command('import', folder)} turns them into notes.")
+    if others := [folder for folder, _ in numbers.most_common(_MOST_FOLDERS)]:
+        named = json.dumps([*folders(snapshot), *others], ensure_ascii=False)
+        yield printable(
+            f"There seem to be decision records in {', '.join(others)}. To have them read, put "
+            f"`folders = {named}` under `[records]` in {settings.PATH}."
+        )

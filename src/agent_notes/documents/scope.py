@@ -4,7 +4,7 @@ from itertools import filterfalse
 from typing import NamedTuple
 
 from agent_notes.base import paths
-from agent_notes.documents import presence
+from agent_notes.documents import decision_records, presence
 from agent_notes.files import git
 from agent_notes.files.disk import EntryKind
 from agent_notes.files.document import Document
@@ -31,8 +31,20 @@ def page(snapshot: Snapshot, path: str) -> Page | None:
     return Page(snapshot, document) if document else None
 
 
+def page_or_record(snapshot: Snapshot, path: str) -> Page | None:
+    """Return a page in scope, or a decision record, whose links are checked wherever it stands."""
+    is_checked = path in page_set(snapshot) or decision_records.is_record(snapshot, path)
+    document = snapshot.document(path) if is_checked else None
+    return Page(snapshot, document) if document else None
+
+
 def has_notes(snapshot: Snapshot) -> bool:
     return snapshot.is_folder(snapshot.dialect.folder)
+
+
+def has_decisions(snapshot: Snapshot) -> bool:
+    """Return whether a project has notes, or decision records that are read in place."""
+    return has_notes(snapshot) or bool(decision_records.folders(snapshot))
 
 
 def is_excluded(snapshot: Snapshot, path: str) -> bool:

@@ -18,6 +18,14 @@ def target(source: str, link: Link) -> str:
     return paths.resolve(paths.parent(source), link.path)
 
 
+def source_of_page(snapshot: Snapshot, path: str) -> str:
+    """Return the Markdown from which a site makes the page `path`, or else `path`. Records often link so."""
+    source = f"{path.removesuffix('.html')}.md"
+    return (
+        source if path.endswith(".html") and not snapshot.exists(path) and snapshot.exists(source) else path
+    )
+
+
 def page_path(snapshot: Snapshot, path: str) -> str:
     """The file whose headings a fragment names, on a link to `path`. A folder shows its README."""
     return paths.join(path, "README.md") if snapshot.is_folder(path) else path

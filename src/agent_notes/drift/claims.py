@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from agent_notes.config.dialect import ALTERNATIVES, PROBLEM
 from agent_notes.formats.notes import mentions, tense
 from agent_notes.formats.notes.mentions import Quote
 from agent_notes.formats.notes.note import Note
@@ -23,9 +22,7 @@ def of(note: Note) -> Iterator[Quote]:
     }
     if any(found and found[1] for found in ignored.values()):
         return
-    skipped = {line for line, found in ignored.items() if found}
-    for heading in filter(None, (rejections.section(note, name) for name in (PROBLEM, ALTERNATIVES))):
-        skipped.update(range(heading.line, document.section_end(heading)))
+    skipped = rejections.undecided(note).union(line for line, found in ignored.items() if found)
     for quote, is_history in tense.of_quotes(document, skipped):
         if not is_history and not document.lines[quote.span.line].lstrip().startswith("|"):
             yield quote

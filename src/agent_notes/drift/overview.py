@@ -5,7 +5,7 @@ from collections import Counter
 
 from msgspec import Struct, structs
 
-from agent_notes.config.dialect import Lifecycle
+from agent_notes.config.dialect import FILED, Lifecycle
 from agent_notes.documents import companions, targets
 from agent_notes.files.snapshot import Snapshot, per_snapshot
 from agent_notes.formats.notes import note as notes
@@ -17,7 +17,8 @@ from agent_notes.retrieval.results import Result
 
 class Entry(Result, frozen=True):
     days: int | None = None
-    """Since the date in its name."""
+    """Since its date."""
+    date: str | None = None
     citations: int = 0
     """How many other notes link to it."""
 
@@ -49,6 +50,7 @@ def of(snapshot: Snapshot, today: datetime.date, most: int) -> Overview:
             Entry(
                 **structs.asdict(results.of_note(note, excerpts.opening(note), 0)),
                 days=max(0, (today - place.day).days) if place.day else None,
+                date=place.date,
                 citations=citations[place.path],
             )
             for place in chosen
@@ -58,8 +60,9 @@ def of(snapshot: Snapshot, today: datetime.date, most: int) -> Overview:
     standing = [place for place in known if not succession.successor(snapshot, place.path)]
     decided = [place for place in standing if place.lifecycle in (Lifecycle.IMPLEMENTED, Lifecycle.REJECTED)]
     cited = [place for place in decided if place.lifecycle is Lifecycle.IMPLEMENTED and citations[place.path]]
+    counts = Counter(place.lifecycle for place in known)
     return Overview(
-        {str(lifecycle): sum(place.lifecycle is lifecycle for place in known) for lifecycle in Lifecycle},
+        {str(one): counts[one] for one in Lifecycle if one in FILED or counts[one]},
         entries([place for place in standing if place.lifecycle is Lifecycle.PROPOSED]),
         entries(decided[:most]),
         entries(sorted(cited, key=lambda place: -citations[place.path])[:most]),
@@ -70,6 +73,7 @@ def of(snapshot: Snapshot, today: datetime.date, most: int) -> Overview:
 def linked(snapshot: Snapshot, main: str) -> list[str]:
     """The other notes that a note's main file links to."""
     document = snapshot.document(main)
-    ends = (targets.target(main, link) for link in document.facts.links) if document else ()
+    links = document.facts.links if document else ()
+    ends = (targets.source_of_page(snapshot, targets.target(main, link)) for link in links)
     mains = dict.fromkeys(companions.main_file(snapshot, end) for end in ends)
     return [other for other in mains if other != main and other in places.notes(snapshot)]

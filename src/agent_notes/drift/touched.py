@@ -12,7 +12,7 @@ from agent_notes.base.errors import BadFile
 from agent_notes.base.wording import encodable, printable
 from agent_notes.config import settings
 from agent_notes.config.dialect import DECISION, PROBLEM, Lifecycle
-from agent_notes.documents import companions
+from agent_notes.documents import companions, decision_records, note_names
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import guard_blocks, passages, places, skeleton, succession
 from agent_notes.formats.notes import note as notes
@@ -31,6 +31,7 @@ _ARRIVALS: dict[Lifecycle | None, Kind] = {
     Lifecycle.IMPLEMENTED: "promoted",
     Lifecycle.REJECTED: "rejected",
     Lifecycle.ARCHIVED: "archived",
+    Lifecycle.UNKNOWN: "edited",
 }
 _DESTINATION = re.compile(r"\]\([^)]*\)")
 _QUOTED = 160
@@ -65,8 +66,9 @@ def before(after: Snapshot, edits: Sequence[FileEdit]) -> Snapshot:
 
 
 def _pages(edits: Sequence[FileEdit], *snapshots: Snapshot) -> list[FileEdit]:
-    """Return the edits to Markdown in the notes folder, and to the files that symlinks there lead to."""
+    """Return the edits to Markdown among the notes and records, and to the files that symlinks there lead to."""
     folders = {snapshot.dialect.folder for snapshot in snapshots}
+    folders.update(folder for snapshot in snapshots for folder in decision_records.folders(snapshot))
     linked = {
         snapshot.layout.real(path)
         for snapshot in snapshots
@@ -76,6 +78,8 @@ def _pages(edits: Sequence[FileEdit], *snapshots: Snapshot) -> list[FileEdit]:
 
     def is_page(path: str | None) -> bool:
         is_inside = any(paths.within(path or "", folder) for folder in folders)
+        # A change may take the last record out of its folder, which is then no longer found.
+        is_inside |= decision_records.is_in_usual_folder(path or "")
         return path in linked or (is_inside and paths.is_markdown(path or ""))
 
     return [edit for edit in edits if is_page(edit.old_path) or is_page(edit.new_path)]
@@ -124,19 +128,25 @@ def _pairs(
         snapshot: Snapshot,
     ) -> dict[str, Place]:
         wanted = {companions.main_file(snapshot, path) for path in touched if path}
-        return {path: place for path, place in places.candidates(snapshot).items() if path in wanted}
+        known = places.candidates(snapshot) | places.records(snapshot)
+        return {path: place for path, place in known.items() if path in wanted}
 
     old, new = mains(before), mains(after)
     for path in sorted(old.keys() & new.keys()):
         yield old.pop(path), new.pop(path)
     renames = {edit.old_path: edit.new_path for edit in pages}
     for path, place in old.items():
-        namesake = next((other for other in new if paths.name(other) == paths.name(path)), None)
+        namesake = next((other for other in new if _is_same_name(path, other)), None)
         renamed = renames.get(path) or ""
         # Notes are short and share a skeleton, so git may take an unrelated new one for a deleted one.
         is_renamed = renamed in new and _is_one_note(notes.read(before, path), notes.read(after, renamed))
         yield place, new.pop(namesake or (renamed if is_renamed else ""), None)
     yield from ((None, place) for place in new.values())
+
+
+def _is_same_name(old: str, new: str) -> bool:
+    """Records that have a folder each all have one file name."""
+    return paths.name(old) == paths.name(new) and note_names.slug(old) == note_names.slug(new)
 
 
 def _is_one_note(old: Note | None, new: Note | None) -> bool:
@@ -166,7 +176,7 @@ def _compared(before: Snapshot, after: Snapshot, old: Place | None, new: Place |
 
 
 def _what_it_held(note: Note | None) -> str:
-    if not note or note.lifecycle is Lifecycle.PROPOSED:
+    if not note or note.lifecycle in (Lifecycle.PROPOSED, Lifecycle.UNKNOWN):
         return ""
     if note.lifecycle is Lifecycle.REJECTED:
         return printable(f"it recorded a rejection: {_quoted(note.reason)}")
@@ -183,6 +193,8 @@ def _reworded(was: Note, now: Note) -> str:
         return f"it had been rejected: {_quoted(reason)}"
     if was.lifecycle is Lifecycle.IMPLEMENTED and now.lifecycle in (Lifecycle.PROPOSED, Lifecycle.REJECTED):
         return "it had been implemented"
+    if was.lifecycle is Lifecycle.IMPLEMENTED and now.lifecycle is Lifecycle.UNKNOWN:
+        return "it was in force, and now its status cannot be read"
     if reason and not later_reason.startswith(reason):
         return f"its reason was {_quoted(reason)}, and is now {_quoted(later_reason)}"
     if was.lifecycle is Lifecycle.PROPOSED:

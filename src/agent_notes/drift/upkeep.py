@@ -10,7 +10,7 @@ from agent_notes.base.spelling import command
 from agent_notes.base.steps import Steps
 from agent_notes.base.wording import count
 from agent_notes.config.dialect import Lifecycle
-from agent_notes.documents import companions, packages, tails, targets
+from agent_notes.documents import companions, decision_records, packages, tails, targets
 from agent_notes.drift import claims, stale
 from agent_notes.drift.stale import Found, Mention
 from agent_notes.edits.change import Change
@@ -21,6 +21,7 @@ from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import mentions, places
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes.mentions import Quote
+from agent_notes.formats.notes.places import Place
 from agent_notes.markdown import destinations
 from agent_notes.markdown.facts import Link
 from agent_notes.markdown.text import Edit
@@ -57,8 +58,17 @@ def survey(snapshot: Snapshot, idle_days: int, today: datetime.date) -> Steps[St
 
 def _proposals(snapshot: Snapshot, today: datetime.date) -> list[Idle]:
     """Each with the days since its last commit or, where that is not known, since the date in its name."""
-    folder, root = snapshot.dialect.folder_of(Lifecycle.PROPOSED), snapshot.root
-    chosen = [place for place in places.notes(snapshot).values() if place.lifecycle is Lifecycle.PROPOSED]
+    proposed = [place for place in places.notes(snapshot).values() if place.lifecycle is Lifecycle.PROPOSED]
+    found: list[Idle] = []
+    for folder in (snapshot.dialect.folder_of(Lifecycle.PROPOSED), *decision_records.folders(snapshot)):
+        chosen = [place for place in proposed if paths.within(place.path, folder)]
+        proposed = [place for place in proposed if not paths.within(place.path, folder)]
+        found += _in_folder(snapshot, folder or ".", chosen, today)
+    return found
+
+
+def _in_folder(snapshot: Snapshot, folder: str, chosen: list[Place], today: datetime.date) -> list[Idle]:
+    root = snapshot.root
     unchanged = git.unchanged(root, folder) if chosen and not git.is_shallow(root) else None
     dates: dict[str, datetime.date] = {}
     for _, seconds, files in git.history(root, folder) if unchanged else ():

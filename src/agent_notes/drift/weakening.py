@@ -83,14 +83,15 @@ def _named(one: Guard) -> str:
 
 def _homes(after: Snapshot) -> dict[str, str]:
     """Return each note by its path and by its file's name, which it keeps through every transition."""
-    known = places.candidates(after)
+    known = [*places.candidates(after), *places.records(after)]
     return {paths.name(path): path for path in known} | {path: path for path in known}
 
 
 def _lost_guards(before: Snapshot, after: Snapshot, edits: Sequence[FileEdit]) -> Iterator[Weakening]:
     had, homes = {one.condition for one in guard.in_force(before)}, _homes(after)
+    renamed = _renamed_paths(after, edits)
     for old in guard.ended(before, after):
-        versions = (old.condition, old.condition.after(_renamed_paths(after, edits)))
+        versions = (old.condition, old.condition.after(renamed))
         if any(_is_as_strict(after, new.condition, one) for new in guard.in_force(after) for one in versions):
             continue
         home = homes.get(old.path) or homes.get(paths.name(old.path))
@@ -147,7 +148,7 @@ def _is_as_strict(snapshot: Snapshot, new: Condition, old: Condition) -> bool:
 
 def _new_comments(before: Snapshot, after: Snapshot, edits: Sequence[FileEdit]) -> Iterator[Weakening]:
     for edit in edits:
-        if not paths.within(edit.path, after.dialect.folder):
+        if not paths.within(edit.path, after.dialect.folder) and edit.path not in places.records(after):
             for allow in allows.added(edit, partial(_is_new_name, before, after)):
                 reason = shortened(allow.reason, 200) or "it gives no reason, and so allows nothing"
                 yield _at(

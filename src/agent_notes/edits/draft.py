@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from agent_notes.base import paths
 from agent_notes.base.errors import Refused
 from agent_notes.base.wording import encodable
-from agent_notes.documents import companions, packages, pairs, seals
+from agent_notes.documents import companions, decision_records, packages, pairs, seals
 from agent_notes.edits import emptied, exposure, leftovers, repair, words
 from agent_notes.edits.change import Change, FileChange
 from agent_notes.edits.relocation import Relocation
@@ -242,7 +242,7 @@ class Draft:
         names = {
             paths.name(old): paths.name(new)
             for old, new in (self.relocation.moves | self.relocation.merges).items()
-            if paths.within(old, self.base.dialect.folder)
+            if paths.within(old, self.base.dialect.folder) or old in decision_records.pages(self.base)
         }
         kept = [
             entry._replace(

@@ -9,6 +9,7 @@ from agent_notes.base import paths
 from agent_notes.base.wording import count, listing, printable
 from agent_notes.documents import seals, targets
 from agent_notes.edits import repair
+from agent_notes.edits.finder import Finder
 from agent_notes.edits.relocation import Relocation
 from agent_notes.files import git
 from agent_notes.files.snapshot import Snapshot, all_files, symlinks
@@ -34,16 +35,16 @@ def listed(before: Snapshot, after: Snapshot, relocation: Relocation) -> list[Fi
     renames = relocation.renames() | relocation.folders
     gone = {old: new for old, new in renames.items() if paths.parent(old) not in relocation.folders}
     found: list[Finding] = []
+    finder = Finder({old: paths.name(old).partition(".")[0] for old in gone})
     for old, data in relocation.mentions.items():
         if old in relocation.frozen or repair.is_record(before, old):
             continue
         path = relocation.destination(old)
         if why := repair.why_untouchable(before, old):
             found.append(to_review(path, START, f"this file {why}, so nothing in it was repaired"))
-        lines = text.searchable(after.data(path) or data).split("\n")
-        found += (
-            stale for move in gone.items() for stale in _mentions(before, after, old, path, lines, move)
-        )
+        written = text.searchable(after.data(path) or data)
+        for named in finder.candidates(f"{written}\n{unquote(written)}"):
+            found += _mentions(before, after, old, path, written.split("\n"), (named, gone[named]))
     for old, new in relocation.moves.items():
         if old not in relocation.frozen and paths.parent(old) != paths.parent(new):
             found += _own_references(before, after, relocation, old)

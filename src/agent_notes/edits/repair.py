@@ -7,7 +7,17 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from agent_notes.base import paths
-from agent_notes.documents import citations, companions, note_names, pairs, seals, targets, vendored
+from agent_notes.documents import (
+    citations,
+    companions,
+    decision_records,
+    note_names,
+    pairs,
+    seals,
+    targets,
+    vendored,
+)
+from agent_notes.edits.finder import Finder
 from agent_notes.edits.relocation import Relocation
 from agent_notes.files.disk import EntryKind
 from agent_notes.files.document import Document
@@ -45,14 +55,20 @@ def repaired(snapshot: Snapshot, relocation: Relocation) -> dict[str, Repair]:
         for path in filter(paths.has_markdown_links, own)
         if snapshot.layout.entry(path) is EntryKind.FILE
     ]
-    notes = {old: new for old, new in relocation.renames().items() if is_in_notes(snapshot, old)}
+    notes = {
+        old: new
+        for old, new in relocation.renames().items()
+        if is_in_notes(snapshot, old) or decision_records.is_record(snapshot, old)
+    }
     renamed = {
         old: new
         for old, new in notes.items()
-        if paths.name(old) != paths.name(new) and companions.main_file(snapshot, old) == old
+        if note_names.slug(old) != note_names.slug(new) or paths.name(old) != paths.name(new)
+        if companions.main_file(snapshot, old) == old
     }
     slugs = set(map(note_names.slug, renamed))
     allowing = [path for path, _ in targets.mentioning(snapshot, slugs)] if slugs else []
+    finder = Finder({old: companions.main_file(snapshot, old).removesuffix(".md") for old in notes})
     changed = {}
     for path in sorted({*relocation.mentions, *pages, *allowing} - relocation.frozen):
         before = snapshot.data(path)
@@ -63,7 +79,8 @@ def repaired(snapshot: Snapshot, relocation: Relocation) -> dict[str, Repair]:
             edits = {link: list(_relinked(snapshot, relocation, path, link)) for link in document.facts.links}
             replaced += (link.written for link in edits if edits[link])
             data = text.apply(data, itertools.chain(*edits.values())) if replaced else data
-        data = _recited(snapshot, path, data, notes, replaced) if notes else data
+        if cited := {old: notes[old] for old in finder.candidates(text.searchable(data))}:
+            data = _recited(snapshot, path, data, cited, replaced)
         data = _reallowed(data, renamed, replaced) if renamed else data
         if data != before:
             changed[path] = Repair(data, " ".join(replaced))

@@ -1,6 +1,5 @@
 """What we ask git about a checkout. A project without git gets None, never an exception."""
 
-import datetime
 import os
 import re
 from collections.abc import Iterable
@@ -174,12 +173,6 @@ def history(root: str, folder: str) -> list[tuple[str, int, list[str]]]:
         commit, _, seconds = header.partition(" ")
         commits.append((commit, int(seconds or 0), [name.removeprefix("\n") for name in files if name]))
     return commits
-
-
-def first_day(root: str, path: str) -> datetime.date | None:
-    """When the file was first written, through any renames."""
-    days = (run(root, "log", "--follow", "-M80%", "--format=%as", "--", path) or b"").split()
-    return datetime.date.fromisoformat(days[-1].decode()) if days else None
 
 
 def clone(url: str, destination: str) -> None:

@@ -1,10 +1,13 @@
 """What git says has changed: in the work tree since a commit, and from each commit to the next."""
 
+import datetime
 import os
+import posixpath
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun
 from agent_notes.files import git, git_objects
 from agent_notes.files.checkout import Checkout
@@ -75,6 +78,38 @@ def arrivals(root: str, tip: str, read: Sequence[str], folder: str) -> list[tupl
             (int(seconds), Commit(commit, parent), [name.removeprefix("\n") for name in files if name])
         )
     return found
+
+
+def first_days(root: str, files: Iterable[str]) -> dict[str, datetime.date]:
+    """Return the day on which each committed file was first written, through any renames."""
+    days: dict[str, datetime.date] = {}
+    pending = {path: path for path in files}  # By the path that it had when it was last seen.
+    seen = set[tuple[str, str]]()
+    options = ("-M100%",) if git_objects.promisor(root) else _RENAMES
+    while pending:
+        births: dict[str, tuple[str, int]] = {}
+        folder = posixpath.commonpath([paths.parent(path) for path in pending]) or "."
+        for commit, seconds, changed in git.history(root, folder):
+            births |= {path: (commit, seconds) for path in changed if path in pending}
+        days |= {pending[path]: datetime.date.fromtimestamp(seconds) for path, (_, seconds) in births.items()}
+        ids = dict.fromkeys(commit for commit, _ in births.values())
+        parents = dict(line.split()[:2] for line in _with_parents(root, ids) if " " in line)
+        commits = [Commit(*pair) for pair in parents.items()]
+        renames = {
+            (commit, entry.new_path): entry.old_path
+            for commit, entries in _compared(root, commits, (*options, "--diff-filter=R")).items()
+            for entry in entries
+        }
+        arrived = {(commit, path) for path, (commit, _) in births.items()} - seen
+        seen |= arrived
+        pending = {old: pending[path] for commit, path in arrived if (old := renames.get((commit, path)))}
+    return days
+
+
+def _with_parents(root: str, commits: Collection[str]) -> list[str]:
+    asked = "".join(f"{commit}\n" for commit in commits).encode()
+    output = git.run(root, "rev-list", "--no-walk", "--parents", "--stdin", stdin=asked) if commits else None
+    return (output or b"").decode().splitlines()
 
 
 def in_commits(

@@ -6,10 +6,11 @@ from agent_notes.formats.anchors.descriptor import FORMAT as ANCHORS
 from agent_notes.formats.descriptor import Format
 from agent_notes.formats.lanes.descriptor import FORMAT as LANES
 from agent_notes.formats.notes.descriptor import FORMAT as NOTES
+from agent_notes.formats.notes.descriptor import RECORDS
 from agent_notes.formats.prose.descriptor import FORMAT as PROSE
 from agent_notes.formats.work.descriptor import FORMAT as WORK
 
-FORMATS = (NOTES, PROSE, ANCHORS, WORK, LANES)
+FORMATS = (NOTES, RECORDS, PROSE, ANCHORS, WORK, LANES)
 
 
 @per_layout
@@ -20,9 +21,9 @@ def in_use(snapshot: Snapshot) -> list[Format]:
 
 
 def names_in_use(snapshot: Snapshot) -> set[str]:
-    """As users see it: checking just the docs is not to keep notes."""
-    names = {format.name for format in in_use(snapshot)}
-    return names if scope.has_notes(snapshot) else names - {NOTES.name}
+    """As users see it: checking just the docs is not to keep notes, and keeping decision records is."""
+    names = {format.name for format in in_use(snapshot)} - {NOTES.name, RECORDS.name}
+    return names | {NOTES.name} if scope.has_decisions(snapshot) else names
 
 
 @per_layout

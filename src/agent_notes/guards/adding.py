@@ -14,6 +14,7 @@ from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import guard_blocks, passages, succession
+from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes.note import Note
 from agent_notes.formats.notes.passages import Paragraph
 from agent_notes.formats.notes.places import Place
@@ -32,11 +33,13 @@ def add(snapshot: Snapshot, place: Place, table: dict[str, Any], *, freeze: bool
         raise CannotRun(str(error)) from None
     if place.lifecycle is Lifecycle.ARCHIVED or seals.is_sealed(snapshot, place.path):
         raise Refused(f"{place.path} is archived, so a guard in it would not be in force")
+    if place.lifecycle is Lifecycle.UNKNOWN:
+        raise Refused(f"the status of {place.path} cannot be read, so a guard in it would not be in force")
     if successor := succession.successor(snapshot, place.path):
         raise Refused(f"{place.path} is superseded, so a guard in it would not be in force; use {successor}")
     draft = Draft(snapshot)
     main, *translations = (
-        Note(snapshot, place, draft.readable(path))
+        notes.read(snapshot, path) or Note(snapshot, place, draft.readable(path))
         for path in companions.family(snapshot, place.path)
         if paths.is_markdown(path)
     )
@@ -95,15 +98,17 @@ def _insertion(main: Note, edition: Note, condition: Condition, block: list[str]
 
 def _prose(note: Note) -> list[Paragraph]:
     """Return the paragraphs and list items that a block can follow, from the end of the Problem on."""
-    document, first = note.document, next(iter(note.document.sections), None)
+    document, first = note.document, next(iter(note.sections), None)
     if not first:
         return []
     opens_with_problem = note.section(PROBLEM) == first or note.path != note.place.path
     start = document.section_end(first) if opens_with_problem else first.line
+    skipped = note.record.asides.union(*note.record.options.weighing) if note.record else set()
     return [
         paragraph
         for paragraph in passages.paragraphs(document, start, len(document.lines))
         if not paragraph.is_heading
+        and paragraph.start not in skipped
         and not document.lines[paragraph.end - 1].rstrip().endswith((":", "："))
         and not document.lines[paragraph.start].lstrip().startswith(("|", ">", "<"))
     ]

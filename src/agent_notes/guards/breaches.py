@@ -3,6 +3,7 @@
 import os
 from typing import NamedTuple
 
+from agent_notes.documents import decision_records
 from agent_notes.files.snapshot import Snapshot, per_snapshot
 from agent_notes.guards import guard, scanning
 from agent_notes.guards.allows import Allow
@@ -29,7 +30,9 @@ def everywhere(snapshot: Snapshot) -> list[Breach]:
             hits = {os.fsencode(path): [(Span.at(0), "")] for path in covered(snapshot, one.condition)}
         else:
             hits = scan.breaches.get(scanning.key(one.condition), {})
-        for name in sorted(hits):
+        # Records speak of what they forbid, as notes do, which no guard covers.
+        records = decision_records.pages(snapshot) if one.path in decision_records.pages(snapshot) else {}
+        for name in sorted(name for name in hits if os.fsdecode(name) not in records):
             answering = [allow for allow in scan.allows.get(name, ()) if allow.answers(one.path)]
             by_line = {allow.line: allow for allow in answering}
             for span, evidence in hits[name]:

@@ -176,7 +176,7 @@ def in_note(note: Note) -> Iterator[Guard]:
 
 def _reason(note: Note, block: Block) -> str:
     """Return the paragraph above the block, or if there is none the reason for a rejection."""
-    above = passages.paragraphs(note.document, len(note.document.head), block.info.line)
+    above = passages.paragraphs(note.document, note.body_line, block.info.line)
     if not above or above[-1].is_heading:
         return passages.plain(note.reason)
     said = list(passages.sentences(note.document, above[-1]))
@@ -197,7 +197,7 @@ def notes_in_force(snapshot: Snapshot) -> list[str]:
 
 def may_be_any(snapshot: Snapshot) -> bool:
     """Return whether the `guard` gate could have anything to say, without parsing a note."""
-    return any(guard_blocks.may_hold(snapshot.data(path) or b"") for path in places.pages(snapshot))
+    return any(guard_blocks.may_hold(snapshot.data(path) or b"") for path in places.all_pages(snapshot))
 
 
 @per_snapshot

@@ -20,7 +20,7 @@ from agent_notes.markdown.text import searchable
 from agent_notes.source import files
 
 RULES = Rules[Project]()
-BLOCK_RULES = FileRules(notes.active)
+BLOCK_RULES = FileRules(notes.unarchived)
 
 _COUNTED = Policy(is_counted=True)
 
@@ -141,10 +141,10 @@ def unused(project: Project) -> Iterator[Finding]:
 @RULES.extend(unused)
 def unread(project: Project) -> Iterator[Finding]:
     snapshot = project.snapshot
-    for path in places.pages(snapshot):
+    for path in places.all_pages(snapshot):
         if not guard_blocks.may_hold(snapshot.data(path) or b""):
             continue
-        main = notes.active(snapshot, companions.main_file(snapshot, path))
+        main = notes.unarchived(snapshot, companions.main_file(snapshot, path))
         if not main or not (document := snapshot.document(path)):
             continue
         for info in guard_blocks.near_misses(document):

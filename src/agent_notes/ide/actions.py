@@ -99,9 +99,10 @@ def _on_heading(snapshot: Snapshot, path: str, span: Span) -> Iterator[Action]:
 
 
 def _adopting(snapshot: Snapshot, path: str, span: Span, findings: list[Finding]) -> Iterator[Action]:
-    """A first note brings a project's older docs under the rules."""
+    """A project's older notes and docs may have faults that nobody is about to mend."""
     is_adopted = snapshot.exists(settings.PATH) or snapshot.exists(baseline.PATH)
-    if is_adopted or not scope.has_notes(snapshot) or places.place(snapshot.dialect, path):
+    is_new = places.place(snapshot.dialect, path) and path not in snapshot.checkout.tracked
+    if is_adopted or is_new or not scope.has_notes(snapshot):
         return
     errors = (finding for finding in findings if finding.severity == "error" and finding.excusable)
     if error := next((finding for finding in errors if touches(span, finding.span)), None):

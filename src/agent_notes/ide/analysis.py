@@ -67,7 +67,7 @@ class Analysis:
         self._session.hold_only(buffers)
         self.has_disk_changed()
         snapshot = self._session.snapshot()
-        if not scope.has_notes(snapshot):
+        if not scope.has_decisions(snapshot):
             return
         code = {path: snapshot.data(path) for path in snapshot.overlay if files.is_code(snapshot, path)}
         if code != self._code:

@@ -67,7 +67,7 @@ def others(snapshot: Snapshot, path: str) -> Steps[list[Item]]:
 
 def behind(snapshot: Snapshot, path: str, line: int | None) -> Steps[list[Item]]:
     """What `an why` gives, less the file itself. `line` counts from 1."""
-    if not scope.has_notes(snapshot) or not path or not snapshot.exists(path):
+    if not scope.has_decisions(snapshot) or not path or not snapshot.exists(path):
         return []
     found = yield from reasons.ask(snapshot, [f"{path}:{line}" if line else path], None)
     own = companions.main_file(snapshot, path)

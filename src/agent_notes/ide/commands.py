@@ -72,7 +72,8 @@ def menu(snapshot: Snapshot, path: str) -> dict[str, type[Write]]:
 
     What cannot be undone comes last, where no slip of the hand chooses it.
     """
-    place = places.candidates(snapshot).get(companions.main_file(snapshot, path))
+    main = companions.main_file(snapshot, path)
+    place = places.candidates(snapshot).get(main) or places.records(snapshot).get(main)
     offered = [
         (name, operation)
         for name, operation in declarations().items()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from agent_notes.base import paths
 from agent_notes.config.dialect import Lifecycle
-from agent_notes.documents import companions, scope
+from agent_notes.documents import companions, decision_records, scope
 from agent_notes.files.snapshot import Snapshot, per_layout
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes import places
@@ -15,6 +15,7 @@ _RANKS = {
     Lifecycle.IMPLEMENTED: 0,
     Lifecycle.PROPOSED: 0,
     None: 1,
+    Lifecycle.UNKNOWN: 1,
     Lifecycle.REJECTED: 2,
     Lifecycle.ARCHIVED: 3,
 }
@@ -46,7 +47,9 @@ class Entry(NamedTuple):
 def _families(snapshot: Snapshot) -> dict[str, list[str]]:
     archived = filter(paths.is_markdown, snapshot.layout.files(snapshot.dialect.archive))
     families: dict[str, list[str]] = {}
-    for path in sorted([*scope.pages(snapshot).files, *archived], key=len):
+    for path in sorted(
+        dict.fromkeys([*scope.pages(snapshot).files, *archived, *decision_records.pages(snapshot)]), key=len
+    ):
         families.setdefault(companions.main_file(snapshot, path), []).append(path)
     return families
 

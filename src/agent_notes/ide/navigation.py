@@ -92,7 +92,7 @@ def hover(snapshot: Snapshot, path: str, fragment: str = "") -> list[str]:
     about = list(_standing(note)) if note else [path]
     if note and not heading:
         sections = (rejections.section(note, name) for name in (DECISION, PROPOSAL, PROBLEM))
-        heading = next(filter(None, (*sections, *document.sections)), None)
+        heading = next(filter(None, (*sections, *note.sections)), None)
     heading = heading or next(iter(document.facts.headings), None)
     blocks = (
         document.blocks(heading.end_line, document.section_end(heading)) if heading else document.blocks()

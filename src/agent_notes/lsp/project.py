@@ -142,7 +142,7 @@ class ServedProject:
             self.recheck(_QUIET_SECONDS if self._loaded else 0)
         elif self._pass and not self._pass.done():
             self.recheck(_QUIET_SECONDS)  # It would publish this file's hints as they were.
-        if snapshot and scope.has_notes(snapshot):
+        if snapshot and scope.has_decisions(snapshot):
             self.code.ask(_QUIET_SECONDS)
         if snapshot and (is_code or path in checked_files(snapshot)):
             checker = Checker(snapshot)
@@ -239,7 +239,7 @@ class ServedProject:
         else:
             checker, files = Checker(snapshot), checked_files(snapshot)
             has_guards = not self.code.is_running and guard.may_be_any(snapshot)
-            if has_guards or (self.open and not self.code.is_running and scope.has_notes(snapshot)):
+            if has_guards or (self.open and not self.code.is_running and scope.has_decisions(snapshot)):
                 self.code.ask()
             self.project_findings = {}
             for finding in checker.project(with_guards=False):

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from agent_notes.config.dialect import ALTERNATIVES, PROPOSAL, Lifecycle
+from agent_notes.config.dialect import PROPOSAL, Lifecycle
 from agent_notes.formats.notes import mentions, passages
 from agent_notes.formats.notes.note import Note
 from agent_notes.objections import negation, phrases, statements
@@ -63,16 +63,18 @@ def entries(note: Note) -> Iterator[tuple[int, str, str]]:
         # One note may turn down a whole list of ideas.
         if heading := rejections.section(note, PROPOSAL):
             found = passages.paragraphs(document, heading.end_line, document.section_end(heading))
-            ranges = [(one.start, one.end) for one in found if not one.is_heading]
+            weighing = rejections.weighing(note)
+            ranges = [
+                (one.start, one.end) for one in found if not one.is_heading and one.start not in weighing
+            ]
     for start, end in ranges:
-        if entry := statements.rejected_entry(document, start, end):
+        if entry := statements.rejected_entry(note, start, end):
             yield start, entry[0], statements.quoted(entry[1]).text
 
 
 def _read(note: Note) -> Ideas:
-    lines = index.own_lines(note)
-    if heading := rejections.section(note, ALTERNATIVES):
-        del lines[heading.line : note.document.section_end(heading)]
+    weighing = rejections.weighing(note)
+    lines = [line for number, line in enumerate(index.own_lines(note)) if number not in weighing]
     found = tuple(_idea(*entry) for entry in entries(note))
     return Ideas(
         note.lifecycle is Lifecycle.REJECTED,

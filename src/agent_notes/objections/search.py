@@ -3,9 +3,10 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from agent_notes.base import paths
 from agent_notes.base.steps import Advance, Steps
 from agent_notes.config.dialect import Lifecycle
-from agent_notes.documents import scope
+from agent_notes.documents import decision_records, scope
 from agent_notes.files.document import blob_id
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.guards import guard
@@ -105,9 +106,16 @@ def _undoings(
 ) -> list[Candidate]:
     likeliest = dict.fromkeys([*(candidate.entry.note for candidate in found), *library.decisions])
     traced = [note for note in likeliest if note not in edited][:_MOST_TRACED]
-    folder = snapshot.dialect.folder_of(Lifecycle.IMPLEMENTED)
+    folders = [
+        snapshot.dialect.folder_of(Lifecycle.IMPLEMENTED),
+        *filter(None, decision_records.folders(snapshot)),
+    ]
+    homes = {note: next((one for one in folders if paths.within(note, one)), folders[0]) for note in traced}
     return [
         candidate
-        for undoing in origins.undone(snapshot.root, base, folder, traced, changes)
+        for folder in folders
+        for undoing in origins.undone(
+            snapshot.root, base, folder, [n for n in traced if homes[n] == folder], changes
+        )
         for candidate in candidates.for_undoing(library, undoing, found)
     ]

@@ -7,7 +7,7 @@ from enum import IntEnum
 
 from msgspec import Struct
 
-from agent_notes.config.dialect import ALTERNATIVES, CONSEQUENCES, DECISION, PROBLEM, PROPOSAL, Lifecycle
+from agent_notes.config.dialect import CONSEQUENCES, DECISION, PROPOSAL, Lifecycle
 from agent_notes.files.document import Document
 from agent_notes.formats.notes import mentions, passages
 from agent_notes.formats.notes.note import Note
@@ -79,47 +79,57 @@ STORE = Store("statements", Decision, read, os.path.dirname(__file__))
 
 
 def _of_decision(note: Note) -> Iterator[Statement]:
-    document = note.document
-    problem, alternatives, decision, consequences = (
-        rejections.section(note, name) for name in (PROBLEM, ALTERNATIVES, DECISION, CONSEQUENCES)
-    )
-    for heading in document.sections:
-        if heading in (problem, alternatives):
-            continue
-        if heading not in (decision, consequences) and _NOT_BINDING.search(heading.title):
-            continue
-        role = Role.CONSEQUENCE if heading == consequences else Role.DECISION
-        for sentence in _sentences(note, heading.end_line, document.section_end(heading)):
+    undecided, consequences = rejections.undecided(note), rejections.section(note, CONSEQUENCES)
+    following = range(consequences.line, note.document.section_end(consequences)) if consequences else ()
+    for start, end in _binding(note):
+        for sentence in _sentences(note, start, end, undecided):
             kept, refused = negation.parted(passages.plain(sentence.text))
+            role = Role.CONSEQUENCE if sentence.line in following else Role.DECISION
             yield _statement(role, [sentence], kept, refused)
     for start, end in rejections.alternatives(note):
         if alternative := _alternative(note, start, end):
             yield alternative
 
 
-def _sentences(note: Note, start: int, end: int) -> Iterator[Sentence]:
+def _binding(note: Note) -> Iterator[tuple[int, int]]:
+    """Yield the line ranges in which a note may say what it decides."""
+    document, own = note.document, [rejections.section(note, name) for name in (DECISION, CONSEQUENCES)]
+    if note.record and not note.sections:
+        yield note.title_line, len(document.lines)
+    for heading in note.sections:
+        end = document.section_end(heading)
+        if any(one and heading.line <= one.line < end for one in own) or not _NOT_BINDING.search(
+            heading.title
+        ):
+            yield heading.end_line, end
+
+
+def _sentences(note: Note, start: int, end: int, skipped: Collection[int]) -> Iterator[Sentence]:
     for paragraph in passages.paragraphs(note.document, start, end):
-        if not paragraph.is_heading:
+        if not paragraph.is_heading and paragraph.start not in skipped:
             said = passages.sentences(note.document, paragraph)
             yield from (sentence for sentence in said if _SAYS_SOMETHING.match(sentence.text))
 
 
 def _alternative(note: Note, start: int, end: int) -> Statement | None:
     """An alternative is matched by the words that name it, and is quoted with the reason why it lost."""
-    if not (entry := rejected_entry(note.document, start, end)):
+    if not (entry := rejected_entry(note, start, end)):
         return None
     idea, said = entry
     kept, refused = negation.parted_idea(idea)
-    reason = quoted(said).text[len(idea) :]
+    reason = "" if rejections.named_in(note, start) else quoted(said).text[len(idea) :]
     return _statement(Role.ALTERNATIVE, said, f"{kept}\n{reason}", refused, idea, quotable=kept)
 
 
-def rejected_entry(document: Document, start: int, end: int) -> tuple[str, list[Sentence]] | None:
+def rejected_entry(note: Note, start: int, end: int) -> tuple[str, list[Sentence]] | None:
     """Return the words that name an entry's idea, and its sentences. None if that idea was chosen."""
+    document = note.document
     paragraphs = passages.paragraphs(document, start, end)
     said = list(passages.sentences(document, paragraphs[0])) if paragraphs else []
     if not said:
         return None
+    if names := rejections.named_in(note, start):
+        return names, said
     written = " ".join(sentence.text for sentence in said).lstrip("| ")
     if paragraphs[0].is_heading:
         lead = written
@@ -150,7 +160,8 @@ def _of_rejection(note: Note) -> Iterator[Statement]:
         kept, refused = negation.parted_idea(note.title)
         yield _statement(Role.REJECTED_PROPOSAL, [said], f"{kept}\n{note.reason}", refused, quotable=kept)
     if heading := rejections.section(note, PROPOSAL):
-        for sentence in _sentences(note, heading.end_line, note.document.section_end(heading)):
+        end = note.document.section_end(heading)
+        for sentence in _sentences(note, heading.end_line, end, rejections.weighing(note)):
             kept, refused = negation.parted_idea(passages.plain(sentence.text))
             yield _statement(Role.REJECTED_PROPOSAL, [sentence], kept, refused)
 

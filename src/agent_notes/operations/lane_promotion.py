@@ -173,7 +173,7 @@ def _digest(words: str, below: list[str]) -> str:
 def _earlier_file(snapshot: Snapshot, note: LaneNote) -> str | None:
     """Return the open work item or the Agent Note that this note has become."""
     if note.lane in _CLASSES:
-        documents = [snapshot.document(path) for path in places.notes(snapshot)]
+        documents = [snapshot.document(path) for path in places.filed(snapshot)]
     else:
         documents = [item.build.document for item in items.open_items(snapshot) if item.build]
     return next((it.path for it in documents if it and _mark(note) in it.text), None)

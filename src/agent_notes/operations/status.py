@@ -5,11 +5,10 @@ from typing import ClassVar
 
 from msgspec import field, structs
 
-from agent_notes.base import paths
 from agent_notes.base.steps import finish, unless_long
 from agent_notes.base.wording import Style, count, printable, shortened, unstyled
 from agent_notes.check import report
-from agent_notes.documents import packages
+from agent_notes.documents import decision_records, packages
 from agent_notes.drift import overview, stale
 from agent_notes.drift.overview import Entry, Overview
 from agent_notes.edits.draft import Draft
@@ -59,6 +58,8 @@ class ShowStatus(Query[Status]):
             care.append(f"{count(lost, 'stale mention') if lost else 'mentions not yet checked'}: `an stale`")
         found = overview.of(snapshot, context.now.date(), _MOST_ENTRIES)
         care += _neighbours(context)
+        if unread := decision_records.in_place(snapshot).unread:
+            care.append(f"{count(len(unread), 'file')} among the records, not read: `an list`")
         if folders := packages.with_notes(snapshot):
             care.append(f"notes of their own, not counted here, in {shortened(', '.join(folders))}: `--root`")
         return Status(
@@ -111,14 +112,10 @@ def as_text(status: Status, style: Style = unstyled) -> Iterator[str]:
     yield from rows(
         "Decided lately",
         status.recent,
-        ("rejected" if entry.lifecycle == "rejected" else _date(entry) for entry in status.recent),
+        ("rejected" if entry.lifecycle == "rejected" else entry.date or "" for entry in status.recent),
     )
     yield from rows("Most cited", status.cited, (count(entry.citations, "note") for entry in status.cited))
     yield ""
     yield from [style("Needs care: ", "yellow") + printable(line) for line in status.care] or [
         "Nothing needs care."
     ]
-
-
-def _date(entry: Entry) -> str:
-    return "" if entry.days is None else paths.name(entry.path)[: len("yyyy-mm-dd")]

@@ -58,8 +58,14 @@ def of_rejection(note: Note, passage: Passage) -> tuple[int, str]:
         title = plain([f"{note.title}."])  # It is cut apart, so that it never stands without the verdict.
         said = plain([verdict], _LONGEST_REJECTION - len(title) - 1)
         return note.as_headed().status_line or 0, f"{title} {said}"
-    return passage.start, plain(
-        guard_blocks.other_lines(note.document, passage.start, passage.end), _LONGEST_REJECTION
+    return passage.start, of_entry(note, passage.start, passage.end, _LONGEST_REJECTION)
+
+
+def of_entry(note: Note, start: int, end: int, longest: int = _LONGEST) -> str:
+    """Return the text of one of a note's alternatives."""
+    names = rejections.named_in(note, start)
+    return plain(
+        [*([f"{names}:"] if names else []), *guard_blocks.other_lines(note.document, start, end)], longest
     )
 
 
@@ -84,7 +90,7 @@ def proposed(note: Note) -> str:
 def of_topic(note: Note, query: str) -> tuple[int, str]:
     """The line that holds the most of the query, from just before its first match."""
     wanted, lines = set(terms.split(query)), note.document.lines
-    body = range(note.document.sections[0].line if note.document.sections else 1, len(lines))
+    body = range(note.sections[0].line if note.sections else 1, len(lines))
     best = max(body, key=lambda n: len(wanted.intersection(terms.split(lines[n]))), default=0)
     sentences = _sentences(lines[best])
     matches = [len(wanted.intersection(terms.split(sentence))) for sentence in sentences]
@@ -140,5 +146,5 @@ def verdict(note: Note) -> tuple[int, str]:
 def opening(note: Note) -> tuple[int, str]:
     if note.lifecycle is Lifecycle.REJECTED and note.reason:
         return 0, plain([REJECTED + note.reason])
-    problem = rejections.section(note, PROBLEM) or next(iter(note.document.sections), None)
+    problem = rejections.section(note, PROBLEM) or next(iter(note.sections), None)
     return 0, plain(note.document.body(problem)[:20]) if problem else ""

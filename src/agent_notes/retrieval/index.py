@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from agent_notes.base.steps import Steps
-from agent_notes.config.dialect import ALTERNATIVES, Lifecycle
+from agent_notes.config.dialect import Lifecycle
 from agent_notes.documents import companions
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes.note import Note
@@ -39,16 +39,15 @@ class Member(NamedTuple):
 
 def own_lines(note: Note) -> list[str]:
     """The skeleton's words are in every note, and would match any query that uses them."""
-    skeleton = {note.title_line, note.status_line, *(heading.line for heading in note.document.sections)}
+    skeleton = {note.title_line, note.status_line, *(heading.line for heading in note.sections)}
     return ["" if number in skeleton else line for number, line in enumerate(note.document.lines)]
 
 
 def _rejected_idea(note: Note, lines: list[str]) -> str:
     """Return what a rejected note says outside its alternatives, which were not rejected with it."""
-    heading = rejections.section(note, ALTERNATIVES)
-    if heading:
-        lines = lines[: heading.line] + lines[note.document.section_end(heading) :]
-    return "\n".join([note.title, note.reason, *lines])
+    weighing = rejections.weighing(note)
+    own = (line for number, line in enumerate(lines) if number not in weighing)
+    return "\n".join([note.title, note.reason, *own])
 
 
 def _entry(note: Note) -> Entry:
@@ -56,7 +55,11 @@ def _entry(note: Note) -> Entry:
     text = "\n".join([note.title, note.reason, *lines])
     whole = Bag.of(terms.split(text))
     passages = [
-        Passage(start, end, Bag.of(title + terms.split("\n".join(lines[start:end]))))
+        Passage(
+            start,
+            end,
+            Bag.of(title + terms.split(rejections.named_in(note, start) or "\n".join(lines[start:end]))),
+        )
         for start, end in rejections.turned_down(note)
     ]
     if note.lifecycle is Lifecycle.REJECTED:

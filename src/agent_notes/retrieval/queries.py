@@ -8,9 +8,9 @@ from itertools import islice
 from agent_notes.base.errors import CannotRun
 from agent_notes.base.spelling import command
 from agent_notes.base.steps import finish
-from agent_notes.base.wording import suggest
+from agent_notes.base.wording import printable, suggest
 from agent_notes.config.dialect import Lifecycle
-from agent_notes.documents import packages, scope
+from agent_notes.documents import decision_records, packages, scope
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes import places
@@ -89,8 +89,20 @@ def listed(
     return Results(
         islice(_among(found, wanted, classes), limit),
         results.unread(snapshot, (place.path for place in chosen[:limit])),
-        packages.advice(snapshot),
+        [*packages.advice(snapshot), *_of_records(snapshot)],
     )
+
+
+def _of_records(snapshot: Snapshot) -> Iterator[str]:
+    """Yield the sentences that name what a list leaves out of the records' folders, or cannot place."""
+    if not decision_records.folders(snapshot):
+        return
+    files = decision_records.in_place(snapshot)
+    for path, record in files.records.items():
+        if places.records(snapshot)[path].lifecycle is Lifecycle.UNKNOWN:
+            yield printable(f"Of unknown standing: {path} {record.why_unknown}.")
+    yield from decision_records.unread_advice(files, "Not read")
+    yield from decision_records.advice(snapshot)
 
 
 def _finished(
@@ -117,9 +129,11 @@ def _among(
 def check(snapshot: Snapshot, limit: int | None = None, classes: Collection[str] = ()) -> None:
     if limit is not None and limit < 1:
         raise CannotRun("the limit must be at least 1")
-    if not scope.has_notes(snapshot) and not logged.is_in_use(snapshot):
+    if not scope.has_decisions(snapshot) and not logged.is_in_use(snapshot):
         lacking = f"{snapshot.root} has no {snapshot.dialect.folder} folder; start one with {command('init')}"
-        raise CannotRun("\n  ".join([lacking, *packages.advice(snapshot)]))
+        raise CannotRun(
+            "\n  ".join([lacking, *packages.advice(snapshot), *decision_records.advice(snapshot)])
+        )
     known = [*snapshot.dialect.classes, *[logged.CLASS] * (bool(classes) and logged.is_in_use(snapshot))]
     for name in set(classes).difference(known):
         raise CannotRun(

@@ -17,7 +17,7 @@ from agent_notes.retrieval import index, terms
 from agent_notes.retrieval.index import Member, Passage
 from agent_notes.retrieval.terms import Bag
 
-ACTIVE = (Lifecycle.PROPOSED, Lifecycle.IMPLEMENTED, Lifecycle.REJECTED)
+ACTIVE = (Lifecycle.PROPOSED, Lifecycle.IMPLEMENTED, Lifecycle.REJECTED, Lifecycle.UNKNOWN)
 
 _CLOSE = 0.51
 _K1, _B = 1.2, 0.75

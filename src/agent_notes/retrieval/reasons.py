@@ -26,6 +26,7 @@ _NAME = re.compile(r"(?P<name>[^\W\d][\w-]*(?:(?:\.|::)\w+)*)(?:\(\))?")
 _USUAL_RESULTS = 5
 """Without a limit, all strong results are given, and guesses only up to this many in all."""
 _MOST_DECLARERS = 5
+_UNDECIDED = (Lifecycle.PROPOSED, Lifecycle.UNKNOWN)
 
 NONE_KNOWN = "No decision is known for this."
 
@@ -81,7 +82,7 @@ def decisions(snapshot: Snapshot, path: str, most: int, *, proposals: bool = Tru
     lifecycles = queries.lifecycles_of((), False)
     subject = yield from renamed.with_former_paths(snapshot, subjects.of_file(snapshot, path), lifecycles)
     ranked = yield from nearness.ranked(snapshot, subject, lifecycles)
-    wanted = (near for near in ranked if proposals or near.place.lifecycle is not Lifecycle.PROPOSED)
+    wanted = (near for near in ranked if proposals or near.place.lifecycle not in _UNDECIDED)
     strong = _in_force(snapshot, (near for near in wanted if near.is_strong), most)
     return [*strong, *logged.naming(snapshot, _spellings(snapshot, path))][:most]
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from agent_notes.config import presets
-from agent_notes.config.dialect import ALTERNATIVES, Lifecycle
+from agent_notes.config.dialect import ALTERNATIVES, PROBLEM, Lifecycle
 from agent_notes.formats.notes import languages, skeleton
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes.note import Note
@@ -12,11 +12,16 @@ from agent_notes.markdown.facts import Heading
 
 _ITEM = re.compile(r" ?(?:[-*+]|\d+[.)])\s")
 _NOTHING = re.compile(r"(?i)\W*(?:not recorded|none|n/a|未记录|无)\W*")
+_PART_OF_AN_ENTRY = re.compile(
+    r"(?i)#{4,}\W*(?:pros|cons|(?:dis)?advantages|details|description|[优缺]点)\W*"
+)
 _TABLE_RULE = re.compile(r"[\s|:-]+")
 
 
 def section(note: Note, name: str) -> Heading | None:
     """A translation's headings vary, so its section is the one at the same position as the main file's."""
+    if note.record:
+        return note.section(name)
     main = notes.read(note.snapshot, note.place.path)
     original = main and main.section(name)
     if main and original and len(main.document.sections) == len(note.document.sections):
@@ -27,11 +32,30 @@ def section(note: Note, name: str) -> Heading | None:
     )
 
 
+def weighing(note: Note) -> set[int]:
+    """Return the lines in which a note speaks of other ideas than its own."""
+    if note.record:
+        return {line for lines in note.record.options.weighing for line in lines}
+    return _lines_of(note, ALTERNATIVES)
+
+
+def undecided(note: Note) -> set[int]:
+    """Return the lines that do not say what is decided: the problem, the alternatives, and a record's asides."""
+    return weighing(note) | (note.record.asides if note.record else _lines_of(note, PROBLEM))
+
+
+def _lines_of(note: Note, name: str) -> set[int]:
+    heading = section(note, name)
+    return set(range(heading.line, note.document.section_end(heading))) if heading else set()
+
+
 def alternatives(note: Note) -> list[tuple[int, int]]:
     """The line range of each entry: a subsection, a list item, a table row, or a paragraph.
 
     The reason for which a reopened note was rejected counts as one.
     """
+    if note.record:
+        return list(dict.fromkeys((one.lines.start, one.lines.stop) for one in note.record.options.lost))
     heading, label = (
         section(note, ALTERNATIVES),
         languages.phrase(languages.dialect_of(note), "rejected-before"),
@@ -50,18 +74,27 @@ def alternatives(note: Note) -> list[tuple[int, int]]:
     return entries
 
 
+def named_in(note: Note, start: int) -> str:
+    """Return the names of the losers, if an entry is a record's paragraph that names the winner as well."""
+    lost = note.record.options.lost if note.record else []
+    return ", ".join(one.name for one in lost if one.is_in_sentence and one.lines.start == start)
+
+
 def turned_down(note: Note) -> list[tuple[int, int]]:
     """Return those of the note's `alternatives` that are rejections.
 
-    A rejected note has none, since an alternative to the idea that lost is often what the team kept.
+    A rejected note has none, since an alternative to the idea that lost is often what the team kept. A record
+    of unknown standing may be a rejected one.
     """
-    return [] if note.lifecycle is Lifecycle.REJECTED else alternatives(note)
+    return [] if note.lifecycle in (Lifecycle.REJECTED, Lifecycle.UNKNOWN) else alternatives(note)
 
 
 def _entry_starts(note: Note, first: int, end: int) -> Iterator[int]:
     lines, opener = note.document.lines, ""
     for start, stop in note.document.blocks(first, end):
         line = lines[start]
+        if opener == "#" and _PART_OF_AN_ENTRY.fullmatch(line):
+            continue
         if line.startswith("#"):
             opener = "#"
             yield start

@@ -69,7 +69,7 @@ def _section(note: Note, name: str) -> tuple[int, str]:
         document.section_named(start) or rejections.section(note, start.capitalize()) or next(starting, None)
     )
     if not heading:
-        titles = [heading.text for heading in document.sections]
+        titles = [heading.text for heading in note.sections]
         raise Refused(
             f"{note.path} has no section `{name}`" + (f"; {suggest(name, titles)}" if titles else "")
         )

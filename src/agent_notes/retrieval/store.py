@@ -2,18 +2,19 @@
 
 import os
 import zlib
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from functools import cache, lru_cache
 from typing import Generic, TypeVar
 
 import msgspec
 
-from agent_notes.base import workers
+import agent_notes.records as records
+from agent_notes.base import resources, workers
 from agent_notes.base.steps import Advance, Steps
-from agent_notes.documents import companions
+from agent_notes.documents import companions, decision_records
 from agent_notes.files.cache import CacheFile, source_digest
 from agent_notes.files.document import Document
-from agent_notes.files.snapshot import Snapshot, per_layout
+from agent_notes.files.snapshot import Snapshot, per_layout, per_snapshot
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes import places
 from agent_notes.formats.notes.note import Note
@@ -28,15 +29,27 @@ _FILES_WORTH_WORKERS = 100
 @cache
 def version() -> str:
     """Of all the code that the stored values come from."""
-    return source_digest(*(os.path.dirname(file) for file in (__file__, places.__file__, names.__file__)))
+    files = (__file__, places.__file__, names.__file__, records.__file__)
+    words = zlib.crc32(resources.template("record-words.toml").encode())
+    return f"{source_digest(*map(os.path.dirname, files))}{words:x}"
+
+
+@per_snapshot
+def editions(snapshot: Snapshot) -> dict[str, Place]:
+    """Each language of each note and decision record."""
+    records = places.records(snapshot)
+    if not records:
+        return _of_notes(snapshot)
+    return _of_notes(snapshot) | _among(snapshot, decision_records.pages(snapshot), records)
 
 
 @per_layout
-def editions(snapshot: Snapshot) -> dict[str, Place]:
-    """Each language of each note."""
-    known = places.notes(snapshot)
-    found = places.pages(snapshot)
-    return {path: known[main] for path in found if (main := companions.main_file(snapshot, path)) in known}
+def _of_notes(snapshot: Snapshot) -> dict[str, Place]:
+    return _among(snapshot, places.pages(snapshot), places.filed(snapshot))
+
+
+def _among(snapshot: Snapshot, pages: Iterable[str], known: dict[str, Place]) -> dict[str, Place]:
+    return {path: known[main] for path in pages if (main := companions.main_file(snapshot, path)) in known}
 
 
 class Store(Generic[E]):
@@ -56,7 +69,8 @@ class Store(Generic[E]):
     def entries(self, snapshot: Snapshot, wanted: Collection[str], *, fork: bool) -> Steps[dict[str, E]]:
         """Of those `wanted` editions that can be read. `fork` needs a process without threads."""
         file, known = self._loaded(snapshot.root)
-        dialect, stamps = f"{zlib.crc32(ascii(snapshot.dialect).encode()):x}", {}
+        spelling = ascii((snapshot.dialect, snapshot.settings.records.words))
+        dialect, stamps = f"{zlib.crc32(spelling.encode()):x}", {}
         for path in wanted:
             # A translation's sections are found through its main file, so both count.
             sides = (snapshot.file(path), snapshot.file(editions(snapshot)[path].path))

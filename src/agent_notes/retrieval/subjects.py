@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from agent_notes.base import paths
-from agent_notes.documents import citations, companions, targets
+from agent_notes.documents import citations, companions, decision_records, targets
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.retrieval import terms
 from agent_notes.source import files, names
@@ -120,6 +120,7 @@ def cited(snapshot: Snapshot, path: str, text: str) -> frozenset[str]:
         for citation in citations.of_notes(snapshot.dialect, data, path)
         if not citation.is_foreign
     ]
+    found += decision_records.cited_in(snapshot, text)
     if document := paths.is_markdown(path) and snapshot.document(path):
         found += (targets.target(path, link) for link in document.facts.links)
     return frozenset(companions.main_file(snapshot, note) for note in found)

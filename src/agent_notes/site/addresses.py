@@ -6,7 +6,7 @@ import re
 from urllib.parse import quote, unquote, urlsplit
 
 from agent_notes.base import paths
-from agent_notes.documents import presence, sealed_links
+from agent_notes.documents import decision_records, note_names, presence, sealed_links, targets
 from agent_notes.files import git
 from agent_notes.files.snapshot import Snapshot, per_layout
 from agent_notes.markdown import destinations
@@ -27,6 +27,8 @@ _LARGEST_IMAGE = 4 * 1024 * 1024
 
 def page(snapshot: Snapshot, note: str) -> str:
     """The path of an edition's page, from the site's top."""
+    if note in decision_records.pages(snapshot):
+        return f"records/{note.removesuffix('.md')}.html"
     return f"notes/{note.removeprefix(f'{snapshot.dialect.folder}/').removesuffix('.md')}.html"
 
 
@@ -51,7 +53,9 @@ def on_host(snapshot: Snapshot, path: str) -> str | None:
 
 @per_layout
 def _by_name(snapshot: Snapshot) -> dict[str, str]:
-    return {paths.name(path): path for path in editions(snapshot)}
+    return {
+        paths.name(path): path for path in editions(snapshot) if note_names.slug(path) in paths.name(path)
+    }
 
 
 def of_link(snapshot: Snapshot, note: str, url: str) -> str | None:
@@ -60,7 +64,9 @@ def of_link(snapshot: Snapshot, note: str, url: str) -> str | None:
         return url
     parts = urlsplit(url)
     target, fragment = _target(note, parts.path), unquote(parts.fragment).removeprefix("user-content-")
-    target = sealed_links.target(snapshot, note, target, unquote(parts.path))
+    target = targets.source_of_page(
+        snapshot, sealed_links.target(snapshot, note, target, unquote(parts.path))
+    )
     if target not in editions(snapshot) and not snapshot.exists(target):
         # A note keeps its name wherever it moves.
         target = _by_name(snapshot).get(paths.name(target), target)

@@ -61,6 +61,8 @@ def of(note: Note) -> Markup:
 def _own_lines(note: Note) -> list[int]:
     document, headed = note.document, note.as_headed()
     title = next((heading for heading in document.facts.headings[:1] if heading.level == 1), None)
+    if note.record:
+        title = note.record.outline.title
     found = list(range(title.line, title.end_line)) if title else []
     is_shown = headed.status and (headed.reason or not headed.status.rest)
     if headed.status_line is not None and is_shown and not headed.has_status_in_front_matter:

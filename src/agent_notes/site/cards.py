@@ -7,7 +7,7 @@ from msgspec import Struct
 from agent_notes.base.wording import encodable
 from agent_notes.config.dialect import ALTERNATIVES, Lifecycle
 from agent_notes.documents import companions
-from agent_notes.formats.notes import guard_blocks, succession
+from agent_notes.formats.notes import succession
 from agent_notes.formats.notes.note import Note
 from agent_notes.retrieval import excerpts, index, rejections, terms
 from agent_notes.site import addresses
@@ -54,8 +54,7 @@ def of(note: Note) -> Card:
         else excerpts.verdict(note)[1],
         reason=excerpts.plain([note.reason], _LONGEST_IDEA),
         alternatives=[
-            excerpts.plain(guard_blocks.other_lines(note.document, *entry), _LONGEST_IDEA)
-            for entry in rejections.turned_down(note)
+            excerpts.of_entry(note, *entry, _LONGEST_IDEA) for entry in rejections.turned_down(note)
         ],
         alternatives_at=section.slug if section else "",
         words=" ".join(dict.fromkeys(re.findall(r"\w+", text.casefold()))),

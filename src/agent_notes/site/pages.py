@@ -21,6 +21,7 @@ from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import mentions, places, succession
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes.note import Note
+from agent_notes.retrieval.store import editions
 from agent_notes.site import addresses, bodies, timeline
 from agent_notes.site.cards import Card
 
@@ -93,7 +94,7 @@ class Pages:
             card=card,
             title_id=next((heading.slug for heading in headings[:1] if heading.level == 1), ""),
             body=bodies.of(note),
-            contents=[heading for heading in note.document.sections if heading.slug],
+            contents=[heading for heading in note.sections if heading.slug],
             languages=list(self._languages(note)),
             successors=links(succession.chain(snapshot, main)),
             partial_successors=links(self._replacing.get(main, [])),
@@ -134,6 +135,7 @@ class Pages:
     def of_the_whole(self, cards: list[Card], today: datetime.date) -> Iterator[tuple[str, bytes]]:
         """`cards` has the newest note first, and each main file before its translations."""
         snapshot = self._snapshot
+        at_a_glance = overview.of(snapshot, today, _LISTED)
         mains = {card.note: card for card in reversed(cards)}
         active = [card for card in reversed(mains.values()) if card.lifecycle != Lifecycle.ARCHIVED]
         yield (
@@ -141,7 +143,7 @@ class Pages:
             self._filled(
                 "index.html",
                 "index.html",
-                overview=overview.of(snapshot, today, _LISTED),
+                overview=at_a_glance,
                 cards=mains,
                 listed=_LISTED,
                 classes=sorted({card.note_class for card in cards if card.note_class}),
@@ -151,7 +153,10 @@ class Pages:
         yield (
             "all.html",
             self._filled(
-                "all.html", "all.html", cards=list(reversed(mains.values())), lifecycles=list(Lifecycle)
+                "all.html",
+                "all.html",
+                cards=list(reversed(mains.values())),
+                lifecycles=list(at_a_glance.counts),
             ),
         )
         yield "rejected.html", self._filled("rejected.html", "rejected.html", cards=active)
@@ -176,7 +181,9 @@ def _code_named(note: Note) -> list[str]:
         for path in found
         if path and not paths.leaves_root(path) and not paths.within(path, snapshot.dialect.folder)
     )
-    return [path for path in outside if snapshot.exists(path)][:_MOST_FILES]
+    return [path for path in outside if snapshot.exists(path) and path not in editions(snapshot)][
+        :_MOST_FILES
+    ]
 
 
 def _with_code(text: str) -> Markup:

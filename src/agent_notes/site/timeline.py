@@ -9,7 +9,13 @@ from agent_notes.config.dialect import Lifecycle
 from agent_notes.formats.notes.places import Place
 
 _MOST_BARS = 40
-_ORDER = (Lifecycle.IMPLEMENTED, Lifecycle.PROPOSED, Lifecycle.REJECTED, Lifecycle.ARCHIVED)
+_ORDER = (
+    Lifecycle.IMPLEMENTED,
+    Lifecycle.PROPOSED,
+    Lifecycle.REJECTED,
+    Lifecycle.ARCHIVED,
+    Lifecycle.UNKNOWN,
+)
 
 
 class Bar(NamedTuple):

@@ -35,10 +35,10 @@ def is_code(snapshot: Snapshot, path: str) -> bool:
 
 
 def is_source(snapshot: Snapshot, path: str) -> bool:
-    """Whether it is a file of this project's own code, in a project with notes."""
+    """Whether it is a file of this project's own code, in a project with decisions."""
     return (
         is_code(snapshot, path)
-        and scope.has_notes(snapshot)
+        and scope.has_decisions(snapshot)
         and not paths.within(path, ".git")
         and not scope.is_excluded(snapshot, path)
         and not presence.is_ignored(snapshot, path)

@@ -1,9 +1,9 @@
-"""Agent Notes, as a format."""
+"""Agent Notes, and the decision records that are read as notes, as formats."""
 
 from collections.abc import Sequence
 
 from agent_notes.config.dialect import Lifecycle
-from agent_notes.documents import scope
+from agent_notes.documents import decision_records, scope
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.descriptor import Format, Operations, declared_in
 from agent_notes.formats.notes import (
@@ -26,7 +26,7 @@ def _is_in_use(snapshot: Snapshot) -> bool:
 
 def _files(snapshot: Snapshot) -> list[str]:
     """A note behind a symlink is in scope under its real path, but has its format checked under its own."""
-    layout, notes, in_scope = snapshot.layout, places.notes(snapshot), scope.page_set(snapshot)
+    layout, notes, in_scope = snapshot.layout, places.filed(snapshot), scope.page_set(snapshot)
     return [
         path
         for path, place in notes.items()
@@ -61,4 +61,19 @@ def _hints() -> Sequence[Group]:
     return [hints.RULES]
 
 
+def _record_files(snapshot: Snapshot) -> list[str]:
+    """A file that cannot be read may be a record, so it is listed for the rule that says why."""
+    pages = decision_records.pages(snapshot)
+    return [path for path in pages if decision_records.is_record(snapshot, path) or snapshot.problem(path)]
+
+
+def _record_rules() -> Sequence[Group]:
+    from agent_notes.formats.notes import record_rules
+
+    return (record_rules.RULES, succession.RULES)
+
+
 FORMAT = Format("notes", _is_in_use, _files, _rules, _operations, hints=_hints)
+RECORDS = Format(
+    "records", lambda snapshot: bool(decision_records.folders(snapshot)), _record_files, _record_rules, tuple
+)

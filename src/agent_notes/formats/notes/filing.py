@@ -8,7 +8,8 @@ from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun, Refused
 from agent_notes.base.spelling import command, option
 from agent_notes.base.wording import count, listing, one_of, suggest
-from agent_notes.config.dialect import Lifecycle
+from agent_notes.config import settings
+from agent_notes.config.dialect import Dialect, Lifecycle
 from agent_notes.documents import citations, companions, scope, seals, targets
 from agent_notes.edits import leftovers
 from agent_notes.edits.change import Change
@@ -16,8 +17,8 @@ from agent_notes.edits.draft import Draft
 from agent_notes.files import git
 from agent_notes.files.disk import EntryKind
 from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import lookup, places, quoted_paths, refs, tree
 from agent_notes.formats.notes import note as notes
-from agent_notes.formats.notes import places, quoted_paths, refs, tree
 from agent_notes.formats.notes.places import Place
 from agent_notes.lint import baseline
 from agent_notes.markdown import escaping
@@ -38,26 +39,30 @@ def new_path(
     slug: str | None,
     today: datetime.date,
 ) -> str:
-    dialect = snapshot.dialect
     if not escaping.one_line(title):
         raise CannotRun("give the note a title")
+    topic = (escaping.slug(title) or "note") if slug is None else slug
+    new = path_for(snapshot.dialect, note_class, lifecycle, topic, today)
+    if not topic or topic.lower().replace("_", "-") != escaping.slug(topic, len(topic)):
+        raise CannotRun(
+            f"the slug `{slug}` must be words joined by `-`, such as `{escaping.slug(topic) or 'cache'}`"
+        )
+    for path in places.candidates(snapshot):
+        if paths.name(path).casefold() == paths.name(new).casefold():
+            raise Refused(
+                f"{path} already has this name{_its_reason(snapshot, path)}; "
+                "choose another title, or give a slug"
+            )
+    return new
+
+
+def path_for(dialect: Dialect, note_class: str, lifecycle: Lifecycle, topic: str, day: datetime.date) -> str:
     if dialect.classes and not note_class:
         raise CannotRun(f"give the note a class: {one_of(dialect.classes)}")
     if note_class and note_class not in dialect.classes:
         advice = suggest(note_class, dialect.classes) if dialect.classes else "this project has none"
         raise CannotRun(f"`{note_class}` is not a class; {advice}")
-    topic = (escaping.slug(title) or "note") if slug is None else slug
-    if not topic or topic.lower().replace("_", "-") != escaping.slug(topic, len(topic)):
-        raise CannotRun(
-            f"the slug `{slug}` must be words joined by `-`, such as `{escaping.slug(topic) or 'cache'}`"
-        )
-    name = f"{today.isoformat()}-{topic}.md" if dialect.dated_names else f"{topic}.md"
-    for path in places.candidates(snapshot):
-        if paths.name(path).casefold() == name.casefold():
-            raise Refused(
-                f"{path} already has this name{_its_reason(snapshot, path)}; "
-                "choose another title, or give a slug"
-            )
+    name = f"{day.isoformat()}-{topic}.md" if dialect.dated_names else f"{topic}.md"
     return "/".join(filter(None, (dialect.folder_of(lifecycle), note_class, name)))
 
 
@@ -85,15 +90,22 @@ def move(snapshot: Snapshot, old: str, new: str, *, names_folder: bool = False) 
     draft.settle()
     for source, destination in moves.items():
         _check_filing(snapshot, draft.snapshot, source, destination)
-        is_new_note = destination in places.notes(draft.snapshot) and source not in places.notes(snapshot)
+        is_new_note = destination in places.filed(draft.snapshot) and source not in places.filed(snapshot)
         if is_new_note or source not in scope.page_set(snapshot):
             draft.imported.add(destination)
+    known = places.notes(draft.snapshot)
+    if left := [path for path in places.records(snapshot) if moves.get(path, path) not in known]:
+        draft.advice.append(
+            f"This takes {count(len(left), 'decision record')} to where none is read. Name the new folder in "
+            f"`records.folders` of {settings.PATH}, or use {command('import')} in place of a move."
+        )
     return draft.finish(f"Move {old} to {new}", new)
 
 
 def renamed(snapshot: Snapshot, note: str, name: str) -> str:
     """The note's path under another name, which keeps its date unless it has one."""
-    date = places.notes(snapshot)[note].date
+    place = places.filed(snapshot).get(note)
+    date = place and place.date
     prefix = f"{date}-" if date and not re.match(r"\d{4}-\d\d-\d\d-", name) else ""
     return paths.join(paths.parent(note), f"{prefix}{name.removesuffix('.md')}.md")
 
@@ -143,14 +155,16 @@ def _check_filing(before: Snapshot, after: Snapshot, old: str, new: str) -> None
         raise Refused(
             f"only {command('archive')} puts files in the archive, since it also dates and seals them"
         )
-    if old in places.notes(before) and not paths.is_markdown(new):
+    if old in places.filed(before) and not paths.is_markdown(new):
         raise Refused(f"a note's name ends in `.md`; if {new} is a new folder, end it with a slash")
+    if old in places.records(before) and paths.within(new, dialect.folder):
+        raise Refused(lookup.why_unmovable(before, old))
     place = places.would_be_note(after, new)
     if not place:
         return
     if fault := place.fault(dialect):
         raise Refused(f"{new} is no place for a note: {tree.explain(dialect, fault, place)}")
-    source, note = places.notes(before).get(old), notes.read(after, new)
+    source, note = places.filed(before).get(old), notes.read(after, new)
     says_so = note and note.status and note.status.lifecycle is place.lifecycle
     if source and place.lifecycle and source.lifecycle is not place.lifecycle and not says_so:
         is_step = place.lifecycle is not Lifecycle.PROPOSED or source.lifecycle is Lifecycle.REJECTED

@@ -1,5 +1,6 @@
 """Finds the note that a user means."""
 
+import re
 from collections.abc import Collection, Iterable
 
 from agent_notes.base import paths
@@ -7,7 +8,7 @@ from agent_notes.base.errors import Refused
 from agent_notes.base.spelling import command
 from agent_notes.base.wording import listing, nearest
 from agent_notes.config.dialect import Lifecycle
-from agent_notes.documents import companions
+from agent_notes.documents import companions, decision_records, note_names
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes import places
@@ -21,7 +22,7 @@ def find(snapshot: Snapshot, wanted: str, among: Collection[Lifecycle] = ()) -> 
 
     Where several have it, those in the lifecycles `among`, which the command can act on, are preferred.
     """
-    known = places.candidates(snapshot)
+    known = places.candidates(snapshot) | places.records(snapshot)
     path = paths.from_root(snapshot.root, wanted)
     for spelling in (path, snapshot.layout.real(path)):
         if (main := companions.main_file(snapshot, spelling)) in known:
@@ -34,9 +35,9 @@ def find(snapshot: Snapshot, wanted: str, among: Collection[Lifecycle] = ()) -> 
             file for file in known if paths.name(file).casefold() == part and snapshot.exists(path)
         ]
     else:
-        matches = [path for path in known if part in paths.name(path).casefold()]
-        exact = [path for path in matches if part.removesuffix(".md") == paths.name(path).casefold()[:-3]]
-        matches = exact or matches
+        matches = [path for path in known if part in _name(path)]
+        exact = [path for path in matches if part.removesuffix(".md") == _name(path)[:-3]]
+        matches = exact or _numbered(snapshot, part) or matches
     matches = matches or _titled(snapshot, wanted)
     fitting = [path for path in matches if known[path].lifecycle in among]
     if len(fitting or matches) == 1:
@@ -47,6 +48,8 @@ def find(snapshot: Snapshot, wanted: str, among: Collection[Lifecycle] = ()) -> 
     if matches := fitting or matches:
         which = f"{kind} notes" if among else "notes"
         raise Refused(f"`{wanted}` matches {len(matches)} {which}; name one of them:{listing(matches)}")
+    if why := decision_records.in_place(snapshot).unread.get(path):
+        raise Refused(f"{path} {why}, so it is not read as a record")
     if path and snapshot.exists(path):
         raise Refused(
             f"{path} is not a note; notes are in {snapshot.dialect.folder}/{places.pattern(snapshot.dialect)}"
@@ -57,8 +60,36 @@ def find(snapshot: Snapshot, wanted: str, among: Collection[Lifecycle] = ()) -> 
     raise Refused(f"no note matches `{path or wanted}`; {advice}")
 
 
+def find_filed(snapshot: Snapshot, wanted: str, among: Collection[Lifecycle] = ()) -> Place:
+    """Return the same, for a command that moves a note, and so cannot act on a decision record."""
+    place = find(snapshot, wanted, among)
+    if place.is_record:
+        raise Refused(why_unmovable(snapshot, place.path))
+    return place
+
+
 def find_all(snapshot: Snapshot, wanted: Iterable[str], among: Collection[Lifecycle] = ()) -> list[Place]:
-    return list(dict.fromkeys(find(snapshot, name, among) for name in wanted))
+    return list(dict.fromkeys(find_filed(snapshot, name, among) for name in wanted))
+
+
+def why_unmovable(snapshot: Snapshot, record: str) -> str:
+    folder = next(one for one in decision_records.folders(snapshot) if paths.within(record, one))
+    return (
+        f"{record} is a decision record, which is read where it stands, and this would move it. "
+        f"Edit the record itself, or first make notes of the records with {command('import', folder or '.')}"
+    )
+
+
+def _name(path: str) -> str:
+    """A decision record that has a folder to itself goes by the folder's name."""
+    name, slug = paths.name(path), note_names.slug(path)
+    return (name if slug in name else f"{slug}.md").casefold()
+
+
+def _numbered(snapshot: Snapshot, name: str) -> list[str]:
+    """Return the decision records that `7` or `ADR-0007` names."""
+    digits = re.fullmatch(r"(?:[a-z-]*adr[-_ ]?)?(\d{1,5})", name)
+    return decision_records.with_number(snapshot, int(digits[1])) if digits else []
 
 
 def _titled(snapshot: Snapshot, title: str) -> list[str]:

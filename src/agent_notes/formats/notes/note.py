@@ -7,7 +7,7 @@ from agent_notes.base import paths
 from agent_notes.base.lazy import lazy
 from agent_notes.config import presets
 from agent_notes.config.dialect import Dialect, Lifecycle
-from agent_notes.documents import companions
+from agent_notes.documents import companions, decision_records
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot, per_snapshot
 from agent_notes.formats.notes import places
@@ -16,6 +16,7 @@ from agent_notes.markdown.facts import Heading
 
 if TYPE_CHECKING:
     from agent_notes.markdown.front_matter import Field
+    from agent_notes.records.record import Record
 
 PLACEHOLDER = "<!-- TODO:"
 """Opens the comment that stands where an author has yet to write."""
@@ -38,6 +39,9 @@ class Status(NamedTuple):
 
 class Note:
     """One language of a note."""
+
+    record: "Record | None" = None
+    """What was read from it, if it is a decision record."""
 
     def __init__(
         self, snapshot: Snapshot, place: Place, document: Document, dialect: Dialect | None = None
@@ -135,6 +139,15 @@ class Note:
         readings = (Note(self.snapshot, self.place, self.document, dialect) for dialect in dialects)
         return next((reading for reading in readings if reading.status_line is not None), self)
 
+    @property
+    def sections(self) -> list[Heading]:
+        return self.document.sections
+
+    @property
+    def body_line(self) -> int:
+        """The line at which the header ends."""
+        return len(self.document.head)
+
     @lazy
     def _sections(self) -> dict[str, Heading]:
         return {
@@ -161,12 +174,17 @@ def _read_status(dialect: Dialect, said: str) -> Status | None:
 
 
 def read(snapshot: Snapshot, path: str) -> Note | None:
-    """The well-placed note, or translation of one, at `path`."""
-    place = places.notes(snapshot).get(path) or places.notes(snapshot).get(
-        companions.main_file(snapshot, path)
-    )
+    """The well-placed note or decision record, or the translation of one, at `path`."""
+    known = places.records(snapshot) if path in decision_records.pages(snapshot) else places.filed(snapshot)
+    place = known.get(path) or known.get(companions.main_file(snapshot, path))
     document = snapshot.document(path) if place and paths.is_markdown(path) else None
-    return Note(snapshot, place, document) if place and document else None
+    if not place or not document:
+        return None
+    if place.is_record and (record := decision_records.read(snapshot, path)):
+        from agent_notes.formats.notes.record_note import RecordNote  # It builds on this module.
+
+        return RecordNote(snapshot, place, record)
+    return Note(snapshot, place, document)
 
 
 @per_snapshot
@@ -179,5 +197,13 @@ def title_of(snapshot: Snapshot, path: str) -> str:
 @per_snapshot
 def active(snapshot: Snapshot, path: str) -> Note | None:
     """The note at `path`, if the format gate applies to it."""
-    place = places.notes(snapshot).get(path)
+    place = places.filed(snapshot).get(path)
+    return read(snapshot, path) if place and place.lifecycle is not Lifecycle.ARCHIVED else None
+
+
+def unarchived(snapshot: Snapshot, path: str) -> Note | None:
+    """Return the note or decision record whose main file is at `path`, unless it is archived."""
+    if path not in decision_records.pages(snapshot):
+        return active(snapshot, path)
+    place = places.records(snapshot).get(path)
     return read(snapshot, path) if place and place.lifecycle is not Lifecycle.ARCHIVED else None

@@ -35,12 +35,17 @@ class _OnNote(Write):
     subject: ClassVar[str | None] = "note"
     goal: ClassVar[Lifecycle | None] = None
     """The lifecycle that it moves the note to."""
+    moves: ClassVar[bool] = True
+    """Whether it takes the note from its place, which is never done to a decision record."""
 
     @classmethod
     def obstacle(cls, snapshot: Snapshot, path: str) -> str | None:
-        place = places.candidates(snapshot).get(companions.main_file(snapshot, path))
+        main = companions.main_file(snapshot, path)
+        place = places.candidates(snapshot).get(main) or places.records(snapshot).get(main)
         if not place:
             return f"{path} is not a note"
+        if place.is_record and cls.moves:
+            return lookup.why_unmovable(snapshot, path)
         if problem := snapshot.problem(place.path):
             return f"{place.path} {problem.cause}"
         if cls.goal:
@@ -94,7 +99,7 @@ class Reopen(_OnNote):
 
     def plan(self, context: Context) -> Change:
         return transitions.reopen(
-            context.snapshot, lookup.find(context.snapshot, self.note, [Lifecycle.REJECTED])
+            context.snapshot, lookup.find_filed(context.snapshot, self.note, [Lifecycle.REJECTED])
         )
 
 
@@ -104,6 +109,7 @@ class Supersede(_OnNote):
     name = "notes-supersede"
     label = "Mark as Superseded"
     lifecycles = _IN_FORCE
+    moves = False
     asks = (Ask("by", "The note that replaces this one: its path, or a part of its name"),)
     note: NoteName
     by: NoteName
@@ -119,6 +125,7 @@ class Withdraw(_OnNote):
 
     name = "notes-withdraw"
     label = "Withdraw Supersession"
+    moves = False
     lifecycles = _ACTIVE
     withheld: ClassVar = {Shell.AGENT: "It is two lines, which an agent removes as it edits any text."}
     may_add_errors = True  # The older note's guards are in force again.
@@ -172,7 +179,7 @@ class Reclassify(_OnNote):
 
     def plan(self, context: Context) -> Change:
         return filing.reclassify(
-            context.snapshot, lookup.find(context.snapshot, self.note, lookup.UNSEALED), self.note_class
+            context.snapshot, lookup.find_filed(context.snapshot, self.note, lookup.UNSEALED), self.note_class
         )
 
 
@@ -227,10 +234,10 @@ class Delete(_OnNote):
 
     def plan(self, context: Context) -> Change:
         snapshot = context.snapshot
-        old = lookup.find(snapshot, self.note, lookup.UNSEALED)
+        old = lookup.find_filed(snapshot, self.note, lookup.UNSEALED)
         if self.into is None:
             return filing.delete(snapshot, old)
-        return superseding.merge(snapshot, old, lookup.find(snapshot, self.into, lookup.UNSEALED))
+        return superseding.merge(snapshot, old, lookup.find_filed(snapshot, self.into, lookup.UNSEALED))
 
 
 class Merge(Delete):

@@ -1,14 +1,18 @@
-"""What a path inside the notes folder says about its file."""
+"""Where each note stands, as its path says; and each decision record, as its text does."""
 
 import datetime
 import re
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from agent_notes.base import paths
+from agent_notes.base.wording import printable
 from agent_notes.config.dialect import Dialect, Lifecycle
-from agent_notes.documents import companions, scope
+from agent_notes.documents import companions, decision_records, scope
 from agent_notes.files.disk import EntryKind
-from agent_notes.files.snapshot import Snapshot, per_layout
+from agent_notes.files.snapshot import Snapshot, per_layout, per_snapshot
+
+if TYPE_CHECKING:
+    from agent_notes.records.collection import Collection
 
 _DATED = re.compile(r"(\d{4}-\d\d-\d\d)-.+\.md", re.ASCII | re.DOTALL)
 
@@ -21,6 +25,8 @@ class Place(NamedTuple):
     folders: tuple[str, ...]
     """Every folder between the notes folder and the file."""
     date: str | None
+    is_record: bool = False
+    """Whether it is a decision record, outside that folder. Its `folders` are those that an import would give it."""
 
     @property
     def note_class(self) -> str:
@@ -36,6 +42,8 @@ class Place(NamedTuple):
 
     def fault(self, dialect: Dialect) -> str | None:
         """The first thing wrong: `lifecycle`, `depth`, `class` or `name`."""
+        if self.is_record:
+            return None
         if self.lifecycle is None:
             return "lifecycle"
         if len(self.folders) != (2 if dialect.classes else 1):
@@ -111,9 +119,61 @@ def candidates(snapshot: Snapshot) -> dict[str, Place]:
 
 
 @per_layout
-def notes(snapshot: Snapshot) -> dict[str, Place]:
+def filed(snapshot: Snapshot) -> dict[str, Place]:
     """The main file of every well-placed note, archived ones too."""
     return {path: place for path, place in candidates(snapshot).items() if not place.fault(snapshot.dialect)}
+
+
+@per_snapshot
+def notes(snapshot: Snapshot) -> dict[str, Place]:
+    """The same, and every decision record that is read in place."""
+    return filed(snapshot) | records(snapshot) if decision_records.folders(snapshot) else filed(snapshot)
+
+
+@per_snapshot
+def records(snapshot: Snapshot) -> dict[str, Place]:
+    if not decision_records.folders(snapshot):
+        return {}
+    known, note_class, found = collection(snapshot), class_of_records(snapshot.dialect), {}
+    for path in known.records:
+        lifecycle, day = known.lifecycle(path), known.day(path)
+        found[path] = Place(
+            path, lifecycle, (lifecycle, note_class), day.isoformat() if day else None, is_record=True
+        )
+    return found
+
+
+@per_snapshot
+def collection(snapshot: Snapshot) -> "Collection":
+    return collected(snapshot, decision_records.in_place(snapshot))
+
+
+def collected(snapshot: Snapshot, files: decision_records.Sorted) -> "Collection":
+    from agent_notes.records.collection import Collection  # Most projects have no records.
+
+    lifecycles = {path: place.lifecycle for path, place in filed(snapshot).items() if place.lifecycle}
+    return Collection(files.records, files.unread, lifecycles)
+
+
+def class_of_records(dialect: Dialect) -> str:
+    return "architecture" if "architecture" in dialect.classes else next(iter(dialect.classes), "")
+
+
+def described(snapshot: Snapshot) -> str:
+    """Return in what form and where a project keeps its decisions, for a sentence."""
+    kinds = [f"Agent Notes in {snapshot.dialect.folder}"] if scope.has_notes(snapshot) else []
+    if folders := decision_records.folders(snapshot):
+        kinds.append(f"decision records (ADRs) in {', '.join(folder or '.' for folder in folders)}")
+    return printable(" and as ".join(kinds))
+
+
+def all_pages(snapshot: Snapshot) -> list[str]:
+    """Return the Markdown in the notes folder, and each language of each decision record."""
+    known = records(snapshot)
+    in_place = [
+        path for path in decision_records.pages(snapshot) if companions.main_file(snapshot, path) in known
+    ]
+    return [*pages(snapshot), *in_place] if in_place else pages(snapshot)
 
 
 def pattern(dialect: Dialect, lifecycle: Lifecycle | None = None) -> str:

@@ -32,7 +32,7 @@ def follow(draft: Draft) -> None:
     if not moves:
         return
     needles = {paths.name(old).encode(errors="surrogateescape") for old in moves}
-    for path in places.pages(snapshot):
+    for path in places.all_pages(snapshot):
         data = snapshot.data(path) or b""
         if not any(needle in data for needle in needles) or seals.is_sealed(snapshot, path):
             continue

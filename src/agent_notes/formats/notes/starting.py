@@ -105,7 +105,7 @@ def _untranslated(dialect: Dialect, lifecycle: Lifecycle, name: str, text: str) 
 
 
 def _models(snapshot: Snapshot, tag: str | None) -> list[Note]:
-    known = (place for place in places.notes(snapshot).values() if place.lifecycle is not Lifecycle.ARCHIVED)
+    known = (place for place in places.filed(snapshot).values() if place.lifecycle is not Lifecycle.ARCHIVED)
     newest = sorted(known, key=lambda place: (place.date or "", place.path), reverse=True)[:_MODELS]
     files = (companions.in_language(place.path, tag) if tag else place.path for place in newest)
     return [note.as_headed() for file in files if (note := notes.read(snapshot, file))]

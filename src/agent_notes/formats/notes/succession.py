@@ -11,7 +11,7 @@ from typing import NamedTuple
 from agent_notes.base import paths
 from agent_notes.base.spelling import command
 from agent_notes.config.dialect import Lifecycle
-from agent_notes.documents import companions, sealed_links, targets
+from agent_notes.documents import companions, decision_records, sealed_links, targets
 from agent_notes.files.snapshot import Snapshot, per_snapshot
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes import places
@@ -19,11 +19,14 @@ from agent_notes.formats.notes.note import Note
 from agent_notes.lint.rules import FileRules, Finding
 from agent_notes.markdown.text import Span
 
+PROVENANCE = "Imported record"
+"""The section that quotes what an imported record said of itself. The note's header says what came of that."""
+
 _OPENING = r"""(?ix)[>*_\s-]*(?P<partly>part(?:ial)?ly\ |部分)?
     (?: (?P<passive>superseded|已?被取代|已?被(?=\ ?\[.*取代)) | supersedes | 取代 )
     (?P<between>[^\[]{0,200})\["""
 # Any other words before the link, such as `for the CLI by`, narrow the claim to a part.
-_WHOLLY = r"(?i)[\W_]*(?:by|见|由)?[\W_]*(?:the )?"
+_WHOLLY = r"(?i)[\W_]*(?:(?:on|in|since) )?[\W\d_]*(?:by|见|由)?[\W_]*(?:the )?"
 
 
 class Claim(NamedTuple):
@@ -44,9 +47,14 @@ def may_claim(data: bytes) -> bool:
 
 def claims(note: Note) -> Iterator[Claim]:
     document, own = note.document, note.place.path
+    if note.record:
+        yield from _of_record(note)
+        return
     if not may_claim(document.data):
         return
     pending = {*document.lines_with("upersede"), *document.lines_with("取代")}
+    if quoted := document.section_named(PROVENANCE):
+        pending.difference_update(range(quoted.line, document.section_end(quoted)))
     for link in document.facts.links:
         line = link.span.line
         if line not in pending or not (found := re.match(_OPENING, document.lines[line])):
@@ -59,11 +67,22 @@ def claims(note: Note) -> Iterator[Claim]:
             pending.remove(line)
 
 
+def _of_record(note: Note) -> Iterator[Claim]:
+    """A record says it in its own way. Its main file speaks for its translations."""
+    known = places.notes(note.snapshot)
+    for old, new, is_partial, line in places.collection(note.snapshot).claims.get(note.path, []):
+        if old in known and new in known:
+            yield Claim(old, new, is_partial, note.document.line_span(line))
+
+
 @per_snapshot
 def everything(snapshot: Snapshot) -> dict[tuple[str, str], bool]:
     """For each old and new note, whether only a part was replaced. Either note may say so."""
     found: dict[tuple[str, str], bool] = {}
-    for path in places.notes(snapshot):
+    if places.records(snapshot):
+        known, said = places.notes(snapshot), places.collection(snapshot).successions
+        found = {(old, new): said[old, new] for old, new in said if old in known and new in known}
+    for path in places.filed(snapshot):
         note = notes.read(snapshot, path) if may_claim(snapshot.data(path) or b"") else None
         for old, new, is_partial, _ in claims(note) if note else ():
             found[old, new] = found.get((old, new), False) or is_partial
@@ -77,7 +96,13 @@ def _successors(snapshot: Snapshot) -> dict[str, str]:
     decided = (Lifecycle.IMPLEMENTED, Lifecycle.ARCHIVED)
     whole = [pair for pair, is_partial in everything(snapshot).items() if not is_partial]
     whole.sort(key=lambda pair: known[pair[1]].date or "")
-    return {old: new for old, new in whole if known[new].lifecycle in decided}
+    # An archived note is not in force anyway, so nothing is lost by naming a successor that is undecided.
+    undecided = {
+        old: new
+        for old, new in whole
+        if known[old].lifecycle is Lifecycle.ARCHIVED and not is_void(snapshot, new)
+    }
+    return undecided | {old: new for old, new in whole if known[new].lifecycle in decided}
 
 
 def successor(snapshot: Snapshot, main: str) -> str | None:
@@ -105,11 +130,10 @@ class _Claiming(NamedTuple):
 
 def _claiming(snapshot: Snapshot, path: str) -> _Claiming | None:
     """Return the note at `path`, in any of its languages, if it is not archived and may hold a claim."""
-    place = places.notes(snapshot).get(companions.main_file(snapshot, path))
-    if not place or place.lifecycle is Lifecycle.ARCHIVED or not may_claim(snapshot.data(path) or b""):
+    if path not in decision_records.pages(snapshot) and not may_claim(snapshot.data(path) or b""):
         return None
     note = notes.read(snapshot, path)
-    return _Claiming(note, list(claims(note))) if note else None
+    return _Claiming(note, list(claims(note))) if note and note.lifecycle is not Lifecycle.ARCHIVED else None
 
 
 RULES = FileRules(_claiming)
@@ -128,8 +152,10 @@ def one_sided(file: _Claiming) -> Iterator[Finding]:
     if note.path != note.place.path:
         return  # The main files speak for their translations.
     for claim in file.claims:
-        other = notes.active(snapshot, claim.new if claim.old == note.path else claim.old)
-        if other and not is_void(snapshot, claim.new) and not _answers(other, note.path):
+        other = notes.unarchived(snapshot, claim.new if claim.old == note.path else claim.old)
+        # Many teams mark only the older record, which is the one that would mislead.
+        is_needed = other and not (other.record and (other.path == claim.new or claim.is_partial))
+        if other and is_needed and not is_void(snapshot, claim.new) and not _answers(other, note.path):
             partial = ["--partial"] if claim.is_partial else []
             remedy = command("supersede", paths.name(claim.old), "--by", paths.name(claim.new), *partial)
             message = f"`{paths.name(other.path)}` does not say so too; run {remedy}"
@@ -154,6 +180,8 @@ def rejected_successor(file: _Claiming) -> Iterator[Finding]:
 
 def _answers(note: Note, other: str) -> bool:
     """In any words, on a line that links to the other note."""
+    if note.record:
+        return note.record.standing == "superseded" or any(other in claim[:2] for claim in claims(note))
     document = note.document
     lines = (
         document.lines[link.span.line]

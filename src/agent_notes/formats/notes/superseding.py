@@ -12,7 +12,7 @@ from agent_notes.documents import companions, seals, targets
 from agent_notes.edits import leftovers, words
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
-from agent_notes.files.snapshot import Snapshot
+from agent_notes.files.snapshot import Snapshot, per_snapshot
 from agent_notes.formats.notes import languages, outdated, places, promotion, succession
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes.note import Note
@@ -84,12 +84,17 @@ def _way(snapshot: Snapshot, start: str, end: str) -> list[str]:
 
 def link_both(draft: Draft, old: str, new: str, *, is_partial: bool, but: Container[str] = ()) -> None:
     """Give each language of each note its line, unless its header has that already, or it is in `but`."""
-    fields = _habit(draft.base)
     for own, other in ((old, new), (new, old)):
         if seals.is_sealed(draft.base, own):
             continue
         for path in filter(paths.is_markdown, companions.family(draft.snapshot, own)):
-            said = _claims(draft, path, other)
+            edition = _edition(draft, path)
+            # A record may say it anywhere, as in its Status section.
+            said = (
+                [one for one in succession.claims(edition) if other in one[:2]]
+                if edition.record
+                else _claims(draft, path, other)
+            )
             if path in but or any((claim.old, claim.is_partial) == (old, is_partial) for claim in said):
                 continue
             links = _take_bare_claims(draft, path, other, only_titles=False)
@@ -100,31 +105,34 @@ def link_both(draft: Draft, old: str, new: str, *, is_partial: bool, but: Contai
                     "superseded; reword or remove that line first"
                 )
             note = _edition(draft, path)
-            verb = "superseded" if own == old else "supersedes"
-            form = languages.phrase(languages.dialect_of(note), f"partly-{verb}" if is_partial else verb)
-            if fields:
-                form = (
-                    re.sub(r"(?=[*_]*:|[ -][Bb]y)", " in part", fields[verb], count=1)
-                    if is_partial
-                    else fields[verb]
-                ) + "{link}"
+            tag = companions.language(draft.snapshot, path)
+            form = line_form(draft.base, tag, is_old=own == old, is_partial=is_partial)
             draft.copying(other, path)
             for link in dict.fromkeys(links or [_link(note, other)]):
                 draft.edit(path, [_placed(_edition(draft, path), form.format(link=link))])
 
 
+def line_form(snapshot: Snapshot, tag: str | None, *, is_old: bool, is_partial: bool) -> str:
+    """Return the line with which one language of a note names the other note, with `{link}` for the link."""
+    verb = "superseded" if is_old else "supersedes"
+    if field := _habit(snapshot).get(verb):
+        return (
+            re.sub(r"(?=[*_]*:|[ -][Bb]y)", " in part", field, count=1) if is_partial else field
+        ) + "{link}"
+    return languages.phrase(languages.dialect_for(snapshot, tag), f"partly-{verb}" if is_partial else verb)
+
+
 def _edition(draft: Draft, path: str) -> Note:
     place = places.notes(draft.snapshot)[companions.main_file(draft.snapshot, path)]
-    return Note(draft.snapshot, place, draft.readable(path))
+    document = draft.readable(path)
+    return notes.read(draft.snapshot, path) or Note(draft.snapshot, place, document)
 
 
 def _claims(draft: Draft, path: str, other: str) -> list[succession.Claim]:
     """Those of its header that concern the other note."""
     note = _edition(draft, path)
     return [
-        claim
-        for claim in succession.claims(note)
-        if other in claim[:2] and claim.span.line < len(note.document.head)
+        claim for claim in succession.claims(note) if other in claim[:2] and claim.span.line < note.body_line
     ]
 
 
@@ -151,10 +159,11 @@ def _take_bare_claims(
     return links
 
 
+@per_snapshot
 def _habit(snapshot: Snapshot) -> dict[str, str]:
     """The labels of both sides, in a tree that says this in a field such as `Supersedes:`."""
     found = [_FIELD.match(f"{pattern.rstrip()} ") for pattern in snapshot.dialect.header_lines]
-    for path in places.notes(snapshot):
+    for path in places.filed(snapshot):
         note = notes.read(snapshot, path) if succession.may_claim(snapshot.data(path) or b"") else None
         found += _FIELD.finditer("\n".join(note.document.head)) if note else ()
     labels = {"supersedes" if field[2] == "s" else "superseded": field[1] for field in found if field}
@@ -185,7 +194,12 @@ def _link(note: Note, other: str) -> str:
 def _placed(note: Note, line: str) -> Edit:
     """Among the header's fields if it is one, and otherwise just above the first section."""
     document, dialect = note.document, note.dialect
-    if dialect.is_header_line(line) and note.status_line is not None and not note.has_status_in_front_matter:
+    if (
+        dialect.is_header_line(line)
+        and not note.record
+        and note.status_line is not None
+        and not note.has_status_in_front_matter
+    ):
         fields = (
             n
             for n in range(note.status_line + 1, len(document.head))
@@ -193,7 +207,7 @@ def _placed(note: Note, line: str) -> Edit:
         )
         if (last := max(fields, default=None)) is not None:
             return document.after_line(last, line)
-    head = document.head
+    head = document.lines[: note.body_line]
     last = max(
         (n for n, text in enumerate(head) if text.strip() and not promotion.is_anchor_line(text)), default=0
     )

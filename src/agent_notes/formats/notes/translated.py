@@ -39,7 +39,7 @@ def untranslated(note: Note) -> Iterator[Finding]:
 
 def _with_prompts(snapshot: Snapshot, path: str) -> list[tuple[Document, Document]] | None:
     """Return a note with each of its translations that still holds a prompt."""
-    if path not in places.notes(snapshot):
+    if path not in places.filed(snapshot):
         return None
     found = []
     for tag in snapshot.dialect.translations:

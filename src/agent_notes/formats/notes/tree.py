@@ -125,7 +125,7 @@ def calendar_date(project: Project) -> Iterator[Finding]:
         2026-31-03-cache.md   wrong
         2026-03-31-cache.md   right
     """
-    for place in places.notes(project.snapshot).values():
+    for place in places.filed(project.snapshot).values():
         try:
             if place.date and place.lifecycle is not Lifecycle.ARCHIVED:
                 datetime.date.fromisoformat(place.date)

@@ -4,9 +4,9 @@ import re
 from typing import NamedTuple
 
 from agent_notes.base import paths
-from agent_notes.documents import presence, targets
+from agent_notes.documents import decision_records, presence, targets
 from agent_notes.documents.presence import Presence
-from agent_notes.documents.scope import page
+from agent_notes.documents.scope import page_or_record
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.markdown.facts import Link, LinkKind
@@ -37,13 +37,15 @@ class DeadLink(NamedTuple):
 
 
 def of_page(snapshot: Snapshot, path: str) -> list[DeadLink] | None:
-    found = page(snapshot, path)
+    found = page_or_record(snapshot, path)
     folder, is_tracked = paths.parent(path), snapshot.layout.leads_to_tracked
     dead: list[DeadLink] = []
     for link in found.document.facts.links if found else ():
         if not link.fragment and is_tracked(folder, link.path) and link.path[0] != "/":
             continue
         target = targets.target(path, link)
+        if path in decision_records.pages(snapshot):
+            target = targets.source_of_page(snapshot, target)
         standing = presence.of(snapshot, target, path) if link.path else Presence.THERE
         if not standing and link.path.startswith("/") and snapshot.checkout.prefix:
             # The project is a folder of its repository, and GitHub reads the link from the top of that.

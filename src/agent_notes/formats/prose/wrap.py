@@ -5,12 +5,20 @@ from collections.abc import Iterator
 
 from agent_notes.base import paths
 from agent_notes.base.wording import count, shortened
+from agent_notes.documents import decision_records
 from agent_notes.documents.scope import Page, page
+from agent_notes.files.snapshot import Snapshot
 from agent_notes.lint.rules import FileRules, Finding, Fix, Policy
 from agent_notes.markdown.facts import Wrapped
 from agent_notes.markdown.text import Edit, Span
 
-RULES = FileRules(page)
+
+def _page(snapshot: Snapshot, path: str) -> Page | None:
+    """A decision record is wrapped as its team likes."""
+    return None if decision_records.is_record(snapshot, path) else page(snapshot, path)
+
+
+RULES = FileRules(_page)
 
 
 @RULES.rule("wrap/paragraph", policy=Policy(free_prose_only=True))

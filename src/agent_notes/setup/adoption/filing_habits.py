@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from agent_notes.base import paths
 from agent_notes.base.wording import nearest
 from agent_notes.config import presets
-from agent_notes.config.dialect import Lifecycle
+from agent_notes.config.dialect import FILED, Lifecycle
 from agent_notes.documents import companions, scope, vendored
 from agent_notes.files.disk import EntryKind
 from agent_notes.files.snapshot import Snapshot, all_files
@@ -88,7 +88,7 @@ def lifecycle_folders(snapshot: Snapshot) -> Iterator[Habit]:
         if kind is EntryKind.FOLDER
     ]
     # A lifecycle that has no folder yet is named in the language of those that have.
-    in_english = any(lifecycle.value in present for lifecycle in Lifecycle)
+    in_english = any(lifecycle.value in present for lifecycle in FILED)
     for lifecycle, names in FOLDER_NAMES.items():
         if dialect.folders[lifecycle] not in present:
             found = next(
@@ -149,7 +149,7 @@ def classes(snapshot: Snapshot) -> Iterator[Habit]:
     )
     has_known = any(
         snapshot.is_folder(f"{snapshot.dialect.folder_of(lifecycle)}/{name}")
-        for lifecycle in Lifecycle
+        for lifecycle in FILED
         for name in known
     )
     if extra:
@@ -170,7 +170,7 @@ def names(snapshot: Snapshot) -> Iterator[Habit]:
 
 def translations(snapshot: Snapshot) -> Iterator[Habit]:
     active = [
-        path for path, place in places.notes(snapshot).items() if place.lifecycle is not Lifecycle.ARCHIVED
+        path for path, place in places.filed(snapshot).items() if place.lifecycle is not Lifecycle.ARCHIVED
     ]
     tags = Counter(
         tag

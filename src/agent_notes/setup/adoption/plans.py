@@ -67,11 +67,11 @@ def adopt(snapshot: Snapshot, workers: bool) -> Change:
 def _require_something_read(snapshot: Snapshot) -> None:
     """A green verdict over no note would say nothing. But a project may keep only anchors or work items."""
     has_notes = scope.has_notes(snapshot)
-    if any(notes.read(snapshot, path) for path in places.notes(snapshot)) or (
+    if any(notes.read(snapshot, path) for path in places.filed(snapshot)) or (
         not has_notes and registry.in_use(snapshot)
     ):
         return
-    if unread := list(places.notes(snapshot)):
+    if unread := list(places.filed(snapshot)):
         raise CannotRun(
             f"could read no note in {snapshot.root}; {command('verify')} says why:{listing(unread, 5)}"
         )

@@ -46,7 +46,7 @@ _WRAPPED_SHARE = 0.35
 
 
 def _notes(snapshot: Snapshot) -> list[Note]:
-    return list(filter(None, (notes.active(snapshot, path) for path in places.notes(snapshot))))
+    return list(filter(None, (notes.active(snapshot, path) for path in places.filed(snapshot))))
 
 
 def _recurring(values: Iterable[str], total: int) -> list[str]:

@@ -33,7 +33,7 @@ class Record(Struct):
 
 
 def wire(snapshot: Snapshot, names: Sequence[str]) -> Change:
-    if not scope.has_notes(snapshot):
+    if not scope.has_decisions(snapshot):
         raise CannotRun(f"{snapshot.root} has no {snapshot.dialect.folder} folder; start one with `an init`")
     draft, record = Draft(snapshot), _read(snapshot)
     chosen = _checked(names) or [

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from agent_notes.base import paths, resources
 from agent_notes.base.errors import BadFile
+from agent_notes.documents import decision_records, scope
 from agent_notes.files.snapshot import PRIVATE, Snapshot
 from agent_notes.markdown.text import searchable
 from agent_notes.setup import skills
@@ -92,6 +93,10 @@ def _real(snapshot: Snapshot, path: str) -> str:
 
 def _instructions(snapshot: Snapshot, path: str) -> Instructions:
     lines = resources.template("hosts/instructions.md").replace("@folder", snapshot.dialect.folder)
+    if not scope.has_notes(snapshot) and (folders := decision_records.folders(snapshot)):
+        lines = resources.template("hosts/instructions-records.md").replace(
+            "@folder", "`, `".join(folders) or "."
+        )
     return Instructions(_real(snapshot, path), lines)
 
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from agent_notes.base import paths
 from agent_notes.config.dialect import (
     ALTERNATIVES,
     CONSEQUENCES,
@@ -15,13 +14,18 @@ from agent_notes.config.dialect import (
     Lifecycle,
 )
 from agent_notes.formats.notes import languages, skeleton
+from agent_notes.formats.notes.succession import PROVENANCE
 from agent_notes.markdown import escaping
 from agent_notes.markdown.facts import Heading
-from agent_notes.setup.importing import options
-from agent_notes.setup.importing.records import Record, Section, role_of
+from agent_notes.records import names
+from agent_notes.records.lines import ITEM
+from agent_notes.records.options import Option
+from agent_notes.records.outline import OF_THE_HEADER, Section
+from agent_notes.records.record import Record
 
-PROVENANCE = "Imported record"
-_ITEM = re.compile(r" ?(?:[-*+]|\d+[.)])\s+")
+_FIELD = re.compile(
+    r"\s{0,3}(?:[-*+>] +)?[*_]{0,2}[^\W\d][\w -]{0,30}?[*_]{0,2} ?(?:：[*_]{0,2}\s*|:[*_]{0,2}(?:\s+|$))(?P<value>.*)"
+)
 
 
 class Line(NamedTuple):
@@ -35,12 +39,13 @@ _BLANK = Line("")
 
 
 class Conversion:
-    def __init__(self, record: Record, dialect: Dialect, lifecycle: Lifecycle, archived: str = "") -> None:
-        """`archived` is the day, for a record that goes into the archive."""
-        self.record = record
+    def __init__(
+        self, record: Record, dialect: Dialect, lifecycle: Lifecycle, archived: str, successions: list[str]
+    ) -> None:
+        """`archived` is the day, for a record that goes into the archive. `successions` are lines to add."""
+        self.record, self._outline = record, record.outline
         self.replaced = [record.written_title]
         """The record's words that are headings or labels, and that the note has others for."""
-        self.is_choice_unknown = False
         self._dialect = dialect
         self._lifecycle = Lifecycle.IMPLEMENTED if lifecycle is Lifecycle.ARCHIVED else lifecycle
         self._document = record.document
@@ -48,43 +53,52 @@ class Conversion:
             heading.line: heading for heading in self._document.facts.headings if not heading.nested
         }
         self._moved: set[int] = set()
-        self._has_sections = any(section.role not in ("status", "date") for section in record.sections)
-        self.lines = _trimmed([*self._header(archived), *self._body(), *self._provenance()])
+        self._has_sections = any(section.role not in OF_THE_HEADER for section in self._outline.sections)
+        self._fields = self._field_lines()
+        self.lines = _trimmed([*self._header(archived, successions), *self._body(), *self._provenance()])
 
     @property
     def text(self) -> str:
         return "".join(f"{line.text}\n" for line in self.lines)
 
-    def _header(self, archived: str) -> Lines:
+    def _header(self, archived: str, successions: list[str]) -> Lines:
         record, dialect = self.record, self._dialect
-        number = f"ADR-{record.number}: " if record.number else ""
-        status = dialect.status_line(self._lifecycle, record.reason() or "the reason is not recorded")
-        dated = [Line(dialect.archived_label + archived)] if archived and dialect.archived_label else []
-        self._moved.update(number for number, _ in self._fields())
-        title = Line(f"# {dialect.title_prefix}{number}{record.title}", record.title_heading)
-        if record.title_heading:
-            self.replaced.append(record.title_heading.title)
+        reason = record.reason.text if record.reason else "the reason is not recorded"
+        status = [Line(dialect.status_line(self._lifecycle, reason))]
+        if archived and dialect.archived_label:
+            status.append(Line(dialect.archived_label + archived))
+        self._moved.update(self._fields)
+        if self._outline.title:
+            self.replaced.append(self._outline.title.title)
         return [
-            title,
+            Line(f"# {dialect.title_prefix}{record.numbered_title}", self._outline.title),
             _BLANK,
-            Line(status),
-            *dated,
+            *status,
+            *(Line(text) for text in successions if dialect.is_header_line(text)),
             _BLANK,
-            *_spaced(self._copy(record.preamble if self._has_sections else ())),
+            *_spaced(self._copy(self._outline.preamble if self._has_sections else ())),
+            *(
+                line
+                for text in successions
+                if not dialect.is_header_line(text)
+                for line in (Line(text), _BLANK)
+            ),
         ]
 
-    def _fields(self) -> list[tuple[int, re.Match[str]]]:
-        """Those that are whole on their lines, and not a sentence's start."""
-        found = dict(self.record.fields())
-        ends = (
+    def _field_lines(self) -> list[int]:
+        """Return the header's lines that are whole fields or successions, and not a sentence's start."""
+        document, claims = self._document, {claim.line for claim in self.record.claims}
+        outside_code = [number for number in self._outline.preamble if not document.in_code(number)]
+        fields = {number: found for number in outside_code if (found := _FIELD.match(document.lines[number]))}
+        own = [number for number in outside_code if number in claims and "|" not in document.lines[number]]
+        return sorted(
             number
-            for number in found
-            if number + 1 in found or self._document.line(number + 1).strip()[:1] in ("", "#")
+            for number in {*own, *(number for number, found in fields.items() if found["value"])}
+            if number + 1 in fields or document.line(number + 1).strip()[:1] in ("", "#")
         )
-        return [(number, found[number]) for number in ends if found[number]["value"]]
 
     def _body(self) -> Lines:
-        record, dialect = self.record, self._dialect
+        outline, dialect = self._outline, self._dialect
         verdict = DECISION if self._lifecycle is Lifecycle.IMPLEMENTED else PROPOSAL
         roles = {
             PROBLEM: "problem",
@@ -92,22 +106,24 @@ class Conversion:
             ALTERNATIVES: "alternatives",
             CONSEQUENCES: "consequences",
         }
-        own = {name: section for name, role in roles.items() if (section := record.section(role))}
+        own = {name: section for name, role in roles.items() if (section := outline.section(role))}
         # These take lines from other sections, and so come first.
         taken = {
             ALTERNATIVES: self._losers(),
             CONSEQUENCES: [] if CONSEQUENCES in own else self._inner_consequences(),
+            verdict: self._options(self.record.options.unrejected, []),
         }
+        self._drop_emptied()
         others = [
             section
-            for section in record.sections
-            if section not in own.values() and section.role not in ("status", "date")
+            for section in outline.sections
+            if section not in own.values() and section.role not in OF_THE_HEADER
         ]
         plans = [
             section for section in others if verdict == DECISION and dialect.banned_as(section.heading.title)
         ]
-        taken[verdict] = [line for section in plans for line in self._section(section, deeper=1)]
-        taken[verdict] += [] if self._has_sections else _spaced(self._copy(record.preamble))
+        taken[verdict] += [line for section in plans for line in self._section(section, deeper=1)]
+        taken[verdict] += [] if self._has_sections else _spaced(self._copy(outline.preamble))
         free = [section for section in others if section not in plans]
         early = [
             section for section in free if verdict in own and section.heading.line < own[verdict].heading.line
@@ -122,6 +138,8 @@ class Conversion:
 
     def _named(self, name: str, section: Section | None, more: Lines) -> Lines:
         body = _spaced(self._copy(range(section.heading.end_line, section.end))) if section else []
+        if section and re.search(r"[:：]\s*\S", section.heading.text):
+            body = [Line(section.heading.title), _BLANK, *body]  # It says more than what the section is.
         self.replaced += [section.heading.title] if section else []
         missing = [Line(languages.phrase(self._dialect, "not-recorded")), _BLANK]
         heading = Line(f"## {self._dialect.spellings(name)[0]}", section.heading if section else None)
@@ -149,7 +167,7 @@ class Conversion:
             if number in self._moved or number in underlines:
                 continue
             if heading := self._headings.get(number):
-                level = min(6, max(2, heading.level - self.record.level + 2) + deeper)
+                level = min(6, max(2, heading.level - self._outline.level + 2 + deeper))
                 lines.append(Line(f"{'#' * level} {' '.join(heading.title.split())}", heading))
             elif self._dialect.is_status_line(text) and not self._document.in_code(number):
                 lines.append(Line(f"- {text}"))  # Only the header may start a line so.
@@ -162,84 +180,76 @@ class Conversion:
         self._moved.update(range(start, end))
         return lines
 
-    def _subsections(self, section: Section | None) -> list[tuple[Heading, int]]:
-        inside = [
-            heading
-            for line, heading in self._headings.items()
-            if section and section.heading.line < line < section.end
-        ]
-        level = min((heading.level for heading in inside), default=0)
-        return [
-            (heading, self._document.section_end(heading)) for heading in inside if heading.level == level
-        ]
-
     def _inner_consequences(self) -> Lines:
         """MADR keeps them inside the outcome."""
-        lines = []
-        for heading, end in self._subsections(self.record.section("decision")):
-            if role_of(heading) == "consequences":
+        lines, decision = [], self._outline.section("decision")
+        for part in self._outline.subsections(decision) if decision else []:
+            if part.role == "consequences":
+                heading = part.heading
                 is_plain = heading.text.strip().lower() == "consequences"
                 self.replaced += [heading.title] * is_plain
-                lines += self._take(heading.end_line if is_plain else heading.line, end)
+                lines += self._take(heading.end_line if is_plain else heading.line, part.end)
                 self._moved.update(range(heading.line, heading.end_line))
         return lines
 
     def _losers(self) -> Lines:
-        """Each option that lost: its arguments if the record has any, or else its item in the list."""
-        listed, decision = self.record.section("options"), self.record.section("decision")
-        argued = [*self._subsections(listed), *self._subsections(self.record.section("arguments"))]
-        items = self._items(listed, argued[0][0].line if argued else None)
-        if not items and not argued:
-            return []
-        said = (
-            "\n".join(self._document.lines[decision.heading.end_line : decision.end]).strip()
-            if decision
-            else ""
-        )
-        named, names = options.phrases(said), [_ITEM.sub("", item[0], 1) for item in items]
-        titles = [heading.title for heading, _ in argued]
-        won = options.chosen(names, named, said)
-        pairs = {number: options.chosen(titles, [name]) for number, name in enumerate(names)}
-        if len(names) == len(titles) and len({title for found in pairs.values() for title in found}) < len(
-            titles
-        ):
-            pairs = {number: {number} for number in pairs}
-        won_arguments = {title for number in won for title in pairs[number]} or options.chosen(
-            titles, named, said
-        )
-        if not won and not won_arguments:
-            self.is_choice_unknown = True
-            return []
-        bare = [item for number, item in enumerate(items) if number not in won and not pairs[number]]
-        lines = _spaced([Line(text) for item in bare for text in item])
-        for number, (heading, end) in enumerate(argued):
-            if number not in won_arguments:
-                has_text = any(map(str.strip, self._document.lines[heading.end_line : end]))
-                missing = [Line(languages.phrase(self._dialect, "not-recorded")), _BLANK]
-                lines += [*self._take(heading.line, end), *([] if has_text else missing)]
-        return lines
+        """Return the options that lost, less those that are in the record's own section of alternatives."""
+        own, listed = self._outline.section("alternatives"), self._outline.section("options")
+        lost = [one for one in self.record.options.lost if not own or one.lines.start not in own.body]
+        # The list of all options stays whole. Plain items come first, or they would read as a heading's text.
+        kept = [one for one in lost if listed and not one.is_section and one.lines.start in listed.body]
+        lines = _spaced([Line(f"- {one.name}") for one in lost if one.is_in_sentence])
+        lines += self._options([one for one in lost if not one.is_section and not one.is_in_sentence], kept)
+        return lines + self._options([one for one in lost if one.is_section], [])
 
-    def _items(self, section: Section | None, before: int | None) -> list[list[str]]:
-        """The lines of each item of the section's first list."""
-        items: list[list[str]] = []
-        end = min(section.end, before or section.end) if section else 0
-        for start, stop in self._document.blocks(section.heading.end_line, end) if section else ():
-            if not items and _ITEM.match(self._document.lines[start]):
-                for line in self._document.lines[start:stop]:
-                    items += [[]] if _ITEM.match(line) else []
-                    items[-1].append(line)
-        return items
+    def _options(self, options: list[Option], kept: list[Option]) -> Lines:
+        """Return the lines of some options, and take them from where they stand, unless they are `kept`."""
+        lines: Lines = []
+        for previous, option in zip([None, *options], options, strict=False):
+            is_in_list = bool(ITEM.match(self._document.lines[option.lines.start]))
+            if not previous or option.lead != previous.lead or not (is_in_list or option.lead):
+                lines = _spaced(lines)
+                lead = [Line(self._document.lines[number]) for number in option.lead]
+                lines += _spaced(lead) if is_in_list else lead
+            heading = self._headings.get(option.lines.start)
+            deeper = self._outline.level + 1 - heading.level if heading else 0
+            lines += _trimmed(self._copy(option.lines, deeper))
+            if heading and not any(
+                map(str.strip, self._document.lines[heading.end_line : option.lines.stop])
+            ):
+                lines += [_BLANK, Line(languages.phrase(self._dialect, "not-recorded"))]
+            if option not in kept:
+                self._moved.update(option.lines)
+        return _spaced(lines)
+
+    def _drop_emptied(self) -> None:
+        """Leave out the leads and the inner headings of the options that have all moved."""
+        options = self.record.options
+        for lead in {one.lead for one in (*options.lost, *options.unrejected) if one.lead}:
+            following = next(self._document.blocks(lead.start + 1), None)
+            rest = range(lead.stop, next(self._document.blocks(lead.start))[1]) or range(*following or (0, 0))
+            if self._is_emptied(rest):
+                self._moved.update(lead)
+        for part in self._outline.parts:
+            if part.heading.level > self._outline.level and part.heading.line not in self._moved:
+                if self._is_emptied(part.body):
+                    self.replaced.append(part.heading.title)
+                    self._moved.update(range(part.heading.line, part.heading.end_line))
+
+    def _is_emptied(self, numbers: range) -> bool:
+        filled = [number for number in numbers if self._document.lines[number].strip()]
+        return bool(filled) and self._moved.issuperset(filled)
 
     def _provenance(self) -> Lines:
         """All that the record said of itself, and the name that it went by."""
         record, lines = self.record, self._document.lines
-        stem = paths.name(self._document.path).rpartition(".")[0]
+        stem = names.stem(self._document.path)
         facts = [f"Imported from: {escaping.literal(stem)}"]
         for key, field in record.front.items():
             facts.append(f"{key}: {escaping.literal(', '.join(field.items or [field.text]))}")
-        facts += (re.sub(r"^\s*(?:[-*+>] +)?", "", lines[number]).rstrip() for number, _ in self._fields())
+        facts += (re.sub(r"^\s*(?:[-*+>] +)?", "", lines[number]).rstrip() for number in self._fields)
         facts += [] if record.status else ["Status: not recorded"]
-        own = [section for section in record.sections if section.role in ("status", "date")]
+        own = [section for section in self._outline.sections if section.role in OF_THE_HEADER]
         rest = [line for section in own for line in self._section(section, deeper=1)]
         return [
             Line(f"## {PROVENANCE}"),

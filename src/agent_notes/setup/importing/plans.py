@@ -1,216 +1,225 @@
 """Imports a folder of records, as one change."""
 
 import datetime
-import re
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Iterator
 
 from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun, Refused
 from agent_notes.base.spelling import command
-from agent_notes.base.wording import count, listing, printable
+from agent_notes.base.wording import count, listing, printable, shortened
 from agent_notes.check import fixing
 from agent_notes.check.runner import Checker
 from agent_notes.config.dialect import Lifecycle
-from agent_notes.documents import companions, scope, seals
+from agent_notes.documents import companions, decision_records, scope, seals, targets
 from agent_notes.edits import words
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
-from agent_notes.files import git
+from agent_notes.files import git_changes
 from agent_notes.files.document import Document
-from agent_notes.files.snapshot import Snapshot, all_files
-from agent_notes.formats.notes import filing, places, sealing, superseding
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import filing, languages, places, sealing, succession, superseding
+from agent_notes.formats.notes import note as notes
 from agent_notes.lint import baseline
-from agent_notes.markdown import escaping, text
-from agent_notes.setup.importing import successions
-from agent_notes.setup.importing.conversion import PROVENANCE, Conversion
-from agent_notes.setup.importing.records import Record, Unreadable, number_in_name, puts_day_first
-from agent_notes.setup.importing.successions import Succession
+from agent_notes.markdown import destinations, escaping, text
+from agent_notes.records.record import Record
+from agent_notes.setup.importing.conversion import Conversion
 
-_NO_RECORD = re.compile(r"(?:readme|index|_index|toc|summary|(?:[\w-]*[-_])?template)\.\w+", re.IGNORECASE)
-_OTHER_MARKUP = (".rst", ".adoc", ".asciidoc", ".mdx", ".markdown", ".org")
+
+class _Unconvertible(Exception):
+    """Its text says why, to follow the file's name."""
 
 
 def plan(snapshot: Snapshot, folder: str, note_class: str, today: datetime.date) -> Change:
-    dialect = snapshot.dialect
     if paths.leaves_root(folder) or not snapshot.is_folder(folder):
         raise CannotRun(f"{folder} is not a folder inside the project")
-    note_class = note_class or next(
-        (name for name in ("architecture", *dialect.classes) if name in dialect.classes), ""
-    )
-    records, left = _read(snapshot, snapshot.layout.real(folder))
-    numbers = {
-        path: records[path].number if path in records else number_in_name(path) for path in [*records, *left]
-    }
-    claims: dict[Succession, None] = {}
-    for path, record in records.items():
-        try:
-            claims |= dict.fromkeys(successions.of(record, numbers, places.notes(snapshot)))
-        except Unreadable as why:
-            left[path] = str(why)
-    draft, homes = _convert_all(snapshot, records, left, claims, note_class, today)
-    reasons = [f"{path} {why}" for path, why in sorted(left.items())]
-    if not homes:
+    files = decision_records.sort(snapshot, decision_records.files_in(snapshot, snapshot.layout.real(folder)))
+    job = _Import(snapshot, files, note_class or places.class_of_records(snapshot.dialect), today)
+    if not job.homes:
+        reasons = [f"{path} {why}" for path, why in sorted(job.left.items())]
+        where = folder or "the root"
         raise Refused(
-            f"{folder or 'the root'} holds no record that can be read"
-            + (f":{listing(reasons)}" if left else "")
+            f"{where} holds no record that can be read" + (f":{listing(reasons)}" if reasons else "")
         )
-    draft.settle()
-    for old, new, is_partial in claims:
-        if old not in left and new not in left:
-            superseding.link_both(draft, homes.get(old, old), homes.get(new, new), is_partial=is_partial)
-    _tidy(draft, list(homes.values()))
-    draft.kept += sorted(left)
-    draft.advice += (printable(f"Left in place: {reason}.") for reason in reasons)
-    return draft.finish(f"Import {count(len(homes), 'record')}")
+    draft = job.write()
+    _tidy(draft, list(job.homes.values()))
+    draft.kept += sorted(job.left)
+    draft.advice += decision_records.unread_advice(files._replace(unread=job.left), "Left in place")
+    return draft.finish(f"Import {count(len(job.homes), 'record')}")
 
 
-def _read(snapshot: Snapshot, folder: str) -> tuple[dict[str, Record], dict[str, str]]:
-    """The records, and why each other file that may be one is not."""
-    records, left = {}, {}
-    for path in all_files(snapshot):
-        is_inside = paths.within(path, folder) and not paths.within(path, snapshot.dialect.folder)
-        if (
-            not is_inside
-            or _NO_RECORD.fullmatch(paths.name(path))
-            or companions.main_file(snapshot, path) != path
-        ):
-            continue
-        if path.endswith(_OTHER_MARKUP):
-            left[path] = "is not a .md file"
-        elif paths.is_markdown(path) and (problem := snapshot.problem(path)):
-            left[path] = problem.cause
-        elif document := paths.is_markdown(path) and snapshot.document(path):
+class _Import:
+    def __init__(
+        self, snapshot: Snapshot, files: decision_records.Sorted, note_class: str, today: datetime.date
+    ) -> None:
+        self._snapshot, self._class, self._today = snapshot, note_class, today
+        self._collection = places.collected(snapshot, files)
+        self._records = files.records
+        undated = [path for path in files.records if not self._collection.day(path)]
+        self._first_days = git_changes.first_days(snapshot.root, undated) if snapshot.checkout.has_git else {}
+        # A note's word on a record counts too, and so does that of a record in another folder.
+        self._successions = succession.everything(snapshot) | self._collection.successions
+        self._pairs_of: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        for pair in self._successions:
+            for path in pair:
+                self._pairs_of[path].append(pair)
+        self.left = dict(files.unread)
+        """The files that stay, each with why."""
+        self.homes: dict[str, str] = {}
+        """The new path of each record that goes."""
+        self._find_homes()
+
+    def _find_homes(self) -> None:
+        taken = {paths.name(path).casefold() for path in places.candidates(self._snapshot)}
+        for path in self._records:
             try:
-                records[path] = Record(document)
-            except Unreadable as why:
-                left[path] = str(why)
-    return records, left
+                self.homes[path] = self._home(path, taken)
+            except _Unconvertible as why:
+                self.left[path] = str(why)
+            else:
+                taken.add(paths.name(self.homes[path]).casefold())
+        # Imported alone, a record would lose its successor, and so pass as in force.
+        pending = list(self.left)
+        while pending:
+            later = pending.pop()
+            for old, new in self._pairs_of.get(later, []):
+                if new == later and old in self.homes:
+                    del self.homes[old]
+                    self.left[old] = f"waits for its successor, {new}"
+                    pending.append(old)
 
+    def _home(self, path: str, taken: set[str]) -> str:
+        record, lifecycle = self._records[path], self._collection.lifecycle(path)
+        if lifecycle is Lifecycle.UNKNOWN:
+            raise _Unconvertible(record.why_unknown)
+        if ambiguous := [doubt for doubt in self._collection.doubts.get(path, []) if doubt.is_ambiguous]:
+            raise _Unconvertible(ambiguous[0].cause)
+        for edition in self._editions(path):
+            self._converted(path, edition, [])
+        topic = escaping.slug(record.numbered_title) or "record"
+        home = filing.path_for(self._snapshot.dialect, self._class, lifecycle, topic, self._day(path))
+        if paths.name(home).casefold() in taken:
+            raise _Unconvertible("has the date and the title of another record, or of a note")
+        return home
 
-def _convert_all(
-    snapshot: Snapshot,
-    records: dict[str, Record],
-    left: dict[str, str],
-    claims: Collection[Succession],
-    note_class: str,
-    today: datetime.date,
-) -> tuple[Draft, dict[str, str]]:
-    """With each record's new path. One whose successor is `left` waits there with it, and so is added."""
-    is_day_first = puts_day_first(records.values())
-    while True:
-        draft, homes = Draft(snapshot), {}
-        for path in [path for path in records if path not in left]:
-            record = records[path]
-            try:
-                day = _day(draft, record, is_day_first, today)
-                homes[path] = _convert(draft, record, _lifecycle(record, claims), note_class, day, today)
-            except Unreadable as why:
-                left[path] = str(why)
-        waiting = {old: new for old, new, _ in claims if old in homes and new in left}
-        if not waiting:
-            return draft, homes
-        left |= {old: f"waits for its successor, {new}" for old, new in waiting.items()}
+    def _day(self, path: str) -> datetime.date:
+        return self._collection.day(path) or self._first_days.get(path) or self._today
 
+    def _editions(self, main: str) -> Iterator[Record]:
+        for path in filter(paths.is_markdown, companions.family(self._snapshot, main)):
+            if problem := self._snapshot.problem(path):
+                raise _Unconvertible(f"has a translation, {paths.name(path)}, that {problem.cause}")
+            if record := decision_records.read(self._snapshot, path):
+                yield record
 
-def _day(draft: Draft, record: Record, is_day_first: bool | None, today: datetime.date) -> datetime.date:
-    if day := record.date(is_day_first):
-        return day
-    path, said = record.document.path, escaping.one_line(record.written_date)[:40]
-    day = git.first_day(draft.base.root, path)
-    if said:
-        draft.advice.append(
-            printable(f"{path} gives the date “{said}”, which is no one day, so it is dated {day or today}.")
+    def _converted(self, main: str, edition: Record, successions: list[str]) -> tuple[Conversion, Document]:
+        before, lifecycle = edition.document, self._collection.lifecycle(main)
+        dialect = languages.dialect_for(self._snapshot, companions.language(self._snapshot, before.path))
+        archived = self._today.isoformat() if lifecycle is Lifecycle.ARCHIVED else ""
+        converted = Conversion(edition, dialect, lifecycle, archived, successions)
+        after = Document(before.path, text.encode_like(converted.text, before.data))
+        is_lost = words.lost(before.data, after.data, " ".join(converted.replaced))
+        if is_lost or not after.section_named(succession.PROVENANCE):
+            raise _Unconvertible("cannot be rearranged without harm, as when a code fence is left open")
+        return converted, after
+
+    def write(self) -> Draft:
+        """Return a settled draft in which the records are rewritten and moved."""
+        draft = Draft(self._snapshot)
+        for path, home in self.homes.items():
+            for edition in self._editions(path):
+                self._rewrite(draft, path, edition)
+            for source, destination in filing.with_companions(self._snapshot, path, home).items():
+                draft.move(source, destination)
+                draft.imported.add(destination)
+                if paths.within(home, self._snapshot.dialect.archive):
+                    draft.relocation.archived.add(source)
+            draft.advice += map(printable, self._advice(path, home))
+        draft.settle()
+        filed = places.filed(self._snapshot)
+        for (old, new), is_partial in self._successions.items():
+            if (old in filed and new in self.homes) or (new in filed and old in self.homes):
+                pair = self.homes.get(old, old), self.homes.get(new, new)
+                superseding.link_both(draft, *pair, is_partial=is_partial)
+        return draft
+
+    def _rewrite(self, draft: Draft, main: str, edition: Record) -> None:
+        before = edition.document
+        converted, after = self._converted(main, edition, list(self._succession_lines(main, before.path)))
+        ends = {link: targets.target(before.path, link) for link in after.facts.links}
+        sources = {link: targets.source_of_page(self._snapshot, end) for link, end in ends.items()}
+        to_pages = [link for link in ends if sources[link] != ends[link]]
+        data = text.apply(
+            after.data, (destinations.with_path(link, before.path, sources[link]) for link in to_pages)
         )
-    elif not day:
-        draft.advice.append(f"Neither {printable(path)} nor git gives its date, so it is dated today.")
-    return day or today
-
-
-def _lifecycle(record: Record, claims: Collection[Succession]) -> Lifecycle:
-    """One that was superseded by nothing that is here must not pass as in force."""
-    is_replaced = re.match(r"(?i)\W*(?:super[sc]eded|replaced)(?! in part)", record.status)
-    has_successor = any(found.old == record.document.path for found in claims)
-    return Lifecycle.ARCHIVED if is_replaced and not has_successor else record.lifecycle
-
-
-def _convert(
-    draft: Draft,
-    record: Record,
-    lifecycle: Lifecycle,
-    note_class: str,
-    day: datetime.date,
-    today: datetime.date,
-) -> str:
-    """Rewrites and moves one record, and gives its new path."""
-    snapshot, before = draft.base, record.document
-    topic = (
-        escaping.slug(f"adr {record.number} {record.title}" if record.number else record.title) or "record"
-    )
-    try:
-        home = filing.new_path(snapshot, record.title, note_class, lifecycle, topic, day)
-    except Refused:
-        raise Unreadable("has the name of a note that is there already") from None
-    converted = Conversion(
-        record, snapshot.dialect, lifecycle, today.isoformat() if lifecycle is Lifecycle.ARCHIVED else ""
-    )
-    after, replaced = (
-        Document(before.path, text.encode_like(converted.text, before.data)),
-        " ".join(converted.replaced),
-    )
-    headings = [heading for heading in after.facts.headings if not heading.nested]
-    if home in draft.relocation.moves.values():
-        raise Unreadable("has the date and the title of another record")
-    if words.lost(before.data, after.data, replaced) or not after.section_named(PROVENANCE):
-        raise Unreadable("cannot be rearranged without harm, as when a code fence is left open")
-    draft.write(before.path, after.data, replacing=replaced)
-    slugs = {old.slug: new.slug for new in headings if (old := converted.lines[new.line].heading)}
-    fallback = {
-        heading.slug: headings[0].slug
-        for heading in before.facts.headings
-        if heading.slug not in after.fragments
-    }
-    draft.relocation.fragments[before.path] = {
-        old: new for old, new in (fallback | slugs).items() if old != new
-    }
-    for source, destination in filing.with_companions(snapshot, before.path, home).items():
-        draft.move(source, destination)
-        draft.imported.add(destination)
-    if converted.is_choice_unknown:
-        draft.advice.append(
-            f"{printable(home)} does not say which option won, so list the losers under its Alternatives."
+        draft.write(
+            before.path, data, replacing=" ".join([*converted.replaced, *(link.written for link in to_pages)])
         )
-    return home
+        headings = [heading for heading in after.facts.headings if not heading.nested]
+        slugs = {old.slug: new.slug for new in headings if (old := converted.lines[new.line].heading)}
+        lost = (heading.slug for heading in before.facts.headings if heading.slug not in after.fragments)
+        fragments = dict.fromkeys(lost, headings[0].slug) | slugs
+        draft.relocation.fragments[before.path] = {old: new for old, new in fragments.items() if old != new}
+
+    def _succession_lines(self, main: str, edition: str) -> Iterator[str]:
+        """Their links lead to where the other records are now, and are repaired with all others."""
+        snapshot, tag = self._snapshot, companions.language(self._snapshot, edition)
+        for old, new in self._pairs_of.get(main, []):
+            other = new if old == main else old
+            if tag and snapshot.exists(companions.in_language(other, tag)):
+                other = companions.in_language(other, tag)
+            record = decision_records.read(snapshot, other) if not notes.read(snapshot, other) else None
+            title = escaping.literal(record.numbered_title if record else notes.title_of(snapshot, other))
+            form = superseding.line_form(
+                snapshot, tag, is_old=old == main, is_partial=self._successions[old, new]
+            )
+            yield form.format(link=f"[{title}]({destinations.between(edition, other)})")
+
+    def _advice(self, path: str, home: str) -> Iterator[str]:
+        record = self._records[path]
+        if not self._collection.day(path):
+            source = "as git has it" if path in self._first_days else "today"
+            if record.dates:
+                said = shortened(record.dates[0][0], 40)
+                yield f"{path} gives the date “{said}”, which is no one day, so it is dated {self._day(path)}."
+            else:
+                yield f"{path} gives no date, so it is dated {self._day(path)}, {source}."
+        yield from (f"{path} {doubt.cause}." for doubt in self._collection.doubts.get(path, []))
+        if record.options.is_choice_unknown:
+            yield f"{home} does not say which option won, so list the losers under its Alternatives."
 
 
 def _tidy(draft: Draft, homes: list[str]) -> None:
     """Joins wrapped lines, seals what is archived, and sets aside the faults that the pages came with."""
     dialect = draft.base.dialect
-    for file in fixing.fix(draft.snapshot, homes, ["wrap"]).files:
+    files = [path for home in homes for path in companions.family(draft.snapshot, home)]
+    for file in fixing.fix(draft.snapshot, files, ["wrap"]).files:
         if file.new_path and file.after is not None:
             draft.replace(file.new_path, file.after)
-    archived = [
-        path
-        for home in homes
-        if paths.within(home, dialect.archive)
-        for path in companions.family(draft.snapshot, home)
-    ]
+    archived = [path for path in files if paths.within(path, dialect.archive)]
     if archived and (dialect.sealed or seals.seals(draft.base).manifests):
         sealing.add(draft, archived)
-    checker, is_first = Checker(draft.snapshot), not scope.checks_prose(draft.base)
-    found = checker.unexcused(checker.everything([""] if is_first else homes))
-    if faults := [
-        baseline.entry(finding) for finding in found if finding.severity == "error" and finding.excusable
-    ]:
-        draft.replace(
-            baseline.PATH,
-            baseline.written(draft.snapshot, [*baseline.read(draft.snapshot).elements(), *faults]),
-        )
-        whose = "these pages" if is_first else "the records"
-        draft.advice.append(
-            f"The baseline excuses {count(len(faults), 'fault')} that {whose} had already; "
-            f"{command('baseline list')} shows them."
-        )
+    _excuse(draft, files)
     if not scope.has_notes(draft.base):
         draft.advice.append(
             f"Next: {command('init')}, which adds the README and the instructions for agents."
         )
+
+
+def _excuse(draft: Draft, files: list[str]) -> None:
+    """Put into the baseline what the pages had wrong before, and what only the rules for notes object to."""
+    checker, is_first = Checker(draft.snapshot), not scope.checks_prose(draft.base)
+    found = checker.unexcused(checker.everything([""] if is_first else files))
+    faults = [one for one in found if one.severity == "error" and one.excusable and not one.is_counted]
+    if not faults:
+        return
+    entries = [*baseline.read(draft.snapshot).elements(), *map(baseline.entry, faults)]
+    draft.replace(baseline.PATH, baseline.written(draft.snapshot, entries))
+    imported = set(files)
+    new = sum(one.path in imported and not one.rule.startswith(("links/", "wrap/")) for one in faults)
+    kinds = [f"{count(len(faults) - new, 'fault')} that the pages had already"] if len(faults) > new else []
+    if new:
+        kinds.append(f"{count(new, 'place')} that the import could not bring into the form of a note")
+    draft.advice.append(
+        f"The baseline excuses {', and '.join(kinds)}; {command('baseline list')} shows them."
+    )

@@ -1,0 +1,70 @@
+"""The `[records]` table of the settings: where a team keeps decision records, and in what words."""
+
+from msgspec import Struct
+
+from agent_notes.config.dialect import Names
+
+
+class Words(Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):
+    """The words of one language, or those that a project adds. `…` in one stands for any other words."""
+
+    # Labels and headings.
+    title: Names = ()
+    status: Names = ()
+    date: Names = ()
+    created: Names = ()
+    updated: Names = ()
+    reason: Names = ()
+    metadata: Names = ()
+    problem: Names = ()
+    decision: Names = ()
+    options: Names = ()
+    """The winner is among these."""
+    alternatives: Names = ()
+    """These lost, unless the record says otherwise."""
+    arguments: Names = ()
+    comparison: Names = ()
+    consequences: Names = ()
+    aside: Names = ()
+    """A section that decides nothing."""
+
+    # Statuses.
+    accepted: Names = ()
+    proposed: Names = ()
+    rejected: Names = ()
+    deprecated: Names = ()
+    superseded: Names = ()
+
+    # Successions.
+    superseded_by: Names = ()
+    supersedes: Names = ()
+    partly: Names = ()
+    narrowing: Names = ()
+    """Just after a record's name, these limit a succession to a part of it."""
+    filler: Names = ()
+    """These change nothing beside a status or a succession."""
+    doubt: Names = ()
+    """After these, a sentence neither supersedes nor chooses."""
+    because: Names = ()
+    remark: Names = ()
+    """These open a remark on a dated status, such as who decided."""
+
+    # Options in prose.
+    option: Names = ()
+    other: Names = ()
+    considered: Names = ()
+    chosen: Names = ()
+    """A label before the winner's name."""
+    choose: Names = ()
+    won: Names = ()
+    lost: Names = ()
+    nothing: Names = ()
+
+    months: Names = ()
+    """Twelve texts, each with the spellings of one month."""
+
+
+class Records(Struct, frozen=True):
+    folders: Names | None = None
+    """None where they are to be found by their usual names."""
+    words: Words = Words()

@@ -1,0 +1,69 @@
+"""A decision record that is read in place, as the note that it stands for."""
+
+from agent_notes.base.lazy import lazy
+from agent_notes.config.dialect import ALTERNATIVES, CONSEQUENCES, DECISION, PROBLEM, PROPOSAL, Lifecycle
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes.note import Note, Status
+from agent_notes.formats.notes.places import Place
+from agent_notes.markdown.facts import Heading
+from agent_notes.records import lines
+from agent_notes.records.outline import OF_THE_HEADER
+from agent_notes.records.record import Record
+
+_ROLES = {
+    PROBLEM: ("problem",),
+    DECISION: ("decision",),
+    PROPOSAL: ("decision",),
+    ALTERNATIVES: ("alternatives", "options", "arguments"),
+    CONSEQUENCES: ("consequences",),
+}
+
+
+class RecordNote(Note):
+    record: Record
+
+    def __init__(self, snapshot: Snapshot, place: Place, record: Record) -> None:
+        super().__init__(snapshot, place, record.document)
+        self.record = record
+
+    @lazy
+    def title_line(self) -> int:
+        heading = self.record.outline.title
+        return heading.line if heading else self.document.facts.body_line
+
+    @lazy
+    def title(self) -> str:
+        return lines.without_destinations(self.record.numbered_title)
+
+    @lazy
+    def status_line(self) -> int | None:
+        """For a rejection, the line of its reason, which is what is quoted."""
+        line = self.record.reason or (self.record.status and self.record.status.line)
+        return line.number if line else None
+
+    @lazy
+    def status(self) -> Status | None:
+        return None  # The record's status is in its team's words, which no command rewrites or hides.
+
+    @property
+    def reason(self) -> str:
+        reason = self.record.reason
+        return reason.text if reason and self.lifecycle is Lifecycle.REJECTED else ""
+
+    def as_headed(self) -> Note:
+        return self
+
+    @property
+    def sections(self) -> list[Heading]:
+        return [
+            section.heading for section in self.record.outline.sections if section.role not in OF_THE_HEADER
+        ]
+
+    @property
+    def body_line(self) -> int:
+        first = next(iter(self.record.outline.sections), None)
+        return first.heading.line if first else self.title_line + 1
+
+    def section(self, name: str) -> Heading | None:
+        parts = (self.record.outline.part(role) for role in _ROLES.get(name, ()))
+        return next((part.heading for part in parts if part), None)

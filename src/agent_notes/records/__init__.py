@@ -1,0 +1,1 @@
+"""Reads one architecture decision record (ADR), as people really write them."""

@@ -1,0 +1,136 @@
+"""Tells which of a record's options its decision chose."""
+
+import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from functools import cache
+
+from agent_notes.records import lines
+from agent_notes.records.words import UNSPACED, Vocabulary
+
+_QUOTED = re.compile(r"[\"“„«「]([^\"“”«»「」]+)[\"”“»」]|\*\*(.+?)\*\*")
+_END_OF_NAME = re.compile(r"[,，:：(（。]|\s[–—-]+\s|\.\s")
+_LEAST_ALIKE = 0.5
+
+
+class Decision:
+    """What a record's decision says that it chose."""
+
+    def __init__(self, paragraphs: Sequence[str], words: Vocabulary) -> None:
+        """`paragraphs` are as written, each on one line."""
+        self._words = words
+        self._labelled = self._named(paragraphs)
+        self._opening = paragraphs[0] if paragraphs else ""
+
+    def _named(self, paragraphs: Sequence[str]) -> list[str]:
+        """Return the names after a label such as “Chosen option”."""
+        for paragraph in paragraphs:
+            if label := self._words.pattern("chosen").search(paragraph):
+                said = re.sub(
+                    r"^[*_\s]*(?:is|was|are)?\b[*_:：\s]*|^[*_:：\s]+", "", paragraph[label.end() :]
+                )
+                said = self._without_reason(said)
+                quoted = ["".join(groups) for groups in _QUOTED.findall(said)]
+                # Quotes may stand inside the quoted name, so the whole is tried as well.
+                return list(filter(tokens, [*quoted, said] if len(quoted) != 1 else quoted))
+        return []
+
+    def _without_reason(self, text: str) -> str:
+        because = self._words.pattern("because").search(text)
+        return text[: because.start()] if because else text
+
+    def among(self, options: Sequence[str], beside: str = "", *, exactly: bool = False) -> set[int]:
+        """Return the numbers of the chosen options. In doubt none is, or the winner could pass as rejected.
+
+        `beside` is the paragraph that follows the options, which may name the winner too.
+        """
+        if named := self._labelled or self._named([beside]):
+            return nearest(options, named, self._words, exactly=exactly)
+        is_numbered = not exactly and not any(labelled(option, self._words)[0] for option in options)
+        names = [self._names(one, str(place) if is_numbered else "") for place, one in enumerate(options, 1)]
+        for paragraph in (self._opening, beside):
+            sentences = re.split(r"[.;!?]\s|[。；]", lines.without_destinations(paragraph))
+            said = [" ".join(tokens(self._without_reason(sentence))) for sentence in sentences]
+            picked = {
+                number
+                for number, own in enumerate(names)
+                if any(self._picks(sentence, name) for name in own for sentence in said)
+            }
+            if picked:
+                return picked if len(picked) == 1 else set()
+        return set()
+
+    def _names(self, option: str, place: str) -> list[str]:
+        """Return the patterns by which a sentence may name an option: its first words, and its label or place."""
+        label, rest = labelled(option, self._words)
+        label = label or place
+        bold = re.match(r"\s*(\*\*|__)(.+?)\1", rest)
+        name = tokens(bold[2] if bold else _END_OF_NAME.split(lines.without_destinations(rest))[0])
+        found = [re.escape(" ".join(name))] if name else []
+        return found + ([f"{_spaced(self._words, 'option')} {label}"] if label else [])
+
+    def _picks(self, sentence: str, name: str) -> bool:
+        if not re.search(name, sentence):
+            return False  # The whole pattern is slow to compile.
+        choose, won, doubt = (_spaced(self._words, kind) for kind in ("choose", "won", "doubt"))
+        before = rf"(?<!\S){choose} (?:(?:the|an?|el|la|o|le|den|die|das) )?{name}(?!\S)"
+        after = rf"(?<!\S){name} (?:(?:is|was|has been|wurde|est) )?{won}(?!\S)"
+        found = re.search(rf"{before}|{after}|^{name}$", sentence)
+        if not found:
+            return False
+        # Japanese puts its negation last.
+        around = sentence if re.search(f"[{UNSPACED}]", found[0]) else sentence[: found.start()]
+        return not re.search(rf"(?<!\S)(?:{doubt}|t)(?!\S)", around)
+
+
+@cache
+def _spaced(words: Vocabulary, kind: str) -> str:
+    """Return a pattern for the words of a kind in a text that is split into `tokens`."""
+    spelled = {re.escape(" ".join(tokens(word))) for word in words.listed(kind)}
+    return f"(?:{'|'.join(sorted(spelled, key=len, reverse=True))})"
+
+
+def labelled(option: str, words: Vocabulary) -> tuple[str, str]:
+    """Return the number or letter of an option such as `Option 2: Disks`, and the rest of it."""
+    text = option.lstrip("*_[ ")
+    word = words.pattern("option").match(text)
+    after = r"\s*#?(\d{1,2}|[A-Za-z])(?![A-Za-z\d])" if word else r"(\d{1,2}|[A-Z])(?=[.:)]\s)"
+    label = re.compile(rf"{after}[\s*_.:：)\]–—-]*").match(text, word.end() if word else 0)
+    return (label[1].lower(), text[label.end() :]) if label else ("", option)
+
+
+def nearest(
+    options: Sequence[str], named: Sequence[str], words: Vocabulary, *, exactly: bool = False
+) -> set[int]:
+    """Return the option that each name means. `exactly` asks that one starts as the other does."""
+    parted = [labelled(option, words) for option in options]
+    known, labels, found = [tokens(rest) for _, rest in parted], [label for label, _ in parted], set()
+    for name in named:
+        label, rest = labelled(name.strip('"“” '), words)
+        label = label or (name.strip(' ,."“”').lower() if len(name.strip(' ,."“”')) == 1 else "")
+        scores = [_alike(tokens(rest), option) for option in known]
+        if (best := max(scores, default=0)) > (1 if exactly else _LEAST_ALIKE) and scores.count(best) == 1:
+            found.add(scores.index(best))
+        elif label and label in labels:
+            found.add(labels.index(label))
+        elif label and not exactly and not any(labels) and 0 <= _position(label) < len(options):
+            found.add(_position(label))
+    return found
+
+
+def _position(label: str) -> int:
+    return int(label) - 1 if label.isdecimal() else ord(label[0]) - ord("a")
+
+
+def tokens(text: str) -> list[str]:
+    text = re.sub(r"\]\([^)]*\)|<[^>]*>", " ", text[:1000]).casefold()
+    return re.findall(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+[+#]*", text)
+
+
+def _alike(name: list[str], option: list[str]) -> float:
+    """An option often goes on to describe itself, so it counts most that it starts with the name."""
+    if not name or not option:
+        return 0
+    shared = sum(block.size for block in SequenceMatcher(None, name, option).get_matching_blocks())
+    starts_alike = name[: len(option)] == option[: len(name)]
+    return shared / len(name) * 0.6 + shared / len(option) * 0.4 + starts_alike

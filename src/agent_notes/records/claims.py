@@ -1,0 +1,226 @@
+"""What a record says it supersedes or is superseded by, before those names are looked up."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from agent_notes.records import dates, lines, names
+from agent_notes.records.fields import Field
+from agent_notes.records.lines import Line
+from agent_notes.records.names import Number
+from agent_notes.records.words import STANDINGS, VERBS, Vocabulary
+
+_MARK = "\ue000"
+"""Stands in a sentence for a link or a number, so that the words around it can be read."""
+_NAME = re.compile(
+    rf"""{lines.LINK.pattern} | \[\[(?P<wiki>[^\]]+)\]\] | <?(?P<file>(?:https?://)?[\w./%-]+\.(?:md|html))\b>?
+        | \[(?P<shortcut>[^\[\]]+)\]
+        | (?<![A-Za-z\d-])(?P<prefix>(?:[A-Za-z]+[-_]){{0,2}}(?i:m?adr)s?[-_\ \#‑]*(?:[A-Za-z]+[-_])?
+                                     | [A-Z]{{2,}}-(?=0))
+          (?P<digits>(?:(?:19|20)\d\d-(?=\d{{3}}))?\d{{1,5}})(?!\d)(?P<slug>(?:-[^\W\d][\w.]*\w)*)
+        | (?<![\w.])(?P<bare>\d{{1,5}})(?!\d|\.\d|[A-Za-z%])(?P<rest>(?:-[^\W\d]\w*)*)""",
+    re.VERBOSE | re.ASCII,
+)
+_SENTENCE_END = re.compile(r"[;；。]|(?<!\ue000)\.(?:\s|$)|\.$")
+_TITLE_AFTER = re.compile(r"\s*(?:[:：.(（“\"]|[–—-]\s)?\s*([^,;，；()（）“”\"\ue000]*)")
+_ENDS_AN_ITEM = re.compile(r"(?:[,，、&]|\b(?:and|y|e|et|und))\s*$")
+_ENDS_A_PART = re.compile(r"\b(?:of|in|from|de|du|do|da|von|aus)\s*$")
+_OPENING = 120
+"""Outside the status a claim opens its paragraph, so only this many characters are searched."""
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_DEFINITION = re.compile(r" {0,3}\[([^\]]+)\]:\s*<?([^\s>]+)")
+
+
+class Target(NamedTuple):
+    """How a claim names the other record."""
+
+    destination: str = ""
+    number: Number | None = None
+    words: str = ""
+    """The link's label, or the words after the number, which may be the other record's title."""
+    is_titled: bool = False
+    """Whether those words are plainly meant as its title."""
+
+
+class Claim(NamedTuple):
+    is_passive: bool
+    """Whether it is the record itself that is superseded."""
+    target: Target
+    is_partial: bool
+    line: int
+    is_in_header: bool = True
+    is_front_matter: bool = False
+
+
+class _Verb(NamedTuple):
+    is_passive: bool
+    is_partial: bool
+
+
+class Reader:
+    def __init__(self, written: Iterable[str], words: Vocabulary, standing: str) -> None:
+        """`standing` is what the record's status says, if anything."""
+        self._words = words
+        self._standing = standing
+        defined = filter(None, (_DEFINITION.match(line) for line in written if "]:" in line))
+        self._definitions: Mapping[str, str] = {found[1].casefold(): found[2] for found in defined}
+
+    def in_header(self, fields: Sequence[Field]) -> Iterator[Claim]:
+        for field in fields:
+            if field.kind in (*VERBS, "status"):
+                is_status = field.kind == "status"
+                claims = self._in_prose(field.value, is_status=True) if is_status else self._in_field(field)
+                yield from (claim._replace(is_front_matter=field.is_front_matter) for claim in claims)
+        yield from self._in_prose([line for field in fields if not field.kind for line in field.value])
+
+    def in_body(self, found: list[Line]) -> Iterator[Claim]:
+        """Yield the claims of the sentences that open with one, as in a list of links."""
+        return (claim._replace(is_in_header=False) for claim in self._in_prose(found))
+
+    def _in_field(self, field: Field) -> Iterator[Claim]:
+        verb = _Verb(field.kind == "superseded_by", self._is_partial(field.label))
+        for line in lines.unwrapped(field.value):
+            text, targets = self._marked(line.text)
+            claims = list(self._claims(verb, text, targets, line.number))
+            yield from claims
+            if not claims and re.search(r"\w", text) and not self._words.pattern("nothing").search(line.text):
+                yield Claim(verb.is_passive, Target(words=line.text), verb.is_partial, line.number)
+
+    def _in_prose(self, found: list[Line], *, is_status: bool = False) -> Iterator[Claim]:
+        verbs, listing = self._words.pattern(*VERBS), None
+        for line in lines.unwrapped(found):
+            has_verb = bool(verbs.search(line.text if is_status else line.text[:_OPENING]))
+            if not (has_verb or listing or is_status):
+                continue
+            text, targets = self._marked(line.text)
+            if has_verb and verbs.search(text):
+                claims, listing = self._in_line(text, targets, line.number, is_status)
+                yield from claims
+            elif listing and targets and not self._has_label(text):
+                yield from self._claims(listing, text, targets, line.number)
+            else:
+                listing = None
+                # Beside the word “Superseded”, a name that stands alone is the successor's.
+                if is_status and self._standing == "superseded" and self._says_nothing(text):
+                    yield from self._claims(_Verb(True, False), text, targets, line.number)
+
+    @staticmethod
+    def _has_label(text: str) -> bool:
+        """Return whether a line says something else of a record, as `Relates to X` does."""
+        return bool(re.match(rf"[^{_MARK}]*(?:[:：]|\b(?:to|by)\s)\s*{_MARK}", text))
+
+    def _in_line(
+        self, text: str, targets: list[Target], line: int, is_status: bool
+    ) -> tuple[list[Claim], _Verb | None]:
+        """Return a line's claims and, if it ends in a verb, that verb, for the list below it."""
+        words, claims, listing = self._words, list[Claim](), None
+        found = list(words.pattern(*VERBS).finditer(text))
+        for word, limit in zip(found, [*(one.start() for one in found[1:]), len(text)], strict=True):
+            start = max((end.end() for end in _SENTENCE_END.finditer(text, 0, word.start())), default=0)
+            subject = text[start : word.start()].rpartition(_MARK)[2]
+            if not (verb := self._verb(subject, word, is_status)):
+                continue
+            stop = _SENTENCE_END.search(text, word.end(), limit)
+            # In some languages the name stands inside the verb.
+            named = _MARK * word[0].count(_MARK) + text[word.end() : stop.start() if stop else limit]
+            if _MARK not in named and self._says_nothing(text[word.end() :]):
+                listing = verb
+            claims += self._claims(verb, named, targets[text.count(_MARK, 0, word.start()) :], line)
+        return claims, listing
+
+    def _verb(self, subject: str, word: re.Match[str], is_status: bool) -> _Verb | None:
+        """Return None where a sentence denies its verb or, outside the status, is not about the record."""
+        words = self._words
+        is_of_record = self._says_nothing(words.pattern("partly").sub("", subject))
+        if words.pattern("doubt").search(subject) or not (is_of_record or is_status):
+            return None
+        is_passive = bool(words.pattern("superseded_by").fullmatch(word[0]))
+        gap = "".join(filter(None, word.groups()))
+        is_of_a_part = not is_of_record and not (
+            is_passive and self._standing in ("superseded", "deprecated")
+        )
+        is_narrowed = (
+            _MARK not in gap and bool(words.pattern("narrowing").search(gap)) and not self._says_nothing(gap)
+        )
+        return _Verb(is_passive, self._is_partial(f"{subject} {word[0]}") or is_of_a_part or is_narrowed)
+
+    def _claims(self, verb: _Verb, text: str, targets: list[Target], line: int) -> Iterator[Claim]:
+        """`text` has the words after the verb, with a mark for each of the `targets`."""
+        if because := self._words.pattern("because").search(text, text.find(_MARK) + 1):
+            text = text[: because.start()]
+        pieces = text.split(_MARK)
+        for number, target in enumerate(targets[: len(pieces) - 1]):
+            before, after = pieces[number], pieces[number + 1]
+            is_plain = self._says_nothing(before)
+            if number and not (is_plain or self._is_partial(before) or _ENDS_AN_ITEM.search(before)):
+                return  # The sentence has gone on to something else.
+            if not is_plain and not target.destination and target.number and not target.number.prefix:
+                return  # A bare number in the middle of a sentence counts something.
+            if number < len(pieces) - 2:
+                after = re.split(r"[,，、]|\band\b", after)[0]
+            is_of_a_part = not verb.is_passive and not is_plain and bool(_ENDS_A_PART.search(before))
+            is_partial = (
+                verb.is_partial or is_of_a_part or self._is_partial(before) or self._narrows(after, target)
+            )
+            yield Claim(verb.is_passive, target, is_partial, line)
+
+    def _is_partial(self, text: str) -> bool:
+        return bool(self._words.pattern("partly").search(text))
+
+    def _narrows(self, after: str, target: Target) -> bool:
+        after = dates.pattern(self._words).sub("", after)
+        if self._says_nothing(re.sub(r"\d", "", after)):
+            return False
+        # After a bare number may come the other record's title, whose words say nothing of this claim.
+        is_title = not target.destination and re.match(r"\s*(?:[:：.–—-]\s*)?[A-Z]", after)
+        if is_title:
+            after = "".join(re.findall(r"[(（,].*", after))
+        return self._is_partial(after) or bool(self._words.pattern("narrowing").match(after.lstrip(" (（")))
+
+    def _says_nothing(self, text: str) -> bool:
+        words = self._words
+        text = words.pattern("filler", "status", *STANDINGS).sub("", dates.pattern(words).sub("", text))
+        return not re.search(r"[^\W\d_]", text)
+
+    def _marked(self, text: str) -> tuple[str, list[Target]]:
+        """Return the text with a mark for each name of a record, and those names."""
+        targets: list[Target] = []
+        text = text.replace(_MARK, " ").replace("`", "")
+        days = [date.span() for date in dates.pattern(self._words).finditer(text)]
+
+        def mark(found: re.Match[str]) -> str:
+            is_in_date = found["bare"] and any(start <= found.start() < end for start, end in days)
+            if is_in_date or not (target := self._target(found)):
+                return found[0]
+            targets.append(target)
+            return _MARK
+
+        marked = _NAME.sub(mark, text)
+        # `ADR-2 ([link](0002-disks.md))` names one record, and the link is the surer name.
+        for twice in reversed(list(re.finditer(rf"{_MARK}[\s:：(–—-]*(?={_MARK})", marked))):
+            number = marked.count(_MARK, 0, twice.start())
+            if not targets[number].destination and targets[number + 1].destination:
+                marked = marked[: twice.start()] + marked[twice.end() :]
+                del targets[number]
+        return marked, targets
+
+    def _target(self, found: re.Match[str]) -> Target | None:
+        label = found["label"] or found["shortcut"] or found["wiki"] or ""
+        destination = found["enclosed"] or found["written"] or found["file"] or found["wiki"]
+        destination = destination or self._definitions.get((found["reference"] or label).casefold(), "")
+        if label or destination:
+            number, title = names.in_title(label)
+            number = number or (Number(label, "#") if label.isdecimal() and len(label) < 6 else None)
+            return Target(destination, number, title) if destination or number else None
+        digits, following = found["digits"] or found["bare"], found.string[found.end() :]
+        is_count = bool(re.match(r" [a-z]", following)) and not self._words.pattern("filler").match(
+            following, 1
+        )
+        if not digits or (found["bare"] and (_YEAR.fullmatch(digits) or (is_count and digits[0] != "0"))):
+            return None
+        number = Number(digits, re.sub("(?i)(?<=adr)s", "", found["prefix"] or ""))
+        if slug := found["slug"] or found["rest"]:
+            return Target("", number, slug, is_titled=True)
+        after = _TITLE_AFTER.match(following)
+        is_titled = bool(re.match(r"\s*(?:[:：]|[–—-]\s)\s*[A-Z]\w* \w", following))
+        return Target("", number, after[1] if after else "", is_titled)

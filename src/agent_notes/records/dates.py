@@ -1,0 +1,75 @@
+"""The days that a record gives, in any usual spelling."""
+
+import contextlib
+import datetime
+import re
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+from agent_notes.records.words import Vocabulary
+
+_ORDINAL = r"(?:st|nd|rd|th|er|º|\.)?"
+
+
+class Written(NamedTuple):
+    """A date as it is written. `03/04/2020` may be either of two days."""
+
+    day_first: datetime.date | None
+    month_first: datetime.date | None
+    shows_order: bool = False
+    """Whether it is of that form, and so may show how its collection writes dates."""
+
+    def day(self, is_day_first: bool | None = None) -> datetime.date | None:
+        if self.day_first and self.month_first and self.day_first != self.month_first:
+            return None if is_day_first is None else self.day_first if is_day_first else self.month_first
+        return self.day_first or self.month_first
+
+
+@cache
+def pattern(words: Vocabulary) -> re.Pattern[str]:
+    month = "|".join(map(re.escape, sorted(words.months, key=len, reverse=True)))
+    return re.compile(
+        rf"""(?<!\d)(?:
+            (?P<year>\d{{4}}) \s?[-/.年년‑–]\s? (?P<month>\d\d?) \s?[-/.月월‑–]\s? (?P<day>\d\d?) [日일]?
+          | (?P<one>\d\d?) [/.-] (?P<other>\d\d?) [/.-] (?P<last>\d{{4}})
+          | (?P<before>\d\d?){_ORDINAL} [\s-]*(?:(?:de|of)\s)? (?P<name>{month})\.?
+            [\s,-]*(?:de\s)? (?P<of>\d{{4}})
+          | \b(?P<opener>{month})\.?\s (?P<after>\d\d?){_ORDINAL} \s?,?\s (?P<closer>\d{{4}})
+          | (?P<packed>(?:19|20)\d\d[01]\d[0-3]\d)
+        )(?!\d)""",
+        re.IGNORECASE | re.VERBOSE,
+    )
+
+
+def first_in(text: str, words: Vocabulary) -> Written | None:
+    found = pattern(words).search(text)
+    return found and from_match(found, words)
+
+
+def from_match(found: re.Match[str], words: Vocabulary) -> Written:
+    if year := found["last"]:
+        return Written(
+            _day(year, found["other"], found["one"]), _day(year, found["one"], found["other"]), True
+        )
+    if packed := found["packed"]:
+        day = _day(packed[:4], packed[4:6], packed[6:])
+    elif name := found["name"] or found["opener"]:
+        month = str(words.months.get(name.lower(), 0))
+        day = _day(found["of"] or found["closer"], month, found["before"] or found["after"])
+    else:
+        day = _day(found["year"], found["month"], found["day"])
+    return Written(day, day)
+
+
+def _day(year: str, month: str, day: str) -> datetime.date | None:
+    with contextlib.suppress(ValueError):
+        return datetime.date(int(year), int(month), int(day))
+    return None
+
+
+def puts_day_first(dates: Iterable[Written]) -> bool | None:
+    """Return how a collection writes its dates, if all those that can be read only one way agree."""
+    telling = (date for date in dates if date.shows_order and bool(date.day_first) != bool(date.month_first))
+    orders = {bool(date.day_first) for date in telling}
+    return orders.pop() if len(orders) == 1 else None

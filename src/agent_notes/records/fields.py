@@ -1,0 +1,182 @@
+"""What a record says of itself under a label: in front matter, on a line, in a table or under a heading."""
+
+import re
+from collections.abc import Iterator, Mapping
+from itertools import takewhile
+from typing import NamedTuple
+
+from agent_notes.markdown import front_matter
+from agent_notes.records import dates, lines
+from agent_notes.records.lines import Line
+from agent_notes.records.outline import CORE, OF_THE_HEADER, Outline, Section
+from agent_notes.records.words import LABELS, STANDINGS, Vocabulary
+
+_LABEL = re.compile(
+    r"(?:^|(?<=[\d|·•,;，；(（–—]))\s*(?P<label>[^:：|·•,;，；–—\d\[\]`]{1,40}?)\s?[:：](?!//)"
+)
+_BADGE = re.compile(r"/badge/status-([\w%]+)-", re.IGNORECASE)
+
+
+class Field(NamedTuple):
+    kind: str
+    """One of `LABELS`, or empty for a line of the header that has no label."""
+    value: list[Line]
+    is_front_matter: bool = False
+    label: str = ""
+
+    @property
+    def text(self) -> str:
+        return self.value[0].text if self.value else ""
+
+
+def in_front_matter(front: Mapping[str, front_matter.Field], words: Vocabulary) -> Iterator[Field]:
+    for key, field in front.items():
+        if kind := words.label_kind(key):
+            texts = [field.text] if field.items is None else field.items
+            value = [Line(field.span.line, said) for text in texts if (said := lines.cleaned(text))]
+            yield Field(kind, value, is_front_matter=True, label=key)
+
+
+def in_header(visible: list[Line], outline: Outline, words: Vocabulary) -> Iterator[Field]:
+    """Yield the fields below the title, and those of sections such as Status and Metadata."""
+    above = (visible[number] for number in outline.preamble)
+    # A record may have bold lines for headings. Its header then ends at the first of those.
+    yield from on_lines(list(takewhile(lambda line: not _opens_body(line, words), above)), words)
+    for section in outline.sections:
+        if section.role in OF_THE_HEADER or section.role == "reason":
+            yield from in_section(visible, section, words)
+
+
+def _opens_body(line: Line, words: Vocabulary) -> bool:
+    return words.kind_of(line.text.rstrip(":："), (*CORE, "options", "alternatives")) is not None
+
+
+def in_section(visible: list[Line], section: Section, words: Vocabulary) -> Iterator[Field]:
+    heading, kind = section.heading, words.label_kind(section.heading.text)
+    inner = list(on_lines([visible[number] for number in section.body], words))
+    yield from (field for field in inner if field.kind)
+    _, *inline = re.split(r"[:：]|\s[-–—]\s", lines.cleaned(heading.title), maxsplit=1)
+    if kind == "status" and not inline:
+        inline = [
+            text for text in re.findall(r"[(（](.*?)[)）]", heading.text) if words.kind_of(text, STANDINGS)
+        ]
+    value = [Line(heading.line, text.strip()) for text in inline if text.strip()]
+    value += (line for field in inner if not field.kind for line in field.value)
+    if not kind or (not inline and any(field.kind == kind for field in inner)):
+        yield from (Field("", [line]) for line in value)
+    else:
+        yield Field(kind, value, label=heading.text)
+
+
+def on_lines(found: list[Line], words: Vocabulary) -> Iterator[Field]:
+    position = 0
+    while position < len(found):
+        line, below = found[position], found[position + 1 :]
+        if "|" in line.text and below and lines.is_table_rule(below[0].text):
+            rows = list(takewhile(lambda row: "|" in row.text, below[1:]))
+            yield from _in_table(line, rows, words)
+            position += 1 + len(rows)
+        elif line.text:
+            labelled = list(_on_line(line, words))
+            if labelled and labelled[-1].kind and not labelled[-1].value:
+                value = _below_label(below, words)
+                labelled[-1].value.extend(row for row in value if row.text)
+                position += len(value)
+            yield from labelled or [Field("", [line])]
+        position += 1
+
+
+def _below_label(below: list[Line], words: Vocabulary) -> list[Line]:
+    """Return the paragraph or the list that follows a label with no value, unless that has a label too."""
+    blanks = list(takewhile(lambda line: not line.text, below))
+    value = list(takewhile(lambda line: line.text and not _has_label(line, words), below[len(blanks) :]))
+    return blanks + value if value else []
+
+
+def _has_label(line: Line, words: Vocabulary) -> bool:
+    label = _LABEL.match(line.text)
+    if label and len(label["label"].split()) <= 3:
+        return not words.pattern(*STANDINGS).match(label["label"]) or bool(words.label_kind(label["label"]))
+    return bool(words.kind_of(line.text, LABELS)) and not words.kind_of(line.text, STANDINGS)
+
+
+def _on_line(line: Line, words: Vocabulary) -> Iterator[Field]:
+    text = line.text
+    if badge := _BADGE.search(text):
+        yield Field("status", [line._replace(text=badge[1].replace("%20", " "))])
+    elif text.startswith("|"):
+        yield from _in_row(line, words)
+    elif labels := _labels(text, words):
+        if opening := text[: labels[0].start()].strip(" |·•,;，；(（–—"):
+            yield Field("", [line._replace(text=opening)])
+        for label, end in zip(labels, [*(one.start() for one in labels[1:]), len(text)], strict=True):
+            if kind := words.label_kind(label["label"]):
+                value = text[label.end() : end].strip(" |·•,;，；(（")
+                yield Field(
+                    kind, [line._replace(text=value, opens=True)] if value else [], label=label["label"]
+                )
+    elif field := _without_colon(line, words):
+        yield field
+
+
+def _labels(text: str, words: Vocabulary) -> list[re.Match[str]]:
+    """Return the labels on a line, if any is one of ours. After a comma, only one of ours ends a value."""
+    # A link's words, which may be another record's title, hold no label.
+    blank = lines.LINK.sub(lambda link: "0" * len(link[0]), text)
+    found = list(_LABEL.finditer(blank))
+    ours = [label for label in found if words.label_kind(label["label"])]
+    if not ours:
+        return []
+    return [
+        label for label in found if label in ours or (label.start() and blank[label.start() - 1] in "|·•")
+    ]
+
+
+def _without_colon(line: Line, words: Vocabulary) -> Field | None:
+    """Return the field of a line such as `Date 2021-03-04` or `Status - Rejected`, or of a label alone."""
+    label = words.pattern("status", "date", "created", "updated").match(line.text)
+    kind = label and words.label_kind(label[0])
+    if not label or not kind:
+        return None
+    rest = line.text[label.end() :]
+    value = rest.lstrip(" =–—-")
+    if not value:
+        return None if words.kind_of(line.text, STANDINGS) else Field(kind, [])
+    opening = re.sub(r"^\W+", "", value)
+    if kind == "status":
+        is_value = bool(words.pattern(*STANDINGS).match(opening) or re.match(r" [=–—-] ", rest))
+    else:
+        is_value = bool(dates.pattern(words).match(opening))
+    return Field(kind, [line._replace(text=value, opens=True)]) if is_value else None
+
+
+def _in_table(head: Line, rows: list[Line], words: Vocabulary) -> Iterator[Field]:
+    """A table has its labels in its first column, or in its head."""
+    kinds = [words.label_kind(cell) if cell else None for cell in lines.cells(head.text)]
+    has_row_labels = any(
+        words.label_kind(lines.cells(row.text)[0]) for row in rows if not _is_value(row, words)
+    )
+    is_one_field = len(kinds) == 2 and not kinds[1] and _is_value(head, words, 1)
+    if has_row_labels or is_one_field or not any(kinds):
+        for row in (head, *rows):
+            yield from list(_in_row(row, words)) or ([] if row is head else [Field("", [row])])
+        return
+    table = [dict(zip(kinds, lines.cells(row.text), strict=False)) for row in rows]
+    for kind in dict.fromkeys(filter(None, kinds)):
+        texts = [cells.get(kind, "") for cells in table]
+        if kind == "status" and len(rows) > 1:  # It is a history, whose order the dates tell.
+            texts = [f"{cells.get('date', '')} {cells.get(kind, '')}".strip() for cells in table]
+        yield Field(kind, [row._replace(text=text) for row, text in zip(rows, texts, strict=True) if text])
+
+
+def _is_value(row: Line, words: Vocabulary, column: int = 0) -> bool:
+    cell = lines.cells(row.text)[column]
+    is_label = bool(words.kind_of(cell.rstrip(":："), LABELS)) and not words.kind_of(cell, STANDINGS)
+    return not is_label and bool(words.pattern(*STANDINGS).search(cell) or dates.pattern(words).search(cell))
+
+
+def _in_row(row: Line, words: Vocabulary) -> Iterator[Field]:
+    found = lines.cells(row.text)
+    for label, value in zip(found[::2], found[1::2], strict=False):
+        if label and (kind := words.label_kind(label)):
+            yield Field(kind, [row._replace(text=value)] if value else [], label=label)

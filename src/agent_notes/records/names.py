@@ -1,0 +1,106 @@
+"""What a record's file name and title say: its number, its topic, and whether it is only a template."""
+
+import re
+from typing import NamedTuple
+
+from agent_notes.base import paths
+
+_INDEX = re.compile(r"readme|_?index", re.IGNORECASE)
+_DATE = re.compile(r"(?:19|20)\d\d(?:-?[01]\d-?[0-3]\d|-[01]\d)(?!\d)")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_NUMBERED = re.compile(
+    r"""\[?(?P<prefix>(?:[A-Za-z]+[-_]){0,2}(?i:m?adr)[-_\ #]*(?:[A-Za-z]+[-_])? | (?:[A-Z]{2,}[-_]){1,2}
+        | (?:[a-z]+[-_])(?=0\d) | )
+        (?P<digits>(?:(?:19|20)\d\d-(?=\d{3}))?\d{1,5})(?!\d)\]?""",
+    re.VERBOSE,
+)
+_ORNAMENTS = re.compile(r"^[^\w\[`]+")
+_AFTER_NUMBER = re.compile(r"\s*[.:：、)](?!\d)\s*|\s+[–—|-]+\s+")
+_GENERIC = re.compile(
+    r"(?:adr|architectur(?:e|al) decision(?: record)?|decision record)\s*(?:[:：]\s*|$)", re.I
+)
+_TEMPLATE = re.compile(r"(?:^|[-_. ])(?:templates?|plantilla|vorlage|modèle)(?:$|[-_. ])|模板|テンプレート")
+_OF_NO_TOPIC = re.compile(
+    r"\b(?:m?adr|architectur(?:e|al)|decision|record|x+|n+|short|long|minimal|bare|full)\b|[\W\d_]"
+)
+
+
+class Number(NamedTuple):
+    digits: str
+    prefix: str = ""
+    """As written, such as `HEAT-ADR-`."""
+
+    @property
+    def key(self) -> tuple[int, ...]:
+        return tuple(map(int, self.digits.split("-")))
+
+    @property
+    def series(self) -> str:
+        """The prefix less the word ADR, which tells apart records that have the same digits."""
+        return re.sub(r"m?adr|[\W_]", "", self.prefix.lower())
+
+    def __str__(self) -> str:
+        return f"{self.prefix if self.series else 'ADR-'}{self.digits}"
+
+
+def is_index(path: str) -> bool:
+    return bool(_INDEX.fullmatch(paths.name(path).partition(".")[0]))
+
+
+def stem(path: str) -> str:
+    """Return the name that a record goes by, which is that of its folder if it has one to itself."""
+    if is_index(path):
+        return paths.name(paths.parent(path))
+    return re.sub(r"\.(?:md|html?)$", "", paths.name(path))
+
+
+def in_name(name: str, title: str = "") -> Number | None:
+    """Return the number in a file's name. A year or a date is none, unless the title is numbered so too."""
+    found = _NUMBERED.match(name)
+    if not found or _DATE.match(name, found.start("digits")) or not (found["prefix"] or _ends(name, found)):
+        return None
+    if _YEAR.fullmatch(found["digits"]) and not re.match(rf"(?i:adr\W*)?{found['digits']}\.", title):
+        return None
+    return Number(found["digits"], found["prefix"])
+
+
+def _ends(name: str, number: re.Match[str]) -> bool:
+    """Return whether the digits are a word of their own, unlike those of `2fa`."""
+    return not re.match("[A-Za-z]", name[number.end() :]) or number["digits"].startswith("0")
+
+
+def in_title(title: str) -> tuple[Number | None, str]:
+    """Return the number that opens a title, and the rest of the title."""
+    found = _NUMBERED.match(title, len(title) - len(_ORNAMENTS.sub("", title)))
+    if not found or _DATE.match(title, found.start("digits")):
+        generic = _GENERIC.match(title)
+        return None, title[generic.end() :] if generic else title
+    gap, is_padded = _AFTER_NUMBER.match(title, found.end()), found["digits"].startswith("0")
+    is_adr = "adr" in found["prefix"].lower()
+    is_plain = not found["prefix"] and bool(gap) and not _YEAR.fullmatch(found["digits"])
+    is_year = bool(gap and gap[0].strip() == "." and not found["prefix"])
+    if not (is_adr or is_padded or is_plain or is_year):
+        return None, title
+    return Number(found["digits"], found["prefix"]), title[found.end() :].lstrip(" .:：、)–—|_-")
+
+
+def topic(name: str) -> str:
+    """Return the words of a file's name, less its number or its date."""
+    opening = _DATE.match(name) or (in_name(name) and _NUMBERED.match(name))
+    return " ".join(re.split(r"[-_\s]+", name[opening.end() if opening else 0 :])).strip(" .")
+
+
+def is_dated(name: str) -> bool:
+    return bool(_DATE.match(name))
+
+
+def speaks_of_template(path: str) -> bool:
+    return bool(_TEMPLATE.search(stem(path).lower()))
+
+
+def is_template(path: str) -> bool:
+    """Return whether a file's name says that it is a template, and names no topic besides."""
+    if _TEMPLATE.fullmatch(paths.name(paths.parent(path)).lower().strip("._")):
+        return True
+    said = topic(stem(path)).lower()
+    return speaks_of_template(path) and not _OF_NO_TOPIC.sub("", _TEMPLATE.sub(" ", said))

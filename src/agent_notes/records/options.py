@@ -1,0 +1,287 @@
+"""The options that a record weighed, and which of them lost."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from agent_notes.files.document import Document
+from agent_notes.records import choice, lines
+from agent_notes.records.lines import ITEM, Line
+from agent_notes.records.outline import CORE, Outline, Section
+from agent_notes.records.words import Vocabulary
+
+_NO_OPTION = ("comparison", "aside", "consequences", "options", "alternatives", "arguments", "decision")
+_SEPARATOR = re.compile(r"[,，、]\s*(?:(?:and|or)\s)?|\s(?:and|or|vs\.?|y|e|et|ou|und|oder)\s|[和或と]")
+_LINKING = re.compile(r"^(?:\s+(?:were|are|included?)\b|\s*了)+")
+_LONGEST_NAME = 5
+"""In words."""
+_LONGEST_LEAD = 300
+_MOST_OPTIONS = 50
+"""A longer list is of something else, and to compare each item with each would be slow."""
+
+
+class Option(NamedTuple):
+    lines: range
+    name: str
+    """Its first line, as written."""
+    lead: range = range(0)
+    """The head of its table, or the sentence that opens its list."""
+    is_section: bool = False
+    is_in_sentence: bool = False
+    """Whether it is only a name in a sentence, whose lines then speak of the winner too."""
+
+
+class Options(NamedTuple):
+    lost: list[Option]
+    unrejected: list[Option]
+    """What stands among the alternatives and is none: the winner, or a comparison."""
+    weighing: list[range]
+    """All the lines that speak of options, and so not of what is decided."""
+    is_choice_unknown: bool
+
+
+def weigh(document: Document, visible: list[Line], outline: Outline, words: Vocabulary) -> Options:
+    reader = _Reader(document, visible, outline, words)
+    listed, argued, others, comparisons, weighing = [], [], [], [], []
+    for part in outline.parts:
+        if part.role in ("options", "arguments", "alternatives", "comparison"):
+            weighing.append(range(part.heading.line, part.end))
+        if part.role in ("options", "arguments"):
+            listed += reader.items(part)[0] if part.role == "options" else []
+            argued += reader.subsections(part)[0]
+        elif part.role == "alternatives":
+            (items, tables), (sections, rest) = reader.items(part, with_prose=True), reader.subsections(part)
+            others += sections or items
+            comparisons += [*tables, *rest]
+    for are_others, found in reader.in_prose(weighing):
+        weighing.append(range((found[0].lead or found[0].lines).start, found[-1].lines.stop))
+        (others if are_others else listed).extend(found)
+    in_sentences = [] if listed or argued else list(reader.in_sentences(weighing))
+    lost = reader.losers(listed[:_MOST_OPTIONS], argued[:_MOST_OPTIONS])
+    winners = [others[number] for number in reader.winners(others[:_MOST_OPTIONS], exactly=True)]
+    return Options(
+        sorted([*(lost or []), *in_sentences, *(one for one in others if one not in winners)], key=_position),
+        sorted([*winners, *comparisons], key=_position),
+        weighing,
+        lost is None,
+    )
+
+
+def _position(option: Option) -> int:
+    return option.lines.start
+
+
+class _Reader:
+    def __init__(self, document: Document, visible: list[Line], outline: Outline, words: Vocabulary) -> None:
+        self._document, self._visible, self._outline, self._words = document, visible, outline, words
+        decision = outline.part("decision")
+        said = [self._joined(block) for block in self._blocks(decision.body)] if decision else []
+        if decision and (inline := re.split("[:：]", decision.heading.title, maxsplit=1)[1:]):
+            said.insert(
+                0,
+                decision.heading.title if words.pattern("chosen").match(decision.heading.text) else inline[0],
+            )
+        elif decision and said and words.pattern("chosen").fullmatch(decision.heading.text):
+            said[0] = f"{decision.heading.text}: {said[0]}"
+        self._decision = choice.Decision(said, words)
+
+    def _blocks(self, within: range) -> list[range]:
+        found = (range(start, end) for start, end in self._document.blocks(within.start, within.stop))
+        return [block for block in found if self._visible[block.start].text]
+
+    def _joined(self, block: range) -> str:
+        return " ".join(" ".join(self._document.lines[block.start : block.stop]).split())
+
+    def _own_blocks(self, section: Section) -> list[range]:
+        inner = self._outline.subsections(section)
+        return self._blocks(range(section.body.start, inner[0].heading.line if inner else section.end))
+
+    def subsections(self, section: Section) -> tuple[list[Option], list[Option]]:
+        """Return those that are options, and those that compare or sum them up."""
+        options, rest = [], []
+        for part in self._outline.subsections(section):
+            option = Option(range(part.heading.line, part.end), part.heading.title, is_section=True)
+            is_labelled = bool(choice.labelled(part.heading.text, self._words)[0])
+            if is_labelled or part.role not in _NO_OPTION:
+                options.append(option)
+            elif part.role in ("comparison", "decision"):
+                rest.append(option)
+        return options, rest
+
+    def items(self, section: Section, *, with_prose: bool = False) -> tuple[list[Option], list[Option]]:
+        """Return the options above any subsection, and the tables there that only compare them."""
+        written, blocks = self._document.lines, self._own_blocks(section)
+        tables = [
+            block for block in blocks if len(block) > 1 and lines.is_table_rule(written[block.start + 1])
+        ]
+        of_options = [table for table in tables if self._has_option_rows(table)]
+        bold = [block for block in blocks if written[block.start].startswith(("**", "__"))]
+        bold = [block for block in bold if not self._is_remark(block)]
+        lists = [block for block in blocks if ITEM.match(written[block.start])]
+        found: list[Option] = []
+        if bold and (not lists or bold[0].start < lists[0].start):
+            end = min([blocks[-1].stop, *(table.start for table in tables if table.start > bold[-1].start)])
+            starts = pairwise([*(block.start for block in bold), end])
+            found = [Option(range(start, stop), written[start]) for start, stop in starts]
+        elif lists and (not with_prose or self._is_led_to(blocks, lists[0])):
+            found = [
+                option for block in (lists if with_prose else lists[:1]) for option in self._listed(block)
+            ]
+        elif of_options:
+            table, head = of_options[0], of_options[0][:2]
+            found = [Option(range(row, row + 1), lines.cells(written[row])[0], head) for row in table[2:]]
+            tables.remove(table)
+        else:
+            # A list below a paragraph is then what is said of that paragraph's idea.
+            prose = [block for block in blocks if with_prose and block not in tables]
+            for block in prose:
+                if found and (block in lists or self._visible[block.start].text.startswith("![")):
+                    found[-1] = found[-1]._replace(lines=range(found[-1].lines.start, block.stop))
+                else:
+                    found.append(Option(block, written[block.start]))
+        return [one for one in found if not self._is_nothing(one)], [Option(table, "") for table in tables]
+
+    def _is_led_to(self, blocks: list[range], first_list: range) -> bool:
+        """Return whether a section's first list is its list of options, by what stands before it."""
+        before = " ".join(
+            self._visible[number].text for block in blocks[: blocks.index(first_list)] for number in block
+        )
+        speaks_of_several = self._plural(before) or self._words.pattern("considered").search(before)
+        return not before or (len(before) < _LONGEST_LEAD and bool(speaks_of_several))
+
+    def _has_option_rows(self, table: range) -> bool:
+        """A comparison has a criterion in each row, and its options in the head."""
+        first = lines.cells(self._visible[table.start].text)[0]
+        return bool(self._words.pattern("option").fullmatch(first))
+
+    def _is_remark(self, block: range) -> bool:
+        """Return whether a bold lead is one such as `Pros:`, which belongs to the option above it."""
+        lead = re.split("[:：]", self._visible[block.start].text)[0]
+        return self._words.heading_kind(lead) is not None and not choice.labelled(lead, self._words)[0]
+
+    def _is_nothing(self, option: Option) -> bool:
+        text = self._visible[option.lines.start].text
+        nothing = self._words.pattern("nothing").match(text)
+        return (
+            bool(nothing)
+            and len(text) < 80
+            and not re.match(r"\W*of\b", text[nothing.end() if nothing else 0 :])
+        )
+
+    def _opens_list(self, block: range) -> bool:
+        return self._visible[block[-1]].text.endswith((":", "："))
+
+    def _listed(self, block: range, lead: range = range(0)) -> list[Option]:
+        written = self._document.lines
+        starts = pairwise([*(number for number in block if ITEM.match(written[number])), block.stop])
+        return [Option(range(start, stop), ITEM.sub("", written[start], 1), lead) for start, stop in starts]
+
+    def in_prose(self, known: list[range]) -> Iterator[tuple[bool, list[Option]]]:
+        """Yield the lists and sentences that name options elsewhere, each with whether those are the losers."""
+        words, written = self._words, self._document.lines
+        for block, following in pairwise([*self._free_blocks(known), range(0)]):
+            if written[block.start].startswith(("#", "|")) or ITEM.match(written[block.start]):
+                continue
+            first, *later = re.split(r"[.。!?]\s+", " ".join(self._visible[number].text for number in block))
+            if following and self._opens_list(block) and ITEM.match(written[following.start]):
+                last = later[-1] if later else first
+                if self._speaks_of_options(last):
+                    lead = range(0) if later else block
+                    yield bool(words.pattern("other").search(last)), self._listed(following, lead)
+            elif self._names_losers(first):
+                yield True, [Option(block, first)]
+
+    def _free_blocks(self, known: list[range]) -> list[range]:
+        """Return the blocks of the problem, the decision and any unknown section, less the `known` lines."""
+        parts = [part.body for part in self._outline.sections if part.role in (*CORE, None)]
+        blocks = (block for part in parts or [range(len(self._visible))] for block in self._blocks(part))
+        return [block for block in blocks if not any(block.start in numbers for numbers in known)]
+
+    def in_sentences(self, known: list[range]) -> Iterator[Option]:
+        """Yield the losers of a sentence such as “We considered A, B and C”, if one of those won."""
+        sections = [part for part in self._outline.parts if part.role == "options"]
+        for block in [
+            *self._free_blocks(known),
+            *(one for part in sections for one in self._own_blocks(part)),
+        ]:
+            text = lines.without_destinations(" ".join(self._visible[number].text for number in block))
+            for sentence in re.split(r"[.!?](?:\s+|$)|。", text):
+                opener = self._words.pattern("considered").search(sentence) or self._plural(sentence)
+                rest = re.split("[:：]", sentence[opener.end() :])[-1] if opener else ""
+                names = [name.strip() for name in _SEPARATOR.split(_LINKING.sub("", rest)) if name.strip()]
+                if len(names) > 1 and all(len(name.split()) <= _LONGEST_NAME for name in names):
+                    won = self._decision.among(names[:_MOST_OPTIONS], text.partition(sentence)[2])
+                    lost = [name for number, name in enumerate(names) if won and number not in won]
+                    yield from (Option(block, name, is_in_sentence=True) for name in lost)
+
+    def _plural(self, text: str) -> re.Match[str] | None:
+        """Return the first word such as “options”."""
+        found = self._words.pattern("option").finditer(text)
+        return next(
+            (one for one in found if one[0].lower().endswith(("s", "en")) or not one[0].isascii()), None
+        )
+
+    def _speaks_of_options(self, sentence: str) -> bool:
+        """A list of a program's options, or of what was considered in general, is not one of ours."""
+        words = self._words
+        option, considered, other = (
+            words.pattern(kind).search(sentence) for kind in ("option", "considered", "other")
+        )
+        if option and other and (other.start() == option.start() or 0 <= option.start() - other.end() < 12):
+            return len(sentence) < 120
+        is_short = len(choice.tokens(sentence)) <= 7
+        is_plural = bool(option) and words.heading_kind(option[0] if option else "") == "options"
+        return bool((option and considered) or (is_short and (considered or is_plural)))
+
+    def _names_losers(self, sentence: str) -> bool:
+        """Return whether a paragraph opens as “We also considered X” and “Other options were X” do."""
+        words, opening = self._words, " ".join(sentence.split()[:4])[:40]
+        other, considered, option = (
+            words.pattern(kind).search(opening) for kind in ("other", "considered", "option")
+        )
+        is_denied = words.pattern("doubt").search(opening)
+        return bool(other and not is_denied and (considered or (option and option.end() > other.end())))
+
+    def winners(self, options: list[Option], *, exactly: bool = False) -> set[int]:
+        marked = {number for number, option in enumerate(options) if self._mark(option) == "won"}
+        unmarked = {number for number, option in enumerate(options) if not self._mark(option)}
+        if marked or not options:
+            return marked
+        following = next(self._document.blocks(options[-1].lines.stop), None)
+        beside = self._joined(range(*following)) if following and not options[-1].is_section else ""
+        names = [option.name for option in options]
+        return (
+            self._decision.among(names, "" if beside.startswith("#") else beside, exactly=exactly) & unmarked
+        )
+
+    def _mark(self, option: Option) -> str | None:
+        """Return `won` or `lost`, if an option's first line says so beside its name."""
+        line = self._visible[option.lines.start].text
+        if self._words.pattern("chosen").match(line):
+            return "won"
+        for remark in re.findall(r"(?:[(（\[【|]|\s[–—-]\s)\s*(\w[^(（\[【|]*)", line):
+            for kind in ("lost", "won"):
+                found = self._words.pattern(kind).match(remark)
+                rest = remark[found.end() :].strip() if found else ""
+                if found and (not rest[:1].isalpha() or self._words.pattern("because", "option").match(rest)):
+                    return kind
+        return "won" if "✅" in line and "❌" not in line and not option.lead else None
+
+    def losers(self, listed: list[Option], argued: list[Option]) -> list[Option] | None:
+        """Return each option that lost, by its arguments if it has any. None if no winner is known."""
+        titles, won = [option.name for option in argued], self.winners(listed)
+        pairs = [choice.nearest(titles, [option.name], self._words) for option in listed]
+        if len(listed) == len(argued) and len(set[int]().union(*pairs)) < len(argued):
+            pairs = [{number} for number in range(len(listed))]
+        won_arguments = set[int]().union(*(pairs[number] for number in won)) or self.winners(argued)
+        if not won and not won_arguments:
+            marked = [option for option in argued or listed if self._mark(option) == "lost"]
+            return marked or (None if listed or argued else [])
+        # An option that has no partner may be the winner under another name, unless the winner has one.
+        bare = [one for number, one in enumerate(listed) if number not in won and not pairs[number]]
+        is_paired = any(won_arguments & found for found in pairs)
+        beaten = [one for number, one in enumerate(argued) if number not in won_arguments]
+        if not won_arguments:
+            beaten = [argued[number] for number in sorted(set[int]().union(*pairs))]
+        return [*(bare if won or is_paired else []), *beaten]

@@ -1,0 +1,73 @@
+"""A record's title and sections, and what each is for."""
+
+from typing import NamedTuple
+
+from agent_notes.files.document import Document
+from agent_notes.markdown.facts import Heading
+from agent_notes.records.words import LABELS, Vocabulary
+
+CORE = ("problem", "decision")
+OF_THE_HEADER = (*(kind for kind in LABELS if kind != "reason"), "metadata")
+
+
+class Section(NamedTuple):
+    role: str | None
+    """One of the kinds of heading in `Words`."""
+    heading: Heading
+    end: int
+
+    @property
+    def body(self) -> range:
+        return range(self.heading.end_line, self.end)
+
+
+class Outline:
+    def __init__(self, document: Document, words: Vocabulary) -> None:
+        headings = [heading for heading in document.facts.headings if not heading.nested]
+        roles = {heading: words.heading_kind(heading.text) for heading in headings}
+        self.title = _title(roles)
+        rest = [heading for heading in headings if heading is not self.title]
+        core = [heading.level for heading in rest if roles[heading] in CORE]
+        self.level = min(core or [heading.level for heading in rest] or [2])
+        """Of the sections."""
+        first = next((heading.line for heading in rest if heading.level <= self.level), 0)
+        tops = [one for one in headings if one.level <= self.level or one.line < first or one is self.title]
+        start, *ends = [*(heading.line for heading in tops), len(document.lines)]
+        self.preamble = list(range(document.facts.body_line, start))
+        """The lines that are under no heading but the title."""
+        self.sections: list[Section] = []
+        for heading, end in zip(tops, ends, strict=True):
+            if heading is self.title:
+                self.preamble += range(heading.end_line, end)
+            else:
+                self.sections.append(Section(roles[heading], heading, end))
+        own = {section.heading: section for section in self.sections}
+        self.parts = [own.get(one) or Section(roles[one], one, document.section_end(one)) for one in rest]
+        """The sections, and all their subsections."""
+
+    def section(self, role: str) -> Section | None:
+        return next((section for section in self.sections if section.role == role), None)
+
+    def part(self, role: str) -> Section | None:
+        return self.section(role) or next((part for part in self.parts if part.role == role), None)
+
+    def subsections(self, section: Section) -> list[Section]:
+        inside = [part for part in self.parts if part.heading.line in section.body]
+        level = min((part.heading.level for part in inside), default=0)
+        return [part for part in inside if part.heading.level == level]
+
+
+def _title(roles: dict[Heading, str | None]) -> Heading | None:
+    """Return the only first-level heading, wherever it stands, or else a first heading that is no section."""
+    first = next(iter(roles), None)
+    highest = [heading for heading in roles if heading.level == 1]
+    if len(highest) == 1 and not roles[highest[0]]:
+        return highest[0]
+    if first is None or not roles[first]:
+        return first
+    if highest == [first] and any(roles[other] in CORE for other in roles if other is not first):
+        return first  # A title may open with the word of a section, as “Context propagation” does.
+    for heading, role in roles.items():
+        if role not in OF_THE_HEADER:
+            return heading if heading.level == 1 and not role else None
+    return None

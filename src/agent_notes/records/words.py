@@ -1,0 +1,123 @@
+"""The words of all languages, and of the project, as patterns."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cache
+
+import msgspec
+
+from agent_notes.base import resources
+from agent_notes.config.records import Words
+
+VERBS = ("superseded_by", "supersedes")
+LABELS = ("title", "status", "date", "created", "updated", "reason", *VERBS)
+"""The kinds of field that a header may have."""
+STANDINGS = ("accepted", "proposed", "rejected", "deprecated", "superseded")
+_HEADINGS = (
+    *("decision", "problem", "options", "alternatives", "arguments", "consequences"),
+    *("metadata", *LABELS, "comparison", "aside"),
+)
+
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+"""The characters of the scripts that put no space between words."""
+_LETTER = "a-zà-öø-ɏа-яё"
+_IS_LETTER = re.compile(f"[{_LETTER}]")
+_GAP = "…"
+_NUMBERING = re.compile(r"^(?:[\W\d_]|[一二三四五六七八九十]+[、.．]|[ivx]+\.\s)+|\s*\{#.*|[\W_]+$")
+_PARTS = re.compile(
+    rf"[/|／(（)）:：&,、・]|\s(?:[-–—]|and|y|e|et|und)\s|(?<=[{UNSPACED}])[与和及と]"
+    rf"|(?<=[{UNSPACED}])\s*(?=[a-z])|(?<=[a-z])\s*(?=[{UNSPACED}])"
+)
+
+
+class Vocabulary:
+    def __init__(self, own: Words) -> None:
+        # The project's words come first, and so decide where one of ours means something else to it.
+        self._sources = [own, *_built_in()]
+        self.pattern = cache(self._pattern)
+        self.heading_kind = cache(self._heading_kind)
+        self.label_kind = cache(self._label_kind)
+        self._tables = cache(self._table)
+        self.months = {
+            spelling: number % 12 + 1
+            for source in self._sources
+            for number, spellings in enumerate(source.months)
+            for spelling in folded(spellings).split()
+        }
+
+    def listed(self, *kinds: str) -> list[str]:
+        return [folded(word) for source in self._sources for kind in kinds for word in getattr(source, kind)]
+
+    def _pattern(self, *kinds: str) -> re.Pattern[str]:
+        """Return a pattern for any word of these kinds. Where two match at one place, the longer does.
+
+        Its groups hold what stands in a word's gap.
+        """
+        return _any_of(self.listed(*kinds))
+
+    def _table(self, kinds: tuple[str, ...]) -> tuple[dict[str, str], list[tuple[re.Pattern[str], str]]]:
+        whole, with_gaps = dict[str, str](), []
+        for source in self._sources:
+            for kind in kinds:
+                words = [folded(word) for word in getattr(source, kind)]
+                for word in words:
+                    whole.setdefault(" ".join(word.replace(_GAP, " ").split()), kind)
+                if open_ended := [word for word in words if _GAP in word and kind not in LABELS]:
+                    with_gaps.append((_any_of(open_ended), kind))
+        return whole, with_gaps
+
+    def kind_of(self, text: str, kinds: tuple[str, ...]) -> str | None:
+        """Return which of `kinds` the whole of a text is a word of."""
+        whole, with_gaps = self._tables(kinds)
+        word = folded(text)
+        return whole.get(word) or next((kind for pattern, kind in with_gaps if pattern.fullmatch(word)), None)
+
+    def _heading_kind(self, title: str) -> str | None:
+        """A heading may be numbered, carry a remark or a value, and say the same in two languages."""
+        bare = _NUMBERING.sub("", title[:200].lower())
+        if kind := self.kind_of(bare, _HEADINGS):
+            return kind
+        whole, _ = self._tables(_HEADINGS)
+        first, *others = (
+            whole.get(folded(_NUMBERING.sub("", part))) for part in _PARTS.split(bare, maxsplit=2)
+        )
+        # The second part counts only where it may be a translation of the first.
+        second = others[0] if others and not bare.isascii() and not re.search("[:：]", bare) else None
+        return first or second
+
+    def _label_kind(self, label: str) -> str | None:
+        kind = self.heading_kind(label)
+        if not kind and (rest := self.pattern("partly").sub("", folded(label))) != folded(label):
+            kind = self.kind_of(rest, VERBS)
+        return kind if kind in LABELS else None
+
+
+def folded(text: str) -> str:
+    return " ".join(re.sub("[-_]", " ", unicodedata.normalize("NFC", text)).lower().split())
+
+
+def _any_of(words: Iterable[str]) -> re.Pattern[str]:
+    choices = map(_as_pattern, sorted(dict.fromkeys(filter(None, words)), key=len, reverse=True))
+    return re.compile(f"(?:{'|'.join(choices) or '(?!)'})", re.IGNORECASE)
+
+
+def _as_pattern(word: str) -> str:
+    pieces = []
+    for piece in map(str.strip, word.split(_GAP)):
+        # An ending such as `n't` has no boundary before it.
+        has_start = _IS_LETTER.match(piece) and not piece.startswith(("n'", "n’"))
+        start = f"(?<![{_LETTER}])" if has_start else ""
+        end = f"(?![{_LETTER}])" if _IS_LETTER.match(piece[-1:]) else ""
+        pieces.append(start + r"[\s_-]+".join(map(re.escape, piece.split())) + end)
+    return "([^.;。；]{0,80}?)".join(pieces)
+
+
+@cache
+def _built_in() -> list[Words]:
+    return list(msgspec.toml.decode(resources.template("record-words.toml"), type=dict[str, Words]).values())
+
+
+@cache
+def vocabulary(own: Words) -> Vocabulary:
+    return Vocabulary(own)

@@ -1,0 +1,80 @@
+"""Which of a record's options lost."""
+
+import pytest
+
+from drivers.records import read
+
+LISTED = "## Considered Options\n\n* Oil\n* Gas, from the mains\n* Wood\n\n"
+TABLE = "| Criterion | Oil | Gas |\n|-|-|-|\n| Cost | High | Low |\n"
+
+
+def lost(text):
+    return [option.name.strip("*").split(",")[0] for option in read(f"# Heat\n\n{text}\n").options.lost]
+
+
+@pytest.mark.parametrize(
+    "decision",
+    [
+        'Chosen option: "Gas", because oil smells.',
+        "**Chosen fuel:** Gas",
+        "We have decided to use **gas** for the house.",
+        "Gas was chosen. Oil is too dear.",
+        "We will go with option 2.",
+        "Chosen option: Option 2",
+        "### Fuel\n\nChosen option: Gas",
+        "我们选择 Gas。",
+        "Gasを採用する。",
+        "Opción elegida: Gas, porque es barato.",
+        "Wir verwenden Gas.",
+    ],
+)
+def test_the_winner_is_told_from_the_decision(decision):
+    assert lost(f"{LISTED}## Decision\n\n{decision}") == ["Oil", "Wood"]
+
+
+@pytest.mark.parametrize(
+    "decision", ["We don't use oil.", "Oil is too dear.", "Gasを採用しない。", "We heat."]
+)
+def test_without_a_plain_winner_no_option_lost(decision):
+    record = read(f"# Heat\n\n{LISTED}## Decision\n\n{decision}\n")
+    assert (record.options.lost, record.options.is_choice_unknown) == ([], True)
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("## Decision\n\nGas.\n\nOther options include:\n\n- Oil, which smells\n- Wood", ["Oil", "Wood"]),
+        (
+            "## Context\n\nWe considered these options:\n\n1. Oil\n2. Gas\n\n## Decision\n\nWe use gas.",
+            ["Oil"],
+        ),
+        ("## Context\n\nThe options are:\n\n- Oil\n- Gas\n\n## Decision\n\nWe use gas.", ["Oil"]),
+        ("## Context\n\nThe options are:\n\n- Oil\n- Gas\n\n## Decision\n\nWe heat.", []),
+        ("## Context\n\nWe considered oil, gas and wood.\n\n## Decision\n\nWe use gas.", ["oil", "wood"]),
+        ("## Decision\n\nWe use gas.\n\nWe also considered oil.", ["We also considered oil."]),
+        ("## Decision\n\nThe pump takes these options:\n\n- `--fast`\n- `--slow`", []),
+        (
+            "## Context\n\n### Possible solutions\n\n#### A: Oil\n\n#### B: Gas\n\n## Decision\n\nWe follow B.",
+            [],
+        ),
+        ("## Options\n\n### A: Oil\n\n### B: Gas\n\n## Decision\n\nWe follow solution B.", ["A: Oil"]),
+        ("## Options\n\n### Oil\n\n#### Pros\n\n### Gas (chosen)\n\n### Comparison\n\n## Decision", ["Oil"]),
+        (
+            "## Options\n\n| Option | Cost |\n|-|-|\n| Oil | High |\n| Gas | Low |\n\n## Decision\n\nGas.",
+            ["Oil"],
+        ),
+        ("## Decision\n\nWe use gas.\n\n## Alternatives\n\n- Oil\n- Gas", ["Oil"]),
+        (
+            "## Decision\n\nHeat.\n\n## Alternatives\n\n**Oil**\n\n**Cons:** It smells.\n\n**Wood**",
+            ["Oil", "Wood"],
+        ),
+        ("## Decision\n\nHeat.\n\n## Alternatives\n\nOil, which has faults:\n\n- It smells.", ["Oil"]),
+        (f"## Decision\n\nHeat.\n\n## Alternatives\n\n{TABLE}", []),
+        (f"## Decision\n\nHeat.\n\n## Alternatives\n\n### Oil\n\n### Cost comparison\n\n{TABLE}", ["Oil"]),
+        ("## Decision\n\nHeat.\n\n## Alternatives\n\nN/A", []),
+        ("## What\n\nGas.\n\n## Why\n\nCold.\n\n## How\n\nPipes.\n\n## Alternatives\n\n1. Oil", ["Oil"]),
+        ("## 決定 / Decision\n\nガス。\n\n## 代替案 / Alternatives\n\n- 石油", ["石油"]),
+    ],
+)
+def test_options_as_people_list_them(text, names):
+    assert lost(text) == names

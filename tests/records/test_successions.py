@@ -1,0 +1,138 @@
+"""Which record replaced which."""
+
+import pytest
+
+from drivers.records import BODY, collected, with_status
+
+OIL, LOCKS, GAS = "adr/0001-oil.md", "adr/0002-door-locks.md", "adr/0003-gas-heating.md"
+WHOLE, PART = {(OIL, GAS): False}, {(OIL, GAS): True}
+
+
+def three(oil=None, gas=None):
+    return collected(
+        {
+            "0001-oil.md": oil or with_status("Accepted"),
+            "0002-door-locks.md": with_status("Accepted", "2. Door locks"),
+            "0003-gas-heating.md": gas or with_status("Accepted", "3. Gas heating"),
+        }
+    )
+
+
+@pytest.mark.parametrize(
+    ("status", "found"),
+    [
+        ("Superseded by [3. Gas heating](0003-gas-heating.md)", WHOLE),
+        ("Superceded by ADR 3", WHOLE),
+        ("Superseded by 0003", WHOLE),
+        ("Superseded by #3 on 2021-01-02", WHOLE),
+        ("Superseded on 2021-01-02 by ADR-0003", WHOLE),
+        ("Superseded (by ADR-0003)", WHOLE),
+        ("Superseded, see ADR-0003", WHOLE),
+        ("Superseded by 0003-gas-heating.md", WHOLE),
+        ("Superseded by [[0003-gas-heating]]", WHOLE),
+        ("Superseded by [gas][]\n\n[gas]: ./0003-gas-heating.md", WHOLE),
+        ("Superseded by https://example.com/repo/blob/main/adr/0003-gas-heating.md", WHOLE),
+        ("Superseded by ADR-3 ([link](0003-gas-heating.md))", WHOLE),
+        ("Superseded by ADR-3, which keeps only the pipes of ADR-2.", WHOLE),
+        ("Superseded by ADR-3 (see also ADR-2)", WHOLE),
+        ("Superseded by\n[ADR 3](0003-gas-heating.md)", WHOLE),
+        (
+            "Superseded by:\n\n- [Gas](0003-gas-heating.md)\n\nRelates to:\n\n- [Locks](0002-door-locks.md)",
+            WHOLE,
+        ),
+        ("Replaced\n\nEffectively superseded by ADR-3. That has only a part of it.", WHOLE),
+        ("- 2020-01-02: Accepted\n- 2021-01-02: Superseded by ADR-3", WHOLE),
+        ("Deprecated in favour of ADR-3", WHOLE),
+        ("已被 [ADR-0003](0003-gas-heating.md) 取代", WHOLE),
+        ("ADR-0003 により置き換えられました", WHOLE),
+        ("Reemplazado por el ADR-3", WHOLE),
+        ("Substituída pela ADR-3", WHOLE),
+        ("Remplacée par l'ADR-3", WHOLE),
+        ("Ersetzt durch ADR-3", WHOLE),
+        ("Partially superseded by ADR-3", PART),
+        ("Superseded in part by ADR-3", PART),
+        ("Superseded by ADR-3 (in part)", PART),
+        ("Superseded by ADR-3 for the attic", PART),
+        ("Superseded for the attic by ADR-3", PART),
+        ("Accepted\n\nThe attic's stove is superseded by ADR-3.", PART),
+        ("部分被 ADR-0003 取代", PART),
+        ("Teilweise ersetzt durch ADR-3", PART),
+        ("Accepted\n\nAmended by ADR-3", {}),
+        ("Accepted\n\nNot superseded by ADR-3", {}),
+        # The records were renumbered.
+        ("Superseded by [ADR 2. Gas heating](0002-gas-heating.html)", WHOLE),
+        ("Superseded by [ADR 2](0002-gas-heating.md)", WHOLE),
+        ("Superseded by ADR-2: Gas heating", WHOLE),
+        ("Superseded by [ADR 2](0002-solar-panels.md)", {}),
+        ("Superseded by ADR-2: Solar panels", {}),
+        ("Superseded by ADR-0002-solar-panels", {}),
+        ("Superseded by ADR-9", {}),
+    ],
+)
+def test_what_the_older_record_says(status, found):
+    assert three(oil=with_status(status)).successions == found
+
+
+@pytest.mark.parametrize(
+    ("header", "found"),
+    [
+        ("Supersedes: ADR-0001", WHOLE),
+        ("| Supersedes | [Oil](0001-oil.md) |\n|-|-|\n| Superseded by: | N/A |", WHOLE),
+        ("## Supersedes\n\n- ADR-1", WHOLE),
+        ("## Links\n\n* Supersedes [ADR-1](0001-oil.md)\n* Refines [ADR-2](0002-door-locks.md)", WHOLE),
+        ("This ADR supersedes ADR-1.", WHOLE),
+        ("## Status\n\nAccepted, supersedes ADR-1", WHOLE),
+        ("## Status\n\nAccepted\n\nSupersedes ADR-1 and relates to ADR-2", WHOLE),
+        ("状态：已接受，取代 ADR-0001", WHOLE),
+        ("Supersedes: ADR-1, ADR-2", WHOLE | {(LOCKS, GAS): False}),
+        ("## Status\n\nAccepted. Supersedes the attic parts of ADR 0001.", PART),
+        ("## Status\n\nAccepted. Supersedes the attic stove of ADR 0001.", PART),
+        ("## Status\n\nAccepted. Supersedes ADR-1's attic stove.", PART),
+        ("Supersedes: ADR-1 (section 2 only)", PART),
+        ("Supersedes (in part): ADR-1", PART),
+        ("Partially supersedes: ADR-1", PART),
+        (
+            "## Status\n\nAccepted\n\nSupersedes:\n\n- ADR-2\n- Attic parts of ADR-1",
+            PART | {(LOCKS, GAS): False},
+        ),
+        ("Supersedes: none", {}),
+        ("## Notes\n\nReplaces 1 boiler and 2 pumps.", {}),
+        ("## Notes\n\nThe pump supersedes ADR-1's hopes.", {}),
+    ],
+)
+def test_what_the_newer_record_says(header, found):
+    assert three(gas=f"# 3. Gas heating\n\n{header}\n{BODY}").successions == found
+
+
+@pytest.mark.parametrize("value", ['["0003"]', "3", "ADR-0003", "\n  - 0003-gas-heating.md", "'Gas heating'"])
+def test_front_matter(value):
+    assert three(oil=f"---\nsuperseded_by: {value}\n---\n# Oil\n{BODY}").successions == WHOLE
+
+
+def test_the_text_counts_before_front_matter():
+    said = with_status("Accepted\n\nSupersedes parts of [Oil](0001-oil.md)", "3. Gas heating")
+    assert three(gas=f'---\nsupersedes: ["0001"]\n---\n{said}').successions == PART
+    said = with_status("Superseded by [Gas](0003-gas-heating.md)")
+    assert three(oil=f"---\nsuperseded-by: 2\n---\n{said}").successions == WHOLE
+
+
+@pytest.mark.parametrize(
+    ("status", "successor", "lifecycle"),
+    [
+        ("Superseded by ADR-3", "Accepted", "implemented"),
+        ("Superseded by ADR-3", "Proposed", "archived"),
+        ("Superseded by ADR-9", "Accepted", "archived"),
+        ("Superseded", "Accepted\n\nSupersedes ADR-1", "implemented"),
+        ("Superseded by ADR-3 for the attic", "Proposed", "implemented"),
+    ],
+)
+def test_a_superseded_record_without_a_decided_successor_is_history(status, successor, lifecycle):
+    assert three(with_status(status), with_status(successor, "3. Gas heating")).lifecycle(OIL) == lifecycle
+
+
+def test_a_number_that_two_records_have_is_told_by_the_one_that_answers_or_is_named():
+    files = {"1-a.md": with_status("Superseded by ADR-2"), "2-b.md": with_status("Accepted")}
+    silent = collected(files | {"2-c.md": with_status("Accepted")})
+    assert (silent.successions, [it.is_ambiguous for it in silent.doubts["adr/1-a.md"]]) == ({}, [True])
+    answered = collected(files | {"2-c.md": with_status("Accepted\n\nSupersedes ADR-1")})
+    assert (answered.successions, answered.doubts) == ({("adr/1-a.md", "adr/2-c.md"): False}, {})
