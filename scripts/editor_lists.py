@@ -7,7 +7,9 @@ from typing import Any
 import msgspec
 
 from agent_notes.agent import tools
+from agent_notes.base import paths
 from agent_notes.base.version import VERSION
+from agent_notes.documents import decision_records
 from agent_notes.ide import commands
 from agent_notes.setup.hosts import table
 
@@ -34,12 +36,25 @@ def texts() -> dict[Path, str]:
         EDITORS / "neovim/lua/an/commands.json": listed,
         EDITORS / "neovim/lua/an/version.lua": f"return '{VERSION}'\n",
         EDITORS / "vscode/src/commands.json": listed,
+        EDITORS / "neovim/lua/an/record-signs.json": _formatted(_record_signs()),
+        EDITORS / "vscode/src/record-signs.json": _formatted(_record_signs()),
         EDITORS / "vscode/package.json": _formatted(_manifest()),
         EDITORS.parent / "hooks/hooks.json": _formatted(
             {"hooks": {event: [entry] for event, entry in table.claudes_hooks().items()}}
         ),
         EDITORS.parent / ".mcp.json": _formatted({"mcpServers": {"agent-notes": table.SERVER}}),
     }
+
+
+def _record_signs() -> list[str]:
+    """Return the paths at a repository's top that make it worth starting the server to look for records."""
+    spellings = (
+        spelling
+        for name in decision_records.USUAL_NAMES
+        for spelling in (name, name.replace("adr", "ADR").replace("decisions", "Decisions"))
+    )
+    usual = (paths.join(parent, name) for name in spellings for parent in decision_records.USUAL_PARENTS)
+    return [*decision_records.TOOLS_FILES, *usual]
 
 
 def _manifest() -> Any:

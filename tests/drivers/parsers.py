@@ -11,7 +11,7 @@ from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.lanes import blocks
 from agent_notes.markdown import front_matter, text
 from agent_notes.markdown.parser import parse
-from drivers import markdown
+from drivers import markdown, records
 from drivers.checks import scratch
 
 
@@ -80,6 +80,15 @@ def lanes(data):
         assert (edited.text, edited.snapshot, edited.source) == (blocks.END, block.snapshot, block.source)
 
 
+def decision_records(data):
+    collection = records.collected({"1-a.md": _clean(data).replace("\0", ""), "2-b.md": records.BODY})
+    record = collection.records["adr/1-a.md"]
+    lines = [it.number for it in (record.reason, record.status and record.status.line) if it]
+    lines += [it.line for it in record.claims] + [it.lines[-1] for it in record.options.lost]
+    assert all(line < len(record.document.lines) for line in lines)
+    assert (collection.lifecycle("adr/1-a.md") == "unknown") == (record.standing == "unknown")
+
+
 _HASH = "0123456789abcdef"
 SEEDS = {
     link_spans: ["".join(markdown.PIECES), "> - [a](b 'c')\n\n| [a](b) |\n|-|\n\n[a]:\n b\n<a href='b'>"],
@@ -95,5 +104,10 @@ SEEDS = {
         'notes.preset = "ponygo"\n[notes.headings]\nPlan = ["A"]\n[notes.folders]\narchived = "b"\n',
     ],
     front_matter_lines: ["title: \"a\" # b\nstatus:\n  - c\nrefs: [d, 'e']\nf: >\n  g"],
+    decision_records: [
+        records.RECORDS[records.LUNR],
+        "| Status | Date |\n|-|-|\n| Rejected | 4 May 2021 |\n\n"
+        "Supersedes:\n- parts of [B](2-b.md)\n## Options\n### A (chosen)",
+    ],
     lanes: [blocks.new("session-1", "ik-a", "b", quote, "m").written() for quote in (None, "c")],
 }

@@ -116,6 +116,35 @@ async def test_a_first_note_written_by_hand_is_followed_by_an_offer_to_adopt(pro
         await editor.sees({})
 
 
+async def test_committed_notes_with_other_habits_are_offered_adoption_and_a_new_note_is_not(project):
+    project.write(IMPLEMENTED, decision(text="[a](gone.md)")).commit()
+    async with editing(project.write(PROPOSED, proposal() + "\n[a](gone.md)\n")) as editor:
+        for path in (IMPLEMENTED, PROPOSED):
+            editor.open(path)
+            offered = "Adopt the Existing Notes and Docs" in await editor.actions(path, "[a")
+            assert offered is (path == IMPLEMENTED)
+
+
+async def test_a_finished_change_is_told_as_done(project):
+    async with editing(project.write(PROPOSED, proposal())) as editor:
+        promoted = await editor.command("an.promote", editor.uri(PROPOSED))
+        started = await editor.command("an.new", editor.uri(""), "Next", "feature", "proposed")
+    assert [it["message"].split()[0] for it in (promoted, started)] == ["Promoted", "Started"]
+
+
+async def test_no_finding_on_anchors_or_work_items_sends_an_editor_to_the_shell(project):
+    project.an("anchor", "seed", "site", "--goal", "Ship it.", "--next", "Build.")
+    project.an("work", "init")
+    project.write("anchors/site/tasks/stray.md", "# Stray\n").write(
+        ".agentprotocol/build/odd/README.md", "# Odd\n"
+    )
+    (project / "anchors/index.md").unlink()
+    assert sum("`an " in it.message for it in project.violations()) >= 3
+    async with editing(project, namesCommands=":An") as editor:
+        await until(lambda: sum(map(len, editor.shown().values())) == len(project.violations()))
+        assert [it.message for found in editor.shown().values() for it in found if "`an " in it.message] == []
+
+
 @pytest.mark.parametrize(
     ("style", "named"),
     [("palette", "“Promote to Implemented”"), (":An", "`:An promote`"), ("", "`an promote`")],

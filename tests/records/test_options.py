@@ -53,10 +53,7 @@ def test_without_a_plain_winner_no_option_lost(decision):
         ("## Context\n\nWe considered oil, gas and wood.\n\n## Decision\n\nWe use gas.", ["oil", "wood"]),
         ("## Decision\n\nWe use gas.\n\nWe also considered oil.", ["We also considered oil."]),
         ("## Decision\n\nThe pump takes these options:\n\n- `--fast`\n- `--slow`", []),
-        (
-            "## Context\n\n### Possible solutions\n\n#### A: Oil\n\n#### B: Gas\n\n## Decision\n\nWe follow B.",
-            [],
-        ),
+        ("## Context\n\n### Solutions considered\n\n#### Oil\n\n#### Gas\n\n## Decision\n\nGas.", ["Oil"]),
         ("## Options\n\n### A: Oil\n\n### B: Gas\n\n## Decision\n\nWe follow solution B.", ["A: Oil"]),
         ("## Options\n\n### Oil\n\n#### Pros\n\n### Gas (chosen)\n\n### Comparison\n\n## Decision", ["Oil"]),
         (

@@ -207,3 +207,75 @@ def test_a_date_that_reads_two_ways_follows_the_other_records_or_is_named(projec
     done = agent_notes.import_records(project.root, "adr")
     assert "rejected — the reason is not" in project.read(f"{NOTES}/rejected/architecture/{day}-adr-1-a.md")
     assert any("03/04/2017" in line for line in done.advice) == (not other)
+
+
+def test_an_import_agrees_with_the_reading_in_place(project):
+    def read():
+        found = agent_notes.list_notes(project.root, archived=True)
+        titles = {it.path: it.title for it in found}
+        return {it.title: (it.lifecycle, titles.get(it.superseded_by)) for it in found}
+
+    project.write("adr/1-a.md", record("A", "Superseded on 2021-01-02 by [B](2-b.html)"))
+    project.write("adr/2-b.md", record("B")).write("adr/3-c/index.md", record("C", "Superseded by ADR-4"))
+    project.write("adr/4-d.md", record("D", "Proposed\n\nSupersedes parts of ADR-2"))
+    before = read()
+    done = agent_notes.import_records(project.root, "adr")
+    assert (read(), len(done.moved)) == (before, 4)
+    assert (project.rules(), agent_notes.verify(project.root).excused) == ([], 0)
+
+
+def test_citations_and_allow_comments_follow_an_imported_record(project):
+    project.write(
+        "adr/1-no-pickle.md", record("Safe", decision="No.\n\n```guard\nforbid='pickle'\nin='*.py'\n```")
+    )
+    project.write("a.py", "# See adr/1-no-pickle.md\nimport pickle  # an: allow 1-no-pickle our own files\n")
+    [moved] = agent_notes.import_records(project.root, "adr").moved
+    assert (
+        project.read("a.py")
+        == f"# See {moved.destination}\nimport pickle  # an: allow adr-1-safe our own files\n"
+    )
+
+
+def test_translated_records_stay_in_sync(project):
+    for name, status, chinese in (
+        ("1-a", "Superseded by ADR-2", "已被 ADR-2 取代"),
+        ("2-b", "Deprecated", "已废弃"),
+    ):
+        project.write(f"docs/adr/{name}.md", record(name[-1], status, decision="We\ndo."))
+        text = f"# 甲\n\n日期：2020-01-02\n\n## 状态\n\n{chinese}\n\n## 决策\n\n我们\n做。\n"
+        agent_notes.pair(project.write(f"docs/adr/{name}.zh.md", text).root, [f"docs/adr/{name}.md"])
+    agent_notes.import_records(project.root, "docs/adr")
+    assert (project.rules(), agent_notes.verify(project.root).excused) == ([], 0)
+    assert "取代" in project.read(f"{HOME}/2020-01-02-adr-1-a.zh.md").partition("\n## ")[0]
+
+
+@pytest.mark.parametrize(
+    ("decision", "alternatives"),
+    [
+        ("We use gas.\n\nOther options include:\n\n- Oil\n- Wood", "Other options include:\n\n- Oil\n- Wood"),
+        ("We considered oil, gas and wood. We chose gas.", "- oil\n- wood"),
+        ("We use gas.\n\n### Alternatives\n\n#### Oil\n\nIt smells.", "### Oil\n\nIt smells."),
+        (
+            "We use gas.\n\n## Alternatives\n\n### Gas\n\n### Oil\n\nNo.\n\n### Comparison\n\nSo.",
+            "### Oil\n\nNo.",
+        ),
+        (
+            "We use gas.\n\n## Alternatives\n\n| Option | Cost |\n|-|-|\n| Gas | Low |\n| Oil | High |",
+            "| Option | Cost |\n|-|-|\n| Oil | High |",
+        ),
+    ],
+)
+def test_only_the_losers_end_among_the_alternatives(project, decision, alternatives):
+    agent_notes.import_records(project.write("adr/1-a.md", record("A", decision=decision)).root, "adr")
+    said = agent_notes.show(project.root, "adr-1", section="Alternatives").text
+    assert (said, project.rules()) == (f"## Alternatives considered\n\n{alternatives}\n", [])
+
+
+def test_an_undated_record_gets_the_day_of_its_first_commit_through_a_rename(project):
+    project.write("notes/a.md", "# A\n\n## Decision\n\nWe do.\n").commit("2019-05-06T12:00:00")
+    project.git("mv", "notes", "adr")
+    project.write("adr/b.md", "# B\n\n## Decision\n\nWe wait.\n").write("adr/logo.png", "")
+    project.commit("2022-02-02T12:00:00")
+    done = agent_notes.import_records(project.root, "adr")
+    assert [it.destination for it in done.moved] == [f"{HOME}/2019-05-06-a.md", f"{HOME}/2022-02-02-b.md"]
+    assert "Left in place, as no records: adr/logo.png." in done.advice

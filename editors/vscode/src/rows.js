@@ -10,6 +10,7 @@ const LIFECYCLES = {
   implemented: { label: 'Implemented', icon: 'pass', state: Expanded },
   rejected: { label: 'Rejected', icon: 'circle-slash', state: Collapsed },
   archived: { label: 'Archived', icon: 'archive', state: Collapsed },
+  unknown: { label: 'Of Unknown Standing', icon: 'question', state: Expanded },
 };
 const MOST_UNFOLDED = 20;
 

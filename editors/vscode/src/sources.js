@@ -5,6 +5,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const vscode = require('vscode');
 const { provideCodeActions } = require('./lasting');
+const RECORD_SIGNS = require('./record-signs.json');
 
 /** VS Code gives SKILL.md, *.prompt.md and the like languages of their own. */
 const MARKDOWN = [
@@ -166,12 +167,13 @@ class Sources {
   }
 }
 
-/** The nearest folder that has notes, within the file's repository. */
+/** The nearest folder that has notes, within the file's repository; or its top, if that may have ADRs. */
 function projectOf(file) {
   const has = (folder, name) => fs.existsSync(path.join(folder, name));
   for (let folder = path.dirname(file); path.basename(folder) !== '.git'; folder = path.dirname(folder)) {
     if (NOTES.some((it) => has(folder, it))) return folder;
-    if (has(folder, '.git') || folder === path.dirname(folder)) break;
+    if (has(folder, '.git')) return RECORD_SIGNS.some((it) => has(folder, it)) ? folder : undefined;
+    if (folder === path.dirname(folder)) break;
   }
   return undefined;
 }

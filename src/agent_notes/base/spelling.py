@@ -96,9 +96,9 @@ def is_for_editor() -> bool:
     return bool(_IN_EDITOR)
 
 
-def unless_in_editor(advice: str) -> str:
-    """Return advice that only a shell can follow, or nothing where the reader is in an editor."""
-    return "" if _IN_EDITOR else advice
+def unless_in_editor(advice: str, by_hand: str = "") -> str:
+    """Return advice that only a shell can follow or, where the reader is in an editor, the way `by_hand`."""
+    return by_hand if _IN_EDITOR else advice
 
 
 def command(words: str, *arguments: str) -> str:

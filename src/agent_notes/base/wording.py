@@ -5,6 +5,14 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import lru_cache
 
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_IRREGULAR_PAST = {
+    "Apply": "Applied",
+    "Log": "Logged",
+    "Reclassify": "Reclassified",
+    "Rewrite": "Rewrote",
+    "Set": "Set",
+    "Withdraw": "Withdrew",
+}
 _LONGEST_NAME = 200
 
 Style = Callable[[str, str], str]
@@ -45,6 +53,12 @@ def count(number: int, noun: str) -> str:
 def one_of(names: Iterable[str]) -> str:
     *others, last = [f"`{name}`" for name in names]
     return f"{', '.join(others)} or {last}" if others else last
+
+
+def as_done(title: str) -> str:
+    """Return a change's title, which opens with an order such as `Promote`, in the past tense."""
+    verb, gap, rest = title.partition(" ")
+    return _IRREGULAR_PAST.get(verb, f"{verb.removesuffix('e')}ed") + gap + rest
 
 
 def listing(items: Sequence[str], most: int = 12) -> str:

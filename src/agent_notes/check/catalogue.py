@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from agent_notes.base.errors import CannotRun
-from agent_notes.base.spelling import command
+from agent_notes.base.spelling import command, unless_in_editor
 from agent_notes.base.wording import nearest
 from agent_notes.config import settings
 from agent_notes.files.snapshot import Snapshot
@@ -116,7 +116,9 @@ def _unknown(name: str) -> str | None:
         name, names(), 0.6
     )
     return "is not a rule or a gate; " + (
-        f"did you mean `{guess}`?" if guess else f"{command('explain')} lists them"
+        f"did you mean `{guess}`?"
+        if guess
+        else unless_in_editor(f"{command('explain')} lists them", "remove it")
     )
 
 

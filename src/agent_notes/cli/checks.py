@@ -61,7 +61,7 @@ def verify(
         output.say(
             (f"`an fix` mends {fixable:,}. " if fixable else "") + f"`an explain {found[0].rule}` says why."
         )
-    habits = sum(not violation.rule.startswith("guard/") for violation in found)
+    habits = sum(one.severity == "error" and not one.rule.startswith("guard/") for one in found)
     if habits >= _WORTH_ADOPTING and not report.excused:
         output.say("If these notes follow other habits, `an adopt` describes them and sets the rest aside.")
     for advice in report.advice:

@@ -199,7 +199,7 @@ def _has_own_folder(snapshot: Snapshot, index: str) -> bool:
 
 
 def cited_in(snapshot: Snapshot, text: str) -> list[str]:
-    """Return the records that a text names by their paths, or by a number such as `ADR-7` that only one has."""
+    """Return the records that a text names by path, or by a number such as `ADR-7` that only one has."""
     records = in_place(snapshot).records if folders(snapshot) else {}
     found = [path for path in records if path in text]
     for digits in dict.fromkeys(

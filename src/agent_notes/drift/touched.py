@@ -66,7 +66,7 @@ def before(after: Snapshot, edits: Sequence[FileEdit]) -> Snapshot:
 
 
 def _pages(edits: Sequence[FileEdit], *snapshots: Snapshot) -> list[FileEdit]:
-    """Return the edits to Markdown among the notes and records, and to the files that symlinks there lead to."""
+    """Return the edits to notes and records, and to the files that symlinks among the notes lead to."""
     folders = {snapshot.dialect.folder for snapshot in snapshots}
     folders.update(folder for snapshot in snapshots for folder in decision_records.folders(snapshot))
     linked = {

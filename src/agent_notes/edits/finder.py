@@ -20,7 +20,7 @@ class Finder:
             self._by_rarest.setdefault(min(own, key=frequency.__getitem__, default=""), []).append(key)
 
     def candidates(self, text: str) -> list[str]:
-        """Return, in their order, the keys of all names that stand in the text as words, and of a few more."""
+        """Return in order the keys of all names that stand in the text as words, and of a few more."""
         present = {"", *_WORD.findall(text)} if self._order else set()
         return sorted(
             (key for word in present for key in self._by_rarest.get(word, ())), key=self._order.__getitem__

@@ -8,6 +8,7 @@ from pygls.exceptions import JsonRpcException
 
 from agent_notes.base.errors import CannotRun, Refused
 from agent_notes.base.spelling import command
+from agent_notes.base.wording import as_done
 from agent_notes.documents import companions
 from agent_notes.edits.change import Change
 from agent_notes.files.snapshot import Snapshot
@@ -63,7 +64,7 @@ async def finish(ls: NotesServer, uri: str, name: str, edited: list[str]) -> Res
     title = project.awaiting[1].title
     written = list(map(project.uri, edits.finish(project)))
     return {
-        "message": title,
+        "message": as_done(title),
         "uri": uri,
         "edited": [edited_uri for edited_uri in edited if edited_uri not in written],
         "reload": written,
@@ -119,7 +120,7 @@ async def _through_disk(ls: NotesServer, uri: str, operation: Write) -> Result:
         ls.window_show_document(types.ShowDocumentParams(uri=project.uri(subject), take_focus=True))
     stale = [*done.changed, *done.deleted, *(move.source for move in done.moved)]
     remarks = delivery.remarks(change, in_full=ls.client.guards_edits) if operation.subject else advice
-    result = _result(project, [done.title, *remarks], subject, (), stale)
+    result = _result(project, [as_done(done.title), *remarks], subject, (), stale)
     if subject in done.created and (document := project.session.snapshot().document(subject)):
         result["snippet"] = snippets.with_stops(document)
     return result
@@ -162,7 +163,7 @@ async def _through_editor(ls: NotesServer, uri: str, plan: Callable[[Snapshot], 
     edited = [file for file in delivery.to_save(change) if file not in written]
     return _result(
         project,
-        [change.title, *delivery.remarks(change, in_full=ls.client.guards_edits)],
+        [as_done(change.title), *delivery.remarks(change, in_full=ls.client.guards_edits)],
         moved,
         edited,
         written,

@@ -20,7 +20,7 @@ from agent_notes.retrieval.showing import Shown
 
 Limit = Annotated[int, Meta(ge=1, le=20, description="The most results to give.")]
 LifecycleName = Annotated[
-    Literal["", "proposed", "implemented", "rejected", "archived"],
+    Literal["", "proposed", "implemented", "rejected", "archived", "unknown"],
     Meta(description="Default: all but the archive."),
 ]
 ClassName = Annotated[str, Meta(description="Only this class, such as `architecture`.")]

@@ -61,7 +61,7 @@ class Decision:
         return set()
 
     def _names(self, option: str, place: str) -> list[str]:
-        """Return the patterns by which a sentence may name an option: its first words, and its label or place."""
+        """Return patterns for an option's names: its first words, and its label or its place in the list."""
         label, rest = labelled(option, self._words)
         label = label or place
         bold = re.match(r"\s*(\*\*|__)(.+?)\1", rest)

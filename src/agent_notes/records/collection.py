@@ -108,7 +108,7 @@ class Collection:
         )
 
     def _settled(self) -> dict[tuple[str, str], bool]:
-        """Where two records differ on how much was replaced, a part is meant, unless the old one's text says all."""
+        """Where two records differ on the extent, a part is meant, unless the old one's text says all."""
         found: dict[tuple[str, str], bool] = {}
         for old, new, is_partial, _ in (claim for claims in self.claims.values() for claim in claims):
             found[old, new] = found.get((old, new), False) or is_partial
@@ -158,7 +158,7 @@ class _Names:
                 self._topics[topic].append(path)
 
     def meant(self, source: str, target: Target) -> list[str]:
-        """Return the files that a claim may mean. A link counts before a title, and a title before a number."""
+        """Return the files that a claim may mean. A link counts first, then a title, then a number."""
         written = unquote(target.destination.partition("#")[0].partition("?")[0]).rstrip("/")
         if linked := self._linked(source, written):
             return [linked]

@@ -178,7 +178,7 @@ class _Reader:
         return [Option(range(start, stop), ITEM.sub("", written[start], 1), lead) for start, stop in starts]
 
     def in_prose(self, known: list[range]) -> Iterator[tuple[bool, list[Option]]]:
-        """Yield the lists and sentences that name options elsewhere, each with whether those are the losers."""
+        """Yield the other lists and paragraphs of options, each with whether it has only losers."""
         words, written = self._words, self._document.lines
         for block, following in pairwise([*self._free_blocks(known), range(0)]):
             if written[block.start].startswith(("#", "|")) or ITEM.match(written[block.start]):

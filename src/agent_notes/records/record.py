@@ -159,18 +159,11 @@ class Record:
 
     @property
     def standing(self) -> str:
-        """One of `STANDINGS`, or `UNKNOWN`. A record that gives no status is in force, if we know its words."""
+        """One of `STANDINGS`, or `UNKNOWN`. Under a heading that we cannot read there may be a status."""
         if self.status:
             return self.status.standing
-        return (
-            "accepted"
-            if self.has_known_sections or not self.outline.sections or self._is_in_known_words
-            else UNKNOWN
-        )
-
-    @property
-    def _is_in_known_words(self) -> bool:
-        return any(part.role for part in self.outline.parts)
+        parts = self.outline.parts
+        return "accepted" if not parts or any(part.role for part in parts) else UNKNOWN
 
     @property
     def why_unknown(self) -> str:

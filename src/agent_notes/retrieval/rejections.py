@@ -40,7 +40,7 @@ def weighing(note: Note) -> set[int]:
 
 
 def undecided(note: Note) -> set[int]:
-    """Return the lines that do not say what is decided: the problem, the alternatives, and a record's asides."""
+    """Return the lines that decide nothing: the problem, the alternatives, and a record's asides."""
     return weighing(note) | (note.record.asides if note.record else _lines_of(note, PROBLEM))
 
 

@@ -41,7 +41,9 @@ def show(snapshot: Snapshot, wanted: str, section: str | None = None) -> Shown:
         raise Refused(f"{path} {cause}")
     line, text = _section(note, section) if section else (0, note.document.text)
     sources = (document.path for document, _ in targets.links_to(snapshot, set(family)))
-    ends = (targets.target(path, link) for link in note.document.facts.links)
+    ends = (
+        targets.source_of_page(snapshot, targets.target(path, link)) for link in note.document.facts.links
+    )
 
     def others(found: list[str]) -> list[str]:
         mains = dict.fromkeys(companions.main_file(snapshot, one) for one in found)

@@ -10,6 +10,8 @@ local M = {}
 M.SOURCES = 'an-sources'
 
 local NOTES = { '.agents/notes', '.agents/an.toml' }
+local SIGNS_FILE = vim.fs.joinpath(vim.fs.dirname(debug.getinfo(1, 'S').source:sub(2)), 'record-signs.json')
+local RECORD_SIGNS = vim.json.decode(table.concat(vim.fn.readfile(SIGNS_FILE)))
 local MARKERS = { 'anchors', '.agentprotocol', unpack(NOTES) }
 local NO_START = 'the server did not start; see :checkhealth vim.lsp'
 local PATIENCE_MS = 15000
@@ -28,8 +30,9 @@ function M.root(path)
   end
 end
 
+--- Whether a project has notes, or may have decision records.
 function M.has_notes(root)
-  return vim.iter(NOTES):any(function(marker)
+  return vim.iter({ NOTES, RECORD_SIGNS }):flatten():any(function(marker)
     return vim.uv.fs_stat(vim.fs.joinpath(root, marker)) ~= nil
   end)
 end

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from agent_notes.base import paths
-from agent_notes.base.spelling import command
+from agent_notes.base.spelling import command, unless_in_editor
 from agent_notes.documents import past, targets
 from agent_notes.files.document import Document
 from agent_notes.formats.anchors import index, projects
@@ -32,7 +32,10 @@ def overview(project: Project) -> Iterator[Finding]:
     if anchors and not snapshot.layout.entry(path):
         yield Finding(
             START,
-            f"the overview of the projects is missing; {command('anchor touch', anchors[0].name)} starts it",
+            "the overview of the projects is missing; "
+            + unless_in_editor(
+                f"{command('anchor touch', anchors[0].name)} starts it", "restore it from git"
+            ),
             path=path,
         )
     if not anchors or not (document := snapshot.document(path)):
@@ -111,8 +114,8 @@ def background(project: Project) -> Iterator[Finding]:
                 len(projects.evolution_entries(document)) if document else 0 for document in versions
             )
             if after <= before:
-                message = (
-                    f"the Background has changed since {commit.name}; "
-                    f"record why with {command('anchor decide')}, or restore it"
+                message = f"the Background has changed since {commit.name}; " + unless_in_editor(
+                    f"record why with {command('anchor decide')}, or restore it",
+                    f"record why in a new entry of {EVOLUTION}, or restore it",
                 )
                 yield at_line(document, now.line, message, evidence=fingerprint(words))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from agent_notes.base import paths
-from agent_notes.base.spelling import command
+from agent_notes.base.spelling import command, unless_in_editor
 from agent_notes.documents import presence
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot
@@ -264,9 +264,8 @@ def task_table(file: AnchorFile) -> Iterator[Finding]:
     shared = [path for path in files if presence.of(file.snapshot, path, document.path)]
     for name in (paths.name(path) for path in shared if path not in listed.values()):
         edit = projects.adding_task(document, name.removesuffix(".md"), name)
-        message = (
-            f"`tasks/{name}` is not among the active tasks; "
-            f"add its row, or finish it with {command('anchor done')}"
+        message = f"`tasks/{name}` is not among the active tasks; " + unless_in_editor(
+            f"add its row, or finish it with {command('anchor done')}", "add its row, or delete the file"
         )
         yield at_line(
             document,

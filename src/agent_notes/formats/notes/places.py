@@ -26,7 +26,7 @@ class Place(NamedTuple):
     """Every folder between the notes folder and the file."""
     date: str | None
     is_record: bool = False
-    """Whether it is a decision record, outside that folder. Its `folders` are those that an import would give it."""
+    """Whether it is a decision record. Its `folders` are then those that an import would give it."""
 
     @property
     def note_class(self) -> str:

@@ -20,7 +20,7 @@ from agent_notes.lint.rules import FileRules, Finding
 from agent_notes.markdown.text import Span
 
 PROVENANCE = "Imported record"
-"""The section that quotes what an imported record said of itself. The note's header says what came of that."""
+"""The section that only quotes an imported record's header, and so makes no claim."""
 
 _OPENING = r"""(?ix)[>*_\s-]*(?P<partly>part(?:ial)?ly\ |部分)?
     (?: (?P<passive>superseded|已?被取代|已?被(?=\ ?\[.*取代)) | supersedes | 取代 )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from agent_notes.base.spelling import command
+from agent_notes.base.spelling import command, unless_in_editor
 from agent_notes.formats.work import indexes, items
 from agent_notes.formats.work.items import Item
 from agent_notes.lint import logs
@@ -28,7 +28,8 @@ def index_markers(project: Project) -> Iterator[Finding]:
     if not snapshot.layout.entry(items.README):
         yield Finding(
             START,
-            f"this file holds the index, and is missing; {command('work init')} restores it",
+            "this file holds the index, and is missing; "
+            + unless_in_editor(f"{command('work init')} restores it", "restore it from git"),
             path=items.README,
         )
     builds = [

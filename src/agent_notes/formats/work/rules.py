@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from agent_notes.base import paths
-from agent_notes.base.spelling import command
+from agent_notes.base.spelling import command, unless_in_editor
 from agent_notes.base.wording import nearest, one_of
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.work import indexes, items
@@ -87,13 +87,16 @@ def folder_id(project: Project) -> Iterator[Finding]:
         if not items.NAME.fullmatch(item.name):
             yield _about(
                 item,
-                f"the folder `{item.name}` must be named `<ID>-<slug>`; {command('work create')} makes an id",
+                f"the folder `{item.name}` must be named `<ID>-<slug>`"
+                + unless_in_editor(f"; {command('work create')} makes an id"),
             )
         elif uses[item.id] > 1:
             yield _about(
                 item,
                 f"another item also has the id `{item.id}`; "
-                f"make this one afresh with {command('work create')}",
+                + unless_in_editor(
+                    f"make this one afresh with {command('work create')}", "give this one another"
+                ),
             )
 
 
@@ -220,7 +223,10 @@ def finished(file: ItemFile) -> Iterator[Finding]:
         yield _at(
             sheet,
             "status",
-            f"this item is {item.status}; move it with {command('work archive', item.id)}",
+            f"this item is {item.status}; "
+            + unless_in_editor(
+                f"move it with {command('work archive', item.id)}", "move its folder into the archive"
+            ),
         )
 
 

@@ -24,7 +24,8 @@ from agent_notes.records.outline import OF_THE_HEADER, Section
 from agent_notes.records.record import Record
 
 _FIELD = re.compile(
-    r"\s{0,3}(?:[-*+>] +)?[*_]{0,2}[^\W\d][\w -]{0,30}?[*_]{0,2} ?(?:：[*_]{0,2}\s*|:[*_]{0,2}(?:\s+|$))(?P<value>.*)"
+    r"\s{0,3}(?:[-*+>] +)?[*_]{0,2}[^\W\d][\w -]{0,30}?[*_]{0,2} ?"
+    r"(?:：[*_]{0,2}\s*|:[*_]{0,2}(?:\s+|$))(?P<value>.*)"
 )
 
 
@@ -231,10 +232,10 @@ class Conversion:
             if self._is_emptied(rest):
                 self._moved.update(lead)
         for part in self._outline.parts:
-            if part.heading.level > self._outline.level and part.heading.line not in self._moved:
-                if self._is_emptied(part.body):
-                    self.replaced.append(part.heading.title)
-                    self._moved.update(range(part.heading.line, part.heading.end_line))
+            is_inner = part.heading.level > self._outline.level
+            if is_inner and part.heading.line not in self._moved and self._is_emptied(part.body):
+                self.replaced.append(part.heading.title)
+                self._moved.update(range(part.heading.line, part.heading.end_line))
 
     def _is_emptied(self, numbers: range) -> bool:
         filled = [number for number in numbers if self._document.lines[number].strip()]

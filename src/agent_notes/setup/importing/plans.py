@@ -179,11 +179,10 @@ class _Import:
         record = self._records[path]
         if not self._collection.day(path):
             source = "as git has it" if path in self._first_days else "today"
+            given = "no date"
             if record.dates:
-                said = shortened(record.dates[0][0], 40)
-                yield f"{path} gives the date “{said}”, which is no one day, so it is dated {self._day(path)}."
-            else:
-                yield f"{path} gives no date, so it is dated {self._day(path)}, {source}."
+                given = f"the date “{shortened(record.dates[0][0], 40)}”, which is no one day"
+            yield f"{path} gives {given}, so it is dated {self._day(path)}, {source}."
         yield from (f"{path} {doubt.cause}." for doubt in self._collection.doubts.get(path, []))
         if record.options.is_choice_unknown:
             yield f"{home} does not say which option won, so list the losers under its Alternatives."
