@@ -2,7 +2,6 @@
 
 from agent_notes.config.records import Words
 from agent_notes.files.document import Document
-from agent_notes.records import words
 from agent_notes.records.collection import Collection
 from agent_notes.records.record import Record
 from drivers.checks import FORMS
@@ -11,7 +10,7 @@ BODY = "\n## Context\n\nCold.\n\n## Decision\n\nHeat.\n\n## Consequences\n\nWarm
 
 
 def read(text, path="adr/0001-oil.md", saved=str.encode):
-    return Record(Document(path, saved(text)), words.vocabulary(Words()))
+    return Record(Document(path, saved(text)), Words())
 
 
 def in_each_form(text, path="adr/0001-oil.md"):

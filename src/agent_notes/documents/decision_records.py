@@ -150,13 +150,13 @@ def _known(_: Snapshot) -> "dict[str, Record]":
 def read(snapshot: Snapshot, path: str) -> "Record | None":
     """Return any readable Markdown file as a record."""
     # The reader takes 10 ms to import, and most projects have no records.
-    from agent_notes.records import record, words
+    from agent_notes.records.record import Record
 
     known, document = _known(snapshot), snapshot.document(path)
     if not document:
         return None
     if path not in known or known[path].document.data != document.data:
-        known[path] = record.Record(document, words.vocabulary(snapshot.settings.records.words))
+        known[path] = Record(document, snapshot.settings.records.words)
     return known[path]
 
 

@@ -80,7 +80,7 @@ class Decision:
             return False
         # Japanese puts its negation last.
         around = sentence if re.search(f"[{UNSPACED}]", found[0]) else sentence[: found.start()]
-        return not re.search(rf"(?<!\S)(?:{doubt}|t)(?!\S)", around)
+        return not re.search(rf"(?<!\S){doubt}(?!\S)", around)
 
 
 @cache

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from agent_notes.files.document import Document
 from agent_notes.records import choice, lines
 from agent_notes.records.lines import ITEM, Line
-from agent_notes.records.outline import CORE, Outline, Section
+from agent_notes.records.outline import CORE, WEIGHING, Outline, Section
 from agent_notes.records.words import Vocabulary
 
 _NO_OPTION = ("comparison", "aside", "consequences", "options", "alternatives", "arguments", "decision")
@@ -45,7 +45,7 @@ def weigh(document: Document, visible: list[Line], outline: Outline, words: Voca
     reader = _Reader(document, visible, outline, words)
     listed, argued, others, comparisons, weighing = [], [], [], [], []
     for part in outline.parts:
-        if part.role in ("options", "arguments", "alternatives", "comparison"):
+        if part.role in WEIGHING:
             weighing.append(range(part.heading.line, part.end))
         if part.role in ("options", "arguments"):
             listed += reader.items(part)[0] if part.role == "options" else []

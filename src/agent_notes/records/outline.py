@@ -7,6 +7,7 @@ from agent_notes.markdown.facts import Heading
 from agent_notes.records.words import LABELS, Vocabulary
 
 CORE = ("problem", "decision")
+WEIGHING = ("options", "alternatives", "arguments", "comparison")
 OF_THE_HEADER = (*(kind for kind in LABELS if kind != "reason"), "metadata")
 
 

@@ -1,29 +1,24 @@
 """All that one decision record says of itself."""
 
 import re
-from collections.abc import Iterator
 
-from agent_notes.base import paths
 from agent_notes.base.lazy import lazy
 from agent_notes.base.wording import shortened
+from agent_notes.config.records import Words
 from agent_notes.files.document import Document
 from agent_notes.markdown import front_matter
-from agent_notes.records import claims, dates, fields, lines, names, options, standing
+from agent_notes.records import claims, dates, fields, lines, names, options, stated
 from agent_notes.records.fields import Field
 from agent_notes.records.lines import Line
-from agent_notes.records.outline import CORE, OF_THE_HEADER, Outline
+from agent_notes.records.outline import CORE, OF_THE_HEADER, WEIGHING, Outline
 from agent_notes.records.standing import UNKNOWN, Status
-from agent_notes.records.words import STANDINGS, Vocabulary
-
-_TAG = re.compile(r"^\s*[\[(【]([^\])】]+)[\])】]|[\[(【（]([^\])】）]+)[\])】）]\s*$|^([A-Z]{5,}):")
-_WEIGHING = ("options", "alternatives", "arguments", "comparison")
-_OUT_OF_FORCE = {"deprecated", "superseded"}
+from agent_notes.records.words import STANDINGS, vocabulary_for
 
 
 class Record:
-    def __init__(self, document: Document, words: Vocabulary) -> None:
+    def __init__(self, document: Document, own_words: Words) -> None:
         self.document = document
-        self.words = words
+        self.words = words = vocabulary_for(document.text, own_words)
         self.front = front_matter.read(document.lines)
         self.outline = Outline(document, words)
         self.visible = lines.visible(document, set(self.outline.preamble) if self.outline.sections else ())
@@ -69,93 +64,38 @@ class Record:
 
     @lazy
     def _stated(self) -> Status | None:
-        """A label counts before a status that stands alone, and that before the title or the folder."""
-        for sources in (self._labelled("status"), self._unlabelled(), self._further_down(), self._in_names()):
-            said = [status for field in sources if (status := standing.read(field.value, self.words))]
-            if said:
-                return _agreed(said)
-        return None
-
-    def _unlabelled(self) -> Iterator[Field]:
-        header = (field for field in self.fields if field.kind in ("", "date", "created", "updated"))
-        found = [line for field in header for line in field.value if standing.alone(line, self.words)]
-        if found := [line for line in found if line.opens or not self._follows_prose(line)]:
-            yield Field("status", [line._replace(opens=True) for line in found])
-
-    def _follows_prose(self, line: Line) -> bool:
-        return line.text[:1].islower() and not re.search("[:：]", self.visible[line.number - 1].text)
-
-    def _further_down(self) -> Iterator[Field]:
-        """Yield a status below the header. One among the options is an option's, and not the record's."""
-        for section in self.outline.sections:
-            if section.role in (*_WEIGHING, *OF_THE_HEADER) or self.words.pattern("option").match(
-                section.heading.text
-            ):
-                continue
-            inner = self.outline.subsections(section)
-            for part in inner:
-                if part.role == "status":
-                    yield from (
-                        one
-                        for one in fields.in_section(self.visible, part, self.words)
-                        if one.kind == "status"
-                    )
-            own = self.visible[section.body.start : inner[0].heading.line if inner else section.end]
-            for field in fields.on_lines(own, self.words):
-                if (
-                    field.kind == "status"
-                    and len(field.value) == 1
-                    and standing.alone(field.value[0], self.words)
-                ):
-                    yield field
-            # The heading may be in a language that we lack, or be the status itself.
-            first = next((line for line in own if line.text), None)
-            if not section.role and section is self.outline.sections[0]:
-                for line in filter(None, (self.visible[section.heading.line], first)):
-                    if standing.alone(line, self.words):
-                        yield Field("status", [line])
-
-    def _in_names(self) -> Iterator[Field]:
-        tags = [text for groups in _TAG.findall(self.title) for text in groups if text]
-        line = self.outline.title.line if self.outline.title else 0
-        for text in (*tags, *reversed(paths.parent(self.document.path).split("/")[-2:])):
-            text = "archived" if text == "archive" else text
-            if self.words.kind_of(text, STANDINGS):
-                yield Field("status", [Line(line, text)])
-                return
+        title = Line(self.outline.title.line if self.outline.title else 0, self.title)
+        found = stated.in_text(self.fields, self.visible, self.outline, self.words)
+        return found or stated.in_names(title, self.document.path, self.words)
 
     @lazy
     def claims(self) -> list[claims.Claim]:
         reader = claims.Reader(self.document.lines, self.words, self._stated.standing if self._stated else "")
         found = list(reader.in_header(self.fields))
         for section in self.outline.sections:
-            if section.role not in (*OF_THE_HEADER, *_WEIGHING):
+            if section.role not in (*OF_THE_HEADER, *WEIGHING):
                 found += reader.in_body(self.visible[section.body.start : section.end])
         return found
 
     @lazy
     def status(self) -> Status | None:
         """None for a record that gives no status at all."""
-        stated = self._stated
+        said = self._stated
         # Front matter has no words for a part, so its claims count only where the text makes none.
         own = [claim for claim in self.claims if claim.is_passive and claim.is_in_header]
         own = [claim for claim in own if not claim.is_front_matter] or own
         named = [claim for claim in own if claim.target.destination or claim.target.number]
         whole = next((claim for claim in named if not claim.is_partial), None)
-        if stated and stated.standing == "superseded" and named and not whole:
-            return stated._replace(standing="accepted")
-        if (
-            whole
-            and (not stated or stated.standing in ("accepted", UNKNOWN))
-            and not self._is_template(stated)
-        ):
-            return Status("superseded", self.visible[whole.line])
-        return stated
-
-    def _is_template(self, stated: Status | None) -> bool:
-        return bool(
-            stated and stated.standing == UNKNOWN and self.words.pattern(*STANDINGS).search(stated.line.text)
+        if not whole:
+            is_partly_superseded = said and said.standing == "superseded" and named
+            return said._replace(standing="accepted") if said and is_partly_superseded else said
+        # An unread status that has known words is a template's choice, with an example of a successor.
+        is_unread = (
+            said and said.standing == UNKNOWN and not self.words.pattern(*STANDINGS).search(said.line.text)
         )
+        if not said or said.standing == "accepted" or is_unread:
+            return Status("superseded", self.visible[whole.line])
+        return said
 
     @property
     def standing(self) -> str:
@@ -174,43 +114,21 @@ class Record:
 
     @lazy
     def reason(self) -> Line | None:
-        """Why it was rejected: the rest of the status, a field or section for that, or the next paragraph."""
-        status = self.status
-        if not status or status.standing != "rejected":
+        """Why it was rejected, if it was and says why."""
+        if not self.status or self.status.standing != "rejected":
             return None
-        if status.rest:
-            return status.line._replace(text=status.rest)
-        below = [field.value for field in self._labelled("reason")]
-        for field in self.fields if self.outline.sections else []:
-            if field.kind in ("status", ""):
-                below.append([line for line in field.value if line.number > status.line.number])
-        prose = [line for value in below for line in value if self._is_prose(line)]
-        if not prose:
-            return None
-        paragraph = [prose[0]]
-        for line in prose[1:]:
-            if line.opens or line.number != paragraph[-1].number + 1:
-                break
-            paragraph.append(line)
-        return prose[0]._replace(text=lines.without_destinations(" ".join(line.text for line in paragraph)))
-
-    def _is_prose(self, line: Line) -> bool:
-        words, text = self.words, lines.LINK.sub("", line.text)
-        is_field = re.match(r"[\w -]{1,30}[:：]|\|", text) or words.pattern(
-            "superseded_by", "supersedes"
-        ).match(text)
-        is_links = text != line.text and len(text.split()) < 4
-        has_words = re.search(r"[^\W\d_]", dates.pattern(words).sub("", text))
-        return bool(has_words) and not is_field and not is_links and not standing.alone(line, words)
+        # With no sections, what follows the status is the record's whole text.
+        header = [field for field in self.fields if field.kind or self.outline.sections]
+        return stated.reason(self.status, header, self.words)
 
     @lazy
     def dates(self) -> list[tuple[str, dates.Written | None]]:
         """Each text that gives its date, the surest first, with what that reads as."""
         texts = [field.text for kind in ("date", "created") for field in self._labelled(kind)]
         loose = (line.text for field in self.fields if not field.kind for line in field.value)
-        stated = [self.status.line.text] if self.status else []
-        stated += (line.text for field in self._labelled("status") for line in field.value[:1])
-        unlabelled = [lines.LINK.sub("", text) for text in stated]
+        statuses = [self.status.line.text] if self.status else []
+        statuses += (line.text for field in self._labelled("status") for line in field.value[:1])
+        unlabelled = [lines.LINK.sub("", text) for text in statuses]
         unlabelled += (text for text in loose if self._is_date_line(text))
         unlabelled.append(re.sub(r"(?i)^adr[-_]?", "", names.stem(self.document.path))[: len("yyyy-mm-dd")])
         texts += filter(dates.pattern(self.words).search, unlabelled)
@@ -235,15 +153,3 @@ class Record:
     @lazy
     def options(self) -> options.Options:
         return options.weigh(self.document, self.visible, self.outline, self.words)
-
-
-def _agreed(said: list[Status]) -> Status:
-    """Return the one status that all places give. A site's own `status: new` beside it does not count."""
-    known = [status for status in said if status.standing != UNKNOWN] or said
-    standings = {status.standing for status in known}
-    if len(standings) == 1:
-        return max(known, key=lambda status: bool(status.rest)) if known[0].standing != UNKNOWN else known[0]
-    if "superseded" in standings and standings <= {"accepted", *_OUT_OF_FORCE}:
-        return next(status for status in known if status.standing == "superseded")
-    both = "” and “".join(dict.fromkeys(status.line.text for status in known))
-    return Status(UNKNOWN, known[-1].line._replace(text=both))

@@ -21,8 +21,10 @@ _HEADINGS = (
 
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 """The characters of the scripts that put no space between words."""
-_LETTER = "a-zà-öø-ɏа-яё"
-_IS_LETTER = re.compile(f"[{_LETTER}]")
+_OTHER_SCRIPT = re.compile(f"[\u0400-\u04ff\uac00-\ud7af{UNSPACED}]")
+_LETTER = "[A-Za-zÀ-ÖØ-öø-ɏЀ-џ]"
+_EDGE = f"(?-i:(?!(?<={_LETTER}){_LETTER}))"
+"""Anywhere but between two letters. Unlike `\\b`, it also holds among Chinese characters."""
 _GAP = "…"
 _NUMBERING = re.compile(r"^(?:[\W\d_]|[一二三四五六七八九十]+[、.．]|[ivx]+\.\s)+|\s*\{#.*|[\W_]+$")
 _PARTS = re.compile(
@@ -32,9 +34,8 @@ _PARTS = re.compile(
 
 
 class Vocabulary:
-    def __init__(self, own: Words) -> None:
-        # The project's words come first, and so decide where one of ours means something else to it.
-        self._sources = [own, *_built_in()]
+    def __init__(self, sources: list[Words]) -> None:
+        self._sources = sources
         self.pattern = cache(self._pattern)
         self.heading_kind = cache(self._heading_kind)
         self.label_kind = cache(self._label_kind)
@@ -99,18 +100,12 @@ def folded(text: str) -> str:
 
 def _any_of(words: Iterable[str]) -> re.Pattern[str]:
     choices = map(_as_pattern, sorted(dict.fromkeys(filter(None, words)), key=len, reverse=True))
-    return re.compile(f"(?:{'|'.join(choices) or '(?!)'})", re.IGNORECASE)
+    return re.compile(f"{_EDGE}(?:{'|'.join(choices) or '(?!)'}){_EDGE}", re.IGNORECASE)
 
 
 def _as_pattern(word: str) -> str:
-    pieces = []
-    for piece in map(str.strip, word.split(_GAP)):
-        # An ending such as `n't` has no boundary before it.
-        has_start = _IS_LETTER.match(piece) and not piece.startswith(("n'", "n’"))
-        start = f"(?<![{_LETTER}])" if has_start else ""
-        end = f"(?![{_LETTER}])" if _IS_LETTER.match(piece[-1:]) else ""
-        pieces.append(start + r"[\s_-]+".join(map(re.escape, piece.split())) + end)
-    return "([^.;。；]{0,80}?)".join(pieces)
+    pieces = (r"[\s_-]+".join(map(re.escape, piece.split())) for piece in word.split(_GAP))
+    return f"{_EDGE}([^.;。；]{{0,80}}?){_EDGE}".join(pieces)
 
 
 @cache
@@ -118,6 +113,13 @@ def _built_in() -> list[Words]:
     return list(msgspec.toml.decode(resources.template("record-words.toml"), type=dict[str, Words]).values())
 
 
+def vocabulary_for(text: str, own: Words) -> Vocabulary:
+    """Return the words by which to read a text. Those of other scripts would only slow each search."""
+    return _vocabulary(own, is_latin=not _OTHER_SCRIPT.search(text))
+
+
 @cache
-def vocabulary(own: Words) -> Vocabulary:
-    return Vocabulary(own)
+def _vocabulary(own: Words, *, is_latin: bool) -> Vocabulary:
+    languages = [words for words in _built_in() if not is_latin or not _OTHER_SCRIPT.match(words.status[0])]
+    # The project's words come first, and so decide where one of ours means something else to it.
+    return Vocabulary([own, *languages])

@@ -1,0 +1,109 @@
+"""Finds where a record states its status, and why it was rejected."""
+
+import re
+from collections.abc import Iterator
+
+from agent_notes.records import dates, fields, lines, standing
+from agent_notes.records.fields import Field
+from agent_notes.records.lines import Line
+from agent_notes.records.outline import OF_THE_HEADER, WEIGHING, Outline, Section
+from agent_notes.records.standing import UNKNOWN, Status
+from agent_notes.records.words import STANDINGS, VERBS, Vocabulary
+
+_TAG = re.compile(r"^\s*[\[(【]([^\])】]+)[\])】]|[\[(【（]([^\])】）]+)[\])】）]\s*$|^([A-Z]{5,}):")
+_OUT_OF_FORCE = {"deprecated", "superseded"}
+
+
+def in_text(header: list[Field], visible: list[Line], outline: Outline, words: Vocabulary) -> Status | None:
+    """Return the status under a label or, failing that, one that stands alone or further down."""
+    sources = (
+        (field.value for field in header if field.kind == "status"),
+        _unlabelled(header, visible, words),
+        (value for section in outline.sections for value in _in_body(section, visible, outline, words)),
+    )
+    for values in sources:
+        if said := [status for value in values if (status := standing.read(value, words))]:
+            return _agreed(said)
+    return None
+
+
+def in_names(title: Line, path: str, words: Vocabulary) -> Status | None:
+    """Return the status that a tag in the title gives, or the name of the record's folder."""
+    tags = [text for groups in _TAG.findall(title.text) for text in groups if text]
+    folders = ["archived" if name == "archive" else name for name in reversed(path.split("/")[-3:-1])]
+    said = next((text for text in (*tags, *folders) if words.kind_of(text, STANDINGS)), None)
+    return standing.read([title._replace(text=said)], words) if said else None
+
+
+def _unlabelled(header: list[Field], visible: list[Line], words: Vocabulary) -> Iterator[list[Line]]:
+    def ends_a_sentence(line: Line) -> bool:
+        above = visible[line.number - 1].text
+        return not line.opens and line.text[:1].islower() and not re.search("[:：]", above)
+
+    loose = (
+        line for field in header if field.kind in ("", "date", "created", "updated") for line in field.value
+    )
+    yield [
+        line._replace(opens=True)
+        for line in loose
+        if standing.alone(line, words) and not ends_a_sentence(line)
+    ]
+
+
+def _in_body(
+    section: Section, visible: list[Line], outline: Outline, words: Vocabulary
+) -> Iterator[list[Line]]:
+    """Yield the statuses in a section. One among the options is an option's, and not the record's."""
+    if section.role in (*WEIGHING, *OF_THE_HEADER) or words.pattern("option").match(section.heading.text):
+        return
+    inner = outline.subsections(section)
+    for part in inner:
+        if part.role == "status":
+            yield from (
+                field.value for field in fields.in_section(visible, part, words) if field.kind == "status"
+            )
+    own = visible[section.body.start : inner[0].heading.line if inner else section.end]
+    for field in fields.on_lines(own, words):
+        if field.kind == "status" and len(field.value) == 1 and standing.alone(field.value[0], words):
+            yield field.value
+    # The first heading may be in a language that we lack, or be the status itself.
+    if not section.role and section is outline.sections[0]:
+        opening = [visible[section.heading.line], *(line for line in own if line.text)][:2]
+        yield from ([line] for line in opening if standing.alone(line, words))
+
+
+def _agreed(said: list[Status]) -> Status:
+    """Return the one status that all places give. A site's own `status: new` beside it does not count."""
+    known = [status for status in said if status.standing != UNKNOWN] or said
+    standings = {status.standing for status in known}
+    if len(standings) == 1:
+        return next((status for status in known if status.rest), known[0])
+    if "superseded" in standings and standings <= {"accepted", *_OUT_OF_FORCE}:
+        return next(status for status in known if status.standing == "superseded")
+    both = "” and “".join(dict.fromkeys(status.line.text for status in known))
+    return Status(UNKNOWN, known[-1].line._replace(text=both))
+
+
+def reason(status: Status, header: list[Field], words: Vocabulary) -> Line | None:
+    """Return the rest of a rejection's line, or else a field or section for that, or the next paragraph."""
+    if status.rest:
+        return status.line._replace(text=status.rest)
+    labelled = [line for field in header if field.kind == "reason" for line in field.value]
+    others = [line for field in header if field.kind in ("status", "") for line in field.value]
+    below = [line for line in others if line.number > status.line.number]
+    prose = [line for line in (*labelled, *below) if _is_prose(line, words)]
+    paragraph = prose[:1]
+    for line in prose[1:]:
+        if line.opens or line.number != paragraph[-1].number + 1:
+            break
+        paragraph.append(line)
+    text = lines.without_destinations(" ".join(line.text for line in paragraph))
+    return paragraph[0]._replace(text=text) if paragraph else None
+
+
+def _is_prose(line: Line, words: Vocabulary) -> bool:
+    text = lines.LINK.sub("", line.text)
+    is_field = re.match(r"[\w -]{1,30}[:：]|\|", text) or words.pattern(*VERBS).match(text)
+    is_links = text != line.text and len(text.split()) < 4
+    has_words = re.search(r"[^\W\d_]", dates.pattern(words).sub("", text))
+    return bool(has_words) and not is_field and not is_links and not standing.alone(line, words)
