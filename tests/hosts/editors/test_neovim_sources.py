@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from drivers import records
 from hosts.editors import neovim, project
 from hosts.editors.neovim import Neovim
 from hosts.editors.project import (
@@ -114,6 +115,20 @@ def test_files_opened_before_the_first_note_get_their_lens(tmp_path: Path) -> No
         nvim.keys("<C-w>p")
         nvim.shows(DECISION)
         assert nvim.lua("#vim.lsp.get_clients({ bufnr = vim.fn.bufnr('other.py') })") == 1
+
+
+def test_a_repository_with_only_decision_records_gets_lenses_guards_and_a_list(tmp_path: Path) -> None:
+    root = tmp_path.resolve() / "records"
+    project.write(root, {**records.RECORDS, records.CODE: records.SEARCH})
+    subprocess.run(["git", "init", "--quiet"], cwd=root, check=True)
+    with neovim.running(root, tmp_path) as nvim:
+        nvim.open(records.CODE)
+        nvim.shows("Decision: ADR-0002: Search with Lunr")
+        nvim.type("Goimport elastic<Esc>")
+        eventually(nvim.error_count, 1)
+        nvim.keys("u:An list<CR>")
+        nvim.pick("ADR-0004: Index zeppelins [unknown")
+        eventually(nvim.file, records.ODD)
 
 
 def test_a_note_shows_its_successor_or_a_close_rejection(nvim: Neovim) -> None:
