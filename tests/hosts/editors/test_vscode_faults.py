@@ -129,14 +129,23 @@ def kill_server(code: Window) -> None:
     os.kill(pid, signal.SIGKILL)
 
 
+def marks(code: Window, errors: int) -> None:
+    """Wait until the open file has this many errors, and the project has no other.
+
+    The total alone proves nothing, since the server may have seen a case that was half written.
+    """
+    expect(code.errors()).to_have_count(errors)
+    code.problems(f"Errors: {errors}")
+
+
 def test_a_dead_server_comes_back_and_knows_what_was_typed_meanwhile(case: Case, code: Window) -> None:
     expected = after_shell(code.root, "promote", case.note)
     code.type_at_top(case.page, BROKEN)
-    code.problems("Errors: 1")
+    marks(code, 1)
     for errors in (2, 3):
         kill_server(code)
         code.keyboard.insert_text(BROKEN)
-        code.problems(f"Errors: {errors}")
+        marks(code, errors)
 
     kill_server(code)
     code.complains("the server keeps stopping")

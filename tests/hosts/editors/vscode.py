@@ -41,8 +41,19 @@ new MutationObserver(() => {
     const icon = item.querySelector('.notification-list-item-icon');
     if (text && icon.matches('.codicon-error, .codicon-warning')) window.complaints.add(text);
   }
+  // A command of VS Code's own that fails says so in a dialog, which then swallows the keys of a test.
+  const failure = document.querySelector('.monaco-dialog-box:has(.codicon-dialog-error)');
+  if (failure) window.complaints.add(failure.querySelector('.dialog-message-container').textContent);
 }).observe(document, { childList: true, subtree: true });
 """
+
+# Finds a row and clicks it in one step. Slow results redraw the list, so a pointer could hit another row.
+_CLICK_CHOICE = """label => {
+  const names = [...document.querySelectorAll('.quick-input-widget .label-name')];
+  const name = names.find((it) => it.checkVisibility() && it.textContent === label);
+  name?.click();
+  return Boolean(name);
+}"""
 
 
 class Window:
@@ -52,12 +63,12 @@ class Window:
         self._expected: list[str] = []
 
     def _quick_input(self) -> Locator:
-        return self.page.locator(".quick-input-widget")
+        """Return the palette or the picker that is open. A closed one keeps its text and its rows."""
+        return self.page.locator(".quick-input-widget:visible")
 
     def _choose(self, typed: str, label: str, timeout: float | None = None) -> None:
         self._quick_input().locator("input[type=text]").fill(typed, timeout=timeout)
-        exact = re.compile(f"^{re.escape(label)}$")
-        self._quick_input().locator(".label-name", has_text=exact).first.click(timeout=timeout)
+        self.page.wait_for_function(_CLICK_CHOICE, arg=label, timeout=timeout)
 
     def _from_palette(self, typed: str, label: str) -> None:
         """Try again if an editor closed the palette as it opened, or a command was not yet there."""
@@ -86,6 +97,7 @@ class Window:
             self.open(path)
             self.keyboard.press("Control+k")
             self.keyboard.press("Enter")
+            expect(self.tabs(".active").locator(".italic")).to_have_count(0)
 
     def line(self, words: str) -> Locator:
         return self.page.locator(".editor-instance .view-line", has_text=words)
@@ -107,6 +119,7 @@ class Window:
 
     def answer(self, question: str, text: str) -> None:
         self.asks(question)
+        expect(self._quick_input().locator("input[type=text]")).to_be_focused()
         self.keyboard.insert_text(text)
         self.keyboard.press("Enter")
 
@@ -144,6 +157,8 @@ class Window:
         self._quick_input().locator("input[type=text]").fill(f":{line}:{column}")
         expect(self._quick_input().locator(".label-name").first).to_contain_text(f"line {line}")
         self.keyboard.press("Enter")
+        expect(self._quick_input()).to_have_count(0)
+        expect(self.position()).to_contain_text(f"Ln {line},")
 
     def position(self) -> Locator:
         return self.page.locator("#status\\.editor\\.selection")
@@ -174,28 +189,56 @@ class Window:
         box.fill(title)
         self.keyboard.press("Enter")
 
+    def _explorer(self) -> Locator:
+        return self.page.locator(".explorer-folders-view")
+
+    def focus_explorer(self) -> None:
+        """Give the explorer the keyboard.
+
+        VS Code's command for this fails with a dialog if the focused row's file has just moved.
+        """
+        tree = self._explorer().get_by_role("tree", name="Files Explorer")
+        tree.focus()
+        expect(tree).to_be_focused()
+
     def rename(self, path: str, name: str, via: str | None = None) -> None:
-        """In the explorer. A folder is reached from `via`, a file in it."""
-        explorer = self.page.locator(".explorer-folders-view")
-        focused = explorer.locator(".monaco-list:focus .focused")
+        """Rename in the explorer. A folder is reached from `via`, a file in it."""
+        box = self._explorer().locator("input")
         self.open(via or path)
-        self.command("File: Reveal Active File in Explorer View")
-        expect(focused).to_have_text(Path(via or path).name)
-        if (self.root / path).is_dir():
-            self.keyboard.press("ArrowLeft")
-            expect(focused).to_have_text(Path(path).name)
 
         def is_entered() -> bool:
-            """The box closes if the explorer is redrawn for an earlier change on the disk."""
+            """The explorer may yet reveal the open file again, or be redrawn for a change on the disk."""
+            self.command("File: Reveal Active File in Explorer View")
+            expect(self._explorer().locator(".monaco-list:focus .focused")).to_have_text(
+                Path(via or path).name
+            )
+            if (self.root / path).is_dir():
+                self.keyboard.press("ArrowLeft")
             self.keyboard.press("F2")
-            try:
-                explorer.locator("input").fill(name, timeout=5000)
-                explorer.locator("input").press("Enter", timeout=5000)
-            except BrowserTimeout:
-                return False
-            return True
+            with suppress(BrowserTimeout):
+                if box.input_value(timeout=5000) == Path(path).name:
+                    box.fill(name, timeout=5000)
+                    box.press("Enter", timeout=5000)
+                    return True
+            self.keyboard.press("Escape")
+            return False
 
         assert any(is_entered() for _ in range(3)), f"{path} cannot be renamed"
+
+    def question(self) -> Locator:
+        """Return the question that the server asks before what cannot be undone."""
+        return self._quick_input().locator(".quick-input-title")
+
+    def agree(self, words: str) -> None:
+        expect(self.question()).to_contain_text(words)
+        self.pick("Choose an answer", "Yes")
+
+    def wait_until_idle(self) -> None:
+        """Wait until the status bar shows no command at work."""
+        expect(self.page.locator("#status\\.progress", has_text="Agent Notes")).to_be_hidden()
+
+    def advice(self) -> Locator:
+        return self.page.locator(".statusbar-item[id$='.advice'] a")
 
     def dialog(self) -> Locator:
         return self.page.locator(".monaco-dialog-box")
@@ -225,6 +268,7 @@ class Window:
         if self.page.locator("#status\\.notifications .codicon-bell-dot, .notification-toast").count():
             self.command("Notifications: Show Notifications")  # Only three are on show at a time.
             self.command("Notifications: Clear All Notifications")
+            expect(self.page.locator(".notification-list-item:visible")).to_have_count(0)
         seen = self.page.evaluate("() => { const all = [...complaints]; complaints.clear(); return all; }")
         expected, self._expected = self._expected, []
         return [it for it in seen if not any(words in it for words in expected)]
@@ -243,6 +287,7 @@ class Window:
             self.keyboard.press("Control+k")
             self.keyboard.press("Control+w")  # Closes all editors.
             expect(self.tabs()).to_have_count(0)
+            expect(self._quick_input()).to_have_count(0)
         assert not complaints, complaints
 
     def trust(self) -> None:
