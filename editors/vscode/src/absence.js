@@ -1,17 +1,16 @@
 // @ts-check
 // Tells the user that there is no `an` to run, or none that is new enough, and offers the extension's own copy.
 //
-// An extension cannot take a notification down, so the state is in the status bar, and the offer comes
-// unasked only once.
+// An extension cannot take a notification down, and this one would be untrue as soon as a server starts. So the
+// state is in the status bar, and the offer is a dialog, which opens only when the user asks for the server.
 
 const vscode = require('vscode');
-const { withoutLinks } = require('./messages');
+const { statusItem, withoutLinks } = require('./messages');
 
 const OFFER = 'The extension can install its own copy, through uv or Python, which downloads some libraries.';
 
 class Absence {
-  #item = vscode.window.createStatusBarItem('absence', vscode.StatusBarAlignment.Left);
-  #hasOffered = false;
+  #item = statusItem('absence');
 
   constructor() {
     this.#item.name = 'Agent Notes: Server';
@@ -28,14 +27,12 @@ class Absence {
     const { isTrusted } = vscode.workspace;
     this.#item.tooltip = problem;
     this.#item.show();
-    // A first start begins in Restricted Mode, and trusting the workspace may bring an `an` with it.
-    if (!asked && (this.#hasOffered || !isTrusted)) return;
-    this.#hasOffered = true;
+    if (!asked) return;
     const advice = isConfigured ? 'Correct the setting an.command, or clear it.' : OFFER;
     const restricted = isTrusted ? '' : " A workspace's own program is run only once you trust the workspace.";
     const buttons = [...(isConfigured ? [] : ['Install']), 'Try Again', 'Open Settings'];
-    const message = withoutLinks(`${problem} ${advice}${restricted}`);
-    const choice = await vscode.window.showWarningMessage(message, { modal: !isTrusted }, ...buttons);
+    const options = { modal: true, detail: `${advice}${restricted}` };
+    const choice = await vscode.window.showWarningMessage(withoutLinks(problem), options, ...buttons);
     if (choice === 'Install') vscode.commands.executeCommand('agentNotes.install');
     if (choice === 'Try Again') vscode.commands.executeCommand('agentNotes.restart');
     if (choice === 'Open Settings') vscode.commands.executeCommand('workbench.action.openSettings', 'an.command');

@@ -67,6 +67,12 @@ class Change {
     return this.files.length <= 1 && !this.moves.length && this.files.every((it) => isShown(it.uri.before));
   }
 
+  /** A change that was made counts as undone once any of its files is back as it was. */
+  get isUndone() {
+    const edited = this.files.filter((it) => it.text.before !== it.text.after);
+    return this.movesLeft('after').length > 0 || edited.some((it) => this.holds(it, 'before'));
+  }
+
   /**
    * Returns whether the change edits a document, or moves it to where it is.
    * @param {vscode.TextDocument} document

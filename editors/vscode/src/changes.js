@@ -35,6 +35,12 @@ class Changes {
   #offered;
   /** @type {Entry | undefined} The change that waits for the user's rename to take place. */
   #expected;
+  /** @type {vscode.EventEmitter<void>} */
+  #undone = new vscode.EventEmitter();
+  /** Fires when a change has been taken back. */
+  onDidUndo = this.#undone.event;
+  /** @type {Change | undefined} The change that the server last had applied. */
+  lastApplied;
 
   listen() {
     return vscode.Disposable.from(
@@ -59,6 +65,7 @@ class Changes {
     return this.#enqueue(async () => {
       await caughtUp();
       change.check();
+      this.lastApplied = change;
       if (!change.isLocal) return this.#make(entryFor(change));
       if (!(await vscode.workspace.applyEdit(edit))) throw new Error('VS Code could not edit the file');
     });
@@ -191,6 +198,7 @@ class Changes {
     const strays = change.strays(side);
     await bring(change, side, byEditor);
     entry.side = side;
+    if (side === 'before') this.#undone.fire();
     await reloaded(change, side);
     const uris = change.files.map((it) => it.uri[side]);
     for (const { typedIn } of this.#entries) uris.forEach((it) => typedIn.delete(`${it}`));

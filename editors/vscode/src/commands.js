@@ -5,7 +5,7 @@ const path = require('node:path');
 const vscode = require('vscode');
 // Generated from the engine's declarations.
 const COMMANDS = require('./commands.json');
-const { complain, report, tick } = require('./messages');
+const { complain, tick } = require('./messages');
 const { showPlaces } = require('./places');
 const { activeProject } = require('./roots');
 const { asChoice } = require('./rows');
@@ -13,13 +13,15 @@ const { offerToSave } = require('./saving');
 
 class Commands {
   #server;
-  #output;
+  #changes;
+  #advice;
   /** The commands that have been sent and not yet answered. */
   #running = new Set();
 
-  constructor(server, output) {
+  constructor(server, changes, advice) {
     this.#server = server;
-    this.#output = output;
+    this.#changes = changes;
+    this.#advice = advice;
   }
 
   register() {
@@ -47,14 +49,16 @@ class Commands {
     this.#running.add(key);
     try {
       const progress = { location: vscode.ProgressLocation.Window, title: 'Agent Notes' };
+      const earlier = this.#changes.lastApplied;
       const result = await vscode.window.withProgress(progress, () => this.#ask(...request));
       if (!result) return;
+      const change = this.#changes.lastApplied === earlier ? undefined : this.#changes.lastApplied;
       tick(nameOf(...request));
       await closeMissing(result.reload);
       if (result.snippet) await startSnippet(result);
-      report(result.message, this.#output);
-      // Last, since VS Code hides the older notifications when there is no room for all.
       offerToSave(result.edited.map((it) => vscode.Uri.parse(it)));
+      const findRoot = async () => (await this.#ask('an.root', result.uri)) ?? result.uri;
+      this.#advice.report(result.message, findRoot, change).catch(complain);
     } catch (error) {
       complain(error);
     } finally {

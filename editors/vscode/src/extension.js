@@ -1,6 +1,7 @@
 // Joins the parts. Every rule and rewrite is the server's.
 
 const vscode = require('vscode');
+const { Advice } = require('./advice');
 const { Changes } = require('./changes');
 const { Commands } = require('./commands');
 const { OwnCopy } = require('./copy');
@@ -16,7 +17,8 @@ exports.activate = (context) => {
   const changes = new Changes();
   const copy = new OwnCopy(context, output);
   server = new Server(copy, { output, changes, run: (...request) => commands.change(...request) });
-  const commands = new Commands(server, output);
+  const advice = new Advice(output);
+  const commands = new Commands(server, changes, advice);
 
   function willRename(event) {
     const renames = event.files.filter((it) => it.oldUri.scheme === 'file' && !isOwn(it));
@@ -26,13 +28,13 @@ exports.activate = (context) => {
   context.subscriptions.push(
     output,
     changes.listen(),
+    advice.listen(changes.onDidUndo),
     commands.register(),
     new Views(server).register(),
     vscode.workspace.onWillRenameFiles(willRename),
-    vscode.workspace.onDidGrantWorkspaceTrust(() => server.renew(false)),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => server.renew()),
     vscode.workspace.onDidChangeConfiguration((it) => {
-      if (it.affectsConfiguration('an.command')) server.renew(true);
-      else if (it.affectsConfiguration('an.sourceFiles')) server.renew(false);
+      if (it.affectsConfiguration('an.command') || it.affectsConfiguration('an.sourceFiles')) server.renew();
     }),
     whenNeeded(() => server.wake()),
   );

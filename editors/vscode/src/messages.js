@@ -3,8 +3,6 @@
 const vscode = require('vscode');
 
 const MOST_NAMES = 5;
-/** A taller notification would hide the others. */
-const MOST_ADVICE = 2;
 const SAID_MS = 5000;
 
 /** A notification would make a link of `[label](command:…)`, which a note's title can hold. */
@@ -27,6 +25,11 @@ async function tick(name) {
   for (const value of [true, false]) await vscode.commands.executeCommand('setContext', key, value);
 }
 
+/** An item to click. Its priority keeps it left of what `say` shows, which would move it from under the pointer. */
+function statusItem(id) {
+  return vscode.window.createStatusBarItem(id, vscode.StatusBarAlignment.Left, 1);
+}
+
 function complain(error) {
   vscode.window.showErrorMessage(withoutLinks(`Agent Notes: ${error.message}`));
 }
@@ -41,15 +44,4 @@ function names(uris) {
   return shown.join(', ') + (uris.length > MOST_NAMES ? ` and ${uris.length - MOST_NAMES} more` : '');
 }
 
-/** A summary, then lines of advice. A notification joins lines and cuts them short, so the log has them too. */
-async function report(message, output) {
-  const [summary, ...advice] = message.split('\n').filter((it) => it.trim());
-  if (!advice.length) return say(summary);
-  output.info(message);
-  const more = advice.length > MOST_ADVICE ? [`And ${advice.length - MOST_ADVICE} more`] : [];
-  const lines = [summary, ...advice.slice(0, MOST_ADVICE), ...more];
-  const text = lines.map((it) => it.trim().replace(/(?<![.:?])$/, '.')).join(' ');
-  if (await vscode.window.showInformationMessage(withoutLinks(text), 'Show All')) output.show(true);
-}
-
-module.exports = { complain, names, report, say, tick, warn, withoutIcons, withoutLinks };
+module.exports = { complain, names, say, statusItem, tick, warn, withoutIcons, withoutLinks };

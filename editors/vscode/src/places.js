@@ -2,7 +2,7 @@
 // Lists of places from the server, and the notice in the status bar that leads to one.
 
 const vscode = require('vscode');
-const { withoutIcons, withoutLinks } = require('./messages');
+const { statusItem, withoutIcons, withoutLinks } = require('./messages');
 
 /**
  * @typedef {{uri: string, line: number, column: number, message: string, title: string}} Place
@@ -42,17 +42,25 @@ class Notices {
 
   /** @param {Notice} notice */
   show({ uri, message, command }) {
-    this.#items.get(uri)?.dispose();
-    this.#items.delete(uri);
-    if (!message) return;
-    const item = vscode.window.createStatusBarItem(`notice ${uri}`, vscode.StatusBarAlignment.Left);
-    item.name = 'Agent Notes: Notice';
+    // An item is kept and not made again, since that would lose a click that is on its way.
+    const item = this.#items.get(uri) ?? this.#add(uri, command);
     item.text = `$(note) ${withoutIcons(message)}`;
+    if (message) item.show();
+    else item.hide();
+  }
+
+  /**
+   * @param {string} uri
+   * @param {string} command
+   */
+  #add(uri, command) {
+    const item = statusItem(`notice ${uri}`);
+    item.name = 'Agent Notes: Notice';
     item.tooltip = `Show them, in ${vscode.Uri.parse(uri).fsPath}`;
     item.backgroundColor = new vscode.ThemeColor('statusBarItem.warningBackground');
     item.command = { title: 'Show', command: 'an.client.places', arguments: [command, uri] };
-    item.show();
     this.#items.set(uri, item);
+    return item;
   }
 
   clear() {

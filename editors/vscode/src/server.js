@@ -54,8 +54,8 @@ class Server {
   }
 
   /** Starts again, if there has been a start. */
-  renew(asked) {
-    if (this.#isAwake) this.restart(asked);
+  renew() {
+    if (this.#isAwake) this.restart(false);
   }
 
   /** The client if it is running, once a start that is under way has ended. This makes no start but the first. */

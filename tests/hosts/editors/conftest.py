@@ -30,6 +30,15 @@ def code(shared, tmp_path):
 
 
 @pytest.fixture
+def from_the_commit(shared):
+    """Put the project back as it was committed, after `code` has closed the editors."""
+    from hosts.editors import vscode_cache  # After the registration above.
+
+    yield
+    vscode_cache.restore(shared.root)
+
+
+@pytest.fixture
 def case(shared):
     from hosts.editors.vscode_cases import Case  # After the registration above.
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -12,7 +11,7 @@ from hosts.editors.project import after_shell, becomes, eventually, tree
 from hosts.editors.vscode import Host, Window
 from hosts.editors.vscode_cache import CODE, DISKS, FILES, KEYED, SOURCE, TAPE, TITLE
 
-pytestmark = pytest.mark.xdist_group("vscode-authoring")
+pytestmark = [pytest.mark.xdist_group("vscode-authoring"), pytest.mark.usefixtures("from_the_commit")]
 
 NOTICE = "1 note names code that your changes removed"
 
@@ -22,16 +21,6 @@ def shared(host: Host, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Win
     with host.window(vscode_cache.create(tmp_path_factory.mktemp("vscode").resolve() / "cache")) as window:
         window.trust()
         yield window
-
-
-@pytest.fixture
-def code(shared: Window, tmp_path: Path) -> Iterator[Window]:
-    """Each test starts from the commit."""
-    yield shared
-    try:
-        shared.finish()
-    finally:
-        vscode_cache.restore(shared.root)
 
 
 def saved(code: Window, path: str, text: str) -> None:
@@ -142,7 +131,7 @@ def test_a_rename_of_code_rewrites_its_notes_in_the_same_undo(
     eventually(lambda: f"`{new}`" in (code.root / KEYED).read_text(), True)
     code.problems("No Problems")
     expect(code.tabs()).to_have_count(1)
-    code.command("File: Focus on Files Explorer")
+    code.focus_explorer()
     code.keyboard.press("Control+z")
     becomes(code.root, before)
 
@@ -250,13 +239,17 @@ def test_archiving_asks_first_and_the_sealed_note_keeps_its_links_and_its_headin
     code.open(TAPE)
     for key in ("Enter", "Escape"):
         code.command("Agent Notes: Archive Note")
-        expect(code.dialog()).to_contain_text("cannot be brought back")
+        expect(code.question()).to_contain_text("cannot be brought back")
+        expect(code.choices().locator(".label-name:visible")).to_have_text(["No", "Yes"])
         code.keyboard.press(key)
-        expect(code.dialog()).to_have_count(0)
+        expect(code.question()).to_have_count(0)
+        code.wait_until_idle()
     assert tree(code.root) == before
 
     code.action("Archive Note")
-    code.button("Yes").click()
+    expect(code.question()).to_be_visible()
+    code.line("Work is lost").click()  # The question waits while the user looks at the note.
+    code.agree("cannot be brought back")
     becomes(code.root, expected)
     archived = TAPE.replace("implemented", "archived")
     code.shows(archived)

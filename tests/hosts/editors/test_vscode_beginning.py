@@ -3,7 +3,6 @@
 import re
 import shutil
 from collections.abc import Iterator
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -14,7 +13,7 @@ from hosts.editors.project import after_shell, becomes, eventually
 from hosts.editors.vscode import Host, Window
 from hosts.editors.vscode_cache import CODE, FILES, KEYED, SOURCE, TITLE
 
-pytestmark = pytest.mark.xdist_group("vscode-faults")
+pytestmark = [pytest.mark.xdist_group("vscode-faults"), pytest.mark.usefixtures("from_the_commit")]
 
 WITHOUT_NOTES = {SOURCE: CODE, "README.md": "# Cache\n\nSee [the plan](plan.md).\n", "docs/logo.txt": "C\n"}
 
@@ -32,16 +31,6 @@ def shared(host: Host, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Win
         yield window
 
 
-@pytest.fixture
-def code(shared: Window, tmp_path: Path) -> Iterator[Window]:
-    """Each test starts from the commit."""
-    yield shared
-    try:
-        shared.finish()
-    finally:
-        vscode_cache.restore(shared.root)
-
-
 def test_an_open_source_file_is_marked_once_a_first_note_appears(code: Window) -> None:
     code.type_at_top(SOURCE, "import pickle\n")
     project.write(code.root, {KEYED: FILES[KEYED]})
@@ -55,7 +44,8 @@ def test_the_other_program_gets_one_message_if_there_is_no_better(code: Window) 
     own.rename(own.with_name("away"))
     try:
         code.command("Agent Notes: Restart Server")
-        expect(code.complains("It may be another program of that name")).to_contain_text("Install")
+        expect(code.dialog()).to_contain_text("It may be another program of that name")
+        expect(code.button("Install")).to_be_visible()
         expect(code.status("Set up Agent Notes")).to_be_visible()
     finally:
         own.with_name("away").rename(own)

@@ -15,6 +15,8 @@ from hosts.editors.vscode import Host, Window
 pytestmark = pytest.mark.xdist_group("vscode-setups")
 
 RESTART = "Agent Notes: Restart Server"
+INSTALL = "Agent Notes: Install the Extension's Own Copy of an"
+SET_UP = "Set up Agent Notes"
 CAUSE = "the index is out of reach"
 BROKEN = {"docs/broken.md": "[gone](gone.md)\n"}
 
@@ -56,14 +58,20 @@ def answer(code: Window, words: str, label: str, *, only_look: bool = False) -> 
     eventually(is_pressed, True, seconds=60)
 
 
+def offer(code: Window, words: str, label: str) -> None:
+    """Press a button in the dialog that offers the install."""
+    expect(code.dialog()).to_contain_text(words)
+    expect(code.button("Install")).to_be_visible()
+    code.dialog().get_by_role("button", name=label, exact=True).click()
+    expect(code.dialog()).to_have_count(0)
+
+
 def cancel_and_fail(code: Window, host: Host, uv: Path) -> None:
     script(uv, "exec sleep 600")
-    answer(code, 'cannot find "an"', "Install", only_look=True)
-    code.command("Notifications: Show Notifications")
-    expect(code.page.locator(".notifications-center .notification-list-item")).to_have_count(1)
-    answer(code, 'cannot find "an"', "Install")
+    code.status(SET_UP).click()
+    offer(code, 'cannot find "an"', "Install")
     answer(code, "making an environment", "Cancel", only_look=True)
-    code.command("Agent Notes: Install the Extension's Own Copy of an")  # A second click starts no second.
+    code.command(INSTALL)  # A second click starts no second.
     answer(code, "making an environment", "Cancel", only_look=True)
     assert len(list(host.copies.iterdir())) == 1
     answer(code, "making an environment", "Cancel")
@@ -71,7 +79,7 @@ def cancel_and_fail(code: Window, host: Host, uv: Path) -> None:
 
     script(uv, f"echo 'error: {CAUSE}' >&2; exit 2")
     code.command(RESTART)
-    answer(code, 'cannot find "an"', "Install")
+    offer(code, 'cannot find "an"', "Install")
     answer(code, CAUSE, "Try Again", only_look=True)
     assert list(host.copies.iterdir()) == []
 
@@ -87,7 +95,7 @@ def test_from_nothing_to_a_diagnostic_and_through_an_upgrade(host: Host, uv: Pat
         answer(code, CAUSE, "Try Again")
         eventually(lambda: len(list(host.copies.glob("*/ready"))), 1, seconds=180)
         code.problems("Errors: 1")
-        expect(code.status("Set up Agent Notes")).to_have_count(0)
+        expect(code.status(SET_UP)).to_have_count(0)
         (first,) = host.copies.iterdir()
         assert running_from(first)
 
@@ -95,7 +103,7 @@ def test_from_nothing_to_a_diagnostic_and_through_an_upgrade(host: Host, uv: Pat
         (first / "ready").unlink()
         (host.programs / "an").symlink_to(project.older_an(tmp_path))
         code.command(RESTART)
-        answer(code, "is version 0.1.0, too old", "Install", only_look=True)
+        offer(code, "is version 0.1.0, too old", "Cancel")
         assert not running_from(first)
 
         # An earlier extension carried another wheel, and so left a copy under another name.
@@ -114,6 +122,21 @@ def test_from_nothing_to_a_diagnostic_and_through_an_upgrade(host: Host, uv: Pat
         project.write(root, project.ADR)
         code.view("Notes").get_by_role("button", name="Import Decision Records").click()
         code.answer("The folder of records", "docs/adr")
-        code.button("Yes").click()
+        code.agree("Import")
         expect(code.rows()).to_have_text(["Implemented", "architecture", "ADR-0001: Use metres"])
         code.finish()
+
+
+def test_no_warning_is_left_after_an_install_from_the_palette(host: Host, uv: Path, tmp_path: Path) -> None:
+    root = project.create(tmp_path.resolve() / "maps")
+    project.write(root, BROKEN)
+    script(uv, f"exec '{project.program('AN_TEST_UV', 'uv')}' \"$@\"")
+    with host.window(root, program=None) as code:
+        code.trust()
+        expect(code.status(SET_UP)).to_be_visible()
+        code.command(INSTALL)
+        eventually(lambda: len(list(host.copies.glob("*/ready"))), 1, seconds=180)
+        code.problems("Errors: 1")
+        expect(code.status(SET_UP)).to_have_count(0)
+        expect(code.dialog()).to_have_count(0)
+        code.finish()  # This fails if there was a warning.
