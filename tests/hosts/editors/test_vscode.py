@@ -122,6 +122,7 @@ def test_reclassify_then_promote_from_the_palette(code: Window) -> None:
     code.command("Agent Notes: Reclassify Note")
     code.pick("Class", "process")
     becomes(code.root, expected)
+    code.shows(moved)
 
     expected = after_shell(code.root, "promote", moved)
     code.command(PROMOTE)
@@ -375,6 +376,7 @@ def test_a_burst_of_undo_and_redo_leaves_every_file_written(case: Case, code: Wi
     for key in ("Control+z", "Control+y") * 4:
         code.keyboard.press(key)
     settles(code, before)
+    code.shows(case.note)
     code.open(case.source)
     expect(code.line(case.note)).to_be_visible()
 
@@ -423,6 +425,7 @@ def test_undo_of_a_reclassification(case: Case, code: Window) -> None:
     code.shows(moved)
     code.keyboard.press("Control+z")
     settles(code, before)
+    code.shows(case.note)
 
 
 def test_undo_of_a_heading_rename_goes_on_to_earlier_typing(case: Case, code: Window) -> None:
@@ -486,6 +489,7 @@ def test_undo_saves_no_typing(case: Case, code: Window) -> None:
     code.open(case.promoted)
     code.keyboard.press("Control+z")
     becomes(code.root, before)
+    code.shows(case.note)
     expect(code.tabs(".dirty")).to_have_count(1)
 
     code.command("File: Save All Files")
@@ -603,5 +607,6 @@ def test_what_is_left_for_review_is_shown_until_the_change_is_undone(case: Case,
     code.open(case.promoted)
     code.keyboard.press("Control+z")
     eventually(lambda: tree(code.root), before)
+    code.shows(case.note)
     expect(code.advice()).to_have_count(0)
     expect(code.page.locator(".notification-toast")).to_have_count(0)

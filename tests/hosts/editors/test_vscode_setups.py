@@ -90,6 +90,7 @@ class TestTwoRootsThatTidyOnSave:
         code.shows(case.promoted)
         code.keyboard.press("Control+z")
         becomes(code.root, before)
+        code.shows(case.note)
         expect(code.tabs(".dirty")).to_have_count(0)
 
     def test_a_heading_rename_is_saved_untidied(self, code: Window) -> None:

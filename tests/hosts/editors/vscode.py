@@ -47,6 +47,16 @@ new MutationObserver(() => {
 }).observe(document, { childList: true, subtree: true });
 """
 
+# Playwright focuses a box and then types, so an editor that opens in between would get the text.
+_FILL_QUICK_INPUT = """text => {
+  const box = document.querySelector('.quick-input-widget input[type=text]');
+  if (!box?.checkVisibility()) return false;
+  box.focus();
+  box.value = text;
+  box.dispatchEvent(new Event('input', { bubbles: true }));
+  return true;
+}"""
+
 # Finds a row and clicks it in one step. Slow results redraw the list, so a pointer could hit another row.
 _CLICK_CHOICE = """label => {
   const names = [...document.querySelectorAll('.quick-input-widget .label-name')];
@@ -66,8 +76,11 @@ class Window:
         """Return the palette or the picker that is open. A closed one keeps its text and its rows."""
         return self.page.locator(".quick-input-widget:visible")
 
+    def _fill(self, text: str, timeout: float | None = None) -> None:
+        self.page.wait_for_function(_FILL_QUICK_INPUT, arg=text, timeout=timeout)
+
     def _choose(self, typed: str, label: str, timeout: float | None = None) -> None:
-        self._quick_input().locator("input[type=text]").fill(typed, timeout=timeout)
+        self._fill(typed, timeout)
         self.page.wait_for_function(_CLICK_CHOICE, arg=label, timeout=timeout)
 
     def _from_palette(self, typed: str, label: str) -> None:
@@ -154,7 +167,7 @@ class Window:
 
     def go_to(self, line: int, column: int) -> None:
         self.keyboard.press("Control+g")
-        self._quick_input().locator("input[type=text]").fill(f":{line}:{column}")
+        self._fill(f":{line}:{column}")
         expect(self._quick_input().locator(".label-name").first).to_contain_text(f"line {line}")
         self.keyboard.press("Enter")
         expect(self._quick_input()).to_have_count(0)
@@ -179,7 +192,7 @@ class Window:
     def listed(self, typed: str) -> Locator:
         """The rows that the quick-open box has for a query, such as `@` for the file's symbols."""
         self.keyboard.press("F1")
-        self._quick_input().locator("input[type=text]").fill(typed)
+        self._fill(typed)
         return self.choices()
 
     def rename_heading(self, title: str) -> None:
@@ -276,6 +289,7 @@ class Window:
     def finish(self) -> None:
         """Ends a test in a shared window, which must have nothing unsaved and no unexpected complaint."""
         self.keyboard.press("Escape")
+        self.wait_until_idle()  # A command opens a moved note only after the files are written.
         complaints = self.other_complaints()
         try:
             expect(self.tabs(".dirty")).to_have_count(0, timeout=5000)
@@ -322,7 +336,7 @@ class Window:
     def search_notes(self, words: str) -> None:
         self.command("Agent Notes: Search Notes")
         expect(self._quick_input().locator(".quick-input-message")).to_contain_text("Search the titles")
-        self._quick_input().locator("input[type=text]").fill(words)
+        self._fill(words)
 
     def row_menu(self, label: str) -> Locator:
         self.rows().get_by_text(label, exact=True).click(button="right")
