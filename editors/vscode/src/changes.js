@@ -47,7 +47,10 @@ class Changes {
       vscode.workspace.onDidChangeTextDocument((it) => this.#edited(it)),
       vscode.workspace.onDidRenameFiles((it) => this.#renamed(it.files)),
       vscode.commands.registerCommand('agentNotes.undo', () => this.#soon(() => this.#undoLast())),
-      vscode.commands.registerCommand('_agentNotes.undoKey', () => this.#soon(() => this.#undoKey())),
+      vscode.commands.registerCommand('_agentNotes.undoKey', () => {
+        const pressedIn = vscode.window.activeTextEditor?.document.uri;
+        return this.#soon(async () => this.#isStillActive(pressedIn) && this.#undoKey());
+      }),
     );
   }
 
@@ -131,6 +134,18 @@ class Changes {
     const entry = this.#entries.find((it) => it.side === 'after');
     if (!entry) throw new Error('there is no change to undo');
     await this.#undo(entry);
+  }
+
+  /**
+   * Returns whether a file is still the active one, under any name that a change has given it. A key that has
+   * waited for a change must not undo anything in a file that the user has gone on to.
+   * @param {vscode.Uri | undefined} uri
+   */
+  #isStillActive(uri) {
+    const both = [`${uri}`, `${vscode.window.activeTextEditor?.document.uri}`];
+    if (both[0] === both[1]) return true;
+    const moves = this.#entries.flatMap((it) => it.change.moves);
+    return moves.some(({ before, after }) => both.includes(`${before}`) && both.includes(`${after}`));
   }
 
   /** Takes back the newest change to the active file, unless typing in that file is newer still. */
