@@ -35,13 +35,22 @@ class Changes {
   #offered;
   /** @type {Entry | undefined} The change that waits for the user's rename to take place. */
   #expected;
+  /** @type {vscode.EventEmitter<void>} */
+  #undone = new vscode.EventEmitter();
+  /** Fires when a change has been taken back. */
+  onDidUndo = this.#undone.event;
+  /** @type {Change | undefined} The change that the server last had applied. */
+  lastApplied;
 
   listen() {
     return vscode.Disposable.from(
       vscode.workspace.onDidChangeTextDocument((it) => this.#edited(it)),
       vscode.workspace.onDidRenameFiles((it) => this.#renamed(it.files)),
       vscode.commands.registerCommand('agentNotes.undo', () => this.#soon(() => this.#undoLast())),
-      vscode.commands.registerCommand('_agentNotes.undoKey', () => this.#soon(() => this.#undoKey())),
+      vscode.commands.registerCommand('_agentNotes.undoKey', () => {
+        const pressedIn = vscode.window.activeTextEditor?.document.uri;
+        return this.#soon(async () => this.#isStillActive(pressedIn) && this.#undoKey());
+      }),
     );
   }
 
@@ -59,6 +68,7 @@ class Changes {
     return this.#enqueue(async () => {
       await caughtUp();
       change.check();
+      this.lastApplied = change;
       if (!change.isLocal) return this.#make(entryFor(change));
       if (!(await vscode.workspace.applyEdit(edit))) throw new Error('VS Code could not edit the file');
     });
@@ -126,6 +136,18 @@ class Changes {
     await this.#undo(entry);
   }
 
+  /**
+   * Returns whether a file is still the active one, under any name that a change has given it. A key that has
+   * waited for a change must not undo anything in a file that the user has gone on to.
+   * @param {vscode.Uri | undefined} uri
+   */
+  #isStillActive(uri) {
+    const both = [`${uri}`, `${vscode.window.activeTextEditor?.document.uri}`];
+    if (both[0] === both[1]) return true;
+    const moves = this.#entries.flatMap((it) => it.change.moves);
+    return moves.some(({ before, after }) => both.includes(`${before}`) && both.includes(`${after}`));
+  }
+
   /** Takes back the newest change to the active file, unless typing in that file is newer still. */
   async #undoKey() {
     const { executeCommand } = vscode.commands;
@@ -191,6 +213,7 @@ class Changes {
     const strays = change.strays(side);
     await bring(change, side, byEditor);
     entry.side = side;
+    if (side === 'before') this.#undone.fire();
     await reloaded(change, side);
     const uris = change.files.map((it) => it.uri[side]);
     for (const { typedIn } of this.#entries) uris.forEach((it) => typedIn.delete(`${it}`));

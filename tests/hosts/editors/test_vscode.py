@@ -122,6 +122,7 @@ def test_reclassify_then_promote_from_the_palette(code: Window) -> None:
     code.command("Agent Notes: Reclassify Note")
     code.pick("Class", "process")
     becomes(code.root, expected)
+    code.shows(moved)
 
     expected = after_shell(code.root, "promote", moved)
     code.command(PROMOTE)
@@ -232,8 +233,7 @@ def test_a_note_is_superseded_from_the_view(code: Window) -> None:
     expected = after_shell(code.root, "delete", old, "--into", new, "--yes")
     code.row_action(titles[old], "Delete Note, Merged into Another")
     code.pick("The note that now holds", titles[new], typed="ferry-feeds")
-    expect(code.dialog()).to_contain_text("cannot undo")
-    code.button("Yes").click()
+    code.agree("cannot undo")
     becomes(code.root, expected)
     expect(code.rows()).to_have_text([titles[new]])
     code.command("View: Show Explorer")
@@ -376,6 +376,7 @@ def test_a_burst_of_undo_and_redo_leaves_every_file_written(case: Case, code: Wi
     for key in ("Control+z", "Control+y") * 4:
         code.keyboard.press(key)
     settles(code, before)
+    code.shows(case.note)
     code.open(case.source)
     expect(code.line(case.note)).to_be_visible()
 
@@ -424,6 +425,7 @@ def test_undo_of_a_reclassification(case: Case, code: Window) -> None:
     code.shows(moved)
     code.keyboard.press("Control+z")
     settles(code, before)
+    code.shows(case.note)
 
 
 def test_undo_of_a_heading_rename_goes_on_to_earlier_typing(case: Case, code: Window) -> None:
@@ -447,7 +449,7 @@ def test_undo_and_redo_in_the_explorer(case: Case, code: Window) -> None:
     before, after = tree(code.root), after_shell(code.root, "move", case.note, case.renamed)
     code.rename(case.note, Path(case.renamed).name)
     settles(code, after)
-    code.command("File: Focus on Files Explorer")
+    code.focus_explorer()
     for key, expected in (("Control+z", before), ("Control+y", after)):
         code.keyboard.press(key)
         settles(code, expected)
@@ -458,7 +460,7 @@ def test_undo_in_the_explorer_of_a_file_whose_own_links_changed(case: Case, code
     before, after = tree(code.root), after_shell(code.root, "move", case.page, f"docs/{name}")
     code.rename(case.page, name)
     settles(code, after)
-    code.command("File: Focus on Files Explorer")
+    code.focus_explorer()
     code.keyboard.press("Control+z")
     settles(code, before)
 
@@ -487,6 +489,7 @@ def test_undo_saves_no_typing(case: Case, code: Window) -> None:
     code.open(case.promoted)
     code.keyboard.press("Control+z")
     becomes(code.root, before)
+    code.shows(case.note)
     expect(code.tabs(".dirty")).to_have_count(1)
 
     code.command("File: Save All Files")
@@ -573,21 +576,37 @@ def test_a_title_in_a_message_is_no_link(code: Window) -> None:
     project.write(code.root, {path: project.FILES[POLLING].replace("Poll for traffic", f"`{title}`")})
     code.open(path)
     code.command(PROMOTE)
-    message = code.message("(command:agentNotes.restart)").locator(".notification-list-item-message")
-    expect(message).to_contain_text("[Run]")
-    expect(message.locator("a")).to_have_count(0)
+    code.shows(path.replace("proposed", "implemented"))
+    expect(code.advice()).to_have_attribute("aria-label", re.compile(r"\[Run\]"))
+    code.advice().click()
+    expect(code.dialog()).to_contain_text("(command:agentNotes.restart)")
+    expect(code.dialog().locator(".dialog-message-container a")).to_have_count(0)
+    code.button("Dismiss").click()
+    expect(code.advice()).to_have_count(0)
     (code.root / path.replace("proposed", "implemented")).unlink()
 
 
-def test_what_is_left_for_review_is_shown(case: Case, code: Window) -> None:
+def test_what_is_left_for_review_is_shown_until_the_change_is_undone(case: Case, code: Window) -> None:
     script = code.root / case.source.replace(".py", ".sh")
     script.write_text(f"git show v1:{case.note}\n")
-    expected = after_shell(code.root, "promote", case.note)
+    before, after = tree(code.root), after_shell(code.root, "promote", case.note)
     code.open(case.note)
     code.command(PROMOTE)
-    expect(code.message("was written as a plan")).to_contain_text("And 1 more.")
-    code.button("Show All").click()
-    expect(code.page.locator(".panel .view-line", has_text=f"{script.name}:1")).to_be_attached()
-    code.command("View: Toggle Panel Visibility")
-    eventually(lambda: tree(code.root), expected)
-    script.unlink()
+    eventually(lambda: tree(code.root), after)
+    expect(code.advice()).to_have_text("3 places to review")
+    code.advice().click()
+    expect(code.dialog()).to_contain_text("was written as a plan")
+    lines = code.dialog().locator(".dialog-message-detail").inner_text().splitlines()
+    headings = [line for line in lines if line and not line.startswith("Line ")]
+    assert headings == [Path(case.note).name, Path(case.note).with_suffix(".zh.md").name, script.name]
+
+    code.button("Go to a Place").click()
+    code.pick("Open a place", f"src/{script.name}:1")
+    code.shows(f"src/{script.name}")
+    expect(code.advice()).to_be_visible()
+    code.open(case.promoted)
+    code.keyboard.press("Control+z")
+    eventually(lambda: tree(code.root), before)
+    code.shows(case.note)
+    expect(code.advice()).to_have_count(0)
+    expect(code.page.locator(".notification-toast")).to_have_count(0)
