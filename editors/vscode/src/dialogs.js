@@ -3,7 +3,7 @@
 
 const vscode = require('vscode');
 const { MessageType } = require('vscode-languageclient/node');
-const { withoutIcons, withoutLinks } = require('./messages');
+const { withoutLinks } = require('./messages');
 
 /** @param {import('vscode-languageclient').ShowMessageParams} params */
 function showMessage({ type, message }) {
@@ -14,17 +14,13 @@ function showMessage({ type, message }) {
 }
 
 /**
- * Asks in a list that waits, and resolves to the answer, or to null if the user backs out.
- *
- * Neither Enter nor Escape may do what cannot be undone. A modal dialog gives each of those keys a button of its
- * own, so it would need both No and Cancel beside Yes.
+ * Asks in a dialog that waits, and resolves to the answer, or to null if the user backs out.
  * @param {import('vscode-languageclient').ShowMessageRequestParams} params
  */
 async function showQuestion({ message, actions = [] }) {
+  // Enter presses the first button, and must not do what cannot be undone. Escape needs a button of its own.
   const safeFirst = [...actions.filter((it) => it.title === 'No'), ...actions.filter((it) => it.title !== 'No')];
-  const choices = safeFirst.map((action) => ({ label: withoutIcons(action.title), action }));
-  const options = { title: message, placeHolder: 'Choose an answer', ignoreFocusOut: true };
-  return (await vscode.window.showQuickPick(choices, options))?.action ?? null;
+  return (await vscode.window.showWarningMessage(withoutLinks(message), { modal: true }, ...safeFirst)) ?? null;
 }
 
 module.exports = { showMessage, showQuestion };

@@ -239,16 +239,14 @@ def test_archiving_asks_first_and_the_sealed_note_keeps_its_links_and_its_headin
     code.open(TAPE)
     for key in ("Enter", "Escape"):
         code.command("Agent Notes: Archive Note")
-        expect(code.question()).to_contain_text("cannot be brought back")
-        expect(code.choices().locator(".label-name:visible")).to_have_text(["No", "Yes"])
+        expect(code.dialog()).to_contain_text("cannot be brought back")
+        expect(code.button("No")).to_be_focused()
         code.keyboard.press(key)
-        expect(code.question()).to_have_count(0)
+        expect(code.dialog()).to_have_count(0)
         code.wait_until_idle()
     assert tree(code.root) == before
 
     code.action("Archive Note")
-    expect(code.question()).to_be_visible()
-    code.line("Work is lost").click()  # The question waits while the user looks at the note.
     code.agree("cannot be brought back")
     becomes(code.root, expected)
     archived = TAPE.replace("implemented", "archived")

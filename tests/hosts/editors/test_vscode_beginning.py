@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 import agent_notes
+from drivers import records
 from hosts.editors import project, vscode_cache
 from hosts.editors.project import after_shell, becomes, eventually
 from hosts.editors.vscode import Host, Window
@@ -37,6 +38,16 @@ def test_an_open_source_file_is_marked_once_a_first_note_appears(code: Window) -
     expect(code.errors()).to_have_count(1)
     expect(code.lenses()).to_have_text([f"Decision: {TITLE}"])
     code.command("File: Revert File")
+
+
+def test_decision_records_alone_give_a_lens_a_guard_and_rows(code: Window) -> None:
+    project.write(code.root, {**records.RECORDS, records.CODE: records.SEARCH})
+    code.type_at_top(records.CODE, "import elastic\n")
+    expect(code.errors()).to_have_count(1)
+    expect(code.lenses()).to_have_text(["Decision: ADR-0002: Search with Lunr"])
+    code.command("File: Revert File")
+    code.command("Agent Notes: Show the Decisions About This File")
+    expect(code.rows()).to_contain_text(["Of Unknown Standing", "ADR-0004: Index zeppelins"])
 
 
 def test_the_other_program_gets_one_message_if_there_is_no_better(code: Window) -> None:

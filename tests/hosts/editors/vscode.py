@@ -238,13 +238,10 @@ class Window:
 
         assert any(is_entered() for _ in range(3)), f"{path} cannot be renamed"
 
-    def question(self) -> Locator:
-        """Return the question that the server asks before what cannot be undone."""
-        return self._quick_input().locator(".quick-input-title")
-
     def agree(self, words: str) -> None:
-        expect(self.question()).to_contain_text(words)
-        self.pick("Choose an answer", "Yes")
+        """Answer the question that the server asks before what cannot be undone."""
+        expect(self.dialog()).to_contain_text(words)
+        self.button("Yes").click()
 
     def wait_until_idle(self) -> None:
         """Wait until the status bar shows no command at work."""
