@@ -138,8 +138,8 @@ async def test_no_finding_on_anchors_or_work_items_sends_an_editor_to_the_shell(
     project.write("anchors/site/tasks/stray.md", "# Stray\n").write(
         ".agentprotocol/build/odd/README.md", "# Odd\n"
     )
-    (project / "anchors/index.md").unlink()
-    assert sum("`an " in it.message for it in project.violations()) >= 3
+    (project / "anchors/INDEX.md").unlink()
+    assert sum("`an " in it.message for it in project.violations()) == 2
     async with editing(project, namesCommands=":An") as editor:
         await until(lambda: sum(map(len, editor.shown().values())) == len(project.violations()))
         assert [it.message for found in editor.shown().values() for it in found if "`an " in it.message] == []

@@ -40,7 +40,8 @@ def test_the_reading_commands_work_with_no_set_up_and_write_nothing(team, tmp_pa
     assert team.an("status").stdout.startswith(
         "0 proposed, 2 implemented, 1 rejected, 0 archived, 1 unknown;"
     )
-    team.an("site", "--out", tmp_path / "site")
+    for _ in range(2):
+        team.an("site", "--out", tmp_path / "site")
     page = (tmp_path / "site/records/doc/adr/0004-odd.html").read_text(encoding="utf-8")
     assert "Of unknown standing" in page
     assert team.files() == before
@@ -48,7 +49,7 @@ def test_the_reading_commands_work_with_no_set_up_and_write_nothing(team, tmp_pa
 
 def test_a_list_names_each_file_that_it_cannot_place(team):
     said = team.an("list").stderr
-    for words in (f"{ODD} has the status “Perhaps”", "0005-later.rst is not a .md file", "template.md"):
+    for words in (f"{ODD} has the status “Perhaps”", "0005-later.rst does not end in `.md`", "template.md"):
         assert words in said
 
 
@@ -90,11 +91,11 @@ def test_a_guard_binds_the_code_unless_its_record_is_of_unknown_standing(team):
         agent_notes.add_guard(team.root, "0004", forbid="blimp", scope=["src/**"])
 
 
-def test_a_guard_is_added_below_the_sentence_that_is_its_reason(team):
+def test_a_guard_is_added_below_the_decision_and_not_among_the_options(team):
     agent_notes.add_guard(team.root, "0002", forbid="typesense", scope=["src/**"])
     team.write(CODE, "import typesense\n")
     [error] = team.errors()
-    assert "needs a server" in error.message
+    assert "writes a Lunr index" in error.message
 
 
 def test_verify_warns_of_links_and_successions_and_leaves_the_rest_alone(team):
@@ -119,7 +120,7 @@ def test_one_sided_and_circular_successions_are_warned_of(team):
     team.replace(GREP, "Superseded by ADR-2", "Accepted").replace(
         LUNR, "Accepted", "Accepted, supersedes ADR-1"
     )
-    assert (LUNR, "links/one-sided", "warning") in findings(team)
+    assert (GREP, "records/unmarked", "warning") in findings(team)
     team.replace(GREP, "Accepted", "Accepted, supersedes ADR-2")
     assert (LUNR, "records/succession", "warning") in findings(team)
 
@@ -133,6 +134,28 @@ def test_a_note_and_a_record_supersede_each_other_and_can_take_that_back(team):
         assert findings(team) == [(ODD, "records/unknown-status", "warning")]
         agent_notes.withdraw(team.root, old)
         assert team.files() == before
+
+
+def test_a_proposal_that_would_supersede_a_record_leaves_it_in_force(team):
+    agent_notes.new(team.root, "Search by meaning", "feature", supersedes=LUNR)
+    assert standings(team)[LUNR] == ("implemented", None)
+
+
+def test_a_record_with_no_sections_takes_a_supersession_back(team):
+    before = team.write(GREP, "# 1. Grep\n\nStatus: Accepted\n\nWe grep.\n").files()
+    agent_notes.supersede(team.root, GREP, LUNR)
+    agent_notes.withdraw(team.root, GREP)
+    assert team.files() == before
+
+
+def test_the_other_files_in_a_records_own_folder_are_no_records(project):
+    for name in ("0007/0007-oil.md", "0007/README.md", "0007/more/plan.md", "0008/index.md", "0008/plan.md"):
+        project.write(f"adr/{name}", with_status("Accepted"))
+    project.write("adr/01-heat/README.md", with_status("Accepted"))
+    for name in ("0001-gas.md", "0002-wood.md"):
+        project.write(f"adr/01-heat/{name}", with_status("Accepted"))
+    expected = ["0007/0007-oil.md", "0008/index.md", "01-heat/0001-gas.md", "01-heat/0002-wood.md"]
+    assert sorted(standings(project)) == [f"adr/{name}" for name in expected]
 
 
 @pytest.mark.parametrize(

@@ -50,6 +50,8 @@ def test_title_and_number(name, opening, title):
         "## Date\n\n2021-03-04",
         "## Status\n\n**Accepted** - 2021-03-04",
         "Accepted: 2021-03-04",
+        "## Status\n\n- Accepted on 2021-03-04\n- Deprecated on 2023-01-01",
+        "## Status\n\n2021-03-04\n\nAccepted",
         "*March 4, 2021*",
         "| Status | Date |\n|-|-|\n| Accepted | 2021-03-04 |",
         "日期：2021年3月4日",
@@ -67,3 +69,16 @@ def test_a_date_under_any_usual_label(header):
 )
 def test_no_day_is_guessed(header):
     assert collected({"1.md": f"# Oil\n\n{header}\n{BODY}"}).day("adr/1.md") is None
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "day"),
+    [
+        ("1.md", f"# Oil\n{BODY}\n---\n**Date**: 2021-03-04\n", "2021-03-04"),
+        ("2021-03-04-oil.md", f"Status: Superseded by ADR-3 on 2023-01-01\n{BODY}", "2021-03-04"),
+        ("1.md", f"Status: Accepted, review by 2026-01-01\n{BODY}", "None"),
+        ("1.md", f"Date: March 2021\nLast updated: 2024-05-06\n{BODY}", "None"),
+    ],
+)
+def test_the_day_is_that_of_the_decision(name, text, day):
+    assert str(collected({name: text}).day(f"adr/{name}")) == day

@@ -51,7 +51,15 @@ def test_without_a_plain_winner_no_option_lost(decision):
         ("## Context\n\nThe options are:\n\n- Oil\n- Gas\n\n## Decision\n\nWe use gas.", ["Oil"]),
         ("## Context\n\nThe options are:\n\n- Oil\n- Gas\n\n## Decision\n\nWe heat.", []),
         ("## Context\n\nWe considered oil, gas and wood.\n\n## Decision\n\nWe use gas.", ["oil", "wood"]),
-        ("## Decision\n\nWe use gas.\n\nWe also considered oil.", ["We also considered oil."]),
+        ("## Decision\n\nWe use gas.\n\nWe also considered oil, but it smells.", ["We also considered oil"]),
+        ("## Decision\n\nWe use gas.\n\nWe also considered the cost.", []),
+        ("## Decision\n\nThe following fuels are rejected:\n\n- Wet ones", []),
+        ("## Decision\n\nHeat.\n\n## Alternatives\n\nNo other options were considered.", []),
+        ("## Decision\n\nOur fuel is gas.\n\n## Alternatives\n\n- Oil\n- Gas", ["Oil"]),
+        (
+            "**Context:**\nCold.\n\n**Decision:** Heat.\n\n**Alternatives:**\n- Oil\n- Wood\n\n**Impact**",
+            ["Oil", "Wood"],
+        ),
         ("## Decision\n\nThe pump takes these options:\n\n- `--fast`\n- `--slow`", []),
         ("## Context\n\n### Solutions considered\n\n#### Oil\n\n#### Gas\n\n## Decision\n\nGas.", ["Oil"]),
         ("## Options\n\n### A: Oil\n\n### B: Gas\n\n## Decision\n\nWe follow solution B.", ["A: Oil"]),
@@ -75,3 +83,17 @@ def test_without_a_plain_winner_no_option_lost(decision):
 )
 def test_options_as_people_list_them(text, names):
     assert lost(text) == names
+
+
+@pytest.mark.parametrize(
+    "decision",
+    [
+        "We use gas for the house, and oil for the shed.",
+        "We use gas. The shed gets oil.",
+        "Chosen option: Option 1 and Option 2",
+        "Today we use oil. The future is gas.",
+        "Wir verwenden Oil nicht, sondern Gas.",
+    ],
+)
+def test_an_option_that_the_decision_may_keep_is_not_called_rejected(decision):
+    assert lost(f"{LISTED}## Decision\n\n{decision}") == ["Wood"]

@@ -133,7 +133,7 @@ def test_adopt_leaves_another_repositorys_skills_out(project):
 
 def test_adopt_is_never_green_over_no_note_and_points_to_the_import(project):
     assert "found no notes" in project.write(f"{NOTES}/a.md", "# A\n").an("adopt", status=2).stderr
-    project.write("docs/adr/0001-a.md", "# 1. A\n")
+    project.write("docs/adr/0001-a.md", "# 1. A\n\nWe do.\n")
     for command, status in (("adopt", 2), ("init", 0)):
         assert (
             "`an import docs/adr`" in project.an(command, *["--force"] * (not status), status=status).stderr

@@ -218,9 +218,11 @@ def test_an_import_agrees_with_the_reading_in_place(project):
     project.write("adr/1-a.md", record("A", "Superseded on 2021-01-02 by [B](2-b.html)"))
     project.write("adr/2-b.md", record("B")).write("adr/3-c/index.md", record("C", "Superseded by ADR-4"))
     project.write("adr/4-d.md", record("D", "Proposed\n\nSupersedes parts of ADR-2"))
+    options = "## Alternatives\n\n### Tape\n\nSuperseded by [B](2-b.md).\n\n"
+    project.write("adr/5-e.md", record("E", more=options))
     before = read()
     done = agent_notes.import_records(project.root, "adr")
-    assert (read(), len(done.moved)) == (before, 4)
+    assert (read(), len(done.moved)) == (before, 5)
     assert (project.rules(), agent_notes.verify(project.root).excused) == ([], 0)
 
 
@@ -279,3 +281,18 @@ def test_an_undated_record_gets_the_day_of_its_first_commit_through_a_rename(pro
     done = agent_notes.import_records(project.root, "adr")
     assert [it.destination for it in done.moved] == [f"{HOME}/2019-05-06-a.md", f"{HOME}/2022-02-02-b.md"]
     assert "Left in place, as no records: adr/logo.png." in done.advice
+
+
+def test_bold_labels_become_the_sections(project):
+    text = (
+        "# A\n\n**Status:** Accepted\n\n**Context:**\nCold.\n\n**Decision:** Gas.\n\n- **Flue:** steel.\n\n"
+        "**Alternatives Considered:**\n\n- **Oil:** it smells.\n\n**Consequences:**\nWarm.\n"
+    )
+    project.write("adr/1-a.md", text).write("README.md", "[A](adr/1-a.md)\n")
+    [moved] = agent_notes.import_records(project.root, "adr").moved
+    assert project.read(moved.destination).partition("## Imported")[0] == (
+        "# Agent Note: ADR-1: A\n\nStatus: implemented\n\n## Problem\n\nCold.\n\n"
+        "## Decision\n\n**Decision:** Gas.\n\n- **Flue:** steel.\n\n"
+        "## Alternatives considered\n\n- **Oil:** it smells.\n\n## Consequences\n\nWarm.\n\n"
+    )
+    assert project.read("README.md") == f"[A]({moved.destination})\n"

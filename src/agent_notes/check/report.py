@@ -59,7 +59,7 @@ def check(
         for path in within
     ):
         advice += packages.advice(snapshot)
-    advice += _unread_records(snapshot, within)
+    advice += [*decision_records.missing_folders(snapshot), *_unread_records(snapshot, within)]
     if loose := baseline.loosely_excused(found, baseline.read(snapshot)):
         advice.append(
             f"For {count(loose, 'finding')} the baseline does not say just what was wrong, and so would "

@@ -131,8 +131,7 @@ class Checker:
 
     @cached_property
     def _groups(self) -> list[Group]:
-        formats = registry.in_use(self.snapshot)
-        groups = list(dict.fromkeys(group for format in formats for group in format.rules()))
+        groups = [group for format in registry.in_use(self.snapshot) for group in format.rules()]
         if scope.has_decisions(self.snapshot):
             groups += catalogue.GUARD_GROUPS
         return groups + catalogue.raised_hints(self.snapshot, groups)

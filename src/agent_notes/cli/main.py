@@ -104,7 +104,7 @@ def an() -> None:
     \b
     In a project with no notes:     an init
     In one that already has some:   an verify, then an adopt if it finds much
-    In one with ADRs:               an import FOLDER
+    In one with ADRs:               an list
     About one command:              an COMMAND --help
     """
 

@@ -39,6 +39,8 @@ class Words(Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):
     superseded_by: Names = ()
     supersedes: Names = ()
     partly: Names = ()
+    wholly: Names = ()
+    """These hold a word of `partly` or `narrowing`, and do not limit a succession."""
     narrowing: Names = ()
     """Just after a record's name, these limit a succession to a part of it."""
     filler: Names = ()
@@ -56,6 +58,8 @@ class Words(Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):
     chosen: Names = ()
     """A label before the winner's name."""
     choose: Names = ()
+    instead: Names = ()
+    """These stand just before a loser's name."""
     won: Names = ()
     lost: Names = ()
     nothing: Names = ()

@@ -204,7 +204,11 @@ class _Source:
 def _instead(key: str, prefix: str, keys: list[str]) -> str:
     if prefix and key in Settings.__struct_encode_fields__:
         return "move it above the first `[table]` line"
-    if prefix != "notes." and key in ("preset", "extra-classes", *Dialect.__struct_encode_fields__):
+    if (
+        prefix != "notes."
+        and f"{key}s" not in keys
+        and key in ("preset", "extra-classes", *Dialect.__struct_encode_fields__)
+    ):
         return "move it under `[notes]`"
     return suggest(key, keys)
 

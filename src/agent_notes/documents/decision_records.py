@@ -8,6 +8,7 @@ from itertools import filterfalse
 from typing import TYPE_CHECKING, NamedTuple
 
 from agent_notes.base import paths
+from agent_notes.base.spelling import command
 from agent_notes.base.wording import printable
 from agent_notes.config import settings
 from agent_notes.documents import companions, presence
@@ -172,8 +173,10 @@ def _why_no_record(snapshot: Snapshot, path: str) -> str | None:
     is_numbered = bool(names.in_name(name)) or names.is_dated(name)
     if paths.name(path).lower() in _NOT_RECORDS or names.is_template(path):
         return ""
+    if (not is_numbered or names.is_index(path)) and _is_attachment(snapshot, path):
+        return ""
     if not paths.is_markdown(path):
-        return "is not a .md file" if path.lower().endswith((*_OTHER_MARKUP, ".md")) else ""
+        return "does not end in `.md`" if path.lower().endswith((*_OTHER_MARKUP, ".md")) else ""
     if snapshot.layout.entry(path) is EntryKind.SYMLINK:
         return "" if paths.parent(snapshot.layout.real(path)) == paths.parent(path) else "is a symlink"
     if problem := snapshot.problem(path):
@@ -185,10 +188,26 @@ def _why_no_record(snapshot: Snapshot, path: str) -> str | None:
     if names.speaks_of_template(path) and record.standing == "unknown":
         return ""
     if names.is_index(path):
-        return None if is_numbered or (record.has_known_sections and _has_own_folder(snapshot, path)) else ""
+        return None if (is_numbered or record.has_known_sections) and _has_own_folder(snapshot, path) else ""
     if record.status or record.has_known_sections or (is_numbered and record.has_text):
         return None
     return "has no status, and no section such as Context or Decision"
+
+
+def _is_attachment(snapshot: Snapshot, path: str) -> bool:
+    """Return whether a file lies beside or below a record that has a numbered folder to itself."""
+    from agent_notes.records import names
+
+    for folder in paths.upward(paths.parent(path)):
+        if number := names.in_name(paths.name(folder)):
+            beside = snapshot.layout.listing(folder) or ()
+            numbers = {
+                found.key for name in beside if paths.is_markdown(name) and (found := names.in_name(name))
+            }
+            if numbers == {number.key}:
+                return True
+            return not numbers and not names.is_index(path) and any(map(names.is_index, beside))
+    return False
 
 
 def _has_own_folder(snapshot: Snapshot, index: str) -> bool:
@@ -223,18 +242,35 @@ def unread_advice(found: Sorted, verb: str) -> list[str]:
     return list(map(printable, advice))
 
 
+def welcome(snapshot: Snapshot) -> list[str]:
+    """Return what a project that is being set up should know of its records."""
+    read = [
+        printable(
+            f"The records in {folder} are read as they are; {command('import', folder)} would move them."
+        )
+        for folder in (one or "." for one in folders(snapshot))
+    ]
+    return [*read, *advice(snapshot)]
+
+
+def missing_folders(snapshot: Snapshot) -> list[str]:
+    """Return a sentence for each folder of records that is named, and is not there."""
+    named = snapshot.settings.records.folders
+    source = "Another tool's settings name" if named is None else f"{settings.PATH} names"
+    missing = filterfalse(snapshot.is_folder, _named_by_tools(snapshot) if named is None else named)
+    return [printable(f"{source} {folder} as a folder of records, and there is none.") for folder in missing]
+
+
 def advice(snapshot: Snapshot) -> Iterator[str]:
-    """Yield sentences on the folders that are named but missing, and on those that seem to be left out."""
-    for folder in snapshot.settings.records.folders or ():
-        if not snapshot.is_folder(folder):
-            yield printable(f"{settings.PATH} names {folder} as a folder of records, and there is none.")
+    """Yield sentences on the folders that are missing, and on those that seem to be left out."""
+    yield from missing_folders(snapshot)
     if snapshot.settings.records.folders is not None:
         return
     numbers = Counter(
         path[: found.end()]
         for path in all_files(snapshot)
         if _NUMBERED.fullmatch(paths.name(path))
-        and path not in pages(snapshot)
+        and not any(paths.within(path, folder) for folder in folders(snapshot))
         and not paths.within(path, snapshot.dialect.folder)
         and (found := _LIKELY_FOLDER.search(paths.parent(path)))
     )

@@ -46,11 +46,9 @@ class Decision:
         """
         if named := self._labelled or self._named([beside]):
             return nearest(options, named, self._words, exactly=exactly)
-        is_numbered = not exactly and not any(labelled(option, self._words)[0] for option in options)
-        names = [self._names(one, str(place) if is_numbered else "") for place, one in enumerate(options, 1)]
+        names = self._all_names(options, is_numbered=not exactly)
         for paragraph in (self._opening, beside):
-            sentences = re.split(r"[.;!?]\s|[。；]", lines.without_destinations(paragraph))
-            said = [" ".join(tokens(self._without_reason(sentence))) for sentence in sentences]
+            said = self._sentences(paragraph)
             picked = {
                 number
                 for number, own in enumerate(names)
@@ -59,6 +57,28 @@ class Decision:
             if picked:
                 return picked if len(picked) == 1 else set()
         return set()
+
+    def mentioned(self, options: Sequence[str], beside: str = "", *, without: str = "") -> set[int]:
+        """Return the options that the decision names and says nothing against, which may have won too."""
+        instead, doubt = (_spaced(self._words, kind) for kind in ("instead", "doubt"))
+        said = self._sentences(" and ".join(self._labelled) or self._opening) + self._sentences(beside)
+        said = [sentence for sentence in said if sentence not in self._sentences(without)]
+        return {
+            number
+            for number, own in enumerate(self._all_names(options, is_numbered=True))
+            for name in own
+            for sentence in said
+            if re.search(rf"(?<!\S){name}(?!\S)", sentence)
+            and not re.search(rf"(?<!\S)(?:{instead} {name}|{name}(?: \S+){{0,2}} {doubt})(?!\S)", sentence)
+        }
+
+    def _sentences(self, paragraph: str) -> list[str]:
+        sentences = re.split(r"[.;!?]\s|[。；]", lines.without_destinations(paragraph))
+        return [" ".join(tokens(self._without_reason(sentence))) for sentence in sentences]
+
+    def _all_names(self, options: Sequence[str], *, is_numbered: bool) -> list[list[str]]:
+        is_numbered &= not any(labelled(option, self._words)[0] for option in options)
+        return [self._names(one, str(place) if is_numbered else "") for place, one in enumerate(options, 1)]
 
     def _names(self, option: str, place: str) -> list[str]:
         """Return patterns for an option's names: its first words, and its label or its place in the list."""
@@ -74,7 +94,7 @@ class Decision:
             return False  # The whole pattern is slow to compile.
         choose, won, doubt = (_spaced(self._words, kind) for kind in ("choose", "won", "doubt"))
         before = rf"(?<!\S){choose} (?:(?:the|an?|el|la|o|le|den|die|das) )?{name}(?!\S)"
-        after = rf"(?<!\S){name} (?:(?:is|was|has been|wurde|est) )?{won}(?!\S)"
+        after = rf"(?<!\S){name} (?:v?\d+ ){{0,3}}(?:(?:is|was|has been|wurde|est) )?{won}(?!\S)"
         found = re.search(rf"{before}|{after}|^{name}$", sentence)
         if not found:
             return False

@@ -18,15 +18,17 @@ _NAME = re.compile(
         | (?<![A-Za-z\d-])(?P<prefix>(?:[A-Za-z]+[-_]){{0,2}}(?i:m?adr)s?[-_\ \#‑]*(?:[A-Za-z]+[-_])?
                                      | [A-Z]{{2,}}-(?=0))
           (?P<digits>(?:(?:19|20)\d\d-(?=\d{{3}}))?\d{{1,5}})(?!\d)(?P<slug>(?:-[^\W\d][\w.]*\w)*)
-        | (?<![\w.])(?P<bare>\d{{1,5}})(?!\d|\.\d|[A-Za-z%])(?P<rest>(?:-[^\W\d]\w*)*)""",
+        | (?<![\w.§])(?<!§\ )(?P<bare>\d{{1,5}})(?!\d|\.\d|[A-Za-z%])(?P<rest>(?:-[^\W\d]\w*)*)""",
     re.VERBOSE | re.ASCII,
 )
 _SENTENCE_END = re.compile(r"[;；。]|(?<!\ue000)\.(?:\s|$)|\.$")
 _TITLE_AFTER = re.compile(r"\s*(?:[:：.(（“\"]|[–—-]\s)?\s*([^,;，；()（）“”\"\ue000]*)")
-_ENDS_AN_ITEM = re.compile(r"(?:[,，、&]|\b(?:and|y|e|et|und))\s*$")
+_ENDS_AN_ITEM = re.compile(r"(?:[,，、&和と]|\b(?:and|y|e|et|und))\s*$")
+_STARTS_AN_ITEM = re.compile(r"\s*(?:[,，、&和]|(?:and|y|e|et|und)\b)")
 _ENDS_A_PART = re.compile(r"\b(?:of|in|from|de|du|do|da|von|aus)\s*$")
 _OPENING = 120
 """Outside the status a claim opens its paragraph, so only this many characters are searched."""
+_DENIAL_WITHIN = 12
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _DEFINITION = re.compile(r" {0,3}\[([^\]]+)\]:\s*<?([^\s>]+)")
 
@@ -49,6 +51,8 @@ class Claim(NamedTuple):
     is_partial: bool
     line: int
     is_in_header: bool = True
+    is_labelled: bool = False
+    """Whether it stands in the status, or in a field of its own."""
     is_front_matter: bool = False
 
 
@@ -58,8 +62,11 @@ class _Verb(NamedTuple):
 
 
 class Reader:
-    def __init__(self, written: Iterable[str], words: Vocabulary, standing: str) -> None:
-        """`standing` is what the record's status says, if anything."""
+    def __init__(
+        self, written: Iterable[str], words: Vocabulary, standing: str, number: Number | None
+    ) -> None:
+        """`standing` is what the record's status says, if anything, and `number` is its own."""
+        self._number = number
         self._words = words
         self._standing = standing
         defined = filter(None, (_DEFINITION.match(line) for line in written if "]:" in line))
@@ -70,20 +77,26 @@ class Reader:
             if field.kind in (*VERBS, "status"):
                 is_status = field.kind == "status"
                 claims = self._in_prose(field.value, is_status=True) if is_status else self._in_field(field)
-                yield from (claim._replace(is_front_matter=field.is_front_matter) for claim in claims)
+                yield from (
+                    claim._replace(is_labelled=True, is_front_matter=field.is_front_matter)
+                    for claim in claims
+                )
         yield from self._in_prose([line for field in fields if not field.kind for line in field.value])
 
     def in_body(self, found: list[Line]) -> Iterator[Claim]:
         """Yield the claims of the sentences that open with one, as in a list of links."""
-        return (claim._replace(is_in_header=False) for claim in self._in_prose(found))
+        claims = self._in_prose(found)
+        return (claim._replace(is_in_header=False) for claim in claims if not _may_be_a_count(claim.target))
 
     def _in_field(self, field: Field) -> Iterator[Claim]:
         verb = _Verb(field.kind == "superseded_by", self._is_partial(field.label))
         for line in lines.unwrapped(field.value):
             text, targets = self._marked(line.text)
-            claims = list(self._claims(verb, text, targets, line.number))
-            yield from claims
-            if not claims and re.search(r"\w", text) and not self._words.pattern("nothing").search(line.text):
+            lead = text.partition(_MARK)[0]
+            if self._words.pattern("nothing", "other").search(lead) or self._has_label(text):
+                continue
+            yield from self._claims(verb, text, targets, line.number)
+            if not targets and re.search(r"\w", text):
                 yield Claim(verb.is_passive, Target(words=line.text), verb.is_partial, line.number)
 
     def _in_prose(self, found: list[Line], *, is_status: bool = False) -> Iterator[Claim]:
@@ -118,6 +131,12 @@ class Reader:
         for word, limit in zip(found, [*(one.start() for one in found[1:]), len(text)], strict=True):
             start = max((end.end() for end in _SENTENCE_END.finditer(text, 0, word.start())), default=0)
             subject = text[start : word.start()].rpartition(_MARK)[2]
+            earlier = targets[text.count(_MARK, 0, start) : text.count(_MARK, 0, word.start())]
+            # After another record's name, the verb is about that record, unless a list goes on.
+            is_listed = bool(is_status or claims) and bool(_STARTS_AN_ITEM.match(subject))
+            is_of_another = earlier and not is_listed and not self._is_own(earlier[-1])
+            if is_of_another or f"{_MARK}は" in word[0].replace(" ", ""):
+                continue
             if not (verb := self._verb(subject, word, is_status)):
                 continue
             stop = _SENTENCE_END.search(text, word.end(), limit)
@@ -127,6 +146,9 @@ class Reader:
                 listing = verb
             claims += self._claims(verb, named, targets[text.count(_MARK, 0, word.start()) :], line)
         return claims, listing
+
+    def _is_own(self, target: Target) -> bool:
+        return bool(self._number and target.number and target.number.key == self._number.key)
 
     def _verb(self, subject: str, word: re.Match[str], is_status: bool) -> _Verb | None:
         """Return None where a sentence denies its verb or, outside the status, is not about the record."""
@@ -149,37 +171,54 @@ class Reader:
         if because := self._words.pattern("because").search(text, text.find(_MARK) + 1):
             text = text[: because.start()]
         pieces = text.split(_MARK)
+        if self._is_denied(pieces[-1]):
+            return
         for number, target in enumerate(targets[: len(pieces) - 1]):
             before, after = pieces[number], pieces[number + 1]
-            is_plain = self._says_nothing(before)
-            if number and not (is_plain or self._is_partial(before) or _ENDS_AN_ITEM.search(before)):
+            is_plain = not re.search(
+                r"[^\W\d_]", self._words.pattern("filler").sub("", self._undated(before))
+            )
+            goes_on = _STARTS_AN_ITEM.match(before) and (_ENDS_A_PART.search(before) or is_plain)
+            if number and not (
+                _ENDS_AN_ITEM.search(before) or not before.strip() or (goes_on and "see" not in before)
+            ):
                 return  # The sentence has gone on to something else.
-            if not is_plain and not target.destination and target.number and not target.number.prefix:
+            if not is_plain and _is_bare(target):
                 return  # A bare number in the middle of a sentence counts something.
             if number < len(pieces) - 2:
                 after = re.split(r"[,，、]|\band\b", after)[0]
             is_of_a_part = not verb.is_passive and not is_plain and bool(_ENDS_A_PART.search(before))
-            is_partial = (
-                verb.is_partial or is_of_a_part or self._is_partial(before) or self._narrows(after, target)
-            )
-            yield Claim(verb.is_passive, target, is_partial, line)
+            is_partial = verb.is_partial or is_of_a_part or self._narrows(after, target)
+            yield Claim(verb.is_passive, target, is_partial or self._is_partial(before), line)
+
+    def _is_denied(self, end: str) -> bool:
+        """German and Japanese put a denial at the end."""
+        denial = self._words.pattern("doubt").search(end[:_DENIAL_WITHIN])
+        return bool(denial) and not re.search(
+            r"[\s(（,，、:：]", end[: denial.start() if denial else 0].strip()
+        )
 
     def _is_partial(self, text: str) -> bool:
-        return bool(self._words.pattern("partly").search(text))
+        return bool(self._words.pattern("partly").search(self._words.pattern("wholly").sub("", text)))
 
     def _narrows(self, after: str, target: Target) -> bool:
-        after = dates.pattern(self._words).sub("", after)
-        if self._says_nothing(re.sub(r"\d", "", after)):
-            return False
-        # After a bare number may come the other record's title, whose words say nothing of this claim.
-        is_title = not target.destination and re.match(r"\s*(?:[:：.–—-]\s*)?[A-Z]", after)
-        if is_title:
-            after = "".join(re.findall(r"[(（,].*", after))
-        return self._is_partial(after) or bool(self._words.pattern("narrowing").match(after.lstrip(" (（")))
+        """Return whether the words after a name limit the claim. A title or a new remark there does not."""
+        words = self._words
+        own, *further = re.split(r"[.:：]\s|\s[–—-]\s", words.pattern("wholly").sub("", self._undated(after)))
+        if further and not own.strip() and words.pattern("partly").match(further[0]):
+            return True
+        if not target.destination and re.match(r"\s*[A-Z]", own):
+            own = "".join(re.findall(r"[(（,].*", own))
+        own = re.split(r"\bsee\b", own)[0]
+        is_narrowed = words.pattern("narrowing").match(own.lstrip(" (（")) and not self._says_nothing(own)
+        return bool(is_narrowed or words.pattern("partly").search(own))
+
+    def _undated(self, text: str) -> str:
+        return dates.pattern(self._words).sub("", text)
 
     def _says_nothing(self, text: str) -> bool:
         words = self._words
-        text = words.pattern("filler", "status", *STANDINGS).sub("", dates.pattern(words).sub("", text))
+        text = words.pattern("filler", "status", *STANDINGS).sub("", self._undated(text))
         return not re.search(r"[^\W\d_]", text)
 
     def _marked(self, text: str) -> tuple[str, list[Target]]:
@@ -213,9 +252,8 @@ class Reader:
             number = number or (Number(label, "#") if label.isdecimal() and len(label) < 6 else None)
             return Target(destination, number, title) if destination or number else None
         digits, following = found["digits"] or found["bare"], found.string[found.end() :]
-        is_count = bool(re.match(r" [a-z]", following)) and not self._words.pattern("filler").match(
-            following, 1
-        )
+        noun = re.match(r" ([^\W\d]+)", following)
+        is_count = bool(noun) and self._is_counted(noun[1] if noun else "")
         if not digits or (found["bare"] and (_YEAR.fullmatch(digits) or (is_count and digits[0] != "0"))):
             return None
         number = Number(digits, re.sub("(?i)(?<=adr)s", "", found["prefix"] or ""))
@@ -224,3 +262,16 @@ class Reader:
         after = _TITLE_AFTER.match(following)
         is_titled = bool(re.match(r"\s*(?:[:：]|[–—-]\s)\s*[A-Z]\w* \w", following))
         return Target("", number, after[1] if after else "", is_titled)
+
+    def _is_counted(self, word: str) -> bool:
+        """Return whether a number before this word is a count or a day, as in `3 servers` and `2 March`."""
+        is_joining = self._words.pattern("filler", "narrowing", "partly").fullmatch(word)
+        return word.lower() in self._words.months or (word[0].islower() and not is_joining)
+
+
+def _is_bare(target: Target) -> bool:
+    return not target.destination and target.number is not None and not target.number.prefix
+
+
+def _may_be_a_count(target: Target) -> bool:
+    return _is_bare(target) and not (target.number and target.number.digits.startswith("0"))

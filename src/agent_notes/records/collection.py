@@ -3,7 +3,7 @@
 import datetime
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 from urllib.parse import unquote
 
 from agent_notes.base import paths
@@ -12,6 +12,8 @@ from agent_notes.records import choice, dates, names
 from agent_notes.records.claims import Claim, Target
 from agent_notes.records.names import Number
 from agent_notes.records.record import Record
+
+K = TypeVar("K")
 
 _LIFECYCLES = {
     "accepted": Lifecycle.IMPLEMENTED,
@@ -135,27 +137,46 @@ class Collection:
         return next(filter(None, days), None)
 
 
+class _Index(Generic[K]):
+    """Each folder may count from 1, so the records in the folder of the one that asks come first."""
+
+    def __init__(self) -> None:
+        self._paths: dict[tuple[str | None, K], list[str]] = defaultdict(list)
+
+    def add(self, path: str, keys: Iterable[K]) -> None:
+        for key in dict.fromkeys(keys):
+            self._paths[None, key].append(path)
+            self._paths[_folder(path), key].append(path)
+
+    def find(self, source: str, key: K) -> list[str]:
+        return self._paths.get((_folder(source), key)) or self._paths.get((None, key), [])
+
+
+def _folder(path: str) -> str:
+    return paths.parent(paths.parent(path) if names.is_index(path) else path)
+
+
 class _Names:
     """Finds records by the names that other records give them."""
 
     def __init__(self, records: Mapping[str, Record], unread: Iterable[str], notes: Iterable[str]) -> None:
         self._paths = {*records, *unread, *notes}
-        self._numbers: dict[tuple[int, ...], list[tuple[str, Number]]] = defaultdict(list)
-        self._stems: dict[str, list[str]] = defaultdict(list)
-        self._topics: dict[tuple[str, ...], list[str]] = defaultdict(list)
+        self._numbers = _Index[tuple[str | None, tuple[int, ...]]]()
+        """By series, where None stands for any, and digits."""
+        self._stems, self._topics = _Index[str](), _Index[tuple[str, ...]]()
         self._words: dict[str, set[str]] = {}
         for path in (*records, *unread):
             record, stem = records.get(path), names.stem(path)
-            numbers = (record.number, record.number_in_title) if record else (names.in_name(stem),)
-            for key, number in {number.key: number for number in reversed(numbers) if number}.items():
-                self._numbers[key].append((path, number))
-            self._stems[stem.casefold()].append(path)
-            topics = {
+            numbers = filter(
+                None, (record.number, record.number_in_title) if record else (names.in_name(stem),)
+            )
+            self._numbers.add(path, ((series, one.key) for one in numbers for series in (one.series, None)))
+            self._stems.add(path, [stem.casefold()])
+            topics = [
                 tuple(choice.tokens(text)) for text in (names.topic(stem), record.title if record else "")
-            }
+            ]
+            self._topics.add(path, filter(None, topics))
             self._words[path] = {word for topic in topics for word in topic}
-            for topic in filter(None, topics):
-                self._topics[topic].append(path)
 
     def meant(self, source: str, target: Target) -> list[str]:
         """Return the files that a claim may mean. A link counts first, then a title, then a number."""
@@ -163,17 +184,18 @@ class _Names:
         if linked := self._linked(source, written):
             return [linked]
         stem = names.stem(written)
-        if named := self._stems.get(stem.casefold()):
-            return _beside(source, named)
+        named = self._stems.find(source, stem.casefold())
+        if "://" in written:  # Another repository numbers its records too.
+            return named if names.topic(stem) else []
+        if named:
+            return named
         said = [tuple(choice.tokens(text)) for text in (names.topic(stem), target.words)]
         said = [words for words in said if any(word.isalpha() and word != "adr" for word in words)]
         numbered = self._numbered(source, target.number or names.in_name(stem))
         fitting = [path for path in numbered if any(self._fits(path, words) for words in said)]
-        titled = [path for words in said for path in self._topics.get(words, [])]
+        titled = [path for words in said for path in self._topics.find(source, words)]
         if titled:
-            return [path for path in numbered if path in titled] or _beside(
-                source, list(dict.fromkeys(titled))
-            )
+            return [path for path in numbered if path in titled] or list(dict.fromkeys(titled))
         # A dead link or a title says what is meant. A number whose record is on something else is stale.
         if fitting or (written and said):
             return fitting
@@ -192,16 +214,11 @@ class _Names:
     def _numbered(self, source: str, number: Number | None) -> list[str]:
         if not number:
             return []
-        found = self._numbers.get(number.key, [])
-        of_series = [path for path, own in found if own.series == number.series]
-        return _beside(
-            source, of_series or [path for path, own in found if not (own.series and number.series)]
+        # A number with no series may be of any, and one of a series may be written without it.
+        others = "" if number.series else None
+        return self._numbers.find(source, (number.series, number.key)) or self._numbers.find(
+            source, (others, number.key)
         )
 
     def _fits(self, path: str, words: tuple[str, ...]) -> bool:
         return len(self._words[path].intersection(words)) > _LEAST_SHARED * len(set(words))
-
-
-def _beside(source: str, found: list[str]) -> list[str]:
-    """Each folder may count from 1, so the records in the folder of the one that asks come first."""
-    return [path for path in found if paths.parent(path) == paths.parent(source)] or found

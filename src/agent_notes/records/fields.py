@@ -5,15 +5,17 @@ from collections.abc import Iterator, Mapping
 from itertools import takewhile
 from typing import NamedTuple
 
+from agent_notes.files.document import Document
 from agent_notes.markdown import front_matter
 from agent_notes.records import dates, lines
 from agent_notes.records.lines import Line
-from agent_notes.records.outline import CORE, OF_THE_HEADER, Outline, Section
+from agent_notes.records.outline import OF_THE_HEADER, Outline, Section
 from agent_notes.records.words import LABELS, STANDINGS, Vocabulary
 
 _LABEL = re.compile(
-    r"(?:^|(?<=[\d|·•,;，；(（–—]))\s*(?P<label>[^:：|·•,;，；–—\d\[\]`]{1,40}?)\s?[:：](?!//)"
+    r"(?:^|(?<=[\d|·•,;，；(（–—]))\s*(?P<label>[^:：|·•,;，；–—\d\[\]]{1,40}?)\s?[:：](?!//)"
 )
+_AFTER_A_VALUE = re.compile(r"([:：].*?)\s[/-]\s(?=[^\W\d][\w ]{0,30}[:：])")
 _BADGE = re.compile(r"/badge/status-([\w%]+)-", re.IGNORECASE)
 
 
@@ -29,26 +31,29 @@ class Field(NamedTuple):
         return self.value[0].text if self.value else ""
 
 
-def in_front_matter(front: Mapping[str, front_matter.Field], words: Vocabulary) -> Iterator[Field]:
+def in_front_matter(
+    document: Document, front: Mapping[str, front_matter.Field], words: Vocabulary
+) -> list[Field]:
+    found = []
     for key, field in front.items():
-        if kind := words.label_kind(key):
-            texts = [field.text] if field.items is None else field.items
-            value = [Line(field.span.line, said) for text in texts if (said := lines.cleaned(text))]
-            yield Field(kind, value, is_front_matter=True, label=key)
+        texts = [field.text] if field.items is None else field.items
+        value = [Line(field.span.line, said) for text in texts if (said := lines.cleaned(text))]
+        if value and (kind := words.label_kind(key)):
+            found.append(Field(kind, value, is_front_matter=True, label=key))
+    # A status may also stand on the line below its key, or under another key.
+    if not any(field.kind == "status" for field in found):
+        inside = range(1, document.facts.body_line - 1)
+        nested = on_lines([Line(number, lines.cleaned(document.lines[number])) for number in inside], words)
+        found += (field._replace(is_front_matter=True) for field in nested if field.kind == "status")
+    return found
 
 
 def in_header(visible: list[Line], outline: Outline, words: Vocabulary) -> Iterator[Field]:
     """Yield the fields below the title, and those of sections such as Status and Metadata."""
-    above = (visible[number] for number in outline.preamble)
-    # A record may have bold lines for headings. Its header then ends at the first of those.
-    yield from on_lines(list(takewhile(lambda line: not _opens_body(line, words), above)), words)
+    yield from on_lines([visible[number] for number in outline.preamble], words)
     for section in outline.sections:
         if section.role in OF_THE_HEADER or section.role == "reason":
             yield from in_section(visible, section, words)
-
-
-def _opens_body(line: Line, words: Vocabulary) -> bool:
-    return words.kind_of(line.text.rstrip(":："), (*CORE, "options", "alternatives")) is not None
 
 
 def in_section(visible: list[Line], section: Section, words: Vocabulary) -> Iterator[Field]:
@@ -101,7 +106,7 @@ def _has_label(line: Line, words: Vocabulary) -> bool:
 
 
 def _on_line(line: Line, words: Vocabulary) -> Iterator[Field]:
-    text = line.text
+    text = _AFTER_A_VALUE.sub(r"\1 · ", line.text)
     if badge := _BADGE.search(text):
         yield Field("status", [line._replace(text=badge[1].replace("%20", " "))])
     elif text.startswith("|"):

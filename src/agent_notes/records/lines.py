@@ -15,7 +15,9 @@ ITEM = re.compile(r" ?(?:[-*+]|\d{1,3}[.)])\s+")
 
 _LONGEST = 2000
 _COMMENT = re.compile(r"<!--.*?-->|^\[(?://|comment)\]: [^\n]*", re.DOTALL | re.MULTILINE)
-_OPENING = re.compile(r"[\s>]*(?P<marker>(?:[-*+•]|\d{1,3}[.)]|#{1,6})\s+)?(?:\[(?P<box>[ xX])\]\s+)?")
+_OPENING = re.compile(r"[\s>]*(?P<marker>(?:[-*+•]|\d{1,3}[.)]|#{1,6})\s+)?")
+_UNTICKED = re.compile(r"(?:\[ \]|☐)[^\[☐☑☒]*|\[[xX]\](?!\()")
+_BRACKETED_LABEL = re.compile(r"^【([^】]{1,20})】|^([^\W\d]+) \(([\d./-]+)\) ?:")
 _BOLD = re.compile(r"\*\*([^*]+)\*\*")
 _HTML_CELL = re.compile(r"</?t[dh]\b[^>]*>(?:\s*<t[dh]\b[^>]*>)?")
 _STRUCK = re.compile(r"~~.*?~~|<(s|del|strike)>.*?</\1>")
@@ -44,15 +46,16 @@ def visible(document: Document, header: Container[int]) -> list[Line]:
     commented, end, rest = document.text.rpartition("-->")
     text = _COMMENT.sub(_blanked, commented + end) + re.sub(r"(?m)^\[(?://|comment)\]: .*", "", rest)
     found: list[Line] = []
+    below_headings = {heading.end_line for heading in document.facts.headings}
     for number, written in enumerate(text.split("\n")):
         opening = _OPENING.match(written)
         assert opening
-        is_hidden = number < document.facts.body_line or opening["box"] == " "
+        is_hidden = number < document.facts.body_line
         is_hidden |= document.in_code(number) and (
             number not in header or written.lstrip().startswith(("```", "~~~"))
         )
         said = "" if is_hidden else cleaned(written[opening.end() :])
-        follows_text = bool(found and found[-1].text) and not document.lines[number - 1].startswith("#")
+        follows_text = bool(found and found[-1].text) and number not in below_headings
         opens = bool(opening["marker"]) or not follows_text or said.startswith("|")
         bold = [text for text in _BOLD.findall(written[:_LONGEST]) if not text.endswith(":")] if said else []
         found.append(Line(number, said, opens, bold[-1] if bold else ""))
@@ -65,9 +68,9 @@ def _blanked(comment: re.Match[str]) -> str:
 
 def cleaned(text: str) -> str:
     text = _STRUCK.sub("", unicodedata.normalize("NFC", text[:_LONGEST]))
-    text = _HTML_CELL.sub("|", text)
+    text = _HTML_CELL.sub("|", _UNTICKED.sub("", text))
     text = _MARKUP.sub(lambda found: found["kept"] or "", _NEXT_LABEL.sub(" · ", text))
-    said = " ".join(text.split()).strip("· ")
+    said = _BRACKETED_LABEL.sub(r"\1\2: \3", " ".join(text.split()).strip("· ")).strip()
     return "" if re.fullmatch(r"[-=]*", said) else said
 
 

@@ -162,12 +162,10 @@ class _Reader:
 
     def _is_nothing(self, option: Option) -> bool:
         text = self._visible[option.lines.start].text
-        nothing = self._words.pattern("nothing").match(text)
-        return (
-            bool(nothing)
-            and len(text) < 80
-            and not re.match(r"\W*of\b", text[nothing.end() if nothing else 0 :])
-        )
+        words = self._words
+        is_denial = words.pattern("doubt").match(text) and words.pattern("option").search(text[:30])
+        nothing = words.pattern("nothing").match(text)
+        return bool(is_denial or (nothing and len(text) < 80 and not text[nothing.end() :].startswith(" of")))
 
     def _opens_list(self, block: range) -> bool:
         return self._visible[block[-1]].text.endswith((":", "："))
@@ -189,7 +187,7 @@ class _Reader:
                 if self._speaks_of_options(last):
                     lead = range(0) if later else block
                     yield bool(words.pattern("other").search(last)), self._listed(following, lead)
-            elif self._names_losers(first):
+            elif self._names_losers(first, " ".join([first, *later])):
                 yield True, [Option(block, first)]
 
     def _free_blocks(self, known: list[range]) -> list[range]:
@@ -212,7 +210,9 @@ class _Reader:
                 names = [name.strip() for name in _SEPARATOR.split(_LINKING.sub("", rest)) if name.strip()]
                 if len(names) > 1 and all(len(name.split()) <= _LONGEST_NAME for name in names):
                     won = self._decision.among(names[:_MOST_OPTIONS], text.partition(sentence)[2])
-                    lost = [name for number, name in enumerate(names) if won and number not in won]
+                    # The decision may open with this very sentence, which says nothing for any of them.
+                    spared = won | self._decision.mentioned(names, without=sentence)
+                    lost = [name for number, name in enumerate(names) if won and number not in spared]
                     yield from (Option(block, name, is_in_sentence=True) for name in lost)
 
     def _plural(self, text: str) -> re.Match[str] | None:
@@ -232,33 +232,39 @@ class _Reader:
             return len(sentence) < 120
         is_short = len(choice.tokens(sentence)) <= 7
         is_plural = bool(option) and words.heading_kind(option[0] if option else "") == "options"
-        return bool((option and considered) or (is_short and (considered or is_plural)))
+        # “These requests are rejected” is about something else.
+        is_weighed = considered and (not words.pattern("lost").search(sentence) or len(sentence.split()) <= 2)
+        return bool((option and considered) or (is_short and (is_weighed or is_plural)))
 
-    def _names_losers(self, sentence: str) -> bool:
-        """Return whether a paragraph opens as “We also considered X” and “Other options were X” do."""
+    def _names_losers(self, sentence: str, paragraph: str) -> bool:
+        """Return whether a paragraph is such as “Other options were X” or “We also considered X, but …”."""
         words, opening = self._words, " ".join(sentence.split()[:4])[:40]
-        other, considered, option = (
-            words.pattern(kind).search(opening) for kind in ("other", "considered", "option")
-        )
-        is_denied = words.pattern("doubt").search(opening)
-        return bool(other and not is_denied and (considered or (option and option.end() > other.end())))
+        other, option = (words.pattern(kind).search(opening) for kind in ("other", "option"))
+        if not other or words.pattern("doubt").search(opening):
+            return False
+        is_turned_down = re.search(r"\bbut\b", paragraph) or words.pattern("lost", "doubt").search(paragraph)
+        is_weighed = words.pattern("considered").search(opening) and is_turned_down
+        return bool(is_weighed or (option and option.end() > other.end()))
 
     def winners(self, options: list[Option], *, exactly: bool = False) -> set[int]:
+        """Return the options that won or may have. Unless `exactly`, that is none if none plainly won."""
         marked = {number for number, option in enumerate(options) if self._mark(option) == "won"}
         unmarked = {number for number, option in enumerate(options) if not self._mark(option)}
         if marked or not options:
             return marked
         following = next(self._document.blocks(options[-1].lines.stop), None)
         beside = self._joined(range(*following)) if following and not options[-1].is_section else ""
-        names = [option.name for option in options]
-        return (
-            self._decision.among(names, "" if beside.startswith("#") else beside, exactly=exactly) & unmarked
-        )
+        names, beside = [option.name for option in options], "" if beside.startswith("#") else beside
+        won = self._decision.among(names, beside, exactly=exactly) & unmarked
+        if not won and not exactly:
+            return won
+        return won | (self._decision.mentioned(names, "" if exactly else beside) & unmarked)
 
     def _mark(self, option: Option) -> str | None:
         """Return `won` or `lost`, if an option's first line says so beside its name."""
         line = self._visible[option.lines.start].text
-        if self._words.pattern("chosen").match(line):
+        stressed = (self._visible[number].stressed for number in option.lines[:3])
+        if self._words.pattern("chosen").match(line) or any(map(self._words.pattern("won").match, stressed)):
             return "won"
         for remark in re.findall(r"(?:[(（\[【|]|\s[–—-]\s)\s*(\w[^(（\[【|]*)", line):
             for kind in ("lost", "won"):

@@ -7,7 +7,7 @@ from agent_notes.base.wording import shortened
 from agent_notes.config.records import Words
 from agent_notes.files.document import Document
 from agent_notes.markdown import front_matter
-from agent_notes.records import claims, dates, fields, lines, names, options, stated
+from agent_notes.records import claims, dates, fields, labels, lines, names, options, stated
 from agent_notes.records.fields import Field
 from agent_notes.records.lines import Line
 from agent_notes.records.outline import CORE, OF_THE_HEADER, WEIGHING, Outline
@@ -17,13 +17,16 @@ from agent_notes.records.words import STANDINGS, vocabulary_for
 
 class Record:
     def __init__(self, document: Document, own_words: Words) -> None:
-        self.document = document
         self.words = words = vocabulary_for(document.text, own_words)
+        self.document = document = labels.as_headings(document, words)
         self.front = front_matter.read(document.lines)
         self.outline = Outline(document, words)
-        self.visible = lines.visible(document, set(self.outline.preamble) if self.outline.sections else ())
+        header = {line for one in self.outline.sections if one.role in OF_THE_HEADER for line in one.body}
+        self.visible = lines.visible(
+            document, header.union(self.outline.preamble) if self.outline.sections else ()
+        )
         self.fields = [
-            *fields.in_front_matter(self.front, words),
+            *fields.in_front_matter(document, self.front, words),
             *fields.in_header(self.visible, self.outline, words),
         ]
         name = names.stem(document.path)
@@ -31,7 +34,7 @@ class Record:
         self.number_in_title, title = names.in_title(self.written_title)
         self.number = names.in_name(name, self.written_title) or self.number_in_title
         if self.number and not self.number_in_title:
-            title = re.sub(rf"^0*{self.number.key[-1]} +(?=[A-Z])", "", title)
+            title = re.sub(rf"^(?:0*{self.number.key[-1]}|ADR(?: -)?) +(?=[A-Z]|[^\x00-\x7f])", "", title)
         topic = names.topic(name)
         self.title = (
             title or self._first("title") or topic[:1].upper() + topic[1:] or self.written_title or name
@@ -70,7 +73,8 @@ class Record:
 
     @lazy
     def claims(self) -> list[claims.Claim]:
-        reader = claims.Reader(self.document.lines, self.words, self._stated.standing if self._stated else "")
+        standing = self._stated.standing if self._stated else ""
+        reader = claims.Reader(self.document.lines, self.words, standing, self.number)
         found = list(reader.in_header(self.fields))
         for section in self.outline.sections:
             if section.role not in (*OF_THE_HEADER, *WEIGHING):
@@ -82,7 +86,7 @@ class Record:
         """None for a record that gives no status at all."""
         said = self._stated
         # Front matter has no words for a part, so its claims count only where the text makes none.
-        own = [claim for claim in self.claims if claim.is_passive and claim.is_in_header]
+        own = [claim for claim in self.claims if claim.is_passive and claim.is_labelled]
         own = [claim for claim in own if not claim.is_front_matter] or own
         named = [claim for claim in own if claim.target.destination or claim.target.number]
         whole = next((claim for claim in named if not claim.is_partial), None)
@@ -124,20 +128,24 @@ class Record:
     @lazy
     def dates(self) -> list[tuple[str, dates.Written | None]]:
         """Each text that gives its date, the surest first, with what that reads as."""
-        texts = [field.text for kind in ("date", "created") for field in self._labelled(kind)]
-        loose = (line.text for field in self.fields if not field.kind for line in field.value)
-        statuses = [self.status.line.text] if self.status else []
-        statuses += (line.text for field in self._labelled("status") for line in field.value[:1])
-        unlabelled = [lines.LINK.sub("", text) for text in statuses]
-        unlabelled += (text for text in loose if self._is_date_line(text))
-        unlabelled.append(re.sub(r"(?i)^adr[-_]?", "", names.stem(self.document.path))[: len("yyyy-mm-dd")])
-        texts += filter(dates.pattern(self.words).search, unlabelled)
-        texts += (field.text for field in self._labelled("updated"))
+        labelled = [*self.fields, *stated.in_footer(self.visible, self.outline, self.words)]
+        texts = [
+            one.text for kind in ("date", "created") for one in labelled if one.kind == kind and one.value
+        ]
+        name = re.sub(r"(?i)^adr[-_]?", "", names.stem(self.document.path))[: len("yyyy-mm-dd")]
+        if dates.pattern(self.words).match(name):
+            texts.append(name)
+        if self._stated and self._stated.day:
+            texts.append(self._stated.day.isoformat())
+        loose = [one for one in self.fields if one.kind in ("", "status")]
+        texts += (line.text for one in loose for line in one.value if self._is_date_line(line.text))
+        texts = texts or [field.text for field in self._labelled("updated")]
         return [(text, dates.first_in(text, self.words)) for text in texts]
 
     def _is_date_line(self, text: str) -> bool:
-        opening = self.words.pattern("filler", *STANDINGS).sub("", text)
-        return bool(dates.pattern(self.words).match(re.sub(r"^\W+", "", opening)))
+        opening = self.words.pattern("filler", "proposed", "accepted", "rejected").sub("", text)
+        has_ended = self.words.pattern("deprecated", "superseded").search(text)
+        return not has_ended and bool(dates.pattern(self.words).match(re.sub(r"^\W+", "", opening)))
 
     @lazy
     def asides(self) -> set[int]:

@@ -1,8 +1,8 @@
-"""Reads a status: the words that open it, and any later lines that are nothing but a status."""
+"""Reads a status: the word that opens it, and any later ones that plainly tell what became of it."""
 
 import datetime
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from agent_notes.records import dates, lines
@@ -10,9 +10,19 @@ from agent_notes.records.lines import Line
 from agent_notes.records.words import STANDINGS, Vocabulary
 
 UNKNOWN = "unknown"
-_PUNCTUATION = re.compile(r"(?::[a-z_]+:|[\W_]|(?:19|20)\d\d(?![\d年/.-])|(?:19|20)\d\d-\d\d(?![\d-]))+?")
-_OR = re.compile(r"(?i)[|/／]|\b(?:or|o|ou|oder)\b")
-_FULL_STOP = re.compile(r"[.。!]")
+
+_NEXT = {
+    "proposed": ("accepted", "rejected", "deprecated", "superseded"),
+    "accepted": ("rejected", "deprecated", "superseded"),
+    "deprecated": ("superseded",),
+}
+"""What a record can become without being reopened."""
+_BREAK = re.compile(
+    r"(?i)([,;，；。!(（)）|/／&但]|\.(?!\w)|→|->|=>|\s[-–—]\s|\b(?:or|ou|oder|and|but|then)\b)"
+)
+_OR = ("|", "/", "／", "or", "ou", "oder")
+_ARROWS = ("→", "->", "=>")
+_NO_WORD = re.compile(r":[a-z_]+:|v?\d+|[\W_]")
 _REASON_EDGES = " ,.:;，：。；–—-)）|"
 
 
@@ -24,131 +34,177 @@ class Status(NamedTuple):
     rest: str = ""
     """What follows on that line."""
     day: datetime.date | None = None
+    """When the record was proposed or decided, if the status says that."""
 
 
-class _Opening(NamedTuple):
-    """The statuses, dates and empty words with which a line opens."""
+class _Clause(NamedTuple):
+    """A part of a line, between two marks of punctuation."""
 
-    statuses: list[Status]
-    is_dated: bool
-    """Whether they have a date, and any words after them are a remark, not the rest of a sentence."""
-    is_whole_line: bool
-    is_choice: bool
-    """Whether they are set out as in a template, to choose from."""
+    status: Status | None
+    is_bare: bool
+    """Whether it has no words but a status, a date and fillers."""
+    is_remark: bool
+    """Whether any other words are only a remark, such as who decided."""
+    opener: str
+    """The mark before it."""
+    day: datetime.date | None
 
 
 def read(value: Sequence[Line], words: Vocabulary) -> Status | None:
     """Return what a status's lines come to. None if they hold nothing that could be a status."""
-    history, is_choice, follows_status = list[Status](), False, False
+    said: list[_Clause] = []
+    aside, follows_status = None, False
     for line in lines.unwrapped(value):
-        opening = _opening(line, words)
-        if not history and not opening.statuses and not opening.is_whole_line and not _is_aside(line, words):
-            return Status(UNKNOWN, line)
-        is_status = opening.is_whole_line or opening.is_dated
-        if opening.statuses and (not history or (is_status and (line.opens or follows_status))):
-            history += opening.statuses
-            is_choice |= opening.is_choice
-        follows_status = bool(opening.statuses)
-    if not history:
-        return None
-    if is_choice or (len({one.standing for one in history}) > 2 and not _is_history(history)):
-        picked = [one for one in history if words.kind_of(one.line.stressed, STANDINGS) == one.standing]
-        return picked[0]._replace(rest="") if len(picked) == 1 else Status(UNKNOWN, history[0].line)
-    return _latest(history)
+        clauses = _clauses(line, words)
+        opening = next((clause for clause in clauses if clause.status or not clause.is_bare), None)
+        if opening and opening.status:
+            is_plain = all(clause.is_bare for clause in clauses) or (opening.is_remark and opening.day)
+            if not said or (is_plain and (line.opens or follows_status) and not _is_label(line)):
+                said += _statuses(clauses[clauses.index(opening) :])
+        elif opening and not said and not words.pattern("supersedes").match(line.text):
+            aside = aside or line
+            if not re.match(r"[^\W\d][\w ]{0,30}[:：]", line.text):  # A field may stand above the status.
+                break
+        follows_status = bool(opening and opening.status)
+    if not said:
+        return Status(UNKNOWN, aside) if aside else None
+    return _chosen(said, words) or _latest(said)
 
 
 def alone(line: Line, words: Vocabulary) -> bool:
     """Return whether a line with no label is a status: that alone, or with its date, or as a banner."""
-    opening = _opening(line, words)
-    if not opening.statuses or opening.is_whole_line or opening.is_dated:
-        return bool(opening.statuses)
-    first, (label, _, rest) = opening.statuses[0], line.text.partition(": ")
-    is_label = bool(words.kind_of(re.sub(r"^\W+", "", label), STANDINGS))
-    return is_label and len(rest.split()) > 3 and first.standing not in ("accepted", "proposed")
+    clauses = _clauses(line, words)
+    opening = next((clause for clause in clauses if clause.status or not clause.is_bare), None)
+    if not opening or not opening.status or _is_label(line):
+        return False
+    if all(clause.is_bare for clause in clauses) or (opening.is_remark and opening.day):
+        return True
+    label, _, rest = line.text.partition(": ")
+    is_banner = bool(words.kind_of(re.sub(r"^\W+", "", label), STANDINGS)) and len(rest.split()) > 3
+    return is_banner and opening.status.standing not in ("accepted", "proposed")
 
 
-def _is_aside(line: Line, words: Vocabulary) -> bool:
-    """Return whether a line above the status speaks of something else, as `Supersedes ADR-2` does."""
-    is_field = re.match(r"[^\W\d][\w ]{0,30}[:：]", line.text) and not words.pattern(*STANDINGS).search(
-        line.text
-    )
-    return bool(is_field or words.pattern("supersedes").match(line.text))
+def _is_label(line: Line) -> bool:
+    """Return whether a line only opens a list or an empty field, as `Rejected:` does."""
+    return bool(re.search(r"[^\W\d][:：][\s–—-]*$", line.text))
 
 
-def _is_history(statuses: list[Status]) -> bool:
-    has_arrows = any(re.search("→|->|=>", one.line.text) for one in statuses)
-    return has_arrows or any(one.day for one in statuses)
+def _statuses(clauses: list[_Clause]) -> Iterator[_Clause]:
+    """Yield the first clause, and the later ones that are statuses. After any prose, those need a date."""
+    yield clauses[0]
+    is_in_prose = not clauses[0].is_bare
+    for clause in clauses[1:]:
+        if clause.status and clause.is_remark and (clause.day or (clause.is_bare and not is_in_prose)):
+            yield clause
+        is_in_prose |= not clause.is_bare
 
 
-def _latest(history: list[Status]) -> Status:
-    """Dates tell the order. Without them the last counts, but a proposal never follows a decision."""
-    if all(one.day for one in history):
-        latest = max(one.day or datetime.date.min for one in history)
-        history = [one for one in history if one.day == latest]
-    return next((one for one in reversed(history) if one.standing != "proposed"), history[-1])
+def _chosen(said: list[_Clause], words: Vocabulary) -> Status | None:
+    """Return the standing of a template's list of statuses, which is unknown unless one of them is bold."""
+    statuses = [clause.status for clause in said if clause.status]
+    standings = {status.standing for status in statuses}
+    is_either = len(standings - {"deprecated"}) > 1 and any(clause.opener in _OR for clause in said[1:])
+    is_history = any(clause.day or clause.opener in _ARROWS for clause in said)
+    if is_history or not (is_either or len(standings) > 2):
+        return None
+    picked = [one for one in statuses if words.kind_of(one.line.stressed, STANDINGS) == one.standing]
+    return picked[0]._replace(rest="") if len(picked) == 1 else Status(UNKNOWN, statuses[0].line)
 
 
-def _opening(line: Line, words: Vocabulary) -> _Opening:
+def _latest(said: list[_Clause]) -> Status:
+    """Return the first status, or a later one that is the next step in a record's life or is dated so."""
+    (current, _), *others = ((clause.status, clause) for clause in said if clause.status)
+    decided = current.day if current.standing in ("proposed", "accepted", "rejected") else None
+    for later, clause in others:
+        is_step = later.standing in _NEXT.get(current.standing, ())
+        is_aside = clause.opener in ("(", "（")
+        if current.day and later.day:
+            is_reopened = clause.is_bare and not is_aside and later.standing != "proposed"
+            is_taken = later.day >= current.day if is_step else is_reopened and later.day > current.day
+        else:
+            is_taken = is_step and (not is_aside or later.standing in ("deprecated", "superseded"))
+            is_own_line = clause.is_bare and later.line is not current.line
+            if (current.standing, later.standing) == ("rejected", "accepted") and is_own_line:
+                return Status(UNKNOWN, current.line._replace(text=f"{current.line.text} {later.line.text}"))
+        if is_taken or clause.opener in _ARROWS:
+            current = later
+        if later.day and later.standing in ("accepted", "rejected") and (current is later or not decided):
+            decided = later.day
+    return current._replace(day=decided)
+
+
+def _clauses(line: Line, words: Vocabulary) -> list[_Clause]:
     text = lines.without_destinations(line.text)
-    found, days, position = list[tuple[str, int, int]](), list[datetime.date | None](), 0
-    is_partial = False
-    while position < len(text):
+    undated = dates.pattern(words).sub(lambda date: "0" * len(date[0]), text)
+    pieces, start, found = _BREAK.split(undated), 0, list[_Clause]()
+    for opener, piece in zip(["", *pieces[1::2]], pieces[::2], strict=True):
+        start += len(opener)
+        if piece.strip():
+            is_first = not any(clause.status for clause in found)
+            clause = _clause(line, text, range(start, start + len(piece)), words, is_first=is_first)
+            found.append(clause._replace(opener=opener.strip().lower()))
+        start += len(piece)
+    return list(_with_days(found))
+
+
+def _with_days(clauses: list[_Clause]) -> Iterator[_Clause]:
+    """Give each status the date that stands alone before it or, failing that, after it."""
+    days = [clause.day if clause.is_bare and not clause.status else None for clause in clauses]
+    for number, clause in enumerate(clauses):
+        for beside in (number - 1, number + 1):
+            if clause.status and not clause.day and 0 <= beside < len(days) and days[beside]:
+                clause = clause._replace(day=days[beside], status=clause.status._replace(day=days[beside]))
+                days[beside] = None
+        yield clause
+
+
+def _clause(line: Line, text: str, within: range, words: Vocabulary, *, is_first: bool) -> _Clause:
+    standing, day, is_partial = "", None, False
+    position, status_end = within.start, within.start
+    while position < within.stop:
         if date := dates.pattern(words).match(text, position):
-            days.append(dates.from_match(date, words).day())
-            position = date.end()
-        elif skipped := _PUNCTUATION.match(text, position):
-            position = skipped.end()
-        elif status := _status_at(text, position, words, is_first=not found):
-            found.append(status)
-            position = status[2]
-        elif skipped := words.pattern("filler", "partly").match(text, position):
+            day, position = day or dates.from_match(date, words).day(), date.end()
+        elif word := _status_at(text, position, within.stop, words, is_first=is_first):
+            # “Proposal rejected” is a rejection, and “Approved pending review” is no proposal.
+            if standing in ("", "proposed"):
+                standing, status_end = words.kind_of(word[0], STANDINGS) or "superseded", word.end()
+            is_partial |= bool(words.pattern("partly").search(word[0]))
+            position = word.end()
+        elif skipped := _NO_WORD.match(text, position) or words.pattern("filler", "partly").match(
+            text, position
+        ):
             is_partial |= bool(words.pattern("partly").fullmatch(skipped[0]))
             position = skipped.end()
         else:
             break
-    is_whole_line = position == len(text)
-    if not is_whole_line:
-        found = _before_prose(text, found, position, words)
-    statuses = []
-    for number, (standing, start, end) in enumerate(found):
-        if is_partial or words.pattern("partly").search(text, start, end):
-            # What is superseded or deprecated only in part is still in force.
-            standing = {"proposed": "proposed", "rejected": UNKNOWN}.get(standing, "accepted")
-        day = days[number] if len(days) == len(found) else None
-        statuses.append(Status(standing, line, _rest(text[end:], words), day))
-    between = text[found[0][2] : found[-1][1]] if len({one[0] for one in found} - {"deprecated"}) > 1 else ""
-    is_choice = bool(_OR.search(dates.pattern(words).sub("", between)))
-    after = dates.pattern(words).sub("", text[found[-1][2] : position]) if found else ""
-    is_set_off = is_whole_line or bool(re.search(r"[^\w\s]", after) or words.pattern("because").search(after))
-    is_remark = is_set_off or bool(words.pattern("because", "remark").match(text, position))
-    return _Opening(statuses, bool(days) and is_remark, is_whole_line, is_choice)
+    prose, is_set_off = text[position : within.stop], bool(text[status_end:position].strip())
+    is_remark = not prose or bool(words.pattern("because", "remark").match(prose))
+    is_remark |= text[:position].rstrip().endswith((":", "："))
+    if is_partial and standing != "proposed" and standing:
+        # What is superseded or deprecated only in part is still in force.
+        standing = UNKNOWN if standing == "rejected" else "accepted"
+    if not is_set_off and not is_remark:
+        is_denied = standing == "accepted" and words.pattern("doubt").match(prose)
+        is_sentence = standing == "proposed" and len(prose.split()) > 2  # As “Open questions are kept here”.
+        standing = UNKNOWN if is_denied or is_sentence else standing
+    status = Status(standing, line, _rest(text[status_end:], words), day) if standing else None
+    return _Clause(status, not prose, is_remark, "", day)
 
 
-def _status_at(text: str, position: int, words: Vocabulary, *, is_first: bool) -> tuple[str, int, int] | None:
+def _status_at(
+    text: str, position: int, end: int, words: Vocabulary, *, is_first: bool
+) -> re.Match[str] | None:
     found = words.pattern(*STANDINGS).match(text, position)
-    if not found:
-        return None
-    standing = words.kind_of(found[0], STANDINGS) or "superseded"  # Only those have a name in the middle.
+    if not found or words.kind_of(found[0], STANDINGS) not in (None, "superseded"):
+        return found
+    following = text[found.end() : end]
     # German says “is superseded” and “supersedes” with one word. A record's name follows only the second.
-    is_active = words.pattern("supersedes").fullmatch(found[0]) and re.match(
-        r":? +\W*(?:ADR|\d+\b(?![.-]\d))", text[found.end() :]
-    )
-    is_other_claim = not is_first and standing == "superseded" and text[found.end() :].strip(" .。)")
+    if words.pattern("supersedes").fullmatch(found[0]) and re.match(
+        r":? +\W*(?:ADR|\d+\b(?![.-]\d))", following
+    ):
+        return None
     # Whether a later “superseded by” names a record, and how much of it, is for the claims to say.
-    return None if is_active or is_other_claim else (standing, found.start(), found.end())
-
-
-def _before_prose(
-    text: str, found: list[tuple[str, int, int]], end: int, words: Vocabulary
-) -> list[tuple[str, int, int]]:
-    """Return the statuses that are no part of the prose at `end`, as “open” is of “open questions”."""
-    for number, (_, start, stop) in enumerate(found[1:], 1):
-        is_in_next_sentence = _FULL_STOP.search(dates.pattern(words).sub("", text[found[0][2] : start]))
-        is_followed_by_noun = not text[stop:end].strip() and not words.pattern("because").match(text, end)
-        follows_directly = not text[found[number - 1][2] : start].strip()
-        if is_in_next_sentence or (is_followed_by_noun and not follows_directly):
-            return found[:number]
-    return found
+    return found if is_first or not re.search(r"[^\W\d]", following) else None
 
 
 def _rest(text: str, words: Vocabulary) -> str:
@@ -159,4 +215,5 @@ def _rest(text: str, words: Vocabulary) -> str:
     text = text.lstrip(_REASON_EDGES + "]}`").rstrip("| ")
     if enclosed := re.fullmatch(r"[(（]([^()（）]*)[)）]\.?", text):
         text = enclosed[1]
-    return text if re.search(r"\w", words.pattern("filler", *STANDINGS).sub("", text)) else ""
+    said = words.pattern("filler", *STANDINGS).sub("", dates.pattern(words).sub("", text))
+    return text if re.search(r"\w", said) else ""

@@ -11,6 +11,7 @@ from agent_notes.records.standing import UNKNOWN, Status
 from agent_notes.records.words import STANDINGS, VERBS, Vocabulary
 
 _TAG = re.compile(r"^\s*[\[(【]([^\])】]+)[\])】]|[\[(【（]([^\])】）]+)[\])】）]\s*$|^([A-Z]{5,}):")
+_FOOTER_LINES = 6
 _OUT_OF_FORCE = {"deprecated", "superseded"}
 
 
@@ -64,12 +65,24 @@ def _in_body(
             )
     own = visible[section.body.start : inner[0].heading.line if inner else section.end]
     for field in fields.on_lines(own, words):
-        if field.kind == "status" and len(field.value) == 1 and standing.alone(field.value[0], words):
+        if field.kind == "status" and _is_own(field) and words.pattern(*STANDINGS).search(field.text[:20]):
             yield field.value
     # The first heading may be in a language that we lack, or be the status itself.
     if not section.role and section is outline.sections[0]:
         opening = [visible[section.heading.line], *(line for line in own if line.text)][:2]
         yield from ([line] for line in opening if standing.alone(line, words))
+
+
+def _is_own(field: Field) -> bool:
+    """Return whether a field below the header may be the record's, and not one of some data's."""
+    return len(field.value) == 1 and not field.label.strip("`")[:1].islower() and "`" not in field.label
+
+
+def in_footer(visible: list[Line], outline: Outline, words: Vocabulary) -> Iterator[Field]:
+    """Yield the fields at the record's end, where some put its date."""
+    if outline.sections and outline.sections[-1].role not in (*WEIGHING, *OF_THE_HEADER):
+        last = [line for line in visible[outline.sections[-1].body.start :] if line.text][-_FOOTER_LINES:]
+        yield from filter(_is_own, fields.on_lines(last, words))
 
 
 def _agreed(said: list[Status]) -> Status:

@@ -131,9 +131,9 @@ def check(snapshot: Snapshot, limit: int | None = None, classes: Collection[str]
         raise CannotRun("the limit must be at least 1")
     if not scope.has_decisions(snapshot) and not logged.is_in_use(snapshot):
         lacking = f"{snapshot.root} has no {snapshot.dialect.folder} folder; start one with {command('init')}"
-        raise CannotRun(
-            "\n  ".join([lacking, *packages.advice(snapshot), *decision_records.advice(snapshot)])
-        )
+        if of_records := list(decision_records.advice(snapshot)):
+            lacking = "\n  ".join([f"found no notes and no records in {snapshot.root}", *of_records])
+        raise CannotRun("\n  ".join([lacking, *packages.advice(snapshot)]))
     known = [*snapshot.dialect.classes, *[logged.CLASS] * (bool(classes) and logged.is_in_use(snapshot))]
     for name in set(classes).difference(known):
         raise CannotRun(

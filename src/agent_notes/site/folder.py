@@ -47,7 +47,7 @@ class Folder:
             return False
         if name in _HIDDEN:
             return not os.path.lexists(full) or read_file(full)[0] in (b"", b"*\n", b"*\r\n")
-        return name in WHOLE or (name.startswith("notes/") and name.endswith(".html"))
+        return name in WHOLE or (name.startswith(("notes/", "records/")) and name.endswith(".html"))
 
     def check(self, names: set[str]) -> None:
         for name in sorted(names - self.ours):

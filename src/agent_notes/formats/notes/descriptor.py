@@ -70,7 +70,7 @@ def _record_files(snapshot: Snapshot) -> list[str]:
 def _record_rules() -> Sequence[Group]:
     from agent_notes.formats.notes import record_rules
 
-    return (record_rules.RULES, succession.RULES)
+    return [record_rules.RULES]
 
 
 FORMAT = Format("notes", _is_in_use, _files, _rules, _operations, hints=_hints)

@@ -55,3 +55,23 @@ def broken_succession(note: Note) -> Iterator[Finding]:
     if later and succession.successor(snapshot, later[-1]) == note.path:
         message = f"this record and `{paths.name(later[-1])}` supersede each other, so neither is in force"
         yield Finding(note.document.line_span(note.status_line or note.title_line), message, key="cycle")
+
+
+@RULES.rule("records/unmarked", "warning")
+def unmarked(note: Note) -> Iterator[Finding]:
+    """A decision record is superseded, as its successor says, and does not say so itself.
+
+    A reader of the record takes it as in force. Add the successor to its status.
+
+        Status: Accepted                  wrong, once ADR-7 says that it supersedes this
+        Status: Superseded by ADR-7       right
+    """
+    later = succession.successor(note.snapshot, note.path)
+    is_said = note.lifecycle is Lifecycle.ARCHIVED or (note.record and note.record.standing == "superseded")
+    if later and not is_said and not any(claim.old == note.path for claim in succession.claims(note)):
+        message = (
+            f"`{paths.name(later)}` supersedes this record, which does not say so; add that to its status"
+        )
+        yield Finding(
+            note.document.line_span(note.status_line or note.title_line), message, key=paths.name(later)
+        )

@@ -56,7 +56,7 @@ def init(snapshot: Snapshot, preset: str | None, today: datetime.date, *, force:
                 draft.create(f"{folder}/.gitkeep", "")
     if not has_notes:
         _first_note(draft, today)
-    draft.advice += (_next_steps(dialect), *decision_records.advice(draft.base))
+    draft.advice += (_next_steps(dialect), *decision_records.welcome(draft.base))
     return draft.finish(f"Set up {dialect.folder}")
 
 

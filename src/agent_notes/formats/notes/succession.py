@@ -11,7 +11,7 @@ from typing import NamedTuple
 from agent_notes.base import paths
 from agent_notes.base.spelling import command
 from agent_notes.config.dialect import Lifecycle
-from agent_notes.documents import companions, decision_records, sealed_links, targets
+from agent_notes.documents import companions, sealed_links, targets
 from agent_notes.files.snapshot import Snapshot, per_snapshot
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes import places
@@ -20,7 +20,7 @@ from agent_notes.lint.rules import FileRules, Finding
 from agent_notes.markdown.text import Span
 
 PROVENANCE = "Imported record"
-"""The section that only quotes an imported record's header, and so makes no claim."""
+"""The last section of an imported record. The import wrote what its text claims into its header."""
 
 _OPENING = r"""(?ix)[>*_\s-]*(?P<partly>part(?:ial)?ly\ |部分)?
     (?: (?P<passive>superseded|已?被取代|已?被(?=\ ?\[.*取代)) | supersedes | 取代 )
@@ -53,8 +53,8 @@ def claims(note: Note) -> Iterator[Claim]:
     if not may_claim(document.data):
         return
     pending = {*document.lines_with("upersede"), *document.lines_with("取代")}
-    if quoted := document.section_named(PROVENANCE):
-        pending.difference_update(range(quoted.line, document.section_end(quoted)))
+    if document.section_named(PROVENANCE):
+        pending = {line for line in pending if line < note.body_line}
     for link in document.facts.links:
         line = link.span.line
         if line not in pending or not (found := re.match(_OPENING, document.lines[line])):
@@ -130,10 +130,11 @@ class _Claiming(NamedTuple):
 
 def _claiming(snapshot: Snapshot, path: str) -> _Claiming | None:
     """Return the note at `path`, in any of its languages, if it is not archived and may hold a claim."""
-    if path not in decision_records.pages(snapshot) and not may_claim(snapshot.data(path) or b""):
+    place = places.filed(snapshot).get(companions.main_file(snapshot, path))
+    if not place or place.lifecycle is Lifecycle.ARCHIVED or not may_claim(snapshot.data(path) or b""):
         return None
     note = notes.read(snapshot, path)
-    return _Claiming(note, list(claims(note))) if note and note.lifecycle is not Lifecycle.ARCHIVED else None
+    return _Claiming(note, list(claims(note))) if note else None
 
 
 RULES = FileRules(_claiming)
@@ -152,10 +153,8 @@ def one_sided(file: _Claiming) -> Iterator[Finding]:
     if note.path != note.place.path:
         return  # The main files speak for their translations.
     for claim in file.claims:
-        other = notes.unarchived(snapshot, claim.new if claim.old == note.path else claim.old)
-        # Many teams mark only the older record, which is the one that would mislead.
-        is_needed = other and not (other.record and (other.path == claim.new or claim.is_partial))
-        if other and is_needed and not is_void(snapshot, claim.new) and not _answers(other, note.path):
+        other = notes.active(snapshot, claim.new if claim.old == note.path else claim.old)
+        if other and not is_void(snapshot, claim.new) and not _answers(other, note.path):
             partial = ["--partial"] if claim.is_partial else []
             remedy = command("supersede", paths.name(claim.old), "--by", paths.name(claim.new), *partial)
             message = f"`{paths.name(other.path)}` does not say so too; run {remedy}"
@@ -171,8 +170,10 @@ def rejected_successor(file: _Claiming) -> Iterator[Finding]:
 
         > Superseded by [the new way](../../rejected/feature/2026-05-01-new.md).
     """
+    snapshot = file.note.snapshot
     for claim in file.claims:
-        if claim.old == file.note.place.path and is_void(file.note.snapshot, claim.new):
+        is_note = claim.new in places.filed(snapshot)
+        if claim.old == file.note.place.path and is_note and is_void(snapshot, claim.new):
             name = paths.name(claim.new)
             message = f"`{name}` was rejected, and so supersedes nothing; remove or reword this line"
             yield Finding(claim.span, message, key=name)
@@ -180,8 +181,6 @@ def rejected_successor(file: _Claiming) -> Iterator[Finding]:
 
 def _answers(note: Note, other: str) -> bool:
     """In any words, on a line that links to the other note."""
-    if note.record:
-        return note.record.standing == "superseded" or any(other in claim[:2] for claim in claims(note))
     document = note.document
     lines = (
         document.lines[link.span.line]

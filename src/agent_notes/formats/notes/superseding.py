@@ -131,9 +131,8 @@ def _edition(draft: Draft, path: str) -> Note:
 def _claims(draft: Draft, path: str, other: str) -> list[succession.Claim]:
     """Those of its header that concern the other note."""
     note = _edition(draft, path)
-    return [
-        claim for claim in succession.claims(note) if other in claim[:2] and claim.span.line < note.body_line
-    ]
+    header = note.record.outline.preamble if note.record else range(note.body_line)
+    return [claim for claim in succession.claims(note) if other in claim[:2] and claim.span.line in header]
 
 
 def _take_bare_claims(

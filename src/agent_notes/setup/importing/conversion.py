@@ -51,7 +51,9 @@ class Conversion:
         self._lifecycle = Lifecycle.IMPLEMENTED if lifecycle is Lifecycle.ARCHIVED else lifecycle
         self._document = record.document
         self._headings = {
-            heading.line: heading for heading in self._document.facts.headings if not heading.nested
+            heading.line: heading
+            for heading in self._document.facts.headings
+            if not heading.nested and heading.end_line > heading.line
         }
         self._moved: set[int] = set()
         self._has_sections = any(section.role not in OF_THE_HEADER for section in self._outline.sections)
@@ -90,6 +92,11 @@ class Conversion:
         """Return the header's lines that are whole fields or successions, and not a sentence's start."""
         document, claims = self._document, {claim.line for claim in self.record.claims}
         outside_code = [number for number in self._outline.preamble if not document.in_code(number)]
+        if not self._has_sections:  # Its whole text is here, in which any item may have a label.
+            known = {line.number for field in self.record.fields if field.kind for line in field.value}
+            blocks = (range(*block) for block in document.blocks())
+            header = {number for block in blocks if not known.isdisjoint(block) for number in block}
+            outside_code = [number for number in outside_code if number in header or number in claims]
         fields = {number: found for number in outside_code if (found := _FIELD.match(document.lines[number]))}
         own = [number for number in outside_code if number in claims and "|" not in document.lines[number]]
         return sorted(
@@ -151,7 +158,10 @@ class Conversion:
         if not body and any(number in self._moved for number in range(section.heading.line, section.end)):
             self.replaced.append(section.heading.title)  # All that it held has moved.
             return []
-        return [*self._copy([section.heading.line], deeper), _BLANK, *body]
+        heading = section.heading
+        if heading.line not in self._headings:  # It is a bold label, which stays in its text.
+            return [Line(f"{'#' * (2 + deeper)} {heading.title}"), _BLANK, *body]
+        return [*self._copy([heading.line], deeper), _BLANK, *body]
 
     def _copy(self, numbers: Iterable[int], deeper: int = 0) -> Lines:
         """Those that have not moved elsewhere. A heading's depth is made to fit."""

@@ -159,7 +159,9 @@ class _Import:
         slugs = {old.slug: new.slug for new in headings if (old := converted.lines[new.line].heading)}
         lost = (heading.slug for heading in before.facts.headings if heading.slug not in after.fragments)
         fragments = dict.fromkeys(lost, headings[0].slug) | slugs
-        draft.relocation.fragments[before.path] = {old: new for old, new in fragments.items() if old != new}
+        draft.relocation.fragments[before.path] = {
+            old: new for old, new in fragments.items() if old not in ("", new)
+        }
 
     def _succession_lines(self, main: str, edition: str) -> Iterator[str]:
         """Their links lead to where the other records are now, and are repaired with all others."""

@@ -1,0 +1,44 @@
+"""Takes a record's bold labels for its headings, if it has no real ones for its sections."""
+
+import re
+
+from msgspec import structs
+
+from agent_notes.files.document import Document
+from agent_notes.markdown.facts import Heading
+from agent_notes.markdown.text import Span
+from agent_notes.records.outline import CORE
+from agent_notes.records.words import Vocabulary
+
+_LABEL = re.compile(
+    r"(?P<bold>\*\*|__)(?P<stressed>[^*_]{1,60}?)(?:[:：] ?(?P=bold)|(?P=bold) ?(?:[:：]|$))(?P<rest>.*)"
+    r"|(?P<plain>[^\W\d][\w ]{0,40})[:：]\s*$"
+)
+_ROLES = (*CORE, "options", "alternatives", "arguments", "consequences")
+
+
+def as_headings(document: Document, words: Vocabulary) -> Document:
+    """Return the document, or a view of it that has those labels among its headings."""
+    real = document.facts.headings
+    if any(words.heading_kind(heading.text) in CORE for heading in real if heading.level > 1):
+        return document
+    found: dict[str, Heading] = {}
+    for number, line in enumerate(document.lines[document.facts.body_line :], document.facts.body_line):
+        label = None if document.in_code(number) else _LABEL.match(line)
+        text = (label["stressed"] or label["plain"]).strip() if label else ""
+        role, has_text = words.heading_kind(text), bool(label and (label["rest"] or "").strip())
+        # Above the first section, a status is a field of the header.
+        if role and (role in _ROLES or (role == "status" and found and not has_text)):
+            # A label with text on its own line is the first line of its section.
+            end = number if has_text else number + 1
+            found.setdefault(
+                role, Heading(2, text, text, "", Span.on(number, 0, len(line)), end, nested=False)
+            )
+    if found.keys().isdisjoint(CORE):
+        return document
+    starts = {line for heading in found.values() for line in (heading.line, heading.end_line)}
+    blocks = {*document.facts.blocks, *(line for line in starts if document.line(line).strip())}
+    headings = sorted([*real, *found.values()], key=lambda heading: heading.line)
+    view = Document(document.path, document.data)
+    view.facts = structs.replace(document.facts, headings=tuple(headings), blocks=tuple(sorted(blocks)))
+    return view
