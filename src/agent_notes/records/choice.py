@@ -87,7 +87,7 @@ class Decision:
         bold = re.match(r"\s*(\*\*|__)(.+?)\1", rest)
         name = tokens(bold[2] if bold else _END_OF_NAME.split(lines.without_destinations(rest))[0])
         found = [re.escape(" ".join(name))] if name else []
-        return found + ([f"{_spaced(self._words, 'option')} {label}"] if label else [])
+        return found + ([rf"{_spaced(self._words, 'option')} (?:\w and )?{label}"] if label else [])
 
     def _picks(self, sentence: str, name: str) -> bool:
         if not re.search(name, sentence):

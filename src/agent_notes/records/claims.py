@@ -28,6 +28,8 @@ _STARTS_AN_ITEM = re.compile(r"\s*(?:[,，、&和]|(?:and|y|e|et|und)\b)")
 _ENDS_A_PART = re.compile(r"\b(?:of|in|from|de|du|do|da|von|aus)\s*$")
 _OPENING = 120
 """Outside the status a claim opens its paragraph, so only this many characters are searched."""
+_REMARK = re.compile(r"[.:：]\s|[,，]|\s[–—-]\s|[(（]")
+_SHORT_REMARK = 3
 _DENIAL_WITHIN = 12
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _DEFINITION = re.compile(r" {0,3}\[([^\]]+)\]:\s*<?([^\s>]+)")
@@ -120,7 +122,7 @@ class Reader:
     @staticmethod
     def _has_label(text: str) -> bool:
         """Return whether a line says something else of a record, as `Relates to X` does."""
-        return bool(re.match(rf"[^{_MARK}]*(?:[:：]|\b(?:to|by)\s)\s*{_MARK}", text))
+        return bool(re.match(rf"[^{_MARK}]*(?:[:：]|\b(?:to|by|on)\s)\s*{_MARK}", text))
 
     def _in_line(
         self, text: str, targets: list[Target], line: int, is_status: bool
@@ -154,7 +156,7 @@ class Reader:
         """Return None where a sentence denies its verb or, outside the status, is not about the record."""
         words = self._words
         is_of_record = self._says_nothing(words.pattern("partly").sub("", subject))
-        if words.pattern("doubt").search(subject) or not (is_of_record or is_status):
+        if words.pattern("doubt", "because").search(subject) or not (is_of_record or is_status):
             return None
         is_passive = bool(words.pattern("superseded_by").fullmatch(word[0]))
         gap = "".join(filter(None, word.groups()))
@@ -171,7 +173,7 @@ class Reader:
         if because := self._words.pattern("because").search(text, text.find(_MARK) + 1):
             text = text[: because.start()]
         pieces = text.split(_MARK)
-        if self._is_denied(pieces[-1]):
+        if self._words.pattern("doubt").match(pieces[0].lstrip()) or self._is_denied(pieces[-1]):
             return
         for number, target in enumerate(targets[: len(pieces) - 1]):
             before, after = pieces[number], pieces[number + 1]
@@ -188,7 +190,7 @@ class Reader:
             if number < len(pieces) - 2:
                 after = re.split(r"[,，、]|\band\b", after)[0]
             is_of_a_part = not verb.is_passive and not is_plain and bool(_ENDS_A_PART.search(before))
-            is_partial = verb.is_partial or is_of_a_part or self._narrows(after, target)
+            is_partial = verb.is_partial or is_of_a_part or self._narrows(after)
             yield Claim(verb.is_passive, target, is_partial or self._is_partial(before), line)
 
     def _is_denied(self, end: str) -> bool:
@@ -201,17 +203,18 @@ class Reader:
     def _is_partial(self, text: str) -> bool:
         return bool(self._words.pattern("partly").search(self._words.pattern("wholly").sub("", text)))
 
-    def _narrows(self, after: str, target: Target) -> bool:
+    def _narrows(self, after: str) -> bool:
         """Return whether the words after a name limit the claim. A title or a new remark there does not."""
         words = self._words
-        own, *further = re.split(r"[.:：]\s|\s[–—-]\s", words.pattern("wholly").sub("", self._undated(after)))
-        if further and not own.strip() and words.pattern("partly").match(further[0]):
+        said = words.pattern("wholly").sub("", self._undated(after.partition(" see ")[0]))
+        own, *further = _REMARK.split(said)
+        remark = next((one.strip(" )）.").removeprefix("but ") for one in further if one.strip()), "")
+        # A remark counts only if it is short or opens with such a word, as “but only the cache” does.
+        partly = words.pattern("partly")
+        if partly.match(remark) or (len(remark.split()) <= _SHORT_REMARK and partly.search(remark)):
             return True
-        if not target.destination and re.match(r"\s*[A-Z]", own):
-            own = "".join(re.findall(r"[(（,].*", own))
-        own = re.split(r"\bsee\b", own)[0]
-        is_narrowed = words.pattern("narrowing").match(own.lstrip(" (（")) and not self._says_nothing(own)
-        return bool(is_narrowed or words.pattern("partly").search(own))
+        is_narrowed = words.pattern("narrowing").match(own.lstrip()) and not self._says_nothing(own)
+        return not re.match(r"\s*[A-Z]", own) and bool(is_narrowed or partly.search(own))
 
     def _undated(self, text: str) -> str:
         return dates.pattern(self._words).sub("", text)

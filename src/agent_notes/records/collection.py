@@ -115,7 +115,7 @@ class Collection:
         for old, new, is_partial, _ in (claim for claims in self.claims.values() for claim in claims):
             found[old, new] = found.get((old, new), False) or is_partial
         for path, claims in self.claims.items():
-            is_replaced = self.records[path].standing == "superseded"
+            is_replaced = self.records[path].standing in ("superseded", "deprecated")
             for old, new, is_partial, line in claims:
                 if old == path and is_replaced and line >= self.records[path].document.facts.body_line:
                     found[old, new] = is_partial
@@ -214,11 +214,12 @@ class _Names:
     def _numbered(self, source: str, number: Number | None) -> list[str]:
         if not number:
             return []
-        # A number with no series may be of any, and one of a series may be written without it.
-        others = "" if number.series else None
-        return self._numbers.find(source, (number.series, number.key)) or self._numbers.find(
-            source, (others, number.key)
-        )
+        if found := self._numbers.find(source, (number.series, number.key)):
+            return found
+        if not number.series:
+            return self._numbers.find(source, (None, number.key))
+        # Files may leave out the series by which their records are cited, but `RFC-0002` is no record.
+        return self._numbers.find(source, ("", number.key)) if "adr" in number.prefix.lower() else []
 
     def _fits(self, path: str, words: tuple[str, ...]) -> bool:
         return len(self._words[path].intersection(words)) > _LEAST_SHARED * len(set(words))

@@ -25,7 +25,7 @@ _STRUCK = re.compile(r"~~.*?~~|<(s|del|strike)>.*?</\1>")
 _NEXT_LABEL = re.compile(r"(?<=\S)\s+(?=(?:\*\*|<b>|<strong>)[^*<:：]{1,30}(?:\*\*|</\w+>)?[:：])|<br\s*/?>")
 _MARKUP = re.compile(
     r"(?P<kept>`[^`]+`|\]\([^)]*\))|\*+|(?<![^\W_])_+|_+(?![^\W_])|\\$"
-    r"|</?(?:b|i|u|p|em|strong|span|font|div|sub|sup|small|summary|details|tr|table|tbody|thead)\b[^>]*>"
+    r"|</?(?:b|i|u|p|em|mark|strong|span|font|div|sub|sup|small|summary|details|tr|table|tbody|thead)\b[^>]*>"
 )
 
 
@@ -67,7 +67,7 @@ def _blanked(comment: re.Match[str]) -> str:
 
 
 def cleaned(text: str) -> str:
-    text = _STRUCK.sub("", unicodedata.normalize("NFC", text[:_LONGEST]))
+    text = _STRUCK.sub("", unicodedata.normalize("NFC", text[:_LONGEST]).replace("&nbsp;", " "))
     text = _HTML_CELL.sub("|", _UNTICKED.sub("", text))
     text = _MARKUP.sub(lambda found: found["kept"] or "", _NEXT_LABEL.sub(" · ", text))
     said = _BRACKETED_LABEL.sub(r"\1\2: \3", " ".join(text.split()).strip("· ")).strip()

@@ -69,7 +69,19 @@ class Record:
     def _stated(self) -> Status | None:
         title = Line(self.outline.title.line if self.outline.title else 0, self.title)
         found = stated.in_text(self.fields, self.visible, self.outline, self.words)
-        return found or stated.in_names(title, self.document.path, self.words)
+        found = found or stated.in_names(title, self.document.path, self.words)
+        return found or stated.suspected(self._opening(), self.words)
+
+    def _opening(self) -> list[Line]:
+        """Return its front matter, all above its first section's text, and the first line of its decision."""
+        written, sections = self.document.lines, self.outline.sections
+        front = [Line(number, written[number]) for number in range(self.document.facts.body_line)]
+        above = self.visible[: sections[0].heading.line + 1] if sections else []
+        decision = self.outline.part("decision")
+        verdict = [self.visible[number] for number in decision.body] if decision else []
+        first = next((line for line in verdict if line.text), None)
+        is_verdict = first and self.words.pattern("rejected").match(first.text)
+        return [*front, *above, *([first] if first and is_verdict else [])]
 
     @lazy
     def claims(self) -> list[claims.Claim]:

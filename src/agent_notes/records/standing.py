@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from agent_notes.records import dates, lines
 from agent_notes.records.lines import Line
-from agent_notes.records.words import STANDINGS, Vocabulary
+from agent_notes.records.words import STANDINGS, UNSPACED, Vocabulary
 
 UNKNOWN = "unknown"
 
@@ -22,6 +22,7 @@ _BREAK = re.compile(
 )
 _OR = ("|", "/", "／", "or", "ou", "oder")
 _ARROWS = ("→", "->", "=>")
+_NAME = re.compile(r"[:：]?\s*(?:ADR\W*\d|\[[^\]]*\]\(|0\d\d)")
 _NO_WORD = re.compile(r":[a-z_]+:|v?\d+|[\W_]")
 _REASON_EDGES = " ,.:;，：。；–—-)）|"
 
@@ -55,6 +56,8 @@ def read(value: Sequence[Line], words: Vocabulary) -> Status | None:
     said: list[_Clause] = []
     aside, follows_status = None, False
     for line in lines.unwrapped(value):
+        if _is_about_another(line, words, follows=bool(said)):
+            continue
         clauses = _clauses(line, words)
         opening = next((clause for clause in clauses if clause.status or not clause.is_bare), None)
         if opening and opening.status:
@@ -82,6 +85,15 @@ def alone(line: Line, words: Vocabulary) -> bool:
     label, _, rest = line.text.partition(": ")
     is_banner = bool(words.kind_of(re.sub(r"^\W+", "", label), STANDINGS)) and len(rest.split()) > 3
     return is_banner and opening.status.standing not in ("accepted", "proposed")
+
+
+def _is_about_another(line: Line, words: Vocabulary, *, follows: bool) -> bool:
+    """Return whether a record's name opens a line or follows its first word, as in `Deprecated ADR-2`.
+
+    `follows` is whether a status stands above it. German has one word for “supersedes” and “is superseded”.
+    """
+    verb = (words.pattern(*STANDINGS) if follows else words.pattern("supersedes")).match(line.text)
+    return bool(verb or follows) and bool(_NAME.match(line.text, verb.end() if verb else 0))
 
 
 def _is_label(line: Line) -> bool:
@@ -140,8 +152,8 @@ def _clauses(line: Line, words: Vocabulary) -> list[_Clause]:
     for opener, piece in zip(["", *pieces[1::2]], pieces[::2], strict=True):
         start += len(opener)
         if piece.strip():
-            is_first = not any(clause.status for clause in found)
-            clause = _clause(line, text, range(start, start + len(piece)), words, is_first=is_first)
+            first = next((clause.status.standing for clause in found if clause.status), "")
+            clause = _clause(line, text, range(start, start + len(piece)), words, first)
             found.append(clause._replace(opener=opener.strip().lower()))
         start += len(piece)
     return list(_with_days(found))
@@ -158,16 +170,20 @@ def _with_days(clauses: list[_Clause]) -> Iterator[_Clause]:
         yield clause
 
 
-def _clause(line: Line, text: str, within: range, words: Vocabulary, *, is_first: bool) -> _Clause:
+def _clause(line: Line, text: str, within: range, words: Vocabulary, first: str) -> _Clause:
+    """`first` is the standing that an earlier clause of the line gives, if one does."""
     standing, day, is_partial = "", None, False
     position, status_end = within.start, within.start
     while position < within.stop:
         if date := dates.pattern(words).match(text, position):
             day, position = day or dates.from_match(date, words).day(), date.end()
-        elif word := _status_at(text, position, within.stop, words, is_first=is_first):
-            # “Proposal rejected” is a rejection, and “Approved pending review” is no proposal.
-            if standing in ("", "proposed"):
-                standing, status_end = words.kind_of(word[0], STANDINGS) or "superseded", word.end()
+        elif word := _status_at(text, position, within.stop, words, first):
+            kind = words.kind_of(word[0], STANDINGS) or "superseded"
+            # “Proposal rejected” and “Final: rejected” are rejections, and “Current draft” is in doubt.
+            if not standing or kind in _NEXT.get(standing, ()):
+                standing, status_end = kind, word.end()
+            elif (standing, kind) == ("accepted", "proposed"):
+                standing = UNKNOWN
             is_partial |= bool(words.pattern("partly").search(word[0]))
             position = word.end()
         elif skipped := _NO_WORD.match(text, position) or words.pattern("filler", "partly").match(
@@ -179,32 +195,32 @@ def _clause(line: Line, text: str, within: range, words: Vocabulary, *, is_first
             break
     prose, is_set_off = text[position : within.stop], bool(text[status_end:position].strip())
     is_remark = not prose or bool(words.pattern("because", "remark").match(prose))
-    is_remark |= text[:position].rstrip().endswith((":", "："))
+    is_remark |= text[:position].rstrip().endswith((":", "：", " of"))
     if is_partial and standing != "proposed" and standing:
         # What is superseded or deprecated only in part is still in force.
         standing = UNKNOWN if standing == "rejected" else "accepted"
+    if standing == "accepted" and words.pattern("doubt").fullmatch(prose.strip()):
+        standing = UNKNOWN
     if not is_set_off and not is_remark:
-        is_denied = standing == "accepted" and words.pattern("doubt").match(prose)
+        # In a script without spaces, the word may go on to mean something else.
+        is_denied = standing == "accepted" and (
+            words.pattern("doubt").match(prose) or re.match(f"[{UNSPACED}]", prose)
+        )
         is_sentence = standing == "proposed" and len(prose.split()) > 2  # As “Open questions are kept here”.
         standing = UNKNOWN if is_denied or is_sentence else standing
     status = Status(standing, line, _rest(text[status_end:], words), day) if standing else None
     return _Clause(status, not prose, is_remark, "", day)
 
 
-def _status_at(
-    text: str, position: int, end: int, words: Vocabulary, *, is_first: bool
-) -> re.Match[str] | None:
+def _status_at(text: str, position: int, end: int, words: Vocabulary, first: str) -> re.Match[str] | None:
     found = words.pattern(*STANDINGS).match(text, position)
+    if found and first == "proposed" and words.pattern("doubt").match(found[0]):
+        return None  # “Proposed, not approved” is no rejection.
     if not found or words.kind_of(found[0], STANDINGS) not in (None, "superseded"):
         return found
     following = text[found.end() : end]
-    # German says “is superseded” and “supersedes” with one word. A record's name follows only the second.
-    if words.pattern("supersedes").fullmatch(found[0]) and re.match(
-        r":? +\W*(?:ADR|\d+\b(?![.-]\d))", following
-    ):
-        return None
     # Whether a later “superseded by” names a record, and how much of it, is for the claims to say.
-    return found if is_first or not re.search(r"[^\W\d]", following) else None
+    return found if not first or not re.search(r"[^\W\d]", following) else None
 
 
 def _rest(text: str, words: Vocabulary) -> str:

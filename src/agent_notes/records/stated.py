@@ -36,6 +36,23 @@ def in_names(title: Line, path: str, words: Vocabulary) -> Status | None:
     return standing.read([title._replace(text=said)], words) if said else None
 
 
+def suspected(opening: list[Line], words: Vocabulary) -> Status | None:
+    """Return an unknown status if the first lines of a record seem to give one in an unknown form."""
+    for line in opening:
+        text = lines.without_destinations(line.text)
+        for word in words.pattern(*STANDINGS).finditer(text):
+            before, after = text[: word.start()], text[word.end() :].lstrip()
+            kind, last = words.kind_of(word[0], STANDINGS), "".join(before.split()[-1:])
+            is_labelled = kind != "accepted" and (
+                words.pattern("status").search(before) or "status" in before
+            )
+            is_set_off = not last[-1:].isalpha() or words.pattern("filler").fullmatch(last)
+            ends_clause = not after[:1].isalpha() or words.pattern("filler", "because").match(after)
+            if ends_clause and (is_labelled or (is_set_off and kind in ("rejected", "deprecated"))):
+                return Status(UNKNOWN, line)
+    return None
+
+
 def _unlabelled(header: list[Field], visible: list[Line], words: Vocabulary) -> Iterator[list[Line]]:
     def ends_a_sentence(line: Line) -> bool:
         above = visible[line.number - 1].text
@@ -65,7 +82,12 @@ def _in_body(
             )
     own = visible[section.body.start : inner[0].heading.line if inner else section.end]
     for field in fields.on_lines(own, words):
-        if field.kind == "status" and _is_own(field) and words.pattern(*STANDINGS).search(field.text[:20]):
+        if (
+            field.kind == "status"
+            and section.role
+            and _is_own(field)
+            and words.pattern(*STANDINGS).search(field.text[:20])
+        ):
             yield field.value
     # The first heading may be in a language that we lack, or be the status itself.
     if not section.role and section is outline.sections[0]:
