@@ -204,6 +204,10 @@ def test_which_folders_are_read(project, path, text, found):
     assert sorted(standings(project)) == found
 
 
+def test_a_folders_only_record_is_named_if_it_cannot_be_read(empty):
+    assert "0001-a.md is not UTF-8" in empty.write("adr/0001-a.md", b"caf\xe9\n").an("list").stderr
+
+
 def test_a_folder_that_is_not_read_is_named_with_its_setting(team):
     team.git("mv", "doc", "wiki")
     assert 'folders = ["wiki/adr"]' in team.an("list", status=2).stderr

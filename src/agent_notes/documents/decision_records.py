@@ -54,9 +54,13 @@ def folders(snapshot: Snapshot) -> list[str]:
     if (named := snapshot.settings.records.folders) is not None:
         return _existing(snapshot, named)
     found = _existing(snapshot, _named_by_tools(snapshot)) or _existing(snapshot, _usual(snapshot))
-    return [
-        folder for folder in found if any(_is_record(snapshot, path) for path in _read_in(snapshot, folder))
-    ]
+    return [folder for folder in found if _holds_records(snapshot, folder)]
+
+
+def _holds_records(snapshot: Snapshot, folder: str) -> bool:
+    """A numbered file that cannot be read counts, so that the user hears why."""
+    reasons = ((path, _why_no_record(snapshot, path)) for path in _read_in(snapshot, folder))
+    return any(why is None or (why and _NUMBERED.fullmatch(paths.name(path))) for path, why in reasons)
 
 
 def _named_by_tools(snapshot: Snapshot) -> Iterator[str]:

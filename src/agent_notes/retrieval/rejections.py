@@ -11,7 +11,7 @@ from agent_notes.formats.notes.note import Note
 from agent_notes.markdown.facts import Heading
 
 _ITEM = re.compile(r" ?(?:[-*+]|\d+[.)])\s")
-_NOTHING = re.compile(r"(?i)\W*(?:not recorded|none|n/a|未记录|无)\W*")
+_NOTHING = re.compile(r"(?i)\W*(?:(?:not recorded|none|未记录|无)\W*|n/a\b.*)")
 _PART_OF_AN_ENTRY = re.compile(
     r"(?i)#{4,}\W*(?:pros|cons|(?:dis)?advantages|details|description|[优缺]点)\W*"
 )

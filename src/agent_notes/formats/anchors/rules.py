@@ -67,7 +67,9 @@ def line_cap(file: AnchorFile) -> Iterator[Finding]:
     _, anchor, document = file
     lines, cap = projects.own_lines(document), projects.CAPS[paths.name(document.path)]
     if len(lines) > cap:
-        advice = "move history to EVOLUTION.md" if document is anchor.readme else f"run `{anchor.promotion}`"
+        advice = unless_in_editor(f"run `{anchor.promotion}`", "shorten it")
+        if document is anchor.readme:
+            advice = "move history to EVOLUTION.md"
         yield at_line(
             document,
             lines[cap],
@@ -145,7 +147,8 @@ def tier(file: AnchorFile) -> Iterator[Finding]:
         yield at_line(
             anchor.seed,
             0,
-            f"a project with only a card has no `tasks/`; run `{anchor.promotion}`",
+            "a project with only a card has no `tasks/`; "
+            + unless_in_editor(f"run `{anchor.promotion}`", "make the card a README.md, or remove the tasks"),
         )
 
 
