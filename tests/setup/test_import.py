@@ -280,7 +280,7 @@ def test_an_undated_record_gets_the_day_of_its_first_commit_through_a_rename(pro
     project.commit("2022-02-02T12:00:00")
     done = agent_notes.import_records(project.root, "adr")
     assert [it.destination for it in done.moved] == [f"{HOME}/2019-05-06-a.md", f"{HOME}/2022-02-02-b.md"]
-    assert "Left in place, as no records: adr/logo.png." in done.advice
+    assert "Left in place, since they are not records: adr/logo.png." in done.advice
 
 
 def test_bold_labels_become_the_sections(project):

@@ -5,14 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import lru_cache
 
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_IRREGULAR_PAST = {
-    "Apply": "Applied",
-    "Log": "Logged",
-    "Reclassify": "Reclassified",
-    "Rewrite": "Rewrote",
-    "Set": "Set",
-    "Withdraw": "Withdrew",
-}
+_IRREGULAR_PAST = {"Rewrite": "Rewrote", "Set": "Set", "Withdraw": "Withdrew"}
 _LONGEST_NAME = 200
 
 Style = Callable[[str, str], str]

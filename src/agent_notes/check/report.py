@@ -11,7 +11,7 @@ from agent_notes.base.spelling import command, is_for_dsh
 from agent_notes.base.wording import count, printable
 from agent_notes.check.runner import Checker
 from agent_notes.config import settings
-from agent_notes.documents import companions, decision_records, packages, past, seals
+from agent_notes.documents import companions, decision_records, packages, past, record_advice, seals
 from agent_notes.files import git, trunk
 from agent_notes.files.snapshot import Snapshot, committed
 from agent_notes.formats import registry
@@ -59,7 +59,7 @@ def check(
         for path in within
     ):
         advice += packages.advice(snapshot)
-    advice += [*decision_records.missing_folders(snapshot), *_unread_records(snapshot, within)]
+    advice += [*record_advice.missing_folders(snapshot), *_unread_records(snapshot, within)]
     if loose := baseline.loosely_excused(found, baseline.read(snapshot)):
         advice.append(
             f"For {count(loose, 'finding')} the baseline does not say just what was wrong, and so would "
@@ -118,7 +118,7 @@ def require_use(snapshot: Snapshot) -> None:
             f"describe existing notes with {command('adopt')}, or {elsewhere}"
         )
         raise CannotRun(
-            "\n  ".join([lacking, *packages.advice(snapshot), *decision_records.advice(snapshot)])
+            "\n  ".join([lacking, *packages.advice(snapshot), *record_advice.on_folders(snapshot)])
         )
 
 

@@ -1,16 +1,11 @@
 """Where a project keeps architecture decision records (ADRs), and which files there are records."""
 
-import json
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import filterfalse
 from typing import TYPE_CHECKING, NamedTuple
 
 from agent_notes.base import paths
-from agent_notes.base.spelling import command
-from agent_notes.base.wording import printable
-from agent_notes.config import settings
 from agent_notes.documents import companions, presence
 from agent_notes.files import confinement
 from agent_notes.files.disk import EntryKind
@@ -31,11 +26,11 @@ TOOLS_FILES = {
 
 _OTHER_MARKUP = (".rst", ".adoc", ".asciidoc", ".mdx", ".markdown", ".org", ".txt", ".html", ".docx", ".pdf")
 _NOT_RECORDS = ("toc.md", "summary.md", "agents.md", "claude.md", "contributing.md", "changelog.md")
-_LIKELY_FOLDER = re.compile(
+LIKELY_FOLDER = re.compile(
     r"(?:^|/)(?:adrs?|(?:architecture[-_]?)?decisions?(?:[-_]?(?:records?|log))?)(?=/|\Z)", re.IGNORECASE
 )
-_NUMBERED = re.compile(r"(?:[a-z-]*adr[a-z_-]*)?\d{3,}[-_. ].*\.md", re.IGNORECASE)
-_MOST_FOLDERS = 5
+NUMBERED = re.compile(r"(?:[a-z-]*adr[a-z_-]*)?\d{3,}[-_. ].*\.md", re.IGNORECASE)
+_CITED_NUMBER = re.compile(r"(?<![A-Za-z])ADR[-_ #]{0,2}(\d{1,5})(?!\d)")
 
 
 class Sorted(NamedTuple):
@@ -53,17 +48,17 @@ def folders(snapshot: Snapshot) -> list[str]:
     """Return the folders that the settings name, or else another tool's settings, or else the usual ones."""
     if (named := snapshot.settings.records.folders) is not None:
         return _existing(snapshot, named)
-    found = _existing(snapshot, _named_by_tools(snapshot)) or _existing(snapshot, _usual(snapshot))
+    found = _existing(snapshot, named_by_tools(snapshot)) or _existing(snapshot, _usual(snapshot))
     return [folder for folder in found if _holds_records(snapshot, folder)]
 
 
 def _holds_records(snapshot: Snapshot, folder: str) -> bool:
     """A numbered file that cannot be read counts, so that the user hears why."""
     reasons = ((path, _why_no_record(snapshot, path)) for path in _read_in(snapshot, folder))
-    return any(why is None or (why and _NUMBERED.fullmatch(paths.name(path))) for path, why in reasons)
+    return any(why is None or (why and NUMBERED.fullmatch(paths.name(path))) for path, why in reasons)
 
 
-def _named_by_tools(snapshot: Snapshot) -> Iterator[str]:
+def named_by_tools(snapshot: Snapshot) -> Iterator[str]:
     for path, pattern in TOOLS_FILES.items():
         if snapshot.layout.entry(path):
             for written in re.findall(pattern, searchable(snapshot.data(path))):
@@ -218,16 +213,15 @@ def _has_own_folder(snapshot: Snapshot, index: str) -> bool:
     """Return whether a README stands for one decision, and not for a folder of them."""
     folder = paths.parent(index)
     beside = snapshot.layout.listing(folder) or ()
-    return not _LIKELY_FOLDER.fullmatch(paths.name(folder)) and not any(map(_NUMBERED.fullmatch, beside))
+    return not LIKELY_FOLDER.fullmatch(paths.name(folder)) and not any(map(NUMBERED.fullmatch, beside))
 
 
 def cited_in(snapshot: Snapshot, text: str) -> list[str]:
     """Return the records that a text names by path, or by a number such as `ADR-7` that only one has."""
-    records = in_place(snapshot).records if folders(snapshot) else {}
-    found = [path for path in records if path in text]
-    for digits in dict.fromkeys(
-        re.findall(r"(?<![A-Za-z])ADR[-_ #]{0,2}(\d{1,5})(?![\d])", text) if records else []
-    ):
+    if not folders(snapshot):
+        return []
+    found = [path for path in in_place(snapshot).records if path in text]
+    for digits in dict.fromkeys(_CITED_NUMBER.findall(text)):
         numbered = with_number(snapshot, int(digits))
         found += numbered if len(numbered) == 1 else []
     return found
@@ -236,51 +230,3 @@ def cited_in(snapshot: Snapshot, text: str) -> list[str]:
 def with_number(snapshot: Snapshot, number: int) -> list[str]:
     records = in_place(snapshot).records.items()
     return [path for path, record in records if record.number and record.number.key == (number,)]
-
-
-def unread_advice(found: Sorted, verb: str) -> list[str]:
-    """Return sentences that name every file which is no record. `verb` says what became of them."""
-    advice = [f"{verb}: {path} {why}." for path, why in sorted(found.unread.items())]
-    if found.others:
-        advice.append(f"{verb}, as no records: {', '.join(found.others)}.")
-    return list(map(printable, advice))
-
-
-def welcome(snapshot: Snapshot) -> list[str]:
-    """Return what a project that is being set up should know of its records."""
-    read = [
-        printable(
-            f"The records in {folder} are read as they are; {command('import', folder)} would move them."
-        )
-        for folder in (one or "." for one in folders(snapshot))
-    ]
-    return [*read, *advice(snapshot)]
-
-
-def missing_folders(snapshot: Snapshot) -> list[str]:
-    """Return a sentence for each folder of records that is named, and is not there."""
-    named = snapshot.settings.records.folders
-    source = "Another tool's settings name" if named is None else f"{settings.PATH} names"
-    missing = filterfalse(snapshot.is_folder, _named_by_tools(snapshot) if named is None else named)
-    return [printable(f"{source} {folder} as a folder of records, and there is none.") for folder in missing]
-
-
-def advice(snapshot: Snapshot) -> Iterator[str]:
-    """Yield sentences on the folders that are missing, and on those that seem to be left out."""
-    yield from missing_folders(snapshot)
-    if snapshot.settings.records.folders is not None:
-        return
-    numbers = Counter(
-        path[: found.end()]
-        for path in all_files(snapshot)
-        if _NUMBERED.fullmatch(paths.name(path))
-        and not any(paths.within(path, folder) for folder in folders(snapshot))
-        and not paths.within(path, snapshot.dialect.folder)
-        and (found := _LIKELY_FOLDER.search(paths.parent(path)))
-    )
-    if others := [folder for folder, _ in numbers.most_common(_MOST_FOLDERS)]:
-        named = json.dumps([*folders(snapshot), *others], ensure_ascii=False)
-        yield printable(
-            f"There seem to be decision records in {', '.join(others)}. To have them read, put "
-            f"`folders = {named}` under `[records]` in {settings.PATH}."
-        )

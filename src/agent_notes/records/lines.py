@@ -35,7 +35,7 @@ class Line(NamedTuple):
     opens: bool = True
     """Whether it starts a paragraph, an item or a row."""
     stressed: str = ""
-    """Its last bold words, by which one of a template's statuses may be picked."""
+    """Its last bold words, which may pick one of a template's statuses, or mark an option as the winner."""
 
 
 def visible(document: Document, header: Container[int]) -> list[Line]:

@@ -10,7 +10,7 @@ from agent_notes.base.spelling import command
 from agent_notes.base.steps import finish
 from agent_notes.base.wording import printable, suggest
 from agent_notes.config.dialect import Lifecycle
-from agent_notes.documents import decision_records, packages, scope
+from agent_notes.documents import decision_records, packages, record_advice, scope
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes import places
@@ -101,8 +101,8 @@ def _of_records(snapshot: Snapshot) -> Iterator[str]:
     for path, record in files.records.items():
         if places.records(snapshot)[path].lifecycle is Lifecycle.UNKNOWN:
             yield printable(f"Of unknown standing: {path} {record.why_unknown}.")
-    yield from decision_records.unread_advice(files, "Not read")
-    yield from decision_records.advice(snapshot)
+    yield from record_advice.on_unread(files, "Not read")
+    yield from record_advice.on_folders(snapshot)
 
 
 def _finished(
@@ -131,7 +131,7 @@ def check(snapshot: Snapshot, limit: int | None = None, classes: Collection[str]
         raise CannotRun("the limit must be at least 1")
     if not scope.has_decisions(snapshot) and not logged.is_in_use(snapshot):
         lacking = f"{snapshot.root} has no {snapshot.dialect.folder} folder; start one with {command('init')}"
-        if of_records := list(decision_records.advice(snapshot)):
+        if of_records := list(record_advice.on_folders(snapshot)):
             lacking = "\n  ".join([f"found no notes and no records in {snapshot.root}", *of_records])
         raise CannotRun("\n  ".join([lacking, *packages.advice(snapshot)]))
     known = [*snapshot.dialect.classes, *[logged.CLASS] * (bool(classes) and logged.is_in_use(snapshot))]

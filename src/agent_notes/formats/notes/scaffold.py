@@ -13,7 +13,7 @@ from agent_notes.base.version import VERSION
 from agent_notes.base.wording import suggest
 from agent_notes.config import presets, settings
 from agent_notes.config.dialect import Dialect, Lifecycle
-from agent_notes.documents import decision_records
+from agent_notes.documents import record_advice
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
 from agent_notes.files.snapshot import Snapshot
@@ -56,7 +56,7 @@ def init(snapshot: Snapshot, preset: str | None, today: datetime.date, *, force:
                 draft.create(f"{folder}/.gitkeep", "")
     if not has_notes:
         _first_note(draft, today)
-    draft.advice += (_next_steps(dialect), *decision_records.welcome(draft.base))
+    draft.advice += (_next_steps(dialect), *record_advice.welcome(draft.base))
     return draft.finish(f"Set up {dialect.folder}")
 
 

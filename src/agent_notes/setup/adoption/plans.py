@@ -10,7 +10,7 @@ from agent_notes.base.wording import count, listing
 from agent_notes.check.report import Report
 from agent_notes.check.runner import Checker
 from agent_notes.config import settings
-from agent_notes.documents import decision_records, scope
+from agent_notes.documents import record_advice, scope
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
 from agent_notes.files.snapshot import Snapshot
@@ -52,7 +52,7 @@ def adopt(snapshot: Snapshot, workers: bool) -> Change:
             f"{command('fix')} would mend {fixable.total():,} of them ({kinds}); "
             f"then run {command('baseline prune')}."
         )
-    advice += decision_records.welcome(draft.snapshot)
+    advice += record_advice.welcome(draft.snapshot)
     if "rules.wrap" in described:
         advice.append(f"{command('fix')} would also join the wrapped paragraphs, if you turn `wrap` back on.")
     if not draft.snapshot.dialect.sealed:
@@ -76,7 +76,7 @@ def _require_something_read(snapshot: Snapshot) -> None:
             f"could read no note in {snapshot.root}; {command('verify')} says why:{listing(unread, 5)}"
         )
     where = f": none is at {snapshot.dialect.folder}/{places.pattern(snapshot.dialect)}" if has_notes else ""
-    advice = decision_records.welcome(snapshot) or [
+    advice = record_advice.welcome(snapshot) or [
         f"Start one with {command('new')}." if has_notes else f"Start some with {command('init')}."
     ]
     raise CannotRun(" ".join([f"found no notes to adopt in {snapshot.root}{where}.", *advice]))

@@ -11,7 +11,7 @@ from agent_notes.base.wording import count, listing, printable, shortened
 from agent_notes.check import fixing
 from agent_notes.check.runner import Checker
 from agent_notes.config.dialect import Lifecycle
-from agent_notes.documents import companions, decision_records, scope, seals, targets
+from agent_notes.documents import companions, decision_records, record_advice, scope, seals, targets
 from agent_notes.edits import words
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
@@ -44,7 +44,7 @@ def plan(snapshot: Snapshot, folder: str, note_class: str, today: datetime.date)
     draft = job.write()
     _tidy(draft, list(job.homes.values()))
     draft.kept += sorted(job.left)
-    draft.advice += decision_records.unread_advice(files._replace(unread=job.left), "Left in place")
+    draft.advice += record_advice.on_unread(files._replace(unread=job.left), "Left in place")
     return draft.finish(f"Import {count(len(job.homes), 'record')}")
 
 

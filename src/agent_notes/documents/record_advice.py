@@ -1,0 +1,63 @@
+"""What users are told of the folders and files of decision records that are not read."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from itertools import filterfalse
+
+from agent_notes.base import paths
+from agent_notes.base.spelling import command
+from agent_notes.base.wording import printable
+from agent_notes.config import settings
+from agent_notes.documents.decision_records import LIKELY_FOLDER, NUMBERED, Sorted, folders, named_by_tools
+from agent_notes.files.snapshot import Snapshot, all_files
+
+_MOST_FOLDERS = 5
+
+
+def on_unread(found: Sorted, verb: str) -> list[str]:
+    """Return sentences that name every file which is no record. `verb` says what became of them."""
+    advice = [f"{verb}: {path} {why}." for path, why in sorted(found.unread.items())]
+    if found.others:
+        advice.append(f"{verb}, since they are not records: {', '.join(found.others)}.")
+    return list(map(printable, advice))
+
+
+def welcome(snapshot: Snapshot) -> list[str]:
+    """Return what a project that is being set up should know of its records."""
+    read = [
+        printable(
+            f"The records in {folder} are read as they are; {command('import', folder)} would move them."
+        )
+        for folder in (one or "." for one in folders(snapshot))
+    ]
+    return [*read, *on_folders(snapshot)]
+
+
+def missing_folders(snapshot: Snapshot) -> list[str]:
+    """Return a sentence for each folder of records that is named, and is not there."""
+    named = snapshot.settings.records.folders
+    source = "Another tool's settings name" if named is None else f"{settings.PATH} names"
+    missing = filterfalse(snapshot.is_folder, named_by_tools(snapshot) if named is None else named)
+    return [printable(f"{source} {folder} as a folder of records, and there is none.") for folder in missing]
+
+
+def on_folders(snapshot: Snapshot) -> Iterator[str]:
+    """Yield sentences on the folders that are missing, and on those that seem to be left out."""
+    yield from missing_folders(snapshot)
+    if snapshot.settings.records.folders is not None:
+        return
+    numbers = Counter(
+        path[: found.end()]
+        for path in all_files(snapshot)
+        if NUMBERED.fullmatch(paths.name(path))
+        and not any(paths.within(path, folder) for folder in folders(snapshot))
+        and not paths.within(path, snapshot.dialect.folder)
+        and (found := LIKELY_FOLDER.search(paths.parent(path)))
+    )
+    if others := [folder for folder, _ in numbers.most_common(_MOST_FOLDERS)]:
+        named = json.dumps([*folders(snapshot), *others], ensure_ascii=False)
+        yield printable(
+            f"There seem to be decision records in {', '.join(others)}. To have them read, put "
+            f"`folders = {named}` under `[records]` in {settings.PATH}."
+        )
