@@ -165,3 +165,20 @@ def test_a_number_that_two_records_have_is_told_by_the_one_that_answers_or_is_na
     assert (silent.successions, [it.is_ambiguous for it in silent.doubts["adr/1-a.md"]]) == ({}, [True])
     answered = collected(files | {"2-c.md": with_status("Accepted\n\nSupersedes ADR-1")})
     assert (answered.successions, answered.doubts) == ({("adr/1-a.md", "adr/2-c.md"): False}, {})
+
+
+@pytest.mark.parametrize(
+    ("names", "numbers"),
+    [
+        ("ADR-1 to ADR-3", "123"),
+        ("ADRs 1–3", "123"),
+        ("0001 through 0003", "123"),
+        ("[ADR-1](1-a.md) to [ADR-2](2-a.md), and ADR-4", "124"),
+        ("ADR-1 bis ADR-4", "1234"),
+        ("ADR-1 to match ADR-3", "1"),
+    ],
+)
+def test_a_range_names_every_record_in_it(names, numbers):
+    files = {f"{number}-a.md": with_status("Accepted") for number in "1234"}
+    found = collected(files | {"5-b.md": with_status(f"Accepted. Supersedes {names}.")}).successions
+    assert found == {(f"adr/{number}-a.md", "adr/5-b.md"): False for number in numbers}

@@ -34,6 +34,8 @@ class Words(Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):
     rejected: Names = ()
     deprecated: Names = ()
     superseded: Names = ()
+    adjectives: Names = ()
+    """These statuses say nothing sure before another word, as in “Final thoughts”."""
 
     # Successions.
     superseded_by: Names = ()
@@ -43,6 +45,8 @@ class Words(Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):
     """These hold a word of `partly` or `narrowing`, and do not limit a succession."""
     narrowing: Names = ()
     """Just after a record's name, these limit a succession to a part of it."""
+    through: Names = ()
+    """Between two numbers, these make a range."""
     filler: Names = ()
     """These change nothing beside a status or a succession."""
     doubt: Names = ()

@@ -31,6 +31,7 @@ _OPENING = 120
 _REMARK = re.compile(r"[.:：]\s|[,，]|\s[–—-]\s|[(（]")
 _SHORT_REMARK = 3
 _DENIAL_WITHIN = 12
+_LONGEST_RANGE = 50
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _DEFINITION = re.compile(r" {0,3}\[([^\]]+)\]:\s*<?([^\s>]+)")
 
@@ -244,6 +245,12 @@ class Reader:
             if not targets[number].destination and targets[number + 1].destination:
                 marked = marked[: twice.start()] + marked[twice.end() :]
                 del targets[number]
+        for between in reversed(list(re.finditer(rf"(?<={_MARK})[^{_MARK}]+(?={_MARK})", marked))):
+            number = marked.count(_MARK, 0, between.start())
+            if self._words.pattern("through").fullmatch(between[0].strip()):
+                inner = _within(targets[number - 1].number, targets[number].number)
+                marked = f"{marked[: between.start()]}, {f'{_MARK}, ' * len(inner)}{marked[between.end() :]}"
+                targets[number:number] = inner
         return marked, targets
 
     def _target(self, found: re.Match[str]) -> Target | None:
@@ -270,6 +277,14 @@ class Reader:
         """Return whether a number before this word is a count or a day, as in `3 servers` and `2 March`."""
         is_joining = self._words.pattern("filler", "narrowing", "partly").fullmatch(word)
         return word.lower() in self._words.months or (word[0].islower() and not is_joining)
+
+
+def _within(first: Number | None, last: Number | None) -> list[Target]:
+    """Return the records between the two ends of a range."""
+    if not first or not last or len(first.key) > 1 or last.key[0] - first.key[0] > _LONGEST_RANGE:
+        return []
+    numbers = range(first.key[0] + 1, last.key[0])
+    return [Target(number=first._replace(digits=str(one).zfill(len(first.digits)))) for one in numbers]
 
 
 def _is_bare(target: Target) -> bool:

@@ -46,6 +46,8 @@ class _Clause(NamedTuple):
     """Whether it has no words but a status, a date and fillers."""
     is_remark: bool
     """Whether any other words are only a remark, such as who decided."""
+    is_set_off: bool
+    """Whether a filler or a mark follows the status word, which then describes no noun."""
     opener: str
     """The mark before it."""
     day: datetime.date | None
@@ -54,6 +56,7 @@ class _Clause(NamedTuple):
 def read(value: Sequence[Line], words: Vocabulary) -> Status | None:
     """Return what a status's lines come to. None if they hold nothing that could be a status."""
     said: list[_Clause] = []
+    unread: list[_Clause] = []
     aside, follows_status = None, False
     for line in lines.unwrapped(value):
         if _is_about_another(line, words, follows=bool(said)):
@@ -64,6 +67,7 @@ def read(value: Sequence[Line], words: Vocabulary) -> Status | None:
             is_plain = all(clause.is_bare for clause in clauses) or (opening.is_remark and opening.day)
             if not said or (is_plain and (line.opens or follows_status) and not _is_label(line)):
                 said += _statuses(clauses[clauses.index(opening) :])
+                unread += (clause for clause in clauses if clause not in said)
         elif opening and not said and not words.pattern("supersedes").match(line.text):
             aside = aside or line
             if not re.match(r"[^\W\d][\w ]{0,30}[:：]", line.text):  # A field may stand above the status.
@@ -71,7 +75,8 @@ def read(value: Sequence[Line], words: Vocabulary) -> Status | None:
         follows_status = bool(opening and opening.status)
     if not said:
         return Status(UNKNOWN, aside) if aside else None
-    return _chosen(said, words) or _latest(said)
+    status = _chosen(said, words) or _latest(said)
+    return Status(UNKNOWN, status.line) if any(_puts_in_doubt(one, status) for one in unread) else status
 
 
 def alone(line: Line, words: Vocabulary) -> bool:
@@ -109,6 +114,16 @@ def _statuses(clauses: list[_Clause]) -> Iterator[_Clause]:
         if clause.status and clause.is_remark and (clause.day or (clause.is_bare and not is_in_prose)):
             yield clause
         is_in_prose |= not clause.is_bare
+
+
+def _puts_in_doubt(clause: _Clause, status: Status) -> bool:
+    """Return whether prose on a status's own line may tell its next step, as “reverted in PR 12” does."""
+    later = clause.status
+    if not later or later.line is not status.line or later.standing not in _NEXT.get(status.standing, ()):
+        return False
+    if clause.opener in ("(", "（", ".", "。") and later.standing != "deprecated":
+        return False
+    return clause.is_remark or clause.is_set_off
 
 
 def _chosen(said: list[_Clause], words: Vocabulary) -> Status | None:
@@ -207,9 +222,10 @@ def _clause(line: Line, text: str, within: range, words: Vocabulary, first: str)
             words.pattern("doubt").match(prose) or re.match(f"[{UNSPACED}]", prose)
         )
         is_sentence = standing == "proposed" and len(prose.split()) > 2  # As “Open questions are kept here”.
-        standing = UNKNOWN if is_denied or is_sentence else standing
+        is_adjective = words.pattern("adjectives").fullmatch(text[within.start : status_end].strip())
+        standing = UNKNOWN if is_denied or is_sentence or is_adjective else standing
     status = Status(standing, line, _rest(text[status_end:], words), day) if standing else None
-    return _Clause(status, not prose, is_remark, "", day)
+    return _Clause(status, not prose, is_remark, is_set_off, "", day)
 
 
 def _status_at(text: str, position: int, end: int, words: Vocabulary, first: str) -> re.Match[str] | None:
