@@ -97,3 +97,46 @@ def test_options_as_people_list_them(text, names):
 )
 def test_an_option_that_the_decision_may_keep_is_not_called_rejected(decision):
     assert lost(f"{LISTED}## Decision\n\n{decision}") == ["Wood"]
+
+
+WORDY = (
+    "## Options\n\n- Buy the heat from the town\n- Burn pellets in the cellar\n"
+    "- Put solar panels on the roof\n\n## Decision\n\n"
+)
+TOWN, PELLETS, SOLAR = (
+    "Buy the heat from the town",
+    "Burn pellets in the cellar",
+    "Put solar panels on the roof",
+)
+
+
+@pytest.mark.parametrize(
+    ("decision", "names"),
+    [
+        ("We chose the option to burn wood pellets in our cellar.", [TOWN, SOLAR]),
+        ("Burn pellets down in the old cellar, all winter.", [TOWN, SOLAR]),
+        ("Chosen option: From now on, the cellar is where pellets burn", [TOWN, SOLAR]),
+        ("Burning pellets in a cellar is the best way.", [TOWN, SOLAR]),
+        ("We will use pellets in the cellar instead of solar panels on the roof.", [TOWN, SOLAR]),
+        ("We will use pellets in the cellar.\n\nSome solar panels may follow.", [TOWN]),
+        ("We will not use pellets in the cellar.", []),
+        ("Pellets in the cellar attract mice.", []),
+        ("We will use a stove to replace the pellets in the cellar.", []),
+        ("We will use the cellar.", []),
+    ],
+)
+def test_a_winner_may_be_named_in_other_words(decision, names):
+    assert lost(WORDY + decision) == names
+
+
+@pytest.mark.parametrize(
+    "decision",
+    ["It is recommended to use a metered supply of gas.", "Gas stands out as the optimal choice for us."],
+)
+def test_other_words_may_stand_between_a_short_name_and_its_verb(decision):
+    assert lost(f"{LISTED}## Decision\n\n{decision}") == ["Oil", "Wood"]
+
+
+def test_an_option_that_is_listed_and_also_an_alternative_lost_once():
+    text = f"{LISTED}## Decision\n\nWe use gas.\n\n## Alternatives\n\n### Oil in a tank\n\nIt smells."
+    assert lost(text) == ["Wood", "Oil in a tank"]

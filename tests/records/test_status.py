@@ -216,6 +216,9 @@ def test_a_folder_gives_the_status_of_a_record_that_has_none():
         ("Implemented, later removed", "deprecated"),
         ("Accepted & removed", "accepted"),  # The decision was to remove something.
         ("Accepted, later reverted in PR 12", "unknown"),
+        ("Implemented and then removed", "deprecated"),
+        ("Accepted (since removed)", "deprecated"),
+        ("Accepted then rejected", "rejected"),
         ("Accepted. Rolled back after the outage.", "unknown"),
         ("Accepted by Kim, rejected by Lee", "unknown"),
         ("Proposed by Kim, accepted by Lee", "unknown"),

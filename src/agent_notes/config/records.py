@@ -62,6 +62,8 @@ class Words(Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):
     chosen: Names = ()
     """A label before the winner's name."""
     choose: Names = ()
+    best: Names = ()
+    """These praise the winner after its name."""
     instead: Names = ()
     """These stand just before a loser's name."""
     won: Names = ()

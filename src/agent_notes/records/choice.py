@@ -18,8 +18,8 @@ class Decision:
 
     def __init__(self, paragraphs: Sequence[str], words: Vocabulary) -> None:
         """`paragraphs` are as written, each on one line."""
-        self._words = words
-        self._labelled = self._named(paragraphs)
+        self._words, self.paragraphs = words, paragraphs
+        self.labelled = self._named(paragraphs)
         self._opening = paragraphs[0] if paragraphs else ""
 
     def _named(self, paragraphs: Sequence[str]) -> list[str]:
@@ -44,11 +44,11 @@ class Decision:
 
         `beside` is the paragraph that follows the options, which may name the winner too.
         """
-        if named := self._labelled or self._named([beside]):
+        if named := self.labelled or self._named([beside]):
             return nearest(options, named, self._words, exactly=exactly)
         names = self._all_names(options, is_numbered=not exactly)
         for paragraph in (self._opening, beside):
-            said = self._sentences(paragraph)
+            said = self.sentences(paragraph)
             picked = {
                 number
                 for number, own in enumerate(names)
@@ -60,9 +60,9 @@ class Decision:
 
     def mentioned(self, options: Sequence[str], beside: str = "", *, without: str = "") -> set[int]:
         """Return the options that the decision names and says nothing against, which may have won too."""
-        instead, doubt = (_spaced(self._words, kind) for kind in ("instead", "doubt"))
-        said = self._sentences(" and ".join(self._labelled) or self._opening) + self._sentences(beside)
-        said = [sentence for sentence in said if sentence not in self._sentences(without)]
+        instead, doubt = (spaced(self._words, kind) for kind in ("instead", "doubt"))
+        said = self.sentences(" and ".join(self.labelled) or self._opening) + self.sentences(beside)
+        said = [sentence for sentence in said if sentence not in self.sentences(without)]
         return {
             number
             for number, own in enumerate(self._all_names(options, is_numbered=True))
@@ -72,7 +72,8 @@ class Decision:
             and not re.search(rf"(?<!\S)(?:{instead} {name}|{name}(?: \S+){{0,2}} {doubt})(?!\S)", sentence)
         }
 
-    def _sentences(self, paragraph: str) -> list[str]:
+    def sentences(self, paragraph: str) -> list[str]:
+        """Return each sentence as its `tokens` with spaces between them, less its reason."""
         sentences = re.split(r"[.;!?]\s|[。；]", lines.without_destinations(paragraph))
         return [" ".join(tokens(self._without_reason(sentence))) for sentence in sentences]
 
@@ -82,17 +83,14 @@ class Decision:
 
     def _names(self, option: str, place: str) -> list[str]:
         """Return patterns for an option's names: its first words, and its label or its place in the list."""
-        label, rest = labelled(option, self._words)
-        label = label or place
-        bold = re.match(r"\s*(\*\*|__)(.+?)\1", rest)
-        name = tokens(bold[2] if bold else _END_OF_NAME.split(lines.without_destinations(rest))[0])
+        label, name = labelled(option, self._words)[0] or place, short_name(option, self._words)
         found = [re.escape(" ".join(name))] if name else []
-        return found + ([rf"{_spaced(self._words, 'option')} (?:\w and )?{label}"] if label else [])
+        return found + ([rf"{spaced(self._words, 'option')} (?:\w and )?{label}"] if label else [])
 
     def _picks(self, sentence: str, name: str) -> bool:
         if not re.search(name, sentence):
             return False  # The whole pattern is slow to compile.
-        choose, won, doubt = (_spaced(self._words, kind) for kind in ("choose", "won", "doubt"))
+        choose, won, doubt = (spaced(self._words, kind) for kind in ("choose", "won", "doubt"))
         before = rf"(?<!\S){choose} (?:(?:the|an?|el|la|o|le|den|die|das) )?{name}(?!\S)"
         after = rf"(?<!\S){name} (?:v?\d+ ){{0,3}}(?:(?:is|was|has been|wurde|est) )?{won}(?!\S)"
         found = re.search(rf"{before}|{after}|^{name}$", sentence)
@@ -104,10 +102,17 @@ class Decision:
 
 
 @cache
-def _spaced(words: Vocabulary, kind: str) -> str:
-    """Return a pattern for the words of a kind in a text that is split into `tokens`."""
-    spelled = {re.escape(" ".join(tokens(word))) for word in words.listed(kind)}
+def spaced(words: Vocabulary, *kinds: str) -> str:
+    """Return a pattern for the words of these kinds in a text that is split into `tokens`."""
+    spelled = {re.escape(" ".join(tokens(word))) for word in words.listed(*kinds)}
     return f"(?:{'|'.join(sorted(spelled, key=len, reverse=True))})"
+
+
+def short_name(option: str, words: Vocabulary) -> list[str]:
+    """Return the tokens of an option's bold lead or first clause."""
+    rest = labelled(option, words)[1]
+    bold = re.match(r"\s*(\*\*|__)(.+?)\1", rest)
+    return tokens(bold[2] if bold else _END_OF_NAME.split(lines.without_destinations(rest))[0])
 
 
 def labelled(option: str, words: Vocabulary) -> tuple[str, str]:

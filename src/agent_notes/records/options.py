@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from agent_notes.files.document import Document
-from agent_notes.records import choice, lines
+from agent_notes.records import choice, lines, paraphrase
 from agent_notes.records.lines import ITEM, Line
 from agent_notes.records.outline import CORE, WEIGHING, Outline, Section
 from agent_notes.records.words import Vocabulary
@@ -59,6 +59,14 @@ def weigh(document: Document, visible: list[Line], outline: Outline, words: Voca
         (others if are_others else listed).extend(found)
     in_sentences = [] if listed or argued else list(reader.in_sentences(weighing))
     lost = reader.losers(listed[:_MOST_OPTIONS], argued[:_MOST_OPTIONS])
+    if lost:
+        # A name in the list is the same option as its entry among the alternatives, which says more.
+        names = [option.name for option in others[:_MOST_OPTIONS]]
+        lost = [
+            one
+            for one in lost
+            if one.is_section or not choice.nearest(names, [one.name], words, exactly=True)
+        ]
     winners = [others[number] for number in reader.winners(others[:_MOST_OPTIONS], exactly=True)]
     return Options(
         sorted([*(lost or []), *in_sentences, *(one for one in others if one not in winners)], key=_position),
@@ -257,7 +265,9 @@ class _Reader:
         names, beside = [option.name for option in options], "" if beside.startswith("#") else beside
         won = self._decision.among(names, beside, exactly=exactly) & unmarked
         if not won and not exactly:
-            return won
+            won = paraphrase.winners(names, self._decision, self._words) & unmarked
+            if not won:
+                return won
         return won | (self._decision.mentioned(names, "" if exactly else beside) & unmarked)
 
     def _mark(self, option: Option) -> str | None:

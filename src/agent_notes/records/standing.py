@@ -18,7 +18,7 @@ _NEXT = {
 }
 """What a record can become without being reopened."""
 _BREAK = re.compile(
-    r"(?i)([,;，；。!(（)）|/／&但]|\.(?!\w)|→|->|=>|\s[-–—]\s|\b(?:or|ou|oder|and|but|then)\b)"
+    r"(?i)([,;，；。!(（)）|/／&但]|\.(?!\w)|→|->|=>|\s[-–—]\s|\b(?:or|ou|oder|and|but)\b|(?=\bthen\b))"
 )
 _OR = ("|", "/", "／", "or", "ou", "oder")
 _ARROWS = ("→", "->", "=>")
