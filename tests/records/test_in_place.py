@@ -213,6 +213,23 @@ def test_a_folder_that_is_not_read_is_named_with_its_setting(team):
     assert 'folders = ["wiki/adr"]' in team.an("list", status=2).stderr
 
 
+def test_a_folder_is_also_named_for_files_that_call_themselves_records(empty):
+    empty.write("docs/design/adr-001-oil.md", with_status("Accepted")).write("docs/001-intro.md", "# Intro\n")
+    assert 'folders = ["docs/design"]' in empty.an("list", status=2).stderr
+
+
+def test_an_empty_folder_is_not_said_to_hold_records(empty):
+    empty.write("adr/README.md", "# Index\n").write(".agents/an.toml", '[records]\nfolders = ["adr"]\n')
+    done = empty.an("init")
+    assert "an import" not in done.stdout + done.stderr
+
+
+def test_a_readme_that_copies_its_folders_index_is_no_second_record(project):
+    for name in ("README.md", "index.md"):
+        project.write(f"adr/oil/{name}", with_status("Accepted"))
+    assert list(standings(project)) == ["adr/oil/index.md"]
+
+
 def test_a_project_adds_its_own_words_and_they_count_at_once(team):
     assert agent_notes.recall(team.root, "zeppelins") == []
     team.write(".agents/an.toml", '[records.words]\nrejected = ["perhaps"]\nproposed = ["accepted"]\n')

@@ -77,6 +77,7 @@ def test_no_day_is_guessed(header):
         ("1.md", f"# Oil\n{BODY}\n---\n**Date**: 2021-03-04\n", "2021-03-04"),
         ("2021-03-04-oil.md", f"Status: Superseded by ADR-3 on 2023-01-01\n{BODY}", "2021-03-04"),
         ("1.md", f"Status: Accepted, review by 2026-01-01\n{BODY}", "None"),
+        ("1.md", f"# Oil\n## Changelog\n- 2022/01/02: typo\n- 2021/03/04: draft\n{BODY}", "2021-03-04"),
         ("1.md", f"Date: March 2021\nLast updated: 2024-05-06\n{BODY}", "None"),
     ],
 )

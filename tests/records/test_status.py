@@ -289,3 +289,16 @@ def test_no_status_is_in_force_and_a_doubtful_one_is_unknown(text, standing):
 def test_the_reason_for_a_rejection(header, reason):
     found = read(f"# Oil\n\n{header}\n{BODY}").reason
     assert (found and found.text) == reason
+
+
+@pytest.mark.parametrize(
+    ("decision", "is_reason"),
+    [
+        ("We decided not to burn oil. It leaks.", True),
+        ("We burn oil.", False),
+        ("We decided against gas, and burn oil.", False),
+    ],
+)
+def test_a_decision_is_the_reason_only_if_it_turns_the_idea_down(decision, is_reason):
+    found = read(with_status("Rejected", body=f"\n## Decision\n\n{decision}\n")).reason
+    assert (found and found.text) == (decision if is_reason else None)

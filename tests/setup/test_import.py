@@ -166,7 +166,7 @@ def record(title, status="Accepted", date="2020-01-02", decision="We do.", more=
     [
         ("We will use MySQL, because PostgreSQL is new to us.", "* PostgreSQL"),
         ("PostgreSQL was chosen.", "* MySQL"),
-        ("We chose Postgres, because MySQL lacks it.", None),
+        ("We chose Postgres, because MySQL lacks it.", "* MySQL"),
         ("MySQL is too weak. We take the second option.", None),
         ("We don't use MySQL.", None),
         ("We stop using MySQL.", None),
@@ -296,3 +296,22 @@ def test_bold_labels_become_the_sections(project):
         "## Alternatives considered\n\n- **Oil:** it smells.\n\n## Consequences\n\nWarm.\n\n"
     )
     assert project.read("README.md") == f"[A]({moved.destination})\n"
+
+
+def test_a_wrapped_status_between_rules_leaves_the_decision(project):
+    project.write(
+        "adr/1-a.md", "# A\n\n---\n\nStatus: accepted, for as long as\nthe tank lasts.\n\n---\n\nGas.\n"
+    )
+    [moved] = agent_notes.import_records(project.root, "adr").moved
+    text = project.read(moved.destination)
+    assert "## Decision\n\nGas.\n\n## Alternatives" in text
+    assert text.endswith("- Status: accepted, for as long as the tank lasts.\n")
+
+
+def test_options_that_are_sections_of_their_own_move_if_they_lost(project):
+    text = "# A\n\n## Option A: Oil\n\nIt smells.\n\n## Option B: Gas\n\nClean.\n\n## Decision\n\nOption B\n"
+    [moved] = agent_notes.import_records(project.write("adr/1-a.md", text).root, "adr").moved
+    assert (
+        "## Option B: Gas\n\nClean.\n\n## Decision\n\nOption B\n\n"
+        "## Alternatives considered\n\n### Option A: Oil\n\nIt smells.\n\n## Consequences"
+    ) in project.read(moved.destination)

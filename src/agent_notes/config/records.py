@@ -27,6 +27,8 @@ class Words(Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):
     consequences: Names = ()
     aside: Names = ()
     """A section that decides nothing."""
+    history: Names = ()
+    """A section that lists the record's revisions."""
 
     # Statuses.
     accepted: Names = ()
@@ -68,6 +70,8 @@ class Words(Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):
     """These stand just before a loser's name."""
     won: Names = ()
     lost: Names = ()
+    dismissed: Names = ()
+    """These say that the team turned an idea down, and not that a program rejects its input."""
     nothing: Names = ()
 
     months: Names = ()

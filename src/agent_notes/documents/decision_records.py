@@ -187,6 +187,8 @@ def _why_no_record(snapshot: Snapshot, path: str) -> str | None:
     if names.speaks_of_template(path) and record.standing == "unknown":
         return ""
     if names.is_index(path):
+        if _copies_an_index(snapshot, path):
+            return ""
         return None if (is_numbered or record.has_known_sections) and _has_own_folder(snapshot, path) else ""
     if record.status or record.has_known_sections or (is_numbered and record.has_text):
         return None
@@ -207,6 +209,14 @@ def _is_attachment(snapshot: Snapshot, path: str) -> bool:
                 return True
             return not numbers and not names.is_index(path) and any(map(names.is_index, beside))
     return False
+
+
+def _copies_an_index(snapshot: Snapshot, path: str) -> bool:
+    """A site shows a folder's `index.md` and GitHub its README, so some teams keep the same text in both."""
+    index = paths.join(paths.parent(path), "index.md")
+    return (
+        path != index and bool(snapshot.layout.entry(index)) and snapshot.data(index) == snapshot.data(path)
+    )
 
 
 def _has_own_folder(snapshot: Snapshot, index: str) -> bool:

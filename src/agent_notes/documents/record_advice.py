@@ -9,7 +9,14 @@ from agent_notes.base import paths
 from agent_notes.base.spelling import command
 from agent_notes.base.wording import printable
 from agent_notes.config import settings
-from agent_notes.documents.decision_records import LIKELY_FOLDER, NUMBERED, Sorted, folders, named_by_tools
+from agent_notes.documents.decision_records import (
+    LIKELY_FOLDER,
+    NUMBERED,
+    Sorted,
+    folders,
+    in_place,
+    named_by_tools,
+)
 from agent_notes.files.snapshot import Snapshot, all_files
 
 _MOST_FOLDERS = 5
@@ -25,11 +32,15 @@ def on_unread(found: Sorted, verb: str) -> list[str]:
 
 def welcome(snapshot: Snapshot) -> list[str]:
     """Return what a project that is being set up should know of its records."""
+    records = in_place(snapshot).records
+    filled = (
+        folder or "." for folder in folders(snapshot) if any(paths.within(path, folder) for path in records)
+    )
     read = [
         printable(
             f"The records in {folder} are read as they are; {command('import', folder)} would move them."
         )
-        for folder in (one or "." for one in folders(snapshot))
+        for folder in filled
     ]
     return [*read, *on_folders(snapshot)]
 
@@ -48,12 +59,12 @@ def on_folders(snapshot: Snapshot) -> Iterator[str]:
     if snapshot.settings.records.folders is not None:
         return
     numbers = Counter(
-        path[: found.end()]
+        folder
         for path in all_files(snapshot)
         if NUMBERED.fullmatch(paths.name(path))
         and not any(paths.within(path, folder) for folder in folders(snapshot))
         and not paths.within(path, snapshot.dialect.folder)
-        and (found := LIKELY_FOLDER.search(paths.parent(path)))
+        and (folder := _likely_folder(path))
     )
     if others := [folder for folder, _ in numbers.most_common(_MOST_FOLDERS)]:
         named = json.dumps([*folders(snapshot), *others], ensure_ascii=False)
@@ -61,3 +72,10 @@ def on_folders(snapshot: Snapshot) -> Iterator[str]:
             f"There seem to be decision records in {', '.join(others)}. To have them read, put "
             f"`folders = {named}` under `[records]` in {settings.PATH}."
         )
+
+
+def _likely_folder(path: str) -> str:
+    """Return the folder above a numbered file whose name speaks of records, or its own if the file's does."""
+    if found := LIKELY_FOLDER.search(paths.parent(path)):
+        return path[: found.end()]
+    return paths.parent(path) if paths.name(path).lower().startswith("adr") else ""

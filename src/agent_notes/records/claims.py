@@ -29,6 +29,7 @@ _ENDS_A_PART = re.compile(r"\b(?:of|in|from|de|du|do|da|von|aus)\s*$")
 _OPENING = 120
 """Outside the status a claim opens its paragraph, so only this many characters are searched."""
 _REMARK = re.compile(r"[.:：]\s|[,，]|\s[–—-]\s|[(（]")
+_BRACKETS = re.compile(r"[(（「][^(（「\ue000]*[)）」]")
 _SHORT_REMARK = 3
 _DENIAL_WITHIN = 12
 _LONGEST_RANGE = 50
@@ -161,12 +162,18 @@ class Reader:
             return None
         is_passive = bool(words.pattern("superseded_by").fullmatch(word[0]))
         gap = "".join(filter(None, word.groups()))
-        is_of_a_part = not is_of_record and not (
-            is_passive and self._standing in ("superseded", "deprecated")
-        )
+        is_confirmed = is_passive and self._standing in ("superseded", "deprecated")
+        is_of_a_part = not is_of_record and not is_confirmed
         is_narrowed = (
             _MARK not in gap and bool(words.pattern("narrowing").search(gap)) and not self._says_nothing(gap)
         )
+        # A Japanese verb comes last, so its gap takes in any sentence that happens to name a record.
+        if _MARK in gap and word[0].startswith(gap) and not is_confirmed:
+            before, *_, after = words.pattern("partly").sub("", _BRACKETS.sub("", gap)).split(_MARK)
+            is_narrowed = not is_passive and bool(words.pattern("narrowing").match(after.lstrip()))
+            is_beside_verb = is_narrowed or not re.search(r"[^\W\d]", after)
+            if not is_beside_verb or not (is_status or self._says_nothing(before)):
+                return None
         return _Verb(is_passive, self._is_partial(f"{subject} {word[0]}") or is_of_a_part or is_narrowed)
 
     def _claims(self, verb: _Verb, text: str, targets: list[Target], line: int) -> Iterator[Claim]:

@@ -54,6 +54,13 @@ def weigh(document: Document, visible: list[Line], outline: Outline, words: Voca
             (items, tables), (sections, rest) = reader.items(part, with_prose=True), reader.subsections(part)
             others += sections or items
             comparisons += [*tables, *rest]
+    # Without a winner, such sections may as well be ways of use that the decision offers.
+    beaten = (
+        []
+        if listed or argued
+        else reader.losers([], reader.labelled_sections(weighing)[:_MOST_OPTIONS]) or []
+    )
+    weighing += (option.lines for option in beaten)
     for are_others, found in reader.in_prose(weighing):
         weighing.append(range((found[0].lead or found[0].lines).start, found[-1].lines.stop))
         (others if are_others else listed).extend(found)
@@ -69,7 +76,10 @@ def weigh(document: Document, visible: list[Line], outline: Outline, words: Voca
         ]
     winners = [others[number] for number in reader.winners(others[:_MOST_OPTIONS], exactly=True)]
     return Options(
-        sorted([*(lost or []), *in_sentences, *(one for one in others if one not in winners)], key=_position),
+        sorted(
+            [*(lost or []), *beaten, *in_sentences, *(one for one in others if one not in winners)],
+            key=_position,
+        ),
         sorted([*winners, *comparisons], key=_position),
         weighing,
         lost is None,
@@ -116,6 +126,20 @@ class _Reader:
             elif part.role in ("comparison", "decision"):
                 rest.append(option)
         return options, rest
+
+    def labelled_sections(self, known: list[range]) -> list[Option]:
+        """Return the sections such as “Option B: Disks” that stand under no heading for options."""
+        found = [
+            Option(range(part.heading.line, part.end), part.heading.title, is_section=True)
+            for part in self._outline.parts
+            if self._words.pattern("option").match(part.heading.text)
+            and choice.labelled(part.heading.text, self._words)[0]
+        ]
+        around = [*known, *(option.lines[1:] for option in found)]
+        found = [option for option in found if not any(option.lines.start in numbers for numbers in around)]
+        labels = {choice.labelled(option.name, self._words)[0] for option in found}
+        # Labels that come again are those of several questions, each with a winner of its own.
+        return found if len(labels) == len(found) > 1 else []
 
     def items(self, section: Section, *, with_prose: bool = False) -> tuple[list[Option], list[Option]]:
         """Return the options above any subsection, and the tables there that only compare them."""
@@ -250,6 +274,8 @@ class _Reader:
         other, option = (words.pattern(kind).search(opening) for kind in ("other", "option"))
         if not other or words.pattern("doubt").search(opening):
             return False
+        if words.pattern("lost").fullmatch(other[0]) and not option:
+            return opening[other.end() :].startswith(":") or bool(words.pattern("dismissed").search(opening))
         is_turned_down = re.search(r"\bbut\b", paragraph) or words.pattern("lost", "doubt").search(paragraph)
         is_weighed = words.pattern("considered").search(opening) and is_turned_down
         return bool(is_weighed or (option and option.end() > other.end()))

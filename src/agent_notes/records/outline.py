@@ -45,9 +45,12 @@ class Outline:
         own = {section.heading: section for section in self.sections}
         self.parts = [own.get(one) or Section(roles[one], one, document.section_end(one)) for one in rest]
         """The sections, and all their subsections."""
+        self._proposed = words.pattern("proposed")
 
     def section(self, role: str) -> Section | None:
-        return next((section for section in self.sections if section.role == role), None)
+        """Return the first section with a role. A Decision counts before a Proposal, wherever it stands."""
+        found = (section for section in self.sections if section.role == role)
+        return min(found, key=lambda section: bool(self._proposed.search(section.heading.text)), default=None)
 
     def part(self, role: str) -> Section | None:
         return self.section(role) or next((part for part in self.parts if part.role == role), None)

@@ -31,11 +31,13 @@ def winners(options: Sequence[str], decision: choice.Decision, words: Vocabulary
         return set()
     names = [choice.short_name(option, words) for option in options]
     telling = _telling(names, words)
-    won = set()
+    won, opener = set(), _opening_label(paragraphs[0], words) if paragraphs else ""
     for number, name in enumerate(names):
         taken = said[0] if decision.labelled else _taken(said[0], name, words)
         label = choice.labelled(options[number], words)[0]
-        is_by_label = label and re.search(rf"(?<!\S){choice.spaced(words, 'option')} {label}(?!\S)", taken)
+        is_by_label = label and (
+            label == opener or re.search(rf"(?<!\S){choice.spaced(words, 'option')} {label}(?!\S)", taken)
+        )
         if is_by_label or _share(telling[number], taken) >= _LEAST_OF_WINNER:
             won.add(number)
     if not won:
@@ -44,8 +46,16 @@ def winners(options: Sequence[str], decision: choice.Decision, words: Vocabulary
     return won | {
         number
         for number, own in enumerate(telling)
-        if not own - theirs or _share(own - theirs, " ".join(said)) >= _LEAST_OF_SPARED
+        if (names[number] and own <= theirs) or _share(own - theirs, " ".join(said)) >= _LEAST_OF_SPARED
     }
+
+
+def _opening_label(paragraph: str, words: Vocabulary) -> str:
+    """Return the label of a verdict such as “Option 4, we write our own”. “Option 4 is dear” is none."""
+    opening = re.match(r"[*_]*([^\W\d_]+ \w+)[*_]*(?:\s*[,:–—-]| (\w+))", paragraph)
+    if not opening or (opening[2] and not words.pattern("remark").fullmatch(opening[2])):
+        return ""
+    return choice.labelled(opening[1], words)[0]
 
 
 def _taken(sentence: str, name: list[str], words: Vocabulary) -> str:

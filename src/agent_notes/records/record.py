@@ -135,7 +135,11 @@ class Record:
             return None
         # With no sections, what follows the status is the record's whole text.
         header = [field for field in self.fields if field.kind or self.outline.sections]
-        return stated.reason(self.status, header, self.words)
+        if found := stated.reason(self.status, header, self.words):
+            return found
+        decision = self.outline.part("decision")
+        said = [self.visible[number] for number in decision.body] if decision else []
+        return stated.dismissal(said, self.title, self.words)
 
     @lazy
     def dates(self) -> list[tuple[str, dates.Written | None]]:
@@ -151,8 +155,16 @@ class Record:
             texts.append(self._stated.day.isoformat())
         loose = [one for one in self.fields if one.kind in ("", "status")]
         texts += (line.text for one in loose for line in one.value if self._is_date_line(line.text))
-        texts = texts or [field.text for field in self._labelled("updated")]
+        texts = texts or self._first_revision() or [field.text for field in self._labelled("updated")]
         return [(text, dates.first_in(text, self.words)) for text in texts]
+
+    def _first_revision(self) -> list[str]:
+        """Return the earliest day in its list of revisions, which may run either way."""
+        history = self.words.pattern("history")
+        parts = (part for part in self.outline.parts if history.fullmatch(part.heading.text))
+        found = (dates.first_in(self.visible[line].text, self.words) for part in parts for line in part.body)
+        days = [date.day() for date in found if date]
+        return [min(map(str, days))] if days and all(days) else []
 
     def _is_date_line(self, text: str) -> bool:
         opening = self.words.pattern("filler", "proposed", "accepted", "rejected").sub("", text)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from agent_notes.records import dates, fields, lines, standing
+from agent_notes.records import choice, dates, fields, lines, standing
 from agent_notes.records.fields import Field
 from agent_notes.records.lines import Line
 from agent_notes.records.outline import OF_THE_HEADER, WEIGHING, Outline, Section
@@ -126,7 +126,19 @@ def reason(status: Status, header: list[Field], words: Vocabulary) -> Line | Non
     labelled = [line for field in header if field.kind == "reason" for line in field.value]
     others = [line for field in header if field.kind in ("status", "") for line in field.value]
     below = [line for line in others if line.number > status.line.number]
-    prose = [line for line in (*labelled, *below) if _is_prose(line, words)]
+    return _first_paragraph([line for line in (*labelled, *below) if _is_prose(line, words)])
+
+
+def dismissal(decision: list[Line], title: str, words: Vocabulary) -> Line | None:
+    """Return a decision's first paragraph, if it turns down what the title names."""
+    paragraph = _first_paragraph([line for line in decision if line.text])
+    clause = re.split(r"[,.;]\s|\sbut\s", paragraph.text)[0] if paragraph else ""
+    topic = set(choice.tokens(title)).difference(words.listed("filler", "choose", "remark"), ["of"])
+    is_of_the_topic = not topic.isdisjoint(choice.tokens(clause))
+    return paragraph if is_of_the_topic and words.pattern("dismissed").search(clause) else None
+
+
+def _first_paragraph(prose: list[Line]) -> Line | None:
     paragraph = prose[:1]
     for line in prose[1:]:
         if line.opens or line.number != paragraph[-1].number + 1:

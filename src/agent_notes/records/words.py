@@ -14,10 +14,8 @@ VERBS = ("superseded_by", "supersedes")
 LABELS = ("title", "status", "date", "created", "updated", "reason", *VERBS)
 """The kinds of field that a header may have."""
 STANDINGS = ("accepted", "proposed", "rejected", "deprecated", "superseded")
-_HEADINGS = (
-    *("decision", "problem", "options", "alternatives", "arguments", "consequences"),
-    *("metadata", *LABELS, "comparison", "aside"),
-)
+_SECTIONS = ("decision", "problem", "options", "alternatives", "arguments")
+_HEADINGS = (*_SECTIONS, "consequences", "metadata", *LABELS, "comparison", "aside")
 
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 """The characters of the scripts that put no space between words."""
@@ -80,6 +78,11 @@ class Vocabulary:
         if kind := self.kind_of(bare, _HEADINGS):
             return kind
         whole, _ = self._tables(_HEADINGS)
+        # A team's own word may stand before the usual heading, as in “Assessment - Considered Options”.
+        if (usual := re.fullmatch(r"\w+ [-–—] (\w+ .+)", bare)) and (
+            kind := self.kind_of(usual[1], _SECTIONS)
+        ):
+            return kind
         first, *others = (
             whole.get(folded(_NUMBERING.sub("", part))) for part in _PARTS.split(bare, maxsplit=2)
         )

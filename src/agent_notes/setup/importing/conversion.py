@@ -1,7 +1,8 @@
 """Writes a record's own lines in the order and under the headings of a note."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
+from itertools import takewhile
 from typing import NamedTuple
 
 from agent_notes.config.dialect import (
@@ -70,7 +71,8 @@ class Conversion:
         status = [Line(dialect.status_line(self._lifecycle, reason))]
         if archived and dialect.archived_label:
             status.append(Line(dialect.archived_label + archived))
-        self._moved.update(self._fields)
+        self._moved.update(number for field in self._fields for number in field)
+        self._moved.update(self._rules_around_fields())
         if self._outline.title:
             self.replaced.append(self._outline.title.title)
         return [
@@ -88,8 +90,8 @@ class Conversion:
             ),
         ]
 
-    def _field_lines(self) -> list[int]:
-        """Return the header's lines that are whole fields or successions, and not a sentence's start."""
+    def _field_lines(self) -> list[range]:
+        """Return the lines of each whole field or succession in the header. A sentence's start is none."""
         document, claims = self._document, {claim.line for claim in self.record.claims}
         outside_code = [number for number in self._outline.preamble if not document.in_code(number)]
         if not self._has_sections:  # Its whole text is here, in which any item may have a label.
@@ -99,11 +101,30 @@ class Conversion:
             outside_code = [number for number in outside_code if number in header or number in claims]
         fields = {number: found for number in outside_code if (found := _FIELD.match(document.lines[number]))}
         own = [number for number in outside_code if number in claims and "|" not in document.lines[number]]
-        return sorted(
-            number
-            for number in {*own, *(number for number, found in fields.items() if found["value"])}
-            if number + 1 in fields or document.line(number + 1).strip()[:1] in ("", "#")
-        )
+        whole: list[range] = []
+        for number in sorted({*own, *(number for number, found in fields.items() if found["value"])}):
+            end = self._end_of_field(number, fields)
+            is_whole = end in fields or document.line(end).strip()[:1] in ("", "#")
+            if is_whole and not (whole and number in whole[-1]):
+                whole.append(range(number, end))
+        return whole
+
+    def _end_of_field(self, start: int, fields: Container[int]) -> int:
+        """Only the status may be a wrapped sentence. Any other label that text follows may be prose."""
+        status, end = self.record.status, start + 1
+        if status and status.line.number == start:
+            for line in self.record.visible[end:]:
+                if line.opens or not line.text or line.number in fields:
+                    break
+                end += 1
+        return end
+
+    def _rules_around_fields(self) -> list[int]:
+        """Return the horizontal rules that only set off the fields, if those have moved."""
+        left = (number for number in self._outline.preamble if number not in self._moved)
+        filled = (number for number in left if self._document.lines[number].strip())
+        rules = takewhile(lambda number: self._document.lines[number].strip() == "---", filled)
+        return list(rules) if self._fields else []
 
     def _body(self) -> Lines:
         outline, dialect = self._outline, self._dialect
@@ -258,7 +279,8 @@ class Conversion:
         facts = [f"Imported from: {escaping.literal(stem)}"]
         for key, field in record.front.items():
             facts.append(f"{key}: {escaping.literal(', '.join(field.items or [field.text]))}")
-        facts += (re.sub(r"^\s*(?:[-*+>] +)?", "", lines[number]).rstrip() for number in self._fields)
+        for numbers in self._fields:
+            facts.append(" ".join(re.sub(r"^\s*(?:[-*+>] +)?", "", lines[one]).rstrip() for one in numbers))
         facts += [] if record.status else ["Status: not recorded"]
         own = [section for section in self._outline.sections if section.role in OF_THE_HEADER]
         rest = [line for section in own for line in self._section(section, deeper=1)]
