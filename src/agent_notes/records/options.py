@@ -1,4 +1,4 @@
-"""The options that a record weighed, and which of them lost."""
+"""Finds the options that a record weighed: in sections, lists, tables and prose."""
 
 import re
 from collections.abc import Iterator
@@ -6,9 +6,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from agent_notes.files.document import Document
-from agent_notes.records import choice, lines, paraphrase
+from agent_notes.records import choice, lines
 from agent_notes.records.lines import ITEM, Line
-from agent_notes.records.outline import CORE, WEIGHING, Outline, Section
+from agent_notes.records.outline import CORE, Outline, Section
 from agent_notes.records.words import Vocabulary
 
 _NO_OPTION = ("comparison", "aside", "consequences", "options", "alternatives", "arguments", "decision")
@@ -17,7 +17,7 @@ _LINKING = re.compile(r"^(?:\s+(?:were|are|included?)\b|\s*了)+")
 _LONGEST_NAME = 5
 """In words."""
 _LONGEST_LEAD = 300
-_MOST_OPTIONS = 50
+MOST_OPTIONS = 50
 """A longer list is of something else, and to compare each item with each would be slow."""
 
 
@@ -32,69 +32,11 @@ class Option(NamedTuple):
     """Whether it is only a name in a sentence, whose lines then speak of the winner too."""
 
 
-class Options(NamedTuple):
-    lost: list[Option]
-    unrejected: list[Option]
-    """What stands among the alternatives and is none: the winner, or a comparison."""
-    weighing: list[range]
-    """All the lines that speak of options, and so not of what is decided."""
-    is_choice_unknown: bool
-
-
-def weigh(document: Document, visible: list[Line], outline: Outline, words: Vocabulary) -> Options:
-    reader = _Reader(document, visible, outline, words)
-    listed, argued, others, comparisons, weighing = [], [], [], [], []
-    for part in outline.parts:
-        if part.role in WEIGHING:
-            weighing.append(range(part.heading.line, part.end))
-        if part.role in ("options", "arguments"):
-            listed += reader.items(part)[0] if part.role == "options" else []
-            argued += reader.subsections(part)[0]
-        elif part.role == "alternatives":
-            (items, tables), (sections, rest) = reader.items(part, with_prose=True), reader.subsections(part)
-            others += sections or items
-            comparisons += [*tables, *rest]
-    # Without a winner, such sections may as well be ways of use that the decision offers.
-    beaten = (
-        []
-        if listed or argued
-        else reader.losers([], reader.labelled_sections(weighing)[:_MOST_OPTIONS]) or []
-    )
-    weighing += (option.lines for option in beaten)
-    for are_others, found in reader.in_prose(weighing):
-        weighing.append(range((found[0].lead or found[0].lines).start, found[-1].lines.stop))
-        (others if are_others else listed).extend(found)
-    in_sentences = [] if listed or argued else list(reader.in_sentences(weighing))
-    lost = reader.losers(listed[:_MOST_OPTIONS], argued[:_MOST_OPTIONS])
-    if lost:
-        # A name in the list is the same option as its entry among the alternatives, which says more.
-        names = [option.name for option in others[:_MOST_OPTIONS]]
-        lost = [
-            one
-            for one in lost
-            if one.is_section or not choice.nearest(names, [one.name], words, exactly=True)
-        ]
-    winners = [others[number] for number in reader.winners(others[:_MOST_OPTIONS], exactly=True)]
-    return Options(
-        sorted(
-            [*(lost or []), *beaten, *in_sentences, *(one for one in others if one not in winners)],
-            key=_position,
-        ),
-        sorted([*winners, *comparisons], key=_position),
-        weighing,
-        lost is None,
-    )
-
-
-def _position(option: Option) -> int:
-    return option.lines.start
-
-
-class _Reader:
+class Finder:
     def __init__(self, document: Document, visible: list[Line], outline: Outline, words: Vocabulary) -> None:
         self._document, self._visible, self._outline, self._words = document, visible, outline, words
         decision = outline.part("decision")
-        said = [self._joined(block) for block in self._blocks(decision.body)] if decision else []
+        said = [self.joined(block) for block in self._blocks(decision.body)] if decision else []
         if decision and (inline := re.split("[:：]", decision.heading.title, maxsplit=1)[1:]):
             said.insert(
                 0,
@@ -102,13 +44,13 @@ class _Reader:
             )
         elif decision and said and words.pattern("chosen").fullmatch(decision.heading.text):
             said[0] = f"{decision.heading.text}: {said[0]}"
-        self._decision = choice.Decision(said, words)
+        self.decision = choice.Decision(said, words)
 
     def _blocks(self, within: range) -> list[range]:
         found = (range(start, end) for start, end in self._document.blocks(within.start, within.stop))
         return [block for block in found if self._visible[block.start].text]
 
-    def _joined(self, block: range) -> str:
+    def joined(self, block: range) -> str:
         return " ".join(" ".join(self._document.lines[block.start : block.stop]).split())
 
     def _own_blocks(self, section: Section) -> list[range]:
@@ -241,9 +183,9 @@ class _Reader:
                 rest = re.split("[:：]", sentence[opener.end() :])[-1] if opener else ""
                 names = [name.strip() for name in _SEPARATOR.split(_LINKING.sub("", rest)) if name.strip()]
                 if len(names) > 1 and all(len(name.split()) <= _LONGEST_NAME for name in names):
-                    won = self._decision.among(names[:_MOST_OPTIONS], text.partition(sentence)[2])
+                    won = self.decision.among(names[:MOST_OPTIONS], text.partition(sentence)[2])
                     # The decision may open with this very sentence, which says nothing for any of them.
-                    spared = won | self._decision.mentioned(names, without=sentence)
+                    spared = won | self.decision.mentioned(names, without=sentence)
                     lost = [name for number, name in enumerate(names) if won and number not in spared]
                     yield from (Option(block, name, is_in_sentence=True) for name in lost)
 
@@ -279,51 +221,3 @@ class _Reader:
         is_turned_down = re.search(r"\bbut\b", paragraph) or words.pattern("lost", "doubt").search(paragraph)
         is_weighed = words.pattern("considered").search(opening) and is_turned_down
         return bool(is_weighed or (option and option.end() > other.end()))
-
-    def winners(self, options: list[Option], *, exactly: bool = False) -> set[int]:
-        """Return the options that won or may have. Unless `exactly`, that is none if none plainly won."""
-        marked = {number for number, option in enumerate(options) if self._mark(option) == "won"}
-        unmarked = {number for number, option in enumerate(options) if not self._mark(option)}
-        if marked or not options:
-            return marked
-        following = next(self._document.blocks(options[-1].lines.stop), None)
-        beside = self._joined(range(*following)) if following and not options[-1].is_section else ""
-        names, beside = [option.name for option in options], "" if beside.startswith("#") else beside
-        won = self._decision.among(names, beside, exactly=exactly) & unmarked
-        if not won and not exactly:
-            won = paraphrase.winners(names, self._decision, self._words) & unmarked
-            if not won:
-                return won
-        return won | (self._decision.mentioned(names, "" if exactly else beside) & unmarked)
-
-    def _mark(self, option: Option) -> str | None:
-        """Return `won` or `lost`, if an option's first line says so beside its name."""
-        line = self._visible[option.lines.start].text
-        stressed = (self._visible[number].stressed for number in option.lines[:3])
-        if self._words.pattern("chosen").match(line) or any(map(self._words.pattern("won").match, stressed)):
-            return "won"
-        for remark in re.findall(r"(?:[(（\[【|]|\s[–—-]\s)\s*(\w[^(（\[【|]*)", line):
-            for kind in ("lost", "won"):
-                found = self._words.pattern(kind).match(remark)
-                rest = remark[found.end() :].strip() if found else ""
-                if found and (not rest[:1].isalpha() or self._words.pattern("because", "option").match(rest)):
-                    return kind
-        return "won" if "✅" in line and "❌" not in line and not option.lead else None
-
-    def losers(self, listed: list[Option], argued: list[Option]) -> list[Option] | None:
-        """Return each option that lost, by its arguments if it has any. None if no winner is known."""
-        titles, won = [option.name for option in argued], self.winners(listed)
-        pairs = [choice.nearest(titles, [option.name], self._words) for option in listed]
-        if len(listed) == len(argued) and len(set[int]().union(*pairs)) < len(argued):
-            pairs = [{number} for number in range(len(listed))]
-        won_arguments = set[int]().union(*(pairs[number] for number in won)) or self.winners(argued)
-        if not won and not won_arguments:
-            marked = [option for option in argued or listed if self._mark(option) == "lost"]
-            return marked or (None if listed or argued else [])
-        # An option that has no partner may be the winner under another name, unless the winner has one.
-        bare = [one for number, one in enumerate(listed) if number not in won and not pairs[number]]
-        is_paired = any(won_arguments & found for found in pairs)
-        beaten = [one for number, one in enumerate(argued) if number not in won_arguments]
-        if not won_arguments:
-            beaten = [argued[number] for number in sorted(set[int]().union(*pairs))]
-        return [*(bare if won or is_paired else []), *beaten]

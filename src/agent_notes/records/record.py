@@ -7,7 +7,7 @@ from agent_notes.base.wording import shortened
 from agent_notes.config.records import Words
 from agent_notes.files.document import Document
 from agent_notes.markdown import front_matter
-from agent_notes.records import claims, dates, fields, labels, lines, names, options, stated
+from agent_notes.records import claims, dates, fields, labels, lines, names, stated, weighing
 from agent_notes.records.fields import Field
 from agent_notes.records.lines import Line
 from agent_notes.records.outline import CORE, OF_THE_HEADER, WEIGHING, Outline
@@ -183,5 +183,5 @@ class Record:
         return found.union(range(self.document.facts.body_line), labelled)
 
     @lazy
-    def options(self) -> options.Options:
-        return options.weigh(self.document, self.visible, self.outline, self.words)
+    def options(self) -> weighing.Options:
+        return weighing.weigh(self.document, self.visible, self.outline, self.words)

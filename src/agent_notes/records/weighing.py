@@ -1,0 +1,114 @@
+"""Tells which of a record's options lost."""
+
+import re
+from typing import NamedTuple
+
+from agent_notes.files.document import Document
+from agent_notes.records import choice, paraphrase
+from agent_notes.records.lines import Line
+from agent_notes.records.options import MOST_OPTIONS, Finder, Option
+from agent_notes.records.outline import WEIGHING, Outline
+from agent_notes.records.words import Vocabulary
+
+
+class Options(NamedTuple):
+    lost: list[Option]
+    unrejected: list[Option]
+    """What stands among the alternatives and is none: the winner, or a comparison."""
+    weighing: list[range]
+    """All the lines that speak of options, and so not of what is decided."""
+    is_choice_unknown: bool
+
+
+def weigh(document: Document, visible: list[Line], outline: Outline, words: Vocabulary) -> Options:
+    finder = Finder(document, visible, outline, words)
+    judge = _Judge(document, visible, finder, words)
+    listed, argued, others, comparisons, weighing = [], [], [], [], []
+    for part in outline.parts:
+        if part.role in WEIGHING:
+            weighing.append(range(part.heading.line, part.end))
+        if part.role in ("options", "arguments"):
+            listed += finder.items(part)[0] if part.role == "options" else []
+            argued += finder.subsections(part)[0]
+        elif part.role == "alternatives":
+            (items, tables), (sections, rest) = finder.items(part, with_prose=True), finder.subsections(part)
+            others += sections or items
+            comparisons += [*tables, *rest]
+    lost: list[Option] = []
+    if not (listed or argued):
+        # Without a winner, such sections may as well be ways of use that the decision offers.
+        lost += judge.losers([], finder.labelled_sections(weighing)[:MOST_OPTIONS]) or []
+        weighing += (option.lines for option in lost)
+    for are_others, found in finder.in_prose(weighing):
+        weighing.append(range((found[0].lead or found[0].lines).start, found[-1].lines.stop))
+        (others if are_others else listed).extend(found)
+    if not (listed or argued):
+        lost += finder.in_sentences(weighing)
+    beaten = judge.losers(listed[:MOST_OPTIONS], argued[:MOST_OPTIONS])
+    # A name in the list is the same option as its entry among the alternatives, which says more.
+    names = [option.name for option in others[:MOST_OPTIONS]]
+    for option in beaten or []:
+        if option.is_section or not choice.nearest(names, [option.name], words, exactly=True):
+            lost.append(option)
+    winners = [others[number] for number in judge.winners(others[:MOST_OPTIONS], exactly=True)]
+    lost += (option for option in others if option not in winners)
+    return Options(
+        sorted(lost, key=_position), sorted([*winners, *comparisons], key=_position), weighing, beaten is None
+    )
+
+
+def _position(option: Option) -> int:
+    return option.lines.start
+
+
+class _Judge:
+    def __init__(self, document: Document, visible: list[Line], finder: Finder, words: Vocabulary) -> None:
+        self._document, self._visible, self._finder, self._words = document, visible, finder, words
+
+    def winners(self, options: list[Option], *, exactly: bool = False) -> set[int]:
+        """Return the options that won or may have. Unless `exactly`, that is none if none plainly won."""
+        marked = {number for number, option in enumerate(options) if self._mark(option) == "won"}
+        unmarked = {number for number, option in enumerate(options) if not self._mark(option)}
+        if marked or not options:
+            return marked
+        following = next(self._document.blocks(options[-1].lines.stop), None)
+        beside = self._finder.joined(range(*following)) if following and not options[-1].is_section else ""
+        names, beside = [option.name for option in options], "" if beside.startswith("#") else beside
+        won = self._finder.decision.among(names, beside, exactly=exactly) & unmarked
+        if not won and not exactly:
+            won = paraphrase.winners(names, self._finder.decision, self._words) & unmarked
+            if not won:
+                return won
+        return won | (self._finder.decision.mentioned(names, "" if exactly else beside) & unmarked)
+
+    def _mark(self, option: Option) -> str | None:
+        """Return `won` or `lost`, if an option's first line says so beside its name."""
+        line = self._visible[option.lines.start].text
+        stressed = (self._visible[number].stressed for number in option.lines[:3])
+        if self._words.pattern("chosen").match(line) or any(map(self._words.pattern("won").match, stressed)):
+            return "won"
+        for remark in re.findall(r"(?:[(（\[【|]|\s[–—-]\s)\s*(\w[^(（\[【|]*)", line):
+            for kind in ("lost", "won"):
+                found = self._words.pattern(kind).match(remark)
+                rest = remark[found.end() :].strip() if found else ""
+                if found and (not rest[:1].isalpha() or self._words.pattern("because", "option").match(rest)):
+                    return kind
+        return "won" if "✅" in line and "❌" not in line and not option.lead else None
+
+    def losers(self, listed: list[Option], argued: list[Option]) -> list[Option] | None:
+        """Return each option that lost, by its arguments if it has any. None if no winner is known."""
+        titles, won = [option.name for option in argued], self.winners(listed)
+        pairs = [choice.nearest(titles, [option.name], self._words) for option in listed]
+        if len(listed) == len(argued) and len(set[int]().union(*pairs)) < len(argued):
+            pairs = [{number} for number in range(len(listed))]
+        won_arguments = set[int]().union(*(pairs[number] for number in won)) or self.winners(argued)
+        if not won and not won_arguments:
+            marked = [option for option in argued or listed if self._mark(option) == "lost"]
+            return marked or (None if listed or argued else [])
+        # An option that has no partner may be the winner under another name, unless the winner has one.
+        bare = [one for number, one in enumerate(listed) if number not in won and not pairs[number]]
+        is_paired = any(won_arguments & found for found in pairs)
+        beaten = [one for number, one in enumerate(argued) if number not in won_arguments]
+        if not won_arguments:
+            beaten = [argued[number] for number in sorted(set[int]().union(*pairs))]
+        return [*(bare if won or is_paired else []), *beaten]
