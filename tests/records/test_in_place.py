@@ -218,10 +218,11 @@ def test_a_folder_is_also_named_for_files_that_call_themselves_records(empty):
     assert 'folders = ["docs/design"]' in empty.an("list", status=2).stderr
 
 
-def test_an_empty_folder_is_not_said_to_hold_records(empty):
-    empty.write("adr/README.md", "# Index\n").write(".agents/an.toml", '[records]\nfolders = ["adr"]\n')
+@pytest.mark.parametrize("settings", ["", '[records]\nfolders = ["adr"]\n'])
+def test_an_emptied_folder_is_not_said_to_hold_records(empty, settings):
+    empty.write("adr/000-template.md", "# Title\n").write(".agents/an.toml", settings)
     done = empty.an("init")
-    assert "an import" not in done.stdout + done.stderr
+    assert "records" not in done.stdout + done.stderr
 
 
 def test_a_readme_that_copies_its_folders_index_is_no_second_record(project):

@@ -21,6 +21,9 @@ def lost(text):
         "Gas was chosen. Oil is too dear.",
         "We will go with option 2.",
         "Chosen option: Option 2",
+        "Chosen option `(2)`. The others smell.",
+        "Option 2, and the pipes will be laid in June.",
+        "選択肢 (B) を採用する。",
         "### Fuel\n\nChosen option: Gas",
         "我们选择 Gas。",
         "Gasを採用する。",
@@ -88,6 +91,22 @@ def test_without_a_plain_winner_no_option_lost(decision):
             ["Option B"],
         ),
         ("## Review - Considered Options\n\n- Oil\n- Gas\n\n## Advice - Decision Outcome\n\nGas.", ["Oil"]),
+        ("## Context\n\nGas offers an alternative approach:\n\n- It is clean\n- It is cheap", []),
+        (
+            "## Contexto\n\nAlternativas evaluadas:\n\n- **Gas (red municipal)**\n- **Leña**\n\n"
+            "## Decisión\n\nLa casa quema gas.",
+            ["Leña"],
+        ),
+        (
+            "## Alternatives\n\n- Town gas main\n- Wood\n- Coal fire\n\n## Decision\n\n"
+            "We chose the gas main.\n\n### Level 2: Coal fire\n\nFor the shed.",
+            ["Wood"],
+        ),
+        (
+            "## Decision\n\nHeat.\n\n## Alternatives considered\n\n- Oil\n- Gas\n\n"
+            "## Rejected alternatives\n\n- Oil",
+            ["Oil"],
+        ),
         ("## Décision\n\nGaz.\n\n## Options écartées\n\n- Fioul", ["Fioul"]),
         ("## What\n\nGas.\n\n## Why\n\nCold.\n\n## How\n\nPipes.\n\n## Alternatives\n\n1. Oil", ["Oil"]),
         ("## 決定 / Decision\n\nガス。\n\n## 代替案 / Alternatives\n\n- 石油", ["石油"]),

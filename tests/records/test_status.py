@@ -295,6 +295,7 @@ def test_the_reason_for_a_rejection(header, reason):
     ("decision", "is_reason"),
     [
         ("We decided not to burn oil. It leaks.", True),
+        ("We will not burn oil, for it leaks.", True),
         ("We burn oil.", False),
         ("We decided against gas, and burn oil.", False),
     ],

@@ -63,6 +63,8 @@ def three(oil=None, gas=None):
         ("Superseded by [Gas](0003-gas-heating.md). Kept as an example only.", WHOLE),
         ("Superseded by [Gas](0003-gas-heating.md) - see the Migration section", WHOLE),
         ("已被 ADR-3 取代，仅供参考", WHOLE),
+        ("已被 [ADR-3](0003-gas-heating.md) 覆盖，现在烧天然气", WHOLE),
+        ("Durch [ADR-3](0003-gas-heating.md) ersetzt, wir heizen mit Gas", WHOLE),
         ("Ersetzt durch ADR-3 (nur noch historisch)", WHOLE),
         ("Superseded on 2 March by ADR-3", WHOLE),
         ("Superseded by ADR-3 - partially", PART),

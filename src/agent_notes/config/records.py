@@ -53,6 +53,8 @@ class Words(Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):
     """These change nothing beside a status or a succession."""
     doubt: Names = ()
     """After these, a sentence neither supersedes nor chooses."""
+    future: Names = ()
+    """These words of `doubt` only speak of what is to come, as a decision does."""
     because: Names = ()
     remark: Names = ()
     """These open a remark on a dated status, such as who decided."""
@@ -65,7 +67,7 @@ class Words(Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):
     """A label before the winner's name."""
     choose: Names = ()
     best: Names = ()
-    """These praise the winner after its name."""
+    """These follow the winner's name, at any distance."""
     instead: Names = ()
     """These stand just before a loser's name."""
     won: Names = ()

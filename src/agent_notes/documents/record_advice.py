@@ -76,6 +76,8 @@ def on_folders(snapshot: Snapshot) -> Iterator[str]:
 
 def _likely_folder(path: str) -> str:
     """Return the folder above a numbered file whose name speaks of records, or its own if the file's does."""
+    if "template" in paths.name(path).lower():
+        return ""
     if found := LIKELY_FOLDER.search(paths.parent(path)):
         return path[: found.end()]
     return paths.parent(path) if paths.name(path).lower().startswith("adr") else ""

@@ -10,6 +10,7 @@ from agent_notes.records.words import UNSPACED, Vocabulary
 
 _QUOTED = re.compile(r"[\"“„«「]([^\"“”«»「」]+)[\"”“»」]|\*\*(.+?)\*\*")
 _END_OF_NAME = re.compile(r"[,，:：(（。]|\s[–—-]+\s|\.\s")
+_BARE_LABEL = re.compile(r"[\s\"“`(#]*(\d\d?|[A-Za-z])(?:\)|[\s,.\"”`]*$)")
 _LEAST_ALIKE = 0.5
 
 
@@ -112,7 +113,9 @@ def short_name(option: str, words: Vocabulary) -> list[str]:
     """Return the tokens of an option's bold lead or first clause."""
     rest = labelled(option, words)[1]
     bold = re.match(r"\s*(\*\*|__)(.+?)\1", rest)
-    return tokens(bold[2] if bold else _END_OF_NAME.split(lines.without_destinations(rest))[0])
+    if bold:
+        return tokens(re.sub(r"(?<=\w) ?[(（][^(（]*[)）]", "", bold[2]))
+    return tokens(_END_OF_NAME.split(lines.without_destinations(rest))[0])
 
 
 def labelled(option: str, words: Vocabulary) -> tuple[str, str]:
@@ -132,7 +135,8 @@ def nearest(
     known, labels, found = [tokens(rest) for _, rest in parted], [label for label, _ in parted], set()
     for name in named:
         label, rest = labelled(name.strip('"“” '), words)
-        label = label or (name.strip(' ,."“”').lower() if len(name.strip(' ,."“”')) == 1 else "")
+        if not label and (bare := _BARE_LABEL.match(name)):
+            label, rest = bare[1].lower(), ""
         scores = [_alike(tokens(rest), option) for option in known]
         if (best := max(scores, default=0)) > (1 if exactly else _LEAST_ALIKE) and scores.count(best) == 1:
             found.add(scores.index(best))

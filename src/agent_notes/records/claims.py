@@ -106,7 +106,9 @@ class Reader:
     def _in_prose(self, found: list[Line], *, is_status: bool = False) -> Iterator[Claim]:
         verbs, listing = self._words.pattern(*VERBS), None
         for line in lines.unwrapped(found):
-            has_verb = bool(verbs.search(line.text if is_status else line.text[:_OPENING]))
+            # A link may stand inside a verb, and the dot in its address would end the sentence.
+            said = lines.LINK.sub(_MARK, line.text)
+            has_verb = bool(verbs.search(said if is_status else said[:_OPENING]))
             if not (has_verb or listing or is_status):
                 continue
             text, targets = self._marked(line.text)

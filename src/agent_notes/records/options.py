@@ -203,7 +203,7 @@ class Finder:
             words.pattern(kind).search(sentence) for kind in ("option", "considered", "other")
         )
         if option and other and (other.start() == option.start() or 0 <= option.start() - other.end() < 12):
-            return len(sentence) < 120
+            return len(sentence) < 120 and bool(self._plural(sentence) or considered)
         is_short = len(choice.tokens(sentence)) <= 7
         is_plural = bool(option) and words.heading_kind(option[0] if option else "") == "options"
         # “These requests are rejected” is about something else.

@@ -1,4 +1,4 @@
-"""Finds the winner where a decision does not repeat its name, but says it in other words."""
+"""Finds the options that a decision names in other words than their own."""
 
 import re
 from collections.abc import Sequence
@@ -22,23 +22,16 @@ def winners(options: Sequence[str], decision: choice.Decision, words: Vocabulary
     The latter may have won too. If that sentence plainly takes none, return none.
     """
     paragraphs = list(takewhile(lambda paragraph: not paragraph.startswith("#"), decision.paragraphs))
-    said = [
-        _without_losers(sentence, words)
-        for paragraph in (*decision.labelled, *paragraphs)
-        for sentence in decision.sentences(paragraph)
-    ]
-    if not said or _find(said[0], words, "doubt", "lost"):
+    said = _sentences([*decision.labelled, *paragraphs], decision, words)
+    if not said or _is_against(said[0], words):
         return set()
     names = [choice.short_name(option, words) for option in options]
     telling = _telling(names, words)
-    won, opener = set(), _opening_label(paragraphs[0], words) if paragraphs else ""
+    labels = _labels(said[0], paragraphs[0] if paragraphs else "", words)
+    won = choice.nearest(options, labels, words)
     for number, name in enumerate(names):
         taken = said[0] if decision.labelled else _taken(said[0], name, words)
-        label = choice.labelled(options[number], words)[0]
-        is_by_label = label and (
-            label == opener or re.search(rf"(?<!\S){choice.spaced(words, 'option')} {label}(?!\S)", taken)
-        )
-        if is_by_label or _share(telling[number], taken) >= _LEAST_OF_WINNER:
+        if _share(telling[number], taken) >= _LEAST_OF_WINNER:
             won.add(number)
     if not won:
         return won
@@ -50,28 +43,51 @@ def winners(options: Sequence[str], decision: choice.Decision, words: Vocabulary
     }
 
 
-def _opening_label(paragraph: str, words: Vocabulary) -> str:
-    """Return the label of a verdict such as “Option 4, we write our own”. “Option 4 is dear” is none."""
-    opening = re.match(r"[*_]*([^\W\d_]+ \w+)[*_]*(?:\s*[,:–—-]| (\w+))", paragraph)
-    if not opening or (opening[2] and not words.pattern("remark").fullmatch(opening[2])):
-        return ""
-    return choice.labelled(opening[1], words)[0]
+def kept(options: Sequence[str], decision: choice.Decision, words: Vocabulary) -> set[int]:
+    """Return the options that the decision's opening, or a heading in it, names and says nothing against."""
+    headings = (paragraph for paragraph in decision.paragraphs if paragraph.startswith("#"))
+    said = _sentences([*decision.paragraphs[:1], *headings], decision, words)
+    telling = _telling([choice.short_name(option, words) for option in options], words)
+    found = set[int]()
+    for sentence in said:
+        if not _is_against(sentence, words):
+            least = _LEAST_OF_WINNER if _find(sentence, words, "choose", "won") else 1
+            found.update(number for number, own in enumerate(telling) if _share(own, sentence) >= least)
+    return found
+
+
+def _sentences(paragraphs: Sequence[str], decision: choice.Decision, words: Vocabulary) -> list[str]:
+    """Return each sentence, up to a word such as “instead of”."""
+    instead = rf"(?<!\S){choice.spaced(words, 'instead')}(?!\S)"
+    return [re.split(instead, one)[0] for paragraph in paragraphs for one in decision.sentences(paragraph)]
+
+
+def _is_against(sentence: str, words: Vocabulary) -> bool:
+    return bool(_find(re.sub(choice.spaced(words, "future"), "", sentence), words, "doubt", "lost"))
+
+
+def _labels(sentence: str, paragraph: str, words: Vocabulary) -> list[str]:
+    """Return the labels in a verdict such as “Option 4, we write our own”. “Option 4 is dear” is none."""
+    verb = _find(sentence, words, "choose", "won")
+    is_set_off = re.match(r"[*_]*\S+ \w+[*_]*\s*[,:–—-]", paragraph)
+    found = []
+    for label in re.finditer(rf"(?<!\S){choice.spaced(words, 'option')} (\d\d?|[a-z])(?!\S)", sentence):
+        is_remarked = words.pattern("remark").match(sentence[label.end() :].lstrip())
+        opens = label.start() == 0 and (verb or is_set_off or is_remarked)
+        # Further on, a letter may be an article.
+        if opens or (verb and verb.start() < label.start() and label[1].isdecimal()):
+            found.append(label[1])
+    return found
 
 
 def _taken(sentence: str, name: list[str], words: Vocabulary) -> str:
     """Return the part of a sentence in which a winner can stand. A sentence may also just blame a loser."""
-    opening = _stems(sentence.split()[:3])
-    if len(name) >= _SHORTEST_RESTATEMENT and _stems(name[:1]) <= opening:
+    if len(name) >= _SHORTEST_RESTATEMENT and _stems(name[:1]) <= _stems(sentence.split()[:3]):
         return sentence
     if praise := _find(sentence, words, "best"):
         return sentence[: praise.start()]
     verb = _find(sentence, words, "choose", "won")
     return sentence[verb.start() :] if verb else ""
-
-
-def _without_losers(sentence: str, words: Vocabulary) -> str:
-    instead = _find(sentence, words, "instead")
-    return sentence[: instead.start()] if instead else sentence
 
 
 def _find(sentence: str, words: Vocabulary, *kinds: str) -> re.Match[str] | None:

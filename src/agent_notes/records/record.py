@@ -159,12 +159,13 @@ class Record:
         return [(text, dates.first_in(text, self.words)) for text in texts]
 
     def _first_revision(self) -> list[str]:
-        """Return the earliest day in its list of revisions, which may run either way."""
+        """Return the earliest line in its list of revisions, which may run either way."""
         history = self.words.pattern("history")
         parts = (part for part in self.outline.parts if history.fullmatch(part.heading.text))
-        found = (dates.first_in(self.visible[line].text, self.words) for part in parts for line in part.body)
-        days = [date.day() for date in found if date]
-        return [min(map(str, days))] if days and all(days) else []
+        texts = (self.visible[line].text for part in parts for line in part.body)
+        dated = ((text, dates.first_in(text, self.words)) for text in texts)
+        days = [(day, text) for text, date in dated if date and (day := date.day_first or date.month_first)]
+        return [min(days)[1]] if days else []
 
     def _is_date_line(self, text: str) -> bool:
         opening = self.words.pattern("filler", "proposed", "accepted", "rejected").sub("", text)

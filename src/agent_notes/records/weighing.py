@@ -1,13 +1,14 @@
 """Tells which of a record's options lost."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from agent_notes.files.document import Document
 from agent_notes.records import choice, paraphrase
 from agent_notes.records.lines import Line
 from agent_notes.records.options import MOST_OPTIONS, Finder, Option
-from agent_notes.records.outline import WEIGHING, Outline
+from agent_notes.records.outline import WEIGHING, Outline, Section
 from agent_notes.records.words import Vocabulary
 
 
@@ -24,7 +25,7 @@ def weigh(document: Document, visible: list[Line], outline: Outline, words: Voca
     finder = Finder(document, visible, outline, words)
     judge = _Judge(document, visible, finder, words)
     listed, argued, others, comparisons, weighing = [], [], [], [], []
-    for part in outline.parts:
+    for part in _with_roles(outline.parts, words):
         if part.role in WEIGHING:
             weighing.append(range(part.heading.line, part.end))
         if part.role in ("options", "arguments"):
@@ -50,11 +51,25 @@ def weigh(document: Document, visible: list[Line], outline: Outline, words: Voca
     for option in beaten or []:
         if option.is_section or not choice.nearest(names, [option.name], words, exactly=True):
             lost.append(option)
-    winners = [others[number] for number in judge.winners(others[:MOST_OPTIONS], exactly=True)]
+    won = judge.winners(others[:MOST_OPTIONS], exactly=True)
+    # What is weighed before the decision often has the winner in it, whatever it is called.
+    if decision := outline.part("decision"):
+        kept = paraphrase.kept(names, finder.decision, words)
+        won |= {number for number in kept if others[number].lines.start < decision.heading.line}
+    winners = [others[number] for number in won]
     lost += (option for option in others if option not in winners)
-    return Options(
-        sorted(lost, key=_position), sorted([*winners, *comparisons], key=_position), weighing, beaten is None
-    )
+    unrejected = sorted([*winners, *comparisons], key=_position)
+    return Options(sorted(lost, key=_position), unrejected, weighing, beaten is None and not lost)
+
+
+def _with_roles(parts: list[Section], words: Vocabulary) -> Iterator[Section]:
+    """Beside a section of rejected alternatives, those only “considered” have the winner among them."""
+    lost, considered = words.pattern("lost"), words.pattern("considered")
+    has_losers = any(part.role == "alternatives" and lost.search(part.heading.text) for part in parts)
+    for part in parts:
+        title = part.heading.text
+        is_open = part.role == "alternatives" and considered.search(title) and not lost.search(title)
+        yield part._replace(role="options") if has_losers and is_open else part
 
 
 def _position(option: Option) -> int:

@@ -187,7 +187,7 @@ class _Import:
             yield f"{path} gives {given}, so it is dated {self._day(path)}, {source}."
         yield from (f"{path} {doubt.cause}." for doubt in self._collection.doubts.get(path, []))
         if record.options.is_choice_unknown:
-            yield f"{home} does not say which option won, so list the losers under its Alternatives."
+            yield f"It is not plain which option won in {home}, so list the losers under its Alternatives."
 
 
 def _tidy(draft: Draft, homes: list[str]) -> None:
