@@ -37,20 +37,28 @@ function groupRow(id, uri, label, count, collapsibleState, children) {
   return { id, uri, label, description: `${count}`, collapsibleState, children };
 }
 
-/** By lifecycle, and then by class. */
+/**
+ * By lifecycle and, where there are many, by class. No group starts open inside another: VS Code asks for
+ * the rows of both at once, and on a busy computer then drops some or shows them under the wrong group.
+ */
 function grouped(notes, uri) {
   return Object.entries(LIFECYCLES).flatMap(([lifecycle, { label, state }]) => {
     const own = notes.filter((it) => it.lifecycle === lifecycle);
     const id = `${uri} ${lifecycle}`;
+    const isFolded = own.length > MOST_UNFOLDED;
+    const details = (it) => [it.superseded_by && 'superseded', !isFolded && it.class, it.date].filter(Boolean);
     const classes = [...new Set(own.map((it) => it.class))].sort().flatMap((name) => {
-      const rows = own
-        .filter((it) => it.class === name)
-        .map((it) => noteRow(it, id, [it.superseded_by && 'superseded', it.date].filter(Boolean).join(' · ')));
-      const folding = own.length > MOST_UNFOLDED ? Collapsed : Expanded;
-      return name ? groupRow(`${id}/${name}`, uri, name, rows.length, folding, rows) : rows;
+      const rows = own.filter((it) => it.class === name).map((it) => noteRow(it, id, details(it).join(' · ')));
+      return name && isFolded ? groupRow(`${id}/${name}`, uri, name, rows.length, Collapsed, rows) : rows;
     });
     return own.length ? groupRow(id, uri, label, own.length, state, classes) : [];
   });
+}
+
+/** A project's row among several, with its groups closed for the same reason. */
+function withClosedGroups(project) {
+  const children = project.children.map((it) => (it.children ? { ...it, collapsibleState: Collapsed } : it));
+  return { ...project, children };
 }
 
 /** As in `an why`, a guess must not look like an answer. */
@@ -72,4 +80,4 @@ function asChoice(note) {
   return { label: withoutIcons(note.title), description, path: note.path };
 }
 
-module.exports = { asChoice, byStrength, failureRow, groupRow, grouped, noteRow };
+module.exports = { asChoice, byStrength, failureRow, groupRow, grouped, noteRow, withClosedGroups };

@@ -3,7 +3,7 @@
 const vscode = require('vscode');
 const { tick } = require('./messages');
 const { projects } = require('./roots');
-const { byStrength, failureRow, groupRow, grouped, noteRow } = require('./rows');
+const { byStrength, failureRow, groupRow, grouped, noteRow, withClosedGroups } = require('./rows');
 
 const PAUSE_MS = 150;
 
@@ -103,7 +103,7 @@ class Views {
       if (rows.length) listed.push(groupRow(uri, uri, name, count, vscode.TreeItemCollapsibleState.Expanded, rows));
     }
     return {
-      rows: listed.length === 1 ? listed[0].children : listed,
+      rows: listed.length === 1 ? listed[0].children : listed.map(withClosedGroups),
       message: query && !listed.length ? 'No note matches.' : undefined,
       description: query && `“${query}”`,
     };

@@ -181,11 +181,17 @@ def test_a_restarted_server_shows_a_refusal(code: Window) -> None:
 # Between the code and the notes
 
 
+def test_the_view_opens_whole_on_a_busy_computer(code: Window) -> None:
+    with code.busy():
+        code.command("Agent Notes: Show the Decisions About This File")
+        expect(code.rows()).to_contain_text(["Proposed", "Send each", "Implemented", "Contract the road"])
+
+
 def test_the_view_follows_the_disk_and_shows_the_decisions_about_the_open_file(code: Window) -> None:
     code.open(ROUTER)
     code.command("Agent Notes: Show the Decisions About This File")
     expect(code.rows().first).to_have_text("Proposed")
-    expect(code.rows()).to_contain_text(["Proposed", "feature", "Implemented", "feature"])
+    expect(code.view("Notes").locator(".label-description")).to_contain_text(["feature · 2026-02-20"])
     code.rows("Decisions About This File").get_by_text("Contract the road graph").click()
     expect(code.tabs(".active")).to_contain_text(Path(ROUTES).name)
     expect(code.rows("Decisions About This File")).to_have_text(["Walk the graph"])
@@ -201,6 +207,17 @@ def test_the_view_follows_the_disk_and_shows_the_decisions_about_the_open_file(c
     expect(code.rows()).to_have_count(0)
     code.command("Agent Notes: Clear the Search")
     expect(code.rows().first).to_have_text("Proposed")
+
+
+def test_many_notes_are_folded_by_class(code: Window) -> None:
+    many = {RASTER.replace("raster", f"kind-{number}"): project.FILES[RASTER] for number in range(20)}
+    project.write(code.root, many)
+    code.command("Agent Notes: Show the Decisions About This File")
+    expect(code.rows()).to_contain_text(["Implemented", "feature", "Rejected"])
+    expect(code.rows().get_by_text("Draw raster tiles")).to_have_count(0)
+    for path in many:
+        (code.root / path).unlink()
+    expect(code.rows().get_by_text("Draw raster tiles")).to_have_count(1)
 
 
 def test_a_note_is_superseded_from_the_view(code: Window) -> None:

@@ -120,12 +120,12 @@ def test_from_nothing_to_a_diagnostic_and_through_an_upgrade(host: Host, uv: Pat
         code.command("Agent Notes: Show the Decisions About This File")
         expect(code.view("Notes")).to_contain_text("This project has no notes yet.")
         project.write(root, project.ADR)
-        expect(code.rows()).to_have_text(["Implemented", "architecture", "ADR-0001: Use metres"])
+        expect(code.rows()).to_have_text(["Implemented", "ADR-0001: Use metres"])
         code.command("Agent Notes: Import Decision Records")
         code.answer("The folder of records", "docs/adr")
         code.agree("Import")
         eventually(lambda: [path for path in project.ADR if (root / path).exists()], [])
-        expect(code.rows()).to_have_text(["Implemented", "architecture", "ADR-0001: Use metres"])
+        expect(code.rows()).to_have_text(["Implemented", "ADR-0001: Use metres"])
         code.finish()
 
 

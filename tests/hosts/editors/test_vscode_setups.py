@@ -53,6 +53,9 @@ class TestTwoRootsThatTidyOnSave:
     def test_each_root_is_listed_once_and_a_new_note_goes_to_the_active_one(self, code: Window) -> None:
         first, case = code.root.with_name("first"), Case(code.root)
         before = tree(first)
+        code.command("Agent Notes: Show the Decisions About This File")
+        expect(code.rows()).to_contain_text(["first", "Proposed", "second", "Proposed"])
+        expect(code.rows().get_by_text("Poll for traffic")).to_have_count(0)
         code.search_notes("traffic")
         code.keyboard.press("Enter")
         expect(code.rows()).to_have_text(["first", "Poll for traffic", "second", "Poll for traffic"])

@@ -65,6 +65,17 @@ _CLICK_CHOICE = """label => {
   return Boolean(name);
 }"""
 
+# Timers that are set together then run far apart, as they may on a busy computer.
+_SPREAD_TIMERS = """() => {
+  const punctual = (window.punctualTimeout = window.setTimeout.bind(window));
+  let waiting = 0;
+  window.setTimeout = (run, delay, ...values) => {
+    if (delay !== 0) return punctual(run, delay, ...values);
+    if (!waiting) punctual(() => (waiting = 0));
+    return punctual(run, 200 * waiting++, ...values);
+  };
+}"""
+
 
 class Window:
     def __init__(self, page: Page, root: Path) -> None:
@@ -246,6 +257,14 @@ class Window:
     def wait_until_idle(self) -> None:
         """Wait until the status bar shows no command at work."""
         expect(self.page.locator("#status\\.progress", has_text="Agent Notes")).to_be_hidden()
+
+    @contextmanager
+    def busy(self) -> Iterator[None]:
+        self.page.evaluate(_SPREAD_TIMERS)
+        try:
+            yield
+        finally:
+            self.page.evaluate("() => { window.setTimeout = window.punctualTimeout; }")
 
     def advice(self) -> Locator:
         return self.page.locator(".statusbar-item[id$='.advice'] a")
