@@ -107,6 +107,19 @@ def test_without_a_plain_winner_no_option_lost(decision):
             "## Rejected alternatives\n\n- Oil",
             ["Oil"],
         ),
+        ("## Decision\n\nGas.\n\n## Oil\n\n**Rejected because:**\n\n1. Gas is near\n2. It smells", []),
+        ("## Options\n\n- Oil\n- Gas (chosen)\n- Wood\n\n## Decision\n\nChosen option: Gas + Wood", ["Oil"]),
+        ("## Options\n\n- Oil\n- Gas\n- Wood + gas\n\n## Decision\n\nWe use gas, and burn logs.", ["Oil"]),
+        (
+            "## Context\n\nTwo ways were considered:\n\n- Join the mains\n- Fill a tank\n\n"
+            "## Options\n\n- Oil\n- Gas\n\n## Decision\n\nChosen option: Gas",
+            ["Oil"],
+        ),
+        (
+            '## Options\n\n- Oil\n- Gas\n\n## Decision\n\nChosen option: "Gas", with "a steel flue"\n\n'
+            "## Pros and Cons\n\n### Oil\n\n### Gas\n\n### Flue: a steel one\n\n### Flue: bricks",
+            ["Oil", "Flue: bricks"],
+        ),
         ("## Décision\n\nGaz.\n\n## Options écartées\n\n- Fioul", ["Fioul"]),
         ("## What\n\nGas.\n\n## Why\n\nCold.\n\n## How\n\nPipes.\n\n## Alternatives\n\n1. Oil", ["Oil"]),
         ("## 決定 / Decision\n\nガス。\n\n## 代替案 / Alternatives\n\n- 石油", ["石油"]),

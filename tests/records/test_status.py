@@ -42,6 +42,7 @@ REJECTED = [
     "<table><tr><td>Status</td><td>Rejected</td></tr></table>",
     "<table>\n<tr>\n<td>Status</td>\n<td>Rejected</td>\n</tr>\n</table>",
     "![status](https://img.shields.io/badge/status-rejected-red)",
+    "[![badge](https://example.com/badge/ADR/rejected/red/)](https://example.com/)",
     "!!! info\n\n    **Status**: Rejected",
     "```yaml\nstatus: rejected\n```",
     "## Status: Rejected",
@@ -296,6 +297,7 @@ def test_the_reason_for_a_rejection(header, reason):
     [
         ("We decided not to burn oil. It leaks.", True),
         ("We will not burn oil, for it leaks.", True),
+        ("The proposal is rejected; gas stays.", True),
         ("We burn oil.", False),
         ("We decided against gas, and burn oil.", False),
     ],

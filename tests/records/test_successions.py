@@ -105,6 +105,7 @@ def test_what_the_older_record_says(status, found):
         ("## Status\n\nAccepted. Supersedes the attic stove of ADR 0001.", PART),
         ("## Status\n\nAccepted. Supersedes ADR-1's attic stove.", PART),
         ("Supersedes: ADR-1 (section 2 only)", PART),
+        ("Supersedes: ADR-1 (the rule on the attic's stove only)", PART),
         ("Supersedes (in part): ADR-1", PART),
         ("Partially supersedes: ADR-1", PART),
         (
@@ -190,3 +191,10 @@ def test_a_range_names_every_record_in_it(names, numbers):
     files = {f"{number}-a.md": with_status("Accepted") for number in "1234"}
     found = collected(files | {"5-b.md": with_status(f"Accepted. Supersedes {names}.")}).successions
     assert found == {(f"adr/{number}-a.md", "adr/5-b.md"): False for number in numbers}
+
+
+def test_a_status_that_says_superseded_counts_before_the_newer_records_words_for_a_part():
+    oil = f"---\nstatus: superseded by ADR-3\n---\n# Oil\n{BODY}"
+    assert (
+        three(oil, with_status("Accepted. Supersedes ADR-1's tank.", "3. Gas heating")).successions == WHOLE
+    )

@@ -55,9 +55,16 @@ class Decision:
                 for number, own in enumerate(names)
                 if any(self._picks(sentence, name) for name in own for sentence in said)
             }
+            if len(picked) == 1:
+                return picked if exactly else picked | self._combinations(options, min(picked))
             if picked:
-                return picked if len(picked) == 1 else set()
+                break
         return set()
+
+    def _combinations(self, options: Sequence[str], winner: int) -> set[int]:
+        """Return the options such as “Gas + wood”, which a decision for “gas” may mean as well."""
+        names = [set(short_name(option, self._words)) for option in options]
+        return {number for number, name in enumerate(names) if names[winner] and names[winner] < name}
 
     def mentioned(self, options: Sequence[str], beside: str = "", *, without: str = "") -> set[int]:
         """Return the options that the decision names and says nothing against, which may have won too."""

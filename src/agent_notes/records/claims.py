@@ -201,6 +201,8 @@ class Reader:
                 after = re.split(r"[,，、]|\band\b", after)[0]
             is_of_a_part = not verb.is_passive and not is_plain and bool(_ENDS_A_PART.search(before))
             is_partial = verb.is_partial or is_of_a_part or self._narrows(after)
+            if not verb.is_passive and (aside := re.match(r"\s*[(（][^(（]*?(\w+)[)）]", after)):
+                is_partial |= self._is_partial(aside[1])  # As in “Supersedes ADR-2 (its cache rule only)”.
             yield Claim(verb.is_passive, target, is_partial or self._is_partial(before), line)
 
     def _is_denied(self, end: str) -> bool:

@@ -110,14 +110,14 @@ class Collection:
         )
 
     def _settled(self) -> dict[tuple[str, str], bool]:
-        """Where two records differ on the extent, a part is meant, unless the old one's text says all."""
+        """Where two records differ on the extent, a part is meant, unless the old one's status says all."""
         found: dict[tuple[str, str], bool] = {}
         for old, new, is_partial, _ in (claim for claims in self.claims.values() for claim in claims):
             found[old, new] = found.get((old, new), False) or is_partial
         for path, claims in self.claims.items():
             is_replaced = self.records[path].standing in ("superseded", "deprecated")
-            for old, new, is_partial, line in claims:
-                if old == path and is_replaced and line >= self.records[path].document.facts.body_line:
+            for old, new, is_partial, _ in claims:
+                if old == path and is_replaced:
                     found[old, new] = is_partial
         return found
 

@@ -16,7 +16,7 @@ _LABEL = re.compile(
     r"(?:^|(?<=[\d|·•,;，；(（–—]))\s*(?P<label>[^:：|·•,;，；–—\d\[\]]{1,40}?)\s?[:：](?!//)"
 )
 _AFTER_A_VALUE = re.compile(r"([:：].*?)\s[/-]\s(?=[^\W\d][\w ]{0,30}[:：])")
-_BADGE = re.compile(r"/badge/status-([\w%]+)-", re.IGNORECASE)
+_BADGE = re.compile(r"/badge/(?:status|adr)[-/]([A-Za-z][\w%]*)[-/]", re.IGNORECASE)
 
 
 class Field(NamedTuple):

@@ -19,7 +19,9 @@ _AFTER_NUMBER = re.compile(r"\s*[.:：、)](?!\d)\s*|\s+[–—|-]+\s+")
 _GENERIC = re.compile(
     r"(?:adr|architectur(?:e|al) decision(?: record)?|decision record)\s*(?:[:：]\s*|$)", re.I
 )
-_TEMPLATE = re.compile(r"(?:^|[-_. ])(?:templates?|plantilla|vorlage|modèle)(?:$|[-_. ])|模板|テンプレート")
+_TEMPLATE = re.compile(
+    r"(?:^|[-_. ])(?:templates?|plantilla|vorlage|mod[eè]le)(?:$|[-_. ])|模板|テンプレート"
+)
 _OF_NO_TOPIC = re.compile(
     r"\b(?:m?adr|architectur(?:e|al)|decision|record|x+|n+|short|long|minimal|bare|full)\b|[\W\d_]"
 )

@@ -204,6 +204,8 @@ class Finder:
         )
         if option and other and (other.start() == option.start() or 0 <= option.start() - other.end() < 12):
             return len(sentence) < 120 and bool(self._plural(sentence) or considered)
+        if not option and words.pattern("because", "reason").search(sentence):
+            return False  # “Rejected because:” opens a list of reasons.
         is_short = len(choice.tokens(sentence)) <= 7
         is_plural = bool(option) and words.heading_kind(option[0] if option else "") == "options"
         # “These requests are rejected” is about something else.

@@ -134,6 +134,8 @@ def dismissal(decision: list[Line], title: str, words: Vocabulary) -> Line | Non
     paragraph = _first_paragraph([line for line in decision if line.text])
     clause = re.split(r"[,.;]\s|\sbut\s", paragraph.text)[0] if paragraph else ""
     topic = set(choice.tokens(title)).difference(words.listed("filler", "choose", "remark"), ["of"])
+    if words.pattern("proposed").search(clause) and words.pattern("rejected").search(clause):
+        return paragraph
     # If the title is a refusal itself, then so is the idea.
     is_of_the_topic = not topic.isdisjoint(choice.tokens(clause)) and not words.pattern("doubt").search(title)
     return paragraph if is_of_the_topic and words.pattern("dismissed").search(clause) else None

@@ -40,9 +40,13 @@ def weigh(document: Document, visible: list[Line], outline: Outline, words: Voca
         # Without a winner, such sections may as well be ways of use that the decision offers.
         lost += judge.losers([], finder.labelled_sections(weighing)[:MOST_OPTIONS]) or []
         weighing += (option.lines for option in lost)
+    has_list = bool(listed)
     for are_others, found in finder.in_prose(weighing):
         weighing.append(range((found[0].lead or found[0].lines).start, found[-1].lines.stop))
-        (others if are_others else listed).extend(found)
+        if are_others:
+            others += found
+        elif not has_list:  # Or else this list has the same options, in other words.
+            listed += found
     if not (listed or argued):
         lost += finder.in_sentences(weighing)
     beaten = judge.losers(listed[:MOST_OPTIONS], argued[:MOST_OPTIONS])
@@ -84,12 +88,13 @@ class _Judge:
         """Return the options that won or may have. Unless `exactly`, that is none if none plainly won."""
         marked = {number for number, option in enumerate(options) if self._mark(option) == "won"}
         unmarked = {number for number, option in enumerate(options) if not self._mark(option)}
-        if marked or not options:
+        # A mark settles it, unless a label such as “Chosen option” names more.
+        if not options or (marked and (exactly or not self._finder.decision.labelled)):
             return marked
         following = next(self._document.blocks(options[-1].lines.stop), None)
         beside = self._finder.joined(range(*following)) if following and not options[-1].is_section else ""
         names, beside = [option.name for option in options], "" if beside.startswith("#") else beside
-        won = self._finder.decision.among(names, beside, exactly=exactly) & unmarked
+        won = marked or self._finder.decision.among(names, beside, exactly=exactly) & unmarked
         if not won and not exactly:
             won = paraphrase.winners(names, self._finder.decision, self._words) & unmarked
             if not won:
@@ -117,6 +122,8 @@ class _Judge:
         if len(listed) == len(argued) and len(set[int]().union(*pairs)) < len(argued):
             pairs = [{number} for number in range(len(listed))]
         won_arguments = set[int]().union(*(pairs[number] for number in won)) or self.winners(argued)
+        # The arguments may weigh a second question, whose answer is named beside the first.
+        won_arguments |= choice.nearest(titles, self._finder.decision.labelled, self._words)
         if not won and not won_arguments:
             marked = [option for option in argued or listed if self._mark(option) == "lost"]
             return marked or (None if listed or argued else [])
