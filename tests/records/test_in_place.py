@@ -8,6 +8,7 @@ from drivers.agent import Agent
 from drivers.checks import refused
 from drivers.editor import editing
 from drivers.notes import IMPLEMENTED, decision
+from drivers.project import posix_only
 from drivers.records import CODE, GREP, GUARD, LUNR, ODD, SEARCH, SOLR, with_status
 
 ALGOLIA = "import algolia\n\n\ndef upload(pages):\n    return algolia.push(pages)\n"
@@ -229,6 +230,13 @@ def test_a_readme_that_copies_its_folders_index_is_no_second_record(project):
     for name in ("README.md", "index.md"):
         project.write(f"adr/oil/{name}", with_status("Accepted"))
     assert list(standings(project)) == ["adr/oil/index.md"]
+
+
+@posix_only
+def test_a_readme_stays_the_record_if_the_index_only_links_to_it(project):
+    project.write("adr/oil/README.md", with_status("Accepted"))
+    (project.root / "adr/oil/index.md").symlink_to("README.md")
+    assert list(standings(project)) == ["adr/oil/README.md"]
 
 
 def test_a_project_adds_its_own_words_and_they_count_at_once(team):

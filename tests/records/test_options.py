@@ -109,7 +109,7 @@ def test_without_a_plain_winner_no_option_lost(decision):
         ),
         ("## Decision\n\nGas.\n\n## Oil\n\n**Rejected because:**\n\n1. Gas is near\n2. It smells", []),
         ("## Options\n\n- Oil\n- Gas (chosen)\n- Wood\n\n## Decision\n\nChosen option: Gas + Wood", ["Oil"]),
-        ("## Options\n\n- Oil\n- Gas\n- Wood + gas\n\n## Decision\n\nWe use gas, and burn logs.", ["Oil"]),
+        ("## Options\n\n- Oil\n- Gas\n- Oil + gas\n\n## Decision\n\nWe use gas first.", ["Oil"]),
         (
             "## Context\n\nTwo ways were considered:\n\n- Join the mains\n- Fill a tank\n\n"
             "## Options\n\n- Oil\n- Gas\n\n## Decision\n\nChosen option: Gas",

@@ -214,9 +214,8 @@ def _is_attachment(snapshot: Snapshot, path: str) -> bool:
 def _copies_an_index(snapshot: Snapshot, path: str) -> bool:
     """A site shows a folder's `index.md` and GitHub its README, so some teams keep the same text in both."""
     index = paths.join(paths.parent(path), "index.md")
-    return (
-        path != index and bool(snapshot.layout.entry(index)) and snapshot.data(index) == snapshot.data(path)
-    )
+    is_file = snapshot.layout.entry(index) is EntryKind.FILE  # A symlink to the README is no record itself.
+    return path != index and is_file and snapshot.data(index) == snapshot.data(path)
 
 
 def _has_own_folder(snapshot: Snapshot, index: str) -> bool:

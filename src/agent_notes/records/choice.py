@@ -62,9 +62,13 @@ class Decision:
         return set()
 
     def _combinations(self, options: Sequence[str], winner: int) -> set[int]:
-        """Return the options such as “Gas + wood”, which a decision for “gas” may mean as well."""
+        """Return those that join the winner to another option, as “Gas + wood” does. They may be meant."""
         names = [set(short_name(option, self._words)) for option in options]
-        return {number for number, name in enumerate(names) if names[winner] and names[winner] < name}
+        return {
+            number
+            for number, name in enumerate(names)
+            if names[winner] < name and any(names[winner] != other < name for other in names)
+        }
 
     def mentioned(self, options: Sequence[str], beside: str = "", *, without: str = "") -> set[int]:
         """Return the options that the decision names and says nothing against, which may have won too."""

@@ -114,7 +114,7 @@ class Conversion:
         status, end = self.record.status, start + 1
         if status and status.line.number == start:
             for line in self.record.visible[end:]:
-                if line.opens or not line.text or line.number in fields:
+                if line.opens or not line.text or line.text[0].isupper() or line.number in fields:
                     break
                 end += 1
         return end
