@@ -252,7 +252,7 @@ def test_records_with_a_folder_each_go_by_its_name(project):
     project.write("adr/0001-oil/README.md", with_status("Accepted") + GUARD).write(
         "adr/README.md", "# Index\n"
     )
-    project.write("adr/0002-gas/index.md", with_status("Accepted", "Gas"))
+    project.write("adr/0002-gas/index.md", with_status("Accepted", "`Gas`"))
     project.write(CODE, "import elastic  # an: allow 0001-oil for one export\n")
     assert (agent_notes.show(project.root, "gas").title, project.rules()) == ("ADR-0002: Gas", [])
 

@@ -33,7 +33,7 @@ class RecordNote(Note):
 
     @lazy
     def title(self) -> str:
-        return lines.without_destinations(self.record.numbered_title)
+        return lines.without_destinations(self.record.numbered_title).replace("`", "")
 
     @lazy
     def status_line(self) -> int | None:
