@@ -6,6 +6,7 @@ from agent_notes.base.errors import Refused
 from agent_notes.base.wording import printable
 from agent_notes.ide import lenses, reports
 from agent_notes.ide.reports import Report
+from agent_notes.ide.updates import ReportName
 from agent_notes.lsp.project import ServedProject
 from agent_notes.lsp.requests import answering, located
 from agent_notes.lsp.server import NotesServer
@@ -21,13 +22,17 @@ def register(server: NotesServer) -> None:
 
 
 async def review(ls: NotesServer, uri: str) -> Places:
-    project, _ = located(ls, uri)
-    return _places(project, await project.code.report("review"))
+    return await _report(ls, uri, "review")
 
 
 async def stale(ls: NotesServer, uri: str) -> Places:
+    return await _report(ls, uri, "stale")
+
+
+async def _report(ls: NotesServer, uri: str, name: ReportName) -> Places:
     project, _ = located(ls, uri)
-    return _places(project, await project.code.report("stale"))
+    project.refresh()  # Or the buffer of a file that was just deleted would count as a new file.
+    return _places(project, await project.code.report(name))
 
 
 async def matches(ls: NotesServer, uri: str, line: int) -> Places:
