@@ -211,13 +211,17 @@ async def test_one_notice_leads_to_the_stale_mentions_until_they_are_mended(keye
 
 
 async def test_a_list_of_places_does_not_bring_back_an_open_note_that_was_just_deleted(keyed):
-    async with editing(keyed, **ASKING) as editor:
-        editor.open(IMPLEMENTED)
+    successor = IMPLEMENTED.replace(".md", "-anew.md")
+    keyed.write(successor, NOTE.replace("content_key", "digest_of")).an(
+        "supersede", IMPLEMENTED, "--by", successor
+    )
+    async with editing(keyed) as editor:
+        editor.open(successor)
         editor.open(CACHE, SOURCE.replace("content_key", "digest_of"))
-        await until(lambda: editor.notices)
-        keyed.write(IMPLEMENTED.replace(".md", "-too.md"), NOTE.replace("content_key", "digest_of"))
-        (keyed.root / IMPLEMENTED).unlink()
         assert (await editor.command("an.stale", editor.uri("")))["places"] == []
+        (keyed.root / successor).unlink()
+        [place] = (await editor.command("an.stale", editor.uri("")))["places"]
+    assert place["message"] == "`content_key` is now `digest_of`"
 
 
 async def test_the_review_lists_breaches_and_objections_of_unsaved_text(keyed):
