@@ -134,8 +134,11 @@ class Commands {
 
 /** A command that runs `action` on the URI or the view's row that it is given, or else on the active file. */
 function onFile(action) {
-  return async (given) => {
+  return async (...values) => {
     try {
+      const [given] = values;
+      // A menu whose row has gone passes an empty value, and the active file is then not the one that was meant.
+      if (values.length && !given) throw new Error('the list has just changed, so choose the note again');
       const uri = given?.uri ?? given ?? activeFile();
       // Only a note's row has a `contextValue`. Undo goes to the active editor, which may hold other work.
       if (given?.contextValue) await vscode.window.showTextDocument(vscode.Uri.parse(`${uri}`));

@@ -11,6 +11,9 @@ const PAUSE_MS = 150;
 class Tree {
   #load;
   #timer;
+  #turn = 0;
+  /** What was last loaded for a change, and its JSON. */
+  #ready;
   #changed = new vscode.EventEmitter();
   onDidChangeTreeData = this.#changed.event;
 
@@ -22,7 +25,20 @@ class Tree {
 
   renew() {
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.#changed.fire(), PAUSE_MS);
+    this.#timer = setTimeout(() => this.#reload(), PAUSE_MS);
+  }
+
+  /**
+   * From the moment that it is told of a change until it has the new rows, VS Code gives a menu's command no row.
+   * So it is told only once they are here, and only if they differ.
+   */
+  async #reload() {
+    const turn = ++this.#turn;
+    const content = this.view.visible ? await this.#load() : undefined;
+    const json = JSON.stringify(content);
+    if (turn !== this.#turn || (content && json === this.#ready?.json)) return;
+    this.#ready = content && { content, json };
+    this.#changed.fire();
   }
 
   getTreeItem(row) {
@@ -31,13 +47,14 @@ class Tree {
 
   async getChildren(parent) {
     if (parent) return parent.children;
-    const { rows = [], message, description } = await this.#load();
+    const { rows = [], message, description } = this.#ready?.content ?? (await this.#load());
     Object.assign(this.view, { message, description });
     return rows;
   }
 
   dispose() {
     clearTimeout(this.#timer);
+    this.#turn++;
     this.view.dispose();
   }
 }

@@ -220,9 +220,24 @@ def test_a_supersession_is_withdrawn_from_the_light_bulb(code: Window) -> None:
     project.an(code.root, "supersede", TAPE, "--by", DISKS)
     code.search_notes("tape")
     code.keyboard.press("Enter")
+    expect(code.rows()).to_have_text(["Back up to disks", "Back up to tape"])
     expect(code.view("Notes")).to_contain_text("superseded")
     expect(code.row_menu("Back up to tape")).to_have_text(bulb)
     code.keyboard.press("Escape")
+    code.command("Agent Notes: Clear the Search")
+
+
+def test_the_menu_of_a_row_that_has_gone_leaves_the_open_note_alone(code: Window) -> None:
+    code.open(TAPE)
+    code.search_notes("disks")
+    code.keyboard.press("Enter")
+    expect(code.rows()).to_have_text(["Back up to disks"])
+    entry = code.row_menu("Back up to disks").get_by_text("Reclassify Note", exact=True)
+    (code.root / DISKS).unlink()
+    expect(code.rows()).to_have_count(0)
+    entry.hover()
+    code.keyboard.press("Enter")
+    code.complains("choose the note again")
     code.command("Agent Notes: Clear the Search")
 
 
