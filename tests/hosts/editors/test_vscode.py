@@ -45,6 +45,7 @@ def shared(host: Host, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Win
     project.write(folder / "maps", project.WITH_CODE)
     with host.window(project.create(folder / "maps")) as window:
         window.trust()
+        window.wait_for_server()
         yield window
 
 

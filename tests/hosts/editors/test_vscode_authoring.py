@@ -20,6 +20,7 @@ NOTICE = "1 note names code that your changes removed"
 def shared(host: Host, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Window]:
     with host.window(vscode_cache.create(tmp_path_factory.mktemp("vscode").resolve() / "cache")) as window:
         window.trust()
+        window.wait_for_server()
         yield window
 
 

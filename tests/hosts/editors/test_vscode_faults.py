@@ -32,6 +32,7 @@ def shared(host: Host, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Win
     (folder / "an").chmod(0o755)
     with host.window(project.create(folder / "maps"), program=str(folder / "an")) as window:
         window.trust()
+        window.wait_for_server()
         yield window
 
 

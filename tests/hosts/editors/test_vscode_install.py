@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect
 
 from hosts.editors import project
@@ -42,22 +41,6 @@ def running_from(folder: Path) -> bool:
     return any(bytes(folder / "bin/an") + b"\0lsp" in command(it) for it in Path("/proc").glob("*/cmdline"))
 
 
-def answer(code: Window, words: str, label: str, *, only_look: bool = False) -> None:
-    """Presses a notification's button. VS Code may put a toast away at once, into its list."""
-    code.expects(words)
-    notification = code.page.locator(".notification-list-item:visible", has_text=words)
-
-    def is_pressed() -> bool:
-        try:
-            notification.get_by_role("button", name=label, exact=True).click(timeout=3000, trial=only_look)
-        except BrowserTimeout:
-            code.command("Notifications: Show Notifications")
-            return False
-        return True
-
-    eventually(is_pressed, True, seconds=60)
-
-
 def offer(code: Window, words: str, label: str) -> None:
     """Press a button in the dialog that offers the install."""
     expect(code.dialog()).to_contain_text(words)
@@ -70,17 +53,17 @@ def cancel_and_fail(code: Window, host: Host, uv: Path) -> None:
     script(uv, "exec sleep 600")
     code.status(SET_UP).click()
     offer(code, 'cannot find "an"', "Install")
-    answer(code, "making an environment", "Cancel", only_look=True)
+    code.answer_notification("making an environment", "Cancel", only_look=True)
     code.command(INSTALL)  # A second click starts no second.
-    answer(code, "making an environment", "Cancel", only_look=True)
+    code.answer_notification("making an environment", "Cancel", only_look=True)
     assert len(list(host.copies.iterdir())) == 1
-    answer(code, "making an environment", "Cancel")
+    code.answer_notification("making an environment", "Cancel")
     eventually(lambda: list(host.copies.iterdir()), [])
 
     script(uv, f"echo 'error: {CAUSE}' >&2; exit 2")
     code.command(RESTART)
     offer(code, 'cannot find "an"', "Install")
-    answer(code, CAUSE, "Try Again", only_look=True)
+    code.answer_notification(CAUSE, "Try Again", only_look=True)
     assert list(host.copies.iterdir()) == []
 
 
@@ -92,7 +75,7 @@ def test_from_nothing_to_a_diagnostic_and_through_an_upgrade(host: Host, uv: Pat
         code.trust()
         cancel_and_fail(code, host, uv)
         script(uv, f"exec '{project.program('AN_TEST_UV', 'uv')}' \"$@\"")
-        answer(code, CAUSE, "Try Again")
+        code.answer_notification(CAUSE, "Try Again")
         eventually(lambda: len(list(host.copies.glob("*/ready"))), 1, seconds=180)
         code.problems("Errors: 1")
         expect(code.status(SET_UP)).to_have_count(0)

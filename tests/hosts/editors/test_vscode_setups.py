@@ -36,6 +36,7 @@ class TestTwoRootsThatTidyOnSave:
         settings = TIDYING | {"files.readonlyInclude": {"src/locked/**": True}}
         with host.window(roots[1], settings, workspace=workspace) as window:
             window.trust()
+            window.wait_for_server(of_several_roots=True)
             yield window
 
     def test_each_root_is_checked_and_changed_by_itself(self, code: Window) -> None:

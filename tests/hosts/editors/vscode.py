@@ -6,13 +6,13 @@ import re
 import shutil
 import signal
 import subprocess
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import BrowserContext, Locator, Page, expect
-from playwright.sync_api import TimeoutError as BrowserTimeout
 
 from hosts.browser import chromium
 from hosts.editors import project
@@ -65,6 +65,26 @@ _CLICK_CHOICE = """label => {
   return Boolean(name);
 }"""
 
+# Types a name and enters it in one step. The box also renames the file as it loses the keyboard.
+_ENTER_NAME = """([old, name]) => {
+  const box = document.querySelector('.explorer-folders-view input');
+  if (box?.value !== old) return false;
+  box.value = name;
+  box.dispatchEvent(new Event('input', { bubbles: true }));
+  box.dispatchEvent(new KeyboardEvent('keydown', { key: 'Enter', keyCode: 13, bubbles: true }));
+  return true;
+}"""
+
+# Finds a notification's button, and clicks it if asked to.
+_FIND_NOTIFICATION_BUTTON = """([words, label, shouldClick]) => {
+  const button = [...document.querySelectorAll('.notification-list-item')]
+    .filter((it) => it.checkVisibility() && it.textContent.includes(words))
+    .flatMap((it) => [...it.querySelectorAll('.monaco-button')])
+    .find((it) => it.textContent === label);
+  if (shouldClick) button?.click();
+  return Boolean(button);
+}"""
+
 # Timers that are set together then run far apart, as they may on a busy computer.
 _SPREAD_TIMERS = """() => {
   const punctual = (window.punctualTimeout = window.setTimeout.bind(window));
@@ -87,24 +107,34 @@ class Window:
         """Return the palette or the picker that is open. A closed one keeps its text and its rows."""
         return self.page.locator(".quick-input-widget:visible")
 
-    def _fill(self, text: str, timeout: float | None = None) -> None:
-        self.page.wait_for_function(_FILL_QUICK_INPUT, arg=text, timeout=timeout)
+    def _attempt(self, script: str, argument: object, seconds: float) -> bool:
+        """Run a script until it says that it has acted, and return whether it did so in time.
 
-    def _choose(self, typed: str, label: str, timeout: float | None = None) -> None:
-        self._fill(typed, timeout)
-        self.page.wait_for_function(_CLICK_CHOICE, arg=label, timeout=timeout)
+        Playwright's own timeout can fall after an action has taken effect, and a retry would then repeat it.
+        """
+        deadline = time.monotonic() + seconds
+        while not self.page.evaluate(script, argument):
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(0.02)
+        return True
+
+    def _fill(self, text: str) -> None:
+        assert self._attempt(_FILL_QUICK_INPUT, text, 30), f"no box is open to type {text} in"
+
+    def _choose(self, typed: str, label: str, seconds: float) -> bool:
+        is_typed = self._attempt(_FILL_QUICK_INPUT, typed, seconds)
+        return is_typed and self._attempt(_CLICK_CHOICE, label, seconds)
 
     def _from_palette(self, typed: str, label: str) -> None:
         """Try again if an editor closed the palette as it opened, or a command was not yet there."""
 
         def is_chosen() -> bool:
             self.keyboard.press("F1")
-            try:
-                self._choose(typed, label, timeout=5000)
-            except BrowserTimeout:
-                self.keyboard.press("Escape")
-                return False
-            return True
+            if self._choose(typed, label, 5):
+                return True
+            self.keyboard.press("Escape")
+            return False
 
         assert any(is_chosen() for _ in range(5)), f"the palette does not offer {label}"
 
@@ -133,7 +163,7 @@ class Window:
 
     def pick(self, question: str, label: str, typed: str = "") -> None:
         expect(self._quick_input().get_by_placeholder(question)).to_be_visible()
-        self._choose(typed or label, label)
+        assert self._choose(typed or label, label, 30), f"the list does not offer {label}"
 
     def choices(self) -> Locator:
         return self._quick_input().locator(".monaco-list-row")
@@ -227,7 +257,6 @@ class Window:
 
     def rename(self, path: str, name: str, via: str | None = None) -> None:
         """Rename in the explorer. A folder is reached from `via`, a file in it."""
-        box = self._explorer().locator("input")
         self.open(via or path)
 
         def is_entered() -> bool:
@@ -239,11 +268,8 @@ class Window:
             if (self.root / path).is_dir():
                 self.keyboard.press("ArrowLeft")
             self.keyboard.press("F2")
-            with suppress(BrowserTimeout):
-                if box.input_value(timeout=5000) == Path(path).name:
-                    box.fill(name, timeout=5000)
-                    box.press("Enter", timeout=5000)
-                    return True
+            if self._attempt(_ENTER_NAME, [Path(path).name, name], 5):
+                return True
             self.keyboard.press("Escape")
             return False
 
@@ -276,6 +302,18 @@ class Window:
         places = self.page.locator(".monaco-dialog-box, .notification-toast")
         return places.get_by_role("button", name=label, exact=True)
 
+    def answer_notification(self, words: str, label: str, *, only_look: bool = False) -> None:
+        """Press a notification's button. VS Code may put a toast away at once, into its list."""
+        self._expected.append(words)
+
+        def is_found() -> bool:
+            if self._attempt(_FIND_NOTIFICATION_BUTTON, [words, label, not only_look], 3):
+                return True
+            self.command("Notifications: Show Notifications")
+            return False
+
+        project.eventually(is_found, True, seconds=60)
+
     def suggestions(self) -> Locator:
         return self.page.locator(".suggest-widget.visible .monaco-list-row")
 
@@ -287,10 +325,6 @@ class Window:
         self._expected.append(words)
         expect(self.message(words)).to_be_visible()
         return self.message(words)
-
-    def expects(self, words: str) -> None:
-        """Names an error or a warning that the test goes on to wait for by itself."""
-        self._expected.append(words)
 
     def other_complaints(self) -> list[str]:
         """The errors and warnings since the last call that no test has waited for."""
@@ -322,6 +356,14 @@ class Window:
 
     def trust(self) -> None:
         self.page.locator(".monaco-dialog-box").get_by_role("button", name="Yes, I trust").click()
+
+    def wait_for_server(self, *, of_several_roots: bool = False) -> None:
+        """Ask the server something. Until it has started, a key such as F2 does nothing."""
+        self.command("Agent Notes: Show Stale Mentions")
+        if of_several_roots:
+            self.pick("Which project?", self.root.name)
+        expect(self.message("No mention is stale")).to_be_visible()
+        self.finish()
 
     def distrust(self) -> None:
         self.page.locator(".monaco-dialog-box").get_by_role("button", name="No, I don't trust").click()
