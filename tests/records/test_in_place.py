@@ -214,6 +214,14 @@ def test_a_folder_that_is_not_read_is_named_with_its_setting(team):
     assert 'folders = ["wiki/adr"]' in team.an("list", status=2).stderr
 
 
+@pytest.mark.parametrize("name", ["0000-template.md", "0000-plantilla.md", "0000-模板.md"])
+def test_a_folder_that_has_only_a_template_is_not_named(empty, name):
+    empty.write(f"wiki/adr/{name}", with_status("Accepted"))
+    assert "wiki/adr" not in empty.an("list", status=2).stderr
+    empty.write("wiki/adr/0001-oil.md", with_status("Accepted"))
+    assert 'folders = ["wiki/adr"]' in empty.an("list", status=2).stderr
+
+
 def test_a_folder_is_also_named_for_files_that_call_themselves_records(empty):
     empty.write("docs/design/adr-001-oil.md", with_status("Accepted")).write("docs/001-intro.md", "# Intro\n")
     assert 'folders = ["docs/design"]' in empty.an("list", status=2).stderr

@@ -76,7 +76,10 @@ def on_folders(snapshot: Snapshot) -> Iterator[str]:
 
 def _likely_folder(path: str) -> str:
     """Return the folder above a numbered file whose name speaks of records, or its own if the file's does."""
-    if "template" in paths.name(path).lower():
+    # The import takes 2 ms, which every search would pay.
+    from agent_notes.records import names
+
+    if names.speaks_of_template(path):
         return ""
     if found := LIKELY_FOLDER.search(paths.parent(path)):
         return path[: found.end()]
