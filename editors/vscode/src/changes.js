@@ -156,14 +156,37 @@ class Changes {
     const entry = this.#entries.find((it) => it.side === 'after' && it.change.reaches(document));
     const isNewest = entry && entry.change.isMadeIn(document) && !entry.typedIn.has(`${document.uri}`);
     // VS Code undoes the user's own rename, so that its history stays true. The other files then follow.
-    if (isNewest && !entry.byUser.some((it) => isWithin(document.uri, it.after))) return this.#undo(entry);
-    await executeCommand('undo');
+    if (isNewest && entry.byUser.some((it) => isWithin(document.uri, it.after))) return executeCommand('undo');
+    if (isNewest) return this.#undo(entry);
     // To VS Code, a change that was taken back is two edits. Stopping between them would redo it in this file alone.
     // The same change may have been made again since, and then that text is the right one.
     const isBetween = () => this.#entries.find((it) => it.change.isMadeIn(document))?.side === 'before';
-    if (!isBetween()) return;
-    await executeCommand('undo');
-    await executeCommand(isBetween() ? 'redo' : 'undo');
+    if (!(await this.#undoTyping(document)) || !isBetween() || !(await this.#undoTyping(document))) return;
+    await (isBetween() ? executeCommand('redo') : this.#undoTyping(document));
+  }
+
+  /**
+   * Has VS Code undo a step in a document, and returns whether that is still the active one. VS Code's command
+   * takes no file, and the user may have gone on to another before it arrives. What it undid there is redone.
+   * @param {vscode.TextDocument} document
+   */
+  async #undoTyping(document) {
+    const typedIn = this.#entries.map((it) => new Set(it.typedIn));
+    const undone = new Set();
+    const listener = vscode.workspace.onDidChangeTextDocument((it) => {
+      if (it.reason === vscode.TextDocumentChangeReason.Undo) undone.add(it.document);
+    });
+    try {
+      await vscode.commands.executeCommand('undo');
+    } finally {
+      listener.dispose();
+    }
+    const active = vscode.window.activeTextEditor?.document;
+    if (undone.has(active) && !undone.has(document)) {
+      await vscode.commands.executeCommand('redo');
+      this.#entries.forEach((entry, index) => (entry.typedIn = typedIn[index]));
+    }
+    return active === document;
   }
 
   /** @param {Entry} entry */

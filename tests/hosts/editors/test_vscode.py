@@ -399,6 +399,30 @@ def test_a_burst_of_undo_and_redo_leaves_every_file_written(case: Case, code: Wi
     expect(code.line(case.note)).to_be_visible()
 
 
+def test_an_undo_leaves_alone_the_file_that_the_user_has_gone_on_to(case: Case, code: Window) -> None:
+    before, after = tree(code.root), after_shell(code.root, "promote", case.note)
+    code.keep_open(case.page, case.source, case.note)
+    code.command(PROMOTE)
+    settles(code, after)
+    code.shows(case.promoted)
+    for path in (case.page, case.source):
+        code.open(path)
+        expect(code.line("implemented")).to_be_visible()
+    code.type_at_top(case.source, "Q")
+    code.keyboard.press("Control+z")  # VS Code sends a command's first use only after an answer.
+    expect(code.tabs(".dirty")).to_have_count(0)
+    code.type_at_top(case.source, "Q")
+    code.keyboard.press("Backspace")
+    code.keyboard.press("Control+s")
+    settles(code, after)
+
+    with code.answered_late("Control+z"):
+        code.keyboard.press("Alt+1")
+        code.shows(case.page)
+    code.keyboard.press("Control+z")  # The promotion is still the last that happened here.
+    settles(code, before)
+
+
 def test_undo_from_a_linking_file_takes_back_later_typing_first(case: Case, code: Window) -> None:
     before, after = tree(code.root), after_shell(code.root, "reject", case.note, "--reason", "slow")
     code.open(case.note)

@@ -55,7 +55,8 @@ def cancel_and_fail(code: Window, host: Host, uv: Path) -> None:
     offer(code, 'cannot find "an"', "Install")
     code.answer_notification("making an environment", "Cancel", only_look=True)
     code.command(INSTALL)  # A second click starts no second.
-    code.answer_notification("making an environment", "Cancel", only_look=True)
+    code.command("Agent Notes: Undo the Last Change")  # Its answer shows that the extension has had both.
+    code.complains("there is no change to undo")
     assert len(list(host.copies.iterdir())) == 1
     code.answer_notification("making an environment", "Cancel")
     eventually(lambda: list(host.copies.iterdir()), [])

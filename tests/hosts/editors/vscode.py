@@ -85,6 +85,17 @@ _FIND_NOTIFICATION_BUTTON = """([words, label, shouldClick]) => {
   return Boolean(button);
 }"""
 
+# VS Code passes each message from its socket through a FileReader.
+_HOLD_ANSWERS = """() => {
+  const [read, held] = [FileReader.prototype.readAsArrayBuffer, []];
+  FileReader.prototype.readAsArrayBuffer = function (blob) { held.push(() => read.call(this, blob)); };
+  window.releaseAnswers = () => {
+    FileReader.prototype.readAsArrayBuffer = read;
+    held.forEach((it) => it());
+  };
+  window.heldAnswers = held;
+}"""
+
 # Timers that are set together then run far apart, as they may on a busy computer.
 _SPREAD_TIMERS = """() => {
   const punctual = (window.punctualTimeout = window.setTimeout.bind(window));
@@ -291,6 +302,17 @@ class Window:
             yield
         finally:
             self.page.evaluate("() => { window.setTimeout = window.punctualTimeout; }")
+
+    @contextmanager
+    def answered_late(self, key: str) -> Iterator[None]:
+        """Press a key, and do the block before the window hears from the extension, as on a slow connection."""
+        self.page.evaluate(_HOLD_ANSWERS)
+        try:
+            self.keyboard.press(key)
+            self.page.wait_for_function("heldAnswers.length")
+            yield
+        finally:
+            self.page.evaluate("releaseAnswers()")
 
     def advice(self) -> Locator:
         return self.page.locator(".statusbar-item[id$='.advice'] a")
