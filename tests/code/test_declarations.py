@@ -20,6 +20,10 @@ CODE = {
     "    def run(self):\n        pass\n",
     "rs/mode.rs": "pub enum UpdateMode {\n    Continuous,\n}\n",
     "rs/lib.rs": "fn go() {\n    match mode {\n        UpdateMode::Continuous => 1,\n    }\n}\n",
+    "pkg/auth/otp.go": "package auth\n\nfunc hotp(key []byte) string {\n}\n",
+    "pkg/auth/form.go": 'package auth\n\nimport (\n\t"x.example/csrf"\n)\n\n// Use en in tests.\n'
+    'func Show() {\n\tuid, err := who()\n\tvar memory Builder\n\tfail("cannot chmod; see PUT /roles")\n'
+    '\tchmod(uid.String(), "memory")\n}\n',
     "py/jobs.py": "class Job:\n    def run(self):\n        pass\n",
 }
 
@@ -50,6 +54,17 @@ def found(project, text):
         ("`py/jobs.py` has a `ru‸n`.", ["py/jobs.py:2"]),
         ("`Store.ru‸n()` blocks.", ["py/store.py:5"]),
         ("`py/store.py::ru‸n` blocks.", ["py/store.py:5"]),
+        ("`pkg/auth` truncates in `ho‸tp`.", ["pkg/auth/otp.go:3"]),
+        ("The word `ho‸tp` is reserved.", []),
+        ("`pkg/auth/form.go` answers `P‸UT` with 400.", []),
+        ("`pkg/auth/form.go` speaks `e‸n`.", []),
+        ("`pkg/auth/form.go` shows the placeholder `ui‸d`.", []),
+        ("`pkg/auth/form.go` calls `chm‸od`.", ["pkg/auth/form.go:12"]),
+        ("`pkg/auth/form.go` has the section `mem‸ory`.", ["pkg/auth/form.go:12"]),
+        ("`pkg/auth/form.go` depends on `cs‸rf`.", ["pkg/auth/form.go:4"]),
+        ("The state is `serv‸er`.", []),
+        ("`pkg/server/http.go` is in `serv‸er`.", ["pkg/server/http.go:1"]),
+        ("All is in `p‸y`.", ["py/jobs.py:1"]),
         ("It heeds `max_‸bytes`.", ["py/store.py:3"]),
         ("All is in `pkg/to‸ols/`.", ["pkg/tools/doc.go:1"]),
         ("A `span that is\nwrapped` and `Search‸Tool`.", ["pkg/tools/search.go:3"]),

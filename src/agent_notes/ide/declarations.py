@@ -36,7 +36,9 @@ _NO_KEY = re.compile(r"(?!.*,$)|\s*pub\b|.*:\s*(?:[A-Z]\w*(?:<.*>)?|[iuf]\d+|[iu
 """In a literal, a key's line ends in a comma. In Rust a field's does too, but it has a type."""
 _CALLABLE = re.compile(r"\s*(?:[(<\[{]|:?$|\??[:=]?\s*(?:async|func|lambda|\())")
 """What follows a name that can be called."""
+_STRING = re.compile(r""""(?:\\.|[^"\\])*"|(?<!\w)'(?:\\.|[^'\\])*'|`[^`]*`""")
 _ENOUGH_FOR_A_WORD = 4
+_ENOUGH_FOR_A_SOLE_DECLARATION = 2
 _MOST_LINES = 12
 _LONGEST_SHOWN = 200
 
@@ -80,7 +82,8 @@ def find(snapshot: Snapshot, document: Document, at: Span) -> Steps[list[Locatio
 
 def _by_path(snapshot: Snapshot, subject: Subject, quote: Quote, path: str) -> list[Location]:
     meant = tails.ending_in(snapshot, path)
-    if not quote.path and len(meant) > 1:  # A bare word may be the name of a folder, and may be chance.
+    # A bare word may be the name of a folder, and may be chance.
+    if not quote.path and (len(meant) > 1 or (path.isalpha() and path.islower() and path not in meant)):
         meant = [one for one in meant if subject.nearness(one)]
     nearest = max(map(subject.nearness, meant), default=0)
     found = [_in_path(snapshot, quote, one) for one in meant if subject.nearness(one) == nearest]
@@ -113,7 +116,8 @@ def _by_name(snapshot: Snapshot, subject: Subject, quote: Quote, parts: list[str
     if owners and names.is_compound(name) and quote.text.islower():  # A setting, which is spelled in parts.
         whole = re.compile(rf"\b{re.escape(name)}\b")
     # A plain word is in many files by chance, and so needs more to tie a file to the note.
-    least = 1 if owners or names.is_compound(name) else _ENOUGH_FOR_A_WORD
+    is_word = not owners and not names.is_compound(name)
+    least = _ENOUGH_FOR_A_WORD if is_word else 1
     is_call = bool(owners) and f"{name}(" in quote.text
     declared, used = list[_Candidate](), list[_Candidate]()
     for holder in usage.holders(snapshot, name):
@@ -121,7 +125,9 @@ def _by_name(snapshot: Snapshot, subject: Subject, quote: Quote, parts: list[str
         if not holder:
             continue
         path, text = holder
-        declaration, use = _declaration(text, name), _use(text, name, whole)
+        declaration, use = _declaration(text, name), _use(text, name, whole, is_word=is_word)
+        if declaration and is_word and _LOCAL.match(declaration.line):
+            declaration = None
         if declaration and is_call and not _CALLABLE.match(declaration.line, declaration.span.end_column):
             declaration = None
         if declaration and owners:
@@ -133,7 +139,7 @@ def _by_name(snapshot: Snapshot, subject: Subject, quote: Quote, parts: list[str
             candidate = _Candidate(is_related, spot.is_sure, is_product, evidence, Location(path, spot.span))
             if declaration:
                 declared.append(candidate)
-            elif is_related or len(quote.names) > 1:
+            elif (is_related or len(quote.names) > 1) and (is_product or not is_word):
                 used.append(candidate)
     return _chosen(name, declared, used, has_owner=bool(owners), names_files=bool(subject.paths))
 
@@ -150,6 +156,8 @@ def _chosen(
     # With an owner, the very words of the note are better than a member that is only guessed to be its.
     if related and not (has_owner and used and not any(one.is_sure for one in related)):
         return _best(related)
+    if len(sure) == 1 and not has_owner and sure[0].evidence >= _ENOUGH_FOR_A_SOLE_DECLARATION:
+        return [sure[0].location]
     if len(sure) == 1 and name.istitle() and not any(one.is_related for one in used) and not names_files:
         return [sure[0].location]
     return _best(used) or (_best(sure) if names.is_compound(name) else [])
@@ -193,13 +201,27 @@ def _declaration(text: str, name: str) -> _Spot | None:
     return max([*declared, *fields], key=lambda spot: spot.is_sure, default=None)
 
 
-def _use(text: str, name: str, whole: re.Pattern[str]) -> _Spot | None:
+def _use(text: str, name: str, whole: re.Pattern[str], *, is_word: bool) -> _Spot | None:
     spots = (
         _Spot(Span.on(number, *found.span()), line, not _COMMENT.match(line))
         for number, line in usage.occurrences(text, name)
-        if (found := whole.search(line))
+        for found in whole.finditer(line)
+        if not is_word or _is_used_as_a_name(found)
     )
     return max(spots, key=lambda spot: spot.is_sure, default=None)
+
+
+def _is_used_as_a_name(word: re.Match[str]) -> bool:
+    """Return False for a plain word that is part of a comment or a message, or may be a local variable."""
+    line = word.string
+    if _COMMENT.match(line):
+        return False
+    if _IMPORT.match(line) and " " not in "".join(_STRING.findall(line)):
+        return True
+    for string in _STRING.finditer(line):
+        if string.start() < word.start() < string.end():
+            return string[0][1:-1] == word[0]
+    return line.startswith("(", word.end()) or line.endswith(".", 0, word.start()) or not word[0].islower()
 
 
 def hover(snapshot: Snapshot, found: list[Location]) -> tuple[list[str], list[str]]:

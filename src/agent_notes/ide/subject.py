@@ -31,7 +31,8 @@ class Subject:
             return 4
         if any("/" in folder and folder in self.paths for folder in paths.upward(paths.parent(path))):
             return 2
-        return int(paths.parent(path) in self._folders or paths.parent(path) in self.paths)
+        parent = paths.parent(path)
+        return int(path in self._folders or parent in self._folders or parent in self.paths)
 
     def evidence(self, path: str, text: str, quote: Quote) -> int:
         """Return how much ties a file to the note, besides the code span that is asked about."""
