@@ -45,7 +45,7 @@ function grouped(notes, uri) {
   return Object.entries(LIFECYCLES).flatMap(([lifecycle, { label, state }]) => {
     const own = notes.filter((it) => it.lifecycle === lifecycle);
     const id = `${uri} ${lifecycle}`;
-    const isFolded = own.length > MOST_UNFOLDED;
+    const isFolded = own.length > MOST_UNFOLDED && own.some((it) => it.class !== own[0].class);
     const details = (it) => [it.superseded_by && 'superseded', !isFolded && it.class, it.date].filter(Boolean);
     const classes = [...new Set(own.map((it) => it.class))].sort().flatMap((name) => {
       const rows = own.filter((it) => it.class === name).map((it) => noteRow(it, id, details(it).join(' · ')));

@@ -305,7 +305,7 @@ class Window:
 
     @contextmanager
     def answered_late(self, key: str) -> Iterator[None]:
-        """Press a key, and do the block before the window hears from the extension, as on a slow connection."""
+        """Press a key, and do the block before the extension is heard, as on a slow connection."""
         self.page.evaluate(_HOLD_ANSWERS)
         try:
             self.keyboard.press(key)
