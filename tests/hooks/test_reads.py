@@ -27,6 +27,14 @@ def test_a_read_brings_the_limits_with_what_was_chosen(agent):
     assert (agent.read("src/cache.py"), agent.append("src/cache.py", "A = 1\n")) == ("", "")
 
 
+@pytest.mark.parametrize("start", ["Those", "They", "Their"])
+def test_a_sentence_that_needs_the_one_before_it_is_not_told_alone(shop, agent, start):
+    text = f"`src/rows.py` sorts the rows. The old helpers are gone. {start} never call `sort_rows`."
+    shop.write(f"{NOTES}/implemented/feature/2026-02-01-rows.md", decision("Sorted rows", text=text))
+    said = agent.read(shop.write("src/rows.py", "def sort_rows():\n    pass\n") and "src/rows.py")
+    assert heard(said, "sorts the rows", "never call") == ["sorts the rows"]
+
+
 def test_a_guard_binds_a_file_that_its_note_never_names_and_is_told_once(shop, agent):
     assert heard(agent.read("src/colours.py"), HASHED, NO_PICKLE, NO_TIMES) == [HASHED, NO_PICKLE]
     assert agent.read(shop.write("src/shapes.py", "SIDES = 3\n") and "src/shapes.py") == ""

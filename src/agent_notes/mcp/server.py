@@ -18,9 +18,9 @@ from agent_notes.agent import tools
 from agent_notes.base.version import VERSION
 
 _INSTRUCTIONS = (
-    "This project keeps its decisions as Agent Notes. Call notes-recall before you propose a design, "
-    "notes-why before you change how a file works, and notes-review and notes-verify before you finish. "
-    "Move notes with these tools, never by hand."
+    "These tools know a project's decisions, kept as Agent Notes or as ADRs. Call notes-recall before you "
+    "propose a design, notes-why before you change how a file works, and notes-review and notes-verify "
+    "before you finish. Move an Agent Note with these tools, never by hand."
 )
 _ROOTS_SECONDS = 5
 

@@ -15,7 +15,7 @@ LONGEST = 280
 
 _NAMES_THE_FILE, _QUOTES_ITS_CODE, _REFUSES, _CUT = 2.0, 1.0, 1.0, 2.0
 _MOST_QUOTES = 2
-_POINTS_BACK = re.compile(r"(?:Th(?:at|is|ese|ose)|Such|Otherwise)\b|[这那该此]")
+_POINTS_BACK = re.compile(r"(?:Th(?:at|is|ese|ose|ey|eir)|Such|Otherwise)\b|[这那该此]")
 """A sentence that starts so cannot be understood without the one before it."""
 
 
