@@ -128,6 +128,7 @@ def test_reclassify_then_promote_from_the_palette(code: Window) -> None:
     expected = after_shell(code.root, "promote", moved)
     code.command(PROMOTE)
     becomes(code.root, expected)
+    code.shows(moved.replace("proposed", "implemented"))
 
 
 def test_new_opens_the_note(code: Window) -> None:
@@ -210,16 +211,13 @@ def test_the_view_follows_the_disk_and_shows_the_decisions_about_the_open_file(c
     expect(code.rows().first).to_have_text("Proposed")
 
 
-def test_many_notes_are_folded_by_class_if_they_have_several(code: Window) -> None:
+def test_many_notes_are_folded_by_class(code: Window) -> None:
     many = {RASTER.replace("raster", f"kind-{number}"): project.FILES[RASTER] for number in range(20)}
     project.write(code.root, many)
     code.command("Agent Notes: Show the Decisions About This File")
-    expect(code.rows().get_by_text("Draw raster tiles").nth(1)).to_be_visible()
-    other = RASTER.replace("raster", "other").replace("feature", "process")
-    project.write(code.root, {other: project.FILES[RASTER]})
-    expect(code.rows()).to_contain_text(["Implemented", "feature", "process", "Rejected"])
+    expect(code.rows()).to_contain_text(["Implemented", "feature", "Rejected"])
     expect(code.rows().get_by_text("Draw raster tiles")).to_have_count(0)
-    for path in [*many, other]:
+    for path in many:
         (code.root / path).unlink()
     expect(code.rows().get_by_text("Draw raster tiles")).to_have_count(1)
 

@@ -282,3 +282,11 @@ def test_archiving_asks_first_and_the_sealed_note_keeps_its_links_and_its_headin
     code.keyboard.press("F12")
     code.shows(DISKS)
     assert tree(code.root) == expected
+
+
+def test_many_notes_of_one_class_are_not_folded(code: Window) -> None:
+    (code.root / KEYED).unlink()
+    project.write(code.root, {TAPE.replace("tape", f"tape-{number}"): FILES[TAPE] for number in range(20)})
+    code.command("Agent Notes: Show the Decisions About This File")
+    expect(code.rows().get_by_text("Back up to tape").nth(1)).to_be_visible()
+    code.command("View: Show Explorer")

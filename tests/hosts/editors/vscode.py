@@ -292,8 +292,8 @@ class Window:
         self.button("Yes").click()
 
     def wait_until_idle(self) -> None:
-        """Wait until the status bar shows no command at work."""
-        expect(self.page.locator("#status\\.progress", has_text="Agent Notes")).to_be_hidden()
+        """Wait until the status bar shows no work. It shows only the newest, which may hide a command's."""
+        expect(self.page.locator("#status\\.progress")).to_be_hidden()
 
     @contextmanager
     def busy(self) -> Iterator[None]:
@@ -370,11 +370,17 @@ class Window:
                 self.tabs(".dirty").first.click()
                 self.command("View: Revert and Close Editor")
                 expect(self.tabs(".dirty")).to_have_count(left)
-            self.keyboard.press("Control+k")
-            self.keyboard.press("Control+w")  # Closes all editors.
-            expect(self.tabs()).to_have_count(0)
+            project.eventually(self._close_all, 0)
             expect(self._quick_input()).to_have_count(0)
         assert not complaints, complaints
+
+    def _close_all(self) -> int:
+        """Close all editors, and return how many are left. A moved file's new tab may open just after."""
+        self.keyboard.press("Control+k")
+        self.keyboard.press("Control+w")
+        with suppress(AssertionError):
+            expect(self.tabs()).to_have_count(0, timeout=3000)
+        return self.tabs().count()
 
     def trust(self) -> None:
         self.page.locator(".monaco-dialog-box").get_by_role("button", name="Yes, I trust").click()
