@@ -136,14 +136,30 @@ def last_rename(root: str, revision: str, path: str) -> tuple[str, str] | None:
     if len(ids) < 2:
         return None
     commit = Commit(*ids[:2])
-    # To compare the files of a partial clone would fetch them, so there only an unchanged one is followed.
-    options = ("-M100%",) if git_objects.promisor(root) else _RENAMES
     try:
-        entries = _compared(root, [commit], (*options, "--diff-filter=R"))[commit.id]
+        entries = _compared(root, [commit], (*_rename_options(root), "--diff-filter=R"))[commit.id]
     except git_objects.Unavailable:
         return None
     old = next((entry.old_path for entry in entries if entry.new_path == path), None)
     return (commit.parent, old) if old else None
+
+
+def vacated_paths(root: str, folders: Sequence[str]) -> Iterator[tuple[str, str | None]]:
+    """Yield each path that a file in these folders has left, the latest first, and its new one if it moved.
+
+    Only the branch's own commits count, and not those that were merged into it.
+    """
+    options = ("--first-parent", "-m", "--format=", "--diff-filter=DR", *_DIFF, *_rename_options(root))
+    fields = iter((git.run(root, "log", *options, "--", *folders) or b"").split(b"\0")[:-1])
+    for header in fields:
+        entry = _entry(header.lstrip(), fields)
+        if entry.old_path:
+            yield entry.old_path, entry.new_path
+
+
+def _rename_options(root: str) -> tuple[str, ...]:
+    # To compare the files of a partial clone would fetch them, so there only an unchanged one is followed.
+    return ("-M100%",) if git_objects.promisor(root) else _RENAMES
 
 
 def _compared(root: str, commits: Sequence[Commit], options: Sequence[str]) -> dict[str, list[Entry]]:

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from agent_notes.markdown import tags
 from agent_notes.markdown.parser import PARSER
 
 _EMPTY = b"<!-- -->"
-# A browser takes `<?…>` and `<!…>` as comments too, and ends them at the first `>`.
-_OPENING = re.compile(rb"<!--|<[?!]")
+_OPENING = re.compile(tags.COMMENT_OPENING.encode())
 # The other way to write one is a link definition that nothing uses, such as `[//]: # (a remark)`.
 _DEFINITION = re.compile(
     rb"""\[(?P<label>(?:[^\]^\\]|\\.)(?:[^\]\\]|\\.)*)\]:[\s>]*(?:<[^>\n]*>|\S+)

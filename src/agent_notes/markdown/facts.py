@@ -36,7 +36,7 @@ class Heading(Struct, frozen=True, array_like=True, gc=False):
     title: str
     """As written, with its inline markup."""
     text: str
-    """As a reader sees it."""
+    """As a reader sees it. Words in angle brackets, as in `Result<T>`, are kept."""
     slug: str
     span: Span
     """The title."""
@@ -70,6 +70,8 @@ class Facts(Struct, frozen=True, array_like=True, gc=False):
     headings: tuple[Heading, ...] = ()
     anchors: tuple[str, ...] = ()
     """Fragments that are valid besides the headings' slugs."""
+    html_slugs: tuple[str, ...] = ()
+    """The fragment of each heading that is written in HTML. They are among the `anchors`."""
     wrapped: tuple[Wrapped, ...] = ()
     code: tuple[tuple[int, int], ...] = ()
     """The half-open line range of each code block."""

@@ -17,6 +17,7 @@ from agent_notes.markdown import (
     raw_html,
     site_syntax,
     slugs,
+    tags,
     wrapping,
 )
 from agent_notes.markdown.facts import MAX_NESTING, Facts, Heading, Link, LinkKind, Wrapped
@@ -70,7 +71,10 @@ class _Reader:
         """The range of the container that was opened last."""
         self.links: list[Link] = []
         self.anchors: list[str] = []
-        self.headings: list[tuple[int, str, str, Span, int, bool]] = []
+        self.slug_texts: list[str] = []
+        """What the fragment of each heading is made from, whether it is Markdown or HTML."""
+        self.headings: dict[int, tuple[int, str, str, Span, int, bool]] = {}
+        """The Markdown headings, by their place among those."""
         self.wrapped: list[Wrapped] = []
         self.code: list[tuple[int, int]] = []
         self.top_blocks: list[Any] = []
@@ -84,19 +88,19 @@ class _Reader:
         if b"]:" in self.data:
             blocks = sorted({*blocks, *self.read_definitions()})
             self.links.sort(key=lambda link: link.span)
-        texts = [text for _, _, text, *_ in self.headings]
+        texts = self.slug_texts
         names = slugs.numbered(map(slugs.github_slug, texts))
         markless = list(map(slugs.markless_slug, texts)) if not "".join(texts).isascii() else names
         other_names = () if markless == names else slugs.numbered(markless)
+        html_slugs = tuple(name for place, name in enumerate(names) if place not in self.headings)
         return Facts(
             links=tuple(self.links),
             headings=tuple(
-                Heading(level, title, text, slug, span, end_line, nested)
-                for (level, title, text, span, end_line, nested), slug in zip(
-                    self.headings, names, strict=True
-                )
+                Heading(level, title, text, names[place], span, end_line, nested)
+                for place, (level, title, text, span, end_line, nested) in self.headings.items()
             ),
-            anchors=(*self.anchors, *sorted(set(other_names).difference(names))),
+            anchors=(*self.anchors, *html_slugs, *sorted(set(other_names).difference(names))),
+            html_slugs=html_slugs,
             wrapped=self.outside_site_regions() if self.wrapped else (),
             code=tuple(self.code),
             blocks=tuple(blocks),
@@ -148,6 +152,8 @@ class _Reader:
         elif name == "HtmlBlock":
             self.skip(name, extent)
             self.keep(self.read_html(start, end))
+            markup = self.source.without_margins(start, end, self.quotes)
+            self.slug_texts += (text for _, text in tags.headings(markup.decode()))
         elif name == "Table":
             self.table(extent)
         elif event != "Rule":
@@ -228,8 +234,10 @@ class _Reader:
             previous = extent
         return found, verbatim
 
-    def visible_text(self, run: Iterable[Event]) -> str:
-        parts, images = [], 0
+    def visible_text(self, run: Iterable[Event]) -> tuple[str, str]:
+        """Return a heading's text with its words in angle brackets, and as GitHub has it, without them."""
+        parts, images = list[str](), 0
+        bracketed: dict[int, str] = {}
         for event, extent in run:
             if type(event) is not dict:
                 continue
@@ -237,8 +245,13 @@ class _Reader:
             if "FootnoteReference" in event:
                 parts.append(self.source.slice(extent["start"], extent["end"]))
             elif not images:
+                if "InlineHtml" in event:
+                    bracketed[len(parts)] = event["InlineHtml"]
                 parts.append(event.get("Text") or event.get("Code", ""))
-        return "".join(parts).rstrip("\t")
+        bare = "".join(parts)
+        for place in tags.words_among(bracketed):
+            parts[place] = bracketed[place]
+        return "".join(parts).rstrip("\t"), bare.rstrip("\t")
 
     def destination(self, kind: LinkKind, url: str, label: Any, link: Any) -> list[Destination]:
         """The parser gives the range of a whole link, so its destination is looked for after its label."""
@@ -298,12 +311,15 @@ class _Reader:
             if written == f"{'#' * depth} {text}".encode() and text[-1] != "\t":
                 # The usual heading: hashes at the start of a line, then plain words.
                 span = Span(below - 1, depth + 1, below - 1, depth + 1 + len(text))
-                self.headings.append((depth, text, text, span, below, bool(self.open)))
+                self.headings[len(self.slug_texts)] = (depth, text, text, span, below, bool(self.open))
+                self.slug_texts.append(text)
                 return
         start, end = self.title_extent(extent["start"], below)
         lines = source.without_margins(start, end, self.quotes).decode().split("\n")
-        title, text = "\n".join(line.lstrip(" \t") for line in lines), self.visible_text(run)
-        self.headings.append((int(level[1]), title, text, source.span(start, end), below, bool(self.open)))
+        title, span = "\n".join(line.lstrip(" \t") for line in lines), source.span(start, end)
+        text, slug_text = self.visible_text(run)
+        self.headings[len(self.slug_texts)] = (int(level[1]), title, text, span, below, bool(self.open))
+        self.slug_texts.append(slug_text)
         self.keep(self.read_inlines(run)[0])
 
     def title_extent(self, start: int, below: int) -> tuple[int, int]:

@@ -8,7 +8,7 @@ from agent_notes.config.dialect import DECISION, PROBLEM, PROPOSAL, Lifecycle
 from agent_notes.formats.notes import guard_blocks, passages, skeleton
 from agent_notes.formats.notes.note import Note
 from agent_notes.markdown import escaping
-from agent_notes.retrieval import rejections, terms
+from agent_notes.retrieval import compounds, rejections, terms
 from agent_notes.retrieval.index import Passage
 
 REJECTED = "Rejected: "
@@ -47,7 +47,8 @@ def _as_sentence(line: str) -> str:
     """A heading would otherwise run into the text below it, and a table's row into the next."""
     if line.startswith("|"):
         cells = [cell.strip() for cell in re.split(r"(?<!\\)\|", line) if cell.strip(" :-")]
-        return f"{', '.join(cells).rstrip('.')}." if cells else ""
+        row = ", ".join(cells)
+        return f"{row}." if row and not row.endswith((".", "。")) else row
     return f"{line}:" if line.startswith("#") and line[-1].isalnum() else line
 
 
@@ -89,11 +90,15 @@ def proposed(note: Note) -> str:
 
 def of_topic(note: Note, query: str) -> tuple[int, str]:
     """The line that holds the most of the query, from just before its first match."""
-    wanted, lines = set(terms.split(query)), note.document.lines
+    wanted, lines = set[str]().union(*compounds.needs(query)), note.document.lines
+
+    def held(text: str) -> int:
+        return len(wanted.intersection([*terms.split(text), *compounds.split(text)]))
+
     body = range(note.sections[0].line if note.sections else 1, len(lines))
-    best = max(body, key=lambda n: len(wanted.intersection(terms.split(lines[n]))), default=0)
+    best = max(body, key=lambda n: held(lines[n]), default=0)
     sentences = _sentences(lines[best])
-    matches = [len(wanted.intersection(terms.split(sentence))) for sentence in sentences]
+    matches = list(map(held, sentences))
     if not any(matches):
         return opening(note)
     return best, _from(note, best, sentences[matches.index(max(matches)) :])

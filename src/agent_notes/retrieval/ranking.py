@@ -13,7 +13,7 @@ from agent_notes.base.steps import Steps
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes.places import Place
-from agent_notes.retrieval import index, terms
+from agent_notes.retrieval import compounds, index, terms
 from agent_notes.retrieval.index import Member, Passage
 from agent_notes.retrieval.terms import Bag
 
@@ -28,6 +28,8 @@ FEWEST_TERMS = 10
 # About every other pair of Chinese characters straddles two words, and so can match nothing.
 _PAIRS_PER_WORD = 2
 _TITLE_WEIGHT = 0.35
+WEIGHTS = {"k1": _K1, "b": _B, "fewestTexts": _FEWEST_TEXTS, "title": _TITLE_WEIGHT}
+"""The site's search computes `topics` in the page, with these."""
 
 
 class Hit(NamedTuple):
@@ -49,6 +51,10 @@ class Texts:
     def add(self, bag: Bag) -> int:
         self._matches.append((bag.length, bag.among(self._query)))
         return len(self._matches) - 1
+
+    def holds_any(self, number: int, needs: Iterable[frozenset[int]]) -> bool:
+        """Return whether the text that was added as `number` has all the terms of one of these sets."""
+        return any(need <= self._matches[number][1].keys() for need in needs)
 
     def scores(self, fewest_terms: int = 0, stress: Mapping[int, float] | None = None) -> Steps[list[float]]:
         """`stress` says how much each term of the query counts. By default all count alike."""
@@ -99,16 +105,19 @@ def rejections(
 def topics(
     snapshot: Snapshot, text: str, lifecycles: Collection[Lifecycle], *, fork: bool = False
 ) -> Steps[list[Hit]]:
-    query = frozenset(map(terms.key, terms.split(text)))
+    needs = {frozenset(map(terms.key, need)) for need in compounds.needs(text)}
+    query = frozenset[int]().union(*needs)
+    if not query:
+        return []
     hits = []
-    for group in (yield from _by_script(snapshot, text, lifecycles, fork=fork)) if query else ():
+    for group in (yield from _by_script(snapshot, text, lifecycles, fork=fork)):
         wholes, titles = Texts(query), Texts(query)
         for member in group.members:
             wholes.add(member.entry.whole)
             titles.add(member.entry.title)
         scores = zip((yield from wholes.scores()), (yield from titles.scores()), strict=True)
-        for (path, place, _), (whole, title) in zip(group.members, scores, strict=True):
-            if whole and path in group.answering:
+        for number, ((path, place, _), (whole, title)) in enumerate(zip(group.members, scores, strict=True)):
+            if whole and path in group.answering and wholes.holds_any(number, needs):
                 hits.append(Hit((1 - _TITLE_WEIGHT) * whole + _TITLE_WEIGHT * title, path, place))
     return best_of_each(hits)
 

@@ -16,10 +16,9 @@ _MARKS = re.compile(
     "[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0610-\u061a\u0640\u064b-\u065f\u0670]"
 )
 # Unicode does not take these letters apart, though people type them plainly too.
-_PLAIN_LETTERS = str.maketrans(
-    dict(zip("øØłŁđĐðÐħĦıىیکة", "oOlLdDdDhHiييكه", strict=True))
-    | {"ß": "ss", "æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe"}
-)
+PLAIN_LETTERS = dict(zip("øØłŁđĐðÐħĦıىیکة", "oOlLdDdDhHiييكه", strict=True))
+PLAIN_LETTERS |= {"ß": "ss", "æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe"}
+_TO_PLAIN_LETTERS = str.maketrans(PLAIN_LETTERS)
 _PARTICLE = re.compile(
     "(?:에서|에게|으로|부터|까지|처럼|보다|마다|이나|[에로와과만])[는도의]?|입니다|이다|[은는이가을를의도]"
 )
@@ -30,6 +29,18 @@ _HEBREW_PREFIXES = re.compile("ו?(?:כש|ש)?[בלכמ]?ה?")
 _SHORTEST_ROOT = 3
 
 
+def patterns() -> dict[str, str]:
+    """Return the expressions with which the site's search reads a query in the same way."""
+    return {
+        "arabicArticle": _ARABIC_ARTICLE.pattern,
+        "arabicPrefixes": _ARABIC_PREFIXES.pattern,
+        "hebrewPrefixes": _HEBREW_PREFIXES.pattern,
+        "marks": _MARKS.pattern,
+        "particle": _PARTICLE.pattern,
+        "syllabic": RUNS.pattern,
+    }
+
+
 def without_loose_marks(text: str) -> str:
     """Return `text` less the accents that are characters of their own, at which a word would be cut."""
     return _MARKS.sub("", text)
@@ -37,7 +48,7 @@ def without_loose_marks(text: str) -> str:
 
 def unaccented(word: str) -> str:
     bare = without_loose_marks(unicodedata.normalize("NFD", word))
-    return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
+    return unicodedata.normalize("NFC", bare).translate(_TO_PLAIN_LETTERS)
 
 
 def readings(word: str) -> list[str]:

@@ -9,21 +9,22 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import chain
+from operator import add
 
 from msgspec import Struct
 
 from agent_notes.retrieval import scripts
 
-_UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
-_RUNS = re.compile(f"[{_UNSPACED}]+")
-_WORDS = re.compile(f"[^\\W_{_UNSPACED}]+")
-_HUMPS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
+_RUNS = re.compile(f"[{UNSPACED}]+")
+_WORDS = re.compile(f"[^\\W_{UNSPACED}]+")
+HUMPS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _NOT_PROSE = re.compile(r"\]\([^\])\s]*\)|<!--.*?(?:-->|\Z)|https?://\S+", re.DOTALL)
 _TOKENS = re.compile(r"\w+(?:-\w+)*")
 _HASH = re.compile(r"\d+|(?=.*\d)[0-9a-f-]{7,}")
 _LONGEST_WORD = 40
 _LONGEST_NAME = 60
-_STOP_WORDS = frozenset(
+STOP_WORDS = frozenset(
     re.findall(
         r"\w+",
         """
@@ -43,21 +44,21 @@ _STOP_CHARACTERS = re.compile("我们|[的了吗呢吧]")
 def _stemmer() -> Callable[[str], str]:
     import snowballstemmer
 
-    stem: Callable[[str], str] = snowballstemmer.stemmer("english").stemWord
-    return stem
+    stem_word: Callable[[str], str] = snowballstemmer.stemmer("english").stemWord
+    return stem_word
 
 
-@lru_cache(maxsize=30_000)
-def _stem(part: str) -> str:
-    return _stemmer()(part)
+@lru_cache(maxsize=60_000)
+def stem(word: str) -> str:
+    return _stemmer()(word)
 
 
 @lru_cache(maxsize=30_000)
 def _stems(word: str) -> tuple[str, ...]:
     if not word.isascii():
         return _foreign_stems(word) if len(word) <= _LONGEST_WORD else ()
-    lowered = (part.casefold() for part in _HUMPS.findall(word) if len(part) <= _LONGEST_WORD)
-    return tuple(_stem(word) for word in lowered if word not in _STOP_WORDS and len(word) > 1)
+    lowered = (part.casefold() for part in HUMPS.findall(word) if len(part) <= _LONGEST_WORD)
+    return tuple(stem(word) for word in lowered if word not in STOP_WORDS and len(word) > 1)
 
 
 def _foreign_stems(word: str) -> tuple[str, ...]:
@@ -76,12 +77,30 @@ def prose(text: str) -> str:
 def split(text: str) -> list[str]:
     text = prose(text)
     if text.isascii():
-        return [stem for word in _WORDS.findall(text) for stem in _stems(word)]
-    text = _STOP_CHARACTERS.sub(" ", unicodedata.normalize("NFKC", text))
-    pairs = [run[at : at + 2] for run in _RUNS.findall(text) for at in range(max(1, len(run) - 1))]
-    pairs += (piece for run in scripts.RUNS.findall(text) for piece in scripts.pieces(run))
+        return [term for word in _WORDS.findall(text) for term in _stems(word)]
+    text = unicodedata.normalize("NFKC", text)
+    pieces = [piece for run in scripts.RUNS.findall(text) for piece in scripts.pieces(run)]
     spaced = scripts.RUNS.sub(" ", scripts.without_loose_marks(text))
-    return [stem for word in _WORDS.findall(spaced) for stem in _stems(word)] + pairs
+    return [term for word in _WORDS.findall(spaced) for term in _stems(word)] + pairs(text) + pieces
+
+
+def pairs(text: str) -> list[str]:
+    """Return the terms of the Chinese and Japanese in a text."""
+    runs = unicodedata.normalize("NFKC", " ".join(_RUNS.findall(text)))
+    found = list[str]()
+    for run in _STOP_CHARACTERS.sub(" ", runs).split():
+        found += map(add, run, run[1:]) if len(run) > 1 else run
+    return found
+
+
+def patterns() -> dict[str, str]:
+    """Return the expressions with which the site's search splits a query in the same way."""
+    return {
+        "humps": HUMPS.pattern,
+        "notProse": _NOT_PROSE.pattern.replace(r"\Z", "$"),
+        "stopCharacters": _STOP_CHARACTERS.pattern,
+        "unspaced": _RUNS.pattern,
+    }
 
 
 def is_chinese(text: str) -> bool:
@@ -93,13 +112,18 @@ def key(term: str) -> int:
     return zlib.crc32(term.encode(errors="replace"))
 
 
+def keys(terms: Iterable[str]) -> Iterator[int]:
+    """Return the `key` of each term, with no call in Python for each. No term has a surrogate."""
+    return map(zlib.crc32, map(str.encode, terms))
+
+
 @lru_cache(maxsize=30_000)
 def _token_keys(token: str) -> tuple[int, ...]:
     if not token.isascii():
         return tuple(map(key, split(token)))
     if len(token) > _LONGEST_NAME or _HASH.fullmatch(token):
         return ()
-    parts = _HUMPS.findall(token)
+    parts = HUMPS.findall(token)
     whole = [f"_{''.join(parts).lower()}"] if len(parts) > 1 else []
     return tuple(map(key, [*_stems(token), *whole]))
 
@@ -140,12 +164,13 @@ class Bag(Struct, frozen=True, array_like=True, gc=False):
 
     @classmethod
     def of(cls, terms: list[str]) -> "Bag":
-        return cls.counted(Counter(map(key, terms)))
+        return cls.counted(Counter(keys(terms)))
 
     @classmethod
     def counted(cls, counts: Counter[int]) -> "Bag":
-        keys = sorted(counts)
-        return cls(counts.total(), packed(keys), bytes(min(counts[term], 255) for term in keys))
+        ordered = sorted(counts)
+        numbers = [number if number < 255 else 255 for number in map(counts.__getitem__, ordered)]
+        return cls(counts.total(), packed(ordered), bytes(numbers))
 
     def items(self) -> Iterator[tuple[int, int]]:
         return zip(unpacked(self.keys), self.counts, strict=True)

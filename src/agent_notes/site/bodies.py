@@ -1,75 +1,118 @@
 """A note's text as HTML in which nothing runs."""
 
-import re
+from collections.abc import Container, Mapping
+from functools import cache
 
 import nh3
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
-from agent_notes.documents import companions, targets
+from agent_notes.base.wording import printable, shortened
 from agent_notes.formats.notes.note import Note
-from agent_notes.markdown import rendering
-from agent_notes.site import addresses
+from agent_notes.markdown import destinations, html_page, tags
+from agent_notes.markdown.facts import Facts
+from agent_notes.site import addresses, colours, diagrams, links, pictures
+from agent_notes.site.phrases import Phrases
 
-_TAGS = nh3.ALLOWED_TAGS - {"map", "area"}
+_TAGS = {*tags.SHOWN, "input", "section"}
 _ATTRIBUTES = {
-    "*": {"id", "align", "title", "lang"},
-    "a": {"href", "name"},
+    "*": {"id", "align", "title", "lang", "dir"},
+    "a": {"href", "name", "aria-label"},
     "img": {"src", "alt", "width", "height"},
+    "input": {"checked", "aria-label"},
     "ol": {"start"},
     "td": {"colspan", "rowspan", "style"},
     "th": {"colspan", "rowspan", "style"},
     "details": {"open"},
 }
+_FIXED_ATTRIBUTES = {
+    "input": {"type": "checkbox", "disabled": ""},
+    # These may scroll sideways, which a keyboard can do only to what has the focus.
+    "pre": {"tabindex": "0"},
+    "table": {"tabindex": "0"},
+}
+_CLASSES = html_page.CLASSES | {"span": html_page.CLASSES["span"] | colours.CLASSES, "figure": {"diagram"}}
 _SCHEMES = {"http", "https", "mailto", "data"}
-_ALERT = re.compile(r"(?<=<blockquote>\n<p>)\[!(NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]")
 
 
-def of(note: Note) -> Markup:
-    """Less the title, the status and the switch of language, which the page shows in its own way."""
-    snapshot, document = note.snapshot, note.document
-    lines = list(document.lines)
-    for number in _own_lines(note):
-        lines[number] = ""
+class Body:
+    """Writes the HTML of one note, and gathers what else the site needs for it."""
 
-    def allowed(tag: str, attribute: str, value: str) -> str | None:
-        try:
-            if attribute == "src":
-                return addresses.of_image(snapshot, note.path, value)
-            if attribute == "href":
-                is_data = re.sub(r"[\x00-\x20]", "", value).lower().startswith("data:")
-                return None if is_data else addresses.of_link(snapshot, note.path, value)
-        except ValueError:  # It is no address at all.
-            return None
-        return value
+    def __init__(self, note: Note, say: Phrases) -> None:
+        self._note = note
+        self._say = say
+        self._page = addresses.page(note.snapshot, note.path)
+        self._address = cache(self._resolved)
+        self.pictures: pictures.Pictures = {}
+        self.advice: list[str] = []
 
-    html = rendering.html(
-        "\n".join(lines), {heading.line: heading.slug for heading in document.facts.headings}
-    )
-    return Markup(
-        nh3.clean(
-            _ALERT.sub(lambda found: f"<strong>{found[1].title()}.</strong>", html),
+    def whole(self, left_out: Container[int], marks: Mapping[int, str]) -> Markup:
+        """Return the note less some lines, with a fragment at each line of `marks`."""
+        document = self._note.document
+        lines = ["" if number in left_out else line for number, line in enumerate(document.lines)]
+        return self._sanitised(html_page.render(lines, document.facts, self._code, marks))
+
+    def part(self, markdown: str) -> Markup:
+        return self._sanitised(html_page.render([markdown], Facts(), self._code, {}))
+
+    def _sanitised(self, html: str) -> Markup:
+        def allowed(tag: str, attribute: str, value: str) -> str | None:
+            return self._address(attribute, value) if attribute in ("href", "src") else value
+
+        cleaned = nh3.clean(
+            html,
             tags=_TAGS,
             attributes=_ATTRIBUTES,
             attribute_filter=allowed,
+            set_tag_attribute_values=_FIXED_ATTRIBUTES,
             url_schemes=_SCHEMES,
             filter_style_properties={"text-align"},
-            allowed_classes={"div": {"footnote"}},
+            allowed_classes=_CLASSES,
         )
-    )
+        return Markup(cleaned)
+
+    def _resolved(self, attribute: str, url: str) -> str | None:
+        if url in self.pictures:  # It is a diagram.
+            return addresses.between(self._page, url)
+        try:
+            return (
+                self._image(url)
+                if attribute == "src"
+                else links.address(self._note.snapshot, self._note.path, url)
+            )
+        except ValueError:  # It is no address at all.
+            return None
+
+    def _image(self, url: str) -> str | None:
+        """Return the address of a copy, so that a page needs no network."""
+        if destinations.is_external(url):
+            return url if url.startswith("data:image/") else None
+        snapshot = self._note.snapshot
+        path = snapshot.layout.real(links.target(snapshot, self._note.path, url))
+        if not (address := pictures.of_file(snapshot, path, self._note.path)):
+            return None
+        self.pictures[address] = path
+        return addresses.between(self._page, address)
+
+    def _code(self, language: str, code: str) -> str:
+        block = colours.coloured(language, code)
+        if language == "mermaid":
+            return self._diagram(code, block)
+        return _captioned(self._say("guard"), block) if language == "guard" else block
+
+    def _diagram(self, source: str, block: str) -> str:
+        try:
+            svg = diagrams.draw(source)
+        except diagrams.NotDrawn as error:
+            cause = shortened(str(error), 200)
+            self.advice.append(printable(f"A diagram in {self._note.path} is shown as its source: {cause}"))
+            return _captioned(self._say("diagram-not-drawn"), block)
+        address = pictures.of_drawing(svg)
+        self.pictures[address] = svg
+        # The link opens it at its full size, and the source says in words what it shows.
+        image = f'<a href="{address}"><img src="{address}" alt="{escape(self._say("diagram"))}"></a>'
+        details = f"<details><summary>{escape(self._say('diagram-source'))}</summary>{block}</details>"
+        return f'<figure class="diagram">{image}{details}</figure>\n'
 
 
-def _own_lines(note: Note) -> list[int]:
-    document, headed = note.document, note.as_headed()
-    title = next((heading for heading in document.facts.headings[:1] if heading.level == 1), None)
-    if note.record:
-        title = note.record.outline.title
-    found = list(range(title.line, title.end_line)) if title else []
-    is_shown = headed.status and (headed.reason or not headed.status.rest)
-    if headed.status_line is not None and is_shown and not headed.has_status_in_front_matter:
-        found.append(headed.status_line)
-    for link in document.facts.links:
-        line, target = link.span.line, targets.target(note.path, link)
-        is_twin = target != note.path and companions.main_file(note.snapshot, target) == note.place.path
-        if is_twin and line < len(document.head) and len(document.lines[line]) - len(link.written) < 30:
-            found.append(line)
-    return found
+def _captioned(caption: str, block: str) -> str:
+    return f"<figure><figcaption>{escape(caption)}</figcaption>{block}</figure>\n"

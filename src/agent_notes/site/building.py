@@ -10,90 +10,62 @@ from agent_notes.base.wording import count, encodable, printable
 from agent_notes.documents import packages
 from agent_notes.edits.outcome import Outcome
 from agent_notes.files import confinement
+from agent_notes.files.cache import Packed
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.formats.notes import note as notes
 from agent_notes.retrieval import queries, results
 from agent_notes.retrieval.store import editions
-from agent_notes.site import addresses, cards, public
-from agent_notes.site.cards import Card
+from agent_notes.site import public
 from agent_notes.site.folder import Folder
-from agent_notes.site.pages import WHOLE, Pages
+from agent_notes.site.writing import Writer
 
 _USUAL_FOLDER = "notes-site"
-_ROUND = 256
-"""How many pages are made between two reports of progress."""
-_PAGES_WORTH_WORKERS = 50
+_FILES_WORTH_WORKERS = 100
 
 
 def build(
     snapshot: Snapshot, out: paths.StrPath | None, today: datetime.date, *, dry_run: bool, fork: bool
 ) -> Steps[Outcome]:
     queries.check(snapshot)
-    folder = Folder(_place(snapshot, out))
+    folder = Folder(_place(snapshot, out), dry_run=dry_run)
     yield Advance("Reading the notes", 0, len(editions(snapshot)))
+    if fork:
+        _parse_on_all_cores(snapshot)
     snapshot, left_out = public.view(snapshot)
-    pages, known = Pages(snapshot), editions(snapshot)
-    # The newest first, and each main file before its translations.
-    readable = sorted(
-        filter(snapshot.document, known),
-        key=lambda path: (known[path].date or "", known[path].path, -len(path)),
-        reverse=True,
-    )
+    writer = Writer(snapshot, folder, fork=fork)
     # The usual folder is a build's output, while one that the user names may be meant for git.
-    extras = {".nojekyll": b"", **({} if out else {".gitignore": b"*\n"})}
-    names = {*(addresses.page(snapshot, path) for path in readable), *WHOLE, *extras}
-    folder.check(names)
-    if not dry_run:
-        folder.claim(names | folder.ours)
-
-    def put(name: str, data: bytes) -> list[str]:
-        is_same = folder.holds(name, data)
-        if not is_same and not dry_run:
-            folder.write(name, data)
-        return [] if is_same else [name]
-
-    def make(batch: list[str]) -> dict[str, tuple[Card, list[str]]]:
-        made = {}
-        for note in filter(None, (notes.read(snapshot, path) for path in batch)):
-            card = cards.of(note)
-            made[note.path] = card, put(addresses.page(snapshot, note.path), pages.of_note(note, card))
-        return made
-
+    hidden = {".nojekyll": b""} if out else {".nojekyll": b"", ".gitignore": b"*\n"}
+    folder.claim({*hidden, *writer.foreseen_names()})
     # These come first, so that git ignores even a build that is stopped.
-    written = [changed for name, data in extras.items() for changed in put(name, data)]
-    made: dict[str, tuple[Card, list[str]]] = {}
-    for start in range(0, len(readable), _ROUND):
-        batch = readable[start : start + _ROUND]
-        # The first page loads the templates and the renderer, which the workers then inherit.
-        made |= make(batch[:1])
-        for part in (
-            workers.in_batches(make, batch[1:])
-            if fork and len(batch) > _PAGES_WORTH_WORKERS
-            else [make(batch[1:])]
-        ):
-            made |= part
-        yield Advance("Writing the pages", len(made), len(readable))
-    written += (name for _, changed in made.values() for name in changed)
-    for name, data in pages.of_the_whole([made[path][0] for path in readable], today):
-        written += put(name, data)
-    gone = sorted(folder.ours - names)
+    changed = [name for name, data in hidden.items() if folder.put(name, data)]
+    made = yield from writer.write_notes()
+    changed += made.changed + writer.write_the_rest(made, today)
+    gone = folder.remove_the_rest()
+
+    advice = [*left_out, *sorted(made.advice), *packages.advice(snapshot)]
+    advice += results.unread(snapshot, editions(snapshot))
     if not dry_run:
-        for name in gone:
-            folder.remove(name)
-        folder.claim(names)
-    created, changed = (
-        [encodable(name) for name in sorted(written) if (name in folder.ours) is was] for was in (False, True)
-    )
-    advice = [
-        *left_out,
-        *packages.advice(snapshot),
-        *results.unread(snapshot, known),
-        *([] if dry_run else [printable(f"Open {os.path.join(folder.path, 'index.html')}")]),
-    ]
-    title = f"Build the site of {count(len({known[path].path for path in readable}), 'note')}"
+        advice.append(printable(f"Open {os.path.join(folder.path, 'index.html')}"))
+    title = f"Build the site of {count(len({card.note for card in made.cards.values()}), 'note')}"
+    created = [encodable(name) for name in sorted(changed) if name not in folder.earlier]
+    replaced = [encodable(name) for name in sorted(changed) if name in folder.earlier]
     return Outcome(
-        title, created, changed, [], list(map(encodable, gone)), [], [], advice, "" if dry_run else None
+        title, created, replaced, [], list(map(encodable, gone)), [], [], advice, "" if dry_run else None
     )
+
+
+def _parse_on_all_cores(snapshot: Snapshot) -> None:
+    """Fill the cache of facts. Every note must be read before the first page can say which link to it."""
+    cache = snapshot.disk.cache
+
+    def parse(batch: list[str]) -> Packed:
+        for path in batch:
+            snapshot.document(path)
+        return cache.take_new()
+
+    unseen = [path for path in editions(snapshot) if not cache.knows(path)]
+    if len(unseen) > _FILES_WORTH_WORKERS:
+        for parsed in workers.in_batches(parse, unseen):
+            cache.merge(parsed)
 
 
 def _place(snapshot: Snapshot, out: paths.StrPath | None) -> str:

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 
 from agent_notes.base import paths
 from agent_notes.base.errors import Refused
@@ -10,17 +11,25 @@ from agent_notes.edits import atomic
 from agent_notes.files import confinement
 from agent_notes.files.disk import read_file
 from agent_notes.markdown.text import decode
-from agent_notes.site.pages import WHOLE
+from agent_notes.site import pictures
+
+ASSETS = ("site.css", "terms.js", "ranking.js", "hits.js", "search.js")
+"""The files that are copied from the templates."""
+SEARCH_DATA = "cards.js"
 
 _LIST = ".an-site.json"
 _HIDDEN = (".gitignore", ".nojekyll")
+_PAGE = re.compile(r"(?s)(?:(?:notes|records|rejected)/.*|(?:index|all|rejected)(?:\.[^/]+)?)\.html")
 
 
 class Folder:
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, *, dry_run: bool) -> None:
         """`path` has no symlink in it."""
         self.path = path
-        self.ours = self._listed()
+        self.earlier = self._listed()
+        """The files that earlier builds wrote."""
+        self._claimed = set[str]()
+        self._dry_run = dry_run
 
     def _listed(self) -> set[str]:
         if os.path.lexists(self.path) and not os.path.isdir(self.path):
@@ -47,26 +56,50 @@ class Folder:
             return False
         if name in _HIDDEN:
             return not os.path.lexists(full) or read_file(full)[0] in (b"", b"*\n", b"*\r\n")
-        return name in WHOLE or (name.startswith(("notes/", "records/")) and name.endswith(".html"))
-
-    def check(self, names: set[str]) -> None:
-        for name in sorted(names - self.ours):
-            if os.path.lexists(full := confinement.checked(self.path, name)):
-                raise Refused(f"{full} is in the way, and `an site` did not write it")
+        return name in (*ASSETS, SEARCH_DATA) or bool(
+            _PAGE.fullmatch(name) or pictures.ADDRESS.fullmatch(name)
+        )
 
     def claim(self, names: set[str]) -> None:
-        """Before any is written, so that a build that is stopped can be run again."""
-        os.makedirs(self.path, exist_ok=True)
-        atomic.replace(confinement.checked(self.path, _LIST), json.dumps(sorted(names), indent=0).encode())
+        """List these files before any is written, so that a build that is stopped can be run again."""
+        new = sorted(names - self.earlier - self._claimed)
+        for name in {paths.parent(name): name for name in new}.values():
+            confinement.checked(self.path, name)  # One file of each folder shows a symlink on the way.
+        for name in new:
+            if os.path.lexists(full := os.path.join(self.path, name)):
+                raise Refused(f"{full} is in the way, and `an site` did not write it")
+        self._claimed |= names
+        self._list(self._claimed | self.earlier)
 
-    def holds(self, name: str, data: bytes) -> bool:
-        return name in self.ours and read_file(os.path.join(self.path, name), len(data) or 1)[0] == data
+    def put(self, name: str, data: bytes) -> bool:
+        """Give a claimed file its content, and return whether that is a change."""
+        if name in self.earlier and read_file(os.path.join(self.path, name), len(data) or 1)[0] == data:
+            return False
+        if not self._dry_run:
+            self._write(name, data)
+        return True
 
-    def write(self, name: str, data: bytes) -> None:
+    def remove_the_rest(self) -> list[str]:
+        """Remove the files of earlier builds that this one has not claimed, and return their names."""
+        gone = sorted(self.earlier - self._claimed)
+        if not self._dry_run:
+            for name in gone:
+                self._remove(name)
+        self._list(self._claimed)
+        return gone
+
+    def _list(self, names: set[str]) -> None:
+        if not self._dry_run:
+            os.makedirs(self.path, exist_ok=True)
+            listed = json.dumps(sorted(names), indent=0).encode()
+            atomic.replace(confinement.checked(self.path, _LIST), listed)
+
+    def _write(self, name: str, data: bytes) -> None:
         full = confinement.checked(self.path, name)
         if os.path.islink(full):
             raise Refused(f"{full} is a symlink; remove it")
-        os.makedirs(os.path.dirname(full), exist_ok=True)
+        if not os.path.isdir(folder := os.path.dirname(full)):
+            os.makedirs(folder, exist_ok=True)
         try:
             with open(full, "wb") as file:
                 file.write(data)
@@ -74,7 +107,7 @@ class Folder:
             error.filename = full  # That of a full disk names no file.
             raise
 
-    def remove(self, name: str) -> None:
+    def _remove(self, name: str) -> None:
         with contextlib.suppress(OSError):
             os.unlink(confinement.checked(self.path, name))
             for folder in paths.upward(paths.parent(name)):

@@ -2,20 +2,11 @@
 
 import datetime
 from collections import Counter
-from collections.abc import Iterable
 from typing import NamedTuple
 
-from agent_notes.config.dialect import Lifecycle
-from agent_notes.formats.notes.places import Place
+from agent_notes.site import standing
 
 _MOST_BARS = 40
-_ORDER = (
-    Lifecycle.IMPLEMENTED,
-    Lifecycle.PROPOSED,
-    Lifecycle.REJECTED,
-    Lifecycle.ARCHIVED,
-    Lifecycle.UNKNOWN,
-)
 
 
 class Bar(NamedTuple):
@@ -29,9 +20,8 @@ class Timeline(NamedTuple):
     tallest: int
 
 
-def of(places: Iterable[Place]) -> Timeline | None:
-    """By day, week, month, year or century: the finest that gives few enough bars."""
-    dated = [(place.day, place.lifecycle) for place in places if place.day]
+def of(dated: list[tuple[datetime.date, str]]) -> Timeline | None:
+    """Count notes by their day and standing, in the finest unit of time that gives few enough bars."""
     if not dated:
         return None
     first, last = min(day for day, _ in dated), max(day for day, _ in dated)
@@ -43,11 +33,11 @@ def of(places: Iterable[Place]) -> Timeline | None:
         ),
         "century",
     )
-    numbers = Counter((_number(day, unit), lifecycle) for day, lifecycle in dated)
+    numbers = Counter((_number(day, unit), word) for day, word in dated)
     bars = [
         Bar(
             _label(at, unit),
-            {str(lifecycle): numbers[at, lifecycle] for lifecycle in _ORDER if numbers[at, lifecycle]},
+            {word: numbers[at, word] for word in standing.ALL if numbers[at, word]},
         )
         for at in range(_number(first, unit), _number(last, unit) + 1)
     ]

@@ -32,7 +32,7 @@ def may_hold(data: bytes) -> bool:
 
 
 def blocks(document: Document) -> Iterator[Block]:
-    if not may_hold(document.data):
+    if not document.facts.code or not may_hold(document.data):
         return
     for start, end in document.facts.code:
         opening = _OPENING.fullmatch(document.lines[start])

@@ -135,6 +135,19 @@ def _claims(draft: Draft, path: str, other: str) -> list[succession.Claim]:
     return [claim for claim in succession.claims(note) if other in claim[:2] and claim.span.line in header]
 
 
+def is_bare(note: Note, claim: succession.Claim) -> bool:
+    """Return whether the line of a claim holds nothing but our formula and the other note's title."""
+    found = _BARE_CLAIM.fullmatch(note.document.lines[claim.span.line])
+    other = claim.new if claim.old == note.place.path else claim.old
+    return bool(found and not words.lost(found["label"].encode(), b"", _names(note.snapshot, other)))
+
+
+def _names(snapshot: Snapshot, main: str) -> str:
+    """Return the titles and file names of a note, in all its languages."""
+    editions = filter(paths.is_markdown, companions.family(snapshot, main))
+    return " ".join(f"{notes.title_of(snapshot, edition)} {paths.name(edition)}" for edition in editions)
+
+
 def _take_bare_claims(
     draft: Draft, path: str, other: str, *, only_titles: bool, successor: str | None = None
 ) -> list[str]:
@@ -143,9 +156,7 @@ def _take_bare_claims(
     With `only_titles`, a line stays if its link has a label of the author's own. With `successor`, it stays
     unless that is the newer note of its claim.
     """
-    lines, links = draft.readable(path).lines, list[str]()
-    editions = filter(paths.is_markdown, companions.family(draft.base, other))
-    names = " ".join(f"{notes.title_of(draft.base, edition)} {paths.name(edition)}" for edition in editions)
+    lines, links, names = draft.readable(path).lines, list[str](), _names(draft.base, other)
     for claim in reversed(_claims(draft, path, other)):
         if successor and claim.new != successor:
             continue

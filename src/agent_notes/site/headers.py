@@ -1,0 +1,61 @@
+"""The lines at the top of a note that its page shows in a way of its own, so that nothing is said twice."""
+
+from typing import NamedTuple
+
+from agent_notes.config.dialect import Lifecycle
+from agent_notes.documents import companions, targets
+from agent_notes.formats.notes import succession, superseding
+from agent_notes.formats.notes.note import ARCHIVED_KEY, Note
+
+
+class Header(NamedTuple):
+    lines: set[int]
+    """Those that the page leaves out of the note's text."""
+    reason: str
+    """Why the note was rejected, in Markdown, unless its text says so."""
+    archived: str
+    """When it was archived."""
+    names_successor: bool
+    """Whether its text opens by naming a successor, in its author's words."""
+
+
+def read(note: Note) -> Header:
+    document, headed = note.document, note.as_headed()
+    lines = {*range(document.facts.body_line), *_title(note), *_language_switch(note)}
+    if headed.status_line is not None and headed.status and (headed.reason or not headed.status.rest):
+        lines.add(headed.status_line)
+    archived, label = note.field(ARCHIVED_KEY), headed.dialect.archived_label
+    if note.lifecycle is Lifecycle.ARCHIVED and label and not note.record:
+        for number, line in enumerate(document.head):
+            if line.startswith(label) and not line.removeprefix(label).strip("0123456789- "):
+                archived = line.removeprefix(label).strip()
+                lines.add(number)
+    names_successor = False
+    text_line = note.sections[0].line if note.sections else len(document.lines)
+    for claim in succession.claims(note):
+        if claim.span.line >= text_line or succession.is_void(note.snapshot, claim.new):
+            continue
+        if superseding.is_bare(note, claim):
+            lines.add(claim.span.line)
+        elif claim.old == note.place.path:
+            names_successor = True
+    return Header(lines, note.reason if headed.status_line in lines else "", archived, names_successor)
+
+
+def _title(note: Note) -> range:
+    title = next((heading for heading in note.document.facts.headings[:1] if heading.level == 1), None)
+    if note.record:
+        title = note.record.outline.title
+    return range(title.line, title.end_line) if title else range(0)
+
+
+def _language_switch(note: Note) -> list[int]:
+    document, found = note.document, []
+    for link in document.facts.links:
+        line, target = link.span.line, targets.target(note.path, link)
+        if line >= len(document.head):
+            break
+        is_twin = target != note.path and companions.main_file(note.snapshot, target) == note.place.path
+        if is_twin and len(document.lines[line]) - len(link.written) < 30:
+            found.append(line)
+    return found

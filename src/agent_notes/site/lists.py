@@ -1,0 +1,119 @@
+"""The pages that list notes: the overview, all notes, and the rejected ideas."""
+
+import datetime
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from agent_notes.base import paths
+from agent_notes.base.wording import encodable
+from agent_notes.config.dialect import FILED, Lifecycle
+from agent_notes.drift import overview
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import places
+from agent_notes.site import addresses, standing, timeline
+from agent_notes.site.cards import Card
+from agent_notes.site.templating import Templates
+
+NAMES = ("index", "all", "rejected")
+
+_LISTED = 7
+_NOTES_ON_A_PAGE = 40
+
+
+class Group(NamedTuple):
+    """The notes of one class that rejected an alternative."""
+
+    note_class: str
+    ideas: int
+    pages: dict[str, list[Card]]
+    """By the name of the page."""
+
+
+def files(
+    templates: Templates, snapshot: Snapshot, cards: list[Card], tag: str | None, today: datetime.date
+) -> dict[str, bytes]:
+    """Return the lists in one language. `cards` has the newest note first."""
+    # A note that lacks the language is listed in its main one.
+    chosen = {card.note: card for card in cards if not card.tag}
+    chosen |= {card.note: card for card in cards if card.tag == tag}
+    lists, glance = _Lists(templates, tag, chosen), overview.of(snapshot, today, _LISTED)
+    return dict([lists.overview(snapshot, glance), lists.all_notes(), *lists.rejected_ideas()])
+
+
+class _Lists:
+    def __init__(self, templates: Templates, tag: str | None, cards: dict[str, Card]) -> None:
+        self._templates = templates
+        self._tag = tag
+        self._cards = cards
+
+    def overview(self, snapshot: Snapshot, glance: overview.Overview) -> tuple[str, bytes]:
+        cards = self._cards
+        counts = Counter(word for card in cards.values() for word in card.standings)
+        in_force = [card for card in cards.values() if card.standings == [Lifecycle.IMPLEMENTED]]
+        dated = [
+            (place.day, cards[main].standings[0])
+            for path, place in places.notes(snapshot).items()
+            if place.day and (main := encodable(path)) in cards
+        ]
+        return self._filled(
+            "index.html",
+            "index",
+            counts={word: counts[word] for word in standing.ALL if counts[word] or word in FILED},
+            classes=sorted({card.note_class for card in cards.values() if card.note_class}),
+            timeline=timeline.of(dated),
+            cited=[(cards[entry.path], entry.citations) for entry in glance.cited],
+            earliest=in_force[::-1][:_LISTED],
+            open=[cards[entry.path] for entry in glance.open],
+            recent=[cards[entry.path] for entry in glance.recent],
+            listed=_LISTED,
+        )
+
+    def all_notes(self) -> tuple[str, bytes]:
+        groups: dict[str, list[Card]] = {word: [] for word in standing.ALL}
+        for card in self._cards.values():
+            is_archived = Lifecycle.ARCHIVED in card.standings
+            groups[Lifecycle.ARCHIVED if is_archived else card.standings[0]].append(card)
+        return self._filled(
+            "all.html", "all", groups={word: group for word, group in groups.items() if group}
+        )
+
+    def rejected_ideas(self) -> Iterator[tuple[str, bytes]]:
+        """Yield the first page, and if the alternatives are too many for that, the pages of each class."""
+        active = [card for card in self._cards.values() if Lifecycle.ARCHIVED not in card.standings]
+        proposals = [card for card in active if Lifecycle.REJECTED in card.standings]
+        deciding = [card for card in active if card.ideas]
+        classes = sorted({card.note_class for card in deciding})
+        groups = [_group(name, [card for card in deciding if card.note_class == name]) for name in classes]
+        is_paged = len(deciding) > _NOTES_ON_A_PAGE
+        yield self._filled(
+            "rejected.html",
+            "rejected",
+            proposals=proposals,
+            groups=groups,
+            is_paged=is_paged,
+            classes=sorted({card.note_class for card in (*proposals, *deciding) if card.note_class}),
+        )
+        if is_paged:
+            for group in groups:
+                for name in group.pages:
+                    yield self._filled("alternatives.html", name, group=group, own=name)
+
+    def _filled(self, template: str, name: str, **values: object) -> tuple[str, bytes]:
+        page, languages = addresses.of_list(name, self._tag), []
+        for tag in (None, *self._templates.tags):
+            if tag != self._tag:
+                # Another language may have other pages of alternatives, but it has the first of all.
+                other = addresses.of_list(name.partition("/")[0], tag)
+                languages.append(self._templates.language(tag, addresses.between(page, other), self._tag))
+        return page, self._templates.fill(
+            template, page, self._tag, cards=self._cards, languages=languages, **values
+        )
+
+
+def _group(note_class: str, cards: list[Card]) -> Group:
+    pages = {
+        f"{paths.join('rejected', note_class).rstrip('/')}/{number}": cards[start : start + _NOTES_ON_A_PAGE]
+        for number, start in enumerate(range(0, len(cards), _NOTES_ON_A_PAGE), 1)
+    }
+    return Group(note_class, sum(len(card.ideas) for card in cards), pages)

@@ -1,0 +1,152 @@
+"""The page of one language of a note."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from agent_notes.base import paths
+from agent_notes.config.dialect import Lifecycle
+from agent_notes.documents import companions, tails, targets
+from agent_notes.drift import overview
+from agent_notes.files.snapshot import Snapshot, per_snapshot
+from agent_notes.formats.notes import mentions, places, succession
+from agent_notes.formats.notes import note as notes
+from agent_notes.formats.notes.note import Note
+from agent_notes.guards import guard
+from agent_notes.markdown import shorthand
+from agent_notes.retrieval.store import editions
+from agent_notes.site import addresses, headers, hosts, standing
+from agent_notes.site.bodies import Body
+from agent_notes.site.cards import Card
+from agent_notes.site.pictures import Pictures
+from agent_notes.site.standing import Neighbour
+from agent_notes.site.templating import Language, Templates
+
+_MOST_FILES = 30
+
+
+class Page(NamedTuple):
+    html: bytes
+    pictures: Pictures
+    advice: list[str]
+
+
+class Link(NamedTuple):
+    """A link to another note."""
+
+    title: str
+    address: str
+    standings: list[str]
+    date: str
+    is_partial: bool = False
+    """For a succession, whether it concerns only a part."""
+
+
+class File(NamedTuple):
+    path: str
+    address: str | None
+
+
+def make(templates: Templates, note: Note, card: Card) -> Page:
+    snapshot, main = note.snapshot, note.place.path
+    header, body = headers.read(note), Body(note, templates.phrases(card.tag))
+    chain, main_note = standing.chain(snapshot, main), notes.read(snapshot, main)
+    headings = note.document.facts.headings
+    html = templates.fill(
+        "note.html",
+        addresses.page(snapshot, note.path),
+        card.tag,
+        card=card,
+        header=header,
+        title_id=next((one.slug for one in headings[:1] if one.line in header.lines), ""),
+        reason=body.part(header.reason) if header.reason else "",
+        body=body.whole(header.lines, {idea.line: idea.fragment for idea in card.ideas}),
+        contents=[(one.slug, shorthand.with_emoji(one.text)) for one in note.sections if one.slug],
+        languages=list(_languages(templates, note)),
+        successors=_links(note, succession.chain(snapshot, main)),
+        partial_successors=_links(note, standing.partial_successors(snapshot, main)),
+        before=_steps(note, chain.before),
+        after=_steps(note, chain.after),
+        guards=[one.condition for one in guard.in_note(main_note)] if main_note else [],
+        guards_are=_state_of_guards(note),
+        links_in=_links(note, linking(snapshot).get(main, [])),
+        links_out=_links(note, overview.linked(snapshot, main)),
+        code=_code_named(snapshot, main),
+        source=File(note.path, hosts.address(snapshot, note.path)),
+    )
+    return Page(html, body.pictures, body.advice)
+
+
+def forwarding(templates: Templates, snapshot: Snapshot, address: str, meant: list[str]) -> bytes:
+    """Return the page at a former address, which leads on to the note, or offers those that it may mean."""
+    files = [File(path, addresses.between(address, addresses.page(snapshot, path))) for path in meant]
+    return templates.fill("moved.html", address, companions.language(snapshot, meant[0]), files=files)
+
+
+@per_snapshot
+def linking(snapshot: Snapshot) -> dict[str, list[str]]:
+    """Return, for each note, the notes that link to it."""
+    found: dict[str, list[str]] = {}
+    for path in places.notes(snapshot):
+        for target in overview.linked(snapshot, path):
+            found.setdefault(target, []).append(path)
+    return found
+
+
+def _links(origin: Note, mains: Iterable[str]) -> list[Link]:
+    return [link for main in mains if (link := _link(origin, main))]
+
+
+def _steps(origin: Note, steps: list[list[Neighbour]]) -> list[list[Link]]:
+    linked = ([_link(origin, *neighbour) for neighbour in step] for step in steps)
+    return [shown for step in linked if (shown := list(filter(None, step)))]
+
+
+def _link(origin: Note, main: str, is_partial: bool = False) -> Link | None:
+    """Return a link in the language of the page that it is on, if the other note has that."""
+    snapshot = origin.snapshot
+    if not (link := _link_from_top(snapshot, main, companions.language(snapshot, origin.path))):
+        return None
+    address = addresses.between(addresses.page(snapshot, origin.path), link.address)
+    return link._replace(address=address, is_partial=is_partial)
+
+
+@per_snapshot
+def _link_from_top(snapshot: Snapshot, main: str, tag: str | None) -> Link | None:
+    wanted = [companions.in_language(main, tag), main] if tag else [main]
+    path = next((path for path in wanted if path in editions(snapshot) and snapshot.document(path)), None)
+    if not path:
+        return None
+    title, date = shorthand.with_emoji(notes.title_of(snapshot, path)), places.notes(snapshot)[main].date
+    return Link(title, addresses.page(snapshot, path), standing.standings(snapshot, main), date or "")
+
+
+def _languages(templates: Templates, note: Note) -> Iterator[Language]:
+    snapshot, own = note.snapshot, companions.language(note.snapshot, note.path)
+    for path in companions.family(snapshot, note.place.path):
+        if path != note.path and path in editions(snapshot) and snapshot.document(path):
+            address = addresses.between(addresses.page(snapshot, note.path), addresses.page(snapshot, path))
+            yield templates.language(companions.language(snapshot, path), address, own)
+
+
+def _state_of_guards(note: Note) -> str:
+    """Return the name of the phrase that says whether the note's guards bind the code."""
+    if guard.is_in_force(note.snapshot, note.place.path):
+        return "guards-in-force"
+    return "guards-proposed" if note.lifecycle is Lifecycle.PROPOSED else "guards-not-in-force"
+
+
+@per_snapshot
+def _code_named(snapshot: Snapshot, main: str) -> list[File]:
+    """Return the files and folders that a note links to or quotes, where they exist and are no notes."""
+    if not (document := snapshot.document(main)):
+        return []
+    linked = (targets.target(main, link) for link in document.facts.links if link.path)
+    meant = (tails.ending_in(snapshot, quote.path) for quote in mentions.quotes(document) if quote.path)
+    found = dict.fromkeys([*linked, *(ends[0] for ends in meant if len(ends) == 1)])
+    outside = (
+        path
+        for path in found
+        if path and not paths.leaves_root(path) and not paths.within(path, snapshot.dialect.folder)
+    )
+    existing = [path for path in outside if snapshot.exists(path) and path not in editions(snapshot)]
+    return [File(path, hosts.address(snapshot, path)) for path in existing[:_MOST_FILES]]

@@ -1,0 +1,118 @@
+"""Makes the files of a site, and puts them into its folder."""
+
+import datetime
+from functools import partial
+from typing import NamedTuple
+
+from agent_notes.base import resources, workers
+from agent_notes.base.steps import Advance, Steps
+from agent_notes.documents import companions
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import note as notes
+from agent_notes.retrieval.store import editions
+from agent_notes.site import addresses, cards, forwarding, lists, note_pages, pictures, search_data
+from agent_notes.site.cards import Card
+from agent_notes.site.folder import ASSETS, SEARCH_DATA, Folder
+from agent_notes.site.templating import Templates
+
+_ROUND = 400
+"""How many notes are written between two reports of progress."""
+_NOTES_WORTH_WORKERS = 40
+
+
+class Made(NamedTuple):
+    """What is known once the pages of some notes are written. A worker sends it back."""
+
+    cards: dict[str, Card]
+    words: set[str]
+    pictures: pictures.Pictures
+    advice: list[str]
+    changed: list[str]
+
+    def add(self, other: "Made") -> None:
+        self.cards.update(other.cards)
+        self.words.update(other.words)
+        self.pictures.update(other.pictures)
+        self.advice.extend(other.advice)
+        self.changed.extend(other.changed)
+
+
+class Writer:
+    def __init__(self, snapshot: Snapshot, folder: Folder, *, fork: bool) -> None:
+        self._snapshot = snapshot
+        self._folder = folder
+        known = editions(snapshot)
+        # The newest comes first, and each main file before its translations.
+        self._editions = sorted(
+            filter(snapshot.document, known),
+            key=lambda path: (known[path].date or "", known[path].path, -len(path)),
+            reverse=True,
+        )
+        self._families: dict[str, list[str]] = {}
+        for path in self._editions:
+            self._families.setdefault(known[path].path, []).append(path)
+        self._fork = fork and workers.can_fork() and len(self._families) > _NOTES_WORTH_WORKERS
+        tags = {companions.language(snapshot, path) for path in self._editions}
+        self._templates = Templates(snapshot, sorted(filter(None, tags)))
+        self._former = forwarding.former_addresses(snapshot, self._editions)
+        self._leading_to: dict[str, list[str]] = {}
+        for address, meant in self._former.items():
+            self._leading_to.setdefault(meant[0], []).append(address)
+
+    def foreseen_names(self) -> set[str]:
+        """Return the files that are known before a page is made. Images and some lists are not."""
+        pages = (addresses.page(self._snapshot, path) for path in self._editions)
+        listing = (
+            addresses.of_list(name, tag) for name in lists.NAMES for tag in (None, *self._templates.tags)
+        )
+        return {*pages, *self._former, *listing, *ASSETS, SEARCH_DATA}
+
+    def write_notes(self) -> Steps[Made]:
+        mains = list(self._families)
+        # The first note loads the templates and fills the snapshot's tables, which the workers then inherit.
+        made = self._write(mains[:1])
+        for start in range(1, len(mains), _ROUND):
+            batch = mains[start : start + _ROUND]
+            for part in workers.in_batches(self._write, batch) if self._fork else [self._write(batch)]:
+                made.add(part)
+            yield Advance("Writing the pages", len(made.cards), len(self._editions))
+        return made
+
+    def _write(self, mains: list[str]) -> Made:
+        snapshot, templates = self._snapshot, self._templates
+        read = [
+            note for main in mains for path in self._families[main] if (note := notes.read(snapshot, path))
+        ]
+        made = Made({}, cards.words(read), {}, [], [])
+        for note in read:
+            card = made.cards[note.path] = cards.of_note(note)
+            page = note_pages.make(templates, note, card)
+            files = {addresses.page(snapshot, note.path): page.html}
+            for address in self._leading_to.get(note.path, []):
+                files[address] = note_pages.forwarding(templates, snapshot, address, self._former[address])
+            made.changed.extend(self._put(files))
+            made.pictures.update(page.pictures)
+            made.advice.extend(page.advice)
+        return made
+
+    def write_the_rest(self, made: Made, today: datetime.date) -> list[str]:
+        """Write the lists, the search and the images, and return the files that changed."""
+        ordered = [made.cards[path] for path in self._editions]
+        jobs = [
+            partial(search_data.files, ordered, made.words),
+            *(
+                partial(lists.files, self._templates, self._snapshot, ordered, tag, today)
+                for tag in (None, *self._templates.tags)
+            ),
+        ]
+        files = {name: resources.template(f"site/{name}").encode() for name in ASSETS}
+        for part in workers.run(jobs, workers.cores()) if self._fork else [job() for job in jobs]:
+            files |= part
+        self._folder.claim({*files, *made.pictures})
+        changed = self._put(files)
+        for name, source in made.pictures.items():
+            changed += self._put({name: pictures.content(self._snapshot, name, source)})
+        return changed
+
+    def _put(self, files: dict[str, bytes]) -> list[str]:
+        return [name for name, data in files.items() if self._folder.put(name, data)]
