@@ -2,25 +2,15 @@
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Iterable
 from functools import lru_cache
-from itertools import chain, pairwise
-from operator import itemgetter
+from itertools import pairwise
 
-from msgspec import structs
+from agent_notes.retrieval import terms
 
-from agent_notes.retrieval import scripts, terms
-from agent_notes.retrieval.terms import Bag
-
-_LATIN = "0-9A-Za-z\u00c0-\u024f\u1e00-\u1eff"
-TOKEN = re.compile(rf"(?<![{_LATIN}])(?:[A-Za-z]#|[A-Za-z0-9]+(?:[-_.][A-Za-z0-9]+)*(?:\+\+)?)(?![{_LATIN}])")
+LATIN = "0-9A-Za-z\u00c0-\u024f\u1e00-\u1eff"
+TOKEN = re.compile(rf"(?<![{LATIN}])(?:[A-Za-z]#|[A-Za-z0-9]+(?:[-_.][A-Za-z0-9]+)*(?:\+\+)?)(?![{LATIN}])")
 """Matches a word in ASCII, together with the words that are joined to it."""
 
-_WORD = re.compile(f"[{_LATIN}]+")
-# No term reaches across these characters, and the chunks between them recur, so each is split only once.
-_BREAKS = re.escape("!\"$%&'()*,/:;<=>?@[\\]^`{|}~，。、：；（）")
-_CHUNK = re.compile(rf"[^\s{_BREAKS}{terms.UNSPACED}]+")
 _JOINT = re.compile(r"[-_.]")
 _LONGEST = 120
 
@@ -48,34 +38,6 @@ def needs(query: str) -> list[frozenset[str]]:
 
     rest = TOKEN.sub(take, _prepared(query))
     return [*filter(None, found), *(frozenset([term]) for term in terms.split(rest))]
-
-
-def bag(text: str) -> Bag:
-    """Count all the terms of a text. Those of compounds repeat words, and so add nothing to its length."""
-    text = terms.prose(text)
-    chunks = list(map(_keys_of_chunk, _CHUNK.findall(text)))
-    pairs = [] if text.isascii() else terms.pairs(text)
-    counts = Counter(chain(terms.keys(pairs), *map(itemgetter(1), chunks)))
-    return structs.replace(Bag.counted(counts), length=len(pairs) + sum(map(itemgetter(0), chunks)))
-
-
-@lru_cache(maxsize=100_000)
-def _keys_of_chunk(chunk: str) -> tuple[int, tuple[int, ...]]:
-    """Return how many plain terms a chunk has, and the keys of all its terms."""
-    plain = terms.split(chunk)
-    return len(plain), tuple(map(terms.key, [*plain, *split(chunk)]))
-
-
-def words(text: str) -> set[str]:
-    """Return the words of a text that are in Latin letters, as they are written."""
-    return set(_WORD.findall(" ".join(set(text.split()))))
-
-
-def stems(written: Iterable[str]) -> dict[str, str]:
-    """Return the stem of each of these words and of each of their parts, which are given in lower case."""
-    bare = (word if word.isascii() else scripts.unaccented(word) for word in written)
-    found = {part.lower() for word in bare if word.isascii() for part in (word, *terms.HUMPS.findall(word))}
-    return {word: terms.stem(word) for word in sorted(found) if len(word) <= _LONGEST}
 
 
 def _prepared(text: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from agent_notes.base.steps import Steps
 from agent_notes.config.dialect import Lifecycle
@@ -11,7 +11,7 @@ from agent_notes.documents import companions
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes.note import Note
 from agent_notes.formats.notes.places import Place
-from agent_notes.retrieval import compounds, rejections, terms
+from agent_notes.retrieval import counting, rejections, terms
 from agent_notes.retrieval.store import Store, editions
 from agent_notes.retrieval.terms import Bag
 
@@ -50,13 +50,14 @@ def _rejected_idea(note: Note, lines: list[str]) -> str:
     return "\n".join([note.title, note.reason, *own])
 
 
-def topic_entry(note: Note, lines: list[str]) -> Entry:
-    """Return all that a search by topic needs to know of a note with these lines, which is no passage."""
-    text = "\n".join([note.title, note.reason, *lines])
+def whole_text(note: Note, lines: list[str]) -> str:
+    return "\n".join([note.title, note.reason, *lines])
+
+
+def is_chinese(note: Note, text: str) -> bool:
     # A translation that is mostly code has few characters of its own script.
     tag = companions.language(note.snapshot, note.path) or ""
-    is_chinese = tag.startswith("zh") or terms.is_chinese(text)
-    return Entry(is_chinese, compounds.bag(note.title), compounds.bag(text), ())
+    return tag.startswith("zh") or terms.is_chinese(text)
 
 
 def _entry(note: Note) -> Entry:
@@ -73,7 +74,10 @@ def _entry(note: Note) -> Entry:
         # A long text scores low, so the verdict also stands alone, to compete with other notes' alternatives.
         ideas = (f"{note.title}\n{note.reason}", _rejected_idea(note, lines))
         passages += (Passage(0, len(lines), Bag.of(terms.split(idea))) for idea in ideas)
-    return structs.replace(topic_entry(note, lines), passages=tuple(passages))
+    text = whole_text(note, lines)
+    return Entry(
+        is_chinese(note, text), counting.count(note.title).bag, counting.count(text).bag, tuple(passages)
+    )
 
 
 _STORE = Store("recall", Entry, _entry)

@@ -1,6 +1,5 @@
 """What the site's lists and its search know of each note."""
 
-from collections.abc import Iterable
 
 from msgspec import Struct
 
@@ -10,7 +9,7 @@ from agent_notes.documents import companions
 from agent_notes.formats.notes import succession
 from agent_notes.formats.notes.note import Note
 from agent_notes.markdown import shorthand
-from agent_notes.retrieval import compounds, excerpts, index, rejections
+from agent_notes.retrieval import counting, excerpts, index, rejections
 from agent_notes.retrieval.terms import Bag
 from agent_notes.site import addresses, standing
 
@@ -48,16 +47,20 @@ class Card(Struct, frozen=True, rename="camel"):
     terms: Bag
 
 
-def of_note(note: Note) -> Card:
+def read(note: Note) -> tuple[Card, list[str]]:
+    """Return the note's card, and the chunks of text whose terms it counts."""
     snapshot, main = note.snapshot, note.place.path
-    entry, tag = index.topic_entry(note, _searched_lines(note)), companions.language(snapshot, note.path)
+    # The front matter is not published, so it may not be found either.
+    text = index.whole_text(note, index.own_lines(note)[note.document.facts.body_line :])
+    counted, is_chinese = counting.count(text), index.is_chinese(note, text)
+    tag = companions.language(snapshot, note.path)
     is_rejected = note.lifecycle is Lifecycle.REJECTED
     successor = succession.successor(snapshot, main)
-    return Card(
+    card = Card(
         note=encodable(main),
         page=addresses.between("index.html", addresses.page(snapshot, note.path)),
         tag=tag,
-        language=(tag or ("zh" if entry.is_chinese else "en")).replace("_", "-"),
+        language=(tag or ("zh" if is_chinese else "en")).replace("_", "-"),
         title=shorthand.with_emoji(note.title),
         standings=standing.standings(snapshot, main),
         note_class=note.place.note_class,
@@ -70,18 +73,8 @@ def of_note(note: Note) -> Card:
             Idea(start, f"an-alternative-{number}", excerpts.of_entry(note, start, end, _LONGEST_IDEA))
             for number, (start, end) in enumerate(rejections.turned_down(note), 1)
         ],
-        is_chinese=entry.is_chinese,
-        title_terms=entry.title,
-        terms=entry.whole,
+        is_chinese=is_chinese,
+        title_terms=counting.count(note.title).bag,
+        terms=counted.bag,
     )
-
-
-def words(notes: Iterable[Note]) -> set[str]:
-    """Return the words by whose stems these notes are found."""
-    lines = (line for note in notes for line in (note.title, note.reason, *_searched_lines(note)))
-    return compounds.words("\n".join(lines))
-
-
-def _searched_lines(note: Note) -> list[str]:
-    """The front matter is not published, so it may not be found either."""
-    return index.own_lines(note)[note.document.facts.body_line :]
+    return card, counted.chunks

@@ -4,17 +4,17 @@ from collections.abc import Iterable
 
 import msgspec
 
-from agent_notes.retrieval import compounds, ranking, scripts, terms
+from agent_notes.retrieval import compounds, counting, ranking, scripts, terms
 from agent_notes.site.cards import Card
 from agent_notes.site.folder import SEARCH_DATA
 
 
-def files(cards: list[Card], words: Iterable[str]) -> dict[str, bytes]:
+def files(cards: list[Card], chunks: Iterable[str]) -> dict[str, bytes]:
     """Return the data as a script, since a page that is opened from a folder may fetch nothing."""
     data = {
         "cards": cards,
         # With these the page needs no stemmer, which could differ from the one that made the terms.
-        "stems": list(compounds.stems(words).items()),
+        "stems": list(counting.stems(chunks).items()),
         "stopWords": sorted(terms.STOP_WORDS),
         "plainLetters": scripts.PLAIN_LETTERS,
         "patterns": {"compound": compounds.TOKEN.pattern, **terms.patterns(), **scripts.patterns()},

@@ -15,7 +15,7 @@ from agent_notes.site.cards import Card
 from agent_notes.site.folder import ASSETS, SEARCH_DATA, Folder
 from agent_notes.site.templating import Templates
 
-_ROUND = 400
+_ROUND = 750
 """How many notes are written between two reports of progress."""
 _NOTES_WORTH_WORKERS = 40
 
@@ -24,14 +24,14 @@ class Made(NamedTuple):
     """What is known once the pages of some notes are written. A worker sends it back."""
 
     cards: dict[str, Card]
-    words: set[str]
+    chunks: set[str]
     pictures: pictures.Pictures
     advice: list[str]
     changed: list[str]
 
     def add(self, other: "Made") -> None:
         self.cards.update(other.cards)
-        self.words.update(other.words)
+        self.chunks.update(other.chunks)
         self.pictures.update(other.pictures)
         self.advice.extend(other.advice)
         self.changed.extend(other.changed)
@@ -80,12 +80,12 @@ class Writer:
 
     def _write(self, mains: list[str]) -> Made:
         snapshot, templates = self._snapshot, self._templates
-        read = [
-            note for main in mains for path in self._families[main] if (note := notes.read(snapshot, path))
-        ]
-        made = Made({}, cards.words(read), {}, [], [])
-        for note in read:
-            card = made.cards[note.path] = cards.of_note(note)
+        made = Made({}, set(), {}, [], [])
+        read = (notes.read(snapshot, path) for main in mains for path in self._families[main])
+        for note in filter(None, read):
+            card, chunks = cards.read(note)
+            made.cards[note.path] = card
+            made.chunks.update(chunks)
             page = note_pages.make(templates, note, card)
             files = {addresses.page(snapshot, note.path): page.html}
             for address in self._leading_to.get(note.path, []):
@@ -99,7 +99,7 @@ class Writer:
         """Write the lists, the search and the images, and return the files that changed."""
         ordered = [made.cards[path] for path in self._editions]
         jobs = [
-            partial(search_data.files, ordered, made.words),
+            partial(search_data.files, ordered, made.chunks),
             *(
                 partial(lists.files, self._templates, self._snapshot, ordered, tag, today)
                 for tag in (None, *self._templates.tags)

@@ -29,7 +29,7 @@ def missing_anchor(dead: list[DeadLink]) -> Iterator[Finding]:
 
     The link still opens the page, so nobody notices that it misses the passage. A heading's
     fragment is GitHub's: lowercase, without punctuation, with `-` for each space, and with `-1`,
-    `-2` after repeats. On a link to a folder, the page is its `README.md`.
+    `-2` after repeats. A heading in HTML has one too. On a link to a folder, the page is its `README.md`.
 
         [why](cache.md#Why not Redis?)   wrong
         [why](cache.md#why-not-redis)    right

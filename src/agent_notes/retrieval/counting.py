@@ -1,0 +1,52 @@
+"""Counts all the terms of a long text, by way of the chunks between its spaces and punctuation.
+
+No term reaches from one chunk into the next, and chunks recur, so each is split only once.
+"""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import chain
+from operator import itemgetter
+from typing import NamedTuple
+
+from msgspec import structs
+
+from agent_notes.retrieval import compounds, scripts, terms
+from agent_notes.retrieval.terms import Bag
+
+_BREAKS = re.escape("!\"$%&'()*,/:;<=>?@[\\]^`{|}~，。、：；（）")
+_CHUNK = re.compile(rf"[^\s{_BREAKS}{terms.UNSPACED}]+")
+_WORD = re.compile(f"[{compounds.LATIN}]{{1,120}}")
+
+
+class Counted(NamedTuple):
+    bag: Bag
+    chunks: list[str]
+
+
+def count(text: str) -> Counted:
+    """Count a text's terms. Those of compounds repeat its words, and so add nothing to its length."""
+    text = terms.prose(text)
+    chunks = _CHUNK.findall(text)
+    split = list(map(_split, chunks))
+    pairs = [] if text.isascii() else terms.pairs(text)
+    bag = Bag.counted(Counter(chain(terms.keys(pairs), *map(itemgetter(1), split))))
+    return Counted(structs.replace(bag, length=len(pairs) + sum(map(itemgetter(0), split))), chunks)
+
+
+def stems(chunks: Iterable[str]) -> dict[str, str]:
+    """Return the stem of each word in these chunks, and of each part of one. Both are in lower case."""
+    words = set(_WORD.findall(unicodedata.normalize("NFKC", " ".join(chunks))))
+    bare = (word if word.isascii() else scripts.unaccented(word) for word in words)
+    found = {part.lower() for word in bare if word.isascii() for part in (word, *terms.HUMPS.findall(word))}
+    return {word: terms.stem(word) for word in sorted(found)}
+
+
+@lru_cache(maxsize=60_000)
+def _split(chunk: str) -> tuple[int, tuple[int, ...]]:
+    """Return how many plain terms a chunk has, and the keys of all its terms."""
+    plain = terms.split(chunk)
+    return len(plain), tuple(terms.keys([*plain, *compounds.split(chunk)]))
