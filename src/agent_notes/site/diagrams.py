@@ -1,6 +1,6 @@
 """Draws Mermaid diagrams."""
 
-import subprocess
+import subprocess  # an: allow clone-is-input: it starts our own Python, and takes nothing from the clone.
 import sys
 from functools import lru_cache
 
