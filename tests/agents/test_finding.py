@@ -155,3 +155,25 @@ def test_an_excerpt_ends_with_a_sentence_unless_the_first_is_too_long(project, t
 def test_a_long_reason_is_cut_and_never_left_out(project):
     project.write(REJECTED, rejection("Zeppelins", reason="they burn " * 100))
     assert agent_notes.recall(project.root, "zeppelins")[0].excerpt.startswith("Zeppelins. Rejected: they")
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("p-retry", ["package"]),
+        ("retry", ["package", "plain"]),
+        ("C++", ["package"]),
+        ("C#", ["plain"]),
+        ("sqlite", ["package"]),
+        ("S3", ["plain"]),
+        ("rate-limit", ["plain"]),
+        ("rateLimit", ["plain"]),
+        ("rate-card", []),
+    ],
+)
+def test_a_compound_name_is_found_whole_or_by_all_its_parts(project, query, expected):
+    project.write(
+        IMPLEMENTED.replace("cache", "package"), decision(text="A p-retry-based loop in C++ on SQLite.")
+    )
+    project.write(IMPLEMENTED.replace("cache", "plain"), decision(text="We retry S3 at a rate limit, in C#."))
+    assert sorted(topics(agent_notes.search(project.root, query))) == expected

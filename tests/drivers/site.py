@@ -1,5 +1,7 @@
 """A small project for the site, and a reader of the pages' links."""
 
+import re
+from html import unescape
 from html.parser import HTMLParser
 from urllib.parse import unquote, urlsplit
 
@@ -24,14 +26,51 @@ HOSTILE = """<script>window.ran = 1</script>
 ![far](https://example.invalid/a.png) ![near](../../../../a.svg)"""
 
 
+GITHUB = """It gives a Promise<Result>, and no <script> tag. See https://example.com/a_(b). :tada:[^why]
+
+- [x] Done
+- [ ] Open
+
+> [!WARNING]
+> It burns.
+
+<h3 align="center">Quick start</h3>
+
+[Start](#quick-start)
+
+```python
+def rewind(reel):  # One line that is much too long for a phone to show it without scrolling.
+    return "done" or 1
+```
+
+| Reel | Size |
+|:--|--:|
+| A | 1 |
+
+```mermaid
+graph LR; Tape-->Disk
+```
+
+```mermaid
+graph LR; Tape-->
+```
+
+[^why]: Because."""
+GUARD = "Nothing rewinds.\n\n```guard\nforbid = 'rewind'\nin = 'src/**'\n```"
+
+
 def lay_out(project):
     project.write(
         OLD,
-        decision("Back up to tape", "See `src/tape.py`.[^1]\n\n[^1]: A reel.", "**Zeppelins.** They burn."),
+        decision(
+            "Back up to tape",
+            "See `src/tape.py`.[^1]\n\n[^1]: A reel." + "\n\nIt turns." * 40,
+            "**Paper.** It tears.\n\n**Zeppelins.** They burn.",
+        ),
     )
-    project.write(
-        NEW, decision("Back up to disks", "[Not tape](2026-01-01-tape.md#decision), nor [this](gone.md).")
-    )
+    links = "[Not tape](2026-01-01-tape.md#decision), nor [this](gone.md)."
+    project.write(NEW, decision("Back up to disks", f"{links}\n\n{GUARD}"))
+    project.write(f"{NOTES}/implemented/feature/2026-04-01-github.md", decision("As on GitHub", GITHUB))
     sections = {
         "问题": "慢。",
         "决策": "写入磁盘。",
@@ -47,7 +86,7 @@ def lay_out(project):
     nightly = decision("Nightly zeppelins", "[Tape](../architecture/2026-01-01-tape.md#gone)")
     project.write(f"{NOTES}/implemented/process/2025-01-01-nightly.md", nightly).write("src/tape.py", "")
     project.write(
-        "a.svg", '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><script>1</script></svg>'
+        "a.svg", '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><script>ran = 1</script></svg>'
     )
     agent_notes.supersede(project.root, OLD, NEW)
     agent_notes.archive(project.root, ["nightly"])
@@ -59,13 +98,29 @@ class Page(HTMLParser):
     def __init__(self, file):
         super().__init__()
         self.addresses, self.ids, self.tags, self.attributes = [], set(), set(), set()
-        self.feed(file.read_text(encoding="utf-8"))
+        self.html = file.read_text(encoding="utf-8")
+        self.feed(self.html)
+
+    def part(self, pattern):
+        """The HTML of the first element whose start tag matches, and which holds none of its own kind."""
+        found = re.search(rf"(?s)<(?=(\w+)){pattern}[^>]*>(.*?)</\1>", self.html)
+        return found[2].strip() if found else None
+
+    def text(self, pattern):
+        return " ".join(unescape(re.sub("<[^>]*>", "", self.part(pattern) or "")).split())
 
     def handle_starttag(self, tag, attrs):
         self.tags.add(tag)
         self.attributes.update(name for name, _ in attrs)
         self.addresses += (value for name, value in attrs if name in ("href", "src", "action"))
         self.ids.update(value for name, value in attrs if name in ("id", "name"))
+
+
+def page_of(project, name):
+    """Build the site, and read the page of the note with this slug."""
+    agent_notes.build_site(project.root)
+    [file] = (project / "notes-site/notes").glob(f"*-{name}.html")
+    return Page(file)
 
 
 def dead_links(folder):

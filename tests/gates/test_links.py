@@ -160,3 +160,21 @@ def test_links_from_the_root_fragments_on_folders_and_other_html():
 def test_a_guess_that_looks_the_same_says_how_it_differs(project):
     [found] = project.write("docs/cafe\u0301.md", "").write("docs/a.md", "[a](caf\u00e9.md)\n").violations()
     assert "only in Unicode form" in found.message
+
+
+def test_a_heading_in_html_has_a_fragment_and_is_numbered_with_the_others():
+    check_diagnostics("""
+        === docs/a.md
+        <h1 align="center"><img src="https://example.com/a.png">Quick &amp; <b>easy</b></h1>
+
+        <div>
+        <H2>Use</H2> <!-- <h2>Hidden</h2> -->
+        </div>
+
+        ## Use
+
+        ## A Result<T>
+
+        [a](#quick--easy), [b](#use), [c](#use-1), [d](#a-result), [e](#hidden)
+        %%                                                             ^^^^^^^ links/missing-anchor
+    """)

@@ -3,9 +3,7 @@ import pytest
 import agent_notes
 from drivers import site
 from drivers.checks import refused
-from drivers.notes import IMPLEMENTED, PROPOSED, decision
-
-TAPE = "notes-site/notes/implemented/architecture/2026-01-01-tape.html"
+from drivers.notes import IMPLEMENTED, PROPOSED, decision, translation_of
 
 
 @pytest.fixture
@@ -19,20 +17,19 @@ def test_every_link_resolves_and_git_sees_nothing_new(notes):
     assert "Zeppelins. They burn." in notes.read("notes-site/rejected.html")
 
 
-def test_a_notes_text_stays_text_and_nothing_comes_from_outside(notes, tmp_path):
+def test_nothing_in_a_note_can_run_and_nothing_comes_from_outside(notes, tmp_path):
     (tmp_path / "secret.png").write_text("secret")
     (notes / "link.png").symlink_to(tmp_path / "secret.png")
     notes.write(".gitignore", "ignored.png\n").write("ignored.png", "secret")
     images = " ".join(f"![](../../../../{name})" for name in ("link.png", "ignored.png", "../secret.png"))
-    agent_notes.build_site(notes.replace(PROPOSED, "Runs are slow.", images).root)
-    page = site.Page(notes / "notes-site/notes/proposed/feature/2026-03-01-cache.html")
-    assert page.tags.isdisjoint({"script", "iframe", "svg", "style"})
-    assert [
-        name
-        for name in page.attributes | site.Page(notes / "notes-site/index.html").attributes
-        if name.startswith("on")
-    ] == []
-    assert [address[:18] for address in page.addresses if ":" in address] == ["data:image/svg+xml"] * 3
+    page = site.page_of(notes.replace(PROPOSED, "Runs are slow.", images), "cache")
+    assert (page.tags & {"iframe", "svg", "style"}, page.html.count("<script")) == (set(), 1)
+    attributes = page.attributes | site.Page(notes / "notes-site/index.html").attributes
+    assert [name for name in attributes if name.startswith("on")] == []
+    assert {address[:18] for address in page.addresses if ":" in address} == {"data:image/svg+xml"}
+    [image] = (address for address in page.addresses if "images/" in address)
+    assert "<script" not in notes.read(f"notes-site/notes/{image}")
+    assert b"secret" not in {file.read_bytes() for file in (notes / "notes-site/images").iterdir()}
 
 
 @pytest.mark.parametrize(
@@ -40,14 +37,46 @@ def test_a_notes_text_stays_text_and_nothing_comes_from_outside(notes, tmp_path)
     [
         ("git@github.com:team/shop.git", "https://github.com/team/shop/blob/"),
         ("https://name:token@gitlab.example.com/a/b/shop", "https://gitlab.example.com/a/b/shop/-/blob/"),
+        ("ssh://git@ssh.github.com:443/team/shop.git", "https://github.com/team/shop/blob/"),
+        ("git@ssh.github.com:team/shop.git", "https://github.com/team/shop/blob/"),
+        ("ssh://git@altssh.gitlab.com:443/team/shop.git", "https://gitlab.com/team/shop/-/blob/"),
+        ("ssh://git@altssh.bitbucket.org:443/team/shop", "https://bitbucket.org/team/shop/src/"),
+        ("ssh://git@gitlab.example.com:2222/team/shop.git", "https://gitlab.example.com/team/shop/-/blob/"),
+        (
+            "https://gitlab.example.com:8443/team/shop.git/",
+            "https://gitlab.example.com:8443/team/shop/-/blob/",
+        ),
+        ("http://gitea.lan:3000/team/shop.git", "http://gitea.lan:3000/team/shop/src/commit/"),
+        ("ssh://git@bitbucket.example.com:7999/team/shop.git", None),
+        ("https://github.com:port/team/shop", None),
+        ("git@github-work:team/shop.git", None),
         ("/srv/shop.git", None),
     ],
 )
-def test_source_is_linked_where_the_host_is_known(notes, remote, start):
-    notes.git("remote", "add", "origin", remote)
-    agent_notes.build_site(notes.root)
-    found = [address for address in site.Page(notes / TAPE).addresses if address.endswith("src/tape.py")]
-    assert found == ([f"{start}{notes.git('rev-parse', 'HEAD')}/src/tape.py"] if start else [])
+def test_source_is_linked_where_the_host_is_known(project, remote, start):
+    head = project.write(IMPLEMENTED, decision(text="See `src/tape.py`.")).write("src/tape.py", "").commit()
+    project.git("remote", "add", "origin", remote)
+    found = [address for address in site.page_of(project, "cache").addresses if address.endswith("tape.py")]
+    assert found == ([f"{start}{head}/src/tape.py"] if start else [])
+
+
+def test_a_reused_image_is_one_file_and_a_reused_link_does_not_swell_the_page(project):
+    text = "![a](../../../../a.png) " * 25 + "[far] " * 3000 + f"\n\n[far]: https://example.com/{'y' * 9000}"
+    project.write(IMPLEMENTED, decision(text=text)).write("a.png", b"p" * 500_000)
+    page = site.page_of(project.write(PROPOSED.replace("cache", "b"), decision(text=text)), "cache")
+    assert [file.stat().st_size for file in (project / "notes-site/images").iterdir()] == [500_000]
+    assert (len(page.html) < 300_000, page.text("article").count("far")) == (True, 3000)
+
+
+def test_workers_write_the_same_site(project):
+    for number in range(60):
+        path = IMPLEMENTED.replace("cache", f"n{number}")
+        project.write(path, decision(f"Note {number}")).write(
+            translation_of(path), decision(f"笔记 {number}")
+        )
+    project.an("site")
+    assert agent_notes.build_site(project.root).changed == []
+    assert site.dead_links(project / "notes-site") == []
 
 
 def test_a_sealed_notes_links_lead_where_they_led(project):
@@ -59,11 +88,10 @@ def test_a_sealed_notes_links_lead_where_they_led(project):
     project.write(peer, decision()).write(f"{folder}/notes.txt", "").write(f"{folder}/a.png", "png").commit()
     project.git("remote", "add", "origin", "git@github.com:a/b.git")
     agent_notes.archive(project.root, ["old"])
-    agent_notes.build_site(project.root)
-    found = site.Page(project / "notes-site/notes/archived/feature/2026-03-01-old.html").addresses
-    assert "../../implemented/feature/2026-03-01-peer.html#decision" in found
+    found = site.page_of(project, "old").addresses
+    assert "2026-03-01-peer.html#decision" in found
     assert f"https://github.com/a/b/blob/{project.git('rev-parse', 'HEAD')}/{folder}/notes.txt" in found
-    assert "data:image/png;base64,cG5n" in found
+    assert [project.read(f"notes-site/notes/{one}") for one in found if one.endswith(".png")] == ["png"]
 
 
 def test_only_its_own_files_are_replaced_or_removed(notes):
@@ -76,8 +104,12 @@ def test_only_its_own_files_are_replaced_or_removed(notes):
     assert agent_notes.build_site(notes.root).changed == []
     notes.write("notes-site/CNAME", "ours")
     agent_notes.delete(notes.root, PROPOSED)
-    assert agent_notes.build_site(notes.root).deleted == ["notes/proposed/feature/2026-03-01-cache.html"]
-    assert (notes.read("notes-site/CNAME"), (notes / "notes-site/notes/proposed").exists()) == ("ours", False)
+    image, *pages = agent_notes.build_site(notes.root).deleted
+    assert (image[:7], {name.rpartition("/")[2] for name in pages}) == ("images/", {"2026-03-01-cache.html"})
+    assert notes.read("notes-site/CNAME") == "ours"
+    assert [
+        path for path in (notes / "notes-site").rglob("*") if path.is_dir() and not any(path.iterdir())
+    ] == []
 
 
 def test_status_fits_one_screen_and_says_what_needs_care(notes):
@@ -86,7 +118,7 @@ def test_status_fits_one_screen_and_says_what_needs_care(notes):
     agent_notes.Work(notes.root).init()
     agent_notes.Work(notes.root).create("Ship it")
     found = notes.json("status")
-    assert found["counts"] == {"proposed": 1, "implemented": 2, "rejected": 1, "archived": 1}
+    assert found["counts"] == {"proposed": 1, "implemented": 3, "rejected": 1, "archived": 1}
     assert ([entry["path"] for entry in found["open"]], len(found["cited"]), found["stale"]) == (
         [PROPOSED],
         2,
@@ -111,5 +143,5 @@ def test_show_and_list(notes):
     assert shown["text"].startswith("## Decision\n\nSee")
     assert "did you mean `Decision`" in notes.an("show", "tape", "--section", "Decisoin", status=1).stderr
     lines = notes.an("list", "--since", "2026-01-05").stdout.splitlines()
-    assert (len(lines), lines[-1].endswith("Sessions in Redis — Rejected: one more server")) == (3, True)
+    assert (len(lines), lines[-1].endswith("Sessions in Redis — Rejected: one more server")) == (4, True)
     notes.an("list", "--since", "soon", status=2)

@@ -124,11 +124,7 @@ def test_the_site_recovers_from_a_full_disk(project, is_first):
         finally:
             resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     agent_notes.build_site(project.root)
-    assert (
-        project.read("notes-site/notes/implemented/feature/2026-03-01-other.html")
-        .rstrip()
-        .endswith("</html>")
-    )
+    assert project.read("notes-site/notes/2026-03-01-other.html").rstrip().endswith("</html>")
 
 
 def test_a_site_whose_list_a_full_disk_emptied_is_built_again(project):

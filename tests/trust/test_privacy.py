@@ -67,8 +67,13 @@ def test_no_part_of_the_site_holds_a_comment(project, hidden):
     project.write(IMPLEMENTED, f"---\n# {SECRET}\nowner: me\n---\n{note}").write(f"{SECRET}.py", "")
     files = site(project)
     assert leaks(files) == []
-    page = files["notes/implemented/feature/2026-03-01-cache.html"].decode()
+    page = files["notes/2026-03-01-cache.html"].decode()
     assert ("Shown" in page, "&lt;!-- quoted --&gt;" in page) == (True, True)
+
+
+def test_the_search_data_has_no_term_of_the_front_matter(project):
+    bare = site(project.write(IMPLEMENTED, f"---\nowner: me\n---\n{decision()}"))
+    assert site(project.replace(IMPLEMENTED, "owner: me", f"owner: {SECRET}")) == bare
 
 
 @posix_only
@@ -80,7 +85,7 @@ def test_a_symlinked_note_is_published_only_if_its_target_is_a_shared_page(proje
     for number, target in enumerate(["docs/page.md", "mine.md", "keys.txt", ".git/config"]):
         (project / IMPLEMENTED.replace("cache", f"n{number}")).symlink_to(f"../../../../{target}")
     files = site(project)
-    assert (leaks(files), b"Shared" in files["notes/implemented/feature/2026-03-01-n0.html"]) == ([], True)
+    assert (leaks(files), b"Shared" in files["notes/2026-03-01-n0.html"]) == ([], True)
 
 
 @pytest.mark.parametrize(

@@ -41,10 +41,11 @@ CodeWriter = Callable[[str, str], str]
 
 
 def render(lines: list[str], facts: Facts, write_code: CodeWriter, marks: Mapping[int, str]) -> str:
-    """Return HTML that has yet to be sanitised.
+    """Return HTML that has yet to be sanitised. The front matter is left out.
 
     The headings get their fragments from `facts`. `marks` has further fragments, by line.
     """
+    lines = [""] * facts.body_line + lines[facts.body_line :]
     return _Writer(lines, facts, write_code, marks).page()
 
 

@@ -115,4 +115,4 @@ class Body:
 
 
 def _captioned(caption: str, block: str) -> str:
-    return f"<figure><figcaption>{escape(caption)}</figcaption>{block}</figure>\n"
+    return f"<figure><figcaption>{escape(caption)}</figcaption>\n{block}</figure>\n"

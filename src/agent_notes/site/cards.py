@@ -1,6 +1,5 @@
 """What the site's lists and its search know of each note."""
 
-
 from msgspec import Struct
 
 from agent_notes.base.wording import encodable

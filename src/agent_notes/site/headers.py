@@ -21,7 +21,7 @@ class Header(NamedTuple):
 
 def read(note: Note) -> Header:
     document, headed = note.document, note.as_headed()
-    lines = {*range(document.facts.body_line), *_title(note), *_language_switch(note)}
+    lines = {*_title(note), *_language_switch(note)}
     if headed.status_line is not None and headed.status and (headed.reason or not headed.status.rest):
         lines.add(headed.status_line)
     archived, label = note.field(ARCHIVED_KEY), headed.dialect.archived_label
