@@ -116,7 +116,7 @@ class Answer {
   withEveryWord() {
     const { library } = this;
     const spaced = this.query.text.replace(library.terms.unspaced, (run) => ` ${library.terms.split(run).join(" ")} `);
-    const words = spaced.split(/\s+/).map((word) => library.query(word)).filter(({ needs }) => needs.length);
+    const words = spaced.split(/[\s,/:;]+/).map((word) => library.query(word)).filter(({ needs }) => needs.length);
     if (words.length < 2) return this.hits.length;
     return this.hits.filter(({ card }) => words.every((word) => library.met(card, word).size)).length;
   }
@@ -254,7 +254,7 @@ class Answer {
         if ([...this.library.termsOf(token)].some((term) => wanted.has(term))) found.push([index, index + token.length]);
         continue;
       }
-      for (const term of wanted) {
+      for (const term of [...wanted].map((term) => term.trim())) {
         for (let at = token.indexOf(term); at >= 0; at = token.indexOf(term, at + 1)) {
           found.push([index + at, index + at + term.length]);
         }

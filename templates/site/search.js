@@ -7,6 +7,7 @@ const [status, list, more, overview] = ["found", "results", "more", "overview"].
   document.getElementById(`an-${name}`),
 );
 const fields = ["q", "lifecycle", "class"].map((name) => form.elements[name]).filter(Boolean);
+const title = document.title;
 let loading;
 let shown = PAGE;
 
@@ -34,6 +35,7 @@ async function show() {
   list.replaceChildren(...hits.slice(0, shown).map((hit) => answer.item(hit)));
   status.replaceChildren(...(answer?.status() ?? [isAsked ? say("not-loaded") : ""]));
   [list.hidden, overview.hidden, more.hidden] = [!isAsked, isAsked, hits.length <= shown];
+  document.title = asked.q ? `${asked.q} · ${title}` : title;
   for (const link of document.querySelectorAll("a.language")) link.search = location.search;
 }
 

@@ -52,6 +52,7 @@ class Terms {
       if (token.match(this.humps)?.every((part) => part.length > 1)) found.push(this.split(token));
       return " ";
     });
+    found.push(...rest.split(/\s+/).filter((word) => word.length === 1).map((word) => this.characters(word)));
     return [...found.filter((need) => need.length), ...this.split(rest).map((term) => [term])];
   }
 
@@ -62,7 +63,15 @@ class Terms {
   of(text) {
     const prose = this.prose(text);
     const compounds = (prose.match(this.compound) ?? []).flatMap((token) => this.ofCompound(token));
-    return new Set([...this.split(prose), ...compounds]);
+    return new Set([...this.split(prose), ...compounds, ...this.characters(prose)]);
+  }
+
+  /**
+   * Returns a term for each Chinese character, since one alone may be a word.
+   * @param {string} text
+   */
+  characters(text) {
+    return [...(text.match(this.unspaced) ?? []).join("")].map((character) => `${character} `);
   }
 
   /** @param {string} text */
@@ -115,7 +124,7 @@ class Terms {
     return [
       ...words.filter((word) => (word.match(this.humps) ?? []).length > 1).map(stem),
       ...words.slice(1).map((word, at) => `${stem(words[at])} ${stem(word)}`),
-      ...(token.toLowerCase().match(/[^-_.]+[+#]$/) ?? []),
+      ...(token.match(/[^-_.]+[+#]$|^[B-HJ-Z]$/) ?? []).map((name) => name.toLowerCase()),
     ];
   }
 

@@ -169,11 +169,14 @@ def test_a_long_reason_is_cut_and_never_left_out(project):
         ("rate-limit", ["plain"]),
         ("rateLimit", ["plain"]),
         ("rate-card", []),
+        ("R", ["package"]),
+        ("锁", ["package"]),
     ],
 )
 def test_a_compound_name_is_found_whole_or_by_all_its_parts(project, query, expected):
     project.write(
-        IMPLEMENTED.replace("cache", "package"), decision(text="A p-retry-based loop in C++ on SQLite.")
+        IMPLEMENTED.replace("cache", "package"),
+        decision(text="A p-retry-based loop in C++ or R on SQLite. 文件锁"),
     )
     project.write(IMPLEMENTED.replace("cache", "plain"), decision(text="We retry S3 at a rate limit, in C#."))
     assert sorted(topics(agent_notes.search(project.root, query))) == expected

@@ -47,6 +47,7 @@ def test_nothing_in_a_note_can_run_and_nothing_comes_from_outside(notes, tmp_pat
             "https://gitlab.example.com:8443/team/shop/-/blob/",
         ),
         ("http://gitea.lan:3000/team/shop.git", "http://gitea.lan:3000/team/shop/src/commit/"),
+        ("git@github.com-work:team/shop.git", "https://github.com/team/shop/blob/"),
         ("ssh://git@bitbucket.example.com:7999/team/shop.git", None),
         ("https://github.com:port/team/shop", None),
         ("git@github-work:team/shop.git", None),

@@ -15,7 +15,7 @@ import agent_notes
 from agent_notes.markdown import html_page
 from agent_notes.markdown.parser import parse
 from drivers import markdown, oracle, site
-from drivers.notes import IMPLEMENTED, REJECTED, decision, rejection
+from drivers.notes import IMPLEMENTED, PROPOSED, REJECTED, decision, proposal, rejection
 
 
 def html(text):
@@ -37,13 +37,15 @@ def shown(markup):
         "A Vec<U>, a Set<B>, a Map<S = u8> and a Promise<Table>.",
         "Run it on <input>, with <time>, <summary> and <a thing to do>; end </div> here.",
         "A List<?> and a Map<?>, or an <img> of the <source>.",
+        "An Option<Table>, a Vec<P>, a Foo<Br> and a Foo<Hr>.",
+        "With $a*b*c$, $\\{x\\}$ and $$c \\\\ d$$, for $5 or $6.",
         "<Result>\nstands alone, as does <T>.",
         "<script>alert(1)</script> is banned",
         "<script> tags are banned.\n\nAll of them.",
     ],
 )
 @pytest.mark.parametrize("frame", ["{}", "- {}", "> {}"])
-def test_words_in_angle_brackets_stay(text, frame):
+def test_words_in_angle_brackets_and_math_stay(text, frame):
     assert shown(html(frame.format(text))) == " ".join(text.split())
 
 
@@ -80,6 +82,8 @@ def test_words_in_angle_brackets_stay(text, frame):
         ("> [!TIP]\n> Try.", '<blockquote class="alert is-tip"><p><b>Tip</b></p><p>Try.</p>'),
         ("[^a]: First.\n\nB[^b] A[^A]\n\n[^b]: Second.", '<ol><li id="fn-b"><p>Second.</p>'),
         ("[^a]: First.\n\nB[^b] A[^A]\n\n[^b]: Second.", 'A<sup id="fnref-a"><a href="#fn-a">[2]</a></sup>'),
+        ("Never a\n<script> tag.\n\n- *One*", "&lt;script&gt; tag.</p>\n<ul><li><em>One</em>"),
+        ("```\n<script>\n```", "<code>&lt;script&gt;\n</code>"),
         ("<h2>Use</h2>\n\n## Use", '<h2><span id="use"></span>Use</h2>\n<h2 id="use-1">Use</h2>'),
     ],
 )
@@ -113,6 +117,17 @@ def test_a_title_and_a_reason_keep_their_words(project):
     )
 
 
+def test_a_list_shows_a_text_as_its_page_does(project):
+    lost = "**Use Vec\\<T\\> &amp; `a\\.b**:tada:`.** No &notes; :tada:\n\n"
+    lost += "> [!TIP]\n> - [x] Ask\n\n```mermaid\npie\n```"
+    project.write(IMPLEMENTED.replace("cache", "b"), decision(alternatives=lost)).write(PROPOSED, proposal())
+    agent_notes.reject(project.root, "cache", "a Vec<T> is *slow*")
+    agent_notes.build_site(project.root)
+    page = site.Page(project / "notes-site/rejected.html")
+    assert page.text('a class="idea"') == "Use Vec<T> & a\\.b**:tada:. No &notes; 🎉 Ask"
+    assert page.text("p lang").startswith("a Vec<T> is")
+
+
 @pytest.mark.parametrize("save", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
 def test_code_is_coloured_and_a_diagram_is_drawn_or_labelled(project, save):
     said = project.write(IMPLEMENTED, save(decision(text=site.GITHUB))).an("site").stderr
@@ -124,7 +139,7 @@ def test_code_is_coloured_and_a_diagram_is_drawn_or_labelled(project, save):
         page.text("figure(?=>)")
         == "The Mermaid source of a diagram that could not be drawn graph LR; Tape-->"
     )
-    assert re.findall(r"A diagram in (\S+) is shown as its source: .*parse error", said) == [IMPLEMENTED]
+    assert re.findall(r"Diagram 2 in (\S+) is shown as its source: .*parse error", said) == [IMPLEMENTED]
 
 
 def test_a_diagram_that_is_too_long_or_too_slow_is_shown_as_source(project, monkeypatch):
@@ -136,7 +151,7 @@ def test_a_diagram_that_is_too_long_or_too_slow_is_shown_as_source(project, monk
     [first, second, _] = agent_notes.build_site(
         project.write(IMPLEMENTED, decision(text="\n\n".join(blocks))).root
     ).advice
-    assert ("longer than 10,000 characters" in first, "more than 10 seconds" in second) == (True, True)
+    assert ("more than 10 seconds" in first, "longer than 10,000 characters" in second) == (True, True)
 
 
 def test_a_module_in_the_clone_does_not_draw_the_diagrams(project):

@@ -38,11 +38,13 @@ def of(snapshot: Snapshot, today: datetime.date, most: int) -> Overview:
     known = sorted(
         places.notes(snapshot).values(), key=lambda place: (place.date or "", place.path), reverse=True
     )
+    # A note does not lean on one that it replaces.
     citations = Counter(
         target
         for place in known
         if place.lifecycle in ranking.ACTIVE
         for target in linked(snapshot, place.path)
+        if (target, place.path) not in succession.everything(snapshot)
     )
 
     def entries(chosen: list[Place]) -> list[Entry]:

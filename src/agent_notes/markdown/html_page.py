@@ -3,6 +3,7 @@
 The parser is that of the facts, so a reader gets the headings and links that `an verify` checked.
 """
 
+import re
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from html import escape
@@ -18,7 +19,7 @@ from agent_notes.markdown.facts import Facts
 CLASSES = {
     "blockquote": {"alert", "is-note", "is-tip", "is-important", "is-warning", "is-caution"},
     "section": {"footnotes"},
-    "span": {"mark"},
+    "span": {"mark", "math"},
 }
 """The classes that are given to each element."""
 
@@ -31,10 +32,13 @@ _PARSER = pyromark.Markdown(
     | Options.ENABLE_STRIKETHROUGH
     | Options.ENABLE_TASKLISTS
     | Options.ENABLE_GFM
+    | Options.ENABLE_MATH
 )
 _BLOCKS = {"Paragraph": "p", "Item": "li", "TableRow": "tr"}
 _INLINES = {"Emphasis": "em", "Strong": "strong", "Strikethrough": "del"}
 _EMPTY = {"SoftBreak": "\n", "HardBreak": "<br>\n", "Rule": "<hr>\n"}
+# At the start of a line, these take all up to their end tag for HTML, which may be the rest of the page.
+_SWALLOWING_TAG = re.compile(r"([\s>*+\d.-]*+)<(?=(?i:script|style|textarea)\b)")
 
 CodeWriter = Callable[[str, str], str]
 """Takes a code block's language and text, and returns its HTML."""
@@ -46,6 +50,10 @@ def render(lines: list[str], facts: Facts, write_code: CodeWriter, marks: Mappin
     The headings get their fragments from `facts`. `marks` has further fragments, by line.
     """
     lines = [""] * facts.body_line + lines[facts.body_line :]
+    for number, line in enumerate(lines):
+        found = _SWALLOWING_TAG.match(line)
+        if found and not any(start <= number < end for start, end in facts.code):
+            lines[number] = f"{found[1]}&lt;{line[found.end() :]}"
     return _Writer(lines, facts, write_code, marks).page()
 
 
@@ -92,6 +100,10 @@ class _Writer:
             self._out.append(shorthand.as_html(value, may_link=not self._open_links))
         elif kind == "Code":
             self._out.append(f"<code>{escape(value, quote=False)}</code>")
+        elif kind == "InlineMath":
+            self._out.append(f"${escape(value, quote=False)}$")
+        elif kind == "DisplayMath":
+            self._out.append(f'<span class="math">$${escape(value, quote=False)}$$</span>')
         elif kind == "InlineHtml":
             self._tags[len(self._out)] = value
             self._out.append(value)
@@ -182,7 +194,7 @@ class _Writer:
             depth += (kind == "Start") - (kind == "End")
             if not depth:
                 break
-            if kind in ("Text", "Code", "Html", "InlineHtml"):
+            if kind in ("Text", "Code", "Html", "InlineHtml", "InlineMath", "DisplayMath"):
                 parts.append(value)
         return "".join(parts)
 

@@ -45,8 +45,9 @@ def words_among(tags: Mapping[int, str]) -> set[int]:
                 words.add(key)
             continue
         is_inner = name in _NEED_NO_END and any(opened[outer] for outer in ("dl", "ol", "table", "ul"))
-        has_values = "=" in found["attributes"] and not re.fullmatch("[A-Z]", found["name"])
-        if not (is_inner or has_values or name in ("br", "hr", "wbr")):
+        # A capital, as in `Vec<P>` and `Set<Br>`, shows a type's name.
+        stands_alone = is_inner or "=" in found["attributes"] or name in ("br", "hr", "wbr")
+        if not stands_alone or found["name"].istitle():
             words.add(key)
         opened[name].append(key)
     return words

@@ -15,7 +15,7 @@ from agent_notes.formats.work import changes, items
 from agent_notes.formats.work.items import Item
 from agent_notes.formats.work.operations import ItemName, WorkWrite, in_use
 from agent_notes.markdown import destinations, escaping
-from agent_notes.retrieval.excerpts import plain
+from agent_notes.retrieval import excerpts
 
 
 class Propose(WorkWrite):
@@ -51,7 +51,7 @@ def _from_plan(draft: Draft, item: Item, note_class: str, slug: str | None, now:
         parts = (
             part for block in blocks if not block[0].startswith("<!--") for part in _items_or_whole(block)
         )
-        return [escaping.as_prose(plain(part, sum(map(len, part)) + 2 * len(part))) for part in parts]
+        return [escaping.as_prose(excerpts.joined(part)) for part in parts]
 
     bodies = {
         PROPOSAL: "\n\n".join([*copied("Summary"), f"This comes from {_link('its plan', path, plan.path)}."])

@@ -1,4 +1,4 @@
-"""Terms for the names that `terms.split` takes apart or drops, such as `SQLite`, `p-retry` and `C++`."""
+"""Terms for the names that `terms.split` takes apart or drops, such as `SQLite`, `p-retry`, `C++` and `R`."""
 
 import re
 import unicodedata
@@ -11,6 +11,7 @@ LATIN = "0-9A-Za-z\u00c0-\u024f\u1e00-\u1eff"
 TOKEN = re.compile(rf"(?<![{LATIN}])(?:[A-Za-z]#|[A-Za-z0-9]+(?:[-_.][A-Za-z0-9]+)*(?:\+\+)?)(?![{LATIN}])")
 """Matches a word in ASCII, together with the words that are joined to it."""
 
+_UNSPACED = re.compile(f"[{terms.UNSPACED}]")
 _JOINT = re.compile(r"[-_.]")
 _LONGEST = 120
 
@@ -18,6 +19,11 @@ _LONGEST = 120
 def split(text: str) -> list[str]:
     """Return the terms that a text has for its compound names, besides those of `terms.split`."""
     return [term for token in TOKEN.findall(_prepared(text)) for term in _of_token(token)]
+
+
+def characters(text: str) -> list[str]:
+    """Return a term for each different Chinese character of a text, since one alone may be a word."""
+    return [f"{character} " for character in _UNSPACED.findall("".join(set(text)))]
 
 
 def needs(query: str) -> list[frozenset[str]]:
@@ -37,6 +43,7 @@ def needs(query: str) -> list[frozenset[str]]:
         return " "
 
     rest = TOKEN.sub(take, _prepared(query))
+    found += (frozenset(characters(word)) for word in rest.split() if len(word) == 1)
     return [*filter(None, found), *(frozenset([term]) for term in terms.split(rest))]
 
 
@@ -54,6 +61,6 @@ def _of_token(token: str) -> tuple[str, ...]:
     found += (
         f"{terms.stem(first.lower())} {terms.stem(second.lower())}" for first, second in pairwise(words)
     )
-    if token.endswith(("++", "#")):
+    if token.endswith(("++", "#")) or re.fullmatch("[B-HJ-Z]", token):
         found.append(_JOINT.split(token)[-1].lower())
     return tuple(found)

@@ -33,7 +33,8 @@ def count(text: str) -> Counted:
     chunks = _CHUNK.findall(text)
     split = list(map(_split, chunks))
     pairs = [] if text.isascii() else terms.pairs(text)
-    bag = Bag.counted(Counter(chain(terms.keys(pairs), *map(itemgetter(1), split))))
+    characters = compounds.characters(text) if pairs else []
+    bag = Bag.counted(Counter(chain(terms.keys(pairs + characters), *map(itemgetter(1), split))))
     return Counted(structs.replace(bag, length=len(pairs) + sum(map(itemgetter(0), split))), chunks)
 
 

@@ -1,6 +1,8 @@
 """The words of a note that a result quotes."""
 
+import html
 import re
+from html.entities import html5
 from itertools import pairwise, takewhile
 
 from agent_notes.base.wording import shortened
@@ -20,15 +22,41 @@ _LONGEST = 280
 _MARKUP_TIMES = 16
 """A line is read up to this many times an excerpt's length, since links may make up most of it."""
 _OPENS_A_PART = re.compile(r"\s*(?:(?:#+|[-*+]|\d+[.)])\s|\||```|~~~|$)")
-_MARKUP = re.compile(r"^\s*(?:#+|[-*+>]|\d+[.)])\s+|\*\*|!?\[(?=[^\[\]]*\]\()|\]\([^\])\s]*\)")
+_BLOCK_MARK = r"(?:#+|[-*+>]|\d+[.)])"
+_MARKUP = re.compile(rf"^\s*{_BLOCK_MARK}\s+|\*\*|!?\[(?=[^\[\]]*\]\()|\]\([^\])\s]*\)")
+_WRITTEN_OTHERWISE = re.compile(
+    r"(?P<code>(?<!`)(?P<ticks>`++).{1,400}?(?P=ticks))"
+    r"|\\(?P<escaped>[!-/:-@\[-`{-~])|(?P<entity>&#?\w{1,30};)"
+    # The marks of nested blocks, with that of a task or an alert.
+    rf"|^\s*(?:{_BLOCK_MARK}(?:\s+|$))+(?:\[(?:[ xX]|![A-Z]+)\](?!\S))?|{_MARKUP.pattern}"
+)
+_FENCE = re.compile(r"[\s>]*(?:`{3,}|~{3,})\s*(?P<language>[^`\s]*)[^`]*")
 
 
 def plain(lines: list[str], longest: int = _LONGEST) -> str:
-    """Return the lines as one, without markup, and `cut` to that length."""
-    written = (
-        _as_sentence(line[: _MARKUP_TIMES * longest]) for line in lines if not skeleton.is_unwritten(line)
-    )
-    return cut(escaping.one_line(" ".join(_MARKUP.sub("", line) for line in written)), longest)
+    """Return the lines as one, as a reader sees them but for code spans, and `cut` to that length."""
+    parts, language = [], None
+    for line in lines:
+        if fence := _FENCE.fullmatch(line := line[: _MARKUP_TIMES * longest]):
+            language = fence["language"] if language is None else None
+        elif language is None and not skeleton.is_unwritten(line):
+            parts.append(_WRITTEN_OTHERWISE.sub(_as_read, _as_sentence(line)))
+        elif language not in (None, "mermaid"):  # A diagram's source says nothing in one line.
+            parts.append(line)
+    return cut(escaping.one_line(" ".join(parts)), longest)
+
+
+def joined(lines: list[str]) -> str:
+    """Return the lines as one line of Markdown, which keeps all their words and escapes, and has no link."""
+    written = (_as_sentence(line) for line in lines if not skeleton.is_unwritten(line))
+    return escaping.one_line(" ".join(_MARKUP.sub("", line) for line in written))
+
+
+def _as_read(markup: re.Match[str]) -> str:
+    if entity := markup["entity"]:
+        # By itself, `unescape` would also read the `&not` of `&notes;`.
+        return html.unescape(entity) if entity[1] == "#" else html5.get(entity[1:], entity)
+    return markup["code"] or markup["escaped"] or ""
 
 
 def cut(text: str, longest: int = _LONGEST) -> str:
@@ -93,7 +121,9 @@ def of_topic(note: Note, query: str) -> tuple[int, str]:
     wanted, lines = set[str]().union(*compounds.needs(query)), note.document.lines
 
     def held(text: str) -> int:
-        return len(wanted.intersection([*terms.split(text), *compounds.split(text)]))
+        return len(
+            wanted.intersection([*terms.split(text), *compounds.split(text), *compounds.characters(text)])
+        )
 
     body = range(note.sections[0].line if note.sections else 1, len(lines))
     best = max(body, key=lambda n: held(lines[n]), default=0)

@@ -42,6 +42,7 @@ class Body:
         self._say = say
         self._page = addresses.page(note.snapshot, note.path)
         self._address = cache(self._resolved)
+        self._diagrams = 0
         self.pictures: pictures.Pictures = {}
         self.advice: list[str] = []
 
@@ -100,11 +101,12 @@ class Body:
         return _captioned(self._say("guard"), block) if language == "guard" else block
 
     def _diagram(self, source: str, block: str) -> str:
+        self._diagrams += 1
         try:
             svg = diagrams.draw(source)
         except diagrams.NotDrawn as error:
-            cause = shortened(str(error), 200)
-            self.advice.append(printable(f"A diagram in {self._note.path} is shown as its source: {cause}"))
+            which, cause = f"Diagram {self._diagrams} in {self._note.path}", shortened(str(error), 200)
+            self.advice.append(printable(f"{which} is shown as its source: {cause}"))
             return _captioned(self._say("diagram-not-drawn"), block)
         address = pictures.of_drawing(svg)
         self.pictures[address] = svg

@@ -54,6 +54,7 @@ def read(note: Note) -> tuple[Card, list[str]]:
     counted, is_chinese = counting.count(text), index.is_chinese(note, text)
     tag = companions.language(snapshot, note.path)
     is_rejected = note.lifecycle is Lifecycle.REJECTED
+    summary = excerpts.cut(excerpts.proposed(note)) if is_rejected else excerpts.verdict(note)[1]
     successor = succession.successor(snapshot, main)
     card = Card(
         note=encodable(main),
@@ -66,10 +67,14 @@ def read(note: Note) -> tuple[Card, list[str]]:
         date=note.place.date or "",
         successor=successor and encodable(successor),
         partial_successors=list(map(encodable, standing.partial_successors(snapshot, main))),
-        summary=excerpts.cut(excerpts.proposed(note)) if is_rejected else excerpts.verdict(note)[1],
-        reason=excerpts.plain([note.reason], _LONGEST_IDEA),
+        summary=_with_emoji(summary),
+        reason=_with_emoji(excerpts.plain([note.reason], _LONGEST_IDEA)),
         ideas=[
-            Idea(start, f"an-alternative-{number}", excerpts.of_entry(note, start, end, _LONGEST_IDEA))
+            Idea(
+                start,
+                f"an-alternative-{number}",
+                _with_emoji(excerpts.of_entry(note, start, end, _LONGEST_IDEA)),
+            )
             for number, (start, end) in enumerate(rejections.turned_down(note), 1)
         ],
         is_chinese=is_chinese,
@@ -77,3 +82,10 @@ def read(note: Note) -> tuple[Card, list[str]]:
         terms=counted.bag,
     )
     return card, counted.chunks
+
+
+def _with_emoji(text: str) -> str:
+    """Return plain text with the emoji for each code that stands outside a code span."""
+    parts = text.split("`")
+    parts[::2] = map(shorthand.with_emoji, parts[::2])
+    return "`".join(parts)

@@ -42,6 +42,8 @@ def _browsing_address(remote: str) -> str | None:
     else:
         # The port is SSH's own. Hosts offer SSH over port 443 under a name of its own, which serves no pages.
         host = re.sub(r"^(?:alt)?ssh\.(?=.*\.)", "", host)
+        # Someone with two accounts gives the host an alias for each, such as `github.com-work`.
+        host = re.sub(r"(?<=\.com|\.org)[-_][\w-]+$", "", host)
         origin = f"https://{host}"
     name = parts.path.strip("/").removesuffix(".git")
     verb = next((verb for kind, verb in _BROWSING.items() if re.search(kind, host)), None)

@@ -14,6 +14,7 @@ from agent_notes.base import paths, resources
 from agent_notes.base.wording import encodable
 from agent_notes.files import git
 from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import places
 from agent_notes.site import addresses, phrases
 from agent_notes.site.phrases import Phrases
 
@@ -59,6 +60,7 @@ class Templates:
             icon=f"data:image/svg+xml,{quote(resources.template('site/icon.svg'))}",
             slash=Markup(slash),
             slash_hash=base64.b64encode(hashlib.sha256(slash.encode()).digest()).decode(),
+            has_only_records=bool(places.records(snapshot)) and not places.filed(snapshot),
             list_page=addresses.of_list,
         )
         self._environment.filters["with_code"] = _with_code

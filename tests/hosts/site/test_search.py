@@ -15,21 +15,15 @@ WORDS = [
     *("queue", "SQLite", "sqlite", "packRuns", "rate-limit", "limit", "C++", "S3", "artículo", "thé"),
     *("Ελλάδα", "Кэш", "캐시를", "서버에서", "หน่วยความจำ", "والكتاب", "כתובת", "स्मृति"),
 ]
-CHINESE = ["缓存", "会话", "重试的", "数据库", "我们", "队列", "SQLite", "session", "库"]
+CHINESE = ["缓存", "会话", "重试的", "数据库", "我们", "队列", "SQLite", "session", "库", "据"]
+NOTHING = ["Redis", "C", "the", "( [ * \\", "constructor", "see https://example.com/cache"]
 QUERIES = [
     *WORDS,
     *CHINESE,
     *("Caching", "storing", "retries", "limited", "articulo", "ελλαδα", "캐시", "ความจำ", "كتاب", "הכתובת"),
     *("pack_runs", "rate limits", "ＳＱＬｉｔｅ", "the stored policy of a session", "我们的会话数据库 retry"),
-    *(
-        "Redis",
-        "C",
-        "the",
-        "( [ * \\",
-        "constructor",
-        "see https://example.com/cache",
-        "e\u0301 arti\u0301culo",
-    ),
+    "e\u0301 arti\u0301culo",
+    *NOTHING,
 ]
 
 
@@ -74,7 +68,7 @@ def test_it_ranks_as_an_search_does(large, visit):
             for query in QUERIES
         }
         assert found == expected
-    assert sum(map(bool, found.values())) == len(QUERIES) - 6
+    assert [query for query in QUERIES if not found[query]] == ["我们", *NOTHING]
 
 
 def test_only_whole_words_match_and_are_marked(large, visit):
