@@ -54,6 +54,16 @@ def test_a_finished_item_names_its_open_proposal(project):
     assert "proposal" not in project.an("work", "archive", "zip").stderr
 
 
+def test_a_proposal_keeps_the_escapes_and_the_diagram_of_its_plan(project):
+    project.an("work", "init")
+    project.an("work", "create", "Zip it", "--plan")
+    [plan] = project.root.glob("**/plan.md")
+    summary = "## Summary\n\nZip \\*all\\* files.\n\n```mermaid\npie title Sizes\n```\n"
+    project.replace(plan, "## Summary\n", summary).an("work", "propose", "zip", "--class", "feature")
+    [note] = project.root.glob(".agents/notes/proposed/*/*.md")
+    assert ("Zip \\*all\\* files." in note.read_text(), "pie title Sizes" in note.read_text()) == (True, True)
+
+
 def test_lanes_need_no_session_and_a_key_may_be_short(project):
     project.an("lane", "folder", "notes")
     project.an("lane", "add", "L1", "Mine")

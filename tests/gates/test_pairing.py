@@ -48,6 +48,12 @@ def test_a_section_record_names_the_section_and_ignores_code(sides):
     )
 
 
+def test_words_in_angle_brackets_are_no_part_of_a_sections_key(sides):
+    en, zh = digest("# A Result<T>"), digest("# 结果")
+    sides.write("docs/a.md", "# A Result<T>\n").write("docs/a.zh.md", "# 结果\n")
+    assert sides.write("docs/a.i18n.yaml", f"/a-result:\n  en: {en}\n  zh: {zh}\n").rules() == []
+
+
 def test_a_record_of_unknown_shape_is_reported_and_not_rewritten(sides):
     sides.write("docs/a.i18n.yaml", "translator: someone\n")
     assert sides.rules() == ["pairing/unknown-record"]

@@ -75,7 +75,7 @@ def _cut(snapshot: Snapshot, document: Document) -> list[_Section]:
     cut = [(0, 0, "", [front_matter] if front_matter else [])]
     for start, end in document.blocks():
         if heading := headings.get(start):
-            cut.append((start, heading.level, heading.text, []))
+            cut.append((start, heading.level, heading.bare_text, []))
         block = "\n".join(lines[start:end])
         # A list or quote may open with code, but only a block that is nothing else is left out.
         is_code = start in code and re.match(r" *(?:```|~~~|\t|    )", block)

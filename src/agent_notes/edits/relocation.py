@@ -64,7 +64,7 @@ class Relocation:
             old = None if index is None else before.facts.headings[index]
             if old and old.slug != new.slug:
                 renamed[old.slug] = new.slug
-                if (other := slugs.markless_slug(old.text)) not in after.fragments:
+                if (other := slugs.markless_slug(old.bare_text)) not in after.fragments:
                     renamed.setdefault(other, new.slug)
         if renamed:
             self.fragments[before.path] = renamed

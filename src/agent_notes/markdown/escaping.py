@@ -16,7 +16,7 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 def one_line(text: str) -> str:
-    return re.sub(r" {2,}", " ", _CONTROL.sub(" ", text)).strip()
+    return re.sub("  +", " ", _CONTROL.sub(" ", text)).strip()
 
 
 def as_text(text: str) -> str:

@@ -44,6 +44,13 @@ class Heading(Struct, frozen=True, array_like=True, gc=False):
     """The line after the heading, which is past the underline if it has one."""
     nested: bool
     """Whether it stands inside a quote, list or footnote."""
+    without_brackets: str | None = None
+    """The text less its words in angle brackets, if it has any."""
+
+    @property
+    def bare_text(self) -> str:
+        """The text as GitHub has it, from which fragments and the keys of sections are made."""
+        return self.text if self.without_brackets is None else self.without_brackets
 
     @property
     def line(self) -> int:

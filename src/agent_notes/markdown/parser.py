@@ -96,7 +96,16 @@ class _Reader:
         return Facts(
             links=tuple(self.links),
             headings=tuple(
-                Heading(level, title, text, names[place], span, end_line, nested)
+                Heading(
+                    level,
+                    title,
+                    text,
+                    names[place],
+                    span,
+                    end_line,
+                    nested,
+                    None if texts[place] == text else texts[place],
+                )
                 for place, (level, title, text, span, end_line, nested) in self.headings.items()
             ),
             anchors=(*self.anchors, *html_slugs, *sorted(set(other_names).difference(names))),

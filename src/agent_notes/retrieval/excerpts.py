@@ -23,13 +23,11 @@ _MARKUP_TIMES = 16
 """A line is read up to this many times an excerpt's length, since links may make up most of it."""
 _OPENS_A_PART = re.compile(r"\s*(?:(?:#+|[-*+]|\d+[.)])\s|\||```|~~~|$)")
 _BLOCK_MARK = r"(?:#+|[-*+>]|\d+[.)])"
-_MARKUP = re.compile(rf"^\s*{_BLOCK_MARK}\s+|\*\*|!?\[(?=[^\[\]]*\]\()|\]\([^\])\s]*\)")
-_WRITTEN_OTHERWISE = re.compile(
-    r"(?P<code>(?<!`)(?P<ticks>`++).{1,400}?(?P=ticks))"
-    r"|\\(?P<escaped>[!-/:-@\[-`{-~])|(?P<entity>&#?\w{1,30};)"
-    # The marks of nested blocks, with that of a task or an alert.
-    rf"|^\s*(?:{_BLOCK_MARK}(?:\s+|$))+(?:\[(?:[ xX]|![A-Z]+)\](?!\S))?|{_MARKUP.pattern}"
-)
+_NESTED_MARKS = re.compile(rf"\s*(?:{_BLOCK_MARK}(?:\s+|$))+(?:\[(?:[ xX]|![A-Z]+)\](?!\S))?")
+"""Matches the marks of blocks at the start of a line, with that of a task or an alert."""
+# Each branch starts with one plain character, so that the search can skip all other text.
+_BOLD_OR_LINK = r"\*\*|!\[(?=[^\[\]]*\]\()|\[(?=[^\[\]]*\]\()|\]\([^\])\s]*\)"
+_INLINE = re.compile(rf"`(?<!``)(`*+).{{1,400}}?`\1|\\[!-/:-@\[-`{{-~]|&#?\w{{1,30}};|{_BOLD_OR_LINK}")
 _FENCE = re.compile(r"[\s>]*(?:`{3,}|~{3,})\s*(?P<language>[^`\s]*)[^`]*")
 
 
@@ -40,7 +38,7 @@ def plain(lines: list[str], longest: int = _LONGEST) -> str:
         if fence := _FENCE.fullmatch(line := line[: _MARKUP_TIMES * longest]):
             language = fence["language"] if language is None else None
         elif language is None and not skeleton.is_unwritten(line):
-            parts.append(_WRITTEN_OTHERWISE.sub(_as_read, _as_sentence(line)))
+            parts.append(_as_read(_as_sentence(line)))
         elif language not in (None, "mermaid"):  # A diagram's source says nothing in one line.
             parts.append(line)
     return cut(escaping.one_line(" ".join(parts)), longest)
@@ -49,14 +47,24 @@ def plain(lines: list[str], longest: int = _LONGEST) -> str:
 def joined(lines: list[str]) -> str:
     """Return the lines as one line of Markdown, which keeps all their words and escapes, and has no link."""
     written = (_as_sentence(line) for line in lines if not skeleton.is_unwritten(line))
-    return escaping.one_line(" ".join(_MARKUP.sub("", line) for line in written))
+    return escaping.one_line(
+        " ".join(re.sub(rf"^\s*{_BLOCK_MARK}\s+|{_BOLD_OR_LINK}", "", line) for line in written)
+    )
 
 
-def _as_read(markup: re.Match[str]) -> str:
-    if entity := markup["entity"]:
+def _as_read(line: str) -> str:
+    marks = _NESTED_MARKS.match(line)
+    return _INLINE.sub(_inline_as_read, line[marks.end() :] if marks else line)
+
+
+def _inline_as_read(found: re.Match[str]) -> str:
+    written = found[0]
+    if written.startswith("&"):
         # By itself, `unescape` would also read the `&not` of `&notes;`.
-        return html.unescape(entity) if entity[1] == "#" else html5.get(entity[1:], entity)
-    return markup["code"] or markup["escaped"] or ""
+        return html.unescape(written) if written[1] == "#" else html5.get(written[1:], written)
+    if written.startswith("\\"):
+        return written[1]
+    return written if written.startswith("`") else ""
 
 
 def cut(text: str, longest: int = _LONGEST) -> str:

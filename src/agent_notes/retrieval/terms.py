@@ -89,7 +89,10 @@ def pairs(text: str) -> list[str]:
     runs = unicodedata.normalize("NFKC", " ".join(_RUNS.findall(text)))
     found = list[str]()
     for run in _STOP_CHARACTERS.sub(" ", runs).split():
-        found += map(add, run, run[1:]) if len(run) > 1 else run
+        if len(run) > 2:
+            found += map(add, run, run[1:])
+        else:
+            found.append(run)
     return found
 
 
@@ -105,7 +108,7 @@ def patterns() -> dict[str, str]:
 
 def is_chinese(text: str) -> bool:
     """Whether a fair part of `text` is in a script without spaces."""
-    return sum(map(len, _RUNS.findall(text))) * 10 > len(text)
+    return not text.isascii() and sum(map(len, _RUNS.findall(text))) * 10 > len(text)
 
 
 def key(term: str) -> int:

@@ -61,7 +61,7 @@ def read(note: Note) -> tuple[Card, list[str]]:
         page=addresses.between("index.html", addresses.page(snapshot, note.path)),
         tag=tag,
         language=(tag or ("zh" if is_chinese else "en")).replace("_", "-"),
-        title=shorthand.with_emoji(note.title),
+        title=encodable(shorthand.with_emoji(note.title)),
         standings=standing.standings(snapshot, main),
         note_class=note.place.note_class,
         date=note.place.date or "",

@@ -24,22 +24,24 @@ def read(note: Note) -> Header:
     lines = {*_title(note), *_language_switch(note)}
     if headed.status_line is not None and headed.status and (headed.reason or not headed.status.rest):
         lines.add(headed.status_line)
-    archived, label = note.field(ARCHIVED_KEY), headed.dialect.archived_label
-    if note.lifecycle is Lifecycle.ARCHIVED and label and not note.record:
+    archived, label = "", headed.dialect.archived_label
+    if note.lifecycle is Lifecycle.ARCHIVED and not note.record:
+        archived = note.field(ARCHIVED_KEY)
         for number, line in enumerate(document.head):
-            if line.startswith(label) and not line.removeprefix(label).strip("0123456789- "):
+            if label and line.startswith(label) and not line.removeprefix(label).strip("0123456789- "):
                 archived = line.removeprefix(label).strip()
                 lines.add(number)
     names_successor = False
-    text_line = note.sections[0].line if note.sections else len(document.lines)
+    opening = range(document.facts.body_line, note.sections[0].line if note.sections else len(document.lines))
     for claim in succession.claims(note):
-        if claim.span.line >= text_line or succession.is_void(note.snapshot, claim.new):
+        if claim.span.line not in opening or succession.is_void(note.snapshot, claim.new):
             continue
-        if superseding.is_bare(note, claim):
+        if not note.record and superseding.is_bare(note, claim):
             lines.add(claim.span.line)
         elif claim.old == note.place.path:
             names_successor = True
-    return Header(lines, note.reason if headed.status_line in lines else "", archived, names_successor)
+    is_in_text = headed.status_line not in lines and (headed.status_line or 0) >= opening.start
+    return Header(lines, "" if is_in_text else note.reason, archived, names_successor)
 
 
 def _title(note: Note) -> range:

@@ -20,9 +20,10 @@ def view(snapshot: Snapshot) -> tuple[Snapshot, list[str]]:
             left_out.append(path)
         elif document := snapshot.document(path):
             has_comments = any(sign in document.data for sign in (b"<!", b"<?", b"]:"))
-            shown = comments.emptied(document.text) if has_comments else document.text
-            if shown != document.text or layout.real(path) != path:
-                files[place] = shown.encode()
+            if has_comments or layout.real(path) != path:
+                shown = comments.emptied(document.text)
+                if shown != document.text or layout.real(path) != path:
+                    files[place] = shown.encode()
     advice = (
         f"Left out {count(len(left_out), 'file')} that git ignores, or that link to no page of the project:"
     )

@@ -6,10 +6,9 @@ import msgspec
 
 from agent_notes.retrieval import compounds, counting, ranking, scripts, terms
 from agent_notes.site.cards import Card
-from agent_notes.site.folder import SEARCH_DATA
 
 
-def files(cards: list[Card], chunks: Iterable[str]) -> dict[str, bytes]:
+def script(cards: list[Card], chunks: Iterable[str]) -> bytes:
     """Return the data as a script, since a page that is opened from a folder may fetch nothing."""
     data = {
         "cards": cards,
@@ -20,6 +19,4 @@ def files(cards: list[Card], chunks: Iterable[str]) -> dict[str, bytes]:
         "patterns": {"compound": compounds.TOKEN.pattern, **terms.patterns(), **scripts.patterns()},
         "weights": ranking.WEIGHTS,
     }
-    # A browser reads JSON much faster than the same data in JavaScript.
-    quoted = msgspec.json.encode(msgspec.json.encode(data).decode())
-    return {SEARCH_DATA: b"window.notes = JSON.parse(%b);\n" % quoted}
+    return b"window.notes = %b;\n" % msgspec.json.encode(data)

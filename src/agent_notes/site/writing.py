@@ -1,6 +1,7 @@
 """Makes the files of a site, and puts them into its folder."""
 
 import datetime
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -72,10 +73,10 @@ class Writer:
         # The first note loads the templates and fills the snapshot's tables, which the workers then inherit.
         made = self._write(mains[:1])
         for start in range(1, len(mains), _ROUND):
+            yield Advance("Writing the pages", len(made.cards), len(self._editions))
             batch = mains[start : start + _ROUND]
             for part in workers.in_batches(self._write, batch) if self._fork else [self._write(batch)]:
                 made.add(part)
-            yield Advance("Writing the pages", len(made.cards), len(self._editions))
         return made
 
     def _write(self, mains: list[str]) -> Made:
@@ -98,13 +99,11 @@ class Writer:
     def write_the_rest(self, made: Made, today: datetime.date) -> list[str]:
         """Write the lists, the search and the images, and return the files that changed."""
         ordered = [made.cards[path] for path in self._editions]
-        jobs = [
-            partial(search_data.files, ordered, made.chunks),
-            *(
-                partial(lists.files, self._templates, self._snapshot, ordered, tag, today)
-                for tag in (None, *self._templates.tags)
-            ),
+        jobs: list[Callable[[], dict[str, bytes]]] = [
+            lambda: {SEARCH_DATA: search_data.script(ordered, made.chunks)}
         ]
+        for tag in (None, *self._templates.tags):
+            jobs.append(partial(lists.files, self._templates, self._snapshot, ordered, tag, today))
         files = {name: resources.template(f"site/{name}").encode() for name in ASSETS}
         for part in workers.run(jobs, workers.cores()) if self._fork else [job() for job in jobs]:
             files |= part

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from agent_notes.files.document import Document
 from agent_notes.markdown.text import Span
 
-_CODE_SPAN = re.compile(r"(?<![`\\])(`{1,3})(?!`) ?(.{1,400}?) ?(?<!`)\1(?!`)")
+# It starts with the backtick, and only then looks behind, so that the search can skip all other text.
+_CODE_SPAN = re.compile(r"(`(?<![`\\]`)`{0,2})(?!`) ?(.{1,400}?) ?(?<!`)\1(?!`)")
 _UNPAIRED = re.compile(r"(?<!\\)`+[^`]*\Z")
 _OPENS_BLOCK = re.compile(r"[\s>]*(?:(?:[-*+]|\d+[.)]|#+)\s|\|)")
 _MOST_WRAPPED = 40

@@ -15,7 +15,8 @@ _MARKER = re.compile(r"[\s>]*(?:(?P<opener>[-*+]|\d{1,9}[.)]|#{1,6})\s+)?")
 _NO_PROSE = re.compile(r"[\s>|:=*_-]*|\s*<!--.*-->\s*|\s*<a [^>]*></a>\s*|\s*\[[^\]]+\]: \S+")
 _END = re.compile(
     r"""[。！？][”」』）*_]*
-      | (?<!\b[a-z]\.[a-z])(?<!\bvs)(?<!\bcf)(?<!\betc(?=\.\)?\ [a-z]))(?<!^\d)(?<![:.]\ \d)
+      | (?=[.!?؟।])  # This spares all other characters the tests that follow.
+        (?<!\b[a-z]\.[a-z])(?<!\bvs)(?<!\bcf)(?<!\betc(?=\.\)?\ [a-z]))(?<!^\d)(?<![:.]\ \d)
         [.!?؟।][)"'”’»*_]*(?=\s)""",
     re.VERBOSE,
 )
