@@ -219,11 +219,12 @@ class Answer {
   excerpt(text) {
     if (text.length <= LONGEST_EXCERPT) return text;
     /** @param {number} at */
-    const boundary = (at) => at + Math.max(0, text.slice(at, at + 30).search(/[\s，。；]/));
+    const boundary = (at) => at + Math.max(0, `${text} `.slice(at, at + 30).search(/[\s，。；]/));
     const [first] = this.spans(text, new Set(this.query.keys.keys()));
-    if (!first || first[1] < LONGEST_EXCERPT) return `${text.slice(0, boundary(LONGEST_EXCERPT))} …`;
-    const end = boundary(first[1] + 120);
-    return `${text.slice(0, boundary(100))} … ${text.slice(boundary(first[0] - 80), end)}${end < text.length ? " …" : ""}`;
+    const isFurtherOn = first && first[1] >= LONGEST_EXCERPT;
+    const end = boundary(isFurtherOn ? first[1] + 120 : LONGEST_EXCERPT);
+    const shown = isFurtherOn ? `${text.slice(0, boundary(100))} … ${text.slice(boundary(first[0] - 80), end)}` : text.slice(0, end);
+    return end < text.length ? `${shown} …` : shown;
   }
 
   /** @param {string} written */

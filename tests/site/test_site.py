@@ -69,12 +69,11 @@ def test_a_reused_image_is_one_file_and_a_reused_link_does_not_swell_the_page(pr
     assert (len(page.html) < 300_000, page.text("article").count("far")) == (True, 3000)
 
 
-def test_workers_write_the_same_site(project):
+def test_each_build_writes_the_same_bytes_with_or_without_workers(project):
     for number in range(60):
         path = IMPLEMENTED.replace("cache", f"n{number}")
-        project.write(path, decision(f"Note {number}")).write(
-            translation_of(path), decision(f"笔记 {number}")
-        )
+        project.write(path, decision(f"Note {number}", site.GITHUB))
+        project.write(translation_of(path), decision(f"笔记 {number}"))
     project.an("site")
     assert agent_notes.build_site(project.root).changed == []
     assert site.dead_links(project / "notes-site") == []

@@ -18,14 +18,15 @@ _ATTRIBUTES = {
     "*": {"id", "align", "title", "lang", "dir"},
     "a": {"href", "name", "aria-label"},
     "img": {"src", "alt", "width", "height"},
-    "input": {"checked", "aria-label"},
+    "input": {"checked", "disabled", "aria-label"},
     "ol": {"start"},
     "td": {"colspan", "rowspan", "style"},
     "th": {"colspan", "rowspan", "style"},
     "details": {"open"},
 }
+# Each element gets one at most. nh3 adds several in a random order, and two builds would then differ.
 _FIXED_ATTRIBUTES = {
-    "input": {"type": "checkbox", "disabled": ""},
+    "input": {"type": "checkbox"},
     # These may scroll sideways, which a keyboard can do only to what has the focus.
     "pre": {"tabindex": "0"},
     "table": {"tabindex": "0"},

@@ -84,6 +84,17 @@ def test_only_whole_words_match_and_are_marked(large, visit):
     expect(page.locator("p:has(:target)")).to_contain_text("Use p-retry.")
 
 
+def test_an_excerpt_ends_with_a_whole_word(large, visit):
+    excerpt = """async ([q, text]) => {
+        const answer = new Answer(await loadCards(), { q, class: "" }, { finds: "notes", tag: "" });
+        return answer.excerpt(text);
+    }"""
+    page, opening = visit(large), "word " * 63
+    assert page.evaluate(excerpt, ["", f"{opening}straddling."]) == f"{opening}straddling."
+    assert page.evaluate(excerpt, ["", f"{opening}straddling it."]) == f"{opening}straddling …"
+    assert page.evaluate(excerpt, ["queue", f"{opening * 2}queue."]).endswith(" word queue.")
+
+
 def test_the_rejected_ideas_are_grouped_and_filtered(large, visit):
     page = visit(large)
     page.get_by_role("link", name="Rejected ideas").click()
