@@ -1,6 +1,7 @@
 """Whole commands, run in turns so that a change in the machine's load reaches all alike."""
 
 import json
+import shutil
 import subprocess
 import time
 from contextlib import suppress
@@ -25,10 +26,9 @@ def measure(subject: Subject, rounds: int) -> Figures:
             times[name].append(timed(command, root))
             if command[1] in _WRITING:
                 subprocess.run("git reset -q --hard && git clean -qfd", shell=True, cwd=root, check=True)
+        shutil.rmtree(root / "notes-site")
     # The first round only fills the caches.
     figures = {name: Figure(1000 * median(samples[1:]), "ms") for name, samples in times.items()}
-    site = ["an", "site", "--out", f"{root}-site"]
-    figures["`an site`, once"] = Figure(1000 * timed(site, root), "ms")
     for name in ("lychee", "`an verify`, cached", "`an verify --no-cache`"):
         figures[f"{name}: peak memory"] = Figure(peak_memory(commands[name], root), "MB")
     return {"Checked": Figure(len(subject.files), "files"), **figures}
@@ -59,6 +59,7 @@ def _commands(subject: Subject) -> dict[str, list[str]]:
         "`an move`": ["an", *move],
         **({"`an promote`": ["an", "promote", subject.proposal]} if subject.proposal else {}),
         "`an recall`, cached": ["an", "recall", _QUERY],
+        "`an site`": ["an", "site"],
     }
 
 

@@ -17,7 +17,7 @@ _COMPARED = {
     "`an move`": "`mdsmith move`",
     "`an promote`": "`an verify`, cached",
     "`an recall`, cached": "`an verify`, cached",
-    "`an site`, once": "`an verify --no-cache`",
+    "`an site`": "`an verify --no-cache`",
     **{
         f"`an lsp`: {measure}": f"`rumdl server`: {measure}"
         for measure in (

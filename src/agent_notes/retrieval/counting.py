@@ -32,10 +32,12 @@ def count(text: str) -> Counted:
     text = terms.prose(text)
     chunks = _CHUNK.findall(text)
     split = list(map(_split, chunks))
-    pairs = [] if text.isascii() else terms.pairs(text)
-    characters = compounds.characters(text) if pairs else []
-    bag = Bag.counted(Counter(chain(terms.keys(pairs + characters), *map(itemgetter(1), split))))
-    return Counted(structs.replace(bag, length=len(pairs) + sum(map(itemgetter(0), split))), chunks)
+    unspaced = "" if text.isascii() else terms.unspaced(text)
+    pairs = terms.pairs(unspaced)
+    counts = Counter(chain.from_iterable(map(itemgetter(1), split)))
+    counts.update(terms.keys(pairs + compounds.characters(unspaced)))
+    length = len(pairs) + sum(map(itemgetter(0), split))
+    return Counted(structs.replace(Bag.counted(counts), length=length), chunks)
 
 
 def stems(chunks: Iterable[str]) -> dict[str, str]:

@@ -81,12 +81,17 @@ def split(text: str) -> list[str]:
     text = unicodedata.normalize("NFKC", text)
     pieces = [piece for run in scripts.RUNS.findall(text) for piece in scripts.pieces(run)]
     spaced = scripts.RUNS.sub(" ", scripts.without_loose_marks(text))
-    return [term for word in _WORDS.findall(spaced) for term in _stems(word)] + pairs(text) + pieces
+    stems = [term for word in _WORDS.findall(spaced) for term in _stems(word)]
+    return stems + pairs(unspaced(text)) + pieces
 
 
-def pairs(text: str) -> list[str]:
-    """Return the terms of the Chinese and Japanese in a text."""
-    runs = unicodedata.normalize("NFKC", " ".join(_RUNS.findall(text)))
+def unspaced(text: str) -> str:
+    """Return the runs of Chinese and Japanese in a text, with a space between them."""
+    return unicodedata.normalize("NFKC", " ".join(_RUNS.findall(text)))
+
+
+def pairs(runs: str) -> list[str]:
+    """Return the terms of what `unspaced` has found."""
     found = list[str]()
     for run in _STOP_CHARACTERS.sub(" ", runs).split():
         if len(run) > 2:

@@ -80,20 +80,23 @@ class Writer:
         return made
 
     def _write(self, mains: list[str]) -> Made:
+        """Write the pages of some notes. It is faster to do each step for all than all steps for each."""
         snapshot, templates = self._snapshot, self._templates
         made = Made({}, set(), {}, [], [])
-        read = (notes.read(snapshot, path) for main in mains for path in self._families[main])
-        for note in filter(None, read):
-            card, chunks = cards.read(note)
-            made.cards[note.path] = card
+        paths = (path for main in mains for path in self._families[main])
+        read = [note for path in paths if (note := notes.read(snapshot, path))]
+        for note in read:
+            made.cards[note.path], chunks = cards.read(note)
             made.chunks.update(chunks)
-            page = note_pages.make(templates, note, card)
-            files = {addresses.page(snapshot, note.path): page.html}
+        files = {}
+        for note in read:
+            page = note_pages.make(templates, note, made.cards[note.path])
+            files[addresses.page(snapshot, note.path)] = page.html
             for address in self._leading_to.get(note.path, []):
                 files[address] = note_pages.forwarding(templates, snapshot, address, self._former[address])
-            made.changed.extend(self._put(files))
             made.pictures.update(page.pictures)
             made.advice.extend(page.advice)
+        made.changed.extend(self._put(files))
         return made
 
     def write_the_rest(self, made: Made, today: datetime.date) -> list[str]:
