@@ -80,7 +80,7 @@ def test_a_broken_link_is_underlined_and_completion_writes_a_good_one(code: Wind
     code.keyboard.press("Control+End")
     code.keyboard.insert_text("\n🎉 [旧](gone.md)")
     expect(code.errors()).to_have_count(1)
-    code.keyboard.press("F8")
+    code.keyboard.press("Alt+F8")  # F8 alone may go to another file, whose problem an earlier test left.
     expect(code.page.locator(".marker-widget")).to_contain_text("links/missing-file")
     code.keyboard.press("Escape")
 
@@ -579,7 +579,7 @@ def test_a_skill_is_checked_as_it_is_typed(case: Case, code: Window) -> None:
     code.keyboard.press("Control+End")
     code.keyboard.insert_text("\n[gone](gone.md)")
     expect(code.errors()).to_have_count(1)
-    code.keyboard.press("F8")
+    code.keyboard.press("Alt+F8")  # F8 alone may go to another file, whose problem an earlier test left.
     expect(code.page.locator(".marker-widget")).to_contain_text("links/missing-file")
     code.command("File: Revert File")
     expect(code.errors()).to_have_count(0)
