@@ -125,7 +125,27 @@ def test_a_list_shows_a_text_as_its_page_does(project):
     agent_notes.build_site(project.root)
     page = site.Page(project / "notes-site/rejected.html")
     assert page.text('a class="idea"') == "Use Vec<T> & a\\.b**:tada:. No &notes; 🎉 Ask"
-    assert page.text("p lang").startswith("a Vec<T> is")
+    assert page.text("p lang").startswith("a Vec<T> is slow")
+
+
+def test_a_list_shows_no_marks_of_emphasis_and_keeps_what_only_looks_like_them(project):
+    kept = r"src/*/a/*.py, 2*3*4, __init__.py, a_b_c, *args, $\{a\} \\ b$ and $5 or $6."
+    lost = f"__Star.__ It is *very* slow, _quite\nas_is_ <!-- hm --> and *`a*b` **is** worse*: {kept}"
+    project.write(IMPLEMENTED, decision(alternatives=lost)).an("site")
+    page = site.Page(project / "notes-site/rejected.html")
+    assert page.text('a class="idea"') == f"Star. It is very slow, quite as_is and a*b is worse: {kept}"
+
+
+@pytest.mark.parametrize(
+    "comment",
+    ["<!-- TODO: name each. -->\n\n", "<!-- Ask\n\nabout tape. -->\n", "### Tape\n\n<!-- Ask. -->\n\n"],
+)
+def test_a_comment_is_no_rejected_idea(project, comment):
+    project.write(IMPLEMENTED, decision(alternatives=f"{comment}### Disk\n\nIt is slow.")).an("site")
+    page = site.Page(project / "notes-site/rejected.html")
+    assert (page.html.count('a class="idea"'), page.text('a class="idea"')) == (1, "Disk: It is slow.")
+    assert [hit.excerpt for hit in agent_notes.recall(project.root, "slow disk")] == ["Disk: It is slow."]
+    assert not agent_notes.recall(project.root, "tape")
 
 
 @pytest.mark.parametrize("save", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])

@@ -1,15 +1,14 @@
 """The words of a note that a result quotes."""
 
-import html
 import re
-from html.entities import html5
-from itertools import pairwise, takewhile
+from itertools import groupby, pairwise, takewhile
+from operator import itemgetter
 
 from agent_notes.base.wording import shortened
 from agent_notes.config.dialect import DECISION, PROBLEM, PROPOSAL, Lifecycle
 from agent_notes.formats.notes import guard_blocks, passages, skeleton
 from agent_notes.formats.notes.note import Note
-from agent_notes.markdown import escaping
+from agent_notes.markdown import escaping, inline
 from agent_notes.retrieval import compounds, rejections, terms
 from agent_notes.retrieval.index import Passage
 
@@ -25,46 +24,38 @@ _OPENS_A_PART = re.compile(r"\s*(?:(?:#+|[-*+]|\d+[.)])\s|\||```|~~~|$)")
 _BLOCK_MARK = r"(?:#+|[-*+>]|\d+[.)])"
 _NESTED_MARKS = re.compile(rf"\s*(?:{_BLOCK_MARK}(?:\s+|$))+(?:\[(?:[ xX]|![A-Z]+)\](?!\S))?")
 """Matches the marks of blocks at the start of a line, with that of a task or an alert."""
-# Each branch starts with one plain character, so that the search can skip all other text.
-_BOLD_OR_LINK = r"\*\*|!\[(?=[^\[\]]*\]\()|\[(?=[^\[\]]*\]\()|\]\([^\])\s]*\)"
-_INLINE = re.compile(rf"`(?<!``)(`*+).{{1,400}}?`\1|\\[!-/:-@\[-`{{-~]|&#?\w{{1,30}};|{_BOLD_OR_LINK}")
 _FENCE = re.compile(r"[\s>]*(?:`{3,}|~{3,})\s*(?P<language>[^`\s]*)[^`]*")
 
 
 def plain(lines: list[str], longest: int = _LONGEST) -> str:
     """Return the lines as one, as a reader sees them but for code spans, and `cut` to that length."""
-    parts, language = [], None
+    parts: list[tuple[bool, str]] = []
+    language = None
     for line in lines:
         if fence := _FENCE.fullmatch(line := line[: _MARKUP_TIMES * longest]):
             language = fence["language"] if language is None else None
-        elif language is None and not skeleton.is_unwritten(line):
-            parts.append(_as_read(_as_sentence(line)))
-        elif language not in (None, "mermaid"):  # A diagram's source says nothing in one line.
-            parts.append(line)
-    return cut(escaping.one_line(" ".join(parts)), longest)
+        elif language is None:
+            is_written = not skeleton.is_unwritten(line)
+            parts.append((is_written, _without_marks(_as_sentence(line)) if is_written else ""))
+        elif language != "mermaid":  # A diagram's source says nothing in one line.
+            parts.append((False, line))
+    # A paragraph is read as a whole, since its markup may be wrapped.
+    runs = ((is_prose, " ".join(text for _, text in run)) for is_prose, run in groupby(parts, itemgetter(0)))
+    read = (inline.as_read(text) if is_prose else text for is_prose, text in runs)
+    return cut(escaping.one_line(" ".join(read)), longest)
 
 
 def joined(lines: list[str]) -> str:
     """Return the lines as one line of Markdown, which keeps all their words and escapes, and has no link."""
     written = (_as_sentence(line) for line in lines if not skeleton.is_unwritten(line))
     return escaping.one_line(
-        " ".join(re.sub(rf"^\s*{_BLOCK_MARK}\s+|{_BOLD_OR_LINK}", "", line) for line in written)
+        " ".join(re.sub(rf"^\s*{_BLOCK_MARK}\s+|{inline.BOLD_OR_LINK}", "", line) for line in written)
     )
 
 
-def _as_read(line: str) -> str:
+def _without_marks(line: str) -> str:
     marks = _NESTED_MARKS.match(line)
-    return _INLINE.sub(_inline_as_read, line[marks.end() :] if marks else line)
-
-
-def _inline_as_read(found: re.Match[str]) -> str:
-    written = found[0]
-    if written.startswith("&"):
-        # By itself, `unescape` would also read the `&not` of `&notes;`.
-        return html.unescape(written) if written[1] == "#" else html5.get(written[1:], written)
-    if written.startswith("\\"):
-        return written[1]
-    return written if written.startswith("`") else ""
+    return line[marks.end() :] if marks else line
 
 
 def cut(text: str, longest: int = _LONGEST) -> str:

@@ -15,6 +15,7 @@ _NOTHING = re.compile(r"(?i)\W*(?:(?:not recorded|none|未记录|无)\W*|n/a\b.*
 _PART_OF_AN_ENTRY = re.compile(
     r"(?i)#{4,}\W*(?:pros|cons|(?:dis)?advantages|details|description|[优缺]点)\W*"
 )
+_COMMENT = re.compile(r"(?ms)^ {0,3}<!--(?:(?!<!--).)*?-->")
 _TABLE_RULE = re.compile(r"[\s|:-]+")
 
 
@@ -66,7 +67,8 @@ def alternatives(note: Note) -> list[tuple[int, int]]:
     if not heading:
         return entries
     end = note.document.section_end(heading)
-    lines, starts = note.document.lines, list(_entry_starts(note, heading.end_line, end))
+    lines = _without_comments(note.document.lines, heading.end_line, end)
+    starts = list(_entry_starts(note, lines, heading.end_line, end))
     for start, stop in zip(starts, [*starts[1:], end], strict=False):
         # A heading with nothing under it only groups the entries that follow.
         if not lines[start].startswith("#") or not all(map(skeleton.is_unwritten, lines[start + 1 : stop])):
@@ -89,9 +91,16 @@ def turned_down(note: Note) -> list[tuple[int, int]]:
     return [] if note.lifecycle in (Lifecycle.REJECTED, Lifecycle.UNKNOWN) else alternatives(note)
 
 
-def _entry_starts(note: Note, first: int, end: int) -> Iterator[int]:
-    lines, opener = note.document.lines, ""
-    for start, stop in note.document.blocks(first, end):
+def _without_comments(lines: list[str], first: int, end: int) -> list[str]:
+    """Return the lines, less each comment that opens one of those from `first` to `end`."""
+    shown = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), "\n".join(lines[first:end]))
+    return [*lines[:first], *shown.split("\n"), *lines[end:]]
+
+
+def _entry_starts(note: Note, lines: list[str], first: int, end: int) -> Iterator[int]:
+    opener = ""
+    for block_start, stop in note.document.blocks(first, end):
+        start = next((number for number in range(block_start, stop) if lines[number].strip()), block_start)
         line = lines[start]
         if opener == "#" and _PART_OF_AN_ENTRY.fullmatch(line):
             continue
