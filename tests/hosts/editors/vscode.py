@@ -266,16 +266,23 @@ class Window:
         tree.focus()
         expect(tree).to_be_focused()
 
+    def _reveal(self, path: str) -> None:
+        """Focus the open file's row. A file that has just moved may have none yet, so ask until it has."""
+        row = self._explorer().locator(".monaco-list:focus .focused")
+        for _ in range(5):
+            self.command("File: Reveal Active File in Explorer View")
+            with suppress(AssertionError):
+                expect(row).to_have_text(Path(path).name, timeout=5000)
+                break
+        expect(row).to_have_text(Path(path).name)
+
     def rename(self, path: str, name: str, via: str | None = None) -> None:
         """Rename in the explorer. A folder is reached from `via`, a file in it."""
         self.open(via or path)
 
         def is_entered() -> bool:
             """The explorer may yet reveal the open file again, or be redrawn for a change on the disk."""
-            self.command("File: Reveal Active File in Explorer View")
-            expect(self._explorer().locator(".monaco-list:focus .focused")).to_have_text(
-                Path(via or path).name
-            )
+            self._reveal(via or path)
             if (self.root / path).is_dir():
                 self.keyboard.press("ArrowLeft")
             self.keyboard.press("F2")
