@@ -7,6 +7,9 @@ from html.entities import html5
 BOLD_OR_LINK = r"\*\*|!\[(?=[^\[\]]*\]\()|\[(?=[^\[\]]*\]\()|\]\([^\])\s]*\)"
 """Matches a mark of bold text or a link's syntax, whether or not the piece has its other half."""
 
+COMMENT = r"<!--(?:(?!<!--).)*?-->"
+"""It stops at the next opening, so that many unclosed ones are not each read to the end."""
+
 # Each branch starts with one plain character, so that the search can skip all other text.
 _MARKUP = re.compile(
     r"""
@@ -14,13 +17,12 @@ _MARKUP = re.compile(
     | \$(?=\S)[^$`]{1,400}+(?<=\S)\$(?!\d)                  # Math.
     | \\(?P<escaped>[!-/:-@\[-`{-~])
     | &\#?\w{1,30};
-    | <!--(?:(?!<!--).)*?-->
     | \*(?<![A-Za-z0-9/.]\*)(?=[\w`"“\[(])                  # The star of a glob or a product opens nothing.
       (?P<starred>(?:`[^`]*+`|\\.|\*\*(?!\*)|[^*`\\]){1,400}+)(?<=\S)\*
     | _(?<![\w/]_)(?!_\w++(?<=__))(?P<second>_?+)(?=\S)     # Nor does a name such as `__init__`.
       (?P<underscored>(?:`[^`]*+`|\\.|(?<=\w)_(?=\w)|[^_`\\]){1,400}?)(?<=\S)_(?P=second)(?!\w)
     | """
-    + BOLD_OR_LINK,
+    + f"{COMMENT}|{BOLD_OR_LINK}",
     re.VERBOSE,
 )
 

@@ -8,6 +8,7 @@ from agent_notes.config.dialect import ALTERNATIVES, PROBLEM, Lifecycle
 from agent_notes.formats.notes import languages, skeleton
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes.note import Note
+from agent_notes.markdown import inline
 from agent_notes.markdown.facts import Heading
 
 _ITEM = re.compile(r" ?(?:[-*+]|\d+[.)])\s")
@@ -15,7 +16,7 @@ _NOTHING = re.compile(r"(?i)\W*(?:(?:not recorded|none|未记录|无)\W*|n/a\b.*
 _PART_OF_AN_ENTRY = re.compile(
     r"(?i)#{4,}\W*(?:pros|cons|(?:dis)?advantages|details|description|[优缺]点)\W*"
 )
-_COMMENT = re.compile(r"(?ms)^ {0,3}<!--(?:(?!<!--).)*?-->")
+_COMMENT = re.compile(rf"(?ms)^ {{0,3}}{inline.COMMENT}")
 _TABLE_RULE = re.compile(r"[\s|:-]+")
 
 
