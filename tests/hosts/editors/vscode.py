@@ -371,7 +371,8 @@ class Window:
         self.wait_until_idle()  # A command opens a moved note only after the files are written.
         complaints = self.other_complaints()
         try:
-            expect(self.tabs(".dirty")).to_have_text([], timeout=5000)
+            message = f"A file is left unsaved. VS Code's complaints: {complaints}"
+            expect(self.tabs(".dirty"), message).to_have_text([], timeout=5000)
         finally:
             for left in reversed(range(self.tabs(".dirty").count())):
                 self.tabs(".dirty").first.click()
