@@ -58,15 +58,15 @@ if TYPE_CHECKING:
     from agent_notes.drift.weakening import Weakening
     from agent_notes.edits.outcome import Move, Outcome
     from agent_notes.formats.anchors.doctor import Observation, Patient
-    from agent_notes.formats.anchors.operations import Survey
     from agent_notes.formats.lanes.carry import Fork, Offer
     from agent_notes.formats.lanes.notes import LaneNote, Stale
-    from agent_notes.formats.lanes.operations import LaneOutcome
     from agent_notes.formats.lanes.transcript import Said, Source
     from agent_notes.formats.work.listing import Candidate, WorkItem, WorkList
     from agent_notes.guards.listing import Guard
     from agent_notes.lint.violation import Violation
     from agent_notes.objections.objection import Objection
+    from agent_notes.operations.anchors import Survey
+    from agent_notes.operations.lanes import LaneOutcome
     from agent_notes.operations.status import Status
     from agent_notes.retrieval.results import Result, Results
     from agent_notes.retrieval.showing import Shown

@@ -11,8 +11,8 @@ from functools import partial
 import pytest
 
 import agent_notes
-from agent_notes.formats.notes.operations import Promote
 from agent_notes.operations import commit
+from agent_notes.operations.notes import Promote
 from drivers.checks import refused
 from drivers.notes import IMPLEMENTED, PROPOSED, chinese_proposal, decision, proposal, translation_of
 from drivers.project import AN, Project

@@ -9,8 +9,8 @@ import pytest
 
 import agent_notes
 from agent_notes.cli.main import an
-from agent_notes.formats.operation import Shell
 from agent_notes.operations import catalogue
+from agent_notes.operations.declaration import Shell
 from drivers.editor import editing
 from drivers.notes import PROPOSED, chinese_proposal, proposal, translation_of
 from drivers.project import REPO

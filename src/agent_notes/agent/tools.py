@@ -18,14 +18,16 @@ from agent_notes.formats import registry
 from agent_notes.formats.lanes import folder
 from agent_notes.formats.lanes.conversation import NeedsLog
 from agent_notes.formats.lanes.notes import Gone, Stale
-from agent_notes.formats.operation import Operation, Query, Shell, Write, Writing
 from agent_notes.operations import catalogue, commit
+from agent_notes.operations.asking import ask
 from agent_notes.operations.catalogue import Declaration
+from agent_notes.operations.declaration import Operation, Query, Shell
+from agent_notes.operations.writing import Write, Writing
 
 Schema = dict[str, Any]
 
-_HOSTS_OWN = "context"
-"""The field that a host with conversations fills in."""
+_HOST_FIELD = "context"
+"""A host that has conversations fills in the field of this name, which a model never sees."""
 _DRY_RUN = {
     "description": "Only show the change.",
     "type": "boolean",
@@ -41,16 +43,16 @@ class Tool(Struct, frozen=True):
     destructive: bool
     group: str
     only_adds: bool
-    """It changes and removes nothing that is there. `destructive` is narrower: it cannot be taken back."""
+    """Whether it changes and removes nothing. `destructive` is narrower: that cannot be taken back."""
     idempotent: bool
 
 
 def everything() -> list[Tool]:
-    return list(map(_described, catalogue.offered_to(Shell.AGENT)))
+    return list(map(_as_tool, catalogue.offered_to(Shell.AGENT)))
 
 
 def offered(root: StrPath | None) -> list[Tool]:
-    """The tools for notes, and those of each other format that the project uses."""
+    """Return the tools for notes, and those of each other format that the project uses."""
     try:
         groups = registry.names_in_use(open_project(root))
     except Error:
@@ -58,9 +60,12 @@ def offered(root: StrPath | None) -> list[Tool]:
     return [tool for tool in everything() if tool.group == "notes" or tool.group in groups]
 
 
-def _described(operation: Declaration) -> Tool:
+def _as_tool(operation: Declaration) -> Tool:
+    """Return an operation as a tool, with the JSON schema of its fields and its docstring as description."""
     schema = msgspec.json.schema(operation)["$defs"][operation.__name__]
-    properties = {name: _plain(own) for name, own in schema["properties"].items() if name != _HOSTS_OWN}
+    properties = {
+        name: _simplify_schema(field) for name, field in schema["properties"].items() if name != _HOST_FIELD
+    }
     shape = {
         "type": "object",
         "properties": properties | ({"dry_run": _DRY_RUN} if issubclass(operation, Write) else {}),
@@ -81,61 +86,68 @@ def _described(operation: Declaration) -> Tool:
     )
 
 
-def _plain(schema: Schema) -> Schema:
-    """Some hosts take no union with null, and some want a type beside each enum."""
+def _simplify_schema(schema: Schema) -> Schema:
+    """Reduce a field's schema to its first type, since some hosts take no union and want a type for an enum."""
     if "anyOf" in schema:
+        default = schema.get("default")
         schema = next(choice for choice in schema["anyOf"] if choice.get("type") != "null")
+        if default is not None:
+            schema = schema | {"default": default}
     return {"type": "string"} | schema if "enum" in schema else schema
 
 
 def project_among(folders: list[str], started_in: str) -> str:
-    """Of the folders that a host has open, the first that is in a project with notes."""
+    """Return the first root with notes among a host's open folders, or else `started_in` or the first root."""
     roots = [paths.find_root(folder) for folder in folders if os.path.isdir(folder)]
     return next(filter(paths.has_signs, roots), started_in if started_in in roots or not roots else roots[0])
 
 
-def _callable(in_conversation: bool) -> dict[str, Declaration]:
+def _callable_operations(in_conversation: bool) -> dict[str, Declaration]:
+    """Return the operations that `call` accepts, by name. Those of lanes need a conversation."""
     panel = [operation for operation in catalogue.everything().values() if operation.group == "panel"]
     return {
         operation.name: operation
         for operation in (*catalogue.offered_to(Shell.AGENT), *panel)
-        if in_conversation or _HOSTS_OWN not in operation.__struct_fields__
+        if in_conversation or _HOST_FIELD not in operation.__struct_fields__
     }
 
 
 def why_unknown(name: str, *, in_conversation: bool = False) -> str | None:
-    known = _callable(in_conversation)
+    """Return a message that suggests another name if `name` is not a tool, or else None."""
+    known = _callable_operations(in_conversation)
     return None if name in known else f"`{name}` is not a tool; {suggest(name, known)}"
 
 
 def call(root: StrPath | None, name: str, arguments: object, *, in_conversation: bool = False) -> Answer:
-    """Every failure is an answer, worded so that the model can correct its call."""
+    """Run a tool. Every failure is returned as an answer, worded so that the model can correct its call."""
     if unknown := why_unknown(name, in_conversation=in_conversation):
         return _failure(unknown)
-    known = _callable(in_conversation)
+    known = _callable_operations(in_conversation)
     try:
-        operation, dry_run = _request(known[name], arguments)
+        operation, dry_run = _parse_request(known[name], arguments)
     except msgspec.ValidationError as error:
-        fields = ", ".join(_described(known[name]).input_schema["properties"]) or "none"
+        fields = ", ".join(_as_tool(known[name]).input_schema["properties"]) or "none"
         return _failure(f"Bad arguments: {error}. The arguments of {name} are: {fields}.")
     try:
         return _answer(root, operation, dry_run)
     except (Error, OSError) as error:
-        return _explained(root, error)
+        return _answer_for_error(root, error)
 
 
-def _request(declaration: Declaration, arguments: object) -> tuple[Operation[Any], bool]:
-    """A model often says "" for an argument that it means to leave out."""
+def _parse_request(declaration: Declaration, arguments: object) -> tuple[Operation[Any], bool]:
+    """Return the operation that a tool's arguments ask for, and whether they ask for a dry run."""
     given = msgspec.convert(arguments, dict[str, Any])
     optional = {field.encode_name for field in msgspec.structs.fields(declaration) if field.default is None}
+    # A model often says "" for an argument that it means to leave out.
     given = {name: value for name, value in given.items() if value != "" or name not in optional}
     dry_run = given.pop("dry_run", False) if issubclass(declaration, Write) else False
     return msgspec.convert(given, declaration), msgspec.convert(dry_run, bool)
 
 
 def _answer(root: StrPath | None, operation: Operation[Any], dry_run: bool) -> Answer:
+    """Run an operation, and return its result cut to the length that an agent may be sent."""
     if isinstance(operation, Query):
-        reading = operation.reading(commit.ask(root, operation))
+        reading = operation.reading(ask(root, operation))
     else:
         assert isinstance(operation, Writing)
         reading = operation.reading(commit.perform(root, operation, dry_run=dry_run))
@@ -144,8 +156,8 @@ def _answer(root: StrPath | None, operation: Operation[Any], dry_run: bool) -> A
     return Answer(reading.ok, bounded(reading.head, reading.items, reading.tail), data, summary)
 
 
-def _explained(root: StrPath | None, error: Exception) -> Answer:
-    """The failures that a host acts on come with data for it."""
+def _answer_for_error(root: StrPath | None, error: Exception) -> Answer:
+    """Return an error as an answer. The failures that a host acts on come with data for it."""
     if isinstance(error, NeedsLog):
         return Answer(False, str(error), {"needs": error.session})
     if isinstance(error, folder.NotConfirmed):

@@ -7,11 +7,12 @@ from typing import Literal, TypeVar
 from agent_notes.base import paths
 from agent_notes.base.paths import StrPath
 from agent_notes.edits.outcome import Outcome
-from agent_notes.formats.anchors import operations
 from agent_notes.formats.anchors.changes import Grade
-from agent_notes.formats.anchors.operations import Survey
-from agent_notes.formats.operation import Writing
-from agent_notes.operations.commit import ask, perform
+from agent_notes.operations import anchors as operations
+from agent_notes.operations.anchors import Survey
+from agent_notes.operations.asking import ask
+from agent_notes.operations.commit import perform
+from agent_notes.operations.writing import Writing
 
 R = TypeVar("R")
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterable
 
-from agent_notes.base.paths import StrPath
-from agent_notes.check import report
+from agent_notes.base.paths import StrPath, listed
 from agent_notes.check.report import Report
-from agent_notes.check.runner import reading
+from agent_notes.operations.asking import ask
+from agent_notes.operations.verify import Verify
 
 
 def verify(
@@ -21,10 +21,7 @@ def verify(
     """Check a project.
 
     `paths` and `select` (rule ids or gate names) narrow the report. Append-only files are compared
-    with the git ref `base`, by default HEAD. With `tracked`, files that git does not track count as
-    absent. `workers` uses all cores; it forks, so pass it only from a process without threads.
+    with the git ref `base`, by default where the branch left the default one. With `tracked`, files that
+    git does not track count as absent. `workers` forks, so pass it only from a process without threads.
     """
-    with reading(root, cache=cache) as snapshot:
-        return report.check(
-            snapshot.tracked_only() if tracked else snapshot, paths, select, base, workers=workers
-        )
+    return ask(root, Verify(tuple(listed(paths)), tuple(select), base, tracked), cache=cache, workers=workers)

@@ -7,6 +7,7 @@ from agent_notes.base.paths import StrPath, listed
 from agent_notes.edits.outcome import Outcome
 from agent_notes.guards.listing import Guard
 from agent_notes.operations import commit
+from agent_notes.operations.asking import ask
 from agent_notes.operations.guards import AddGuard, ListGuards
 
 
@@ -30,4 +31,4 @@ def add_guard(
 
 def list_guards(root: StrPath | None = None) -> list[Guard]:
     """Return the guards in force, each with its numbers of files, breaches, frozen breaches and allows."""
-    return commit.ask(root, ListGuards())
+    return ask(root, ListGuards())

@@ -12,16 +12,17 @@ from agent_notes.base.wording import listing
 from agent_notes.check.runner import open_project
 from agent_notes.edits.outcome import Outcome
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.formats.lanes import carry, folder, operations, transcript
+from agent_notes.formats.lanes import carry, folder, transcript
 from agent_notes.formats.lanes.carry import Conflict, Fork
 from agent_notes.formats.lanes.conversation import Chat, Lanes
 from agent_notes.formats.lanes.folder import LANES
 from agent_notes.formats.lanes.notes import LaneNote
-from agent_notes.formats.lanes.operations import LaneOutcome
 from agent_notes.formats.lanes.transcript import Event, Source
-from agent_notes.formats.operation import Writing
 from agent_notes.operations import lane_promotion
+from agent_notes.operations import lanes as operations
 from agent_notes.operations.commit import perform
+from agent_notes.operations.lanes import LaneOutcome
+from agent_notes.operations.writing import Writing
 
 R = TypeVar("R")
 

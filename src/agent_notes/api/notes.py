@@ -12,10 +12,10 @@ from typing import Literal
 from agent_notes.base.errors import CannotRun
 from agent_notes.base.paths import StrPath, listed
 from agent_notes.edits.outcome import Outcome
-from agent_notes.formats.notes import operations
-from agent_notes.operations.checks import Fix
+from agent_notes.operations import notes as operations
 from agent_notes.operations.commit import perform
-from agent_notes.operations.searches import New
+from agent_notes.operations.fix import Fix
+from agent_notes.operations.new_note import New
 
 
 def new(
@@ -32,20 +32,9 @@ def new(
     workers: bool = False,
 ) -> Outcome:
     """Start a note, dated today, with the text of any `sections`. The advice quotes earlier rejections."""
-    return perform(
-        root,
-        New(
-            title,
-            note_class,
-            lifecycle,
-            slug,
-            dict(sections or {}),
-            os.fspath(supersedes) if supersedes else None,
-        ),
-        dry_run=dry_run,
-        now=date,
-        workers=workers,
-    )
+    superseded = os.fspath(supersedes) if supersedes else None
+    operation = New(title, note_class, lifecycle, slug, dict(sections or {}), superseded)
+    return perform(root, operation, dry_run=dry_run, now=date, workers=workers)
 
 
 def promote(root: StrPath | None, notes: Iterable[StrPath], *, dry_run: bool = False) -> Outcome:
@@ -91,9 +80,12 @@ def archive(
     return perform(root, operations.Archive(*_first_and_rest(notes)), dry_run=dry_run, now=date)
 
 
-def move(root: StrPath | None, source: StrPath, destination: StrPath, *, dry_run: bool = False) -> Outcome:
-    """Rename or reclassify a note, or move any other file or folder, and repair the links."""
-    return perform(root, operations.Move(os.fspath(source), os.fspath(destination)), dry_run=dry_run)
+def move(
+    root: StrPath | None, source: StrPath, destination: StrPath, *, start: StrPath = "", dry_run: bool = False
+) -> Outcome:
+    """Move a note, file or folder, and repair the links. Relative paths start from the folder `start`."""
+    operation = operations.MoveFromFolder(os.fspath(source), os.fspath(destination), os.fspath(start))
+    return perform(root, operation, dry_run=dry_run)
 
 
 def reclassify(root: StrPath | None, note: StrPath, note_class: str, *, dry_run: bool = False) -> Outcome:
@@ -113,12 +105,8 @@ def delete(
 
     Text that git has never seen is deleted only with `yes`.
     """
-    return perform(
-        root,
-        operations.Delete(os.fspath(note), None if into is None else os.fspath(into)),
-        yes=yes,
-        dry_run=dry_run,
-    )
+    operation = operations.Delete(os.fspath(note), None if into is None else os.fspath(into))
+    return perform(root, operation, yes=yes, dry_run=dry_run)
 
 
 def fix(

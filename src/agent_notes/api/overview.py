@@ -6,13 +6,13 @@ from agent_notes.base.paths import StrPath
 from agent_notes.base.steps import Progress, finish
 from agent_notes.check.runner import reading
 from agent_notes.edits.outcome import Outcome
-from agent_notes.operations import commit
+from agent_notes.operations.asking import ask
 from agent_notes.operations.status import ShowStatus, Status
 
 
 def status(root: StrPath | None = None, *, workers: bool = False) -> Status:
     """The counts, the open proposals, the recent and the most cited decisions, and what needs care."""
-    return commit.ask(root, ShowStatus(), workers=workers)
+    return ask(root, ShowStatus(), workers=workers)
 
 
 def build_site(

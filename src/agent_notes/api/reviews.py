@@ -7,6 +7,7 @@ from agent_notes.drift.upkeep import IDLE_DAYS, Staleness
 from agent_notes.edits.outcome import Outcome
 from agent_notes.objections import judge as judges
 from agent_notes.operations import commit
+from agent_notes.operations.asking import ask
 from agent_notes.operations.reviews import FixStale, JudgeChange, Stale
 
 
@@ -27,14 +28,14 @@ def review(
     Without `nearby`, `related` is left empty, which is faster. `judge` is a command that is sent the change.
     """
     named = judges.named(judge, judge_calls, judge_timeout) if judge else None
-    return commit.ask(root, JudgeChange(base, nearby, candidates, named), workers=workers, progress=progress)
+    return ask(root, JudgeChange(base, nearby, candidates, named), workers=workers, progress=progress)
 
 
 def stale(
     root: StrPath | None = None, *, idle_days: int = IDLE_DAYS, progress: Progress | None = None
 ) -> Staleness:
     """The paths and names in notes that the code has lost, and the idle proposals."""
-    return commit.ask(root, Stale(idle_days), progress=progress)
+    return ask(root, Stale(idle_days), progress=progress)
 
 
 def fix_stale(

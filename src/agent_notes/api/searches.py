@@ -4,11 +4,10 @@ import datetime
 import os
 from collections.abc import Collection, Iterable
 
-from agent_notes.base import paths
-from agent_notes.base.paths import StrPath
-from agent_notes.base.steps import Progress, finish
-from agent_notes.check.runner import reading
-from agent_notes.retrieval import queries, reasons, showing
+from agent_notes.base.paths import StrPath, listed
+from agent_notes.base.steps import Progress
+from agent_notes.operations.asking import ask
+from agent_notes.operations.searches import List, RecallWithModel, Search, Show, Why
 from agent_notes.retrieval.results import Results
 from agent_notes.retrieval.showing import Shown
 
@@ -27,10 +26,7 @@ def recall(
 
     `semantic` says whether to re-rank by meaning, and `model` with what. By default the settings decide.
     """
-    with reading(root) as snapshot:
-        return queries.recall(
-            snapshot, text, limit, archived=archived, by_meaning=semantic, model=model, workers=workers
-        )
+    return ask(root, RecallWithModel(text, limit, archived, semantic, model), workers=workers)
 
 
 def search(
@@ -44,8 +40,7 @@ def search(
     workers: bool = False,
 ) -> Results:
     """Rank notes by topic. The archive is searched only on request."""
-    with reading(root) as snapshot:
-        return queries.search(snapshot, text, lifecycles, classes, limit, archived=archived, workers=workers)
+    return ask(root, Search(text, tuple(lifecycles), tuple(classes), limit, archived), workers=workers)
 
 
 def why(
@@ -58,10 +53,7 @@ def why(
     progress: Progress | None = None,
 ) -> Results:
     """Name the notes behind files, folders, places such as `PATH:LINE`, or names in the code."""
-    with reading(root) as snapshot:
-        return finish(
-            reasons.ask(snapshot, paths.listed(path), limit, archived=archived, fork=workers), progress
-        )
+    return ask(root, Why(tuple(listed(path)), limit, archived), workers=workers, progress=progress)
 
 
 def list_notes(
@@ -73,12 +65,10 @@ def list_notes(
     archived: bool = False,
     since: datetime.date | None = None,
 ) -> Results:
-    """The index that the tree may not store, newest first."""
-    with reading(root) as snapshot:
-        return queries.listed(snapshot, lifecycles, classes, limit, archived=archived, since=since)
+    """List the notes, newest first. This stands in for an index file, which the format forbids."""
+    return ask(root, List(tuple(lifecycles), tuple(classes), limit, archived, since))
 
 
 def show(root: StrPath | None, note: StrPath, *, section: str | None = None) -> Shown:
-    """One note, or one section of it, with its links in and out."""
-    with reading(root) as snapshot:
-        return showing.show(snapshot, os.fspath(note), section)
+    """Return one note, or one section of it, with its links in and out."""
+    return ask(root, Show(os.fspath(note), section))

@@ -10,9 +10,9 @@ from agent_notes.base.wording import without_credentials
 from agent_notes.check.report import Report
 from agent_notes.check.runner import reading
 from agent_notes.edits.outcome import Outcome
-from agent_notes.formats.notes.operations import Init, Migrate
 from agent_notes.operations import setup
 from agent_notes.operations.commit import perform
+from agent_notes.operations.notes import Init, Migrate
 from agent_notes.setup import skills
 from agent_notes.setup.adoption import plans
 from agent_notes.setup.ci import Service, may_hold_a_token

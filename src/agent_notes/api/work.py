@@ -6,11 +6,12 @@ from typing import Literal
 
 from agent_notes.base.paths import StrPath, listed
 from agent_notes.edits.outcome import Outcome
-from agent_notes.formats.operation import Write
-from agent_notes.formats.work import operations
 from agent_notes.formats.work.listing import WorkList
 from agent_notes.operations import handover
-from agent_notes.operations.commit import ask, perform
+from agent_notes.operations import work as operations
+from agent_notes.operations.asking import ask
+from agent_notes.operations.commit import perform
+from agent_notes.operations.writing import Write
 
 
 class Work:

@@ -51,7 +51,7 @@ _TOOLS = {
     "stale": "",
     "stale --fix": "",
     "supersede": "note --by --partial",
-    "verify": "paths",
+    "verify": "paths --base",
     "why": "path",
     "work": "",
     "work archive": "item",

@@ -9,7 +9,6 @@ import click
 from msgspec import structs
 
 import agent_notes
-from agent_notes.base.paths import checked_root
 from agent_notes.cli import options, output
 
 
@@ -179,8 +178,8 @@ def archive(
 
 
 @click.command()
-@click.argument("source", metavar="FROM", type=options.PATH_OR_NAME)
-@click.argument("destination", metavar="TO", type=options.PATH_OR_NAME)
+@click.argument("source", metavar="FROM", type=click.Path(readable=False))
+@click.argument("destination", metavar="TO", type=click.Path(readable=False))
 @options.writing
 def move(source: str, destination: str, dry_run: bool, root: str | None, output_format: str) -> None:
     """Move a note, file or folder, and repair the links.
@@ -188,9 +187,8 @@ def move(source: str, destination: str, dry_run: bool, root: str | None, output_
     TO is the new path or, for a file, a folder to put it in. FROM may be a part of a note's name, and
     TO then just its new name. Translations and sidecars go along, and missing folders are created.
     """
-    if os.path.lexists(os.path.join(checked_root(root), source)):  # No note's name, but a path from here.
-        source, destination = (os.path.join(os.getcwd(), path) for path in (source, destination))
-    output.outcome(agent_notes.move(root, source, destination, dry_run=dry_run), output_format)
+    done = agent_notes.move(root, source, destination, start=os.getcwd(), dry_run=dry_run)
+    output.outcome(done, output_format)
 
 
 @click.command()

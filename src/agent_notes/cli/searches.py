@@ -31,17 +31,19 @@ _class = click.option(
 )
 
 
-def _text(words: tuple[str, ...]) -> str:
+def _joined_or_stdin(words: tuple[str, ...]) -> str:
     return options.text_or_stdin(None, None, " ".join(words))
 
 
-def _show(
-    results: Results, output_format: str, summary: str, told: Callable[[Result, Style], str] = as_lines
+def _print_results(
+    results: Results,
+    output_format: str,
+    summary: str,
+    format_result: Callable[[Result, Style], str] = as_lines,
 ) -> None:
-    if output_format == "json":
-        output.json({"results": list(results), "unread": results.unread})
-    else:
-        output.lines(told(result, output.styled) for result in results)
+    output.either(
+        results.as_json(), (format_result(result, output.styled) for result in results), output_format
+    )
     output.say("\n".join([*results.unread, *results.advice, summary]))
 
 
@@ -72,10 +74,18 @@ def recall(
     """
     model = os.path.abspath(model) if model and os.path.isdir(model) else model
     results = agent_notes.recall(
-        root, _text(text), limit=limit, archived=archived, semantic=semantic, model=model, workers=True
+        root,
+        _joined_or_stdin(text),
+        limit=limit,
+        archived=archived,
+        semantic=semantic,
+        model=model,
+        workers=True,
     )
     summary = "These are the nearest in topic. Judge for yourself whether the idea is the same."
-    _show(results, output_format, summary if results else "No earlier rejection shares any words with this.")
+    _print_results(
+        results, output_format, summary if results else "No earlier rejection shares any words with this."
+    )
 
 
 @click.command()
@@ -100,14 +110,14 @@ def search(
     """
     results = agent_notes.search(
         root,
-        _text(text),
+        _joined_or_stdin(text),
         lifecycles=lifecycles,
         classes=classes,
         limit=limit,
         archived=archived,
         workers=True,
     )
-    _show(results, output_format, f"{count(len(results), 'note')}.")
+    _print_results(results, output_format, f"{count(len(results), 'note')}.")
 
 
 @click.command()
@@ -136,17 +146,17 @@ def why(
         results = agent_notes.why(
             root, asked, limit=limit, archived=archived, workers=True, progress=progress
         )
-    output.either(
-        {"results": list(results), "unread": results.unread},
-        reasons.as_text(results, output.styled),
-        output_format,
-    )
-    is_told = output_format == "text" and results and not any(result.strong for result in results)
-    for line in [*results.unread, *([] if is_told else [reasons.verdict(results)])]:
+    output.either(results.as_json(), reasons.as_text(results, output.styled), output_format)
+    for line in results.unread:
         output.say(line)
+    # A text with weak results alone has said so already.
+    if output_format != "text" or not results or any(result.strong for result in results):
+        output.say(reasons.verdict(results))
 
 
-def _day(context: click.Context, parameter: click.Parameter, value: str | None) -> datetime.date | None:
+def _parse_since(
+    context: click.Context, parameter: click.Parameter, value: str | None
+) -> datetime.date | None:
     if value is None:
         return None
     try:
@@ -163,7 +173,10 @@ def _day(context: click.Context, parameter: click.Parameter, value: str | None) 
 @_lifecycle
 @_class
 @click.option(
-    "--since", metavar="DATE", callback=_day, help="Only notes dated then or later: 2026-03-01, or 30d."
+    "--since",
+    metavar="DATE",
+    callback=_parse_since,
+    help="Only notes dated then or later: 2026-03-01, or 30d.",
 )
 @options.limit(None)
 @_archived
@@ -184,8 +197,8 @@ def list_notes(
     results = agent_notes.list_notes(
         root, lifecycles=lifecycles, classes=classes, limit=limit, archived=archived, since=since
     )
-    told = as_entry if sys.stdout and sys.stdout.isatty() else as_row
-    _show(results, output_format, f"{count(len(results), 'note')}.", told)
+    format_result = as_entry if sys.stdout and sys.stdout.isatty() else as_row
+    _print_results(results, output_format, f"{count(len(results), 'note')}.", format_result)
 
 
 @click.command()
@@ -199,5 +212,7 @@ def show(note: str, section: str | None, root: str | None, output_format: str) -
     """
     shown = agent_notes.show(root, note, section=section)
     text = ["\t".join(map(printable, line.split("\t"))) for line in shown.text.rstrip("\n").split("\n")]
-    output.either(shown, [*text, *([] if section else showing.link_lines(shown))], output_format)
+    if not section:
+        text += showing.link_lines(shown)
+    output.either(shown, text, output_format)
     output.say(as_lines(shown, excerpt=False))

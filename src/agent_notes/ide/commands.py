@@ -1,23 +1,22 @@
-"""The operations as an editor's commands. The lists in `editors/` are made from this one."""
+"""The editors' commands are derived from the operations here, and so are the lists in `editors/`."""
 
 from collections.abc import Sequence
 from functools import cache
 from typing import Any, TypeVar
 
 import msgspec
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from agent_notes.base.errors import CannotRun, Refused
 from agent_notes.documents import companions
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import places
-from agent_notes.formats.notes.operations import Supersede
-from agent_notes.formats.operation import Ask, Shell, Write
 from agent_notes.operations import catalogue
+from agent_notes.operations.declaration import Shell
+from agent_notes.operations.writing import Ask, Write
 
 W = TypeVar("W", bound=Write)
 
-_NAME_ANOTHER_NOTE = ("by", "into")
 _QUERIES = {"review": "Review the Changes Against the Decisions", "stale": "Show Stale Mentions"}
 _OTHER_NAMES = {
     "baseline prune": "baseline-prune",
@@ -27,42 +26,28 @@ _OTHER_NAMES = {
 }
 
 
-class SupersedePartly(Supersede):
-    """A command of its own, since an editor has no flags."""
-
-    name = "notes-supersede-partly"
-    label = "Mark as Superseded in Part"
-    asks = (Ask("by", "The note that replaces a part of this one"),)
-    partial: bool = True
-
-
-class Question(Ask, frozen=True):
-    is_note: bool = False
-    """The choices are the other notes."""
-
-
 class Command(Struct, frozen=True, rename="camel"):
     name: str
-    """The server's command is `an.` and this."""
+    """The server's command is `an.` followed by this name."""
     label: str
     needs_file: bool
-    asks: tuple[Question, ...]
+    asks: tuple[Ask, ...]
 
 
 @cache
 def declarations() -> dict[str, type[Write]]:
-    offered = list(catalogue.offered_to(Shell.EDITOR))
-    offered.insert(offered.index(Supersede) + 1, SupersedePartly)
+    """Return the operations that an editor offers, by the names of their commands."""
     return {
         operation.name.removeprefix("notes-"): operation
-        for operation in offered
+        for operation in catalogue.offered_to(Shell.EDITOR)
         if issubclass(operation, Write)
     }
 
 
 def listed() -> list[Command]:
+    """Return each editor command as the clients' generated lists describe it."""
     return [
-        Command(name, operation.label, bool(operation.subject), questions(operation))
+        Command(name, operation.label, bool(operation.subject), operation.asks)
         for name, operation in declarations().items()
     ]
 
@@ -97,24 +82,14 @@ def names_in(style: str) -> dict[str, str]:
     is_palette = style == "palette"
     labels = {name: operation.label for name, operation in declarations().items()} | _QUERIES
     names = {name: f"“{label}”" if is_palette else f"`{style} {name}`" for name, label in labels.items()}
-    names |= {shells: names[own] for shells, own in _OTHER_NAMES.items()}
+    names |= {in_shell: names[in_editor] for in_shell, in_editor in _OTHER_NAMES.items()}
     names["list"] = "the Agent Notes view" if is_palette else f"`{style} list`"
     names["verify"] = "the list of problems"
     return names
 
 
-def questions(operation: type[Write]) -> tuple[Question, ...]:
-    return tuple(map(_question, operation.asks))
-
-
-def _question(ask: Ask) -> Question:
-    if ask.field in _NAME_ANOTHER_NOTE:
-        return Question(ask.field, ask.prompt.partition(":")[0], is_note=True)  # The rest says what to type.
-    return Question(**structs.asdict(ask))
-
-
 def request(declaration: type[W], path: str, answers: Sequence[Any]) -> W:
-    """`path` is the subject, if it has one, and `answers` fill the other fields in order."""
+    """Build an operation with the file `path` as its subject, and `answers` in its other fields, in order."""
     fields = {field.name: field.encode_name for field in msgspec.structs.fields(declaration)}
     given = {fields.pop(declaration.subject): path} if declaration.subject else {}
     if len(answers) > len(fields):

@@ -13,9 +13,9 @@ from agent_notes.documents import companions
 from agent_notes.edits import journal
 from agent_notes.edits.change import Change, FileChange
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.formats.operation import Write
 from agent_notes.markdown import text
 from agent_notes.operations.setup import Adopt, PruneBaseline
+from agent_notes.operations.writing import Write
 
 _MOST_TO_REVIEW = 5
 

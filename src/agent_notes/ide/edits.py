@@ -10,14 +10,15 @@ from agent_notes.edits.draft import Draft, overlay_for
 from agent_notes.files.disk import EntryKind
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import filing, lookup, transitions
-from agent_notes.formats.operation import Context, Write
 from agent_notes.lint.rules import Fix
 from agent_notes.markdown.text import Edit
 from agent_notes.operations import commit
+from agent_notes.operations.declaration import Context
+from agent_notes.operations.writing import Write
 
 
 def planned(snapshot: Snapshot, operation: Write) -> Change:
-    return commit.planned(operation, Context.of(snapshot))
+    return commit.planned(operation, Context(snapshot.root, snapshot))
 
 
 class EditText(Write):

@@ -6,11 +6,11 @@ from agent_notes.edits import journal
 from agent_notes.edits.change import Change
 from agent_notes.edits.outcome import Outcome
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.formats.notes.operations import Init
-from agent_notes.formats.operation import Write
 from agent_notes.operations import commit
-from agent_notes.operations.searches import New
+from agent_notes.operations.new_note import New
+from agent_notes.operations.notes import Init
 from agent_notes.operations.setup import Adopt, Import
+from agent_notes.operations.writing import Write
 
 
 def perform(snapshot: Snapshot, operation: Write, change: Change) -> tuple[Outcome, list[str]]:

@@ -13,20 +13,20 @@ from agent_notes.edits.draft import Draft
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes import places, skeleton
-from agent_notes.formats.operation import Context, Write
 from agent_notes.guards import allowing, allows
 from agent_notes.ide import commands
 from agent_notes.ide.actions import Action, ActionKind, Call, touches
-from agent_notes.ide.commands import Question
 from agent_notes.ide.edits import planned
 from agent_notes.ide.navigation import Location
 from agent_notes.lint.rules import Finding
 from agent_notes.markdown import escaping, text
 from agent_notes.markdown.text import Span
-from agent_notes.operations.searches import New
+from agent_notes.operations.declaration import Context
+from agent_notes.operations.new_note import New
+from agent_notes.operations.writing import Ask, Write
 from agent_notes.source import names
 
-_WHY = Question("reason", "Why may this code go against the note?")
+_WHY = Ask("reason", "Why may this code go against the note?")
 _AGAINST_A_NOTE = ("guard/forbidden", "guard/required", "drift/objection")
 
 
@@ -60,7 +60,7 @@ def actions(
         title, classes = "Start a note about this code", snapshot.dialect.classes
         topic = _declared_around(snapshot, path, span.line) or paths.name(path)
         unasked = Call("start", (span.line, "", topic, classes[0] if classes else ""))
-        call = Call("start", (span.line, ""), commands.questions(New))
+        call = Call("start", (span.line, ""), New.asks)
         yield Action(
             title, ActionKind.OTHER, call=call, unasked=[Action(title, ActionKind.OTHER, call=unasked)]
         )
@@ -79,7 +79,7 @@ def _answers(snapshot: Snapshot, path: str, finding: Finding) -> Iterator[Action
     if note.lifecycle is Lifecycle.IMPLEMENTED:
         title = f"Supersede {named} with a new note"
         unasked = on_finding(title, call=Call("start", (line, note.path, f"Replace: {note.title}")))
-        call = Call("start", (line, note.path), commands.questions(New)[:1])
+        call = Call("start", (line, note.path), New.asks[:1])
         yield on_finding(title, call=call, unasked=[unasked])
 
 

@@ -12,14 +12,14 @@ from agent_notes.base.wording import as_done
 from agent_notes.documents import companions
 from agent_notes.edits.change import Change
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.formats.operation import Write
 from agent_notes.ide import commands, delivery, on_disk, snippets, source_actions
 from agent_notes.ide.edits import planned
 from agent_notes.lsp import editing, edits
 from agent_notes.lsp.project import ServedProject
 from agent_notes.lsp.requests import answering, located
 from agent_notes.lsp.server import NotesServer
-from agent_notes.operations.checks import Fix
+from agent_notes.operations.fix import Fix
+from agent_notes.operations.writing import Write
 
 Result = dict[str, Any]
 

@@ -15,7 +15,8 @@ from agent_notes.formats.anchors import changes, doctor, funnel, projects
 from agent_notes.formats.anchors.changes import Grade
 from agent_notes.formats.anchors.doctor import Observation, Patient
 from agent_notes.formats.anchors.projects import Anchor
-from agent_notes.formats.operation import Context, Query, Reading, Shell, Write, Writing
+from agent_notes.operations.declaration import Context, Query, Reading, Shell
+from agent_notes.operations.writing import Write, Writing
 
 Name = Annotated[str, Meta(min_length=1, description="The project's name. anchor-doctor lists them.")]
 Keyword = Annotated[str, Meta(min_length=1, description="The task's file name, without `.md`.")]

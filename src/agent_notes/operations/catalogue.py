@@ -1,23 +1,43 @@
-"""Every operation: those that each format declares, and those that need more than one format does."""
+"""The catalogue lists every declared operation, in the order in which tools and palettes show them."""
 
 from functools import cache
 from typing import Any
 
-from agent_notes.formats.descriptor import declared_in
-from agent_notes.formats.operation import Operation, Shell
-from agent_notes.formats.registry import FORMATS
-from agent_notes.operations import checks, guards, handover, lane_promotion, reviews, searches, setup, status
+from agent_notes.operations import (
+    anchors,
+    fix,
+    guards,
+    handover,
+    lane_panel,
+    lane_promotion,
+    lanes,
+    new_note,
+    notes,
+    reviews,
+    searches,
+    setup,
+    status,
+    verify,
+    work,
+)
+from agent_notes.operations.declaration import Operation, Shell
 
 Declaration = type[Operation[Any]]
+
+_ON_NOTES = (verify, fix, searches, new_note, reviews, status, guards, notes)
+_MODULES = (*_ON_NOTES, anchors, work, lanes, lane_panel, handover, lane_promotion, setup)
 
 
 @cache
 def everything() -> dict[str, Declaration]:
-    found = [*declared_in(checks), *declared_in(searches), *declared_in(reviews), *declared_in(status)]
-    found += declared_in(guards)
-    found += (operation for format in FORMATS for operation in format.operations())
-    found += (*declared_in(handover), *declared_in(lane_promotion), *declared_in(setup))
-    return {operation.name: operation for operation in found}
+    """Return every operation by its name. A subclass that sets no `name` is not an operation of its own."""
+    found: dict[str, Declaration] = {}
+    for module in _MODULES:
+        for value in vars(module).values():
+            is_operation = isinstance(value, type) and issubclass(value, Operation)
+            if is_operation and value.__module__ == module.__name__ and "name" in vars(value):
+                found[value.name] = value
+    return found
 
 
 def offered_to(shell: Shell) -> list[Declaration]:

@@ -1,4 +1,4 @@
-"""Carries an operation out: the one path that every shell's request takes."""
+"""Every shell's request to write takes the path through `perform`."""
 
 import contextlib
 import datetime
@@ -12,30 +12,20 @@ from agent_notes.base.spelling import option
 from agent_notes.base.steps import Progress
 from agent_notes.base.wording import printable
 from agent_notes.check import consequences
-from agent_notes.check.runner import open_project
 from agent_notes.edits import journal
 from agent_notes.edits.change import Change
 from agent_notes.edits.outcome import outcome
-from agent_notes.files.snapshot import Snapshot
-from agent_notes.formats.operation import Context, Query, Writing
+from agent_notes.operations.asking import open_home
+from agent_notes.operations.declaration import Context
+from agent_notes.operations.writing import Writing
 
 R = TypeVar("R")
 
 
 def planned(operation: Writing[Any], context: Context) -> Change:
+    """Return an operation's change with all that follows from it, or refuse it if it would add errors."""
     change = operation.plan(context)
     return consequences.weighed(context.snapshot, change, may_add_errors=operation.may_add_errors)
-
-
-def ask(
-    root: StrPath | None, query: Query[R], *, workers: bool = False, progress: Progress | None = None
-) -> R:
-    root = paths.checked_root(root)
-    context = _context(root, query.home(root), None, workers, progress)
-    try:
-        return query.run(context)
-    finally:
-        context.snapshot.disk.cache.save()
 
 
 def perform(
@@ -48,15 +38,15 @@ def perform(
     workers: bool = False,
     progress: Progress | None = None,
 ) -> R:
-    """Plans under the lock, once any interrupted change is complete. `now` stands in for the clock.
+    """Plan an operation and apply it, under the lock and once any interrupted change is complete.
 
-    `yes` is the user's consent to the deletion of text that git has never seen.
+    `yes` agrees to deleting text that git has never seen, and `now` stands in for the clock.
     """
     root = paths.checked_root(root)
     home, identity = operation.home(root), operation.identity()
 
     def plan() -> Change:
-        context = _context(root, home, now, workers, progress)
+        context = Context(root, open_home(root, home), _as_time(now), workers, progress)
         try:
             return planned(operation, context)
         finally:
@@ -88,11 +78,11 @@ def perform(
             if change.losses and not yes:
                 raise Unconfirmed(" ".join(change.losses))
             if change.files or change.folders:
-                with operation.guarding(change):
+                with operation.foreign_lock(change):
                     journal.apply(home, change, identity or "")
             elif change.elsewhere and second:
                 # The other folder's journal follows the steps taken here, so with none it must stand alone.
-                with operation.guarding(change):
+                with operation.foreign_lock(change):
                     journal.apply(second, change.elsewhere, "")
         except Error as error:
             error.args = ("\n".join([str(error), *map(printable, notice)]),)
@@ -100,10 +90,7 @@ def perform(
     return operation.result(outcome(change, notice), change)
 
 
-def _context(
-    root: str, home: str, now: datetime.date | None, workers: bool, progress: Progress | None
-) -> Context:
-    snapshot = open_project(root) if home == root else Snapshot.open(home, cache=False)
+def _as_time(now: datetime.date | None) -> datetime.datetime:
+    """Return a time as it is, a day as its midnight, and None as the present."""
     now = now or datetime.datetime.now().astimezone()
-    time = now if isinstance(now, datetime.datetime) else datetime.datetime.combine(now, datetime.time())
-    return Context(root, snapshot, time, workers, progress)
+    return now if isinstance(now, datetime.datetime) else datetime.datetime.combine(now, datetime.time())

@@ -7,9 +7,10 @@ from msgspec import Meta, field
 from agent_notes.base.wording import count
 from agent_notes.edits.change import Change
 from agent_notes.formats.notes import lookup
-from agent_notes.formats.operation import Context, NoteName, Query, Reading, Shell, Write
 from agent_notes.guards import adding, listing
 from agent_notes.guards.listing import Guard
+from agent_notes.operations.declaration import Context, NoteName, Query, Reading, Shell
+from agent_notes.operations.writing import Write
 from agent_notes.retrieval import queries
 
 Globs = tuple[str, ...]

@@ -10,11 +10,11 @@ from agent_notes.config.dialect import ACCEPTANCE, PROPOSAL, Lifecycle
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
 from agent_notes.formats.notes import filing, starting
-from agent_notes.formats.operation import Context
 from agent_notes.formats.work import changes, items
 from agent_notes.formats.work.items import Item
-from agent_notes.formats.work.operations import ItemName, WorkWrite, in_use
 from agent_notes.markdown import destinations, escaping
+from agent_notes.operations.declaration import Context
+from agent_notes.operations.work import ItemName, WorkWrite, in_use
 from agent_notes.retrieval import excerpts
 
 

@@ -9,14 +9,14 @@ from agent_notes.base.wording import count
 from agent_notes.edits.draft import Draft
 from agent_notes.formats.lanes import blocks, carry, folder, notes, quoting, transcript
 from agent_notes.formats.lanes.conversation import Lanes, NeedsLog
-from agent_notes.formats.lanes.operations import (
+from agent_notes.operations.declaration import Context, Reading, Shell
+from agent_notes.operations.lanes import (
     FOR_THE_USER,
     AddQuoted,
     LaneQuery,
     PanelWrite,
     ReturnToSource,
 )
-from agent_notes.formats.operation import Context, Reading, Shell
 
 
 class ShowSource(ReturnToSource, kw_only=True):

@@ -20,10 +20,11 @@ from agent_notes.formats.lanes import folder, notes, port_lock, promotion
 from agent_notes.formats.lanes.conversation import Chat, Lanes
 from agent_notes.formats.lanes.notes import PROMOTES_TO, LaneNote
 from agent_notes.formats.notes import filing, places, starting
-from agent_notes.formats.operation import Context, Write, nowhere
 from agent_notes.formats.work import changes, items
 from agent_notes.markdown import escaping
 from agent_notes.markdown.text import Edit, Span
+from agent_notes.operations.declaration import Context, nowhere
+from agent_notes.operations.writing import Write
 
 _CLASSES = {"knowledge_candidate": "architecture", "lesson_candidate": "process"}
 _LONGEST_TITLE = 80
@@ -64,7 +65,7 @@ class PromoteLaneNote(Write):
         elsewhere = None if closing is draft else closing.finish(passed.title)
         return structs.replace(draft.finish(passed.title, passed.subject), elsewhere=elsewhere)
 
-    def guarding(self, change: Change) -> AbstractContextManager[None]:
+    def foreign_lock(self, change: Change) -> AbstractContextManager[None]:
         return port_lock.held_for(change.elsewhere or change)
 
     def _pass_on(self, draft: Draft, note: LaneNote, digest: str | None, now: datetime.datetime) -> _Passed:

@@ -21,7 +21,8 @@ from agent_notes.formats.lanes.carry import Conflict
 from agent_notes.formats.lanes.conversation import Chat, Lanes, NeedsLog
 from agent_notes.formats.lanes.notes import LaneNote
 from agent_notes.formats.lanes.transcript import Source
-from agent_notes.formats.operation import Context, Query, Reading, Shell, Writing
+from agent_notes.operations.declaration import Context, Query, Reading, Shell
+from agent_notes.operations.writing import Writing
 
 R = TypeVar("R")
 LaneName = Literal["conversation_todo", "deferred_work", "knowledge_candidate", "lesson_candidate"]
@@ -75,7 +76,7 @@ class _LaneWrite(Writing[LaneOutcome], kw_only=True):
         """Returns the change's title, and the key of the note that it leaves."""
         raise NotImplementedError
 
-    def guarding(self, change: Change) -> AbstractContextManager[None]:
+    def foreign_lock(self, change: Change) -> AbstractContextManager[None]:
         return port_lock.held_for(change)
 
     def result(self, done: Outcome, change: Change) -> LaneOutcome:

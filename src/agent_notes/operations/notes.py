@@ -1,5 +1,6 @@
-"""The operations on notes that need nothing but the notes."""
+"""The operations that move, retire and record notes, and those that write the notes folder's skeleton."""
 
+import os
 import re
 from typing import Annotated, ClassVar
 
@@ -18,15 +19,18 @@ from agent_notes.formats.notes import (
     recording,
     scaffold,
     sealing,
+    status,
     succession,
     superseding,
     transitions,
 )
 from agent_notes.formats.notes import note as notes
-from agent_notes.formats.operation import FOR_PEOPLE, Ask, Context, MoreNotes, NoteName, Shell, Write, nowhere
+from agent_notes.operations.declaration import Context, NoteName, Shell, nowhere
+from agent_notes.operations.writing import FOR_PEOPLE, Ask, MoreNotes, Write
 
 _IN_FORCE = (Lifecycle.IMPLEMENTED, Lifecycle.PROPOSED)
 _ACTIVE = (*_IN_FORCE, Lifecycle.REJECTED)
+_SLASH = re.compile(r"[/\\]")
 
 
 class _OnNote(Write):
@@ -34,9 +38,9 @@ class _OnNote(Write):
 
     subject: ClassVar[str | None] = "note"
     goal: ClassVar[Lifecycle | None] = None
-    """The lifecycle that it moves the note to."""
+    """The lifecycle that the operation moves the note to."""
     moves: ClassVar[bool] = True
-    """Whether it takes the note from its place, which is never done to a decision record."""
+    """Whether the operation takes the note from its place, which is never done to a decision record."""
 
     @classmethod
     def obstacle(cls, snapshot: Snapshot, path: str) -> str | None:
@@ -83,6 +87,10 @@ class Reject(_OnNote):
     reason: Annotated[str, Meta(min_length=1, description="Why it lost, in one line.")]
     also: MoreNotes = ()
 
+    @classmethod
+    def answered_requests(cls, snapshot: Snapshot, path: str) -> dict[str, Write]:
+        return {cls.label: cls(path, status.UNGIVEN_REASON)}
+
     def plan(self, context: Context) -> Change:
         chosen = lookup.find_all(context.snapshot, [self.note, *self.also], [Lifecycle.PROPOSED])
         return transitions.reject(context.snapshot, chosen, self.reason)
@@ -110,7 +118,7 @@ class Supersede(_OnNote):
     label = "Mark as Superseded"
     lifecycles = _IN_FORCE
     moves = False
-    asks = (Ask("by", "The note that replaces this one: its path, or a part of its name"),)
+    asks = (Ask("by", "The note that replaces this one", is_note=True),)
     note: NoteName
     by: NoteName
     partial: Annotated[bool, Meta(description="The rest of the old decision stays in force.")] = False
@@ -118,6 +126,16 @@ class Supersede(_OnNote):
     def plan(self, context: Context) -> Change:
         old, new = (lookup.find(context.snapshot, name, _IN_FORCE) for name in (self.note, self.by))
         return superseding.supersede(context.snapshot, old, new, is_partial=self.partial)
+
+
+class SupersedePartly(Supersede):
+    """Record that a newer decision replaces a part of an older one."""
+
+    name = "notes-supersede-partly"
+    label = "Mark as Superseded in Part"
+    withheld: ClassVar = {Shell.AGENT: "`notes-supersede` takes `partial`. Only an editor has no flags."}
+    asks = (Ask("by", "The note that replaces a part of this one", is_note=True),)
+    partial: bool = True
 
 
 class Withdraw(_OnNote):
@@ -177,6 +195,12 @@ class Reclassify(_OnNote):
     def obstacle(cls, snapshot: Snapshot, path: str) -> str | None:
         return super().obstacle(snapshot, path) if snapshot.dialect.classes else "this project has no classes"
 
+    @classmethod
+    def answered_requests(cls, snapshot: Snapshot, path: str) -> dict[str, Write]:
+        class_folders = places.candidates(snapshot)[path].folders[1:]
+        others = (other for other in snapshot.dialect.classes if (other,) != class_folders)
+        return {f"Reclassify as {other}": cls(path, other) for other in others}
+
     def plan(self, context: Context) -> Change:
         return filing.reclassify(
             context.snapshot, lookup.find_filed(context.snapshot, self.note, lookup.UNSEALED), self.note_class
@@ -199,22 +223,39 @@ class Move(Write):
 
     @classmethod
     def obstacle(cls, snapshot: Snapshot, path: str) -> str | None:
-        return (
-            f"{path} is sealed in the archive, and cannot be moved"
-            if seals.is_sealed(snapshot, path)
-            else None
-        )
+        if seals.is_sealed(snapshot, path):
+            return f"{path} is sealed in the archive, and cannot be moved"
+        return None
 
     def plan(self, context: Context) -> Change:
-        old, new = (paths.from_root(context.root, path) for path in (self.source, self.destination))
-        if "/" not in self.source and old and not context.snapshot.layout.entry(old):
+        return self._plan_from(context.snapshot, context.root)
+
+    def _plan_from(self, snapshot: Snapshot, folder: str) -> Change:
+        """Plan the move, with relative paths starting from the absolute `folder`.
+
+        A source with no slash, that exists neither there nor in the root, is a part of a note's name. A
+        destination with no slash, that is no folder, is then that note's new name.
+        """
+        old = paths.from_root(snapshot.root, os.path.join(folder, self.source))
+        new = paths.from_root(snapshot.root, os.path.join(folder, self.destination))
+        exists = any(map(snapshot.layout.entry, (old, self.source)))
+        if old and not exists and not _SLASH.search(self.source):
             try:
-                old = lookup.find(context.snapshot, self.source, lookup.UNSEALED).path
+                old = lookup.find(snapshot, self.source, lookup.UNSEALED).path
             except Refused as refusal:
-                raise Refused(f"{old} does not exist, and {refusal}") from None
-            if not re.search(r"[/\\]", self.destination) and not context.snapshot.is_folder(new):
-                new = filing.renamed(context.snapshot, old, self.destination)
-        return filing.move(context.snapshot, old, new, names_folder=self.destination.endswith(("/", "\\")))
+                raise Refused(f"{self.source} does not exist, and {refusal}") from None
+            if not _SLASH.search(self.destination) and not snapshot.is_folder(new):
+                new = filing.renamed(snapshot, old, self.destination)
+        return filing.move(snapshot, old, new, names_folder=self.destination.endswith(("/", "\\")))
+
+
+class MoveFromFolder(Move):
+    """This is `Move` for a caller with a working directory. It has no name of its own, and so is no tool."""
+
+    start: str
+
+    def plan(self, context: Context) -> Change:
+        return self._plan_from(context.snapshot, os.path.join(context.root, self.start))
 
 
 class Delete(_OnNote):
@@ -246,7 +287,7 @@ class Merge(Delete):
     name = "notes-merge"
     label = "Delete Note, Merged into Another"
     withheld: ClassVar = {Shell.AGENT: "`notes-delete` takes `into`. Only an editor must know what to ask."}
-    asks = (Ask("into", "The note that now holds this one's text: its path, or a part of its name"),)
+    asks = (Ask("into", "The note that now holds this one's text", is_note=True),)
 
 
 class Pair(Write):

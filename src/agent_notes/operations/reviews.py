@@ -9,8 +9,9 @@ from agent_notes.drift import printing, report, telling, upkeep
 from agent_notes.drift.report import Review
 from agent_notes.drift.upkeep import Staleness
 from agent_notes.edits.change import Change
-from agent_notes.formats.operation import Context, Query, Reading, Shell, Write
 from agent_notes.objections.judge import Judge
+from agent_notes.operations.declaration import Context, Query, Reading, Shell
+from agent_notes.operations.writing import Write
 
 
 class ReviewChange(Query[Review]):

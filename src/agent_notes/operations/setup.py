@@ -8,7 +8,8 @@ from msgspec import Meta, field
 from agent_notes.base import paths
 from agent_notes.base.errors import BadFile, Refused
 from agent_notes.edits.change import Change
-from agent_notes.formats.operation import FOR_PEOPLE, SET_UP, Ask, Context, Shell, Write
+from agent_notes.operations.declaration import Context, Shell
+from agent_notes.operations.writing import FOR_PEOPLE, SET_UP, Ask, Write
 from agent_notes.setup import ci, dsh, skills
 from agent_notes.setup.adoption import plans
 

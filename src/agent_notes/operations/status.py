@@ -15,9 +15,9 @@ from agent_notes.edits.draft import Draft
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats import registry
 from agent_notes.formats.anchors import doctor
-from agent_notes.formats.operation import Context, Query, Reading, nowhere
 from agent_notes.formats.work import listing
 from agent_notes.guards import guard
+from agent_notes.operations.declaration import Context, Query, Reading, nowhere
 from agent_notes.retrieval import queries
 from agent_notes.source import history
 

@@ -15,10 +15,11 @@ from agent_notes.documents import companions, targets
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.formats.operation import SET_UP, Context, Query, Reading, Shell, Write
 from agent_notes.formats.work import changes, items, listing, migration
 from agent_notes.formats.work.items import Item
 from agent_notes.formats.work.listing import WorkList
+from agent_notes.operations.declaration import Context, Query, Reading, Shell
+from agent_notes.operations.writing import SET_UP, Write
 
 ItemName = Annotated[str, Meta(min_length=1, description="The item's id, or a part of its folder's name.")]
 

@@ -54,6 +54,9 @@ class Results(list[Result]):
         """A sentence for each note that could not be searched."""
         self.advice = list(advice)
 
+    def as_json(self) -> dict[str, object]:
+        return {"results": list(self), "unread": self.unread}
+
 
 def of_note(note: Note, quoted: tuple[int, str], score: float, **more: bool | str) -> Result:
     """`more` sets the fields that only some questions have."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.formats.descriptor import Format, Operations, declared_in
+from agent_notes.formats.descriptor import Format
 from agent_notes.lint.rules import Group
 
 
@@ -31,10 +31,4 @@ def _rules() -> Sequence[Group]:
     return rules.RULES, rules.TASK_RULES, project_rules.PROJECT_RULES
 
 
-def _operations() -> Operations:
-    from agent_notes.formats.anchors import operations
-
-    return declared_in(operations)
-
-
-FORMAT = Format("anchors", _is_in_use, _files, _rules, _operations, _home, lays_out_lines=True)
+FORMAT = Format("anchors", _is_in_use, _files, _rules, _home, lays_out_lines=True)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.documents import decision_records, scope
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.formats.descriptor import Format, Operations, declared_in
+from agent_notes.formats.descriptor import Format
 from agent_notes.formats.notes import (
     archive,
     header,
@@ -49,12 +49,6 @@ def _rules() -> Sequence[Group]:
     )
 
 
-def _operations() -> Operations:
-    from agent_notes.formats.notes import operations
-
-    return declared_in(operations)
-
-
 def _hints() -> Sequence[Group]:
     from agent_notes.formats.notes import hints
 
@@ -73,7 +67,7 @@ def _record_rules() -> Sequence[Group]:
     return [record_rules.RULES]
 
 
-FORMAT = Format("notes", _is_in_use, _files, _rules, _operations, hints=_hints)
+FORMAT = Format("notes", _is_in_use, _files, _rules, hints=_hints)
 RECORDS = Format(
-    "records", lambda snapshot: bool(decision_records.folders(snapshot)), _record_files, _record_rules, tuple
+    "records", lambda snapshot: bool(decision_records.folders(snapshot)), _record_files, _record_rules
 )

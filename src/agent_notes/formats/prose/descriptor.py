@@ -29,4 +29,4 @@ def _rules() -> Sequence[Group]:
 
 
 # Its rules also read the files of other formats, and so run wherever anything is checked.
-FORMAT = Format("prose", lambda snapshot: True, _files, _rules, tuple)
+FORMAT = Format("prose", lambda snapshot: True, _files, _rules)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from agent_notes.base import paths
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.formats.descriptor import Format, Operations, declared_in
+from agent_notes.formats.descriptor import Format
 from agent_notes.lint.rules import Group
 
 
@@ -24,10 +24,4 @@ def _rules() -> Sequence[Group]:
     return rules.RULES, rules.PROJECT_RULES, index_rules.RULES
 
 
-def _operations() -> Operations:
-    from agent_notes.formats.work import operations
-
-    return declared_in(operations)
-
-
-FORMAT = Format("work", _is_in_use, _files, _rules, _operations, lambda _: paths.WORK, lays_out_lines=True)
+FORMAT = Format("work", _is_in_use, _files, _rules, lambda _: paths.WORK, lays_out_lines=True)

@@ -1,14 +1,13 @@
-"""The operations that run the rules."""
+"""The query that runs the rules."""
 
 from typing import Annotated
 
 from msgspec import Meta, structs
 
-from agent_notes.check import fixing, report
+from agent_notes.check import report
 from agent_notes.check.report import Report
-from agent_notes.edits.change import Change
-from agent_notes.formats.operation import Context, Query, Reading, Write
 from agent_notes.lint.violation import as_line, by_rule
+from agent_notes.operations.declaration import Context, Query, Reading
 
 Paths = Annotated[
     tuple[str, ...], Meta(description="Files or folders, from the root. Default: the whole project.")
@@ -16,6 +15,7 @@ Paths = Annotated[
 Select = Annotated[
     tuple[str, ...], Meta(description="Only these rules or gates, such as `links` or `wrap/paragraph`.")
 ]
+Tracked = Annotated[bool, Meta(description="Leave out the files that git does not track.")]
 
 
 class Verify(Query[Report]):
@@ -25,9 +25,12 @@ class Verify(Query[Report]):
     name = "notes-verify"
     paths: Paths = ()
     select: Select = ()
+    base: Annotated[str, Meta(description="The commit that seals and logs are held to.")] | None = None
+    tracked: Tracked = False
 
     def run(self, context: Context) -> Report:
-        return report.check(context.snapshot, self.paths, self.select, workers=context.workers)
+        snapshot = context.snapshot.tracked_only() if self.tracked else context.snapshot
+        return report.check(snapshot, self.paths, self.select, self.base, workers=context.workers)
 
     def reading(self, result: Report) -> Reading:
         head = [report.verdict(result), *by_rule(result.violations), *result.advice]
@@ -37,23 +40,4 @@ class Verify(Query[Report]):
             head,
             list(map(as_line, worst_first)),
             ok=result.ok,
-        )
-
-
-class Fix(Write):
-    """Apply the fixes that change no meaning: join wrapped paragraphs, mend headers,
-    and repair links to moved notes."""
-
-    name = "notes-fix"
-    label = "Apply All Safe Fixes in the Project"
-    repeatable = True
-    paths: Paths = ()
-    select: Select = ()
-    tracked: Annotated[bool, Meta(description="Leave out the files that git does not track.")] = False
-
-    def plan(self, context: Context) -> Change:
-        snapshot = context.snapshot.tracked_only() if self.tracked else context.snapshot
-        report.require_use(snapshot)
-        return fixing.fix(
-            snapshot, report.narrowed(snapshot, self.paths), self.select, workers=context.workers
         )
