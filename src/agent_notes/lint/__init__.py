@@ -1,1 +1,1 @@
-"""What a rule and a finding are, and which findings a project is excused."""
+"""This package defines rules and findings, and the baseline that excuses a project's old findings."""

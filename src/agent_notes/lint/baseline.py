@@ -1,4 +1,4 @@
-"""The findings that a project already had when it adopted the tool, and is excused."""
+"""The baseline lists the findings that a project had when it adopted `an`, which are not reported again."""
 
 import json
 from collections import Counter
@@ -26,17 +26,17 @@ class Entry(NamedTuple):
     rule: str
     key: str
     evidence: str
-    """Empty where the key says it all, and in version 1 of the file. It then fits any evidence."""
+    """This is empty where the key is enough, and in version 1 of the file. It then fits any evidence."""
 
 
-class _Item(msgspec.Struct):
+class _StoredEntry(msgspec.Struct):
     key: str
     evidence: str
 
 
-class _Stored(msgspec.Struct):
+class _BaselineFile(msgspec.Struct):
     version: int
-    findings: dict[str, dict[str, list[str | _Item]]]
+    findings: dict[str, dict[str, list[str | _StoredEntry]]]
 
 
 def entry(finding: Finding) -> Entry:
@@ -44,15 +44,16 @@ def entry(finding: Finding) -> Entry:
 
 
 def read(snapshot: Snapshot) -> Counter[Entry]:
-    return _parse(snapshot, snapshot.steering_file(PATH))
+    """Return how many times the baseline file lists each entry. A missing file has no entries."""
+    return _parse_entries(snapshot, snapshot.steering_file(PATH))
 
 
 @per_layout
-def _parse(_: Snapshot, data: bytes | None) -> Counter[Entry]:
+def _parse_entries(_: Snapshot, data: bytes | None) -> Counter[Entry]:
     if data is None:
         return Counter()
     try:
-        stored = msgspec.convert(load_json(PATH, text_of(PATH, data)), _Stored)
+        stored = msgspec.convert(load_json(PATH, text_of(PATH, data)), _BaselineFile)
     except msgspec.ValidationError as error:
         raise BadFile(PATH, f"is not a baseline ({error}); restore it from git, or delete it") from None
     if stored.version not in _VERSIONS:
@@ -66,13 +67,12 @@ def _parse(_: Snapshot, data: bytes | None) -> Counter[Entry]:
 
 
 def written(snapshot: Snapshot, entries: Iterable[Entry]) -> bytes:
-    """Version 1 is kept while no entry has evidence, so that a move alone shuts out no older release."""
+    """Return the bytes of a baseline file that lists `entries`."""
     findings: dict[str, dict[str, list[object]]] = {}
-    version = 1
+    version = 1  # It stays 1 while no entry has evidence, so that a move alone shuts out no older release.
     for path, rule, key, evidence in sorted(entries):
-        findings.setdefault(path, {}).setdefault(rule, []).append(
-            {"key": key, "evidence": evidence} if evidence else key
-        )
+        item = {"key": key, "evidence": evidence} if evidence else key
+        findings.setdefault(path, {}).setdefault(rule, []).append(item)
         version = 2 if evidence else version
     text = json.dumps({"version": version, "findings": findings}, indent=2, ensure_ascii=False)
     # A file name that is not UTF-8 is kept as JSON escapes.
@@ -80,49 +80,46 @@ def written(snapshot: Snapshot, entries: Iterable[Entry]) -> bytes:
 
 
 def excuses(findings: Sequence[Finding], entries: Counter[Entry]) -> list[Entry | None]:
-    """Return for each finding the entry that hides it. Each hides one, so a second finding like it shows."""
+    """Return for each finding the entry that hides it, or None. An entry hides only one finding."""
     if not entries:
         return [None] * len(findings)
-    left = entries.copy()
-    found: list[Entry | None] = []
+    remaining = entries.copy()
+    matches: list[Entry | None] = []
     for finding in findings:
         excuse = None
         if finding.excusable:
             exact = entry(finding)
             fitting = (exact, exact._replace(evidence=""))
-            excuse = next((candidate for candidate in fitting if left[candidate] > 0), None)
+            excuse = next((candidate for candidate in fitting if remaining[candidate] > 0), None)
         if excuse:
-            left[excuse] -= 1
-        found.append(excuse)
-    # The findings that are as recorded come first, so that the one which is shown is the new one.
-    for part in (0, -1):
+            remaining[excuse] -= 1
+        matches.append(excuse)
+    # Exact matches were made first, so that the finding which stays unmatched, and is shown, is the new one.
+    for word_index in (0, -1):
         spare: dict[tuple[str, ...], list[Entry]] = {}
-        for unused in left.elements():
-            spare.setdefault(_loosely(unused, part), []).append(unused)
+        for unused in remaining.elements():
+            spare.setdefault(_loose_key(unused, word_index), []).append(unused)
         for number, finding in enumerate(findings):
-            if (
-                finding.is_counted
-                and not found[number]
-                and (alike := spare.get(_loosely(entry(finding), part)))
-            ):
-                found[number] = used = alike.pop()
-                left[used] -= 1
-    return found
+            needs_match = finding.is_counted and not matches[number]
+            if needs_match and (alike := spare.get(_loose_key(entry(finding), word_index))):
+                matches[number] = used = alike.pop()
+                remaining[used] -= 1
+    return matches
 
 
-def _loosely(whole: Entry, part: int) -> tuple[str, ...]:
-    return *whole[:3], whole.evidence.split(" ")[part]
+def _loose_key(excuse: Entry, word_index: int) -> tuple[str, ...]:
+    """Return the entry's path, rule and key, with only one word of its evidence."""
+    return *excuse[:3], excuse.evidence.split(" ")[word_index]
 
 
 def needs_evidence(snapshot: Snapshot) -> bool:
-    """Return False for an editor's view of a project with no baseline, where nothing would read it."""
+    """Return whether findings need evidence. In an editor, nothing reads it unless there is a baseline."""
     return not snapshot.disk.is_watched or bool(read(snapshot))
 
 
 def unexcused(findings: Sequence[Finding], entries: Counter[Entry]) -> list[Finding]:
-    return [
-        finding for finding, excuse in zip(findings, excuses(findings, entries), strict=True) if not excuse
-    ]
+    pairs = zip(findings, excuses(findings, entries), strict=True)
+    return [finding for finding, excuse in pairs if not excuse]
 
 
 def excused(findings: Sequence[Finding], entries: Counter[Entry]) -> list[Finding]:

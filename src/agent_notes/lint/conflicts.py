@@ -1,4 +1,4 @@
-"""The one rule that every format shares, for whichever files it reads."""
+"""This module holds the merge conflict rule, which every format applies to the files that it reads."""
 
 from collections.abc import Iterable, Iterator
 
@@ -20,6 +20,7 @@ RULE: Rule[None] = Rule("input/conflict", "error", lambda _: (), Policy(excusabl
 
 
 def among(snapshot: Snapshot, files: Iterable[str]) -> Iterator[Finding]:
+    """Yield a finding for each of the files that holds an unresolved merge conflict."""
     for path in files:
         if conflict := snapshot.conflict(path):
             yield Finding(Span.at(conflict.line), f"this file {conflict.cause}", path=path)

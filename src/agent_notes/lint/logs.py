@@ -1,4 +1,4 @@
-"""Append-only logs: files, or sections, whose `###` entries are never edited or removed."""
+"""This module checks append-only logs: files or sections whose `###` entries are never edited or removed."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -25,7 +25,10 @@ class Entry(NamedTuple):
 
 
 def words(lines: Sequence[str]) -> str:
-    """Text as it is compared with its past. Spacing may change, and a move may repair a link."""
+    """Return the lines without white space, link destinations and the folders before dated file names.
+
+    Text is compared with its past in this form, since spacing may change and a move may repair a link.
+    """
     # A whole page may go through this at each keystroke, so folders are matched backwards from each date.
     *before_dates, last = _BEFORE_DATE.split(_DESTINATION.sub("", "\n".join(lines)))
     kept = (_FOLDERS.sub("", piece[::-1], count=1)[::-1] for piece in before_dates)
@@ -33,21 +36,18 @@ def words(lines: Sequence[str]) -> str:
 
 
 def entries(document: Document, start: int, end: int) -> list[Entry]:
-    headings = [
-        heading
-        for heading in document.facts.headings
-        if heading.level == 3 and start <= heading.line < end and not heading.nested
-    ]
+    """Return an entry for each `###` heading from line `start` up to line `end`."""
     return [
         Entry(heading.line, heading.text, words(document.lines[heading.line : document.section_end(heading)]))
-        for heading in headings
+        for heading in document.facts.headings
+        if heading.level == 3 and start <= heading.line < end and not heading.nested
     ]
 
 
 def first_lost(
     old: Sequence[T], new: Sequence[T], is_kept: Callable[[T, T], bool] = lambda a, b: a == b
 ) -> T | None:
-    """The first of `old` that `new` does not keep, in order. New items may stand anywhere."""
+    """Return the first item of `old` that `new` does not keep in order, or None. `new` may add any."""
     remaining = iter(new)
     return next((earlier for earlier in old if not any(is_kept(earlier, other) for other in remaining)), None)
 
@@ -56,7 +56,7 @@ def first_lost(
 def versions(
     snapshot: Snapshot, base: str | None, commit: Past, folder: str, name: str
 ) -> dict[str, Document]:
-    """Return each readable file called `name` that was below `folder` at that commit."""
+    """Return, by path, each readable file called `name` that was below `folder` at the commit."""
     names = [other for other in git.names_at(snapshot.root, commit.ref, folder) if other.endswith(f"/{name}")]
     documents = (Document(path, data) for path, data in past.files(snapshot, base, commit, *names).items())
     return {document.path: document for document in documents if not document.problem}
@@ -65,36 +65,36 @@ def versions(
 def broken(
     project: Project, folder: str, name: str, read: Callable[[Document], list[Entry]]
 ) -> Iterator[Finding]:
-    """Each log that has lost an entry since the base. A log that has moved counts if it kept them all."""
+    """Yield a finding for each log called `name` below `folder` that has lost an entry since the base.
+
+    `read` parses a log's entries. A log that has moved passes if it kept them all.
+    """
     snapshot = project.snapshot
     earlier: dict[str, list[Entry]] = {}
     reported = set()
     for commit in past.commits(snapshot, project.base):
         for path, old in versions(snapshot, project.base, commit, folder, name).items():
-            known, document = read(old), snapshot.document(path)
-            was_broken_already = path in reported or _lost(earlier.setdefault(path, known), known)
-            if not known or was_broken_already or (document and document.data == old.data):
+            old_entries, document = read(old), snapshot.document(path)
+            first_entries = earlier.setdefault(path, old_entries)
+            was_broken_already = path in reported or _first_lost_entry(first_entries, old_entries)
+            if not old_entries or was_broken_already or (document and document.data == old.data):
                 continue
-            if document and (lost := _lost(known, now := read(document))):
-                line = next((entry.line for entry in now if entry.title == lost.title), 0)
+            if document and (lost := _first_lost_entry(old_entries, new_entries := read(document))):
+                line = next((entry.line for entry in new_entries if entry.title == lost.title), 0)
                 message = (
                     f"the entry `{lost.title}` was edited or removed since {commit.name}; "
                     "restore it, and add a new entry"
                 )
-                differing = {entry.words for entry in known} ^ {entry.words for entry in now}
-                titles = {entry.title for entry in known if entry.words in differing}
-                state = [entry.words for entry in now if entry.title in titles]
-                yield Finding(
-                    document.line_span(line),
-                    message,
-                    key=lost.title,
-                    path=path,
-                    evidence=fingerprint(sorted(titles), state),
-                )
+                differing = {entry.words for entry in old_entries} ^ {entry.words for entry in new_entries}
+                titles = {entry.title for entry in old_entries if entry.words in differing}
+                state = [entry.words for entry in new_entries if entry.title in titles]
+                evidence = fingerprint(sorted(titles), state)
+                yield Finding(document.line_span(line), message, key=lost.title, path=path, evidence=evidence)
                 reported.add(path)
             elif not snapshot.layout.entry(path):
-                alike = (path for path in snapshot.layout.files(folder) if path.endswith(f"/{name}"))
-                if all(_lost(known, read(moved)) for moved in map(snapshot.document, alike) if moved):
+                namesakes = (path for path in snapshot.layout.files(folder) if path.endswith(f"/{name}"))
+                documents = map(snapshot.document, namesakes)
+                if all(_first_lost_entry(old_entries, read(moved)) for moved in documents if moved):
                     message = (
                         f"this log was removed, or moved and edited, since {commit.name}; restore its entries"
                     )
@@ -102,8 +102,8 @@ def broken(
                     reported.add(path)
 
 
-def _lost(old: list[Entry], new: list[Entry]) -> Entry | None:
-    # The last entry may still be being written.
+def _first_lost_entry(old: list[Entry], new: list[Entry]) -> Entry | None:
+    """Return the first old entry that was edited or removed, or None. The last one may still grow."""
     return first_lost(
         old, new, lambda a, b: a.words == b.words or (a is old[-1] and b.words.startswith(a.words))
     )

@@ -1,4 +1,4 @@
-"""What a rule is: a documented, pure function that yields findings."""
+"""This module defines a rule: a documented, pure function that yields findings."""
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
@@ -17,17 +17,17 @@ START = Span.at(0)
 
 
 class Fix(Struct, frozen=True):
-    """Edits to the file of a finding. A safe fix changes no meaning, so `an fix` applies it unasked."""
+    """A `Fix` edits the file of a finding. A safe fix changes no meaning, so `an fix` applies it unasked."""
 
     title: str
     edits: tuple[Edit, ...]
     is_safe: bool
     keeps_page: bool = False
-    """It claims to change nothing but white space for a reader, and is applied only once that is proved."""
+    """Whether the fix claims to change only white space for a reader. It is applied once that is proved."""
     replaces: str = ""
-    """The words that it takes out on purpose. A safe fix that would lose any other word is not applied."""
+    """The words that the fix removes on purpose. A safe fix that would lose any other is not applied."""
     is_mechanical: bool = True
-    """False if it writes something new, such as a row, which a translation of the file then lacks."""
+    """This is False if the fix writes new text, such as a row, which a translation then lacks."""
 
     @classmethod
     def safe(cls, title: str, *edits: Edit, replaces: str = "", is_mechanical: bool = True) -> "Fix":
@@ -35,6 +35,7 @@ class Fix(Struct, frozen=True):
 
     @classmethod
     def needs_review(cls, title: str, *edits: Edit) -> "Fix":
+        """Build a fix that may change the meaning, and so is applied only when the user picks it."""
         return cls(title, edits, False)
 
 
@@ -45,24 +46,27 @@ class Related(NamedTuple):
 
 
 class Finding(Struct, frozen=True):
-    """The engine fills in `rule`, `severity`, what the policy says and, for a rule about one file, `path`."""
+    """A `Finding` is one place that breaks a rule.
+
+    The engine fills in `rule`, `severity`, the fields of the policy and, for a rule about one file, `path`.
+    """
 
     span: Span
     message: str
     fix: Fix | None = None
     key: str = ""
-    """Tells this finding from others of its rule and file, and outlives line shifts and moves."""
+    """The key tells this finding from others of its rule and file, and outlives line shifts and moves."""
     path: str = ""
     related: Related | None = None
     rule: str = ""
     severity: Severity = "error"
     excusable: bool = True
     evidence: str = ""
-    """What is wrong, where another fault could later have the same key. The baseline excuses only this."""
+    """The exact fault, where another could later have the same key. The baseline excuses only this fault."""
     awaits_author: bool = False
     is_counted: bool = False
     other_fixes: tuple[Fix, ...] = ()
-    """Further ways to mend it, which only an editor offers."""
+    """Alternatives to `fix`, which only an editor offers."""
 
     @property
     def order(self) -> tuple[object, ...]:
@@ -70,45 +74,46 @@ class Finding(Struct, frozen=True):
 
 
 def fingerprint(*parts: object) -> str:
-    """Return a finding's evidence, where that is too long to be written out."""
+    """Return a short hash of the parts, for use as evidence that is too long to be written out."""
     text = "\0".join(part if isinstance(part, str) else ascii(part) for part in parts)
     return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:12]
 
 
 class Policy(Struct, frozen=True):
-    """How a rule's findings are treated, whatever they are."""
+    """A `Policy` says how all the findings of a rule are treated."""
 
     excusable: bool = True
-    """Whether the baseline may hide one."""
+    """Whether the baseline may hide a finding."""
     obeys_exclude: bool = True
-    """Whether one is dropped for a path that the settings exclude."""
+    """Whether a finding is dropped for a path that the settings exclude."""
     obeys_gitignore: bool = True
-    """Whether one is dropped for a path that git ignores."""
+    """Whether a finding is dropped for a path that git ignores."""
     free_prose_only: bool = False
-    """Whether it leaves alone the files whose lines a format lays out."""
+    """Whether the rule skips the files whose lines a format lays out."""
     awaits_author: bool = False
-    """Whether a change that causes one goes ahead and lists it, since only an author can do the rest."""
+    """Whether a change that causes a finding goes ahead and lists it, since only an author can mend it."""
     is_counted: bool = False
-    """Whether their evidence has two words, of which one is enough for an entry of the baseline to fit."""
+    """Whether a finding's evidence has two words, of which either is enough to match a baseline entry."""
 
 
-USUAL = Policy()
+_DEFAULT_POLICY = Policy()
 
 
 class Rule(Struct, Generic[S], frozen=True):
     id: str
     severity: Severity
     check: Callable[[S], Iterable[Finding]]
-    policy: Policy = USUAL
+    policy: Policy = _DEFAULT_POLICY
     doc: str = ""
 
     @property
     def gate(self) -> str:
+        """Return the rule's group, which is the part of its id before the slash."""
         return self.id.partition("/")[0]
 
 
 class Rules(Generic[S]):
-    """Rules that share a subject. Use `rule` as a decorator to add one."""
+    """A collection of rules whose checks all take the same kind of subject."""
 
     def __init__(self) -> None:
         self._rules: list[Rule[S]] = []
@@ -117,22 +122,24 @@ class Rules(Generic[S]):
         return iter(self._rules)
 
     def rule(
-        self, id: str, severity: Severity = "error", policy: Policy = USUAL
+        self, id: str, severity: Severity = "error", policy: Policy = _DEFAULT_POLICY
     ) -> Callable[[Check[S]], Rule[S]]:
-        def add(check: Check[S]) -> Rule[S]:
+        """Return a decorator that adds a check as a rule, with its docstring as the documentation."""
+
+        def register_check(check: Check[S]) -> Rule[S]:
             self._rules.append(Rule(id, severity, check, policy, check.__doc__ or ""))
             return self._rules[-1]
 
-        return add
+        return register_check
 
     def extend(self, rule: Rule[Any]) -> Callable[[Check[S]], Rule[S]]:
-        """Gives a rule that is declared for another subject a second check, of this one."""
+        """Return a decorator that adds a check of this subject to a rule that is declared elsewhere."""
 
-        def add(check: Check[S]) -> Rule[S]:
+        def register_check(check: Check[S]) -> Rule[S]:
             self._rules.append(Rule(rule.id, rule.severity, check, rule.policy, rule.doc))
             return self._rules[-1]
 
-        return add
+        return register_check
 
 
 class FileRules(Rules[S]):

@@ -1,4 +1,4 @@
-"""A finding as users and programs get it."""
+"""This module turns findings into violations, the form in which users and programs get them."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -9,7 +9,7 @@ from msgspec import Struct
 from agent_notes.base.wording import Style, encodable, printable, unstyled
 from agent_notes.lint.rules import Finding
 
-_LONG_LIST = 10
+_MAX_WITHOUT_COUNTS = 10
 
 
 class Violation(Struct, frozen=True):
@@ -45,6 +45,7 @@ def violations(findings: Iterable[Finding]) -> list[Violation]:
 
 
 def as_line(violation: Violation, style: Style = unstyled) -> str:
+    """Format a violation as `path:line:column: rule message`, with the rule coloured by `style`."""
     is_error = violation.severity == "error"
     place = f"{printable(violation.path)}:{violation.line}:{violation.column}"
     rule = style(violation.rule, "red" if is_error else "yellow")
@@ -52,6 +53,8 @@ def as_line(violation: Violation, style: Style = unstyled) -> str:
 
 
 def by_rule(found: Sequence[Violation]) -> list[str]:
-    """A count for each rule, if the list is too long to take in at a glance."""
+    """Return a line with the count of each rule, the commonest first, or no lines for a short list."""
+    if len(found) <= _MAX_WITHOUT_COUNTS:
+        return []
     counts = sorted(Counter(violation.rule for violation in found).items(), key=lambda row: (-row[1], row[0]))
-    return [f"{number:>7,}  {rule}" for rule, number in counts] if len(found) > _LONG_LIST else []
+    return [f"{number:>7,}  {rule}" for rule, number in counts]
