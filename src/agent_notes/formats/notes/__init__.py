@@ -1,1 +1,1 @@
-"""Agent Notes: their tree, their format, their archive, and the moves between lifecycles."""
+"""This package holds the Agent Notes format: its tree, its rules, its archive and its lifecycles."""

@@ -1,4 +1,4 @@
-"""The record of each time that a sealed file was changed on purpose."""
+"""This module keeps the list of amendments: the times that a sealed file was changed on purpose."""
 
 import json
 
@@ -14,7 +14,7 @@ from agent_notes.markdown.text import encode_like, text_of
 
 class Amendment(Struct, frozen=True):
     file: str
-    """From the archive folder."""
+    """The sealed file's path, from the archive folder."""
     old: str = field(name="from")
     new: str = field(name="to")
     date: str
@@ -22,17 +22,15 @@ class Amendment(Struct, frozen=True):
 
 
 def path(dialect: Dialect) -> str:
-    # Beside the archive, not in it, so that other tools see no unsealed file there.
+    """Return the list's path. It is outside the archive, so that other tools see no unsealed file there."""
     return f"{dialect.folder}/an-archive-amendments.json"
 
 
 def parse(dialect: Dialect, data: bytes | None) -> list[Amendment]:
+    if data is None:
+        return []
     try:
-        return (
-            []
-            if data is None
-            else msgspec.convert(load_json(path(dialect), text_of(path(dialect), data)), list[Amendment])
-        )
+        return msgspec.convert(load_json(path(dialect), text_of(path(dialect), data)), list[Amendment])
     except (msgspec.ValidationError, UnicodeDecodeError) as error:
         raise BadFile(path(dialect), f"is not a list of amendments ({error}); restore it from git") from None
 
@@ -45,17 +43,18 @@ def read(snapshot: Snapshot) -> list[Amendment]:
 
 
 def adding(snapshot: Snapshot, amendment: Amendment) -> bytes:
+    """Return the bytes of the project's list with `amendment` appended."""
     return written([*read(snapshot), amendment], snapshot.data(path(snapshot.dialect)) or b"")
 
 
 def written(amendments: list[Amendment], model: bytes) -> bytes:
-    return encode_like(
-        json.dumps(msgspec.to_builtins(amendments), indent=2, ensure_ascii=False) + "\n", model
-    )
+    """Return the amendments as JSON, with the line endings and BOM of the file `model`."""
+    text = json.dumps(msgspec.to_builtins(amendments), indent=2, ensure_ascii=False)
+    return encode_like(f"{text}\n", model)
 
 
 def lead(amendments: list[Amendment], file: str, old: str, new: str) -> bool:
-    """Whether the amendments, each with a reason, take the seal of `file` from `old` to `new`."""
+    """Return whether a chain of amendments, each with a reason, takes `file`'s seal from `old` to `new`."""
     reached = {old}
     for amendment in amendments:
         if amendment.file == file and amendment.old in reached and amendment.reason.strip():

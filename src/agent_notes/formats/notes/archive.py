@@ -1,4 +1,4 @@
-"""The `archive` gate: sealed files never change, and seals are only ever added."""
+"""The `archive` gate checks that sealed files never change, and that seals are only ever added."""
 
 from collections.abc import Iterator
 
@@ -17,11 +17,11 @@ from agent_notes.markdown.text import Span
 
 RULES = Rules[Project]()
 
-_SEAL = Policy(excusable=False, obeys_exclude=False, obeys_gitignore=False)
+_SEAL_POLICY = Policy(excusable=False, obeys_exclude=False, obeys_gitignore=False)
 
 
 def needs_seal(snapshot: Snapshot, path: str) -> bool:
-    """Some kits seal only Markdown, or only a note's main file."""
+    """Return whether an archived file must be sealed. Some manifests seal only Markdown or main files."""
     dialect, manifests = snapshot.dialect, seals.seals(snapshot).manifests
     if seals.is_bookkeeping(dialect, path) or places.is_ignored(snapshot, path):
         return False
@@ -39,7 +39,7 @@ def unsealed_files(snapshot: Snapshot) -> list[str]:
     return [path for path in files if path not in sealed and needs_seal(snapshot, path)]
 
 
-@RULES.rule("archive/changed", policy=_SEAL)
+@RULES.rule("archive/changed", policy=_SEAL_POLICY)
 def changed(project: Project) -> Iterator[Finding]:
     """A sealed file no longer matches its hash in the manifest.
 
@@ -48,13 +48,11 @@ def changed(project: Project) -> Iterator[Finding]:
 
         an seal --amend FILE --reason "Removed a token"
     """
-    for path, sealed in seals.seals(project.snapshot).digests.items():
-        if (
-            project.snapshot.file(path) is TOO_LARGE
-            and seals.digest_of_file(project.snapshot, path) == sealed
-        ):
+    snapshot = project.snapshot
+    for path, sealed in seals.seals(snapshot).digests.items():
+        if snapshot.file(path) is TOO_LARGE and seals.digest_of_file(snapshot, path) == sealed:
             continue
-        data = project.snapshot.data_of_any_size(path)
+        data = snapshot.data_of_any_size(path)
         if isinstance(data, bytes) and not seals.matches(data, sealed):
             otherwise = unless_in_editor(f", or record the edit with {command('seal --amend')}")
             message = f"this sealed file was edited; restore it from git{otherwise}"
@@ -63,7 +61,7 @@ def changed(project: Project) -> Iterator[Finding]:
             yield Finding(START, f"this sealed file {data.cause}", path=path)
 
 
-@RULES.rule("archive/missing", policy=_SEAL)
+@RULES.rule("archive/missing", policy=_SEAL_POLICY)
 def missing(project: Project) -> Iterator[Finding]:
     """A sealed file was deleted or moved.
 
@@ -78,7 +76,7 @@ def missing(project: Project) -> Iterator[Finding]:
             yield Finding(START, "git ignores this sealed file, so other checkouts lack it", path=path)
 
 
-@RULES.rule("archive/unsealed", policy=_SEAL)
+@RULES.rule("archive/unsealed", policy=_SEAL_POLICY)
 def unsealed(project: Project) -> Iterator[Finding]:
     """A file in the archive has no entry in the manifest.
 
@@ -104,7 +102,7 @@ def archived_path(project: Project) -> Iterator[Finding]:
     return (finding for _, finding in tree.misplaced(project.snapshot, archived=True))
 
 
-@RULES.rule("archive/manifest", policy=_SEAL)
+@RULES.rule("archive/manifest", policy=_SEAL_POLICY)
 def manifest(project: Project) -> Iterator[Finding]:
     """The archive's manifest, or its list of amendments, cannot be read.
 
@@ -112,10 +110,11 @@ def manifest(project: Project) -> Iterator[Finding]:
 
         an seal
     """
-    return _unreadable(project.snapshot, conflicted=False)
+    return _report_unreadable_manifests(project.snapshot, conflicted=False)
 
 
-def _unreadable(snapshot: Snapshot, *, conflicted: bool) -> Iterator[Finding]:
+def _report_unreadable_manifests(snapshot: Snapshot, *, conflicted: bool) -> Iterator[Finding]:
+    """Report the manifests and amendments that a conflict breaks or, unless `conflicted`, another fault."""
     errors = list(seals.seals(snapshot).broken)
     try:
         amendments.read(snapshot)
@@ -128,13 +127,14 @@ def _unreadable(snapshot: Snapshot, *, conflicted: bool) -> Iterator[Finding]:
 
 @RULES.extend(conflicts.RULE)
 def conflicted(project: Project) -> Iterator[Finding]:
+    """Yield a finding for each merge conflict in the archive, its manifests or its amendments."""
     snapshot = project.snapshot
-    yield from _unreadable(snapshot, conflicted=True)
+    yield from _report_unreadable_manifests(snapshot, conflicted=True)
     files = snapshot.layout.files(snapshot.dialect.archive)
     yield from conflicts.among(snapshot, set(files).difference(seals.manifest_paths(snapshot.dialect)))
 
 
-@RULES.rule("archive/append-only", policy=_SEAL)
+@RULES.rule("archive/append-only", policy=_SEAL_POLICY)
 def append_only(project: Project) -> Iterator[Finding]:
     """A seal has been changed or removed since the base commit.
 
@@ -144,27 +144,23 @@ def append_only(project: Project) -> Iterator[Finding]:
         an verify --base origin/release
     """
     snapshot, dialect = project.snapshot, project.snapshot.dialect
-    now, judged = seals.seals(snapshot), set[str]()
+    current, judged = seals.seals(snapshot), set[str]()
     earlier: list[amendments.Amendment] = []
-    commits = past.commits(snapshot, project.base)
+    commits, amendments_path = past.commits(snapshot, project.base), amendments.path(dialect)
     for commit in commits:
-        before = past.files(
-            snapshot, project.base, commit, *seals.manifest_paths(dialect), amendments.path(dialect)
-        )
+        before = past.files(snapshot, project.base, commit, *seals.manifest_paths(dialect), amendments_path)
         try:
-            old_amendments = amendments.parse(dialect, before.pop(amendments.path(dialect), None))
+            old_amendments = amendments.parse(dialect, before.pop(amendments_path, None))
             recorded = amendments.read(snapshot)
             manifests = [seals.parse(dialect, path, data) for path, data in before.items()]
         except BadFile:
-            continue  # Broken now, it has its own finding. Broken at the base, this change is the repair.
+            continue  # A broken file has its own finding. If it was broken at the base, this is the repair.
         was_broken_already = logs.first_lost(earlier, old_amendments) or logs.first_lost(earlier, recorded)
         if logs.first_lost(old_amendments, recorded) and not was_broken_already:
             message = f"an amendment was changed or removed since {commit.name}"
-            yield Finding(
-                START, f"{message}; restore it, since they are only added", path=amendments.path(dialect)
-            )
+            yield Finding(START, f"{message}; restore it, since they are only added", path=amendments_path)
         earlier = old_amendments
-        if now.broken:
+        if current.broken:
             continue
         for old in manifests:
             for path, digest in old.digests.items():
@@ -172,14 +168,13 @@ def append_only(project: Project) -> Iterator[Finding]:
                 is_taken_back = commit is not commits[0] and not snapshot.layout.entry(path)
                 if path in judged or is_taken_back:
                     continue
-                if path not in now.digests:
+                name = path.removeprefix(f"{dialect.archive}/")
+                if path not in current.digests:
                     message = (
                         f"the seal of this file was removed since {commit.name}; restore it in `{old.path}`"
                     )
                     yield Finding(START, message, path=path)
-                elif not amendments.lead(
-                    recorded, path.removeprefix(f"{dialect.archive}/"), digest, now.digests[path]
-                ):
+                elif not amendments.lead(recorded, name, digest, current.digests[path]):
                     message = (
                         f"the seal of this file was changed since {commit.name}; "
                         "restore the file and its seal"

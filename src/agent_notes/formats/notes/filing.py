@@ -1,4 +1,4 @@
-"""Starting, moving and deleting notes and other files."""
+"""This module names new notes, and plans how notes and other files are moved and deleted."""
 
 import datetime
 import re
@@ -39,6 +39,7 @@ def new_path(
     slug: str | None,
     today: datetime.date,
 ) -> str:
+    """Return the path for a new note, named by `slug` or else by its title. Refuse a name that is taken."""
     if not escaping.one_line(title):
         raise CannotRun("give the note a title")
     topic = (escaping.slug(title) or "note") if slug is None else slug
@@ -50,13 +51,14 @@ def new_path(
     for path in places.candidates(snapshot):
         if paths.name(path).casefold() == paths.name(new).casefold():
             raise Refused(
-                f"{path} already has this name{_its_reason(snapshot, path)}; "
+                f"{path} already has this name{_rejection_clause(snapshot, path)}; "
                 "choose another title, or give a slug"
             )
     return new
 
 
 def path_for(dialect: Dialect, note_class: str, lifecycle: Lifecycle, topic: str, day: datetime.date) -> str:
+    """Return the path of a note with this class, lifecycle, topic and date. Raise for a wrong class."""
     if dialect.classes and not note_class:
         raise CannotRun(f"give the note a class: {one_of(dialect.classes)}")
     if note_class and note_class not in dialect.classes:
@@ -66,19 +68,22 @@ def path_for(dialect: Dialect, note_class: str, lifecycle: Lifecycle, topic: str
     return "/".join(filter(None, (dialect.folder_of(lifecycle), note_class, name)))
 
 
-def _its_reason(snapshot: Snapshot, path: str) -> str:
+def _rejection_clause(snapshot: Snapshot, path: str) -> str:
+    """Return a clause for a message that says why the note was rejected, or "" if it was not."""
     note = notes.read(snapshot, path)
     return f", and was rejected: “{note.reason}”" if note and note.reason else ""
 
 
 def move(snapshot: Snapshot, old: str, new: str, *, names_folder: bool = False) -> Change:
-    """Move a file with its companions, or a folder with all that it holds."""
+    """Plan to move a file with its companions, or a folder with all that it holds, and repair links.
+
+    A file goes into `new` if that is a folder already, or if `names_folder` says that it is meant as one.
+    """
     draft, layout = Draft(snapshot), snapshot.layout
     # On a disk that ignores case, `DOCS` is the folder `docs`, and links must spell it so.
     old, into = layout.as_listed(old), layout.as_listed(new)
-    new = (
-        into if snapshot.is_folder(into) and into != old else paths.join(paths.parent(into), paths.name(new))
-    )
+    is_other_folder = snapshot.is_folder(into) and into != old
+    new = into if is_other_folder else paths.join(paths.parent(into), paths.name(new))
     if snapshot.layout.entry(old) is EntryKind.FOLDER:
         draft.move_folder(old, new)
     else:
@@ -94,16 +99,16 @@ def move(snapshot: Snapshot, old: str, new: str, *, names_folder: bool = False) 
         if is_new_note or source not in scope.page_set(snapshot):
             draft.imported.add(destination)
     known = places.notes(draft.snapshot)
-    if left := [path for path in places.records(snapshot) if moves.get(path, path) not in known]:
+    if lost := [path for path in places.records(snapshot) if moves.get(path, path) not in known]:
         draft.advice.append(
-            f"This takes {count(len(left), 'decision record')} to where none is read. Name the new folder in "
+            f"This takes {count(len(lost), 'decision record')} to where none is read. Name the new folder in "
             f"`records.folders` of {settings.PATH}, or use {command('import')} in place of a move."
         )
     return draft.finish(f"Move {old} to {new}", new)
 
 
 def renamed(snapshot: Snapshot, note: str, name: str) -> str:
-    """The note's path under another name, which keeps its date unless it has one."""
+    """Return the path of `note` once renamed to `name`. It keeps its date, unless `name` has one."""
     place = places.filed(snapshot).get(note)
     date = place and place.date
     prefix = f"{date}-" if date and not re.match(r"\d{4}-\d\d-\d\d-", name) else ""
@@ -111,6 +116,7 @@ def renamed(snapshot: Snapshot, note: str, name: str) -> str:
 
 
 def reclassify(snapshot: Snapshot, place: Place, note_class: str) -> Change:
+    """Plan to move a note to the folder of another class, within its lifecycle."""
     dialect = snapshot.dialect
     if note_class not in dialect.classes:
         advice = suggest(note_class, dialect.classes) if dialect.classes else "this project has none"
@@ -122,8 +128,8 @@ def reclassify(snapshot: Snapshot, place: Place, note_class: str) -> Change:
 
 
 def follow(snapshot: Snapshot, renames: Mapping[str, str]) -> Change:
-    """Like `move`, for renames that cannot be refused. A main file takes its companions along."""
-    draft, moves = Draft(snapshot), dict(renames)
+    """Plan the user's own renames, from old paths to new, with their companions and link repair."""
+    draft, moves = Draft(snapshot), dict(renames)  # Unlike those of `move`, these cannot be refused.
     draft.moved_by_user.update(renames)
     for old, new in renames.items():
         if snapshot.layout.entry(old) is EntryKind.FOLDER:
@@ -137,6 +143,7 @@ def follow(snapshot: Snapshot, renames: Mapping[str, str]) -> Change:
 
 
 def with_companions(snapshot: Snapshot, old: str, new: str) -> dict[str, str]:
+    """Return the new path, by old path, of a file that moves and of each of its companions."""
     main = companions.main_file(snapshot, old)
     stem = main.removesuffix(".md")
     suffix = old.removeprefix(stem)
@@ -149,7 +156,7 @@ def with_companions(snapshot: Snapshot, old: str, new: str) -> dict[str, str]:
 
 
 def _check_filing(before: Snapshot, after: Snapshot, old: str, new: str) -> None:
-    """A move may not do a transition's job, nor put a note where no note belongs."""
+    """Refuse a move that would do a lifecycle transition's job, or put a note where none belongs."""
     dialect = before.dialect
     if paths.within(new, dialect.archive) and not paths.within(old, dialect.archive):
         raise Refused(
@@ -165,38 +172,41 @@ def _check_filing(before: Snapshot, after: Snapshot, old: str, new: str) -> None
     if fault := place.fault(dialect):
         raise Refused(f"{new} is no place for a note: {tree.explain(dialect, fault, place)}")
     source, note = places.filed(before).get(old), notes.read(after, new)
-    says_so = note and note.status and note.status.lifecycle is place.lifecycle
-    if source and place.lifecycle and source.lifecycle is not place.lifecycle and not says_so:
-        is_step = place.lifecycle is not Lifecycle.PROPOSED or source.lifecycle is Lifecycle.REJECTED
-        advice = f"use {command(_COMMANDS[place.lifecycle])}" if is_step else "change its status first"
+    status_agrees = note and note.status and note.status.lifecycle is place.lifecycle
+    if source and place.lifecycle and source.lifecycle is not place.lifecycle and not status_agrees:
+        has_command = place.lifecycle is not Lifecycle.PROPOSED or source.lifecycle is Lifecycle.REJECTED
+        advice = f"use {command(_COMMANDS[place.lifecycle])}" if has_command else "change its status first"
         raise Refused(f"a move does not change a note from {source.lifecycle} to {place.lifecycle}; {advice}")
 
 
 def delete(snapshot: Snapshot, place: Place) -> Change:
-    """Remove a note and its companions. Sealed files cannot be mended, so their links do not count."""
+    """Plan to delete a note and its companions. Refuse while an unsealed file links to the note."""
     draft, family = Draft(snapshot), companions.family(snapshot, place.path)
     for path in family:
         draft.delete(path)
 
-    def counts(path: str) -> bool:
+    def is_mendable(path: str) -> bool:
+        """Return whether the file is neither deleted too nor sealed, so that its links can be mended."""
         return path not in family and not seals.is_sealed(snapshot, path)
 
-    users = [
+    references = [
         (document.path, link.span.line)
         for document, link in targets.links_to(snapshot, set(family))
-        if counts(document.path)
+        if is_mendable(document.path)
     ]
     for path, data in targets.mentioning(snapshot, {paths.name(place.path)}):
-        for citation in citations.of_notes(snapshot.dialect, data, path) if counts(path) else ():
+        if not is_mendable(path):
+            continue
+        for citation in citations.of_notes(snapshot.dialect, data, path):
             if citation.path in family and not citation.is_foreign and path in refs.cited_from(snapshot):
-                users.append((path, citation.span.line))
+                references.append((path, citation.span.line))
             elif citation.path in family and path != baseline.PATH:
                 message = f"`{citation.path}` was deleted; remove or replace this citation"
                 draft.review.append(leftovers.to_review(path, citation.span, message))
-    if users := sorted(set(users)):
-        listed = listing([f"{path}:{line + 1}" for path, line in users])
+    if references := sorted(set(references)):
+        listed = listing([f"{path}:{line + 1}" for path, line in references])
         raise Refused(
-            f"{place.path} is linked from {count(len(users), 'place')}; remove those links first, "
+            f"{place.path} is linked from {count(len(references), 'place')}; remove those links first, "
             f"or redirect them with {option('--into')}:{listed}"
         )
     prefix = snapshot.checkout.prefix

@@ -1,4 +1,4 @@
-"""Where a note has fenced blocks with the info string `guard`. What they mean is the `guards` room's job."""
+"""This module finds a note's fenced blocks with the info string `guard`. The `guards` package reads them."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -20,14 +20,14 @@ _INFO = re.compile(rb"(?:``|~~)[ \t]*guard", re.IGNORECASE)
 
 class Block(NamedTuple):
     info: Span
-    """Of the word `guard`."""
+    """The span of the word `guard`."""
     end: int
     """The line after the closing fence."""
     toml: str
 
 
 def may_hold(data: bytes) -> bool:
-    """Return whether a note needs a closer look. Every note is asked, so the first tests are the fastest."""
+    """Return whether a file may hold a guard block. Every note is tested, so the fastest tests go first."""
     return (b"guard" in data or b"Guard" in data or b"GUARD" in data) and bool(_INFO.search(data))
 
 
@@ -55,20 +55,22 @@ def near_misses(document: Document) -> Iterator[Span]:
 
 
 def as_plain_code(document: Document) -> list[Edit]:
-    """Return the edits after which the blocks guard nothing."""
+    """Return the edits that turn each guard block into a `toml` block, which guards nothing."""
     return [Edit(block.info, "toml") for block in blocks(document)]
 
 
 def moved_glob(key: str, glob: str, moves: Mapping[str, str]) -> str:
-    """Return a value of a block's key once code has moved.
+    """Return the value `glob` of a guard's `key` as it must read after `moves`, from old paths to new.
 
-    To move a forbidden path away mends a breach, so that follows only a folder above it.
+    Moving a forbidden path away mends a breach, so `forbid-path` follows only the move of a folder above it.
     """
     follows = key in ("in", "except")
     if key == "forbid-path":
         forbidden = _FROM_THE_FIRST_WILDCARD.sub("", glob).removesuffix("/")
         follows = bool(paths.moved(paths.parent(forbidden), moves))
-    return (follows and paths.moved(glob, moves)) or glob
+    if not follows:
+        return glob
+    return paths.moved(glob, moves) or glob
 
 
 def lines(document: Document) -> set[int]:
@@ -76,10 +78,11 @@ def lines(document: Document) -> set[int]:
 
 
 def other_lines(document: Document, start: int, end: int) -> list[str]:
-    """Return a range of lines less its guards, which are nothing to quote."""
+    """Return the lines from `start` up to `end` without guard blocks, which are not prose to quote."""
     skipped = lines(document)
     return [line for number, line in enumerate(document.lines[start:end], start) if number not in skipped]
 
 
 def prose_under(document: Document, heading: Heading) -> list[str]:
+    """Return the lines of a heading's section, without guard blocks."""
     return other_lines(document, heading.end_line, document.section_end(heading))

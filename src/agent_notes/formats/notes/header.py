@@ -1,4 +1,4 @@
-"""The `format` gate's rules for a note's first lines."""
+"""This module holds the `format` gate's rules for a note's first lines."""
 
 import re
 import unicodedata
@@ -17,7 +17,7 @@ from agent_notes.markdown.text import Edit, Span
 
 RULES = FileRules(active)
 
-_MOST_STRAY_WORDS = 3
+_MAX_DROPPED_WORDS = 3
 
 
 @RULES.rule("format/title")
@@ -35,41 +35,35 @@ def title(note: Note) -> Iterator[Finding]:
         return
     if note.dialect.status_in_front_matter and note.field("title"):
         return
-    fix = None
-    heading = next((heading for heading in document.facts.headings[:1] if heading.level == 1), None)
+    fix, heading = None, note.title_heading
     if heading and not "".join(document.lines[note.title_line : heading.line]).strip():
         prefix = "".join(re.escape(c) + r"\s*" for c in note.dialect.title_prefix.rstrip(" :：") if c != " ")
-        spelled = re.match(rf"{prefix}[:：—–-]\s*" if prefix else "", heading.title, re.IGNORECASE)
-        if words := " ".join(heading.title[spelled.end() if spelled else 0 :].split("\n")):
+        written = re.match(rf"{prefix}[:：—–-]\s*" if prefix else "", heading.title, re.IGNORECASE)
+        if words := " ".join(heading.title[written.end() if written else 0 :].split("\n")):
             old = Span(note.title_line, 0, *document.line_span(heading.end_line - 1).end)
             # Adding the prefix changes the title's fragment, which other pages may link to.
-            fix = Fix(
-                f"Write `{shortened(start + words)}`",
-                (Edit(old, start + words),),
-                bool(spelled),
-                replaces=spelled[0] if spelled else "",
-            )
+            label, edit = f"Write `{shortened(start + words)}`", Edit(old, start + words)
+            fix = Fix.safe(label, edit, replaces=written[0]) if written else Fix.needs_review(label, edit)
     elif not heading and note.title_line >= document.facts.body_line:
         fix = lost_headings.retitling(note)
-    message = f"the first line must be `{start}<title>`{_about_spaces(line, start)}"
+    message = f"the first line must be `{start}<title>`{_explain_invisible_difference(line, start)}"
     yield Finding(document.line_span(note.title_line), message, fix, evidence=logs.words([line]) or "missing")
 
 
-def _about_spaces(line: str, start: str) -> str:
-    """Return the end of a message about a title that looks right, and differs only in what cannot be seen."""
-    if not _visible(line).startswith(_visible(start)) or _visible(line) == _visible(start):
+def _explain_invisible_difference(line: str, start: str) -> str:
+    """Return a clause for a message if `line` only looks as if it began with `start`, or else ""."""
+    visible_line, visible_start = _visible_characters(line), _visible_characters(start)
+    if not visible_line.startswith(visible_start) or visible_line == visible_start:
         return ""
     for character in line[: len(start) + 1]:
-        if character != " " and not _visible(character):
+        if character != " " and not _visible_characters(character):
             name = unicodedata.name(character, "tab" if character == "\t" else "control character").lower()
             return f"; this one has U+{ord(character):04X} ({name}) where only plain spaces may stand"
     return ", with its spaces just so"
 
 
-def _visible(text: str) -> str:
-    return "".join(
-        character for character in text if unicodedata.category(character) not in ("Zs", "Cc", "Cf")
-    )
+def _visible_characters(text: str) -> str:
+    return "".join(char for char in text if unicodedata.category(char) not in ("Zs", "Cc", "Cf"))
 
 
 @RULES.rule("format/header-spacing")
@@ -86,28 +80,24 @@ def header_spacing(note: Note) -> Iterator[Finding]:
         ## Problem
     """
     document, dialect, status = note.document, note.dialect, note.status_line
-    heading = next((heading for heading in document.facts.headings[:1] if heading.level == 1), None)
+    heading = note.title_heading
     if status is None or not heading or heading.end_line > status:
         return
     lines, gap = document.head, range(heading.end_line, status)
     between = [n for n in gap if lines[n].strip()]
     if stray := [n for n in between if not dialect.is_header_line(lines[n])]:
-        moved = (Edit(Span.at(heading.end_line), f"\n{lines[status]}\n"), Edit(_with_blank(note, status), ""))
+        start = status if document.lines[status - 1].strip() else status - 1  # A blank line above goes too.
+        insertion = Edit(Span.at(heading.end_line), f"\n{lines[status]}\n")
         message = "only a blank line may stand between the title and the status; move this below the status"
-        fix = Fix.needs_review("Move the status up", *moved)
-        yield Finding(
-            document.line_span(stray[0]),
-            message,
-            fix,
-            evidence=" ".join(logs.words([lines[n]]) for n in stray),
-        )
+        fix = Fix.needs_review("Move the status up", insertion, Edit(Span.lines(start, status + 1), ""))
+        evidence = " ".join(logs.words([lines[n]]) for n in stray)
+        yield Finding(document.line_span(stray[0]), message, fix, evidence=evidence)
         return
     first = between[0] if between else status
     if lines[heading.end_line : first] != [""]:
         fix = Fix.safe("Leave one blank line", Edit(Span.lines(heading.end_line, first), "\n"))
-        yield Finding(
-            document.line_span(heading.end_line), "one blank line must follow the title", fix, "title"
-        )
+        message = "one blank line must follow the title"
+        yield Finding(document.line_span(heading.end_line), message, fix, key="title")
     following = (
         lines[status + 1] if status + 1 < len(lines) else next(iter(document.lines[status + 1 :]), None)
     )
@@ -120,21 +110,14 @@ def header_spacing(note: Note) -> Iterator[Finding]:
         yield Finding(document.line_span(status + 1), "a blank line must follow the status", fix, "status")
 
 
-def _with_blank(note: Note, line: int) -> Span:
-    blank_before = not note.document.lines[line - 1].strip()
-    return Span.lines(line - blank_before, line + 1)
-
-
-def is_well_formed(note: Note, line: str) -> bool:
+def _is_valid_status_line(note: Note, line: str) -> bool:
+    """Return whether the note's status line, `line`, is exactly as its folder and the dialect require."""
     dialect = note.dialect
     if note.has_status_in_front_matter:
-        said = note.status
-        agrees = (
-            said
-            and said.lifecycle is note.lifecycle
-            and (not said.rest or said.lifecycle is Lifecycle.REJECTED)
-        )
-        return bool(agrees and dialect.allows_front_matter)
+        stated = note.status
+        if not stated or stated.lifecycle is not note.lifecycle:
+            return False
+        return dialect.allows_front_matter and (not stated.rest or stated.lifecycle is Lifecycle.REJECTED)
     starts = [dialect.status_label + word for word in dialect.statuses[note.lifecycle]]
     if note.lifecycle is not Lifecycle.REJECTED:
         return line in starts
@@ -155,63 +138,63 @@ def status(note: Note) -> Iterator[Finding]:
         Status: rejected — the index would go stale
     """
     document = note.document
-    if note.status_line is not None and is_well_formed(note, document.head[note.status_line]):
+    if note.status_line is not None and _is_valid_status_line(note, document.head[note.status_line]):
         return
-    said = "missing" if note.status_line is None else document.head[note.status_line]
-    yield structs.replace(_wrong_status(note), evidence=logs.words([said]))
+    line = "missing" if note.status_line is None else document.head[note.status_line]
+    yield structs.replace(_report_wrong_status(note), evidence=logs.words([line]))
 
 
-def _wrong_status(note: Note) -> Finding:
+def _report_wrong_status(note: Note) -> Finding:
+    """Return the finding, with its fixes, for a note whose status is missing or wrong."""
     from agent_notes.formats.notes.status import restated  # It takes 3 ms to import, which a clean run saves.
 
     document, dialect = note.document, note.dialect
     expected = dialect.status_line(note.lifecycle, "<reason>")
     edits = restated(note, note.lifecycle).edits
     if note.has_status_in_front_matter or (note.status_line is None and dialect.status_in_front_matter):
-        return _in_front_matter(note, edits)
+        return _report_front_matter_status(note, edits)
     if note.status_line is None:
         below_title = min(note.title_line + 1, len(document.lines) - 1)
         fix = Fix.needs_review(f"Add `{expected}`", *edits)
-        return Finding(
-            document.line_span(below_title), f"the status is missing; put `{expected}` on line 3", fix
-        )
-    span, said = document.line_span(note.status_line), note.status
+        message = f"the status is missing; put `{expected}` on line 3"
+        return Finding(document.line_span(below_title), message, fix)
+    span, stated = document.line_span(note.status_line), note.status
     fix = Fix.needs_review(f"Write `{expected}`", *edits)
     message = f"the status must be `{expected}`"
-    if said and said.lifecycle is not note.lifecycle:
-        message = (
-            f"the status says {said.word}, but the note is in `{note.place.folders[0]}/`; {_finish(note)}"
-        )
-    elif said and bool(said.rest) is (note.lifecycle is Lifecycle.REJECTED):
-        mended = dialect.status_line(note.lifecycle, said.rest, said.word)
+    if stated and stated.lifecycle is not note.lifecycle:
+        message = _describe_folder_mismatch(note)
+    elif stated and bool(stated.rest) is (note.lifecycle is Lifecycle.REJECTED):
+        mended = dialect.status_line(note.lifecycle, stated.rest, stated.word)
         label = dialect.loose_status_label.match(document.head[note.status_line])
         fix = Fix.safe(f"Write `{shortened(mended)}`", Edit(span, mended), replaces=label[0] if label else "")
         if document.head[note.status_line].split() == mended.split():
             message += ", with single plain spaces and none at the end"
-    elif said and said.rest:
-        message += f", with nothing after it; move `{shortened(said.rest)}` into the body"
+    elif stated and stated.rest:
+        message += f", with nothing after it; move `{shortened(stated.rest)}` into the body"
         fix = Fix.needs_review("Move the remark below the status", *edits)
-        dropping = Fix.needs_review(
-            f"Write `{expected}`", Edit(span, dialect.status_line(note.lifecycle, word=said.word))
-        )
-        return _either(span, message, said.rest, keeping=fix, dropping=dropping)
-    elif not said and note.lifecycle is not Lifecycle.REJECTED and len(edits) > 1:
+        bare_status = dialect.status_line(note.lifecycle, word=stated.word)
+        dropping = Fix.needs_review(f"Write `{expected}`", Edit(span, bare_status))
+        return _offer_both_fixes(span, message, stated.rest, keeping=fix, dropping=dropping)
+    elif not stated and note.lifecycle is not Lifecycle.REJECTED and len(edits) > 1:
         keeping = Fix.needs_review(f"Write `{expected}`, and keep these words below it", *edits)
-        dropping = Fix.needs_review(
-            f"Write `{expected}`", *(edit for edit in edits if not edit.text.startswith("\n"))
-        )
-        return _either(span, message, note.status_text, keeping=keeping, dropping=dropping)
+        status_edits = (edit for edit in edits if not edit.text.startswith("\n"))
+        dropping = Fix.needs_review(f"Write `{expected}`", *status_edits)
+        return _offer_both_fixes(span, message, note.status_text, keeping=keeping, dropping=dropping)
     return Finding(span, message, fix)
 
 
-def _either(span: Span, message: str, remark: str, *, keeping: Fix, dropping: Fix) -> Finding:
-    """A few words, such as `in review`, only qualify the status, and would be a stray paragraph."""
-    first, second = (dropping, keeping) if len(remark.split()) <= _MOST_STRAY_WORDS else (keeping, dropping)
+def _offer_both_fixes(span: Span, message: str, remark: str, *, keeping: Fix, dropping: Fix) -> Finding:
+    """Return a finding with a fix that keeps the remark after a status, and a fix that drops it.
+
+    Dropping comes first for a few words, such as `in review`, which would be a stray paragraph if kept.
+    """
+    first, second = (dropping, keeping) if len(remark.split()) <= _MAX_DROPPED_WORDS else (keeping, dropping)
     return Finding(span, message, first, other_fixes=(second,))
 
 
-def _in_front_matter(note: Note, edits: list[Edit]) -> Finding:
-    span, said = note.document.line_span(note.status_line or 0), note.status
+def _report_front_matter_status(note: Note, edits: list[Edit]) -> Finding:
+    """Return the finding for a wrong or missing status in front matter, with `edits` as its fix."""
+    span, stated = note.document.line_span(note.status_line or 0), note.status
     if not note.dialect.allows_front_matter:
         return Finding(
             span,
@@ -219,23 +202,23 @@ def _in_front_matter(note: Note, edits: list[Edit]) -> Finding:
         )
     expected = f"{STATUS_KEY}: {note.dialect.statuses[note.lifecycle][0]}"
     message = f"the front matter must say `{expected}`"
-    if said and said.lifecycle is not note.lifecycle:
-        message = (
-            f"the status says {said.word}, but the note is in `{note.place.folders[0]}/`; {_finish(note)}"
-        )
+    if stated and stated.lifecycle is not note.lifecycle:
+        message = _describe_folder_mismatch(note)
     return Finding(span, message, Fix.needs_review(f"Write `{expected}`", *edits))
 
 
-def _finish(note: Note) -> str:
-    was_proposal = note.status and note.status.lifecycle is Lifecycle.PROPOSED
-    if was_proposal and note.lifecycle is Lifecycle.IMPLEMENTED:
-        return f"finish the move with {command('promote')}"
-    if was_proposal:
-        return f"finish the move with {command('reject')}"
-    return (
-        f"write `{note.dialect.status_line(note.lifecycle, '<reason>')}`, "
-        f"or move the note with {command('move')}"
-    )
+def _describe_folder_mismatch(note: Note) -> str:
+    """Return the message, with advice, for a note whose status names another lifecycle than its folder."""
+    stated = note.status
+    assert stated
+    if stated.lifecycle is not Lifecycle.PROPOSED:
+        expected = note.dialect.status_line(note.lifecycle, "<reason>")
+        advice = f"write `{expected}`, or move the note with {command('move')}"
+    elif note.lifecycle is Lifecycle.IMPLEMENTED:
+        advice = f"finish the move with {command('promote')}"
+    else:
+        advice = f"finish the move with {command('reject')}"
+    return f"the status says {stated.word}, but the note is in `{note.place.folders[0]}/`; {advice}"
 
 
 @RULES.rule("format/second-status")

@@ -1,4 +1,4 @@
-"""Hints, which only an editor shows, and only in open files."""
+"""This module holds the hints, which only an editor shows, and only in open files."""
 
 from collections.abc import Iterator
 
@@ -22,13 +22,13 @@ def retired_note(file: Page) -> Iterator[Finding]:
         See [the index](../../rejected/process/2026-03-01-index.md).
     """
     snapshot, source = file.snapshot, file.document.path
-    own = companions.main_file(snapshot, source)
+    source_main = companions.main_file(snapshot, source)
     for link in file.document.facts.links:
         target = targets.target(source, link)
         place = places.place(snapshot.dialect, target)
-        retired = place and place.lifecycle in (Lifecycle.REJECTED, Lifecycle.ARCHIVED)
-        note = notes.read(snapshot, target) if retired else None
-        if note and note.place.path != own:
+        is_retired = place and place.lifecycle in (Lifecycle.REJECTED, Lifecycle.ARCHIVED)
+        note = notes.read(snapshot, target) if is_retired else None
+        if note and note.place.path != source_main:
             why = f": {shortened(note.reason, 160)}" if note.reason else ""
             yield Finding(link.span, f"this note is {note.lifecycle}{why}")
 
@@ -48,9 +48,9 @@ def reads_as_plan(file: Page) -> Iterator[Finding]:
     main = note and notes.read(file.snapshot, note.place.path)
     if not note or not main or note.lifecycle is not Lifecycle.IMPLEMENTED:
         return
-    folded = any(
+    has_plan_heading = any(
         heading.level == 3 and main.dialect.banned_as(heading.title)
         for heading in main.document.facts.headings
     )
-    if folded and promotion.mirrors(main.document, note.document):
+    if has_plan_heading and promotion.mirrors(main.document, note.document):
         yield from promotion.plan_passages(main, note)

@@ -1,4 +1,4 @@
-"""The language of one edition of a note, and the few sentences that `an` writes into notes."""
+"""This module gives the dialect of a translation, and the few sentences that `an` writes into notes."""
 
 import tomllib
 from functools import cache
@@ -16,16 +16,17 @@ def dialect_of(edition: Note) -> Dialect:
 
 
 def dialect_for(snapshot: Snapshot, tag: str | None) -> Dialect:
-    """How the sections are headed in the translation with that tag. Any unknown language gets English."""
+    """Return the dialect for a language tag, or the project's for None. An unknown one gets English."""
     if tag is None or tag.startswith(snapshot.dialect.language):
         return snapshot.dialect
     return presets.of_language(tag) or (snapshot.dialect if snapshot.dialect.language == "en" else Dialect())
 
 
 def phrase(dialect: Dialect, name: str) -> str:
-    return _phrases(dialect.language)[name]
+    """Return the stock sentence called `name`, in the dialect's language."""
+    return _load_phrases(dialect.language)[name]
 
 
 @cache
-def _phrases(language: str) -> dict[str, str]:
+def _load_phrases(language: str) -> dict[str, str]:
     return tomllib.loads(resources.template(f"{language}/phrases.toml"))

@@ -1,4 +1,4 @@
-"""Finds the note that a user means."""
+"""This module finds the note that a user means by a path, a part of a name, a number or a title."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -18,9 +18,10 @@ UNSEALED = (Lifecycle.PROPOSED, Lifecycle.IMPLEMENTED, Lifecycle.REJECTED)
 
 
 def find(snapshot: Snapshot, wanted: str, among: Collection[Lifecycle] = ()) -> Place:
-    """`wanted` is the path of any file of a note, or a part of its name that only one note has.
+    """Return the place of the one note or decision record that `wanted` names, or raise `Refused`.
 
-    Where several have it, those in the lifecycles `among`, which the command can act on, are preferred.
+    `wanted` is the path of any file of a note, a part of its name, its title, or a record's number. Where
+    several match, those in the lifecycles `among`, which the command can act on, are preferred.
     """
     known = places.candidates(snapshot) | places.records(snapshot)
     path = paths.from_root(snapshot.root, wanted)
@@ -35,10 +36,10 @@ def find(snapshot: Snapshot, wanted: str, among: Collection[Lifecycle] = ()) -> 
             file for file in known if paths.name(file).casefold() == part and snapshot.exists(path)
         ]
     else:
-        matches = [path for path in known if part in _name(path)]
-        exact = [path for path in matches if part.removesuffix(".md") == _name(path)[:-3]]
-        matches = exact or _numbered(snapshot, part) or matches
-    matches = matches or _titled(snapshot, wanted)
+        matches = [path for path in known if part in _lookup_name(path)]
+        exact = [path for path in matches if part.removesuffix(".md") == _lookup_name(path)[:-3]]
+        matches = exact or _find_by_number(snapshot, part) or matches
+    matches = matches or _find_by_title(snapshot, wanted)
     fitting = [path for path in matches if known[path].lifecycle in among]
     if len(fitting or matches) == 1:
         return known[(fitting or matches)[0]]
@@ -54,14 +55,14 @@ def find(snapshot: Snapshot, wanted: str, among: Collection[Lifecycle] = ()) -> 
         raise Refused(
             f"{path} is not a note; notes are in {snapshot.dialect.folder}/{places.pattern(snapshot.dialect)}"
         )
-    names = {_topic(paths.name(path)): path for path in known}
-    guess = nearest(_topic(part), names)
+    names = {_strip_date_and_suffix(paths.name(path)): path for path in known}
+    guess = nearest(_strip_date_and_suffix(part), names)
     advice = f"did you mean {names[guess]}?" if guess else f"{command('list')} shows them all"
     raise Refused(f"no note matches `{path or wanted}`; {advice}")
 
 
 def find_filed(snapshot: Snapshot, wanted: str, among: Collection[Lifecycle] = ()) -> Place:
-    """Return the same, for a command that moves a note, and so cannot act on a decision record."""
+    """Return the note that `find` finds, but refuse a decision record, which no command may move."""
     place = find(snapshot, wanted, among)
     if place.is_record:
         raise Refused(why_unmovable(snapshot, place.path))
@@ -69,38 +70,38 @@ def find_filed(snapshot: Snapshot, wanted: str, among: Collection[Lifecycle] = (
 
 
 def find_all(snapshot: Snapshot, wanted: Iterable[str], among: Collection[Lifecycle] = ()) -> list[Place]:
+    """Return the place of each wanted note, without repeats, as `find_filed` finds it."""
     return list(dict.fromkeys(find_filed(snapshot, name, among) for name in wanted))
 
 
 def why_unmovable(snapshot: Snapshot, record: str) -> str:
-    folder = next(one for one in decision_records.folders(snapshot) if paths.within(record, one))
+    """Return the message that refuses to move the decision record at the path `record`."""
+    folder = next(parent for parent in decision_records.folders(snapshot) if paths.within(record, parent))
     return (
         f"{record} is a decision record, which is read where it stands, and this would move it. "
         f"Edit the record itself, or first make notes of the records with {command('import', folder or '.')}"
     )
 
 
-def _name(path: str) -> str:
-    """A decision record that has a folder to itself goes by the folder's name."""
+def _lookup_name(path: str) -> str:
+    """Return the file's name in lower case. A record with a folder to itself goes by the folder's name."""
     name, slug = paths.name(path), note_names.slug(path)
     return (name if slug in name else f"{slug}.md").casefold()
 
 
-def _numbered(snapshot: Snapshot, name: str) -> list[str]:
-    """Return the decision records that `7` or `ADR-0007` names."""
+def _find_by_number(snapshot: Snapshot, name: str) -> list[str]:
+    """Return the paths of the decision records that a name such as `7` or `adr-0007` means."""
     digits = re.fullmatch(r"(?:[a-z-]*adr[-_ ]?)?(\d{1,5})", name)
     return decision_records.with_number(snapshot, int(digits[1])) if digits else []
 
 
-def _titled(snapshot: Snapshot, title: str) -> list[str]:
-    """Results name notes by their titles, so a whole title finds one too."""
-    read = (
-        (notes.read(snapshot, path) for path in places.notes(snapshot))
-        if " " in title or not title.isascii()
-        else ()
-    )
+def _find_by_title(snapshot: Snapshot, title: str) -> list[str]:
+    """Return the paths of the notes with this whole title, since results name notes by their titles."""
+    if " " not in title and title.isascii():
+        return []
+    read = (notes.read(snapshot, path) for path in places.notes(snapshot))
     return [note.path for note in read if note and note.title.casefold() == title.strip().casefold()]
 
 
-def _topic(name: str) -> str:
+def _strip_date_and_suffix(name: str) -> str:
     return name.removesuffix(".md").lstrip("0123456789-")

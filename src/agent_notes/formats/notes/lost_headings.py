@@ -1,4 +1,4 @@
-"""Fixes for a heading that was deleted or is of the wrong level, while its text is still there."""
+"""This module builds the fixes for a heading that is gone or has the wrong level, while its text stays."""
 
 import re
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ _LIKE_A_HEADING = re.compile(
 
 
 def relevelling(note: Note, name: str) -> Fix | None:
-    """Return the fix for a heading with the right words, but of the wrong level or form."""
+    """Return the fix for a heading of the section `name` that has the wrong level or form, or None."""
     document, dialect = note.document, note.dialect
     spellings = {spelling.casefold(): spelling for spelling in dialect.spellings(name)}
     ends = {heading.line: heading.end_line for heading in document.facts.headings}
@@ -34,8 +34,8 @@ def relevelling(note: Note, name: str) -> Fix | None:
 
 
 def restoring(note: Note, name: str) -> Fix | None:
-    """Return the fix that puts a deleted heading back above its text, if that can be found."""
-    line = next(_places(note, name), None)
+    """Return the fix that puts the deleted heading `name` back above its text, or None if none is found."""
+    line = next(_guess_section_starts(note, name), None)
     if line is None:
         return None
     lines, heading = note.document.lines, note.dialect.spellings(name)[0]
@@ -44,53 +44,52 @@ def restoring(note: Note, name: str) -> Fix | None:
 
 
 def retitling(note: Note) -> Fix | None:
-    """Return the fix for a note with no title: its first line at that level, or the title that it had."""
+    """Return a fix that titles a note from its first line, old title or file name, or None if blank."""
     lines, start, prefix = note.document.lines, note.title_line, note.dialect.title_prefix
     first = next((line for line in range(start, len(lines)) if lines[line].strip()), None)
     if first is None:
         return None
     words = lines[first].lstrip("# ").strip("*_ ")
     if prefix and words.startswith(prefix):
-        return Fix.needs_review(
-            "Make it the title", Edit(Span(start, 0, *note.document.line_span(first).end), f"# {words}")
-        )
-    earlier = (one.document.line(one.title_line) for one in _earlier_versions(note))
+        span = Span(start, 0, *note.document.line_span(first).end)
+        return Fix.needs_review("Make it the title", Edit(span, f"# {words}"))
+    earlier = (version.document.line(version.title_line) for version in _earlier_versions(note))
     topic = note_names.slug(note.place.path).replace("-", " ").capitalize()
     title = next((line for line in earlier if line.startswith("# ")), f"# {prefix}{topic}")
     return Fix.needs_review(f"Add `{shortened(title)}`", Edit(Span.lines(start, first), f"{title}\n\n"))
 
 
-def _places(note: Note, name: str) -> Iterator[int]:
-    """Yield the lines at which the section's text may start, the surest first."""
+def _guess_section_starts(note: Note, name: str) -> Iterator[int]:
+    """Yield the lines at which the text of the headless section `name` may start, the surest first."""
     document, dialect = note.document, note.dialect
     headings = {section.line for section in document.sections}
     starts = [start for start in document.facts.blocks if start not in headings and start > note.title_line]
-    for opening in (*_earlier_openings(note, name), skeleton.prompt(dialect, note.lifecycle, name)):
-        yield from (
-            line
-            for line, text in enumerate(document.lines)
-            if text == opening and (line in starts or not document.in_code(line))
-        )
+    for opening in (*_earlier_first_lines(note, name), skeleton.prompt(dialect, note.lifecycle, name)):
+        for line, text in enumerate(document.lines):
+            if text == opening and (line in starts or not document.in_code(line)):
+                yield line
     names = skeleton.section_names(dialect, note.lifecycle)
     position = names.index(name) if name in names else len(names)
     above = next(filter(None, map(note.section, reversed(names[:position]))), None)
     if above:
-        # To delete a heading's line leaves the blank lines of both its sides.
-        own = [start for start in starts if above.line < start < document.section_end(above)][1:]
-        yield from (start for start in own if not "".join(document.lines[start - 2 : start]).strip())
+        # Deleting a heading's line leaves two blank lines in a row.
+        inside = [start for start in starts if above.line < start < document.section_end(above)][1:]
+        yield from (start for start in inside if not "".join(document.lines[start - 2 : start]).strip())
     elif position == 0:
         below = [start for start in starts if (note.status_line or 0) < start < len(document.head)]
         yield from (start for start in below if _is_prose(note, document.lines[start]))
 
 
-def _earlier_openings(note: Note, name: str) -> Iterator[str]:
+def _earlier_first_lines(note: Note, name: str) -> Iterator[str]:
+    """Yield the first line of text that the section `name` had in each earlier version of the note."""
     for earlier in _earlier_versions(note):
-        if section := earlier.section(name):
-            yield from [line for line in earlier.document.body(section) if line.strip()][:1]
+        section = earlier.section(name)
+        if section and (lines := [line for line in earlier.document.body(section) if line.strip()]):
+            yield lines[0]
 
 
 def _earlier_versions(note: Note) -> Iterator[Note]:
-    """Yield an editor's buffer as it was saved, and as it was committed."""
+    """Yield the note as it was saved and as it was committed, if it is open in an editor."""
     snapshot = note.snapshot
     if note.path not in snapshot.overlay:
         return
@@ -100,6 +99,6 @@ def _earlier_versions(note: Note) -> Iterator[Note]:
 
 
 def _is_prose(note: Note, line: str) -> bool:
-    """Return False for what belongs to a header: a field, a succession, an anchor, a switch of language."""
-    is_switch = f"({note.path.rpartition('/')[2].partition('.')[0]}." in line
-    return not line.startswith((">", "<a ")) and not is_switch and not note.dialect.is_header_line(line)
+    """Return whether a line is prose, and not a header's field, succession, anchor or language link."""
+    is_language_link = f"({note.path.rpartition('/')[2].partition('.')[0]}." in line
+    return not (line.startswith((">", "<a ")) or is_language_link or note.dialect.is_header_line(line))

@@ -1,4 +1,4 @@
-"""What a note quotes from the code: the paths and names in its code spans."""
+"""This module finds what a note quotes from the code: the paths and names in its code spans."""
 
 import re
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from agent_notes.markdown.text import Span
 _CODE_SPAN = re.compile(r"(`(?<![`\\]`)`{0,2})(?!`) ?(.{1,400}?) ?(?<!`)\1(?!`)")
 _UNPAIRED = re.compile(r"(?<!\\)`+[^`]*\Z")
 _OPENS_BLOCK = re.compile(r"[\s>]*(?:(?:[-*+]|\d+[.)]|#+)\s|\|)")
-_MOST_WRAPPED = 40
+_MAX_WRAPPED_LINES = 40
 # A part of a path may hold whatever every system allows in a file's name.
 _PART = r"""(?! )[^/\\:*?"<>|`\x00-\x1f]+?(?<! )"""
 _PATH = re.compile(
@@ -24,7 +24,7 @@ _NAME = re.compile(r"[@$.]?(?P<name>[^\W\d]\w*(?:(?:\.|::|#|->)\w+)*)[!?]?(?:\([
 _IN_PACKAGE = re.compile(
     r"[\w./-]+/[\w-]+\.(?P<name>(?:[A-Z][a-z]|[a-z]\w*[A-Z])\w*(?:\.\w+)*)(?:\([^`]*\))?"
 )
-"""As Go writes a name: `pkg/exec.mergeEnv`. A file's suffix has no capital letter."""
+"""This matches a name as Go writes it: `pkg/exec.mergeEnv`. A file's suffix has no capital letter."""
 
 
 class Quote(NamedTuple):
@@ -35,22 +35,21 @@ class Quote(NamedTuple):
 
     @property
     def path(self) -> str | None:
-        """The file or folder that it may name, without a line number. `Store.path` has that form too."""
+        """Return the path that the text may name, less any line number, or None. `Store.path` fits too."""
         found = _PATH.fullmatch(self.text)
         is_path = found and ("/" in self.text or _FILE_NAME.fullmatch(found["path"]))
         return found["path"] if found and is_path else None
 
     @property
     def names(self) -> list[str]:
-        """The parts of a name such as `Store.packRuns()`, if it holds that alone, or after a path."""
+        """Return the parts of a name such as `Store.packRuns()`, if the text is one, or `path::name`."""
         in_file = _PATH.fullmatch(self.text) if self.path else None
-        found = _NAME.fullmatch((in_file and in_file["inside"]) or self.text) or _IN_PACKAGE.fullmatch(
-            self.text
-        )
+        name = in_file["inside"] if in_file else None
+        found = _NAME.fullmatch(name or self.text) or _IN_PACKAGE.fullmatch(self.text)
         return re.findall(r"\w+", found["name"]) if found else []
 
     def with_name(self, old: str, new: str) -> str:
-        """Return its text with one name for another."""
+        """Return the text with each whole word `old` replaced by `new`."""
         return re.sub(rf"\b{re.escape(old)}\b", new, self.text)
 
 
@@ -66,12 +65,12 @@ def on_line(document: Document, line: int) -> Iterator[Quote]:
 
 
 def open_above(document: Document, line: int) -> str:
-    """Return the start of a code span that a wrapped paragraph leaves open above this line, if it does."""
+    """Return the text so far of a code span that the lines above `line` leave open, or ""."""
     lines, first = document.lines, line
     if line >= len(lines):
         return ""
     while (
-        first > max(0, line - _MOST_WRAPPED)
+        first > max(0, line - _MAX_WRAPPED_LINES)
         and lines[first - 1].strip()
         and not _OPENS_BLOCK.match(lines[first])
     ):
@@ -84,6 +83,7 @@ def open_above(document: Document, line: int) -> str:
 
 
 def quotes(document: Document) -> Iterator[Quote]:
+    """Yield each code span of the document that stands wholly on one line, outside code blocks."""
     for line in document.lines_with("`"):
         yield from on_line(document, line)
 
@@ -94,5 +94,5 @@ def in_text(text: str) -> list[str]:
 
 
 def without_code(text: str, blank: str = "_") -> str:
-    """`text` at its own length, with each code span blanked out."""
+    """Return `text` with each character of each code span replaced by `blank`, so that offsets hold."""
     return _CODE_SPAN.sub(lambda found: blank * len(found[0]), text)

@@ -1,4 +1,4 @@
-"""A note's text, read through the project's dialect."""
+"""This module reads a note's title, status and sections, as the project's dialect spells them."""
 
 import re
 from typing import TYPE_CHECKING, NamedTuple
@@ -19,17 +19,19 @@ if TYPE_CHECKING:
     from agent_notes.records.record import Record
 
 PLACEHOLDER = "<!-- TODO:"
-"""Opens the comment that stands where an author has yet to write."""
+"""The start of the comment that stands where an author has yet to write."""
 
-STATUS_KEY, REASON_KEY, ARCHIVED_KEY = "status", "reason", "archived"
-"""In front matter."""
+# These are the keys of a note's front matter.
+STATUS_KEY = "status"
+REASON_KEY = "reason"
+ARCHIVED_KEY = "archived"
 
-_HEADER_LINES = 40
+_MAX_HEADER_LINES = 40
 _SEPARATORS = " \t-–—―−:：,，"
 
 
 class Status(NamedTuple):
-    """What a status line says, however it is punctuated."""
+    """The parts of a status line, however it is punctuated."""
 
     lifecycle: Lifecycle
     word: str
@@ -38,10 +40,10 @@ class Status(NamedTuple):
 
 
 class Note:
-    """One language of a note."""
+    """A `Note` is one edition of a note: its main file, or one translation."""
 
     record: "Record | None" = None
-    """What was read from it, if it is a decision record."""
+    """The parsed decision record, if the file is one."""
 
     def __init__(
         self, snapshot: Snapshot, place: Place, document: Document, dialect: Dialect | None = None
@@ -56,47 +58,49 @@ class Note:
 
     @lazy
     def title_line(self) -> int:
-        """Where the title belongs."""
+        """Return the number of the line on which the title belongs, whether or not it is there."""
         line = self.document.facts.body_line if self.dialect.allows_front_matter else 0
         while line and line + 1 < len(self.document.lines) and not self.document.lines[line].strip():
             line += 1
         return line
 
+    @property
+    def title_heading(self) -> Heading | None:
+        """Return the first heading if it is of level 1, or else None."""
+        headings = self.document.facts.headings
+        return headings[0] if headings and headings[0].level == 1 else None
+
     @lazy
     def title(self) -> str:
+        """Return the first `#` heading less its prefix, or else the `title` field or the file's name."""
         heading = next((heading for heading in self.document.facts.headings if heading.level == 1), None)
         if heading is None:
             return self.field("title") or paths.name(self.path).removesuffix(".md")
-        prefixes = "|".join(
-            re.escape(prefix.rstrip(" :：")) for prefix in (self.dialect.title_prefix, "Agent Note") if prefix
-        )
-        return re.sub(rf"^(?:{prefixes})\s*[:：]\s*", "", heading.text).removeprefix(
-            self.dialect.title_prefix
-        )
+        prefix = self.dialect.title_prefix
+        labels = "|".join(re.escape(label.rstrip(" :：")) for label in (prefix, "Agent Note") if label)
+        return re.sub(rf"^(?:{labels})\s*[:：]\s*", "", heading.text).removeprefix(prefix)
 
     @lazy
     def status_line(self) -> int | None:
-        """The first line of the header that is a status, or else the first that looks like one.
+        """Return the number of the line that gives the status, or None.
 
-        Where the header has neither, it is the front matter's line.
+        A true status line in the header comes first, then one that looks like it, then the front matter's.
         """
         document, label = self.document, self.dialect.loose_status_label
         start = document.facts.body_line
-        alike = None
-        for number, line in enumerate(document.head[start : start + _HEADER_LINES], start):
+        lookalike = None
+        for number, line in enumerate(document.head[start : start + _MAX_HEADER_LINES], start):
             if label.match(line) and not document.in_code(number):
                 if self.dialect.is_status_line(line):
                     return number
-                alike = number if alike is None else alike
-        return (
-            alike
-            if alike is not None or not self.fields.get(STATUS_KEY)
-            else self.fields[STATUS_KEY].span.line
-        )
+                lookalike = number if lookalike is None else lookalike
+        if lookalike is None and (field := self.fields.get(STATUS_KEY)):
+            return field.span.line
+        return lookalike
 
     @lazy
     def fields(self) -> "dict[str, Field]":
-        """Those of its front matter."""
+        """Return the fields of the front matter, by their keys in lower case."""
         if not self.document.facts.body_line:
             return {}
         from agent_notes.markdown import front_matter  # It takes 2 ms to import, and few notes have any.
@@ -104,6 +108,7 @@ class Note:
         return {key.lower(): field for key, field in front_matter.read(self.document.lines).items()}
 
     def field(self, key: str) -> str:
+        """Return the text of a field of the front matter, or "" if there is no such field."""
         return self.fields[key].text if key in self.fields else ""
 
     @property
@@ -112,7 +117,7 @@ class Note:
 
     @property
     def status_text(self) -> str:
-        """All that follows the status's label."""
+        """Return all the text that follows the status's label."""
         if self.has_status_in_front_matter:
             return self.field(STATUS_KEY)
         line = "" if self.status_line is None else self.document.head[self.status_line]
@@ -120,19 +125,23 @@ class Note:
 
     @lazy
     def status(self) -> Status | None:
-        found = _read_status(self.dialect, self.status_text)
-        if found and found.lifecycle is Lifecycle.REJECTED and self.has_status_in_front_matter:
-            return found._replace(rest=found.rest or self.field(REASON_KEY))
-        return found
+        """Return the parsed status, or None if it is missing or the dialect does not know its word."""
+        status = _parse_status(self.dialect, self.status_text)
+        if status and status.lifecycle is Lifecycle.REJECTED and self.has_status_in_front_matter:
+            return status._replace(rest=status.rest or self.field(REASON_KEY))
+        return status
 
     @property
     def reason(self) -> str:
-        """Why it was rejected, if it was."""
+        """Return why the note was rejected, or "" if it was not."""
         status = self.as_headed().status
         return status.rest if status and status.lifecycle is Lifecycle.REJECTED else ""
 
     def as_headed(self) -> "Note":
-        """A translation's header may be in its own language, or in English, whatever the project's is."""
+        """Return this note as read in the first dialect that finds its status line, or else as it is.
+
+        A translation's header may be in its own language, or in English, whatever the project's is.
+        """
         if self.status_line is not None:
             return self
         dialects = (presets.load(name).notes for name in presets.names())
@@ -145,27 +154,28 @@ class Note:
 
     @property
     def body_line(self) -> int:
-        """The line at which the header ends."""
+        """Return the number of the first line after the header."""
         return len(self.document.head)
 
     @lazy
-    def _sections(self) -> dict[str, Heading]:
-        return {
-            self.dialect.unnumbered(heading.title): heading for heading in reversed(self.document.sections)
-        }
+    def _sections_by_title(self) -> dict[str, Heading]:
+        headings = reversed(self.document.sections)  # Of two with the same title, the first wins.
+        return {self.dialect.unnumbered(heading.title): heading for heading in headings}
 
     def section(self, name: str) -> Heading | None:
+        """Return the heading of the section `name`, in any of the dialect's spellings, or None."""
         for spelling in self.dialect.spellings(name):
-            if spelling in self._sections:
-                return self._sections[spelling]
+            if spelling in self._sections_by_title:
+                return self._sections_by_title[spelling]
         return None
 
 
-def _read_status(dialect: Dialect, said: str) -> Status | None:
+def _parse_status(dialect: Dialect, text: str) -> Status | None:
+    """Parse the text after a status label. Return None unless it starts with a known status word."""
     words = [(word, lifecycle) for lifecycle, words in dialect.statuses.items() for word in words]
     for word, lifecycle in sorted(words, key=lambda entry: -len(entry[0])):
-        if found := re.match(rf"([*_`]*){re.escape(word)}\1(?![A-Za-z0-9])", said, re.IGNORECASE):
-            rest = said[found.end() :]
+        if found := re.match(rf"([*_`]*){re.escape(word)}\1(?![A-Za-z0-9])", text, re.IGNORECASE):
+            rest = text[found.end() :]
             for separator in dialect.reason_separators:
                 if rest.startswith(separator):
                     return Status(lifecycle, word, rest.removeprefix(separator).strip())
@@ -174,7 +184,7 @@ def _read_status(dialect: Dialect, said: str) -> Status | None:
 
 
 def read(snapshot: Snapshot, path: str) -> Note | None:
-    """The well-placed note or decision record, or the translation of one, at `path`."""
+    """Return the well-placed note or decision record at `path`, or the translation there, or None."""
     known = places.records(snapshot) if path in decision_records.pages(snapshot) else places.filed(snapshot)
     place = known.get(path) or known.get(companions.main_file(snapshot, path))
     document = snapshot.document(path) if place and paths.is_markdown(path) else None
@@ -196,7 +206,7 @@ def title_of(snapshot: Snapshot, path: str) -> str:
 
 @per_snapshot
 def active(snapshot: Snapshot, path: str) -> Note | None:
-    """The note at `path`, if the format gate applies to it."""
+    """Return the well-placed note whose main file is at `path`, or None if it is archived or no note."""
     place = places.filed(snapshot).get(path)
     return read(snapshot, path) if place and place.lifecycle is not Lifecycle.ARCHIVED else None
 

@@ -1,4 +1,4 @@
-"""After a transition: the sentences that link to the note, and still speak of it as it was."""
+"""This module finds the sentences that link to a note and still speak of the lifecycle that it has left."""
 
 import re
 from collections.abc import Iterable, Iterator, Set
@@ -19,7 +19,7 @@ _REJECTED = r"\b(?:reject(?:ed|ion|s)|declined|turned down)\b|否决|拒绝"
 _RETIRED = (
     r"\b(?:archiv\w+|supersed\w+|retired|replac\w+|earlier|former|previous|historical)\b|归档|取代|[此先]前"
 )
-# For each new lifecycle: the words that are now false, and those that show that the sentence knows.
+# For each new lifecycle: the words that are now false, and those that show a sentence to be up to date.
 _WORDS = {
     Lifecycle.IMPLEMENTED: (_OPEN, r"\b(?:implemented|shipped)\b|已实现"),
     Lifecycle.REJECTED: (rf"{_OPEN}|\bwill\b|将会", _REJECTED),
@@ -33,29 +33,32 @@ _DESTINATION = re.compile(r"(?<=\]\()[^)\s]*")
 def sentences(
     snapshot: Snapshot, sources: Iterable[str], moved: Set[str], goal: Lifecycle
 ) -> Iterator[Finding]:
-    """Among the files `sources`, of the notes whose main files are now `moved`."""
-    false, aware = _WORDS[goal]
+    """Yield a warning for each outdated sentence in the files `sources` that links to a moved note.
+
+    `moved` holds the new paths of the notes' main files, and `goal` is their new lifecycle.
+    """
+    outdated_words, current_words = _WORDS[goal]
     for path in filter(paths.is_markdown, sources):
         note, document = notes.read(snapshot, path), snapshot.document(path)
         is_active = note and note.lifecycle in (Lifecycle.PROPOSED, Lifecycle.IMPLEMENTED)
         if not document or companions.main_file(snapshot, path) in moved or seals.is_sealed(snapshot, path):
             continue
-        for link in document.facts.links if false or is_active else ():
+        if not outdated_words and not is_active:
+            continue
+        for link in document.facts.links:
             if companions.main_file(snapshot, targets.target(path, link)) in moved:
-                sentence = _around(document.lines[link.span.line], link)
-                if (word := re.search(false, sentence, re.IGNORECASE)) and not re.search(
-                    aware, sentence, re.IGNORECASE
-                ):
-                    message = (
-                        f"this sentence says `{word[0]}` of a note that is now {goal}"
-                        if false
-                        else "this leans on a note that is now archived; say here what still holds"
-                    )
+                sentence = _sentence_around(document.lines[link.span.line], link)
+                word = re.search(outdated_words, sentence, re.IGNORECASE)
+                if word and not re.search(current_words, sentence, re.IGNORECASE):
+                    if outdated_words:
+                        message = f"this sentence says `{word[0]}` of a note that is now {goal}"
+                    else:
+                        message = "this leans on a note that is now archived; say here what still holds"
                     yield Finding(link.span, message, path=path, rule=RULE, severity="warning")
 
 
-def _around(line: str, link: Link) -> str:
-    """The sentence, less its destinations and code, in which a folder's name is no claim."""
+def _sentence_around(line: str, link: Link) -> str:
+    """Return the link's sentence with destinations and code blanked, since a folder's name is no claim."""
     prose = _DESTINATION.sub(lambda found: "_" * len(found[0]), mentions.without_code(line))
     ends = [found.end() for found in _SENTENCE_END.finditer(prose)]
     start = max((end for end in ends if end <= link.span.column), default=0)

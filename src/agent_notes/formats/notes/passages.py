@@ -1,4 +1,4 @@
-"""A note's prose as paragraphs and sentences, each with its lines, however the text is wrapped."""
+"""This module splits a note's prose into paragraphs and sentences, however the text is wrapped."""
 
 import re
 from bisect import bisect_right
@@ -36,27 +36,29 @@ class Paragraph(NamedTuple):
 
 class Sentence(NamedTuple):
     text: str
-    """As written, on one line."""
+    """The sentence as it is written, joined into one line."""
     line: int
     last_line: int
     breaks: tuple[int, ...] = ()
     """The offsets in `text` at which its later lines start."""
 
     def cut_to(self, lines: int) -> "Sentence":
+        """Return the sentence cut to at most this many lines, with `…` at a cut."""
         if len(self.breaks) < lines:
             return self
         return Sentence(f"{self.text[: self.breaks[lines - 1]].rstrip()}…", self.line, self.line + lines - 1)
 
 
 def paragraphs(document: Document, start: int, end: int) -> list[Paragraph]:
+    """Return the paragraphs of prose from line `start` up to line `end`, leaving out code."""
     found: list[Paragraph] = []
     for number in range(start, min(end, len(document.lines))):
         line = document.lines[number]
         marker = _MARKER.match(line)
         if not marker or document.in_code(number) or _NO_PROSE.fullmatch(line[marker.end() :]):
             continue
-        goes_on = bool(found) and found[-1].end == number and not found[-1].is_heading
-        if goes_on and not marker["opener"] and not line.lstrip().startswith("|"):
+        continues_last = bool(found) and found[-1].end == number and not found[-1].is_heading
+        if continues_last and not marker["opener"] and not line.lstrip().startswith("|"):
             found[-1] = found[-1]._replace(end=number + 1)
         else:
             found.append(Paragraph(number, number + 1, marker.end(), "#" in marker[0]))
@@ -64,17 +66,18 @@ def paragraphs(document: Document, start: int, end: int) -> list[Paragraph]:
 
 
 def sentences(document: Document, paragraph: Paragraph) -> Iterator[Sentence]:
+    """Yield the sentences of a paragraph, each joined into one line."""
     first, *others = document.lines[paragraph.start : paragraph.end]
     lines = [first[paragraph.indent :].strip(), *(line.lstrip("> \t").rstrip() for line in others)]
     # Chinese is wrapped anywhere, and has no space at a break.
     pieces = [line if _WIDE.match(line[-1:]) else f"{line} " for line in lines]
     text, ends = "".join(pieces), list(accumulate(map(len, pieces)))
     for start, stop in pairwise([0, *sentence_ends(text), len(text)]):
-        if said := text[start:stop].strip():
-            at = text.index(said, start)
-            first_line, last_line = (bisect_right(ends, offset) for offset in (at, at + len(said) - 1))
+        if sentence := text[start:stop].strip():
+            at = text.index(sentence, start)
+            first_line, last_line = (bisect_right(ends, offset) for offset in (at, at + len(sentence) - 1))
             breaks = tuple(end - at for end in ends[first_line:last_line])
-            yield Sentence(said, paragraph.start + first_line, paragraph.start + last_line, breaks)
+            yield Sentence(sentence, paragraph.start + first_line, paragraph.start + last_line, breaks)
 
 
 def sentence_ends(text: str) -> list[int]:
@@ -89,12 +92,12 @@ def plain(text: str) -> str:
     return escaping.one_line(_MARKUP.sub(lambda found: "" if found["gone"] else found[0], text)).strip("| ")
 
 
-def joined(said: Sequence[Sentence], longest: int) -> Sentence:
-    """Return as many of the first sentences as fit. Only the very first is ever cut."""
-    text, last_line = shortened(plain(said[0].text), longest), said[0].last_line
-    for sentence in said[1:]:
+def joined(parts: Sequence[Sentence], max_length: int) -> Sentence:
+    """Join as many of the first sentences as fit in `max_length`, as plain text. Only the first is cut."""
+    text, last_line = shortened(plain(parts[0].text), max_length), parts[0].last_line
+    for sentence in parts[1:]:
         longer = text + ("" if _WIDE.match(text[-1:]) else " ") + plain(sentence.text)
-        if len(longer) > longest:
+        if len(longer) > max_length:
             break
         text, last_line = longer, sentence.last_line
-    return Sentence(text, said[0].line, last_line)
+    return Sentence(text, parts[0].line, last_line)

@@ -1,4 +1,4 @@
-"""The version of `an` that last wrote a project's skeleton."""
+"""This module reads and checks the pin: the version of `an` that last wrote a project's skeleton."""
 
 import re
 from collections.abc import Iterator
@@ -15,15 +15,18 @@ RULES = Rules[Project]()
 
 
 def read(snapshot: Snapshot) -> str | None:
+    """Return the pinned version, or None if there is no readable pin."""
     data = snapshot.data(PATH)
     return None if data is None else searchable(data).strip()[:40]
 
 
 def is_newer(snapshot: Snapshot) -> bool:
-    def numbers(version: str) -> list[int]:
+    """Return whether the pinned version is newer than the running one."""
+
+    def parse_version(version: str) -> list[int]:
         return list(map(int, re.findall(r"\d+", version)[:3]))
 
-    return numbers(read(snapshot) or "") > numbers(VERSION)
+    return parse_version(read(snapshot) or "") > parse_version(VERSION)
 
 
 @RULES.rule("tree/version-pin", "warning")
@@ -41,14 +44,11 @@ def version_pin(project: Project) -> Iterator[Finding]:
             yield Finding(START, f"this file {problem.cause}", path=PATH)
             return
         advice = "upgrade `an`" if is_newer(project.snapshot) else f"run {command('migrate')}"
-        yield Finding(
-            START,
-            f"the skeleton is from version `{pinned}`, and this is {VERSION}; {advice}",
-            path=PATH,
-            evidence=pinned or "",
-        )
+        message = f"the skeleton is from version `{pinned}`, and this is {VERSION}; {advice}"
+        yield Finding(START, message, path=PATH, evidence=pinned or "")
 
 
 @RULES.extend(conflicts.RULE)
 def conflicted(project: Project) -> Iterator[Finding]:
+    """Yield a finding if the pin's file holds a merge conflict."""
     return conflicts.among(project.snapshot, [PATH])

@@ -1,4 +1,4 @@
-"""Where each note stands, as its path says; and each decision record, as its text does."""
+"""This module gives each note's lifecycle, class and date from its path, and each record's from its text."""
 
 import datetime
 import re
@@ -18,7 +18,7 @@ _DATED = re.compile(r"(\d{4}-\d\d-\d\d)-.+\.md", re.ASCII | re.DOTALL)
 
 
 class Place(NamedTuple):
-    """Where a file stands below the notes folder, rightly or not."""
+    """A `Place` says where a file stands below the notes folder, rightly or not."""
 
     path: str
     lifecycle: Lifecycle | None
@@ -34,14 +34,14 @@ class Place(NamedTuple):
 
     @property
     def day(self) -> datetime.date | None:
-        """None where the name has no date, or one that no calendar has."""
+        """Return the date, or None if the name has none or one that no calendar has."""
         try:
             return datetime.date.fromisoformat(self.date or "")
         except ValueError:
             return None
 
     def fault(self, dialect: Dialect) -> str | None:
-        """The first thing wrong: `lifecycle`, `depth`, `class` or `name`."""
+        """Return the first thing wrong with the path: `lifecycle`, `depth`, `class`, `name`, or None."""
         if self.is_record:
             return None
         if self.lifecycle is None:
@@ -53,31 +53,30 @@ class Place(NamedTuple):
         return "name" if dialect.dated_names and not self.date else None
 
     def under(self, dialect: Dialect, lifecycle: Lifecycle) -> str:
+        """Return the path that this file would have in the folder of `lifecycle`."""
         return "/".join([dialect.folder_of(lifecycle), *self.folders[1:], paths.name(self.path)])
 
 
 def place(dialect: Dialect, path: str) -> Place | None:
-    """None for a path that is not inside a folder of the notes folder."""
+    """Parse a path into a `Place`. Return None unless it is inside a subfolder of the notes folder."""
     *folders, name = path.removeprefix(f"{dialect.folder}/").split("/")
     if not folders or not path.startswith(f"{dialect.folder}/"):
         return None
-    lifecycle = next(
-        (lifecycle for lifecycle, folder in dialect.folders.items() if folder == folders[0]), None
-    )
+    lifecycle = next((stage for stage, folder in dialect.folders.items() if folder == folders[0]), None)
     dated = _DATED.fullmatch(name)
     return Place(path, lifecycle, tuple(folders), dated[1] if dated else None)
 
 
 def is_ignored(snapshot: Snapshot, path: str) -> bool:
+    """Return whether the settings leave this path out, by the notes' `ignore` or by `exclude`."""
     dialect = snapshot.dialect
     inner = path.removeprefix(f"{dialect.folder}/")
-    return bool(dialect.ignore and paths.matcher(dialect.ignore).match(inner)) or scope.is_excluded(
-        snapshot, path
-    )
+    matches_ignore = bool(dialect.ignore and paths.matcher(dialect.ignore).match(inner))
+    return matches_ignore or scope.is_excluded(snapshot, path)
 
 
 def would_be_note(snapshot: Snapshot, path: str) -> Place | None:
-    """The place of a file that is, or is meant as, a note's main file."""
+    """Return the place of a file that is, or is meant as, a note's main file, or None for any other."""
     if not paths.is_markdown(path) or companions.language(snapshot, path):
         return None
     found = place(snapshot.dialect, path)
@@ -85,26 +84,20 @@ def would_be_note(snapshot: Snapshot, path: str) -> Place | None:
         return None
     if not found.lifecycle or len(found.folders) > 1:
         return found
-    instructions = (
-        "AGENTS.md",
-        "CLAUDE.md",
-        *(["README.md"] if found.lifecycle is Lifecycle.ARCHIVED else []),
-    )
+    instructions = ["AGENTS.md", "CLAUDE.md"]
+    if found.lifecycle is Lifecycle.ARCHIVED:
+        instructions.append("README.md")
     return None if paths.name(path) in instructions else found
 
 
 @per_layout
 def pages(snapshot: Snapshot) -> list[str]:
-    """The Markdown in the notes folder, that behind a symlink to another folder of the project included."""
+    """Return the Markdown files in the notes folder, and behind its symlinks to folders of the project."""
     layout, notes, found = snapshot.layout, snapshot.dialect.folder, list[str]()
     for path, kind in layout.walk(notes):
         if kind is EntryKind.SYMLINK and snapshot.is_folder(path):
             real = layout.real(path)
-            if (
-                not paths.leaves_root(real)
-                and not paths.within(real, notes)
-                and not paths.within(notes, real)
-            ):
+            if not (paths.leaves_root(real) or paths.within(real, notes) or paths.within(notes, real)):
                 found += filter(paths.is_markdown, layout.files(path))
         elif kind is not EntryKind.FOLDER and paths.is_markdown(path):
             found.append(path)
@@ -113,42 +106,44 @@ def pages(snapshot: Snapshot) -> list[str]:
 
 @per_layout
 def candidates(snapshot: Snapshot) -> dict[str, Place]:
-    """Every file that is meant as a note, well placed or not."""
+    """Return the place, by path, of every main file that is meant as a note, well placed or not."""
     found = (would_be_note(snapshot, path) for path in pages(snapshot))
     return {place.path: place for place in found if place}
 
 
 @per_layout
 def filed(snapshot: Snapshot) -> dict[str, Place]:
-    """The main file of every well-placed note, archived ones too."""
+    """Return the place, by path, of the main file of every well-placed note, archived ones too."""
     return {path: place for path, place in candidates(snapshot).items() if not place.fault(snapshot.dialect)}
 
 
 @per_snapshot
 def notes(snapshot: Snapshot) -> dict[str, Place]:
-    """The same, and every decision record that is read in place."""
+    """Return the place, by path, of every well-placed note and every decision record read in place."""
     return filed(snapshot) | records(snapshot) if decision_records.folders(snapshot) else filed(snapshot)
 
 
 @per_snapshot
 def records(snapshot: Snapshot) -> dict[str, Place]:
+    """Return the place, by path, of the main file of every decision record that is read in place."""
     if not decision_records.folders(snapshot):
         return {}
     known, note_class, found = collection(snapshot), class_of_records(snapshot.dialect), {}
     for path in known.records:
         lifecycle, day = known.lifecycle(path), known.day(path)
-        found[path] = Place(
-            path, lifecycle, (lifecycle, note_class), day.isoformat() if day else None, is_record=True
-        )
+        date = day.isoformat() if day else None
+        found[path] = Place(path, lifecycle, (lifecycle, note_class), date, is_record=True)
     return found
 
 
 @per_snapshot
 def collection(snapshot: Snapshot) -> "Collection":
+    """Return the project's decision records as one collection, which knows how they relate."""
     return collected(snapshot, decision_records.in_place(snapshot))
 
 
 def collected(snapshot: Snapshot, files: decision_records.Sorted) -> "Collection":
+    """Build a collection of the records in `files`, which also knows the lifecycles of the notes."""
     from agent_notes.records.collection import Collection  # Most projects have no records.
 
     lifecycles = {path: place.lifecycle for path, place in filed(snapshot).items() if place.lifecycle}
@@ -156,11 +151,12 @@ def collected(snapshot: Snapshot, files: decision_records.Sorted) -> "Collection
 
 
 def class_of_records(dialect: Dialect) -> str:
+    """Return the class that decision records get: `architecture`, or else the first class, or ""."""
     return "architecture" if "architecture" in dialect.classes else next(iter(dialect.classes), "")
 
 
 def described(snapshot: Snapshot) -> str:
-    """Return in what form and where a project keeps its decisions, for a sentence."""
+    """Return a phrase such as "Agent Notes in .agents/notes", for how and where decisions are kept."""
     kinds = [f"Agent Notes in {snapshot.dialect.folder}"] if scope.has_notes(snapshot) else []
     if folders := decision_records.folders(snapshot):
         kinds.append(f"decision records (ADRs) in {', '.join(folder or '.' for folder in folders)}")
@@ -168,7 +164,7 @@ def described(snapshot: Snapshot) -> str:
 
 
 def all_pages(snapshot: Snapshot) -> list[str]:
-    """Return the Markdown in the notes folder, and each language of each decision record."""
+    """Return the Markdown files in the notes folder, and each language of each decision record."""
     known = records(snapshot)
     in_place = [
         path for path in decision_records.pages(snapshot) if companions.main_file(snapshot, path) in known
@@ -177,7 +173,7 @@ def all_pages(snapshot: Snapshot) -> list[str]:
 
 
 def pattern(dialect: Dialect, lifecycle: Lifecycle | None = None) -> str:
-    """A note's path, as shown in messages."""
+    """Return the form of a note's path for messages, such as `proposed/<class>/yyyy-mm-dd-topic.md`."""
     folder = dialect.folders[lifecycle] if lifecycle else "<lifecycle>"
     name = "yyyy-mm-dd-topic.md" if dialect.dated_names else "topic.md"
     return f"{folder}/<class>/{name}" if dialect.classes else f"{folder}/{name}"

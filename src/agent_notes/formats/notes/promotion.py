@@ -1,4 +1,4 @@
-"""Rewrites a proposal's sections into those of a decision, and finds what still reads as a plan."""
+"""This module rewrites a proposal's sections as a decision's, and finds what still reads as a plan."""
 
 import re
 from bisect import bisect_left
@@ -33,20 +33,21 @@ _PLAN_WORDS = re.compile(
 
 
 class Part(NamedTuple):
-    """One `##` section of the result, made from sections of the proposal, which are named by index."""
+    """A `Part` is one `##` section of the promoted note, made from sections of the proposal."""
 
     own: int | None
-    """None for a section that is added."""
+    """The index of the proposal's section that it continues, or None for a section that is added."""
     name: str | None
-    """Its name, if that is new."""
+    """The section's new name, or None if it keeps its heading."""
     folded: list[int]
+    """The indexes of the proposal's sections that become its subsections."""
 
 
 def outline(note: Note) -> list[Part]:
-    """The sections after promotion. Translations follow the same outline, by position."""
+    """Return the sections that a proposal has once promoted. Translations follow them by position."""
     dialect, titles = note.dialect, [heading.title for heading in note.document.sections]
 
-    def first(name: str) -> int | None:
+    def find_section_index(name: str) -> int | None:
         return next((n for n, title in enumerate(titles) if dialect.is_section(title, name)), None)
 
     banned = {n: name for n, title in enumerate(titles) if (name := dialect.banned_as(title))}
@@ -57,56 +58,59 @@ def outline(note: Note) -> list[Part]:
         or dialect.is_section(title, ACCEPTANCE)
         or dialect.is_section(title, RISKS)
     ]
-    decision = first(DECISION) if first(DECISION) is not None else first(PROPOSAL)
+    decision, consequences = find_section_index(DECISION), find_section_index(CONSEQUENCES)
+    if decision is None:
+        decision = find_section_index(PROPOSAL)
     plans = sorted(banned.keys() - {decision, *outcomes})
     parts = {n: Part(n, None, []) for n in set(range(len(titles))).difference(plans, outcomes)}
-    for name, own, folded in ((DECISION, decision, plans), (CONSEQUENCES, first(CONSEQUENCES), outcomes)):
-        if own is not None:
-            parts[own] = Part(own, None if dialect.is_section(titles[own], name) else name, folded)
+    for name, index, folded in ((DECISION, decision, plans), (CONSEQUENCES, consequences, outcomes)):
+        if index is not None:
+            parts[index] = Part(index, None if dialect.is_section(titles[index], name) else name, folded)
         elif folded:
             parts[folded[0]] = Part(None, name, folded)
         elif name in dialect.required[Lifecycle.IMPLEMENTED]:
-            parts[len(titles) + (name == CONSEQUENCES)] = Part(None, name, [])
+            parts[len(titles) if name == DECISION else len(titles) + 1] = Part(None, name, [])
     return [parts[n] for n in sorted(parts)]
 
 
 def is_anchor_line(line: str) -> bool:
-    """Such a line belongs to the heading below it."""
+    """Return whether a line holds only an empty `<a>` tag, which belongs to the heading below it."""
     return bool(_ANCHOR_LINE.fullmatch(line))
 
 
 def mirrors(main: Document, translation: Document) -> bool:
-    def depths(document: Document) -> tuple[list[int], int]:
-        return [heading.level for heading in document.facts.headings if not heading.nested], len(
-            document.sections
-        )
+    """Return whether both documents have the same levels of headings, in order, and as many sections."""
 
-    return depths(main) == depths(translation)
+    def heading_levels(document: Document) -> list[int]:
+        return [heading.level for heading in document.facts.headings if not heading.nested]
+
+    has_same_levels = heading_levels(main) == heading_levels(translation)
+    return has_same_levels and len(main.sections) == len(translation.sections)
 
 
 def rewritten(note: Note, parts: list[Part], language: str | None) -> tuple[bytes, list[int | None]]:
-    """The note in the new outline, and for each of its headings the index that it had before."""
+    """Return the note's bytes in the outline `parts`, and each heading's old index, or None if added."""
     document, dialect = note.document, note.dialect
     sections, headings = document.sections, document.facts.headings
-    starts = [_start(document, heading) for heading in sections]
+    starts = [_section_start(document, heading) for heading in sections]
     ends = [*starts[1:], len(document.lines)]
     model = next((sections[part.own].title for part in parts if part.name and part.own is not None), None)
     model = model or (sections[0].title if sections else "")
 
     heading_lines = [heading.line for heading in headings]
 
-    def within(index: int) -> range:
-        return range(bisect_left(heading_lines, starts[index]), bisect_left(heading_lines, ends[index]))
+    def heading_indexes_of_section(section: int) -> range:
+        return range(bisect_left(heading_lines, starts[section]), bisect_left(heading_lines, ends[section]))
 
     # Headings change in place first, which moves no line. Then whole sections are put in order.
-    edits = [_deeper(document, headings[n]) for part in parts for index in part.folded for n in within(index)]
+    folded = [n for part in parts for section in part.folded for n in heading_indexes_of_section(section)]
+    edits = [_demote_heading(document, headings[n]) for n in folded]
     for part in parts:
         if part.name and part.own is not None:
             title = sections[part.own].title
             number = title.removesuffix(dialect.unnumbered(title))
-            edits.append(
-                Edit(sections[part.own].span, number + _spelling(dialect, part.name, model, language))
-            )
+            new_title = number + _spell_section(dialect, part.name, model, language)
+            edits.append(Edit(sections[part.own].span, new_title))
     lines = text.raw_lines(text.apply(document.data, filter(None, edits)))
     newline = text.newline(document.data)
 
@@ -115,59 +119,59 @@ def rewritten(note: Note, parts: list[Part], language: str | None) -> tuple[byte
     order: list[int | None] = [n for n, heading in enumerate(headings) if heading.line < top]
     for part in parts:
         if part.own is None and part.name:
-            heading = f"## {_spelling(dialect, part.name, model, language)}\n\n"
+            heading = f"## {_spell_section(dialect, part.name, model, language)}\n\n"
             prompt = "" if part.folded else f"{skeleton.prompt(dialect, Lifecycle.IMPLEMENTED, part.name)}\n"
             pieces.append((heading + prompt).replace("\n", newline))
             order.append(None)
-        for index in ([] if part.own is None else [part.own]) + part.folded:
-            pieces.append("".join(lines[starts[index] : ends[index]]))
-            order += within(index)
+        sources = part.folded if part.own is None else [part.own, *part.folded]
+        for section in sources:
+            pieces.append("".join(lines[starts[section] : ends[section]]))
+            order += heading_indexes_of_section(section)
     last = "".join(lines[starts[-1] :]) if starts else pieces[0]
-    return text.bom(document.data) + text.encode(_joined(pieces, last, newline)), order
+    return text.bom(document.data) + text.encode(_join_sections(pieces, last, newline)), order
 
 
-def _joined(pieces: list[str], old_last: str, newline: str) -> str:
-    """A piece that is no longer last gains a blank line, and the file ends as it did."""
+def _join_sections(pieces: list[str], old_last: str, newline: str) -> str:
+    """Join the pieces and end the file as before. `old_last` gains a blank line if no longer last."""
     if pieces[-1] == old_last:
-        return (
-            "".join(
-                piece if piece.endswith(("\n", "\r")) or not piece else piece + newline * 2
-                for piece in pieces[:-1]
-            )
-            + old_last
-        )
+        ended = [
+            piece if piece.endswith(("\n", "\r")) or not piece else piece + newline * 2
+            for piece in pieces[:-1]
+        ]
+        return "".join(ended) + old_last
     ending = old_last[len(old_last.rstrip("\r\n")) :]
     spaced = [piece.rstrip("\r\n") + newline * 2 if piece == old_last else piece for piece in pieces]
     return "".join(spaced).rstrip("\r\n") + ending
 
 
-def _start(document: Document, section: Heading) -> int:
-    """An anchor just above a heading is another name for it, and travels with it."""
+def _section_start(document: Document, section: Heading) -> int:
+    """Return a section's first line: that of an anchor just above its heading, or else the heading's."""
     above = section.line - 1
     while above > 0 and not document.lines[above].strip():
         above -= 1
     return above if above > 0 and _ANCHOR_LINE.fullmatch(document.lines[above]) else section.line
 
 
-def _deeper(document: Document, heading: Heading) -> Edit | None:
+def _demote_heading(document: Document, heading: Heading) -> Edit | None:
+    """Return the edit that adds a `#` to a heading, or None if it is nested, underlined or at level 6."""
     if heading.nested or heading.underlined or heading.level == 6:
         return None
     return Edit(Span.at(heading.line, document.lines[heading.line].index("#")), "#")
 
 
-def _spelling(dialect: Dialect, name: str, model: str, language: str | None) -> str:
-    """The name of a new section, in the script that the note's headings use."""
+def _spell_section(dialect: Dialect, name: str, model: str, language: str | None) -> str:
+    """Return the title for the section `name`, in the same script as the note's heading `model`."""
     native = presets.of_language(language) if language else None
-    choices = (
-        *dialect.spellings(name),
-        *(native.spellings(name)[:1] if native else ()),
-        *([name] if language else []),
-    )
+    choices = list(dialect.spellings(name))
+    if native:
+        choices += native.spellings(name)[:1]
+    if language:
+        choices.append(name)
     return next((choice for choice in choices if choice.isascii() == model.isascii()), choices[0])
 
 
 def plan_passages(main: Note, note: Note) -> Iterator[Finding]:
-    """In `note`, which mirrors `main`: the folded headings, and each line's first word about the future."""
+    """Yield a finding for each heading or line of `note`, which mirrors `main`, that reads as a plan."""
     document = note.document
     for original in filter(None, map(main.section, (DECISION, CONSEQUENCES))):
         section = document.sections[main.document.sections.index(original)]
@@ -179,10 +183,10 @@ def plan_passages(main: Note, note: Note) -> Iterator[Finding]:
             line = document.lines[number]
             if heading := headings.get(number):
                 if any(dialect.banned_as(heading.title) for dialect in (note.dialect, *presets.translated())):
-                    yield Finding(
-                        heading.span, f"`{heading.title}` was written as a plan; say what is true now"
-                    )
+                    message = f"`{heading.title}` was written as a plan; say what is true now"
+                    yield Finding(heading.span, message)
             elif not document.in_code(number) and not skeleton.is_unwritten(line):
-                for found in [match for match in _PLAN_WORDS.finditer(line) if match["word"]][:1]:
+                found = next((match for match in _PLAN_WORDS.finditer(line) if match["word"]), None)
+                if found:
                     message = f"`{found[0]}` reads as a plan; say what shipped, in the present tense"
                     yield Finding(Span.on(number, *found.span()), message)

@@ -1,4 +1,4 @@
-"""When code moves, the notes follow: the paths in their code spans, and the globs of their guards."""
+"""This module updates the notes when code moves: the paths in code spans, and the globs of guards."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -22,7 +22,7 @@ _STRING = re.compile(r"""(["'])(?:\./)?(.+?)\1""")
 
 
 def follow(draft: Draft) -> None:
-    """Rewrite the notes for the draft's moves so far. A sealed note stays as it is."""
+    """Rewrite the code paths that notes quote, to follow the draft's moves so far. Skip sealed notes."""
     snapshot, relocation = draft.base, draft.relocation
     moves = {
         old: relocation.destination(old)
@@ -38,28 +38,29 @@ def follow(draft: Draft) -> None:
             continue
         if repair.why_untouchable(snapshot, path) or not (document := snapshot.document(path)):
             continue
-        if edits := [*_in_code_spans(snapshot, document, moves), *_in_guards(document, moves)]:
+        if edits := [*_code_span_edits(snapshot, document, moves), *_guard_edits(document, moves)]:
             replaced = (
                 document.lines[edit.span.line][edit.span.column : edit.span.end_column] for edit in edits
             )
             draft.edit(path, edits, replacing=" ".join(replaced), mechanical=True)
 
 
-def _in_code_spans(snapshot: Snapshot, document: Document, moves: Mapping[str, str]) -> Iterator[Edit]:
+def _code_span_edits(snapshot: Snapshot, document: Document, moves: Mapping[str, str]) -> Iterator[Edit]:
+    """Yield an edit for each code span that names a moved path, unless its sentence tells history."""
     for quote, is_history in tense.of_quotes(document):
         if is_history or "ignore-stale" in mentions.without_code(document.lines[quote.span.line]):
             continue
-        text = _rewritten(snapshot, document, quote.text, moves)
+        text = _moved_path(snapshot, document, quote.text, moves)
         if text == quote.text:  # It may be a command, with paths among its words.
-            text = _WORD_WITH_A_SLASH.sub(lambda word: _rewritten(snapshot, document, word[0], moves), text)
+            text = _WORD_WITH_A_SLASH.sub(lambda word: _moved_path(snapshot, document, word[0], moves), text)
         if text != quote.text and "`" not in text:
             yield Edit(quote.span, text)
 
 
-def _rewritten(snapshot: Snapshot, document: Document, text: str, moves: Mapping[str, str]) -> str:
-    """Return a path, or a glob that starts with one, as it is after the moves."""
+def _moved_path(snapshot: Snapshot, document: Document, text: str, moves: Mapping[str, str]) -> str:
+    """Return a path, or a glob that starts with one, as it is after the moves. Other text is kept."""
     written = text.removeprefix("./").partition("/*")[0] if "/*" in text else Quote(text, START).path
-    old = written and _meant(snapshot, document, written)
+    old = written and _resolve_quoted_path(snapshot, document, written)
     if not written or not old or not (new := paths.moved(old, moves)):
         return text
     if written.startswith("../"):
@@ -67,8 +68,8 @@ def _rewritten(snapshot: Snapshot, document: Document, text: str, moves: Mapping
     return text.replace(written, tails.respelled(snapshot, written, old, new), 1)
 
 
-def _meant(snapshot: Snapshot, document: Document, written: str) -> str | None:
-    """Return the one file or folder that a path surely means. A doubtful one is left to the author."""
+def _resolve_quoted_path(snapshot: Snapshot, document: Document, written: str) -> str | None:
+    """Return the one file or folder that a quoted path surely means, or None if there is doubt."""
     if written.startswith("../"):
         path = paths.resolve(paths.parent(document.path), written)
         return path if snapshot.exists(path) else None
@@ -84,8 +85,8 @@ def _meant(snapshot: Snapshot, document: Document, written: str) -> str | None:
     return namesakes[0] if not _DATA.search(written) or paths.parent(namesakes[0]) in document.text else None
 
 
-def _in_guards(document: Document, moves: Mapping[str, str]) -> Iterator[Edit]:
-    """A guard whose scope was renamed would guard nothing."""
+def _guard_edits(document: Document, moves: Mapping[str, str]) -> Iterator[Edit]:
+    """Yield an edit for each glob of a guard that names a moved path, and so would guard nothing."""
     for block in guard_blocks.blocks(document):
         key = ""
         for number in range(block.info.line + 1, block.end):

@@ -1,4 +1,4 @@
-"""A decision record that is read in place, as the note that it stands for."""
+"""This module presents a decision record that is read in place as a `Note`."""
 
 from agent_notes.base.lazy import lazy
 from agent_notes.config.dialect import ALTERNATIVES, CONSEQUENCES, DECISION, PROBLEM, PROPOSAL, Lifecycle
@@ -37,13 +37,14 @@ class RecordNote(Note):
 
     @lazy
     def status_line(self) -> int | None:
-        """For a rejection, the line of its reason, which is what is quoted."""
+        """Return the number of the line to quote: a rejection's reason, or else the status, or None."""
         line = self.record.reason or (self.record.status and self.record.status.line)
         return line.number if line else None
 
     @lazy
     def status(self) -> Status | None:
-        return None  # The record's status is in its team's words, which no command rewrites or hides.
+        """Return None, since a record's status is in its team's words, which no command rewrites or hides."""
+        return None
 
     @property
     def reason(self) -> str:
@@ -51,10 +52,12 @@ class RecordNote(Note):
         return reason.text if reason and self.lifecycle is Lifecycle.REJECTED else ""
 
     def as_headed(self) -> Note:
+        """Return this note itself, since no dialect applies to a record's header."""
         return self
 
     @property
     def sections(self) -> list[Heading]:
+        """Return the headings of the record's sections, less those that act as a header, such as Status."""
         return [
             section.heading for section in self.record.outline.sections if section.role not in OF_THE_HEADER
         ]

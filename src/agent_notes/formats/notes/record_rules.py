@@ -1,4 +1,4 @@
-"""The `records` gate, on the decision records that are read in place."""
+"""The `records` gate checks the decision records that are read in place."""
 
 from collections.abc import Iterator
 
@@ -14,12 +14,13 @@ from agent_notes.formats.notes.note import Note
 from agent_notes.lint.rules import FileRules, Finding
 
 
-def _record(snapshot: Snapshot, path: str) -> Note | None:
+def _read_record(snapshot: Snapshot, path: str) -> Note | None:
+    """Return the decision record whose main file is at `path`, as a note, or None."""
     is_main = path in decision_records.pages(snapshot) and path in places.notes(snapshot)
     return notes.read(snapshot, path) if is_main else None
 
 
-RULES = FileRules(_record)
+RULES = FileRules(_read_record)
 
 
 @RULES.rule("records/unknown-status", "warning")
@@ -67,11 +68,8 @@ def unmarked(note: Note) -> Iterator[Finding]:
         Status: Superseded by ADR-7       right
     """
     later = succession.successor(note.snapshot, note.path)
-    is_said = note.lifecycle is Lifecycle.ARCHIVED or (note.record and note.record.standing == "superseded")
-    if later and not is_said and not any(claim.old == note.path for claim in succession.claims(note)):
-        message = (
-            f"`{paths.name(later)}` supersedes this record, which does not say so; add that to its status"
-        )
-        yield Finding(
-            note.document.line_span(note.status_line or note.title_line), message, key=paths.name(later)
-        )
+    is_marked = note.lifecycle is Lifecycle.ARCHIVED or (note.record and note.record.standing == "superseded")
+    if later and not is_marked and not any(claim.old == note.path for claim in succession.claims(note)):
+        name = paths.name(later)
+        message = f"`{name}` supersedes this record, which does not say so; add that to its status"
+        yield Finding(note.document.line_span(note.status_line or note.title_line), message, key=name)

@@ -1,4 +1,4 @@
-"""Records that a document and its translation are in sync."""
+"""This module records that a document and its translation are in sync."""
 
 from collections.abc import Iterable
 
@@ -13,7 +13,7 @@ from agent_notes.formats.notes import lookup
 
 
 def pair(snapshot: Snapshot, files: Iterable[str]) -> Change:
-    """Record translation pairs as in sync. A pair without a record gets one, in the blob shape."""
+    """Plan to record each file's translation pair as in sync. A new record holds git blob hashes."""
     draft = Draft(snapshot)
     given = [snapshot.layout.real(paths.from_root(snapshot.root, file)) for file in files]
     mains = [
@@ -27,23 +27,17 @@ def pair(snapshot: Snapshot, files: Iterable[str]) -> Change:
             raise Refused(f"{record} holds an unresolved merge conflict; keep either side, then pair again")
         if not known and snapshot.layout.entry(record):
             raise Refused(f"{record} is of a shape that `an` does not know, so it is left alone")
-        sides = (
-            known.sides
-            if known
-            else [file for file in companions.family(snapshot, main) if paths.is_markdown(file)]
-        )
+        sides = known.sides if known else list(filter(paths.is_markdown, companions.family(snapshot, main)))
         if len(sides) != 2 or sides[0] != main:
-            raise Refused(
-                f"{main} needs exactly one translation beside it, "
-                f"such as {companions.in_language(main, 'zh')}"
-            )
+            example = companions.in_language(main, "zh")
+            raise Refused(f"{main} needs exactly one translation beside it, such as {example}")
         for side in sides:
             draft.readable(side)
         if not known:
             draft.create(record, pairs.blank_record(*sides))
-    for main in draft.record_pairs(dict.fromkeys(mains, False)):
+    if failed := draft.record_pairs(dict.fromkeys(mains, False)):
         raise Refused(
-            f"{main} and its translation have different numbers of headings; make them mirror each other"
+            f"{failed[0]} and its translation have different numbers of headings; make them mirror each other"
         )
     return draft.finish(
         f"Record {count(len(set(mains)), 'pair')}", given[0] if snapshot.exists(given[0]) else None

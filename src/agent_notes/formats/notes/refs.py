@@ -1,4 +1,4 @@
-"""The `refs` gate: notes that source files cite exist."""
+"""The `refs` gate checks that the notes which source files cite exist, and are not superseded."""
 
 from collections.abc import Iterator
 
@@ -15,6 +15,7 @@ RULES = Rules[Project]()
 
 
 def cited_from(snapshot: Snapshot) -> list[str]:
+    """Return the source files whose citations are checked, as `refs.include` in the settings names them."""
     globs = snapshot.settings.refs.include
     return scope.matching(snapshot, globs).files if globs else []
 
@@ -29,9 +30,8 @@ def missing_note(project: Project) -> Iterator[Finding]:
         [refs]
         include = ["src/**/*.py"]
     """
-    return (
-        finding for path in cited_from(project.snapshot) for finding in missing_in(project.snapshot, path)
-    )
+    for path in cited_from(project.snapshot):
+        yield from missing_in(project.snapshot, path)
 
 
 @RULES.rule("refs/superseded-note", "warning")
@@ -43,73 +43,57 @@ def superseded_note(project: Project) -> Iterator[Finding]:
 
         # See .agents/notes/implemented/feature/yyyy-mm-dd-old-way.md
     """
-    return (
-        finding for path in cited_from(project.snapshot) for finding in superseded_in(project.snapshot, path)
-    )
+    for path in cited_from(project.snapshot):
+        yield from superseded_in(project.snapshot, path)
 
 
 @per_snapshot
 def cited_in(snapshot: Snapshot, path: str) -> list[citations.Citation]:
+    """Return a file's citations of this project's notes. A sealed file has none."""
     data = None if seals.is_sealed(snapshot, path) else snapshot.data(path)
-    return [
-        found for found in citations.of_notes(snapshot.dialect, data or b"", path) if not found.is_foreign
-    ]
+    found = citations.of_notes(snapshot.dialect, data or b"", path)
+    return [citation for citation in found if not citation.is_foreign]
 
 
 def missing_in(snapshot: Snapshot, path: str) -> Iterator[Finding]:
+    """Yield a finding for each citation in the file of a note that some checkout lacks."""
     for citation in cited_in(snapshot, path):
         if not presence.of(snapshot, citation.path, path):
-            yield _missing(snapshot, path, citation)
+            yield _report_missing_note(snapshot, path, citation)
 
 
 def superseded_in(snapshot: Snapshot, path: str) -> Iterator[Finding]:
+    """Yield a finding for each citation in the file of a note that another has replaced."""
     for citation in cited_in(snapshot, path):
         if later := succession.chain(snapshot, companions.main_file(snapshot, citation.path)):
-            fix = (
-                Fix.needs_review(f"Cite {later[-1]}", Edit(citation.span, later[-1]))
-                if citation.is_editable
-                else None
-            )
+            fix = None
+            if citation.is_editable:
+                fix = Fix.needs_review(f"Cite {later[-1]}", Edit(citation.span, later[-1]))
             message = f"this note is superseded by `{later[-1]}`"
             yield Finding(citation.span, message, fix, paths.name(citation.path), path)
 
 
 @RULES.extend(conflicts.RULE)
 def conflicted(project: Project) -> Iterator[Finding]:
-    return conflicts.among(
-        project.snapshot, set(cited_from(project.snapshot)) - scope.page_set(project.snapshot)
-    )
+    """Yield a finding for each checked source file that holds a merge conflict."""
+    snapshot = project.snapshot
+    return conflicts.among(snapshot, set(cited_from(snapshot)) - scope.page_set(snapshot))
 
 
-def _missing(snapshot: Snapshot, source: str, citation: citations.Citation) -> Finding:
+def _report_missing_note(snapshot: Snapshot, source: str, citation: citations.Citation) -> Finding:
+    """Return the finding for a dead citation in the file `source`, with a fix if the note has moved."""
     name, fix = paths.name(citation.path), None
-    if (standing := presence.of(snapshot, citation.path, source)) is not presence.Presence.MISSING:
-        return Finding(
-            citation.span,
-            f"`{citation.path}` {standing.value}",
-            key=name,
-            path=source,
-            evidence=citation.path,
-        )
+    if (state := presence.of(snapshot, citation.path, source)) is not presence.Presence.MISSING:
+        message = f"`{citation.path}` {state.value}"
+        return Finding(citation.span, message, key=name, path=source, evidence=citation.path)
     main = paths.name(companions.main_file(snapshot, citation.path))
-    homes = [
-        paths.parent(candidate) for candidate in places.candidates(snapshot) if paths.name(candidate) == main
-    ]
+    folders = [paths.parent(path) for path in places.candidates(snapshot) if paths.name(path) == main]
     advice = "correct the path or remove the citation"
-    if len(homes) == 1 and snapshot.exists(moved := f"{homes[0]}/{name}"):
+    if len(folders) == 1 and snapshot.exists(moved := f"{folders[0]}/{name}"):
         advice = f"the note is now at `{moved}`"
-        fix = (
-            Fix.safe(f"Cite {moved}", Edit(citation.span, moved), replaces=citation.path)
-            if citation.is_editable
-            else None
-        )
+        if citation.is_editable:
+            fix = Fix.safe(f"Cite {moved}", Edit(citation.span, moved), replaces=citation.path)
     elif guess := nearest(citation.path, places.candidates(snapshot), 0.93):
         advice = f"did you mean `{guess}`?"
-    return Finding(
-        citation.span,
-        f"`{citation.path}` does not exist; {advice}",
-        fix,
-        name,
-        source,
-        evidence=citation.path,
-    )
+    message = f"`{citation.path}` does not exist; {advice}"
+    return Finding(citation.span, message, fix, key=name, path=source, evidence=citation.path)

@@ -1,4 +1,4 @@
-"""The skeleton around the notes: folders, instructions, the version pin and the ignore rules."""
+"""This module writes the skeleton around the notes: folders, instructions, version pin and ignore rules."""
 
 import datetime
 import hashlib
@@ -34,33 +34,34 @@ _WORDS = {
 
 
 def init(snapshot: Snapshot, preset: str | None, today: datetime.date, *, force: bool) -> Change:
+    """Plan to set a project up: the skeleton, the folders, and a first note if it has none."""
     draft = Draft(snapshot)
     if preset is not None:
-        _choose_preset(draft, preset)
+        _write_preset_setting(draft, preset)
     dialect = draft.snapshot.dialect
-    if snapshot.layout.entry(_readme(dialect)) and not force:
-        said = f"{_readme(dialect)} exists, so this project is set up already. "
-        said += f"{command('migrate')} refreshes the skeleton"
+    if snapshot.layout.entry(_readme_path(dialect)) and not force:
+        message = f"{_readme_path(dialect)} exists, so this project is set up already. "
+        message += f"{command('migrate')} refreshes the skeleton"
         if is_for_editor():
-            raise Refused(said)
+            raise Refused(message)
         raise Refused(
-            f"{said}, and {command('init --force')} overwrites it. "
+            f"{message}, and {command('init --force')} overwrites it. "
             f"To give a package notes of its own, run {command('init --root .')} in it"
         )
     has_notes = bool(places.candidates(draft.snapshot))
-    _refresh(draft, force=force)
+    _write_skeleton(draft, force=force)
     for lifecycle in _ACTIVE:
         for name in dialect.classes or ("",):
             folder = f"{dialect.folder_of(lifecycle)}/{name}".removesuffix("/")
             if not draft.snapshot.layout.listing(folder):
                 draft.create(f"{folder}/.gitkeep", "")
     if not has_notes:
-        _first_note(draft, today)
-    draft.advice += (_next_steps(dialect), *record_advice.welcome(draft.base))
+        _create_first_note(draft, today)
+    draft.advice += (_advise_next_steps(dialect), *record_advice.welcome(draft.base))
     return draft.finish(f"Set up {dialect.folder}")
 
 
-def _next_steps(dialect: Dialect) -> str:
+def _advise_next_steps(dialect: Dialect) -> str:
     if is_for_editor():
         return f"Next: commit this, and write a note with {command('new')}."
     if is_for_dsh():
@@ -72,23 +73,23 @@ def _next_steps(dialect: Dialect) -> str:
 
 
 def migrate(snapshot: Snapshot, *, force: bool) -> Change:
-    if not snapshot.layout.entry(_readme(snapshot.dialect)):
-        raise Refused(
-            f"there is no {_readme(snapshot.dialect)}, so no skeleton to refresh; run {command('init')}"
-        )
+    """Plan to refresh the skeleton to this version. Only `force` overwrites a file that was edited."""
+    readme = _readme_path(snapshot.dialect)
+    if not snapshot.layout.entry(readme):
+        raise Refused(f"there is no {readme}, so no skeleton to refresh; run {command('init')}")
     if pin.is_newer(snapshot) and not force:
         otherwise = unless_in_editor(f", or go back to {VERSION} with --force")
         raise Refused(f"{pin.PATH} is from a newer `an`; upgrade this one{otherwise}")
     draft = Draft(snapshot)
-    _refresh(draft, force=force)
+    _write_skeleton(draft, force=force)
     return draft.finish(f"Refresh the skeleton to {VERSION}")
 
 
-def _readme(dialect: Dialect) -> str:
+def _readme_path(dialect: Dialect) -> str:
     return f"{dialect.folder}/README.md"
 
 
-def _choose_preset(draft: Draft, preset: str) -> None:
+def _write_preset_setting(draft: Draft, preset: str) -> None:
     if preset not in presets.names():
         raise CannotRun(f"`{preset}` is not a preset; {suggest(preset, presets.names())}")
     current = draft.base.data(settings.PATH)
@@ -98,78 +99,73 @@ def _choose_preset(draft: Draft, preset: str) -> None:
         draft.write(settings.PATH, settings.with_values(current, {"notes.preset": preset}))
 
 
-def _refresh(draft: Draft, *, force: bool) -> None:
+def _write_skeleton(draft: Draft, *, force: bool) -> None:
+    """Write the instructions, the pin and the ignore rules. Keep edited instructions unless `force`."""
     dialect = draft.snapshot.dialect
     files = {
-        _readme(dialect): "readme",
+        _readme_path(dialect): "readme",
         f"{dialect.folder}/AGENTS.md": "agents",
         f"{dialect.folder_of(Lifecycle.IMPLEMENTED)}/AGENTS.md": "implemented-agents",
         f"{dialect.archive}/AGENTS.md": "archived-agents",
     }
     for path, name in files.items():
-        old, body = draft.base.data(path), _filled(dialect, name)
+        old, body = draft.base.data(path), _render_template(dialect, name)
         if draft.base.layout.entry(path) and not force and not _is_unedited(old):
             draft.kept.append(path)
         else:
-            draft.replace(path, text.encode_like(body + _stamp(body), old or b""))
+            draft.replace(path, text.encode_like(body + _stamp_for(body), old or b""))
     if draft.kept:
         remedy = "delete one to have it written again" if is_for_editor() else "--force overwrites them"
         draft.advice.append(f"The files that were kept have been edited, or are not from `an`; {remedy}.")
     if pin.read(draft.base) != VERSION:
         draft.replace(pin.PATH, f"{VERSION}\n".encode())
-    _ensure_line(
-        draft,
-        ".rgignore",
-        "Archived notes are history, so searches leave them out.",
-        f"/{_escaped(dialect.archive)}/",
-    )
-    pattern = f"/{_escaped(dialect.archive)}/**"
+    archive = f"/{_escape_glob(dialect.archive)}/"
+    _ensure_line(draft, ".rgignore", "Archived notes are history, so searches leave them out.", archive)
+    pattern = f"{archive}**"
     quoted = json.dumps(pattern, ensure_ascii=False) if " " in pattern else pattern
-    _ensure_line(
-        draft,
-        ".gitattributes",
-        "Archived notes are sealed by hash, so their line endings must not change.",
-        f"{quoted} -text",
-    )
+    why = "Archived notes are sealed by hash, so their line endings must not change."
+    _ensure_line(draft, ".gitattributes", why, f"{quoted} -text")
 
 
-def _escaped(path: str) -> str:
+def _escape_glob(path: str) -> str:
     return re.sub(r"[*?\[]", r"\\\g<0>", path)
 
 
-def _stamp(body: str) -> str:
-    """Lets a later version tell its own text from the user's, with no record kept elsewhere."""
+def _stamp_for(body: str) -> str:
+    """Return a closing comment with the hash of `body`, by which a later version can tell an edit."""
     return _STAMP.format(hashlib.sha256(body.strip().encode()).hexdigest()[:12])
 
 
 def _is_unedited(data: bytes | None) -> bool:
+    """Return whether a file still matches the hash in its closing comment."""
     content = text.searchable(data).rstrip()
     body, _, last = content.rpartition("\n")
-    return last == _stamp(body).strip()
+    return last == _stamp_for(body).strip()
 
 
 def _ensure_line(draft: Draft, path: str, why: str, line: str) -> None:
+    """Append `line` to the file, under the comment `why`, unless the file has that line."""
     old = draft.base.steering_file(path) or b""
     if line.encode() not in (line.strip() for line in old.removeprefix("\ufeff".encode()).splitlines()):
         draft.write(path, text.appended(path, old, f"# {why}\n{line}\n"))
 
 
 def _class_option(dialect: Dialect) -> str:
+    """Return ` --class NAME` for an example command, or "" if the project has no classes."""
     return f" --class {dialect.classes[0]}" if dialect.classes else ""
 
 
-def _filled(dialect: Dialect, name: str) -> str:
+def _render_template(dialect: Dialect, name: str) -> str:
     words = _WORDS[dialect.language]
 
-    def listed(names: list[str]) -> str:
+    def format_code_list(names: list[str]) -> str:
         return words["comma"].join(f"`{name}`" for name in names)
 
+    classes = words["classes"].format(format_code_list(list(dialect.classes)))
     values = {
         "folder": dialect.folder,
         "pattern": places.pattern(dialect),
-        "classes": words["classes"].format(listed(list(dialect.classes)))
-        if dialect.classes
-        else words["flat"],
+        "classes": classes if dialect.classes else words["flat"],
         "class_option": _class_option(dialect),
         "title_prefix": dialect.title_prefix,
         **{lifecycle.value: name for lifecycle, name in dialect.folders.items()},
@@ -177,19 +173,16 @@ def _filled(dialect: Dialect, name: str) -> str:
     for lifecycle in _ACTIVE:
         values[f"status_{lifecycle}"] = dialect.status_line(lifecycle, words["reason"])
         sections = dict.fromkeys([*dialect.opening[:1], *dialect.required[lifecycle]])
-        values[f"sections_{lifecycle}"] = listed(
-            [f"## {dialect.spellings(section)[0]}" for section in sections]
-        )
+        headings = [f"## {dialect.spellings(section)[0]}" for section in sections]
+        values[f"sections_{lifecycle}"] = format_code_list(headings)
     return Template(resources.template(f"{dialect.language}/{name}.md")).substitute(values)
 
 
-def _first_note(draft: Draft, today: datetime.date) -> None:
-    dialect, content = draft.snapshot.dialect, _filled(draft.snapshot.dialect, "first-note")
+def _create_first_note(draft: Draft, today: datetime.date) -> None:
+    dialect, content = draft.snapshot.dialect, _render_template(draft.snapshot.dialect, "first-note")
     title = content.partition("\n")[0].removeprefix("# ")
-    bodies = {
-        name: body.strip()
-        for name, body in re.findall(r"^## (.+)\n((?:(?!## ).*\n)+)", content, re.MULTILINE)
-    }
+    sections = re.findall(r"^## (.+)\n((?:(?!## ).*\n)+)", content, re.MULTILINE)
+    bodies = {name: body.strip() for name, body in sections}
     # A section that only this dialect requires is filled too, so that the new project verifies clean.
     bodies = dict.fromkeys(skeleton.section_names(dialect, Lifecycle.IMPLEMENTED), title) | bodies
     note_class = "process" if "process" in dialect.classes else next(iter(dialect.classes), "")

@@ -1,4 +1,4 @@
-"""Adds seals to the archive's manifest."""
+"""This module adds seals to the archive's manifest, and amends them."""
 
 import datetime
 from collections.abc import Iterable
@@ -18,7 +18,7 @@ from agent_notes.markdown import conflicts, escaping
 
 
 def seal(snapshot: Snapshot) -> Change:
-    """Seal the files that are already in the archive. An existing seal is never renewed."""
+    """Plan to seal the unsealed files in the archive, and merge a conflicted manifest. Renew no seal."""
     draft = Draft(snapshot)
     merged = _merge_conflicts(draft)
     snapshot = draft.snapshot
@@ -46,7 +46,10 @@ def seal(snapshot: Snapshot) -> Change:
 
 
 def _merge_conflicts(draft: Draft) -> list[str]:
-    """Seals and amendments are only ever added, so the union of both sides is the right merge."""
+    """Resolve merge conflicts in the manifests and the amendments, and return the paths of those files.
+
+    Seals and amendments are only ever added, so the union of both sides is the right merge.
+    """
     snapshot, dialect, merged = draft.base, draft.base.dialect, {}
     for path in (*seals.manifest_paths(dialect), amendments.path(dialect)):
         file = snapshot.file(path)
@@ -57,9 +60,8 @@ def _merge_conflicts(draft: Draft) -> list[str]:
                     entries = [*amendments.parse(dialect, ours), *amendments.parse(dialect, theirs)]
                     merged[path] = amendments.written(list(dict.fromkeys(entries)), ours)
                 else:
-                    merged[path] = _union(
-                        snapshot, *(seals.parse(dialect, path, side) for side in (ours, theirs))
-                    )
+                    manifests = (seals.parse(dialect, path, side) for side in (ours, theirs))
+                    merged[path] = _merge_manifests(snapshot, *manifests)
             except BadFile as error:
                 raise Refused(f"one side of the conflict in {path} {error.cause}") from None
     draft.resolved.update(merged)
@@ -68,26 +70,24 @@ def _merge_conflicts(draft: Draft) -> list[str]:
     return list(merged)
 
 
-def _union(snapshot: Snapshot, ours: Manifest, theirs: Manifest) -> bytes:
-    """Where the sides seal one file differently, as after an amendment, the seal that it matches stays."""
-    return ours.sealing(
-        {
-            path: digest
-            for path, digest in theirs.digests.items()
-            if path not in ours.digests or seals.matches(_content(snapshot, path), digest)
-        }
-    )
+def _merge_manifests(snapshot: Snapshot, ours: Manifest, theirs: Manifest) -> bytes:
+    """Return a manifest's bytes with both sides' seals. Of two for a file, the one that matches stays."""
+    taken = {}
+    for path, digest in theirs.digests.items():
+        if path not in ours.digests or seals.matches(_require_content(snapshot, path), digest):
+            taken[path] = digest
+    return ours.sealing(taken)
 
 
 def amend(snapshot: Snapshot, path: str, reason: str, today: datetime.date) -> Change:
-    """Renew the seal of one edited file, and record why."""
+    """Plan to renew the seal of one edited file, and to record why."""
     if not (reason := escaping.one_line(reason)):
         raise CannotRun("an amendment needs a reason")
-    manifests = [manifest for manifest in _manifests(snapshot) if path in manifest.digests]
+    manifests = [manifest for manifest in _require_manifests(snapshot) if path in manifest.digests]
     if not manifests:
         raise Refused(f"{path} is not sealed, so there is nothing to amend")
     old, new = seals.seals(snapshot).digests[path], _digest(snapshot, path)
-    if seals.matches(_content(snapshot, path), old):
+    if seals.matches(_require_content(snapshot, path), old):
         raise Refused(f"{path} still matches its seal; edit it first")
     draft, name = Draft(snapshot), path.removeprefix(f"{snapshot.dialect.archive}/")
     for manifest in manifests:
@@ -100,18 +100,20 @@ def amend(snapshot: Snapshot, path: str, reason: str, today: datetime.date) -> C
 def add(draft: Draft, files: Iterable[str]) -> None:
     """Seal `files` as they stand in the draft, in the shape that the project's manifest has."""
     snapshot = draft.snapshot
-    manifest = next(iter(_manifests(snapshot)), None) or seals.empty_manifest(snapshot.dialect)
+    manifest = next(iter(_require_manifests(snapshot)), None) or seals.empty_manifest(snapshot.dialect)
     if digests := {path: _digest(snapshot, path) for path in files if archive.needs_seal(snapshot, path)}:
         draft.replace(manifest.path, manifest.sealing(digests))
 
 
-def _manifests(snapshot: Snapshot) -> list[Manifest]:
-    for error in seals.seals(snapshot).broken:
-        raise Refused(str(error))
+def _require_manifests(snapshot: Snapshot) -> list[Manifest]:
+    """Return the archive's manifests, or raise `Refused` if one is broken."""
+    if errors := seals.seals(snapshot).broken:
+        raise Refused(str(errors[0]))
     return seals.seals(snapshot).manifests
 
 
-def _content(snapshot: Snapshot, path: str) -> bytes:
+def _require_content(snapshot: Snapshot, path: str) -> bytes:
+    """Return a file's bytes, or raise `Refused` if it cannot be read or holds a merge conflict."""
     data = snapshot.data_of_any_size(path)
     if not isinstance(data, bytes):
         raise Refused(f"{path} {data.cause}")
@@ -121,4 +123,5 @@ def _content(snapshot: Snapshot, path: str) -> bytes:
 
 
 def _digest(snapshot: Snapshot, path: str) -> str:
-    return seals.digest(git.as_committed(snapshot.root, path, _content(snapshot, path)))
+    """Return the hash that seals a file, taken of its bytes as git would commit them."""
+    return seals.digest(git.as_committed(snapshot.root, path, _require_content(snapshot, path)))

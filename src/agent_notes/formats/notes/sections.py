@@ -1,4 +1,4 @@
-"""The `format` gate's rules for a note's body."""
+"""This module holds the `format` gate's rules for a note's body."""
 
 from collections.abc import Iterator
 
@@ -37,14 +37,13 @@ def opening_section(note: Note) -> Iterator[Finding]:
     message = f"the first section must be {one_of(f'## {heading}' for heading in wanted)}"
     name = dialect.opening[0]
     if not first:
-        yield Finding(_title_span(note), f"{message}; add it", _adding(note, name), evidence="missing")
+        yield Finding(_title_span(note), f"{message}; add it", _fix_by_adding(note, name), evidence="missing")
     elif any(map(note.section, dialect.opening)):
         yield Finding(first.span, f"{message}; move `## {first.title}` below it", evidence="late")
-    elif _has_a_role(note, first):
+    elif _is_standard(note, first):
         above = Edit(Span.at(first.line), f"{skeleton.section(dialect, note.lifecycle, name)}\n")
-        yield Finding(
-            first.span, f"{message}, not `## {first.title}`", _adding(note, name, above), evidence="missing"
-        )
+        addition = _fix_by_adding(note, name, above)
+        yield Finding(first.span, f"{message}, not `## {first.title}`", addition, evidence="missing")
     else:
         fix = lost_headings.relevelling(note, name)
         fix = fix or Fix.needs_review(f"Rename to {wanted[0]}", Edit(first.span, wanted[0]))
@@ -64,34 +63,25 @@ def missing_section(note: Note) -> Iterator[Finding]:
     """
     for name in note.dialect.required[note.lifecycle]:
         if name != ALTERNATIVES and not note.section(name):
-            yield _missing(note, name, f"a note in `{note.place.folders[0]}/` needs")
+            yield _report_missing(note, name, f"a note in `{note.place.folders[0]}/` needs")
 
 
-def _missing(note: Note, name: str, needs: str) -> Finding:
+def _report_missing(note: Note, name: str, needs: str) -> Finding:
+    """Return the finding, with a fix, for the missing section `name`. `needs` opens its message."""
     heading = note.dialect.spellings(name)[0]
-    titles = {section.title: section for section in note.document.sections if not _has_a_role(note, section)}
+    titles = {section.title: section for section in note.document.sections if not _is_standard(note, section)}
     if near := nearest(heading, titles, 0.65):
         fix = lost_headings.relevelling(note, name)
         fix = fix or Fix.needs_review(f"Rename to {heading}", Edit(titles[near].span, heading))
-        return Finding(
-            titles[near].span,
-            f"{needs} `## {heading}`; is `## {near}` meant as that?",
-            fix,
-            name,
-            evidence=near,
-        )
+        message = f"{needs} `## {heading}`; is `## {near}` meant as that?"
+        return Finding(titles[near].span, message, fix, key=name, evidence=near)
     remedy = "its heading is of another level or form" if lost_headings.relevelling(note, name) else "add it"
-    return Finding(
-        _title_span(note),
-        f"{needs} a `## {heading}` section; {remedy}",
-        _adding(note, name),
-        name,
-        evidence="missing",
-    )
+    message = f"{needs} a `## {heading}` section; {remedy}"
+    return Finding(_title_span(note), message, _fix_by_adding(note, name), key=name, evidence="missing")
 
 
-def _has_a_role(note: Note, section: Heading) -> bool:
-    """Whether it is one of the format's own sections, and so not a misnamed other one."""
+def _is_standard(note: Note, section: Heading) -> bool:
+    """Return whether a section is one of the format's own, and so is not another one misnamed."""
     dialect = note.dialect
     names = {*dialect.opening, *(name for required in dialect.required.values() for name in required)}
     return any(dialect.is_section(section.title, name) for name in names)
@@ -101,8 +91,8 @@ def _title_span(note: Note) -> Span:
     return note.document.line_span(note.title_line)
 
 
-def _adding(note: Note, name: str, empty_section: Edit | None = None) -> Fix:
-    """Only where none of the section's text is found does it get an empty one."""
+def _fix_by_adding(note: Note, name: str, empty_section: Edit | None = None) -> Fix:
+    """Return the fix that restores the heading `name`, or else adds `empty_section` or a default one."""
     if fix := lost_headings.relevelling(note, name) or lost_headings.restoring(note, name):
         return fix
     title = f"Add ## {note.dialect.spellings(name)[0]}"
@@ -120,7 +110,9 @@ def proposal_heading(note: Note) -> Iterator[Finding]:
         ## Proposal   wrong
         ## Decision   right
     """
-    for section in note.document.sections if note.lifecycle is Lifecycle.IMPLEMENTED else ():
+    if note.lifecycle is not Lifecycle.IMPLEMENTED:
+        return
+    for section in note.document.sections:
         if banned := note.dialect.banned_as(section.title):
             successor = note.dialect.spellings(CONSEQUENCES if banned == ACCEPTANCE else DECISION)[0]
             fix = None
@@ -155,11 +147,11 @@ def alternatives(note: Note) -> Iterator[Finding]:
             message = f"this exemption is for notes dated before {limit}; replace it with `## {heading}`"
             yield Finding(document.line_span(line), message, key="late")
     if not section and not comments and ALTERNATIVES in note.dialect.required[note.lifecycle]:
-        yield _missing(note, ALTERNATIVES, "every note needs")
+        yield _report_missing(note, ALTERNATIVES, "every note needs")
 
 
 def exemptions(note: Note) -> dict[int, str]:
-    """The line of each exemption comment, with the date before which it holds."""
+    """Map the line of each comment that excuses missing alternatives to the date before which it holds."""
     lines = {n: note.document.lines[n] for n in note.document.lines_with("alternatives-not-recorded")}
     return {
         n: str(note.dialect.exempt_before or EXEMPTIONS[line])
@@ -176,7 +168,9 @@ def legacy_marker(note: Note) -> Iterator[Finding]:
 
         <!-- XXX: legacy ADR/RFC body format -->
     """
-    for marker in _LEGACY_MARKERS if b"XXX" in note.document.data else ():
+    if b"XXX" not in note.document.data:
+        return
+    for marker in _LEGACY_MARKERS:
         for line in note.document.lines_with(marker):
             column = note.document.lines[line].index(marker)
             message = "this marker is retired; bring the note to the current format and remove it"
@@ -201,7 +195,7 @@ def unfilled(note: Note) -> Iterator[Finding]:
 
 
 def unwritten(note: Note) -> dict[str, Heading]:
-    """The required sections that are empty or hold only a prompt, by name."""
+    """Return the headings, by name, of the required sections that are empty or hold only a prompt."""
     document, dialect, found = note.document, note.dialect, {}
     has_prompts = PLACEHOLDER.encode() in document.data
     lifecycle = Lifecycle.IMPLEMENTED if note.lifecycle is Lifecycle.ARCHIVED else note.lifecycle

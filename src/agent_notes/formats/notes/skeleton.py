@@ -1,4 +1,4 @@
-"""The text that a new note, or a missing section, starts from."""
+"""This module gives the text that a new note, or a missing section, starts from."""
 
 import re
 from collections.abc import Mapping
@@ -15,57 +15,61 @@ from agent_notes.markdown.text import Edit, Span, decode, encode
 
 
 @cache
-def _prompts(language: str, lifecycle: Lifecycle) -> dict[str, str]:
-    """The template's sections in order, each with the prompt under it."""
+def _load_prompts(language: str, lifecycle: Lifecycle) -> dict[str, str]:
+    """Return the prompt under each section of the built-in template, by the section's name."""
     name = Lifecycle.IMPLEMENTED if lifecycle is Lifecycle.IMPLEMENTED else Lifecycle.PROPOSED
     return dict(re.findall(r"^## (.+)\n\n(.+)$", resources.template(f"{language}/{name}.md"), re.MULTILINE))
 
 
 def is_unwritten(line: str) -> bool:
-    """Whether a line is blank, or is a new section's prompt, perhaps after the code that it names."""
+    """Return whether a line is blank or is a section's TODO prompt, perhaps after code that it names."""
     if not line or line.isspace():
         return True
     before, prompt, _ = line.partition(PLACEHOLDER)
-    return (
-        bool(prompt)
-        and line.rstrip().endswith("-->")
-        and not mentions.without_code(before, " ").strip(" ():")
-    )
+    ends_in_prompt = bool(prompt) and line.rstrip().endswith("-->")
+    return ends_in_prompt and not mentions.without_code(before, " ").strip(" ():")
 
 
 def section_names(dialect: Dialect, lifecycle: Lifecycle) -> list[str]:
+    """Return the names of the sections that a new note in this lifecycle gets, in order."""
     return list(dict.fromkeys([*dialect.opening[:1], PROBLEM, *dialect.required[lifecycle]]))
 
 
 def prompt(dialect: Dialect, lifecycle: Lifecycle, name: str) -> str:
-    return _prompts(dialect.language, lifecycle).get(name, f"{PLACEHOLDER} {name} -->")
+    """Return the TODO comment that stands in the section `name` until an author writes it."""
+    return _load_prompts(dialect.language, lifecycle).get(name, f"{PLACEHOLDER} {name} -->")
 
 
 def section(dialect: Dialect, lifecycle: Lifecycle, name: str, body: str | None = None) -> str:
+    """Return the Markdown of a section: its heading, and `body` or else its prompt."""
     return f"## {dialect.spellings(name)[0]}\n\n{body or prompt(dialect, lifecycle, name)}\n"
 
 
 def bodies(dialect: Dialect, lifecycle: Lifecycle, given: Mapping[str, str]) -> dict[str, str]:
-    """An author's texts, under the names of the sections that their headings mean, in any letter case."""
+    """Return the texts of `given`, keyed by the section that each heading means, in any letter case."""
     names = section_names(dialect, lifecycle)
     known = {spelling.casefold(): name for name in names for spelling in (name, *dialect.spellings(name))}
-    found: dict[str, str] = {}
+    texts: dict[str, str] = {}
     for heading, body in given.items():
         title = escaping.as_text(heading.strip("# "))
         name = known.get(title.casefold().replace("_", " "), title)
         if not name or (lifecycle is Lifecycle.IMPLEMENTED and dialect.banned_as(name)):
             raise CannotRun(f"`{heading}` cannot be a section of this note; it has {one_of(names)}")
-        found[name] = "\n\n".join(filter(None, (found.get(name), decode(encode(body)).strip("\n"))))
-    return found
+        texts[name] = "\n\n".join(filter(None, (texts.get(name), decode(encode(body)).strip("\n"))))
+    return texts
 
 
 def insertion(note: Note, name: str) -> Edit:
-    """Adds a section before the first one that follows it in a new note, or else at the end."""
+    """Return the edit that adds an empty section before the one that should follow it, or at the end."""
     names = section_names(note.dialect, note.lifecycle)
     later = filter(None, map(note.section, names[names.index(name) + 1 :] if name in names else ()))
     written = section(note.dialect, note.lifecycle, name)
     if following := next(later, None):
         return Edit(Span.at(following.line), f"{written}\n")
     lines = note.document.lines
-    gap = "\n\n" if lines[-1] else "\n" if len(lines) > 1 and lines[-2] else ""
+    gap = ""
+    if lines[-1]:
+        gap = "\n\n"
+    elif len(lines) > 1 and lines[-2]:
+        gap = "\n"
     return Edit(Span.at(len(lines) - 1, len(lines[-1])), gap + written)

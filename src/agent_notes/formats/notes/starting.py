@@ -1,4 +1,4 @@
-"""The first text of a note, as this tree writes one: from its template, and with its header's lines."""
+"""This module writes a new note's text, from the project's template or with the header of its other notes."""
 
 import datetime
 import re
@@ -24,12 +24,12 @@ _TEMPLATE = re.compile(
 )
 _FIELD = re.compile(r"(?:[-*>] )?[*_]{0,2}[^\W\d][\w -]{0,30}[*_]{0,2}[:：][*_]{0,2} ?")
 _DATE = re.compile(r"[<{\[]*(?:\d{4}-\d\d-\d\d|YYYY-MM-DD)[>}\]]*", re.IGNORECASE)
-_MODELS = 10
-"""How many of the newest notes show what is usual."""
+_MAX_MODELS = 10
+"""This many of the newest notes serve as models, which show what a usual header is."""
 
 
 def start(draft: Draft, path: str, title: str, bodies: Mapping[str, str], today: datetime.date) -> None:
-    """Where the settings require translations, each is started too, and the pair gets a record."""
+    """Create a note in the draft, with any translations that the settings require and a pair's record."""
     snapshot, dialect = draft.snapshot, draft.snapshot.dialect
     tags = dialect.translations if dialect.require_translations else ()
     for tag in tags:
@@ -51,25 +51,26 @@ def text(
     bodies: Mapping[str, str],
     today: datetime.date,
 ) -> str:
-    """Of the main file `path`, or of its translation with that tag."""
+    """Return the text of the new note at `path`, or of its translation into the language `tag`."""
     dialect, place = snapshot.dialect, places.place(snapshot.dialect, path)
     assert place and place.lifecycle
-    lifecycle, own = place.lifecycle, languages.dialect_for(snapshot, tag)
-    template = _template(snapshot, path, lifecycle)
-    sections = _sections(dialect, lifecycle, template)
+    lifecycle, tag_dialect = place.lifecycle, languages.dialect_for(snapshot, tag)
+    template = _find_template(snapshot, path, lifecycle)
+    sections = _section_texts(dialect, lifecycle, template)
     sections |= {name: skeleton.section(dialect, lifecycle, name, body) for name, body in bodies.items()}
-    header = _Header(path, lifecycle, title, today, has_translation=dialect.require_translations)
-    head = header.from_template(template) if template and not tag else header.like(_models(snapshot, tag))
-    parts = (
-        [_untranslated(own, lifecycle, *section) for section in sections.items()]
-        if tag
-        else sections.values()
-    )
-    return "\n".join([head or header.plain(dialect), *parts])
+    header = _HeaderBuilder(path, lifecycle, title, today, has_translation=dialect.require_translations)
+    if template and not tag:
+        head = header.from_template(template)
+    else:
+        head = header.from_models(_newest_notes(snapshot, tag))
+    if tag:
+        for name, section in sections.items():
+            sections[name] = _translation_stub(tag_dialect, lifecycle, name, section)
+    return "\n".join([head or header.plain(dialect), *sections.values()])
 
 
-def _template(snapshot: Snapshot, path: str, lifecycle: Lifecycle) -> Note | None:
-    """The tree's own, if it has one with this lifecycle's sections. The nearest to the new note counts."""
+def _find_template(snapshot: Snapshot, path: str, lifecycle: Lifecycle) -> Note | None:
+    """Return the project's template nearest to `path` that has this lifecycle's sections, or None."""
     dialect, place = snapshot.dialect, places.Place(path, lifecycle, (), None)
     files = [
         file for file in places.pages(snapshot) if _TEMPLATE.search(file.removeprefix(f"{dialect.folder}/"))
@@ -84,35 +85,34 @@ def _template(snapshot: Snapshot, path: str, lifecycle: Lifecycle) -> Note | Non
     return None
 
 
-def _sections(dialect: Dialect, lifecycle: Lifecycle, template: Note | None) -> dict[str, str]:
-    """The text of each, by name: the template's in its order, and then any required one that it lacks."""
-    names, found = skeleton.section_names(dialect, lifecycle), {}
-    for heading in template.document.sections if template else ():
-        name = next((name for name in names if dialect.is_section(heading.title, name)), heading.title)
-        lines = (
-            template.document.lines[heading.line : template.document.section_end(heading)] if template else []
-        )
-        found[name] = "\n".join(lines).rstrip() + "\n"
-    return found | {name: skeleton.section(dialect, lifecycle, name) for name in names if name not in found}
+def _section_texts(dialect: Dialect, lifecycle: Lifecycle, template: Note | None) -> dict[str, str]:
+    """Return each section's text by name: the template's in order, then any required one that it lacks."""
+    names, texts = skeleton.section_names(dialect, lifecycle), {}
+    if template:
+        for heading in template.document.sections:
+            name = next((name for name in names if dialect.is_section(heading.title, name)), heading.title)
+            lines = template.document.lines[heading.line : template.document.section_end(heading)]
+            texts[name] = "\n".join(lines).rstrip() + "\n"
+    return texts | {name: skeleton.section(dialect, lifecycle, name) for name in names if name not in texts}
 
 
-def _untranslated(dialect: Dialect, lifecycle: Lifecycle, name: str, text: str) -> str:
-    """The same headings as in `text`, with a prompt to write them in the other language."""
+def _translation_stub(dialect: Dialect, lifecycle: Lifecycle, name: str, text: str) -> str:
+    """Return the section `name` for a translation: a prompt, and the same subheadings as `text` has."""
     inner = Document("", text.encode()).facts.headings[1:]
-    return skeleton.section(dialect, lifecycle, name) + "".join(
-        f"\n{'#' * heading.level} {heading.title}\n" for heading in inner
-    )
+    subheadings = "".join(f"\n{'#' * heading.level} {heading.title}\n" for heading in inner)
+    return skeleton.section(dialect, lifecycle, name) + subheadings
 
 
-def _models(snapshot: Snapshot, tag: str | None) -> list[Note]:
+def _newest_notes(snapshot: Snapshot, tag: str | None) -> list[Note]:
+    """Return the newest notes that are not archived, in the language `tag`, as models for a header."""
     known = (place for place in places.filed(snapshot).values() if place.lifecycle is not Lifecycle.ARCHIVED)
-    newest = sorted(known, key=lambda place: (place.date or "", place.path), reverse=True)[:_MODELS]
+    newest = sorted(known, key=lambda place: (place.date or "", place.path), reverse=True)[:_MAX_MODELS]
     files = (companions.in_language(place.path, tag) if tag else place.path for place in newest)
     return [note.as_headed() for file in files if (note := notes.read(snapshot, file))]
 
 
-class _Header:
-    """All that stands above the first section."""
+class _HeaderBuilder:
+    """This class builds a new note's header: all that stands above its first section."""
 
     def __init__(
         self, path: str, lifecycle: Lifecycle, title: str, today: datetime.date, *, has_translation: bool
@@ -124,98 +124,97 @@ class _Header:
         self._has_translation = has_translation
 
     def plain(self, dialect: Dialect) -> str:
+        """Return a header that has only the title and the status."""
         if dialect.status_in_front_matter:
             fields = front_matter.written({STATUS_KEY: dialect.statuses[self._lifecycle][0]})
-            return f"{fields}{self._heading(dialect)}\n"
-        return f"{self._heading(dialect)}\n\n{dialect.status_line(self._lifecycle)}\n"
+            return f"{fields}{self._title_line(dialect)}\n"
+        return f"{self._title_line(dialect)}\n\n{dialect.status_line(self._lifecycle)}\n"
 
     def from_template(self, template: Note) -> str | None:
-        head = template.document.head
-        lines = [self._own_line(template, n) or _DATE.sub(self._today, line) for n, line in enumerate(head)]
-        return _tidy(lines) if self._is_whole(template) else None
+        """Return the template's header with this note's title, status and date, or None if incomplete."""
+        numbered = enumerate(template.document.head)
+        lines = [self._replace_line(template, n) or _DATE.sub(self._today, line) for n, line in numbered]
+        return _join_lines(lines) if self._is_complete(template) else None
 
-    def like(self, models: list[Note]) -> str | None:
-        """The header of the model with the most usual lines, less those that are its own business."""
-        alike = [
+    def from_models(self, models: list[Note]) -> str | None:
+        """Return a header with the lines that most of `models` have, or None if they show no such habit."""
+        peers = [
             note
             for note in models
             if (len(companions.family(note.snapshot, note.place.path)) > 1) is self._has_translation
         ]
-        numbers = Counter(
-            kind for note in models for kind in {_kind(note, line) for line in note.document.head}
-        )
-        usual = {kind for kind, number in numbers.items() if kind and number > 1 and number * 2 > len(models)}
-        whole = [note for note in alike or models if self._is_whole(note)]
-        if not usual or not whole:
+        counts = Counter[str]()
+        for note in models:
+            counts.update({_kind(note, line) for line in note.document.head})
+        usual = {kind for kind, number in counts.items() if kind and number > 1 and number * 2 > len(models)}
+        complete = [note for note in peers or models if self._is_complete(note)]
+        if not usual or not complete:
             return None
-        model = max(whole, key=lambda note: sum(_kind(note, line) in usual for line in note.document.head))
-        return _tidy(list(self._lines(model, usual, alike)))
+        model = max(complete, key=lambda note: sum(_kind(note, line) in usual for line in note.document.head))
+        return _join_lines(list(self._adapt_lines(model, usual, peers)))
 
-    def _lines(self, model: Note, usual: set[str], alike: list[Note]) -> Iterator[str]:
+    def _adapt_lines(self, model: Note, usual: set[str], peers: list[Note]) -> Iterator[str]:
+        """Yield the model's header lines of the `usual` kinds, keeping only values that `peers` share."""
         body_line = model.document.facts.body_line
         for number, line in enumerate(model.document.head):
             kind, is_yaml = _kind(model, line), number < body_line
-            if own := self._own_line(model, number):
-                yield own
+            if replacement := self._replace_line(model, number):
+                yield replacement
             elif not line.strip() or (is_yaml and number in (0, body_line - 1)):
                 yield line
             elif kind in usual and "\0" in kind:
-                yield from [kind.replace("\0", self._stem)] * self._has_translation
+                if self._has_translation:
+                    yield kind.replace("\0", self._stem)
             elif kind in usual and _DATE.fullmatch(line.removeprefix(kind).strip("\"' ")):
                 yield _DATE.sub(self._today, line)
             elif kind in usual:
-                # A word or two that all like notes share, such as `Translation: pending`, is no note's own.
+                # A word or two that all peers share, such as `Translation: pending`, fits any note.
                 shared = {
-                    other for note in alike for other in note.document.head if _kind(note, other) == kind
+                    other for note in peers for other in note.document.head if _kind(note, other) == kind
                 }
-                is_shared = shared == {line} and len(line.removeprefix(kind).split()) <= 2
-                yield (
-                    line
-                    if is_shared
-                    else kind.rstrip()
-                    if is_yaml
-                    else f"{kind}{PLACEHOLDER} fill this in -->"
-                )
+                if shared == {line} and len(line.removeprefix(kind).split()) <= 2:
+                    yield line
+                elif is_yaml:
+                    yield kind.rstrip()
+                else:
+                    yield f"{kind}{PLACEHOLDER} fill this in -->"
 
-    def _own_line(self, model: Note, number: int) -> str | None:
+    def _replace_line(self, model: Note, number: int) -> str | None:
+        """Return the new note's title or status line, if line `number` of `model` is one, or else None."""
         dialect, title = model.dialect, model.fields.get("title")
         if number == model.status_line:
-            word = dialect.statuses[self._lifecycle][0]
-            return (
-                f"{STATUS_KEY}: {word}"
-                if model.has_status_in_front_matter
-                else dialect.status_line(self._lifecycle)
-            )
+            if model.has_status_in_front_matter:
+                return f"{STATUS_KEY}: {dialect.statuses[self._lifecycle][0]}"
+            return dialect.status_line(self._lifecycle)
         if title and number == title.span.line:
             return f"title: {front_matter.quoted(escaping.one_line(self._title))}"
-        is_title = any(
-            heading.level == 1 and heading.line == number for heading in model.document.facts.headings[:1]
-        )
-        return self._heading(dialect) if is_title else None
+        heading = model.title_heading
+        return self._title_line(dialect) if heading and heading.line == number else None
 
-    def _heading(self, dialect: Dialect) -> str:
+    def _title_line(self, dialect: Dialect) -> str:
         return f"# {dialect.title_prefix}{escaping.as_text(self._title)}"
 
     @staticmethod
-    def _is_whole(model: Note) -> bool:
-        has_title = any(heading.level == 1 for heading in model.document.facts.headings[:1]) or model.field(
-            "title"
-        )
+    def _is_complete(model: Note) -> bool:
+        """Return whether a note has a title, a status and at least one section."""
+        has_title = model.title_heading or model.field("title")
         return bool(has_title and model.document.sections and model.status_line is not None)
 
 
 def _kind(note: Note, line: str) -> str:
-    """A field's label; or, for a link between the note's languages, the line with a NUL for its name."""
+    """Return the key by which a header line is matched with those of other notes, or "" if it has none.
+
+    That is a field's label or, for a link between the note's languages, the line with a NUL for its name.
+    """
     stem = paths.name(note.path).partition(".")[0]
     if f"({stem}." in line:
         return line.replace(stem, "\0")
     field = _FIELD.match(line)
-    return (
-        field[0]
-        if field and not note.dialect.loose_status_label.match(line) and "upersede" not in field[0]
-        else ""
-    )
+    if field and not note.dialect.loose_status_label.match(line) and "upersede" not in field[0]:
+        return field[0]
+    return ""
 
 
-def _tidy(lines: list[str]) -> str:
+def _join_lines(lines: list[str]) -> str:
+    """Join the lines into a text with no blank line at either end, and never two in a row."""
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines).strip("\n")) + "\n"

@@ -1,4 +1,4 @@
-"""Rewrites what a note says of its status, everywhere that it says it, and keeps all its other words."""
+"""This module rewrites a note's status wherever the note gives it, and keeps all its other words."""
 
 import re
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from agent_notes.markdown.text import Edit, Span
 
 UNGIVEN_REASON = f"{PLACEHOLDER} say why, in one line -->"
 
-# A status that is none of ours, alone or set off from the rest, as in `rejeced — too costly` or `in review`.
+# These match an unknown status, alone or set off from the rest, as in `rejeced — too costly` or `in review`.
 _PHRASE = r"(?i:(?:work in|ready for|open for|in|under|on|needs|pending|awaiting|to be) )?\w+"
 _OTHER_WORD = re.compile(rf"[*_`]*({_PHRASE})[*_`]*(?:[.。]?$|\s*[–—:：,，]+\s*|\s+-+\s+)")
 
@@ -23,17 +23,21 @@ class Restatement(NamedTuple):
 
 
 def restated(note: Note, lifecycle: Lifecycle, reason: str = "", *, remark_label: str = "") -> Restatement:
-    """The rest of the old line becomes a rejection's reason if it needs one, or else a paragraph."""
+    """Return the edits that set the note's status to `lifecycle`, and the words that they replace.
+
+    The rest of the old line becomes a rejection's reason if none is given, or else a paragraph that opens
+    with `remark_label`.
+    """
     document, dialect = note.document, note.dialect
-    word, remark = _parts(note)
+    word, remark = _split_status(note)
     if lifecycle is Lifecycle.REJECTED and reason in ("", UNGIVEN_REASON):
         reason, remark = remark or UNGIVEN_REASON, ""
-    status, echoes = dialect.status_line(lifecycle, reason), list(_echoes(note))
-    edits, last = [Edit(span, dialect.statuses[lifecycle][0]) for span, _ in echoes], note.status_line
+    status, repeats = dialect.status_line(lifecycle, reason), list(_find_repeats(note))
+    edits, last = [Edit(span, dialect.statuses[lifecycle][0]) for span, _ in repeats], note.status_line
     if note.has_status_in_front_matter or (last is None and dialect.status_in_front_matter):
-        edits += _in_front_matter(note, lifecycle, reason)
+        edits += _front_matter_edits(note, lifecycle, reason)
         escapes = re.findall(r"\\\w+", "\n".join(document.lines[: document.facts.body_line]))
-        word, last = " ".join([word, REASON_KEY, *escapes]), _below_the_title(note)
+        word, last = " ".join([word, REASON_KEY, *escapes]), _last_title_line(note)
     elif last is None:
         edits.append(document.after_line(note.title_line, f"\n{status}"))
     else:
@@ -43,54 +47,56 @@ def restated(note: Note, lifecycle: Lifecycle, reason: str = "", *, remark_label
     if last is not None and remark and remark not in reason and remark != UNGIVEN_REASON:
         edits.append(document.after_line(last, f"\n{escaping.opening_no_block(remark_label + remark)}"))
     prompt = UNGIVEN_REASON if remark == UNGIVEN_REASON else ""
-    return Restatement(edits, " ".join([word, prompt, *(old for _, old in echoes)]))
+    return Restatement(edits, " ".join([word, prompt, *(old for _, old in repeats)]))
 
 
-def _in_front_matter(note: Note, lifecycle: Lifecycle, reason: str) -> list[Edit]:
-    """The status stays one word there, for the other programs that read it, so a reason gets a key."""
-    lines, word, own = note.document.lines, note.dialect.statuses[lifecycle][0], note.fields.get(STATUS_KEY)
+def _front_matter_edits(note: Note, lifecycle: Lifecycle, reason: str) -> list[Edit]:
+    """Return the edits that set the status in front matter. A reason gets a key of its own if it can."""
+    lines, text, field = note.document.lines, note.dialect.statuses[lifecycle][0], note.fields.get(STATUS_KEY)
     old = note.fields[REASON_KEY] if note.reason and note.reason == note.field(REASON_KEY) else None
-    if reason and (
-        not own or (REASON_KEY in note.fields and not old)
-    ):  # The key may be taken for something else.
-        word, reason = _quoted(word + note.dialect.reason_separators[0] + reason), ""
-    edits = [Edit(own.span, word) if own and own.text else front_matter.setting(lines, STATUS_KEY, word)]
-    if own and (reason or old):
-        place = Span.lines(old.span.line, old.end_line) if old else Span.at(own.end_line)
-        edits.append(Edit(place, f"{REASON_KEY}: {_quoted(reason)}\n" if reason else ""))
+    # Other programs expect a status of one word, but the reason's key may be taken for something else.
+    if reason and (not field or (REASON_KEY in note.fields and not old)):
+        text, reason = _quote_for_yaml(text + note.dialect.reason_separators[0] + reason), ""
+    edits = [
+        Edit(field.span, text) if field and field.text else front_matter.setting(lines, STATUS_KEY, text)
+    ]
+    if field and (reason or old):
+        place = Span.lines(old.span.line, old.end_line) if old else Span.at(field.end_line)
+        edits.append(Edit(place, f"{REASON_KEY}: {_quote_for_yaml(reason)}\n" if reason else ""))
     return edits
 
 
-def _quoted(text: str) -> str:
+def _quote_for_yaml(text: str) -> str:
     return front_matter.quoted(text, only_for_yaml=True)
 
 
-def _below_the_title(note: Note) -> int:
-    facts = note.document.facts
-    title = next((heading for heading in facts.headings[:1] if heading.level == 1), None)
-    return (title.end_line if title else max(1, facts.body_line)) - 1
+def _last_title_line(note: Note) -> int:
+    """Return the number of the title's last line or, without a title, of the front matter's."""
+    title = note.title_heading
+    return (title.end_line if title else max(1, note.document.facts.body_line)) - 1
 
 
-def _parts(note: Note) -> tuple[str, str]:
-    """The status line's word, and the rest of it."""
+def _split_status(note: Note) -> tuple[str, str]:
+    """Return the status word, known or not, and the rest of the status line. Either may be empty."""
     if note.status:
         return note.status.word, note.status.rest
-    said = note.status_text
-    found = _OTHER_WORD.match(said)
-    return (found[1], said[found.end() :]) if found else ("", said)
+    text = note.status_text
+    found = _OTHER_WORD.match(text)
+    return (found[1], text[found.end() :]) if found else ("", text)
 
 
-def _echoes(note: Note) -> Iterator[tuple[Span, str]]:
-    """The status's word where the note repeats it: in front matter, a header line, a table or a section."""
+def _find_repeats(note: Note) -> Iterator[tuple[Span, str]]:
+    """Yield the span and text of each repeat of the status word: in the header or a Status section."""
     document, dialect = note.document, note.dialect
     label = re.escape(dialect.status_label.strip(" :：*_>-"))
     words = "|".join(re.escape(word) for spellings in dialect.statuses.values() for word in spellings)
     known = rf"[\W_]*?({words})(?![A-Za-z0-9])"
     labelled = re.compile(rf"[\W_]*(?:{label}|status)[*_ ]*[:：|]{known}", re.IGNORECASE)
-    places = [(number, labelled) for number in range(len(document.head)) if number != note.status_line]
+    candidates = [(number, labelled) for number in range(len(document.head)) if number != note.status_line]
     if section := document.section_named(dialect.status_label.strip(" :：*_>-")):
-        blocks = document.blocks(section.end_line, document.section_end(section))
-        places += [(start, re.compile(known, re.IGNORECASE)) for start, _ in blocks][:1]
-    for number, pattern in places:
+        first_block = next(document.blocks(section.end_line, document.section_end(section)), None)
+        if first_block:
+            candidates.append((first_block[0], re.compile(known, re.IGNORECASE)))
+    for number, pattern in candidates:
         if (found := pattern.match(document.line(number))) and not document.in_code(number):
             yield Span.on(number, *found.span(1)), found[1]

@@ -1,4 +1,4 @@
-"""Which decisions replaced which, as their notes say in a line that opens with the word.
+"""This module reads which decisions replaced which, from lines in their notes such as these.
 
 > Superseded by [the new way](2026-05-01-new.md).
 > Partly supersedes [the old way](2026-03-01-old.md).
@@ -20,7 +20,7 @@ from agent_notes.lint.rules import FileRules, Finding
 from agent_notes.markdown.text import Span
 
 PROVENANCE = "Imported record"
-"""The last section of an imported record. The import wrote what its text claims into its header."""
+"""The title of an imported record's last section. The import copied its claims into the header."""
 
 _OPENING = r"""(?ix)[>*_\s-]*(?P<partly>part(?:ial)?ly\ |部分)?
     (?: (?P<passive>superseded|已?被取代|已?被(?=\ ?\[.*取代)) | supersedes | 取代 )
@@ -30,25 +30,27 @@ _WHOLLY = r"(?i)[\W_]*(?:(?:on|in|since) )?[\W\d_]*(?:by|见|由)?[\W_]*(?:the )
 
 
 class Claim(NamedTuple):
-    """What one line says. Both notes are given by their main files."""
+    """A `Claim` is one line's statement that `new` supersedes `old`. Both are paths of main files."""
 
     old: str
     new: str
     is_partial: bool
     span: Span
-    """Of the link to the other note."""
+    """The span of the link to the other note."""
 
 
 def may_claim(data: bytes) -> bool:
-    """Most notes lack these words, and each search passes over every byte, so there are as few as can be."""
+    """Return whether a file's bytes have a word with which a claim of supersession could start."""
+    # Most notes lack these words, and each search passes over every byte, so there are as few as can be.
     has_english = b"upersede" in data and (b"Supersede" in data or b"ly supersede" in data)
     return has_english or (not data.isascii() and "取代".encode() in data)
 
 
 def claims(note: Note) -> Iterator[Claim]:
-    document, own = note.document, note.place.path
+    """Yield each statement in the note that it supersedes another note, or is superseded by one."""
+    document, main = note.document, note.place.path
     if note.record:
-        yield from _of_record(note)
+        yield from _claims_of_record(note)
         return
     if not may_claim(document.data):
         return
@@ -60,15 +62,16 @@ def claims(note: Note) -> Iterator[Claim]:
         if line not in pending or not (found := re.match(_OPENING, document.lines[line])):
             continue
         other = companions.main_file(note.snapshot, sealed_links.of_link(note.snapshot, note.path, link))
-        if other != own and other in places.notes(note.snapshot):
+        if other != main and other in places.notes(note.snapshot):
             is_partial = bool(found["partly"]) or not re.fullmatch(_WHOLLY, found["between"])
-            yield Claim(*((own, other) if found["passive"] else (other, own)), is_partial, link.span)
+            old, new = (main, other) if found["passive"] else (other, main)
+            yield Claim(old, new, is_partial, link.span)
         if not found["between"].rstrip("* ").endswith(":"):  # A field may list several.
             pending.remove(line)
 
 
-def _of_record(note: Note) -> Iterator[Claim]:
-    """A record says it in its own way. Its main file speaks for its translations."""
+def _claims_of_record(note: Note) -> Iterator[Claim]:
+    """Yield the claims of a decision record. Its main file speaks for its translations."""
     known = places.notes(note.snapshot)
     for old, new, is_partial, line in places.collection(note.snapshot).claims.get(note.path, []):
         if old in known and new in known:
@@ -77,23 +80,24 @@ def _of_record(note: Note) -> Iterator[Claim]:
 
 @per_snapshot
 def everything(snapshot: Snapshot) -> dict[tuple[str, str], bool]:
-    """For each old and new note, whether only a part was replaced. Either note may say so."""
-    found: dict[tuple[str, str], bool] = {}
+    """Map each (old, new) pair that either note claims to whether only a part was replaced."""
+    successions: dict[tuple[str, str], bool] = {}
     if places.records(snapshot):
-        known, said = places.notes(snapshot), places.collection(snapshot).successions
-        found = {(old, new): said[old, new] for old, new in said if old in known and new in known}
+        known, stated = places.notes(snapshot), places.collection(snapshot).successions
+        successions = {(old, new): stated[old, new] for old, new in stated if old in known and new in known}
     for path in places.filed(snapshot):
         note = notes.read(snapshot, path) if may_claim(snapshot.data(path) or b"") else None
-        for old, new, is_partial, _ in claims(note) if note else ():
-            found[old, new] = found.get((old, new), False) or is_partial
-    return found
+        if note:
+            for old, new, is_partial, _ in claims(note):
+                successions[old, new] = successions.get((old, new), False) or is_partial
+    return successions
 
 
 @per_snapshot
 def _successors(snapshot: Snapshot) -> dict[str, str]:
-    """A proposal replaces nothing until it is carried out. Of several successors, the newest counts."""
+    """Map the path of each wholly superseded note to that of its successor, the newest of several."""
     known = places.notes(snapshot)
-    decided = (Lifecycle.IMPLEMENTED, Lifecycle.ARCHIVED)
+    decided = (Lifecycle.IMPLEMENTED, Lifecycle.ARCHIVED)  # A proposal replaces nothing until it is promoted.
     whole = [pair for pair, is_partial in everything(snapshot).items() if not is_partial]
     whole.sort(key=lambda pair: known[pair[1]].date or "")
     # An archived note is not in force anyway, so nothing is lost by naming a successor that is undecided.
@@ -106,12 +110,12 @@ def _successors(snapshot: Snapshot) -> dict[str, str]:
 
 
 def successor(snapshot: Snapshot, main: str) -> str | None:
-    """The note that wholly replaced this one."""
+    """Return the path of the note that wholly replaced the note at `main`, or None."""
     return _successors(snapshot).get(main)
 
 
 def chain(snapshot: Snapshot, main: str) -> list[str]:
-    """Its successor, then that one's, and so on."""
+    """Return the paths of the note's successor, of that note's successor, and so on."""
     found = [main]
     while (following := successor(snapshot, found[-1])) and following not in found:
         found.append(following)
@@ -123,25 +127,25 @@ def is_void(snapshot: Snapshot, new: str) -> bool:
     return places.notes(snapshot)[new].lifecycle is Lifecycle.REJECTED
 
 
-class _Claiming(NamedTuple):
+class _NoteClaims(NamedTuple):
     note: Note
     claims: list[Claim]
 
 
-def _claiming(snapshot: Snapshot, path: str) -> _Claiming | None:
-    """Return the note at `path`, in any of its languages, if it is not archived and may hold a claim."""
+def _read_claims(snapshot: Snapshot, path: str) -> _NoteClaims | None:
+    """Return the note or translation at `path` with its claims, or None if archived or it can have none."""
     place = places.filed(snapshot).get(companions.main_file(snapshot, path))
     if not place or place.lifecycle is Lifecycle.ARCHIVED or not may_claim(snapshot.data(path) or b""):
         return None
     note = notes.read(snapshot, path)
-    return _Claiming(note, list(claims(note))) if note else None
+    return _NoteClaims(note, list(claims(note))) if note else None
 
 
-RULES = FileRules(_claiming)
+RULES = FileRules(_read_claims)
 
 
 @RULES.rule("links/one-sided", "warning")
-def one_sided(file: _Claiming) -> Iterator[Finding]:
+def one_sided(file: _NoteClaims) -> Iterator[Finding]:
     """One note says that it supersedes another, or is superseded by it, and the other is silent.
 
     A reader of the older note takes it as in force, or a reader of the newer misses why things changed.
@@ -154,7 +158,7 @@ def one_sided(file: _Claiming) -> Iterator[Finding]:
         return  # The main files speak for their translations.
     for claim in file.claims:
         other = notes.active(snapshot, claim.new if claim.old == note.path else claim.old)
-        if other and not is_void(snapshot, claim.new) and not _answers(other, note.path):
+        if other and not is_void(snapshot, claim.new) and not _confirms(other, note.path):
             partial = ["--partial"] if claim.is_partial else []
             remedy = command("supersede", paths.name(claim.old), "--by", paths.name(claim.new), *partial)
             message = f"`{paths.name(other.path)}` does not say so too; run {remedy}"
@@ -162,7 +166,7 @@ def one_sided(file: _Claiming) -> Iterator[Finding]:
 
 
 @RULES.rule("links/rejected-successor", "warning")
-def rejected_successor(file: _Claiming) -> Iterator[Finding]:
+def rejected_successor(file: _NoteClaims) -> Iterator[Finding]:
     """A note says that it is superseded by a note that was rejected.
 
     A rejected proposal replaces nothing, so a reader would set aside a decision that is still in force.
@@ -179,12 +183,8 @@ def rejected_successor(file: _Claiming) -> Iterator[Finding]:
             yield Finding(claim.span, message, key=name)
 
 
-def _answers(note: Note, other: str) -> bool:
-    """In any words, on a line that links to the other note."""
+def _confirms(note: Note, other: str) -> bool:
+    """Return whether a line of `note` links to the note `other` and speaks of replacing, in any words."""
     document = note.document
-    lines = (
-        document.lines[link.span.line]
-        for link in document.facts.links
-        if targets.target(note.path, link) == other
-    )
-    return any(re.search("(?i)supersed|replac|取代|替代", line) for line in lines)
+    links = (link for link in document.facts.links if targets.target(note.path, link) == other)
+    return any(re.search("(?i)supersed|replac|取代|替代", document.lines[link.span.line]) for link in links)

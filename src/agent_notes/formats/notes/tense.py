@@ -1,4 +1,4 @@
-"""Tells whether a sentence speaks of a name as a thing of the past.
+"""This module tells whether a sentence speaks of a name as a thing of the past.
 
 A word such as "dropped" or "previous" may just as well say what the code does now. So the phrases in which
 such a word bears on something else are taken out first, and any that is left makes the sentence history.
@@ -14,7 +14,7 @@ from agent_notes.formats.notes import mentions
 from agent_notes.formats.notes.mentions import Quote
 
 _FLAGS = re.IGNORECASE | re.VERBOSE
-_TAKEN = (
+_REMOVED = (
     r"(?:removed|deleted|dropped|renamed|replaced|retired|superseded|moved(?=\ (?:from|to|into|out))|gone)"
 )
 _ADVERBS = r"(?:(?:\w+ly|also|always|never|not|then|now|still|first|all|both)\ )*"
@@ -23,7 +23,7 @@ _DETERMINER = r"(?:the|an?|any|each|every|all|its|their)"
 _MARKUP = re.compile(r"\]\([^)\s]*\)|[*\[\]]")
 _BLANKED_SPAN = re.compile(r"_{3,}")
 _OF_THE_PAST = re.compile(
-    rf"""\b(?: {_TAKEN}|removal|deletion|former(?:ly)?|previous(?:ly)?|originally|no\ longer|used\ to
+    rf"""\b(?: {_REMOVED}|removal|deletion|former(?:ly)?|previous(?:ly)?|originally|no\ longer|used\ to
              | became|becomes|was|were|had|(?:the|an|its)\ (?:old|earlier|legacy) )\b
         | → | \ ->\  | 更名|改名|取代|退役|不再|原先|此前|曾|旧
         | [已被](?:删除|移除|重命名|替换) | (?:删除|移除|去掉|替换)了 | 重命名为""",
@@ -66,7 +66,7 @@ _ABOUT_THE_DESIGN = r"""(?: design|version|implementation|approach|api|behaviou?
 # These bear on something other than the name wherever they stand.
 _ASIDES = re.compile(
     rf"""\b(?:is|are|be|being)\ {_ADVERBS}used\ to\b
-      | \b(?:is|are|be|gets?)\ {_ADVERBS}{_TAKEN}\b
+      | \b(?:is|are|be|gets?)\ {_ADVERBS}{_REMOVED}\b
           (?=[^§¤,]{{0,40}}\b(?:by|in|through|via|with|when|once|after)\ (?:the\ )?§)
       | §\ (?:is|are)\ {_ADVERBS}(?:called|run|used|set|read|invoked)\ (?:for|on|at|with|after|before)\b[^¤,]*
     """,
@@ -76,10 +76,10 @@ _ASIDES = re.compile(
 _DETAILS = re.compile(
     rf"""\b(?:when(?:ever)?|if|once|unless|until|whether|after|before)\b[^§,]*(?:,|$)
       | (?<![§¤]\ )(?<![§¤],\ )\b(?:that|which|what(?:ever)?|whose)\b[^§,]*(?:,|$)
-      | \b(?:(?:the|an|its)\ (?:old|earlier|legacy)|previous|former|(?:{_DETERMINER}|of|for)\ {_TAKEN})
+      | \b(?:(?:the|an|its)\ (?:old|earlier|legacy)|previous|former|(?:{_DETERMINER}|of|for)\ {_REMOVED})
           \ (?!(?:[\w-]+\ )?[§¤]|{_ABOUT_THE_DESIGN}|(?:is|are|was|were)\b)(?=\w)
       | \b(?:removal|deletion)\b(?!\ of\ [^,]*§)(?<!§\ removal)(?<!§\ deletion)
-      | ^\W*{_TAKEN}\ \w+s\ (?=[a-z])(?!(?:are|includes?)\b)
+      | ^\W*{_REMOVED}\ \w+s\ (?=[a-z])(?!(?:are|includes?)\b)
     """,
     _FLAGS,
 )
@@ -88,9 +88,9 @@ _CHINESE_DETAILS = re.compile(
       | 旧(?![^，：由被]{0,4}\ ?[§¤]|的?(?:实现|设计|方案|版|名))""",
     _FLAGS,
 )
-_LEAD_OF_THE_PAST = re.compile(rf"\b(?:previously|formerly|originally|used\ to)\b|{_TAKEN}\W*:", _FLAGS)
+_LEAD_OF_THE_PAST = re.compile(rf"\b(?:previously|formerly|originally|used\ to)\b|{_REMOVED}\W*:", _FLAGS)
 _LATER_FATE = re.compile(
-    rf"\b(?:and|but|it|which)\ (?:is|was|has\ been)\ {_ADVERBS}(?:{_TAKEN}|no\ longer)", _FLAGS
+    rf"\b(?:and|but|it|which)\ (?:is|was|has\ been)\ {_ADVERBS}(?:{_REMOVED}|no\ longer)", _FLAGS
 )
 _SENTENCE_END = re.compile(r"[.!?;][*_)\"”]*\s|[。！？；]")
 
@@ -98,14 +98,14 @@ _SENTENCE_END = re.compile(r"[.!?;][*_)\"”]*\s|[。！？；]")
 def of_quotes(document: Document, skipped: Container[int] = ()) -> Iterator[tuple[Quote, bool]]:
     """Yield each code span outside the `skipped` lines, and whether its sentence tells history."""
     for start, end in document.blocks():
-        yield from _in_block(document, start, end, skipped)
+        yield from _classify_block(document, start, end, skipped)
 
 
-def _in_block(
+def _classify_block(
     document: Document, start: int, end: int, skipped: Container[int]
 ) -> Iterator[tuple[Quote, bool]]:
-    """A block is read as a whole, since in some projects a sentence is wrapped over several lines."""
-    lines = document.lines[start:end]
+    """Yield each code span of the block at these lines, and whether its sentence tells history."""
+    lines = document.lines[start:end]  # They are read together, since a sentence may be wrapped.
     if not any("`" in line for number, line in enumerate(lines, start) if number not in skipped):
         return
     # An item or a row starts a sentence of its own.
@@ -126,7 +126,10 @@ def _in_block(
 
 
 def is_history(before: str, after: str) -> bool:
-    """Judge the name that stands between these two parts of a sentence, whose code spans are blanked out."""
+    """Return whether a sentence speaks of a name as a thing of the past.
+
+    `before` and `after` are the text on each side of the name, with code spans blanked out.
+    """
     sentence = " ".join(_BLANKED_SPAN.sub("¤", _MARKUP.sub("", f"{before}\0{after}")).split())
     sentence = sentence.replace("§", "").replace("\0", "§")
     if not _OF_THE_PAST.search(sentence) and not _TAKES_AWAY.search(sentence):

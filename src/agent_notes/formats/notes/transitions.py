@@ -1,4 +1,4 @@
-"""The moves between lifecycles. Each refuses in the user's words, and touches no disk."""
+"""This module plans the moves of notes between lifecycles. It touches no disk."""
 
 import datetime
 from collections.abc import Iterator, Sequence
@@ -45,7 +45,7 @@ _SOURCES = {
 
 
 def promote(snapshot: Snapshot, chosen: Sequence[Place]) -> Change:
-    """Move proposals to `implemented/`, with their status and sections rewritten in every language."""
+    """Plan to move proposals to `implemented/`, with status and sections rewritten in every language."""
     draft, unmatched = Draft(snapshot), set()
     for place in chosen:
         main, *translations = _relocate(draft, place, Lifecycle.IMPLEMENTED)
@@ -56,16 +56,18 @@ def promote(snapshot: Snapshot, chosen: Sequence[Place]) -> Change:
             else:
                 unmatched.add(draft.relocation.destination(edition.path))
             _set_status(draft, edition, Lifecycle.IMPLEMENTED)
-    moved = _settled(draft, chosen, Lifecycle.IMPLEMENTED)
+    moved = _settle_moves(draft, chosen, Lifecycle.IMPLEMENTED)
     for path in moved:
-        draft.review += _still_a_plan(draft.snapshot, path, unmatched)
+        draft.review += _find_plan_passages(draft.snapshot, path, unmatched)
     draft.proofread += moved
     return draft.finish(_titled("Promote", snapshot, chosen), moved[0])
 
 
 def reject(snapshot: Snapshot, chosen: Sequence[Place], reason: str) -> Change:
-    """Move proposals to `rejected/`. They then supersede nothing, and their guards are plain code."""
-    if not (reason := reason if reason == status.UNGIVEN_REASON else escaping.as_text(reason)):
+    """Plan to move proposals to `rejected/`, where they supersede nothing and their guards are off."""
+    if reason != status.UNGIVEN_REASON:
+        reason = escaping.as_text(reason)
+    if not reason:
         raise CannotRun("give a reason: it is what readers of a rejected note come for")
     draft = Draft(snapshot)
     for place in chosen:
@@ -73,14 +75,14 @@ def reject(snapshot: Snapshot, chosen: Sequence[Place], reason: str) -> Change:
             _set_status(draft, edition, Lifecycle.REJECTED, reason)
             _disarm_guards(draft, edition)
     superseding.withdraw(draft, chosen)
-    moved = _settled(draft, chosen, Lifecycle.REJECTED)
+    moved = _settle_moves(draft, chosen, Lifecycle.REJECTED)
     draft.review += superseding.still_claimed(draft.snapshot, moved)
     draft.proofread += moved
     return draft.finish(_titled("Reject", snapshot, chosen), moved[0])
 
 
 def _disarm_guards(draft: Draft, edition: Note) -> None:
-    """The guards of a rejected note are in force, and a proposal's would enforce the idea that lost."""
+    """Turn a proposal's guards into plain code, since in a rejected note they would enforce the idea."""
     if edits := guard_blocks.as_plain_code(draft.readable(edition.path)):
         draft.overwrite(edition.path, edits)
         if edition.path == edition.place.path:
@@ -90,23 +92,25 @@ def _disarm_guards(draft: Draft, edition: Note) -> None:
 
 
 def reopen(snapshot: Snapshot, place: Place) -> Change:
-    """Move a rejection to `proposed/`. Its reason becomes a paragraph, and it gains any missing section."""
+    """Plan to move a rejection to `proposed/`, with its reason as a paragraph and any missing section."""
     draft, dialect = Draft(snapshot), snapshot.dialect
     main, *translations = _relocate(draft, place, Lifecycle.PROPOSED)
     required = (name for name in dialect.required[Lifecycle.PROPOSED] if name != ALTERNATIVES)
     missing = [name for name in required if not main.section(name)]
     for edition in (main, *translations):
-        own = languages.dialect_of(edition)
-        _set_status(draft, edition, Lifecycle.PROPOSED, remark_label=languages.phrase(own, "rejected-before"))
+        edition_dialect = languages.dialect_of(edition)
+        label = languages.phrase(edition_dialect, "rejected-before")
+        _set_status(draft, edition, Lifecycle.PROPOSED, remark_label=label)
         if missing:
-            added = "\n".join(skeleton.section(own, Lifecycle.PROPOSED, name) for name in missing)
+            added = "\n".join(skeleton.section(edition_dialect, Lifecycle.PROPOSED, name) for name in missing)
             draft.edit(edition.path, [draft.readable(edition.path).appending(None, added.rstrip("\n"))])
-    draft.proofread += (moved := _settled(draft, [place], Lifecycle.PROPOSED))
+    moved = _settle_moves(draft, [place], Lifecycle.PROPOSED)
+    draft.proofread += moved
     return draft.finish(_titled("Reopen", snapshot, [place]), moved[0])
 
 
-def _settled(draft: Draft, chosen: Sequence[Place], goal: Lifecycle) -> list[str]:
-    """Carries the moves out, and lists what others now say wrongly of the notes. Gives their new paths."""
+def _settle_moves(draft: Draft, chosen: Sequence[Place], goal: Lifecycle) -> list[str]:
+    """Settle the draft's moves, list the sentences that they outdate, and return the notes' new paths."""
     draft.settle()
     moved = [place.under(draft.base.dialect, goal) for place in chosen]
     linking = map(draft.relocation.destination, draft.relocation.mentions)
@@ -115,7 +119,7 @@ def _settled(draft: Draft, chosen: Sequence[Place], goal: Lifecycle) -> list[str
 
 
 def archive(snapshot: Snapshot, chosen: Sequence[Place], date: datetime.date) -> Change:
-    """Move implemented notes to `archived/`, date them, and seal them once all else is final."""
+    """Plan to move implemented notes to `archived/`, date them, and seal them once all else is final."""
     draft, dialect = Draft(snapshot), snapshot.dialect
     for place in chosen:
         for edition in _relocate(draft, place, Lifecycle.ARCHIVED):
@@ -126,8 +130,8 @@ def archive(snapshot: Snapshot, chosen: Sequence[Place], date: datetime.date) ->
                 names = ", ".join(section.title for section in unwritten.values())
                 draft.cautions.append(f"{place.path} has sections that are still to be written: {names}.")
             if dialect.archived_label:
-                _date(draft, edition.as_headed(), date, is_main=edition.path == place.path)
-    moved = _settled(draft, chosen, Lifecycle.ARCHIVED)
+                _add_archive_date(draft, edition.as_headed(), date, is_main=edition.path == place.path)
+    moved = _settle_moves(draft, chosen, Lifecycle.ARCHIVED)
     if dialect.sealed or seals.seals(snapshot).manifests:
         sealing.add(draft, [path for main in moved for path in companions.family(draft.snapshot, main)])
         unsealed = (path for path in moved if not scope.is_checked(draft.snapshot, path))
@@ -136,7 +140,10 @@ def archive(snapshot: Snapshot, chosen: Sequence[Place], date: datetime.date) ->
 
 
 def move_back(snapshot: Snapshot, place: Place, home: Lifecycle, title: str) -> Change:
-    """Move a note to the folder that its status names. Links to a `#decision` that it lacks follow."""
+    """Plan to move a note to the folder of `home`, which its status names, in a change called `title`.
+
+    If the note has a proposal and no decision, links to its `#decision` are pointed at the proposal.
+    """
     draft, folder = Draft(snapshot), paths.parent(place.under(snapshot.dialect, home))
     for path in companions.family(snapshot, place.path):
         draft.move(path, f"{folder}/{paths.name(path)}")
@@ -148,31 +155,26 @@ def move_back(snapshot: Snapshot, place: Place, home: Lifecycle, title: str) -> 
 
 
 def obstacle(snapshot: Snapshot, place: Place, goal: Lifecycle) -> str | None:
-    """Why the note cannot go to `goal`. One that was only moved there by hand can finish the step."""
+    """Return why the note cannot go to `goal`, or None. One moved there by hand can finish the step."""
     source, rule = _SOURCES[goal]
     if place.fault(snapshot.dialect):
-        return (
-            f"{place.path} is not at `{places.pattern(snapshot.dialect)}`; "
-            f"put it there with {command('move')} first"
-        )
+        pattern = places.pattern(snapshot.dialect)
+        return f"{place.path} is not at `{pattern}`; put it there with {command('move')} first"
     if seals.is_sealed(snapshot, place.path):
         return (
             f"{place.path} is archived and sealed; to revive the decision, write a new note that links to it"
         )
     note = notes.read(snapshot, place.path)
-    said = note.status.lifecycle if note and note.status else None
+    stated = note.status.lifecycle if note and note.status else None
     if place.lifecycle is source:
-        unfinished = goal is Lifecycle.ARCHIVED and said not in (source, None)
-        return (
-            f"{place.path} still says it is {said}; finish that with {command('promote')} first"
-            if unfinished
-            else None
-        )
+        if goal is Lifecycle.ARCHIVED and stated not in (source, None):
+            return f"{place.path} still says it is {stated}; finish that with {command('promote')} first"
+        return None
     if place.lifecycle is not goal:
         return f"{place.path} is {place.lifecycle}; {rule}"
     headings = note.document.sections if note and goal is Lifecycle.IMPLEMENTED else []
     keeps_plan = any(snapshot.dialect.banned_as(heading.title) for heading in headings)
-    return None if said is source or keeps_plan else f"{place.path} is already {goal}"
+    return None if stated is source or keeps_plan else f"{place.path} is already {goal}"
 
 
 def _relocate(draft: Draft, place: Place, goal: Lifecycle) -> list[Note]:
@@ -182,7 +184,7 @@ def _relocate(draft: Draft, place: Place, goal: Lifecycle) -> list[Note]:
         raise Refused(why)
     files, folder = companions.family(snapshot, place.path), paths.parent(place.under(dialect, goal))
     if place.lifecycle is goal:
-        old, strays = _left_behind(snapshot, place, _SOURCES[goal][0])
+        old, strays = _find_left_behind(snapshot, place, _SOURCES[goal][0])
         if not snapshot.layout.entry(old):
             draft.relocation.came_from |= {file: f"{paths.parent(old)}/{paths.name(file)}" for file in files}
             files += strays
@@ -192,26 +194,22 @@ def _relocate(draft: Draft, place: Place, goal: Lifecycle) -> list[Note]:
     return [Note(snapshot, place, draft.readable(path)) for path in files if paths.is_markdown(path)]
 
 
-def _left_behind(snapshot: Snapshot, place: Place, source: Lifecycle) -> tuple[str, list[str]]:
-    """Where a note stood before it was moved by hand, and the companions that are still there."""
+def _find_left_behind(snapshot: Snapshot, place: Place, source: Lifecycle) -> tuple[str, list[str]]:
+    """Return a note's path in `source` before it was moved by hand, and the companions still there."""
     dialect, name = snapshot.dialect, paths.name(place.path)
-    homes = [
-        place.under(dialect, source),
-        *(f"{dialect.folder_of(source)}/{other}/{name}" for other in dialect.classes),
-    ]
-    for home in homes:
-        folder = paths.parent(home)
-        strays = [
-            f"{folder}/{other}"
-            for other in snapshot.layout.listing(folder) or ()
-            if other.startswith(name[:-2])
-        ]
+    old_paths = [place.under(dialect, source)]
+    old_paths += (f"{dialect.folder_of(source)}/{other}/{name}" for other in dialect.classes)
+    for old_path in old_paths:
+        folder = paths.parent(old_path)
+        listing = snapshot.layout.listing(folder) or ()
+        strays = [f"{folder}/{other}" for other in listing if other.startswith(name[:-2])]
         if strays:
-            return home, sorted(strays)
-    return homes[0], []
+            return old_path, sorted(strays)
+    return old_paths[0], []
 
 
 def _restructure(draft: Draft, edition: Note, parts: list[promotion.Part], language: str | None) -> None:
+    """Rewrite one language of a note in the outline `parts`, and make links follow its headings."""
     data, order = promotion.rewritten(edition, parts, language)
     after = Document(edition.path, data)
     if len(after.facts.headings) != len(order):
@@ -228,39 +226,40 @@ def _restructure(draft: Draft, edition: Note, parts: list[promotion.Part], langu
 def _set_status(
     draft: Draft, edition: Note, lifecycle: Lifecycle, reason: str = "", *, remark_label: str = ""
 ) -> None:
+    """Rewrite the status of one language of a note in the draft, with a rejection's `reason`."""
     note = Note(draft.snapshot, edition.place, draft.readable(edition.path)).as_headed()
     edits, replaced = status.restated(note, lifecycle, reason, remark_label=remark_label)
     draft.edit(note.path, edits, replacing=replaced)
 
 
-def _date(draft: Draft, note: Note, date: datetime.date, *, is_main: bool) -> None:
+def _add_archive_date(draft: Draft, note: Note, date: datetime.date, *, is_main: bool) -> None:
+    """Write the date of archiving beside the note's status. Refuse a main file that has no status."""
     if note.status_line is None and is_main:
         raise Refused(f"{note.path} has no status line, and cannot be mended once sealed; add it first")
     if note.has_status_in_front_matter:
-        draft.overwrite(
-            note.path, [front_matter.setting(note.document.lines, ARCHIVED_KEY, date.isoformat())]
-        )
+        edit = front_matter.setting(note.document.lines, ARCHIVED_KEY, date.isoformat())
+        draft.overwrite(note.path, [edit])
     elif note.status_line is not None:
         label, span = note.dialect.archived_label, note.document.line_span(note.status_line)
         if not "".join(note.document.lines[span.line + 1 : span.line + 2]).startswith(label):
             draft.edit(note.path, [Edit(Span(*span.end, *span.end), f"\n{label}{date.isoformat()}")])
 
 
-def _still_a_plan(snapshot: Snapshot, path: str, unmatched: set[str]) -> Iterator[Finding]:
+def _find_plan_passages(snapshot: Snapshot, path: str, unmatched: set[str]) -> Iterator[Finding]:
+    """Yield a warning for each plan-like passage of a promoted note, or each `unmatched` translation."""
     if not (main := notes.read(snapshot, path)):
         return
     for edition in filter(None, (notes.read(snapshot, file) for file in companions.family(snapshot, path))):
         if edition.path in unmatched:
             message = f"these sections do not mirror `{paths.name(path)}`; rewrite them to match it"
-            found = [Finding(START, message)]
+            findings = [Finding(START, message)]
         else:
-            found = list(promotion.plan_passages(main, edition))
-        yield from (
-            structs.replace(finding, path=edition.path, rule=PLAN_RULE, severity="warning")
-            for finding in found
-        )
+            findings = list(promotion.plan_passages(main, edition))
+        for finding in findings:
+            yield structs.replace(finding, path=edition.path, rule=PLAN_RULE, severity="warning")
 
 
 def _titled(verb: str, snapshot: Snapshot, chosen: Sequence[Place]) -> str:
+    """Return the title of a change: the verb, and the note's title or the number of notes."""
     note = notes.read(snapshot, chosen[0].path)
     return f"{verb} “{note.title}”" if note and len(chosen) == 1 else f"{verb} {count(len(chosen), 'note')}"

@@ -1,4 +1,4 @@
-"""The rules about a note's translations."""
+"""This module holds the rules about a note's translations."""
 
 from collections.abc import Iterator
 
@@ -14,11 +14,12 @@ from agent_notes.markdown.facts import Heading
 _PROMPT = PLACEHOLDER.encode()
 
 
-def _where_required(snapshot: Snapshot, path: str) -> Note | None:
+def _note_to_translate(snapshot: Snapshot, path: str) -> Note | None:
+    """Return the active note at `path` if the settings require translations, or else None."""
     return active(snapshot, path) if snapshot.dialect.require_translations else None
 
 
-RULES = FileRules(_where_required)
+RULES = FileRules(_note_to_translate)
 
 
 @RULES.rule("pairing/untranslated")
@@ -37,25 +38,25 @@ def untranslated(note: Note) -> Iterator[Finding]:
             yield Finding(note.document.line_span(note.title_line), message, key=tag)
 
 
-def _with_prompts(snapshot: Snapshot, path: str) -> list[tuple[Document, Document]] | None:
-    """Return a note with each of its translations that still holds a prompt."""
+def _pairs_with_prompts(snapshot: Snapshot, path: str) -> list[tuple[Document, Document]] | None:
+    """Return the note's document paired with each translation that still holds a prompt, or None."""
     if path not in places.filed(snapshot):
         return None
-    found = []
+    pairs = []
     for tag in snapshot.dialect.translations:
         translation = companions.in_language(path, tag)
         if _PROMPT in (snapshot.data(translation) or b""):
             note, side = active(snapshot, path), snapshot.document(translation)
             if note and side:
-                found.append((note.document, side))
-    return found or None
+                pairs.append((note.document, side))
+    return pairs or None
 
 
-PROMPT_RULES = FileRules(_with_prompts)
+PROMPT_RULES = FileRules(_pairs_with_prompts)
 
 
 @PROMPT_RULES.rule("pairing/unwritten", "warning")
-def unwritten(found: list[tuple[Document, Document]]) -> Iterator[Finding]:
+def unwritten(pairs: list[tuple[Document, Document]]) -> Iterator[Finding]:
     """A section of a note is written, and its translation holds only the prompt that it started with.
 
     A record says only that neither file has changed since `an pair`, so the pair may pass as in sync while
@@ -63,7 +64,7 @@ def unwritten(found: list[tuple[Document, Document]]) -> Iterator[Finding]:
 
         <!-- TODO: … -->    all that `cache.zh.md` has under a heading
     """
-    for main, side in found:
+    for main, side in pairs:
         for written, translated in zip(main.sections, side.sections, strict=False):
             if _is_blank(side, translated) and not _is_blank(main, written):
                 name = paths.name(side.path)
@@ -72,4 +73,5 @@ def unwritten(found: list[tuple[Document, Document]]) -> Iterator[Finding]:
 
 
 def _is_blank(document: Document, section: Heading) -> bool:
+    """Return whether a section holds nothing but prompts, subheadings and blank lines."""
     return all(skeleton.is_unwritten(line) or line.startswith("###") for line in document.body(section))

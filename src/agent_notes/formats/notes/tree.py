@@ -1,6 +1,5 @@
-"""The `tree` and `classification` gates: every note stands where its lifecycle and class say."""
+"""The `tree` and `classification` gates check that each note stands where its lifecycle and class say."""
 
-import datetime
 from collections.abc import Iterator
 
 from agent_notes.base import paths
@@ -18,17 +17,15 @@ RULES = Rules[Project]()
 
 
 @per_layout
-def _faults(snapshot: Snapshot) -> list[tuple[str, Place]]:
+def _find_faults(snapshot: Snapshot) -> list[tuple[str, Place]]:
+    """Return the fault, as `Place.fault` names it, and the place of each misplaced note or wrong folder."""
     found = [(place.fault(snapshot.dialect), place) for place in places.candidates(snapshot).values()]
     faults = [(fault, place) for fault, place in found if fault]
     # A wrong folder is reported at each note in it, where an editor can show it, or else at itself.
     lifecycles = _subfolders(snapshot, snapshot.dialect.folder)
-    classes = [
-        class_folder
-        for folder in lifecycles
-        for class_folder in _subfolders(snapshot, folder)
-        if snapshot.dialect.classes
-    ]
+    classes = []
+    if snapshot.dialect.classes:
+        classes = [class_folder for folder in lifecycles for class_folder in _subfolders(snapshot, folder)]
     for folder in lifecycles + classes:
         inside = places.place(snapshot.dialect, f"{folder}/_")
         fault = inside and inside.fault(snapshot.dialect)
@@ -39,41 +36,38 @@ def _faults(snapshot: Snapshot) -> list[tuple[str, Place]]:
 
 
 def _subfolders(snapshot: Snapshot, folder: str) -> list[str]:
-    found = [
-        f"{folder}/{name}"
-        for name, kind in (snapshot.layout.listing(folder) or {}).items()
-        if kind is EntryKind.FOLDER and presence.of(snapshot, f"{folder}/{name}", folder)
-    ]
-    return sorted(
-        subfolder
-        for subfolder in found
-        if not places.is_ignored(snapshot, subfolder) and not places.is_ignored(snapshot, f"{subfolder}/")
-    )
+    """Return the sorted paths of the subfolders that every checkout has and the settings do not ignore."""
+    subfolders = []
+    for name, kind in (snapshot.layout.listing(folder) or {}).items():
+        path = f"{folder}/{name}"
+        is_present = kind is EntryKind.FOLDER and presence.of(snapshot, path, folder)
+        if is_present and not (places.is_ignored(snapshot, path) or places.is_ignored(snapshot, f"{path}/")):
+            subfolders.append(path)
+    return sorted(subfolders)
 
 
 def explain(dialect: Dialect, fault: str, place: Place) -> str:
+    """Return the message for a `fault` of a place, as `Place.fault` names it."""
     if fault == "lifecycle":
-        return (
-            f"`{place.folders[0]}` is not a lifecycle; {suggest(place.folders[0], dialect.folders.values())}"
-        )
+        folder = place.folders[0]
+        return f"`{folder}` is not a lifecycle; {suggest(folder, dialect.folders.values())}"
     if fault == "class":
         return f"`{place.note_class}` is not a class; {suggest(place.note_class, dialect.classes)}"
     if fault == "depth":
-        return (
-            f"this is the wrong depth for a note; it belongs at `{places.pattern(dialect, place.lifecycle)}`"
-        )
+        pattern = places.pattern(dialect, place.lifecycle)
+        return f"this is the wrong depth for a note; it belongs at `{pattern}`"
     return "the name has no date; name the note `yyyy-mm-dd-topic.md`"
 
 
 def misplaced(snapshot: Snapshot, *, archived: bool) -> Iterator[tuple[str, Finding]]:
-    """Each fault in the archive, or outside it, with the finding that reports it."""
-    for fault, place in _faults(snapshot):
+    """Yield each fault's name and finding: those in the archive if `archived`, or else those outside."""
+    for fault, place in _find_faults(snapshot):
         if (place.lifecycle is Lifecycle.ARCHIVED) is archived:
             yield fault, Finding(START, explain(snapshot.dialect, fault, place), path=place.path)
 
 
-def _with_fault(project: Project, wanted: str) -> Iterator[Finding]:
-    return (finding for fault, finding in misplaced(project.snapshot, archived=False) if fault == wanted)
+def _findings_for_fault(project: Project, fault_name: str) -> Iterator[Finding]:
+    return (finding for fault, finding in misplaced(project.snapshot, archived=False) if fault == fault_name)
 
 
 @RULES.rule("tree/lifecycle")
@@ -87,7 +81,7 @@ def lifecycle(project: Project) -> Iterator[Finding]:
         drafts/feature/2026-03-01-cache.md     wrong
         proposed/feature/2026-03-01-cache.md   right
     """
-    return _with_fault(project, "lifecycle")
+    return _findings_for_fault(project, "lifecycle")
 
 
 @RULES.rule("tree/depth")
@@ -100,7 +94,7 @@ def depth(project: Project) -> Iterator[Finding]:
         implemented/feature/web/2026-03-01-cache.md   wrong
         implemented/feature/2026-03-01-cache.md       right
     """
-    return _with_fault(project, "depth")
+    return _findings_for_fault(project, "depth")
 
 
 @RULES.rule("tree/file-name")
@@ -113,7 +107,7 @@ def file_name(project: Project) -> Iterator[Finding]:
         cache.md              wrong
         2026-03-01-cache.md   right
     """
-    return _with_fault(project, "name")
+    return _findings_for_fault(project, "name")
 
 
 @RULES.rule("tree/calendar-date", "warning")
@@ -126,10 +120,7 @@ def calendar_date(project: Project) -> Iterator[Finding]:
         2026-03-31-cache.md   right
     """
     for place in places.filed(project.snapshot).values():
-        try:
-            if place.date and place.lifecycle is not Lifecycle.ARCHIVED:
-                datetime.date.fromisoformat(place.date)
-        except ValueError:
+        if place.date and place.lifecycle is not Lifecycle.ARCHIVED and not place.day:
             message = f"`{place.date}` is not a date; rename the note with {command('move')}, as yyyy-mm-dd"
             yield Finding(START, message, path=place.path)
 
@@ -145,9 +136,8 @@ def index(project: Project) -> Iterator[Finding]:
     """
     path = f"{project.snapshot.dialect.folder}/INDEX.md"
     if project.snapshot.layout.entry(path) and not places.is_ignored(project.snapshot, path):
-        yield Finding(
-            START, f"notes keep no central index; delete this file and use {command('list')}", path=path
-        )
+        message = f"notes keep no central index; delete this file and use {command('list')}"
+        yield Finding(START, message, path=path)
 
 
 @RULES.rule("tree/outside-root", "warning")
@@ -160,12 +150,9 @@ def outside_root(project: Project) -> Iterator[Finding]:
     """
     snapshot = project.snapshot
     for path, kind in snapshot.layout.walk(snapshot.dialect.folder):
-        is_link = kind is EntryKind.SYMLINK and not paths.is_markdown(path)
-        if (
-            is_link
-            and paths.leaves_root(snapshot.layout.real(path))
-            and not places.is_ignored(snapshot, path)
-        ):
+        if kind is not EntryKind.SYMLINK or paths.is_markdown(path):
+            continue
+        if paths.leaves_root(snapshot.layout.real(path)) and not places.is_ignored(snapshot, path):
             yield Finding(START, "this symlink leaves the project, so no note in it is checked", path=path)
 
 
@@ -180,7 +167,7 @@ def note_class(project: Project) -> Iterator[Finding]:
         implemented/refactor/2026-03-01-cache.md         wrong
         implemented/simplification/2026-03-01-cache.md   right
     """
-    return _with_fault(project, "class")
+    return _findings_for_fault(project, "class")
 
 
 @RULES.rule("classification/legacy-folder")
@@ -192,13 +179,14 @@ def legacy_folder(project: Project) -> Iterator[Finding]:
         an move docs/rfc/cache.md .agents/notes/implemented/feature/2026-03-01-cache.md
     """
     snapshot, notes = project.snapshot, project.snapshot.dialect.folder
-    for path in ("docs/rfc", "docs/rfcs") if scope.has_notes(snapshot) else ():
+    if not scope.has_notes(snapshot):
+        return
+    for path in ("docs/rfc", "docs/rfcs"):
         if (
             snapshot.is_folder(path)
             and presence.of(snapshot, path)
             and not paths.within(notes, path)
             and not scope.is_excluded(snapshot, f"{path}/")
         ):
-            yield Finding(
-                START, f"decisions belong in `{notes}`; move these there and remove the folder", path=path
-            )
+            message = f"decisions belong in `{notes}`; move these there and remove the folder"
+            yield Finding(START, message, path=path)
