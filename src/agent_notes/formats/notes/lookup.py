@@ -39,7 +39,7 @@ def find(snapshot: Snapshot, wanted: str, among: Collection[Lifecycle] = ()) -> 
         matches = [path for path in known if part in _lookup_name(path)]
         exact = [path for path in matches if part.removesuffix(".md") == _lookup_name(path)[:-3]]
         matches = exact or _find_by_number(snapshot, part) or matches
-    matches = matches or _find_by_title(snapshot, wanted)
+    matches = matches or _find_by_title(snapshot, wanted)  # Results name notes by their titles.
     fitting = [path for path in matches if known[path].lifecycle in among]
     if len(fitting or matches) == 1:
         return known[(fitting or matches)[0]]
@@ -96,7 +96,7 @@ def _find_by_number(snapshot: Snapshot, name: str) -> list[str]:
 
 
 def _find_by_title(snapshot: Snapshot, title: str) -> list[str]:
-    """Return the paths of the notes with this whole title, since results name notes by their titles."""
+    """Return the paths of the notes with this whole title. A single ASCII word is not taken as a title."""
     if " " not in title and title.isascii():
         return []
     read = (notes.read(snapshot, path) for path in places.notes(snapshot))
