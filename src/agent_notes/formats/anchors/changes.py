@@ -1,4 +1,4 @@
-"""The steps of an anchored project's life. Each adds to a draft."""
+"""This module plans the steps of an anchored project's life. Each step adds its edits to a draft."""
 
 import datetime
 import re
@@ -22,21 +22,23 @@ from agent_notes.markdown.text import Edit, Span
 
 Grade = Literal["minimal", "standard", "detailed"]
 
-_LONGEST_TITLE = 70
+_MAX_TITLE_LENGTH = 70
 _NAME = re.compile(r"[^\W_][\w.-]{0,79}(?<![.])")
 
 
-def _filled(name: str, /, **values: object) -> str:
+def _fill_template(name: str, /, **values: object) -> str:
     return Template(resources.template(f"anchors/{name}.md")).substitute(values)
 
 
-def _said(words: str, what: str) -> str:
+def _required_text(words: str, what: str) -> str:
+    """Return `words` as one line of Markdown text. Refuse blank words, calling them `what`."""
     if not escaping.one_line(words):
         raise CannotRun(f"{what} cannot be blank")
     return escaping.as_text(words)
 
 
 def _checked_name(name: str, what: str) -> str:
+    """Return `name` if it can be a file's name. Otherwise raise an error that says it cannot name `what`."""
     if not _NAME.fullmatch(name):
         example = escaping.slug(name) or "cache"
         raise CannotRun(
@@ -46,29 +48,26 @@ def _checked_name(name: str, what: str) -> str:
 
 
 def seed(draft: Draft, name: str, goal: str, next_step: str, outputs: str, today: datetime.date) -> str:
+    """Create a project's seed card and its line in the index, and return the card's path."""
     snapshot = draft.base
     if _checked_name(name, "a project") in (*projects.RESERVED, *projects.GROUPS, "INDEX.md"):
         raise Refused(f"`{name}` has a meaning of its own in the anchors' folder; choose another name")
-    for anchor in (
-        anchor for anchor in projects.every(snapshot) if anchor.name.casefold() == name.casefold()
-    ):
-        raise Refused(f"{anchor.folder} is anchored already; update it with {command('anchor touch')}")
+    for anchor in projects.every(snapshot):
+        if anchor.name.casefold() == name.casefold():
+            raise Refused(f"{anchor.folder} is anchored already; update it with {command('anchor touch')}")
     # A folder that is there keeps its place. A new one follows the layout that the project uses.
-    grouped = f"{projects.root(snapshot)}/projects"
-    home = (
-        grouped
-        if any(paths.parent(folder) != projects.root(snapshot) for folder in projects.folders(snapshot))
-        else projects.root(snapshot)
-    )
+    root = projects.root(snapshot)
+    is_grouped = any(paths.parent(folder) != root for folder in projects.folders(snapshot))
+    home = f"{root}/projects" if is_grouped else root
     folder = next(
         (folder for folder in projects.candidates(snapshot) if paths.name(folder) == name), f"{home}/{name}"
     )
     values = {
-        "goal": _said(goal, "the goal"),
-        "next": _said(next_step, "the next step"),
+        "goal": _required_text(goal, "the goal"),
+        "next": _required_text(next_step, "the next step"),
         "outputs": escaping.as_text(outputs) or "TBD",
     }
-    draft.create(f"{folder}/{SEED}", _filled("seed", name=name, today=today, **values))
+    draft.create(f"{folder}/{SEED}", _fill_template("seed", name=name, today=today, **values))
     index.update(draft, folder)
     return f"{folder}/{SEED}"
 
@@ -76,7 +75,7 @@ def seed(draft: Draft, name: str, goal: str, next_step: str, outputs: str, today
 def touch(
     draft: Draft, anchor: Anchor, values: dict[str, str | None], status: str | None, today: datetime.date
 ) -> None:
-    """Overwrite the given fields, by their labels, and count or date the touch."""
+    """Overwrite the fields that `values` gives by label, and update the README's date or the card's count."""
     document, edits = anchor.main, []
     for label, words in values.items():
         if words is not None:
@@ -84,56 +83,49 @@ def touch(
             if not span:
                 raise Refused(f"{document.path}, a {anchor.tier} anchor, has no `{label}:` line")
             gap = "" if document.lines[span.line][span.column - 1] == " " else " "
-            edits.append(Edit(span, gap + _said(words, f"`{label}`")))
+            edits.append(Edit(span, gap + _required_text(words, f"`{label}`")))
     if status and not anchor.readme:
         raise Refused(f"only a full anchor has a status; run `{anchor.promotion}` first")
-    if not (
-        stamp := projects.matching_line(
-            document, projects.STATUS_LINE if anchor.readme else projects.CARD_STAMP
-        )
-    ):
+    stamp = projects.matching_line(document, projects.STATUS_LINE if anchor.readme else projects.CARD_STAMP)
+    if not stamp:
         raise Refused(
             f"{document.path} has lost its {'status' if anchor.readme else 'date'} line; "
             f"{command('verify')} shows its form"
         )
-    line, found = stamp
-    groups = (
-        {"updated": str(today), "status": status or found["status"]}
-        if anchor.readme
-        else {"touches": str(int(found["touches"]) + 1)}
-    )
-    draft.overwrite(
-        document.path,
-        [*edits, *(Edit(Span.on(line, *found.span(group)), value) for group, value in groups.items())],
-    )
+    line, match = stamp
+    if anchor.readme:
+        groups = {"updated": str(today), "status": status or match["status"]}
+    else:
+        groups = {"touches": str(int(match["touches"]) + 1)}
+    edits += (Edit(Span.on(line, *match.span(group)), value) for group, value in groups.items())
+    draft.overwrite(document.path, edits)
     index.update(draft, anchor.folder)
 
 
 def promote(draft: Draft, anchor: Anchor, today: datetime.date) -> str:
-    """The card folds into the Background, its extra lines too, and links to it lead to the README."""
+    """Turn a seed card into a full anchor's README, and return the README's path.
+
+    The card's text, with any extra lines, goes into the Background. Links to the card lead to the README.
+    """
     card = anchor.seed
     if anchor.readme or not card:
         raise Refused(f"{anchor.folder} has a full anchor already")
-    goal, outputs, next_step = (projects.value(card, label) for label in ("Goal", "Outputs", "Next"))
+    labels = ("Goal", "Outputs", "Next")
+    goal, outputs, next_step = (projects.value(card, label) for label in labels)
     stamp = projects.matching_line(card, projects.CARD_STAMP)
-    known = {
-        span.line for span in (projects.field(card, label) for label in ("Goal", "Outputs", "Next")) if span
-    }
-    titles = [heading for heading in card.facts.headings[:1] if heading.level == 1]
-    known |= {
-        *(heading.line for heading in titles),
-        *(stamp[:1] if stamp else ()),
-    }
-    others = "\n".join(
-        re.sub(r"^#{1,2} ", "### ", card.lines[n]) for n in projects.own_lines(card) if n not in known
-    ).strip("\n")
-    facts = [
-        *(f"Title: {title.title}" for title in titles if lost(title.title.encode(), b"", anchor.name)),
-        f"Goal: {goal}",
-        f"Outputs: {outputs}",
-        *([f"Started on {stamp[1]['created']}."] if stamp else []),
-        others,
-    ]
+    standard_lines = {span.line for label in labels if (span := projects.field(card, label))}
+    background = [f"Goal: {goal}", f"Outputs: {outputs}"]
+    heading = next(iter(card.facts.headings), None)
+    if heading and heading.level == 1:
+        standard_lines.add(heading.line)
+        if lost(heading.title.encode(), b"", anchor.name):
+            background.insert(0, f"Title: {heading.title}")
+    if stamp:
+        standard_lines.add(stamp[0])
+        background.append(f"Started on {stamp[1]['created']}.")
+    extra_lines = (card.lines[n] for n in projects.own_lines(card) if n not in standard_lines)
+    if extra := "\n".join(re.sub(r"^#{1,2} ", "### ", line) for line in extra_lines).strip("\n"):
+        background.append(extra)
     names = sorted(
         name
         for name in draft.base.layout.listing(anchor.folder) or ()
@@ -145,39 +137,40 @@ def promote(draft: Draft, anchor: Anchor, today: datetime.date) -> str:
         )
         for name in names[:40]
     ]
-    content = _filled(
+    content = _fill_template(
         "readme",
         name=anchor.name,
         today=today,
-        background="\n\n".join(filter(None, facts)),
+        background="\n\n".join(background),
         next=next_step or "TBD",
         map="".join(f"\n{row}" for row in rows),
     )
-    folded = set(range(len(card.lines))).difference(projects.own_lines(card)).union(known)
+    folded = set(range(len(card.lines))).difference(projects.own_lines(card)).union(standard_lines)
     draft.write(
         card.path, text.encode_like(content, card.data), replacing=" ".join(card.lines[n] for n in folded)
     )
     draft.move(card.path, anchor.path(README))
     draft.settle()
     for path in projects.task_files(draft.snapshot, anchor.folder):
-        _list_task(draft, anchor, paths.name(path).removesuffix(".md"), paths.name(path))
+        _add_task_row(draft, anchor, paths.name(path).removesuffix(".md"), paths.name(path))
     index.update(draft, anchor.folder)
     return anchor.path(README)
 
 
-def _full(draft: Draft, anchor: Anchor) -> Document:
+def _require_readme(draft: Draft, anchor: Anchor) -> Document:
+    """Return a project's README as the draft has it, or refuse if the project has only a seed card."""
     readme = projects.find(draft.snapshot, anchor.folder).readme
     if not readme:
         raise Refused(f"{anchor.name} has only a seed card; run `{anchor.promotion}` first")
     return readme
 
 
-def _dated(draft: Draft, anchor: Anchor, today: datetime.date) -> None:
+def _set_last_update(draft: Draft, anchor: Anchor, today: datetime.date) -> None:
     touch(draft, projects.find(draft.snapshot, anchor.folder), {}, None, today)
 
 
-def _list_task(draft: Draft, anchor: Anchor, title: str, file_name: str) -> None:
-    readme = _full(draft, anchor)
+def _add_task_row(draft: Draft, anchor: Anchor, title: str, file_name: str) -> None:
+    readme = _require_readme(draft, anchor)
     if not (edit := projects.adding_task(readme, title, file_name)):
         raise Refused(f"{readme.path} has no `- Active tasks:` line under its Status; add one")
     draft.overwrite(readme.path, [edit])
@@ -194,8 +187,9 @@ def task(
     outputs: Sequence[str],
     now: datetime.datetime,
 ) -> str:
+    """Create a task's file and its row among the active tasks, and return the file's path."""
     name = f"{_checked_name(keyword.removesuffix('.md'), 'a task')}.md"
-    _list_task(draft, anchor, title or name.removesuffix(".md"), name)
+    _add_task_row(draft, anchor, title or name.removesuffix(".md"), name)
     fields = {
         "time": now.strftime("%Y-%m-%d %H:%M"),
         "type": "final" if grade == "minimal" else "checkpoint",
@@ -205,17 +199,17 @@ def task(
             escaping.one_line(next_step or "") or f"Work on {escaping.one_line(title or keyword)}"
         ),
     }
-    body = _filled("task-minimal" if grade == "minimal" else "task-standard") + (
-        _filled("task-detailed") if grade == "detailed" else ""
-    )
+    body = _fill_template("task-minimal" if grade == "minimal" else "task-standard")
+    if grade == "detailed":
+        body += _fill_template("task-detailed")
     draft.create(anchor.path(f"tasks/{name}"), front_matter.written(fields) + body)
-    _dated(draft, anchor, now.date())
+    _set_last_update(draft, anchor, now.date())
     return anchor.path(f"tasks/{name}")
 
 
 def done(draft: Draft, anchor: Anchor, keyword: str, why: str | None, today: datetime.date) -> bool:
-    """Delete a task, and return whether it had a reason to distil into `EVOLUTION.md`."""
-    readme, files = _full(draft, anchor), projects.task_files(draft.base, anchor.folder)
+    """Delete a task and its rows, and return whether it had a reason to record in `EVOLUTION.md`."""
+    readme, files = _require_readme(draft, anchor), projects.task_files(draft.base, anchor.folder)
     path = anchor.path(f"tasks/{paths.name(keyword).removesuffix('.md')}.md")
     if path not in files:
         known = [paths.name(file).removesuffix(".md") for file in files]
@@ -229,38 +223,37 @@ def done(draft: Draft, anchor: Anchor, keyword: str, why: str | None, today: dat
         if paths.resolve(anchor.folder, written) == path
     }
     links = ((document.path, link.span.line) for document, link in targets.links_to(draft.base, {path}))
-    if users := [
+    if referrers := [
         f"{source}:{line + 1}"
         for source, line in links
         if source != path and not (source == readme.path and line in rows)
     ]:
-        raise Refused(f"{path} is still linked to; remove those links first:{listing(users)}")
+        raise Refused(f"{path} is still linked to; remove those links first:{listing(referrers)}")
     document = draft.readable(path)
-    reasons = "; ".join(filter(None, (escaping.as_text(why or ""), _gist(document, "Key decisions"))))
+    reasons = "; ".join(filter(None, (escaping.as_text(why or ""), _section_line(document, "Key decisions"))))
     draft.overwrite(readme.path, [Edit(Span.lines(line, line + 1), "") for line in rows])
     if reasons:
         title = next(reversed(rows.values()), keyword)
         outputs = front_matter.read(document.lines).get("outputs")
-        impact = ", ".join(
-            output for output in (outputs and outputs.items) or () if anchor.path(output) != path
-        )
-        what = _gist(document, "Deliverables") or _gist(document, "Note")
+        output_paths = outputs.items if outputs else None
+        impact = ", ".join(output for output in output_paths or () if anchor.path(output) != path)
+        what = _section_line(document, "Deliverables") or _section_line(document, "Note")
         if title == paths.name(path).removesuffix(".md"):  # A keyword tells a later reader nothing.
-            title = f"{title}: {shortened((what or reasons).partition('; ')[0], _LONGEST_TITLE)}"
+            title = f"{title}: {shortened((what or reasons).partition('; ')[0], _MAX_TITLE_LENGTH)}"
             what = what or reasons.partition("; ")[0]
         what = what or title
         draft.copying(path, anchor.path(EVOLUTION))
-        _record(draft, anchor, today, title, what, reasons, escaping.as_text(impact))
+        _append_entry(draft, anchor, today, title, what, reasons, escaping.as_text(impact))
     draft.delete(path)
-    _dated(draft, anchor, today)
+    _set_last_update(draft, anchor, today)
     return bool(reasons)
 
 
-def _gist(task: Document, name: str) -> str:
-    """A section on one line. Its links are rebased, since `EVOLUTION.md` is one folder up."""
+def _section_line(task: Document, section: str) -> str:
+    """Return a task's section on one line, with its links rebased for `EVOLUTION.md`, one folder up."""
     home = f"{paths.parent(paths.parent(task.path))}/{EVOLUTION}"
     rebased = repair.rebased(task, home)
-    heading = rebased.section_named(name)
+    heading = rebased.section_named(section)
     body = re.sub(r"<!--.*?-->", "", "\n".join(rebased.body(heading)), flags=re.DOTALL) if heading else ""
     parts = (escaping.one_line(part) for part in re.split(r"(?:^|\n)\s*[-*] |\n\s*\n", body))
     return "; ".join(part for part in parts if part.strip(".").lower() not in ("", "none", "n/a"))
@@ -275,43 +268,38 @@ def decide(
     impact: str | None,
     today: datetime.date,
 ) -> None:
-    _full(draft, anchor)
-    title = _said(title, "the title")
-    _record(
-        draft,
-        anchor,
-        today,
-        title,
-        escaping.as_text(what or "") or title,
-        _said(why, "the reason"),
-        escaping.as_text(impact or ""),
-    )
-    _dated(draft, anchor, today)
+    _require_readme(draft, anchor)
+    title = _required_text(title, "the title")
+    what = escaping.as_text(what or "") or title
+    why = _required_text(why, "the reason")
+    _append_entry(draft, anchor, today, title, what, why, escaping.as_text(impact or ""))
+    _set_last_update(draft, anchor, today)
 
 
-def _record(
+def _append_entry(
     draft: Draft, anchor: Anchor, today: datetime.date, title: str, what: str, why: str, impact: str
 ) -> None:
+    """Append a decision to the project's `EVOLUTION.md`, and create that file if it is missing."""
     path = anchor.path(EVOLUTION)
     if not draft.snapshot.layout.entry(path):
-        draft.create(path, _filled("evolution", name=anchor.name, today=today))
+        draft.create(path, _fill_template("evolution", name=anchor.name, today=today))
     log = draft.readable(path)
     entry = f"### {today}: {title}\n**What**: {what}\n**Why**: {why}\n**Impact**: {impact or 'Not recorded.'}"
     draft.edit(path, [log.appending(log.section_named("Log"), entry)])
 
 
 def news(draft: Draft, anchor: Anchor, event: str, today: datetime.date) -> None:
-    readme, line = _full(draft, anchor), f"- {today}: {_said(event, 'the news')}"
+    """Add a dated item to the README's recent news, and drop the oldest items beyond the limit."""
+    readme, line = _require_readme(draft, anchor), f"- {today}: {_required_text(event, 'the news')}"
     if not (heading := readme.section_named("Recent news")):
         raise Refused(f"{readme.path} has no `## {projects.SECTIONS['Recent news']}` section; add it")
     items = projects.news(readme)
-    at_top = items and projects.is_newest_first(items)
-    draft.edit(
-        readme.path,
-        [Edit(Span.at(items[0][0]), f"{line}\n") if at_top else readme.appending(heading, line, tight=True)],
-    )
+    if items and projects.is_newest_first(items):
+        draft.edit(readme.path, [Edit(Span.at(items[0][0]), f"{line}\n")])
+    else:
+        draft.edit(readme.path, [readme.appending(heading, line, tight=True)])
     readme = draft.readable(readme.path)
     dropped = projects.surplus_news(readme, projects.MOST_NEWS)
     draft.overwrite(readme.path, [Edit(span, "") for span in dropped])
     draft.advice += (f"Rolled off: {printable(readme.lines[span.line][2:])}" for span in dropped)
-    _dated(draft, anchor, today)
+    _set_last_update(draft, anchor, today)

@@ -1,4 +1,4 @@
-"""Surveys the projects, and plans the care that age calls for."""
+"""The doctor surveys the anchored projects, and plans the banners and archiving that their age calls for."""
 
 import datetime
 import itertools
@@ -21,9 +21,13 @@ from agent_notes.formats.anchors.projects import Anchor
 from agent_notes.markdown import front_matter
 from agent_notes.markdown.text import Edit, Span
 
-_AGES = {"deep_rotting": 90, "rotting": 30, "semi": 14, "active": 0}
-_BANNER_DAYS, _ARCHIVE_DAYS, _TWO_WEEKS = _AGES["rotting"], _AGES["deep_rotting"], _AGES["semi"]
-_MOST_LOOSE_FILES, _MOST_LIGHT_FILES, _MENTIONS = 3, 5, 3
+_ARCHIVE_DAYS = 90
+_BANNER_DAYS = 30
+_TWO_WEEKS = 14
+_MIN_IDLE_DAYS = {"deep_rotting": _ARCHIVE_DAYS, "rotting": _BANNER_DAYS, "semi": _TWO_WEEKS, "active": 0}
+_MAX_UNANCHORED_FILES = 3
+_MAX_CARD_FILES = 5
+_MIN_SESSIONS_TO_PROMOTE = 3
 _NOT_PROJECTS = ("src", "data", "assets", "backup", "outbox", "ref")
 
 
@@ -32,100 +36,97 @@ class Patient(Struct, frozen=True):
     path: str
     tier: str
     days: int
-    """Since it was last worked on."""
+    """The number of days since the project was last worked on."""
     state: str
-    """`active`, `semi`, `rotting`, `deep_rotting` or `done`."""
+    """The state is `active`, `semi`, `rotting`, `deep_rotting` or `done`."""
 
 
 class Observation(Struct, frozen=True):
     kind: Literal["failsafe", "promote", "distil", "obsolete", "kept", "banner", "thaw", "archive"]
-    """The last three are what `--execute` does. The others are for a person to act on."""
+    """The last three kinds are what `--execute` does. The others are for a person to act on."""
     path: str
     message: str
 
 
 def survey(draft: Draft, today: datetime.date) -> tuple[list[Patient], list[Observation]]:
-    """Adds the care that is due to `draft`."""
-    snapshot, patients = draft.base, []
-    files = [
-        file
-        for file in all_files(snapshot)
-        if paths.within(file, projects.root(snapshot))
-        and "/." not in file.removeprefix(projects.root(snapshot))
-    ]
-    found = list(_unanchored(snapshot, files))
+    """Return each project's age and what the doctor observed. Add due banners and archiving to `draft`."""
+    snapshot, root, patients = draft.base, projects.root(draft.base), []
+    below_root = (file for file in all_files(snapshot) if paths.within(file, root))
+    files = [file for file in below_root if "/." not in file.removeprefix(root)]
+    observations = list(_find_unanchored(snapshot, files))
     for anchor in projects.every(snapshot):
         inside = [file for file in files if paths.within(file, anchor.folder)]
-        own = [file for file in inside if not paths.within(file, anchor.path("tasks"))]
+        non_tasks = [file for file in inside if not paths.within(file, anchor.path("tasks"))]
         last = ages.last_activity(snapshot, inside or [anchor.main.path]) or today
         days = max(0, (today - last).days)
-        state = (
-            "done"
-            if anchor.status == "done"
-            else next(name for name, least in _AGES.items() if days >= least)
-        )
+        state = next(name for name, least in _MIN_IDLE_DAYS.items() if days >= least)
+        if anchor.status == "done":
+            state = "done"
         patients.append(Patient(encodable(anchor.name), encodable(anchor.folder), anchor.tier, days, state))
-        if not anchor.readme and (signals := list(_signals(snapshot, anchor, own, files, last, today))):
-            message = f"{'; '.join(signals)}. Consider `{anchor.promotion}`"
-            found.append(Observation("promote", anchor.folder, message))
-        found += _leftovers(snapshot, anchor, today)
-        found += _care(draft, anchor, last, today)
+        if not anchor.readme:
+            reasons = list(_reasons_to_promote(snapshot, anchor, non_tasks, files, last, today))
+            if reasons:
+                message = f"{'; '.join(reasons)}. Consider `{anchor.promotion}`"
+                observations.append(Observation("promote", anchor.folder, message))
+        observations += _find_leftovers(snapshot, anchor, today)
+        observations += _plan_upkeep(draft, anchor, last, today)
     return patients, [
         Observation(observation.kind, encodable(observation.path), encodable(observation.message))
-        for observation in found
+        for observation in observations
     ]
 
 
-def _unanchored(snapshot: Snapshot, files: list[str]) -> Iterator[Observation]:
-    """One-shot work needs no anchor, until its outputs pile up."""
+def _find_unanchored(snapshot: Snapshot, files: list[str]) -> Iterator[Observation]:
+    """Yield an observation for each folder with many files and no anchor. One-shot work needs none."""
     for folder in projects.candidates(snapshot):
-        own = [file for file in files if paths.within(file, folder)]
+        inside = [file for file in files if paths.within(file, folder)]
         is_anchored = folder in projects.folders(snapshot) or any(
-            paths.name(file) == projects.SEED for file in own
+            paths.name(file) == projects.SEED for file in inside
         )
-        if len(own) > _MOST_LOOSE_FILES and not is_anchored and paths.name(folder) not in _NOT_PROJECTS:
-            yield Observation(
-                "failsafe",
-                folder,
-                f"{len(own)} files and no anchor; run {command('anchor seed', paths.name(folder))}",
-            )
+        if (
+            len(inside) > _MAX_UNANCHORED_FILES
+            and not is_anchored
+            and paths.name(folder) not in _NOT_PROJECTS
+        ):
+            message = f"{len(inside)} files and no anchor; run {command('anchor seed', paths.name(folder))}"
+            yield Observation("failsafe", folder, message)
 
 
-def _signals(
+def _reasons_to_promote(
     snapshot: Snapshot,
     anchor: Anchor,
-    own: list[str],
-    files: list[str],
-    last: datetime.date,
+    project_files: list[str],
+    files_of_all_projects: list[str],
+    last_activity: datetime.date,
     today: datetime.date,
 ) -> Iterator[str]:
+    """Yield each sign, as a phrase, that a project has outgrown its seed card."""
     stamp = projects.matching_line(anchor.main, projects.CARD_STAMP)
     name = re.compile(rb"(?<![\w-])%b(?![\w-])" % re.escape(anchor.name.encode(errors="replace")))
     sessions = max(
-        sum(bool(name.search(entry)) for entry in _raw_log(snapshot)),
+        sum(bool(name.search(entry)) for entry in _session_records(snapshot)),
         int(stamp[1]["touches"]) if stamp else 0,
     )
-    if sessions >= _MENTIONS:
+    if sessions >= _MIN_SESSIONS_TO_PROMOTE:
         yield f"it has come up {sessions} times"
-    if len(own) > _MOST_LIGHT_FILES or projects.task_files(snapshot, anchor.folder):
-        yield f"it has {len(own)} files" if len(own) > _MOST_LIGHT_FILES else "it has tasks"
-    into = re.compile(name.pattern + b"/")
-    others = (
-        file
-        for file in files
-        if not paths.within(file, anchor.folder) and file != projects.index_path(snapshot)
-    )
-    if user := next(
-        (candidate for candidate in others if into.search(snapshot.disk.glance(candidate) or b"")), None
-    ):
-        yield f"{user} refers to its files"
+    if len(project_files) > _MAX_CARD_FILES:
+        yield f"it has {len(project_files)} files"
+    elif projects.task_files(snapshot, anchor.folder):
+        yield "it has tasks"
+    path_into_project = re.compile(name.pattern + b"/")
+    for file in files_of_all_projects:
+        is_other = not paths.within(file, anchor.folder) and file != projects.index_path(snapshot)
+        if is_other and path_into_project.search(snapshot.disk.glance(file) or b""):
+            yield f"{file} refers to its files"
+            break
     two_weeks = datetime.timedelta(days=_TWO_WEEKS)
-    if stamp and today - last < two_weeks and stamp[1]["created"] <= (last - two_weeks).isoformat():
+    is_active = today - last_activity < two_weeks
+    if stamp and is_active and stamp[1]["created"] <= (last_activity - two_weeks).isoformat():
         yield "it is still active after two weeks"
 
 
-def _raw_log(snapshot: Snapshot) -> list[bytes]:
-    """One text for each session on record: a daily memory file, a changelog line or a commit subject."""
+def _session_records(snapshot: Snapshot) -> list[bytes]:
+    """Return one text for each session on record: a daily memory file, changelog line or commit subject."""
     homes = ("memory", f"{projects.root(snapshot)}/memory")
     days = [
         snapshot.data(path) or b""
@@ -137,7 +138,8 @@ def _raw_log(snapshot: Snapshot) -> list[bytes]:
     return [*days, *(snapshot.data("CHANGELOG.md") or b"").splitlines(), *subjects.splitlines()]
 
 
-def _leftovers(snapshot: Snapshot, anchor: Anchor, today: datetime.date) -> Iterator[Observation]:
+def _find_leftovers(snapshot: Snapshot, anchor: Anchor, today: datetime.date) -> Iterator[Observation]:
+    """Yield an observation for each task that was finished over two weeks ago, and for a `CONTEXT.md`."""
     for document in filter(None, map(snapshot.document, projects.task_files(snapshot, anchor.folder))):
         kind = front_matter.read(document.lines).get("type")
         days = (today - (ages.last_activity(snapshot, [document.path]) or today)).days
@@ -150,8 +152,11 @@ def _leftovers(snapshot: Snapshot, anchor: Anchor, today: datetime.date) -> Iter
         )
 
 
-def _care(draft: Draft, anchor: Anchor, last: datetime.date, today: datetime.date) -> Iterator[Observation]:
-    document, days, cold = anchor.main, (today - last).days, projects.banner(anchor.main)
+def _plan_upkeep(
+    draft: Draft, anchor: Anchor, last_activity: datetime.date, today: datetime.date
+) -> Iterator[Observation]:
+    """Archive a project, or add or remove its banner, as its idle time demands, and yield what was done."""
+    document, days, old_banner = anchor.main, (today - last_activity).days, projects.banner(anchor.main)
     if days >= _ARCHIVE_DAYS:
         home = f"{projects.root(draft.base)}/archive/anchors/{anchor.name}"
         names = (home if number == 1 else f"{home}-{number}" for number in itertools.count(1))
@@ -172,16 +177,14 @@ def _care(draft: Draft, anchor: Anchor, last: datetime.date, today: datetime.dat
         index.remove(draft, anchor)
         draft.move_folder(anchor.folder, moved)
         yield Observation("archive", anchor.folder, f"untouched for {days} days; moves to {moved}")
-    elif cold and days < _BANNER_DAYS and last.isoformat() >= cold[1]["date"]:
-        draft.overwrite(document.path, [Edit(projects.banner_span(document, cold[0]), "")])
+    elif old_banner and days < _BANNER_DAYS and last_activity.isoformat() >= old_banner[1]["date"]:
+        draft.overwrite(document.path, [Edit(projects.banner_span(document, old_banner[0]), "")])
         yield Observation("thaw", document.path, "worked on again; the cold-storage banner comes off")
-    elif not cold and days >= _BANNER_DAYS and anchor.status != "done":
+    elif not old_banner and days >= _BANNER_DAYS and anchor.status != "done":
         banner = f"> ⚠️ 冷藏（{today}）：{days}天+未动，可能过期，恢复时先验证关键事实"
         title = next((heading for heading in document.facts.headings if heading.level == 1), None)
-        edit = (
-            document.after_line(title.end_line - 1, f"\n{banner}")
-            if title
-            else Edit(Span.at(0), f"{banner}\n\n")
-        )
-        draft.edit(document.path, [edit])
+        if title:
+            draft.edit(document.path, [document.after_line(title.end_line - 1, f"\n{banner}")])
+        else:
+            draft.edit(document.path, [Edit(Span.at(0), f"{banner}\n\n")])
         yield Observation("banner", document.path, f"untouched for {days} days; gets the cold-storage banner")

@@ -1,4 +1,4 @@
-"""How the anchor rules point at a line, and offer to remove one."""
+"""The anchor rules use these helpers to point at a line, and to offer to remove one."""
 
 from agent_notes.files.document import Document
 from agent_notes.lint.rules import Finding, Fix
@@ -12,4 +12,5 @@ def at_line(
 
 
 def removing(what: str, line: int) -> Fix:
+    """Return a fix, to be reviewed, that deletes `line`. Its title calls the line `what`."""
     return Fix.needs_review(f"Remove the {what}", Edit(Span.lines(line, line + 1), ""))

@@ -1,4 +1,4 @@
-"""`INDEX.md`: one line for each project.
+"""This module reads and edits `INDEX.md`, which has one line for each project.
 
 The format fixes what a line says and not how, so any line that names a project is read as its line,
 and is edited in place.
@@ -25,6 +25,7 @@ _COLUMNS = ["Project", "Status", "Focus", "Anchor", "Tier"]
 
 
 def line_of(index: Document, anchor: Anchor) -> int | None:
+    """Return the index's first line that links into the project, else the first that names it, else None."""
     linked = (
         link.span.line
         for link in index.facts.links
@@ -37,6 +38,7 @@ def line_of(index: Document, anchor: Anchor) -> int | None:
 
 
 def adding(index: Document, anchor: Anchor) -> Edit:
+    """Return the edit that adds a project to the index: a row of its table, or else a list item."""
     focus = projects.value(anchor.main, "One-line state") or projects.value(anchor.main, "Goal")
     link = f"[{paths.name(anchor.main.path)}]({destinations.between(index.path, anchor.main.path)})"
     cells = [
@@ -53,25 +55,27 @@ def adding(index: Document, anchor: Anchor) -> Edit:
 
 
 def corrections(index: Document, line: int, anchor: Anchor) -> list[Edit]:
-    """What makes a project's line agree with it on the tier, the status and the anchor's file."""
+    """Return the edits that make a project's line agree with its tier, its status and its anchor's file."""
     text = index.lines[line]
-    said = [(match, anchor.tier) for match in list(_TIER.finditer(text))[-1:]]
-    said += [(match, anchor.status) for match in list(_STATUS.finditer(text))[:1] if anchor.readme]
-    edits = [Edit(Span.on(line, *found.span()), right) for found, right in said if found[0] != right]
+    tiers, status = list(_TIER.finditer(text)), _STATUS.search(text)
+    edits = []
+    if tiers and tiers[-1][0] != anchor.tier:
+        edits.append(Edit(Span.on(line, *tiers[-1].span()), anchor.tier))
+    if anchor.readme and status and status[0] != anchor.status:
+        edits.append(Edit(Span.on(line, *status.span()), anchor.status))
     if anchor.readme and not anchor.seed:
-        edits += (
-            Edit(Span.on(line, *match.span()), projects.README) for match in re.finditer(r"SEED\.md", text)
-        )
+        for match in re.finditer(r"SEED\.md", text):
+            edits.append(Edit(Span.on(line, *match.span()), projects.README))
     return edits
 
 
 def may_list(snapshot: Snapshot, anchor: Anchor) -> bool:
-    """A project that git ignores stays out of an index that git does not."""
+    """Return whether the index may name a project. One that git ignores stays out of an index in git."""
     return not exposure.exposed(snapshot, {anchor.main.path: projects.index_path(snapshot)})
 
 
 def update(draft: Draft, folder: str) -> None:
-    """Bring one project's line up to date, and start the file if need be."""
+    """Add or correct the line of the project in `folder`, and create the index if it is missing."""
     path, anchor = projects.index_path(draft.snapshot), projects.find(draft.snapshot, folder)
     if not may_list(draft.snapshot, anchor):
         return

@@ -1,4 +1,4 @@
-"""The operations on project anchors."""
+"""This module declares the operations on project anchors."""
 
 from collections.abc import Mapping
 from typing import Annotated, ClassVar, Literal
@@ -28,9 +28,10 @@ class Survey(Struct, frozen=True):
     projects: list[Patient]
     observations: list[Observation]
     outcome: Outcome
-    """The banners and the archiving. It has a diff if they were not carried out."""
+    """The outcome of the banners and the archiving. It has a diff if they were not carried out."""
 
     def lines(self) -> list[str]:
+        """Return the survey as text: a line for each project, and then one for each observation."""
         lines = [
             f"{found.path}: {found.tier}, {found.state}, last worked on {count(found.days, 'day')} ago"
             for found in self.projects
@@ -111,17 +112,17 @@ class Seed(_AnchorWrite):
 
 
 class _Step(_AnchorWrite):
-    """A change to one project."""
+    """A `_Step` changes one existing project. A subclass adds its edits in `add_to_draft`."""
 
     verb: ClassVar[str]
     project: Name
 
     def plan(self, context: Context) -> Change:
         draft, anchor = Draft(context.snapshot), projects.find(context.snapshot, self.project)
-        self.take(draft, anchor, context)
+        self.add_to_draft(draft, anchor, context)
         return draft.finish(f"{self.verb} {anchor.name}")
 
-    def take(self, draft: Draft, anchor: Anchor, context: Context) -> None:
+    def add_to_draft(self, draft: Draft, anchor: Anchor, context: Context) -> None:
         raise NotImplementedError
 
 
@@ -137,7 +138,7 @@ class Touch(_Step):
     )
     status: Literal["active", "paused", "done"] | None = None
 
-    def take(self, draft: Draft, anchor: Anchor, context: Context) -> None:
+    def add_to_draft(self, draft: Draft, anchor: Anchor, context: Context) -> None:
         if self.status not in (None, "active", "paused", "done"):
             raise CannotRun(f"`{self.status}` is not a status; use `active`, `paused` or `done`")
         values = {"Next": self.next, "Outputs": self.outputs, "One-line state": self.state}
@@ -150,7 +151,7 @@ class Promote(_Step):
     name = "anchor-promote"
     verb = "Make a full anchor of"
 
-    def take(self, draft: Draft, anchor: Anchor, context: Context) -> None:
+    def add_to_draft(self, draft: Draft, anchor: Anchor, context: Context) -> None:
         changes.promote(draft, anchor, context.now.date())
 
 
@@ -166,7 +167,7 @@ class Task(_Step):
     inputs: Annotated[tuple[str, ...], Meta(description="The paths that it reads.")] = ()
     outputs: Annotated[tuple[str, ...], Meta(description="The paths that it writes.")] = ()
 
-    def take(self, draft: Draft, anchor: Anchor, context: Context) -> None:
+    def add_to_draft(self, draft: Draft, anchor: Anchor, context: Context) -> None:
         changes.task(
             draft,
             anchor,
@@ -189,7 +190,7 @@ class Done(_Step):
     keyword: Keyword
     why: Annotated[str, Meta(description="A reason worth keeping, besides the task's own.")] | None = None
 
-    def take(self, draft: Draft, anchor: Anchor, context: Context) -> None:
+    def add_to_draft(self, draft: Draft, anchor: Anchor, context: Context) -> None:
         if not changes.done(draft, anchor, self.keyword, self.why, context.now.date()):
             draft.advice.append("The task recorded no decision, so nothing went into EVOLUTION.md.")
 
@@ -205,7 +206,7 @@ class Decide(_Step):
     what: Annotated[str, Meta(description="Default: the title.")] | None = None
     impact: str | None = None
 
-    def take(self, draft: Draft, anchor: Anchor, context: Context) -> None:
+    def add_to_draft(self, draft: Draft, anchor: Anchor, context: Context) -> None:
         changes.decide(draft, anchor, self.title, self.what, self.why, self.impact, context.now.date())
 
 
@@ -216,5 +217,5 @@ class News(_Step):
     verb = "Add news to"
     event: str
 
-    def take(self, draft: Draft, anchor: Anchor, context: Context) -> None:
+    def add_to_draft(self, draft: Draft, anchor: Anchor, context: Context) -> None:
         changes.news(draft, anchor, self.event, context.now.date())

@@ -1,22 +1,17 @@
-"""The rules of the `anchors` gate that look past one anchor: at the overview, or at the base commit."""
+"""These rules of the `anchors` gate look past one anchor: at the index, or at the base commit."""
 
 from collections.abc import Iterator
 
 from agent_notes.base import paths
 from agent_notes.base.spelling import command, unless_in_editor
 from agent_notes.documents import past, targets
-from agent_notes.files.document import Document
 from agent_notes.formats.anchors import index, projects
 from agent_notes.formats.anchors.findings import at_line, removing
-from agent_notes.formats.anchors.projects import EVOLUTION, README, Anchor
+from agent_notes.formats.anchors.projects import EVOLUTION, README
 from agent_notes.lint import logs
 from agent_notes.lint.rules import START, Finding, Fix, Project, Rules, fingerprint
 
 PROJECT_RULES = Rules[Project]()
-
-
-def _readmes(project: Project) -> Iterator[tuple[Anchor, Document]]:
-    return ((anchor, anchor.readme) for anchor in projects.every(project.snapshot) if anchor.readme)
 
 
 @PROJECT_RULES.rule("anchors/index")
@@ -30,37 +25,25 @@ def overview(project: Project) -> Iterator[Finding]:
     snapshot, path = project.snapshot, projects.index_path(project.snapshot)
     anchors = [anchor for anchor in projects.every(snapshot) if index.may_list(snapshot, anchor)]
     if anchors and not snapshot.layout.entry(path):
-        yield Finding(
-            START,
-            "the overview of the projects is missing; "
-            + unless_in_editor(
-                f"{command('anchor touch', anchors[0].name)} starts it", "restore it from git"
-            ),
-            path=path,
-        )
+        touch = command("anchor touch", anchors[0].name)
+        advice = unless_in_editor(f"{touch} starts it", "restore it from git")
+        yield Finding(START, f"the overview of the projects is missing; {advice}", path=path)
     if not anchors or not (document := snapshot.document(path)):
         return
     lines = {anchor.folder: index.line_of(document, anchor) for anchor in anchors}
     for anchor in anchors:
         if (line := lines[anchor.folder]) is None:
             fix = Fix.safe(f"Add {anchor.name}", index.adding(document, anchor), is_mechanical=False)
-            yield at_line(
-                document, 0, f"`{anchor.name}` has no line here; add one", fix, anchor.name, "missing"
-            )
+            message = f"`{anchor.name}` has no line here; add one"
+            yield at_line(document, 0, message, fix, anchor.name, "missing")
         elif edits := index.corrections(document, line, anchor):
             message = (
                 f"`{anchor.name}` is {anchor.tier} and {anchor.status}, "
                 f"in {paths.name(anchor.main.path)}; correct this line"
             )
             wrong = " ".join(document.lines[line][edit.span.column : edit.span.end_column] for edit in edits)
-            yield at_line(
-                document,
-                line,
-                message,
-                Fix.safe("Correct the line", *edits, replaces=wrong, is_mechanical=False),
-                anchor.name,
-                wrong,
-            )
+            fix = Fix.safe("Correct the line", *edits, replaces=wrong, is_mechanical=False)
+            yield at_line(document, line, message, fix, anchor.name, wrong)
     for link in document.facts.links:
         target = targets.target(path, link)
         if (
@@ -68,14 +51,8 @@ def overview(project: Project) -> Iterator[Finding]:
             and paths.name(target) in projects.CAPS
             and not snapshot.exists(target)
         ):
-            fix = removing("line", link.span.line)
-            yield Finding(
-                link.span,
-                f"`{link.written}` is not a project any more; remove its line",
-                fix,
-                link.path,
-                path,
-            )
+            message = f"`{link.written}` is not a project any more; remove its line"
+            yield Finding(link.span, message, removing("line", link.span.line), link.path, path)
 
 
 @PROJECT_RULES.rule("anchors/append-only")
@@ -99,7 +76,9 @@ def background(project: Project) -> Iterator[Finding]:
         an anchor decide NAME "Drop the Windows port" --why "Nobody used it"
     """
     snapshot, root = project.snapshot, projects.root(project.snapshot)
-    for anchor, document in _readmes(project):
+    for anchor in projects.every(snapshot):
+        if not (document := anchor.readme):
+            continue
         for commit in past.commits(snapshot, project.base):
             if old := logs.versions(snapshot, project.base, commit, root, README).get(document.path):
                 break
@@ -110,9 +89,7 @@ def background(project: Project) -> Iterator[Finding]:
                 logs.versions(snapshot, project.base, commit, root, EVOLUTION).get(path),
                 snapshot.document(path),
             )
-            before, after = (
-                len(projects.evolution_entries(document)) if document else 0 for document in versions
-            )
+            before, after = (len(projects.evolution_entries(log)) if log else 0 for log in versions)
             if after <= before:
                 message = f"the Background has changed since {commit.name}; " + unless_in_editor(
                     f"record why with {command('anchor decide')}, or restore it",

@@ -1,4 +1,4 @@
-"""Finds the anchored projects, and reads their files."""
+"""This module finds the anchored projects, and reads their files."""
 
 import re
 from typing import NamedTuple
@@ -14,7 +14,9 @@ from agent_notes.lint import logs
 from agent_notes.markdown import escaping, tables
 from agent_notes.markdown.text import Edit, Span
 
-SEED, README, EVOLUTION = "SEED.md", "README.md", "EVOLUTION.md"
+SEED = "SEED.md"
+README = "README.md"
+EVOLUTION = "EVOLUTION.md"
 CAPS = {SEED: 10, README: 150}
 MOST_NEWS = 3
 SECTIONS = {
@@ -24,7 +26,7 @@ SECTIONS = {
     "Recent news": "Recent news (rolling window, keep ≤3)",
 }
 GROUPS = ("projects", "research", "notes", "misc")
-"""In the second layout, projects stand in these folders of the root."""
+"""In the grouped layout, projects stand in these folders of the root, and not in the root itself."""
 RESERVED = ("archive", "temp", "_shared", "node_modules", "venv")
 
 DATE = r"\d{4}-\d\d-\d\d"
@@ -37,6 +39,8 @@ NEWS = re.compile(rf"[-*] (?P<date>{DATE})?")
 
 
 class Anchor(NamedTuple):
+    """An `Anchor` is a project's folder with its seed card (tier T1), its README (tier T2), or both."""
+
     folder: str
     seed: Document | None
     readme: Document | None
@@ -51,9 +55,10 @@ class Anchor(NamedTuple):
 
     @property
     def main(self) -> Document:
-        found = self.readme or self.seed
-        assert found
-        return found
+        """Return the README, or else the seed card."""
+        document = self.readme or self.seed
+        assert document
+        return document
 
     @property
     def status(self) -> str:
@@ -62,10 +67,11 @@ class Anchor(NamedTuple):
 
     @property
     def promotion(self) -> str:
-        """The command that makes a full anchor of it."""
+        """Return the command line that makes this project a full anchor."""
         return command_line("anchor promote", self.name)
 
     def path(self, name: str) -> str:
+        """Return the path of the file `name` in this project's folder."""
         return f"{self.folder}/{name}"
 
 
@@ -81,14 +87,14 @@ def subfolders(snapshot: Snapshot, folder: str) -> list[str]:
 
 
 def candidates(snapshot: Snapshot) -> list[str]:
-    """The folders that could hold a project, in either layout."""
-    found = []
+    """Return the folders that could hold a project, in the flat layout or the grouped one."""
+    possible = []
     for folder in subfolders(snapshot, root(snapshot)):
         if paths.name(folder) in GROUPS and not _is_anchored(snapshot, folder):
-            found += subfolders(snapshot, folder)
+            possible += subfolders(snapshot, folder)
         elif paths.name(folder) not in RESERVED:
-            found.append(folder)
-    return [cell for cell in found if not paths.within(cell, snapshot.dialect.folder)]
+            possible.append(folder)
+    return [folder for folder in possible if not paths.within(folder, snapshot.dialect.folder)]
 
 
 def _is_anchor_readme(document: Document | None) -> bool:
@@ -107,7 +113,7 @@ def folders(snapshot: Snapshot) -> list[str]:
 
 
 def is_in_use(snapshot: Snapshot) -> bool:
-    """A folder of that name without anchor files is not ours, unless its projects have all been archived."""
+    """Return whether any project is anchored or archived. A folder of the root's name alone is not enough."""
     return bool(folders(snapshot)) or snapshot.is_folder(f"{root(snapshot)}/archive/anchors")
 
 
@@ -116,7 +122,7 @@ def every(snapshot: Snapshot) -> list[Anchor]:
 
 
 def at(snapshot: Snapshot, folder: str) -> Anchor | None:
-    """A README beside a seed card, if it is no anchor itself, is just one of the project's files."""
+    """Return the anchor in `folder`, or None. A README beside a seed card counts only if it is an anchor."""
     if folder not in folders(snapshot):
         return None
     seed, readme = (snapshot.document(f"{folder}/{name}") for name in (SEED, README))
@@ -126,16 +132,14 @@ def at(snapshot: Snapshot, folder: str) -> Anchor | None:
 
 
 def find(snapshot: Snapshot, name: str) -> Anchor:
+    """Return the anchor with this name, or whose path ends in it. Refuse if there is none, or several."""
     known = every(snapshot)
     matches = [anchor for anchor in known if f"/{anchor.folder}".endswith(f"/{name.strip('/')}")]
     if len(matches) > 1:
         raise Refused(f"`{name}` could be {' or '.join(anchor.folder for anchor in matches)}; give the path")
     if not matches:
-        advice = (
-            suggest(name, [anchor.name for anchor in known])
-            if known
-            else f"{command('anchor seed')} starts one"
-        )
+        names = [anchor.name for anchor in known]
+        advice = suggest(name, names) if names else f"{command('anchor seed')} starts one"
         raise Refused(f"there is no anchored project `{name}`; {advice}")
     return matches[0]
 
@@ -152,75 +156,71 @@ def task_files(snapshot: Snapshot, folder: str) -> list[str]:
 
 @per_layout
 def files(snapshot: Snapshot) -> frozenset[str]:
-    """The files that this format owns. A project's other files are ordinary ones."""
-    own = [index_path(snapshot)]
+    """Return the index, and each project's anchor, log and tasks. A project's other files are ordinary."""
+    owned = [index_path(snapshot)]
     for folder in [*folders(snapshot), *subfolders(snapshot, f"{root(snapshot)}/archive/anchors")]:
-        names = (
-            SEED,
-            EVOLUTION,
-            *([README] if _is_anchor_readme(snapshot.document(f"{folder}/{README}")) else []),
-        )
-        own += [*(f"{folder}/{name}" for name in names), *task_files(snapshot, folder)]
-    return frozenset(filter(snapshot.layout.entry, own))
+        owned += [f"{folder}/{SEED}", f"{folder}/{EVOLUTION}"]
+        if _is_anchor_readme(snapshot.document(f"{folder}/{README}")):
+            owned.append(f"{folder}/{README}")
+        owned += task_files(snapshot, folder)
+    return frozenset(filter(snapshot.layout.entry, owned))
 
 
 def matching_line(document: Document, pattern: re.Pattern[str]) -> tuple[int, re.Match[str]] | None:
-    return next(
-        ((n, found) for n, line in enumerate(document.lines) if (found := pattern.fullmatch(line))), None
-    )
+    """Return the number and the match of the first line that `pattern` matches whole, or None."""
+    for n, line in enumerate(document.lines):
+        if match := pattern.fullmatch(line):
+            return n, match
+    return None
 
 
 def field(document: Document, label: str) -> Span | None:
-    """The value of a line such as `> Next: …` or `- Next: …`."""
+    """Return the span of the value in a line such as `> Next: …` or `- Next: …`, or None."""
     heading = document.section_named("Status")
     lines = range(heading.end_line, document.section_end(heading)) if heading else range(len(document.lines))
     pattern = re.compile(rf"[>*-] {label}: ?(.*?)\s*")
-    found = ((n, pattern.fullmatch(document.lines[n])) for n in lines)
-    return next((Span.on(n, *cell.span(1)) for n, cell in found if cell), None)
+    matches = ((n, pattern.fullmatch(document.lines[n])) for n in lines)
+    return next((Span.on(n, *match.span(1)) for n, match in matches if match), None)
 
 
 def value(document: Document, label: str) -> str:
+    """Return the value in a line such as `> Next: …`, or an empty string if no line has this label."""
     span = field(document, label)
     return document.lines[span.line][span.column : span.end_column] if span else ""
 
 
-def table(document: Document, name: str) -> range | None:
-    heading = document.section_named(name)
+def table(document: Document, section: str) -> range | None:
+    """Return the lines of the rows of a section's first table, without its header, or None."""
+    heading = document.section_named(section)
     return tables.body(document.lines, heading.end_line, document.section_end(heading)) if heading else None
 
 
-def column(document: Document, name: str, index: int) -> dict[int, str]:
-    """The paths in one column of a section's table, by line. They may be bare, in backticks or linked."""
-    found = {}
-    for line in table(document, name) or ():
+def column(document: Document, section: str, index: int) -> dict[int, str]:
+    """Return the paths in one column of a section's table, by line. They may be bare, code or links."""
+    by_line = {}
+    for line in table(document, section) or ():
         cell = "".join(tables.cells(document.lines[line])[index : index + 1])
-        link = next(
-            (link.path for link in document.facts.links if link.span.line == line and link.written in cell),
-            None,
-        )
-        if (
-            (path := link or cell.strip("`"))
-            and path.strip("-—– ")
-            and path.lower() not in ("none", "(none)", "tbd")
-        ):
-            found[line] = path
-    return found
+        links = (link for link in document.facts.links if link.span.line == line and link.written in cell)
+        path = next((link.path for link in links), None) or cell.strip("`")
+        if path.strip("-—– ") and path.lower() not in ("none", "(none)", "tbd"):
+            by_line[line] = path
+    return by_line
 
 
 def news(document: Document) -> list[tuple[int, str]]:
-    """The line and date of each item."""
+    """Return the line and the date of each item of recent news. An undated item has an empty date."""
     heading = document.section_named("Recent news")
     lines = range(heading.end_line, document.section_end(heading)) if heading else ()
     return [(n, found["date"] or "") for n in lines if (found := NEWS.match(document.lines[n]))]
 
 
 def is_newest_first(items: list[tuple[int, str]]) -> bool:
-    """Either order is found in the wild. Where the dates do not tell, it is ours: newest first."""
+    """Return whether the news runs newest first. Both orders are in use, and ours wins a tie."""
     return not items or items[0][1] >= items[-1][1]
 
 
 def surplus_news(document: Document, keep: int) -> list[Span]:
-    """The oldest items beyond `keep`, each with any lines that continue it."""
+    """Return the spans of all but the newest `keep` items of news, each with the lines that continue it."""
     items = news(document)
     by_age = sorted(items if is_newest_first(items) else items[::-1], key=lambda item: item[1], reverse=True)
     spans = []
@@ -233,18 +233,15 @@ def surplus_news(document: Document, keep: int) -> list[Span]:
 
 
 def banner(document: Document) -> tuple[int, re.Match[str]] | None:
-    return next(
-        (
-            (n, found)
-            for n, line in enumerate(document.lines)
-            if "冷藏（" in line and (found := BANNER.match(line))
-        ),
-        None,
-    )
+    """Return the line and the match of the doctor's cold-storage banner, or None."""
+    for n, line in enumerate(document.lines):
+        if "冷藏（" in line and (match := BANNER.match(line)):
+            return n, match
+    return None
 
 
 def own_lines(document: Document) -> list[int]:
-    """The lines that count toward a cap: not the doctor's banner, nor blank lines at the end."""
+    """Return the numbers of the lines that count toward a cap: all but the banner and trailing blanks."""
     last = next((n for n in reversed(range(len(document.lines))) if document.lines[n].strip()), -1)
     found = banner(document)
     span = banner_span(document, found[0]) if found else Span.at(0)
@@ -252,10 +249,10 @@ def own_lines(document: Document) -> list[int]:
 
 
 def banner_span(document: Document, line: int) -> Span:
-    """The banner with the blank line that came with it."""
+    """Return the span of the banner on `line`, with the blank line that came with it."""
     if line and not document.lines[line - 1].strip():
         return Span.lines(line - 1, line + 1)
-    return Span.lines(line, line + 1 + (not document.line(line + 1).strip()))
+    return Span.lines(line, line + 1 if document.line(line + 1).strip() else line + 2)
 
 
 def evolution_entries(document: Document) -> list[logs.Entry]:
@@ -263,14 +260,11 @@ def evolution_entries(document: Document) -> list[logs.Entry]:
 
 
 def adding_task(document: Document, title: str, file_name: str) -> Edit | None:
-    """A row for the active tasks, with their table if need be. None if there is no place for it."""
+    """Return the edit that adds a task's row, and the table if need be, or None if there is no place."""
     row, rows = tables.row([escaping.as_text(title), f"tasks/{file_name}", "🔄"]), table(document, "Status")
     if rows is not None:
         return document.after_line(rows.stop - 1, document.lines[rows.start - 1].partition("|")[0] + row)
-    label = field(document, "Active tasks")
+    if not (label := field(document, "Active tasks")):
+        return None
     lines = "\n".join(f"  {line}" for line in [*tables.header("Task", "Anchor", "Status"), row])
-    return (
-        Edit(Span(label.line, label.column, *document.line_span(label.line).end), f"\n\n{lines}\n")
-        if label
-        else None
-    )
+    return Edit(Span(label.line, label.column, *document.line_span(label.line).end), f"\n\n{lines}\n")

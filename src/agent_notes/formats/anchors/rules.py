@@ -1,4 +1,4 @@
-"""The rules of the `anchors` gate that check one file: a seed card, a README or a task."""
+"""These rules of the `anchors` gate check one file: a seed card, a README or a task."""
 
 import re
 from collections.abc import Iterator
@@ -30,12 +30,14 @@ class AnchorFile(NamedTuple):
 
 
 def _anchor_file(snapshot: Snapshot, path: str) -> AnchorFile | None:
+    """Return the rules' subject for `path`, or None if it is no project's seed card or README."""
     anchor = projects.at(snapshot, paths.parent(path)) if paths.name(path) in projects.CAPS else None
     document = anchor and (anchor.readme if paths.name(path) == README else anchor.seed)
     return AnchorFile(snapshot, anchor, document) if anchor and document else None
 
 
 def _task_file(snapshot: Snapshot, path: str) -> Document | None:
+    """Return the document at `path` if it is a task of a full anchor, or else None."""
     folder = paths.parent(path)
     anchor = projects.at(snapshot, paths.parent(folder)) if paths.name(folder) == "tasks" else None
     return snapshot.document(path) if anchor and anchor.readme else None
@@ -70,11 +72,8 @@ def line_cap(file: AnchorFile) -> Iterator[Finding]:
         advice = unless_in_editor(f"run `{anchor.promotion}`", "shorten it")
         if document is anchor.readme:
             advice = "move history to EVOLUTION.md"
-        yield at_line(
-            document,
-            lines[cap],
-            f"this anchor has {len(lines)} lines, and the cap is {cap}; cut it, or {advice}",
-        )
+        message = f"this anchor has {len(lines)} lines, and the cap is {cap}; cut it, or {advice}"
+        yield at_line(document, lines[cap], message)
 
 
 @RULES.rule("anchors/card")
@@ -96,34 +95,25 @@ def card(file: AnchorFile) -> Iterator[Finding]:
     if not any(heading.level == 1 for heading in document.facts.headings):
         yield at_line(document, 0, "a seed card opens with `# <project>`; add it", key="title")
     spans = {label: projects.field(document, label) for label in _CARD_FIELDS}
-    for label in (label for label in spans if not projects.value(document, label)):
-        span = spans[label]
-        yield at_line(
-            document,
-            span.line if span else 0,
-            f"the card needs a line `> {label}: …`, with its text",
-            key=label,
-        )
+    for label, span in spans.items():
+        if not projects.value(document, label):
+            message = f"the card needs a line `> {label}: …`, with its text"
+            yield at_line(document, span.line if span else 0, message, key=label)
     if not (stamp := projects.matching_line(document, projects.CARD_STAMP)):
         loose = re.compile(rf">\s*({projects.DATE})\s*created\W*updated\s*[x×*]?\s*(\d+)\s*")
-        line, found = projects.matching_line(document, loose) or (0, None)
-        mended = found and f"> {found[1]} created · updated ×{found[2]}"
-        fix = (
-            Fix.safe(f"Write `{mended}`", Edit(document.line_span(line), mended), replaces="x")
-            if mended
-            else None
-        )
-        yield at_line(
-            document, line, "the card must end with `> YYYY-MM-DD created · updated ×N`", fix, "stamp"
-        )
-    order = [*(span.line for span in spans.values() if span), *(stamp[:1] if stamp else ())]
+        line, match = projects.matching_line(document, loose) or (0, None)
+        fix = None
+        if match:
+            mended = f"> {match[1]} created · updated ×{match[2]}"
+            fix = Fix.safe(f"Write `{mended}`", Edit(document.line_span(line), mended), replaces="x")
+        message = "the card must end with `> YYYY-MM-DD created · updated ×N`"
+        yield at_line(document, line, message, fix, "stamp")
+    order = [span.line for span in spans.values() if span]
+    if stamp:
+        order.append(stamp[0])
     if order != sorted(order):
-        yield at_line(
-            document,
-            min(order),
-            "put the card's lines in order: Goal, Outputs, Next, then the date",
-            key="order",
-        )
+        message = "put the card's lines in order: Goal, Outputs, Next, then the date"
+        yield at_line(document, min(order), message, key="order")
 
 
 @RULES.rule("anchors/tier")
@@ -138,18 +128,12 @@ def tier(file: AnchorFile) -> Iterator[Finding]:
         return
     anchor = file.anchor
     if anchor.seed and anchor.readme:
-        yield at_line(
-            anchor.seed,
-            0,
-            "this project has a full anchor too; fold this card into its README and delete it",
-        )
+        message = "this project has a full anchor too; fold this card into its README and delete it"
+        yield at_line(anchor.seed, 0, message)
     elif anchor.seed and projects.task_files(file.snapshot, anchor.folder):
-        yield at_line(
-            anchor.seed,
-            0,
-            "a project with only a card has no `tasks/`; "
-            + unless_in_editor(f"run `{anchor.promotion}`", "make the card a README.md, or remove the tasks"),
-        )
+        by_hand = "make the card a README.md, or remove the tasks"
+        advice = unless_in_editor(f"run `{anchor.promotion}`", by_hand)
+        yield at_line(anchor.seed, 0, f"a project with only a card has no `tasks/`; {advice}")
 
 
 @RULES.rule("anchors/readme")
@@ -174,33 +158,22 @@ def readme(file: AnchorFile) -> Iterator[Finding]:
             "the title must be followed by "
             "`> Status: <active|done|paused> | Tier: T2 | Last update: <YYYY-MM-DD>`"
         )
-        yield at_line(
-            document,
-            line,
-            message,
-            key="status",
-            evidence=document.lines[line] if "Status" in document.lines[line] else "missing",
-        )
-    found = {name: document.section_named(name) for name in SECTIONS}
+        evidence = document.lines[line] if "Status" in document.lines[line] else "missing"
+        yield at_line(document, line, message, key="status", evidence=evidence)
+    headings = {name: document.section_named(name) for name in SECTIONS}
     for position, name in enumerate(SECTIONS):
-        if not found[name]:
-            later = next(filter(None, list(found.values())[position:]), None)
+        if not headings[name]:
+            later = next(filter(None, list(headings.values())[position:]), None)
             heading = f"## {SECTIONS[name]}"
             edit = Edit(Span.at(later.line), f"{heading}\n\n") if later else document.appending(None, heading)
-            yield at_line(
-                document,
-                0,
-                f"the anchor needs a `{heading}` section; add it",
-                Fix.needs_review(f"Add {heading}", edit),
-                name,
-            )
-    lines = [heading.line for heading in found.values() if heading]
+            fix = Fix.needs_review(f"Add {heading}", edit)
+            yield at_line(document, 0, f"the anchor needs a `{heading}` section; add it", fix, name)
+    lines = [heading.line for heading in headings.values() if heading]
     if lines != sorted(lines):
         yield at_line(document, min(lines), f"put the sections in order: {', '.join(SECTIONS)}", key="order")
-    if (status := found["Status"]) and not projects.value(document, "Next"):
-        yield at_line(
-            document, status.line, "the status needs a line `- Next: …`, with the next step", key="next"
-        )
+    if (status := headings["Status"]) and not projects.value(document, "Next"):
+        message = "the status needs a line `- Next: …`, with the next step"
+        yield at_line(document, status.line, message, key="next")
 
 
 @RULES.rule("anchors/news")
@@ -217,23 +190,12 @@ def news(file: AnchorFile) -> Iterator[Finding]:
     items = projects.news(document)
     if surplus := projects.surplus_news(document, projects.MOST_NEWS):
         fix = Fix.needs_review("Drop the oldest news", *(Edit(span, "") for span in surplus))
-        yield at_line(
-            document,
-            surplus[0].line,
-            f"there are {len(items)} items of news; keep the latest {projects.MOST_NEWS}",
-            fix,
-        )
-    yield from (
-        at_line(
-            document,
-            n,
-            "start this item with its date, as `- YYYY-MM-DD: `",
-            key="date",
-            evidence=document.lines[n],
-        )
-        for n, date in items
-        if not date
-    )
+        message = f"there are {len(items)} items of news; keep the latest {projects.MOST_NEWS}"
+        yield at_line(document, surplus[0].line, message, fix)
+    for line, date in items:
+        if not date:
+            message = "start this item with its date, as `- YYYY-MM-DD: `"
+            yield at_line(document, line, message, key="date", evidence=document.lines[line])
 
 
 @RULES.rule("anchors/task-table")
@@ -256,27 +218,16 @@ def task_table(file: AnchorFile) -> Iterator[Finding]:
     files, status = projects.task_files(file.snapshot, anchor.folder), document.section_named("Status")
     for line, path in listed.items():
         if path not in files:
-            fix = removing("row", line)
-            yield at_line(
-                document,
-                line,
-                f"`tasks/` has no `{paths.name(path)}`; remove the row, or restore the file",
-                fix,
-                paths.name(path),
-            )
+            message = f"`tasks/` has no `{paths.name(path)}`; remove the row, or restore the file"
+            yield at_line(document, line, message, removing("row", line), paths.name(path))
     shared = [path for path in files if presence.of(file.snapshot, path, document.path)]
     for name in (paths.name(path) for path in shared if path not in listed.values()):
         edit = projects.adding_task(document, name.removesuffix(".md"), name)
         message = f"`tasks/{name}` is not among the active tasks; " + unless_in_editor(
             f"add its row, or finish it with {command('anchor done')}", "add its row, or delete the file"
         )
-        yield at_line(
-            document,
-            status.line if status else 0,
-            message,
-            Fix.safe("Add the row", edit, is_mechanical=False) if edit else None,
-            name,
-        )
+        fix = Fix.safe("Add the row", edit, is_mechanical=False) if edit else None
+        yield at_line(document, status.line if status else 0, message, fix, name)
 
 
 @TASK_RULES.rule("anchors/task")
@@ -293,15 +244,11 @@ def task(document: Document) -> Iterator[Finding]:
     """
     fields = front_matter.read(document.lines)
     for key, (pattern, expected) in _TASK_KEYS.items():
-        found = fields.get(key)
-        if not found or not (re.fullmatch(pattern, found.text) if pattern else any(found.items or ())):
-            yield at_line(
-                document,
-                found.span.line if found else 0,
-                f"the front matter needs `{key}`: {expected}",
-                key=key,
-                evidence=(found and found.text) or "missing",
-            )
+        field, message = fields.get(key), f"the front matter needs `{key}`: {expected}"
+        if not field:
+            yield at_line(document, 0, message, key=key, evidence="missing")
+        elif not (re.fullmatch(pattern, field.text) if pattern else any(field.items or ())):
+            yield at_line(document, field.span.line, message, key=key, evidence=field.text or "missing")
 
 
 @RULES.rule("anchors/map-path")
@@ -316,18 +263,13 @@ def map_path(file: AnchorFile) -> Iterator[Finding]:
         return
     _, anchor, document = file
     for line, written in projects.column(document, "Map", 0).items():
-        if not _is_there(file.snapshot, paths.resolve(anchor.folder, written), document.path):
-            fix = removing("row", line)
-            yield at_line(
-                document,
-                line,
-                f"`{written}` does not exist in {anchor.folder}; correct it, or remove the row",
-                fix,
-                written,
-            )
+        if not _map_path_exists(file.snapshot, paths.resolve(anchor.folder, written), document.path):
+            message = f"`{written}` does not exist in {anchor.folder}; correct it, or remove the row"
+            yield at_line(document, line, message, removing("row", line), written)
 
 
-def _is_there(snapshot: Snapshot, path: str, source: str) -> bool:
+def _map_path_exists(snapshot: Snapshot, path: str, source: str) -> bool:
+    """Return whether `path` exists for a reader of the file `source`. A glob must match some file."""
     if "*" not in path or paths.leaves_root(path):
         # Git keeps no empty folder, so a clone lacks `tasks/` whenever no task is in flight.
         return bool(presence.of(snapshot, path, source)) or paths.name(path) == "tasks"
