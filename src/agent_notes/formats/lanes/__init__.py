@@ -1,1 +1,1 @@
-"""Conversation lanes: thoughts set aside beside a conversation, with the way back to their source."""
+"""A lane holds thoughts that were set aside in a conversation, with the way back to their source."""

@@ -1,4 +1,4 @@
-"""Carries notes from a conversation into its fork. The copies then live apart."""
+"""This module copies notes from a conversation into its fork. The copies are then independent."""
 
 import hashlib
 import json
@@ -19,11 +19,12 @@ from agent_notes.markdown.text import decode
 
 Conflict = Literal["merge", "keep", "replace"]
 
-_FROM_PARENT, _FROM_CHILD = "## 来自父分支\n\n", "\n\n---\n\n## 当前分支已有内容\n\n"
+_PARENT_HEADING = "## 来自父分支\n\n"
+_CHILD_HEADING = "\n\n---\n\n## 当前分支已有内容\n\n"
 
 
 class Offer(Struct, frozen=True):
-    """What one lane could carry."""
+    """An `Offer` counts the notes that one lane could carry into the fork, and those that it would leave."""
 
     lane: str
     eligible: int
@@ -37,7 +38,7 @@ class Fork(Struct, frozen=True):
     decided: bool
     offers: list[Offer]
     version: str
-    """Of every file involved. A carry that names it is refused if any has changed."""
+    """The version of all the files involved. A carry that names it is refused if any has changed."""
 
 
 class History(Struct, frozen=True):
@@ -48,7 +49,7 @@ class History(Struct, frozen=True):
     said: list[Message]
 
     def leaves_behind(self, note: Block) -> bool:
-        """Only a note that quotes what the fork never saw. One that cannot be placed is carried.
+        """Return whether a note quotes a message that the fork never saw. An unknown message gives False.
 
         The parent may be a fork itself, whose notes name an earlier conversation. Its log holds the messages
         that it inherited, under the same ids and numbers, so those notes are placed in it too.
@@ -67,40 +68,43 @@ def _marker_path(child: str) -> str:
 
 
 def marker(folder: Folder, child: str) -> dict[str, Any]:
+    """Return the JSON record of what was carried into the fork `child`. It is empty before the choice."""
     data = folder.read(_marker_path(child))
     try:
-        found = json.loads(decode(data)) if data is not None else {}
+        record = json.loads(decode(data)) if data is not None else {}
     except (ValueError, RecursionError):
-        found = None
-    if not isinstance(found, dict):
+        record = None
+    if not isinstance(record, dict):
         raise CannotRun(
             f"{folder.path}/{_marker_path(child)} is not a JSON object; delete it to choose again"
         )
-    return found
+    return record
 
 
 def recorded_parent(folder: Folder, child: str) -> str | None:
-    found = marker(folder, child)
-    parent = found.get("parentSessionId") or found.get("parentThreadId")
+    record = marker(folder, child)
+    parent = record.get("parentSessionId") or record.get("parentThreadId")
     return parent if isinstance(parent, str) else None
 
 
-def _eligible(lane: Lane, history: History) -> list[Piece]:
+def _pieces_to_carry(lane: Lane, history: History) -> list[Piece]:
     late = {
         n for n, piece in enumerate(lane.pieces) if isinstance(piece, Block) and history.leaves_behind(piece)
     }
     return notes.without(lane.pieces, late)
 
 
-def _count(pieces: list[Piece]) -> int:
+def _count_notes(pieces: list[Piece]) -> int:
     return sum(isinstance(piece, Block) or bool(piece.strip()) for piece in pieces)
 
 
 def preview(folder: Folder, child: str, history: History) -> Fork:
+    """Return what each lane could carry into the fork `child`, and whether the choice is already made."""
     offers, versions = [], hashlib.sha256()
     for name in LANES:
         theirs, ours = folder.lane(name, history.session), folder.lane(name, child)
-        eligible, late = _count(_eligible(theirs, history)), sum(map(history.leaves_behind, theirs.notes))
+        eligible = _count_notes(_pieces_to_carry(theirs, history))
+        late = sum(map(history.leaves_behind, theirs.notes))
         offers.append(Offer(name, eligible, late, bool(ours.text.strip())))
         versions.update(f"{theirs.version} {ours.version} ".encode())
     decided = marker(folder, child).get("status", "unresolved") != "unresolved"
@@ -114,9 +118,9 @@ def carry(
     lanes: Collection[str],
     conflict: Conflict | None,
     new_key: Callable[[], str],
-    milliseconds: int,
+    now_ms: int,
 ) -> None:
-    """Carry `lanes`, which may be none, and record that the choice is made."""
+    """Copy the parent's notes in `lanes`, which may be none, into `child`, and record the choice."""
     folder = Folder(draft.base)
     if history.session == child:
         raise CannotRun("a conversation cannot be its own parent")
@@ -126,7 +130,7 @@ def carry(
     late: list[str] = []
     for name in (name for name in LANES if name in lanes):
         theirs, ours = folder.lane(name, history.session), folder.lane(name, child)
-        eligible = _eligible(theirs, history)
+        eligible = _pieces_to_carry(theirs, history)
         late += (
             f"{name}: {shortened(escaping.one_line(note.text or note.snapshot or ''))}"
             for note in filter(history.leaves_behind, theirs.notes)
@@ -135,12 +139,14 @@ def carry(
             piece.with_meta("item-key", new_key()) if isinstance(piece, Block) else piece
             for piece in eligible
         ]
+        if not _count_notes(copies):
+            continue
         occupied = bool(ours.text.strip())
-        if _count(copies) and occupied and conflict is None:
+        if occupied and conflict is None:
             raise Refused(f"{child} already has notes in {name}; say whether to merge, keep or replace them")
-        if _count(copies) and occupied and conflict == "keep":
+        if occupied and conflict == "keep":
             draft.advice.append(f"Left with the parent, since the fork keeps its own: all of {name}.")
-        if _count(copies) and not (occupied and conflict == "keep"):
+        else:
             ours.write(draft, _merged(copies, ours.pieces) if occupied and conflict == "merge" else copies)
             keys[name] = [block.key for block in copies if isinstance(block, Block)]
     if late:
@@ -150,14 +156,15 @@ def carry(
         "parentSessionId": history.session,
         "status": "carried" if lanes else "none",
         "carriedLanes": list(keys) if lanes else None,
-        "decidedAt": milliseconds,
+        "decidedAt": now_ms,
     }
-    written = json.dumps(marker(folder, child) | decision | ({"bindings": keys} if lanes else {}), indent=2)
-    draft.replace(_marker_path(child), written.encode())
+    if lanes:
+        decision["bindings"] = keys
+    draft.replace(_marker_path(child), json.dumps(marker(folder, child) | decision, indent=2).encode())
 
 
 def _merged(theirs: list[Piece], ours: list[Piece]) -> list[Piece]:
-    """Free text has no markers to show whose it is, so it gets headings."""
+    """Return the parent's pieces and then the fork's. Free text shows no owner, so it gets headings."""
     if any(isinstance(piece, str) and piece.strip() for piece in (*theirs, *ours)):
-        return [_FROM_PARENT, *blocks.parse(blocks.join(theirs).rstrip("\n")), _FROM_CHILD, *ours]
+        return [_PARENT_HEADING, *blocks.parse(blocks.join(theirs).rstrip("\n")), _CHILD_HEADING, *ours]
     return notes.concatenated(theirs, ours)

@@ -1,4 +1,4 @@
-"""One conversation: what its host knows of it, and its four lanes."""
+"""This module models one conversation: what its host knows of it, and its four lanes."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ from agent_notes.formats.lanes.notes import Gone, LaneNote, Stale
 
 
 class Chat(Struct, frozen=True):
-    """A host adds this to each request, and a model never sees or sets it."""
+    """A `Chat` is what the host adds to each request about its conversation. No model sees or sets it."""
 
     session: str
     events: list[dict[str, Any]] = []
@@ -21,7 +21,7 @@ class Chat(Struct, frozen=True):
     parent: str | None = None
     inherited: int | None = None
     other_events: list[dict[str, Any]] | None = None
-    """The log of the conversation that `NeedsLog` named. Empty if that is gone."""
+    """The log of the conversation that `NeedsLog` named. It is empty if that conversation is gone."""
     directory: str | None = None
     """The lanes' folder, instead of the confirmed one."""
 
@@ -36,7 +36,7 @@ class NeedsLog(CannotRun):
 
 class Lanes:
     def __init__(self, snapshot: Snapshot, session: str) -> None:
-        """`snapshot` is of the lanes' folder."""
+        """Open the lanes of the conversation `session`. `snapshot` is a snapshot of the lanes' folder."""
         self.folder = Folder(snapshot)
         self.session = folder.session_id(session)
 
@@ -44,10 +44,11 @@ class Lanes:
         return self.folder.lane(name, self.session)
 
     def notes(self, lane: str | None = None) -> list[LaneNote]:
-        """In the order in which they were written."""
+        """Return the notes of one lane, or of all four, each lane's in the order of writing."""
         return [note for name in ([lane] if lane else LANES) for note in notes.listed(self.lane(name))]
 
     def search(self, text: str, lane: str | None = None) -> list[LaneNote]:
+        """Return the notes whose text or quote holds `text`, in any letter case."""
         wanted = text.casefold()
         return [
             note
@@ -56,17 +57,19 @@ class Lanes:
         ]
 
     def note(self, key: str) -> LaneNote:
-        found = [note for note in self.notes() if note.key == key]
-        if len(found) == 1:
-            return found[0]
-        if found or any(key in block.values("item-key") for name in LANES for block in self.lane(name).notes):
+        matches = [note for note in self.notes() if note.key == key]
+        if len(matches) == 1:
+            return matches[0]
+        if matches or any(
+            key in block.values("item-key") for name in LANES for block in self.lane(name).notes
+        ):
             raise Refused(
                 f"`{key}` is not the one key of one note, so the note cannot be changed; mend its lane's file"
             )
         raise Gone(f"this conversation has no note `{key}`; it may have been deleted")
 
     def holding(self, key: str, version: str | None) -> Lane:
-        """The lane of that note. `version` is the note's own, or the whole lane's."""
+        """Return the lane that holds the note `key`. Refuse a `version` that is not the note's or lane's."""
         note = self.note(key)
         lane = self.lane(note.lane)
         if version is not None and version not in (note.note_version, lane.version):
@@ -74,6 +77,7 @@ class Lanes:
         return lane
 
     def history(self, chat: Chat) -> History:
+        """Return the id and the messages of the conversation from which this one was forked."""
         if not (parent := chat.parent or carry.recorded_parent(self.folder, self.session)):
             raise CannotRun("name the conversation that this one was forked from")
         return History(

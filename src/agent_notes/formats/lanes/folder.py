@@ -1,4 +1,4 @@
-"""The folder that holds a project's lanes, and safe reads and writes in it."""
+"""This module finds the folder that holds a project's lanes, and reads and writes safely in it."""
 
 import hashlib
 import os
@@ -25,11 +25,11 @@ LANES = paths.LANES
 CARRY_OVER = ".carry-over"
 SUGGESTED = "notes"
 SHELL_SESSION = "command-line"
-"""The conversation of the notes that are made with none."""
+"""Notes that are made outside any conversation get this session id."""
 
-_LARGEST_LANE = 16 * 1024 * 1024
+_MAX_LANE_BYTES = 16 * 1024 * 1024
 _IGNORE_FILE = ".gitignore"
-_IGNORING = (
+_IGNORE_LINES = (
     "# Lanes quote private conversations. To commit them, run `an lane folder DIR --share`.",
     *(f"/{name}/" for name in (*LANES, CARRY_OVER)),
 )
@@ -43,7 +43,8 @@ class Missing(CannotRun):
     """The lanes' folder is not where it was."""
 
 
-def _binding(root: str) -> str:
+def _binding_file(root: str) -> str:
+    """Return the file, in the user's own state, that names the lanes' folder of the project `root`."""
     # The choice is one user's, and may lie outside the project, so it is not among the project's settings.
     name = hashlib.sha256(os.fsencode(root)).hexdigest()[:24]
     return os.path.join(
@@ -51,22 +52,25 @@ def _binding(root: str) -> str:
     )
 
 
-def _choice(folder: str) -> str:
+def _sharing_file(folder: str) -> str:
     """Return the file that says whether the user shares the lanes in a folder."""
-    return f"{_binding(folder)}.choice"
+    return f"{_binding_file(folder)}.choice"
 
 
 def confirmed(root: str) -> str | None:
-    """A package with notes of its own shares the lanes of its repository, until it is given others."""
+    """Return the lanes' folder that the user confirmed for `root`, else for its repository, else None."""
     for owner in (root, paths.repository_top(root) or root):
-        data, _ = read_file(_binding(owner))
+        data, _ = read_file(_binding_file(owner))
         if isinstance(data, bytes) and data:
             return os.fsdecode(data).removesuffix("\n")
     return None
 
 
 def confirm(root: str, folder: str, *, share: bool = False) -> None:
-    """Lanes quote private conversations, so git is told to ignore them, unless they are to be shared."""
+    """Create `folder`, and record it as the place for the lanes of the project `root`.
+
+    Lanes quote private conversations, so git is told to ignore them, unless they are to be shared.
+    """
     _refuse_symlink(folder)
     try:
         os.makedirs(folder, exist_ok=True)
@@ -78,36 +82,36 @@ def confirm(root: str, folder: str, *, share: bool = False) -> None:
     if not isinstance(old, bytes) and old is not MISSING:
         raise Refused(f"{file} {old.cause}")
     before = old if isinstance(old, bytes) else b""
-    after = _sharing(before) if share else _ignoring(before)
+    after = _without_ignore_lines(before) if share else _with_ignore_lines(before)
     if after != before and after:
         atomic.replace(file, after)
     elif after != before:
         os.unlink(file)
-    os.makedirs(os.path.dirname(_binding(root)), exist_ok=True)
-    atomic.replace(_binding(root), os.fsencode(folder) + b"\n")
-    atomic.replace(_choice(paths.real(folder)), b"shared\n" if share else b"private\n")
+    os.makedirs(os.path.dirname(_binding_file(root)), exist_ok=True)
+    atomic.replace(_binding_file(root), os.fsencode(folder) + b"\n")
+    atomic.replace(_sharing_file(paths.real(folder)), b"shared\n" if share else b"private\n")
 
 
 def ignore_if_new(draft: Draft) -> None:
-    """Do the same for a folder that the user has not chosen to share, as `draft` writes its first lane."""
+    """Make git ignore the lanes when `draft` writes a folder's first, unless the user shares them."""
     snapshot = draft.base
-    if read_file(_choice(snapshot.root))[0] == b"shared\n":
+    if read_file(_sharing_file(snapshot.root))[0] == b"shared\n":
         return
     if not any(is_lane(snapshot, path) for lane in LANES for path in snapshot.layout.files(lane)):
         _refuse_symlink(os.path.join(snapshot.root, _IGNORE_FILE))
-        draft.replace(_IGNORE_FILE, _ignoring(snapshot.steering_file(_IGNORE_FILE) or b""))
+        draft.replace(_IGNORE_FILE, _with_ignore_lines(snapshot.steering_file(_IGNORE_FILE) or b""))
 
 
-def _sharing(rules: bytes) -> bytes:
+def _without_ignore_lines(rules: bytes) -> bytes:
     """Return a `.gitignore` without our lines."""
-    ours = "\r?\n".join(map(re.escape, _IGNORING))
+    ours = "\r?\n".join(map(re.escape, _IGNORE_LINES))
     return re.sub(rf"(?:(?<=\n)\r?\n)?{ours}\r?\n(?:/\.gitignore\r?\n)?".encode(), b"", rules)
 
 
-def _ignoring(rules: bytes) -> bytes:
+def _with_ignore_lines(rules: bytes) -> bytes:
     """Return a `.gitignore` that ends in our lines. One that is all ours ignores itself too."""
-    others = _sharing(rules)
-    lines = _IGNORING if others else (*_IGNORING, f"/{_IGNORE_FILE}")
+    others = _without_ignore_lines(rules)
+    lines = _IGNORE_LINES if others else (*_IGNORE_LINES, f"/{_IGNORE_FILE}")
     return text.appended(_IGNORE_FILE, others, "".join(f"{line}\n" for line in lines))
 
 
@@ -117,7 +121,7 @@ def _refuse_symlink(path: str) -> None:
 
 
 def lane_name(given: str) -> str:
-    """A lane is named in full, or as L1 to L4."""
+    """Return the full name of a lane that is given in full, or as L1 to L4. Refuse any other name."""
     name = {f"l{number}": lane for number, lane in enumerate(LANES, 1)}.get(
         given.lower(), given.replace("-", "_")
     )
@@ -127,6 +131,7 @@ def lane_name(given: str) -> str:
 
 
 def session_id(given: str) -> str:
+    """Return `given` if it is a valid session id, and raise an error otherwise."""
     if not blocks.SESSION_ID.fullmatch(given):
         raise CannotRun(f"`{given}` is not a session id, which is 8 to 64 letters, digits and hyphens")
     return given
@@ -141,6 +146,7 @@ class Lane(NamedTuple):
 
     @property
     def version(self) -> str:
+        """Return the hash of the lane's file, or "0" if there is no file."""
         return "0" if self.data is None else hashlib.sha256(self.data).hexdigest()
 
     @property
@@ -152,25 +158,26 @@ class Lane(NamedTuple):
         return blocks.join(self.pieces)
 
     def write(self, draft: Draft, pieces: list[Piece]) -> None:
-        """A note may quote conflict markers, so only those in the free text between notes are a conflict."""
+        """Make `pieces` the lane's content in `draft`. Refuse a conflict, a lost note or too large a file."""
+        # A note may quote conflict markers, so only those in the free text between notes are a conflict.
         if any(isinstance(piece, str) and [*conflicts.marked_lines(piece.encode())] for piece in self.pieces):
             raise Refused(f"{self.path} {CONFLICT.cause}")
         draft.resolved.add(self.path)
         joined = blocks.join(pieces)
         # An invalid block above may declare a length that happens to reach into what is written now.
-        if [block for block in blocks.parse(joined) if isinstance(block, Block)] != [
-            block for block in pieces if isinstance(block, Block)
-        ]:
+        read_back = [block for block in blocks.parse(joined) if isinstance(block, Block)]
+        if read_back != [block for block in pieces if isinstance(block, Block)]:
             raise Refused(f"an invalid block in {self.path} would swallow a note; mend its length first")
-        data = text.bom(self.data or b"") + text.encode(
-            joined.replace("\n", "\r\n") if self.is_crlf else joined
-        )
-        if len(data) > _LARGEST_LANE:
-            raise Refused(f"{self.path} would be over {_LARGEST_LANE >> 20} MiB; delete some notes first")
+        if self.is_crlf:
+            joined = joined.replace("\n", "\r\n")
+        data = text.bom(self.data or b"") + text.encode(joined)
+        if len(data) > _MAX_LANE_BYTES:
+            raise Refused(f"{self.path} would be over {_MAX_LANE_BYTES >> 20} MiB; delete some notes first")
         draft.replace(self.path, data)
 
 
 def allowed(project: Snapshot, chosen: paths.StrPath) -> str:
+    """Return the absolute path of the folder `chosen`, or refuse if lanes may not be kept there."""
     if "\0" in os.fspath(chosen):
         raise Refused("a folder's name cannot hold a null character; choose another")
     full = os.path.normpath(os.path.join(project.root, os.path.expanduser(chosen)))
@@ -187,13 +194,13 @@ def allowed(project: Snapshot, chosen: paths.StrPath) -> str:
 
 
 def how_to_choose() -> str:
-    """Return where the user chooses the folder. A profile of dsh that has no page has no panel either."""
+    """Return the words that say where to choose the folder. A dsh profile without a page has no panel."""
     in_the_shell = f"with {command('lane folder')}"
     return f"in the Notes panel, or else {in_the_shell}" if is_for_dsh() else in_the_shell
 
 
 def located(root: str, chosen: str | None) -> str:
-    """`chosen` overrides the confirmed folder, and is created when first written to."""
+    """Return the lanes' folder: `chosen`, which need not exist yet, or else the confirmed one."""
     path = chosen or confirmed(root)
     if path is None:
         raise NotConfirmed(
@@ -211,18 +218,19 @@ class Folder:
         self.path = snapshot.root
 
     def read(self, path: str) -> bytes | None:
+        """Return the bytes of a file in the folder, or None if it is missing. Refuse a symlink."""
         for part in (paths.parent(path), path):
             _refuse_symlink(os.path.join(self.path, part))
         data: bytes | Unreadable | None = self.snapshot.data(path)
         if data is None:  # It may only be larger than a page can be.
-            data, _ = read_file(os.path.join(self.path, path), _LARGEST_LANE)
+            data, _ = read_file(os.path.join(self.path, path), _MAX_LANE_BYTES)
         if not isinstance(data, bytes) and data is not MISSING:
-            cause = f"is over {_LARGEST_LANE >> 20} MiB" if data.kind == "too-large" else data.cause
+            cause = f"is over {_MAX_LANE_BYTES >> 20} MiB" if data.kind == "too-large" else data.cause
             raise CannotRun(f"{os.path.join(self.path, path)} {cause}")
         return data if isinstance(data, bytes) else None
 
     def sessions(self) -> list[str]:
-        """The conversations that have a lane here."""
+        """Return the ids of the conversations that have a lane here."""
         names = (name for lane in LANES for name in self.snapshot.layout.listing(lane) or ())
         ids = {name.removesuffix(".md") for name in names if paths.is_markdown(name)}
         return sorted(filter(blocks.SESSION_ID.fullmatch, ids))
@@ -236,10 +244,5 @@ class Folder:
             raise CannotRun(f"{os.path.join(self.path, path)} is not UTF-8; save it as UTF-8") from None
         # Lengths count a line ending as one, so a lane that was turned into CRLF is read as it was.
         is_crlf = f"{blocks.BEGIN}\r\n" in saved and saved.count("\n") == saved.count("\r\n")
-        return Lane(
-            lane_name(name),
-            path,
-            data,
-            blocks.parse(saved.replace("\r\n", "\n") if is_crlf else saved),
-            is_crlf,
-        )
+        pieces = blocks.parse(saved.replace("\r\n", "\n") if is_crlf else saved)
+        return Lane(lane_name(name), path, data, pieces, is_crlf)

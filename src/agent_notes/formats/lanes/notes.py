@@ -1,4 +1,4 @@
-"""The notes of a lane, and the changes to one."""
+"""This module lists the notes of a lane, and plans the changes to one note."""
 
 import hashlib
 import random
@@ -30,25 +30,25 @@ _DIGITS = string.digits + string.ascii_lowercase
 class LaneNote(Struct, frozen=True):
     lane: str
     key: str | None
-    """None for free text, and for a note whose key is missing or repeated. Those cannot be changed."""
+    """Free text has no key, nor has a note whose key is missing or repeated. Those cannot be changed."""
     text: str
-    """What the author wrote."""
+    """The words that the author wrote."""
     kind: Literal["source-independent", "source-aware", "legacy", "opaque-structured"]
     version: str
-    """Of the whole lane. An edit that names it is refused after any write to the lane."""
+    """The version of the whole lane. An edit that names it is refused after any write to the lane."""
     closed: bool = False
     snapshot: str | None = None
     """The quoted words, as they were shown."""
     source: dict[str, Any] | None = None
     origin: str | None = None
-    """The conversation in which it was written."""
+    """The conversation in which the note was written."""
     note_version: str = ""
-    """Of this note alone. An edit that names it is refused only if this note has changed."""
+    """The version of this note alone. An edit that names it is refused only if this note has changed."""
     pinned: bool = False
 
 
 class Stale(Refused):
-    """What an edit named has changed since it was read."""
+    """The note or the lane has changed since the version that an edit named was read."""
 
     def __init__(self, current: LaneNote, named: str = "") -> None:
         is_of_note = len(named) == len(current.note_version)
@@ -71,15 +71,16 @@ def fresh_key() -> str:
 
 
 def listed(lane: Lane) -> list[LaneNote]:
+    """Return a lane's notes in order. Each stretch of free text counts as a note without a key."""
     keys, version = Counter(block.key for block in lane.notes), lane.version
-    found = []
+    notes = []
     for piece in lane.pieces:
         if isinstance(piece, Block):
-            found.append(_as_note(piece, lane.name, version, has_key=keys[piece.key] == 1))
+            notes.append(_as_note(piece, lane.name, version, has_key=keys[piece.key] == 1))
         elif piece.strip():
             kind: Any = "opaque-structured" if blocks.BEGIN in piece else "legacy"
-            found.append(LaneNote(lane.name, None, piece.strip("\n"), kind, version))
-    return found
+            notes.append(LaneNote(lane.name, None, piece.strip("\n"), kind, version))
+    return notes
 
 
 def _as_note(block: Block, lane: str, version: str, *, has_key: bool) -> LaneNote:
@@ -101,6 +102,7 @@ def _as_note(block: Block, lane: str, version: str, *, has_key: bool) -> LaneNot
 
 
 def check_text(text: str, snapshot: str | None) -> None:
+    """Refuse a note whose quote (`snapshot`), or else text, is blank, or that is not Unicode or too large."""
     if not (text if snapshot is None else snapshot).strip():
         raise CannotRun("a note needs some text" if snapshot is None else "the quoted text is blank")
     try:
@@ -112,12 +114,12 @@ def check_text(text: str, snapshot: str | None) -> None:
 
 
 def concatenated(first: list[Piece], second: list[Piece]) -> list[Piece]:
-    """One line ending between the two, and one at the end only if `first` had one, as the original writes."""
+    """Join two lists with one line ending, and end in one if `first` did, as the original tool writes."""
     if not first or not second:
         return first or second
-    if blocks.join(first[-1:]).endswith("\n"):
-        return [*first, *second, *([] if blocks.join(second[-1:]).endswith("\n") else ["\n"])]
-    return [*first, "\n", *second]
+    if not blocks.join(first[-1:]).endswith("\n"):
+        return [*first, "\n", *second]
+    return [*first, *second] if blocks.join(second[-1:]).endswith("\n") else [*first, *second, "\n"]
 
 
 def add(draft: Draft, lane: Lane, block: Block) -> None:
@@ -126,55 +128,56 @@ def add(draft: Draft, lane: Lane, block: Block) -> None:
 
 
 def edit(draft: Draft, lane: Lane, key: str, text: str) -> None:
-    index, block = _located(lane, key)
+    index, block = _find_block(lane, key)
     check_text(text, block.snapshot)
-    _put(draft, lane, index, closure.reworded(block, text))
+    _replace_block(draft, lane, index, closure.reworded(block, text))
 
 
 def close(draft: Draft, lane: Lane, key: str, *, closed: bool) -> None:
-    index, block = _located(lane, key)
-    _put(draft, lane, index, closure.marked(block, closed=closed))
+    index, block = _find_block(lane, key)
+    _replace_block(draft, lane, index, closure.marked(block, closed=closed))
 
 
 def backlog_digest(lane: Lane, key: str) -> str | None:
-    """Return the digest of the words with which the note last went to the backlog, if it has."""
-    return next(iter(_located(lane, key)[1].values(_BACKLOG_DIGEST)), None)
+    """Return the digest of the words with which the note last went to the backlog, or None."""
+    return next(iter(_find_block(lane, key)[1].values(_BACKLOG_DIGEST)), None)
 
 
 def close_as_promoted(draft: Draft, lane: Lane, key: str, digest: str | None) -> None:
-    index, block = _located(lane, key)
+    """Close a note, and record the `digest` of its line in the backlog if it has one."""
+    index, block = _find_block(lane, key)
     block = closure.marked(block, closed=True)
-    _put(draft, lane, index, block.with_meta(_BACKLOG_DIGEST, digest) if digest else block)
+    _replace_block(draft, lane, index, block.with_meta(_BACKLOG_DIGEST, digest) if digest else block)
 
 
 def pin(draft: Draft, lane: Lane, key: str, *, pinned: bool) -> None:
-    index, block = _located(lane, key)
-    _put(draft, lane, index, block.with_meta(_PINNED, "yes" if pinned else None))
+    index, block = _find_block(lane, key)
+    _replace_block(draft, lane, index, block.with_meta(_PINNED, "yes" if pinned else None))
 
 
-def _put(draft: Draft, lane: Lane, index: int, block: Block) -> None:
+def _replace_block(draft: Draft, lane: Lane, index: int, block: Block) -> None:
     lane.write(draft, [*lane.pieces[:index], block, *lane.pieces[index + 1 :]])
 
 
 def delete(draft: Draft, lane: Lane, key: str) -> None:
-    lane.write(draft, without(lane.pieces, {_located(lane, key)[0]}))
+    lane.write(draft, without(lane.pieces, {_find_block(lane, key)[0]}))
 
 
 def without(pieces: list[Piece], indexes: set[int]) -> list[Piece]:
-    """Each block goes with the line ending after it, or else with the one before it."""
+    """Return the pieces less the blocks at `indexes`. Each takes the line ending after it, or else before."""
     kept: list[Piece] = []
     for index, piece in enumerate(pieces):
-        if index not in indexes:
-            kept.append(
-                piece.removeprefix("\n") if isinstance(piece, str) and index - 1 in indexes else piece
-            )
-    kept = [piece for piece in kept if piece != ""]
+        if index - 1 in indexes and isinstance(piece, str):
+            piece = piece.removeprefix("\n")
+        if index not in indexes and piece != "":
+            kept.append(piece)
     if len(pieces) - 1 in indexes and kept and isinstance(kept[-1], str):
         kept[-1] = kept[-1].removesuffix("\n")
     return [piece for piece in kept if piece != ""]
 
 
-def _located(lane: Lane, key: str) -> tuple[int, Block]:
+def _find_block(lane: Lane, key: str) -> tuple[int, Block]:
+    """Return the index among the lane's pieces, and the block, of the note `key`, which must exist."""
     return next(
         (index, block)
         for index, block in enumerate(lane.pieces)

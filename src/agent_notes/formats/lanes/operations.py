@@ -1,6 +1,6 @@
-"""The operations on a conversation's lanes.
+"""This module declares the operations on a conversation's lanes.
 
-Those of the group `panel` carry the user's own authority, so no model is offered them. The ones
+The operations of the group `panel` carry the user's own authority, so no model is offered them. The ones
 that only a page needs are in `panel.py`.
 """
 
@@ -33,10 +33,10 @@ FOR_THE_USER = {**NO_CONVERSATION, Shell.AGENT: "Only the user may do this, in t
 
 
 class LaneOutcome(Outcome, frozen=True, kw_only=True):
-    """Paths are given from the lanes' folder."""
+    """The outcome of a change to a lane. Its paths are given from the lanes' folder."""
 
     note: LaneNote | None = None
-    """The note as it now is, with its new versions."""
+    """The note after the change, with its versions."""
 
 
 class LaneQuery(Query[R], kw_only=True):
@@ -48,8 +48,9 @@ class LaneQuery(Query[R], kw_only=True):
         return folder.located(root, self.context.directory)
 
     def require_leave(self, session: str) -> None:
-        said = transcript.messages(self.context.events)
-        if session != self.context.session and not transcript.allows(said, session):
+        """Refuse to read `session` unless it is this conversation, or the user's latest message names it."""
+        messages = transcript.messages(self.context.events)
+        if session != self.context.session and not transcript.allows(messages, session):
             raise Refused(
                 f"{session} is another conversation. "
                 "It can be read only when the user's current message names that id"
@@ -72,7 +73,7 @@ class _LaneWrite(Writing[LaneOutcome], kw_only=True):
         return structs.replace(draft.finish(title), details=key)
 
     def take(self, draft: Draft, lanes: Lanes) -> tuple[str, str | None]:
-        """Returns the change's title, and the key of the note that it leaves."""
+        """Add the edits to `draft`. Return the change's title, and the key of the note left, if any."""
         raise NotImplementedError
 
     def guarding(self, change: Change) -> AbstractContextManager[None]:
@@ -86,8 +87,8 @@ class _LaneWrite(Writing[LaneOutcome], kw_only=True):
 
     def reading(self, result: LaneOutcome) -> Reading:
         note = result.note
-        said = f"Saved in {note.lane}: key {note.key}, version {note.note_version}." if note else "Done."
-        return Reading({"note": note}, [said], keeps_all_data=True)
+        summary = f"Saved in {note.lane}: key {note.key}, version {note.note_version}." if note else "Done."
+        return Reading({"note": note}, [summary], keeps_all_data=True)
 
 
 class Read(LaneQuery[list[LaneNote]], kw_only=True):
@@ -104,9 +105,8 @@ class Read(LaneQuery[list[LaneNote]], kw_only=True):
         return Lanes(context.snapshot, self.session or self.context.session).notes(self.lane or None)
 
     def reading(self, result: list[LaneNote]) -> Reading:
-        return Reading(
-            {"notes": result}, [] if result else ["There are no notes."], list(map(_note_text, result))
-        )
+        head = [] if result else ["There are no notes."]
+        return Reading({"notes": result}, head, list(map(_note_text, result)))
 
 
 def _note_text(note: LaneNote) -> str:
@@ -167,35 +167,35 @@ class ReturnToSource(LaneQuery[tuple[Source, bool]], kw_only=True):
     around: Annotated[int, Meta(ge=0, le=transcript.MOST_CONTEXT, description="Messages on each side.")] = 2
 
     def run(self, context: Context) -> tuple[Source, bool]:
-        """With whether it is in this conversation, as the messages that a fork inherited are."""
+        """Return the source, and whether it is in this conversation, as a fork's inherited messages are."""
         chat, note = self.context, Lanes(context.snapshot, self.context.session).note(self.key)
-        anchor, found = note.source, transcript.source_of(note, transcript.messages(chat.events), self.around)
+        anchor = note.source
+        source = transcript.source_of(note, transcript.messages(chat.events), self.around)
         if not anchor or anchor["sessionId"] == chat.session:
-            return found, True
-        if "messageId" in anchor and found.status != "unavailable":
-            return found, True
+            return source, True
+        if "messageId" in anchor and source.status != "unavailable":
+            return source, True
         self.require_leave(anchor["sessionId"])
         if chat.other_events is None:
             raise NeedsLog("The source is in another conversation.", anchor["sessionId"])
         return transcript.source_of(note, transcript.messages(chat.other_events), self.around), False
 
     def reading(self, result: tuple[Source, bool]) -> Reading:
-        found, is_here = result
-        data = msgspec.to_builtins(found) | {"here": is_here}
-        if not found.message:
-            return Reading(
-                data, [f"The source is unavailable: {found.reason}."], ok=False, keeps_all_data=True
-            )
+        source, is_here = result
+        data = msgspec.to_builtins(source) | {"here": is_here}
+        if not source.message:
+            reason = f"The source is unavailable: {source.reason}."
+            return Reading(data, [reason], ok=False, keeps_all_data=True)
         exactness = (
-            "" if found.status == "exact" else " (these words were not found in its text as they stand)"
+            "" if source.status == "exact" else " (these words were not found in its text as they stand)"
         )
-        said = f"The source message, from the {found.message.role}{exactness}: {found.message.text[:4000]}"
+        body = f"The source message, from the {source.message.role}{exactness}: {source.message.text[:4000]}"
         around = [
             f"{place}, {message.role}: {message.text}"
-            for place, part in (("Before", found.before), ("After", found.after))
+            for place, part in (("Before", source.before), ("After", source.after))
             for message in part
         ]
-        return Reading(data, [f"Quoted: {(found.snapshot or '')[:1000]}", said], around, keeps_all_data=True)
+        return Reading(data, [f"Quoted: {(source.snapshot or '')[:1000]}", body], around, keeps_all_data=True)
 
 
 class PanelWrite(_LaneWrite, kw_only=True):
@@ -204,7 +204,7 @@ class PanelWrite(_LaneWrite, kw_only=True):
 
 
 class AddQuoted(PanelWrite, kw_only=True):
-    """Adds a note with the words that it quotes, and the id of their message."""
+    """Add a note with the words that it quotes, and the id of their message."""
 
     lane: str
     quote: str

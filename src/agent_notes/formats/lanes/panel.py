@@ -1,4 +1,4 @@
-"""The requests that only the Notes panel makes."""
+"""This module declares the requests that only the Notes panel makes."""
 
 import json
 from collections.abc import Mapping
@@ -25,7 +25,7 @@ class ShowSource(ReturnToSource, kw_only=True):
     withheld = FOR_THE_USER
 
     def require_leave(self, session: str) -> None:
-        """The user may open any conversation."""
+        """Refuse nothing, since the user may open any conversation."""
 
 
 class _PanelQuery(LaneQuery[dict[str, Any]], kw_only=True):
@@ -37,7 +37,7 @@ class _PanelQuery(LaneQuery[dict[str, Any]], kw_only=True):
 
 
 class ChooseFolder(_PanelQuery, kw_only=True):
-    """The choice is kept in the user's own state, so it changes no project."""
+    """Confirm the lanes' folder. The choice is kept in the user's own state, so it changes no project."""
 
     name = "panel-folder"
     folder: str
@@ -51,7 +51,7 @@ class ChooseFolder(_PanelQuery, kw_only=True):
 
 
 class State(_PanelQuery, kw_only=True):
-    """Every note that holds `search`, whole; the keys of all; and the carry choice if it is still open."""
+    """Give the panel each note that holds `search`, the keys of all, and any open choice of what to carry."""
 
     name = "panel-state"
     search: str = ""
@@ -72,7 +72,7 @@ class State(_PanelQuery, kw_only=True):
 
 
 class Attach(_PanelQuery, kw_only=True):
-    """Gives the text that goes with a message. A note that cannot be found keeps no other from going."""
+    """Give the text that sends notes along with a message. A missing note does not hold the others back."""
 
     name = "panel-attach"
     keys: list[str]
@@ -80,35 +80,40 @@ class Attach(_PanelQuery, kw_only=True):
     def run(self, context: Context) -> dict[str, Any]:
         lanes = Lanes(context.snapshot, self.context.session)
         by_key = {note.key: note for note in lanes.notes()}
-        found = [by_key[key] for key in self.keys if key in by_key]
-        parts = [transcript.attachment(found, lanes.session)] if found else []
-        if missing := len(self.keys) - len(found):
-            which = count(missing, "other note" if found else "note")
-            outcome = "only the rest were sent" if found else "none could be sent"
+        attached = [by_key[key] for key in self.keys if key in by_key]
+        parts = [transcript.attachment(attached, lanes.session)] if attached else []
+        if missing := len(self.keys) - len(attached):
+            which = count(missing, "other note" if attached else "note")
+            outcome = "only the rest were sent" if attached else "none could be sent"
             parts.append(f"The user attached {which} that the lanes no longer hold, so {outcome}. Tell them.")
-        return {"attachment": "\n\n".join(parts), "found": [note.key for note in found]}
+        return {"attachment": "\n\n".join(parts), "found": [note.key for note in attached]}
 
 
 class _PageQuery(_PanelQuery, kw_only=True):
-    """Reads only what the page sends, and so needs no lanes."""
+    """A `_PageQuery` reads only what the page sends, and so needs no lanes."""
 
     def home(self, root: str) -> str:
         return root
 
 
 class ReadSelection(_PageQuery, kw_only=True):
-    """A selection may end outside its message, as a triple-click's does, if it holds no words of another."""
+    """Give the selected words and their message's id, or None unless just one message has selected words.
+
+    A selection may thus end outside its message, as a triple-click's does.
+    """
 
     name = "panel-selection"
     messages: dict[str, quoting.Node]
 
     def run(self, context: Context) -> dict[str, Any]:
         quotes = [{"message": name, "quote": quoting.quote(shown)} for name, shown in self.messages.items()]
-        quotes = [found for found in quotes if found["quote"]]
+        quotes = [entry for entry in quotes if entry["quote"]]
         return {"quoted": quotes[0] if len(quotes) == 1 else None}
 
 
 class LocateQuote(_PageQuery, kw_only=True):
+    """Give the start and the end of a quote in a message that the page shows, or None for both."""
+
     name = "panel-locate"
     quote: str
     message: quoting.Node
@@ -119,18 +124,16 @@ class LocateQuote(_PageQuery, kw_only=True):
 
 
 class Quote(AddQuoted, kw_only=True):
-    """The page knows a reply only as `turn:step`, so the message is looked up in the log."""
+    """Add a note that quotes a message. The page knows a reply only as `turn:step`, so the log is asked."""
 
     name = "panel-quote"
 
     def message_id(self) -> str:
         messages = transcript.messages(self.context.events)
-        said = [
-            message for message in messages if self.message and self.message in (message.id, message.step)
-        ]
-        if len(said) != 1:
+        matches = [message for message in messages if self.message in (message.id, message.step)]
+        if not self.message or len(matches) != 1:
             raise Refused("the selection is not in one message of this conversation")
-        return said[0].id
+        return matches[0].id
 
 
 class Pin(PanelWrite, kw_only=True):
@@ -144,20 +147,19 @@ class Pin(PanelWrite, kw_only=True):
 
 
 class KeepBoth(PanelWrite, kw_only=True):
-    """Saves an edit as a new note, with the quote and source of the one that it began from."""
+    """Save an edit as a separate note, with the quote and source of the note that it began from."""
 
     name = "panel-keep"
     note: notes.LaneNote
-    """As it was read, since it may have been deleted."""
+    """The original note as it was read, since it may have been deleted."""
     text: str
 
     def take(self, draft: Draft, lanes: Lanes) -> tuple[str, str | None]:
         note, lane = self.note, lanes.lane(self.note.lane)
         origin = folder.session_id(note.origin or lanes.session)
         # Only the block itself has an anchor of a form that we do not know.
-        stored = (
-            it for block in lane.notes if block.key == note.key for it in block.values("source-payload")
-        )
+        originals = (block for block in lane.notes if block.key == note.key)
+        stored = (payload for block in originals for payload in block.values("source-payload"))
         anchor = next(stored, json.dumps(note.source, separators=(",", ":")) if note.source else None)
         block = blocks.new(origin, notes.fresh_key(), self.text, note.snapshot)
         notes.add(draft, lane, block.with_meta("source-payload", anchor))

@@ -1,4 +1,4 @@
-"""The Codex port's lock on a lane: `<file>.lock`, made exclusively, with a pid and a time."""
+"""This module takes the Codex port's lock on a lane: an exclusive `<file>.lock` with a pid and a time."""
 
 import contextlib
 import os
@@ -17,16 +17,16 @@ _STALE_SECONDS = 30
 
 @contextlib.contextmanager
 def held_for(change: Change) -> Iterator[None]:
-    """On each lane that `change` writes."""
+    """Hold the lock on each lane that `change` writes."""
     with contextlib.ExitStack() as locks:
         for file in change.files:
             if change.result and file.new_path and paths.name(paths.parent(file.new_path)) in paths.LANES:
-                locks.enter_context(_held(confinement.checked(change.result.root, file.new_path)))
+                locks.enter_context(_hold_lock(confinement.checked(change.result.root, file.new_path)))
         yield
 
 
 @contextlib.contextmanager
-def _held(file: str) -> Iterator[None]:
+def _hold_lock(file: str) -> Iterator[None]:
     lock, deadline = f"{file}.lock", time.monotonic() + _WAIT_SECONDS
     os.makedirs(os.path.dirname(file), exist_ok=True)
     while True:
@@ -50,6 +50,7 @@ def _held(file: str) -> Iterator[None]:
 
 
 def _is_abandoned(lock: str) -> bool:
+    """Return whether the process that made a lock has ended, or the lock is too old."""
     data, status = read_file(lock)
     pid = data.partition(b"\n")[0] if isinstance(data, bytes) else b""
     if pid.isdigit() and len(pid) < 10 and not processes.is_running(int(pid)):

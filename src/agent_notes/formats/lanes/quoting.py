@@ -1,4 +1,4 @@
-"""Turns a selection in dsh's page into a quote, and finds a quote in the page again.
+"""This module turns a selection in dsh's page into a quote, and finds a quote in the page again.
 
 The page sends a message as a tree of what it shows. Where the layout carries meaning that the bare words
 would lose, as in a formula, a table or struck-out text, the quote spells it out.
@@ -15,7 +15,7 @@ _SET_APART = {"p", "pre", "table", "blockquote", "hr", "h1", "h2", "h3", "h4", "
 _LISTS = ("ul", "ol")
 _RUNS = re.compile(r"[ \t\n]+|[^ \t\n]+")
 _BACK_TO_TEXT = "↩"
-# A quote has these marks or not according to where its selection began and ended.
+# Spaces, `~`, `>` and `[` are not compared, since they depend on where a selection began and ended.
 _COMPARED = re.compile(r"[^\s~>\[]")
 
 
@@ -29,7 +29,7 @@ class Node(Struct, frozen=True):
     is_selected: bool = False
     is_checked: bool = False
     source: str | None = None
-    """What was written for a formula or a reference to a file, which the page shows in another form."""
+    """The source of a formula or of a reference to a file, which the page shows in another form."""
     text: str = ""
     keeps_spaces: bool = False
     number: int = 0
@@ -44,6 +44,7 @@ class Node(Struct, frozen=True):
         return units[2 * self.start : 2 * self.end].decode("utf-16-le", "replace")
 
     def has_class(self, name: str) -> bool:
+        """Return whether `name` is a part of any of the element's CSS classes."""
         return any(name in own for own in self.attributes.get("class", "").split())
 
 
@@ -61,7 +62,7 @@ class _Part(NamedTuple):
 
 
 _Pieces = list[_Part | str]
-"""A string is one of `_GAPS`. Of several in a row, only the widest is kept."""
+"""Each string in such a list is one of `_GAPS`. Of several in a row, only the widest is kept."""
 
 
 def quote(message: Node) -> str:
@@ -71,95 +72,98 @@ def quote(message: Node) -> str:
 
 
 def locate(quoted: str, message: Node) -> tuple[Point, Point] | None:
-    """Return where a quote first stands in a message that is selected as a whole, whatever its spacing."""
+    """Return the start and end of a quote's first place in a wholly selected message, or None."""
     wanted = "".join(_COMPARED.findall(quoted))
     # Earlier releases quoted the bare words.
-    bare = [part for text in _texts(message) for part in _words(text) if isinstance(part, _Part)]
+    bare = [part for text in _text_nodes(message) for part in _words(text) if isinstance(part, _Part)]
     for parts in (_Writer(message).parts(), bare):
         letters = [letter for part in parts for letter in _letters(part)]
         at = "".join(letter.text for letter in letters).find(wanted)
         if at < 0:
             continue
-        shown = [(it.start, it.end) for it in letters[at : at + len(wanted)] if it.start and it.end]
+        shown = [(part.start, part.end) for part in letters[at : at + len(wanted)] if part.start and part.end]
         if shown:
             return shown[0][0], shown[-1][1]
     return None
 
 
 def _letters(part: _Part) -> Iterator[_Part]:
+    """Yield a part for each character of `part` that is compared, with its place in the page."""
     if not part.is_verbatim or not part.start:
         yield from (part._replace(text=letter) for letter in _COMPARED.findall(part.text))
         return
     number, offset = part.start
     for letter in part.text:
         if _COMPARED.match(letter):
-            yield _Part(letter, (number, offset), (number, offset + _length(letter)))
-        offset += _length(letter)
+            yield _Part(letter, (number, offset), (number, offset + _utf16_length(letter)))
+        offset += _utf16_length(letter)
 
 
 class _Writer:
-    """Writes out the selection in one message."""
+    """A `_Writer` writes the selection in one message out as the parts of a quote."""
 
     def __init__(self, message: Node, *, with_reasoning: bool = False) -> None:
         self._message = message
         self._with_reasoning = with_reasoning
-        self._selected_count = len(_selected(message))
+        self._selected_count = len(_selected_text_nodes(message))
 
     def parts(self) -> list[_Part]:
         return _joined(self._pieces(self._message, ()))
 
-    def _pieces(self, node: Node, around: tuple[Node, ...]) -> _Pieces:
-        """`around` holds the elements that contain `node`, the outermost first."""
+    def _pieces(self, node: Node, ancestors: tuple[Node, ...]) -> _Pieces:
+        """Return what is selected in `node`, between the gaps that its layout asks for."""
         if not node.tag:
             return _words(node)
         if node.attributes.get("data-variant") == "think" and not self._with_reasoning:
             return []
         gap = "\n" if node.is_block or node.tag == "br" else ""
-        is_outer_list = node.tag in _LISTS and not any(outer.tag == "li" for outer in around)
+        is_outer_list = node.tag in _LISTS and not any(outer.tag == "li" for outer in ancestors)
         if node.tag in _SET_APART or node.has_class("katex-display") or is_outer_list:
             gap = "\n\n"
-        return [gap, *self._content(node, around), gap]
+        return [gap, *self._content(node, ancestors), gap]
 
-    def _content(self, node: Node, around: tuple[Node, ...]) -> _Pieces:
+    def _content(self, node: Node, ancestors: tuple[Node, ...]) -> _Pieces:
+        """Return what is selected in an element, with the marks that spell out its kind, such as `~~`."""
         if node.source is not None:
-            return _as_written(node, around)
+            return _source_pieces(node, ancestors)
         if node.tag == "img" and node.is_selected:
             return [_Part(f"![{node.attributes.get('alt', '')}]({node.attributes.get('src', '')})")]
         if node.tag == "table":
-            return self._table(node, around)
-        inner = self._children(node, around)
+            return self._table(node, ancestors)
+        inner = self._children_pieces(node, ancestors)
         if node.tag == "del":
-            return _between("~~", inner, "~~")
+            return _enclosed("~~", inner, "~~")
         if node.tag == "sup":
-            return _between("[^", inner, "]")
+            return _enclosed("[^", inner, "]")
         if node.has_class("imageAlt"):
-            return _between("![", inner, "]")
+            return _enclosed("![", inner, "]")
         if node.tag == "a" and _hides_its_address(node):
-            return _between("[", inner, f"]({node.attributes['href']})")
+            return _enclosed("[", inner, f"]({node.attributes['href']})")
         if node.tag == "li" and _is_selected_from_its_start(node):
-            return [_Part(_item_mark(node, around)), *_joined(inner)]
-        if node.tag == "blockquote" and self._goes_beyond(node):
+            return [_Part(_item_mark(node, ancestors)), *_joined(inner)]
+        if node.tag == "blockquote" and self._selection_exceeds(node):
             return _indented("> ", inner)
-        if node.tag in _LISTS and around and around[-1].tag == "li" and self._goes_beyond(node):
+        if node.tag in _LISTS and ancestors and ancestors[-1].tag == "li" and self._selection_exceeds(node):
             return _indented("   ", inner)
         return inner
 
-    def _children(self, node: Node, around: tuple[Node, ...]) -> _Pieces:
+    def _children_pieces(self, node: Node, ancestors: tuple[Node, ...]) -> _Pieces:
         # The page cuts a user's text into blocks at each reference, where the user broke no line.
         is_cut = any(child.source is not None and not child.has_class("katex") for child in node.children)
         pieces: _Pieces = []
         for child in node.children:
-            if child.text == _BACK_TO_TEXT and _is_in_footnotes(around):
+            if child.text == _BACK_TO_TEXT and _is_in_footnotes(ancestors):
                 break
-            own = self._pieces(child, (*around, node))
-            pieces += _joined(own) if is_cut else own
+            child_pieces = self._pieces(child, (*ancestors, node))
+            pieces += _joined(child_pieces) if is_cut else child_pieces
         return pieces
 
-    def _goes_beyond(self, node: Node) -> bool:
-        return len(_selected(node)) < self._selected_count
+    def _selection_exceeds(self, node: Node) -> bool:
+        """Return whether any text outside `node` is selected."""
+        return len(_selected_text_nodes(node)) < self._selected_count
 
-    def _table(self, table: Node, around: tuple[Node, ...]) -> _Pieces:
-        """Put a tab between cells. In a selection of several rows, each starts at the first column."""
+    def _table(self, table: Node, ancestors: tuple[Node, ...]) -> _Pieces:
+        """Return the selected cells, with tabs between them. Several rows each start at the first column."""
         rows = [row for section in table.children for row in section.children]
         rows = [row for row in rows if any(map(_is_cell_selected, row.children))]
         pieces: _Pieces = []
@@ -169,87 +173,85 @@ class _Writer:
             for column in range(first, columns[-1] + 1):
                 if column > first:
                     pieces.append(_Part("\t"))
-                pieces += _joined(self._children(row.children[column], around))
+                pieces += _joined(self._children_pieces(row.children[column], ancestors))
             pieces.append("\n")
         return pieces
 
 
 def _words(text: Node) -> _Pieces:
+    """Return the selected words of a text node, with their places, and the spaces between them."""
     pieces: _Pieces = []
     offset = text.start
     for run in _RUNS.findall(text.selected_text):
+        end = offset + _utf16_length(run)
         if run[0] not in " \t\n":
-            pieces.append(_Part(run, (text.number, offset), (text.number, offset + _length(run)), True))
+            pieces.append(_Part(run, (text.number, offset), (text.number, end), is_verbatim=True))
         else:
             pieces.append(_Part(run) if text.keeps_spaces else " ")
-        offset += _length(run)
+        offset = end
     return pieces
 
 
-def _as_written(node: Node, around: tuple[Node, ...]) -> _Pieces:
-    """Give a formula or a reference whole, since a part of what the page shows has no source of its own."""
-    texts, written = _selected(node), (node.source or "").strip()
+def _source_pieces(node: Node, ancestors: tuple[Node, ...]) -> _Pieces:
+    """Return the whole source of a selected formula or reference, since a part of one has no source."""
+    texts, written = _selected_text_nodes(node), (node.source or "").strip()
     if not texts:
         return []
     if node.has_class("katex"):
-        fence = "$$" if any(outer.has_class("katex-display") for outer in around) else "$"
+        fence = "$$" if any(outer.has_class("katex-display") for outer in ancestors) else "$"
         written = f"{fence}{written}{fence}"
     return [_Part(written, (texts[0].number, texts[0].start), (texts[-1].number, texts[-1].end))]
 
 
-def _item_mark(item: Node, around: tuple[Node, ...]) -> str:
+def _item_mark(item: Node, ancestors: tuple[Node, ...]) -> str:
     """Return an item's number and the state of its checkbox. A bullet says nothing, and is left out."""
     mark = ""
-    if around and around[-1].tag == "ol":
-        items = [child for child in around[-1].children if child.tag == "li"]
-        first = around[-1].attributes.get("start", "")
-        number = next(
-            n for n, other in enumerate(items, int(first) if first.isdecimal() else 1) if other is item
-        )
-        mark = f"[^{number}]: " if _is_in_footnotes(around[-2:]) else f"{number}. "
-    own = [
-        *item.children,
-        *(inner for child in item.children if child.tag == "p" for inner in child.children),
-    ]
-    if box := next((child for child in own if child.tag == "input"), None):
+    if ancestors and ancestors[-1].tag == "ol":
+        items = [child for child in ancestors[-1].children if child.tag == "li"]
+        first = ancestors[-1].attributes.get("start", "")
+        start = int(first) if first.isdecimal() else 1
+        number = next(n for n, other in enumerate(items, start) if other is item)
+        mark = f"[^{number}]: " if _is_in_footnotes(ancestors[-2:]) else f"{number}. "
+    in_paragraphs = [inner for child in item.children if child.tag == "p" for inner in child.children]
+    if box := next((child for child in item.children + in_paragraphs if child.tag == "input"), None):
         mark += "[x] " if box.is_checked else "[ ] "
     return mark
 
 
-def _is_in_footnotes(around: tuple[Node, ...]) -> bool:
-    return any("data-footnotes" in outer.attributes for outer in around)
+def _is_in_footnotes(ancestors: tuple[Node, ...]) -> bool:
+    return any("data-footnotes" in outer.attributes for outer in ancestors)
 
 
 def _hides_its_address(link: Node) -> bool:
     """Return whether a link is selected whole, and shows other words than its address."""
-    shown = "".join(text.text for text in _texts(link))
-    is_whole = shown == "".join(text.selected_text for text in _texts(link))
+    shown = "".join(text.text for text in _text_nodes(link))
+    is_whole = shown == "".join(text.selected_text for text in _text_nodes(link))
     return is_whole and not link.attributes.get("href", "").rstrip("/").endswith(shown.rstrip("/"))
 
 
 def _is_selected_from_its_start(node: Node) -> bool:
-    first = next((text for text in _texts(node) if text.text.strip()), None)
+    first = next((text for text in _text_nodes(node) if text.text.strip()), None)
     if not first or not first.selected_text.strip():
         return False
     return not first.text[: first.start].strip()
 
 
 def _is_cell_selected(cell: Node) -> bool:
-    return bool(_selected(cell)) or (cell.is_selected and not any(_texts(cell)))
+    return bool(_selected_text_nodes(cell)) or (cell.is_selected and not any(_text_nodes(cell)))
 
 
-def _texts(node: Node) -> Iterator[Node]:
+def _text_nodes(node: Node) -> Iterator[Node]:
     if not node.tag:
         yield node
     for child in node.children:
-        yield from _texts(child)
+        yield from _text_nodes(child)
 
 
-def _selected(node: Node) -> list[Node]:
-    return [text for text in _texts(node) if text.selected_text.strip()]
+def _selected_text_nodes(node: Node) -> list[Node]:
+    return [text for text in _text_nodes(node) if text.selected_text.strip()]
 
 
-def _between(opening: str, inner: _Pieces, closing: str) -> _Pieces:
+def _enclosed(opening: str, inner: _Pieces, closing: str) -> _Pieces:
     """Put marks around the words in `inner`, inside any gaps that it starts or ends with."""
     places = [place for place, piece in enumerate(inner) if isinstance(piece, _Part)]
     if not places:
@@ -278,5 +280,5 @@ def _joined(pieces: _Pieces) -> list[_Part]:
     return parts
 
 
-def _length(text: str) -> int:
+def _utf16_length(text: str) -> int:
     return len(text.encode("utf-16-le", "surrogatepass")) // 2

@@ -1,4 +1,4 @@
-"""A conversation's messages, as the host logs them, and the way from a note back to one."""
+"""This module reads a conversation's messages from the host's log, and finds the one that a note quotes."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -9,7 +9,7 @@ from msgspec import Struct
 from agent_notes.formats.lanes.notes import LaneNote
 
 MOST_CONTEXT = 10
-_LONGEST_CONTEXT = 2000
+_MAX_CONTEXT_LENGTH = 2000
 
 Event = Mapping[str, Any]
 
@@ -20,7 +20,7 @@ class Message(NamedTuple):
     role: str
     text: str
     step: str
-    """`turn:step`, by which dsh's page knows a reply."""
+    """A reply's `turn:step`, by which dsh's page knows it."""
 
 
 class Said(Struct, frozen=True):
@@ -29,10 +29,10 @@ class Said(Struct, frozen=True):
 
 
 class Source(Struct, frozen=True):
-    """Where a note came from. Only the anchored message is ever given, never one that looks like it."""
+    """A `Source` says where a note came from. It gives only the anchored message, never a lookalike."""
 
     status: Literal["exact", "message", "unavailable"]
-    """`message` where the message is known, but the quoted words cannot be found in its text."""
+    """The status is `message` if the message is known, but the quoted words are not found in its text."""
     reason: str = ""
     snapshot: str | None = None
     message_id: str | None = None
@@ -43,84 +43,80 @@ class Source(Struct, frozen=True):
 
 
 def messages(events: Iterable[Event]) -> list[Message]:
-    """What the user and the assistant said. Context that the host injected is left out."""
-    found = []
+    """Return the user's and the assistant's messages in a log, without context that the host injected."""
+    spoken = []
     for event in events:
-        role, data = str(event.get("type")).removesuffix("/message"), _table(event.get("data"))
-        body = _table(data.get("message")) if role == "assistant" else data
+        role, data = str(event.get("type")).removesuffix("/message"), _dict_or_empty(event.get("data"))
+        body = _dict_or_empty(data.get("message")) if role == "assistant" else data
         is_spoken = role == "assistant" or (
-            role == "user" and _table(body.get("source")).get("kind", "user") == "user"
+            role == "user" and _dict_or_empty(body.get("source")).get("kind", "user") == "user"
         )
         if is_spoken and isinstance(event.get("seq"), int) and isinstance(body.get("id"), str):
             step = f"{data.get('turn')}:{data.get('step')}" if role == "assistant" else ""
-            found.append(Message(event["seq"], body["id"], role, _text(body.get("content")), step))
-    return found
+            spoken.append(Message(event["seq"], body["id"], role, _content_text(body.get("content")), step))
+    return spoken
 
 
-def _table(value: object) -> Event:
+def _dict_or_empty(value: object) -> Event:
     return value if isinstance(value, dict) else {}
 
 
-def _text(content: object) -> str:
-    parts = map(_table, content) if isinstance(content, list) else ()
-    return (
-        content
-        if isinstance(content, str)
-        else "\n".join(str(mapping.get("text", "")) for mapping in parts if mapping.get("type") == "text")
-    )
+def _content_text(content: object) -> str:
+    if not isinstance(content, list):
+        return content if isinstance(content, str) else ""
+    parts = map(_dict_or_empty, content)
+    return "\n".join(str(part.get("text", "")) for part in parts if part.get("type") == "text")
 
 
-def anchored(source: Mapping[str, Any], said: list[Message]) -> int | None:
+def anchored(source: Mapping[str, Any], history: list[Message]) -> int | None:
+    """Return the index in `history` of the message that a note's source anchor names, or None."""
     if "messageId" in source:
-        return next((n for n, message in enumerate(said) if message.id == source["messageId"]), None)
-    return next(
-        (n for n, message in enumerate(said) if message.seq == source["segments"][0]["eventSeq"]), None
-    )
+        return next((n for n, message in enumerate(history) if message.id == source["messageId"]), None)
+    seq = source["segments"][0]["eventSeq"]
+    return next((n for n, message in enumerate(history) if message.seq == seq), None)
 
 
-def source_of(note: LaneNote, said: list[Message], context: int) -> Source:
+def source_of(note: LaneNote, history: list[Message], context: int) -> Source:
+    """Return the message that a note quotes, with up to `context` on each side, or why it is unavailable."""
     if note.source is None:
-        reason = (
-            "this note quotes nothing"
-            if note.snapshot is None
-            else "this note's anchor is of an unknown form"
-        )
-        return Source("unavailable", reason, note.snapshot)
-    index = anchored(note.source, said)
+        if note.snapshot is None:
+            return Source("unavailable", "this note quotes nothing")
+        return Source("unavailable", "this note's anchor is of an unknown form", note.snapshot)
+    index = anchored(note.source, history)
     if index is None:
         reason = f"its message is no longer in the conversation {note.source['sessionId']}, or that is gone"
         return Source("unavailable", reason, note.snapshot)
 
-    def around(part: list[Message]) -> list[Said]:
-        return [
-            Said(message.role, message.text[:_LONGEST_CONTEXT]) for message in part if message.text.strip()
-        ]
+    def excerpts(part: list[Message]) -> list[Said]:
+        with_text = (message for message in part if message.text.strip())
+        return [Said(message.role, message.text[:_MAX_CONTEXT_LENGTH]) for message in with_text]
 
-    message, width = said[index], max(0, min(context, MOST_CONTEXT))
+    message, width = history[index], max(0, min(context, MOST_CONTEXT))
+    is_exact = _without_markup(note.snapshot or "") in _without_markup(message.text)
     return Source(
-        status="exact" if _letters(note.snapshot or "") in _letters(message.text) else "message",
+        status="exact" if is_exact else "message",
         snapshot=note.snapshot,
         message_id=message.id,
         step=message.step,
         message=Said(message.role, message.text),
-        before=tuple(around(said[:index])[-width:] if width else ()),
-        after=tuple(around(said[index + 1 :])[:width]),
+        before=tuple(excerpts(history[:index])[-width:] if width else ()),
+        after=tuple(excerpts(history[index + 1 :])[:width]),
     )
 
 
-def _letters(text: str) -> str:
-    """A snapshot is rendered text and a message is Markdown, so markup and spacing are set aside."""
+def _without_markup(text: str) -> str:
+    """Return `text` without markup or spacing, since a quote is rendered text and a message is Markdown."""
     return re.sub(r"\]\([^\])\s]*\)|[\s*_`~#>\[\]()$|\\-]", "", text)
 
 
-def allows(said: list[Message], session: str) -> bool:
-    """Whether the user's current request opens another conversation, which it does by naming its id."""
-    request = next((message.text for message in reversed(said) if message.role == "user"), "")
+def allows(history: list[Message], session: str) -> bool:
+    """Return whether the user's latest message names the id `session`, which opens that conversation."""
+    request = next((message.text for message in reversed(history) if message.role == "user"), "")
     return bool(re.search(rf"(?<![0-9A-Za-z-]){re.escape(session)}(?![0-9A-Za-z-])", request))
 
 
 def attachment(notes: list[LaneNote], session: str) -> str:
-    """Notes as they are sent along with a message."""
+    """Return the text in which notes are sent along with a message of the conversation `session`."""
     lines = [f"Referenced Notes ({len(notes)})"]
     for number, note in enumerate(notes, 1):
         anchor = note.source and " ".join(f"{key}={value}" for key, value in note.source.items())
