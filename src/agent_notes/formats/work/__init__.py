@@ -1,1 +1,1 @@
-"""Work items: what is being done, in `.agentprotocol/`."""
+"""Work items say what is being done. They are kept in `.agentprotocol/`."""

@@ -1,4 +1,4 @@
-"""The steps of a work item's life. Each adds to a draft, and leaves the indexes right."""
+"""This module plans the steps of a work item's life. Each step adds its edits to a draft."""
 
 import datetime
 import re
@@ -25,7 +25,7 @@ class Todo(NamedTuple):
 
 
 def init(draft: Draft) -> None:
-    """Adds what is missing, and changes nothing that is there."""
+    """Create the README, the backlog and the two folders where they are missing, and change nothing else."""
     for path, name in ((items.README, "readme"), (items.TODO, "todo")):
         if not draft.snapshot.layout.entry(path):
             draft.create(path, resources.template(f"work/{name}.md"))
@@ -35,7 +35,10 @@ def init(draft: Draft) -> None:
 
 
 def reindex(draft: Draft, *, with_next: bool | None = None) -> None:
-    """Unless told, the index goes on showing next steps if it did."""
+    """Rewrite the index of open items, and each build's index of files.
+
+    `with_next` says whether rows show the next step. By default they go on doing as they did.
+    """
     snapshot = draft.snapshot
     if not (index := indexes.read(draft.readable(items.README), indexes.ACTIVE)):
         raise Refused(
@@ -56,18 +59,18 @@ def reindex(draft: Draft, *, with_next: bool | None = None) -> None:
 
 
 def todos(snapshot: Snapshot) -> list[Todo]:
-    """The lines of the backlog that are neither ticked nor promoted."""
-    document = snapshot.document(items.TODO)
-    lines = enumerate(document.lines) if document else ()
-    found = ((n, items.UNCHECKED.match(line)) for n, line in lines if _PROMOTED not in line)
-    return [
-        Todo(n, re.sub(r"\s*<!--.*?-->", "", match[1]).strip())
-        for n, match in found
-        if match and document and not document.in_code(n)
-    ]
+    """Return the lines of the backlog that are neither ticked nor promoted."""
+    if not (document := snapshot.document(items.TODO)):
+        return []
+    backlog = []
+    for n, line in enumerate(document.lines):
+        if _PROMOTED not in line and (match := items.UNCHECKED.match(line)) and not document.in_code(n):
+            backlog.append(Todo(n, re.sub(r"\s*<!--.*?-->", "", match[1]).strip()))
+    return backlog
 
 
 def find_todo(snapshot: Snapshot, words: str) -> Todo:
+    """Return the open line of the backlog that equals `words`, or else the only one that holds them."""
     matches = [todo for todo in todos(snapshot) if words.casefold() in todo.text.casefold()]
     matches = [todo for todo in matches if todo.text.casefold() == words.casefold()][:1] or matches
     if len(matches) != 1:
@@ -79,9 +82,8 @@ def find_todo(snapshot: Snapshot, words: str) -> Todo:
 def add_todo(draft: Draft, line: str) -> None:
     init(draft)
     document = draft.readable(items.TODO)
-    draft.edit(
-        items.TODO, [document.appending(document.section_named("Backlog"), f"- [ ] {line}", tight=True)]
-    )
+    heading = document.section_named("Backlog")
+    draft.edit(items.TODO, [document.appending(heading, f"- [ ] {line}", tight=True)])
 
 
 def slug_of(words: str) -> str:
@@ -89,6 +91,7 @@ def slug_of(words: str) -> str:
 
 
 def sheet_text(kind: str, item_id: str, title: str, fields: Mapping[str, str], body: str) -> str:
+    """Return the text of a plan or a build: its front matter, its title and `body`."""
     head = front_matter.written({"id": f"{kind.upper()}-{item_id}", **fields})
     return f"{head}# {escaping.as_text(title)}\n\n{body}"
 
@@ -108,7 +111,7 @@ def create(
     todo: Todo | None = None,
     context: str | None = None,
 ) -> str:
-    """Returns the item's first file."""
+    """Create an item with a build, and a plan if asked. Return the plan's path, or else the build's."""
     if not (title := escaping.one_line(title)):
         raise CannotRun("give the item a title")
     init(draft)
@@ -117,10 +120,8 @@ def create(
     times = dict.fromkeys(("created_at", "updated_at"), items.timestamp(now))
     if plan:
         fields = {**titled, "status": "draft", **times, "refs": block_list([items.TODO])}
-        draft.create(
-            f"{folder}/plan.md",
-            sheet_text("plan", item_id, title, fields, resources.template("work/plan.md")),
-        )
+        body = resources.template("work/plan.md")
+        draft.create(f"{folder}/plan.md", sheet_text("plan", item_id, title, fields, body))
     # Without a plan the title has no other home, and the index would show only the slug.
     fields = {**({"plan_id": f"PLAN-{item_id}"} if plan else titled), "status": "todo", **times}
     draft.create(f"{folder}/build.md", sheet_text("build", item_id, title, fields, build_body(context)))
@@ -133,6 +134,7 @@ def create(
 
 
 def build_body(context: str | None = None, tasks: str | None = None) -> str:
+    """Return the body of a `build.md`, with a placeholder comment for each part that is not given."""
     values = {
         "context": context
         or "<!-- What someone must know before starting. The first line shows in the index. -->",
@@ -142,10 +144,10 @@ def build_body(context: str | None = None, tasks: str | None = None) -> str:
 
 
 def set_status(draft: Draft, item: Item, status: str, kind: str | None, now: datetime.datetime) -> None:
-    """Without a `kind`, the status goes to each of the item's files that can have it."""
+    """Set the status of an item's plan or build (`kind`), or by default of each that can have it."""
     status = status.replace("-", "_")
     allowed = dict.fromkeys(
-        status for key, own in items.STATUSES.items() if kind in (None, key) for status in own
+        status for key, statuses in items.STATUSES.items() if kind in (None, key) for status in statuses
     )
     if status not in allowed:
         raise CannotRun(
@@ -163,26 +165,25 @@ def set_status(draft: Draft, item: Item, status: str, kind: str | None, now: dat
                 f"answer and tick them first:{listing([question for _, question in questions])}"
             )
         if sheet.get("status") != status:
-            draft.overwrite(
-                sheet.document.path, [front_matter.setting(sheet.document.lines, "status", status)]
-            )
+            edit = front_matter.setting(sheet.document.lines, "status", status)
+            draft.overwrite(sheet.document.path, [edit])
             touch(draft, sheet, now)
 
 
 def touch(draft: Draft, sheet: Sheet, now: datetime.datetime) -> None:
+    """Set the `updated_at` of a plan or build to `now`, but never to before its `created_at`."""
     created = items.parse_timestamp(sheet.get("created_at"))
     lines = draft.readable(sheet.document.path).lines
-    draft.overwrite(
-        sheet.document.path,
-        [front_matter.setting(lines, "updated_at", items.timestamp(max(now, created or now)))],
-    )
+    updated = items.timestamp(max(now, created or now))
+    draft.overwrite(sheet.document.path, [front_matter.setting(lines, "updated_at", updated)])
 
 
 def log(draft: Draft, item: Item, parts: Mapping[str, Sequence[str]], now: datetime.datetime) -> None:
+    """Append an entry to the build's execution log. `parts` gives the bullets under each label."""
     if not item.build:
         raise Refused(f"{item.name} has no build.md to log in")
     bullets = {
-        name: [f"- {escaping.as_prose(said)}" for said in texts if said.strip()]
+        name: [f"- {escaping.as_prose(text)}" for text in texts if text.strip()]
         for name, texts in parts.items()
     }
     if not any(bullets.values()):
@@ -191,16 +192,15 @@ def log(draft: Draft, item: Item, parts: Mapping[str, Sequence[str]], now: datet
     groups = (f"**{name}**\n\n" + "\n".join(lines or ["- None"]) for name, lines in bullets.items())
     entry = "\n\n".join([f"### {items.timestamp(now)}", *groups])
     heading = document.section_named("Execution Log")
-    draft.edit(
-        document.path,
-        [document.appending(heading, entry if heading else f"## Execution Log (Append-only)\n\n{entry}")],
-    )
+    if not heading:
+        entry = f"## Execution Log (Append-only)\n\n{entry}"
+    draft.edit(document.path, [document.appending(heading, entry)])
     touch(draft, item.build, now)
     reindex(draft)
 
 
 def archive(draft: Draft, item: Item) -> str:
-    """Move the whole folder. Returns its new path."""
+    """Move a finished item's folder into the archive, and return its path there."""
     status = items.read(draft.snapshot, item.folder).status
     if status not in items.FINISHED:
         raise Refused(

@@ -1,4 +1,4 @@
-"""The `work` gate's rules for the Active Work Index, which sums up all the items."""
+"""These rules of the `work` gate check the Active Work Index, which sums up all the items."""
 
 import re
 from collections.abc import Iterator
@@ -9,7 +9,6 @@ from agent_notes.formats.work.items import Item
 from agent_notes.lint import logs
 from agent_notes.lint.rules import START, Finding, Fix, Project, Rules
 from agent_notes.markdown import escaping
-from agent_notes.markdown.text import Span
 
 RULES = Rules[Project]()
 
@@ -26,21 +25,13 @@ def index_markers(project: Project) -> Iterator[Finding]:
     """
     snapshot = project.snapshot
     if not snapshot.layout.entry(items.README):
-        yield Finding(
-            START,
-            "this file holds the index, and is missing; "
-            + unless_in_editor(f"{command('work init')} restores it", "restore it from git"),
-            path=items.README,
-        )
-    builds = [
-        item.build.document
-        for item in items.open_items(snapshot)
-        if item.build and indexes.build_rows(snapshot, item)
-    ]
-    for document, name in [
-        (snapshot.document(items.README), indexes.ACTIVE),
-        *((document, indexes.BUILD) for document in builds),
-    ]:
+        advice = unless_in_editor(f"{command('work init')} restores it", "restore it from git")
+        yield Finding(START, f"this file holds the index, and is missing; {advice}", path=items.README)
+    expected = [(snapshot.document(items.README), indexes.ACTIVE)]
+    for item in items.open_items(snapshot):
+        if item.build and indexes.build_rows(snapshot, item):
+            expected.append((item.build.document, indexes.BUILD))
+    for document, name in expected:
         if document and not indexes.read(document, name):
             message = (
                 f"the index's markers are missing; {indexes.how_to_restore(name)}, "
@@ -50,7 +41,7 @@ def index_markers(project: Project) -> Iterator[Finding]:
 
 
 def _stale_rows(project: Project) -> Iterator[tuple[bool, Finding]]:
-    """Each with whether it is only the summary that differs."""
+    """Yield, for each fault of the index, whether only a row's summary differs, and the finding."""
     snapshot = project.snapshot
     document = snapshot.document(items.README)
     if not document or not (index := indexes.read(document, indexes.ACTIVE)):
@@ -64,6 +55,7 @@ def _stale_rows(project: Project) -> Iterator[tuple[bool, Finding]]:
     known = {f"open/{item.name}/": item for item in items.indexed(snapshot)}
 
     def finding(line: int, what: str, path: str) -> Finding:
+        """Return a finding at `line` that says `what`, keyed by the row's `path`, with the fix to reindex."""
         row = next((logs.words([description]) for at, _, description in index.rows if at == line), "no row")
         message = f"{what}; run {command('work reindex')}"
         return Finding(document.line_span(line), message, fix, path, document.path, evidence=row)
@@ -79,27 +71,28 @@ def _stale_rows(project: Project) -> Iterator[tuple[bool, Finding]]:
             continue
         title, statuses, rest = description.partition(indexes.statuses(known[path]))
         summaries = {indexes.summary(known[path], exact_headings=exact) for exact in (False, True)}
-        if not statuses or title.strip().replace("&lt;!--", "<!--") not in _titles(known[path]):
+        if not statuses or title.strip().replace("&lt;!--", "<!--") not in _accepted_titles(known[path]):
             yield False, finding(line, f"the title or status of `{path}` has changed", path)
-        elif not any(_says(rest, summary) for summary in summaries):
+        elif not any(_shows_summary(rest, summary) for summary in summaries):
             yield True, finding(line, f"the summary of `{path}` has changed", path)
 
 
-def _says(rest: str, summary: str) -> bool:
-    """Whether what follows a row's statuses is `summary`, with or without a next step."""
+def _shows_summary(rest: str, summary: str) -> bool:
+    """Return whether `rest`, the text after a row's statuses, is `summary`, with or without a next step."""
     expected = f" - {summary}" if summary else ""
     return logs.words([rest.replace("&lt;!--", "<!--") + indexes.NEXT]).startswith(
         logs.words([expected + indexes.NEXT])
     )
 
 
-def _titles(item: Item) -> set[str]:
-    """As we write it, and as the original does: cut at ` #`, and with only its outer quotes removed."""
+def _accepted_titles(item: Item) -> set[str]:
+    """Return the forms that an item's title may take in the index: ours, and the original tool's."""
     sheet = next((sheet for sheet in item.sheets if sheet.get("title")), None)
-    span = sheet.fields["title"].span if sheet else Span.at(0)
-    written = (
-        sheet.document.lines[span.line][span.column :].partition(" #")[0].strip() if sheet else item.title
-    )
+    written = item.title
+    if sheet:
+        # The original tool cuts a title at ` #`, and removes only its outer quotes.
+        span = sheet.fields["title"].span
+        written = sheet.document.lines[span.line][span.column :].partition(" #")[0].strip()
     return {
         escaping.as_text(item.title),
         *map(escaping.one_line, (item.title, written, re.sub(r"""^["']|["']$""", "", written))),

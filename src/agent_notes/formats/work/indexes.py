@@ -1,4 +1,4 @@
-"""The two generated tables: the open items in the README, and the files of an item's `build/`."""
+"""This module reads and writes two tables: the README's open items, and the files in an item's `build/`."""
 
 import re
 from typing import NamedTuple
@@ -13,13 +13,14 @@ from agent_notes.formats.work.items import Item, Sheet
 from agent_notes.markdown import escaping, tables
 from agent_notes.markdown.text import Edit, Span
 
-ACTIVE, BUILD = "ACTIVE_WORK_INDEX", "BUILD_FILE_INDEX"
+ACTIVE = "ACTIVE_WORK_INDEX"
+BUILD = "BUILD_FILE_INDEX"
 NEXT = " - next: "
 
 
 class Index(NamedTuple):
     line: int
-    """Of its first marker."""
+    """The line of the index's first marker."""
     span: Span
     """The table, or the place for one. Any other text between the markers is the author's."""
     table: str
@@ -33,14 +34,11 @@ class Index(NamedTuple):
         return any(NEXT in description for _, _, description in self.rows)
 
     def filled(self, rows: dict[str, str]) -> Edit:
+        """Return the edit that rewrites the table from `rows`, a description by path. Added columns stay."""
         names, cells = self.added
-        lines = [
-            *tables.header("Path", "Description", *names),
-            *(
-                tables.row([escaping.code(path), description, *cells.get(path, [""] * len(names))])
-                for path, description in rows.items()
-            ),
-        ]
+        lines, empty_cells = tables.header("Path", "Description", *names), ["" for _ in names]
+        for path, description in rows.items():
+            lines.append(tables.row([escaping.code(path), description, *cells.get(path, empty_cells)]))
         return Edit(self.span, ("" if self.table else "\n") + "\n".join(lines) + "\n")
 
 
@@ -54,6 +52,7 @@ def how_to_restore(name: str) -> str:
 
 
 def read(document: Document, name: str) -> Index | None:
+    """Return the index between the markers called `name`, or None if they are missing or out of order."""
     start, end = markers(name)
     first, last = (
         next((n for n, line in enumerate(document.lines) if marker in line), None) for marker in (start, end)
@@ -72,20 +71,22 @@ def read(document: Document, name: str) -> Index | None:
     for n in body:
         if cells := tables.cells(lines[n]):
             # Another tool leaves a `|` in a description unescaped, so added cells are counted from the end.
-            path, own = cells[0].strip("`").strip(), max(2, len(cells) - len(names))
-            rows.append((n, path, " | ".join(cells[1:own])))
-            added[path] = cells[own:]
+            path, added_at = cells[0].strip("`").strip(), max(2, len(cells) - len(names))
+            rows.append((n, path, " | ".join(cells[1:added_at])))
+            added[path] = cells[added_at:]
     table = "\n".join(lines[body.start - 2 : body.stop])
     return Index(first, Span.lines(body.start - 2, body.stop), table, rows, (names, added))
 
 
 def active_rows(snapshot: Snapshot, *, with_next: bool) -> dict[str, str]:
+    """Return the rows that the README's index should have: each open item's description, by its path."""
     rows = {}
     for item in items.indexed(snapshot):
-        line, step = summary(item), next_step(item) if with_next else ""
-        description = (
-            f"{escaping.as_text(item.title)} {statuses(item)}{line and f' - {line}'}{step and NEXT + step}"
-        )
+        description = f"{escaping.as_text(item.title)} {statuses(item)}"
+        if line := summary(item):
+            description += f" - {line}"
+        if with_next and (step := next_step(item)):
+            description += NEXT + step
         # A marker that is quoted in an item must not end the table.
         rows[f"open/{item.name}/"] = re.sub(r"<!--(?= \w+_INDEX_)", "&lt;!--", description)
     return rows
@@ -97,7 +98,10 @@ def statuses(item: Item) -> str:
 
 
 def summary(item: Item, *, exact_headings: bool = False) -> str:
-    """The original finds only an exact heading, and so misses its own `Context (Optional)`."""
+    """Return the first line of the build's Context, or else of the plan's Summary, or an empty string.
+
+    `exact_headings` reads as the original tool does, which misses its own `Context (Optional)`.
+    """
     for sheet, name in ((item.build, "Context"), (item.plan, "Summary")):
         heading = sheet and sheet.document.section_named(name)
         if sheet and heading and (heading.title == name or not exact_headings):
@@ -110,12 +114,13 @@ def summary(item: Item, *, exact_headings: bool = False) -> str:
 
 
 def next_step(item: Item) -> str:
+    """Return the build's first unticked step, or else the plan's first open question, or an empty string."""
     sections: list[tuple[Sheet | None, str]] = [(item.build, "Task Plan"), (item.plan, "Open Questions")]
     return next((text for sheet, name in sections if sheet for _, text in sheet.unchecked(name)), "")
 
 
 def build_rows(snapshot: Snapshot, item: Item) -> dict[str, str] | None:
-    """None for an item without a `build/` folder."""
+    """Return the first line of each page in an item's `build/` by path, or None without that folder."""
     listed = snapshot.layout.listing(f"{item.folder}/build")
     if listed is None:
         return None

@@ -1,4 +1,4 @@
-"""A work item: a folder with a plan, a build, or both."""
+"""This module finds and reads work items. An item is a folder with a plan, a build, or both."""
 
 import datetime
 import os
@@ -18,13 +18,16 @@ from agent_notes.markdown import front_matter
 from agent_notes.markdown.front_matter import Field
 
 FOLDER = paths.WORK
-README, TODO, OPEN, ARCHIVE = (f"{FOLDER}/{name}" for name in ("README.md", "TODO.md", "open", "archive"))
+README = f"{FOLDER}/README.md"
+TODO = f"{FOLDER}/TODO.md"
+OPEN = f"{FOLDER}/open"
+ARCHIVE = f"{FOLDER}/archive"
 
 STATUSES = {
     "plan": ("draft", "ready", "done", "cancelled"),
     "build": ("todo", "in_progress", "blocked", "done", "cancelled"),
 }
-ALL_STATUSES = tuple(dict.fromkeys(status for own in STATUSES.values() for status in own))
+ALL_STATUSES = tuple(dict.fromkeys(status for statuses in STATUSES.values() for status in statuses))
 FINISHED = ("done", "cancelled")
 NAME = re.compile(r"([0-7][0-9A-HJKMNP-TV-Z]{25})-.+", re.DOTALL)
 UNCHECKED = re.compile(r"\s*[-*+] \[ \]\s*(\S.*)")
@@ -43,14 +46,12 @@ class Sheet(NamedTuple):
         return self.fields[key].text if key in self.fields else ""
 
     def unchecked(self, name: str) -> list[tuple[int, str]]:
-        """The open boxes of a section, its subsections included."""
+        """Return the line and the text of each unticked box in the section `name` and its subsections."""
         document, heading = self.document, self.document.section_named(name)
-        lines = range(heading.end_line, document.section_end(heading)) if heading else ()
-        return [
-            (n, found[1].strip())
-            for n in lines
-            if (found := UNCHECKED.match(document.lines[n])) and not document.in_code(n)
-        ]
+        if not heading:
+            return []
+        matches = enumerate(map(UNCHECKED.match, document.body(heading)), heading.end_line)
+        return [(n, match[1].strip()) for n, match in matches if match and not document.in_code(n)]
 
 
 class Item(NamedTuple):
@@ -72,14 +73,12 @@ class Item(NamedTuple):
 
     @property
     def title(self) -> str:
-        return next(
-            filter(None, (sheet.get("title") for sheet in self.sheets)),
-            self.name.partition("-")[2] or self.name,
-        )
+        titles = [sheet.get("title") for sheet in self.sheets if sheet.get("title")]
+        return titles[0] if titles else self.name.partition("-")[2] or self.name
 
     @property
     def status(self) -> str:
-        """The build's, where there is one."""
+        """Return the build's status, or the plan's if there is no build."""
         return self.sheets[-1].get("status") if self.sheets else ""
 
 
@@ -93,6 +92,7 @@ def log_entries(document: Document) -> list[logs.Entry]:
 
 
 def folders(snapshot: Snapshot, home: str) -> list[str]:
+    """Return the items' folders in `home` (`OPEN` or `ARCHIVE`), less those that git would not keep."""
     listed = snapshot.layout.listing(home) or {}
     return [
         f"{home}/{name}"
@@ -102,17 +102,17 @@ def folders(snapshot: Snapshot, home: str) -> list[str]:
 
 
 def files(snapshot: Snapshot) -> list[str]:
-    """The Markdown files that the `work` gate reads."""
+    """Return the Markdown files that the `work` gate reads."""
     sheets = (f"{folder}/{kind}.md" for folder in folders(snapshot, OPEN) for kind in STATUSES)
     return [path for path in (README, TODO, *sheets) if snapshot.layout.entry(path)]
 
 
 def read(snapshot: Snapshot, folder: str) -> Item:
-    def sheet(kind: str) -> Sheet | None:
+    def read_sheet(kind: str) -> Sheet | None:
         document = snapshot.document(f"{folder}/{kind}.md")
         return Sheet(kind, document, front_matter.read(document.lines)) if document else None
 
-    return Item(folder, sheet("plan"), sheet("build"))
+    return Item(folder, read_sheet("plan"), read_sheet("build"))
 
 
 @per_snapshot
@@ -123,14 +123,17 @@ def open_items(snapshot: Snapshot) -> list[Item]:
 def indexed(snapshot: Snapshot) -> list[Item]:
     """Return the open items as the index may tell of them, which is without any file that git ignores."""
 
-    def shared(sheet: Sheet | None) -> Sheet | None:
+    def unless_ignored(sheet: Sheet | None) -> Sheet | None:
         return sheet if sheet and presence.of(snapshot, sheet.document.path, README) else None
 
-    return [Item(item.folder, shared(item.plan), shared(item.build)) for item in open_items(snapshot)]
+    return [
+        Item(item.folder, unless_ignored(item.plan), unless_ignored(item.build))
+        for item in open_items(snapshot)
+    ]
 
 
 def find(snapshot: Snapshot, wanted: str) -> Item:
-    """`wanted` is an open item's id, a path in it, or a part of its folder's name that only it has."""
+    """Return the open item that `wanted` names by its id, a path in it, or a unique part of its name."""
     inside = re.search(r"(?:^|/)(?:open|archive)/([^/]+)", wanted.replace("\\", "/"))
     part = re.sub(r"^(?:plan|build)-(?=\w{26}$)", "", (inside[1] if inside else wanted).casefold())
     matches = [item for item in open_items(snapshot) if part and part in item.name.casefold()]
@@ -144,19 +147,14 @@ def find(snapshot: Snapshot, wanted: str) -> Item:
         for name in snapshot.layout.listing(OPEN) or ():
             if part and part in name.casefold() and presence.is_ignored(snapshot, f"{OPEN}/{name}"):
                 raise Refused(f"git ignores {OPEN}/{name}, so it is no open item; `git add -f` makes it one")
-        is_archived = part and any(
-            part in name.casefold() for name in map(paths.name, folders(snapshot, ARCHIVE))
-        )
-        raise Refused(
-            f"`{wanted}` is already archived"
-            if is_archived
-            else f"no open item matches `{wanted}`; {command('work list')} shows them"
-        )
+        if part and any(part in paths.name(folder).casefold() for folder in folders(snapshot, ARCHIVE)):
+            raise Refused(f"`{wanted}` is already archived")
+        raise Refused(f"no open item matches `{wanted}`; {command('work list')} shows them")
     return matches[0]
 
 
 def new_id(now: datetime.datetime) -> str:
-    """A UUIDv7 in Crockford's base 32."""
+    """Return a random id for an item: a UUIDv7 in Crockford's base 32."""
     high, low = divmod(int.from_bytes(os.urandom(10)) >> 6, 1 << 62)
     number = int(now.timestamp() * 1000) << 80 | 0x7 << 76 | high << 64 | 0b10 << 62 | low
     return "".join(_CROCKFORD[number >> shift & 31] for shift in range(125, -1, -5))
@@ -167,10 +165,10 @@ def timestamp(now: datetime.datetime) -> str:
 
 
 def parse_timestamp(text: str) -> datetime.datetime | None:
+    """Return the time in an RFC 3339 timestamp, or None if `text` is not one."""
+    if not re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)", text.upper()):
+        return None
     try:
-        is_rfc_3339 = re.fullmatch(
-            r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)", text.upper()
-        )
-        return datetime.datetime.fromisoformat(text.upper()) if is_rfc_3339 else None
+        return datetime.datetime.fromisoformat(text.upper())
     except ValueError:
         return None

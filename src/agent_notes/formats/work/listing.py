@@ -1,4 +1,4 @@
-"""The open items at a glance, and what could be taken up next."""
+"""This module lists the open items, and what could be taken up next."""
 
 from msgspec import Struct
 
@@ -6,7 +6,7 @@ from agent_notes.base.wording import encodable, printable
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.work import changes, indexes, items
 
-_MOST_CANDIDATES = 3
+_MAX_CANDIDATES = 3
 
 
 class WorkItem(Struct, frozen=True):
@@ -30,7 +30,7 @@ class Candidate(Struct, frozen=True):
     title: str
     why: str
     id: str | None = None
-    """None for a line of the backlog."""
+    """The item's id, or None for a line of the backlog."""
 
 
 class WorkList(Struct, frozen=True):
@@ -40,23 +40,22 @@ class WorkList(Struct, frozen=True):
     """Up to three things to take up next. The choice is the user's."""
 
     def candidate_lines(self) -> list[str]:
-        lines = [
-            f"  {found.title} ({found.why})" + (f" {found.id}" if found.id else "")
-            for found in self.candidates
+        if not self.candidates:
+            return ["There is nothing to take up."]
+        return ["Candidates, for the user to choose from:"] + [
+            f"  {candidate.title} ({candidate.why})" + (f" {candidate.id}" if candidate.id else "")
+            for candidate in self.candidates
         ]
-        return (
-            ["Candidates, for the user to choose from:", *lines]
-            if lines
-            else ["There is nothing to take up."]
-        )
 
     def lines(self) -> list[str]:
-        return [*(item.line() for item in self.items), *([""] if self.items else []), *self.candidate_lines()]
+        if not self.items:
+            return self.candidate_lines()
+        return [*(item.line() for item in self.items), "", *self.candidate_lines()]
 
 
 def listed(snapshot: Snapshot, item: str | None = None) -> WorkList:
-    """The open items, or one of them, and the backlog."""
-    found = [items.find(snapshot, item)] if item else items.open_items(snapshot)
+    """Return the open items, the backlog and the candidates to take up. With `item`, list only that one."""
+    chosen = [items.find(snapshot, item)] if item else items.open_items(snapshot)
     todo = [] if item else [printable(line.text) for line in changes.todos(snapshot)]
     summaries = [
         WorkItem(
@@ -67,20 +66,22 @@ def listed(snapshot: Snapshot, item: str | None = None) -> WorkList:
             item.build and item.build.get("status"),
             printable(indexes.next_step(item)),
         )
-        for item in found
+        for item in chosen
     ]
-    ranked = sorted((rank, item.id, item.title, why) for item in summaries for rank, why in _readiness(item))
-    candidates = [
-        *(Candidate(title, why, id) for _, id, title, why in ranked),
-        *(Candidate(line, "in the backlog") for line in todo),
-    ]
-    return WorkList(summaries, todo, candidates[:_MOST_CANDIDATES])
+    ranked = []
+    for summary in summaries:
+        if readiness := _readiness(summary):
+            rank, why = readiness
+            ranked.append((rank, summary.id, summary.title, why))
+    candidates = [Candidate(title, why, id) for _, id, title, why in sorted(ranked)]
+    candidates += (Candidate(line, "in the backlog") for line in todo)
+    return WorkList(summaries, todo, candidates[:_MAX_CANDIDATES])
 
 
-def _readiness(item: WorkItem) -> list[tuple[int, str]]:
-    """Nothing for an item that is blocked or finished."""
+def _readiness(item: WorkItem) -> tuple[int, str] | None:
+    """Return an item's rank as a candidate (0 is best) and why, or None if it is blocked or finished."""
     if item.build == "in_progress":
-        return [(0, "under way")]
+        return 0, "under way"
     if item.build not in ("todo", None) or item.plan in items.FINISHED:
-        return []
-    return [(2, "its plan is a draft") if item.plan == "draft" else (1, "ready to start")]
+        return None
+    return (2, "its plan is a draft") if item.plan == "draft" else (1, "ready to start")

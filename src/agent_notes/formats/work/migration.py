@@ -1,4 +1,4 @@
-"""Brings the PRDs of the older `context/` layout over as work items. Nothing there is changed or deleted."""
+"""This module turns the PRDs of the older `context/` layout into work items, and leaves them untouched."""
 
 import datetime
 import re
@@ -18,35 +18,30 @@ from agent_notes.markdown import destinations, escaping, front_matter
 
 OLD = "context"
 
-_NOTES = "Implementation Notes"
+_NOTES_SECTION = "Implementation Notes"
 
 
 def migrate(draft: Draft, new_id: Callable[[], str], now: datetime.datetime) -> int:
-    """Returns how many PRDs became items. One that an item already refers to is left out."""
+    """Make an item of each PRD that is not finished or migrated already, and return how many were made."""
     snapshot = draft.base
     prds = [
         path for path in snapshot.layout.files(f"{OLD}/prds") if re.fullmatch(r"PRD-.*\.md", paths.name(path))
     ]
     if not prds:
         raise Refused(f"there is no {OLD}/prds/PRD-*.md to migrate")
-    known = [
-        *items.open_items(snapshot),
-        *(items.read(snapshot, folder) for folder in items.folders(snapshot, items.ARCHIVE)),
-    ]
-    done = {
-        ref
-        for item in known
-        if item.plan and "refs" in item.plan.fields
-        for ref in item.plan.fields["refs"].items or ()
-    }
+    archived = [items.read(snapshot, folder) for folder in items.folders(snapshot, items.ARCHIVE)]
+    migrated: set[str] = set()
+    for item in items.open_items(snapshot) + archived:
+        if item.plan and "refs" in item.plan.fields:
+            migrated.update(item.plan.fields["refs"].items or ())
     changes.init(draft)
     for path in prds:
         status = front_matter.read(draft.readable(path).lines).get("status")
-        if path in done or (status and status.text in items.FINISHED):
+        if path in migrated or (status and status.text in items.FINISHED):
             draft.kept.append(path)
         else:
-            _convert(draft, path, new_id(), now)
-    _list_specs(draft)
+            _convert_prd(draft, path, new_id(), now)
+    _link_specs_from_readme(draft)
     changes.reindex(draft)
     if draft.kept:
         draft.advice.append(
@@ -59,39 +54,36 @@ def migrate(draft: Draft, new_id: Callable[[], str], now: datetime.datetime) -> 
     return len(prds) - len(draft.kept)
 
 
-def _convert(draft: Draft, path: str, item_id: str, now: datetime.datetime) -> None:
+def _convert_prd(draft: Draft, path: str, item_id: str, now: datetime.datetime) -> None:
+    """Create an item's plan from the PRD at `path`, and a build too if it is under way or has notes."""
     slug = changes.slug_of(re.sub(r"^PRD-\d+-?", "", paths.name(path).removesuffix(".md")))
     folder = f"{items.OPEN}/{item_id}-{slug}"
-    old = repair.rebased(draft.readable(path), f"{folder}/plan.md")
-    fields = front_matter.read(old.lines)
-    said = {key: field.text for key, field in fields.items()}
-    top = next((heading for heading in old.facts.headings[:1] if heading.level == 1), None)
-    title = said.get("title") or (re.sub(r"^PRD-\d+: *", "", top.text) if top else slug)
+    prd = repair.rebased(draft.readable(path), f"{folder}/plan.md")
+    fields = front_matter.read(prd.lines)
+    values = {key: field.text for key, field in fields.items()}
+    top = next((heading for heading in prd.facts.headings[:1] if heading.level == 1), None)
+    title = values.get("title") or (re.sub(r"^PRD-\d+: *", "", top.text) if top else slug)
 
-    notes = old.section_named(_NOTES)
-    logged = range(notes.line, old.section_end(notes)) if notes else range(0)
-    lines = [
-        line
-        for n, line in enumerate(old.lines)
-        if n >= (top.end_line if top else old.facts.body_line) and n not in logged
-    ]
+    notes_heading = prd.section_named(_NOTES_SECTION)
+    log_lines = range(notes_heading.line, prd.section_end(notes_heading)) if notes_heading else range(0)
+    body_start = top.end_line if top else prd.facts.body_line
+    lines = [line for n, line in enumerate(prd.lines) if n >= body_start and n not in log_lines]
     stories = _stories(draft.readable(path), fields)
-    body = _unpadded("\n".join(lines).strip("\n") + _story_sections(stories)) + "\n"
+    body = _unpad_story_ids("\n".join(lines).strip("\n") + _story_sections(stories)) + "\n"
 
-    status = said.get("status", "draft")
-    has_questions = items.Sheet("plan", old, {}).unchecked("Open Questions")
+    status = values.get("status", "draft")
+    has_questions = items.Sheet("plan", prd, {}).unchecked("Open Questions")
     plan_status = "ready" if status in ("ready", "in_progress") and not has_questions else "draft"
     if has_questions and status != "draft":
         draft.advice.append(f"{path} was {status}, but has open questions, so its plan is a draft.")
-    created = _time(said.get("createdAt", ""), now)
+    created = _parse_time(values.get("createdAt", ""), now)
     times = {
         "created_at": items.timestamp(created),
-        "updated_at": items.timestamp(max(created, _time(said.get("updatedAt", ""), created))),
+        "updated_at": items.timestamp(max(created, _parse_time(values.get("updatedAt", ""), created))),
     }
-    related = [
-        said.get("projectId", ""),
-        *((fields["initiativeIds"].items or ()) if "initiativeIds" in fields else ()),
-    ]
+    related = [values.get("projectId", "")]
+    if "initiativeIds" in fields:
+        related += fields["initiativeIds"].items or ()
     refs = [path, *(_path_of(draft.base, old_id) for old_id in related if old_id not in ("", "null", "~"))]
     plan = {
         "title": front_matter.quoted(title),
@@ -102,12 +94,12 @@ def _convert(draft: Draft, path: str, item_id: str, now: datetime.datetime) -> N
     draft.copying(path, f"{folder}/plan.md")
     draft.create(f"{folder}/plan.md", changes.sheet_text("plan", item_id, title, plan, body))
 
-    entries = "\n".join(old.lines[logged.start + 1 : logged.stop]).strip("\n") if notes else ""
+    entries = "\n".join(prd.lines[log_lines.start + 1 : log_lines.stop]).strip("\n") if notes_heading else ""
     if status == "in_progress" or entries:
         steps = (
             f"- [{'x' if story.get('passes') == 'true' else ' '}] {_story_name(story)}" for story in stories
         )
-        tasks = _unpadded("\n".join(["### Task: Deliver the stories\n", *steps])) if stories else None
+        tasks = _unpad_story_ids("\n".join(["### Task: Deliver the stories\n", *steps])) if stories else None
         log = re.sub(r"^(### \d{4}-\d\d-\d\d)[ \t]*$", r"\1T00:00:00Z", entries, flags=re.MULTILINE)
         build = {
             "plan_id": f"PLAN-{item_id}",
@@ -118,37 +110,33 @@ def _convert(draft: Draft, path: str, item_id: str, now: datetime.datetime) -> N
         draft.create(f"{folder}/build.md", changes.sheet_text("build", item_id, title, build, body))
 
 
-def _time(date: str, otherwise: datetime.datetime) -> datetime.datetime:
+def _parse_time(date: str, otherwise: datetime.datetime) -> datetime.datetime:
     return items.parse_timestamp(date) or items.parse_timestamp(f"{date}T00:00:00Z") or otherwise
 
 
 def _path_of(snapshot: Snapshot, old_id: str) -> str:
-    return next(
-        (
-            path
-            for path in snapshot.layout.files(OLD)
-            if paths.name(path).startswith((f"{old_id}-", f"{old_id}."))
-        ),
-        old_id,
-    )
+    """Return the file in `context/` that has this id, or the id itself if there is none."""
+    for path in snapshot.layout.files(OLD):
+        if paths.name(path).startswith((f"{old_id}-", f"{old_id}.")):
+            return path
+    return old_id
 
 
-def _unpadded(body: str) -> str:
+def _unpad_story_ids(body: str) -> str:
+    """Return `body` with each story id such as `US-001` written as `US-1`."""
     return re.sub(r"\bUS-0+(?=\d)", "US-", body)
 
 
-def _stories(old: Document, fields: dict[str, front_matter.Field]) -> list[dict[str, Any]]:
-    """Read apart from the other keys, so that an invalid title does not cost the stories."""
+def _stories(prd: Document, fields: dict[str, front_matter.Field]) -> list[dict[str, Any]]:
+    """Return a PRD's user stories. Their YAML is parsed alone, so that an invalid title cannot spoil it."""
     if "stories" not in fields:
         return []
-    loaded = front_matter.load("\n".join(old.lines[fields["stories"].span.line : fields["stories"].end_line]))
+    loaded = front_matter.load("\n".join(prd.lines[fields["stories"].span.line : fields["stories"].end_line]))
     if not isinstance(loaded, dict):
-        raise Refused(f"the `stories` of {old.path} are not valid YAML; quote any title that holds a colon")
-    return (
-        [story for story in loaded["stories"] if isinstance(story, dict)]
-        if isinstance(loaded["stories"], list)
-        else []
-    )
+        raise Refused(f"the `stories` of {prd.path} are not valid YAML; quote any title that holds a colon")
+    if not isinstance(loaded["stories"], list):
+        return []
+    return [story for story in loaded["stories"] if isinstance(story, dict)]
 
 
 def _story_name(story: dict[str, Any]) -> str:
@@ -156,6 +144,7 @@ def _story_name(story: dict[str, Any]) -> str:
 
 
 def _story_sections(stories: list[dict[str, Any]]) -> str:
+    """Return a "Story Status" section with a subsection for each story, or an empty string for none."""
     parts = ["", "## Story Status"] if stories else []
     for story in stories:
         criteria = story.get("acceptanceCriteria")
@@ -164,16 +153,16 @@ def _story_sections(stories: list[dict[str, Any]]) -> str:
             for key in ("priority", "passes", "completedAt", "notes")
             if story.get(key) not in (None, "", "null")
         ]
-        parts += [f"### {_story_name(story)}", *filter(None, [escaping.as_prose("; ".join(facts))])]
+        parts.append(f"### {_story_name(story)}")
+        if paragraph := escaping.as_prose("; ".join(facts)):
+            parts.append(paragraph)
         if isinstance(criteria, list) and criteria:
-            parts += [
-                "**Acceptance Criteria**",
-                "\n".join(f"- {escaping.as_prose(str(criterion))}" for criterion in criteria),
-            ]
+            parts.append("**Acceptance Criteria**")
+            parts.append("\n".join(f"- {escaping.as_prose(str(criterion))}" for criterion in criteria))
     return "\n\n".join(parts)
 
 
-def _list_specs(draft: Draft) -> None:
+def _link_specs_from_readme(draft: Draft) -> None:
     readme = draft.readable(items.README)
     linked = {targets.target(items.README, link) for link in readme.facts.links}
     specs = [

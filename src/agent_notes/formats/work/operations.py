@@ -1,4 +1,4 @@
-"""The operations on work items."""
+"""This module declares the operations on work items."""
 
 import shlex
 from collections.abc import Mapping
@@ -26,6 +26,7 @@ _NOT_IN_EDITORS = {Shell.EDITOR: "In an editor an item is edited as text, and it
 
 
 def in_use(snapshot: Snapshot) -> Snapshot:
+    """Return `snapshot` if the project has a folder of work items, and raise an error otherwise."""
     if not items.is_in_use(snapshot):
         raise CannotRun(
             f"{snapshot.root} has no {items.FOLDER} folder; start one with {command('work init')}"
@@ -33,21 +34,21 @@ def in_use(snapshot: Snapshot) -> Snapshot:
     return snapshot
 
 
-def _open_proposals(draft: Draft, item: Item) -> list[str]:
-    """The step that a finished item leaves for each proposed note that it links to."""
+def _advice_on_proposals(draft: Draft, item: Item) -> list[str]:
+    """Return a line of advice for each note that a finished item links to and that is still proposed."""
     snapshot, finished = draft.snapshot, items.read(draft.snapshot, item.folder)
     documents = (sheet.document for sheet in (finished.plan, finished.build) if sheet)
-    ends = (targets.target(document.path, link) for document in documents for link in document.facts.links)
+    linked = (targets.target(document.path, link) for document in documents for link in document.facts.links)
     proposed = snapshot.dialect.folder_of(Lifecycle.PROPOSED)
 
-    def step(name: str) -> str:
+    def command_for(name: str) -> str:
         if finished.status == "done":
             return command("promote", name)
         return command(f'reject {shlex.quote(name)} --reason "…"')
 
     return [
-        printable(f"Its proposal {path} is still open: {step(paths.name(path))}.")
-        for path in dict.fromkeys(companions.main_file(snapshot, end) for end in ends)
+        printable(f"Its proposal {path} is still open: {command_for(paths.name(path))}.")
+        for path in dict.fromkeys(companions.main_file(snapshot, target) for target in linked)
         if paths.within(path, proposed) and paths.is_markdown(path) and snapshot.exists(path)
     ]
 
@@ -127,10 +128,8 @@ class SetStatus(WorkWrite):
         changes.set_status(draft, found, self.status, self.only, context.now)
         changes.reindex(draft)
         if items.read(draft.snapshot, found.folder).status in items.FINISHED:
-            draft.advice += (
-                *_open_proposals(draft, found),
-                f"Next: {command('work archive', found.id)}.",
-            )
+            draft.advice += _advice_on_proposals(draft, found)
+            draft.advice.append(f"Next: {command('work archive', found.id)}.")
         return draft.finish(f"Mark “{found.title}” {self.status}")
 
 
@@ -177,7 +176,7 @@ class Archive(WorkWrite):
         found = items.find(draft.base, self.item)
         if self.status:
             changes.set_status(draft, found, self.status, None, context.now)
-        draft.advice += _open_proposals(draft, found)
+        draft.advice += _advice_on_proposals(draft, found)
         changes.archive(draft, found)
         return draft.finish(f"Archive “{found.title}”")
 

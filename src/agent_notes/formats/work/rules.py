@@ -1,4 +1,4 @@
-"""The `work` gate."""
+"""These rules of the `work` gate check the items themselves."""
 
 import re
 from collections import Counter
@@ -25,6 +25,7 @@ class ItemFile(NamedTuple):
 
 
 def _item_file(snapshot: Snapshot, path: str) -> ItemFile | None:
+    """Return the rules' subject for `path`, or None if it is no open item's plan or build."""
     if paths.parent(paths.parent(path)) != items.OPEN:
         return None
     item = items.read(snapshot, paths.parent(path))
@@ -41,23 +42,17 @@ _KEYS = {
 }
 
 
-def _at(sheet: Sheet, key: str, message: str, value: str | None = None, *, safe: bool = False) -> Finding:
-    """A finding at a key's value, with a fix that sets it to `value`."""
+def _at_key(sheet: Sheet, key: str, message: str, value: str | None = None, *, safe: bool = False) -> Finding:
+    """Return a finding at a key of the front matter, with a fix that sets it to `value` if one is given."""
     span = sheet.fields[key].span if key in sheet.fields else sheet.document.line_span(0)
-    fix = (
-        Fix(
-            f"Write `{key}: {value}`",
-            (front_matter.setting(sheet.document.lines, key, value),),
-            safe,
-            replaces=sheet.get(key),
-        )
-        if value
-        else None
-    )
+    fix = None
+    if value:
+        edit = front_matter.setting(sheet.document.lines, key, value)
+        fix = Fix(f"Write `{key}: {value}`", (edit,), safe, replaces=sheet.get(key))
     return Finding(span, message, fix, key, sheet.document.path, evidence=sheet.get(key) or "missing")
 
 
-def _about(item: Item, message: str) -> Finding:
+def _finding_for_item(item: Item, message: str) -> Finding:
     return Finding(START, message, path=item.sheets[0].document.path if item.sheets else item.folder)
 
 
@@ -73,31 +68,25 @@ def item_id(file: ItemFile) -> Iterator[Finding]:
     _, item, sheet = file
     expected = f"{sheet.kind.upper()}-{item.id}"
     if items.NAME.fullmatch(item.name) and sheet.get("id") not in ("", expected):
-        yield _at(sheet, "id", f"the id must be `{expected}`, as the folder says", expected)
+        yield _at_key(sheet, "id", f"the id must be `{expected}`, as the folder says", expected)
 
 
 @PROJECT_RULES.extend(item_id)
 def folder_id(project: Project) -> Iterator[Finding]:
-    found = items.open_items(project.snapshot)
+    """Report each open item whose folder is not named `<ID>-<slug>`, or whose id another item has."""
+    open_items = items.open_items(project.snapshot)
     archived = (
         paths.name(folder).partition("-")[0] for folder in items.folders(project.snapshot, items.ARCHIVE)
     )
-    uses = Counter([*(item.id for item in found), *archived])
-    for item in found:
+    uses = Counter([*(item.id for item in open_items), *archived])
+    for item in open_items:
         if not items.NAME.fullmatch(item.name):
-            yield _about(
-                item,
-                f"the folder `{item.name}` must be named `<ID>-<slug>`"
-                + unless_in_editor(f"; {command('work create')} makes an id"),
-            )
+            advice = unless_in_editor(f"; {command('work create')} makes an id")
+            yield _finding_for_item(item, f"the folder `{item.name}` must be named `<ID>-<slug>`{advice}")
         elif uses[item.id] > 1:
-            yield _about(
-                item,
-                f"another item also has the id `{item.id}`; "
-                + unless_in_editor(
-                    f"make this one afresh with {command('work create')}", "give this one another"
-                ),
-            )
+            create = command("work create")
+            advice = unless_in_editor(f"make this one afresh with {create}", "give this one another")
+            yield _finding_for_item(item, f"another item also has the id `{item.id}`; {advice}")
 
 
 @RULES.rule("work/front-matter")
@@ -116,17 +105,20 @@ def front_matter_keys(file: ItemFile) -> Iterator[Finding]:
     _, item, sheet = file
     guesses = {"id": f"{sheet.kind.upper()}-{item.id}", "status": items.STATUSES[sheet.kind][0]}
     if not front_matter.end_line(sheet.document.lines):
-        yield _at(sheet, "", f"this file must open with front matter, with {', '.join(_KEYS[sheet.kind])}")
+        keys = ", ".join(_KEYS[sheet.kind])
+        yield _at_key(sheet, "", f"this file must open with front matter, with {keys}")
         return
     for key in (key for key in _KEYS[sheet.kind] if not sheet.get(key)):
-        yield _at(sheet, key, f"the front matter needs `{key}`; add it", guesses.get(key))
+        yield _at_key(sheet, key, f"the front matter needs `{key}`; add it", guesses.get(key))
 
 
 @PROJECT_RULES.extend(front_matter_keys)
 def no_sheet(project: Project) -> Iterator[Finding]:
+    """Report each open item that has neither a plan nor a build."""
     for item in items.open_items(project.snapshot):
         if not any(project.snapshot.layout.entry(f"{item.folder}/{kind}.md") for kind in items.STATUSES):
-            yield _about(item, "an item needs a `plan.md` or a `build.md`; add one, or remove the folder")
+            message = "an item needs a `plan.md` or a `build.md`; add one, or remove the folder"
+            yield _finding_for_item(item, message)
 
 
 @RULES.rule("work/status")
@@ -139,11 +131,11 @@ def status(file: ItemFile) -> Iterator[Finding]:
         build:   todo, in_progress, blocked, done, cancelled
     """
     sheet = file.sheet
-    said, allowed = sheet.get("status"), items.STATUSES[sheet.kind]
-    if said and said not in allowed:
-        respelled = re.sub(r"[ -]", "_", said.lower())
-        message = f"`{said}` is not the status of a {sheet.kind}; use {one_of(allowed)}"
-        yield _at(sheet, "status", message, nearest(respelled, allowed), safe=respelled in allowed)
+    written, allowed = sheet.get("status"), items.STATUSES[sheet.kind]
+    if written and written not in allowed:
+        respelled = re.sub(r"[ -]", "_", written.lower())
+        message = f"`{written}` is not the status of a {sheet.kind}; use {one_of(allowed)}"
+        yield _at_key(sheet, "status", message, nearest(respelled, allowed), safe=respelled in allowed)
 
 
 @RULES.rule("work/timestamp")
@@ -160,10 +152,10 @@ def timestamp(file: ItemFile) -> Iterator[Finding]:
     for key in (key for key in times if sheet.get(key) and not times[key]):
         midnight = f"{sheet.get(key)}T00:00:00Z"
         message = f"`{sheet.get(key)}` is not a time with a zone; write it as in 2026-03-01T09:00:00Z"
-        yield _at(sheet, key, message, midnight if items.parse_timestamp(midnight) else None)
+        yield _at_key(sheet, key, message, midnight if items.parse_timestamp(midnight) else None)
     created, updated = times.values()
     if created and updated and updated < created:
-        yield _at(sheet, "updated_at", "`updated_at` is before `created_at`; correct one of them")
+        yield _at_key(sheet, "updated_at", "`updated_at` is before `created_at`; correct one of them")
 
 
 @RULES.rule("work/plan-id")
@@ -175,16 +167,12 @@ def plan_id(file: ItemFile) -> Iterator[Finding]:
         plan_id: PLAN-01KDB0Y9V4E8ZQ3M5T7W2XH6NA
     """
     _, item, sheet = file
-    if sheet.kind == "build" and (said := sheet.get("plan_id")):
+    if sheet.kind == "build" and (written := sheet.get("plan_id")):
         if not file.snapshot.layout.entry(f"{item.folder}/plan.md"):
-            yield _at(sheet, "plan_id", "this item has no `plan.md`; add the plan, or remove `plan_id`")
-        elif said != f"PLAN-{item.id}":
-            yield _at(
-                sheet,
-                "plan_id",
-                f"`plan_id` must be `PLAN-{item.id}`, the plan beside it",
-                f"PLAN-{item.id}",
-            )
+            yield _at_key(sheet, "plan_id", "this item has no `plan.md`; add the plan, or remove `plan_id`")
+        elif written != f"PLAN-{item.id}":
+            message = f"`plan_id` must be `PLAN-{item.id}`, the plan beside it"
+            yield _at_key(sheet, "plan_id", message, f"PLAN-{item.id}")
 
 
 @RULES.rule("work/open-questions")
@@ -197,16 +185,11 @@ def open_questions(file: ItemFile) -> Iterator[Finding]:
         - [x] Does this work on NFS? Untested, and accepted.
     """
     sheet = file.sheet
-    if (
-        sheet.kind == "plan"
-        and sheet.get("status") == "ready"
-        and (found := sheet.unchecked("Open Questions"))
-    ):
-        message = (
-            f"this plan is ready, but line {found[0][0] + 1} is an open question; "
-            "tick it, or go back to `draft`"
-        )
-        yield _at(sheet, "status", message, "draft")
+    is_ready = sheet.kind == "plan" and sheet.get("status") == "ready"
+    if is_ready and (questions := sheet.unchecked("Open Questions")):
+        line = questions[0][0] + 1
+        message = f"this plan is ready, but line {line} is an open question; tick it, or go back to `draft`"
+        yield _at_key(sheet, "status", message, "draft")
 
 
 @RULES.rule("work/finished", "warning")
@@ -220,14 +203,9 @@ def finished(file: ItemFile) -> Iterator[Finding]:
     """
     _, item, sheet = file
     if item.status in items.FINISHED and sheet is item.sheets[-1]:
-        yield _at(
-            sheet,
-            "status",
-            f"this item is {item.status}; "
-            + unless_in_editor(
-                f"move it with {command('work archive', item.id)}", "move its folder into the archive"
-            ),
-        )
+        archive = command("work archive", item.id)
+        advice = unless_in_editor(f"move it with {archive}", "move its folder into the archive")
+        yield _at_key(sheet, "status", f"this item is {item.status}; {advice}")
 
 
 @RULES.rule("work/build-index")
@@ -239,18 +217,18 @@ def build_index(file: ItemFile) -> Iterator[Finding]:
         an work reindex
     """
     _, item, sheet = file
-    found = indexes.read(sheet.document, indexes.BUILD) if sheet.kind == "build" else None
+    index = indexes.read(sheet.document, indexes.BUILD) if sheet.kind == "build" else None
     rows = indexes.build_rows(file.snapshot, item) or {}
-    if found and [(path, logs.words([summary])) for _, path, summary in found.rows] != [
+    if index and [(path, logs.words([summary])) for _, path, summary in index.rows] != [
         (path, logs.words([summary])) for path, summary in rows.items()
     ]:
         message = f"this table does not match the files in `build/`; run {command('work reindex')}"
-        fix = Fix.safe("Rewrite the index", found.filled(rows), replaces=found.table, is_mechanical=False)
+        fix = Fix.safe("Rewrite the index", index.filled(rows), replaces=index.table, is_mechanical=False)
         evidence = (
-            " ".join(sorted({path for _, path, _ in found.rows}.symmetric_difference(rows))) or "summaries"
+            " ".join(sorted({path for _, path, _ in index.rows}.symmetric_difference(rows))) or "summaries"
         )
         yield Finding(
-            sheet.document.line_span(found.line), message, fix, path=sheet.document.path, evidence=evidence
+            sheet.document.line_span(index.line), message, fix, path=sheet.document.path, evidence=evidence
         )
 
 
