@@ -1,1 +1,1 @@
-"""The gates for any Markdown in scope: input, links, wrap and pairing."""
+"""These gates check any Markdown in scope: `input`, `links`, `wrap` and `pairing`."""

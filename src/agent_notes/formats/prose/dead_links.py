@@ -1,4 +1,4 @@
-"""Finds the links in a page that lead nowhere."""
+"""This module finds the links in a page that lead nowhere."""
 
 import re
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from agent_notes.markdown.facts import Link, LinkKind
 
 LINE_ANCHOR = re.compile(r"L\d+(?:C\d+)?(?:-L\d+(?:C\d+)?)?")
 # Guessing costs far more than checking, and past this many dead links in a file nobody reads the guesses.
-_MOST_GUESSES = 200
+_MAX_GUESSES = 200
 
 
 class DeadLink(NamedTuple):
@@ -23,12 +23,12 @@ class DeadLink(NamedTuple):
     target: str
     standing: Presence
     page: Document | None
-    """Where only the fragment is wrong: the target, or the README that a folder shows."""
+    """The page that lacks the fragment, if only that is wrong: the target, or a folder's README."""
     guess: bool
 
     @property
     def kind(self) -> str:
-        """Which rule reports it."""
+        """Return which rule reports the link: `html`, `from root`, `anchor` or `file`."""
         if self.link.kind is LinkKind.HTML:
             return "html"
         if self.link.path.startswith("/"):
@@ -37,26 +37,29 @@ class DeadLink(NamedTuple):
 
 
 def of_page(snapshot: Snapshot, path: str) -> list[DeadLink] | None:
-    found = page_or_record(snapshot, path)
+    """Return the dead links of the page at `path`, or None if it has none or is not checked."""
+    if not (page := page_or_record(snapshot, path)):
+        return None
     folder, is_tracked = paths.parent(path), snapshot.layout.leads_to_tracked
     dead: list[DeadLink] = []
-    for link in found.document.facts.links if found else ():
+    for link in page.document.facts.links:
         if not link.fragment and is_tracked(folder, link.path) and link.path[0] != "/":
             continue
         target = targets.target(path, link)
         if path in decision_records.pages(snapshot):
             target = targets.source_of_page(snapshot, target)
-        standing = presence.of(snapshot, target, path) if link.path else Presence.THERE
-        if not standing and link.path.startswith("/") and snapshot.checkout.prefix:
+        state = presence.of(snapshot, target, path) if link.path else Presence.THERE
+        if not state and link.path.startswith("/") and snapshot.checkout.prefix:
             # The project is a folder of its repository, and GitHub reads the link from the top of that.
-            standing = presence.of(snapshot, "../" * snapshot.checkout.prefix.count("/") + target, path)
-        shown = targets.page_at(snapshot, target) if link.fragment and standing is Presence.THERE else None
-        if not standing or (shown and not _has_fragment(shown, link, of_folder=snapshot.is_folder(target))):
-            dead.append(DeadLink(snapshot, path, link, target, standing, shown, len(dead) < _MOST_GUESSES))
+            state = presence.of(snapshot, "../" * snapshot.checkout.prefix.count("/") + target, path)
+        shown = targets.page_at(snapshot, target) if link.fragment and state is Presence.THERE else None
+        if not state or (shown and not _has_fragment(shown, link, of_folder=snapshot.is_folder(target))):
+            dead.append(DeadLink(snapshot, path, link, target, state, shown, len(dead) < _MAX_GUESSES))
     return dead or None
 
 
 def _has_fragment(document: Document, link: Link, *, of_folder: bool) -> bool:
+    """Return whether GitHub finds the link's fragment in `document`, a folder's README if `of_folder`."""
     fragment = link.fragment
     return (
         fragment.removeprefix("user-content-") in document.fragments

@@ -1,4 +1,4 @@
-"""The `input` gate: files that are in scope but cannot be read."""
+"""The `input` gate reports files that are in scope but cannot be read."""
 
 from collections.abc import Iterator
 
@@ -14,7 +14,8 @@ from agent_notes.lint.rules import START, FileRules, Finding, Policy, Project, R
 from agent_notes.markdown.text import Span
 
 
-def _problem(snapshot: Snapshot, path: str) -> Unreadable | None:
+def _why_unreadable(snapshot: Snapshot, path: str) -> Unreadable | None:
+    """Return why a path cannot be read, or None if it can. A symlink to an ignored file is broken."""
     if path in scope.pages(snapshot).unlistable:
         return snapshot.layout.unlistable(path)
     problem = snapshot.problem(path)
@@ -27,11 +28,11 @@ def _problem(snapshot: Snapshot, path: str) -> Unreadable | None:
     return problem
 
 
-RULES = FileRules(_problem)
+RULES = FileRules(_why_unreadable)
 PROJECT_RULES = Rules[Project]()
 
 
-def _of_kind(problem: Unreadable, kind: str) -> Iterator[Finding]:
+def _report_if_kind(problem: Unreadable, kind: str) -> Iterator[Finding]:
     if problem.kind == kind:
         yield Finding(Span.at(problem.line), f"this path {problem.cause}")
 
@@ -45,12 +46,13 @@ def encoding(problem: Unreadable) -> Iterator[Finding]:
 
         iconv -f GBK -t UTF-8 old.md > new.md
     """
-    return _of_kind(problem, "encoding")
+    return _report_if_kind(problem, "encoding")
 
 
 @RULES.extend(conflicts.RULE)
 def conflicted(problem: Unreadable) -> Iterator[Finding]:
-    return _of_kind(problem, "conflict")
+    """Report a Markdown file that holds the markers of a merge conflict."""
+    return _report_if_kind(problem, "conflict")
 
 
 @RULES.rule("input/unreadable")
@@ -61,7 +63,7 @@ def unreadable(problem: Unreadable) -> Iterator[Finding]:
 
         chmod u+r docs/guide.md
     """
-    return _of_kind(problem, "unreadable")
+    return _report_if_kind(problem, "unreadable")
 
 
 @RULES.rule("input/broken-symlink")
@@ -72,7 +74,7 @@ def broken_symlink(problem: Unreadable) -> Iterator[Finding]:
 
         ln -sf AGENTS.md CLAUDE.md
     """
-    return _of_kind(problem, "broken-symlink")
+    return _report_if_kind(problem, "broken-symlink")
 
 
 @RULES.rule("input/special-file")
@@ -83,7 +85,7 @@ def special_file(problem: Unreadable) -> Iterator[Finding]:
 
         exclude = ["docs/pipe.md"]
     """
-    return _of_kind(problem, "special-file")
+    return _report_if_kind(problem, "special-file")
 
 
 @RULES.rule("input/too-large")
@@ -95,7 +97,7 @@ def too_large(problem: Unreadable) -> Iterator[Finding]:
 
         exclude = ["docs/generated/**"]
     """
-    return _of_kind(problem, "too-large")
+    return _report_if_kind(problem, "too-large")
 
 
 @RULES.rule("input/too-deep")
@@ -107,7 +109,7 @@ def too_deep(problem: Unreadable) -> Iterator[Finding]:
 
         > > > > > > > > …
     """
-    return _of_kind(problem, "too-deep")
+    return _report_if_kind(problem, "too-deep")
 
 
 @RULES.rule("input/outside-root", "warning")
@@ -119,7 +121,7 @@ def outside_root(problem: Unreadable) -> Iterator[Finding]:
 
         exclude = ["CLAUDE.md"]
     """
-    return _of_kind(problem, "outside-root")
+    return _report_if_kind(problem, "outside-root")
 
 
 @PROJECT_RULES.rule("input/interrupted", policy=Policy(excusable=False, obeys_gitignore=False))

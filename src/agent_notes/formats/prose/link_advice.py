@@ -1,4 +1,4 @@
-"""What is said of a dead link, and the fix that is offered."""
+"""This module words the finding for a dead link, and offers fixes."""
 
 import unicodedata
 from collections.abc import Iterator
@@ -16,13 +16,12 @@ from agent_notes.markdown.text import Edit
 
 
 def finding(dead: DeadLink) -> Finding:
-    found = _no_anchor(dead, dead.page) if dead.page else _no_file(dead)
-    return structs.replace(
-        found, evidence=dead.target, other_fixes=tuple(_removals(dead)) if dead.guess else ()
-    )
+    found = _missing_anchor_finding(dead, dead.page) if dead.page else _missing_file_finding(dead)
+    other_fixes = tuple(_removal_fixes(dead)) if dead.guess else ()
+    return structs.replace(found, evidence=dead.target, other_fixes=other_fixes)
 
 
-def _removals(dead: DeadLink) -> Iterator[Fix]:
+def _removal_fixes(dead: DeadLink) -> Iterator[Fix]:
     link, document = dead.link, dead.snapshot.document(dead.source)
     if dead.page and link.path and "#" in link.written:
         yield Fix.needs_review("Link to the whole page", Edit(link.span, link.written.partition("#")[0]))
@@ -30,7 +29,7 @@ def _removals(dead: DeadLink) -> Iterator[Fix]:
         yield Fix.needs_review("Remove the link, and keep its text", *edits)
 
 
-def _no_file(dead: DeadLink) -> Finding:
+def _missing_file_finding(dead: DeadLink) -> Finding:
     link, fix = dead.link, None
     if dead.standing is not Presence.MISSING:
         remedy = "commit what it names, or remove the link"
@@ -46,23 +45,24 @@ def _no_file(dead: DeadLink) -> Finding:
         advice = (
             f"the note is now at `{edit.text}`" if guess.is_moved_note else f"did you mean `{edit.text}`?"
         )
-        advice += _if_same_letters(dead.target, guess.path)
+        advice += _unicode_hint(dead.target, guess.path)
     return Finding(link.span, f"`{link.written}` does not exist; {advice}", fix, paths.name(dead.target))
 
 
-def _no_anchor(dead: DeadLink, target: Document) -> Finding:
+def _missing_anchor_finding(dead: DeadLink, target: Document) -> Finding:
     link, fix = dead.link, None
     advice = "link to a heading that it has, or drop the fragment"
     if LINE_ANCHOR.fullmatch(link.fragment):
         advice = "a line of Markdown needs `?plain=1` before the `#`"
-    elif guess := dead.guess and guesses.fragment(dead.snapshot, target, link.fragment):
+    elif dead.guess and (guess := guesses.fragment(dead.snapshot, target, link.fragment)):
         fix = Fix.needs_review(f"Link to #{guess}", destinations.with_fragment(link, guess))
-        advice = f"did you mean `#{guess}`?{_if_same_letters(link.fragment, guess)}"
+        advice = f"did you mean `#{guess}`?{_unicode_hint(link.fragment, guess)}"
     where = paths.name(target.path) if link.path else "this file"
     message = f"`{link.written}` names no heading or anchor in {where}; {advice}"
     return Finding(link.span, message, fix, f"#{link.fragment}")
 
 
-def _if_same_letters(written: str, guess: str) -> str:
+def _unicode_hint(written: str, guess: str) -> str:
+    """Return a sentence to append if two names differ only in Unicode form, or else an empty string."""
     is_same = unicodedata.normalize("NFC", written) == unicodedata.normalize("NFC", guess)
     return " The two look alike, and differ only in Unicode form (NFC or NFD)" if is_same else ""

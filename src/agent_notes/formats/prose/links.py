@@ -1,4 +1,4 @@
-"""The `links` gate."""
+"""The `links` gate reports links that lead nowhere."""
 
 from collections.abc import Iterator
 
@@ -20,7 +20,7 @@ def missing_file(dead: list[DeadLink]) -> Iterator[Finding]:
         [why](../../proposed/feature/2026-03-01-cache.md)      the note was promoted
         [why](../../implemented/feature/2026-03-01-cache.md)   right
     """
-    return _of_kind(dead, "file")
+    return _findings_of_kind(dead, "file")
 
 
 @RULES.rule("links/missing-anchor")
@@ -34,7 +34,7 @@ def missing_anchor(dead: list[DeadLink]) -> Iterator[Finding]:
         [why](cache.md#Why not Redis?)   wrong
         [why](cache.md#why-not-redis)    right
     """
-    return _of_kind(dead, "anchor")
+    return _findings_of_kind(dead, "anchor")
 
 
 @RULES.rule("links/html-target", "warning")
@@ -46,7 +46,7 @@ def html_target(dead: list[DeadLink]) -> Iterator[Finding]:
 
         <img src="shots/gone.png" width="400">
     """
-    return _of_kind(dead, "html")
+    return _findings_of_kind(dead, "html")
 
 
 @RULES.rule("links/from-root", "warning")
@@ -57,10 +57,10 @@ def from_root(dead: list[DeadLink]) -> Iterator[Finding]:
 
         [fares](/docs/gone.md)
     """
-    return _of_kind(dead, "from root")
+    return _findings_of_kind(dead, "from root")
 
 
-def _of_kind(dead: list[DeadLink], kind: str) -> Iterator[Finding]:
+def _findings_of_kind(dead: list[DeadLink], kind: str) -> Iterator[Finding]:
     from agent_notes.formats.prose import link_advice  # It takes 6 ms to import, which a clean run saves.
 
     return (link_advice.finding(link) for link in dead if link.kind == kind)

@@ -1,4 +1,4 @@
-"""Names that are apart on Linux, and one and the same on Windows and macOS."""
+"""This rule finds names that are distinct on Linux, but one and the same on Windows and macOS."""
 
 from collections.abc import Iterator
 
@@ -16,24 +16,25 @@ def _clashes(snapshot: Snapshot) -> list[tuple[str, str]]:
     """Return each checked page or folder that has a namesake, with that namesake."""
     pages, checkout = scope.pages(snapshot).files, snapshot.checkout
     # A disk that ignores case shows only one of the two, so git's own list counts as well.
-    known = _with_folders({*pages, *(path for path in checkout.tracked if path.endswith(".md"))})
+    known = _with_parent_folders({*pages, *(path for path in checkout.tracked if path.endswith(".md"))})
     if len(set(paths.folded("\0".join(known)).split("\0"))) >= len(known):
         return []
-    by_name: dict[str, list[str]] = {paths.folded(path): [] for path in _with_folders(set(pages))}
+    by_name: dict[str, list[str]] = {paths.folded(path): [] for path in _with_parent_folders(set(pages))}
     for path in sorted(known):
         by_name.get(paths.folded(path), []).append(path)
-    found: list[tuple[str, str]] = []
-    for alike in by_name.values():
+    clashes: list[tuple[str, str]] = []
+    for namesakes in by_name.values():
         # A rename that changed only the case, and is not staged yet, leaves one file under two names.
-        is_renamed = any(not snapshot.layout.entry(path) for path in alike) and any(
-            path not in checkout.tracked and path not in checkout.tracked_folders for path in alike
+        is_renamed = any(not snapshot.layout.entry(path) for path in namesakes) and any(
+            path not in checkout.tracked and path not in checkout.tracked_folders for path in namesakes
         )
         if not is_renamed:
-            found += ((path, alike[0]) for path in alike[1:] if paths.name(path) != paths.name(alike[0]))
-    return found
+            first, *others = namesakes
+            clashes += ((path, first) for path in others if paths.name(path) != paths.name(first))
+    return clashes
 
 
-def _with_folders(files: set[str]) -> set[str]:
+def _with_parent_folders(files: set[str]) -> set[str]:
     return files.union(*map(paths.upward, set(map(paths.parent, files))))
 
 

@@ -1,4 +1,4 @@
-"""The `pairing` gate."""
+"""The `pairing` gate checks that a document and its translation stay in step."""
 
 from collections.abc import Iterator
 from itertools import zip_longest
@@ -29,7 +29,8 @@ _is_plainly_in_sync = per_snapshot(pairs.is_plainly_in_sync)
 
 
 @per_snapshot
-def _state(snapshot: Snapshot, main: str) -> tuple[Pair, list[str], list[Drift]] | None:
+def _pair_faults(snapshot: Snapshot, main: str) -> tuple[Pair, list[str], list[Drift]] | None:
+    """Return the pair of `main`, its missing sides and its drift, or None if it has no fault or no record."""
     pair = None if _is_plainly_in_sync(snapshot, main) else pairs.read(snapshot, main)
     if not pair or not presence.of(snapshot, pair.record.path, main):
         return None
@@ -43,14 +44,15 @@ def _state(snapshot: Snapshot, main: str) -> tuple[Pair, list[str], list[Drift]]
 
 
 def _side(snapshot: Snapshot, path: str) -> Side | None:
+    """Return the rules' subject for `path`, or None unless it is a side of a pair that has a fault."""
     checked = scope.page_set(snapshot)
-    state = _state(snapshot, companions.main_file(snapshot, path)) if path in checked else None
-    if not state or path not in state[0].sides:
+    faults = _pair_faults(snapshot, companions.main_file(snapshot, path)) if path in checked else None
+    if not faults or path not in faults[0].sides:
         return None
-    pair, missing, drift = state
+    pair, missing, drift = faults
     document = snapshot.document(path)
-    own = [side_drift for side_drift in drift if side_drift.path == path or side_drift.path not in checked]
-    return Side(snapshot, document, pair, missing, own) if document else None
+    drift_here = [change for change in drift if change.path == path or change.path not in checked]
+    return Side(snapshot, document, pair, missing, drift_here) if document else None
 
 
 RULES = FileRules(_side)
@@ -59,6 +61,7 @@ PROJECT_RULES = Rules[Project]()
 
 @PROJECT_RULES.extend(conflicts.RULE)
 def conflicted(project: Project) -> Iterator[Finding]:
+    """Report each pair's record that holds the markers of a merge conflict."""
     snapshot = project.snapshot
     records = filter(snapshot.layout.entry, map(pairs.record_path, scope.pages(snapshot).files))
     return conflicts.among(snapshot, records)
@@ -97,12 +100,15 @@ def out_of_sync(side: Side) -> Iterator[Finding]:
         span = side.document.line_span(drift.line if here else 0)
         message += f", then run {command('pair', side.pair.sides[0])}"
         # Each further edit of one language is a new fault, and so is any after the pair is recorded again.
-        words = _words(side.document, drift) if here and baseline.needs_evidence(side.snapshot) else ""
+        words = (
+            _drifted_words(side.document, drift) if here and baseline.needs_evidence(side.snapshot) else ""
+        )
         evidence = fingerprint(side.pair.blobs, side.pair.sections, words)
         yield Finding(span, message, key=drift.section or "", evidence=evidence)
 
 
-def _words(document: Document, drift: Drift) -> str:
+def _drifted_words(document: Document, drift: Drift) -> str:
+    """Return the text of the section that drifted, or of the whole side, in the form that is compared."""
     later = (
         heading.line for heading in document.facts.headings if drift.section and heading.line > drift.line
     )
@@ -139,8 +145,8 @@ def unknown_record(document: Document) -> Iterator[Finding]:
     yield Finding(document.line_span(0), message)
 
 
-def _translation(snapshot: Snapshot, path: str) -> tuple[Document, Document] | None:
-    """A recorded pair's main file and its translation at `path`, unless their headings mirror each other."""
+def _mismatched_sides(snapshot: Snapshot, path: str) -> tuple[Document, Document] | None:
+    """Return a pair's main file and its translation at `path` if their heading levels differ, or None."""
     main = companions.main_file(snapshot, path)
     if (
         main == path
@@ -149,14 +155,14 @@ def _translation(snapshot: Snapshot, path: str) -> tuple[Document, Document] | N
     ):
         return None
     first, second = snapshot.document(main), snapshot.document(path)
-    return (first, second) if first and second and _depths(first) != _depths(second) else None
+    return (first, second) if first and second and _heading_levels(first) != _heading_levels(second) else None
 
 
-def _depths(document: Document) -> list[int]:
+def _heading_levels(document: Document) -> list[int]:
     return [heading.level for heading in document.facts.headings]
 
 
-STRUCTURE_RULES = FileRules(_translation)
+STRUCTURE_RULES = FileRules(_mismatched_sides)
 
 
 @STRUCTURE_RULES.rule("pairing/headings", "warning")
@@ -170,20 +176,14 @@ def headings(sides: tuple[Document, Document]) -> Iterator[Finding]:
     """
     main, translation = sides
     first, second = main.facts.headings, translation.facts.headings
-    at = next(
-        n
-        for n, levels in enumerate(zip_longest(_depths(main), _depths(translation)))
-        if levels[0] != levels[1]
-    )
-    there = (
-        f"has `{'#' * first[at].level} {shortened(first[at].text)}`"
-        if at < len(first)
-        else "has no more headings"
-    )
-    span = second[at].span if at < len(second) else translation.line_span(second[-1].line if second else 0)
-    where = "here" if at < len(second) else "after this"
-    yield Finding(
-        span,
-        f"`{paths.name(main.path)}` {there} {where}; make the two languages mirror each other",
-        evidence=there,
-    )
+    levels = zip_longest(_heading_levels(main), _heading_levels(translation))
+    at = next(n for n, (expected, actual) in enumerate(levels) if expected != actual)
+    there = "has no more headings"
+    if at < len(first):
+        there = f"has `{'#' * first[at].level} {shortened(first[at].text)}`"
+    if at < len(second):
+        span, where = second[at].span, "here"
+    else:
+        span, where = translation.line_span(second[-1].line if second else 0), "after this"
+    message = f"`{paths.name(main.path)}` {there} {where}; make the two languages mirror each other"
+    yield Finding(span, message, evidence=there)

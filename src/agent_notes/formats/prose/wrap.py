@@ -1,4 +1,4 @@
-"""The `wrap` gate."""
+"""The `wrap` gate reports paragraphs that run over several lines."""
 
 import re
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from agent_notes.markdown.text import Edit, Span
 
 
 def _page(snapshot: Snapshot, path: str) -> Page | None:
-    """A decision record is wrapped as its team likes."""
+    """Return the page at `path`, or None if it is not checked. An ADR is wrapped as its team likes."""
     return None if decision_records.is_record(snapshot, path) else page(snapshot, path)
 
 
@@ -34,7 +34,7 @@ def paragraph(page: Page) -> Iterator[Finding]:
 
         The cache is keyed by content.    right
     """
-    for wrapped, edits in _wrapped(page, joinable=True):
+    for wrapped, edits in _wrapped_paragraphs(page, joinable=True):
         joins = [edit for edit in edits if edit.text != "\n"]
         fix = Fix("Join the paragraph's lines", tuple(edits), True, keeps_page=joins == edits)
         message = f"this paragraph is wrapped over {count(len(edits) + 1, 'line')}; join them into one"
@@ -51,31 +51,34 @@ def unclear(page: Page) -> Iterator[Finding]:
         **Date:** 1 March
         **Owner:** the cache team
     """
-    for wrapped, edits in _wrapped(page, joinable=False):
+    for wrapped, edits in _wrapped_paragraphs(page, joinable=False):
         message = (
             f"these {len(edits) + 1} lines read as one paragraph; join them, or make them a list or code"
         )
-        yield Finding(
-            wrapped.span, message, Fix.needs_review("Join these lines", *edits), _key(page, wrapped)
-        )
+        fix = Fix.needs_review("Join these lines", *edits)
+        yield Finding(wrapped.span, message, fix, _key(page, wrapped))
 
 
-def _wrapped(page: Page, *, joinable: bool) -> Iterator[tuple[Wrapped, list[Edit]]]:
+def _wrapped_paragraphs(page: Page, *, joinable: bool) -> Iterator[tuple[Wrapped, list[Edit]]]:
+    """Yield each wrapped paragraph with the edits that mend it. `joinable` picks plain prose or the rest."""
     for wrapped in page.document.facts.wrapped:
-        if wrapped.joinable is joinable and (
-            edits := [edit for join in wrapped.joins if (edit := _mend(page, join))]
-        ):
-            yield wrapped, edits
+        if wrapped.joinable is joinable:
+            mends = (_mend(page, join) for join in wrapped.joins)
+            if edits := [edit for edit in mends if edit]:
+                yield wrapped, edits
 
 
 def _key(page: Page, wrapped: Wrapped) -> str:
-    """Moves rewrite destinations and paths, so those stay out of it."""
+    """Return a finding's key: the paragraph's first words, less the links and paths that a move rewrites."""
     line = page.document.lines[wrapped.span.line][wrapped.span.column :]
     return shortened(" ".join(word for word in re.sub(r"\]\(\S*", "", line).split() if "/" not in word))
 
 
 def _mend(page: Page, join: Edit) -> Edit | None:
-    """A note's header lines are fields, not prose: they may be stacked, and the status joins no neighbour."""
+    """Return the edit for one line break: `join` itself, a blank line, or None to leave the break.
+
+    A note's header lines are fields, not prose: they may be stacked, and the status joins no neighbour.
+    """
     dialect, document, span = page.snapshot.dialect, page.document, join.span
     past_header = document.sections and span.line > document.sections[0].line
     if past_header or not paths.within(document.path, dialect.folder):
