@@ -49,7 +49,7 @@ def migrate(draft: Draft, new_id: Callable[[], str], now: datetime.datetime) -> 
         )
     draft.advice.append(
         f"Nothing in {OLD}/ was changed. Move any loose to-dos to {items.TODO}, "
-        "and delete it when you are ready."
+        f"and delete {OLD}/ when you are ready."
     )
     return len(prds) - len(draft.kept)
 
