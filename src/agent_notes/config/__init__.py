@@ -1,1 +1,1 @@
-"""A project's settings, and the dialect in which it spells its notes."""
+"""This package holds a project's settings, and the dialect in which the project spells its notes."""

@@ -1,4 +1,4 @@
-"""How one team spells its notes. Every gate, transition, template and completion reads this one value."""
+"""A dialect says how one team spells its notes. Every gate, transition, template and completion reads it."""
 
 import datetime
 import re
@@ -17,7 +17,7 @@ class Lifecycle(StrEnum):
     REJECTED = "rejected"
     ARCHIVED = "archived"
     UNKNOWN = "unknown"
-    """Only a decision record is so, if its status cannot be read."""
+    """Only a decision record can have this lifecycle, when its status cannot be read."""
 
 
 FILED = (Lifecycle.PROPOSED, Lifecycle.IMPLEMENTED, Lifecycle.REJECTED, Lifecycle.ARCHIVED)
@@ -96,6 +96,7 @@ class Dialect(Struct, frozen=True, rename="kebab", dict=True):
         return self.front_matter or self.status_in_front_matter
 
     def status_line(self, lifecycle: Lifecycle, reason: str = "", word: str | None = None) -> str:
+        """Return the status line for a lifecycle, with `reason` if rejected. `word` overrides the status."""
         line = self.status_label + (word or self.statuses[lifecycle][0])
         return line + self.reason_separators[0] + reason if lifecycle is Lifecycle.REJECTED else line
 
@@ -103,14 +104,15 @@ class Dialect(Struct, frozen=True, rename="kebab", dict=True):
         return line.startswith(self.status_label.rstrip())
 
     def is_header_line(self, line: str) -> bool:
-        """Whether `line` is an extra line allowed around the status. In the patterns `*` is wild."""
+        """Return whether `line` starts like one of `header_lines`, in which `*` stands for any text."""
         return any(re.match(".*".join(map(re.escape, start.split("*"))), line) for start in self.header_lines)
 
     def spellings(self, section: str) -> Names:
-        """The headings that a section may have. We write the first."""
+        """Return the headings that a section may have. The first is the one that is written."""
         return self.headings.get(section, (section,))
 
     def unnumbered(self, title: str) -> str:
+        """Return a heading's title without its leading number, if the dialect numbers its headings."""
         number = _NUMBER.match(title) if self.numbered_headings else None
         return title[number.end() :] if number else title
 
@@ -118,19 +120,19 @@ class Dialect(Struct, frozen=True, rename="kebab", dict=True):
         return self.unnumbered(title) in self.spellings(section)
 
     def banned_as(self, title: str) -> str | None:
-        """The banned section whose name `title` begins with."""
-        found = self._banned.match(self.unnumbered(title))
+        """Return the banned section whose name `title` begins with, or None."""
+        found = self._banned_heading_pattern.match(self.unnumbered(title))
         return self.banned[found.lastindex - 1] if found and found.lastindex else None
 
     @cached_property
-    def _banned(self) -> re.Pattern[str]:
+    def _banned_heading_pattern(self) -> re.Pattern[str]:
         groups = (f"({'|'.join(map(re.escape, self.spellings(section)))})" for section in self.banned)
         # Only scripts that put spaces between words have whole words to match.
         return re.compile(rf"(?:{'|'.join(groups)})(?a:(?<!\w)|(?!\w))", re.IGNORECASE)
 
     @cached_property
     def loose_status_label(self) -> re.Pattern[str]:
-        """The label in any letter case, spacing, emphasis or width of colon."""
+        """Return a pattern for the status label in any letter case, spacing, emphasis or width of colon."""
         word = re.escape(self.status_label.rstrip(" :："))
-        dressed = rf" {{0,3}}(?:[-*>] )?[*_]{{0,2}}{word}[*_]{{0,2}}\s*[:：](?:[*_]{{1,2}}(?!\w))?\s*"
-        return re.compile(rf"{dressed}|{re.escape(self.status_label)}", re.IGNORECASE)
+        decorated = rf" {{0,3}}(?:[-*>] )?[*_]{{0,2}}{word}[*_]{{0,2}}\s*[:：](?:[*_]{{1,2}}(?!\w))?\s*"
+        return re.compile(rf"{decorated}|{re.escape(self.status_label)}", re.IGNORECASE)

@@ -1,4 +1,4 @@
-"""The dialects that have a name. Each is a file in `templates/presets`, in the form of the settings."""
+"""A preset is a named dialect. Each is a file in `templates/presets`, in the form of the settings."""
 
 import os
 from functools import cache
@@ -32,12 +32,14 @@ def load(name: str) -> Preset:
 
 
 def of_language(tag: str) -> Dialect | None:
-    """How notes are spelled in a language other than English, for reading and writing translations."""
+    """Return the preset dialect for translations into the language `tag`, or None, as for English."""
     return next((dialect for dialect in translated() if tag.startswith(dialect.language)), None)
 
 
 def translated() -> list[Dialect]:
-    return [found for name in names() if (found := load(name).notes).language != "en"]
+    """Return the preset dialects whose language is not English."""
+    dialects = (load(name).notes for name in names())
+    return [dialect for dialect in dialects if dialect.language != "en"]
 
 
 def is_translated_section(title: str, section: str) -> bool:

@@ -1,4 +1,4 @@
-"""The `[records]` table of the settings: where a team keeps decision records, and in what words."""
+"""The `[records]` table of the settings says where a team keeps decision records, and in what words."""
 
 from msgspec import Struct
 
@@ -19,16 +19,16 @@ class Words(Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):
     problem: Names = ()
     decision: Names = ()
     options: Names = ()
-    """The winner is among these."""
+    """These headings list options that include the winner."""
     alternatives: Names = ()
-    """These lost, unless the record says otherwise."""
+    """These headings list options that lost, unless the record says otherwise."""
     arguments: Names = ()
     comparison: Names = ()
     consequences: Names = ()
     aside: Names = ()
-    """A section that decides nothing."""
+    """These headings open a section that decides nothing."""
     history: Names = ()
-    """A section that lists the record's revisions."""
+    """These headings open a section that lists the record's revisions."""
 
     # Statuses.
     accepted: Names = ()
@@ -64,7 +64,7 @@ class Words(Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):
     other: Names = ()
     considered: Names = ()
     chosen: Names = ()
-    """A label before the winner's name."""
+    """These labels stand before the winner's name."""
     choose: Names = ()
     best: Names = ()
     """These follow the winner's name, at any distance."""
@@ -82,5 +82,5 @@ class Words(Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):
 
 class Records(Struct, frozen=True):
     folders: Names | None = None
-    """None where they are to be found by their usual names."""
+    """The folders of records, or None if they are to be found by other tools' settings or usual names."""
     words: Words = Words()

@@ -1,4 +1,4 @@
-"""Reads `.agents/an.toml`. A mistake in it names the line, the key and the fix."""
+"""This module reads `.agents/an.toml`. The error for a mistake in it names the line, the key and the fix."""
 
 import datetime
 import re
@@ -18,7 +18,7 @@ from agent_notes.config.records import Records
 from agent_notes.markdown.text import decode, encode_like, text_of
 
 PATH = ".agents/an.toml"
-"""Either shows that a folder is a project with notes."""
+"""The path of the settings file, from the root."""
 
 Level = Literal["off", "warning", "error"]
 Table = TypeVar("Table", bound=Struct)
@@ -62,28 +62,28 @@ class Settings(Struct, frozen=True):
 
 
 def parse(data: bytes, read: Callable[[str], bytes | None]) -> Settings:
-    """The settings in `data`. `read` fetches the other files that a preset keeps settings in."""
+    """Parse and check the settings in `data`. `read` fetches any other file that they name, by path."""
     import tomllib
 
     try:
-        source = _Source(text_of(PATH, data))
-        table = tomllib.loads(source.text)
+        reader = _SettingsReader(text_of(PATH, data))
+        table = tomllib.loads(reader.text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise source.syntax_error(str(error)) from None
+        raise reader.syntax_error(str(error)) from None
 
-    notes = dict(source.convert("notes", table.get("notes", {}), dict))
-    preset = source.convert("notes.preset", notes.pop("preset", presets.DEFAULT), Literal[presets.names()])
-    extra = source.convert("notes.extra-classes", notes.pop("extra-classes", ()), Names)
-    dialect = source.overlay("notes.", presets.load(preset).notes, notes, also=("preset", "extra-classes"))
-    dialect = msgspec.structs.replace(dialect, folder=source.inside("notes.folder", dialect.folder))
+    notes = dict(reader.convert("notes", table.get("notes", {}), dict))
+    preset = reader.convert("notes.preset", notes.pop("preset", presets.DEFAULT), Literal[presets.names()])
+    extra = reader.convert("notes.extra-classes", notes.pop("extra-classes", ()), Names)
+    dialect = reader.overlay("notes.", presets.load(preset).notes, notes, also=("preset", "extra-classes"))
+    dialect = msgspec.structs.replace(dialect, folder=reader.parse_folder("notes.folder", dialect.folder))
     if dialect.classes_file:
-        classes_file = source.inside("notes.classes-file", f"{dialect.folder}/{dialect.classes_file}")
+        classes_file = reader.parse_folder("notes.classes-file", f"{dialect.folder}/{dialect.classes_file}")
         listed = text_of(classes_file, read(classes_file) or b"")
         extra += tuple(re.findall(r"^[ \t]*([a-z0-9][a-z0-9-]*)[ \t\r]*$", listed, re.MULTILINE))
     dialect = msgspec.structs.replace(dialect, classes=tuple(dict.fromkeys(dialect.classes + extra)))
 
-    settings = source.overlay("", Settings(notes=dialect), table | {"notes": {}})
-    anchors = Anchors(source.inside("anchors.folder", settings.anchors.folder))
+    settings = reader.overlay("", Settings(notes=dialect), table | {"notes": {}})
+    anchors = Anchors(reader.parse_folder("anchors.folder", settings.anchors.folder))
     globs = {
         "include": settings.include,
         "exclude": settings.exclude,
@@ -92,21 +92,23 @@ def parse(data: bytes, read: Callable[[str], bytes | None]) -> Settings:
     }
     for key, patterns in globs.items():
         for pattern in patterns:
-            source.glob(key, pattern)
-    source.check_names(dialect)
-    return msgspec.structs.replace(settings, anchors=anchors, records=source.records(settings.records))
+            if not paths.is_glob(pattern):
+                raise reader.error(key, f"holds `{pattern}`; {paths.GLOB_ADVICE}")
+    reader.check_names(dialect)
+    return msgspec.structs.replace(settings, anchors=anchors, records=reader.check_records(settings.records))
 
 
 def mistake(data: bytes, key: str, cause: str) -> BadFile:
-    """An error about the dotted `key` of the settings in `data`."""
-    return _Source(decode(data)).error(key, cause)
+    """Return the error to raise about the dotted `key` of the settings in `data`, with the key's line."""
+    return _SettingsReader(decode(data)).error(key, cause)
 
 
-class _Source:
+class _SettingsReader:
     def __init__(self, text: str) -> None:
         self.text = text
 
     def error(self, key: str, cause: str) -> BadFile:
+        """Return the error to raise about a dotted `key`, placed at the line on which the key stands."""
         at = 0
         for part in key.split("."):
             pattern = rf"""^(?![ \t]*#).*?(?<![\w-])({re.escape(part)})["']?[ \t]*[=.\]]"""
@@ -125,22 +127,23 @@ class _Source:
         return BadFile(PATH, f"is not valid TOML near `{written}`: {message}; {advice}", line)
 
     def overlay(self, prefix: str, base: Table, table: dict[str, Any], also: Iterable[str] = ()) -> Table:
-        """`base` with the keys of `table` laid over it. Tables merge, and other values replace."""
+        """Return `base` with the keys of `table` laid over it. Tables merge, and other values replace."""
         fields = {field.encode_name: field for field in msgspec.structs.fields(base)}
         changes: dict[str, Any] = {}
         for key, value in table.items():
             if key not in fields:
-                raise self.error(prefix + key, f"is not a setting; {_instead(key, prefix, [*fields, *also])}")
+                advice = _advice_for_unknown_key(key, prefix, [*fields, *also])
+                raise self.error(prefix + key, f"is not a setting; {advice}")
             name, kind, old = fields[key].name, fields[key].type, getattr(base, fields[key].name)
             if isinstance(old, Struct):
                 changes[name] = self.overlay(f"{prefix}{key}.", old, self.convert(prefix + key, value, dict))
             elif isinstance(old, dict):
-                changes[name] = old | self.entries(prefix + key, value, kind, old)
+                changes[name] = old | self.convert_table(prefix + key, value, kind, old)
             else:
                 changes[name] = self.convert(prefix + key, value, kind)
         return msgspec.structs.replace(base, **changes)
 
-    def entries(self, key: str, table: object, kind: Any, old: dict[Any, Any]) -> dict[Any, Any]:
+    def convert_table(self, key: str, table: object, kind: Any, old: dict[Any, Any]) -> dict[Any, Any]:
         key_kind, value_kind = typing.get_args(kind)
         entries = {}
         for name, value in self.convert(key, table, dict).items():
@@ -150,6 +153,7 @@ class _Source:
         return entries
 
     def convert(self, key: str, value: object, kind: Any) -> Any:
+        """Return the `value` of `key` as the type `kind`, or raise an error that says what is expected."""
         try:
             return msgspec.convert(value, kind)
         except msgspec.ValidationError:
@@ -159,13 +163,15 @@ class _Source:
                 expected = _EXPECTED.get(kind, f"a table, headed `[{key}]`")
             raise self.error(key, f"must be {expected}") from None
 
-    def inside(self, key: str, folder: str) -> str:
+    def parse_folder(self, key: str, folder: str) -> str:
+        """Return `folder` as a normalised path from the root, or raise if it is not inside the project."""
         path = paths.resolve(".", folder.replace("\\", "/")) if folder[:1] not in "/\\" else ""
         if not path or paths.leaves_root(path) or re.match(r"[/~]|[A-Za-z]:|\.git(/|$)|.*\0", path, re.I):
             raise self.error(key, f"must be a folder inside the project, given from its root; not `{folder}`")
         return path
 
-    def records(self, records: Records) -> Records:
+    def check_records(self, records: Records) -> Records:
+        """Return the `[records]` table with its folders normalised, or raise if it holds a mistake."""
         if len(records.words.months) not in (0, 12):
             raise self.error("records.words.months", "must name all twelve months, in order")
         for kind in msgspec.structs.fields(records.words):
@@ -174,15 +180,13 @@ class _Source:
         if records.folders is None:
             return records
         folders = (
-            "" if one in (".", "./") else self.inside("records.folders", one) for one in records.folders
+            "" if folder in (".", "./") else self.parse_folder("records.folders", folder)
+            for folder in records.folders
         )
         return msgspec.structs.replace(records, folders=tuple(folders))
 
-    def glob(self, key: str, pattern: str) -> None:
-        if not paths.is_glob(pattern):
-            raise self.error(key, f"holds `{pattern}`; {paths.GLOB_ADVICE}")
-
     def check_names(self, dialect: Dialect) -> None:
+        """Raise if a folder or class of the dialect is no valid folder name, or one of its words is empty."""
         folders = {f"notes.folders.{key}": (name,) for key, name in dialect.folders.items()}
         for key, names in (folders | {"notes.classes": dialect.classes}).items():
             for name in names:
@@ -201,27 +205,24 @@ class _Source:
                 raise self.error(key, "cannot be empty; remove it to use the default")
 
 
-def _instead(key: str, prefix: str, keys: list[str]) -> str:
+def _advice_for_unknown_key(key: str, prefix: str, keys: list[str]) -> str:
     if prefix and key in Settings.__struct_encode_fields__:
         return "move it above the first `[table]` line"
-    if (
-        prefix != "notes."
-        and f"{key}s" not in keys
-        and key in ("preset", "extra-classes", *Dialect.__struct_encode_fields__)
-    ):
+    is_notes_key = key in ("preset", "extra-classes", *Dialect.__struct_encode_fields__)
+    if is_notes_key and prefix != "notes." and f"{key}s" not in keys:
         return "move it under `[notes]`"
     return suggest(key, keys)
 
 
 def written(data: bytes | None) -> dict[str, Any]:
-    """The keys that valid settings spell out, as opposed to defaults."""
+    """Return the TOML table of valid settings, which holds only the keys that are written, not defaults."""
     import tomllib
 
     return tomllib.loads(text_of(PATH, data or b""))
 
 
 def with_values(data: bytes | None, values: Mapping[str, Any], comment: str = "") -> bytes:
-    """The settings in `data`, comments and all, with those of the dotted keys that they lack added."""
+    """Return the settings in `data`, comments and all, plus each dotted key of `values` that they lack."""
     import tomlkit
 
     document = tomlkit.parse(decode(data or b""))

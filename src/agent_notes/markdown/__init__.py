@@ -1,1 +1,1 @@
-"""Text in, immutable facts out. Nothing here knows of files, settings or notes."""
+"""This package turns Markdown into immutable facts. It knows nothing of files, settings or notes."""

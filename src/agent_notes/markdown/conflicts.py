@@ -1,4 +1,4 @@
-"""The markers that git leaves in a file whose merge is not resolved."""
+"""This module reads the markers that git leaves in a file whose merge is not resolved."""
 
 import re
 from collections.abc import Iterator
@@ -14,14 +14,17 @@ def may_be_marked(data: bytes) -> bool:
 
 
 def marked_lines(data: bytes) -> Iterator[int]:
+    """Yield the number, from 0, of each line that opens or closes a conflict."""
+    if not may_be_marked(data):
+        return
     line = counted = 0
-    for found in _MARKER.finditer(data) if may_be_marked(data) else ():
+    for found in _MARKER.finditer(data):
         line, counted = line + data.count(b"\n", counted, found.start()), found.start()
         yield line
 
 
 def sides(data: bytes) -> tuple[bytes, bytes]:
-    """The file as each of the two branches had it."""
+    """Return the conflicted file as each of the two branches had it: ours, then theirs."""
     ours = theirs = b""
     done = 0
     while (opening := _OPENING.search(data, done)) and (divider := _DIVIDER.match(data, opening.end())):

@@ -1,6 +1,6 @@
-"""Finds link reference definitions, repeated labels too.
+"""This module finds link reference definitions, including those that repeat a label.
 
-The parser gives no event for one, and keeps only the first of each label. But all that lies between
+The parser gives no event for a definition, and keeps only the first of each label. But all that lies between
 its blocks is either a container's marker or a definition, so those gaps are read here.
 """
 
@@ -22,14 +22,15 @@ _DEFINITION = re.compile(
 
 
 def between(data: bytes, start: int, end: int) -> Iterator[tuple[int, Destination]]:
-    """Each definition in one gap: where it starts, and its destination."""
+    """Yield the offset and the destination of each link definition between two byte offsets."""
     for found in _DEFINITION.finditer(data, start, end):
         group = "bare" if found["bare"] else "enclosed"
-        written = found[group].decode()
-        url = _unescaped(written, group == "enclosed") if "\\" in written or "&" in written else written
+        url = found[group].decode()
+        if "\\" in url or "&" in url:
+            url = _unescape_destination(url, group == "enclosed")
         yield found.start(), Destination(LinkKind.DEFINITION, *found.span(group), url, group == "enclosed")
 
 
-def _unescaped(written: str, enclosed: bool) -> str:
+def _unescape_destination(written: str, enclosed: bool) -> str:
     found = pyromark.reference_definitions(f"[a]: <{written}>" if enclosed else f"[a]: {written}")
     return found["a"]["dest"] if found else written

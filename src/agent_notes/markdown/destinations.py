@@ -1,4 +1,4 @@
-"""Reading a link's destination, and writing a new one in the same style."""
+"""This module reads a link's destination, and writes another in the same style."""
 
 import re
 from urllib.parse import quote, unquote
@@ -19,7 +19,7 @@ def is_external(url: str) -> bool:
 
 
 def read(kind: LinkKind, span: Span, written: str, url: str, *, enclosed: bool) -> Link:
-    """The link to `url`, which is `written` less its escapes."""
+    """Build the `Link` for a destination. `written` is its source text, and `url` is that text unescaped."""
     rest, _, fragment = url.partition("#")
     path = rest.partition("?")[0]
     if "%" in url:
@@ -28,13 +28,13 @@ def read(kind: LinkKind, span: Span, written: str, url: str, *, enclosed: bool) 
 
 
 def suffix(link: Link) -> str:
-    """The query and fragment, as written."""
+    """Return the link's query and fragment as they are written, which may be empty."""
     found = _SUFFIX.search(link.written)
     return link.written[found.start() :] if found else ""
 
 
 def relative(source: str, target: str) -> str:
-    """The path from the file `source` to `target`, both relative to the root."""
+    """Return the relative path from the file `source` to `target`. Both are given from the root."""
     start = source.split("/")[:-1]
     end = target.split("/") if target else []
     shared = 0
@@ -44,7 +44,7 @@ def relative(source: str, target: str) -> str:
 
 
 def spell(path: str, *, enclosed: bool = False, ascii_only: bool = False) -> str:
-    """`path` as a destination, encoded no more than it must be."""
+    """Return `path` as a link destination, percent-encoded no more than it must be."""
     spelled = _UNSAFE.sub(lambda found: quote(found[0], safe=""), path)
     if not enclosed:
         spelled = spelled.replace(" ", "%20")
@@ -56,12 +56,12 @@ def spell(path: str, *, enclosed: bool = False, ascii_only: bool = False) -> str
 
 
 def between(source: str, target: str, *, enclosed: bool = False) -> str:
-    """The destination of a new link from the file `source` to `target`."""
+    """Return the encoded destination for a link from the file `source` to `target`."""
     return spell(relative(source, target), enclosed=enclosed)
 
 
 def with_path(link: Link, source: str, target: str) -> Edit:
-    """Point `link`, which stands in `source`, at `target`. Its query, fragment and spelling habits stay."""
+    """Return the edit that points a link in `source` at `target`, and keeps its query, fragment and style."""
     written = link.written.removesuffix(suffix(link))
     path = f"/{target}" if link.path.startswith("/") else relative(source, target)
     if link.path.startswith("./") and path.split("/")[0] not in (".", ".."):
@@ -80,7 +80,7 @@ def with_path(link: Link, source: str, target: str) -> Edit:
 
 
 def with_fragment(link: Link, fragment: str) -> Edit:
-    """Replace the fragment of a link that has one."""
+    """Return the edit that replaces the fragment of a link that has one."""
     found = _FRAGMENT.search(link.written)
     start = found.end() if found else len(link.written)
     spelled = spell(fragment, ascii_only=bool(_ENCODED_NON_ASCII.search(link.written[start:])))

@@ -1,4 +1,4 @@
-"""Users' text, made fit for one line of Markdown."""
+"""This module escapes a user's text so that it is safe to put into Markdown."""
 
 import re
 import unicodedata
@@ -16,11 +16,12 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 def one_line(text: str) -> str:
+    """Return `text` stripped, with one space for each run of spaces, line breaks and control characters."""
     return re.sub("  +", " ", _CONTROL.sub(" ", text)).strip()
 
 
 def as_text(text: str) -> str:
-    """`text` on one line, where it can open no link or HTML. Code spans and emphasis stay."""
+    """Return `text` on one line, escaped so that it opens no link or HTML. Code spans and emphasis stay."""
     escaped = _CODE_OR_MARKUP.sub(
         lambda match: f"\\{match[0]}" if match["markup"] else match[0], one_line(text)
     )
@@ -28,24 +29,24 @@ def as_text(text: str) -> str:
 
 
 def as_prose(text: str) -> str:
-    """Like `as_text`, for the start of a line."""
+    """Return `text` escaped as by `as_text`, and also so that it opens no block at the start of a line."""
     return opening_no_block(as_text(text))
 
 
 def opening_no_block(line: str) -> str:
-    """`line`, where it can open no heading, list, fence, table or status."""
+    """Return `line` escaped so that it opens no heading, list, fence, table or status."""
     return _OPENS_BLOCK.sub(lambda found: f"{found[0][:-1]}\\{found[0][-1]}", line, count=1)
 
 
 def literal(text: str) -> str:
-    """`text` as a paragraph in which nothing is markup."""
+    """Return `text` on one line, escaped so that nothing in it is markup."""
     return re.sub(r"[\\`*_\[\]<>&~|$]|^[#+=-]", r"\\\g<0>", one_line(text))
 
 
 def code(text: str) -> str:
     """Return `text` as one code span, whatever backticks it holds."""
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    gap = " " * (len(fence) > 1)
+    gap = " " if len(fence) > 1 else ""
     return f"{fence}{gap}{printable(text)}{gap}{fence}"
 
 
@@ -57,7 +58,7 @@ def fenced(lines: list[str], language: str) -> str:
 
 
 def slug(text: str, longest: int = 60) -> str:
-    """A file name's worth of `text`, in any script."""
+    """Return the words of `text`, in any script, in lower case and joined by hyphens, for a file name."""
     lowered = unicodedata.normalize("NFC", text).lower()
     words = "".join(
         c if unicodedata.category(c)[0] in "LNM" and c != "\ufe0f" else " " for c in lowered

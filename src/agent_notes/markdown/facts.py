@@ -1,4 +1,4 @@
-"""What the parser learns from one text. Facts depend on nothing else, so they can be cached by content."""
+"""Facts are what the parser learns from one text. They depend on nothing else, so are cached by content."""
 
 from enum import IntEnum
 
@@ -7,7 +7,7 @@ from msgspec import Struct
 from agent_notes.markdown.text import Edit, Span
 
 MAX_NESTING = 100
-"""Open blocks at one place. A quote is one level, and a list item two."""
+"""The most blocks that may be open at one place. A quote counts as one, and a list item as two."""
 
 
 class LinkKind(IntEnum):
@@ -22,34 +22,34 @@ class Link(Struct, frozen=True, array_like=True, gc=False):
 
     kind: LinkKind
     span: Span
-    """The destination, without any angle brackets or quotes."""
+    """The span of the destination, without any angle brackets or quotes."""
     written: str
     path: str
-    """Decoded, and without the query. Empty for a link within the page."""
+    """The decoded path, without the query. It is empty for a link within the page."""
     fragment: str
     enclosed: bool
-    """Whether angle brackets or quotes surround it, so that it may hold spaces."""
+    """Whether angle brackets or quotes surround the destination, so that it may hold spaces."""
 
 
 class Heading(Struct, frozen=True, array_like=True, gc=False):
     level: int
     title: str
-    """As written, with its inline markup."""
+    """The title as it is written, with its inline markup."""
     text: str
-    """As a reader sees it. Words in angle brackets, as in `Result<T>`, are kept."""
+    """The title as a reader sees it. Words in angle brackets, as in `Result<T>`, are kept."""
     slug: str
     span: Span
-    """The title."""
+    """The span of the title."""
     end_line: int
     """The line after the heading, which is past the underline if it has one."""
     nested: bool
-    """Whether it stands inside a quote, list or footnote."""
+    """Whether the heading stands inside a quote, list or footnote."""
     without_brackets: str | None = None
-    """The text less its words in angle brackets, if it has any."""
+    """The text without its words in angle brackets, or None if it has no such words."""
 
     @property
     def bare_text(self) -> str:
-        """The text as GitHub has it, from which fragments and the keys of sections are made."""
+        """Return the text as GitHub has it, from which fragments and the keys of sections are made."""
         return self.text if self.without_brackets is None else self.without_brackets
 
     @property
@@ -65,11 +65,11 @@ class Wrapped(Struct, frozen=True, array_like=True, gc=False):
     """A paragraph with soft line breaks."""
 
     span: Span
-    """Its first line."""
+    """The span of the paragraph's first line."""
     joins: tuple[Edit, ...]
-    """One edit for each soft break."""
+    """The edits that join the lines, one for each soft break."""
     joinable: bool
-    """False where joining would change the page, or where the lines are not plainly prose."""
+    """This is False where joining would change the page, or where the lines are not plainly prose."""
 
 
 class Facts(Struct, frozen=True, array_like=True, gc=False):
@@ -87,6 +87,6 @@ class Facts(Struct, frozen=True, array_like=True, gc=False):
     body_line: int = 0
     """The line after the front matter."""
     has_conflict_markers: bool = False
-    """Whether any text looks like one, so that a cached file need not be searched."""
+    """Whether any text looks like a conflict marker, so that a cached file need not be searched."""
     too_deep_at: int | None = None
     """A line that is nested past `MAX_NESTING`, where the parser gave up."""

@@ -1,4 +1,4 @@
-"""Reads and edits front matter by line, so that all around an edit stays as it was.
+"""This module reads and edits front matter by line, so that all around an edit stays as it was.
 
 Files in the wild hold front matter that is not valid YAML, such as an unquoted title with a colon,
 and YAML would read `title: no` as false. So keys are found by line and every value is text. A YAML
@@ -22,33 +22,33 @@ _NOT_TEXT = frozenset({"y", "n", "yes", "no", "on", "off", "true", "false", "nul
 class Field(NamedTuple):
     text: str
     items: list[str] | None
-    """Where the value is a list."""
+    """The items if the value is a list, and otherwise None."""
     span: Span
-    """The value on the key's line, without any comment."""
+    """The span of the value on the key's line, without any comment."""
     end_line: int
 
 
 def end_line(lines: Sequence[str]) -> int:
-    """The line after the front matter, or 0 if there is none."""
+    """Return the number of the line after the front matter, or 0 if there is no front matter."""
     if not lines or lines[0].rstrip(" \t") != "---":
         return 0
     return next((n + 1 for n in range(1, len(lines)) if lines[n].rstrip(" \t") in ("---", "...")), 0)
 
 
 def read(lines: Sequence[str]) -> dict[str, Field]:
-    """The top-level keys. Of a repeated one, the first counts."""
+    """Return the top-level fields of a page's front matter, by key. Of repeated keys, the first counts."""
     last = end_line(lines) - 1
     keys = [(n, found) for n in range(1, last) if (found := _KEY.match(lines[n]))]
     fields: dict[str, Field] = {}
     for (number, key), end in zip(keys, [*(n for n, _ in keys[1:]), last], strict=False):
         raw = _without_comment(lines[number][key.end() :])
-        value = _value(raw)
+        value = _parse_value(raw)
         below = [
             line for line in lines[number + 1 : end] if line.strip() and not line.lstrip().startswith("#")
         ]
         if not raw and below and _ITEM.match(below[0]):
             value = [
-                str(_value(_without_comment(line[item.end() :])))
+                str(_parse_value(_without_comment(line[item.end() :])))
                 for line in below
                 if (item := _ITEM.match(line))
             ]
@@ -67,7 +67,7 @@ def _without_comment(rest: str) -> str:
     return quoted[1] if quoted else f" {rest}".partition(" #")[0].strip()
 
 
-def _value(raw: str) -> str | list[str]:
+def _parse_value(raw: str) -> str | list[str]:
     if not _QUOTED.fullmatch(raw):
         return raw
     value = load(raw)
@@ -78,7 +78,7 @@ def _value(raw: str) -> str | list[str]:
 
 
 def load(text: str) -> object:
-    """`text` as YAML in which every scalar is a string. None if it is not valid."""
+    """Parse `text` as YAML in which every scalar is a string. Return None if it is not valid."""
     import yaml
 
     try:
@@ -88,7 +88,7 @@ def load(text: str) -> object:
 
 
 def quoted(text: str, *, only_for_yaml: bool = False) -> str:
-    """`text` as a value that every reader, or every YAML parser, takes as that same text."""
+    """Return `text` as a value, quoted if need be, that every reader (or only YAML parsers) reads back."""
     if _PLAIN.fullmatch(text) and text.lower() not in _NOT_TEXT:
         return text
     # Some readers cut a value at ` #` before they look at its quotes.
@@ -101,17 +101,17 @@ def as_list(items: Sequence[str]) -> str:
 
 
 def written(fields: Mapping[str, str]) -> str:
-    """Front matter and the blank line after it, from values that are already quoted."""
+    """Return front matter and the blank line after it, built from values that are already quoted."""
     lines = (f"{key}: {value}\n".replace(": \n", ":\n", 1) for key, value in fields.items())
     return f"---\n{''.join(lines)}---\n\n"
 
 
 def setting(lines: Sequence[str], key: str, raw: str) -> Edit:
-    """Gives `key` a value, and keeps the comment after it."""
+    """Return the edit that sets or adds `key` with the quoted value `raw`. A comment after it is kept."""
     if field := read(lines).get(key):
-        gap = "" if lines[field.span.line][field.span.column - 1] != ":" else " "
-        is_before_comment = lines[field.span.line].startswith("#", field.span.end_column)
-        return Edit(field.span, gap + raw + " " * is_before_comment)
+        before = " " if lines[field.span.line][field.span.column - 1] == ":" else ""
+        after = " " if lines[field.span.line].startswith("#", field.span.end_column) else ""
+        return Edit(field.span, before + raw + after)
     if end := end_line(lines):
         return Edit(Span.at(end - 1), f"{key}: {raw}\n")
     return Edit(Span.at(0), written({key: raw}))

@@ -1,6 +1,6 @@
-"""Writes a page as HTML, as GitHub shows it, but that words in angle brackets stay.
+"""This module renders a page as HTML, as GitHub does, except that words in angle brackets stay.
 
-The parser is that of the facts, so a reader gets the headings and links that `an verify` checked.
+It uses the same parser as the facts do, so a reader gets the headings and links that `an verify` checked.
 """
 
 import re
@@ -21,10 +21,10 @@ CLASSES = {
     "section": {"footnotes"},
     "span": {"mark", "math"},
 }
-"""The classes that are given to each element."""
+"""The CSS classes that each element may be given."""
 
 FOOTNOTE_PREFIXES = ("fn-", "fnref-")
-"""How the fragments of a footnote, and of the first reference to it, begin."""
+"""The prefixes of the fragments of a footnote and of the first reference to it."""
 
 _PARSER = pyromark.Markdown(
     options=Options.ENABLE_TABLES
@@ -37,15 +37,15 @@ _PARSER = pyromark.Markdown(
 _BLOCKS = {"Paragraph": "p", "Item": "li", "TableRow": "tr"}
 _INLINES = {"Emphasis": "em", "Strong": "strong", "Strikethrough": "del"}
 _EMPTY = {"SoftBreak": "\n", "HardBreak": "<br>\n", "Rule": "<hr>\n"}
-# At the start of a line, these take all up to their end tag for HTML, which may be the rest of the page.
+# At the start of a line, these tags turn all up to their end tag into HTML, perhaps the rest of the page.
 _SWALLOWING_TAG = re.compile(r"([\s>*+\d.-]*+)<(?=(?i:script|style|textarea)\b)")
 
 CodeWriter = Callable[[str, str], str]
-"""Takes a code block's language and text, and returns its HTML."""
+"""A `CodeWriter` takes a code block's language and text, and returns its HTML."""
 
 
 def render(lines: list[str], facts: Facts, write_code: CodeWriter, marks: Mapping[int, str]) -> str:
-    """Return HTML that has yet to be sanitised. The front matter is left out.
+    """Return a page's lines as HTML that has yet to be sanitised. The front matter is left out.
 
     The headings get their fragments from `facts`. `marks` has further fragments, by line.
     """
@@ -54,7 +54,7 @@ def render(lines: list[str], facts: Facts, write_code: CodeWriter, marks: Mappin
         found = _SWALLOWING_TAG.match(line)
         if found and not any(start <= number < end for start, end in facts.code):
             lines[number] = f"{found[1]}&lt;{line[found.end() :]}"
-    return _Writer(lines, facts, write_code, marks).page()
+    return _Writer(lines, facts, write_code, marks).render_page()
 
 
 class _Writer:
@@ -65,11 +65,11 @@ class _Writer:
         self._events: Iterator[tuple[Any, Any]] = _PARSER.events_with_range("\n".join(lines), merge_text=True)
         self._write_code = write_code
         self._marks = deque(sorted((starts[line], name) for line, name in marks.items()))
-        self._slugs = deque((starts[one.line], one.slug) for one in facts.headings if one.line < len(lines))
+        self._slugs = deque((starts[h.line], h.slug) for h in facts.headings if h.line < len(lines))
         self._html_slugs = iter(facts.html_slugs)
         self._out: list[str] = []
         self._ends: list[tuple[str, list[str]]] = []
-        """For each open element, its end tag, and the output that it stands in."""
+        """The end tag of each open element, and the output list that the element stands in."""
         self._tags: dict[int, str] = {}
         """The inline HTML of the current block, by its place in the output."""
         self._open_links = 0
@@ -79,7 +79,7 @@ class _Writer:
         self._footnotes: dict[str, list[str]] = {}
         self._numbers: dict[str, int] = {}
 
-    def page(self) -> str:
+    def render_page(self) -> str:
         for event, extent in self._events:
             if type(event) is str:
                 self._out.append(_EMPTY[event])
@@ -87,13 +87,13 @@ class _Writer:
             [(kind, value)] = event.items()
             if kind == "Start":
                 name, details = (value, None) if type(value) is str else next(iter(value.items()))
-                self._start(name, details, extent)
+                self._start_element(name, details, extent)
             elif kind == "End":
-                self._end(value)
+                self._end_element(value)
             else:
-                self._place_marks(extent)
+                self._write_marks(extent)
                 self._write_inline(kind, value)
-        return "".join([*self._out, *self._footnote_list()])
+        return "".join([*self._out, *self._footnotes_html()])
 
     def _write_inline(self, kind: str, value: Any) -> None:
         if kind == "Text":
@@ -118,75 +118,78 @@ class _Writer:
             number = self._numbers.setdefault(label, len(self._numbers) + 1)
             self._out.append(f'<sup{own_id}><a href="#fn-{label}">[{number}]</a></sup>')
 
-    def _start(self, name: str, details: Any, extent: Any) -> None:
+    def _start_element(self, name: str, details: Any, extent: Any) -> None:
         if name in _INLINES:
-            self._open(f"<{_INLINES[name]}>", f"</{_INLINES[name]}>")
+            self._open_tag(f"<{_INLINES[name]}>", f"</{_INLINES[name]}>")
         elif name == "Link":
             self._open_links += 1
-            self._open(f"<a {_attributes('href', details)}>", "</a>")
+            self._open_tag(f"<a {_link_attributes('href', details)}>", "</a>")
         elif name == "Image":
-            self._out.append(f'<img {_attributes("src", details)} alt="{escape(self._text_within())}">')
+            self._out.append(f'<img {_link_attributes("src", details)} alt="{escape(self._consume_text())}">')
         else:
-            self._end_of_text()
+            self._escape_bracketed_words()
             self._start_block(name, details, extent)
 
     def _start_block(self, name: str, details: Any, extent: Any) -> None:
         if name == "TableRow":
             self._cells, self._cell_name = iter(self._alignments), "td"
         if name in _BLOCKS:
-            self._open(f"<{_BLOCKS[name]}>", f"</{_BLOCKS[name]}>\n")
+            self._open_tag(f"<{_BLOCKS[name]}>", f"</{_BLOCKS[name]}>\n")
         elif name == "Heading":
-            element, slug = details["level"].lower(), self._slug_before(extent["end"])
-            self._open(f'<{element} id="{escape(slug)}">' if slug else f"<{element}>", f"</{element}>\n")
+            element, slug = details["level"].lower(), self._pop_heading_slug(extent["end"])
+            self._open_tag(f'<{element} id="{escape(slug)}">' if slug else f"<{element}>", f"</{element}>\n")
         elif name == "BlockQuote" and details:
-            self._open(
+            self._open_tag(
                 f'<blockquote class="alert is-{details.lower()}"><p><b>{details}</b></p>', "</blockquote>\n"
             )
         elif name == "BlockQuote":
-            self._open("<blockquote>", "</blockquote>\n")
+            self._open_tag("<blockquote>", "</blockquote>\n")
+        elif name == "List" and details is None:
+            self._open_tag("<ul>", "</ul>\n")
         elif name == "List":
-            self._open(*(("<ul>", "</ul>\n") if details is None else (f'<ol start="{details}">', "</ol>\n")))
+            self._open_tag(f'<ol start="{details}">', "</ol>\n")
         elif name == "Table":
             self._alignments = details
-            self._open("<table>", "</tbody></table>\n")
+            self._open_tag("<table>", "</tbody></table>\n")
         elif name == "TableHead":
             self._cells, self._cell_name = iter(self._alignments), "th"
-            self._open("<thead><tr>", "</tr></thead><tbody>")
+            self._open_tag("<thead><tr>", "</tr></thead><tbody>")
         elif name == "TableCell":
             alignment = next(self._cells).lower()
             attribute = "" if alignment == "none" else f' align="{alignment}"'
-            self._open(f"<{self._cell_name}{attribute}>", f"</{self._cell_name}>")
+            self._open_tag(f"<{self._cell_name}{attribute}>", f"</{self._cell_name}>")
         elif name == "CodeBlock":
-            self._place_marks(extent)
+            self._write_marks(extent)
             info = details["Fenced"].split() if type(details) is dict else []
-            self._out.append(self._write_code(info[0].lower() if info else "", self._text_within()))
+            self._out.append(self._write_code(info[0].lower() if info else "", self._consume_text()))
         elif name == "HtmlBlock":
-            self._place_marks(extent)
-            self._out.append(tags.with_words_escaped(self._with_heading_fragments(self._text_within())))
+            self._write_marks(extent)
+            self._out.append(tags.with_words_escaped(self._with_heading_fragments(self._consume_text())))
         elif name == "FootnoteDefinition":
-            self._open("", "")
+            self._open_tag("", "")
             self._out = self._footnotes.setdefault(escape(details.casefold()), [])
 
-    def _open(self, start: str, end: str) -> None:
+    def _open_tag(self, start: str, end: str) -> None:
+        """Write the markup `start`, and keep `end` to be written when the element ends."""
         self._out.append(start)
         self._ends.append((end, self._out))
 
-    def _end(self, tag: Any) -> None:
+    def _end_element(self, tag: Any) -> None:
         if tag == "Link":
             self._open_links = max(0, self._open_links - 1)
         elif type(tag) is not str or tag not in _INLINES:
-            self._end_of_text()
+            self._escape_bracketed_words()
         end, self._out = self._ends.pop()
         self._out.append(end)
 
-    def _end_of_text(self) -> None:
-        """Escape the words in angle brackets, now that it is known which tags have no partner."""
+    def _escape_bracketed_words(self) -> None:
+        """Escape the block's words in angle brackets, once it is known which tags have no partner."""
         if self._tags:
             for place in tags.words_among(self._tags):
                 self._out[place] = escape(self._tags[place])
             self._tags, self._open_links = {}, 0
 
-    def _text_within(self) -> str:
+    def _consume_text(self) -> str:
         """Read to the end of the element that has just started, and return its text."""
         parts, depth = [], 1
         for event, _ in self._events:
@@ -198,8 +201,8 @@ class _Writer:
                 parts.append(value)
         return "".join(parts)
 
-    def _slug_before(self, end: int) -> str:
-        """Return the fragment of the heading that ends there, and pass over those that are not shown."""
+    def _pop_heading_slug(self, end: int) -> str:
+        """Return the fragment of the heading that ends at offset `end`. Skip headings that are not shown."""
         slug = ""
         while self._slugs and self._slugs[0][0] < end:
             _, slug = self._slugs.popleft()
@@ -212,25 +215,25 @@ class _Writer:
             done = start
         return "".join([*parts, block[done:]])
 
-    def _place_marks(self, extent: Any) -> None:
+    def _write_marks(self, extent: Any) -> None:
+        """Write an empty anchor for each pending mark that lies before the end of `extent`."""
         while self._marks and self._marks[0][0] < extent["end"]:
             self._out.append(f'<span class="mark" id="{escape(self._marks.popleft()[1])}"></span>')
 
-    def _footnote_list(self) -> Iterator[str]:
-        """Yield the footnotes in the order of their numbers. One that nothing refers to comes last."""
+    def _footnotes_html(self) -> Iterator[str]:
+        """Yield the HTML of the footnotes, in the order of their numbers. Unused footnotes come last."""
         if not self._footnotes:
             return
         yield '<section class="footnotes"><ol>'
         for label in dict.fromkeys([*self._numbers, *self._footnotes]):
-            back = (
-                f'<a href="#fnref-{label}" aria-label="Back to the text">↩</a>'
-                if label in self._numbers
-                else ""
-            )
+            back = ""
+            if label in self._numbers:
+                back = f'<a href="#fnref-{label}" aria-label="Back to the text">↩</a>'
             yield f'<li id="fn-{label}">{"".join(self._footnotes.get(label, []))}{back}</li>'
         yield "</ol></section>"
 
 
-def _attributes(name: str, link: Any) -> str:
+def _link_attributes(url_attribute: str, link: Any) -> str:
     address = f"mailto:{link['dest_url']}" if link["link_type"] == "Email" else link["dest_url"]
-    return f'{name}="{escape(address)}"' + (f' title="{escape(link["title"])}"' if link["title"] else "")
+    title = f' title="{escape(link["title"])}"' if link["title"] else ""
+    return f'{url_attribute}="{escape(address)}"{title}'

@@ -1,14 +1,14 @@
-"""Reads the inline markup of a piece of prose, which may begin or end anywhere in its paragraph."""
+"""This module reads the inline markup of a piece of prose, which may be any part of a paragraph."""
 
 import html
 import re
 from html.entities import html5
 
 BOLD_OR_LINK = r"\*\*|!\[(?=[^\[\]]*\]\()|\[(?=[^\[\]]*\]\()|\]\([^\])\s]*\)"
-"""Matches a mark of bold text or a link's syntax, whether or not the piece has its other half."""
+"""This pattern matches a mark of bold text or of a link, whether or not the piece has its other half."""
 
 COMMENT = r"<!--(?:(?!<!--).)*?-->"
-"""It stops at the next opening, so that many unclosed ones are not each read to the end."""
+"""This pattern of an HTML comment stops at the next `<!--`, so unclosed ones are not each read to the end."""
 
 # Each branch starts with one plain character, so that the search can skip all other text.
 _MARKUP = re.compile(
@@ -29,10 +29,10 @@ _MARKUP = re.compile(
 
 def as_read(text: str) -> str:
     """Return the text as a reader sees it, but for code spans and math, which stay as they are written."""
-    return _MARKUP.sub(_as_read, text)
+    return _MARKUP.sub(_visible_text_of_markup, text)
 
 
-def _as_read(found: re.Match[str]) -> str:
+def _visible_text_of_markup(found: re.Match[str]) -> str:
     written = found[0]
     if written.startswith(("`", "$")):
         return written

@@ -1,4 +1,4 @@
-"""The links and anchors in HTML that stands among Markdown."""
+"""This module finds the links and anchors in HTML that stands among Markdown."""
 
 import html
 import re
@@ -14,30 +14,32 @@ _TAG = re.compile(
 )
 _ATTRIBUTE = re.compile(rb"""([^\s=/"']++)(?:\s*+=\s*+(?:"([^"]*)"|'([^']*)'|([^\s"']+)))?""")
 # A URL may hold commas, as a data URL does, and only those at its end part it from the next.
-_CANDIDATE = re.compile(rb"([^\s,](?:\S*[^\s,])?)(?:,|\s[^,]*|\Z)")
-_UNQUOTED = 4
+_SRCSET_URL = re.compile(rb"([^\s,](?:\S*[^\s,])?)(?:,|\s[^,]*|\Z)")
+_UNQUOTED_GROUP = 4
 
 
 def scan(markup: bytes, offset: int) -> Iterator[Destination | str]:
-    """Each destination, and the name of each anchor, in `markup` that stands at `offset`."""
+    """Yield each link destination and each anchor's name in `markup`, which starts at byte `offset`."""
     for tag in _TAG.finditer(markup):
-        for found in _ATTRIBUTE.finditer(markup, *tag.span("attributes")) if tag["attributes"] else ():
-            name, value = found[1].lower(), found.lastindex or 1
-            if value == 1:
+        if not tag["attributes"]:
+            continue
+        for attribute in _ATTRIBUTE.finditer(markup, *tag.span("attributes")):
+            name, group = attribute[1].lower(), attribute.lastindex or 1
+            if group == 1:  # The attribute has no value.
                 continue
             if name in (b"id", b"name"):
-                yield _unescaped(found[value])
+                yield _unescaped(attribute[group])
             elif name == b"srcset":
-                for url in _CANDIDATE.finditer(markup, *found.span(value)):
+                for url in _SRCSET_URL.finditer(markup, *attribute.span(group)):
                     start, end = url.span(1)
                     yield Destination(LinkKind.HTML, offset + start, offset + end, _unescaped(url[1]), False)
-            elif _is_link(tag["name"].lower(), name) and b"\n" not in found[value]:
-                start, end = found.span(value)
-                url_text = _unescaped(found[value]).strip()
-                yield Destination(LinkKind.HTML, offset + start, offset + end, url_text, value != _UNQUOTED)
+            elif _is_link_attribute(tag["name"].lower(), name) and b"\n" not in attribute[group]:
+                start, end = attribute.span(group)
+                url_text, is_quoted = _unescaped(attribute[group]).strip(), group != _UNQUOTED_GROUP
+                yield Destination(LinkKind.HTML, offset + start, offset + end, url_text, is_quoted)
 
 
-def _is_link(tag: bytes, attribute: bytes) -> bool:
+def _is_link_attribute(tag: bytes, attribute: bytes) -> bool:
     return attribute in (b"href", b"src", b"poster") or (tag, attribute) == (b"object", b"data")
 
 

@@ -1,4 +1,4 @@
-"""A page as readers see it, by stock markdown-it. It is a second opinion, apart from the parser of facts."""
+"""This module renders a page with stock markdown-it, as a second opinion beside the parser of facts."""
 
 from functools import cache
 from typing import TYPE_CHECKING
@@ -19,11 +19,11 @@ def _renderer() -> "MarkdownIt":
 
 
 def visible_text(inline: str) -> str:
-    """The characters that a reader sees of one paragraph's text."""
+    """Return the characters that a reader sees of one paragraph's text."""
     tokens = _renderer().parseInline(inline)[0].children or []
     return "".join(token.content for token in tokens if token.type in ("text", "code_inline"))
 
 
 def reads_the_same(before: str, after: str) -> bool:
-    """Whether two texts give the same page, apart from white space."""
+    """Return whether two texts render to the same page, apart from white space."""
     return "".join(_renderer().render(before).split()) == "".join(_renderer().render(after).split())

@@ -1,4 +1,4 @@
-"""What GitHub makes of plain text: a bare address becomes a link, and a code such as `:tada:` an emoji."""
+"""This module turns a bare address into a link and a code such as `:tada:` into an emoji, as GitHub does."""
 
 import re
 from html import escape
@@ -12,12 +12,15 @@ _EMOJI_CODE = re.compile(r"(?<![A-Za-z0-9]):[a-z0-9_+-]+:(?![A-Za-z0-9])")
 
 
 def as_html(text: str, *, may_link: bool) -> str:
+    """Return plain text as HTML, with emoji for their codes and, if `may_link`, links for bare addresses."""
     if not may_link or not ("://" in text or "www." in text or "@" in text):
         return escape(with_emoji(text), quote=False)
     parts, done = [], 0
     for found in _ADDRESS.finditer(text):
         written = _without_punctuation(found[0])
-        scheme = "mailto:" if not found["web"] else "http://" if written.startswith("www.") else ""
+        scheme = "mailto:"
+        if found["web"]:
+            scheme = "http://" if written.startswith("www.") else ""
         parts.append(as_html(text[done : found.start()], may_link=False))
         parts.append(f'<a href="{scheme}{escape(written)}">{escape(written)}</a>')
         done = found.start() + len(written)
@@ -25,17 +28,17 @@ def as_html(text: str, *, may_link: bool) -> str:
 
 
 def with_emoji(text: str) -> str:
-    return _EMOJI_CODE.sub(_emoji, text) if ":" in text else text
+    return _EMOJI_CODE.sub(_emoji_for_code, text) if ":" in text else text
 
 
-def _emoji(code: re.Match[str]) -> str:
+def _emoji_for_code(code: re.Match[str]) -> str:
     import emoji  # It takes 60 ms to import, and few notes have a code.
 
     return emoji.emojize(code[0], language="alias")
 
 
 def _without_punctuation(address: str) -> str:
-    """Return an address less the end of its sentence. A bracket that it opened itself is its own."""
+    """Return an address without the punctuation after it. A `)` that closes its own `(` is kept."""
     end, unopened = len(address), address.count(")") - address.count("(")
     while address[end - 1] in "?!.,:;*_~']" or (address[end - 1] == ")" and unopened > 0):
         end -= 1

@@ -1,6 +1,6 @@
-"""What site generators add to Markdown. To CommonMark it is prose, but its line breaks mean something.
+"""This module knows the syntax of site generators, which CommonMark reads as prose but whose lines matter.
 
-Known here: Hugo, Jekyll and other Liquid or Jinja sites, MkDocs, Docusaurus and other MDX, VitePress,
+It covers Hugo, Jekyll and other Liquid or Jinja sites, MkDocs, Docusaurus and other MDX, VitePress,
 MyST, Pandoc, kramdown, Obsidian and LaTeX. `is_plain` catches what is not known, which is then not joined.
 """
 
@@ -47,41 +47,41 @@ _FIELD = re.compile(r"[*_]{0,2}\w[\w -]{0,30}[*_]{0,2}[:：]")
 _PLAIN_START = re.compile(
     r"""[\w"'(\[`&<]|!\[|[^\x00-\x7f]|(?:[*~]{1,3}|--?|[$/.#+])[^\s*~=-]|\\[^\w\s(\[]"""
 )
-_DEEPEST_INDENT = 3
+_MAX_INDENT = 3
 
 
 def is_directive(line: str) -> bool:
-    """Whether a line, given without its indent, stands apart from the prose around it."""
+    """Return whether a line, given without its indent, is generator syntax that stands apart from prose."""
     return bool(_DIRECTIVE.match(line.rstrip()))
 
 
 def is_prose(lines: Sequence[str], *, opens_page: bool) -> bool:
-    """False for a paragraph that is wholly a generator's, such as an admonition or a page's metadata."""
+    """Return False for a paragraph that is wholly a generator's, such as an admonition or page metadata."""
     if opens_page and len([line for line in lines if _FIELD.match(line)]) > 1 and _FIELD.match(lines[0]):
         return False
     return not any(_OWNS_ITS_PARAGRAPH.match(line.rstrip()) for line in lines)
 
 
 def is_plain(lines: Sequence[str], indents: Sequence[int]) -> bool:
-    """Whether lines are plainly one paragraph of prose, and not a list of fields or a syntax unknown here."""
+    """Return whether lines are plainly one paragraph of prose, and not fields or an unknown syntax."""
     return (
-        max(indents) - indents[0] <= _DEEPEST_INDENT
+        max(indents) - indents[0] <= _MAX_INDENT
         and all(_PLAIN_START.match(line) and not line.rstrip().endswith(("{", "}")) for line in lines)
         and not all(map(_FIELD.match, lines))
         and not all("|" in re.sub("`.*?`", "", line) for line in lines)
-        and not any(map(_is_item, lines[1:]))
+        and not any(map(_is_foreign_list_item, lines[1:]))
     )
 
 
-def _is_item(line: str) -> bool:
-    """Whether it starts like an item of a list that Markdown does not know, as with a bullet or an emoji."""
+def _is_foreign_list_item(line: str) -> bool:
+    """Return whether a line starts like an item of a list unknown to Markdown, as with a bullet or emoji."""
     return bool(_ITEM.match(line)) or line[0] in "•·‣・" or unicodedata.category(line[0]) == "So"
 
 
 def regions(text: str) -> list[tuple[int, int]]:
-    """The line ranges that a generator may not read as Markdown: other front matter, tags and fences."""
+    """Return the line ranges that a generator may not read as Markdown: its front matter, tags and fences."""
     front_matter = _FENCED_FRONT_MATTER.match(text)
-    found = [(0, front_matter[0].count("\n") + 1)] if front_matter else []
+    ranges = [(0, front_matter[0].count("\n") + 1)] if front_matter else []
     opened: dict[str, list[int]] = {}
     line = counted = 0
     for edge in _REGION_EDGE.finditer(text):
@@ -90,12 +90,12 @@ def regions(text: str) -> list[tuple[int, int]]:
         if not (edge["end"] or edge["slash"] or edge["closing"]):
             starts.append(line)
         elif starts and (start := starts.pop()) < line:
-            found.append((start, line + 1))
-    return [*found, *_fenced(text)]
+            ranges.append((start, line + 1))
+    return [*ranges, *_fenced_regions(text)]
 
 
-def _fenced(text: str) -> Iterator[tuple[int, int]]:
-    """Math, lists of snippets, and MyST's directives other than admonitions."""
+def _fenced_regions(text: str) -> Iterator[tuple[int, int]]:
+    """Yield the line ranges of math, of lists of snippets, and of MyST directives other than admonitions."""
     closing, start, line, counted = "", 0, 0, 0
     for fence in _FENCE.finditer(text):
         line, counted = line + text.count("\n", counted, fence.start()), fence.start()

@@ -1,4 +1,4 @@
-"""The fragments by which headings are known."""
+"""This module makes slugs, the URL fragments by which links name headings."""
 
 import re
 import unicodedata
@@ -14,22 +14,22 @@ def github_slug(text: str) -> str:
     lowered = text.lower()
     if lowered.isascii():
         return _ASCII_PUNCTUATION.sub("", lowered).replace(" ", "-")
-    return "".join(filter(_is_kept, lowered)).replace(" ", "-")
+    return "".join(filter(_is_slug_character, lowered)).replace(" ", "-")
 
 
 @lru_cache(maxsize=4096)
-def _is_kept(character: str) -> bool:
+def _is_slug_character(character: str) -> bool:
     return character in "- " or unicodedata.category(character) in _WORD_CATEGORIES
 
 
 @lru_cache(maxsize=1024)
 def markless_slug(text: str) -> str:
-    """The slug as most link checkers spell it: no combining marks, and every kind of numeral."""
+    """Return the slug as most link checkers spell it, with no combining marks and every kind of numeral."""
     return re.sub(r"[^\w\- ]", "", text.lower()).replace(" ", "-")
 
 
 def numbered(slugs: Iterable[str]) -> list[str]:
-    """The slugs of one page, with `-1`, `-2` and so on after repeats."""
+    """Return the slugs of one page, with `-1`, `-2` and so on after repeats."""
     slugs = list(slugs)
     if len(set(slugs)) == len(slugs):
         return slugs

@@ -1,4 +1,4 @@
-"""The text under the parser, which counts in UTF-8 bytes where all else counts in lines and code points."""
+"""This module converts the parser's UTF-8 byte offsets to the lines and code points that other code uses."""
 
 import re
 from bisect import bisect_right
@@ -12,7 +12,7 @@ from agent_notes.markdown.text import Span
 
 
 class Destination(NamedTuple):
-    """Where a link leads, by its offsets and with its escapes undone."""
+    """A link's destination, with its byte offsets and its URL with the escapes undone."""
 
     kind: LinkKind
     start: int
@@ -26,7 +26,7 @@ class Source:
         self.text = text
         self.data = data
         self.starts = [0, *accumulate(map(len, (data + b"\n").splitlines(keepends=True)))]
-        """The offset of each line, and of one past the last."""
+        """The byte offset at which each line starts, and that of one line past the last."""
         self._last = (0, 0, 0)
 
     @lazy
@@ -37,13 +37,14 @@ class Source:
         return bisect_right(self.starts, offset) - 1
 
     def line_after(self, end: int) -> int:
-        """The line after a block that ends at `end`, which may be before or after its line ending."""
+        """Return the line after a block that ends at `end`, which may be before or after its newline."""
         return bisect_right(self.starts, end - 1)
 
     def slice(self, start: int, end: int) -> str:
         return self.data[start:end].decode()
 
     def position(self, offset: int) -> tuple[int, int]:
+        """Return the line and the column, in code points, of a byte offset."""
         line = bisect_right(self.starts, offset) - 1
         # Counting on from the last answer keeps a line with thousands of links linear.
         known_line, start, column = self._last
@@ -60,20 +61,19 @@ class Source:
         return Span(line, column, line, column + len(written))
 
     def content_start(self, line: int, quotes: int) -> int:
-        """Where the text begins on a line that continues a block inside so many quotes."""
-        found = _margin(quotes).match(self.data, self.starts[line])
+        """Return the offset at which the text begins on a line that continues a block in `quotes` quotes."""
+        found = _quote_margin_pattern(quotes).match(self.data, self.starts[line])
         assert found
         return found.end()
 
     def without_margins(self, start: int, end: int, quotes: int) -> bytes:
-        """Part of a block, with spaces in the place of the `>` that quote its later lines."""
+        """Return a byte range of a block, with spaces in place of the `>` that quote its later lines."""
         first, *others = self.data[start:end].split(b"\n")
-        margin = _margin(quotes)
-        return b"\n".join(
-            [first, *(margin.sub(lambda found: b" " * len(found[0]), line, 1) for line in others)]
-        )
+        margin = _quote_margin_pattern(quotes)
+        others = [margin.sub(lambda found: b" " * len(found[0]), line, 1) for line in others]
+        return b"\n".join([first, *others])
 
 
 @lru_cache
-def _margin(quotes: int) -> re.Pattern[bytes]:
+def _quote_margin_pattern(quotes: int) -> re.Pattern[bytes]:
     return re.compile(rb"[ \t]*+(?:>[ \t]*+){0,%d}" % quotes)

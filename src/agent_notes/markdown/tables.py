@@ -1,4 +1,4 @@
-"""Reads and writes the rows of a table."""
+"""This module reads and writes the rows of a Markdown table."""
 
 import re
 from collections.abc import Iterable
@@ -24,12 +24,9 @@ def cells(line: str) -> list[str]:
 
 
 def body(lines: list[str], start: int, end: int) -> range | None:
-    """The lines below the header of the first table between `start` and `end`."""
-    rule = next(
-        (n for n in range(start + 1, end) if "|" in lines[n - 1] and _RULE.fullmatch(lines[n].rstrip())), None
-    )
-    if rule is None:
-        return None
-    return range(
-        rule + 1, next((n for n in range(rule + 1, end) if not lines[n].lstrip().startswith("|")), end)
-    )
+    """Return the line numbers of the body of the first table from `start` to `end`, or None without one."""
+    for rule in range(start + 1, end):
+        if "|" in lines[rule - 1] and _RULE.fullmatch(lines[rule].rstrip()):
+            stop = next((n for n in range(rule + 1, end) if not lines[n].lstrip().startswith("|")), end)
+            return range(rule + 1, stop)
+    return None

@@ -1,4 +1,4 @@
-"""Tells HTML from words in angle brackets, such as `Promise<Result>` and `cache/<time>/x`."""
+"""This module tells HTML from words in angle brackets, such as `Promise<Result>` and `cache/<time>/x`."""
 
 import html
 import re
@@ -26,19 +26,19 @@ _BRACKETED = rf"(?s)<!--.*?(?:-->|\Z)|{_TAG}|<"
 
 
 def words_among(tags: Mapping[int, str]) -> set[int]:
-    """Return the keys of those tags of one paragraph, heading or cell that are words.
+    """Return the keys of the tags, all from one paragraph, heading or cell, that are words and not HTML.
 
     In a sentence, the name of an element may well be a word. It is HTML only if it is also written like HTML.
     """
     words, opened = set[int](), defaultdict[str, list[int]](list)
     for key, tag in tags.items():
-        found = re.fullmatch(_TAG, tag)
-        if not found or not _is_element(found):
+        parsed = re.fullmatch(_TAG, tag)
+        if not parsed or not _is_known_element(parsed):
             if not re.match(COMMENT_OPENING, tag):
                 words.add(key)
             continue
-        name = found["name"].lower()
-        if found["slash"]:
+        name = parsed["name"].lower()
+        if parsed["slash"]:
             if opened[name]:
                 words.discard(opened[name].pop())
             else:
@@ -46,8 +46,8 @@ def words_among(tags: Mapping[int, str]) -> set[int]:
             continue
         is_inner = name in _NEED_NO_END and any(opened[outer] for outer in ("dl", "ol", "table", "ul"))
         # A capital, as in `Vec<P>` and `Set<Br>`, shows a type's name.
-        stands_alone = is_inner or "=" in found["attributes"] or name in ("br", "hr", "wbr")
-        if not stands_alone or found["name"].istitle():
+        stands_alone = is_inner or "=" in parsed["attributes"] or name in ("br", "hr", "wbr")
+        if not stands_alone or parsed["name"].istitle():
             words.add(key)
         opened[name].append(key)
     return words
@@ -57,17 +57,17 @@ def with_words_escaped(block: str) -> str:
     """Return a block of HTML in which all that opens with `<` and is no known element has become text."""
     ends = set(re.findall(r"</(\w+)", block))
 
-    def escaped(found: re.Match[str]) -> str:
+    def escape_unless_html(found: re.Match[str]) -> str:
         if found[0].startswith("<!--"):
             return ""
-        if not _is_element(found):
+        if not _is_known_element(found):
             return html.escape(found[0])
         # A type's parameter, as in `Vec<U>` or `Promise<Table>`, follows its name at once.
         follows_word = block[found.start() - 1 : found.start()].isalnum()
         is_parameter = follows_word and not found["name"].islower() and found["name"] not in {*ends, "BR"}
         return html.escape(found[0]) if is_parameter else found[0]
 
-    return re.sub(_BRACKETED, escaped, block)
+    return re.sub(_BRACKETED, escape_unless_html, block)
 
 
 def headings(block: str) -> Iterator[tuple[int, str]]:
@@ -86,6 +86,6 @@ def headings(block: str) -> Iterator[tuple[int, str]]:
             start = None
 
 
-def _is_element(tag: re.Match[str]) -> bool:
+def _is_known_element(tag: re.Match[str]) -> bool:
     name = (tag["name"] or "").lower()
     return name in SHOWN or name in _WRAPPERS

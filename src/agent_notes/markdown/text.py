@@ -1,4 +1,4 @@
-"""Positions in text, and edits that leave every other byte alone.
+"""This module defines positions in text, and edits that leave every other byte alone.
 
 Everything above this module sees clean text: no BOM, and LF for every line ending. Positions are
 lines and columns rather than offsets, so they mean the same in the clean text and in the bytes.
@@ -8,7 +8,7 @@ import codecs
 import contextlib
 import re
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Self
 
 from msgspec import Struct
@@ -27,15 +27,17 @@ class Span(Struct, frozen=True, order=True, array_like=True, gc=False):
 
     @classmethod
     def on(cls, line: int, column: int, end_column: int) -> Self:
+        """Return the span between two columns of one line."""
         return cls(line, column, line, end_column)
 
     @classmethod
     def at(cls, line: int, column: int = 0) -> Self:
+        """Return the empty span at a position."""
         return cls(line, column, line, column)
 
     @classmethod
     def lines(cls, start: int, end: int) -> Self:
-        """Whole lines, with their line endings."""
+        """Return the span of the whole lines from `start` up to `end`, with their line endings."""
         return cls(start, 0, end, 0)
 
     @property
@@ -48,7 +50,7 @@ class Span(Struct, frozen=True, order=True, array_like=True, gc=False):
 
 
 class Edit(Struct, frozen=True, array_like=True, gc=False):
-    """Replaces a span. An LF in `text` stands for the file's own line ending."""
+    """An `Edit` replaces a span with `text`, in which an LF stands for the file's own line ending."""
 
     span: Span
     text: str
@@ -65,7 +67,7 @@ def bom(data: bytes) -> bytes:
 
 
 def is_clean(data: bytes) -> bool:
-    """Return whether the bytes are those of the clean text."""
+    """Return whether the bytes hold no BOM and no CR, and so are those of the clean text."""
     return b"\r" not in data and not bom(data)
 
 
@@ -75,7 +77,7 @@ def decode(data: bytes) -> str:
 
 
 def text_of(path: str, data: bytes) -> str:
-    """Return the clean text of a file that steers the run, or raise `BadFile` if it has none."""
+    """Return the clean text of a file that the run depends on, or raise `BadFile` if it is not UTF-8."""
     if not is_binary(data):
         with contextlib.suppress(UnicodeDecodeError):
             return decode(data)
@@ -83,7 +85,7 @@ def text_of(path: str, data: bytes) -> str:
 
 
 def searchable(data: bytes | None) -> str:
-    """Return the clean text of a file that is only searched, as far as it reads. A binary file has none."""
+    """Return a file's clean text for searching, with bad bytes replaced. It is empty for a binary file."""
     return "" if not data or is_binary(data) else _with_lf(data.decode("utf-8-sig", "replace"))
 
 
@@ -101,7 +103,7 @@ def encode(text: str) -> bytes:
 
 
 def is_same(first: bytes, second: bytes) -> bool:
-    """Whether two files differ in nothing but a BOM and their line endings."""
+    """Return whether two files differ in nothing but a BOM and their line endings."""
     try:
         return first == second or decode(first) == decode(second)
     except UnicodeDecodeError:
@@ -109,39 +111,39 @@ def is_same(first: bytes, second: bytes) -> bool:
 
 
 def encode_like(text: str, model: bytes) -> bytes:
-    """Clean text, with the BOM and the line ending that `model` was saved with."""
+    """Return clean text as bytes, with the BOM and the line ending that `model` was saved with."""
     return bom(model) + encode(text).replace(b"\n", newline(model).encode())
 
 
 def appended(path: str, data: bytes, text: str) -> bytes:
     """Return a file's `data`, a blank line, and `text` in the same form. Stray bytes stay as they are."""
     old = text_of(path, data) if is_binary(data) else searchable(data)
-    gap = "" if not old or old.endswith("\n\n") else "\n" if old.endswith("\n") else "\n\n"
+    gap = ""
+    if old and not old.endswith("\n\n"):
+        gap = "\n" if old.endswith("\n") else "\n\n"
     return data + encode_like(gap + text, data).removeprefix(bom(data))
 
 
 def newline(data: bytes) -> str:
-    """The ending of the first line."""
+    """Return the line ending of the first line, or LF if there is none."""
     found = re.search(rb"\r\n|\r|\n", data)
     return found[0].decode() if found else "\n"
 
 
 def raw_lines(data: bytes) -> list[str]:
-    """Lines with their endings as saved. The last has none, and may be empty."""
+    """Return the lines with their endings as saved. The last has no ending, and may be empty."""
     # Unlike `str.splitlines`, the bytes method splits only where Markdown and editors do.
     lines = [line.decode() for line in data.removeprefix(bom(data)).splitlines(keepends=True)]
     return lines if lines and not lines[-1].endswith(("\n", "\r")) else [*lines, ""]
 
 
 def apply(data: bytes, edits: Iterable[Edit]) -> bytes:
-    """`data` after `edits`, all of which refer to the text before any of them."""
+    """Return `data` after `edits`, all of which refer to the original text. Refuse edits that overlap."""
     ordered = sorted(edits, key=lambda edit: edit.span)
     if any(first.span.end > second.span.start for first, second in pairwise(ordered)):
         raise Refused("two edits overlap; make the changes one at a time")
     lines = raw_lines(data)
-    starts = [0]
-    for line in lines:
-        starts.append(starts[-1] + len(line))
+    starts = [0, *accumulate(map(len, lines))]
     text = "".join(lines)
 
     def offset(line: int, column: int) -> int:

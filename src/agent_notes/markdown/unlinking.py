@@ -1,4 +1,4 @@
-"""Takes a link out of a page, and leaves its words."""
+"""This module takes a link out of a page, and leaves its words."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -9,7 +9,7 @@ from agent_notes.markdown.text import Edit, Span
 _LABEL_END = re.compile(r"\]\(\s*<?\Z")
 _LINK_END = re.compile(r""">?\s*(?:"[^"]*"|'[^']*'|\([^()]*\))?\s*\)""")
 _BRACKET = re.compile(r"`[^`]*`|\\.|!?\[|\]")
-_MOST_LABEL_LINES = 5
+_MAX_LABEL_LINES = 5
 
 
 def edits_for(link: Link, lines: Sequence[str], in_code: Callable[[int], bool]) -> list[Edit]:
@@ -17,13 +17,13 @@ def edits_for(link: Link, lines: Sequence[str], in_code: Callable[[int], bool]) 
     span = link.span
     before, after = lines[span.line][: span.column], lines[span.end_line][span.end_column :]
     if link.kind is LinkKind.DEFINITION:
-        return _undefining(lines, span.line, in_code)
+        return _drop_definition(lines, span.line, in_code)
     opening, closing = _LABEL_END.search(before), _LINK_END.match(after)
     if link.kind is LinkKind.HTML or not opening or not closing:
         return []
     tail = Span(span.line, opening.start(), span.end_line, span.end_column + closing.end())
     depth = 0
-    for line in range(span.line, max(-1, span.line - _MOST_LABEL_LINES), -1):
+    for line in range(span.line, max(-1, span.line - _MAX_LABEL_LINES), -1):
         text = before[: opening.start() + 1] if line == span.line else lines[line]
         for found in reversed(list(_BRACKET.finditer(text))):
             depth += {"]": 1, "[": -1, "![": -1}.get(found[0], 0)
@@ -32,18 +32,16 @@ def edits_for(link: Link, lines: Sequence[str], in_code: Callable[[int], bool]) 
     return []
 
 
-def _undefining(lines: Sequence[str], line: int, in_code: Callable[[int], bool]) -> list[Edit]:
+def _drop_definition(lines: Sequence[str], line: int, in_code: Callable[[int], bool]) -> list[Edit]:
     """Return the edits that drop the definition on a line, and leave the labels of the links that use it."""
     if not (definition := re.match(r" {0,3}\[([^\]]+)\]:", lines[line])):
         return []
     name = re.escape(definition[1])
     use = re.compile(rf"`[^`]*`|!?\[([^\[\]]*)\]\[{name}\]|!?\[({name})\](?:\[\]|(?![(\[:]))", re.IGNORECASE)
-    edits = [
-        Edit(Span.lines(line, line + 1) if line + 1 < len(lines) else Span.on(line, 0, len(lines[line])), "")
-    ]
+    whole_line = Span.lines(line, line + 1) if line + 1 < len(lines) else Span.on(line, 0, len(lines[line]))
+    edits = [Edit(whole_line, "")]
     for number, text in enumerate(lines):
-        found = (
-            one for one in use.finditer(text) if one.lastindex and number != line and not in_code(number)
-        )
-        edits += (Edit(Span.on(number, *one.span()), one[one.lastindex or 0]) for one in found)
+        for found in use.finditer(text):
+            if found.lastindex and number != line and not in_code(number):
+                edits.append(Edit(Span.on(number, *found.span()), found[found.lastindex]))
     return edits

@@ -1,4 +1,4 @@
-"""Which line breaks of a paragraph are mere wrapping, and what stands in for one."""
+"""This module finds the line breaks of a paragraph that are mere wrapping, and the edits that join them."""
 
 import re
 import unicodedata
@@ -17,10 +17,10 @@ _BR_TAG = re.compile(r"<br\s*/?>\s*$", re.IGNORECASE)
 
 
 class Paragraph(NamedTuple):
-    """One of more than one line."""
+    """A paragraph of more than one line."""
 
     lines: list[str]
-    """Each from where its text starts."""
+    """The lines, each from the column at which its text starts."""
     line: int
     columns: list[int]
     literal: set[int]
@@ -28,31 +28,31 @@ class Paragraph(NamedTuple):
     opens_quote: bool
     line_below: str
 
-    def visible(self, number: int) -> Span:
-        """One line without the blanks at its ends."""
+    def text_span(self, number: int) -> Span:
+        """Return the span of the paragraph's line `number`, without the blanks at its ends."""
         column = self.columns[number]
         return Span.on(self.line + number, column, column + len(self.lines[number].rstrip(" \t")))
 
 
 def wrapped(paragraph: Paragraph) -> Iterator[Wrapped]:
-    """Each wrapped run of prose in it."""
+    """Yield each run of prose lines in the paragraph that are separated by soft breaks."""
     lines = paragraph.lines
     if not site_syntax.is_prose(lines, opens_page=paragraph.line == 0 == paragraph.columns[0]):
         return
     runs = _soft_breaks(paragraph)
-    joins = {number: _join(paragraph, number) for breaks in runs.values() for number in breaks}
+    joins = {number: _join_with_next_line(paragraph, number) for breaks in runs.values() for number in breaks}
     keeps_meaning = bool(runs) and _keeps_meaning(paragraph, joins)
     for first, breaks in runs.items():
         # A line that starts inside a code span or a tag may start with anything.
-        own = [n for n in range(first, breaks[-1] + 2) if n - 1 not in paragraph.literal]
-        texts, indents = [lines[n] for n in own], [paragraph.columns[n] for n in own]
-        is_plain = len(own) < 2 or site_syntax.is_plain(texts, indents)
-        own_joins = tuple(joins[number] for number in breaks)
-        yield Wrapped(paragraph.visible(first), own_joins, keeps_meaning and is_plain)
+        numbers = [n for n in range(first, breaks[-1] + 2) if n - 1 not in paragraph.literal]
+        texts, indents = [lines[n] for n in numbers], [paragraph.columns[n] for n in numbers]
+        is_plain = len(numbers) < 2 or site_syntax.is_plain(texts, indents)
+        run_joins = tuple(joins[number] for number in breaks)
+        yield Wrapped(paragraph.text_span(first), run_joins, keeps_meaning and is_plain)
 
 
 def _soft_breaks(paragraph: Paragraph) -> dict[int, list[int]]:
-    """By the first line of each run, its lines that end softly."""
+    """Return the lines that end in a soft break, grouped by the first line of their run."""
     lines = paragraph.lines
     directives = (n for n, line in enumerate(lines) if site_syntax.is_directive(line))
     apart = math_lines(lines).union(n for n in directives if n - 1 not in paragraph.literal)
@@ -63,13 +63,13 @@ def _soft_breaks(paragraph: Paragraph) -> dict[int, list[int]]:
     for number, line in enumerate(lines[:-1]):
         if number in apart or number + 1 in apart:
             first = number + 1
-        elif number in paragraph.literal or not _ends_hard(line):
+        elif number in paragraph.literal or not _ends_in_hard_break(line):
             runs.setdefault(first, []).append(number)
     return runs
 
 
-def _join(paragraph: Paragraph, number: int) -> Edit:
-    upper, lower = paragraph.visible(number), paragraph.visible(number + 1)
+def _join_with_next_line(paragraph: Paragraph, number: int) -> Edit:
+    upper, lower = paragraph.text_span(number), paragraph.text_span(number + 1)
     left, right = paragraph.lines[number : number + 2]
     if number in paragraph.literal:
         # Blanks at the end of the line are part of the code, and the break itself reads as a space.
@@ -78,7 +78,10 @@ def _join(paragraph: Paragraph, number: int) -> Edit:
 
 
 def _keeps_meaning(paragraph: Paragraph, joins: Mapping[int, Edit]) -> bool:
-    """Two harmless lines can join into a link, a rule, a list item, a table's header or a definition."""
+    """Return whether the paragraph renders the same after `joins`.
+
+    Two harmless lines can join into a link, a rule, a list item, a table's header or a definition.
+    """
     before = after = ""
     for number, (line, column) in enumerate(zip(paragraph.lines, paragraph.columns, strict=True)):
         indent = " " * (column - paragraph.columns[0])
@@ -91,7 +94,7 @@ def _keeps_meaning(paragraph: Paragraph, joins: Mapping[int, Edit]) -> bool:
 
 
 def math_lines(lines: Sequence[str]) -> set[int]:
-    """The lines from an opening `$$` to its close, or to the paragraph's end."""
+    """Return the indexes of the lines from each opening `$$` to its close, or to the paragraph's end."""
     found, inside = set(), False
     for number, line in enumerate(map(str.strip, lines)):
         if inside or (line.startswith("$$") and (line.count("$$") == 1 or line.endswith("$$"))):
@@ -100,17 +103,17 @@ def math_lines(lines: Sequence[str]) -> set[int]:
     return found
 
 
-def _ends_hard(line: str) -> bool:
+def _ends_in_hard_break(line: str) -> bool:
     backslashes = len(line) - len(line.rstrip("\\"))
     return line.endswith("  ") or backslashes % 2 == 1 or bool(_BR_TAG.search(line[-16:]))
 
 
 def glue(left: str, right: str) -> str:
-    """What goes between two joined lines: a space, except within scripts that use none."""
-    return "" if _unspaced(left[-1:]) and _unspaced(right[:1]) else " "
+    """Return what goes between two joined lines: a space, or nothing within scripts that use no spaces."""
+    return "" if _is_in_unspaced_script(left[-1:]) and _is_in_unspaced_script(right[:1]) else " "
 
 
-def _unspaced(character: str) -> bool:
+def _is_in_unspaced_script(character: str) -> bool:
     if not character or unicodedata.east_asian_width(character) not in "WF":
         return False
     is_emoji = unicodedata.category(character) in ("So", "Sk", "Cn") and not "\u2e80" <= character <= "\uffef"
