@@ -1,1 +1,1 @@
-"""How files relate: which are in scope, which travel together, which are sealed, and where links lead."""
+"""This package relates files: which are in scope, travel together or are sealed, and where links lead."""

@@ -1,4 +1,4 @@
-"""Paths that stand in plain text, given from the root, as in a source comment."""
+"""This module finds citations: paths from the root that stand in plain text, as in a source comment."""
 
 import os
 import re
@@ -24,19 +24,19 @@ _DIFF = re.compile(
     rb"^[ \t]*(`{3,}|~{3,})[ \t]*(?:diff|patch)\b.*?^[ \t]*\1|^@@ -\d[^\n]*\n(?:[-+ \\][^\n]*\n)*",
     re.MULTILINE | re.DOTALL,
 )
-_LOOK_BACK = 400
+_LOOK_BACK_BYTES = 400
 
 
 class Citation(NamedTuple):
     path: str
     span: Span
     is_foreign: bool
-    """It ends a URL or names the past, and so need not be true of this commit."""
+    """Whether the path ends a URL or speaks of the past, and so need not be true of this commit."""
     is_editable: bool
 
 
 class History:
-    """Knows which paths in one file speak of another commit or repository."""
+    """A `History` knows which paths in one file speak of another commit or repository."""
 
     def __init__(self, path: str, data: bytes) -> None:
         self._data = data
@@ -44,16 +44,17 @@ class History:
         self._diffs = [(0, len(data))] if is_patch else [diff.span() for diff in _DIFF.finditer(data)]
 
     def covers(self, start: int, cited: str) -> bool:
-        data, before = self._data, max(0, start - _LOOK_BACK)
+        """Return whether the path `cited`, at byte `start`, is in a URL or a diff, or speaks of the past."""
+        data, before = self._data, max(0, start - _LOOK_BACK_BYTES)
         return bool(
             _URL_BEFORE.search(data, before, start)
             or _PAST_BEFORE.search(data, before, start)
             or any(first <= start < last for first, last in self._diffs)
-            or self._is_told_as_a_move(start, cited)
+            or self._is_source_of_move(start, cited)
         )
 
-    def _is_told_as_a_move(self, start: int, cited: str) -> bool:
-        """As in `OLD -> NEW`, where the same name follows in another folder."""
+    def _is_source_of_move(self, start: int, cited: str) -> bool:
+        """Return whether the same file name follows `cited` in another folder, as in `OLD -> NEW`."""
         name = re.escape(os.fsencode(paths.name(cited)))
         after = start + len(os.fsencode(cited))
         following = re.compile(rb"[^\n/]{1,20}?([\w.-]+/[^\s`'\"]*?%b)" % name).match(self._data, after)
@@ -61,7 +62,7 @@ class History:
 
 
 def of_notes(dialect: Dialect, data: bytes, path: str = "") -> Iterator[Citation]:
-    """Each cited path that has the form of a note's. Patterns such as `yyyy-mm-dd-topic.md` do not."""
+    """Yield each path in `data` that has the form of a note's, but no pattern like `yyyy-mm-dd-topic.md`."""
     if dialect.folder.encode() not in data:
         return
     text = searchable(data)
@@ -70,7 +71,8 @@ def of_notes(dialect: Dialect, data: bytes, path: str = "") -> Iterator[Citation
     pattern = re.compile(rf"(?<![\w.-]){re.escape(dialect.folder)}/{name}{_NOTE_TAIL}")
     history, line_start = History(path, text.encode()), 0
     for number, line in enumerate(text.split("\n")):
-        for found in pattern.finditer(line) if dialect.folder in line else ():
-            is_foreign = history.covers(line_start + len(line[: found.start()].encode()), found[0])
-            yield Citation(found[0], Span.on(number, *found.span()), is_foreign, is_editable)
+        if dialect.folder in line:
+            for found in pattern.finditer(line):
+                is_foreign = history.covers(line_start + len(line[: found.start()].encode()), found[0])
+                yield Citation(found[0], Span.on(number, *found.span()), is_foreign, is_editable)
         line_start += len(line.encode()) + 1

@@ -1,4 +1,4 @@
-"""The files that travel with a Markdown file: its translations and its sidecars."""
+"""Companions are the files that travel with a Markdown file: its translations and its sidecars."""
 
 import re
 
@@ -12,7 +12,7 @@ _TAG = re.compile(r"[a-z]{2,3}(?:[-_][A-Za-z0-9]{2,8})*")
 
 
 def language(snapshot: Snapshot, path: str) -> str | None:
-    """The language tag of a translation.
+    """Return the language tag of the translation at `path`, or None if the file is no translation.
 
     A tag that the dialect names always marks one. Any other counts only beside the main file, so that
     `use-node.js.md` is a document of its own.
@@ -26,7 +26,7 @@ def language(snapshot: Snapshot, path: str) -> str | None:
 
 
 def main_file(snapshot: Snapshot, path: str) -> str:
-    """The Markdown file that `path` accompanies, whether or not it exists; else `path` itself."""
+    """Return the Markdown file that `path` accompanies, whether or not it exists, or else `path` itself."""
     for suffix in SIDECARS:
         if path.endswith(suffix):
             return f"{path.removesuffix(suffix)}.md"
@@ -39,7 +39,7 @@ def in_language(main: str, tag: str) -> str:
 
 
 @per_layout
-def _by_stem(snapshot: Snapshot, folder: str) -> dict[str, list[str]]:
+def _names_by_stem(snapshot: Snapshot, folder: str) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for name in snapshot.layout.listing(folder) or ():
         found.setdefault(name.partition(".")[0], []).append(name)
@@ -47,11 +47,9 @@ def _by_stem(snapshot: Snapshot, folder: str) -> dict[str, list[str]]:
 
 
 def family(snapshot: Snapshot, main: str) -> list[str]:
-    """Those that exist of a Markdown file and its companions, the main file first."""
+    """Return the paths that exist among a Markdown file and its companions, the main file first."""
     folder = paths.parent(main)
-    alike = _by_stem(snapshot, folder).get(paths.name(main).partition(".")[0], [])
-    siblings = [paths.join(folder, name) for name in alike]
-    return sorted(
-        (sibling for sibling in siblings if main_file(snapshot, sibling) == main),
-        key=lambda file: (file != main, file),
-    )
+    same_stem = _names_by_stem(snapshot, folder).get(paths.name(main).partition(".")[0], [])
+    siblings = [paths.join(folder, name) for name in same_stem]
+    members = (sibling for sibling in siblings if main_file(snapshot, sibling) == main)
+    return sorted(members, key=lambda file: (file != main, file))

@@ -1,4 +1,4 @@
-"""Where a project keeps architecture decision records (ADRs), and which files there are records."""
+"""This module finds a project's folders of architecture decision records (ADRs), and the records in them."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -34,38 +34,41 @@ _CITED_NUMBER = re.compile(r"(?<![A-Za-z])ADR[-_ #]{0,2}(\d{1,5})(?!\d)")
 
 
 class Sorted(NamedTuple):
-    """The files of some folders. A translation or a sidecar goes with its main file, and is not listed."""
+    """The files of some folders, by kind. A translation or sidecar goes with its main file, unlisted."""
 
     records: "dict[str, Record]"
     unread: dict[str, str]
-    """Those that may be meant as records, each with why it is none, to follow its name."""
+    """The files that may be meant as records but are not, each with a reason worded to follow its name."""
     others: list[str]
-    """Indexes, templates, pictures and the like."""
+    """The indexes, templates, pictures and the like."""
 
 
 @per_layout
 def folders(snapshot: Snapshot) -> list[str]:
-    """Return the folders that the settings name, or else another tool's settings, or else the usual ones."""
+    """Return the folders of records, as named by the settings, or else another tool's, or the usual ones."""
     if (named := snapshot.settings.records.folders) is not None:
-        return _existing(snapshot, named)
-    found = _existing(snapshot, named_by_tools(snapshot)) or _existing(snapshot, _usual(snapshot))
+        return _resolve_existing_folders(snapshot, named)
+    found = _resolve_existing_folders(snapshot, named_by_tools(snapshot))
+    if not found:
+        found = _resolve_existing_folders(snapshot, _usual_folders(snapshot))
     return [folder for folder in found if _holds_records(snapshot, folder)]
 
 
 def _holds_records(snapshot: Snapshot, folder: str) -> bool:
-    """A numbered file that cannot be read counts, so that the user hears why."""
-    reasons = ((path, _why_no_record(snapshot, path)) for path in _read_in(snapshot, folder))
+    """Return whether a folder has a record. A numbered file that fails counts, so that the user hears why."""
+    reasons = ((path, _why_no_record(snapshot, path)) for path in _included_files(snapshot, folder))
     return any(why is None or (why and NUMBERED.fullmatch(paths.name(path))) for path, why in reasons)
 
 
 def named_by_tools(snapshot: Snapshot) -> Iterator[str]:
+    """Yield each folder of records that the settings of another ADR tool name, whether or not it exists."""
     for path, pattern in TOOLS_FILES.items():
         if snapshot.layout.entry(path):
             for written in re.findall(pattern, searchable(snapshot.data(path))):
                 yield paths.resolve("", written.strip().replace("\\", "/").replace("\0", ""))
 
 
-def _usual(snapshot: Snapshot) -> Iterator[str]:
+def _usual_folders(snapshot: Snapshot) -> Iterator[str]:
     for parent in USUAL_PARENTS:
         names = sorted(name for name in snapshot.layout.listing(parent) or () if name.lower() in USUAL_NAMES)
         yield from (paths.join(parent, name) for name in names)
@@ -79,80 +82,78 @@ def is_in_usual_folder(path: str) -> bool:
     )
 
 
-def _existing(snapshot: Snapshot, named: Iterable[str]) -> list[str]:
+def _resolve_existing_folders(snapshot: Snapshot, named: Iterable[str]) -> list[str]:
     real = dict.fromkeys(map(snapshot.layout.real, named))
-    inside = (
-        folder for folder in real if not paths.leaves_root(folder) and not confinement.enters_git(folder)
-    )
+    inside = (path for path in real if not paths.leaves_root(path) and not confinement.enters_git(path))
     return [folder for folder in inside if snapshot.is_folder(folder)]
 
 
 def files_in(snapshot: Snapshot, folder: str) -> list[str]:
-    """Return what a commit would hold of a folder, less our own files. Of the root, no hidden one counts."""
+    """Return the unignored files below a folder, less notes, anchors, work and the root's hidden entries."""
     ours = (snapshot.dialect.folder, snapshot.settings.anchors.folder, paths.WORK)
-    found = (
-        snapshot.layout.files(folder) if folder else [path for path in all_files(snapshot) if path[0] != "."]
-    )
+    files = snapshot.layout.files(folder) if folder else [p for p in all_files(snapshot) if p[0] != "."]
     return [
         path
-        for path in found
+        for path in files
         if not any(paths.within(path, home) for home in ours) and not presence.is_ignored(snapshot, path)
     ]
 
 
 @per_layout
-def _read_in(snapshot: Snapshot, folder: str) -> list[str]:
+def _included_files(snapshot: Snapshot, folder: str) -> list[str]:
     return list(filterfalse(paths.matcher(snapshot.settings.exclude).match, files_in(snapshot, folder)))
 
 
 @per_layout
-def _all_read(snapshot: Snapshot) -> list[str]:
-    return list(dict.fromkeys(path for folder in folders(snapshot) for path in _read_in(snapshot, folder)))
+def _files_in_record_folders(snapshot: Snapshot) -> list[str]:
+    files = (path for folder in folders(snapshot) for path in _included_files(snapshot, folder))
+    return list(dict.fromkeys(files))
 
 
 @per_layout
 def pages(snapshot: Snapshot) -> dict[str, None]:
     """Return the Markdown files in the records' folders, whatever they hold."""
-    return dict.fromkeys(filter(paths.is_markdown, _all_read(snapshot)))
+    return dict.fromkeys(filter(paths.is_markdown, _files_in_record_folders(snapshot)))
 
 
 def is_record(snapshot: Snapshot, path: str) -> bool:
     """Return whether a file is a record that is read in place, or a translation of one."""
-    return path in pages(snapshot) and _is_record(snapshot, companions.main_file(snapshot, path))
+    return path in pages(snapshot) and _why_no_record(snapshot, companions.main_file(snapshot, path)) is None
 
 
 @per_snapshot
 def in_place(snapshot: Snapshot) -> Sorted:
-    return sort(snapshot, _all_read(snapshot))
+    """Return the files of the project's folders of records, classified into records and the rest."""
+    return sort(snapshot, _files_in_record_folders(snapshot))
 
 
 def sort(snapshot: Snapshot, files: Iterable[str]) -> Sorted:
-    found = Sorted({}, {}, [])
+    classified = Sorted({}, {}, [])
     for path in files:
         main = companions.main_file(snapshot, path)
         if main != path and snapshot.layout.entry(main):
             continue
         if (why := _why_no_record(snapshot, path)) is None and (record := read(snapshot, path)):
-            found.records[path] = record
+            classified.records[path] = record
         elif why:
-            found.unread[path] = why
+            classified.unread[path] = why
         else:
-            found.others.append(path)
-    return found
+            classified.others.append(path)
+    return classified
 
 
 @per_layout
-def _known(_: Snapshot) -> "dict[str, Record]":
-    """A keystroke in one file must not have every record read again."""
+def _record_cache(_: Snapshot) -> "dict[str, Record]":
+    """Return the records read so far, by path, so that a keystroke does not have them all read again."""
     return {}
 
 
 def read(snapshot: Snapshot, path: str) -> "Record | None":
-    """Return any readable Markdown file as a record."""
+    """Return any Markdown file parsed as a record, or None if it cannot be read."""
     # The reader takes 10 ms to import, and most projects have no records.
     from agent_notes.records.record import Record
 
-    known, document = _known(snapshot), snapshot.document(path)
+    known, document = _record_cache(snapshot), snapshot.document(path)
     if not document:
         return None
     if path not in known or known[path].document.data != document.data:
@@ -160,12 +161,8 @@ def read(snapshot: Snapshot, path: str) -> "Record | None":
     return known[path]
 
 
-def _is_record(snapshot: Snapshot, path: str) -> bool:
-    return _why_no_record(snapshot, path) is None
-
-
 def _why_no_record(snapshot: Snapshot, path: str) -> str | None:
-    """Return None for a record, and an empty text for a file that nobody would take for one."""
+    """Return why a file is no record: None if it is one, and empty if nobody would take it for one."""
     from agent_notes.records import names
 
     name = names.stem(path)
@@ -202,9 +199,8 @@ def _is_attachment(snapshot: Snapshot, path: str) -> bool:
     for folder in paths.upward(paths.parent(path)):
         if number := names.in_name(paths.name(folder)):
             beside = snapshot.layout.listing(folder) or ()
-            numbers = {
-                found.key for name in beside if paths.is_markdown(name) and (found := names.in_name(name))
-            }
+            in_names = (names.in_name(name) for name in beside if paths.is_markdown(name))
+            numbers = {found.key for found in in_names if found}
             if numbers == {number.key}:
                 return True
             return not numbers and not names.is_index(path) and any(map(names.is_index, beside))
@@ -212,7 +208,8 @@ def _is_attachment(snapshot: Snapshot, path: str) -> bool:
 
 
 def _copies_an_index(snapshot: Snapshot, path: str) -> bool:
-    """A site shows a folder's `index.md` and GitHub its README, so some teams keep the same text in both."""
+    """Return whether a file has the same bytes as the `index.md` beside it."""
+    # A site shows a folder's `index.md` and GitHub its README, so some teams keep the same text in both.
     index = paths.join(paths.parent(path), "index.md")
     is_file = snapshot.layout.entry(index) is EntryKind.FILE  # A symlink to the README is no record itself.
     return path != index and is_file and snapshot.data(index) == snapshot.data(path)
@@ -229,11 +226,12 @@ def cited_in(snapshot: Snapshot, text: str) -> list[str]:
     """Return the records that a text names by path, or by a number such as `ADR-7` that only one has."""
     if not folders(snapshot):
         return []
-    found = [path for path in in_place(snapshot).records if path in text]
+    records = [path for path in in_place(snapshot).records if path in text]
     for digits in dict.fromkeys(_CITED_NUMBER.findall(text)):
         numbered = with_number(snapshot, int(digits))
-        found += numbered if len(numbered) == 1 else []
-    return found
+        if len(numbered) == 1:
+            records += numbered
+    return records
 
 
 def with_number(snapshot: Snapshot, number: int) -> list[str]:

@@ -1,4 +1,4 @@
-"""The folders below the root that keep notes of their own, and so are projects of their own."""
+"""A package is a folder below the root that keeps notes of its own, and so is a project of its own."""
 
 import shlex
 
@@ -9,35 +9,35 @@ from agent_notes.documents import scope
 from agent_notes.files.disk import EntryKind
 from agent_notes.files.snapshot import Snapshot, per_layout
 
-_MOST_NAMED = 8
+_MAX_NAMED = 8
 
 
 @per_layout
-def _all(snapshot: Snapshot) -> list[str]:
-    found = set()
+def _all_packages(snapshot: Snapshot) -> list[str]:
+    packages = set()
     # To list untracked files is slow, so a package that is not committed is seen only just below the root.
     for name, kind in (snapshot.layout.listing("") or {}).items():
         is_package = kind is EntryKind.FOLDER and paths.has_signs(snapshot.disk.full(name))
         if is_package and not snapshot.checkout.ignores(name):
-            found.add(name)
+            packages.add(name)
     for path in snapshot.checkout.tracked:
         if "/.agents/" in path:
             folder, _, rest = path.partition("/.agents/")
             if any(paths.within(f".agents/{rest}", sign) for sign in paths.SIGNS):
-                found.add(folder)
-    return sorted(
-        folder for folder in found if not paths.within(snapshot.dialect.folder, f"{folder}/.agents")
-    )
+                packages.add(folder)
+    notes_folder = snapshot.dialect.folder
+    return sorted(folder for folder in packages if not paths.within(notes_folder, f"{folder}/.agents"))
 
 
 def with_notes(snapshot: Snapshot) -> list[str]:
-    """Return them in order, less those that the settings exclude."""
-    return [folder for folder in _all(snapshot) if not scope.is_excluded(snapshot, f"{folder}/.agents")]
+    """Return the folders of the packages in order, less those that the settings exclude."""
+    return [path for path in _all_packages(snapshot) if not scope.is_excluded(snapshot, f"{path}/.agents")]
 
 
 def owner(snapshot: Snapshot, path: str) -> str | None:
-    """Return the innermost of them that holds `path`."""
-    return next((folder for folder in reversed(_all(snapshot)) if path.startswith(f"{folder}/")), None)
+    """Return the folder of the innermost package that holds `path`, or None."""
+    innermost_first = reversed(_all_packages(snapshot))
+    return next((folder for folder in innermost_first if path.startswith(f"{folder}/")), None)
 
 
 @per_layout
@@ -46,11 +46,11 @@ def opened(snapshot: Snapshot, folder: str) -> Snapshot:
 
 
 def advice(snapshot: Snapshot) -> list[str]:
-    """Return a sentence that names them, if there are any."""
+    """Return a list of one message that names the packages which this run leaves out, or an empty list."""
     if not (folders := with_notes(snapshot)):
         return []
-    more = f" and {len(folders) - _MOST_NAMED:,} more" if len(folders) > _MOST_NAMED else ""
-    named = ", ".join(folders[:_MOST_NAMED]) + more
+    more = f" and {len(folders) - _MAX_NAMED:,} more" if len(folders) > _MAX_NAMED else ""
+    named = ", ".join(folders[:_MAX_NAMED]) + more
     remedy = f"Run `an` there, or add `--root {shlex.quote(folders[0])}`."
     if is_for_dsh():
         remedy = "Start a conversation in such a folder to work with them."

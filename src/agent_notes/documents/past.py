@@ -1,4 +1,4 @@
-"""The commits that append-only files are held to."""
+"""This module chooses the past commits with which append-only files are compared."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from agent_notes.files.snapshot import Snapshot, committed, per_layout
 
 class Past(NamedTuple):
     ref: str | None
-    """None is HEAD, which need not exist."""
+    """The commit, or None for HEAD, which need not exist."""
     name: str
 
 
@@ -18,13 +18,14 @@ HEAD = Past(None, "HEAD")
 
 @per_layout
 def default_base(snapshot: Snapshot) -> trunk.Base | None:
+    """Return the default branch and its merge base with HEAD, to which seals are held, or None."""
     return trunk.find(snapshot.root, for_seals=True)
 
 
 def commits(snapshot: Snapshot, base: str | None) -> list[Past]:
     """Return `base` if the user gave one; else the merge base with the default branch, and then HEAD.
 
-    The first that knows a seal or a log decides, so a branch may put right what it once broke.
+    The first commit that knows a seal or a log decides, so a branch may put right what it once broke.
     """
     if base:
         return [Past(base, base)]
@@ -35,7 +36,7 @@ def commits(snapshot: Snapshot, base: str | None) -> list[Past]:
 
 
 def files(snapshot: Snapshot, base: str | None, past: Past, *paths: str) -> dict[str, bytes]:
-    """Return those of `paths` that the commit has. Only a base that the user named must be readable."""
+    """Return the bytes of each of `paths` at `past`. If git cannot fetch them, raise only given a `base`."""
     try:
         return committed(snapshot, past.ref, *paths) if paths else {}
     except git_objects.Unavailable:

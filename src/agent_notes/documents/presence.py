@@ -1,4 +1,4 @@
-"""Whether a path is there for everyone who checks the commit out, and not just on this disk.
+"""This module tells whether a path is there for everyone who checks the commit out, not just on this disk.
 
 Every rule that asks whether something exists asks here, which gives one commit one verdict.
 """
@@ -13,13 +13,13 @@ from agent_notes.files.snapshot import Snapshot, per_layout
 
 
 class Presence(Enum):
-    """The value says what is wrong, if anything is."""
+    """A `Presence` is true if a path counts as there. Its value says what is wrong, if anything is."""
 
     THERE = "is there"
     IN_SUBMODULE = "is in a submodule"
     """Some checkouts have its files and some do not, so nothing in it is looked at."""
     IN_GIT = "is git's own"
-    """No two checkouts have the same there, so it is not looked at either."""
+    """No two checkouts have the same files in `.git`, so nothing in it is looked at either."""
     MISSING = "does not exist"
     IGNORED = "is ignored by git, so no other checkout has it"
     EMPTY = "is a folder with no file that git would keep, so no other checkout has it"
@@ -31,7 +31,7 @@ class Presence(Enum):
 
 
 def of(snapshot: Snapshot, path: str, source: str = "") -> Presence:
-    """How `path` stands for a reader of the file `source`."""
+    """Return whether `path` is there in every checkout, or why not, for a reader of the file `source`."""
     checkout = snapshot.checkout
     if path in checkout.tracked and snapshot.layout.entry(path) is EntryKind.FILE:
         return Presence.THERE
@@ -39,7 +39,7 @@ def of(snapshot: Snapshot, path: str, source: str = "") -> Presence:
     if not checkout.has_git or not path:
         return Presence.THERE if exists else Presence.MISSING
     if paths.leaves_root(path):
-        return _beside_the_project(snapshot, path)
+        return _presence_outside_root(snapshot, path)
     real = snapshot.layout.real(path)
     if paths.within(real, ".git"):
         return Presence.IN_GIT
@@ -51,11 +51,9 @@ def of(snapshot: Snapshot, path: str, source: str = "") -> Presence:
     elif exists and not paths.leaves_root(real) and not is_ignored(snapshot, source):
         if is_ignored(snapshot, real):
             return Presence.IGNORED
-        if checkout.is_respelled(real) and not any(
-            paths.within(planned, real) for planned in snapshot.overlay
-        ):
+        if checkout.is_respelled(real) and not any(paths.within(file, real) for file in snapshot.overlay):
             return Presence.RESPELLED
-        if snapshot.is_folder(real) and not _holds_a_file(snapshot, real):
+        if snapshot.is_folder(real) and not _holds_unignored_file(snapshot, real):
             return Presence.EMPTY
     return Presence.THERE if exists else Presence.MISSING
 
@@ -69,11 +67,11 @@ def is_ignored(snapshot: Snapshot, path: str) -> bool:
 
 @per_layout
 def _ignored_in_overlay(snapshot: Snapshot) -> frozenset[str]:
-    """Planned files are not on the disk, where git would find them."""
+    """Return the overlay's untracked paths that git would ignore. Git cannot find them on the disk."""
     return git.would_ignore(snapshot.root, snapshot.overlay.keys() - snapshot.checkout.tracked)
 
 
-def _holds_a_file(snapshot: Snapshot, folder: str) -> bool:
+def _holds_unignored_file(snapshot: Snapshot, folder: str) -> bool:
     below = (path for path, _ in snapshot.layout.walk(folder))
     tracked = snapshot.checkout.tracked
     return any(
@@ -81,8 +79,8 @@ def _holds_a_file(snapshot: Snapshot, folder: str) -> bool:
     )
 
 
-def _beside_the_project(snapshot: Snapshot, path: str) -> Presence:
-    """A path that leaves the root may still be in the repository, if the project is one folder of that."""
+def _presence_outside_root(snapshot: Snapshot, path: str) -> Presence:
+    """Return the presence of a path that leaves the root, but may still be inside the repository."""
     from_top, top = paths.resolve(snapshot.checkout.prefix.removesuffix("/"), path), snapshot.checkout.top
     is_on_disk = os.path.exists(snapshot.disk.full(path))
     if paths.leaves_root(from_top):
@@ -90,7 +88,6 @@ def _beside_the_project(snapshot: Snapshot, path: str) -> Presence:
     if top.submodule_of(from_top):
         return Presence.IN_SUBMODULE
     if not is_on_disk:
-        return (
-            Presence.THERE if from_top in top.left_out or from_top in top.left_out_names else Presence.MISSING
-        )
+        is_left_out = from_top in top.left_out or from_top in top.left_out_names
+        return Presence.THERE if is_left_out else Presence.MISSING
     return Presence.IGNORED if from_top and top.ignores(from_top) else Presence.THERE

@@ -1,4 +1,4 @@
-"""What users are told of the folders and files of decision records that are not read."""
+"""This module words the advice on folders and files of decision records that are not read."""
 
 import json
 from collections import Counter
@@ -19,7 +19,7 @@ from agent_notes.documents.decision_records import (
 )
 from agent_notes.files.snapshot import Snapshot, all_files
 
-_MOST_FOLDERS = 5
+_MAX_FOLDERS = 5
 
 
 def on_unread(found: Sorted, verb: str) -> list[str]:
@@ -31,18 +31,15 @@ def on_unread(found: Sorted, verb: str) -> list[str]:
 
 
 def welcome(snapshot: Snapshot) -> list[str]:
-    """Return what a project that is being set up should know of its records."""
+    """Return the sentences that tell a project which is being set up about its decision records."""
     records = in_place(snapshot).records
-    filled = (
-        folder or "." for folder in folders(snapshot) if any(paths.within(path, folder) for path in records)
-    )
-    read = [
-        printable(
-            f"The records in {folder} are read as they are; {command('import', folder)} would move them."
-        )
-        for folder in filled
-    ]
-    return [*read, *on_folders(snapshot)]
+    advice = []
+    for folder in folders(snapshot):
+        if any(paths.within(path, folder) for path in records):
+            name = folder or "."
+            line = f"The records in {name} are read as they are; {command('import', name)} would move them."
+            advice.append(printable(line))
+    return [*advice, *on_folders(snapshot)]
 
 
 def missing_folders(snapshot: Snapshot) -> list[str]:
@@ -58,15 +55,15 @@ def on_folders(snapshot: Snapshot) -> Iterator[str]:
     yield from missing_folders(snapshot)
     if snapshot.settings.records.folders is not None:
         return
-    numbers = Counter(
-        folder
+    likely = (
+        _likely_folder(path)
         for path in all_files(snapshot)
         if NUMBERED.fullmatch(paths.name(path))
         and not any(paths.within(path, folder) for folder in folders(snapshot))
         and not paths.within(path, snapshot.dialect.folder)
-        and (folder := _likely_folder(path))
     )
-    if others := [folder for folder, _ in numbers.most_common(_MOST_FOLDERS)]:
+    counts = Counter(folder for folder in likely if folder)
+    if others := [folder for folder, _ in counts.most_common(_MAX_FOLDERS)]:
         named = json.dumps([*folders(snapshot), *others], ensure_ascii=False)
         yield printable(
             f"There seem to be decision records in {', '.join(others)}. To have them read, put "
@@ -75,7 +72,7 @@ def on_folders(snapshot: Snapshot) -> Iterator[str]:
 
 
 def _likely_folder(path: str) -> str:
-    """Return the folder above a numbered file whose name speaks of records, or its own if the file's does."""
+    """Return the folder of records that a numbered file's path suggests, or an empty string."""
     # The import takes 2 ms, which every search would pay.
     from agent_notes.records import names
 

@@ -1,4 +1,4 @@
-"""Which files the gates look at."""
+"""This module decides which files are in scope, that is, which ones the gates look at."""
 
 from itertools import filterfalse
 from typing import NamedTuple
@@ -27,12 +27,13 @@ class Page(NamedTuple):
 
 
 def page(snapshot: Snapshot, path: str) -> Page | None:
+    """Return the page at `path`, or None if the file is out of scope or cannot be read."""
     document = snapshot.document(path) if path in page_set(snapshot) else None
     return Page(snapshot, document) if document else None
 
 
 def page_or_record(snapshot: Snapshot, path: str) -> Page | None:
-    """Return a page in scope, or a decision record, whose links are checked wherever it stands."""
+    """Return a page in scope or a decision record, whose links are checked wherever it is, or else None."""
     is_checked = path in page_set(snapshot) or decision_records.is_record(snapshot, path)
     document = snapshot.document(path) if is_checked else None
     return Page(snapshot, document) if document else None
@@ -52,16 +53,16 @@ def is_excluded(snapshot: Snapshot, path: str) -> bool:
 
 
 def checks_prose(snapshot: Snapshot) -> bool:
+    """Return whether Markdown is checked, as it is if there are notes or the settings ask for it."""
     settings = snapshot.settings
-    asked = any(
-        name.startswith(("links", "wrap")) and level != "off" for name, level in settings.rules.items()
-    )
+    enabled = (name for name, level in settings.rules.items() if level != "off")
+    asked = any(name.startswith(("links", "wrap")) for name in enabled)
     return has_notes(snapshot) or asked or bool(settings.include)
 
 
 @per_layout
 def pages(snapshot: Snapshot) -> Matches:
-    """The Markdown files in scope, each once, under its real path."""
+    """Return the Markdown files in scope, each once, under its real path."""
     if not checks_prose(snapshot):
         return Matches([], [])
     files, unlistable = matching(
@@ -77,12 +78,12 @@ def page_set(snapshot: Snapshot) -> frozenset[str]:
 
 
 def is_private(snapshot: Snapshot, home: str, path: str) -> bool:
-    """Whether `path` is in a folder of ours that git ignores as a whole. Its owner still wants it checked."""
+    """Return whether `path` is in `home` and git ignores all of `home`. Its owner still wants it checked."""
     return paths.within(path, home) and _is_ignored_whole(snapshot, home)
 
 
 def is_checked(snapshot: Snapshot, path: str, *homes: str) -> bool:
-    """False for what git ignores, unless it is in the notes folder or one of `homes`, ignored as a whole."""
+    """Return False if git ignores `path`, unless it ignores the whole notes folder or home that holds it."""
     return not presence.is_ignored(snapshot, path) or any(
         is_private(snapshot, home, path) for home in (snapshot.dialect.folder, *homes)
     )
@@ -95,23 +96,25 @@ def _is_ignored_whole(snapshot: Snapshot, folder: str) -> bool:
 
 @per_layout
 def matching(snapshot: Snapshot, globs: tuple[str, ...], suffix: str = "") -> Matches:
-    """The files that `globs` name, less those that are excluded, ignored, or another repository's."""
+    """Return the files that `globs` match, less those that are excluded, ignored or another repository's."""
     layout, notes, match = snapshot.layout, snapshot.dialect.folder, paths.matcher(globs).match
-    foreign = {path for path in snapshot.checkout.submodules if not paths.within(notes, path)}
+    submodules = {path for path in snapshot.checkout.submodules if not paths.within(notes, path)}
     tracked, tracked_folders = snapshot.checkout.tracked, snapshot.checkout.tracked_folders
-    found, unlistable, visited = set[str](), set[str](), set[str]()
+    matches, unlistable, visited = set[str](), set[str](), set[str]()
     trail: list[str] = []
 
     def is_skipped(path: str) -> bool:
-        """Git is asked what it ignores only once something turns up that it does not track."""
-        if not foreign.isdisjoint(paths.upward(path)):
+        """Return whether `path` is in a submodule, or is ignored by git and so is not checked."""
+        if not submodules.isdisjoint(paths.upward(path)):
             return True
+        # Git is asked what it ignores only once something turns up that it does not track.
         is_known = path in tracked or path in tracked_folders or paths.within(notes, path)
         return not is_known and bool(layout.entry(path)) and not is_checked(snapshot, path)
 
     def visit(path: str, kind: EntryKind | None) -> None:
+        """Add the file at `path` to the matches if it is one, or walk it if it is a folder."""
         real = layout.real(path)
-        if real != path and not foreign.isdisjoint(paths.upward(real)):
+        if real != path and not submodules.isdisjoint(paths.upward(real)):
             return
         if kind is EntryKind.FOLDER or (kind is EntryKind.SYMLINK and layout.kind(path) is EntryKind.FOLDER):
             # A link back up the tree would bring the whole project into scope.
@@ -120,9 +123,10 @@ def matching(snapshot: Snapshot, globs: tuple[str, ...], suffix: str = "") -> Ma
                 walk(path, real)
         elif kind and path.endswith(suffix) and match(path):
             is_shared = not paths.leaves_root(real) and layout.kind(real) and not is_skipped(real)
-            found.add(real if is_shared else path)
+            matches.add(real if is_shared else path)
 
     def walk(folder: str, real: str) -> None:
+        """Add the matches below `folder`, whose path with symlinks resolved is `real`."""
         listing = layout.listing(folder)
         if listing is None and layout.unlistable(folder):
             unlistable.add(folder)
@@ -138,11 +142,11 @@ def matching(snapshot: Snapshot, globs: tuple[str, ...], suffix: str = "") -> Ma
                 if not is_excluded(snapshot, path) and not is_skipped(path):
                     visit(path, kind)
             elif name.endswith(suffix) and match(path) and (path in tracked or not is_skipped(path)):
-                found.add(real_prefix + name)
+                matches.add(real_prefix + name)
         trail.pop()
 
     for base in [*paths.glob_bases(globs), notes]:
         if not is_skipped(base) and not paths.leaves_root(layout.real(paths.parent(base))):
             visit(base, layout.entry(base) if base else EntryKind.FOLDER)
-    files = sorted(filterfalse(paths.matcher(snapshot.settings.exclude).match, found))
+    files = sorted(filterfalse(paths.matcher(snapshot.settings.exclude).match, matches))
     return Matches(files, sorted(unlistable))

@@ -1,4 +1,4 @@
-"""The archive's manifest, in each shape that is found in the wild."""
+"""This module reads and writes the archive's manifest of seals, in each shape that is found in the wild."""
 
 import hashlib
 import json
@@ -37,12 +37,12 @@ class Manifest(NamedTuple):
     data: bytes
     shape: Shape
     base: str
-    """The folder that its keys start from."""
+    """The folder that the manifest's keys start from."""
     digests: dict[str, str]
     """The SHA-256 of each sealed file, by its path from the root."""
 
     def sealing(self, digests: dict[str, str]) -> bytes:
-        """This manifest with `digests` added or replaced, and all else as it was."""
+        """Return the bytes of this manifest with `digests` added or replaced, and all else as it was."""
         entries = {path.removeprefix(f"{self.base}/"): digest for path, digest in sorted(digests.items())}
         text = decode(self.data)
         if self.shape is Shape.SUMS:
@@ -51,15 +51,15 @@ class Manifest(NamedTuple):
         whole: Any = json.loads(text) if text else empty
         files = whole["files"] if self.shape is Shape.FILES else whole
         model = next(iter(files.values()), "sha256:" if self.shape is Shape.FILES else "")
-        keep_sorted = self.shape is Shape.FILES and _sort_order(list(files))
+        sort_key = _sort_order(list(files)) if self.shape is Shape.FILES else None
         for key, digest in entries.items():
             old = files.get(key)
             if isinstance(model, dict):
                 files[key] = (old if isinstance(old, dict) else {}) | {"sha256": digest}
             else:
                 files[key] = f"sha256:{digest}" if model.startswith("sha256:") else digest
-        if keep_sorted:
-            whole["files"] = {key: files[key] for key in sorted(files, key=keep_sorted)}
+        if sort_key:
+            whole["files"] = {key: files[key] for key in sorted(files, key=sort_key)}
         indent = re.search(r"\n([ \t]+)\S", text)
         written = json.dumps(whole, indent=indent[1] if indent else 2, ensure_ascii="\\u" in text)
         return encode_like(f"{written}\n", self.data)
@@ -71,10 +71,12 @@ def conflicted(path: str, line: int) -> Conflicted:
 
 
 def _sort_order(keys: list[str]) -> Any:
+    """Return the key function by which `keys` are already sorted, or None if they are not sorted."""
     return next((order for order in (paths.locale_order, str) if keys == sorted(keys, key=order)), None)
 
 
 def _with_sums(text: str, entries: dict[str, str]) -> str:
+    """Return the text of a `sha256sum` file with the digests of `entries` replaced or appended."""
     lines, new = text.removesuffix("\n").split("\n") if text else [], dict(entries)
     for number, line in enumerate(lines):
         if (found := _SUM_LINE.fullmatch(line.strip())) and found[2] in new:
@@ -93,31 +95,29 @@ def manifest_paths(dialect: Dialect) -> tuple[str, ...]:
 def empty_manifest(dialect: Dialect) -> Manifest:
     index = [paths.name(path) for path in manifest_paths(dialect)].index(dialect.manifest)
     shape = (Shape.FILES, Shape.SUMS, Shape.FLAT)[index]
-    return Manifest(
-        manifest_paths(dialect)[index], b"", shape, "" if shape is Shape.SUMS else dialect.archive, {}
-    )
+    base = "" if shape is Shape.SUMS else dialect.archive
+    return Manifest(manifest_paths(dialect)[index], b"", shape, base, {})
 
 
 def parse(dialect: Dialect, path: str, data: bytes) -> Manifest:
     text = text_of(path, data)
     if path.endswith(".sha256"):
-        shape, base, entries = Shape.SUMS, "", _sum_entries(path, text)
+        shape, base, entries = Shape.SUMS, "", _parse_sha256sum_entries(path, text)
     else:
-        shape, entries = _json_entries(path, text)
+        shape, entries = _parse_json_entries(path, text)
         whole_keys = any(key.startswith(f"{paths.name(dialect.archive)}/") for key in entries)
         base = dialect.folder if whole_keys else dialect.archive
     digests = {}
     for key, digest in entries.items():
         file = paths.resolve(base, key)
         if not file.startswith(f"{dialect.archive}/"):
-            raise BadFile(
-                path, f"seals `{key}`, which is outside the archive; {_RESTORE}", line_of(text, key)
-            )
+            cause = f"seals `{key}`, which is outside the archive; {_RESTORE}"
+            raise BadFile(path, cause, line_of(text, key))
         digests[file] = digest.lower()
     return Manifest(path, data, shape, base, digests)
 
 
-def _sum_entries(path: str, text: str) -> dict[str, str]:
+def _parse_sha256sum_entries(path: str, text: str) -> dict[str, str]:
     entries: dict[str, str] = {}
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         found = _SUM_LINE.fullmatch(line)
@@ -128,7 +128,7 @@ def _sum_entries(path: str, text: str) -> dict[str, str]:
     return entries
 
 
-def _json_entries(path: str, text: str) -> tuple[Shape, dict[str, str]]:
+def _parse_json_entries(path: str, text: str) -> tuple[Shape, dict[str, str]]:
     whole = load_json(path, text)
     if not isinstance(whole, dict):
         raise BadFile(path, f"is not a JSON object of files and their hashes; {_RESTORE}")
@@ -152,6 +152,7 @@ def load_json(path: str, text: str) -> Any:
 
 
 def line_of(text: str, needle: str) -> int:
+    """Return the number, from 1, of the first line that holds `needle`, or 1 if none does."""
     return text.count("\n", 0, max(0, text.find(needle))) + 1
 
 
@@ -163,28 +164,29 @@ class Seals(NamedTuple):
 
 @per_snapshot
 def seals(snapshot: Snapshot) -> Seals:
-    found = Seals([], [], {})
+    """Return the archive's manifests, the errors of those that cannot be read, and all their digests."""
+    result = Seals([], [], {})
     for path in manifest_paths(snapshot.dialect):
         try:
             if (data := snapshot.steering_file(path)) is not None:
-                found.manifests.append(parse(snapshot.dialect, path, data))
-                found.digests.update(found.manifests[-1].digests)
+                result.manifests.append(parse(snapshot.dialect, path, data))
+                result.digests.update(result.manifests[-1].digests)
         except Conflicted as error:
-            found.broken.append(conflicted(path, error.line))
+            result.broken.append(conflicted(path, error.line))
         except BadFile as error:
-            found.broken.append(error)
-    return found
+            result.broken.append(error)
+    return result
 
 
 def is_bookkeeping(dialect: Dialect, path: str) -> bool:
-    """Whether `path` is one of the archive's files that are never sealed."""
+    """Return whether `path` is one of the archive's files that are never sealed."""
     folder, name = paths.parent(path), paths.name(path)
     at_top = folder == dialect.archive and name.partition(".")[0] + ".md" in INSTRUCTION_FILES
     return at_top or name == ".gitkeep" or path in manifest_paths(dialect)
 
 
 def is_sealed(snapshot: Snapshot, path: str) -> bool:
-    """While a manifest cannot be read, all that it might hold counts as sealed."""
+    """Return whether a file is sealed. While a manifest cannot be read, all that it might hold counts."""
     if package := packages.owner(snapshot, path):
         return _is_sealed_in_package(snapshot, package, path.removeprefix(f"{package}/"))
     if not paths.within(path, snapshot.dialect.archive):
@@ -194,7 +196,7 @@ def is_sealed(snapshot: Snapshot, path: str) -> bool:
 
 
 def _is_sealed_in_package(snapshot: Snapshot, package: str, path: str) -> bool:
-    """A change at the top may reach a package's files, so it must heed that package's seals."""
+    """Return whether a package has sealed its file `path`, which a change at the top may reach."""
     try:
         return is_sealed(packages.opened(snapshot, package), path)
     except BadFile:  # Its settings are broken, so only the usual archive is known.
@@ -206,10 +208,11 @@ def digest(data: bytes) -> str:
 
 
 def digest_of_file(snapshot: Snapshot, path: str) -> str:
-    """Hash a file on the disk without holding it in memory."""
+    """Return the SHA-256 of a file on the disk, without holding the file in memory."""
     with open(snapshot.disk.full(snapshot.layout.real(path)), "rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def matches(data: bytes, sealed: str) -> bool:
+    """Return whether `data` has the SHA-256 `sealed`, as it is or with CRLF turned into LF."""
     return any(digest(spelling) == sealed for spelling in spellings(data))

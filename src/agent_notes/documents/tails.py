@@ -1,4 +1,4 @@
-"""The files and folders that the end of a path may mean, since prose often leaves out the start."""
+"""This module finds what the end of a path may mean, since prose often leaves out the start."""
 
 from agent_notes.base import paths
 from agent_notes.files.snapshot import Snapshot, all_files, per_layout, symlinks
@@ -6,6 +6,7 @@ from agent_notes.files.snapshot import Snapshot, all_files, per_layout, symlinks
 
 @per_layout
 def by_name(snapshot: Snapshot) -> dict[str, list[str]]:
+    """Return the paths of the project's files and folders, grouped by their last part."""
     present = {*all_files(snapshot), *symlinks(snapshot), *snapshot.checkout.submodules}
     folders = set(map(paths.parent, present))
     present.update(above for folder in folders for above in paths.upward(folder))
@@ -16,12 +17,13 @@ def by_name(snapshot: Snapshot) -> dict[str, list[str]]:
 
 
 def ending_in(snapshot: Snapshot, tail: str) -> list[str]:
-    alike = by_name(snapshot).get(paths.name(tail), ())
-    return [tail] if tail in alike else [path for path in alike if path.endswith(f"/{tail}")]
+    """Return the paths that end in the parts of `tail`, or only `tail` if it is itself a whole path."""
+    namesakes = by_name(snapshot).get(paths.name(tail), ())
+    return [tail] if tail in namesakes else [path for path in namesakes if path.endswith(f"/{tail}")]
 
 
 def respelled(snapshot: Snapshot, written: str, old: str, new: str) -> str:
-    """Return how to write a moved path. One given by its end keeps that length, if it is then clear."""
+    """Return how to rewrite `written` after `old` moves to `new`: as an equally long tail, if unambiguous."""
     tail = "/".join(new.split("/")[-written.count("/") - 1 :])
     return tail if written != old and set(ending_in(snapshot, tail)) <= {old, new} else new
 

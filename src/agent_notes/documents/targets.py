@@ -1,4 +1,4 @@
-"""Where links lead."""
+"""This module works out where links lead, and which links lead to a file."""
 
 from collections.abc import Iterator
 
@@ -10,7 +10,7 @@ from agent_notes.markdown.facts import Link
 
 
 def target(source: str, link: Link) -> str:
-    """The path that `link` names. A leading `/` means the root, as it does on GitHub."""
+    """Return the path that a link in the file `source` names. A leading `/` means the root, as on GitHub."""
     if not link.path:
         return source
     if link.path.startswith("/"):
@@ -21,23 +21,23 @@ def target(source: str, link: Link) -> str:
 def source_of_page(snapshot: Snapshot, path: str) -> str:
     """Return the Markdown from which a site makes the page `path`, or else `path`. Records often link so."""
     source = f"{path.removesuffix('.html')}.md"
-    return (
-        source if path.endswith(".html") and not snapshot.exists(path) and snapshot.exists(source) else path
-    )
+    is_generated = path.endswith(".html") and not snapshot.exists(path) and snapshot.exists(source)
+    return source if is_generated else path
 
 
 def page_path(snapshot: Snapshot, path: str) -> str:
-    """The file whose headings a fragment names, on a link to `path`. A folder shows its README."""
+    """Return the file that a link to `path` shows: a folder's README, or else `path` itself."""
     return paths.join(path, "README.md") if snapshot.is_folder(path) else path
 
 
 def page_at(snapshot: Snapshot, path: str) -> Document | None:
+    """Return the Markdown document that a link to `path` shows, or None if there is no readable one."""
     shown = page_path(snapshot, path)
     return snapshot.document(shown) if paths.is_markdown(shown) else None
 
 
 def mentioning(snapshot: Snapshot, names: set[str]) -> Iterator[tuple[str, bytes]]:
-    """Each text file that may link to or cite something with one of these file or folder names."""
+    """Yield the path and bytes of each file that may link to or cite one of these file or folder names."""
     from urllib.parse import quote  # It takes 4 ms to import, and only a change searches.
 
     # Names that share a stem, such as a note and its companions, need only one search.
@@ -54,13 +54,13 @@ def mentioning(snapshot: Snapshot, names: set[str]) -> Iterator[tuple[str, bytes
             if is_page:  # It cannot be searched, so it may hold any of them.
                 yield path, data
             continue
-        searched = _unescaped(data) if is_page else data
+        searched = _with_unescaped_copy(data) if is_page else data
         if any(needle in searched for needle in needles):
             yield path, data
 
 
-def _unescaped(data: bytes) -> bytes:
-    """The text followed by its destinations with their escapes undone, where it has any."""
+def _with_unescaped_copy(data: bytes) -> bytes:
+    """Return `data`, followed by a copy with its URL, HTML and backslash escapes undone if it has any."""
     if b"%" not in data and b"\\" not in data and b"&" not in data:
         return data
     import html
@@ -71,7 +71,7 @@ def _unescaped(data: bytes) -> bytes:
 
 
 def links_to(snapshot: Snapshot, files: set[str]) -> Iterator[tuple[Document, Link]]:
-    """Every link in the project's Markdown, checked or not, that leads to one of `files`."""
+    """Yield each link that leads to one of `files`, with its document, from all Markdown, checked or not."""
     sources = {path for path, _ in mentioning(snapshot, set(map(paths.name, files)))} | files
     for path in sorted(filter(paths.has_markdown_links, sources)):
         if document := snapshot.document(path):

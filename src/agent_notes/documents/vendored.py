@@ -1,4 +1,4 @@
-"""Files that a lock file pins. An edit would break their hash, and the next update would undo it."""
+"""This module finds skills that a lock file pins. An edit breaks their hash, and an update undoes it."""
 
 import json
 
@@ -12,7 +12,7 @@ _LOCK_FILES = ("skills-lock.json", ".agents/.skill-lock.json")
 
 @per_snapshot
 def _pinned(snapshot: Snapshot) -> dict[str, str]:
-    """Each pinned folder, with its lock file."""
+    """Return the lock file that pins each pinned skill's folder, by folder."""
     pinned: dict[str, str] = {}
     for lock in _LOCK_FILES:
         try:
@@ -28,5 +28,6 @@ def _pinned(snapshot: Snapshot) -> dict[str, str]:
 
 
 def lock_of(snapshot: Snapshot, path: str) -> str | None:
+    """Return the lock file that pins the skill in which `path` lies, or None."""
     pinned = _pinned(snapshot)
     return next((pinned[above] for above in paths.upward(path) if above in pinned), None)

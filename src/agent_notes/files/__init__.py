@@ -1,1 +1,1 @@
-"""The disk, git and the cache, and the unchanging view of them that rules and plans work on."""
+"""This package reads the disk, git and the cache, and gives rules and plans an unchanging view of them."""

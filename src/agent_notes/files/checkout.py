@@ -1,4 +1,4 @@
-"""How the files on this disk differ from what git gives to every other checkout of the same commit."""
+"""This module tells how the files on this disk differ from what git gives to every other checkout."""
 
 import os
 from functools import cached_property
@@ -7,8 +7,9 @@ from typing import NamedTuple
 from agent_notes.base import paths
 from agent_notes.files import git, git_objects
 
-_SUBMODULE, _SYMLINK = "160000", "120000"
-_OURS = (".md", ".yaml", ".json", ".toml")
+_SUBMODULE = "160000"
+_SYMLINK = "120000"
+_PREFETCHED_SUFFIXES = (".md", ".yaml", ".json", ".toml")
 
 
 class LeftOut(NamedTuple):
@@ -19,7 +20,7 @@ class LeftOut(NamedTuple):
 
 
 class Checkout:
-    """Each question is put to git once. Without git, nothing is tracked and nothing is ignored."""
+    """A `Checkout` asks git each question once. Without git, nothing is tracked and nothing is ignored."""
 
     def __init__(self, root: str) -> None:
         self.root = root
@@ -28,21 +29,21 @@ class Checkout:
         self._blobs: dict[str, bytes | None] = {}
 
     @cached_property
-    def _records(self) -> list[str] | None:
+    def _index(self) -> list[str] | None:
         return git.index(self.root)
 
     @property
     def has_git(self) -> bool:
-        return self._records is not None
+        return self._index is not None
 
     @cached_property
     def tracked(self) -> frozenset[str]:
-        return frozenset([record.partition("\t")[2] for record in self._records or ()])
+        return frozenset([record.partition("\t")[2] for record in self._index or ()])
 
     @cached_property
     def blobs(self) -> dict[str, str]:
-        """The staged content of each regular file that this checkout has."""
-        records = (record.split(maxsplit=3) for record in self._records or () if record[:5] == "H 100")
+        """Return the id of the staged blob of each regular file that this checkout has, by path."""
+        records = (record.split(maxsplit=3) for record in self._index or () if record[:5] == "H 100")
         return {rest[2:]: blob for _, _, blob, rest in records}
 
     @cached_property
@@ -54,23 +55,19 @@ class Checkout:
 
     @cached_property
     def submodules(self) -> frozenset[str]:
-        records = self._records or ()
+        records = self._index or ()
         return frozenset([record.partition("\t")[2] for record in records if record[2:8] == _SUBMODULE])
 
     @cached_property
     def symlinks(self) -> frozenset[str]:
-        records = self._records or ()
+        records = self._index or ()
         return frozenset([record.partition("\t")[2] for record in records if record[2:8] == _SYMLINK])
 
     @cached_property
     def symlinks_as_text(self) -> frozenset[str]:
-        """The symlinks that git wrote as files that hold their targets, as it does by default on Windows."""
-        files = (os.path.join(self.root, path) for path in self.symlinks)
-        found = [
-            path
-            for path, full in zip(self.symlinks, files, strict=True)
-            if os.path.isfile(full) and not os.path.islink(full)
-        ]
+        """Return the symlinks that git wrote as files holding their targets, its default on Windows."""
+        files = {path: os.path.join(self.root, path) for path in self.symlinks}
+        found = [path for path, full in files.items() if os.path.isfile(full) and not os.path.islink(full)]
         # Under any other setting, such a file is one that the user has put in the symlink's place.
         if found and git.flag(self.root, "core.symlinks") is False:
             return frozenset(found)
@@ -82,34 +79,36 @@ class Checkout:
         On a disk that ignores case git does not notice such a rename, so it goes on committing the old name.
         """
         is_new = path not in self.tracked and path not in self.tracked_folders
-        return is_new and self._ignores_case and path.casefold() in self._folded
+        return is_new and self._ignores_case and path.casefold() in self._casefolded_tracked
 
     @cached_property
     def _ignores_case(self) -> bool:
         return bool(git.flag(self.root, "core.ignoreCase"))
 
     @cached_property
-    def _folded(self) -> frozenset[str]:
+    def _casefolded_tracked(self) -> frozenset[str]:
         return frozenset(path.casefold() for path in self.tracked | self.tracked_folders)
 
     @cached_property
     def unmerged(self) -> frozenset[str]:
-        return frozenset([record.partition("\t")[2] for record in self._records or () if record[0] == "M"])
+        return frozenset([record.partition("\t")[2] for record in self._index or () if record[0] == "M"])
 
     def submodule_of(self, path: str) -> str | None:
         return next((above for above in paths.upward(path) if above in self.submodules), None)
 
     @cached_property
     def left_out(self) -> dict[str, LeftOut]:
-        records = (record.split(maxsplit=3) for record in self._records or () if record[0] == "S")
+        """Return the tracked files that a sparse checkout need not have, by path."""
+        records = (record.split(maxsplit=3) for record in self._index or () if record[0] == "S")
         return {rest[2:]: LeftOut(blob, mode == _SYMLINK) for _, mode, blob, rest in records}
 
     def lacks(self, path: str) -> bool:
+        """Return whether a sparse checkout has left the tracked file `path` off the disk."""
         return path in self.left_out and not os.path.lexists(os.path.join(self.root, path))
 
     @cached_property
     def left_out_names(self) -> dict[str, set[str]]:
-        """By folder, the files and folders in it that a sparse checkout need not have."""
+        """Return, for each folder, the names in it that a sparse checkout need not have."""
         names: dict[str, set[str]] = {}
         for path in self.left_out:
             for above in paths.upward(path):
@@ -117,38 +116,39 @@ class Checkout:
         return names
 
     def read(self, path: str) -> bytes | None:
-        """A file that is left out. Those beside it that we may read too are asked for at once."""
+        """Return from git the bytes of a file that a sparse checkout leaves out, or None if git lacks it."""
         blob = self.left_out[path].blob
         if blob not in self._blobs:
+            # The files beside it that may be read next are asked for at the same time.
             folder = paths.parent(path)
-            beside = (
-                paths.join(folder, name) for name in self.left_out_names[folder] if name.endswith(_OURS)
-            )
+            names = (name for name in self.left_out_names[folder] if name.endswith(_PREFETCHED_SUFFIXES))
+            beside = (paths.join(folder, name) for name in names)
             wanted = list({blob, *(self.left_out[other].blob for other in beside if other in self.left_out)})
             git_objects.fetch_missing(self.root, wanted)
             self._blobs.update(zip(wanted, git_objects.read(self.root, wanted), strict=True))
         return self._blobs[blob]
 
     def ignores(self, path: str) -> bool:
-        """Of a path that exists. A tree may be vast, so git is asked about one top folder at a time."""
+        """Return whether git ignores `path`, which must exist."""
         if path in self.tracked or path in self.tracked_folders or not self.has_git:
             return False
         if (submodule := self.submodule_of(path)) and submodule != path:
             if submodule not in self._inner:
                 self._inner[submodule] = Checkout(os.path.join(self.root, *submodule.split("/")))
             return self._inner[submodule].ignores(path.removeprefix(f"{submodule}/"))
-        top = path.partition("/")[0]
+        top = path.partition("/")[0]  # A tree may be vast, so git is asked about one top folder at a time.
         if top not in self._ignored:
             self._ignored[top] = git.ignored(self.root, top)
         return not self._ignored[top].isdisjoint(paths.upward(path))
 
     @cached_property
     def prefix(self) -> str:
+        """Return the path of the root from the repository's top, with a final slash unless it is empty."""
         return git.prefix(self.root)
 
     @cached_property
     def top(self) -> "Checkout":
-        """The whole repository, of which the project may be one folder."""
+        """Return the checkout of the whole repository, of which the project may be one folder."""
         if not self.prefix:
             return self
         return Checkout(os.path.normpath(os.path.join(self.root, "../" * self.prefix.count("/"))))

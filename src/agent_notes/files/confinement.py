@@ -1,4 +1,4 @@
-"""The guard of every write in a project or a site: it lands below the folder, and never in `.git`."""
+"""This module makes sure that each write lands below a project's or site's folder, and never in `.git`."""
 
 import os
 import re
@@ -14,6 +14,7 @@ _NOT_ON_WINDOWS = r'(?is).*[<>:"\\|?*\x00-\x1f].*|.*[. ]|(?:con|prn|aux|nul|com[
 
 
 def enters_git(path: str) -> bool:
+    """Return whether any part of `path` is `.git`, in a spelling that some file system takes for it."""
     return any(re.fullmatch(_GIT_FOLDER, re.sub(_SKIPPED_BY_MACOS, "", name)) for name in path.split("/"))
 
 

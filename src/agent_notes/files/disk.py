@@ -1,4 +1,4 @@
-"""The files under a root, each read at most once, with a record of what it looked like."""
+"""This module reads each file under a root at most once, and records enough to notice later changes."""
 
 import errno
 import os
@@ -18,8 +18,8 @@ from agent_notes.markdown.text import is_binary
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 # File systems round timestamps, by up to two seconds, so a file this young can change without a trace.
 _SETTLED_NS = 2_100_000_000
-_LARGEST_BINARY = 64 * 1024
-"""What is read is kept, so a larger file that is not text is treated as one past the limit."""
+_MAX_BINARY_BYTES = 64 * 1024
+"""Whatever is read stays in memory, so a larger binary file is treated as too large."""
 
 Signature = tuple[int, int, int, int]
 _ABSENT: Signature = (0, 0, 0, 0)
@@ -36,9 +36,9 @@ Listing = dict[str, EntryKind]
 
 
 class Disk:
-    """What a sparse checkout leaves out is read from git, so that it looks like any other.
+    """A `Disk` reads the files and folders under a root, and keeps what it has read.
 
-    Only a disk that `is_watched` can tell its `changes`.
+    What a sparse checkout leaves out is read from git. Only a disk that `is_watched` can tell its `changes`.
     """
 
     def __init__(
@@ -56,14 +56,15 @@ class Disk:
         return f"{self.root}/{path}"
 
     def file(self, path: str) -> Document | Unreadable:
+        """Return the file at `path`, or why it cannot be read. It is read once and then kept."""
         found = self._files.get(path)
         if found is None:
-            data = self._read(path)
+            data = self._read_bytes(path)
             found = self._files[path] = Document(path, data, self.cache) if isinstance(data, bytes) else data
         return found
 
     def glance(self, path: str, limit: int = MAX_BYTES) -> bytes | None:
-        """A file's bytes without keeping them, for a search through many files."""
+        """Return a file's bytes without keeping them, for a wide search. Return None if it is unreadable."""
         found = self._files.get(path)
         if found is None and path in self.checkout.left_out and paths.has_markdown_links(path):
             found = self.file(path)
@@ -71,27 +72,28 @@ class Disk:
         return data if isinstance(data, bytes) else None
 
     def folder(self, path: str) -> Listing | Unreadable:
+        """Return the entries of the folder at `path`, or why it cannot be listed."""
         found = self._folders.get(path)
         if found is None:
-            found = self._folders[path] = self._list(path)
+            found = self._folders[path] = self._list_folder(path)
         return found
 
-    def _read(self, path: str) -> bytes | Unreadable:
+    def _read_bytes(self, path: str) -> bytes | Unreadable:
         if path in self.checkout.symlinks_as_text:  # It is read only if following it led nowhere.
-            return _broken_symlink(self.link_target(path))
+            return _broken_symlink_problem(self.link_target(path))
         data, status = read_file(self.full(path))
         if self.is_watched:
-            self._note(path, status or _status(self.full(path)))
+            self._signatures[path] = settled_signature(status or _stat_or_none(self.full(path)))
         if data is MISSING and path in self.checkout.left_out and not self.checkout.left_out[path].is_symlink:
             committed = self.checkout.read(path)
             return MISSING if committed is None else committed
-        is_bulk = isinstance(data, bytes) and len(data) > _LARGEST_BINARY and is_binary(data)
+        is_bulk = isinstance(data, bytes) and len(data) > _MAX_BINARY_BYTES and is_binary(data)
         if is_bulk and not paths.has_markdown_links(path):
             return TOO_LARGE
         return data
 
     def link_target(self, path: str) -> str:
-        """What the symlink at `path` says."""
+        """Return the target of the symlink at `path`, as it is written."""
         if self.checkout.lacks(path):
             return os.fsdecode(self.checkout.read(path) or b"")
         if path in self.checkout.symlinks_as_text:
@@ -103,25 +105,25 @@ class Disk:
         """Return whether the system itself can follow the symlink at `path`."""
         return path not in self.checkout.symlinks_as_text and not self.checkout.lacks(path)
 
-    def _list(self, path: str) -> Listing | Unreadable:
+    def _list_folder(self, path: str) -> Listing | Unreadable:
         if self.is_watched:
-            self._note(path, _status(self.full(path)))
+            self._signatures[path] = settled_signature(_stat_or_none(self.full(path)))
         try:
             with os.scandir(self.full(path)) as entries:
-                found = {
-                    entry.name: EntryKind.FILE if entry.is_file(follow_symlinks=False) else _kind(entry)
+                listing = {
+                    entry.name: EntryKind.FILE if entry.is_file(follow_symlinks=False) else _entry_kind(entry)
                     for entry in entries
                 }
             for link in self.checkout.symlinks_as_text:
-                if paths.parent(link) == path and paths.name(link) in found:
-                    found[paths.name(link)] = EntryKind.SYMLINK
-            return self._left_out_of(path) | found if self.checkout.left_out else found
+                if paths.parent(link) == path and paths.name(link) in listing:
+                    listing[paths.name(link)] = EntryKind.SYMLINK
+            return self._list_left_out(path) | listing if self.checkout.left_out else listing
         except (FileNotFoundError, NotADirectoryError, ValueError):
-            return self._left_out_of(path) or MISSING
+            return self._list_left_out(path) or MISSING
         except OSError as error:
             return Unreadable("unreadable", f"cannot be listed ({error.strerror}); check its permissions")
 
-    def _left_out_of(self, folder: str) -> Listing:
+    def _list_left_out(self, folder: str) -> Listing:
         listing, checkout = {}, self.checkout
         for name in checkout.left_out_names.get(folder, ()):
             path = paths.join(folder, name)
@@ -131,46 +133,38 @@ class Disk:
                 listing[name] = EntryKind.FOLDER
         return listing
 
-    def _note(self, path: str, status: os.stat_result | None) -> None:
-        self._signatures[path] = settled_signature(status)
-
     def folders_with(self, name: str) -> list[str]:
-        """Those of the folders listed so far that hold `name`."""
-        return [
-            path
-            for path, unreadable in self._folders.items()
-            if isinstance(unreadable, dict) and name in unreadable
-        ]
+        """Return the folders, among those listed so far, that hold an entry called `name`."""
+        return [path for path, names in self._folders.items() if isinstance(names, dict) and name in names]
 
     def changes(self) -> Iterator[str | None]:
-        """For each path read so far, yields the path if it differs now, and None if it does not."""
+        """Yield, for each path read so far, the path if it has changed since, and None if it has not."""
         for path, known in list(self._signatures.items()):
-            same = known == signature_of(_status(self.full(path))) or self._reads_the_same(path)
+            same = known == signature_of(_stat_or_none(self.full(path))) or self._has_same_content(path)
             if not same:
                 self._signatures[path] = None
             yield None if same else path
 
-    def _reads_the_same(self, path: str) -> bool:
-        if path in self._folders and self._list(path) != self._folders[path]:
+    def _has_same_content(self, path: str) -> bool:
+        if path in self._folders and self._list_folder(path) != self._folders[path]:
             return False
         file = self._files.get(path)
-        return file is None or self._read(path) == (file.data if isinstance(file, Document) else file)
+        return file is None or self._read_bytes(path) == (file.data if isinstance(file, Document) else file)
 
     def unread(self) -> "Disk":
         return Disk(self.root, self.cache, self.checkout)
 
     def without(self, paths: Set[str]) -> "Disk":
-        """A disk that will read `paths` afresh."""
+        """Return a watched copy of this disk that has forgotten `paths`, and so reads them afresh."""
         disk = Disk(self.root, self.cache, is_watched=True)
         disk._files = {path: file for path, file in self._files.items() if path not in paths}
         disk._folders = {path: found for path, found in self._folders.items() if path not in paths}
-        disk._signatures = {
-            path: signature for path, signature in self._signatures.items() if path not in paths
-        }
+        disk._signatures = {path: known for path, known in self._signatures.items() if path not in paths}
         return disk
 
 
 def read_file(full: str, limit: int | None = MAX_BYTES) -> tuple[bytes | Unreadable, os.stat_result | None]:
+    """Return a file's bytes or why it cannot be read, and its status, which is None after an OS error."""
     try:
         descriptor = os.open(full, _READ_FLAGS)
         try:
@@ -203,21 +197,23 @@ def _why_unreadable(full: str, error: OSError) -> Unreadable:
         return Unreadable("broken-symlink", "is a symlink that loops; point it at a file or remove it")
     if error.errno in (errno.ENOENT, errno.ENOTDIR):
         if os.path.islink(full):
-            return _broken_symlink(os.readlink(full))
+            return _broken_symlink_problem(os.readlink(full))
         return MISSING
     return Unreadable("unreadable", f"cannot be read ({error.strerror}); check its permissions")
 
 
-def _broken_symlink(target: str) -> Unreadable:
+def _broken_symlink_problem(target: str) -> Unreadable:
     cause = f"is a symlink to `{shortened(target, 300)}`, which does not exist; repoint it or remove it"
     return Unreadable("broken-symlink", cause)
 
 
-def _kind(entry: os.DirEntry[str]) -> EntryKind:
-    return EntryKind.SYMLINK if entry.is_symlink() else EntryKind.FOLDER if entry.is_dir() else EntryKind.FILE
+def _entry_kind(entry: os.DirEntry[str]) -> EntryKind:
+    if entry.is_symlink():
+        return EntryKind.SYMLINK
+    return EntryKind.FOLDER if entry.is_dir() else EntryKind.FILE
 
 
-def _status(full: str) -> os.stat_result | None:
+def _stat_or_none(full: str) -> os.stat_result | None:
     try:
         return os.stat(full)
     except (OSError, ValueError):
@@ -225,7 +221,7 @@ def _status(full: str) -> os.stat_result | None:
 
 
 def settled_signature(status: os.stat_result | None) -> Signature | None:
-    """Return what changes whenever a file does, or None if the file is too young for that to be so."""
+    """Return a signature that changes whenever the file does, or None if it is too young to trust one."""
     if status and time.time_ns() - max(status.st_ctime_ns, status.st_mtime_ns) < _SETTLED_NS:
         return None
     return signature_of(status)

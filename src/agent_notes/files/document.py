@@ -1,4 +1,4 @@
-"""One file's bytes, and all that follows from them alone."""
+"""A `Document` holds one file's bytes, and all that follows from them alone."""
 
 import hashlib
 import sys
@@ -18,7 +18,7 @@ MAX_LINES = 150_000
 
 
 class Unreadable(NamedTuple):
-    """Why a path gives no text. `kind` names the rule of the `input` gate that reports it."""
+    """The reason why a path gives no text. `kind` names the rule of the `input` gate that reports it."""
 
     kind: str
     cause: str
@@ -34,21 +34,21 @@ CONFLICT = Unreadable("conflict", "holds an unresolved merge conflict; resolve i
 
 
 def blob_id(data: bytes, algorithm: str = "sha1") -> str:
-    """Git's name for these bytes. Sidecars record it, so one hash serves them and the cache."""
+    """Return git's object id for these bytes. Sidecars record it, so one hash serves them and the cache."""
     digest = hashlib.new(algorithm, b"blob %d\0" % len(data), usedforsecurity=False)
     digest.update(data)
     return digest.hexdigest()
 
 
 def spellings(data: bytes) -> Iterator[bytes]:
-    """The bytes that a recorded hash may stand for: git may have turned LF into CRLF on checkout."""
+    """Yield `data`, and then `data` with LF if it has CRLF, since git may have converted it on checkout."""
     yield data
     if b"\r\n" in data:
         yield data.replace(b"\r\n", b"\n")
 
 
 class Document:
-    """Only files on disk are given a `cache`: a buffer's facts would be stale at the next keystroke."""
+    """One file. Only a file on disk gets a `cache`, since a buffer's facts go stale at each keystroke."""
 
     def __init__(self, path: str, data: bytes, cache: FactsCache | None = None) -> None:
         self.path = path
@@ -69,7 +69,7 @@ class Document:
 
     @lazy
     def head(self) -> list[str]:
-        """The lines above the first section. Most notes are checked without decoding any more."""
+        """Return the lines above the first section. Most notes are checked without decoding any more."""
         end = self.sections[0].span.line if self.sections else None
         if end is None or b"\r" in self.data:
             return self.lines[:end]
@@ -77,16 +77,16 @@ class Document:
 
     @lazy
     def problem(self) -> Unreadable | None:
-        """Why this cannot be read as Markdown."""
+        """Return why the file cannot be read as Markdown, or None if it can."""
         known = self._cache and self._cache.has(self.path, self.blob)
-        if not known and (problem := self._text_problem):
+        if not known and (problem := self._size_or_encoding_problem):
             return problem
         if (line := self.facts.too_deep_at) is not None:
             return Unreadable("too-deep", f"nests more than {MAX_NESTING} levels deep; flatten it", line)
         return self.conflict if self.facts.has_conflict_markers else None
 
     @lazy
-    def _text_problem(self) -> Unreadable | None:
+    def _size_or_encoding_problem(self) -> Unreadable | None:
         data = self.data
         if len(data) > MAX_BYTES or (len(data) > MAX_LINES and max(map(data.count, b"\n\r")) > MAX_LINES):
             return TOO_LARGE
@@ -101,9 +101,9 @@ class Document:
 
     @lazy
     def conflict(self) -> Unreadable | None:
-        """An unresolved merge. In Markdown, markers inside code are only an example."""
+        """Return the first unresolved merge conflict, or None. Markers in Markdown code are only examples."""
         for line in conflicts.marked_lines(self.data):
-            is_markdown = paths.has_markdown_links(self.path) and not self._text_problem
+            is_markdown = paths.has_markdown_links(self.path) and not self._size_or_encoding_problem
             if not is_markdown or not self.in_code(line):
                 return CONFLICT._replace(line=line)
         return None
@@ -129,7 +129,7 @@ class Document:
 
     @lazy
     def sections(self) -> list[Heading]:
-        """The `##` headings of the page itself."""
+        """Return the `##` headings that stand in no quote, list or footnote."""
         return [
             heading
             for heading in self.facts.headings
@@ -137,18 +137,14 @@ class Document:
         ]
 
     def section_named(self, name: str) -> Heading | None:
-        """In any letter case, and with or without a remark, as in `Context (Optional)`."""
-        return next(
-            (
-                heading
-                for heading in self.sections
-                if heading.title.partition(" (")[0].casefold() == name.casefold()
-            ),
-            None,
-        )
+        """Return the first section called `name`, or None. Ignore case and a remark such as `(Optional)`."""
+        for heading in self.sections:
+            if heading.title.partition(" (")[0].casefold() == name.casefold():
+                return heading
+        return None
 
     @lazy
-    def _section_ends(self) -> dict[int, int]:
+    def _section_ends_by_line(self) -> dict[int, int]:
         ends, unclosed = {}, list[Heading]()
         for heading in self.facts.headings:
             while unclosed and not heading.nested and unclosed[-1].level >= heading.level:
@@ -158,15 +154,16 @@ class Document:
         return ends
 
     def section_end(self, heading: Heading) -> int:
-        """The line at which the next heading of the same or a higher level stands."""
-        return self._section_ends.get(heading.span.line) or len(self.lines)
+        """Return the line of the next heading of the same or a higher level, or else the number of lines."""
+        return self._section_ends_by_line.get(heading.span.line) or len(self.lines)
 
     @lazy
     def _levels(self) -> dict[int, int]:
-        """Of the page's own headings, by line."""
+        """Return the level of each heading that is not nested, by line."""
         return {heading.span.line: heading.level for heading in self.facts.headings if not heading.nested}
 
     def is_empty(self, heading: Heading) -> bool:
+        """Return whether the section under a heading holds no block, not even a subsection."""
         starts = self.facts.blocks
         following = bisect_right(starts, heading.span.line)
         if following == len(starts):
@@ -174,11 +171,11 @@ class Document:
         return self._levels.get(starts[following], heading.level + 1) <= heading.level
 
     def body(self, heading: Heading) -> list[str]:
-        """The lines under a heading, its subsections included."""
+        """Return the lines under a heading, its subsections included."""
         return self.lines[heading.end_line : self.section_end(heading)]
 
     def appending(self, heading: Heading | None, text: str, *, tight: bool = False) -> Edit:
-        """Adds a block at the end of a section, or of the file. A `tight` one continues a list there."""
+        """Return the edit that adds a block to a section's end, or the file's. `tight` continues a list."""
         end = self.section_end(heading) if heading else len(self.lines)
         last = next((n for n in reversed(range(end)) if self.lines[n].strip()), None)
         if last is None:
@@ -188,10 +185,11 @@ class Document:
         return self.after_line(last, gap + text + after)
 
     def after_line(self, line: int, text: str) -> Edit:
+        """Return the edit that inserts `text` as a line of its own below `line`."""
         return Edit(Span.at(line, len(self.lines[line])), f"\n{text}")
 
     def blocks(self, start: int = 0, end: int = sys.maxsize) -> Iterator[tuple[int, int]]:
-        """The line range of each top-level block that starts in the given lines, less trailing blanks."""
+        """Yield the line range, less trailing blanks, of each top-level block that starts in these lines."""
         starts = self.facts.blocks
         for index in range(bisect_right(starts, start - 1), bisect_right(starts, end - 1)):
             last = starts[index + 1] if index + 1 < len(starts) else len(self.lines)
@@ -200,7 +198,7 @@ class Document:
             yield starts[index], last
 
     def line(self, number: int) -> str:
-        """One line, or nothing past the end."""
+        """Return the text of the line `number`, counted from 0, or an empty string past the end."""
         lines = self.head if number < len(self.head) else self.lines
         return lines[number] if number < len(lines) else ""
 
@@ -213,7 +211,7 @@ class Document:
         return before > 0 and line < self.facts.code[before - 1][1]
 
     def lines_with(self, needle: str) -> Iterator[int]:
-        """The lines outside code that hold `needle`."""
+        """Yield the number of each line outside code blocks that holds `needle`."""
         if needle.encode() not in self.data:
             return
         line = counted = 0

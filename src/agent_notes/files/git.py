@@ -1,4 +1,4 @@
-"""What we ask git about a checkout. A project without git gets None, never an exception."""
+"""This module asks git about a checkout. Without git, most answers are None or empty, not an exception."""
 
 import os
 import re
@@ -11,34 +11,35 @@ from agent_notes.files.git_process import attempt
 
 
 def run(root: str, *arguments: str, stdin: bytes = b"") -> bytes | None:
-    """What the command printed, or None if git is absent or the command failed."""
+    """Run a git command and return what it printed, or None if git is absent or the command failed."""
     return attempt(root, *arguments, stdin=stdin)[0]
 
 
 def demand(root: str, *arguments: str, stdin: bytes = b"") -> bytes:
-    """Like `run`, where nothing can be done without the answer."""
-    output, said = attempt(root, *arguments, stdin=stdin)
+    """Run a git command and return what it printed, or raise `CannotRun` if it failed."""
+    output, stderr = attempt(root, *arguments, stdin=stdin)
     if output is None:
-        raise CannotRun(f"`git {arguments[0]}` failed: {said.removeprefix('fatal: ')}")
+        raise CannotRun(f"`git {arguments[0]}` failed: {stderr.removeprefix('fatal: ')}")
     return output
 
 
 def line(root: str, *arguments: str) -> str | None:
+    """Run a git command and return its output as text without the last newline, or None if it failed."""
     output = run(root, *arguments)
     return None if output is None else os.fsdecode(output).removesuffix("\n")
 
 
 def refusal(root: str) -> str:
-    """In git's words, why it cannot open a repository at `root`. Empty if it can."""
-    output, said = attempt(root, "rev-parse", "--git-dir")
-    return said.removeprefix("fatal: ") if output is None else ""
+    """Return git's reason why it cannot open a repository at `root`, or an empty string if it can."""
+    output, stderr = attempt(root, "rev-parse", "--git-dir")
+    return stderr.removeprefix("fatal: ") if output is None else ""
 
 
 def prefix(root: str) -> str:
-    """The path of `root` from the repository's top, with a final slash unless it is empty."""
-    return (
-        "" if os.path.lexists(os.path.join(root, ".git")) else line(root, "rev-parse", "--show-prefix") or ""
-    )
+    """Return the path of `root` from the repository's top, with a final slash unless it is empty."""
+    if os.path.lexists(os.path.join(root, ".git")):
+        return ""
+    return line(root, "rev-parse", "--show-prefix") or ""
 
 
 def commit_id(root: str, ref: str) -> str | None:
@@ -46,32 +47,31 @@ def commit_id(root: str, ref: str) -> str | None:
 
 
 def branch(root: str) -> str | None:
-    """The name of the branch that is checked out, or else the commit."""
+    """Return the name of the branch that is checked out, or else the commit's id, or else None."""
     return line(root, "symbolic-ref", "--quiet", "--short", "HEAD") or commit_id(root, "HEAD")
 
 
 def index(root: str) -> list[str] | None:
-    """A record for each tracked path: its state, mode, object and stage, then a tab and the path."""
+    """Return `STATE MODE OBJECT STAGE<tab>PATH` for each entry of git's index, or None without git."""
     output = run(root, "ls-files", "-z", "-t", "--stage")
     return None if output is None else names(output)
 
 
 def naming_outside(root: str, prefix: str, texts: Iterable[str]) -> list[str]:
-    """The files that hold one of `texts`, in the rest of the repository whose folder `prefix` is `root`."""
+    """Return the tracked files outside `root`, the repository's folder `prefix`, that hold one of `texts`."""
     patterns = (word for text in texts for word in ("-e", text))
-    found = run(
-        root, "grep", "-lzIF", "--no-color", "--full-name", *patterns, "--", "../" * prefix.count("/")
-    )
+    top = "../" * prefix.count("/")
+    found = run(root, "grep", "-lzIF", "--no-color", "--full-name", *patterns, "--", top)
     return [path for path in names(found or b"") if not path.startswith(prefix)]
 
 
 def untracked(root: str) -> list[str]:
-    """The files that git would track, and does not."""
+    """Return the files that git neither tracks nor ignores."""
     return names(run(root, "ls-files", "-z", "--others", "--exclude-standard") or b"")
 
 
 def would_ignore(root: str, paths: Iterable[str]) -> frozenset[str]:
-    """Those of `paths` that an ignore rule names, whether or not they exist or are tracked."""
+    """Return those of `paths` that an ignore rule matches, whether or not they exist or are tracked."""
     asked = os.fsencode("".join(f"./{path}\0" for path in paths))
     output = run(root, "check-ignore", "--no-index", "-z", "--stdin", stdin=asked) if asked else None
     return frozenset(name.removeprefix("./") for name in names(output or b""))
@@ -107,25 +107,22 @@ def ignore_files(root: str, paths: Iterable[str]) -> dict[str, str]:
 
 
 def ignored(root: str, top: str) -> frozenset[str]:
-    """The ignored files and folders in one top folder. What an ignored folder holds is not listed."""
-    output = run(
-        root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", "--", top
-    )
+    """Return the ignored files and folders in one top folder, but not what an ignored folder holds."""
+    flags = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    output = run(root, "ls-files", *flags, "--", top)
     return frozenset(name.removesuffix("/") for name in names(output or b""))
 
 
 def unignored(root: str) -> list[str] | None:
-    """Every path that git tracks or would track. Some may be gone from the disk."""
+    """Return every path that git tracks or would track, even if gone from the disk, or None without git."""
     output = run(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
     return None if output is None else names(output)
 
 
 def names_at(root: str, ref: str | None, folder: str) -> list[str]:
-    """The files below `folder` at `ref`, or else at HEAD."""
-    return names(
-        run(root, "ls-tree", "-r", "-z", "--name-only", "--end-of-options", ref or "HEAD", "--", folder)
-        or b""
-    )
+    """Return the paths of the files below `folder` at `ref`, or else at HEAD."""
+    output = run(root, "ls-tree", "-r", "-z", "--name-only", "--end-of-options", ref or "HEAD", "--", folder)
+    return names(output or b"")
 
 
 def is_shallow(root: str) -> bool:
@@ -133,6 +130,7 @@ def is_shallow(root: str) -> bool:
 
 
 def why_unknown(root: str, ref: str) -> str:
+    """Return the message that tells the user why `ref` names no commit here, and what to do."""
     if why := refusal(root):
         return f"cannot compare with `{ref}`: {why}"
     if is_shallow(root):
@@ -141,7 +139,7 @@ def why_unknown(root: str, ref: str) -> str:
 
 
 def as_committed(root: str, path: str, data: bytes) -> bytes:
-    """`data` with the line endings that git would store for `path`, and so give to other checkouts."""
+    """Return `data` with the line endings that git would store for `path`, and so give to other checkouts."""
     if b"\r\n" not in data:
         return data
     stored = run(root, "hash-object", "--stdin", f"--path={path}", stdin=data)
@@ -155,7 +153,7 @@ def edited(root: str, folder: str = "") -> frozenset[str]:
 
 
 def unchanged(root: str, folder: str) -> frozenset[str] | None:
-    """The files below `folder` that are as they were committed. None without a history."""
+    """Return the files below `folder` that are as they were committed, or None if there is no commit."""
     staged = run(root, "diff-index", "--cached", "--name-only", "--relative", "-z", "HEAD", "--", folder)
     if staged is None:
         return None
@@ -163,7 +161,7 @@ def unchanged(root: str, folder: str) -> frozenset[str] | None:
 
 
 def history(root: str, folder: str) -> list[tuple[str, int, list[str]]]:
-    """The commits that changed `folder`, newest first, each with its author's time and its files."""
+    """Return the id, author's time and files of each commit that changed `folder`, newest first."""
     # To find renames git would read the files, which a partial clone must fetch.
     flags = ["--format=%x01%H %at", "--name-only", "--no-renames", "--relative", "-z"]
     output = os.fsdecode(run(root, "log", *flags, "--", folder) or b"")
@@ -176,9 +174,9 @@ def history(root: str, folder: str) -> list[tuple[str, int, list[str]]]:
 
 
 def clone(url: str, destination: str) -> None:
-    output, said = git_process.clone(url, destination)
+    output, stderr = git_process.clone(url, destination)
     if output is None:
-        raise CannotRun(without_credentials(f"cannot clone {url}: {said.removeprefix('fatal: ')}"))
+        raise CannotRun(without_credentials(f"cannot clone {url}: {stderr.removeprefix('fatal: ')}"))
 
 
 def remote_url(root: str) -> str | None:
@@ -187,5 +185,5 @@ def remote_url(root: str) -> str | None:
 
 
 def state_folder(root: str) -> str | None:
-    """The folder in which every commit, checkout and staging leaves a trace."""
+    """Return the absolute git directory, where every commit, checkout and staging leaves a trace, or None."""
     return line(root, "rev-parse", "--absolute-git-dir")

@@ -1,4 +1,4 @@
-"""What git says has changed: in the work tree since a commit, and from each commit to the next."""
+"""This module asks git what has changed, in the work tree since a commit and from commit to commit."""
 
 import datetime
 import os
@@ -18,7 +18,7 @@ _RENAMES = ("-M", "-l5000")
 
 
 class Entry(NamedTuple):
-    """An added file has no old path, and a deleted one no new path. A symlink has no blobs."""
+    """One changed file. An added one has no old path, a deleted one no new path, and a symlink no blobs."""
 
     old_path: str | None
     new_path: str | None
@@ -41,24 +41,23 @@ def merge_base(root: str, ref: str) -> str:
 
 
 def in_work_tree(checkout: Checkout, base: str) -> list[Entry]:
-    """The tracked files that differ from `base`, staged or not."""
+    """Return the tracked files that differ from the commit `base`, staged or not."""
     fields = iter(git.demand(checkout.root, "diff-index", *_DIFF, *_RENAMES, base, "--").split(b"\0")[:-1])
-    entries = [_entry(header, fields) for header in fields]
+    entries = [_parse_diff_entry(header, fields) for header in fields]
     # Git also lists each file whose time is not the one in the index, which is never refreshed here.
-    staged_alike = {
+    same_in_index = {
         entry.new_path
         for entry in entries
         if entry.old_path == entry.new_path and entry.old_blob == checkout.blobs.get(entry.new_path or "", "")
     }
-    touched = staged_alike - git.edited(checkout.root) if staged_alike else set()
+    touched = same_in_index - git.edited(checkout.root) if same_in_index else set()
     return [entry for entry in entries if entry.new_path not in touched]
 
 
 def first_parents(root: str, since: str | None = None) -> list[Commit]:
-    """Newest first. A first commit, and the oldest of a shallow clone, have nothing to be compared with."""
-    output = git.run(
-        root, "rev-list", "--first-parent", "--parents", f"{since}..HEAD" if since else "HEAD", "--"
-    )
+    """Return HEAD's first-parent commits after `since`, newest first, less any that has no parent here."""
+    revisions = f"{since}..HEAD" if since else "HEAD"
+    output = git.run(root, "rev-list", "--first-parent", "--parents", revisions, "--")
     lines = (line.split() for line in (output or b"").decode().splitlines())
     return [Commit(*ids[:2]) for ids in lines if len(ids) > 1]
 
@@ -66,18 +65,17 @@ def first_parents(root: str, since: str | None = None) -> list[Commit]:
 def arrivals(root: str, tip: str, read: Sequence[str], folder: str) -> list[tuple[int, Commit, list[str]]]:
     """Return the commits that added files to `folder`, oldest first, each with its time and those files.
 
-    They are those that lead to `tip`, and to none of the commits `read`. A first commit has no parent.
+    Only commits that lead to `tip`, and to none of the commits `read`, count. A first commit has no parent.
     """
     flags = ["--format=%x01%ct %H %P", "--name-only", "--diff-filter=A", "--no-renames", "--no-merges", "-z"]
     output = git.run(root, "log", *flags, "--reverse", "--ignore-missing", tip, "--not", *read, "--", folder)
-    found = []
+    commits = []
     for record in re.split(r"(?:^|\0)\x01(?=\d+ \w{40,} )", os.fsdecode(output or b""))[1:]:
         header, *files = record.split("\0")
         seconds, commit, parent = header.split(" ")
-        found.append(
-            (int(seconds), Commit(commit, parent), [name.removeprefix("\n") for name in files if name])
-        )
-    return found
+        added = [name.removeprefix("\n") for name in files if name]
+        commits.append((int(seconds), Commit(commit, parent), added))
+    return commits
 
 
 def first_days(root: str, files: Iterable[str]) -> dict[str, datetime.date]:
@@ -85,28 +83,29 @@ def first_days(root: str, files: Iterable[str]) -> dict[str, datetime.date]:
     days: dict[str, datetime.date] = {}
     pending = {path: path for path in files}  # By the path that it had when it was last seen.
     seen = set[tuple[str, str]]()
-    options = ("-M100%",) if git_objects.promisor(root) else _RENAMES
+    options = _rename_options(root)
     while pending:
-        births: dict[str, tuple[str, int]] = {}
+        oldest: dict[str, tuple[str, int]] = {}
         folder = posixpath.commonpath([paths.parent(path) for path in pending]) or "."
         for commit, seconds, changed in git.history(root, folder):
-            births |= {path: (commit, seconds) for path in changed if path in pending}
-        days |= {pending[path]: datetime.date.fromtimestamp(seconds) for path, (_, seconds) in births.items()}
-        ids = dict.fromkeys(commit for commit, _ in births.values())
-        parents = dict(line.split()[:2] for line in _with_parents(root, ids) if " " in line)
+            oldest |= {path: (commit, seconds) for path in changed if path in pending}
+        days |= {pending[path]: datetime.date.fromtimestamp(seconds) for path, (_, seconds) in oldest.items()}
+        ids = dict.fromkeys(commit for commit, _ in oldest.values())
+        parents = dict(line.split()[:2] for line in _list_with_parents(root, ids) if " " in line)
         commits = [Commit(*pair) for pair in parents.items()]
         renames = {
             (commit, entry.new_path): entry.old_path
-            for commit, entries in _compared(root, commits, (*options, "--diff-filter=R")).items()
+            for commit, entries in _diff_commits(root, commits, (*options, "--diff-filter=R")).items()
             for entry in entries
         }
-        arrived = {(commit, path) for path, (commit, _) in births.items()} - seen
+        arrived = {(commit, path) for path, (commit, _) in oldest.items()} - seen
         seen |= arrived
         pending = {old: pending[path] for commit, path in arrived if (old := renames.get((commit, path)))}
     return days
 
 
-def _with_parents(root: str, commits: Collection[str]) -> list[str]:
+def _list_with_parents(root: str, commits: Collection[str]) -> list[str]:
+    """Return a line for each commit, with its id and then the ids of its parents."""
     asked = "".join(f"{commit}\n" for commit in commits).encode()
     output = git.run(root, "rev-list", "--no-walk", "--parents", "--stdin", stdin=asked) if commits else None
     return (output or b"").decode().splitlines()
@@ -119,14 +118,14 @@ def in_commits(
     if git_objects.promisor(root):
         # The trees are all there, so one fetch can bring the blobs for the renames and for the caller.
         blobs: set[str | None] = set()
-        for entries in _compared(root, commits, ("--no-renames",)).values():
+        for entries in _diff_commits(root, commits, ("--no-renames",)).values():
             has_new = any(not entry.old_path for entry in entries)
             may_rename = has_new and any(not entry.new_path for entry in entries)
             for entry in entries:
                 if is_read(entry) or (may_rename and entry.old_path != entry.new_path):
                     blobs.update((entry.old_blob, entry.new_blob))
         git_objects.fetch_missing(root, list(filter(None, blobs)))
-    return _compared(root, commits, _RENAMES)
+    return _diff_commits(root, commits, _RENAMES)
 
 
 def last_rename(root: str, revision: str, path: str) -> tuple[str, str] | None:
@@ -137,7 +136,7 @@ def last_rename(root: str, revision: str, path: str) -> tuple[str, str] | None:
         return None
     commit = Commit(*ids[:2])
     try:
-        entries = _compared(root, [commit], (*_rename_options(root), "--diff-filter=R"))[commit.id]
+        entries = _diff_commits(root, [commit], (*_rename_options(root), "--diff-filter=R"))[commit.id]
     except git_objects.Unavailable:
         return None
     old = next((entry.old_path for entry in entries if entry.new_path == path), None)
@@ -152,7 +151,7 @@ def vacated_paths(root: str, folders: Sequence[str]) -> Iterator[tuple[str, str 
     options = ("--first-parent", "-m", "--format=", "--diff-filter=DR", *_DIFF, *_rename_options(root))
     fields = iter((git.run(root, "log", *options, "--", *folders) or b"").split(b"\0")[:-1])
     for header in fields:
-        entry = _entry(header.lstrip(), fields)
+        entry = _parse_diff_entry(header.lstrip(), fields)
         if entry.old_path:
             yield entry.old_path, entry.new_path
 
@@ -162,23 +161,25 @@ def _rename_options(root: str) -> tuple[str, ...]:
     return ("-M100%",) if git_objects.promisor(root) else _RENAMES
 
 
-def _compared(root: str, commits: Sequence[Commit], options: Sequence[str]) -> dict[str, list[Entry]]:
+def _diff_commits(root: str, commits: Sequence[Commit], options: Sequence[str]) -> dict[str, list[Entry]]:
+    """Return the files that each commit changed from its parent, by commit id. `options` go to git."""
     asked = "".join(f"{commit.id} {commit.parent}\n" for commit in commits).encode()
-    output, said = attempt(root, "diff-tree", "--stdin", "--always", "-r", *_DIFF, *options, stdin=asked)
+    output, stderr = attempt(root, "diff-tree", "--stdin", "--always", "-r", *_DIFF, *options, stdin=asked)
     if output is None:
-        raise git_objects.Unavailable(f"git cannot read the history: {said}")
+        raise git_objects.Unavailable(f"git cannot read the history: {stderr}")
     fields = output.split(b"\0")[:-1]
-    found: dict[str, list[Entry]] = {commit.id: [] for commit in commits}
+    changes: dict[str, list[Entry]] = {commit.id: [] for commit in commits}
     rest, current = iter(fields), list[Entry]()
     for field in rest:
         if field.startswith(b":"):
-            current.append(_entry(field, rest))
+            current.append(_parse_diff_entry(field, rest))
         else:
-            current = found[field.decode()]
-    return found
+            current = changes[field.decode()]
+    return changes
 
 
-def _entry(header: bytes, rest: Iterator[bytes]) -> Entry:
+def _parse_diff_entry(header: bytes, rest: Iterator[bytes]) -> Entry:
+    """Parse one entry of git's raw diff from its `header`, and consume its paths from `rest`."""
     old_mode, new_mode, old_blob, new_blob, status = header[1:].decode().split()
     old_path = os.fsdecode(next(rest))
     new_path = os.fsdecode(next(rest)) if status[0] in "RC" else old_path

@@ -1,4 +1,4 @@
-"""Reads the content of files from git, in bounded memory, and in few fetches where the clone is partial."""
+"""This module reads file contents from git, in bounded memory, and in few fetches for a partial clone."""
 
 import os
 from collections.abc import Collection, Iterator, Sequence
@@ -12,25 +12,25 @@ from agent_notes.markdown import text
 LARGEST_TEXT = 8 * 1024 * 1024
 """A larger file was not written by hand, and is treated as a binary one is."""
 
-_BYTES_AT_ONCE = 16 * 1024 * 1024
-_FEW = 4
-"""For this many objects or fewer, asking whether the clone is partial costs more than it can save."""
+_BATCH_BYTES = 16 * 1024 * 1024
+_MAX_LAZY_FETCHES = 4
+"""Up to this many objects are left to git, since asking whether the clone is partial would cost more."""
 
 
 class Unavailable(CannotRun):
     """A partial clone lacks an object, and its remote is out of reach."""
 
 
-def _ask(root: str, mode: str, names: Sequence[str]) -> bytes:
-    output, said = attempt(root, "cat-file", mode, stdin=os.fsencode("\n".join(names) + "\n"))
-    if output is None or "fatal:" in said:
-        raise Unavailable(f"git cannot read what this checkout lacks: {said}")
+def _run_cat_file(root: str, mode: str, names: Sequence[str]) -> bytes:
+    output, stderr = attempt(root, "cat-file", mode, stdin=os.fsencode("\n".join(names) + "\n"))
+    if output is None or "fatal:" in stderr:
+        raise Unavailable(f"git cannot read what this checkout lacks: {stderr}")
     return output
 
 
 def read(root: str, names: Sequence[str]) -> list[bytes | None]:
     """Return the content of each object, or None where there is no such object."""
-    output, answers, at = _ask(root, "--batch", names), list[bytes | None](), 0
+    output, answers, at = _run_cat_file(root, "--batch", names), list[bytes | None](), 0
     while at < len(output):
         end = output.index(b"\n", at)
         size = output[at:end].rpartition(b" ")[2]
@@ -44,7 +44,7 @@ def read(root: str, names: Sequence[str]) -> list[bytes | None]:
 
 
 def stand_in(size: int, start: bytes = b"") -> bytes:
-    """Return what is kept of a file that is not text: enough to know it again, and itself no text."""
+    """Return a short placeholder for a binary or vast file, made of a NUL, its size and its first bytes."""
     return b"\0%d %b" % (size, start[:256] if size <= LARGEST_TEXT else b"")
 
 
@@ -53,8 +53,8 @@ def texts(root: str, blobs: Sequence[str]) -> Iterator[bytes]:
     if not blobs:
         return
     fetch_missing(root, blobs)
-    fields = (line.rpartition(b" ")[2] for line in _ask(root, "--batch-check", blobs).splitlines())
-    for group in _groups(blobs, [int(field) if field.isdigit() else 0 for field in fields]):
+    fields = (line.rpartition(b" ")[2] for line in _run_cat_file(root, "--batch-check", blobs).splitlines())
+    for group in _batch_by_size(blobs, [int(field) if field.isdigit() else 0 for field in fields]):
         wanted = [blob for blob, size in group if size <= LARGEST_TEXT]
         contents = dict(zip(wanted, read(root, wanted), strict=True)) if wanted else {}
         for blob, size in group:
@@ -62,19 +62,19 @@ def texts(root: str, blobs: Sequence[str]) -> Iterator[bytes]:
             yield stand_in(size, data) if size > LARGEST_TEXT or text.is_binary(data) else data
 
 
-def _groups(blobs: Sequence[str], sizes: Sequence[int]) -> Iterator[list[tuple[str, int]]]:
+def _batch_by_size(blobs: Sequence[str], sizes: Sequence[int]) -> Iterator[list[tuple[str, int]]]:
     group, total = [], 0
     for blob, size in zip(blobs, sizes, strict=True):
         group.append((blob, size))
         total += size if size <= LARGEST_TEXT else 0
-        if total >= _BYTES_AT_ONCE:
+        if total >= _BATCH_BYTES:
             yield group
             group, total = [], 0
     yield group
 
 
 def files_at(root: str, ref: str | None, paths: Sequence[str]) -> dict[str, bytes]:
-    """Return those of `paths` that exist at `ref`. With no ref that is HEAD, which need not exist."""
+    """Return the bytes of each of `paths` that exists at `ref`. No ref means HEAD, which need not exist."""
     name = "HEAD" if ref is None else ref
     paths = [path for path in paths if "\n" not in path]
     fetch_versions(root, [(name, path) for path in paths])
@@ -99,19 +99,19 @@ def promisor(root: str) -> str | None:
 
 def fetch_missing(root: str, blobs: Collection[str]) -> None:
     """Fetch at once those of `blobs` that a partial clone lacks. Git itself would make one fetch for each."""
-    if len(blobs) <= _FEW or not (remote := promisor(root)):
+    if len(blobs) <= _MAX_LAZY_FETCHES or not (remote := promisor(root)):
         return
     # These are the options of git's own lazy fetch. It contacts nobody if all the blobs are there.
     options = ["--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--filter=blob:none"]
     command = ["-c", "fetch.negotiationAlgorithm=noop", "fetch", "--quiet", "--no-auto-gc", *options]
-    output, said = attempt(root, *command, "--stdin", "--", remote, stdin="\n".join(blobs).encode())
+    output, stderr = attempt(root, *command, "--stdin", "--", remote, stdin="\n".join(blobs).encode())
     if output is None:
-        raise Unavailable(f"git cannot read what this checkout lacks: {said}")
+        raise Unavailable(f"git cannot read what this checkout lacks: {stderr}")
 
 
 def fetch_versions(root: str, versions: Collection[tuple[str, str]]) -> None:
-    """Do the same for files that are each given by a commit and a path."""
-    if len(versions) <= _FEW or not promisor(root):
+    """Fetch at once the files, each given as a commit and a path, that a partial clone lacks."""
+    if len(versions) <= _MAX_LAZY_FETCHES or not promisor(root):
         return
     by_commit: dict[str, list[str]] = {}
     for commit, path in versions:

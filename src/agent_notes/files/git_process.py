@@ -1,4 +1,4 @@
-"""Runs git so that nothing that came with a clone can choose the program, the repository or its settings."""
+"""This module runs git so that nothing in a clone can choose the program, the repository or its settings."""
 
 import os
 import subprocess
@@ -17,17 +17,17 @@ _SETTINGS = (
     "log.showSignature=false",
 )
 _OPTIONS = ("--no-optional-locks", *(word for setting in _SETTINGS for word in ("-c", setting)))
-_LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_INDEX_FILE")
+_LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_INDEX_FILE")
 """Git exports these to its hooks. They are true only in the folder in which it started the hook."""
 
 Answer = tuple[bytes | None, str]
-"""What a command printed, or None if it failed; and what git complained of."""
+"""A command's output, which is None if it failed, and git's error output on one line."""
 
 _git_folders: dict[str, str] = {}
 
 
 def attempt(root: str, *arguments: str, stdin: bytes = b"") -> Answer:
-    """Run a git command in `root`, on the repository whose `.git` is nearest above it."""
+    """Run git in `root`, on the nearest repository. Return its output (None if it failed) and its errors."""
     top = paths.repository_top(root)
     options = list(_OPTIONS)
     if arguments[0] != "check-ignore":  # That one takes its paths literally as it is, and refuses the flag.
@@ -35,34 +35,34 @@ def attempt(root: str, *arguments: str, stdin: bytes = b"") -> Answer:
     if top is None:
         if "GIT_DIR" not in os.environ:
             return None, "not a git repository"
-        return _run(root, root, [*options, *arguments], dict(os.environ), stdin)
-    environment = _environment(top)
+        return _spawn(root, root, [*options, *arguments], dict(os.environ), stdin)
+    environment = _environment_for_repository(top)
     if top != root:
         # On its own way up, git would take a committed folder that is laid out like a git directory, and obey
         # its config. The real one is asked for at the top, where git still checks who owns it.
         if top not in _git_folders:
-            found, said = _run(top, top, ["rev-parse", "--absolute-git-dir"], environment, b"")
+            found, stderr = _spawn(top, top, ["rev-parse", "--absolute-git-dir"], environment, b"")
             if found is None:
-                return None, said
+                return None, stderr
             _git_folders[top] = os.fsdecode(found).removesuffix("\n")
         options += [f"--git-dir={_git_folders[top]}", f"--work-tree={top}"]
-    return _run(top, root, [*options, *arguments], environment, stdin)
+    return _spawn(top, root, [*options, *arguments], environment, stdin)
 
 
 def clone(url: str, destination: str) -> Answer:
     """Clone the latest commit of `url`, which may be a path from the working directory."""
     here = os.getcwd()
     arguments = ["-c", "protocol.ext.allow=never", "clone", "--quiet", "--depth=1", "--", url, destination]
-    return _run(paths.repository_top(here) or here, here, arguments, _unlocated(), b"")
+    return _spawn(paths.repository_top(here) or here, here, arguments, _environment_without_location(), b"")
 
 
-def _unlocated() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name not in _LOCATING}
+def _environment_without_location() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _LOCATION_VARIABLES}
 
 
-def _environment(top: str) -> dict[str, str]:
+def _environment_for_repository(top: str) -> dict[str, str]:
     # A partial clone fetches as it reads, and nobody may be there to type a password.
-    environment = _unlocated() | {"GIT_TERMINAL_PROMPT": "0"}
+    environment = _environment_without_location() | {"GIT_TERMINAL_PROMPT": "0"}
     # In `git commit -a`, this names the index of the commit that is being made.
     index = os.environ.get("GIT_INDEX_FILE")
     if index and paths.repository_top(paths.real(os.curdir)) == top:
@@ -70,7 +70,8 @@ def _environment(top: str) -> dict[str, str]:
     return environment
 
 
-def _run(top: str, folder: str, arguments: list[str], environment: dict[str, str], stdin: bytes) -> Answer:
+def _spawn(top: str, folder: str, arguments: list[str], environment: dict[str, str], stdin: bytes) -> Answer:
+    """Run git in `folder` and return its `Answer`. A `git` program below `top` is the last to be tried."""
     program = programs.find(_GIT, top, os.environ.get("PATH", os.defpath))
     if program is None:
         return None, "git is not installed"
@@ -80,5 +81,5 @@ def _run(top: str, folder: str, arguments: list[str], environment: dict[str, str
         )
     except OSError as error:
         return None, f"git cannot be started in {folder}: {error.strerror}"
-    said = " ".join(done.stderr.decode(errors="replace").split())
-    return done.stdout if done.returncode == 0 else None, said
+    stderr = " ".join(done.stderr.decode(errors="replace").split())
+    return done.stdout if done.returncode == 0 else None, stderr

@@ -1,4 +1,4 @@
-"""Which files and folders exist: the disk's names, plus and minus those of a planned change."""
+"""This module tells which files and folders exist, on the disk and after a planned change."""
 
 import os
 from collections.abc import Container, Iterator, Mapping
@@ -8,16 +8,17 @@ from agent_notes.base import paths
 from agent_notes.files.disk import MISSING, Disk, EntryKind, Listing
 from agent_notes.files.document import Unreadable
 
-_MOST_FOLDERS = 100
+_MAX_DEPTH = 100
 """Nothing deeper is looked for. Names are resolved by recursion, and a link may spell any depth."""
 
 
 class Layout:
-    """Looks names up in folder listings, which is fast and exact about letter case on every file system."""
+    """A `Layout` looks names up in folder listings, which is fast and exact about letter case everywhere."""
 
     def __init__(self, disk: Disk, present: Mapping[str, bool]) -> None:
+        """Lay planned paths over the disk. `present` says of each whether it exists or is deleted."""
         self.memo: dict[Any, Any] = {}
-        """Whatever follows from the names alone, and so outlives a keystroke."""
+        """The cached answers that follow from the names alone, and so outlive a keystroke."""
         self._disk = disk
         self._checkout = disk.checkout
         self._listings: dict[str, Listing | None] = {}
@@ -26,19 +27,19 @@ class Layout:
         self._real: dict[str, str] = {"": ""}
         self._differences: dict[str, dict[str, EntryKind | None]] = {}
         for path, exists in present.items():
-            self._differences.setdefault(paths.parent(path), {})[paths.name(path)] = (
-                EntryKind.FILE if exists else None
-            )
+            kind = EntryKind.FILE if exists else None
+            self._differences.setdefault(paths.parent(path), {})[paths.name(path)] = kind
             while exists and (path := paths.parent(path)):
                 self._differences.setdefault(paths.parent(path), {})[paths.name(path)] = EntryKind.FOLDER
 
     def listing(self, folder: str) -> Listing | None:
+        """Return the kind of each entry of a folder by name, or None if it is no folder that can be read."""
         if folder not in self._listings:
-            self._listings[folder] = self._list(folder)
+            self._listings[folder] = self._compute_listing(folder)
         return self._listings[folder]
 
-    def _list(self, folder: str) -> Listing | None:
-        if folder.count("/") >= _MOST_FOLDERS:
+    def _compute_listing(self, folder: str) -> Listing | None:
+        if folder.count("/") >= _MAX_DEPTH:
             return None
         if folder and self.entry(folder) not in (EntryKind.FOLDER, EntryKind.SYMLINK):
             return None
@@ -51,13 +52,13 @@ class Layout:
         return {name: kind for name, kind in merged.items() if kind}
 
     def entry(self, path: str) -> EntryKind | None:
-        """What stands at `path`. A symlink is not followed."""
+        """Return the kind of entry at `path`, without following a symlink there, or None if there is none."""
         folder, _, name = path.rpartition("/")
         listing = self._listings.get(folder) or self.listing(folder)
         return listing.get(name) if listing else None
 
     def is_plain_file(self, path: str) -> bool:
-        """Whether it is a file with no symlink on the way, as nearly all are."""
+        """Return whether `path` is already known to be a file with no symlink on the way, as most are."""
         folder, _, name = path.rpartition("/")
         listing = self._listings.get(folder)
         return (
@@ -65,13 +66,15 @@ class Layout:
         )
 
     def leads_to_tracked(self, folder: str, relative: str) -> bool:
-        """Whether `relative` leads from `folder` to something that git tracks: a quick yes for most links."""
+        """Return True if `relative` plainly leads from `folder` to something tracked, as most links do."""
         answer = self._leads_to_tracked.get((folder, relative))
         if answer is None:
-            answer = self._leads_to_tracked[folder, relative] = self._reaches_tracked(folder, relative)
+            answer = self._leads_to_tracked[folder, relative] = self._compute_leads_to_tracked(
+                folder, relative
+            )
         return answer
 
-    def _reaches_tracked(self, folder: str, relative: str) -> bool:
+    def _compute_leads_to_tracked(self, folder: str, relative: str) -> bool:
         steps, _, name = relative.removesuffix("/").rpartition("/")
         reached = self._reached.get((folder, steps))
         if reached is None:
@@ -83,28 +86,28 @@ class Layout:
         return kind is EntryKind.FILE and path in tracked
 
     def kind(self, path: str) -> EntryKind | None:
-        """What `path` leads to: a file, a folder or nothing."""
+        """Return whether `path` leads to a file or a folder, through any symlinks, or None if to nothing."""
         kind = self.entry(path) if path else EntryKind.FOLDER
         if kind is not EntryKind.SYMLINK and (kind or not paths.leaves_root(path)):
             return kind
         real = path if paths.leaves_root(path) else self.real(path)
         if paths.leaves_root(real):
             full = self._disk.full(real)
-            return (
-                EntryKind.FOLDER if os.path.isdir(full) else EntryKind.FILE if os.path.exists(full) else None
-            )
+            if os.path.isdir(full):
+                return EntryKind.FOLDER
+            return EntryKind.FILE if os.path.exists(full) else None
         kind = self.entry(real) if real else EntryKind.FOLDER
         return None if kind is EntryKind.SYMLINK else kind
 
     def real(self, path: str) -> str:
-        """`path` with its symlinks resolved. It may leave the root."""
+        """Return `path` with its symlinks resolved. The result may leave the root."""
         real = self._real.get(path)
         if real is None:
-            if paths.leaves_root(path) or path.count("/") > _MOST_FOLDERS:
+            if paths.leaves_root(path) or path.count("/") > _MAX_DEPTH:
                 real = path
             elif self.entry(path) is EntryKind.SYMLINK and not self._disk.follows(self.located(path)):
                 self._real[path] = path  # It may loop.
-                real = self._followed(path)
+                real = self._resolve_git_only_symlink(path)
             elif self.entry(path) is EntryKind.SYMLINK:
                 real = paths.from_root(self._disk.root, paths.real(self._disk.full(path)))
             else:
@@ -116,7 +119,7 @@ class Layout:
         """Return `path` with the symlinks resolved in all but its last part."""
         return paths.join(self.real(paths.parent(path)), paths.name(path))
 
-    def _followed(self, link: str) -> str:
+    def _resolve_git_only_symlink(self, link: str) -> str:
         """Return where a symlink leads that only git knows to be one."""
         link = self.located(link)
         folder, target = paths.parent(link), self._disk.link_target(link)
@@ -125,21 +128,22 @@ class Layout:
         return self.real(paths.from_root(self._disk.root, os.path.join(folder, target)))
 
     def as_listed(self, path: str) -> str:
-        """`path` as its folders spell it, where the disk takes another letter case or Unicode form for it."""
-        found = ""
+        """Return `path` as its folders spell it, where the disk accepts another case or Unicode form."""
+        spelled = ""
         for name in path.split("/"):
-            listing = self.listing(found) or {}
-            if name not in listing and os.path.lexists(self._disk.full(paths.join(found, name))):
+            listing = self.listing(spelled) or {}
+            if name not in listing and os.path.lexists(self._disk.full(paths.join(spelled, name))):
                 name = next((other for other in listing if paths.folded(other) == paths.folded(name)), name)
-            found = paths.join(found, name)
-        return found
+            spelled = paths.join(spelled, name)
+        return spelled
 
     def unlistable(self, folder: str) -> Unreadable | None:
+        """Return why a folder cannot be listed, or None if it can be or does not exist."""
         found = self._disk.folder(folder)
         return found if isinstance(found, Unreadable) and found is not MISSING else None
 
     def walk(self, start: str, skip: Container[str] = ()) -> Iterator[tuple[str, EntryKind]]:
-        """All that lies below `start`, in order. Symlinks are listed and not followed."""
+        """Yield the path and kind of all that lies below `start`, in order. Symlinks are not followed."""
         pending = [start]
         while pending:
             folder = pending.pop()

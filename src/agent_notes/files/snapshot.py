@@ -1,4 +1,4 @@
-"""One unchanging view of a project: the disk, with buffers or planned files laid over it."""
+"""A snapshot is one unchanging view of a project: the disk, with buffers or planned files laid over it."""
 
 import contextlib
 import functools
@@ -32,10 +32,10 @@ _SESSION_FILE = r"(?:command-line|session-[0-9a-f-]*\d[0-9a-f-]*|[\w-]*[0-9a-f]{
 
 
 class Snapshot:
-    """Files are read when first asked for, and then give the same answer for the snapshot's whole life."""
+    """A `Snapshot` reads a file when first asked, and then gives the same answer for its whole life."""
 
     def __init__(self, disk: Disk, overlay: Mapping[str, Document | None], like: Self | None = None) -> None:
-        """`like` is a snapshot with the same names and settings, whose work is reused."""
+        """Lay `overlay` over `disk`. Reuse the work of `like`, which has the same names and settings."""
         self.disk = disk
         self.root = disk.root
         self.checkout = disk.checkout
@@ -51,21 +51,22 @@ class Snapshot:
         return cls(Disk(root, FactsCache(root, persistent=cache)), {})
 
     def after(self, files: Mapping[str, bytes | None]) -> Self:
-        """This view with `files` written, or deleted where None."""
+        """Return a snapshot like this one with `files` written, or deleted where the value is None."""
         documents = {path: None if data is None else Document(path, data) for path, data in files.items()}
         same_names = all(
-            none and self.layout.entry(path) is EntryKind.FILE for path, none in documents.items()
+            document is not None and self.layout.entry(path) is EntryKind.FILE
+            for path, document in documents.items()
         )
         like = self if same_names and settings.PATH not in files else None
         return type(self)(self.disk, {**self.overlay, **documents}, like)
 
     def tracked_only(self) -> Self:
-        """This view as a commit would have it, without the files that git has not been given."""
+        """Return this snapshot as a commit would have it, without the untracked files."""
         return self.after(dict.fromkeys(name.removesuffix("/") for name in git.untracked(self.root)))
 
     @contextlib.contextmanager
     def forgetful_view(self) -> Iterator[Self]:
-        """The same view, except that what is read through it is let go afterwards.
+        """Yield a view of the same files, and free whatever was read through it afterwards.
 
         A pass over many files then needs the memory of a few, which is also much faster.
         """
@@ -74,19 +75,22 @@ class Snapshot:
         view.memo.clear()
 
     def file(self, path: str) -> Document | Unreadable:
+        """Return the file at `path`, from the overlay or else the disk, or why it cannot be read."""
         found = self._files.get(path)
         if found is None:
-            found = self._files[path] = self._find(path)
+            found = self._files[path] = self._load_file(path)
         return found
 
-    def _find(self, path: str) -> Document | Unreadable:
+    def _load_file(self, path: str) -> Document | Unreadable:
         if not self.overlay and self.layout.is_plain_file(path):
             return self.disk.file(path)
         real = self.layout.real(path)
         if real in self.overlay:
             return self.overlay[real] or MISSING
         if paths.leaves_root(real):
-            return OUTSIDE if self.layout.kind(path) else self.disk.file(path) if real != path else MISSING
+            if self.layout.kind(path):
+                return OUTSIDE
+            return self.disk.file(path) if real != path else MISSING
         kind = self.layout.entry(real)
         if kind is EntryKind.FILE:
             return PRIVATE if real != path and self._is_private(path, real) else self.disk.file(real)
@@ -106,19 +110,19 @@ class Snapshot:
         return real not in self.checkout.tracked and bool(git.would_ignore(self.root, [real]))
 
     def document(self, path: str) -> Document | None:
-        """The file at `path`, if it can be read as Markdown."""
+        """Return the file at `path` if it can be read as Markdown, and otherwise None."""
         file = self.file(path)
         return file if isinstance(file, Document) and not file.problem else None
 
     def problem(self, path: str) -> Unreadable | None:
-        """Why the file at `path` cannot be read as Markdown."""
+        """Return why the file at `path` cannot be read as Markdown, or None if it can."""
         file = self.file(path)
         if not isinstance(file, Document):
             return file
         return file.problem or (self.conflict(path) if file.facts.has_conflict_markers else None)
 
     def conflict(self, path: str) -> Unreadable | None:
-        """An unresolved merge. Markers in code count too, while git is in the middle of merging that file."""
+        """Return a file's unresolved conflict, or None. Markers in code count while git is merging it."""
         file = self.file(path)
         if not isinstance(file, Document) or not conflicts.may_be_marked(file.data):
             return None
@@ -132,24 +136,22 @@ class Snapshot:
         return file.data if isinstance(file, Document) else None
 
     def data_of_any_size(self, path: str) -> bytes | Unreadable:
-        """A file's bytes, however large."""
+        """Return a file's bytes, however large it is, or why it cannot be read."""
         file = self.file(path)
         if isinstance(file, Document):
             return file.data
-        return (
-            read_file(self.disk.full(self.layout.real(path)), limit=None)[0]
-            if file.kind == "too-large"
-            else file
-        )
+        if file.kind == "too-large":
+            return read_file(self.disk.full(self.layout.real(path)), limit=None)[0]
+        return file
 
     def steering_file(self, path: str) -> bytes | None:
-        """A file that steers the run, and so may be absent but not unreadable."""
-        found = self.data_of_any_size(path)
-        if isinstance(found, Unreadable) and found is not MISSING:
-            raise BadFile(path, found.cause)
-        if isinstance(found, bytes) and (conflict := Document(path, found).conflict):
+        """Return the bytes of a file that controls the run, or None. Raise if unreadable or conflicted."""
+        data = self.data_of_any_size(path)
+        if isinstance(data, Unreadable) and data is not MISSING:
+            raise BadFile(path, data.cause)
+        if isinstance(data, bytes) and (conflict := Document(path, data).conflict):
             raise Conflicted(path, conflict.cause, conflict.line + 1)
-        return found if isinstance(found, bytes) else None
+        return data if isinstance(data, bytes) else None
 
     def exists(self, path: str) -> bool:
         return self.layout.kind(path) is not None
@@ -159,53 +161,53 @@ class Snapshot:
 
     def _read_settings(self) -> Settings:
         data = self.steering_file(settings.PATH)
-        found = Settings() if data is None else settings.parse(data, self.steering_file)
-        folder = self.layout.real(found.notes.folder)
-        if paths.leaves_root(folder) and self.is_folder(found.notes.folder):
+        parsed = Settings() if data is None else settings.parse(data, self.steering_file)
+        folder = self.layout.real(parsed.notes.folder)
+        if paths.leaves_root(folder) and self.is_folder(parsed.notes.folder):
             raise BadFile(
-                found.notes.folder, "is a symlink that leaves the project; keep the notes inside it"
+                parsed.notes.folder, "is a symlink that leaves the project; keep the notes inside it"
             )
         if not folder or paths.leaves_root(folder):
-            return found
-        return structs.replace(found, notes=structs.replace(found.notes, folder=folder))
+            return parsed
+        return structs.replace(parsed, notes=structs.replace(parsed.notes, folder=folder))
 
 
 Query = Callable[Concatenate[Snapshot, P], T]
 
 
 def per_snapshot(query: Query[P, T]) -> Query[P, T]:
-    """Works the answer out once for each snapshot."""
+    """Decorate a query so that its answer is worked out once for each snapshot and set of arguments."""
     return _memoised(query, lambda snapshot: snapshot.memo)
 
 
 def per_layout(query: Query[P, T]) -> Query[P, T]:
-    """Keeps an answer that rests on names, settings and git alone for as long as those stay the same."""
+    """Decorate a query that rests on names, settings and git alone, to keep its answer until they change."""
     return _memoised(query, lambda snapshot: snapshot.layout.memo)
 
 
 def _memoised(query: Query[P, T], memo_of: Callable[[Snapshot], dict[Hashable, object]]) -> Query[P, T]:
     @functools.wraps(query)
-    def remembering(snapshot: Snapshot, /, *args: P.args, **kwargs: P.kwargs) -> T:
+    def cached_query(snapshot: Snapshot, /, *args: P.args, **kwargs: P.kwargs) -> T:
         memo, key = memo_of(snapshot), (query, args, *kwargs.items()) if args or kwargs else query
         if key not in memo:
             memo[key] = query(snapshot, *args, **kwargs)
         return memo[key]  # type: ignore[return-value]
 
-    return remembering
+    return cached_query
 
 
 @per_layout
 def committed(snapshot: Snapshot, base: str | None, *files: str) -> dict[str, bytes]:
-    """The past that append-only files are held to: `files` as they were at `base`, or else at HEAD."""
+    """Return the bytes of each of `files` that existed at the commit `base`, or else at HEAD."""
     return git_objects.files_at(snapshot.root, base, files)
 
 
 @per_layout
-def _unignored(snapshot: Snapshot) -> dict[str, EntryKind | None]:
+def _unignored_entries(snapshot: Snapshot) -> dict[str, EntryKind | None]:
     layout = snapshot.layout
     names = git.unignored(snapshot.root)
     if names is None:
-        names = layout.files("", skip=_Dependencies())
+        names = layout.files("", skip=_DependencyFolders())
     wanted = sorted({*names, *layout.files(snapshot.dialect.folder), *snapshot.overlay})
     return {
         path: layout.entry(path)
@@ -227,16 +229,17 @@ def is_lane(snapshot: Snapshot, path: str) -> bool:
 
 
 def all_files(snapshot: Snapshot) -> list[str]:
-    """Every file that git does not ignore, symlinks aside. Notes count even where it does."""
-    return [path for path, kind in _unignored(snapshot).items() if kind is EntryKind.FILE]
+    """Return every file that git does not ignore, less symlinks and lanes. Notes count even if ignored."""
+    return [path for path, kind in _unignored_entries(snapshot).items() if kind is EntryKind.FILE]
 
 
 def symlinks(snapshot: Snapshot) -> list[str]:
-    return [path for path, kind in _unignored(snapshot).items() if kind is EntryKind.SYMLINK]
+    """Return every symlink that git does not ignore."""
+    return [path for path, kind in _unignored_entries(snapshot).items() if kind is EntryKind.SYMLINK]
 
 
-class _Dependencies:
-    """Stands in for `.gitignore` in a project without git."""
+class _DependencyFolders:
+    """This container of folders to skip stands in for `.gitignore` in a project without git."""
 
     def __contains__(self, path: object) -> bool:
         return paths.name(str(path)) in ("node_modules", ".venv", "venv", "__pycache__")

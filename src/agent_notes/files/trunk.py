@@ -1,4 +1,4 @@
-"""Finds the commit that the work in a checkout builds on, when the user names none."""
+"""This module finds the commit that the work in a checkout builds on, when the user names none."""
 
 import os
 import re
@@ -14,7 +14,7 @@ _FIELDS = "%(HEAD)%00%(refname)%00%(objectname)%00%(symref)%00%(upstream)"
 
 class Base(NamedTuple):
     name: str
-    """The branch, or whatever else users know it by."""
+    """The name of the branch, or whatever else users know the base by."""
     commit: str | None
     """The merge base with HEAD. It is None where a shallow clone does not reach back to that."""
     is_head: bool = False
@@ -30,7 +30,7 @@ class _Branch(NamedTuple):
 
     @property
     def name(self) -> str:
-        return _name(self.ref)
+        return _branch_name(self.ref)
 
     @property
     def is_remote(self) -> bool:
@@ -38,12 +38,13 @@ class _Branch(NamedTuple):
 
 
 def find(root: str, *, for_seals: bool = False) -> Base | None:
-    """Return None if there is no default branch, or if it is checked out and has no copy on a remote.
+    """Return the default branch, with the commit at which HEAD left it.
 
+    Return None if there is no default branch, or if it is checked out and has no copy on a remote.
     Of the default branch's copies, a review takes the one that HEAD left last, so that it blames no old work.
     Seals are held to the remote one that HEAD left first, since a forged seal may be on a local `main` too.
     """
-    if base := _of_pull_request(root):
+    if base := _pull_request_base(root):
         return base
     listed = git.run(root, "for-each-ref", f"--format={_FIELDS}", "refs/heads", "refs/remotes") or b""
     rows = (line.split("\0") for line in os.fsdecode(listed).split("\n")[:-1])
@@ -55,27 +56,29 @@ def find(root: str, *, for_seals: bool = False) -> Base | None:
         for commit in {copy.commit for copy in copies}
     }
 
-    def chosen(among: list[_Branch], how: str) -> _Branch:
+    def choose_by_fork_point(among: list[_Branch], merge_base_flag: str) -> _Branch:
+        """Return the branch that HEAD left last (`--independent`) or first (`--octopus`), else the first."""
         commits = set(filter(None, (forks[copy.commit] for copy in among)))
         if len(commits) > 1:
-            commits = set((git.line(root, "merge-base", how, *commits) or "").split())
+            commits = set((git.line(root, "merge-base", merge_base_flag, *commits) or "").split())
         return next((copy for copy in among if forks[copy.commit] in commits), among[0])
 
     if not copies:
         return None
     # A branch that was left behind, or a copy that was not fetched lately, parts from HEAD earlier.
-    branch = chosen(copies, "--independent")
+    branch = choose_by_fork_point(copies, "--independent")
     published = [
         copy for copy in copies if copy.is_remote and copy.name == branch.name and forks[copy.commit]
     ]
     if for_seals and published:
-        branch = chosen(published, "--octopus")
+        branch = choose_by_fork_point(published, "--octopus")
     commit = forks[branch.commit]
     return Base(branch.ref.split("/", 2)[2], commit, bool(head) and commit == head)
 
 
-def _of_pull_request(root: str) -> Base | None:
-    """GitHub checks out a merge of the pull request into its target, which need not be the default branch."""
+def _pull_request_base(root: str) -> Base | None:
+    """Return the target of the GitHub pull request whose merge is checked out, or None if there is none."""
+    # The target need not be the default branch.
     if not re.fullmatch(r"refs/pull/\d+/merge", os.environ.get("GITHUB_REF", "")):
         return None
     if git.commit_id(root, "HEAD") != os.environ.get("GITHUB_SHA"):
@@ -92,26 +95,31 @@ def _candidates(root: str, branches: list[_Branch], for_seals: bool) -> list[_Br
     if not others:
         return []
     current = next((branch for branch in branches if branch.is_current), None)
-    own = current.name if current else ""
-    names = [_name(branch.target) for branch in branches if branch.target]
+    current_name = current.name if current else ""
+    names = [_branch_name(branch.target) for branch in branches if branch.target]
     if "master" in names:  # A fetch does not tell a clone that the default branch was renamed.
         names.append("main")
     if not names:
         names = [*USUAL_NAMES, git.setting(root, "init.defaultBranch") or ""]
         # `develop` is the default branch of some teams, and a branch like any other for the rest.
-        if not for_seals or own != "develop" or all(branch.name not in names for branch in others):
+        if not for_seals or current_name != "develop" or all(branch.name not in names for branch in others):
             names.append("develop")
-    if own and own in names:
-        names = [own]
+    if current_name and current_name in names:
+        names = [current_name]
     elif all(branch.name not in names for branch in others):
         # A local branch with any other name is as likely to have been made from this one.
-        rest = {branch.name for branch in others if branch.is_remote and branch.name != own}
-        tracked = _name(current.upstream) if current else ""
-        names = [tracked] if tracked in rest else list(rest) if len(rest) == 1 else []
-    found = [branch for branch in others if branch.name in names]
-    return sorted(found, key=lambda branch: (names.index(branch.name), "/origin/" not in branch.ref))
+        rest = {branch.name for branch in others if branch.is_remote and branch.name != current_name}
+        tracked = _branch_name(current.upstream) if current else ""
+        if tracked in rest:
+            names = [tracked]
+        elif len(rest) == 1:
+            names = list(rest)
+        else:
+            return []
+    matching = [branch for branch in others if branch.name in names]
+    return sorted(matching, key=lambda branch: (names.index(branch.name), "/origin/" not in branch.ref))
 
 
-def _name(ref: str) -> str:
+def _branch_name(ref: str) -> str:
     """Return a branch's name without its remote."""
     return ref.split("/", 3 if ref.startswith("refs/remotes/") else 2)[-1]
