@@ -1,1 +1,1 @@
-"""Reads one architecture decision record (ADR), as people really write them."""
+"""This package reads architecture decision records (ADRs), as people really write them."""

@@ -1,4 +1,4 @@
-"""Tells which of a record's options its decision chose."""
+"""This module tells which of a record's options its decision chose."""
 
 import re
 from collections.abc import Sequence
@@ -11,58 +11,60 @@ from agent_notes.records.words import UNSPACED, Vocabulary
 _QUOTED = re.compile(r"[\"“„«「]([^\"“”«»「」]+)[\"”“»」]|\*\*(.+?)\*\*")
 _END_OF_NAME = re.compile(r"[,，:：(（。]|\s[–—-]+\s|\.\s")
 _BARE_LABEL = re.compile(r"[\s\"“`(#]*(\d\d?|[A-Za-z])(?:\)|[\s,.\"”`]*$)")
-_LEAST_ALIKE = 0.5
+_MIN_SIMILARITY = 0.5
 
 
 class Decision:
-    """What a record's decision says that it chose."""
+    """A `Decision` reads the text of a record's decision, to tell which options it chose."""
 
     def __init__(self, paragraphs: Sequence[str], words: Vocabulary) -> None:
-        """`paragraphs` are as written, each on one line."""
+        """Take the decision's paragraphs as they are written, each joined into one line."""
         self._words, self.paragraphs = words, paragraphs
-        self.labelled = self._named(paragraphs)
+        self.labelled = self._find_chosen_names(paragraphs)
         self._opening = paragraphs[0] if paragraphs else ""
 
-    def _named(self, paragraphs: Sequence[str]) -> list[str]:
-        """Return the names after a label such as “Chosen option”."""
+    def _find_chosen_names(self, paragraphs: Sequence[str]) -> list[str]:
+        """Return the names after the first label such as “Chosen option”."""
         for paragraph in paragraphs:
             if label := self._words.pattern("chosen").search(paragraph):
-                said = re.sub(
+                rest = re.sub(
                     r"^[*_\s]*(?:is|was|are)?\b[*_:：\s]*|^[*_:：\s]+", "", paragraph[label.end() :]
                 )
-                said = self._without_reason(said)
-                quoted = ["".join(groups) for groups in _QUOTED.findall(said)]
+                rest = self._without_reason(rest)
+                quoted = ["".join(groups) for groups in _QUOTED.findall(rest)]
                 # Quotes may stand inside the quoted name, so the whole is tried as well.
-                return list(filter(tokens, [*quoted, said] if len(quoted) != 1 else quoted))
+                return list(filter(tokens, [*quoted, rest] if len(quoted) != 1 else quoted))
         return []
 
     def _without_reason(self, text: str) -> str:
+        """Return a text up to its first word such as “because”."""
         because = self._words.pattern("because").search(text)
         return text[: because.start()] if because else text
 
     def among(self, options: Sequence[str], beside: str = "", *, exactly: bool = False) -> set[int]:
-        """Return the numbers of the chosen options. In doubt none is, or the winner could pass as rejected.
+        """Return the indexes of the chosen options: none in doubt, or the winner could pass as rejected.
 
         `beside` is the paragraph that follows the options, which may name the winner too.
         """
-        if named := self.labelled or self._named([beside]):
+        if named := self.labelled or self._find_chosen_names([beside]):
             return nearest(options, named, self._words, exactly=exactly)
-        names = self._all_names(options, is_numbered=not exactly)
+        names = self._name_patterns_by_option(options, is_numbered=not exactly)
         for paragraph in (self._opening, beside):
-            said = self.sentences(paragraph)
+            sentences = self.sentences(paragraph)
             picked = {
                 number
-                for number, own in enumerate(names)
-                if any(self._picks(sentence, name) for name in own for sentence in said)
+                for number, patterns in enumerate(names)
+                if any(self._sentence_chooses(sentence, name) for name in patterns for sentence in sentences)
             }
             if len(picked) == 1:
+                # A combination that holds the winner may be what is meant.
                 return picked if exactly else picked | self._combinations(options, min(picked))
             if picked:
                 break
         return set()
 
     def _combinations(self, options: Sequence[str], winner: int) -> set[int]:
-        """Return those that join the winner to another option, as “Gas + wood” does. They may be meant."""
+        """Return the indexes of the options that join the winner to another one, as “Gas + wood” does."""
         names = [set(short_name(option, self._words)) for option in options]
         return {
             number
@@ -71,15 +73,18 @@ class Decision:
         }
 
     def mentioned(self, options: Sequence[str], beside: str = "", *, without: str = "") -> set[int]:
-        """Return the options that the decision names and says nothing against, which may have won too."""
+        """Return the indexes of the options that the decision or `beside` names and says nothing against.
+
+        These may have won too. The sentences of `without` are passed over.
+        """
         instead, doubt = (spaced(self._words, kind) for kind in ("instead", "doubt"))
-        said = self.sentences(" and ".join(self.labelled) or self._opening) + self.sentences(beside)
-        said = [sentence for sentence in said if sentence not in self.sentences(without)]
+        sentences = self.sentences(" and ".join(self.labelled) or self._opening) + self.sentences(beside)
+        sentences = [sentence for sentence in sentences if sentence not in self.sentences(without)]
         return {
             number
-            for number, own in enumerate(self._all_names(options, is_numbered=True))
-            for name in own
-            for sentence in said
+            for number, patterns in enumerate(self._name_patterns_by_option(options, is_numbered=True))
+            for name in patterns
+            for sentence in sentences
             if re.search(rf"(?<!\S){name}(?!\S)", sentence)
             and not re.search(rf"(?<!\S)(?:{instead} {name}|{name}(?: \S+){{0,2}} {doubt})(?!\S)", sentence)
         }
@@ -89,27 +94,33 @@ class Decision:
         sentences = re.split(r"[.;!?]\s|[。；]", lines.without_destinations(paragraph))
         return [" ".join(tokens(self._without_reason(sentence))) for sentence in sentences]
 
-    def _all_names(self, options: Sequence[str], *, is_numbered: bool) -> list[list[str]]:
+    def _name_patterns_by_option(self, options: Sequence[str], *, is_numbered: bool) -> list[list[str]]:
         is_numbered &= not any(labelled(option, self._words)[0] for option in options)
-        return [self._names(one, str(place) if is_numbered else "") for place, one in enumerate(options, 1)]
+        return [
+            self._name_patterns(option, str(place) if is_numbered else "")
+            for place, option in enumerate(options, 1)
+        ]
 
-    def _names(self, option: str, place: str) -> list[str]:
+    def _name_patterns(self, option: str, place: str) -> list[str]:
         """Return patterns for an option's names: its first words, and its label or its place in the list."""
         label, name = labelled(option, self._words)[0] or place, short_name(option, self._words)
-        found = [re.escape(" ".join(name))] if name else []
-        return found + ([rf"{spaced(self._words, 'option')} (?:\w and )?{label}"] if label else [])
+        patterns = [re.escape(" ".join(name))] if name else []
+        if label:
+            patterns.append(rf"{spaced(self._words, 'option')} (?:\w and )?{label}")
+        return patterns
 
-    def _picks(self, sentence: str, name: str) -> bool:
+    def _sentence_chooses(self, sentence: str, name: str) -> bool:
+        """Return whether a sentence of tokens says that the option with the pattern `name` is chosen."""
         if not re.search(name, sentence):
             return False  # The whole pattern is slow to compile.
         choose, won, doubt = (spaced(self._words, kind) for kind in ("choose", "won", "doubt"))
         before = rf"(?<!\S){choose} (?:(?:the|an?|el|la|o|le|den|die|das) )?{name}(?!\S)"
         after = rf"(?<!\S){name} (?:v?\d+ ){{0,3}}(?:(?:is|was|has been|wurde|est) )?{won}(?!\S)"
-        found = re.search(rf"{before}|{after}|^{name}$", sentence)
-        if not found:
+        match = re.search(rf"{before}|{after}|^{name}$", sentence)
+        if not match:
             return False
         # Japanese puts its negation last.
-        around = sentence if re.search(f"[{UNSPACED}]", found[0]) else sentence[: found.start()]
+        around = sentence if re.search(f"[{UNSPACED}]", match[0]) else sentence[: match.start()]
         return not re.search(rf"(?<!\S){doubt}(?!\S)", around)
 
 
@@ -130,7 +141,7 @@ def short_name(option: str, words: Vocabulary) -> list[str]:
 
 
 def labelled(option: str, words: Vocabulary) -> tuple[str, str]:
-    """Return the number or letter of an option such as `Option 2: Disks`, and the rest of it."""
+    """Return the number or letter of an option such as `Option 2: Disks`, or "", and the rest of it."""
     text = option.lstrip("*_[ ")
     word = words.pattern("option").match(text)
     after = r"\s*#?(\d{1,2}|[A-Za-z])(?![A-Za-z\d])" if word else r"(\d{1,2}|[A-Z])(?=[.:)]\s)"
@@ -141,34 +152,41 @@ def labelled(option: str, words: Vocabulary) -> tuple[str, str]:
 def nearest(
     options: Sequence[str], named: Sequence[str], words: Vocabulary, *, exactly: bool = False
 ) -> set[int]:
-    """Return the option that each name means. `exactly` asks that one starts as the other does."""
+    """Return the indexes of the options that the names mean, by their words or else by their labels.
+
+    With `exactly`, words count only if the name starts with the option or the option with the name.
+    """
     parted = [labelled(option, words) for option in options]
-    known, labels, found = [tokens(rest) for _, rest in parted], [label for label, _ in parted], set()
+    known, labels, indexes = [tokens(rest) for _, rest in parted], [label for label, _ in parted], set()
     for name in named:
         label, rest = labelled(name.strip('"“” '), words)
         if not label and (bare := _BARE_LABEL.match(name)):
             label, rest = bare[1].lower(), ""
-        scores = [_alike(tokens(rest), option) for option in known]
-        if (best := max(scores, default=0)) > (1 if exactly else _LEAST_ALIKE) and scores.count(best) == 1:
-            found.add(scores.index(best))
+        scores = [_similarity(tokens(rest), option) for option in known]
+        if (best := max(scores, default=0)) > (1 if exactly else _MIN_SIMILARITY) and scores.count(best) == 1:
+            indexes.add(scores.index(best))
         elif label and label in labels:
-            found.add(labels.index(label))
-        elif label and not exactly and not any(labels) and 0 <= _position(label) < len(options):
-            found.add(_position(label))
-    return found
+            indexes.add(labels.index(label))
+        elif label and not exactly and not any(labels) and 0 <= _label_to_index(label) < len(options):
+            indexes.add(_label_to_index(label))
+    return indexes
 
 
-def _position(label: str) -> int:
+def _label_to_index(label: str) -> int:
     return int(label) - 1 if label.isdecimal() else ord(label[0]) - ord("a")
 
 
 def tokens(text: str) -> list[str]:
+    """Return a text's words in lower case, less link addresses and tags. A CJK character is one word."""
     text = re.sub(r"\]\([^)]*\)|<[^>]*>", " ", text[:1000]).casefold()
     return re.findall(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+[+#]*", text)
 
 
-def _alike(name: list[str], option: list[str]) -> float:
-    """An option often goes on to describe itself, so it counts most that it starts with the name."""
+def _similarity(name: list[str], option: list[str]) -> float:
+    """Return how alike a name and an option are, from 0 to 2, and over 1 if one starts with the other.
+
+    The start counts most, because an option often goes on to describe itself.
+    """
     if not name or not option:
         return 0
     shared = sum(block.size for block in SequenceMatcher(None, name, option).get_matching_blocks())

@@ -1,4 +1,4 @@
-"""What a record says of itself under a label: in front matter, on a line, in a table or under a heading."""
+"""This module reads a record's labelled fields: in front matter, on a line, in a table or under a heading."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -28,24 +28,25 @@ class Field(NamedTuple):
 
     @property
     def text(self) -> str:
+        """The text of the value's first line, or "" if there is no value."""
         return self.value[0].text if self.value else ""
 
 
 def in_front_matter(
     document: Document, front: Mapping[str, front_matter.Field], words: Vocabulary
 ) -> list[Field]:
-    found = []
+    fields = []
     for key, field in front.items():
         texts = [field.text] if field.items is None else field.items
-        value = [Line(field.span.line, said) for text in texts if (said := lines.cleaned(text))]
+        value = [Line(field.span.line, text) for text in map(lines.cleaned, texts) if text]
         if value and (kind := words.label_kind(key)):
-            found.append(Field(kind, value, is_front_matter=True, label=key))
+            fields.append(Field(kind, value, is_front_matter=True, label=key))
     # A status may also stand on the line below its key, or under another key.
-    if not any(field.kind == "status" for field in found):
+    if not any(field.kind == "status" for field in fields):
         inside = range(1, document.facts.body_line - 1)
         nested = on_lines([Line(number, lines.cleaned(document.lines[number])) for number in inside], words)
-        found += (field._replace(is_front_matter=True) for field in nested if field.kind == "status")
-    return found
+        fields += (field._replace(is_front_matter=True) for field in nested if field.kind == "status")
+    return fields
 
 
 def in_header(visible: list[Line], outline: Outline, words: Vocabulary) -> Iterator[Field]:
@@ -57,6 +58,7 @@ def in_header(visible: list[Line], outline: Outline, words: Vocabulary) -> Itera
 
 
 def in_section(visible: list[Line], section: Section, words: Vocabulary) -> Iterator[Field]:
+    """Yield the fields of a section such as Status, whose heading is the label of its unlabelled lines."""
     heading, kind = section.heading, words.label_kind(section.heading.text)
     inner = list(on_lines([visible[number] for number in section.body], words))
     yield from (field for field in inner if field.kind)
@@ -73,25 +75,26 @@ def in_section(visible: list[Line], section: Section, words: Vocabulary) -> Iter
         yield Field(kind, value, label=heading.text)
 
 
-def on_lines(found: list[Line], words: Vocabulary) -> Iterator[Field]:
+def on_lines(run: list[Line], words: Vocabulary) -> Iterator[Field]:
+    """Yield the fields in a run of lines, tables included. A line with no known label has an empty kind."""
     position = 0
-    while position < len(found):
-        line, below = found[position], found[position + 1 :]
+    while position < len(run):
+        line, below = run[position], run[position + 1 :]
         if "|" in line.text and below and lines.is_table_rule(below[0].text):
             rows = list(takewhile(lambda row: "|" in row.text, below[1:]))
-            yield from _in_table(line, rows, words)
+            yield from _read_table(line, rows, words)
             position += 1 + len(rows)
         elif line.text:
-            labelled = list(_on_line(line, words))
+            labelled = list(_read_line(line, words))
             if labelled and labelled[-1].kind and not labelled[-1].value:
-                value = _below_label(below, words)
+                value = _value_below_label(below, words)
                 labelled[-1].value.extend(row for row in value if row.text)
                 position += len(value)
             yield from labelled or [Field("", [line])]
         position += 1
 
 
-def _below_label(below: list[Line], words: Vocabulary) -> list[Line]:
+def _value_below_label(below: list[Line], words: Vocabulary) -> list[Line]:
     """Return the paragraph or the list that follows a label with no value, unless that has a label too."""
     blanks = list(takewhile(lambda line: not line.text, below))
     value = list(takewhile(lambda line: line.text and not _has_label(line, words), below[len(blanks) :]))
@@ -105,40 +108,40 @@ def _has_label(line: Line, words: Vocabulary) -> bool:
     return bool(words.kind_of(line.text, LABELS)) and not words.kind_of(line.text, STANDINGS)
 
 
-def _on_line(line: Line, words: Vocabulary) -> Iterator[Field]:
+def _read_line(line: Line, words: Vocabulary) -> Iterator[Field]:
+    """Yield the fields on one line: a status badge, a table's row, or values after known labels."""
     text = _AFTER_A_VALUE.sub(r"\1 · ", line.text)
     if badge := _BADGE.search(text):
         yield Field("status", [line._replace(text=badge[1].replace("%20", " "))])
     elif text.startswith("|"):
-        yield from _in_row(line, words)
-    elif labels := _labels(text, words):
+        yield from _read_row(line, words)
+    elif labels := _find_labels(text, words):
         if opening := text[: labels[0].start()].strip(" |·•,;，；(（–—"):
             yield Field("", [line._replace(text=opening)])
-        for label, end in zip(labels, [*(one.start() for one in labels[1:]), len(text)], strict=True):
+        for label, end in zip(labels, [*(later.start() for later in labels[1:]), len(text)], strict=True):
             if kind := words.label_kind(label["label"]):
-                value = text[label.end() : end].strip(" |·•,;，；(（")
-                yield Field(
-                    kind, [line._replace(text=value, opens=True)] if value else [], label=label["label"]
-                )
-    elif field := _without_colon(line, words):
+                written = text[label.end() : end].strip(" |·•,;，；(（")
+                value = [line._replace(text=written, opens=True)] if written else []
+                yield Field(kind, value, label=label["label"])
+    elif field := _read_without_colon(line, words):
         yield field
 
 
-def _labels(text: str, words: Vocabulary) -> list[re.Match[str]]:
-    """Return the labels on a line, if any is one of ours. After a comma, only one of ours ends a value."""
+def _find_labels(text: str, words: Vocabulary) -> list[re.Match[str]]:
+    """Return the labels on a line, if any is known. After a comma, only a known label ends a value."""
     # A link's words, which may be another record's title, hold no label.
     blank = lines.LINK.sub(lambda link: "0" * len(link[0]), text)
-    found = list(_LABEL.finditer(blank))
-    ours = [label for label in found if words.label_kind(label["label"])]
-    if not ours:
+    labels = list(_LABEL.finditer(blank))
+    known = [label for label in labels if words.label_kind(label["label"])]
+    if not known:
         return []
     return [
-        label for label in found if label in ours or (label.start() and blank[label.start() - 1] in "|·•")
+        label for label in labels if label in known or (label.start() and blank[label.start() - 1] in "|·•")
     ]
 
 
-def _without_colon(line: Line, words: Vocabulary) -> Field | None:
-    """Return the field of a line such as `Date 2021-03-04` or `Status - Rejected`, or of a label alone."""
+def _read_without_colon(line: Line, words: Vocabulary) -> Field | None:
+    """Return the field of a line such as `Date 2021-03-04`, `Status - Rejected` or `Status`, or None."""
     label = words.pattern("status", "date", "created", "updated").match(line.text)
     kind = label and words.label_kind(label[0])
     if not label or not kind:
@@ -155,16 +158,17 @@ def _without_colon(line: Line, words: Vocabulary) -> Field | None:
     return Field(kind, [line._replace(text=value, opens=True)]) if is_value else None
 
 
-def _in_table(head: Line, rows: list[Line], words: Vocabulary) -> Iterator[Field]:
-    """A table has its labels in its first column, or in its head."""
+def _read_table(head: Line, rows: list[Line], words: Vocabulary) -> Iterator[Field]:
+    """Yield the fields of a table, which has its labels in its first column or in its head."""
     kinds = [words.label_kind(cell) if cell else None for cell in lines.cells(head.text)]
     has_row_labels = any(
-        words.label_kind(lines.cells(row.text)[0]) for row in rows if not _is_value(row, words)
+        words.label_kind(lines.cells(row.text)[0]) for row in rows if not _cell_is_status_or_date(row, words)
     )
-    is_one_field = len(kinds) == 2 and not kinds[1] and _is_value(head, words, 1)
+    is_one_field = len(kinds) == 2 and not kinds[1] and _cell_is_status_or_date(head, words, 1)
     if has_row_labels or is_one_field or not any(kinds):
-        for row in (head, *rows):
-            yield from list(_in_row(row, words)) or ([] if row is head else [Field("", [row])])
+        yield from _read_row(head, words)
+        for row in rows:
+            yield from list(_read_row(row, words)) or [Field("", [row])]
         return
     table = [dict(zip(kinds, lines.cells(row.text), strict=False)) for row in rows]
     for kind in dict.fromkeys(filter(None, kinds)):
@@ -174,14 +178,15 @@ def _in_table(head: Line, rows: list[Line], words: Vocabulary) -> Iterator[Field
         yield Field(kind, [row._replace(text=text) for row, text in zip(rows, texts, strict=True) if text])
 
 
-def _is_value(row: Line, words: Vocabulary, column: int = 0) -> bool:
+def _cell_is_status_or_date(row: Line, words: Vocabulary, column: int = 0) -> bool:
     cell = lines.cells(row.text)[column]
     is_label = bool(words.kind_of(cell.rstrip(":："), LABELS)) and not words.kind_of(cell, STANDINGS)
     return not is_label and bool(words.pattern(*STANDINGS).search(cell) or dates.pattern(words).search(cell))
 
 
-def _in_row(row: Line, words: Vocabulary) -> Iterator[Field]:
-    found = lines.cells(row.text)
-    for label, value in zip(found[::2], found[1::2], strict=False):
+def _read_row(row: Line, words: Vocabulary) -> Iterator[Field]:
+    """Yield the fields of a table's row, in which labels and values take turns."""
+    cells = lines.cells(row.text)
+    for label, value in zip(cells[::2], cells[1::2], strict=False):
         if label and (kind := words.label_kind(label)):
             yield Field(kind, [row._replace(text=value)] if value else [], label=label)

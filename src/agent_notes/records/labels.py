@@ -1,4 +1,4 @@
-"""Takes a record's bold labels for its headings, if it has no real ones for its sections."""
+"""This module takes a record's bold labels for headings, if it has no real ones for its sections."""
 
 import re
 
@@ -18,27 +18,27 @@ _ROLES = (*CORE, "options", "alternatives", "arguments", "consequences")
 
 
 def as_headings(document: Document, words: Vocabulary) -> Document:
-    """Return the document, or a view of it that has those labels among its headings."""
+    """Return a view of the document with labels such as `**Decision:**` as headings, if it needs them."""
     real = document.facts.headings
     if any(words.heading_kind(heading.text) in CORE for heading in real if heading.level > 1):
         return document
-    found: dict[str, Heading] = {}
+    by_role: dict[str, Heading] = {}
     for number, line in enumerate(document.lines[document.facts.body_line :], document.facts.body_line):
         label = None if document.in_code(number) else _LABEL.match(line)
         text = (label["stressed"] or label["plain"]).strip() if label else ""
         role, has_text = words.heading_kind(text), bool(label and (label["rest"] or "").strip())
         # Above the first section, a status is a field of the header.
-        if role and (role in _ROLES or (role == "status" and found and not has_text)):
+        if role and (role in _ROLES or (role == "status" and by_role and not has_text)):
             # A label with text on its own line is the first line of its section.
             end = number if has_text else number + 1
-            found.setdefault(
+            by_role.setdefault(
                 role, Heading(2, text, text, "", Span.on(number, 0, len(line)), end, nested=False)
             )
-    if found.keys().isdisjoint(CORE):
+    if by_role.keys().isdisjoint(CORE):
         return document
-    starts = {line for heading in found.values() for line in (heading.line, heading.end_line)}
+    starts = {line for heading in by_role.values() for line in (heading.line, heading.end_line)}
     blocks = {*document.facts.blocks, *(line for line in starts if document.line(line).strip())}
-    headings = sorted([*real, *found.values()], key=lambda heading: heading.line)
+    headings = sorted([*real, *by_role.values()], key=lambda heading: heading.line)
     view = Document(document.path, document.data)
     view.facts = structs.replace(document.facts, headings=tuple(headings), blocks=tuple(sorted(blocks)))
     return view

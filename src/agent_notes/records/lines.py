@@ -1,4 +1,4 @@
-"""A record's lines as a reader sees them: without comments, emphasis, or what is struck out."""
+"""This module gives a record's lines as a reader sees them: without comments, emphasis or struck text."""
 
 import re
 import unicodedata
@@ -13,7 +13,7 @@ LINK = re.compile(
 )
 ITEM = re.compile(r" ?(?:[-*+]|\d{1,3}[.)])\s+")
 
-_LONGEST = 2000
+_MAX_LINE_LENGTH = 2000
 _COMMENT = re.compile(r"<!--.*?-->|^\[(?://|comment)\]: [^\n]*", re.DOTALL | re.MULTILINE)
 _OPENING = re.compile(r"[\s>]*(?P<marker>(?:[-*+•]|\d{1,3}[.)]|#{1,6})\s+)?")
 _UNTICKED = re.compile(r"(?:\[ \]|☐)[^\[☐☑☒]*|\[[xX]\](?!\()")
@@ -35,17 +35,17 @@ class Line(NamedTuple):
     opens: bool = True
     """Whether it starts a paragraph, an item or a row."""
     stressed: str = ""
-    """Its last bold words, which may pick one of a template's statuses, or mark an option as the winner."""
+    """The line's last bold words, which may pick one of a template's statuses, or mark the winning option."""
 
 
 def visible(document: Document, header: Container[int]) -> list[Line]:
-    """Return one for each line of the document. Front matter, code and unticked boxes have no text.
+    """Return a `Line` for each line of the document. Front matter, code and unticked boxes get no text.
 
-    In the `header`, what looks like code is more likely a box of fields, and so is read.
+    `header` has the numbers of the header's lines, where what looks like code is read as a box of fields.
     """
     commented, end, rest = document.text.rpartition("-->")
-    text = _COMMENT.sub(_blanked, commented + end) + re.sub(r"(?m)^\[(?://|comment)\]: .*", "", rest)
-    found: list[Line] = []
+    text = _COMMENT.sub(_newlines_of, commented + end) + re.sub(r"(?m)^\[(?://|comment)\]: .*", "", rest)
+    lines: list[Line] = []
     below_headings = {heading.end_line for heading in document.facts.headings}
     for number, written in enumerate(text.split("\n")):
         opening = _OPENING.match(written)
@@ -54,39 +54,42 @@ def visible(document: Document, header: Container[int]) -> list[Line]:
         is_hidden |= document.in_code(number) and (
             number not in header or written.lstrip().startswith(("```", "~~~"))
         )
-        said = "" if is_hidden else cleaned(written[opening.end() :])
-        follows_text = bool(found and found[-1].text) and number not in below_headings
-        opens = bool(opening["marker"]) or not follows_text or said.startswith("|")
-        bold = [text for text in _BOLD.findall(written[:_LONGEST]) if not text.endswith(":")] if said else []
-        found.append(Line(number, said, opens, bold[-1] if bold else ""))
-    return found
+        shown = "" if is_hidden else cleaned(written[opening.end() :])
+        follows_text = bool(lines and lines[-1].text) and number not in below_headings
+        opens = bool(opening["marker"]) or not follows_text or shown.startswith("|")
+        bold = _BOLD.findall(written[:_MAX_LINE_LENGTH]) if shown else []
+        bold = [text for text in bold if not text.endswith(":")]
+        lines.append(Line(number, shown, opens, bold[-1] if bold else ""))
+    return lines
 
 
-def _blanked(comment: re.Match[str]) -> str:
+def _newlines_of(comment: re.Match[str]) -> str:
     return "\n" * comment[0].count("\n")
 
 
 def cleaned(text: str) -> str:
-    text = _STRUCK.sub("", unicodedata.normalize("NFC", text[:_LONGEST]).replace("&nbsp;", " "))
+    """Return a line without emphasis, HTML tags, struck text or unticked boxes. Links and code stay."""
+    text = _STRUCK.sub("", unicodedata.normalize("NFC", text[:_MAX_LINE_LENGTH]).replace("&nbsp;", " "))
     text = _HTML_CELL.sub("|", _UNTICKED.sub("", text))
     text = _MARKUP.sub(lambda found: found["kept"] or "", _NEXT_LABEL.sub(" · ", text))
-    said = _BRACKETED_LABEL.sub(r"\1\2: \3", " ".join(text.split()).strip("· ")).strip()
-    return "" if re.fullmatch(r"[-=]*", said) else said
+    plain = _BRACKETED_LABEL.sub(r"\1\2: \3", " ".join(text.split()).strip("· ")).strip()
+    return "" if re.fullmatch(r"[-=]*", plain) else plain
 
 
 def unwrapped(lines: Iterable[Line]) -> list[Line]:
     """Join each line that goes on with a sentence to the line above it, and leave out the empty ones."""
-    found: list[Line] = []
+    joined: list[Line] = []
     for line in lines:
         goes_on = line.text[:1].islower() or line.text.startswith("[")
-        if found and goes_on and not line.opens and len(found[-1].text) < _LONGEST:
-            found[-1] = found[-1]._replace(text=f"{found[-1].text} {line.text}")
+        if joined and goes_on and not line.opens and len(joined[-1].text) < _MAX_LINE_LENGTH:
+            joined[-1] = joined[-1]._replace(text=f"{joined[-1].text} {line.text}")
         elif line.text:
-            found.append(line)
-    return found
+            joined.append(line)
+    return joined
 
 
 def without_destinations(text: str) -> str:
+    """Return the text with each Markdown link replaced by its label."""
     return LINK.sub(r"\g<label>", text)
 
 

@@ -1,4 +1,4 @@
-"""What a record's file name and title say: its number, its topic, and whether it is only a template."""
+"""This module reads a record's file name and title: its number, its topic, and whether it is a template."""
 
 import re
 from typing import NamedTuple
@@ -30,10 +30,11 @@ _OF_NO_TOPIC = re.compile(
 class Number(NamedTuple):
     digits: str
     prefix: str = ""
-    """As written, such as `HEAT-ADR-`."""
+    """The text before the digits, as written, such as `HEAT-ADR-`."""
 
     @property
     def key(self) -> tuple[int, ...]:
+        """The digits as integers, by which numbers are compared: `2021-003` gives `(2021, 3)`."""
         return tuple(map(int, self.digits.split("-")))
 
     @property
@@ -50,40 +51,45 @@ def is_index(path: str) -> bool:
 
 
 def stem(path: str) -> str:
-    """Return the name that a record goes by, which is that of its folder if it has one to itself."""
+    """Return a record's file name without its extension or, for a README or an index, its folder's name."""
     if is_index(path):
         return paths.name(paths.parent(path))
     return re.sub(r"\.(?:md|html?)$", "", paths.name(path))
 
 
 def in_name(name: str, title: str = "") -> Number | None:
-    """Return the number in a file's name. A year or a date is none, unless the title is numbered so too."""
-    found = _NUMBERED.match(name)
-    if not found or _DATE.match(name, found.start("digits")) or not (found["prefix"] or _ends(name, found)):
+    """Return the number that opens a file's name, or None.
+
+    A date does not count, and a year counts only if the `title` is numbered with it too.
+    """
+    match = _NUMBERED.match(name)
+    if not match or _DATE.match(name, match.start("digits")):
         return None
-    if _YEAR.fullmatch(found["digits"]) and not re.match(rf"(?i:adr\W*)?{found['digits']}\.", title):
+    if not match["prefix"] and not _is_whole_word(name, match):
         return None
-    return Number(found["digits"], found["prefix"])
+    if _YEAR.fullmatch(match["digits"]) and not re.match(rf"(?i:adr\W*)?{match['digits']}\.", title):
+        return None
+    return Number(match["digits"], match["prefix"])
 
 
-def _ends(name: str, number: re.Match[str]) -> bool:
+def _is_whole_word(name: str, number: re.Match[str]) -> bool:
     """Return whether the digits are a word of their own, unlike those of `2fa`."""
     return not re.match("[A-Za-z]", name[number.end() :]) or number["digits"].startswith("0")
 
 
 def in_title(title: str) -> tuple[Number | None, str]:
-    """Return the number that opens a title, and the rest of the title."""
-    found = _NUMBERED.match(title, len(title) - len(_ORNAMENTS.sub("", title)))
-    if not found or _DATE.match(title, found.start("digits")):
+    """Return the number that opens a title, or None, and the rest of the title."""
+    match = _NUMBERED.match(title, len(title) - len(_ORNAMENTS.sub("", title)))
+    if not match or _DATE.match(title, match.start("digits")):
         generic = _GENERIC.match(title)
         return None, title[generic.end() :] if generic else title
-    gap, is_padded = _AFTER_NUMBER.match(title, found.end()), found["digits"].startswith("0")
-    is_adr = "adr" in found["prefix"].lower()
-    is_plain = not found["prefix"] and bool(gap) and not _YEAR.fullmatch(found["digits"])
-    is_year = bool(gap and gap[0].strip() == "." and not found["prefix"])
+    gap, is_padded = _AFTER_NUMBER.match(title, match.end()), match["digits"].startswith("0")
+    is_adr = "adr" in match["prefix"].lower()
+    is_plain = not match["prefix"] and bool(gap) and not _YEAR.fullmatch(match["digits"])
+    is_year = bool(gap and gap[0].strip() == "." and not match["prefix"])
     if not (is_adr or is_padded or is_plain or is_year):
         return None, title
-    return Number(found["digits"], found["prefix"]), title[found.end() :].lstrip(" .:：、)–—|_-")
+    return Number(match["digits"], match["prefix"]), title[match.end() :].lstrip(" .:：、)–—|_-")
 
 
 def topic(name: str) -> str:
@@ -104,5 +110,5 @@ def is_template(path: str) -> bool:
     """Return whether a file's name says that it is a template, and names no topic besides."""
     if _TEMPLATE.fullmatch(paths.name(paths.parent(path)).lower().strip("._")):
         return True
-    said = topic(stem(path)).lower()
-    return speaks_of_template(path) and not _OF_NO_TOPIC.sub("", _TEMPLATE.sub(" ", said))
+    words = topic(stem(path)).lower()
+    return speaks_of_template(path) and not _OF_NO_TOPIC.sub("", _TEMPLATE.sub(" ", words))

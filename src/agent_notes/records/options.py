@@ -1,4 +1,4 @@
-"""Finds the options that a record weighed: in sections, lists, tables and prose."""
+"""This module finds the options that a record weighed: in sections, lists, tables and prose."""
 
 import re
 from collections.abc import Iterator
@@ -14,9 +14,8 @@ from agent_notes.records.words import Vocabulary
 _NO_OPTION = ("comparison", "aside", "consequences", "options", "alternatives", "arguments", "decision")
 _SEPARATOR = re.compile(r"[,，、]\s*(?:(?:and|or)\s)?|\s(?:and|or|vs\.?|y|e|et|ou|und|oder)\s|[和或と]")
 _LINKING = re.compile(r"^(?:\s+(?:were|are|included?)\b|\s*了)+")
-_LONGEST_NAME = 5
-"""In words."""
-_LONGEST_LEAD = 300
+_MAX_NAME_WORDS = 5
+_MAX_LEAD_LENGTH = 300
 MOST_OPTIONS = 50
 """A longer list is of something else, and to compare each item with each would be slow."""
 
@@ -24,9 +23,9 @@ MOST_OPTIONS = 50
 class Option(NamedTuple):
     lines: range
     name: str
-    """Its first line, as written."""
+    """The option's first line, as written."""
     lead: range = range(0)
-    """The head of its table, or the sentence that opens its list."""
+    """The lines of its table's head, or of the sentence that opens its list."""
     is_section: bool = False
     is_in_sentence: bool = False
     """Whether it is only a name in a sentence, whose lines then speak of the winner too."""
@@ -34,31 +33,32 @@ class Option(NamedTuple):
 
 class Finder:
     def __init__(self, document: Document, visible: list[Line], outline: Outline, words: Vocabulary) -> None:
+        """Prepare to find a record's options, and read the text of its decision into `decision`."""
         self._document, self._visible, self._outline, self._words = document, visible, outline, words
         decision = outline.part("decision")
-        said = [self.joined(block) for block in self._blocks(decision.body)] if decision else []
+        paragraphs = [self.joined(block) for block in self._visible_blocks(decision.body)] if decision else []
         if decision and (inline := re.split("[:：]", decision.heading.title, maxsplit=1)[1:]):
-            said.insert(
-                0,
-                decision.heading.title if words.pattern("chosen").match(decision.heading.text) else inline[0],
-            )
-        elif decision and said and words.pattern("chosen").fullmatch(decision.heading.text):
-            said[0] = f"{decision.heading.text}: {said[0]}"
-        self.decision = choice.Decision(said, words)
+            has_chosen_label = words.pattern("chosen").match(decision.heading.text)
+            paragraphs.insert(0, decision.heading.title if has_chosen_label else inline[0])
+        elif decision and paragraphs and words.pattern("chosen").fullmatch(decision.heading.text):
+            paragraphs[0] = f"{decision.heading.text}: {paragraphs[0]}"
+        self.decision = choice.Decision(paragraphs, words)
 
-    def _blocks(self, within: range) -> list[range]:
+    def _visible_blocks(self, within: range) -> list[range]:
         found = (range(start, end) for start, end in self._document.blocks(within.start, within.stop))
         return [block for block in found if self._visible[block.start].text]
 
     def joined(self, block: range) -> str:
+        """Return the source lines of a block as one line."""
         return " ".join(" ".join(self._document.lines[block.start : block.stop]).split())
 
-    def _own_blocks(self, section: Section) -> list[range]:
+    def _blocks_above_subsections(self, section: Section) -> list[range]:
         inner = self._outline.subsections(section)
-        return self._blocks(range(section.body.start, inner[0].heading.line if inner else section.end))
+        end = inner[0].heading.line if inner else section.end
+        return self._visible_blocks(range(section.body.start, end))
 
     def subsections(self, section: Section) -> tuple[list[Option], list[Option]]:
-        """Return those that are options, and those that compare or sum them up."""
+        """Return a section's subsections that are options, and those that compare or sum up the options."""
         options, rest = [], []
         for part in self._outline.subsections(section):
             option = Option(range(part.heading.line, part.end), part.heading.title, is_section=True)
@@ -70,22 +70,25 @@ class Finder:
         return options, rest
 
     def labelled_sections(self, known: list[range]) -> list[Option]:
-        """Return the sections such as “Option B: Disks” that stand under no heading for options."""
-        found = [
+        """Return the sections such as “Option B: Disks” that lie outside the `known` ranges of lines."""
+        options = [
             Option(range(part.heading.line, part.end), part.heading.title, is_section=True)
             for part in self._outline.parts
             if self._words.pattern("option").match(part.heading.text)
             and choice.labelled(part.heading.text, self._words)[0]
         ]
-        around = [*known, *(option.lines[1:] for option in found)]
-        found = [option for option in found if not any(option.lines.start in numbers for numbers in around)]
-        labels = {choice.labelled(option.name, self._words)[0] for option in found}
+        around = [*known, *(option.lines[1:] for option in options)]
+        options = [option for option in options if not any(option.lines.start in span for span in around)]
+        labels = {choice.labelled(option.name, self._words)[0] for option in options}
         # Labels that come again are those of several questions, each with a winner of its own.
-        return found if len(labels) == len(found) > 1 else []
+        return options if len(labels) == len(options) > 1 else []
 
     def items(self, section: Section, *, with_prose: bool = False) -> tuple[list[Option], list[Option]]:
-        """Return the options above any subsection, and the tables there that only compare them."""
-        written, blocks = self._document.lines, self._own_blocks(section)
+        """Return the options above a section's subsections, and the tables there that only compare them.
+
+        They are bold leads, list items or table rows. With `with_prose`, plain paragraphs may be options too.
+        """
+        written, blocks = self._document.lines, self._blocks_above_subsections(section)
         tables = [
             block for block in blocks if len(block) > 1 and lines.is_table_rule(written[block.start + 1])
         ]
@@ -93,39 +96,39 @@ class Finder:
         bold = [block for block in blocks if written[block.start].startswith(("**", "__"))]
         bold = [block for block in bold if not self._is_remark(block)]
         lists = [block for block in blocks if ITEM.match(written[block.start])]
-        found: list[Option] = []
+        options: list[Option] = []
         if bold and (not lists or bold[0].start < lists[0].start):
             end = min([blocks[-1].stop, *(table.start for table in tables if table.start > bold[-1].start)])
             starts = pairwise([*(block.start for block in bold), end])
-            found = [Option(range(start, stop), written[start]) for start, stop in starts]
-        elif lists and (not with_prose or self._is_led_to(blocks, lists[0])):
-            found = [
-                option for block in (lists if with_prose else lists[:1]) for option in self._listed(block)
-            ]
+            options = [Option(range(start, stop), written[start]) for start, stop in starts]
+        elif lists and (not with_prose or self._is_list_of_options(blocks, lists[0])):
+            option_lists = lists if with_prose else [lists[0]]
+            options = [option for block in option_lists for option in self._list_items_as_options(block)]
         elif of_options:
             table, head = of_options[0], of_options[0][:2]
-            found = [Option(range(row, row + 1), lines.cells(written[row])[0], head) for row in table[2:]]
+            options = [Option(range(row, row + 1), lines.cells(written[row])[0], head) for row in table[2:]]
             tables.remove(table)
-        else:
+        elif with_prose:
             # A list below a paragraph is then what is said of that paragraph's idea.
-            prose = [block for block in blocks if with_prose and block not in tables]
+            prose = [block for block in blocks if block not in tables]
             for block in prose:
-                if found and (block in lists or self._visible[block.start].text.startswith("![")):
-                    found[-1] = found[-1]._replace(lines=range(found[-1].lines.start, block.stop))
+                if options and (block in lists or self._visible[block.start].text.startswith("![")):
+                    options[-1] = options[-1]._replace(lines=range(options[-1].lines.start, block.stop))
                 else:
-                    found.append(Option(block, written[block.start]))
-        return [one for one in found if not self._is_nothing(one)], [Option(table, "") for table in tables]
+                    options.append(Option(block, written[block.start]))
+        options = [option for option in options if not self._says_there_are_none(option)]
+        return options, [Option(table, "") for table in tables]
 
-    def _is_led_to(self, blocks: list[range], first_list: range) -> bool:
+    def _is_list_of_options(self, blocks: list[range], first_list: range) -> bool:
         """Return whether a section's first list is its list of options, by what stands before it."""
         before = " ".join(
             self._visible[number].text for block in blocks[: blocks.index(first_list)] for number in block
         )
-        speaks_of_several = self._plural(before) or self._words.pattern("considered").search(before)
-        return not before or (len(before) < _LONGEST_LEAD and bool(speaks_of_several))
+        speaks_of_several = self._find_plural(before) or self._words.pattern("considered").search(before)
+        return not before or (len(before) < _MAX_LEAD_LENGTH and bool(speaks_of_several))
 
     def _has_option_rows(self, table: range) -> bool:
-        """A comparison has a criterion in each row, and its options in the head."""
+        """Return whether a table has an option in each row. A comparison has its options in the head."""
         first = lines.cells(self._visible[table.start].text)[0]
         return bool(self._words.pattern("option").fullmatch(first))
 
@@ -134,80 +137,80 @@ class Finder:
         lead = re.split("[:：]", self._visible[block.start].text)[0]
         return self._words.heading_kind(lead) is not None and not choice.labelled(lead, self._words)[0]
 
-    def _is_nothing(self, option: Option) -> bool:
+    def _says_there_are_none(self, option: Option) -> bool:
         text = self._visible[option.lines.start].text
         words = self._words
         is_denial = words.pattern("doubt").match(text) and words.pattern("option").search(text[:30])
         nothing = words.pattern("nothing").match(text)
         return bool(is_denial or (nothing and len(text) < 80 and not text[nothing.end() :].startswith(" of")))
 
-    def _opens_list(self, block: range) -> bool:
+    def _ends_with_colon(self, block: range) -> bool:
         return self._visible[block[-1]].text.endswith((":", "："))
 
-    def _listed(self, block: range, lead: range = range(0)) -> list[Option]:
+    def _list_items_as_options(self, block: range, lead: range = range(0)) -> list[Option]:
         written = self._document.lines
         starts = pairwise([*(number for number in block if ITEM.match(written[number])), block.stop])
         return [Option(range(start, stop), ITEM.sub("", written[start], 1), lead) for start, stop in starts]
 
     def in_prose(self, known: list[range]) -> Iterator[tuple[bool, list[Option]]]:
-        """Yield the other lists and paragraphs of options, each with whether it has only losers."""
+        """Yield `(has only losers, options)` for each list or paragraph of options outside `known` lines."""
         words, written = self._words, self._document.lines
-        for block, following in pairwise([*self._free_blocks(known), range(0)]):
+        for block, following in pairwise([*self._prose_blocks(known), range(0)]):
             if written[block.start].startswith(("#", "|")) or ITEM.match(written[block.start]):
                 continue
             first, *later = re.split(r"[.。!?]\s+", " ".join(self._visible[number].text for number in block))
-            if following and self._opens_list(block) and ITEM.match(written[following.start]):
+            if following and self._ends_with_colon(block) and ITEM.match(written[following.start]):
                 last = later[-1] if later else first
-                if self._speaks_of_options(last):
+                if self._introduces_options(last):
                     lead = range(0) if later else block
-                    yield bool(words.pattern("other").search(last)), self._listed(following, lead)
+                    has_only_losers = bool(words.pattern("other").search(last))
+                    yield has_only_losers, self._list_items_as_options(following, lead)
             elif self._names_losers(first, " ".join([first, *later])):
                 yield True, [Option(block, first)]
 
-    def _free_blocks(self, known: list[range]) -> list[range]:
+    def _prose_blocks(self, known: list[range]) -> list[range]:
         """Return the blocks of the problem, the decision and any unknown section, less the `known` lines."""
         parts = [part.body for part in self._outline.sections if part.role in (*CORE, None)]
-        blocks = (block for part in parts or [range(len(self._visible))] for block in self._blocks(part))
+        parts = parts or [range(len(self._visible))]
+        blocks = (block for part in parts for block in self._visible_blocks(part))
         return [block for block in blocks if not any(block.start in numbers for numbers in known)]
 
     def in_sentences(self, known: list[range]) -> Iterator[Option]:
         """Yield the losers of a sentence such as “We considered A, B and C”, if one of those won."""
         sections = [part for part in self._outline.parts if part.role == "options"]
-        for block in [
-            *self._free_blocks(known),
-            *(one for part in sections for one in self._own_blocks(part)),
-        ]:
+        in_sections = [block for part in sections for block in self._blocks_above_subsections(part)]
+        for block in self._prose_blocks(known) + in_sections:
             text = lines.without_destinations(" ".join(self._visible[number].text for number in block))
             for sentence in re.split(r"[.!?](?:\s+|$)|。", text):
-                opener = self._words.pattern("considered").search(sentence) or self._plural(sentence)
+                opener = self._words.pattern("considered").search(sentence) or self._find_plural(sentence)
                 rest = re.split("[:：]", sentence[opener.end() :])[-1] if opener else ""
                 names = [name.strip() for name in _SEPARATOR.split(_LINKING.sub("", rest)) if name.strip()]
-                if len(names) > 1 and all(len(name.split()) <= _LONGEST_NAME for name in names):
+                if len(names) > 1 and all(len(name.split()) <= _MAX_NAME_WORDS for name in names):
                     won = self.decision.among(names[:MOST_OPTIONS], text.partition(sentence)[2])
                     # The decision may open with this very sentence, which says nothing for any of them.
                     spared = won | self.decision.mentioned(names, without=sentence)
                     lost = [name for number, name in enumerate(names) if won and number not in spared]
                     yield from (Option(block, name, is_in_sentence=True) for name in lost)
 
-    def _plural(self, text: str) -> re.Match[str] | None:
-        """Return the first word such as “options”."""
-        found = self._words.pattern("option").finditer(text)
-        return next(
-            (one for one in found if one[0].lower().endswith(("s", "en")) or not one[0].isascii()), None
-        )
+    def _find_plural(self, text: str) -> re.Match[str] | None:
+        """Return the first plural word for an option, such as “options”, or None."""
+        for word in self._words.pattern("option").finditer(text):
+            if word[0].lower().endswith(("s", "en")) or not word[0].isascii():
+                return word
+        return None
 
-    def _speaks_of_options(self, sentence: str) -> bool:
-        """A list of a program's options, or of what was considered in general, is not one of ours."""
+    def _introduces_options(self, sentence: str) -> bool:
+        """Return whether a sentence opens a list of a decision's options, and not, say, of a program's."""
         words = self._words
         option, considered, other = (
             words.pattern(kind).search(sentence) for kind in ("option", "considered", "other")
         )
         if option and other and (other.start() == option.start() or 0 <= option.start() - other.end() < 12):
-            return len(sentence) < 120 and bool(self._plural(sentence) or considered)
+            return len(sentence) < 120 and bool(self._find_plural(sentence) or considered)
         if not option and words.pattern("because", "reason").search(sentence):
             return False  # “Rejected because:” opens a list of reasons.
         is_short = len(choice.tokens(sentence)) <= 7
-        is_plural = bool(option) and words.heading_kind(option[0] if option else "") == "options"
+        is_plural = option is not None and words.heading_kind(option[0]) == "options"
         # “These requests are rejected” is about something else.
         is_weighed = considered and (not words.pattern("lost").search(sentence) or len(sentence.split()) <= 2)
         return bool((option and considered) or (is_short and (is_weighed or is_plural)))

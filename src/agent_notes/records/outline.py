@@ -1,4 +1,4 @@
-"""A record's title and sections, and what each is for."""
+"""An `Outline` holds a record's title and its sections, each with the role that its heading gives it."""
 
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ OF_THE_HEADER = (*(kind for kind in LABELS if kind != "reason"), "metadata")
 
 class Section(NamedTuple):
     role: str | None
-    """One of the kinds of heading in `Words`."""
+    """The kind of its heading, such as `decision`, or None if the heading is in no known words."""
     heading: Heading
     end: int
 
@@ -26,13 +26,13 @@ class Outline:
     def __init__(self, document: Document, words: Vocabulary) -> None:
         headings = [heading for heading in document.facts.headings if not heading.nested]
         roles = {heading: words.heading_kind(heading.text) for heading in headings}
-        self.title = _title(roles)
+        self.title = _find_title(roles)
         rest = [heading for heading in headings if heading is not self.title]
         core = [heading.level for heading in rest if roles[heading] in CORE]
         self.level = min(core or [heading.level for heading in rest] or [2])
-        """Of the sections."""
+        """The heading level of the sections."""
         first = next((heading.line for heading in rest if heading.level <= self.level), 0)
-        tops = [one for one in headings if one.level <= self.level or one.line < first or one is self.title]
+        tops = [top for top in headings if top.level <= self.level or top.line < first or top is self.title]
         start, *ends = [*(heading.line for heading in tops), len(document.lines)]
         self.preamble = list(range(document.facts.body_line, start))
         """The lines that are under no heading but the title."""
@@ -42,17 +42,21 @@ class Outline:
                 self.preamble += range(heading.end_line, end)
             else:
                 self.sections.append(Section(roles[heading], heading, end))
-        own = {section.heading: section for section in self.sections}
-        self.parts = [own.get(one) or Section(roles[one], one, document.section_end(one)) for one in rest]
+        by_heading = {section.heading: section for section in self.sections}
+        self.parts = [
+            by_heading.get(heading) or Section(roles[heading], heading, document.section_end(heading))
+            for heading in rest
+        ]
         """The sections, and all their subsections."""
         self._proposed = words.pattern("proposed")
 
     def section(self, role: str) -> Section | None:
-        """Return the first section with a role. A Decision counts before a Proposal, wherever it stands."""
+        """Return the first section with a role, or None. A Decision counts before any Proposal."""
         found = (section for section in self.sections if section.role == role)
         return min(found, key=lambda section: bool(self._proposed.search(section.heading.text)), default=None)
 
     def part(self, role: str) -> Section | None:
+        """Return the section with a role, or else the first subsection with it, or None."""
         return self.section(role) or next((part for part in self.parts if part.role == role), None)
 
     def subsections(self, section: Section) -> list[Section]:
@@ -61,7 +65,7 @@ class Outline:
         return [part for part in inside if part.heading.level == level]
 
 
-def _title(roles: dict[Heading, str | None]) -> Heading | None:
+def _find_title(roles: dict[Heading, str | None]) -> Heading | None:
     """Return the only first-level heading, wherever it stands, or else a first heading that is no section."""
     first = next(iter(roles), None)
     highest = [heading for heading in roles if heading.level == 1]

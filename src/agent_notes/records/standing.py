@@ -1,4 +1,4 @@
-"""Reads a status: the word that opens it, and any later ones that plainly tell what became of it."""
+"""This module parses a status: the word that opens it, and later ones that tell what became of the record."""
 
 import datetime
 import re
@@ -11,12 +11,12 @@ from agent_notes.records.words import STANDINGS, UNSPACED, Vocabulary
 
 UNKNOWN = "unknown"
 
-_NEXT = {
+_NEXT_STEPS = {
     "proposed": ("accepted", "rejected", "deprecated", "superseded"),
     "accepted": ("rejected", "deprecated", "superseded"),
     "deprecated": ("superseded",),
 }
-"""What a record can become without being reopened."""
+"""The statuses that a record can go on to without being reopened."""
 _BREAK = re.compile(
     r"(?i)([,;，；。!(（)）|/／&但]|\.(?!\w)|→|->|=>|\s[-–—]\s|\b(?:or|ou|oder|and|but)\b|(?=\bthen\b))"
 )
@@ -29,11 +29,11 @@ _REASON_EDGES = " ,.:;，：。；–—-)）|"
 
 class Status(NamedTuple):
     standing: str
-    """One of `STANDINGS`, or `UNKNOWN`."""
+    """One of `STATUSES`, or `UNKNOWN`."""
     line: Line
-    """Where it is said."""
+    """The line that gives the status."""
     rest: str = ""
-    """What follows on that line."""
+    """The text after the status word on that line."""
     day: datetime.date | None = None
     """When the record was proposed or decided, if the status says that."""
 
@@ -54,34 +54,34 @@ class _Clause(NamedTuple):
 
 
 def read(value: Sequence[Line], words: Vocabulary) -> Status | None:
-    """Return what a status's lines come to. None if they hold nothing that could be a status."""
-    said: list[_Clause] = []
+    """Return the status that the lines of a field come to, or None if nothing in them could be one."""
+    counted: list[_Clause] = []
     unread: list[_Clause] = []
     aside, follows_status = None, False
     for line in lines.unwrapped(value):
-        if _is_about_another(line, words, follows=bool(said)):
+        if _is_about_another(line, words, follows=bool(counted)):
             continue
-        clauses = _clauses(line, words)
+        clauses = _parse_clauses(line, words)
         opening = next((clause for clause in clauses if clause.status or not clause.is_bare), None)
         if opening and opening.status:
             is_plain = all(clause.is_bare for clause in clauses) or (opening.is_remark and opening.day)
-            if not said or (is_plain and (line.opens or follows_status) and not _is_label(line)):
-                said += _statuses(clauses[clauses.index(opening) :])
-                unread += (clause for clause in clauses if clause not in said)
-        elif opening and not said and not words.pattern("supersedes").match(line.text):
+            if not counted or (is_plain and (line.opens or follows_status) and not _is_label(line)):
+                counted += _status_clauses(clauses[clauses.index(opening) :])
+                unread += (clause for clause in clauses if clause not in counted)
+        elif opening and not counted and not words.pattern("supersedes").match(line.text):
             aside = aside or line
             if not re.match(r"[^\W\d][\w ]{0,30}[:：]", line.text):  # A field may stand above the status.
                 break
         follows_status = bool(opening and opening.status)
-    if not said:
+    if not counted:
         return Status(UNKNOWN, aside) if aside else None
-    status = _chosen(said, words) or _latest(said)
-    return Status(UNKNOWN, status.line) if any(_puts_in_doubt(one, status) for one in unread) else status
+    status = _pick_from_template(counted, words) or _latest_status(counted)
+    return Status(UNKNOWN, status.line) if any(_puts_in_doubt(other, status) for other in unread) else status
 
 
 def alone(line: Line, words: Vocabulary) -> bool:
     """Return whether a line with no label is a status: that alone, or with its date, or as a banner."""
-    clauses = _clauses(line, words)
+    clauses = _parse_clauses(line, words)
     opening = next((clause for clause in clauses if clause.status or not clause.is_bare), None)
     if not opening or not opening.status or _is_label(line):
         return False
@@ -106,7 +106,7 @@ def _is_label(line: Line) -> bool:
     return bool(re.search(r"[^\W\d][:：][\s–—-]*$", line.text))
 
 
-def _statuses(clauses: list[_Clause]) -> Iterator[_Clause]:
+def _status_clauses(clauses: list[_Clause]) -> Iterator[_Clause]:
     """Yield the first clause, and the later ones that are statuses. After any prose, those need a date."""
     yield clauses[0]
     is_in_prose = not clauses[0].is_bare
@@ -119,31 +119,34 @@ def _statuses(clauses: list[_Clause]) -> Iterator[_Clause]:
 def _puts_in_doubt(clause: _Clause, status: Status) -> bool:
     """Return whether prose on a status's own line may tell its next step, as “reverted in PR 12” does."""
     later = clause.status
-    if not later or later.line is not status.line or later.standing not in _NEXT.get(status.standing, ()):
+    next_steps = _NEXT_STEPS.get(status.standing, ())
+    if not later or later.line is not status.line or later.standing not in next_steps:
         return False
     if clause.opener in ("(", "（", ".", "。") and later.standing != "deprecated":
         return False
     return clause.is_remark or clause.is_set_off
 
 
-def _chosen(said: list[_Clause], words: Vocabulary) -> Status | None:
-    """Return the standing of a template's list of statuses, which is unknown unless one of them is bold."""
-    statuses = [clause.status for clause in said if clause.status]
-    standings = {status.standing for status in statuses}
-    is_either = len(standings - {"deprecated"}) > 1 and any(clause.opener in _OR for clause in said[1:])
-    is_history = any(clause.day or clause.opener in _ARROWS for clause in said)
-    if is_history or not (is_either or len(standings) > 2):
+def _pick_from_template(clauses: list[_Clause], words: Vocabulary) -> Status | None:
+    """Return the bold status in a template's list, else an unknown one. None if there is no such list."""
+    statuses = [clause.status for clause in clauses if clause.status]
+    kinds = {status.standing for status in statuses}
+    is_either = len(kinds - {"deprecated"}) > 1 and any(clause.opener in _OR for clause in clauses[1:])
+    is_history = any(clause.day or clause.opener in _ARROWS for clause in clauses)
+    if is_history or not (is_either or len(kinds) > 2):
         return None
-    picked = [one for one in statuses if words.kind_of(one.line.stressed, STANDINGS) == one.standing]
-    return picked[0]._replace(rest="") if len(picked) == 1 else Status(UNKNOWN, statuses[0].line)
+    bold = [
+        status for status in statuses if words.kind_of(status.line.stressed, STANDINGS) == status.standing
+    ]
+    return bold[0]._replace(rest="") if len(bold) == 1 else Status(UNKNOWN, statuses[0].line)
 
 
-def _latest(said: list[_Clause]) -> Status:
+def _latest_status(clauses: list[_Clause]) -> Status:
     """Return the first status, or a later one that is the next step in a record's life or is dated so."""
-    (current, _), *others = ((clause.status, clause) for clause in said if clause.status)
+    (current, _), *others = ((clause.status, clause) for clause in clauses if clause.status)
     decided = current.day if current.standing in ("proposed", "accepted", "rejected") else None
     for later, clause in others:
-        is_step = later.standing in _NEXT.get(current.standing, ())
+        is_step = later.standing in _NEXT_STEPS.get(current.standing, ())
         is_aside = clause.opener in ("(", "（")
         if current.day and later.day:
             is_reopened = clause.is_bare and not is_aside and later.standing != "proposed"
@@ -160,22 +163,22 @@ def _latest(said: list[_Clause]) -> Status:
     return current._replace(day=decided)
 
 
-def _clauses(line: Line, words: Vocabulary) -> list[_Clause]:
+def _parse_clauses(line: Line, words: Vocabulary) -> list[_Clause]:
     text = lines.without_destinations(line.text)
     undated = dates.pattern(words).sub(lambda date: "0" * len(date[0]), text)
-    pieces, start, found = _BREAK.split(undated), 0, list[_Clause]()
+    pieces, start, clauses = _BREAK.split(undated), 0, list[_Clause]()
     for opener, piece in zip(["", *pieces[1::2]], pieces[::2], strict=True):
         start += len(opener)
         if piece.strip():
-            first = next((clause.status.standing for clause in found if clause.status), "")
-            clause = _clause(line, text, range(start, start + len(piece)), words, first)
-            found.append(clause._replace(opener=opener.strip().lower()))
+            first = next((clause.status.standing for clause in clauses if clause.status), "")
+            clause = _parse_clause(line, text, range(start, start + len(piece)), words, first)
+            clauses.append(clause._replace(opener=opener.strip().lower()))
         start += len(piece)
-    return list(_with_days(found))
+    return list(_attach_dates(clauses))
 
 
-def _with_days(clauses: list[_Clause]) -> Iterator[_Clause]:
-    """Give each status the date that stands alone before it or, failing that, after it."""
+def _attach_dates(clauses: list[_Clause]) -> Iterator[_Clause]:
+    """Yield the clauses, giving each status the date that stands alone before it or else after it."""
     days = [clause.day if clause.is_bare and not clause.status else None for clause in clauses]
     for number, clause in enumerate(clauses):
         for beside in (number - 1, number + 1):
@@ -185,25 +188,27 @@ def _with_days(clauses: list[_Clause]) -> Iterator[_Clause]:
         yield clause
 
 
-def _clause(line: Line, text: str, within: range, words: Vocabulary, first: str) -> _Clause:
-    """`first` is the standing that an earlier clause of the line gives, if one does."""
-    standing, day, is_partial = "", None, False
+def _parse_clause(line: Line, text: str, within: range, words: Vocabulary, first: str) -> _Clause:
+    """Parse the part of a line's `text` that is `within` the range, for its status, date and other words.
+
+    `first` is the kind of status that an earlier clause of the line gives, or "".
+    """
+    kind, day, is_partial = "", None, False
     position, status_end = within.start, within.start
+    filler = words.pattern("filler", "partly")
     while position < within.stop:
         if date := dates.pattern(words).match(text, position):
             day, position = day or dates.from_match(date, words).day(), date.end()
-        elif word := _status_at(text, position, within.stop, words, first):
-            kind = words.kind_of(word[0], STANDINGS) or "superseded"
+        elif word := _match_status(text, position, within.stop, words, first):
+            word_kind = words.kind_of(word[0], STANDINGS) or "superseded"
             # “Proposal rejected” and “Final: rejected” are rejections, and “Current draft” is in doubt.
-            if not standing or kind in _NEXT.get(standing, ()):
-                standing, status_end = kind, word.end()
-            elif (standing, kind) == ("accepted", "proposed"):
-                standing = UNKNOWN
+            if not kind or word_kind in _NEXT_STEPS.get(kind, ()):
+                kind, status_end = word_kind, word.end()
+            elif (kind, word_kind) == ("accepted", "proposed"):
+                kind = UNKNOWN
             is_partial |= bool(words.pattern("partly").search(word[0]))
             position = word.end()
-        elif skipped := _NO_WORD.match(text, position) or words.pattern("filler", "partly").match(
-            text, position
-        ):
+        elif skipped := _NO_WORD.match(text, position) or filler.match(text, position):
             is_partial |= bool(words.pattern("partly").fullmatch(skipped[0]))
             position = skipped.end()
         else:
@@ -211,41 +216,43 @@ def _clause(line: Line, text: str, within: range, words: Vocabulary, first: str)
     prose, is_set_off = text[position : within.stop], bool(text[status_end:position].strip())
     is_remark = not prose or bool(words.pattern("because", "remark").match(prose))
     is_remark |= text[:position].rstrip().endswith((":", "：", " of"))
-    if is_partial and standing != "proposed" and standing:
+    if is_partial and kind != "proposed" and kind:
         # What is superseded or deprecated only in part is still in force.
-        standing = UNKNOWN if standing == "rejected" else "accepted"
-    if standing == "accepted" and words.pattern("doubt").fullmatch(prose.strip()):
-        standing = UNKNOWN
+        kind = UNKNOWN if kind == "rejected" else "accepted"
+    if kind == "accepted" and words.pattern("doubt").fullmatch(prose.strip()):
+        kind = UNKNOWN
     if not is_set_off and not is_remark:
         # In a script without spaces, the word may go on to mean something else.
-        is_denied = standing == "accepted" and (
+        is_denied = kind == "accepted" and (
             words.pattern("doubt").match(prose) or re.match(f"[{UNSPACED}]", prose)
         )
-        is_sentence = standing == "proposed" and len(prose.split()) > 2  # As “Open questions are kept here”.
+        is_sentence = kind == "proposed" and len(prose.split()) > 2  # As “Open questions are kept here”.
         is_adjective = words.pattern("adjectives").fullmatch(text[within.start : status_end].strip())
-        standing = UNKNOWN if is_denied or is_sentence or is_adjective else standing
-    status = Status(standing, line, _rest(text[status_end:], words), day) if standing else None
+        if is_denied or is_sentence or is_adjective:
+            kind = UNKNOWN
+    status = Status(kind, line, _text_after_status(text[status_end:], words), day) if kind else None
     return _Clause(status, not prose, is_remark, is_set_off, "", day)
 
 
-def _status_at(text: str, position: int, end: int, words: Vocabulary, first: str) -> re.Match[str] | None:
-    found = words.pattern(*STANDINGS).match(text, position)
-    if found and first == "proposed" and words.pattern("doubt").match(found[0]):
+def _match_status(text: str, position: int, end: int, words: Vocabulary, first: str) -> re.Match[str] | None:
+    """Return the status word at `position`, or None if there is none or it cannot follow the kind `first`."""
+    word = words.pattern(*STANDINGS).match(text, position)
+    if word and first == "proposed" and words.pattern("doubt").match(word[0]):
         return None  # “Proposed, not approved” is no rejection.
-    if not found or words.kind_of(found[0], STANDINGS) not in (None, "superseded"):
-        return found
-    following = text[found.end() : end]
+    if not word or words.kind_of(word[0], STANDINGS) not in (None, "superseded"):
+        return word
+    following = text[word.end() : end]
     # Whether a later “superseded by” names a record, and how much of it, is for the claims to say.
-    return found if not first or not re.search(r"[^\W\d]", following) else None
+    return word if not first or not re.search(r"[^\W\d]", following) else None
 
 
-def _rest(text: str, words: Vocabulary) -> str:
-    """Return what follows a status word, less its date and its brackets."""
+def _text_after_status(text: str, words: Vocabulary) -> str:
+    """Return the text that follows a status word, less its date and brackets, or "" if it says nothing."""
     date = dates.pattern(words).search(text)
     if date and not words.pattern("filler").sub("", text[: date.start()]).strip(f"{_REASON_EDGES}(（"):
         text = text[date.end() :]
     text = text.lstrip(_REASON_EDGES + "]}`").rstrip("| ")
     if enclosed := re.fullmatch(r"[(（]([^()（）]*)[)）]\.?", text):
         text = enclosed[1]
-    said = words.pattern("filler", *STANDINGS).sub("", dates.pattern(words).sub("", text))
-    return text if re.search(r"\w", said) else ""
+    other_words = words.pattern("filler", *STANDINGS).sub("", dates.pattern(words).sub("", text))
+    return text if re.search(r"\w", other_words) else ""

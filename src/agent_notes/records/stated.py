@@ -1,4 +1,4 @@
-"""Finds where a record states its status, and why it was rejected."""
+"""This module finds where a record states its status, and why it was rejected."""
 
 import re
 from collections.abc import Iterator
@@ -11,33 +11,38 @@ from agent_notes.records.standing import UNKNOWN, Status
 from agent_notes.records.words import STANDINGS, VERBS, Vocabulary
 
 _TAG = re.compile(r"^\s*[\[(【]([^\])】]+)[\])】]|[\[(【（]([^\])】）]+)[\])】）]\s*$|^([A-Z]{5,}):")
-_FOOTER_LINES = 6
+_MAX_FOOTER_LINES = 6
 _OUT_OF_FORCE = {"deprecated", "superseded"}
 
 
 def in_text(header: list[Field], visible: list[Line], outline: Outline, words: Vocabulary) -> Status | None:
-    """Return the status under a label or, failing that, one that stands alone or further down."""
+    """Return the status under a label or else one that stands alone or further down, or None."""
     sources = (
         (field.value for field in header if field.kind == "status"),
-        _unlabelled(header, visible, words),
-        (value for section in outline.sections for value in _in_body(section, visible, outline, words)),
+        _unlabelled_statuses(header, visible, words),
+        (
+            value
+            for section in outline.sections
+            for value in _section_statuses(section, visible, outline, words)
+        ),
     )
     for values in sources:
-        if said := [status for value in values if (status := standing.read(value, words))]:
-            return _agreed(said)
+        parsed = [standing.read(value, words) for value in values]
+        if any(parsed):
+            return _reconcile([status for status in parsed if status])
     return None
 
 
 def in_names(title: Line, path: str, words: Vocabulary) -> Status | None:
-    """Return the status that a tag in the title gives, or the name of the record's folder."""
+    """Return the status that a tag in the title or the name of the record's folder gives, or None."""
     tags = [text for groups in _TAG.findall(title.text) for text in groups if text]
     folders = ["archived" if name == "archive" else name for name in reversed(path.split("/")[-3:-1])]
-    said = next((text for text in (*tags, *folders) if words.kind_of(text, STANDINGS)), None)
-    return standing.read([title._replace(text=said)], words) if said else None
+    status_word = next((text for text in (*tags, *folders) if words.kind_of(text, STANDINGS)), None)
+    return standing.read([title._replace(text=status_word)], words) if status_word else None
 
 
 def suspected(opening: list[Line], words: Vocabulary) -> Status | None:
-    """Return an unknown status if the first lines of a record seem to give one in an unknown form."""
+    """Return an unknown status if a record's first lines seem to give one in an unknown form, or None."""
     for line in opening:
         text = lines.without_destinations(line.text)
         for word in words.pattern(*STANDINGS).finditer(text):
@@ -53,8 +58,10 @@ def suspected(opening: list[Line], words: Vocabulary) -> Status | None:
     return None
 
 
-def _unlabelled(header: list[Field], visible: list[Line], words: Vocabulary) -> Iterator[list[Line]]:
-    def ends_a_sentence(line: Line) -> bool:
+def _unlabelled_statuses(header: list[Field], visible: list[Line], words: Vocabulary) -> Iterator[list[Line]]:
+    """Yield one list, of the header's lines that are a status although they have no such label."""
+
+    def continues_a_sentence(line: Line) -> bool:
         above = visible[line.number - 1].text
         return not line.opens and line.text[:1].islower() and not re.search("[:：]", above)
 
@@ -64,63 +71,61 @@ def _unlabelled(header: list[Field], visible: list[Line], words: Vocabulary) -> 
     yield [
         line._replace(opens=True)
         for line in loose
-        if standing.alone(line, words) and not ends_a_sentence(line)
+        if standing.alone(line, words) and not continues_a_sentence(line)
     ]
 
 
-def _in_body(
+def _section_statuses(
     section: Section, visible: list[Line], outline: Outline, words: Vocabulary
 ) -> Iterator[list[Line]]:
-    """Yield the statuses in a section. One among the options is an option's, and not the record's."""
+    """Yield the lines of each status in a section. A status among the options is not the record's."""
     if section.role in (*WEIGHING, *OF_THE_HEADER) or words.pattern("option").match(section.heading.text):
         return
     inner = outline.subsections(section)
     for part in inner:
         if part.role == "status":
-            yield from (
-                field.value for field in fields.in_section(visible, part, words) if field.kind == "status"
-            )
-    own = visible[section.body.start : inner[0].heading.line if inner else section.end]
-    for field in fields.on_lines(own, words):
-        if (
-            field.kind == "status"
-            and section.role
-            and _is_own(field)
-            and words.pattern(*STANDINGS).search(field.text[:20])
-        ):
+            part_fields = fields.in_section(visible, part, words)
+            yield from (field.value for field in part_fields if field.kind == "status")
+    direct = visible[section.body.start : inner[0].heading.line if inner else section.end]
+    for field in fields.on_lines(direct, words):
+        is_own_status = field.kind == "status" and section.role and _may_describe_record(field)
+        if is_own_status and words.pattern(*STANDINGS).search(field.text[:20]):
             yield field.value
     # The first heading may be in a language that we lack, or be the status itself.
     if not section.role and section is outline.sections[0]:
-        opening = [visible[section.heading.line], *(line for line in own if line.text)][:2]
+        opening = [visible[section.heading.line], *(line for line in direct if line.text)][:2]
         yield from ([line] for line in opening if standing.alone(line, words))
 
 
-def _is_own(field: Field) -> bool:
-    """Return whether a field below the header may be the record's, and not one of some data's."""
+def _may_describe_record(field: Field) -> bool:
+    """Return whether a field below the header may be the record's own, and not part of some data."""
     return len(field.value) == 1 and not field.label.strip("`")[:1].islower() and "`" not in field.label
 
 
 def in_footer(visible: list[Line], outline: Outline, words: Vocabulary) -> Iterator[Field]:
     """Yield the fields at the record's end, where some put its date."""
     if outline.sections and outline.sections[-1].role not in (*WEIGHING, *OF_THE_HEADER):
-        last = [line for line in visible[outline.sections[-1].body.start :] if line.text][-_FOOTER_LINES:]
-        yield from filter(_is_own, fields.on_lines(last, words))
+        last = [line for line in visible[outline.sections[-1].body.start :] if line.text][-_MAX_FOOTER_LINES:]
+        yield from filter(_may_describe_record, fields.on_lines(last, words))
 
 
-def _agreed(said: list[Status]) -> Status:
-    """Return the one status that all places give. A site's own `status: new` beside it does not count."""
-    known = [status for status in said if status.standing != UNKNOWN] or said
-    standings = {status.standing for status in known}
-    if len(standings) == 1:
+def _reconcile(statuses: list[Status]) -> Status:
+    """Return the status on which all places agree, or an unknown one that quotes them if they conflict.
+
+    An unknown status beside a known one, such as a site's own `status: new`, does not count.
+    """
+    known = [status for status in statuses if status.standing != UNKNOWN] or statuses
+    kinds = {status.standing for status in known}
+    if len(kinds) == 1:
         return next((status for status in known if status.rest), known[0])
-    if "superseded" in standings and standings <= {"accepted", *_OUT_OF_FORCE}:
+    if "superseded" in kinds and kinds <= {"accepted", *_OUT_OF_FORCE}:
         return next(status for status in known if status.standing == "superseded")
     both = "” and “".join(dict.fromkeys(status.line.text for status in known))
     return Status(UNKNOWN, known[-1].line._replace(text=both))
 
 
 def reason(status: Status, header: list[Field], words: Vocabulary) -> Line | None:
-    """Return the rest of a rejection's line, or else a field or section for that, or the next paragraph."""
+    """Return a rejection's reason: the rest of its line, a Reason field or the next paragraph, or None."""
     if status.rest:
         return status.line._replace(text=status.rest)
     labelled = [line for field in header if field.kind == "reason" for line in field.value]
@@ -130,7 +135,7 @@ def reason(status: Status, header: list[Field], words: Vocabulary) -> Line | Non
 
 
 def dismissal(decision: list[Line], title: str, words: Vocabulary) -> Line | None:
-    """Return a decision's first paragraph, if it turns down what the title names."""
+    """Return a decision's first paragraph if it turns down what the title names, or else None."""
     paragraph = _first_paragraph([line for line in decision if line.text])
     clause = re.split(r"[,.;]\s|\sbut\s", paragraph.text)[0] if paragraph else ""
     topic = set(choice.tokens(title)).difference(words.listed("filler", "choose", "remark"), ["of"])
@@ -142,13 +147,16 @@ def dismissal(decision: list[Line], title: str, words: Vocabulary) -> Line | Non
 
 
 def _first_paragraph(prose: list[Line]) -> Line | None:
-    paragraph = prose[:1]
+    """Return the first paragraph of some lines, joined into one line without link addresses, or None."""
+    if not prose:
+        return None
+    paragraph = [prose[0]]
     for line in prose[1:]:
         if line.opens or line.number != paragraph[-1].number + 1:
             break
         paragraph.append(line)
     text = lines.without_destinations(" ".join(line.text for line in paragraph))
-    return paragraph[0]._replace(text=text) if paragraph else None
+    return paragraph[0]._replace(text=text)
 
 
 def _is_prose(line: Line, words: Vocabulary) -> bool:

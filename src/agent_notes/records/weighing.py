@@ -1,4 +1,4 @@
-"""Tells which of a record's options lost."""
+"""This module tells which of a record's options lost."""
 
 import re
 from collections.abc import Iterator
@@ -15,59 +15,64 @@ from agent_notes.records.words import Vocabulary
 class Options(NamedTuple):
     lost: list[Option]
     unrejected: list[Option]
-    """What stands among the alternatives and is none: the winner, or a comparison."""
+    """The entries among the alternatives that did not lose: the winner, or a comparison."""
     weighing: list[range]
     """All the lines that speak of options, and so not of what is decided."""
     is_choice_unknown: bool
 
 
 def weigh(document: Document, visible: list[Line], outline: Outline, words: Vocabulary) -> Options:
+    """Find a record's options, and sort them into those that lost and those that did not."""
     finder = Finder(document, visible, outline, words)
-    judge = _Judge(document, visible, finder, words)
-    listed, argued, others, comparisons, weighing = [], [], [], [], []
-    for part in _with_roles(outline.parts, words):
+    outcomes = _OutcomeReader(document, visible, finder, words)
+    listed, argued, alternatives, comparisons, weighing = [], [], [], [], []
+    for part in _reassign_roles(outline.parts, words):
         if part.role in WEIGHING:
             weighing.append(range(part.heading.line, part.end))
         if part.role in ("options", "arguments"):
-            listed += finder.items(part)[0] if part.role == "options" else []
+            if part.role == "options":
+                listed += finder.items(part)[0]
             argued += finder.subsections(part)[0]
         elif part.role == "alternatives":
             (items, tables), (sections, rest) = finder.items(part, with_prose=True), finder.subsections(part)
-            others += sections or items
+            alternatives += sections or items
             comparisons += [*tables, *rest]
     lost: list[Option] = []
     if not (listed or argued):
         # Without a winner, such sections may as well be ways of use that the decision offers.
-        lost += judge.losers([], finder.labelled_sections(weighing)[:MOST_OPTIONS]) or []
+        lost += outcomes.losers([], finder.labelled_sections(weighing)[:MOST_OPTIONS]) or []
         weighing += (option.lines for option in lost)
     has_list = bool(listed)
-    for are_others, found in finder.in_prose(weighing):
-        weighing.append(range((found[0].lead or found[0].lines).start, found[-1].lines.stop))
-        if are_others:
-            others += found
+    for are_losers, group in finder.in_prose(weighing):
+        weighing.append(range((group[0].lead or group[0].lines).start, group[-1].lines.stop))
+        if are_losers:
+            alternatives += group
         elif not has_list:  # Or else this list has the same options, in other words.
-            listed += found
+            listed += group
     if not (listed or argued):
         lost += finder.in_sentences(weighing)
-    beaten = judge.losers(listed[:MOST_OPTIONS], argued[:MOST_OPTIONS])
+    beaten = outcomes.losers(listed[:MOST_OPTIONS], argued[:MOST_OPTIONS])
     # A name in the list is the same option as its entry among the alternatives, which says more.
-    names = [option.name for option in others[:MOST_OPTIONS]]
+    names = [option.name for option in alternatives[:MOST_OPTIONS]]
     for option in beaten or []:
         if option.is_section or not choice.nearest(names, [option.name], words, exactly=True):
             lost.append(option)
-    won = judge.winners(others[:MOST_OPTIONS], exactly=True)
+    won = outcomes.winners(alternatives[:MOST_OPTIONS], exactly=True)
     # What is weighed before the decision often has the winner in it, whatever it is called.
     if decision := outline.part("decision"):
         kept = paraphrase.kept(names, finder.decision, words)
-        won |= {number for number in kept if others[number].lines.start < decision.heading.line}
-    winners = [others[number] for number in won]
-    lost += (option for option in others if option not in winners)
-    unrejected = sorted([*winners, *comparisons], key=_position)
-    return Options(sorted(lost, key=_position), unrejected, weighing, beaten is None and not lost)
+        won |= {number for number in kept if alternatives[number].lines.start < decision.heading.line}
+    winners = [alternatives[number] for number in won]
+    lost += (option for option in alternatives if option not in winners)
+    unrejected = sorted([*winners, *comparisons], key=_first_line)
+    return Options(sorted(lost, key=_first_line), unrejected, weighing, beaten is None and not lost)
 
 
-def _with_roles(parts: list[Section], words: Vocabulary) -> Iterator[Section]:
-    """Beside a section of rejected alternatives, those only “considered” have the winner among them."""
+def _reassign_roles(parts: list[Section], words: Vocabulary) -> Iterator[Section]:
+    """Yield the sections, with “considered” alternatives as `options` if others are called rejected.
+
+    The winner is then among the considered ones.
+    """
     lost, considered = words.pattern("lost"), words.pattern("considered")
     has_losers = any(part.role == "alternatives" and lost.search(part.heading.text) for part in parts)
     for part in parts:
@@ -76,24 +81,29 @@ def _with_roles(parts: list[Section], words: Vocabulary) -> Iterator[Section]:
         yield part._replace(role="options") if has_losers and is_open else part
 
 
-def _position(option: Option) -> int:
+def _first_line(option: Option) -> int:
     return option.lines.start
 
 
-class _Judge:
+class _OutcomeReader:
     def __init__(self, document: Document, visible: list[Line], finder: Finder, words: Vocabulary) -> None:
         self._document, self._visible, self._finder, self._words = document, visible, finder, words
 
     def winners(self, options: list[Option], *, exactly: bool = False) -> set[int]:
-        """Return the options that won or may have. Unless `exactly`, that is none if none plainly won."""
-        marked = {number for number, option in enumerate(options) if self._mark(option) == "won"}
-        unmarked = {number for number, option in enumerate(options) if not self._mark(option)}
+        """Return the indexes of the options that won or may have.
+
+        Unless `exactly` is given, the set is empty if no option plainly won.
+        """
+        marked = {number for number, option in enumerate(options) if self._marked_outcome(option) == "won"}
+        unmarked = {number for number, option in enumerate(options) if not self._marked_outcome(option)}
         # A mark settles it, unless a label such as “Chosen option” names more.
         if not options or (marked and (exactly or not self._finder.decision.labelled)):
             return marked
         following = next(self._document.blocks(options[-1].lines.stop), None)
         beside = self._finder.joined(range(*following)) if following and not options[-1].is_section else ""
-        names, beside = [option.name for option in options], "" if beside.startswith("#") else beside
+        if beside.startswith("#"):
+            beside = ""
+        names = [option.name for option in options]
         won = marked or self._finder.decision.among(names, beside, exactly=exactly) & unmarked
         if not won and not exactly:
             won = paraphrase.winners(names, self._finder.decision, self._words) & unmarked
@@ -101,22 +111,25 @@ class _Judge:
                 return won
         return won | (self._finder.decision.mentioned(names, "" if exactly else beside) & unmarked)
 
-    def _mark(self, option: Option) -> str | None:
-        """Return `won` or `lost`, if an option's first line says so beside its name."""
+    def _marked_outcome(self, option: Option) -> str | None:
+        """Return `won` or `lost` if an option's first lines say so beside its name, or else None."""
         line = self._visible[option.lines.start].text
         stressed = (self._visible[number].stressed for number in option.lines[:3])
         if self._words.pattern("chosen").match(line) or any(map(self._words.pattern("won").match, stressed)):
             return "won"
         for remark in re.findall(r"(?:[(（\[【|]|\s[–—-]\s)\s*(\w[^(（\[【|]*)", line):
             for kind in ("lost", "won"):
-                found = self._words.pattern(kind).match(remark)
-                rest = remark[found.end() :].strip() if found else ""
-                if found and (not rest[:1].isalpha() or self._words.pattern("because", "option").match(rest)):
+                match = self._words.pattern(kind).match(remark)
+                rest = remark[match.end() :].strip() if match else ""
+                if match and (not rest[:1].isalpha() or self._words.pattern("because", "option").match(rest)):
                     return kind
         return "won" if "✅" in line and "❌" not in line and not option.lead else None
 
     def losers(self, listed: list[Option], argued: list[Option]) -> list[Option] | None:
-        """Return each option that lost, by its arguments if it has any. None if no winner is known."""
+        """Return the options that lost, or None if no winner is known.
+
+        `listed` are list items, and `argued` are sections of pros and cons, which stand in for their items.
+        """
         titles, won = [option.name for option in argued], self.winners(listed)
         pairs = [choice.nearest(titles, [option.name], self._words) for option in listed]
         if len(listed) == len(argued) and len(set[int]().union(*pairs)) < len(argued):
@@ -125,12 +138,12 @@ class _Judge:
         # The arguments may weigh a second question, whose answer is named beside the first.
         won_arguments |= choice.nearest(titles, self._finder.decision.labelled, self._words)
         if not won and not won_arguments:
-            marked = [option for option in argued or listed if self._mark(option) == "lost"]
+            marked = [option for option in argued or listed if self._marked_outcome(option) == "lost"]
             return marked or (None if listed or argued else [])
         # An option that has no partner may be the winner under another name, unless the winner has one.
-        bare = [one for number, one in enumerate(listed) if number not in won and not pairs[number]]
-        is_paired = any(won_arguments & found for found in pairs)
-        beaten = [one for number, one in enumerate(argued) if number not in won_arguments]
+        bare = [option for number, option in enumerate(listed) if number not in won and not pairs[number]]
+        is_paired = any(won_arguments & partners for partners in pairs)
+        beaten = [option for number, option in enumerate(argued) if number not in won_arguments]
         if not won_arguments:
             beaten = [argued[number] for number in sorted(set[int]().union(*pairs))]
-        return [*(bare if won or is_paired else []), *beaten]
+        return bare + beaten if won or is_paired else beaten
