@@ -1,1 +1,1 @@
-"""Bringing a project in: adopting its notes, its CI job and its skills."""
+"""This package sets a project up: it adopts notes, imports ADRs, and adds CI jobs, skills and hooks."""

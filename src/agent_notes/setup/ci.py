@@ -1,4 +1,4 @@
-"""Writes the job that runs `an verify` and `an review` in CI."""
+"""This module writes the job that runs `an verify` and `an review` in CI."""
 
 import hashlib
 import json
@@ -43,17 +43,17 @@ _WHERE_SECRETS_ARE = {
 
 
 def may_hold_a_token(source: str) -> bool:
-    """Return whether `source` is of none of the shapes that are known to hold no secret."""
+    """Return whether `source` may hold a secret, which it may unless its shape is known to be safe."""
     return not re.fullmatch(_WITHOUT_TOKEN, source.strip())
 
 
 def requirement_of(source: str | None) -> str | None:
-    """Where CI installs this package from, if that is known."""
-    return _requirement(source) if source is not None else _installed_from()
+    """Return the pip requirement for `source` or else for this installation, or None if that is unknown."""
+    return _to_pip_requirement(source) if source is not None else _own_git_requirement()
 
 
 def top_and_folder(root: StrPath | None) -> tuple[str, str]:
-    """The repository's top, where services look for jobs, and the project's path from there."""
+    """Return the repository's top, where CI services look for jobs, and the project's path from there."""
     project = paths.checked_root(root)
     top = paths.repository_top(project) or project
     folder = paths.from_root(top, project)
@@ -71,11 +71,11 @@ def plan_job(
     is_secret: bool,
     confirm: bool,
 ) -> Change:
-    """The job for the project in `folder`, where `snapshot` is of the repository's top.
+    """Plan the CI job for the project in `folder`, given a `snapshot` of the repository's top.
 
     `is_secret` says that the user named a source with a token in it, which the job must not hold.
     """
-    service = ci or _detected(snapshot)
+    service = ci or _detect_service(snapshot)
     draft = Draft(snapshot)
     if folder:
         draft.advice.append(f"The job runs at the repository's top, {snapshot.root}, and checks {folder}.")
@@ -98,45 +98,47 @@ def plan_job(
         draft.advice.append(f"The job installs from {requirement}, which must be reachable where CI runs.")
     if service == "github":
         variable = "${{ secrets.AN_SOURCE }}" if is_secret else "${{ vars.AN_SOURCE }}"
-        source = _yaml(requirement) if requirement else variable
-        _create(draft, f".github/workflows/{_name(folder)}.yml", _filled("github.yml", folder, source=source))
+        source = _quote_for_yaml(requirement) if requirement else variable
+        workflow = _fill_template("github.yml", folder, source=source)
+        _create_or_refuse(draft, f".github/workflows/{_job_name(folder)}.yml", workflow)
         return draft.finish("Add the GitHub workflow")
     if service == "gitlab":
-        return _gitlab(draft, folder, requirement, confirm)
+        return _plan_gitlab_job(draft, folder, requirement, confirm)
     if ci is None:
         draft.advice.append(
             f"There is no .github folder or {_GITLAB_MAIN}. Paste this into your CI, or choose with --ci."
         )
-    snippet = _filled("none.sh", folder, source=requirement and f"AN_SOURCE={shlex.quote(requirement)}")
+    assignment = f"AN_SOURCE={shlex.quote(requirement)}" if requirement else None
+    snippet = _fill_template("none.sh", folder, source=assignment)
     return structs.replace(draft.finish("Show the commands for CI"), snippet=snippet)
 
 
-def _name(folder: str) -> str:
-    """Of the job and its file. The hash parts folders that give the same words, such as `a/b` and `a-b`."""
+def _job_name(folder: str) -> str:
+    """Return the name of the job and its file. A hash tells apart folders such as `a/b` and `a-b`."""
     words = re.findall(r"[a-z0-9_]+", folder.lower())[-4:]
     if "-".join(words) != folder:
         words.append(hashlib.sha256(folder.encode()).hexdigest()[:6])
     return "-".join(["agent-notes", *words])
 
 
-def _detected(snapshot: Snapshot) -> Service:
-    return (
-        "github" if snapshot.is_folder(".github") else "gitlab" if snapshot.exists(_GITLAB_MAIN) else "none"
-    )
+def _detect_service(snapshot: Snapshot) -> Service:
+    if snapshot.is_folder(".github"):
+        return "github"
+    return "gitlab" if snapshot.exists(_GITLAB_MAIN) else "none"
 
 
-def _requirement(source: str) -> str:
-    """`source` as pip takes it."""
+def _to_pip_requirement(source: str) -> str:
+    """Return a git URL or a path as pip takes it, and raise `CannotRun` for anything else."""
     source = re.sub(r"^([\w.-]+@[\w.-]+):(?!//)", r"ssh://\1/", source.strip())
     if re.search(r"[\x00-\x1f]|\$\{\{|^-", source) or not re.search(r"/|^\.$|\.whl$", source):
         raise CannotRun(f"--from takes a git URL or a path, not `{source}`; this package is not on PyPI")
-    is_repository = re.match(r"(?:https?|ssh|git|file)://", source) and not source.endswith(
-        (".whl", ".tar.gz", ".zip")
-    )
-    return f"git+{source}" if is_repository else source
+    is_url = re.match(r"(?:https?|ssh|git|file)://", source)
+    is_archive = source.endswith((".whl", ".tar.gz", ".zip"))
+    return f"git+{source}" if is_url and not is_archive else source
 
 
-def _installed_from() -> str | None:
+def _own_git_requirement() -> str | None:
+    """Return the git URL and commit from which this package was installed, or None if it was not from git."""
     from importlib import metadata  # It takes 30 ms to import, and the server loads every operation.
 
     try:
@@ -149,38 +151,39 @@ def _installed_from() -> str | None:
     return f"git+{url}@{origin['vcs_info']['commit_id']}"
 
 
-def _yaml(value: str) -> str:
+def _quote_for_yaml(value: str) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _filled(template: str, folder: str, **values: str | None) -> str:
-    """Each `@key` takes its value at its own indent, and a line with nothing else goes if there is none."""
-    values["base"] = _part("base.sh")
-    values["name"] = _name(folder)
+def _fill_template(template: str, folder: str, **values: str | None) -> str:
+    """Return a CI template with each `@key` filled in at its indent. A key with no value loses its line."""
+    values["base"] = _read_template("base.sh")
+    values["name"] = _job_name(folder)
     for verb in ("verify", "review"):
         values[verb] = f"an {verb} --root {shlex.quote(folder)}" if folder else f"an {verb}"
 
-    def fill(found: re.Match[str]) -> str:
+    def fill_placeholder(found: re.Match[str]) -> str:
         indent, before, key, after = found.groups()
         value = values[key]
         return indent + before + value.replace("\n", f"\n{indent}") + after if value else ""
 
     placeholder = rf"^( *)(|\w+: )@({'|'.join(values)})\b(.*\n)"
-    return re.sub(placeholder, fill, resources.template(f"ci/{template}"), flags=re.MULTILINE)
+    return re.sub(placeholder, fill_placeholder, resources.template(f"ci/{template}"), flags=re.MULTILINE)
 
 
-def _part(template: str) -> str:
+def _read_template(template: str) -> str:
     return resources.template(f"ci/{template}").rstrip("\n")
 
 
-def _create(draft: Draft, path: str, content: str) -> None:
+def _create_or_refuse(draft: Draft, path: str, content: str) -> None:
     if draft.base.layout.entry(path):
         raise Refused(f"{path} already exists, and is never overwritten; delete it to start again")
     draft.create(path, content)
 
 
-def _gitlab(draft: Draft, folder: str, requirement: str | None, confirm: bool) -> Change:
-    job = f".gitlab/{_name(folder)}.yml"
+def _plan_gitlab_job(draft: Draft, folder: str, requirement: str | None, confirm: bool) -> Change:
+    """Plan the job's file and, with `confirm`, its include in `.gitlab-ci.yml`, which is else only shown."""
+    job = f".gitlab/{_job_name(folder)}.yml"
     old = draft.base.steering_file(_GITLAB_MAIN) or b""
     main = text.text_of(_GITLAB_MAIN, old)
     parsed = front_matter.load(main)
@@ -189,10 +192,11 @@ def _gitlab(draft: Draft, folder: str, requirement: str | None, confirm: bool) -
     if draft.base.exists(job) and confirm and not is_included:
         draft.kept.append(job)
     else:
-        source = requirement and f"AN_SOURCE: {_yaml(requirement.replace('$', '$$'))}"
-        once = None if _may_set_workflow(pipeline) else _part("gitlab-once.yml")
-        stage = _yaml(_stage(pipeline))
-        _create(draft, job, _filled("gitlab.yml", folder, source=source, stage=stage, once=once))
+        source = f"AN_SOURCE: {_quote_for_yaml(requirement.replace('$', '$$'))}" if requirement else None
+        once = None if _may_set_workflow(pipeline) else _read_template("gitlab-once.yml")
+        stage = _quote_for_yaml(_choose_stage(pipeline))
+        content = _fill_template("gitlab.yml", folder, source=source, stage=stage, once=once)
+        _create_or_refuse(draft, job, content)
         if "workflow" not in pipeline and _has_branch_only_job(pipeline):
             draft.advice.append(
                 "Jobs without `rules` do not run in merge request pipelines, so a merge request will get a "
@@ -223,7 +227,10 @@ def _gitlab(draft: Draft, folder: str, requirement: str | None, confirm: bool) -
 
 
 def _may_set_workflow(pipeline: dict[str, object]) -> bool:
-    """A `workflow` may allow only branch pipelines, and then the job must not leave a push to another."""
+    """Return whether a pipeline has a `workflow`, or includes a file that may have one.
+
+    A `workflow` may allow only branch pipelines, and then the job must not leave a push to another pipeline.
+    """
     include = pipeline.get("include", [])
     entries = include if isinstance(include, list) else [include]
     return "workflow" in pipeline or any(".gitlab/agent-notes" not in str(entry) for entry in entries)
@@ -234,12 +241,10 @@ def _has_branch_only_job(pipeline: dict[str, object]) -> bool:
     return any(job.keys() & {"script", "extends", "trigger"} and "rules" not in job for job in jobs)
 
 
-def _stage(pipeline: dict[str, object]) -> str:
-    """A job must name one of the pipeline's own stages. With no `needs`, any of them starts at once."""
+def _choose_stage(pipeline: dict[str, object]) -> str:
+    """Return a stage that the pipeline has: `test`, or its first. With no `needs`, any starts at once."""
     stages = pipeline.get("stages")
-    names = (
-        [stage for stage in stages if isinstance(stage, str) and not stage.startswith(".")]
-        if isinstance(stages, list)
-        else []
-    )
+    if not isinstance(stages, list):
+        return "test"
+    names = [stage for stage in stages if isinstance(stage, str) and not stage.startswith(".")]
     return "test" if "test" in names or not names else names[0]

@@ -1,4 +1,4 @@
-"""The `an` preset of DeepSeek Harness."""
+"""This module installs the `an` preset of DeepSeek Harness (dsh)."""
 
 import hashlib
 import os
@@ -10,15 +10,16 @@ from agent_notes.files.snapshot import Snapshot
 
 _FOLDER = ".agent-presets/an"
 _DIGESTS = f"{_FOLDER}/.an-written"
-"""The hash of each text that we have written there, by which a later release knows what it may renew."""
+"""This file lists the hash of each text that we wrote, so that a later release knows what it may renew."""
 
 
 def home(given: str | None) -> str:
+    """Return the real path of dsh's home folder: the given one, or else `$DSH_HOME`, or else `~/.dsh`."""
     return os.path.realpath(os.path.expanduser(given or os.environ.get("DSH_HOME") or "~/.dsh"))
 
 
 def install_preset(snapshot: Snapshot, *, force: bool) -> Change:
-    """`snapshot` is of dsh's home. A file that the user has edited is kept, unless `force` is given."""
+    """Plan to copy the preset into dsh's home, the snapshot's root. Edited files stay, unless `force`."""
     draft = Draft(snapshot)
     written = set((snapshot.data(_DIGESTS) or b"").split())
     for name in sorted(os.listdir(os.path.join(resources.folder("templates"), "dsh", "presets", "an"))):

@@ -1,4 +1,4 @@
-"""Installs agent skills into a project."""
+"""This module installs agent skills into a project."""
 
 import contextlib
 import os
@@ -24,109 +24,111 @@ _MAIN = "SKILL.md"
 _SKIPPED = (".git", "node_modules", "__pycache__", ".venv")
 # Lanes are never "in use" in a project: their skill comes with the host that has conversations.
 _OPTIONAL = {"project-anchors": "anchors", "work-items": "work", "conversation-lanes": "lanes"}
-_LARGEST_FILE = 32 * 1024 * 1024
+_MAX_FILE_BYTES = 32 * 1024 * 1024
 
 
 def plan(snapshot: Snapshot, folder: str, source: str | None, force: bool) -> Change:
-    """Installs the skills in `folder`, which was fetched from `source`, or else holds ours."""
-    skills = _skills(folder) if source is not None else _ours(snapshot)
+    """Plan to install the skills in `folder`, which came from `source`, or our own if `source` is None."""
+    skills = _find_skills(folder) if source is not None else _find_bundled_skills(snapshot)
     if not skills:
         raise CannotRun(f"{source} holds no skill: no folder in it has a {_MAIN}")
-    return _install(snapshot, folder, skills, force, is_foreign=source is not None)
+    return _plan_copies(snapshot, folder, skills, force, is_foreign=source is not None)
 
 
-def _ours(snapshot: Snapshot) -> dict[str, str]:
+def _find_bundled_skills(snapshot: Snapshot) -> dict[str, str]:
+    """Return the folder of each of our own skills that suits the project's formats, by the skill's name."""
     in_use = {None, *registry.names_in_use(snapshot)}
     return {
         name: path
-        for name, path in _skills(resources.folder("skills")).items()
+        for name, path in _find_skills(resources.folder("skills")).items()
         if _OPTIONAL.get(name) in in_use
     }
 
 
 def ours(snapshot: Snapshot) -> Iterator[tuple[str, str]]:
-    """The path and text of each of our skills for the formats that the project uses."""
-    for name, home in _ours(snapshot).items():
+    """Yield the path and text of each of our own skills for the formats that the project uses."""
+    for name, home in _find_bundled_skills(snapshot).items():
         with open(os.path.join(home, _MAIN), encoding="utf-8") as file:
             yield f"{name}/{_MAIN}", file.read()
 
 
 @contextlib.contextmanager
 def fetched(source: str | None) -> Iterator[str]:
+    """Yield a local folder with the skills of `source`: ours for None, the folder itself, or a clone."""
     if source is None:
         yield resources.folder("skills")
     elif os.path.isdir(source) and not os.path.isdir(os.path.join(source, "objects", "pack")):
         yield os.path.realpath(source)
     else:
+        is_git_url = re.match(r"(?:git\+)?(?:https?|ssh|git|file)://|[\w.-]+@[\w.-]+:", source)
         if not os.path.exists(source) and re.fullmatch(r"\w[\w-]*/[\w.-]+", source):
             source = f"https://github.com/{source.removesuffix('.git')}.git"
-        elif not os.path.isdir(source) and not re.match(
-            r"(?:git\+)?(?:https?|ssh|git|file)://|[\w.-]+@[\w.-]+:", source
-        ):
+        elif not os.path.isdir(source) and not is_git_url:
             raise CannotRun(
                 f"{without_credentials(source)} is not a folder, a git URL or a GitHub owner/repo"
             )
         with tempfile.TemporaryDirectory() as scratch:
             url = source.removeprefix("git+")
-            clone = os.path.join(
-                os.path.realpath(scratch),
-                os.path.basename(without_credentials(url).rstrip("/")).removesuffix(".git").lstrip(".")
-                or "skill",
-            )
+            name = os.path.basename(without_credentials(url).rstrip("/")).removesuffix(".git").lstrip(".")
+            clone = os.path.join(os.path.realpath(scratch), name or "skill")
             git.clone(url, clone)
             yield clone
 
 
-def _skills(source: str) -> dict[str, str]:
-    """Each skill's name, with its folder or its one file. A `skills` folder is taken to hold them all."""
+def _find_skills(source: str) -> dict[str, str]:
+    """Return each skill's folder or single file, by name. A `skills` folder is taken to hold them all."""
     if os.path.isfile(os.path.join(source, _MAIN)):
         return {os.path.basename(source): source}
     homes = (os.path.join(source, home) for home in ("skills", FOLDER))
     top = next((home for home in homes if os.path.isdir(home) and _is_inside(home, source)), source)
-    found: dict[str, str] = {}
+    skills: dict[str, str] = {}
     for folder, subfolders, files in os.walk(top):
         subfolders[:] = sorted(
             subfolder for subfolder in subfolders if subfolder not in _SKIPPED and _MAIN not in files
         )
         if _MAIN in files and _is_inside(os.path.join(folder, _MAIN), source):
-            found.setdefault(os.path.basename(folder), folder)
-        for name in sorted(files) if folder == top else ():
+            skills.setdefault(os.path.basename(folder), folder)
+        if folder != top:
+            continue
+        for name in sorted(files):
             path = os.path.join(folder, name)
-            if paths.is_markdown(name) and _is_inside(path, source) and _describes_itself(path):
-                found[name] = path
-    return found
+            if paths.is_markdown(name) and _is_inside(path, source) and _has_description(path):
+                skills[name] = path
+    return skills
 
 
-def _describes_itself(path: str) -> bool:
+def _has_description(path: str) -> bool:
     data, _ = read_file(path)
     return isinstance(data, bytes) and "description" in front_matter.read(text.searchable(data).split("\n"))
 
 
 def _is_inside(path: str, source: str) -> bool:
+    """Return whether a path really lies in the folder `source`, and not in a `.git` there."""
     real = paths.from_root(os.path.realpath(source), os.path.realpath(path))
     return not paths.leaves_root(real) and not confinement.enters_git(real)
 
 
-def _install(
+def _plan_copies(
     snapshot: Snapshot, source: str, skills: dict[str, str], force: bool, *, is_foreign: bool
 ) -> Change:
+    """Plan to copy skills from the folder `source`. Refuse if one is installed already, unless `force`."""
     draft = Draft(snapshot)
-    if not force and (
-        present := [f"{FOLDER}/{name}" for name in skills if snapshot.layout.entry(f"{FOLDER}/{name}")]
-    ):
-        raise Refused(f"these are installed already; --force overwrites them:{listing(present)}")
+    if not force:
+        present = [f"{FOLDER}/{name}" for name in skills if snapshot.layout.entry(f"{FOLDER}/{name}")]
+        if present:
+            raise Refused(f"these are installed already; --force overwrites them:{listing(present)}")
     for name, home in skills.items():
-        files = list(_files(home))
-        private = _ignored(home, files) if is_foreign else set()
+        files = list(_walk_files(home))
+        private = _ignored_files(home, files) if is_foreign else set()
         for file in files:
             inner = "" if file == home else f"/{os.path.relpath(file, home).replace(os.sep, '/')}"
             if file in private:
                 draft.advice.append(f"Left out {printable(name + inner)}, which git ignores where it is.")
                 continue
-            data, status = read_file(file, _LARGEST_FILE) if _is_inside(file, source) else (None, None)
+            data, status = read_file(file, _MAX_FILE_BYTES) if _is_inside(file, source) else (None, None)
             if isinstance(data, bytes) and status:
-                if is_foreign and not paths.leaves_root(own := paths.from_root(snapshot.root, file)):
-                    draft.copying(own, f"{FOLDER}/{name}{inner}")
+                if is_foreign and not paths.leaves_root(in_project := paths.from_root(snapshot.root, file)):
+                    draft.copying(in_project, f"{FOLDER}/{name}{inner}")
                 draft.replace(f"{FOLDER}/{name}{inner}", data, executable=bool(status.st_mode & 0o100))
             else:
                 draft.advice.append(
@@ -136,10 +138,10 @@ def _install(
     return draft.finish(f"Add {count(len(skills), 'skill')}")
 
 
-def _ignored(home: str, files: list[str]) -> set[str]:
-    """Return a skill's files that git ignores, such as an `.env`.
+def _ignored_files(home: str, files: list[str]) -> set[str]:
+    """Return the files of a skill that git ignores, such as an `.env`.
 
-    Of a skill that it ignores as a whole, only the hidden files are held back.
+    If git ignores the whole skill, only its hidden files are returned.
     """
     if not os.path.isdir(home) or not (top := paths.repository_top(home)):
         return set()
@@ -153,7 +155,7 @@ def _ignored(home: str, files: list[str]) -> set[str]:
     return set(filter(is_ignored, files))
 
 
-def _files(home: str) -> Iterator[str]:
+def _walk_files(home: str) -> Iterator[str]:
     if not os.path.isdir(home):
         yield home
     for folder, subfolders, files in os.walk(home):

@@ -1,1 +1,1 @@
-"""Taking on a tree of notes that was written to other habits."""
+"""This package adopts existing notes: it infers settings from their habits, and records a baseline."""

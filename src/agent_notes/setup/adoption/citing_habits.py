@@ -1,4 +1,4 @@
-"""Whether a project's code cites its notes, and where."""
+"""This module infers whether a project's code cites its notes, and where."""
 
 from collections.abc import Iterator
 
@@ -9,8 +9,8 @@ from agent_notes.setup.adoption.habit import Habit
 from agent_notes.source import files
 
 
-def cited_from(snapshot: Snapshot) -> Iterator[Habit]:
-    """A glob for each top folder and kind of file in which a citation leads to a note."""
+def infer_citing_files(snapshot: Snapshot) -> Iterator[Habit]:
+    """Yield `refs.include`, with a glob for each top folder and kind of file that cites an existing note."""
     globs = set()
     for path in files.code_files(snapshot):
         found = citations.of_notes(snapshot.dialect, files.read(snapshot, path) or b"", path)
@@ -22,4 +22,4 @@ def cited_from(snapshot: Snapshot) -> Iterator[Habit]:
         yield Habit("refs.include", sorted(globs), "These cite notes, so their citations are checked.")
 
 
-STEPS = (cited_from,)
+STEPS = (infer_citing_files,)

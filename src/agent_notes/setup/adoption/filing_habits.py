@@ -1,4 +1,4 @@
-"""Infers where a project keeps its notes, and how it files them."""
+"""This module infers where a project keeps its notes, and how it files them."""
 
 import re
 from collections import Counter
@@ -48,29 +48,31 @@ _ANY_NAME = _ACTIVE_NAMES.union(FOLDER_NAMES[Lifecycle.ARCHIVED])
 _NOT_A_NOTE = re.compile(
     r"(?:readme|agents|claude|index|template|_.*|.*[-_.]template)(?:\.[\w-]+)?\.md", re.IGNORECASE
 )
-_SAMPLE = 50
-_NEARLY_ALL = 0.9
+_MAX_SAMPLED_NOTES = 50
+_MIN_TRANSLATED_SHARE = 0.9
 
 
-def notes_folder(snapshot: Snapshot) -> Iterator[Habit]:
+def infer_notes_folder(snapshot: Snapshot) -> Iterator[Habit]:
     if places.candidates(snapshot):
         return
-    found: Counter[str] = Counter()
+    scores: Counter[str] = Counter()
     for path in filter(paths.is_markdown, all_files(snapshot)):
         *folders, name = path.split("/")
         for depth, folder in enumerate(folders):
             if depth and folder.lower() in _ACTIVE_NAMES and len(folders) - depth <= 2:
-                found["/".join(folders[:depth])] += 3 if name[:4].isdigit() else 1
-    for folder, _ in found.most_common(1):
+                scores["/".join(folders[:depth])] += 3 if name[:4].isdigit() else 1
+    if scores:
+        folder, _ = scores.most_common(1)[0]
         yield Habit("notes.folder", folder, "The notes are kept here.")
 
 
-def preset(snapshot: Snapshot) -> Iterator[Habit]:
+def infer_preset(snapshot: Snapshot) -> Iterator[Habit]:
     for name in presets.names():
         if any(map(snapshot.exists, presets.load(name).signs)):
             yield Habit("notes.preset", name, f"This is a {name} project.")
             return
-    documents = list(filter(None, map(snapshot.document, list(places.candidates(snapshot))[:_SAMPLE])))
+    sample = list(places.candidates(snapshot))[:_MAX_SAMPLED_NOTES]
+    documents = list(filter(None, map(snapshot.document, sample)))
     for name in presets.names():
         dialect = presets.load(name).notes
         headed = [
@@ -80,28 +82,22 @@ def preset(snapshot: Snapshot) -> Iterator[Habit]:
             yield Habit("notes.preset", name, f"The notes' headers are in {name.title()}.")
 
 
-def lifecycle_folders(snapshot: Snapshot) -> Iterator[Habit]:
+def infer_lifecycle_folder_names(snapshot: Snapshot) -> Iterator[Habit]:
     dialect = snapshot.dialect
-    present = [
-        name
-        for name, kind in (snapshot.layout.listing(dialect.folder) or {}).items()
-        if kind is EntryKind.FOLDER
-    ]
+    entries = snapshot.layout.listing(dialect.folder) or {}
+    present = [name for name, kind in entries.items() if kind is EntryKind.FOLDER]
     # A lifecycle that has no folder yet is named in the language of those that have.
     in_english = any(lifecycle.value in present for lifecycle in FILED)
     for lifecycle, names in FOLDER_NAMES.items():
         if dialect.folders[lifecycle] not in present:
-            found = next(
-                (present_name for name in names for present_name in present if present_name.lower() == name),
-                None,
-            )
-            name = found or (lifecycle.value if in_english else dialect.folders[lifecycle])
+            default = lifecycle.value if in_english else dialect.folders[lifecycle]
+            name = next((folder for known in names for folder in present if folder.lower() == known), default)
             if name != dialect.folders[lifecycle]:
                 yield Habit(f"notes.folders.{lifecycle}", name)
 
 
-def other_files(snapshot: Snapshot) -> Iterator[Habit]:
-    """Guides, templates and folders of images, which stand among the notes without being notes."""
+def infer_ignored_files(snapshot: Snapshot) -> Iterator[Habit]:
+    """Yield `notes.ignore` for the guides, templates and image folders that stand among the notes."""
     dialect, candidates = snapshot.dialect, places.candidates(snapshot)
     undated = (paths.name(path) for path, place in candidates.items() if not place.date)
     names = set(filter(_NOT_A_NOTE.fullmatch, undated))
@@ -109,21 +105,12 @@ def other_files(snapshot: Snapshot) -> Iterator[Habit]:
     notes = [path for path in candidates if paths.name(path) not in names]
     for folder, kind in snapshot.layout.walk(dialect.folder):
         place = places.place(dialect, f"{folder}/_") if kind is EntryKind.FOLDER else None
-        inside = [candidates[path] for path in notes if paths.within(path, folder)] if place else []
-        if (
-            place
-            and len(place.folders) == 1
-            and not place.lifecycle
-            and not any(place.date for place in inside)
-        ):
+        if not place:
+            continue
+        inside = [candidates[path] for path in notes if paths.within(path, folder)]
+        if len(place.folders) == 1 and not place.lifecycle and not any(note.date for note in inside):
             globs.append(place.folders[0])
-        elif (
-            place
-            and place.lifecycle
-            and len(place.folders) == 2
-            and place.fault(dialect) == "class"
-            and not inside
-        ):
+        elif place.lifecycle and len(place.folders) == 2 and place.fault(dialect) == "class" and not inside:
             globs.append(f"*/{place.note_class}")
     if globs := [glob for glob in dict.fromkeys(globs) if glob not in dialect.ignore]:
         yield Habit(
@@ -131,7 +118,7 @@ def other_files(snapshot: Snapshot) -> Iterator[Habit]:
         )
 
 
-def classes(snapshot: Snapshot) -> Iterator[Habit]:
+def infer_note_classes(snapshot: Snapshot) -> Iterator[Habit]:
     known = snapshot.dialect.classes
     filed = [place for place in places.candidates(snapshot).values() if place.lifecycle]
     if is_usual(sum(len(place.folders) == 1 for place in filed), len(filed)):
@@ -156,38 +143,34 @@ def classes(snapshot: Snapshot) -> Iterator[Habit]:
         yield Habit("notes.extra-classes" if has_known else "notes.classes", extra)
 
 
-def names(snapshot: Snapshot) -> Iterator[Habit]:
+def infer_file_naming(snapshot: Snapshot) -> Iterator[Habit]:
+    """Yield the settings for file names that have no date, or a language tag but no main file."""
     filed = [place for place in places.candidates(snapshot).values() if place.lifecycle]
     if is_usual(sum(not place.date for place in filed), len(filed)):
         yield Habit("notes.dated-names", False, "The notes' names carry no date.")
     files = snapshot.layout.files(snapshot.dialect.folder)
-    twins = {tag for path in files if (tag := companions.language(snapshot, path))}
+    tags = {tag for path in files if (tag := companions.language(snapshot, path))}
     # Only a translation without its main file needs its tag to be known in advance.
-    lone = {tag for place in filed for tag in twins if place.path.endswith(f".{tag}.md")}
+    lone = {tag for place in filed for tag in tags if place.path.endswith(f".{tag}.md")}
     if lone:
         yield Habit("notes.translations", sorted({*snapshot.dialect.translations, *lone}))
 
 
-def translations(snapshot: Snapshot) -> Iterator[Habit]:
+def infer_required_translations(snapshot: Snapshot) -> Iterator[Habit]:
     active = [
         path for path, place in places.filed(snapshot).items() if place.lifecycle is not Lifecycle.ARCHIVED
     ]
-    tags = Counter(
-        tag
-        for path in active
-        for file in companions.family(snapshot, path)
-        if (tag := companions.language(snapshot, file))
-    )
-    if everywhere := sorted(
-        tag for tag, number in tags.items() if number > 1 and number >= _NEARLY_ALL * len(active)
-    ):
+    files = (file for path in active for file in companions.family(snapshot, path))
+    tags = Counter(companions.language(snapshot, file) for file in files)
+    enough = max(2, _MIN_TRANSLATED_SHARE * len(active))
+    if everywhere := sorted(tag for tag, number in tags.items() if tag and number >= enough):
         if tuple(everywhere) != snapshot.dialect.translations:
             yield Habit("notes.translations", everywhere)
         yield Habit("notes.require-translations", True, "Every note is kept in each language.")
 
 
-def vendored_skills(snapshot: Snapshot) -> Iterator[Habit]:
-    """Those that a lock file pins, or whose links expect another repository around them."""
+def infer_vendored_skills(snapshot: Snapshot) -> Iterator[Habit]:
+    """Yield `exclude` for the skills that a lock file pins, or whose links expect another repository."""
     foreign = set()
     for path in scope.pages(snapshot).files:
         if paths.within(paths.parent(paths.parent(path)), vendored.SKILLS):
@@ -199,24 +182,21 @@ def vendored_skills(snapshot: Snapshot) -> Iterator[Habit]:
         yield Habit("exclude", sorted(foreign), "These skills come from another repository.")
 
 
-def sealing(snapshot: Snapshot) -> Iterator[Habit]:
+def infer_unsealed_archive(snapshot: Snapshot) -> Iterator[Habit]:
     if scope.has_notes(snapshot) and snapshot.dialect.sealed and archive.unsealed_files(snapshot):
-        yield Habit(
-            "notes.sealed",
-            False,
-            "Not all of the archive is sealed. To protect it, run `an seal` and remove this line.",
-        )
+        comment = "Not all of the archive is sealed. To protect it, run `an seal` and remove this line."
+        yield Habit("notes.sealed", False, comment)
 
 
 STEPS = (
-    notes_folder,
-    preset,
-    lifecycle_folders,
-    other_files,
-    classes,
-    names,
-    translations,
-    vendored_skills,
-    sealing,
+    infer_notes_folder,
+    infer_preset,
+    infer_lifecycle_folder_names,
+    infer_ignored_files,
+    infer_note_classes,
+    infer_file_naming,
+    infer_required_translations,
+    infer_vendored_skills,
+    infer_unsealed_archive,
 )
-"""In order: each looks at the project through the settings that the earlier ones found."""
+"""These steps run in order, and each sees the project through the settings that the earlier ones found."""

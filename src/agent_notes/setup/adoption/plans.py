@@ -1,4 +1,4 @@
-"""Adopting a tree, and the upkeep of the baseline that this writes."""
+"""This module adopts a project's existing notes, and maintains the baseline that adoption writes."""
 
 import contextlib
 from collections import Counter
@@ -24,18 +24,19 @@ from agent_notes.setup.adoption.habit import Habit
 
 
 def adopt(snapshot: Snapshot, workers: bool) -> Change:
+    """Plan to write the settings that describe a project's habits, and a baseline of its other findings."""
     draft = Draft(snapshot)
     Checker(snapshot, ["input"]).everything(workers=workers)  # Parses on all cores, once.
     described = [
         key
         for step in (*filing_habits.STEPS, *writing_habits.STEPS, *citing_habits.STEPS)
-        for key in _take(draft, step(draft.snapshot))
+        for key in _write_settings(draft, step(draft.snapshot))
     ]
-    _require_something_read(draft.snapshot)
-    found = Checker(draft.snapshot).everything(workers=workers)
-    excused = [finding for finding in found if finding.excusable]
-    draft.review += (finding for finding in found if not finding.excusable)
-    _record(draft, list(map(baseline.entry, excused)))
+    _require_readable_notes(draft.snapshot)
+    findings = Checker(draft.snapshot).everything(workers=workers)
+    excused = [finding for finding in findings if finding.excusable]
+    draft.review += (finding for finding in findings if not finding.excusable)
+    _write_baseline(draft, list(map(baseline.entry, excused)))
 
     advice = draft.advice
     if described:
@@ -64,8 +65,9 @@ def adopt(snapshot: Snapshot, workers: bool) -> Change:
     return draft.finish("Adopt the existing notes")
 
 
-def _require_something_read(snapshot: Snapshot) -> None:
-    """A green verdict over no note would say nothing. But a project may keep only anchors or work items."""
+def _require_readable_notes(snapshot: Snapshot) -> None:
+    """Raise `CannotRun` if no note can be read, unless the project keeps only anchors or work items."""
+    # A green verdict over no note would say nothing.
     has_notes = scope.has_notes(snapshot)
     if any(notes.read(snapshot, path) for path in places.filed(snapshot)) or (
         not has_notes and registry.in_use(snapshot)
@@ -82,7 +84,7 @@ def _require_something_read(snapshot: Snapshot) -> None:
     raise CannotRun(" ".join([f"found no notes to adopt in {snapshot.root}{where}.", *advice]))
 
 
-def _take(draft: Draft, habits: Iterable[Habit]) -> list[str]:
+def _write_settings(draft: Draft, habits: Iterable[Habit]) -> list[str]:
     """Write those of `habits` that the user has not already decided, and return their keys."""
     taken = []
     for habit in list(habits):
@@ -96,7 +98,8 @@ def _take(draft: Draft, habits: Iterable[Habit]) -> list[str]:
     return taken
 
 
-def _record(draft: Draft, entries: list[baseline.Entry]) -> None:
+def _write_baseline(draft: Draft, entries: list[baseline.Entry]) -> None:
+    """Write these entries as the baseline, or delete that file if there are none."""
     for entry in entries:
         draft.copying(entry.path, baseline.PATH)
     if entries:
@@ -106,25 +109,24 @@ def _record(draft: Draft, entries: list[baseline.Entry]) -> None:
 
 
 def hidden(snapshot: Snapshot, workers: bool) -> Report:
-    """The findings that the baseline hides today."""
+    """Return a report of the findings that the baseline excuses."""
     checker = Checker(snapshot)
-    found = checker.everything(workers=workers)
-    excused = baseline.excused(found, baseline.read(snapshot))
+    findings = checker.everything(workers=workers)
+    excused = baseline.excused(findings, baseline.read(snapshot))
     stale = baseline.read(snapshot).total() - len(excused)
-    advice = (
-        [f"{count(stale, 'recorded finding')} no longer occurs; `an baseline prune` drops them."]
-        if stale
-        else []
-    )
+    advice = []
+    if stale:
+        advice.append(f"{count(stale, 'recorded finding')} no longer occurs; `an baseline prune` drops them.")
     return Report(len(checker.files([""])), violations(excused), 0, advice)
 
 
 def prune(snapshot: Snapshot, workers: bool) -> Change:
+    """Plan to drop the baseline's entries whose findings no longer occur."""
     draft, recorded = Draft(snapshot), baseline.read(snapshot)
-    found = Checker(snapshot).everything(workers=workers)
-    kept = Counter(map(baseline.entry, baseline.excused(found, recorded)))
+    findings = Checker(snapshot).everything(workers=workers)
+    kept = Counter(map(baseline.entry, baseline.excused(findings, recorded)))
     if kept != recorded:
-        _record(draft, list(kept.elements()))
+        _write_baseline(draft, list(kept.elements()))
     return draft.finish(
         f"Prune {recorded.total() - kept.total():,} of {count(recorded.total(), 'recorded finding')}"
     )

@@ -1,4 +1,4 @@
-"""Infers how a project writes its notes: their headers, their sections and their line breaks."""
+"""This module infers how a project writes its notes: their headers, their sections and their line breaks."""
 
 import contextlib
 import datetime
@@ -42,61 +42,61 @@ _STATUS = re.compile(r"((?:[-*>] )?[*_]{0,2}(?:status|状态)[*_]{0,2} ?[:：][*
 _FIELD = re.compile(r"(?:[-*>] )?[*_]{0,2}[^\W\d][\w -]{0,30}[*_]{0,2}[:：]")
 _SEPARATOR = re.compile(r"( ?(?:--|[-–—:：,，(（]+) ?)\S")
 # Hard wrapping leaves short files alone, so it shows in well under half of a project that practises it.
-_WRAPPED_SHARE = 0.35
+_MIN_WRAPPED_SHARE = 0.35
 
 
-def _notes(snapshot: Snapshot) -> list[Note]:
+def _active_notes(snapshot: Snapshot) -> list[Note]:
     return list(filter(None, (notes.active(snapshot, path) for path in places.filed(snapshot))))
 
 
-def _recurring(values: Iterable[str], total: int) -> list[str]:
+def _recurring_values(values: Iterable[str], total: int) -> list[str]:
+    """Return the values that recur often enough among `total` notes to be a habit, the commonest first."""
     return [value for value, number in Counter(values).most_common() if is_recurring(number, total)]
 
 
-def front_matter(snapshot: Snapshot) -> Iterator[Habit]:
-    found = _notes(snapshot)
-    if is_recurring(sum(note.document.facts.body_line > 0 for note in found), len(found)):
+def infer_front_matter(snapshot: Snapshot) -> Iterator[Habit]:
+    active = _active_notes(snapshot)
+    if is_recurring(sum(note.document.facts.body_line > 0 for note in active), len(active)):
         yield Habit("notes.front-matter", True)
-    if is_usual(sum(note.has_status_in_front_matter for note in found), len(found)):
+    if is_usual(sum(note.has_status_in_front_matter for note in active), len(active)):
         yield Habit("notes.status-in-front-matter", True)
 
 
-def title_and_label(snapshot: Snapshot) -> Iterator[Habit]:
-    found, dialect = _notes(snapshot), snapshot.dialect
-    titles = [note.document.line(note.title_line) for note in found if not note.field("title")]
+def infer_title_prefix_and_status_label(snapshot: Snapshot) -> Iterator[Habit]:
+    active, dialect = _active_notes(snapshot), snapshot.dialect
+    titles = [note.document.line(note.title_line) for note in active if not note.field("title")]
     if is_usual(sum(not title.startswith(f"# {dialect.title_prefix}") for title in titles), len(titles)):
         prefixes = Counter(match[1] for title in titles if (match := _TITLE_PREFIX.match(title)))
         usual = [
             prefix for prefix, number in prefixes.items() if number > 1 and is_usual(number, len(titles))
         ]
         yield Habit("notes.title-prefix", usual[0] if usual else "")
-    labels = Counter(
-        dialect.status_label
-        if note.has_status_in_front_matter
-        else next(
-            (
-                m[1]
-                for line in note.document.head[note.document.facts.body_line :]
-                if (m := _STATUS.match(line))
-            ),
-            "",
-        )
-        for note in found
-    )
-    for label, number in labels.most_common(1):
+    labels = Counter(_status_label(note, dialect.status_label) for note in active)
+    if labels:
+        label, number = labels.most_common(1)[0]
         if label and label != dialect.status_label and number > labels[dialect.status_label]:
             yield Habit("notes.status-label", label)
-        elif not label and is_usual(number, len(found)):
+        elif not label and is_usual(number, len(active)):
             yield Habit("rules.format/status", "off", "Most notes have no status line.")
 
 
-def statuses(snapshot: Snapshot) -> Iterator[Habit]:
+def _status_label(note: Note, default: str) -> str:
+    """Return the label on a note's status line, `default` if the status is in front matter, or else ""."""
+    if note.has_status_in_front_matter:
+        return default
+    for line in note.document.head[note.document.facts.body_line :]:
+        if match := _STATUS.match(line):
+            return match[1]
+    return ""
+
+
+def infer_status_words(snapshot: Snapshot) -> Iterator[Habit]:
+    """Yield the status words, and the marks before a rejection's reason, that the dialect lacks."""
     dialect = snapshot.dialect
     for lifecycle, known in dialect.statuses.items():
-        found = [
-            note for note in _notes(snapshot) if note.lifecycle is lifecycle and note.status_line is not None
-        ]
-        said = [note.status_text for note in found]
+        in_lifecycle = (note for note in _active_notes(snapshot) if note.lifecycle is lifecycle)
+        with_status = [note for note in in_lifecycle if note.status_line is not None]
+        statuses = [note.status_text for note in with_status]
         others = {
             word.casefold()
             for key, words in dialect.statuses.items()
@@ -105,39 +105,37 @@ def statuses(snapshot: Snapshot) -> Iterator[Habit]:
         }
         is_rejected = lifecycle is Lifecycle.REJECTED
         # A status with a date or a remark after it is a departure of its own, not another word.
-        words = [
-            match[0]
-            for status in said
-            if (match := re.match(r"\w+" if is_rejected else r"[^\W\d]+(?: [^\W\d]+)?$", status))
-        ]
-        usual = [word for word in _recurring(words, len(found)) if word.casefold() not in others]
+        status_word = re.compile(r"\w+" if is_rejected else r"[^\W\d]+(?: [^\W\d]+)?$")
+        words = [match[0] for match in map(status_word.match, statuses) if match]
+        usual = [word for word in _recurring_values(words, len(with_status)) if word.casefold() not in others]
         if set(usual).difference(known):
             yield Habit(f"notes.statuses.{lifecycle}", list(dict.fromkeys([*usual, *known])))
-        rests = (re.sub(r"^\w+", "", status) for status in said if is_rejected)
-        separators = _recurring((match[1] for rest in rests if (match := _SEPARATOR.match(rest))), len(found))
-        if set(
-            separators := [separator for separator in separators if separator.strip() not in "(（"]
-        ).difference(dialect.reason_separators):
+        if not is_rejected:
+            continue
+        matches = (_SEPARATOR.match(re.sub(r"^\w+", "", status)) for status in statuses)
+        separators = _recurring_values((match[1] for match in matches if match), len(with_status))
+        separators = [separator for separator in separators if separator.strip() not in "(（"]
+        if set(separators).difference(dialect.reason_separators):
             yield Habit(
                 "notes.reason-separators", list(dict.fromkeys([*separators, *dialect.reason_separators]))
             )
 
 
-def header_lines(snapshot: Snapshot) -> Iterator[Habit]:
-    found, dialect = _notes(snapshot), snapshot.dialect
-    patterns = [
-        pattern for note in found for pattern in dict.fromkeys(map(_pattern, _extra_lines(note))) if pattern
-    ]
+def infer_header_lines(snapshot: Snapshot) -> Iterator[Habit]:
+    """Yield `notes.header-lines` if the notes often have other lines around their status."""
+    active, dialect = _active_notes(snapshot), snapshot.dialect
+    by_note = (dict.fromkeys(map(_header_line_pattern, _extra_header_lines(note))) for note in active)
+    patterns = [pattern for of_note in by_note for pattern in of_note if pattern]
     # Once extra lines are a habit, a rare kind of them is no slip.
-    if _recurring(patterns, len(found)):
+    if _recurring_values(patterns, len(active)):
         kinds = [pattern for pattern, _ in Counter(patterns).most_common(12)]
         yield Habit(
             "notes.header-lines", [*dialect.header_lines, *kinds], "Lines that may stand around the status."
         )
 
 
-def _extra_lines(note: Note) -> list[str]:
-    """The lines above the status, and those stacked below it or below one another."""
+def _extra_header_lines(note: Note) -> list[str]:
+    """Return the lines above the status, or stacked below it or below one another, that the dialect lacks."""
     if note.status_line is None or note.has_status_in_front_matter:
         return []
     head = note.document.head
@@ -151,70 +149,69 @@ def _extra_lines(note: Note) -> list[str]:
     return [line for line in lines if line.strip() and not note.dialect.is_header_line(line)]
 
 
-def _pattern(line: str) -> str | None:
+def _header_line_pattern(line: str) -> str | None:
+    """Return a header line's label, or the line with `*` for its links' addresses. None if neither fits."""
     if field := _FIELD.match(line):
         return field[0]
     general = re.sub(r"\]\([^)]*\)", "](*)", line.strip())
     return general if general != line.strip() and len(general) < 60 else None
 
 
-def numbering(snapshot: Snapshot) -> Iterator[Habit]:
-    found, numbered = _notes(snapshot), structs.replace(snapshot.dialect, numbered_headings=True)
+def infer_numbered_headings(snapshot: Snapshot) -> Iterator[Habit]:
+    active, numbered = _active_notes(snapshot), structs.replace(snapshot.dialect, numbered_headings=True)
     pattern = re.compile("|".join(_SYNONYMS.values()), re.IGNORECASE)
-    firsts = [note.document.sections[0].title for note in found if note.document.sections]
+    firsts = [note.document.sections[0].title for note in active if note.document.sections]
     bare = (numbered.unnumbered(first) for first in firsts if numbered.unnumbered(first) != first)
-    if is_recurring(sum(bool(pattern.match(title)) for title in bare), len(found)):
+    if is_recurring(sum(bool(pattern.match(title)) for title in bare), len(active)):
         yield Habit("notes.numbered-headings", True)
 
 
-def synonyms(snapshot: Snapshot) -> Iterator[Habit]:
-    found, dialect = _notes(snapshot), snapshot.dialect
+def infer_heading_synonyms(snapshot: Snapshot) -> Iterator[Habit]:
+    active, dialect = _active_notes(snapshot), snapshot.dialect
     taken = {spelling for name in _SYNONYMS for spelling in dialect.spellings(name)}
-    for name, pattern in _SYNONYMS.items():
-        needing = [note for note in found if name in (*dialect.opening, *dialect.required[note.lifecycle])]
-        titles = [
-            [dialect.unnumbered(section.title) for section in note.document.sections] for note in needing
-        ]
-        known = dialect.spellings(name)
-        fitting = (
-            next((title for title in own if title in known), None)
-            or next(
-                (
-                    title
-                    for title in own
-                    if title not in taken
-                    and (re.match(pattern, title, re.I) or presets.is_translated_section(title, name))
-                ),
-                "",
-            )
-            for own in titles
-        )
-        usual = [title for title in _recurring(fitting, len(needing)) if title]
+    for name in _SYNONYMS:
+        needing = [note for note in active if name in (*dialect.opening, *dialect.required[note.lifecycle])]
+        known, fitting = dialect.spellings(name), []
+        for note in needing:
+            titles = [dialect.unnumbered(section.title) for section in note.document.sections]
+            known_title = next((title for title in titles if title in known), None)
+            synonyms = (title for title in titles if title not in taken and _is_synonym(title, name))
+            fitting.append(known_title or next(synonyms, ""))
+        usual = [title for title in _recurring_values(fitting, len(needing)) if title]
         if set(usual).difference(known):
             taken.update(usual)
             yield Habit(f"notes.headings.{name}", list(dict.fromkeys([*usual, *known])))
 
 
-def skeleton(snapshot: Snapshot) -> Iterator[Habit]:
-    found, dialect = _notes(snapshot), snapshot.dialect
+def _is_synonym(title: str, section_name: str) -> bool:
+    is_listed = re.match(_SYNONYMS[section_name], title, re.IGNORECASE)
+    return bool(is_listed) or presets.is_translated_section(title, section_name)
+
+
+def infer_section_rules(snapshot: Snapshot) -> Iterator[Habit]:
+    """Yield the opening, required and banned sections, where most notes depart from the dialect's."""
+    active, dialect = _active_notes(snapshot), snapshot.dialect
     # Where some notes follow the skeleton in full, it is the team's aim, and the others are a backlog.
-    if is_recurring(sum(map(_follows_skeleton, found)), len(found)) or len(found) < 2:
+    if is_recurring(sum(map(_follows_skeleton, active)), len(active)) or len(active) < 2:
         return
-    firsts = [dialect.unnumbered(note.document.sections[0].title) for note in found if note.document.sections]
+    firsts = [
+        dialect.unnumbered(note.document.sections[0].title) for note in active if note.document.sections
+    ]
     firsts = [
         next((name for name in dialect.opening if dialect.is_section(first, name)), first) for first in firsts
     ]
-    openings = _recurring(firsts, len(found))
-    if dialect.opening and not is_usual(sum(first in openings for first in firsts), len(found)):
+    openings = _recurring_values(firsts, len(active))
+    if dialect.opening and not is_usual(sum(first in openings for first in firsts), len(active)):
         yield Habit("notes.opening", [], "Notes open with any section.")
     elif dialect.opening and set(openings).difference(dialect.opening):
         yield Habit("notes.opening", list(dict.fromkeys([*openings, *dialect.opening])))
     for lifecycle, required in dialect.required.items():
-        own = [note for note in found if note.lifecycle is lifecycle]
-        kept = [name for name in required if not is_usual(sum(_lacks(note, name) for note in own), len(own))]
+        group = [note for note in active if note.lifecycle is lifecycle]
+        lacking = {name: sum(_lacks_section(note, name) for note in group) for name in required}
+        kept = [name for name in required if not is_usual(lacking[name], len(group))]
         if len(kept) < len(required):
             yield Habit(f"notes.required.{lifecycle}", kept)
-    implemented = [note for note in found if note.lifecycle is Lifecycle.IMPLEMENTED]
+    implemented = [note for note in active if note.lifecycle is Lifecycle.IMPLEMENTED]
     used = Counter(
         name for note in implemented for name in {dialect.banned_as(s.title) for s in note.document.sections}
     )
@@ -233,46 +230,41 @@ def _follows_skeleton(note: Note) -> bool:
     return not any(next(iter(rule.check(note)), None) for rule in rules)
 
 
-def _lacks(note: Note, name: str) -> bool:
+def _lacks_section(note: Note, name: str) -> bool:
     return not note.section(name) and not (name == ALTERNATIVES and sections.exemptions(note))
 
 
-def exemption_date(snapshot: Snapshot) -> Iterator[Habit]:
+def infer_exemption_date(snapshot: Snapshot) -> Iterator[Habit]:
+    """Yield a later `notes.exempt-before` if a note that claims to be exempt is too recent for that."""
     dated = [
         (note.place.date, limit)
-        for note in _notes(snapshot)
+        for note in _active_notes(snapshot)
         for limit in sections.exemptions(note).values()
         if note.place.date
     ]
     if any(date >= limit for date, limit in dated):
         with contextlib.suppress(ValueError, OverflowError):
             last = datetime.date.fromisoformat(max(date for date, _ in dated))
-            yield Habit(
-                "notes.exempt-before",
-                last + datetime.timedelta(days=1),
-                "Earlier notes may lack their alternatives.",
-            )
+            next_day = last + datetime.timedelta(days=1)
+            yield Habit("notes.exempt-before", next_day, "Earlier notes may lack their alternatives.")
 
 
-def wrapping(snapshot: Snapshot) -> Iterator[Habit]:
+def infer_hard_wrapping(snapshot: Snapshot) -> Iterator[Habit]:
     pages = list(filter(None, (scope.page(snapshot, path) for path in scope.pages(snapshot).files)))
     wrapped = sum(len(list(wrap.paragraph.check(page))) > 1 for page in pages)
-    if wrapped > 1 and wrapped > _WRAPPED_SHARE * len(pages):
-        yield Habit(
-            "rules.wrap",
-            "off",
-            "Paragraphs are hard-wrapped. To stop that, remove this line and run `an fix`.",
-        )
+    if wrapped > 1 and wrapped > _MIN_WRAPPED_SHARE * len(pages):
+        comment = "Paragraphs are hard-wrapped. To stop that, remove this line and run `an fix`."
+        yield Habit("rules.wrap", "off", comment)
 
 
 STEPS = (
-    front_matter,
-    title_and_label,
-    statuses,
-    header_lines,
-    numbering,
-    synonyms,
-    skeleton,
-    exemption_date,
-    wrapping,
+    infer_front_matter,
+    infer_title_prefix_and_status_label,
+    infer_status_words,
+    infer_header_lines,
+    infer_numbered_headings,
+    infer_heading_synonyms,
+    infer_section_rules,
+    infer_exemption_date,
+    infer_hard_wrapping,
 )

@@ -1,1 +1,1 @@
-"""Wiring coding agents' hosts into a project, and taking that out again."""
+"""This package sets up the hosts of coding agents in a project, and takes that set-up out again."""

@@ -1,4 +1,4 @@
-"""Edits JSON as text, so that its order, spacing, comments and trailing commas stay."""
+"""This module edits JSON as text, so that its order, spacing, comments and trailing commas stay."""
 
 import json
 import re
@@ -8,7 +8,7 @@ from typing import Any
 
 _GAP = re.compile(r"(?:\s+|//[^\n]*|/\*.*?\*/)*", re.DOTALL)
 _SCALAR = re.compile(r'"(?:[^"\\\n]|\\.)*"|-?\d[\d.eE+-]*|true|false|null')
-_DEEPEST = 100
+_MAX_DEPTH = 100
 
 
 class NotJson(ValueError):
@@ -20,7 +20,7 @@ class NotJson(ValueError):
 @dataclass
 class Node:
     start: int
-    """Of its key, if it is an object's member."""
+    """The offset of its key if it is an object's member, and else of its value, like `opening`."""
     opening: int
     end: int
     value: Any
@@ -29,7 +29,7 @@ class Node:
     comma: int | None = None
 
     def at(self, keys: Sequence[str]) -> "Node | None":
-        """Of two members with one key the last counts, as it does for the hosts."""
+        """Return the node at a path of keys, or None. Of two equal keys the last counts, as for the hosts."""
         if not keys:
             return self
         child = next((child for child in reversed(self.children) if child.key == keys[0]), None)
@@ -37,60 +37,61 @@ class Node:
 
 
 def parse(text: str) -> Node:
-    top = _node(text, _skip(text, 0), 0)
-    if (end := _skip(text, top.end)) < len(text):
+    top = _parse_value(text, _skip_gap(text, 0), 0)
+    if (end := _skip_gap(text, top.end)) < len(text):
         raise NotJson(text, end, "there is more after the end")
     return top
 
 
-def _skip(text: str, at: int) -> int:
+def _skip_gap(text: str, at: int) -> int:
+    """Return the first offset from `at` that is past any white space and comments."""
     found = _GAP.match(text, at)
     return found.end() if found else at
 
 
-def _node(text: str, start: int, depth: int) -> Node:
+def _parse_value(text: str, start: int, depth: int) -> Node:
     closer = {"{": "}", "[": "]"}.get(text[start : start + 1])
-    if not closer or depth > _DEEPEST:
-        found = _SCALAR.match(text, start)
+    if not closer or depth > _MAX_DEPTH:
+        scalar = _SCALAR.match(text, start)
+        written = scalar[0] if scalar else ""
         try:
-            return Node(start, start, found.end() if found else start, json.loads(found[0] if found else ""))
+            return Node(start, start, start + len(written), json.loads(written))
         except ValueError:
             raise NotJson(text, start, "a value is expected") from None
-    children, at = list[Node](), _skip(text, start + 1)
+    children, at = list[Node](), _skip_gap(text, start + 1)
     while not text.startswith(closer, at):
         if children and children[-1].comma is None:
             raise NotJson(text, at, f"`,` or `{closer}` is expected")
-        child = _node(text, at, depth + 1)
+        child = _parse_value(text, at, depth + 1)
         if closer == "}":
-            key, colon = child, _skip(text, child.end)
+            key, colon = child, _skip_gap(text, child.end)
             if not isinstance(key.value, str) or not text.startswith(":", colon):
                 raise NotJson(text, at, "a key in quotes and `:` are expected")
-            child = _node(text, _skip(text, colon + 1), depth + 1)
+            child = _parse_value(text, _skip_gap(text, colon + 1), depth + 1)
             child.start, child.key = key.start, key.value
-        at = _skip(text, child.end)
+        at = _skip_gap(text, child.end)
         if text.startswith(",", at):
-            child.comma, at = at, _skip(text, at + 1)
+            child.comma, at = at, _skip_gap(text, at + 1)
         children.append(child)
-    value = (
-        {child.key: child.value for child in children}
-        if closer == "}"
-        else [child.value for child in children]
-    )
+    if closer == "}":
+        value: object = {child.key: child.value for child in children}
+    else:
+        value = [child.value for child in children]
     return Node(start, start, at + 1, value, children=children)
 
 
 def appended(text: str, container: Node, key: str | None, value: object) -> str:
-    """With `value` as the last member of an object, or the last item of an array."""
+    """Return the text with `value` added at the end of an object, under `key`, or of an array."""
     label = "" if key is None else f"{json.dumps(key)}: "
     last, closer = next(reversed(container.children), None), container.end - 1
     inside = text[container.opening + 1 : closer]
     if last and "\n" not in inside:
         return f"{text[: last.end]}, {label}{json.dumps(value, ensure_ascii=False)}{text[last.end :]}"
     step = next(iter(re.findall(r"^([ \t]+)\"", text, re.MULTILINE)), "  ")
-    outer = _indent(text, container.start)
-    indent = _indent(text, last.start) if last else outer + step
+    outer = _line_indent(text, container.start)
+    indent = _line_indent(text, last.start) if last else outer + step
     written = f"\n{label}{json.dumps(value, indent=step, ensure_ascii=False)}".replace("\n", f"\n{indent}")
-    # After any comments, which belong to what stands above them.
+    # The value goes after any comments, which belong to what stands above them.
     at = container.opening + 1 + len(inside.rstrip())
     if not last:
         return text[:at] + written + (text[at:] if "\n" in text[at:closer] else f"\n{outer}{text[closer:]}")
@@ -109,7 +110,7 @@ def with_member(text: str, container: Node, key: str, value: object) -> str:
 
 
 def without(text: str, container: Node, child: Node) -> str:
-    """The reverse of `appended`, wherever the child stands by now."""
+    """Return the text without a container's child and its comma. This undoes `append`."""
     start = len(text[: child.start].rstrip())
     line_before = _SCALAR.sub("", text[text.rfind("\n", 0, start) + 1 : start])
     if "//" in line_before and not re.match(r",?[ \t]*\n", text[child.end :]):
@@ -126,6 +127,6 @@ def has_comment(text: str, node: Node) -> bool:
     return "/" in _SCALAR.sub("", text[node.start : node.end])
 
 
-def _indent(text: str, at: int) -> str:
+def _line_indent(text: str, at: int) -> str:
     line = text[text.rfind("\n", 0, at) + 1 : at]
     return line[: len(line) - len(line.lstrip())]

@@ -1,4 +1,8 @@
-"""The pieces that wiring a host adds to files. Each can be taken out again, leaving its file as it was."""
+"""These are the parts that setting up a host adds to files.
+
+Each has `add` and `remove`, which take a file's text, return the changed text, and update its `Traces`.
+Removing a part leaves the file as it was.
+"""
 
 import hashlib
 import re
@@ -19,7 +23,8 @@ NEVER_FAILS = "; exit 0"
 
 _FORMER_ENDING = re.compile(r"\|\| (?:exit 0|true)\Z")
 _HOOKS_KEYS = {"type", "command", "timeout", "matcher", "loop_limit"}
-_START, _END = "<!-- agent-notes:start -->", "<!-- agent-notes:end -->"
+_START = "<!-- agent-notes:start -->"
+_END = "<!-- agent-notes:end -->"
 _BLOCK = re.compile(rf"\n{{0,2}}{_START}.*?{_END}", re.DOTALL)
 _RELEASED_SKILLS = frozenset(
     {
@@ -35,24 +40,25 @@ _RELEASED_SKILLS = frozenset(
 
 
 class Traces(Struct, omit_defaults=True):
-    """What was done to one file, as far as its text does not show."""
+    """`Traces` record what the set-up did to one file, as far as the file's text does not show that."""
 
     created: bool = False
     added: list[str] = []
     """The keys of each thing that we put there. Whatever else is found under our keys is the team's own."""
     empty: dict[str, str] = {}
-    """By its keys, how each empty object or array was written before we filled it."""
+    """The text of each empty object or array before we filled it, by its keys."""
     digest: str = ""
-    """Of the file, or the lines of instructions, as we wrote them."""
+    """The hash of the file, or of the lines of instructions, as we wrote them."""
 
 
 class WholeFile(NamedTuple):
-    """One that the team has edited, or had already, is left alone."""
+    """A `WholeFile` is a file that we write whole. If the team has edited it or had it first, it is kept."""
 
     path: str
     text: str
 
     def add(self, text: str, traces: Traces) -> str:
+        """Return our text for the file, or its present `text` if that is the team's own."""
         if text and _digest(text) != traces.digest:
             # `an skills add` keeps no record, and what it wrote stays when the set-up is removed.
             return self.text if _digest(text) in _RELEASED_SKILLS else text
@@ -60,17 +66,19 @@ class WholeFile(NamedTuple):
         return self.text
 
     def remove(self, text: str, traces: Traces) -> str:
+        """Return "" if the file's text is as we wrote it, and else that text."""
         is_ours, traces.digest = _digest(text) == traces.digest, ""
         return "" if is_ours else text
 
 
 class Instructions(NamedTuple):
-    """A few lines in a Markdown file, between two markers."""
+    """`Instructions` are a few lines in a Markdown file, between two markers."""
 
     path: str
     lines: str
 
     def add(self, text: str, traces: Traces) -> str:
+        """Return the text with our block appended or renewed. A block that the team has edited stays."""
         block = f"{_START}\n\n{self.lines.strip()}\n\n{_END}"
         if old := _BLOCK.search(text):
             if _digest(old[0].strip()) != traces.digest:
@@ -84,18 +92,20 @@ class Instructions(NamedTuple):
         return f"{body}\n\n{block}{text[len(body) :]}" if text else f"{block}\n"
 
     def remove(self, text: str, traces: Traces) -> str:
-        def teams_own(block: re.Match[str]) -> str:
+        """Return the text without our block, but with any lines that the team added to it."""
+
+        def keep_teams_lines(block: re.Match[str]) -> str:
             ours = {_START, _END, "", *self.lines.split("\n")}
             kept = [line for line in block[0].split("\n") if line not in ours]
             is_edited = kept and _digest(block[0].strip()) != traces.digest
             return "\n\n" + "\n".join(kept) if is_edited else ""
 
-        rest = _BLOCK.sub(teams_own, text)
+        rest = _BLOCK.sub(keep_teams_lines, text)
         return rest.lstrip("\n") if text.startswith(_START) else rest
 
 
 class Line(NamedTuple):
-    """One line of a list, such as a `.gitignore`."""
+    """A `ListLine` is one line in a file that is a list, such as a `.gitignore`."""
 
     path: str
     line: str
@@ -114,7 +124,7 @@ class Line(NamedTuple):
 
 
 class JsonSetting(NamedTuple):
-    """A member of an object or, if it has a `sign`, an item of the array at `keys`."""
+    """A `JsonSetting` is a member of an object or, if it has a `sign`, an item of the array at `keys`."""
 
     path: str
     keys: tuple[str, ...]
@@ -122,86 +132,89 @@ class JsonSetting(NamedTuple):
     sign: str = ""
     """The text by which our item is known, though the team may have adjusted it."""
     former_matcher: str = ""
-    """What an earlier release gave this hook, if it gave it any."""
+    """The matcher that an earlier release gave this hook, if any."""
 
     @property
-    def _steps(self) -> tuple[str, ...]:
+    def _key_path(self) -> tuple[str, ...]:
         return (*self.keys, self.sign) if self.sign else self.keys
 
     def add(self, text: str, traces: Traces) -> str:
+        """Return the text with this setting and any missing containers added. A value that is there stays."""
         if not text.strip():
             text = "{}\n"
             traces.added.append("")
-        for depth, step in enumerate(self._steps):
-            container, name = self._container(text, depth), _name(self._steps[:depth])
-            if container and not self._child(text, container, depth):
+        for depth, step in enumerate(self._key_path):
+            container, name = self._find_container(text, depth), _join_keys(self._key_path[:depth])
+            if container and not self._find_child(text, container, depth):
                 if not container.children and name not in traces.added:
                     traces.empty[name] = text[container.opening : container.end]
                 empty: object = [] if self.sign and depth == len(self.keys) - 1 else {}
-                value = self.value if depth == len(self._steps) - 1 else empty
+                value = self.value if depth == len(self._key_path) - 1 else empty
                 text = json_text.appended(text, container, step if depth < len(self.keys) else None, value)
-                traces.added = list(dict.fromkeys([*traces.added, _name(self._steps[: depth + 1])]))
-        return self._upgraded(text) if self.sign else text
+                traces.added = list(dict.fromkeys([*traces.added, _join_keys(self._key_path[: depth + 1])]))
+        return self._upgrade_hook(text) if self.sign else text
 
-    def _item(self, text: str) -> Node | None:
-        container = self._container(text, len(self.keys))
-        return container and self._child(text, container, len(self.keys))
+    def _find_our_item(self, text: str) -> Node | None:
+        container = self._find_container(text, len(self.keys))
+        return container and self._find_child(text, container, len(self.keys))
 
-    def _upgraded(self, text: str) -> str:
-        """Bring a hook that an earlier release wrote up to date. The team's adjustments stay."""
-        item = self._item(text)
+    def _upgrade_hook(self, text: str) -> str:
+        """Return the text with an earlier release's hook brought up to date. The team's adjustments stay."""
+        item = self._find_our_item(text)
         if not item or not isinstance(item.value, dict):
             return text
         hooks = group.children if (group := item.at(["hooks"])) else [item]
         commands = (hook.at(["command"]) for hook in hooks if self._is_our_hook(hook))
-        old = next((one for one in commands if one and _portable(one.value) != one.value), None)
+        old = next((node for node in commands if node and _make_portable(node.value) != node.value), None)
         if not old:
             return text
         members = {key: value for key, value in self.value.items() if key not in item.value}
         if item.value.get("matcher") == self.former_matcher:
             members["matcher"] = self.value.get("matcher")
-        text = json_text.replaced(text, old, _portable(old.value))
+        text = json_text.replaced(text, old, _make_portable(old.value))
         # The team's own hooks in the same group must not start to run for more tools.
         if all(map(self._is_our_hook, hooks)) and not (group and "matcher" not in item.value):
             for key, value in members.items():
-                text = json_text.with_member(text, self._item(text) or item, key, value)
+                text = json_text.with_member(text, self._find_our_item(text) or item, key, value)
         return text
 
     def unmatched(self, text: str) -> list[str]:
         """Return the tools that this hook is meant for, and that the team's matcher leaves out."""
-        item = self._item(text) if self.sign else None
+        item = self._find_our_item(text) if self.sign else None
         matcher = item.value.get("matcher") if item and isinstance(item.value, dict) else None
         if not isinstance(matcher, str) or not re.fullmatch(r"[\w|]+", matcher):
             return []
-        return [
-            tool for tool in self.value.get("matcher", "").split("|") if tool not in ("", *matcher.split("|"))
-        ]
+        wanted = self.value.get("matcher", "").split("|")
+        return [tool for tool in wanted if tool and tool not in matcher.split("|")]
 
     def claim(self, traces: Traces) -> None:
-        """Take this setting for ours, in a file of which no record is kept."""
-        traces.added += (_name(self._steps[:depth]) for depth in range(len(self._steps) + 1))
+        """Note in `traces` that we added this setting, for a file of which no record is kept."""
+        traces.added += (_join_keys(self._key_path[:depth]) for depth in range(len(self._key_path) + 1))
 
     def remove(self, text: str, traces: Traces) -> str:
-        for depth in reversed(range(len(self._steps))) if text.strip() else ():
-            container, name = self._container(text, depth), _name(self._steps[: depth + 1])
-            child = container and self._child(text, container, depth)
+        """Return the text without this setting and the containers that we added for it, if they are empty."""
+        if not text.strip():
+            return ""
+        for depth in reversed(range(len(self._key_path))):
+            container, name = self._find_container(text, depth), _join_keys(self._key_path[: depth + 1])
+            child = container and self._find_child(text, container, depth)
             if not container or not child:
                 continue
-            is_ours = depth == len(self._steps) - 1
+            is_ours = depth == len(self._key_path) - 1
             if name in traces.added and is_ours and not self._holds_only_ours(text, child):
                 text = self._without_our_hook(text, child)
-            elif name in traces.added and (is_ours or _is_bare(text, child)):
+            elif name in traces.added and (is_ours or _is_empty(text, child)):
                 text = json_text.without(text, container, child)
                 traces.added.remove(name)
-            elif name in traces.empty and _is_bare(text, child):
+            elif name in traces.empty and _is_empty(text, child):
                 text = text[: child.opening] + traces.empty.pop(name) + text[child.end :]
-        top = self._container(text, 0) if text.strip() else None
-        if top and _is_bare(text, top) and ("" in traces.added or "" in traces.empty):
+        top = self._find_container(text, 0) if text.strip() else None
+        if top and _is_empty(text, top) and ("" in traces.added or "" in traces.empty):
             text = text[: top.opening] + traces.empty.pop("", "") + text[top.end :]
         return text if text.strip() else ""
 
     def _holds_only_ours(self, text: str, node: Node) -> bool:
-        """The team may have adjusted when and how a hook runs `an`. Whatever else they put in is theirs."""
+        """Return whether the team has added nothing to a node, beyond adjusting when and how it runs `an`."""
         if json_text.has_comment(text, node):
             return False
         if not self.sign or node.value == self.value:
@@ -217,7 +230,7 @@ class JsonSetting(NamedTuple):
         return isinstance(command, str) and bool(re.fullmatch(alone, command))
 
     def _without_our_hook(self, text: str, node: Node) -> str:
-        """Take our hook out of a group in which the team has more."""
+        """Return the text with our hook taken out of a group in which the team has more."""
         group = node.at(["hooks"]) if self.sign else None
         if not group:
             return text
@@ -227,66 +240,70 @@ class JsonSetting(NamedTuple):
         return text
 
     def differs(self, text: str) -> bool:
-        """Whether the team has a server under our name that seems to run something else."""
-        found = (
-            json_text.parse(text).at(self.keys) if not self.sign and isinstance(self.value, dict) else None
-        )
-        return bool(found and '"mcp"' not in text[found.opening : found.end])
+        """Return whether the team has a server under our name that seems to run something else."""
+        if self.sign or not isinstance(self.value, dict):
+            return False
+        server = json_text.parse(text).at(self.keys)
+        return server is not None and '"mcp"' not in text[server.opening : server.end]
 
-    def _container(self, text: str, depth: int) -> Node | None:
+    def _find_container(self, text: str, depth: int) -> Node | None:
+        """Return the object or array at the first `depth` keys, or None. Raise `BadFile` for another type."""
         try:
-            found = json_text.parse(text).at(self.keys[:depth])
+            container = json_text.parse(text).at(self.keys[:depth])
         except json_text.NotJson as error:
             raise BadFile(self.path, f"is not valid JSON: {error}", error.line) from None
-        kind, called = (list, "an array") if depth == len(self.keys) else (dict, "an object")
-        if found and not isinstance(found.value, kind):
+        kind, kind_name = (list, "an array") if depth == len(self.keys) else (dict, "an object")
+        if container and not isinstance(container.value, kind):
             what = f"`{'.'.join(self.keys[:depth])}`" if depth else "the whole"
-            raise BadFile(self.path, f"{what} must be {called}", text.count("\n", 0, found.start) + 1)
-        return found
+            raise BadFile(self.path, f"{what} must be {kind_name}", text.count("\n", 0, container.start) + 1)
+        return container
 
-    def _child(self, text: str, container: Node, depth: int) -> Node | None:
+    def _find_child(self, text: str, container: Node, depth: int) -> Node | None:
+        """Return the container's member for the key at `depth` or, past the keys, its item with `sign`."""
         if depth < len(self.keys):
             return container.at([self.keys[depth]])
         return next((item for item in container.children if self.sign in text[item.start : item.end]), None)
 
 
 class TomlSetting(NamedTuple):
-    """A table or, if `value` is a text, an item of the array at `keys`."""
+    """A `TomlSetting` is a table or, if `value` is a text, an item of the array at `keys`."""
 
     path: str
     keys: tuple[str, str]
     value: dict[str, Any] | str
 
     def add(self, text: str, traces: Traces) -> str:
-        document, (outer, inner) = self._parsed(text), self.keys
+        document, (outer, inner) = self._parse(text), self.keys
         table = document.get(outer)
         if table is not None and inner in table:
             if isinstance(self.value, dict) or self.value in table[inner]:
                 return text
             table[inner].append(self.value)
-            traces.added.append(_name([*self.keys, self.value]))
+            traces.added.append(_join_keys([*self.keys, self.value]))
             return tomlkit.dumps(document)
         value = self.value if isinstance(self.value, dict) else [self.value]
-        traces.added.append(_name(self.keys))
-        # At the end, as plain text, nothing of the team's is written again.
-        if extended := _valid(text + "\n" * bool(text) + tomlkit.dumps({outer: {inner: value}})):
+        traces.added.append(_join_keys(self.keys))
+        # Appending the table as plain text rewrites nothing of the team's.
+        written = tomlkit.dumps({outer: {inner: value}})
+        extended = f"{text}\n{written}" if text else written
+        if _is_valid_toml(extended):
             traces.added.append(outer)
             return extended
         document[outer][inner] = value
         return tomlkit.dumps(document)
 
     def remove(self, text: str, traces: Traces) -> str:
-        document, (outer, inner) = self._parsed(text), self.keys
-        table, names = document.get(outer), [_name(self.keys), _name([*self.keys, str(self.value)])]
+        """Return the text without this setting, unless the team's additions or comments would go with it."""
+        document, (outer, inner) = self._parse(text), self.keys
+        table, names = document.get(outer), [_join_keys(self.keys), _join_keys([*self.keys, str(self.value)])]
         if table is None or inner not in table or set(names).isdisjoint(traces.added):
             return text
         if isinstance(self.value, dict) and table[inner] != self.value:
             return text  # What the team added would be lost, or be left as a server with no command.
         has_own_key, has_own_table = names[0] in traces.added, outer in traces.added
         traces.added = [name for name in traces.added if name not in (*names, outer)]
-        written = tomlkit.dumps(
-            {outer: {inner: self.value if isinstance(self.value, dict) else [self.value]}}
-        )
+        value = self.value if isinstance(self.value, dict) else [self.value]
+        written = tomlkit.dumps({outer: {inner: value}})
         before, found, after = text.partition(written)
         if has_own_table and found and re.match(r"\s*(?:#.*\s*)*(?:\[|\Z)", after):
             return before.removesuffix("\n") + after if before else after.removeprefix("\n")
@@ -299,7 +316,7 @@ class TomlSetting(NamedTuple):
         rest = tomlkit.dumps(document)
         return rest if rest.count("#") == text.count("#") else text  # A comment would go with it.
 
-    def _parsed(self, text: str) -> Any:
+    def _parse(self, text: str) -> Any:
         try:
             document: Any = tomlkit.parse(text)
         except TOMLKitError as error:
@@ -313,25 +330,25 @@ class TomlSetting(NamedTuple):
 Part = WholeFile | Instructions | Line | JsonSetting | TomlSetting
 
 
-def _portable(command: str) -> str:
+def _make_portable(command: str) -> str:
     """Return a hook's command with the ending that every shell can run."""
     return _FORMER_ENDING.sub(NEVER_FAILS, command)
 
 
-def _valid(toml: str) -> str | None:
+def _is_valid_toml(toml: str) -> bool:
     try:
         tomllib.loads(toml)
     except tomllib.TOMLDecodeError:
-        return None
-    return toml
+        return False
+    return True
 
 
-def _is_bare(text: str, node: Node) -> bool:
-    """Whether it holds nothing, not even a comment."""
+def _is_empty(text: str, node: Node) -> bool:
+    """Return whether a node is an object or an array that holds nothing, not even a comment."""
     return isinstance(node.value, dict | list) and not text[node.opening + 1 : node.end - 1].strip()
 
 
-def _name(keys: Sequence[str]) -> str:
+def _join_keys(keys: Sequence[str]) -> str:
     return " > ".join(keys)
 
 

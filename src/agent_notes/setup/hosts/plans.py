@@ -1,4 +1,4 @@
-"""Wires hosts, or unwires them. A record of what was added lets that leave no trace."""
+"""This module sets up hosts, or removes their set-up. A record of what was added lets it leave no trace."""
 
 import re
 import shutil
@@ -29,20 +29,21 @@ class Record(Struct):
     hosts: list[str] = []
     files: dict[str, Traces] = {}
     folders: list[str] = []
-    """Those that were made for our files."""
+    """The folders that were made for our files."""
 
 
 def wire(snapshot: Snapshot, names: Sequence[str]) -> Change:
+    """Plan to set up the named hosts or, if none is named, those that the project shows signs of."""
     if not scope.has_decisions(snapshot):
         raise CannotRun(f"{snapshot.root} has no {snapshot.dialect.folder} folder; start one with `an init`")
-    draft, record = Draft(snapshot), _read(snapshot)
-    chosen = _checked(names) or [
+    draft, record = Draft(snapshot), _read_record(snapshot)
+    chosen = _check_host_names(names) or [
         name for name, host in HOSTS.items() if name in record.hosts or any(map(snapshot.exists, host.signs))
     ]
     if not chosen:
         raise CannotRun(f"this project shows no sign of a coding agent; name yours: {one_of(HOSTS)}")
-    for path, parts in _by_file(snapshot, chosen).items():
-        old = _text(snapshot, path)
+    for path, parts in _parts_by_file(snapshot, chosen).items():
+        old = _read_text(snapshot, path)
         traces, new = Traces(created=old is None), old or ""
         if path != PERSONAL:  # The record is the team's, and that file is one user's.
             traces = record.files.setdefault(path, traces)
@@ -62,20 +63,18 @@ def wire(snapshot: Snapshot, names: Sequence[str]) -> Change:
         record.folders += (
             folder for folder in paths.upward(paths.parent(path)) if not snapshot.exists(folder)
         )
-        _write(draft, path, old, new)
+        _write_changed_lines(draft, path, old, new)
     record.hosts, record.folders = sorted({*record.hosts, *chosen}), sorted(set(record.folders))
-    _keep(draft, record)
+    _save_or_delete_record(draft, record)
     if not shutil.which("an"):
         draft.advice.append(
             "`an` is not on PATH, where the hosts look for it. Install it with `uv tool` or `pipx`."
         )
     hosts = [HOSTS[name] for name in chosen]
-    is_changed = draft.snapshot is not snapshot
-    draft.advice += (
-        f"Start {host.title} again" + (f", {host.left_to_do}." if host.left_to_do else ".")
-        for host in hosts
-        if is_changed
-    )
+    if draft.snapshot is not snapshot:  # Something has changed.
+        for host in hosts:
+            left_to_do = f", {host.left_to_do}" if host.left_to_do else ""
+            draft.advice.append(f"Start {host.title} again{left_to_do}.")
     draft.advice += (
         f"Start {host.title} in the project's root: in a subfolder it runs no hook, and nothing is guarded."
         for host in hosts
@@ -86,10 +85,11 @@ def wire(snapshot: Snapshot, names: Sequence[str]) -> Change:
 
 
 def unwire(snapshot: Snapshot, names: Sequence[str]) -> Change:
-    draft, record = Draft(snapshot), _read(snapshot)
-    chosen = [name for name in _checked(names) or HOSTS if name in record.hosts]
+    """Plan to remove the set-up of the named hosts or, if none is named, of all. The team's edits stay."""
+    draft, record = Draft(snapshot), _read_record(snapshot)
+    chosen = [name for name in _check_host_names(names) or HOSTS if name in record.hosts]
     record.hosts = [name for name in record.hosts if name not in chosen]
-    needed, going = _by_file(snapshot, record.hosts), _by_file(snapshot, chosen)
+    needed, going = _parts_by_file(snapshot, record.hosts), _parts_by_file(snapshot, chosen)
     # A skill may have been written for a format that has since gone out of use.
     # The record may have come with a clone, so it names no other kind of file for deletion.
     for path in (path for path in record.files if paths.name(path) == "SKILL.md"):
@@ -103,15 +103,16 @@ def unwire(snapshot: Snapshot, names: Sequence[str]) -> Change:
     for path, parts in going.items():
         if path in needed or path not in record.files:
             continue
-        old, traces = _text(snapshot, path), record.files.pop(path)
+        old, traces = _read_text(snapshot, path), record.files.pop(path)
         new = old or ""
         for part in reversed(parts):
             new = part.remove(new, traces)
         if old is not None and not new and traces.created:
             draft.delete(path)
         elif old is not None:
-            _write(draft, path, old, new)
-            draft.kept += [path] if new == old else []
+            _write_changed_lines(draft, path, old, new)
+            if new == old:
+                draft.kept.append(path)
             if _RUNS_US.search(new) and not paths.is_markdown(path):
                 draft.advice.append(
                     f"{path} may still run `an`, in an entry that is not ours alone; remove that by hand."
@@ -120,7 +121,7 @@ def unwire(snapshot: Snapshot, names: Sequence[str]) -> Change:
         if not any(paths.within(path, folder) for path in record.files):
             draft.delete_if_empty(folder)
             record.folders.remove(folder)
-    _keep(draft, record)
+    _save_or_delete_record(draft, record)
     whose = f" of {', '.join(HOSTS[name].title for name in chosen)}" if chosen else ""
     return structs.replace(
         draft.finish(f"Remove the set-up{whose}"), deletes_only_generated=True, unshown=frozenset([PERSONAL])
@@ -132,7 +133,7 @@ def _unwire_personal(draft: Draft) -> bool:
     snapshot = draft.base
     if PERSONAL in snapshot.checkout.tracked or snapshot.layout.real(PERSONAL) != PERSONAL:
         return False
-    old = _text(snapshot, PERSONAL)
+    old = _read_text(snapshot, PERSONAL)
     if old is None or not _RUNS_US.search(old):
         return old is not None
     parts, traces, new = list(personal_hooks()), Traces(), old
@@ -141,34 +142,36 @@ def _unwire_personal(draft: Draft) -> bool:
     for part in reversed(parts):
         new = part.remove(new, traces)
     if new:
-        _write(draft, PERSONAL, old, new)
+        _write_changed_lines(draft, PERSONAL, old, new)
     else:
         draft.delete(PERSONAL)
     return bool(new)
 
 
-def _checked(names: Iterable[str]) -> list[str]:
-    for name in set(names).difference(HOSTS):
+def _check_host_names(names: Iterable[str]) -> list[str]:
+    """Return the names in the order of `HOSTS`, and raise `CannotRun` if one is not a host."""
+    if unknown := set(names).difference(HOSTS):
+        name = next(iter(unknown))
         raise CannotRun(f"`{name}` is not a host; {suggest(name, HOSTS)}")
     return [name for name in HOSTS if name in names]
 
 
-def _by_file(snapshot: Snapshot, names: Iterable[str]) -> dict[str, list[Part]]:
-    """Where hosts share a file, they need the same of it."""
-    found: dict[str, list[Part]] = {}
+def _parts_by_file(snapshot: Snapshot, names: Iterable[str]) -> dict[str, list[Part]]:
+    """Return the parts that these hosts need, by path. A part that several need is listed once."""
+    by_path: dict[str, list[Part]] = {}
     for part in (part for name in names if name in HOSTS for part in HOSTS[name].parts(snapshot)):
-        if part not in found.setdefault(part.path, []):
-            found[part.path].append(part)
-    return found
+        if part not in by_path.setdefault(part.path, []):
+            by_path[part.path].append(part)
+    return by_path
 
 
-def _text(snapshot: Snapshot, path: str) -> str | None:
+def _read_text(snapshot: Snapshot, path: str) -> str | None:
     data = snapshot.steering_file(path)
     return None if data is None else text.text_of(path, data)
 
 
-def _write(draft: Draft, path: str, old: str | None, new: str) -> None:
-    """Only the lines that differ are written, so the others keep their endings, however mixed."""
+def _write_changed_lines(draft: Draft, path: str, old: str | None, new: str) -> None:
+    """Create a file, or write only the lines that differ, so that the others keep their own line endings."""
     if old is None:
         draft.create(path, new)
     elif new != old:
@@ -176,9 +179,9 @@ def _write(draft: Draft, path: str, old: str | None, new: str) -> None:
         draft.replace(path, text.apply(draft.base.data(path) or b"", edits))
 
 
-def _read(snapshot: Snapshot) -> Record:
+def _read_record(snapshot: Snapshot) -> Record:
     try:
-        record = msgspec.json.decode(_text(snapshot, RECORD) or "{}", type=Record)
+        record = msgspec.json.decode(_read_text(snapshot, RECORD) or "{}", type=Record)
     except msgspec.DecodeError as error:
         raise BadFile(RECORD, f"cannot be read ({error}); restore it from git") from None
     # The record may have come with a clone, so it gets no say in the user's own file, and supplies no text.
@@ -188,9 +191,10 @@ def _read(snapshot: Snapshot) -> Record:
     return record
 
 
-def _keep(draft: Draft, record: Record) -> None:
-    old = _text(draft.base, RECORD)
+def _save_or_delete_record(draft: Draft, record: Record) -> None:
+    old = _read_text(draft.base, RECORD)
     if record.hosts:
-        _write(draft, RECORD, old, msgspec.json.format(msgspec.json.encode(record)).decode() + "\n")
+        new = msgspec.json.format(msgspec.json.encode(record)).decode() + "\n"
+        _write_changed_lines(draft, RECORD, old, new)
     elif old is not None:
         draft.delete(RECORD)

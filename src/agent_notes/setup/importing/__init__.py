@@ -1,1 +1,1 @@
-"""Turns architecture decision records (ADRs) into notes: those of adr-tools, MADR and log4brains."""
+"""This package turns the architecture decision records of adr-tools, MADR and log4brains into notes."""

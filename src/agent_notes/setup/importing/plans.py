@@ -1,4 +1,4 @@
-"""Imports a folder of records, as one change."""
+"""This module imports a folder of records as notes, in one change."""
 
 import datetime
 from collections import defaultdict
@@ -27,92 +27,99 @@ from agent_notes.setup.importing.conversion import Conversion
 
 
 class _Unconvertible(Exception):
-    """Its text says why, to follow the file's name."""
+    """A record cannot become a note. The message says why, worded to follow the file's name."""
 
 
 def plan(snapshot: Snapshot, folder: str, note_class: str, today: datetime.date) -> Change:
+    """Plan to turn the records in `folder` into notes of `note_class`. Any that cannot be converted stay."""
     if paths.leaves_root(folder) or not snapshot.is_folder(folder):
         raise CannotRun(f"{folder} is not a folder inside the project")
     files = decision_records.sort(snapshot, decision_records.files_in(snapshot, snapshot.layout.real(folder)))
     job = _Import(snapshot, files, note_class or places.class_of_records(snapshot.dialect), today)
-    if not job.homes:
+    if not job.new_paths:
         reasons = [f"{path} {why}" for path, why in sorted(job.left.items())]
         where = folder or "the root"
         raise Refused(
             f"{where} holds no record that can be read" + (f":{listing(reasons)}" if reasons else "")
         )
     draft = job.write()
-    _tidy(draft, list(job.homes.values()))
+    _tidy_imported_notes(draft, list(job.new_paths.values()))
     draft.kept += sorted(job.left)
     draft.advice += record_advice.on_unread(files._replace(unread=job.left), "Left in place")
-    return draft.finish(f"Import {count(len(job.homes), 'record')}")
+    return draft.finish(f"Import {count(len(job.new_paths), 'record')}")
 
 
 class _Import:
     def __init__(
         self, snapshot: Snapshot, files: decision_records.Sorted, note_class: str, today: datetime.date
     ) -> None:
+        """Decide where each record goes, in `new_paths`, and which files stay, in `left`."""
         self._snapshot, self._class, self._today = snapshot, note_class, today
         self._collection = places.collected(snapshot, files)
         self._records = files.records
         undated = [path for path in files.records if not self._collection.day(path)]
         self._first_days = git_changes.first_days(snapshot.root, undated) if snapshot.checkout.has_git else {}
-        # A note's word on a record counts too, and so does that of a record in another folder.
+        # What a note claims about a record counts too, as does a claim by a record in another folder.
         self._successions = succession.everything(snapshot) | self._collection.successions
         self._pairs_of: dict[str, list[tuple[str, str]]] = defaultdict(list)
         for pair in self._successions:
             for path in pair:
                 self._pairs_of[path].append(pair)
         self.left = dict(files.unread)
-        """The files that stay, each with why."""
-        self.homes: dict[str, str] = {}
+        """The files that stay, each with the reason."""
+        self.new_paths: dict[str, str] = {}
         """The new path of each record that goes."""
-        self._find_homes()
+        self._choose_new_paths()
 
-    def _find_homes(self) -> None:
+    def _choose_new_paths(self) -> None:
         taken = {paths.name(path).casefold() for path in places.candidates(self._snapshot)}
         for path in self._records:
             try:
-                self.homes[path] = self._home(path, taken)
+                self.new_paths[path] = self._choose_new_path(path, taken)
             except _Unconvertible as why:
                 self.left[path] = str(why)
             else:
-                taken.add(paths.name(self.homes[path]).casefold())
+                taken.add(paths.name(self.new_paths[path]).casefold())
         # Imported alone, a record would lose its successor, and so pass as in force.
         pending = list(self.left)
         while pending:
             later = pending.pop()
             for old, new in self._pairs_of.get(later, []):
-                if new == later and old in self.homes:
-                    del self.homes[old]
+                if new == later and old in self.new_paths:
+                    del self.new_paths[old]
                     self.left[old] = f"waits for its successor, {new}"
                     pending.append(old)
 
-    def _home(self, path: str, taken: set[str]) -> str:
+    def _choose_new_path(self, path: str, taken: set[str]) -> str:
+        """Return a record's path as a note, or raise `_Unconvertible` if it cannot become one."""
         record, lifecycle = self._records[path], self._collection.lifecycle(path)
         if lifecycle is Lifecycle.UNKNOWN:
             raise _Unconvertible(record.why_unknown)
         if ambiguous := [doubt for doubt in self._collection.doubts.get(path, []) if doubt.is_ambiguous]:
             raise _Unconvertible(ambiguous[0].cause)
-        for edition in self._editions(path):
-            self._converted(path, edition, [])
+        for edition in self._read_editions(path):
+            self._convert(path, edition, [])
         topic = escaping.slug(record.numbered_title) or "record"
-        home = filing.path_for(self._snapshot.dialect, self._class, lifecycle, topic, self._day(path))
-        if paths.name(home).casefold() in taken:
+        day = self._date_for_name(path)
+        new_path = filing.path_for(self._snapshot.dialect, self._class, lifecycle, topic, day)
+        if paths.name(new_path).casefold() in taken:
             raise _Unconvertible("has the date and the title of another record, or of a note")
-        return home
+        return new_path
 
-    def _day(self, path: str) -> datetime.date:
+    def _date_for_name(self, path: str) -> datetime.date:
+        """Return the date that a record gives, or else the day when git first had it, or else today."""
         return self._collection.day(path) or self._first_days.get(path) or self._today
 
-    def _editions(self, main: str) -> Iterator[Record]:
+    def _read_editions(self, main: str) -> Iterator[Record]:
+        """Yield the record at `main` and each of its translations."""
         for path in filter(paths.is_markdown, companions.family(self._snapshot, main)):
             if problem := self._snapshot.problem(path):
                 raise _Unconvertible(f"has a translation, {paths.name(path)}, that {problem.cause}")
             if record := decision_records.read(self._snapshot, path):
                 yield record
 
-    def _converted(self, main: str, edition: Record, successions: list[str]) -> tuple[Conversion, Document]:
+    def _convert(self, main: str, edition: Record, successions: list[str]) -> tuple[Conversion, Document]:
+        """Return an edition's conversion and the new document. Raise `_Unconvertible` if words are lost."""
         before, lifecycle = edition.document, self._collection.lifecycle(main)
         dialect = languages.dialect_for(self._snapshot, companions.language(self._snapshot, before.path))
         archived = self._today.isoformat() if lifecycle is Lifecycle.ARCHIVED else ""
@@ -126,26 +133,27 @@ class _Import:
     def write(self) -> Draft:
         """Return a settled draft in which the records are rewritten and moved."""
         draft = Draft(self._snapshot)
-        for path, home in self.homes.items():
-            for edition in self._editions(path):
+        for path, new_path in self.new_paths.items():
+            for edition in self._read_editions(path):
                 self._rewrite(draft, path, edition)
-            for source, destination in filing.with_companions(self._snapshot, path, home).items():
+            for source, destination in filing.with_companions(self._snapshot, path, new_path).items():
                 draft.move(source, destination)
                 draft.imported.add(destination)
-                if paths.within(home, self._snapshot.dialect.archive):
+                if paths.within(new_path, self._snapshot.dialect.archive):
                     draft.relocation.archived.add(source)
-            draft.advice += map(printable, self._advice(path, home))
+            draft.advice += map(printable, self._advice(path, new_path))
         draft.settle()
         filed = places.filed(self._snapshot)
         for (old, new), is_partial in self._successions.items():
-            if (old in filed and new in self.homes) or (new in filed and old in self.homes):
-                pair = self.homes.get(old, old), self.homes.get(new, new)
+            if (old in filed and new in self.new_paths) or (new in filed and old in self.new_paths):
+                pair = self.new_paths.get(old, old), self.new_paths.get(new, new)
                 superseding.link_both(draft, *pair, is_partial=is_partial)
         return draft
 
     def _rewrite(self, draft: Draft, main: str, edition: Record) -> None:
+        """Write an edition as a note at its old path, and tell the draft how its headings' anchors change."""
         before = edition.document
-        converted, after = self._converted(main, edition, list(self._succession_lines(main, before.path)))
+        converted, after = self._convert(main, edition, list(self._succession_lines(main, before.path)))
         ends = {link: targets.target(before.path, link) for link in after.facts.links}
         sources = {link: targets.source_of_page(self._snapshot, end) for link, end in ends.items()}
         to_pages = [link for link in ends if sources[link] != ends[link]]
@@ -156,7 +164,8 @@ class _Import:
             before.path, data, replacing=" ".join([*converted.replaced, *(link.written for link in to_pages)])
         )
         headings = [heading for heading in after.facts.headings if not heading.nested]
-        slugs = {old.slug: new.slug for new in headings if (old := converted.lines[new.line].heading)}
+        pairs = ((converted.lines[heading.line].heading, heading) for heading in headings)
+        slugs = {old.slug: new.slug for old, new in pairs if old}
         lost = (heading.slug for heading in before.facts.headings if heading.slug not in after.fragments)
         fragments = dict.fromkeys(lost, headings[0].slug) | slugs
         draft.relocation.fragments[before.path] = {
@@ -164,7 +173,10 @@ class _Import:
         }
 
     def _succession_lines(self, main: str, edition: str) -> Iterator[str]:
-        """Their links lead to where the other records are now, and are repaired with all others."""
+        """Yield a line such as “Superseded by …” for each succession of a record, in the edition's language.
+
+        The links lead to the other records' old paths, and are repaired along with all other links.
+        """
         snapshot, tag = self._snapshot, companions.language(self._snapshot, edition)
         for old, new in self._pairs_of.get(main, []):
             other = new if old == main else old
@@ -177,47 +189,49 @@ class _Import:
             )
             yield form.format(link=f"[{title}]({destinations.between(edition, other)})")
 
-    def _advice(self, path: str, home: str) -> Iterator[str]:
+    def _advice(self, path: str, note: str) -> Iterator[str]:
+        """Yield what the user should check in an imported record: its date, its claims and its winner."""
         record = self._records[path]
         if not self._collection.day(path):
             source = "as git has it" if path in self._first_days else "today"
             given = "no date"
             if record.dates:
-                given = f"the date “{shortened(record.dates[0][0], 40)}”, which is no one day"
-            yield f"{path} gives {given}, so it is dated {self._day(path)}, {source}."
+                given = f"the date “{shortened(record.dates[0][0], 40)}”, which is not a single day"
+            yield f"{path} gives {given}, so it is dated {self._date_for_name(path)}, {source}."
         yield from (f"{path} {doubt.cause}." for doubt in self._collection.doubts.get(path, []))
         if record.options.is_choice_unknown:
-            yield f"It is not plain which option won in {home}, so list the losers under its Alternatives."
+            yield f"It is not plain which option won in {note}, so list the losers under its Alternatives."
 
 
-def _tidy(draft: Draft, homes: list[str]) -> None:
-    """Joins wrapped lines, seals what is archived, and sets aside the faults that the pages came with."""
+def _tidy_imported_notes(draft: Draft, new_paths: list[str]) -> None:
+    """Join wrapped lines, seal what is archived, and put the remaining faults into the baseline."""
     dialect = draft.base.dialect
-    files = [path for home in homes for path in companions.family(draft.snapshot, home)]
+    files = [path for note in new_paths for path in companions.family(draft.snapshot, note)]
     for file in fixing.fix(draft.snapshot, files, ["wrap"]).files:
         if file.new_path and file.after is not None:
             draft.replace(file.new_path, file.after)
     archived = [path for path in files if paths.within(path, dialect.archive)]
     if archived and (dialect.sealed or seals.seals(draft.base).manifests):
         sealing.add(draft, archived)
-    _excuse(draft, files)
+    _add_faults_to_baseline(draft, files)
     if not scope.has_notes(draft.base):
         draft.advice.append(
             f"Next: {command('init')}, which adds the README and the instructions for agents."
         )
 
 
-def _excuse(draft: Draft, files: list[str]) -> None:
+def _add_faults_to_baseline(draft: Draft, files: list[str]) -> None:
     """Put into the baseline what the pages had wrong before, and what only the rules for notes object to."""
     checker, is_first = Checker(draft.snapshot), not scope.checks_prose(draft.base)
-    found = checker.unexcused(checker.everything([""] if is_first else files))
-    faults = [one for one in found if one.severity == "error" and one.excusable and not one.is_counted]
+    findings = checker.unexcused(checker.everything([""] if is_first else files))
+    errors = (finding for finding in findings if finding.severity == "error")
+    faults = [error for error in errors if error.excusable and not error.is_counted]
     if not faults:
         return
     entries = [*baseline.read(draft.snapshot).elements(), *map(baseline.entry, faults)]
     draft.replace(baseline.PATH, baseline.written(draft.snapshot, entries))
     imported = set(files)
-    new = sum(one.path in imported and not one.rule.startswith(("links/", "wrap/")) for one in faults)
+    new = sum(fault.path in imported and not fault.rule.startswith(("links/", "wrap/")) for fault in faults)
     kinds = [f"{count(len(faults) - new, 'fault')} that the pages had already"] if len(faults) > new else []
     if new:
         kinds.append(f"{count(new, 'place')} that the import could not bring into the form of a note")
