@@ -1,4 +1,4 @@
-"""Builds a `Change` step by step, and does the repairs that every change owes."""
+"""This module builds a `Change` step by step, and adds the repairs that every change needs."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -19,17 +19,14 @@ from agent_notes.lint.rules import Finding
 from agent_notes.markdown import text
 from agent_notes.markdown.text import Edit
 
-_LONGEST_NAME = 255
-_LARGEST_CARRIED = 256 * 1024
+_MAX_NAME_BYTES = 255
+_MAX_CARRIED_BYTES = 256 * 1024
 
 
 class Draft:
-    """Say what changes, under the paths that files have now; then `settle`, or just `finish`.
+    """A `Draft` collects writes, moves and deletions in memory, and `finish` turns them into a `Change`.
 
-    Settling repairs links and citations, carries out the moves, and re-records the pairs that were
-    in sync, unless just one of their languages was edited in a way that is not `mechanical`.
-    After it, `snapshot` shows the result, and further writes use the new paths.
-
+    Name files by the paths that they have before the change. After `settle`, use their new paths.
     A write that would lose a word of the file is refused, unless it announces that word as replaced.
     """
 
@@ -59,37 +56,40 @@ class Draft:
 
     @property
     def snapshot(self) -> Snapshot:
-        """The project with all steps so far."""
+        """Return the project as it is after the steps so far. Moves show only after `settle`."""
         if self._pending:
             self._snapshot, self._pending = self._snapshot.after(self._pending), {}
         return self._snapshot
 
     def write(self, path: str, data: bytes, *, replacing: str = "", mechanical: bool = False) -> None:
-        """Change a file's content, or create it. A symlink is written through, and stays a symlink."""
-        real = self._writable(path)
+        """Plan a file's content, or refuse if that loses words that are not in `replacing`.
+
+        A symlink is written through, and stays a symlink. A `mechanical` write keeps a pair in sync.
+        """
+        real = self._check_writable(path)
         before = self._pending[real] if real in self._pending else self._snapshot.data(real)
         if before and (lost := words.lost(before, data, replacing)):
             raise Refused(f"this would lose words from {path}, such as `{lost[0]}`; make the change by hand")
-        self._put(real, data, mechanical)
+        self._stage_write(real, data, mechanical)
 
     def replace(self, path: str, data: bytes, *, executable: bool = False) -> None:
-        """Like `write`, for a file that is generated, or that the user asked to have overwritten."""
-        real = self._writable(path)
-        self._put(real, data, mechanical=False)
+        """Plan a file's content, even if words are lost: it is generated, or the user asked for that."""
+        real = self._check_writable(path)
+        self._stage_write(real, data, mechanical=False)
         if executable:
             self._executable.add(real)
 
-    def _put(self, real: str, data: bytes, mechanical: bool) -> None:
+    def _stage_write(self, real: str, data: bytes, mechanical: bool) -> None:
         if not mechanical and data != self.base.data(real):
             self._reworded.add(real)
         self._pending[real] = self._written[real] = data
 
     def copying(self, source: str, destination: str) -> None:
-        """Say that words of one file go into another. That is refused if git ignores only the first."""
+        """Record that text is copied between two files. `finish` refuses if git ignores only `source`."""
         self._copies.setdefault(destination, {})[source] = destination
 
     def create(self, path: str, content: str) -> None:
-        self._vacant(path)
+        self._claim_new_path(path)
         self.write(path, text.encode(content))
 
     def edit(
@@ -99,10 +99,11 @@ class Draft:
         self.write(path, data, replacing=replacing, mechanical=mechanical)
 
     def overwrite(self, path: str, edits: Iterable[Edit]) -> None:
-        """Like `edit`, where the point is to replace what the edits cover, as in a field or an index."""
+        """Apply edits like `edit`, but let them drop the words that they cover, as in a field or an index."""
         self.replace(path, text.apply(self.readable(path).data, edits))
 
     def readable(self, path: str) -> Document:
+        """Return the file at `path` as planned so far, or raise `Refused` if it cannot be read."""
         file = self.snapshot.file(path)
         problem = file.problem if isinstance(file, Document) else file
         if problem or not isinstance(file, Document):
@@ -110,20 +111,20 @@ class Draft:
         return file
 
     def delete(self, path: str) -> None:
-        real = self._movable(path)
+        real = self._check_movable(path)
         self._pending[real] = self._written[real] = None
 
     def delete_if_empty(self, folder: str) -> None:
-        """A folder goes after those that are named later."""
-        self._folders.append((self._inside(folder, self.base.layout.real(folder)), None))
+        """Plan to remove a folder if it ends up empty. Folders go in the reverse order of these calls."""
+        self._folders.append((self._check_changeable(folder, self.base.layout.real(folder)), None))
 
     def move(self, old: str, new: str) -> None:
-        real = self._movable(old)
+        real = self._check_movable(old)
         if real in self.base.checkout.symlinks_as_text:
             raise Refused(
                 f"{old} is a symlink that git wrote as a file here; only `git mv` keeps it a symlink"
             )
-        self.relocation.moves[real] = destination = self._vacant(new, renaming=real)
+        self.relocation.moves[real] = destination = self._claim_new_path(new, renaming=real)
         submodule = self.base.checkout.submodule_of(destination)
         if submodule and not paths.within(real, submodule):
             raise Refused(f"{new} is in the submodule {submodule}, which is another repository")
@@ -131,8 +132,8 @@ class Draft:
             self.relocation.aliases[old] = new
 
     def move_folder(self, old: str, new: str) -> None:
-        self._movable(old)
-        new = self._vacant(new)
+        self._check_movable(old)
+        new = self._claim_new_path(new)
         if paths.within(new, old):
             raise Refused(f"{old} cannot be moved into itself")
         for path, kind in [(old, EntryKind.FOLDER), *self.base.layout.walk(old)]:
@@ -146,29 +147,36 @@ class Draft:
                 self._folders.append((self.base.layout.real(path), destination))
 
     def settle(self) -> None:
+        """Repair links, citations and the baseline, and apply the moves to `snapshot`. Only one call counts.
+
+        Pairs that were in sync are recorded again, unless just one side had an edit that is not `mechanical`.
+        """
         if self._settled:
             return
         self._settled = True
         relocation = self.relocation
-        own = {
+        own_moves = {
             old: new
             for old, new in relocation.moves.items()
             if self.moved_by_user.isdisjoint(paths.upward(old))
         }
-        exposure.refuse(self.base, own)
+        exposure.refuse(self.base, own_moves)
         if relocation:
             for path, (data, replaced) in repair.repaired(self.snapshot, relocation).items():
                 self.write(path, data, replacing=replaced, mechanical=True)
         in_sync = self._pairs_in_sync()
-        self._carry_out_moves()
+        self._apply_moves_to_snapshot()
         self.record_pairs({relocation.destination(main): main in relocation.archived for main in in_sync})
-        self._follow_in_baseline()
+        self._move_or_drop_baseline_entries()
         removed = [*relocation.moves, *(path for path, data in self._written.items() if data is None)]
         for folder in emptied.still_linked(self.snapshot, removed):
             self.write(f"{folder}/.gitkeep", b"")
 
     def record_pairs(self, as_blobs: Mapping[str, bool]) -> list[str]:
-        """Record each pair, named by its main file, as it now is. Returns those that cannot be."""
+        """Write the record of each pair, and return the main files of the pairs that cannot be recorded.
+
+        `as_blobs` maps each main file to whether its record must hash whole files, and not sections.
+        """
         snapshot, failed = self.snapshot, []
         for main in as_blobs:
             pair = pairs.read(snapshot, main)
@@ -179,6 +187,7 @@ class Draft:
         return failed
 
     def finish(self, title: str, subject: str | None = None) -> Change:
+        """Settle the draft and return its `Change`. `subject` is the file that the user will look at next."""
         self.settle()
         for copies in self._copies.values():
             exposure.refuse(self.base, copies)
@@ -215,7 +224,7 @@ class Draft:
         )
 
     def _pairs_in_sync(self) -> list[str]:
-        """The main file of each pair that this change touches, and that matched its record before."""
+        """Return the main file of each touched pair that was in sync, unless only one side is reworded."""
         touched = {*self._written, *self.relocation.moves}
         mains = {
             companions.main_file(self.base, self.relocation.came_from.get(path, path)) for path in touched
@@ -230,13 +239,13 @@ class Draft:
                 in_sync.append(first)
         return in_sync
 
-    def _carry_out_moves(self) -> None:
+    def _apply_moves_to_snapshot(self) -> None:
         moves = self.relocation.moves
         self._pending = overlay_for(self.snapshot, moves) | dict.fromkeys(self.relocation.folders)
         self._written = {moves.get(path, path): data for path, data in self._written.items()}
         self._origins = {new: old for old, new in moves.items()}
 
-    def _follow_in_baseline(self) -> None:
+    def _move_or_drop_baseline_entries(self) -> None:
         entries = list(baseline.read(self.snapshot).elements())
         # The evidence of a dead link is the path that it names, and the key of a breach is its note's name.
         names = {
@@ -258,7 +267,8 @@ class Draft:
 
     # Every refusal that does not depend on the operation is made here.
 
-    def _inside(self, path: str, real: str) -> str:
+    def _check_changeable(self, path: str, real: str) -> str:
+        """Return `real`, the resolved form of `path`, or raise `Refused` if no change may touch it."""
         if paths.leaves_root(real) or not real:
             raise Refused(f"{path or 'the root'} is not inside the project")
         if confinement.enters_git(real):
@@ -276,13 +286,14 @@ class Draft:
             raise Refused(f"{path}:{conflict.line + 1} {conflict.cause}")
         return real
 
-    def _writable(self, path: str, renaming: str | None = None) -> str:
+    def _check_writable(self, path: str, renaming: str | None = None) -> str:
+        """Return the real path of a file to write, or refuse. `renaming` is the file that moves there."""
         layout = self._snapshot.layout
-        real = self._inside(path, layout.real(path))
+        real = self._check_changeable(path, layout.real(path))
         if real != path and self.base.is_lure(path):
             raise Refused(f"{path} {PRIVATE.cause}")
         if not layout.entry(real) and (listed := layout.as_listed(real)) != real:
-            self._refuse_namesake(real, listed, renaming)
+            self._refuse_case_clash(real, listed, renaming)
         if layout.entry(real) in (EntryKind.FOLDER, EntryKind.SYMLINK):
             raise Refused(f"{path} is not a file")
         folder = paths.parent(real)
@@ -293,39 +304,41 @@ class Draft:
         return real
 
     @staticmethod
-    def _refuse_namesake(path: str, listed: str, renaming: str | None) -> None:
-        """On this disk `path` means `listed`, which only a rename of that very file may ask for."""
+    def _refuse_case_clash(path: str, listed: str, renaming: str | None) -> None:
+        """Refuse `path`, which this disk takes for `listed`, unless it just changes `renaming`'s case."""
         if listed != renaming or paths.parent(listed) != paths.parent(path):
             raise Refused(
                 f"this disk ignores letter case, so {path} would be {listed}; use that spelling. "
                 "To change a folder's case, move it to another name first"
             )
 
-    def _movable(self, path: str) -> str:
-        real = self._inside(path, self.base.layout.located(path))
+    def _check_movable(self, path: str) -> str:
+        """Return where `path` really is, or raise `Refused` if it is missing or may not be changed."""
+        real = self._check_changeable(path, self.base.layout.located(path))
         if not self.base.layout.entry(path):
             raise Refused(f"{path} does not exist")
         return real
 
-    def _vacant(self, path: str, renaming: str | None = None) -> str:
-        if re.search(r"[\x00-\x1f]", path) or len(encodable(paths.name(path)).encode()) > _LONGEST_NAME:
+    def _claim_new_path(self, path: str, renaming: str | None = None) -> str:
+        """Reserve an unused path and return its real form, or raise `Refused` if it is taken or unusable."""
+        if re.search(r"[\x00-\x1f]", path) or len(encodable(paths.name(path)).encode()) > _MAX_NAME_BYTES:
             raise Refused(f"{path} is not a usable file name")
         taken = self._snapshot.layout.entry(path) or self._pending.get(path) is not None
         if taken or path in self._claimed:
             raise Refused(f"{path} already exists")
         self._claimed.add(path)
-        return self._writable(path, renaming)
+        return self._check_writable(path, renaming)
 
 
 def overlay_for(snapshot: Snapshot, moves: Mapping[str, str]) -> dict[str, bytes | None]:
-    """Return what to lay over a snapshot for these moves. Text goes along, for the rules that read it."""
+    """Return the overlay that shows these moves: None at each old path, and the content at each new one."""
     files: dict[str, bytes | None] = dict.fromkeys(moves)
     for old, new in moves.items():
         data = None
         if paths.has_markdown_links(old) or old.endswith(companions.SIDECARS) or old in snapshot.overlay:
             data = snapshot.data(old)
         elif snapshot.layout.entry(old) is EntryKind.FILE:
-            data = snapshot.disk.glance(old, _LARGEST_CARRIED)
+            data = snapshot.disk.glance(old, _MAX_CARRIED_BYTES)  # Some rules read the text of code.
             if data is None or text.is_binary(data):
                 data = git_objects.stand_in(0)
         files[new] = data or b""

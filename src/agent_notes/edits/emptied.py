@@ -1,4 +1,4 @@
-"""Git keeps no empty folder, so a link to a folder dies with the folder's last file."""
+"""This module finds the linked folders that a change empties. Git would drop them, and break the links."""
 
 from collections.abc import Iterable
 
@@ -8,11 +8,13 @@ from agent_notes.files.snapshot import Snapshot
 
 
 def still_linked(after: Snapshot, removed: Iterable[str]) -> list[str]:
-    """The innermost folders that some page links to, and that are empty without the `removed` files."""
+    """Return the innermost folders that a page links to, and that are empty without the `removed` files."""
     above = {folder for path in removed for folder in paths.upward(paths.parent(path))}
     emptied = {folder for folder in above if presence.of(after, folder) is presence.Presence.EMPTY}
+    if not emptied:
+        return []
     linked: set[str] = set()
-    for path, _ in targets.mentioning(after, set(map(paths.name, emptied))) if emptied else ():
+    for path, _ in targets.mentioning(after, set(map(paths.name, emptied))):
         if paths.is_markdown(path) and not seals.is_sealed(after, path) and (page := after.document(path)):
             linked |= emptied.intersection(targets.target(path, link) for link in page.facts.links)
     outer = {folder for path in linked for folder in paths.upward(paths.parent(path))}

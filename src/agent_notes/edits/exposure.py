@@ -1,4 +1,4 @@
-"""What git ignores must not reach a place from which `git add -A` would take it."""
+"""This module keeps text that git ignores from reaching a place where `git add -A` would take it."""
 
 from collections.abc import Iterator, Mapping
 
@@ -19,28 +19,29 @@ def exposed(snapshot: Snapshot, destinations: Mapping[str, str]) -> list[str]:
     unsafe = [path for path in ignored if destinations[path] not in safe]
     rules = git.ignore_files(snapshot.root, unsafe) if unsafe else {}
 
-    def takes_its_rule_along(path: str) -> bool:
+    def moves_with_its_gitignore(path: str) -> bool:
         rule = rules.get(path, "").removeprefix(checkout.prefix)
         if paths.name(destinations.get(rule, "")) != ".gitignore":
             return False
         below = path.removeprefix(rule.removesuffix(".gitignore"))
         return destinations[path] == destinations[rule].removesuffix(".gitignore") + below
 
-    return [path for path in unsafe if not takes_its_rule_along(path)]
+    return [path for path in unsafe if not moves_with_its_gitignore(path)]
 
 
-def _left_behind(snapshot: Snapshot, moves: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+def _paths_losing_their_gitignore(snapshot: Snapshot, moves: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     """Yield each ignored path that stays while the `.gitignore` that names it moves away, with that file."""
-    for rules in (path for path in moves if paths.name(path) == ".gitignore"):
-        ignored = git.ignored(snapshot.root, paths.parent(rules) or ".")
-        going = {above for path in moves for above in paths.upward(path)}
-        for path, source in sorted(git.ignore_files(snapshot.root, ignored - going).items()):
-            if source == snapshot.checkout.prefix + rules:
-                yield path, rules
+    for gitignore in (path for path in moves if paths.name(path) == ".gitignore"):
+        ignored = git.ignored(snapshot.root, paths.parent(gitignore) or ".")
+        moving = {above for path in moves for above in paths.upward(path)}
+        for path, source in sorted(git.ignore_files(snapshot.root, ignored - moving).items()):
+            if source == snapshot.checkout.prefix + gitignore:
+                yield path, gitignore
 
 
 def refuse(snapshot: Snapshot, destinations: Mapping[str, str]) -> None:
-    if left := next(_left_behind(snapshot, destinations), None):
+    """Raise `Refused` if moving or copying each file to its destination would show ignored text to git."""
+    if left := next(_paths_losing_their_gitignore(snapshot, destinations), None):
         raise Refused(
             f"git would no longer ignore {left[0]} once {left[1]} has moved; use `git mv` if that is meant"
         )

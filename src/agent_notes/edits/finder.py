@@ -1,4 +1,4 @@
-"""Tells which of many names a text may hold, without searching it for each."""
+"""This module tells which of many names a text may hold, without searching it for each."""
 
 import re
 from collections import Counter
@@ -8,19 +8,19 @@ _WORD = re.compile(r"[A-Za-z0-9]+")
 
 
 class Finder:
-    """An import moves a thousand files that mention each other, so to try each name on each file is slow."""
+    """A `Finder` indexes names by their rarest word, since an import may move a thousand linked files."""
 
     def __init__(self, names: Mapping[str, str]) -> None:
-        """`names` gives the text to look for under each key."""
+        """Build the index. `names` gives the text to look for under each key."""
         words = {key: _WORD.findall(name) for key, name in names.items()}
-        frequency = Counter(word for own in words.values() for word in set(own))
+        frequency = Counter(word for name_words in words.values() for word in set(name_words))
         self._order = {key: number for number, key in enumerate(names)}
         self._by_rarest: dict[str, list[str]] = {}
-        for key, own in words.items():
-            self._by_rarest.setdefault(min(own, key=frequency.__getitem__, default=""), []).append(key)
+        for key, name_words in words.items():
+            self._by_rarest.setdefault(min(name_words, key=frequency.__getitem__, default=""), []).append(key)
 
     def candidates(self, text: str) -> list[str]:
-        """Return in order the keys of all names that stand in the text as words, and of a few more."""
+        """Return in order the keys of the names whose words are in the text, and perhaps a few more keys."""
         present = {"", *_WORD.findall(text)} if self._order else set()
         return sorted(
             (key for word in present for key in self._by_rarest.get(word, ())), key=self._order.__getitem__

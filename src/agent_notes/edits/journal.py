@@ -1,4 +1,4 @@
-"""Applies a `Change` so that an interruption loses nothing.
+"""This module applies a `Change` so that an interruption loses nothing.
 
 Several files cannot be replaced atomically, so the whole change is first written to a journal. Each
 step says what a file was and what it becomes, and so can be repeated; whoever next holds the lock
@@ -32,12 +32,12 @@ PATH = paths.JOURNAL
 FOLDER = paths.parent(PATH)
 
 _LOCK_SECONDS = 60
-_IN_A_SANDBOX = ". Codex's sandbox makes it so until the user runs `an setup codex`, and starts Codex again"
-_ABANDON = f"or delete {FOLDER}/ to abandon what is left of that change"
+_SANDBOX_ADVICE = ". Codex's sandbox makes it so until the user runs `an setup codex`, and starts Codex again"
+_ABANDON_ADVICE = f"or delete {FOLDER}/ to abandon what is left of that change"
 
 
 class Step(Struct, frozen=True):
-    """Paths are bytes, since a file's name need not be UTF-8."""
+    """A `Step` creates, edits, moves or deletes one file. Paths are bytes, since a name need not be UTF-8."""
 
     old: bytes | None
     new: bytes | None
@@ -51,23 +51,25 @@ class Step(Struct, frozen=True):
 class Journal(Struct, frozen=True):
     title: str
     request: str
-    """Identifies the command, so that running it again is known for a retry."""
+    """This identifies the command, so that running it again is recognised as a retry."""
     steps: list[Step]
     folders: list[tuple[bytes, bytes | None]]
     version: int = 2
     branch: str | None = None
     token: str = ""
-    """Shared by the two journals of one change."""
+    """The random value that the two journals of one change share."""
     leader: bytes | None = None
     follower: bytes | None = None
 
     def in_order(self) -> list[Step]:
-        """Deletions go last, so that at every moment each text is somewhere in the tree."""
+        """Return the steps with deletions last, so that each text is always somewhere in the tree."""
         return sorted(self.steps, key=lambda step: step.new is None)
 
     def change(self) -> Change:
+        """Return a `Change` with this journal's title and paths, but without the files' content."""
         return Change(
-            self.title, tuple(FileChange(_named(step.old), _named(step.new)) for step in self.steps)
+            self.title,
+            tuple(FileChange(_decode_path(step.old), _decode_path(step.new)) for step in self.steps),
         )
 
     def paths(self) -> set[str]:
@@ -77,7 +79,7 @@ class Journal(Struct, frozen=True):
 
 @contextlib.contextmanager
 def locked(root: str) -> Iterator[None]:
-    """Keeps other writing commands out. Nothing stays behind, unless a change is unfinished."""
+    """Hold the lock that keeps other writing commands out. Only an unfinished change leaves files behind."""
     import filelock
 
     folder, file = os.path.join(root, FOLDER), confinement.checked(root, f"{FOLDER}/lock")
@@ -99,13 +101,14 @@ def locked(root: str) -> Iterator[None]:
     with contextlib.ExitStack() as leaving:  # Last in, first out.
         leaving.callback(_remove_if_empty, folder)
         leaving.callback(lock.release)
-        leaving.callback(_tidy, root)
+        leaving.callback(_remove_lock_files_if_finished, root)
         yield
 
 
-def _tidy(root: str) -> None:
-    finished = not os.path.lexists(os.path.join(root, PATH))
-    for name in (atomic.PARTIAL, ".gitignore", "lock") if finished else ():
+def _remove_lock_files_if_finished(root: str) -> None:
+    if os.path.lexists(os.path.join(root, PATH)):
+        return
+    for name in (atomic.PARTIAL, ".gitignore", "lock"):
         with contextlib.suppress(OSError):
             os.unlink(os.path.join(root, FOLDER, name))
 
@@ -116,37 +119,42 @@ def _remove_if_empty(folder: str) -> None:
 
 
 def apply(root: str, change: Change, request: str) -> None:
-    """The caller holds the lock, and that of any other folder that the change has a part in."""
-    journal, other = _prepared(root, change, request), change.elsewhere
+    """Journal a change, and then make it on the disk. The caller holds the lock of each folder involved."""
+    journal, other = _build_journal(root, change, request), change.elsewhere
     if other and other.result:
         token, folder = os.urandom(16).hex(), other.result.root
-        follower = _prepared(folder, other, "")
-        _write(folder, structs.replace(follower, token=token, leader=os.fsencode(root)))
+        follower = _build_journal(folder, other, "")
+        _write_journal(folder, structs.replace(follower, token=token, leader=os.fsencode(root)))
         journal = structs.replace(journal, token=token, follower=os.fsencode(folder))
-    _write(root, journal)
+    _write_journal(root, journal)
     _roll_forward(root, journal)
 
 
-def _prepared(root: str, change: Change, request: str) -> Journal:
+def _build_journal(root: str, change: Change, request: str) -> Journal:
+    """Return the journal for a change, or refuse if a file cannot be written or has changed meanwhile."""
     steps = []
     for file in change.files:
         check_access(root, file)
         if file.new_path and file.new_path != file.old_path:
-            _try_name(root, file.new_path)
+            _check_disk_allows_name(root, file.new_path)
         step = Step(
-            _raw(file.old_path), _raw(file.new_path), _digest(file.before), file.after, file.executable
+            _encode_path(file.old_path),
+            _encode_path(file.new_path),
+            _digest(file.before),
+            file.after,
+            file.executable,
         )
         if not _is_untouched(root, step):
             raise Refused(f"{file.old_path or file.new_path} changed while the command ran; run it again")
         keeps_time = change.keeps_times and step.old and step.content is not None
-        modified = os.stat(_full(root, step.old)).st_mtime_ns if keeps_time else None
+        modified = os.stat(_full_path(root, step.old)).st_mtime_ns if keeps_time else None
         steps.append(structs.replace(step, modified_ns=modified))
-    folders = [(os.fsencode(old), _raw(new)) for old, new in change.folders]
+    folders = [(os.fsencode(old), _encode_path(new)) for old, new in change.folders]
     branch = git.branch(root) if len(steps) > 1 or any(file.is_move for file in change.files) else None
     return Journal(encodable(change.title), request, steps, folders, branch=branch and encodable(branch))
 
 
-def _try_name(root: str, path: str) -> None:
+def _check_disk_allows_name(root: str, path: str) -> None:
     """Refuse a name that this disk cannot hold, which would otherwise stop the change half-way for good."""
     for name in path.split("/"):
         if re.fullmatch(r"[\w.-]{0,100}\w", name, re.ASCII):
@@ -160,7 +168,7 @@ def _try_name(root: str, path: str) -> None:
                 raise Refused(f"{path} is not a name that this disk allows; choose another") from None
 
 
-def _write(root: str, journal: Journal) -> None:
+def _write_journal(root: str, journal: Journal) -> None:
     try:
         atomic.replace(os.path.join(root, FOLDER, ".gitignore"), b"*\n")
         atomic.replace(os.path.join(root, PATH), msgspec.msgpack.encode(journal))
@@ -171,7 +179,7 @@ def _write(root: str, journal: Journal) -> None:
         raise Refused(f"cannot write {PATH}: {error.strerror}; nothing was changed") from None
 
 
-def _read(root: str) -> Journal | None:
+def _read_journal(root: str) -> Journal | None:
     full = os.path.join(root, PATH)
     if not os.path.lexists(full):
         return None
@@ -192,87 +200,88 @@ def _read(root: str) -> Journal | None:
     return journal
 
 
-def _partner(folder: bytes | None, journal: Journal) -> Journal | None:
-    """A journal may come with a clone, so only its partner's own token lets it reach another folder."""
-    other = _read(os.fsdecode(folder)) if folder else None
+def _read_partner(folder: bytes | None, journal: Journal) -> Journal | None:
+    """Return the journal in `folder` if it has the same token as `journal`, or else None."""
+    # A journal may come with a clone, so only its partner's own token lets it reach another folder.
+    other = _read_journal(os.fsdecode(folder)) if folder else None
     return other if other and other.token == journal.token != "" else None
 
 
 def _has_begun(root: str, journal: Journal) -> bool:
-    """Whether any of it shows in the files. If not, it was stopped at once or has been undone."""
+    """Return whether any step shows in the files. If none does, the change stopped at once or was undone."""
     if journal.leader:
-        leader = _partner(journal.leader, journal)
+        leader = _read_partner(journal.leader, journal)
         return bool(leader and not leader.leader and _has_begun(os.fsdecode(journal.leader), leader))
-    return any(_shows(root, step) for step in journal.steps)
+    return any(_has_step_begun(root, step) for step in journal.steps)
 
 
 def is_unfinished(root: str) -> bool:
-    """Raise `CannotRun` for a journal that cannot be read, or may not be obeyed."""
-    journal = _read(root)
+    """Return whether a change was interrupted. Raise `CannotRun` for an unreadable or untrusted journal."""
+    journal = _read_journal(root)
     return bool(
-        journal and (_has_begun(root, journal) or any(map(os.path.lexists, _partials(root, journal))))
+        journal
+        and (_has_begun(root, journal) or any(map(os.path.lexists, _partial_file_paths(root, journal))))
     )
 
 
 def recover(root: str) -> Journal | None:
-    """Complete an interrupted change, if there is one. The caller holds the lock."""
-    if not (journal := _read(root)):
+    """Complete any interrupted change and return its journal, or else None. The caller holds the lock."""
+    if not (journal := _read_journal(root)):
         return None
     if not _has_begun(root, journal):
-        _drop(root, journal)
+        _discard_journal(root, journal)
         return None
     interrupted = f"“{journal.title}” was interrupted"
     if journal.branch and journal.branch != encodable(git.branch(root) or journal.branch):
-        raise Refused(f"{interrupted} on `{journal.branch}`; go back there to complete it, {_ABANDON}")
-    waiting = None
+        raise Refused(f"{interrupted} on `{journal.branch}`; go back there to complete it, {_ABANDON_ADVICE}")
+    untaken = None
     for step in journal.in_order():
         path = os.fsdecode(step.new or step.old or b"")
         if not _can_finish(root, step):
-            raise Refused(f"{path} has changed since {interrupted}; undo that edit, {_ABANDON}")
-        if not _shows(root, step):
-            waiting = waiting or path
-        elif waiting:  # Steps are taken in order, so that one was taken, and taken back.
-            raise Refused(f"{interrupted}, and then undone in {waiting}; undo the rest, and delete {FOLDER}/")
-    follows = journal.follower and _partner(journal.follower, journal)
-    with locked(os.fsdecode(journal.follower or b"")) if follows else contextlib.nullcontext():
+            raise Refused(f"{path} has changed since {interrupted}; undo that edit, {_ABANDON_ADVICE}")
+        if not _has_step_begun(root, step):
+            untaken = untaken or path
+        elif untaken:  # Steps are taken in order, so the earlier step was taken and then undone.
+            raise Refused(f"{interrupted}, and then undone in {untaken}; undo the rest, and delete {FOLDER}/")
+    follower = journal.follower and _read_partner(journal.follower, journal)
+    with locked(os.fsdecode(journal.follower or b"")) if follower else contextlib.nullcontext():
         _roll_forward(root, journal)
     return journal
 
 
-def _partials(root: str, journal: Journal) -> list[str]:
+def _partial_file_paths(root: str, journal: Journal) -> list[str]:
     folders = set(map(paths.parent, journal.paths()))
     return [confinement.checked(root, paths.join(folder, atomic.PARTIAL)) for folder in folders]
 
 
-def _drop(root: str, journal: Journal) -> None:
-    for partial in _partials(root, journal):
+def _discard_journal(root: str, journal: Journal) -> None:
+    for partial in _partial_file_paths(root, journal):
         with contextlib.suppress(OSError):
             os.unlink(partial)
     os.unlink(os.path.join(root, PATH))
 
 
-def _shows(root: str, step: Step) -> bool:
-    """Whether a step has been taken, or begun."""
+def _has_step_begun(root: str, step: Step) -> bool:
     if step.new is None:
         return not _exists(root, step.old)
     if step.old is not None and step.old != step.new:
         return _exists(root, step.new, step.old) and not _exists(root, step.old, step.new)
-    return _digest_at(root, step.new) == _digest(step.content)
+    return _file_digest(root, step.new) == _digest(step.content)
 
 
-def _raw(path: str | None) -> bytes | None:
+def _encode_path(path: str | None) -> bytes | None:
     return None if path is None else os.fsencode(path)
 
 
-def _named(path: bytes | None) -> str | None:
+def _decode_path(path: bytes | None) -> str | None:
     return None if path is None else os.fsdecode(path)
 
 
-def _full(root: str, path: bytes | None) -> str:
+def _full_path(root: str, path: bytes | None) -> str:
     return os.path.join(root, os.fsdecode(path or b""))
 
 
-def _guarded(root: str, path: bytes | None) -> str:
+def _confined_path(root: str, path: bytes | None) -> str:
     return confinement.checked(root, os.fsdecode(path or b""))
 
 
@@ -280,60 +289,65 @@ def _digest(data: bytes | None) -> str | None:
     return None if data is None else hashlib.sha256(data).hexdigest()
 
 
-def _exists(root: str, path: bytes | None, twin: bytes | None = None) -> bool:
-    """Where a move changes only letter case, some file systems find the file under both names."""
-    if path is None or not os.path.lexists(_full(root, path)):
+def _exists(root: str, path: bytes | None, other_path: bytes | None = None) -> bool:
+    """Return whether `path` exists, in that very spelling if `other_path` differs from it only in case."""
+    if path is None or not os.path.lexists(_full_path(root, path)):
         return False
-    folder, name = os.path.split(_full(root, path))
-    differs_in_case = twin and os.fsdecode(twin).casefold() == os.fsdecode(path).casefold()
+    folder, name = os.path.split(_full_path(root, path))
+    differs_in_case = other_path and os.fsdecode(other_path).casefold() == os.fsdecode(path).casefold()
     return not differs_in_case or name in os.listdir(folder)
 
 
-def _digest_at(root: str, path: bytes | None) -> str | None:
-    data, _ = read_file(_full(root, path), limit=None)
+def _file_digest(root: str, path: bytes | None) -> str | None:
+    data, _ = read_file(_full_path(root, path), limit=None)
     return _digest(data) if isinstance(data, bytes) else None
 
 
 def _is_untouched(root: str, step: Step) -> bool:
+    """Return whether the step's files are as they were when it was planned."""
     if step.new != step.old and _exists(root, step.new, step.old):
         return False
     if step.digest:
-        return _digest_at(root, step.old) == step.digest
+        return _file_digest(root, step.old) == step.digest
     return step.old is None or _exists(root, step.old)
 
 
 def _can_finish(root: str, step: Step) -> bool:
+    """Return whether the step's files are as before it, half-way through it, or as after it."""
     if _is_untouched(root, step):
         return True
     if step.old != step.new and _exists(root, step.old, step.new):
         return False
     if step.new is None or not _exists(root, step.new):
         return step.new is None
-    return step.content is None or _digest_at(root, step.new) in (step.digest or "", _digest(step.content))
+    expected = (step.digest or "", _digest(step.content))
+    return step.content is None or _file_digest(root, step.new) in expected
 
 
 def check_access(root: str, file: FileChange) -> None:
+    """Raise `Refused` if the file's old or new path leaves the project or lies in a read-only folder."""
     for path in filter(None, (file.old_path, file.new_path)):
         confinement.checked(root, path)
         folder = paths.parent(path)
         while folder and not os.path.lexists(os.path.join(root, folder)):
             folder = paths.parent(folder)
         if not os.access(os.path.join(root, folder), os.W_OK | os.X_OK):
-            remedy = _IN_A_SANDBOX if paths.within(path, ".agents") and not is_for_dsh() else ""
+            remedy = _SANDBOX_ADVICE if paths.within(path, ".agents") and not is_for_dsh() else ""
             raise Refused(f"cannot write {path}: its folder is read-only{remedy}")
 
 
 def _roll_forward(root: str, journal: Journal) -> None:
+    """Take all the steps, complete any follower's journal, and delete this one. This is safe to repeat."""
     try:
         for step in journal.in_order():
-            _take(root, step)
+            _apply_step(root, step)
         for old, new in reversed(journal.folders):
             if new:
-                os.makedirs(_guarded(root, new), exist_ok=True)
-            _remove_if_empty(_guarded(root, old))
+                os.makedirs(_confined_path(root, new), exist_ok=True)
+            _remove_if_empty(_confined_path(root, old))
         for folder in set(map(paths.parent, journal.paths())):
             atomic.sync_folder(os.path.join(root, folder))
-        if journal.follower and _partner(journal.follower, journal):
+        if journal.follower and _read_partner(journal.follower, journal):
             recover(os.fsdecode(journal.follower))
         os.unlink(os.path.join(root, PATH))
     except OSError as error:
@@ -344,15 +358,15 @@ def _roll_forward(root: str, journal: Journal) -> None:
         ) from None
 
 
-def _take(root: str, step: Step) -> None:
+def _apply_step(root: str, step: Step) -> None:
     if step.new is None:
         with contextlib.suppress(FileNotFoundError):
-            atomic.patiently(os.unlink, _guarded(root, step.old))
+            atomic.patiently(os.unlink, _confined_path(root, step.old))
         return
-    new = _guarded(root, step.new)
+    new = _confined_path(root, step.new)
     os.makedirs(os.path.dirname(new), exist_ok=True)
     if step.old != step.new and _exists(root, step.old, step.new):
-        atomic.patiently(os.rename, _guarded(root, step.old), new)
+        atomic.patiently(os.rename, _confined_path(root, step.old), new)
     if step.content is not None:
         atomic.replace(new, step.content, executable=step.executable)
         if step.modified_ns is not None:

@@ -1,4 +1,4 @@
-"""After a move: what still names an old path, in a form that is not ours to rewrite."""
+"""This module finds what still names an old path after a move, in a form that cannot be rewritten safely."""
 
 import os
 import re
@@ -21,10 +21,10 @@ RULE = "refs/unrepaired"
 
 _FOLDERS_BEFORE = re.compile(r"(?<![\w./%@~:-])(?:[\w.%@~-]*/)*\Z")
 _OPENS_A_REFERENCE = ('"', "'", "(", "=", "<")
-_OWN_REFERENCE = re.compile(
+_RELATIVE_PATH = re.compile(
     r"""(?<![\w./-])\.\.?/[\w./%@~-]*\w|(?<=["'(])[\w%@~-][\w./%@~-]*\.\w+(?=["')#?])"""
 )
-_LOOK_BACK = 400
+_MAX_LOOK_BACK = 400
 
 
 def to_review(path: str, span: Span, message: str) -> Finding:
@@ -32,32 +32,34 @@ def to_review(path: str, span: Span, message: str) -> Finding:
 
 
 def listed(before: Snapshot, after: Snapshot, relocation: Relocation) -> list[Finding]:
+    """Return a warning for each mention, relative path and symlink that the moves leave out of date."""
     renames = relocation.renames() | relocation.folders
     gone = {old: new for old, new in renames.items() if paths.parent(old) not in relocation.folders}
-    found: list[Finding] = []
+    findings: list[Finding] = []
     finder = Finder({old: paths.name(old).partition(".")[0] for old in gone})
     for old, data in relocation.mentions.items():
         if old in relocation.frozen or repair.is_record(before, old):
             continue
         path = relocation.destination(old)
         if why := repair.why_untouchable(before, old):
-            found.append(to_review(path, START, f"this file {why}, so nothing in it was repaired"))
-        written = text.searchable(after.data(path) or data)
-        for named in finder.candidates(f"{written}\n{unquote(written)}"):
-            found += _mentions(before, after, old, path, written.split("\n"), (named, gone[named]))
+            findings.append(to_review(path, START, f"this file {why}, so nothing in it was repaired"))
+        content = text.searchable(after.data(path) or data)
+        for named in finder.candidates(f"{content}\n{unquote(content)}"):
+            move = (named, gone[named])
+            findings += _find_stale_mentions(before, after, old, path, content.split("\n"), move)
     for old, new in relocation.moves.items():
         if old not in relocation.frozen and paths.parent(old) != paths.parent(new):
-            found += _own_references(before, after, relocation, old)
-    found += _broken_symlinks(before, relocation)
-    return list({(finding.path, finding.span): finding for finding in reversed(found)}.values())
+            findings += _find_broken_relative_paths(before, after, relocation, old)
+    findings += _find_broken_symlinks(before, relocation)
+    return list({(finding.path, finding.span): finding for finding in reversed(findings)}.values())
 
 
 def advice(before: Snapshot, relocation: Relocation) -> Iterator[str]:
-    """What could not be searched, and the sealed links that can never be mended."""
+    """Yield sentences about the sealed links that the moves break, and the places that were not repaired."""
     sealed = [
         path
         for path in relocation.mentions
-        if seals.is_sealed(before, path) and _has_link_that_dies(before, relocation, path)
+        if seals.is_sealed(before, path) and _has_link_that_breaks(before, relocation, path)
     ]
     if sealed:
         others = f" and {count(len(sealed) - 1, 'other')}" if len(sealed) > 1 else ""
@@ -70,9 +72,11 @@ def advice(before: Snapshot, relocation: Relocation) -> Iterator[str]:
         yield "Outside this sparse checkout, only Markdown was searched for the old path."
 
 
-def _has_link_that_dies(snapshot: Snapshot, relocation: Relocation, path: str) -> bool:
+def _has_link_that_breaks(snapshot: Snapshot, relocation: Relocation, path: str) -> bool:
     document = snapshot.document(path) if paths.is_markdown(path) else None
-    for link in document.facts.links if document else ():
+    if not document:
+        return False
+    for link in document.facts.links:
         target = targets.target(path, link)
         if (
             target in relocation.moves
@@ -83,10 +87,10 @@ def _has_link_that_dies(snapshot: Snapshot, relocation: Relocation, path: str) -
     return False
 
 
-def _mentions(
+def _find_stale_mentions(
     before: Snapshot, after: Snapshot, was: str, path: str, lines: list[str], move: tuple[str, str]
 ) -> Iterator[Finding]:
-    """In the file that moved from `was` to `path`, each path that still ends in the old name of `move`."""
+    """Yield a warning for each mention of `move`'s old path, in the file that moved from `was` to `path`."""
     old, new = move
     name, stem = paths.name(old), paths.name(old).partition(".")[0]
     spellings = "|".join(map(re.escape, {name, quote(os.fsencode(name))}))
@@ -99,22 +103,24 @@ def _mentions(
     message = f"`{old}` is now `{new}`; change this mention if it means that {kind}"
     for number, as_typed in enumerate(lines):
         line = as_typed.replace("\\", "/") if f"\\{name}" in as_typed else as_typed  # A path on Windows.
-        for found in re.finditer(pattern, line, re.ASCII) if stem in line or "%" in line else ():
-            start, written = found.start(), old
-            if line.endswith(old, 0, found.end()):
-                start = found.end() - len(old)
-            folders = _FOLDERS_BEFORE.search(line, max(0, start - _LOOK_BACK), start)
+        if stem not in line and "%" not in line:
+            continue
+        for match in re.finditer(pattern, line, re.ASCII):
+            start, written = match.start(), old
+            if line.endswith(old, 0, match.end()):
+                start = match.end() - len(old)
+            folders = _FOLDERS_BEFORE.search(line, max(0, start - _MAX_LOOK_BACK), start)
             if folders:
-                start, written = folders.start(), unquote(line[folders.start() : found.end()])
+                start, written = folders.start(), unquote(line[folders.start() : match.end()])
                 written = written if line is as_typed else written.replace("//", "/")
-            elif not line.endswith(old, 0, found.end()):
+            elif not line.endswith(old, 0, match.end()):
                 continue
             is_reference = line[start - 1 : start] in _OPENS_A_REFERENCE
-            if written == stem != name or _means(before, after, (was, path), written, move, is_reference):
-                yield to_review(path, Span.on(number, start, found.end()), message)
+            if written == stem != name or _is_stale(before, after, (was, path), written, move, is_reference):
+                yield to_review(path, Span.on(number, start, match.end()), message)
 
 
-def _means(
+def _is_stale(
     before: Snapshot,
     after: Snapshot,
     source: tuple[str, str],
@@ -122,7 +128,10 @@ def _means(
     move: tuple[str, str],
     is_reference: bool,
 ) -> bool:
-    """Whether a path is left stale, read from its file, from the root or from some site's folder."""
+    """Return whether `move` outdates the path `written`, read from its file, the root or a site's folder.
+
+    `source` holds that file's old and new path. `is_reference` says that a quote or the like precedes it.
+    """
     old, new = move
     was, now = (paths.resolve(paths.parent(path), written) for path in source)
     tail = re.sub(r"^(?:\.{0,2}/)+", "", written)
@@ -137,21 +146,23 @@ def _means(
     return old.endswith(f"/{tail}") and list(namesakes) == [old]
 
 
-def _own_references(before: Snapshot, after: Snapshot, relocation: Relocation, old: str) -> Iterator[Finding]:
-    """The relative paths in a moved file, other than its links, that led somewhere and no longer do."""
+def _find_broken_relative_paths(
+    before: Snapshot, after: Snapshot, relocation: Relocation, old: str
+) -> Iterator[Finding]:
+    """Yield a warning for each relative path in the file `old` that its move has made lead nowhere."""
     new = relocation.moves[old]
     data = after.data(new) or before.disk.glance(old) or b""
     for number, line in enumerate(text.searchable(data).split("\n")):
-        for found in _OWN_REFERENCE.finditer(line):
-            was, now = (paths.resolve(paths.parent(path), unquote(found[0])) for path in (old, new))
+        for match in _RELATIVE_PATH.finditer(line):
+            was, now = (paths.resolve(paths.parent(path), unquote(match[0])) for path in (old, new))
             if before.exists(was) and not after.exists(now):
                 right = destinations.relative(new, relocation.destination(was))
                 yield to_review(
-                    new, Span.on(number, *found.span()), f"from this folder, `{found[0]}` is `{right}`"
+                    new, Span.on(number, *match.span()), f"from this folder, `{match[0]}` is `{right}`"
                 )
 
 
-def _broken_symlinks(snapshot: Snapshot, relocation: Relocation) -> Iterator[Finding]:
+def _find_broken_symlinks(snapshot: Snapshot, relocation: Relocation) -> Iterator[Finding]:
     for link in symlinks(snapshot):
         written = snapshot.disk.link_target(link)
         target = paths.from_root(snapshot.root, os.path.join(paths.parent(link), written))

@@ -1,4 +1,4 @@
-"""What a change does to the names that links and citations use."""
+"""This module describes what a change does to the paths and fragments that links and citations use."""
 
 from dataclasses import dataclass, field
 
@@ -9,7 +9,7 @@ from agent_notes.markdown import slugs
 
 @dataclass
 class Relocation:
-    """All keys are the paths that files have now."""
+    """A `Relocation` holds one change's moves and renamed headings. Its keys are paths before the change."""
 
     moves: dict[str, str] = field(default_factory=dict)
     folders: dict[str, str] = field(default_factory=dict)
@@ -17,23 +17,25 @@ class Relocation:
     came_from: dict[str, str] = field(default_factory=dict)
     """Files that were already moved by hand, each with the path that links still use."""
     aliases: dict[str, str] = field(default_factory=dict)
-    """The moves again, where they were asked for through a symlinked folder."""
+    """The moves that were asked for through a symlinked folder, under the paths that were given."""
     merges: dict[str, str] = field(default_factory=dict)
     """Deleted files, each with the one that has taken in its text."""
     archived: set[str] = field(default_factory=set)
     """Files on their way into the archive."""
     frozen: set[str] = field(default_factory=set)
-    """Those of them that will be sealed, whose own links stay as they are."""
+    """The archived files that will be sealed, whose own links stay as they are."""
     mentions: dict[str, bytes] = field(default_factory=dict)
-    """Filled in by `repaired`: each file that holds one of the names."""
+    """The content of each file that holds one of the old names. Planning the repairs fills this in."""
 
     def __bool__(self) -> bool:
         return bool(self.moves or self.folders or self.fragments or self.came_from or self.merges)
 
     def present(self, path: str) -> str:
+        """Return where the file that was at `path` has been moved by hand, or else `path`."""
         return next((now for now, old in self.came_from.items() if old == path), path)
 
     def destination(self, path: str) -> str:
+        """Return where the file or folder moves to, or `path` if it stays."""
         return self.moves.get(path) or self.folders.get(path, path)
 
     def followed(self, path: str) -> str:
@@ -45,11 +47,11 @@ class Relocation:
         return path
 
     def outermost(self) -> list[str]:
-        """The files and folders that move, less those that only go along with their folder."""
+        """Return the files and folders that move, less those that only go along with their folder."""
         return [path for path in (*self.moves, *self.folders) if paths.parent(path) not in self.folders]
 
     def renames(self) -> dict[str, str]:
-        """Each path that stops being true, with the one that replaces it."""
+        """Return the new path for each old path of a file that is moved or merged."""
         return (
             self.moves
             | self.aliases
@@ -58,7 +60,10 @@ class Relocation:
         )
 
     def follow_headings(self, before: Document, after: Document, order: list[int | None]) -> None:
-        """`order` gives, for each heading of `after`, the index of the heading of `before` that it was."""
+        """Record the headings whose slugs change, so that the links to them are repaired.
+
+        `order` gives, for each heading of `after`, its index in `before`, or None if it is added.
+        """
         renamed = {}
         for index, new in zip(order, after.facts.headings, strict=True):
             old = None if index is None else before.facts.headings[index]

@@ -1,4 +1,4 @@
-"""Keeps links and citations true when files move or headings are renamed."""
+"""This module keeps links and citations true when files move or headings are renamed."""
 
 import itertools
 import os
@@ -31,11 +31,11 @@ from agent_notes.markdown.text import Edit
 class Repair(NamedTuple):
     data: bytes
     replaced: str
-    """The destinations and paths that it no longer holds."""
+    """The link destinations, paths and note names that the repair took out of the file."""
 
 
 def repaired(snapshot: Snapshot, relocation: Relocation) -> dict[str, Repair]:
-    """The new content of each file whose links or citations must change, and are ours to change."""
+    """Return a `Repair` for each changeable file whose links, citations or allow comments must change."""
     # A link into a moved folder from outside must spell that folder's name.
     outermost = relocation.outermost()
     readmes = [paths.parent(path) for path in relocation.fragments if paths.name(path) == "README.md"]
@@ -49,10 +49,10 @@ def repaired(snapshot: Snapshot, relocation: Relocation) -> dict[str, Repair]:
         *aliases,
     }
     relocation.mentions = dict(targets.mentioning(snapshot, set(map(paths.name, names))))
-    own = (*relocation.moves, *relocation.fragments, *relocation.came_from)
+    relocated = (*relocation.moves, *relocation.fragments, *relocation.came_from)
     pages = [
         path
-        for path in filter(paths.has_markdown_links, own)
+        for path in filter(paths.has_markdown_links, relocated)
         if snapshot.layout.entry(path) is EntryKind.FILE
     ]
     notes = {
@@ -69,30 +69,33 @@ def repaired(snapshot: Snapshot, relocation: Relocation) -> dict[str, Repair]:
     slugs = set(map(note_names.slug, renamed))
     allowing = [path for path, _ in targets.mentioning(snapshot, slugs)] if slugs else []
     finder = Finder({old: companions.main_file(snapshot, old).removesuffix(".md") for old in notes})
-    changed = {}
+    repairs = {}
     for path in sorted({*relocation.mentions, *pages, *allowing} - relocation.frozen):
         before = snapshot.data(path)
         if before is None or is_record(snapshot, path) or why_untouchable(snapshot, path):
             continue
         data, replaced = before, list[str]()
-        if document := paths.has_markdown_links(path) and snapshot.document(path):
-            edits = {link: list(_relinked(snapshot, relocation, path, link)) for link in document.facts.links}
+        if paths.has_markdown_links(path) and (document := snapshot.document(path)):
+            edits = {
+                link: list(_edits_for_link(snapshot, relocation, path, link)) for link in document.facts.links
+            }
             replaced += (link.written for link in edits if edits[link])
             data = text.apply(data, itertools.chain(*edits.values())) if replaced else data
         if cited := {old: notes[old] for old in finder.candidates(text.searchable(data))}:
-            data = _recited(snapshot, path, data, cited, replaced)
-        data = _reallowed(data, renamed, replaced) if renamed else data
+            data = _rewrite_citations(snapshot, path, data, cited, replaced)
+        data = _rewrite_allow_comments(data, renamed, replaced) if renamed else data
         if data != before:
-            changed[path] = Repair(data, " ".join(replaced))
-    return changed
+            repairs[path] = Repair(data, " ".join(replaced))
+    return repairs
 
 
 def is_record(snapshot: Snapshot, path: str) -> bool:
-    """Sealed files and our own records name what they name for good."""
+    """Return whether the file is sealed, a seal manifest or the baseline, whose paths are never repaired."""
     return path in (baseline.PATH, *seals.manifest_paths(snapshot.dialect)) or seals.is_sealed(snapshot, path)
 
 
 def why_untouchable(snapshot: Snapshot, path: str) -> str | None:
+    """Return why the file may not be repaired, such as "is pinned by …", or None if it may."""
     file = snapshot.file(path)
     if not isinstance(file, Document):
         return None
@@ -103,7 +106,7 @@ def why_untouchable(snapshot: Snapshot, path: str) -> str | None:
 
 
 def rebased(document: Document, new_path: str) -> Document:
-    """A copy for another place, whose links lead where the original's do."""
+    """Return a copy of the document for `new_path`, whose links lead where the original's do."""
     links = (link for link in document.facts.links if link.path)
     edits = [destinations.with_path(link, new_path, targets.target(document.path, link)) for link in links]
     return Document(new_path, text.apply(document.data, edits))
@@ -113,22 +116,23 @@ def is_in_notes(snapshot: Snapshot, path: str) -> bool:
     return paths.within(paths.parent(paths.parent(path)), snapshot.dialect.folder)
 
 
-def _relinked(snapshot: Snapshot, relocation: Relocation, source: str, link: Link) -> Iterator[Edit]:
+def _edits_for_link(snapshot: Snapshot, relocation: Relocation, source: str, link: Link) -> Iterator[Edit]:
+    """Yield the edits that keep one link of the file `source` true after the relocation."""
     target = targets.target(source, link)
     if source in relocation.came_from and not snapshot.exists(target):
         as_before = relocation.present(targets.target(relocation.came_from[source], link))
         target = as_before if snapshot.exists(as_before) else target
     target = relocation.present(target)
     if target in relocation.merges:
-        yield from _merged(snapshot, source, link, relocation.merges[target])
+        yield _edit_to_merged_page(snapshot, source, link, relocation.merges[target])
         return
-    if target in relocation.archived and (main := _spelled_alike(snapshot, source, target)):
+    if target in relocation.archived and (main := _main_file_to_link(snapshot, source, target)):
         yield destinations.with_path(link, relocation.destination(source), relocation.destination(main))
-        yield from _in_other_language(snapshot, link, target, main)
+        yield from _translate_fragment(snapshot, link, target, main)
         return
     new_source, new_target = relocation.destination(source), relocation.destination(target)
     if new_target == target and not paths.leaves_root(target):
-        new_target = _through_symlinks(snapshot, relocation, target)
+        new_target = _indirect_destination(snapshot, relocation, target)
     as_written = targets.target(new_source, link)
     # A dead link that the move itself brings to life was written ahead of it.
     comes_alive = not snapshot.exists(target) and snapshot.exists(as_written)
@@ -140,22 +144,25 @@ def _relinked(snapshot: Snapshot, relocation: Relocation, source: str, link: Lin
         yield destinations.with_fragment(link, fragment)
 
 
-def _merged(snapshot: Snapshot, source: str, link: Link, target: str) -> Iterator[Edit]:
-    """A fragment that the new page lacks is dropped."""
+def _edit_to_merged_page(snapshot: Snapshot, source: str, link: Link, target: str) -> Edit:
+    """Return the edit that points a link at `target`, without its fragment if that page lacks it."""
     edit, page = destinations.with_path(link, source, target), snapshot.document(target)
     is_lost = link.fragment and page and link.fragment not in page.fragments
-    yield Edit(link.span, edit.text) if is_lost else edit
+    return Edit(link.span, edit.text) if is_lost else edit
 
 
-def _spelled_alike(snapshot: Snapshot, source: str, target: str) -> str | None:
-    """A sealed note is no longer a pair, so both sides of one link to its main file, as in the origin."""
-    own, main = companions.main_file(snapshot, source), companions.main_file(snapshot, target)
-    is_paired = own not in (source, main) and snapshot.layout.entry(pairs.record_path(own))
+def _main_file_to_link(snapshot: Snapshot, source: str, target: str) -> str | None:
+    """Return the main file of `target` if a paired translation links to a translated note, or else None.
+
+    A sealed note is no longer a pair, so both sides of a pair link to its main file, as they do in dsh.
+    """
+    source_main, main = companions.main_file(snapshot, source), companions.main_file(snapshot, target)
+    is_paired = source_main not in (source, main) and snapshot.layout.entry(pairs.record_path(source_main))
     return main if is_paired and main != target else None
 
 
-def _in_other_language(snapshot: Snapshot, link: Link, old: str, new: str) -> Iterator[Edit]:
-    """The fragment of the heading at the same place, or of the nearest before it."""
+def _translate_fragment(snapshot: Snapshot, link: Link, old: str, new: str) -> Iterator[Edit]:
+    """If `new` lacks the link's fragment, yield an edit to its heading at the same index as in `old`."""
     first, second = snapshot.document(old), snapshot.document(new)
     if link.fragment and first and second and link.fragment not in second.fragments:
         slugs = [heading.slug for heading in first.facts.headings]
@@ -165,8 +172,8 @@ def _in_other_language(snapshot: Snapshot, link: Link, old: str, new: str) -> It
         )
 
 
-def _through_symlinks(snapshot: Snapshot, relocation: Relocation, target: str) -> str:
-    """Where `target` will be, if it lies below a moved folder or is reached through a linked one."""
+def _indirect_destination(snapshot: Snapshot, relocation: Relocation, target: str) -> str:
+    """Return where `target` will be if it is in a moved folder or behind a linked one, or else `target`."""
     real = snapshot.layout.located(target)
     if real != target and real in relocation.moves:
         return relocation.moves[real]
@@ -177,8 +184,10 @@ def _through_symlinks(snapshot: Snapshot, relocation: Relocation, target: str) -
     return target
 
 
-def _recited(snapshot: Snapshot, path: str, data: bytes, notes: dict[str, str], replaced: list[str]) -> bytes:
-    """`data` with its citations of moved notes rewritten, suffix or none. Each goes into `replaced`."""
+def _rewrite_citations(
+    snapshot: Snapshot, path: str, data: bytes, notes: dict[str, str], replaced: list[str]
+) -> bytes:
+    """Return `data` with its citations of moved notes rewritten, and add each old one to `replaced`."""
     mains = {
         companions.main_file(snapshot, old): companions.main_file(snapshot, new) for old, new in notes.items()
     }
@@ -191,19 +200,20 @@ def _recited(snapshot: Snapshot, path: str, data: bytes, notes: dict[str, str], 
         return data
     history = citations.History(path, data)
 
-    def recite(found: re.Match[bytes]) -> bytes:
+    def rewrite(found: re.Match[bytes]) -> bytes:
+        """Return the new path for a citation, with or without its suffix, or the same if it must stay."""
         cited, start = os.fsdecode(found[0]), found.start()
         is_ours = cited in notes or (not found[2] and data[found.end() : found.end() + 1].isascii())
-        if not is_ours or history.covers(start, cited) or _is_in_copy(snapshot, path, data, start, cited):
+        if not is_ours or history.covers(start, cited) or _is_nested_note(snapshot, path, data, start, cited):
             return found[0]
         replaced.append(cited)
         return os.fsencode(notes[cited]) if cited in notes else stems[found[1]]
 
     alternatives = b"|".join(map(re.escape, sorted(stems, key=len, reverse=True)))
-    return re.sub(rb"(?<![\w-])(%b)((?:\.[\w-]+)*)(?![\w-])" % alternatives, recite, data)
+    return re.sub(rb"(?<![\w-])(%b)((?:\.[\w-]+)*)(?![\w-])" % alternatives, rewrite, data)
 
 
-def _reallowed(data: bytes, renamed: dict[str, str], replaced: list[str]) -> bytes:
+def _rewrite_allow_comments(data: bytes, renamed: dict[str, str], replaced: list[str]) -> bytes:
     """Return `data` with the new names of notes in its allow comments. Each old one goes into `replaced`."""
 
     def rename(found: re.Match[str]) -> str:
@@ -218,8 +228,8 @@ def _reallowed(data: bytes, renamed: dict[str, str], replaced: list[str]) -> byt
     )
 
 
-def _is_in_copy(snapshot: Snapshot, path: str, data: bytes, start: int, cited: str) -> bool:
-    """Whether it means a note of the same name in an inner project, named in front of it or around `path`."""
+def _is_nested_note(snapshot: Snapshot, path: str, data: bytes, start: int, cited: str) -> bool:
+    """Return whether a citation means a note of an inner project, named before it or lying around `path`."""
     prefix = re.search(rb"\w[\w./-]*/\Z", data[max(0, start - 200) : start])
     projects = [prefix[0].decode()] if prefix else [f"{above}/" for above in paths.upward(paths.parent(path))]
     return any(snapshot.exists(project + cited) for project in projects)

@@ -1,4 +1,4 @@
-"""Finds the words that a rewrite of a file would lose."""
+"""This module finds the words that a rewrite of a file would lose."""
 
 import re
 from collections import Counter
@@ -10,7 +10,7 @@ _WORD = re.compile(r"[a-z]+|\d+|[^\W_]")
 
 
 def lost(before: bytes, after: bytes, announced: str) -> list[str]:
-    """Those of `before` that are neither in `after` nor in `announced`. Order and markup do not count."""
+    """Return the words of `before` that are in neither `after` nor `announced`, ignoring order and markup."""
     old, new = (Counter(text.searchable(data).split("\n")) for data in (before, after))
     removed, added = ("\n".join(lines.elements()).casefold() for lines in (old - new, new - old))
     kept = Counter(_WORD.findall(added)) + Counter(_WORD.findall(announced.casefold()))
