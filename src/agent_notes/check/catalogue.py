@@ -1,4 +1,4 @@
-"""Every rule, and how strictly a project holds it."""
+"""This module lists every rule, and says how strictly a project holds it."""
 
 import inspect
 from collections.abc import Iterable, Iterator
@@ -16,7 +16,7 @@ from agent_notes.guards import rules as guard_rules
 from agent_notes.lint.rules import Group, Rule, Severity
 
 GUARD_GROUPS: list[Group] = [guard_rules.RULES, guard_rules.BLOCK_RULES]
-"""Guards read the code, which no format does."""
+"""The rules about guards. They read the code, and so belong to no format."""
 
 
 def hint_groups() -> list[Group]:
@@ -25,8 +25,8 @@ def hint_groups() -> list[Group]:
     return [*(group for format in FORMATS for group in format.hints()), hints.RULES]
 
 
-def _rules() -> Iterator[Rule[Any]]:
-    """Lazily, so that finding one of the usual rules imports no other format."""
+def _all_rules() -> Iterator[Rule[Any]]:
+    """Yield every rule lazily, so that finding one of the usual rules imports no other format."""
     for format in FORMATS:
         yield from (rule for group in format.rules() for rule in group)
     yield from (rule for group in GUARD_GROUPS for rule in group)
@@ -34,8 +34,8 @@ def _rules() -> Iterator[Rule[Any]]:
 
 
 def names() -> list[str]:
-    """The gates, then the rules."""
-    return list(dict.fromkeys([*(rule.gate for rule in _rules()), *(rule.id for rule in _rules())]))
+    """Return the names of all gates, and then the ids of all rules."""
+    return list(dict.fromkeys([*(rule.gate for rule in _all_rules()), *(rule.id for rule in _all_rules())]))
 
 
 class RuleDoc(Struct, frozen=True):
@@ -98,9 +98,10 @@ _NOTICES: dict[str, tuple[Severity, str]] = {
 
 
 def explain(rule: str | None = None) -> list[RuleDoc]:
-    """The documentation of one rule, of a gate's rules, or of all."""
-    check_names([] if rule is None or rule in _NOTICES else [rule])
-    known = {found.id: (found.severity, inspect.cleandoc(found.doc)) for found in _rules()} | _NOTICES
+    """Return the documentation of one rule, of a gate's rules, or with None of all rules."""
+    if rule is not None and rule not in _NOTICES:
+        check_names([rule])
+    known = {found.id: (found.severity, inspect.cleandoc(found.doc)) for found in _all_rules()} | _NOTICES
     return [
         RuleDoc(id, level, text.partition("\n")[0], text)
         for gate in (*names(), "drift")
@@ -109,34 +110,34 @@ def explain(rule: str | None = None) -> list[RuleDoc]:
     ]
 
 
-def _unknown(name: str) -> str | None:
-    if any(name in (rule.id, rule.gate) for rule in _rules()):
+def _why_unknown(name: str) -> str | None:
+    """Return the rest of the error message for a name that is no rule or gate, or None for a known name."""
+    if any(name in (rule.id, rule.gate) for rule in _all_rules()):
         return None
-    guess = next((known for known in names() if known.endswith(f"/{name}")), None) or nearest(
-        name, names(), 0.6
-    )
-    return "is not a rule or a gate; " + (
-        f"did you mean `{guess}`?"
-        if guess
-        else unless_in_editor(f"{command('explain')} lists them", "remove it")
-    )
+    full_id = next((known for known in names() if known.endswith(f"/{name}")), None)
+    if guess := full_id or nearest(name, names(), 0.6):
+        return f"is not a rule or a gate; did you mean `{guess}`?"
+    return "is not a rule or a gate; " + unless_in_editor(f"{command('explain')} lists them", "remove it")
 
 
 def check_names(selected: Iterable[str]) -> None:
+    """Raise `CannotRun` if a name is neither a rule nor a gate."""
     for name in selected:
-        if cause := _unknown(name):
+        if cause := _why_unknown(name):
             raise CannotRun(f"`{name}` {cause}")
 
 
 def check_settings(snapshot: Snapshot) -> None:
+    """Raise an error if the settings give a level to an unknown rule or gate."""
     for name in snapshot.settings.rules:
-        if cause := _unknown(name):
+        if cause := _why_unknown(name):
             raise settings.mistake(snapshot.data(settings.PATH) or b"", f"rules.{name}", cause)
 
 
 def severity(snapshot: Snapshot, rule: Rule[Any]) -> Severity | None:
-    """None where the rule is off. A rule's setting beats its gate's, and only its own raises a hint."""
+    """Return the rule's level in this project, or None if it is off."""
     levels = snapshot.settings.rules
+    # A rule's setting beats its gate's, and only a hint's own setting raises its level.
     level = levels.get(rule.id) or levels.get(rule.gate)
     if level == "off":
         return None
@@ -144,6 +145,6 @@ def severity(snapshot: Snapshot, rule: Rule[Any]) -> Severity | None:
 
 
 def raised_hints(snapshot: Snapshot, others: Iterable[Group]) -> list[Group]:
-    """The groups of hints, if the settings give a level to any rule that is not among `others`."""
+    """Return all groups of hints if the settings give a level to a rule outside `others`, or else none."""
     named = {name for name, level in snapshot.settings.rules.items() if "/" in name and level != "off"}
     return hint_groups() if named.difference(rule.id for group in others for rule in group) else []

@@ -1,4 +1,4 @@
-"""Applies the safe fixes until none is left."""
+"""This module applies the safe fixes until none is left."""
 
 from collections.abc import Collection, Iterable
 
@@ -15,27 +15,30 @@ from agent_notes.lint.rules import Finding, Fix
 from agent_notes.markdown import rendering, text
 
 # One fix can uncover another, as a mended header does a wrapped line. Real files settle in two rounds.
-_MOST_ROUNDS = 10
+_MAX_ROUNDS = 10
 
 
 def fix(
     snapshot: Snapshot, within: Collection[str], select: Collection[str] = (), *, workers: bool = False
 ) -> Change:
-    """What the baseline excuses is mended too. What remains is left for review."""
-    found = Checker(snapshot, select).everything(within, workers=workers)
+    """Plan the safe fixes under `within`, even of findings in the baseline, and list the rest for review."""
+    findings = Checker(snapshot, select).everything(within, workers=workers)
     draft, fixed, changed = Draft(snapshot), 0, set[str]()
-    files = {finding.path for finding in found if finding.fix and finding.fix.is_safe}
-    for _ in range(_MOST_ROUNDS):
+    files = {finding.path for finding in findings if finding.fix and finding.fix.is_safe}
+    for _ in range(_MAX_ROUNDS):
         current = draft.snapshot
         checker = Checker(current, select)
-        found = [finding for path in files for finding in checker.file(path)]
-        found += (finding for finding in checker.project() if finding.path in files)
+        findings = [finding for path in files for finding in checker.file(path)]
+        findings += (finding for finding in checker.project() if finding.path in files)
         files = set()
-        for path, fixes in _compatible(in_order(found)).items():
+        for path, fixes in _compatible_fixes(in_order(findings)).items():
             file = current.file(path)
-            if isinstance(file, Document) and _may_change(current, file) and (fixes := _proved(file, fixes)):
+            if not isinstance(file, Document) or not _may_change(current, file):
+                continue
+            if fixes := _verified_fixes(file, fixes):
                 is_mechanical = all(fix.is_mechanical for fix in fixes)
-                draft.write(path, _applied(file, fixes), replacing=_replaced(fixes), mechanical=is_mechanical)
+                data = _apply_fixes(file, fixes)
+                draft.write(path, data, replacing=_replaced_words(fixes), mechanical=is_mechanical)
                 files.add(path)
                 changed.add(path)
                 fixed += len(fixes)
@@ -52,10 +55,10 @@ def fix(
 
 
 def _follow_headings(draft: Draft, path: str) -> None:
-    """A safe fix may reword a heading, such as the title, but never reorders any."""
-    before, after = (
-        paths.is_markdown(path) and state.document(path) for state in (draft.base, draft.snapshot)
-    )
+    """Record the file's reworded headings, so that links follow. A safe fix never reorders headings."""
+    if not paths.is_markdown(path):
+        return
+    before, after = draft.base.document(path), draft.snapshot.document(path)
     if before and after and len(before.facts.headings) == len(after.facts.headings):
         draft.relocation.follow_headings(before, after, list(range(len(after.facts.headings))))
 
@@ -65,8 +68,8 @@ def _may_change(snapshot: Snapshot, file: Document) -> bool:
     return not (seals.is_sealed(snapshot, path) or snapshot.conflict(path) or snapshot.checkout.lacks(path))
 
 
-def _compatible(findings: Iterable[Finding]) -> dict[str, list[Fix]]:
-    """The safe fixes that can be applied together. One that meets an earlier one waits for the next round."""
+def _compatible_fixes(findings: Iterable[Finding]) -> dict[str, list[Fix]]:
+    """Return each file's safe fixes that do not overlap. One that meets an earlier one waits a round."""
     chosen: dict[str, list[Fix]] = {}
     reached: dict[str, tuple[int, int]] = {}
     for finding in findings:
@@ -78,23 +81,23 @@ def _compatible(findings: Iterable[Finding]) -> dict[str, list[Fix]]:
     return chosen
 
 
-def _proved(file: Document, fixes: list[Fix]) -> list[Fix]:
+def _verified_fixes(file: Document, fixes: list[Fix]) -> list[Fix]:
     """Return the fixes that lose no word and, if they claim so, keep the page as a second parser reads it."""
     if _loses_words(file, fixes):
         fixes = [fix for fix in fixes if not _loses_words(file, [fix])]
     claims = [fix for fix in fixes if fix.keeps_page]
-    if not claims or rendering.reads_the_same(file.text, text.decode(_applied(file, claims))):
+    if not claims or rendering.reads_the_same(file.text, text.decode(_apply_fixes(file, claims))):
         return fixes
     return [fix for fix in fixes if not fix.keeps_page]
 
 
 def _loses_words(file: Document, fixes: list[Fix]) -> bool:
-    return bool(words.lost(file.data, _applied(file, fixes), _replaced(fixes)))
+    return bool(words.lost(file.data, _apply_fixes(file, fixes), _replaced_words(fixes)))
 
 
-def _replaced(fixes: list[Fix]) -> str:
+def _replaced_words(fixes: list[Fix]) -> str:
     return " ".join(fix.replaces for fix in fixes)
 
 
-def _applied(file: Document, fixes: list[Fix]) -> bytes:
+def _apply_fixes(file: Document, fixes: list[Fix]) -> bytes:
     return text.apply(file.data, (edit for fix in fixes for edit in fix.edits))

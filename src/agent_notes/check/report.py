@@ -1,4 +1,4 @@
-"""`verify`: run the gates and write nothing in the repository."""
+"""This module is `an verify`: it runs the gates, and writes nothing in the repository."""
 
 from collections.abc import Collection, Iterable
 
@@ -28,7 +28,7 @@ class Report(Struct, frozen=True):
     """How many Markdown files were checked."""
     violations: list[Violation]
     excused: int = 0
-    """How many more the baseline hides."""
+    """How many more findings the baseline hides."""
     advice: list[str] = []
     prefix: str = ""
     """The root's path from the repository's top, with a final slash. Empty where the root is the top."""
@@ -46,20 +46,22 @@ def check(
     *,
     workers: bool = False,
 ) -> Report:
+    """Run the `select`ed rules, or all, on the `wanted` paths. Seals are compared with the git ref `base`."""
     require_use(snapshot)
-    advice = _about_base(snapshot, base)
+    advice = _advice_on_base(snapshot, base)
     checker, within = Checker(snapshot, select, base or None), narrowed(snapshot, wanted)
     found = checker.everything(within, workers=workers)
     shown = checker.unexcused(found)
     files = [path for path in checker.files(within) if paths.is_markdown(path)]
-    advice += [*_unchecked(checker, within, found), *_switched_off(snapshot, select), *_git_trouble(snapshot)]
+    advice += _advice_on_unchecked(checker, within, found)
+    advice += _advice_on_rules_off(snapshot, select) + _advice_on_git_failure(snapshot)
     if any(
         paths.within(folder, path) or paths.within(path, folder)
         for folder in packages.with_notes(snapshot)
         for path in within
     ):
         advice += packages.advice(snapshot)
-    advice += [*record_advice.missing_folders(snapshot), *_unread_records(snapshot, within)]
+    advice += [*record_advice.missing_folders(snapshot), *_advice_on_unread_records(snapshot, within)]
     if loose := baseline.loosely_excused(found, baseline.read(snapshot)):
         advice.append(
             f"For {count(loose, 'finding')} the baseline does not say just what was wrong, and so would "
@@ -68,12 +70,12 @@ def check(
     return Report(len(files), violations(shown), len(found) - len(shown), advice, snapshot.checkout.prefix)
 
 
-def _unread_records(snapshot: Snapshot, within: list[str]) -> list[str]:
-    """Return a sentence for each file among the records that is none, unless a finding says why."""
+def _advice_on_unread_records(snapshot: Snapshot, within: list[str]) -> list[str]:
+    """Return a sentence for each file in a folder of ADRs that is not read as one, unless it is checked."""
     return [
         printable(f"{path} {why}, so it is not read as a record.")
         for path, why in decision_records.in_place(snapshot).unread.items()
-        if path not in registry.checked_files(snapshot) and any(paths.within(path, one) for one in within)
+        if path not in registry.checked_files(snapshot) and any(paths.within(path, top) for top in within)
     ]
 
 
@@ -85,29 +87,30 @@ def verdict(report: Report) -> str:
     return f"Checked {count(report.files, 'file')}: {tally}{excused}."
 
 
-def _about_base(snapshot: Snapshot, base: str | None) -> list[str]:
-    """An unknown ref is an error, whichever rules are selected."""
+def _advice_on_base(snapshot: Snapshot, base: str | None) -> list[str]:
+    """Return a sentence, if one is needed, on the commit that seals are compared with."""
     cost = "so a committed change to a seal or a log is not seen."
     if base:
-        committed(snapshot, base)
+        committed(snapshot, base)  # An unknown ref is an error, whichever rules are selected.
         is_head = git.commit_id(snapshot.root, base) == git.commit_id(snapshot.root, "HEAD")
         return [f"The base is HEAD itself, {cost}"] if is_head else []
-    found = past.default_base(snapshot)
-    if base is not None and (not found or found.is_head):
+    default = past.default_base(snapshot)
+    if base is not None and (not default or default.is_head):
         return [f"The base is empty, and HEAD is used instead, {cost}"]
-    if not seals.seals(snapshot).digests or not snapshot.checkout.tracked or (found and found.is_head):
+    if not seals.seals(snapshot).digests or not snapshot.checkout.tracked or (default and default.is_head):
         return []
-    if not found:
-        is_on_it = git.branch(snapshot.root) in trunk.USUAL_NAMES
+    if not default:
+        is_on_trunk = git.branch(snapshot.root) in trunk.USUAL_NAMES
         how = command("verify --base BRANCH") if is_for_dsh() else "--base"
-        return [] if is_on_it else [f"No default branch was found, {cost} Name one with {how}."]
-    fork = f"where this branch left {printable(found.name)}"
-    if not found.commit or not past.is_readable(snapshot, found.commit):
+        return [] if is_on_trunk else [f"No default branch was found, {cost} Name one with {how}."]
+    fork = f"where this branch left {printable(default.name)}"
+    if not default.commit or not past.is_readable(snapshot, default.commit):
         return [f"This clone does not reach back to {fork}, {cost}"]
-    return [f"Seals are compared with {found.commit[:10]}, {fork}."]
+    return [f"Seals are compared with {default.commit[:10]}, {fork}."]
 
 
 def require_use(snapshot: Snapshot) -> None:
+    """Raise `CannotRun` if the project uses none of the formats, and so has nothing to check."""
     if not registry.in_use(snapshot):
         elsewhere = (
             "start a conversation in another folder" if is_for_dsh() else "name another root with --root"
@@ -123,21 +126,22 @@ def require_use(snapshot: Snapshot) -> None:
 
 
 def narrowed(snapshot: Snapshot, wanted: Iterable[StrPath]) -> list[str]:
-    """The paths to report on. A sidecar stands for its documents, and a symlink for its target too."""
-    found = []
+    """Return the root-relative paths to check. A sidecar adds its documents, and a symlink its target."""
+    resolved = []
     for given in paths.listed(wanted):
         path = paths.from_root(snapshot.root, given)
         if paths.leaves_root(path):
             raise CannotRun(f"{given} is outside the project at {snapshot.root}")
         if path and not snapshot.layout.entry(path) and not seals.is_sealed(snapshot, path):
             raise CannotRun(f"{path} does not exist")
-        found += [path, snapshot.layout.real(path)]
+        resolved += [path, snapshot.layout.real(path)]
         if path.endswith(companions.SIDECARS):
-            found += companions.family(snapshot, companions.main_file(snapshot, path))
-    return list(dict.fromkeys(found)) or [""]
+            resolved += companions.family(snapshot, companions.main_file(snapshot, path))
+    return list(dict.fromkeys(resolved)) or [""]
 
 
-def _unchecked(checker: Checker, within: list[str], found: list[Finding]) -> list[str]:
+def _advice_on_unchecked(checker: Checker, within: list[str], findings: list[Finding]) -> list[str]:
+    """Return a sentence for each path in `within` that no rule reads. Raise `CannotRun` if that is all."""
     snapshot = checker.snapshot
 
     def is_checked(path: str) -> bool:
@@ -152,7 +156,7 @@ def _unchecked(checker: Checker, within: list[str], found: list[Finding]) -> lis
             or path.endswith(companions.SIDECARS)
         ):
             return True
-        others = [*refs.cited_from(snapshot), *(finding.path for finding in found)]
+        others = [*refs.cited_from(snapshot), *(finding.path for finding in findings)]
         if guard.in_force(snapshot):
             others += guardable(snapshot)
         return bool(checker.files([path, real])) or any(paths.within(file, path) for file in others)
@@ -165,14 +169,14 @@ def _unchecked(checker: Checker, within: list[str], found: list[Finding]) -> lis
     return [f"{printable(path)} was not checked: {why}." for path in unchecked]
 
 
-def _switched_off(snapshot: Snapshot, select: Collection[str]) -> list[str]:
+def _advice_on_rules_off(snapshot: Snapshot, select: Collection[str]) -> list[str]:
     levels = snapshot.settings.rules
     off = [name for name in select if (levels.get(name) or levels.get(name.partition("/")[0])) == "off"]
     off += [name for name in select if name.startswith("refs") and not snapshot.settings.refs.include]
     return [f"`{name}` is off; {settings.PATH} can turn it on." for name in off]
 
 
-def _git_trouble(snapshot: Snapshot) -> list[str]:
+def _advice_on_git_failure(snapshot: Snapshot) -> list[str]:
     if snapshot.checkout.has_git or not paths.repository_top(snapshot.root):
         return []
     why = printable(git.refusal(snapshot.root))

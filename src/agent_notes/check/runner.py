@@ -1,4 +1,4 @@
-"""Runs the rules over a snapshot. The CLI takes all findings at once, and the server a file at a time."""
+"""This module runs the rules over a snapshot: all at once for the CLI, or a file at a time for the server."""
 
 import contextlib
 from collections.abc import Callable, Collection, Iterator
@@ -20,8 +20,8 @@ from agent_notes.lint.rules import FileRules, Finding, Group, Project, Rule, Sev
 
 Enabled = list[tuple[Rule[Any], Severity]]
 
-_FILES_WORTH_A_WORKER = 100
-_BATCH = 24
+_MIN_FILES_PER_WORKER = 100
+_MIN_BATCH_SIZE = 24
 
 
 def open_project(root: paths.StrPath | None, *, cache: bool = True) -> Snapshot:
@@ -32,7 +32,7 @@ def open_project(root: paths.StrPath | None, *, cache: bool = True) -> Snapshot:
 
 @contextlib.contextmanager
 def reading(root: paths.StrPath | None, *, cache: bool = True) -> Iterator[Snapshot]:
-    """The project, for a question. What is parsed meanwhile is kept for the next."""
+    """Open the project for a query, and afterwards save what was parsed to the cache."""
     snapshot = open_project(root, cache=cache)
     yield snapshot
     snapshot.disk.cache.save()
@@ -43,6 +43,8 @@ def in_order(findings: list[Finding]) -> list[Finding]:
 
 
 class Checker:
+    """A `Checker` runs the `select`ed rules and gates, or all. `base` is the git ref to compare with."""
+
     def __init__(self, snapshot: Snapshot, select: Collection[str] = (), base: str | None = None) -> None:
         catalogue.check_names(select)
         self.snapshot = snapshot
@@ -50,35 +52,38 @@ class Checker:
         self._base = base
 
     def unexcused(self, findings: list[Finding]) -> list[Finding]:
-        """`findings` less those that the baseline records."""
+        """Return the findings that the baseline does not excuse."""
         return baseline.unexcused(findings, baseline.read(self.snapshot))
 
     def file(self, path: str) -> list[Finding]:
         is_checked = path in registry.checked_files(self.snapshot)
-        return _of_file(self._file_rules, self.snapshot, path) if is_checked else []
+        return _check_file(self._file_rules, self.snapshot, path) if is_checked else []
 
     def hints(self, path: str) -> list[Finding]:
-        return _of_file(self._by_group(catalogue.hint_groups(), hints=True), self.snapshot, path)
+        """Return the findings in one file that editors show as hints."""
+        rules = self._enabled_groups(catalogue.hint_groups(), hints=True)
+        return _check_file(rules, self.snapshot, path)
 
     def prepare_hints(self, path: str) -> Iterator[object]:
-        """Does the slow part of `hints` in small steps."""
-        for group, _ in self._by_group(catalogue.hint_groups(), hints=True):
-            yield from group.prepare(self.snapshot, path) if group.prepare else ()
+        """Do the slow part of `hints` ahead of time, yielding after each small step."""
+        for group, _ in self._enabled_groups(catalogue.hint_groups(), hints=True):
+            if group.prepare:
+                yield from group.prepare(self.snapshot, path)
 
     def project(self, *, with_guards: bool = True) -> list[Finding]:
         """Return the findings of the rules about the whole project. For the guards, all the code is read."""
-        return self._project(self.snapshot, skipped=() if with_guards else catalogue.GUARD_GROUPS)
+        return self._check_project(self.snapshot, skipped=() if with_guards else catalogue.GUARD_GROUPS)
 
-    def _project(self, snapshot: Snapshot, skipped: Collection[Group] = ()) -> list[Finding]:
+    def _check_project(self, snapshot: Snapshot, skipped: Collection[Group] = ()) -> list[Finding]:
         groups = (
             group for group in self._groups if not isinstance(group, FileRules) and group not in skipped
         )
         project = Project(snapshot, self._base)
         return in_order(
             [
-                _filled_in(snapshot, finding, rule, severity, "")
+                _complete_finding(snapshot, finding, rule, severity, "")
                 for group in groups
-                for rule, severity in self._enabled(group)
+                for rule, severity in self._enabled_rules(group)
                 for finding in rule.check(project)
                 if not (rule.policy.obeys_exclude and scope.is_excluded(snapshot, finding.path))
                 and (not rule.policy.obeys_gitignore or registry.is_checked(snapshot, finding.path))
@@ -86,35 +91,38 @@ class Checker:
         )
 
     def everything(self, within: Collection[str] = ("",), *, workers: bool = False) -> list[Finding]:
-        """All findings at or below the paths `within`. `workers` needs a process without threads.
+        """Return all findings at or below the paths `within`. `workers` needs a process without threads.
 
-        The files are not kept, so to act on a finding, ask `file` or `project` for it again.
+        The files are not kept, so to act on a finding, check its file or the project again.
         """
         files, cache = self.files(within), self.snapshot.disk.cache
-        cores = min(pool.cores(), len(files) // _FILES_WORTH_A_WORKER) if workers else 1
+        cores = min(pool.cores(), len(files) // _MIN_FILES_PER_WORKER) if workers else 1
         if cores > 1 and not pool.can_fork():
             parsing.fill_cache(self.snapshot.disk, files, cores)
             cores = 1
-        size = max(_BATCH, len(files) // (pool.MOST_JOBS - 2) + 1)
+        size = max(_MIN_BATCH_SIZE, len(files) // (pool.MOST_JOBS - 2) + 1)
         rules = self._file_rules
 
-        def new_facts() -> Packed:
+        def take_new_facts() -> Packed:
             return cache.take_new() if cache.persistent else {}
 
-        def check_project() -> tuple[list[Finding], Packed]:
+        def check_whole_project() -> tuple[list[Finding], Packed]:
             with self.snapshot.forgetful_view() as view:
-                found = self._project(view)
+                found = self._check_project(view)
             wanted = [finding for finding in found if any(_concerns(finding.path, path) for path in within)]
-            return wanted, new_facts()
+            return wanted, take_new_facts()
 
         def check_batch(start: int) -> tuple[list[Finding], Packed]:
+            """Return the findings of the batch of files from index `start`, and the facts newly parsed."""
             with self.snapshot.forgetful_view() as view:
                 found = [
-                    finding for path in files[start : start + size] for finding in _of_file(rules, view, path)
+                    finding
+                    for path in files[start : start + size]
+                    for finding in _check_file(rules, view, path)
                 ]
-            return found, new_facts()
+            return found, take_new_facts()
 
-        jobs: list[Callable[[], tuple[list[Finding], Packed]]] = [check_project]
+        jobs: list[Callable[[], tuple[list[Finding], Packed]]] = [check_whole_project]
         jobs += (partial(check_batch, start) for start in range(0, len(files), size))
         found = []
         for findings, parsed in pool.run(jobs, cores) if cores > 1 else (job() for job in jobs):
@@ -124,6 +132,7 @@ class Checker:
         return in_order(found)
 
     def files(self, within: Collection[str]) -> list[str]:
+        """Return the files that the rules check, at or below the paths `within`."""
         wanted = set(within)
         folders = tuple(f"{path}/" if path else "" for path in within)
         checked = registry.checked_files(self.snapshot)
@@ -138,33 +147,35 @@ class Checker:
 
     @cached_property
     def _file_rules(self) -> list[tuple[FileRules[Any], Enabled]]:
-        return self._by_group(self._groups, hints=False)
+        return self._enabled_groups(self._groups, hints=False)
 
-    def _by_group(self, groups: list[Group], *, hints: bool) -> list[tuple[FileRules[Any], Enabled]]:
+    def _enabled_groups(self, groups: list[Group], *, hints: bool) -> list[tuple[FileRules[Any], Enabled]]:
         about_files = (group for group in groups if isinstance(group, FileRules))
-        return [(group, rules) for group in about_files if (rules := self._enabled(group, hints=hints))]
+        return [(group, rules) for group in about_files if (rules := self._enabled_rules(group, hints=hints))]
 
-    def _enabled(self, group: Group, *, hints: bool = False) -> Enabled:
+    def _enabled_rules(self, group: Group, *, hints: bool = False) -> Enabled:
+        """Return the group's selected rules with their levels: only the hints, or only the others."""
         select = self._select
         chosen = (rule for rule in group if not select or rule.id in select or rule.gate in select)
         levels = ((rule, catalogue.severity(self.snapshot, rule)) for rule in chosen)
         return [(rule, level) for rule, level in levels if level and (level == "hint") is hints]
 
 
-def _of_file(groups: list[tuple[FileRules[Any], Enabled]], snapshot: Snapshot, path: str) -> list[Finding]:
+def _check_file(groups: list[tuple[FileRules[Any], Enabled]], snapshot: Snapshot, path: str) -> list[Finding]:
     found = []
     for group, rules in groups:
         if (subject := group.subject(snapshot, path)) is not None:
             for rule, severity in rules:
                 for finding in rule.check(subject):
                     if not (rule.policy.free_prose_only and path in registry.laid_out(snapshot)):
-                        found.append(_filled_in(snapshot, finding, rule, severity, path))
+                        found.append(_complete_finding(snapshot, finding, rule, severity, path))
     return in_order(found)
 
 
-def _filled_in(
+def _complete_finding(
     snapshot: Snapshot, finding: Finding, rule: Rule[Any], severity: Severity, path: str
 ) -> Finding:
+    """Return the finding with its rule, level, policy and path set, and no fix if the file is vendored."""
     path = finding.path or path
     fix = None if finding.fix and vendored.lock_of(snapshot, path) else finding.fix
     if severity == "error" and _is_only_warned_of(snapshot, rule, path):
@@ -182,12 +193,15 @@ def _filled_in(
 
 
 def _is_only_warned_of(snapshot: Snapshot, rule: Rule[Any], path: str) -> bool:
-    """Nobody asked for records to be read, so a fault in one is an error only if it is one in any page."""
+    """Return whether the rule's errors are only warnings in this file, because it is an ADR.
+
+    Nobody asked for ADRs to be read, so a fault in one is an error only if it is one in any page.
+    """
     if path not in decision_records.pages(snapshot) or rule.policy.is_counted:
         return False
     return rule.gate == "guard" or path not in scope.page_set(snapshot)
 
 
-def _concerns(finding: str, wanted: str) -> bool:
-    """A finding about a folder concerns the files in it too."""
-    return paths.within(finding, wanted) or paths.within(wanted, finding)
+def _concerns(finding_path: str, wanted: str) -> bool:
+    """Return whether either path is within the other, since a finding on a folder concerns its files too."""
+    return paths.within(finding_path, wanted) or paths.within(wanted, finding_path)
