@@ -1,1 +1,1 @@
-"""The code that notes speak of, in any language: its files, its names, and how both have changed."""
+"""This package reads the code, in any language: its files, its names, and how both have changed."""

@@ -1,4 +1,4 @@
-"""Tells a file's comments and docstrings from its code, in any language."""
+"""This module tells a file's comments and docstrings from its code, in any language."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -28,12 +28,12 @@ _MARKS = {
     r"(?:^|(?<=\s))--.*": "sql lua hs elm",
     r"(?:^|(?<=\s))[;\#].*": "ini cfg clj el lisp",
 }
-_BY_SUFFIX = {suffix: marks for marks, suffixes in _MARKS.items() for suffix in suffixes.split()}
+_MARKS_BY_SUFFIX = {suffix: marks for marks, suffixes in _MARKS.items() for suffix in suffixes.split()}
 _IN_AN_ADDRESS = re.compile(r"(?<=\w:)//\S|(?<=\w)/\*[*.]")
 """Outside a string, as in JSX text or a macro, a lexer takes `https://a` and `src/*.ts` for comments."""
-_NO_USE = ("Text only", "YAML", "Docker")
-"""The last two take a script inside the file for one string, comments and all."""
-_UNKNOWN = rf"{_HASH}|(?:^|(?<=\s))//.*"
+_UNUSABLE_LEXERS = ("Text only", "YAML", "Docker")
+"""The YAML and Docker lexers take a script inside the file for one string, comments and all."""
+_DEFAULT_MARKS = rf"{_HASH}|(?:^|(?<=\s))//.*"
 _QUOTED = r'"(?:\\.|[^"\\])*+"'
 _AFTER_PARAMETERS = rf"\(def(?:un|macro)\s+\S+\s+\([^()]*\)\s+({_QUOTED})(?!\s*\))"
 _UNMARKED_DOCSTRINGS = {
@@ -48,31 +48,31 @@ _UNMARKED_DOCSTRINGS = {
 
 
 def rough(path: str, text: str) -> Iterator[Range]:
-    """Yield the comments by their usual marks. This is fast, and a string of several lines can mislead it."""
+    """Yield the ranges of comments by their usual marks. This is fast, but multi-line strings mislead it."""
     if paths.has_markdown_links(path):
         pattern = f"(?P<comment>{_TAGS})|(`++)(?s:.{{1,5000}}?)\\2"
     else:
-        marks = _BY_SUFFIX.get(path.rpartition(".")[2].lower(), _UNKNOWN)
+        marks = _MARKS_BY_SUFFIX.get(path.rpartition(".")[2].lower(), _DEFAULT_MARKS)
         pattern = f"(?P<comment>{marks})|{_LONG_STRINGS}|{_STRINGS}"
     return (found.span() for found in re.finditer(pattern, text, re.MULTILINE) if found["comment"])
 
 
 def exact(path: str, text: str, end: int, *, docstrings: bool = True) -> list[Range]:
-    """Return the comments that start before the offset `end`, as the file's lexer sees them."""
+    """Return the start and end offsets of the comments that start before `end`, as Pygments sees them."""
     from pygments import token  # It takes 10 ms to import, and few runs lex anything.
 
-    lexer = None if paths.has_markdown_links(path) else _lexer(paths.name(path))
+    lexer = None if paths.has_markdown_links(path) else _find_lexer(paths.name(path))
     if lexer is None:
-        return [found for found in rough(path, text) if found[0] < end]
-    code = (token.Comment.Preproc, token.Comment.PreprocFile, token.Comment.Hashbang)
-    found: list[Range] = []
+        return [comment for comment in rough(path, text) if comment[0] < end]
+    directives = (token.Comment.Preproc, token.Comment.PreprocFile, token.Comment.Hashbang)
+    ranges: list[Range] = []
     # The offsets that a lexer gives are wrong inside an embedded language, but it never drops a character.
     start, depth, previous = 0, 0, ""
     unmarked = _UNMARKED_DOCSTRINGS.get(lexer.name) if docstrings else None
     docstring, is_in_string = range(0), False
     for _, kind, value in lexer.get_tokens_unprocessed(f"{text}\n"):
-        may_open = not is_in_string and start >= docstring.stop
-        if unmarked and may_open and (opened := re.compile(unmarked).match(text, start)):
+        may_open_docstring = not is_in_string and start >= docstring.stop
+        if unmarked and may_open_docstring and (opened := re.compile(unmarked).match(text, start)):
             docstring = range(*opened.span(1))
         is_in_string = kind in token.String
         if start in docstring:
@@ -81,37 +81,37 @@ def exact(path: str, text: str, end: int, *, docstrings: bool = True) -> list[Ra
             # To Python's lexer, each long string that opens its line is a docstring.
             is_comment = docstrings and not depth and previous != "\\"
         else:
-            is_comment = kind in token.String.Doc or (kind in token.Comment and kind not in code)
+            is_comment = kind in token.String.Doc or (kind in token.Comment and kind not in directives)
         if is_comment and not _IN_AN_ADDRESS.match(text, start):
-            continues = bool(found) and found[-1][1] == start
-            found.append((found.pop()[0] if continues else start, start + len(value)))
+            continues = bool(ranges) and ranges[-1][1] == start
+            ranges.append((ranges.pop()[0] if continues else start, start + len(value)))
         elif kind in token.Punctuation:
             depth += sum(map(value.count, "([{")) - sum(map(value.count, ")]}"))
         previous = value.strip() or previous
         start += len(value)
         if start >= end:
             break
-    return found
+    return ranges
 
 
 def may_open(path: str, comment: str) -> bool:
-    """Return False if the usual marks of the file's language are known, and this has none of them."""
-    return path.rpartition(".")[2].lower() not in _BY_SUFFIX or any(
+    """Return whether `comment` opens like a comment in the file's language. An unknown one gives True."""
+    return path.rpartition(".")[2].lower() not in _MARKS_BY_SUFFIX or any(
         start == 0 for start, _ in rough(path, comment)
     )
 
 
 def is_program(path: str) -> bool:
     """Return whether a file's name says that it is text in some language."""
-    return path.rpartition(".")[2].lower() in _BY_SUFFIX or _lexer(paths.name(path)) is not None
+    return path.rpartition(".")[2].lower() in _MARKS_BY_SUFFIX or _find_lexer(paths.name(path)) is not None
 
 
 @lru_cache(maxsize=1024)
-def _lexer(name: str) -> "Lexer | None":
+def _find_lexer(name: str) -> "Lexer | None":
     from pygments.lexers import find_lexer_class_by_name, find_lexer_class_for_filename
 
     found = find_lexer_class_by_name("perl") if name.endswith(".pl") else find_lexer_class_for_filename(name)
-    return found() if found and found.name not in _NO_USE else None
+    return found() if found and found.name not in _UNUSABLE_LEXERS else None
 
 
 def blanked(text: str, comments: Iterable[Range]) -> str:

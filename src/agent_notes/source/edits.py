@@ -1,4 +1,4 @@
-"""What the work tree has changed since a commit, file by file, whether or not it is committed."""
+"""This module finds what the work tree has changed since a commit, whether or not that is committed."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -12,13 +12,13 @@ from agent_notes.files.snapshot import Snapshot
 from agent_notes.markdown import text
 from agent_notes.source import files
 
-_LEAST_SHARED = 0.5
-"""Of their lines, for a deleted file and a new one to be the same. Git asks as much."""
-_MOST_PAIRS = 10_000
+_MIN_SIMILARITY = 0.5
+"""A deleted file and a new one count as a rename if they share this much of their lines, as in git."""
+_MAX_PAIRS = 10_000
 
 
 class FileEdit:
-    """A new file has no old path, and a deleted one no new path."""
+    """A `FileEdit` is a file before and after. A new file has no old path, and a deleted one no new path."""
 
     def __init__(self, old_path: str | None, new_path: str | None, before: bytes, after: bytes) -> None:
         self.old_path = old_path
@@ -29,15 +29,15 @@ class FileEdit:
 
     @cached_property
     def old_lines(self) -> Counter[str]:
-        return _lines(self.before)
+        return _count_stripped_lines(self.before)
 
     @cached_property
     def new_lines(self) -> Counter[str]:
-        return _lines(self.after)
+        return _count_stripped_lines(self.after)
 
     @cached_property
     def added(self) -> str:
-        """A line that only moved within the file, or was only indented, does not count."""
+        """Return the added lines, stripped. A line that only moved or was only indented does not count."""
         return "\n".join((self.new_lines - self.old_lines).elements())[: files.MOST_BYTES]
 
     @cached_property
@@ -45,14 +45,14 @@ class FileEdit:
         return "\n".join((self.old_lines - self.new_lines).elements())[: files.MOST_BYTES]
 
 
-def _lines(data: bytes) -> Counter[str]:
+def _count_stripped_lines(data: bytes) -> Counter[str]:
     return Counter(filter(None, map(str.strip, text.searchable(data).split("\n"))))
 
 
 def since(
     snapshot: Snapshot, base: str | None, unread: Callable[[list[str]], Mapping[str, int]] = lambda _: {}
 ) -> list[FileEdit]:
-    """Return each file that differs from `base`. With none, as before the first commit, all are new.
+    """Return each file that differs from `base`. With no base, as in a new repository, all are new.
 
     `unread` chooses, among the new files, those that get a stand-in, and gives their sizes.
     """
@@ -61,7 +61,7 @@ def since(
     blobs = list({entry.old_blob for entry in entries if entry.old_blob})
     old = dict(zip(blobs, git_objects.texts(root, blobs), strict=True))
 
-    def edit(old_path: str | None, new_path: str | None, before: bytes | None) -> FileEdit:
+    def read_edit(old_path: str | None, new_path: str | None, before: bytes | None) -> FileEdit:
         is_plain = new_path and snapshot.layout.entry(new_path) is EntryKind.FILE
         after = files.read(snapshot, new_path) if new_path and is_plain else None
         if is_plain and after is None:  # What cannot be read is not known to have changed.
@@ -69,21 +69,21 @@ def since(
         return FileEdit(old_path, new_path, before or b"", after or b"")
 
     new = git.untracked(root) if base else git.unignored(root) or []
-    found = [edit(entry.old_path, entry.new_path, old.get(entry.old_blob or "")) for entry in entries]
+    edits = [read_edit(entry.old_path, entry.new_path, old.get(entry.old_blob or "")) for entry in entries]
     sizes = unread(new)
-    found += (FileEdit(None, path, b"", git_objects.stand_in(size)) for path, size in sizes.items())
-    found += (edit(None, path, None) for path in new if not path.endswith("/") and path not in sizes)
-    return list(filter(_differs, _paired(found)))
+    edits += (FileEdit(None, path, b"", git_objects.stand_in(size)) for path, size in sizes.items())
+    edits += (read_edit(None, path, None) for path in new if not path.endswith("/") and path not in sizes)
+    return list(filter(_is_real_change, _pair_renames(edits)))
 
 
 def with_unsaved(snapshot: Snapshot, edits: Sequence[FileEdit]) -> list[FileEdit]:
-    """Return `edits` with those of an editor's buffers that git knows nothing of."""
+    """Return `edits`, plus an edit for each unsaved buffer that they do not list and git does not ignore."""
     listed, found = {edit.new_path for edit in edits}, list(edits)
     for path, buffer in snapshot.overlay.items():
         if buffer and path not in listed and not presence.is_ignored(snapshot, path):
             saved = snapshot.disk.glance(path)
             found.append(FileEdit(None if saved is None else path, path, saved or b"", buffer.data))
-    return list(filter(_differs, found))
+    return list(filter(_is_real_change, found))
 
 
 def undoing(edits: Sequence[FileEdit]) -> dict[str, bytes | None]:
@@ -92,8 +92,8 @@ def undoing(edits: Sequence[FileEdit]) -> dict[str, bytes | None]:
     return added | {edit.old_path: edit.before for edit in edits if edit.old_path}
 
 
-def _differs(edit: FileEdit) -> bool:
-    """Of a binary file only a stand-in is at hand, so git's word is taken."""
+def _is_real_change(edit: FileEdit) -> bool:
+    """Return whether the path or the text changed. A binary file is only a stand-in, so it always counts."""
     return (
         edit.old_path != edit.new_path
         or text.is_binary(edit.after)
@@ -101,26 +101,28 @@ def _differs(edit: FileEdit) -> bool:
     )
 
 
-def _paired(edits: list[FileEdit]) -> list[FileEdit]:
-    """Git finds renames only among the files that it tracks, so one made by a plain `mv` is found here."""
+def _pair_renames(edits: list[FileEdit]) -> list[FileEdit]:
+    """Return the edits with similar deleted and new files joined as renames. Git misses a plain `mv`."""
     gone, new = [edit for edit in edits if not edit.new_path], [edit for edit in edits if not edit.old_path]
-    if len(gone) * len(new) > _MOST_PAIRS:
+    if len(gone) * len(new) > _MAX_PAIRS:
         by_name = {paths.name(edit.path): edit for edit in new}
         pairs = [(old, by_name[paths.name(old.path)]) for old in gone if paths.name(old.path) in by_name]
     else:
         pairs = [(old, edit) for old in gone for edit in new]
     taken, renames = set[FileEdit](), []
-    for share, old, edit in sorted(((_shared(*pair), *pair) for pair in pairs), key=lambda found: -found[0]):
-        if share >= _LEAST_SHARED and old not in taken and edit not in taken:
+    scored = ((_similarity(*pair), *pair) for pair in pairs)
+    for share, old, edit in sorted(scored, key=lambda found: -found[0]):
+        if share >= _MIN_SIMILARITY and old not in taken and edit not in taken:
             taken |= {old, edit}
             renames.append(FileEdit(old.old_path, edit.new_path, old.before, edit.after))
     return sorted([*(edit for edit in edits if edit not in taken), *renames], key=lambda edit: edit.path)
 
 
-def _shared(old: FileEdit, new: FileEdit) -> float:
-    """By length, since short lines such as `}` or `## Problem` are in every file."""
+def _similarity(old: FileEdit, new: FileEdit) -> float:
+    """Return the share of lines that a deleted file and a new one have in common, or 2 for the same path."""
     if old.path == new.path:  # Git was told to forget it, and it is still there.
         return 2
+    # Lines count by their length, since short ones such as `}` or `## Problem` are in every file.
     sizes = [
         sum(map(len, lines.elements()))
         for lines in (old.old_lines, new.new_lines, old.old_lines & new.new_lines)

@@ -1,4 +1,4 @@
-"""Which of a project's files are its code, and their text."""
+"""This module says which of a project's files are its code, and reads them."""
 
 import contextlib
 import os
@@ -11,7 +11,7 @@ from agent_notes.files.snapshot import Snapshot, all_files, per_layout
 from agent_notes.markdown import text
 
 MOST_BYTES = 200_000
-"""What is read of one file for its words. Whatever is longer than this was not written by hand."""
+"""Only this much of a file is read for its words. A longer file was not written by hand."""
 
 _GENERATED = re.compile(r"(?:[.-]lock(?:\.json|\.yaml|b)?|\.sum|\.min\.\w+|\.map|\.svg)\Z")
 _MANIFESTS = frozenset(
@@ -26,7 +26,7 @@ _DEPENDENCY_LISTS = re.compile(
 
 
 def is_code(snapshot: Snapshot, path: str) -> bool:
-    """All but prose and our own records: settings, scripts and test data count."""
+    """Return whether a file is neither prose nor one of `an`'s own. Settings, scripts and test data count."""
     return not (
         paths.has_markdown_links(path)
         or path.endswith(companions.SIDECARS)
@@ -35,7 +35,7 @@ def is_code(snapshot: Snapshot, path: str) -> bool:
 
 
 def is_source(snapshot: Snapshot, path: str) -> bool:
-    """Whether it is a file of this project's own code, in a project with decisions."""
+    """Return whether a file is code that is neither excluded nor ignored, in a project with decisions."""
     return (
         is_code(snapshot, path)
         and scope.has_decisions(snapshot)
@@ -76,12 +76,12 @@ def read(snapshot: Snapshot, path: str) -> bytes | None:
 
 
 def opening(data: bytes | None) -> str:
-    """Return as much of a file's text as is read for its words."""
+    """Return the start of a file as text, as much of it as is read for its words."""
     return text.searchable((data or b"")[:MOST_BYTES])
 
 
 def package(snapshot: Snapshot, path: str) -> str:
-    """The name of the nearest folder with a manifest, the root aside; or else of the file's own folder."""
+    """Return the name of the nearest folder below the root with a manifest, or else of the file's folder."""
     for folder in paths.upward(paths.parent(path)):
         names = snapshot.layout.listing(folder) or ()
         if any(map(is_manifest, names)):

@@ -1,4 +1,4 @@
-"""What each change took from the code: the files that it moved or deleted, and the names that it dropped."""
+"""This module finds what each change took from the code: moved or deleted files, and dropped names."""
 
 import os
 from collections.abc import Generator, Iterable, Iterator, Sequence
@@ -16,36 +16,38 @@ from agent_notes.markdown import text
 from agent_notes.source import files, names, ownership
 from agent_notes.source.edits import FileEdit
 
-_BATCH = 25
+_BATCH_SIZE = 25
 
 
 class Loss(Struct, frozen=True, array_like=True):
+    """A `Loss` is what one commit, or the uncommitted work, took from the code."""
+
     commit: str | None
-    """None for what is not committed."""
+    """The commit's id, or None for uncommitted work."""
     parent: str
     moves: dict[str, str | None]
-    """Each path that went, with the one that took its place."""
+    """The new path of each moved file, and None for each deleted file."""
     new_pages: tuple[str, ...]
-    """The Markdown files that it added."""
+    """The Markdown files that the change added."""
     dropped: str
-    """The compound names that the lines of code that it removed had defined, with a space between them."""
+    """The compound names that the removed lines of code had defined, with a space between them."""
 
 
 def of_edits(snapshot: Snapshot, edits: Sequence[FileEdit], base: str) -> Loss:
     changed = (edit for edit in edits if edit.old_path and files.is_code(snapshot, edit.old_path))
-    dropped = _dropped((edit.old_path or "", edit.before, edit.after) for edit in changed)
-    return _loss(None, base, [(edit.old_path, edit.new_path) for edit in edits], dropped)
+    dropped = _dropped_names((edit.old_path or "", edit.before, edit.after) for edit in changed)
+    return _build_loss(None, base, [(edit.old_path, edit.new_path) for edit in edits], dropped)
 
 
 def of_commits(snapshot: Snapshot, commits: Sequence[Commit]) -> Generator[Loss, None, None]:
-    """In the order given. A commit never changes, so each is read once, and cached when this is closed."""
-    file, known = _cached(snapshot)
+    """Yield each commit's loss in order. A commit is read once, and cached when this generator is closed."""
+    file, known = _load_cache(snapshot)
     size = len(known)
     try:
         for number, commit in enumerate(commits):
             if commit.id not in known:
-                batch = [commit for commit in commits[number : number + _BATCH] if commit.id not in known]
-                known.update(_of_batch(snapshot, batch))
+                batch = [later for later in commits[number : number + _BATCH_SIZE] if later.id not in known]
+                known.update(_read_losses_by_commit(snapshot, batch))
             yield known[commit.id]
     finally:
         if len(known) > size:
@@ -53,24 +55,24 @@ def of_commits(snapshot: Snapshot, commits: Sequence[Commit]) -> Generator[Loss,
 
 
 def is_mostly_read(snapshot: Snapshot) -> bool:
-    """Whether few commits are left to read, going by the newest."""
-    newest, known = git_changes.first_parents(snapshot.root)[: 2 * _BATCH + 1], _cached(snapshot)[1]
-    return len(newest) <= 2 * _BATCH or any(commit.id in known for commit in newest)
+    """Return whether few commits are missing from the cache, judging by the newest ones."""
+    newest, known = git_changes.first_parents(snapshot.root)[: 2 * _BATCH_SIZE + 1], _load_cache(snapshot)[1]
+    return len(newest) <= 2 * _BATCH_SIZE or any(commit.id in known for commit in newest)
 
 
-def _cached(snapshot: Snapshot) -> tuple[CacheFile, dict[str, Loss]]:
+def _load_cache(snapshot: Snapshot) -> tuple[CacheFile, dict[str, Loss]]:
     file = CacheFile(snapshot.root, "history", source_digest(os.path.dirname(__file__)))
     return file, msgspec.msgpack.decode(stored, type=dict[str, Loss]) if (stored := file.read()) else {}
 
 
-def _of_batch(snapshot: Snapshot, commits: Sequence[Commit]) -> Iterator[tuple[str, Loss]]:
+def _read_losses_by_commit(snapshot: Snapshot, commits: Sequence[Commit]) -> Iterator[tuple[str, Loss]]:
     def may_drop_names(entry: Entry) -> bool:
         path = entry.old_path or ""
         is_edited = entry.old_blob not in (None, entry.new_blob)
         return is_edited and files.is_code(snapshot, path) and not files.is_generated(path)
 
     entries = git_changes.in_commits(snapshot.root, commits, may_drop_names)
-    changed = {commit: list(filter(may_drop_names, own)) for commit, own in entries.items()}
+    changed = {commit: list(filter(may_drop_names, listed)) for commit, listed in entries.items()}
     blobs = [blob for commit in commits for entry in changed[commit.id] for blob in entry[2:] if blob]
     # The texts come in the order of `blobs`, and each is let go as soon as it has been compared.
     texts = git_objects.texts(snapshot.root, blobs)
@@ -80,10 +82,10 @@ def _of_batch(snapshot: Snapshot, commits: Sequence[Commit]) -> Iterator[tuple[s
             for entry in changed[commit.id]
         )
         renames = [entry[:2] for entry in entries[commit.id]]
-        yield commit.id, _loss(commit.id, commit.parent, renames, _dropped(versions))
+        yield commit.id, _build_loss(commit.id, commit.parent, renames, _dropped_names(versions))
 
 
-def _dropped(versions: Iterable[tuple[str, bytes, bytes]]) -> set[str]:
+def _dropped_names(versions: Iterable[tuple[str, bytes, bytes]]) -> set[str]:
     """Return the names that lost a definition, given each file's path and its text before and after."""
     gone = set[str]()
     for path, before, after in versions:
@@ -99,7 +101,7 @@ def _dropped(versions: Iterable[tuple[str, bytes, bytes]]) -> set[str]:
     return gone
 
 
-def _loss(
+def _build_loss(
     commit: str | None, parent: str, renames: list[tuple[str | None, str | None]], dropped: Iterable[str]
 ) -> Loss:
     named = [(old and encodable(old), new and encodable(new)) for old, new in renames]

@@ -1,4 +1,4 @@
-"""The names in a text of code. No grammar is used, so any language works, and an odd one is missed."""
+"""This module finds the names in code. It uses no grammar, so any language works, but it misses some."""
 
 import re
 from collections.abc import Iterator
@@ -28,13 +28,13 @@ _FIELD = re.compile(
         """,
     re.ASCII | re.MULTILINE | re.VERBOSE,
 )
-_BREAKS = bytes(
+_NON_WORD_TO_SPACE = bytes(
     byte if chr(byte).isascii() and (chr(byte).isalnum() or byte == 95) else 32 for byte in range(256)
 )
 
 
 def is_compound(name: str) -> bool:
-    """Whether it joins several words, as `packRuns` and `pack_runs` do, and so is no word of plain prose."""
+    """Return whether a name joins several words, as `packRuns` and `pack_runs` do, and so is not prose."""
     return bool(_COMPOUND.search(name)) and not name[0].isdigit()
 
 
@@ -43,26 +43,26 @@ def compounds(text: str) -> set[str]:
 
 
 def words(data: bytes) -> set[bytes]:
-    """Every name in a file, several times faster than a pattern finds them."""
-    return set(data.translate(_BREAKS).split())
+    """Return every name in a file. This is several times faster than a regular expression."""
+    return set(data.translate(_NON_WORD_TO_SPACE).split())
 
 
 def declarations(text: str) -> Iterator[tuple[str, int]]:
-    """Each name that seems to be declared, with its offset."""
-    return _matches(_DECLARATION, text)
+    """Yield each name that seems to be declared, with its offset."""
+    return _names_with_offsets(_DECLARATION, text)
 
 
 def fields(text: str) -> Iterator[tuple[str, int]]:
     """Yield each name that seems to be a field, with its offset. A key of a literal looks the same."""
-    return _matches(_FIELD, text)
+    return _names_with_offsets(_FIELD, text)
 
 
-def _matches(pattern: re.Pattern[str], text: str) -> Iterator[tuple[str, int]]:
+def _names_with_offsets(pattern: re.Pattern[str], text: str) -> Iterator[tuple[str, int]]:
     for found in pattern.finditer(text):
         group = found.lastindex or 0
         yield found[group], found.start(group)
 
 
 def declared(text: str) -> set[str]:
-    """The compound names that a file declares."""
+    """Return the compound names that a file declares."""
     return {name for name, _ in declarations(text) if is_compound(name)}

@@ -1,4 +1,4 @@
-"""Tells the names that a project's code defines from those that it only imports or uses.
+"""This module tells the names that a project's code defines from those that it only imports or uses.
 
 A name is judged by what stands beside it on its line. Where a definition and a use look alike, as the key of
 an options object does, it counts as the project's own.
@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Iterator
 from agent_notes.base import paths
 from agent_notes.source import files
 
-_CONTEXT = 160
+_CONTEXT_CHARACTERS = 160
 """How many characters are read on either side of a name."""
 
 # In any other file, such as settings, a schema or a template, each name that is not imported is defined.
@@ -86,13 +86,13 @@ def defined(path: str, text: str, lines: Iterable[str], wanted: Collection[str])
     if files.is_generated(path) or _REQUIREMENTS.fullmatch(paths.name(path)):
         return set()
     if files.is_manifest(paths.name(path)):
-        found = _words(line for line in lines if not _DEPENDENCY.search(line)).intersection(wanted)
+        names = _words(line for line in lines if not _DEPENDENCY.search(line)).intersection(wanted)
     elif _PROGRAM.search(path):
-        found = set(_defined_in_program(lines, set(wanted)))
-        found |= set(_PARAMETER.findall("".join(_LONG_SIGNATURE.findall(text)))).intersection(wanted)
+        names = set(_defined_in_program(lines, set(wanted)))
+        names |= set(_PARAMETER.findall("".join(_LONG_SIGNATURE.findall(text)))).intersection(wanted)
     else:
-        found = set(wanted)
-    return found - _words(_IMPORT.findall(f"\n{text}")) if found else found
+        names = set(wanted)
+    return names - _words(_IMPORT.findall(f"\n{text}")) if names else names
 
 
 def _words(lines: Iterable[str]) -> set[str]:
@@ -100,6 +100,7 @@ def _words(lines: Iterable[str]) -> set[str]:
 
 
 def _defined_in_program(lines: Iterable[str], pending: set[str]) -> Iterator[str]:
+    """Yield each name of `pending` that one of the lines defines, and remove it from `pending`."""
     for line in lines:
         if not pending:
             return
@@ -107,13 +108,14 @@ def _defined_in_program(lines: Iterable[str], pending: set[str]) -> Iterator[str
             continue
         for word in _WORD.finditer(line):
             if word[0] in pending:
-                before = line[max(0, word.start() - _CONTEXT) : word.start()]
-                if _is_defined(word[0], before, line[word.end() : word.end() + _CONTEXT].rstrip()):
+                before = line[max(0, word.start() - _CONTEXT_CHARACTERS) : word.start()]
+                if _is_defined(word[0], before, line[word.end() : word.end() + _CONTEXT_CHARACTERS].rstrip()):
                     pending.remove(word[0])
                     yield word[0]
 
 
 def _is_defined(name: str, before: str, after: str) -> bool:
+    """Return whether a line defines `name`, given the text of the line before and after the name."""
     line = f"{before}§{after}"
     for found in _STRING_OR_COMMENT.finditer(line):
         if found.start() <= len(before) < found.end():
@@ -124,7 +126,7 @@ def _is_defined(name: str, before: str, after: str) -> bool:
 
 
 def _is_key(name: str, string: str) -> bool:
-    """Return whether a string holds the name as a key, a column or a variable, and not in a message."""
+    """Return whether a string, with `§` for the name, holds it as a key, column or variable, not as prose."""
     if name.isupper() or _SQL.search(string):
         return True
     is_qualified_type = name[0].isupper() and ".§" in string

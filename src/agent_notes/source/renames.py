@@ -1,4 +1,4 @@
-"""The paths that one file had before it was renamed, whether or not that is committed."""
+"""This module finds the paths that a file had before it was renamed, whether or not that is committed."""
 
 import os
 
@@ -9,7 +9,7 @@ from agent_notes.files.cache import CacheFile, source_digest
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.source import edits
 
-_MOST_RENAMES = 10
+_MAX_RENAMES = 10
 
 _Known = tuple[str, dict[bytes, list[bytes]]]
 
@@ -21,15 +21,15 @@ def former_paths(snapshot: Snapshot, path: str) -> list[str]:
     if not head:
         return []
     if git.names_at(root, head, path):
-        return _committed(root, head, path)
+        return _committed_former_paths(root, head, path)
     try:
         old = next((edit.old_path for edit in edits.since(snapshot, head) if edit.new_path == path), None)
     except git_objects.Unavailable:
         return []
-    return [old, *_committed(root, head, old)] if old else []
+    return [old, *_committed_former_paths(root, head, old)] if old else []
 
 
-def _committed(root: str, head: str, path: str) -> list[str]:
+def _committed_former_paths(root: str, head: str, path: str) -> list[str]:
     """Return the earlier paths of a file of the commit `head`. They are cached for that commit."""
     file, key = CacheFile(root, "renames", source_digest(os.path.dirname(__file__))), os.fsencode(path)
     commit, known = msgspec.msgpack.decode(stored, type=_Known) if (stored := file.read()) else (head, {})
@@ -37,7 +37,7 @@ def _committed(root: str, head: str, path: str) -> list[str]:
         known = {}
     if key not in known:
         found, revision = list[bytes](), head
-        while len(found) < _MOST_RENAMES and (rename := git_changes.last_rename(root, revision, path)):
+        while len(found) < _MAX_RENAMES and (rename := git_changes.last_rename(root, revision, path)):
             revision, path = rename
             found.append(os.fsencode(path))
         known[key] = found

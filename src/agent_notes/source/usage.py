@@ -1,4 +1,4 @@
-"""Looks through all the code, as it is on the disk now, for given names and paths."""
+"""This module searches all the code in the work tree for given names and paths."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -12,16 +12,16 @@ from agent_notes.markdown.text import Span, is_binary, searchable
 from agent_notes.source import files, names
 
 # To split a file into words costs about as much as to search it this many times.
-_FEW_NAMES = 30
-_LONGEST_NAME = 500
-_LONGEST_LINE = 1000
+_MAX_SEPARATE_SEARCHES = 30
+_MAX_NAME_LENGTH = 500
+_MAX_LINE_LENGTH = 1000
 
 
 class Absence(NamedTuple):
     names: set[str]
-    """Those that no file of code holds."""
+    """The names that no file of code holds."""
     doubts: list[str]
-    """A sentence for each file that may hold some of the others, but could not be read."""
+    """A sentence for each file that may hold some of the other names, but could not be read."""
 
 
 def absent(snapshot: Snapshot, wanted: Collection[str]) -> Absence:
@@ -29,13 +29,13 @@ def absent(snapshot: Snapshot, wanted: Collection[str]) -> Absence:
         return Absence(set(), [])
     missing, unread = {name.encode() for name in wanted}, list[str]()
     binary: dict[bytes, str] = {}
-    for path, data in _all_code(snapshot):
+    for path, data in _read_all_code(snapshot):
         if data is None:
             unread.append(path)
         elif is_binary(data):
             # Text in a wide encoding has NULs between its letters.
-            binary |= dict.fromkeys(_among(missing, data.replace(b"\0", b"")), path)
-        elif not (missing := missing - _among(missing, data)):
+            binary |= dict.fromkeys(_names_in_data(missing, data.replace(b"\0", b"")), path)
+        elif not (missing := missing - _names_in_data(missing, data)):
             break
     if missing and unread:
         others = f" and {count(len(unread) - 1, 'other file')}" if len(unread) > 1 else ""
@@ -50,13 +50,13 @@ def absent(snapshot: Snapshot, wanted: Collection[str]) -> Absence:
     return Absence({name.decode() for name in missing - binary.keys()}, doubts)
 
 
-def _among(wanted: set[bytes], data: bytes) -> set[bytes]:
-    is_worth_splitting = len(wanted) > _FEW_NAMES or any(name in data for name in wanted)
+def _names_in_data(wanted: set[bytes], data: bytes) -> set[bytes]:
+    is_worth_splitting = len(wanted) > _MAX_SEPARATE_SEARCHES or any(name in data for name in wanted)
     return wanted & names.words(data) if is_worth_splitting else set()
 
 
-def _all_code(snapshot: Snapshot) -> Iterator[tuple[str, bytes | None]]:
-    """Yield each file of code, a large one in several parts, and None for one that cannot be read."""
+def _read_all_code(snapshot: Snapshot) -> Iterator[tuple[str, bytes | None]]:
+    """Yield each code file's path and bytes, a large file in several parts, and None for unreadable bytes."""
     checkout, left_out = snapshot.checkout, []
     for path in files.code_files(snapshot):
         if path in snapshot.overlay:
@@ -65,7 +65,7 @@ def _all_code(snapshot: Snapshot) -> Iterator[tuple[str, bytes | None]]:
             left_out.append(path)
         else:
             try:
-                yield from ((path, part) for part in _parts(snapshot.disk.full(path)))
+                yield from ((path, part) for part in _read_chunks(snapshot.disk.full(path)))
             except OSError:
                 yield path, None
     if left_out and git_objects.promisor(snapshot.root):  # To read them would fetch the whole repository.
@@ -75,18 +75,18 @@ def _all_code(snapshot: Snapshot) -> Iterator[tuple[str, bytes | None]]:
         yield from zip(left_out, git_objects.texts(snapshot.root, blobs), strict=True)
 
 
-def _parts(full: str) -> Iterator[bytes]:
-    """The parts overlap, so that no name is cut in two. Of a binary file, only the first is of use."""
+def _read_chunks(full_path: str) -> Iterator[bytes]:
+    """Yield a file in chunks that overlap, so that no name is cut in two. A binary file gives only one."""
     overlap = b""
-    for piece in pieces(full):
+    for piece in pieces(full_path):
         yield overlap + piece
         if not overlap and is_binary(piece):
             return
-        overlap = piece[-_LONGEST_NAME:]
+        overlap = piece[-_MAX_NAME_LENGTH:]
 
 
 def holders(snapshot: Snapshot, name: str) -> Iterator[tuple[str, str] | None]:
-    """The path and text of each file of code that holds `name`, and None for each that does not."""
+    """Yield the path and text of each file of code that holds `name`, and None for each that does not."""
     needle = name.encode(errors="replace")
     for path in files.code_files(snapshot):
         data = b"" if files.is_generated(path) else files.read(snapshot, path) or b""
@@ -101,7 +101,7 @@ def occurrences(text: str, name: str) -> Iterator[tuple[int, str]]:
         start, end = text.rfind("\n", 0, found.start()) + 1, text.find("\n", found.start())
         end = len(text) if end < 0 else end
         number, counted = number + text.count("\n", counted, start), start
-        if end - start <= _LONGEST_LINE:
+        if end - start <= _MAX_LINE_LENGTH:
             yield number, text[start:end]
 
 

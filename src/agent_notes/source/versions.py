@@ -1,4 +1,4 @@
-"""Tells a change that only bumps a version, which says nothing of any decision."""
+"""This module recognises a change that only bumps a version, which says nothing of any decision."""
 
 import re
 

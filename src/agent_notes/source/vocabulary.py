@@ -1,7 +1,7 @@
-"""The names that each file of code declares, kept up to date from one look at the disk to the next."""
+"""This module keeps the names that each file of code declares, and updates them as files change."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 import msgspec
 
@@ -12,9 +12,9 @@ from agent_notes.files.snapshot import Snapshot
 from agent_notes.source import comments, files, names
 
 Names = dict[str, str]
-"""For each file, its names with a space between them. A few long strings are quick to send and to search."""
+"""Each file's names, with a space between them. A few long strings are quick to send and to search."""
 
-_SHORTEST = 3
+_MIN_NAME_LENGTH = 3
 
 
 class Vocabulary:
@@ -26,29 +26,27 @@ class Vocabulary:
             self._known = msgspec.msgpack.decode(stored, type=dict[bytes, tuple[Signature | None, str]])
         self.names: Names = {}
         self.lost: dict[str, str | None] = {}
-        """The names that files have lost since the first look, each with the one that took its place."""
+        """The names that files have lost since the first reading, each with its replacement or None."""
 
     def renew(self, snapshot: Snapshot, signatures: Mapping[str, Signature | None]) -> Steps[None]:
         """Read the files whose signatures have changed. What is read is kept, even if this is stopped."""
-        now, is_changed = dict[str, str](), False
+        current, is_changed = dict[str, str](), False
         for path, signature in signatures.items():
             known = self._known.get(os.fsencode(path))
             if not known or not signature or known[0] != signature:
                 data = b"" if files.is_generated(path) else snapshot.disk.glance(path)
-                known = self._known[os.fsencode(path)] = (
-                    signature,
-                    " ".join(_in_file(path, files.opening(data))),
-                )
+                declared = " ".join(_declared_names_and_fields(path, files.opening(data)))
+                known = self._known[os.fsencode(path)] = (signature, declared)
                 is_changed = True
                 yield None
             if known[1]:
-                now[path] = known[1]
+                current[path] = known[1]
         for path, before in self.names.items():
-            if before != now.get(path):
-                old, new = set(before.split()), set(now.get(path, "").split())
+            if before != current.get(path):
+                old, new = set(before.split()), set(current.get(path, "").split())
                 is_rename = len(old - new) == len(new - old) == 1
                 self.lost |= dict.fromkeys(old - new, min(new - old) if is_rename else None)
-        self.names = now
+        self.names = current
         if is_changed:
             self._known = {
                 name: known for name, known in self._known.items() if os.fsdecode(name) in signatures
@@ -56,12 +54,14 @@ class Vocabulary:
             self._file.write(msgspec.msgpack.encode(self._known))
 
 
-def _in_file(path: str, text: str) -> Iterator[str]:
+def _declared_names_and_fields(path: str, text: str) -> list[str]:
     if "\0" in text:
-        return iter(())
+        return []
     text = comments.blanked(text, comments.rough(path, text))
     declared = (
-        name for name, _ in names.declarations(text) if len(name) >= _SHORTEST and not name[0].isdigit()
+        name
+        for name, _ in names.declarations(text)
+        if len(name) >= _MIN_NAME_LENGTH and not name[0].isdigit()
     )
     fields = (name for name, _ in names.fields(text) if names.is_compound(name))
-    return iter(dict.fromkeys([*declared, *fields]))
+    return list(dict.fromkeys([*declared, *fields]))
