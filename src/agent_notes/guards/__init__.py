@@ -1,1 +1,1 @@
-"""Guards: the blocks that make a decision enforceable, and the comments that allow a breach."""
+"""This package checks guards, which make a decision enforceable, and the comments that allow a breach."""

@@ -1,4 +1,4 @@
-"""Writes a guard into a note, below the words that give its reason."""
+"""This module writes a guard into a note, below the words that give its reason."""
 
 import json
 import re
@@ -26,7 +26,7 @@ from agent_notes.markdown.text import Edit
 
 
 def add(snapshot: Snapshot, place: Place, table: dict[str, Any], *, freeze: bool) -> Change:
-    """`table` holds the keys of the block."""
+    """Plan to add the guard with the keys `table` to a note. `freeze` puts its breaches in the baseline."""
     try:
         condition = guard.from_table(table)
     except guard.Invalid as error:
@@ -43,10 +43,10 @@ def add(snapshot: Snapshot, place: Place, table: dict[str, Any], *, freeze: bool
         for path in companions.family(snapshot, place.path)
         if paths.is_markdown(path)
     )
-    if any(one.condition == condition for one in guard.in_note(main)):
+    if any(existing.condition == condition for existing in guard.in_note(main)):
         raise Refused(f"{place.path} has that guard already")
     for edition in (main, *translations):
-        draft.edit(edition.path, [_insertion(main, edition, condition, _block(table))])
+        draft.edit(edition.path, [_insertion_edit(main, edition, condition, _format_block(table))])
     if place.lifecycle is Lifecycle.PROPOSED:
         draft.advice.append("The note is a proposal, so its guard is not in force until it is promoted.")
     else:
@@ -54,34 +54,39 @@ def add(snapshot: Snapshot, place: Place, table: dict[str, Any], *, freeze: bool
     return draft.finish(f"Guard “{main.title}”", place.path)
 
 
-def _block(table: dict[str, Any]) -> list[str]:
-    return ["```guard", *(f"{key} = {_toml(value)}" for key, value in table.items()), "```"]
+def _format_block(table: dict[str, Any]) -> list[str]:
+    return ["```guard", *(f"{key} = {_format_toml_value(value)}" for key, value in table.items()), "```"]
 
 
-def _toml(value: str | list[str]) -> str:
+def _format_toml_value(value: str | list[str]) -> str:
     if isinstance(value, list):
         return json.dumps(value[0] if len(value) == 1 else value, ensure_ascii=False)
     # In single quotes an expression needs no second backslash.
     return f"'{value}'" if "'" not in value and value.isprintable() else json.dumps(value, ensure_ascii=False)
 
 
-def _insertion(main: Note, edition: Note, condition: Condition, block: list[str]) -> Edit:
+def _insertion_edit(main: Note, edition: Note, condition: Condition, block: list[str]) -> Edit:
+    """Return the edit that puts the block into one language of a note, below the most relevant paragraph."""
     document = edition.document
     if edition.lifecycle is Lifecycle.REJECTED and main.reason:
         # Its sections argue for the idea that lost, so none of their paragraphs is the reason.
         return document.appending(
             None, "\n".join([escaping.as_prose(edition.reason or main.reason), "", *block])
         )
-    model, own = _prose(main), _prose(edition)
-    if not model or not own:
+    in_main, in_edition = _candidate_paragraphs(main), _candidate_paragraphs(edition)
+    if not in_main or not in_edition:
         return document.appending(None, "\n".join(block))
     # Of equal paragraphs the first counts, which is the decision's.
-    best = max(model, key=lambda paragraph: _likeness(main, paragraph, condition))
+    best = max(in_main, key=lambda paragraph: _count_shared_words(main, paragraph, condition))
     # The block must stand at the same place among the headings in each language.
-    section = _heading_number(main, best)
-    alike = [paragraph for paragraph in own if _heading_number(edition, paragraph) == section] or own
-    earlier = sum(_heading_number(main, paragraph) == section for paragraph in model[: model.index(best)])
-    chosen = alike[min(earlier, len(alike) - 1)]
+    section = _section_number(main, best)
+    peers = [
+        paragraph for paragraph in in_edition if _section_number(edition, paragraph) == section
+    ] or in_edition
+    position = sum(
+        _section_number(main, paragraph) == section for paragraph in in_main[: in_main.index(best)]
+    )
+    chosen = peers[min(position, len(peers) - 1)]
     end = chosen.end
     for earlier_block in guard_blocks.blocks(document):
         if (
@@ -89,14 +94,14 @@ def _insertion(main: Note, edition: Note, condition: Condition, block: list[str]
             and not "".join(document.lines[end : earlier_block.info.line]).strip()
         ):
             end = earlier_block.end
-    gap = [] if chosen.indent else [""]
-    lines = [*gap, *(" " * chosen.indent + line for line in block)]
-    if not chosen.indent and document.line(end).strip():
-        lines.append("")
+    if chosen.indent:
+        lines = [" " * chosen.indent + line for line in block]
+    else:
+        lines = ["", *block, ""] if document.line(end).strip() else ["", *block]
     return document.after_line(end - 1, "\n".join(lines))
 
 
-def _prose(note: Note) -> list[Paragraph]:
+def _candidate_paragraphs(note: Note) -> list[Paragraph]:
     """Return the paragraphs and list items that a block can follow, from the end of the Problem on."""
     document, first = note.document, next(iter(note.sections), None)
     if not first:
@@ -114,19 +119,16 @@ def _prose(note: Note) -> list[Paragraph]:
     ]
 
 
-def _heading_number(note: Note, paragraph: Paragraph) -> int:
+def _section_number(note: Note, paragraph: Paragraph) -> int:
     return sum(heading.line < paragraph.start for heading in note.document.facts.headings)
 
 
-def _likeness(note: Note, paragraph: Paragraph, condition: Condition) -> int:
-    """Count the guard's words in a paragraph that has all of one of its choices, and so speaks of it."""
-    said = _words(" ".join(note.document.lines[paragraph.start : paragraph.end]))
-    choices = (
-        re.sub(r"\\[a-zA-Z]", " ", condition.expression).split("|")
-        if condition.expression
-        else condition.scope
-    )
-    return max((len(words) for words in map(_words, choices) if words <= said), default=0)
+def _count_shared_words(note: Note, paragraph: Paragraph, condition: Condition) -> int:
+    """Count the words of the guard's longest `|` branch or glob whose words are all in the paragraph."""
+    present = _words(" ".join(note.document.lines[paragraph.start : paragraph.end]))
+    expression = condition.expression
+    choices = re.sub(r"\\[a-zA-Z]", " ", expression).split("|") if expression else condition.scope
+    return max((len(words) for words in map(_words, choices) if words <= present), default=0)
 
 
 def _words(text: str) -> set[str]:
@@ -136,7 +138,8 @@ def _words(text: str) -> set[str]:
 def _refuse_or_freeze(draft: Draft, note: str, condition: Condition, freeze: bool) -> None:
     """Refuse a guard that cannot hold, or with `freeze` put what breaks it into the baseline."""
     snapshot = draft.snapshot
-    added = next(one for one in guard.in_force(snapshot) if (one.path, one.condition) == (note, condition))
+    guards = guard.in_force(snapshot)
+    added = next(active for active in guards if (active.path, active.condition) == (note, condition))
     if path := breaches.stopped_at(snapshot, condition):
         raise Refused(f"the expression backtracks without end on {path}; take out repeats within repeats")
     if condition.kind != "forbid-path" and not breaches.covers_any(snapshot, condition):
@@ -156,10 +159,8 @@ def _refuse_or_freeze(draft: Draft, note: str, condition: Condition, freeze: boo
     if broken:
         for path in {note, *(breach.path for breach in broken)}:
             draft.copying(path, baseline.PATH)
-        entries = [
-            *baseline.read(snapshot).elements(),
-            *(baseline.entry(rules.as_reported(b)) for b in broken),
-        ]
+        entries = list(baseline.read(snapshot).elements())
+        entries += (baseline.entry(rules.as_reported(breach)) for breach in broken)
         draft.replace(baseline.PATH, baseline.written(snapshot, entries))
         draft.advice.append(f"The baseline excuses the {count(len(broken), 'place')} where it is broken now.")
     draft.advice.append(f"Its errors give this reason: {added.reason or added.title}")

@@ -1,4 +1,4 @@
-"""Writes an allow comment in a file's own language."""
+"""This module writes an allow comment in a file's own language."""
 
 import re
 from collections.abc import Iterator
@@ -40,7 +40,7 @@ def takes_comments(path: str) -> bool:
 
 
 def comment(path: str, text: str, line: int, slug: str, reason: str) -> Edit:
-    """Return the edit that allows a line.
+    """Return the edit that adds an allow comment for the note `slug` at a line, or raise `Refused`.
 
     No table of languages is kept. Each form of comment is tried, until the file's lexer reads one as that.
     """
@@ -49,25 +49,26 @@ def comment(path: str, text: str, line: int, slug: str, reason: str) -> Edit:
         raise Refused("nothing was changed, since an allow comment needs a reason")
     if closer := _CLOSES_A_COMMENT.search(reason):
         raise Refused(f"`{closer[0]}` could end the comment early; give the reason without it")
-    words = escaping.one_line(f"an: allow {slug} {reason}")
-    for edit in _attempts(path, lines, min(line, len(lines) - 1), words):
+    comment_text = escaping.one_line(f"an: allow {slug} {reason}")
+    for edit in _candidate_edits(path, lines, min(line, len(lines) - 1), comment_text):
         after = texts.decode(texts.apply(text.encode(), [edit]))
         if len(allows.in_file(path, after)) > len(allows.in_file(path, text)):
             return edit
     raise Refused(f"no comment can be put at {path}:{line + 1}; change the code, or the note")
 
 
-def _attempts(path: str, lines: list[str], line: int, words: str) -> Iterator[Edit]:
+def _candidate_edits(path: str, lines: list[str], line: int, comment_text: str) -> Iterator[Edit]:
+    """Yield an edit for each form of comment that might work above the line, or at its end."""
     if not takes_comments(path):
         return
     while line < min(2, len(lines) - 1) and _STAYS_FIRST.match(lines[line]):
         line += 1
-    own, enclosing = lines[line], list(_enclosing(lines, line))
+    target, enclosing = lines[line], list(_enclosing_lines(lines, line))
     if path.endswith((".yml", ".yaml")) and any(map(_OPENS_TEXT.search, enclosing)):
         return
-    forms = [form for form in _FORMS if comments.may_open(path, form.format(words))]
+    forms = [form for form in _FORMS if comments.may_open(path, form.format(comment_text))]
     if path.endswith((".js", ".jsx", ".tsx")) and (
-        own.lstrip().startswith("</") or _OPENS_CHILDREN.fullmatch("".join(enclosing[:1]))
+        target.lstrip().startswith("</") or _OPENS_CHILDREN.fullmatch("".join(enclosing[:1]))
     ):
         forms = [_IN_JSX]
     first = line
@@ -75,19 +76,19 @@ def _attempts(path: str, lines: list[str], line: int, words: str) -> Iterator[Ed
         first -= 1
     for form in forms:
         if not first or not lines[first - 1].endswith("\\"):
-            yield Edit(Span.at(first), f"{_indent(own)}{form.format(words)}\n")
-        elif not own.endswith("\\"):  # A comment above would cut a continued line in two.
-            yield Edit(Span.at(line, len(own)), f"  {form.format(words)}")
+            yield Edit(Span.at(first), f"{_leading_space(target)}{form.format(comment_text)}\n")
+        elif not target.endswith("\\"):  # A comment above would cut a continued line in two.
+            yield Edit(Span.at(line, len(target)), f"  {form.format(comment_text)}")
 
 
-def _enclosing(lines: list[str], line: int) -> Iterator[str]:
+def _enclosing_lines(lines: list[str], line: int) -> Iterator[str]:
     """Yield the lines that a line is indented under, the nearest first."""
-    depth = len(_indent(lines[line]))
+    depth = len(_leading_space(lines[line]))
     for above in filter(str.strip, reversed(lines[:line])):
-        if len(_indent(above)) < depth:
-            depth = len(_indent(above))
+        if len(_leading_space(above)) < depth:
+            depth = len(_leading_space(above))
             yield above
 
 
-def _indent(line: str) -> str:
+def _leading_space(line: str) -> str:
     return line[: len(line) - len(line.lstrip())]

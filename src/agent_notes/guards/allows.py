@@ -1,4 +1,4 @@
-"""The comment `an: allow NOTE REASON`, with which a line says that it goes against a note knowingly."""
+"""This module reads `an: allow NOTE REASON`, the comment with which a line knowingly goes against a note."""
 
 import operator
 import re
@@ -13,7 +13,7 @@ from agent_notes.source import comments
 from agent_notes.source.edits import FileEdit
 
 PLACEHOLDER = "REASON"
-"""Stands for a reason that is still to be written."""
+"""This word stands for a reason that is still to be written."""
 
 _ALLOW = re.compile(rf"{note_names.ALLOW}`?(?P<reason>.*)")
 _NAMING = re.compile(note_names.ALLOW)
@@ -23,36 +23,37 @@ _CLOSER = re.compile(r"""(?:\*/|-->|#>|#\}|\*\)|-\}).*""")
 class Allow(Struct, frozen=True, array_like=True):
     span: Span
     note: str
-    """As written."""
+    """The note's name, as the comment spells it."""
     reason: str
     line: int
-    """The line that it allows: its own, or the next with any code if it stands alone."""
+    """The line that the comment allows: its own, or the next with any code if it stands alone."""
 
     def answers(self, main: str) -> bool:
+        """Return whether this comment gives a reason and names the note whose main file is `main`."""
         return bool(self.reason) and note_names.is_name_of(self.note, main)
 
 
 def in_file(path: str, text: str) -> list[Allow]:
-    if "an:" not in text or not (written := list(_ALLOW.finditer(text))):
+    if "an:" not in text or not (matches := list(_ALLOW.finditer(text))):
         return []
     code = comments.blanked(text, comments.exact(path, text, len(text), docstrings=False))
-    lines, found = code.split("\n"), []
-    for match in written:
+    lines, allows = code.split("\n"), []
+    for match in matches:
         if code[match.start()] != " ":
             continue
-        line = own = text.count("\n", 0, match.start())
+        line = comment_line = text.count("\n", 0, match.start())
         # In JSX a comment stands in braces, which are no code of their own.
-        if lines[own].replace(" ", "").strip() in ("", "{}"):
-            line = next((n for n in range(own + 1, len(lines)) if lines[n].strip()), own)
+        if lines[comment_line].replace(" ", "").strip() in ("", "{}"):
+            line = next((n for n in range(comment_line + 1, len(lines)) if lines[n].strip()), comment_line)
         column = match.start() - text.rfind("\n", 0, match.start()) - 1
         # The comment may end before its line does, and the code after it is no reason.
         rest = code[match.start("reason") : match.end()]
         reason = _CLOSER.sub("", match["reason"][: len(rest) - len(rest.lstrip())]).strip(" \t:,-—–，：；")
-        span = Span.on(own, column, column + match.end("note") - match.start())
+        span = Span.on(comment_line, column, column + match.end("note") - match.start())
         note = _CLOSER.sub("", match["note"])
         is_reason = re.search(r"\w", reason) and reason != PLACEHOLDER
-        found.append(Allow(span, note, reason if is_reason else "", line))
-    return found
+        allows.append(Allow(span, note, reason if is_reason else "", line))
+    return allows
 
 
 def added(edit: FileEdit, is_new_name: Callable[[str, str], bool] = operator.eq) -> list[Allow]:
@@ -67,10 +68,10 @@ def added(edit: FileEdit, is_new_name: Callable[[str, str], bool] = operator.eq)
     old_lines, new_lines = before.split("\n"), after.split("\n")
     old_names = defaultdict[tuple[str, str], list[str]](list)
     for allow in in_file(edit.path, before):
-        old_names[allow.reason, _covered(allow, old_lines)].append(allow.note)
+        old_names[allow.reason, _allowed_line_text(allow, old_lines)].append(allow.note)
     new = []
     for allow in found:
-        names = old_names[allow.reason, _covered(allow, new_lines)]
+        names = old_names[allow.reason, _allowed_line_text(allow, new_lines)]
         same = next((name for name in names if name == allow.note or is_new_name(name, allow.note)), None)
         if same is None:
             new.append(allow)
@@ -79,6 +80,6 @@ def added(edit: FileEdit, is_new_name: Callable[[str, str], bool] = operator.eq)
     return new
 
 
-def _covered(allow: Allow, lines: list[str]) -> str:
+def _allowed_line_text(allow: Allow, lines: list[str]) -> str:
     """Return the line that a comment allows, less the note's name."""
     return _NAMING.sub("", lines[allow.line]).strip()

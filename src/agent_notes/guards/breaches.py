@@ -1,4 +1,4 @@
-"""The places at which the code breaks a guard, and the comments that allow them."""
+"""This module finds the places at which the code breaks a guard, and the comments that allow them."""
 
 import os
 from typing import NamedTuple
@@ -23,25 +23,26 @@ class Breach(NamedTuple):
 @per_snapshot
 def everywhere(snapshot: Snapshot) -> list[Breach]:
     """Return each breach of each guard in force, those that are allowed too."""
-    found = []
-    for one in guard.in_force(snapshot):
+    breaches = []
+    for active in guard.in_force(snapshot):
         scan = scanning.scan(snapshot)
-        if one.condition.kind == "forbid-path":
-            hits = {os.fsencode(path): [(Span.at(0), "")] for path in covered(snapshot, one.condition)}
+        if active.condition.kind == "forbid-path":
+            hits = {os.fsencode(path): [(Span.at(0), "")] for path in covered(snapshot, active.condition)}
         else:
-            hits = scan.breaches.get(scanning.key(one.condition), {})
-        # Records speak of what they forbid, as notes do, which no guard covers.
-        records = decision_records.pages(snapshot) if one.path in decision_records.pages(snapshot) else {}
+            hits = scan.breaches.get(scanning.key(active.condition), {})
+        # An ADR speaks of what it forbids, so its guards skip ADRs, as all guards skip notes.
+        records = decision_records.pages(snapshot) if active.path in decision_records.pages(snapshot) else {}
         for name in sorted(name for name in hits if os.fsdecode(name) not in records):
-            answering = [allow for allow in scan.allows.get(name, ()) if allow.answers(one.path)]
+            answering = [allow for allow in scan.allows.get(name, ()) if allow.answers(active.path)]
             by_line = {allow.line: allow for allow in answering}
             for span, evidence in hits[name]:
                 # What is wrong with a whole file has no line of its own, so the comment may stand anywhere.
-                allow = (
-                    by_line.get(span.line) if one.condition.kind == "forbid" else next(iter(answering), None)
-                )
-                found.append(Breach(one, os.fsdecode(name), span, evidence, allow))
-    return found
+                if active.condition.kind == "forbid":
+                    allow = by_line.get(span.line)
+                else:
+                    allow = next(iter(answering), None)
+                breaches.append(Breach(active, os.fsdecode(name), span, evidence, allow))
+    return breaches
 
 
 def covered(snapshot: Snapshot, condition: Condition) -> list[str]:

@@ -1,4 +1,4 @@
-"""The files that a guard may cover."""
+"""This module lists the files that a guard may cover."""
 
 import contextlib
 import os
@@ -10,7 +10,7 @@ from agent_notes.files import git
 from agent_notes.files.disk import Signature, settled_signature
 from agent_notes.files.snapshot import Snapshot, all_files, is_lane, per_snapshot
 
-_OURS = (".agents/an.toml", ".agents/an-", f"{paths.parent(paths.JOURNAL)}/")
+_OWN_PATHS = (".agents/an.toml", ".agents/an-", f"{paths.parent(paths.JOURNAL)}/")
 _NOTES_OF_A_PACKAGE = "/.agents/notes/"
 
 
@@ -24,20 +24,20 @@ def guardable(snapshot: Snapshot) -> dict[str, Signature | None]:
         names = set(all_files(snapshot))
     planned = overlay.keys() - names
     names |= planned - git.would_ignore(snapshot.root, planned)
-    found: dict[str, Signature | None] = {}
+    signatures: dict[str, Signature | None] = {}
     for path in sorted(path for path in names if is_guardable(snapshot, path)):
         if path in overlay:
             if overlay[path]:
-                found[path] = None
+                signatures[path] = None
         elif checkout.lacks(path):
-            found[path] = None
+            signatures[path] = None
         else:
             with contextlib.suppress(OSError):
                 if stat.S_ISREG((status := os.lstat(snapshot.disk.full(path))).st_mode):
-                    found[path] = settled_signature(status)
-    return found
+                    signatures[path] = settled_signature(status)
+    return signatures
 
 
 def is_guardable(snapshot: Snapshot, path: str) -> bool:
-    is_ours = path.startswith((f"{snapshot.dialect.folder}/", *_OURS)) or _NOTES_OF_A_PACKAGE in path
+    is_ours = path.startswith((f"{snapshot.dialect.folder}/", *_OWN_PATHS)) or _NOTES_OF_A_PACKAGE in path
     return not is_ours and not scope.is_excluded(snapshot, path) and not is_lane(snapshot, path)

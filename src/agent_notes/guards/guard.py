@@ -1,4 +1,4 @@
-"""What a guard says, and which guards are in force."""
+"""This module parses guards, and says which of them are in force."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -22,16 +22,16 @@ Kind = Literal["forbid", "require", "forbid-path"]
 
 KINDS: tuple[Kind, ...] = ("forbid", "require", "forbid-path")
 _KEYS = (*KINDS, "in", "except")
-_LONGEST_REASON = 400
-_LONGEST_EXPRESSION = 2000
-_MOST_REPEATS = 1_000_000
+_MAX_REASON_LENGTH = 400
+_MAX_EXPRESSION_LENGTH = 2000
+_MAX_REPEATS = 1_000_000
 _COUNT = re.compile(r"([)}]?)\s*\{\s*(\d{1,20})")
 _RECURSION = re.compile(r"\(\?(?:R|[+-]?\d|&|P[>&])")
 _LINE_BREAK = re.compile(r"\A(?:[^\\\[]|\\[^n])*\\n(?![?*])")
 
 
 class Invalid(Exception):
-    """A block is no guard. The message says why, and what to write."""
+    """This error says why a block is not a valid guard, and what to write instead."""
 
 
 class Condition(NamedTuple):
@@ -39,12 +39,12 @@ class Condition(NamedTuple):
 
     kind: Kind
     expression: str
-    """Empty for `forbid-path`."""
+    """The regular expression, which is empty for `forbid-path`."""
     scope: tuple[str, ...]
-    """For `forbid-path`, the forbidden globs."""
+    """The globs of `in` or, for `forbid-path`, the forbidden globs."""
     exceptions: tuple[str, ...] = ()
     within: tuple[str, ...] = ()
-    """The `in` of a `forbid-path`, which needs none."""
+    """The globs of `in` for a `forbid-path`, where they are optional."""
 
     def covers(self, path: str) -> bool:
         if not paths.matcher(self.scope).match(path):
@@ -56,13 +56,13 @@ class Condition(NamedTuple):
     def after(self, moves: Mapping[str, str]) -> "Condition":
         """Return the same condition for code that has moved, as a move rewrites it in its note."""
 
-        def followed(key: str, globs: tuple[str, ...]) -> tuple[str, ...]:
+        def move_globs(key: str, globs: tuple[str, ...]) -> tuple[str, ...]:
             return tuple(guard_blocks.moved_glob(key, glob, moves) for glob in globs)
 
         return self._replace(
-            scope=followed(self.kind if self.kind == "forbid-path" else "in", self.scope),
-            exceptions=followed("except", self.exceptions),
-            within=followed("in", self.within),
+            scope=move_globs(self.kind if self.kind == "forbid-path" else "in", self.scope),
+            exceptions=move_globs("except", self.exceptions),
+            within=move_globs("in", self.within),
         )
 
     def compiled(self) -> "regex.Pattern[str]":
@@ -76,21 +76,21 @@ class Condition(NamedTuple):
             ", ".join(f"`{glob}`" for glob in globs) for globs in (self.scope, self.within, self.exceptions)
         )
         if self.kind == "forbid-path":
-            said = f"forbids the path {scope}" + (f" in {within}" if within else "")
+            summary = f"forbids the path {scope}" + (f" in {within}" if within else "")
         else:
-            said = f"{self.kind}s `{shortened(self.expression, 100)}` in {scope}"
-        return f"{said}, except {exceptions}" if exceptions else said
+            summary = f"{self.kind}s `{shortened(self.expression, 100)}` in {scope}"
+        return f"{summary}, except {exceptions}" if exceptions else summary
 
 
 class Guard(NamedTuple):
     path: str
-    """Its note's main file."""
+    """The main file of the guard's note."""
     span: Span
     title: str
     reason: str
     condition: Condition
     number: int
-    """Its place among the blocks of its note."""
+    """The guard's place among the blocks of its note, from 1."""
 
 
 def parse(toml: str) -> Condition:
@@ -108,14 +108,15 @@ def parse(toml: str) -> Condition:
 
 
 def from_table(table: dict[str, Any]) -> Condition:
+    """Return the condition that a block's parsed TOML gives, or raise `Invalid`."""
     if unknown := [key for key in table if key not in _KEYS]:
         raise Invalid(f"`{unknown[0]}` is not a key of a guard; {suggest(unknown[0], _KEYS)}")
     kinds = [kind for kind in KINDS if kind in table]
     if len(kinds) != 1:
         raise Invalid(f"a guard has exactly one of {one_of(KINDS)}")
-    kind, scope, exceptions = kinds[0], _globs(table, "in"), _globs(table, "except")
+    kind, scope, exceptions = kinds[0], _parse_globs(table, "in"), _parse_globs(table, "except")
     if kind == "forbid-path":
-        if not (forbidden := _globs(table, kind)):
+        if not (forbidden := _parse_globs(table, kind)):
             raise Invalid("`forbid-path` names no path")
         return Condition(kind, "", forbidden, exceptions, scope)
     if not scope:
@@ -125,7 +126,7 @@ def from_table(table: dict[str, Any]) -> Condition:
     return condition
 
 
-def _globs(table: dict[str, Any], key: str) -> tuple[str, ...]:
+def _parse_globs(table: dict[str, Any], key: str) -> tuple[str, ...]:
     value = table.get(key, [])
     globs = [value] if isinstance(value, str) else value
     if not isinstance(globs, list) or not all(isinstance(glob, str) for glob in globs):
@@ -137,6 +138,7 @@ def _globs(table: dict[str, Any], key: str) -> tuple[str, ...]:
 
 
 def _check_expression(condition: Condition) -> None:
+    """Raise `Invalid` if the regular expression is malformed, too costly, or matches every line."""
     import regex
 
     kind, expression = condition.kind, condition.expression
@@ -152,7 +154,7 @@ def _check_expression(condition: Condition) -> None:
     counts = [(before, max(1, int(number))) for before, number in _COUNT.findall(expression)]
     of_groups = prod(number for before, number in counts if before)
     repeats = of_groups * max((number for before, number in counts if not before), default=1)
-    if len(expression) > _LONGEST_EXPRESSION or repeats > _MOST_REPEATS:
+    if len(expression) > _MAX_EXPRESSION_LENGTH or repeats > _MAX_REPEATS:
         raise Invalid(f"`{kind}` is too large an expression; split it into several guards")
     try:
         pattern = condition.compiled()
@@ -179,8 +181,8 @@ def _reason(note: Note, block: Block) -> str:
     above = passages.paragraphs(note.document, note.body_line, block.info.line)
     if not above or above[-1].is_heading:
         return passages.plain(note.reason)
-    said = list(passages.sentences(note.document, above[-1]))
-    return passages.joined(said, _LONGEST_REASON).text
+    sentences = list(passages.sentences(note.document, above[-1]))
+    return passages.joined(sentences, _MAX_REASON_LENGTH).text
 
 
 def is_in_force(snapshot: Snapshot, main: str) -> bool:

@@ -1,4 +1,4 @@
-"""The guards in force, each with how the code stands to it."""
+"""This module lists the guards in force, each with the counts of its files and breaches."""
 
 from collections import Counter
 
@@ -30,35 +30,35 @@ class Guard(Struct, frozen=True):
     files: int
     """How many files are in its scope."""
     breaches: int
-    """Those that are neither frozen nor allowed."""
+    """How many breaches are neither frozen nor allowed."""
     frozen: int
     allows: int
 
 
 def listed(snapshot: Snapshot, note: str | None = None) -> list[Guard]:
     """Return the guards of the whole project, or of one note."""
-    chosen = [one for one in guard.in_force(snapshot) if note in (None, one.path)]
+    chosen = [active for active in guard.in_force(snapshot) if note in (None, active.path)]
     if not chosen:
         return []
     allowed = Counter(breach.guard for breach in breaches.everywhere(snapshot) if breach.allowed_by)
-    standing = Counter((breach.guard, is_frozen) for breach, is_frozen in unallowed(snapshot))
+    unallowed_counts = Counter((breach.guard, is_frozen) for breach, is_frozen in unallowed(snapshot))
     return [
         Guard(
-            path=encodable(one.path),
-            line=one.span.line + 1,
-            title=printable(one.title),
-            reason=printable(one.reason),
-            kind=one.condition.kind,
-            expression=one.condition.expression,
-            scope=list(one.condition.scope),
-            exceptions=list(one.condition.exceptions),
-            summary=printable(str(one.condition)),
-            files=len(breaches.covered(snapshot, one.condition)),
-            breaches=standing[one, False],
-            frozen=standing[one, True],
-            allows=allowed[one],
+            path=encodable(active.path),
+            line=active.span.line + 1,
+            title=printable(active.title),
+            reason=printable(active.reason),
+            kind=active.condition.kind,
+            expression=active.condition.expression,
+            scope=list(active.condition.scope),
+            exceptions=list(active.condition.exceptions),
+            summary=printable(str(active.condition)),
+            files=len(breaches.covered(snapshot, active.condition)),
+            breaches=unallowed_counts[active, False],
+            frozen=unallowed_counts[active, True],
+            allows=allowed[active],
         )
-        for one in chosen
+        for active in chosen
     ]
 
 
@@ -69,16 +69,16 @@ def unallowed(snapshot: Snapshot) -> list[tuple[Breach, bool]]:
     return [(breach, entry is not None) for breach, entry in zip(found, hidden, strict=True)]
 
 
-def standing(one: Guard) -> str:
-    parts = [] if one.kind == "forbid-path" else [count(one.files, "file")]
-    parts.append(f"{one.breaches:,} breach{'' if one.breaches == 1 else 'es'}")
-    if one.frozen:
-        parts.append(f"{one.frozen:,} frozen")
-    if one.allows:
-        parts.append(f"{one.allows:,} allowed")
+def standing(entry: Guard) -> str:
+    parts = [] if entry.kind == "forbid-path" else [count(entry.files, "file")]
+    parts.append(f"{entry.breaches:,} breach{'' if entry.breaches == 1 else 'es'}")
+    if entry.frozen:
+        parts.append(f"{entry.frozen:,} frozen")
+    if entry.allows:
+        parts.append(f"{entry.allows:,} allowed")
     return ", ".join(parts)
 
 
-def as_lines(one: Guard, style: Style = unstyled) -> str:
-    place = f"{style(printable(one.path), 'cyan')}:{one.line}"
-    return f"{place}: “{one.title}” {one.summary}\n    {standing(one)}"
+def as_lines(entry: Guard, style: Style = unstyled) -> str:
+    place = f"{style(printable(entry.path), 'cyan')}:{entry.line}"
+    return f"{place}: “{entry.title}” {entry.summary}\n    {standing(entry)}"

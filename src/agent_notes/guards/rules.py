@@ -1,4 +1,4 @@
-"""The `guard` gate: the code keeps to the guards of the notes in force."""
+"""This module holds the `guard` gate, which checks that the code keeps to the guards in force."""
 
 import re
 from collections.abc import Iterator
@@ -34,7 +34,8 @@ def forbidden(project: Project) -> Iterator[Finding]:
 
         import redis  # an: allow no-redis the migration reads it once
     """
-    return (_finding(breach) for breach in _unallowed(project) if breach.guard.condition.kind != "require")
+    unallowed = _unallowed_breaches(project)
+    return (_breach_finding(breach) for breach in unallowed if breach.guard.condition.kind != "require")
 
 
 @RULES.rule("guard/required", policy=_COUNTED)
@@ -47,14 +48,15 @@ def required(project: Project) -> Iterator[Finding]:
         require = 'journal_mode *= *WAL'
         in = "src/db.py"
     """
-    return (_finding(breach) for breach in _unallowed(project) if breach.guard.condition.kind == "require")
+    unallowed = _unallowed_breaches(project)
+    return (_breach_finding(breach) for breach in unallowed if breach.guard.condition.kind == "require")
 
 
-def _unallowed(project: Project) -> Iterator[Breach]:
+def _unallowed_breaches(project: Project) -> Iterator[Breach]:
     return (breach for breach in breaches.everywhere(project.snapshot) if not breach.allowed_by)
 
 
-def _finding(breach: Breach) -> Finding:
+def _breach_finding(breach: Breach) -> Finding:
     broken = breach.guard
     asks = {
         "forbid": f"forbids `{broken.condition.expression}`",
@@ -76,7 +78,7 @@ def _finding(breach: Breach) -> Finding:
 def as_reported(breach: Breach) -> Finding:
     """Return a breach's finding with all that the baseline knows it by."""
     rule = required if breach.guard.condition.kind == "require" else forbidden
-    return structs.replace(_finding(breach), rule=rule.id, is_counted=True)
+    return structs.replace(_breach_finding(breach), rule=rule.id, is_counted=True)
 
 
 @BLOCK_RULES.rule("guard/invalid", policy=Policy(awaits_author=True))
@@ -97,21 +99,22 @@ def invalid(note: Note) -> Iterator[Finding]:
 
 
 @RULES.extend(invalid)
-def unworkable(project: Project) -> Iterator[Finding]:
-    for one in guard.in_force(project.snapshot):
-        if path := breaches.stopped_at(project.snapshot, one.condition):
+def endless_or_empty_guards(project: Project) -> Iterator[Finding]:
+    for active in guard.in_force(project.snapshot):
+        condition = active.condition
+        if path := breaches.stopped_at(project.snapshot, condition):
             message = (
                 f"this expression backtracks without end on {path}, and was stopped; "
                 "take out repeats within repeats, such as `(a+)+`"
             )
-            yield Finding(one.span, message, key="endless", path=one.path, evidence=str(one.condition))
-        elif one.condition.kind == "require" and not breaches.covers_any(project.snapshot, one.condition):
-            yield _empty_scope(one)
+            yield Finding(active.span, message, key="endless", path=active.path, evidence=str(condition))
+        elif condition.kind == "require" and not breaches.covers_any(project.snapshot, condition):
+            yield _empty_scope_finding(active)
 
 
-def _empty_scope(one: guard.Guard) -> Finding:
-    message = f"this {one.condition}, where there is no file; correct the scope, or remove the guard"
-    return Finding(one.span, message, key="scope", path=one.path, evidence=str(one.condition))
+def _empty_scope_finding(active: guard.Guard) -> Finding:
+    message = f"this {active.condition}, where there is no file; correct the scope, or remove the guard"
+    return Finding(active.span, message, key="scope", path=active.path, evidence=str(active.condition))
 
 
 @RULES.rule("guard/unused", "warning")
@@ -129,17 +132,17 @@ def unused(project: Project) -> Iterator[Finding]:
     snapshot = project.snapshot
     if not guard.in_force(snapshot):
         return
-    for one in guard.in_force(snapshot):
-        if one.condition.kind == "forbid" and not breaches.covers_any(snapshot, one.condition):
-            yield _empty_scope(one)
+    for active in guard.in_force(snapshot):
+        if active.condition.kind == "forbid" and not breaches.covers_any(snapshot, active.condition):
+            yield _empty_scope_finding(active)
     used = {(breach.path, breach.allowed_by) for breach in breaches.everywhere(snapshot)}
     for path, allow in breaches.comments(snapshot):
-        if (path, allow) not in used and (message := _fault(snapshot, path, allow)):
+        if (path, allow) not in used and (message := _why_allow_is_useless(snapshot, path, allow)):
             yield Finding(allow.span, message, key=allow.note, path=path)
 
 
 @RULES.extend(unused)
-def unread(project: Project) -> Iterator[Finding]:
+def ignored_blocks(project: Project) -> Iterator[Finding]:
     snapshot = project.snapshot
     for path in places.all_pages(snapshot):
         if not guard_blocks.may_hold(snapshot.data(path) or b""):
@@ -155,8 +158,8 @@ def unread(project: Project) -> Iterator[Finding]:
             yield Finding(block.info, message, key="translation", path=path)
 
 
-def _fault(snapshot: Snapshot, path: str, allow: Allow) -> str | None:
-    """Return None for a comment that may answer an objection, such as one on a note with no guard."""
+def _why_allow_is_useless(snapshot: Snapshot, path: str, allow: Allow) -> str | None:
+    """Return the message for a comment that excuses no breach, or None if it may answer an objection."""
     named = [main for main in places.notes(snapshot) if note_names.is_name_of(allow.note, main)]
     if not named:
         guess = nearest(allow.note, map(note_names.slug, places.notes(snapshot)), 0.6) if allow.note else None
@@ -166,21 +169,21 @@ def _fault(snapshot: Snapshot, path: str, allow: Allow) -> str | None:
         return f"this names no note, and so allows nothing; {advice}"
     if not allow.reason:
         return "this gives no reason, and so allows nothing; say why after the note's name"
-    guards = [one for one in guard.in_force(snapshot) if one.path in named]
-    if not guards or any(breaches.stopped_at(snapshot, one.condition) for one in guards):
+    guards = [active for active in guard.in_force(snapshot) if active.path in named]
+    if not guards or any(breaches.stopped_at(snapshot, active.condition) for active in guards):
         return None
-    if _is_about_other_words(snapshot, path, allow, guards):
+    if _may_answer_objection(snapshot, path, allow, guards):
         return None
     return "this allows nothing, since no guard of that note is broken here; remove it"
 
 
-def _is_about_other_words(snapshot: Snapshot, path: str, allow: Allow, guards: list[guard.Guard]) -> bool:
+def _may_answer_objection(snapshot: Snapshot, path: str, allow: Allow, guards: list[guard.Guard]) -> bool:
     """Return whether the allowed line has code that the note quotes, and that none of its guards is about."""
     lines = searchable(files.read(snapshot, path)).split("\n")
-    code = "".join(lines[allow.line : allow.line + 1])[
-        : allow.span.column if allow.span.line == allow.line else None
-    ]
-    document = snapshot.document(guards[0].path)
-    quoted = {name for quote in (mentions.quotes(document) if document else ()) for name in quote.names}
+    line = lines[allow.line] if allow.line < len(lines) else ""
+    code = line[: allow.span.column] if allow.span.line == allow.line else line
+    if not (document := snapshot.document(guards[0].path)):
+        return False
+    quoted = {name for quote in mentions.quotes(document) for name in quote.names}
     used = quoted.intersection(re.findall(r"\w+", code))
-    return any(all(name not in one.condition.expression for one in guards) for name in used)
+    return any(all(name not in active.condition.expression for active in guards) for name in used)

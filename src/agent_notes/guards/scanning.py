@@ -1,4 +1,4 @@
-"""Reads each file once for all guards, and keeps what it found until the file or the guard changes."""
+"""This module reads each file once for all guards, and caches the result until the file or guard changes."""
 
 import os
 from collections.abc import Collection
@@ -20,16 +20,16 @@ from agent_notes.source import comments, files
 
 
 class Scan(Struct):
-    """What the files hold. A path's bytes are its key, since a name need not be UTF-8."""
+    """A `Scan` holds what was found in the files. Paths are bytes, since a name need not be UTF-8."""
 
     contents: dict[bytes, str] = {}
     signatures: dict[bytes, str] = {}
     """The code is far more than the notes, so a file that has not been touched is not even hashed again."""
     allows: dict[bytes, list[Allow]] = {}
     breaches: dict[str, dict[bytes, list[Hit]]] = {}
-    """For each condition that was tried to the end, the files that break it."""
+    """The files that break each condition that was tried to the end."""
     endless: dict[str, str] = {}
-    """For each other condition, the file on which it was stopped."""
+    """The file on which each other condition ran out of time."""
 
 
 def key(condition: Condition) -> str:
@@ -38,84 +38,86 @@ def key(condition: Condition) -> str:
 
 @per_snapshot
 def scan(snapshot: Snapshot) -> Scan:
+    """Return the allow comments and the breaches of expressions in all files, by way of the cache."""
     file = None
     if snapshot.disk.cache.persistent:
         version = source_digest(os.path.dirname(__file__), os.path.dirname(comments.__file__))
         file = CacheFile(snapshot.root, "guards", version)
     stored = file and file.read()
     known = msgspec.msgpack.decode(stored, type=Scan) if stored else Scan()
-    found = _renewed(snapshot, known)
+    found = _rescan(snapshot, known)
     # How far an expression gets depends on the machine, so a time-out is never kept.
     if file and (kept := structs.replace(found, endless={})) != known:
         file.write(msgspec.msgpack.encode(kept))
     return found
 
 
-def _renewed(snapshot: Snapshot, known: Scan) -> Scan:
-    """Return what `known` says of the files and guards that are as they were, and read the others."""
-    conditions = {
-        key(one.condition): one.condition for one in guard.in_force(snapshot) if one.condition.expression
-    }
-    found = _identified(snapshot, known)
-    same = {name for name, content in found.contents.items() if known.contents.get(name) == content}
-    found.allows = {name: own for name, own in known.allows.items() if name in same}
-    for asked in conditions:
-        found.breaches[asked] = {
-            name: hits for name, hits in known.breaches.get(asked, {}).items() if name in same
+def _rescan(snapshot: Snapshot, known: Scan) -> Scan:
+    """Return an up-to-date scan, which reuses `known` for the files and guards that are unchanged."""
+    in_force = guard.in_force(snapshot)
+    conditions = {key(each.condition): each.condition for each in in_force if each.condition.expression}
+    result = _hash_files(snapshot, known)
+    unchanged = {name for name, content in result.contents.items() if known.contents.get(name) == content}
+    result.allows = {name: in_file for name, in_file in known.allows.items() if name in unchanged}
+    for guard_key in conditions:
+        result.breaches[guard_key] = {
+            name: hits for name, hits in known.breaches.get(guard_key, {}).items() if name in unchanged
         }
-    new = [asked for asked in conditions if asked not in known.breaches]
-    wanted = [os.fsdecode(name) for name in found.contents if new or name not in same]
-    matchers = {asked: Matcher(condition) for asked, condition in conditions.items()}
-    left_out = _left_out(snapshot, wanted, conditions.values())
+    new = [guard_key for guard_key in conditions if guard_key not in known.breaches]
+    wanted = [os.fsdecode(name) for name in result.contents if new or name not in unchanged]
+    matchers = {guard_key: Matcher(condition) for guard_key, condition in conditions.items()}
+    left_out = _read_left_out(snapshot, wanted, conditions.values())
     for path in wanted:
-        is_changed = os.fsencode(path) not in same
+        is_changed = os.fsencode(path) not in unchanged
         due = {
-            asked: matchers[asked]
-            for asked in (conditions if is_changed else new)
-            if conditions[asked].covers(path)
+            guard_key: matchers[guard_key]
+            for guard_key in (conditions if is_changed else new)
+            if conditions[guard_key].covers(path)
         }
         if due or is_changed:
-            _read(found, path, left_out[path] if path in left_out else files.read(snapshot, path), due)
-    return found
+            _scan_file(result, path, left_out[path] if path in left_out else files.read(snapshot, path), due)
+    return result
 
 
-def _identified(snapshot: Snapshot, known: Scan) -> Scan:
+def _hash_files(snapshot: Snapshot, known: Scan) -> Scan:
     """Return a scan that has only each file's signature and the hash of its content."""
-    found = Scan()
+    result = Scan()
     for path, signature in guardable(snapshot).items():
         name = os.fsencode(path)
         if signature:
-            found.signatures[name] = ascii(signature)
-        if signature and name in known.contents and found.signatures[name] == known.signatures.get(name):
-            found.contents[name] = known.contents[name]
+            result.signatures[name] = ascii(signature)
+        if signature and name in known.contents and result.signatures[name] == known.signatures.get(name):
+            result.contents[name] = known.contents[name]
         elif path not in snapshot.overlay and snapshot.checkout.lacks(path):
-            found.contents[name] = snapshot.checkout.left_out[path].blob
+            result.contents[name] = snapshot.checkout.left_out[path].blob
         else:
-            found.contents[name] = blob_id(files.read(snapshot, path) or b"")
-    return found
+            result.contents[name] = blob_id(files.read(snapshot, path) or b"")
+    return result
 
 
-def _read(found: Scan, path: str, data: bytes | None, matchers: dict[str, Matcher]) -> None:
-    """Add one file's allow comments and breaches to `found`."""
+def _scan_file(result: Scan, path: str, data: bytes | None, matchers: dict[str, Matcher]) -> None:
+    """Add one file's allow comments and breaches to `result`."""
     name = os.fsencode(path)
     if data is None:  # It is tried again next time, when it may be readable.
-        del found.contents[name]
+        del result.contents[name]
         return
     if is_binary(data):
         return
     source = Source(path, searchable(data))
-    if own := allows.in_file(path, source.text):
-        found.allows[name] = own
-    for asked, matcher in matchers.items():
+    if in_file := allows.in_file(path, source.text):
+        result.allows[name] = in_file
+    for guard_key, matcher in matchers.items():
         try:
-            if asked not in found.endless and (hits := matcher.breaches(source)):
-                found.breaches[asked][name] = hits
+            if guard_key not in result.endless and (hits := matcher.breaches(source)):
+                result.breaches[guard_key][name] = hits
         except TimeoutError:
-            found.endless[asked] = path
-            del found.breaches[asked]
+            result.endless[guard_key] = path
+            del result.breaches[guard_key]
 
 
-def _left_out(snapshot: Snapshot, wanted: list[str], conditions: Collection[Condition]) -> dict[str, bytes]:
+def _read_left_out(
+    snapshot: Snapshot, wanted: list[str], conditions: Collection[Condition]
+) -> dict[str, bytes]:
     """Read from git the files in a guard's scope that a sparse checkout lacks."""
     checkout = snapshot.checkout
     lacking = [path for path in wanted if path not in snapshot.overlay and checkout.lacks(path)]
