@@ -1,1 +1,1 @@
-"""The notes as static pages, for people who would rather look than read paths."""
+"""This package publishes the notes as static web pages."""

@@ -1,4 +1,4 @@
-"""The address of each page, from the site's top."""
+"""This module gives the address of each page, relative to the site's top."""
 
 from collections import Counter
 from urllib.parse import quote
@@ -12,7 +12,7 @@ from agent_notes.markdown import destinations
 
 @per_snapshot
 def page(snapshot: Snapshot, edition: str) -> str:
-    """Return the page of one language of a note. It names no lifecycle or class, since those change."""
+    """Return the address for one file of a note. It names the folders, which change, only if names clash."""
     if edition in decision_records.pages(snapshot):
         return of_record(edition)
     name = paths.name(companions.main_file(snapshot, edition))
@@ -20,10 +20,12 @@ def page(snapshot: Snapshot, edition: str) -> str:
 
 
 def by_name(edition: str) -> str:
+    """Return the address for a note's file that uses only its name."""
     return f"notes/{paths.name(edition).removesuffix('.md')}.html"
 
 
 def by_folder(snapshot: Snapshot, edition: str) -> str:
+    """Return the address for a note's file that includes its lifecycle and class folders."""
     return f"notes/{edition.removeprefix(f'{snapshot.dialect.folder}/').removesuffix('.md')}.html"
 
 

@@ -1,4 +1,4 @@
-"""A note's text as HTML in which nothing runs."""
+"""This module renders a note's text as HTML in which nothing runs."""
 
 from collections.abc import Container, Mapping
 from functools import cache
@@ -36,35 +36,35 @@ _SCHEMES = {"http", "https", "mailto", "data"}
 
 
 class Body:
-    """Writes the HTML of one note, and gathers what else the site needs for it."""
+    """A `Body` renders the HTML of one note, and collects its pictures and any advice about them."""
 
     def __init__(self, note: Note, say: Phrases) -> None:
         self._note = note
         self._say = say
         self._page = addresses.page(note.snapshot, note.path)
-        self._address = cache(self._resolved)
-        self._diagrams = 0
+        self._address = cache(self._resolve_url)
+        self._diagram_count = 0
         self.pictures: pictures.Pictures = {}
         self.advice: list[str] = []
 
     def whole(self, left_out: Container[int], marks: Mapping[int, str]) -> Markup:
-        """Return the note less some lines, with a fragment at each line of `marks`."""
+        """Return the note as HTML without the lines `left_out`, with an anchor at each line of `marks`."""
         document = self._note.document
         lines = ["" if number in left_out else line for number, line in enumerate(document.lines)]
-        return self._sanitised(html_page.render(lines, document.facts, self._code, marks))
+        return self._sanitise(html_page.render(lines, document.facts, self._render_code_block, marks))
 
     def part(self, markdown: str) -> Markup:
-        return self._sanitised(html_page.render([markdown], Facts(), self._code, {}))
+        return self._sanitise(html_page.render([markdown], Facts(), self._render_code_block, {}))
 
-    def _sanitised(self, html: str) -> Markup:
-        def allowed(tag: str, attribute: str, value: str) -> str | None:
+    def _sanitise(self, html: str) -> Markup:
+        def filter_attribute(tag: str, attribute: str, value: str) -> str | None:
             return self._address(attribute, value) if attribute in ("href", "src") else value
 
         cleaned = nh3.clean(
             html,
             tags=_TAGS,
             attributes=_ATTRIBUTES,
-            attribute_filter=allowed,
+            attribute_filter=filter_attribute,
             set_tag_attribute_values=_FIXED_ATTRIBUTES,
             url_schemes=_SCHEMES,
             filter_style_properties={"text-align"},
@@ -72,20 +72,19 @@ class Body:
         )
         return Markup(cleaned)
 
-    def _resolved(self, attribute: str, url: str) -> str | None:
+    def _resolve_url(self, attribute: str, url: str) -> str | None:
+        """Return the address on the site for an `href` or a `src`, or None to drop the attribute."""
         if url in self.pictures:  # It is a diagram.
             return addresses.between(self._page, url)
         try:
-            return (
-                self._image(url)
-                if attribute == "src"
-                else links.address(self._note.snapshot, self._note.path, url)
-            )
+            if attribute == "src":
+                return self._image_address(url)
+            return links.address(self._note.snapshot, self._note.path, url)
         except ValueError:  # It is no address at all.
             return None
 
-    def _image(self, url: str) -> str | None:
-        """Return the address of a copy, so that a page needs no network."""
+    def _image_address(self, url: str) -> str | None:
+        """Register an image to be copied and return its address, or None. A page must need no network."""
         if destinations.is_external(url):
             return url if url.startswith("data:image/") else None
         snapshot = self._note.snapshot
@@ -95,20 +94,21 @@ class Body:
         self.pictures[address] = path
         return addresses.between(self._page, address)
 
-    def _code(self, language: str, code: str) -> str:
+    def _render_code_block(self, language: str, code: str) -> str:
         block = colours.coloured(language, code)
         if language == "mermaid":
-            return self._diagram(code, block)
-        return _captioned(self._say("guard"), block) if language == "guard" else block
+            return self._render_diagram(code, block)
+        return _figure_with_caption(self._say("guard"), block) if language == "guard" else block
 
-    def _diagram(self, source: str, block: str) -> str:
-        self._diagrams += 1
+    def _render_diagram(self, source: str, block: str) -> str:
+        """Return a figure for Mermaid `source`, or its HTML code `block` if it cannot be drawn."""
+        self._diagram_count += 1
         try:
             svg = diagrams.draw(source)
         except diagrams.NotDrawn as error:
-            which, cause = f"Diagram {self._diagrams} in {self._note.path}", shortened(str(error), 200)
+            which, cause = f"Diagram {self._diagram_count} in {self._note.path}", shortened(str(error), 200)
             self.advice.append(printable(f"{which} is shown as its source: {cause}"))
-            return _captioned(self._say("diagram-not-drawn"), block)
+            return _figure_with_caption(self._say("diagram-not-drawn"), block)
         address = pictures.of_drawing(svg)
         self.pictures[address] = svg
         # The link opens it at its full size, and the source says in words what it shows.
@@ -117,5 +117,5 @@ class Body:
         return f'<figure class="diagram">{image}{details}</figure>\n'
 
 
-def _captioned(caption: str, block: str) -> str:
+def _figure_with_caption(caption: str, block: str) -> str:
     return f"<figure><figcaption>{escape(caption)}</figcaption>\n{block}</figure>\n"

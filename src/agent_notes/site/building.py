@@ -1,4 +1,4 @@
-"""Builds the site."""
+"""This module builds the site."""
 
 import datetime
 import os
@@ -18,34 +18,35 @@ from agent_notes.site import public
 from agent_notes.site.folder import Folder
 from agent_notes.site.writing import Writer
 
-_USUAL_FOLDER = "notes-site"
-_FILES_WORTH_WORKERS = 100
+_DEFAULT_FOLDER = "notes-site"
+_MAX_FILES_WITHOUT_WORKERS = 100
 
 
 def build(
     snapshot: Snapshot, out: paths.StrPath | None, today: datetime.date, *, dry_run: bool, fork: bool
 ) -> Steps[Outcome]:
+    """Write the site into `out` or the default folder, yielding progress. `fork` allows worker processes."""
     queries.check(snapshot)
-    folder = Folder(_place(snapshot, out), dry_run=dry_run)
+    folder = Folder(_resolve_site_folder(snapshot, out), dry_run=dry_run)
     yield Advance("Reading the notes", 0, len(editions(snapshot)))
     if fork:
         _parse_on_all_cores(snapshot)
     snapshot, left_out = public.view(snapshot)
     writer = Writer(snapshot, folder, fork=fork)
-    # The usual folder is a build's output, while one that the user names may be meant for git.
+    # The default folder is a build's output, while one that the user names may be meant for git.
     hidden = {".nojekyll": b""} if out else {".nojekyll": b"", ".gitignore": b"*\n"}
     folder.claim({*hidden, *writer.foreseen_names()})
     # These come first, so that git ignores even a build that is stopped.
     changed = [name for name, data in hidden.items() if folder.put(name, data)]
-    made = yield from writer.write_notes()
-    changed += made.changed + writer.write_the_rest(made, today)
+    written = yield from writer.write_notes()
+    changed += written.changed + writer.write_the_rest(written, today)
     gone = folder.remove_the_rest()
 
-    advice = [*left_out, *sorted(made.advice), *packages.advice(snapshot)]
+    advice = [*left_out, *sorted(written.advice), *packages.advice(snapshot)]
     advice += results.unread(snapshot, editions(snapshot))
     if not dry_run:
         advice.append(printable(f"Open {os.path.join(folder.path, 'index.html')}"))
-    title = f"Build the site of {count(len({card.note for card in made.cards.values()}), 'note')}"
+    title = f"Build the site of {count(len({card.note for card in written.cards.values()}), 'note')}"
     created = [encodable(name) for name in sorted(changed) if name not in folder.earlier]
     replaced = [encodable(name) for name in sorted(changed) if name in folder.earlier]
     return Outcome(
@@ -63,16 +64,16 @@ def _parse_on_all_cores(snapshot: Snapshot) -> None:
         return cache.take_new()
 
     unseen = [path for path in editions(snapshot) if not cache.knows(path)]
-    if len(unseen) > _FILES_WORTH_WORKERS:
+    if len(unseen) > _MAX_FILES_WITHOUT_WORKERS:
         for parsed in workers.in_batches(parse, unseen):
             cache.merge(parsed)
 
 
-def _place(snapshot: Snapshot, out: paths.StrPath | None) -> str:
+def _resolve_site_folder(snapshot: Snapshot, out: paths.StrPath | None) -> str:
     """Return the real path of the site's folder. Only one that the user names may be behind a symlink."""
-    given = os.path.abspath(os.path.join(snapshot.root, out or _USUAL_FOLDER))
+    given = os.path.abspath(os.path.join(snapshot.root, out or _DEFAULT_FOLDER))
     if not out and paths.real(given) != given:
-        raise Refused(f"{_USUAL_FOLDER} is a symlink; remove it, or name the folder with --out")
+        raise Refused(f"{_DEFAULT_FOLDER} is a symlink; remove it, or name the folder with --out")
     place = confinement.named_folder(snapshot.checkout, given)
     if paths.within(inside := paths.from_root(snapshot.root, place), snapshot.dialect.folder):
         raise Refused(f"a site cannot be kept in {inside}; name another folder with --out")

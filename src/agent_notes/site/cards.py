@@ -1,4 +1,4 @@
-"""What the site's lists and its search know of each note."""
+"""This module makes the cards, which hold what the site's lists and its search know of each note."""
 
 from msgspec import Struct
 
@@ -12,7 +12,7 @@ from agent_notes.retrieval import counting, excerpts, index, rejections
 from agent_notes.retrieval.terms import Bag
 from agent_notes.site import addresses, standing
 
-_LONGEST_IDEA = 2000
+_MAX_IDEA_LENGTH = 2000
 
 
 class Idea(Struct, frozen=True):
@@ -24,7 +24,7 @@ class Idea(Struct, frozen=True):
 
 
 class Card(Struct, frozen=True, rename="camel"):
-    """One language of one note. All its texts are plain, but for code spans."""
+    """A `Card` describes one language of one note. All its texts are plain, but for code spans."""
 
     note: str
     """The main file."""
@@ -68,12 +68,12 @@ def read(note: Note) -> tuple[Card, list[str]]:
         successor=successor and encodable(successor),
         partial_successors=list(map(encodable, standing.partial_successors(snapshot, main))),
         summary=_with_emoji(summary),
-        reason=_with_emoji(excerpts.plain([note.reason], _LONGEST_IDEA)),
+        reason=_with_emoji(excerpts.plain([note.reason], _MAX_IDEA_LENGTH)),
         ideas=[
             Idea(
                 start,
                 f"an-alternative-{number}",
-                _with_emoji(excerpts.of_entry(note, start, end, _LONGEST_IDEA)),
+                _with_emoji(excerpts.of_entry(note, start, end, _MAX_IDEA_LENGTH)),
             )
             for number, (start, end) in enumerate(rejections.turned_down(note), 1)
         ],

@@ -1,4 +1,4 @@
-"""Colours the code in a note."""
+"""This module highlights the code in a note."""
 
 from functools import cache
 from html import escape
@@ -30,25 +30,25 @@ _KINDS = (
 )
 CLASSES = {name for _, name in _KINDS}
 
-_OTHER_NAMES = {"guard": "toml", "jsonc": "json", "mjs": "js", "yml": "yaml"}
-_LONGEST = 20_000
+_LANGUAGE_ALIASES = {"guard": "toml", "jsonc": "json", "mjs": "js", "yml": "yaml"}
+_MAX_CODE_LENGTH = 20_000
 """Some lexers take quadratic time, so a longer block stays plain."""
 
 
 def coloured(language: str, code: str) -> str:
     """Return a block of code as HTML."""
-    lexer = _lexer(_OTHER_NAMES.get(language, language)) if len(code) <= _LONGEST else None
+    lexer = _find_lexer(_LANGUAGE_ALIASES.get(language, language)) if len(code) <= _MAX_CODE_LENGTH else None
     tokens = [(kind, text) for _, kind, text in lexer.get_tokens_unprocessed(code)] if lexer else []
     # A lexer for a console, for one, drops the lines that it does not understand.
     if "".join(text for _, text in tokens) != code:
         tokens = [(Token.Text, code)]
-    parts = ((_class_of(kind), escape(text, quote=False)) for kind, text in tokens)
+    parts = ((_css_class(kind), escape(text, quote=False)) for kind, text in tokens)
     spans = (f'<span class="{name}">{text}</span>' if name else text for name, text in parts)
     return f"<pre><code>{''.join(spans)}</code></pre>\n"
 
 
 @cache
-def _lexer(language: str) -> Any:
+def _find_lexer(language: str) -> Any:
     try:
         return lexers.get_lexer_by_name(language)
     except ClassNotFound:
@@ -56,5 +56,5 @@ def _lexer(language: str) -> Any:
 
 
 @cache
-def _class_of(kind: Any) -> str | None:
-    return next((name for parent, name in _KINDS if kind in parent), None)
+def _css_class(token_type: Any) -> str | None:
+    return next((name for parent, name in _KINDS if token_type in parent), None)

@@ -1,4 +1,4 @@
-"""The folder of a site. Only what an earlier build wrote there is ever replaced or removed."""
+"""This module manages a site's folder. Only what an earlier build wrote is ever replaced or removed."""
 
 import contextlib
 import json
@@ -17,27 +17,28 @@ ASSETS = ("site.css", "terms.js", "ranking.js", "hits.js", "search.js")
 """The files that are copied from the templates."""
 SEARCH_DATA = "cards.js"
 
-_LIST = ".an-site.json"
+_MANIFEST = ".an-site.json"
 _HIDDEN = (".gitignore", ".nojekyll")
 _PAGE = re.compile(r"(?s)(?:(?:notes|records|rejected)/.*|(?:index|all|rejected)(?:\.[^/]+)?)\.html")
 
 
 class Folder:
     def __init__(self, path: str, *, dry_run: bool) -> None:
-        """`path` has no symlink in it."""
+        """Read what earlier builds wrote at `path`, which has no symlink in it. Refuse a foreign folder."""
         self.path = path
-        self.earlier = self._listed()
+        self.earlier = self._read_manifest()
         """The files that earlier builds wrote."""
         self._claimed = set[str]()
         self._dry_run = dry_run
 
-    def _listed(self) -> set[str]:
+    def _read_manifest(self) -> set[str]:
+        """Return the files that earlier builds wrote, or raise `Refused` if the folder is not a site's."""
         if os.path.lexists(self.path) and not os.path.isdir(self.path):
             raise Refused(f"{self.path} is a file; name a folder with --out")
         if not os.path.isdir(self.path) or not set(os.listdir(self.path)) - {atomic.PARTIAL}:
             return set()
-        data, _ = read_file(os.path.join(self.path, _LIST))
-        if data == b"":  # A full disk could leave the list so, before it was replaced in one step.
+        data, _ = read_file(os.path.join(self.path, _MANIFEST))
+        if data == b"":  # A full disk could leave the manifest empty, in versions that wrote it in place.
             found = (os.path.join(folder, name) for folder, _, names in os.walk(self.path) for name in names)
             return set(filter(self._may_be_ours, (paths.from_root(self.path, file) for file in found)))
         with contextlib.suppress(ValueError, RecursionError):
@@ -49,19 +50,18 @@ class Folder:
         )
 
     def _may_be_ours(self, name: str) -> bool:
-        """The list may have come with a clone, so it counts only for files that a build could write."""
+        """Return whether a build could have written this file. The manifest may have come with a clone."""
         try:
             full = confinement.checked(self.path, name)
         except Refused:
             return False
         if name in _HIDDEN:
             return not os.path.lexists(full) or read_file(full)[0] in (b"", b"*\n", b"*\r\n")
-        return name in (*ASSETS, SEARCH_DATA) or bool(
-            _PAGE.fullmatch(name) or pictures.ADDRESS.fullmatch(name)
-        )
+        is_page_or_picture = _PAGE.fullmatch(name) or pictures.ADDRESS.fullmatch(name)
+        return name in (*ASSETS, SEARCH_DATA) or bool(is_page_or_picture)
 
     def claim(self, names: set[str]) -> None:
-        """List these files before any is written, so that a build that is stopped can be run again."""
+        """Add files to the manifest before any is written, so that a stopped build can be run again."""
         new = sorted(names - self.earlier - self._claimed)
         for name in {paths.parent(name): name for name in new}.values():
             confinement.checked(self.path, name)  # One file of each folder shows a symlink on the way.
@@ -69,7 +69,7 @@ class Folder:
             if os.path.lexists(full := os.path.join(self.path, name)):
                 raise Refused(f"{full} is in the way, and `an site` did not write it")
         self._claimed |= names
-        self._list(self._claimed | self.earlier)
+        self._write_manifest(self._claimed | self.earlier)
 
     def put(self, name: str, data: bytes) -> bool:
         """Give a claimed file its content, and return whether that is a change."""
@@ -84,15 +84,15 @@ class Folder:
         gone = sorted(self.earlier - self._claimed)
         if not self._dry_run:
             for name in gone:
-                self._remove(name)
-        self._list(self._claimed)
+                self._remove_with_empty_parents(name)
+        self._write_manifest(self._claimed)
         return gone
 
-    def _list(self, names: set[str]) -> None:
+    def _write_manifest(self, names: set[str]) -> None:
         if not self._dry_run:
             os.makedirs(self.path, exist_ok=True)
             listed = json.dumps(sorted(names), indent=0).encode()
-            atomic.replace(confinement.checked(self.path, _LIST), listed)
+            atomic.replace(confinement.checked(self.path, _MANIFEST), listed)
 
     def _write(self, name: str, data: bytes) -> None:
         full = confinement.checked(self.path, name)
@@ -104,10 +104,10 @@ class Folder:
             with open(full, "wb") as file:
                 file.write(data)
         except OSError as error:
-            error.filename = full  # That of a full disk names no file.
+            error.filename = full  # The error for a full disk names no file.
             raise
 
-    def _remove(self, name: str) -> None:
+    def _remove_with_empty_parents(self, name: str) -> None:
         with contextlib.suppress(OSError):
             os.unlink(confinement.checked(self.path, name))
             for folder in paths.upward(paths.parent(name)):

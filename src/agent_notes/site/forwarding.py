@@ -1,4 +1,4 @@
-"""The addresses that a note may have had, at which the site leads on to it."""
+"""This module finds the addresses that a note may have had, from which the site forwards to it."""
 
 from collections.abc import Collection, Iterator
 
@@ -12,7 +12,7 @@ from agent_notes.formats.notes import places
 from agent_notes.site import addresses
 
 # CI often builds from a clone without history, so these count whether or not the note has been there.
-_EARLIER = {
+_EARLIER_LIFECYCLES = {
     Lifecycle.PROPOSED: (Lifecycle.REJECTED,),
     Lifecycle.IMPLEMENTED: (Lifecycle.PROPOSED,),
     Lifecycle.REJECTED: (Lifecycle.PROPOSED,),
@@ -21,29 +21,30 @@ _EARLIER = {
 
 
 def former_addresses(snapshot: Snapshot, editions: Collection[str]) -> dict[str, list[str]]:
-    """Return each such address that is no page now, with the editions that it may mean."""
+    """Return each former address that no page has, with the files of notes that it may mean."""
     records = {path for path in editions if path in decision_records.pages(snapshot)}
     notes = [path for path in editions if path not in records]
     taken = {addresses.page(snapshot, path).casefold() for path in editions}
     # On a file system that does not tell letter cases apart, two spellings would be one file.
     spellings: dict[str, str] = {}
-    found: dict[str, list[str]] = {}
-    for address, edition in (*_of_notes(snapshot, notes), *_of_records(snapshot, records)):
+    former: dict[str, list[str]] = {}
+    for address, edition in (*_note_addresses(snapshot, notes), *_record_addresses(snapshot, records)):
         if address.casefold() not in taken and _is_writable(address):
-            meant = found.setdefault(spellings.setdefault(address.casefold(), address), [])
+            meant = former.setdefault(spellings.setdefault(address.casefold(), address), [])
             if edition not in meant:
                 meant.append(edition)
-    return found
+    return former
 
 
-def _of_notes(snapshot: Snapshot, notes: list[str]) -> Iterator[tuple[str, str]]:
+def _note_addresses(snapshot: Snapshot, notes: list[str]) -> Iterator[tuple[str, str]]:
+    """Yield each address that a note may have had, with the note's present path."""
     dialect, named = snapshot.dialect, dict[str, list[str]]()
     for path in notes:
         named.setdefault(paths.name(path), []).append(path)
         yield addresses.by_name(path), path
         yield addresses.by_folder(snapshot, path), path
         if (place := places.place(dialect, path)) and place.lifecycle:
-            for lifecycle in _EARLIER[place.lifecycle]:
+            for lifecycle in _EARLIER_LIFECYCLES[place.lifecycle]:
                 yield addresses.by_folder(snapshot, place.under(dialect, lifecycle)), path
     if not notes:
         return
@@ -57,7 +58,8 @@ def _of_notes(snapshot: Snapshot, notes: list[str]) -> Iterator[tuple[str, str]]
                 yield addresses.by_folder(snapshot, old), path
 
 
-def _of_records(snapshot: Snapshot, records: set[str]) -> Iterator[tuple[str, str]]:
+def _record_addresses(snapshot: Snapshot, records: set[str]) -> Iterator[tuple[str, str]]:
+    """Yield the address that an ADR had before each rename in git, with the ADR's present path."""
     if not records:
         return
     now = {path: path for path in records}
@@ -67,7 +69,7 @@ def _of_records(snapshot: Snapshot, records: set[str]) -> Iterator[tuple[str, st
 
 
 def _is_writable(address: str) -> bool:
-    """Return whether this system can keep the name. The history may hold any."""
+    """Return whether this system allows the address as a file name. Git's history may hold any name."""
     try:
         confinement.check_spelling(address)
     except Refused:

@@ -1,4 +1,4 @@
-"""The lines at the top of a note that its page shows in a way of its own, so that nothing is said twice."""
+"""This module finds a note's top lines that its page shows in another way, so that nothing is said twice."""
 
 from typing import NamedTuple
 
@@ -10,18 +10,18 @@ from agent_notes.formats.notes.note import ARCHIVED_KEY, Note
 
 class Header(NamedTuple):
     lines: set[int]
-    """Those that the page leaves out of the note's text."""
+    """The numbers of the lines that the page leaves out of the note's text."""
     reason: str
     """Why the note was rejected, in Markdown, unless its text says so."""
     archived: str
-    """When it was archived."""
+    """The date on which the note was archived, or an empty string."""
     names_successor: bool
-    """Whether its text opens by naming a successor, in its author's words."""
+    """Whether the note's text opens by naming a successor, in its author's words."""
 
 
 def read(note: Note) -> Header:
     document, headed = note.document, note.as_headed()
-    lines = {*_title(note), *_language_switch(note)}
+    lines = {*_title_lines(note), *_language_switch_lines(note)}
     if headed.status_line is not None and headed.status and (headed.reason or not headed.status.rest):
         lines.add(headed.status_line)
     archived, label = "", headed.dialect.archived_label
@@ -44,20 +44,21 @@ def read(note: Note) -> Header:
     return Header(lines, "" if is_in_text else note.reason, archived, names_successor)
 
 
-def _title(note: Note) -> range:
-    title = next((heading for heading in note.document.facts.headings[:1] if heading.level == 1), None)
+def _title_lines(note: Note) -> range:
+    headings = note.document.facts.headings
+    title = headings[0] if headings and headings[0].level == 1 else None
     if note.record:
         title = note.record.outline.title
     return range(title.line, title.end_line) if title else range(0)
 
 
-def _language_switch(note: Note) -> list[int]:
+def _language_switch_lines(note: Note) -> list[int]:
     document, found = note.document, []
     for link in document.facts.links:
         line, target = link.span.line, targets.target(note.path, link)
         if line >= len(document.head):
             break
-        is_twin = target != note.path and companions.main_file(note.snapshot, target) == note.place.path
-        if is_twin and len(document.lines[line]) - len(link.written) < 30:
+        is_sibling = target != note.path and companions.main_file(note.snapshot, target) == note.place.path
+        if is_sibling and len(document.lines[line]) - len(link.written) < 30:
             found.append(line)
     return found

@@ -1,4 +1,4 @@
-"""Where a note's link leads on the site: to a page of its own, or to the repository's host."""
+"""This module says where a note's link leads on the site: to another page, or to the repository's host."""
 
 import re
 from urllib.parse import quote, unquote, urlsplit
@@ -12,7 +12,7 @@ from agent_notes.site import addresses, hosts
 
 
 def address(snapshot: Snapshot, note: str, url: str) -> str | None:
-    """Return None where the link would lead nowhere. A fragment that is not on its page is left off."""
+    """Return the site's URL for a note's link, or None if it leads nowhere. A dead fragment is left off."""
     if re.sub(r"[\x00-\x20]", "", url).lower().startswith("data:"):
         return None
     if destinations.is_external(url):
@@ -24,7 +24,7 @@ def address(snapshot: Snapshot, note: str, url: str) -> str | None:
     path = targets.source_of_page(snapshot, target(snapshot, note, url))
     if path not in editions(snapshot) and not snapshot.exists(path):
         # A note keeps its name wherever it moves.
-        path = _by_name(snapshot).get(paths.name(path), path)
+        path = _note_paths_by_file_name(snapshot).get(paths.name(path), path)
     if path in editions(snapshot) and (document := snapshot.document(path)):
         page = addresses.between(addresses.page(snapshot, note), addresses.page(snapshot, path))
         return f"{page}#{quote(fragment)}" if fragment and fragment in document.fragments else page
@@ -41,7 +41,7 @@ def target(snapshot: Snapshot, note: str, url: str) -> str:
 
 
 @per_layout
-def _by_name(snapshot: Snapshot) -> dict[str, str]:
+def _note_paths_by_file_name(snapshot: Snapshot) -> dict[str, str]:
     return {
         paths.name(path): path for path in editions(snapshot) if note_names.slug(path) in paths.name(path)
     }

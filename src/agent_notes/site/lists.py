@@ -1,4 +1,4 @@
-"""The pages that list notes: the overview, all notes, and the rejected ideas."""
+"""This module renders the pages that list notes: the overview, all notes, and the rejected ideas."""
 
 import datetime
 from collections import Counter
@@ -17,8 +17,8 @@ from agent_notes.site.templating import Templates
 
 NAMES = ("index", "all", "rejected")
 
-_LISTED = 7
-_NOTES_ON_A_PAGE = 40
+_MAX_LISTED = 7
+_PAGE_SIZE = 40
 
 
 class Group(NamedTuple):
@@ -27,27 +27,29 @@ class Group(NamedTuple):
     note_class: str
     ideas: int
     pages: dict[str, list[Card]]
-    """By the name of the page."""
+    """The cards on each page, by the page's name."""
 
 
 def files(
     templates: Templates, snapshot: Snapshot, cards: list[Card], tag: str | None, today: datetime.date
 ) -> dict[str, bytes]:
-    """Return the lists in one language. `cards` has the newest note first."""
+    """Return the HTML of each list in one language, by its address. `cards` has the newest note first."""
     # A note that lacks the language is listed in its main one.
     chosen = {card.note: card for card in cards if not card.tag}
     chosen |= {card.note: card for card in cards if card.tag == tag}
-    lists, glance = _Lists(templates, tag, chosen), overview.of(snapshot, today, _LISTED)
-    return dict([lists.overview(snapshot, glance), lists.all_notes(), *lists.rejected_ideas()])
+    lists, summary = _Lists(templates, tag, chosen), overview.of(snapshot, today, _MAX_LISTED)
+    return dict([lists.overview(snapshot, summary), lists.all_notes(), *lists.rejected_ideas()])
 
 
 class _Lists:
+    """A `_Lists` renders the list pages of one language. Each method gives a page's address and its HTML."""
+
     def __init__(self, templates: Templates, tag: str | None, cards: dict[str, Card]) -> None:
         self._templates = templates
         self._tag = tag
         self._cards = cards
 
-    def overview(self, snapshot: Snapshot, glance: overview.Overview) -> tuple[str, bytes]:
+    def overview(self, snapshot: Snapshot, summary: overview.Overview) -> tuple[str, bytes]:
         cards = self._cards
         counts = Counter(word for card in cards.values() for word in card.standings)
         in_force = [card for card in cards.values() if card.standings == [Lifecycle.IMPLEMENTED]]
@@ -56,17 +58,17 @@ class _Lists:
             for path, place in places.notes(snapshot).items()
             if place.day and (main := encodable(path)) in cards
         ]
-        return self._filled(
+        return self._render(
             "index.html",
             "index",
             counts={word: counts[word] for word in standing.ALL if counts[word] or word in FILED},
             classes=sorted({card.note_class for card in cards.values() if card.note_class}),
             timeline=timeline.of(dated),
-            cited=[(cards[entry.path], entry.citations) for entry in glance.cited],
-            earliest=in_force[::-1][:_LISTED],
-            open=[cards[entry.path] for entry in glance.open],
-            recent=[cards[entry.path] for entry in glance.recent],
-            listed=_LISTED,
+            cited=[(cards[entry.path], entry.citations) for entry in summary.cited],
+            earliest=in_force[::-1][:_MAX_LISTED],
+            open=[cards[entry.path] for entry in summary.open],
+            recent=[cards[entry.path] for entry in summary.recent],
+            listed=_MAX_LISTED,
         )
 
     def all_notes(self) -> tuple[str, bytes]:
@@ -74,19 +76,19 @@ class _Lists:
         for card in self._cards.values():
             is_archived = Lifecycle.ARCHIVED in card.standings
             groups[Lifecycle.ARCHIVED if is_archived else card.standings[0]].append(card)
-        return self._filled(
+        return self._render(
             "all.html", "all", groups={word: group for word, group in groups.items() if group}
         )
 
     def rejected_ideas(self) -> Iterator[tuple[str, bytes]]:
-        """Yield the first page, and if the alternatives are too many for that, the pages of each class."""
+        """Yield the page of rejected ideas and, if they are too many for it, the pages of each class."""
         active = [card for card in self._cards.values() if Lifecycle.ARCHIVED not in card.standings]
         proposals = [card for card in active if Lifecycle.REJECTED in card.standings]
         deciding = [card for card in active if card.ideas]
         classes = sorted({card.note_class for card in deciding})
-        groups = [_group(name, [card for card in deciding if card.note_class == name]) for name in classes]
-        is_paged = len(deciding) > _NOTES_ON_A_PAGE
-        yield self._filled(
+        groups = [_paginate(name, [card for card in deciding if card.note_class == name]) for name in classes]
+        is_paged = len(deciding) > _PAGE_SIZE
+        yield self._render(
             "rejected.html",
             "rejected",
             proposals=proposals,
@@ -97,9 +99,9 @@ class _Lists:
         if is_paged:
             for group in groups:
                 for name in group.pages:
-                    yield self._filled("alternatives.html", name, group=group, own=name)
+                    yield self._render("alternatives.html", name, group=group, own=name)
 
-    def _filled(self, template: str, name: str, **values: object) -> tuple[str, bytes]:
+    def _render(self, template: str, name: str, **values: object) -> tuple[str, bytes]:
         page, languages = addresses.of_list(name, self._tag), []
         for tag in (None, *self._templates.tags):
             if tag != self._tag:
@@ -111,9 +113,9 @@ class _Lists:
         )
 
 
-def _group(note_class: str, cards: list[Card]) -> Group:
+def _paginate(note_class: str, cards: list[Card]) -> Group:
     pages = {
-        f"{paths.join('rejected', note_class).rstrip('/')}/{number}": cards[start : start + _NOTES_ON_A_PAGE]
-        for number, start in enumerate(range(0, len(cards), _NOTES_ON_A_PAGE), 1)
+        f"{paths.join('rejected', note_class).rstrip('/')}/{number}": cards[start : start + _PAGE_SIZE]
+        for number, start in enumerate(range(0, len(cards), _PAGE_SIZE), 1)
     }
     return Group(note_class, sum(len(card.ideas) for card in cards), pages)

@@ -1,4 +1,4 @@
-"""The page of one language of a note."""
+"""This module renders the page of one language of a note."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -21,7 +21,7 @@ from agent_notes.site.pictures import Pictures
 from agent_notes.site.standing import Neighbour
 from agent_notes.site.templating import Language, Templates
 
-_MOST_FILES = 30
+_MAX_FILES = 30
 
 
 class Page(NamedTuple):
@@ -38,7 +38,7 @@ class Link(NamedTuple):
     standings: list[str]
     date: str
     is_partial: bool = False
-    """For a succession, whether it concerns only a part."""
+    """Whether the succession that the link shows concerns only a part of a note."""
 
 
 class File(NamedTuple):
@@ -57,27 +57,27 @@ def make(templates: Templates, note: Note, card: Card) -> Page:
         card.tag,
         card=card,
         header=header,
-        title_id=next((one.slug for one in headings[:1] if one.line in header.lines), ""),
+        title_id=headings[0].slug if headings and headings[0].line in header.lines else "",
         reason=body.part(header.reason) if header.reason else "",
         body=body.whole(header.lines, {idea.line: idea.fragment for idea in card.ideas}),
-        contents=[(one.slug, shorthand.with_emoji(one.text)) for one in note.sections if one.slug],
-        languages=list(_languages(templates, note)),
-        successors=_links(note, succession.chain(snapshot, main)),
-        partial_successors=_links(note, standing.partial_successors(snapshot, main)),
-        before=_steps(note, chain.before),
-        after=_steps(note, chain.after),
-        guards=[one.condition for one in guard.in_note(main_note)] if main_note else [],
+        contents=[(part.slug, shorthand.with_emoji(part.text)) for part in note.sections if part.slug],
+        languages=list(_links_to_other_languages(templates, note)),
+        successors=_links_to_notes(note, succession.chain(snapshot, main)),
+        partial_successors=_links_to_notes(note, standing.partial_successors(snapshot, main)),
+        before=_links_for_succession(note, chain.before),
+        after=_links_for_succession(note, chain.after),
+        guards=[written.condition for written in guard.in_note(main_note)] if main_note else [],
         guards_are=_state_of_guards(note),
-        links_in=_links(note, linking(snapshot).get(main, [])),
-        links_out=_links(note, overview.linked(snapshot, main)),
-        code=_code_named(snapshot, main),
+        links_in=_links_to_notes(note, linking(snapshot).get(main, [])),
+        links_out=_links_to_notes(note, overview.linked(snapshot, main)),
+        code=_mentioned_code_files(snapshot, main),
         source=File(note.path, hosts.address(snapshot, note.path)),
     )
     return Page(html, body.pictures, body.advice)
 
 
 def forwarding(templates: Templates, snapshot: Snapshot, address: str, meant: list[str]) -> bytes:
-    """Return the page at a former address, which leads on to the note, or offers those that it may mean."""
+    """Return the HTML for a former address, which forwards to the note or lists the notes it may mean."""
     files = [File(path, addresses.between(address, addresses.page(snapshot, path))) for path in meant]
     return templates.fill("moved.html", address, companions.language(snapshot, meant[0]), files=files)
 
@@ -92,17 +92,17 @@ def linking(snapshot: Snapshot) -> dict[str, list[str]]:
     return found
 
 
-def _links(origin: Note, mains: Iterable[str]) -> list[Link]:
+def _links_to_notes(origin: Note, mains: Iterable[str]) -> list[Link]:
     return [link for main in mains if (link := _link(origin, main))]
 
 
-def _steps(origin: Note, steps: list[list[Neighbour]]) -> list[list[Link]]:
+def _links_for_succession(origin: Note, steps: list[list[Neighbour]]) -> list[list[Link]]:
     linked = ([_link(origin, *neighbour) for neighbour in step] for step in steps)
     return [shown for step in linked if (shown := list(filter(None, step)))]
 
 
 def _link(origin: Note, main: str, is_partial: bool = False) -> Link | None:
-    """Return a link in the language of the page that it is on, if the other note has that."""
+    """Return a link from `origin` to a note, in the same language if possible, or None if it has no page."""
     snapshot = origin.snapshot
     if not (link := _link_from_top(snapshot, main, companions.language(snapshot, origin.path))):
         return None
@@ -112,6 +112,7 @@ def _link(origin: Note, main: str, is_partial: bool = False) -> Link | None:
 
 @per_snapshot
 def _link_from_top(snapshot: Snapshot, main: str, tag: str | None) -> Link | None:
+    """Return a link from the site's top to a note's page, in the language `tag` if possible, or None."""
     wanted = [companions.in_language(main, tag), main] if tag else [main]
     path = next((path for path in wanted if path in editions(snapshot) and snapshot.document(path)), None)
     if not path:
@@ -120,12 +121,12 @@ def _link_from_top(snapshot: Snapshot, main: str, tag: str | None) -> Link | Non
     return Link(title, addresses.page(snapshot, path), standing.standings(snapshot, main), date or "")
 
 
-def _languages(templates: Templates, note: Note) -> Iterator[Language]:
-    snapshot, own = note.snapshot, companions.language(note.snapshot, note.path)
+def _links_to_other_languages(templates: Templates, note: Note) -> Iterator[Language]:
+    snapshot, own_tag = note.snapshot, companions.language(note.snapshot, note.path)
     for path in companions.family(snapshot, note.place.path):
         if path != note.path and path in editions(snapshot) and snapshot.document(path):
             address = addresses.between(addresses.page(snapshot, note.path), addresses.page(snapshot, path))
-            yield templates.language(companions.language(snapshot, path), address, own)
+            yield templates.language(companions.language(snapshot, path), address, own_tag)
 
 
 def _state_of_guards(note: Note) -> str:
@@ -136,7 +137,7 @@ def _state_of_guards(note: Note) -> str:
 
 
 @per_snapshot
-def _code_named(snapshot: Snapshot, main: str) -> list[File]:
+def _mentioned_code_files(snapshot: Snapshot, main: str) -> list[File]:
     """Return the files and folders that a note links to or quotes, where they exist and are no notes."""
     if not (document := snapshot.document(main)):
         return []
@@ -149,4 +150,4 @@ def _code_named(snapshot: Snapshot, main: str) -> list[File]:
         if path and not paths.leaves_root(path) and not paths.within(path, snapshot.dialect.folder)
     )
     existing = [path for path in outside if snapshot.exists(path) and path not in editions(snapshot)]
-    return [File(path, hosts.address(snapshot, path)) for path in existing[:_MOST_FILES]]
+    return [File(path, hosts.address(snapshot, path)) for path in existing[:_MAX_FILES]]

@@ -1,4 +1,4 @@
-"""The site's own words, in the language of a page."""
+"""This module gives the site's own words, in the language of a page."""
 
 import tomllib
 from functools import cache
@@ -17,11 +17,13 @@ class Phrases:
     def __call__(self, name: str, n: int = 0, **values: object) -> str:
         """Return a phrase with its blanks filled. `n` is the number that decides between its forms."""
         phrase = self.table[name]
-        return (phrase if isinstance(phrase, str) else phrase[n != 1]).format(n=f"{n:,}", **values)
+        if not isinstance(phrase, str):
+            phrase = phrase[0] if n == 1 else phrase[1]
+        return phrase.format(n=f"{n:,}", **values)
 
 
 @cache
 def in_language(tag: str) -> Phrases:
-    """Return the phrases for a language's tag. One that has none gets English."""
+    """Return the phrases for a language's tag, or the English ones if that language has none."""
     language = tag.replace("_", "-").partition("-")[0]
     return Phrases(language if language in _TRANSLATED else "en")

@@ -1,4 +1,4 @@
-"""The images of a site. Each is one file, however many notes show it, and however often."""
+"""This module names and reads a site's images. Each is one file, however many notes show it."""
 
 import base64
 import hashlib
@@ -13,48 +13,49 @@ from agent_notes.documents import presence
 from agent_notes.files.snapshot import Snapshot
 
 Pictures = dict[str, str | bytes]
-"""For each address from the site's top, the path of a file of the project, or a drawing in SVG."""
+"""The source of each image by its address: the path of a file of the project, or a drawing in SVG."""
 
 _SUFFIXES = ("avif", "bmp", "gif", "ico", "jpeg", "jpg", "png", "svg", "webp")
 ADDRESS = re.compile(rf"images/[0-9a-f]{{16}}\.(?:{'|'.join(_SUFFIXES)})")
 
-_LARGEST = 4 * 1024 * 1024
+_MAX_BYTES = 4 * 1024 * 1024
 _ROOT = re.compile(rb"<svg\s[^<>]*>")
 _ATTRIBUTE = re.compile(r"""\s(width|height|viewBox)\s*=\s*["']([^"']*)""")
 
 
 def of_file(snapshot: Snapshot, path: str, note: str) -> str | None:
-    """Return the address of an image of the project, if it is one that every clone has."""
+    """Return the site's address for an image of the project, or None unless every clone has that image."""
     suffix = posixpath.splitext(path)[1][1:].lower()
     if suffix not in _SUFFIXES or paths.leaves_root(path):
         return None
     is_shared = presence.of(snapshot, path, note) is presence.Presence.THERE
-    data = snapshot.disk.glance(path, _LARGEST) if is_shared else None
-    return _address(os.fsencode(path), suffix) if data else None
+    data = snapshot.disk.glance(path, _MAX_BYTES) if is_shared else None
+    return _hashed_address(os.fsencode(path), suffix) if data else None
 
 
 def of_drawing(svg: bytes) -> str:
-    return _address(svg, "svg")
+    return _hashed_address(svg, "svg")
 
 
 def content(snapshot: Snapshot, address: str, source: str | bytes) -> bytes:
-    data = source if isinstance(source, bytes) else snapshot.disk.glance(source, _LARGEST) or b""
-    return _framed(data) if address.endswith(".svg") else data
+    """Return the bytes to publish at `address`. `source` is the path of an image, or a drawing in SVG."""
+    data = source if isinstance(source, bytes) else snapshot.disk.glance(source, _MAX_BYTES) or b""
+    return _wrap_svg(data) if address.endswith(".svg") else data
 
 
-def _address(identity: bytes, suffix: str) -> str:
+def _hashed_address(identity: bytes, suffix: str) -> str:
     return f"images/{hashlib.sha256(identity).hexdigest()[:16]}.{suffix}"
 
 
-def _framed(svg: bytes) -> bytes:
+def _wrap_svg(svg: bytes) -> bytes:
     """Return an SVG of the same size that only shows this one.
 
     Opened by itself, an SVG is a page of the site, whose scripts run. As an image it runs and loads nothing.
     """
     root = _ROOT.search(svg)
-    own = dict(_ATTRIBUTE.findall(root[0].decode(errors="replace") if root else ""))
-    box = own.get("viewBox", "").replace(",", " ").split()[2:]
-    size = {name: own[name] for name in ("width", "height") if not own.get(name, "%").endswith("%")}
+    declared = dict(_ATTRIBUTE.findall(root[0].decode(errors="replace") if root else ""))
+    box = declared.get("viewBox", "").replace(",", " ").split()[2:]
+    size = {name: declared[name] for name in ("width", "height") if not declared.get(name, "%").endswith("%")}
     if len(box) == 2:
         size = (size or {"width": box[0], "height": box[1]}) | {"viewBox": f"0 0 {box[0]} {box[1]}"}
     attributes = "".join(f' {name}="{escape(value)}"' for name, value in size.items())

@@ -1,4 +1,4 @@
-"""The project as a site may show it: with nothing that git ignores, and nothing that a note hides."""
+"""This module gives the project as a site may show it: without what git ignores or a note hides."""
 
 from agent_notes.base import paths
 from agent_notes.base.wording import count, listing
@@ -10,7 +10,7 @@ from agent_notes.retrieval.store import editions
 
 
 def view(snapshot: Snapshot) -> tuple[Snapshot, list[str]]:
-    """Return the snapshot that all pages, lists and search data are made from, and what it leaves out."""
+    """Return the snapshot that the whole site is made from, and advice that names the files left out."""
     layout, left_out = snapshot.layout, []
     files: dict[str, bytes | None] = {}
     for path in editions(snapshot):
@@ -24,10 +24,11 @@ def view(snapshot: Snapshot) -> tuple[Snapshot, list[str]]:
                 shown = comments.emptied(document.text)
                 if shown != document.text or layout.real(path) != path:
                     files[place] = shown.encode()
-    advice = (
-        f"Left out {count(len(left_out), 'file')} that git ignores, or that link to no page of the project:"
-    )
-    return snapshot.after(files) if files else snapshot, [advice + listing(left_out, 5)] if left_out else []
+    public = snapshot.after(files) if files else snapshot
+    if not left_out:
+        return public, []
+    what = f"{count(len(left_out), 'file')} that git ignores, or that link to no page of the project"
+    return public, [f"Left out {what}:{listing(left_out, 5)}"]
 
 
 def _is_public(snapshot: Snapshot, path: str) -> bool:

@@ -1,4 +1,4 @@
-"""What the search in a page needs in order to answer as `an search` does."""
+"""This module writes the data that a page's search needs in order to answer as `an search` does."""
 
 from collections.abc import Iterable
 
@@ -9,7 +9,7 @@ from agent_notes.site.cards import Card
 
 
 def script(cards: list[Card], chunks: Iterable[str]) -> bytes:
-    """Return the data as a script, since a page that is opened from a folder may fetch nothing."""
+    """Return the search data as JavaScript, since a page that is opened from a folder may fetch nothing."""
     data = {
         "cards": cards,
         # With these the page needs no stemmer, which could differ from the one that made the terms.

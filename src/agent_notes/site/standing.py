@@ -1,4 +1,4 @@
-"""How far a note still holds, and which notes came before and after it."""
+"""This module says how far a note still holds, and which notes came before and after it."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,8 @@ from agent_notes.config.dialect import Lifecycle
 from agent_notes.files.snapshot import Snapshot, per_snapshot
 from agent_notes.formats.notes import places, succession
 
-SUPERSEDED, PARTLY_SUPERSEDED = "superseded", "partly-superseded"
+SUPERSEDED = "superseded"
+PARTLY_SUPERSEDED = "partly-superseded"
 ALL = (
     Lifecycle.IMPLEMENTED.value,
     PARTLY_SUPERSEDED,
@@ -17,7 +18,7 @@ ALL = (
     Lifecycle.UNKNOWN.value,
 )
 
-_MOST_STEPS = 5
+_MAX_STEPS = 5
 
 
 class Neighbour(NamedTuple):
@@ -35,7 +36,7 @@ class Chain(NamedTuple):
 
 
 def standings(snapshot: Snapshot, main: str) -> list[str]:
-    """Return the words for a note's standing, the weightiest first. No superseded note is `implemented`."""
+    """Return a note's status labels, the most important first. No superseded note is `implemented`."""
     lifecycle = places.notes(snapshot)[main].lifecycle
     others = [] if lifecycle is Lifecycle.IMPLEMENTED else [str(lifecycle)]
     if succession.successor(snapshot, main):
@@ -53,16 +54,18 @@ def partial_successors(snapshot: Snapshot, main: str) -> list[str]:
 
 
 def chain(snapshot: Snapshot, main: str) -> Chain:
+    """Return the notes that this note superseded and those that superseded it, a few steps each way."""
     earlier, later = _neighbours(snapshot)
-    return Chain(_steps(earlier, main)[::-1], _steps(later, main))
+    return Chain(_follow_successions(earlier, main)[::-1], _follow_successions(later, main))
 
 
-def _steps(neighbours: dict[str, list[Neighbour]], main: str) -> list[list[Neighbour]]:
-    """Follow the successions one way, up to a step of several notes. An arrow from that would be unclear."""
+def _follow_successions(neighbours: dict[str, list[Neighbour]], main: str) -> list[list[Neighbour]]:
+    """Return the notes at each step from `main`, up to a step of several, whose arrow would be unclear."""
     steps, seen = list[list[Neighbour]](), {main}
-    while len(steps) < _MOST_STEPS and (
-        step := [one for one in neighbours.get(main, []) if one.main not in seen]
-    ):
+    while len(steps) < _MAX_STEPS:
+        step = [neighbour for neighbour in neighbours.get(main, []) if neighbour.main not in seen]
+        if not step:
+            break
         steps.append(step)
         if len(step) > 1:
             break

@@ -1,4 +1,4 @@
-"""Fills the site's templates, with what every page has in common."""
+"""This module fills the site's templates, and adds what every page has in common."""
 
 import base64
 import hashlib
@@ -42,7 +42,7 @@ class Language(NamedTuple):
 
 class Templates:
     def __init__(self, snapshot: Snapshot, tags: list[str]) -> None:
-        """`tags` names the languages into which notes are translated."""
+        """Set up Jinja. `tags` names the languages into which notes are translated."""
         self.tags = tags
         self._main_language = snapshot.dialect.language
         self._environment = jinja2.Environment(
@@ -76,6 +76,7 @@ class Templates:
         return Language(_LANGUAGES.get(tag, tag), tag.replace("_", "-"), address)
 
     def fill(self, template: str, page: str, tag: str | None, **values: object) -> bytes:
+        """Return the HTML of a template, for the page at the address `page` in the language `tag`."""
         common = {"top": "../" * page.count("/"), "page": page, "tag": tag, "say": self.phrases(tag)}
         return encodable(self._environment.get_template(template).render(**common, **values)).encode()
 

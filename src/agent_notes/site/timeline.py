@@ -1,4 +1,4 @@
-"""The bars of the picture of decisions over time."""
+"""This module computes the bars of the chart of decisions over time."""
 
 import datetime
 from collections import Counter
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from agent_notes.site import standing
 
-_MOST_BARS = 40
+_MAX_BARS = 40
 
 
 class Bar(NamedTuple):
@@ -21,30 +21,23 @@ class Timeline(NamedTuple):
 
 
 def of(dated: list[tuple[datetime.date, str]]) -> Timeline | None:
-    """Count notes by their day and standing, in the finest unit of time that gives few enough bars."""
+    """Count notes by standing, in the finest unit of time that gives few enough bars. No notes give None."""
     if not dated:
         return None
     first, last = min(day for day, _ in dated), max(day for day, _ in dated)
-    unit = next(
-        (
-            unit
-            for unit in ("day", "week", "month", "year")
-            if _number(last, unit) - _number(first, unit) < _MOST_BARS
-        ),
-        "century",
-    )
-    numbers = Counter((_number(day, unit), word) for day, word in dated)
+    for unit in ("day", "week", "month", "year", "century"):
+        periods = range(_period_number(first, unit), _period_number(last, unit) + 1)
+        if len(periods) <= _MAX_BARS:
+            break
+    numbers = Counter((_period_number(day, unit), word) for day, word in dated)
     bars = [
-        Bar(
-            _label(at, unit),
-            {word: numbers[at, word] for word in standing.ALL if numbers[at, word]},
-        )
-        for at in range(_number(first, unit), _number(last, unit) + 1)
+        Bar(_period_label(at, unit), {word: numbers[at, word] for word in standing.ALL if numbers[at, word]})
+        for at in periods
     ]
     return Timeline(unit, bars, max(sum(bar.numbers.values()) for bar in bars))
 
 
-def _number(day: datetime.date, unit: str) -> int:
+def _period_number(day: datetime.date, unit: str) -> int:
     return {
         "day": day.toordinal(),
         "week": (day.toordinal() - 1) // 7,
@@ -54,7 +47,7 @@ def _number(day: datetime.date, unit: str) -> int:
     }[unit]
 
 
-def _label(number: int, unit: str) -> str:
+def _period_label(number: int, unit: str) -> str:
     if unit in ("day", "week"):
         return datetime.date.fromordinal(number if unit == "day" else number * 7 + 1).isoformat()
     if unit == "month":

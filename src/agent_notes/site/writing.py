@@ -1,4 +1,4 @@
-"""Makes the files of a site, and puts them into its folder."""
+"""This module makes the files of a site, and puts them into its folder."""
 
 import datetime
 from collections.abc import Callable
@@ -16,13 +16,13 @@ from agent_notes.site.cards import Card
 from agent_notes.site.folder import ASSETS, SEARCH_DATA, Folder
 from agent_notes.site.templating import Templates
 
-_ROUND = 750
+_NOTES_PER_ROUND = 750
 """How many notes are written between two reports of progress."""
-_NOTES_WORTH_WORKERS = 40
+_MAX_NOTES_WITHOUT_WORKERS = 40
 
 
 class Made(NamedTuple):
-    """What is known once the pages of some notes are written. A worker sends it back."""
+    """The result of writing the pages of some notes, which a worker sends back."""
 
     cards: dict[str, Card]
     chunks: set[str]
@@ -52,7 +52,7 @@ class Writer:
         self._families: dict[str, list[str]] = {}
         for path in self._editions:
             self._families.setdefault(known[path].path, []).append(path)
-        self._fork = fork and workers.can_fork() and len(self._families) > _NOTES_WORTH_WORKERS
+        self._fork = fork and workers.can_fork() and len(self._families) > _MAX_NOTES_WITHOUT_WORKERS
         tags = {companions.language(snapshot, path) for path in self._editions}
         self._templates = Templates(snapshot, sorted(filter(None, tags)))
         self._former = forwarding.former_addresses(snapshot, self._editions)
@@ -71,32 +71,33 @@ class Writer:
     def write_notes(self) -> Steps[Made]:
         mains = list(self._families)
         # The first note loads the templates and fills the snapshot's tables, which the workers then inherit.
-        made = self._write(mains[:1])
-        for start in range(1, len(mains), _ROUND):
+        made = self._write_pages(mains[:1])
+        for start in range(1, len(mains), _NOTES_PER_ROUND):
             yield Advance("Writing the pages", len(made.cards), len(self._editions))
-            batch = mains[start : start + _ROUND]
-            for part in workers.in_batches(self._write, batch) if self._fork else [self._write(batch)]:
+            batch = mains[start : start + _NOTES_PER_ROUND]
+            parts = workers.in_batches(self._write_pages, batch) if self._fork else [self._write_pages(batch)]
+            for part in parts:
                 made.add(part)
         return made
 
-    def _write(self, mains: list[str]) -> Made:
+    def _write_pages(self, mains: list[str]) -> Made:
         """Write the pages of some notes. It is faster to do each step for all than all steps for each."""
         snapshot, templates = self._snapshot, self._templates
         made = Made({}, set(), {}, [], [])
         paths = (path for main in mains for path in self._families[main])
-        read = [note for path in paths if (note := notes.read(snapshot, path))]
-        for note in read:
+        loaded = [note for path in paths if (note := notes.read(snapshot, path))]
+        for note in loaded:
             made.cards[note.path], chunks = cards.read(note)
             made.chunks.update(chunks)
         files = {}
-        for note in read:
+        for note in loaded:
             page = note_pages.make(templates, note, made.cards[note.path])
             files[addresses.page(snapshot, note.path)] = page.html
             for address in self._leading_to.get(note.path, []):
                 files[address] = note_pages.forwarding(templates, snapshot, address, self._former[address])
             made.pictures.update(page.pictures)
             made.advice.extend(page.advice)
-        made.changed.extend(self._put(files))
+        made.changed.extend(self._put_files(files))
         return made
 
     def write_the_rest(self, made: Made, today: datetime.date) -> list[str]:
@@ -111,10 +112,11 @@ class Writer:
         for part in workers.run(jobs, workers.cores()) if self._fork else [job() for job in jobs]:
             files |= part
         self._folder.claim({*files, *made.pictures})
-        changed = self._put(files)
+        changed = self._put_files(files)
         for name, source in made.pictures.items():
-            changed += self._put({name: pictures.content(self._snapshot, name, source)})
+            changed += self._put_files({name: pictures.content(self._snapshot, name, source)})
         return changed
 
-    def _put(self, files: dict[str, bytes]) -> list[str]:
+    def _put_files(self, files: dict[str, bytes]) -> list[str]:
+        """Write the files into the site's folder, and return the names of those that changed."""
         return [name for name, data in files.items() if self._folder.put(name, data)]
