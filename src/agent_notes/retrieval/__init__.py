@@ -1,1 +1,1 @@
-"""Finding notes again: by topic, by rejected idea, and by the file that they explain."""
+"""This package finds notes by topic, by rejected idea, and by the file that they explain."""

@@ -1,7 +1,7 @@
-"""How many files of the code hold each term, and declare each name.
+"""This module counts how many code files contain each term, and how many declare each name.
 
-A word that is all over the code says nothing of one file. The count is of the files as git has them
-staged, which it can name by content without our reading them. Without git it is of the disk.
+A word that is all over the code says nothing about one file. The staged files are counted, since git gives
+their content hashes without our reading them. Without git, the files on the disk are counted.
 """
 
 import hashlib
@@ -23,14 +23,16 @@ from agent_notes.retrieval import store, terms
 from agent_notes.source import files, names
 
 _FILES_WORTH_WORKERS = 300
-_BATCH = 40
+_BATCH_SIZE = 40
 _TASK = "Reading the code"
 
 Held = dict[str, tuple[bytes, bytes]]
-"""For each blob, the keys of its terms and of the names that it declares."""
+"""The packed keys of each blob's terms, and of the names that it declares."""
 
 
 class Tally(Struct, frozen=True, array_like=True):
+    """A `Tally` maps the key of a term or name to a count of files. A missing key counts 0."""
+
     keys: bytes
     counts: bytes
 
@@ -52,25 +54,28 @@ class Census(Struct, frozen=True, array_like=True):
     declarers: Tally
 
     def rarity(self, term: int) -> float:
+        """Return the term's inverse document frequency among the code files."""
         return math.log((self.size + 2) / (self.holders[term] + 1))
 
 
 def of(snapshot: Snapshot, *, fork: bool) -> Steps[Census]:
+    """Return the census of the project's code, which is recounted only if the code has changed."""
     if of not in snapshot.layout.memo:
-        blobs = yield from _blobs(snapshot)
+        blobs = yield from _find_code_blobs(snapshot)
         stamp = hashlib.sha1("".join(blobs).encode(), usedforsecurity=False).hexdigest()
         file = CacheFile(snapshot.root, "census", store.version())
         census = msgspec.msgpack.decode(stored, type=Census) if (stored := file.read()) else None
         if not census or census.stamp != stamp:
-            census = yield from _counted(stamp, (yield from _held(snapshot, blobs, fork=fork)))
+            keys_by_blob = yield from _load_keys_by_blob(snapshot, blobs, fork=fork)
+            census = yield from _count_files(stamp, keys_by_blob)
             file.write(msgspec.msgpack.encode(census))
         snapshot.layout.memo[of] = census
     found: Census = snapshot.layout.memo[of]
     return found
 
 
-def _blobs(snapshot: Snapshot) -> Steps[dict[str, str | None]]:
-    """Each distinct content, with the path to read it from unless git has it."""
+def _find_code_blobs(snapshot: Snapshot) -> Steps[dict[str, str | None]]:
+    """Map the blob id of each code file to the path to read it from, or to None if git has the blob."""
     if staged := snapshot.checkout.blobs:
         wanted = (path for path in staged if files.is_code(snapshot, path) and not files.is_generated(path))
         return dict.fromkeys(map(staged.__getitem__, wanted))
@@ -82,13 +87,15 @@ def _blobs(snapshot: Snapshot) -> Steps[dict[str, str | None]]:
     return found
 
 
-def _held(snapshot: Snapshot, blobs: dict[str, str | None], *, fork: bool) -> Steps[Held]:
+def _load_keys_by_blob(snapshot: Snapshot, blobs: dict[str, str | None], *, fork: bool) -> Steps[Held]:
+    """Return each blob's terms and declared names, reading only the blobs that are not cached."""
     file = CacheFile(snapshot.root, "code", store.version())
     known = msgspec.msgpack.decode(stored, type=Held) if (stored := file.read()) else {}
     held = {blob: known[blob] for blob in blobs if blob in known}
     new = [blob for blob in blobs if blob not in known]
 
-    def texts(batch: list[str]) -> list[tuple[str, str]]:
+    def read_blobs(batch: list[str]) -> list[tuple[str, str]]:
+        """Return each blob id with the start of that blob's text."""
         if batch and blobs[batch[0]] is None:
             contents: Iterable[bytes | None] = git_objects.texts(snapshot.root, batch)
         else:
@@ -97,27 +104,31 @@ def _held(snapshot: Snapshot, blobs: dict[str, str | None], *, fork: bool) -> St
 
     if fork and len(new) > _FILES_WORTH_WORKERS:
         yield Advance(_TASK, 0, len(new))
-        for part in workers.in_batches(lambda batch: {blob: _keys(text) for blob, text in texts(batch)}, new):
+        for part in workers.in_batches(
+            lambda batch: {blob: _extract_keys(text) for blob, text in read_blobs(batch)}, new
+        ):
             held.update(part)
     else:
-        for start in range(0, len(new), _BATCH):
-            for blob, text in texts(new[start : start + _BATCH]):
-                held[blob] = _keys(text)
+        for start in range(0, len(new), _BATCH_SIZE):
+            for blob, text in read_blobs(new[start : start + _BATCH_SIZE]):
+                held[blob] = _extract_keys(text)
                 yield Advance(_TASK, start, len(new))
     if new:
         file.write(msgspec.msgpack.encode(held))
     return held
 
 
-def _keys(text: str) -> tuple[bytes, bytes]:
+def _extract_keys(text: str) -> tuple[bytes, bytes]:
+    """Return the packed keys of a file's terms, and those of the names that it declares."""
     return terms.packed(terms.held_by_code(text)), terms.packed(map(terms.key, names.declared(text)))
 
 
-def _counted(stamp: str, held: Held) -> Steps[Census]:
+def _count_files(stamp: str, keys_by_blob: Held) -> Steps[Census]:
+    """Return the census that counts how many of these blobs have each term and declare each name."""
     holders, declarers = Counter[int](), Counter[int]()
-    for own_terms, own_names in held.values():
-        holders.update(terms.unpacked(own_terms))
-        declarers.update(terms.unpacked(own_names))
+    for term_keys, name_keys in keys_by_blob.values():
+        holders.update(terms.unpacked(term_keys))
+        declarers.update(terms.unpacked(name_keys))
         yield None
-    size = sum(bool(own_terms) for own_terms, _ in held.values())
+    size = sum(bool(term_keys) for term_keys, _ in keys_by_blob.values())
     return Census(stamp, size, Tally.of(holders), Tally.of(declarers))

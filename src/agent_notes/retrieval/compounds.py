@@ -1,4 +1,4 @@
-"""Terms for the names that `terms.split` takes apart or drops, such as `SQLite`, `p-retry`, `C++` and `R`."""
+"""This module makes terms for names that `terms.split` splits or drops, such as `p-retry`, `C++` and `R`."""
 
 import re
 import unicodedata
@@ -9,16 +9,16 @@ from agent_notes.retrieval import terms
 
 LATIN = "0-9A-Za-z\u00c0-\u024f\u1e00-\u1eff"
 TOKEN = re.compile(rf"(?<![{LATIN}])(?:[A-Za-z]#|[A-Za-z0-9]+(?:[-_.][A-Za-z0-9]+)*(?:\+\+)?)(?![{LATIN}])")
-"""Matches a word in ASCII, together with the words that are joined to it."""
+"""The pattern of an ASCII word, together with the words that are joined to it."""
 
 _UNSPACED = re.compile(f"[{terms.UNSPACED}]")
 _JOINT = re.compile(r"[-_.]")
-_LONGEST = 120
+_MAX_TOKEN_LENGTH = 120
 
 
 def split(text: str) -> list[str]:
     """Return the terms that a text has for its compound names, besides those of `terms.split`."""
-    return [term for token in TOKEN.findall(_prepared(text)) for term in _of_token(token)]
+    return [term for token in TOKEN.findall(_normalize_prose(text)) for term in _find_compound_terms(token)]
 
 
 def characters(text: str) -> list[str]:
@@ -31,30 +31,34 @@ def needs(query: str) -> list[frozenset[str]]:
 
     A compound name is answered by itself or by all of its parts, and never by one part alone.
     """
-    found: list[frozenset[str]] = []
+    term_sets: list[frozenset[str]] = []
 
-    def take(token: re.Match[str]) -> str:
-        if not (whole := _of_token(token[0])):
+    def extract_compound(token: re.Match[str]) -> str:
+        """Record a compound token's term sets and return a space. Return any other token unchanged."""
+        if not (whole := _find_compound_terms(token[0])):
             return token[0]
-        found.append(frozenset(whole))
+        term_sets.append(frozenset(whole))
         # One letter is no term, and so `retry` would be all that is left of `p-retry`.
         if all(len(part) > 1 for part in terms.HUMPS.findall(token[0])):
-            found.append(frozenset(terms.split(token[0])))
+            term_sets.append(frozenset(terms.split(token[0])))
         return " "
 
-    rest = TOKEN.sub(take, _prepared(query))
-    found += (frozenset(characters(word)) for word in rest.split() if len(word) == 1)
-    return [*filter(None, found), *(frozenset([term]) for term in terms.split(rest))]
+    rest = TOKEN.sub(extract_compound, _normalize_prose(query))
+    term_sets += (frozenset(characters(word)) for word in rest.split() if len(word) == 1)
+    return [*filter(None, term_sets), *(frozenset([term]) for term in terms.split(rest))]
 
 
-def _prepared(text: str) -> str:
+def _normalize_prose(text: str) -> str:
     return unicodedata.normalize("NFKC", terms.prose(text))
 
 
 @lru_cache(maxsize=30_000)
-def _of_token(token: str) -> tuple[str, ...]:
-    """Joined words count in pairs, so that `p-retry` is also found in `p-retry-based`."""
-    if len(token) > _LONGEST or (token.isalpha() and token.islower()):
+def _find_compound_terms(token: str) -> tuple[str, ...]:
+    """Return the terms that stand for a token as a compound name. A plain word has none.
+
+    Joined words count in pairs, so that `p-retry` is also found in `p-retry-based`.
+    """
+    if len(token) > _MAX_TOKEN_LENGTH or (token.isalpha() and token.islower()):
         return ()
     words = _JOINT.split(token.removesuffix("++"))
     found = [terms.stem(word.lower()) for word in words if len(terms.HUMPS.findall(word)) > 1]

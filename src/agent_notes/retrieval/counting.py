@@ -1,4 +1,4 @@
-"""Counts all the terms of a long text, by way of the chunks between its spaces and punctuation.
+"""This module counts the terms of a long text, by way of the chunks between its spaces and punctuation.
 
 No term reaches from one chunk into the next, and chunks recur, so each is split only once.
 """
@@ -28,10 +28,10 @@ class Counted(NamedTuple):
 
 
 def count(text: str) -> Counted:
-    """Count a text's terms. Those of compounds repeat its words, and so add nothing to its length."""
+    """Return a text's term counts and chunks. Compound terms repeat words, so they add no length."""
     text = terms.prose(text)
     chunks = _CHUNK.findall(text)
-    split = list(map(_split, chunks))
+    split = list(map(_split_chunk, chunks))
     unspaced = "" if text.isascii() else terms.unspaced(text)
     pairs = terms.pairs(unspaced)
     counts = Counter(chain.from_iterable(map(itemgetter(1), split)))
@@ -41,7 +41,7 @@ def count(text: str) -> Counted:
 
 
 def stems(chunks: Iterable[str]) -> dict[str, str]:
-    """Return the stem of each word in these chunks, and of each part of one. Both are in lower case."""
+    """Map each word in these chunks, and each camel-case part of one, to its stem, all in lower case."""
     words = set(_WORD.findall(unicodedata.normalize("NFKC", " ".join(chunks))))
     bare = (word if word.isascii() else scripts.unaccented(word) for word in words)
     found = {part.lower() for word in bare if word.isascii() for part in (word, *terms.HUMPS.findall(word))}
@@ -49,7 +49,7 @@ def stems(chunks: Iterable[str]) -> dict[str, str]:
 
 
 @lru_cache(maxsize=60_000)
-def _split(chunk: str) -> tuple[int, tuple[int, ...]]:
+def _split_chunk(chunk: str) -> tuple[int, tuple[int, ...]]:
     """Return how many plain terms a chunk has, and the keys of all its terms."""
     plain = terms.split(chunk)
     return len(plain), tuple(terms.keys([*plain, *compounds.split(chunk)]))

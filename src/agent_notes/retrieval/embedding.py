@@ -1,4 +1,4 @@
-"""A sentence model, run by ONNX Runtime. The vectors of notes are cached by their text."""
+"""This module runs a sentence model with ONNX Runtime. The vectors of notes are cached by their text."""
 
 import contextlib
 import hashlib
@@ -18,10 +18,10 @@ from agent_notes.files.cache import CacheFile
 REVISIONS = {"Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9"}
 """The default model is pinned, so that its owner cannot change what users run."""
 _HUB_SECONDS = 2
-_MOST_TOKENS = 160
+_MAX_TOKENS = 160
 _MOST_VECTORS = 10_000
-# The smallest first. The hub's repositories keep them in `onnx/`, and an exported folder at its top.
-_WEIGHTS = (
+# The smallest come first. The hub keeps these files in `onnx/`, and an exported folder keeps them at its top.
+_WEIGHT_FILES = (
     "onnx/model_quantized.onnx",
     "onnx/model_quint8_avx2.onnx",
     "onnx/model.onnx",
@@ -36,11 +36,11 @@ class OutOfReach(CannotRun):
 
 class Embedder:
     def __init__(self, root: str, model: str) -> None:
-        """`model` is a folder, absolute or from `root`, or else a name on the Hugging Face hub."""
+        """Open `model`, which is a folder (absolute or from `root`) or a name on the Hugging Face hub."""
         self._root = root
         self._model = model
-        self._weights = self._file(*_WEIGHTS)
-        vocabulary = self._file("tokenizer.json")
+        self._weights = self._find_model_file(*_WEIGHT_FILES)
+        vocabulary = self._find_model_file("tokenizer.json")
         try:
             self._tokenizer = Tokenizer.from_file(vocabulary).compile()
         except Exception as error:  # The library raises nothing more exact.
@@ -48,35 +48,38 @@ class Embedder:
 
     @property
     def knows_chinese(self) -> bool:
-        """An English model has tokens for a few hundred characters, and none for these common ones."""
+        """Return whether the model has tokens for some common characters that English models lack."""
         sample = "缓存数据请求错误"
-        return self._tokenizer.decode(self._ids(sample)).replace(" ", "") == sample
+        return self._tokenizer.decode(self._tokenize(sample)).replace(" ", "") == sample
 
     def cosines(self, query: str, texts: list[str]) -> list[float]:
+        """Return the cosine similarity of `query` to each of `texts`, and cache the texts' vectors."""
         status = os.stat(self._weights)
-        version = _digest(f"{os.path.realpath(self._weights)} {status.st_size} {status.st_mtime_ns}").hex()
+        version = _hash_text(f"{os.path.realpath(self._weights)} {status.st_size} {status.st_mtime_ns}").hex()
         file = CacheFile(self._root, "vectors", version)
         known = msgspec.msgpack.decode(stored, type=dict[bytes, bytes]) if (stored := file.read()) else {}
         if new := {
-            _digest(text): self._vector(text).tobytes() for text in texts if _digest(text) not in known
+            _hash_text(text): self._embed(text).tobytes() for text in texts if _hash_text(text) not in known
         }:
             known |= new
             file.write(msgspec.msgpack.encode(dict(list(known.items())[-_MOST_VECTORS:])))
-        asked = self._vector(query)
-        return [float(np.frombuffer(known[_digest(text)], np.float32) @ asked) for text in texts]
+        query_vector = self._embed(query)
+        return [float(np.frombuffer(known[_hash_text(text)], np.float32) @ query_vector) for text in texts]
 
-    def _ids(self, text: str) -> list[int]:
-        return self._tokenizer.encode(encodable(text), padding=None, truncation=Truncation(_MOST_TOKENS)).ids
+    def _tokenize(self, text: str) -> list[int]:
+        return self._tokenizer.encode(encodable(text), padding=None, truncation=Truncation(_MAX_TOKENS)).ids
 
-    def _vector(self, text: str) -> NDArray[np.float32]:
-        """The mean of its tokens' vectors. In a batch, a quantized model would give other values."""
-        ids = np.array([self._ids(text)], np.int64)
+    def _embed(self, text: str) -> NDArray[np.float32]:
+        """Return the mean of the vectors of the text's tokens, scaled to length 1.
+
+        Texts are run one at a time, since a quantized model would give other values in a batch.
+        """
+        ids = np.array([self._tokenize(text)], np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         try:
             session = self._session
-            tokens = session.run(None, {wanted.name: inputs[wanted.name] for wanted in session.get_inputs()})[
-                0
-            ][0]
+            feed = {wanted.name: inputs[wanted.name] for wanted in session.get_inputs()}
+            tokens = session.run(None, feed)[0][0]
         except Exception as error:  # ONNX Runtime's errors share no other base.
             raise CannotRun(
                 f"{self._weights} is not a sentence model: {shortened(str(error), 200)}"
@@ -88,19 +91,22 @@ class Embedder:
     def _session(self) -> onnxruntime.InferenceSession:
         return onnxruntime.InferenceSession(self._weights, providers=["CPUExecutionProvider"])
 
-    def _file(self, *names: str) -> str:
-        """The first of these that the model has."""
+    def _find_model_file(self, *names: str) -> str:
+        """Return the local path of the first of these files that the model has, or raise `CannotRun`."""
         folder = os.path.join(self._root, os.path.expanduser(self._model))
         if not os.path.isdir(folder):
-            return _from_the_hub(self._model, names)
+            return _fetch_from_hub(self._model, names)
         for name in names:
             if os.path.isfile(path := os.path.join(folder, name)):
                 return path
         raise CannotRun(f"the model's folder {folder} has no {one_of(names)}")
 
 
-def _from_the_hub(model: str, names: tuple[str, ...]) -> str:
-    """What was downloaded once is used without asking the hub again. `model` may end in `@REVISION`."""
+def _fetch_from_hub(model: str, names: tuple[str, ...]) -> str:
+    """Return the local path of the first of these files that the model has, downloading it if need be.
+
+    A file that was downloaded once is used without asking the hub again. `model` may end in `@REVISION`.
+    """
     # The library would tell the hub which coding agent is running, and wait three seconds more to do so.
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     import huggingface_hub as hub
@@ -112,13 +118,13 @@ def _from_the_hub(model: str, names: tuple[str, ...]) -> str:
         for name in names:
             if isinstance(cached := hub.try_to_load_from_cache(repository, name, revision=revision), str):
                 return cached
-        _require_answer(hub.hf_hub_url(repository, "tokenizer.json", revision=revision))
+        _require_hub_reachable(hub.hf_hub_url(repository, "tokenizer.json", revision=revision))
         for name in names:
             with contextlib.suppress(errors.RemoteEntryNotFoundError):
                 return hub.hf_hub_download(repository, name, revision=revision)
     except OutOfReach:
         raise
-    except Exception as error:  # Those of the hub, of its HTTP client and of the disk.
+    except Exception as error:  # The hub, its HTTP client and the disk each have their own errors.
         cause = shortened(str(error).partition("\n")[0], 200)
         raise CannotRun(
             f"`{model}` is no folder, and cannot be had from the Hugging Face hub: {cause}"
@@ -126,8 +132,8 @@ def _from_the_hub(model: str, names: tuple[str, ...]) -> str:
     raise CannotRun(f"the model `{model}` has no {one_of(names)}")
 
 
-def _require_answer(url: str) -> None:
-    """Ask once, and briefly. A download would try again and again, for half a minute."""
+def _require_hub_reachable(url: str) -> None:
+    """Raise `OutOfReach` unless one short request is answered. A download would retry for half a minute."""
     from huggingface_hub import errors, get_hf_file_metadata
 
     try:
@@ -139,5 +145,5 @@ def _require_answer(url: str) -> None:
         raise OutOfReach(f"the Hugging Face hub is out of reach ({cause})") from None
 
 
-def _digest(text: str) -> bytes:
+def _hash_text(text: str) -> bytes:
     return hashlib.sha1(text.encode(errors="replace"), usedforsecurity=False).digest()[:10]

@@ -1,4 +1,4 @@
-"""The words of a note that a result quotes."""
+"""This module picks the words of a note that a result quotes. Line numbers count from 0."""
 
 import re
 from itertools import groupby, pairwise, takewhile
@@ -13,30 +13,30 @@ from agent_notes.retrieval import compounds, rejections, terms
 from agent_notes.retrieval.index import Passage
 
 REJECTED = "Rejected: "
-"""Opens the excerpt that is a rejected note's reason."""
+"""The prefix of an excerpt that is a rejected note's reason."""
 
-_LONGEST_REJECTION = 900
-_LONGEST_IDEA = 500
-_LONGEST = 280
-_MARKUP_TIMES = 16
+_MAX_REJECTION_LENGTH = 900
+_MAX_IDEA_LENGTH = 500
+_MAX_LENGTH = 280
+_MARKUP_FACTOR = 16
 """A line is read up to this many times an excerpt's length, since links may make up most of it."""
-_OPENS_A_PART = re.compile(r"\s*(?:(?:#+|[-*+]|\d+[.)])\s|\||```|~~~|$)")
+_BLOCK_START = re.compile(r"\s*(?:(?:#+|[-*+]|\d+[.)])\s|\||```|~~~|$)")
 _BLOCK_MARK = r"(?:#+|[-*+>]|\d+[.)])"
 _NESTED_MARKS = re.compile(rf"\s*(?:{_BLOCK_MARK}(?:\s+|$))+(?:\[(?:[ xX]|![A-Z]+)\](?!\S))?")
-"""Matches the marks of blocks at the start of a line, with that of a task or an alert."""
+"""The pattern of the block marks at the start of a line, with the mark of a task or an alert."""
 _FENCE = re.compile(r"[\s>]*(?:`{3,}|~{3,})\s*(?P<language>[^`\s]*)[^`]*")
 
 
-def plain(lines: list[str], longest: int = _LONGEST) -> str:
-    """Return the lines as one, as a reader sees them but for code spans, and `cut` to that length."""
+def plain(lines: list[str], longest: int = _MAX_LENGTH) -> str:
+    """Return Markdown lines as one line of plain text that keeps its code spans, cut to `longest`."""
     parts: list[tuple[bool, str]] = []
     language = None
     for line in lines:
-        if fence := _FENCE.fullmatch(line := line[: _MARKUP_TIMES * longest]):
+        if fence := _FENCE.fullmatch(line := line[: _MARKUP_FACTOR * longest]):
             language = fence["language"] if language is None else None
         elif language is None:
             is_written = not skeleton.is_unwritten(line)
-            parts.append((is_written, _without_marks(_as_sentence(line)) if is_written else ""))
+            parts.append((is_written, _strip_block_marks(_punctuate(line)) if is_written else ""))
         elif language != "mermaid":  # A diagram's source says nothing in one line.
             parts.append((False, line))
     # A paragraph is read as a whole, since its markup may be wrapped.
@@ -47,18 +47,18 @@ def plain(lines: list[str], longest: int = _LONGEST) -> str:
 
 def joined(lines: list[str]) -> str:
     """Return the lines as one line of Markdown, which keeps all their words and escapes, and has no link."""
-    written = (_as_sentence(line) for line in lines if not skeleton.is_unwritten(line))
+    written = (_punctuate(line) for line in lines if not skeleton.is_unwritten(line))
     return escaping.one_line(
         " ".join(re.sub(rf"^\s*{_BLOCK_MARK}\s+|{inline.BOLD_OR_LINK}", "", line) for line in written)
     )
 
 
-def _without_marks(line: str) -> str:
+def _strip_block_marks(line: str) -> str:
     marks = _NESTED_MARKS.match(line)
     return line[marks.end() :] if marks else line
 
 
-def cut(text: str, longest: int = _LONGEST) -> str:
+def cut(text: str, longest: int = _MAX_LENGTH) -> str:
     """Return as many whole sentences as fit. Only a first sentence that is too long ends in an ellipsis."""
     if len(text) <= longest:
         return text
@@ -66,12 +66,12 @@ def cut(text: str, longest: int = _LONGEST) -> str:
     return text[: ends[-1]] if ends else shortened(text, longest)
 
 
-def _sentences(line: str) -> list[str]:
+def _split_sentences(line: str) -> list[str]:
     return [line[start:end] for start, end in pairwise([0, *passages.sentence_ends(line), len(line)])]
 
 
-def _as_sentence(line: str) -> str:
-    """A heading would otherwise run into the text below it, and a table's row into the next."""
+def _punctuate(line: str) -> str:
+    """Return a table row as a sentence, and a heading with a colon, so neither runs into the next line."""
     if line.startswith("|"):
         cells = [cell.strip() for cell in re.split(r"(?<!\\)\|", line) if cell.strip(" :-")]
         row = ", ".join(cells)
@@ -80,88 +80,84 @@ def _as_sentence(line: str) -> str:
 
 
 def of_rejection(note: Note, passage: Passage) -> tuple[int, str]:
-    """The line and text of an alternative, or of a rejected note's verdict."""
+    """Return the line number and excerpt of a rejected alternative, or of a rejected note's verdict."""
     if passage.start == 0:
         verdict = REJECTED + note.reason if note.reason else f"Rejected. {opening(note)[1]}"
         title = plain([f"{note.title}."])  # It is cut apart, so that it never stands without the verdict.
-        said = plain([verdict], _LONGEST_REJECTION - len(title) - 1)
-        return note.as_headed().status_line or 0, f"{title} {said}"
-    return passage.start, of_entry(note, passage.start, passage.end, _LONGEST_REJECTION)
+        reason = plain([verdict], _MAX_REJECTION_LENGTH - len(title) - 1)
+        return note.as_headed().status_line or 0, f"{title} {reason}"
+    return passage.start, of_entry(note, passage.start, passage.end, _MAX_REJECTION_LENGTH)
 
 
-def of_entry(note: Note, start: int, end: int, longest: int = _LONGEST) -> str:
+def of_entry(note: Note, start: int, end: int, longest: int = _MAX_LENGTH) -> str:
     """Return the text of one of a note's alternatives."""
     names = rejections.named_in(note, start)
-    return plain(
-        [*([f"{names}:"] if names else []), *guard_blocks.other_lines(note.document, start, end)], longest
-    )
+    lines = guard_blocks.other_lines(note.document, start, end)
+    return plain([f"{names}:", *lines] if names else lines, longest)
 
 
 def as_idea(note: Note, passage: Passage) -> str:
-    """What was turned down, with its note's title, for a model to compare."""
-    said = proposed(note) if passage.start == 0 else of_rejection(note, passage)[1]
-    return f"{note.title}. {said}"
+    """Return the note's title and the text of the rejected idea, for a sentence model to compare."""
+    idea = proposed(note) if passage.start == 0 else of_rejection(note, passage)[1]
+    return f"{note.title}. {idea}"
 
 
 def proposed(note: Note) -> str:
-    """The idea is in a proposal's first sentences. Its details would only dilute it."""
-    sections = filter(None, (rejections.section(note, name) for name in (PROPOSAL, PROBLEM)))
-    return next(
-        filter(
-            None,
-            (plain(guard_blocks.prose_under(note.document, heading), _LONGEST_IDEA) for heading in sections),
-        ),
-        "",
-    )
+    """Return the start of the Proposal, else of the Problem, else "". Details would dilute the idea."""
+    for name in (PROPOSAL, PROBLEM):
+        heading = rejections.section(note, name)
+        if heading and (text := plain(guard_blocks.prose_under(note.document, heading), _MAX_IDEA_LENGTH)):
+            return text
+    return ""
 
 
 def of_topic(note: Note, query: str) -> tuple[int, str]:
-    """The line that holds the most of the query, from just before its first match."""
+    """Return the number and an excerpt of the line with most of the query, or else the note's opening."""
     wanted, lines = set[str]().union(*compounds.needs(query)), note.document.lines
 
-    def held(text: str) -> int:
-        return len(
-            wanted.intersection([*terms.split(text), *compounds.split(text), *compounds.characters(text)])
-        )
+    def count_query_terms(text: str) -> int:
+        present = [*terms.split(text), *compounds.split(text), *compounds.characters(text)]
+        return len(wanted.intersection(present))
 
     body = range(note.sections[0].line if note.sections else 1, len(lines))
-    best = max(body, key=lambda n: held(lines[n]), default=0)
-    sentences = _sentences(lines[best])
-    matches = list(map(held, sentences))
+    best = max(body, key=lambda n: count_query_terms(lines[n]), default=0)
+    sentences = _split_sentences(lines[best])
+    matches = list(map(count_query_terms, sentences))
     if not any(matches):
         return opening(note)
-    return best, _from(note, best, sentences[matches.index(max(matches)) :])
+    return best, _quote_sentences(note, best, sentences[matches.index(max(matches)) :])
 
 
 def naming(note: Note, needle: str) -> tuple[int, str]:
-    """The first place that holds `needle`, from that sentence on. One outside the Problem is preferred."""
+    """Return the line number and an excerpt where `needle` occurs, or else the note's opening."""
     document, problem = note.document, rejections.section(note, PROBLEM)
     past_problem = document.section_end(problem) if problem else 0
+    # A mention after the Problem section is preferred.
     lines = sorted(document.lines_with(needle), key=lambda line: line < past_problem) if needle else []
     if not lines:
         return opening(note)
-    sentences = _sentences(document.lines[lines[0]])
+    sentences = _split_sentences(document.lines[lines[0]])
     first = next((n for n, sentence in enumerate(sentences) if needle in sentence), 0)
-    return lines[0], _from(note, lines[0], sentences[first:])
+    return lines[0], _quote_sentences(note, lines[0], sentences[first:])
 
 
-def _from(note: Note, line: int, sentences: list[str]) -> str:
-    """A heading says too little alone, and so brings the text below it."""
+def _quote_sentences(note: Note, line: int, sentences: list[str]) -> str:
+    """Return an excerpt of these last sentences of a line. A heading comes with the text below it."""
     lines = note.document.lines
     if not lines[line].startswith("#"):
-        return plain(["".join(sentences).lstrip(), *_rest_of_sentence(note, line)])
+        return plain(["".join(sentences).lstrip(), *_find_rest_of_sentence(note, line)])
     blocks = (lines[start:end] for start, end in note.document.blocks(line + 1))
     below = next((block for block in blocks if not block[0].startswith("#") and plain(block)), None)
     return plain([lines[line], *below]) if below else opening(note)[1]
 
 
-def _rest_of_sentence(note: Note, line: int) -> list[str]:
+def _find_rest_of_sentence(note: Note, line: int) -> list[str]:
     """Return the text below a line that ends its last sentence, where a paragraph is wrapped."""
     document, rest = note.document, list[str]()
     text = document.lines[line].rstrip()
     if document.in_code(line) or text.startswith("|") or len(text) in passages.sentence_ends(f"{text} "):
         return rest
-    for following in takewhile(lambda below: not _OPENS_A_PART.match(below), document.lines[line + 1 :]):
+    for following in takewhile(lambda below: not _BLOCK_START.match(below), document.lines[line + 1 :]):
         if ends := passages.sentence_ends(f"{following} "):
             return [*rest, following[: ends[0]]]
         rest.append(following)
@@ -169,15 +165,16 @@ def _rest_of_sentence(note: Note, line: int) -> list[str]:
 
 
 def verdict(note: Note) -> tuple[int, str]:
-    """The start of what the note decides or proposes."""
-    found = rejections.section(note, DECISION) or rejections.section(note, PROPOSAL)
-    if not found or note.lifecycle is Lifecycle.REJECTED:
+    """Return the line and the first words of the Decision or Proposal, or else the note's opening."""
+    heading = rejections.section(note, DECISION) or rejections.section(note, PROPOSAL)
+    if not heading or note.lifecycle is Lifecycle.REJECTED:
         return opening(note)
-    text = plain(guard_blocks.prose_under(note.document, found)[:20])
-    return (found.line, text) if text else opening(note)
+    text = plain(guard_blocks.prose_under(note.document, heading)[:20])
+    return (heading.line, text) if text else opening(note)
 
 
 def opening(note: Note) -> tuple[int, str]:
+    """Return line 0, with a rejected note's reason or else the start of the Problem or first section."""
     if note.lifecycle is Lifecycle.REJECTED and note.reason:
         return 0, plain([REJECTED + note.reason])
     problem = rejections.section(note, PROBLEM) or next(iter(note.sections), None)

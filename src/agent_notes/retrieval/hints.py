@@ -1,4 +1,4 @@
-"""The hint that a proposal is on a topic where something was turned down before."""
+"""This module holds the hint that a proposal is on a topic where an idea was rejected before."""
 
 from collections.abc import Iterator
 
@@ -13,35 +13,36 @@ from agent_notes.markdown import destinations
 from agent_notes.retrieval import excerpts, ranking, rejections
 from agent_notes.retrieval.ranking import Hit
 
-_NEAREST = 3
+_MAX_HINTS = 3
 
 
-def _proposal(snapshot: Snapshot, path: str) -> Note | None:
+def _read_note_if_proposed(snapshot: Snapshot, path: str) -> Note | None:
     note = notes.read(snapshot, path)
     return note if note and note.lifecycle is Lifecycle.PROPOSED else None
 
 
 def nearest(note: Note, *, fork: bool = False) -> Steps[list[Hit]]:
-    """The rejections nearest to a note's idea, less those that it shows it knows by linking to them."""
+    """Return the few rejections nearest to a note's idea, less those that the note already links to."""
     snapshot = note.snapshot
     linked = {
         companions.main_file(snapshot, targets.target(note.path, link)) for link in note.document.facts.links
     }
     idea = excerpts.verdict(note)[1] if note.lifecycle is Lifecycle.IMPLEMENTED else excerpts.proposed(note)
     ranked = yield from ranking.rejections(snapshot, f"{note.title}\n{idea}", fork=fork)
-    others = [hit for hit in ranked if hit.place != note.place][:_NEAREST]
+    others = [hit for hit in ranked if hit.place != note.place][:_MAX_HINTS]
     return [hit for hit in others if hit.place.path not in linked]
 
 
-def _close(snapshot: Snapshot, path: str) -> Steps[list[Hit]]:
-    key = (_close, path)
+def _find_close_rejections(snapshot: Snapshot, path: str) -> Steps[list[Hit]]:
+    """Return the unlinked rejections on the topic of the proposal at `path`. Any other file has none."""
+    key = (_find_close_rejections, path)
     if key not in snapshot.memo:
-        note = _proposal(snapshot, path)
+        note = _read_note_if_proposed(snapshot, path)
         snapshot.memo[key] = [hit for hit in (yield from nearest(note)) if hit.is_close] if note else []
     return snapshot.memo[key]  # type: ignore[return-value]
 
 
-RULES = FileRules(_proposal, prepare=_close)
+RULES = FileRules(_read_note_if_proposed, prepare=_find_close_rejections)
 
 
 @RULES.rule("format/already-rejected", "hint")
@@ -55,7 +56,7 @@ def already_rejected(note: Note) -> Iterator[Finding]:
     """
     heading = rejections.section(note, PROPOSAL)
     span = heading.span if heading else note.document.line_span(note.title_line)
-    for hit in finish(_close(note.snapshot, note.path)):
+    for hit in finish(_find_close_rejections(note.snapshot, note.path)):
         earlier = notes.read(note.snapshot, hit.path)
         if earlier and hit.passage:
             line, text = excerpts.of_rejection(earlier, hit.passage)

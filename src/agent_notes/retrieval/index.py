@@ -1,4 +1,4 @@
-"""The terms of each language of each note, for questions in words."""
+"""This module indexes the terms of each edition (language) of each note, for questions in words."""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from agent_notes.retrieval.terms import Bag
 
 
 class Passage(Struct, frozen=True, array_like=True, gc=False):
-    """A rejected idea, with its note's title in front. One that starts at line 0 is a whole rejected note."""
+    """A rejected idea's lines and terms, title included. One that starts at line 0 is a rejected note."""
 
     start: int
     end: int
@@ -38,29 +38,34 @@ class Member(NamedTuple):
 
 
 def own_lines(note: Note) -> list[str]:
-    """The skeleton's words are in every note, and would match any query that uses them."""
+    """Return the note's lines with the title, status and section headings blanked out.
+
+    The words of that skeleton are in every note, and would match any query that uses them.
+    """
     skeleton = {note.title_line, note.status_line, *(heading.line for heading in note.sections)}
     return ["" if number in skeleton else line for number, line in enumerate(note.document.lines)]
 
 
-def _rejected_idea(note: Note, lines: list[str]) -> str:
+def _join_rejected_idea(note: Note, lines: list[str]) -> str:
     """Return what a rejected note says outside its alternatives, which were not rejected with it."""
     weighing = rejections.weighing(note)
-    own = (line for number, line in enumerate(lines) if number not in weighing)
-    return "\n".join([note.title, note.reason, *own])
+    idea_lines = (line for number, line in enumerate(lines) if number not in weighing)
+    return "\n".join([note.title, note.reason, *idea_lines])
 
 
 def whole_text(note: Note, lines: list[str]) -> str:
+    """Return the note's title, its reason for rejection if any, and `lines`, as one text."""
     return "\n".join([note.title, note.reason, *lines])
 
 
 def is_chinese(note: Note, text: str) -> bool:
+    """Return whether the note is in Chinese, by its file's language tag or else by `text`."""
     # A translation that is mostly code has few characters of its own script.
     tag = companions.language(note.snapshot, note.path) or ""
     return tag.startswith("zh") or terms.is_chinese(text)
 
 
-def _entry(note: Note) -> Entry:
+def _index_note(note: Note) -> Entry:
     title, lines = terms.split(note.title), own_lines(note)
     passages = [
         Passage(
@@ -72,7 +77,7 @@ def _entry(note: Note) -> Entry:
     ]
     if note.lifecycle is Lifecycle.REJECTED:
         # A long text scores low, so the verdict also stands alone, to compete with other notes' alternatives.
-        ideas = (f"{note.title}\n{note.reason}", _rejected_idea(note, lines))
+        ideas = (f"{note.title}\n{note.reason}", _join_rejected_idea(note, lines))
         passages += (Passage(0, len(lines), Bag.of(terms.split(idea))) for idea in ideas)
     text = whole_text(note, lines)
     return Entry(
@@ -80,10 +85,11 @@ def _entry(note: Note) -> Entry:
     )
 
 
-_STORE = Store("recall", Entry, _entry)
+_STORE = Store("recall", Entry, _index_note)
 
 
 def members(snapshot: Snapshot, lifecycles: Collection[Lifecycle], *, fork: bool) -> Steps[list[Member]]:
+    """Return the path, place and indexed terms of each readable edition of the notes in these lifecycles."""
     wanted = {path: place for path, place in editions(snapshot).items() if place.lifecycle in lifecycles}
     entries = yield from _STORE.entries(snapshot, wanted, fork=fork)
     return [Member(path, wanted[path], entry) for path, entry in entries.items()]

@@ -1,4 +1,4 @@
-"""The decisions in the anchors' logs, as results. Logs are short, so they are read afresh and not indexed."""
+"""This module searches the decisions in the anchors' logs. Logs are short, so they are not indexed."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -14,12 +14,12 @@ from agent_notes.retrieval.results import Result
 from agent_notes.retrieval.terms import Bag
 
 CLASS = "anchor"
-"""What such a result has as its class."""
+"""The class that a result from a log has in place of a note's class."""
 
 _LABEL = re.compile(r"^\*\*(?:What|Why|Impact)\*\*:|Not recorded\.")
 
 
-class _Entry(NamedTuple):
+class _LogEntry(NamedTuple):
     path: str
     line: int
     title: str
@@ -29,9 +29,9 @@ class _Entry(NamedTuple):
     def text(self) -> str:
         return "\n".join([self.title, *(_LABEL.sub("", line) for line in self.lines)])
 
-    def result(self, score: float, reason: str = "") -> Result:
-        said = (line.rstrip() for line in self.lines if _LABEL.sub("", line).strip())
-        sentences = [f"{line}." if line[-1].isalnum() else line for line in said]
+    def to_result(self, score: float, reason: str = "") -> Result:
+        written = (line.rstrip() for line in self.lines if _LABEL.sub("", line).strip())
+        sentences = [f"{line}." if line[-1].isalnum() else line for line in written]
         path, excerpt = encodable(self.path), printable(excerpts.plain(sentences))
         title, lifecycle = printable(self.title), Lifecycle.IMPLEMENTED.value
         return Result(
@@ -52,40 +52,38 @@ def is_in_use(snapshot: Snapshot) -> bool:
     return "anchors" in registry.names_in_use(snapshot)
 
 
-def _entries(snapshot: Snapshot) -> Iterator[_Entry]:
+def _read_log_entries(snapshot: Snapshot) -> Iterator[_LogEntry]:
     if not is_in_use(snapshot):
         return
     from agent_notes.formats.anchors import projects  # It takes 5 ms to import, and most projects have none.
 
     for anchor in projects.every(snapshot):
-        log = snapshot.document(anchor.path(projects.EVOLUTION))
-        headings = {heading.line: heading for heading in log.facts.headings} if log else {}
-        for entry in projects.evolution_entries(log) if log else ():
+        path = anchor.path(projects.EVOLUTION)
+        if not (log := snapshot.document(path)):
+            continue
+        headings = {heading.line: heading for heading in log.facts.headings}
+        for entry in projects.evolution_entries(log):
             title = re.sub(rf"^{projects.DATE}\W*", "", entry.title)
-            yield _Entry(
-                anchor.path(projects.EVOLUTION),
-                entry.line,
-                f"{anchor.name}: {title}",
-                log.body(headings[entry.line]) if log else [],
-            )
+            yield _LogEntry(path, entry.line, f"{anchor.name}: {title}", log.body(headings[entry.line]))
 
 
 def about(snapshot: Snapshot, text: str, fewest_terms: int = 0) -> list[Result]:
-    """Best first, on the scale of the notes' own scores."""
-    entries, texts = list(_entries(snapshot)), ranking.Texts(map(terms.key, terms.split(text)))
+    """Return the log entries that share terms with `text`, best first, scored on the same scale as notes."""
+    entries, texts = list(_read_log_entries(snapshot)), ranking.Texts(map(terms.key, terms.split(text)))
     for entry in entries:
         texts.add(Bag.of(terms.split(entry.text)))
     scored = zip(entries, finish(texts.scores(fewest_terms)), strict=True)
-    return sorted((entry.result(score) for entry, score in scored if score), key=lambda result: -result.score)
+    matches = (entry.to_result(score) for entry, score in scored if score)
+    return sorted(matches, key=lambda result: -result.score)
 
 
 def naming(snapshot: Snapshot, wanted: Collection[str]) -> Iterator[Result]:
-    """Those that spell one of these paths or names, the latest first."""
-    for entry in reversed(list(_entries(snapshot))):
+    """Yield the log entries that mention one of these paths or names, the latest first."""
+    for entry in reversed(list(_read_log_entries(snapshot))):
         spelled = (
             name
             for name in wanted
             if re.search(rf"(?<![\w/.-]){re.escape(name)}(?![\w/-]|\.\w)", entry.text, re.ASCII)
         )
         if name := next(spelled, None):
-            yield entry.result(1, f"names `{name}`")
+            yield entry.to_result(1, f"names `{name}`")

@@ -1,4 +1,4 @@
-"""The notes nearest to a piece of code, each with the evidence for it.
+"""This module ranks the notes by how near they are to a piece of code, and gives the evidence for each.
 
 A ranking always has a first result, though most files have no decision. So a note is *strong* only on
 evidence that means the same in any project: a citation, a path, a rare name, or much shared vocabulary.
@@ -20,34 +20,38 @@ from agent_notes.retrieval.profiles import Profiled
 from agent_notes.retrieval.ranking import Texts
 from agent_notes.retrieval.subjects import Piece, Signal, Subject
 
-_MOST_DECLARERS = 2
+_MAX_DECLARERS = 2
 """A name that more files declare does not point at one of them."""
 _LEADERS = 3
-"""How many of the best notes may be strong by their words alone."""
-_ALIKE, _FEWEST_SHARED = 0.1, 12
-"""A note and a file share much vocabulary from this cosine, if no handful of words makes it alone."""
-_MOST_COMPARED = 40
-_CITED, _PATH, _NAME = 3.0, 1.0, 1.0
-"""What each kind of tie adds to the signals, whose weights come to about 12."""
-_WEAK_REJECTION = 0.8
+"""Only this many of the best notes may be strong by their words alone."""
+_MIN_COSINE = 0.1
+"""Above this cosine, a note and a file share much vocabulary."""
+_MIN_SHARED_TERMS = 12
+"""A few rare words alone can reach the cosine, so ask for this many."""
+_MAX_COMPARED_FILES = 40
+# Each kind of tie adds its weight to the signals, whose own weights come to about 12.
+_CITATION_WEIGHT = 3.0
+_PATH_WEIGHT = 1.0
+_NAME_WEIGHT = 1.0
+_REJECTED_FACTOR = 0.8
 
 SIMILAR = "similar words"
 
 
 class Tie(NamedTuple):
-    """Certain evidence that a note is about a file."""
+    """A `Tie` is certain evidence that a note is about a file."""
 
     weight: float
     reason: str
     file: str = ""
     needle: str = ""
-    """What to look for in the note, to quote the place."""
+    """The text to look for in the note, in order to quote the place."""
 
 
 class Near(NamedTuple):
     score: float
     path: str
-    """Of the edition that was read."""
+    """The path of the edition that was read."""
     place: Place
     is_strong: bool
     reason: str
@@ -58,41 +62,44 @@ class Near(NamedTuple):
 def ranked(
     snapshot: Snapshot, subject: Subject, lifecycles: Collection[Lifecycle], *, fork: bool = False
 ) -> Steps[list[Near]]:
-    """Every note that has anything in common with the subject, best first."""
+    """Return every note that has anything in common with the subject, best first."""
     notes = yield from profiles.of(snapshot, lifecycles, fork=fork)
     if not notes:
         return []
     counts = yield from census.of(snapshot, fork=fork)
-    scores = yield from _by_words(notes, subject.signals, counts)
+    scores = yield from _score_by_words(notes, subject.signals, counts)
     ties: list[list[Tie]] = [[] for _ in notes]
     index = _Index(notes, subject.pieces)
     for piece in subject.pieces:
-        for number, tie in _ties(snapshot, piece, index, counts):
+        for number, tie in _find_ties(snapshot, piece, index, counts):
             ties[number].append(tie)
         yield None
-    for number, tie in _name_ties(subject.name, notes):
+    for number, tie in _find_name_ties(subject.name, notes):
         ties[number].append(tie)
-    whole = sum(signal.weight for signal in subject.signals) + _CITED
-    found = []
-    for note, score, own in zip(notes, scores, ties, strict=True):
-        own.sort(key=lambda tie: -tie.weight)
-        score += min(sum(tie.weight for tie in own), _CITED)
-        score *= _WEAK_REJECTION if note.place.lifecycle is Lifecycle.REJECTED else 1
-        reason, needle = (own[0].reason, own[0].needle) if own else (SIMILAR, "")
-        tied = tuple(dict.fromkeys(tie.file for tie in own if tie.file))
+    max_score = sum(signal.weight for signal in subject.signals) + _CITATION_WEIGHT
+    ranking = []
+    for note, score, note_ties in zip(notes, scores, ties, strict=True):
+        note_ties.sort(key=lambda tie: -tie.weight)
+        score += min(sum(tie.weight for tie in note_ties), _CITATION_WEIGHT)
+        score *= _REJECTED_FACTOR if note.place.lifecycle is Lifecycle.REJECTED else 1
+        reason, needle = (note_ties[0].reason, note_ties[0].needle) if note_ties else (SIMILAR, "")
+        tied = tuple(dict.fromkeys(tie.file for tie in note_ties if tie.file))
         if score:
-            found.append((Near(score / whole, note.path, note.place, bool(own), reason, needle, tied), note))
-    found.sort(key=lambda pair: (-pair[0].score, pair[0].path))
-    leaders = yield from _compared(found[:_LEADERS], subject.pieces, counts)
-    return [*leaders, *(near for near, _ in found[_LEADERS:])]
+            near = Near(score / max_score, note.path, note.place, bool(note_ties), reason, needle, tied)
+            ranking.append((near, note))
+    ranking.sort(key=lambda pair: (-pair[0].score, pair[0].path))
+    leaders = yield from _mark_similar(ranking[:_LEADERS], subject.pieces, counts)
+    return [*leaders, *(near for near, _ in ranking[_LEADERS:])]
 
 
-def _by_words(notes: list[Profiled], signals: list[Signal], counts: Census) -> Steps[list[float]]:
-    """The sum of the signals' BM25 scores, each scaled by its best."""
+def _score_by_words(notes: list[Profiled], signals: list[Signal], counts: Census) -> Steps[list[float]]:
+    """Return for each note the weighted sum of the signals' BM25 scores, each scaled by its best."""
     totals = [0.0] * len(notes)
     for weight, query in signals:
+        if not query:
+            continue
         texts = Texts(query)
-        for note in notes if query else ():
+        for note in notes:
             texts.add(note.profile.words)
             yield None
         scores = yield from texts.scores(stress={term: 1 + math.log(n) for term, n in query.items()})
@@ -102,14 +109,14 @@ def _by_words(notes: list[Profiled], signals: list[Signal], counts: Census) -> S
 
 
 class _Index:
-    """The notes by what they spell, so that the work for a file does not grow with their number."""
+    """An `_Index` finds notes by the paths and names that they spell, so that no file scans all the notes."""
 
     def __init__(self, notes: list[Profiled], pieces: list[Piece]) -> None:
         self.notes = notes
         self.numbers = {note.place.path: number for number, note in enumerate(notes)}
         self.naming: dict[str, list[int]] = {}
         self.quoting: dict[str, list[int]] = {}
-        spellings = {tail for piece in pieces for path in _paths(piece) for tail in paths.tails(path)}
+        spellings = {tail for piece in pieces for path in _list_paths(piece) for tail in paths.tails(path)}
         declared = frozenset[str]().union(*(piece.declared for piece in pieces))
         for number, note in enumerate(notes):
             for spelling in (spellings & note.profile.named) | (spellings & note.profile.linked):
@@ -118,85 +125,97 @@ class _Index:
                 self.quoting.setdefault(name, []).append(number)
 
 
-def _ties(snapshot: Snapshot, piece: Piece, index: _Index, counts: Census) -> Iterator[tuple[int, Tie]]:
-    """By the number of the note. The more notes name one thing, the less that says of each."""
+def _find_ties(snapshot: Snapshot, piece: Piece, index: _Index, counts: Census) -> Iterator[tuple[int, Tie]]:
+    """Yield a note's number and a tie for each citation, path or declared name that links it to the file.
+
+    The more notes name one thing, the less each of those ties weighs.
+    """
     path = piece.path
     for main in piece.cited & index.numbers.keys():
-        yield index.numbers[main], Tie(_CITED, f"`{paths.name(path)}` cites it", path)
+        yield index.numbers[main], Tie(_CITATION_WEIGHT, f"`{paths.name(path)}` cites it", path)
     naming: dict[int, str] = {}
-    for spelling in _spellings(snapshot, piece):
+    for spelling in _list_path_spellings(snapshot, piece):
         for number in index.naming.get(spelling, ()):
             naming.setdefault(number, spelling)
     for number, spelling in naming.items():
         verb = "names" if spelling in index.notes[number].profile.named else "links to"
-        yield number, Tie(_PATH / math.sqrt(len(naming)), f"{verb} `{spelling}`", path, paths.name(spelling))
+        weight = _PATH_WEIGHT / math.sqrt(len(naming))
+        yield number, Tie(weight, f"{verb} `{spelling}`", path, paths.name(spelling))
     for name in sorted(piece.declared & index.quoting.keys()):
-        if counts.declarers[terms.key(name)] <= _MOST_DECLARERS:
-            tie = Tie(_NAME / 2 / math.sqrt(len(index.quoting[name])), f"names `{name}`", path, name)
+        if counts.declarers[terms.key(name)] <= _MAX_DECLARERS:
+            tie = Tie(_NAME_WEIGHT / 2 / math.sqrt(len(index.quoting[name])), f"names `{name}`", path, name)
             yield from ((number, tie) for number in index.quoting[name])
 
 
-def _paths(piece: Piece) -> list[str]:
+def _list_paths(piece: Piece) -> list[str]:
+    """Return the file's path and any former path, or [] if the file is not known by its path."""
     return [path for path in (piece.path, piece.former_path) if path and piece.is_known_by_path]
 
 
-def _spellings(snapshot: Snapshot, piece: Piece) -> list[str]:
-    """Its whole path, and each end of that which can mean no other file."""
+def _list_path_spellings(snapshot: Snapshot, piece: Piece) -> list[str]:
+    """Return the file's current and former paths, and each tail of one that can mean no other file."""
     found = []
-    for path in _paths(piece):
-        namesakes, meant = _tails_of_namesakes(snapshot, paths.name(path))
+    for path in _list_paths(piece):
+        namesakes, meant = _count_namesake_tails(snapshot, paths.name(path))
         found += [path, *(tail for tail in paths.tails(path)[1:] if meant[tail] == (path in namesakes))]
     return found
 
 
 @per_layout
-def _tails_of_namesakes(snapshot: Snapshot, name: str) -> tuple[frozenset[str], Counter[str]]:
+def _count_namesake_tails(snapshot: Snapshot, name: str) -> tuple[frozenset[str], Counter[str]]:
     """Return the files of this name, and how many of them each end of a path may mean."""
-    alike = _namesakes(snapshot).get(name, ())
+    alike = _group_paths_by_file_name(snapshot).get(name, ())
     return frozenset(alike), Counter(tail for path in alike for tail in paths.tails(path))
 
 
 @per_layout
-def _namesakes(snapshot: Snapshot) -> dict[str, list[str]]:
+def _group_paths_by_file_name(snapshot: Snapshot) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for path in snapshot.checkout.tracked or all_files(snapshot):
         found.setdefault(paths.name(path), []).append(path)
     return found
 
 
-def _name_ties(name: str, notes: list[Profiled]) -> Iterator[tuple[int, Tie]]:
-    parts = set(name.replace("::", ".").split(".")) if name else set()
-    for number, note in enumerate(notes) if parts else ():
+def _find_name_ties(name: str, notes: list[Profiled]) -> Iterator[tuple[int, Tie]]:
+    """Yield the number of each note that quotes all the parts of a dotted name, with a tie for it."""
+    if not name:
+        return
+    parts = set(name.replace("::", ".").split("."))
+    for number, note in enumerate(notes):
         if parts <= note.profile.quoted:
-            yield number, Tie(_CITED, f"names `{name}`", needle=name)
+            yield number, Tie(_CITATION_WEIGHT, f"names `{name}`", needle=name)
 
 
-def _compared(leaders: list[tuple[Near, Profiled]], pieces: list[Piece], counts: Census) -> Steps[list[Near]]:
-    """The leaders, of which each is strong if it shares much of its vocabulary with a piece."""
+def _mark_similar(
+    leaders: list[tuple[Near, Profiled]], pieces: list[Piece], counts: Census
+) -> Steps[list[Near]]:
+    """Return the leaders, each marked strong and tied to the files with which it shares much vocabulary."""
+    if not leaders:
+        return []
     vectors = {}
-    for piece in pieces[:_MOST_COMPARED] if leaders else ():
-        vectors[piece.path] = _unit_vector(terms.of_code(piece.text), counts)
+    for piece in pieces[:_MAX_COMPARED_FILES]:
+        vectors[piece.path] = _build_unit_vector(terms.of_code(piece.text), counts)
         yield None
-    found = []
+    marked = []
     for near, note in leaders:
-        own = _unit_vector(dict(note.profile.words.items()), counts)
-        cosines = {path: _cosine(own, vector) for path, vector in vectors.items()}
-        alike = [path for path in sorted(cosines, key=lambda path: -cosines[path]) if cosines[path] > _ALIKE]
-        found.append(
-            near._replace(
-                is_strong=near.is_strong or bool(alike), files=tuple(dict.fromkeys([*near.files, *alike]))
-            )
-        )
+        note_vector = _build_unit_vector(dict(note.profile.words.items()), counts)
+        cosines = {path: _cosine(note_vector, vector) for path, vector in vectors.items()}
+        closest_first = sorted(cosines, key=lambda path: -cosines[path])
+        similar = [path for path in closest_first if cosines[path] > _MIN_COSINE]
+        files = tuple(dict.fromkeys([*near.files, *similar]))
+        marked.append(near._replace(is_strong=near.is_strong or bool(similar), files=files))
         yield None
-    return found
+    return marked
 
 
-def _unit_vector(words: Mapping[int, int], counts: Census) -> dict[int, float]:
+def _build_unit_vector(words: Mapping[int, int], counts: Census) -> dict[int, float]:
+    """Return the TF-IDF weights of these term counts, scaled to length 1."""
     weights = {term: (1 + math.log(n)) * counts.rarity(term) for term, n in words.items()}
     length = math.hypot(*weights.values()) or 1
     return {term: weight / length for term, weight in weights.items()}
 
 
 def _cosine(first: dict[int, float], second: dict[int, float]) -> float:
+    """Return the cosine of two unit vectors, or 0 if they share too few terms."""
     shared = first.keys() & second.keys()
-    return sum(first[term] * second[term] for term in shared) if len(shared) >= _FEWEST_SHARED else 0
+    return sum(first[term] * second[term] for term in shared) if len(shared) >= _MIN_SHARED_TERMS else 0

@@ -1,4 +1,4 @@
-"""What each note says of the code, for questions that start from the code."""
+"""This module records what each note says about the code, for questions that start from the code."""
 
 import re
 from collections import Counter
@@ -18,7 +18,7 @@ from agent_notes.retrieval import index, terms
 from agent_notes.retrieval.store import Store, editions
 from agent_notes.retrieval.terms import Bag
 
-_TITLE_TIMES = 4
+_TITLE_WEIGHT = 4
 # Chinese sets a path against its words with no space between.
 _PATH = re.compile(r"(?<![\w./@-])(?:\.?/)?([\w.@-]*+(?:/[\w.@\[\]-]*+)*+)", re.ASCII)
 _NAME = re.compile(r"\w+(?:-\w+)+|\w+")
@@ -28,9 +28,9 @@ class Profile(Struct, frozen=True, array_like=True, gc=False):
     words: Bag
     linked: frozenset[str]
     named: frozenset[str]
-    """Whatever has the form of a path, or of the end of one."""
+    """The words of the note that have the form of a path, or of the end of one."""
     quoted: frozenset[str]
-    """The names in its code spans."""
+    """The names in the note's code spans."""
 
 
 class Profiled(NamedTuple):
@@ -39,12 +39,11 @@ class Profiled(NamedTuple):
     profile: Profile
 
 
-def _profile(note: Note) -> Profile:
+def _build_profile(note: Note) -> Profile:
     document = note.document
     text = terms.prose("\n".join([note.reason, *index.own_lines(note)]))
-    words = terms.of_code(text) + Counter(
-        {term: _TITLE_TIMES * n for term, n in terms.of_code(note.title).items()}
-    )
+    title_words = Counter({term: _TITLE_WEIGHT * n for term, n in terms.of_code(note.title).items()})
+    words = terms.of_code(text) + title_words
     quotes = list(mentions.quotes(document))
     written = {word.rstrip(".") for word in set(_PATH.findall(text))}
     return Profile(
@@ -57,16 +56,17 @@ def _profile(note: Note) -> Profile:
     )
 
 
-_STORE = Store("profiles", Profile, _profile)
+_STORE = Store("profiles", Profile, _build_profile)
 
 
 def edition(snapshot: Snapshot, main: str) -> str:
-    """Code is written in English words, so a note's English side speaks for it, if it has one."""
+    """Return the path of the note's English edition, or else `main`. Code is written in English words."""
     english = companions.in_language(main, "en")
     return english if english in editions(snapshot) else main
 
 
 def of(snapshot: Snapshot, lifecycles: Collection[Lifecycle], *, fork: bool) -> Steps[list[Profiled]]:
+    """Return the path, place and profile of each readable note in these lifecycles."""
     known = places.notes(snapshot).items()
     wanted = {edition(snapshot, main): place for main, place in known if place.lifecycle in lifecycles}
     found = yield from _STORE.entries(snapshot, wanted, fork=fork)

@@ -1,4 +1,4 @@
-"""The questions in words that can be put to a project's notes. They read the repository only."""
+"""This module answers `recall`, `search` and `list`. These questions only read the repository."""
 
 import datetime
 import heapq
@@ -29,17 +29,19 @@ def recall(
     model: str | None = None,
     workers: bool = False,
 ) -> Results:
+    """Return the rejected ideas and the logged decisions that are closest to `text`, best first."""
     check(snapshot, limit)
     wanted = lifecycles_of((), archived)
-    hits = finish(ranking.rejections(snapshot, _asked(text), wanted, fork=workers))
+    hits = finish(ranking.rejections(snapshot, _require_text(text), wanted, fork=workers))
     hits, advice = semantic.reranked(snapshot, text, hits, by_meaning, model)
     decided = logged.about(snapshot, text, ranking.FEWEST_TERMS)
-    found = _finished(snapshot, wanted, _merged(as_rejections(snapshot, hits), decided), limit)
+    found = _build_results(snapshot, wanted, _merge_by_score(as_rejections(snapshot, hits), decided), limit)
     found.advice += advice
     return found
 
 
 def as_rejections(snapshot: Snapshot, hits: Iterable[Hit]) -> Iterator[Result]:
+    """Yield a result that quotes the rejected idea of each hit."""
     for hit in hits:
         if hit.passage and (note := notes.read(snapshot, hit.path)):
             quoted = excerpts.of_rejection(note, hit.passage)
@@ -56,15 +58,17 @@ def search(
     archived: bool = False,
     workers: bool = False,
 ) -> Results:
+    """Return the notes and the logged decisions on the topic of `text` that pass the filters, best first."""
     check(snapshot, limit, classes)
     wanted = lifecycles_of(lifecycles, archived)
-    hits = finish(ranking.topics(snapshot, _asked(text), {*wanted, *ranking.ACTIVE}, fork=workers))
-    chosen = ((hit, notes.read(snapshot, hit.path)) for hit in hits if _passes(hit.place, wanted, classes))
+    hits = finish(ranking.topics(snapshot, _require_text(text), {*wanted, *ranking.ACTIVE}, fork=workers))
+    chosen = ((hit, notes.read(snapshot, hit.path)) for hit in hits if _is_wanted(hit.place, wanted, classes))
     found = (of_note(note, excerpts.of_topic(note, text), hit.score) for hit, note in chosen if note)
-    return _finished(snapshot, wanted, _merged(found, logged.about(snapshot, text)), limit, classes)
+    merged = _merge_by_score(found, logged.about(snapshot, text))
+    return _build_results(snapshot, wanted, merged, limit, classes)
 
 
-def _merged(first: Iterable[Result], second: Iterable[Result]) -> Iterator[Result]:
+def _merge_by_score(first: Iterable[Result], second: Iterable[Result]) -> Iterator[Result]:
     return heapq.merge(first, second, key=lambda result: -result.score)
 
 
@@ -77,23 +81,24 @@ def listed(
     archived: bool = False,
     since: datetime.date | None = None,
 ) -> Results:
+    """Return the notes that pass the filters, newest first, with each successor before what it replaced."""
     check(snapshot, limit, classes)
     wanted = lifecycles_of(lifecycles, archived)
     if since and not snapshot.dialect.dated_names:
         raise CannotRun("the names of this project's notes carry no date, so none is known to be recent")
-    chosen = [place for place in places.notes(snapshot).values() if _passes(place, wanted, classes)]
+    chosen = [place for place in places.notes(snapshot).values() if _is_wanted(place, wanted, classes)]
     chosen = [place for place in chosen if not since or (place.date or "") >= since.isoformat()[:10]]
     chosen.sort(key=lambda place: place.date or "", reverse=True)
     read = filter(None, (notes.read(snapshot, place.path) for place in chosen))
     found = results.successors_first(snapshot, (of_note(note, excerpts.opening(note), 0) for note in read))
     return Results(
-        islice(_among(found, wanted, classes), limit),
+        islice(_filter_results(found, wanted, classes), limit),
         results.unread(snapshot, (place.path for place in chosen[:limit])),
-        [*packages.advice(snapshot), *_of_records(snapshot)],
+        [*packages.advice(snapshot), *_describe_record_gaps(snapshot)],
     )
 
 
-def _of_records(snapshot: Snapshot) -> Iterator[str]:
+def _describe_record_gaps(snapshot: Snapshot) -> Iterator[str]:
     """Yield the sentences that name what a list leaves out of the records' folders, or cannot place."""
     if not decision_records.folders(snapshot):
         return
@@ -105,28 +110,30 @@ def _of_records(snapshot: Snapshot) -> Iterator[str]:
     yield from record_advice.on_folders(snapshot)
 
 
-def _finished(
+def _build_results(
     snapshot: Snapshot,
     lifecycles: Collection[Lifecycle],
     found: Iterable[Result],
     limit: int | None,
     classes: Collection[str] = (),
 ) -> Results:
+    """Return up to `limit` results that pass the filters, successors first, with the unread notes."""
     searched = (path for path, place in store.editions(snapshot).items() if place.lifecycle in lifecycles)
-    ordered = _among(results.successors_first(snapshot, found), lifecycles, classes)
+    ordered = _filter_results(results.successors_first(snapshot, found), lifecycles, classes)
     return Results(islice(ordered, limit), results.unread(snapshot, searched), packages.advice(snapshot))
 
 
-def _among(
+def _filter_results(
     found: Iterable[Result], lifecycles: Collection[str], classes: Collection[str]
 ) -> Iterator[Result]:
-    """A successor must pass the filters too."""
+    """Yield the results in these lifecycles and classes. A successor must pass the filters too."""
     for result in found:
         if result.lifecycle in lifecycles and (not classes or result.note_class in classes):
             yield result
 
 
 def check(snapshot: Snapshot, limit: int | None = None, classes: Collection[str] = ()) -> None:
+    """Raise `CannotRun` if the limit is below 1, the project has no decisions, or a class is unknown."""
     if limit is not None and limit < 1:
         raise CannotRun("the limit must be at least 1")
     if not scope.has_decisions(snapshot) and not logged.is_in_use(snapshot):
@@ -134,24 +141,30 @@ def check(snapshot: Snapshot, limit: int | None = None, classes: Collection[str]
         if of_records := list(record_advice.on_folders(snapshot)):
             lacking = "\n  ".join([f"found no notes and no records in {snapshot.root}", *of_records])
         raise CannotRun("\n  ".join([lacking, *packages.advice(snapshot)]))
-    known = [*snapshot.dialect.classes, *[logged.CLASS] * (bool(classes) and logged.is_in_use(snapshot))]
-    for name in set(classes).difference(known):
-        raise CannotRun(
-            f"`{name}` is not a class; {suggest(name, known) if known else 'this project has none'}"
-        )
+    known = list(snapshot.dialect.classes)
+    if classes and logged.is_in_use(snapshot):
+        known.append(logged.CLASS)
+    if unknown := set(classes).difference(known):
+        name = next(iter(unknown))
+        advice = suggest(name, known) if known else "this project has none"
+        raise CannotRun(f"`{name}` is not a class; {advice}")
 
 
-def _asked(text: str) -> str:
+def _require_text(text: str) -> str:
     if not text.strip():
         raise CannotRun("give some text to look for")
     return text
 
 
 def lifecycles_of(names: Collection[str], archived: bool) -> set[Lifecycle]:
-    for name in set(names).difference(Lifecycle):
+    """Return the named lifecycles, by default the active ones, and the archive too if `archived`."""
+    if unknown := set(names).difference(Lifecycle):
+        name = next(iter(unknown))
         raise CannotRun(f"`{name}` is not a lifecycle; {suggest(name, list(Lifecycle))}")
-    return {*map(Lifecycle, names or ranking.ACTIVE), *([Lifecycle.ARCHIVED] if archived else [])}
+    lifecycles = set(map(Lifecycle, names or ranking.ACTIVE))
+    return lifecycles | {Lifecycle.ARCHIVED} if archived else lifecycles
 
 
-def _passes(place: places.Place, lifecycles: Collection[Lifecycle], classes: Collection[str]) -> bool:
+def _is_wanted(place: places.Place, lifecycles: Collection[Lifecycle], classes: Collection[str]) -> bool:
+    """Return whether a note is in one of `lifecycles` and, if `classes` are given, in one of those."""
     return place.lifecycle in lifecycles and (not classes or place.note_class in classes)

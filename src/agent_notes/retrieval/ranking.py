@@ -1,4 +1,4 @@
-"""BM25 over the index, with one set of statistics for each script.
+"""This module ranks the indexed notes by BM25, with one set of statistics for each script.
 
 A score is divided by the weight of the whole query, so that it means about the same in any project:
 near 1 for a text that has every term of the query once.
@@ -19,17 +19,18 @@ from agent_notes.retrieval.terms import Bag
 
 ACTIVE = (Lifecycle.PROPOSED, Lifecycle.IMPLEMENTED, Lifecycle.REJECTED, Lifecycle.UNKNOWN)
 
-_CLOSE = 0.51
-_K1, _B = 1.2, 0.75
+_MIN_CLOSE_SCORE = 0.51
+_K1 = 1.2
+_B = 0.75
 # In a handful of notes every word is in a large share of them, though none is common.
-_FEWEST_TEXTS = 20
+_MIN_TEXTS = 20
 # A few words can all match by chance, so a shorter query is weighed as if it had this many.
 FEWEST_TERMS = 10
 # About every other pair of Chinese characters straddles two words, and so can match nothing.
 _PAIRS_PER_WORD = 2
 _TITLE_WEIGHT = 0.35
-WEIGHTS = {"k1": _K1, "b": _B, "fewestTexts": _FEWEST_TEXTS, "title": _TITLE_WEIGHT}
-"""The site's search computes `topics` in the page, with these."""
+WEIGHTS = {"k1": _K1, "b": _B, "fewestTexts": _MIN_TEXTS, "title": _TITLE_WEIGHT}
+"""The site's search ranks by topic in the page, with these constants."""
 
 
 class Hit(NamedTuple):
@@ -42,13 +43,14 @@ class Hit(NamedTuple):
 
 
 class Texts:
-    """The texts of one kind and script, as far as one query is concerned."""
+    """This class collects texts of one kind and script, and scores them against one query by BM25."""
 
     def __init__(self, query: Iterable[int]) -> None:
         self._query = frozenset(query)
         self._matches: list[tuple[int, dict[int, int]]] = []
 
     def add(self, bag: Bag) -> int:
+        """Add a text's term counts, and return the text's number, which counts from 0."""
         self._matches.append((bag.length, bag.among(self._query)))
         return len(self._matches) - 1
 
@@ -57,8 +59,11 @@ class Texts:
         return any(need <= self._matches[number][1].keys() for need in needs)
 
     def scores(self, fewest_terms: int = 0, stress: Mapping[int, float] | None = None) -> Steps[list[float]]:
-        """`stress` says how much each term of the query counts. By default all count alike."""
-        size = max(len(self._matches), _FEWEST_TEXTS)
+        """Return each text's BM25 score, divided by the weight of the query, in the order of adding.
+
+        A shorter query is weighed as if it had `fewest_terms`. `stress` says how much each term counts.
+        """
+        size = max(len(self._matches), _MIN_TEXTS)
         holders = Counter(term for _, counts in self._matches for term in counts)
         weights = {
             term: math.log((size + 1) / (max(holders[term], 1) + 0.5)) * (stress[term] if stress else 1)
@@ -79,38 +84,43 @@ class Texts:
 def rejections(
     snapshot: Snapshot, text: str, lifecycles: Collection[Lifecycle] = ACTIVE, *, fork: bool = False
 ) -> Steps[list[Hit]]:
-    """Notes by the mean of two scores: the whole note's, which finds the topic, and its best rejection's."""
+    """Return the notes with a rejected idea that matches `text`, best first.
+
+    A score is the mean of the whole note's score, which finds the topic, and its best rejection's.
+    """
     query = frozenset(map(terms.key, terms.split(text)))
+    if not query:
+        return []
     hits = []
-    for group in (yield from _by_script(snapshot, text, lifecycles, fork=fork)) if query else ():
+    for group in (yield from _group_by_script(snapshot, text, lifecycles, fork=fork)):
         wholes, passages, members = Texts(query), Texts(query), []
         for path, place, entry in group.members:
-            own = {passages.add(passage.bag): passage for passage in entry.passages}
-            members.append((path, place, wholes.add(entry.whole), own))
+            by_number = {passages.add(passage.bag): passage for passage in entry.passages}
+            members.append((path, place, wholes.add(entry.whole), by_number))
             yield None
         scale = _PAIRS_PER_WORD if group.members[0].entry.is_chinese and terms.is_chinese(text) else 1
         whole_scores = yield from wholes.scores(scale * FEWEST_TERMS)
         passage_scores = yield from passages.scores(scale * FEWEST_TERMS)
-        for path, place, whole, own in members:
-            if (
-                path in group.answering
-                and own
-                and passage_scores[best := max(own, key=passage_scores.__getitem__)]
-            ):
+        for path, place, whole, by_number in members:
+            if path not in group.answering or not by_number:
+                continue
+            best = max(by_number, key=passage_scores.__getitem__)
+            if passage_scores[best]:
                 score = scale * (whole_scores[whole] + passage_scores[best]) / 2
-                hits.append(Hit(score, path, place, own[best], score >= _CLOSE))
+                hits.append(Hit(score, path, place, by_number[best], score >= _MIN_CLOSE_SCORE))
     return best_of_each(hits)
 
 
 def topics(
     snapshot: Snapshot, text: str, lifecycles: Collection[Lifecycle], *, fork: bool = False
 ) -> Steps[list[Hit]]:
+    """Return the notes whose text and title match the words of `text`, best first."""
     needs = {frozenset(map(terms.key, need)) for need in compounds.needs(text)}
     query = frozenset[int]().union(*needs)
     if not query:
         return []
     hits = []
-    for group in (yield from _by_script(snapshot, text, lifecycles, fork=fork)):
+    for group in (yield from _group_by_script(snapshot, text, lifecycles, fork=fork)):
         wholes, titles = Texts(query), Texts(query)
         for member in group.members:
             wholes.add(member.entry.whole)
@@ -122,28 +132,30 @@ def topics(
     return best_of_each(hits)
 
 
-class _Script(NamedTuple):
+class _ScriptGroup(NamedTuple):
     members: list[Member]
     answering: set[str]
-    """A note answers in the query's script if it has that, and only otherwise in another."""
+    """The paths that may be hits. A note answers in another script only if it lacks the query's."""
 
 
-def _by_script(
+def _group_by_script(
     snapshot: Snapshot, text: str, lifecycles: Collection[Lifecycle], *, fork: bool
-) -> Steps[list[_Script]]:
-    everyone, is_chinese = (yield from index.members(snapshot, lifecycles, fork=fork)), terms.is_chinese(text)
-    alike = [member for member in everyone if member.entry.is_chinese is is_chinese]
-    others = [member for member in everyone if member.entry.is_chinese is not is_chinese]
-    answered = {member.place.path for member in alike}
+) -> Steps[list[_ScriptGroup]]:
+    """Return the editions in the script of `text`, then the others, less any group that can give no hit."""
+    editions = yield from index.members(snapshot, lifecycles, fork=fork)
+    is_chinese = terms.is_chinese(text)
+    same_script = [member for member in editions if member.entry.is_chinese is is_chinese]
+    others = [member for member in editions if member.entry.is_chinese is not is_chinese]
+    answered = {member.place.path for member in same_script}
     groups = (
-        _Script(alike, {member.path for member in alike}),
-        _Script(others, {member.path for member in others if member.place.path not in answered}),
+        _ScriptGroup(same_script, {member.path for member in same_script}),
+        _ScriptGroup(others, {member.path for member in others if member.place.path not in answered}),
     )
     return [group for group in groups if group.answering]
 
 
 def best_of_each(hits: list[Hit]) -> list[Hit]:
-    """One hit for each note, best first."""
+    """Return the best hit of each note, best first."""
     best: dict[str, Hit] = {}
     for hit in sorted(hits, key=lambda hit: (-hit.score, hit.path)):
         best.setdefault(hit.place.path, hit)

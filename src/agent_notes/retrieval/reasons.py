@@ -1,4 +1,4 @@
-"""The notes behind whatever a user names: a file, a place in one, a folder, a note, or a name in the code."""
+"""This module answers `why`: it finds the notes behind a file, its lines, a folder, a note or a name."""
 
 import os
 import re
@@ -25,45 +25,47 @@ _LINES = re.compile(r"(?P<path>.+?)(?::|#L)(?P<first>\d+)(?:-L?(?P<last>\d+)|:\d
 _NAME = re.compile(r"(?P<name>[^\W\d][\w-]*(?:(?:\.|::)\w+)*)(?:\(\))?")
 _USUAL_RESULTS = 5
 """Without a limit, all strong results are given, and guesses only up to this many in all."""
-_MOST_DECLARERS = 5
+_MAX_DECLARERS = 5
 _UNDECIDED = (Lifecycle.PROPOSED, Lifecycle.UNKNOWN)
 
 NONE_KNOWN = "No decision is known for this."
 
 
 def ask(
-    snapshot: Snapshot, asked: list[str], limit: int | None, *, archived: bool = False, fork: bool = False
+    snapshot: Snapshot, targets: list[str], limit: int | None, *, archived: bool = False, fork: bool = False
 ) -> Steps[Results]:
+    """Return the notes and logged decisions behind these files, folders or names, strong ones first."""
     queries.check(snapshot, limit)
-    if not asked:
+    if not targets:
         raise CannotRun("name a file, a folder, or a name in the code")
     lifecycles = queries.lifecycles_of((), archived)
     best: dict[str, Near] = {}
-    for one in asked:
-        for near in (yield from _near(snapshot, one, lifecycles, fork)):
+    for target in targets:
+        for near in (yield from _find_nearby_notes(snapshot, target, lifecycles, fork)):
             other = best.get(near.place.path, near)
             best[near.place.path] = max(other, near, key=lambda near: (near.is_strong, near.score))
     ordered = sorted(best.values(), key=lambda near: (-near.score, near.path))
     if limit is None:
         ordered.sort(key=lambda near: not near.is_strong)
         ordered = ordered[: max(_USUAL_RESULTS, sum(near.is_strong for near in ordered))]
-    in_logs = logged.naming(snapshot, [name for one in asked for name in _spellings(snapshot, one)])
+    spellings = [name for target in targets for name in _list_log_spellings(snapshot, target)]
+    in_logs = logged.naming(snapshot, spellings)
     found = islice(chain(in_logs, as_results(snapshot, ordered)), limit)
     searched = (path for path, place in places.notes(snapshot).items() if place.lifecycle in lifecycles)
     # Sorted after the cut, so that a limit keeps the best by score, and answers still precede guesses.
     answer = Results(sorted(found, key=lambda result: not result.strong), results.unread(snapshot, searched))
-    if any(packages.owner(snapshot, paths.from_root(snapshot.root, one)) for one in asked):
+    from_root = [paths.from_root(snapshot.root, target) for target in targets]
+    if any(packages.owner(snapshot, path) for path in from_root):
         answer.unread += packages.advice(snapshot)
     if not answer and all(
-        companions.main_file(snapshot, paths.from_root(snapshot.root, one)) in places.notes(snapshot)
-        for one in asked
+        companions.main_file(snapshot, path) in places.notes(snapshot) for path in from_root
     ):
         answer.advice.append("No other note links to it.")
     return answer
 
 
 def as_text(found: Results, style: Style = unstyled) -> Iterator[str]:
-    """A guess gets one line, under a heading, so that it does not look like an answer."""
+    """Yield each strong result in full, then a line for each guess, under a heading that sets them apart."""
     yield from (results.as_lines(result, style) for result in found if result.strong)
     if guesses := [result for result in found if not result.strong]:
         yield "Weak guesses:" if len(guesses) < len(found) else f"{NONE_KNOWN} These are only weak guesses:"
@@ -71,24 +73,24 @@ def as_text(found: Results, style: Style = unstyled) -> Iterator[str]:
 
 
 def verdict(found: Results) -> str:
-    strong = sum(result.strong for result in found)
-    return (
-        f"{count(strong, 'note')} with strong evidence." if strong else " ".join(found.advice) or NONE_KNOWN
-    )
+    """Return a sentence that counts the strong results. If there are none, return the advice or say so."""
+    if strong := sum(result.strong for result in found):
+        return f"{count(strong, 'note')} with strong evidence."
+    return " ".join(found.advice) or NONE_KNOWN
 
 
 def decisions(snapshot: Snapshot, path: str, most: int, *, proposals: bool = True) -> Steps[list[Result]]:
-    """The best strong results for a file, for someone who did not ask."""
+    """Return up to `most` strong results for a file, none superseded, to show someone who did not ask."""
     lifecycles = queries.lifecycles_of((), False)
     subject = yield from renamed.with_former_paths(snapshot, subjects.of_file(snapshot, path), lifecycles)
     ranked = yield from nearness.ranked(snapshot, subject, lifecycles)
     wanted = (near for near in ranked if proposals or near.place.lifecycle not in _UNDECIDED)
-    strong = _in_force(snapshot, (near for near in wanted if near.is_strong), most)
-    return [*strong, *logged.naming(snapshot, _spellings(snapshot, path))][:most]
+    strong = _take_unsuperseded_results(snapshot, (near for near in wanted if near.is_strong), most)
+    return [*strong, *logged.naming(snapshot, _list_log_spellings(snapshot, path))][:most]
 
 
 def certain(snapshot: Snapshot, path: str, most: int) -> list[Result]:
-    """Return the decided notes that a file cites, or that spell its path. These need no index."""
+    """Return up to `most` decided notes that a file cites, or that spell its path. This needs no index."""
     cited = subjects.cited(snapshot, path, files.opening(files.read(snapshot, path)))
     spelled = re.compile(rb"(?:(?<![\w./-])|(?<=\.\./))%b(?![\w/-]|\.\w)" % re.escape(os.fsencode(path)))
     found: list[Near] = []
@@ -99,52 +101,56 @@ def certain(snapshot: Snapshot, path: str, most: int) -> list[Result]:
             found.insert(0, Near(1, main, place, True, f"`{paths.name(path)}` cites it"))
         elif os.fsencode(path) in data and spelled.search(data):
             found.append(Near(1, main, place, True, f"names `{path}`", path))
-    return _in_force(snapshot, found, most)
+    return _take_unsuperseded_results(snapshot, found, most)
 
 
-def _in_force(snapshot: Snapshot, found: Iterable[Near], most: int) -> list[Result]:
+def _take_unsuperseded_results(snapshot: Snapshot, found: Iterable[Near], most: int) -> list[Result]:
     return list(islice((result for result in as_results(snapshot, found) if not result.superseded_by), most))
 
 
 def as_results(snapshot: Snapshot, found: Iterable[Near]) -> Iterator[Result]:
-    def each() -> Iterator[Result]:
+    """Yield a result with an excerpt for each note, after the results for any notes that supersede it."""
+
+    def build_results() -> Iterator[Result]:
         for near in found:
             if note := notes.read(snapshot, near.path):
                 quoted = excerpts.naming(note, near.needle) if near.needle else excerpts.verdict(note)
                 yield results.of_note(note, quoted, near.score, reason=near.reason, strong=near.is_strong)
 
-    return results.successors_first(snapshot, each())
+    return results.successors_first(snapshot, build_results())
 
 
-def _near(snapshot: Snapshot, asked: str, lifecycles: Collection[Lifecycle], fork: bool) -> Steps[list[Near]]:
-    path, place = _inside(snapshot, asked), _LINES.fullmatch(asked)
-    if place and not snapshot.exists(path):
-        path = _inside(snapshot, place["path"])
+def _find_nearby_notes(
+    snapshot: Snapshot, asked: str, lifecycles: Collection[Lifecycle], fork: bool
+) -> Steps[list[Near]]:
+    """Return the notes near `asked`, which is a file, `path:line`, a folder, a note or a name in the code."""
+    path, lines = _resolve_inside_project(snapshot, asked), _LINES.fullmatch(asked)
+    if lines and not snapshot.exists(path):
+        path = _resolve_inside_project(snapshot, lines["path"])
     else:
-        place = None
+        lines = None
     if (main := companions.main_file(snapshot, path)) in places.notes(snapshot) and snapshot.exists(path):
-        return (yield from _linking_to(snapshot, main, lifecycles, fork))
+        return (yield from _find_notes_linking_to(snapshot, main, lifecycles, fork))
     if snapshot.is_folder(path):
-        return (yield from _of_folder(snapshot, path, lifecycles, fork))
+        return (yield from _find_for_folder(snapshot, path, lifecycles, fork))
     if not snapshot.exists(path):
-        return (yield from _of_no_file(snapshot, asked, path, lifecycles, fork))
-    subject = _of_place(snapshot, path, place) if place else subjects.of_file(snapshot, path)
+        return (yield from _find_for_missing_path(snapshot, asked, path, lifecycles, fork))
+    subject = _build_lines_subject(snapshot, path, lines) if lines else subjects.of_file(snapshot, path)
     subject = yield from renamed.with_former_paths(snapshot, subject, lifecycles, fork=fork)
     return (yield from nearness.ranked(snapshot, subject, lifecycles, fork=fork))
 
 
-def _spellings(snapshot: Snapshot, asked: str) -> list[str]:
-    """By which an anchor's log may name it: its path, and the names that it declares."""
-    place = _LINES.fullmatch(asked)
-    path = paths.from_root(snapshot.root, place["path"] if place else asked)
-    return (
-        [path, *sorted(names.declared(files.opening(files.read(snapshot, path))))]
-        if logged.is_in_use(snapshot)
-        else []
-    )
+def _list_log_spellings(snapshot: Snapshot, asked: str) -> list[str]:
+    """Return the path and declared names by which a log may name a file, or [] if there are no anchors."""
+    line_range = _LINES.fullmatch(asked)
+    path = paths.from_root(snapshot.root, line_range["path"] if line_range else asked)
+    if not logged.is_in_use(snapshot):
+        return []
+    return [path, *sorted(names.declared(files.opening(files.read(snapshot, path))))]
 
 
-def _inside(snapshot: Snapshot, asked: str) -> str:
+def _resolve_inside_project(snapshot: Snapshot, asked: str) -> str:
+    """Return the real path of `asked` from the root. Raise `CannotRun` for the root or a path outside it."""
     path = snapshot.layout.real(paths.from_root(snapshot.root, asked))
     if not path:
         raise CannotRun(
@@ -155,16 +161,16 @@ def _inside(snapshot: Snapshot, asked: str) -> str:
     return path
 
 
-def _of_place(snapshot: Snapshot, path: str, place: re.Match[str]) -> subjects.Subject:
+def _build_lines_subject(snapshot: Snapshot, path: str, line_range: re.Match[str]) -> subjects.Subject:
     text = searchable(files.read(snapshot, path))
-    first, last = sorted((int(place["first"]), int(place["last"] or place["first"])))
+    first, last = sorted((int(line_range["first"]), int(line_range["last"] or line_range["first"])))
     length = text.removesuffix("\n").count("\n") + 1
     if not 1 <= first <= length:
         raise CannotRun(f"{path} has {count(length, 'line')}, so there is no line {first}")
     return subjects.of_lines(snapshot, path, text, first - 1, last - 1)
 
 
-def _linking_to(
+def _find_notes_linking_to(
     snapshot: Snapshot, main: str, lifecycles: Collection[Lifecycle], fork: bool
 ) -> Steps[list[Near]]:
     family = set(companions.family(snapshot, main))
@@ -175,10 +181,10 @@ def _linking_to(
     ]
 
 
-def _of_folder(
+def _find_for_folder(
     snapshot: Snapshot, folder: str, lifecycles: Collection[Lifecycle], fork: bool
 ) -> Steps[list[Near]]:
-    """Those that name it or something in it are strong. Its own words put them in order."""
+    """Return the notes that share words with a folder's path. Those that name a path in it are strong."""
     subject = subjects.Subject([], subjects.where(snapshot, [f"{folder}/"], 3, 3))
     by_words = {
         near.path: near for near in (yield from nearness.ranked(snapshot, subject, lifecycles, fork=fork))
@@ -191,50 +197,49 @@ def _of_folder(
     return list(by_words.values())
 
 
-def _of_no_file(
+def _find_for_missing_path(
     snapshot: Snapshot, asked: str, path: str, lifecycles: Collection[Lifecycle], fork: bool
 ) -> Steps[list[Near]]:
-    """A file that is gone, a name in the code, or a slip."""
-    alike = tails.ending_in(snapshot, paths.name(path))
+    """Return the notes on a name in the code or on a deleted file, or else raise `CannotRun`."""
+    namesakes = tails.ending_in(snapshot, paths.name(path))
     known = yield from profiles.of(snapshot, lifecycles, fork=fork)
     naming = [note for note in known if path in note.profile.named or path in note.profile.linked]
-    form = _NAME.fullmatch(asked)
-    if form and not _has_file_suffix(snapshot, asked):
-        if (found := (yield from _of_name(snapshot, form["name"], lifecycles, fork))) is not None:
+    name_match = _NAME.fullmatch(asked)
+    if name_match and not _has_file_suffix(snapshot, asked):
+        if (found := (yield from _find_for_name(snapshot, name_match["name"], lifecycles, fork))) is not None:
             return found
     elif naming and not tails.ending_in(snapshot, path):
         reason = f"names `{path}`, which does not exist"
         return [Near(1, note.path, note.place, True, reason, paths.name(path)) for note in naming]
-    guess = nearest(path, alike, 0.1) or nearest(path, all_files(snapshot)) or _by_file_name(snapshot, path)
+    guess = nearest(path, namesakes, 0.1) or nearest(path, all_files(snapshot)) or _guess_path(snapshot, path)
     guess = f"{guess}, as seen from the root" if guess and path.endswith(f"/{guess}") else guess
-    what = "is neither a file nor a name in the code" if form else "does not exist"
-    raise CannotRun(
-        f"{path} {what}" + (f"; did you mean {guess}?" if guess else ", and no note speaks of it")
-    )
+    what = "is neither a file nor a name in the code" if name_match else "does not exist"
+    advice = f"; did you mean {guess}?" if guess else ", and no note speaks of it"
+    raise CannotRun(f"{path} {what}{advice}")
 
 
 def _has_file_suffix(snapshot: Snapshot, asked: str) -> bool:
-    """`cache.py` has the form of `Cache.get`, but ends as files do."""
+    """Return whether `asked` ends in the suffix of some file, which tells `cache.py` from `Cache.get`."""
     suffix = asked[asked.rfind(".") :]
     return "." in asked and any(path.endswith(suffix) for path in all_files(snapshot))
 
 
-def _by_file_name(snapshot: Snapshot, path: str) -> str | None:
+def _guess_path(snapshot: Snapshot, path: str) -> str | None:
+    """Return the file whose name is spelled most like that of `path`, or None if no name is close."""
     by_name = {paths.name(file): file for file in reversed(all_files(snapshot))}
     return by_name.get(nearest(paths.name(path), by_name, 0.8) or "")
 
 
-def _of_name(
+def _find_for_name(
     snapshot: Snapshot, name: str, lifecycles: Collection[Lifecycle], fork: bool
 ) -> Steps[list[Near] | None]:
-    """None if neither the code nor any note has the name."""
+    """Return the notes near a name in the code, or None if neither the code nor any note has the name."""
     last, declaring, is_used = re.split(r"\.|::", name)[-1], dict[str, str](), False
     for holder in usage.holders(snapshot, last):
         is_used |= bool(holder)
-        if holder and len(declaring) < _MOST_DECLARERS and usage.declaration(holder[1], last):
+        if holder and len(declaring) < _MAX_DECLARERS and usage.declaration(holder[1], last):
             declaring[holder[0]] = holder[1]
         yield None
-    found = yield from nearness.ranked(
-        snapshot, subjects.of_name(snapshot, name, declaring), lifecycles, fork=fork
-    )
+    subject = subjects.of_name(snapshot, name, declaring)
+    found = yield from nearness.ranked(snapshot, subject, lifecycles, fork=fork)
     return found if is_used or any(near.is_strong for near in found) else None

@@ -1,4 +1,4 @@
-"""The passages of a note in which an idea was turned down."""
+"""This module finds the passages of a note in which an idea was rejected."""
 
 import re
 from collections.abc import Iterator
@@ -21,7 +21,10 @@ _TABLE_RULE = re.compile(r"[\s|:-]+")
 
 
 def section(note: Note, name: str) -> Heading | None:
-    """A translation's headings vary, so its section is the one at the same position as the main file's."""
+    """Return the heading of the section with this English name, or None if the note has no such section.
+
+    A translation's headings vary, so its section is the one at the same position as the main file's.
+    """
     if note.record:
         return note.section(name)
     main = notes.read(note.snapshot, note.place.path)
@@ -35,41 +38,39 @@ def section(note: Note, name: str) -> Heading | None:
 
 
 def weighing(note: Note) -> set[int]:
-    """Return the lines in which a note speaks of other ideas than its own."""
+    """Return the numbers of the lines in which a note discusses other ideas than its own."""
     if note.record:
         return {line for lines in note.record.options.weighing for line in lines}
-    return _lines_of(note, ALTERNATIVES)
+    return _find_section_lines(note, ALTERNATIVES)
 
 
 def undecided(note: Note) -> set[int]:
-    """Return the lines that decide nothing: the problem, the alternatives, and a record's asides."""
-    return weighing(note) | (note.record.asides if note.record else _lines_of(note, PROBLEM))
+    """Return the numbers of the lines that decide nothing: problem, alternatives and a record's asides."""
+    return weighing(note) | (note.record.asides if note.record else _find_section_lines(note, PROBLEM))
 
 
-def _lines_of(note: Note, name: str) -> set[int]:
+def _find_section_lines(note: Note, name: str) -> set[int]:
     heading = section(note, name)
     return set(range(heading.line, note.document.section_end(heading))) if heading else set()
 
 
 def alternatives(note: Note) -> list[tuple[int, int]]:
-    """The line range of each entry: a subsection, a list item, a table row, or a paragraph.
+    """Return the start and end line of each alternative: a subsection, list item, table row or paragraph.
 
     The reason for which a reopened note was rejected counts as one.
     """
     if note.record:
-        return list(dict.fromkeys((one.lines.start, one.lines.stop) for one in note.record.options.lost))
-    heading, label = (
-        section(note, ALTERNATIVES),
-        languages.phrase(languages.dialect_of(note), "rejected-before"),
-    )
+        return list(dict.fromkeys((lost.lines.start, lost.lines.stop) for lost in note.record.options.lost))
+    heading = section(note, ALTERNATIVES)
+    label = languages.phrase(languages.dialect_of(note), "rejected-before")
     entries = [
         (number, number + 1) for number, line in enumerate(note.document.head) if line.startswith(label)
     ]
     if not heading:
         return entries
     end = note.document.section_end(heading)
-    lines = _without_comments(note.document.lines, heading.end_line, end)
-    starts = list(_entry_starts(note, lines, heading.end_line, end))
+    lines = _blank_comments(note.document.lines, heading.end_line, end)
+    starts = list(_find_entry_starts(note, lines, heading.end_line, end))
     for start, stop in zip(starts, [*starts[1:], end], strict=False):
         # A heading with nothing under it only groups the entries that follow.
         if not lines[start].startswith("#") or not all(map(skeleton.is_unwritten, lines[start + 1 : stop])):
@@ -78,13 +79,13 @@ def alternatives(note: Note) -> list[tuple[int, int]]:
 
 
 def named_in(note: Note, start: int) -> str:
-    """Return the names of the losers, if an entry is a record's paragraph that names the winner as well."""
+    """Return the losing options' names if a record's paragraph at `start` also names the winner, else ""."""
     lost = note.record.options.lost if note.record else []
-    return ", ".join(one.name for one in lost if one.is_in_sentence and one.lines.start == start)
+    return ", ".join(option.name for option in lost if option.is_in_sentence and option.lines.start == start)
 
 
 def turned_down(note: Note) -> list[tuple[int, int]]:
-    """Return those of the note's `alternatives` that are rejections.
+    """Return the start and end line of each of the note's alternatives that counts as a rejection.
 
     A rejected note has none, since an alternative to the idea that lost is often what the team kept. A record
     of unknown standing may be a rejected one.
@@ -92,13 +93,14 @@ def turned_down(note: Note) -> list[tuple[int, int]]:
     return [] if note.lifecycle in (Lifecycle.REJECTED, Lifecycle.UNKNOWN) else alternatives(note)
 
 
-def _without_comments(lines: list[str], first: int, end: int) -> list[str]:
-    """Return the lines, less each comment that opens one of those from `first` to `end`."""
+def _blank_comments(lines: list[str], first: int, end: int) -> list[str]:
+    """Return all the lines, with each HTML comment that starts a line from `first` to `end` blanked out."""
     shown = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), "\n".join(lines[first:end]))
     return [*lines[:first], *shown.split("\n"), *lines[end:]]
 
 
-def _entry_starts(note: Note, lines: list[str], first: int, end: int) -> Iterator[int]:
+def _find_entry_starts(note: Note, lines: list[str], first: int, end: int) -> Iterator[int]:
+    """Yield the number of the first line of each alternative between lines `first` and `end`."""
     opener = ""
     for block_start, stop in note.document.blocks(first, end):
         start = next((number for number in range(block_start, stop) if lines[number].strip()), block_start)

@@ -1,4 +1,4 @@
-"""Lets a renamed file keep the notes that still name it by an old path."""
+"""This module lets a renamed file keep the notes that still name it by an old path."""
 
 import posixpath
 from collections.abc import Collection, Iterable
@@ -16,10 +16,10 @@ from agent_notes.source import renames
 def with_former_paths(
     snapshot: Snapshot, subject: Subject, lifecycles: Collection[Lifecycle], *, fork: bool = False
 ) -> Steps[Subject]:
-    """Return the subject, which is one file, with each old path of that file that is vacant now."""
+    """Return the subject, which is one file, with each old path of that file that no longer exists."""
     [piece] = subject.pieces
     notes = yield from profiles.of(snapshot, lifecycles, fork=fork)
-    if not _may_be_named(snapshot, piece.path, notes):
+    if not _may_be_named_by_old_path(snapshot, piece.path, notes):
         return subject
     former = [path for path in renames.former_paths(snapshot, piece.path) if not snapshot.exists(path)]
     if not former:
@@ -28,7 +28,7 @@ def with_former_paths(
     return subject._replace(pieces=[piece._replace(former_path=former[0]), *earlier])
 
 
-def _may_be_named(snapshot: Snapshot, path: str, notes: Iterable[Profiled]) -> bool:
+def _may_be_named_by_old_path(snapshot: Snapshot, path: str, notes: Iterable[Profiled]) -> bool:
     """Return whether a note names a missing file with this one's suffix or stem. Only then is git asked."""
     stem, suffix = posixpath.splitext(paths.name(path))
     # Git's list is at hand already, while a walk of the disk would take longer than the rest of the answer.

@@ -1,4 +1,4 @@
-"""A note as a search gives it."""
+"""This module builds and formats the results that searches return."""
 
 from collections.abc import Iterable, Iterator
 from copy import copy
@@ -18,12 +18,12 @@ _LOOK_AHEAD = 20
 
 
 class Result(Struct, frozen=True):
-    """One note."""
+    """A `Result` is one note that a search found, with an excerpt."""
 
     path: str
-    """Its main file, whichever language matched."""
+    """The note's main file, whichever language matched."""
     line: int
-    """In `source`."""
+    """The line in `source`, counted from 1."""
     title: str
     lifecycle: str
     note_class: str = field(name="class")
@@ -32,19 +32,19 @@ class Result(Struct, frozen=True):
     source: str
     """The file that the title and the excerpt are from: the main file, or a translation."""
     likely: bool = False
-    """For `recall`: the topic is close. Whether the idea is the same is for the reader to judge."""
+    """Whether `recall` found the topic close. Whether the idea is the same is for the reader to judge."""
     alternative: bool = False
-    """For `recall`: the excerpt is an alternative that this note rejected."""
+    """Whether the excerpt, from `recall`, is an alternative that this note rejected."""
     superseded_by: str | None = None
-    """The note that wholly replaced it."""
+    """The note that wholly replaced this one."""
     reason: str = ""
-    """Why it is among the results, where the question does not say."""
+    """The reason why the note is among the results, where the question does not say."""
     strong: bool = False
-    """For `why`: the evidence is enough to tell someone who did not ask."""
+    """Whether `why` has enough evidence to show the note to someone who did not ask."""
 
 
 class Results(list[Result]):
-    """Best first."""
+    """A list of results, best first, with any advice and the notes that could not be searched."""
 
     def __init__(
         self, found: Iterable[Result] = (), unread: Iterable[str] = (), advice: Iterable[str] = ()
@@ -56,7 +56,7 @@ class Results(list[Result]):
 
 
 def of_note(note: Note, quoted: tuple[int, str], score: float, **more: bool | str) -> Result:
-    """`more` sets the fields that only some questions have."""
+    """Return the result for a note. `quoted` is a line number and excerpt, and `more` sets other fields."""
     successor = succession.successor(note.snapshot, note.place.path)
     result = Result(
         path=encodable(note.place.path),
@@ -73,7 +73,7 @@ def of_note(note: Note, quoted: tuple[int, str], score: float, **more: bool | st
 
 
 def successors_first(snapshot: Snapshot, found: Iterable[Result]) -> Iterator[Result]:
-    """Before a superseded note come those that replaced it, the latest first, in the same language."""
+    """Yield the results, each after the notes that superseded it: the latest first, in the same language."""
     given, (pending,) = set(), tee(found, 1)
     for result in pending:
         later = succession.chain(snapshot, result.path) if result.superseded_by else []
@@ -84,11 +84,10 @@ def successors_first(snapshot: Snapshot, found: Iterable[Result]) -> Iterator[Re
             note = notes.read(snapshot, companions.in_language(main, tag) if tag else main)
             if main not in given and (note := note or notes.read(snapshot, main)):
                 given.add(main)
-                own = ahead.get(main) or of_note(note, excerpts.verdict(note), 0)
+                successor = ahead.get(main) or of_note(note, excerpts.verdict(note), 0)
                 reason = f"supersedes “{result.title}”"
-                yield structs.replace(
-                    own, score=result.score, reason=reason, strong=own.strong or result.strong
-                )
+                is_strong = successor.strong or result.strong
+                yield structs.replace(successor, score=result.score, reason=reason, strong=is_strong)
         if result.path not in given or result.path not in places.notes(snapshot):
             given.add(result.path)
             yield result
@@ -100,15 +99,14 @@ def unread(snapshot: Snapshot, files: Iterable[str]) -> list[str]:
 
 
 def as_lines(result: Result, style: Style = unstyled, *, excerpt: bool = True) -> str:
-    remarks = [
-        *([style("close topic", "yellow")] if result.likely else []),
-        *([printable(result.reason)] if result.reason else []),
-        *(
-            [style(f"superseded by {printable(result.superseded_by)}", "yellow")]
-            if result.superseded_by
-            else []
-        ),
-    ]
+    """Return a line with the result's place, lifecycle, title and remarks, and its excerpt on a second."""
+    remarks = []
+    if result.likely:
+        remarks.append(style("close topic", "yellow"))
+    if result.reason:
+        remarks.append(printable(result.reason))
+    if result.superseded_by:
+        remarks.append(style(f"superseded by {printable(result.superseded_by)}", "yellow"))
     place = f"{style(printable(result.source), 'cyan')}:{result.line}"
     line = f"{place}: [{result.lifecycle}] {result.title}" + (f" ({'; '.join(remarks)})" if remarks else "")
     label = "Rejected alternative: " if result.alternative else ""
@@ -116,15 +114,17 @@ def as_lines(result: Result, style: Style = unstyled, *, excerpt: bool = True) -
 
 
 def as_row(result: Result, style: Style = unstyled) -> str:
-    """One line of a list, with a rejection's reason."""
+    """Return the result as one line of a list, with a rejected note's reason."""
     reason = f" — {result.excerpt}" if result.excerpt.startswith(excerpts.REJECTED) else ""
     return as_lines(result, style, excerpt=False) + reason
 
 
 def as_entry(result: Result, style: Style = unstyled) -> str:
-    """The same for a person, who reads titles and not paths."""
-    standing = "superseded" if result.superseded_by else result.lifecycle
-    lines = [f"{result.title} {style(f'[{standing}]', 'green' if standing == 'implemented' else 'yellow')}"]
-    lines += [result.excerpt] if result.excerpt.startswith(excerpts.REJECTED) else []
-    lines += [f"Superseded by {printable(result.superseded_by)}"] if result.superseded_by else []
+    """Return the result as a few lines, title first, for a person who reads titles and not paths."""
+    status = "superseded" if result.superseded_by else result.lifecycle
+    lines = [f"{result.title} {style(f'[{status}]', 'green' if status == 'implemented' else 'yellow')}"]
+    if result.excerpt.startswith(excerpts.REJECTED):
+        lines.append(result.excerpt)
+    if result.superseded_by:
+        lines.append(f"Superseded by {printable(result.superseded_by)}")
     return "\n    ".join([*lines, style(printable(result.source), "cyan")])

@@ -1,4 +1,4 @@
-"""What a word needs before it can be matched, in the scripts that mark letters or attach particles."""
+"""This module prepares words for matching, in the writing systems that mark letters or attach particles."""
 
 import re
 import unicodedata
@@ -8,7 +8,7 @@ _HANGUL = "\uac00-\ud7a3"
 _SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese and Khmer.
 
 RUNS = re.compile(f"[{_HANGUL}]+|[{_SOUTHEAST_ASIAN}]+")
-"""Matches the text that is split by `pieces`, since spaces do not set its words apart."""
+"""The pattern of the text that is split into pairs, since spaces do not set its words apart."""
 
 # The accents of Latin, Greek and Cyrillic, and the optional marks of Hebrew and Arabic. In other scripts a
 # mark makes another letter.
@@ -26,7 +26,7 @@ _PARTICLE_AT_END = re.compile(f"(.{{2,}}?)들?(?:{_PARTICLE.pattern})")
 _ARABIC_ARTICLE = re.compile("[وف]?(?:[بك]?ال|لل)(?=..)")
 _ARABIC_PREFIXES = re.compile("[وف]?[بلك]?")
 _HEBREW_PREFIXES = re.compile("ו?(?:כש|ש)?[בלכמ]?ה?")
-_SHORTEST_ROOT = 3
+_MIN_ROOT_LENGTH = 3
 
 
 def patterns() -> dict[str, str]:
@@ -59,23 +59,23 @@ def readings(word: str) -> list[str]:
     if article := _ARABIC_ARTICLE.match(word):
         return [word, word[article.end() :]]
     prefixes = _HEBREW_PREFIXES.match(word) if word < "\u0600" else _ARABIC_PREFIXES.match(word)
-    longest = min(prefixes.end() if prefixes else 0, len(word) - _SHORTEST_ROOT)
+    longest = min(prefixes.end() if prefixes else 0, len(word) - _MIN_ROOT_LENGTH)
     return [word, *(word[start:] for start in range(1, longest + 1))]
 
 
 def pieces(run: str) -> list[str]:
     """Return the terms of one of the `RUNS`: each pair of neighbouring syllables or letters."""
     if run < "\uac00":
-        return _pairs(_letters(run))
+        return _join_neighbours(_split_letters(run))
     if _PARTICLE.fullmatch(run):  # It follows a word in another script.
         return []
     found = _PARTICLE_AT_END.fullmatch(run)
-    stem = _pairs(list(found[1] if found else run))
+    stem = _join_neighbours(list(found[1] if found else run))
     # A word of one syllable and its particle look like a word of two, so both readings count.
     return [*stem, run[0]] if _PARTICLE.fullmatch(run, 1) else stem
 
 
-def _letters(run: str) -> list[str]:
+def _split_letters(run: str) -> list[str]:
     """Return each letter together with the vowels and tones that are written on it."""
     letters: list[str] = []
     for character in run:
@@ -86,5 +86,6 @@ def _letters(run: str) -> list[str]:
     return letters
 
 
-def _pairs(units: list[str]) -> list[str]:
+def _join_neighbours(units: list[str]) -> list[str]:
+    """Return each two neighbouring units joined, or the unit itself if there is only one."""
     return [first + second for first, second in pairwise(units)] or units

@@ -1,4 +1,4 @@
-"""Re-ranks the best rejections by meaning, for a user who has the `semantic` extra and asks for it."""
+"""This module re-ranks the best rejections by meaning, for a user who has the `semantic` extra and asks."""
 
 import importlib.util
 
@@ -12,27 +12,33 @@ from agent_notes.retrieval.ranking import Hit
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
-_RERANKED = 20
-_NEEDS = ("huggingface_hub", "numpy", "onnxruntime", "tokenizers")
+_MAX_RERANKED = 20
+_REQUIRED_MODULES = ("huggingface_hub", "numpy", "onnxruntime", "tokenizers")
 
 
 def reranked(
     snapshot: Snapshot, text: str, hits: list[Hit], is_wanted: bool | None, model: str | None
 ) -> tuple[list[Hit], list[str]]:
-    """With any advice. The settings are the whole team's, so what only they ask for may be missing here."""
-    own, is_asked = snapshot.settings.recall, bool(is_wanted or model)
-    if is_wanted is False or not (is_asked or own.semantic or own.model):
+    """Return the hits, re-ranked by meaning if the caller or the settings ask for that, and any advice.
+
+    The settings are the whole team's, so a failure is only advice unless the caller asked too.
+    """
+    configured, is_asked = snapshot.settings.recall, bool(is_wanted or model)
+    if is_wanted is False or not (is_asked or configured.semantic or configured.model):
         return hits, []
     try:
-        return _by_meaning(snapshot, text, hits, model or own.model or DEFAULT_MODEL)
+        return _rerank_with_model(snapshot, text, hits, model or configured.model or DEFAULT_MODEL)
     except CannotRun as error:
         if is_asked:
             raise
         return hits, [f"Ranked by words alone, though {settings.PATH} asks for more: {error}"]
 
 
-def _by_meaning(snapshot: Snapshot, text: str, hits: list[Hit], model: str) -> tuple[list[Hit], list[str]]:
-    if not all(map(importlib.util.find_spec, _NEEDS)):
+def _rerank_with_model(
+    snapshot: Snapshot, text: str, hits: list[Hit], model: str
+) -> tuple[list[Hit], list[str]]:
+    """Return the hits with the model's cosine mixed into the scores, or unchanged with advice on why not."""
+    if not all(map(importlib.util.find_spec, _REQUIRED_MODULES)):
         raise CannotRun(
             'ranking by meaning is an extra; in a clone of Agent Notes, run `pip install ".[semantic]"`'
         )
@@ -47,12 +53,12 @@ def _by_meaning(snapshot: Snapshot, text: str, hits: list[Hit], model: str) -> t
         return hits, [printable(f"Ranked by words alone, since {model} is not downloaded yet, and {error}.")]
     if terms.is_chinese(text) and not embedder.knows_chinese:
         return hits, [f"Ranked by words alone, since {model} does not know Chinese."]
-    best, entries = [], []
-    for hit in hits[:_RERANKED]:
+    best, ideas = [], []
+    for hit in hits[:_MAX_RERANKED]:
         if hit.passage and (note := notes.read(snapshot, hit.path)):
             best.append(hit)
-            entries.append(excerpts.as_idea(note, hit.passage))
-    cosines = embedder.cosines(text, entries)
+            ideas.append(excerpts.as_idea(note, hit.passage))
+    cosines = embedder.cosines(text, ideas)
     mixed = [hit._replace(score=(hit.score + cosine) / 2) for hit, cosine in zip(best, cosines, strict=True)]
-    rest = [hit._replace(score=hit.score / 2) for hit in hits[_RERANKED:]]
+    rest = [hit._replace(score=hit.score / 2) for hit in hits[_MAX_RERANKED:]]
     return [*sorted(mixed, key=lambda hit: (-hit.score, hit.path)), *rest], []

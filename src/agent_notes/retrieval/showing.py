@@ -1,4 +1,4 @@
-"""One note, with the notes and files around it."""
+"""This module answers `show`: it gives one note, with the notes and files that are linked with it."""
 
 from collections.abc import Iterator
 
@@ -24,13 +24,13 @@ class Shown(Result, frozen=True):
     """The note, or the one section that was asked for."""
     links_in: list[str] = field(default_factory=list)
     links_out: list[str] = field(default_factory=list)
-    """A translation counts as its main file, in both."""
+    """A translation counts as its main file, here and in `links_in`."""
     guards: list[Guard] = field(default_factory=list)
-    """Those that are in force."""
+    """The note's guards that are in force."""
 
 
 def show(snapshot: Snapshot, wanted: str, section: str | None = None) -> Shown:
-    """A translation is shown if it is named by its path."""
+    """Return a note or one section, with its links and guards. A translation's path shows that file."""
     queries.check(snapshot)
     place, named = lookup.find(snapshot, wanted), paths.from_root(snapshot.root, wanted)
     family = companions.family(snapshot, place.path)
@@ -39,28 +39,31 @@ def show(snapshot: Snapshot, wanted: str, section: str | None = None) -> Shown:
         problem = snapshot.problem(path)
         cause = problem.cause if problem else f"is not where a note belongs; {command('verify')} says why"
         raise Refused(f"{path} {cause}")
-    line, text = _section(note, section) if section else (0, note.document.text)
+    line, text = _read_section(note, section) if section else (0, note.document.text)
     sources = (document.path for document, _ in targets.links_to(snapshot, set(family)))
     ends = (
         targets.source_of_page(snapshot, targets.target(path, link)) for link in note.document.facts.links
     )
 
-    def others(found: list[str]) -> list[str]:
-        mains = dict.fromkeys(companions.main_file(snapshot, one) for one in found)
+    def list_other_main_files(files: list[str]) -> list[str]:
+        mains = dict.fromkeys(companions.main_file(snapshot, file) for file in files)
         return [encodable(main) for main in mains if main and main != place.path]
 
     result = results.of_note(note, (line, excerpts.opening(note)[1]), 0)
     return Shown(
         **structs.asdict(result),
         text=text,
-        links_in=others(list(sources)),
-        links_out=others(list(ends)),
+        links_in=list_other_main_files(list(sources)),
+        links_out=list_other_main_files(list(ends)),
         guards=listing.listed(snapshot, place.path),
     )
 
 
-def _section(note: Note, name: str) -> tuple[int, str]:
-    """By its English name, or by its heading or the start of that, in any letter case."""
+def _read_section(note: Note, name: str) -> tuple[int, str]:
+    """Return the first line's number and the text of a section, or raise `Refused` if there is none.
+
+    `name` is the section's English name, or its heading or the start of that, in any letter case.
+    """
     document, start = note.document, name.strip("# ").casefold()
     starting = (
         heading
@@ -72,21 +75,20 @@ def _section(note: Note, name: str) -> tuple[int, str]:
     )
     if not heading:
         titles = [heading.text for heading in note.sections]
-        raise Refused(
-            f"{note.path} has no section `{name}`" + (f"; {suggest(name, titles)}" if titles else "")
-        )
-    return heading.line, "\n".join(
-        document.lines[heading.line : document.section_end(heading)]
-    ).rstrip() + "\n"
+        advice = f"; {suggest(name, titles)}" if titles else ""
+        raise Refused(f"{note.path} has no section `{name}`{advice}")
+    lines = document.lines[heading.line : document.section_end(heading)]
+    return heading.line, "\n".join(lines).rstrip() + "\n"
 
 
 def link_lines(shown: Shown) -> Iterator[str]:
+    """Yield the lines that list a note's successor, its guards, and the links to and from it."""
     successor = [shown.superseded_by] if shown.superseded_by else []
-    for label, found in (
+    for label, items in (
         ("Superseded by", successor),
-        ("Guards in force", [f"{one.summary}: {listing.standing(one)}" for one in shown.guards]),
+        ("Guards in force", [f"{guard.summary}: {listing.standing(guard)}" for guard in shown.guards]),
         ("Linked from", shown.links_in),
         ("Links to", shown.links_out),
     ):
-        if found:
-            yield from ("", f"{label}:", *(f"  {printable(line)}" for line in found))
+        if items:
+            yield from ("", f"{label}:", *(f"  {printable(line)}" for line in items))

@@ -1,4 +1,4 @@
-"""What is worked out from each note, kept beside the facts cache and keyed, like it, by content."""
+"""This module caches what is worked out from each note, beside the facts cache and also keyed by content."""
 
 import os
 import zlib
@@ -28,7 +28,7 @@ _FILES_WORTH_WORKERS = 100
 
 @cache
 def version() -> str:
-    """Of all the code that the stored values come from."""
+    """Return a digest of all the code and data that the stored values come from."""
     files = (__file__, places.__file__, names.__file__, records.__file__)
     words = zlib.crc32(resources.template("record-words.toml").encode())
     return f"{source_digest(*map(os.path.dirname, files))}{words:x}"
@@ -36,49 +36,52 @@ def version() -> str:
 
 @per_snapshot
 def editions(snapshot: Snapshot) -> dict[str, Place]:
-    """Each language of each note and decision record."""
+    """Map the path of each language's file of each note and decision record to the note's place."""
     records = places.records(snapshot)
     if not records:
-        return _of_notes(snapshot)
-    return _of_notes(snapshot) | _among(snapshot, decision_records.pages(snapshot), records)
+        return _find_note_editions(snapshot)
+    return _find_note_editions(snapshot) | _map_to_places(snapshot, decision_records.pages(snapshot), records)
 
 
 @per_layout
-def _of_notes(snapshot: Snapshot) -> dict[str, Place]:
-    return _among(snapshot, places.pages(snapshot), places.filed(snapshot))
+def _find_note_editions(snapshot: Snapshot) -> dict[str, Place]:
+    return _map_to_places(snapshot, places.pages(snapshot), places.filed(snapshot))
 
 
-def _among(snapshot: Snapshot, pages: Iterable[str], known: dict[str, Place]) -> dict[str, Place]:
+def _map_to_places(snapshot: Snapshot, pages: Iterable[str], known: dict[str, Place]) -> dict[str, Place]:
+    """Map each page whose main file is in `known` to that main file's place."""
     return {path: known[main] for path in pages if (main := companions.main_file(snapshot, path)) in known}
 
 
 class Store(Generic[E]):
     def __init__(self, kind: str, entry: type[E], analyse: Callable[[Note], E], home: str = "") -> None:
-        """`home` is the folder of the code that analyses, if it is not this one."""
+        """Set up a cache of what `analyse` gives for each note. `home` is its code's folder, if not this."""
         self._home = home
         self._kind = kind
         self._decoder = msgspec.msgpack.Decoder(dict[bytes, tuple[str, entry | None]])  # type: ignore[valid-type]
         self._analyse = analyse
-        self._loaded = lru_cache(maxsize=8)(self._load)
+        self._load_once = lru_cache(maxsize=8)(self._load)
 
     def _load(self, root: str) -> tuple[CacheFile, dict[bytes, tuple[str, E | None]]]:
+        """Return the cache file and its contents, which map each path to a content stamp and a value."""
         file = CacheFile(root, self._kind, version() + (source_digest(self._home) if self._home else ""))
         stored = file.read()
         return file, self._decoder.decode(stored) if stored else {}
 
     def entries(self, snapshot: Snapshot, wanted: Collection[str], *, fork: bool) -> Steps[dict[str, E]]:
-        """Of those `wanted` editions that can be read. `fork` needs a process without threads."""
-        file, known = self._loaded(snapshot.root)
+        """Return the value for each readable path in `wanted`. `fork` needs a process without threads."""
+        file, known = self._load_once(snapshot.root)
         spelling = ascii((snapshot.dialect, snapshot.settings.records.words))
         dialect, stamps = f"{zlib.crc32(spelling.encode()):x}", {}
         for path in wanted:
             # A translation's sections are found through its main file, so both count.
-            sides = (snapshot.file(path), snapshot.file(editions(snapshot)[path].path))
-            stamps[path] = dialect + "".join(side.blob for side in sides if isinstance(side, Document))
+            files = (snapshot.file(path), snapshot.file(editions(snapshot)[path].path))
+            stamps[path] = dialect + "".join(source.blob for source in files if isinstance(source, Document))
             yield None
         outdated = [path for path in wanted if known.get(os.fsencode(path), ("",))[0] != stamps[path]]
 
-        def analysed(batch: list[str]) -> dict[bytes, tuple[str, E | None]]:
+        def analyse_batch(batch: list[str]) -> dict[bytes, tuple[str, E | None]]:
+            """Map each path to its content stamp and its value, which is None if it cannot be read."""
             read = ((path, notes.read(snapshot, path)) for path in batch)
             return {
                 os.fsencode(path): (stamps[path], self._analyse(note) if note else None)
@@ -87,11 +90,11 @@ class Store(Generic[E]):
 
         if fork and len(outdated) > _FILES_WORTH_WORKERS:
             yield Advance("Reading the notes", 0, len(outdated))
-            for part in workers.in_batches(analysed, outdated):
+            for part in workers.in_batches(analyse_batch, outdated):
                 known.update(part)
         else:
             for done, path in enumerate(outdated):
-                known.update(analysed([path]))
+                known.update(analyse_batch([path]))
                 yield Advance("Reading the notes", done, len(outdated))
         if any(path not in snapshot.overlay for path in outdated):
             for gone in [path for path in known if os.fsdecode(path) not in editions(snapshot)]:

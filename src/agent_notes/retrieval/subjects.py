@@ -1,4 +1,4 @@
-"""A piece of code whose decisions are wanted: a file, a place in one, a name, or a change."""
+"""A subject is a piece of code whose decisions are wanted: a file, some of its lines, a name, or a change."""
 
 import re
 from collections import Counter
@@ -16,21 +16,21 @@ _LINES_AROUND = 12
 
 
 class Piece(NamedTuple):
-    """One file of a subject."""
+    """A `Piece` is one file of a subject."""
 
     path: str
     text: str
     declared: frozenset[str] = frozenset()
-    """The names by which a note may know it."""
+    """The names by which a note may know the file."""
     cited: frozenset[str] = frozenset()
-    """The main files of the notes that it cites."""
+    """The main files of the notes that the file cites."""
     former_path: str | None = None
     is_known_by_path: bool = True
-    """Whether a note that names its path is about it."""
+    """Whether a note that names the file's path counts as being about the file."""
 
 
 class Signal(NamedTuple):
-    """Words that a note on the subject would use, and how much they count beside the other signals."""
+    """A `Signal` holds words that a note on the subject would use, and their weight beside other signals."""
 
     weight: float
     terms: Counter[int]
@@ -50,32 +50,31 @@ def of_file(snapshot: Snapshot, path: str) -> Subject:
 
 
 def of_lines(snapshot: Snapshot, path: str, text: str, first: int, last: int) -> Subject:
-    """The lines from `first` to `last`, counted from 0, with what stands around them."""
+    """Return the subject for lines `first` to `last` of a file, counted from 0, and the code around them."""
     lines = text.split("\n")
     asked = "\n".join(lines[first : last + 1])
     around = "\n".join(lines[max(0, first - _LINES_AROUND) : last + _LINES_AROUND + 1])
     above = "\n".join(lines[: last + 1])
-    known = names.compounds(asked).union(_enclosing(above, lines[first]))
+    known = names.compounds(asked).union(_find_enclosing_names(above, lines[first]))
     piece = Piece(path, around, frozenset(known), cited(snapshot, path, text))
-    signals = [(3, asked), (5, around), (2, text[: files.MOST_BYTES])]
-    return Subject(
-        [piece],
-        [*(Signal(weight, terms.of_code(part)) for weight, part in signals), *where(snapshot, [path], 2, 1)],
-    )
+    parts = [(3, asked), (5, around), (2, text[: files.MOST_BYTES])]
+    signals = [Signal(weight, terms.of_code(part)) for weight, part in parts]
+    return Subject([piece], [*signals, *where(snapshot, [path], 2, 1)])
 
 
-def _enclosing(above: str, line: str) -> Iterable[str]:
-    """The names declared above a line at ever smaller indents, as its function and its class are."""
+def _find_enclosing_names(above: str, line: str) -> Iterable[str]:
+    """Yield the compound names declared above a line at ever smaller indents, such as its function's."""
     indent = len(line) - len(line.lstrip()) if line.strip() else len(above)
     for name, offset in reversed(list(names.declarations(above))):
         before = above[above.rfind("\n", 0, offset) + 1 : offset]
-        if (own := len(before) - len(before.lstrip())) < indent:
-            indent = own
-            yield from filter(names.is_compound, [name])
+        if (declared_indent := len(before) - len(before.lstrip())) < indent:
+            indent = declared_indent
+            if names.is_compound(name):
+                yield name
 
 
 def of_name(snapshot: Snapshot, name: str, declaring: dict[str, str]) -> Subject:
-    """`declaring` has the text of each file that declares the name."""
+    """Return the subject for a name. `declaring` maps each file that declares the name to its text."""
     around = []
     for text in declaring.values():
         offset = next(offset for found, offset in names.declarations(text) if name.endswith(found))
@@ -86,7 +85,7 @@ def of_name(snapshot: Snapshot, name: str, declaring: dict[str, str]) -> Subject
 
 
 def of_change(snapshot: Snapshot, edits: Sequence[FileEdit]) -> Subject:
-    """The files with the most changed text come first."""
+    """Return the subject for a change, with the files that have the most changed text first."""
     pieces, added, removed = [], Counter[int](), Counter[int]()
     for edit in sorted(edits, key=lambda edit: -len(edit.added) - len(edit.removed)):
         text = files.opening(edit.after or edit.before)
@@ -103,10 +102,10 @@ def of_change(snapshot: Snapshot, edits: Sequence[FileEdit]) -> Subject:
     return Subject(pieces, [*signals, *where(snapshot, [edit.path for edit in edits], 2, 1)])
 
 
-def where(snapshot: Snapshot, found: list[str], path_weight: float, package_weight: float) -> list[Signal]:
-    """What the files' places say of them."""
-    stems = (re.sub(r"(?<=\w)\.\w+\Z", "", path) for path in found)
-    packages = (files.package(snapshot, path) for path in found)
+def where(snapshot: Snapshot, sources: list[str], path_weight: float, package_weight: float) -> list[Signal]:
+    """Return two signals: the words in the paths of these files, and those in their packages' names."""
+    stems = (re.sub(r"(?<=\w)\.\w+\Z", "", path) for path in sources)
+    packages = (files.package(snapshot, path) for path in sources)
     return [
         Signal(path_weight, terms.of_code(" ".join(stems))),
         Signal(package_weight, terms.of_code(" ".join(packages))),
@@ -114,6 +113,7 @@ def where(snapshot: Snapshot, found: list[str], path_weight: float, package_weig
 
 
 def cited(snapshot: Snapshot, path: str, text: str) -> frozenset[str]:
+    """Return the main files of the notes that a file cites and, for Markdown, of all that it links to."""
     data = text.encode()
     found = [
         citation.path

@@ -1,4 +1,4 @@
-"""Turns text into the terms that are matched: stems without accents, and pairs of Chinese characters."""
+"""This module splits text into the terms that are matched: unaccented stems, and Chinese character pairs."""
 
 import re
 import unicodedata
@@ -22,8 +22,8 @@ HUMPS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _NOT_PROSE = re.compile(r"\]\([^\])\s]*\)|<!--.*?(?:-->|\Z)|https?://\S+", re.DOTALL)
 _TOKENS = re.compile(r"\w+(?:-\w+)*")
 _HASH = re.compile(r"\d+|(?=.*\d)[0-9a-f-]{7,}")
-_LONGEST_WORD = 40
-_LONGEST_NAME = 60
+_MAX_WORD_LENGTH = 40
+_MAX_NAME_LENGTH = 60
 STOP_WORDS = frozenset(
     re.findall(
         r"\w+",
@@ -41,7 +41,7 @@ _STOP_CHARACTERS = re.compile("我们|[的了吗呢吧]")
 
 
 @cache
-def _stemmer() -> Callable[[str], str]:
+def _load_stemmer() -> Callable[[str], str]:
     import snowballstemmer
 
     stem_word: Callable[[str], str] = snowballstemmer.stemmer("english").stemWord
@@ -50,38 +50,40 @@ def _stemmer() -> Callable[[str], str]:
 
 @lru_cache(maxsize=60_000)
 def stem(word: str) -> str:
-    return _stemmer()(word)
+    return _load_stemmer()(word)
 
 
 @lru_cache(maxsize=30_000)
-def _stems(word: str) -> tuple[str, ...]:
+def _stem_parts(word: str) -> tuple[str, ...]:
+    """Return the stems of a word's camel-case parts, less stop words, single letters and overlong parts."""
     if not word.isascii():
-        return _foreign_stems(word) if len(word) <= _LONGEST_WORD else ()
-    lowered = (part.casefold() for part in HUMPS.findall(word) if len(part) <= _LONGEST_WORD)
+        return _stem_non_ascii_word(word) if len(word) <= _MAX_WORD_LENGTH else ()
+    lowered = (part.casefold() for part in HUMPS.findall(word) if len(part) <= _MAX_WORD_LENGTH)
     return tuple(stem(word) for word in lowered if word not in STOP_WORDS and len(word) > 1)
 
 
-def _foreign_stems(word: str) -> tuple[str, ...]:
+def _stem_non_ascii_word(word: str) -> tuple[str, ...]:
     bare = scripts.unaccented(word)
     if bare.isascii():
         # Without its accent, a word such as `thé` would be taken for one that is too common to match.
-        return _stems(bare) or (word.casefold(),)
+        return _stem_parts(bare) or (word.casefold(),)
     return tuple(scripts.readings(bare.casefold()))
 
 
 def prose(text: str) -> str:
-    """`text` less its comments, addresses and the destinations of its links."""
+    """Return `text` less its HTML comments, its URLs and the destinations of its links."""
     return _NOT_PROSE.sub(" ", text)
 
 
 def split(text: str) -> list[str]:
+    """Return the terms of a text's prose, with repeats: stems, and pairs in the scripts without spaces."""
     text = prose(text)
     if text.isascii():
-        return [term for word in _WORDS.findall(text) for term in _stems(word)]
+        return [term for word in _WORDS.findall(text) for term in _stem_parts(word)]
     text = unicodedata.normalize("NFKC", text)
     pieces = [piece for run in scripts.RUNS.findall(text) for piece in scripts.pieces(run)]
     spaced = scripts.RUNS.sub(" ", scripts.without_loose_marks(text))
-    stems = [term for word in _WORDS.findall(spaced) for term in _stems(word)]
+    stems = [term for word in _WORDS.findall(spaced) for term in _stem_parts(word)]
     return stems + pairs(unspaced(text)) + pieces
 
 
@@ -91,7 +93,7 @@ def unspaced(text: str) -> str:
 
 
 def pairs(runs: str) -> list[str]:
-    """Return the terms of what `unspaced` has found."""
+    """Return each pair of neighbouring characters in these runs of Chinese. A lone character stays whole."""
     found = list[str]()
     for run in _STOP_CHARACTERS.sub(" ", runs).split():
         if len(run) > 2:
@@ -112,11 +114,12 @@ def patterns() -> dict[str, str]:
 
 
 def is_chinese(text: str) -> bool:
-    """Whether a fair part of `text` is in a script without spaces."""
+    """Return whether over a tenth of `text` is in Chinese or Japanese characters."""
     return not text.isascii() and sum(map(len, _RUNS.findall(text))) * 10 > len(text)
 
 
 def key(term: str) -> int:
+    """Return the 32-bit hash by which a term is stored and compared."""
     return zlib.crc32(term.encode(errors="replace"))
 
 
@@ -127,22 +130,26 @@ def keys(terms: Iterable[str]) -> Iterator[int]:
 
 @lru_cache(maxsize=30_000)
 def _token_keys(token: str) -> tuple[int, ...]:
+    """Return the keys of a code token's words, then of the whole if it has several. A hash gives none."""
     if not token.isascii():
         return tuple(map(key, split(token)))
-    if len(token) > _LONGEST_NAME or _HASH.fullmatch(token):
+    if len(token) > _MAX_NAME_LENGTH or _HASH.fullmatch(token):
         return ()
     parts = HUMPS.findall(token)
     whole = [f"_{''.join(parts).lower()}"] if len(parts) > 1 else []
-    return tuple(map(key, [*_stems(token), *whole]))
+    return tuple(map(key, [*_stem_parts(token), *whole]))
 
 
 def whole_key(name: str) -> int | None:
-    """Return the one term of `of_code` that stands for all of a name."""
+    """Return the key that stands for the whole of a name in code, or None if the name has no term."""
     return next(reversed(_token_keys(name)), None)
 
 
 def of_code(text: str) -> Counter[int]:
-    """A name counts by its words and as a whole, in which `pack_runs`, `packRuns` and `pack-runs` are one."""
+    """Count the terms of a text by key, taking each name both by its words and as a whole.
+
+    As wholes, `pack_runs`, `packRuns` and `pack-runs` are one term.
+    """
     counts = Counter[int]()
     for token, number in Counter(_TOKENS.findall(text)).items():
         for term in _token_keys(token):
@@ -151,7 +158,7 @@ def of_code(text: str) -> Counter[int]:
 
 
 def held_by_code(text: str) -> set[int]:
-    """The terms of `of_code`, uncounted."""
+    """Return the keys of the distinct terms in some code, taking each name by its words and as a whole."""
     return set(chain.from_iterable(map(_token_keys, set(_TOKENS.findall(text)))))
 
 
@@ -164,7 +171,7 @@ def unpacked(keys: bytes) -> Sequence[int]:
 
 
 class Bag(Struct, frozen=True, array_like=True, gc=False):
-    """How often each term occurs. Packed arrays load at once, where a dict for each note would not."""
+    """A `Bag` counts a text's terms. Packed arrays load at once, where a dict for each note would not."""
 
     length: int
     keys: bytes
@@ -184,5 +191,6 @@ class Bag(Struct, frozen=True, array_like=True, gc=False):
         return zip(unpacked(self.keys), self.counts, strict=True)
 
     def among(self, wanted: frozenset[int]) -> dict[int, int]:
+        """Return the count of each of the `wanted` keys that the bag has."""
         keys = unpacked(self.keys)
         return {term: self.counts[bisect_left(keys, term)] for term in wanted.intersection(keys)}
