@@ -1,1 +1,1 @@
-"""Objections: the sentences of the notes in force that a change to the code goes against."""
+"""This package finds objections: the sentences of the notes in force that a change goes against."""

@@ -1,4 +1,4 @@
-"""What a change says for itself: its edits to notes, and its new allow comments."""
+"""A change answers an objection by editing the note, or by adding an allow comment that names the note."""
 
 from collections.abc import Collection, Sequence
 
@@ -12,27 +12,37 @@ class Answers:
     def __init__(self, edits: Sequence[FileEdit], found: list[Candidate], edited: Collection[str]) -> None:
         self._edited = edited
         self._comments = {
-            edit.path: own for edit in edits if code.is_code_path(edit.path) and (own := allows.added(edit))
+            edit.path: added
+            for edit in edits
+            if code.is_code_path(edit.path) and (added := allows.added(edit))
         }
         self._commented = [
-            one for one in found if one.signal and self._has_comment(one.delta.path, one.entry.note)
+            candidate
+            for candidate in found
+            if candidate.signal and self._has_new_allow_comment(candidate.delta.path, candidate.entry.note)
         ]
 
-    def _has_comment(self, path: str, note: str) -> bool:
+    def _has_new_allow_comment(self, path: str, note: str) -> bool:
         return any(comment.answers(note) for comment in self._comments.get(path, ()))
 
     def cover_note(self, note: str) -> bool:
-        return note in self._edited or any(self._has_comment(path, note) for path in self._comments)
+        """Return whether the change edits the note, or adds an allow comment for it in any file."""
+        return note in self._edited or any(self._has_new_allow_comment(path, note) for path in self._comments)
 
     def cover(self, candidate: Candidate) -> bool:
+        """Return whether the change answers the candidate, by an edit to its note or by an allow comment.
+
+        For a signal, the comment must be in the same file or pair a dependency with its import. Any file will
+        do for a candidate without a signal, an undone commit, or a deleted or JSON file.
+        """
         note, delta = candidate.entry.note, candidate.delta
         holds_no_comment = not delta.edit.new_path or delta.path.endswith(".json")
         if not candidate.signal or candidate.is_undoing or holds_no_comment:
             return self.cover_note(note)
-        return note in self._edited or any(_are_one(other, candidate) for other in self._commented)
+        return note in self._edited or any(_can_share_comment(other, candidate) for other in self._commented)
 
 
-def _are_one(first: Candidate, second: Candidate) -> bool:
+def _can_share_comment(first: Candidate, second: Candidate) -> bool:
     """Return whether one comment answers both: they are in one file, or are a dependency and its import."""
     if first.entry.note != second.entry.note or not first.signal or not second.signal:
         return False

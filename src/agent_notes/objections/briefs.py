@@ -1,4 +1,4 @@
-"""What a judge is asked: a part of the change, and the sentences that it is likeliest to go against."""
+"""A brief is what a judge is asked: a part of the change, and the sentences that it may go against."""
 
 import heapq
 import re
@@ -16,15 +16,15 @@ from agent_notes.objections.search import Search
 from agent_notes.objections.statements import Role
 from agent_notes.retrieval import terms
 
-_DIFF_SIZE = 24_000
-_PIECE_SIZE = 6_000
-_SENTENCES_SIZE = 10_200
-"""With the instructions, a prompt has under 12,000 characters besides the lines of the change."""
+_MAX_DIFF_SIZE = 24_000
+_MAX_PIECE_SIZE = 6_000
+_MAX_SENTENCES_SIZE = 10_200
+"""This limit keeps a prompt, instructions included, under 12,000 characters besides the changed lines."""
 _SHARE_BY_SCORE = 0.55
-_LONGEST_LINE = 2_000
-_LONGEST_EXTRA = 200
-_NEAREST_NOTES = 4
-_FILES_COMPARED = 5
+_MAX_LINE_LENGTH = 2_000
+_MAX_EXTRA_LENGTH = 200
+_MAX_NEAREST_NOTES = 4
+_MAX_COMPARED_FILES = 5
 
 # A coding agent attaches the file that a prompt names as `@path`, even with its tools turned off.
 _ATTACHMENT = re.compile(r"(?<![A-Za-z0-9])@")
@@ -47,7 +47,7 @@ Answer with one JSON object and nothing else, with an empty list if there is not
 
 
 class Piece(NamedTuple):
-    """Some neighbouring changed lines of one file, with the lines around them."""
+    """A `Piece` is some neighbouring changed lines of one file, with the lines around them."""
 
     delta: Delta
     line: int
@@ -58,7 +58,7 @@ class Piece(NamedTuple):
 class Brief(NamedTuple):
     prompt: str
     candidates: list[Candidate]
-    """In the order of their numbers."""
+    """The candidates, in the order in which the prompt numbers their sentences."""
     pieces: list[Piece]
 
 
@@ -70,24 +70,24 @@ def prepare(
     for candidate in [*search.objections, *search.candidates]:
         if candidate.delta in by_file and candidate.entry.note in notes:
             by_file[candidate.delta].append(candidate)
-    pieces = [piece for delta, own in by_file.items() for piece in _pieces(search, delta, own)]
+    pieces = [piece for delta, found in by_file.items() for piece in _split_diff(search, delta, found)]
     groups: list[list[Piece]] = []
-    room, left = 0, []
+    room, left_over = 0, []
     for piece in sorted(pieces, key=lambda piece: -piece.score):
         if len(piece.text) > room and len(groups) < most:
             groups.append([])
-            room = _DIFF_SIZE
+            room = _MAX_DIFF_SIZE
         if len(piece.text) > room:
-            left.append(piece)
+            left_over.append(piece)
         else:
             groups[-1].append(piece)
             room -= len(piece.text)
-    briefs = (_brief(search, group, by_file, notes) for group in groups)
-    return [brief for brief in briefs if brief.candidates], left
+    briefs = (_build_brief(search, group, by_file, notes) for group in groups)
+    return [brief for brief in briefs if brief.candidates], left_over
 
 
-def _pieces(search: Search, delta: Delta, own: list[Candidate]) -> Iterator[Piece]:
-    """Yield the file's change as it is written, comments and all."""
+def _split_diff(search: Search, delta: Delta, candidates: list[Candidate]) -> Iterator[Piece]:
+    """Yield the file's diff, comments and all, in pieces that are scored by the file's candidates."""
     old, new = (
         [
             Line(number, text)
@@ -96,35 +96,33 @@ def _pieces(search: Search, delta: Delta, own: list[Candidate]) -> Iterator[Piec
         ]
         for data in (delta.edit.before, delta.edit.after)
     )
-    best = max((one.score + 100 * bool(one.signal) for one in own), default=-100)
-    spoken = frozenset(
-        terms.unpacked(b"".join(one.entry.statement.kept + one.entry.statement.refused for one in own[:5]))
-    )
-    fate = "" if delta.edit.new_path else " (deleted)"
+    scores = (candidate.score + 100 if candidate.signal else candidate.score for candidate in candidates)
+    best = max(scores, default=-100)
+    likeliest = (candidate.entry.statement for candidate in candidates[:5])
+    packed = b"".join(statement.kept + statement.refused for statement in likeliest)
+    statement_terms = frozenset(terms.unpacked(packed))
+    label = "" if delta.edit.new_path else " (deleted)"
     if not delta.edit.old_path:
-        fate = " (new file)"
+        label = " (new file)"
     for hunk in hunks.compared(old, new):
         first = [*hunk.added, *hunk.removed][0].number
         lines = [
-            *(f" {shortened(line, _LONGEST_EXTRA)}" for line in hunk.above.splitlines()),
-            *(f"-{shortened(line.text, _LONGEST_LINE)}" for line in hunk.removed),
-            *(f"+{shortened(line.text, _LONGEST_LINE)}" for line in hunk.added),
-            *(f" {shortened(line, _LONGEST_EXTRA)}" for line in hunk.below.splitlines()),
+            *(f" {shortened(line, _MAX_EXTRA_LENGTH)}" for line in hunk.above.splitlines()),
+            *(f"-{shortened(line.text, _MAX_LINE_LENGTH)}" for line in hunk.removed),
+            *(f"+{shortened(line.text, _MAX_LINE_LENGTH)}" for line in hunk.added),
+            *(f" {shortened(line, _MAX_EXTRA_LENGTH)}" for line in hunk.below.splitlines()),
         ]
-        for text in _parts(lines):
-            shared = search.library.mass(spoken.intersection(phrases.counted(text)))
-            yield Piece(
-                delta,
-                first,
-                f"=== {printable(delta.path)}:{first + 1}{fate}\n{text}\n",
-                best + min(shared, 3),
-            )
+        for text in _join_into_chunks(lines):
+            shared = search.library.mass(statement_terms.intersection(phrases.counted(text)))
+            header = f"=== {printable(delta.path)}:{first + 1}{label}"
+            yield Piece(delta, first, f"{header}\n{text}\n", best + min(shared, 3))
 
 
-def _parts(lines: list[str]) -> Iterator[str]:
+def _join_into_chunks(lines: list[str]) -> Iterator[str]:
+    """Yield the lines joined into texts that each fit in one piece of a brief."""
     part, size = list[str](), 0
     for line in lines:
-        if size + len(line) > _PIECE_SIZE:
+        if size + len(line) > _MAX_PIECE_SIZE:
             yield "\n".join(part)
             part, size = [], 0
         part.append(line)
@@ -133,74 +131,77 @@ def _parts(lines: list[str]) -> Iterator[str]:
         yield "\n".join(part)
 
 
-def _brief(
+def _build_brief(
     search: Search, pieces: list[Piece], by_file: dict[Delta, list[Candidate]], notes: frozenset[str]
 ) -> Brief:
     files = list(dict.fromkeys(piece.delta for piece in pieces))
-    objections = [one for one in search.objections if one.delta in files and one.entry.note in notes]
-    scored = [
-        *objections,
-        *sorted((one for delta in files for one in by_file[delta]), key=lambda one: one.order),
-    ]
-    offer = _Offer(search)
-    offer.add(scored, _SHARE_BY_SCORE * _SENTENCES_SIZE)
-    offer.add(_of_nearest_notes(search, files, scored, notes), _SENTENCES_SIZE, _LONGEST_EXTRA)
-    offer.add(scored, _SENTENCES_SIZE, _LONGEST_EXTRA)
-    sentences, numbered = offer.listed()
+    scored = [raised for raised in search.objections if raised.delta in files and raised.entry.note in notes]
+    candidates = (candidate for delta in files for candidate in by_file[delta])
+    scored += sorted(candidates, key=lambda candidate: candidate.order)
+    offer = _SentenceList(search)
+    offer.add(scored, _SHARE_BY_SCORE * _MAX_SENTENCES_SIZE)
+    # An idea often comes back in other words, so what the nearest notes rejected is offered too.
+    offer.add(_list_nearest_statements(search, files, scored, notes), _MAX_SENTENCES_SIZE, _MAX_EXTRA_LENGTH)
+    offer.add(scored, _MAX_SENTENCES_SIZE, _MAX_EXTRA_LENGTH)
+    sentences, numbered = offer.render()
     change = "".join(piece.text for piece in sorted(pieces, key=lambda piece: (piece.delta.path, piece.line)))
     prompt = f"{_TASK}\n# Sentences\n{sentences}\n\n# The change\n{change}"
     return Brief(_ATTACHMENT.sub("＠", prompt), numbered, pieces)
 
 
-def _of_nearest_notes(
+def _list_nearest_statements(
     search: Search, files: list[Delta], scored: list[Candidate], notes: frozenset[str]
 ) -> list[Candidate]:
-    """An idea often comes back in other words, so each that the nearest notes rejected is offered too."""
+    """Return a candidate for each statement of the notes nearest to these files, alternatives first."""
     library = search.library
-    pairs = ((delta, note) for delta in files[:_FILES_COMPARED] for note in sorted(notes))
-    nearest = heapq.nlargest(_NEAREST_NOTES, pairs, key=lambda pair: library.nearness(*pair))
-    homes: dict[str, Delta] = {}
-    for delta, note in [*((one.delta, one.entry.note) for one in scored[:1]), *nearest]:
-        homes.setdefault(note, delta)
-    found = [
+    pairs = ((delta, note) for delta in files[:_MAX_COMPARED_FILES] for note in sorted(notes))
+    nearest = heapq.nlargest(_MAX_NEAREST_NOTES, pairs, key=lambda pair: library.nearness(*pair))
+    file_by_note: dict[str, Delta] = {}
+    if scored:
+        file_by_note[scored[0].entry.note] = scored[0].delta
+    for delta, note in nearest:
+        file_by_note.setdefault(note, delta)
+    candidates = [
         Candidate(0, Entry(note, statement), delta)
-        for note, delta in homes.items()
+        for note, delta in file_by_note.items()
         for statement in library.decisions[note].statements
     ]
-    return sorted(found, key=lambda one: one.entry.statement.role is not Role.ALTERNATIVE)
+    return sorted(candidates, key=lambda candidate: candidate.entry.statement.role is not Role.ALTERNATIVE)
 
 
-class _Offer:
-    """The sentences of one brief, by note."""
+class _SentenceList:
+    """A `_SentenceList` collects the sentences of one brief, grouped by note."""
 
     def __init__(self, search: Search) -> None:
         self._decisions = search.library.decisions
         self._by_note: dict[str, dict[Entry, tuple[Candidate, str]]] = {}
         self._size = 0
 
-    def add(self, found: Iterable[Candidate], limit: float, longest: int = 500) -> None:
-        for candidate in found:
+    def add(self, candidates: Iterable[Candidate], limit: float, longest: int = 500) -> None:
+        """Add each new sentence, cut to `longest`, that keeps the list within `limit` characters."""
+        for candidate in candidates:
             note, statement = candidate.entry
             line = f"[{_LABELS[statement.role]}] {printable(shortened(statement.text, longest))}"
-            size = len(line) + len("\n99. ") + (0 if note in self._by_note else len(self._heading(note)) + 2)
+            size = len(line) + len("\n99. ")
+            if note not in self._by_note:
+                size += len(self._format_heading(note)) + 2
             if candidate.entry not in self._by_note.get(note, ()) and self._size + size <= limit:
                 self._by_note.setdefault(note, {})[candidate.entry] = (candidate, line)
                 self._size += size
 
-    def _heading(self, note: str) -> str:
+    def _format_heading(self, note: str) -> str:
         decision = self._decisions[note]
-        rejection = (
-            f" (a rejected proposal: {shortened(decision.rejection, _LONGEST_EXTRA)})"
-            if decision.rejection
-            else ""
-        )
-        return printable(f"## {shortened(decision.title, _LONGEST_EXTRA)}{rejection}")
+        heading = f"## {shortened(decision.title, _MAX_EXTRA_LENGTH)}"
+        if decision.rejection:
+            heading += f" (a rejected proposal: {shortened(decision.rejection, _MAX_EXTRA_LENGTH)})"
+        return printable(heading)
 
-    def listed(self) -> tuple[str, list[Candidate]]:
+    def render(self) -> tuple[str, list[Candidate]]:
+        """Return the numbered sentences as text, and their candidates in the same order."""
         lines, numbered = list[str](), list[Candidate]()
-        for note, own in self._by_note.items():
-            lines += ["", self._heading(note)]
-            for candidate, line in own.values():
+        for note, sentences in self._by_note.items():
+            lines += ["", self._format_heading(note)]
+            for candidate, line in sentences.values():
                 numbered.append(candidate)
                 lines.append(f"{len(numbered)}. {line}")
         return "\n".join(lines), numbered

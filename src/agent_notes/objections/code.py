@@ -1,4 +1,4 @@
-"""The files and lines in which a decision is carried out: no tests, comments, messages or generated code."""
+"""This module picks out the code that carries out decisions: no tests, comments, logs or generated code."""
 
 import re
 from typing import NamedTuple
@@ -9,19 +9,19 @@ from agent_notes.markdown.text import searchable
 from agent_notes.source import comments, files
 from agent_notes.source.edits import FileEdit
 
-_MOST_BYTES = 1_000_000
+_MAX_BYTES = 1_000_000
 """A larger file was not written by hand."""
-_LONGEST_LINE = 1000
+_MAX_LINE_LENGTH = 1000
 _TEST = re.compile(
     r"""(?:^|/)(?:tests?|specs?|__\w+__|e2e|fixtures?|testdata|snapshots?|[\w.]+\.Tests?)/
         | [._-](?:test|spec|e2e|snapshot|snap|golden)(?:\.\w+)*\Z | (?:^|/)(?:test_[^/]*|conftest\.py)\Z
         | [a-z]Tests?\.\w+\Z""",
     re.VERBOSE,
 )
-_NOT_WRITTEN = re.compile(
+_VENDORED_OR_DATA = re.compile(
     r"(?:^|/)(?:vendor|third_party|node_modules|dist)/|(?<!CMakeLists)\.(?:jsonl|csv|tsv|txt|rst|log|po)\Z"
 )
-_SAYS_GENERATED = re.compile(
+_GENERATED_MARK = re.compile(
     r"generated\b.*\bdo not edit|do not edit\b.*\bgenerated|@generated|auto-?generated", re.IGNORECASE
 )
 _MESSAGE = re.compile(
@@ -34,7 +34,7 @@ _MESSAGE = re.compile(
 
 class Line(NamedTuple):
     number: int
-    """In the new file, from 0. For a removed line, where it stood."""
+    """The line's number in the new file, from 0. A removed line has the number of its former place."""
     text: str
 
 
@@ -44,31 +44,31 @@ def is_code_path(path: str) -> bool:
         return False
     if files.is_generated(path) or _TEST.search(path):
         return False
-    return files.lists_dependencies(path) or not _NOT_WRITTEN.search(path)
+    return files.lists_dependencies(path) or not _VENDORED_OR_DATA.search(path)
 
 
 def is_too_large(edit: FileEdit) -> bool:
-    return max(len(edit.before), len(edit.after)) > _MOST_BYTES
+    return max(len(edit.before), len(edit.after)) > _MAX_BYTES
 
 
 def is_examined(edit: FileEdit) -> bool:
+    """Return whether an edit is checked for objections: its file is code, not too large and not generated."""
     if not is_code_path(edit.path) or is_too_large(edit):
         return False
-    return not _SAYS_GENERATED.search(searchable((edit.after or edit.before)[:400]))
+    return not _GENERATED_MARK.search(searchable((edit.after or edit.before)[:400]))
 
 
 def code_lines(path: str, data: bytes) -> list[Line]:
+    """Return a file's non-blank lines, stripped, without comments and without the text of log messages."""
     text = searchable(data)
     lines = comments.blanked(text, comments.rough(path, text)).split("\n")
-    return [
-        Line(number, _without_message(code)) for number, line in enumerate(lines) if (code := line.strip())
-    ]
+    return [Line(number, _strip_message(code)) for number, line in enumerate(lines) if (code := line.strip())]
 
 
-def _without_message(line: str) -> str:
-    """What a line logs or prints speaks of the code as a comment does, and decides nothing."""
+def _strip_message(line: str) -> str:
+    """Return the line less the message that it logs or prints, which like a comment decides nothing."""
     call = _MESSAGE.match(line)
-    return call[0] if call else line[:_LONGEST_LINE]
+    return call[0] if call else line[:_MAX_LINE_LENGTH]
 
 
 def joined(lines: list[Line]) -> str:

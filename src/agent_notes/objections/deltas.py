@@ -1,4 +1,4 @@
-"""What a change does to the code of each file, as the terms and phrases that come and go."""
+"""A `Delta` is what a change does to the code of one file, as the terms and phrases that come and go."""
 
 import re
 from collections import Counter
@@ -15,7 +15,7 @@ from agent_notes.retrieval import terms
 from agent_notes.source import files, versions
 from agent_notes.source.edits import FileEdit
 
-_SMALL_HUNK = 4
+_SMALL_HUNK_LINES = 4
 
 
 class ValueChange(NamedTuple):
@@ -27,14 +27,14 @@ class ValueChange(NamedTuple):
 
 class Delta:
     def __init__(self, edit: FileEdit, old: list[Line] | None = None) -> None:
-        """`old` stands in for the code as it was."""
+        """Compare the file's code before and after `edit`. If given, `old` stands in for the code before."""
         self.edit = edit
         self.path = edit.path
         self.is_manifest = files.lists_dependencies(edit.path)
         self.old = code.code_lines(edit.path, edit.before) if old is None else old
         self.new = code.code_lines(edit.path, edit.after)
         self.hunks = [
-            hunk for hunk in hunks.compared(self.old, self.new) if not _bumps_versions(self.path, hunk)
+            hunk for hunk in hunks.compared(self.old, self.new) if not _is_version_bump(self.path, hunk)
         ]
         self.added = [line for hunk in self.hunks for line in hunk.added]
         self.removed = [line for hunk in self.hunks for line in hunk.removed]
@@ -56,8 +56,8 @@ class Delta:
 
     @cached_property
     def value_changes(self) -> list[ValueChange]:
-        """The lines of small hunks that change in nothing but a number, a boolean or a short string."""
-        small = (hunk for hunk in self.hunks if max(len(hunk.removed), len(hunk.added)) <= _SMALL_HUNK)
+        """Return the lines of small hunks that change only in a number, a boolean or a short string."""
+        small = (hunk for hunk in self.hunks if max(len(hunk.removed), len(hunk.added)) <= _SMALL_HUNK_LINES)
         return [
             ValueChange(old, new, *values)
             for hunk in small
@@ -75,32 +75,36 @@ class Delta:
 
     @cached_property
     def words(self) -> Counter[int]:
-        """The terms of the file as a note on it would know it, comments and all."""
+        """Count the terms of the file's path and text, comments and all, as a note on it would know them."""
         return terms.of_code(f"{self.path} {self.path}\n{files.opening(self.edit.before or self.edit.after)}")
 
     @cached_property
     def old_phrase(self) -> str:
+        """Return the normalized tokens of all the file's code before the change."""
         return phrases.phrase(code.joined(self.old))
 
     @cached_property
     def new_phrase(self) -> str:
+        """Return the normalized tokens of all the file's code after the change."""
         return phrases.phrase(code.joined(self.new))
 
     @cached_property
     def old_hunk_phrase(self) -> str:
+        """Return the normalized tokens of each hunk's removed lines and context, with `|` between hunks."""
         return "|".join(phrases.phrase(hunk.with_context(hunk.removed)) for hunk in self.hunks)
 
     @cached_property
     def new_hunk_phrase(self) -> str:
+        """Return the normalized tokens of each hunk's added lines and context, with `|` between hunks."""
         return "|".join(phrases.phrase(hunk.with_context(hunk.added)) for hunk in self.hunks)
 
 
-def _bumps_versions(path: str, hunk: Hunk) -> bool:
+def _is_version_bump(path: str, hunk: Hunk) -> bool:
     return versions.is_bump(path, [line.text for line in hunk.removed], [line.text for line in hunk.added])
 
 
 class Changes:
-    """The whole change, by which a name or a line that only moved to another file is known."""
+    """`Changes` holds the deltas of all files, which shows that a name or a line only moved to another."""
 
     def __init__(self, deltas: Sequence[Delta]) -> None:
         self.deltas = deltas

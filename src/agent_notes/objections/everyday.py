@@ -1,4 +1,4 @@
-"""The words that all code uses. In a project of a few files, a count would take each for a rare name."""
+"""This module lists the words that all code uses. In a small project, a count would take each for rare."""
 
 from functools import cache
 

@@ -1,4 +1,4 @@
-"""Compares two versions of a file's lines, in bounded time."""
+"""This module compares two versions of a file's lines, in bounded time."""
 
 from bisect import bisect_left
 from collections import Counter
@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from agent_notes.objections.code import Line
 
-_AROUND = 3
-_MOST_PAIRS = 250_000
+_CONTEXT_LINES = 3
+_MAX_PAIRS = 250_000
 """A gap with more pairs of lines than this is taken as one hunk."""
 
 
@@ -21,37 +21,39 @@ class Hunk(NamedTuple):
     below: str
 
     def with_context(self, lines: list[Line]) -> str:
+        """Return the text of `lines` between the unchanged lines above and below the hunk."""
         return "\n".join([self.above, *(line.text for line in lines), self.below])
 
 
 def compared(old: list[Line], new: list[Line]) -> list[Hunk]:
+    """Return the hunks in which the new lines differ from the old, each with its context."""
     before, after = [line.text for line in old], [line.text for line in new]
-    found = []
+    hunks = []
     for old_start, old_stop, start, stop in differences(before, after):
         place = new[min(start, len(new) - 1)].number if new else 0
-        found.append(
+        hunks.append(
             Hunk(
                 [Line(place, text) for text in before[old_start:old_stop]],
                 new[start:stop],
-                "\n".join(after[max(0, start - _AROUND) : start]),
-                "\n".join(after[stop : stop + _AROUND]),
+                "\n".join(after[max(0, start - _CONTEXT_LINES) : start]),
+                "\n".join(after[stop : stop + _CONTEXT_LINES]),
             )
         )
-    return found
+    return hunks
 
 
 def differences(before: list[str], after: list[str]) -> Iterator[tuple[int, int, int, int]]:
-    """Yield each stretch that differs, as its start and stop in each text.
+    """Yield each stretch that differs, as its start and stop in `before`, then its start and stop in `after`.
 
     difflib can take cubic time, so it gets only the gaps between the lines that plainly stay.
     """
-    fixed = [(-1, -1), *_anchors(before, after), (len(before), len(after))]
+    fixed = [(-1, -1), *_match_unique_lines(before, after), (len(before), len(after))]
     for (old_above, above), (old_stop, stop) in pairwise(fixed):
-        head = _shared(before[old_above + 1 : old_stop], after[above + 1 : stop])
+        head = _count_common_prefix(before[old_above + 1 : old_stop], after[above + 1 : stop])
         old_start, start = old_above + 1 + head, above + 1 + head
-        tail = _shared(before[old_start:old_stop][::-1], after[start:stop][::-1])
+        tail = _count_common_prefix(before[old_start:old_stop][::-1], after[start:stop][::-1])
         first, second = before[old_start : old_stop - tail], after[start : stop - tail]
-        if len(first) * len(second) > _MOST_PAIRS:
+        if len(first) * len(second) > _MAX_PAIRS:
             yield old_start, old_stop - tail, start, stop - tail
         elif first or second:
             for tag, a, b, c, d in SequenceMatcher(None, first, second).get_opcodes():
@@ -59,8 +61,8 @@ def differences(before: list[str], after: list[str]) -> Iterator[tuple[int, int,
                     yield old_start + a, old_start + b, start + c, start + d
 
 
-def _anchors(before: list[str], after: list[str]) -> list[tuple[int, int]]:
-    """Return the longest run, in order, of the lines that each text has just once, as patience diff does."""
+def _match_unique_lines(before: list[str], after: list[str]) -> list[tuple[int, int]]:
+    """Return the index pairs of the longest ordered run of lines unique in each text, as in patience diff."""
     counts = Counter(before), Counter(after)
     places = {text: at for at, text in enumerate(after) if counts[0][text] == counts[1][text] == 1}
     pairs = [(at, places[text]) for at, text in enumerate(before) if text in places]
@@ -77,6 +79,6 @@ def _anchors(before: list[str], after: list[str]) -> list[tuple[int, int]]:
     return run[::-1]
 
 
-def _shared(first: list[str], second: list[str]) -> int:
+def _count_common_prefix(first: list[str], second: list[str]) -> int:
     differences = (at for at, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
     return next(differences, min(len(first), len(second)))

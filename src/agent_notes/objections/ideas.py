@@ -1,4 +1,4 @@
-"""The ideas that a note turned down, by the words with which a request would name them."""
+"""This module indexes the ideas that a note rejected, by the words with which a request would name them."""
 
 import os
 import re
@@ -22,17 +22,17 @@ _CAPITAL = re.compile(r"\A\W*([A-Z][\w-]+)\W*\Z")
 
 class Idea(Struct, frozen=True, array_like=True, gc=False):
     line: int
-    """Of its entry, or 0 for a rejected note's title."""
+    """The first line of the idea's entry, or 0 for a rejected note's title."""
     lead: bytes
-    """The terms of the words that name it."""
+    """The terms of the words that name the idea."""
     pairs: bytes
-    """Each two of those that stand side by side."""
+    """The keys of each two neighbouring words of the lead."""
     names: bytes
-    """Those of its terms that are whole names, such as Redis or `p-retry`."""
+    """The terms of the lead that are whole names, such as Redis or `p-retry`."""
     reason: bytes
-    """The terms of the rest of its entry."""
+    """The terms of the rest of the idea's entry."""
     spellings: dict[int, bytes]
-    """For each term with which people type a name such as PostgreSQL, all the terms of that name."""
+    """A map from each term with which people type a name such as PostgreSQL to all the terms of that name."""
     takes_away: bool
     """Whether the idea is to drop something, or to do without it."""
 
@@ -51,6 +51,7 @@ def terms_of(text: str) -> frozenset[int]:
 
 
 def pairs_of(text: str) -> frozenset[int]:
+    """Return a key for each two neighbouring terms of `text`, whichever comes first. Chinese is left out."""
     words = terms.split(_UNSPACED.sub(" ", text))
     return frozenset(terms.key(" ".join(sorted(pair))) for pair in pairwise(words))
 
@@ -62,51 +63,51 @@ def entries(note: Note) -> Iterator[tuple[int, str, str]]:
         yield 0, note.title, passages.plain(note.reason)
         # One note may turn down a whole list of ideas.
         if heading := rejections.section(note, PROPOSAL):
-            found = passages.paragraphs(document, heading.end_line, document.section_end(heading))
+            blocks = passages.paragraphs(document, heading.end_line, document.section_end(heading))
             weighing = rejections.weighing(note)
-            ranges = [
-                (one.start, one.end) for one in found if not one.is_heading and one.start not in weighing
-            ]
+            prose = (block for block in blocks if not block.is_heading)
+            ranges = [(block.start, block.end) for block in prose if block.start not in weighing]
     for start, end in ranges:
         if entry := statements.rejected_entry(note, start, end):
             yield start, entry[0], statements.quoted(entry[1]).text
 
 
-def _read(note: Note) -> Ideas:
+def _index_ideas(note: Note) -> Ideas:
     weighing = rejections.weighing(note)
     lines = [line for number, line in enumerate(index.own_lines(note)) if number not in weighing]
-    found = tuple(_idea(*entry) for entry in entries(note))
+    ideas = tuple(_build_idea(*entry) for entry in entries(note))
     return Ideas(
         note.lifecycle is Lifecycle.REJECTED,
         terms.packed(terms_of(note.title)),
         terms.packed(terms_of("\n".join(lines))),
-        found,
+        ideas,
     )
 
 
-def _idea(line: int, lead: str, said: str) -> Idea:
-    own = terms_of(lead)
+def _build_idea(line: int, lead: str, text: str) -> Idea:
+    """Return the `Idea` for an entry, from its line, the words that name it, and its whole text."""
+    lead_terms = terms_of(lead)
     written = [*mentions.in_text(lead), *statements.NAME.findall(lead), *_CAPITAL.findall(lead)]
     names = {
         terms.whole_key(word) for name in written for word in re.findall(r"\w+(?:-\w+)*", name, re.ASCII)
     }
     return Idea(
         line,
-        terms.packed(own),
+        terms.packed(lead_terms),
         terms.packed(pairs_of(lead)),
-        terms.packed(own & names),
-        terms.packed(terms_of(said) - own),
-        dict(_spellings(lead, own)),
+        terms.packed(lead_terms & names),
+        terms.packed(terms_of(text) - lead_terms),
+        dict(_find_typed_spellings(lead, lead_terms)),
         bool(negation.parted_idea(lead)[0].strip()),
     )
 
 
-def _spellings(lead: str, own: frozenset[int]) -> Iterator[tuple[int, bytes]]:
-    """`own` has the terms of `lead`."""
+def _find_typed_spellings(lead: str, lead_terms: frozenset[int]) -> Iterator[tuple[int, bytes]]:
+    """Yield each lower-case term by which a mixed-case name in `lead` is typed, with the name's own terms."""
     for name in _MIXED_CASE.findall(lead):
-        whole = terms.packed(terms_of(name) & own)
+        whole = terms.packed(terms_of(name) & lead_terms)
         for typed in (name, _SUFFIX.sub("", name)):
             yield from ((term, whole) for term in terms_of(typed.lower()))
 
 
-STORE = Store("ideas", Ideas, _read, os.path.dirname(__file__))
+STORE = Store("ideas", Ideas, _index_ideas, os.path.dirname(__file__))

@@ -1,4 +1,4 @@
-"""Runs the user's judge on one prompt, within limits of time and size, and reads its verdict."""
+"""This module runs the user's judge on one prompt, within limits of time and size, and reads its verdict."""
 
 import contextlib
 import hashlib
@@ -18,13 +18,14 @@ from agent_notes.base.wording import printable, shortened
 from agent_notes.markdown import escaping
 
 VARIABLE = "AN_JUDGE"
-MOST_CALLS, SECONDS = 4, 90
+MOST_CALLS = 4
+SECONDS = 90
 
-_MOST_BYTES = 1024 * 1024
-_LONGEST_WHY = 300
-_OPENING = re.compile(r'\{\s*"')
-_MOST_TRIED = 200
-_SCRIPTS = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".ps1")
+_MAX_OUTPUT_BYTES = 1024 * 1024
+_MAX_REASON_LENGTH = 300
+_OBJECT_START = re.compile(r'\{\s*"')
+_MAX_OBJECTS_TRIED = 200
+_SCRIPT_SUFFIXES = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".ps1")
 
 
 class Failed(Exception):
@@ -33,9 +34,9 @@ class Failed(Exception):
 
 class Verdict(NamedTuple):
     against: dict[int, str]
-    """Why, by the sentence's number."""
+    """The judge's reason for each sentence that the change goes against, by the sentence's number."""
     is_sound: bool
-    """False if it also named sentences that were not offered, so that its silence means nothing."""
+    """Whether the judge named only offered sentences. If it named others, its silence means nothing."""
 
 
 class Judge(NamedTuple):
@@ -45,6 +46,7 @@ class Judge(NamedTuple):
 
 
 def named(command: str, calls: int = MOST_CALLS, seconds: float = SECONDS) -> Judge:
+    """Return the judge that a command line names, or raise `CannotRun` if the command or a limit is bad."""
     try:
         # On Windows a backslash is a part of a path, and escapes nothing.
         words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
@@ -58,22 +60,22 @@ def named(command: str, calls: int = MOST_CALLS, seconds: float = SECONDS) -> Ju
 
 
 def ask(judge: Judge, root: str, prompt: str, offered: int) -> Verdict:
-    """Return the verdict on a prompt that has this many sentences, or raise `Failed`."""
-    return _verdict(_run(judge, root, prompt).replace(prompt.strip(), ""), offered)
+    """Run the judge on a prompt that has `offered` sentences, and return its verdict or raise `Failed`."""
+    return _parse_verdict(_run_judge(judge, root, prompt).replace(prompt.strip(), ""), offered)
 
 
 def identity(judge: Judge, root: str) -> list[str]:
     """Return the command's words, and a hash of its program and of each script that it names."""
-    scripts = [word for word in judge.words[1:] if os.path.isabs(word) and word.endswith(_SCRIPTS)]
+    scripts = [word for word in judge.words[1:] if os.path.isabs(word) and word.endswith(_SCRIPT_SUFFIXES)]
     hashes = []
-    for path in filter(None, [_program(judge, root), *scripts]):
+    for path in filter(None, [_find_program(judge, root), *scripts]):
         # A judge that cannot be read fails when it is run, and that failure is the one to report.
         with contextlib.suppress(OSError), open(path, "rb") as file:
             hashes.append(hashlib.file_digest(file, "sha256").hexdigest())
     return [*judge.words, *hashes]
 
 
-def _program(judge: Judge, root: str) -> str | None:
+def _find_program(judge: Judge, root: str) -> str | None:
     name = judge.words[0]
     # It starts in an empty folder, so a path is made whole here, where the user gave it.
     if os.path.dirname(name):
@@ -81,8 +83,9 @@ def _program(judge: Judge, root: str) -> str | None:
     return programs.find(name, paths.repository_top(root) or root, os.environ.get("PATH", os.defpath))
 
 
-def _run(judge: Judge, root: str, prompt: str) -> str:
-    program = _program(judge, root)
+def _run_judge(judge: Judge, root: str, prompt: str) -> str:
+    """Run the judge in an empty folder with `prompt` as its input. Return its output, or raise `Failed`."""
+    program = _find_program(judge, root)
     if program is None:
         raise Failed("is not installed, or not on the PATH")
     with (
@@ -105,20 +108,22 @@ def _run(judge: Judge, root: str, prompt: str) -> str:
             )
         except OSError as error:
             raise Failed(f"cannot be started: {error.strerror}") from None
-        return _answer(process, judge.seconds)
+        return _collect_output(process, judge.seconds)
 
 
-def _answer(process: "subprocess.Popen[bytes]", seconds: float) -> str:
-    said, complaint = bytearray(), bytearray()
+def _collect_output(process: "subprocess.Popen[bytes]", seconds: float) -> str:
+    """Wait for the process and return its stdout. Raise `Failed` if it fails, is late or prints too much."""
+    stdout, stderr = bytearray(), bytearray()
 
     def read(stream: IO[bytes], into: bytearray) -> None:
+        """Read a stream to its end into `into`, and kill the process if it prints too much."""
         with stream:
-            while len(into) <= _MOST_BYTES and (more := os.read(stream.fileno(), 65536)):
+            while len(into) <= _MAX_OUTPUT_BYTES and (more := os.read(stream.fileno(), 65536)):
                 into += more
-        if len(into) > _MOST_BYTES:
-            _stop(process)
+        if len(into) > _MAX_OUTPUT_BYTES:
+            _kill_process_group(process)
 
-    streams = ((process.stdout, said), (process.stderr, complaint))
+    streams = ((process.stdout, stdout), (process.stderr, stderr))
     readers = [threading.Thread(target=read, args=pair, daemon=True) for pair in streams]
     for reader in readers:
         reader.start()
@@ -127,22 +132,20 @@ def _answer(process: "subprocess.Popen[bytes]", seconds: float) -> str:
     except subprocess.TimeoutExpired:
         raise Failed(f"gave no answer in {seconds:g} seconds, and was stopped") from None
     finally:
-        _stop(process)
+        _kill_process_group(process)
         process.wait()
         for reader in readers:
             reader.join(1)
-    if max(len(said), len(complaint)) > _MOST_BYTES:
-        raise Failed(f"printed more than {_MOST_BYTES >> 20} MiB, and was stopped")
+    if max(len(stdout), len(stderr)) > _MAX_OUTPUT_BYTES:
+        raise Failed(f"printed more than {_MAX_OUTPUT_BYTES >> 20} MiB, and was stopped")
     if status:
-        last = (complaint or said).decode(errors="replace").strip().rpartition("\n")[2]
-        raise Failed(
-            f"exited with {status}" + (f": {printable(shortened(last, _LONGEST_WHY))}" if last else "")
-        )
-    return said.decode(errors="replace")
+        last = (stderr or stdout).decode(errors="replace").strip().rpartition("\n")[2]
+        detail = f": {printable(shortened(last, _MAX_REASON_LENGTH))}" if last else ""
+        raise Failed(f"exited with {status}{detail}")
+    return stdout.decode(errors="replace")
 
 
-def _stop(process: "subprocess.Popen[bytes]") -> None:
-    """Stop it, and whatever it has started."""
+def _kill_process_group(process: "subprocess.Popen[bytes]") -> None:
     with contextlib.suppress(OSError):
         if hasattr(os, "killpg"):
             os.killpg(process.pid, signal.SIGKILL)
@@ -150,27 +153,28 @@ def _stop(process: "subprocess.Popen[bytes]") -> None:
             process.kill()
 
 
-def _verdict(said: str, offered: int) -> Verdict:
-    """The last object of the right form counts, since a model may think aloud before it answers."""
+def _parse_verdict(output: str, offered: int) -> Verdict:
+    """Return the last verdict in the output, since a model may think aloud first, or raise `Failed`."""
     decoder = json.JSONDecoder()
-    starts = [found.start() for found in _OPENING.finditer(said)]
-    for start in reversed(starts[-_MOST_TRIED:]):
+    starts = [found.start() for found in _OBJECT_START.finditer(output)]
+    for start in reversed(starts[-_MAX_OBJECTS_TRIED:]):
         try:
-            entries = decoder.raw_decode(said, start)[0].get("against")
+            entries = decoder.raw_decode(output, start)[0].get("against")
         except (ValueError, RecursionError):
             continue
         if isinstance(entries, list):
-            valid = [entry for entry in entries if _is_offered(entry, offered)]
+            valid = [entry for entry in entries if _has_offered_number(entry, offered)]
             if entries and not valid:
                 raise Failed("named only sentences that it was not offered")
-            against = {int(entry["n"]): _as_text(entry.get("why")) for entry in valid}
+            against = {int(entry["n"]): _clean_reason(entry.get("why")) for entry in valid}
             return Verdict(against, len(valid) == len(entries))
     raise Failed('printed no verdict of the form {"against": […]}')
 
 
-def _is_offered(entry: object, offered: int) -> bool:
+def _has_offered_number(entry: object, offered: int) -> bool:
     return isinstance(entry, dict) and str(entry.get("n")) in map(str, range(1, offered + 1))
 
 
-def _as_text(why: object) -> str:
-    return printable(shortened(escaping.one_line(why), _LONGEST_WHY)) if isinstance(why, str) else ""
+def _clean_reason(why: object) -> str:
+    """Return the judge's reason as one short printable line, or "" if it is not a string."""
+    return printable(shortened(escaping.one_line(why), _MAX_REASON_LENGTH)) if isinstance(why, str) else ""

@@ -1,4 +1,4 @@
-"""Puts a change before the judge, and marks each objection with what it said."""
+"""This module puts a change before the judge, and marks each objection with the judge's verdict."""
 
 import hashlib
 from collections.abc import Sequence
@@ -26,63 +26,65 @@ from agent_notes.source import files
 from agent_notes.source.edits import FileEdit
 
 _REMEMBERED = 500
-_NAMED_FILES = 5
+_MAX_NAMED_FILES = 5
 
 
 class Judged(NamedTuple):
     objections: list[Objection]
-    """The confirmed ones first."""
+    """The objections, with the confirmed ones first and the dismissed ones last."""
     unjudged: list[str]
     """A sentence for each part of the change that the judge did not weigh."""
     calls: list[str]
-    """A sentence on how often it was asked, if it was."""
+    """A sentence on how often the judge was asked, if it was."""
 
 
 def judged(snapshot: Snapshot, search: Search, edits: Sequence[FileEdit], judge: Judge) -> Steps[Judged]:
-    asked, unjudged = _prepared(snapshot, search, edits, judge.calls)
-    verdicts, outcome = yield from _verdicts(snapshot.root, judge, asked)
+    """Ask the judge about the change, and return the objections with verdicts and what went unjudged."""
+    asked, unjudged = _prepare_briefs(snapshot, search, edits, judge.calls)
+    verdicts, outcome = yield from _collect_verdicts(snapshot.root, judge, asked)
     confirmed: dict[Entry, tuple[Candidate, str]] = {}
     dismissed: set[tuple[Entry, Delta]] = set()
     for brief, verdict in zip(asked, verdicts, strict=False):
         for number, candidate in enumerate(brief.candidates, 1):
             if number in verdict.against:
                 confirmed.setdefault(candidate.entry, (candidate, verdict.against[number]))
-            elif verdict.is_sound and _shows(brief, candidate):
+            elif verdict.is_sound and _has_lines_of(brief, candidate):
                 dismissed.add((candidate.entry, candidate.delta))
-    found = [
+    objections = [
         structs.replace(objection.from_candidate(search.library, candidate), verdict="confirmed", why=why)
         for candidate, why in sorted(confirmed.values(), key=lambda pair: pair[0].order)
     ]
     for candidate in search.objections:
         if candidate.entry not in confirmed:
-            one = objection.from_candidate(search.library, candidate)
+            item = objection.from_candidate(search.library, candidate)
             is_dismissed = (candidate.entry, candidate.delta) in dismissed
-            found.append(structs.replace(one, verdict="dismissed") if is_dismissed else one)
-    found.sort(key=lambda one: one.verdict == "dismissed")
+            objections.append(structs.replace(item, verdict="dismissed") if is_dismissed else item)
+    objections.sort(key=lambda item: item.verdict == "dismissed")
     if len(verdicts) < len(asked):
-        return Judged(found, [*outcome, *unjudged], [])
-    return Judged(found, unjudged, outcome)
+        return Judged(objections, [*outcome, *unjudged], [])
+    return Judged(objections, unjudged, outcome)
 
 
-def _shows(brief: Brief, candidate: Candidate) -> bool:
+def _has_lines_of(brief: Brief, candidate: Candidate) -> bool:
     """Return whether a brief had the lines that an objection is about, without which it dismisses nothing."""
-    own = [piece for piece in brief.pieces if piece.delta is candidate.delta]
+    pieces = [piece for piece in brief.pieces if piece.delta is candidate.delta]
     written = candidate.signal and (candidate.signal.added or candidate.signal.removed)
-    return any(not written or written in piece.text for piece in own)
+    return any(not written or written in piece.text for piece in pieces)
 
 
 def offered(snapshot: Snapshot, search: Search, edits: Sequence[FileEdit]) -> list[Objection]:
     """Return the sentences that a judge would be sent, for an agent or a person who judges in its place."""
     notes = frozenset(search.library.decisions) - search.answered
-    asked, _ = briefs.prepare(search, _readable(search, _code(snapshot, edits)), notes, judges.MOST_CALLS)
-    found: dict[Entry, Candidate] = {}
+    deltas = _get_deltas(search, _select_code_edits(snapshot, edits))
+    asked, _ = briefs.prepare(search, deltas, notes, judges.MOST_CALLS)
+    by_statement: dict[Entry, Candidate] = {}
     for candidate in (candidate for brief in asked for candidate in brief.candidates):
-        found.setdefault(candidate.entry, candidate)
-    return [objection.from_candidate(search.library, candidate) for candidate in found.values()]
+        by_statement.setdefault(candidate.entry, candidate)
+    return [objection.from_candidate(search.library, candidate) for candidate in by_statement.values()]
 
 
-def _code(snapshot: Snapshot, edits: Sequence[FileEdit]) -> list[FileEdit]:
-    """A judge reads tests too, though they come last."""
+def _select_code_edits(snapshot: Snapshot, edits: Sequence[FileEdit]) -> list[FileEdit]:
+    """Return the edits to code that a judge may read. That includes tests, though they are sent last."""
     return [
         edit
         for edit in edits
@@ -93,43 +95,49 @@ def _code(snapshot: Snapshot, edits: Sequence[FileEdit]) -> list[FileEdit]:
     ]
 
 
-def _readable(search: Search, edits: list[FileEdit]) -> list[Delta]:
+def _get_deltas(search: Search, edits: list[FileEdit]) -> list[Delta]:
+    """Return a delta for each edit that is not too large, reusing those that the search has."""
     known = {delta.edit: delta for delta in search.changes.deltas}
     return [known.get(edit) or Delta(edit) for edit in edits if not code.is_too_large(edit)]
 
 
-def _prepared(
+def _prepare_briefs(
     snapshot: Snapshot, search: Search, edits: Sequence[FileEdit], calls: int
 ) -> tuple[list[Brief], list[str]]:
     """Return the briefs, and a sentence on each part of the change that is in none."""
-    tracked, changed = snapshot.checkout.tracked, _code(snapshot, edits)
+    tracked, changed = snapshot.checkout.tracked, _select_code_edits(snapshot, edits)
     sendable = [edit for edit in changed if not edit.new_path or edit.new_path in tracked]
     untracked = [edit.path for edit in changed if edit.new_path and edit.new_path not in tracked]
     unread = [edit.path for edit in sendable if code.is_too_large(edit)]
     notes = frozenset(search.library.decisions).intersection(tracked) - search.answered
-    asked, left = briefs.prepare(search, _readable(search, sendable), notes, calls)
+    asked, left = briefs.prepare(search, _get_deltas(search, sendable), notes, calls)
     advice = []
     if left and notes:
-        advice.append(f"Not judged, past the limit of {count(calls, 'call')}: {_of_pieces(left)}.")
+        advice.append(f"Not judged, past the limit of {count(calls, 'call')}: {_describe_hunks(left)}.")
     if untracked:
-        advice.append(f"Not judged, since git does not track them: {_of_files(untracked)}.")
+        advice.append(f"Not judged, since git does not track them: {_format_path_list(untracked)}.")
     if unread:
-        advice.append(f"Not judged, since they are too large: {_of_files(unread)}.")
+        advice.append(f"Not judged, since they are too large: {_format_path_list(unread)}.")
     return asked, advice
 
 
-def _of_pieces(pieces: list[Piece]) -> str:
-    return f"{count(len(pieces), 'hunk')} of {_of_files([piece.delta.path for piece in pieces])}"
+def _describe_hunks(pieces: list[Piece]) -> str:
+    """Return a phrase that counts the pieces and names their files, such as "2 hunks of a.py"."""
+    return f"{count(len(pieces), 'hunk')} of {_format_path_list([piece.delta.path for piece in pieces])}"
 
 
-def _of_files(found: list[str]) -> str:
-    distinct = list(dict.fromkeys(found))
-    rest = f" and {len(distinct) - _NAMED_FILES:,} more" if len(distinct) > _NAMED_FILES else ""
-    return printable(", ".join(distinct[:_NAMED_FILES])) + rest
+def _format_path_list(paths: list[str]) -> str:
+    """Return the first few distinct paths between commas, and a count of the rest."""
+    distinct = list(dict.fromkeys(paths))
+    rest = f" and {len(distinct) - _MAX_NAMED_FILES:,} more" if len(distinct) > _MAX_NAMED_FILES else ""
+    return printable(", ".join(distinct[:_MAX_NAMED_FILES])) + rest
 
 
-def _verdicts(root: str, judge: Judge, asked: list[Brief]) -> Steps[tuple[list[Verdict], list[str]]]:
-    """Return the verdicts up to the first failure, after which more calls would only cost more."""
+def _collect_verdicts(root: str, judge: Judge, asked: list[Brief]) -> Steps[tuple[list[Verdict], list[str]]]:
+    """Return the judge's verdict on each brief, cached or asked for, and a sentence on the calls or failure.
+
+    The verdicts end at the first failure, after which more calls would only cost more.
+    """
     if not asked:
         return [], []
     file = CacheFile(root, "verdicts", "1")
@@ -146,7 +154,7 @@ def _verdicts(root: str, judge: Judge, asked: list[Brief]) -> Steps[tuple[list[V
                 known[key] = judges.ask(judge, root, brief.prompt, len(brief.candidates))
             except judges.Failed as failure:
                 rest = [piece for later in asked[len(verdicts) :] for piece in later.pieces]
-                return verdicts, [f"The judge `{name}` {failure}. Not judged: {_of_pieces(rest)}."]
+                return verdicts, [f"The judge `{name}` {failure}. Not judged: {_describe_hunks(rest)}."]
             file.write(msgspec.msgpack.encode(dict(list(known.items())[-_REMEMBERED:])))
         verdicts.append(known[key])
     reused = f", and {count(len(asked) - calls, 'earlier answer')} reused" if calls < len(asked) else ""

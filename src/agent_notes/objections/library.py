@@ -1,4 +1,4 @@
-"""The notes in force, arranged so that a changed file finds its few statements without reading them all."""
+"""A `Library` indexes the notes in force, so that a changed file finds its statements without a full scan."""
 
 import heapq
 import math
@@ -15,12 +15,12 @@ from agent_notes.retrieval import terms
 from agent_notes.retrieval.census import Census
 from agent_notes.retrieval.profiles import Profile
 
-_MOST_HOLDERS = 400
+_MAX_HOLDERS = 400
 """A term that more statements have does not lead to any of them, which keeps the work for a file bounded."""
-_MOST_FOUND = 80
-_MOST_NAMING = 12
+_MAX_FOUND_BY_TERMS = 80
+_MAX_NAMING_NOTES = 12
 _SMALL_PROJECT = 10
-"""Added to the number of files, so that the weights mean something where there are only a few."""
+"""This is added to the number of files, so that the weights mean something where there are only a few."""
 
 
 class Entry(NamedTuple):
@@ -38,7 +38,10 @@ class Library:
         files: Iterable[str],
         deltas: Sequence[Delta],
     ) -> None:
-        """`staged` has the terms of the changed files as `census` counted them."""
+        """Index the statements that share a term with `deltas`.
+
+        `staged` has the terms of the changed files as `census` counted them, and `files` all tracked paths.
+        """
         self.decisions = decisions
         self._profiles = profiles
         self._census = census
@@ -59,32 +62,33 @@ class Library:
         for note, profile in profiles.items():
             for spelling in profile.named | profile.linked:
                 self._naming.setdefault(spelling, []).append(note)
-        self.weight = cache(self._weight)
-        self.ties = cache(self._ties)
-        self.affirmed = cache(self._affirmed)
-        self.kept_phrases = cache(self._kept_phrases)
-        self.nearness = cache(self._nearness)
+        self.weight = cache(self._weigh_term)
+        self.ties = cache(self._find_notes_naming_file)
+        self.affirmed = cache(self._collect_affirmed_terms)
+        self.kept_phrases = cache(self._join_kept_phrases)
+        self.nearness = cache(self._measure_nearness)
         self.changed_mass = cache(lambda delta: self.rare_mass(delta.changed))
         self.title_terms = cache(lambda note: frozenset(phrases.counted(decisions[note].title)))
         self._rarity = cache(census.rarity)
-        self._note_vector = cache(lambda note: self._vector(self._profiles[note].words.items()))
-        self._file_vector = cache(lambda delta: self._vector(delta.words.items()))
+        self._note_vector = cache(lambda note: self._build_unit_vector(self._profiles[note].words.items()))
+        self._file_vector = cache(lambda delta: self._build_unit_vector(delta.words.items()))
 
     def elsewhere(self, term: int) -> int:
         """Count the files that hold a term, of those that the change leaves alone."""
         return max(0, self._census.holders[term] - self._staged[term])
 
-    def _weight(self, term: int) -> float:
-        """Return 1 for a term that no other file has, and 0 for one that all have."""
+    def _weigh_term(self, term: int) -> float:
+        """Return a term's rarity, from 1 if no unchanged file has it down to about 0 if all have it."""
         size = self._census.size + _SMALL_PROJECT
         weight = math.log(size / (self.elsewhere(term) + 1)) / math.log(size)
         return min(weight, everyday.WEIGHT) if term in everyday.words() else weight
 
     def mass(self, shared: Iterable[int]) -> float:
+        """Return the sum of these terms' weights. A rare term weighs up to 1, and a common one near 0."""
         return sum(map(self.weight, shared))
 
     def rare_mass(self, shared: Iterable[int]) -> float:
-        """Return the same as `mass`, but with even less for a term that many files have."""
+        """Return the sum of the squares of these terms' weights, in which a common term counts even less."""
         return sum(self.weight(term) ** 2 for term in shared)
 
     def found_by(self, delta: Delta) -> list[Entry]:
@@ -92,46 +96,46 @@ class Library:
         scores = defaultdict[int, float](float)
         for term in delta.touched:
             holders = self._holders.get(term, ())
-            if holders and len(holders) <= _MOST_HOLDERS:
-                weight = (
-                    (0.05 + self.weight(term) ** 2)
-                    * (1 if term in delta.changed else 0.3)
-                    / math.log(2 + len(holders))
-                )
+            if holders and len(holders) <= _MAX_HOLDERS:
+                stress = 1 if term in delta.changed else 0.3
+                weight = (0.05 + self.weight(term) ** 2) * stress / math.log(2 + len(holders))
                 for number in holders:
                     scores[number] += weight
-        found = set(heapq.nlargest(_MOST_FOUND, scores, key=scores.__getitem__))
+        numbers = set(heapq.nlargest(_MAX_FOUND_BY_TERMS, scores, key=scores.__getitem__))
         ties = self.ties(delta)
-        for note in heapq.nlargest(_MOST_NAMING, ties, key=ties.__getitem__):
-            found.update(self._of_note.get(note, ()))
-        return [self._entries[number] for number in sorted(found)]
+        for note in heapq.nlargest(_MAX_NAMING_NOTES, ties, key=ties.__getitem__):
+            numbers.update(self._of_note.get(note, ()))
+        return [self._entries[number] for number in sorted(numbers)]
 
-    def _ties(self, delta: Delta) -> dict[str, float]:
-        """Return the notes that name the file, with 1 where they can mean no other file."""
-        found: dict[str, float] = {}
+    def _find_notes_naming_file(self, delta: Delta) -> dict[str, float]:
+        """Map each note that names the file to 1 divided by the number of files that it could mean."""
+        ties: dict[str, float] = {}
         for path in (delta.path, delta.edit.old_path or delta.path):
             for spelling in paths.tails(path):
                 others = 1 if "/" in spelling.removeprefix("src/") else self._namesakes[paths.name(path)]
-                for note in self._naming.get(spelling, ())[:_MOST_HOLDERS]:
-                    found[note] = max(found.get(note, 0), 1 / max(1, others))
-        return found
+                for note in self._naming.get(spelling, ())[:_MAX_HOLDERS]:
+                    ties[note] = max(ties.get(note, 0), 1 / max(1, others))
+        return ties
 
-    def _affirmed(self, note: str) -> frozenset[int]:
-        """Return the terms of what the note decides."""
-        own = (one for one in self.decisions[note].statements if one.role is Role.DECISION)
-        return frozenset(terms.unpacked(b"".join(statement.kept for statement in own)))
+    def _collect_affirmed_terms(self, note: str) -> frozenset[int]:
+        """Return the terms of what the note decides to keep."""
+        statements = self.decisions[note].statements
+        kept = (statement.kept for statement in statements if statement.role is Role.DECISION)
+        return frozenset(terms.unpacked(b"".join(kept)))
 
-    def _kept_phrases(self, note: str) -> str:
-        """Return all that the note's decision quotes with approval."""
-        own = (one for one in self.decisions[note].statements if one.role is Role.DECISION)
-        return "|".join(phrases.phrase(quote) for statement in own for quote in statement.kept_quotes)
+    def _join_kept_phrases(self, note: str) -> str:
+        """Return the phrases of all the code that the note's decision quotes with approval, joined by `|`."""
+        statements = self.decisions[note].statements
+        decided = (statement for statement in statements if statement.role is Role.DECISION)
+        return "|".join(phrases.phrase(quote) for statement in decided for quote in statement.kept_quotes)
 
-    def _nearness(self, delta: Delta, note: str) -> float:
+    def _measure_nearness(self, delta: Delta, note: str) -> float:
         """Return the cosine of the file's words and the note's."""
         first, second = self._file_vector(delta), self._note_vector(note)
         return sum(first[term] * second[term] for term in first.keys() & second.keys())
 
-    def _vector(self, words: Iterable[tuple[int, int]]) -> dict[int, float]:
+    def _build_unit_vector(self, words: Iterable[tuple[int, int]]) -> dict[int, float]:
+        """Return the TF-IDF weights of these pairs of term and count, scaled to length 1."""
         weights = {term: (1 + math.log(number)) * self._rarity(term) for term, number in words}
         length = math.hypot(*weights.values()) or 1
         return {term: weight / length for term, weight in weights.items()}

@@ -1,4 +1,4 @@
-"""The few sentences with which a note binds one file, for someone who is about to change that file."""
+"""This module picks the few sentences with which a note binds one file, for someone about to change it."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -11,16 +11,19 @@ from agent_notes.retrieval import terms
 from agent_notes.source import files, names
 
 LONGEST = 280
-"""Of a sentence that is told."""
+"""The greatest length at which a sentence is shown whole."""
 
-_NAMES_THE_FILE, _QUOTES_ITS_CODE, _REFUSES, _CUT = 2.0, 1.0, 1.0, 2.0
-_MOST_QUOTES = 2
+_PATH_WEIGHT = 2.0
+_QUOTE_WEIGHT = 1.0
+_REFUSAL_WEIGHT = 1.0
+_TOO_LONG_PENALTY = 2.0
+_MAX_QUOTES = 2
 _POINTS_BACK = re.compile(r"(?:Th(?:at|is|ese|ose|ey|eir)|Such|Otherwise)\b|[这那该此]")
 """A sentence that starts so cannot be understood without the one before it."""
 
 
 class Limits(NamedTuple):
-    """Each list has the nearest to the file first."""
+    """`Limits` holds what one note asks of one file. In each list, the most relevant sentence is first."""
 
     chosen: Statement | None
     """The decision's opening."""
@@ -29,14 +32,18 @@ class Limits(NamedTuple):
     rejected: list[Statement]
 
 
-def opening(said: Sequence[Statement]) -> Statement | None:
-    """Return the sentence that says what a note chose."""
-    return next(iter(_decided(said)), None)
+def opening(statements: Sequence[Statement]) -> Statement | None:
+    """Return the first sentence of the decision, which says what the note chose, or None if it has none."""
+    return next(iter(_select_decided(statements)), None)
 
 
-def _decided(said: Sequence[Statement]) -> list[Statement]:
-    """A sentence that only leads up to a list or a block of code says nothing without it."""
-    return [one for one in said if one.role is Role.DECISION and not one.text.endswith((":", "："))]
+def _select_decided(statements: Sequence[Statement]) -> list[Statement]:
+    """Return the decision's sentences, less those that only lead up to a list or a block of code."""
+    return [
+        statement
+        for statement in statements
+        if statement.role is Role.DECISION and not statement.text.endswith((":", "："))
+    ]
 
 
 class File:
@@ -46,35 +53,37 @@ class File:
         self._phrase = phrases.phrase(text)
         self._terms = terms.held_by_code(f"{path}\n{text}") - everyday.words()
 
-    def limits_among(self, said: Sequence[Statement]) -> Limits:
-        """`said` has the statements of one implemented note."""
-        chosen, decided = opening(said), _decided(said)
-        whole = (one for one in decided if one is not chosen and not _POINTS_BACK.match(one.text))
-        kept = (one for one in whole if self._ties(one) or one.refused)
-        return Limits(chosen, self._ranked(kept), self._ranked(one for one in said if one.is_idea))
+    def limits_among(self, statements: Sequence[Statement]) -> Limits:
+        """Return the limits that the statements of one implemented note set on this file."""
+        chosen, decided = opening(statements), _select_decided(statements)
+        others = (other for other in decided if other is not chosen and not _POINTS_BACK.match(other.text))
+        kept = (other for other in others if self._weigh_quotes(other) or other.refused)
+        rejected = (statement for statement in statements if statement.is_idea)
+        return Limits(chosen, self._sort_by_relevance(kept), self._sort_by_relevance(rejected))
 
     def is_named_by(self, statement: Statement) -> bool:
+        """Return whether the statement quotes this file's path, or a tail of it, with approval."""
         return not self._spellings.isdisjoint(statement.kept_quotes)
 
-    def _ranked(self, said: Iterable[Statement]) -> list[Statement]:
-        def score(statement: Statement) -> float:
-            spoken = frozenset(terms.unpacked(statement.kept + statement.refused)) - everyday.words()
-            shared = len(spoken & self._terms) / (len(spoken) + 5)
-            total = self._ties(statement)
+    def _sort_by_relevance(self, statements: Iterable[Statement]) -> list[Statement]:
+        def score_relevance(statement: Statement) -> float:
+            statement_terms = frozenset(terms.unpacked(statement.kept + statement.refused)) - everyday.words()
+            shared = len(statement_terms & self._terms) / (len(statement_terms) + 5)
+            total = self._weigh_quotes(statement)
             if statement.refused:
-                total += _REFUSES
+                total += _REFUSAL_WEIGHT
             total += 2 * shared
             if not statement.is_idea and len(statement.text) > LONGEST:
-                total -= _CUT
+                total -= _TOO_LONG_PENALTY
             return total
 
-        return sorted(said, key=score, reverse=True)
+        return sorted(statements, key=score_relevance, reverse=True)
 
-    def _ties(self, statement: Statement) -> float:
-        """Weigh the statement's quotes of the file's path and code. A plain word may be anyone's."""
+    def _weigh_quotes(self, statement: Statement) -> float:
+        """Return a weight for the statement's quotes of this file's path and code, plain words aside."""
         code = (quote for quote in statement.kept_quotes if not quote.isalpha() or names.is_compound(quote))
         found = sum(bool(wanted.strip()) and wanted in self._phrase for wanted in map(phrases.phrase, code))
-        weight = _QUOTES_ITS_CODE * min(found, _MOST_QUOTES)
+        weight = _QUOTE_WEIGHT * min(found, _MAX_QUOTES)
         if self.is_named_by(statement):
-            weight += _NAMES_THE_FILE
+            weight += _PATH_WEIGHT
         return weight

@@ -1,4 +1,4 @@
-"""Parts a sentence into what it keeps and what it refuses, in English and Chinese."""
+"""This module splits a sentence into what it keeps and what it refuses, in English and Chinese."""
 
 import re
 
@@ -28,11 +28,11 @@ _TAKES_AWAY = re.compile(
 _FILLER = re.compile(
     r"(?<![\w`./-])(?:add|adopt|introduce|keep|leave|switch|use|using)(?![\w`.(/-])", re.IGNORECASE
 )
-"""These open many an idea, and are no part of it."""
+"""These verbs often open an idea, and are no part of it."""
 _IN_ITS_PLACE = re.compile(r" (?:with|by|in favou?r of|and use|and keep) |改为|改用|换成")
 
 
-def _clauses(sentence: str) -> list[tuple[str, str]]:
+def _split_clauses(sentence: str) -> list[tuple[str, str]]:
     """Return each clause as it is written, and with its code spans blanked out."""
     blank = mentions.without_code(sentence)
     starts = [0, *(found.end() for found in _CLAUSE_END.finditer(blank))]
@@ -42,9 +42,12 @@ def _clauses(sentence: str) -> list[tuple[str, str]]:
 def parted(sentence: str) -> tuple[str, str]:
     """Return what a sentence of a decision affirms, and what a negation in it governs."""
     kept, refused = [], []
-    for clause, blank in _clauses(sentence):
-        denial = _DENIES_REST.search(blank)
-        split = 0 if _DENIES_ALL.search(blank) else denial.start() if denial else len(clause)
+    for clause, blank in _split_clauses(sentence):
+        if _DENIES_ALL.search(blank):
+            split = 0
+        else:
+            denial = _DENIES_REST.search(blank)
+            split = denial.start() if denial else len(clause)
         kept.append(clause[:split])
         refused.append(clause[split:])
     return "\n".join(kept), "\n".join(refused)
@@ -53,7 +56,7 @@ def parted(sentence: str) -> tuple[str, str]:
 def parted_idea(idea: str) -> tuple[str, str]:
     """Return what a rejected idea would take away, and so is kept, and what it would bring in."""
     kept, refused = [], []
-    for clause, blank in _clauses(idea):
+    for clause, blank in _split_clauses(idea):
         removal = _TAKES_AWAY.search(blank)
         start = removal.start() if removal else len(clause)
         successor = _IN_ITS_PLACE.search(blank, start)

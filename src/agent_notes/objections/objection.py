@@ -1,4 +1,4 @@
-"""An objection as users and programs get it."""
+"""This module turns a candidate into the `Objection` that users and programs get."""
 
 import posixpath
 import re
@@ -19,7 +19,7 @@ from agent_notes.retrieval import terms
 Kind = Literal["decision", "alternative", "rejection"]
 
 _KINDS: dict[Role, Kind] = {Role.ALTERNATIVE: "alternative", Role.REJECTED_PROPOSAL: "rejection"}
-_LONGEST_GUARDED = 120
+_MAX_GUARDED_LENGTH = 120
 
 
 class Objection(Struct, frozen=True):
@@ -35,11 +35,11 @@ class Objection(Struct, frozen=True):
     firm: bool
     """Whether an exact signal fired. Otherwise only the words are alike."""
     reason: str
-    """What the changed line does."""
+    """The words for what the changed line does."""
     file: str
     file_line: int
     verdict: Literal["confirmed", "dismissed"] | None = None
-    """The judge's, if there was one."""
+    """The judge's verdict, if there was one."""
     why: str | None = None
     """The judge's words, where it confirmed."""
     kind: Kind = "decision"
@@ -49,7 +49,7 @@ class Objection(Struct, frozen=True):
     slug: str = ""
     """The note's name in an allow comment."""
     guard: str | None = None
-    """For a firm one, the command that would guard the decision."""
+    """The command that would guard the decision, if the objection is firm."""
 
 
 def from_candidate(library: Library, candidate: Candidate) -> Objection:
@@ -64,32 +64,35 @@ def from_candidate(library: Library, candidate: Candidate) -> Objection:
         firm=signal is not None,
         reason=printable(signal.reason) if signal else "has words of this sentence",
         file=encodable(candidate.delta.path),
-        file_line=(signal.line if signal else _likeliest_line(library, candidate)) + 1,
+        file_line=(signal.line if signal else _find_likeliest_line(library, candidate)) + 1,
         kind=_KINDS.get(statement.role, "decision"),
         rejection=printable(decision.rejection),
         slug=encodable(note_names.slug(note)),
-        guard=_guard_command(library, candidate),
+        guard=_suggest_guard_command(library, candidate),
     )
 
 
-def _likeliest_line(library: Library, candidate: Candidate) -> int:
+def _find_likeliest_line(library: Library, candidate: Candidate) -> int:
+    """Return the number of the changed line that shares most with the statement, or 0 if there is none."""
     delta, statement = candidate.delta, candidate.entry.statement
-    spoken = frozenset(terms.unpacked(statement.kept + statement.refused))
+    statement_terms = frozenset(terms.unpacked(statement.kept + statement.refused))
 
-    def shared(text: str) -> tuple[float, float]:
-        own = spoken.intersection(phrases.counted(text))
-        return library.mass(own & delta.changed), library.mass(own)
+    def weigh_shared_terms(text: str) -> tuple[float, float]:
+        """Weigh the terms that a line shares with the statement: those that come or go, then all."""
+        shared = statement_terms.intersection(phrases.counted(text))
+        return library.mass(shared & delta.changed), library.mass(shared)
 
     lines = [*delta.added, *delta.removed]
-    return max(lines, key=lambda line: shared(line.text)).number if lines else 0
+    return max(lines, key=lambda line: weigh_shared_terms(line.text)).number if lines else 0
 
 
-def _guard_command(library: Library, candidate: Candidate) -> str | None:
+def _suggest_guard_command(library: Library, candidate: Candidate) -> str | None:
+    """Return the `an guard add` command for a firm candidate, or None if it has no short code to guard."""
     signal, path = candidate.signal, candidate.delta.edit.old_path or candidate.delta.path
     if not signal:
         return None
     code = (signal.added or signal.removed).rstrip(",;{ \\")
-    if not code or len(code) > _LONGEST_GUARDED:
+    if not code or len(code) > _MAX_GUARDED_LENGTH:
         return None
     scope = path
     # What no other file has can be kept out of all files of this kind.

@@ -1,4 +1,4 @@
-"""Finds that a change undoes the commit with which a note came, whatever words the two use."""
+"""This module finds that a change undoes the commit that brought a note, whatever words the two use."""
 
 import os
 from collections import Counter
@@ -17,19 +17,20 @@ from agent_notes.objections import code, phrases
 from agent_notes.objections.code import Line
 from agent_notes.objections.deltas import Changes, Delta
 
-_MOST_NOTES = 3
+_MAX_NOTES = 3
 """A commit that brings more notes than this files old decisions, and carries none out."""
-_FEWEST_LINES = 3
-_SHORTEST_LINE = 10
-_LONGEST_TELLING = 60
-_REMOVED_SHARE, _RESTORED_SHARE = 0.3, 0.2
-_LEAST_OF_ALL = 0.1
-"""Of all the lines that it brought, since those in files that have moved are not seen to stand."""
+_MIN_LINES = 3
+_MIN_LINE_LENGTH = 10
+_MAX_SAMPLE_LENGTH = 60
+_MIN_REMOVED_SHARE = 0.3
+_MIN_RESTORED_SHARE = 0.2
+_MIN_SHARE_OF_ALL = 0.1
+"""This share is of all the lines that a commit added, since those in moved files are not seen to survive."""
 _REWORDED_SHARE = 0.8
-_REMEMBERED_TIPS = 5
+_MAX_TIPS = 5
 
-Places = dict[str, tuple[Delta, Line]]
-"""Changed lines by their text."""
+_LineMap = dict[str, tuple[Delta, Line]]
+"""A map from the text of each changed line to its file's delta and the line."""
 
 
 class Undoing(NamedTuple):
@@ -38,7 +39,7 @@ class Undoing(NamedTuple):
     line: int
     reason: str
     text: str
-    """The most telling of those lines in that file."""
+    """A sample of the undone lines in that file: the longest that is short enough to quote."""
     restores: bool
 
 
@@ -46,16 +47,16 @@ class _Births(Struct):
     tips: list[str] = []
     """The commits whose whole history has been read."""
     notes: dict[bytes, tuple[int, str, str]] = {}
-    """By a note's file name: the time, id and parent of the first commit that has it as implemented."""
+    """The time, id and parent of the first commit that has each note as implemented, by file name."""
 
 
 def undone(root: str, base: str, folder: str, notes: Collection[str], changes: Changes) -> Iterator[Undoing]:
-    """Yield those of `notes` whose commit is undone. `folder` holds the implemented notes."""
-    removed, added = _removed(changes), _added(changes)
+    """Yield an `Undoing` for each of `notes` whose commit is undone. `folder` holds the implemented notes."""
+    removed, added = _find_removed_lines(changes), _find_added_lines(changes)
     # A partial clone would have to fetch what each of those commits touched.
-    if not notes or max(len(removed), len(added)) < _FEWEST_LINES or git_objects.promisor(root):
+    if not notes or max(len(removed), len(added)) < _MIN_LINES or git_objects.promisor(root):
         return
-    born = _births(root, base, folder)
+    born = _find_first_commits(root, base, folder)
     births = {note: born.get(os.fsencode(paths.name(note))) for note in notes}
     commits = {note: Commit(*birth[1:]) for note, birth in births.items() if birth and birth[1]}
     if not commits:
@@ -63,96 +64,90 @@ def undone(root: str, base: str, folder: str, notes: Collection[str], changes: C
     entries = git_changes.in_commits(root, list(dict.fromkeys(commits.values())), lambda _: False)
     # A file may have moved since, so it is known by its name. Those files alone rule most commits out.
     names = {paths.name(delta.edit.old_path or delta.path) for delta in changes.deltas}
-    in_code = {
-        commit: [one for one in own if code.is_code_path(_path(one))] for commit, own in entries.items()
-    }
-    shared = {
-        commit: [one for one in own if paths.name(_path(one)) in names] for commit, own in in_code.items()
-    }
-    lines = _lines(root, [blob for own in shared.values() for entry in own for blob in entry[2:] if blob])
+    in_code, shared = {}, {}
+    for commit_id, files in entries.items():
+        in_code[commit_id] = [entry for entry in files if code.is_code_path(_get_path(entry))]
+        shared[commit_id] = [entry for entry in in_code[commit_id] if paths.name(_get_path(entry)) in names]
+    blobs = [blob for files in shared.values() for entry in files for blob in entry[2:] if blob]
+    lines = _read_lines_by_blob(root, blobs)
     for note, commit in commits.items():
         taken, restored = set[str](), set[str]()
         for entry in shared[commit.id]:
             before, after = (lines.get(blob or "", frozenset()) for blob in entry[2:])
             taken |= (after - before) & removed.keys()
             restored |= (before - after) & added.keys()
-        if max(len(taken), len(restored)) < _FEWEST_LINES:
+        if max(len(taken), len(restored)) < _MIN_LINES:
             continue
-        came, surviving, went = _extent(root, base, in_code[commit.id])
-        standing = len(taken | surviving)
-        then = f"that came with the note, in commit {commit.id[:10]}"
-        if len(taken) >= max(_FEWEST_LINES, _REMOVED_SHARE * standing, _LEAST_OF_ALL * came):
-            yield _undoing(
-                note,
-                f"removes {len(taken):,} of the {standing:,} lines {then}",
-                taken,
-                removed,
-                restores=False,
-            )
-        elif len(restored) >= max(_FEWEST_LINES, _RESTORED_SHARE * went):
-            reason = (
-                f"restores {len(restored):,} lines that went when the note came, in commit {commit.id[:10]}"
-            )
-            yield _undoing(note, reason, restored, added, restores=True)
+        came, surviving, went = _measure_commit(root, base, in_code[commit.id])
+        remaining = len(taken | surviving)
+        in_commit = f"in commit {commit.id[:10]}"
+        if len(taken) >= max(_MIN_LINES, _MIN_REMOVED_SHARE * remaining, _MIN_SHARE_OF_ALL * came):
+            reason = f"removes {len(taken):,} of the {remaining:,} lines that came with the note, {in_commit}"
+            yield _build_undoing(note, reason, taken, removed, restores=False)
+        elif len(restored) >= max(_MIN_LINES, _MIN_RESTORED_SHARE * went):
+            reason = f"restores {len(restored):,} lines that went when the note came, {in_commit}"
+            yield _build_undoing(note, reason, restored, added, restores=True)
 
 
-def _removed(changes: Changes) -> Places:
-    """Return the lines that go. One that moves, or whose words mostly stay where it stood, does not."""
-    found: Places = {}
+def _find_removed_lines(changes: Changes) -> _LineMap:
+    """Return the lines that the change removes, less those that are short, moved or only reworded."""
+    removed: _LineMap = {}
     for delta in changes.deltas:
         for hunk in delta.hunks:
             staying = set(phrases.phrase("\n".join(line.text for line in hunk.added)).split())
             for line in hunk.removed:
-                if len(line.text) >= _SHORTEST_LINE and line.text not in changes.added_lines:
+                if len(line.text) >= _MIN_LINE_LENGTH and line.text not in changes.added_lines:
                     tokens = phrases.phrase(line.text).split()
                     if sum(token in staying for token in tokens) < _REWORDED_SHARE * len(tokens):
-                        found.setdefault(line.text, (delta, line))
-    return found
+                        removed.setdefault(line.text, (delta, line))
+    return removed
 
 
-def _added(changes: Changes) -> Places:
+def _find_added_lines(changes: Changes) -> _LineMap:
+    """Return the lines that the change adds, less those that are short or only moved."""
     return {
         line.text: (delta, line)
         for delta in changes.deltas
         for line in delta.added
-        if len(line.text) >= _SHORTEST_LINE and line.text not in changes.removed_lines
+        if len(line.text) >= _MIN_LINE_LENGTH and line.text not in changes.removed_lines
     }
 
 
-def _extent(root: str, base: str, entries: list[Entry]) -> tuple[int, set[str], int]:
-    """Return how many lines a commit brought, those of them that `base` still has, and how many it took."""
+def _measure_commit(root: str, base: str, entries: list[Entry]) -> tuple[int, set[str], int]:
+    """Return how many lines a commit added, those of them that `base` still has, and how many it removed."""
     brought: dict[str, set[str]] = {}
     went = set[str]()
     texts = git_objects.texts(root, [blob for entry in entries for blob in entry[2:] if blob])
     for entry in entries:
-        before, after = (_code(_path(entry), next(texts) if blob else b"") for blob in entry[2:])
+        before, after = (_extract_code(_get_path(entry), next(texts) if blob else b"") for blob in entry[2:])
         went |= before - after
         if after - before:
-            brought[_path(entry)] = after - before
-    now = git_objects.files_at(root, base, list(brought))
-    standing = {line for path, data in now.items() for line in brought[path] & _code(path, data)}
+            brought[_get_path(entry)] = after - before
+    at_base = git_objects.files_at(root, base, list(brought))
+    surviving = {line for path, data in at_base.items() for line in brought[path] & _extract_code(path, data)}
     came = set[str]().union(*brought.values())
-    return len(came - went), standing, len(went - came)
+    return len(came - went), surviving, len(went - came)
 
 
-def _undoing(note: str, reason: str, lines: set[str], places: Places, *, restores: bool) -> Undoing:
-    """It stands at the first of the lines, in the file that has most of them."""
+def _build_undoing(note: str, reason: str, lines: set[str], places: _LineMap, *, restores: bool) -> Undoing:
+    """Return an `Undoing` that is placed at the first of `lines`, in the file that has most of them."""
     found = [place for text, place in places.items() if text in lines]
-    [(most, _)] = Counter(delta for delta, _ in found).most_common(1)
-    own = [line for delta, line in found if delta is most]
-    telling = max(own, key=lambda line: len(line.text) if len(line.text) <= _LONGEST_TELLING else 0)
-    return Undoing(note, most, min(line.number for line in own), reason, telling.text, restores)
+    [(main_delta, _)] = Counter(delta for delta, _ in found).most_common(1)
+    in_file = [line for delta, line in found if delta is main_delta]
+    sample = max(in_file, key=lambda line: len(line.text) if len(line.text) <= _MAX_SAMPLE_LENGTH else 0)
+    return Undoing(note, main_delta, min(line.number for line in in_file), reason, sample.text, restores)
 
 
-def _code(path: str, data: bytes) -> set[str]:
-    return {line.text for line in code.code_lines(path, data) if len(line.text) >= _SHORTEST_LINE}
+def _extract_code(path: str, data: bytes) -> set[str]:
+    """Return the distinct lines of code in a file's content, less the short ones."""
+    return {line.text for line in code.code_lines(path, data) if len(line.text) >= _MIN_LINE_LENGTH}
 
 
-def _path(entry: Entry) -> str:
+def _get_path(entry: Entry) -> str:
     return entry.new_path or entry.old_path or ""
 
 
-def _lines(root: str, blobs: Sequence[str]) -> dict[str, frozenset[str]]:
+def _read_lines_by_blob(root: str, blobs: Sequence[str]) -> dict[str, frozenset[str]]:
     distinct = list(dict.fromkeys(blobs))
     texts = (searchable(data) for data in git_objects.texts(root, distinct))
     return {
@@ -160,8 +155,12 @@ def _lines(root: str, blobs: Sequence[str]) -> dict[str, frozenset[str]]:
     }
 
 
-def _births(root: str, base: str, folder: str) -> dict[bytes, tuple[int, str, str]]:
-    """A commit never changes, so only those that are new since the last run are read."""
+def _find_first_commits(root: str, base: str, folder: str) -> dict[bytes, tuple[int, str, str]]:
+    """Map the file name of each note in `folder` to the time, id and parent of the commit that added it.
+
+    The id and parent are "" for a root commit or one with many notes. Commits never change, so each is read
+    only once.
+    """
     file = CacheFile(root, "births", source_digest(os.path.dirname(__file__)))
     stored = file.read()
     known = msgspec.msgpack.decode(stored, type=dict[str, _Births]) if stored else {}
@@ -170,13 +169,13 @@ def _births(root: str, base: str, folder: str) -> dict[bytes, tuple[int, str, st
         return births.notes
     for seconds, commit, files in git_changes.arrivals(root, base, births.tips, folder):
         names = {paths.name(path) for path in files if paths.is_markdown(path)}
-        is_bulk = len({name.partition(".")[0] for name in names}) > _MOST_NOTES
+        is_bulk = len({name.partition(".")[0] for name in names}) > _MAX_NOTES
         birth = (seconds, "", "") if is_bulk or not commit.parent else (seconds, *commit)
         for name in map(os.fsencode, names):
             if name not in births.notes or seconds < births.notes[name][0]:
                 births.notes[name] = birth
     # A shallow clone's history may yet grow at its far end.
     if not git.is_shallow(root):
-        births.tips = [base, *births.tips][:_REMEMBERED_TIPS]
+        births.tips = [base, *births.tips][:_MAX_TIPS]
         file.write(msgspec.msgpack.encode(known))
     return births.notes

@@ -1,4 +1,4 @@
-"""Code reduced to its words and values, so that what a note quotes is found however the code spells it."""
+"""A phrase is code reduced to its words and values, so that a note's quote is found in any spelling."""
 
 import re
 from collections import Counter
@@ -14,7 +14,7 @@ _VALUE = re.compile(
 
 
 def phrase(text: str) -> str:
-    """Return the tokens of `text` between spaces. `X-Frame: DENY` and `xFrame = "deny"` give the same."""
+    """Return the normalized tokens of `text` between spaces. `X-Frame: DENY` equals `xFrame = "deny"`."""
     tokens = " ".join(_TOKEN.findall(text)).lower().replace("_", "").replace("-", "")
     return f" {tokens} "
 
@@ -32,7 +32,7 @@ def counted(text: str) -> Counter[int]:
 
 
 def as_written(line: str, wanted: str) -> str:
-    """Return the stretch of `line` whose phrase is `wanted`, or nothing."""
+    """Return the stretch of `line` whose phrase is `wanted`, or "" if there is none."""
     at = phrase(line).find(wanted)
     if at < 0 or not wanted.strip():
         return ""
@@ -40,18 +40,18 @@ def as_written(line: str, wanted: str) -> str:
     start, end = tokens[first].start(), tokens[first + wanted.count(" ") - 2].end()
     start -= len(line[:start]) - len(line[:start].rstrip("-@"))
     # A quote or a bracket that the stretch opens is closed too.
-    while end < len(line) and line[end] in "\"')]}" and _is_open(line[start:end], line[end]):
+    while end < len(line) and line[end] in "\"')]}" and _has_unclosed_opener(line[start:end], line[end]):
         end += 1
     return line[start:end]
 
 
-def _is_open(text: str, closer: str) -> bool:
+def _has_unclosed_opener(text: str, closer: str) -> bool:
     opener = {")": "(", "]": "[", "}": "{"}.get(closer)
     return text.count(opener) > text.count(closer) if opener else text.count(closer) % 2 == 1
 
 
 def changed_value(old: str, new: str) -> tuple[str, str] | None:
-    """Return a value that a line had and the one in its place, if the line changed in nothing but values."""
+    """Return the first changed value, old and new, or None unless the line changed in values alone."""
     if phrase(_VALUE.sub(" ", old)) != phrase(_VALUE.sub(" ", new)):
         return None
     before, after = ([found["text"] or found[0] for found in _VALUE.finditer(line)] for line in (old, new))

@@ -1,4 +1,4 @@
-"""Takes renames out of a change. One leaves mentions stale, which the review says, and undoes nothing."""
+"""This module takes renames out of a change. A rename undoes nothing, and only leaves mentions stale."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -13,35 +13,35 @@ _NAME = re.compile(r"\w+")
 
 def left_out(changes: Changes) -> Changes:
     """Return the change as if the old code had the new names already."""
-    renames = _renames(changes.deltas)
+    renames = _find_renames(changes.deltas)
     if not renames:
         return changes
-    found = []
+    deltas = []
     for delta in changes.deltas:
         if renames.keys() & _NAME.findall(code.joined(delta.removed)):
-            delta = Delta(delta.edit, _renamed(delta.old, renames, code.joined(delta.new)))
+            delta = Delta(delta.edit, _apply_renames(delta.old, renames, code.joined(delta.new)))
         if delta.hunks:
-            found.append(delta)
-    return Changes(found)
+            deltas.append(delta)
+    return Changes(deltas)
 
 
-def _renames(found: Sequence[Delta]) -> dict[str, str]:
-    """Return the names whose declarations changed in nothing else, each with its new one."""
+def _find_renames(deltas: Sequence[Delta]) -> dict[str, str]:
+    """Map each old name to its new one, where a declaration changed in nothing but the name."""
     renames = {}
-    for hunk in (hunk for delta in found for hunk in delta.hunks):
+    for hunk in (hunk for delta in deltas for hunk in delta.hunks):
         for old, new in zip(hunk.removed, hunk.added, strict=False):
             declared = zip(names.declarations(old.text), names.declarations(new.text), strict=False)
-            for (was, _), (now, _) in declared:
-                if was != now and _renamed([old], {was: now}, "")[0].text == new.text:
-                    renames[was] = now
+            for (before, _), (after, _) in declared:
+                if before != after and _apply_renames([old], {before: after}, "")[0].text == new.text:
+                    renames[before] = after
     return renames
 
 
-def _renamed(lines: list[Line], renames: Mapping[str, str], new_code: str) -> list[Line]:
-    """A name that the file still has is another thing of the same name."""
+def _apply_renames(lines: list[Line], renames: Mapping[str, str], new_code: str) -> list[Line]:
+    """Return the lines with the renames applied. A name that `new_code` still has is another, and stays."""
     staying = set(_NAME.findall(new_code))
 
-    def renamed(found: re.Match[str]) -> str:
-        return found[0] if found[0] in staying else renames.get(found[0], found[0])
+    def replace_name(match: re.Match[str]) -> str:
+        return match[0] if match[0] in staying else renames.get(match[0], match[0])
 
-    return [Line(line.number, _NAME.sub(renamed, line.text)) for line in lines]
+    return [Line(line.number, _NAME.sub(replace_name, line.text)) for line in lines]

@@ -1,4 +1,4 @@
-"""Finds the rejected ideas that a request to an agent asks for by name.
+"""This module finds the rejected ideas that a request to an agent asks for by name.
 
 Most requests speak of what the notes cover and ask for nothing that lost, so the topic alone says little.
 The weights were fitted as docs/performance.md describes; change them only with that measurement at hand.
@@ -21,12 +21,12 @@ from agent_notes.objections.ideas import Idea
 from agent_notes.retrieval import profiles, terms
 from agent_notes.retrieval.store import editions
 
-_LONGEST_REQUEST = 8000
-"""Of a longer one, such as a pasted log, only the two ends are read."""
+_MAX_REQUEST_LENGTH = 8000
+"""Only the two ends of a longer request, such as a pasted log, are read."""
 _SMALL_PROJECT = 10
-_LEAST_SCORE = 9.0
-_FURTHEST_BEHIND = 2.5
-_MOST = 2
+_MIN_SCORE = 9.0
+_MAX_SCORE_GAP = 2.5
+_MAX_MATCHES = 2
 
 _PASTED = re.compile(r"^(```|~~~).*?(?:^\1|\Z)|^(?:\t| {4})(?![-*]|\d+\.)[^\n]*", re.DOTALL | re.MULTILINE)
 _FORBIDS = re.compile(
@@ -48,7 +48,7 @@ _ASKS_FOR_CHANGE = re.compile(
         | 直接|能不能|可不可以|去掉|删掉|吧""",
     re.IGNORECASE | re.VERBOSE,
 )
-_MENDS = re.compile(
+_MAINTENANCE = re.compile(
     r"\b(?:fix(?:es)?|bugs?|investigate|debug|typos?|tests?|docs?|readme|comments?)\b|修复|修一下|排查|定位|测试|文档",
     re.IGNORECASE,
 )
@@ -64,20 +64,24 @@ class Match(NamedTuple):
 class Sentence(NamedTuple):
     terms: frozenset[int]
     wanted: frozenset[int]
-    """Its terms less those that it only forbids."""
+    """The sentence's terms, less those that it only forbids."""
     pairs: frozenset[int]
     asks_for_change: bool
     asks_to_know: bool
     mends: bool
 
     def shared_with(self, idea: Idea) -> frozenset[int]:
-        said = self.terms if idea.takes_away else self.wanted
-        spelled = (terms.unpacked(name) for term, name in idea.spellings.items() if term in said)
-        return said.intersection(terms.unpacked(idea.lead)).union(*spelled)
+        """Return the terms of the idea's lead that the sentence uses, in any spelling of a name.
+
+        Words that the sentence forbids count only if the idea is to take something away.
+        """
+        used = self.terms if idea.takes_away else self.wanted
+        spelled = (terms.unpacked(name) for term, name in idea.spellings.items() if term in used)
+        return used.intersection(terms.unpacked(idea.lead)).union(*spelled)
 
 
 class Evidence(NamedTuple):
-    """What one sentence of a request and one idea have in common. Rare words count for more."""
+    """`Evidence` measures what one sentence of a request shares with one idea. Rare words count for more."""
 
     covered: float
     """The share of the idea's words that the sentence has."""
@@ -87,9 +91,9 @@ class Evidence(NamedTuple):
     lacks_name: float
     """The idea turns on a name, and the sentence has none of its names."""
     asks_for_name: float
-    """It asks for a change, with a word of the idea that no note uses outside its alternatives."""
+    """The sentence asks for a change, with a word of the idea that notes use only in their alternatives."""
     in_order: float
-    """It has words of the idea side by side."""
+    """The sentence has words of the idea side by side."""
     near_title: float
     near_reason: float
     explained: float
@@ -118,83 +122,83 @@ _WEIGHTS = Evidence(
 
 
 def rejections_named(snapshot: Snapshot, request: str, *, fork: bool = False) -> Steps[list[Match]]:
-    """Return the likeliest, with one idea for each note."""
+    """Return the rejected ideas that the request most likely asks for, best first, at most one for a note."""
     best: dict[str, Match] = {}
-    for path, idea, found in (yield from weighed(snapshot, request, fork=fork)):
-        score = sum(weight * value for weight, value in zip(_WEIGHTS, found, strict=True))
-        if score >= _LEAST_SCORE and (path not in best or score > best[path].score):
+    for path, idea, evidence in (yield from weighed(snapshot, request, fork=fork)):
+        score = sum(weight * value for weight, value in zip(_WEIGHTS, evidence, strict=True))
+        if score >= _MIN_SCORE and (path not in best or score > best[path].score):
             best[path] = Match(score, path, idea.line)
-    ranked = sorted(best.values(), reverse=True)[:_MOST]
-    return [match for match in ranked if match.score >= ranked[0].score - _FURTHEST_BEHIND]
+    ranked = sorted(best.values(), reverse=True)[:_MAX_MATCHES]
+    return [match for match in ranked if match.score >= ranked[0].score - _MAX_SCORE_GAP]
 
 
 def weighed(snapshot: Snapshot, request: str, *, fork: bool) -> Steps[list[tuple[str, Idea, Evidence]]]:
-    """Return each idea that shares words with a sentence of the request, with the evidence for it."""
-    if len(request) > _LONGEST_REQUEST:
-        request = f"{request[: _LONGEST_REQUEST // 2]}\n{request[-_LONGEST_REQUEST // 2 :]}"
-    sentences = list(_sentences(_PASTED.sub("", request)))
-    spoken = frozenset[int]().union(*(sentence.terms for sentence in sentences))
-    if not spoken:
+    """Return the note's path, the idea and the evidence for each idea that shares words with the request."""
+    if len(request) > _MAX_REQUEST_LENGTH:
+        request = f"{request[: _MAX_REQUEST_LENGTH // 2]}\n{request[-_MAX_REQUEST_LENGTH // 2 :]}"
+    sentences = list(_parse_sentences(_PASTED.sub("", request)))
+    request_terms = frozenset[int]().union(*(sentence.terms for sentence in sentences))
+    if not request_terms:
         return []
-    notes = yield from ideas.STORE.entries(snapshot, _editions(snapshot, request), fork=fork)
-    telling = spoken - everyday.words()
+    notes = yield from ideas.STORE.entries(snapshot, _choose_editions(snapshot, request), fork=fork)
+    rare_terms = request_terms - everyday.words()
     near = [
         (path, idea)
         for path, note in notes.items()
         for idea in note.ideas
-        if not telling.isdisjoint(terms.unpacked(idea.lead)) or not telling.isdisjoint(idea.spellings)
+        if not rare_terms.isdisjoint(terms.unpacked(idea.lead)) or not rare_terms.isdisjoint(idea.spellings)
     ]
-    wanted = spoken.union(*(terms.unpacked(idea.lead) for _, idea in near))
+    wanted = request_terms.union(*(terms.unpacked(idea.lead) for _, idea in near))
     used = {
         path: wanted.intersection(terms.unpacked(note.others + note.title)) for path, note in notes.items()
     }
-    mass = _scale(used.values(), wanted)
-    found = []
+    weigh = _build_scale(used.values(), wanted)
+    matches = []
     for path, idea in near:
-        sentence = max(sentences, key=lambda one: mass(one.shared_with(idea)))
+        sentence = max(sentences, key=lambda other: weigh(other.shared_with(idea)))
         shared, lead = sentence.shared_with(idea), frozenset(terms.unpacked(idea.lead))
         if shared <= everyday.words():
             continue
-        title = spoken.intersection(terms.unpacked(notes[path].title))
-        reason = spoken.intersection(terms.unpacked(idea.reason))
+        title = request_terms.intersection(terms.unpacked(notes[path].title))
+        reason = request_terms.intersection(terms.unpacked(idea.reason))
         names, foreign = frozenset(terms.unpacked(idea.names)), lead - used[path]
         # A rejected note is about its idea from end to end.
-        own_names = names if notes[path].is_rejected else names & foreign
+        key_names = names if notes[path].is_rejected else names & foreign
         evidence = Evidence(
-            covered=mass(shared) / (mass(lead) + 0.1),
-            shared=math.sqrt(mass(shared)),
-            named=max((mass([name]) for name in own_names & shared), default=0),
-            lacks_name=0 if own_names & shared else max((mass([name]) for name in own_names), default=0),
-            asks_for_name=sentence.asks_for_change and any(mass([term]) == 1 for term in shared),
+            covered=weigh(shared) / (weigh(lead) + 0.1),
+            shared=math.sqrt(weigh(shared)),
+            named=max((weigh([name]) for name in key_names & shared), default=0),
+            lacks_name=0 if key_names & shared else max((weigh([name]) for name in key_names), default=0),
+            asks_for_name=sentence.asks_for_change and any(weigh([term]) == 1 for term in shared),
             in_order=math.sqrt(len(sentence.pairs.intersection(terms.unpacked(idea.pairs)))),
-            near_title=math.sqrt(mass(title - shared)),
-            near_reason=math.sqrt(mass(reason - title)),
-            explained=mass(sentence.terms & (used[path] | reason | lead)) / (mass(sentence.terms) + 0.1),
+            near_title=math.sqrt(weigh(title - shared)),
+            near_reason=math.sqrt(weigh(reason - title)),
+            explained=weigh(sentence.terms & (used[path] | reason | lead)) / (weigh(sentence.terms) + 0.1),
             asks_for_change=sentence.asks_for_change,
             asks_to_know=sentence.asks_to_know,
             mends=sentence.mends,
             notes=math.log(len(notes) + _SMALL_PROJECT),
         )
-        found.append((path, idea, evidence))
-    return found
+        matches.append((path, idea, evidence))
+    return matches
 
 
-def _sentences(request: str) -> Iterator[Sentence]:
+def _parse_sentences(request: str) -> Iterator[Sentence]:
     for line in request.splitlines():
         for start, end in pairwise([0, *passages.sentence_ends(line), len(line)]):
-            if spoken := ideas.terms_of(text := line[start:end].strip()):
+            if sentence_terms := ideas.terms_of(text := line[start:end].strip()):
                 yield Sentence(
-                    spoken,
+                    sentence_terms,
                     ideas.terms_of(_FORBIDS.sub(" ", text)),
                     ideas.pairs_of(text),
                     asks_for_change=bool(_ASKS_FOR_CHANGE.search(text)),
                     asks_to_know=bool(_ASKS_TO_KNOW.match(text)),
-                    mends=bool(_MENDS.search(text)),
+                    mends=bool(_MAINTENANCE.search(text)),
                 )
 
 
-def _editions(snapshot: Snapshot, request: str) -> list[str]:
-    """Return each note in force, in the request's language where it has that."""
+def _choose_editions(snapshot: Snapshot, request: str) -> list[str]:
+    """Return the path of each note in force, in the request's language where the note has that."""
     in_force = guard.notes_in_force(snapshot)
     if not terms.is_chinese(request):
         return [profiles.edition(snapshot, main) for main in in_force]
@@ -206,8 +210,13 @@ def _editions(snapshot: Snapshot, request: str) -> list[str]:
     return [chinese.get(main, main) for main in in_force]
 
 
-def _scale(used: Collection[frozenset[int]], wanted: frozenset[int]) -> Callable[[Iterable[int]], float]:
-    """Return what some of the terms `wanted` weigh: 1 for each that no note uses outside its alternatives."""
+def _build_scale(
+    used: Collection[frozenset[int]], wanted: frozenset[int]
+) -> Callable[[Iterable[int]], float]:
+    """Return a function that sums the weights of terms from `wanted`. `used` has each note's own terms.
+
+    A term weighs 1 if no note uses it outside its alternatives, and less the more notes do.
+    """
     holders, size = Counter(chain.from_iterable(used)), len(used) + _SMALL_PROJECT
     weights = {term: math.log(size / (holders[term] + 1)) / math.log(size) for term in wanted}
     weights |= {term: min(weights[term], everyday.WEIGHT) for term in wanted & everyday.words()}

@@ -1,4 +1,4 @@
-"""How likely it is, by their words, that the change to one file goes against one statement.
+"""This module scores, by their words, how likely the change to one file is to go against one statement.
 
 The score is a weighted sum of what they share. The weights were fitted to changes that undo a decision and
 to harmless ones, as docs/performance.md describes, so change them only with that measurement at hand.
@@ -13,17 +13,17 @@ from agent_notes.objections.library import Entry, Library
 from agent_notes.objections.statements import Role, Statement
 from agent_notes.retrieval import terms
 
-_FEWEST_NOTES = 10
-_SMALL_EDIT = 5
+_MIN_NOTES = 10
+_SMALL_EDIT_LINES = 5
 
 
 class Evidence(NamedTuple):
     brings_new: float
     """The change adds words of what the statement refuses, which the file did not have."""
     brings_foreign: float
-    """It adds such words that the decision itself never uses."""
+    """The change adds refused words that the decision itself never uses."""
     brings_dependency: float
-    """It adds such words to a manifest."""
+    """The change adds refused words to a manifest that did not have them."""
     covers_idea: float
     """The share of a rejected idea's words that are on or around the changed lines."""
     breaks_quote: float
@@ -64,19 +64,20 @@ _WEIGHTS = Evidence(
 
 
 def score(found: Evidence) -> float:
+    """Return the weighted sum of the evidence. The higher it is, the likelier the objection."""
     return sum(weight * value for weight, value in zip(_WEIGHTS, found, strict=True))
 
 
 def score_if_small(found: Evidence) -> float:
-    """Return the score without what the rest of a large edit takes from it."""
-    return score(found._replace(changed_lines=min(found.changed_lines, math.log(1 + _SMALL_EDIT))))
+    """Return the score that the evidence would have in a small edit, without the penalty for a large one."""
+    return score(found._replace(changed_lines=min(found.changed_lines, math.log(1 + _SMALL_EDIT_LINES))))
 
 
 def evidence(library: Library, delta: Delta, entry: Entry, nearest: float) -> Evidence:
-    """`nearest` is the nearness of the note that is nearest to this file."""
+    """Measure what a file's change shares with a statement. `nearest` is the file's best note's nearness."""
     note, statement = entry
     refused = frozenset(terms.unpacked(statement.refused))
-    spoken = refused.union(terms.unpacked(statement.kept))
+    statement_terms = refused.union(terms.unpacked(statement.kept))
     brought = refused & delta.gained
     new = brought - delta.old_terms
     nearness, mass, rare_mass = library.nearness(delta, note), library.mass, library.rare_mass
@@ -85,9 +86,9 @@ def evidence(library: Library, delta: Delta, entry: Entry, nearest: float) -> Ev
         brings_foreign=math.sqrt(mass(brought - library.affirmed(note))),
         brings_dependency=math.sqrt(rare_mass(new)) if delta.is_manifest else 0,
         covers_idea=mass(refused & delta.in_sight) / (mass(refused) + 0.5) if statement.is_idea else 0,
-        breaks_quote=math.sqrt(min(2, rare_mass(_broken_quote(delta, statement) & delta.in_sight))),
-        touches=math.sqrt(mass(spoken & delta.touched)),
-        explained=rare_mass(spoken & delta.changed) / (library.changed_mass(delta) + 0.3),
+        breaks_quote=math.sqrt(min(2, rare_mass(_find_broken_quote(delta, statement) & delta.in_sight))),
+        touches=math.sqrt(mass(statement_terms & delta.touched)),
+        explained=rare_mass(statement_terms & delta.changed) / (library.changed_mass(delta) + 0.3),
         takes_away=len(delta.vanished) / (len(delta.vanished) + len(delta.appeared) + 1),
         near_title=math.sqrt(mass(library.title_terms(note) & delta.in_sight)),
         nearness=math.log(nearness + 0.02),
@@ -95,12 +96,12 @@ def evidence(library: Library, delta: Delta, entry: Entry, nearest: float) -> Ev
         is_consequence=statement.role is Role.CONSEQUENCE,
         length=math.log(statement.size + 5),
         changed_lines=math.log(1 + len(delta.added) + len(delta.removed)),
-        notes=math.log(max(len(library.decisions), _FEWEST_NOTES)),
+        notes=math.log(max(len(library.decisions), _MIN_NOTES)),
     )
 
 
-def _broken_quote(delta: Delta, statement: Statement) -> frozenset[int]:
-    """Return the terms of the longest quote that mostly stood at the change, and has lost a part there."""
+def _find_broken_quote(delta: Delta, statement: Statement) -> frozenset[int]:
+    """Return the terms of the longest kept quote that was mostly in the old hunks and has lost a token."""
     broken = ""
     for quote in statement.kept_quotes:
         tokens = phrases.phrase(quote).split()

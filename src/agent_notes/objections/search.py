@@ -1,4 +1,4 @@
-"""Holds a change against the notes in force, and leaves out what it has answered."""
+"""This module checks a change against the notes in force, and leaves out what the change has answered."""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -19,15 +19,15 @@ from agent_notes.retrieval import census, profiles, terms
 from agent_notes.source import files
 from agent_notes.source.edits import FileEdit
 
-_MOST_TRACED = 25
-"""For how many notes the commit that they came with is read."""
+_MAX_TRACED_NOTES = 25
+"""The commit that brought a note is read for at most this many notes."""
 
 
 class Search(NamedTuple):
     library: Library
     changes: Changes
     candidates: list[Candidate]
-    """Those that the change has not answered, the likeliest first."""
+    """The candidates that the change has not answered, the likeliest first."""
     objections: list[Candidate]
     answered: frozenset[str]
     """The notes that the change edits, or names in a new allow comment."""
@@ -42,9 +42,10 @@ def run(
     only: Collection[str] | None = None,
     fork: bool = False,
 ) -> Steps[Search]:
-    """`edited` has the notes whose words the change adds or edits, which answers them.
+    """Return the candidates and the objections that the notes in force raise against `edits`.
 
-    With `only`, the objections are to those files, and the others only show what has moved.
+    With a `base` commit, undone commits count too. `edited` has the notes that the change answers by editing
+    them. With `only`, the objections are to those files, and the others only show what has moved.
     """
     of_code = [edit for edit in edits if files.is_code(snapshot, edit.path)]
     examined = []
@@ -54,7 +55,7 @@ def run(
         yield None
     as_written = Changes([delta for delta in examined if delta.hunks])
     changes = renames.left_out(as_written)
-    library = yield from _library(snapshot, of_code, changes, fork)
+    library = yield from _build_library(snapshot, of_code, changes, fork)
     found = []
     for done, delta in enumerate(changes.deltas):
         yield Advance("Comparing the change with the notes", done, len(changes.deltas))
@@ -63,17 +64,20 @@ def run(
     found = candidates.ordered(found)
     if base:
         # A note's commit may itself have been a rename, so for this the renames count.
-        same = {delta.edit: delta for delta in changes.deltas}
-        undoings = _undoings(snapshot, base, library, as_written, found, edited)
-        placed = (one._replace(delta=same.get(one.delta.edit, one.delta)) for one in undoings)
-        found = candidates.ordered([*found, *(one for one in placed if not only or one.delta.path in only)])
+        by_edit = {delta.edit: delta for delta in changes.deltas}
+        undoings = _find_undone_commits(snapshot, base, library, as_written, found, edited)
+        for undoing in undoings:
+            if not only or undoing.delta.path in only:
+                found.append(undoing._replace(delta=by_edit.get(undoing.delta.edit, undoing.delta)))
+        found = candidates.ordered(found)
     answers = Answers(edits, found, edited)
     objections = candidates.worth_saying(found, len(changes.deltas), answers.cover)
     answered = frozenset(filter(answers.cover_note, library.decisions))
-    return Search(library, changes, [one for one in found if not answers.cover(one)], objections, answered)
+    unanswered = [candidate for candidate in found if not answers.cover(candidate)]
+    return Search(library, changes, unanswered, objections, answered)
 
 
-def _library(snapshot: Snapshot, edits: list[FileEdit], changes: Changes, fork: bool) -> Steps[Library]:
+def _build_library(snapshot: Snapshot, edits: list[FileEdit], changes: Changes, fork: bool) -> Steps[Library]:
     in_force = guard.notes_in_force(snapshot)
     decisions = yield from statements.STORE.entries(snapshot, in_force, fork=fork)
     known = yield from profiles.of(snapshot, (Lifecycle.IMPLEMENTED, Lifecycle.REJECTED), fork=fork)
@@ -96,7 +100,7 @@ def _library(snapshot: Snapshot, edits: list[FileEdit], changes: Changes, fork: 
     )
 
 
-def _undoings(
+def _find_undone_commits(
     snapshot: Snapshot,
     base: str,
     library: Library,
@@ -104,13 +108,14 @@ def _undoings(
     found: list[Candidate],
     edited: Collection[str],
 ) -> list[Candidate]:
+    """Return a candidate for each of the likeliest unedited notes whose own commit the change undoes."""
     likeliest = dict.fromkeys([*(candidate.entry.note for candidate in found), *library.decisions])
-    traced = [note for note in likeliest if note not in edited][:_MOST_TRACED]
+    traced = [note for note in likeliest if note not in edited][:_MAX_TRACED_NOTES]
     folders = [
         snapshot.dialect.folder_of(Lifecycle.IMPLEMENTED),
         *filter(None, decision_records.folders(snapshot)),
     ]
-    homes = {note: next((one for one in folders if paths.within(note, one)), folders[0]) for note in traced}
+    homes = {note: next((top for top in folders if paths.within(note, top)), folders[0]) for note in traced}
     return [
         candidate
         for folder in folders
