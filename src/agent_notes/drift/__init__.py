@@ -1,1 +1,1 @@
-"""Where the decisions meet the code's changes: what a change does to them, and what has gone stale."""
+"""This package finds what a change to the code does to the decisions, and which notes have gone stale."""

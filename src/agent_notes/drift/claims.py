@@ -1,4 +1,4 @@
-"""The code spans in which a note says what the code has now, as opposed to what it had or might have had."""
+"""This module finds the code spans in which a note says what the code has, and not what it once had."""
 
 import re
 from collections.abc import Iterator
@@ -9,20 +9,20 @@ from agent_notes.formats.notes.note import Note
 from agent_notes.retrieval import rejections
 
 IGNORE_LINE = "<!-- an: ignore-stale -->"
-IGNORE_NOTE = "<!-- an: ignore-stale-note -->"
 
 _IGNORE = re.compile(r"<!--\s*an:\s*ignore-stale(-note)?\s*-->")
 
 
 def of(note: Note) -> Iterator[Quote]:
+    """Yield the code spans that say what the code has, but not in tables, alternatives or ignored lines."""
     document = note.document
-    ignored = {
+    markers = {
         line: _IGNORE.search(mentions.without_code(document.lines[line]))
         for line in document.lines_with("ignore-stale")
     }
-    if any(found and found[1] for found in ignored.values()):
+    if any(marker and marker[1] for marker in markers.values()):
         return
-    skipped = rejections.undecided(note).union(line for line, found in ignored.items() if found)
+    skipped = rejections.undecided(note).union(line for line, marker in markers.items() if marker)
     for quote, is_history in tense.of_quotes(document, skipped):
         if not is_history and not document.lines[quote.span.line].lstrip().startswith("|"):
             yield quote

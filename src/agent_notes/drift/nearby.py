@@ -1,4 +1,4 @@
-"""The decisions near the changed code, and whether a change that needs a note has one about that code."""
+"""This module finds the decisions near the changed code, and the changed files that lack a required note."""
 
 from collections.abc import Sequence
 
@@ -15,22 +15,23 @@ from agent_notes.retrieval.results import Result
 from agent_notes.source import files, versions
 from agent_notes.source.edits import FileEdit
 
-_MOST_RELATED = 5
-_RARE_SHARE = 0.02
+_MAX_RELATED = 5
+_MAX_RARE_TERM_SHARE = 0.02
 
 
 class Related(Result, frozen=True):
     """A decision near the changed code."""
 
     files: list[str] = field(default_factory=list)
-    """The changed files that it is about."""
+    """The changed files that the decision is about."""
     updated: bool = False
-    """Whether the change edits it too."""
+    """Whether the change edits the decision's note too."""
 
 
 def related(
-    snapshot: Snapshot, changed: Sequence[FileEdit], own: list[NoteChange], fork: bool
+    snapshot: Snapshot, changed: Sequence[FileEdit], note_changes: list[NoteChange], fork: bool
 ) -> Steps[list[Related]]:
+    """Return the few decisions nearest to the changed code, best first, or none if no match is strong."""
     code = [
         edit
         for edit in changed
@@ -44,40 +45,42 @@ def related(
     ranked = yield from nearness.ranked(
         snapshot, subjects.of_change(snapshot, code), ranking.ACTIVE, fork=fork
     )
-    # Certain evidence is not lost behind a list of guesses.
-    leaders = ranked[:_MOST_RELATED]
-    if not any(near.is_strong for near in leaders):
-        strong = [near for near in ranked if near.is_strong][:1]
-        leaders = [*leaders[:-1], *strong] if strong else []
-    concerned = {encodable(near.place.path): list(map(encodable, near.files)) for near in leaders}
-    updated = {note.path for note in own if not note.links_only}
+    # A strong match must not be lost behind a list of weak ones, so it takes the last place.
+    best = ranked[:_MAX_RELATED]
+    if not any(near.is_strong for near in best):
+        strong = [near for near in ranked if near.is_strong]
+        best = [*best[:-1], strong[0]] if strong else []
+    concerned = {encodable(near.place.path): list(map(encodable, near.files)) for near in best}
+    updated = {note.path for note in note_changes if not note.links_only}
     return [
         Related(
             **structs.asdict(result), files=concerned.get(result.path, []), updated=result.path in updated
         )
-        for result in reasons.as_results(snapshot, leaders)
+        for result in reasons.as_results(snapshot, best)
     ]
 
 
 def unexplained(
-    snapshot: Snapshot, changed: Sequence[FileEdit], own: list[NoteChange], fork: bool
+    snapshot: Snapshot, changed: Sequence[FileEdit], note_changes: list[NoteChange], fork: bool
 ) -> Steps[list[str]]:
     """Return the files that need a note, unless the change adds one, or edits one that is about them."""
     needs_note = paths.matcher(snapshot.settings.review.require_note).match
     needing = [edit for edit in changed if needs_note(edit.path) or needs_note(edit.old_path or edit.path)]
-    written = [note for note in own if note.change not in ("deleted", "moved") and not note.links_only]
+    written = [
+        note for note in note_changes if note.change not in ("deleted", "moved") and not note.links_only
+    ]
     if not needing or any(note.change == "added" for note in written):
         return []
     edited = {note.path for note in written}
-    if edited and (yield from _is_about(snapshot, edited, changed, needing, fork)):
+    if edited and (yield from _is_any_note_about(snapshot, edited, changed, needing, fork)):
         return []
     return [encodable(edit.path) for edit in needing]
 
 
-def _is_about(
+def _is_any_note_about(
     snapshot: Snapshot, edited: set[str], changed: Sequence[FileEdit], code: list[FileEdit], fork: bool
 ) -> Steps[bool]:
-    """Return whether a note is tied to the code or its folder, or its edit has a rare word of the code."""
+    """Return whether an `edited` note is tied to `code` or its folder, or changes a rare word of `code`."""
     ranked = yield from nearness.ranked(
         snapshot, subjects.of_change(snapshot, code), ranking.ACTIVE, fork=fork
     )
@@ -90,11 +93,9 @@ def _is_about(
         ):
             return True
     in_notes = [edit for edit in changed if companions.main_file(snapshot, edit.path) in edited]
-    had, has = (
-        terms.prose("\n".join(texts))
-        for texts in ([e.removed for e in in_notes], [e.added for e in in_notes])
-    )
-    done = (f"{paths.name(edit.path).partition('.')[0]}\n{edit.added}\n{edit.removed}" for edit in code)
-    shared = (terms.held_by_code(has) ^ terms.held_by_code(had)) & terms.held_by_code("\n".join(done))
+    removed = terms.prose("\n".join(edit.removed for edit in in_notes))
+    added = terms.prose("\n".join(edit.added for edit in in_notes))
+    diffs = (f"{paths.name(edit.path).partition('.')[0]}\n{edit.added}\n{edit.removed}" for edit in code)
+    shared = (terms.held_by_code(added) ^ terms.held_by_code(removed)) & terms.held_by_code("\n".join(diffs))
     counts = yield from census.of(snapshot, fork=fork)
-    return any(counts.holders[term] <= len(code) + _RARE_SHARE * counts.size for term in shared)
+    return any(counts.holders[term] <= len(code) + _MAX_RARE_TERM_SHARE * counts.size for term in shared)

@@ -1,4 +1,4 @@
-"""The decisions at a glance: what is open, what is new, and what the others lean on."""
+"""This module builds the overview of the decisions: the open, the recent and the most cited ones."""
 
 import datetime
 from collections import Counter
@@ -16,38 +16,41 @@ from agent_notes.retrieval.results import Result
 
 
 class Entry(Result, frozen=True):
+    """One note in a list of the overview."""
+
     days: int | None = None
-    """Since its date."""
+    """The number of days since the note's date."""
     date: str | None = None
     citations: int = 0
-    """How many other notes link to it."""
+    """The number of other notes that link to the note."""
 
 
 class Overview(Struct, frozen=True):
     counts: dict[str, int]
-    """By lifecycle."""
+    """The number of notes in each lifecycle."""
     open: list[Entry]
     """Every proposal, the newest first."""
     recent: list[Entry]
-    """The latest that were implemented or rejected."""
+    """The latest notes that were implemented or rejected."""
     cited: list[Entry]
     """The decisions in force that most other notes link to."""
 
 
-def of(snapshot: Snapshot, today: datetime.date, most: int) -> Overview:
-    known = sorted(
+def of(snapshot: Snapshot, today: datetime.date, limit: int) -> Overview:
+    """Return the overview of the notes, with at most `limit` recent ones and as many cited ones."""
+    newest_first = sorted(
         places.notes(snapshot).values(), key=lambda place: (place.date or "", place.path), reverse=True
     )
-    # A note does not lean on one that it replaces.
+    # A link to a note that the linking note replaces is no citation.
     citations = Counter(
         target
-        for place in known
+        for place in newest_first
         if place.lifecycle in ranking.ACTIVE
         for target in linked(snapshot, place.path)
         if (target, place.path) not in succession.everything(snapshot)
     )
 
-    def entries(chosen: list[Place]) -> list[Entry]:
+    def build_entries(chosen: list[Place]) -> list[Entry]:
         return [
             Entry(
                 **structs.asdict(results.of_note(note, excerpts.opening(note), 0)),
@@ -59,21 +62,21 @@ def of(snapshot: Snapshot, today: datetime.date, most: int) -> Overview:
             if (note := notes.read(snapshot, place.path))
         ]
 
-    standing = [place for place in known if not succession.successor(snapshot, place.path)]
-    decided = [place for place in standing if place.lifecycle in (Lifecycle.IMPLEMENTED, Lifecycle.REJECTED)]
+    current = [place for place in newest_first if not succession.successor(snapshot, place.path)]
+    decided = [place for place in current if place.lifecycle in (Lifecycle.IMPLEMENTED, Lifecycle.REJECTED)]
     cited = [place for place in decided if place.lifecycle is Lifecycle.IMPLEMENTED and citations[place.path]]
-    counts = Counter(place.lifecycle for place in known)
+    counts = Counter(place.lifecycle for place in newest_first)
     return Overview(
-        {str(one): counts[one] for one in Lifecycle if one in FILED or counts[one]},
-        entries([place for place in standing if place.lifecycle is Lifecycle.PROPOSED]),
-        entries(decided[:most]),
-        entries(sorted(cited, key=lambda place: -citations[place.path])[:most]),
+        {str(state): counts[state] for state in Lifecycle if state in FILED or counts[state]},
+        build_entries([place for place in current if place.lifecycle is Lifecycle.PROPOSED]),
+        build_entries(decided[:limit]),
+        build_entries(sorted(cited, key=lambda place: -citations[place.path])[:limit]),
     )
 
 
 @per_snapshot
 def linked(snapshot: Snapshot, main: str) -> list[str]:
-    """The other notes that a note's main file links to."""
+    """Return the main files of the other notes that the note at `main` links to."""
     document = snapshot.document(main)
     links = document.facts.links if document else ()
     ends = (targets.source_of_page(snapshot, targets.target(main, link)) for link in links)

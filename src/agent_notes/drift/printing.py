@@ -1,4 +1,4 @@
-"""A review's sections as plain text, as Markdown for a pull request, and as one message for each item."""
+"""This module formats a review as plain text, as Markdown for a pull request, or as a message per item."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -14,38 +14,44 @@ def as_text(sections: Sequence[Section]) -> Iterator[str]:
             yield ""
         yield printable(section.title)
         for item in section.items:
-            first, *others = filter(None, (_said(item), "" if item.is_placed else item.place, *item.details))
+            place = "" if item.is_placed else item.place
+            first, *others = filter(None, (_text_with_quote(item), place, *item.details))
             yield f"  {printable(first)}"
             yield from (f"    {printable(line)}" for line in others)
 
 
 def as_message(item: Item) -> str:
-    opening = _said(item) if item.is_placed else ": ".join(filter(None, (item.place, _said(item))))
+    """Return one item as a message for a CI service: its place and text, and then a line for each detail."""
+    place = "" if item.is_placed else item.place
+    opening = ": ".join(filter(None, (place, _text_with_quote(item))))
     return "\n".join([opening, *item.details])
 
 
-def _said(item: Item) -> str:
+def _text_with_quote(item: Item) -> str:
     return f"{item.text} {item.quote}".strip()
 
 
 def as_markdown(sections: Sequence[Section], prefix: str) -> Iterator[str]:
-    """`prefix` is the root's path from the repository's top."""
+    """Yield the sections as lines of Markdown. `prefix` is the root's path from the repository's top."""
     if sections:
         yield "## Agent Notes"
     for section in sections:
-        yield from ("", f"### {_inert(section.title)}", "")
+        yield from ("", f"### {_to_markdown(section.title)}", "")
         for item in section.items:
-            said = f"{_inert(item.text)} *{_inert(item.quote)}*" if item.quote else _inert(item.text)
+            text = _to_markdown(item.text) + (f" *{_to_markdown(item.quote)}*" if item.quote else "")
             place = escaping.code(prefix + item.place) if item.place and not item.is_placed else ""
-            yield "- " + "<br>".join(filter(None, (said, place, *map(_inert, item.details))))
+            yield "- " + "<br>".join(filter(None, (text, place, *map(_to_markdown, item.details))))
 
 
-def _inert(text: str) -> str:
-    """A title cannot become a link, an image, HTML, or a mention of a person or an issue."""
+def _to_markdown(text: str) -> str:
+    """Escape all but the code spans, so that nothing becomes a link, an image, HTML or a mention."""
     parts = re.split(r"`([^`]+)`", printable(text))
-    return "".join(escaping.code(part) if number % 2 else _literal(part) for number, part in enumerate(parts))
+    return "".join(
+        escaping.code(part) if index % 2 else _escape_text(part) for index, part in enumerate(parts)
+    )
 
 
-def _literal(text: str) -> str:
+def _escape_text(text: str) -> str:
+    """Escape text for Markdown, and break each `@name`, `#number` and URL with an invisible word joiner."""
     escaped = escaping.literal(f"x{text}x")[1:-1]
     return re.sub(r"[@#](?=\w)|:(?=//)|(?<=\bwww)\.", "\\g<0>\u2060", escaped)

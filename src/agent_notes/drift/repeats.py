@@ -1,4 +1,4 @@
-"""What a new note repeats: an idea that was rejected before, or a note that is in force."""
+"""This module finds what a new note repeats: an idea that was rejected before, or a note that is in force."""
 
 from collections.abc import Iterator, Sequence
 
@@ -16,16 +16,16 @@ from agent_notes.formats.notes.note import Note
 from agent_notes.retrieval import hints, queries, ranking, rejections, terms
 from agent_notes.retrieval.results import Result
 
-_MOST_NEW = 10
-"""A change with more new notes than this is an import, whose ideas are not new."""
-_COMPARED = 5
-_SAME_WORDS = 0.8
-_LEAST_OF_TITLE = 0.6
+_MAX_NEW_NOTES = 10
+"""Only this many new notes are compared. A change with more is an import, whose ideas are not new."""
+_MAX_COMPARED = 5
+_MIN_TERM_OVERLAP = 0.8
+_MIN_SHARE_OF_TITLE = 0.6
 
 
 class Rejection(Result, frozen=True):
     proposal: str = ""
-    """The new note that it is near."""
+    """The path of the new note that resembles this rejected idea."""
 
 
 class Copy(Struct, frozen=True):
@@ -34,52 +34,52 @@ class Copy(Struct, frozen=True):
     path: str
     original: str
     title: str
-    """The original's."""
+    """The title of the original note."""
 
 
 def among(
-    snapshot: Snapshot, own: Sequence[NoteChange], *, fork: bool
+    snapshot: Snapshot, changes: Sequence[NoteChange], *, fork: bool
 ) -> Steps[tuple[list[Rejection], list[Copy]]]:
-    added = [
-        note for change in own if change.change == "added" and (note := notes.read(snapshot, change.path))
-    ]
-    new = [note for note in added if note.lifecycle in (Lifecycle.PROPOSED, Lifecycle.IMPLEMENTED)][
-        :_MOST_NEW
-    ]
-    edited = {change.path for change in own if not change.links_only}
-    found, copies = list[Rejection](), list[Copy]()
-    for note in new:
-        originals = list((yield from _originals(note, fork)))
-        copies += (
-            Copy(encodable(note.path), encodable(one.path), printable(one.title)) for one in originals[:1]
-        )
-        hits = [
-            hit
-            for hit in (yield from hints.nearest(note, fork=fork))
-            if hit.place.path not in {one.path for one in originals}
-        ]
+    """Return the rejected ideas that the added notes resemble, and the added notes that copy another."""
+    added = filter(None, (notes.read(snapshot, one.path) for one in changes if one.change == "added"))
+    new = [note for note in added if note.lifecycle in (Lifecycle.PROPOSED, Lifecycle.IMPLEMENTED)]
+    edited = {change.path for change in changes if not change.links_only}
+    rejected, copies = list[Rejection](), list[Copy]()
+    for note in new[:_MAX_NEW_NOTES]:
+        originals = list((yield from _find_originals(note, fork)))
+        if originals:
+            original = originals[0]
+            copies.append(Copy(encodable(note.path), encodable(original.path), printable(original.title)))
+        original_paths = {original.path for original in originals}
+        nearest = yield from hints.nearest(note, fork=fork)
+        hits = [hit for hit in nearest if hit.place.path not in original_paths]
         for result in queries.as_rejections(snapshot, hits):
             if note.lifecycle is Lifecycle.PROPOSED or (
-                result.path not in edited and _brings_back(note, result)
+                result.path not in edited and _revives_rejection(note, result)
             ):
-                found.append(Rejection(**structs.asdict(result), proposal=encodable(note.path)))
-    return found, copies
+                rejected.append(Rejection(**structs.asdict(result), proposal=encodable(note.path)))
+    return rejected, copies
 
 
-def _brings_back(note: Note, rejection: Result) -> bool:
-    """Every decision is near some rejection, so one that is made must have the idea's words in its title."""
+def _revives_rejection(note: Note, rejection: Result) -> bool:
+    """Return whether the note's title has most of its words from a rejected idea that is not superseded.
+
+    Every decision is near some rejection, so nearness alone is not enough for an implemented note.
+    """
     title = set(terms.split(note.title))
     idea = set(terms.split(rejection.excerpt[:200]))
-    return not rejection.superseded_by and len(title & idea) >= max(2, _LEAST_OF_TITLE * len(title))
+    return not rejection.superseded_by and len(title & idea) >= max(2, _MIN_SHARE_OF_TITLE * len(title))
 
 
-def _originals(note: Note, fork: bool) -> Steps[Iterator[Note]]:
-    snapshot, own = note.snapshot, _gist(note)
+def _find_originals(note: Note, fork: bool) -> Steps[Iterator[Note]]:
+    """Return the notes in force that `note` copies and does not link to, the nearest first."""
+    snapshot, note_terms = note.snapshot, _decision_terms(note)
     hits = yield from ranking.topics(
-        snapshot, f"{note.title}\n{' '.join(sorted(own))}", ranking.ACTIVE, fork=fork
+        snapshot, f"{note.title}\n{' '.join(sorted(note_terms))}", ranking.ACTIVE, fork=fork
     )
     known = {note.path, *overview.linked(snapshot, note.path)}
-    others = (notes.read(snapshot, hit.place.path) for hit in hits[:_COMPARED] if hit.place.path not in known)
+    nearest = (hit.place.path for hit in hits[:_MAX_COMPARED])
+    others = (notes.read(snapshot, path) for path in nearest if path not in known)
     return (
         other
         for other in others
@@ -91,12 +91,13 @@ def _originals(note: Note, fork: bool) -> Steps[Iterator[Note]]:
 
 
 def _is_copy(note: Note, other: Note) -> bool:
-    first, second = _gist(note), _gist(other)
-    has_same_words = len(first) > 2 and len(first & second) >= _SAME_WORDS * len(first | second)
+    """Return whether two notes have the same title, or decide in nearly the same words."""
+    first, second = _decision_terms(note), _decision_terms(other)
+    has_same_words = len(first) > 2 and len(first & second) >= _MIN_TERM_OVERLAP * len(first | second)
     return has_same_words or note.title.casefold() == other.title.casefold()
 
 
-def _gist(note: Note) -> set[str]:
+def _decision_terms(note: Note) -> set[str]:
     heading = rejections.section(note, DECISION) or rejections.section(note, PROPOSAL)
     lines = note.document.body(heading) if heading else []
     return set(terms.split("\n".join(line for line in lines if not skeleton.is_unwritten(line))))

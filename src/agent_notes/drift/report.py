@@ -1,4 +1,4 @@
-"""What the work tree does to the decisions, since the commit that it builds on."""
+"""This module builds the review: what the work tree does to the decisions, since its base commit."""
 
 from collections.abc import Sequence
 
@@ -30,10 +30,10 @@ from agent_notes.source.edits import FileEdit
 
 class Review(Struct, frozen=True):
     base: str | None
-    """The commit that was compared with. None before the first."""
+    """The commit that the work tree was compared with, or None if there is no commit yet."""
     notes: list[NoteChange]
     related: list[Related]
-    """Best first. Empty unless one of them is strong."""
+    """The decisions near the changed code, best first. The list is empty unless one of them is strong."""
     stale: list[Mention]
     rejections: list[Rejection]
     unexplained: list[str]
@@ -44,13 +44,13 @@ class Review(Struct, frozen=True):
     base_name: str | None = None
     """The branch that `base` was found from, whether it was given or taken as the default one."""
     objections: list[Objection] = []
-    """Best first."""
+    """The sentences of notes that the change goes against, best first."""
     weakened: list[Weakening] = []
     copies: list[Copy] = []
     candidates: list[Objection] = []
-    """If they were asked for, the sentences that a judge would be sent."""
+    """The sentences that a judge would be sent, if the caller asked for them."""
     unjudged: list[str] = []
-    """Those sentences of the advice that say what a judge did not weigh, and why."""
+    """The sentences of the advice that say what a judge did not weigh, and why."""
 
     @property
     def ok(self) -> bool:
@@ -68,32 +68,33 @@ def build_review(
     with_candidates: bool = False,
     fork: bool = False,
 ) -> Steps[Review]:
+    """Review the work tree against its merge base with `ref`, or else with the default branch."""
     queries.check(snapshot)
     base, base_name, advice = find_base(snapshot, ref)
     changed = edits.with_unsaved(snapshot, edits.since(snapshot, base))
     before = touched.before(snapshot, changed)
     weakened = weakening.made_by(before, snapshot, changed)
-    own = touched.notes_in(before, snapshot, changed, {one.path: one.what for one in weakened})
-    related = (yield from nearby.related(snapshot, changed, own, fork)) if with_related else []
-    rejections, copies = yield from repeats.among(snapshot, own, fork=fork)
+    note_changes = touched.notes_in(before, snapshot, changed, {one.path: one.what for one in weakened})
+    related = (yield from nearby.related(snapshot, changed, note_changes, fork)) if with_related else []
+    rejections, copies = yield from repeats.among(snapshot, note_changes, fork=fork)
     lost: list[stale.Found] = []
     if base:
         lost, doubts = yield from stale.made_by(snapshot, changed, base)
         lost = stale.with_commits(snapshot, lost, base)
         advice += doubts
-    unexplained = yield from nearby.unexplained(snapshot, changed, own, fork)
+    unexplained = yield from nearby.unexplained(snapshot, changed, note_changes, fork)
     objections, candidates, unjudged = list[Objection](), list[Objection](), list[str]()
     if any(files.is_code(snapshot, edit.path) for edit in changed):
-        answered = {note.path for note in own if touched.is_rethought(before, snapshot, note)}
-        found = yield from search.run(snapshot, changed, base, answered, fork=fork)
+        answered = {note.path for note in note_changes if touched.is_rethought(before, snapshot, note)}
+        searched = yield from search.run(snapshot, changed, base, answered, fork=fork)
         if judge:
-            objections, unjudged, calls = yield from judging.judged(snapshot, found, changed, judge)
+            objections, unjudged, calls = yield from judging.judged(snapshot, searched, changed, judge)
             advice += [*calls, *unjudged]
         else:
-            objections = [objection.from_candidate(found.library, one) for one in found.objections]
+            objections = [objection.from_candidate(searched.library, one) for one in searched.objections]
         if with_candidates:
-            candidates = judging.offered(snapshot, found, changed)
-    if broken := _broken_guards(snapshot, changed):
+            candidates = judging.offered(snapshot, searched, changed)
+    if broken := _breaches_in_changed_files(snapshot, changed):
         advice.append(
             f"The changed files break a guard in {count(len(broken), 'place')}, "
             f"which {command('verify')} lists."
@@ -102,11 +103,11 @@ def build_review(
         objections = [
             structs.replace(one, guard=None) if (one.path, one.file) in guarded else one for one in objections
         ]
-    advice += results.unread(snapshot, (note.path for note in own if note.change != "deleted"))
+    advice += results.unread(snapshot, (note.path for note in note_changes if note.change != "deleted"))
     advice += packages.advice(snapshot)
     return Review(
         base=base,
-        notes=own,
+        notes=note_changes,
         related=related,
         stale=stale.mentions_of(snapshot, lost),
         rejections=rejections,
@@ -122,7 +123,7 @@ def build_review(
     )
 
 
-def _broken_guards(snapshot: Snapshot, changed: Sequence[FileEdit]) -> list[Breach]:
+def _breaches_in_changed_files(snapshot: Snapshot, changed: Sequence[FileEdit]) -> list[Breach]:
     touched_files = {edit.new_path for edit in changed}
     return [
         breach
@@ -140,17 +141,17 @@ def find_base(snapshot: Snapshot, ref: str | None) -> tuple[str | None, str | No
         return git_changes.merge_base(root, ref), ref, []
     if not (head := git.commit_id(root, "HEAD")):
         return None, None, []
-    if found := trunk.find(root):
-        commit = found.commit or git_changes.merge_base(root, found.name)
+    if default := trunk.find(root):
+        commit = default.commit or git_changes.merge_base(root, default.name)
         # A clone of one branch takes that for the default one, whatever it is.
-        if commit == head and paths.name(found.name) not in trunk.USUAL_NAMES and git.is_shallow(root):
+        if commit == head and paths.name(default.name) not in trunk.USUAL_NAMES and git.is_shallow(root):
             advice = (
-                f"This clone is shallow, and knows no default branch but {printable(found.name)}, so only "
+                f"This clone is shallow, and knows no default branch but {printable(default.name)}, so only "
                 "what is not committed is reviewed. Fetch the history, "
                 f"and name the base with {option('--base')}."
             )
-            return commit, found.name, [advice]
-        return commit, found.name, []
+            return commit, default.name, [advice]
+        return commit, default.name, []
     if git.branch(root) in trunk.USUAL_NAMES:
         return head, None, []
     advice = (

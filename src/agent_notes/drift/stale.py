@@ -1,4 +1,4 @@
-"""The paths and names in notes that the code once had, and has lost.
+"""This module finds stale mentions: the paths and names in notes that the code once had, and has lost.
 
 A mention is stale only if its note held it before the change that took it away. One that was written
 afterwards, or in that very change, tells history on purpose.
@@ -45,22 +45,24 @@ class Mention(Struct, frozen=True):
     """The note's main file."""
     line: int
     mention: str
-    """As written."""
+    """The text of the code span, as it is written."""
     commit: str | None
-    """The one that removed it. None if that is not committed, or not known."""
+    """The commit that removed the thing, or None if the removal is not committed or not known."""
     renamed_to: str | None
     """Where the file or folder is now."""
     title: str = ""
-    """The note's."""
+    """The note's title."""
 
 
 class Found(NamedTuple):
+    """A stale mention with its exact span. `to_mentions` turns it into the `Mention` that users get."""
+
     note: str
     quote: Quote
     commit: str | None = None
     renamed_to: str | None = None
     was: str | None = None
-    """The whole path that it meant."""
+    """The whole path that the mention meant."""
     names: frozenset[str] = frozenset()
 
 
@@ -74,7 +76,7 @@ class Suspect(NamedTuple):
 
 
 def in_force(snapshot: Snapshot) -> list[str]:
-    """A rejected, archived or superseded note tells of its own time."""
+    """Return the notes that can go stale. A rejected, archived or superseded note tells of its own time."""
     return [path for path in places.notes(snapshot) if is_in_force(snapshot, path)]
 
 
@@ -85,30 +87,32 @@ def is_in_force(snapshot: Snapshot, main: str) -> bool:
 def everywhere(
     snapshot: Snapshot, among: Iterable[str] | None = None, *, with_history: bool = True
 ) -> Steps[tuple[list[Found], list[str]]]:
-    """Return those of all notes in force, or of those `among`, and a sentence for what could not be told."""
-    root, claimed = snapshot.root, _claimed(snapshot, in_force(snapshot) if among is None else among)
+    """Return the stale mentions in the notes `among`, or in all in force, and advice on what is uncertain."""
+    root, claimed = snapshot.root, _collect_suspects(snapshot, in_force(snapshot) if among is None else among)
     absent = usage.absent(snapshot, {name for claim in claimed for name in claim.names})
-    suspects = _narrowed(claimed, absent.names)
+    suspects = _keep_absent(claimed, absent.names)
     head = git.commit_id(root, "HEAD") if snapshot.checkout.has_git else None
     if not head:
-        return _plainly_gone(snapshot, suspects), [f"There is no git history here, so {_WITHOUT_HISTORY}"]
-    trail = _Trail(snapshot, suspects)
+        advice = f"There is no git history here, so {_WITHOUT_HISTORY}"
+        return _stale_without_history(snapshot, suspects), [advice]
+    walk = _BlameWalk(snapshot, suspects)
     try:
-        trail.step_back(history.of_edits(snapshot, with_unsaved(snapshot, since(snapshot, head)), head))
-        if trail.suspects and with_history:
-            yield from _trace(snapshot, trail, git_changes.first_parents(root))
-        found = trail.found()
+        walk.step_back(history.of_edits(snapshot, with_unsaved(snapshot, since(snapshot, head)), head))
+        if walk.suspects and with_history:
+            yield from _walk_back(snapshot, walk, git_changes.first_parents(root))
+        found = walk.stale_mentions()
     except git_objects.Unavailable:
         advice = f"This clone is partial, and its history cannot be fetched now, so {_WITHOUT_HISTORY}"
-        return _plainly_gone(snapshot, suspects), [advice]
+        return _stale_without_history(snapshot, suspects), [advice]
     if not git.is_shallow(root):
         return found, absent.doubts
     advice = f"This clone is shallow; run `git fetch --unshallow`. From before it, {_WITHOUT_HISTORY}"
-    return _in_order([*found, *_plainly_gone(snapshot, trail.suspects)]), [advice, *absent.doubts]
+    found += _stale_without_history(snapshot, walk.suspects)
+    return _sort_by_position(found), [advice, *absent.doubts]
 
 
 def made_by(snapshot: Snapshot, edits: Sequence[FileEdit], base: str) -> Steps[tuple[list[Found], list[str]]]:
-    """Return those that the edits since `base` made stale, with no commits, and what could not be told."""
+    """Return the mentions that the edits since `base` made stale, with no commits, and advice on doubts."""
     change = history.of_edits(snapshot, edits, base)
     dropped, moved = set(change.dropped.split()), {name for path in change.moves for name in path.split("/")}
     if not dropped and not moved:
@@ -116,9 +120,10 @@ def made_by(snapshot: Snapshot, edits: Sequence[FileEdit], base: str) -> Steps[t
     known = yield from profiles.of(snapshot, _IN_FORCE, fork=False)
     quoted = {name for note in known for name in dropped & note.profile.quoted}
     # Most names that leave one line stay on another of the same file, which saves looking through the rest.
-    for edit in edits if quoted else ():
-        if edit.new_path and files.is_code(snapshot, edit.new_path):
-            quoted -= {word.decode() for word in names.words(edit.after)}
+    if quoted:
+        for edit in edits:
+            if edit.new_path and files.is_code(snapshot, edit.new_path):
+                quoted -= {word.decode() for word in names.words(edit.after)}
     absent, doubts = usage.absent(snapshot, quoted)
     concerned = {
         note.place.path
@@ -126,69 +131,73 @@ def made_by(snapshot: Snapshot, edits: Sequence[FileEdit], base: str) -> Steps[t
         if not absent.isdisjoint(note.profile.quoted)
         or any(_last_part(path) in moved for path in note.profile.named)
     }
-    suspects = _claimed(
-        snapshot, [path for path in in_force(snapshot) if path in concerned] if concerned else [], moved
-    )
-    trail = _Trail(snapshot, _narrowed(suspects, absent))
-    trail.step_back(change)
-    return trail.found(), doubts
+    among = [path for path in in_force(snapshot) if path in concerned] if concerned else []
+    suspects = _collect_suspects(snapshot, among, moved)
+    walk = _BlameWalk(snapshot, _keep_absent(suspects, absent))
+    walk.step_back(change)
+    return walk.stale_mentions(), doubts
 
 
 def unfounded(snapshot: Snapshot, among: Collection[str]) -> list[Found]:
-    """Return what these notes say that the code has and it lacks, whether or not it ever had it."""
-    claimed = _claimed(snapshot, [path for path in in_force(snapshot) if path in among])
+    """Return the mentions in these notes of things that the code lacks, whether or not it ever had them."""
+    claimed = _collect_suspects(snapshot, [path for path in in_force(snapshot) if path in among])
     absent = usage.absent(snapshot, {name for claim in claimed for name in claim.names})
-    return [Found(one.note, one.quote, names=one.names) for one in _narrowed(claimed, absent.names)]
+    return [Found(one.note, one.quote, names=one.names) for one in _keep_absent(claimed, absent.names)]
 
 
 def with_commits(snapshot: Snapshot, found: list[Found], base: str) -> list[Found]:
-    """Each with the latest commit since `base` that took its name or path, unless the work tree did."""
+    """Return the mentions, each with the last commit since `base` that removed it, or None if uncommitted."""
     if not found:
         return []
     root, commits = snapshot.root, dict[tuple[str, Quote], str | None]()
-    suspects = [Suspect(one.note, one.quote, one.quote.path, one.names) for one in found]
+    suspects = [Suspect(lost.note, lost.quote, lost.quote.path, lost.names) for lost in found]
     head = git.commit_id(root, "HEAD") or ""
     losses = history.of_commits(snapshot, git_changes.first_parents(root, base))
     with contextlib.closing(losses), contextlib.suppress(git_objects.Unavailable):
         for loss in chain([history.of_edits(snapshot, since(snapshot, head), head)], losses):
-            for suspect, _ in _lost_in(loss, suspects):
+            for suspect, _ in _suspects_removed_by(loss, suspects):
                 commits.setdefault(suspect[:2], loss.commit)
             if len(commits) == len(suspects):
                 break
-    return [one._replace(commit=commits.get(one[:2])) for one in found]
+    return [lost._replace(commit=commits.get(lost[:2])) for lost in found]
 
 
 def mentions_of(snapshot: Snapshot, found: Iterable[Found]) -> list[Mention]:
-    """As users get them: once for each line."""
+    """Convert stale mentions to the form that users get, without repeats on one line."""
     return list(
         dict.fromkeys(
             Mention(
-                encodable(one.note),
-                one.quote.span.line + 1,
-                printable(one.quote.text),
-                one.commit,
-                one.renamed_to,
-                printable(notes.title_of(snapshot, one.note)),
+                encodable(lost.note),
+                lost.quote.span.line + 1,
+                printable(lost.quote.text),
+                lost.commit,
+                lost.renamed_to,
+                printable(notes.title_of(snapshot, lost.note)),
             )
-            for one in found
+            for lost in found
         )
     )
 
 
-def _claimed(snapshot: Snapshot, among: Iterable[str], moved: Container[str] | None = None) -> list[Suspect]:
-    """Each compound name, and each path that does not exist. `moved` narrows those by their last parts."""
-    found = []
+def _collect_suspects(
+    snapshot: Snapshot, among: Iterable[str], moved: Container[str] | None = None
+) -> list[Suspect]:
+    """Return a suspect for each code span that these notes claim, except paths that exist.
+
+    With `moved`, a span counts as a path only if its last part is in `moved`.
+    """
+    suspects = []
     for note in filter(None, (notes.read(snapshot, path) for path in among)):
         for quote in claims.of(note):
             path = quote.path if moved is None or paths.name(quote.path or "") in moved else None
             if not path or not exists(snapshot, note.path, path):
-                found.append(
-                    Suspect(note.path, quote, path, frozenset(filter(names.is_compound, quote.names)))
-                )
-    return found
+                compound_names = frozenset(filter(names.is_compound, quote.names))
+                suspects.append(Suspect(note.path, quote, path, compound_names))
+    return suspects
 
 
-def _narrowed(suspects: list[Suspect], absent: set[str]) -> list[Suspect]:
+def _keep_absent(suspects: list[Suspect], absent: set[str]) -> list[Suspect]:
+    """Return the suspects with only their `absent` names, and drop those left with no name and no path."""
     narrowed = (suspect._replace(names=suspect.names & absent) for suspect in suspects)
     return [suspect for suspect in narrowed if suspect.path or suspect.names]
 
@@ -198,32 +207,36 @@ def _last_part(path: str) -> str:
 
 
 def exists(snapshot: Snapshot, note: str, path: str) -> bool:
-    """From the root, from the note, or as the end of a longer path. A submodule's files are not known."""
+    """Return whether a path exists from the root, from the note, or as the end of a longer path."""
+    # A submodule's files are not known, so any path inside one counts.
     if tails.ending_in(snapshot, path) or snapshot.checkout.submodule_of(path):
         return True
     spellings = (paths.resolve("", path), paths.resolve(paths.parent(note), path))
     return any(not paths.leaves_root(one) and presence.of(snapshot, one) not in _GONE for one in spellings)
 
 
-def _plainly_gone(snapshot: Snapshot, suspects: Iterable[Suspect]) -> list[Found]:
-    """Without history, a name that is absent may never have been ours. A path in one of our folders was."""
-    whole = [suspect for suspect in suspects if suspect.path and _is_ours(snapshot, suspect.path)]
+def _stale_without_history(snapshot: Snapshot, suspects: Iterable[Suspect]) -> list[Found]:
+    """Return the suspects that name a missing file in a folder of the project, unless git ignores it.
+
+    Without history, any other name or path may never have been the project's.
+    """
+    whole = [suspect for suspect in suspects if suspect.path and _is_in_known_folder(snapshot, suspect.path)]
     ignored = git.would_ignore(snapshot.root, [suspect.path or "" for suspect in whole])
     return [Found(suspect.note, suspect.quote) for suspect in whole if suspect.path not in ignored]
 
 
-def _is_ours(snapshot: Snapshot, path: str) -> bool:
-    """Return whether it is a file in one of our folders, and not a command or a pattern that starts so."""
+def _is_in_known_folder(snapshot: Snapshot, path: str) -> bool:
+    """Return whether a missing path names a file below an existing folder, and is no command or pattern."""
     folders = (folder for folder in paths.upward(paths.parent(path)) if folder and snapshot.is_folder(folder))
-    home = max(folders, key=len, default="")
-    if not home or path.startswith("../"):
+    nearest = max(folders, key=len, default="")
+    if not nearest or path.startswith("../"):
         return False
-    missing = path.removeprefix(home)
+    missing = path.removeprefix(nearest)
     return bool(_SUFFIX.search(missing)) and not _COMMAND_OR_PATTERN.search(missing)
 
 
-def _lost_in(loss: Loss, suspects: Sequence[Suspect]) -> Iterator[tuple[Suspect, list[str]]]:
-    """Each that this change took, with the files and folders that it may have meant."""
+def _suspects_removed_by(loss: Loss, suspects: Sequence[Suspect]) -> Iterator[tuple[Suspect, list[str]]]:
+    """Yield each suspect whose path or name `loss` removed, with the files and folders that it may mean."""
     dropped = set(loss.dropped.split())
     gone: dict[str, set[str]] = {}
     for path in {above for old in loss.moves for above in paths.upward(old)}:
@@ -239,51 +252,57 @@ def _lost_in(loss: Loss, suspects: Sequence[Suspect]) -> Iterator[tuple[Suspect,
             yield suspect, [tail] if tail in meant else meant
 
 
-class _Trail:
-    """Goes back through the changes, newest first, until each suspect is explained or its note is new."""
+class _BlameWalk:
+    """A walk goes back through the changes until each suspect is explained, or its note did not exist yet."""
 
     def __init__(self, snapshot: Snapshot, suspects: list[Suspect]) -> None:
         self.suspects = suspects
         self.blamed: dict[Suspect, tuple[Loss, str, str | None, str | None]] = {}
-        """With the change, the note's path before it, and the old and present place of what is named."""
+        """For each suspect: the change, the note's path before it, and the thing's old and current paths."""
         self._snapshot = snapshot
-        self._homes = {suspect.note: suspect.note for suspect in suspects}
-        self._later: list[Loss] = []
+        self._note_paths = {suspect.note: suspect.note for suspect in suspects}
+        self._losses: list[Loss] = []
 
     def step_back(self, loss: Loss) -> None:
+        """Take in the next older change, and move the suspects that it explains to `blamed`."""
         self._follow_notes(loss)
-        self._later.append(loss)
-        self.suspects = [suspect for suspect in self.suspects if suspect.note in self._homes]
-        for suspect, meant in _lost_in(loss, self.suspects):
+        self._losses.append(loss)
+        self.suspects = [suspect for suspect in self.suspects if suspect.note in self._note_paths]
+        for suspect, meant in _suspects_removed_by(loss, self.suspects):
             was = meant[0] if len(meant) == 1 else None
-            self.blamed[suspect] = (loss, self._homes[suspect.note], was, was and self._present(was))
+            current = was and self._current_path(was)
+            self.blamed[suspect] = (loss, self._note_paths[suspect.note], was, current)
         self.suspects = [suspect for suspect in self.suspects if suspect not in self.blamed]
 
     def _follow_notes(self, loss: Loss) -> None:
-        """A note that was rewritten as it moved is no rename to git, but it keeps its file's name."""
+        """Set each note's path to the one that it had before `loss`, and forget the notes that it added."""
         came_from = {new: old for old, new in loss.moves.items() if new}
         deleted = {paths.name(old): old for old, new in loss.moves.items() if not new}
+        # A note that was rewritten as it moved is no rename to git, but it keeps its file's name.
         came_from |= {new: deleted.get(paths.name(new), "") for new in loss.new_pages}
-        homes = ((note, came_from.get(home, home)) for note, home in self._homes.items())
-        self._homes = {note: home for note, home in homes if home} if came_from else self._homes
+        homes = ((note, came_from.get(home, home)) for note, home in self._note_paths.items())
+        self._note_paths = {note: home for note, home in homes if home} if came_from else self._note_paths
 
-    def _present(self, path: str) -> str | None:
-        """Where the file or folder ended up, after this change and all later ones."""
-        if path in self._later[-1].moves:
-            return self._followed(path)
-        inside = [old for old in self._later[-1].moves if paths.within(old, path)]
-        ends = ((old.removeprefix(path), self._followed(old)) for old in inside)
+    def _current_path(self, path: str) -> str | None:
+        """Return where a file or folder is after all the changes walked so far, or None if it is gone."""
+        if path in self._losses[-1].moves:
+            return self._follow_file(path)
+        inside = [old for old in self._losses[-1].moves if paths.within(old, path)]
+        ends = ((old.removeprefix(path), self._follow_file(old)) for old in inside)
         homes = Counter(new.removesuffix(tail) for tail, new in ends if new and new.endswith(tail))
         return next((home for home, number in homes.most_common(1) if number * 2 > len(inside)), None)
 
-    def _followed(self, path: str) -> str | None:
+    def _follow_file(self, path: str) -> str | None:
+        """Return a file's path after all the moves walked so far, or None if the file is gone."""
         now: str | None = path
-        for loss in reversed(self._later):
+        for loss in reversed(self._losses):
             now = now and loss.moves.get(now, now)
         return now if now and self._snapshot.exists(now) else None
 
-    def _unless_split(self, suspect: Suspect, loss: Loss, was: str | None, present: str | None) -> str | None:
-        """A file that was split is not simply elsewhere, if a name quoted beside it went to another part."""
+    def _path_unless_split(
+        self, suspect: Suspect, loss: Loss, was: str | None, present: str | None
+    ) -> str | None:
+        """Return the moved file's path `present`, or None if a name quoted beside it went to another file."""
         snapshot, document = self._snapshot, self._snapshot.document(suspect.note)
         beside = mentions.on_line(document, suspect.quote.span.line) if document and present else ()
         quoted = {
@@ -293,25 +312,28 @@ class _Trail:
             for name in quote.names
             if names.is_compound(name)
         }
-        if not (left := quoted and quoted - names.words(files.read(snapshot, present or "") or b"")):
+        if not quoted:
+            return present
+        missing = quoted - names.words(files.read(snapshot, present or "") or b"")
+        if not missing:
             return present
         [before] = git_objects.read(snapshot.root, [f"{loss.parent}:./{was}"])
-        parted = {name.decode() for name in left & names.words(before or b"")}
-        return present if parted == usage.absent(snapshot, parted).names else None
+        split_off = {name.decode() for name in missing & names.words(before or b"")}
+        return present if split_off == usage.absent(snapshot, split_off).names else None
 
-    def found(self) -> list[Found]:
-        """Those that their notes held before the change."""
+    def stale_mentions(self) -> list[Found]:
+        """Return the blamed mentions that their notes held before the change that removed the thing."""
         root = self._snapshot.root
         wanted = {(loss.parent, home) for loss, home, *_ in self.blamed.values() if "\n" not in home}
         git_objects.fetch_versions(root, wanted)
         versions = [f"{commit}:./{home}" for commit, home in wanted]
         texts = dict(zip(versions, git_objects.read(root, versions), strict=True)) if versions else {}
-        return _in_order(
+        return _sort_by_position(
             Found(
                 suspect.note,
                 suspect.quote,
                 loss.commit,
-                self._unless_split(suspect, loss, was, present),
+                self._path_unless_split(suspect, loss, was, present),
                 was,
                 suspect.names,
             )
@@ -320,15 +342,15 @@ class _Trail:
         )
 
 
-def _in_order(found: Iterable[Found]) -> list[Found]:
+def _sort_by_position(found: Iterable[Found]) -> list[Found]:
     return sorted(found, key=lambda one: (one.note, one.quote.span))
 
 
-def _trace(snapshot: Snapshot, trail: _Trail, commits: Sequence[git_changes.Commit]) -> Steps[None]:
+def _walk_back(snapshot: Snapshot, walk: _BlameWalk, commits: Sequence[git_changes.Commit]) -> Steps[None]:
     """Go back through the commits until no suspect is left."""
     with contextlib.closing(history.of_commits(snapshot, commits)) as losses:
         for done, loss in enumerate(losses):
             yield Advance("Reading the history", done, len(commits))
-            trail.step_back(loss)
-            if not trail.suspects:
+            walk.step_back(loss)
+            if not walk.suspects:
                 break

@@ -1,4 +1,4 @@
-"""What a change does to each note that it touches."""
+"""This module finds what a change does to each note that it touches."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -26,7 +26,7 @@ Kind = Literal[
     "added", "edited", "promoted", "rejected", "reopened", "superseded", "archived", "moved", "deleted"
 ]
 
-_ARRIVALS: dict[Lifecycle | None, Kind] = {
+_KIND_BY_NEW_LIFECYCLE: dict[Lifecycle | None, Kind] = {
     Lifecycle.PROPOSED: "reopened",
     Lifecycle.IMPLEMENTED: "promoted",
     Lifecycle.REJECTED: "rejected",
@@ -34,38 +34,38 @@ _ARRIVALS: dict[Lifecycle | None, Kind] = {
     Lifecycle.UNKNOWN: "edited",
 }
 _DESTINATION = re.compile(r"\]\([^)]*\)")
-_QUOTED = 160
-_LEAST_KEPT = 1 / 3
-"""Of a decision's words, for an edit to be a correction and not another decision."""
+_MAX_QUOTE_LENGTH = 160
+_MIN_SHARE_KEPT = 1 / 3
+"""An edit that keeps this share of a decision's words is a correction, and not another decision."""
 
 
 class NoteChange(Struct, frozen=True):
     path: str
-    """Its main file now or, if it is deleted, before."""
+    """The note's main file after the change or, if the note is deleted, before it."""
     title: str
     change: Kind
     old_path: str | None = None
-    """Where it was, if that differs."""
+    """The note's path before the change, if that differs."""
     undoes: str = ""
-    """In a few words, the decision or the rejection that this change takes back or rewords."""
+    """A few words on the decision or the rejection that this change takes back or rewords."""
     links_only: bool = False
-    """Only the destinations of its links changed, as when a note that it links to moves."""
+    """Whether only the destinations of its links changed, as when a note that it links to moves."""
 
 
 def before(after: Snapshot, edits: Sequence[FileEdit]) -> Snapshot:
     """Return the project with its notes, its settings and its baseline as they were before the edits."""
-    steering = undoing(
+    old_settings = undoing(
         [edit for edit in edits if {edit.old_path, edit.new_path} & {settings.PATH, baseline.PATH}]
     )
     try:
-        then = after.after(steering) if steering else after
+        earlier = after.after(old_settings) if old_settings else after
     except BadFile:  # The change mends the settings.
-        then = after
-    pages = _pages(edits, after, then)
-    return then.after(undoing(pages)) if pages else then
+        earlier = after
+    pages = _note_edits(edits, after, earlier)
+    return earlier.after(undoing(pages)) if pages else earlier
 
 
-def _pages(edits: Sequence[FileEdit], *snapshots: Snapshot) -> list[FileEdit]:
+def _note_edits(edits: Sequence[FileEdit], *snapshots: Snapshot) -> list[FileEdit]:
     """Return the edits to notes and records, and to the files that symlinks among the notes lead to."""
     folders = {snapshot.dialect.folder for snapshot in snapshots}
     folders.update(folder for snapshot in snapshots for folder in decision_records.folders(snapshot))
@@ -76,25 +76,25 @@ def _pages(edits: Sequence[FileEdit], *snapshots: Snapshot) -> list[FileEdit]:
         for path in places.notes(snapshot)
     }
 
-    def is_page(path: str | None) -> bool:
+    def is_note_file(path: str | None) -> bool:
         is_inside = any(paths.within(path or "", folder) for folder in folders)
         # A change may take the last record out of its folder, which is then no longer found.
         is_inside |= decision_records.is_in_usual_folder(path or "")
         return path in linked or (is_inside and paths.is_markdown(path or ""))
 
-    return [edit for edit in edits if is_page(edit.old_path) or is_page(edit.new_path)]
+    return [edit for edit in edits if is_note_file(edit.old_path) or is_note_file(edit.new_path)]
 
 
 def is_rethought(before: Snapshot, after: Snapshot, note: NoteChange) -> bool:
-    """Return whether a change says anything new of a decision. To move or guard its note does not."""
+    """Return whether a change says anything new of a decision. Moving its note or adding a guard does not."""
     if note.change not in ("edited", "moved"):
         return True
-    return _prose(before, note.old_path or note.path) != _prose(after, note.path)
+    return _prose_words(before, note.old_path or note.path) != _prose_words(after, note.path)
 
 
-def _prose(snapshot: Snapshot, main: str) -> list[list[str]]:
-    """Return the words of each language, less the Problem, the guards and the destinations of links."""
-    found = []
+def _prose_words(snapshot: Snapshot, main: str) -> list[list[str]]:
+    """Return a note's words in each language, without the Problem, the guards and link destinations."""
+    editions = []
     for path in companions.family(snapshot, main):
         if note := notes.read(snapshot, path):
             document, problem = note.document, rejections.section(note, PROBLEM)
@@ -102,60 +102,63 @@ def _prose(snapshot: Snapshot, main: str) -> list[list[str]]:
             if problem:
                 skipped |= set(range(problem.line, document.section_end(problem)))
             text = "\n".join(line for number, line in enumerate(document.lines) if number not in skipped)
-            found.append(_DESTINATION.sub("", text).split())
-    return found
+            editions.append(_DESTINATION.sub("", text).split())
+    return editions
 
 
 def notes_in(
     before: Snapshot, after: Snapshot, edits: Sequence[FileEdit], weakened: Mapping[str, str]
 ) -> list[NoteChange]:
-    """Those that undo something come first, deletions before all. `weakened` says what a note loses."""
-    pages = _pages(edits, after, before)
-    compared = (_compared(before, after, old, new) for old, new in _pairs(before, after, pages))
-    found = [structs.replace(note, undoes=note.undoes or weakened.get(note.path, "")) for note in compared]
+    """Return how the edits change each note. Changes that undo something come first, led by deletions.
+
+    `weakened` maps a note's path to a description of the guard that the note loses.
+    """
+    pages = _note_edits(edits, after, before)
+    compared = (_compare_note(before, after, old, new) for old, new in _pair_versions(before, after, pages))
+    changes = [structs.replace(note, undoes=note.undoes or weakened.get(note.path, "")) for note in compared]
     return sorted(
-        found, key=lambda note: (not note.undoes, note.change != "deleted", note.links_only, note.path)
+        changes, key=lambda note: (not note.undoes, note.change != "deleted", note.links_only, note.path)
     )
 
 
-def _pairs(
+def _pair_versions(
     before: Snapshot, after: Snapshot, pages: list[FileEdit]
 ) -> Iterator[tuple[Place | None, Place | None]]:
-    """Each note as it was and as it is. A note keeps its file's name through every transition."""
+    """Yield each touched note's place before and after the edits, with None where it is added or deleted."""
     touched = [path for edit in pages for path in (edit.old_path, edit.new_path)]
 
-    def mains(
-        snapshot: Snapshot,
-    ) -> dict[str, Place]:
+    def touched_notes(snapshot: Snapshot) -> dict[str, Place]:
         wanted = {companions.main_file(snapshot, path) for path in touched if path}
         known = places.candidates(snapshot) | places.records(snapshot)
         return {path: place for path, place in known.items() if path in wanted}
 
-    old, new = mains(before), mains(after)
+    old, new = touched_notes(before), touched_notes(after)
     for path in sorted(old.keys() & new.keys()):
         yield old.pop(path), new.pop(path)
     renames = {edit.old_path: edit.new_path for edit in pages}
     for path, place in old.items():
+        # A note keeps its file's name through every transition.
         namesake = next((other for other in new if _is_same_name(path, other)), None)
         renamed = renames.get(path) or ""
         # Notes are short and share a skeleton, so git may take an unrelated new one for a deleted one.
-        is_renamed = renamed in new and _is_one_note(notes.read(before, path), notes.read(after, renamed))
+        is_renamed = renamed in new and _is_same_note(notes.read(before, path), notes.read(after, renamed))
         yield place, new.pop(namesake or (renamed if is_renamed else ""), None)
     yield from ((None, place) for place in new.values())
 
 
 def _is_same_name(old: str, new: str) -> bool:
-    """Records that have a folder each all have one file name."""
+    """Return whether two paths share a file name and a slug. Records that have a folder each share a name."""
     return paths.name(old) == paths.name(new) and note_names.slug(old) == note_names.slug(new)
 
 
-def _is_one_note(old: Note | None, new: Note | None) -> bool:
+def _is_same_note(old: Note | None, new: Note | None) -> bool:
+    """Return whether two notes share their title or their decision, or either of them could not be read."""
     if not old or not new or old.title == new.title:
         return True
     return bool(excerpts.verdict(old)[1]) and excerpts.verdict(old)[1] == excerpts.verdict(new)[1]
 
 
-def _compared(before: Snapshot, after: Snapshot, old: Place | None, new: Place | None) -> NoteChange:
+def _compare_note(before: Snapshot, after: Snapshot, old: Place | None, new: Place | None) -> NoteChange:
     was, now = old and notes.read(before, old.path), new and notes.read(after, new.path)
     place, shown = new or old, now or was
     assert place
@@ -163,75 +166,77 @@ def _compared(before: Snapshot, after: Snapshot, old: Place | None, new: Place |
     if not old:
         return NoteChange(path, title, "added")
     if not new:
-        return NoteChange(path, title, "deleted", undoes=_what_it_held(was))
+        return NoteChange(path, title, "deleted", undoes=_describe_deletion(was))
     old_path = encodable(old.path) if old.path != new.path else None
     change: Kind = "moved" if old_path else "edited"
     if old.lifecycle is not new.lifecycle:
-        change = _ARRIVALS.get(new.lifecycle, "moved")
-    elif now and _successors(now) - (_successors(was) if was else set()):
+        change = _KIND_BY_NEW_LIFECYCLE.get(new.lifecycle, "moved")
+    elif now and _successor_file_names(now) - (_successor_file_names(was) if was else set()):
         change = "superseded"
-    undoes = _reworded(was, now) if was and now else ""
-    links_only = change == "edited" and _words(before, old.path) == _words(after, new.path)
+    undoes = _describe_undoing(was, now) if was and now else ""
+    links_only = change == "edited" and _unlinked_texts(before, old.path) == _unlinked_texts(after, new.path)
     return NoteChange(path, title, change, old_path, printable(undoes), links_only)
 
 
-def _what_it_held(note: Note | None) -> str:
+def _describe_deletion(note: Note | None) -> str:
+    """Return a phrase on the decision or rejection that a deleted note recorded, or "" if it had none."""
     if not note or note.lifecycle in (Lifecycle.PROPOSED, Lifecycle.UNKNOWN):
         return ""
     if note.lifecycle is Lifecycle.REJECTED:
-        return printable(f"it recorded a rejection: {_quoted(note.reason)}")
-    return printable(f"it recorded a decision: {_quoted(excerpts.verdict(note)[1])}")
+        return printable(f"it recorded a rejection: {_quote_excerpt(note.reason)}")
+    return printable(f"it recorded a decision: {_quote_excerpt(excerpts.verdict(note)[1])}")
 
 
-def _successors(note: Note) -> set[str]:
+def _successor_file_names(note: Note) -> set[str]:
     return {paths.name(claim.new) for claim in succession.claims(note) if claim.old == note.place.path}
 
 
-def _reworded(was: Note, now: Note) -> str:
+def _describe_undoing(was: Note, now: Note) -> str:
+    """Return a phrase on the decision or rejection that an edit takes back or rewords, or "" for none."""
     reason, later_reason = passages.plain(was.reason), passages.plain(now.reason)
     if was.lifecycle is Lifecycle.REJECTED and now.lifecycle is not Lifecycle.REJECTED:
-        return f"it had been rejected: {_quoted(reason)}"
+        return f"it had been rejected: {_quote_excerpt(reason)}"
     if was.lifecycle is Lifecycle.IMPLEMENTED and now.lifecycle in (Lifecycle.PROPOSED, Lifecycle.REJECTED):
         return "it had been implemented"
     if was.lifecycle is Lifecycle.IMPLEMENTED and now.lifecycle is Lifecycle.UNKNOWN:
         return "it was in force, and now its status cannot be read"
     if reason and not later_reason.startswith(reason):
-        return f"its reason was {_quoted(reason)}, and is now {_quoted(later_reason)}"
+        return f"its reason was {_quote_excerpt(reason)}, and is now {_quote_excerpt(later_reason)}"
     if was.lifecycle is Lifecycle.PROPOSED:
         return ""  # A proposal is still being argued.
-    said, says = (set(terms.split(_decision(note))) for note in (was, now))
-    if len(said & says) < _LEAST_KEPT * len(said):
-        first, second = (_quoted(excerpts.verdict(note)[1]) for note in (was, now))
+    old_terms, new_terms = (set(terms.split(_decision_text(note))) for note in (was, now))
+    if len(old_terms & new_terms) < _MIN_SHARE_KEPT * len(old_terms):
+        first, second = (_quote_excerpt(excerpts.verdict(note)[1]) for note in (was, now))
         return f"its decision was {first}, and is now {second}"
-    kept = _comparable("\n".join(guard_blocks.other_lines(now.document, 0, len(now.document.lines))))
+    # A rename in the code, a moved note or a rewrapping does not count as a rewording.
+    kept = _normalize("\n".join(guard_blocks.other_lines(now.document, 0, len(now.document.lines))))
     entries = (guard_blocks.other_lines(was.document, *entry) for entry in rejections.turned_down(was))
-    lost = [lines for lines in entries if _comparable("\n".join(lines)) not in kept]
+    lost = [lines for lines in entries if _normalize("\n".join(lines)) not in kept]
+    if not lost:
+        return ""
     more = f" and {len(lost) - 1:,} more" if len(lost) > 1 else ""
-    return (
-        f"rewords or drops the rejected alternative {_quoted(excerpts.plain(lost[0]))}{more}" if lost else ""
-    )
+    return f"rewords or drops the rejected alternative {_quote_excerpt(excerpts.plain(lost[0]))}{more}"
 
 
-def _decision(note: Note) -> str:
+def _decision_text(note: Note) -> str:
     heading = note.section(DECISION)
-    return (
-        "\n".join(filterfalse(skeleton.is_unwritten, guard_blocks.prose_under(note.document, heading)))
-        if heading
-        else ""
-    )
+    if not heading:
+        return ""
+    return "\n".join(filterfalse(skeleton.is_unwritten, guard_blocks.prose_under(note.document, heading)))
 
 
-def _comparable(text: str) -> str:
-    """Its words, less what a rename in the code, a moved note or a rewrapping changes."""
+def _normalize(text: str) -> str:
+    """Return a text's letters and digits, without code spans, link destinations, spaces or punctuation."""
     return "".join(re.findall(r"\w+", re.sub(r"`[^`\n]*`", "", _DESTINATION.sub("", text))))
 
 
-def _words(snapshot: Snapshot, main: str) -> list[str]:
+def _unlinked_texts(snapshot: Snapshot, main: str) -> list[str]:
+    """Return a note's text in each language, without the destinations of its links."""
     documents = (
         snapshot.document(path) for path in companions.family(snapshot, main) if paths.is_markdown(path)
     )
     return [_DESTINATION.sub("", document.text) if document else main for document in documents]
 
 
-def _quoted(text: str) -> str:
-    return f"“{excerpts.cut(text, _QUOTED)}”"
+def _quote_excerpt(text: str) -> str:
+    return f"“{excerpts.cut(text, _MAX_QUOTE_LENGTH)}”"

@@ -1,4 +1,4 @@
-"""The notes that need care because time has passed: those with stale mentions, and idle proposals."""
+"""This module finds the stale mentions and the idle proposals, and plans the fix for renamed paths."""
 
 import datetime
 
@@ -40,62 +40,68 @@ class Idle(Result, frozen=True):
 class Staleness(Struct, frozen=True):
     stale: list[Mention]
     idle: list[Idle]
-    """The longest idle first."""
+    """The idle proposals, the longest idle first."""
     advice: list[str] = []
 
 
 def survey(snapshot: Snapshot, idle_days: int, today: datetime.date) -> Steps[Staleness]:
+    """Return all stale mentions, and the proposals that nobody has touched for `idle_days` or more."""
     queries.check(snapshot)
     if idle_days < 0:
         raise CannotRun("the number of idle days cannot be negative")
     found, advice = yield from stale.everywhere(snapshot)
     advice += packages.advice(snapshot)
     advice += results.unread(snapshot, stale.in_force(snapshot))
-    idle = [proposal for proposal in _proposals(snapshot, today) if proposal.days >= idle_days]
+    idle = [proposal for proposal in _proposals_with_idle_days(snapshot, today) if proposal.days >= idle_days]
     idle.sort(key=lambda proposal: -proposal.days)
     return Staleness(stale.mentions_of(snapshot, found), idle, advice)
 
 
-def _proposals(snapshot: Snapshot, today: datetime.date) -> list[Idle]:
-    """Each with the days since its last commit or, where that is not known, since the date in its name."""
+def _proposals_with_idle_days(snapshot: Snapshot, today: datetime.date) -> list[Idle]:
     proposed = [place for place in places.notes(snapshot).values() if place.lifecycle is Lifecycle.PROPOSED]
-    found: list[Idle] = []
+    idle: list[Idle] = []
     for folder in (snapshot.dialect.folder_of(Lifecycle.PROPOSED), *decision_records.folders(snapshot)):
         chosen = [place for place in proposed if paths.within(place.path, folder)]
         proposed = [place for place in proposed if not paths.within(place.path, folder)]
-        found += _in_folder(snapshot, folder or ".", chosen, today)
-    return found
+        idle += _count_idle_days(snapshot, folder or ".", chosen, today)
+    return idle
 
 
-def _in_folder(snapshot: Snapshot, folder: str, chosen: list[Place], today: datetime.date) -> list[Idle]:
+def _count_idle_days(
+    snapshot: Snapshot, folder: str, chosen: list[Place], today: datetime.date
+) -> list[Idle]:
+    """Return each chosen proposal with the days since its last commit or, without history, its own date."""
     root = snapshot.root
     unchanged = git.unchanged(root, folder) if chosen and not git.is_shallow(root) else None
     dates: dict[str, datetime.date] = {}
-    for _, seconds, files in git.history(root, folder) if unchanged else ():
-        for path in files:
-            dates.setdefault(path, datetime.date.fromtimestamp(seconds))
-    found = []
+    if unchanged:
+        for _, seconds, files in git.history(root, folder):
+            for path in files:
+                dates.setdefault(path, datetime.date.fromtimestamp(seconds))
+    idle = []
     for place in chosen:
-        last = place.day if unchanged is None else dates.get(place.path) if place.path in unchanged else today
+        last = place.day
+        if unchanged is not None:
+            last = dates.get(place.path) if place.path in unchanged else today
         if last and (note := notes.read(snapshot, place.path)):
             result = results.of_note(note, excerpts.opening(note), 0)
-            found.append(Idle(**structs.asdict(result), days=max(0, (today - last).days)))
-    return found
+            idle.append(Idle(**structs.asdict(result), days=max(0, (today - last).days)))
+    return idle
 
 
 def renaming(snapshot: Snapshot) -> Steps[Change]:
-    """Rewrites each stale path whose file is known to be elsewhere now, in every language of its note."""
+    """Plan a change that rewrites each stale path whose file has moved, in every language of its note."""
     queries.check(snapshot)
     found, advice = yield from stale.everywhere(snapshot)
-    draft, renamed = Draft(snapshot), [one for one in found if one.renamed_to]
-    for main in dict.fromkeys(one.note for one in renamed):
-        own = [one for one in renamed if one.note == main]
+    draft, renamed = Draft(snapshot), [lost for lost in found if lost.renamed_to]
+    for main in dict.fromkeys(lost.note for lost in renamed):
+        in_note = [lost for lost in renamed if lost.note == main]
         for path in filter(paths.is_markdown, companions.family(snapshot, main)):
-            spots = {quote: one for one in own for quote in _counterparts(snapshot, one, path)}
-            if spots:
-                edits = [Edit(quote.span, respelled(snapshot, one)) for quote, one in spots.items()]
-                links = _dead_links(draft.readable(path), own)
-                replaced = [*(quote.text for quote in spots), *(link.written for link in links)]
+            by_quote = {quote: lost for lost in in_note for quote in _matching_quotes(snapshot, lost, path)}
+            if by_quote:
+                edits = [Edit(quote.span, respelled(snapshot, lost)) for quote, lost in by_quote.items()]
+                links = _retarget_dead_links(draft.readable(path), in_note)
+                replaced = [*(quote.text for quote in by_quote), *(link.written for link in links)]
                 edits += (destinations.with_path(link, path, target) for link, target in links.items())
                 draft.edit(path, edits, replacing=" ".join(replaced), mechanical=True)
     draft.advice += advice
@@ -106,30 +112,33 @@ def renaming(snapshot: Snapshot) -> Steps[Change]:
     return draft.finish("Rewrite the renamed paths")
 
 
-def _dead_links(document: Document, found: list[Found]) -> dict[Link, str]:
-    """Those to the same files, whose labels the paths often are."""
-    moves = {one.was: one.renamed_to or "" for one in found}
+def _retarget_dead_links(document: Document, renamed: list[Found]) -> dict[Link, str]:
+    """Return the new target of each link to a moved file. A stale path is often the label of such a link."""
+    moves = {lost.was: lost.renamed_to or "" for lost in renamed}
     ends = ((link, targets.target(document.path, link)) for link in document.facts.links if link.path)
     return {link: moves[target] for link, target in ends if target in moves}
 
 
-def _counterparts(snapshot: Snapshot, one: Found, path: str) -> list[Quote]:
-    """The path may also stand in a sentence on its renaming, so a translation's is found by its order."""
-    main, edition = notes.read(snapshot, one.note), notes.read(snapshot, path)
+def _matching_quotes(snapshot: Snapshot, lost: Found, path: str) -> list[Quote]:
+    """Return the code spans that match a stale mention in `path`, its note's main file or a translation.
+
+    The same text may also stand in a sentence about the renaming, so spans are matched by their order.
+    """
+    main, edition = notes.read(snapshot, lost.note), notes.read(snapshot, path)
     if not main or not edition:
         return []
-    first, second = (
-        [quote for quote in mentions.quotes(note.document) if quote.text == one.quote.text]
+    in_main, in_edition = (
+        [quote for quote in mentions.quotes(note.document) if quote.text == lost.quote.text]
         for note in (main, edition)
     )
-    if len(first) == len(second):
-        return [second[first.index(one.quote)]]
-    return [quote for quote in claims.of(edition) if quote.text == one.quote.text]
+    if len(in_main) == len(in_edition):
+        return [in_edition[in_main.index(lost.quote)]]
+    return [quote for quote in claims.of(edition) if quote.text == lost.quote.text]
 
 
-def respelled(snapshot: Snapshot, one: Found) -> str:
+def respelled(snapshot: Snapshot, lost: Found) -> str:
     """Return a stale code span's text with its file's new path."""
-    written = one.quote.path or ""
-    return one.quote.text.replace(
-        written, tails.respelled(snapshot, written, one.was or "", one.renamed_to or ""), 1
+    written = lost.quote.path or ""
+    return lost.quote.text.replace(
+        written, tails.respelled(snapshot, written, lost.was or "", lost.renamed_to or ""), 1
     )

@@ -1,4 +1,4 @@
-"""The ways in which a change gets round a guard or a rule, so that a reviewer sees each."""
+"""This module finds the ways in which a change gets round a guard or a rule, so that a reviewer sees each."""
 
 import contextlib
 import re
@@ -40,96 +40,103 @@ class Weakening(Struct, frozen=True):
 
 
 def made_by(before: Snapshot, after: Snapshot, edits: Sequence[FileEdit]) -> list[Weakening]:
+    """Return each way in which the edits weaken a guard or a rule, or excuse code from one."""
     return [
         *_lost_guards(before, after, edits),
-        *_new_comments(before, after, edits),
+        *_new_allow_comments(before, after, edits),
         *_escaped_files(after, edits),
-        *_new_excuses(before, after, edits),
+        *_baseline_additions(before, after, edits),
         *_looser_settings(before.settings, after),
     ]
 
 
 def of_guards(before: Snapshot, after: Snapshot, edits: Sequence[FileEdit]) -> list[Weakening]:
-    """Return those of the weakenings that let code past a guard."""
+    """Return only the weakenings by these edits that let code past a guard."""
     guards = guard.in_force(before)
     if not guards:
         return []
 
-    def concerns_a_guard(one: Weakening) -> bool:
-        if one.kind == "allow":  # A comment on a note with no guard there only answers an objection.
-            written = allows.in_file(one.path, searchable(after.data(one.path)))
-            named = [comment for comment in written if comment.span.line + 1 == one.line]
+    def concerns_a_guard(weakening: Weakening) -> bool:
+        if weakening.kind == "allow":  # A comment on a note with no guard there only answers an objection.
+            written = allows.in_file(weakening.path, searchable(after.data(weakening.path)))
+            named = [comment for comment in written if comment.span.line + 1 == weakening.line]
             return any(
-                comment.answers(own.path) and own.condition.covers(one.path)
+                comment.answers(one.path) and one.condition.covers(weakening.path)
                 for comment in named
-                for own in guards
+                for one in guards
             )
-        if one.kind == "frozen":  # To freeze what a new guard finds is how it is brought in.
-            return {own.condition for own in guard.in_force(after)} <= {own.condition for own in guards}
-        if one.kind == "settings":
-            return "`guard" in one.what or "`exclude`" in one.what
-        return one.kind != "baseline"
+        if weakening.kind == "frozen":  # To freeze what a new guard finds is how it is brought in.
+            return {one.condition for one in guard.in_force(after)} <= {one.condition for one in guards}
+        if weakening.kind == "settings":
+            return "`guard" in weakening.what or "`exclude`" in weakening.what
+        return weakening.kind != "baseline"
 
     return list(filter(concerns_a_guard, made_by(before, after, edits)))
 
 
-def _at(path: str, line: int, kind: Kind, what: str) -> Weakening:
+def _make_weakening(path: str, line: int, kind: Kind, what: str) -> Weakening:
     return Weakening(encodable(path), line + 1, printable(what), kind)
 
 
-def _named(one: Guard) -> str:
+def _describe_guard(one: Guard) -> str:
     return f"the guard of “{one.title}” that {one.condition}"
 
 
-def _homes(after: Snapshot) -> dict[str, str]:
-    """Return each note by its path and by its file's name, which it keeps through every transition."""
+def _note_paths_by_name(after: Snapshot) -> dict[str, str]:
+    """Map each note's path, and its file name, to its path. The name is kept through every transition."""
     known = [*places.candidates(after), *places.records(after)]
     return {paths.name(path): path for path in known} | {path: path for path in known}
 
 
 def _lost_guards(before: Snapshot, after: Snapshot, edits: Sequence[FileEdit]) -> Iterator[Weakening]:
-    had, homes = {one.condition for one in guard.in_force(before)}, _homes(after)
+    """Yield a weakening for each guard that the edits end, narrow or change."""
+    existing, note_paths = {one.condition for one in guard.in_force(before)}, _note_paths_by_name(after)
     renamed = _renamed_paths(after, edits)
     for old in guard.ended(before, after):
         versions = (old.condition, old.condition.after(renamed))
         if any(_is_as_strict(after, new.condition, one) for new in guard.in_force(after) for one in versions):
             continue
-        home = homes.get(old.path) or homes.get(paths.name(old.path))
-        own = [one for one in guard.in_force(after) if one.path == home and one.condition not in had]
-        alike = [one for one in own if one.condition.kind == old.condition.kind]
-        narrowed = [one for one in alike if one.condition.expression == old.condition.expression]
-        if alike:
-            new, verb = (narrowed[0], "narrows") if narrowed else (alike[0], "changes")
-            yield _at(new.path, new.span.line, "guard", f"{verb} {_named(old)}; it now {new.condition}")
+        note_path = note_paths.get(old.path) or note_paths.get(paths.name(old.path))
+        added = [
+            one for one in guard.in_force(after) if one.path == note_path and one.condition not in existing
+        ]
+        same_kind = [one for one in added if one.condition.kind == old.condition.kind]
+        narrowed = [one for one in same_kind if one.condition.expression == old.condition.expression]
+        if same_kind:
+            new, verb = (narrowed[0], "narrows") if narrowed else (same_kind[0], "changes")
+            what = f"{verb} {_describe_guard(old)}; it now {new.condition}"
+            yield _make_weakening(new.path, new.span.line, "guard", what)
         else:
-            yield _at(home or old.path, 0, "guard", f"{_fate(after, home)} {_named(old)}")
+            what = f"{_describe_ending(after, note_path)} {_describe_guard(old)}"
+            yield _make_weakening(note_path or old.path, 0, "guard", what)
 
 
 def _renamed_paths(after: Snapshot, edits: Sequence[FileEdit]) -> dict[str, str]:
-    """Return the files that moved, and the folders whose files all went to one other folder."""
-    homes = defaultdict[str, set[str]](set)
+    """Map each moved file, and each folder whose files all went to one other folder, to its new path."""
+    targets = defaultdict[str, set[str]](set)
     for edit in edits:
         if edit.old_path and edit.new_path and edit.old_path != edit.new_path:
             for old in paths.upward(edit.old_path):
                 rest = edit.old_path.removeprefix(old)
-                homes[old].add(edit.new_path.removesuffix(rest) if edit.new_path.endswith(rest) else "")
+                targets[old].add(edit.new_path.removesuffix(rest) if edit.new_path.endswith(rest) else "")
     return {
-        old: min(new) for old, new in homes.items() if len(new) == 1 and min(new) and not after.exists(old)
+        old: min(new) for old, new in targets.items() if len(new) == 1 and min(new) and not after.exists(old)
     }
 
 
-def _fate(after: Snapshot, home: str | None) -> str:
-    if home is None:
+def _describe_ending(after: Snapshot, note_path: str | None) -> str:
+    """Return the verb phrase for how a guard ended, given its note's path, which is None if it is deleted."""
+    if note_path is None:
         return "deletes a note, and so ends"
-    if guard.is_in_force(after, home):
+    if guard.is_in_force(after, note_path):
         return "removes"
-    if succession.successor(after, home):
+    if succession.successor(after, note_path):
         return "supersedes a note, and so ends"
     return "takes a note out of force, and so ends"
 
 
 def _is_as_strict(snapshot: Snapshot, new: Condition, old: Condition) -> bool:
-    """Return whether `new` plainly refuses all that `old` did."""
+    """Return whether the condition `new` plainly refuses all that `old` did."""
     if new.kind != old.kind or new.within not in ((), old.within):
         return False
     if not set(new.exceptions) <= set(old.exceptions):
@@ -146,42 +153,42 @@ def _is_as_strict(snapshot: Snapshot, new: Condition, old: Condition) -> bool:
     return is_inside and all(map(new.covers, filter(old.covers, guardable(snapshot))))
 
 
-def _new_comments(before: Snapshot, after: Snapshot, edits: Sequence[FileEdit]) -> Iterator[Weakening]:
+def _new_allow_comments(before: Snapshot, after: Snapshot, edits: Sequence[FileEdit]) -> Iterator[Weakening]:
     for edit in edits:
         if not paths.within(edit.path, after.dialect.folder) and edit.path not in places.records(after):
-            for allow in allows.added(edit, partial(_is_new_name, before, after)):
+            for allow in allows.added(edit, partial(_is_note_renamed, before, after)):
                 reason = shortened(allow.reason, 200) or "it gives no reason, and so allows nothing"
-                yield _at(
-                    edit.path, allow.span.line, "allow", f"adds an allow comment for `{allow.note}`: {reason}"
-                )
+                what = f"adds an allow comment for `{allow.note}`: {reason}"
+                yield _make_weakening(edit.path, allow.span.line, "allow", what)
 
 
-def _is_new_name(before: Snapshot, after: Snapshot, old: str, new: str) -> bool:
-    """Return whether a comment only follows its note to another name, under which it allows no more."""
+def _is_note_renamed(before: Snapshot, after: Snapshot, old: str, new: str) -> bool:
+    """Return whether an allow comment only follows its note from `old` to `new`, and allows no more."""
 
-    def named(snapshot: Snapshot, name: str) -> list[str]:
+    def notes_named(snapshot: Snapshot, name: str) -> list[str]:
         return [path for path in places.notes(snapshot) if note_names.is_name_of(name, path)]
 
-    def allowed(snapshot: Snapshot, name: str) -> set[Condition]:
+    def conditions_of_note(snapshot: Snapshot, name: str) -> set[Condition]:
         return {one.condition for one in guard.in_force(snapshot) if note_names.is_name_of(name, one.path)}
 
-    if named(after, old) or not named(before, old):
+    if notes_named(after, old) or not notes_named(before, old):
         return False
     # A note that was there before may have an objection, which the comment would now answer.
-    is_heir = bool(allowed(after, new)) or not named(before, new)
-    return is_heir and allowed(after, new) <= allowed(before, old)
+    is_successor = bool(conditions_of_note(after, new)) or not notes_named(before, new)
+    return is_successor and conditions_of_note(after, new) <= conditions_of_note(before, old)
 
 
 def _escaped_files(after: Snapshot, edits: Sequence[FileEdit]) -> Iterator[Weakening]:
-    reading = [one for one in guard.in_force(after) if one.condition.expression]
-    for one in reading:
+    """Yield a weakening for each edited file that a guard no longer reads."""
+    content_guards = [one for one in guard.in_force(after) if one.condition.expression]
+    for one in content_guards:
         for edit in edits:
-            if edit.new_path and (how := _escape(after, one.condition, edit)):
-                yield _at(edit.path, 0, "file", f"{how} {_named(one)}")
+            if edit.new_path and (how := _describe_escape(after, one.condition, edit)):
+                yield _make_weakening(edit.path, 0, "file", f"{how} {_describe_guard(one)}")
 
 
-def _escape(after: Snapshot, condition: Condition, edit: FileEdit) -> str | None:
-    """Say how a file keeps out of a guard's sight, if it does."""
+def _describe_escape(after: Snapshot, condition: Condition, edit: FileEdit) -> str | None:
+    """Return a phrase on how an edit keeps its file from being read by a guard, or None if it does not."""
 
     def is_covered(path: str | None) -> bool:
         return path is not None and condition.covers(path) and is_guardable(after, path)
@@ -203,68 +210,69 @@ def _escape(after: Snapshot, condition: Condition, edit: FileEdit) -> str | None
     return None
 
 
-def _new_excuses(before: Snapshot, after: Snapshot, edits: Sequence[FileEdit]) -> Iterator[Weakening]:
-    """An entry that follows its file or its note, or that gains its evidence, is not new."""
+def _baseline_additions(before: Snapshot, after: Snapshot, edits: Sequence[FileEdit]) -> Iterator[Weakening]:
+    """Yield a weakening for each file and rule with more entries in the baseline than before.
 
-    def tally(snapshot: Snapshot) -> Counter[tuple[str, str, str]]:
+    An entry that follows its file or its note, or that gains its evidence, is not new.
+    """
+
+    def count_entries(snapshot: Snapshot) -> Counter[tuple[str, str, str]]:
         entries = baseline.read(snapshot).elements()
         return Counter(
             (one.path, one.rule, "" if one.rule.startswith("guard/") else one.key) for one in entries
         )
 
     try:
-        had = tally(before)
+        had = count_entries(before)
     except BadFile:
         had = Counter()
-    has, homes = tally(after), _homes(after)
+    has, note_paths = count_entries(after), _note_paths_by_name(after)
     moves = {edit.old_path: edit.new_path for edit in edits}
     followed = Counter(
-        (moves.get(path) or homes.get(paths.name(path), path), rule, key)
+        (moves.get(path) or note_paths.get(paths.name(path), path), rule, key)
         for path, rule, key in (had - has).elements()
     )
     added = Counter((path, rule) for path, rule, _ in (has - had - followed).elements())
     lines = _key_lines(searchable(after.data(baseline.PATH))) if added else {}
     for (path, rule), number in added.items():
         what = f"excuses {count(number, 'more finding')} of `{rule}` in `{path}`"
-        yield _at(
-            baseline.PATH, lines.get(path, 0), "frozen" if rule.startswith("guard/") else "baseline", what
-        )
+        kind: Kind = "frozen" if rule.startswith("guard/") else "baseline"
+        yield _make_weakening(baseline.PATH, lines.get(path, 0), kind, what)
 
 
 def _key_lines(text: str) -> dict[str, int]:
-    """Return the line of each key of a JSON text that has one on a line."""
+    """Return the line number of each key in a JSON text that starts its line and opens an object."""
     keys = (re.match(r'\s*"(.*)": \{', line) for line in text.split("\n"))
     return {key[1]: number for number, key in enumerate(keys) if key}
 
 
 def _looser_settings(old: Settings, after: Snapshot) -> Iterator[Weakening]:
     lines = searchable(after.data(settings.PATH)).split("\n")
-    for word, what in _let_off(old, after.settings):
+    for word, what in _describe_loosenings(old, after.settings):
         written = (n for n, text in enumerate(lines) if word in text and not text.lstrip().startswith("#"))
-        yield _at(settings.PATH, next(written, 0), "settings", what)
+        yield _make_weakening(settings.PATH, next(written, 0), "settings", what)
 
 
-def _let_off(old: Settings, new: Settings) -> Iterator[tuple[str, str]]:
-    """Yield a word by which each line of the settings is found, and what that line lets off."""
+def _describe_loosenings(old: Settings, new: Settings) -> Iterator[tuple[str, str]]:
+    """Yield, for each setting that is looser in `new`, a word that finds its line, and what it loosens."""
     for name in dict.fromkeys([*new.rules, *old.rules]):
-        was, now = (found.rules.get(name) or found.rules.get(name.partition("/")[0]) for found in (old, new))
+        gate = name.partition("/")[0]
+        was, now = (config.rules.get(name) or config.rules.get(gate) for config in (old, new))
         if now and _STRICTNESS[now] < _STRICTNESS[was or "error"]:
             yield name, f"turns `{name}` off" if now == "off" else f"makes `{name}` only a warning"
         elif was == "error" and not now:
             yield "rules", f"no longer holds `{name}` to be an error"
     narrowing = {"exclude": (old.exclude, new.exclude), "notes.ignore": (old.notes.ignore, new.notes.ignore)}
     for key, (had, has) in narrowing.items():
-        yield from (
-            (glob, f"adds `{glob}` to `{key}`, so that no rule looks there")
-            for glob in has
-            if glob not in had
-        )
+        for glob in has:
+            if glob not in had:
+                yield glob, f"adds `{glob}` to `{key}`, so that no rule looks there"
     widening = {
         "include": (old.include, new.include),
         "refs.include": (old.refs.include, new.refs.include),
         "review.require-note": (old.review.require_note, new.review.require_note),
     }
     for key, (had, has) in widening.items():
-        yield from (
-            (key.rpartition(".")[2], f"takes `{glob}` out of `{key}`") for glob in had if glob not in has
-        )
+        for glob in had:
+            if glob not in has:
+                yield key.rpartition(".")[2], f"takes `{glob}` out of `{key}`"
