@@ -1,1 +1,1 @@
-"""What a coding agent is told: its tools and its hooks. The protocols are the shells' business."""
+"""This package holds a coding agent's tools and hooks. The shells hold the protocols that carry them."""

@@ -1,4 +1,4 @@
-"""What an agent's own edits go against or have broken, as it is told after each edit and at the stop."""
+"""This module finds what an agent's own edits go against or break, after each edit and at the stop."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -27,45 +27,50 @@ Kind = Literal["breach", "weakening", "objection", "question", "error", "stale"]
 class Problem(NamedTuple):
     kind: Kind
     key: str
-    """By which it is known again, though its line has moved."""
+    """A fingerprint by which the problem is recognized again, even if its line has moved."""
     path: str
     text: str
     source: Objection | None = None
 
     @property
     def needs_an_answer(self) -> bool:
-        """A soft objection may be beside the point, and the user may have asked for a weakening."""
+        """Whether the problem holds up a stop even if the agent was told of it before."""
+        # A soft objection may be beside the point, and the user may have asked for a weakening.
         return self.kind not in ("question", "weakening")
 
 
 def of_edit(snapshot: Snapshot, mark: Mark, written: Collection[str]) -> list[Problem]:
     """Return the guards that the agent's edits to these files break or weaken, and the objections to them."""
     work = mark.work(snapshot)
-    own = [edit for edit in work.own if not {edit.old_path, edit.new_path}.isdisjoint(written)]
+    edits = [edit for edit in work.own if not {edit.old_path, edit.new_path}.isdisjoint(written)]
     breaches = errors.breaches_in(snapshot, work, mark.survey, written)
-    objections = _objections(
-        snapshot, mark, work, breaches.values(), {*written, *(edit.path for edit in own)}
+    objections = _objection_problems(
+        snapshot, mark, work, breaches.values(), {*written, *(edit.path for edit in edits)}
     )
-    return [*_errors(breaches), *_weakenings(snapshot, own), *objections]
+    return [*_error_problems(breaches), *_weakening_problems(snapshot, edits), *objections]
 
 
 def of_turn(snapshot: Snapshot, mark: Mark, theirs: Collection[str], *, workers: bool) -> list[Problem]:
-    """Return all that the edits since the mark have left, the gravest first. Other agents wrote `theirs`."""
+    """Return the problems that the edits since the mark have left, the gravest first.
+
+    `theirs` has the files that other agents wrote, which are left out.
+    """
     work = mark.work(snapshot)
     if any(edit.path in theirs for edit in work.own):
         work = work._replace(own=[edit for edit in work.own if edit.path not in theirs], is_shared=True)
-    found = errors.caused(snapshot, work, mark.survey, workers=workers)
-    broken = list(_errors(found))
+    caused = errors.caused(snapshot, work, mark.survey, workers=workers)
+    broken = list(_error_problems(caused))
     return [
         *(problem for problem in broken if problem.kind == "breach"),
-        *_weakenings(snapshot, work.own),
-        *_objections(snapshot, mark, work, found.values(), None, fork=workers),
+        *_weakening_problems(snapshot, work.own),
+        *_objection_problems(snapshot, mark, work, caused.values(), None, fork=workers),
         *(problem for problem in broken if problem.kind == "error"),
-        *_stale(snapshot, mark, work),
+        *_stale_problems(snapshot, mark, work),
     ]
 
 
 def ways_to_answer(problems: Sequence[Problem]) -> list[str]:
+    """Return a sentence of advice for each kind of problem among these that has one."""
     kinds, ways = {problem.kind for problem in problems}, []
     if "breach" in kinds:
         ways.append(
@@ -87,23 +92,23 @@ def ways_to_answer(problems: Sequence[Problem]) -> list[str]:
     return ways
 
 
-def _errors(found: dict[bytes, Finding]) -> Iterator[Problem]:
-    for key, finding in found.items():
+def _error_problems(findings: dict[bytes, Finding]) -> Iterator[Problem]:
+    for key, finding in findings.items():
         kind: Kind = "breach" if errors.is_breach(finding) else "error"
         yield Problem(kind, fingerprint(key), finding.path, as_line(violations([finding])[0]))
 
 
-def _weakenings(snapshot: Snapshot, own: Sequence[FileEdit]) -> Iterator[Problem]:
-    if not own:
+def _weakening_problems(snapshot: Snapshot, edits: Sequence[FileEdit]) -> Iterator[Problem]:
+    if not edits:
         return
     seen = Counter[tuple[str, str]]()
-    for one in weakening.of_guards(touched.before(snapshot, own), snapshot, own):
+    for one in weakening.of_guards(touched.before(snapshot, edits), snapshot, edits):
         seen[one.path, one.what] += 1
         key = fingerprint(one.path, one.what, seen[one.path, one.what])
         yield Problem("weakening", key, one.path, f"{printable(one.path)}:{one.line} {one.what}")
 
 
-def _objections(
+def _objection_problems(
     snapshot: Snapshot,
     mark: Mark,
     work: Work,
@@ -112,35 +117,38 @@ def _objections(
     *,
     fork: bool = False,
 ) -> list[Problem]:
-    """`only` narrows the files. An objection that one of the `findings` repeats is left out."""
+    """Return the objections to the agent's edits, firm ones first, except those that `findings` repeat.
+
+    If `only` is given, only the edits to those files count.
+    """
     if not any(files.is_code(snapshot, edit.path) and (not only or edit.path in only) for edit in work.own):
         return []
     before = touched.before(snapshot, work.own)
     changes = touched.notes_in(before, snapshot, work.own, {})
     answered = {note.path for note in changes if touched.is_rethought(before, snapshot, note)}
-    found = finish(search.run(snapshot, work.own, work.base, answered, only=only, fork=fork))
-    said = [objection.from_candidate(found.library, one) for one in found.objections]
-    said += _from_new_notes(
-        snapshot, mark, work, {note.path for note in changes if note.change == "added"}, only
-    )
+    searched = finish(search.run(snapshot, work.own, work.base, answered, only=only, fork=fork))
+    raised = [objection.from_candidate(searched.library, one) for one in searched.objections]
+    added = {note.path for note in changes if note.change == "added"}
+    raised += _objections_of_new_notes(snapshot, mark, work, added, only)
     breaches = list(filter(errors.is_breach, findings))
-    said = [one for one in said if not any(_says_the_same(one, breach) for breach in breaches)]
-    said.sort(key=lambda one: not one.firm)
+    raised = [one for one in raised if not any(_is_repeated_by_breach(one, breach) for breach in breaches)]
+    raised.sort(key=lambda one: not one.firm)
     # A question adds little to what the same note has already said.
-    said = [
-        one for at, one in enumerate(said) if one.firm or all(other.path != one.path for other in said[:at])
+    return [
+        _as_problem(one)
+        for index, one in enumerate(raised)
+        if one.firm or all(other.path != one.path for other in raised[:index])
     ]
-    return list(map(_as_problem, said))
 
 
-def _says_the_same(one: Objection, breach: Finding) -> bool:
+def _is_repeated_by_breach(raised: Objection, breach: Finding) -> bool:
     guard = breach.related
-    if not guard or (one.path, one.file) != (encodable(guard.path), encodable(breach.path)):
+    if not guard or (raised.path, raised.file) != (encodable(guard.path), encodable(breach.path)):
         return False
-    return one.file_line == breach.span.line + 1 or one.sentence in guard.message
+    return raised.file_line == breach.span.line + 1 or raised.sentence in guard.message
 
 
-def _from_new_notes(
+def _objections_of_new_notes(
     snapshot: Snapshot, mark: Mark, work: Work, added: Collection[str], only: Collection[str] | None
 ) -> Iterator[Objection]:
     """Yield the objections of the agent's own notes to what it has added since it wrote them.
@@ -156,25 +164,26 @@ def _from_new_notes(
                     yield objection.from_candidate(found.library, one)
 
 
-def _as_problem(one: Objection) -> Problem:
-    lines = [f"{telling.claim(one)} {one.sentence}"]
-    if one.rejection and one.rejection != one.sentence:
-        lines.append(f"It was rejected: {excerpts.cut(one.rejection)}")
-    lines.append(f"({printable(one.path)}:{one.line})")
+def _as_problem(raised: Objection) -> Problem:
+    lines = [f"{telling.claim(raised)} {raised.sentence}"]
+    if raised.rejection and raised.rejection != raised.sentence:
+        lines.append(f"It was rejected: {excerpts.cut(raised.rejection)}")
+    lines.append(f"({printable(raised.path)}:{raised.line})")
     # The count of lines in an undone commit grows with each edit, and is the same objection still.
-    reason = "".join(filter(str.isalpha, one.reason))
-    key = fingerprint(paths.name(one.path), one.sentence, one.file, reason)
-    return Problem("objection" if one.firm else "question", key, one.file, " ".join(lines), one)
+    reason = "".join(filter(str.isalpha, raised.reason))
+    key = fingerprint(paths.name(raised.path), raised.sentence, raised.file, reason)
+    return Problem("objection" if raised.firm else "question", key, raised.file, " ".join(lines), raised)
 
 
-def _stale(snapshot: Snapshot, mark: Mark, work: Work) -> list[Problem]:
+def _stale_problems(snapshot: Snapshot, mark: Mark, work: Work) -> list[Problem]:
+    """Return a problem for each mention that the agent's edits made stale, in older notes or in its own."""
     found: list[stale.Found] = []
     if work.base and work.own:
         found += finish(stale.made_by(snapshot, work.own, work.base))[0]
     for draft in mark.drafts:
         lost = stale.unfounded(snapshot, draft.unchanged(snapshot))
         new = (one for one in lost if fingerprint(one.quote.text) not in draft.unfounded)
-        found += (one for one in new if not work.is_shared or _is_taken_by(work.own, one))
+        found += (one for one in new if not work.is_shared or _removes_mentioned(work.own, one))
     problems: dict[tuple[str, int], Problem] = {}
     for mention in stale.mentions_of(snapshot, found):
         item, key = telling.mention(mention), fingerprint(paths.name(mention.path), mention.mention)
@@ -184,9 +193,9 @@ def _stale(snapshot: Snapshot, mark: Mark, work: Work) -> list[Problem]:
     return list(problems.values())
 
 
-def _is_taken_by(own: Sequence[FileEdit], found: stale.Found) -> bool:
-    """Return whether these edits, and not a pull, are seen to take away what a note mentions."""
-    gone = [edit.old_path for edit in own if edit.old_path and edit.old_path != edit.new_path]
-    if found.quote.path and any(found.quote.path in path for path in gone):
+def _removes_mentioned(edits: Sequence[FileEdit], lost: stale.Found) -> bool:
+    """Return whether these edits, and not a pull, remove the path or the name that a note mentions."""
+    gone = [edit.old_path for edit in edits if edit.old_path and edit.old_path != edit.new_path]
+    if lost.quote.path and any(lost.quote.path in path for path in gone):
         return True
-    return any(name in edit.removed for edit in own for name in found.names)
+    return any(name in edit.removed for edit in edits for name in lost.names)

@@ -1,4 +1,4 @@
-"""Tells an agent's own edits from the user's uncommitted work, and from what a pull or a checkout brought.
+"""This module tells an agent's own edits from the user's uncommitted work, and from what a pull brought.
 
 Others' changes are remembered by hashes of their lines, so no file is ever copied.
 """
@@ -27,31 +27,31 @@ from agent_notes.source import edits, files
 from agent_notes.source.edits import FileEdit
 
 _MOST_TRACED_BYTES = 4_000_000
-_MOST_COMPARED = 50
-_LEAST_SHARED = 0.5
+_MAX_COMPARED = 50
+_MIN_SHARE_OF_LINES = 0.5
 
 
 class Trace(Struct, frozen=True, array_like=True):
-    """What someone else did to one file."""
+    """A `Trace` records, by hashes, what someone other than the agent did to one file."""
 
     content: int | None
-    """A hash of what they left, or None if they deleted it."""
+    """A hash of the file as they left it, or None if they deleted it."""
     lines: tuple[bytes, bytes] | None = None
     """The hashes of the lines that they added and removed. Without them the whole file counts as theirs."""
 
 
 Traces = dict[bytes, Trace]
-"""By the bytes of each path, since a name need not be UTF-8."""
+"""The traces are keyed by the bytes of each path, since a name need not be UTF-8."""
 
 
 class Work(NamedTuple):
-    """What has happened to the files since a position."""
+    """The changes to the files since a position of HEAD, and the agent's part in them."""
 
     base: str | None
     changed: list[FileEdit]
     """Each file that differs from `base`."""
     own: list[FileEdit]
-    """The agent's part in those."""
+    """The part of `changed` that the agent made."""
     is_shared: bool = False
     """Whether others have changed the files too, as by a pull."""
 
@@ -64,12 +64,12 @@ def state(root: str) -> str:
 
 def signature(root: str, names: Iterable[str], salt: str = "") -> str:
     """Return a hash that changes when one of these files is written, comes or goes."""
-    said = ascii([salt, *((path, written_at(root, path)) for path in names)])
-    return hashlib.sha1(said.encode(), usedforsecurity=False).hexdigest()[:16]
+    stamps = ascii([salt, *((path, written_at(root, path)) for path in names)])
+    return hashlib.sha1(stamps.encode(), usedforsecurity=False).hexdigest()[:16]
 
 
 def written_at(root: str, path: str) -> int:
-    """Return when a file was last written or moved, or 0 if there is none."""
+    """Return when a file was last written or moved, in nanoseconds, or 0 if there is no such file."""
     with contextlib.suppress(OSError):
         status = os.lstat(f"{root}/{path}")
         return max(status.st_mtime_ns, status.st_ctime_ns)
@@ -77,68 +77,70 @@ def written_at(root: str, path: str) -> int:
 
 
 def traces(changed: Iterable[FileEdit]) -> Traces:
-    """The smallest files are traced first, so that a few vast ones cannot crowd out the others."""
-    found: Traces = {}
+    """Return a trace of each edit, by path. Past a limit on the total size, a trace has no lines."""
+    # The smallest files are traced first, so that a few vast ones cannot crowd out the others.
+    by_path: Traces = {}
     room = _MOST_TRACED_BYTES
     for edit in sorted(changed, key=lambda edit: len(edit.before) + len(edit.after)):
         if edit.old_path and edit.old_path != edit.new_path:
-            found.setdefault(os.fsencode(edit.old_path), Trace(None))
+            by_path.setdefault(os.fsencode(edit.old_path), Trace(None))
         if not edit.new_path:
             continue
         room -= len(edit.before) + len(edit.after)
         lines = None
         if room >= 0 and not is_binary(edit.after):
-            old, new = (Counter(map(_key, _lines(data))) for data in (edit.before, edit.after))
+            old, new = (Counter(map(_hash_line, _split_lines(data))) for data in (edit.before, edit.after))
             lines = terms.packed((new - old).elements()), terms.packed((old - new).elements())
-        found[os.fsencode(edit.new_path)] = Trace(zlib.crc32(edit.after), lines)
-    return found
+        by_path[os.fsencode(edit.new_path)] = Trace(zlib.crc32(edit.after), lines)
+    return by_path
 
 
 def changes(snapshot: Snapshot, base: str | None, others: Traces) -> list[FileEdit]:
     """Return each file that differs from `base`. Past a limit, an untracked file has only a stand-in."""
 
-    def unread(untracked: Sequence[str]) -> dict[str, int]:
-        sizes = {path: _size(snapshot, path) for path in untracked if files.is_code(snapshot, path)}
-        room, found = _MOST_TRACED_BYTES, {}
+    def choose_unread(untracked: Sequence[str]) -> dict[str, int]:
+        """Return the untracked code files that are not to be read, with their sizes."""
+        sizes = {path: _file_size(snapshot, path) for path in untracked if files.is_code(snapshot, path)}
+        room, skipped = _MOST_TRACED_BYTES, {}
         # What is new since the mark is read first, since it is the agent's.
         for path in sorted(sizes, key=lambda path: (os.fsencode(path) in others, sizes[path])):
             trace = others.get(os.fsencode(path))
             if sizes[path] > room or (trace and trace.content is not None and not trace.lines):
-                found[path] = sizes[path]
+                skipped[path] = sizes[path]
             else:
                 room -= sizes[path]
-        return found
+        return skipped
 
-    return edits.since(snapshot, base, unread)
+    return edits.since(snapshot, base, choose_unread)
 
 
-def _size(snapshot: Snapshot, path: str) -> int:
+def _file_size(snapshot: Snapshot, path: str) -> int:
     with contextlib.suppress(OSError):
         return os.lstat(snapshot.disk.full(path)).st_size
     return 0
 
 
 def work_since(snapshot: Snapshot, start: Position, others: Traces) -> Work:
-    """`others` has what was uncommitted at `start`."""
+    """Return what has changed since `start`, and the agent's part. `others` has what was uncommitted then."""
     base, commits, pulled = reflog.since(snapshot.root, start)
     changed = changes(snapshot, base, others)
     own = without(snapshot, changed, others)
-    for brought in _edits_in(snapshot.root, pulled, own):
+    for brought in _step_edits(snapshot.root, pulled, own):
         # A merge or a cherry-pick may bring the agent's own commits, from another branch.
         foreign = brought
-        for committed in _edits_in(snapshot.root, commits, brought):
-            foreign = without(snapshot, foreign, _by_lines(committed))
-        own = without(snapshot, own, _by_lines(foreign))
+        for committed in _step_edits(snapshot.root, commits, brought):
+            foreign = without(snapshot, foreign, _line_traces(committed))
+        own = without(snapshot, own, _line_traces(foreign))
     return Work(base, changed, own, bool(pulled) or (base or "") != start.commit)
 
 
-def _by_lines(changed: Sequence[FileEdit]) -> Traces:
-    """Return traces that do not take a file for theirs by its content, since it holds earlier work too."""
+def _line_traces(changed: Sequence[FileEdit]) -> Traces:
+    """Return traces that match by lines and not by a file's whole content, which holds earlier work too."""
     return {name: Trace(0, trace.lines) if trace.lines else trace for name, trace in traces(changed).items()}
 
 
-def _edits_in(root: str, steps: Sequence[Commit], changed: Sequence[FileEdit]) -> Iterator[list[FileEdit]]:
-    """Yield what each step did to the files of `changed`."""
+def _step_edits(root: str, steps: Sequence[Commit], changed: Sequence[FileEdit]) -> Iterator[list[FileEdit]]:
+    """Yield, for each commit in `steps`, its edits to the files of `changed`."""
     wanted = {path for edit in changed for path in (edit.old_path, edit.new_path) if path}
     if not wanted:
         return
@@ -160,62 +162,64 @@ def without(snapshot: Snapshot, changed: Sequence[FileEdit], others: Traces) -> 
         for name, trace in others.items()
         if trace.content and not written_at(snapshot.root, os.fsdecode(name))
     }
-    found = []
+    remaining = []
     for edit in changed:
-        path = next(
-            (one for one in (edit.new_path, edit.old_path) if one and os.fsencode(one) in others), None
-        )
+        names = (edit.new_path, edit.old_path)
+        path = next((name for name in names if name and os.fsencode(name) in others), None)
         if not path and not edit.old_path and vanished:
             path = _former_path(edit, vanished)
         if not path:
-            found.append(edit)
+            remaining.append(edit)
         elif (trace := others[os.fsencode(path)]).content is None:
             if edit.new_path:
                 is_back = edit.old_path == edit.new_path
-                found.append(edit if is_back else FileEdit(None, edit.new_path, b"", edit.after))
-        elif (before := _as_left(edit, trace)) != edit.after or path != edit.new_path:
-            found.append(FileEdit(path, edit.new_path, before, edit.after))
-    return found
+                remaining.append(edit if is_back else FileEdit(None, edit.new_path, b"", edit.after))
+        elif (before := _content_left_by_others(edit, trace)) != edit.after or path != edit.new_path:
+            remaining.append(FileEdit(path, edit.new_path, before, edit.after))
+    return remaining
 
 
 def _former_path(edit: FileEdit, vanished: dict[str, Trace]) -> str | None:
-    """Git cannot follow the move of a file that it never had, so such a file is known by its lines."""
-    content, keys = zlib.crc32(edit.after), set(map(_key, _lines(edit.after))) - {_key("")}
+    """Return the vanished file that a new file was moved from, or None if none shares enough lines."""
+    # Git cannot follow the move of a file that it never had.
+    content, keys = zlib.crc32(edit.after), set(map(_hash_line, _split_lines(edit.after))) - {_hash_line("")}
 
-    def shared(trace: Trace) -> float:
-        had = set(terms.unpacked(trace.lines[0] if trace.lines else b"")) - {_key("")}
+    def similarity(trace: Trace) -> float:
+        """Return the share of the traced lines that the new file has, or 2 if the content is the same."""
+        had = set(terms.unpacked(trace.lines[0] if trace.lines else b"")) - {_hash_line("")}
         return 2 if trace.content == content else len(had & keys) / (len(had) or 1)
 
     named = [path for path in vanished if paths.name(path) == paths.name(edit.path)]
-    likeliest = max(named or islice(vanished, _MOST_COMPARED), key=lambda path: shared(vanished[path]))
-    return likeliest if shared(vanished[likeliest]) > _LEAST_SHARED else None
+    likeliest = max(named or islice(vanished, _MAX_COMPARED), key=lambda path: similarity(vanished[path]))
+    return likeliest if similarity(vanished[likeliest]) > _MIN_SHARE_OF_LINES else None
 
 
-def _as_left(edit: FileEdit, trace: Trace) -> bytes:
-    """Return a file as the others left it, less any of their new lines that have gone since."""
+def _content_left_by_others(edit: FileEdit, trace: Trace) -> bytes:
+    """Return a file as the others left it, without those of their added lines that have gone since."""
     if edit.new_path and (trace.lines is None or trace.content == zlib.crc32(edit.after)):
         return edit.after
     added, removed = (Counter(terms.unpacked(keys)) for keys in trace.lines or (b"", b""))
-    old, new = _lines(edit.before), _lines(edit.after)
+    old, new = _split_lines(edit.before), _split_lines(edit.after)
     lines, at = [], 0
     for old_start, old_stop, start, stop in hunks.differences(old, new):
         lines += old[at:old_start]
-        lines += (line for line in old[old_start:old_stop] if not _take(removed, line))
-        lines += (line for line in new[start:stop] if _take(added, line))
+        lines += (line for line in old[old_start:old_stop] if not _consume_hash(removed, line))
+        lines += (line for line in new[start:stop] if _consume_hash(added, line))
         at = old_stop
     lines += old[at:]
     return edit.after if lines == new else "\n".join(lines).encode()
 
 
-def _take(keys: Counter[int], line: str) -> bool:
-    """Use up one of a line's hashes, and return whether there was one."""
-    keys[key := _key(line)] -= 1
+def _consume_hash(keys: Counter[int], line: str) -> bool:
+    """Subtract one from the count of a line's hash in `keys`, and return whether there was one left."""
+    key = _hash_line(line)
+    keys[key] -= 1
     return keys[key] >= 0
 
 
-def _lines(data: bytes) -> list[str]:
+def _split_lines(data: bytes) -> list[str]:
     return searchable(data).split("\n")
 
 
-def _key(line: str) -> int:
+def _hash_line(line: str) -> int:
     return terms.key(line.strip())

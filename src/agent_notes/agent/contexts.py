@@ -1,4 +1,4 @@
-"""What one model has heard unasked, and how much more it may be told.
+"""This module tracks what the hooks have told one model, and how much more they may tell it.
 
 A conversation has a context for its main agent and one for each subagent. A compaction empties a context.
 """
@@ -22,15 +22,15 @@ BUDGET: dict[Topic, int] = {
     "objections": 6_000,
     "stops": 5_000,
 }
-"""In characters. Each topic has its own, so that much reading cannot silence a broken guard."""
+"""Each topic has its own budget of characters, so that much reading cannot silence a broken guard."""
 
 LONGEST_ITEM = 2_000
 
-_LONGEST_ANSWER = 3_000
-_FOR_BRIEFS = 1 / 4
+_MAX_ANSWER_LENGTH = 3_000
+_SHARE_FOR_BRIEFS = 1 / 4
 """This last share of a budget goes to items in their brief form, so that it reaches further."""
-_FOR_THE_COUNT = 80
-_ASKED_WITH: dict[Topic, str] = {
+_ROOM_FOR_COUNT_LINE = 80
+_COMMAND_FOR_TOPIC: dict[Topic, str] = {
     "rejections": 'recall "IDEA"',
     "decisions": "why PATH",
     "findings": "verify",
@@ -43,28 +43,29 @@ class Item(NamedTuple):
     """One thing to tell."""
 
     keys: Sequence[str]
-    """By which it is known to have been heard."""
+    """The keys by which a context remembers that it has heard the item."""
     text: str
     brief: str = ""
 
 
 class Context:
     def __init__(self, conversation: Conversation, agent: str = "") -> None:
-        """`agent` names a subagent."""
+        """Load what a conversation's main agent has heard or, if `agent` names one, what a subagent has."""
         self.conversation = conversation
         self.agent = agent
         self._heard = set[str]()
         self._spent = Counter[str]()
-        self._catch_up()
+        self._replay_events()
 
     @contextlib.contextmanager
     def alone(self) -> Iterator[None]:
-        """A model may read several files at once, and their hooks must not each tell the same note."""
+        """Hold the conversation's lock, and reload what has been heard."""
+        # A model may read several files at once, and their hooks must not each tell the same note.
         with self.conversation.alone():
-            self._catch_up()
+            self._replay_events()
             yield
 
-    def _catch_up(self) -> None:
+    def _replay_events(self) -> None:
         self._heard.clear()
         self._spent.clear()
         for event in self.conversation.events:
@@ -90,6 +91,7 @@ class Context:
             self.conversation.add("heard", subject=key, agent=self.agent)
 
     def compact(self) -> None:
+        """Forget what was heard and spent, because the host has emptied the model's context."""
         self._heard.clear()
         self._spent.clear()
         self.conversation.add("compacted", agent=self.agent)
@@ -98,18 +100,21 @@ class Context:
         return self.has_heard(f"spent {topic}")
 
     def tell(self, topic: Topic, head: str, items: Sequence[Item], tail: Sequence[str] = ()) -> str | None:
-        """Return as many of the items as fit, and take them as heard. A spent budget is told of once."""
+        """Return a message with as many items as the topic's budget allows, and mark those as heard.
+
+        If no item fits, the message says so, once. Return None after that, or if there are no items.
+        """
         if not items or self.is_spent(topic):
             return None
         left = BUDGET[topic] - self._spent[topic]
-        room = min(left, _LONGEST_ANSWER)
+        room = min(left, _MAX_ANSWER_LENGTH)
         if not self.conversation.is_remembered:
             room = MOST_CHARACTERS
-        room -= len("\n".join([head, *tail])) + _FOR_THE_COUNT
+        room -= len("\n".join([head, *tail])) + _ROOM_FOR_COUNT_LINE
         lines = []
         for item in items:
             text = shortened(item.text, LONGEST_ITEM)
-            if item.brief and (len(text) >= room or left - len(text) < _FOR_BRIEFS * BUDGET[topic]):
+            if item.brief and (len(text) >= room or left - len(text) < _SHARE_FOR_BRIEFS * BUDGET[topic]):
                 text = item.brief
             if len(text) >= room:
                 break
@@ -117,13 +122,13 @@ class Context:
             lines.append(text)
             for key in item.keys:
                 self.hear(key)
-        asking = command(_ASKED_WITH[topic])
+        lookup = command(_COMMAND_FOR_TOPIC[topic])
         if not lines:
             self.hear(f"spent {topic}")
-            return f"Agent Notes has more {topic} to tell, but has used its room here. Ask with {asking}."
+            return f"Agent Notes has more {topic} to tell, but has used its room here. Ask with {lookup}."
         if len(lines) < len(items):
-            lines.append(f"… and {len(items) - len(lines):,} more, which {asking} lists.")
-        said = "\n".join(filter(None, [head, *lines, *tail]))
-        self._spent[topic] += len(said)
-        self.conversation.add("spent", subject=f"{topic} {len(said)}", agent=self.agent)
-        return said
+            lines.append(f"… and {len(items) - len(lines):,} more, which {lookup} lists.")
+        message = "\n".join(filter(None, [head, *lines, *tail]))
+        self._spent[topic] += len(message)
+        self.conversation.add("spent", subject=f"{topic} {len(message)}", agent=self.agent)
+        return message

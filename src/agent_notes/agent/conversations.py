@@ -1,4 +1,4 @@
-"""What the hooks remember of one conversation, in the user's cache folder.
+"""This module keeps the hooks' log of one conversation, in the user's cache folder.
 
 Hooks run side by side, so each only appends a line.
 """
@@ -15,15 +15,15 @@ from msgspec import Struct
 
 from agent_notes.files import cache
 
-_PATIENCE_SECONDS = 5
+_LOCK_TIMEOUT_SECONDS = 5
 
 Kind = Literal[
-    "began",  # It has started to work in a project.
-    "rested",  # Its turn is over. The subject is the state of the project's files.
+    "began",  # The agent has started to work in a project.
+    "rested",  # The agent's turn is over. The subject is the state of the project's files.
     "prompted",
     "wrote",
-    "stopped",  # It has tried to stop. There is a subject if it was held up.
-    "reported",  # A problem has held it up.
+    "stopped",  # The agent has tried to stop. There is a subject if it was held up.
+    "reported",  # A problem has held the agent up.
     "standing",  # The subject has a check's name, and the keys of the problems that it last found.
     "mended",
     "delegated",  # A subagent that the host does not name has started or, with no subject, has ended.
@@ -38,19 +38,19 @@ class Event(Struct, frozen=True, array_like=True):
     root: bytes
     subject: bytes
     agent: str = ""
-    """The subagent in whose context it happened, if it was one."""
+    """The subagent in whose context the event happened, or "" for the main agent."""
 
 
 class Conversation:
     def __init__(self, name: str | None) -> None:
-        """Without a name nothing is remembered."""
+        """Load the log of the conversation that the host calls `name`. Without a name, nothing is stored."""
         digest = hashlib.sha1((name or "").encode(errors="replace"), usedforsecurity=False).hexdigest()
         self.id = digest[:16]
         self._path = os.path.join(cache.folder(), f"{self.id}.hooks") if name else None
         self.events: list[Event] = []
-        self._read()
+        self._load_events()
 
-    def _read(self) -> None:
+    def _load_events(self) -> None:
         self.events = []
         with contextlib.suppress(OSError), open(self._path or os.devnull, "rb") as file:
             for line in file:
@@ -59,14 +59,14 @@ class Conversation:
 
     @contextlib.contextmanager
     def alone(self) -> Iterator[None]:
-        """Wait for the other hooks that are about to speak, and catch up with what they have said."""
+        """Hold the lock that keeps other hooks from answering at once, and reload the events."""
         import filelock  # It takes 16 ms to import, and most hooks have nothing to say.
 
         with contextlib.ExitStack() as held:
             if self._path:
                 with contextlib.suppress(OSError):  # To repeat a sentence is better than to lose it.
-                    held.enter_context(filelock.FileLock(f"{self._path}.lock", timeout=_PATIENCE_SECONDS))
-                self._read()
+                    held.enter_context(filelock.FileLock(f"{self._path}.lock", timeout=_LOCK_TIMEOUT_SECONDS))
+                self._load_events()
             yield
 
     @property
@@ -74,6 +74,7 @@ class Conversation:
         return self._path is not None
 
     def add(self, kind: Kind, root: str = "", subject: str = "", agent: str = "") -> None:
+        """Append an event to the log. If the file cannot be written, warn and keep events only in memory."""
         event = Event(kind, os.fsencode(root), os.fsencode(subject), agent)
         self.events.append(event)
         if not self._path:
@@ -89,12 +90,12 @@ class Conversation:
             print(f"an hook: cannot write in {cache.folder()} ({error.strerror}), {cost}", file=sys.stderr)
 
     def known(self, kind: Kind, root: str) -> list[str]:
-        """Return the subjects of such events, the earliest first."""
-        own = (event for event in self.events if (event.kind, event.root) == (kind, os.fsencode(root)))
-        return [os.fsdecode(event.subject) for event in own]
+        """Return the subjects of the events of this kind in the project at `root`, the earliest first."""
+        matching = (event for event in self.events if (event.kind, event.root) == (kind, os.fsencode(root)))
+        return [os.fsdecode(event.subject) for event in matching]
 
     def settle(self, root: str, check: str, keys: Collection[str]) -> None:
-        """Record what a check finds now. A problem that has gone is told afresh if it ever comes back."""
+        """Record the keys of a check's current problems. One that has gone is told afresh if it returns."""
         runs = (subject.rpartition("\0") for subject in reversed(self.known("standing", root)))
         earlier = set(next((found for name, _, found in runs if name == check), "").split())
         if gone := earlier.difference(keys):
@@ -103,7 +104,7 @@ class Conversation:
             self.add("standing", root, f"{check}\0{' '.join(keys)}")
 
     def reported(self, root: str) -> set[str]:
-        """Return the keys of the problems that have held it up, and have stood ever since."""
+        """Return the keys of the problems that have held the agent up, and have not been mended since."""
         keys = set[str]()
         for event in self.events:
             if event.root == os.fsencode(root) and event.kind == "reported":
@@ -113,11 +114,11 @@ class Conversation:
         return keys
 
     def roots(self) -> list[str]:
-        """Return the projects that it has worked in."""
+        """Return the roots of the projects that the agent has worked in."""
         return list(dict.fromkeys(os.fsdecode(event.root) for event in self.events if event.kind == "began"))
 
     def state_at_rest(self, root: str) -> str | None:
-        """Return the state in which the agent left a project's files, unless it has gone on working."""
+        """Return the hash of a project's files as the agent's turn ended, or None if it is at work again."""
         for event in reversed(self.events):
             if event.kind in ("prompted", "wrote"):
                 return None
@@ -127,13 +128,13 @@ class Conversation:
 
     @property
     def was_held_up(self) -> bool:
-        """Whether its last attempt to stop got an answer, and the user has not spoken since."""
+        """Whether the agent's last attempt to stop got an answer, and the user has not spoken since."""
         latest = (event for event in reversed(self.events) if event.kind in ("stopped", "prompted"))
         return next((bool(event.subject) for event in latest), False)
 
     @property
     def delegate(self) -> str:
-        """A name for the subagent that is at work now, in a host that gives it none."""
+        """A name for the subagent that is at work, in a host that gives it none, or "" if none is."""
         started, running = 0, 0
         for event in self.events:
             if event.kind == "prompted":  # A subagent that was interrupted never reports its end.

@@ -1,4 +1,4 @@
-"""What an agent is told of a page that it has written: its findings, and the rejections near a proposal."""
+"""This module tells an agent the findings in a page that it wrote, and the rejections near its proposal."""
 
 from agent_notes.agent import errors
 from agent_notes.agent.contexts import Context, Item
@@ -12,29 +12,30 @@ from agent_notes.lint.violation import as_line, violations
 
 
 def tell(snapshot: Snapshot, path: str, context: Context) -> str | None:
-    """Those that the context has heard are only counted, in case it believes that it has mended them."""
+    """Return a message with a written file's new findings and nearby rejections, or None if it has none."""
     if not paths.is_markdown(path) and not snapshot.settings.refs.include and not path.startswith(".agents/"):
         return None
     checker = Checker(snapshot)
     # A breach is told with the objections, and with the ways to answer it.
-    found = [one for one in checker.unexcused(_concerning(checker, path)) if not errors.is_breach(one)]
+    found = [one for one in checker.unexcused(_findings_about(checker, path)) if not errors.is_breach(one)]
     items = [
         Item([fingerprint(snapshot.root, one.path, one.rule, one.message)], as_line(one))
         for one in violations(found)
     ]
     new = [item for item in items if not context.has_heard(item.keys[0])]
+    # Findings that were told before are counted, in case the agent believes that it has mended them.
     if old := len(items) - len(new):
         reminder = f"{printable(path)} still has {count(old, 'finding')} told before."
         if new or not context.has_heard(fingerprint(snapshot.root, reminder)):
             new.append(Item([fingerprint(snapshot.root, reminder)], reminder))
     context.conversation.settle(snapshot.root, f"page {path}", [item.keys[0] for item in items])
     head = f"Agent Notes has {count(len(items), 'finding')} after this edit:"
-    said = [context.tell("findings", head, new), _rejections(checker, path, context)]
+    messages = [context.tell("findings", head, new), _tell_nearby_rejections(checker, path, context)]
     snapshot.disk.cache.save()
-    return "\n".join(filter(None, said)) or None
+    return "\n".join(filter(None, messages)) or None
 
 
-def _concerning(checker: Checker, path: str) -> list[Finding]:
+def _findings_about(checker: Checker, path: str) -> list[Finding]:
     """Return the file's own findings, and those of the links to its headings."""
     found = checker.everything([path])
     if checker.files([path]):
@@ -45,7 +46,8 @@ def _concerning(checker: Checker, path: str) -> list[Finding]:
     return in_order(found)
 
 
-def _rejections(checker: Checker, path: str, context: Context) -> str | None:
+def _tell_nearby_rejections(checker: Checker, path: str, context: Context) -> str | None:
+    """Return a message with the unheard rejections that are near the proposal at `path`, or None."""
     items = [
         Item(
             [fingerprint(checker.snapshot.root, path, related.path)],

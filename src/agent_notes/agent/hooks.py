@@ -1,4 +1,4 @@
-"""What an agent's host asks: at the start, at a prompt, at a read, around each write, and at the stop."""
+"""This module answers an agent's host: at the start, at a prompt, at a read or write, and at the stop."""
 
 import contextlib
 import os
@@ -19,25 +19,28 @@ from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats import registry
 from agent_notes.formats.notes import archive, lookup, places
 
-_HELD_UP = re.compile(r"\s*Your changes left [\d,]+ problems? with the Agent Notes\. ")
-_ATTACHED = re.compile(r'(?<!\S)@(?:"([^"\n]+)"|([^\s#]*[^\s#.,;:!?)]))')
-"""A host puts the file that a prompt names so into the context, and fires no hook for a read."""
-_MOST_ATTACHED = 3
+_STOP_ANSWER = re.compile(r"\s*Your changes left [\d,]+ problems? with the Agent Notes\. ")
+_ATTACHED_FILE = re.compile(r'(?<!\S)@(?:"([^"\n]+)"|([^\s#]*[^\s#.,;:!?)]))')
+"""A host puts a file that a prompt names as `@path` into the context, and fires no hook for that read."""
+_MAX_ATTACHED_FILES = 3
 
 
 def root_of(file: str, working_folder: str) -> str:
-    """Return the root of the file's own project, wherever the agent is."""
+    """Return the root of the project around `file` or, if there is none, around the working folder."""
     return paths.project_around(file) or paths.find_root(working_folder)
 
 
 def placed(text: str, root: str, working_folder: str) -> str:
-    """Return what is told of a file, with where its paths start if that is not the agent's own project."""
+    """Return `text`, with a line that says where its paths start if `root` is not the agent's own project."""
     is_own = paths.real(root) == paths.find_root(working_folder)
     return text if is_own else f"{text}\nThese paths start from {printable(root)}."
 
 
 def start(root: StrPath | None, context: Context, *, is_resumed: bool = False) -> str | None:
-    """Return a line or two on the notes, unless the context is resumed and has them still."""
+    """Begin a turn, and return a short introduction to the project's notes.
+
+    Return None if the project has no decisions, or a resumed context still has the introduction.
+    """
     snapshot, conversation = open_project(root), context.conversation
     if not scope.has_decisions(snapshot):
         return None
@@ -63,10 +66,10 @@ def start(root: StrPath | None, context: Context, *, is_resumed: bool = False) -
 def prompt(
     root: StrPath | None, text: str, folder: str, context: Context, *, workers: bool = False
 ) -> str | None:
-    """Return the rejections that a request names, and the decisions behind the files that it attaches."""
+    """Begin a turn, and return the rejections that a prompt names and the decisions on files it attaches."""
     snapshot, conversation = open_project(root), context.conversation
     # Some hosts send our answer to a stop back as the user's next prompt.
-    if not scope.has_decisions(snapshot) or _HELD_UP.match(text):
+    if not scope.has_decisions(snapshot) or _STOP_ANSWER.match(text):
         return None
     if not context.agent:
         marks.begin_turn(snapshot, conversation)
@@ -75,30 +78,30 @@ def prompt(
                 with contextlib.suppress(CannotRun):
                     marks.begin_turn(open_project(other), conversation)
         conversation.add("prompted")
-    said = [prompts.tell(snapshot, text, context, fork=workers)]
-    named = (os.path.join(folder, quoted or bare) for quoted, bare in _ATTACHED.findall(text))
-    for file in list(filter(os.path.isfile, named))[:_MOST_ATTACHED]:
-        if not paths.leaves_root(path := _path(snapshot, file)):
-            said.append(bindings.tell(snapshot, path, context))
+    messages = [prompts.tell(snapshot, text, context, fork=workers)]
+    named = (os.path.join(folder, quoted or bare) for quoted, bare in _ATTACHED_FILE.findall(text))
+    for file in list(filter(os.path.isfile, named))[:_MAX_ATTACHED_FILES]:
+        if not paths.leaves_root(path := _project_path(snapshot, file)):
+            messages.append(bindings.tell(snapshot, path, context))
     snapshot.disk.cache.save()
-    return "\n\n".join(filter(None, said)) or None
+    return "\n\n".join(filter(None, messages)) or None
 
 
 def notice(root: StrPath | None, file: StrPath | None, context: Context) -> None:
-    """Take note of how things stand, since a file is about to be written or the agent has just arrived."""
+    """Save or update the project's mark, since `file` is about to be written or the agent has arrived."""
     snapshot = open_project(root)
-    is_ours = _is_ours(snapshot, _path(snapshot, file)) if file else scope.has_decisions(snapshot)
-    if context.conversation.is_remembered and is_ours:
+    watched = _is_watched(snapshot, _project_path(snapshot, file)) if file else scope.has_decisions(snapshot)
+    if context.conversation.is_remembered and watched:
         marks.current(snapshot, context.conversation)
 
 
 def decisions(
     root: StrPath | None, file: StrPath, context: Context, *, precedes_write: bool = True
 ) -> str | None:
-    """Return the decisions that bind a file, unless they were told. Before a write, also take `notice`."""
+    """Return the unheard decisions that bind a file, or None. Before a write, also update the mark."""
     snapshot = open_project(root)
-    path = _path(snapshot, file)
-    if not _is_ours(snapshot, path):
+    path = _project_path(snapshot, file)
+    if not _is_watched(snapshot, path):
         return None
     if context.conversation.is_remembered and precedes_write:
         marks.current(snapshot, context.conversation)
@@ -106,12 +109,12 @@ def decisions(
 
 
 def before_edit(root: StrPath | None, file: StrPath) -> str | None:
-    """Why the file may not be written."""
+    """Return the reason why the file may not be written, or None if it may be."""
     try:
         snapshot = open_project(root, cache=False)
     except BadFile:
         return None  # The agent must be free to mend the settings.
-    path, dialect = _path(snapshot, file), snapshot.dialect
+    path, dialect = _project_path(snapshot, file), snapshot.dialect
     if seals.is_sealed(snapshot, path):
         advice = "Write a new note that links to it."
         return f"{printable(path)} is sealed in the archive and may not be edited. {advice}"
@@ -126,27 +129,27 @@ def before_edit(root: StrPath | None, file: StrPath) -> str | None:
 
 
 def after_edit(root: StrPath | None, files: Sequence[StrPath], context: Context) -> str | None:
-    """Return the guards that one edit of these files broke, the objections to it, and its findings."""
+    """Return a message with the breaches, objections and findings of one edit to these files, or None."""
     from agent_notes.agent import verdicts  # It takes 30 ms to import, which a read must not wait for.
 
     try:
         snapshot = open_project(root)
-        written = [path for file in files if not paths.leaves_root(path := _path(snapshot, file))]
+        written = [path for file in files if not paths.leaves_root(path := _project_path(snapshot, file))]
         if not written or not registry.in_use(snapshot):
             return None
-        said = [findings.tell(snapshot, path, context) for path in written]
+        messages = [findings.tell(snapshot, path, context) for path in written]
         if scope.has_decisions(snapshot):
-            said.insert(0, verdicts.on_edit(snapshot, written, context))
-        return "\n\n".join(filter(None, said)) or None
+            messages.insert(0, verdicts.on_edit(snapshot, written, context))
+        return "\n\n".join(filter(None, messages)) or None
     except BadFile as error:
         names = [paths.name(str(file).replace("\\", "/")) for file in files]
         return str(error) if paths.name(error.path) in names or any(map(paths.is_markdown, names)) else None
 
 
 def stop(context: Context, *, is_repeated: bool | None = None, workers: bool = False) -> str | None:
-    """Return what the conversation's own changes broke or left unanswered, each thing once.
+    """Return a message with the unreported problems that the conversation's own changes left, or None.
 
-    The stop that follows an answer gets none, so there is no loop. Some hosts know which one that is.
+    The stop that follows an answer gets none, so there is no loop. Some hosts flag that stop: `is_repeated`.
     """
     if context.agent:  # A subagent's parent answers for it.
         return None
@@ -158,16 +161,18 @@ def stop(context: Context, *, is_repeated: bool | None = None, workers: bool = F
     return text
 
 
-def _is_ours(snapshot: Snapshot, path: str) -> bool:
+def _is_watched(snapshot: Snapshot, path: str) -> bool:
+    """Return whether `path` is inside the project, and the project has decisions."""
     return bool(path) and not paths.leaves_root(path) and scope.has_decisions(snapshot)
 
 
-def _path(snapshot: Snapshot, file: StrPath) -> str:
+def _project_path(snapshot: Snapshot, file: StrPath) -> str:
+    """Return a file's path from the root, spelled as the project lists it, with symlinks resolved."""
     return snapshot.layout.real(snapshot.layout.as_listed(_from_root(snapshot.root, file)))
 
 
 def _from_root(root: str, file: StrPath) -> str:
-    """On a disk that ignores letter case, the root itself may be spelled another way."""
+    """Return a file's path from the root, even if it spells the root in another case that the disk allows."""
     full = paths.real(os.path.join(root, file))
     path, start = paths.from_root(root, full), full[: len(root)]
     if (

@@ -1,4 +1,4 @@
-"""How a project stood before an agent's work, so that nothing older is laid at its door."""
+"""This module records how a project stood before an agent's work, so that older faults are not its own."""
 
 import os
 from collections.abc import Collection, Sequence
@@ -20,11 +20,11 @@ from agent_notes.lint.rules import fingerprint
 from agent_notes.source import files
 from agent_notes.source.edits import FileEdit, undoing
 
-_MOST_DRAFTS = 5
+_MAX_DRAFTS = 5
 
 
 class Draft(Struct, frozen=True):
-    """Notes that no commit vouches for, and how the code stood when they were written.
+    """A `Draft` records uncommitted notes, and how the code stood when they were written.
 
     What the code had lost by then is history that they tell on purpose. They bind only what comes after.
     """
@@ -34,30 +34,32 @@ class Draft(Struct, frozen=True):
     unfounded: frozenset[str]
     """The hashes of their mentions that the code did not bear out."""
     earlier: Traces
-    """The agent's edits until then."""
+    """The edits that the agent had made before it wrote the notes."""
 
     def unchanged(self, snapshot: Snapshot) -> list[str]:
-        """Return those of its notes that nobody has written since."""
-        return [
-            path for name, was in self.notes.items() if _content(snapshot, path := os.fsdecode(name)) == was
-        ]
+        """Return the paths of the draft's notes that nobody has written since."""
+        hashes = {os.fsdecode(name): digest for name, digest in self.notes.items()}
+        return [path for path, digest in hashes.items() if _content_hash(snapshot, path) == digest]
 
 
 class Mark(Struct):
+    """A `Mark` records HEAD, the uncommitted changes and the errors as they were before the agent's work."""
+
     position: Position
     others: Traces = {}
-    """What was uncommitted."""
+    """The changes that were uncommitted when the mark was taken."""
     survey: Survey = Survey()
     drafts: list[Draft] = []
     notes: str = ""
     """The signature of the notes' files, when the drafts were last brought up to date."""
 
     def work(self, snapshot: Snapshot) -> Work:
+        """Return what has changed since the mark, and the agent's part in it."""
         return authorship.work_since(snapshot, self.position, self.others)
 
 
 def begin_turn(snapshot: Snapshot, conversation: Conversation) -> None:
-    """Mark the project as the agent gets it, unless the last mark still serves.
+    """Save a mark of the project as the agent gets it, unless the last mark still serves.
 
     What changed while the agent rested is the user's work. An agent that was interrupted has not been
     checked yet, so its mark stays.
@@ -67,7 +69,7 @@ def begin_turn(snapshot: Snapshot, conversation: Conversation) -> None:
     root = snapshot.root
     left = conversation.state_at_rest(root)
     if not conversation.known("began", root) or (left is not None and left != authorship.state(root)):
-        _save(root, conversation, _taken(snapshot))
+        _save(root, conversation, _take_mark(snapshot))
 
 
 def rest(root: str, conversation: Conversation) -> None:
@@ -77,11 +79,14 @@ def rest(root: str, conversation: Conversation) -> None:
 
 
 def current(snapshot: Snapshot, conversation: Conversation, written: Collection[str] = ()) -> Mark:
-    """Return the mark, with the notes that have been written since. `written` has just been edited."""
+    """Return the conversation's mark, after taking one or adding newly written notes to it if need be.
+
+    `written` has the files that the agent has just edited.
+    """
     root = snapshot.root
     stored = _file(root, conversation).read() if conversation.is_remembered else None
     if not stored:
-        mark = _taken_late(snapshot, written) if written else _taken(snapshot)
+        mark = _take_mark_after_edit(snapshot, written) if written else _take_mark(snapshot)
     elif (mark := msgspec.msgpack.decode(stored, type=Mark)).notes == notes_signature(snapshot):
         return mark
     else:
@@ -91,7 +96,7 @@ def current(snapshot: Snapshot, conversation: Conversation, written: Collection[
     return mark
 
 
-def _taken(snapshot: Snapshot) -> Mark:
+def _take_mark(snapshot: Snapshot) -> Mark:
     position = reflog.position(snapshot.root)
     changed = authorship.changes(snapshot, position.commit or None, {})
     survey = errors.survey(snapshot, changed, has_commit=bool(position.commit))
@@ -101,8 +106,8 @@ def _taken(snapshot: Snapshot) -> Mark:
     return mark
 
 
-def _taken_late(snapshot: Snapshot, written: Collection[str]) -> Mark:
-    """With no hook before an edit, all that is uncommitted in the edited files counts as the agent's."""
+def _take_mark_after_edit(snapshot: Snapshot, written: Collection[str]) -> Mark:
+    """Return a mark where no hook ran before an edit, so all changes in `written` count as the agent's."""
     position = reflog.position(snapshot.root)
     changed = authorship.changes(snapshot, position.commit or None, {})
     others = [edit for edit in changed if edit.path not in written]
@@ -117,7 +122,10 @@ def _add_draft(
     own: Sequence[FileEdit],
     seen: Collection[str],
 ) -> None:
-    """Add the notes among `changed` that no draft has as they are. Hooks have seen the files `seen`."""
+    """Add to the mark a draft of the notes in `changed` that no draft holds in their present form.
+
+    `own` has the agent's edits, and `seen` the files whose writing a hook has seen.
+    """
     mark.notes = notes_signature(snapshot)
     drafted = {path for draft in mark.drafts for path in draft.unchanged(snapshot)}
     mains = {companions.main_file(snapshot, edit.path) for edit in changed}
@@ -137,19 +145,20 @@ def _add_draft(
     ]
     unfounded = stale.unfounded(snapshot.after(undoing(later)) if later else snapshot, new)
     draft = Draft(
-        {os.fsencode(path): _content(snapshot, path) for path in new},
+        {os.fsencode(path): _content_hash(snapshot, path) for path in new},
         frozenset(fingerprint(found.quote.text) for found in unfounded),
         authorship.traces(edit for edit in own if edit not in later),
     )
-    mark.drafts = [*(old for old in mark.drafts if old.unchanged(snapshot)), draft][-_MOST_DRAFTS:]
+    mark.drafts = [*(old for old in mark.drafts if old.unchanged(snapshot)), draft][-_MAX_DRAFTS:]
 
 
-def _content(snapshot: Snapshot, path: str) -> str:
+def _content_hash(snapshot: Snapshot, path: str) -> str:
     document = snapshot.document(path)
     return document.blob if document else ""
 
 
 def notes_signature(snapshot: Snapshot) -> str:
+    """Return a hash that changes when any note's file is written, added or removed."""
     return authorship.signature(snapshot.root, places.notes(snapshot))
 
 

@@ -1,4 +1,4 @@
-"""What an agent is told when its user asks for an idea that was rejected."""
+"""This module warns an agent when its user asks for an idea that was rejected."""
 
 from collections.abc import Iterator
 
@@ -19,35 +19,34 @@ _TAIL = (
     "The match is by words. If the idea is the same, tell your user why it lost before you plan, "
     "and let them choose. If it is not, go on."
 )
-_LONGEST_REASON = 500
+_MAX_REASON_LENGTH = 500
 
 
 def tell(snapshot: Snapshot, request: str, context: Context, *, fork: bool) -> str | None:
+    """Return a message with the unheard rejected ideas that a user's request names, or None."""
     if context.is_spent("rejections"):
         return None
     items = []
     for match in finish(requests.rejections_named(snapshot, request, fork=fork)):
         if note := notes.read(snapshot, match.path):
-            lines = list(map(printable, _lines(note, match.line)))
+            lines = list(map(printable, _describe_rejection(note, match.line)))
             key = fingerprint(snapshot.root, "request", lines[0])
             if not context.has_heard(key):
                 items.append(Item([key], "\n  ".join(lines)))
     return context.tell("rejections", _HEAD, items, [_TAIL])
 
 
-def _lines(note: Note, line: int) -> Iterator[str]:
-    said = next(said for start, _, said in ideas.entries(note) if start == line)
+def _describe_rejection(note: Note, line: int) -> Iterator[str]:
+    """Yield the lines that quote the idea rejected at `line`, and say why it lost or what was chosen."""
+    idea = next(idea for start, _, idea in ideas.entries(note) if start == line)
     place = f"{note.path}:{line + 1}"
     if note.lifecycle is Lifecycle.REJECTED:
-        yield (
-            f"- The proposal “{note.title}” lost"
-            + (f", and with it: {said}" if line else ".")
-            + f" ({place})"
-        )
+        ending = f", and with it: {idea}" if line else "."
+        yield f"- The proposal “{note.title}” lost{ending} ({place})"
         reason = passages.plain(note.reason)
         if reason:
-            yield f"The reason: {excerpts.cut(reason, _LONGEST_REASON)}"
+            yield f"The reason: {excerpts.cut(reason, _MAX_REASON_LENGTH)}"
         return
-    yield f"- “{note.title}” rejected: {said} ({place})"
+    yield f"- “{note.title}” rejected: {idea} ({place})"
     if chosen := limits.opening(statements.read(note).statements):
         yield f"Chosen instead: {excerpts.cut(chosen.text, limits.LONGEST)}"

@@ -1,4 +1,4 @@
-"""The bundled skills as dsh serves them, with tools and slash commands in place of `an` commands."""
+"""This module rewrites the bundled skills for dsh, with tools and slash commands for the `an` commands."""
 
 import json
 import os
@@ -22,7 +22,7 @@ class Skill(Struct, frozen=True):
 
 def for_dsh() -> dict[str, Skill]:
     """Return each skill by its name. They are our own texts, so every command in them is ours to respell."""
-    home, found = resources.folder("skills"), {}
+    home, skills = resources.folder("skills"), {}
     for name in sorted(os.listdir(home)):
         path = os.path.join(home, name, "SKILL.md")
         if not os.path.isfile(path):
@@ -31,16 +31,17 @@ def for_dsh() -> dict[str, Skill]:
             _, head, body = file.read().split("---\n", 2)
         fields = front_matter.load(head)
         assert isinstance(fields, dict)
-        found[name] = Skill(_respelled(str(fields["description"])), _respelled(body.lstrip("\n")))
-    return found
+        skills[name] = Skill(_respell_text(str(fields["description"])), _respell_text(body.lstrip("\n")))
+    return skills
 
 
-def _respelled(text: str) -> str:
+def _respell_text(text: str) -> str:
     with spelling.for_dsh():
-        return _CODE_SPAN.sub(_respelled_span, _SHELL_ONLY.sub("", text))
+        return _CODE_SPAN.sub(_respell_code_span, _SHELL_ONLY.sub("", text))
 
 
-def _respelled_span(span: re.Match[str]) -> str:
+def _respell_code_span(span: re.Match[str]) -> str:
+    """Return an `an` command as dsh spells it, an option as a JSON field, and any other span as it is."""
     if span[1].startswith("an "):
         return spelling.command(span[1].removeprefix("an "))
     if span[1].startswith("--"):

@@ -1,4 +1,4 @@
-"""What an agent is told of its own edits: at once after each, and at its stop if they stay unanswered."""
+"""This module tells an agent of the problems in its edits: after each, and at its stop if they remain."""
 
 import os
 from collections.abc import Sequence
@@ -14,10 +14,11 @@ from agent_notes.check.runner import reading
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.lint.rules import fingerprint
 
-_MOST_OBJECTIONS = 3
+_MAX_OBJECTIONS = 3
 
 
 def on_edit(snapshot: Snapshot, written: Sequence[str], context: Context) -> str | None:
+    """Record an edit of the files `written`, and return a message with its unheard problems, or None."""
     conversation = context.conversation
     problems = aftermath.of_edit(snapshot, marks.current(snapshot, conversation, written), written)
     if conversation.is_remembered:
@@ -26,8 +27,8 @@ def on_edit(snapshot: Snapshot, written: Sequence[str], context: Context) -> str
         conversation.add("wrote", snapshot.root, path)
         conversation.settle(snapshot.root, f"code {path}", [one.key for one in problems if one.path == path])
     new = [problem for problem in problems if not context.has_heard(problem.key)]
-    # The others come with the next edit, or at the stop.
-    later = [problem for problem in new if problem.source][_MOST_OBJECTIONS:]
+    # Objections past the limit come with the next edit, or at the stop.
+    later = [problem for problem in new if problem.source][_MAX_OBJECTIONS:]
     new = [problem for problem in new if problem not in later]
     verb = "may go" if all(problem.kind == "question" for problem in new) else "goes"
     head = f"This edit {verb} against the project's Agent Notes:"
@@ -36,42 +37,43 @@ def on_edit(snapshot: Snapshot, written: Sequence[str], context: Context) -> str
 
 
 def on_stop(context: Context, *, is_silent: bool, workers: bool) -> str | None:
-    """A stop that `is_silent` is checked all the same, so that what it finds is not forgiven."""
-    conversation, found = context.conversation, list[tuple[str, Problem]]()
+    """Return a message with the unreported problems in all the projects that the agent worked in, or None.
+
+    A stop that `is_silent` gives None. It is checked all the same, so that its problems are not forgiven.
+    """
+    conversation, unreported = context.conversation, list[tuple[str, Problem]]()
     roots = list(filter(os.path.isdir, conversation.roots()))
     for root in roots:
-        problems, is_checked = _problems(root, conversation, workers)
+        problems, is_checked = _check_project(root, conversation, workers)
         if is_checked:
             conversation.settle(root, "stop", [problem.key for problem in problems])
         reported = conversation.reported(root)
         new = [one for one in problems if one.key not in reported]
         new = [one for one in new if one.needs_an_answer or not context.has_heard(one.key)]
-        found += ((root, problem) for problem in new)
+        unreported += ((root, problem) for problem in new)
         if is_checked and not new:
             marks.rest(root, conversation)
-    if is_silent or not found:
+    if is_silent or not unreported:
         return None
     items = []
-    for root, problem in found:
+    for root, problem in unreported:
         conversation.add("reported", root, problem.key)
         where = f" (in {printable(root)})" if len(roots) > 1 else ""
         items.append(Item([problem.key], f"- {problem.text}{where}"))
     head = f"Your changes left {count(len(items), 'problem')} with the Agent Notes."
-    ways = aftermath.ways_to_answer([problem for _, problem in found])
-    said = context.tell("stops", f"{head} Mend or explain each:", items, ways)
+    ways = aftermath.ways_to_answer([problem for _, problem in unreported])
+    message = context.tell("stops", f"{head} Mend or explain each:", items, ways)
     if context.is_spent("stops"):  # The agent is held up all the same.
         return f"{head} {command('verify')} and {command('review')} list them."
-    return said
+    return message
 
 
-def _problems(root: str, conversation: Conversation, workers: bool) -> tuple[list[Problem], bool]:
+def _check_project(root: str, conversation: Conversation, workers: bool) -> tuple[list[Problem], bool]:
     """Return the problems that the agent has left in a project, and whether it could be checked."""
     try:
         with reading(root) as snapshot:
-            mark, theirs = (
-                marks.current(snapshot, conversation),
-                writers.left_by_others(root, conversation.id),
-            )
+            mark = marks.current(snapshot, conversation)
+            theirs = writers.left_by_others(root, conversation.id)
             return aftermath.of_turn(snapshot, mark, theirs, workers=workers), True
     except BadFile as error:
         # Where the user broke the settings, no prompt has got through since the agent rested.

@@ -1,4 +1,4 @@
-"""Keeps the first reading of a large project off a hook's path, by leaving it to a process of its own."""
+"""This module fills a large project's caches in a background process, so that no hook waits for that."""
 
 import contextlib
 import subprocess
@@ -22,13 +22,14 @@ _BUSY_SECONDS = 120
 
 
 def if_quick(root: str, steps: Steps[T]) -> T | None:
-    """None where much is still unread. That is then read in the background, for the next time."""
+    """Return the result of `steps`. If much is unread, return None and fill the caches in the background."""
     if (result := unless_long(steps, _MOST_UNREAD)) is None:
-        _start(root)
+        _start_background_warming(root)
     return result
 
 
-def _start(root: str) -> None:
+def _start_background_warming(root: str) -> None:
+    """Start a process that runs `warm`, unless one has started lately and has not finished."""
     started = CacheFile(root, "warming", "1")
     if time.time() - float(started.read() or 0) < _BUSY_SECONDS:
         return
@@ -41,11 +42,13 @@ def _start(root: str) -> None:
 
 
 def reading_all(snapshot: Snapshot) -> Steps[object]:
+    """Read the active notes' profiles and the code's word counts, which fills their caches."""
     yield from profiles.of(snapshot, ranking.ACTIVE, fork=False)
     return (yield from census.of(snapshot, fork=False))
 
 
 def warm(root: str) -> None:
+    """Fill every cache that the hooks use for the project at `root`."""
     with reading(root) as snapshot:
         finish(reading_all(snapshot))
         in_force = guard.notes_in_force(snapshot)

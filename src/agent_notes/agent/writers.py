@@ -1,4 +1,4 @@
-"""Which conversations' tools wrote each file, where several agents work in one checkout."""
+"""This module records which conversations wrote each file, since several agents may share one checkout."""
 
 import os
 from collections.abc import Iterable
@@ -12,11 +12,12 @@ from agent_notes.files.cache import CacheFile
 _MOST_FILES = 500
 
 Writers = dict[bytes, tuple[int, list[str]]]
-"""For each path, when a tool last wrote it, and the conversations that have written it."""
+"""Each path maps to the time when a tool last wrote it, and to the conversations that have written it."""
 
 
 def record(root: str, conversation: str, written: Iterable[str]) -> None:
-    known = _read(root)
+    """Record in the cache that a conversation has just written these files."""
+    known = _read_writers(root)
     for path in written:
         _, earlier = known.pop(os.fsencode(path), (0, []))
         known[os.fsencode(path)] = authorship.written_at(root, path), sorted({*earlier, conversation})
@@ -29,11 +30,11 @@ def left_by_others(root: str, conversation: str) -> set[str]:
     """Return the files that only other conversations have written, and that are as those left them."""
     return {
         os.fsdecode(name)
-        for name, (at, conversations) in _read(root).items()
+        for name, (at, conversations) in _read_writers(root).items()
         if conversation not in conversations and at and at == authorship.written_at(root, os.fsdecode(name))
     }
 
 
-def _read(root: str) -> Writers:
+def _read_writers(root: str) -> Writers:
     stored = CacheFile(root, "writers", VERSION).read()
     return msgspec.msgpack.decode(stored, type=Writers) if stored else {}

@@ -1,1 +1,1 @@
-"""The hook protocols of coding agents' hosts."""
+"""This package speaks the hook protocols of coding agents' hosts."""

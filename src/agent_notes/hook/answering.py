@@ -1,4 +1,4 @@
-"""Puts a host's event to the engine."""
+"""This module passes a host's event to the engine, and words the answer in the host's protocol."""
 
 import contextlib
 from collections.abc import Iterator
@@ -13,12 +13,13 @@ from agent_notes.hook.hosts import Protocol, Reply
 
 
 def reply(host: Protocol, event: Event, root: str | None) -> Reply | None:
+    """Run the hooks for an event, and return the reply for the host, or None if there is nothing to say."""
     conversation = Conversation(event.conversation)
     if event.moment in (Moment.DELEGATION, Moment.RETURN):
         conversation.add("delegated", subject="started" if event.moment is Moment.DELEGATION else "")
         return None
-    is_of_a_tool = bool(event.files)
-    context = Context(conversation, event.agent or (conversation.delegate if is_of_a_tool else ""))
+    is_tool_call = bool(event.files)
+    context = Context(conversation, event.agent or (conversation.delegate if is_tool_call else ""))
     if event.moment is Moment.COMPACTION or (event.moment is Moment.START and event.is_emptied):
         context.compact()
     if event.moment is Moment.ARRIVAL:
@@ -36,29 +37,29 @@ def reply(host: Protocol, event: Event, root: str | None) -> Reply | None:
         by_root: dict[str, list[str]] = {}
         for file in event.files:
             by_root.setdefault(root or hooks.root_of(file, event.folder), []).append(file)
-        if event.moment is Moment.BEFORE and (reasons := _refusals(by_root)):
+        if event.moment is Moment.BEFORE and (reasons := _reasons_to_refuse_write(by_root)):
             return host.refuse(event, reasons)
         text = "\n\n".join(
-            hooks.placed(told, own_root, event.folder)
+            hooks.placed(message, own_root, event.folder)
             for own_root, files in by_root.items()
-            for told in _about(host, event, context, own_root, files)
-            if told
+            for message in _run_file_hooks(host, event, context, own_root, files)
+            if message
         )
     return host.tell(event, text) if text else None
 
 
-def _refusals(by_root: dict[str, list[str]]) -> str:
+def _reasons_to_refuse_write(by_root: dict[str, list[str]]) -> str:
     reasons = (hooks.before_edit(root, file) for root, files in by_root.items() for file in files)
     return "\n".join(filter(None, reasons))
 
 
-def _about(
+def _run_file_hooks(
     host: Protocol, event: Event, context: Context, root: str, files: list[str]
 ) -> Iterator[str | None]:
-    """A file that is written unread brings its decisions too, as early as the host lets the model hear."""
-    is_after = event.moment is Moment.AFTER
+    """Yield each hook's message, or None, for a read or a write of these files."""
+    # A file that is written unread brings its decisions too, as early as the host lets the model hear.
     is_heard = host.listens_before and context.conversation.is_remembered
-    with contextlib.suppress(CannotRun):  # Broken settings are told of below.
+    with contextlib.suppress(CannotRun):  # `after_edit` reports broken settings.
         # An agent that has changed to another checkout may go on to write there through the shell.
         is_new = event.moment is Moment.READ and root not in context.conversation.roots()
         if is_new and root == paths.find_root(event.folder):
@@ -68,5 +69,5 @@ def _about(
                 hooks.notice(root, file, context)
             else:
                 yield hooks.decisions(root, file, context, precedes_write=event.moment is Moment.BEFORE)
-    if is_after:
+    if event.moment is Moment.AFTER:
         yield hooks.after_edit(root, files, context)

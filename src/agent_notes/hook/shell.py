@@ -1,4 +1,4 @@
-"""The files that a shell command shows, for a host whose model reads through the shell. Nothing is run."""
+"""This module finds, without running it, the files that a shell command prints for a model to read."""
 
 import os
 import shlex
@@ -8,27 +8,27 @@ _PAGERS = frozenset(
     {"cat", "sed", "head", "tail", "nl", "less", "more", "bat", "awk", "get-content", "gc", "type"}
 )
 _SHELLS = frozenset({"sh", "bash", "zsh", "pwsh", "powershell"})
-_LONGEST_COMMAND = 10_000
-_MOST_FILES = 5
+_MAX_COMMAND_LENGTH = 10_000
+_MAX_FILES = 5
 
 
 def files_read(command: str, folder: str) -> list[str]:
     """Return the existing files that the command prints. A search for a word in them is no read."""
-    if len(command) > _LONGEST_COMMAND:
+    if len(command) > _MAX_COMMAND_LENGTH:
         return []
-    found: list[str] = []
-    for program, *words in _commands(command):
+    files: list[str] = []
+    for program, *words in _split_commands(command):
         name = os.path.basename(program).lower().removesuffix(".exe")
         if name == "cd" and words:
             folder = os.path.join(folder, words[-1])
         elif name in _SHELLS and len(words) > 1:
-            found += files_read(words[-1], folder)
+            files += files_read(words[-1], folder)
         elif name in _PAGERS and not any(word.startswith(("-i", "--in-place")) for word in words):
-            found += filter(os.path.isfile, (os.path.join(folder, word) for word in words))
-    return found[:_MOST_FILES]
+            files += filter(os.path.isfile, (os.path.join(folder, word) for word in words))
+    return files[:_MAX_FILES]
 
 
-def _commands(text: str) -> Iterator[list[str]]:
+def _split_commands(text: str) -> Iterator[list[str]]:
     """Yield the words of each simple command, less the files that it writes to."""
     lexer = shlex.shlex(text, posix=True, punctuation_chars="();<>|&\n")
     lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
