@@ -1,4 +1,4 @@
-"""`an anchor`."""
+"""The `an anchor` commands."""
 
 from typing import Any
 

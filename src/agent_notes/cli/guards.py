@@ -1,4 +1,4 @@
-"""`an guard`."""
+"""The `an guard` commands."""
 
 import click
 
@@ -8,8 +8,8 @@ from agent_notes.cli import options, output
 from agent_notes.guards import listing
 
 
-def _once(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> str | None:
-    """Left to itself, click would keep the last one without a word."""
+def _single_value(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> str | None:
+    """Return an option's only value, or None. Refuse several, of which click would silently keep the last."""
     if len(values) > 1:
         raise click.BadParameter("a guard has one expression; join them with `|`, or add a guard for each.")
     return values[0] if values else None
@@ -29,14 +29,14 @@ def guard() -> None:
     "--forbid",
     metavar="RE",
     multiple=True,
-    callback=_once,
+    callback=_single_value,
     help="No line of code may match this regular expression.",
 )
 @click.option(
     "--require",
     metavar="RE",
     multiple=True,
-    callback=_once,
+    callback=_single_value,
     help="Some line of each file must match this one.",
 )
 @click.option("--forbid-path", metavar="GLOB", multiple=True, help="No file may match this glob.")
@@ -59,8 +59,7 @@ def add(
     """Write a guard into a note, in each language.
 
     It goes below the paragraph that has its words, or else the decision's first, which becomes its reason.
-    It is refused if the
-    code breaks it already, unless that is frozen.
+    It is refused if the code breaks it already, unless that is frozen.
 
     \b
     an guard add no-redis --forbid '\\bredis\\b' --in 'src/**'

@@ -1,4 +1,4 @@
-"""`an hook`: what a coding agent's host runs around the agent's work."""
+"""The `an hook` commands, which a coding agent's host runs around the agent's work."""
 
 import json
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from agent_notes.cli import options, output
 from agent_notes.hook import events, hosts
 from agent_notes.hook.hosts import PROTOCOLS
 
-# The engine takes 100 ms to import, and most commands that Codex runs in its shell are nothing to us.
+# The engine takes 100 ms to import, and most commands that Codex runs in its shell need no answer.
 # So it is imported only for an event that needs it.
 
 
@@ -35,25 +35,26 @@ def hook() -> None:
     """
 
 
-def _for_host(host: str) -> Callable[..., None]:
+def _make_host_command(host: str) -> Callable[..., None]:
     @click.argument("event", required=False)
     @click.option("--personal", is_flag=True, hidden=True)
     @options.common()
     def answer(event: str | None, personal: bool, root: str | None, output_format: str) -> None:
+        """Read the host's event from standard input, and print the reply if there is one."""
         # cmd.exe does not know `; exit 0`, and hands it to us as arguments.
         name = None if event == ";" else event
-        heard, reply = events.read({"cwd": "."}, name), None
+        parsed, reply = events.read({"cwd": "."}, name), None
         try:
-            heard = events.read(options.json_from_stdin(), name)
-            if heard.moment and not hosts.is_left_to_another(host, heard, is_personal=personal):
+            parsed = events.read(options.json_from_stdin(), name)
+            if parsed.moment and not hosts.is_left_to_another(host, parsed, is_personal=personal):
                 from agent_notes.hook import answering
 
-                reply = answering.reply(hosts.spoken(host, heard), heard, root)
+                reply = answering.reply(hosts.spoken(host, parsed), parsed, root)
         except Exception as error:
             # Hosts take a failure as a refusal, and a fault of ours must stop no edit.
             output.complain("an hook", str(error) or type(error).__name__)
-        if not reply and heard.awaits_permission:
-            reply = hosts.spoken(host, heard).assent
+        if not reply and parsed.awaits_permission:
+            reply = hosts.spoken(host, parsed).assent
         if reply:
             # It is ASCII, since Windows PowerShell decodes what passes through it by the console's code page.
             output.result(f"{json.dumps(reply, separators=(',', ':'))}\n")
@@ -66,4 +67,4 @@ for _host in PROTOCOLS:
         _host,
         help=f"Answer the event that {_host} gives on standard input.",
         context_settings={"allow_extra_args": True},
-    )(_for_host(_host))
+    )(_make_host_command(_host))

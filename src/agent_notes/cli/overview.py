@@ -1,4 +1,4 @@
-"""`an status` and `an site`."""
+"""The commands `an status` and `an site`."""
 
 import click
 

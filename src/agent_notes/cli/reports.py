@@ -1,4 +1,4 @@
-"""A report in the forms that CI services read."""
+"""This module prints a report or a review in the forms that CI services read."""
 
 import hashlib
 from collections import Counter
@@ -16,11 +16,12 @@ from agent_notes.cli import output
 if TYPE_CHECKING:
     from agent_notes.drift.telling import Section
 
-_LONGEST_DESCRIPTION = 1024
-"""GitHub's limit for a rule in SARIF."""
+_MAX_DESCRIPTION_LENGTH = 1024
+"""This is GitHub's limit for a rule's description in SARIF."""
 
 
 def write(report: Report, service: str) -> None:
+    """Print a report in the format that `service` names: "github", "gitlab", or else SARIF."""
     if service == "github":
         output.result("".join(f"{command}\n" for command in github(report)))
     else:
@@ -28,18 +29,19 @@ def write(report: Report, service: str) -> None:
 
 
 def github(report: Report) -> Iterator[str]:
-    """Workflow commands, which annotate the diff."""
-    for violation in _from_the_top(report):
+    """Yield a GitHub workflow command for each violation, which annotates the diff."""
+    for violation in _with_repository_paths(report):
         fields = {"file": violation.path, "line": violation.line, "endLine": violation.end_line}
         if violation.line == violation.end_line:  # GitHub takes columns only within one line.
             fields |= {"col": violation.column, "endColumn": violation.end_column}
         # Only the first few become annotations, and the log shows the rest by their message alone.
         place = f"{printable(violation.path)}:{violation.line}:{violation.column}"
         message = f"{place}: {violation.rule} {violation.message}"
-        yield _command(violation.severity, fields | {"title": violation.rule}, message)
+        yield _format_workflow_command(violation.severity, fields | {"title": violation.rule}, message)
 
 
 def write_review(sections: "Sequence[Section]", prefix: str, service: str) -> None:
+    """Print a review for "gitlab" or else GitHub. `prefix` is the root's path from the repository's top."""
     from agent_notes.drift import printing
 
     # The diff itself shows which notes changed.
@@ -47,16 +49,16 @@ def write_review(sections: "Sequence[Section]", prefix: str, service: str) -> No
     items = [(section, item, printing.as_message(item)) for section in marked for item in section.items]
     if service == "gitlab":
         placed = [(s, prefix + item.path, item.line or 1, message) for s, item, message in items if item.path]
-        output.json([_review_entry(*entry) for entry in placed])
+        output.json([_gitlab_review_entry(*entry) for entry in placed])
         return
     for section, item, message in items:
         fields: dict[str, object] = {"file": prefix + item.path} if item.path else {}
         fields |= {"line": item.line} if item.line else {}
         level = "warning" if section.is_grave else "notice"
-        output.result(f"{_command(level, fields | {'title': section.title}, message)}\n")
+        output.result(f"{_format_workflow_command(level, fields | {'title': section.title}, message)}\n")
 
 
-def _review_entry(section: "Section", path: str, line: int, message: str) -> object:
+def _gitlab_review_entry(section: "Section", path: str, line: int, message: str) -> object:
     identity = f"{path}\0{section.rule}\0{message}"
     return {
         "description": printable(message.replace("\n", " ")),
@@ -67,18 +69,18 @@ def _review_entry(section: "Section", path: str, line: int, message: str) -> obj
     }
 
 
-def _command(level: str, fields: Mapping[str, object], message: str) -> str:
-    def data(text: str) -> str:
+def _format_workflow_command(level: str, fields: Mapping[str, object], message: str) -> str:
+    def escape(text: str) -> str:
         return printable(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
 
     escaped = (
-        f"{key}={data(str(value)).replace(':', '%3A').replace(',', '%2C')}" for key, value in fields.items()
+        f"{key}={escape(str(value)).replace(':', '%3A').replace(',', '%2C')}" for key, value in fields.items()
     )
-    return f"::{level} {','.join(escaped)}::{data(message)}"
+    return f"::{level} {','.join(escaped)}::{escape(message)}"
 
 
 def gitlab(report: Report) -> list[object]:
-    """A code quality report."""
+    """Return the report as the entries of a GitLab code quality report."""
     return [
         {
             "description": violation.message,
@@ -90,7 +92,7 @@ def gitlab(report: Report) -> list[object]:
                 "lines": {"begin": violation.line, "end": violation.end_line},
             },
         }
-        for violation, fingerprint in _fingerprinted(report)
+        for violation, fingerprint in _with_fingerprints(report)
     ]
 
 
@@ -102,7 +104,7 @@ def sarif(report: Report) -> object:
         {
             "id": rule.id,
             "shortDescription": {"text": rule.summary},
-            "fullDescription": {"text": _prose(rule)},
+            "fullDescription": {"text": _rule_description(rule)},
             "help": {"text": rule.text, "markdown": rule.text},
             "defaultConfiguration": {"level": rule.severity},
         }
@@ -114,13 +116,13 @@ def sarif(report: Report) -> object:
             "ruleIndex": index[violation.rule],
             "level": violation.severity,
             "message": {"text": violation.message.replace("{", "{{").replace("}", "}}")},
-            "locations": [{"physicalLocation": _location(violation)}],
+            "locations": [{"physicalLocation": _sarif_location(violation)}],
             "partialFingerprints": {
                 "agentNotes/v1": fingerprint,
                 "primaryLocationLineHash": f"{fingerprint[:16]}:1",
             },
         }
-        for violation, fingerprint in _fingerprinted(report)
+        for violation, fingerprint in _with_fingerprints(report)
     ]
     driver = {"name": "an", "version": agent_notes.__version__, "rules": described}
     run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
@@ -133,22 +135,21 @@ def sarif(report: Report) -> object:
     }
 
 
-def _prose(rule: RuleDoc) -> str:
-    """The rule's text up to its first example, on one line."""
+def _rule_description(rule: RuleDoc) -> str:
+    """Return the rule's text up to its first example, on one line."""
     prose = " ".join(rule.text.partition("\n\n    ")[0].split())
     if prose.endswith(":"):  # That sentence needs the example.
         prose = f"{prose.rpartition('. ')[0]}."
-    return shortened(prose, _LONGEST_DESCRIPTION)
+    return shortened(prose, _MAX_DESCRIPTION_LENGTH)
 
 
-def _from_the_top(report: Report) -> Iterator[Violation]:
-    """Services know only the repository, whichever of its folders is the project's root."""
-    return (
-        structs.replace(violation, path=report.prefix + violation.path) for violation in report.violations
-    )
+def _with_repository_paths(report: Report) -> Iterator[Violation]:
+    """Yield the violations with paths from the repository's top, since services do not know the root."""
+    for violation in report.violations:
+        yield structs.replace(violation, path=report.prefix + violation.path)
 
 
-def _location(violation: Violation) -> object:
+def _sarif_location(violation: Violation) -> object:
     region = {
         "startLine": violation.line,
         "startColumn": violation.column,
@@ -158,10 +159,10 @@ def _location(violation: Violation) -> object:
     return {"artifactLocation": {"uri": quote(violation.path), "uriBaseId": "%SRCROOT%"}, "region": region}
 
 
-def _fingerprinted(report: Report) -> Iterator[tuple[Violation, str]]:
-    """A fingerprint leaves out the line, so that a finding that only shifts is not shown as new."""
+def _with_fingerprints(report: Report) -> Iterator[tuple[Violation, str]]:
+    """Yield each violation with a fingerprint that omits the line, so that one that shifts is not new."""
     seen: Counter[str] = Counter()
-    for violation in _from_the_top(report):
+    for violation in _with_repository_paths(report):
         identity = f"{violation.path}\0{violation.rule}\0{violation.message}"
         seen[identity] += 1
         yield violation, hashlib.sha256(f"{identity}\0{seen[identity]}".encode()).hexdigest()[:32]

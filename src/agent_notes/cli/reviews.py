@@ -1,4 +1,4 @@
-"""`an review` and `an stale`."""
+"""The commands `an review` and `an stale`."""
 
 import sys
 

@@ -1,4 +1,4 @@
-"""`an work`."""
+"""The `an work` commands."""
 
 from typing import Literal
 
