@@ -1,1 +1,1 @@
-"""What an editor asks of the engine, in the engine's own terms. The protocol is the server's business."""
+"""This package answers what an editor asks, in the engine's own terms. `lsp` handles the protocol."""

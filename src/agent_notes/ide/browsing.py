@@ -1,4 +1,4 @@
-"""The notes as an editor's view or picker lists them, each with what can be done to it."""
+"""This module lists notes for an editor's view or picker, each with the commands that apply to it."""
 
 from collections.abc import Iterable, Iterator
 
@@ -16,17 +16,17 @@ from agent_notes.ide import commands, directory
 from agent_notes.retrieval import excerpts, ranking, reasons, results
 from agent_notes.retrieval.results import Result
 
-_MOST_MATCHES = 30
+_MAX_MATCHES = 30
 
 
 class Item(Result, frozen=True):
     date: str | None = None
     commands: list[str] = field(default_factory=list)
-    """The names of the editors' commands that apply to it."""
+    """The names of the editor commands that apply to the note."""
 
 
 def listed(snapshot: Snapshot, query: str) -> Steps[list[Item]]:
-    """All notes, the newest first. With a query, those whose titles match, and then those whose text does."""
+    """Return all notes, the newest first, or those that match a query, by title first and then by text."""
     known = places.notes(snapshot)
     chosen = sorted(known, key=lambda path: (known[path].date or "", path), reverse=True)
     if known and query.strip():
@@ -34,16 +34,17 @@ def listed(snapshot: Snapshot, query: str) -> Steps[list[Item]]:
             entry.edition(None).path for entry in directory.matching(snapshot, query) if entry.lifecycle
         )
         hits = yield from ranking.topics(snapshot, query, ranking.ACTIVE)
-        chosen = list(dict.fromkeys([*by_title, *(hit.place.path for hit in hits)]))[:_MOST_MATCHES]
-    found = []
+        chosen = list(dict.fromkeys([*by_title, *(hit.place.path for hit in hits)]))[:_MAX_MATCHES]
+    summaries = []
     for note in filter(None, (notes.read(snapshot, path) for path in chosen)):
-        found.append(results.of_note(note, excerpts.opening(note), 0))
+        summaries.append(results.of_note(note, excerpts.opening(note), 0))
         yield None
-    return [*_unreadable(snapshot, query), *_items(snapshot, results.successors_first(snapshot, found))]
+    ordered = results.successors_first(snapshot, summaries)
+    return [*_unreadable_notes(snapshot, query), *_to_items(snapshot, ordered)]
 
 
-def _unreadable(snapshot: Snapshot, query: str) -> Iterator[Item]:
-    """A note in a merge conflict must not seem gone. Only its name is known, and so only that can match."""
+def _unreadable_notes(snapshot: Snapshot, query: str) -> Iterator[Item]:
+    """Yield the unreadable notes whose file names match `query`, so one in a conflict does not seem gone."""
     for path, place in places.notes(snapshot).items():
         name = paths.name(path)
         is_wanted = all(word in name.casefold() for word in query.casefold().split())
@@ -53,11 +54,11 @@ def _unreadable(snapshot: Snapshot, query: str) -> Iterator[Item]:
 
 
 def others(snapshot: Snapshot, path: str) -> Steps[list[Item]]:
-    """The notes that could replace this one, or take it in: first the decisions in force of its own class."""
-    own = companions.main_file(snapshot, path)
-    place, found = places.notes(snapshot).get(own), (yield from listed(snapshot, ""))
+    """Return the notes that could replace or absorb this note, first those in force and of its class."""
+    main = companions.main_file(snapshot, path)
+    place, found = places.notes(snapshot).get(main), (yield from listed(snapshot, ""))
     return sorted(
-        (item for item in found if item.path != own and item.commands),
+        (item for item in found if item.path != main and item.commands),
         key=lambda item: (
             item.lifecycle != Lifecycle.IMPLEMENTED or bool(item.superseded_by),
             not place or item.note_class != place.note_class,
@@ -66,15 +67,15 @@ def others(snapshot: Snapshot, path: str) -> Steps[list[Item]]:
 
 
 def behind(snapshot: Snapshot, path: str, line: int | None) -> Steps[list[Item]]:
-    """What `an why` gives, less the file itself. `line` counts from 1."""
+    """Return the notes that `an why` gives for a file or its `line` (from 1), without the file itself."""
     if not scope.has_decisions(snapshot) or not path or not snapshot.exists(path):
         return []
     found = yield from reasons.ask(snapshot, [f"{path}:{line}" if line else path], None)
-    own = companions.main_file(snapshot, path)
-    return _items(snapshot, (result for result in found if result.path != own))
+    main = companions.main_file(snapshot, path)
+    return _to_items(snapshot, (result for result in found if result.path != main))
 
 
-def _items(snapshot: Snapshot, found: Iterable[Result]) -> list[Item]:
+def _to_items(snapshot: Snapshot, found: Iterable[Result]) -> list[Item]:
     known = places.notes(snapshot)
     return [
         Item(

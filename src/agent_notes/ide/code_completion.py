@@ -1,4 +1,4 @@
-"""The names and the paths of the code, as they are typed in a note."""
+"""This module completes the code's names and paths as they are typed in a note."""
 
 import heapq
 import re
@@ -12,8 +12,8 @@ from agent_notes.ide.subject import Subject
 from agent_notes.source import files
 from agent_notes.source.vocabulary import Names
 
-_MOST_FILES = 400
-"""Of those that hold a match, only the nearest are looked into, since one letter matches in all."""
+_MAX_FILES = 400
+"""Only this many of the files with a match are searched, the nearest first, as one letter matches in all."""
 
 
 class Match(NamedTuple):
@@ -22,16 +22,16 @@ class Match(NamedTuple):
     path: str
 
 
-def names_for(known: Names, subject: Subject, typed: str, most: int) -> list[Match]:
-    """Return the names that hold `typed`. First come those that start so, in the note's own files."""
+def names_for(known: Names, subject: Subject, typed: str, limit: int) -> list[Match]:
+    """Return the names that contain `typed`, first those that start with it and are in the note's files."""
     folded = typed.lower()
-    holders = [path for path, own in known.items() if folded in own.lower()]
+    holders = [path for path, declared in known.items() if folded in declared.lower()]
     nearness = {path: subject.nearness(path) for path in holders}
-    starting = (path for path in holders if typed or nearness[path])
+    candidates = (path for path in holders if typed or nearness[path])
     best: dict[str, Match] = {}
     for path in heapq.nsmallest(
-        _MOST_FILES,
-        starting,
+        _MAX_FILES,
+        candidates,
         key=lambda path: (f" {folded}" not in f" {known[path].lower()}", -nearness[path]),
     ):
         for name in known[path].split():
@@ -43,44 +43,48 @@ def names_for(known: Names, subject: Subject, typed: str, most: int) -> list[Mat
                     len(name),
                 )
                 best[name] = min(Match(rank, name, path), best.get(name, Match(rank, name, path)))
-    return heapq.nsmallest(most, best.values())
+    return heapq.nsmallest(limit, best.values())
 
 
-def paths_for(snapshot: Snapshot, subject: Subject, typed: str, most: int) -> list[Match]:
-    """Return the files and folders whose name holds the last part of `typed`, below what stands before it."""
+def paths_for(snapshot: Snapshot, subject: Subject, typed: str, limit: int) -> list[Match]:
+    """Return the files and folders whose name contains the last part of `typed`, in the folder before it."""
     folder, _, last = typed.removeprefix("./").rpartition("/")
     found = []
-    for path in _named(snapshot, last) if last or folder else _at_first(snapshot, subject):
+    candidates = _paths_named_like(snapshot, last) if last or folder else _initial_paths(snapshot, subject)
+    for path in candidates:
         if not folder or f"/{paths.parent(path)}".endswith(f"/{folder}"):
             is_later = not paths.name(path).lower().startswith(last.lower())
             rank = (is_later, -subject.nearness(path), paths.parent(path) != folder, len(path))
             found.append(Match(rank, path, path))
-    best = heapq.nsmallest(most, found)
-    return [one._replace(text=f"{one.path}/") if snapshot.is_folder(one.path) else one for one in best]
+    best = heapq.nsmallest(limit, found)
+    return [
+        match._replace(text=f"{match.path}/") if snapshot.is_folder(match.path) else match for match in best
+    ]
 
 
-def _at_first(snapshot: Snapshot, subject: Subject) -> set[str]:
-    """An editor closes a menu that starts empty and does not ask again, so the top folders are in it too."""
+def _initial_paths(snapshot: Snapshot, subject: Subject) -> set[str]:
+    """Return the paths to offer before anything is typed: those that the note names, and the top level."""
+    # An editor closes a menu that starts empty, and does not ask again.
     tops = {path.partition("/")[0] for path in files.code_files(snapshot) if path[0] != "."}
     return tops.union(filter(snapshot.exists, subject.paths))
 
 
-def _named(snapshot: Snapshot, part: str) -> Iterator[str]:
+def _paths_named_like(snapshot: Snapshot, part: str) -> Iterator[str]:
     folded = part.lower()
     for name, namesakes in tails.by_name(snapshot).items():
         if folded in name.lower():
             yield from (path for path in namesakes if path and "`" not in path)
 
 
-def files_for(snapshot: Snapshot, subject: Subject, typed: str, most: int) -> list[str]:
-    """Return the source files whose paths hold every word of a link's destination."""
+def files_for(snapshot: Snapshot, subject: Subject, typed: str, limit: int) -> list[str]:
+    """Return the source files whose paths contain every word of `typed`, a link's destination so far."""
     words = [word for word in re.split(r"[\s/]+", typed.casefold()) if word.strip(".")]
     found = files.code_files(snapshot) if words else [path for path in subject.paths if snapshot.exists(path)]
     for word in words:
         found = [path for path in found if word in path.casefold()]
     last = words[-1] if words else ""
     return heapq.nsmallest(
-        most,
+        limit,
         found,
         key=lambda path: (last not in paths.name(path).casefold(), -subject.nearness(path), len(path), path),
     )

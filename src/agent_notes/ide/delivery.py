@@ -1,4 +1,4 @@
-"""Handing a change to an editor: what it may be sent, what it must save, and what the user is told."""
+"""This module decides what an editor is sent of a change, what it must save, and what the user is told."""
 
 import hashlib
 import os
@@ -17,40 +17,42 @@ from agent_notes.formats.operation import Write
 from agent_notes.markdown import text
 from agent_notes.operations.setup import Adopt, PruneBaseline
 
-_MOST_TO_REVIEW = 5
+_MAX_PLACES_TO_REVIEW = 5
 
 
 def check(snapshot: Snapshot, change: Change) -> None:
-    """No editor applies an edit atomically, so all that can be refused is refused beforehand."""
+    """Raise `Refused` if an editor could not apply the whole change, since none applies it atomically."""
     if journal.is_unfinished(snapshot.root):
         raise Refused(f"an earlier change was interrupted; run {command('fix')} to complete it")
-    for file in change.files if not is_local(change) else ():
+    if is_local(change):
+        return
+    for file in change.files:
         journal.check_access(snapshot.root, file)
-        full = snapshot.disk.full(file.old_path or "")
-        if not os.path.lexists(full):
+        full_path = snapshot.disk.full(file.old_path or "")
+        if not os.path.lexists(full_path):
             raise Refused(f"{file.old_path} is not on the disk; save it first")
-        # An editor writes in place, so unlike the shell it needs leave to write to the file itself.
-        if file.old_path and file.after is not None and not _is_writable(full):
+        # An editor writes in place, so unlike the shell it needs permission to write to the file itself.
+        if file.old_path and file.after is not None and not _is_writable(full_path):
             raise Refused(f"{file.old_path} must change too, but is read-only")
 
 
-def _is_writable(full: str) -> bool:
-    return os.access(full, os.W_OK) and bool(os.stat(full).st_mode & 0o222)
+def _is_writable(full_path: str) -> bool:
+    return os.access(full_path, os.W_OK) and bool(os.stat(full_path).st_mode & 0o222)
 
 
 def is_local(change: Change) -> bool:
-    """Whether it only edits the file that the user is in, and so is theirs to save."""
+    """Return whether the change only edits the file that the user is in, and so is theirs to save."""
     return all(file.old_path == file.new_path == change.subject for file in change.files)
 
 
 def to_save(change: Change) -> list[str]:
-    """A change that reaches other files is whole on disk only once they are all saved."""
+    """Return the files to save after the edit, so that the change is whole on disk. A local one has none."""
     edited = [file.new_path for file in change.files if file.new_path and file.after is not None]
     return [] if is_local(change) else edited
 
 
 def to_be_saved_first(snapshot: Snapshot, operation: Write, change: Change) -> list[str]:
-    """For a change that is written straight to the disk: its files, with their companions."""
+    """Return the files, with their companions, that must be saved before a change is written to disk."""
     if isinstance(operation, Adopt | PruneBaseline):  # The baseline is of every file as it is saved.
         return list(snapshot.overlay)
     files = [file.old_path or file.new_path or "" for file in change.files] + [change.subject or ""]
@@ -62,13 +64,13 @@ def to_be_saved_first(snapshot: Snapshot, operation: Write, change: Change) -> l
 
 
 def question(operation: Write, change: Change) -> str:
-    """Return what the user must agree to first, or nothing."""
+    """Return the question that the user must agree to before the change, or "" if there is none."""
     warnings = list(filter(None, (operation.finality, *change.cautions))) if change.files else []
     return printable(" ".join([f"{change.title}?", *warnings])) if warnings else ""
 
 
-def split(change: Change, known: Container[str]) -> tuple[list[FileChange], list[FileChange]]:
-    """What an editor that guards no edit is sent, and what is written to the disk after it.
+def split(change: Change, open_paths: Container[str]) -> tuple[list[FileChange], list[FileChange]]:
+    """Return the files to send to an editor that guards no edit, and those to write to disk afterwards.
 
     An editor shows us its Markdown buffers, but may hold unsaved text of any other file. An edit would
     land in that at the wrong place, while a change on disk is one that every editor warns of.
@@ -76,27 +78,29 @@ def split(change: Change, known: Container[str]) -> tuple[list[FileChange], list
     sent, written = [], []
     for file in change.files:
         old, new = file.old_path, file.new_path
-        if not old or file.after is None or old in known or paths.is_markdown(old):
+        if not old or file.after is None or old in open_paths or paths.is_markdown(old):
             sent.append(file)
         else:
-            sent += [FileChange(old, new)] if file.is_move else []
+            if file.is_move:
+                sent.append(FileChange(old, new))
             written.append(FileChange(new, new, file.before, file.after))
     return sent, written
 
 
 def digest(data: bytes) -> str:
-    """Names a text as an editor holds it, which is without its BOM and its kind of line ending."""
+    """Return the SHA-256 of a text as an editor holds it, whatever its BOM and its line endings."""
     return hashlib.sha256(text.decode(data).encode()).hexdigest()
 
 
 def remarks(change: Change, *, in_full: bool = False) -> list[str]:
-    """The advice, and the places to review: all, or as many as fit in a message."""
+    """Return lines with the change's advice and its places to review, only the first few unless `in_full`."""
+    if is_local(change):
+        return list(change.advice)
     review = [
         printable(f"{finding.path}:{finding.span.line + 1}: {finding.message}")
         for finding in in_order(list(change.review))
-        if not is_local(change)
     ]
-    shown = review if in_full else review[:_MOST_TO_REVIEW]
-    rest = len(review) - len(shown)
-    more = [f"And {count(rest, 'more place')} to review."] if rest > 0 else []
-    return [*change.advice, *shown, *more]
+    shown = review if in_full else review[:_MAX_PLACES_TO_REVIEW]
+    if rest := len(review) - len(shown):
+        shown.append(f"And {count(rest, 'more place')} to review.")
+    return [*change.advice, *shown]

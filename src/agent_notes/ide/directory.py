@@ -1,4 +1,4 @@
-"""The pages that a link can lead to, by title, for completion and workspace symbols."""
+"""This module lists the pages that a link can lead to, by title, for completion and workspace symbols."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -26,87 +26,86 @@ class Edition(NamedTuple):
     title: str
 
 
-class Entry(NamedTuple):
-    """A document in all its languages. The main one has the key None."""
+class Page(NamedTuple):
+    """A `Page` is a document in all its languages. In `editions`, the main language has the key None."""
 
     editions: dict[str | None, Edition]
     lifecycle: Lifecycle | None
     note_class: str
     titles: str
-    searched: str
+    titles_and_paths: str
 
     @property
     def standing(self) -> str:
         return " · ".join(filter(None, (self.lifecycle, self.note_class)))
 
     def edition(self, language: str | None) -> Edition:
+        """Return the edition in `language`, or else the first one."""
         return self.editions.get(language) or next(iter(self.editions.values()))
 
 
 @per_layout
-def _families(snapshot: Snapshot) -> dict[str, list[str]]:
+def _editions_by_main_file(snapshot: Snapshot) -> dict[str, list[str]]:
     archived = filter(paths.is_markdown, snapshot.layout.files(snapshot.dialect.archive))
     families: dict[str, list[str]] = {}
-    for path in sorted(
-        dict.fromkeys([*scope.pages(snapshot).files, *archived, *decision_records.pages(snapshot)]), key=len
-    ):
+    files = dict.fromkeys([*scope.pages(snapshot).files, *archived, *decision_records.pages(snapshot)])
+    for path in sorted(files, key=len):
         families.setdefault(companions.main_file(snapshot, path), []).append(path)
     return families
 
 
-def _entry(snapshot: Snapshot, main: str) -> Entry:
+def _read_page(snapshot: Snapshot, main: str) -> Page:
     editions = {
         companions.language(snapshot, file): Edition(file, title(snapshot, file))
-        for file in _families(snapshot)[main]
+        for file in _editions_by_main_file(snapshot)[main]
     }
     place = places.notes(snapshot).get(main)
     titles = " ".join(edition.title for edition in editions.values()).casefold()
-    searched = f"{titles} {' '.join(edition.path for edition in editions.values()).casefold()}"
-    return Entry(
-        editions, place.lifecycle if place else None, place.note_class if place else "", titles, searched
-    )
+    titles_and_paths = f"{titles} {' '.join(edition.path for edition in editions.values()).casefold()}"
+    if not place:
+        return Page(editions, None, "", titles, titles_and_paths)
+    return Page(editions, place.lifecycle, place.note_class, titles, titles_and_paths)
 
 
 @per_layout
-def _known(_: Snapshot) -> dict[str, Entry]:
-    """Entries of files that are not open. A change on disk brings a new layout, and so empties this."""
+def _page_cache(_: Snapshot) -> dict[str, Page]:
+    """Return the cache of the pages that are not open. A change on disk brings an empty one."""
     return {}
 
 
 def title(snapshot: Snapshot, path: str) -> str:
+    """Return a note's title, another page's first heading, or else the file's name."""
     if note := notes.read(snapshot, path):
         return note.title
     document = snapshot.document(path)
-    return (
-        next((heading.text for heading in document.facts.headings[:1] if heading.text), paths.name(path))
-        if document
-        else paths.name(path)
-    )
+    if document and document.facts.headings and document.facts.headings[0].text:
+        return document.facts.headings[0].text
+    return paths.name(path)
 
 
-def entries(snapshot: Snapshot) -> Iterator[Entry]:
-    known = _known(snapshot)
+def entries(snapshot: Snapshot) -> Iterator[Page]:
+    cache = _page_cache(snapshot)
     in_buffers = {companions.main_file(snapshot, path) for path in snapshot.overlay}
-    for main in _families(snapshot):
+    for main in _editions_by_main_file(snapshot):
         if main in in_buffers:
-            yield _entry(snapshot, main)
+            yield _read_page(snapshot, main)
         else:
-            yield known.get(main) or known.setdefault(main, _entry(snapshot, main))
+            yield cache.get(main) or cache.setdefault(main, _read_page(snapshot, main))
 
 
-def matching(snapshot: Snapshot, query: str) -> list[Entry]:
-    """The entries whose titles and paths hold every word of `query`, best first."""
+def matching(snapshot: Snapshot, query: str) -> list[Page]:
+    """Return the pages whose titles and paths contain every word of `query`, the best first."""
     words = [word for word in re.split(r"[\s/]+", query.casefold()) if word.strip(".")]
-    found: Iterable[Entry] = entries(snapshot)
+    found: Iterable[Page] = entries(snapshot)
     for word in words:
-        found = [entry for entry in found if word in entry.searched]
+        found = [page for page in found if word in page.titles_and_paths]
     starts = [re.compile(rf"(?<![a-z0-9]){re.escape(word)}") for word in words]
 
-    def rank(entry: Entry) -> tuple[int, int, int]:
-        in_title = sum(bool(start.search(entry.titles)) for start in starts)
-        return -in_title, _RANKS[entry.lifecycle], len(entry.titles) if words else 0
+    def rank(page: Page) -> tuple[int, int, int]:
+        """Return a sort key: most query words in the title first, then by lifecycle, then short titles."""
+        in_title = sum(bool(start.search(page.titles)) for start in starts)
+        return -in_title, _RANKS[page.lifecycle], len(page.titles) if words else 0
 
     # Newest first among equals, since names start with dates.
-    return sorted(
-        sorted(found, key=lambda entry: paths.name(entry.edition(None).path), reverse=True), key=rank
-    )
+    newest_first = sorted(found, key=lambda page: paths.name(page.edition(None).path), reverse=True)
+    return sorted(newest_first, key=rank)

@@ -1,4 +1,4 @@
-"""The changes that only an editor asks for, since each goes with something that the user is doing there."""
+"""This module plans the changes that only an editor asks for, as each goes with what the user does there."""
 
 from collections.abc import Mapping
 
@@ -28,7 +28,7 @@ class EditText(Write):
     path: str
     edits: tuple[Edit, ...]
     safe_fix: Fix | None = None
-    """The one that the edits are of, which may lose no word. Any other edit is the user's own."""
+    """The safe fix that the edits come from, which may lose no word. Any other edit is the user's own."""
 
     def plan(self, context: Context) -> Change:
         draft = Draft(context.snapshot)
@@ -45,7 +45,7 @@ class EditText(Write):
 
 
 class FollowRenames(Write):
-    """What must change with renames that an editor is about to make, wise or not."""
+    """Make the changes that must go with an editor's renames, whether or not the renames are wise."""
 
     may_add_errors = True
     renames: dict[str, str]
@@ -55,32 +55,30 @@ class FollowRenames(Write):
 
 
 def following(snapshot: Snapshot, renames: Mapping[str, str]) -> Change:
-    """Return what must change with an editor's renames. Some file explorers ask only after the move."""
-    made = {
+    """Plan what must change with an editor's renames. Some file explorers ask only after the move."""
+    already_made = {
         old: new
         for old, new in renames.items()
         if not snapshot.layout.entry(old) and snapshot.layout.entry(new)
     }
-    if not made:
+    if not already_made:
         return planned(snapshot, FollowRenames(dict(renames)))
-    back, folders = dict[str, str](), list[str]()
-    for old, new in made.items():
+    old_paths, folders = dict[str, str](), list[str]()
+    for old, new in already_made.items():
         inside = snapshot.layout.walk(new) if snapshot.layout.entry(new) is EntryKind.FOLDER else ()
         for path, kind in [(new, snapshot.layout.entry(new)), *inside]:
             if kind is EntryKind.FOLDER:
                 folders.append(path)
             else:
-                back[path] = old + path.removeprefix(new)
-    change = planned(
-        snapshot.after(overlay_for(snapshot, back) | dict.fromkeys(folders)), FollowRenames(dict(renames))
-    )
-    left = (
-        structs.replace(file, old_path=file.new_path) if file.new_path in back else file
+                old_paths[path] = old + path.removeprefix(new)
+    before_move = snapshot.after(overlay_for(snapshot, old_paths) | dict.fromkeys(folders))
+    change = planned(before_move, FollowRenames(dict(renames)))
+    remaining = (
+        structs.replace(file, old_path=file.new_path) if file.new_path in old_paths else file
         for file in change.files
     )
-    return structs.replace(
-        change, files=tuple(file for file in left if file.is_move or file.after is not None)
-    )
+    files = tuple(file for file in remaining if file.is_move or file.after is not None)
+    return structs.replace(change, files=files)
 
 
 class MoveBack(Write):

@@ -1,4 +1,4 @@
-"""The lines that an editor shows above a text: the notes that concern it, and what its guards match."""
+"""This module builds the code lenses above a text: the notes that concern it, and what its guards match."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
@@ -20,8 +20,8 @@ from agent_notes.markdown.text import Span
 from agent_notes.retrieval import reasons
 from agent_notes.retrieval.results import Result
 
-_MOST_DECISIONS = 3
-_LONGEST_TITLE = 70
+_MAX_DECISIONS = 3
+_MAX_TITLE_LENGTH = 70
 _LABELS = {"implemented": "Decision", "proposed": "Proposal", "rejected": "Rejected"}
 
 
@@ -29,71 +29,62 @@ class Lens(NamedTuple):
     line: int
     title: str
     target: Location | None
-    """None for a guard's, which lists what the guard matches."""
+    """The place that a click opens. It is None for a guard's lens, which lists what the guard matches."""
 
 
 def of_source(snapshot: Snapshot, path: str) -> Steps[list[Lens]]:
-    """They are kept until something changes on the disk, so typing in the file costs nothing."""
+    """Return a lens for each of the main decisions behind a source file, cached until the disk changes."""
     key = (of_source, path)
     if key not in snapshot.layout.memo:
-        found = yield from reasons.decisions(snapshot, path, _MOST_DECISIONS)
-        snapshot.layout.memo[key] = [
-            _lens(
-                0,
-                _LABELS.get(result.lifecycle, "Archived"),
-                result.title,
-                _line_that_matters(snapshot, result),
-            )
-            for result in found
-        ]
+        found = yield from reasons.decisions(snapshot, path, _MAX_DECISIONS)
+        built = []
+        for result in found:
+            label = _LABELS.get(result.lifecycle, "Archived")
+            built.append(_build_lens(0, label, result.title, _lens_target(snapshot, result)))
+        snapshot.layout.memo[key] = built
     lenses: list[Lens] = snapshot.layout.memo[key]
     return lenses
 
 
-def _line_that_matters(snapshot: Snapshot, result: Result) -> Location:
-    """Return the sentence that names the file, or else the note's verdict."""
+def _lens_target(snapshot: Snapshot, result: Result) -> Location:
+    """Return the location of the sentence that names the file, or else of the note's verdict."""
     if result.line > 1:
         return Location(result.source, Span.at(result.line - 1))
     return verdict_of(snapshot, result.source)
 
 
-def previews_in(snapshot: Snapshot, path: str, known: Mapping[Condition, Preview]) -> dict[int, Preview]:
+def previews_in(snapshot: Snapshot, path: str, previews: Mapping[Condition, Preview]) -> dict[int, Preview]:
     """Return what each guard of a note matches, by the line of its opening fence."""
     note = notes.read(snapshot, path)
     guards = guard.in_note(note) if note else ()
-    return {one.span.line: known[one.condition] for one in guards if one.condition in known}
+    return {block.span.line: previews[block.condition] for block in guards if block.condition in previews}
 
 
 def has_guards(document: Document) -> bool:
     return guard_blocks.may_hold(document.data)
 
 
-def _of_guards(snapshot: Snapshot, path: str, known: Mapping[Condition, Preview]) -> Iterator[Lens]:
+def _guard_lenses(snapshot: Snapshot, path: str, previews: Mapping[Condition, Preview]) -> Iterator[Lens]:
     is_in_force = guard.is_in_force(snapshot, companions.main_file(snapshot, path))
-    for line, preview in previews_in(snapshot, path, known).items():
-        yield _lens(line, "Guard" if is_in_force else "Guard, not in force", preview.summary, None)
+    for line, preview in previews_in(snapshot, path, previews).items():
+        yield _build_lens(line, "Guard" if is_in_force else "Guard, not in force", preview.summary, None)
 
 
 def of_note(
     snapshot: Snapshot, path: str, hints: Iterable[Finding], previews: Mapping[Condition, Preview]
 ) -> Iterator[Lens]:
-    """Yield its successor, the rejections near a proposal, whose hints are faint, and its guards."""
+    """Yield lenses for a note's last successor, the rejections that its `hints` name, and its guards."""
     main = companions.main_file(snapshot, path)
-    for later in succession.chain(snapshot, main)[-1:] if main in places.notes(snapshot) else ():
-        yield _lens(0, "Superseded by", directory.title(snapshot, later), verdict_of(snapshot, later))
-    for hint in hints:
-        if earlier := hint.related:
-            yield _lens(
-                hint.span.line,
-                "Rejected on a close topic",
-                earlier.message,
-                Location(earlier.path, earlier.span),
-            )
-    yield from _of_guards(snapshot, path, previews)
+    if main in places.notes(snapshot) and (successors := succession.chain(snapshot, main)):
+        latest = successors[-1]
+        yield _build_lens(0, "Superseded by", directory.title(snapshot, latest), verdict_of(snapshot, latest))
+    for hint in hints:  # A hint alone is faint, and easy to miss.
+        if rejection := hint.related:
+            target = Location(rejection.path, rejection.span)
+            yield _build_lens(hint.span.line, "Rejected on a close topic", rejection.message, target)
+    yield from _guard_lenses(snapshot, path, previews)
 
 
-def _lens(line: int, label: str, text: str, target: Location | None) -> Lens:
-    # VS Code draws `$(name)` as an icon.
-    return Lens(
-        line, f"{label}: {printable(shortened(text, _LONGEST_TITLE))}".replace("$(", "$\u2060("), target
-    )
+def _build_lens(line: int, label: str, text: str, target: Location | None) -> Lens:
+    title = f"{label}: {printable(shortened(text, _MAX_TITLE_LENGTH))}"
+    return Lens(line, title.replace("$(", "$\u2060("), target)  # VS Code draws `$(name)` as an icon.

@@ -1,4 +1,4 @@
-"""The code spans in open notes that name nothing in the code: the stale ones, and the slips of the pen."""
+"""This module finds the code spans in open notes that name nothing in the code: stale ones and typos."""
 
 import difflib
 import re
@@ -19,67 +19,65 @@ from agent_notes.source import files, names, renamed_names, usage
 from agent_notes.source.edits import FileEdit
 from agent_notes.source.vocabulary import Vocabulary
 
-STALE, MISSPELLED = "drift/stale-mention", "drift/misspelled"
+STALE = "drift/stale-mention"
+MISSPELLED = "drift/misspelled"
 
-_SHORTEST_GUESSED = 6
-_LONG_ENOUGH_FOR_TWO_SLIPS = 12
+_MIN_LENGTH_TO_GUESS = 6
+_MIN_LENGTH_FOR_TWO_TYPOS = 12
 
 
 class Verdict(NamedTuple):
     rule: str
     message: str
     replacement: str | None
-    """For the whole code span."""
+    """The text to put in place of the whole code span, if one is known."""
 
 
 Verdicts = dict[tuple[str, str], Verdict]
-"""By a note's main file and the text of a code span, so that they outlast edits to the note."""
+"""Verdicts are keyed by a note's main file and a code span's text, so they outlast edits to the note."""
 
 
 def stale_ones(
-    snapshot: Snapshot, edits: Sequence[FileEdit], mains: Collection[str], *, with_history: bool
+    snapshot: Snapshot, edits: Sequence[FileEdit], main_files: Collection[str], *, with_history: bool
 ) -> Steps[Verdicts]:
-    """Return the verdicts of `an stale` on these notes."""
-    found, _ = yield from stale.everywhere(snapshot, mains, with_history=with_history)
+    """Return a verdict for each mention in these notes that `an stale` would report."""
+    found, _ = yield from stale.everywhere(snapshot, main_files, with_history=with_history)
     verdicts: Verdicts = {}
-    for one in found:
-        if (one.note, one.quote.text) not in verdicts:
-            verdicts[one.note, one.quote.text] = _gone(
-                one.quote, _successor(snapshot, edits, one), one.commit
-            )
+    for lost in found:
+        if (lost.note, lost.quote.text) not in verdicts:
+            renamed = _renamed_text(snapshot, edits, lost)
+            verdicts[lost.note, lost.quote.text] = _stale_verdict(lost.quote, renamed, lost.commit)
             yield None
     return verdicts
 
 
-def _successor(snapshot: Snapshot, edits: Sequence[FileEdit], found: Found) -> str | None:
-    """Return the code span's text with the new path or name."""
+def _renamed_text(snapshot: Snapshot, edits: Sequence[FileEdit], found: Found) -> str | None:
+    """Return the code span's text with the path or name that replaced the lost one, or None if unknown."""
     if found.renamed_to:
         return upkeep.respelled(snapshot, found)
     if len(found.names) != 1:
         return None
     [old] = found.names
-    new = (
-        renamed_names.in_commit(snapshot, found.commit, old)
-        if found.commit
-        else renamed_names.in_edits(edits, old)
-    )
+    if found.commit:
+        new = renamed_names.in_commit(snapshot, found.commit, old)
+    else:
+        new = renamed_names.in_edits(edits, old)
     return found.quote.with_name(old, new) if new and not usage.absent(snapshot, [new]).names else None
 
 
-def _gone(quote: Quote, replacement: str | None, commit: str | None = None) -> Verdict:
+def _stale_verdict(quote: Quote, replacement: str | None, commit: str | None = None) -> Verdict:
     fate = f"is now `{replacement}`" if replacement else "is gone from the code"
     since = f", since {commit[:10]}" if commit else ""
     return Verdict(STALE, f"`{quote.text}` {fate}{since}", replacement)
 
 
 def in_new_text(
-    snapshot: Snapshot, edits: Sequence[FileEdit], opened: Iterable[Note], vocabulary: Vocabulary
+    snapshot: Snapshot, edits: Sequence[FileEdit], open_notes: Iterable[Note], vocabulary: Vocabulary
 ) -> Verdicts:
     """Return verdicts on the code spans that are not committed, of which the history knows nothing."""
-    fresh = [(note.place.path, quote) for note in opened for quote in _uncommitted(note)]
-    absent = usage.absent(
-        snapshot, {name for _, quote in fresh for name in quote.names if _is_distinct(name)}
-    ).names
+    fresh = [(note.place.path, quote) for note in open_notes for quote in _uncommitted_quotes(note)]
+    quoted = {name for _, quote in fresh for name in quote.names if _is_surely_code(name)}
+    absent = usage.absent(snapshot, quoted).names
     moves = {
         edit.old_path: edit.new_path for edit in edits if edit.old_path and edit.old_path != edit.new_path
     }
@@ -87,79 +85,87 @@ def in_new_text(
     for main, quote in fresh:
         verdict = None
         if quote.path and not stale.exists(snapshot, main, quote.path):
-            verdict = _on_path(snapshot, quote, moves)
-        if not verdict and (name := next(filter(absent.__contains__, quote.names), None)):
-            verdict = _on_name(quote, name, edits, vocabulary)
+            verdict = _path_verdict(snapshot, quote, moves)
+        if not verdict and (name := next((name for name in quote.names if name in absent), None)):
+            verdict = _name_verdict(quote, name, edits, vocabulary)
         if verdict:
             verdicts[main, quote.text] = verdict
     return verdicts
 
 
-def _uncommitted(note: Note) -> list[Quote]:
+def _uncommitted_quotes(note: Note) -> list[Quote]:
     before = searchable(committed(note.snapshot, None, note.path).get(note.path))
     return [quote for quote in mentions.quotes(note.document) if f"`{quote.text}`" not in before]
 
 
-def _is_distinct(name: str) -> bool:
-    """Return whether it is surely a name in some code, and no word of prose."""
-    return names.is_compound(name) or (name.istitle() and name.isascii() and len(name) >= _SHORTEST_GUESSED)
+def _is_surely_code(name: str) -> bool:
+    """Return whether `name` is surely a name in some code, and no word of prose."""
+    is_like_a_class = name.istitle() and name.isascii() and len(name) >= _MIN_LENGTH_TO_GUESS
+    return names.is_compound(name) or is_like_a_class
 
 
-def _on_path(snapshot: Snapshot, quote: Quote, moves: Mapping[str, str | None]) -> Verdict | None:
+def _path_verdict(snapshot: Snapshot, quote: Quote, moves: Mapping[str, str | None]) -> Verdict | None:
+    """Return a verdict if the quoted path was moved or deleted or looks like a typo, and else None."""
     path = quote.path or ""
     if path in moves:
         new = moves[path]
-        return _gone(quote, new and quote.text.replace(path, new, 1))
+        return _stale_verdict(quote, new and quote.text.replace(path, new, 1))
     parts = path.count("/") + 1
     known = {above for file in files.code_files(snapshot) for above in paths.upward(file)}
-    guess = _slip_for(path, {"/".join(file.split("/")[-parts:]) for file in known})
-    return _misspelled(path, guess, quote.text.replace(path, guess, 1)) if guess else None
+    guess = _correct_typo(path, {"/".join(file.split("/")[-parts:]) for file in known})
+    return _misspelled_verdict(path, guess, quote.text.replace(path, guess, 1)) if guess else None
 
 
-def _on_name(quote: Quote, name: str, edits: Sequence[FileEdit], vocabulary: Vocabulary) -> Verdict | None:
-    declared = {one for own in vocabulary.names.values() for one in own.split()}
+def _name_verdict(
+    quote: Quote, name: str, edits: Sequence[FileEdit], vocabulary: Vocabulary
+) -> Verdict | None:
+    """Return a verdict if `name` was renamed or removed or looks like a typo, and else None."""
+    declared = {word for in_file in vocabulary.names.values() for word in in_file.split()}
     new = renamed_names.in_edits(edits, name) or vocabulary.lost.get(name)
     if new or name in vocabulary.lost:
-        return _gone(quote, quote.with_name(name, new) if new else None)
-    guess = _slip_for(name, declared)
-    return _misspelled(name, guess, quote.with_name(name, guess)) if guess else None
+        return _stale_verdict(quote, quote.with_name(name, new) if new else None)
+    guess = _correct_typo(name, declared)
+    return _misspelled_verdict(name, guess, quote.with_name(name, guess)) if guess else None
 
 
-def _misspelled(written: str, guess: str, replacement: str) -> Verdict:
+def _misspelled_verdict(written: str, guess: str, replacement: str) -> Verdict:
     return Verdict(MISSPELLED, f"`{written}` is not in the code; did you mean `{guess}`?", replacement)
 
 
-def _slip_for(written: str, known: Iterable[str]) -> str | None:
-    """Return what is a letter or two away. A proposal names much that is only like what exists."""
-    if len(written) < _SHORTEST_GUESSED:
+def _correct_typo(written: str, known: Iterable[str]) -> str | None:
+    """Return the name in `known` that is a letter or two from `written`, or None."""
+    if len(written) < _MIN_LENGTH_TO_GUESS:
         return None
-    most, folded = 2 if len(written) >= _LONG_ENOUGH_FOR_TWO_SLIPS else 1, written.casefold()
+    # The limit is strict, since a proposal names much that only resembles what exists.
+    max_typos = 2 if len(written) >= _MIN_LENGTH_FOR_TWO_TYPOS else 1
+    folded = written.casefold()
     letters = set(folded)
-    alike = (
-        one
-        for one in known
-        if abs(len(one) - len(written)) <= most and len(letters ^ set(one.casefold())) <= 2 * most
+    similar = (
+        name
+        for name in known
+        if abs(len(name) - len(written)) <= max_typos and len(letters ^ set(name.casefold())) <= 2 * max_typos
     )
-    slipped = (one for one in alike if not _differs_on_purpose(folded, one.casefold()))
-    slips, guess = min(((_slips(folded, one.casefold()), one) for one in slipped), default=(0, None))
-    return guess if slips <= most else None
+    accidental = (name for name in similar if not _differs_on_purpose(folded, name.casefold()))
+    scored = ((_count_typos(folded, name.casefold()), name) for name in accidental)
+    typos, guess = min(scored, default=(0, None))
+    return guess if typos <= max_typos else None
 
 
 def _differs_on_purpose(first: str, second: str) -> bool:
-    """Return whether they differ in a number, a file's suffix, a plural, or the style of joining words."""
+    """Return whether two names differ in a number, a file's suffix, a plural, or how words are joined."""
     if re.findall(r"[\d_-]|\.\w+$", first) != re.findall(r"[\d_-]|\.\w+$", second):
         return True
     return first != second and re.sub(r"s\b", "", first) == re.sub(r"s\b", "", second)
 
 
-def _slips(first: str, second: str) -> int:
-    """Count the letters that differ. Two that changed places count once."""
+def _count_typos(first: str, second: str) -> int:
+    """Count the letters in which two names differ. Two letters that changed places count once."""
     same = sum(block.size for block in difflib.SequenceMatcher(None, first, second).get_matching_blocks())
     return max(len(first), len(second)) - same
 
 
 def findings(note: Note, verdicts: Verdicts) -> Iterator[Finding]:
-    """Place the verdicts in one language of a note. A sentence that tells history is never stale."""
+    """Yield a finding for each code span with a verdict. A sentence that tells history is never stale."""
     claimed = set(claims.of(note))
     for quote in mentions.quotes(note.document):
         verdict = verdicts.get((note.place.path, quote.text))

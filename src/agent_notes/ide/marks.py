@@ -1,4 +1,4 @@
-"""Findings that rest on the code. They come after the keystroke, and follow their lines meanwhile."""
+"""A mark is a finding that needs the whole code. It arrives late, so it follows its line through edits."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from agent_notes.source.edits import FileEdit
 
 
 class Marks(NamedTuple):
-    """Of one file."""
+    """The findings of one file, with what is needed to find their lines again after an edit."""
 
     findings: list[Finding]
     lines: dict[int, str]
@@ -27,16 +27,17 @@ class Marks(NamedTuple):
 
 
 def anchored(snapshot: Snapshot, findings: Iterable[Finding]) -> dict[str, Marks]:
+    """Group findings by path, each group with the present text of its lines."""
     by_path: dict[str, list[Finding]] = {}
     for finding in findings:
         by_path.setdefault(finding.path, []).append(finding)
-    found = {}
-    for path, own in by_path.items():
+    marks = {}
+    for path, in_file in by_path.items():
         data = snapshot.data(path) if path in snapshot.overlay else snapshot.disk.glance(path)
         lines = searchable(data).split("\n")
-        marked = {one.span.line for one in own if one.span.line < len(lines)}
-        found[path] = Marks(own, {line: lines[line] for line in marked}, len(lines))
-    return found
+        marked = {finding.span.line for finding in in_file if finding.span.line < len(lines)}
+        marks[path] = Marks(in_file, {line: lines[line] for line in marked}, len(lines))
+    return marks
 
 
 def placed(marks: Marks, lines: Sequence[str]) -> Iterator[Finding]:
@@ -46,27 +47,27 @@ def placed(marks: Marks, lines: Sequence[str]) -> Iterator[Finding]:
         for shift in (0, len(lines) - marks.length):
             is_there = 0 <= line + shift < len(lines) and lines[line + shift] == marks.lines.get(line)
             if is_there or finding.span == START:
-                yield _shifted(finding, shift) if shift else finding
+                yield _shift_lines(finding, shift) if shift else finding
                 break
 
 
-def _shifted(finding: Finding, by: int) -> Finding:
-    def span(old: Span) -> Span:
+def _shift_lines(finding: Finding, by: int) -> Finding:
+    def shift_span(old: Span) -> Span:
         return Span(old.line + by, old.column, old.end_line + by, old.end_column)
 
-    def fix(old: Fix) -> Fix:
-        return structs.replace(old, edits=tuple(Edit(span(edit.span), edit.text) for edit in old.edits))
+    def shift_fix(old: Fix) -> Fix:
+        return structs.replace(old, edits=tuple(Edit(shift_span(edit.span), edit.text) for edit in old.edits))
 
     return structs.replace(
         finding,
-        span=span(finding.span),
-        fix=finding.fix and fix(finding.fix),
-        other_fixes=tuple(map(fix, finding.other_fixes)),
+        span=shift_span(finding.span),
+        fix=finding.fix and shift_fix(finding.fix),
+        other_fixes=tuple(map(shift_fix, finding.other_fixes)),
     )
 
 
 def of_guards(snapshot: Snapshot) -> Iterator[Finding]:
-    """Yield the findings of the `guard` gate. Their links need not repeat the reason."""
+    """Yield the findings of the `guard` gate, each with a link labelled "The guard" and not its reason."""
     for finding in Checker(snapshot, ["guard"]).project():
         link = finding.related and finding.related._replace(message="The guard")
         yield structs.replace(finding, related=link)
@@ -75,26 +76,26 @@ def of_guards(snapshot: Snapshot) -> Iterator[Finding]:
 def objections(
     snapshot: Snapshot, edits: Sequence[FileEdit], base: str | None, sources: Collection[str]
 ) -> list[Finding]:
-    """Return the firm objections that a review would make to these source files."""
+    """Return as findings the firm objections that a review would make to these source files."""
     if not any(edit.new_path in sources for edit in edits):
         return []
     before = touched.before(snapshot, edits)
     changes = touched.notes_in(before, snapshot, edits, {})
     answered = {note.path for note in changes if touched.is_rethought(before, snapshot, note)}
     found = finish(search.run(snapshot, edits, base, answered, only=sources))
-    firm = (one for one in found.objections if one.signal)
-    return [
-        _as_finding(snapshot, one.delta.path, one.entry.note, objection.from_candidate(found.library, one))
-        for one in firm
-    ]
+    findings = []
+    for candidate in found.objections:
+        if candidate.signal:
+            firm = objection.from_candidate(found.library, candidate)
+            findings.append(_objection_to_finding(snapshot, candidate.delta.path, candidate.entry.note, firm))
+    return findings
 
 
-def _as_finding(snapshot: Snapshot, path: str, note: str, said: Objection) -> Finding:
+def _objection_to_finding(snapshot: Snapshot, path: str, note: str, firm: Objection) -> Finding:
     lines = searchable(snapshot.data(path)).split("\n")
-    line = min(said.file_line, len(lines)) - 1
-    span = Span.on(
-        line, len(lines[line]) - len(lines[line].lstrip()), len(lines[line].rstrip()) or len(lines[line])
-    )
-    message = telling.at_its_line(said)
-    related = Related(note, Span.at(said.line - 1), "The sentence")
+    line = min(firm.file_line, len(lines)) - 1
+    text = lines[line]
+    span = Span.on(line, len(text) - len(text.lstrip()), len(text.rstrip()) or len(text))
+    message = telling.at_its_line(firm)
+    related = Related(note, Span.at(firm.line - 1), "The sentence")
     return Finding(span, message, path=path, related=related, rule="drift/objection", severity="info")

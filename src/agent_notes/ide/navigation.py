@@ -1,4 +1,4 @@
-"""Reading one's way around: hover, definition, references and heading rename."""
+"""This module answers hover, go-to-definition, references and the renaming of a heading in Markdown."""
 
 import re
 from collections.abc import Iterator
@@ -24,8 +24,8 @@ from agent_notes.markdown.facts import Heading, Link
 from agent_notes.markdown.text import Edit, Span
 from agent_notes.retrieval import excerpts, rejections
 
-_EXCERPT = 400
-_LONGEST_LABEL = 1000
+_MAX_EXCERPT_LENGTH = 400
+_MAX_LABEL_LENGTH = 1000
 
 
 class Location(NamedTuple):
@@ -34,19 +34,19 @@ class Location(NamedTuple):
 
 
 def link_at(document: Document, at: Span) -> Link | None:
-    """The link whose destination or label holds the cursor."""
+    """Return the link whose destination or label holds the cursor, or None."""
     line = document.line(at.line)
     for link in document.facts.links:
-        is_near = link.span.column - _LONGEST_LABEL <= at.column <= link.span.end_column
-        if link.span.line == at.line and is_near and _label_start(line, link) <= at.column:
+        is_near = link.span.column - _MAX_LABEL_LENGTH <= at.column <= link.span.end_column
+        if link.span.line == at.line and is_near and _label_start_column(line, link) <= at.column:
             return link
     return None
 
 
-def _label_start(line: str, link: Link) -> int:
+def _label_start_column(line: str, link: Link) -> int:
     depth = 0
     if line[: link.span.column].rstrip("<( \t:").endswith("]"):
-        for column in range(link.span.column - 1, max(-1, link.span.column - _LONGEST_LABEL), -1):
+        for column in range(link.span.column - 1, max(-1, link.span.column - _MAX_LABEL_LENGTH), -1):
             depth += (line[column] == "]") - (line[column] == "[")
             if depth == 0 and line[column] == "[":
                 return column
@@ -54,17 +54,18 @@ def _label_start(line: str, link: Link) -> int:
 
 
 def heading_at(document: Document, at: Span) -> Heading | None:
-    return next(
-        (heading for heading in document.facts.headings if heading.line <= at.line <= heading.span.end_line),
-        None,
-    )
+    for heading in document.facts.headings:
+        if heading.line <= at.line <= heading.span.end_line:
+            return heading
+    return None
 
 
 def destination(snapshot: Snapshot, source: str, link: Link) -> Location | None:
+    """Return the place that a link in `source` leads to, or None if it is missing or outside the project."""
     target = sealed_links.of_link(snapshot, source, link)
     if paths.leaves_root(target) or not snapshot.exists(target):
         return None
-    if heading := _heading(snapshot, target, link.fragment):
+    if heading := _find_heading(snapshot, target, link.fragment):
         return Location(target, heading.span)
     line = re.match(r"L(\d{1,9})", link.fragment)
     return Location(target, Span.at(max(0, int(line[1]) - 1)) if line else START)
@@ -78,18 +79,18 @@ def verdict_of(snapshot: Snapshot, path: str) -> Location:
     return Location(path, Span.at(excerpts.verdict(note)[0]) if note else START)
 
 
-def _heading(snapshot: Snapshot, path: str, fragment: str) -> Heading | None:
+def _find_heading(snapshot: Snapshot, path: str, fragment: str) -> Heading | None:
     document = snapshot.document(path) if fragment and paths.is_markdown(path) else None
     return document.headings_by_slug.get(fragment) if document else None
 
 
 def hover(snapshot: Snapshot, path: str, fragment: str = "") -> list[str]:
-    """Paragraphs of plain text about a page, its title first."""
+    """Return paragraphs of plain text about a page: its title, its status or path, and an excerpt."""
     document = snapshot.document(path) if paths.is_markdown(path) else None
     if not document:
         return []
-    note, heading = notes.read(snapshot, path), _heading(snapshot, path, fragment)
-    about = list(_standing(note)) if note else [path]
+    note, heading = notes.read(snapshot, path), _find_heading(snapshot, path, fragment)
+    about = list(_describe_status(note)) if note else [path]
     if note and not heading:
         sections = (rejections.section(note, name) for name in (DECISION, PROPOSAL, PROBLEM))
         heading = next(filter(None, (*sections, *note.sections)), None)
@@ -97,65 +98,60 @@ def hover(snapshot: Snapshot, path: str, fragment: str = "") -> list[str]:
     blocks = (
         document.blocks(heading.end_line, document.section_end(heading)) if heading else document.blocks()
     )
-    prose = (" ".join(document.lines[start:end]) for start, end in blocks if not document.in_code(start))
-    first = next(
-        (
-            text
-            for block in prose
-            if block[:1] != "#" and (text := rendering.visible_text(block[: 4 * _EXCERPT]).strip())
-        ),
-        "",
-    )
-    return [directory.title(snapshot, path), *about, *filter(None, [shortened(first, _EXCERPT)])]
+    for start, end in blocks:
+        block = " ".join(document.lines[start:end])
+        if document.in_code(start) or block.startswith("#"):
+            continue
+        if text := rendering.visible_text(block[: 4 * _MAX_EXCERPT_LENGTH]).strip():
+            about.append(shortened(text, _MAX_EXCERPT_LENGTH))
+            break
+    return [directory.title(snapshot, path), *about]
 
 
-def _standing(note: Note) -> Iterator[str]:
-    for later in succession.chain(note.snapshot, note.place.path)[-1:]:
-        yield f"Superseded by “{directory.title(note.snapshot, later)}”, in {later}"
+def _describe_status(note: Note) -> Iterator[str]:
+    if successors := succession.chain(note.snapshot, note.place.path):
+        yield f"Superseded by “{directory.title(note.snapshot, successors[-1])}”, in {successors[-1]}"
     yield " · ".join(filter(None, (note.lifecycle, note.place.note_class, note.place.date)))
     if note.lifecycle is Lifecycle.REJECTED and note.reason:
         yield f"Rejected because: {rendering.visible_text(note.reason)}"
 
 
 def references(snapshot: Snapshot, document: Document, at: Span, *, with_heading: bool) -> list[Location]:
-    """On a link, all links like it; on a heading, links to it; elsewhere, those to the file."""
+    """Return the links to what is at the cursor: a link's target, a heading, or else the whole file.
+
+    Citations of a whole file count too. `with_heading` adds the place of the heading itself.
+    """
     target, fragment = document.path, ""
     if link := link_at(document, at):
-        target, fragment = (
-            snapshot.layout.real(sealed_links.of_link(snapshot, document.path, link)),
-            link.fragment,
-        )
+        target = snapshot.layout.real(sealed_links.of_link(snapshot, document.path, link))
+        fragment = link.fragment
     elif (heading := heading_at(document, at)) and heading.level > 1:
         fragment = heading.slug
     links = [(document.path, link) for document, link in targets.links_to(snapshot, {target})]
     found = [Location(path, link.span) for path, link in links if not fragment or link.fragment == fragment]
-    linked = {(path, link.span.line) for path, link in links}
-    for path, data in targets.mentioning(snapshot, {paths.name(target)}) if not fragment else ():
-        cited = (
-            citation
-            for citation in citations.of_notes(snapshot.dialect, data, path)
-            if citation.path == target
-        )
-        found += (
-            Location(path, citation.span) for citation in cited if (path, citation.span.line) not in linked
-        )
-    if with_heading and (heading := _heading(snapshot, target, fragment)):
+    if not fragment:
+        linked = {(path, link.span.line) for path, link in links}
+        for path, data in targets.mentioning(snapshot, {paths.name(target)}):
+            for citation in citations.of_notes(snapshot.dialect, data, path):
+                if citation.path == target and (path, citation.span.line) not in linked:
+                    found.append(Location(path, citation.span))
+    if with_heading and (heading := _find_heading(snapshot, target, fragment)):
         found.append(Location(target, heading.span))
     return sorted(found)
 
 
 def renameable(snapshot: Snapshot, document: Document, at: Span) -> Heading | None:
-    """In a sealed file this refuses, since after a plain None an editor would ask its next provider."""
-    if seals.is_sealed(snapshot, document.path):
+    """Return the heading at the cursor, or None. Raise `Refused` in a sealed file."""
+    if seals.is_sealed(snapshot, document.path):  # After a plain None, an editor would ask its next provider.
         raise Refused("this file is sealed in the archive, so nothing in it can be renamed")
     return heading_at(document, at)
 
 
 def rename(snapshot: Snapshot, document: Document, at: Span, title: str) -> Change:
+    """Plan the change that gives the heading at the cursor a new title and repairs the links to it."""
     if not (heading := renameable(snapshot, document, at)):
         raise Refused(f"only a heading can be renamed here; to rename the file, use {command('move')}")
     if not (title := escaping.one_line(title)):
         raise Refused("a heading needs some text")
-    return planned(
-        snapshot, EditText(f"Rename “{heading.text}”", document.path, (Edit(heading.span, title),))
-    )
+    operation = EditText(f"Rename “{heading.text}”", document.path, (Edit(heading.span, title),))
+    return planned(snapshot, operation)

@@ -1,4 +1,4 @@
-"""The changes that the server writes itself, with the set-up that a shell would leave to its user."""
+"""This module writes a change straight to disk, with the set-up that the CLI would leave to its user."""
 
 from agent_notes.check.runner import Checker, open_project
 from agent_notes.documents import scope
@@ -22,10 +22,11 @@ def perform(snapshot: Snapshot, operation: Write, change: Change) -> tuple[Outco
     is_first = not scope.has_notes(snapshot)
     if is_first and isinstance(operation, New):
         # The adoption comes before the note, or it would excuse the sections that are still to be written.
-        advice = [f"{commit.perform(root, Init()).title}, since this is the first note.", *_adopted(root)]
+        set_up = commit.perform(root, Init())
+        advice = [f"{set_up.title}, since this is the first note.", *_adopt_existing_errors(root)]
     done = commit.perform(root, operation, yes=bool(change.losses))
     if is_first and isinstance(operation, Init | Import):
-        advice = _adopted(root)
+        advice = _adopt_existing_errors(root)
     return done, [*advice, *(line for line in done.advice if line not in done.cautions)]
 
 
@@ -36,7 +37,8 @@ def complete_interrupted(root: str) -> None:
             journal.recover(root)
 
 
-def _adopted(root: str) -> list[str]:
+def _adopt_existing_errors(root: str) -> list[str]:
+    """Run `an adopt` if the project has any error that is not excused, and return the advice to show."""
     checker = Checker(open_project(root))
     if any(finding.severity == "error" for finding in checker.unexcused(checker.everything())):
         return [

@@ -1,4 +1,4 @@
-"""The review and the stale mentions, as lists of places that an editor can jump to."""
+"""This module gives the review, the stale mentions and a guard's matches as lists of places to jump to."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -24,65 +24,66 @@ from agent_notes.source.edits import FileEdit
 _LISTED_IN_FULL = ("drift/objection", "drift/stale-mention")
 
 
-class Entry(NamedTuple):
+class Row(NamedTuple):
     path: str
     span: Span
     message: str
     title: str = ""
-    """That of the note concerned."""
+    """The title of the note concerned."""
 
 
 class Report(NamedTuple):
     summary: str
-    entries: list[Entry]
+    entries: list[Row]
 
 
 def review(snapshot: Snapshot) -> Report:
-    found = finish(report.build_review(snapshot, None, with_related=False))
+    result = finish(report.build_review(snapshot, None, with_related=False))
     entries = [
-        Entry(breach.path, breach.span, rules.as_reported(breach).message, breach.guard.title)
+        Row(breach.path, breach.span, rules.as_reported(breach).message, breach.guard.title)
         for breach, is_frozen in listing.unallowed(snapshot)
         if not is_frozen
     ]
-    entries += (
-        Entry(one.file, Span.at(one.file_line - 1), telling.at_its_line(one), one.title)
-        for one in telling.standing(found)
-    )
-    entries += _mentions(snapshot, found.stale)
-    for section in telling.sections(found):
+    for objection in telling.standing(result):
+        span = Span.at(objection.file_line - 1)
+        entries.append(Row(objection.file, span, telling.at_its_line(objection), objection.title))
+    entries += _mention_rows(snapshot, result.stale)
+    for section in telling.sections(result):
         if section.rule in _LISTED_IN_FULL:
             continue
         for item in section.items:
-            said = " ".join(filter(None, (item.text or section.title, item.quote, *item.details)))
+            message = " ".join(filter(None, (item.text or section.title, item.quote, *item.details)))
             if item.path and snapshot.exists(item.path):
                 title = notes.title_of(snapshot, item.path) if notes.read(snapshot, item.path) else ""
-                entries.append(Entry(item.path, Span.at((item.line or 1) - 1), said, title))
+                entries.append(Row(item.path, Span.at((item.line or 1) - 1), message, title))
             elif item.path:  # What is deleted cannot be opened, and must still be seen.
-                found.advice.append(f"{said} ({item.path}).")
-    return Report(" ".join([telling.verdict(found), *found.advice]), entries)
+                result.advice.append(f"{message} ({item.path}).")
+    return Report(" ".join([telling.verdict(result), *result.advice]), entries)
 
 
 def stale_mentions(snapshot: Snapshot) -> Report:
     queries.check(snapshot)
     found, advice = finish(stale.everywhere(snapshot))
     # What was just lost comes first, since that is what the notice has announced.
-    entries = list(
-        _mentions(snapshot, stale.mentions_of(snapshot, sorted(found, key=lambda one: bool(one.commit))))
-    )
+    found = sorted(found, key=lambda mention: bool(mention.commit))
+    entries = list(_mention_rows(snapshot, stale.mentions_of(snapshot, found)))
     summary = f"{count(len(entries), 'stale mention')}." if entries else "No mention is stale."
     return Report(" ".join([summary, *advice]), entries)
 
 
-def _mentions(snapshot: Snapshot, found: Iterable[Mention]) -> Iterator[Entry]:
+def _mention_rows(snapshot: Snapshot, found: Iterable[Mention]) -> Iterator[Row]:
     head = git.commit_id(snapshot.root, "HEAD") if snapshot.checkout.has_git else None
     changed = edits.with_unsaved(snapshot, edits.since(snapshot, head)) if head else []
-    for one in (_with_new_name(one, changed) for one in found):
-        document = snapshot.document(one.path)
-        column = document.line(one.line - 1).find(f"`{one.mention}`") + 1 if document else 0
-        yield Entry(one.path, Span.at(one.line - 1, column), telling.mention(one).text, one.title)
+    for mention in found:
+        mention = _with_new_name(mention, changed)
+        document = snapshot.document(mention.path)
+        column = document.line(mention.line - 1).find(f"`{mention.mention}`") + 1 if document else 0
+        span = Span.at(mention.line - 1, column)
+        yield Row(mention.path, span, telling.mention(mention).text, mention.title)
 
 
 def _with_new_name(mention: Mention, changed: Sequence[FileEdit]) -> Mention:
+    """Return the mention with `renamed_to` set, if the uncommitted edits renamed a name in it."""
     if mention.commit or mention.renamed_to:
         return mention
     quote = Quote(mention.mention, START)
@@ -98,5 +99,5 @@ def matches(snapshot: Snapshot, preview: Preview) -> Report:
     entries = []
     for path, span in preview.places:
         line = "".join(texts[path][span.line : span.line + 1]).strip() if span != Span.at(0) else path
-        entries.append(Entry(path, span, printable(line[:200])))
+        entries.append(Row(path, span, printable(line[:200])))
     return Report(f"{preview.summary}.", entries)

@@ -1,4 +1,4 @@
-"""One project as an editor has it: the disk, watched for changes, under the open buffers."""
+"""A `Session` is one project as an editor has it: the open buffers laid over a disk that is polled."""
 
 import os
 from collections import deque
@@ -16,14 +16,14 @@ from agent_notes.markdown import text
 from agent_notes.source import files
 
 _BOM = "\ufeff"
-_REMEMBERED_CHANGES = 5
+_MAX_RECENT_CHANGES = 5
 _GIT_STATE = ("HEAD", "logs/HEAD", "index", "info/exclude")
 
 _POLL_SECONDS = 1.0
 
 
 def polling_pause(spent: float) -> float:
-    """Return the seconds until the next look at the disk. A large project gets fewer, to stay near idle."""
+    """Return the seconds until the next poll, given the CPU seconds of the last, so as to stay near idle."""
     return min(max(_POLL_SECONDS, 30 * spent), 5 * _POLL_SECONDS)
 
 
@@ -36,18 +36,18 @@ class Session:
         self._untouched: set[str] = set()
         """The buffers that have not been typed in since they were opened."""
         self._snapshot: Snapshot | None = None
-        self.recent: deque[Change] = deque(maxlen=_REMEMBERED_CHANGES)
+        self.recent: deque[Change] = deque(maxlen=_MAX_RECENT_CHANGES)
         """The last changes that the editor was sent."""
         self._git_folder = git.state_folder(root)
-        self._git_state = self._read_git_state()
+        self._git_mtimes = self._read_git_mtimes()
 
     def snapshot(self) -> Snapshot:
-        """Raises `BadFile` while the settings are broken."""
+        """Return the disk with the open buffers laid over it. Raise `BadFile` if the settings are broken."""
         if self._snapshot is None:
             overlay = {
                 path: Document(path, data)
                 for path in self._buffers
-                if (data := self._bytes(path)) is not None
+                if (data := self._data_to_save(path)) is not None
             }
             snapshot = Snapshot(self._disk, overlay)
             catalogue.check_settings(snapshot)
@@ -55,7 +55,7 @@ class Session:
         return self._snapshot
 
     def seen_from(self, path: str) -> Snapshot:
-        """The snapshot for a question about `path`.
+        """Return the snapshot with which to answer a request about `path`.
 
         A buffer that has no file, and was never typed in, may be a new note or one that was deleted. It is
         served, but for all other files it does not exist.
@@ -66,24 +66,28 @@ class Session:
         return snapshot.after({path: self._buffers[path].encode(errors="replace")})
 
     def is_fileless(self, path: str) -> bool:
-        return path in self._untouched and path not in self._unmodified and self._saved(path) is None
+        """Return whether `path` is an open buffer that has no file and was never typed in."""
+        return path in self._untouched and path not in self._unmodified and self._read_saved(path) is None
 
     def with_unsaved(self, snapshot: Snapshot, buffers: Mapping[str, str]) -> Snapshot:
-        """`snapshot` under buffers that the editor has shown us just for one change."""
+        """Return `snapshot` with `buffers` laid over it, which the editor has sent just for one change."""
         texts = {
-            path: self._as_saved(path, buffer) for path, buffer in buffers.items() if snapshot.exists(path)
+            path: self._encode_buffer(path, buffer)
+            for path, buffer in buffers.items()
+            if snapshot.exists(path)
         }
         changed = {path: data for path, data in texts.items() if data != snapshot.data(path)}
         return snapshot.after(changed) if changed else snapshot
 
     def edit(self, path: str, buffer: str) -> None:
+        """Record `buffer` as the whole text of a file that was opened or typed in."""
         if path in self._buffers:
             self._untouched.discard(path)
         else:
             self._untouched.add(path)
         self._buffers[path] = buffer.removeprefix(_BOM)
         self._unmodified.discard(path)
-        data, snapshot, self._snapshot = self._bytes(path), self._snapshot, None
+        data, snapshot, self._snapshot = self._data_to_save(path), self._snapshot, None
         if snapshot and data is not None and (paths.is_markdown(path) or files.is_code(snapshot, path)):
             snapshot.memo.clear()  # Its answers point back at it, which would keep every version alive.
             self._snapshot = snapshot.after({path: data})
@@ -96,10 +100,12 @@ class Session:
 
     def buffers_that_count(self) -> dict[str, str]:
         """Return the open buffers, less those whose files are gone or were never made."""
-        return {path: buffer for path, buffer in self._buffers.items() if self._bytes(path) is not None}
+        return {
+            path: buffer for path, buffer in self._buffers.items() if self._data_to_save(path) is not None
+        }
 
     def hold_only(self, buffers: Mapping[str, str]) -> None:
-        """Make these the open buffers, in a process that is not told of each keystroke."""
+        """Make `buffers` the only open ones, in a process that is not told of each keystroke."""
         for path in self._buffers.keys() - buffers.keys():
             self.close(path)
         for path, buffer in buffers.items():
@@ -108,36 +114,37 @@ class Session:
                 self.edit(path, buffer)
 
     def forget_answers(self) -> None:
-        """Drop what was worked out from files that this does not watch, which is most of the code."""
+        """Clear the snapshot's memo, which may rest on source files that the session does not watch."""
         if self._snapshot:
             self._snapshot.memo.clear()
 
     def is_unsaved(self, snapshot: Snapshot, path: str) -> bool:
-        return path in snapshot.overlay and snapshot.data(path) != self._saved(path)
+        return path in snapshot.overlay and snapshot.data(path) != self._read_saved(path)
 
-    def _saved(self, path: str) -> bytes | None:
+    def _read_saved(self, path: str) -> bytes | None:
         file = self._disk.file(path)
         return file.data if isinstance(file, Document) else None
 
-    def _bytes(self, path: str) -> bytes | None:
-        """What saving would write. None if the buffer has no file, and was not typed in."""
-        saved, data = self._saved(path), self._as_saved(path, self._buffers[path])
+    def _data_to_save(self, path: str) -> bytes | None:
+        """Return what saving the buffer would write, or None if it has no file and was not typed in."""
+        saved, data = self._read_saved(path), self._encode_buffer(path, self._buffers[path])
         if saved is None:
             return None if path in self._unmodified or path in self._untouched else data
         if data == saved:
             self._unmodified.add(path)
         return data
 
-    def _as_saved(self, path: str, buffer: str) -> bytes:
-        saved, data = self._saved(path) or b"", buffer.removeprefix(_BOM).encode(errors="replace")
+    def _encode_buffer(self, path: str, buffer: str) -> bytes:
+        """Return a buffer's bytes with the saved file's BOM, and its line endings if the text is the same."""
+        saved, data = self._read_saved(path) or b"", buffer.removeprefix(_BOM).encode(errors="replace")
         if saved.startswith(_BOM.encode()):  # Editors hide a BOM, and put it back on saving.
             data = _BOM.encode() + data
         return saved if b"\r" in saved and text.is_same(data, saved) else data
 
     def changes(self) -> Iterator[bool]:
-        """Looks for changes on disk, a path at a time. The last value says whether there were any.
+        """Catch up with the disk, yielding False after each path and at last whether anything changed.
 
-        Editors cannot be relied on to report them, and polling just what was read is exact, cheap
+        Editors cannot be relied on to report changes, and polling just what was read is exact, cheap
         and the same on every system.
         """
         for folder in self._disk.folders_with(".gitignore"):
@@ -149,18 +156,21 @@ class Session:
             yield False
         if "" in stale:
             self._git_folder = git.state_folder(self.root)
-        git_state = self._read_git_state()
-        changed = bool(stale) or git_state != self._git_state
+        git_mtimes = self._read_git_mtimes()
+        changed = bool(stale) or git_mtimes != self._git_mtimes
         if changed:
-            self._disk, self._snapshot, self._git_state = self._disk.without(stale), None, git_state
+            self._disk, self._snapshot, self._git_mtimes = self._disk.without(stale), None, git_mtimes
         yield changed
 
     def refresh(self) -> bool:
+        """Catch up with the disk, and return whether anything changed."""
         return any(list(self.changes()))
 
-    def _read_git_state(self) -> list[int]:
+    def _read_git_mtimes(self) -> list[int]:
+        if not self._git_folder:
+            return []
         times = []
-        for name in _GIT_STATE if self._git_folder else ():
+        for name in _GIT_STATE:
             try:
                 times.append(os.stat(f"{self._git_folder}/{name}").st_mtime_ns)
             except OSError:

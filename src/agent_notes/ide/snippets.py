@@ -1,4 +1,4 @@
-"""Texts with tab stops, in the snippet syntax of the Language Server Protocol."""
+"""This module writes texts with tab stops, in the snippet syntax of the Language Server Protocol."""
 
 import itertools
 import re
@@ -14,22 +14,22 @@ GUARDS = {
     ),
     "forbid-path": ("No such file may exist", 'forbid-path = "${1:path/**}"'),
 }
-"""For each kind of guard, what it asks and the text between its fences."""
+"""This gives, for each kind of guard, what it asks and the text between its fences."""
 
 _PROMPT = re.compile(f"({re.escape(PLACEHOLDER)}.*?-->)")
 
 
-def escaped(text: str) -> str:
+def _escape(text: str) -> str:
     return re.sub(r"[\\$}]", r"\\\g<0>", text)
 
 
 def expanded(snippet: str) -> str:
-    """Return the text that a snippet starts as, for an editor that takes none."""
+    """Return a snippet's plain text, with each tab stop's default, for an editor that takes no snippets."""
     return re.sub(r"\\(.)|\$\{\d+:|\$\d+|\}", lambda found: found[1] or "", snippet)
 
 
 def with_stops(document: Document) -> str:
-    """Return a new note with a stop at each prompt, and in each section that has no prompt."""
+    """Return a new note as a snippet, with a tab stop at each prompt and in each section that has none."""
     lines, numbers, unprompted = document.lines, itertools.count(1), set()
     for section in document.sections:
         body = range(section.end_line, document.section_end(section))
@@ -37,10 +37,13 @@ def with_stops(document: Document) -> str:
             prose = (line for line in body if lines[line].strip() and not lines[line].startswith("#"))
             unprompted.add(next(prose, body[0]))
 
-    def stop(text: str) -> str:
-        return f"${{{next(numbers)}:{escaped(text)}}}" if text else f"${next(numbers)}"
+    def next_tab_stop(text: str) -> str:
+        return f"${{{next(numbers)}:{_escape(text)}}}" if text else f"${next(numbers)}"
 
-    def with_prompts(line: str) -> str:
-        return "".join(stop(part) if at % 2 else escaped(part) for at, part in enumerate(_PROMPT.split(line)))
+    def stop_at_prompts(line: str) -> str:
+        parts = enumerate(_PROMPT.split(line))
+        return "".join(next_tab_stop(part) if at % 2 else _escape(part) for at, part in parts)
 
-    return "\n".join(stop(line) if at in unprompted else with_prompts(line) for at, line in enumerate(lines))
+    return "\n".join(
+        next_tab_stop(line) if at in unprompted else stop_at_prompts(line) for at, line in enumerate(lines)
+    )

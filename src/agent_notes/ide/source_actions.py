@@ -1,4 +1,4 @@
-"""What is on offer in a source file: to answer a note that the line goes against, or to start one."""
+"""This module offers a source file's code actions: to answer a note that a line breaks, or to start one."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -52,13 +52,17 @@ class Allow(Write):
 def actions(
     snapshot: Snapshot, path: str, span: Span, known: Sequence[Finding], *, is_invoked: bool
 ) -> Iterator[Action]:
-    """Editors also ask at each move of the cursor, and a bulb on every line of code would be noise."""
-    here = (one for one in known if one.rule in _AGAINST_A_NOTE and touches(span, one.span))
-    for finding in {one.related.path: one for one in here if one.related}.values():
-        yield from _answers(snapshot, path, finding)
-    if is_invoked:
+    """Yield the actions for the `known` findings at `span`, and one to start a note if `is_invoked`."""
+    by_note = {
+        finding.related.path: finding
+        for finding in known
+        if finding.related and finding.rule in _AGAINST_A_NOTE and touches(span, finding.span)
+    }
+    for finding in by_note.values():
+        yield from _actions_for_finding(snapshot, path, finding)
+    if is_invoked:  # Editors also ask at each move of the cursor, and a bulb on every line would be noise.
         title, classes = "Start a note about this code", snapshot.dialect.classes
-        topic = _declared_around(snapshot, path, span.line) or paths.name(path)
+        topic = _enclosing_declaration(snapshot, path, span.line) or paths.name(path)
         unasked = Call("start", (span.line, "", topic, classes[0] if classes else ""))
         call = Call("start", (span.line, ""), commands.questions(New))
         yield Action(
@@ -66,18 +70,18 @@ def actions(
         )
 
 
-def _answers(snapshot: Snapshot, path: str, finding: Finding) -> Iterator[Action]:
+def _actions_for_finding(snapshot: Snapshot, path: str, finding: Finding) -> Iterator[Action]:
     if not finding.related or not (note := notes.read(snapshot, finding.related.path)):
         return
-    line, named = finding.span.line, f"“{printable(shortened(note.title))}”"
+    line, quoted_title = finding.span.line, f"“{printable(shortened(note.title))}”"
     on_finding = partial(Action, kind=ActionKind.QUICK_FIX, finding=finding)
-    yield on_finding(f"Open the decision {named}", opens=Location(note.path, finding.related.span))
+    yield on_finding(f"Open the decision {quoted_title}", opens=Location(note.path, finding.related.span))
     if allowing.takes_comments(path):
-        title = f"Allow this {'line' if finding.span != Span.at(0) else 'file'}, against {named}"
+        title = f"Allow this {'line' if finding.span != Span.at(0) else 'file'}, against {quoted_title}"
         unasked = on_finding(title, plan=partial(planned, snapshot, Allow(path, line, note.path)))
         yield on_finding(title, call=Call("allow", (line, note.path), (_WHY,)), unasked=[unasked])
     if note.lifecycle is Lifecycle.IMPLEMENTED:
-        title = f"Supersede {named} with a new note"
+        title = f"Supersede {quoted_title} with a new note"
         unasked = on_finding(title, call=Call("start", (line, note.path, f"Replace: {note.title}")))
         call = Call("start", (line, note.path), commands.questions(New)[:1])
         yield on_finding(title, call=call, unasked=[unasked])
@@ -91,13 +95,13 @@ def note_about(snapshot: Snapshot, path: str, line: int, supersedes: str, answer
         new.lifecycle, new.supersedes = "implemented", supersedes
     lifecycle = Lifecycle(new.lifecycle)
     section = DECISION if lifecycle is Lifecycle.IMPLEMENTED else PROPOSAL
-    name = _declared_around(snapshot, path, line)
+    name = _enclosing_declaration(snapshot, path, line)
     code = f"{escaping.code(name)} ({escaping.code(path)})" if name else escaping.code(path)
     new.sections = {section: f"{code}: {skeleton.prompt(snapshot.dialect, lifecycle, section)}"}
     return new
 
 
-def _declared_around(snapshot: Snapshot, path: str, line: int) -> str | None:
+def _enclosing_declaration(snapshot: Snapshot, path: str, line: int) -> str | None:
     """Return the name of the declaration on the line, or of the nearest above it that is indented less."""
     lines, depth = text.searchable(snapshot.data(path)).split("\n")[: line + 1], None
     for above in filter(str.strip, reversed(lines)):

@@ -1,4 +1,4 @@
-"""What an editor shows of a source file by itself: the citations of notes."""
+"""This module checks and follows the citations of notes in one source file, for an editor."""
 
 from collections.abc import Iterator
 
@@ -14,20 +14,23 @@ from agent_notes.markdown.text import Span
 
 
 def is_gated(snapshot: Snapshot, path: str) -> bool:
-    """Whether `an verify` checks its citations."""
+    """Return whether `an verify` checks the file's citations."""
     return bool(paths.matcher(snapshot.settings.refs.include).match(path))
 
 
 def hints(snapshot: Snapshot, path: str) -> Iterator[Finding]:
-    """What the `refs` gate would say of a file that the settings do not give it."""
+    """Yield as hints what the `refs` gate would find in a file that the settings leave out of it."""
+    if is_gated(snapshot, path):
+        return
     checks = ((refs.missing_note, refs.missing_in), (refs.superseded_note, refs.superseded_in))
-    for rule, check in () if is_gated(snapshot, path) else checks:
-        for finding in check(snapshot, path) if catalogue.severity(snapshot, rule) else ():
-            yield structs.replace(finding, rule=rule.id, severity="hint")
+    for rule, check in checks:
+        if catalogue.severity(snapshot, rule):
+            for finding in check(snapshot, path):
+                yield structs.replace(finding, rule=rule.id, severity="hint")
 
 
 def cited_at(snapshot: Snapshot, path: str, at: Span) -> Location | None:
-    """The note whose path holds the cursor."""
+    """Return the place of the verdict in the note whose citation holds the cursor, or None."""
     for citation in refs.cited_in(snapshot, path):
         if citation.span.start <= at.start <= citation.span.end and snapshot.exists(citation.path):
             return verdict_of(snapshot, citation.path)

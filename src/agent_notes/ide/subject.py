@@ -1,4 +1,4 @@
-"""What a note is about in the code: the files that it names, and the names that it quotes."""
+"""A `Subject` is what a note is about in the code: the files that it names, and the names it quotes."""
 
 from itertools import islice
 
@@ -10,7 +10,7 @@ from agent_notes.formats.notes import mentions
 from agent_notes.formats.notes.mentions import Quote
 from agent_notes.source import files, names, usage
 
-_MOST_NAMESAKES = 3
+_MAX_NAMESAKES = 3
 """A path that may mean more files than this says nothing of what a note is about."""
 
 
@@ -19,7 +19,7 @@ class Subject:
         quotes = list(mentions.quotes(document))
         self.paths = {targets.target(document.path, link) for link in document.facts.links if link.path}
         for quote in quotes:
-            if quote.path and len(meant := tails.ending_in(snapshot, quote.path)) <= _MOST_NAMESAKES:
+            if quote.path and len(meant := tails.ending_in(snapshot, quote.path)) <= _MAX_NAMESAKES:
                 self.paths.update(meant)
         self.paths = {path for path in self.paths if path and files.is_code(snapshot, path)}
         self._folders = {paths.parent(path) for path in self.paths if not snapshot.is_folder(path)} - {""}
@@ -35,7 +35,7 @@ class Subject:
         return int(path in self._folders or parent in self._folders or parent in self.paths)
 
     def evidence(self, path: str, text: str, quote: Quote) -> int:
-        """Return how much ties a file to the note, besides the code span that is asked about."""
+        """Return a score for how closely a file with this `text` is tied to the note, leaving `quote` out."""
         held = {name for name in self._names.difference(quote.names) if name in text}
         declared = list(islice((name for name in held if usage.declaration(text, name)), 2))
         return self.nearness(path) + min(len(held), 3) + 2 * len(declared)

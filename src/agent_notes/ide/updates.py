@@ -1,4 +1,4 @@
-"""What the server and its worker process say to each other."""
+"""This module defines the messages between the server and its worker process."""
 
 import pickle
 from typing import Literal
@@ -23,7 +23,7 @@ class Request(Struct, frozen=True):
     wants_sources: bool = True
     names_commands: str = ""
     report: ReportName | None = None
-    """If it is set, the only answer is that report."""
+    """If this is set, the only answer is that report."""
 
 
 class Update(Struct):
@@ -42,5 +42,6 @@ class Update(Struct):
 
 
 def framed(message: Request | Update) -> bytes:
+    """Return the pickled message, after a header that gives its length."""
     data = pickle.dumps(message)
     return len(data).to_bytes(HEADER_BYTES) + data

@@ -1,4 +1,4 @@
-"""The process in which a server has the code read, so that no keystroke ever waits for that.
+"""This is the process that reads the code for the server, so that no keystroke ever waits for that.
 
 It answers the latest request on its standard input, and answers it again when the code changes on the disk.
 """
@@ -23,16 +23,17 @@ logger = logging.getLogger(__name__)
 
 
 def main(root: str) -> None:
+    """Answer the server's requests on standard input until it closes, or until one report is sent."""
     logging.basicConfig(level=logging.ERROR, format="an lsp: %(message)s")
     if hasattr(os, "nice"):
         os.nice(5)
     requests = queue.SimpleQueue[Request]()
-    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+    threading.Thread(target=_queue_requests_from_stdin, args=(requests,), daemon=True).start()
     request = requests.get()
     if request.names_commands:
         spelling.use_editors_names(commands.names_in(request.names_commands))
     if request.report:
-        _send(_reported(root, request))
+        _send_to_server(_build_report_update(root, request))
         os._exit(0)  # The thread that reads standard input would hold up an ordinary exit.
     analysis = Analysis(root)
     while True:
@@ -42,13 +43,13 @@ def main(root: str) -> None:
         request = _next_request(analysis, requests) or request
 
 
-def _listen(requests: queue.SimpleQueue[Request]) -> None:
+def _queue_requests_from_stdin(requests: queue.SimpleQueue[Request]) -> None:
     while header := sys.stdin.buffer.read(updates.HEADER_BYTES):
         requests.put(pickle.loads(sys.stdin.buffer.read(int.from_bytes(header))))
     os._exit(0)
 
 
-def _send(update: Update) -> None:
+def _send_to_server(update: Update) -> None:
     try:
         sys.stdout.buffer.write(updates.framed(update))
         sys.stdout.buffer.flush()
@@ -56,7 +57,7 @@ def _send(update: Update) -> None:
         os._exit(0)
 
 
-def _reported(root: str, request: Request) -> Update:
+def _build_report_update(root: str, request: Request) -> Update:
     session = Session(root)
     session.hold_only(request.buffers)
     try:
@@ -67,20 +68,20 @@ def _reported(root: str, request: Request) -> Update:
 
 
 def _answer(analysis: Analysis, request: Request, requests: queue.SimpleQueue[Request]) -> None:
-    """The server reports broken settings itself. A fault in one stage does not keep the others back."""
-    with contextlib.suppress(Error):
+    """Send the updates of each stage of the analysis, and stop early if a newer request is waiting."""
+    with contextlib.suppress(Error):  # The server reports broken settings itself.
         for stage in analysis.stages(request.buffers, wants_sources=request.wants_sources):
             try:
                 with contextlib.closing(stage()) as steps:
                     for step in steps:
                         if isinstance(step, Update):
                             step.number = request.number
-                            _send(step)
+                            _send_to_server(step)
                         elif not requests.empty():
                             return
-            except Exception:
+            except Exception:  # A fault in one stage must not keep the others back.
                 logger.exception("could not hold the notes against the code")
-    _send(Update(request.number, is_last=True))
+    _send_to_server(Update(request.number, is_last=True))
 
 
 def _next_request(analysis: Analysis, requests: queue.SimpleQueue[Request]) -> Request | None:
