@@ -1,1 +1,1 @@
-"""The language server: protocol in, the engine asked, protocol out."""
+"""The language server converts each request, asks the engine, and converts the answer."""

@@ -1,4 +1,4 @@
-"""The commands behind an editor's own list of notes. docs/protocol.md gives their results."""
+"""These commands serve an editor's own list of notes. docs/protocol.md gives their results."""
 
 from typing import Any
 
@@ -16,45 +16,46 @@ Rows = list[dict[str, Any]]
 
 def register(server: NotesServer) -> None:
     server.command("an.list")(answering(list_notes))
-    server.command("an.others")(answering(others))
-    server.command("an.why")(answering(why))
-    server.command("an.actions")(answering(actions))
-    server.command("an.root")(root)
+    server.command("an.others")(answering(list_possible_successors))
+    server.command("an.why")(answering(list_notes_behind_file))
+    server.command("an.actions")(answering(list_command_names))
+    server.command("an.root")(project_root_uri)
 
 
-def root(ls: NotesServer, uri: str) -> str | None:
+def project_root_uri(ls: NotesServer, uri: str) -> str | None:
     found = ls.find(uri)
     return found[0].uri("") if found else None
 
 
 async def list_notes(ls: NotesServer, uri: str, *words: str) -> Rows:
-    project, _ = await _caught_up(ls, uri)
-    return await _rows(project, browsing.listed(project.session.snapshot(), " ".join(words)))
+    project, _ = await _locate_once_checked(ls, uri)
+    return await _collect_rows(project, browsing.listed(project.session.snapshot(), " ".join(words)))
 
 
-async def others(ls: NotesServer, uri: str) -> Rows:
-    project, path = await _caught_up(ls, uri)
-    return await _rows(project, browsing.others(project.session.snapshot(), path))
+async def list_possible_successors(ls: NotesServer, uri: str) -> Rows:
+    project, path = await _locate_once_checked(ls, uri)
+    return await _collect_rows(project, browsing.others(project.session.snapshot(), path))
 
 
-async def why(ls: NotesServer, uri: str, *lines: int | None) -> Rows:
+async def list_notes_behind_file(ls: NotesServer, uri: str, *lines: int | None) -> Rows:
     line = lines[0] if lines else None  # pygls has no optional arguments.
-    project, path = await _caught_up(ls, uri)
+    project, path = await _locate_once_checked(ls, uri)
     async with project.reading_code:
-        return await _rows(project, browsing.behind(project.session.seen_from(path), path, line))
+        return await _collect_rows(project, browsing.behind(project.session.seen_from(path), path, line))
 
 
-async def actions(ls: NotesServer, uri: str) -> list[str]:
-    project, path = await _caught_up(ls, uri)
+async def list_command_names(ls: NotesServer, uri: str) -> list[str]:
+    project, path = await _locate_once_checked(ls, uri)
     return list(commands.menu(project.session.snapshot(), path))
 
 
-async def _caught_up(ls: NotesServer, uri: str) -> tuple[ServedProject, str]:
+async def _locate_once_checked(ls: NotesServer, uri: str) -> tuple[ServedProject, str]:
+    """Return a URI's project and path, once the project has caught up with the disk and is checked."""
     project, path = located(ls, uri)
     project.refresh()
     await project.settled()
     return project, path
 
 
-async def _rows(project: ServedProject, steps: Steps[list[browsing.Item]]) -> Rows:
+async def _collect_rows(project: ServedProject, steps: Steps[list[browsing.Item]]) -> Rows:
     return [to_builtins(item) | {"uri": project.uri(item.source)} for item in await in_slices(steps)]

@@ -1,4 +1,4 @@
-"""What the client has declared that it can do."""
+"""A `Client` holds what the editor has declared that it can do."""
 
 from typing import Self
 
@@ -8,19 +8,19 @@ from msgspec import Struct
 
 class Client(Struct, frozen=True):
     commands: tuple[str, ...] = ()
-    """The commands that it runs itself."""
+    """The commands that the client runs itself."""
     guards_edits: bool = False
-    """It tells us of every unsaved buffer, and applies an edit only to the text that it was planned on."""
+    """The client sends every unsaved buffer, and applies an edit only to the text it was planned on."""
     lists_notes: bool = False
-    """It shows a list of notes, and so wants to hear when files change on disk."""
+    """The client shows a list of notes, and so wants to hear when files change on disk."""
     shows_notices: bool = False
     names_commands: str = ""
-    """How its user runs a command: `palette`, or an Ex command such as `:An`."""
+    """How the user runs a command: `palette`, or an Ex command such as `:An`."""
     applies_edits: bool = False
     takes_document_changes: bool = False
     file_operations: frozenset[str] = frozenset()
     takes_code_actions: bool = False
-    """Otherwise it takes only commands."""
+    """A client that takes no code actions is sent commands instead."""
     resolves_edits: bool = False
     shows_documents: bool = False
     refreshes_lenses: bool = False

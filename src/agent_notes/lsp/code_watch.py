@@ -1,4 +1,4 @@
-"""What a project's worker process has last said of the code, and the asking of it."""
+"""A `CodeWatch` sends requests to a project's worker process, and keeps its latest answers."""
 
 import asyncio
 import contextlib
@@ -31,7 +31,7 @@ class CodeWatch:
         client: Client,
         on_update: Callable[[Collection[str]], Awaitable[None]],
     ) -> None:
-        """`on_update` takes the files whose marks have changed."""
+        """Start no process yet. `on_update` is called with the files whose marks an update changed."""
         self.previews: dict[Condition, Preview] = {}
         self.names: Names | None = None
         self.notice = ""
@@ -42,13 +42,13 @@ class CodeWatch:
         self._worker: Worker | None = None
         self._listening: asyncio.Task[None] | None = None
         self._timer: asyncio.TimerHandle | None = None
-        self._asked = 0
+        self._request_number = 0
         self._answered = dict.fromkeys(("guards", "previews", "names"), 0)
-        self._news = asyncio.Condition()
+        self._updated = asyncio.Condition()
 
     def ask(self, delay: float = 0) -> None:
-        """Have the open files held against the code, once no other call has come for `delay` seconds."""
-        self._asked += 1
+        """Have the worker check the open files, once no other call has come for `delay` seconds."""
+        self._request_number += 1
         if self._timer:
             self._timer.cancel()
         self._timer = asyncio.get_running_loop().call_later(delay, self._send)
@@ -64,74 +64,70 @@ class CodeWatch:
     def is_running(self) -> bool:
         return self._listening is not None and not self._listening.done()
 
-    async def has_answered(self, part: str, patience: float) -> None:
-        """Wait until `guards`, `previews` or `names` are those of the open files as they are now."""
-        wanted = self._asked
+    async def has_answered(self, part: str, timeout: float) -> None:
+        """Wait up to `timeout` seconds for the worker's current `guards`, `previews` or `names`."""
+        wanted = self._request_number
         with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(patience), self._news:
-                await self._news.wait_for(lambda: self._answered[part] >= wanted)
+            async with asyncio.timeout(timeout), self._updated:
+                await self._updated.wait_for(lambda: self._answered[part] >= wanted)
 
     def paths(self) -> set[str]:
         return {path for by_path in self._marks.values() for path in by_path}
 
     def findings(self, path: str, buffer: Document | None) -> list[Finding]:
         """Return a file's findings, at their places in its buffer if it is open."""
-        guards, objections, mentions = (list(self._placed(kind, path, buffer)) for kind in _KINDS)
+        guards, objections, mentions = (list(self._findings_of_kind(kind, path, buffer)) for kind in _KINDS)
         # A guard's error says all that an objection of the same note to the same line would.
-        guarded = {(one.span.line, one.related.path) for one in guards if one.related}
-        unsaid = [
-            one for one in objections if one.related and (one.span.line, one.related.path) not in guarded
+        guarded = {(mark.span.line, mark.related.path) for mark in guards if mark.related}
+        objections = [
+            mark for mark in objections if mark.related and (mark.span.line, mark.related.path) not in guarded
         ]
-        return [*guards, *unsaid, *mentions] if buffer else guards
+        return [*guards, *objections, *mentions] if buffer else guards
 
-    def _placed(self, kind: str, path: str, buffer: Document | None) -> Iterator[Finding]:
-        if own := self._marks[kind].get(path):
-            yield from marks.placed(own, buffer.lines) if buffer else own.findings
+    def _findings_of_kind(self, kind: str, path: str, buffer: Document | None) -> Iterator[Finding]:
+        if file_marks := self._marks[kind].get(path):
+            yield from marks.placed(file_marks, buffer.lines) if buffer else file_marks.findings
 
     async def report(self, name: ReportName) -> Report:
-        """It gets a process of its own, since reading a long history would hold up the marks."""
+        """Return a report from a separate worker, since reading a long history would hold up the marks."""
         worker = await Worker.start(self._session.root)
         try:
-            worker.send(self._request(name))
-            async for update in worker.updates():
-                if update.report:
-                    return update.report
+            worker.send(self._build_request(name))
+            update = await anext(worker.updates(), None)
+            if update is None:
+                raise CannotRun("the process that reads the code ended early; the server's log may say why")
+            if not update.report:
                 raise CannotRun(update.refusal or "")
-            raise CannotRun("the process that reads the code ended early; the server's log may say why")
+            return update.report
         finally:
             worker.stop()
 
-    def _request(self, report: ReportName | None = None) -> Request:
-        client = self._client
-        return Request(
-            self._asked,
-            self._session.buffers_that_count(),
-            client.wants_sources,
-            client.names_commands,
-            report,
-        )
+    def _build_request(self, report: ReportName | None = None) -> Request:
+        client, buffers = self._client, self._session.buffers_that_count()
+        return Request(self._request_number, buffers, client.wants_sources, client.names_commands, report)
 
     def _send(self) -> None:
+        """Send the open buffers to the worker, and start it if it is not running."""
         if self._worker:
-            self._worker.send(self._request())
+            self._worker.send(self._build_request())
         elif not self.is_running:
-            self._listening = asyncio.create_task(self._listen())
+            self._listening = asyncio.create_task(self._run_worker())
 
-    async def _listen(self) -> None:
-        """A process that has ended is started again by the next request."""
+    async def _run_worker(self) -> None:
+        """Start the worker and apply its updates until it ends. The next request then starts another."""
         worker = await Worker.start(self._session.root)
         try:
             self._worker = worker
             self._send()
             async for update in worker.updates():
-                await self._take(update)
+                await self._apply_update(update)
             logger.error("the process that reads the code of %s has ended", self._session.root)
-            await self._take(Update(self._asked, is_last=True))
+            await self._apply_update(Update(self._request_number, is_last=True))
         finally:
             self._worker = None
             worker.stop()
 
-    async def _take(self, update: Update) -> None:
+    async def _apply_update(self, update: Update) -> None:
         changed = set[str]()
         for kind in _KINDS:
             if (new := getattr(update, kind)) is not None:
@@ -144,8 +140,8 @@ class CodeWatch:
         if update.notice is not None:
             self.notice = update.notice
         await self._on_update(changed)
-        async with self._news:
+        async with self._updated:
             for part in self._answered:
                 if update.is_last or getattr(update, part) is not None:
                     self._answered[part] = update.number
-            self._news.notify_all()
+            self._updated.notify_all()

@@ -1,4 +1,4 @@
-"""The commands behind an editor's palette. docs/protocol.md lists their arguments and results."""
+"""These commands serve an editor's palette. docs/protocol.md lists their arguments and results."""
 
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Any
@@ -25,16 +25,16 @@ Result = dict[str, Any]
 
 
 def register(server: NotesServer) -> None:
-    handlers: dict[str, Any] = {
-        name: _handler(declared) for name, declared in commands.declarations().items()
-    }
+    declarations = commands.declarations()
+    handlers: dict[str, Any] = {name: _build_handler(declared) for name, declared in declarations.items()}
     handlers.update(classes=classes, apply=apply, finish=finish, precheck=precheck, allow=allow, start=start)
     for name, handler in handlers.items():
         server.command(f"an.{name}")(answering(handler))
 
 
-def _handler(declaration: type[Write]) -> Callable[..., Awaitable[Result]]:
+def _build_handler(declaration: type[Write]) -> Callable[..., Awaitable[Result]]:
     async def handle(ls: NotesServer, uri: str, *answers: Any) -> Result:
+        """Carry out the operation on the file at `uri`, with `answers` as its other fields."""
         project, path = located(ls, uri)
         project.refresh()
         commands.require_possible(project.session.seen_from(path), declaration, path)
@@ -42,22 +42,22 @@ def _handler(declaration: type[Write]) -> Callable[..., Awaitable[Result]]:
         if isinstance(operation, Fix):
             on_disk.complete_interrupted(project.session.root)
         if operation.bypasses_editor:
-            return await _through_disk(ls, uri, operation)
-        return await _through_editor(ls, uri, lambda snapshot: planned(snapshot, operation))
+            return await _write_to_disk(ls, uri, operation)
+        return await _apply_in_editor(ls, uri, lambda snapshot: planned(snapshot, operation))
 
     return handle
 
 
 async def apply(ls: NotesServer, data: Any) -> Result:
-    """A code action that came as a command."""
+    """Plan and apply the code action that `data` identifies, for a client that runs it as a command."""
     project, path = located(ls, data["uri"])
-    return await _through_editor(
+    return await _apply_in_editor(
         ls, data["uri"], lambda snapshot: editing.planned(project, snapshot, path, data)
     )
 
 
 async def finish(ls: NotesServer, uri: str, name: str, edited: list[str]) -> Result:
-    """Follows a code action's edit, to write the files that the client was not sent."""
+    """Write the files of the pending change `name` that the client was not sent, after its own edit."""
     project, _ = located(ls, uri)
     if not project.awaiting or project.awaiting[0] != name:
         raise Refused(f"another change came between; run {command('fix')} to repair what is left")
@@ -72,6 +72,7 @@ async def finish(ls: NotesServer, uri: str, name: str, edited: list[str]) -> Res
 
 
 async def classes(ls: NotesServer, uri: str) -> list[str]:
+    """Return the classes that a note may have in the project of `uri`."""
     return list(located(ls, uri)[0].session.snapshot().dialect.classes)
 
 
@@ -87,21 +88,23 @@ async def precheck(ls: NotesServer, uri: str, name: str) -> None:
 
 
 async def allow(ls: NotesServer, uri: str, line: int, note: str, reason: str) -> Result:
+    """Add the comment that lets a line of a source file go against a note."""
     operation = source_actions.Allow(located(ls, uri)[1], line, note, reason)
-    return await _through_editor(ls, uri, lambda snapshot: planned(snapshot, operation))
+    return await _apply_in_editor(ls, uri, lambda snapshot: planned(snapshot, operation))
 
 
 async def start(ls: NotesServer, uri: str, line: int, supersedes: str, *answers: Any) -> Result:
+    """Create a note about the code at a line, which supersedes the note `supersedes` if that is given."""
     project, path = located(ls, uri)
     operation = source_actions.note_about(project.session.seen_from(path), path, line, supersedes, answers)
-    return await _through_disk(ls, uri, operation)
+    return await _write_to_disk(ls, uri, operation)
 
 
-async def _through_disk(ls: NotesServer, uri: str, operation: Write) -> Result:
-    """No lock is held while the user is asked, so after the answer the change is planned again."""
+async def _write_to_disk(ls: NotesServer, uri: str, operation: Write) -> Result:
+    """Carry out an operation on disk, asking the user first if need be, and return the command's result."""
     project, path = located(ls, uri)
     agreed = ""
-    while True:
+    while True:  # No lock is held while the user is asked, so after the answer the change is planned again.
         async with ls.changing:
             snapshot = await edits.with_unsaved(ls, project, path)
             change = planned(snapshot, operation)
@@ -120,19 +123,20 @@ async def _through_disk(ls: NotesServer, uri: str, operation: Write) -> Result:
         ls.window_show_document(types.ShowDocumentParams(uri=project.uri(subject), take_focus=True))
     stale = [*done.changed, *done.deleted, *(move.source for move in done.moved)]
     remarks = delivery.remarks(change, in_full=ls.client.guards_edits) if operation.subject else advice
-    result = _result(project, [as_done(done.title), *remarks], subject, (), stale)
+    result = _build_result(project, [as_done(done.title), *remarks], subject, (), stale)
     if subject in done.created and (document := project.session.snapshot().document(subject)):
         result["snippet"] = snippets.with_stops(document)
     return result
 
 
-def _require_saved(project: ServedProject, snapshot: Snapshot, files: Iterable[str]) -> None:
-    for concerned in files:
-        if project.session.is_unsaved(snapshot, concerned):
-            raise Refused(f"{concerned} has unsaved changes; save it first")
+def _require_saved(project: ServedProject, snapshot: Snapshot, paths: Iterable[str]) -> None:
+    for path in paths:
+        if project.session.is_unsaved(snapshot, path):
+            raise Refused(f"{path} has unsaved changes; save it first")
 
 
 async def _confirm(ls: NotesServer, question: str) -> None:
+    """Ask the user a yes-or-no question, and cancel the request unless the answer is yes."""
     choices = [types.MessageActionItem(title="Yes"), types.MessageActionItem(title="No")]
     params = types.ShowMessageRequestParams(type=types.MessageType.Warning, message=question, actions=choices)
     answer = await ls.window_show_message_request_async(params)
@@ -140,7 +144,7 @@ async def _confirm(ls: NotesServer, question: str) -> None:
         raise JsonRpcException("nothing was changed", types.LSPErrorCodes.RequestCancelled)
 
 
-async def _through_editor(ls: NotesServer, uri: str, plan: Callable[[Snapshot], Change]) -> Result:
+async def _apply_in_editor(ls: NotesServer, uri: str, plan: Callable[[Snapshot], Change]) -> Result:
     if not ls.client.applies_edits:
         raise Refused("this editor takes no edits from a language server; use the `an` command")
     project, path = located(ls, uri)
@@ -148,7 +152,7 @@ async def _through_editor(ls: NotesServer, uri: str, plan: Callable[[Snapshot], 
         snapshot = await edits.with_unsaved(ls, project, path)
         change = plan(snapshot)
         if not change.files:
-            return _result(project, [f"{change.title}: nothing to change"], path, (), ())
+            return _build_result(project, [f"{change.title}: nothing to change"], path, (), ())
         edit = edits.prepare(ls, project, snapshot, change)
         answer = await ls.workspace_apply_edit_async(
             types.ApplyWorkspaceEditParams(edit=edit, label=change.title)
@@ -161,18 +165,14 @@ async def _through_editor(ls: NotesServer, uri: str, plan: Callable[[Snapshot], 
         written = edits.finish(project)
     moved = next((file.new_path for file in change.files if file.old_path == path), None) or path
     edited = [file for file in delivery.to_save(change) if file not in written]
-    return _result(
-        project,
-        [as_done(change.title), *delivery.remarks(change, in_full=ls.client.guards_edits)],
-        moved,
-        edited,
-        written,
-    )
+    remarks = delivery.remarks(change, in_full=ls.client.guards_edits)
+    return _build_result(project, [as_done(change.title), *remarks], moved, edited, written)
 
 
-def _result(
+def _build_result(
     project: ServedProject, lines: list[str], subject: str, edited: Iterable[str], reload: Iterable[str]
 ) -> Result:
+    """Return a command's result: its message, the file to show, and the files to save and to reload."""
     return {
         "message": "\n".join(lines),
         "uri": project.uri(subject),

@@ -1,4 +1,4 @@
-"""The one place where the engine's positions, findings and changes meet the protocol's."""
+"""This module converts the engine's positions and findings to the protocol's, and positions back."""
 
 from collections.abc import Sequence
 
@@ -19,26 +19,26 @@ _SEVERITIES = {
 
 
 class Mapper:
-    """Converts columns between code points and the client's units, for one file."""
+    """A `Mapper` converts columns between code points and the client's units, for one file."""
 
     def __init__(self, data: bytes | None, encoding: str, lines: Sequence[str] | None = None) -> None:
-        """`lines` are those of `data`, for a caller that has them."""
+        """Map the file `data`. A caller that has its `lines` already can pass them, to save the split."""
         self._data = data or b""
         self._codec, self._unit = _CODECS[encoding]
         self._lines = lines
         self._last = (0, 0, 0)
 
-    def _line(self, number: int) -> str:
+    def _line_text(self, number: int) -> str:
         if self._lines is None:
             self._lines = text.searchable(self._data).split("\n")
         return self._lines[number] if number < len(self._lines) else ""
 
     def position(self, line: int, column: int) -> types.Position:
-        if column == 0 or self._line(line).isascii():
+        if column == 0 or self._line_text(line).isascii():
             return types.Position(line=line, character=column)
         # Counting on from the last answer keeps a line with thousands of links linear.
         _, start, units = self._last if self._last[0] == line and self._last[1] <= column else (line, 0, 0)
-        units += len(self._line(line)[start:column].encode(self._codec)) // self._unit
+        units += len(self._line_text(line)[start:column].encode(self._codec)) // self._unit
         self._last = (line, column, units)
         return types.Position(line=line, character=units)
 
@@ -46,14 +46,14 @@ class Mapper:
         return types.Range(start=self.position(*span.start), end=self.position(*span.end))
 
     def span(self, start: types.Position, end: types.Position | None = None) -> Span:
-        def column(position: types.Position) -> int:
-            return len(
-                self._line(position.line)
-                .encode(self._codec)[: position.character * self._unit]
-                .decode(self._codec, "ignore")
-            )
+        """Return the engine's span between two of the client's positions, or at `start` alone."""
 
-        return Span(start.line, column(start), (end or start).line, column(end or start))
+        def code_point_column(position: types.Position) -> int:
+            encoded = self._line_text(position.line).encode(self._codec)
+            return len(encoded[: position.character * self._unit].decode(self._codec, "ignore"))
+
+        end = end or start
+        return Span(start.line, code_point_column(start), end.line, code_point_column(end))
 
 
 def diagnostic(
@@ -61,11 +61,8 @@ def diagnostic(
 ) -> types.Diagnostic:
     related = None
     if finding.related and related_at:
-        related = [
-            types.DiagnosticRelatedInformation(
-                location=related_at, message=printable(finding.related.message)
-            )
-        ]
+        message = printable(finding.related.message)
+        related = [types.DiagnosticRelatedInformation(location=related_at, message=message)]
     return types.Diagnostic(
         range=mapper.range(finding.span),
         message=printable(finding.message),

@@ -1,4 +1,4 @@
-"""Code actions."""
+"""This module lists and resolves code actions."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -38,22 +38,19 @@ _KINDS = {
 
 def register(server: NotesServer) -> None:
     kinds = ["source.fixAll", *dict.fromkeys(_KINDS.values())]
-    server.feature(
-        types.TEXT_DOCUMENT_CODE_ACTION,
-        types.CodeActionOptions(code_action_kinds=kinds, resolve_provider=True),
-    )(code_actions)
+    options = types.CodeActionOptions(code_action_kinds=kinds, resolve_provider=True)
+    server.feature(types.TEXT_DOCUMENT_CODE_ACTION, options)(code_actions)
     server.feature(types.CODE_ACTION_RESOLVE)(resolve)
 
 
-def _offered(
+def _list_actions(
     project: ServedProject, snapshot: Snapshot, path: str, span: Span, *, is_invoked: bool
 ) -> Iterable[Action]:
     known = Checker(snapshot).unexcused(project.findings_beyond(snapshot, path))
     if paths.is_markdown(path):
         yield from actions(snapshot, path, span, known, project.session.recent)
-    yield from source_actions.actions(
-        snapshot, path, span, known, is_invoked=is_invoked and is_source(snapshot, path)
-    )
+    is_invoked_in_code = is_invoked and is_source(snapshot, path)
+    yield from source_actions.actions(snapshot, path, span, known, is_invoked=is_invoked_in_code)
 
 
 def code_actions(
@@ -64,32 +61,34 @@ def code_actions(
         return None
     span = at.mapper.span(params.range.start, params.range.end)
     is_invoked = context.trigger_kind != types.CodeActionTriggerKind.Automatic
-    return [
-        _code_action(ls, at, uri, span, action)
-        for offered in _offered(at.project, at.snapshot, at.path, span, is_invoked=is_invoked)
-        for action in ([offered] if _can_ask(ls.client, offered.call) else offered.unasked)
-        if _is_wanted(_KINDS[action.kind], context.only)
-    ]
+    converted = []
+    for offered in _list_actions(at.project, at.snapshot, at.path, span, is_invoked=is_invoked):
+        usable = [offered] if _can_ask(ls.client, offered.call) else offered.unasked
+        for action in usable:
+            if _is_kind_requested(_KINDS[action.kind], context.only):
+                converted.append(_to_code_action(ls, at, uri, span, action))
+    return converted
 
 
 def _can_ask(client: Client, call: Call | None) -> bool:
+    """Return whether the client can ask the user the questions of `call`, or there are none to ask."""
     if not call or not call.asks or ASK in client.commands:
         return True
     return call.name == "reject" and ASK_REASON in client.commands
 
 
-def _is_wanted(kind: str, only: Sequence[str] | None) -> bool:
+def _is_kind_requested(kind: str, only: Sequence[str] | None) -> bool:
     asked = [getattr(name, "value", name) for name in only or ()]
     return not asked or any(not name or f"{kind}.".startswith(f"{name}.") for name in asked)
 
 
-def _code_action(
+def _to_code_action(
     ls: NotesServer, at: Target, uri: str, span: Span, action: Action
 ) -> types.CodeAction | types.Command:
-    """Editors ask on every cursor move, so the edit is left for `resolve` or for a command."""
+    """Convert an action. Editors ask on every cursor move, so most edits wait for `resolve` or a command."""
     finding, title, client = action.finding, action.title, ls.client
-    data = {"uri": uri, "span": [*span.start, *span.end], "id": _id(action)}
-    name, arguments = _command(client, at, uri, action) or ("an.apply", [data])
+    data = {"uri": uri, "span": [*span.start, *span.end], "id": _action_id(action)}
+    name, arguments = _command_for(client, at, uri, action) or ("an.apply", [data])
     command = types.Command(title=title, command=name, arguments=arguments)
     if not client.takes_code_actions:
         return command
@@ -107,15 +106,15 @@ def _code_action(
     is_fix = action.kind is ActionKind.FIX_ALL or bool(fix)
     if is_edit and client.resolves_edits:
         result.data = data  # Only here: Neovim resolves whatever has data, whatever it said it supports.
-    elif is_edit and is_fix and (change := _if_local(action)):
-        _attach(ls, at, result, change)
+    elif is_edit and is_fix and (change := _plan_if_local(action)):
+        _attach_edit(ls, at, result, change)
     else:
         result.command = command
     return result
 
 
-def _command(client: Client, at: Target, uri: str, action: Action) -> tuple[str, list[object]] | None:
-    """Return the name and the arguments of the command that carries out an action without a plan."""
+def _command_for(client: Client, at: Target, uri: str, action: Action) -> tuple[str, list[object]] | None:
+    """Return the name and arguments of the command that carries out an action, or None if it has a plan."""
     if action.opens:
         return OPEN, [at.project.uri(action.opens.path), action.opens.span.line]
     if not (call := action.call):
@@ -128,7 +127,8 @@ def _command(client: Client, at: Target, uri: str, action: Action) -> tuple[str,
     return ASK, [{"command": name, "arguments": arguments, "asks": to_builtins(call.asks)}]
 
 
-def _if_local(action: Action) -> Change | None:
+def _plan_if_local(action: Action) -> Change | None:
+    """Return the action's change if it edits only the current file and is not refused, and else None."""
     try:
         change = action.plan() if action.plan else None
     except Refused:
@@ -136,28 +136,30 @@ def _if_local(action: Action) -> Change | None:
     return change if change and delivery.is_local(change) else None
 
 
-def _id(action: Action) -> str:
+def _action_id(action: Action) -> str:
     return f"{action.finding.span.start} {action.title}" if action.finding else action.title
 
 
 def planned(project: ServedProject, snapshot: Snapshot, path: str, data: Any) -> Change:
-    """The change of the action that `data` was made for, as things stand now."""
-    for offered in _offered(project, snapshot, path, Span(*data["span"]), is_invoked=False):
+    """Plan the action that `data` identifies on the current text, or refuse if it is no longer offered."""
+    for offered in _list_actions(project, snapshot, path, Span(*data["span"]), is_invoked=False):
         for action in (offered, *offered.unasked):
-            if action.plan and _id(action) == data["id"]:
+            if action.plan and _action_id(action) == data["id"]:
                 return action.plan()
     raise Refused("the file has changed, and this action no longer applies")
 
 
 @answering
 async def resolve(ls: NotesServer, params: types.CodeAction) -> types.CodeAction:
+    """Plan a code action that has `data`, and return it with its edit."""
     if params.data is not None:
         at = await target_of_change(ls, params.data["uri"])
-        _attach(ls, at, params, planned(at.project, at.snapshot, at.path, params.data))
+        _attach_edit(ls, at, params, planned(at.project, at.snapshot, at.path, params.data))
     return params
 
 
-def _attach(ls: NotesServer, at: Target, action: types.CodeAction, change: Change) -> None:
+def _attach_edit(ls: NotesServer, at: Target, action: types.CodeAction, change: Change) -> None:
+    """Give `action` the change's edit, and any command that must save or finish it afterwards."""
     action.edit, action.command = edits.prepare(ls, at.project, at.snapshot, change), None
     edited = list(map(at.project.uri, delivery.to_save(change)))
     if SAVE in ls.client.commands and edited and not at.project.awaiting:

@@ -1,4 +1,4 @@
-"""Turns a change into an edit of the kinds that the client declared, and sees it through."""
+"""This module turns a change into an edit that the client can apply, and writes the rest to disk."""
 
 import uuid
 from collections.abc import Collection, Sequence
@@ -23,7 +23,7 @@ Step = types.TextDocumentEdit | types.CreateFile | types.RenameFile | types.Dele
 
 
 async def with_unsaved(server: NotesServer, project: ServedProject, path: str = "") -> Snapshot:
-    """The snapshot to plan a change on: the disk as it is now, under every buffer that the client has."""
+    """Return the snapshot to plan a change on: the current disk, with all the client's buffers over it."""
     buffers = {}
     if server.client.guards_edits:
         for buffer in await server.protocol.send_request_async("an/unsavedBuffers", {}) or ():
@@ -40,13 +40,13 @@ def prepare(
     change: Change,
     moved_by_editor: Collection[str] = (),
 ) -> types.WorkspaceEdit:
-    """The client's part of `change`. Any other part is left in `project.awaiting`, for `finish`."""
+    """Return the client's part of `change` as an edit, and leave any rest on the project for `finish`."""
     client = server.client
     delivery.check(snapshot, change)
     sent, written = (change.files, []) if client.guards_edits else delivery.split(change, project.open)
     moves = [(file.old_path or "", file.new_path or "") for file in sent if file.is_move]
     moves = [(old, new) for old, new in moves if not any(paths.within(old, top) for top in moved_by_editor)]
-    steps = _steps(client, project, snapshot, sent, moves)
+    steps = _build_steps(client, project, snapshot, sent, moves)
     if not delivery.is_local(change):
         project.awaiting = (uuid.uuid4().hex, Change(change.title, tuple(written))) if written else None
         project.session.recent.append(Change(change.title, change.files))
@@ -67,7 +67,7 @@ def prepare(
 
 
 def finish(project: ServedProject) -> list[str]:
-    """Writes what the client was not sent, now that it has applied the rest. Returns those paths."""
+    """Write the files that the client was not sent, once it has applied its edit, and return their paths."""
     awaiting, project.awaiting = project.awaiting, None
     if awaiting:
         with journal.locked(project.session.root):
@@ -77,17 +77,17 @@ def finish(project: ServedProject) -> list[str]:
     return [file.new_path or "" for file in awaiting[1].files] if awaiting else []
 
 
-def _steps(
+def _build_steps(
     client: Client,
     project: ServedProject,
     snapshot: Snapshot,
     files: Sequence[FileChange],
     moves: list[tuple[str, str]],
 ) -> list[Step]:
-    """Text edits go first, under the old names, and renames last.
+    """Return the steps of a workspace edit, or refuse if the client cannot do one of them.
 
-    VS Code asks for link repair in the middle of any rename, ours too, and Neovim saves a file as it
-    renames it. Both need the text to be final by then.
+    Text edits go first, under the old names, and renames after them. VS Code asks for link repair in the
+    middle of any rename, ours too, and Neovim saves a file as it renames it. Both need the final text.
     """
     steps: list[Step] = []
     for file in sorted(files, key=lambda file: not file.is_move):
@@ -96,17 +96,16 @@ def _steps(
             steps.append(types.CreateFile(uri=document.uri))
         if edits := _text_edits(file, project.encoding):
             steps.append(types.TextDocumentEdit(text_document=document, edits=edits))
-    folders = {paths.parent(new) for _, new in moves if not snapshot.exists(paths.parent(new))}
-    needs_folders = not client.guards_edits and {"create", "delete"} <= client.file_operations
-    for folder in sorted(folders) if needs_folders else ():
-        # Helix makes no folder for a rename, but does for a new file.
-        placeholder = project.uri(f"{folder}/.an-placeholder")
-        steps += [types.CreateFile(uri=placeholder), types.DeleteFile(uri=placeholder)]
+    new_folders = {paths.parent(new) for _, new in moves if not snapshot.exists(paths.parent(new))}
+    if not client.guards_edits and {"create", "delete"} <= client.file_operations:
+        for folder in sorted(new_folders):  # Helix makes no folder for a rename, but does for a new file.
+            placeholder = project.uri(f"{folder}/.an-placeholder")
+            steps += [types.CreateFile(uri=placeholder), types.DeleteFile(uri=placeholder)]
     steps += (types.RenameFile(old_uri=project.uri(old), new_uri=project.uri(new)) for old, new in moves)
     steps += (types.DeleteFile(uri=project.uri(file.old_path or "")) for file in files if not file.new_path)
     needed = {step.kind for step in steps if not isinstance(step, types.TextDocumentEdit)}
-    for kind in sorted(needed - client.file_operations):
-        raise Refused(f"this editor cannot {kind} files for a language server; use the `an` command")
+    if missing := needed - client.file_operations:
+        raise Refused(f"this editor cannot {min(missing)} files for a language server; use the `an` command")
     return steps
 
 

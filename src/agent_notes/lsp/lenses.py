@@ -1,4 +1,4 @@
-"""Code lenses, and the command that one runs."""
+"""This module serves code lenses, and the command that opens a lens's note."""
 
 import asyncio
 
@@ -28,34 +28,34 @@ async def code_lenses(ls: NotesServer, params: types.CodeLensParams) -> list[typ
     if (at := target(ls, uri)) and lenses.has_guards(at.document):
         await at.project.code.has_answered("previews", PREVIEW_SECONDS)
     if at := target(ls, uri):
-        shown = lenses.of_note(
-            at.snapshot, at.path, at.project.hints.get(at.path, ()), at.project.code.previews
-        )
-        return [_converted(ls, at, lens) for lens in shown]
+        hints = at.project.hints.get(at.path, ())
+        shown = lenses.of_note(at.snapshot, at.path, hints, at.project.code.previews)
+        return [_to_code_lens(ls, at, lens) for lens in shown]
     if at := source(ls, uri):
         # An editor cancels this at each keystroke, and the first reading of the code must outlast that.
-        return await asyncio.shield(_of_source(ls, at))
+        return await asyncio.shield(_source_lenses(ls, at))
     return None
 
 
-async def _of_source(ls: NotesServer, at: Target) -> list[types.CodeLens]:
+async def _source_lenses(ls: NotesServer, at: Target) -> list[types.CodeLens]:
     async with at.project.reading_code:
         found = await in_slices(lenses.of_source(at.snapshot, at.path))
-    return [_converted(ls, at, lens) for lens in found]
+    return [_to_code_lens(ls, at, lens) for lens in found]
 
 
-def _converted(ls: NotesServer, at: Target, lens: Lens) -> types.CodeLens:
-    command = types.Command(
-        title=lens.title, command="an.matches", arguments=[at.project.uri(at.path), lens.line]
-    )
+def _to_code_lens(ls: NotesServer, at: Target, lens: Lens) -> types.CodeLens:
     if lens.target:
-        command.command, command.arguments = OPEN, [at.project.uri(lens.target.path), lens.target.span.line]
+        name, arguments = OPEN, [at.project.uri(lens.target.path), lens.target.span.line]
     elif _SHOW_PLACES in ls.client.commands:
-        command.command, command.arguments = _SHOW_PLACES, [command.command, *(command.arguments or ())]
+        name, arguments = _SHOW_PLACES, ["an.matches", at.project.uri(at.path), lens.line]
+    else:
+        name, arguments = "an.matches", [at.project.uri(at.path), lens.line]
+    command = types.Command(title=lens.title, command=name, arguments=arguments)
     return types.CodeLens(range=at.mapper.range(Span.at(lens.line)), command=command)
 
 
 def open_note(ls: NotesServer, uri: str, line: int = 0) -> None:
+    """Have the client show a note at a line, or else tell the user its URI."""
     if not ls.client.shows_documents or not ls.find(uri):
         ls.say(f"The note is {uri}")
         return

@@ -1,4 +1,4 @@
-"""Puts the server together and runs it."""
+"""This module puts the language server together and runs it."""
 
 import gc
 import logging
@@ -19,7 +19,7 @@ def serve(root: str | None) -> None:
         module.register(notes_server)
 
     @notes_server.feature(types.EXIT)
-    def leave(params: None) -> None:
+    def exit_process(params: None) -> None:
         # The thread that reads standard input cannot be stopped, and would hold up an ordinary exit.
         os._exit(0 if notes_server.protocol.is_shut_down else 1)
 

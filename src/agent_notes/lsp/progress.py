@@ -1,4 +1,4 @@
-"""Shows that a project is loading, in clients that can."""
+"""This module shows the progress of a project's first check, in clients that can show it."""
 
 import asyncio
 import uuid
@@ -12,7 +12,7 @@ _ANSWER_SECONDS = 1.0
 
 
 class Progress:
-    """Does nothing until `begin` has succeeded."""
+    """A `Progress` reports how many of `total` files are checked, once `begin` has succeeded."""
 
     def __init__(self, server: LanguageServer, total: int) -> None:
         self._server = server
@@ -35,6 +35,7 @@ class Progress:
         )
 
     def advance(self) -> None:
+        """Count one more file as checked, and tell the client at every ten percent."""
         self._done += 1
         percent = 100 * self._done // max(self._total, self._done)
         if self._token and percent >= self._shown + _STEP_PERCENT:

@@ -1,4 +1,4 @@
-"""One project as the client knows it: its URIs, its open documents, and what it was last told."""
+"""This module serves one project: it tracks the open documents, checks them and publishes the findings."""
 
 import asyncio
 import contextlib
@@ -46,46 +46,46 @@ class Open(NamedTuple):
 
 
 class ServedProject:
-    """All our work is done on the event loop, in short slices, so nothing here needs a lock."""
+    """A project that the server checks. It needs no locks, as its work is in slices on one event loop."""
 
-    def __init__(self, server: LanguageServer, client: Client, root: str, spelled: str) -> None:
-        """`spelled` is the root as the client spells it, which may be through a symlink."""
+    def __init__(self, server: LanguageServer, client: Client, root: str, client_root: str) -> None:
+        """Start to watch and check `root`, which the client calls `client_root`, perhaps by a symlink."""
         self.session = Session(root)
         self.open: dict[str, Open] = {}
         self.project_findings: dict[str, list[Finding]] = {}
         self.awaiting: tuple[str, Change] | None = None
-        """What we write to the disk once the editor has applied its part, and a name for that."""
+        """The id of a pending change, and the part to write to disk once the editor has applied its own."""
         self.reading_code = asyncio.Lock()
-        """Held while a source file's decisions are looked for, so that the code is read once."""
+        """This is held while a source file's decisions are looked for, so that the code is read once."""
         self._server = server
         self._client = client
         self._lenses_are_old = False
-        self._spelled = spelled
+        self._client_root = client_root
         self._published = Published(server)
-        self.code = CodeWatch(self.session, client, self._code_changed)
+        self.code = CodeWatch(self.session, client, self._on_worker_update)
         self._notice = ""
         self._previews = self.code.previews
-        """These two are what the client was last told of."""
+        """The notice and the previews are those that the client was last told of."""
         self.hints: dict[str, list[Finding]] = {}
         self._loaded = False
         self._has_begun = False
         self._is_outdated = False
-        self._complaint = ""
-        self._pass: asyncio.Task[None] | None = None
-        self._ending: asyncio.Task[None] | None = None
+        self._shown_error = ""
+        self._full_check: asyncio.Task[None] | None = None
+        self._progress_ending: asyncio.Task[None] | None = None
         self._poll_now = asyncio.Event()
-        self._watcher = asyncio.create_task(self._watch())
+        self._watcher = asyncio.create_task(self._poll_disk_forever())
         self.recheck(_OPENING_SECONDS)
 
     def stop(self) -> None:
-        for task in filter(None, (self._pass, self._watcher)):
+        for task in filter(None, (self._full_check, self._watcher)):
             task.cancel()
-        self._fall_silent()
+        self._stop_worker_and_clear()
 
-    def _fall_silent(self) -> None:
+    def _stop_worker_and_clear(self) -> None:
         self.code.stop()
         self._published.clear(keep=())
-        self._tell("")
+        self._show_notice("")
 
     # Names and positions
 
@@ -95,7 +95,7 @@ class ServedProject:
         return str(getattr(encoding, "value", encoding))
 
     def uri(self, path: str) -> str:
-        return self.open[path].uri if path in self.open else Path(self._spelled, path).as_uri()
+        return self.open[path].uri if path in self.open else Path(self._client_root, path).as_uri()
 
     def identify(self, path: str) -> types.OptionalVersionedTextDocumentIdentifier:
         version = self.open[path].version if path in self.open else None
@@ -112,17 +112,15 @@ class ServedProject:
         self, snapshot: Snapshot, path: str, findings: Iterable[Finding]
     ) -> list[types.Diagnostic]:
         mapper = self.mapper(snapshot, path)
-        return [
-            convert.diagnostic(
-                finding,
-                mapper,
-                finding.related and self.locate(snapshot, finding.related.path, finding.related.span),
-            )
-            for finding in findings
-        ]
+        converted = []
+        for finding in findings:
+            related = finding.related
+            related_at = self.locate(snapshot, related.path, related.span) if related else None
+            converted.append(convert.diagnostic(finding, mapper, related_at))
+        return converted
 
     def snapshot(self, path: str = "") -> Snapshot | None:
-        """None where the server stays silent: the project has no notes, or its settings are broken."""
+        """Return the snapshot for `path`, or None if the project has no notes or has broken settings."""
         try:
             snapshot = self.session.seen_from(path)
             return snapshot if in_use(snapshot) else None
@@ -132,7 +130,7 @@ class ServedProject:
     # Events
 
     def edited(self, path: str, document: Open, text: str) -> None:
-        """The edited file is checked at once, and all others once typing pauses."""
+        """Record a document's text and check it at once. All other files are checked once typing pauses."""
         self.open[path] = document
         self.session.edit(path, text)
         snapshot = self.snapshot(path)
@@ -140,7 +138,7 @@ class ServedProject:
         # No other file's verdict rests on the text of code.
         if not snapshot or not is_code or sources.is_gated(snapshot, path):
             self.recheck(_QUIET_SECONDS if self._loaded else 0)
-        elif self._pass and not self._pass.done():
+        elif self._full_check and not self._full_check.done():
             self.recheck(_QUIET_SECONDS)  # It would publish this file's hints as they were.
         if snapshot and scope.has_decisions(snapshot):
             self.code.ask(_QUIET_SECONDS)
@@ -154,12 +152,13 @@ class ServedProject:
                 return  # The full pass reports it.
 
     def _is_source(self, snapshot: Snapshot, path: str) -> bool:
+        """Return whether `path` is a source file, and the user has not turned source files off."""
         return self._client.wants_sources and is_source(snapshot, path)
 
     async def settled(self) -> None:
-        """Waits until all is checked, and the open files have their hints."""
-        while self._pass and not self._pass.done():
-            await asyncio.wait([self._pass])
+        """Wait until every file is checked, and the open files have their hints."""
+        while self._full_check and not self._full_check.done():
+            await asyncio.wait([self._full_check])
 
     def closed(self, path: str) -> None:
         self.open.pop(path, None)
@@ -180,9 +179,9 @@ class ServedProject:
     def refresh(self) -> None:
         """Catch up with the disk now, as one must before planning a change."""
         if self.session.refresh():
-            self._disk_changed()
+            self._on_disk_change()
 
-    def _disk_changed(self) -> None:
+    def _on_disk_change(self) -> None:
         self._lenses_are_old = True
         self.recheck(0)
         if self.code.is_running:
@@ -191,51 +190,51 @@ class ServedProject:
             self._server.protocol.notify("an/filesChanged")
 
     def recheck(self, delay: float) -> None:
-        if self._pass and not self._pass.done() and self._has_begun and not self._loaded:
+        """Schedule a check of all files in `delay` seconds. It replaces any running check but the first."""
+        if self._full_check and not self._full_check.done() and self._has_begun and not self._loaded:
             self._is_outdated = True  # The first pass runs to its end, so that its progress does too.
             return
-        if self._pass:
-            self._pass.cancel()
+        if self._full_check:
+            self._full_check.cancel()
         self._is_outdated = False
-        self._pass = asyncio.create_task(self._check_after(delay))
+        self._full_check = asyncio.create_task(self._check_after(delay))
 
     # Background work
 
-    async def _watch(self) -> None:
+    async def _poll_disk_forever(self) -> None:
         while True:
             start = time.process_time()
             try:
                 if any([changed async for changed in sliced(self.session.changes()) if changed]):
-                    self._disk_changed()
+                    self._on_disk_change()
             except Exception:
                 logger.exception("could not look for changes in %s", self.session.root)
             pause = polling_pause(time.process_time() - start)
-            try:
+            with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._poll_now.wait(), pause)
                 await asyncio.sleep(0.02)  # Events come in bursts.
-            except TimeoutError:
-                pass
             self._poll_now.clear()
 
     async def _check_after(self, delay: float) -> None:
+        """Wait `delay` seconds, check all files, and show or log any error that stops the check."""
         await asyncio.sleep(delay)
         self._has_begun = True
         try:
             await self._check_all()
-            self._complaint = ""
+            self._shown_error = ""
         except CannotRun as error:
-            self._report(error)
+            self._show_error(error)
         except Exception:
             logger.exception("could not check %s", self.session.root)
         self._loaded = True
         if self._is_outdated:
-            self._pass = None
+            self._full_check = None
             self.recheck(0)
 
     async def _check_all(self) -> None:
         snapshot = self.session.snapshot()
         if not in_use(snapshot):
-            self._fall_silent()
+            self._stop_worker_and_clear()
         else:
             checker, files = Checker(snapshot), checked_files(snapshot)
             has_guards = not self.code.is_running and guard.may_be_any(snapshot)
@@ -245,48 +244,49 @@ class ServedProject:
             for finding in checker.project(with_guards=False):
                 self.project_findings.setdefault(finding.path, []).append(finding)
             first = [path for path in self.open if path in files or self.session.is_fileless(path)]
-            seen = dict.fromkeys([*first, *files, *self.project_findings, *self.code.paths()])
-            progress = Progress(self._server, len(seen))
+            to_check = dict.fromkeys([*first, *files, *self.project_findings, *self.code.paths()])
+            progress = Progress(self._server, len(to_check))
             try:
                 if not self._loaded:
                     await progress.begin()
-                async for path in sliced(seen):
-                    self._check(checker, path)
+                async for path in sliced(to_check):
+                    self._check_and_publish(checker, path)
                     progress.advance()
             finally:
                 if has_guards and not self._loaded:
-                    self._ending = asyncio.create_task(self._end_with_the_guards(progress))
+                    self._progress_ending = asyncio.create_task(self._end_progress_after_guards(progress))
                 else:
                     progress.end()
             open_code = [path for path in self.open if self._is_source(snapshot, path)]
             self._published.clear(
-                keep={*seen, *self.code.paths(), *(self.open if self._is_outdated else open_code)}
+                keep={*to_check, *self.code.paths(), *(self.open if self._is_outdated else open_code)}
             )
             self._loaded = not self._is_outdated
             async for _ in sliced(directory.entries(snapshot)):
                 pass  # Reading the titles now makes the first completion as quick as the rest.
-            await self._hint(checker)
+            await self._publish_hints(checker)
             snapshot.disk.cache.save()
 
-    async def _end_with_the_guards(self, progress: Progress) -> None:
-        """Only the progress waits for them. Lenses and lists need the notes alone."""
+    async def _end_progress_after_guards(self, progress: Progress) -> None:
+        """End the progress once the guards are checked. Lenses and lists do not wait for the guards."""
         await self.code.has_answered("guards", _GUARDS_SECONDS)
         progress.end()
 
-    async def _hint(self, checker: Checker) -> None:
+    async def _publish_hints(self, checker: Checker) -> None:
         snapshot = checker.snapshot
         for path in list(self.open):
             is_page = path in checked_files(snapshot)
-            async for _ in sliced(checker.prepare_hints(path) if is_page else ()):
-                pass
+            if is_page:
+                async for _ in sliced(checker.prepare_hints(path)):
+                    pass
             if not self._is_outdated and path in self.open and (is_page or self._is_source(snapshot, path)):
                 self.hints[path] = checker.hints(path) if is_page else list(sources.hints(snapshot, path))
-                self._check(checker, path)
+                self._check_and_publish(checker, path)
         if self._lenses_are_old and self._client.refreshes_lenses and self.open:
             self._server.workspace_code_lens_refresh(None)
         self._lenses_are_old = False
 
-    def _check(self, checker: Checker, path: str) -> None:
+    def _check_and_publish(self, checker: Checker, path: str) -> None:
         # During the first pass, a file may have been edited since its snapshot was taken.
         if path in self.open and self._is_outdated:
             return
@@ -299,20 +299,20 @@ class ServedProject:
         except Exception:
             logger.exception("could not check %s", path)
 
-    async def _code_changed(self, marked: Collection[str]) -> None:
-        async for path in sliced(sorted(marked)):
+    async def _on_worker_update(self, changed_paths: Collection[str]) -> None:
+        async for path in sliced(sorted(changed_paths)):
             # A keystroke may come between two slices.
             if snapshot := self.snapshot(path):
                 with contextlib.suppress(CannotRun):  # The full pass reports it.
                     checker = Checker(snapshot)
                     self._publish(checker, path, checker.file(path))
-        self._tell(self.code.notice)
+        self._show_notice(self.code.notice)
         if self._previews != self.code.previews and self._client.refreshes_lenses:
             self._previews = self.code.previews
             self._server.workspace_code_lens_refresh(None)
 
-    def _tell(self, notice: str) -> None:
-        """A client that has no lasting notice gets one message, as the first mention goes stale."""
+    def _show_notice(self, notice: str) -> None:
+        """Show the notice of stale mentions. A client with no lasting notice gets one message at first."""
         if self._client.shows_notices and notice != self._notice:
             self._server.protocol.notify(
                 "an/notice", {"uri": self.uri(""), "message": notice, "command": "an.stale"}
@@ -321,8 +321,9 @@ class ServedProject:
             self._server.window_show_message(types.ShowMessageParams(types.MessageType.Info, f"{notice}."))
         self._notice = notice
 
-    def _publish(self, checker: Checker, path: str, own: list[Finding], *, always: bool = False) -> None:
-        found = checker.unexcused([*own, *self.findings_beyond(checker.snapshot, path)])
+    def _publish(self, checker: Checker, path: str, findings: list[Finding], *, always: bool = False) -> None:
+        """Publish a file's own findings with the project's, less the baseline's, and its hints."""
+        found = checker.unexcused([*findings, *self.findings_beyond(checker.snapshot, path)])
         found += self.hints.get(path, [])
         if found or always or path in self._published:
             self._send(path, self.diagnostics(checker.snapshot, path, found), always=always)
@@ -331,13 +332,13 @@ class ServedProject:
         version = self.open[path].version if path in self.open else None
         self._published.send(path, self.uri(path), version, diagnostics, always=always)
 
-    def _report(self, error: CannotRun) -> None:
-        """With broken settings no verdict is known, so only that is shown."""
+    def _show_error(self, error: CannotRun) -> None:
+        """Show the error that stopped the check in place of all findings, since no verdict is known."""
         self._published.clear(keep=[error.path] if isinstance(error, BadFile) else ())
         if isinstance(error, BadFile):
             finding = Finding(Span.lines(error.line - 1, error.line), error.cause, rule="input/settings")
             self._send(error.path, [convert.diagnostic(finding, Mapper(None, self.encoding))])
-        if self._complaint != str(error):
-            self._complaint = str(error)
+        if self._shown_error != str(error):
+            self._shown_error = str(error)
             message = types.ShowMessageParams(type=types.MessageType.Error, message=str(error))
             self._server.window_show_message(message)

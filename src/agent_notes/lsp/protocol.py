@@ -1,4 +1,4 @@
-"""Where the protocol library departs from LSP 3.17, or from what a long session needs."""
+"""This module corrects pygls where it departs from LSP 3.17, or from what a long session needs."""
 
 from collections.abc import Callable
 from typing import Any
@@ -23,6 +23,7 @@ class GuardedEdit(types.WorkspaceEdit):
 
 
 def converter() -> Converter:
+    """Return pygls's converter, extended to send a `GuardedEdit`'s digests as `plannedOn`."""
     converter: Converter = default_converter()  # type: ignore[no-untyped-call]
     plain = converter.get_unstructure_hook(types.WorkspaceEdit)
 
@@ -35,32 +36,33 @@ def converter() -> Converter:
 
 class Protocol(LanguageServerProtocol):
     on_change: Callable[[str, int, str], None]
-    """Takes a document's URI, version and text."""
+    """The function to call with a changed document's URI, version and text."""
     is_initialized = False
     is_shut_down = False
 
     @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
     def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
-        """pygls's own is a generator, and it keeps a future for each call of one until it exits."""
+        """Update the document and call `on_change`. pygls's handler, a generator, leaks a future per call."""
         document = params.text_document
         for change in params.content_changes:
             self.workspace.update_text_document(document, change)
         self.on_change(document.uri, document.version, self.workspace.get_text_document(document.uri).source)
 
     def structure_message(self, data: dict[str, Any]) -> Any:
-        """pygls drops a request whose parameters it cannot read, which leaves the client waiting."""
+        """Parse a message. A request whose parameters cannot be read gets an error as its `params`."""
         try:
             return super().structure_message(data)
         except JsonRpcException:
             if not isinstance(data.get("id"), int | str) or "method" not in data:
                 raise
+            # pygls would drop the request, which leaves the client waiting.
             error = JsonRpcInvalidParams(f"the parameters of {data['method']} cannot be read")
             return JsonRPCRequestMessage(id=data["id"], method=data["method"], jsonrpc="2.0", params=error)
 
     def handle_message(self, message: Any) -> None:
-        """Out of its turn, a request gets an error and a notification is dropped."""
+        """Dispatch a message. If it is out of turn or unreadable, answer with an error or drop it."""
         method = getattr(message, "method", None)
-        error = self._out_of_turn(method) if method else None
+        error = self._out_of_turn_error(method) if method else None
         if error is None and isinstance(getattr(message, "params", None), JsonRpcException):
             error = message.params
         if error is None:
@@ -70,7 +72,8 @@ class Protocol(LanguageServerProtocol):
         elif hasattr(message, "id"):
             self._send_response(message.id, error=error.to_response_error())
 
-    def _out_of_turn(self, method: str) -> JsonRpcException | None:
+    def _out_of_turn_error(self, method: str) -> JsonRpcException | None:
+        """Return the error for a method that comes too early or too late in the session, or None."""
         if method == types.EXIT:
             return None
         if self.is_shut_down:

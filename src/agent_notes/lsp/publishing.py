@@ -1,4 +1,4 @@
-"""The diagnostics that a client was last sent, so that it is told only what has changed."""
+"""This module remembers the diagnostics that a client was last sent, so as to send only what changes."""
 
 from collections.abc import Iterable
 
@@ -23,6 +23,7 @@ class Published:
         *,
         always: bool = False,
     ) -> None:
+        """Publish a file's diagnostics if they or its URI have changed, or if `always` is set."""
         old_uri, old = self._sent.pop(path, (uri, []))
         if diagnostics:
             self._sent[path] = (uri, diagnostics)
@@ -32,5 +33,6 @@ class Published:
             self._publish(types.PublishDiagnosticsParams(uri=uri, diagnostics=diagnostics, version=version))
 
     def clear(self, keep: Iterable[str]) -> None:
+        """Withdraw the diagnostics of every file but those in `keep`."""
         for path in sorted(set(self._sent).difference(keep)):
             self._publish(types.PublishDiagnosticsParams(uri=self._sent.pop(path)[0], diagnostics=[]))

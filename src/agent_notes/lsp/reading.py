@@ -1,4 +1,4 @@
-"""The requests that change nothing."""
+"""This module answers the requests that change nothing: completion, hover, navigation and symbols."""
 
 from collections.abc import Iterable
 
@@ -13,9 +13,9 @@ from agent_notes.lsp.slices import in_slices
 from agent_notes.markdown import escaping
 from agent_notes.markdown.text import Span
 
-_MOST_SYMBOLS = 200
+_MAX_SYMBOLS = 200
 _KEEP_A_MENU_OPEN = (" ", "_", ".", "-")
-"""At these an editor closes its menu, though a link or a name goes on. In prose they open none."""
+"""An editor closes its menu at these characters, though a link or name goes on. In prose they open none."""
 _NAMES_SECONDS = 3
 """How long the first completion in a code span waits for the code to be read."""
 _ITEM_KINDS = {
@@ -49,14 +49,15 @@ async def complete(ls: NotesServer, params: types.CompletionParams) -> types.Com
     found = completion.complete(at.snapshot, at.path, *cursor, code.names or {}, is_invoked=is_invoked)
     if context and context.trigger_character in _KEEP_A_MENU_OPEN:
         found = [item for item in found if item.kind not in (ItemKind.TEXT, ItemKind.SNIPPET)]
-    wishes = ls.client_capabilities.text_document and ls.client_capabilities.text_document.completion
-    has_snippets = bool(wishes and wishes.completion_item and wishes.completion_item.snippet_support)
-    items = [_item(at, item, rank, has_snippets) for rank, item in enumerate(found)]
+    capability = ls.client_capabilities.text_document and ls.client_capabilities.text_document.completion
+    item_capability = capability and capability.completion_item
+    has_snippets = bool(item_capability and item_capability.snippet_support)
+    items = [_convert_item(at, item, rank, has_snippets) for rank, item in enumerate(found)]
     # Always incomplete, so that the editor asks again at each letter instead of filtering by prefix.
     return types.CompletionList(is_incomplete=bool(items), items=items)
 
 
-def _item(at: Target, item: completion.Item, rank: int, has_snippets: bool) -> types.CompletionItem:
+def _convert_item(at: Target, item: completion.Item, rank: int, has_snippets: bool) -> types.CompletionItem:
     is_snippet, text = item.kind is ItemKind.SNIPPET, item.edit.text
     if is_snippet and not has_snippets:
         is_snippet, text = False, snippets.expanded(text)
@@ -89,9 +90,10 @@ async def hover(ls: NotesServer, params: types.HoverParams) -> types.Hover | Non
         paragraphs = navigation.hover(at.snapshot, place.path) if place else []
     if not paragraphs or not place:
         return None
-    wishes = ls.client_capabilities.text_document and ls.client_capabilities.text_document.hover
-    if wishes and wishes.content_format and types.MarkupKind.Markdown not in wishes.content_format:
-        text = "\n\n".join(filter(None, ("\n".join(code), *paragraphs)))
+    capability = ls.client_capabilities.text_document and ls.client_capabilities.text_document.hover
+    formats = capability.content_format if capability else None
+    if formats and types.MarkupKind.Markdown not in formats:
+        text = "\n\n".join(part for part in ("\n".join(code), *paragraphs) if part)
         return types.Hover(contents=types.MarkupContent(kind=types.MarkupKind.PlainText, value=text))
     title, *rest = map(escaping.literal, paragraphs)
     opening = [escaping.fenced(code, place.path.rpartition(".")[2]), title] if code else [f"**{title}**"]
@@ -112,7 +114,9 @@ async def definition(
     elif at := source(ls, params.text_document.uri):
         found = [sources.cited_at(at.snapshot, at.path, at.mapper.span(params.position))]
     places = [at.project.locate(at.snapshot, *place) for place in found if at and place]
-    return places[0] if len(places) == 1 else places or None
+    if not places:
+        return None
+    return places[0] if len(places) == 1 else places
 
 
 def references(ls: NotesServer, params: types.ReferenceParams) -> list[types.Location] | None:
@@ -142,9 +146,9 @@ def document_symbols(
 ) -> list[types.DocumentSymbol] | list[types.SymbolInformation] | None:
     if not (at := target(ls, params.text_document.uri)):
         return None
-    wishes = ls.client_capabilities.text_document and ls.client_capabilities.text_document.document_symbol
-    if wishes and wishes.hierarchical_document_symbol_support:
-        return _outline(at)
+    capability = ls.client_capabilities.text_document and ls.client_capabilities.text_document.document_symbol
+    if capability and capability.hierarchical_document_symbol_support:
+        return _nest_headings(at)
     return [
         types.SymbolInformation(
             name=heading.text,
@@ -156,7 +160,7 @@ def document_symbols(
     ]
 
 
-def _outline(at: Target) -> list[types.DocumentSymbol]:
+def _nest_headings(at: Target) -> list[types.DocumentSymbol]:
     top: list[types.DocumentSymbol] = []
     trail = [(0, top)]
     for heading in at.document.facts.headings:
@@ -188,6 +192,6 @@ def workspace_symbols(ls: NotesServer, params: types.WorkspaceSymbolParams) -> l
         )
         for project in ls.projects.values()
         if (snapshot := project.snapshot())
-        for entry in directory.matching(snapshot, params.query)[:_MOST_SYMBOLS]
+        for entry in directory.matching(snapshot, params.query)[:_MAX_SYMBOLS]
         for edition in entry.editions.values()
     ]

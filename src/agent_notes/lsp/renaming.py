@@ -1,4 +1,4 @@
-"""Renaming a heading, a file or a folder, with the links that name it."""
+"""This module renames a heading, and repairs the links to a renamed heading, file or folder."""
 
 from lsprotocol import types
 
@@ -30,11 +30,9 @@ async def prepare_rename(
         found[0].refresh()  # The note may have been sealed a moment ago.
     at = target(ls, params.text_document.uri)
     heading = at and navigation.renameable(at.snapshot, at.document, at.mapper.span(params.position))
-    return (
-        types.PrepareRenamePlaceholder(range=at.mapper.range(heading.span), placeholder=heading.title)
-        if at and heading
-        else None
-    )
+    if not at or not heading:
+        return None
+    return types.PrepareRenamePlaceholder(range=at.mapper.range(heading.span), placeholder=heading.title)
 
 
 @answering
@@ -45,33 +43,35 @@ async def rename(ls: NotesServer, params: types.RenameParams) -> types.Workspace
     change = navigation.rename(at.snapshot, at.document, at.mapper.span(params.position), params.new_name)
     edit = edits.prepare(ls, at.project, at.snapshot, change)
     at.project.awaiting = None  # Only a pair's record can be waiting, and no client reports this edit done.
-    _remark(ls, change)
+    _show_remarks(ls, change)
     return edit
 
 
 async def will_rename(ls: NotesServer, params: types.RenameFilesParams) -> types.WorkspaceEdit | None:
-    """The editor will rename whatever we answer, so a refusal is a warning, with no edit."""
+    """Return the edit that repairs links, or None. The editor renames anyway, so a refusal only warns."""
     renames: dict[ServedProject, dict[str, str]] = {}
     for file in params.files:
         old, new = ls.find(file.old_uri, follow=False), ls.find(file.new_uri, follow=False)
-        if old and new and old[0] is new[0] and (old[1], new[1]) not in ls.own_renames and old[0].snapshot():
-            renames.setdefault(old[0], {})[old[1]] = new[1]
-    found = []
+        if old and new:
+            (project, old_path), (new_project, new_path) = old, new
+            if project is new_project and (old_path, new_path) not in ls.own_renames and project.snapshot():
+                renames.setdefault(project, {})[old_path] = new_path
+    workspace_edits = []
     for project, moves in renames.items():
         try:
             snapshot = await edits.with_unsaved(ls, project)
             change = following(snapshot, moves)
-            found.append(edits.prepare(ls, project, snapshot, change, moved_by_editor=moves))
-            _remark(ls, change)
+            workspace_edits.append(edits.prepare(ls, project, snapshot, change, moved_by_editor=moves))
+            _show_remarks(ls, change)
         except Error as error:
             ls.say(f"The links were not repaired: {error}", types.MessageType.Warning)
-    return _merged([edit for edit in found if edit.document_changes or edit.changes])
+    return _merge_edits([edit for edit in workspace_edits if edit.document_changes or edit.changes])
 
 
-def _merged(found: list[types.WorkspaceEdit]) -> types.WorkspaceEdit | None:
-    if not found:
+def _merge_edits(workspace_edits: list[types.WorkspaceEdit]) -> types.WorkspaceEdit | None:
+    if not workspace_edits:
         return None
-    whole, *others = found
+    whole, *others = workspace_edits
     for edit in others:
         if whole.changes and edit.changes:
             whole.changes = {**whole.changes, **edit.changes}
@@ -83,19 +83,21 @@ def _merged(found: list[types.WorkspaceEdit]) -> types.WorkspaceEdit | None:
 
 
 def did_rename(ls: NotesServer, params: types.RenameFilesParams) -> None:
+    """Write the repairs that the client was not sent, once it has renamed the files."""
     for file in params.files:
         old, new = ls.find(file.old_uri, follow=False), ls.find(file.new_uri, follow=False)
         if old and new:
-            old[0].poll_soon()
-            if (old[1], new[1]) in ls.own_renames:
-                ls.own_renames.discard((old[1], new[1]))
+            (project, old_path), (_, new_path) = old, new
+            project.poll_soon()
+            if (old_path, new_path) in ls.own_renames:
+                ls.own_renames.discard((old_path, new_path))
                 continue
             try:
-                edits.finish(old[0])
+                edits.finish(project)
             except Error as error:
                 ls.say(f"Not every citation was repaired: {error}", types.MessageType.Warning)
 
 
-def _remark(ls: NotesServer, change: Change) -> None:
+def _show_remarks(ls: NotesServer, change: Change) -> None:
     if remarks := delivery.remarks(change):
         ls.say("\n".join(remarks))

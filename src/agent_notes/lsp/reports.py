@@ -1,4 +1,4 @@
-"""The commands that give a list of places. docs/protocol.md gives their result."""
+"""These commands give a list of places. docs/protocol.md gives their result."""
 
 from typing import Any
 
@@ -17,34 +17,35 @@ PREVIEW_SECONDS = 10
 
 
 def register(server: NotesServer) -> None:
-    for handler in (review, stale, matches):
-        server.command(f"an.{handler.__name__}")(answering(handler))
+    server.command("an.review")(answering(review_changes))
+    server.command("an.stale")(answering(list_stale_mentions))
+    server.command("an.matches")(answering(list_guard_matches))
 
 
-async def review(ls: NotesServer, uri: str) -> Places:
-    return await _report(ls, uri, "review")
+async def review_changes(ls: NotesServer, uri: str) -> Places:
+    return await _get_report_from_worker(ls, uri, "review")
 
 
-async def stale(ls: NotesServer, uri: str) -> Places:
-    return await _report(ls, uri, "stale")
+async def list_stale_mentions(ls: NotesServer, uri: str) -> Places:
+    return await _get_report_from_worker(ls, uri, "stale")
 
 
-async def _report(ls: NotesServer, uri: str, name: ReportName) -> Places:
+async def _get_report_from_worker(ls: NotesServer, uri: str, name: ReportName) -> Places:
     project, _ = located(ls, uri)
     project.refresh()  # Or the buffer of a file that was just deleted would count as a new file.
-    return _places(project, await project.code.report(name))
+    return _report_to_json(project, await project.code.report(name))
 
 
-async def matches(ls: NotesServer, uri: str, line: int) -> Places:
+async def list_guard_matches(ls: NotesServer, uri: str, line: int) -> Places:
     project, path = located(ls, uri)
     await project.code.has_answered("previews", PREVIEW_SECONDS)
     snapshot = project.session.seen_from(path)
     if not (preview := lenses.previews_in(snapshot, path, project.code.previews).get(line)):
         raise Refused(f"no guard starts at {path}:{line + 1}")
-    return _places(project, reports.matches(snapshot, preview))
+    return _report_to_json(project, reports.matches(snapshot, preview))
 
 
-def _places(project: ServedProject, report: Report) -> Places:
+def _report_to_json(project: ServedProject, report: Report) -> Places:
     snapshot, places = project.session.snapshot(), []
     for entry in report.entries:
         start = project.locate(snapshot, entry.path, entry.span).range.start

@@ -1,4 +1,4 @@
-"""What request handlers share: finding the file that is meant, and answering a refusal."""
+"""This module helps request handlers to find the file that is meant, and to answer a refusal."""
 
 import functools
 from collections.abc import Awaitable, Callable
@@ -35,51 +35,52 @@ class Target(NamedTuple):
 
 
 def target(server: NotesServer, uri: str) -> Target | None:
-    found = server.find(uri)
-    return _target(found[0], found[0].snapshot(found[1]), found[1]) if found else None
+    """Return the readable Markdown file at `uri`, or None if it is not one in a project with notes."""
+    if not (found := server.find(uri)):
+        return None
+    project, path = found
+    return _markdown_target(project, project.snapshot(path), path)
 
 
 def source(server: NotesServer, uri: str) -> Target | None:
-    """Like `target`, for a file of code."""
-    found = server.find(uri) if server.client.wants_sources else None
-    return _source(found[0], found[0].snapshot(found[1]), found[1]) if found else None
-
-
-def _source(project: ServedProject, snapshot: Snapshot | None, path: str) -> Target | None:
-    if (
-        not snapshot
-        or not files.is_source(snapshot, path)
-        or not isinstance(file := snapshot.file(path), Document)
-    ):
+    """Return the readable source file at `uri`, or None if it is not one or source files are turned off."""
+    if not server.client.wants_sources or not (found := server.find(uri)):
         return None
-    return Target(project, snapshot, file, project.mapper(snapshot, path))
+    project, path = found
+    return _source_target(project, project.snapshot(path), path)
+
+
+def _source_target(project: ServedProject, snapshot: Snapshot | None, path: str) -> Target | None:
+    if snapshot and files.is_source(snapshot, path) and isinstance(file := snapshot.file(path), Document):
+        return Target(project, snapshot, file, project.mapper(snapshot, path))
+    return None
 
 
 async def target_of_change(server: NotesServer, uri: str) -> Target:
-    """Like `target`, but caught up with the disk and with all that is unsaved."""
+    """Return the Markdown or source file at `uri`, caught up with the disk and unsaved text, or refuse."""
     project, path = located(server, uri)
     snapshot = await edits.with_unsaved(server, project, path)
-    if found := _target(project, snapshot, path) or _source(project, snapshot, path):
+    if found := _markdown_target(project, snapshot, path) or _source_target(project, snapshot, path):
         return found
     problem = snapshot.problem(path) if paths.is_markdown(path) else None
     raise Refused(f"{path} {problem.cause}" if problem else "this file is not a note")
 
 
 def located(server: NotesServer, uri: str) -> tuple[ServedProject, str]:
+    """Return the project that holds `uri` and the file's path in it, or raise `CannotRun`."""
     if not (found := server.find(uri)):
         raise CannotRun("this file is in no open project")
     return found
 
 
-def _target(project: ServedProject, snapshot: Snapshot | None, path: str) -> Target | None:
-    document = snapshot.document(path) if snapshot and paths.is_markdown(path) else None
-    return (
-        Target(project, snapshot, document, project.mapper(snapshot, path)) if snapshot and document else None
-    )
+def _markdown_target(project: ServedProject, snapshot: Snapshot | None, path: str) -> Target | None:
+    if snapshot and paths.is_markdown(path) and (document := snapshot.document(path)):
+        return Target(project, snapshot, document, project.mapper(snapshot, path))
+    return None
 
 
 def answering(handler: Callable[P, Awaitable[T]]) -> Callable[P, Awaitable[T]]:
-    """Turns a refusal into an error response that says why."""
+    """Wrap a handler so that a refusal becomes an error response that says why."""
 
     @functools.wraps(handler)
     async def answer(*args: P.args, **kwargs: P.kwargs) -> T:

@@ -1,4 +1,4 @@
-"""The server's state: which projects it serves, and which documents are open in them."""
+"""This module holds the server's state: which projects it serves, and which documents are open in them."""
 
 import asyncio
 import logging
@@ -35,7 +35,7 @@ class NotesServer(LanguageServer):
         self.projects: dict[str, ServedProject] = {}
         self.client = Client()
         self.changing = asyncio.Lock()
-        """Held from the planning of a command's change until the client has applied it."""
+        """This is held from the planning of a command's change until the client has applied it."""
         self.own_renames: set[tuple[str, str]] = set()
         """The renames in the edit that we last sent, which the editor will ask us about again."""
         self._fixed_root = root
@@ -43,12 +43,13 @@ class NotesServer(LanguageServer):
         self._client_watch: asyncio.Task[None] | None = None
 
     def begin(self, params: types.InitializeParams) -> None:
+        """Record the client's capabilities, and arrange to exit when its process ends."""
         self.client = Client.declared(params)
         if self.client.names_commands:
             spelling.use_editors_names(commands.names_in(self.client.names_commands))
         # A client in another container has a process that we never see, and so must not miss.
         if params.process_id and processes.is_running(params.process_id):
-            self._client_watch = asyncio.create_task(_exit_with(params.process_id))
+            self._client_watch = asyncio.create_task(_exit_when_client_ends(params.process_id))
 
     def say(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
         self.window_show_message(types.ShowMessageParams(type=kind, message=message))
@@ -60,12 +61,14 @@ class NotesServer(LanguageServer):
     def sync_projects(self) -> None:
         """Serve the project of each workspace folder and of each open document, and no other."""
         uris = [folder.uri for folder in self.workspace.folders.values()] or [self.workspace.root_uri or ""]
-        folders = [self._fixed_root] if self._fixed_root else list(filter(None, map(_fs_path, uris)))
-        spelled = [folder if self._fixed_root else _project(folder) or folder for folder in folders]
-        opened = (_fs_path(document.uri) for document in self.workspace.text_documents.values())
-        if not self._fixed_root:
-            spelled += filter(None, (_project(os.path.dirname(file)) for file in opened if file))
-        wanted = {paths.real(folder): os.path.abspath(folder) for folder in reversed(spelled)}
+        if self._fixed_root:
+            client_roots = [self._fixed_root]
+        else:
+            client_roots = [_find_project_root(folder) or folder for folder in map(_fs_path, uris) if folder]
+            opened = (_fs_path(document.uri) for document in self.workspace.text_documents.values())
+            around_opened = (_find_project_root(os.path.dirname(file)) for file in opened if file)
+            client_roots += filter(None, around_opened)
+        wanted = {paths.real(folder): os.path.abspath(folder) for folder in reversed(client_roots)}
         for root in self.projects.keys() - wanted.keys():
             self.projects.pop(root).stop()
         for root in wanted.keys() - self.projects.keys():
@@ -78,10 +81,11 @@ class NotesServer(LanguageServer):
                     self.edited(document.uri, document.version or 0, document.source)
 
     def find(self, uri: str, *, follow: bool = True) -> tuple[ServedProject, str] | None:
-        """The project that holds a file, and the file's path in it."""
-        file = _fs_path(uri)
-        for root in sorted(self.projects, key=len, reverse=True) if file else ():
-            path = paths.from_root(root, paths.real(file or "") if follow else file or "")
+        """Return a file's project and its path there, or None. `follow` resolves symlinks first."""
+        if not (file := _fs_path(uri)):
+            return None
+        for root in sorted(self.projects, key=len, reverse=True):
+            path = paths.from_root(root, paths.real(file) if follow else file)
             if not paths.leaves_root(path):
                 return self.projects[root], path
         return None
@@ -99,7 +103,7 @@ class NotesServer(LanguageServer):
             project.poll_soon()
 
 
-async def _exit_with(client_pid: int) -> None:
+async def _exit_when_client_ends(client_pid: int) -> None:
     while processes.is_running(client_pid):
         await asyncio.sleep(_CLIENT_POLL_SECONDS)
     os._exit(1)
@@ -110,12 +114,11 @@ def _fs_path(uri: str) -> str | None:
     return path if path and "\0" not in path else None
 
 
-def _project(folder: str) -> str | None:
+def _find_project_root(folder: str) -> str | None:
     """Return the root of the project around a folder, in the client's spelling if that has one for it."""
     root = paths.project_around(folder)
-    return next(
-        (above for above in paths.ancestors(os.path.abspath(folder)) if paths.real(above) == root), root
-    )
+    ancestors = paths.ancestors(os.path.abspath(folder))
+    return next((above for above in ancestors if paths.real(above) == root), root)
 
 
 def register(server: NotesServer) -> None:

@@ -1,4 +1,4 @@
-"""Long work on the event loop, in slices that let a keystroke through."""
+"""This module runs long work on the event loop, in slices that let a keystroke through."""
 
 import asyncio
 import time
@@ -16,7 +16,7 @@ _PAUSE_SECONDS = 0.0005
 
 
 async def sliced(items: Iterable[T]) -> AsyncIterator[T]:
-    """`items`, with a pause for waiting messages whenever the work on them has run for a while."""
+    """Yield `items`, and pause for waiting messages whenever the work on them has run for a while."""
     due = time.perf_counter() + _SLICE_SECONDS
     for item in items:
         yield item
@@ -26,11 +26,12 @@ async def sliced(items: Iterable[T]) -> AsyncIterator[T]:
 
 
 async def in_slices(steps: Steps[T]) -> T:
+    """Run `steps` to the end, with pauses for waiting messages, and return their result."""
     result: list[T] = []
 
-    def to_the_end() -> Iterator[object]:
+    def run_and_keep_result() -> Iterator[object]:
         result.append((yield from steps))
 
-    async for _ in sliced(to_the_end()):
+    async for _ in sliced(run_and_keep_result()):
         pass
     return result[0]

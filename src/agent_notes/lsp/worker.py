@@ -1,4 +1,4 @@
-"""The server's end of a worker process."""
+"""A `Worker` is the server's handle on a worker process."""
 
 import asyncio
 import pickle
@@ -26,7 +26,7 @@ class Worker:
         self._process.stdin.write(updates.framed(request))
 
     async def updates(self) -> AsyncIterator[Update]:
-        """Yield what it says, until it ends."""
+        """Yield the updates that the process sends, until it ends."""
         stream = self._process.stdout
         assert stream
         try:
@@ -37,6 +37,6 @@ class Worker:
             return
 
     def stop(self) -> None:
-        """It ends when its input does, as it also would if the server were killed."""
+        """Close the process's input, which ends it, as would also happen if the server were killed."""
         assert self._process.stdin
         self._process.stdin.close()

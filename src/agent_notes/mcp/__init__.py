@@ -1,1 +1,1 @@
-"""The MCP server: protocol in, the engine asked, protocol out."""
+"""The MCP server converts each request, asks the engine, and converts the answer."""

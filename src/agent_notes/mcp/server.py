@@ -1,4 +1,4 @@
-"""Serves the engine's table of tools over stdio."""
+"""This module serves the engine's tools over standard input and output."""
 
 import os
 import re
@@ -26,11 +26,12 @@ _ROOTS_SECONDS = 5
 
 
 def serve(root: str, *, is_fixed: bool) -> None:
+    """Serve until the input ends. Unless `is_fixed`, the host's open folders may replace `root`."""
     anyio.run(_serve, root, is_fixed)
 
 
-async def _project(context: ServerRequestContext[object], started_in: str) -> str:
-    """A host may keep the server while the agent moves to another worktree, so it is asked each time."""
+async def _ask_for_project_root(context: ServerRequestContext[object], started_in: str) -> str:
+    """Return the root of the project that the host has open, or `started_in` if the host does not say."""
     session = context.session
     if not (session.client_capabilities and session.client_capabilities.roots and session.can_send_request):
         return started_in
@@ -52,22 +53,23 @@ def _folder(url: ParseResult) -> str:
 
 async def _serve(started_in: str, is_fixed: bool) -> None:
     # The engine's caches are not made for threads, so calls take turns on one.
-    turn = anyio.CapacityLimiter(1)
+    limiter = anyio.CapacityLimiter(1)
 
     async def list_tools(
         context: ServerRequestContext[object], params: types.PaginatedRequestParams | None
     ) -> types.ListToolsResult:
-        return types.ListToolsResult(
-            tools=list(map(_tool, await to_thread.run_sync(tools.offered, started_in, limiter=turn)))
-        )
+        offered = await to_thread.run_sync(tools.offered, started_in, limiter=limiter)
+        return types.ListToolsResult(tools=list(map(_to_mcp_tool, offered)))
 
     async def call_tool(
         context: ServerRequestContext[object], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        if unknown := await to_thread.run_sync(tools.why_unknown, params.name, limiter=turn):
+        if unknown := await to_thread.run_sync(tools.why_unknown, params.name, limiter=limiter):
             raise MCPError(types.INVALID_PARAMS, unknown)
-        root = started_in if is_fixed else await _project(context, started_in)
-        answer = await to_thread.run_sync(tools.call, root, params.name, params.arguments or {}, limiter=turn)
+        # A host may keep the server while the agent moves to another worktree, so it is asked each time.
+        root = started_in if is_fixed else await _ask_for_project_root(context, started_in)
+        arguments = params.arguments or {}
+        answer = await to_thread.run_sync(tools.call, root, params.name, arguments, limiter=limiter)
         return types.CallToolResult(
             content=[types.TextContent(type="text", text=answer.text)],
             # Some hosts pass on this part alone.
@@ -84,12 +86,12 @@ async def _serve(started_in: str, is_fixed: bool) -> None:
         on_call_tool=call_tool,
     )
     async with stdio_server() as (reader, writer):
-        # Only with a handshake. Protocol 2026-07-28 has none and lets a server send no request for the roots,
-        # and a host that tires of waiting for its probe falls back to a handshake, which it would refuse.
+        # Serve only the protocols with a handshake. In 2026-07-28, which has none, a server cannot ask for
+        # the roots, and would refuse the handshake of a host that has tired of waiting for its probe.
         await serve_loop(server, reader, writer, lifespan_state={})
 
 
-def _tool(tool: tools.Tool) -> types.Tool:
+def _to_mcp_tool(tool: tools.Tool) -> types.Tool:
     hints = types.ToolAnnotations(
         read_only_hint=tool.read_only,
         destructive_hint=not tool.only_adds,
