@@ -96,7 +96,7 @@ def test_a_new_note_has_the_originals_bytes(project, lanes):
 def test_an_edit_changes_the_text_and_its_length_alone(project, lanes, saved):
     project.write(LANE, saved(FOREIGN))
     assert [it.kind for it in lanes.notes()] == ["legacy", "source-aware", "opaque-structured"]
-    lanes.edit("ik-a", "a\nb", lanes.note("ik-a").version)
+    lanes.edit("ik-a", "a\nb", lanes.note("ik-a").note_version)
     assert project.read(LANE) == saved(FOREIGN.replace("字note", "字a\nb").replace("length: 4", "length: 3"))
 
 
@@ -107,9 +107,9 @@ def test_the_commands(project):
     assert "an lane folder" in project.an("lane", "list", "--session", PARENT, status=2).stderr
     project.an("lane", "folder", "notes")
     note = lane("add", "deferred_work", "-", stdin="Try <b>WAL</b>")["note"]
-    lane("edit", note["key"], "Try WAL", "--version", note["version"])
+    lane("edit", note["key"], "Try WAL", "--version", note["note_version"])
     stale = project.an(
-        "lane", "edit", note["key"], "x", "--version", note["version"], "--session", PARENT, status=1
+        "lane", "edit", note["key"], "x", "--version", note["note_version"], "--session", PARENT, status=1
     )
     assert stale.stderr.endswith("Try WAL\n")
     lane("close", note["key"])
@@ -139,7 +139,7 @@ def test_carry_leaves_behind_what_the_fork_never_saw_and_the_copies_live_apart(p
     copy, *_ = child.notes()
     assert [it.text for it in child.notes()] == ["early", "unsourced", "own"]
     assert (copy.key != early.key, copy.origin, copy.source) == (True, PARENT, early.source)
-    child.edit(copy.key, "changed", copy.version)
+    child.edit(copy.key, "changed", copy.note_version)
     assert lanes.note(early.key).text == "early"
     assert json.loads(project.read(f"notes/.carry-over/{CHILD}.json"))["status"] == "carried"
     with refused(project, "only once"):
@@ -226,8 +226,8 @@ def test_an_authors_tick_is_text(lanes, text):
 def test_a_tick_that_another_program_put_first_closes_the_note(project, lanes):
     project.write(LANE, FOREIGN.replace("字note", "字✅ ok"))
     assert lanes.note("ik-a").closed
-    assert lanes.edit("ik-a", "✅ reworded", lanes.note("ik-a").version).note.closed
-    assert lanes.edit("ik-a", "reworded", lanes.note("ik-a").version).note.text == "✅ reworded"
+    assert lanes.edit("ik-a", "✅ reworded", lanes.note("ik-a").note_version).note.closed
+    assert lanes.edit("ik-a", "reworded", lanes.note("ik-a").note_version).note.text == "✅ reworded"
     assert lanes.close("ik-a", reopen=True).note.text == "reworded"
 
 
@@ -341,8 +341,9 @@ def test_only_a_change_to_the_same_note_is_a_conflict(project, lanes):
     for change in (lanes.close, lanes.delete, lambda key, version: lanes.edit(key, "Late", version)):
         with refused(project, "the note has changed", agent_notes.Stale):
             change(first.key, first.note_version)
-    with refused(project, "the lane has changed", agent_notes.Stale):
-        lanes.edit(second.key, "Late", second.version)
+    assert lanes.edit(second.key, "Later", lanes.note(second.key).note_version).note.closed
+    with refused(project, "the note has changed", agent_notes.Stale):
+        lanes.edit(second.key, "Late", second.note_version)
 
 
 @pytest.mark.parametrize("is_deleted", [False, True])

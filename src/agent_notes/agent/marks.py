@@ -3,7 +3,6 @@
 import os
 from collections.abc import Collection, Sequence
 
-import msgspec
 from msgspec import Struct
 
 from agent_notes.agent import authorship, errors, reflog
@@ -84,10 +83,10 @@ def current(snapshot: Snapshot, conversation: Conversation, written: Collection[
     `written` has the files that the agent has just edited.
     """
     root = snapshot.root
-    stored = _file(root, conversation).read() if conversation.is_remembered else None
-    if not stored:
+    mark = _file(root, conversation).read() if conversation.is_remembered else None
+    if mark is None:
         mark = _take_mark_after_edit(snapshot, written) if written else _take_mark(snapshot)
-    elif (mark := msgspec.msgpack.decode(stored, type=Mark)).notes == notes_signature(snapshot):
+    elif mark.notes == notes_signature(snapshot):
         return mark
     else:
         own = mark.work(snapshot).own
@@ -162,12 +161,12 @@ def notes_signature(snapshot: Snapshot) -> str:
     return authorship.signature(snapshot.root, places.notes(snapshot))
 
 
-def _file(root: str, conversation: Conversation) -> CacheFile:
-    return CacheFile(root, f"{conversation.id}.mark", VERSION)
+def _file(root: str, conversation: Conversation) -> CacheFile[Mark]:
+    return CacheFile(root, f"{conversation.id}.mark", VERSION, Mark)
 
 
 def _save(root: str, conversation: Conversation, mark: Mark) -> None:
     if conversation.is_remembered:
-        _file(root, conversation).write(msgspec.msgpack.encode(mark))
+        _file(root, conversation).write(mark)
         if not conversation.known("began", root):
             conversation.add("began", root)

@@ -87,7 +87,7 @@ def _as_tool(operation: Declaration) -> Tool:
 
 
 def _simplify_schema(schema: Schema) -> Schema:
-    """Reduce a field's schema to its first type, since some hosts take no union and want a type for an enum."""
+    """Reduce a field's schema to its first type. Some hosts take no union, or want a type for an enum."""
     if "anyOf" in schema:
         default = schema.get("default")
         schema = next(choice for choice in schema["anyOf"] if choice.get("type") != "null")
@@ -97,7 +97,7 @@ def _simplify_schema(schema: Schema) -> Schema:
 
 
 def project_among(folders: list[str], started_in: str) -> str:
-    """Return the first root with notes among a host's open folders, or else `started_in` or the first root."""
+    """Return the first root with notes among a host's folders, or else `started_in` or the first root."""
     roots = [paths.find_root(folder) for folder in folders if os.path.isdir(folder)]
     return next(filter(paths.has_signs, roots), started_in if started_in in roots or not roots else roots[0])
 

@@ -30,10 +30,10 @@ def if_quick(root: str, steps: Steps[T]) -> T | None:
 
 def _start_background_warming(root: str) -> None:
     """Start a process that runs `warm`, unless one has started lately and has not finished."""
-    started = CacheFile(root, "warming", "1")
-    if time.time() - float(started.read() or 0) < _BUSY_SECONDS:
+    started = CacheFile(root, "warming", "2", float)
+    if time.time() - (started.read() or 0) < _BUSY_SECONDS:
         return
-    started.write(str(time.time()).encode())
+    started.write(time.time())
     if started.read():  # With no cache to fill, the work would be lost.
         # -P keeps the project's own files from being imported.
         command, nothing = [sys.executable, "-P", "-m", __name__, root], subprocess.DEVNULL
@@ -57,7 +57,7 @@ def warm(root: str) -> None:
         )
         finish(statements.STORE.entries(snapshot, in_force, fork=False))
         Checker(snapshot).everything()
-    CacheFile(root, "warming", "1").write(b"0")
+    CacheFile(root, "warming", "2", float).write(0)
 
 
 if __name__ == "__main__":

@@ -3,8 +3,6 @@
 import os
 from collections.abc import Iterable
 
-import msgspec
-
 from agent_notes.agent import authorship
 from agent_notes.base.version import VERSION
 from agent_notes.files.cache import CacheFile
@@ -17,24 +15,18 @@ Writers = dict[bytes, tuple[int, list[str]]]
 
 def record(root: str, conversation: str, written: Iterable[str]) -> None:
     """Record in the cache that a conversation has just written these files."""
-    known = _read_writers(root)
+    file = CacheFile(root, "writers", VERSION, Writers)
+    known = file.read() or {}
     for path in written:
         _, earlier = known.pop(os.fsencode(path), (0, []))
         known[os.fsencode(path)] = authorship.written_at(root, path), sorted({*earlier, conversation})
-    CacheFile(root, "writers", VERSION).write(
-        msgspec.msgpack.encode(dict(list(known.items())[-_MOST_FILES:]))
-    )
+    file.write(dict(list(known.items())[-_MOST_FILES:]))
 
 
 def left_by_others(root: str, conversation: str) -> set[str]:
     """Return the files that only other conversations have written, and that are as those left them."""
     return {
         os.fsdecode(name)
-        for name, (at, conversations) in _read_writers(root).items()
+        for name, (at, conversations) in (CacheFile(root, "writers", VERSION, Writers).read() or {}).items()
         if conversation not in conversations and at and at == authorship.written_at(root, os.fsdecode(name))
     }
-
-
-def _read_writers(root: str) -> Writers:
-    stored = CacheFile(root, "writers", VERSION).read()
-    return msgspec.msgpack.decode(stored, type=Writers) if stored else {}

@@ -18,7 +18,7 @@ R = TypeVar("R")
 
 
 class Anchors:
-    """A project's anchors folder. `now` stands in for the clock."""
+    """This class works on a project's anchors folder. `now` stands in for the clock."""
 
     def __init__(
         self, root: StrPath | None = None, *, dry_run: bool = False, now: datetime.datetime | None = None
@@ -81,7 +81,7 @@ class Anchors:
         return self._perform(operations.News(name, event))
 
     def resume(self, name: str) -> str:
-        """What to read to take the project up again, in the order to read it."""
+        """Return the text to read to take the project up again, in the order to read it."""
         return ask(self._root, operations.Resume(name))
 
     def doctor(self, *, execute: bool = False) -> Survey:

@@ -30,7 +30,7 @@ R = TypeVar("R")
 def lanes_folder(
     root: StrPath | None = None, choose: StrPath | None = None, *, share: bool = False
 ) -> str | None:
-    """The folder that the user has confirmed for lanes. `choose` confirms one, and creates it.
+    """Return the folder that the user has confirmed for lanes, or None. `choose` confirms and creates one.
 
     Git is told to ignore the lanes in it, unless `share` is given.
     """
@@ -41,7 +41,7 @@ def lanes_folder(
 
 
 class Conversation:
-    """The four lanes of one conversation, in the confirmed folder or else in `directory`."""
+    """This class works on the four lanes of one conversation, in the confirmed folder or in `directory`."""
 
     def __init__(
         self,
@@ -61,7 +61,7 @@ class Conversation:
         self.dry_run = dry_run
 
     def all_conversations(self) -> list["Conversation"]:
-        """Each that has a lane in the same folder. This is for the user, and no agent's tool offers it."""
+        """Return each conversation that has a lane in the same folder. No agent's tool offers this."""
         sessions = self._lanes().folder.sessions()
         return [
             Conversation(self.root, session, directory=self._chat.directory, dry_run=self.dry_run)
@@ -69,13 +69,13 @@ class Conversation:
         ]
 
     def find(self, key: str, *, anywhere: bool = False) -> tuple["Conversation", str]:
-        """The conversation and the whole key of the one note whose key is or starts with `key`."""
+        """Return the conversation and the whole key of the one note whose key is or starts with `key`."""
         among = self.all_conversations() if anywhere else [self]
-        keys = ((one, note.key or "") for one in among for note in one.notes())
+        keys = ((conversation, note.key or "") for conversation in among for note in conversation.notes())
         matches = [match for match in keys if key and match[1].startswith(key)]
         matches = [match for match in matches if match[1] == key] or matches
-        if len({(one.session, whole) for one, whole in matches}) > 1:
-            found = listing([f"{whole} in {one.session}" for one, whole in matches])
+        if len({(conversation.session, whole) for conversation, whole in matches}) > 1:
+            found = listing([f"{whole} in {conversation.session}" for conversation, whole in matches])
             raise Refused(
                 f"`{key}` starts the keys of {len(matches)} notes; give more of it, or --session:{found}"
             )
@@ -84,7 +84,7 @@ class Conversation:
         return matches[0] if matches else (self, key)
 
     def notes(self, lane: str | None = None) -> list[LaneNote]:
-        """In the order in which they were written."""
+        """Return the notes of one lane or of all four, in the order in which they were written."""
         return self._lanes().notes(lane)
 
     def search(self, text: str, lane: str | None = None) -> list[LaneNote]:
@@ -96,7 +96,7 @@ class Conversation:
     def add(
         self, lane: str, text: str, *, quote: str | None = None, message_id: str | None = None
     ) -> LaneOutcome:
-        """With `quote` and `message_id`, the note keeps those words and the way back to that message."""
+        """Add a note to a lane. With `quote` and `message_id`, it keeps those words and their source."""
         if quote is None and message_id is None:
             name = cast(operations.LaneName, folder.lane_name(lane))
             return self._perform(operations.Add(context=self._chat, lane=name, text=text))
@@ -107,7 +107,7 @@ class Conversation:
         )
 
     def edit(self, key: str, text: str, version: str) -> LaneOutcome:
-        """Replace the authored text. Raises `Stale` unless the note or its lane is at `version`."""
+        """Replace the authored text. Raises `Stale` unless `version` is the note's `note_version`."""
         return self._perform(operations.Edit(context=self._chat, key=key, text=text, version=version))
 
     def close(self, key: str, version: str | None = None, *, reopen: bool = False) -> LaneOutcome:
@@ -118,20 +118,20 @@ class Conversation:
         return self._perform(operations.Delete(context=self._chat, key=key, version=version))
 
     def source(self, key: str, events: Iterable[Event], context: int = 2) -> Source:
-        """The quoted message in `events`, its conversation's log, with `context` messages each side."""
+        """Return the message that a note quotes, from the log `events`, with `context` messages each side."""
         return transcript.source_of(self.note(key), transcript.messages(events), context)
 
     def attachment(self, keys: Collection[str]) -> str:
-        """The notes as they now are, to send with a message. If one is gone, none is given."""
+        """Return the notes as text to send with a message, or refuse if any of them is gone."""
         return transcript.attachment(list(map(self.note, keys)), self.session)
 
     def fork(
         self, parent: str | None = None, inherited: int | None = None, events: Iterable[Event] = ()
     ) -> Fork:
-        """What could be carried from `parent`, whose first `inherited` of `events` this fork shares."""
+        """Return what could be carried from `parent`, whose first `inherited` events this fork shares."""
         lanes = self._lanes()
         return carry.preview(
-            lanes.folder, self.session, lanes.history(self._forked(parent, inherited, events))
+            lanes.folder, self.session, lanes.history(self._chat_with_parent(parent, inherited, events))
         )
 
     def carry(
@@ -145,7 +145,10 @@ class Conversation:
         version: str | None = None,
     ) -> LaneOutcome:
         """Carry all lanes, some or none, once. `version` is that of the `fork` that the user saw."""
-        chat, chosen = self._forked(parent, inherited, events), list(LANES if lanes == "all" else lanes)
+        chat, chosen = (
+            self._chat_with_parent(parent, inherited, events),
+            list(LANES if lanes == "all" else lanes),
+        )
         return self._perform(operations.Carry(context=chat, lanes=chosen, version=version, conflict=conflict))
 
     def promote(
@@ -162,7 +165,7 @@ class Conversation:
     def _lanes(self) -> Lanes:
         return Lanes(Snapshot.open(self._home, cache=False), self.session)
 
-    def _forked(self, parent: str | None, inherited: int | None, events: Iterable[Event]) -> Chat:
+    def _chat_with_parent(self, parent: str | None, inherited: int | None, events: Iterable[Event]) -> Chat:
         return structs.replace(
             self._chat, parent=parent, inherited=inherited, other_events=list(map(dict, events))
         )

@@ -145,6 +145,7 @@ def pair(root: StrPath | None, files: Iterable[StrPath], *, dry_run: bool = Fals
 
 
 def _first_and_rest(notes: StrPath | Iterable[StrPath]) -> tuple[str, tuple[str, ...]]:
+    """Return the first of one or more names and the others, as a declaration's `note` and `also`."""
     if not (names := listed(notes)):
         raise CannotRun("name at least one note")
     return names[0], tuple(names[1:])

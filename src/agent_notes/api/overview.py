@@ -11,7 +11,7 @@ from agent_notes.operations.status import ShowStatus, Status
 
 
 def status(root: StrPath | None = None, *, workers: bool = False) -> Status:
-    """The counts, the open proposals, the recent and the most cited decisions, and what needs care."""
+    """Return the counts, the open proposals, the recent and the most cited decisions, and what needs care."""
     return ask(root, ShowStatus(), workers=workers)
 
 

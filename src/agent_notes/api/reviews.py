@@ -23,7 +23,7 @@ def review(
     workers: bool = False,
     progress: Progress | None = None,
 ) -> Review:
-    """What the work tree does to the decisions since its merge base with `base`, or the default branch.
+    """Review what the work tree does to the decisions since it left `base`, or the default branch.
 
     Without `nearby`, `related` is left empty, which is faster. `judge` is a command that is sent the change.
     """
@@ -34,7 +34,7 @@ def review(
 def stale(
     root: StrPath | None = None, *, idle_days: int = IDLE_DAYS, progress: Progress | None = None
 ) -> Staleness:
-    """The paths and names in notes that the code has lost, and the idle proposals."""
+    """Return the paths and names in notes that the code has lost, and the idle proposals."""
     return ask(root, Stale(idle_days), progress=progress)
 
 

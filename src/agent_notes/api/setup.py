@@ -64,7 +64,7 @@ def import_records(
 
 
 def list_baseline(root: StrPath | None = None, *, workers: bool = False) -> Report:
-    """The findings that the baseline hides today."""
+    """Return the findings that the baseline hides today."""
     with reading(root) as snapshot:
         return plans.hidden(snapshot, workers)
 

@@ -15,7 +15,7 @@ from agent_notes.operations.writing import Write
 
 
 class Work:
-    """A project's `.agentprotocol` folder. `now` stands in for the clock."""
+    """This class works on a project's `.agentprotocol` folder. `now` stands in for the clock."""
 
     def __init__(
         self, root: StrPath | None = None, *, dry_run: bool = False, now: datetime.datetime | None = None
@@ -25,16 +25,17 @@ class Work:
         self._fixed_time = now
 
     def init(self) -> Outcome:
+        """Create the folder of work items, with its indexes and its backlog."""
         return self._perform(operations.Init())
 
     def create(
         self, title: str = "", *, plan: bool = False, slug: str | None = None, todo: str | None = None
     ) -> Outcome:
-        """`todo` is a part of a backlog line, which is marked as promoted and can give the title."""
+        """Create a work item. `todo` names a backlog line, which is taken up and can give the title."""
         return self._perform(operations.Create(title, plan, slug, todo))
 
     def set_status(self, item: str, status: str, *, only: Literal["plan", "build"] | None = None) -> Outcome:
-        """`done` and `cancelled` apply to both the plan and the build, unless `only` names one."""
+        """Set an item's status. `done` and `cancelled` apply to plan and build, unless `only` names one."""
         return self._perform(operations.SetStatus(item, status, only))
 
     def log(
@@ -50,6 +51,7 @@ class Work:
         return self._perform(operations.Log(item, *parts))
 
     def reindex(self, *, with_next: bool = False) -> Outcome:
+        """Write the indexes again from the items."""
         return self._perform(operations.Reindex(with_next))
 
     def archive(self, item: str, *, status: Literal["done", "cancelled"] | None = None) -> Outcome:
@@ -65,7 +67,7 @@ class Work:
         return self._perform(operations.Migrate())
 
     def list(self, item: str | None = None) -> WorkList:
-        """The open items, or one of them, and the backlog."""
+        """Return the open items, or the one that `item` names, and the backlog."""
         return ask(self._root, operations.List(item))
 
     def _perform(self, operation: Write) -> Outcome:

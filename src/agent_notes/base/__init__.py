@@ -1,1 +1,1 @@
-"""What every layer may use: errors, paths and wording. Nothing here knows of Markdown or of a project."""
+"""Every layer may use these errors, paths and words. Nothing here knows of Markdown or of a project."""

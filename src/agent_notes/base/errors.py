@@ -1,4 +1,4 @@
-"""The failures that users are meant to see. Each message names the cause and what to do."""
+"""Users are meant to see these failures, so each message names the cause and what to do."""
 
 from agent_notes.base.wording import printable_lines
 
@@ -37,4 +37,4 @@ class BadFile(CannotRun):
 
 
 class Conflicted(BadFile):
-    """Such a file holds an unresolved merge."""
+    """A file that steers the run holds an unresolved merge conflict."""

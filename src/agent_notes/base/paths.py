@@ -1,4 +1,4 @@
-"""Root-relative paths: plain strings with `/`, where the root itself is the empty string."""
+"""A path from the project's root is a plain string with `/`, and the root itself is the empty string."""
 
 import os
 import posixpath
@@ -12,14 +12,14 @@ from agent_notes.base.errors import CannotRun
 StrPath = str | os.PathLike[str]
 
 LANES = ("conversation_todo", "deferred_work", "knowledge_candidate", "lesson_candidate")
-"""The folders of conversation lanes."""
+"""The names of the folders that hold conversation lanes."""
 LANE_MARK = "--- dsh-note v1 begin"
 """The line that opens an entry of a lane, by which a lane's file is told from a page."""
 WORK = ".agentprotocol"
 JOURNAL = ".an-journal/change"
 SIGNS = (".agents/an.toml", ".agents/notes")
 """A folder that holds either of these is a project's root."""
-GLOB_ADVICE = "write each glob from the project's root, with `/` and no `..` or `!`"
+GLOB_ADVICE = "write each glob from the project's root, with `/`, no `..` or `!`, and up to 1,000 choices"
 
 
 def real(path: StrPath) -> str:
@@ -28,6 +28,7 @@ def real(path: StrPath) -> str:
 
 
 def _without_device_prefix(path: str) -> str:
+    r"""Return a Windows path without its `\\?\` or `\\.\` prefix, and any other path as it is."""
     found = re.match(r"(?i)[\\/]{2}[?.][\\/](?:(UNC[\\/])|(?=[a-z]:))", path) if os.sep == "\\" else None
     if not found:
         return path
@@ -42,6 +43,7 @@ def ancestors(folder: str) -> Iterator[str]:
 
 
 def has_signs(folder: str) -> bool:
+    """Return whether an absolute folder holds notes or our settings, and so is a project's root."""
     return any(os.path.lexists(os.path.join(folder, sign)) for sign in SIGNS)
 
 
@@ -70,6 +72,7 @@ def find_root(start: StrPath) -> str:
 
 
 def checked_root(root: StrPath | None) -> str:
+    """Return the real path of the folder `root`, or for None the root around the working directory."""
     if root is None:
         try:
             return find_root(os.getcwd())
@@ -81,7 +84,7 @@ def checked_root(root: StrPath | None) -> str:
 
 
 def from_root(root: str, path: StrPath) -> str:
-    """`path`, absolute or relative to `root`, in our form. Symlinks are resolved in all but its last part."""
+    """Return `path`, absolute or relative to `root`, as a path from the root. Its last part may be a link."""
     if "\0" in os.fspath(path):
         raise CannotRun("a path cannot hold a NUL character")
     folder, name = os.path.split(os.path.normpath(os.path.join(root, path)))
@@ -95,8 +98,8 @@ def from_root(root: str, path: StrPath) -> str:
 
 
 def listed(given: Iterable[StrPath] | StrPath) -> list[str]:
-    """One path where several are expected is that path, not its characters."""
-    return [os.fspath(one) for one in ([given] if isinstance(given, str | os.PathLike) else given)]
+    """Return one path or several as a list of strings, so that a lone path is not taken for its letters."""
+    return [os.fspath(path) for path in ([given] if isinstance(given, str | os.PathLike) else given)]
 
 
 def join(folder: str, name: str) -> str:
@@ -112,7 +115,7 @@ def name(path: str) -> str:
 
 
 def upward(path: str) -> Iterator[str]:
-    """`path`, and each folder above it but the root."""
+    """Yield `path`, and then each folder above it but the root."""
     while path:
         yield path
         path = path.rpartition("/")[0]
@@ -131,6 +134,7 @@ def tails(path: str) -> list[str]:
 
 
 def resolve(folder: str, relative: str) -> str:
+    """Return the path from the root that `relative` names from `folder`, with `.` and `..` worked out."""
     path = posixpath.normpath(join(folder, relative))
     return "" if path == "." else path
 
@@ -140,7 +144,7 @@ def leaves_root(path: str) -> bool:
 
 
 def within(path: str, folder: str) -> bool:
-    """Whether `path` is `folder` or lies below it."""
+    """Return whether `path` is `folder` or lies below it."""
     return not folder or path == folder or path.startswith(f"{folder}/")
 
 
@@ -150,7 +154,7 @@ def folded(path: str) -> str:
 
 
 def locale_order(name: str) -> tuple[str, str]:
-    """Near enough to JavaScript's `localeCompare`, which other tools sort by: `_` first, and case last."""
+    """Return a sort key that is near to JavaScript's `localeCompare`: `_` sorts first, and case last."""
     return name.lower().replace("_", "\x01"), name.swapcase()
 
 
@@ -159,46 +163,50 @@ def is_markdown(path: str) -> bool:
 
 
 def has_markdown_links(path: str) -> bool:
-    """Only `.md` files are checked, but a move repairs the links in their relatives too."""
+    """Return whether a move repairs the links in such a file. Only `.md` files are also checked."""
     return path.lower().endswith((".md", ".markdown", ".mdown", ".mkd", ".mdx", ".mdc", ".qmd", ".rmd"))
 
 
 def is_glob(pattern: str) -> bool:
     """Return whether `pattern` is a glob from the root, in the only form that `matcher` reads."""
-    return (
-        bool(pattern)
-        and ".." not in pattern.split("/")
-        and not re.search(r"^[~!]|^[A-Za-z]:|^//|[\\\0]", pattern)
-    )
+    if not pattern or ".." in pattern.split("/") or re.search(r"^[~!]|^[A-Za-z]:|^//|[\\\0]", pattern):
+        return False
+    return bool(_translate_glob(pattern))
 
 
 @lru_cache(maxsize=1024)
 def matcher(globs: tuple[str, ...]) -> re.Pattern[str]:
-    """Matches the paths that a glob names, and everything below them. Only `**` crosses folders."""
-    # pathspec takes 25 ms to import, a tenth of a cached run, and does not know `{a,b}`.
-    return re.compile(f"(?:{'|'.join(map(_glob_pattern, globs)) or '(?!)'})(?:/|\\Z)", re.DOTALL)
+    """Return a pattern for the paths that any of `globs` names, and for everything below them."""
+    return re.compile("|".join(pattern for glob in globs for pattern in _translate_glob(glob)) or "(?!)")
 
 
-def _glob_pattern(glob: str) -> str:
-    wild = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+@lru_cache(maxsize=1024)
+def _translate_glob(glob: str) -> list[str]:
+    """Return regular expressions that together match a glob, or none if it has over 1,000 choices."""
+    glob = _strip_outer_slashes(glob)
+    if not re.search(r"[*?{]", glob):
+        return [rf"{re.escape(glob)}(?:/|\Z)" if glob else "^.*"]
+    from wcmatch import _wcparse  # It takes 10 ms to import, and few projects set a wildcard.
+    from wcmatch import glob as wcglob
 
-    def translate(found: re.Match[str]) -> str:
-        part = found[0]
-        if len(part) > 2 and part[0] == "{":
-            return f"(?:{'|'.join(map(_glob_pattern, part[1:-1].split(',')))})"
-        return wild.get(part) or re.escape(part)
+    glob = re.sub(r"[\[\\]", r"\\\g<0>", glob)  # A bracket is a part of a name, as in `app/[id]/**`.
+    # wcmatch would let a `**` that touches other letters, as in `src/**.py`, stay in one folder.
+    glob = re.sub(r"(?<![^/])\*\*(?![^/])|(\*\*+)", lambda stars: "{*,*/**/*}" if stars[1] else "**", glob)
+    flags = wcglob.GLOBSTAR | wcglob.DOTGLOB | wcglob.BRACE | wcglob.FORCEUNIX
+    try:
+        return wcglob.translate([glob, f"{glob}/**"], flags=flags, limit=2000)[0]
+    except _wcparse.PatternLimitException:
+        return []
 
-    return re.sub(r"\*\*/?|\{[^{}]+\}|.", translate, _tidy(glob)) or ".*"
 
-
-def _tidy(glob: str) -> str:
+def _strip_outer_slashes(glob: str) -> str:
     return "" if glob == "." else glob.removeprefix("./").removeprefix("/").removesuffix("/")
 
 
 def glob_bases(globs: Iterable[str]) -> list[str]:
-    """The fewest files and folders that hold every match."""
+    """Return the fewest files and folders that hold every match of `globs`."""
     bases = set()
-    for glob in map(_tidy, globs):
+    for glob in map(_strip_outer_slashes, globs):
         fixed = re.split(r"[*?{]", glob)[0]
         bases.add(glob if fixed == glob else parent(fixed))
     return sorted(base for base in bases if not any(base != other and within(base, other) for other in bases))

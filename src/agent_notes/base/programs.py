@@ -1,4 +1,4 @@
-"""Finds a program by its name, where nothing that came with a clone can stand in for it."""
+"""This module finds a program by its name, so that nothing that came with a clone can stand in for it."""
 
 import os
 from functools import cache

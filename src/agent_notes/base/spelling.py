@@ -1,4 +1,4 @@
-"""Names one of our commands in a message, in the way that its reader can run it.
+"""This module names one of our commands in a message, in the way that its reader can run it.
 
 In DeepSeek Harness (dsh) there may be no `an` on PATH, so a command is named by its tool or its slash
 command, and in an editor by the editor's own. Each message asks for the name as it is composed. Rewriting a
@@ -16,8 +16,8 @@ _LAUNCHER = "AN_DSH_COMMAND"
 """The bundle sets this variable to a JSON list of the words with which it starts the engine."""
 _FOR_DSH = ContextVar("for_dsh", default=False)
 _IN_EDITOR: dict[str, str] = {}
-"""A language server has one client for its whole life, so this is set once."""
-_CHANGE_THE_COMMAND = ("--amend", "--fix", "--force", "--root")
+"""This maps the shell's commands to an editor's. A server has one client for life, so it is set once."""
+_FLAGS_THAT_EDITORS_LACK = ("--amend", "--fix", "--force", "--root")
 
 _TOOLS = {
     "anchor": "",
@@ -62,7 +62,7 @@ _TOOLS = {
     "work reindex": "",
     "work status": "item status",
 }
-"""Each command that has a tool, with the fields that its operands fill and the options that the tool has."""
+"""This lists each command that has a tool, with the fields that its operands fill and the tool's options."""
 _IRREGULAR_TOOLS = {"anchor": "anchor-*", "work": "work-*", "stale --fix": "notes-fix-stale"}
 _IRREGULAR_FIELDS = {"--decision": "decisions"}
 _SWITCHES = {"--candidates", "--dry-run", "--execute", "--partial", "--plan"}
@@ -103,7 +103,7 @@ def unless_in_editor(advice: str, by_hand: str = "") -> str:
 
 def command(words: str, *arguments: str) -> str:
     """Return a command as a code span. `words` follow `an` as they are typed, and `arguments` get quoted."""
-    if _IN_EDITOR and not any(flag in words for flag in _CHANGE_THE_COMMAND):
+    if _IN_EDITOR and not any(flag in words for flag in _FLAGS_THAT_EDITORS_LACK):
         first = words.partition(" ")[0]
         spellings = (f"{first} --partial" if "--partial" in arguments else words, first)
         if name := next(filter(None, map(_IN_EDITOR.get, spellings)), None):
@@ -126,10 +126,12 @@ def option(flag: str) -> str:
 
 
 def field_of(flag: str) -> str:
+    """Return the name of the tool's field that stands for a command-line flag."""
     return _IRREGULAR_FIELDS.get(flag, flag.removeprefix("--").replace("-", "_"))
 
 
 def _launcher() -> str:
+    """Return the shell words with which dsh starts the engine, or `an` if they are not known."""
     try:
         return shlex.join(json.loads(os.environ.get(_LAUNCHER, ""))) or "an"
     except (ValueError, TypeError):
@@ -137,7 +139,7 @@ def _launcher() -> str:
 
 
 def _as_slash_command(given: list[str]) -> str | None:
-    """Another host that calls our tools has no slash commands, and does not set the variable."""
+    """Return the dsh slash command for the words after `an`, or None outside dsh or if there is none."""
     if not given or given[0] not in _SLASH_COMMANDS or _LAUNCHER not in os.environ:
         return None
     name, allowed = _SLASH_COMMANDS[given[0]]
@@ -156,7 +158,8 @@ def _as_tool_call(given: list[str]) -> str | None:
     for word in rest:
         value: object = word
         if word.startswith("--") and word in signature:
-            field, value = field_of(word), True if word in _SWITCHES else next(rest, "")
+            field = field_of(word)
+            value = True if word in _SWITCHES else next(rest, "")
         elif operands and not word.startswith("--"):
             field = operands.pop(0)
         else:

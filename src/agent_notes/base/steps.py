@@ -1,4 +1,4 @@
-"""Long work, done in steps. A server answers keystrokes between them, and a terminal shows how far it is."""
+"""Long work is done in steps, so that a server can answer between them and a terminal can show them."""
 
 from collections.abc import Callable, Generator
 from typing import NamedTuple, TypeVar
@@ -7,7 +7,7 @@ T = TypeVar("T")
 
 
 class Advance(NamedTuple):
-    """How far a long task has come."""
+    """An advance says how far a long task has come."""
 
     task: str
     done: int
@@ -23,6 +23,7 @@ Progress = Callable[[Advance], None]
 
 
 def finish(steps: Steps[T], progress: Progress | None = None) -> T:
+    """Run `steps` to their end and return their result. `progress` is told of each advance."""
     while True:
         try:
             advance = next(steps)
@@ -34,7 +35,7 @@ def finish(steps: Steps[T], progress: Progress | None = None) -> T:
 
 
 def unless_long(steps: Steps[T], most: int) -> T | None:
-    """None, and the work is dropped, once it comes to a task of more than so many parts."""
+    """Run `steps` and return their result, or drop them and return None at a task of over `most` parts."""
     while True:
         try:
             advance = next(steps)

@@ -1,15 +1,14 @@
-"""Pieces of messages: users' text quoted safely, and guesses at what was meant."""
+"""These functions make the pieces of messages: users' text quoted safely, and guesses at what was meant."""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import lru_cache
 
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _IRREGULAR_PAST = {"Rewrite": "Rewrote", "Set": "Set", "Withdraw": "Withdrew"}
-_LONGEST_NAME = 200
+_MAX_COMPARED_LENGTH = 200
 
 Style = Callable[[str, str], str]
-"""Takes text and the name of a colour."""
+"""A style takes text and the name of a colour, and returns the text to print."""
 
 
 def unstyled(text: str, colour: str) -> str:
@@ -17,7 +16,7 @@ def unstyled(text: str, colour: str) -> str:
 
 
 def printable(text: str) -> str:
-    """`text` on one line, with nothing that a terminal would obey."""
+    """Return `text` on one line, with escapes for every character that a terminal would obey."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
@@ -27,7 +26,7 @@ def printable_lines(text: str) -> str:
 
 
 def encodable(text: str) -> str:
-    """`text` with escapes for the bytes of a file name that is not UTF-8."""
+    """Return `text` with escapes for the bytes of a file name that is not UTF-8."""
     return text.encode(errors="backslashreplace").decode()
 
 
@@ -40,10 +39,12 @@ def without_credentials(text: str) -> str:
 
 
 def count(number: int, noun: str) -> str:
+    """Return a number with its noun, such as `1 note` or `1,200 notes`."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def one_of(names: Iterable[str]) -> str:
+    """Return names as code spans in a list that ends with "or"."""
     *others, last = [f"`{name}`" for name in names]
     return f"{', '.join(others)} or {last}" if others else last
 
@@ -55,7 +56,7 @@ def as_done(title: str) -> str:
 
 
 def listing(items: Sequence[str], most: int = 12) -> str:
-    """An indented list for the end of a message."""
+    """Return the first `most` items as an indented list for the end of a message, and count the rest."""
     rest = [f"and {len(items) - most:,} more"] if len(items) > most else []
     return "".join(f"\n  {printable(item)}" for item in [*items[:most], *rest])
 
@@ -65,36 +66,20 @@ def shortened(text: str, length: int = 60) -> str:
 
 
 def nearest(word: str, candidates: Iterable[str], cutoff: float = 0.7) -> str | None:
-    """The candidate that `word` is probably a slip for."""
-    from difflib import get_close_matches  # It takes 2 ms to import, and most runs have nothing to guess.
+    """Return the candidate that `word` is probably a slip for, or None if none is as similar as `cutoff`."""
+    from rapidfuzz import fuzz, process  # It takes 10 ms to import, and most runs have nothing to guess.
 
-    wanted, length = _pairs(word), min(len(word), _LONGEST_NAME)
+    def fold(name: str) -> str:
+        return name.casefold()[:_MAX_COMPARED_LENGTH]
 
-    def distance(candidate: str) -> tuple[float, str]:
-        own = _remembered_pairs(candidate)
-        shared = len(wanted & own)
-        return -shared / (len(wanted) + len(own) - shared), candidate
-
-    # Length alone rules most out. Letter pairs are cheap too, so only the best few get difflib's comparison.
-    shortest, longest = length * cutoff / (2 - cutoff), length * (2 - cutoff) / cutoff
-    possible = [name for name in candidates if shortest <= len(name) <= longest or len(name) > _LONGEST_NAME]
-    finalists = {
-        name.casefold()[:_LONGEST_NAME]: name for name in reversed(sorted(possible, key=distance)[:4])
-    }
-    matches = get_close_matches(word.casefold()[:_LONGEST_NAME], finalists, 1, cutoff)
-    return finalists[matches[0]] if matches else None
-
-
-def _pairs(word: str) -> frozenset[str]:
-    padded = f" {word.casefold()[:_LONGEST_NAME]} "
-    return frozenset(padded[at : at + 2] for at in range(len(padded) - 1))
-
-
-# Candidates come up again and again, while a word that is being typed never does.
-_remembered_pairs = lru_cache(maxsize=4096)(_pairs)
+    # Of equals the first wins, so the order must not be a set's.
+    best = process.extractOne(
+        word, sorted(candidates), scorer=fuzz.ratio, processor=fold, score_cutoff=cutoff * 100
+    )
+    return best[0] if best else None
 
 
 def suggest(word: str, choices: Collection[str]) -> str:
-    """The end of a message about an unknown `word`."""
+    """Return the end of a message about an unknown `word`: a guess, or else all the choices."""
     guess = nearest(word, choices, 0.6)
     return f"did you mean `{guess}`?" if guess else f"use {one_of(choices)}"

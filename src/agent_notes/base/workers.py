@@ -1,27 +1,30 @@
-"""Spreads jobs over the cores by forking.
+"""This module spreads jobs over the cores, with the standard process pool.
 
-A forked worker already holds the snapshot, so nothing is sent to it. That, and the cost of importing
-them, is why the standard pools are not used: they take 25 ms to import, a tenth of a cached run.
+A forked worker already holds the snapshot, so nothing is sent to it. Where there is no `fork`, as on Windows,
+workers are spawned, and the jobs must be ones that can be pickled.
 """
 
 import contextlib
 import os
-import pickle
+import signal
+import threading
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 S = TypeVar("S")
 T = TypeVar("T")
 
-MOST_JOBS = 256
-_MOST_WORKERS = 8
+_MAX_WORKERS = 8
 _BATCHES = 32
+
+_jobs: list[Callable[[], Any]] = []
+"""In a worker, these are the jobs of the run that started it."""
 
 
 def cores() -> int:
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(usable, _MOST_WORKERS)
+    return min(usable, _MAX_WORKERS)
 
 
 def can_fork() -> bool:
@@ -29,54 +32,50 @@ def can_fork() -> bool:
 
 
 def run(jobs: Sequence[Callable[[], T]], workers: int) -> list[T]:
-    """The result of each job, in order. The calling process must have no other threads."""
-    # Each byte in the pipe names a job, and whoever is free reads the next one.
-    queue, feed = os.pipe()
-    os.write(feed, bytes(range(len(jobs))))
-    os.close(feed)
+    """Return the result of each job, in order. The calling process must have no other threads."""
+    results: dict[int, T] = {}
+    if workers > 1:
+        # These take 13 ms to import, which a small project saves.
+        from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+        from multiprocessing import get_context
 
-    def work() -> dict[int, T]:
-        return {job[0]: jobs[job[0]]() for job in iter(lambda: os.read(queue, 1), b"")}
-
-    children = []
-    try:
-        with contextlib.suppress(OSError):  # Some sandboxes allow no new process.
-            for _ in range(workers - 1):
-                children.append(_fork(work))
-        results = work()
-    finally:
-        os.close(queue)
-        answers = [_collect(*child) for child in children]
-    for answer in filter(None, answers):
-        results |= pickle.loads(answer)
-    # What a failed worker took is done again here, where its error reaches the user.
+        if not can_fork():
+            # A spawned Python would otherwise import its first modules from the working directory: the clone.
+            os.environ["PYTHONSAFEPATH"] = "1"
+        context = get_context("fork" if can_fork() else "spawn")
+        with (
+            contextlib.suppress(OSError, NotImplementedError, BrokenExecutor),  # A sandbox may allow no pool.
+            ProcessPoolExecutor(workers, context, _start_worker, (jobs,)) as pool,
+        ):
+            for result in pool.map(_try_job, range(len(jobs))):
+                results |= result
+    # A job that failed in a worker is done again here, where its error reaches the user.
     return [results[number] if number in results else job() for number, job in enumerate(jobs)]
 
 
 def in_batches(work: Callable[[list[S]], T], items: list[S]) -> list[T]:
-    """What `work` gives for each of some batches that together hold `items`."""
+    """Split `items` into batches, and return what `work` gives for each, on all cores if they can fork."""
     jobs = [partial(work, items[start::_BATCHES]) for start in range(_BATCHES)]
     return run(jobs, cores() if can_fork() else 1)
 
 
-def _fork(work: Callable[[], object]) -> tuple[int, int]:
-    reader, writer = os.pipe()
-    if pid := os.fork():
-        os.close(writer)
-        return pid, reader
-    status = 1
+def _start_worker(jobs: Sequence[Callable[[], Any]]) -> None:
+    """Keep the jobs in this worker, and make it end silently on Ctrl+C or when its parent is killed."""
+    from multiprocessing import parent_process  # A worker has it loaded, and others save 10 ms.
+
+    def end_with_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    _jobs[:] = jobs
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+def _try_job(number: int) -> dict[int, Any]:
+    """Return the job's result under its number, or an empty dict if it raised."""
     try:
-        os.close(reader)
-        with open(writer, "wb") as pipe:
-            pipe.write(pickle.dumps(work()))
-        status = 0
-    finally:
-        os._exit(status)
-
-
-def _collect(pid: int, reader: int) -> bytes | None:
-    with open(reader, "rb") as pipe:
-        answer = pipe.read()
-    with contextlib.suppress(ChildProcessError):
-        return answer if os.waitpid(pid, 0)[1] == 0 else None
-    return None
+        return {number: _jobs[number]()}
+    except Exception:
+        return {}

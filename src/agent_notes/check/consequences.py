@@ -1,13 +1,13 @@
-"""What a planned change would do to the project, found before anything is written."""
+"""This module finds what a planned change would do to the project, before anything is written."""
 
 import shlex
-from collections import Counter
 
 from msgspec import structs
 
 from agent_notes.base import paths
 from agent_notes.base.errors import Refused
 from agent_notes.base.wording import listing, printable
+from agent_notes.check.comparison import findings_in, new_errors, only_errors
 from agent_notes.check.runner import Checker
 from agent_notes.documents import companions, presence, targets
 from agent_notes.edits.change import Change
@@ -20,64 +20,64 @@ from agent_notes.lint.rules import Finding
 
 
 def weighed(before: Snapshot, change: Change, *, may_add_errors: bool) -> Change:
-    """`change`, with the errors that it adds and the losses that it makes final.
+    """Return `change` with remarks on the errors that it adds and the losses that it makes final.
 
-    It is refused if it would add an error where there was none. Where the files that it changes have
-    errors already, it may be one step of mending them, so its own are only listed.
+    It is refused if it would add an error where there was none. Where the files that it changes have errors
+    already, it may be one step of mending them, so its own are only listed.
     """
     after = change.result
     if after is None or not change.files:
         return change
-    losses = _final_losses(before, change)
+    remarks, losses = change.remarks, _final_losses(before, change)
     warnings = (*_left_to_ignore(before, after, change), *_unnoticed_by_git(before, change))
-    change = structs.replace(change, losses=losses, cautions=(*change.cautions, *losses, *warnings))
-    if not registry.in_use(after):
-        return change
-    change = structs.replace(change, advice=(*change.advice, *_ending_guards(before, after)))
-    checker = Checker(after)
+    remarks = structs.replace(remarks, losses=losses, cautions=(*remarks.cautions, *losses, *warnings))
+    if registry.in_use(after):
+        advice = (*remarks.advice, *_ending_guards(before, after))
+        review = _findings_to_review(before, Checker(after), change, may_add_errors)
+        remarks = structs.replace(remarks, advice=advice, review=review)
+    return structs.replace(change, remarks=remarks)
+
+
+def _findings_to_review(
+    before: Snapshot, checker: Checker, change: Change, may_add_errors: bool
+) -> tuple[Finding, ...]:
+    """Return the findings that a change leaves to its author, or refuse it for the errors that it adds."""
+    after, imported = checker.snapshot, change.to_check.imported
     proofread = [
         finding
-        for main in change.proofread
+        for main in change.to_check.proofread
         for path in companions.family(after, main)
         for finding in checker.file(path)
     ]
     added, was_clean = _added_errors(before, checker, change)
-    caused = [
-        finding for finding in added if finding.path not in change.imported and not finding.awaits_author
-    ]
+    caused = [finding for finding in added if finding.path not in imported and not finding.awaits_author]
     if caused and was_clean and not may_add_errors:
         lines = [
             f"{finding.path}:{finding.span.line + 1}: {finding.rule} {finding.message}" for finding in caused
         ]
         raise Refused(f"this would leave errors that cannot be repaired for you:{listing(lines)}")
-    review = {finding.order: finding for finding in (*checker.unexcused(proofread), *added, *change.review)}
-    return structs.replace(change, review=tuple(review.values()))
+    review = (*checker.unexcused(proofread), *added, *change.remarks.review)
+    return tuple({finding.order: finding for finding in review}.values())
 
 
 def _added_errors(before: Snapshot, after: Checker, change: Change) -> tuple[list[Finding], bool]:
-    """With whether the files that it changes had none."""
+    """Return the errors that the change adds, and whether its files were free of errors before."""
     old_paths = {file.new_path: file.old_path for file in change.files if file.new_path and file.old_path}
     touched = {path for file in change.files for path in (file.old_path, file.new_path) if path}
-    concerned = {*change.bystanders, *(finding.path for finding in change.review), *touched}
+    concerned = {*change.to_check.bystanders, *(finding.path for finding in change.remarks.review), *touched}
     concerned.update(_dependents(before, after.snapshot, change))
     for main in {companions.main_file(after.snapshot, path) for path in touched}:
         concerned.update(companions.family(after.snapshot, main))
-    errors = _errors(after, concerned)
+    errors = only_errors(findings_in(after, concerned))
     if not errors:
         return [], True
-    old = _errors(Checker(before), {old_paths.get(path, path) for path in concerned})
-    known = Counter((finding.path, finding.rule) for finding in old)
-    now = Counter((finding.path, finding.rule) for finding in errors)
-    added = [
-        finding
-        for finding in errors
-        if now[finding.path, finding.rule] > known[old_paths.get(finding.path, finding.path), finding.rule]
-    ]
+    old = only_errors(findings_in(Checker(before), {old_paths.get(path, path) for path in concerned}))
+    added = new_errors(before, errors, old, old_paths, may_be_reworded=True)
     return added, not any(finding.path in touched for finding in old)
 
 
 def _dependents(before: Snapshot, after: Snapshot, change: Change) -> list[str]:
-    """The files that may rely on a file or a heading that goes. Those of a move are known already."""
+    """Return the files that may rely on a deleted file or a lost heading. Those of a move are known."""
     lost = set()
     for file in change.files:
         if file.old_path and not file.new_path:
@@ -92,15 +92,13 @@ def _dependents(before: Snapshot, after: Snapshot, change: Change) -> list[str]:
     return [*symlinks(after), *(path for path, _ in mentions)]
 
 
-def _errors(checker: Checker, files: set[str]) -> list[Finding]:
-    found = [*(finding for path in sorted(files) for finding in checker.file(path)), *checker.project()]
-    return [finding for finding in checker.unexcused(found) if finding.severity == "error"]
-
-
 def _ending_guards(before: Snapshot, after: Snapshot) -> list[str]:
-    """A guard whose scope only follows a moved folder does not end."""
+    """Return a sentence of advice for each guard that is in force before the change and not after it."""
     ending = guard.ended(before, after)
-    kept = {(one.path, one.number, one.condition[:2]) for one in guard.in_force(after)} if ending else set()
+    if not ending:
+        return []
+    # A guard whose scope only follows a moved folder does not end.
+    kept = {(other.path, other.number, other.condition[:2]) for other in guard.in_force(after)}
     return [
         printable(
             f"This ends the guard of “{ended.title}” that {ended.condition}. "
@@ -112,6 +110,7 @@ def _ending_guards(before: Snapshot, after: Snapshot) -> list[str]:
 
 
 def _left_to_ignore(before: Snapshot, after: Snapshot, change: Change) -> list[str]:
+    """Return a caution for each tracked file that the change moves to a path that git ignores."""
     moved = (file for file in change.files if file.old_path != file.new_path)
     return [
         f"git ignores {file.new_path}, so this takes {file.old_path} out of the repository."
@@ -121,6 +120,7 @@ def _left_to_ignore(before: Snapshot, after: Snapshot, change: Change) -> list[s
 
 
 def _unnoticed_by_git(before: Snapshot, change: Change) -> list[str]:
+    """Return a caution for each tracked file whose rename git would miss, since only its case changes."""
     return [
         f"git ignores letter case here, and would go on committing {file.old_path}. After this, run "
         f"`git rm --cached {shlex.quote(file.old_path)}` and `git add {shlex.quote(file.new_path)}`."
@@ -133,14 +133,14 @@ def _unnoticed_by_git(before: Snapshot, change: Change) -> list[str]:
 
 
 def _final_losses(before: Snapshot, change: Change) -> tuple[str, ...]:
-    if change.deletes_only_generated:
-        return ()
+    """Return a caution for each deleted file whose content git could not bring back."""
     return tuple(
         f"git has never seen {file.old_path} as it is, so there is no way back from deleting it."
         for file in change.files
         if file.old_path
         and not file.new_path
         and file.before
+        and not file.is_generated
         and file.old_path != baseline.PATH
         and not file.old_path.endswith(companions.PAIR_RECORD)
         and not git.holds(before.root, file.old_path, file.before)

@@ -44,23 +44,16 @@ def fix(
                 fixed += len(fixes)
         if not files:
             break
-    for path in changed:
-        _follow_headings(draft, path)
+    for path in filter(paths.is_markdown, changed):
+        before, after = draft.base.document(path), draft.snapshot.document(path)
+        if before and after:  # A safe fix may reword a heading, such as the title, but never reorders any.
+            draft.relocation.follow_headings(before, after)
     draft.settle()
     checker = Checker(draft.snapshot, select)
     draft.review += checker.unexcused(checker.everything(within, workers=workers))
     if "" in within:
         draft.advice += packages.advice(snapshot)
     return draft.finish(f"Fix {count(fixed, 'finding')}", next(iter(within), None))
-
-
-def _follow_headings(draft: Draft, path: str) -> None:
-    """Record the file's reworded headings, so that links follow. A safe fix never reorders headings."""
-    if not paths.is_markdown(path):
-        return
-    before, after = draft.base.document(path), draft.snapshot.document(path)
-    if before and after and len(before.facts.headings) == len(after.facts.headings):
-        draft.relocation.follow_headings(before, after, list(range(len(after.facts.headings))))
 
 
 def _may_change(snapshot: Snapshot, file: Document) -> bool:

@@ -22,6 +22,7 @@ Enabled = list[tuple[Rule[Any], Severity]]
 
 _MIN_FILES_PER_WORKER = 100
 _MIN_BATCH_SIZE = 24
+_MAX_BATCHES = 254
 
 
 def open_project(root: paths.StrPath | None, *, cache: bool = True) -> Snapshot:
@@ -100,7 +101,7 @@ class Checker:
         if cores > 1 and not pool.can_fork():
             parsing.fill_cache(self.snapshot.disk, files, cores)
             cores = 1
-        size = max(_MIN_BATCH_SIZE, len(files) // (pool.MOST_JOBS - 2) + 1)
+        size = max(_MIN_BATCH_SIZE, len(files) // _MAX_BATCHES + 1)
         rules = self._file_rules
 
         def take_new_facts() -> Packed:
@@ -125,7 +126,7 @@ class Checker:
         jobs: list[Callable[[], tuple[list[Finding], Packed]]] = [check_whole_project]
         jobs += (partial(check_batch, start) for start in range(0, len(files), size))
         found = []
-        for findings, parsed in pool.run(jobs, cores) if cores > 1 else (job() for job in jobs):
+        for findings, parsed in pool.run(jobs, cores):
             found += findings
             if cores > 1:
                 cache.merge(parsed)

@@ -9,7 +9,7 @@ from agent_notes.check.report import verdict
 from agent_notes.cli import options, output
 from agent_notes.lint.violation import as_line
 
-_WORTH_ADOPTING = 50
+_MIN_ERRORS_TO_SUGGEST_ADOPT = 50
 
 
 @click.command()
@@ -61,8 +61,10 @@ def verify(
         output.say(
             (f"`an fix` mends {fixable:,}. " if fixable else "") + f"`an explain {found[0].rule}` says why."
         )
-    habits = sum(one.severity == "error" and not one.rule.startswith("guard/") for one in found)
-    if habits >= _WORTH_ADOPTING and not report.excused:
+    excusable_errors = sum(
+        error.severity == "error" and not error.rule.startswith("guard/") for error in found
+    )
+    if excusable_errors >= _MIN_ERRORS_TO_SUGGEST_ADOPT and not report.excused:
         output.say("If these notes follow other habits, `an adopt` describes them and sets the rest aside.")
     for advice in report.advice:
         output.say(advice)

@@ -17,7 +17,7 @@ from agent_notes.cli import options, output
 
 
 def _in_conversation(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds the options that name a conversation, and hands the command that conversation and a whole key."""
+    """Add the options that name a conversation, and give the command that conversation and a whole key."""
 
     @click.option(
         "--session",
@@ -48,40 +48,34 @@ def _in_conversation(command: Callable[..., None]) -> Callable[..., None]:
 
 
 _everywhere = click.option("--all", "everywhere", is_flag=True, help="In every conversation.")
-_version = click.option(
-    "--version",
-    metavar="VERSION",
-    help="The note's version as you read it, or its lane's. A stale one is refused.",
-)
+_VERSION_HELP = "The note's version as you read it. A stale one is refused."
+_version = click.option("--version", metavar="VERSION", help=_VERSION_HELP)
 
 
-def _saved(done: LaneOutcome, output_format: str) -> None:
+def _print_saved(done: LaneOutcome, output_format: str) -> None:
     output.outcome(done, output_format)
     if done.note and output_format == "text":
-        note = done.note
-        versions = [f"version {note.version}", f"note version {note.note_version}"]
-        output.lines([f"key {printable(note.key or '')}", *versions])
+        output.lines([f"key {printable(done.note.key or '')}", f"version {done.note.note_version}"])
 
 
-def _show(found: dict[str, list[LaneNote]], output_format: str, *, with_sessions: bool) -> None:
-    """`found` has the notes by conversation."""
-    notes = [(session, note) for session, own in found.items() for note in own]
+def _print_notes(by_session: dict[str, list[LaneNote]], output_format: str, *, with_sessions: bool) -> None:
+    notes = [(session, note) for session, members in by_session.items() for note in members]
     if output_format == "json":
         output.json({"notes": [msgspec.to_builtins(note) | {"session": session} for session, note in notes]})
     else:
-        for (session, name), own in itertools.groupby(notes, lambda pair: (pair[0], pair[1].lane)):
-            members = [note for _, note in own]
+        for (session, name), members in itertools.groupby(notes, lambda pair: (pair[0], pair[1].lane)):
             where = f" of {session}" if with_sessions else ""
-            output.lines([f"{output.styled(name, 'cyan')}{where} (version {members[0].version})"])
-            for note in members:
+            output.lines([f"{output.styled(name, 'cyan')}{where}"])
+            for _, note in members:
                 quoted = [f"> {line}" for line in note.snapshot.split("\n")] if note.snapshot else []
                 lines = [*quoted, *(note.text.split("\n") if note.text else ())]
-                key = printable(note.key or "(no key)")
+                key = f"{printable(note.key)} (version {note.note_version})" if note.key else "(no key)"
                 output.lines([f"  {key}", *(f"    {printable(line)}" for line in lines)])
     output.say(f"{count(len(notes), 'note')}.")
 
 
-def _events(file: TextIO | None) -> list[Any]:
+def _read_events(file: TextIO | None) -> list[Any]:
+    """Return the events of a conversation's log, which is a JSON list or JSON lines. No file has none."""
     try:
         text = file.read().strip() if file else "[]"
         events = (
@@ -149,7 +143,7 @@ def add(
     output_format: str,
 ) -> None:
     """Add a note to a lane. TEXT may be - for standard input."""
-    _saved(conversation.add(name, text, quote=quote, message_id=message), output_format)
+    _print_saved(conversation.add(name, text, quote=quote, message_id=message), output_format)
 
 
 @lane.command("list")
@@ -160,7 +154,7 @@ def add(
 def list_notes(conversation: Conversation, name: str | None, everywhere: bool, output_format: str) -> None:
     """List a conversation's notes, with their keys and versions."""
     chosen = conversation.all_conversations() if everywhere else [conversation]
-    _show({one.session: one.notes(name) for one in chosen}, output_format, with_sessions=everywhere)
+    _print_notes({each.session: each.notes(name) for each in chosen}, output_format, with_sessions=everywhere)
 
 
 @lane.command()
@@ -171,23 +165,20 @@ def list_notes(conversation: Conversation, name: str | None, everywhere: bool, o
 def search(conversation: Conversation, text: str, everywhere: bool, output_format: str) -> None:
     """Find the notes whose text or quote holds TEXT, in any letter case."""
     chosen = conversation.all_conversations() if everywhere else [conversation]
-    _show({one.session: one.search(text) for one in chosen}, output_format, with_sessions=everywhere)
+    _print_notes(
+        {each.session: each.search(text) for each in chosen}, output_format, with_sessions=everywhere
+    )
 
 
 @lane.command()
 @click.argument("key")
 @click.argument("text", callback=options.text_or_stdin)
-@click.option(
-    "--version",
-    metavar="VERSION",
-    required=True,
-    help="The note's version as you read it, or its lane's. A stale one is refused.",
-)
+@click.option("--version", metavar="VERSION", required=True, help=_VERSION_HELP)
 @options.writing
 @_in_conversation
 def edit(conversation: Conversation, key: str, text: str, version: str, output_format: str) -> None:
     """Replace a note's text. Its quote and source never change."""
-    _saved(conversation.edit(key, text, version), output_format)
+    _print_saved(conversation.edit(key, text, version), output_format)
 
 
 @lane.command()
@@ -200,7 +191,7 @@ def close(
     conversation: Conversation, key: str, version: str | None, reopen: bool, output_format: str
 ) -> None:
     """Mark a note as handled. It stays until you delete it."""
-    _saved(conversation.close(key, version, reopen=reopen), output_format)
+    _print_saved(conversation.close(key, version, reopen=reopen), output_format)
 
 
 @lane.command()
@@ -218,7 +209,7 @@ def delete(conversation: Conversation, key: str, version: str | None, yes: bool,
                 "only the user deletes a note; confirm with --yes, or use `an lane close`"
             )
         click.confirm(f"Delete “{printable(note.text or note.snapshot or '')[:200]}”?", abort=True, err=True)
-    _saved(conversation.delete(key, version), output_format)
+    _print_saved(conversation.delete(key, version), output_format)
 
 
 @lane.command()
@@ -255,7 +246,7 @@ def carry(
     if (choice == "some") != bool(lanes):
         raise click.UsageError("Name lanes after `some`, and only after it.")
     done = conversation.carry(
-        "all" if choice == "all" else lanes, parent, inherited, _events(events), conflict=conflict
+        "all" if choice == "all" else lanes, parent, inherited, _read_events(events), conflict=conflict
     )
     output.outcome(done, output_format)
 

@@ -1,4 +1,4 @@
-"""The entry point: finds the command, and turns failures into messages and exit statuses."""
+"""The entry point finds the command, and turns failures into messages and exit statuses."""
 
 import contextlib
 import gc
@@ -11,6 +11,8 @@ import click
 
 from agent_notes.base.errors import Error, Refused
 from agent_notes.base.version import VERSION
+from agent_notes.base.wording import nearest
+from agent_notes.cli import output
 
 # Each command's module is imported only when it runs, since start-up is most of a cached `an verify`.
 _SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
@@ -56,6 +58,8 @@ _MODULES = {
 
 
 class _Commands(click.Group):
+    """A group that imports each command's module on demand, and lists the commands in sections."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_MODULES)
 
@@ -73,8 +77,6 @@ class _Commands(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in _MODULES and not args[0].startswith("-") and not ctx.resilient_parsing:
-            from agent_notes.base.wording import nearest
-
             guess = "verify" if args[0] in ("check", "lint") else nearest(args[0], _MODULES, 0.6)
             ctx.fail(f"`{args[0]}` is not a command" + (f"; did you mean `{guess}`?" if guess else "."))
         return super().resolve_command(ctx, args)
@@ -118,12 +120,10 @@ def main() -> NoReturn:
     try:
         # On Windows click would expand variables, `~` and globs, even in an argument that was quoted.
         an.main(prog_name="an", windows_expand_args=False)
+    except Refused as error:
+        _fail("refused", str(error), 1)
     except Error as error:
-        _fail(
-            "refused" if isinstance(error, Refused) else "error",
-            str(error),
-            1 if isinstance(error, Refused) else 2,
-        )
+        _fail("error", str(error), 2)
     except OSError as error:
         _fail("error", f"{error.filename or 'cannot write the output'}: {error.strerror}", 2)
     finally:
@@ -131,7 +131,6 @@ def main() -> NoReturn:
 
 
 def _fail(label: str, message: str, status: int) -> NoReturn:
-    from agent_notes.cli import output
 
     with contextlib.suppress(OSError):
         output.complain(label, message)

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import json
 import os
 import re
 import sys
@@ -23,7 +24,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 def common(*formats: str) -> Callable[[F], F]:
-    """`--root` and `--format`, which every command takes."""
+    """Return a decorator that adds `--root` and `--format`. `formats` are offered besides text and JSON."""
     root = click.option(
         "--root",
         type=click.Path(file_okay=False),
@@ -41,7 +42,7 @@ def common(*formats: str) -> Callable[[F], F]:
 
 
 def _refusing_other_encodings(command: F) -> F:
-    """A file's name may hold any bytes, but text that is not UTF-8 would be written with letters missing."""
+    """Wrap a command to refuse text that is not UTF-8, which would lose letters. Paths are exempt."""
 
     @functools.wraps(command)
     def checked(*arguments: Any, **given: Any) -> Any:
@@ -62,21 +63,24 @@ def _has_stray_bytes(value: object) -> bool:
 
 
 def writing(command: F) -> F:
+    """Add the options of a command that writes: `--dry-run`, `--root` and `--format`."""
     dry_run = click.option("--dry-run", is_flag=True, help="Print the change as a diff, and write nothing.")
     return dry_run(common()(command))
 
 
 def limit(default: int | None) -> Callable[[F], F]:
+    """Return a decorator that adds `--limit`."""
     text = f"The most results to give. Default: {default or 'all'}."
     return click.option("--limit", metavar="N", type=click.IntRange(min=1), default=default, help=text)
 
 
 def split(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> list[str]:
-    """An option may be repeated, or hold several names with commas."""
+    """Return the names given to an option, which may be repeated or hold several names with commas."""
     return [name.strip() for value in values for name in value.split(",") if name.strip()]
 
 
 def text_or_stdin(ctx: click.Context | None, param: click.Parameter | None, value: str) -> str:
+    """Return `value`, or the text of standard input if it is `-`."""
     return _standard_input() if value == "-" else value
 
 
@@ -89,11 +93,11 @@ def _standard_input() -> str:
 
 
 def text_from_stdin() -> str:
+    """Return the text of standard input, or "" if that is a terminal."""
     return "" if sys.stdin.isatty() else _standard_input()
 
 
 def json_from_stdin() -> Any:
-    import json
 
     try:
         return json.loads(text_from_stdin().strip() or "{}")
@@ -102,6 +106,7 @@ def json_from_stdin() -> Any:
 
 
 def complete_rule(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
+    """Return the shell's completions for the last rule or gate in a list with commas."""
     from agent_notes.check import catalogue
 
     done, comma, last = incomplete.rpartition(",")

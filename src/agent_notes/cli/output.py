@@ -4,27 +4,25 @@ import contextlib
 import os
 import re
 import sys
-import time
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, TextIO
 
 import click
 import msgspec
 
-from agent_notes.base.steps import Wait
+from agent_notes.base.steps import Advance, Progress, Wait
 from agent_notes.base.wording import printable
 from agent_notes.lint.violation import as_line, by_rule
 
 if TYPE_CHECKING:
     from agent_notes import Outcome, Violation
-    from agent_notes.base.steps import Advance, Progress
 
-_QUICK_SECONDS, _REFRESH_SECONDS = 0.5, 0.1
-_MANY = 100
+_QUICK_SECONDS = 0.5
+_MIN_SLOW_TOTAL = 100
 
 
 def result(text: str) -> None:
-    """A reader that has gone, as `head` does, is no failure, and leaves the exit status as it is."""
+    """Write `text` to stdout. A reader that has gone, as `head` does, leaves the exit status as it is."""
     try:
         if sys.stdout:
             sys.stdout.write(text)
@@ -34,25 +32,28 @@ def result(text: str) -> None:
 
 
 def discard_stdout() -> None:
-    """Python flushes stdout once more on exit, and would complain of what it could not write."""
+    """Point stdout at nothing, or Python's last flush would complain of what it could not write."""
     if sys.stdout:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def lines(items: Iterable[str]) -> None:
-    result(_inert("".join(f"{item}\n" for item in items)))
+    """Write each item to stdout as a line."""
+    result(_escape_runner_commands("".join(f"{item}\n" for item in items)))
 
 
-def _inert(text: str) -> str:
-    """GitHub's runner obeys a line that starts with `::`, whoever wrote it."""
+def _escape_runner_commands(text: str) -> str:
+    """Escape a `::` at the start of a line, which GitHub's runner would obey whoever wrote it."""
     return re.sub(r"^(\s*)::", r"\1\\::", text, flags=re.MULTILINE) if "::" in text else text
 
 
 def json(value: object) -> None:
+    """Write `value` to stdout as indented JSON."""
     result(f"{msgspec.json.format(msgspec.json.encode(value)).decode()}\n")
 
 
 def either(value: object, text: Iterable[str], output_format: str) -> None:
+    """Write `value` as JSON if that format is asked for, and otherwise the lines of `text`."""
     if output_format == "json":
         json(value)
     else:
@@ -60,17 +61,20 @@ def either(value: object, text: Iterable[str], output_format: str) -> None:
 
 
 def say(text: str) -> None:
+    """Write a line to stderr."""
     try:
-        print(_inert(text), file=sys.stderr)
+        print(_escape_runner_commands(text), file=sys.stderr)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
 
 
 def complain(label: str, message: str) -> None:
+    """Write an error's message to stderr, after a red `label`."""
     say(f"{styled(f'{label}:', 'red', sys.stderr)} " + "\n".join(map(printable, message.split("\n"))))
 
 
 def styled(text: str, colour: str, stream: TextIO | None = None) -> str:
+    """Return `text` in colour if the stream, by default stdout, is a terminal that wants colours."""
     stream = stream or sys.stdout
     wanted = (
         stream and stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
@@ -79,39 +83,34 @@ def styled(text: str, colour: str, stream: TextIO | None = None) -> str:
 
 
 @contextlib.contextmanager
-def progress() -> "Iterator[Progress | None]":
-    """One line on a terminal, which goes when the work is done."""
-    due, width = time.monotonic() + _QUICK_SECONDS, 0
+def progress() -> Iterator[Progress | None]:
+    """Give a callback that shows slow work on one line until it is done, or None without a terminal."""
+    if not sys.stderr or not sys.stderr.isatty():
+        yield None
+        return
+    from tqdm import tqdm  # It takes 30 ms to import, which a script or a hook saves.
 
-    def show(advance: "Advance") -> None:
-        nonlocal due, width
+    def show(advance: Advance) -> None:
+        count = f": {advance.done:,} of {advance.total:,}" if advance.done else "…"
         # Work that starts on all cores does not report again, and is known to be long.
-        if (
-            isinstance(advance, Wait)
-            or time.monotonic() >= due
-            or (not advance.done and advance.total > _MANY)
-        ):
-            line = (
-                f"{advance.task}: {advance.done:,} of {advance.total:,}"
-                if advance.done
-                else f"{advance.task}…"
-            )
-            print(f"\r{line:{width}}", end="", file=sys.stderr, flush=True)
-            due, width = time.monotonic() + _REFRESH_SECONDS, max(width, len(line))
+        if isinstance(advance, Wait) or (not advance.done and advance.total > _MIN_SLOW_TOTAL):
+            bar.delay = bar.last_print_t = 0
+        bar.set_description_str(advance.task + count, refresh=False)
+        bar.update()
 
-    try:
-        yield show if sys.stderr and sys.stderr.isatty() else None
-    finally:
-        if width:
-            print(f"\r{'':{width}}\r", end="", file=sys.stderr, flush=True)
+    tqdm.monitor_interval = 0  # Its monitor is a thread, and a process that forks must have none.
+    with tqdm(bar_format="{desc}", leave=False, delay=_QUICK_SECONDS, miniters=1, ncols=0, nrows=2) as bar:
+        yield show
 
 
 def sum_up(violations: list["Violation"]) -> None:
+    """Write to stderr how many violations each rule has, if there are many."""
     if counts := by_rule(violations):
         say("\n".join(["", *counts, ""]))
 
 
 def outcome(done: "Outcome", output_format: str) -> None:
+    """Print a writing command's outcome: its files or its patch to stdout, and its summary to stderr."""
     if output_format == "json":
         json(done)
     elif done.diff is None:

@@ -25,6 +25,10 @@ def language(snapshot: Snapshot, path: str) -> str | None:
     return None
 
 
+def pair_record_path(main: str) -> str:
+    return main.removesuffix(".md") + PAIR_RECORD
+
+
 def main_file(snapshot: Snapshot, path: str) -> str:
     """Return the Markdown file that `path` accompanies, whether or not it exists, or else `path` itself."""
     for suffix in SIDECARS:

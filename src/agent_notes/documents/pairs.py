@@ -1,4 +1,4 @@
-"""Translation pairs, and the `.i18n.yaml` records that say when the two sides last agreed."""
+"""A translation pair has a `.i18n.yaml` record, which says what each side held when they last agreed."""
 
 import json
 import os
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from agent_notes.base import paths
 from agent_notes.base.wording import printable
-from agent_notes.documents import companions
+from agent_notes.documents import companions, section_records
 from agent_notes.files import git
 from agent_notes.files.document import Document, blob_id, spellings
 from agent_notes.files.snapshot import Snapshot
@@ -18,37 +18,31 @@ _BLOB = re.compile(r"""["']?([^\n]+\.md)["']?:[ \t]+["']?([0-9a-f]{64}|[0-9a-f]{
 _SECTION = re.compile(r"(/[^\s:#]*):[ \t]*\n  en: ([0-9a-f]{16})[ \t]*\n  zh: ([0-9a-f]{16})[ \t]*(?:\n|\Z)")
 _COMMENTS = re.compile(rb"(?:(?:#[^\n]*)?\n)*")
 
-Sections = dict[str, tuple[str, str]]
-
 
 class Pair(NamedTuple):
-    """A record of a known shape. It holds either `blobs` or `sections`."""
+    """A pair's record, in one of the two known shapes: it holds either `blobs` or `sections`."""
 
     record: Document
     sides: tuple[str, str]
     blobs: tuple[str, str] | None
-    sections: Sections | None
+    sections: section_records.Digests | None
 
 
 class Drift(NamedTuple):
-    """One side of a pair is not what was recorded."""
+    """A place where one side of a pair is not what was recorded."""
 
     path: str
     line: int = 0
     section: str | None = None
 
 
-def record_path(main: str) -> str:
-    return main.removesuffix(".md") + companions.PAIR_RECORD
-
-
 def blank_record(*sides: str) -> str:
-    """A record in the blob shape, for `recorded` to fill in."""
+    """Return a record in the blob shape with hashes of zeros, for `recorded` to fill in."""
     comment = "# The git blob hash of each language when the two last agreed. After an edit, run `an pair`.\n"
-    return comment + "".join(f"{_key(side)}: {'0' * 40}\n" for side in sides)
+    return comment + "".join(f"{_yaml_key(side)}: {'0' * 40}\n" for side in sides)
 
 
-def _key(side: str) -> str:
+def _yaml_key(side: str) -> str:
     """Return a file's name, in quotes if YAML would not take it as one plain key."""
     name = paths.name(side)
     is_plain = printable(name) == name and not re.search(r"^[\W]|: | #", name)
@@ -61,10 +55,12 @@ def _hash(data: bytes, like: str) -> str:
 
 
 def is_plainly_in_sync(snapshot: Snapshot, main: str) -> bool:
-    """A quick yes for the usual pair, whose record holds just the two entries that `recorded` would write."""
+    """Return True at little cost if the record ends in just the two files' hashes. False proves nothing."""
     sides = (main, companions.in_language(main, next(iter(snapshot.dialect.translations), "")))
-    record, entries = snapshot.data(record_path(main)) or b"", ""
-    for side in sides if record else ():
+    record, entries = snapshot.data(companions.pair_record_path(main)) or b"", ""
+    if not record:
+        return False
+    for side in sides:
         file = snapshot.file(side)
         if not isinstance(file, Document) or side not in snapshot.checkout.tracked:
             return False
@@ -74,8 +70,8 @@ def is_plainly_in_sync(snapshot: Snapshot, main: str) -> bool:
 
 
 def read(snapshot: Snapshot, main: str) -> Pair | None:
-    """The pair of the document `main`. A record of unknown shape gives none, and is never rewritten."""
-    record = snapshot.file(record_path(main))
+    """Return the pair of the document `main`, or None if its record is missing or of an unknown shape."""
+    record = snapshot.file(companions.pair_record_path(main))
     if not isinstance(record, Document):
         return None
     try:
@@ -95,7 +91,7 @@ def read(snapshot: Snapshot, main: str) -> Pair | None:
 
 
 def drift(snapshot: Snapshot, pair: Pair) -> list[Drift]:
-    """How the sides differ from the record. A side that cannot be read differs."""
+    """Return the places where the sides differ from the record. A side that cannot be read differs."""
     documents = [snapshot.document(path) for path in pair.sides]
     if pair.blobs:
         return [
@@ -107,15 +103,14 @@ def drift(snapshot: Snapshot, pair: Pair) -> list[Drift]:
     english, chinese = documents
     if not english or not chinese:
         return [Drift(path) for path, document in zip(pair.sides, documents, strict=True) if not document]
-    from agent_notes.documents import section_records  # It takes 5 ms to import, and few projects need it.
-
-    return section_records.drift(snapshot, pair, english, chinese)
+    changed = section_records.find_changes(snapshot, pair.sections or {}, english, chinese)
+    return [Drift(document.path, line, title) for document, line, title in changed]
 
 
 def recorded(snapshot: Snapshot, pair: Pair, *, as_blobs: bool = False) -> bytes | None:
-    """The record of the sides as they now are, in its old shape and with its comments.
+    """Return the record renewed for the sides as they are, in its old shape and with its comments.
 
-    None if a side cannot be read, or if the sides' sections cannot be matched up.
+    The result is None if a side cannot be read, or if the sides' sections cannot be matched up.
     """
     first, second = (snapshot.document(path) for path in pair.sides)
     if not first or not second:
@@ -123,14 +118,11 @@ def recorded(snapshot: Snapshot, pair: Pair, *, as_blobs: bool = False) -> bytes
     if pair.blobs or as_blobs:
         like = pair.blobs[0] if pair.blobs else ""
         entries = [
-            f"{_key(side.path)}: {_hash(git.as_committed(snapshot.root, side.path, side.data), like)}"
+            f"{_yaml_key(side.path)}: {_hash(git.as_committed(snapshot.root, side.path, side.data), like)}"
             for side in (first, second)
         ]
-    else:
-        from agent_notes.documents import section_records
-
-        if not (entries := section_records.entries(snapshot, first, second)):
-            return None
+    elif not (entries := section_records.format_entries(snapshot, first, second)):
+        return None
     old = [n for n, line in enumerate(pair.record.lines) if line.strip() and not line.startswith("#")]
     if pair.blobs and old:
         # Each entry takes the place of its own old line, whichever order they stood in.

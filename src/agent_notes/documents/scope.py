@@ -10,7 +10,7 @@ from agent_notes.files.disk import EntryKind
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot, is_lane, per_layout
 
-DEFAULT_GLOBS = (".agents/**/*.md", "docs/**/*.md", "README.md", "AGENTS.md", "CLAUDE.md", "SPEC.md")
+DEFAULT_GLOBS = (".agents", "docs", "README.md", "AGENTS.md", "CLAUDE.md", "SPEC.md")
 
 
 class Matches(NamedTuple):

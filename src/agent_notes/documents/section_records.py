@@ -1,25 +1,46 @@
-"""The shape of a pair's record that has a hash for each section, as DeepSeek Harness writes it."""
+"""DeepSeek Harness writes a pair's record with a hash for each section, and this module does the same."""
 
 import hashlib
 import re
 from typing import NamedTuple
 
 from agent_notes.base import paths
-from agent_notes.documents import targets
-from agent_notes.documents.pairs import Drift, Pair, record_path
+from agent_notes.documents import companions, targets
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.markdown import destinations
 from agent_notes.markdown.facts import LinkKind
 
+Digests = dict[str, tuple[str, str]]
+"""Each section's key maps to the hashes of its English and its Chinese text."""
 
-def drift(snapshot: Snapshot, pair: Pair, english: Document, chinese: Document) -> list[Drift]:
-    return _section_drift(pair, _cut(snapshot, english), _cut(snapshot, chinese))
+
+def find_changes(
+    snapshot: Snapshot, recorded: Digests, english: Document, chinese: Document
+) -> list[tuple[Document, int, str | None]]:
+    """Return the document, the line and the title of each section that is not as recorded."""
+    english_sections = _split_sections(snapshot, english)
+    current = _pair_by_key(english_sections, _split_sections(snapshot, chinese))
+    if current is None:
+        # The sides have different numbers of headings, so blame the one that no longer fits the record.
+        english_fits = len(english_sections) - 1 == len(recorded.keys() - {"/"})
+        return [(chinese if english_fits else english, 0, None)]
+    changes = [
+        (document, section.line, section.title or None)
+        for key, pair in current.items()
+        for document, section, digest in zip(
+            (english, chinese), pair, recorded.get(key, ("", "")), strict=True
+        )
+        if _digest(section) != digest
+    ]
+    if not changes and recorded.keys() - current.keys():
+        return [(english, 0, None)]
+    return changes
 
 
-def entries(snapshot: Snapshot, english: Document, chinese: Document) -> list[str]:
-    """Empty if the sides' sections cannot be matched up."""
-    keyed = _keyed(_cut(snapshot, english), _cut(snapshot, chinese)) or {}
+def format_entries(snapshot: Snapshot, english: Document, chinese: Document) -> list[str]:
+    """Return the record's entry for each section, or none if the sides' sections cannot be matched up."""
+    keyed = _pair_by_key(_split_sections(snapshot, english), _split_sections(snapshot, chinese)) or {}
     return [f"{key}:\n  en: {_digest(en)}\n  zh: {_digest(zh)}" for key, (en, zh) in keyed.items()]
 
 
@@ -30,26 +51,14 @@ class _Section(NamedTuple):
     digest: str | None
 
 
-def _section_drift(pair: Pair, english: list[_Section], chinese: list[_Section]) -> list[Drift]:
-    recorded = pair.sections or {}
-    current = _keyed(english, chinese)
-    if current is None:
-        expected = len(recorded) - ("/" in recorded)
-        return [Drift(pair.sides[len(english) - 1 == expected])]
-    found = [
-        Drift(pair.sides[side], sections[side].line, sections[side].title or None)
-        for key, sections in current.items()
-        for side in (0, 1)
-        if _digest(sections[side]) != recorded.get(key, ("", ""))[side]
-    ]
-    return found or ([Drift(pair.sides[0])] if recorded.keys() - current.keys() else [])
-
-
 def _digest(section: _Section) -> str:
     return section.digest or hashlib.sha256().hexdigest()[:16]
 
 
-def _keyed(english: list[_Section], chinese: list[_Section]) -> dict[str, tuple[_Section, _Section]] | None:
+def _pair_by_key(
+    english: list[_Section], chinese: list[_Section]
+) -> dict[str, tuple[_Section, _Section]] | None:
+    """Pair the sections that hold text under keys such as `/title/risks`, or return None if counts differ."""
     if len(english) != len(chinese):
         return None
     keyed, trail = {}, list[tuple[int, str]]()
@@ -65,8 +74,8 @@ def _keyed(english: list[_Section], chinese: list[_Section]) -> dict[str, tuple[
     return keyed
 
 
-def _cut(snapshot: Snapshot, document: Document) -> list[_Section]:
-    """The text before the first heading, then one section for each top-level heading."""
+def _split_sections(snapshot: Snapshot, document: Document) -> list[_Section]:
+    """Return the text before the first heading as a section, then one for each top-level heading."""
     lines = _with_neutral_links(snapshot, document)
     headings = {heading.line: heading for heading in document.facts.headings if not heading.nested}
     code = {start for start, _ in document.facts.code}
@@ -93,19 +102,21 @@ def _cut(snapshot: Snapshot, document: Document) -> list[_Section]:
 
 
 def _generated_lines(document: Document) -> set[int]:
+    """Return the numbers of the lines between `BEGIN GENERATED` and `END GENERATED` comments."""
     begins, ends = (document.lines_with(f"<!-- {marker} GENERATED ") for marker in ("BEGIN", "END"))
     markers = ([n for n in lines if document.lines[n].startswith("<!--")] for lines in (begins, ends))
     return {line for begin, end in zip(*markers, strict=False) for line in range(begin, end + 1)}
 
 
 def _with_neutral_links(snapshot: Snapshot, document: Document) -> list[str]:
-    """The lines, with each link to a paired document spelled the same for both languages."""
+    """Return the lines, with each link to a paired document spelled the same for both languages."""
     lines = list(document.lines)
     for link in reversed(document.facts.links):
         if link.kind in (LinkKind.INLINE, LinkKind.DEFINITION) and link.path[:1] not in ("", "/"):
             target = targets.target(document.path, link)
             main = re.sub(r"\.zh\.md$", ".md", target)
-            paired = main.endswith(".md") and snapshot.exists(target) and snapshot.exists(record_path(main))
+            record = companions.pair_record_path(main)
+            paired = main.endswith(".md") and snapshot.exists(target) and snapshot.exists(record)
             if paired and not paths.within(main, snapshot.dialect.archive):
                 line, span = lines[link.span.line], link.span
                 neutral = f"dsh-translation-target:{main}{destinations.suffix(link)}"

@@ -8,7 +8,7 @@ from agent_notes.base.errors import Refused
 from agent_notes.base.wording import encodable
 from agent_notes.documents import companions, decision_records, packages, pairs, seals
 from agent_notes.edits import emptied, exposure, leftovers, repair, words
-from agent_notes.edits.change import Change, FileChange
+from agent_notes.edits.change import Change, FileChange, FilesToCheck, Remarks
 from agent_notes.edits.relocation import Relocation
 from agent_notes.files import confinement, git_objects
 from agent_notes.files.disk import EntryKind
@@ -186,7 +186,7 @@ class Draft:
                 failed.append(main)
         return failed
 
-    def finish(self, title: str, subject: str | None = None) -> Change:
+    def finish(self, title: str, subject: str | None = None, *, snippet: str | None = None) -> Change:
         """Settle the draft and return its `Change`. `subject` is the file that the user will look at next."""
         self.settle()
         for copies in self._copies.values():
@@ -208,20 +208,12 @@ class Draft:
             elif old != path:
                 files.append(FileChange(old, path))
         files.sort(key=lambda file: file.old_path or file.new_path or "")
-        return Change(
-            title,
-            tuple(files),
-            folders=tuple(self._folders),
-            review=tuple(self.review),
-            kept=tuple(self.kept),
-            advice=tuple(self.advice),
-            cautions=tuple(self.cautions),
-            subject=subject,
-            result=self.snapshot,
-            proofread=tuple(self.proofread),
-            imported=frozenset(self.imported),
-            bystanders=frozenset(map(self.relocation.destination, self.relocation.mentions)),
+        remarks = Remarks(
+            tuple(self.review), tuple(self.kept), tuple(self.advice), snippet, tuple(self.cautions)
         )
+        bystanders = frozenset(map(self.relocation.destination, self.relocation.mentions))
+        to_check = FilesToCheck(tuple(self.proofread), frozenset(self.imported), bystanders)
+        return Change(title, tuple(files), tuple(self._folders), subject, self.snapshot, remarks, to_check)
 
     def _pairs_in_sync(self) -> list[str]:
         """Return the main file of each touched pair that was in sync, unless only one side is reworded."""

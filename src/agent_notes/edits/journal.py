@@ -146,7 +146,7 @@ def _build_journal(root: str, change: Change, request: str) -> Journal:
         )
         if not _is_untouched(root, step):
             raise Refused(f"{file.old_path or file.new_path} changed while the command ran; run it again")
-        keeps_time = change.keeps_times and step.old and step.content is not None
+        keeps_time = file.keeps_time and step.old and step.content is not None
         modified = os.stat(_full_path(root, step.old)).st_mtime_ns if keeps_time else None
         steps.append(structs.replace(step, modified_ns=modified))
     folders = [(os.fsencode(old), _encode_path(new)) for old, new in change.folders]

@@ -1,4 +1,4 @@
-"""A change as users and programs hear of it."""
+"""An `Outcome` reports a change to users and programs."""
 
 from collections.abc import Iterator, Sequence
 
@@ -15,7 +15,7 @@ class Move(Struct, frozen=True):
 
 
 class Outcome(Struct, frozen=True):
-    """What a writing operation did or, in a dry run, would do."""
+    """An outcome says what a writing operation did or, in a dry run, would do."""
 
     title: str
     created: list[str]
@@ -24,7 +24,7 @@ class Outcome(Struct, frozen=True):
     moved: list[Move]
     deleted: list[str]
     review: list[Violation]
-    """What still needs an author."""
+    """The findings that still need an author."""
     kept: list[str]
     """Files that were left as they were, though the operation is about them."""
     advice: list[str]
@@ -33,7 +33,7 @@ class Outcome(Struct, frozen=True):
     snippet: str | None = None
     """Text for the user to paste somewhere."""
     cautions: list[str] = []
-    """What cannot be taken back and may not be meant, so that a caller can ask first, after a dry run."""
+    """Warnings of what cannot be taken back, so that a caller can ask first, after a dry run."""
 
     @property
     def ok(self) -> bool:
@@ -41,6 +41,7 @@ class Outcome(Struct, frozen=True):
         return all(violation.severity != "error" for violation in self.review)
 
     def actions(self) -> list[str]:
+        """Return a line for each file, such as `created PATH`. The `.gitkeep` files are only counted."""
         moves = [f"{move.source} -> {move.destination}" for move in self.moved]
         listed = {
             "created": self.created,
@@ -53,10 +54,12 @@ class Outcome(Struct, frozen=True):
         for action, paths in listed.items():
             keepers = [path for path in paths if path.endswith("/.gitkeep")]
             lines += (f"{action} {printable(path)}" for path in paths if path not in keepers)
-            lines += [f"{action} {count(len(keepers), '.gitkeep file')}, for empty folders"] * bool(keepers)
+            if keepers:
+                lines.append(f"{action} {count(len(keepers), '.gitkeep file')}, for empty folders")
         return lines
 
     def summary(self) -> Iterator[str]:
+        """Yield a line with the title and the number of files changed, and then the advice."""
         touched = len(self.created) + len(self.changed) + len(self.moved) + len(self.deleted)
         verb = "changed" if self.diff is None else "would change"
         effect = f"{verb} {count(touched, 'file')}" if touched else "nothing to change"
@@ -65,17 +68,19 @@ class Outcome(Struct, frozen=True):
 
 
 def outcome(change: Change, advice: Sequence[str] = (), *, with_diff: bool = False) -> Outcome:
+    """Return the public report of a change, with `advice` ahead of the change's own."""
     files = [(encodable(file.old_path or ""), encodable(file.new_path or "")) for file in change.files]
+    remarks = change.remarks
     return Outcome(
         title=printable(change.title),
         created=[new for old, new in files if new and not old],
         changed=[new for old, new in files if new and old == new],
         moved=[Move(old, new) for old, new in files if old and new and old != new],
         deleted=[old for old, new in files if old and not new],
-        review=violations(sorted(change.review, key=lambda finding: finding.order)),
-        kept=list(change.kept),
-        advice=list(map(printable_lines, [*advice, *change.cautions, *change.advice])),
+        review=violations(sorted(remarks.review, key=lambda finding: finding.order)),
+        kept=list(remarks.kept),
+        advice=list(map(printable_lines, [*advice, *remarks.cautions, *remarks.advice])),
         diff=change.diff() if with_diff else None,
-        snippet=change.snippet,
-        cautions=list(map(printable, change.cautions)),
+        snippet=remarks.snippet,
+        cautions=list(map(printable, remarks.cautions)),
     )

@@ -1,5 +1,6 @@
 """This module describes what a change does to the paths and fragments that links and citations use."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from agent_notes.base import paths
@@ -59,13 +60,16 @@ class Relocation:
             | {old: self.destination(now) for now, old in self.came_from.items()}
         )
 
-    def follow_headings(self, before: Document, after: Document, order: list[int | None]) -> None:
+    def follow_headings(self, before: Document, after: Document, order: Sequence[int | None] = ()) -> None:
         """Record the headings whose slugs change, so that the links to them are repaired.
 
         `order` gives, for each heading of `after`, its index in `before`, or None if it is added.
+        Without it, the headings are paired in turn, if there are as many as before.
         """
+        if not order and len(before.facts.headings) == len(after.facts.headings):
+            order = range(len(after.facts.headings))
         renamed = {}
-        for index, new in zip(order, after.facts.headings, strict=True):
+        for index, new in zip(order, after.facts.headings, strict=False):
             old = None if index is None else before.facts.headings[index]
             if old and old.slug != new.slug:
                 renamed[old.slug] = new.slug

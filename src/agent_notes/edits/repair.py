@@ -12,7 +12,6 @@ from agent_notes.documents import (
     companions,
     decision_records,
     note_names,
-    pairs,
     seals,
     targets,
     vendored,
@@ -157,7 +156,9 @@ def _main_file_to_link(snapshot: Snapshot, source: str, target: str) -> str | No
     A sealed note is no longer a pair, so both sides of a pair link to its main file, as they do in dsh.
     """
     source_main, main = companions.main_file(snapshot, source), companions.main_file(snapshot, target)
-    is_paired = source_main not in (source, main) and snapshot.layout.entry(pairs.record_path(source_main))
+    is_paired = source_main not in (source, main) and snapshot.layout.entry(
+        companions.pair_record_path(source_main)
+    )
     return main if is_paired and main != target else None
 
 

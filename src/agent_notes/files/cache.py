@@ -1,31 +1,33 @@
-"""Parsed facts, kept between runs in the user's cache folder.
+"""This module keeps what was worked out, such as parsed facts, between runs in the user's cache folder.
 
-An entry counts only for the very bytes it was made from, so no timestamp is trusted. Verdicts are
-never stored. A cache that is corrupt or cannot be written is simply a miss.
+An entry counts only for the very bytes it was made from, so no timestamp is trusted. Verdicts are never
+stored. A cache that is corrupt or cannot be written is simply a miss.
 """
 
 import contextlib
 import hashlib
 import importlib.util
 import os
-import sys
 import time
 import zlib
+from typing import Generic, Literal, TypeVar
 
 import msgspec
 
 from agent_notes.markdown import facts
 from agent_notes.markdown.facts import Facts
 
+T = TypeVar("T")
 Packed = dict[bytes, tuple[str, bytes]]
+"""Each path maps to the blob id of its content and to its encoded facts."""
+_Stored = dict[bytes, tuple[str, msgspec.Raw]]
 
 _UNUSED_SECONDS = 30 * 24 * 3600
-_ENTRIES = msgspec.msgpack.Decoder(dict[bytes, tuple[str, msgspec.Raw]])
 _FACTS = msgspec.msgpack.Decoder(Facts)
 
 
 def source_digest(*folders: str) -> str:
-    """Changes whenever the parser, or our code in `folders`, does."""
+    """Return a cache's version, which changes whenever the parser or our code in `folders` does."""
     digest = hashlib.sha1(usedforsecurity=False)
     # The sizes of the parser's files tell its builds apart, without the 3 ms of importing it to ask.
     spec = importlib.util.find_spec("pyromark")
@@ -41,34 +43,43 @@ def source_digest(*folders: str) -> str:
     return digest.hexdigest()[:16]
 
 
-def user_folder(variable: str, on_unix: str, on_mac: str) -> str:
-    # platformdirs gives the same answers, but takes 15 ms to import, a twentieth of a cached run.
-    usual = {"darwin": on_mac, "win32": os.environ.get("LOCALAPPDATA")}.get(sys.platform) or on_unix
-    chosen = os.environ.get(variable, "")
-    return os.path.join(chosen if os.path.isabs(chosen) else os.path.expanduser(usual), "agent-notes")
+def user_folder(kind: Literal["cache", "state"]) -> str:
+    """Return our folder for the user's cache or state. The XDG variables count on Windows too."""
+    chosen = os.environ.get(f"XDG_{kind.upper()}_HOME", "")
+    if os.path.isabs(chosen):
+        return os.path.join(chosen, "agent-notes")
+    import platformdirs  # It takes 10 ms to import, which a run with no cache saves.
+
+    folders = platformdirs.PlatformDirs("agent-notes", appauthor=False, opinion=False)
+    try:
+        return folders.user_cache_dir if kind == "cache" else folders.user_state_dir
+    except RuntimeError:  # The user has no home, as in some containers, so nothing can be kept.
+        return os.devnull
 
 
 def folder() -> str:
-    return user_folder("XDG_CACHE_HOME", "~/.cache", "~/Library/Caches")
+    return user_folder("cache")
 
 
-class CacheFile:
-    """One checksummed file that belongs to a root and to a version of the code that fills it."""
+class CacheFile(Generic[T]):
+    """A cache file holds one value of the type `shape`, for one root and one version of the code."""
 
-    def __init__(self, root: str, kind: str, version: str) -> None:
+    def __init__(self, root: str, kind: str, version: str, shape: type[T]) -> None:
         owner = hashlib.sha1(os.fsencode(root), usedforsecurity=False).hexdigest()[:16]
         self._path = os.path.join(folder(), f"{owner}-{version}.{kind}")
+        self._shape = shape
 
-    def read(self) -> bytes | None:
-        try:
-            with open(self._path, "rb") as file:
-                checksum, data = file.read(4), file.read()
-        except OSError:
-            return None
-        return data if data and checksum == zlib.crc32(data).to_bytes(4) else None
+    def read(self) -> T | None:
+        """Return the stored value, or None if the file is missing, damaged or of another shape."""
+        with contextlib.suppress(OSError, msgspec.DecodeError), open(self._path, "rb") as file:
+            checksum, data = file.read(4), file.read()
+            if checksum == zlib.crc32(data).to_bytes(4):
+                return msgspec.msgpack.decode(data, type=self._shape)
+        return None
 
-    def write(self, data: bytes) -> None:
-        partial = f"{self._path}.{os.getpid()}"
+    def write(self, value: T) -> None:
+        """Store `value` in one step, or do nothing if the cache cannot be written."""
+        partial, data = f"{self._path}.{os.getpid()}", msgspec.msgpack.encode(value)
         try:
             if not os.path.exists(self._path):
                 make_room()
@@ -81,7 +92,7 @@ class CacheFile:
 
 
 def make_room() -> None:
-    """Before a new file is made, make the folder, and remove what has not been written for a month."""
+    """Make the cache folder, and remove the files in it that have not been written for a month."""
     os.makedirs(folder(), mode=0o700, exist_ok=True)
     for entry in list(os.scandir(folder())):
         with contextlib.suppress(OSError):
@@ -91,18 +102,18 @@ def make_room() -> None:
 
 
 class FactsCache:
-    """The latest facts of each path. Without `persistent`, they last only as long as this object."""
+    """This holds the latest facts of each path. Unless it is `persistent`, they end with the object."""
 
     def __init__(self, root: str, *, persistent: bool) -> None:
         self.persistent = persistent
         self._root = root
-        self._file = CacheFile(root, "facts", source_digest()) if persistent else None
-        stored = self._file and self._file.read()
-        self._entries = _ENTRIES.decode(stored) if stored else {}
+        self._file = CacheFile(root, "facts", source_digest(), _Stored) if persistent else None
+        self._entries: _Stored = (self._file.read() if self._file else None) or {}
         self._unsent: Packed = {}
         self._changed = False
 
     def knows(self, path: str) -> bool:
+        """Return whether facts are held for the path, whichever content they are of."""
         return os.fsencode(path) in self._entries
 
     def has(self, path: str, blob: str) -> bool:
@@ -121,7 +132,7 @@ class FactsCache:
         self._changed = self._changed or bool(entries)
 
     def take_new(self) -> Packed:
-        """What was added since the last call, for a worker to hand to the process that saves."""
+        """Return the entries added since the last call, for a worker to hand to the process that saves."""
         new, self._unsent = self._unsent, {}
         return new
 
@@ -133,5 +144,5 @@ class FactsCache:
                 for path, entry in self._entries.items()
                 if os.path.exists(os.path.join(root, path))
             }
-            self._file.write(msgspec.msgpack.encode(self._entries))
+            self._file.write(self._entries)
         self._changed = False

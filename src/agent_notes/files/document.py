@@ -4,10 +4,10 @@ import hashlib
 import sys
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from agent_notes.base import paths
-from agent_notes.base.lazy import lazy
 from agent_notes.files.cache import FactsCache
 from agent_notes.markdown import conflicts, text
 from agent_notes.markdown.facts import MAX_NESTING, Facts, Heading
@@ -55,19 +55,19 @@ class Document:
         self.data = data
         self._cache = cache
 
-    @lazy
+    @cached_property
     def blob(self) -> str:
         return blob_id(self.data)
 
-    @lazy
+    @cached_property
     def text(self) -> str:
         return text.decode(self.data)
 
-    @lazy
+    @cached_property
     def lines(self) -> list[str]:
         return self.text.split("\n")
 
-    @lazy
+    @cached_property
     def head(self) -> list[str]:
         """Return the lines above the first section. Most notes are checked without decoding any more."""
         end = self.sections[0].span.line if self.sections else None
@@ -75,7 +75,7 @@ class Document:
             return self.lines[:end]
         return text.decode(b"\n".join(self.data.split(b"\n", end)[:end])).split("\n")[:end]
 
-    @lazy
+    @cached_property
     def problem(self) -> Unreadable | None:
         """Return why the file cannot be read as Markdown, or None if it can."""
         known = self._cache and self._cache.has(self.path, self.blob)
@@ -85,7 +85,7 @@ class Document:
             return Unreadable("too-deep", f"nests more than {MAX_NESTING} levels deep; flatten it", line)
         return self.conflict if self.facts.has_conflict_markers else None
 
-    @lazy
+    @cached_property
     def _size_or_encoding_problem(self) -> Unreadable | None:
         data = self.data
         if len(data) > MAX_BYTES or (len(data) > MAX_LINES and max(map(data.count, b"\n\r")) > MAX_LINES):
@@ -99,7 +99,7 @@ class Document:
             return Unreadable("encoding", cause, error.object.count(b"\n", 0, error.start))
         return None
 
-    @lazy
+    @cached_property
     def conflict(self) -> Unreadable | None:
         """Return the first unresolved merge conflict, or None. Markers in Markdown code are only examples."""
         for line in conflicts.marked_lines(self.data):
@@ -108,7 +108,7 @@ class Document:
                 return CONFLICT._replace(line=line)
         return None
 
-    @lazy
+    @cached_property
     def facts(self) -> Facts:
         if self._cache and (cached := self._cache.get(self.path, self.blob)):
             return cached
@@ -119,15 +119,15 @@ class Document:
             self._cache.put(self.path, self.blob, facts)
         return facts
 
-    @lazy
+    @cached_property
     def fragments(self) -> frozenset[str]:
         return frozenset([*(heading.slug for heading in self.facts.headings), *self.facts.anchors])
 
-    @lazy
+    @cached_property
     def headings_by_slug(self) -> dict[str, Heading]:
         return {heading.slug: heading for heading in self.facts.headings}
 
-    @lazy
+    @cached_property
     def sections(self) -> list[Heading]:
         """Return the `##` headings that stand in no quote, list or footnote."""
         return [
@@ -143,7 +143,7 @@ class Document:
                 return heading
         return None
 
-    @lazy
+    @cached_property
     def _section_ends_by_line(self) -> dict[int, int]:
         ends, unclosed = {}, list[Heading]()
         for heading in self.facts.headings:
@@ -157,7 +157,7 @@ class Document:
         """Return the line of the next heading of the same or a higher level, or else the number of lines."""
         return self._section_ends_by_line.get(heading.span.line) or len(self.lines)
 
-    @lazy
+    @cached_property
     def _levels(self) -> dict[int, int]:
         """Return the level of each heading that is not nested, by line."""
         return {heading.span.line: heading.level for heading in self.facts.headings if not heading.nested}

@@ -1,38 +1,28 @@
-"""Parses many files on all cores, where a process cannot fork, as on Windows."""
+"""This module parses many files on all cores where a process cannot fork, as on Windows."""
 
 import os
 from functools import partial
 
+from agent_notes.base import workers
 from agent_notes.files.cache import FactsCache, Packed
 from agent_notes.files.disk import Disk, read_file
 from agent_notes.files.document import Document
 
 # A spawned worker takes about 0.1 s to start, in which one core parses some 300 files.
 _FILES_WORTH_SPAWNING = 300
-_BATCH = 50
+_BATCH_SIZE = 50
 
 
 def fill_cache(disk: Disk, files: list[str], cores: int) -> None:
-    """Adds the facts of the files that the cache has never seen. Whatever fails is left for later."""
+    """Parse those of `files` that the cache has never seen, if they are many, and add their facts to it."""
     unseen = [path for path in files if not disk.cache.knows(path)]
-    if len(unseen) < _FILES_WORTH_SPAWNING:
-        return
-    # These take 25 ms to import.
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-    from multiprocessing import get_context
-
-    batches = [unseen[start : start + _BATCH] for start in range(0, len(unseen), _BATCH)]
-    # A spawned Python would otherwise import its first modules from the working directory: the clone.
-    os.environ["PYTHONSAFEPATH"] = "1"
-    try:
-        with ProcessPoolExecutor(cores, get_context("spawn")) as pool:
-            for parsed in pool.map(partial(_parsed, disk.root), batches):
-                disk.cache.merge(parsed)
-    except (OSError, NotImplementedError, BrokenExecutor):  # Some sandboxes allow no new process.
-        return
+    if len(unseen) >= _FILES_WORTH_SPAWNING:
+        batches = (unseen[start : start + _BATCH_SIZE] for start in range(0, len(unseen), _BATCH_SIZE))
+        for parsed in workers.run([partial(_parse_files, disk.root, batch) for batch in batches], cores):
+            disk.cache.merge(parsed)
 
 
-def _parsed(root: str, files: list[str]) -> Packed:
+def _parse_files(root: str, files: list[str]) -> Packed:
     cache = FactsCache(root, persistent=False)
     for path in files:
         full = os.path.join(root, path)

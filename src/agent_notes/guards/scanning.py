@@ -3,7 +3,6 @@
 import os
 from collections.abc import Collection
 
-import msgspec
 from msgspec import Struct, structs
 
 from agent_notes.files import git_objects
@@ -39,16 +38,15 @@ def key(condition: Condition) -> str:
 @per_snapshot
 def scan(snapshot: Snapshot) -> Scan:
     """Return the allow comments and the breaches of expressions in all files, by way of the cache."""
-    file = None
-    if snapshot.disk.cache.persistent:
-        version = source_digest(os.path.dirname(__file__), os.path.dirname(comments.__file__))
-        file = CacheFile(snapshot.root, "guards", version)
-    stored = file and file.read()
-    known = msgspec.msgpack.decode(stored, type=Scan) if stored else Scan()
+    if not snapshot.disk.cache.persistent:
+        return _rescan(snapshot, Scan())
+    version = source_digest(os.path.dirname(__file__), os.path.dirname(comments.__file__))
+    file = CacheFile(snapshot.root, "guards", version, Scan)
+    known = file.read() or Scan()
     found = _rescan(snapshot, known)
     # How far an expression gets depends on the machine, so a time-out is never kept.
-    if file and (kept := structs.replace(found, endless={})) != known:
-        file.write(msgspec.msgpack.encode(kept))
+    if (kept := structs.replace(found, endless={})) != known:
+        file.write(kept)
     return found
 
 

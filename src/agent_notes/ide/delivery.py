@@ -65,7 +65,7 @@ def to_be_saved_first(snapshot: Snapshot, operation: Write, change: Change) -> l
 
 def question(operation: Write, change: Change) -> str:
     """Return the question that the user must agree to before the change, or "" if there is none."""
-    warnings = list(filter(None, (operation.finality, *change.cautions))) if change.files else []
+    warnings = list(filter(None, (operation.finality, *change.remarks.cautions))) if change.files else []
     return printable(" ".join([f"{change.title}?", *warnings])) if warnings else ""
 
 
@@ -95,12 +95,12 @@ def digest(data: bytes) -> str:
 def remarks(change: Change, *, in_full: bool = False) -> list[str]:
     """Return lines with the change's advice and its places to review, only the first few unless `in_full`."""
     if is_local(change):
-        return list(change.advice)
+        return list(change.remarks.advice)
     review = [
         printable(f"{finding.path}:{finding.span.line + 1}: {finding.message}")
-        for finding in in_order(list(change.review))
+        for finding in in_order(list(change.remarks.review))
     ]
     shown = review if in_full else review[:_MAX_PLACES_TO_REVIEW]
     if rest := len(review) - len(shown):
         shown.append(f"And {count(rest, 'more place')} to review.")
-    return [*change.advice, *shown]
+    return [*change.remarks.advice, *shown]

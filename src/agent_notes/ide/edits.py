@@ -39,9 +39,7 @@ class EditText(Write):
             draft.edit(self.path, self.edits, replacing=fix.replaces, mechanical=fix.is_mechanical)
         else:
             draft.overwrite(self.path, self.edits)
-        after = draft.readable(self.path)
-        if len(before.facts.headings) == len(after.facts.headings):
-            draft.relocation.follow_headings(before, after, list(range(len(before.facts.headings))))
+        draft.relocation.follow_headings(before, draft.readable(self.path))
         return draft.finish(self.title, self.path)
 
 

@@ -24,7 +24,7 @@ def perform(snapshot: Snapshot, operation: Write, change: Change) -> tuple[Outco
         # The adoption comes before the note, or it would excuse the sections that are still to be written.
         set_up = commit.perform(root, Init())
         advice = [f"{set_up.title}, since this is the first note.", *_adopt_existing_errors(root)]
-    done = commit.perform(root, operation, yes=bool(change.losses))
+    done = commit.perform(root, operation, yes=bool(change.remarks.losses))
     if is_first and isinstance(operation, Init | Import):
         advice = _adopt_existing_errors(root)
     return done, [*advice, *(line for line in done.advice if line not in done.cautions)]

@@ -25,7 +25,6 @@ from agent_notes.source.files import is_source
 # Commands that a client may run itself. It names those that it has under `clientCommands`.
 ASK = "an.client.ask"
 ASK_REASON = "an.client.reject"
-SAVE = "an.client.save"
 
 _KINDS = {
     ActionKind.QUICK_FIX: "quickfix",
@@ -159,11 +158,9 @@ async def resolve(ls: NotesServer, params: types.CodeAction) -> types.CodeAction
 
 
 def _attach_edit(ls: NotesServer, at: Target, action: types.CodeAction, change: Change) -> None:
-    """Give `action` the change's edit, and any command that must save or finish it afterwards."""
+    """Give `action` the change's edit, and any command that must finish it afterwards."""
     action.edit, action.command = edits.prepare(ls, at.project, at.snapshot, change), None
-    edited = list(map(at.project.uri, delivery.to_save(change)))
-    if SAVE in ls.client.commands and edited and not at.project.awaiting:
-        action.command = types.Command(title="Save", command=SAVE, arguments=[edited])
-    elif at.project.awaiting and not delivery.is_local(change):
+    if at.project.awaiting and not delivery.is_local(change):
+        edited = list(map(at.project.uri, delivery.to_save(change)))
         arguments = [at.project.uri(at.path), at.project.awaiting[0], edited]
         action.command = types.Command(title="Finish", command="an.finish", arguments=arguments)

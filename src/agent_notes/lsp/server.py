@@ -5,12 +5,13 @@ import logging
 import os
 from typing import Any
 
+import psutil
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from agent_notes.base import paths, processes, spelling
+from agent_notes.base import paths, spelling
 from agent_notes.base.version import VERSION
 from agent_notes.ide import commands
 from agent_notes.lsp.client import Client
@@ -48,7 +49,7 @@ class NotesServer(LanguageServer):
         if self.client.names_commands:
             spelling.use_editors_names(commands.names_in(self.client.names_commands))
         # A client in another container has a process that we never see, and so must not miss.
-        if params.process_id and processes.is_running(params.process_id):
+        if params.process_id and psutil.pid_exists(params.process_id):
             self._client_watch = asyncio.create_task(_exit_when_client_ends(params.process_id))
 
     def say(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
@@ -104,7 +105,7 @@ class NotesServer(LanguageServer):
 
 
 async def _exit_when_client_ends(client_pid: int) -> None:
-    while processes.is_running(client_pid):
+    while psutil.pid_exists(client_pid):
         await asyncio.sleep(_CLIENT_POLL_SECONDS)
     os._exit(1)
 

@@ -2,11 +2,10 @@
 
 import re
 from bisect import bisect_right
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from agent_notes.base.lazy import lazy
 from agent_notes.markdown.facts import LinkKind
 from agent_notes.markdown.text import Span
 
@@ -29,7 +28,7 @@ class Source:
         """The byte offset at which each line starts, and that of one line past the last."""
         self._last = (0, 0, 0)
 
-    @lazy
+    @cached_property
     def lines(self) -> list[bytes]:
         return self.data.split(b"\n")
 

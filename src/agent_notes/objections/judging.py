@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import msgspec
 from msgspec import structs
 
 from agent_notes.base.steps import Steps, Wait
@@ -140,9 +139,8 @@ def _collect_verdicts(root: str, judge: Judge, asked: list[Brief]) -> Steps[tupl
     """
     if not asked:
         return [], []
-    file = CacheFile(root, "verdicts", "1")
-    stored = file.read()
-    known = msgspec.msgpack.decode(stored, type=dict[str, Verdict]) if stored else {}
+    file = CacheFile(root, "verdicts", "1", dict[str, Verdict])
+    known = file.read() or {}
     identity = judges.identity(judge, root)
     keys = [hashlib.sha256(ascii((identity, brief.prompt)).encode()).hexdigest() for brief in asked]
     calls, name = sum(key not in known for key in keys), printable(judge.words[0])
@@ -155,7 +153,7 @@ def _collect_verdicts(root: str, judge: Judge, asked: list[Brief]) -> Steps[tupl
             except judges.Failed as failure:
                 rest = [piece for later in asked[len(verdicts) :] for piece in later.pieces]
                 return verdicts, [f"The judge `{name}` {failure}. Not judged: {_describe_hunks(rest)}."]
-            file.write(msgspec.msgpack.encode(dict(list(known.items())[-_REMEMBERED:])))
+            file.write(dict(list(known.items())[-_REMEMBERED:]))
         verdicts.append(known[key])
     reused = f", and {count(len(asked) - calls, 'earlier answer')} reused" if calls < len(asked) else ""
     return verdicts, [f"The judge `{name}` got {count(calls, 'call')}{reused}."]

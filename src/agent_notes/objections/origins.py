@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-import msgspec
 from msgspec import Struct
 
 from agent_notes.base import paths
@@ -161,9 +160,8 @@ def _find_first_commits(root: str, base: str, folder: str) -> dict[bytes, tuple[
     The id and parent are "" for a root commit or one with many notes. Commits never change, so each is read
     only once.
     """
-    file = CacheFile(root, "births", source_digest(os.path.dirname(__file__)))
-    stored = file.read()
-    known = msgspec.msgpack.decode(stored, type=dict[str, _Births]) if stored else {}
+    file = CacheFile(root, "births", source_digest(os.path.dirname(__file__)), dict[str, _Births])
+    known = file.read() or {}
     births = known.setdefault(folder, _Births())
     if base in births.tips:
         return births.notes
@@ -177,5 +175,5 @@ def _find_first_commits(root: str, base: str, folder: str) -> dict[bytes, tuple[
     # A shallow clone's history may yet grow at its far end.
     if not git.is_shallow(root):
         births.tips = [base, *births.tips][:_MAX_TIPS]
-        file.write(msgspec.msgpack.encode(known))
+        file.write(known)
     return births.notes

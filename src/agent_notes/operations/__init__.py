@@ -1,1 +1,1 @@
-"""The list of all operations, those that span formats, and how a change is carried out."""
+"""Every operation is declared here, and is carried out by `asking.py` or `commit.py`."""

@@ -56,6 +56,13 @@ class Resume(Query[str]):
         return Reading({"text": result}, items=result.split("\n"))
 
 
+class _Care(Change, frozen=True, kw_only=True):
+    """The doctor's change, with what its survey found."""
+
+    patients: list[Patient]
+    observations: list[Observation]
+
+
 class Doctor(Writing[Survey]):
     """Survey the anchored projects: their age, and which are due for promotion, distilling,
     a banner or the archive."""
@@ -79,13 +86,16 @@ class Doctor(Writing[Survey]):
                 f"{snapshot.root} has no {folder} folder; {command('anchor seed')} starts a project"
             )
         draft = Draft(snapshot)
-        found = doctor.survey(draft, context.now.date())
+        patients, observations = doctor.survey(draft, context.now.date())
+        change = draft.finish("Care for the anchors")
         # Without git a file's time is its age, which the doctor's own edit must not reset.
-        return structs.replace(draft.finish("Care for the anchors"), keeps_times=True, details=found)
+        files = tuple(structs.replace(file, keeps_time=True) for file in change.files)
+        change = structs.replace(change, files=files)
+        return _Care(**structs.asdict(change), patients=patients, observations=observations)
 
     def result(self, done: Outcome, change: Change) -> Survey:
-        patients, observations = change.details
-        return Survey(patients, observations, done)
+        assert isinstance(change, _Care)
+        return Survey(change.patients, change.observations, done)
 
     def reading(self, result: Survey) -> Reading:
         tail = list(result.outcome.summary()) if self.execute else ["Nothing was written."]

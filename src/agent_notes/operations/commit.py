@@ -75,8 +75,8 @@ def perform(
                 locks.enter_context(journal.locked(second))
                 journal.recover(second)
             change = plan()
-            if change.losses and not yes:
-                raise Unconfirmed(" ".join(change.losses))
+            if change.remarks.losses and not yes:
+                raise Unconfirmed(" ".join(change.remarks.losses))
             if change.files or change.folders:
                 with operation.foreign_lock(change):
                     journal.apply(home, change, identity or "")

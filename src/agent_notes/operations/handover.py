@@ -1,4 +1,4 @@
-"""Passing something on from one format to another. Formats do not know each other, so this is here."""
+"""This operation turns a work item's plan into a proposed note, and so needs two formats."""
 
 import datetime
 from typing import Annotated
@@ -34,6 +34,7 @@ class Propose(WorkWrite):
 
 
 def _from_plan(draft: Draft, item: Item, note_class: str, slug: str | None, now: datetime.datetime) -> Change:
+    """Plan a proposal from the item's Summary and acceptance criteria, and link the two both ways."""
     if not item.plan:
         raise Refused(f"{item.name} has no plan.md to start a note from")
     plan = item.plan.document
@@ -41,22 +42,24 @@ def _from_plan(draft: Draft, item: Item, note_class: str, slug: str | None, now:
         draft.base, item.title, note_class, Lifecycle.PROPOSED, slug, now.astimezone().date()
     )
 
-    def copied(name: str) -> list[str]:
-        heading = plan.section_named(name)
-        blocks = (
-            [plan.lines[start:end] for start, end in plan.blocks(heading.end_line, plan.section_end(heading))]
-            if heading
-            else []
-        )
+    def read_section(name: str) -> list[str]:
+        """Return the paragraphs and list items of the plan's section `name`, each as one line of prose."""
+        if not (heading := plan.section_named(name)):
+            return []
+        blocks = [
+            plan.lines[start:end] for start, end in plan.blocks(heading.end_line, plan.section_end(heading))
+        ]
         parts = (
             part for block in blocks if not block[0].startswith("<!--") for part in _items_or_whole(block)
         )
         return [escaping.as_prose(excerpts.joined(part)) for part in parts]
 
     bodies = {
-        PROPOSAL: "\n\n".join([*copied("Summary"), f"This comes from {_link('its plan', path, plan.path)}."])
+        PROPOSAL: "\n\n".join(
+            [*read_section("Summary"), f"This comes from {_link('its plan', path, plan.path)}."]
+        )
     }
-    if criteria := copied("Acceptance & Verification"):
+    if criteria := read_section("Acceptance & Verification"):
         bodies[ACCEPTANCE] = "\n".join(f"- {criterion}" for criterion in criteria)
     draft.copying(plan.path, path)
     starting.start(draft, path, item.title, bodies, now.astimezone().date())
@@ -71,6 +74,7 @@ def _from_plan(draft: Draft, item: Item, note_class: str, slug: str | None, now:
 
 
 def _items_or_whole(block: list[str]) -> list[list[str]]:
+    """Split a block's lines at each bullet. A block with no bullets stays whole."""
     starts = [n for n, line in enumerate(block) if n == 0 or line.startswith(("- ", "* "))]
     return [block[start:end] for start, end in zip(starts, [*starts[1:], len(block)], strict=True)]
 

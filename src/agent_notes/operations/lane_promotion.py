@@ -1,4 +1,4 @@
-"""Passes a lane note on to the backlog, a work item or a proposal, and never to the same place twice."""
+"""This operation passes a lane note on to the backlog, a work item or a proposal, and never twice."""
 
 import datetime
 import hashlib
@@ -26,18 +26,20 @@ from agent_notes.markdown.text import Edit, Span
 from agent_notes.operations.declaration import Context, nowhere
 from agent_notes.operations.writing import Write
 
-_CLASSES = {"knowledge_candidate": "architecture", "lesson_candidate": "process"}
-_LONGEST_TITLE = 80
+_CLASS_BY_LANE = {"knowledge_candidate": "architecture", "lesson_candidate": "process"}
+_MAX_TITLE_LENGTH = 80
 _BACKLOG_LINE = re.compile(
     r"\s*[-*+] \[(?P<tick>[ xX])\] (?P<words>.*?) ?<!-- (?P<source>From lane note .*?) -->"
 )
 
 
 class _Passed(NamedTuple):
+    """The title and subject of the change that passes a note on."""
+
     title: str
     subject: str | None = None
     backlog_digest: str | None = None
-    """Of the words that the backlog now has for the note."""
+    """The digest of the words that the backlog now has for the note."""
 
 
 class PromoteLaneNote(Write):
@@ -69,6 +71,7 @@ class PromoteLaneNote(Write):
         return port_lock.held_for(change.elsewhere or change)
 
     def _pass_on(self, draft: Draft, note: LaneNote, digest: str | None, now: datetime.datetime) -> _Passed:
+        """Write the note into `draft` as a backlog line, work item or proposal, unless it is one."""
         to, provenance = _destination(note, self.to), _provenance(note, self.context.session)
         name = self.title or _title(note)
         if earlier := _earlier_file(draft.base, note):
@@ -91,7 +94,7 @@ class PromoteLaneNote(Write):
 
     def filed_under(self, draft: Draft, note: LaneNote, title: str) -> tuple[str, str | None]:
         """Return the class of the proposal, and its slug if that is not made from the title."""
-        usual = _CLASSES[note.lane] if _CLASSES[note.lane] in draft.base.dialect.classes else ""
+        usual = _CLASS_BY_LANE[note.lane] if _CLASS_BY_LANE[note.lane] in draft.base.dialect.classes else ""
         return self.note_class or usual, None
 
     def _to_backlog(self, draft: Draft, note: LaneNote, name: str, earlier_digest: str | None) -> _Passed:
@@ -124,7 +127,7 @@ class PromoteFromPanel(PromoteLaneNote):
     group = "panel"
 
     def filed_under(self, draft: Draft, note: LaneNote, title: str) -> tuple[str, str | None]:
-        """The panel has no field for a class or a slug, so both are chosen here."""
+        """Choose a class and a free slug for the proposal, since the panel has no field for either."""
         note_class, classes = super().filed_under(draft, note, title)[0], draft.base.dialect.classes
         if classes and not note_class:
             note_class = classes[0]
@@ -135,13 +138,13 @@ class PromoteFromPanel(PromoteLaneNote):
         }
         slug = escaping.slug(title) or "note"
         slugs = itertools.chain([slug], (f"{slug}-{number}" for number in itertools.count(2)))
-        free = next(it for it in slugs if f"{it}.md".casefold() not in taken)
+        free = next(other for other in slugs if f"{other}.md".casefold() not in taken)
         if free != slug:
             draft.advice.append(f"Another note is named `{slug}`; see whether that says the same.")
         return note_class, free if free != slug else None
 
 
-class _Entry(NamedTuple):
+class _BacklogLine(NamedTuple):
     """A line of the backlog that came from a lane note, with the quoted lines below it."""
 
     line: int
@@ -153,7 +156,7 @@ class _Entry(NamedTuple):
         return _digest(self.found["words"], self.below)
 
 
-def _backlog_entry(snapshot: Snapshot, note: LaneNote, digests: set[str | None]) -> _Entry | None:
+def _backlog_entry(snapshot: Snapshot, note: LaneNote, digests: set[str | None]) -> _BacklogLine | None:
     """Find the note's line by its key. A fork's copy has a new key, and is known by its origin and words."""
     if not (document := snapshot.document(items.TODO)):
         return None
@@ -161,7 +164,7 @@ def _backlog_entry(snapshot: Snapshot, note: LaneNote, digests: set[str | None])
         if not (found := _BACKLOG_LINE.match(text)) or document.in_code(line):
             continue
         below = itertools.takewhile(lambda it: it.startswith("  >"), document.lines[line + 1 :])
-        entry, source = _Entry(line, found, list(below)), found["source"].replace("- -", "--")
+        entry, source = _BacklogLine(line, found, list(below)), found["source"].replace("- -", "--")
         if _mark(note) in source or (f"conversation {note.origin}" in source and entry.digest in digests):
             return entry
     return None
@@ -173,19 +176,21 @@ def _digest(words: str, below: list[str]) -> str:
 
 def _earlier_file(snapshot: Snapshot, note: LaneNote) -> str | None:
     """Return the open work item or the Agent Note that this note has become."""
-    if note.lane in _CLASSES:
+    if note.lane in _CLASS_BY_LANE:
         documents = [snapshot.document(path) for path in places.filed(snapshot)]
     else:
         documents = [item.build.document for item in items.open_items(snapshot) if item.build]
-    return next((it.path for it in documents if it and _mark(note) in it.text), None)
+    return next((document.path for document in documents if document and _mark(note) in document.text), None)
 
 
 def _title(note: LaneNote) -> str:
+    """Return a title for a lane note: the first line of its text or quote, shortened."""
     lines = map(escaping.one_line, f"{note.text}\n{note.snapshot or ''}".split("\n"))
-    return shortened(next(filter(None, lines), "Untitled"), _LONGEST_TITLE)
+    return shortened(next(filter(None, lines), "Untitled"), _MAX_TITLE_LENGTH)
 
 
 def _destination(note: LaneNote, to: str | None) -> str:
+    """Return `to`, or the usual destination of the note's lane. Refuse a note that cannot go there."""
     allowed = PROMOTES_TO.get(note.lane)
     if not allowed:
         raise Refused("a conversation's own to-do is handled there, and then closed; it is not promoted")
@@ -198,10 +203,12 @@ def _destination(note: LaneNote, to: str | None) -> str:
 
 
 def _mark(note: LaneNote) -> str:
+    """Return the words by which a promoted file or backlog line names the lane note that it came from."""
     return f"{escaping.as_text(f'From lane note {note.key}')} "
 
 
 def _provenance(note: LaneNote, session: str) -> str:
+    """Return a sentence that says which lane note, conversation and message something came from."""
     message = note.source and note.source.get("messageId")
     quoting = f", quoting message {message}" if message else ""
     carried = f", carried to {session}" if note.origin != session else ""

@@ -37,7 +37,12 @@ class LaneOutcome(Outcome, frozen=True, kw_only=True):
     """The outcome of a change to a lane. Its paths are given from the lanes' folder."""
 
     note: LaneNote | None = None
-    """The note after the change, with its versions."""
+    """The note after the change, with its new version."""
+
+
+class _LaneChange(Change, frozen=True, kw_only=True):
+    key: str | None
+    """The key of the note that the change leaves, if it leaves one."""
 
 
 class LaneQuery(Query[R], kw_only=True):
@@ -71,7 +76,7 @@ class _LaneWrite(Writing[LaneOutcome], kw_only=True):
         draft = Draft(context.snapshot)
         folder.ignore_if_new(draft)
         title, key = self.take(draft, Lanes(context.snapshot, self.context.session))
-        return structs.replace(draft.finish(title), details=key)
+        return _LaneChange(**structs.asdict(draft.finish(title)), key=key)
 
     def take(self, draft: Draft, lanes: Lanes) -> tuple[str, str | None]:
         """Add the edits to `draft`. Return the change's title, and the key of the note left, if any."""
@@ -82,8 +87,8 @@ class _LaneWrite(Writing[LaneOutcome], kw_only=True):
 
     def result(self, done: Outcome, change: Change) -> LaneOutcome:
         note = None
-        if change.details and change.result and done.diff is None:
-            note = Lanes(change.result, self.context.session).note(change.details)
+        if isinstance(change, _LaneChange) and change.key and change.result and done.diff is None:
+            note = Lanes(change.result, self.context.session).note(change.key)
         return LaneOutcome(**structs.asdict(done), note=note)
 
     def reading(self, result: LaneOutcome) -> Reading:

@@ -35,7 +35,7 @@ class ReviewChange(Query[Review]):
 
 
 class JudgeChange(ReviewChange):
-    """The same with a judge. It has no name of its own, and so is no tool: only a user may name a program."""
+    """This is the review with a judge. It has no name, and so is no tool: only a user may name a program."""
 
     judge: Judge | None = None
 

@@ -45,9 +45,7 @@ class Import(Write):
     note_class: Annotated[str, Meta(description="Default: `architecture`.")] = field(default="", name="class")
 
     def plan(self, context: Context) -> Change:
-        from agent_notes.setup.importing import (
-            plans,  # It takes 15 ms to import, and a project does this once.
-        )
+        from agent_notes.setup.importing import plans  # It takes 15 ms to import, and is seldom needed.
 
         folder = paths.from_root(context.root, self.folder)
         return plans.plan(context.snapshot, folder, self.note_class, context.now.date())
@@ -118,7 +116,7 @@ class AddCiJob(_SetUp):
     service: ci.Service | None
     source: str | None
     is_secret: bool
-    """The source may hold a token, and so is not given, since a request is written to the journal."""
+    """Whether the source may hold a token. It is then not given, since the journal records a request."""
     confirm: bool
 
     def home(self, root: str) -> str:

@@ -1,4 +1,4 @@
-"""The project on one screen."""
+"""The query that shows the project on one screen."""
 
 from collections.abc import Iterator
 from typing import ClassVar
@@ -22,8 +22,8 @@ from agent_notes.retrieval import queries
 from agent_notes.source import history
 
 _MOST_ENTRIES = 5
-_SHOWN = 4
-"""Of each list, so that all fits in 24 lines."""
+_MAX_ROWS = 4
+"""Each list shows this many entries, so that all fits in 24 lines."""
 _WIDTH = 80
 
 
@@ -31,11 +31,11 @@ class Status(Overview, frozen=True):
     errors: int = 0
     warnings: int = 0
     stale: int | None = None
-    """How many mentions are stale. None until `an stale` has read a long history."""
+    """The number of stale mentions, or None until `an stale` has read a long history."""
     care: list[str] = field(default_factory=list)
-    """A sentence for each thing that needs it."""
+    """A sentence for each thing that needs care."""
     guards: int = 0
-    """How many are in force."""
+    """The number of guards in force."""
 
 
 class ShowStatus(Query[Status]):
@@ -50,14 +50,14 @@ class ShowStatus(Query[Status]):
         snapshot = context.snapshot
         queries.check(snapshot)
         levels = [found.severity for found in report.check(snapshot, workers=context.workers).violations]
-        lost = _stale_mentions(snapshot)
+        lost = _count_stale_mentions(snapshot)
         numbers = {"error": levels.count("error"), "warning": levels.count("warning")}
         problems = " and ".join(count(number, noun) for noun, number in numbers.items() if number)
         care = [f"{problems}: `an verify`"] if problems else []
         if lost != 0:
             care.append(f"{count(lost, 'stale mention') if lost else 'mentions not yet checked'}: `an stale`")
         found = overview.of(snapshot, context.now.date(), _MOST_ENTRIES)
-        care += _neighbours(context)
+        care += _care_for_other_formats(context)
         if unread := decision_records.in_place(snapshot).unread:
             care.append(f"{count(len(unread), 'file')} among the records, not read: `an list`")
         if folders := packages.with_notes(snapshot):
@@ -75,35 +75,37 @@ class ShowStatus(Query[Status]):
         return Reading(result, items=list(as_text(result)))
 
 
-def _stale_mentions(snapshot: Snapshot) -> int | None:
-    """None where that would take a first reading of a long history."""
+def _count_stale_mentions(snapshot: Snapshot) -> int | None:
+    """Return the number of stale mentions, or None if that would take a first reading of a long history."""
     steps = stale.everywhere(snapshot)
     found = finish(steps) if history.is_mostly_read(snapshot) else unless_long(steps, 0)
     return None if found is None else len(stale.mentions_of(snapshot, found[0]))
 
 
-def _neighbours(context: Context) -> Iterator[str]:
+def _care_for_other_formats(context: Context) -> Iterator[str]:
+    """Yield a line for the anchors and one for the work items, if they are in use and need care."""
     in_use = registry.names_in_use(context.snapshot)
     if "anchors" in in_use and (seen := doctor.survey(Draft(context.snapshot), context.now.date())[1]):
         yield f"{count(len(seen), 'remark')} on the anchors: `an anchor doctor`"
     if "work" in in_use and (items := listing.listed(context.snapshot).items):
         blocked = sum(item.build == "blocked" for item in items)
-        yield (
-            f"{count(len(items), 'open work item')}"
-            + (f", {blocked:,} blocked" if blocked else "")
-            + ": `an work list`"
-        )
+        remark = f", {blocked:,} blocked" if blocked else ""
+        yield f"{count(len(items), 'open work item')}{remark}: `an work list`"
 
 
 def as_text(status: Status, style: Style = unstyled) -> Iterator[str]:
+    """Yield the lines that `an status` prints."""
+
     def rows(title: str, entries: list[Entry], labels: Iterator[str]) -> Iterator[str]:
-        yield from ("", style(title, "cyan")) if entries else ()
-        for entry, label in zip(entries[:_SHOWN], labels, strict=False):
+        """Yield a list's heading and its first entries, each after its label. An empty list gives nothing."""
+        if entries:
+            yield from ("", style(title, "cyan"))
+        for entry, label in zip(entries[:_MAX_ROWS], labels, strict=False):
             yield shortened(f"  {label:>10}  {entry.title}", _WIDTH)
 
     counts = ", ".join(f"{number:,} {lifecycle}" for lifecycle, number in status.counts.items())
     yield f"{counts}; {count(status.guards, 'guard')}" if status.guards else counts
-    more = f" (the newest {_SHOWN} of {len(status.open):,})" if len(status.open) > _SHOWN else ""
+    more = f" (the newest {_MAX_ROWS} of {len(status.open):,})" if len(status.open) > _MAX_ROWS else ""
     yield from rows(
         f"Open proposals{more}",
         status.open,
@@ -116,6 +118,6 @@ def as_text(status: Status, style: Style = unstyled) -> Iterator[str]:
     )
     yield from rows("Most cited", status.cited, (count(entry.citations, "note") for entry in status.cited))
     yield ""
-    yield from [style("Needs care: ", "yellow") + printable(line) for line in status.care] or [
-        "Nothing needs care."
-    ]
+    yield from (style("Needs care: ", "yellow") + printable(line) for line in status.care)
+    if not status.care:
+        yield "Nothing needs care."

@@ -1,4 +1,4 @@
-"""The days that a record gives, in any usual spelling."""
+"""This module finds the dates in a record's text, in any usual spelling and in each known language."""
 
 import contextlib
 import datetime
@@ -13,21 +13,25 @@ _ORDINAL = r"(?:st|nd|rd|th|er|º|\.)?"
 
 
 class Written(NamedTuple):
-    """A date as it is written. `03/04/2020` may be either of two days."""
+    """A date as it is written, read both ways: `03/04/2020` may be either of two days."""
 
     day_first: datetime.date | None
     month_first: datetime.date | None
     shows_order: bool = False
-    """Whether it is of that form, and so may show how its collection writes dates."""
+    """Whether the date is like `03/04/2020`, and so may show in which order its collection writes dates."""
 
     def day(self, is_day_first: bool | None = None) -> datetime.date | None:
+        """Return the day that is meant, or None if it is invalid, or ambiguous and `is_day_first` is None."""
         if self.day_first and self.month_first and self.day_first != self.month_first:
-            return None if is_day_first is None else self.day_first if is_day_first else self.month_first
+            if is_day_first is None:
+                return None
+            return self.day_first if is_day_first else self.month_first
         return self.day_first or self.month_first
 
 
 @cache
 def pattern(words: Vocabulary) -> re.Pattern[str]:
+    """Return the pattern of a date, with the names of the months in `words`."""
     month = "|".join(map(re.escape, sorted(words.months, key=len, reverse=True)))
     return re.compile(
         rf"""(?<!\d)(?:
@@ -48,28 +52,33 @@ def first_in(text: str, words: Vocabulary) -> Written | None:
 
 
 def from_match(found: re.Match[str], words: Vocabulary) -> Written:
+    """Return the date that a match of `pattern` spells."""
     if year := found["last"]:
         return Written(
-            _day(year, found["other"], found["one"]), _day(year, found["one"], found["other"]), True
+            _date_or_none(year, found["other"], found["one"]),
+            _date_or_none(year, found["one"], found["other"]),
+            True,
         )
     if packed := found["packed"]:
-        day = _day(packed[:4], packed[4:6], packed[6:])
+        day = _date_or_none(packed[:4], packed[4:6], packed[6:])
     elif name := found["name"] or found["opener"]:
         month = str(words.months.get(name.lower(), 0))
-        day = _day(found["of"] or found["closer"], month, found["before"] or found["after"])
+        day = _date_or_none(found["of"] or found["closer"], month, found["before"] or found["after"])
     else:
-        day = _day(found["year"], found["month"], found["day"])
+        day = _date_or_none(found["year"], found["month"], found["day"])
     return Written(day, day)
 
 
-def _day(year: str, month: str, day: str) -> datetime.date | None:
+def _date_or_none(year: str, month: str, day: str) -> datetime.date | None:
     with contextlib.suppress(ValueError):
         return datetime.date(int(year), int(month), int(day))
     return None
 
 
 def puts_day_first(dates: Iterable[Written]) -> bool | None:
-    """Return how a collection writes its dates, if all those that can be read only one way agree."""
-    telling = (date for date in dates if date.shows_order and bool(date.day_first) != bool(date.month_first))
-    orders = {bool(date.day_first) for date in telling}
+    """Return whether a collection puts the day first, or None unless its unambiguous dates all agree."""
+    unambiguous = (
+        date for date in dates if date.shows_order and bool(date.day_first) != bool(date.month_first)
+    )
+    orders = {bool(date.day_first) for date in unambiguous}
     return orders.pop() if len(orders) == 1 else None

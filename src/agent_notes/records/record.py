@@ -1,8 +1,8 @@
 """A `Record` is one decision record, with its title, status, dates, successions and options."""
 
 import re
+from functools import cached_property
 
-from agent_notes.base.lazy import lazy
 from agent_notes.base.wording import shortened
 from agent_notes.config.records import Words
 from agent_notes.files.document import Document
@@ -77,7 +77,7 @@ class Record:
     def numbered_title(self) -> str:
         return f"{self.number}: {self.title}" if self.number else self.title
 
-    @lazy
+    @cached_property
     def _stated_status(self) -> Status | None:
         """The status that its text, title or folder gives, before its claims count, or None."""
         title = Line(self.outline.title.line if self.outline.title else 0, self.title)
@@ -99,7 +99,7 @@ class Record:
         decision = self.outline.part("decision")
         return [self.visible[number] for number in decision.body] if decision else []
 
-    @lazy
+    @cached_property
     def claims(self) -> list[claims.Claim]:
         """The statements in which the record says that it supersedes another or is superseded."""
         status_kind = self._stated_status.standing if self._stated_status else ""
@@ -110,7 +110,7 @@ class Record:
                 all_claims += reader.in_body(self.visible[section.body.start : section.end])
         return all_claims
 
-    @lazy
+    @cached_property
     def status(self) -> Status | None:
         """The stated status, corrected by the claims of a successor, or None if the record gives neither."""
         status = self._stated_status
@@ -149,7 +149,7 @@ class Record:
             return f"has the status “{shortened(self.status.line.text, 80)}”, which is unknown or ambiguous"
         return "has no status and no heading in known words"
 
-    @lazy
+    @cached_property
     def reason(self) -> Line | None:
         """The line that says why the record was rejected. None if it was not, or gives no reason."""
         if not self.status or self.status.standing != "rejected":
@@ -159,7 +159,7 @@ class Record:
         reason = stated.reason(self.status, header, self.words)
         return reason or stated.dismissal(self._decision_lines(), self.title, self.words)
 
-    @lazy
+    @cached_property
     def dates(self) -> list[tuple[str, dates.Written | None]]:
         """Each text that may give the record's date, the surest first, with the parsed date or None."""
         labelled = [*self.fields, *stated.in_footer(self.visible, self.outline, self.words)]
@@ -195,7 +195,7 @@ class Record:
         has_ended = self.words.pattern("deprecated", "superseded").search(text)
         return not has_ended and bool(dates.pattern(self.words).match(re.sub(r"^\W+", "", opening)))
 
-    @lazy
+    @cached_property
     def asides(self) -> set[int]:
         """The numbers of the lines in the header, the problem, and the other sections that decide nothing."""
         roles = ("problem", "aside", "reason", *OF_THE_HEADER)
@@ -206,6 +206,6 @@ class Record:
         labelled = (line.number for field in self.fields if field.kind for line in field.value)
         return numbers.union(range(self.document.facts.body_line), labelled)
 
-    @lazy
+    @cached_property
     def options(self) -> weighing.Options:
         return weighing.weigh(self.document, self.visible, self.outline, self.words)

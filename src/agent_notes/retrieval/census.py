@@ -10,7 +10,6 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
 
-import msgspec
 from msgspec import Struct
 
 from agent_notes.base import workers
@@ -63,12 +62,12 @@ def of(snapshot: Snapshot, *, fork: bool) -> Steps[Census]:
     if of not in snapshot.layout.memo:
         blobs = yield from _find_code_blobs(snapshot)
         stamp = hashlib.sha1("".join(blobs).encode(), usedforsecurity=False).hexdigest()
-        file = CacheFile(snapshot.root, "census", store.version())
-        census = msgspec.msgpack.decode(stored, type=Census) if (stored := file.read()) else None
+        file = CacheFile(snapshot.root, "census", store.version(), Census)
+        census = file.read()
         if not census or census.stamp != stamp:
             keys_by_blob = yield from _load_keys_by_blob(snapshot, blobs, fork=fork)
             census = yield from _count_files(stamp, keys_by_blob)
-            file.write(msgspec.msgpack.encode(census))
+            file.write(census)
         snapshot.layout.memo[of] = census
     found: Census = snapshot.layout.memo[of]
     return found
@@ -89,8 +88,8 @@ def _find_code_blobs(snapshot: Snapshot) -> Steps[dict[str, str | None]]:
 
 def _load_keys_by_blob(snapshot: Snapshot, blobs: dict[str, str | None], *, fork: bool) -> Steps[Held]:
     """Return each blob's terms and declared names, reading only the blobs that are not cached."""
-    file = CacheFile(snapshot.root, "code", store.version())
-    known = msgspec.msgpack.decode(stored, type=Held) if (stored := file.read()) else {}
+    file = CacheFile(snapshot.root, "code", store.version(), Held)
+    known = file.read() or {}
     held = {blob: known[blob] for blob in blobs if blob in known}
     new = [blob for blob in blobs if blob not in known]
 
@@ -114,7 +113,7 @@ def _load_keys_by_blob(snapshot: Snapshot, blobs: dict[str, str | None], *, fork
                 held[blob] = _extract_keys(text)
                 yield Advance(_TASK, start, len(new))
     if new:
-        file.write(msgspec.msgpack.encode(held))
+        file.write(held)
     return held
 
 

@@ -5,7 +5,6 @@ import hashlib
 import os
 from functools import cached_property
 
-import msgspec
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
@@ -56,13 +55,13 @@ class Embedder:
         """Return the cosine similarity of `query` to each of `texts`, and cache the texts' vectors."""
         status = os.stat(self._weights)
         version = _hash_text(f"{os.path.realpath(self._weights)} {status.st_size} {status.st_mtime_ns}").hex()
-        file = CacheFile(self._root, "vectors", version)
-        known = msgspec.msgpack.decode(stored, type=dict[bytes, bytes]) if (stored := file.read()) else {}
+        file = CacheFile(self._root, "vectors", version, dict[bytes, bytes])
+        known = file.read() or {}
         if new := {
             _hash_text(text): self._embed(text).tobytes() for text in texts if _hash_text(text) not in known
         }:
             known |= new
-            file.write(msgspec.msgpack.encode(dict(list(known.items())[-_MOST_VECTORS:])))
+            file.write(dict(list(known.items())[-_MOST_VECTORS:]))
         query_vector = self._embed(query)
         return [float(np.frombuffer(known[_hash_text(text)], np.float32) @ query_vector) for text in texts]
 

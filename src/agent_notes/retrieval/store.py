@@ -4,9 +4,7 @@ import os
 import zlib
 from collections.abc import Callable, Collection, Iterable
 from functools import cache, lru_cache
-from typing import Generic, TypeVar
-
-import msgspec
+from typing import Any, Generic, TypeVar
 
 import agent_notes.records as records
 from agent_notes.base import resources, workers
@@ -58,15 +56,15 @@ class Store(Generic[E]):
         """Set up a cache of what `analyse` gives for each note. `home` is its code's folder, if not this."""
         self._home = home
         self._kind = kind
-        self._decoder = msgspec.msgpack.Decoder(dict[bytes, tuple[str, entry | None]])  # type: ignore[valid-type]
+        self._shape = dict[bytes, tuple[str, entry | None]]  # type: ignore[valid-type]
         self._analyse = analyse
         self._load_once = lru_cache(maxsize=8)(self._load)
 
-    def _load(self, root: str) -> tuple[CacheFile, dict[bytes, tuple[str, E | None]]]:
+    def _load(self, root: str) -> tuple[CacheFile[Any], dict[bytes, tuple[str, E | None]]]:
         """Return the cache file and its contents, which map each path to a content stamp and a value."""
-        file = CacheFile(root, self._kind, version() + (source_digest(self._home) if self._home else ""))
-        stored = file.read()
-        return file, self._decoder.decode(stored) if stored else {}
+        home_version = source_digest(self._home) if self._home else ""
+        file = CacheFile(root, self._kind, version() + home_version, self._shape)
+        return file, file.read() or {}
 
     def entries(self, snapshot: Snapshot, wanted: Collection[str], *, fork: bool) -> Steps[dict[str, E]]:
         """Return the value for each readable path in `wanted`. `fork` needs a process without threads."""
@@ -99,5 +97,5 @@ class Store(Generic[E]):
         if any(path not in snapshot.overlay for path in outdated):
             for gone in [path for path in known if os.fsdecode(path) not in editions(snapshot)]:
                 del known[gone]
-            file.write(msgspec.msgpack.encode(known))
+            file.write(known)
         return {path: entry for path in wanted if (entry := known[os.fsencode(path)][1]) is not None}

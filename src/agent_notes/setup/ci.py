@@ -6,8 +6,6 @@ import re
 import shlex
 from typing import Literal
 
-from msgspec import structs
-
 from agent_notes.base import paths, resources
 from agent_notes.base.errors import CannotRun, Refused
 from agent_notes.base.paths import StrPath
@@ -110,7 +108,7 @@ def plan_job(
         )
     assignment = f"AN_SOURCE={shlex.quote(requirement)}" if requirement else None
     snippet = _fill_template("none.sh", folder, source=assignment)
-    return structs.replace(draft.finish("Show the commands for CI"), snippet=snippet)
+    return draft.finish("Show the commands for CI", snippet=snippet)
 
 
 def _job_name(folder: str) -> str:
@@ -223,7 +221,7 @@ def _plan_gitlab_job(draft: Draft, folder: str, requirement: str | None, confirm
         draft.advice.append(
             f"The `include` of {_GITLAB_MAIN} is not a plain list, so add this entry to it by hand."
         )
-    return structs.replace(draft.finish("Add the GitLab job"), snippet=snippet or None)
+    return draft.finish("Add the GitLab job", snippet=snippet or None)
 
 
 def _may_set_workflow(pipeline: dict[str, object]) -> bool:

@@ -1,4 +1,4 @@
-"""Where the repository's host shows a file of the project."""
+"""This module finds the address at which the repository's host, such as GitHub, shows a file."""
 
 import re
 from urllib.parse import quote, urlsplit
@@ -17,19 +17,21 @@ _LIKE_SCP = re.compile(r"(?P<login>[^/:]+):/?(?!/)")
 
 def address(snapshot: Snapshot, path: str) -> str | None:
     """Return where a file or folder is at the present commit, if git tracks it and the host is known."""
-    checkout, top = snapshot.checkout, _top(snapshot)
+    checkout, top = snapshot.checkout, _top_address(snapshot)
     is_there = not path or path in checkout.tracked or path in checkout.tracked_folders
     return top + quote(checkout.prefix + path, errors="surrogateescape") if top and is_there else None
 
 
 @per_layout
-def _top(snapshot: Snapshot) -> str | None:
+def _top_address(snapshot: Snapshot) -> str | None:
+    """Return the host's address of the repository's top folder at `HEAD`, or None if it is not known."""
     browsing = _browsing_address(git.remote_url(snapshot.root) or "")
     commit = browsing and git.commit_id(snapshot.root, "HEAD")
     return f"{browsing}/{commit}/" if commit else None
 
 
 def _browsing_address(remote: str) -> str | None:
+    """Return the start of a file's address for a remote's URL, up to the commit, or None if unknown."""
     if found := _LIKE_SCP.match(remote):
         remote = f"ssh://{found['login']}/{remote[found.end() :]}"
     try:

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Generator, Iterable, Iterator, Sequence
 
-import msgspec
 from msgspec import Struct
 
 from agent_notes.base import paths
@@ -41,7 +40,8 @@ def of_edits(snapshot: Snapshot, edits: Sequence[FileEdit], base: str) -> Loss:
 
 def of_commits(snapshot: Snapshot, commits: Sequence[Commit]) -> Generator[Loss, None, None]:
     """Yield each commit's loss in order. A commit is read once, and cached when this generator is closed."""
-    file, known = _load_cache(snapshot)
+    file = _cache_file(snapshot)
+    known = file.read() or {}
     size = len(known)
     try:
         for number, commit in enumerate(commits):
@@ -51,18 +51,18 @@ def of_commits(snapshot: Snapshot, commits: Sequence[Commit]) -> Generator[Loss,
             yield known[commit.id]
     finally:
         if len(known) > size:
-            file.write(msgspec.msgpack.encode(known))
+            file.write(known)
 
 
 def is_mostly_read(snapshot: Snapshot) -> bool:
     """Return whether few commits are missing from the cache, judging by the newest ones."""
-    newest, known = git_changes.first_parents(snapshot.root)[: 2 * _BATCH_SIZE + 1], _load_cache(snapshot)[1]
+    newest = git_changes.first_parents(snapshot.root)[: 2 * _BATCH_SIZE + 1]
+    known = _cache_file(snapshot).read() or {}
     return len(newest) <= 2 * _BATCH_SIZE or any(commit.id in known for commit in newest)
 
 
-def _load_cache(snapshot: Snapshot) -> tuple[CacheFile, dict[str, Loss]]:
-    file = CacheFile(snapshot.root, "history", source_digest(os.path.dirname(__file__)))
-    return file, msgspec.msgpack.decode(stored, type=dict[str, Loss]) if (stored := file.read()) else {}
+def _cache_file(snapshot: Snapshot) -> CacheFile[dict[str, Loss]]:
+    return CacheFile(snapshot.root, "history", source_digest(os.path.dirname(__file__)), dict[str, Loss])
 
 
 def _read_losses_by_commit(snapshot: Snapshot, commits: Sequence[Commit]) -> Iterator[tuple[str, Loss]]:

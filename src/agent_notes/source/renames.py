@@ -1,8 +1,7 @@
 """This module finds the paths that a file had before it was renamed, whether or not that is committed."""
 
 import os
-
-import msgspec
+from typing import NamedTuple
 
 from agent_notes.files import git, git_changes, git_objects
 from agent_notes.files.cache import CacheFile, source_digest
@@ -11,7 +10,10 @@ from agent_notes.source import edits
 
 _MAX_RENAMES = 10
 
-_Known = tuple[str, dict[bytes, list[bytes]]]
+
+class _Cached(NamedTuple):
+    commit: str
+    former_paths: dict[bytes, list[bytes]]
 
 
 def former_paths(snapshot: Snapshot, path: str) -> list[str]:
@@ -31,15 +33,14 @@ def former_paths(snapshot: Snapshot, path: str) -> list[str]:
 
 def _committed_former_paths(root: str, head: str, path: str) -> list[str]:
     """Return the earlier paths of a file of the commit `head`. They are cached for that commit."""
-    file, key = CacheFile(root, "renames", source_digest(os.path.dirname(__file__))), os.fsencode(path)
-    commit, known = msgspec.msgpack.decode(stored, type=_Known) if (stored := file.read()) else (head, {})
-    if commit != head:
-        known = {}
+    file = CacheFile(root, "renames", source_digest(os.path.dirname(__file__)), _Cached)
+    cached, key = file.read(), os.fsencode(path)
+    known = cached.former_paths if cached and cached.commit == head else {}
     if key not in known:
         found, revision = list[bytes](), head
         while len(found) < _MAX_RENAMES and (rename := git_changes.last_rename(root, revision, path)):
             revision, path = rename
             found.append(os.fsencode(path))
         known[key] = found
-        file.write(msgspec.msgpack.encode((head, known)))
+        file.write(_Cached(head, known))
     return list(map(os.fsdecode, known[key]))

@@ -3,8 +3,6 @@
 import os
 from collections.abc import Mapping
 
-import msgspec
-
 from agent_notes.base.steps import Steps
 from agent_notes.files.cache import CacheFile, source_digest
 from agent_notes.files.disk import Signature
@@ -19,11 +17,9 @@ _MIN_NAME_LENGTH = 3
 
 class Vocabulary:
     def __init__(self, root: str) -> None:
-        self._file = CacheFile(root, "vocabulary", source_digest(os.path.dirname(__file__)))
-        stored = self._file.read()
-        self._known: dict[bytes, tuple[Signature | None, str]] = {}
-        if stored:
-            self._known = msgspec.msgpack.decode(stored, type=dict[bytes, tuple[Signature | None, str]])
+        version = source_digest(os.path.dirname(__file__))
+        self._file = CacheFile(root, "vocabulary", version, dict[bytes, tuple[Signature | None, str]])
+        self._known = self._file.read() or {}
         self.names: Names = {}
         self.lost: dict[str, str | None] = {}
         """The names that files have lost since the first reading, each with its replacement or None."""
@@ -51,7 +47,7 @@ class Vocabulary:
             self._known = {
                 name: known for name, known in self._known.items() if os.fsdecode(name) in signatures
             }
-            self._file.write(msgspec.msgpack.encode(self._known))
+            self._file.write(self._known)
 
 
 def _declared_names_and_fields(path: str, text: str) -> list[str]:

@@ -44,12 +44,12 @@ def test_the_model_adds_reads_edits_and_closes(conversation, workspace):
     _, read = conversation.turn(("lanes-add", {"lane": LATER, "text": "Try 它"}), ("lanes-read", {})).results
     [note] = notes(conversation)
     assert all(it in read for it in (note["key"], note["note_version"], "Try 它"))
-    edit = {"key": note["key"], "version": note["version"]}
+    edit = {"key": note["key"], "version": note["note_version"]}
     _, stale = conversation.turn(
         ("lanes-edit", edit | {"text": "Mine"}), ("lanes-edit", edit | {"text": "Late"})
     ).results
     assert stale.endswith("Mine")
-    conversation.turn(("lanes-close", edit | {"version": notes(conversation)[0]["version"]}))
+    conversation.turn(("lanes-close", edit | {"version": notes(conversation)[0]["note_version"]}))
     assert "\n✅ Mine\n" in (workspace / f"notes/{LATER}/{conversation.id}.md").read_text(encoding="utf-8")
 
 
@@ -77,7 +77,7 @@ def test_another_conversation_opens_only_for_the_request_that_names_it(web, work
 def test_attached_notes_go_once_with_the_next_message_as_they_then_are(conversation, workspace):
     note = quote(conversation, "WAL mode", "first")
     assert conversation.panel("panel-attach", keys=[note["key"]])["attached"] == [note["key"]]
-    conversation.panel("lanes-edit", key=note["key"], version=note["version"], text="Edited since")
+    conversation.panel("lanes-edit", key=note["key"], version=note["note_version"], text="Edited since")
     assert "Referenced Notes (1)\n- Note 1\n  Note content: Edited since" in conversation.turn().prompt
     assert conversation.turn().prompt.count("Referenced Notes") == 1
     conversation.panel("panel-attach", keys=[note["key"]])
@@ -141,7 +141,7 @@ def test_a_fork_carries_what_it_saw(conversation):
     assert (copy["text"], fork.panel("panel-state")["data"]["fork"]) == ("WAL mode", None)
     source, _ = fork.turn(
         ("lanes-source", {"key": copy["key"]}),
-        ("lanes-edit", {"key": copy["key"], "version": copy["version"], "text": "The fork's own"}),
+        ("lanes-edit", {"key": copy["key"], "version": copy["note_version"], "text": "The fork's own"}),
     ).results
     assert "Should we use WAL mode?" in source
     assert [it["text"] for it in notes(conversation)] == ["WAL mode", "NFS"]

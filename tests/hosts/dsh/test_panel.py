@@ -117,7 +117,7 @@ def test_a_conflict_loses_neither_text(chat):
     chat.click("Edit", "Second")
     chat.panel.get_by_label("Note text").fill("Mine")
     note = lanes.notes()[0]
-    lanes.edit(note.key, "Theirs", note.version)
+    lanes.edit(note.key, "Theirs", note.note_version)
     chat.click("Save")
     expect(chat.panel.locator("form blockquote")).to_have_text("Theirs")
     chat.click("Keep mine as a new note")

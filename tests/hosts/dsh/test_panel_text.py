@@ -30,7 +30,7 @@ def test_drafts_outlive_a_change_of_conversation_and_keep_their_quote_in_a_confl
 
     lanes = chat.on_disk()
     [note] = lanes.notes()
-    lanes.edit(note.key, "Theirs", note.version)
+    lanes.edit(note.key, "Theirs", note.note_version)
     chat.click("Save")
     chat.click("Keep mine as a new note")
     chat.shows("Mine", "Theirs")

@@ -69,8 +69,6 @@ local function objection_to_changing(file)
     return vim.uv.fs_stat(file.path) and 'cannot be read' or 'no longer exists'
   elseif file.deleted and file.in_buffer then
     return 'has unsaved changes'
-  elseif file.edits and not file.planned_on then
-    return 'cannot be checked, since `an` is older than this plugin; update it'
   elseif file.edits and file.planned_on ~= text.digest(file.in_buffer and buffers.text(file.buffer) or file.before) then
     return 'changed while the command ran; try again'
   elseif file.edits and file.buffer and not vim.bo[file.buffer].modifiable then

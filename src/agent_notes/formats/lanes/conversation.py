@@ -69,12 +69,11 @@ class Lanes:
         raise Gone(f"this conversation has no note `{key}`; it may have been deleted")
 
     def holding(self, key: str, version: str | None) -> Lane:
-        """Return the lane that holds the note `key`. Refuse a `version` that is not the note's or lane's."""
+        """Return the lane that holds the note `key`. Raise `Stale` if `version` is not the note's."""
         note = self.note(key)
-        lane = self.lane(note.lane)
-        if version is not None and version not in (note.note_version, lane.version):
-            raise Stale(note, version)
-        return lane
+        if version not in (None, note.note_version):
+            raise Stale(note)
+        return self.lane(note.lane)
 
     def history(self, chat: Chat) -> History:
         """Return the id and the messages of the conversation from which this one was forked."""

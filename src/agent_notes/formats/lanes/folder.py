@@ -47,9 +47,7 @@ def _binding_file(root: str) -> str:
     """Return the file, in the user's own state, that names the lanes' folder of the project `root`."""
     # The choice is one user's, and may lie outside the project, so it is not among the project's settings.
     name = hashlib.sha256(os.fsencode(root)).hexdigest()[:24]
-    return os.path.join(
-        user_folder("XDG_STATE_HOME", "~/.local/state", "~/Library/Application Support"), "lanes", name
-    )
+    return os.path.join(user_folder("state"), "lanes", name)
 
 
 def _sharing_file(folder: str) -> str:

@@ -34,8 +34,6 @@ class LaneNote(Struct, frozen=True):
     text: str
     """The words that the author wrote."""
     kind: Literal["source-independent", "source-aware", "legacy", "opaque-structured"]
-    version: str
-    """The version of the whole lane. An edit that names it is refused after any write to the lane."""
     closed: bool = False
     snapshot: str | None = None
     """The quoted words, as they were shown."""
@@ -43,17 +41,16 @@ class LaneNote(Struct, frozen=True):
     origin: str | None = None
     """The conversation in which the note was written."""
     note_version: str = ""
-    """The version of this note alone. An edit that names it is refused only if this note has changed."""
+    """An edit names this version, and is refused if the note has changed since."""
     pinned: bool = False
 
 
 class Stale(Refused):
-    """The note or the lane has changed since the version that an edit named was read."""
+    """The note has changed since the version that an edit named was read."""
 
-    def __init__(self, current: LaneNote, named: str = "") -> None:
-        is_of_note = len(named) == len(current.note_version)
-        what, now = ("note", current.note_version) if is_of_note else ("lane", current.version)
-        self.why = f"the {what} has changed since you read it. Its version is now {now}, and the note says:"
+    def __init__(self, current: LaneNote) -> None:
+        now = current.note_version
+        self.why = f"the note has changed since you read it. Its version is now {now}, and the note says:"
         super().__init__("\n  ".join([self.why, *current.text.split("\n")]))
         self.current = current
 
@@ -72,18 +69,18 @@ def fresh_key() -> str:
 
 def listed(lane: Lane) -> list[LaneNote]:
     """Return a lane's notes in order. Each stretch of free text counts as a note without a key."""
-    keys, version = Counter(block.key for block in lane.notes), lane.version
+    keys = Counter(block.key for block in lane.notes)
     notes = []
     for piece in lane.pieces:
         if isinstance(piece, Block):
-            notes.append(_as_note(piece, lane.name, version, has_key=keys[piece.key] == 1))
+            notes.append(_as_note(piece, lane.name, has_key=keys[piece.key] == 1))
         elif piece.strip():
             kind: Any = "opaque-structured" if blocks.BEGIN in piece else "legacy"
-            notes.append(LaneNote(lane.name, None, piece.strip("\n"), kind, version))
+            notes.append(LaneNote(lane.name, None, piece.strip("\n"), kind))
     return notes
 
 
-def _as_note(block: Block, lane: str, version: str, *, has_key: bool) -> LaneNote:
+def _as_note(block: Block, lane: str, *, has_key: bool) -> LaneNote:
     kind: Any = block.values("kind")[0]
     closed = closure.is_closed(block)
     return LaneNote(
@@ -91,7 +88,6 @@ def _as_note(block: Block, lane: str, version: str, *, has_key: bool) -> LaneNot
         block.key if has_key else None,
         block.text,
         kind,
-        version,
         closed,
         block.snapshot,
         block.source,

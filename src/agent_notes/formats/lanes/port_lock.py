@@ -5,7 +5,7 @@ import os
 import time
 from collections.abc import Iterator
 
-from agent_notes.base import paths, processes
+from agent_notes.base import paths
 from agent_notes.base.errors import Refused
 from agent_notes.edits.change import Change
 from agent_notes.files import confinement
@@ -51,8 +51,10 @@ def _hold_lock(file: str) -> Iterator[None]:
 
 def _is_abandoned(lock: str) -> bool:
     """Return whether the process that made a lock has ended, or the lock is too old."""
+    import psutil  # It takes 10 ms to import, and a lock is seldom found held.
+
     data, status = read_file(lock)
     pid = data.partition(b"\n")[0] if isinstance(data, bytes) else b""
-    if pid.isdigit() and len(pid) < 10 and not processes.is_running(int(pid)):
+    if pid.isdigit() and len(pid) < 10 and not psutil.pid_exists(int(pid)):
         return True
     return bool(status and time.time() - status.st_mtime > _STALE_SECONDS)

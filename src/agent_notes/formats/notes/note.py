@@ -1,10 +1,10 @@
 """This module reads a note's title, status and sections, as the project's dialect spells them."""
 
 import re
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from agent_notes.base import paths
-from agent_notes.base.lazy import lazy
 from agent_notes.config import presets
 from agent_notes.config.dialect import Dialect, Lifecycle
 from agent_notes.documents import companions, decision_records
@@ -56,7 +56,7 @@ class Note:
         self.document = document
         self.path = document.path
 
-    @lazy
+    @cached_property
     def title_line(self) -> int:
         """Return the number of the line on which the title belongs, whether or not it is there."""
         line = self.document.facts.body_line if self.dialect.allows_front_matter else 0
@@ -70,7 +70,7 @@ class Note:
         headings = self.document.facts.headings
         return headings[0] if headings and headings[0].level == 1 else None
 
-    @lazy
+    @cached_property
     def title(self) -> str:
         """Return the first `#` heading less its prefix, or else the `title` field or the file's name."""
         heading = next((heading for heading in self.document.facts.headings if heading.level == 1), None)
@@ -80,7 +80,7 @@ class Note:
         labels = "|".join(re.escape(label.rstrip(" :：")) for label in (prefix, "Agent Note") if label)
         return re.sub(rf"^(?:{labels})\s*[:：]\s*", "", heading.text).removeprefix(prefix)
 
-    @lazy
+    @cached_property
     def status_line(self) -> int | None:
         """Return the number of the line that gives the status, or None.
 
@@ -98,7 +98,7 @@ class Note:
             return field.span.line
         return lookalike
 
-    @lazy
+    @cached_property
     def fields(self) -> "dict[str, Field]":
         """Return the fields of the front matter, by their keys in lower case."""
         if not self.document.facts.body_line:
@@ -123,7 +123,7 @@ class Note:
         line = "" if self.status_line is None else self.document.head[self.status_line]
         return self.dialect.loose_status_label.sub("", line, 1).strip()
 
-    @lazy
+    @cached_property
     def status(self) -> Status | None:
         """Return the parsed status, or None if it is missing or the dialect does not know its word."""
         status = _parse_status(self.dialect, self.status_text)
@@ -157,7 +157,7 @@ class Note:
         """Return the number of the first line after the header."""
         return len(self.document.head)
 
-    @lazy
+    @cached_property
     def _sections_by_title(self) -> dict[str, Heading]:
         headings = reversed(self.document.sections)  # Of two with the same title, the first wins.
         return {self.dialect.unnumbered(heading.title): heading for heading in headings}

@@ -1,6 +1,7 @@
 """This module presents a decision record that is read in place as a `Note`."""
 
-from agent_notes.base.lazy import lazy
+from functools import cached_property
+
 from agent_notes.config.dialect import ALTERNATIVES, CONSEQUENCES, DECISION, PROBLEM, PROPOSAL, Lifecycle
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes.note import Note, Status
@@ -26,22 +27,22 @@ class RecordNote(Note):
         super().__init__(snapshot, place, record.document)
         self.record = record
 
-    @lazy
+    @cached_property
     def title_line(self) -> int:
         heading = self.record.outline.title
         return heading.line if heading else self.document.facts.body_line
 
-    @lazy
+    @cached_property
     def title(self) -> str:
         return lines.without_destinations(self.record.numbered_title).replace("`", "")
 
-    @lazy
+    @cached_property
     def status_line(self) -> int | None:
         """Return the number of the line to quote: a rejection's reason, or else the status, or None."""
         line = self.record.reason or (self.record.status and self.record.status.line)
         return line.number if line else None
 
-    @lazy
+    @cached_property
     def status(self) -> Status | None:
         """Return None, since a record's status is in its team's words, which no command rewrites or hides."""
         return None

@@ -21,7 +21,7 @@ def pair(snapshot: Snapshot, files: Iterable[str]) -> Change:
         for file in given
     ]
     for main in dict.fromkeys(mains):
-        record = pairs.record_path(main)
+        record = companions.pair_record_path(main)
         known = pairs.read(snapshot, main)
         if snapshot.conflict(record):
             raise Refused(f"{record} holds an unresolved merge conflict; keep either side, then pair again")

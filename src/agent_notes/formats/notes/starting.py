@@ -37,7 +37,9 @@ def start(draft: Draft, path: str, title: str, bodies: Mapping[str, str], today:
     # The record is of the note without `bodies`, since those are given in one language only.
     draft.create(path, text(snapshot, path, None, title, {}, today))
     if len(tags) == 1:
-        draft.create(pairs.record_path(path), pairs.blank_record(path, companions.in_language(path, tags[0])))
+        draft.create(
+            companions.pair_record_path(path), pairs.blank_record(path, companions.in_language(path, tags[0]))
+        )
         draft.record_pairs({path: False})
         draft.advice.append(f"Once both languages are written, run {command('pair', path)}.")
     draft.replace(path, encode(text(snapshot, path, None, title, bodies, today)))

@@ -63,7 +63,7 @@ PROJECT_RULES = Rules[Project]()
 def conflicted(project: Project) -> Iterator[Finding]:
     """Report each pair's record that holds the markers of a merge conflict."""
     snapshot = project.snapshot
-    records = filter(snapshot.layout.entry, map(pairs.record_path, scope.pages(snapshot).files))
+    records = filter(snapshot.layout.entry, map(companions.pair_record_path, scope.pages(snapshot).files))
     return conflicts.among(snapshot, records)
 
 
@@ -117,7 +117,7 @@ def _drifted_words(document: Document, drift: Drift) -> str:
 
 def _unknown_record(snapshot: Snapshot, path: str) -> Document | None:
     """Return the document at `path` if a record stands beside it that cannot be understood."""
-    record = pairs.record_path(path)
+    record = companions.pair_record_path(path)
     if not snapshot.layout.entry(record) or path not in scope.page_set(snapshot):
         return None
     if _is_plainly_in_sync(snapshot, path) or pairs.read(snapshot, path) or snapshot.conflict(record):
@@ -137,7 +137,7 @@ def unknown_record(document: Document) -> Iterator[Finding]:
 
         cache.md: 3b18e512dba79e4c8300dd08aeb37f8e728b8dad    a line like this for each language
     """
-    record = paths.name(pairs.record_path(document.path))
+    record = paths.name(companions.pair_record_path(document.path))
     message = (
         f"`{record}` cannot be understood, so this pair is not checked; "
         f"restore it, or delete it and run {command('pair')}"
@@ -151,7 +151,7 @@ def _mismatched_sides(snapshot: Snapshot, path: str) -> tuple[Document, Document
     if (
         main == path
         or path not in scope.page_set(snapshot)
-        or not snapshot.layout.entry(pairs.record_path(main))
+        or not snapshot.layout.entry(companions.pair_record_path(main))
     ):
         return None
     first, second = snapshot.document(main), snapshot.document(path)

@@ -80,8 +80,7 @@ def wire(snapshot: Snapshot, names: Sequence[str]) -> Change:
         for host in hosts
         if host.needs_the_root(snapshot)
     )
-    change = draft.finish(f"Set up {', '.join(host.title for host in hosts)}")
-    return structs.replace(change, unshown=frozenset([PERSONAL]))
+    return _finish(draft, f"Set up {', '.join(host.title for host in hosts)}")
 
 
 def unwire(snapshot: Snapshot, names: Sequence[str]) -> Change:
@@ -123,9 +122,17 @@ def unwire(snapshot: Snapshot, names: Sequence[str]) -> Change:
             record.folders.remove(folder)
     _save_or_delete_record(draft, record)
     whose = f" of {', '.join(HOSTS[name].title for name in chosen)}" if chosen else ""
-    return structs.replace(
-        draft.finish(f"Remove the set-up{whose}"), deletes_only_generated=True, unshown=frozenset([PERSONAL])
+    return _finish(draft, f"Remove the set-up{whose}", is_generated=True)
+
+
+def _finish(draft: Draft, title: str, *, is_generated: bool = False) -> Change:
+    """Finish the draft, with the user's existing personal settings left out of its diff."""
+    change = draft.finish(title)
+    files = tuple(
+        structs.replace(file, is_generated=is_generated, may_hold_secret=file.old_path == PERSONAL)
+        for file in change.files
     )
+    return structs.replace(change, files=files)
 
 
 def _unwire_personal(draft: Draft) -> bool:

@@ -18,7 +18,14 @@ from agent_notes.edits.draft import Draft
 from agent_notes.files import git_changes
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.formats.notes import filing, languages, places, sealing, succession, superseding
+from agent_notes.formats.notes import (
+    filing,
+    languages,
+    places,
+    sealing,
+    succession,
+    superseding,
+)
 from agent_notes.formats.notes import note as notes
 from agent_notes.lint import baseline
 from agent_notes.markdown import destinations, escaping, text
