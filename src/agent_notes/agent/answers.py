@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from agent_notes.base.wording import count, shortened
 
-MOST_CHARACTERS = 8000
+MAX_CHARACTERS = 8000
 
 _MAX_DATA_CHARACTERS = 7000
 _LIMITS = ((50, 6000), (50, 1200), (30, 1200), (20, 1200), (12, 900), (8, 600), (5, 400), (3, 300))
@@ -25,10 +25,10 @@ class Answer(Struct, frozen=True):
     """The verdict and the totals, without the items."""
 
 
-def bounded(head: Iterable[str], items: Sequence[str] = (), tail: Iterable[str] = ()) -> str:
+def join_to_fit(head: Iterable[str], items: Sequence[str] = (), tail: Iterable[str] = ()) -> str:
     """Join `head`, as many of `items` as fit, and `tail` into one text, and count the items left out."""
     head, tail, shown = list(head), list(tail), []
-    room = MOST_CHARACTERS - 100 - sum(len(line) + 1 for line in (*head, *tail))
+    room = MAX_CHARACTERS - 100 - sum(len(line) + 1 for line in (*head, *tail))
     for item in (shortened(item, 1200) for item in items):
         room -= len(item) + 1
         if room < 0:
@@ -36,7 +36,7 @@ def bounded(head: Iterable[str], items: Sequence[str] = (), tail: Iterable[str] 
         shown.append(item)
     if len(shown) < len(items):
         shown.append(f"… and {count(len(items) - len(shown), 'more line')}, left out.")
-    return shortened("\n".join([*head, *shown, *tail]), MOST_CHARACTERS)
+    return shortened("\n".join([*head, *shown, *tail]), MAX_CHARACTERS)
 
 
 def as_data(value: object) -> dict[str, Any]:

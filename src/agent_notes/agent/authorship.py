@@ -20,13 +20,13 @@ from agent_notes.base import paths
 from agent_notes.files import git, git_changes, git_objects
 from agent_notes.files.git_changes import Commit
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.markdown.text import is_binary, searchable
+from agent_notes.markdown.text import decode_for_search, is_binary
 from agent_notes.objections import hunks
 from agent_notes.retrieval import terms
 from agent_notes.source import edits, files
 from agent_notes.source.edits import FileEdit
 
-_MOST_TRACED_BYTES = 4_000_000
+_MAX_TRACED_BYTES = 4_000_000
 _MAX_COMPARED = 50
 _MIN_SHARE_OF_LINES = 0.5
 
@@ -56,13 +56,15 @@ class Work(NamedTuple):
     """Whether others have changed the files too, as by a pull."""
 
 
-def state(root: str) -> str:
+def hash_work_tree(root: str) -> str:
     """Return a hash that changes with HEAD and with any file that git does not ignore. No file is read."""
     listed = git.run(root, "diff-index", "--name-only", "--relative", "-z", "HEAD", "--") or b""
-    return signature(root, [*git.names(listed), *git.untracked(root)], git.commit_id(root, "HEAD") or "")
+    return hash_write_times(
+        root, [*git.split_on_nul(listed), *git.untracked(root)], git.commit_id(root, "HEAD") or ""
+    )
 
 
-def signature(root: str, names: Iterable[str], salt: str = "") -> str:
+def hash_write_times(root: str, names: Iterable[str], salt: str = "") -> str:
     """Return a hash that changes when one of these files is written, comes or goes."""
     stamps = ascii([salt, *((path, written_at(root, path)) for path in names)])
     return hashlib.sha1(stamps.encode(), usedforsecurity=False).hexdigest()[:16]
@@ -76,11 +78,11 @@ def written_at(root: str, path: str) -> int:
     return 0
 
 
-def traces(changed: Iterable[FileEdit]) -> Traces:
+def trace_edits(changed: Iterable[FileEdit]) -> Traces:
     """Return a trace of each edit, by path. Past a limit on the total size, a trace has no lines."""
     # The smallest files are traced first, so that a few vast ones cannot crowd out the others.
     by_path: Traces = {}
-    room = _MOST_TRACED_BYTES
+    room = _MAX_TRACED_BYTES
     for edit in sorted(changed, key=lambda edit: len(edit.before) + len(edit.after)):
         if edit.old_path and edit.old_path != edit.new_path:
             by_path.setdefault(os.fsencode(edit.old_path), Trace(None))
@@ -90,18 +92,18 @@ def traces(changed: Iterable[FileEdit]) -> Traces:
         lines = None
         if room >= 0 and not is_binary(edit.after):
             old, new = (Counter(map(_hash_line, _split_lines(data))) for data in (edit.before, edit.after))
-            lines = terms.packed((new - old).elements()), terms.packed((old - new).elements())
+            lines = terms.pack_keys((new - old).elements()), terms.pack_keys((old - new).elements())
         by_path[os.fsencode(edit.new_path)] = Trace(zlib.crc32(edit.after), lines)
     return by_path
 
 
-def changes(snapshot: Snapshot, base: str | None, others: Traces) -> list[FileEdit]:
+def edits_since(snapshot: Snapshot, base: str | None, others: Traces) -> list[FileEdit]:
     """Return each file that differs from `base`. Past a limit, an untracked file has only a stand-in."""
 
     def choose_unread(untracked: Sequence[str]) -> dict[str, int]:
         """Return the untracked code files that are not to be read, with their sizes."""
         sizes = {path: _file_size(snapshot, path) for path in untracked if files.is_code(snapshot, path)}
-        room, skipped = _MOST_TRACED_BYTES, {}
+        room, skipped = _MAX_TRACED_BYTES, {}
         # What is new since the mark is read first, since it is the agent's.
         for path in sorted(sizes, key=lambda path: (os.fsencode(path) in others, sizes[path])):
             trace = others.get(os.fsencode(path))
@@ -116,27 +118,29 @@ def changes(snapshot: Snapshot, base: str | None, others: Traces) -> list[FileEd
 
 def _file_size(snapshot: Snapshot, path: str) -> int:
     with contextlib.suppress(OSError):
-        return os.lstat(snapshot.disk.full(path)).st_size
+        return os.lstat(snapshot.disk.absolute_path(path)).st_size
     return 0
 
 
 def work_since(snapshot: Snapshot, start: Position, others: Traces) -> Work:
     """Return what has changed since `start`, and the agent's part. `others` has what was uncommitted then."""
-    base, commits, pulled = reflog.since(snapshot.root, start)
-    changed = changes(snapshot, base, others)
-    own = without(snapshot, changed, others)
+    base, commits, pulled = reflog.steps_since(snapshot.root, start)
+    changed = edits_since(snapshot, base, others)
+    own = subtract_traces(snapshot, changed, others)
     for brought in _step_edits(snapshot.root, pulled, own):
         # A merge or a cherry-pick may bring the agent's own commits, from another branch.
         foreign = brought
         for committed in _step_edits(snapshot.root, commits, brought):
-            foreign = without(snapshot, foreign, _line_traces(committed))
-        own = without(snapshot, own, _line_traces(foreign))
+            foreign = subtract_traces(snapshot, foreign, _line_traces(committed))
+        own = subtract_traces(snapshot, own, _line_traces(foreign))
     return Work(base, changed, own, bool(pulled) or (base or "") != start.commit)
 
 
 def _line_traces(changed: Sequence[FileEdit]) -> Traces:
     """Return traces that match by lines and not by a file's whole content, which holds earlier work too."""
-    return {name: Trace(0, trace.lines) if trace.lines else trace for name, trace in traces(changed).items()}
+    return {
+        name: Trace(0, trace.lines) if trace.lines else trace for name, trace in trace_edits(changed).items()
+    }
 
 
 def _step_edits(root: str, steps: Sequence[Commit], changed: Sequence[FileEdit]) -> Iterator[list[FileEdit]]:
@@ -148,14 +152,14 @@ def _step_edits(root: str, steps: Sequence[Commit], changed: Sequence[FileEdit])
         found = git_changes.in_commits(root, [step], lambda _: False)[step.id]
         entries = [entry for entry in found if not wanted.isdisjoint(entry[:2])]
         blobs = list({blob for entry in entries for blob in entry[2:] if blob})
-        texts: dict[str | None, bytes] = dict(zip(blobs, git_objects.texts(root, blobs), strict=True))
+        texts: dict[str | None, bytes] = dict(zip(blobs, git_objects.read_texts(root, blobs), strict=True))
         yield [
             FileEdit(old, new, texts.get(before, b""), texts.get(after, b""))
             for old, new, before, after in entries
         ]
 
 
-def without(snapshot: Snapshot, changed: Sequence[FileEdit], others: Traces) -> list[FileEdit]:
+def subtract_traces(snapshot: Snapshot, changed: Sequence[FileEdit], others: Traces) -> list[FileEdit]:
     """Return the edits as they would be if what `others` did had been committed first."""
     vanished = {
         os.fsdecode(name): trace
@@ -186,7 +190,7 @@ def _former_path(edit: FileEdit, vanished: dict[str, Trace]) -> str | None:
 
     def similarity(trace: Trace) -> float:
         """Return the share of the traced lines that the new file has, or 2 if the content is the same."""
-        had = set(terms.unpacked(trace.lines[0] if trace.lines else b"")) - {_hash_line("")}
+        had = set(terms.unpack_keys(trace.lines[0] if trace.lines else b"")) - {_hash_line("")}
         return 2 if trace.content == content else len(had & keys) / (len(had) or 1)
 
     named = [path for path in vanished if paths.name(path) == paths.name(edit.path)]
@@ -198,7 +202,7 @@ def _content_left_by_others(edit: FileEdit, trace: Trace) -> bytes:
     """Return a file as the others left it, without those of their added lines that have gone since."""
     if edit.new_path and (trace.lines is None or trace.content == zlib.crc32(edit.after)):
         return edit.after
-    added, removed = (Counter(terms.unpacked(keys)) for keys in trace.lines or (b"", b""))
+    added, removed = (Counter(terms.unpack_keys(keys)) for keys in trace.lines or (b"", b""))
     old, new = _split_lines(edit.before), _split_lines(edit.after)
     lines, at = [], 0
     for old_start, old_stop, start, stop in hunks.differences(old, new):
@@ -218,7 +222,7 @@ def _consume_hash(keys: Counter[int], line: str) -> bool:
 
 
 def _split_lines(data: bytes) -> list[str]:
-    return searchable(data).split("\n")
+    return decode_for_search(data).split("\n")
 
 
 def _hash_line(line: str) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from agent_notes.agent import marks, warming
-from agent_notes.agent.contexts import LONGEST_ITEM, Context, Item
+from agent_notes.agent.contexts import MAX_ITEM_LENGTH, Context, Item
 from agent_notes.base import paths
 from agent_notes.base.steps import finish
 from agent_notes.base.wording import printable, shortened
@@ -16,7 +16,7 @@ from agent_notes.guards.files import is_guardable
 from agent_notes.guards.guard import Guard
 from agent_notes.lint.rules import fingerprint
 from agent_notes.objections import statements
-from agent_notes.objections.limits import LONGEST, File
+from agent_notes.objections.limits import MAX_SENTENCE_LENGTH, File
 from agent_notes.objections.statements import Decision, Statement
 from agent_notes.retrieval import excerpts, logged, reasons
 from agent_notes.retrieval.results import Result
@@ -48,25 +48,25 @@ def tell(snapshot: Snapshot, path: str, context: Context) -> str | None:
     results: list[Result] | None = []
     if files.is_source(snapshot, path):
         # A proposal binds nobody, and an agent that hears of one may take it for a task.
-        results = warming.if_quick(
-            snapshot.root, reasons.decisions(snapshot, path, _MAX_NOTES, proposals=False)
+        results = warming.run_if_quick(
+            snapshot.root, reasons.find_strong_results(snapshot, path, _MAX_NOTES, proposals=False)
         )
     is_complete = results is not None
     if results is None:  # A later read or edit will find the rest.
-        results = reasons.certain(snapshot, path, _MAX_NOTES)
+        results = reasons.find_by_citation_or_path(snapshot, path, _MAX_NOTES)
     covering = [one for one in guard.in_force(snapshot) if one.condition.covers(path)]
     guards = covering if is_guardable(snapshot, path) else []
     message, keys = None, [_guard_key(snapshot, one) for one in guards]
     if results or guards:
-        with context.alone():
+        with context.locked():
             items = list(_decision_items(snapshot, path, results, guards, context))
             keys += (key for item in items for key in item.keys)
             how_to_read = "They are limits, and not tasks." if context.has_heard("manner") else _HOW_TO_READ
             head = f"Decisions that bind {printable(path)}, from its Agent Notes. {how_to_read}"
             if message := context.tell("decisions", head, items):
-                context.hear("manner")
+                context.mark_heard("manner")
     if is_complete and all(map(context.has_heard, keys)):
-        context.hear(file_key)
+        context.mark_heard(file_key)
     return message
 
 
@@ -102,7 +102,10 @@ def _note_items(note: _Note, file: File, quota: int, context: Context) -> Iterat
 
     def lines_by_key(label: str, quoted: Sequence[Statement]) -> dict[str, str]:
         # To cut an alternative at a sentence's end could leave the ban without its reason.
-        return {fingerprint(note_key, one.text): f"{label}: {shortened(one.text, LONGEST)}" for one in quoted}
+        return {
+            fingerprint(note_key, one.text): f"{label}: {shortened(one.text, MAX_SENTENCE_LENGTH)}"
+            for one in quoted
+        }
 
     limits = file.limits_among(decision.statements)
     # A guard's reason is a paragraph of the decision, which would otherwise stand twice.
@@ -124,7 +127,7 @@ def _note_items(note: _Note, file: File, quota: int, context: Context) -> Iterat
         ending = f": {_shorten(reason)}" if reason else "."
         summary[_guard_key(snapshot, one)] = f"A guard {one.condition}{ending}"
     new = {key: printable(line) for key, line in (summary | details).items() if not context.has_heard(key)}
-    while len(new) > 1 and len("\n  ".join([head, *new.values()])) > LONGEST_ITEM:
+    while len(new) > 1 and len("\n  ".join([head, *new.values()])) > MAX_ITEM_LENGTH:
         new.popitem()
     brief += "".join(
         printable(f"; a guard {one.condition}") for one in note.guards if _guard_key(snapshot, one) in new
@@ -140,10 +143,10 @@ def _guard_key(snapshot: Snapshot, one: Guard) -> str:
 
 def _successor_remark(snapshot: Snapshot, main: str) -> str:
     """Return a remark that names the notes in force that replace part of this one, or "" if none does."""
-    pairs = succession.everything(snapshot)
+    pairs = succession.all_successions(snapshot)
     later = [new for old, new in pairs if old == main and guard.is_in_force(snapshot, new)]
     return f"; in part replaced by {', '.join(later)}" if later else ""
 
 
 def _shorten(text: str) -> str:
-    return excerpts.cut(text, LONGEST)
+    return excerpts.cut_to_sentences(text, MAX_SENTENCE_LENGTH)

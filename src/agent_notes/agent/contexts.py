@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from agent_notes.agent.answers import MOST_CHARACTERS
+from agent_notes.agent.answers import MAX_CHARACTERS
 from agent_notes.agent.conversations import Conversation
 from agent_notes.base.spelling import command
 from agent_notes.base.wording import shortened
@@ -24,7 +24,7 @@ BUDGET: dict[Topic, int] = {
 }
 """Each topic has its own budget of characters, so that much reading cannot silence a broken guard."""
 
-LONGEST_ITEM = 2_000
+MAX_ITEM_LENGTH = 2_000
 
 _MAX_ANSWER_LENGTH = 3_000
 _SHARE_FOR_BRIEFS = 1 / 4
@@ -58,10 +58,10 @@ class Context:
         self._replay_events()
 
     @contextlib.contextmanager
-    def alone(self) -> Iterator[None]:
+    def locked(self) -> Iterator[None]:
         """Hold the conversation's lock, and reload what has been heard."""
         # A model may read several files at once, and their hooks must not each tell the same note.
-        with self.conversation.alone():
+        with self.conversation.locked():
             self._replay_events()
             yield
 
@@ -85,7 +85,7 @@ class Context:
     def has_heard(self, key: str) -> bool:
         return key in self._heard
 
-    def hear(self, key: str) -> None:
+    def mark_heard(self, key: str) -> None:
         if key not in self._heard:
             self._heard.add(key)
             self.conversation.add("heard", subject=key, agent=self.agent)
@@ -109,11 +109,11 @@ class Context:
         left = BUDGET[topic] - self._spent[topic]
         room = min(left, _MAX_ANSWER_LENGTH)
         if not self.conversation.is_remembered:
-            room = MOST_CHARACTERS
+            room = MAX_CHARACTERS
         room -= len("\n".join([head, *tail])) + _ROOM_FOR_COUNT_LINE
         lines = []
         for item in items:
-            text = shortened(item.text, LONGEST_ITEM)
+            text = shortened(item.text, MAX_ITEM_LENGTH)
             if item.brief and (len(text) >= room or left - len(text) < _SHARE_FOR_BRIEFS * BUDGET[topic]):
                 text = item.brief
             if len(text) >= room:
@@ -121,10 +121,10 @@ class Context:
             room, left = room - len(text) - 1, left - len(text) - 1
             lines.append(text)
             for key in item.keys:
-                self.hear(key)
+                self.mark_heard(key)
         lookup = command(_COMMAND_FOR_TOPIC[topic])
         if not lines:
-            self.hear(f"spent {topic}")
+            self.mark_heard(f"spent {topic}")
             return f"Agent Notes has more {topic} to tell, but has used its room here. Ask with {lookup}."
         if len(lines) < len(items):
             lines.append(f"… and {len(items) - len(lines):,} more, which {lookup} lists.")

@@ -58,7 +58,7 @@ class Conversation:
                     self.events.append(msgspec.json.decode(line, type=Event))
 
     @contextlib.contextmanager
-    def alone(self) -> Iterator[None]:
+    def locked(self) -> Iterator[None]:
         """Hold the lock that keeps other hooks from answering at once, and reload the events."""
         import filelock  # It takes 16 ms to import, and most hooks have nothing to say.
 
@@ -89,21 +89,21 @@ class Conversation:
             cost = "so hooks repeat themselves, and nothing is checked at the stop"
             print(f"an hook: cannot write in {cache.folder()} ({error.strerror}), {cost}", file=sys.stderr)
 
-    def known(self, kind: Kind, root: str) -> list[str]:
+    def subjects(self, kind: Kind, root: str) -> list[str]:
         """Return the subjects of the events of this kind in the project at `root`, the earliest first."""
         matching = (event for event in self.events if (event.kind, event.root) == (kind, os.fsencode(root)))
         return [os.fsdecode(event.subject) for event in matching]
 
-    def settle(self, root: str, check: str, keys: Collection[str]) -> None:
+    def record_problems(self, root: str, check: str, keys: Collection[str]) -> None:
         """Record the keys of a check's current problems. One that has gone is told afresh if it returns."""
-        runs = (subject.rpartition("\0") for subject in reversed(self.known("standing", root)))
+        runs = (subject.rpartition("\0") for subject in reversed(self.subjects("standing", root)))
         earlier = set(next((found for name, _, found in runs if name == check), "").split())
         if gone := earlier.difference(keys):
             self.add("mended", root, " ".join(gone))
         if earlier != set(keys):
             self.add("standing", root, f"{check}\0{' '.join(keys)}")
 
-    def reported(self, root: str) -> set[str]:
+    def reported_keys(self, root: str) -> set[str]:
         """Return the keys of the problems that have held the agent up, and have not been mended since."""
         keys = set[str]()
         for event in self.events:
@@ -133,7 +133,7 @@ class Conversation:
         return next((bool(event.subject) for event in latest), False)
 
     @property
-    def delegate(self) -> str:
+    def running_subagent(self) -> str:
         """A name for the subagent that is at work, in a host that gives it none, or "" if none is."""
         started, running = 0, 0
         for event in self.events:

@@ -15,7 +15,7 @@ from agent_notes.files.snapshot import Snapshot
 from agent_notes.guards import guard
 from agent_notes.lint.rules import Finding, fingerprint
 from agent_notes.source import files
-from agent_notes.source.edits import FileEdit, undoing
+from agent_notes.source.edits import FileEdit, undo_overlay
 
 Gates = Literal["none", "guard", "all"]
 
@@ -42,7 +42,7 @@ def survey(
     return Survey(gates, frozenset(_keys(snapshot, found, changed)))
 
 
-def caused(snapshot: Snapshot, work: Work, old: Survey, *, workers: bool) -> dict[bytes, Finding]:
+def find_caused(snapshot: Snapshot, work: Work, old: Survey, *, workers: bool) -> dict[bytes, Finding]:
     """Return the errors that the agent's work has added since the survey `old`, by their keys."""
     gates = _affected_gates(snapshot, work.own)
     # The agent may have deleted or reverted uncommitted work, which leaves no edit to show for it.
@@ -88,7 +88,7 @@ def _find_errors(snapshot: Snapshot, gates: Gates, *, workers: bool) -> list[Fin
     if gates == "none":
         return []
     checker = Checker(snapshot, () if gates == "all" else [gates])
-    found = checker.everything(workers=workers) if gates == "all" else checker.project()
+    found = checker.check_all(workers=workers) if gates == "all" else checker.check_project()
     return comparison.only_errors(checker.unexcused(found))
 
 
@@ -131,7 +131,7 @@ def _old_paths(changed: Sequence[FileEdit]) -> dict[str, str]:
 def _errors_before(snapshot: Snapshot, own: Sequence[FileEdit], errors: list[Finding]) -> list[Finding]:
     """Return the findings that the files of `errors` have once the edits are undone."""
     try:
-        before = Checker(snapshot.after(undoing(own)), ["guard"] if all(map(is_breach, errors)) else ())
+        before = Checker(snapshot.after(undo_overlay(own)), ["guard"] if all(map(is_breach, errors)) else ())
         old_paths = _old_paths(own)
         return comparison.findings_in(before, {old_paths.get(error.path, error.path) for error in errors})
     except BadFile:  # The edits mend the settings, so nothing can be said of what they broke.

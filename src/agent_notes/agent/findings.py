@@ -4,11 +4,11 @@ from agent_notes.agent import errors
 from agent_notes.agent.contexts import Context, Item
 from agent_notes.base import paths
 from agent_notes.base.wording import count, printable
-from agent_notes.check.runner import Checker, in_order
+from agent_notes.check.runner import Checker, sort_findings
 from agent_notes.documents import targets
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.lint.rules import Finding, fingerprint
-from agent_notes.lint.violation import as_line, violations
+from agent_notes.lint.violation import format_violation, to_violations
 
 
 def tell(snapshot: Snapshot, path: str, context: Context) -> str | None:
@@ -19,8 +19,8 @@ def tell(snapshot: Snapshot, path: str, context: Context) -> str | None:
     # A breach is told with the objections, and with the ways to answer it.
     found = [one for one in checker.unexcused(_findings_about(checker, path)) if not errors.is_breach(one)]
     items = [
-        Item([fingerprint(snapshot.root, one.path, one.rule, one.message)], as_line(one))
-        for one in violations(found)
+        Item([fingerprint(snapshot.root, one.path, one.rule, one.message)], format_violation(one))
+        for one in to_violations(found)
     ]
     new = [item for item in items if not context.has_heard(item.keys[0])]
     # Findings that were told before are counted, in case the agent believes that it has mended them.
@@ -28,7 +28,7 @@ def tell(snapshot: Snapshot, path: str, context: Context) -> str | None:
         reminder = f"{printable(path)} still has {count(old, 'finding')} told before."
         if new or not context.has_heard(fingerprint(snapshot.root, reminder)):
             new.append(Item([fingerprint(snapshot.root, reminder)], reminder))
-    context.conversation.settle(snapshot.root, f"page {path}", [item.keys[0] for item in items])
+    context.conversation.record_problems(snapshot.root, f"page {path}", [item.keys[0] for item in items])
     head = f"Agent Notes has {count(len(items), 'finding')} after this edit:"
     messages = [context.tell("findings", head, new), _tell_nearby_rejections(checker, path, context)]
     snapshot.disk.cache.save()
@@ -37,13 +37,15 @@ def tell(snapshot: Snapshot, path: str, context: Context) -> str | None:
 
 def _findings_about(checker: Checker, path: str) -> list[Finding]:
     """Return the file's own findings, and those of the links to its headings."""
-    found = checker.everything([path])
+    found = checker.check_all([path])
     if checker.files([path]):
         links = targets.links_to(checker.snapshot, {path})
         inbound = {(document.path, link.span) for document, link in links if link.fragment}
         for source in {source for source, _ in inbound} - {path}:
-            found += (finding for finding in checker.file(source) if (finding.path, finding.span) in inbound)
-    return in_order(found)
+            found += (
+                finding for finding in checker.check_file(source) if (finding.path, finding.span) in inbound
+            )
+    return sort_findings(found)
 
 
 def _tell_nearby_rejections(checker: Checker, path: str, context: Context) -> str | None:

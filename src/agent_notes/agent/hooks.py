@@ -30,7 +30,7 @@ def root_of(file: str, working_folder: str) -> str:
     return paths.project_around(file) or paths.find_root(working_folder)
 
 
-def placed(text: str, root: str, working_folder: str) -> str:
+def with_root_hint(text: str, root: str, working_folder: str) -> str:
     """Return `text`, with a line that says where its paths start if `root` is not the agent's own project."""
     is_own = paths.real(root) == paths.find_root(working_folder)
     return text if is_own else f"{text}\nThese paths start from {printable(root)}."
@@ -48,16 +48,16 @@ def start(root: StrPath | None, context: Context, *, is_resumed: bool = False) -
         is_at_rest = not conversation.roots() or conversation.state_at_rest(snapshot.root) is not None
         marks.begin_turn(snapshot, conversation)
         if is_at_rest:
-            marks.rest(snapshot.root, conversation)
-    warming.if_quick(snapshot.root, warming.reading_all(snapshot))
+            marks.end_turn(snapshot.root, conversation)
+    warming.run_if_quick(snapshot.root, warming.read_indexes(snapshot))
     if is_resumed and context.has_heard("greeting"):
         return None
-    context.hear("greeting")
+    context.mark_heard("greeting")
     numbers = Counter(place.lifecycle for place in places.notes(snapshot).values())
     tally = ", ".join(f"{numbers[lifecycle]:,} {lifecycle}" for lifecycle in lookup.UNSEALED)
     recall, why, review = command('recall "IDEA"'), command("why PATH"), command("review")
     return (
-        f"This project keeps its decisions as {places.described(snapshot)} ({tally}). "
+        f"This project keeps its decisions as {places.describe_storage(snapshot)} ({tally}). "
         f"Run {recall} before you propose a design, {why} before you "
         f"change how a file works, and {review} before you finish."
     )
@@ -87,12 +87,12 @@ def prompt(
     return "\n\n".join(filter(None, messages)) or None
 
 
-def notice(root: StrPath | None, file: StrPath | None, context: Context) -> None:
+def update_mark(root: StrPath | None, file: StrPath | None, context: Context) -> None:
     """Save or update the project's mark, since `file` is about to be written or the agent has arrived."""
     snapshot = open_project(root)
     watched = _is_watched(snapshot, _project_path(snapshot, file)) if file else scope.has_decisions(snapshot)
     if context.conversation.is_remembered and watched:
-        marks.current(snapshot, context.conversation)
+        marks.ensure_mark(snapshot, context.conversation)
 
 
 def decisions(
@@ -104,7 +104,7 @@ def decisions(
     if not _is_watched(snapshot, path):
         return None
     if context.conversation.is_remembered and precedes_write:
-        marks.current(snapshot, context.conversation)
+        marks.ensure_mark(snapshot, context.conversation)
     return bindings.tell(snapshot, path, context) if snapshot.layout.is_plain_file(path) else None
 
 

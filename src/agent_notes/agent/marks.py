@@ -17,7 +17,7 @@ from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import places
 from agent_notes.lint.rules import fingerprint
 from agent_notes.source import files
-from agent_notes.source.edits import FileEdit, undoing
+from agent_notes.source.edits import FileEdit, undo_overlay
 
 _MAX_DRAFTS = 5
 
@@ -35,7 +35,7 @@ class Draft(Struct, frozen=True):
     earlier: Traces
     """The edits that the agent had made before it wrote the notes."""
 
-    def unchanged(self, snapshot: Snapshot) -> list[str]:
+    def unchanged_notes(self, snapshot: Snapshot) -> list[str]:
         """Return the paths of the draft's notes that nobody has written since."""
         hashes = {os.fsdecode(name): digest for name, digest in self.notes.items()}
         return [path for path, digest in hashes.items() if _content_hash(snapshot, path) == digest]
@@ -67,39 +67,41 @@ def begin_turn(snapshot: Snapshot, conversation: Conversation) -> None:
         return
     root = snapshot.root
     left = conversation.state_at_rest(root)
-    if not conversation.known("began", root) or (left is not None and left != authorship.state(root)):
-        _save(root, conversation, _take_mark(snapshot))
+    if not conversation.subjects("began", root) or (
+        left is not None and left != authorship.hash_work_tree(root)
+    ):
+        _save_mark(root, conversation, _take_mark(snapshot))
 
 
-def rest(root: str, conversation: Conversation) -> None:
+def end_turn(root: str, conversation: Conversation) -> None:
     """Record the state in which the agent leaves the project to its user."""
     if conversation.is_remembered:
-        conversation.add("rested", root, authorship.state(root))
+        conversation.add("rested", root, authorship.hash_work_tree(root))
 
 
-def current(snapshot: Snapshot, conversation: Conversation, written: Collection[str] = ()) -> Mark:
+def ensure_mark(snapshot: Snapshot, conversation: Conversation, written: Collection[str] = ()) -> Mark:
     """Return the conversation's mark, after taking one or adding newly written notes to it if need be.
 
     `written` has the files that the agent has just edited.
     """
     root = snapshot.root
-    mark = _file(root, conversation).read() if conversation.is_remembered else None
+    mark = _mark_file(root, conversation).read() if conversation.is_remembered else None
     if mark is None:
         mark = _take_mark_after_edit(snapshot, written) if written else _take_mark(snapshot)
     elif mark.notes == notes_signature(snapshot):
         return mark
     else:
         own = mark.work(snapshot).own
-        _add_draft(snapshot, mark, own, own, conversation.known("wrote", root))
-    _save(root, conversation, mark)
+        _add_draft(snapshot, mark, own, own, conversation.subjects("wrote", root))
+    _save_mark(root, conversation, mark)
     return mark
 
 
 def _take_mark(snapshot: Snapshot) -> Mark:
-    position = reflog.position(snapshot.root)
-    changed = authorship.changes(snapshot, position.commit or None, {})
+    position = reflog.head_position(snapshot.root)
+    changed = authorship.edits_since(snapshot, position.commit or None, {})
     survey = errors.survey(snapshot, changed, has_commit=bool(position.commit))
-    mark = Mark(position, authorship.traces(changed), survey)
+    mark = Mark(position, authorship.trace_edits(changed), survey)
     _add_draft(snapshot, mark, changed, [], ())
     snapshot.disk.cache.save()
     return mark
@@ -107,11 +109,11 @@ def _take_mark(snapshot: Snapshot) -> Mark:
 
 def _take_mark_after_edit(snapshot: Snapshot, written: Collection[str]) -> Mark:
     """Return a mark where no hook ran before an edit, so all changes in `written` count as the agent's."""
-    position = reflog.position(snapshot.root)
-    changed = authorship.changes(snapshot, position.commit or None, {})
+    position = reflog.head_position(snapshot.root)
+    changed = authorship.edits_since(snapshot, position.commit or None, {})
     others = [edit for edit in changed if edit.path not in written]
     survey = errors.survey(snapshot, [], has_commit=snapshot.checkout.has_git, sparing=written)
-    return Mark(position, authorship.traces(others), survey, notes=notes_signature(snapshot))
+    return Mark(position, authorship.trace_edits(others), survey, notes=notes_signature(snapshot))
 
 
 def _add_draft(
@@ -126,7 +128,7 @@ def _add_draft(
     `own` has the agent's edits, and `seen` the files whose writing a hook has seen.
     """
     mark.notes = notes_signature(snapshot)
-    drafted = {path for draft in mark.drafts for path in draft.unchanged(snapshot)}
+    drafted = {path for draft in mark.drafts for path in draft.unchanged_notes(snapshot)}
     mains = {companions.main_file(snapshot, edit.path) for edit in changed}
     new = sorted(mains.intersection(places.notes(snapshot)) - drafted)
     if not new:
@@ -142,13 +144,13 @@ def _add_draft(
         and files.is_code(snapshot, edit.path)
         and authorship.written_at(snapshot.root, edit.path) > noted_at
     ]
-    unfounded = stale.unfounded(snapshot.after(undoing(later)) if later else snapshot, new)
+    unfounded = stale.find_unfounded(snapshot.after(undo_overlay(later)) if later else snapshot, new)
     draft = Draft(
         {os.fsencode(path): _content_hash(snapshot, path) for path in new},
         frozenset(fingerprint(found.quote.text) for found in unfounded),
-        authorship.traces(edit for edit in own if edit not in later),
+        authorship.trace_edits(edit for edit in own if edit not in later),
     )
-    mark.drafts = [*(old for old in mark.drafts if old.unchanged(snapshot)), draft][-_MAX_DRAFTS:]
+    mark.drafts = [*(old for old in mark.drafts if old.unchanged_notes(snapshot)), draft][-_MAX_DRAFTS:]
 
 
 def _content_hash(snapshot: Snapshot, path: str) -> str:
@@ -158,15 +160,15 @@ def _content_hash(snapshot: Snapshot, path: str) -> str:
 
 def notes_signature(snapshot: Snapshot) -> str:
     """Return a hash that changes when any note's file is written, added or removed."""
-    return authorship.signature(snapshot.root, places.notes(snapshot))
+    return authorship.hash_write_times(snapshot.root, places.notes(snapshot))
 
 
-def _file(root: str, conversation: Conversation) -> CacheFile[Mark]:
+def _mark_file(root: str, conversation: Conversation) -> CacheFile[Mark]:
     return CacheFile(root, f"{conversation.id}.mark", VERSION, Mark)
 
 
-def _save(root: str, conversation: Conversation, mark: Mark) -> None:
+def _save_mark(root: str, conversation: Conversation, mark: Mark) -> None:
     if conversation.is_remembered:
-        _file(root, conversation).write(mark)
-        if not conversation.known("began", root):
+        _mark_file(root, conversation).write(mark)
+        if not conversation.subjects("began", root):
             conversation.add("began", root)

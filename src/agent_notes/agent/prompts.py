@@ -27,7 +27,7 @@ def tell(snapshot: Snapshot, request: str, context: Context, *, fork: bool) -> s
     if context.is_spent("rejections"):
         return None
     items = []
-    for match in finish(requests.rejections_named(snapshot, request, fork=fork)):
+    for match in finish(requests.find_named_rejections(snapshot, request, fork=fork)):
         if note := notes.read(snapshot, match.path):
             lines = list(map(printable, _describe_rejection(note, match.line)))
             key = fingerprint(snapshot.root, "request", lines[0])
@@ -38,15 +38,15 @@ def tell(snapshot: Snapshot, request: str, context: Context, *, fork: bool) -> s
 
 def _describe_rejection(note: Note, line: int) -> Iterator[str]:
     """Yield the lines that quote the idea rejected at `line`, and say why it lost or what was chosen."""
-    idea = next(idea for start, _, idea in ideas.entries(note) if start == line)
+    idea = next(idea for start, _, idea in ideas.find_rejected_ideas(note) if start == line)
     place = f"{note.path}:{line + 1}"
     if note.lifecycle is Lifecycle.REJECTED:
         ending = f", and with it: {idea}" if line else "."
         yield f"- The proposal “{note.title}” lost{ending} ({place})"
-        reason = passages.plain(note.reason)
+        reason = passages.strip_markup(note.reason)
         if reason:
-            yield f"The reason: {excerpts.cut(reason, _MAX_REASON_LENGTH)}"
+            yield f"The reason: {excerpts.cut_to_sentences(reason, _MAX_REASON_LENGTH)}"
         return
     yield f"- “{note.title}” rejected: {idea} ({place})"
-    if chosen := limits.opening(statements.read(note).statements):
-        yield f"Chosen instead: {excerpts.cut(chosen.text, limits.LONGEST)}"
+    if chosen := limits.first_decided(statements.extract_statements(note).statements):
+        yield f"Chosen instead: {excerpts.cut_to_sentences(chosen.text, limits.MAX_SENTENCE_LENGTH)}"

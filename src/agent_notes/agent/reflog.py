@@ -31,12 +31,12 @@ class Steps(NamedTuple):
     pulled: list[Commit]
 
 
-def position(root: str) -> Position:
+def head_position(root: str) -> Position:
     commit = git.commit_id(root, "HEAD")
     return Position(commit, next(iter(_read_reflog(root, 1)), b"")) if commit else Position()
 
 
-def since(root: str, start: Position) -> Steps:
+def steps_since(root: str, start: Position) -> Steps:
     """Return the moves of HEAD since `start`: the commits made here, and the steps that brought others'.
 
     A whole run of pulls, rebases and checkouts is one step. A rebase takes the checkout's commits away and
@@ -74,7 +74,7 @@ def since(root: str, start: Position) -> Steps:
 
 def _merged_step(root: str, ours: str, theirs: str) -> list[Commit]:
     """Return a list with the step from the merge base to `theirs`, or an empty one if either is missing."""
-    shared = git.line(root, "merge-base", ours, theirs)
+    shared = git.run_for_text(root, "merge-base", ours, theirs)
     tip = shared and git.commit_id(root, theirs)
     return [Commit(tip, shared)] if tip and shared else []
 

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from agent_notes.agent.answers import Answer, as_data, bounded
+from agent_notes.agent.answers import Answer, as_data, join_to_fit
 from agent_notes.base import paths
 from agent_notes.base.errors import Error, Refused, Unconfirmed
 from agent_notes.base.paths import StrPath
@@ -47,7 +47,7 @@ class Tool(Struct, frozen=True):
     idempotent: bool
 
 
-def everything() -> list[Tool]:
+def all_tools() -> list[Tool]:
     return list(map(_as_tool, catalogue.offered_to(Shell.AGENT)))
 
 
@@ -57,7 +57,7 @@ def offered(root: StrPath | None) -> list[Tool]:
         groups = registry.names_in_use(open_project(root))
     except Error:
         groups = set()  # Any tool that is called will say what is wrong.
-    return [tool for tool in everything() if tool.group == "notes" or tool.group in groups]
+    return [tool for tool in all_tools() if tool.group == "notes" or tool.group in groups]
 
 
 def _as_tool(operation: Declaration) -> Tool:
@@ -104,7 +104,7 @@ def project_among(folders: list[str], started_in: str) -> str:
 
 def _callable_operations(in_conversation: bool) -> dict[str, Declaration]:
     """Return the operations that `call` accepts, by name. Those of lanes need a conversation."""
-    panel = [operation for operation in catalogue.everything().values() if operation.group == "panel"]
+    panel = [operation for operation in catalogue.all_operations().values() if operation.group == "panel"]
     return {
         operation.name: operation
         for operation in (*catalogue.offered_to(Shell.AGENT), *panel)
@@ -147,13 +147,13 @@ def _parse_request(declaration: Declaration, arguments: object) -> tuple[Operati
 def _answer(root: StrPath | None, operation: Operation[Any], dry_run: bool) -> Answer:
     """Run an operation, and return its result cut to the length that an agent may be sent."""
     if isinstance(operation, Query):
-        reading = operation.reading(ask(root, operation))
+        reading = operation.format_for_agent(ask(root, operation))
     else:
         assert isinstance(operation, Writing)
-        reading = operation.reading(commit.perform(root, operation, dry_run=dry_run))
+        reading = operation.format_for_agent(commit.perform(root, operation, dry_run=dry_run))
     data = msgspec.to_builtins(reading.data) if reading.keeps_all_data else as_data(reading.data)
-    summary = bounded(reading.head, (), reading.tail)
-    return Answer(reading.ok, bounded(reading.head, reading.items, reading.tail), data, summary)
+    summary = join_to_fit(reading.head, (), reading.tail)
+    return Answer(reading.ok, join_to_fit(reading.head, reading.items, reading.tail), data, summary)
 
 
 def _answer_for_error(root: StrPath | None, error: Exception) -> Answer:
@@ -165,16 +165,20 @@ def _answer_for_error(root: StrPath | None, error: Exception) -> Answer:
             f"Lanes are not set up here. The user must first choose their folder, {folder.how_to_choose()}."
         )
         return Answer(
-            False, text, {"code": "setup", "suggested": f"{paths.checked_root(root)}/{folder.SUGGESTED}"}
+            False,
+            text,
+            {"code": "setup", "suggested": f"{paths.checked_root(root)}/{folder.SUGGESTED_FOLDER}"},
         )
     if isinstance(error, folder.Missing):
         return Answer(False, encodable(f"Could not run: {error}"), {"code": "no-folder"})
     if isinstance(error, Stale):
         now, head = error.current, f"Nothing was written: {error.why}"
-        return Answer(False, bounded([head], [now.text]), {"code": "stale", "note": msgspec.to_builtins(now)})
+        return Answer(
+            False, join_to_fit([head], [now.text]), {"code": "stale", "note": msgspec.to_builtins(now)}
+        )
     if isinstance(error, Gone):
         text = encodable(f"Refused, and nothing was written: {error}")
-        return Answer(False, bounded([text]), {"code": "gone"})
+        return Answer(False, join_to_fit([text]), {"code": "gone"})
     if isinstance(error, Unconfirmed):
         other_way = "" if is_for_dsh() else ", or to run the command with --yes"
         remedy = f"Only the user can agree to that: ask them to commit it{other_way}."
@@ -188,4 +192,4 @@ def _answer_for_error(root: StrPath | None, error: Exception) -> Answer:
 
 
 def _failure(message: str) -> Answer:
-    return Answer(False, bounded([encodable(message)]))
+    return Answer(False, join_to_fit([encodable(message)]))

@@ -3,10 +3,10 @@
 import os
 from collections.abc import Sequence
 
-from agent_notes.agent import aftermath, marks, writers
-from agent_notes.agent.aftermath import Problem
+from agent_notes.agent import edit_problems, marks, writers
 from agent_notes.agent.contexts import Context, Item
 from agent_notes.agent.conversations import Conversation
+from agent_notes.agent.edit_problems import Problem
 from agent_notes.base.errors import BadFile, CannotRun
 from agent_notes.base.spelling import command
 from agent_notes.base.wording import count, printable
@@ -20,12 +20,16 @@ _MAX_OBJECTIONS = 3
 def on_edit(snapshot: Snapshot, written: Sequence[str], context: Context) -> str | None:
     """Record an edit of the files `written`, and return a message with its unheard problems, or None."""
     conversation = context.conversation
-    problems = aftermath.of_edit(snapshot, marks.current(snapshot, conversation, written), written)
+    problems = edit_problems.find_in_edit(
+        snapshot, marks.ensure_mark(snapshot, conversation, written), written
+    )
     if conversation.is_remembered:
         writers.record(snapshot.root, conversation.id, written)
     for path in written:
         conversation.add("wrote", snapshot.root, path)
-        conversation.settle(snapshot.root, f"code {path}", [one.key for one in problems if one.path == path])
+        conversation.record_problems(
+            snapshot.root, f"code {path}", [one.key for one in problems if one.path == path]
+        )
     new = [problem for problem in problems if not context.has_heard(problem.key)]
     # Objections past the limit come with the next edit, or at the stop.
     later = [problem for problem in new if problem.source][_MAX_OBJECTIONS:]
@@ -33,7 +37,7 @@ def on_edit(snapshot: Snapshot, written: Sequence[str], context: Context) -> str
     verb = "may go" if all(problem.kind == "question" for problem in new) else "goes"
     head = f"This edit {verb} against the project's Agent Notes:"
     items = [Item([problem.key], f"- {problem.text}") for problem in new]
-    return context.tell("objections", head, items, aftermath.ways_to_answer(new))
+    return context.tell("objections", head, items, edit_problems.ways_to_answer(new))
 
 
 def on_stop(context: Context, *, is_silent: bool, workers: bool) -> str | None:
@@ -46,13 +50,13 @@ def on_stop(context: Context, *, is_silent: bool, workers: bool) -> str | None:
     for root in roots:
         problems, is_checked = _check_project(root, conversation, workers)
         if is_checked:
-            conversation.settle(root, "stop", [problem.key for problem in problems])
-        reported = conversation.reported(root)
+            conversation.record_problems(root, "stop", [problem.key for problem in problems])
+        reported = conversation.reported_keys(root)
         new = [one for one in problems if one.key not in reported]
         new = [one for one in new if one.needs_an_answer or not context.has_heard(one.key)]
         unreported += ((root, problem) for problem in new)
         if is_checked and not new:
-            marks.rest(root, conversation)
+            marks.end_turn(root, conversation)
     if is_silent or not unreported:
         return None
     items = []
@@ -61,7 +65,7 @@ def on_stop(context: Context, *, is_silent: bool, workers: bool) -> str | None:
         where = f" (in {printable(root)})" if len(roots) > 1 else ""
         items.append(Item([problem.key], f"- {problem.text}{where}"))
     head = f"Your changes left {count(len(items), 'problem')} with the Agent Notes."
-    ways = aftermath.ways_to_answer([problem for _, problem in unreported])
+    ways = edit_problems.ways_to_answer([problem for _, problem in unreported])
     message = context.tell("stops", f"{head} Mend or explain each:", items, ways)
     if context.is_spent("stops"):  # The agent is held up all the same.
         return f"{head} {command('verify')} and {command('review')} list them."
@@ -72,12 +76,12 @@ def _check_project(root: str, conversation: Conversation, workers: bool) -> tupl
     """Return the problems that the agent has left in a project, and whether it could be checked."""
     try:
         with reading(root) as snapshot:
-            mark = marks.current(snapshot, conversation)
+            mark = marks.ensure_mark(snapshot, conversation)
             theirs = writers.left_by_others(root, conversation.id)
-            return aftermath.of_turn(snapshot, mark, theirs, workers=workers), True
+            return edit_problems.find_in_turn(snapshot, mark, theirs, workers=workers), True
     except BadFile as error:
         # Where the user broke the settings, no prompt has got through since the agent rested.
-        if conversation.state_at_rest(root) is not None and conversation.known("stopped", ""):
+        if conversation.state_at_rest(root) is not None and conversation.subjects("stopped", ""):
             return [], False
         return [Problem("error", fingerprint(str(error)), error.path, printable(str(error)))], False
     except CannotRun:

@@ -16,14 +16,14 @@ from agent_notes.retrieval import census, profiles, ranking
 
 T = TypeVar("T")
 
-_MOST_UNREAD = 60
+_MAX_UNREAD = 60
 """A hook reads this many new files itself, in about the time that it takes to start."""
 _BUSY_SECONDS = 120
 
 
-def if_quick(root: str, steps: Steps[T]) -> T | None:
+def run_if_quick(root: str, steps: Steps[T]) -> T | None:
     """Return the result of `steps`. If much is unread, return None and fill the caches in the background."""
-    if (result := unless_long(steps, _MOST_UNREAD)) is None:
+    if (result := unless_long(steps, _MAX_UNREAD)) is None:
         _start_background_warming(root)
     return result
 
@@ -41,22 +41,24 @@ def _start_background_warming(root: str) -> None:
             subprocess.Popen(command, stdin=nothing, stdout=nothing, stderr=nothing, start_new_session=True)
 
 
-def reading_all(snapshot: Snapshot) -> Steps[object]:
+def read_indexes(snapshot: Snapshot) -> Steps[object]:
     """Read the active notes' profiles and the code's word counts, which fills their caches."""
-    yield from profiles.of(snapshot, ranking.ACTIVE, fork=False)
-    return (yield from census.of(snapshot, fork=False))
+    yield from profiles.load_profiles(snapshot, ranking.ACTIVE, fork=False)
+    return (yield from census.load_census(snapshot, fork=False))
 
 
 def warm(root: str) -> None:
     """Fill every cache that the hooks use for the project at `root`."""
     with reading(root) as snapshot:
-        finish(reading_all(snapshot))
+        finish(read_indexes(snapshot))
         in_force = guard.notes_in_force(snapshot)
         finish(
-            ideas.STORE.entries(snapshot, [profiles.edition(snapshot, path) for path in in_force], fork=False)
+            ideas.STORE.entries(
+                snapshot, [profiles.english_edition(snapshot, path) for path in in_force], fork=False
+            )
         )
         finish(statements.STORE.entries(snapshot, in_force, fork=False))
-        Checker(snapshot).everything()
+        Checker(snapshot).check_all()
     CacheFile(root, "warming", "2", float).write(0)
 
 

@@ -7,7 +7,7 @@ from agent_notes.agent import authorship
 from agent_notes.base.version import VERSION
 from agent_notes.files.cache import CacheFile
 
-_MOST_FILES = 500
+_MAX_FILES = 500
 
 Writers = dict[bytes, tuple[int, list[str]]]
 """Each path maps to the time when a tool last wrote it, and to the conversations that have written it."""
@@ -20,7 +20,7 @@ def record(root: str, conversation: str, written: Iterable[str]) -> None:
     for path in written:
         _, earlier = known.pop(os.fsencode(path), (0, []))
         known[os.fsencode(path)] = authorship.written_at(root, path), sorted({*earlier, conversation})
-    file.write(dict(list(known.items())[-_MOST_FILES:]))
+    file.write(dict(list(known.items())[-_MAX_FILES:]))
 
 
 def left_by_others(root: str, conversation: str) -> set[str]:

@@ -59,7 +59,7 @@ class Anchors:
         outputs: Sequence[str] = (),
     ) -> Outcome:
         """Start a task: `minimal` under half an hour, `standard` up to half a day, `detailed` beyond."""
-        read, written = tuple(paths.listed(inputs)), tuple(paths.listed(outputs))
+        read, written = tuple(paths.as_list(inputs)), tuple(paths.as_list(outputs))
         return self._perform(operations.Task(name, keyword, grade, title, next_step, read, written))
 
     def done(self, name: str, keyword: str, *, why: str | None = None, yes: bool = False) -> Outcome:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from agent_notes.base.paths import StrPath, listed
+from agent_notes.base.paths import StrPath, as_list
 from agent_notes.check.report import Report
 from agent_notes.operations.asking import ask
 from agent_notes.operations.verify import Verify
@@ -24,4 +24,6 @@ def verify(
     with the git ref `base`, by default where the branch left the default one. With `tracked`, files that
     git does not track count as absent. `workers` forks, so pass it only from a process without threads.
     """
-    return ask(root, Verify(tuple(listed(paths)), tuple(select), base, tracked), cache=cache, workers=workers)
+    return ask(
+        root, Verify(tuple(as_list(paths)), tuple(select), base, tracked), cache=cache, workers=workers
+    )

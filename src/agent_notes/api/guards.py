@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from agent_notes.base.paths import StrPath, listed
+from agent_notes.base.paths import StrPath, as_list
 from agent_notes.edits.outcome import Outcome
 from agent_notes.guards.listing import Guard
 from agent_notes.operations import commit
@@ -24,7 +24,7 @@ def add_guard(
     dry_run: bool = False,
 ) -> Outcome:
     """Write a guard into a note. `scope` and `exceptions` are its `in` and `except`."""
-    forbid_path, scope, exceptions = (tuple(listed(globs)) for globs in (forbid_path, scope, exceptions))
+    forbid_path, scope, exceptions = (tuple(as_list(globs)) for globs in (forbid_path, scope, exceptions))
     operation = AddGuard(os.fspath(note), forbid, require, forbid_path, scope, exceptions, freeze)
     return commit.perform(root, operation, dry_run=dry_run)
 

@@ -36,8 +36,8 @@ def lanes_folder(
     """
     root = paths.checked_root(root)
     if choose is not None:
-        folder.confirm(root, folder.allowed(open_project(root, cache=False), choose), share=share)
-    return folder.confirmed(root)
+        folder.confirm(root, folder.check_choice(open_project(root, cache=False), choose), share=share)
+    return folder.confirmed_folder(root)
 
 
 class Conversation:
@@ -54,9 +54,11 @@ class Conversation:
         self.root = paths.checked_root(root)
         self.session = folder.session_id(session)
         chosen = (
-            None if directory is None else folder.allowed(open_project(self.root, cache=False), directory)
+            None
+            if directory is None
+            else folder.check_choice(open_project(self.root, cache=False), directory)
         )
-        self._home = folder.located(self.root, chosen)
+        self._home = folder.locate(self.root, chosen)
         self._chat = Chat(self.session, directory=chosen)
         self.dry_run = dry_run
 
@@ -131,7 +133,9 @@ class Conversation:
         """Return what could be carried from `parent`, whose first `inherited` events this fork shares."""
         lanes = self._lanes()
         return carry.preview(
-            lanes.folder, self.session, lanes.history(self._chat_with_parent(parent, inherited, events))
+            lanes.folder,
+            self.session,
+            lanes.parent_history(self._chat_with_parent(parent, inherited, events)),
         )
 
     def carry(

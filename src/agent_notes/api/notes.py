@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Literal
 
 from agent_notes.base.errors import CannotRun
-from agent_notes.base.paths import StrPath, listed
+from agent_notes.base.paths import StrPath, as_list
 from agent_notes.edits.outcome import Outcome
 from agent_notes.operations import notes as operations
 from agent_notes.operations.commit import perform
@@ -119,7 +119,7 @@ def fix(
     workers: bool = False,
 ) -> Outcome:
     """Apply the fixes that change no meaning. The outcome's `review` holds the findings that remain."""
-    return perform(root, Fix(tuple(listed(paths)), tuple(select), tracked), dry_run=dry_run, workers=workers)
+    return perform(root, Fix(tuple(as_list(paths)), tuple(select), tracked), dry_run=dry_run, workers=workers)
 
 
 def seal(root: StrPath | None = None, *, dry_run: bool = False) -> Outcome:
@@ -146,6 +146,6 @@ def pair(root: StrPath | None, files: Iterable[StrPath], *, dry_run: bool = Fals
 
 def _first_and_rest(notes: StrPath | Iterable[StrPath]) -> tuple[str, tuple[str, ...]]:
     """Return the first of one or more names and the others, as a declaration's `note` and `also`."""
-    if not (names := listed(notes)):
+    if not (names := as_list(notes)):
         raise CannotRun("name at least one note")
     return names[0], tuple(names[1:])

@@ -18,8 +18,8 @@ def review(
     nearby: bool = True,
     candidates: bool = False,
     judge: str | None = None,
-    judge_calls: int = judges.MOST_CALLS,
-    judge_timeout: float = judges.SECONDS,
+    judge_calls: int = judges.MAX_CALLS,
+    judge_timeout: float = judges.TIMEOUT_SECONDS,
     workers: bool = False,
     progress: Progress | None = None,
 ) -> Review:
@@ -27,7 +27,7 @@ def review(
 
     Without `nearby`, `related` is left empty, which is faster. `judge` is a command that is sent the change.
     """
-    named = judges.named(judge, judge_calls, judge_timeout) if judge else None
+    named = judges.parse_command(judge, judge_calls, judge_timeout) if judge else None
     return ask(root, JudgeChange(base, nearby, candidates, named), workers=workers, progress=progress)
 
 

@@ -4,7 +4,7 @@ import datetime
 import os
 from collections.abc import Collection, Iterable
 
-from agent_notes.base.paths import StrPath, listed
+from agent_notes.base.paths import StrPath, as_list
 from agent_notes.base.steps import Progress
 from agent_notes.operations.asking import ask
 from agent_notes.operations.searches import List, RecallWithModel, Search, Show, Why
@@ -53,7 +53,7 @@ def why(
     progress: Progress | None = None,
 ) -> Results:
     """Name the notes behind files, folders, places such as `PATH:LINE`, or names in the code."""
-    return ask(root, Why(tuple(listed(path)), limit, archived), workers=workers, progress=progress)
+    return ask(root, Why(tuple(as_list(path)), limit, archived), workers=workers, progress=progress)
 
 
 def list_notes(

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable
 
 from agent_notes.base import paths
-from agent_notes.base.paths import StrPath, listed
+from agent_notes.base.paths import StrPath, as_list
 from agent_notes.base.wording import without_credentials
 from agent_notes.check.report import Report
 from agent_notes.check.runner import reading
@@ -66,7 +66,7 @@ def import_records(
 def list_baseline(root: StrPath | None = None, *, workers: bool = False) -> Report:
     """Return the findings that the baseline hides today."""
     with reading(root) as snapshot:
-        return plans.hidden(snapshot, workers)
+        return plans.report_excused(snapshot, workers)
 
 
 def prune_baseline(root: StrPath | None = None, *, dry_run: bool = False, workers: bool = False) -> Outcome:
@@ -83,7 +83,7 @@ def add_skills(
     out of the source.
     """
     given = None if source is None else os.fspath(source)
-    with skills.fetched(given) as folder:
+    with skills.fetch(given) as folder:
         return perform(
             root, setup.AddSkills(folder, given and without_credentials(given), force), dry_run=dry_run
         )
@@ -93,7 +93,7 @@ def setup_agents(
     root: StrPath | None = None, hosts: Iterable[str] = (), *, remove: bool = False, dry_run: bool = False
 ) -> Outcome:
     """Connect the named coding agents, or those that the project uses, to the notes."""
-    return perform(root, setup.SetUpAgents(tuple(listed(hosts)), remove), dry_run=dry_run)
+    return perform(root, setup.SetUpAgents(tuple(as_list(hosts)), remove), dry_run=dry_run)
 
 
 def ci_setup(

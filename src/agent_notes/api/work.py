@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Sequence
 from typing import Literal
 
-from agent_notes.base.paths import StrPath, listed
+from agent_notes.base.paths import StrPath, as_list
 from agent_notes.edits.outcome import Outcome
 from agent_notes.formats.work.listing import WorkList
 from agent_notes.operations import handover
@@ -47,7 +47,7 @@ class Work:
         verified: Sequence[str] = (),
     ) -> Outcome:
         """Add an entry to the execution log."""
-        parts = (tuple(listed(texts)) for texts in (changed, decided, verified))
+        parts = (tuple(as_list(texts)) for texts in (changed, decided, verified))
         return self._perform(operations.Log(item, *parts))
 
     def reindex(self, *, with_next: bool = False) -> Outcome:

@@ -97,7 +97,7 @@ def from_root(root: str, path: StrPath) -> str:
         return f"../{full}"
 
 
-def listed(given: Iterable[StrPath] | StrPath) -> list[str]:
+def as_list(given: Iterable[StrPath] | StrPath) -> list[str]:
     """Return one path or several as a list of strings, so that a lone path is not taken for its letters."""
     return [os.fspath(path) for path in ([given] if isinstance(given, str | os.PathLike) else given)]
 

@@ -33,7 +33,7 @@ def _all_rules() -> Iterator[Rule[Any]]:
     yield from (rule for group in hint_groups() for rule in group)
 
 
-def names() -> list[str]:
+def gate_and_rule_names() -> list[str]:
     """Return the names of all gates, and then the ids of all rules."""
     return list(dict.fromkeys([*(rule.gate for rule in _all_rules()), *(rule.id for rule in _all_rules())]))
 
@@ -104,7 +104,7 @@ def explain(rule: str | None = None) -> list[RuleDoc]:
     known = {found.id: (found.severity, inspect.cleandoc(found.doc)) for found in _all_rules()} | _NOTICES
     return [
         RuleDoc(id, level, text.partition("\n")[0], text)
-        for gate in (*names(), "drift")
+        for gate in (*gate_and_rule_names(), "drift")
         for id, (level, text) in known.items()
         if id.startswith(f"{gate}/") and rule in (None, id, gate)
     ]
@@ -114,8 +114,8 @@ def _why_unknown(name: str) -> str | None:
     """Return the rest of the error message for a name that is no rule or gate, or None for a known name."""
     if any(name in (rule.id, rule.gate) for rule in _all_rules()):
         return None
-    full_id = next((known for known in names() if known.endswith(f"/{name}")), None)
-    if guess := full_id or nearest(name, names(), 0.6):
+    full_id = next((known for known in gate_and_rule_names() if known.endswith(f"/{name}")), None)
+    if guess := full_id or nearest(name, gate_and_rule_names(), 0.6):
         return f"is not a rule or a gate; did you mean `{guess}`?"
     return "is not a rule or a gate; " + unless_in_editor(f"{command('explain')} lists them", "remove it")
 
@@ -131,7 +131,7 @@ def check_settings(snapshot: Snapshot) -> None:
     """Raise an error if the settings give a level to an unknown rule or gate."""
     for name in snapshot.settings.rules:
         if cause := _why_unknown(name):
-            raise settings.mistake(snapshot.data(settings.PATH) or b"", f"rules.{name}", cause)
+            raise settings.error_at_key(snapshot.data(settings.PATH) or b"", f"rules.{name}", cause)
 
 
 def severity(snapshot: Snapshot, rule: Rule[Any]) -> Severity | None:

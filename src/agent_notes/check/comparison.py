@@ -33,8 +33,8 @@ def fault_of(snapshot: Snapshot, finding: Finding, old_paths: Mapping[str, str])
 
 def findings_in(checker: Checker, files: Iterable[str]) -> list[Finding]:
     """Return the findings about `files` and about the whole project, less those in the baseline."""
-    found = [finding for path in sorted(files) for finding in checker.file(path)]
-    return checker.unexcused([*found, *checker.project()])
+    found = [finding for path in sorted(files) for finding in checker.check_file(path)]
+    return checker.unexcused([*found, *checker.check_project()])
 
 
 def only_errors(findings: Iterable[Finding]) -> list[Finding]:

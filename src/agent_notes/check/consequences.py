@@ -19,7 +19,7 @@ from agent_notes.lint import baseline
 from agent_notes.lint.rules import Finding
 
 
-def weighed(before: Snapshot, change: Change, *, may_add_errors: bool) -> Change:
+def check_change(before: Snapshot, change: Change, *, may_add_errors: bool) -> Change:
     """Return `change` with remarks on the errors that it adds and the losses that it makes final.
 
     It is refused if it would add an error where there was none. Where the files that it changes have errors
@@ -47,7 +47,7 @@ def _findings_to_review(
         finding
         for main in change.to_check.proofread
         for path in companions.family(after, main)
-        for finding in checker.file(path)
+        for finding in checker.check_file(path)
     ]
     added, was_clean = _added_errors(before, checker, change)
     caused = [finding for finding in added if finding.path not in imported and not finding.awaits_author]
@@ -57,7 +57,7 @@ def _findings_to_review(
         ]
         raise Refused(f"this would leave errors that cannot be repaired for you:{listing(lines)}")
     review = (*checker.unexcused(proofread), *added, *change.remarks.review)
-    return tuple({finding.order: finding for finding in review}.values())
+    return tuple({finding.sort_key: finding for finding in review}.values())
 
 
 def _added_errors(before: Snapshot, after: Checker, change: Change) -> tuple[list[Finding], bool]:
@@ -88,7 +88,7 @@ def _dependents(before: Snapshot, after: Snapshot, change: Change) -> list[str]:
                 lost.add(file.old_path)
     if not lost:
         return []
-    mentions = targets.mentioning(after, set(map(paths.name, lost)))
+    mentions = targets.files_mentioning(after, set(map(paths.name, lost)))
     return [*symlinks(after), *(path for path, _ in mentions)]
 
 
@@ -128,7 +128,7 @@ def _unnoticed_by_git(before: Snapshot, change: Change) -> list[str]:
         if file.old_path
         and file.new_path
         and file.old_path in before.checkout.tracked
-        and before.checkout.is_respelled(file.new_path)
+        and before.checkout.differs_only_in_case(file.new_path)
     ]
 
 
@@ -143,5 +143,5 @@ def _final_losses(before: Snapshot, change: Change) -> tuple[str, ...]:
         and not file.is_generated
         and file.old_path != baseline.PATH
         and not file.old_path.endswith(companions.PAIR_RECORD)
-        and not git.holds(before.root, file.old_path, file.before)
+        and not git.has_content(before.root, file.old_path, file.before)
     )

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 
 from agent_notes.base import paths
 from agent_notes.base.wording import count
-from agent_notes.check.runner import Checker, in_order
+from agent_notes.check.runner import Checker, sort_findings
 from agent_notes.documents import packages, seals
 from agent_notes.edits import words
 from agent_notes.edits.change import Change
@@ -22,16 +22,16 @@ def fix(
     snapshot: Snapshot, within: Collection[str], select: Collection[str] = (), *, workers: bool = False
 ) -> Change:
     """Plan the safe fixes under `within`, even of findings in the baseline, and list the rest for review."""
-    findings = Checker(snapshot, select).everything(within, workers=workers)
+    findings = Checker(snapshot, select).check_all(within, workers=workers)
     draft, fixed, changed = Draft(snapshot), 0, set[str]()
     files = {finding.path for finding in findings if finding.fix and finding.fix.is_safe}
     for _ in range(_MAX_ROUNDS):
         current = draft.snapshot
         checker = Checker(current, select)
-        findings = [finding for path in files for finding in checker.file(path)]
-        findings += (finding for finding in checker.project() if finding.path in files)
+        findings = [finding for path in files for finding in checker.check_file(path)]
+        findings += (finding for finding in checker.check_project() if finding.path in files)
         files = set()
-        for path, fixes in _compatible_fixes(in_order(findings)).items():
+        for path, fixes in _compatible_fixes(sort_findings(findings)).items():
             file = current.file(path)
             if not isinstance(file, Document) or not _may_change(current, file):
                 continue
@@ -50,7 +50,7 @@ def fix(
             draft.relocation.follow_headings(before, after)
     draft.settle()
     checker = Checker(draft.snapshot, select)
-    draft.review += checker.unexcused(checker.everything(within, workers=workers))
+    draft.review += checker.unexcused(checker.check_all(within, workers=workers))
     if "" in within:
         draft.advice += packages.advice(snapshot)
     return draft.finish(f"Fix {count(fixed, 'finding')}", next(iter(within), None))
@@ -85,7 +85,7 @@ def _verified_fixes(file: Document, fixes: list[Fix]) -> list[Fix]:
 
 
 def _loses_words(file: Document, fixes: list[Fix]) -> bool:
-    return bool(words.lost(file.data, _apply_fixes(file, fixes), _replaced_words(fixes)))
+    return bool(words.find_lost(file.data, _apply_fixes(file, fixes), _replaced_words(fixes)))
 
 
 def _replaced_words(fixes: list[Fix]) -> str:

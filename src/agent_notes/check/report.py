@@ -13,14 +13,14 @@ from agent_notes.check.runner import Checker
 from agent_notes.config import settings
 from agent_notes.documents import companions, decision_records, packages, past, record_advice, seals
 from agent_notes.files import git, trunk
-from agent_notes.files.snapshot import Snapshot, committed
+from agent_notes.files.snapshot import Snapshot, committed_files
 from agent_notes.formats import registry
 from agent_notes.formats.notes import refs
 from agent_notes.guards import guard
-from agent_notes.guards.files import guardable
+from agent_notes.guards.files import guardable_files
 from agent_notes.lint import baseline
 from agent_notes.lint.rules import Finding
-from agent_notes.lint.violation import Violation, violations
+from agent_notes.lint.violation import Violation, to_violations
 
 
 class Report(Struct, frozen=True):
@@ -47,10 +47,10 @@ def check(
     workers: bool = False,
 ) -> Report:
     """Run the `select`ed rules, or all, on the `wanted` paths. Seals are compared with the git ref `base`."""
-    require_use(snapshot)
+    require_format_in_use(snapshot)
     advice = _advice_on_base(snapshot, base)
-    checker, within = Checker(snapshot, select, base or None), narrowed(snapshot, wanted)
-    found = checker.everything(within, workers=workers)
+    checker, within = Checker(snapshot, select, base or None), resolve_wanted_paths(snapshot, wanted)
+    found = checker.check_all(within, workers=workers)
     shown = checker.unexcused(found)
     files = [path for path in checker.files(within) if paths.is_markdown(path)]
     advice += _advice_on_unchecked(checker, within, found)
@@ -62,12 +62,12 @@ def check(
     ):
         advice += packages.advice(snapshot)
     advice += [*record_advice.missing_folders(snapshot), *_advice_on_unread_records(snapshot, within)]
-    if loose := baseline.loosely_excused(found, baseline.read(snapshot)):
+    if loose := baseline.count_loosely_excused(found, baseline.read(snapshot)):
         advice.append(
             f"For {count(loose, 'finding')} the baseline does not say just what was wrong, and so would "
             f"excuse a later fault in the same place. {command('baseline prune')} records that."
         )
-    return Report(len(files), violations(shown), len(found) - len(shown), advice, snapshot.checkout.prefix)
+    return Report(len(files), to_violations(shown), len(found) - len(shown), advice, snapshot.checkout.prefix)
 
 
 def _advice_on_unread_records(snapshot: Snapshot, within: list[str]) -> list[str]:
@@ -79,7 +79,7 @@ def _advice_on_unread_records(snapshot: Snapshot, within: list[str]) -> list[str
     ]
 
 
-def verdict(report: Report) -> str:
+def format_summary(report: Report) -> str:
     errors = sum(violation.severity == "error" for violation in report.violations)
     numbers = {"error": errors, "warning": len(report.violations) - errors}
     tally = " and ".join(count(number, noun) for noun, number in numbers.items() if number) or "no problems"
@@ -91,7 +91,7 @@ def _advice_on_base(snapshot: Snapshot, base: str | None) -> list[str]:
     """Return a sentence, if one is needed, on the commit that seals are compared with."""
     cost = "so a committed change to a seal or a log is not seen."
     if base:
-        committed(snapshot, base)  # An unknown ref is an error, whichever rules are selected.
+        committed_files(snapshot, base)  # An unknown ref is an error, whichever rules are selected.
         is_head = git.commit_id(snapshot.root, base) == git.commit_id(snapshot.root, "HEAD")
         return [f"The base is HEAD itself, {cost}"] if is_head else []
     default = past.default_base(snapshot)
@@ -109,7 +109,7 @@ def _advice_on_base(snapshot: Snapshot, base: str | None) -> list[str]:
     return [f"Seals are compared with {default.commit[:10]}, {fork}."]
 
 
-def require_use(snapshot: Snapshot) -> None:
+def require_format_in_use(snapshot: Snapshot) -> None:
     """Raise `CannotRun` if the project uses none of the formats, and so has nothing to check."""
     if not registry.in_use(snapshot):
         elsewhere = (
@@ -121,14 +121,16 @@ def require_use(snapshot: Snapshot) -> None:
             f"describe existing notes with {command('adopt')}, or {elsewhere}"
         )
         raise CannotRun(
-            "\n  ".join([lacking, *packages.advice(snapshot), *record_advice.on_folders(snapshot)])
+            "\n  ".join(
+                [lacking, *packages.advice(snapshot), *record_advice.describe_unread_folders(snapshot)]
+            )
         )
 
 
-def narrowed(snapshot: Snapshot, wanted: Iterable[StrPath]) -> list[str]:
+def resolve_wanted_paths(snapshot: Snapshot, wanted: Iterable[StrPath]) -> list[str]:
     """Return the root-relative paths to check. A sidecar adds its documents, and a symlink its target."""
     resolved = []
-    for given in paths.listed(wanted):
+    for given in paths.as_list(wanted):
         path = paths.from_root(snapshot.root, given)
         if paths.leaves_root(path):
             raise CannotRun(f"{given} is outside the project at {snapshot.root}")
@@ -156,9 +158,9 @@ def _advice_on_unchecked(checker: Checker, within: list[str], findings: list[Fin
             or path.endswith(companions.SIDECARS)
         ):
             return True
-        others = [*refs.cited_from(snapshot), *(finding.path for finding in findings)]
+        others = [*refs.source_files(snapshot), *(finding.path for finding in findings)]
         if guard.in_force(snapshot):
-            others += guardable(snapshot)
+            others += guardable_files(snapshot)
         return bool(checker.files([path, real])) or any(paths.within(file, path) for file in others)
 
     unchecked = [path for path in within if not is_checked(path)]
@@ -179,5 +181,5 @@ def _advice_on_rules_off(snapshot: Snapshot, select: Collection[str]) -> list[st
 def _advice_on_git_failure(snapshot: Snapshot) -> list[str]:
     if snapshot.checkout.has_git or not paths.repository_top(snapshot.root):
         return []
-    why = printable(git.refusal(snapshot.root))
+    why = printable(git.why_no_repository(snapshot.root))
     return [f"git cannot open this repository, so its ignore rules and its history were not used: {why}"]

@@ -39,8 +39,8 @@ def reading(root: paths.StrPath | None, *, cache: bool = True) -> Iterator[Snaps
     snapshot.disk.cache.save()
 
 
-def in_order(findings: list[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda finding: finding.order) if len(findings) > 1 else findings
+def sort_findings(findings: list[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: finding.sort_key) if len(findings) > 1 else findings
 
 
 class Checker:
@@ -54,9 +54,9 @@ class Checker:
 
     def unexcused(self, findings: list[Finding]) -> list[Finding]:
         """Return the findings that the baseline does not excuse."""
-        return baseline.unexcused(findings, baseline.read(self.snapshot))
+        return baseline.unexcused_findings(findings, baseline.read(self.snapshot))
 
-    def file(self, path: str) -> list[Finding]:
+    def check_file(self, path: str) -> list[Finding]:
         is_checked = path in registry.checked_files(self.snapshot)
         return _check_file(self._file_rules, self.snapshot, path) if is_checked else []
 
@@ -71,7 +71,7 @@ class Checker:
             if group.prepare:
                 yield from group.prepare(self.snapshot, path)
 
-    def project(self, *, with_guards: bool = True) -> list[Finding]:
+    def check_project(self, *, with_guards: bool = True) -> list[Finding]:
         """Return the findings of the rules about the whole project. For the guards, all the code is read."""
         return self._check_project(self.snapshot, skipped=() if with_guards else catalogue.GUARD_GROUPS)
 
@@ -80,7 +80,7 @@ class Checker:
             group for group in self._groups if not isinstance(group, FileRules) and group not in skipped
         )
         project = Project(snapshot, self._base)
-        return in_order(
+        return sort_findings(
             [
                 _complete_finding(snapshot, finding, rule, severity, "")
                 for group in groups
@@ -91,7 +91,7 @@ class Checker:
             ]
         )
 
-    def everything(self, within: Collection[str] = ("",), *, workers: bool = False) -> list[Finding]:
+    def check_all(self, within: Collection[str] = ("",), *, workers: bool = False) -> list[Finding]:
         """Return all findings at or below the paths `within`. `workers` needs a process without threads.
 
         The files are not kept, so to act on a finding, check its file or the project again.
@@ -108,14 +108,14 @@ class Checker:
             return cache.take_new() if cache.persistent else {}
 
         def check_whole_project() -> tuple[list[Finding], Packed]:
-            with self.snapshot.forgetful_view() as view:
+            with self.snapshot.temporary_view() as view:
                 found = self._check_project(view)
             wanted = [finding for finding in found if any(_concerns(finding.path, path) for path in within)]
             return wanted, take_new_facts()
 
         def check_batch(start: int) -> tuple[list[Finding], Packed]:
             """Return the findings of the batch of files from index `start`, and the facts newly parsed."""
-            with self.snapshot.forgetful_view() as view:
+            with self.snapshot.temporary_view() as view:
                 found = [
                     finding
                     for path in files[start : start + size]
@@ -130,7 +130,7 @@ class Checker:
             found += findings
             if cores > 1:
                 cache.merge(parsed)
-        return in_order(found)
+        return sort_findings(found)
 
     def files(self, within: Collection[str]) -> list[str]:
         """Return the files that the rules check, at or below the paths `within`."""
@@ -170,7 +170,7 @@ def _check_file(groups: list[tuple[FileRules[Any], Enabled]], snapshot: Snapshot
                 for finding in rule.check(subject):
                     if not (rule.policy.free_prose_only and path in registry.laid_out(snapshot)):
                         found.append(_complete_finding(snapshot, finding, rule, severity, path))
-    return in_order(found)
+    return sort_findings(found)
 
 
 def _complete_finding(

@@ -31,7 +31,7 @@ def tool() -> None:
 @options.common()
 def list_tools(everything: bool, root: str | None, output_format: str) -> None:
     """List the tools on offer here. JSON gives their schemas, and the skills in their terms."""
-    found = tools.everything() if everything else tools.offered(root)
+    found = tools.all_tools() if everything else tools.offered(root)
     if output_format == "json":
         output.json({"tools": found, "skills": skills.for_dsh()})
     else:

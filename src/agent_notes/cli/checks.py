@@ -5,9 +5,9 @@ import sys
 import click
 
 import agent_notes
-from agent_notes.check.report import verdict
+from agent_notes.check.report import format_summary
 from agent_notes.cli import options, output
-from agent_notes.lint.violation import as_line
+from agent_notes.lint.violation import format_violation
 
 _MIN_ERRORS_TO_SUGGEST_ADOPT = 50
 
@@ -46,7 +46,7 @@ def verify(
     )
     found = report.violations
     if output_format == "text":
-        output.lines(as_line(violation, output.styled) for violation in found)
+        output.lines(format_violation(violation, output.styled) for violation in found)
     elif output_format == "json":
         output.json(report)
     else:
@@ -55,7 +55,7 @@ def verify(
         reports.write(report, output_format)
 
     output.sum_up(found)
-    output.say(verdict(report))
+    output.say(format_summary(report))
     if found:
         fixable = sum(violation.fixable for violation in found)
         output.say(

@@ -83,5 +83,7 @@ def add(
 def list_guards(root: str | None, output_format: str) -> None:
     """List the guards in force, with their files, breaches and allows."""
     found = agent_notes.list_guards(root)
-    output.either({"guards": found}, (listing.as_lines(one, output.styled) for one in found), output_format)
+    output.either(
+        {"guards": found}, (listing.format_guard(one, output.styled) for one in found), output_format
+    )
     output.say(f"{count(len(found), 'guard')} in force." + ("" if found else " `an guard add` starts one."))

@@ -43,18 +43,18 @@ def _make_host_command(host: str) -> Callable[..., None]:
         """Read the host's event from standard input, and print the reply if there is one."""
         # cmd.exe does not know `; exit 0`, and hands it to us as arguments.
         name = None if event == ";" else event
-        parsed, reply = events.read({"cwd": "."}, name), None
+        parsed, reply = events.parse_event({"cwd": "."}, name), None
         try:
-            parsed = events.read(options.json_from_stdin(), name)
+            parsed = events.parse_event(options.json_from_stdin(), name)
             if parsed.moment and not hosts.is_left_to_another(host, parsed, is_personal=personal):
                 from agent_notes.hook import answering
 
-                reply = answering.reply(hosts.spoken(host, parsed), parsed, root)
+                reply = answering.reply(hosts.choose_protocol(host, parsed), parsed, root)
         except Exception as error:
             # Hosts take a failure as a refusal, and a fault of ours must stop no edit.
             output.complain("an hook", str(error) or type(error).__name__)
         if not reply and parsed.awaits_permission:
-            reply = hosts.spoken(host, parsed).assent
+            reply = hosts.choose_protocol(host, parsed).assent
         if reply:
             # It is ASCII, since Windows PowerShell decodes what passes through it by the console's code page.
             output.result(f"{json.dumps(reply, separators=(',', ':'))}\n")

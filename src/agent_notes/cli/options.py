@@ -110,7 +110,7 @@ def complete_rule(ctx: click.Context, param: click.Parameter, incomplete: str) -
     from agent_notes.check import catalogue
 
     done, comma, last = incomplete.rpartition(",")
-    return [done + comma + name for name in catalogue.names() if name.startswith(last)]
+    return [done + comma + name for name in catalogue.gate_and_rule_names() if name.startswith(last)]
 
 
 select = click.option(

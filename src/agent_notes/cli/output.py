@@ -12,7 +12,7 @@ import msgspec
 
 from agent_notes.base.steps import Advance, Progress, Wait
 from agent_notes.base.wording import printable
-from agent_notes.lint.violation import as_line, by_rule
+from agent_notes.lint.violation import format_rule_counts, format_violation
 
 if TYPE_CHECKING:
     from agent_notes import Outcome, Violation
@@ -105,7 +105,7 @@ def progress() -> Iterator[Progress | None]:
 
 def sum_up(violations: list["Violation"]) -> None:
     """Write to stderr how many violations each rule has, if there are many."""
-    if counts := by_rule(violations):
+    if counts := format_rule_counts(violations):
         say("\n".join(["", *counts, ""]))
 
 
@@ -114,12 +114,12 @@ def outcome(done: "Outcome", output_format: str) -> None:
     if output_format == "json":
         json(done)
     elif done.diff is None:
-        lines([*done.actions(), *(as_line(violation, styled) for violation in done.review)])
+        lines([*done.actions(), *(format_violation(violation, styled) for violation in done.review)])
         result(done.snippet or "")
     else:
         result(done.diff or done.snippet or "")
         for violation in done.review:  # Stdout holds the patch alone.
-            say(as_line(violation))
+            say(format_violation(violation))
     sum_up(done.review)
     for line in done.summary():
         say(line)

@@ -14,7 +14,7 @@ from agent_notes.base.wording import printable, shortened
 from agent_notes.cli import output
 
 if TYPE_CHECKING:
-    from agent_notes.drift.telling import Section
+    from agent_notes.drift.review_text import Section
 
 _MAX_DESCRIPTION_LENGTH = 1024
 """This is GitHub's limit for a rule's description in SARIF."""

@@ -6,7 +6,7 @@ import click
 
 import agent_notes
 from agent_notes.cli import options, output
-from agent_notes.drift import printing, telling
+from agent_notes.drift import printing, review_text
 from agent_notes.drift.upkeep import IDLE_DAYS
 from agent_notes.objections import judge as judges
 
@@ -31,7 +31,7 @@ from agent_notes.objections import judge as judges
     "--judge-calls",
     metavar="N",
     type=click.IntRange(min=1),
-    default=judges.MOST_CALLS,
+    default=judges.MAX_CALLS,
     show_default=True,
     help="The most calls to make.",
 )
@@ -39,7 +39,7 @@ from agent_notes.objections import judge as judges
     "--judge-timeout",
     metavar="SECONDS",
     type=click.IntRange(1, 3600),
-    default=judges.SECONDS,
+    default=judges.TIMEOUT_SECONDS,
     show_default=True,
     help="How long to wait for each.",
 )
@@ -73,7 +73,7 @@ def review(
             workers=True,
             progress=progress,
         )
-    sections = telling.sections(found, nearby=nearby, for_service=output_format != "text")
+    sections = review_text.build_sections(found, nearby=nearby, for_service=output_format != "text")
     if output_format in ("github", "gitlab"):
         from agent_notes.cli import reports
 
@@ -82,7 +82,7 @@ def review(
         output.lines(printing.as_markdown(sections, found.prefix))
     else:
         output.either(found, printing.as_text(sections), output_format)
-    for line in (telling.verdict(found), *found.advice):
+    for line in (review_text.format_summary(found), *found.advice):
         output.say(line)
     sys.exit(1 if strict and not found.ok else 0)
 
@@ -112,6 +112,6 @@ def stale(idle_days: int, fix: bool, dry_run: bool, root: str | None, output_for
         return
     with output.progress() as progress:
         found = agent_notes.stale(root, idle_days=idle_days, progress=progress)
-    output.either(found, telling.stale_lines(found), output_format)
-    for line in (telling.stale_verdict(found), *found.advice):
+    output.either(found, review_text.format_stale_lines(found), output_format)
+    for line in (review_text.format_stale_summary(found), *found.advice):
         output.say(line)

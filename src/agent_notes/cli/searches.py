@@ -13,7 +13,7 @@ from agent_notes import Result, Results
 from agent_notes.base.wording import Style, count, printable
 from agent_notes.cli import options, output
 from agent_notes.retrieval import reasons, showing
-from agent_notes.retrieval.results import as_entry, as_lines, as_row
+from agent_notes.retrieval.results import format_list_entry, format_result, format_row
 
 _DAYS = {"d": 1, "w": 7, "m": 30, "y": 365}
 
@@ -39,11 +39,9 @@ def _print_results(
     results: Results,
     output_format: str,
     summary: str,
-    format_result: Callable[[Result, Style], str] = as_lines,
+    formatter: Callable[[Result, Style], str] = format_result,
 ) -> None:
-    output.either(
-        results.as_json(), (format_result(result, output.styled) for result in results), output_format
-    )
+    output.either(results.as_json(), (formatter(result, output.styled) for result in results), output_format)
     output.say("\n".join([*results.unread, *results.advice, summary]))
 
 
@@ -146,12 +144,12 @@ def why(
         results = agent_notes.why(
             root, asked, limit=limit, archived=archived, workers=True, progress=progress
         )
-    output.either(results.as_json(), reasons.as_text(results, output.styled), output_format)
+    output.either(results.as_json(), reasons.format_reasons(results, output.styled), output_format)
     for line in results.unread:
         output.say(line)
     # A text with weak results alone has said so already.
     if output_format != "text" or not results or any(result.strong for result in results):
-        output.say(reasons.verdict(results))
+        output.say(reasons.summarize(results))
 
 
 def _parse_since(
@@ -197,8 +195,8 @@ def list_notes(
     results = agent_notes.list_notes(
         root, lifecycles=lifecycles, classes=classes, limit=limit, archived=archived, since=since
     )
-    format_result = as_entry if sys.stdout and sys.stdout.isatty() else as_row
-    _print_results(results, output_format, f"{count(len(results), 'note')}.", format_result)
+    formatter = format_list_entry if sys.stdout and sys.stdout.isatty() else format_row
+    _print_results(results, output_format, f"{count(len(results), 'note')}.", formatter)
 
 
 @click.command()
@@ -213,6 +211,6 @@ def show(note: str, section: str | None, root: str | None, output_format: str) -
     shown = agent_notes.show(root, note, section=section)
     text = ["\t".join(map(printable, line.split("\t"))) for line in shown.text.rstrip("\n").split("\n")]
     if not section:
-        text += showing.link_lines(shown)
+        text += showing.format_links(shown)
     output.either(shown, text, output_format)
-    output.say(as_lines(shown, excerpt=False))
+    output.say(format_result(shown, excerpt=False))

@@ -9,7 +9,7 @@ import agent_notes
 from agent_notes.base.wording import count
 from agent_notes.cli import options, output
 from agent_notes.config import presets
-from agent_notes.lint.violation import as_line
+from agent_notes.lint.violation import format_violation
 
 
 @click.command()
@@ -83,7 +83,7 @@ def list_baseline(root: str | None, output_format: str) -> None:
     if output_format == "json":
         output.json(report)
     else:
-        output.lines(as_line(violation, output.styled) for violation in report.violations)
+        output.lines(format_violation(violation, output.styled) for violation in report.violations)
     output.sum_up(report.violations)
     output.say("\n".join([f"The baseline hides {count(len(report.violations), 'finding')}.", *report.advice]))
 

@@ -20,7 +20,7 @@ class Lifecycle(StrEnum):
     """Only a decision record can have this lifecycle, when its status cannot be read."""
 
 
-FILED = (Lifecycle.PROPOSED, Lifecycle.IMPLEMENTED, Lifecycle.REJECTED, Lifecycle.ARCHIVED)
+FILED_LIFECYCLES = (Lifecycle.PROPOSED, Lifecycle.IMPLEMENTED, Lifecycle.REJECTED, Lifecycle.ARCHIVED)
 """The lifecycles that have a folder."""
 
 
@@ -45,7 +45,7 @@ class Dialect(Struct, frozen=True, rename="kebab", dict=True):
     classes: Names = ("feature", "bug-fix", "simplification", "architecture", "process", "testing")
     classes_file: str = ""
     folders: dict[Lifecycle, str] = field(
-        default_factory=lambda: {lifecycle: lifecycle.value for lifecycle in FILED}
+        default_factory=lambda: {lifecycle: lifecycle.value for lifecycle in FILED_LIFECYCLES}
     )
     ignore: Names = ()
     dated_names: bool = True
@@ -57,7 +57,9 @@ class Dialect(Struct, frozen=True, rename="kebab", dict=True):
     status_label: str = "Status: "
     statuses: dict[Lifecycle, Names] = field(
         default_factory=lambda: {
-            lifecycle: (lifecycle.value,) for lifecycle in FILED if lifecycle is not Lifecycle.ARCHIVED
+            lifecycle: (lifecycle.value,)
+            for lifecycle in FILED_LIFECYCLES
+            if lifecycle is not Lifecycle.ARCHIVED
         }
     )
     reason_separators: Names = (" — ",)

@@ -31,16 +31,16 @@ def load(name: str) -> Preset:
     return msgspec.toml.decode(resources.template(f"presets/{name}.toml"), type=Preset)
 
 
-def of_language(tag: str) -> Dialect | None:
+def dialect_for_language(tag: str) -> Dialect | None:
     """Return the preset dialect for translations into the language `tag`, or None, as for English."""
-    return next((dialect for dialect in translated() if tag.startswith(dialect.language)), None)
+    return next((dialect for dialect in translated_dialects() if tag.startswith(dialect.language)), None)
 
 
-def translated() -> list[Dialect]:
+def translated_dialects() -> list[Dialect]:
     """Return the preset dialects whose language is not English."""
     dialects = (load(name).notes for name in names())
     return [dialect for dialect in dialects if dialect.language != "en"]
 
 
 def is_translated_section(title: str, section: str) -> bool:
-    return any(dialect.is_section(title, section) for dialect in translated())
+    return any(dialect.is_section(title, section) for dialect in translated_dialects())

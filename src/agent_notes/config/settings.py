@@ -13,9 +13,9 @@ from agent_notes.base import paths
 from agent_notes.base.errors import BadFile
 from agent_notes.base.wording import one_of, suggest
 from agent_notes.config import presets
-from agent_notes.config.dialect import FILED, Dialect, Lifecycle, Names
+from agent_notes.config.dialect import FILED_LIFECYCLES, Dialect, Lifecycle, Names
 from agent_notes.config.records import Records
-from agent_notes.markdown.text import decode, encode_like, text_of
+from agent_notes.markdown.text import decode, decode_or_raise, encode_like
 
 PATH = ".agents/an.toml"
 """The path of the settings file, from the root."""
@@ -66,7 +66,7 @@ def parse(data: bytes, read: Callable[[str], bytes | None]) -> Settings:
     import tomllib
 
     try:
-        reader = _SettingsReader(text_of(PATH, data))
+        reader = _SettingsReader(decode_or_raise(PATH, data))
         table = tomllib.loads(reader.text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise reader.syntax_error(str(error)) from None
@@ -78,7 +78,7 @@ def parse(data: bytes, read: Callable[[str], bytes | None]) -> Settings:
     dialect = msgspec.structs.replace(dialect, folder=reader.parse_folder("notes.folder", dialect.folder))
     if dialect.classes_file:
         classes_file = reader.parse_folder("notes.classes-file", f"{dialect.folder}/{dialect.classes_file}")
-        listed = text_of(classes_file, read(classes_file) or b"")
+        listed = decode_or_raise(classes_file, read(classes_file) or b"")
         extra += tuple(re.findall(r"^[ \t]*([a-z0-9][a-z0-9-]*)[ \t\r]*$", listed, re.MULTILINE))
     dialect = msgspec.structs.replace(dialect, classes=tuple(dict.fromkeys(dialect.classes + extra)))
 
@@ -98,7 +98,7 @@ def parse(data: bytes, read: Callable[[str], bytes | None]) -> Settings:
     return msgspec.structs.replace(settings, anchors=anchors, records=reader.check_records(settings.records))
 
 
-def mistake(data: bytes, key: str, cause: str) -> BadFile:
+def error_at_key(data: bytes, key: str, cause: str) -> BadFile:
     """Return the error to raise about the dotted `key` of the settings in `data`, with the key's line."""
     return _SettingsReader(decode(data)).error(key, cause)
 
@@ -192,7 +192,7 @@ class _SettingsReader:
             for name in names:
                 if name.lower() in ("", ".", "..", ".git") or re.search(r"[/\\:\0]", name):
                     raise self.error(key, f"holds `{name}`, which is not the name of one folder")
-        if len(set(dialect.folders.values())) < len(FILED):
+        if len(set(dialect.folders.values())) < len(FILED_LIFECYCLES):
             raise self.error("notes.folders", "must give each lifecycle a folder of its own")
         words = {
             "notes.status-label": (dialect.status_label.strip(),),
@@ -214,11 +214,11 @@ def _advice_for_unknown_key(key: str, prefix: str, keys: list[str]) -> str:
     return suggest(key, keys)
 
 
-def written(data: bytes | None) -> dict[str, Any]:
+def parse_table(data: bytes | None) -> dict[str, Any]:
     """Return the TOML table of valid settings, which holds only the keys that are written, not defaults."""
     import tomllib
 
-    return tomllib.loads(text_of(PATH, data or b""))
+    return tomllib.loads(decode_or_raise(PATH, data or b""))
 
 
 def with_values(data: bytes | None, values: Mapping[str, Any], comment: str = "") -> bytes:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from agent_notes.base import paths
 from agent_notes.config.dialect import Dialect
-from agent_notes.markdown.text import Span, searchable
+from agent_notes.markdown.text import Span, decode_for_search
 
 _URL_BEFORE = re.compile(rb"[A-Za-z]://[^\s\"'`<>()\[\]]*\Z")
 _NOTE_TAIL = r"""[^\s"'`<>()\[\]{}*$|\\…，。；：、（）]+?\.(?:md|i18n\.yaml|sidecar\.json)(?![\w-]|\.\w)"""
@@ -35,8 +35,8 @@ class Citation(NamedTuple):
     is_editable: bool
 
 
-class History:
-    """A `History` knows which paths in one file speak of another commit or repository."""
+class ForeignPaths:
+    """This class knows which paths in one file speak of another commit or repository."""
 
     def __init__(self, path: str, data: bytes) -> None:
         self._data = data
@@ -61,15 +61,15 @@ class History:
         return bool(following and os.fsdecode(following[1]) != cited and b"](" not in following[0])
 
 
-def of_notes(dialect: Dialect, data: bytes, path: str = "") -> Iterator[Citation]:
+def find_note_citations(dialect: Dialect, data: bytes, path: str = "") -> Iterator[Citation]:
     """Yield each path in `data` that has the form of a note's, but no pattern like `yyyy-mm-dd-topic.md`."""
     if dialect.folder.encode() not in data:
         return
-    text = searchable(data)
+    text = decode_for_search(data)
     is_editable = text.count("\ufffd") == data.count("\ufffd".encode())  # No byte had to be replaced.
     name = r"(?:[\w.-]+/)+\d{4}-\d\d-\d\d-" if dialect.dated_names else r"[\w.-]+/"
     pattern = re.compile(rf"(?<![\w.-]){re.escape(dialect.folder)}/{name}{_NOTE_TAIL}")
-    history, line_start = History(path, text.encode()), 0
+    history, line_start = ForeignPaths(path, text.encode()), 0
     for number, line in enumerate(text.split("\n")):
         if dialect.folder in line:
             for found in pattern.finditer(line):

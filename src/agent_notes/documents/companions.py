@@ -38,7 +38,7 @@ def main_file(snapshot: Snapshot, path: str) -> str:
     return f"{path.removesuffix(f'.{tag}.md')}.md" if tag else path
 
 
-def in_language(main: str, tag: str) -> str:
+def translation_path(main: str, tag: str) -> str:
     return f"{main.removesuffix('.md')}.{tag}.md"
 
 

@@ -10,7 +10,7 @@ from agent_notes.documents import companions, presence
 from agent_notes.files import confinement
 from agent_notes.files.disk import EntryKind
 from agent_notes.files.snapshot import Snapshot, all_files, per_layout, per_snapshot
-from agent_notes.markdown.text import searchable
+from agent_notes.markdown.text import decode_for_search
 
 if TYPE_CHECKING:
     from agent_notes.records.record import Record
@@ -33,7 +33,7 @@ NUMBERED = re.compile(r"(?:[a-z-]*adr[a-z_-]*)?\d{3,}[-_. ].*\.md", re.IGNORECAS
 _CITED_NUMBER = re.compile(r"(?<![A-Za-z])ADR[-_ #]{0,2}(\d{1,5})(?!\d)")
 
 
-class Sorted(NamedTuple):
+class ClassifiedFiles(NamedTuple):
     """The files of some folders, by kind. A translation or sidecar goes with its main file, unlisted."""
 
     records: "dict[str, Record]"
@@ -64,7 +64,7 @@ def named_by_tools(snapshot: Snapshot) -> Iterator[str]:
     """Yield each folder of records that the settings of another ADR tool name, whether or not it exists."""
     for path, pattern in TOOLS_FILES.items():
         if snapshot.layout.entry(path):
-            for written in re.findall(pattern, searchable(snapshot.data(path))):
+            for written in re.findall(pattern, decode_for_search(snapshot.data(path))):
                 yield paths.resolve("", written.strip().replace("\\", "/").replace("\0", ""))
 
 
@@ -122,13 +122,13 @@ def is_record(snapshot: Snapshot, path: str) -> bool:
 
 
 @per_snapshot
-def in_place(snapshot: Snapshot) -> Sorted:
+def in_place(snapshot: Snapshot) -> ClassifiedFiles:
     """Return the files of the project's folders of records, classified into records and the rest."""
-    return sort(snapshot, _files_in_record_folders(snapshot))
+    return classify_files(snapshot, _files_in_record_folders(snapshot))
 
 
-def sort(snapshot: Snapshot, files: Iterable[str]) -> Sorted:
-    classified = Sorted({}, {}, [])
+def classify_files(snapshot: Snapshot, files: Iterable[str]) -> ClassifiedFiles:
+    classified = ClassifiedFiles({}, {}, [])
     for path in files:
         main = companions.main_file(snapshot, path)
         if main != path and snapshot.layout.entry(main):
@@ -166,7 +166,7 @@ def _why_no_record(snapshot: Snapshot, path: str) -> str | None:
     from agent_notes.records import names
 
     name = names.stem(path)
-    is_numbered = bool(names.in_name(name)) or names.is_dated(name)
+    is_numbered = bool(names.number_in_name(name)) or names.is_dated(name)
     if paths.name(path).lower() in _NOT_RECORDS or names.is_template(path):
         return ""
     if (not is_numbered or names.is_index(path)) and _is_attachment(snapshot, path):
@@ -181,7 +181,7 @@ def _why_no_record(snapshot: Snapshot, path: str) -> str | None:
         return "is a translation whose main file is missing"
     record = read(snapshot, path)
     assert record
-    if names.speaks_of_template(path) and record.standing == "unknown":
+    if names.mentions_template(path) and record.status_kind == "unknown":
         return ""
     if names.is_index(path):
         if _copies_an_index(snapshot, path):
@@ -197,9 +197,9 @@ def _is_attachment(snapshot: Snapshot, path: str) -> bool:
     from agent_notes.records import names
 
     for folder in paths.upward(paths.parent(path)):
-        if number := names.in_name(paths.name(folder)):
+        if number := names.number_in_name(paths.name(folder)):
             beside = snapshot.layout.listing(folder) or ()
-            in_names = (names.in_name(name) for name in beside if paths.is_markdown(name))
+            in_names = (names.number_in_name(name) for name in beside if paths.is_markdown(name))
             numbers = {found.key for found in in_names if found}
             if numbers == {number.key}:
                 return True

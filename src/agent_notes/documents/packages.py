@@ -17,7 +17,7 @@ def _all_packages(snapshot: Snapshot) -> list[str]:
     packages = set()
     # To list untracked files is slow, so a package that is not committed is seen only just below the root.
     for name, kind in (snapshot.layout.listing("") or {}).items():
-        is_package = kind is EntryKind.FOLDER and paths.has_signs(snapshot.disk.full(name))
+        is_package = kind is EntryKind.FOLDER and paths.has_signs(snapshot.disk.absolute_path(name))
         if is_package and not snapshot.checkout.ignores(name):
             packages.add(name)
     for path in snapshot.checkout.tracked:
@@ -41,8 +41,8 @@ def owner(snapshot: Snapshot, path: str) -> str | None:
 
 
 @per_layout
-def opened(snapshot: Snapshot, folder: str) -> Snapshot:
-    return Snapshot.open(paths.real(snapshot.disk.full(folder)), cache=False)
+def open_package(snapshot: Snapshot, folder: str) -> Snapshot:
+    return Snapshot.open(paths.real(snapshot.disk.absolute_path(folder)), cache=False)
 
 
 def advice(snapshot: Snapshot) -> list[str]:

@@ -9,7 +9,7 @@ from agent_notes.base import paths
 from agent_notes.base.wording import printable
 from agent_notes.documents import companions, section_records
 from agent_notes.files import git
-from agent_notes.files.document import Document, blob_id, spellings
+from agent_notes.files.document import Document, blob_id, line_ending_variants
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.markdown import text
 from agent_notes.markdown.text import Edit, Span
@@ -37,7 +37,7 @@ class Drift(NamedTuple):
 
 
 def blank_record(*sides: str) -> str:
-    """Return a record in the blob shape with hashes of zeros, for `recorded` to fill in."""
+    """Return a record in the blob shape with hashes of zeros, for `renew_record` to fill in."""
     comment = "# The git blob hash of each language when the two last agreed. After an edit, run `an pair`.\n"
     return comment + "".join(f"{_yaml_key(side)}: {'0' * 40}\n" for side in sides)
 
@@ -56,7 +56,7 @@ def _hash(data: bytes, like: str) -> str:
 
 def is_plainly_in_sync(snapshot: Snapshot, main: str) -> bool:
     """Return True at little cost if the record ends in just the two files' hashes. False proves nothing."""
-    sides = (main, companions.in_language(main, next(iter(snapshot.dialect.translations), "")))
+    sides = (main, companions.translation_path(main, next(iter(snapshot.dialect.translations), "")))
     record, entries = snapshot.data(companions.pair_record_path(main)) or b"", ""
     if not record:
         return False
@@ -80,17 +80,17 @@ def read(snapshot: Snapshot, main: str) -> Pair | None:
         return None
     if body.startswith("/") and not _SECTION.sub("", body):
         sections = {key: (en, zh) for key, en, zh in _SECTION.findall(body)}
-        return Pair(record, (main, companions.in_language(main, "zh")), None, sections)
+        return Pair(record, (main, companions.translation_path(main, "zh")), None, sections)
     first = _BLOB.match(body)
     second = first and _BLOB.fullmatch(body, first.end())
     if not first or not second:
         return None
     (_, own), (other_name, other) = sorted((first.groups(), second.groups()), key=lambda entry: len(entry[0]))
     tag = other_name.removesuffix(".md").rpartition(".")[2]
-    return Pair(record, (main, companions.in_language(main, tag)), (own, other), None)
+    return Pair(record, (main, companions.translation_path(main, tag)), (own, other), None)
 
 
-def drift(snapshot: Snapshot, pair: Pair) -> list[Drift]:
+def find_drift(snapshot: Snapshot, pair: Pair) -> list[Drift]:
     """Return the places where the sides differ from the record. A side that cannot be read differs."""
     documents = [snapshot.document(path) for path in pair.sides]
     if pair.blobs:
@@ -98,7 +98,10 @@ def drift(snapshot: Snapshot, pair: Pair) -> list[Drift]:
             Drift(path)
             for path, document, blob in zip(pair.sides, documents, pair.blobs, strict=True)
             if not document
-            or (document.blob != blob and all(_hash(data, blob) != blob for data in spellings(document.data)))
+            or (
+                document.blob != blob
+                and all(_hash(data, blob) != blob for data in line_ending_variants(document.data))
+            )
         ]
     english, chinese = documents
     if not english or not chinese:
@@ -107,7 +110,7 @@ def drift(snapshot: Snapshot, pair: Pair) -> list[Drift]:
     return [Drift(document.path, line, title) for document, line, title in changed]
 
 
-def recorded(snapshot: Snapshot, pair: Pair, *, as_blobs: bool = False) -> bytes | None:
+def renew_record(snapshot: Snapshot, pair: Pair, *, as_blobs: bool = False) -> bytes | None:
     """Return the record renewed for the sides as they are, in its old shape and with its comments.
 
     The result is None if a side cannot be read, or if the sides' sections cannot be matched up.

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from agent_notes.documents import seals
 from agent_notes.files import git_objects, trunk
-from agent_notes.files.snapshot import Snapshot, committed, per_layout
+from agent_notes.files.snapshot import Snapshot, committed_files, per_layout
 
 
 class Past(NamedTuple):
@@ -38,7 +38,7 @@ def commits(snapshot: Snapshot, base: str | None) -> list[Past]:
 def files(snapshot: Snapshot, base: str | None, past: Past, *paths: str) -> dict[str, bytes]:
     """Return the bytes of each of `paths` at `past`. If git cannot fetch them, raise only given a `base`."""
     try:
-        return committed(snapshot, past.ref, *paths) if paths else {}
+        return committed_files(snapshot, past.ref, *paths) if paths else {}
     except git_objects.Unavailable:
         if base:
             raise
@@ -49,7 +49,7 @@ def is_readable(snapshot: Snapshot, commit: str) -> bool:
     """Return whether the seals of a commit can be had, which in a partial clone may take its remote."""
     try:
         if git_objects.promisor(snapshot.root):
-            committed(snapshot, commit, *seals.manifest_paths(snapshot.dialect))
+            committed_files(snapshot, commit, *seals.manifest_paths(snapshot.dialect))
     except git_objects.Unavailable:
         return False
     return True

@@ -30,7 +30,7 @@ class Presence(Enum):
         return self in (Presence.THERE, Presence.IN_SUBMODULE, Presence.IN_GIT)
 
 
-def of(snapshot: Snapshot, path: str, source: str = "") -> Presence:
+def presence_of(snapshot: Snapshot, path: str, source: str = "") -> Presence:
     """Return whether `path` is there in every checkout, or why not, for a reader of the file `source`."""
     checkout = snapshot.checkout
     if path in checkout.tracked and snapshot.layout.entry(path) is EntryKind.FILE:
@@ -51,7 +51,9 @@ def of(snapshot: Snapshot, path: str, source: str = "") -> Presence:
     elif exists and not paths.leaves_root(real) and not is_ignored(snapshot, source):
         if is_ignored(snapshot, real):
             return Presence.IGNORED
-        if checkout.is_respelled(real) and not any(paths.within(file, real) for file in snapshot.overlay):
+        if checkout.differs_only_in_case(real) and not any(
+            paths.within(file, real) for file in snapshot.overlay
+        ):
             return Presence.RESPELLED
         if snapshot.is_folder(real) and not _holds_unignored_file(snapshot, real):
             return Presence.EMPTY
@@ -82,7 +84,7 @@ def _holds_unignored_file(snapshot: Snapshot, folder: str) -> bool:
 def _presence_outside_root(snapshot: Snapshot, path: str) -> Presence:
     """Return the presence of a path that leaves the root, but may still be inside the repository."""
     from_top, top = paths.resolve(snapshot.checkout.prefix.removesuffix("/"), path), snapshot.checkout.top
-    is_on_disk = os.path.exists(snapshot.disk.full(path))
+    is_on_disk = os.path.exists(snapshot.disk.absolute_path(path))
     if paths.leaves_root(from_top):
         return Presence.OUTSIDE if is_on_disk else Presence.MISSING
     if top.submodule_of(from_top):

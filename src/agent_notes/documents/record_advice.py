@@ -12,7 +12,7 @@ from agent_notes.config import settings
 from agent_notes.documents.decision_records import (
     LIKELY_FOLDER,
     NUMBERED,
-    Sorted,
+    ClassifiedFiles,
     folders,
     in_place,
     named_by_tools,
@@ -22,7 +22,7 @@ from agent_notes.files.snapshot import Snapshot, all_files
 _MAX_FOLDERS = 5
 
 
-def on_unread(found: Sorted, verb: str) -> list[str]:
+def describe_unread_files(found: ClassifiedFiles, verb: str) -> list[str]:
     """Return sentences that name every file which is no record. `verb` says what became of them."""
     advice = [f"{verb}: {path} {why}." for path, why in sorted(found.unread.items())]
     if found.others:
@@ -30,7 +30,7 @@ def on_unread(found: Sorted, verb: str) -> list[str]:
     return list(map(printable, advice))
 
 
-def welcome(snapshot: Snapshot) -> list[str]:
+def setup_advice(snapshot: Snapshot) -> list[str]:
     """Return the sentences that tell a project which is being set up about its decision records."""
     records = in_place(snapshot).records
     advice = []
@@ -39,7 +39,7 @@ def welcome(snapshot: Snapshot) -> list[str]:
             name = folder or "."
             line = f"The records in {name} are read as they are; {command('import', name)} would move them."
             advice.append(printable(line))
-    return [*advice, *on_folders(snapshot)]
+    return [*advice, *describe_unread_folders(snapshot)]
 
 
 def missing_folders(snapshot: Snapshot) -> list[str]:
@@ -50,7 +50,7 @@ def missing_folders(snapshot: Snapshot) -> list[str]:
     return [printable(f"{source} {folder} as a folder of records, and there is none.") for folder in missing]
 
 
-def on_folders(snapshot: Snapshot) -> Iterator[str]:
+def describe_unread_folders(snapshot: Snapshot) -> Iterator[str]:
     """Yield sentences on the folders that are missing, and on those that seem to be left out."""
     yield from missing_folders(snapshot)
     if snapshot.settings.records.folders is not None:
@@ -76,7 +76,7 @@ def _likely_folder(path: str) -> str:
     # The import takes 2 ms, which every search would pay.
     from agent_notes.records import names
 
-    if names.speaks_of_template(path):
+    if names.mentions_template(path):
         return ""
     if found := LIKELY_FOLDER.search(paths.parent(path)):
         return path[: found.end()]

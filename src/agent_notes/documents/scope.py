@@ -128,7 +128,7 @@ def matching(snapshot: Snapshot, globs: tuple[str, ...], suffix: str = "") -> Ma
     def walk(folder: str, real: str) -> None:
         """Add the matches below `folder`, whose path with symlinks resolved is `real`."""
         listing = layout.listing(folder)
-        if listing is None and layout.unlistable(folder):
+        if listing is None and layout.why_unlistable(folder):
             unlistable.add(folder)
         visited.add(folder)
         trail.append(real)

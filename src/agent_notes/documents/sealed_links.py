@@ -7,7 +7,7 @@ from agent_notes.files.snapshot import Snapshot, per_layout
 from agent_notes.markdown.facts import Link
 
 
-def of_link(snapshot: Snapshot, source: str, link: Link) -> str:
+def resolve_link(snapshot: Snapshot, source: str, link: Link) -> str:
     """Return the path that a link in the file `source` means, allowing for a move into the archive."""
     return target(snapshot, source, targets.target(source, link), link.path)
 

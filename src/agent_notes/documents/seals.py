@@ -11,9 +11,9 @@ from agent_notes.base.errors import BadFile, Conflicted
 from agent_notes.base.spelling import command
 from agent_notes.config.dialect import Dialect
 from agent_notes.documents import packages
-from agent_notes.files.document import spellings
+from agent_notes.files.document import line_ending_variants
 from agent_notes.files.snapshot import Snapshot, per_snapshot
-from agent_notes.markdown.text import decode, encode_like, text_of
+from agent_notes.markdown.text import decode, decode_or_raise, encode_like
 
 INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "README.md")
 
@@ -41,7 +41,7 @@ class Manifest(NamedTuple):
     digests: dict[str, str]
     """The SHA-256 of each sealed file, by its path from the root."""
 
-    def sealing(self, digests: dict[str, str]) -> bytes:
+    def with_digests(self, digests: dict[str, str]) -> bytes:
         """Return the bytes of this manifest with `digests` added or replaced, and all else as it was."""
         entries = {path.removeprefix(f"{self.base}/"): digest for path, digest in sorted(digests.items())}
         text = decode(self.data)
@@ -65,7 +65,7 @@ class Manifest(NamedTuple):
         return encode_like(f"{written}\n", self.data)
 
 
-def conflicted(path: str, line: int) -> Conflicted:
+def conflict_error(path: str, line: int) -> Conflicted:
     remedy = f"run {command('seal')}, which resolves it as the union of both sides"
     return Conflicted(path, f"holds an unresolved merge conflict; {remedy}", line)
 
@@ -100,7 +100,7 @@ def empty_manifest(dialect: Dialect) -> Manifest:
 
 
 def parse(dialect: Dialect, path: str, data: bytes) -> Manifest:
-    text = text_of(path, data)
+    text = decode_or_raise(path, data)
     if path.endswith(".sha256"):
         shape, base, entries = Shape.SUMS, "", _parse_sha256sum_entries(path, text)
     else:
@@ -168,11 +168,11 @@ def seals(snapshot: Snapshot) -> Seals:
     result = Seals([], [], {})
     for path in manifest_paths(snapshot.dialect):
         try:
-            if (data := snapshot.steering_file(path)) is not None:
+            if (data := snapshot.read_control_file(path)) is not None:
                 result.manifests.append(parse(snapshot.dialect, path, data))
                 result.digests.update(result.manifests[-1].digests)
         except Conflicted as error:
-            result.broken.append(conflicted(path, error.line))
+            result.broken.append(conflict_error(path, error.line))
         except BadFile as error:
             result.broken.append(error)
     return result
@@ -198,7 +198,7 @@ def is_sealed(snapshot: Snapshot, path: str) -> bool:
 def _is_sealed_in_package(snapshot: Snapshot, package: str, path: str) -> bool:
     """Return whether a package has sealed its file `path`, which a change at the top may reach."""
     try:
-        return is_sealed(packages.opened(snapshot, package), path)
+        return is_sealed(packages.open_package(snapshot, package), path)
     except BadFile:  # Its settings are broken, so only the usual archive is known.
         return paths.within(path, Dialect().archive)
 
@@ -209,10 +209,10 @@ def digest(data: bytes) -> str:
 
 def digest_of_file(snapshot: Snapshot, path: str) -> str:
     """Return the SHA-256 of a file on the disk, without holding the file in memory."""
-    with open(snapshot.disk.full(snapshot.layout.real(path)), "rb") as file:
+    with open(snapshot.disk.absolute_path(snapshot.layout.real(path)), "rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def matches(data: bytes, sealed: str) -> bool:
     """Return whether `data` has the SHA-256 `sealed`, as it is or with CRLF turned into LF."""
-    return any(digest(spelling) == sealed for spelling in spellings(data))
+    return any(digest(spelling) == sealed for spelling in line_ending_variants(data))

@@ -22,7 +22,7 @@ def ending_in(snapshot: Snapshot, tail: str) -> list[str]:
     return [tail] if tail in namesakes else [path for path in namesakes if path.endswith(f"/{tail}")]
 
 
-def respelled(snapshot: Snapshot, written: str, old: str, new: str) -> str:
+def respell_after_move(snapshot: Snapshot, written: str, old: str, new: str) -> str:
     """Return how to rewrite `written` after `old` moves to `new`: as an equally long tail, if unambiguous."""
     tail = "/".join(new.split("/")[-written.count("/") - 1 :])
     return tail if written != old and set(ending_in(snapshot, tail)) <= {old, new} else new

@@ -36,7 +36,7 @@ def page_at(snapshot: Snapshot, path: str) -> Document | None:
     return snapshot.document(shown) if paths.is_markdown(shown) else None
 
 
-def mentioning(snapshot: Snapshot, names: set[str]) -> Iterator[tuple[str, bytes]]:
+def files_mentioning(snapshot: Snapshot, names: set[str]) -> Iterator[tuple[str, bytes]]:
     """Yield the path and bytes of each file that may link to or cite one of these file or folder names."""
     from urllib.parse import quote  # It takes 4 ms to import, and only a change searches.
 
@@ -46,7 +46,7 @@ def mentioning(snapshot: Snapshot, names: set[str]) -> Iterator[tuple[str, bytes
     needles |= {quote(needle).encode() for needle in needles}
     for path in all_files(snapshot):
         planned = snapshot.overlay.get(path)
-        data = planned.data if planned else snapshot.disk.glance(path)
+        data = planned.data if planned else snapshot.disk.read_uncached(path)
         if data is None:
             continue
         is_page = paths.has_markdown_links(path)
@@ -66,13 +66,13 @@ def _with_unescaped_copy(data: bytes) -> bytes:
     import html
     from urllib.parse import unquote
 
-    plain = unquote(html.unescape(text.searchable(data).replace("\\", "")))
+    plain = unquote(html.unescape(text.decode_for_search(data).replace("\\", "")))
     return data + plain.encode()
 
 
 def links_to(snapshot: Snapshot, files: set[str]) -> Iterator[tuple[Document, Link]]:
     """Yield each link that leads to one of `files`, with its document, from all Markdown, checked or not."""
-    sources = {path for path, _ in mentioning(snapshot, set(map(paths.name, files)))} | files
+    sources = {path for path, _ in files_mentioning(snapshot, set(map(paths.name, files)))} | files
     for path in sorted(filter(paths.has_markdown_links, sources)):
         if document := snapshot.document(path):
             for link in document.facts.links:

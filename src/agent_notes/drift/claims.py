@@ -13,16 +13,16 @@ IGNORE_LINE = "<!-- an: ignore-stale -->"
 _IGNORE = re.compile(r"<!--\s*an:\s*ignore-stale(-note)?\s*-->")
 
 
-def of(note: Note) -> Iterator[Quote]:
+def find_claims(note: Note) -> Iterator[Quote]:
     """Yield the code spans that say what the code has, but not in tables, alternatives or ignored lines."""
     document = note.document
     markers = {
-        line: _IGNORE.search(mentions.without_code(document.lines[line]))
+        line: _IGNORE.search(mentions.blank_out_code(document.lines[line]))
         for line in document.lines_with("ignore-stale")
     }
     if any(marker and marker[1] for marker in markers.values()):
         return
-    skipped = rejections.undecided(note).union(line for line, marker in markers.items() if marker)
-    for quote, is_history in tense.of_quotes(document, skipped):
+    skipped = rejections.undecided_lines(note).union(line for line, marker in markers.items() if marker)
+    for quote, is_history in tense.classify_quotes(document, skipped):
         if not is_history and not document.lines[quote.span.line].lstrip().startswith("|"):
             yield quote

@@ -28,7 +28,7 @@ class Related(Result, frozen=True):
     """Whether the change edits the decision's note too."""
 
 
-def related(
+def find_related(
     snapshot: Snapshot, changed: Sequence[FileEdit], note_changes: list[NoteChange], fork: bool
 ) -> Steps[list[Related]]:
     """Return the few decisions nearest to the changed code, best first, or none if no match is strong."""
@@ -42,8 +42,8 @@ def related(
     ]
     if not code:
         return []
-    ranked = yield from nearness.ranked(
-        snapshot, subjects.of_change(snapshot, code), ranking.ACTIVE, fork=fork
+    ranked = yield from nearness.rank_notes(
+        snapshot, subjects.build_for_change(snapshot, code), ranking.ACTIVE, fork=fork
     )
     # A strong match must not be lost behind a list of weak ones, so it takes the last place.
     best = ranked[:_MAX_RELATED]
@@ -60,7 +60,7 @@ def related(
     ]
 
 
-def unexplained(
+def files_lacking_note(
     snapshot: Snapshot, changed: Sequence[FileEdit], note_changes: list[NoteChange], fork: bool
 ) -> Steps[list[str]]:
     """Return the files that need a note, unless the change adds one, or edits one that is about them."""
@@ -81,13 +81,13 @@ def _is_any_note_about(
     snapshot: Snapshot, edited: set[str], changed: Sequence[FileEdit], code: list[FileEdit], fork: bool
 ) -> Steps[bool]:
     """Return whether an `edited` note is tied to `code` or its folder, or changes a rare word of `code`."""
-    ranked = yield from nearness.ranked(
-        snapshot, subjects.of_change(snapshot, code), ranking.ACTIVE, fork=fork
+    ranked = yield from nearness.rank_notes(
+        snapshot, subjects.build_for_change(snapshot, code), ranking.ACTIVE, fork=fork
     )
     if any(near.is_strong and near.place.path in edited for near in ranked):
         return True
     folders = {folder for edit in code for folder in paths.upward(edit.path) if "/" in folder}
-    for note in (yield from profiles.of(snapshot, ranking.ACTIVE, fork=fork)):
+    for note in (yield from profiles.load_profiles(snapshot, ranking.ACTIVE, fork=fork)):
         if note.place.path in edited and not folders.isdisjoint(
             name.rstrip("/") for name in note.profile.named
         ):
@@ -96,6 +96,8 @@ def _is_any_note_about(
     removed = terms.prose("\n".join(edit.removed for edit in in_notes))
     added = terms.prose("\n".join(edit.added for edit in in_notes))
     diffs = (f"{paths.name(edit.path).partition('.')[0]}\n{edit.added}\n{edit.removed}" for edit in code)
-    shared = (terms.held_by_code(added) ^ terms.held_by_code(removed)) & terms.held_by_code("\n".join(diffs))
-    counts = yield from census.of(snapshot, fork=fork)
+    shared = (
+        terms.distinct_code_terms(added) ^ terms.distinct_code_terms(removed)
+    ) & terms.distinct_code_terms("\n".join(diffs))
+    counts = yield from census.load_census(snapshot, fork=fork)
     return any(counts.holders[term] <= len(code) + _MAX_RARE_TERM_SHARE * counts.size for term in shared)

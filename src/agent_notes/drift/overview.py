@@ -5,7 +5,7 @@ from collections import Counter
 
 from msgspec import Struct, structs
 
-from agent_notes.config.dialect import FILED, Lifecycle
+from agent_notes.config.dialect import FILED_LIFECYCLES, Lifecycle
 from agent_notes.documents import companions, targets
 from agent_notes.files.snapshot import Snapshot, per_snapshot
 from agent_notes.formats.notes import note as notes
@@ -36,7 +36,7 @@ class Overview(Struct, frozen=True):
     """The decisions in force that most other notes link to."""
 
 
-def of(snapshot: Snapshot, today: datetime.date, limit: int) -> Overview:
+def build_overview(snapshot: Snapshot, today: datetime.date, limit: int) -> Overview:
     """Return the overview of the notes, with at most `limit` recent ones and as many cited ones."""
     newest_first = sorted(
         places.notes(snapshot).values(), key=lambda place: (place.date or "", place.path), reverse=True
@@ -46,14 +46,14 @@ def of(snapshot: Snapshot, today: datetime.date, limit: int) -> Overview:
         target
         for place in newest_first
         if place.lifecycle in ranking.ACTIVE
-        for target in linked(snapshot, place.path)
-        if (target, place.path) not in succession.everything(snapshot)
+        for target in linked_notes(snapshot, place.path)
+        if (target, place.path) not in succession.all_successions(snapshot)
     )
 
     def build_entries(chosen: list[Place]) -> list[Entry]:
         return [
             Entry(
-                **structs.asdict(results.of_note(note, excerpts.opening(note), 0)),
+                **structs.asdict(results.build_result(note, excerpts.quote_opening(note), 0)),
                 days=max(0, (today - place.day).days) if place.day else None,
                 date=place.date,
                 citations=citations[place.path],
@@ -67,7 +67,7 @@ def of(snapshot: Snapshot, today: datetime.date, limit: int) -> Overview:
     cited = [place for place in decided if place.lifecycle is Lifecycle.IMPLEMENTED and citations[place.path]]
     counts = Counter(place.lifecycle for place in newest_first)
     return Overview(
-        {str(state): counts[state] for state in Lifecycle if state in FILED or counts[state]},
+        {str(state): counts[state] for state in Lifecycle if state in FILED_LIFECYCLES or counts[state]},
         build_entries([place for place in current if place.lifecycle is Lifecycle.PROPOSED]),
         build_entries(decided[:limit]),
         build_entries(sorted(cited, key=lambda place: -citations[place.path])[:limit]),
@@ -75,7 +75,7 @@ def of(snapshot: Snapshot, today: datetime.date, limit: int) -> Overview:
 
 
 @per_snapshot
-def linked(snapshot: Snapshot, main: str) -> list[str]:
+def linked_notes(snapshot: Snapshot, main: str) -> list[str]:
     """Return the main files of the other notes that the note at `main` links to."""
     document = snapshot.document(main)
     links = document.facts.links if document else ()

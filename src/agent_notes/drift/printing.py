@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from agent_notes.base.wording import printable
-from agent_notes.drift.telling import Item, Section
+from agent_notes.drift.review_text import Item, Section
 from agent_notes.markdown import escaping
 
 
@@ -39,7 +39,7 @@ def as_markdown(sections: Sequence[Section], prefix: str) -> Iterator[str]:
         yield from ("", f"### {_to_markdown(section.title)}", "")
         for item in section.items:
             text = _to_markdown(item.text) + (f" *{_to_markdown(item.quote)}*" if item.quote else "")
-            place = escaping.code(prefix + item.place) if item.place and not item.is_placed else ""
+            place = escaping.code_span(prefix + item.place) if item.place and not item.is_placed else ""
             yield "- " + "<br>".join(filter(None, (text, place, *map(_to_markdown, item.details))))
 
 
@@ -47,7 +47,7 @@ def _to_markdown(text: str) -> str:
     """Escape all but the code spans, so that nothing becomes a link, an image, HTML or a mention."""
     parts = re.split(r"`([^`]+)`", printable(text))
     return "".join(
-        escaping.code(part) if index % 2 else _escape_text(part) for index, part in enumerate(parts)
+        escaping.code_span(part) if index % 2 else _escape_text(part) for index, part in enumerate(parts)
     )
 
 

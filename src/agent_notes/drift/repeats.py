@@ -37,7 +37,7 @@ class Copy(Struct, frozen=True):
     """The title of the original note."""
 
 
-def among(
+def find_repeats(
     snapshot: Snapshot, changes: Sequence[NoteChange], *, fork: bool
 ) -> Steps[tuple[list[Rejection], list[Copy]]]:
     """Return the rejected ideas that the added notes resemble, and the added notes that copy another."""
@@ -51,9 +51,9 @@ def among(
             original = originals[0]
             copies.append(Copy(encodable(note.path), encodable(original.path), printable(original.title)))
         original_paths = {original.path for original in originals}
-        nearest = yield from hints.nearest(note, fork=fork)
+        nearest = yield from hints.find_nearest_rejections(note, fork=fork)
         hits = [hit for hit in nearest if hit.place.path not in original_paths]
-        for result in queries.as_rejections(snapshot, hits):
+        for result in queries.build_rejection_results(snapshot, hits):
             if note.lifecycle is Lifecycle.PROPOSED or (
                 result.path not in edited and _revives_rejection(note, result)
             ):
@@ -74,10 +74,10 @@ def _revives_rejection(note: Note, rejection: Result) -> bool:
 def _find_originals(note: Note, fork: bool) -> Steps[Iterator[Note]]:
     """Return the notes in force that `note` copies and does not link to, the nearest first."""
     snapshot, note_terms = note.snapshot, _decision_terms(note)
-    hits = yield from ranking.topics(
+    hits = yield from ranking.rank_by_topic(
         snapshot, f"{note.title}\n{' '.join(sorted(note_terms))}", ranking.ACTIVE, fork=fork
     )
-    known = {note.path, *overview.linked(snapshot, note.path)}
+    known = {note.path, *overview.linked_notes(snapshot, note.path)}
     nearest = (hit.place.path for hit in hits[:_MAX_COMPARED])
     others = (notes.read(snapshot, path) for path in nearest if path not in known)
     return (

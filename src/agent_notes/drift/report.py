@@ -69,31 +69,33 @@ def build_review(
     fork: bool = False,
 ) -> Steps[Review]:
     """Review the work tree against its merge base with `ref`, or else with the default branch."""
-    queries.check(snapshot)
+    queries.validate_query(snapshot)
     base, base_name, advice = find_base(snapshot, ref)
     changed = edits.with_unsaved(snapshot, edits.since(snapshot, base))
-    before = touched.before(snapshot, changed)
-    weakened = weakening.made_by(before, snapshot, changed)
-    note_changes = touched.notes_in(before, snapshot, changed, {one.path: one.what for one in weakened})
-    related = (yield from nearby.related(snapshot, changed, note_changes, fork)) if with_related else []
-    rejections, copies = yield from repeats.among(snapshot, note_changes, fork=fork)
-    lost: list[stale.Found] = []
+    before = touched.snapshot_before(snapshot, changed)
+    weakened = weakening.find_all(before, snapshot, changed)
+    note_changes = touched.find_note_changes(
+        before, snapshot, changed, {one.path: one.what for one in weakened}
+    )
+    related = (yield from nearby.find_related(snapshot, changed, note_changes, fork)) if with_related else []
+    rejections, copies = yield from repeats.find_repeats(snapshot, note_changes, fork=fork)
+    lost: list[stale.StaleQuote] = []
     if base:
-        lost, doubts = yield from stale.made_by(snapshot, changed, base)
+        lost, doubts = yield from stale.find_caused_by(snapshot, changed, base)
         lost = stale.with_commits(snapshot, lost, base)
         advice += doubts
-    unexplained = yield from nearby.unexplained(snapshot, changed, note_changes, fork)
+    unexplained = yield from nearby.files_lacking_note(snapshot, changed, note_changes, fork)
     objections, candidates, unjudged = list[Objection](), list[Objection](), list[str]()
     if any(files.is_code(snapshot, edit.path) for edit in changed):
         answered = {note.path for note in note_changes if touched.is_rethought(before, snapshot, note)}
-        searched = yield from search.run(snapshot, changed, base, answered, fork=fork)
+        searched = yield from search.find_objections(snapshot, changed, base, answered, fork=fork)
         if judge:
-            objections, unjudged, calls = yield from judging.judged(snapshot, searched, changed, judge)
+            objections, unjudged, calls = yield from judging.judge_change(snapshot, searched, changed, judge)
             advice += [*calls, *unjudged]
         else:
             objections = [objection.from_candidate(searched.library, one) for one in searched.objections]
         if with_candidates:
-            candidates = judging.offered(snapshot, searched, changed)
+            candidates = judging.list_sentences_to_judge(snapshot, searched, changed)
     if broken := _breaches_in_changed_files(snapshot, changed):
         advice.append(
             f"The changed files break a guard in {count(len(broken), 'place')}, "
@@ -103,13 +105,15 @@ def build_review(
         objections = [
             structs.replace(one, guard=None) if (one.path, one.file) in guarded else one for one in objections
         ]
-    advice += results.unread(snapshot, (note.path for note in note_changes if note.change != "deleted"))
+    advice += results.describe_unreadable(
+        snapshot, (note.path for note in note_changes if note.change != "deleted")
+    )
     advice += packages.advice(snapshot)
     return Review(
         base=base,
         notes=note_changes,
         related=related,
-        stale=stale.mentions_of(snapshot, lost),
+        stale=stale.to_mentions(snapshot, lost),
         rejections=rejections,
         unexplained=unexplained,
         advice=advice,
@@ -127,7 +131,7 @@ def _breaches_in_changed_files(snapshot: Snapshot, changed: Sequence[FileEdit]) 
     touched_files = {edit.new_path for edit in changed}
     return [
         breach
-        for breach, is_frozen in listing.unallowed(snapshot)
+        for breach, is_frozen in listing.unallowed_breaches(snapshot)
         if breach.path in touched_files and not is_frozen
     ]
 
@@ -136,7 +140,9 @@ def find_base(snapshot: Snapshot, ref: str | None) -> tuple[str | None, str | No
     """Return the commit to compare with, the name that it was found from, and any advice."""
     root = snapshot.root
     if not snapshot.checkout.has_git:
-        raise CannotRun(f"a review compares with a commit, and git cannot be used here: {git.refusal(root)}")
+        raise CannotRun(
+            f"a review compares with a commit, and git cannot be used here: {git.why_no_repository(root)}"
+        )
     if ref:
         return git_changes.merge_base(root, ref), ref, []
     if not (head := git.commit_id(root, "HEAD")):

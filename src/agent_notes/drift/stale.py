@@ -25,7 +25,7 @@ from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import mentions, places, succession
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes.mentions import Quote
-from agent_notes.markdown.text import searchable
+from agent_notes.markdown.text import decode_for_search
 from agent_notes.retrieval import profiles
 from agent_notes.source import files, history, names, usage
 from agent_notes.source.edits import FileEdit, since, with_unsaved
@@ -54,14 +54,14 @@ class Mention(Struct, frozen=True):
     """The note's title."""
 
 
-class Found(NamedTuple):
+class StaleQuote(NamedTuple):
     """A stale mention with its exact span. `to_mentions` turns it into the `Mention` that users get."""
 
     note: str
     quote: Quote
     commit: str | None = None
     renamed_to: str | None = None
-    was: str | None = None
+    old_path: str | None = None
     """The whole path that the mention meant."""
     names: frozenset[str] = frozenset()
 
@@ -75,7 +75,7 @@ class Suspect(NamedTuple):
     names: frozenset[str]
 
 
-def in_force(snapshot: Snapshot) -> list[str]:
+def notes_in_force(snapshot: Snapshot) -> list[str]:
     """Return the notes that can go stale. A rejected, archived or superseded note tells of its own time."""
     return [path for path in places.notes(snapshot) if is_in_force(snapshot, path)]
 
@@ -84,12 +84,15 @@ def is_in_force(snapshot: Snapshot, main: str) -> bool:
     return places.notes(snapshot)[main].lifecycle in _IN_FORCE and not succession.successor(snapshot, main)
 
 
-def everywhere(
+def find_all(
     snapshot: Snapshot, among: Iterable[str] | None = None, *, with_history: bool = True
-) -> Steps[tuple[list[Found], list[str]]]:
+) -> Steps[tuple[list[StaleQuote], list[str]]]:
     """Return the stale mentions in the notes `among`, or in all in force, and advice on what is uncertain."""
-    root, claimed = snapshot.root, _collect_suspects(snapshot, in_force(snapshot) if among is None else among)
-    absent = usage.absent(snapshot, {name for claim in claimed for name in claim.names})
+    root, claimed = (
+        snapshot.root,
+        _collect_suspects(snapshot, notes_in_force(snapshot) if among is None else among),
+    )
+    absent = usage.find_absent(snapshot, {name for claim in claimed for name in claim.names})
     suspects = _keep_absent(claimed, absent.names)
     head = git.commit_id(root, "HEAD") if snapshot.checkout.has_git else None
     if not head:
@@ -97,7 +100,7 @@ def everywhere(
         return _stale_without_history(snapshot, suspects), [advice]
     walk = _BlameWalk(snapshot, suspects)
     try:
-        walk.step_back(history.of_edits(snapshot, with_unsaved(snapshot, since(snapshot, head)), head))
+        walk.step_back(history.loss_of_edits(snapshot, with_unsaved(snapshot, since(snapshot, head)), head))
         if walk.suspects and with_history:
             yield from _walk_back(snapshot, walk, git_changes.first_parents(root))
         found = walk.stale_mentions()
@@ -111,50 +114,52 @@ def everywhere(
     return _sort_by_position(found), [advice, *absent.doubts]
 
 
-def made_by(snapshot: Snapshot, edits: Sequence[FileEdit], base: str) -> Steps[tuple[list[Found], list[str]]]:
+def find_caused_by(
+    snapshot: Snapshot, edits: Sequence[FileEdit], base: str
+) -> Steps[tuple[list[StaleQuote], list[str]]]:
     """Return the mentions that the edits since `base` made stale, with no commits, and advice on doubts."""
-    change = history.of_edits(snapshot, edits, base)
+    change = history.loss_of_edits(snapshot, edits, base)
     dropped, moved = set(change.dropped.split()), {name for path in change.moves for name in path.split("/")}
     if not dropped and not moved:
         return [], []
-    known = yield from profiles.of(snapshot, _IN_FORCE, fork=False)
+    known = yield from profiles.load_profiles(snapshot, _IN_FORCE, fork=False)
     quoted = {name for note in known for name in dropped & note.profile.quoted}
     # Most names that leave one line stay on another of the same file, which saves looking through the rest.
     if quoted:
         for edit in edits:
             if edit.new_path and files.is_code(snapshot, edit.new_path):
                 quoted -= {word.decode() for word in names.words(edit.after)}
-    absent, doubts = usage.absent(snapshot, quoted)
+    absent, doubts = usage.find_absent(snapshot, quoted)
     concerned = {
         note.place.path
         for note in known
         if not absent.isdisjoint(note.profile.quoted)
         or any(_last_part(path) in moved for path in note.profile.named)
     }
-    among = [path for path in in_force(snapshot) if path in concerned] if concerned else []
+    among = [path for path in notes_in_force(snapshot) if path in concerned] if concerned else []
     suspects = _collect_suspects(snapshot, among, moved)
     walk = _BlameWalk(snapshot, _keep_absent(suspects, absent))
     walk.step_back(change)
     return walk.stale_mentions(), doubts
 
 
-def unfounded(snapshot: Snapshot, among: Collection[str]) -> list[Found]:
+def find_unfounded(snapshot: Snapshot, among: Collection[str]) -> list[StaleQuote]:
     """Return the mentions in these notes of things that the code lacks, whether or not it ever had them."""
-    claimed = _collect_suspects(snapshot, [path for path in in_force(snapshot) if path in among])
-    absent = usage.absent(snapshot, {name for claim in claimed for name in claim.names})
-    return [Found(one.note, one.quote, names=one.names) for one in _keep_absent(claimed, absent.names)]
+    claimed = _collect_suspects(snapshot, [path for path in notes_in_force(snapshot) if path in among])
+    absent = usage.find_absent(snapshot, {name for claim in claimed for name in claim.names})
+    return [StaleQuote(one.note, one.quote, names=one.names) for one in _keep_absent(claimed, absent.names)]
 
 
-def with_commits(snapshot: Snapshot, found: list[Found], base: str) -> list[Found]:
+def with_commits(snapshot: Snapshot, found: list[StaleQuote], base: str) -> list[StaleQuote]:
     """Return the mentions, each with the last commit since `base` that removed it, or None if uncommitted."""
     if not found:
         return []
     root, commits = snapshot.root, dict[tuple[str, Quote], str | None]()
     suspects = [Suspect(lost.note, lost.quote, lost.quote.path, lost.names) for lost in found]
     head = git.commit_id(root, "HEAD") or ""
-    losses = history.of_commits(snapshot, git_changes.first_parents(root, base))
+    losses = history.losses_of_commits(snapshot, git_changes.first_parents(root, base))
     with contextlib.closing(losses), contextlib.suppress(git_objects.Unavailable):
-        for loss in chain([history.of_edits(snapshot, since(snapshot, head), head)], losses):
+        for loss in chain([history.loss_of_edits(snapshot, since(snapshot, head), head)], losses):
             for suspect, _ in _suspects_removed_by(loss, suspects):
                 commits.setdefault(suspect[:2], loss.commit)
             if len(commits) == len(suspects):
@@ -162,7 +167,7 @@ def with_commits(snapshot: Snapshot, found: list[Found], base: str) -> list[Foun
     return [lost._replace(commit=commits.get(lost[:2])) for lost in found]
 
 
-def mentions_of(snapshot: Snapshot, found: Iterable[Found]) -> list[Mention]:
+def to_mentions(snapshot: Snapshot, found: Iterable[StaleQuote]) -> list[Mention]:
     """Convert stale mentions to the form that users get, without repeats on one line."""
     return list(
         dict.fromkeys(
@@ -188,9 +193,9 @@ def _collect_suspects(
     """
     suspects = []
     for note in filter(None, (notes.read(snapshot, path) for path in among)):
-        for quote in claims.of(note):
+        for quote in claims.find_claims(note):
             path = quote.path if moved is None or paths.name(quote.path or "") in moved else None
-            if not path or not exists(snapshot, note.path, path):
+            if not path or not path_exists(snapshot, note.path, path):
                 compound_names = frozenset(filter(names.is_compound, quote.names))
                 suspects.append(Suspect(note.path, quote, path, compound_names))
     return suspects
@@ -206,23 +211,25 @@ def _last_part(path: str) -> str:
     return paths.name(path.removesuffix("/"))
 
 
-def exists(snapshot: Snapshot, note: str, path: str) -> bool:
+def path_exists(snapshot: Snapshot, note: str, path: str) -> bool:
     """Return whether a path exists from the root, from the note, or as the end of a longer path."""
     # A submodule's files are not known, so any path inside one counts.
     if tails.ending_in(snapshot, path) or snapshot.checkout.submodule_of(path):
         return True
     spellings = (paths.resolve("", path), paths.resolve(paths.parent(note), path))
-    return any(not paths.leaves_root(one) and presence.of(snapshot, one) not in _GONE for one in spellings)
+    return any(
+        not paths.leaves_root(one) and presence.presence_of(snapshot, one) not in _GONE for one in spellings
+    )
 
 
-def _stale_without_history(snapshot: Snapshot, suspects: Iterable[Suspect]) -> list[Found]:
+def _stale_without_history(snapshot: Snapshot, suspects: Iterable[Suspect]) -> list[StaleQuote]:
     """Return the suspects that name a missing file in a folder of the project, unless git ignores it.
 
     Without history, any other name or path may never have been the project's.
     """
     whole = [suspect for suspect in suspects if suspect.path and _is_in_known_folder(snapshot, suspect.path)]
     ignored = git.would_ignore(snapshot.root, [suspect.path or "" for suspect in whole])
-    return [Found(suspect.note, suspect.quote) for suspect in whole if suspect.path not in ignored]
+    return [StaleQuote(suspect.note, suspect.quote) for suspect in whole if suspect.path not in ignored]
 
 
 def _is_in_known_folder(snapshot: Snapshot, path: str) -> bool:
@@ -304,7 +311,7 @@ class _BlameWalk:
     ) -> str | None:
         """Return the moved file's path `present`, or None if a name quoted beside it went to another file."""
         snapshot, document = self._snapshot, self._snapshot.document(suspect.note)
-        beside = mentions.on_line(document, suspect.quote.span.line) if document and present else ()
+        beside = mentions.quotes_on_line(document, suspect.quote.span.line) if document and present else ()
         quoted = {
             name.encode()
             for quote in beside
@@ -319,9 +326,9 @@ class _BlameWalk:
             return present
         [before] = git_objects.read(snapshot.root, [f"{loss.parent}:./{was}"])
         split_off = {name.decode() for name in missing & names.words(before or b"")}
-        return present if split_off == usage.absent(snapshot, split_off).names else None
+        return present if split_off == usage.find_absent(snapshot, split_off).names else None
 
-    def stale_mentions(self) -> list[Found]:
+    def stale_mentions(self) -> list[StaleQuote]:
         """Return the blamed mentions that their notes held before the change that removed the thing."""
         root = self._snapshot.root
         wanted = {(loss.parent, home) for loss, home, *_ in self.blamed.values() if "\n" not in home}
@@ -329,7 +336,7 @@ class _BlameWalk:
         versions = [f"{commit}:./{home}" for commit, home in wanted]
         texts = dict(zip(versions, git_objects.read(root, versions), strict=True)) if versions else {}
         return _sort_by_position(
-            Found(
+            StaleQuote(
                 suspect.note,
                 suspect.quote,
                 loss.commit,
@@ -338,17 +345,17 @@ class _BlameWalk:
                 suspect.names,
             )
             for suspect, (loss, home, was, present) in self.blamed.items()
-            if f"`{suspect.quote.text}`" in searchable(texts.get(f"{loss.parent}:./{home}"))
+            if f"`{suspect.quote.text}`" in decode_for_search(texts.get(f"{loss.parent}:./{home}"))
         )
 
 
-def _sort_by_position(found: Iterable[Found]) -> list[Found]:
+def _sort_by_position(found: Iterable[StaleQuote]) -> list[StaleQuote]:
     return sorted(found, key=lambda one: (one.note, one.quote.span))
 
 
 def _walk_back(snapshot: Snapshot, walk: _BlameWalk, commits: Sequence[git_changes.Commit]) -> Steps[None]:
     """Go back through the commits until no suspect is left."""
-    with contextlib.closing(history.of_commits(snapshot, commits)) as losses:
+    with contextlib.closing(history.losses_of_commits(snapshot, commits)) as losses:
         for done, loss in enumerate(losses):
             yield Advance("Reading the history", done, len(commits))
             walk.step_back(loss)

@@ -20,7 +20,7 @@ from agent_notes.formats.notes.note import Note
 from agent_notes.formats.notes.places import Place
 from agent_notes.lint import baseline
 from agent_notes.retrieval import excerpts, rejections, terms
-from agent_notes.source.edits import FileEdit, undoing
+from agent_notes.source.edits import FileEdit, undo_overlay
 
 Kind = Literal[
     "added", "edited", "promoted", "rejected", "reopened", "superseded", "archived", "moved", "deleted"
@@ -52,9 +52,9 @@ class NoteChange(Struct, frozen=True):
     """Whether only the destinations of its links changed, as when a note that it links to moves."""
 
 
-def before(after: Snapshot, edits: Sequence[FileEdit]) -> Snapshot:
+def snapshot_before(after: Snapshot, edits: Sequence[FileEdit]) -> Snapshot:
     """Return the project with its notes, its settings and its baseline as they were before the edits."""
-    old_settings = undoing(
+    old_settings = undo_overlay(
         [edit for edit in edits if {edit.old_path, edit.new_path} & {settings.PATH, baseline.PATH}]
     )
     try:
@@ -62,7 +62,7 @@ def before(after: Snapshot, edits: Sequence[FileEdit]) -> Snapshot:
     except BadFile:  # The change mends the settings.
         earlier = after
     pages = _note_edits(edits, after, earlier)
-    return earlier.after(undoing(pages)) if pages else earlier
+    return earlier.after(undo_overlay(pages)) if pages else earlier
 
 
 def _note_edits(edits: Sequence[FileEdit], *snapshots: Snapshot) -> list[FileEdit]:
@@ -98,7 +98,7 @@ def _prose_words(snapshot: Snapshot, main: str) -> list[list[str]]:
     for path in companions.family(snapshot, main):
         if note := notes.read(snapshot, path):
             document, problem = note.document, rejections.section(note, PROBLEM)
-            skipped = guard_blocks.lines(document)
+            skipped = guard_blocks.guard_line_numbers(document)
             if problem:
                 skipped |= set(range(problem.line, document.section_end(problem)))
             text = "\n".join(line for number, line in enumerate(document.lines) if number not in skipped)
@@ -106,7 +106,7 @@ def _prose_words(snapshot: Snapshot, main: str) -> list[list[str]]:
     return editions
 
 
-def notes_in(
+def find_note_changes(
     before: Snapshot, after: Snapshot, edits: Sequence[FileEdit], weakened: Mapping[str, str]
 ) -> list[NoteChange]:
     """Return how the edits change each note. Changes that undo something come first, led by deletions.
@@ -155,7 +155,10 @@ def _is_same_note(old: Note | None, new: Note | None) -> bool:
     """Return whether two notes share their title or their decision, or either of them could not be read."""
     if not old or not new or old.title == new.title:
         return True
-    return bool(excerpts.verdict(old)[1]) and excerpts.verdict(old)[1] == excerpts.verdict(new)[1]
+    return (
+        bool(excerpts.quote_decision(old)[1])
+        and excerpts.quote_decision(old)[1] == excerpts.quote_decision(new)[1]
+    )
 
 
 def _compare_note(before: Snapshot, after: Snapshot, old: Place | None, new: Place | None) -> NoteChange:
@@ -184,7 +187,7 @@ def _describe_deletion(note: Note | None) -> str:
         return ""
     if note.lifecycle is Lifecycle.REJECTED:
         return printable(f"it recorded a rejection: {_quote_excerpt(note.reason)}")
-    return printable(f"it recorded a decision: {_quote_excerpt(excerpts.verdict(note)[1])}")
+    return printable(f"it recorded a decision: {_quote_excerpt(excerpts.quote_decision(note)[1])}")
 
 
 def _successor_file_names(note: Note) -> set[str]:
@@ -193,7 +196,7 @@ def _successor_file_names(note: Note) -> set[str]:
 
 def _describe_undoing(was: Note, now: Note) -> str:
     """Return a phrase on the decision or rejection that an edit takes back or rewords, or "" for none."""
-    reason, later_reason = passages.plain(was.reason), passages.plain(now.reason)
+    reason, later_reason = passages.strip_markup(was.reason), passages.strip_markup(now.reason)
     if was.lifecycle is Lifecycle.REJECTED and now.lifecycle is not Lifecycle.REJECTED:
         return f"it had been rejected: {_quote_excerpt(reason)}"
     if was.lifecycle is Lifecycle.IMPLEMENTED and now.lifecycle in (Lifecycle.PROPOSED, Lifecycle.REJECTED):
@@ -206,16 +209,21 @@ def _describe_undoing(was: Note, now: Note) -> str:
         return ""  # A proposal is still being argued.
     old_terms, new_terms = (set(terms.split(_decision_text(note))) for note in (was, now))
     if len(old_terms & new_terms) < _MIN_SHARE_KEPT * len(old_terms):
-        first, second = (_quote_excerpt(excerpts.verdict(note)[1]) for note in (was, now))
+        first, second = (_quote_excerpt(excerpts.quote_decision(note)[1]) for note in (was, now))
         return f"its decision was {first}, and is now {second}"
     # A rename in the code, a moved note or a rewrapping does not count as a rewording.
-    kept = _normalize("\n".join(guard_blocks.other_lines(now.document, 0, len(now.document.lines))))
-    entries = (guard_blocks.other_lines(was.document, *entry) for entry in rejections.turned_down(was))
+    kept = _normalize("\n".join(guard_blocks.lines_without_guards(now.document, 0, len(now.document.lines))))
+    entries = (
+        guard_blocks.lines_without_guards(was.document, *entry)
+        for entry in rejections.rejected_alternatives(was)
+    )
     lost = [lines for lines in entries if _normalize("\n".join(lines)) not in kept]
     if not lost:
         return ""
     more = f" and {len(lost) - 1:,} more" if len(lost) > 1 else ""
-    return f"rewords or drops the rejected alternative {_quote_excerpt(excerpts.plain(lost[0]))}{more}"
+    return (
+        f"rewords or drops the rejected alternative {_quote_excerpt(excerpts.to_plain_text(lost[0]))}{more}"
+    )
 
 
 def _decision_text(note: Note) -> str:
@@ -239,4 +247,4 @@ def _unlinked_texts(snapshot: Snapshot, main: str) -> list[str]:
 
 
 def _quote_excerpt(text: str) -> str:
-    return f"“{excerpts.cut(text, _MAX_QUOTE_LENGTH)}”"
+    return f"“{excerpts.cut_to_sentences(text, _MAX_QUOTE_LENGTH)}”"

@@ -12,7 +12,7 @@ from agent_notes.base.wording import count
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.documents import companions, decision_records, packages, tails, targets
 from agent_notes.drift import claims, stale
-from agent_notes.drift.stale import Found, Mention
+from agent_notes.drift.stale import Mention, StaleQuote
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
 from agent_notes.files import git
@@ -44,17 +44,17 @@ class Staleness(Struct, frozen=True):
     advice: list[str] = []
 
 
-def survey(snapshot: Snapshot, idle_days: int, today: datetime.date) -> Steps[Staleness]:
+def find_stale_and_idle(snapshot: Snapshot, idle_days: int, today: datetime.date) -> Steps[Staleness]:
     """Return all stale mentions, and the proposals that nobody has touched for `idle_days` or more."""
-    queries.check(snapshot)
+    queries.validate_query(snapshot)
     if idle_days < 0:
         raise CannotRun("the number of idle days cannot be negative")
-    found, advice = yield from stale.everywhere(snapshot)
+    found, advice = yield from stale.find_all(snapshot)
     advice += packages.advice(snapshot)
-    advice += results.unread(snapshot, stale.in_force(snapshot))
+    advice += results.describe_unreadable(snapshot, stale.notes_in_force(snapshot))
     idle = [proposal for proposal in _proposals_with_idle_days(snapshot, today) if proposal.days >= idle_days]
     idle.sort(key=lambda proposal: -proposal.days)
-    return Staleness(stale.mentions_of(snapshot, found), idle, advice)
+    return Staleness(stale.to_mentions(snapshot, found), idle, advice)
 
 
 def _proposals_with_idle_days(snapshot: Snapshot, today: datetime.date) -> list[Idle]:
@@ -84,25 +84,25 @@ def _count_idle_days(
         if unchanged is not None:
             last = dates.get(place.path) if place.path in unchanged else today
         if last and (note := notes.read(snapshot, place.path)):
-            result = results.of_note(note, excerpts.opening(note), 0)
+            result = results.build_result(note, excerpts.quote_opening(note), 0)
             idle.append(Idle(**structs.asdict(result), days=max(0, (today - last).days)))
     return idle
 
 
-def renaming(snapshot: Snapshot) -> Steps[Change]:
+def plan_path_rewrites(snapshot: Snapshot) -> Steps[Change]:
     """Plan a change that rewrites each stale path whose file has moved, in every language of its note."""
-    queries.check(snapshot)
-    found, advice = yield from stale.everywhere(snapshot)
+    queries.validate_query(snapshot)
+    found, advice = yield from stale.find_all(snapshot)
     draft, renamed = Draft(snapshot), [lost for lost in found if lost.renamed_to]
     for main in dict.fromkeys(lost.note for lost in renamed):
         in_note = [lost for lost in renamed if lost.note == main]
         for path in filter(paths.is_markdown, companions.family(snapshot, main)):
             by_quote = {quote: lost for lost in in_note for quote in _matching_quotes(snapshot, lost, path)}
             if by_quote:
-                edits = [Edit(quote.span, respelled(snapshot, lost)) for quote, lost in by_quote.items()]
-                links = _retarget_dead_links(draft.readable(path), in_note)
+                edits = [Edit(quote.span, rewrite_path(snapshot, lost)) for quote, lost in by_quote.items()]
+                links = _retarget_dead_links(draft.require_document(path), in_note)
                 replaced = [*(quote.text for quote in by_quote), *(link.written for link in links)]
-                edits += (destinations.with_path(link, path, target) for link, target in links.items())
+                edits += (destinations.edit_path(link, path, target) for link, target in links.items())
                 draft.edit(path, edits, replacing=" ".join(replaced), mechanical=True)
     draft.advice += advice
     if left := len(found) - len(renamed):
@@ -112,14 +112,14 @@ def renaming(snapshot: Snapshot) -> Steps[Change]:
     return draft.finish("Rewrite the renamed paths")
 
 
-def _retarget_dead_links(document: Document, renamed: list[Found]) -> dict[Link, str]:
+def _retarget_dead_links(document: Document, renamed: list[StaleQuote]) -> dict[Link, str]:
     """Return the new target of each link to a moved file. A stale path is often the label of such a link."""
-    moves = {lost.was: lost.renamed_to or "" for lost in renamed}
+    moves = {lost.old_path: lost.renamed_to or "" for lost in renamed}
     ends = ((link, targets.target(document.path, link)) for link in document.facts.links if link.path)
     return {link: moves[target] for link, target in ends if target in moves}
 
 
-def _matching_quotes(snapshot: Snapshot, lost: Found, path: str) -> list[Quote]:
+def _matching_quotes(snapshot: Snapshot, lost: StaleQuote, path: str) -> list[Quote]:
     """Return the code spans that match a stale mention in `path`, its note's main file or a translation.
 
     The same text may also stand in a sentence about the renaming, so spans are matched by their order.
@@ -133,12 +133,12 @@ def _matching_quotes(snapshot: Snapshot, lost: Found, path: str) -> list[Quote]:
     )
     if len(in_main) == len(in_edition):
         return [in_edition[in_main.index(lost.quote)]]
-    return [quote for quote in claims.of(edition) if quote.text == lost.quote.text]
+    return [quote for quote in claims.find_claims(edition) if quote.text == lost.quote.text]
 
 
-def respelled(snapshot: Snapshot, lost: Found) -> str:
+def rewrite_path(snapshot: Snapshot, lost: StaleQuote) -> str:
     """Return a stale code span's text with its file's new path."""
     written = lost.quote.path or ""
     return lost.quote.text.replace(
-        written, tails.respelled(snapshot, written, lost.was or "", lost.renamed_to or ""), 1
+        written, tails.respell_after_move(snapshot, written, lost.old_path or "", lost.renamed_to or ""), 1
     )

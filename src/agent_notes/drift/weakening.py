@@ -18,11 +18,11 @@ from agent_notes.documents import note_names
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import places, succession
 from agent_notes.guards import allows, guard
-from agent_notes.guards.files import guardable, is_guardable
+from agent_notes.guards.files import guardable_files, is_guardable
 from agent_notes.guards.guard import Condition, Guard
 from agent_notes.guards.matching import Matcher, Source
 from agent_notes.lint import baseline
-from agent_notes.markdown.text import is_binary, searchable
+from agent_notes.markdown.text import decode_for_search, is_binary
 from agent_notes.source import comments
 from agent_notes.source.edits import FileEdit
 
@@ -39,7 +39,7 @@ class Weakening(Struct, frozen=True):
     """A baseline's new entry is `frozen` for a guard's breach, and `baseline` for any other finding."""
 
 
-def made_by(before: Snapshot, after: Snapshot, edits: Sequence[FileEdit]) -> list[Weakening]:
+def find_all(before: Snapshot, after: Snapshot, edits: Sequence[FileEdit]) -> list[Weakening]:
     """Return each way in which the edits weaken a guard or a rule, or excuse code from one."""
     return [
         *_lost_guards(before, after, edits),
@@ -50,7 +50,7 @@ def made_by(before: Snapshot, after: Snapshot, edits: Sequence[FileEdit]) -> lis
     ]
 
 
-def of_guards(before: Snapshot, after: Snapshot, edits: Sequence[FileEdit]) -> list[Weakening]:
+def find_for_guards(before: Snapshot, after: Snapshot, edits: Sequence[FileEdit]) -> list[Weakening]:
     """Return only the weakenings by these edits that let code past a guard."""
     guards = guard.in_force(before)
     if not guards:
@@ -58,7 +58,7 @@ def of_guards(before: Snapshot, after: Snapshot, edits: Sequence[FileEdit]) -> l
 
     def concerns_a_guard(weakening: Weakening) -> bool:
         if weakening.kind == "allow":  # A comment on a note with no guard there only answers an objection.
-            written = allows.in_file(weakening.path, searchable(after.data(weakening.path)))
+            written = allows.in_file(weakening.path, decode_for_search(after.data(weakening.path)))
             named = [comment for comment in written if comment.span.line + 1 == weakening.line]
             return any(
                 comment.answers(one.path) and one.condition.covers(weakening.path)
@@ -71,7 +71,7 @@ def of_guards(before: Snapshot, after: Snapshot, edits: Sequence[FileEdit]) -> l
             return "`guard" in weakening.what or "`exclude`" in weakening.what
         return weakening.kind != "baseline"
 
-    return list(filter(concerns_a_guard, made_by(before, after, edits)))
+    return list(filter(concerns_a_guard, find_all(before, after, edits)))
 
 
 def _make_weakening(path: str, line: int, kind: Kind, what: str) -> Weakening:
@@ -93,7 +93,7 @@ def _lost_guards(before: Snapshot, after: Snapshot, edits: Sequence[FileEdit]) -
     existing, note_paths = {one.condition for one in guard.in_force(before)}, _note_paths_by_name(after)
     renamed = _renamed_paths(after, edits)
     for old in guard.ended(before, after):
-        versions = (old.condition, old.condition.after(renamed))
+        versions = (old.condition, old.condition.after_moves(renamed))
         if any(_is_as_strict(after, new.condition, one) for new in guard.in_force(after) for one in versions):
             continue
         note_path = note_paths.get(old.path) or note_paths.get(paths.name(old.path))
@@ -150,13 +150,13 @@ def _is_as_strict(snapshot: Snapshot, new: Condition, old: Condition) -> bool:
         return False
     # A glob that the new scope matches as if it were a path is inside it, which the files then confirm.
     is_inside = all(glob in new.scope or paths.matcher(new.scope).match(glob) for glob in old.scope)
-    return is_inside and all(map(new.covers, filter(old.covers, guardable(snapshot))))
+    return is_inside and all(map(new.covers, filter(old.covers, guardable_files(snapshot))))
 
 
 def _new_allow_comments(before: Snapshot, after: Snapshot, edits: Sequence[FileEdit]) -> Iterator[Weakening]:
     for edit in edits:
         if not paths.within(edit.path, after.dialect.folder) and edit.path not in places.records(after):
-            for allow in allows.added(edit, partial(_is_note_renamed, before, after)):
+            for allow in allows.added_by(edit, partial(_is_note_renamed, before, after)):
                 reason = shortened(allow.reason, 200) or "it gives no reason, and so allows nothing"
                 what = f"adds an allow comment for `{allow.note}`: {reason}"
                 yield _make_weakening(edit.path, allow.span.line, "allow", what)
@@ -195,7 +195,7 @@ def _describe_escape(after: Snapshot, condition: Condition, edit: FileEdit) -> s
 
     if is_covered(edit.path):
         was_text = bool(edit.before) and not is_binary(edit.before)
-        if was_text and edit.path not in guardable(after):
+        if was_text and edit.path not in guardable_files(after):
             return "is no longer a regular file, and so is not read by"
         if is_binary(edit.after) and (was_text or (not edit.before and comments.is_program(edit.path))):
             return "is not UTF-8 text, or is too large, and so is not read by"
@@ -204,7 +204,7 @@ def _describe_escape(after: Snapshot, condition: Condition, edit: FileEdit) -> s
         return None
     with contextlib.suppress(TimeoutError):
         if condition.kind == "require" or Matcher(condition).breaches(
-            Source(edit.path, searchable(edit.after))
+            Source(edit.path, decode_for_search(edit.after))
         ):
             return f"moves from `{edit.old_path}`, out of the scope of"
     return None
@@ -233,7 +233,7 @@ def _baseline_additions(before: Snapshot, after: Snapshot, edits: Sequence[FileE
         for path, rule, key in (had - has).elements()
     )
     added = Counter((path, rule) for path, rule, _ in (has - had - followed).elements())
-    lines = _key_lines(searchable(after.data(baseline.PATH))) if added else {}
+    lines = _key_lines(decode_for_search(after.data(baseline.PATH))) if added else {}
     for (path, rule), number in added.items():
         what = f"excuses {count(number, 'more finding')} of `{rule}` in `{path}`"
         kind: Kind = "frozen" if rule.startswith("guard/") else "baseline"
@@ -247,7 +247,7 @@ def _key_lines(text: str) -> dict[str, int]:
 
 
 def _looser_settings(old: Settings, after: Snapshot) -> Iterator[Weakening]:
-    lines = searchable(after.data(settings.PATH)).split("\n")
+    lines = decode_for_search(after.data(settings.PATH)).split("\n")
     for word, what in _describe_loosenings(old, after.settings):
         written = (n for n, text in enumerate(lines) if word in text and not text.lstrip().startswith("#"))
         yield _make_weakening(settings.PATH, next(written, 0), "settings", what)

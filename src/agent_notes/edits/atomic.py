@@ -13,7 +13,7 @@ _IN_USE_ERRORS = (5, 32, 33)
 _RETRY_SECONDS = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
 
 
-def patiently(action: Callable[..., None], *paths: str) -> None:
+def retry_while_in_use(action: Callable[..., None], *paths: str) -> None:
     """Call `action(*paths)`, and retry for a moment while Windows says that another process has the file."""
     for wait in _RETRY_SECONDS:
         try:
@@ -42,7 +42,7 @@ def replace(full_path: str, content: bytes, *, executable: bool = False) -> None
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        patiently(os.replace, partial, full_path)
+        retry_while_in_use(os.replace, partial, full_path)
     except OSError as error:
         with contextlib.suppress(OSError):
             os.unlink(partial)

@@ -68,7 +68,7 @@ class Draft:
         """
         real = self._check_writable(path)
         before = self._pending[real] if real in self._pending else self._snapshot.data(real)
-        if before and (lost := words.lost(before, data, replacing)):
+        if before and (lost := words.find_lost(before, data, replacing)):
             raise Refused(f"this would lose words from {path}, such as `{lost[0]}`; make the change by hand")
         self._stage_write(real, data, mechanical)
 
@@ -84,7 +84,7 @@ class Draft:
             self._reworded.add(real)
         self._pending[real] = self._written[real] = data
 
-    def copying(self, source: str, destination: str) -> None:
+    def record_copy(self, source: str, destination: str) -> None:
         """Record that text is copied between two files. `finish` refuses if git ignores only `source`."""
         self._copies.setdefault(destination, {})[source] = destination
 
@@ -95,14 +95,14 @@ class Draft:
     def edit(
         self, path: str, edits: Iterable[Edit], *, replacing: str = "", mechanical: bool = False
     ) -> None:
-        data = text.apply(self.readable(path).data, edits)
+        data = text.apply(self.require_document(path).data, edits)
         self.write(path, data, replacing=replacing, mechanical=mechanical)
 
     def overwrite(self, path: str, edits: Iterable[Edit]) -> None:
         """Apply edits like `edit`, but let them drop the words that they cover, as in a field or an index."""
-        self.replace(path, text.apply(self.readable(path).data, edits))
+        self.replace(path, text.apply(self.require_document(path).data, edits))
 
-    def readable(self, path: str) -> Document:
+    def require_document(self, path: str) -> Document:
         """Return the file at `path` as planned so far, or raise `Refused` if it cannot be read."""
         file = self.snapshot.file(path)
         problem = file.problem if isinstance(file, Document) else file
@@ -140,7 +140,7 @@ class Draft:
             destination = new + path.removeprefix(old)
             if kind is not EntryKind.FOLDER:
                 self.move(path, destination)
-            elif ".git" in (self.base.layout.listing(path) or ()) or self.base.layout.unlistable(path):
+            elif ".git" in (self.base.layout.listing(path) or ()) or self.base.layout.why_unlistable(path):
                 raise Refused(f"{path} is another repository, or cannot be listed; move it with git")
             else:
                 self.relocation.folders[path] = destination
@@ -160,16 +160,16 @@ class Draft:
             for old, new in relocation.moves.items()
             if self.moved_by_user.isdisjoint(paths.upward(old))
         }
-        exposure.refuse(self.base, own_moves)
+        exposure.refuse_if_exposed(self.base, own_moves)
         if relocation:
-            for path, (data, replaced) in repair.repaired(self.snapshot, relocation).items():
+            for path, (data, replaced) in repair.plan_repairs(self.snapshot, relocation).items():
                 self.write(path, data, replacing=replaced, mechanical=True)
         in_sync = self._pairs_in_sync()
         self._apply_moves_to_snapshot()
         self.record_pairs({relocation.destination(main): main in relocation.archived for main in in_sync})
         self._move_or_drop_baseline_entries()
         removed = [*relocation.moves, *(path for path, data in self._written.items() if data is None)]
-        for folder in emptied.still_linked(self.snapshot, removed):
+        for folder in emptied.find_linked_folders(self.snapshot, removed):
             self.write(f"{folder}/.gitkeep", b"")
 
     def record_pairs(self, as_blobs: Mapping[str, bool]) -> list[str]:
@@ -180,7 +180,7 @@ class Draft:
         snapshot, failed = self.snapshot, []
         for main in as_blobs:
             pair = pairs.read(snapshot, main)
-            if pair and (data := pairs.recorded(snapshot, pair, as_blobs=as_blobs[main])):
+            if pair and (data := pairs.renew_record(snapshot, pair, as_blobs=as_blobs[main])):
                 self.replace(pair.record.path, data)
             else:
                 failed.append(main)
@@ -190,9 +190,9 @@ class Draft:
         """Settle the draft and return its `Change`. `subject` is the file that the user will look at next."""
         self.settle()
         for copies in self._copies.values():
-            exposure.refuse(self.base, copies)
+            exposure.refuse_if_exposed(self.base, copies)
         if self.relocation:
-            self.review += leftovers.listed(self.base, self.snapshot, self.relocation)
+            self.review += leftovers.find_unrepaired(self.base, self.snapshot, self.relocation)
             self.advice += leftovers.advice(self.base, self.relocation)
         files = [FileChange(old, new) for new, old in self._origins.items() if new not in self._written]
         for path, after in self._written.items():
@@ -226,8 +226,8 @@ class Draft:
         for main in sorted(filter(paths.is_markdown, mains)):
             if not (pair := pairs.read(before, main)):
                 continue
-            first, second = map(self.relocation.present, pair.sides)
-            if (first in self._reworded) is (second in self._reworded) and not pairs.drift(before, pair):
+            first, second = map(self.relocation.current_path, pair.sides)
+            if (first in self._reworded) is (second in self._reworded) and not pairs.find_drift(before, pair):
                 in_sync.append(first)
         return in_sync
 
@@ -247,15 +247,15 @@ class Draft:
         }
         kept = [
             entry._replace(
-                path=self.relocation.followed(entry.path),
+                path=self.relocation.new_target(entry.path),
                 key=names.get(entry.key, entry.key) if entry.rule.startswith("guard/") else entry.key,
-                evidence=self.relocation.followed(entry.evidence),
+                evidence=self.relocation.new_target(entry.evidence),
             )
             for entry in entries
             if self._written.get(entry.path, b"") is not None
         ]
         if kept != entries:
-            self.replace(baseline.PATH, baseline.written(self.snapshot, kept))
+            self.replace(baseline.PATH, baseline.serialize(self.snapshot, kept))
 
     # Every refusal that does not depend on the operation is made here.
 
@@ -282,7 +282,7 @@ class Draft:
         """Return the real path of a file to write, or refuse. `renaming` is the file that moves there."""
         layout = self._snapshot.layout
         real = self._check_changeable(path, layout.real(path))
-        if real != path and self.base.is_lure(path):
+        if real != path and self.base.is_symlink_to_ignored(path):
             raise Refused(f"{path} {PRIVATE.cause}")
         if not layout.entry(real) and (listed := layout.as_listed(real)) != real:
             self._refuse_case_clash(real, listed, renaming)
@@ -306,7 +306,7 @@ class Draft:
 
     def _check_movable(self, path: str) -> str:
         """Return where `path` really is, or raise `Refused` if it is missing or may not be changed."""
-        real = self._check_changeable(path, self.base.layout.located(path))
+        real = self._check_changeable(path, self.base.layout.resolve_parent(path))
         if not self.base.layout.entry(path):
             raise Refused(f"{path} does not exist")
         return real
@@ -330,8 +330,8 @@ def overlay_for(snapshot: Snapshot, moves: Mapping[str, str]) -> dict[str, bytes
         if paths.has_markdown_links(old) or old.endswith(companions.SIDECARS) or old in snapshot.overlay:
             data = snapshot.data(old)
         elif snapshot.layout.entry(old) is EntryKind.FILE:
-            data = snapshot.disk.glance(old, _MAX_CARRIED_BYTES)  # Some rules read the text of code.
+            data = snapshot.disk.read_uncached(old, _MAX_CARRIED_BYTES)  # Some rules read the text of code.
             if data is None or text.is_binary(data):
-                data = git_objects.stand_in(0)
+                data = git_objects.binary_placeholder(0)
         files[new] = data or b""
     return files

@@ -9,7 +9,7 @@ from agent_notes.files import git
 from agent_notes.files.snapshot import Snapshot
 
 
-def exposed(snapshot: Snapshot, destinations: Mapping[str, str]) -> list[str]:
+def find_exposed(snapshot: Snapshot, destinations: Mapping[str, str]) -> list[str]:
     """Return the ignored files that git would not ignore at their destinations."""
     checkout = snapshot.checkout
     ignored = [path for path in destinations if presence.is_ignored(snapshot, path)]
@@ -39,13 +39,13 @@ def _paths_losing_their_gitignore(snapshot: Snapshot, moves: Mapping[str, str]) 
                 yield path, gitignore
 
 
-def refuse(snapshot: Snapshot, destinations: Mapping[str, str]) -> None:
+def refuse_if_exposed(snapshot: Snapshot, destinations: Mapping[str, str]) -> None:
     """Raise `Refused` if moving or copying each file to its destination would show ignored text to git."""
     if left := next(_paths_losing_their_gitignore(snapshot, destinations), None):
         raise Refused(
             f"git would no longer ignore {left[0]} once {left[1]} has moved; use `git mv` if that is meant"
         )
-    if found := exposed(snapshot, destinations):
+    if found := find_exposed(snapshot, destinations):
         path, destination = found[0], destinations[found[0]]
         raise Refused(
             f"git ignores {path}, and this would put its text in {destination}, which git does not ignore. "

@@ -61,11 +61,11 @@ class Journal(Struct, frozen=True):
     leader: bytes | None = None
     follower: bytes | None = None
 
-    def in_order(self) -> list[Step]:
+    def ordered_steps(self) -> list[Step]:
         """Return the steps with deletions last, so that each text is always somewhere in the tree."""
         return sorted(self.steps, key=lambda step: step.new is None)
 
-    def change(self) -> Change:
+    def as_change(self) -> Change:
         """Return a `Change` with this journal's title and paths, but without the files' content."""
         return Change(
             self.title,
@@ -82,7 +82,7 @@ def locked(root: str) -> Iterator[None]:
     """Hold the lock that keeps other writing commands out. Only an unfinished change leaves files behind."""
     import filelock
 
-    folder, file = os.path.join(root, FOLDER), confinement.checked(root, f"{FOLDER}/lock")
+    folder, file = os.path.join(root, FOLDER), confinement.checked_write_path(root, f"{FOLDER}/lock")
     if os.path.islink(file):
         raise Refused(f"{FOLDER}/lock is a symlink; remove it")
     lock = filelock.FileLock(file, timeout=_LOCK_SECONDS)
@@ -192,7 +192,7 @@ def _read_journal(root: str) -> Journal | None:
         raise CannotRun(f"{PATH} cannot be read; check `git status`, then delete {FOLDER}/") from None
     try:
         for path in journal.paths():
-            confinement.checked(root, path)
+            confinement.checked_write_path(root, path)
     except Refused as refusal:
         raise CannotRun(
             f"{PATH} names a path that is not the project's ({refusal}); delete {FOLDER}/"
@@ -235,7 +235,7 @@ def recover(root: str) -> Journal | None:
     if journal.branch and journal.branch != encodable(git.branch(root) or journal.branch):
         raise Refused(f"{interrupted} on `{journal.branch}`; go back there to complete it, {_ABANDON_ADVICE}")
     untaken = None
-    for step in journal.in_order():
+    for step in journal.ordered_steps():
         path = os.fsdecode(step.new or step.old or b"")
         if not _can_finish(root, step):
             raise Refused(f"{path} has changed since {interrupted}; undo that edit, {_ABANDON_ADVICE}")
@@ -251,7 +251,7 @@ def recover(root: str) -> Journal | None:
 
 def _partial_file_paths(root: str, journal: Journal) -> list[str]:
     folders = set(map(paths.parent, journal.paths()))
-    return [confinement.checked(root, paths.join(folder, atomic.PARTIAL)) for folder in folders]
+    return [confinement.checked_write_path(root, paths.join(folder, atomic.PARTIAL)) for folder in folders]
 
 
 def _discard_journal(root: str, journal: Journal) -> None:
@@ -282,7 +282,7 @@ def _full_path(root: str, path: bytes | None) -> str:
 
 
 def _confined_path(root: str, path: bytes | None) -> str:
-    return confinement.checked(root, os.fsdecode(path or b""))
+    return confinement.checked_write_path(root, os.fsdecode(path or b""))
 
 
 def _digest(data: bytes | None) -> str | None:
@@ -327,7 +327,7 @@ def _can_finish(root: str, step: Step) -> bool:
 def check_access(root: str, file: FileChange) -> None:
     """Raise `Refused` if the file's old or new path leaves the project or lies in a read-only folder."""
     for path in filter(None, (file.old_path, file.new_path)):
-        confinement.checked(root, path)
+        confinement.checked_write_path(root, path)
         folder = paths.parent(path)
         while folder and not os.path.lexists(os.path.join(root, folder)):
             folder = paths.parent(folder)
@@ -339,7 +339,7 @@ def check_access(root: str, file: FileChange) -> None:
 def _roll_forward(root: str, journal: Journal) -> None:
     """Take all the steps, complete any follower's journal, and delete this one. This is safe to repeat."""
     try:
-        for step in journal.in_order():
+        for step in journal.ordered_steps():
             _apply_step(root, step)
         for old, new in reversed(journal.folders):
             if new:
@@ -361,12 +361,12 @@ def _roll_forward(root: str, journal: Journal) -> None:
 def _apply_step(root: str, step: Step) -> None:
     if step.new is None:
         with contextlib.suppress(FileNotFoundError):
-            atomic.patiently(os.unlink, _confined_path(root, step.old))
+            atomic.retry_while_in_use(os.unlink, _confined_path(root, step.old))
         return
     new = _confined_path(root, step.new)
     os.makedirs(os.path.dirname(new), exist_ok=True)
     if step.old != step.new and _exists(root, step.old, step.new):
-        atomic.patiently(os.rename, _confined_path(root, step.old), new)
+        atomic.retry_while_in_use(os.rename, _confined_path(root, step.old), new)
     if step.content is not None:
         atomic.replace(new, step.content, executable=step.executable)
         if step.modified_ns is not None:

@@ -27,23 +27,25 @@ _RELATIVE_PATH = re.compile(
 _MAX_LOOK_BACK = 400
 
 
-def to_review(path: str, span: Span, message: str) -> Finding:
+def unrepaired_warning(path: str, span: Span, message: str) -> Finding:
     return Finding(span, message, path=path, rule=RULE, severity="warning")
 
 
-def listed(before: Snapshot, after: Snapshot, relocation: Relocation) -> list[Finding]:
+def find_unrepaired(before: Snapshot, after: Snapshot, relocation: Relocation) -> list[Finding]:
     """Return a warning for each mention, relative path and symlink that the moves leave out of date."""
     renames = relocation.renames() | relocation.folders
     gone = {old: new for old, new in renames.items() if paths.parent(old) not in relocation.folders}
     findings: list[Finding] = []
     finder = Finder({old: paths.name(old).partition(".")[0] for old in gone})
     for old, data in relocation.mentions.items():
-        if old in relocation.frozen or repair.is_record(before, old):
+        if old in relocation.frozen or repair.is_exempt(before, old):
             continue
         path = relocation.destination(old)
         if why := repair.why_untouchable(before, old):
-            findings.append(to_review(path, START, f"this file {why}, so nothing in it was repaired"))
-        content = text.searchable(after.data(path) or data)
+            findings.append(
+                unrepaired_warning(path, START, f"this file {why}, so nothing in it was repaired")
+            )
+        content = text.decode_for_search(after.data(path) or data)
         for named in finder.candidates(f"{content}\n{unquote(content)}"):
             move = (named, gone[named])
             findings += _find_stale_mentions(before, after, old, path, content.split("\n"), move)
@@ -66,7 +68,9 @@ def advice(before: Snapshot, relocation: Relocation) -> Iterator[str]:
         yield f"This breaks a link in {printable(sealed[0])}{others}, sealed and so beyond repair."
     outermost = [*relocation.outermost(), *relocation.merges]
     prefix = before.checkout.prefix if outermost else ""
-    if prefix and (outside := git.naming_outside(before.root, prefix, (prefix + path for path in outermost))):
+    if prefix and (
+        outside := git.grep_outside_project(before.root, prefix, (prefix + path for path in outermost))
+    ):
         yield f"These name an old path, but are outside {prefix} and were not repaired:{listing(outside)}"
     if before.checkout.left_out and relocation.moves:
         yield "Outside this sparse checkout, only Markdown was searched for the old path."
@@ -117,7 +121,7 @@ def _find_stale_mentions(
                 continue
             is_reference = line[start - 1 : start] in _OPENS_A_REFERENCE
             if written == stem != name or _is_stale(before, after, (was, path), written, move, is_reference):
-                yield to_review(path, Span.on(number, start, match.end()), message)
+                yield unrepaired_warning(path, Span.on(number, start, match.end()), message)
 
 
 def _is_stale(
@@ -151,13 +155,13 @@ def _find_broken_relative_paths(
 ) -> Iterator[Finding]:
     """Yield a warning for each relative path in the file `old` that its move has made lead nowhere."""
     new = relocation.moves[old]
-    data = after.data(new) or before.disk.glance(old) or b""
-    for number, line in enumerate(text.searchable(data).split("\n")):
+    data = after.data(new) or before.disk.read_uncached(old) or b""
+    for number, line in enumerate(text.decode_for_search(data).split("\n")):
         for match in _RELATIVE_PATH.finditer(line):
             was, now = (paths.resolve(paths.parent(path), unquote(match[0])) for path in (old, new))
             if before.exists(was) and not after.exists(now):
                 right = destinations.relative(new, relocation.destination(was))
-                yield to_review(
+                yield unrepaired_warning(
                     new, Span.on(number, *match.span()), f"from this folder, `{match[0]}` is `{right}`"
                 )
 
@@ -169,6 +173,6 @@ def _find_broken_symlinks(snapshot: Snapshot, relocation: Relocation) -> Iterato
         moved, wanted = relocation.destination(link), relocation.destination(target)
         if paths.from_root(snapshot.root, os.path.join(paths.parent(moved), written)) != wanted:
             repointed = destinations.relative(moved, wanted)
-            yield to_review(
+            yield unrepaired_warning(
                 moved, START, f"this symlink no longer reaches its target; point it at `{repointed}`"
             )

@@ -6,7 +6,7 @@ from msgspec import Struct, field
 
 from agent_notes.base.wording import count, encodable, printable, printable_lines
 from agent_notes.edits.change import Change
-from agent_notes.lint.violation import Violation, violations
+from agent_notes.lint.violation import Violation, to_violations
 
 
 class Move(Struct, frozen=True):
@@ -67,7 +67,7 @@ class Outcome(Struct, frozen=True):
         yield from self.advice
 
 
-def outcome(change: Change, advice: Sequence[str] = (), *, with_diff: bool = False) -> Outcome:
+def build_outcome(change: Change, advice: Sequence[str] = (), *, with_diff: bool = False) -> Outcome:
     """Return the public report of a change, with `advice` ahead of the change's own."""
     files = [(encodable(file.old_path or ""), encodable(file.new_path or "")) for file in change.files]
     remarks = change.remarks
@@ -77,7 +77,7 @@ def outcome(change: Change, advice: Sequence[str] = (), *, with_diff: bool = Fal
         changed=[new for old, new in files if new and old == new],
         moved=[Move(old, new) for old, new in files if old and new and old != new],
         deleted=[old for old, new in files if old and not new],
-        review=violations(sorted(remarks.review, key=lambda finding: finding.order)),
+        review=to_violations(sorted(remarks.review, key=lambda finding: finding.sort_key)),
         kept=list(remarks.kept),
         advice=list(map(printable_lines, [*advice, *remarks.cautions, *remarks.advice])),
         diff=change.diff() if with_diff else None,

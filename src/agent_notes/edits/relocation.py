@@ -31,7 +31,7 @@ class Relocation:
     def __bool__(self) -> bool:
         return bool(self.moves or self.folders or self.fragments or self.came_from or self.merges)
 
-    def present(self, path: str) -> str:
+    def current_path(self, path: str) -> str:
         """Return where the file that was at `path` has been moved by hand, or else `path`."""
         return next((now for now, old in self.came_from.items() if old == path), path)
 
@@ -39,9 +39,9 @@ class Relocation:
         """Return where the file or folder moves to, or `path` if it stays."""
         return self.moves.get(path) or self.folders.get(path, path)
 
-    def followed(self, path: str) -> str:
+    def new_target(self, path: str) -> str:
         """Return what a link to `path` names after the change, whether or not anything is there."""
-        path = self.present(path)
+        path = self.current_path(path)
         for above in paths.upward(path):
             if (moved := self.merges.get(above) or self.destination(above)) != above:
                 return moved + path.removeprefix(above)

@@ -33,7 +33,7 @@ class Repair(NamedTuple):
     """The link destinations, paths and note names that the repair took out of the file."""
 
 
-def repaired(snapshot: Snapshot, relocation: Relocation) -> dict[str, Repair]:
+def plan_repairs(snapshot: Snapshot, relocation: Relocation) -> dict[str, Repair]:
     """Return a `Repair` for each changeable file whose links, citations or allow comments must change."""
     # A link into a moved folder from outside must spell that folder's name.
     outermost = relocation.outermost()
@@ -47,7 +47,7 @@ def repaired(snapshot: Snapshot, relocation: Relocation) -> dict[str, Repair]:
         *filter(None, readmes),
         *aliases,
     }
-    relocation.mentions = dict(targets.mentioning(snapshot, set(map(paths.name, names))))
+    relocation.mentions = dict(targets.files_mentioning(snapshot, set(map(paths.name, names))))
     relocated = (*relocation.moves, *relocation.fragments, *relocation.came_from)
     pages = [
         path
@@ -66,12 +66,12 @@ def repaired(snapshot: Snapshot, relocation: Relocation) -> dict[str, Repair]:
         if companions.main_file(snapshot, old) == old
     }
     slugs = set(map(note_names.slug, renamed))
-    allowing = [path for path, _ in targets.mentioning(snapshot, slugs)] if slugs else []
+    allowing = [path for path, _ in targets.files_mentioning(snapshot, slugs)] if slugs else []
     finder = Finder({old: companions.main_file(snapshot, old).removesuffix(".md") for old in notes})
     repairs = {}
     for path in sorted({*relocation.mentions, *pages, *allowing} - relocation.frozen):
         before = snapshot.data(path)
-        if before is None or is_record(snapshot, path) or why_untouchable(snapshot, path):
+        if before is None or is_exempt(snapshot, path) or why_untouchable(snapshot, path):
             continue
         data, replaced = before, list[str]()
         if paths.has_markdown_links(path) and (document := snapshot.document(path)):
@@ -80,7 +80,7 @@ def repaired(snapshot: Snapshot, relocation: Relocation) -> dict[str, Repair]:
             }
             replaced += (link.written for link in edits if edits[link])
             data = text.apply(data, itertools.chain(*edits.values())) if replaced else data
-        if cited := {old: notes[old] for old in finder.candidates(text.searchable(data))}:
+        if cited := {old: notes[old] for old in finder.candidates(text.decode_for_search(data))}:
             data = _rewrite_citations(snapshot, path, data, cited, replaced)
         data = _rewrite_allow_comments(data, renamed, replaced) if renamed else data
         if data != before:
@@ -88,7 +88,7 @@ def repaired(snapshot: Snapshot, relocation: Relocation) -> dict[str, Repair]:
     return repairs
 
 
-def is_record(snapshot: Snapshot, path: str) -> bool:
+def is_exempt(snapshot: Snapshot, path: str) -> bool:
     """Return whether the file is sealed, a seal manifest or the baseline, whose paths are never repaired."""
     return path in (baseline.PATH, *seals.manifest_paths(snapshot.dialect)) or seals.is_sealed(snapshot, path)
 
@@ -104,10 +104,10 @@ def why_untouchable(snapshot: Snapshot, path: str) -> str | None:
     return lock and f"is pinned by {lock}"
 
 
-def rebased(document: Document, new_path: str) -> Document:
+def rebase_links(document: Document, new_path: str) -> Document:
     """Return a copy of the document for `new_path`, whose links lead where the original's do."""
     links = (link for link in document.facts.links if link.path)
-    edits = [destinations.with_path(link, new_path, targets.target(document.path, link)) for link in links]
+    edits = [destinations.edit_path(link, new_path, targets.target(document.path, link)) for link in links]
     return Document(new_path, text.apply(document.data, edits))
 
 
@@ -119,14 +119,14 @@ def _edits_for_link(snapshot: Snapshot, relocation: Relocation, source: str, lin
     """Yield the edits that keep one link of the file `source` true after the relocation."""
     target = targets.target(source, link)
     if source in relocation.came_from and not snapshot.exists(target):
-        as_before = relocation.present(targets.target(relocation.came_from[source], link))
+        as_before = relocation.current_path(targets.target(relocation.came_from[source], link))
         target = as_before if snapshot.exists(as_before) else target
-    target = relocation.present(target)
+    target = relocation.current_path(target)
     if target in relocation.merges:
         yield _edit_to_merged_page(snapshot, source, link, relocation.merges[target])
         return
     if target in relocation.archived and (main := _main_file_to_link(snapshot, source, target)):
-        yield destinations.with_path(link, relocation.destination(source), relocation.destination(main))
+        yield destinations.edit_path(link, relocation.destination(source), relocation.destination(main))
         yield from _translate_fragment(snapshot, link, target, main)
         return
     new_source, new_target = relocation.destination(source), relocation.destination(target)
@@ -136,16 +136,16 @@ def _edits_for_link(snapshot: Snapshot, relocation: Relocation, source: str, lin
     # A dead link that the move itself brings to life was written ahead of it.
     comes_alive = not snapshot.exists(target) and snapshot.exists(as_written)
     if link.path and as_written != new_target and not comes_alive:
-        yield destinations.with_path(link, new_source, new_target)
+        yield destinations.edit_path(link, new_source, new_target)
     if fragment := relocation.fragments.get(
         snapshot.layout.real(targets.page_path(snapshot, target)), {}
     ).get(link.fragment):
-        yield destinations.with_fragment(link, fragment)
+        yield destinations.edit_fragment(link, fragment)
 
 
 def _edit_to_merged_page(snapshot: Snapshot, source: str, link: Link, target: str) -> Edit:
     """Return the edit that points a link at `target`, without its fragment if that page lacks it."""
-    edit, page = destinations.with_path(link, source, target), snapshot.document(target)
+    edit, page = destinations.edit_path(link, source, target), snapshot.document(target)
     is_lost = link.fragment and page and link.fragment not in page.fragments
     return Edit(link.span, edit.text) if is_lost else edit
 
@@ -168,14 +168,14 @@ def _translate_fragment(snapshot: Snapshot, link: Link, old: str, new: str) -> I
     if link.fragment and first and second and link.fragment not in second.fragments:
         slugs = [heading.slug for heading in first.facts.headings]
         number = slugs.index(link.fragment) if link.fragment in slugs else 0
-        yield destinations.with_fragment(
+        yield destinations.edit_fragment(
             link, next((heading.slug for heading in second.facts.headings[number::-1]), "top")
         )
 
 
 def _indirect_destination(snapshot: Snapshot, relocation: Relocation, target: str) -> str:
     """Return where `target` will be if it is in a moved folder or behind a linked one, or else `target`."""
-    real = snapshot.layout.located(target)
+    real = snapshot.layout.resolve_parent(target)
     if real != target and real in relocation.moves:
         return relocation.moves[real]
     folder = target
@@ -199,7 +199,7 @@ def _rewrite_citations(
     stems = {old: new for old, new in stems.items() if old in data}
     if not stems:
         return data
-    history = citations.History(path, data)
+    history = citations.ForeignPaths(path, data)
 
     def rewrite(found: re.Match[bytes]) -> bytes:
         """Return the new path for a citation, with or without its suffix, or the same if it must stay."""

@@ -9,9 +9,9 @@ from agent_notes.markdown import text
 _WORD = re.compile(r"[a-z]+|\d+|[^\W_]")
 
 
-def lost(before: bytes, after: bytes, announced: str) -> list[str]:
+def find_lost(before: bytes, after: bytes, announced: str) -> list[str]:
     """Return the words of `before` that are in neither `after` nor `announced`, ignoring order and markup."""
-    old, new = (Counter(text.searchable(data).split("\n")) for data in (before, after))
+    old, new = (Counter(text.decode_for_search(data).split("\n")) for data in (before, after))
     removed, added = ("\n".join(lines.elements()).casefold() for lines in (old - new, new - old))
     kept = Counter(_WORD.findall(added)) + Counter(_WORD.findall(announced.casefold()))
     return list(Counter(_WORD.findall(removed)) - kept)

@@ -69,11 +69,11 @@ class Checkout:
         files = {path: os.path.join(self.root, path) for path in self.symlinks}
         found = [path for path, full in files.items() if os.path.isfile(full) and not os.path.islink(full)]
         # Under any other setting, such a file is one that the user has put in the symlink's place.
-        if found and git.flag(self.root, "core.symlinks") is False:
+        if found and git.config_flag(self.root, "core.symlinks") is False:
             return frozenset(found)
         return frozenset()
 
-    def is_respelled(self, path: str) -> bool:
+    def differs_only_in_case(self, path: str) -> bool:
         """Return whether git takes an untracked path for a tracked one, which differs in letter case.
 
         On a disk that ignores case git does not notice such a rename, so it goes on committing the old name.
@@ -83,7 +83,7 @@ class Checkout:
 
     @cached_property
     def _ignores_case(self) -> bool:
-        return bool(git.flag(self.root, "core.ignoreCase"))
+        return bool(git.config_flag(self.root, "core.ignoreCase"))
 
     @cached_property
     def _casefolded_tracked(self) -> frozenset[str]:

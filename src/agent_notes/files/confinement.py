@@ -29,7 +29,7 @@ def check_spelling(path: str) -> None:
         raise Refused(f"{path} is not a name that Windows allows; choose another")
 
 
-def checked(root: str, path: str) -> str:
+def checked_write_path(root: str, path: str) -> str:
     """Return the whole path at which to write, rename or delete, or refuse.
 
     Call this just before the write, since an earlier one may have put a symlink on the way. The last part
@@ -43,7 +43,7 @@ def checked(root: str, path: str) -> str:
     return full
 
 
-def named_folder(checkout: Checkout, given: str) -> str:
+def resolve_named_folder(checkout: Checkout, given: str) -> str:
     """Return the real path of a folder that the user named, which may be anywhere but in `.git`.
 
     The user's own symlinks are followed. One that came with the repository may not lead out of it.

@@ -52,7 +52,7 @@ class Disk:
         self._folders: dict[str, Listing | Unreadable] = {}
         self._signatures: dict[str, Signature | None] = {}
 
-    def full(self, path: str) -> str:
+    def absolute_path(self, path: str) -> str:
         return f"{self.root}/{path}"
 
     def file(self, path: str) -> Document | Unreadable:
@@ -63,12 +63,12 @@ class Disk:
             found = self._files[path] = Document(path, data, self.cache) if isinstance(data, bytes) else data
         return found
 
-    def glance(self, path: str, limit: int = MAX_BYTES) -> bytes | None:
+    def read_uncached(self, path: str, limit: int = MAX_BYTES) -> bytes | None:
         """Return a file's bytes without keeping them, for a wide search. Return None if it is unreadable."""
         found = self._files.get(path)
         if found is None and path in self.checkout.left_out and paths.has_markdown_links(path):
             found = self.file(path)
-        data = found.data if isinstance(found, Document) else read_file(self.full(path), limit)[0]
+        data = found.data if isinstance(found, Document) else read_file(self.absolute_path(path), limit)[0]
         return data if isinstance(data, bytes) else None
 
     def folder(self, path: str) -> Listing | Unreadable:
@@ -81,9 +81,9 @@ class Disk:
     def _read_bytes(self, path: str) -> bytes | Unreadable:
         if path in self.checkout.symlinks_as_text:  # It is read only if following it led nowhere.
             return _broken_symlink_problem(self.link_target(path))
-        data, status = read_file(self.full(path))
+        data, status = read_file(self.absolute_path(path))
         if self.is_watched:
-            self._signatures[path] = settled_signature(status or _stat_or_none(self.full(path)))
+            self._signatures[path] = settled_signature(status or _stat_or_none(self.absolute_path(path)))
         if data is MISSING and path in self.checkout.left_out and not self.checkout.left_out[path].is_symlink:
             committed = self.checkout.read(path)
             return MISSING if committed is None else committed
@@ -97,19 +97,19 @@ class Disk:
         if self.checkout.lacks(path):
             return os.fsdecode(self.checkout.read(path) or b"")
         if path in self.checkout.symlinks_as_text:
-            data, _ = read_file(self.full(path))
+            data, _ = read_file(self.absolute_path(path))
             return os.fsdecode(data) if isinstance(data, bytes) else ""
-        return os.readlink(self.full(path))
+        return os.readlink(self.absolute_path(path))
 
-    def follows(self, path: str) -> bool:
+    def can_follow(self, path: str) -> bool:
         """Return whether the system itself can follow the symlink at `path`."""
         return path not in self.checkout.symlinks_as_text and not self.checkout.lacks(path)
 
     def _list_folder(self, path: str) -> Listing | Unreadable:
         if self.is_watched:
-            self._signatures[path] = settled_signature(_stat_or_none(self.full(path)))
+            self._signatures[path] = settled_signature(_stat_or_none(self.absolute_path(path)))
         try:
-            with os.scandir(self.full(path)) as entries:
+            with os.scandir(self.absolute_path(path)) as entries:
                 listing = {
                     entry.name: EntryKind.FILE if entry.is_file(follow_symlinks=False) else _entry_kind(entry)
                     for entry in entries
@@ -140,7 +140,9 @@ class Disk:
     def changes(self) -> Iterator[str | None]:
         """Yield, for each path read so far, the path if it has changed since, and None if it has not."""
         for path, known in list(self._signatures.items()):
-            same = known == signature_of(_stat_or_none(self.full(path))) or self._has_same_content(path)
+            same = known == signature_of(_stat_or_none(self.absolute_path(path))) or self._has_same_content(
+                path
+            )
             if not same:
                 self._signatures[path] = None
             yield None if same else path
@@ -151,7 +153,7 @@ class Disk:
         file = self._files.get(path)
         return file is None or self._read_bytes(path) == (file.data if isinstance(file, Document) else file)
 
-    def unread(self) -> "Disk":
+    def with_nothing_read(self) -> "Disk":
         return Disk(self.root, self.cache, self.checkout)
 
     def without(self, paths: Set[str]) -> "Disk":
@@ -185,7 +187,7 @@ def read_file(full: str, limit: int | None = MAX_BYTES) -> tuple[bytes | Unreada
         return _why_unreadable(full, error), None
 
 
-def pieces(full: str) -> Iterator[bytes]:
+def read_chunks(full: str) -> Iterator[bytes]:
     """Yield a regular file's bytes a little at a time. Raise `OSError` if it cannot be read."""
     with open(os.open(full, _READ_FLAGS), "rb") as file:
         if stat.S_ISREG(os.fstat(file.fileno()).st_mode):

@@ -40,7 +40,7 @@ def blob_id(data: bytes, algorithm: str = "sha1") -> str:
     return digest.hexdigest()
 
 
-def spellings(data: bytes) -> Iterator[bytes]:
+def line_ending_variants(data: bytes) -> Iterator[bytes]:
     """Yield `data`, and then `data` with LF if it has CRLF, since git may have converted it on checkout."""
     yield data
     if b"\r\n" in data:
@@ -174,7 +174,7 @@ class Document:
         """Return the lines under a heading, its subsections included."""
         return self.lines[heading.end_line : self.section_end(heading)]
 
-    def appending(self, heading: Heading | None, text: str, *, tight: bool = False) -> Edit:
+    def append_block(self, heading: Heading | None, text: str, *, tight: bool = False) -> Edit:
         """Return the edit that adds a block to a section's end, or the file's. `tight` continues a list."""
         end = self.section_end(heading) if heading else len(self.lines)
         last = next((n for n in reversed(range(end)) if self.lines[n].strip()), None)
@@ -182,9 +182,9 @@ class Document:
             return Edit(Span.at(0), f"{text}\n")
         gap = "" if tight and self.lines[last].lstrip().startswith(("- ", "* ")) else "\n"
         after = "\n" if last + 1 == end else ""
-        return self.after_line(last, gap + text + after)
+        return self.insert_after_line(last, gap + text + after)
 
-    def after_line(self, line: int, text: str) -> Edit:
+    def insert_after_line(self, line: int, text: str) -> Edit:
         """Return the edit that inserts `text` as a line of its own below `line`."""
         return Edit(Span.at(line, len(self.lines[line])), f"\n{text}")
 

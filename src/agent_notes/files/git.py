@@ -7,31 +7,31 @@ from collections.abc import Iterable
 from agent_notes.base.errors import CannotRun
 from agent_notes.base.wording import without_credentials
 from agent_notes.files import git_process
-from agent_notes.files.git_process import attempt
+from agent_notes.files.git_process import run_git
 
 
 def run(root: str, *arguments: str, stdin: bytes = b"") -> bytes | None:
     """Run a git command and return what it printed, or None if git is absent or the command failed."""
-    return attempt(root, *arguments, stdin=stdin)[0]
+    return run_git(root, *arguments, stdin=stdin)[0]
 
 
-def demand(root: str, *arguments: str, stdin: bytes = b"") -> bytes:
+def run_or_raise(root: str, *arguments: str, stdin: bytes = b"") -> bytes:
     """Run a git command and return what it printed, or raise `CannotRun` if it failed."""
-    output, stderr = attempt(root, *arguments, stdin=stdin)
+    output, stderr = run_git(root, *arguments, stdin=stdin)
     if output is None:
         raise CannotRun(f"`git {arguments[0]}` failed: {stderr.removeprefix('fatal: ')}")
     return output
 
 
-def line(root: str, *arguments: str) -> str | None:
+def run_for_text(root: str, *arguments: str) -> str | None:
     """Run a git command and return its output as text without the last newline, or None if it failed."""
     output = run(root, *arguments)
     return None if output is None else os.fsdecode(output).removesuffix("\n")
 
 
-def refusal(root: str) -> str:
+def why_no_repository(root: str) -> str:
     """Return git's reason why it cannot open a repository at `root`, or an empty string if it can."""
-    output, stderr = attempt(root, "rev-parse", "--git-dir")
+    output, stderr = run_git(root, "rev-parse", "--git-dir")
     return stderr.removeprefix("fatal: ") if output is None else ""
 
 
@@ -39,45 +39,45 @@ def prefix(root: str) -> str:
     """Return the path of `root` from the repository's top, with a final slash unless it is empty."""
     if os.path.lexists(os.path.join(root, ".git")):
         return ""
-    return line(root, "rev-parse", "--show-prefix") or ""
+    return run_for_text(root, "rev-parse", "--show-prefix") or ""
 
 
 def commit_id(root: str, ref: str) -> str | None:
-    return line(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+    return run_for_text(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
 
 
 def branch(root: str) -> str | None:
     """Return the name of the branch that is checked out, or else the commit's id, or else None."""
-    return line(root, "symbolic-ref", "--quiet", "--short", "HEAD") or commit_id(root, "HEAD")
+    return run_for_text(root, "symbolic-ref", "--quiet", "--short", "HEAD") or commit_id(root, "HEAD")
 
 
 def index(root: str) -> list[str] | None:
     """Return `STATE MODE OBJECT STAGE<tab>PATH` for each entry of git's index, or None without git."""
     output = run(root, "ls-files", "-z", "-t", "--stage")
-    return None if output is None else names(output)
+    return None if output is None else split_on_nul(output)
 
 
-def naming_outside(root: str, prefix: str, texts: Iterable[str]) -> list[str]:
+def grep_outside_project(root: str, prefix: str, texts: Iterable[str]) -> list[str]:
     """Return the tracked files outside `root`, the repository's folder `prefix`, that hold one of `texts`."""
     patterns = (word for text in texts for word in ("-e", text))
     top = "../" * prefix.count("/")
     found = run(root, "grep", "-lzIF", "--no-color", "--full-name", *patterns, "--", top)
-    return [path for path in names(found or b"") if not path.startswith(prefix)]
+    return [path for path in split_on_nul(found or b"") if not path.startswith(prefix)]
 
 
 def untracked(root: str) -> list[str]:
     """Return the files that git neither tracks nor ignores."""
-    return names(run(root, "ls-files", "-z", "--others", "--exclude-standard") or b"")
+    return split_on_nul(run(root, "ls-files", "-z", "--others", "--exclude-standard") or b"")
 
 
 def would_ignore(root: str, paths: Iterable[str]) -> frozenset[str]:
     """Return those of `paths` that an ignore rule matches, whether or not they exist or are tracked."""
     asked = os.fsencode("".join(f"./{path}\0" for path in paths))
     output = run(root, "check-ignore", "--no-index", "-z", "--stdin", stdin=asked) if asked else None
-    return frozenset(name.removeprefix("./") for name in names(output or b""))
+    return frozenset(name.removeprefix("./") for name in split_on_nul(output or b""))
 
 
-def holds(root: str, path: str, data: bytes) -> bool:
+def has_content(root: str, path: str, data: bytes) -> bool:
     """Return whether git has been given this content of the file, in a commit or by `git add`."""
     # The file's own folder is asked, since it may be in a submodule.
     folder, name = os.path.split(os.path.join(root, *path.split("/")))
@@ -86,23 +86,27 @@ def holds(root: str, path: str, data: bytes) -> bool:
     return b" blob " in (run(folder, "cat-file", "--batch-check", stdin=blobs) or b"")
 
 
-def setting(root: str, name: str) -> str | None:
-    return line(root, "config", "--get", name)
+def config_value(root: str, name: str) -> str | None:
+    return run_for_text(root, "config", "--get", name)
 
 
-def flag(root: str, name: str) -> bool | None:
+def config_flag(root: str, name: str) -> bool | None:
     """Return a boolean of git's config, or None if it is not set."""
-    return {"true": True, "false": False}.get(line(root, "config", "--type=bool", "--get", name) or "")
+    return {"true": True, "false": False}.get(
+        run_for_text(root, "config", "--type=bool", "--get", name) or ""
+    )
 
 
-def names(output: bytes) -> list[str]:
+def split_on_nul(output: bytes) -> list[str]:
     return os.fsdecode(output).split("\0")[:-1]
 
 
 def ignore_files(root: str, paths: Iterable[str]) -> dict[str, str]:
     """For each of `paths` that an ignore rule names, return that rule's file, from the repository's top."""
     asked = os.fsencode("".join(f"./{path}\0" for path in paths))
-    fields = names(run(root, "check-ignore", "--no-index", "--verbose", "-z", "--stdin", stdin=asked) or b"")
+    fields = split_on_nul(
+        run(root, "check-ignore", "--no-index", "--verbose", "-z", "--stdin", stdin=asked) or b""
+    )
     return {path.removeprefix("./"): source for source, path in zip(fields[::4], fields[3::4], strict=True)}
 
 
@@ -110,28 +114,28 @@ def ignored(root: str, top: str) -> frozenset[str]:
     """Return the ignored files and folders in one top folder, but not what an ignored folder holds."""
     flags = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
     output = run(root, "ls-files", *flags, "--", top)
-    return frozenset(name.removesuffix("/") for name in names(output or b""))
+    return frozenset(name.removesuffix("/") for name in split_on_nul(output or b""))
 
 
 def unignored(root: str) -> list[str] | None:
     """Return every path that git tracks or would track, even if gone from the disk, or None without git."""
     output = run(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    return None if output is None else names(output)
+    return None if output is None else split_on_nul(output)
 
 
 def names_at(root: str, ref: str | None, folder: str) -> list[str]:
     """Return the paths of the files below `folder` at `ref`, or else at HEAD."""
     output = run(root, "ls-tree", "-r", "-z", "--name-only", "--end-of-options", ref or "HEAD", "--", folder)
-    return names(output or b"")
+    return split_on_nul(output or b"")
 
 
 def is_shallow(root: str) -> bool:
-    return line(root, "rev-parse", "--is-shallow-repository") == "true"
+    return run_for_text(root, "rev-parse", "--is-shallow-repository") == "true"
 
 
-def why_unknown(root: str, ref: str) -> str:
+def explain_unknown_ref(root: str, ref: str) -> str:
     """Return the message that tells the user why `ref` names no commit here, and what to do."""
-    if why := refusal(root):
+    if why := why_no_repository(root):
         return f"cannot compare with `{ref}`: {why}"
     if is_shallow(root):
         return f"`{ref}` is not in this shallow clone; fetch it first, or run `git fetch --unshallow`"
@@ -149,7 +153,7 @@ def as_committed(root: str, path: str, data: bytes) -> bytes:
 
 def edited(root: str, folder: str = "") -> frozenset[str]:
     """Return the tracked files whose content is not what is staged. One that was only touched is left out."""
-    return frozenset(names(run(root, "ls-files", "-z", "--modified", "--", folder or ".") or b""))
+    return frozenset(split_on_nul(run(root, "ls-files", "-z", "--modified", "--", folder or ".") or b""))
 
 
 def unchanged(root: str, folder: str) -> frozenset[str] | None:
@@ -157,7 +161,7 @@ def unchanged(root: str, folder: str) -> frozenset[str] | None:
     staged = run(root, "diff-index", "--cached", "--name-only", "--relative", "-z", "HEAD", "--", folder)
     if staged is None:
         return None
-    return frozenset(names_at(root, None, folder)).difference(names(staged), edited(root, folder))
+    return frozenset(names_at(root, None, folder)).difference(split_on_nul(staged), edited(root, folder))
 
 
 def history(root: str, folder: str) -> list[tuple[str, int, list[str]]]:
@@ -180,10 +184,10 @@ def clone(url: str, destination: str) -> None:
 
 
 def remote_url(root: str) -> str | None:
-    remotes = (line(root, "remote") or "").split("\n")
-    return setting(root, f"remote.{'origin' if 'origin' in remotes else remotes[0]}.url")
+    remotes = (run_for_text(root, "remote") or "").split("\n")
+    return config_value(root, f"remote.{'origin' if 'origin' in remotes else remotes[0]}.url")
 
 
-def state_folder(root: str) -> str | None:
+def git_directory(root: str) -> str | None:
     """Return the absolute git directory, where every commit, checkout and staging leaves a trace, or None."""
-    return line(root, "rev-parse", "--absolute-git-dir")
+    return run_for_text(root, "rev-parse", "--absolute-git-dir")

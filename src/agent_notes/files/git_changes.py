@@ -11,13 +11,13 @@ from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun
 from agent_notes.files import git, git_objects
 from agent_notes.files.checkout import Checkout
-from agent_notes.files.git_process import attempt
+from agent_notes.files.git_process import run_git
 
 _DIFF = ("--raw", "-z", "--no-abbrev", "--relative", "--no-ext-diff", "--ignore-submodules")
 _RENAMES = ("-M", "-l5000")
 
 
-class Entry(NamedTuple):
+class DiffEntry(NamedTuple):
     """One changed file. An added one has no old path, a deleted one no new path, and a symlink no blobs."""
 
     old_path: str | None
@@ -33,16 +33,18 @@ class Commit(NamedTuple):
 
 def merge_base(root: str, ref: str) -> str:
     if not (commit := git.commit_id(root, ref)):
-        raise CannotRun(git.why_unknown(root, ref))
+        raise CannotRun(git.explain_unknown_ref(root, ref))
     if found := git.run(root, "merge-base", commit, "HEAD"):
         return found.decode().strip()
     advice = "; this clone is shallow, so run `git fetch --unshallow`" if git.is_shallow(root) else ""
     raise CannotRun(f"`{ref}` and HEAD share no commit{advice}")
 
 
-def in_work_tree(checkout: Checkout, base: str) -> list[Entry]:
+def in_work_tree(checkout: Checkout, base: str) -> list[DiffEntry]:
     """Return the tracked files that differ from the commit `base`, staged or not."""
-    fields = iter(git.demand(checkout.root, "diff-index", *_DIFF, *_RENAMES, base, "--").split(b"\0")[:-1])
+    fields = iter(
+        git.run_or_raise(checkout.root, "diff-index", *_DIFF, *_RENAMES, base, "--").split(b"\0")[:-1]
+    )
     entries = [_parse_diff_entry(header, fields) for header in fields]
     # Git also lists each file whose time is not the one in the index, which is never refreshed here.
     same_in_index = {
@@ -62,7 +64,9 @@ def first_parents(root: str, since: str | None = None) -> list[Commit]:
     return [Commit(*ids[:2]) for ids in lines if len(ids) > 1]
 
 
-def arrivals(root: str, tip: str, read: Sequence[str], folder: str) -> list[tuple[int, Commit, list[str]]]:
+def commits_adding_files(
+    root: str, tip: str, read: Sequence[str], folder: str
+) -> list[tuple[int, Commit, list[str]]]:
     """Return the commits that added files to `folder`, oldest first, each with its time and those files.
 
     Only commits that lead to `tip`, and to none of the commits `read`, count. A first commit has no parent.
@@ -112,8 +116,8 @@ def _list_with_parents(root: str, commits: Collection[str]) -> list[str]:
 
 
 def in_commits(
-    root: str, commits: Sequence[Commit], is_read: Callable[[Entry], bool]
-) -> dict[str, list[Entry]]:
+    root: str, commits: Sequence[Commit], is_read: Callable[[DiffEntry], bool]
+) -> dict[str, list[DiffEntry]]:
     """Return what each commit changed. `is_read` tells of an entry whether the caller will read its blobs."""
     if git_objects.promisor(root):
         # The trees are all there, so one fetch can bring the blobs for the renames and for the caller.
@@ -131,7 +135,7 @@ def in_commits(
 def last_rename(root: str, revision: str, path: str) -> tuple[str, str] | None:
     """If a file of `revision` got its path by a rename, return the commit before that and the old path."""
     adding = ("-1", "--format=%H %P", "--no-patch", "--no-renames", "--diff-filter=A")
-    ids = (git.line(root, "log", *adding, revision, "--", path) or "").split()
+    ids = (git.run_for_text(root, "log", *adding, revision, "--", path) or "").split()
     if len(ids) < 2:
         return None
     commit = Commit(*ids[:2])
@@ -161,15 +165,15 @@ def _rename_options(root: str) -> tuple[str, ...]:
     return ("-M100%",) if git_objects.promisor(root) else _RENAMES
 
 
-def _diff_commits(root: str, commits: Sequence[Commit], options: Sequence[str]) -> dict[str, list[Entry]]:
+def _diff_commits(root: str, commits: Sequence[Commit], options: Sequence[str]) -> dict[str, list[DiffEntry]]:
     """Return the files that each commit changed from its parent, by commit id. `options` go to git."""
     asked = "".join(f"{commit.id} {commit.parent}\n" for commit in commits).encode()
-    output, stderr = attempt(root, "diff-tree", "--stdin", "--always", "-r", *_DIFF, *options, stdin=asked)
+    output, stderr = run_git(root, "diff-tree", "--stdin", "--always", "-r", *_DIFF, *options, stdin=asked)
     if output is None:
         raise git_objects.Unavailable(f"git cannot read the history: {stderr}")
     fields = output.split(b"\0")[:-1]
-    changes: dict[str, list[Entry]] = {commit.id: [] for commit in commits}
-    rest, current = iter(fields), list[Entry]()
+    changes: dict[str, list[DiffEntry]] = {commit.id: [] for commit in commits}
+    rest, current = iter(fields), list[DiffEntry]()
     for field in rest:
         if field.startswith(b":"):
             current.append(_parse_diff_entry(field, rest))
@@ -178,12 +182,12 @@ def _diff_commits(root: str, commits: Sequence[Commit], options: Sequence[str]) 
     return changes
 
 
-def _parse_diff_entry(header: bytes, rest: Iterator[bytes]) -> Entry:
+def _parse_diff_entry(header: bytes, rest: Iterator[bytes]) -> DiffEntry:
     """Parse one entry of git's raw diff from its `header`, and consume its paths from `rest`."""
     old_mode, new_mode, old_blob, new_blob, status = header[1:].decode().split()
     old_path = os.fsdecode(next(rest))
     new_path = os.fsdecode(next(rest)) if status[0] in "RC" else old_path
-    return Entry(
+    return DiffEntry(
         None if status[0] in "AC" else old_path,
         None if status == "D" else new_path,
         old_blob if old_mode.startswith("100") else None,

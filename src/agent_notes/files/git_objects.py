@@ -6,10 +6,10 @@ from functools import cache
 
 from agent_notes.base.errors import CannotRun
 from agent_notes.files import git
-from agent_notes.files.git_process import attempt
+from agent_notes.files.git_process import run_git
 from agent_notes.markdown import text
 
-LARGEST_TEXT = 8 * 1024 * 1024
+MAX_TEXT_BYTES = 8 * 1024 * 1024
 """A larger file was not written by hand, and is treated as a binary one is."""
 
 _BATCH_BYTES = 16 * 1024 * 1024
@@ -22,7 +22,7 @@ class Unavailable(CannotRun):
 
 
 def _run_cat_file(root: str, mode: str, names: Sequence[str]) -> bytes:
-    output, stderr = attempt(root, "cat-file", mode, stdin=os.fsencode("\n".join(names) + "\n"))
+    output, stderr = run_git(root, "cat-file", mode, stdin=os.fsencode("\n".join(names) + "\n"))
     if output is None or "fatal:" in stderr:
         raise Unavailable(f"git cannot read what this checkout lacks: {stderr}")
     return output
@@ -43,30 +43,30 @@ def read(root: str, names: Sequence[str]) -> list[bytes | None]:
     return answers
 
 
-def stand_in(size: int, start: bytes = b"") -> bytes:
+def binary_placeholder(size: int, start: bytes = b"") -> bytes:
     """Return a short placeholder for a binary or vast file, made of a NUL, its size and its first bytes."""
-    return b"\0%d %b" % (size, start[:256] if size <= LARGEST_TEXT else b"")
+    return b"\0%d %b" % (size, start[:256] if size <= MAX_TEXT_BYTES else b"")
 
 
-def texts(root: str, blobs: Sequence[str]) -> Iterator[bytes]:
+def read_texts(root: str, blobs: Sequence[str]) -> Iterator[bytes]:
     """Yield the content of each blob in turn, with a stand-in for one that is binary or vast."""
     if not blobs:
         return
     fetch_missing(root, blobs)
     fields = (line.rpartition(b" ")[2] for line in _run_cat_file(root, "--batch-check", blobs).splitlines())
     for group in _batch_by_size(blobs, [int(field) if field.isdigit() else 0 for field in fields]):
-        wanted = [blob for blob, size in group if size <= LARGEST_TEXT]
+        wanted = [blob for blob, size in group if size <= MAX_TEXT_BYTES]
         contents = dict(zip(wanted, read(root, wanted), strict=True)) if wanted else {}
         for blob, size in group:
             data = contents.get(blob) or b""
-            yield stand_in(size, data) if size > LARGEST_TEXT or text.is_binary(data) else data
+            yield binary_placeholder(size, data) if size > MAX_TEXT_BYTES or text.is_binary(data) else data
 
 
 def _batch_by_size(blobs: Sequence[str], sizes: Sequence[int]) -> Iterator[list[tuple[str, int]]]:
     group, total = [], 0
     for blob, size in zip(blobs, sizes, strict=True):
         group.append((blob, size))
-        total += size if size <= LARGEST_TEXT else 0
+        total += size if size <= MAX_TEXT_BYTES else 0
         if total >= _BATCH_BYTES:
             yield group
             group, total = [], 0
@@ -86,14 +86,14 @@ def files_at(root: str, ref: str | None, paths: Sequence[str]) -> dict[str, byte
             raise
         commit, found = None, []
     if commit is None and ref is not None:
-        raise CannotRun(git.why_unknown(root, ref))
+        raise CannotRun(git.explain_unknown_ref(root, ref))
     return {path: data for path, data in zip(paths, found, strict=False) if data is not None}
 
 
 @cache
 def promisor(root: str) -> str | None:
     """Return the remote from which a partial clone fetches what it lacks, or None for any other clone."""
-    key = git.line(root, "config", "--name-only", "--get-regexp", r"^remote\..*\.promisor$", "true")
+    key = git.run_for_text(root, "config", "--name-only", "--get-regexp", r"^remote\..*\.promisor$", "true")
     return key.partition("\n")[0].removeprefix("remote.").removesuffix(".promisor") if key else None
 
 
@@ -104,7 +104,7 @@ def fetch_missing(root: str, blobs: Collection[str]) -> None:
     # These are the options of git's own lazy fetch. It contacts nobody if all the blobs are there.
     options = ["--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--filter=blob:none"]
     command = ["-c", "fetch.negotiationAlgorithm=noop", "fetch", "--quiet", "--no-auto-gc", *options]
-    output, stderr = attempt(root, *command, "--stdin", "--", remote, stdin="\n".join(blobs).encode())
+    output, stderr = run_git(root, *command, "--stdin", "--", remote, stdin="\n".join(blobs).encode())
     if output is None:
         raise Unavailable(f"git cannot read what this checkout lacks: {stderr}")
 
@@ -119,5 +119,5 @@ def fetch_versions(root: str, versions: Collection[tuple[str, str]]) -> None:
     blobs: list[str] = []
     for commit, paths in by_commit.items():
         listed = git.run(root, "ls-tree", "-z", "--end-of-options", commit, "--", *paths)
-        blobs += (record.split()[2] for record in git.names(listed or b""))
+        blobs += (record.split()[2] for record in git.split_on_nul(listed or b""))
     fetch_missing(root, blobs)

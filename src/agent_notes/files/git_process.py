@@ -26,7 +26,7 @@ Answer = tuple[bytes | None, str]
 _git_folders: dict[str, str] = {}
 
 
-def attempt(root: str, *arguments: str, stdin: bytes = b"") -> Answer:
+def run_git(root: str, *arguments: str, stdin: bytes = b"") -> Answer:
     """Run git in `root`, on the nearest repository. Return its output (None if it failed) and its errors."""
     top = paths.repository_top(root)
     options = list(_OPTIONS)

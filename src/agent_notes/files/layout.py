@@ -92,7 +92,7 @@ class Layout:
             return kind
         real = path if paths.leaves_root(path) else self.real(path)
         if paths.leaves_root(real):
-            full = self._disk.full(real)
+            full = self._disk.absolute_path(real)
             if os.path.isdir(full):
                 return EntryKind.FOLDER
             return EntryKind.FILE if os.path.exists(full) else None
@@ -105,23 +105,25 @@ class Layout:
         if real is None:
             if paths.leaves_root(path) or path.count("/") > _MAX_DEPTH:
                 real = path
-            elif self.entry(path) is EntryKind.SYMLINK and not self._disk.follows(self.located(path)):
+            elif self.entry(path) is EntryKind.SYMLINK and not self._disk.can_follow(
+                self.resolve_parent(path)
+            ):
                 self._real[path] = path  # It may loop.
                 real = self._resolve_git_only_symlink(path)
             elif self.entry(path) is EntryKind.SYMLINK:
-                real = paths.from_root(self._disk.root, paths.real(self._disk.full(path)))
+                real = paths.from_root(self._disk.root, paths.real(self._disk.absolute_path(path)))
             else:
-                real = self.located(path)
+                real = self.resolve_parent(path)
             self._real[path] = real
         return real
 
-    def located(self, path: str) -> str:
+    def resolve_parent(self, path: str) -> str:
         """Return `path` with the symlinks resolved in all but its last part."""
         return paths.join(self.real(paths.parent(path)), paths.name(path))
 
     def _resolve_git_only_symlink(self, link: str) -> str:
         """Return where a symlink leads that only git knows to be one."""
-        link = self.located(link)
+        link = self.resolve_parent(link)
         folder, target = paths.parent(link), self._disk.link_target(link)
         if "\0" in target:
             return link
@@ -132,12 +134,12 @@ class Layout:
         spelled = ""
         for name in path.split("/"):
             listing = self.listing(spelled) or {}
-            if name not in listing and os.path.lexists(self._disk.full(paths.join(spelled, name))):
+            if name not in listing and os.path.lexists(self._disk.absolute_path(paths.join(spelled, name))):
                 name = next((other for other in listing if paths.folded(other) == paths.folded(name)), name)
             spelled = paths.join(spelled, name)
         return spelled
 
-    def unlistable(self, folder: str) -> Unreadable | None:
+    def why_unlistable(self, folder: str) -> Unreadable | None:
         """Return why a folder cannot be listed, or None if it can be or does not exist."""
         found = self._disk.folder(folder)
         return found if isinstance(found, Unreadable) and found is not MISSING else None

@@ -65,12 +65,12 @@ class Snapshot:
         return self.after(dict.fromkeys(name.removesuffix("/") for name in git.untracked(self.root)))
 
     @contextlib.contextmanager
-    def forgetful_view(self) -> Iterator[Self]:
+    def temporary_view(self) -> Iterator[Self]:
         """Yield a view of the same files, and free whatever was read through it afterwards.
 
         A pass over many files then needs the memory of a few, which is also much faster.
         """
-        view = type(self)(self.disk.unread(), self.overlay, self)
+        view = type(self)(self.disk.with_nothing_read(), self.overlay, self)
         yield view
         view.memo.clear()
 
@@ -102,9 +102,9 @@ class Snapshot:
         is_committed = not self.checkout.symlinks.isdisjoint(paths.upward(path))
         return confinement.enters_git(real) or (is_committed and self.checkout.ignores(real))
 
-    def is_lure(self, path: str) -> bool:
+    def is_symlink_to_ignored(self, path: str) -> bool:
         """Return whether a write to `path` would follow a committed symlink to where git sees nothing."""
-        if self.layout.located(path) not in self.checkout.symlinks:
+        if self.layout.resolve_parent(path) not in self.checkout.symlinks:
             return False
         real = self.layout.real(path)
         return real not in self.checkout.tracked and bool(git.would_ignore(self.root, [real]))
@@ -124,7 +124,7 @@ class Snapshot:
     def conflict(self, path: str) -> Unreadable | None:
         """Return a file's unresolved conflict, or None. Markers in code count while git is merging it."""
         file = self.file(path)
-        if not isinstance(file, Document) or not conflicts.may_be_marked(file.data):
+        if not isinstance(file, Document) or not conflicts.may_have_markers(file.data):
             return None
         line = next(conflicts.marked_lines(file.data), None)
         if line is not None and path in self.checkout.unmerged:
@@ -141,10 +141,10 @@ class Snapshot:
         if isinstance(file, Document):
             return file.data
         if file.kind == "too-large":
-            return read_file(self.disk.full(self.layout.real(path)), limit=None)[0]
+            return read_file(self.disk.absolute_path(self.layout.real(path)), limit=None)[0]
         return file
 
-    def steering_file(self, path: str) -> bytes | None:
+    def read_control_file(self, path: str) -> bytes | None:
         """Return the bytes of a file that controls the run, or None. Raise if unreadable or conflicted."""
         data = self.data_of_any_size(path)
         if isinstance(data, Unreadable) and data is not MISSING:
@@ -160,8 +160,8 @@ class Snapshot:
         return self.layout.kind(path) is EntryKind.FOLDER
 
     def _read_settings(self) -> Settings:
-        data = self.steering_file(settings.PATH)
-        parsed = Settings() if data is None else settings.parse(data, self.steering_file)
+        data = self.read_control_file(settings.PATH)
+        parsed = Settings() if data is None else settings.parse(data, self.read_control_file)
         folder = self.layout.real(parsed.notes.folder)
         if paths.leaves_root(folder) and self.is_folder(parsed.notes.folder):
             raise BadFile(
@@ -197,7 +197,7 @@ def _memoised(query: Query[P, T], memo_of: Callable[[Snapshot], dict[Hashable, o
 
 
 @per_layout
-def committed(snapshot: Snapshot, base: str | None, *files: str) -> dict[str, bytes]:
+def committed_files(snapshot: Snapshot, base: str | None, *files: str) -> dict[str, bytes]:
     """Return the bytes of each of `files` that existed at the commit `base`, or else at HEAD."""
     return git_objects.files_at(snapshot.root, base, files)
 
@@ -225,7 +225,9 @@ def is_lane(snapshot: Snapshot, path: str) -> bool:
         return False
     if re.fullmatch(_SESSION_FILE, paths.name(path)):  # A lane may hold free text alone, or nothing.
         return True
-    return paths.LANE_MARK.encode() in (snapshot.disk.glance(path, git_objects.LARGEST_TEXT * 2) or b"")
+    return paths.LANE_MARK.encode() in (
+        snapshot.disk.read_uncached(path, git_objects.MAX_TEXT_BYTES * 2) or b""
+    )
 
 
 def all_files(snapshot: Snapshot) -> list[str]:

@@ -52,7 +52,7 @@ def find(root: str, *, for_seals: bool = False) -> Base | None:
     head = next((branch.commit for branch in branches if branch.is_current), None)
     copies = _candidates(root, branches, for_seals)
     forks = {
-        commit: head if commit == head else git.line(root, "merge-base", commit, "HEAD")
+        commit: head if commit == head else git.run_for_text(root, "merge-base", commit, "HEAD")
         for commit in {copy.commit for copy in copies}
     }
 
@@ -60,7 +60,7 @@ def find(root: str, *, for_seals: bool = False) -> Base | None:
         """Return the branch that HEAD left last (`--independent`) or first (`--octopus`), else the first."""
         commits = set(filter(None, (forks[copy.commit] for copy in among)))
         if len(commits) > 1:
-            commits = set((git.line(root, "merge-base", merge_base_flag, *commits) or "").split())
+            commits = set((git.run_for_text(root, "merge-base", merge_base_flag, *commits) or "").split())
         return next((copy for copy in among if forks[copy.commit] in commits), among[0])
 
     if not copies:
@@ -100,7 +100,7 @@ def _candidates(root: str, branches: list[_Branch], for_seals: bool) -> list[_Br
     if "master" in names:  # A fetch does not tell a clone that the default branch was renamed.
         names.append("main")
     if not names:
-        names = [*USUAL_NAMES, git.setting(root, "init.defaultBranch") or ""]
+        names = [*USUAL_NAMES, git.config_value(root, "init.defaultBranch") or ""]
         # `develop` is the default branch of some teams, and a branch like any other for the rest.
         if not for_seals or current_name != "develop" or all(branch.name not in names for branch in others):
             names.append("develop")

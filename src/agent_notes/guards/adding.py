@@ -39,7 +39,7 @@ def add(snapshot: Snapshot, place: Place, table: dict[str, Any], *, freeze: bool
         raise Refused(f"{place.path} is superseded, so a guard in it would not be in force; use {successor}")
     draft = Draft(snapshot)
     main, *translations = (
-        notes.read(snapshot, path) or Note(snapshot, place, draft.readable(path))
+        notes.read(snapshot, path) or Note(snapshot, place, draft.require_document(path))
         for path in companions.family(snapshot, place.path)
         if paths.is_markdown(path)
     )
@@ -70,12 +70,12 @@ def _insertion_edit(main: Note, edition: Note, condition: Condition, block: list
     document = edition.document
     if edition.lifecycle is Lifecycle.REJECTED and main.reason:
         # Its sections argue for the idea that lost, so none of their paragraphs is the reason.
-        return document.appending(
+        return document.append_block(
             None, "\n".join([escaping.as_prose(edition.reason or main.reason), "", *block])
         )
     in_main, in_edition = _candidate_paragraphs(main), _candidate_paragraphs(edition)
     if not in_main or not in_edition:
-        return document.appending(None, "\n".join(block))
+        return document.append_block(None, "\n".join(block))
     # Of equal paragraphs the first counts, which is the decision's.
     best = max(in_main, key=lambda paragraph: _count_shared_words(main, paragraph, condition))
     # The block must stand at the same place among the headings in each language.
@@ -88,7 +88,7 @@ def _insertion_edit(main: Note, edition: Note, condition: Condition, block: list
     )
     chosen = peers[min(position, len(peers) - 1)]
     end = chosen.end
-    for earlier_block in guard_blocks.blocks(document):
+    for earlier_block in guard_blocks.find_blocks(document):
         if (
             earlier_block.info.line >= end
             and not "".join(document.lines[end : earlier_block.info.line]).strip()
@@ -98,7 +98,7 @@ def _insertion_edit(main: Note, edition: Note, condition: Condition, block: list
         lines = [" " * chosen.indent + line for line in block]
     else:
         lines = ["", *block, ""] if document.line(end).strip() else ["", *block]
-    return document.after_line(end - 1, "\n".join(lines))
+    return document.insert_after_line(end - 1, "\n".join(lines))
 
 
 def _candidate_paragraphs(note: Note) -> list[Paragraph]:
@@ -140,16 +140,14 @@ def _refuse_or_freeze(draft: Draft, note: str, condition: Condition, freeze: boo
     snapshot = draft.snapshot
     guards = guard.in_force(snapshot)
     added = next(active for active in guards if (active.path, active.condition) == (note, condition))
-    if path := breaches.stopped_at(snapshot, condition):
+    if path := breaches.timed_out_on(snapshot, condition):
         raise Refused(f"the expression backtracks without end on {path}; take out repeats within repeats")
     if condition.kind != "forbid-path" and not breaches.covers_any(snapshot, condition):
         raise Refused(
             f"this {condition}, where there is no file; "
             "globs start at the project's root, and only `**/` goes into folders"
         )
-    broken = [
-        found for found in breaches.everywhere(snapshot) if found.guard == added and not found.allowed_by
-    ]
+    broken = [found for found in breaches.find_all(snapshot) if found.guard == added and not found.allowed_by]
     if broken and not freeze:
         places = [f"{breach.path}:{breach.span.line + 1}" for breach in broken]
         raise Refused(
@@ -158,9 +156,9 @@ def _refuse_or_freeze(draft: Draft, note: str, condition: Condition, freeze: boo
         )
     if broken:
         for path in {note, *(breach.path for breach in broken)}:
-            draft.copying(path, baseline.PATH)
+            draft.record_copy(path, baseline.PATH)
         entries = list(baseline.read(snapshot).elements())
-        entries += (baseline.entry(rules.as_reported(breach)) for breach in broken)
-        draft.replace(baseline.PATH, baseline.written(snapshot, entries))
+        entries += (baseline.entry_for(rules.as_reported(breach)) for breach in broken)
+        draft.replace(baseline.PATH, baseline.serialize(snapshot, entries))
         draft.advice.append(f"The baseline excuses the {count(len(broken), 'place')} where it is broken now.")
     draft.advice.append(f"Its errors give this reason: {added.reason or added.title}")

@@ -39,7 +39,7 @@ def takes_comments(path: str) -> bool:
     return not path.endswith((".json", ".csv", ".tsv"))
 
 
-def comment(path: str, text: str, line: int, slug: str, reason: str) -> Edit:
+def build_comment_edit(path: str, text: str, line: int, slug: str, reason: str) -> Edit:
     """Return the edit that adds an allow comment for the note `slug` at a line, or raise `Refused`.
 
     No table of languages is kept. Each form of comment is tried, until the file's lexer reads one as that.
@@ -66,7 +66,7 @@ def _candidate_edits(path: str, lines: list[str], line: int, comment_text: str) 
     target, enclosing = lines[line], list(_enclosing_lines(lines, line))
     if path.endswith((".yml", ".yaml")) and any(map(_OPENS_TEXT.search, enclosing)):
         return
-    forms = [form for form in _FORMS if comments.may_open(path, form.format(comment_text))]
+    forms = [form for form in _FORMS if comments.may_be_comment(path, form.format(comment_text))]
     if path.endswith((".js", ".jsx", ".tsx")) and (
         target.lstrip().startswith("</") or _OPENS_CHILDREN.fullmatch("".join(enclosing[:1]))
     ):

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from agent_notes.documents import note_names
-from agent_notes.markdown.text import Span, searchable
+from agent_notes.markdown.text import Span, decode_for_search
 from agent_notes.source import comments
 from agent_notes.source.edits import FileEdit
 
@@ -36,7 +36,7 @@ class Allow(Struct, frozen=True, array_like=True):
 def in_file(path: str, text: str) -> list[Allow]:
     if "an:" not in text or not (matches := list(_ALLOW.finditer(text))):
         return []
-    code = comments.blanked(text, comments.exact(path, text, len(text), docstrings=False))
+    code = comments.blank_out(text, comments.find_by_lexer(path, text, len(text), docstrings=False))
     lines, allows = code.split("\n"), []
     for match in matches:
         if code[match.start()] != " ":
@@ -56,15 +56,15 @@ def in_file(path: str, text: str) -> list[Allow]:
     return allows
 
 
-def added(edit: FileEdit, is_new_name: Callable[[str, str], bool] = operator.eq) -> list[Allow]:
+def added_by(edit: FileEdit, is_new_name: Callable[[str, str], bool] = operator.eq) -> list[Allow]:
     """Return the comments that a change adds to a file, or makes cover other code.
 
     `is_new_name` says whether a note's name in an old comment and that in a new one mean the same.
     """
-    after = searchable(edit.after)
+    after = decode_for_search(edit.after)
     if not (found := in_file(edit.path, after)):
         return []
-    before = searchable(edit.before)
+    before = decode_for_search(edit.before)
     old_lines, new_lines = before.split("\n"), after.split("\n")
     old_names = defaultdict[tuple[str, str], list[str]](list)
     for allow in in_file(edit.path, before):

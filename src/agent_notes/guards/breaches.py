@@ -7,7 +7,7 @@ from agent_notes.documents import decision_records
 from agent_notes.files.snapshot import Snapshot, per_snapshot
 from agent_notes.guards import guard, scanning
 from agent_notes.guards.allows import Allow
-from agent_notes.guards.files import guardable
+from agent_notes.guards.files import guardable_files
 from agent_notes.guards.guard import Condition, Guard
 from agent_notes.markdown.text import Span
 
@@ -21,15 +21,17 @@ class Breach(NamedTuple):
 
 
 @per_snapshot
-def everywhere(snapshot: Snapshot) -> list[Breach]:
+def find_all(snapshot: Snapshot) -> list[Breach]:
     """Return each breach of each guard in force, those that are allowed too."""
     breaches = []
     for active in guard.in_force(snapshot):
         scan = scanning.scan(snapshot)
         if active.condition.kind == "forbid-path":
-            hits = {os.fsencode(path): [(Span.at(0), "")] for path in covered(snapshot, active.condition)}
+            hits = {
+                os.fsencode(path): [(Span.at(0), "")] for path in covered_files(snapshot, active.condition)
+            }
         else:
-            hits = scan.breaches.get(scanning.key(active.condition), {})
+            hits = scan.breaches.get(scanning.condition_key(active.condition), {})
         # An ADR speaks of what it forbids, so its guards skip ADRs, as all guards skip notes.
         records = decision_records.pages(snapshot) if active.path in decision_records.pages(snapshot) else {}
         for name in sorted(name for name in hits if os.fsdecode(name) not in records):
@@ -45,20 +47,20 @@ def everywhere(snapshot: Snapshot) -> list[Breach]:
     return breaches
 
 
-def covered(snapshot: Snapshot, condition: Condition) -> list[str]:
-    return list(filter(condition.covers, guardable(snapshot)))
+def covered_files(snapshot: Snapshot, condition: Condition) -> list[str]:
+    return list(filter(condition.covers, guardable_files(snapshot)))
 
 
 def covers_any(snapshot: Snapshot, condition: Condition) -> bool:
-    return any(map(condition.covers, guardable(snapshot)))
+    return any(map(condition.covers, guardable_files(snapshot)))
 
 
-def comments(snapshot: Snapshot) -> list[tuple[str, Allow]]:
+def allow_comments(snapshot: Snapshot) -> list[tuple[str, Allow]]:
     """Return each allow comment in the project, with its file."""
     found = scanning.scan(snapshot).allows
     return [(os.fsdecode(name), allow) for name in sorted(found) for allow in found[name]]
 
 
-def stopped_at(snapshot: Snapshot, condition: Condition) -> str | None:
+def timed_out_on(snapshot: Snapshot, condition: Condition) -> str | None:
     """Return the file on which an expression ran out of time, if it did."""
-    return scanning.scan(snapshot).endless.get(scanning.key(condition))
+    return scanning.scan(snapshot).endless.get(scanning.condition_key(condition))

@@ -15,7 +15,7 @@ _NOTES_OF_A_PACKAGE = "/.agents/notes/"
 
 
 @per_snapshot
-def guardable(snapshot: Snapshot) -> dict[str, Signature | None]:
+def guardable_files(snapshot: Snapshot) -> dict[str, Signature | None]:
     """Return each regular file that a commit would hold, with its signature if the disk can vouch for one."""
     checkout, overlay = snapshot.checkout, snapshot.overlay
     if checkout.has_git:
@@ -33,7 +33,7 @@ def guardable(snapshot: Snapshot) -> dict[str, Signature | None]:
             signatures[path] = None
         else:
             with contextlib.suppress(OSError):
-                if stat.S_ISREG((status := os.lstat(snapshot.disk.full(path))).st_mode):
+                if stat.S_ISREG((status := os.lstat(snapshot.disk.absolute_path(path))).st_mode):
                     signatures[path] = settled_signature(status)
     return signatures
 

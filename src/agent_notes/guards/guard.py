@@ -53,7 +53,7 @@ class Condition(NamedTuple):
             return False
         return not self.exceptions or not paths.matcher(self.exceptions).match(path)
 
-    def after(self, moves: Mapping[str, str]) -> "Condition":
+    def after_moves(self, moves: Mapping[str, str]) -> "Condition":
         """Return the same condition for code that has moved, as a move rewrites it in its note."""
 
         def move_globs(key: str, globs: tuple[str, ...]) -> tuple[str, ...]:
@@ -168,7 +168,7 @@ def _check_expression(condition: Condition) -> None:
 
 def in_note(note: Note) -> Iterator[Guard]:
     """Yield the note's guards, in force or not. A block that is invalid is left to its rule."""
-    for number, block in enumerate(guard_blocks.blocks(note.document), 1):
+    for number, block in enumerate(guard_blocks.find_blocks(note.document), 1):
         try:
             condition = parse(block.toml)
         except Invalid:
@@ -180,9 +180,9 @@ def _reason(note: Note, block: Block) -> str:
     """Return the paragraph above the block, or if there is none the reason for a rejection."""
     above = passages.paragraphs(note.document, note.body_line, block.info.line)
     if not above or above[-1].is_heading:
-        return passages.plain(note.reason)
+        return passages.strip_markup(note.reason)
     sentences = list(passages.sentences(note.document, above[-1]))
-    return passages.joined(sentences, _MAX_REASON_LENGTH).text
+    return passages.join_sentences(sentences, _MAX_REASON_LENGTH).text
 
 
 def is_in_force(snapshot: Snapshot, main: str) -> bool:
@@ -197,16 +197,18 @@ def notes_in_force(snapshot: Snapshot) -> list[str]:
     return [main for main in places.notes(snapshot) if is_in_force(snapshot, main)]
 
 
-def may_be_any(snapshot: Snapshot) -> bool:
+def may_have_guards(snapshot: Snapshot) -> bool:
     """Return whether the `guard` gate could have anything to say, without parsing a note."""
-    return any(guard_blocks.may_hold(snapshot.data(path) or b"") for path in places.all_pages(snapshot))
+    return any(guard_blocks.may_hold_guard(snapshot.data(path) or b"") for path in places.all_pages(snapshot))
 
 
 @per_snapshot
 def in_force(snapshot: Snapshot) -> list[Guard]:
     found: list[Guard] = []
     for path, place in places.notes(snapshot).items():
-        if place.lifecycle is Lifecycle.ARCHIVED or not guard_blocks.may_hold(snapshot.data(path) or b""):
+        if place.lifecycle is Lifecycle.ARCHIVED or not guard_blocks.may_hold_guard(
+            snapshot.data(path) or b""
+        ):
             continue
         if is_in_force(snapshot, path) and (note := notes.read(snapshot, path)):
             found += in_note(note)

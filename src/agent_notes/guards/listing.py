@@ -35,13 +35,15 @@ class Guard(Struct, frozen=True):
     allows: int
 
 
-def listed(snapshot: Snapshot, note: str | None = None) -> list[Guard]:
+def list_guards(snapshot: Snapshot, note: str | None = None) -> list[Guard]:
     """Return the guards of the whole project, or of one note."""
     chosen = [active for active in guard.in_force(snapshot) if note in (None, active.path)]
     if not chosen:
         return []
-    allowed = Counter(breach.guard for breach in breaches.everywhere(snapshot) if breach.allowed_by)
-    unallowed_counts = Counter((breach.guard, is_frozen) for breach, is_frozen in unallowed(snapshot))
+    allowed = Counter(breach.guard for breach in breaches.find_all(snapshot) if breach.allowed_by)
+    unallowed_counts = Counter(
+        (breach.guard, is_frozen) for breach, is_frozen in unallowed_breaches(snapshot)
+    )
     return [
         Guard(
             path=encodable(active.path),
@@ -53,7 +55,7 @@ def listed(snapshot: Snapshot, note: str | None = None) -> list[Guard]:
             scope=list(active.condition.scope),
             exceptions=list(active.condition.exceptions),
             summary=printable(str(active.condition)),
-            files=len(breaches.covered(snapshot, active.condition)),
+            files=len(breaches.covered_files(snapshot, active.condition)),
             breaches=unallowed_counts[active, False],
             frozen=unallowed_counts[active, True],
             allows=allowed[active],
@@ -62,14 +64,14 @@ def listed(snapshot: Snapshot, note: str | None = None) -> list[Guard]:
     ]
 
 
-def unallowed(snapshot: Snapshot) -> list[tuple[Breach, bool]]:
+def unallowed_breaches(snapshot: Snapshot) -> list[tuple[Breach, bool]]:
     """Return each breach that no comment allows, and whether the baseline excuses it."""
-    found = [breach for breach in breaches.everywhere(snapshot) if not breach.allowed_by]
-    hidden = baseline.excuses([rules.as_reported(breach) for breach in found], baseline.read(snapshot))
+    found = [breach for breach in breaches.find_all(snapshot) if not breach.allowed_by]
+    hidden = baseline.match_entries([rules.as_reported(breach) for breach in found], baseline.read(snapshot))
     return [(breach, entry is not None) for breach, entry in zip(found, hidden, strict=True)]
 
 
-def standing(entry: Guard) -> str:
+def format_counts(entry: Guard) -> str:
     parts = [] if entry.kind == "forbid-path" else [count(entry.files, "file")]
     parts.append(f"{entry.breaches:,} breach{'' if entry.breaches == 1 else 'es'}")
     if entry.frozen:
@@ -79,6 +81,6 @@ def standing(entry: Guard) -> str:
     return ", ".join(parts)
 
 
-def as_lines(entry: Guard, style: Style = unstyled) -> str:
+def format_guard(entry: Guard, style: Style = unstyled) -> str:
     place = f"{style(printable(entry.path), 'cyan')}:{entry.line}"
-    return f"{place}: “{entry.title}” {entry.summary}\n    {standing(entry)}"
+    return f"{place}: “{entry.title}” {entry.summary}\n    {format_counts(entry)}"

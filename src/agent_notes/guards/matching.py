@@ -33,7 +33,7 @@ class Source:
             # To read twice as far each time keeps the work for many matches linear.
             wanted = self.text.split("\n")[: 2 * line + 100]
             end = sum(map(len, wanted)) + len(wanted)
-            blanked = comments.blanked(self.text[:end], comments.exact(self.path, self.text, end))
+            blanked = comments.blank_out(self.text[:end], comments.find_by_lexer(self.path, self.text, end))
             self._code = blanked.split("\n")[: len(wanted)]
         return self._code[line]
 

@@ -8,7 +8,7 @@ from agent_notes.files.snapshot import Snapshot
 from agent_notes.guards import breaches
 from agent_notes.guards.guard import Condition
 from agent_notes.guards.matching import Matcher, Source
-from agent_notes.markdown.text import Span, is_binary, searchable
+from agent_notes.markdown.text import Span, decode_for_search, is_binary
 from agent_notes.source import files
 
 _MAX_PLACES = 200
@@ -21,7 +21,7 @@ class Preview(NamedTuple):
 
 
 def try_out(snapshot: Snapshot, condition: Condition) -> Steps[Preview]:
-    covered = breaches.covered(snapshot, condition)
+    covered = breaches.covered_files(snapshot, condition)
     if condition.kind == "forbid-path":
         summary = f"Matches {count(len(covered), 'file')}" if covered else "Matches no file"
         return Preview(summary, [(path, Span.at(0)) for path in covered[:_MAX_PLACES]])
@@ -32,7 +32,9 @@ def try_out(snapshot: Snapshot, condition: Condition) -> Steps[Preview]:
         data = files.read(snapshot, path)
         try:
             if data is not None and not is_binary(data):
-                places += ((path, span) for span, _ in matcher.breaches(Source(path, searchable(data))))
+                places += (
+                    (path, span) for span, _ in matcher.breaches(Source(path, decode_for_search(data)))
+                )
         except TimeoutError:
             return Preview(f"Backtracks without end on {path}", [(path, Span.at(0))])
         if len(places) > _MAX_PLACES:

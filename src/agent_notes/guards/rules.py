@@ -16,11 +16,11 @@ from agent_notes.guards import breaches, guard
 from agent_notes.guards.allows import Allow
 from agent_notes.guards.breaches import Breach
 from agent_notes.lint.rules import FileRules, Finding, Policy, Project, Related, Rules, fingerprint
-from agent_notes.markdown.text import searchable
+from agent_notes.markdown.text import decode_for_search
 from agent_notes.source import files
 
 RULES = Rules[Project]()
-BLOCK_RULES = FileRules(notes.unarchived)
+BLOCK_RULES = FileRules(notes.read_unarchived)
 
 _COUNTED = Policy(is_counted=True)
 
@@ -53,7 +53,7 @@ def required(project: Project) -> Iterator[Finding]:
 
 
 def _unallowed_breaches(project: Project) -> Iterator[Breach]:
-    return (breach for breach in breaches.everywhere(project.snapshot) if not breach.allowed_by)
+    return (breach for breach in breaches.find_all(project.snapshot) if not breach.allowed_by)
 
 
 def _breach_finding(breach: Breach) -> Finding:
@@ -91,7 +91,7 @@ def invalid(note: Note) -> Iterator[Finding]:
         forbid = '\\bredis\\b'
         in = "src/**"
     """
-    for block in guard_blocks.blocks(note.document):
+    for block in guard_blocks.find_blocks(note.document):
         try:
             guard.parse(block.toml)
         except guard.Invalid as error:
@@ -102,7 +102,7 @@ def invalid(note: Note) -> Iterator[Finding]:
 def endless_or_empty_guards(project: Project) -> Iterator[Finding]:
     for active in guard.in_force(project.snapshot):
         condition = active.condition
-        if path := breaches.stopped_at(project.snapshot, condition):
+        if path := breaches.timed_out_on(project.snapshot, condition):
             message = (
                 f"this expression backtracks without end on {path}, and was stopped; "
                 "take out repeats within repeats, such as `(a+)+`"
@@ -135,8 +135,8 @@ def unused(project: Project) -> Iterator[Finding]:
     for active in guard.in_force(snapshot):
         if active.condition.kind == "forbid" and not breaches.covers_any(snapshot, active.condition):
             yield _empty_scope_finding(active)
-    used = {(breach.path, breach.allowed_by) for breach in breaches.everywhere(snapshot)}
-    for path, allow in breaches.comments(snapshot):
+    used = {(breach.path, breach.allowed_by) for breach in breaches.find_all(snapshot)}
+    for path, allow in breaches.allow_comments(snapshot):
         if (path, allow) not in used and (message := _why_allow_is_useless(snapshot, path, allow)):
             yield Finding(allow.span, message, key=allow.note, path=path)
 
@@ -145,15 +145,15 @@ def unused(project: Project) -> Iterator[Finding]:
 def ignored_blocks(project: Project) -> Iterator[Finding]:
     snapshot = project.snapshot
     for path in places.all_pages(snapshot):
-        if not guard_blocks.may_hold(snapshot.data(path) or b""):
+        if not guard_blocks.may_hold_guard(snapshot.data(path) or b""):
             continue
-        main = notes.unarchived(snapshot, companions.main_file(snapshot, path))
+        main = notes.read_unarchived(snapshot, companions.main_file(snapshot, path))
         if not main or not (document := snapshot.document(path)):
             continue
         for info in guard_blocks.near_misses(document):
             yield Finding(info, "this block guards nothing; write `guard` here", key="info", path=path)
-        copied = len(list(guard_blocks.blocks(main.document)))
-        for block in list(guard_blocks.blocks(document))[copied:]:
+        copied = len(list(guard_blocks.find_blocks(main.document)))
+        for block in list(guard_blocks.find_blocks(document))[copied:]:
             message = f"a translation's block guards nothing; put it in {paths.name(main.place.path)} too"
             yield Finding(block.info, message, key="translation", path=path)
 
@@ -170,7 +170,7 @@ def _why_allow_is_useless(snapshot: Snapshot, path: str, allow: Allow) -> str | 
     if not allow.reason:
         return "this gives no reason, and so allows nothing; say why after the note's name"
     guards = [active for active in guard.in_force(snapshot) if active.path in named]
-    if not guards or any(breaches.stopped_at(snapshot, active.condition) for active in guards):
+    if not guards or any(breaches.timed_out_on(snapshot, active.condition) for active in guards):
         return None
     if _may_answer_objection(snapshot, path, allow, guards):
         return None
@@ -179,7 +179,7 @@ def _why_allow_is_useless(snapshot: Snapshot, path: str, allow: Allow) -> str | 
 
 def _may_answer_objection(snapshot: Snapshot, path: str, allow: Allow, guards: list[guard.Guard]) -> bool:
     """Return whether the allowed line has code that the note quotes, and that none of its guards is about."""
-    lines = searchable(files.read(snapshot, path)).split("\n")
+    lines = decode_for_search(files.read(snapshot, path)).split("\n")
     line = lines[allow.line] if allow.line < len(lines) else ""
     code = line[: allow.span.column] if allow.span.line == allow.line else line
     if not (document := snapshot.document(guards[0].path)):

@@ -11,10 +11,10 @@ from agent_notes.files.document import blob_id
 from agent_notes.files.snapshot import Snapshot, per_snapshot
 from agent_notes.guards import allows, guard
 from agent_notes.guards.allows import Allow
-from agent_notes.guards.files import guardable
+from agent_notes.guards.files import guardable_files
 from agent_notes.guards.guard import Condition
 from agent_notes.guards.matching import Hit, Matcher, Source
-from agent_notes.markdown.text import is_binary, searchable
+from agent_notes.markdown.text import decode_for_search, is_binary
 from agent_notes.source import comments, files
 
 
@@ -31,7 +31,7 @@ class Scan(Struct):
     """The file on which each other condition ran out of time."""
 
 
-def key(condition: Condition) -> str:
+def condition_key(condition: Condition) -> str:
     return ascii(tuple(condition))
 
 
@@ -53,7 +53,9 @@ def scan(snapshot: Snapshot) -> Scan:
 def _rescan(snapshot: Snapshot, known: Scan) -> Scan:
     """Return an up-to-date scan, which reuses `known` for the files and guards that are unchanged."""
     in_force = guard.in_force(snapshot)
-    conditions = {key(each.condition): each.condition for each in in_force if each.condition.expression}
+    conditions = {
+        condition_key(each.condition): each.condition for each in in_force if each.condition.expression
+    }
     result = _hash_files(snapshot, known)
     unchanged = {name for name, content in result.contents.items() if known.contents.get(name) == content}
     result.allows = {name: in_file for name, in_file in known.allows.items() if name in unchanged}
@@ -80,7 +82,7 @@ def _rescan(snapshot: Snapshot, known: Scan) -> Scan:
 def _hash_files(snapshot: Snapshot, known: Scan) -> Scan:
     """Return a scan that has only each file's signature and the hash of its content."""
     result = Scan()
-    for path, signature in guardable(snapshot).items():
+    for path, signature in guardable_files(snapshot).items():
         name = os.fsencode(path)
         if signature:
             result.signatures[name] = ascii(signature)
@@ -101,7 +103,7 @@ def _scan_file(result: Scan, path: str, data: bytes | None, matchers: dict[str, 
         return
     if is_binary(data):
         return
-    source = Source(path, searchable(data))
+    source = Source(path, decode_for_search(data))
     if in_file := allows.in_file(path, source.text):
         result.allows[name] = in_file
     for guard_key, matcher in matchers.items():
@@ -120,5 +122,5 @@ def _read_left_out(
     checkout = snapshot.checkout
     lacking = [path for path in wanted if path not in snapshot.overlay and checkout.lacks(path)]
     covered = [path for path in lacking if any(condition.covers(path) for condition in conditions)]
-    texts = git_objects.texts(snapshot.root, [checkout.left_out[path].blob for path in covered])
+    texts = git_objects.read_texts(snapshot.root, [checkout.left_out[path].blob for path in covered])
     return dict(zip(covered, texts, strict=True))

@@ -19,11 +19,11 @@ def reply(host: Protocol, event: Event, root: str | None) -> Reply | None:
         conversation.add("delegated", subject="started" if event.moment is Moment.DELEGATION else "")
         return None
     is_tool_call = bool(event.files)
-    context = Context(conversation, event.agent or (conversation.delegate if is_tool_call else ""))
+    context = Context(conversation, event.agent or (conversation.running_subagent if is_tool_call else ""))
     if event.moment is Moment.COMPACTION or (event.moment is Moment.START and event.is_emptied):
         context.compact()
     if event.moment is Moment.ARRIVAL:
-        hooks.notice(root or paths.find_root(event.folder), None, context)
+        hooks.update_mark(root or paths.find_root(event.folder), None, context)
         return None
     if event.moment is Moment.STOP:
         text = hooks.stop(context, is_repeated=event.is_repeated, workers=True)
@@ -40,7 +40,7 @@ def reply(host: Protocol, event: Event, root: str | None) -> Reply | None:
         if event.moment is Moment.BEFORE and (reasons := _reasons_to_refuse_write(by_root)):
             return host.refuse(event, reasons)
         text = "\n\n".join(
-            hooks.placed(message, own_root, event.folder)
+            hooks.with_root_hint(message, own_root, event.folder)
             for own_root, files in by_root.items()
             for message in _run_file_hooks(host, event, context, own_root, files)
             if message
@@ -63,10 +63,10 @@ def _run_file_hooks(
         # An agent that has changed to another checkout may go on to write there through the shell.
         is_new = event.moment is Moment.READ and root not in context.conversation.roots()
         if is_new and root == paths.find_root(event.folder):
-            hooks.notice(root, None, context)
+            hooks.update_mark(root, None, context)
         for file in files:
             if event.moment is Moment.BEFORE and not is_heard:
-                hooks.notice(root, file, context)
+                hooks.update_mark(root, file, context)
             else:
                 yield hooks.decisions(root, file, context, precedes_write=event.moment is Moment.BEFORE)
     if event.moment is Moment.AFTER:

@@ -82,13 +82,13 @@ class Event(NamedTuple):
         return _MOMENTS.get(self.name.lower()) is Moment.BEFORE
 
 
-def read(payload: object, name: str | None) -> Event:
+def parse_event(payload: object, name: str | None) -> Event:
     """Parse a host's JSON payload. `name` is the event's name, for a host whose payload does not give it."""
     fields = payload if isinstance(payload, dict) else {}
     name = name or _get_string(fields, "hook_event_name") or "PostToolUse"
     roots = fields.get("workspace_roots")
-    workspace = native(str(roots[0])) if isinstance(roots, list) and roots else None
-    folder = native(_get_string(fields, "cwd") or "") or workspace or os.getcwd()
+    workspace = native_path(str(roots[0])) if isinstance(roots, list) and roots else None
+    folder = native_path(_get_string(fields, "cwd") or "") or workspace or os.getcwd()
     moment, files = _MOMENTS.get(name.lower()), list[str]()
     if moment in (Moment.BEFORE, Moment.AFTER):
         moment, files = _classify_call(fields, moment, folder)
@@ -100,7 +100,7 @@ def read(payload: object, name: str | None) -> Event:
         _get_string(fields, "parentAgentId", "parent_agent_id", "session_id", "sessionId", "conversation_id"),
         _get_string(fields, "agent_id", "agentId") or "",
         folder,
-        [os.path.join(folder, native(file)) for file in dict.fromkeys(files)],
+        [os.path.join(folder, native_path(file)) for file in dict.fromkeys(files)],
         _HOOK_CONTEXT.sub("", _get_string(fields, "prompt") or ""),
         fields.get("source") in ("compact", "clear"),
         fields.get("source") == "resume",
@@ -109,7 +109,7 @@ def read(payload: object, name: str | None) -> Event:
     )
 
 
-def native(path: str, system: str = os.name) -> str:
+def native_path(path: str, system: str = os.name) -> str:
     """Return a path as the system spells it. Cursor spells a Windows path as in a URI, such as `/c:/work`."""
     return _DRIVE.sub(r"\1:", path) if system == "nt" else path
 
@@ -125,7 +125,7 @@ def _is_ignored(fields: dict[str, Any], moment: Moment | None, name: str) -> boo
 def _detect_guest_host(fields: dict[str, Any], workspace: str) -> tuple[str, str] | None:
     """Return the sender's name and project folder if it is Cursor or Copilot, or else None."""
     if "cursor_version" in fields:
-        return "cursor", native(os.environ.get("CURSOR_PROJECT_DIR", "")) or workspace
+        return "cursor", native_path(os.environ.get("CURSOR_PROJECT_DIR", "")) or workspace
     # The variable alone may be inherited. Claude Code sends no time.
     project = os.environ.get("COPILOT_PROJECT_DIR")
     return ("copilot", project) if project and "timestamp" in fields else None

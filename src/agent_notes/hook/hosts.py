@@ -74,7 +74,7 @@ _HOOK_FILES = {
 }
 
 
-def spoken(host: str, event: Event) -> Protocol:
+def choose_protocol(host: str, event: Event) -> Protocol:
     """Return the protocol of the event's real sender, for a hook that was set up for `host`."""
     # Copilot and Cursor run Claude Code's hooks too, but read only answers in their own form.
     return PROTOCOLS[event.guest[0] if host == "claude" and event.guest else host]

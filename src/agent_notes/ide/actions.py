@@ -14,7 +14,7 @@ from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes import places, transitions
 from agent_notes.ide import commands, undo
-from agent_notes.ide.edits import EditText, MoveBack, planned
+from agent_notes.ide.edits import EditText, MoveBack, plan_operation
 from agent_notes.ide.navigation import Location
 from agent_notes.lint import baseline
 from agent_notes.lint.rules import Finding
@@ -61,14 +61,16 @@ def actions(
     """Yield the code actions at `span`. `known` has the file's latest findings from project-wide rules."""
     if seals.is_sealed(snapshot, path):
         return
-    findings = [*Checker(snapshot).file(path), *known]
+    findings = [*Checker(snapshot).check_file(path), *known]
     # It comes first, since after an undo the fixes below would only mend one symptom each.
     yield from _offer_move_back(snapshot, path, findings, recent)
     yield from _offer_fixes(snapshot, path, span, findings)
     yield from _offer_decision_heading(snapshot, path, span)
     yield from _offer_adoption(snapshot, path, span, findings)
     if any(finding.fix and finding.fix.is_safe for finding in findings):
-        yield Action("Apply all safe fixes", ActionKind.FIX_ALL, partial(planned, snapshot, Fix((path,))))
+        yield Action(
+            "Apply all safe fixes", ActionKind.FIX_ALL, partial(plan_operation, snapshot, Fix((path,)))
+        )
     yield from _offer_to_finish_move(snapshot, path, findings)
     for name in commands.menu(snapshot, path):
         yield _command_action(snapshot, companions.main_file(snapshot, path), name)
@@ -86,24 +88,26 @@ def _offer_fixes(snapshot: Snapshot, path: str, span: Span, findings: list[Findi
             reach = [finding.span, *(edit.span for edit in fix.edits)]
             if any(touches(span, other) for other in reach):
                 edit = EditText(fix.title, path, fix.edits, fix if fix.is_safe else None)
-                yield Action(fix.title, ActionKind.QUICK_FIX, partial(planned, snapshot, edit), finding)
+                yield Action(
+                    fix.title, ActionKind.QUICK_FIX, partial(plan_operation, snapshot, edit), finding
+                )
 
 
 def _offer_decision_heading(snapshot: Snapshot, path: str, span: Span) -> Iterator[Action]:
-    note = notes.active(snapshot, path)
+    note = notes.read_active(snapshot, path)
     if not note or note.lifecycle is not Lifecycle.PROPOSED or note.section(DECISION):
         return
     if (section := note.section(PROPOSAL)) and touches(span, section.span):
         decision = snapshot.dialect.spellings(DECISION)[0]
         title = f"Rename {section.title} to {decision}"
         edit = EditText(title, path, (Edit(section.span, decision),))
-        yield Action(title, ActionKind.REWRITE, partial(planned, snapshot, edit))
+        yield Action(title, ActionKind.REWRITE, partial(plan_operation, snapshot, edit))
 
 
 def _offer_adoption(snapshot: Snapshot, path: str, span: Span, findings: list[Finding]) -> Iterator[Action]:
     """Offer `an adopt` on an error in an older file of a project that has no settings or baseline yet."""
     is_adopted = snapshot.exists(settings.PATH) or snapshot.exists(baseline.PATH)
-    is_new = places.place(snapshot.dialect, path) and path not in snapshot.checkout.tracked
+    is_new = places.parse_place(snapshot.dialect, path) and path not in snapshot.checkout.tracked
     if is_adopted or is_new or not scope.has_notes(snapshot):
         return
     errors = (finding for finding in findings if finding.severity == "error" and finding.excusable)
@@ -119,12 +123,12 @@ def _offer_to_finish_move(snapshot: Snapshot, path: str, findings: list[Finding]
     symptoms = (
         finding for finding in findings if finding.rule in ("format/status", "format/proposal-heading")
     )
-    if place.lifecycle is Promote.goal and not transitions.obstacle(snapshot, place, place.lifecycle):
-        plan = partial(planned, snapshot, Promote(place.path))
+    if place.lifecycle is Promote.goal and not transitions.find_obstacle(snapshot, place, place.lifecycle):
+        plan = partial(plan_operation, snapshot, Promote(place.path))
         yield Action(
             "Promote: finish the move to implemented", ActionKind.QUICK_FIX, plan, next(symptoms, None)
         )
-    elif place.lifecycle is Reject.goal and not transitions.obstacle(snapshot, place, place.lifecycle):
+    elif place.lifecycle is Reject.goal and not transitions.find_obstacle(snapshot, place, place.lifecycle):
         action = _command_action(snapshot, place.path, "reject")
         yield action._replace(kind=ActionKind.QUICK_FIX, finding=next(symptoms, None))
 
@@ -133,10 +137,10 @@ def _command_action(snapshot: Snapshot, main: str, name: str) -> Action:
     """Return the action for the command `name` on the note whose main file is `main`."""
     operation = commands.declarations()[name]
     if not operation.asks and not operation.bypasses_editor:
-        plan = partial(planned, snapshot, commands.request(operation, main, ()))
+        plan = partial(plan_operation, snapshot, commands.request(operation, main, ()))
         return Action(operation.label, ActionKind.MOVE, plan)
     unasked = [
-        Action(title, ActionKind.MOVE, partial(planned, snapshot, request))
+        Action(title, ActionKind.MOVE, partial(plan_operation, snapshot, request))
         for title, request in operation.answered_requests(snapshot, main).items()
     ]
     return Action(operation.label, ActionKind.MOVE, call=Call(name, asks=operation.asks), unasked=unasked)
@@ -147,7 +151,7 @@ def _offer_move_back(
 ) -> Iterator[Action]:
     """Offer to move a note back to the folder of its status, where the two disagree."""
     note = notes.read(snapshot, path)
-    stated = note and note.as_headed().status
+    stated = note and note.in_header_dialect().status
     if (
         note
         and stated
@@ -157,8 +161,8 @@ def _offer_move_back(
         place, title = note.place, f"Move back to {snapshot.dialect.folders[stated.lifecycle]}"
 
         def plan() -> Change:
-            undone = undo.rest_of(snapshot, recent, path, title)
-            return undone or planned(snapshot, MoveBack(title, place.path, stated.lifecycle))
+            undone = undo.plan_undo(snapshot, recent, path, title)
+            return undone or plan_operation(snapshot, MoveBack(title, place.path, stated.lifecycle))
 
         symptom = next((finding for finding in findings if finding.rule == "format/status"), None)
         yield Action(title, ActionKind.QUICK_FIX, plan, symptom)

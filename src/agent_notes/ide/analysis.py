@@ -54,19 +54,19 @@ class Analysis:
         snapshot, signatures, unsettled = self._session.snapshot(), dict[str, Signature | None](), {}
         for path in files.code_files(snapshot):
             with contextlib.suppress(OSError):
-                signatures[path] = settled_signature(status := os.stat(snapshot.disk.full(path)))
+                signatures[path] = settled_signature(status := os.stat(snapshot.disk.absolute_path(path)))
                 if not signatures[path]:  # A change that this misses is found when the file has settled.
                     unsettled[path] = signature_of(status)
         if is_changed or (signatures, unsettled) != (self._signatures, self._unsettled):
             self._signatures, self._unsettled, self._is_vocabulary_old = signatures, unsettled, True
             self._previews, self._judged_quotes = {}, None
-            self._session.forget_answers()
+            self._session.clear_memo()
             return True
         return False
 
     def stages(self, buffers: Mapping[str, str], *, wants_sources: bool) -> Iterator[Callable[[], Stage]]:
         """Take `buffers` as the open files, and yield a function for each stage, the most urgent first."""
-        self._session.hold_only(buffers)
+        self._session.replace_buffers(buffers)
         self.has_disk_changed()
         snapshot = self._session.snapshot()
         if not scope.has_decisions(snapshot):
@@ -100,17 +100,17 @@ class Analysis:
             }
             if len(kept) < len(snapshot.overlay):
                 snapshot = Snapshot(snapshot.disk, kept)
-        yield Update(guards=marks.anchored(snapshot, marks.of_guards(snapshot)))
+        yield Update(guards=marks.anchor_to_lines(snapshot, marks.guard_findings(snapshot)))
 
     def _find_objections(self, snapshot: Snapshot, sources: list[str]) -> Stage:
         change = _find_change(snapshot)
-        found = marks.objections(snapshot, change.edits, change.base, sources)
-        yield Update(objections=marks.anchored(snapshot, found))
+        found = marks.objection_findings(snapshot, change.edits, change.base, sources)
+        yield Update(objections=marks.anchor_to_lines(snapshot, found))
 
     def _count_stale_notes(self, snapshot: Snapshot) -> Stage:
         """Yield an update whose notice says how many notes name code that the user's changes removed."""
         change = _find_change(snapshot)
-        found = finish(stale.made_by(snapshot, change.edits, change.base))[0] if change.base else []
+        found = finish(stale.find_caused_by(snapshot, change.edits, change.base))[0] if change.base else []
         number = len({mention.note for mention in found})
         verb = "names" if number == 1 else "name"
         yield Update(notice=f"{count(number, 'note')} {verb} code that your changes removed" if found else "")
@@ -138,15 +138,17 @@ class Analysis:
         open_notes = [note for note in open_notes if stale.is_in_force(snapshot, note.place.path)]
         quotes = set()
         for note in open_notes:
-            claimed = set(claims.of(note))
+            claimed = set(claims.find_claims(note))
             quotes |= {(note.path, quote.text, quote in claimed) for quote in mentions.quotes(note.document)}
         if quotes and quotes != self._judged_quotes:
             change, main_files = _find_change(snapshot), {note.place.path for note in open_notes}
             # To open a note must not fetch the whole history of a partial clone.
             with_history = is_thorough and not git_objects.promisor(snapshot.root)
-            steps = lost_mentions.stale_ones(snapshot, change.edits, main_files, with_history=with_history)
+            steps = lost_mentions.find_stale(snapshot, change.edits, main_files, with_history=with_history)
             if is_thorough:
-                uncommitted = lost_mentions.in_new_text(snapshot, change.edits, open_notes, self._vocabulary)
+                uncommitted = lost_mentions.check_uncommitted(
+                    snapshot, change.edits, open_notes, self._vocabulary
+                )
                 if uncommitted.keys() - self._verdicts.keys():  # A typo need not wait for the history.
                     self._verdicts = uncommitted | self._verdicts
                     yield self._build_mentions_update(snapshot, open_notes)
@@ -158,7 +160,7 @@ class Analysis:
 
     def _build_mentions_update(self, snapshot: Snapshot, open_notes: list[Note]) -> Update:
         found = (finding for note in open_notes for finding in lost_mentions.findings(note, self._verdicts))
-        return Update(mentions=marks.anchored(snapshot, found))
+        return Update(mentions=marks.anchor_to_lines(snapshot, found))
 
 
 class _Change(NamedTuple):
@@ -179,7 +181,7 @@ def _find_change(snapshot: Snapshot) -> _Change:
 
 
 def _may_hold_guard(document: Document | None) -> bool:
-    return bool(document and paths.is_markdown(document.path) and guard_blocks.may_hold(document.data))
+    return bool(document and paths.is_markdown(document.path) and guard_blocks.may_hold_guard(document.data))
 
 
 def _guard_conditions(note: Note | None) -> set[Condition]:

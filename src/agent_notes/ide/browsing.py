@@ -25,19 +25,19 @@ class Item(Result, frozen=True):
     """The names of the editor commands that apply to the note."""
 
 
-def listed(snapshot: Snapshot, query: str) -> Steps[list[Item]]:
+def list_notes(snapshot: Snapshot, query: str) -> Steps[list[Item]]:
     """Return all notes, the newest first, or those that match a query, by title first and then by text."""
     known = places.notes(snapshot)
     chosen = sorted(known, key=lambda path: (known[path].date or "", path), reverse=True)
     if known and query.strip():
         by_title = (
-            entry.edition(None).path for entry in directory.matching(snapshot, query) if entry.lifecycle
+            entry.edition(None).path for entry in directory.find_pages(snapshot, query) if entry.lifecycle
         )
-        hits = yield from ranking.topics(snapshot, query, ranking.ACTIVE)
+        hits = yield from ranking.rank_by_topic(snapshot, query, ranking.ACTIVE)
         chosen = list(dict.fromkeys([*by_title, *(hit.place.path for hit in hits)]))[:_MAX_MATCHES]
     summaries = []
     for note in filter(None, (notes.read(snapshot, path) for path in chosen)):
-        summaries.append(results.of_note(note, excerpts.opening(note), 0))
+        summaries.append(results.build_result(note, excerpts.quote_opening(note), 0))
         yield None
     ordered = results.successors_first(snapshot, summaries)
     return [*_unreadable_notes(snapshot, query), *_to_items(snapshot, ordered)]
@@ -53,10 +53,10 @@ def _unreadable_notes(snapshot: Snapshot, query: str) -> Iterator[Item]:
             yield Item(file, 1, title, str(place.lifecycle), place.note_class, "", 0, file, date=place.date)
 
 
-def others(snapshot: Snapshot, path: str) -> Steps[list[Item]]:
+def list_possible_successors(snapshot: Snapshot, path: str) -> Steps[list[Item]]:
     """Return the notes that could replace or absorb this note, first those in force and of its class."""
     main = companions.main_file(snapshot, path)
-    place, found = places.notes(snapshot).get(main), (yield from listed(snapshot, ""))
+    place, found = places.notes(snapshot).get(main), (yield from list_notes(snapshot, ""))
     return sorted(
         (item for item in found if item.path != main and item.commands),
         key=lambda item: (
@@ -66,11 +66,11 @@ def others(snapshot: Snapshot, path: str) -> Steps[list[Item]]:
     )
 
 
-def behind(snapshot: Snapshot, path: str, line: int | None) -> Steps[list[Item]]:
+def list_notes_behind(snapshot: Snapshot, path: str, line: int | None) -> Steps[list[Item]]:
     """Return the notes that `an why` gives for a file or its `line` (from 1), without the file itself."""
     if not scope.has_decisions(snapshot) or not path or not snapshot.exists(path):
         return []
-    found = yield from reasons.ask(snapshot, [f"{path}:{line}" if line else path], None)
+    found = yield from reasons.find_reasons(snapshot, [f"{path}:{line}" if line else path], None)
     main = companions.main_file(snapshot, path)
     return _to_items(snapshot, (result for result in found if result.path != main))
 

@@ -44,7 +44,7 @@ def declarations() -> dict[str, type[Write]]:
     }
 
 
-def listed() -> list[Command]:
+def list_commands() -> list[Command]:
     """Return each editor command as the clients' generated lists describe it."""
     return [
         Command(name, operation.label, bool(operation.subject), operation.asks)

@@ -75,7 +75,7 @@ def complete(
             return []
         found = _complete_link(snapshot, path, span, link["typed"], bool(link["angle"]))
         return list(islice(found, _MAX_ITEMS))
-    note = notes.active(snapshot, path)
+    note = notes.read_active(snapshot, path)
     return list(_complete_note_structure(note, line, before)) if note else []
 
 
@@ -83,8 +83,8 @@ def in_code_span(snapshot: Snapshot, document: Document, line: int, column: int)
     """Return the text between a code span's backtick and the cursor, or None outside a note's code span."""
     if not notes.read(snapshot, document.path) or line >= len(document.lines) or document.in_code(line):
         return None
-    before = mentions.open_above(document, line) + document.lines[line][:column]
-    found = _OPEN_SPAN.search(mentions.without_code(before, " "))
+    before = mentions.open_span_above(document, line) + document.lines[line][:column]
+    found = _OPEN_SPAN.search(mentions.blank_out_code(before, " "))
     return found["typed"] if found else None
 
 
@@ -149,11 +149,11 @@ def _complete_link(snapshot: Snapshot, source: str, span: Span, typed: str, encl
     query, code = unquote(typed), list[str]()
     if page:
         code = code_completion.files_for(snapshot, Subject(snapshot, page), query, _MAX_SOURCE_FILES)
-    matching = directory.matching(snapshot, query)
+    matching = directory.find_pages(snapshot, query)
     entries = (entry for entry in matching if entry.edition(language).path != source)
     for entry in islice(entries, _MAX_ITEMS - len(code)):
         edition = entry.edition(language)
-        yield link_item(edition.path, edition.title, entry.standing or edition.path)
+        yield link_item(edition.path, edition.title, entry.lifecycle_and_class or edition.path)
     yield from (link_item(path, paths.name(path), path) for path in code)
 
 
@@ -165,7 +165,9 @@ def _complete_note_structure(note: Note, line: int, before: str) -> Iterator[Ite
         slug = paths.name(note.path).removesuffix(".md").removeprefix(f"{note.place.date}-")
         topic = slug.replace("-", " ")
         tag, day = companions.language(note.snapshot, note.path), note.place.day or datetime.date.today()
-        text = starting.text(note.snapshot, note.place.path, tag, topic[:1].upper() + topic[1:], {}, day)
+        text = starting.render_note(
+            note.snapshot, note.place.path, tag, topic[:1].upper() + topic[1:], {}, day
+        )
         detail = f"The sections of a note in {note.place.folders[0]}/"
         edit = Edit(span, snippets.with_stops(Document(note.path, encode(text))))
         yield Item(ItemKind.SNIPPET, "Note skeleton", detail, edit, before)

@@ -21,7 +21,7 @@ from agent_notes.ide import navigation
 from agent_notes.ide.navigation import Location
 from agent_notes.ide.subject import Subject
 from agent_notes.lint.rules import START
-from agent_notes.markdown.text import Span, searchable
+from agent_notes.markdown.text import Span, decode_for_search
 from agent_notes.source import files, names, usage
 
 _MAX_PLACES = 20
@@ -60,7 +60,7 @@ class _Candidate(NamedTuple):
 
 
 def _quote_at(document: Document, at: Span) -> Quote | None:
-    for quote in mentions.on_line(document, at.line):
+    for quote in mentions.quotes_on_line(document, at.line):
         if quote.span.column - 1 <= at.column <= quote.span.end_column:
             return quote
     return None
@@ -102,7 +102,7 @@ def _locate_in_path(snapshot: Snapshot, quote: Quote, path: str) -> Location | N
     if line := re.search(r"(?::|#L)(\d+)", quote.text):
         return Location(path, Span.at(max(0, int(line[1]) - 1)))
     if quote.names and quote.text.partition(":")[2]:
-        declared = _find_declaration(searchable(files.read(snapshot, path)), quote.names[-1])
+        declared = _find_declaration(decode_for_search(files.read(snapshot, path)), quote.names[-1])
         return Location(path, declared.span if declared else START)
     return Location(path, START)
 
@@ -128,7 +128,7 @@ def _find_by_name(
     min_evidence = _MIN_EVIDENCE_FOR_WORD if is_word else 1
     is_call = bool(owners) and f"{name}(" in quote.text
     declared, used = list[_Candidate](), list[_Candidate]()
-    for holder in usage.holders(snapshot, name):
+    for holder in usage.search_files(snapshot, name):
         yield None
         if not holder:
             continue
@@ -186,7 +186,7 @@ def _as_member(
         return declaration if owner.casefold() in modules else None
     if _LOCAL.match(before):
         return None
-    if usage.declaration(text, owner) or usage.declaration(text, owner[0].upper() + owner[1:]):
+    if usage.find_declaration(text, owner) or usage.find_declaration(text, owner[0].upper() + owner[1:]):
         return declaration._replace(is_sure=declaration.is_sure or ":" not in declaration.line)
     if len(owners) > 1 and owners[-2].casefold() in modules:  # It is a variable of that module.
         return declaration
@@ -251,7 +251,7 @@ def hover(snapshot: Snapshot, places: list[Location]) -> tuple[list[str], list[s
 
 def _excerpt(snapshot: Snapshot, place: Location) -> list[str]:
     """Return a declaration's lines: the comment above it, and its head until the brackets are closed."""
-    lines, first = searchable(files.read(snapshot, place.path)).split("\n"), place.span.line
+    lines, first = decode_for_search(files.read(snapshot, place.path)).split("\n"), place.span.line
     if first >= len(lines):
         return []
     declared = first

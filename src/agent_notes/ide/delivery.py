@@ -8,7 +8,7 @@ from agent_notes.base import paths
 from agent_notes.base.errors import Refused
 from agent_notes.base.spelling import command
 from agent_notes.base.wording import count, printable
-from agent_notes.check.runner import in_order
+from agent_notes.check.runner import sort_findings
 from agent_notes.documents import companions
 from agent_notes.edits import journal
 from agent_notes.edits.change import Change, FileChange
@@ -20,7 +20,7 @@ from agent_notes.operations.writing import Write
 _MAX_PLACES_TO_REVIEW = 5
 
 
-def check(snapshot: Snapshot, change: Change) -> None:
+def require_deliverable(snapshot: Snapshot, change: Change) -> None:
     """Raise `Refused` if an editor could not apply the whole change, since none applies it atomically."""
     if journal.is_unfinished(snapshot.root):
         raise Refused(f"an earlier change was interrupted; run {command('fix')} to complete it")
@@ -28,7 +28,7 @@ def check(snapshot: Snapshot, change: Change) -> None:
         return
     for file in change.files:
         journal.check_access(snapshot.root, file)
-        full_path = snapshot.disk.full(file.old_path or "")
+        full_path = snapshot.disk.absolute_path(file.old_path or "")
         if not os.path.lexists(full_path):
             raise Refused(f"{file.old_path} is not on the disk; save it first")
         # An editor writes in place, so unlike the shell it needs permission to write to the file itself.
@@ -45,13 +45,13 @@ def is_local(change: Change) -> bool:
     return all(file.old_path == file.new_path == change.subject for file in change.files)
 
 
-def to_save(change: Change) -> list[str]:
+def files_to_save(change: Change) -> list[str]:
     """Return the files to save after the edit, so that the change is whole on disk. A local one has none."""
     edited = [file.new_path for file in change.files if file.new_path and file.after is not None]
     return [] if is_local(change) else edited
 
 
-def to_be_saved_first(snapshot: Snapshot, operation: Write, change: Change) -> list[str]:
+def files_to_save_first(snapshot: Snapshot, operation: Write, change: Change) -> list[str]:
     """Return the files, with their companions, that must be saved before a change is written to disk."""
     if isinstance(operation, Adopt | PruneBaseline):  # The baseline is of every file as it is saved.
         return list(snapshot.overlay)
@@ -63,7 +63,7 @@ def to_be_saved_first(snapshot: Snapshot, operation: Write, change: Change) -> l
     ]
 
 
-def question(operation: Write, change: Change) -> str:
+def confirmation_question(operation: Write, change: Change) -> str:
     """Return the question that the user must agree to before the change, or "" if there is none."""
     warnings = list(filter(None, (operation.finality, *change.remarks.cautions))) if change.files else []
     return printable(" ".join([f"{change.title}?", *warnings])) if warnings else ""
@@ -98,7 +98,7 @@ def remarks(change: Change, *, in_full: bool = False) -> list[str]:
         return list(change.remarks.advice)
     review = [
         printable(f"{finding.path}:{finding.span.line + 1}: {finding.message}")
-        for finding in in_order(list(change.remarks.review))
+        for finding in sort_findings(list(change.remarks.review))
     ]
     shown = review if in_full else review[:_MAX_PLACES_TO_REVIEW]
     if rest := len(review) - len(shown):

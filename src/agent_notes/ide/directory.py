@@ -36,7 +36,7 @@ class Page(NamedTuple):
     titles_and_paths: str
 
     @property
-    def standing(self) -> str:
+    def lifecycle_and_class(self) -> str:
         return " · ".join(filter(None, (self.lifecycle, self.note_class)))
 
     def edition(self, language: str | None) -> Edition:
@@ -83,7 +83,7 @@ def title(snapshot: Snapshot, path: str) -> str:
     return paths.name(path)
 
 
-def entries(snapshot: Snapshot) -> Iterator[Page]:
+def all_pages(snapshot: Snapshot) -> Iterator[Page]:
     cache = _page_cache(snapshot)
     in_buffers = {companions.main_file(snapshot, path) for path in snapshot.overlay}
     for main in _editions_by_main_file(snapshot):
@@ -93,10 +93,10 @@ def entries(snapshot: Snapshot) -> Iterator[Page]:
             yield cache.get(main) or cache.setdefault(main, _read_page(snapshot, main))
 
 
-def matching(snapshot: Snapshot, query: str) -> list[Page]:
+def find_pages(snapshot: Snapshot, query: str) -> list[Page]:
     """Return the pages whose titles and paths contain every word of `query`, the best first."""
     words = [word for word in re.split(r"[\s/]+", query.casefold()) if word.strip(".")]
-    found: Iterable[Page] = entries(snapshot)
+    found: Iterable[Page] = all_pages(snapshot)
     for word in words:
         found = [page for page in found if word in page.titles_and_paths]
     starts = [re.compile(rf"(?<![a-z0-9]){re.escape(word)}") for word in words]

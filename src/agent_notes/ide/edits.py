@@ -17,8 +17,8 @@ from agent_notes.operations.declaration import Context
 from agent_notes.operations.writing import Write
 
 
-def planned(snapshot: Snapshot, operation: Write) -> Change:
-    return commit.planned(operation, Context(snapshot.root, snapshot))
+def plan_operation(snapshot: Snapshot, operation: Write) -> Change:
+    return commit.plan_and_check(operation, Context(snapshot.root, snapshot))
 
 
 class EditText(Write):
@@ -33,13 +33,13 @@ class EditText(Write):
 
     def plan(self, context: Context) -> Change:
         draft = Draft(context.snapshot)
-        before = draft.readable(self.path)
+        before = draft.require_document(self.path)
         if self.safe_fix:
             fix = self.safe_fix
             draft.edit(self.path, self.edits, replacing=fix.replaces, mechanical=fix.is_mechanical)
         else:
             draft.overwrite(self.path, self.edits)
-        draft.relocation.follow_headings(before, draft.readable(self.path))
+        draft.relocation.follow_headings(before, draft.require_document(self.path))
         return draft.finish(self.title, self.path)
 
 
@@ -50,10 +50,10 @@ class FollowRenames(Write):
     renames: dict[str, str]
 
     def plan(self, context: Context) -> Change:
-        return filing.follow(context.snapshot, self.renames)
+        return filing.follow_renames(context.snapshot, self.renames)
 
 
-def following(snapshot: Snapshot, renames: Mapping[str, str]) -> Change:
+def plan_rename_repairs(snapshot: Snapshot, renames: Mapping[str, str]) -> Change:
     """Plan what must change with an editor's renames. Some file explorers ask only after the move."""
     already_made = {
         old: new
@@ -61,7 +61,7 @@ def following(snapshot: Snapshot, renames: Mapping[str, str]) -> Change:
         if not snapshot.layout.entry(old) and snapshot.layout.entry(new)
     }
     if not already_made:
-        return planned(snapshot, FollowRenames(dict(renames)))
+        return plan_operation(snapshot, FollowRenames(dict(renames)))
     old_paths, folders = dict[str, str](), list[str]()
     for old, new in already_made.items():
         inside = snapshot.layout.walk(new) if snapshot.layout.entry(new) is EntryKind.FOLDER else ()
@@ -71,7 +71,7 @@ def following(snapshot: Snapshot, renames: Mapping[str, str]) -> Change:
             else:
                 old_paths[path] = old + path.removeprefix(new)
     before_move = snapshot.after(overlay_for(snapshot, old_paths) | dict.fromkeys(folders))
-    change = planned(before_move, FollowRenames(dict(renames)))
+    change = plan_operation(before_move, FollowRenames(dict(renames)))
     remaining = (
         structs.replace(file, old_path=file.new_path) if file.new_path in old_paths else file
         for file in change.files

@@ -14,7 +14,7 @@ from agent_notes.guards import guard
 from agent_notes.guards.guard import Condition
 from agent_notes.guards.preview import Preview
 from agent_notes.ide import directory
-from agent_notes.ide.navigation import Location, verdict_of
+from agent_notes.ide.navigation import Location, locate_verdict
 from agent_notes.lint.rules import Finding
 from agent_notes.markdown.text import Span
 from agent_notes.retrieval import reasons
@@ -32,11 +32,11 @@ class Lens(NamedTuple):
     """The place that a click opens. It is None for a guard's lens, which lists what the guard matches."""
 
 
-def of_source(snapshot: Snapshot, path: str) -> Steps[list[Lens]]:
+def source_lenses(snapshot: Snapshot, path: str) -> Steps[list[Lens]]:
     """Return a lens for each of the main decisions behind a source file, cached until the disk changes."""
-    key = (of_source, path)
+    key = (source_lenses, path)
     if key not in snapshot.layout.memo:
-        found = yield from reasons.decisions(snapshot, path, _MAX_DECISIONS)
+        found = yield from reasons.find_strong_results(snapshot, path, _MAX_DECISIONS)
         built = []
         for result in found:
             label = _LABELS.get(result.lifecycle, "Archived")
@@ -50,7 +50,7 @@ def _lens_target(snapshot: Snapshot, result: Result) -> Location:
     """Return the location of the sentence that names the file, or else of the note's verdict."""
     if result.line > 1:
         return Location(result.source, Span.at(result.line - 1))
-    return verdict_of(snapshot, result.source)
+    return locate_verdict(snapshot, result.source)
 
 
 def previews_in(snapshot: Snapshot, path: str, previews: Mapping[Condition, Preview]) -> dict[int, Preview]:
@@ -60,8 +60,8 @@ def previews_in(snapshot: Snapshot, path: str, previews: Mapping[Condition, Prev
     return {block.span.line: previews[block.condition] for block in guards if block.condition in previews}
 
 
-def has_guards(document: Document) -> bool:
-    return guard_blocks.may_hold(document.data)
+def may_have_guards(document: Document) -> bool:
+    return guard_blocks.may_hold_guard(document.data)
 
 
 def _guard_lenses(snapshot: Snapshot, path: str, previews: Mapping[Condition, Preview]) -> Iterator[Lens]:
@@ -70,14 +70,16 @@ def _guard_lenses(snapshot: Snapshot, path: str, previews: Mapping[Condition, Pr
         yield _build_lens(line, "Guard" if is_in_force else "Guard, not in force", preview.summary, None)
 
 
-def of_note(
+def note_lenses(
     snapshot: Snapshot, path: str, hints: Iterable[Finding], previews: Mapping[Condition, Preview]
 ) -> Iterator[Lens]:
     """Yield lenses for a note's last successor, the rejections that its `hints` name, and its guards."""
     main = companions.main_file(snapshot, path)
-    if main in places.notes(snapshot) and (successors := succession.chain(snapshot, main)):
+    if main in places.notes(snapshot) and (successors := succession.successor_chain(snapshot, main)):
         latest = successors[-1]
-        yield _build_lens(0, "Superseded by", directory.title(snapshot, latest), verdict_of(snapshot, latest))
+        yield _build_lens(
+            0, "Superseded by", directory.title(snapshot, latest), locate_verdict(snapshot, latest)
+        )
     for hint in hints:  # A hint alone is faint, and easy to miss.
         if rejection := hint.related:
             target = Location(rejection.path, rejection.span)

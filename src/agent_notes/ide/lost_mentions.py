@@ -8,13 +8,13 @@ from typing import NamedTuple
 from agent_notes.base import paths
 from agent_notes.base.steps import Steps
 from agent_notes.drift import claims, stale, upkeep
-from agent_notes.drift.stale import Found
-from agent_notes.files.snapshot import Snapshot, committed
+from agent_notes.drift.stale import StaleQuote
+from agent_notes.files.snapshot import Snapshot, committed_files
 from agent_notes.formats.notes import mentions
 from agent_notes.formats.notes.mentions import Quote
 from agent_notes.formats.notes.note import Note
 from agent_notes.lint.rules import Finding, Fix
-from agent_notes.markdown.text import Edit, Span, searchable
+from agent_notes.markdown.text import Edit, Span, decode_for_search
 from agent_notes.source import files, names, renamed_names, usage
 from agent_notes.source.edits import FileEdit
 from agent_notes.source.vocabulary import Vocabulary
@@ -37,11 +37,11 @@ Verdicts = dict[tuple[str, str], Verdict]
 """Verdicts are keyed by a note's main file and a code span's text, so they outlast edits to the note."""
 
 
-def stale_ones(
+def find_stale(
     snapshot: Snapshot, edits: Sequence[FileEdit], main_files: Collection[str], *, with_history: bool
 ) -> Steps[Verdicts]:
     """Return a verdict for each mention in these notes that `an stale` would report."""
-    found, _ = yield from stale.everywhere(snapshot, main_files, with_history=with_history)
+    found, _ = yield from stale.find_all(snapshot, main_files, with_history=with_history)
     verdicts: Verdicts = {}
     for lost in found:
         if (lost.note, lost.quote.text) not in verdicts:
@@ -51,10 +51,10 @@ def stale_ones(
     return verdicts
 
 
-def _renamed_text(snapshot: Snapshot, edits: Sequence[FileEdit], found: Found) -> str | None:
+def _renamed_text(snapshot: Snapshot, edits: Sequence[FileEdit], found: StaleQuote) -> str | None:
     """Return the code span's text with the path or name that replaced the lost one, or None if unknown."""
     if found.renamed_to:
-        return upkeep.respelled(snapshot, found)
+        return upkeep.rewrite_path(snapshot, found)
     if len(found.names) != 1:
         return None
     [old] = found.names
@@ -62,7 +62,7 @@ def _renamed_text(snapshot: Snapshot, edits: Sequence[FileEdit], found: Found) -
         new = renamed_names.in_commit(snapshot, found.commit, old)
     else:
         new = renamed_names.in_edits(edits, old)
-    return found.quote.with_name(old, new) if new and not usage.absent(snapshot, [new]).names else None
+    return found.quote.with_name(old, new) if new and not usage.find_absent(snapshot, [new]).names else None
 
 
 def _stale_verdict(quote: Quote, replacement: str | None, commit: str | None = None) -> Verdict:
@@ -71,20 +71,20 @@ def _stale_verdict(quote: Quote, replacement: str | None, commit: str | None = N
     return Verdict(STALE, f"`{quote.text}` {fate}{since}", replacement)
 
 
-def in_new_text(
+def check_uncommitted(
     snapshot: Snapshot, edits: Sequence[FileEdit], open_notes: Iterable[Note], vocabulary: Vocabulary
 ) -> Verdicts:
     """Return verdicts on the code spans that are not committed, of which the history knows nothing."""
     fresh = [(note.place.path, quote) for note in open_notes for quote in _uncommitted_quotes(note)]
     quoted = {name for _, quote in fresh for name in quote.names if _is_surely_code(name)}
-    absent = usage.absent(snapshot, quoted).names
+    absent = usage.find_absent(snapshot, quoted).names
     moves = {
         edit.old_path: edit.new_path for edit in edits if edit.old_path and edit.old_path != edit.new_path
     }
     verdicts: Verdicts = {}
     for main, quote in fresh:
         verdict = None
-        if quote.path and not stale.exists(snapshot, main, quote.path):
+        if quote.path and not stale.path_exists(snapshot, main, quote.path):
             verdict = _path_verdict(snapshot, quote, moves)
         if not verdict and (name := next((name for name in quote.names if name in absent), None)):
             verdict = _name_verdict(quote, name, edits, vocabulary)
@@ -94,7 +94,7 @@ def in_new_text(
 
 
 def _uncommitted_quotes(note: Note) -> list[Quote]:
-    before = searchable(committed(note.snapshot, None, note.path).get(note.path))
+    before = decode_for_search(committed_files(note.snapshot, None, note.path).get(note.path))
     return [quote for quote in mentions.quotes(note.document) if f"`{quote.text}`" not in before]
 
 
@@ -166,14 +166,14 @@ def _count_typos(first: str, second: str) -> int:
 
 def findings(note: Note, verdicts: Verdicts) -> Iterator[Finding]:
     """Yield a finding for each code span with a verdict. A sentence that tells history is never stale."""
-    claimed = set(claims.of(note))
+    claimed = set(claims.find_claims(note))
     for quote in mentions.quotes(note.document):
         verdict = verdicts.get((note.place.path, quote.text))
         line = note.document.lines[quote.span.line]
         if not verdict or (quote not in claimed and (verdict.rule == STALE or claims.IGNORE_LINE in line)):
             continue
         end = len(line.rstrip())
-        if mentions.open_above(note.document, quote.span.line + 1):  # The line ends inside a code span.
+        if mentions.open_span_above(note.document, quote.span.line + 1):  # The line ends inside a code span.
             end = len(line) - len(line[quote.span.end_column :].lstrip(" ").lstrip("`"))
         keep = Edit(Span.at(quote.span.line, end), f" {claims.IGNORE_LINE}")
         fix = None

@@ -7,10 +7,10 @@ from msgspec import structs
 
 from agent_notes.base.steps import finish
 from agent_notes.check.runner import Checker
-from agent_notes.drift import telling, touched
+from agent_notes.drift import review_text, touched
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.lint.rules import START, Finding, Fix, Related
-from agent_notes.markdown.text import Edit, Span, searchable
+from agent_notes.markdown.text import Edit, Span, decode_for_search
 from agent_notes.objections import objection, search
 from agent_notes.objections.objection import Objection
 from agent_notes.source.edits import FileEdit
@@ -26,21 +26,21 @@ class Marks(NamedTuple):
     """How many lines the file had then."""
 
 
-def anchored(snapshot: Snapshot, findings: Iterable[Finding]) -> dict[str, Marks]:
+def anchor_to_lines(snapshot: Snapshot, findings: Iterable[Finding]) -> dict[str, Marks]:
     """Group findings by path, each group with the present text of its lines."""
     by_path: dict[str, list[Finding]] = {}
     for finding in findings:
         by_path.setdefault(finding.path, []).append(finding)
     marks = {}
     for path, in_file in by_path.items():
-        data = snapshot.data(path) if path in snapshot.overlay else snapshot.disk.glance(path)
-        lines = searchable(data).split("\n")
+        data = snapshot.data(path) if path in snapshot.overlay else snapshot.disk.read_uncached(path)
+        lines = decode_for_search(data).split("\n")
         marked = {finding.span.line for finding in in_file if finding.span.line < len(lines)}
         marks[path] = Marks(in_file, {line: lines[line] for line in marked}, len(lines))
     return marks
 
 
-def placed(marks: Marks, lines: Sequence[str]) -> Iterator[Finding]:
+def relocate(marks: Marks, lines: Sequence[str]) -> Iterator[Finding]:
     """Yield the findings at their places in a later text. One whose own line was edited is left out."""
     for finding in marks.findings:
         line = finding.span.line
@@ -66,23 +66,23 @@ def _shift_lines(finding: Finding, by: int) -> Finding:
     )
 
 
-def of_guards(snapshot: Snapshot) -> Iterator[Finding]:
+def guard_findings(snapshot: Snapshot) -> Iterator[Finding]:
     """Yield the findings of the `guard` gate, each with a link labelled "The guard" and not its reason."""
-    for finding in Checker(snapshot, ["guard"]).project():
+    for finding in Checker(snapshot, ["guard"]).check_project():
         link = finding.related and finding.related._replace(message="The guard")
         yield structs.replace(finding, related=link)
 
 
-def objections(
+def objection_findings(
     snapshot: Snapshot, edits: Sequence[FileEdit], base: str | None, sources: Collection[str]
 ) -> list[Finding]:
     """Return as findings the firm objections that a review would make to these source files."""
     if not any(edit.new_path in sources for edit in edits):
         return []
-    before = touched.before(snapshot, edits)
-    changes = touched.notes_in(before, snapshot, edits, {})
+    before = touched.snapshot_before(snapshot, edits)
+    changes = touched.find_note_changes(before, snapshot, edits, {})
     answered = {note.path for note in changes if touched.is_rethought(before, snapshot, note)}
-    found = finish(search.run(snapshot, edits, base, answered, only=sources))
+    found = finish(search.find_objections(snapshot, edits, base, answered, only=sources))
     findings = []
     for candidate in found.objections:
         if candidate.signal:
@@ -92,10 +92,10 @@ def objections(
 
 
 def _objection_to_finding(snapshot: Snapshot, path: str, note: str, firm: Objection) -> Finding:
-    lines = searchable(snapshot.data(path)).split("\n")
+    lines = decode_for_search(snapshot.data(path)).split("\n")
     line = min(firm.file_line, len(lines)) - 1
     text = lines[line]
     span = Span.on(line, len(text) - len(text.lstrip()), len(text.rstrip()) or len(text))
-    message = telling.at_its_line(firm)
+    message = review_text.format_inline_objection(firm)
     related = Related(note, Span.at(firm.line - 1), "The sentence")
     return Finding(span, message, path=path, related=related, rule="drift/objection", severity="info")

@@ -17,7 +17,7 @@ from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes import succession
 from agent_notes.formats.notes.note import Note
 from agent_notes.ide import directory
-from agent_notes.ide.edits import EditText, planned
+from agent_notes.ide.edits import EditText, plan_operation
 from agent_notes.lint.rules import START
 from agent_notes.markdown import escaping, rendering
 from agent_notes.markdown.facts import Heading, Link
@@ -62,7 +62,7 @@ def heading_at(document: Document, at: Span) -> Heading | None:
 
 def destination(snapshot: Snapshot, source: str, link: Link) -> Location | None:
     """Return the place that a link in `source` leads to, or None if it is missing or outside the project."""
-    target = sealed_links.of_link(snapshot, source, link)
+    target = sealed_links.resolve_link(snapshot, source, link)
     if paths.leaves_root(target) or not snapshot.exists(target):
         return None
     if heading := _find_heading(snapshot, target, link.fragment):
@@ -71,12 +71,12 @@ def destination(snapshot: Snapshot, source: str, link: Link) -> Location | None:
     return Location(target, Span.at(max(0, int(line[1]) - 1)) if line else START)
 
 
-def verdict_of(snapshot: Snapshot, path: str) -> Location:
+def locate_verdict(snapshot: Snapshot, path: str) -> Location:
     """Return the place where a note says what it decides or proposes, or why it was rejected."""
     note = notes.read(snapshot, path)
     if note and note.lifecycle is Lifecycle.REJECTED:
-        return Location(path, Span.at(note.as_headed().status_line or 0))
-    return Location(path, Span.at(excerpts.verdict(note)[0]) if note else START)
+        return Location(path, Span.at(note.in_header_dialect().status_line or 0))
+    return Location(path, Span.at(excerpts.quote_decision(note)[0]) if note else START)
 
 
 def _find_heading(snapshot: Snapshot, path: str, fragment: str) -> Heading | None:
@@ -109,7 +109,7 @@ def hover(snapshot: Snapshot, path: str, fragment: str = "") -> list[str]:
 
 
 def _describe_status(note: Note) -> Iterator[str]:
-    if successors := succession.chain(note.snapshot, note.place.path):
+    if successors := succession.successor_chain(note.snapshot, note.place.path):
         yield f"Superseded by “{directory.title(note.snapshot, successors[-1])}”, in {successors[-1]}"
     yield " · ".join(filter(None, (note.lifecycle, note.place.note_class, note.place.date)))
     if note.lifecycle is Lifecycle.REJECTED and note.reason:
@@ -123,7 +123,7 @@ def references(snapshot: Snapshot, document: Document, at: Span, *, with_heading
     """
     target, fragment = document.path, ""
     if link := link_at(document, at):
-        target = snapshot.layout.real(sealed_links.of_link(snapshot, document.path, link))
+        target = snapshot.layout.real(sealed_links.resolve_link(snapshot, document.path, link))
         fragment = link.fragment
     elif (heading := heading_at(document, at)) and heading.level > 1:
         fragment = heading.slug
@@ -131,8 +131,8 @@ def references(snapshot: Snapshot, document: Document, at: Span, *, with_heading
     found = [Location(path, link.span) for path, link in links if not fragment or link.fragment == fragment]
     if not fragment:
         linked = {(path, link.span.line) for path, link in links}
-        for path, data in targets.mentioning(snapshot, {paths.name(target)}):
-            for citation in citations.of_notes(snapshot.dialect, data, path):
+        for path, data in targets.files_mentioning(snapshot, {paths.name(target)}):
+            for citation in citations.find_note_citations(snapshot.dialect, data, path):
                 if citation.path == target and (path, citation.span.line) not in linked:
                     found.append(Location(path, citation.span))
     if with_heading and (heading := _find_heading(snapshot, target, fragment)):
@@ -140,7 +140,7 @@ def references(snapshot: Snapshot, document: Document, at: Span, *, with_heading
     return sorted(found)
 
 
-def renameable(snapshot: Snapshot, document: Document, at: Span) -> Heading | None:
+def heading_to_rename(snapshot: Snapshot, document: Document, at: Span) -> Heading | None:
     """Return the heading at the cursor, or None. Raise `Refused` in a sealed file."""
     if seals.is_sealed(snapshot, document.path):  # After a plain None, an editor would ask its next provider.
         raise Refused("this file is sealed in the archive, so nothing in it can be renamed")
@@ -149,9 +149,9 @@ def renameable(snapshot: Snapshot, document: Document, at: Span) -> Heading | No
 
 def rename(snapshot: Snapshot, document: Document, at: Span, title: str) -> Change:
     """Plan the change that gives the heading at the cursor a new title and repairs the links to it."""
-    if not (heading := renameable(snapshot, document, at)):
+    if not (heading := heading_to_rename(snapshot, document, at)):
         raise Refused(f"only a heading can be renamed here; to rename the file, use {command('move')}")
     if not (title := escaping.one_line(title)):
         raise Refused("a heading needs some text")
     operation = EditText(f"Rename “{heading.text}”", document.path, (Edit(heading.span, title),))
-    return planned(snapshot, operation)
+    return plan_operation(snapshot, operation)

@@ -7,7 +7,7 @@ from msgspec import structs
 
 from agent_notes.base.steps import finish
 from agent_notes.base.wording import count, printable
-from agent_notes.drift import report, stale, telling
+from agent_notes.drift import report, review_text, stale
 from agent_notes.drift.stale import Mention
 from agent_notes.files import git
 from agent_notes.files.snapshot import Snapshot
@@ -16,7 +16,7 @@ from agent_notes.formats.notes.mentions import Quote
 from agent_notes.guards import listing, rules
 from agent_notes.guards.preview import Preview
 from agent_notes.lint.rules import START
-from agent_notes.markdown.text import Span, searchable
+from agent_notes.markdown.text import Span, decode_for_search
 from agent_notes.retrieval import queries
 from agent_notes.source import edits, files, renamed_names
 from agent_notes.source.edits import FileEdit
@@ -37,18 +37,20 @@ class Report(NamedTuple):
     entries: list[Row]
 
 
-def review(snapshot: Snapshot) -> Report:
+def build_review_report(snapshot: Snapshot) -> Report:
     result = finish(report.build_review(snapshot, None, with_related=False))
     entries = [
         Row(breach.path, breach.span, rules.as_reported(breach).message, breach.guard.title)
-        for breach, is_frozen in listing.unallowed(snapshot)
+        for breach, is_frozen in listing.unallowed_breaches(snapshot)
         if not is_frozen
     ]
-    for objection in telling.standing(result):
+    for objection in review_text.undismissed_objections(result):
         span = Span.at(objection.file_line - 1)
-        entries.append(Row(objection.file, span, telling.at_its_line(objection), objection.title))
+        entries.append(
+            Row(objection.file, span, review_text.format_inline_objection(objection), objection.title)
+        )
     entries += _mention_rows(snapshot, result.stale)
-    for section in telling.sections(result):
+    for section in review_text.build_sections(result):
         if section.rule in _LISTED_IN_FULL:
             continue
         for item in section.items:
@@ -58,15 +60,15 @@ def review(snapshot: Snapshot) -> Report:
                 entries.append(Row(item.path, Span.at((item.line or 1) - 1), message, title))
             elif item.path:  # What is deleted cannot be opened, and must still be seen.
                 result.advice.append(f"{message} ({item.path}).")
-    return Report(" ".join([telling.verdict(result), *result.advice]), entries)
+    return Report(" ".join([review_text.format_summary(result), *result.advice]), entries)
 
 
-def stale_mentions(snapshot: Snapshot) -> Report:
-    queries.check(snapshot)
-    found, advice = finish(stale.everywhere(snapshot))
+def build_stale_report(snapshot: Snapshot) -> Report:
+    queries.validate_query(snapshot)
+    found, advice = finish(stale.find_all(snapshot))
     # What was just lost comes first, since that is what the notice has announced.
     found = sorted(found, key=lambda mention: bool(mention.commit))
-    entries = list(_mention_rows(snapshot, stale.mentions_of(snapshot, found)))
+    entries = list(_mention_rows(snapshot, stale.to_mentions(snapshot, found)))
     summary = f"{count(len(entries), 'stale mention')}." if entries else "No mention is stale."
     return Report(" ".join([summary, *advice]), entries)
 
@@ -79,7 +81,7 @@ def _mention_rows(snapshot: Snapshot, found: Iterable[Mention]) -> Iterator[Row]
         document = snapshot.document(mention.path)
         column = document.line(mention.line - 1).find(f"`{mention.mention}`") + 1 if document else 0
         span = Span.at(mention.line - 1, column)
-        yield Row(mention.path, span, telling.mention(mention).text, mention.title)
+        yield Row(mention.path, span, review_text.mention_item(mention).text, mention.title)
 
 
 def _with_new_name(mention: Mention, changed: Sequence[FileEdit]) -> Mention:
@@ -93,9 +95,9 @@ def _with_new_name(mention: Mention, changed: Sequence[FileEdit]) -> Mention:
     return mention
 
 
-def matches(snapshot: Snapshot, preview: Preview) -> Report:
+def build_matches_report(snapshot: Snapshot, preview: Preview) -> Report:
     """Return the places that break a guard, each with its line of code."""
-    texts = {path: searchable(files.read(snapshot, path)).split("\n") for path in dict(preview.places)}
+    texts = {path: decode_for_search(files.read(snapshot, path)).split("\n") for path in dict(preview.places)}
     entries = []
     for path, span in preview.places:
         line = "".join(texts[path][span.line : span.line + 1]).strip() if span != Span.at(0) else path

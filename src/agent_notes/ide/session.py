@@ -38,7 +38,7 @@ class Session:
         self._snapshot: Snapshot | None = None
         self.recent: deque[Change] = deque(maxlen=_MAX_RECENT_CHANGES)
         """The last changes that the editor was sent."""
-        self._git_folder = git.state_folder(root)
+        self._git_folder = git.git_directory(root)
         self._git_mtimes = self._read_git_mtimes()
 
     def snapshot(self) -> Snapshot:
@@ -54,7 +54,7 @@ class Session:
             self._snapshot = snapshot
         return self._snapshot
 
-    def seen_from(self, path: str) -> Snapshot:
+    def snapshot_for(self, path: str) -> Snapshot:
         """Return the snapshot with which to answer a request about `path`.
 
         A buffer that has no file, and was never typed in, may be a new note or one that was deleted. It is
@@ -98,13 +98,13 @@ class Session:
         self._unmodified.discard(path)
         self._snapshot = None
 
-    def buffers_that_count(self) -> dict[str, str]:
+    def live_buffers(self) -> dict[str, str]:
         """Return the open buffers, less those whose files are gone or were never made."""
         return {
             path: buffer for path, buffer in self._buffers.items() if self._data_to_save(path) is not None
         }
 
-    def hold_only(self, buffers: Mapping[str, str]) -> None:
+    def replace_buffers(self, buffers: Mapping[str, str]) -> None:
         """Make `buffers` the only open ones, in a process that is not told of each keystroke."""
         for path in self._buffers.keys() - buffers.keys():
             self.close(path)
@@ -113,7 +113,7 @@ class Session:
                 self._buffers[path] = buffer  # So that it counts as typed in, even if it has no file.
                 self.edit(path, buffer)
 
-    def forget_answers(self) -> None:
+    def clear_memo(self) -> None:
         """Clear the snapshot's memo, which may rest on source files that the session does not watch."""
         if self._snapshot:
             self._snapshot.memo.clear()
@@ -141,7 +141,7 @@ class Session:
             data = _BOM.encode() + data
         return saved if b"\r" in saved and text.is_same(data, saved) else data
 
-    def changes(self) -> Iterator[bool]:
+    def poll_in_steps(self) -> Iterator[bool]:
         """Catch up with the disk, yielding False after each path and at last whether anything changed.
 
         Editors cannot be relied on to report changes, and polling just what was read is exact, cheap
@@ -155,7 +155,7 @@ class Session:
                 stale.add(path)
             yield False
         if "" in stale:
-            self._git_folder = git.state_folder(self.root)
+            self._git_folder = git.git_directory(self.root)
         git_mtimes = self._read_git_mtimes()
         changed = bool(stale) or git_mtimes != self._git_mtimes
         if changed:
@@ -164,7 +164,7 @@ class Session:
 
     def refresh(self) -> bool:
         """Catch up with the disk, and return whether anything changed."""
-        return any(list(self.changes()))
+        return any(list(self.poll_in_steps()))
 
     def _read_git_mtimes(self) -> list[int]:
         if not self._git_folder:

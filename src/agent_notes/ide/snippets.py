@@ -23,7 +23,7 @@ def _escape(text: str) -> str:
     return re.sub(r"[\\$}]", r"\\\g<0>", text)
 
 
-def expanded(snippet: str) -> str:
+def to_plain_text(snippet: str) -> str:
     """Return a snippet's plain text, with each tab stop's default, for an editor that takes no snippets."""
     return re.sub(r"\\(.)|\$\{\d+:|\$\d+|\}", lambda found: found[1] or "", snippet)
 

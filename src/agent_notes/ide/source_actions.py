@@ -16,7 +16,7 @@ from agent_notes.formats.notes import places, skeleton
 from agent_notes.guards import allowing, allows
 from agent_notes.ide import commands
 from agent_notes.ide.actions import Action, ActionKind, Call, touches
-from agent_notes.ide.edits import planned
+from agent_notes.ide.edits import plan_operation
 from agent_notes.ide.navigation import Location
 from agent_notes.lint.rules import Finding
 from agent_notes.markdown import escaping, text
@@ -44,7 +44,9 @@ class Allow(Write):
         if data is None or self.note not in places.notes(snapshot):
             raise Refused("the file or the note has changed, and this action no longer applies")
         slug = note_names.slug(self.note)
-        edit = allowing.comment(self.path, text.text_of(self.path, data), self.line, slug, self.reason)
+        edit = allowing.build_comment_edit(
+            self.path, text.decode_or_raise(self.path, data), self.line, slug, self.reason
+        )
         draft.write(self.path, text.apply(data, [edit]))
         return draft.finish(f"Allow an exception to “{notes.title_of(snapshot, self.note)}”", self.path)
 
@@ -78,7 +80,7 @@ def _actions_for_finding(snapshot: Snapshot, path: str, finding: Finding) -> Ite
     yield on_finding(f"Open the decision {quoted_title}", opens=Location(note.path, finding.related.span))
     if allowing.takes_comments(path):
         title = f"Allow this {'line' if finding.span != Span.at(0) else 'file'}, against {quoted_title}"
-        unasked = on_finding(title, plan=partial(planned, snapshot, Allow(path, line, note.path)))
+        unasked = on_finding(title, plan=partial(plan_operation, snapshot, Allow(path, line, note.path)))
         yield on_finding(title, call=Call("allow", (line, note.path), (_WHY,)), unasked=[unasked])
     if note.lifecycle is Lifecycle.IMPLEMENTED:
         title = f"Supersede {quoted_title} with a new note"
@@ -87,7 +89,9 @@ def _actions_for_finding(snapshot: Snapshot, path: str, finding: Finding) -> Ite
         yield on_finding(title, call=call, unasked=[unasked])
 
 
-def note_about(snapshot: Snapshot, path: str, line: int, supersedes: str, answers: Sequence[object]) -> New:
+def build_note_request(
+    snapshot: Snapshot, path: str, line: int, supersedes: str, answers: Sequence[object]
+) -> New:
     """Return the request for a note that names the code at a line. `answers` are those of `New`."""
     new = commands.request(New, "", answers)
     if supersedes:
@@ -96,14 +100,14 @@ def note_about(snapshot: Snapshot, path: str, line: int, supersedes: str, answer
     lifecycle = Lifecycle(new.lifecycle)
     section = DECISION if lifecycle is Lifecycle.IMPLEMENTED else PROPOSAL
     name = _enclosing_declaration(snapshot, path, line)
-    code = f"{escaping.code(name)} ({escaping.code(path)})" if name else escaping.code(path)
+    code = f"{escaping.code_span(name)} ({escaping.code_span(path)})" if name else escaping.code_span(path)
     new.sections = {section: f"{code}: {skeleton.prompt(snapshot.dialect, lifecycle, section)}"}
     return new
 
 
 def _enclosing_declaration(snapshot: Snapshot, path: str, line: int) -> str | None:
     """Return the name of the declaration on the line, or of the nearest above it that is indented less."""
-    lines, depth = text.searchable(snapshot.data(path)).split("\n")[: line + 1], None
+    lines, depth = text.decode_for_search(snapshot.data(path)).split("\n")[: line + 1], None
     for above in filter(str.strip, reversed(lines)):
         indent = len(above) - len(above.lstrip())
         if depth is None or indent < depth:

@@ -8,7 +8,7 @@ from agent_notes.base import paths
 from agent_notes.check import catalogue
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import refs
-from agent_notes.ide.navigation import Location, verdict_of
+from agent_notes.ide.navigation import Location, locate_verdict
 from agent_notes.lint.rules import Finding
 from agent_notes.markdown.text import Span
 
@@ -22,7 +22,10 @@ def hints(snapshot: Snapshot, path: str) -> Iterator[Finding]:
     """Yield as hints what the `refs` gate would find in a file that the settings leave out of it."""
     if is_gated(snapshot, path):
         return
-    checks = ((refs.missing_note, refs.missing_in), (refs.superseded_note, refs.superseded_in))
+    checks = (
+        (refs.missing_note, refs.report_missing_notes),
+        (refs.superseded_note, refs.report_superseded_notes),
+    )
     for rule, check in checks:
         if catalogue.severity(snapshot, rule):
             for finding in check(snapshot, path):
@@ -31,7 +34,7 @@ def hints(snapshot: Snapshot, path: str) -> Iterator[Finding]:
 
 def cited_at(snapshot: Snapshot, path: str, at: Span) -> Location | None:
     """Return the place of the verdict in the note whose citation holds the cursor, or None."""
-    for citation in refs.cited_in(snapshot, path):
+    for citation in refs.citations_in(snapshot, path):
         if citation.span.start <= at.start <= citation.span.end and snapshot.exists(citation.path):
-            return verdict_of(snapshot, citation.path)
+            return locate_verdict(snapshot, citation.path)
     return None

@@ -37,5 +37,5 @@ class Subject:
     def evidence(self, path: str, text: str, quote: Quote) -> int:
         """Return a score for how closely a file with this `text` is tied to the note, leaving `quote` out."""
         held = {name for name in self._names.difference(quote.names) if name in text}
-        declared = list(islice((name for name in held if usage.declaration(text, name)), 2))
+        declared = list(islice((name for name in held if usage.find_declaration(text, name)), 2))
         return self.nearness(path) + min(len(held), 3) + 2 * len(declared)

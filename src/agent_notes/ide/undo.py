@@ -7,7 +7,7 @@ from agent_notes.files.snapshot import Snapshot
 from agent_notes.markdown import text
 
 
-def rest_of(snapshot: Snapshot, recent: Sequence[Change], path: str, title: str) -> Change | None:
+def plan_undo(snapshot: Snapshot, recent: Sequence[Change], path: str, title: str) -> Change | None:
     """Return a change that undoes the recent move to `path`, if that file has its old text again.
 
     Return None if there is no such move, or if any of its files has since been changed in another way.

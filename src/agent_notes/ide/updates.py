@@ -41,7 +41,7 @@ class Update(Struct):
     is_last: bool = False
 
 
-def framed(message: Request | Update) -> bytes:
+def encode_message(message: Request | Update) -> bytes:
     """Return the pickled message, after a header that gives its length."""
     data = pickle.dumps(message)
     return len(data).to_bytes(HEADER_BYTES) + data

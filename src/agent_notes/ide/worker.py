@@ -51,7 +51,7 @@ def _queue_requests_from_stdin(requests: queue.SimpleQueue[Request]) -> None:
 
 def _send_to_server(update: Update) -> None:
     try:
-        sys.stdout.buffer.write(updates.framed(update))
+        sys.stdout.buffer.write(updates.encode_message(update))
         sys.stdout.buffer.flush()
     except OSError:  # The server has ended.
         os._exit(0)
@@ -59,9 +59,9 @@ def _send_to_server(update: Update) -> None:
 
 def _build_report_update(root: str, request: Request) -> Update:
     session = Session(root)
-    session.hold_only(request.buffers)
+    session.replace_buffers(request.buffers)
     try:
-        build = reports.review if request.report == "review" else reports.stale_mentions
+        build = reports.build_review_report if request.report == "review" else reports.build_stale_report
         return Update(request.number, report=build(session.snapshot()), is_last=True)
     except Error as error:
         return Update(request.number, refusal=str(error), is_last=True)

@@ -19,7 +19,7 @@ sides. For a pair's record, keep either side and run `an pair`.
 RULE: Rule[None] = Rule("input/conflict", "error", lambda _: (), Policy(excusable=False), _DOC)
 
 
-def among(snapshot: Snapshot, files: Iterable[str]) -> Iterator[Finding]:
+def report_conflicts(snapshot: Snapshot, files: Iterable[str]) -> Iterator[Finding]:
     """Yield a finding for each of the files that holds an unresolved merge conflict."""
     for path in files:
         if conflict := snapshot.conflict(path):

@@ -18,13 +18,13 @@ _BEFORE_DATE = re.compile(r"/(?=\d{4}-\d\d-\d\d-)")
 _FOLDERS = re.compile(r"\A[\w./-]*")
 
 
-class Entry(NamedTuple):
+class LogEntry(NamedTuple):
     line: int
     title: str
     words: str
 
 
-def words(lines: Sequence[str]) -> str:
+def comparable_text(lines: Sequence[str]) -> str:
     """Return the lines without white space, link destinations and the folders before dated file names.
 
     Text is compared with its past in this form, since spacing may change and a move may repair a link.
@@ -35,10 +35,14 @@ def words(lines: Sequence[str]) -> str:
     return "".join("".join([*kept, last]).replace(" ", "").split())
 
 
-def entries(document: Document, start: int, end: int) -> list[Entry]:
+def parse_entries(document: Document, start: int, end: int) -> list[LogEntry]:
     """Return an entry for each `###` heading from line `start` up to line `end`."""
     return [
-        Entry(heading.line, heading.text, words(document.lines[heading.line : document.section_end(heading)]))
+        LogEntry(
+            heading.line,
+            heading.text,
+            comparable_text(document.lines[heading.line : document.section_end(heading)]),
+        )
         for heading in document.facts.headings
         if heading.level == 3 and start <= heading.line < end and not heading.nested
     ]
@@ -53,7 +57,7 @@ def first_lost(
 
 
 @per_layout
-def versions(
+def read_past_versions(
     snapshot: Snapshot, base: str | None, commit: Past, folder: str, name: str
 ) -> dict[str, Document]:
     """Return, by path, each readable file called `name` that was below `folder` at the commit."""
@@ -62,18 +66,18 @@ def versions(
     return {document.path: document for document in documents if not document.problem}
 
 
-def broken(
-    project: Project, folder: str, name: str, read: Callable[[Document], list[Entry]]
+def report_lost_entries(
+    project: Project, folder: str, name: str, read: Callable[[Document], list[LogEntry]]
 ) -> Iterator[Finding]:
     """Yield a finding for each log called `name` below `folder` that has lost an entry since the base.
 
     `read` parses a log's entries. A log that has moved passes if it kept them all.
     """
     snapshot = project.snapshot
-    earlier: dict[str, list[Entry]] = {}
+    earlier: dict[str, list[LogEntry]] = {}
     reported = set()
     for commit in past.commits(snapshot, project.base):
-        for path, old in versions(snapshot, project.base, commit, folder, name).items():
+        for path, old in read_past_versions(snapshot, project.base, commit, folder, name).items():
             old_entries, document = read(old), snapshot.document(path)
             first_entries = earlier.setdefault(path, old_entries)
             was_broken_already = path in reported or _first_lost_entry(first_entries, old_entries)
@@ -102,7 +106,7 @@ def broken(
                     reported.add(path)
 
 
-def _first_lost_entry(old: list[Entry], new: list[Entry]) -> Entry | None:
+def _first_lost_entry(old: list[LogEntry], new: list[LogEntry]) -> LogEntry | None:
     """Return the first old entry that was edited or removed, or None. The last one may still grow."""
     return first_lost(
         old, new, lambda a, b: a.words == b.words or (a is old[-1] and b.words.startswith(a.words))

@@ -69,7 +69,7 @@ class Finding(Struct, frozen=True):
     """Alternatives to `fix`, which only an editor offers."""
 
     @property
-    def order(self) -> tuple[object, ...]:
+    def sort_key(self) -> tuple[object, ...]:
         return self.path, self.span.start, self.rule, self.message
 
 

@@ -27,7 +27,7 @@ class Violation(Struct, frozen=True):
     """Whether `fix` mends it."""
 
 
-def violations(findings: Iterable[Finding]) -> list[Violation]:
+def to_violations(findings: Iterable[Finding]) -> list[Violation]:
     return [
         Violation(
             path=encodable(finding.path),
@@ -44,7 +44,7 @@ def violations(findings: Iterable[Finding]) -> list[Violation]:
     ]
 
 
-def as_line(violation: Violation, style: Style = unstyled) -> str:
+def format_violation(violation: Violation, style: Style = unstyled) -> str:
     """Format a violation as `path:line:column: rule message`, with the rule coloured by `style`."""
     is_error = violation.severity == "error"
     place = f"{printable(violation.path)}:{violation.line}:{violation.column}"
@@ -52,7 +52,7 @@ def as_line(violation: Violation, style: Style = unstyled) -> str:
     return f"{place}: {rule} {'' if is_error else 'warning: '}{violation.message}"
 
 
-def by_rule(found: Sequence[Violation]) -> list[str]:
+def format_rule_counts(found: Sequence[Violation]) -> list[str]:
     """Return a line with the count of each rule, the commonest first, or no lines for a short list."""
     if len(found) <= _MAX_WITHOUT_COUNTS:
         return []

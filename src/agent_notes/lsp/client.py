@@ -28,7 +28,7 @@ class Client(Struct, frozen=True):
     """The user has not turned off what is shown in source files."""
 
     @classmethod
-    def declared(cls, params: types.InitializeParams) -> Self:
+    def from_params(cls, params: types.InitializeParams) -> Self:
         options = params.initialization_options if isinstance(params.initialization_options, dict) else {}
         workspace, document = params.capabilities.workspace, params.capabilities.text_document
         window = params.capabilities.window

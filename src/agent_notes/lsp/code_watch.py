@@ -46,7 +46,7 @@ class CodeWatch:
         self._answered = dict.fromkeys(("guards", "previews", "names"), 0)
         self._updated = asyncio.Condition()
 
-    def ask(self, delay: float = 0) -> None:
+    def request_check(self, delay: float = 0) -> None:
         """Have the worker check the open files, once no other call has come for `delay` seconds."""
         self._request_number += 1
         if self._timer:
@@ -64,14 +64,14 @@ class CodeWatch:
     def is_running(self) -> bool:
         return self._listening is not None and not self._listening.done()
 
-    async def has_answered(self, part: str, timeout: float) -> None:
+    async def wait_for_answer(self, part: str, timeout: float) -> None:
         """Wait up to `timeout` seconds for the worker's current `guards`, `previews` or `names`."""
         wanted = self._request_number
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(timeout), self._updated:
                 await self._updated.wait_for(lambda: self._answered[part] >= wanted)
 
-    def paths(self) -> set[str]:
+    def marked_paths(self) -> set[str]:
         return {path for by_path in self._marks.values() for path in by_path}
 
     def findings(self, path: str, buffer: Document | None) -> list[Finding]:
@@ -86,7 +86,7 @@ class CodeWatch:
 
     def _findings_of_kind(self, kind: str, path: str, buffer: Document | None) -> Iterator[Finding]:
         if file_marks := self._marks[kind].get(path):
-            yield from marks.placed(file_marks, buffer.lines) if buffer else file_marks.findings
+            yield from marks.relocate(file_marks, buffer.lines) if buffer else file_marks.findings
 
     async def report(self, name: ReportName) -> Report:
         """Return a report from a separate worker, since reading a long history would hold up the marks."""
@@ -103,7 +103,7 @@ class CodeWatch:
             worker.stop()
 
     def _build_request(self, report: ReportName | None = None) -> Request:
-        client, buffers = self._client, self._session.buffers_that_count()
+        client, buffers = self._client, self._session.live_buffers()
         return Request(self._request_number, buffers, client.wants_sources, client.names_commands, report)
 
     def _send(self) -> None:

@@ -13,10 +13,10 @@ from agent_notes.documents import companions
 from agent_notes.edits.change import Change
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.ide import commands, delivery, on_disk, snippets, source_actions
-from agent_notes.ide.edits import planned
+from agent_notes.ide.edits import plan_operation
 from agent_notes.lsp import editing, edits
 from agent_notes.lsp.project import ServedProject
-from agent_notes.lsp.requests import answering, located
+from agent_notes.lsp.requests import require_project, with_error_response
 from agent_notes.lsp.server import NotesServer
 from agent_notes.operations.fix import Fix
 from agent_notes.operations.writing import Write
@@ -29,40 +29,40 @@ def register(server: NotesServer) -> None:
     handlers: dict[str, Any] = {name: _build_handler(declared) for name, declared in declarations.items()}
     handlers.update(classes=classes, apply=apply, finish=finish, precheck=precheck, allow=allow, start=start)
     for name, handler in handlers.items():
-        server.command(f"an.{name}")(answering(handler))
+        server.command(f"an.{name}")(with_error_response(handler))
 
 
 def _build_handler(declaration: type[Write]) -> Callable[..., Awaitable[Result]]:
     async def handle(ls: NotesServer, uri: str, *answers: Any) -> Result:
         """Carry out the operation on the file at `uri`, with `answers` as its other fields."""
-        project, path = located(ls, uri)
+        project, path = require_project(ls, uri)
         project.refresh()
-        commands.require_possible(project.session.seen_from(path), declaration, path)
+        commands.require_possible(project.session.snapshot_for(path), declaration, path)
         operation = commands.request(declaration, path, answers)
         if isinstance(operation, Fix):
             on_disk.complete_interrupted(project.session.root)
         if operation.bypasses_editor:
             return await _write_to_disk(ls, uri, operation)
-        return await _apply_in_editor(ls, uri, lambda snapshot: planned(snapshot, operation))
+        return await _apply_in_editor(ls, uri, lambda snapshot: plan_operation(snapshot, operation))
 
     return handle
 
 
 async def apply(ls: NotesServer, data: Any) -> Result:
     """Plan and apply the code action that `data` identifies, for a client that runs it as a command."""
-    project, path = located(ls, data["uri"])
+    project, path = require_project(ls, data["uri"])
     return await _apply_in_editor(
-        ls, data["uri"], lambda snapshot: editing.planned(project, snapshot, path, data)
+        ls, data["uri"], lambda snapshot: editing.plan_action(project, snapshot, path, data)
     )
 
 
 async def finish(ls: NotesServer, uri: str, name: str, edited: list[str]) -> Result:
     """Write the files of the pending change `name` that the client was not sent, after its own edit."""
-    project, _ = located(ls, uri)
-    if not project.awaiting or project.awaiting[0] != name:
+    project, _ = require_project(ls, uri)
+    if not project.pending_write or project.pending_write[0] != name:
         raise Refused(f"another change came between; run {command('fix')} to repair what is left")
-    title = project.awaiting[1].title
-    written = list(map(project.uri, edits.finish(project)))
+    title = project.pending_write[1].title
+    written = list(map(project.uri, edits.write_pending(project)))
     return {
         "message": as_done(title),
         "uri": uri,
@@ -73,12 +73,12 @@ async def finish(ls: NotesServer, uri: str, name: str, edited: list[str]) -> Res
 
 async def classes(ls: NotesServer, uri: str) -> list[str]:
     """Return the classes that a note may have in the project of `uri`."""
-    return list(located(ls, uri)[0].session.snapshot().dialect.classes)
+    return list(require_project(ls, uri)[0].session.snapshot().dialect.classes)
 
 
 async def precheck(ls: NotesServer, uri: str, name: str) -> None:
     """Refuse a command that no answers could make possible, before the user is asked for them."""
-    project, path = located(ls, uri)
+    project, path = require_project(ls, uri)
     if name not in commands.declarations():
         raise CannotRun(f"`{name}` is not a command")
     declaration, snapshot = commands.declarations()[name], await edits.with_unsaved(ls, project, path)
@@ -89,28 +89,30 @@ async def precheck(ls: NotesServer, uri: str, name: str) -> None:
 
 async def allow(ls: NotesServer, uri: str, line: int, note: str, reason: str) -> Result:
     """Add the comment that lets a line of a source file go against a note."""
-    operation = source_actions.Allow(located(ls, uri)[1], line, note, reason)
-    return await _apply_in_editor(ls, uri, lambda snapshot: planned(snapshot, operation))
+    operation = source_actions.Allow(require_project(ls, uri)[1], line, note, reason)
+    return await _apply_in_editor(ls, uri, lambda snapshot: plan_operation(snapshot, operation))
 
 
 async def start(ls: NotesServer, uri: str, line: int, supersedes: str, *answers: Any) -> Result:
     """Create a note about the code at a line, which supersedes the note `supersedes` if that is given."""
-    project, path = located(ls, uri)
-    operation = source_actions.note_about(project.session.seen_from(path), path, line, supersedes, answers)
+    project, path = require_project(ls, uri)
+    operation = source_actions.build_note_request(
+        project.session.snapshot_for(path), path, line, supersedes, answers
+    )
     return await _write_to_disk(ls, uri, operation)
 
 
 async def _write_to_disk(ls: NotesServer, uri: str, operation: Write) -> Result:
     """Carry out an operation on disk, asking the user first if need be, and return the command's result."""
-    project, path = located(ls, uri)
+    project, path = require_project(ls, uri)
     agreed = ""
     while True:  # No lock is held while the user is asked, so after the answer the change is planned again.
         async with ls.changing:
             snapshot = await edits.with_unsaved(ls, project, path)
-            change = planned(snapshot, operation)
-            _require_saved(project, snapshot, delivery.to_be_saved_first(snapshot, operation, change))
-            delivery.check(snapshot, change)
-            if (question := delivery.question(operation, change)) in ("", agreed):
+            change = plan_operation(snapshot, operation)
+            _require_saved(project, snapshot, delivery.files_to_save_first(snapshot, operation, change))
+            delivery.require_deliverable(snapshot, change)
+            if (question := delivery.confirmation_question(operation, change)) in ("", agreed):
                 done, advice = on_disk.perform(snapshot, operation, change)
                 break
         await _confirm(ls, question)
@@ -147,7 +149,7 @@ async def _confirm(ls: NotesServer, question: str) -> None:
 async def _apply_in_editor(ls: NotesServer, uri: str, plan: Callable[[Snapshot], Change]) -> Result:
     if not ls.client.applies_edits:
         raise Refused("this editor takes no edits from a language server; use the `an` command")
-    project, path = located(ls, uri)
+    project, path = require_project(ls, uri)
     async with ls.changing:
         snapshot = await edits.with_unsaved(ls, project, path)
         change = plan(snapshot)
@@ -158,13 +160,13 @@ async def _apply_in_editor(ls: NotesServer, uri: str, plan: Callable[[Snapshot],
             types.ApplyWorkspaceEditParams(edit=edit, label=change.title)
         )
         if not answer.applied:
-            project.awaiting, ls.own_renames = None, set()
+            project.pending_write, ls.own_renames = None, set()
             raise Refused(
                 f"the editor did not apply the change: {answer.failure_reason or 'it gave no reason'}"
             )
-        written = edits.finish(project)
+        written = edits.write_pending(project)
     moved = next((file.new_path for file in change.files if file.old_path == path), None) or path
-    edited = [file for file in delivery.to_save(change) if file not in written]
+    edited = [file for file in delivery.files_to_save(change) if file not in written]
     remarks = delivery.remarks(change, in_full=ls.client.guards_edits)
     return _build_result(project, [as_done(change.title), *remarks], moved, edited, written)
 

@@ -30,7 +30,7 @@ class Mapper:
 
     def _line_text(self, number: int) -> str:
         if self._lines is None:
-            self._lines = text.searchable(self._data).split("\n")
+            self._lines = text.decode_for_search(self._data).split("\n")
         return self._lines[number] if number < len(self._lines) else ""
 
     def position(self, line: int, column: int) -> types.Position:

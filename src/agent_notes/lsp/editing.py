@@ -17,7 +17,7 @@ from agent_notes.lsp import edits
 from agent_notes.lsp.client import Client
 from agent_notes.lsp.lenses import OPEN
 from agent_notes.lsp.project import ServedProject
-from agent_notes.lsp.requests import Target, answering, source, target, target_of_change
+from agent_notes.lsp.requests import Target, find_markdown, find_source, target_of_change, with_error_response
 from agent_notes.lsp.server import NotesServer
 from agent_notes.markdown.text import Span
 from agent_notes.source.files import is_source
@@ -45,7 +45,7 @@ def register(server: NotesServer) -> None:
 def _list_actions(
     project: ServedProject, snapshot: Snapshot, path: str, span: Span, *, is_invoked: bool
 ) -> Iterable[Action]:
-    known = Checker(snapshot).unexcused(project.findings_beyond(snapshot, path))
+    known = Checker(snapshot).unexcused(project.cross_file_findings(snapshot, path))
     if paths.is_markdown(path):
         yield from actions(snapshot, path, span, known, project.session.recent)
     is_invoked_in_code = is_invoked and is_source(snapshot, path)
@@ -56,7 +56,7 @@ def code_actions(
     ls: NotesServer, params: types.CodeActionParams
 ) -> list[types.CodeAction | types.Command] | None:
     uri, context = params.text_document.uri, params.context
-    if not (at := target(ls, uri) or source(ls, uri)):
+    if not (at := find_markdown(ls, uri) or find_source(ls, uri)):
         return None
     span = at.mapper.span(params.range.start, params.range.end)
     is_invoked = context.trigger_kind != types.CodeActionTriggerKind.Automatic
@@ -96,7 +96,7 @@ def _to_code_action(
     result = types.CodeAction(
         title=title,
         kind=_KINDS[action.kind],
-        diagnostics=at.project.diagnostics(at.snapshot, at.path, [finding]) if finding else None,
+        diagnostics=at.project.to_diagnostics(at.snapshot, at.path, [finding]) if finding else None,
         is_preferred=True if fix and fix.is_safe else None,
     )
     # An editor applies an action's own edit unguarded, and may save it unasked. But only that works on save.
@@ -139,7 +139,7 @@ def _action_id(action: Action) -> str:
     return f"{action.finding.span.start} {action.title}" if action.finding else action.title
 
 
-def planned(project: ServedProject, snapshot: Snapshot, path: str, data: Any) -> Change:
+def plan_action(project: ServedProject, snapshot: Snapshot, path: str, data: Any) -> Change:
     """Plan the action that `data` identifies on the current text, or refuse if it is no longer offered."""
     for offered in _list_actions(project, snapshot, path, Span(*data["span"]), is_invoked=False):
         for action in (offered, *offered.unasked):
@@ -148,19 +148,19 @@ def planned(project: ServedProject, snapshot: Snapshot, path: str, data: Any) ->
     raise Refused("the file has changed, and this action no longer applies")
 
 
-@answering
+@with_error_response
 async def resolve(ls: NotesServer, params: types.CodeAction) -> types.CodeAction:
     """Plan a code action that has `data`, and return it with its edit."""
     if params.data is not None:
         at = await target_of_change(ls, params.data["uri"])
-        _attach_edit(ls, at, params, planned(at.project, at.snapshot, at.path, params.data))
+        _attach_edit(ls, at, params, plan_action(at.project, at.snapshot, at.path, params.data))
     return params
 
 
 def _attach_edit(ls: NotesServer, at: Target, action: types.CodeAction, change: Change) -> None:
     """Give `action` the change's edit, and any command that must finish it afterwards."""
     action.edit, action.command = edits.prepare(ls, at.project, at.snapshot, change), None
-    if at.project.awaiting and not delivery.is_local(change):
-        edited = list(map(at.project.uri, delivery.to_save(change)))
-        arguments = [at.project.uri(at.path), at.project.awaiting[0], edited]
+    if at.project.pending_write and not delivery.is_local(change):
+        edited = list(map(at.project.uri, delivery.files_to_save(change)))
+        arguments = [at.project.uri(at.path), at.project.pending_write[0], edited]
         action.command = types.Command(title="Finish", command="an.finish", arguments=arguments)

@@ -30,7 +30,7 @@ async def with_unsaved(server: NotesServer, project: ServedProject, path: str = 
             if (found := server.find(buffer["uri"])) and found[0] is project:
                 buffers[found[1]] = buffer["text"]
     project.refresh()
-    return project.session.with_unsaved(project.session.seen_from(path), buffers)
+    return project.session.with_unsaved(project.session.snapshot_for(path), buffers)
 
 
 def prepare(
@@ -40,15 +40,15 @@ def prepare(
     change: Change,
     moved_by_editor: Collection[str] = (),
 ) -> types.WorkspaceEdit:
-    """Return the client's part of `change` as an edit, and leave any rest on the project for `finish`."""
+    """Return the client's part of `change` as an edit, and keep any rest for `write_pending`."""
     client = server.client
-    delivery.check(snapshot, change)
+    delivery.require_deliverable(snapshot, change)
     sent, written = (change.files, []) if client.guards_edits else delivery.split(change, project.open)
     moves = [(file.old_path or "", file.new_path or "") for file in sent if file.is_move]
     moves = [(old, new) for old, new in moves if not any(paths.within(old, top) for top in moved_by_editor)]
     steps = _build_steps(client, project, snapshot, sent, moves)
     if not delivery.is_local(change):
-        project.awaiting = (uuid.uuid4().hex, Change(change.title, tuple(written))) if written else None
+        project.pending_write = (uuid.uuid4().hex, Change(change.title, tuple(written))) if written else None
         project.session.recent.append(Change(change.title, change.files))
     server.own_renames = set(moves) or server.own_renames
     if client.guards_edits:
@@ -66,9 +66,9 @@ def prepare(
     )
 
 
-def finish(project: ServedProject) -> list[str]:
+def write_pending(project: ServedProject) -> list[str]:
     """Write the files that the client was not sent, once it has applied its edit, and return their paths."""
-    awaiting, project.awaiting = project.awaiting, None
+    awaiting, project.pending_write = project.pending_write, None
     if awaiting:
         with journal.locked(project.session.root):
             journal.recover(project.session.root)
@@ -91,7 +91,7 @@ def _build_steps(
     """
     steps: list[Step] = []
     for file in sorted(files, key=lambda file: not file.is_move):
-        document = project.identify(file.old_path or file.new_path or "")
+        document = project.versioned_identifier(file.old_path or file.new_path or "")
         if not file.old_path:
             steps.append(types.CreateFile(uri=document.uri))
         if edits := _text_edits(file, project.encoding):

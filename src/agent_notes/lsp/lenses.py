@@ -7,9 +7,9 @@ from lsprotocol import types
 from agent_notes.ide import lenses
 from agent_notes.ide.lenses import Lens
 from agent_notes.lsp.reports import PREVIEW_SECONDS
-from agent_notes.lsp.requests import Target, source, target
+from agent_notes.lsp.requests import Target, find_markdown, find_source
 from agent_notes.lsp.server import NotesServer
-from agent_notes.lsp.slices import in_slices
+from agent_notes.lsp.slices import run_in_slices
 from agent_notes.markdown.text import Span
 
 OPEN = "an.open"
@@ -24,14 +24,14 @@ def register(server: NotesServer) -> None:
 async def code_lenses(ls: NotesServer, params: types.CodeLensParams) -> list[types.CodeLens] | None:
     uri = params.text_document.uri
     if found := ls.find(uri):
-        await found[0].settled()
-    if (at := target(ls, uri)) and lenses.has_guards(at.document):
-        await at.project.code.has_answered("previews", PREVIEW_SECONDS)
-    if at := target(ls, uri):
+        await found[0].wait_until_checked()
+    if (at := find_markdown(ls, uri)) and lenses.may_have_guards(at.document):
+        await at.project.code.wait_for_answer("previews", PREVIEW_SECONDS)
+    if at := find_markdown(ls, uri):
         hints = at.project.hints.get(at.path, ())
-        shown = lenses.of_note(at.snapshot, at.path, hints, at.project.code.previews)
+        shown = lenses.note_lenses(at.snapshot, at.path, hints, at.project.code.previews)
         return [_to_code_lens(ls, at, lens) for lens in shown]
-    if at := source(ls, uri):
+    if at := find_source(ls, uri):
         # An editor cancels this at each keystroke, and the first reading of the code must outlast that.
         return await asyncio.shield(_source_lenses(ls, at))
     return None
@@ -39,7 +39,7 @@ async def code_lenses(ls: NotesServer, params: types.CodeLensParams) -> list[typ
 
 async def _source_lenses(ls: NotesServer, at: Target) -> list[types.CodeLens]:
     async with at.project.reading_code:
-        found = await in_slices(lenses.of_source(at.snapshot, at.path))
+        found = await run_in_slices(lenses.source_lenses(at.snapshot, at.path))
     return [_to_code_lens(ls, at, lens) for lens in found]
 
 
@@ -57,7 +57,7 @@ def _to_code_lens(ls: NotesServer, at: Target, lens: Lens) -> types.CodeLens:
 def open_note(ls: NotesServer, uri: str, line: int = 0) -> None:
     """Have the client show a note at a line, or else tell the user its URI."""
     if not ls.client.shows_documents or not ls.find(uri):
-        ls.say(f"The note is {uri}")
+        ls.show_message(f"The note is {uri}")
         return
     start = types.Position(line=line, character=0)
     ls.window_show_document(

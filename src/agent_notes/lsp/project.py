@@ -40,7 +40,7 @@ _GUARDS_SECONDS = 60
 logger = logging.getLogger(__name__)
 
 
-class Open(NamedTuple):
+class OpenDocument(NamedTuple):
     uri: str
     version: int
 
@@ -51,9 +51,9 @@ class ServedProject:
     def __init__(self, server: LanguageServer, client: Client, root: str, client_root: str) -> None:
         """Start to watch and check `root`, which the client calls `client_root`, perhaps by a symlink."""
         self.session = Session(root)
-        self.open: dict[str, Open] = {}
+        self.open: dict[str, OpenDocument] = {}
         self.project_findings: dict[str, list[Finding]] = {}
-        self.awaiting: tuple[str, Change] | None = None
+        self.pending_write: tuple[str, Change] | None = None
         """The id of a pending change, and the part to write to disk once the editor has applied its own."""
         self.reading_code = asyncio.Lock()
         """This is held while a source file's decisions are looked for, so that the code is read once."""
@@ -97,7 +97,7 @@ class ServedProject:
     def uri(self, path: str) -> str:
         return self.open[path].uri if path in self.open else Path(self._client_root, path).as_uri()
 
-    def identify(self, path: str) -> types.OptionalVersionedTextDocumentIdentifier:
+    def versioned_identifier(self, path: str) -> types.OptionalVersionedTextDocumentIdentifier:
         version = self.open[path].version if path in self.open else None
         return types.OptionalVersionedTextDocumentIdentifier(uri=self.uri(path), version=version)
 
@@ -105,31 +105,31 @@ class ServedProject:
         buffer = snapshot.overlay.get(path) if path in self.open else None
         return Mapper(snapshot.data(path), self.encoding, buffer.lines if buffer else None)
 
-    def locate(self, snapshot: Snapshot, path: str, span: Span) -> types.Location:
+    def to_location(self, snapshot: Snapshot, path: str, span: Span) -> types.Location:
         return types.Location(uri=self.uri(path), range=self.mapper(snapshot, path).range(span))
 
-    def diagnostics(
+    def to_diagnostics(
         self, snapshot: Snapshot, path: str, findings: Iterable[Finding]
     ) -> list[types.Diagnostic]:
         mapper = self.mapper(snapshot, path)
         converted = []
         for finding in findings:
             related = finding.related
-            related_at = self.locate(snapshot, related.path, related.span) if related else None
+            related_at = self.to_location(snapshot, related.path, related.span) if related else None
             converted.append(convert.diagnostic(finding, mapper, related_at))
         return converted
 
     def snapshot(self, path: str = "") -> Snapshot | None:
         """Return the snapshot for `path`, or None if the project has no notes or has broken settings."""
         try:
-            snapshot = self.session.seen_from(path)
+            snapshot = self.session.snapshot_for(path)
             return snapshot if in_use(snapshot) else None
         except CannotRun:
             return None
 
     # Events
 
-    def edited(self, path: str, document: Open, text: str) -> None:
+    def on_edit(self, path: str, document: OpenDocument, text: str) -> None:
         """Record a document's text and check it at once. All other files are checked once typing pauses."""
         self.open[path] = document
         self.session.edit(path, text)
@@ -141,13 +141,13 @@ class ServedProject:
         elif self._full_check and not self._full_check.done():
             self.recheck(_QUIET_SECONDS)  # It would publish this file's hints as they were.
         if snapshot and scope.has_decisions(snapshot):
-            self.code.ask(_QUIET_SECONDS)
+            self.code.request_check(_QUIET_SECONDS)
         if snapshot and (is_code or path in checked_files(snapshot)):
             checker = Checker(snapshot)
             try:
                 if is_code:
                     self.hints[path] = list(sources.hints(snapshot, path))
-                self._publish(checker, path, checker.file(path), always=not is_code)
+                self._publish(checker, path, checker.check_file(path), always=not is_code)
             except CannotRun:
                 return  # The full pass reports it.
 
@@ -155,12 +155,12 @@ class ServedProject:
         """Return whether `path` is a source file, and the user has not turned source files off."""
         return self._client.wants_sources and is_source(snapshot, path)
 
-    async def settled(self) -> None:
+    async def wait_until_checked(self) -> None:
         """Wait until every file is checked, and the open files have their hints."""
         while self._full_check and not self._full_check.done():
             await asyncio.wait([self._full_check])
 
-    def closed(self, path: str) -> None:
+    def on_close(self, path: str) -> None:
         self.open.pop(path, None)
         self.hints.pop(path, None)
         self.session.close(path)
@@ -170,9 +170,9 @@ class ServedProject:
     def poll_soon(self) -> None:
         self._poll_now.set()
         if self.code.is_running:
-            self.code.ask(_OPENING_SECONDS)
+            self.code.request_check(_OPENING_SECONDS)
 
-    def findings_beyond(self, snapshot: Snapshot, path: str) -> list[Finding]:
+    def cross_file_findings(self, snapshot: Snapshot, path: str) -> list[Finding]:
         """Return the latest findings about a file from the rules that look at more than it."""
         return [*self.project_findings.get(path, ()), *self.code.findings(path, snapshot.overlay.get(path))]
 
@@ -185,7 +185,7 @@ class ServedProject:
         self._lenses_are_old = True
         self.recheck(0)
         if self.code.is_running:
-            self.code.ask()
+            self.code.request_check()
         if self._client.lists_notes:
             self._server.protocol.notify("an/filesChanged")
 
@@ -205,7 +205,7 @@ class ServedProject:
         while True:
             start = time.process_time()
             try:
-                if any([changed async for changed in sliced(self.session.changes()) if changed]):
+                if any([changed async for changed in sliced(self.session.poll_in_steps()) if changed]):
                     self._on_disk_change()
             except Exception:
                 logger.exception("could not look for changes in %s", self.session.root)
@@ -237,14 +237,14 @@ class ServedProject:
             self._stop_worker_and_clear()
         else:
             checker, files = Checker(snapshot), checked_files(snapshot)
-            has_guards = not self.code.is_running and guard.may_be_any(snapshot)
+            has_guards = not self.code.is_running and guard.may_have_guards(snapshot)
             if has_guards or (self.open and not self.code.is_running and scope.has_decisions(snapshot)):
-                self.code.ask()
+                self.code.request_check()
             self.project_findings = {}
-            for finding in checker.project(with_guards=False):
+            for finding in checker.check_project(with_guards=False):
                 self.project_findings.setdefault(finding.path, []).append(finding)
             first = [path for path in self.open if path in files or self.session.is_fileless(path)]
-            to_check = dict.fromkeys([*first, *files, *self.project_findings, *self.code.paths()])
+            to_check = dict.fromkeys([*first, *files, *self.project_findings, *self.code.marked_paths()])
             progress = Progress(self._server, len(to_check))
             try:
                 if not self._loaded:
@@ -259,17 +259,17 @@ class ServedProject:
                     progress.end()
             open_code = [path for path in self.open if self._is_source(snapshot, path)]
             self._published.clear(
-                keep={*to_check, *self.code.paths(), *(self.open if self._is_outdated else open_code)}
+                keep={*to_check, *self.code.marked_paths(), *(self.open if self._is_outdated else open_code)}
             )
             self._loaded = not self._is_outdated
-            async for _ in sliced(directory.entries(snapshot)):
+            async for _ in sliced(directory.all_pages(snapshot)):
                 pass  # Reading the titles now makes the first completion as quick as the rest.
             await self._publish_hints(checker)
             snapshot.disk.cache.save()
 
     async def _end_progress_after_guards(self, progress: Progress) -> None:
         """End the progress once the guards are checked. Lenses and lists do not wait for the guards."""
-        await self.code.has_answered("guards", _GUARDS_SECONDS)
+        await self.code.wait_for_answer("guards", _GUARDS_SECONDS)
         progress.end()
 
     async def _publish_hints(self, checker: Checker) -> None:
@@ -291,9 +291,9 @@ class ServedProject:
         if path in self.open and self._is_outdated:
             return
         if self.session.is_fileless(path):
-            checker = Checker(self.session.seen_from(path))
+            checker = Checker(self.session.snapshot_for(path))
         try:
-            self._publish(checker, path, checker.file(path))
+            self._publish(checker, path, checker.check_file(path))
         except CannotRun:
             raise
         except Exception:
@@ -305,7 +305,7 @@ class ServedProject:
             if snapshot := self.snapshot(path):
                 with contextlib.suppress(CannotRun):  # The full pass reports it.
                     checker = Checker(snapshot)
-                    self._publish(checker, path, checker.file(path))
+                    self._publish(checker, path, checker.check_file(path))
         self._show_notice(self.code.notice)
         if self._previews != self.code.previews and self._client.refreshes_lenses:
             self._previews = self.code.previews
@@ -323,10 +323,10 @@ class ServedProject:
 
     def _publish(self, checker: Checker, path: str, findings: list[Finding], *, always: bool = False) -> None:
         """Publish a file's own findings with the project's, less the baseline's, and its hints."""
-        found = checker.unexcused([*findings, *self.findings_beyond(checker.snapshot, path)])
+        found = checker.unexcused([*findings, *self.cross_file_findings(checker.snapshot, path)])
         found += self.hints.get(path, [])
         if found or always or path in self._published:
-            self._send(path, self.diagnostics(checker.snapshot, path, found), always=always)
+            self._send(path, self.to_diagnostics(checker.snapshot, path, found), always=always)
 
     def _send(self, path: str, diagnostics: list[types.Diagnostic], *, always: bool = False) -> None:
         version = self.open[path].version if path in self.open else None

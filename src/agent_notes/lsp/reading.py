@@ -7,9 +7,9 @@ from lsprotocol import types
 from agent_notes.ide import completion, declarations, directory, navigation, snippets, sources
 from agent_notes.ide.completion import ItemKind
 from agent_notes.ide.navigation import Location
-from agent_notes.lsp.requests import Target, source, target
+from agent_notes.lsp.requests import Target, find_markdown, find_source
 from agent_notes.lsp.server import NotesServer
-from agent_notes.lsp.slices import in_slices
+from agent_notes.lsp.slices import run_in_slices
 from agent_notes.markdown import escaping
 from agent_notes.markdown.text import Span
 
@@ -39,11 +39,11 @@ def register(server: NotesServer) -> None:
 
 
 async def complete(ls: NotesServer, params: types.CompletionParams) -> types.CompletionList | None:
-    if not (at := target(ls, params.text_document.uri)):
+    if not (at := find_markdown(ls, params.text_document.uri)):
         return None
     cursor, code = at.mapper.span(params.position).start, at.project.code
     if code.names is None and completion.in_code_span(at.snapshot, at.document, *cursor) is not None:
-        await code.has_answered("names", _NAMES_SECONDS)
+        await code.wait_for_answer("names", _NAMES_SECONDS)
     context = params.context
     is_invoked = not context or context.trigger_kind == types.CompletionTriggerKind.Invoked
     found = completion.complete(at.snapshot, at.path, *cursor, code.names or {}, is_invoked=is_invoked)
@@ -60,7 +60,7 @@ async def complete(ls: NotesServer, params: types.CompletionParams) -> types.Com
 def _convert_item(at: Target, item: completion.Item, rank: int, has_snippets: bool) -> types.CompletionItem:
     is_snippet, text = item.kind is ItemKind.SNIPPET, item.edit.text
     if is_snippet and not has_snippets:
-        is_snippet, text = False, snippets.expanded(text)
+        is_snippet, text = False, snippets.to_plain_text(text)
     return types.CompletionItem(
         label=item.label,
         kind=_ITEM_KINDS[item.kind],
@@ -75,17 +75,17 @@ def _convert_item(at: Target, item: completion.Item, rank: int, has_snippets: bo
 async def hover(ls: NotesServer, params: types.HoverParams) -> types.Hover | None:
     paragraphs, code = list[str](), list[str]()
     place = None
-    if at := target(ls, params.text_document.uri):
+    if at := find_markdown(ls, params.text_document.uri):
         cursor = at.mapper.span(params.position)
         if link := navigation.link_at(at.document, cursor):
             if place := navigation.destination(at.snapshot, at.path, link):
                 paragraphs = navigation.hover(at.snapshot, place.path, link.fragment)
         elif ls.client.wants_sources and (
-            found := await in_slices(declarations.find(at.snapshot, at.document, cursor))
+            found := await run_in_slices(declarations.find(at.snapshot, at.document, cursor))
         ):
             place = found[0]
             paragraphs, code = declarations.hover(at.snapshot, found)
-    elif at := source(ls, params.text_document.uri):
+    elif at := find_source(ls, params.text_document.uri):
         place = sources.cited_at(at.snapshot, at.path, at.mapper.span(params.position))
         paragraphs = navigation.hover(at.snapshot, place.path) if place else []
     if not paragraphs or not place:
@@ -96,7 +96,9 @@ async def hover(ls: NotesServer, params: types.HoverParams) -> types.Hover | Non
         text = "\n\n".join(part for part in ("\n".join(code), *paragraphs) if part)
         return types.Hover(contents=types.MarkupContent(kind=types.MarkupKind.PlainText, value=text))
     title, *rest = map(escaping.literal, paragraphs)
-    opening = [escaping.fenced(code, place.path.rpartition(".")[2]), title] if code else [f"**{title}**"]
+    opening = (
+        [escaping.fenced_block(code, place.path.rpartition(".")[2]), title] if code else [f"**{title}**"]
+    )
     text = "\n\n".join([*opening, *rest])
     return types.Hover(contents=types.MarkupContent(kind=types.MarkupKind.Markdown, value=text))
 
@@ -105,30 +107,30 @@ async def definition(
     ls: NotesServer, params: types.DefinitionParams
 ) -> types.Location | list[types.Location] | None:
     found: Iterable[Location | None] = ()
-    if at := target(ls, params.text_document.uri):
+    if at := find_markdown(ls, params.text_document.uri):
         cursor = at.mapper.span(params.position)
         if link := navigation.link_at(at.document, cursor):
             found = [navigation.destination(at.snapshot, at.path, link)]
         elif ls.client.wants_sources:
-            found = await in_slices(declarations.find(at.snapshot, at.document, cursor))
-    elif at := source(ls, params.text_document.uri):
+            found = await run_in_slices(declarations.find(at.snapshot, at.document, cursor))
+    elif at := find_source(ls, params.text_document.uri):
         found = [sources.cited_at(at.snapshot, at.path, at.mapper.span(params.position))]
-    places = [at.project.locate(at.snapshot, *place) for place in found if at and place]
+    places = [at.project.to_location(at.snapshot, *place) for place in found if at and place]
     if not places:
         return None
     return places[0] if len(places) == 1 else places
 
 
 def references(ls: NotesServer, params: types.ReferenceParams) -> list[types.Location] | None:
-    if not (at := target(ls, params.text_document.uri)):
+    if not (at := find_markdown(ls, params.text_document.uri)):
         return None
     cursor, with_heading = at.mapper.span(params.position), params.context.include_declaration
     found = navigation.references(at.snapshot, at.document, cursor, with_heading=with_heading)
-    return [at.project.locate(at.snapshot, *location) for location in found]
+    return [at.project.to_location(at.snapshot, *location) for location in found]
 
 
 def document_links(ls: NotesServer, params: types.DocumentLinkParams) -> list[types.DocumentLink] | None:
-    if not (at := target(ls, params.text_document.uri)):
+    if not (at := find_markdown(ls, params.text_document.uri)):
         return None
     found = ((link, navigation.destination(at.snapshot, at.path, link)) for link in at.document.facts.links)
     return [
@@ -144,7 +146,7 @@ def document_links(ls: NotesServer, params: types.DocumentLinkParams) -> list[ty
 def document_symbols(
     ls: NotesServer, params: types.DocumentSymbolParams
 ) -> list[types.DocumentSymbol] | list[types.SymbolInformation] | None:
-    if not (at := target(ls, params.text_document.uri)):
+    if not (at := find_markdown(ls, params.text_document.uri)):
         return None
     capability = ls.client_capabilities.text_document and ls.client_capabilities.text_document.document_symbol
     if capability and capability.hierarchical_document_symbol_support:
@@ -188,10 +190,10 @@ def workspace_symbols(ls: NotesServer, params: types.WorkspaceSymbolParams) -> l
             name=edition.title,
             kind=types.SymbolKind.File,
             location=types.Location(uri=project.uri(edition.path), range=start),
-            container_name=entry.standing or None,
+            container_name=entry.lifecycle_and_class or None,
         )
         for project in ls.projects.values()
         if (snapshot := project.snapshot())
-        for entry in directory.matching(snapshot, params.query)[:_MAX_SYMBOLS]
+        for entry in directory.find_pages(snapshot, params.query)[:_MAX_SYMBOLS]
         for edition in entry.editions.values()
     ]

@@ -5,11 +5,11 @@ from lsprotocol import types
 from agent_notes.base.errors import Error
 from agent_notes.edits.change import Change
 from agent_notes.ide import delivery, navigation
-from agent_notes.ide.edits import following
+from agent_notes.ide.edits import plan_rename_repairs
 from agent_notes.lsp import edits
 from agent_notes.lsp.project import ServedProject
 from agent_notes.lsp.protocol import GuardedEdit
-from agent_notes.lsp.requests import answering, target, target_of_change
+from agent_notes.lsp.requests import find_markdown, target_of_change, with_error_response
 from agent_notes.lsp.server import NotesServer
 
 
@@ -22,27 +22,29 @@ def register(server: NotesServer) -> None:
     server.feature(types.WORKSPACE_DID_RENAME_FILES, renames)(did_rename)
 
 
-@answering
+@with_error_response
 async def prepare_rename(
     ls: NotesServer, params: types.PrepareRenameParams
 ) -> types.PrepareRenamePlaceholder | None:
     if found := ls.find(params.text_document.uri):
         found[0].refresh()  # The note may have been sealed a moment ago.
-    at = target(ls, params.text_document.uri)
-    heading = at and navigation.renameable(at.snapshot, at.document, at.mapper.span(params.position))
+    at = find_markdown(ls, params.text_document.uri)
+    heading = at and navigation.heading_to_rename(at.snapshot, at.document, at.mapper.span(params.position))
     if not at or not heading:
         return None
     return types.PrepareRenamePlaceholder(range=at.mapper.range(heading.span), placeholder=heading.title)
 
 
-@answering
+@with_error_response
 async def rename(ls: NotesServer, params: types.RenameParams) -> types.WorkspaceEdit | None:
-    if not target(ls, params.text_document.uri):
+    if not find_markdown(ls, params.text_document.uri):
         return None
     at = await target_of_change(ls, params.text_document.uri)
     change = navigation.rename(at.snapshot, at.document, at.mapper.span(params.position), params.new_name)
     edit = edits.prepare(ls, at.project, at.snapshot, change)
-    at.project.awaiting = None  # Only a pair's record can be waiting, and no client reports this edit done.
+    at.project.pending_write = (
+        None  # Only a pair's record can be waiting, and no client reports this edit done.
+    )
     _show_remarks(ls, change)
     return edit
 
@@ -60,11 +62,11 @@ async def will_rename(ls: NotesServer, params: types.RenameFilesParams) -> types
     for project, moves in renames.items():
         try:
             snapshot = await edits.with_unsaved(ls, project)
-            change = following(snapshot, moves)
+            change = plan_rename_repairs(snapshot, moves)
             workspace_edits.append(edits.prepare(ls, project, snapshot, change, moved_by_editor=moves))
             _show_remarks(ls, change)
         except Error as error:
-            ls.say(f"The links were not repaired: {error}", types.MessageType.Warning)
+            ls.show_message(f"The links were not repaired: {error}", types.MessageType.Warning)
     return _merge_edits([edit for edit in workspace_edits if edit.document_changes or edit.changes])
 
 
@@ -93,11 +95,11 @@ def did_rename(ls: NotesServer, params: types.RenameFilesParams) -> None:
                 ls.own_renames.discard((old_path, new_path))
                 continue
             try:
-                edits.finish(project)
+                edits.write_pending(project)
             except Error as error:
-                ls.say(f"Not every citation was repaired: {error}", types.MessageType.Warning)
+                ls.show_message(f"Not every citation was repaired: {error}", types.MessageType.Warning)
 
 
 def _show_remarks(ls: NotesServer, change: Change) -> None:
     if remarks := delivery.remarks(change):
-        ls.say("\n".join(remarks))
+        ls.show_message("\n".join(remarks))

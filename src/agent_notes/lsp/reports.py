@@ -8,7 +8,7 @@ from agent_notes.ide import lenses, reports
 from agent_notes.ide.reports import Report
 from agent_notes.ide.updates import ReportName
 from agent_notes.lsp.project import ServedProject
-from agent_notes.lsp.requests import answering, located
+from agent_notes.lsp.requests import require_project, with_error_response
 from agent_notes.lsp.server import NotesServer
 
 Places = dict[str, Any]
@@ -17,9 +17,9 @@ PREVIEW_SECONDS = 10
 
 
 def register(server: NotesServer) -> None:
-    server.command("an.review")(answering(review_changes))
-    server.command("an.stale")(answering(list_stale_mentions))
-    server.command("an.matches")(answering(list_guard_matches))
+    server.command("an.review")(with_error_response(review_changes))
+    server.command("an.stale")(with_error_response(list_stale_mentions))
+    server.command("an.matches")(with_error_response(list_guard_matches))
 
 
 async def review_changes(ls: NotesServer, uri: str) -> Places:
@@ -31,24 +31,24 @@ async def list_stale_mentions(ls: NotesServer, uri: str) -> Places:
 
 
 async def _get_report_from_worker(ls: NotesServer, uri: str, name: ReportName) -> Places:
-    project, _ = located(ls, uri)
+    project, _ = require_project(ls, uri)
     project.refresh()  # Or the buffer of a file that was just deleted would count as a new file.
     return _report_to_json(project, await project.code.report(name))
 
 
 async def list_guard_matches(ls: NotesServer, uri: str, line: int) -> Places:
-    project, path = located(ls, uri)
-    await project.code.has_answered("previews", PREVIEW_SECONDS)
-    snapshot = project.session.seen_from(path)
+    project, path = require_project(ls, uri)
+    await project.code.wait_for_answer("previews", PREVIEW_SECONDS)
+    snapshot = project.session.snapshot_for(path)
     if not (preview := lenses.previews_in(snapshot, path, project.code.previews).get(line)):
         raise Refused(f"no guard starts at {path}:{line + 1}")
-    return _report_to_json(project, reports.matches(snapshot, preview))
+    return _report_to_json(project, reports.build_matches_report(snapshot, preview))
 
 
 def _report_to_json(project: ServedProject, report: Report) -> Places:
     snapshot, places = project.session.snapshot(), []
     for entry in report.entries:
-        start = project.locate(snapshot, entry.path, entry.span).range.start
+        start = project.to_location(snapshot, entry.path, entry.span).range.start
         places.append(
             {
                 "uri": project.uri(entry.path),

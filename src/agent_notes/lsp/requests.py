@@ -34,7 +34,7 @@ class Target(NamedTuple):
         return self.document.path
 
 
-def target(server: NotesServer, uri: str) -> Target | None:
+def find_markdown(server: NotesServer, uri: str) -> Target | None:
     """Return the readable Markdown file at `uri`, or None if it is not one in a project with notes."""
     if not (found := server.find(uri)):
         return None
@@ -42,7 +42,7 @@ def target(server: NotesServer, uri: str) -> Target | None:
     return _markdown_target(project, project.snapshot(path), path)
 
 
-def source(server: NotesServer, uri: str) -> Target | None:
+def find_source(server: NotesServer, uri: str) -> Target | None:
     """Return the readable source file at `uri`, or None if it is not one or source files are turned off."""
     if not server.client.wants_sources or not (found := server.find(uri)):
         return None
@@ -58,7 +58,7 @@ def _source_target(project: ServedProject, snapshot: Snapshot | None, path: str)
 
 async def target_of_change(server: NotesServer, uri: str) -> Target:
     """Return the Markdown or source file at `uri`, caught up with the disk and unsaved text, or refuse."""
-    project, path = located(server, uri)
+    project, path = require_project(server, uri)
     snapshot = await edits.with_unsaved(server, project, path)
     if found := _markdown_target(project, snapshot, path) or _source_target(project, snapshot, path):
         return found
@@ -66,7 +66,7 @@ async def target_of_change(server: NotesServer, uri: str) -> Target:
     raise Refused(f"{path} {problem.cause}" if problem else "this file is not a note")
 
 
-def located(server: NotesServer, uri: str) -> tuple[ServedProject, str]:
+def require_project(server: NotesServer, uri: str) -> tuple[ServedProject, str]:
     """Return the project that holds `uri` and the file's path in it, or raise `CannotRun`."""
     if not (found := server.find(uri)):
         raise CannotRun("this file is in no open project")
@@ -79,7 +79,7 @@ def _markdown_target(project: ServedProject, snapshot: Snapshot | None, path: st
     return None
 
 
-def answering(handler: Callable[P, Awaitable[T]]) -> Callable[P, Awaitable[T]]:
+def with_error_response(handler: Callable[P, Awaitable[T]]) -> Callable[P, Awaitable[T]]:
     """Wrap a handler so that a refusal becomes an error response that says why."""
 
     @functools.wraps(handler)

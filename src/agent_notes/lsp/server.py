@@ -15,7 +15,7 @@ from agent_notes.base import paths, spelling
 from agent_notes.base.version import VERSION
 from agent_notes.ide import commands
 from agent_notes.lsp.client import Client
-from agent_notes.lsp.project import Open, ServedProject
+from agent_notes.lsp.project import OpenDocument, ServedProject
 from agent_notes.lsp.protocol import Protocol, converter
 
 _CLIENT_POLL_SECONDS = 2
@@ -32,7 +32,7 @@ class NotesServer(LanguageServer):
         super().__init__(
             "an", VERSION, text_document_sync_kind=sync, protocol_cls=Protocol, converter_factory=converter
         )
-        self.protocol.on_change = self.edited
+        self.protocol.on_change = self.on_edit
         self.projects: dict[str, ServedProject] = {}
         self.client = Client()
         self.changing = asyncio.Lock()
@@ -45,14 +45,14 @@ class NotesServer(LanguageServer):
 
     def begin(self, params: types.InitializeParams) -> None:
         """Record the client's capabilities, and arrange to exit when its process ends."""
-        self.client = Client.declared(params)
+        self.client = Client.from_params(params)
         if self.client.names_commands:
             spelling.use_editors_names(commands.names_in(self.client.names_commands))
         # A client in another container has a process that we never see, and so must not miss.
         if params.process_id and psutil.pid_exists(params.process_id):
             self._client_watch = asyncio.create_task(_exit_when_client_ends(params.process_id))
 
-    def say(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
+    def show_message(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
         self.window_show_message(types.ShowMessageParams(type=kind, message=message))
 
     def report_server_error(self, error: Exception, source: Any) -> None:
@@ -76,10 +76,10 @@ class NotesServer(LanguageServer):
             self.projects[root] = ServedProject(self, self.client, root, wanted[root])
         for document in list(self.workspace.text_documents.values()):
             if self._documents.get(document.uri) != (found := self.find(document.uri)):
-                self.closed(document.uri)
+                self.on_close(document.uri)
                 if found:
                     self._documents[document.uri] = found
-                    self.edited(document.uri, document.version or 0, document.source)
+                    self.on_edit(document.uri, document.version or 0, document.source)
 
     def find(self, uri: str, *, follow: bool = True) -> tuple[ServedProject, str] | None:
         """Return a file's project and its path there, or None. `follow` resolves symlinks first."""
@@ -91,13 +91,13 @@ class NotesServer(LanguageServer):
                 return self.projects[root], path
         return None
 
-    def edited(self, uri: str, version: int, text: str) -> None:
+    def on_edit(self, uri: str, version: int, text: str) -> None:
         if found := self._documents.get(uri):
-            found[0].edited(found[1], Open(uri, version), text)
+            found[0].on_edit(found[1], OpenDocument(uri, version), text)
 
-    def closed(self, uri: str) -> None:
+    def on_close(self, uri: str) -> None:
         if found := self._documents.pop(uri, None):
-            found[0].closed(found[1])
+            found[0].on_close(found[1])
 
     def poll_soon(self) -> None:
         for project in self.projects.values():
@@ -137,12 +137,12 @@ def register(server: NotesServer) -> None:
 
     @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
     def did_open(params: types.DidOpenTextDocumentParams) -> None:
-        server.closed(params.text_document.uri)
+        server.on_close(params.text_document.uri)
         server.sync_projects()
 
     @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
     def did_close(params: types.DidCloseTextDocumentParams) -> None:
-        server.closed(params.text_document.uri)
+        server.on_close(params.text_document.uri)
 
     @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
     def did_save(params: types.DidSaveTextDocumentParams) -> None:

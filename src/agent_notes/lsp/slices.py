@@ -25,7 +25,7 @@ async def sliced(items: Iterable[T]) -> AsyncIterator[T]:
             due = time.perf_counter() + _SLICE_SECONDS
 
 
-async def in_slices(steps: Steps[T]) -> T:
+async def run_in_slices(steps: Steps[T]) -> T:
     """Run `steps` to the end, with pauses for waiting messages, and return their result."""
     result: list[T] = []
 

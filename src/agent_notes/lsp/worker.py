@@ -23,7 +23,7 @@ class Worker:
 
     def send(self, request: Request) -> None:
         assert self._process.stdin
-        self._process.stdin.write(updates.framed(request))
+        self._process.stdin.write(updates.encode_message(request))
 
     async def updates(self) -> AsyncIterator[Update]:
         """Yield the updates that the process sends, until it ends."""

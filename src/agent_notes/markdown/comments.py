@@ -20,7 +20,7 @@ Removal = tuple[int, int, bytes]
 """The start and end of a range of bytes, and the bytes that take its place."""
 
 
-def emptied(text: str) -> str:
+def with_comments_emptied(text: str) -> str:
     """Return the text with nothing in its comments, and with the same blocks as before."""
     data = text.encode()
     pieces, done = [], 0

@@ -9,13 +9,13 @@ _DIVIDER = re.compile(rb"^={7,}\r?\n(.*?)^>{7,}[^\n]*\n?", re.MULTILINE | re.DOT
 _OPENING = re.compile(rb"^<{7,}[^\n]*\n(.*?)(?:^\|{7,}.*?)?(?=^={7,}\r?$)", re.MULTILINE | re.DOTALL)
 
 
-def may_be_marked(data: bytes) -> bool:
+def may_have_markers(data: bytes) -> bool:
     return b"<<<<<<<" in data or b">>>>>>>" in data
 
 
 def marked_lines(data: bytes) -> Iterator[int]:
     """Yield the number, from 0, of each line that opens or closes a conflict."""
-    if not may_be_marked(data):
+    if not may_have_markers(data):
         return
     line = counted = 0
     for found in _MARKER.finditer(data):

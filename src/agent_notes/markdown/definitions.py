@@ -21,7 +21,7 @@ _DEFINITION = re.compile(
 )
 
 
-def between(data: bytes, start: int, end: int) -> Iterator[tuple[int, Destination]]:
+def find_definitions(data: bytes, start: int, end: int) -> Iterator[tuple[int, Destination]]:
     """Yield the offset and the destination of each link definition between two byte offsets."""
     for found in _DEFINITION.finditer(data, start, end):
         group = "bare" if found["bare"] else "enclosed"

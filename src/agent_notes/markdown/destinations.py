@@ -18,7 +18,7 @@ def is_external(url: str) -> bool:
     return bool(_EXTERNAL.match(url))
 
 
-def read(kind: LinkKind, span: Span, written: str, url: str, *, enclosed: bool) -> Link:
+def build_link(kind: LinkKind, span: Span, written: str, url: str, *, enclosed: bool) -> Link:
     """Build the `Link` for a destination. `written` is its source text, and `url` is that text unescaped."""
     rest, _, fragment = url.partition("#")
     path = rest.partition("?")[0]
@@ -43,7 +43,7 @@ def relative(source: str, target: str) -> str:
     return "/".join([".."] * (len(start) - shared) + end[shared:]) or "."
 
 
-def spell(path: str, *, enclosed: bool = False, ascii_only: bool = False) -> str:
+def encode_path(path: str, *, enclosed: bool = False, ascii_only: bool = False) -> str:
     """Return `path` as a link destination, percent-encoded no more than it must be."""
     spelled = _UNSAFE.sub(lambda found: quote(found[0], safe=""), path)
     if not enclosed:
@@ -57,10 +57,10 @@ def spell(path: str, *, enclosed: bool = False, ascii_only: bool = False) -> str
 
 def between(source: str, target: str, *, enclosed: bool = False) -> str:
     """Return the encoded destination for a link from the file `source` to `target`."""
-    return spell(relative(source, target), enclosed=enclosed)
+    return encode_path(relative(source, target), enclosed=enclosed)
 
 
-def with_path(link: Link, source: str, target: str) -> Edit:
+def edit_path(link: Link, source: str, target: str) -> Edit:
     """Return the edit that points a link in `source` at `target`, and keeps its query, fragment and style."""
     written = link.written.removesuffix(suffix(link))
     path = f"/{target}" if link.path.startswith("/") else relative(source, target)
@@ -69,7 +69,7 @@ def with_path(link: Link, source: str, target: str) -> Edit:
     if link.path.endswith("/") and not path.endswith("/"):
         path += "/"
     enclosed = link.enclosed and "%20" not in written
-    spelled = spell(path, enclosed=enclosed, ascii_only=bool(_ENCODED_NON_ASCII.search(written)))
+    spelled = encode_path(path, enclosed=enclosed, ascii_only=bool(_ENCODED_NON_ASCII.search(written)))
     if link.kind is LinkKind.HTML:
         spelled = spelled.replace("'", "%27")
     # Folders and names that the new path shares with the old keep their exact spelling.
@@ -79,9 +79,9 @@ def with_path(link: Link, source: str, target: str) -> Edit:
     return Edit(Span.on(link.span.line, link.span.column, link.span.column + len(written)), spelled)
 
 
-def with_fragment(link: Link, fragment: str) -> Edit:
+def edit_fragment(link: Link, fragment: str) -> Edit:
     """Return the edit that replaces the fragment of a link that has one."""
     found = _FRAGMENT.search(link.written)
     start = found.end() if found else len(link.written)
-    spelled = spell(fragment, ascii_only=bool(_ENCODED_NON_ASCII.search(link.written[start:])))
+    spelled = encode_path(fragment, ascii_only=bool(_ENCODED_NON_ASCII.search(link.written[start:])))
     return Edit(Span.on(link.span.line, link.span.column + start, link.span.end_column), spelled)

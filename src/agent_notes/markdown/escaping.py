@@ -30,10 +30,10 @@ def as_text(text: str) -> str:
 
 def as_prose(text: str) -> str:
     """Return `text` escaped as by `as_text`, and also so that it opens no block at the start of a line."""
-    return opening_no_block(as_text(text))
+    return escape_block_start(as_text(text))
 
 
-def opening_no_block(line: str) -> str:
+def escape_block_start(line: str) -> str:
     """Return `line` escaped so that it opens no heading, list, fence, table or status."""
     return _OPENS_BLOCK.sub(lambda found: f"{found[0][:-1]}\\{found[0][-1]}", line, count=1)
 
@@ -43,14 +43,14 @@ def literal(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>&~|$]|^[#+=-]", r"\\\g<0>", one_line(text))
 
 
-def code(text: str) -> str:
+def code_span(text: str) -> str:
     """Return `text` as one code span, whatever backticks it holds."""
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     gap = " " if len(fence) > 1 else ""
     return f"{fence}{gap}{printable(text)}{gap}{fence}"
 
 
-def fenced(lines: list[str], language: str) -> str:
+def fenced_block(lines: list[str], language: str) -> str:
     """Return lines of code as a block, whatever backticks they hold."""
     text = "\n".join(lines)
     fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))

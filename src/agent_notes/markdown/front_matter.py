@@ -100,13 +100,13 @@ def as_list(items: Sequence[str]) -> str:
     return f"[{', '.join(values)}]"
 
 
-def written(fields: Mapping[str, str]) -> str:
+def format_block(fields: Mapping[str, str]) -> str:
     """Return front matter and the blank line after it, built from values that are already quoted."""
     lines = (f"{key}: {value}\n".replace(": \n", ":\n", 1) for key, value in fields.items())
     return f"---\n{''.join(lines)}---\n\n"
 
 
-def setting(lines: Sequence[str], key: str, raw: str) -> Edit:
+def edit_field(lines: Sequence[str], key: str, raw: str) -> Edit:
     """Return the edit that sets or adds `key` with the quoted value `raw`. A comment after it is kept."""
     if field := read(lines).get(key):
         before = " " if lines[field.span.line][field.span.column - 1] == ":" else ""
@@ -114,4 +114,4 @@ def setting(lines: Sequence[str], key: str, raw: str) -> Edit:
         return Edit(field.span, before + raw + after)
     if end := end_line(lines):
         return Edit(Span.at(end - 1), f"{key}: {raw}\n")
-    return Edit(Span.at(0), written({key: raw}))
+    return Edit(Span.at(0), format_block({key: raw}))

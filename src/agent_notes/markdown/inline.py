@@ -27,7 +27,7 @@ _MARKUP = re.compile(
 )
 
 
-def as_read(text: str) -> str:
+def strip_markup(text: str) -> str:
     """Return the text as a reader sees it, but for code spans and math, which stay as they are written."""
     return _MARKUP.sub(_visible_text_of_markup, text)
 
@@ -40,5 +40,5 @@ def _visible_text_of_markup(found: re.Match[str]) -> str:
         # By itself, `unescape` would also read the `&not` of `&notes;`.
         return html.unescape(written) if written[1] == "#" else html5.get(written[1:], written)
     if emphasised := found["starred"] or found["underscored"]:
-        return as_read(emphasised)
+        return strip_markup(emphasised)
     return found["escaped"] or ""

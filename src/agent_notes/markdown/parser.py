@@ -41,7 +41,7 @@ _NO_MORE: Event = ({"End": "Document"}, None)
 def parse(text: str, data: bytes | None = None) -> Facts:
     """Return the facts of a Markdown text. A caller that has the text in UTF-8 may pass that as `data`."""
     data = text.encode() if data is None else data
-    has_conflict_markers = conflicts.may_be_marked(data)
+    has_conflict_markers = conflicts.may_have_markers(data)
     body_line = front_matter.end_line(text.split("\n")) if text.startswith("---") else 0
     if body_line:
         text = "\n" * body_line + "".join(text.split("\n", body_line)[body_line:])
@@ -279,7 +279,7 @@ class _Reader:
             if not destinations.is_external(url):
                 (line, column), written = self.source.position(start), self.source.slice(start, end)
                 span = Span(line, column, line, column + len(written))
-                self.links.append(destinations.read(kind, span, written, url, enclosed=enclosed))
+                self.links.append(destinations.build_link(kind, span, written, url, enclosed=enclosed))
 
     def read_paragraph(
         self, start: int, end: int, found: list[Destination], verbatim: list[Any], opens_quote: bool
@@ -303,7 +303,7 @@ class _Reader:
         }
         columns = [source.position(offset)[1] for offset in starts]
         line_below = b"".join(source.lines[below : below + 1]).decode()
-        self.wrapped += wrapping.wrapped(
+        self.wrapped += wrapping.find_wrapped_runs(
             wrapping.Paragraph(lines, first, columns, literal, opens_quote, line_below)
         )
 
@@ -354,7 +354,7 @@ class _Reader:
         tops = [extent["start"] for extent in self.top_blocks]
         gap_start = 0
         for start, end in [*self.leaves, (len(self.data), 0)]:
-            for offset, destination in definitions.between(self.data, gap_start, start):
+            for offset, destination in definitions.find_definitions(self.data, gap_start, start):
                 self.add_links([destination])
                 above = bisect_right(tops, offset)
                 # A list's range may run on over the definitions that follow it, so the indent counts too.

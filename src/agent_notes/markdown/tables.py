@@ -9,21 +9,21 @@ _CELL_END = re.compile(r"(?<!\\)\|")
 _RULE = re.compile(r"\s*\|?(?:\s*:?-+:?\s*\|)+(?:\s*:?-+:?\s*)?")
 
 
-def row(cells: Iterable[str]) -> str:
+def format_row(cells: Iterable[str]) -> str:
     return "| " + " | ".join(one_line(cell).replace("|", "\\|") for cell in cells) + " |"
 
 
-def header(*names: str) -> list[str]:
-    return [row(names), row("-" * len(name) for name in names)]
+def format_header(*names: str) -> list[str]:
+    return [format_row(names), format_row("-" * len(name) for name in names)]
 
 
-def cells(line: str) -> list[str]:
+def split_row(line: str) -> list[str]:
     inner = line.strip().removeprefix("|")
     parts = _CELL_END.split(inner)
     return [part.strip().replace("\\|", "|") for part in (parts[:-1] if not parts[-1] else parts)]
 
 
-def body(lines: list[str], start: int, end: int) -> range | None:
+def find_body(lines: list[str], start: int, end: int) -> range | None:
     """Return the line numbers of the body of the first table from `start` to `end`, or None without one."""
     for rule in range(start + 1, end):
         if "|" in lines[rule - 1] and _RULE.fullmatch(lines[rule].rstrip()):

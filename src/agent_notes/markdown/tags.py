@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-SHOWN = frozenset(
+ALLOWED_ELEMENTS = frozenset(
     """
     a abbr b bdi bdo blockquote br caption cite code dd del details dfn div dl dt em figcaption figure h1 h2
     h3 h4 h5 h6 hr i img ins kbd li mark ol p pre q rp rt ruby s samp small span strike strong sub summary sup
@@ -88,4 +88,4 @@ def headings(block: str) -> Iterator[tuple[int, str]]:
 
 def _is_known_element(tag: re.Match[str]) -> bool:
     name = (tag["name"] or "").lower()
-    return name in SHOWN or name in _WRAPPERS
+    return name in ALLOWED_ELEMENTS or name in _WRAPPERS

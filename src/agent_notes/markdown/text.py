@@ -76,7 +76,7 @@ def decode(data: bytes) -> str:
     return _with_lf(data.decode("utf-8-sig"))
 
 
-def text_of(path: str, data: bytes) -> str:
+def decode_or_raise(path: str, data: bytes) -> str:
     """Return the clean text of a file that the run depends on, or raise `BadFile` if it is not UTF-8."""
     if not is_binary(data):
         with contextlib.suppress(UnicodeDecodeError):
@@ -84,7 +84,7 @@ def text_of(path: str, data: bytes) -> str:
     raise BadFile(path, "is not UTF-8; save it as UTF-8")
 
 
-def searchable(data: bytes | None) -> str:
+def decode_for_search(data: bytes | None) -> str:
     """Return a file's clean text for searching, with bad bytes replaced. It is empty for a binary file."""
     return "" if not data or is_binary(data) else _with_lf(data.decode("utf-8-sig", "replace"))
 
@@ -117,7 +117,7 @@ def encode_like(text: str, model: bytes) -> bytes:
 
 def appended(path: str, data: bytes, text: str) -> bytes:
     """Return a file's `data`, a blank line, and `text` in the same form. Stray bytes stay as they are."""
-    old = text_of(path, data) if is_binary(data) else searchable(data)
+    old = decode_or_raise(path, data) if is_binary(data) else decode_for_search(data)
     gap = ""
     if old and not old.endswith("\n\n"):
         gap = "\n" if old.endswith("\n") else "\n\n"

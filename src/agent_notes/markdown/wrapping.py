@@ -34,7 +34,7 @@ class Paragraph(NamedTuple):
         return Span.on(self.line + number, column, column + len(self.lines[number].rstrip(" \t")))
 
 
-def wrapped(paragraph: Paragraph) -> Iterator[Wrapped]:
+def find_wrapped_runs(paragraph: Paragraph) -> Iterator[Wrapped]:
     """Yield each run of prose lines in the paragraph that are separated by soft breaks."""
     lines = paragraph.lines
     if not site_syntax.is_prose(lines, opens_page=paragraph.line == 0 == paragraph.columns[0]):
@@ -74,7 +74,7 @@ def _join_with_next_line(paragraph: Paragraph, number: int) -> Edit:
     if number in paragraph.literal:
         # Blanks at the end of the line are part of the code, and the break itself reads as a space.
         return Edit(Span(upper.line, upper.column + len(left), *lower.start), " ")
-    return Edit(Span(*upper.end, *lower.start), glue(left.rstrip(" \t"), right))
+    return Edit(Span(*upper.end, *lower.start), line_separator(left.rstrip(" \t"), right))
 
 
 def _keeps_meaning(paragraph: Paragraph, joins: Mapping[int, Edit]) -> bool:
@@ -108,7 +108,7 @@ def _ends_in_hard_break(line: str) -> bool:
     return line.endswith("  ") or backslashes % 2 == 1 or bool(_BR_TAG.search(line[-16:]))
 
 
-def glue(left: str, right: str) -> str:
+def line_separator(left: str, right: str) -> str:
     """Return what goes between two joined lines: a space, or nothing within scripts that use no spaces."""
     return "" if _is_in_unspaced_script(left[-1:]) and _is_in_unspaced_script(right[:1]) else " "
 

@@ -41,10 +41,10 @@ async def _ask_for_project_root(context: ServerRequestContext[object], started_i
     except (MCPError, TimeoutError, ValueError):
         return started_in
     addresses = (urlparse(str(root.uri)) for root in answer.roots)
-    return tools.project_among([_folder(url) for url in addresses if url.scheme == "file"], started_in)
+    return tools.project_among([_url_to_path(url) for url in addresses if url.scheme == "file"], started_in)
 
 
-def _folder(url: ParseResult) -> str:
+def _url_to_path(url: ParseResult) -> str:
     # VS Code writes a drive as `c%3A`, in which `url2pathname` sees none.
     path = re.sub(r"(?i)^(/[a-z])%3A", r"\1:", url.path)
     is_share = os.name == "nt" and url.netloc not in ("", "localhost")

@@ -14,7 +14,7 @@ class Answers:
         self._comments = {
             edit.path: added
             for edit in edits
-            if code.is_code_path(edit.path) and (added := allows.added(edit))
+            if code.is_code_path(edit.path) and (added := allows.added_by(edit))
         }
         self._commented = [
             candidate
@@ -25,11 +25,11 @@ class Answers:
     def _has_new_allow_comment(self, path: str, note: str) -> bool:
         return any(comment.answers(note) for comment in self._comments.get(path, ()))
 
-    def cover_note(self, note: str) -> bool:
+    def is_note_answered(self, note: str) -> bool:
         """Return whether the change edits the note, or adds an allow comment for it in any file."""
         return note in self._edited or any(self._has_new_allow_comment(path, note) for path in self._comments)
 
-    def cover(self, candidate: Candidate) -> bool:
+    def is_answered(self, candidate: Candidate) -> bool:
         """Return whether the change answers the candidate, by an edit to its note or by an allow comment.
 
         For a signal, the comment must be in the same file or pair a dependency with its import. Any file will
@@ -38,7 +38,7 @@ class Answers:
         note, delta = candidate.entry.note, candidate.delta
         holds_no_comment = not delta.edit.new_path or delta.path.endswith(".json")
         if not candidate.signal or candidate.is_undoing or holds_no_comment:
-            return self.cover_note(note)
+            return self.is_note_answered(note)
         return note in self._edited or any(_can_share_comment(other, candidate) for other in self._commented)
 
 

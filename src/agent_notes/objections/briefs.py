@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from agent_notes.base.wording import printable, shortened
-from agent_notes.markdown.text import searchable
+from agent_notes.markdown.text import decode_for_search
 from agent_notes.objections import hunks, phrases
 from agent_notes.objections.candidates import Candidate
 from agent_notes.objections.code import Line
 from agent_notes.objections.deltas import Delta
-from agent_notes.objections.library import Entry
+from agent_notes.objections.library import NoteStatement
 from agent_notes.objections.search import Search
 from agent_notes.objections.statements import Role
 from agent_notes.retrieval import terms
@@ -91,7 +91,7 @@ def _split_diff(search: Search, delta: Delta, candidates: list[Candidate]) -> It
     old, new = (
         [
             Line(number, text)
-            for number, line in enumerate(searchable(data).split("\n"))
+            for number, line in enumerate(decode_for_search(data).split("\n"))
             if (text := line.rstrip())
         ]
         for data in (delta.edit.before, delta.edit.after)
@@ -100,11 +100,11 @@ def _split_diff(search: Search, delta: Delta, candidates: list[Candidate]) -> It
     best = max(scores, default=-100)
     likeliest = (candidate.entry.statement for candidate in candidates[:5])
     packed = b"".join(statement.kept + statement.refused for statement in likeliest)
-    statement_terms = frozenset(terms.unpacked(packed))
+    statement_terms = frozenset(terms.unpack_keys(packed))
     label = "" if delta.edit.new_path else " (deleted)"
     if not delta.edit.old_path:
         label = " (new file)"
-    for hunk in hunks.compared(old, new):
+    for hunk in hunks.find_hunks(old, new):
         first = [*hunk.added, *hunk.removed][0].number
         lines = [
             *(f" {shortened(line, _MAX_EXTRA_LENGTH)}" for line in hunk.above.splitlines()),
@@ -113,7 +113,7 @@ def _split_diff(search: Search, delta: Delta, candidates: list[Candidate]) -> It
             *(f" {shortened(line, _MAX_EXTRA_LENGTH)}" for line in hunk.below.splitlines()),
         ]
         for text in _join_into_chunks(lines):
-            shared = search.library.mass(statement_terms.intersection(phrases.counted(text)))
+            shared = search.library.total_weight(statement_terms.intersection(phrases.count_terms(text)))
             header = f"=== {printable(delta.path)}:{first + 1}{label}"
             yield Piece(delta, first, f"{header}\n{text}\n", best + min(shared, 3))
 
@@ -137,7 +137,7 @@ def _build_brief(
     files = list(dict.fromkeys(piece.delta for piece in pieces))
     scored = [raised for raised in search.objections if raised.delta in files and raised.entry.note in notes]
     candidates = (candidate for delta in files for candidate in by_file[delta])
-    scored += sorted(candidates, key=lambda candidate: candidate.order)
+    scored += sorted(candidates, key=lambda candidate: candidate.sort_key)
     offer = _SentenceList(search)
     offer.add(scored, _SHARE_BY_SCORE * _MAX_SENTENCES_SIZE)
     # An idea often comes back in other words, so what the nearest notes rejected is offered too.
@@ -162,7 +162,7 @@ def _list_nearest_statements(
     for delta, note in nearest:
         file_by_note.setdefault(note, delta)
     candidates = [
-        Candidate(0, Entry(note, statement), delta)
+        Candidate(0, NoteStatement(note, statement), delta)
         for note, delta in file_by_note.items()
         for statement in library.decisions[note].statements
     ]
@@ -174,7 +174,7 @@ class _SentenceList:
 
     def __init__(self, search: Search) -> None:
         self._decisions = search.library.decisions
-        self._by_note: dict[str, dict[Entry, tuple[Candidate, str]]] = {}
+        self._by_note: dict[str, dict[NoteStatement, tuple[Candidate, str]]] = {}
         self._size = 0
 
     def add(self, candidates: Iterable[Candidate], limit: float, longest: int = 500) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from agent_notes.objections import everyday, scoring
 from agent_notes.objections.deltas import Changes, Delta
-from agent_notes.objections.library import Entry, Library
+from agent_notes.objections.library import Library, NoteStatement
 from agent_notes.objections.origins import Undoing
 from agent_notes.objections.signals import Signal, Signals
 from agent_notes.objections.statements import Role
@@ -25,7 +25,7 @@ _MAX_OBJECTIONS = 10
 
 class Candidate(NamedTuple):
     score: float
-    entry: Entry
+    entry: NoteStatement
     delta: Delta
     signal: Signal | None = None
     is_undoing: bool = False
@@ -33,27 +33,29 @@ class Candidate(NamedTuple):
     """The change takes nothing away and brings nothing refused, so words cannot show that it goes against."""
 
     @property
-    def order(self) -> tuple[object, ...]:
+    def sort_key(self) -> tuple[object, ...]:
         """Return a sort key that puts undone commits first, then exact signals, then high scores."""
         return not self.is_undoing, not self.signal, -self.score, self.entry.note, self.entry.statement.line
 
 
-def in_file(library: Library, changes: Changes, delta: Delta) -> list[Candidate]:
+def find_in_file(library: Library, changes: Changes, delta: Delta) -> list[Candidate]:
     """Return the best candidates for the change to one file, the likeliest first."""
-    entries = library.found_by(delta)
+    entries = library.find_statements(delta)
     nearest = max((library.nearness(delta, entry.note) for entry in entries), default=0)
     candidates: list[Candidate] = []
     for entry in entries:
-        evidence = scoring.evidence(library, delta, entry, nearest)
+        evidence = scoring.gather_evidence(library, delta, entry, nearest)
         signals = Signals(library, changes, delta, entry)
         score = scoring.score(evidence)
-        if scoring.score_if_small(evidence) >= _MIN_FIRM_SCORE and (fired := signals.on_each_line()):
+        if scoring.score_if_small(evidence) >= _MIN_FIRM_SCORE and (fired := signals.find_surest()):
             candidates += (Candidate(score, entry, delta, signal) for signal in fired)
         else:
-            brings = delta.gained.intersection(terms.unpacked(entry.statement.refused)) - everyday.words()
-            is_contrary = (delta.vanished or brings) and not signals.otherwise_set
+            brings = (
+                delta.gained.intersection(terms.unpack_keys(entry.statement.refused)) - everyday.term_keys()
+            )
+            is_contrary = (delta.vanished or brings) and not signals.terms_set_differently
             candidates.append(Candidate(score, entry, delta, only_touches=not is_contrary))
-    return ordered(candidates)[:_MAX_PER_FILE]
+    return sort_likeliest_first(candidates)[:_MAX_PER_FILE]
 
 
 def for_undoing(library: Library, undoing: Undoing, others: Iterable[Candidate]) -> Iterator[Candidate]:
@@ -67,14 +69,14 @@ def for_undoing(library: Library, undoing: Undoing, others: Iterable[Candidate])
     if best := max(scored, key=lambda other: other.score, default=None):
         yield Candidate(best.score, best.entry, undoing.delta, signal, is_undoing=True)
     elif decided:
-        yield Candidate(0, Entry(undoing.note, decided[0]), undoing.delta, signal, is_undoing=True)
+        yield Candidate(0, NoteStatement(undoing.note, decided[0]), undoing.delta, signal, is_undoing=True)
 
 
-def ordered(found: Iterable[Candidate]) -> list[Candidate]:
-    return sorted(found, key=lambda candidate: candidate.order)
+def sort_likeliest_first(found: Iterable[Candidate]) -> list[Candidate]:
+    return sorted(found, key=lambda candidate: candidate.sort_key)
 
 
-def worth_saying(
+def select_objections(
     candidates: list[Candidate], changed_files: int, is_answered: Callable[[Candidate], bool]
 ) -> list[Candidate]:
     """Return the candidates to raise as objections: those that are likely, unanswered and not duplicates.

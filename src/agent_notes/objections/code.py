@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from agent_notes.base import paths
 from agent_notes.documents import companions
-from agent_notes.markdown.text import searchable
+from agent_notes.markdown.text import decode_for_search
 from agent_notes.source import comments, files
 from agent_notes.source.edits import FileEdit
 
@@ -55,13 +55,13 @@ def is_examined(edit: FileEdit) -> bool:
     """Return whether an edit is checked for objections: its file is code, not too large and not generated."""
     if not is_code_path(edit.path) or is_too_large(edit):
         return False
-    return not _GENERATED_MARK.search(searchable((edit.after or edit.before)[:400]))
+    return not _GENERATED_MARK.search(decode_for_search((edit.after or edit.before)[:400]))
 
 
 def code_lines(path: str, data: bytes) -> list[Line]:
     """Return a file's non-blank lines, stripped, without comments and without the text of log messages."""
-    text = searchable(data)
-    lines = comments.blanked(text, comments.rough(path, text)).split("\n")
+    text = decode_for_search(data)
+    lines = comments.blank_out(text, comments.find_by_marks(path, text)).split("\n")
     return [Line(number, _strip_message(code)) for number, line in enumerate(lines) if (code := line.strip())]
 
 
@@ -71,5 +71,5 @@ def _strip_message(line: str) -> str:
     return call[0] if call else line[:_MAX_LINE_LENGTH]
 
 
-def joined(lines: list[Line]) -> str:
+def join_lines(lines: list[Line]) -> str:
     return "\n".join(line.text for line in lines)

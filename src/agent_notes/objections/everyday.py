@@ -4,7 +4,7 @@ from functools import cache
 
 from agent_notes.retrieval import terms
 
-WEIGHT = 0.3
+MAX_WEIGHT = 0.3
 """The most that such a word weighs, which is about what it does in a project of some size."""
 
 _WORDS = """
@@ -20,5 +20,5 @@ step store string system target test text time token true try type update url us
 
 
 @cache
-def words() -> frozenset[int]:
-    return frozenset(terms.of_code(_WORDS))
+def term_keys() -> frozenset[int]:
+    return frozenset(terms.count_code_terms(_WORDS))

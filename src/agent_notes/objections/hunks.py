@@ -25,7 +25,7 @@ class Hunk(NamedTuple):
         return "\n".join([self.above, *(line.text for line in lines), self.below])
 
 
-def compared(old: list[Line], new: list[Line]) -> list[Hunk]:
+def find_hunks(old: list[Line], new: list[Line]) -> list[Hunk]:
     """Return the hunks in which the new lines differ from the old, each with its context."""
     before, after = [line.text for line in old], [line.text for line in new]
     hunks = []

@@ -45,69 +45,69 @@ class Ideas(Struct, frozen=True, array_like=True, gc=False):
     ideas: tuple[Idea, ...]
 
 
-def terms_of(text: str) -> frozenset[int]:
+def extract_term_keys(text: str) -> frozenset[int]:
     # Chinese is set against a name with no space between.
-    return frozenset(phrases.counted(_UNSPACED.sub(r" \g<0> ", terms.prose(text))))
+    return frozenset(phrases.count_terms(_UNSPACED.sub(r" \g<0> ", terms.prose(text))))
 
 
-def pairs_of(text: str) -> frozenset[int]:
+def extract_pair_keys(text: str) -> frozenset[int]:
     """Return a key for each two neighbouring terms of `text`, whichever comes first. Chinese is left out."""
     words = terms.split(_UNSPACED.sub(" ", text))
     return frozenset(terms.key(" ".join(sorted(pair))) for pair in pairwise(words))
 
 
-def entries(note: Note) -> Iterator[tuple[int, str, str]]:
+def find_rejected_ideas(note: Note) -> Iterator[tuple[int, str, str]]:
     """Yield the line of each idea that a note rejects, the words that name it, and what is said of it."""
-    document, ranges = note.document, rejections.turned_down(note)
+    document, ranges = note.document, rejections.rejected_alternatives(note)
     if note.lifecycle is Lifecycle.REJECTED:
-        yield 0, note.title, passages.plain(note.reason)
+        yield 0, note.title, passages.strip_markup(note.reason)
         # One note may turn down a whole list of ideas.
         if heading := rejections.section(note, PROPOSAL):
             blocks = passages.paragraphs(document, heading.end_line, document.section_end(heading))
-            weighing = rejections.weighing(note)
+            weighing = rejections.alternative_lines(note)
             prose = (block for block in blocks if not block.is_heading)
             ranges = [(block.start, block.end) for block in prose if block.start not in weighing]
     for start, end in ranges:
         if entry := statements.rejected_entry(note, start, end):
-            yield start, entry[0], statements.quoted(entry[1]).text
+            yield start, entry[0], statements.join_quotation(entry[1]).text
 
 
 def _index_ideas(note: Note) -> Ideas:
-    weighing = rejections.weighing(note)
-    lines = [line for number, line in enumerate(index.own_lines(note)) if number not in weighing]
-    ideas = tuple(_build_idea(*entry) for entry in entries(note))
+    weighing = rejections.alternative_lines(note)
+    lines = [line for number, line in enumerate(index.lines_without_skeleton(note)) if number not in weighing]
+    ideas = tuple(_build_idea(*entry) for entry in find_rejected_ideas(note))
     return Ideas(
         note.lifecycle is Lifecycle.REJECTED,
-        terms.packed(terms_of(note.title)),
-        terms.packed(terms_of("\n".join(lines))),
+        terms.pack_keys(extract_term_keys(note.title)),
+        terms.pack_keys(extract_term_keys("\n".join(lines))),
         ideas,
     )
 
 
 def _build_idea(line: int, lead: str, text: str) -> Idea:
     """Return the `Idea` for an entry, from its line, the words that name it, and its whole text."""
-    lead_terms = terms_of(lead)
-    written = [*mentions.in_text(lead), *statements.NAME.findall(lead), *_CAPITAL.findall(lead)]
+    lead_terms = extract_term_keys(lead)
+    written = [*mentions.code_spans_in(lead), *statements.NAME.findall(lead), *_CAPITAL.findall(lead)]
     names = {
         terms.whole_key(word) for name in written for word in re.findall(r"\w+(?:-\w+)*", name, re.ASCII)
     }
     return Idea(
         line,
-        terms.packed(lead_terms),
-        terms.packed(pairs_of(lead)),
-        terms.packed(lead_terms & names),
-        terms.packed(terms_of(text) - lead_terms),
+        terms.pack_keys(lead_terms),
+        terms.pack_keys(extract_pair_keys(lead)),
+        terms.pack_keys(lead_terms & names),
+        terms.pack_keys(extract_term_keys(text) - lead_terms),
         dict(_find_typed_spellings(lead, lead_terms)),
-        bool(negation.parted_idea(lead)[0].strip()),
+        bool(negation.split_rejected_idea(lead)[0].strip()),
     )
 
 
 def _find_typed_spellings(lead: str, lead_terms: frozenset[int]) -> Iterator[tuple[int, bytes]]:
     """Yield each lower-case term by which a mixed-case name in `lead` is typed, with the name's own terms."""
     for name in _MIXED_CASE.findall(lead):
-        whole = terms.packed(terms_of(name) & lead_terms)
+        whole = terms.pack_keys(extract_term_keys(name) & lead_terms)
         for typed in (name, _SUFFIX.sub("", name)):
-            yield from ((term, whole) for term in terms_of(typed.lower()))
+            yield from ((term, whole) for term in extract_term_keys(typed.lower()))
 
 
 STORE = Store("ideas", Ideas, _index_ideas, os.path.dirname(__file__))

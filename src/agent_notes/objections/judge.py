@@ -18,8 +18,8 @@ from agent_notes.base.wording import printable, shortened
 from agent_notes.markdown import escaping
 
 VARIABLE = "AN_JUDGE"
-MOST_CALLS = 4
-SECONDS = 90
+MAX_CALLS = 4
+TIMEOUT_SECONDS = 90
 
 _MAX_OUTPUT_BYTES = 1024 * 1024
 _MAX_REASON_LENGTH = 300
@@ -41,11 +41,11 @@ class Verdict(NamedTuple):
 
 class Judge(NamedTuple):
     words: list[str]
-    calls: int = MOST_CALLS
-    seconds: float = SECONDS
+    calls: int = MAX_CALLS
+    seconds: float = TIMEOUT_SECONDS
 
 
-def named(command: str, calls: int = MOST_CALLS, seconds: float = SECONDS) -> Judge:
+def parse_command(command: str, calls: int = MAX_CALLS, seconds: float = TIMEOUT_SECONDS) -> Judge:
     """Return the judge that a command line names, or raise `CannotRun` if the command or a limit is bad."""
     try:
         # On Windows a backslash is a part of a path, and escapes nothing.

@@ -18,13 +18,13 @@ from agent_notes.objections.briefs import Brief, Piece
 from agent_notes.objections.candidates import Candidate
 from agent_notes.objections.deltas import Delta
 from agent_notes.objections.judge import Judge, Verdict
-from agent_notes.objections.library import Entry
+from agent_notes.objections.library import NoteStatement
 from agent_notes.objections.objection import Objection
 from agent_notes.objections.search import Search
 from agent_notes.source import files
 from agent_notes.source.edits import FileEdit
 
-_REMEMBERED = 500
+_MAX_CACHED_VERDICTS = 500
 _MAX_NAMED_FILES = 5
 
 
@@ -37,12 +37,14 @@ class Judged(NamedTuple):
     """A sentence on how often the judge was asked, if it was."""
 
 
-def judged(snapshot: Snapshot, search: Search, edits: Sequence[FileEdit], judge: Judge) -> Steps[Judged]:
+def judge_change(
+    snapshot: Snapshot, search: Search, edits: Sequence[FileEdit], judge: Judge
+) -> Steps[Judged]:
     """Ask the judge about the change, and return the objections with verdicts and what went unjudged."""
     asked, unjudged = _prepare_briefs(snapshot, search, edits, judge.calls)
     verdicts, outcome = yield from _collect_verdicts(snapshot.root, judge, asked)
-    confirmed: dict[Entry, tuple[Candidate, str]] = {}
-    dismissed: set[tuple[Entry, Delta]] = set()
+    confirmed: dict[NoteStatement, tuple[Candidate, str]] = {}
+    dismissed: set[tuple[NoteStatement, Delta]] = set()
     for brief, verdict in zip(asked, verdicts, strict=False):
         for number, candidate in enumerate(brief.candidates, 1):
             if number in verdict.against:
@@ -51,7 +53,7 @@ def judged(snapshot: Snapshot, search: Search, edits: Sequence[FileEdit], judge:
                 dismissed.add((candidate.entry, candidate.delta))
     objections = [
         structs.replace(objection.from_candidate(search.library, candidate), verdict="confirmed", why=why)
-        for candidate, why in sorted(confirmed.values(), key=lambda pair: pair[0].order)
+        for candidate, why in sorted(confirmed.values(), key=lambda pair: pair[0].sort_key)
     ]
     for candidate in search.objections:
         if candidate.entry not in confirmed:
@@ -71,12 +73,12 @@ def _has_lines_of(brief: Brief, candidate: Candidate) -> bool:
     return any(not written or written in piece.text for piece in pieces)
 
 
-def offered(snapshot: Snapshot, search: Search, edits: Sequence[FileEdit]) -> list[Objection]:
+def list_sentences_to_judge(snapshot: Snapshot, search: Search, edits: Sequence[FileEdit]) -> list[Objection]:
     """Return the sentences that a judge would be sent, for an agent or a person who judges in its place."""
     notes = frozenset(search.library.decisions) - search.answered
     deltas = _get_deltas(search, _select_code_edits(snapshot, edits))
-    asked, _ = briefs.prepare(search, deltas, notes, judges.MOST_CALLS)
-    by_statement: dict[Entry, Candidate] = {}
+    asked, _ = briefs.prepare(search, deltas, notes, judges.MAX_CALLS)
+    by_statement: dict[NoteStatement, Candidate] = {}
     for candidate in (candidate for brief in asked for candidate in brief.candidates):
         by_statement.setdefault(candidate.entry, candidate)
     return [objection.from_candidate(search.library, candidate) for candidate in by_statement.values()]
@@ -153,7 +155,7 @@ def _collect_verdicts(root: str, judge: Judge, asked: list[Brief]) -> Steps[tupl
             except judges.Failed as failure:
                 rest = [piece for later in asked[len(verdicts) :] for piece in later.pieces]
                 return verdicts, [f"The judge `{name}` {failure}. Not judged: {_describe_hunks(rest)}."]
-            file.write(dict(list(known.items())[-_REMEMBERED:]))
+            file.write(dict(list(known.items())[-_MAX_CACHED_VERDICTS:]))
         verdicts.append(known[key])
     reused = f", and {count(len(asked) - calls, 'earlier answer')} reused" if calls < len(asked) else ""
     return verdicts, [f"The judge `{name}` got {count(calls, 'call')}{reused}."]

@@ -23,7 +23,7 @@ _SMALL_PROJECT = 10
 """This is added to the number of files, so that the weights mean something where there are only a few."""
 
 
-class Entry(NamedTuple):
+class NoteStatement(NamedTuple):
     note: str
     statement: Statement
 
@@ -47,17 +47,17 @@ class Library:
         self._census = census
         self._staged = Counter(term for held in staged for term in held)
         self._namesakes = Counter(map(paths.name, files))
-        self._entries: list[Entry] = []
+        self._entries: list[NoteStatement] = []
         self._holders: dict[int, list[int]] = {}
         self._of_note: dict[str, list[int]] = {}
         touched = frozenset[int]().union(*(delta.touched for delta in deltas))
         for note, decision in decisions.items():
             for statement in decision.statements:
-                if shared := touched.intersection(terms.unpacked(statement.kept + statement.refused)):
+                if shared := touched.intersection(terms.unpack_keys(statement.kept + statement.refused)):
                     for term in shared:
                         self._holders.setdefault(term, []).append(len(self._entries))
                     self._of_note.setdefault(note, []).append(len(self._entries))
-                    self._entries.append(Entry(note, statement))
+                    self._entries.append(NoteStatement(note, statement))
         self._naming: dict[str, list[str]] = {}
         for note, profile in profiles.items():
             for spelling in profile.named | profile.linked:
@@ -67,31 +67,31 @@ class Library:
         self.affirmed = cache(self._collect_affirmed_terms)
         self.kept_phrases = cache(self._join_kept_phrases)
         self.nearness = cache(self._measure_nearness)
-        self.changed_mass = cache(lambda delta: self.rare_mass(delta.changed))
-        self.title_terms = cache(lambda note: frozenset(phrases.counted(decisions[note].title)))
+        self.changed_mass = cache(lambda delta: self.total_squared_weight(delta.changed))
+        self.title_terms = cache(lambda note: frozenset(phrases.count_terms(decisions[note].title)))
         self._rarity = cache(census.rarity)
         self._note_vector = cache(lambda note: self._build_unit_vector(self._profiles[note].words.items()))
         self._file_vector = cache(lambda delta: self._build_unit_vector(delta.words.items()))
 
-    def elsewhere(self, term: int) -> int:
+    def count_unchanged_files(self, term: int) -> int:
         """Count the files that hold a term, of those that the change leaves alone."""
         return max(0, self._census.holders[term] - self._staged[term])
 
     def _weigh_term(self, term: int) -> float:
         """Return a term's rarity, from 1 if no unchanged file has it down to about 0 if all have it."""
         size = self._census.size + _SMALL_PROJECT
-        weight = math.log(size / (self.elsewhere(term) + 1)) / math.log(size)
-        return min(weight, everyday.WEIGHT) if term in everyday.words() else weight
+        weight = math.log(size / (self.count_unchanged_files(term) + 1)) / math.log(size)
+        return min(weight, everyday.MAX_WEIGHT) if term in everyday.term_keys() else weight
 
-    def mass(self, shared: Iterable[int]) -> float:
+    def total_weight(self, shared: Iterable[int]) -> float:
         """Return the sum of these terms' weights. A rare term weighs up to 1, and a common one near 0."""
         return sum(map(self.weight, shared))
 
-    def rare_mass(self, shared: Iterable[int]) -> float:
+    def total_squared_weight(self, shared: Iterable[int]) -> float:
         """Return the sum of the squares of these terms' weights, in which a common term counts even less."""
         return sum(self.weight(term) ** 2 for term in shared)
 
-    def found_by(self, delta: Delta) -> list[Entry]:
+    def find_statements(self, delta: Delta) -> list[NoteStatement]:
         """Return the statements that share most with a change, and those of the notes that name its file."""
         scores = defaultdict[int, float](float)
         for term in delta.touched:
@@ -121,7 +121,7 @@ class Library:
         """Return the terms of what the note decides to keep."""
         statements = self.decisions[note].statements
         kept = (statement.kept for statement in statements if statement.role is Role.DECISION)
-        return frozenset(terms.unpacked(b"".join(kept)))
+        return frozenset(terms.unpack_keys(b"".join(kept)))
 
     def _join_kept_phrases(self, note: str) -> str:
         """Return the phrases of all the code that the note's decision quotes with approval, joined by `|`."""

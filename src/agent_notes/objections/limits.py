@@ -10,7 +10,7 @@ from agent_notes.objections.statements import Role, Statement
 from agent_notes.retrieval import terms
 from agent_notes.source import files, names
 
-LONGEST = 280
+MAX_SENTENCE_LENGTH = 280
 """The greatest length at which a sentence is shown whole."""
 
 _PATH_WEIGHT = 2.0
@@ -32,7 +32,7 @@ class Limits(NamedTuple):
     rejected: list[Statement]
 
 
-def opening(statements: Sequence[Statement]) -> Statement | None:
+def first_decided(statements: Sequence[Statement]) -> Statement | None:
     """Return the first sentence of the decision, which says what the note chose, or None if it has none."""
     return next(iter(_select_decided(statements)), None)
 
@@ -48,14 +48,14 @@ def _select_decided(statements: Sequence[Statement]) -> list[Statement]:
 
 class File:
     def __init__(self, path: str, data: bytes | None) -> None:
-        text = files.opening(data)
+        text = files.leading_text(data)
         self._spellings = frozenset(paths.tails(path))
         self._phrase = phrases.phrase(text)
-        self._terms = terms.held_by_code(f"{path}\n{text}") - everyday.words()
+        self._terms = terms.distinct_code_terms(f"{path}\n{text}") - everyday.term_keys()
 
     def limits_among(self, statements: Sequence[Statement]) -> Limits:
         """Return the limits that the statements of one implemented note set on this file."""
-        chosen, decided = opening(statements), _select_decided(statements)
+        chosen, decided = first_decided(statements), _select_decided(statements)
         others = (other for other in decided if other is not chosen and not _POINTS_BACK.match(other.text))
         kept = (other for other in others if self._weigh_quotes(other) or other.refused)
         rejected = (statement for statement in statements if statement.is_idea)
@@ -67,13 +67,15 @@ class File:
 
     def _sort_by_relevance(self, statements: Iterable[Statement]) -> list[Statement]:
         def score_relevance(statement: Statement) -> float:
-            statement_terms = frozenset(terms.unpacked(statement.kept + statement.refused)) - everyday.words()
+            statement_terms = (
+                frozenset(terms.unpack_keys(statement.kept + statement.refused)) - everyday.term_keys()
+            )
             shared = len(statement_terms & self._terms) / (len(statement_terms) + 5)
             total = self._weigh_quotes(statement)
             if statement.refused:
                 total += _REFUSAL_WEIGHT
             total += 2 * shared
-            if not statement.is_idea and len(statement.text) > LONGEST:
+            if not statement.is_idea and len(statement.text) > MAX_SENTENCE_LENGTH:
                 total -= _TOO_LONG_PENALTY
             return total
 

@@ -34,12 +34,12 @@ _IN_ITS_PLACE = re.compile(r" (?:with|by|in favou?r of|and use|and keep) |改为
 
 def _split_clauses(sentence: str) -> list[tuple[str, str]]:
     """Return each clause as it is written, and with its code spans blanked out."""
-    blank = mentions.without_code(sentence)
+    blank = mentions.blank_out_code(sentence)
     starts = [0, *(found.end() for found in _CLAUSE_END.finditer(blank))]
     return [(sentence[a:b], blank[a:b]) for a, b in zip(starts, [*starts[1:], len(blank)], strict=True)]
 
 
-def parted(sentence: str) -> tuple[str, str]:
+def split_sentence(sentence: str) -> tuple[str, str]:
     """Return what a sentence of a decision affirms, and what a negation in it governs."""
     kept, refused = [], []
     for clause, blank in _split_clauses(sentence):
@@ -53,7 +53,7 @@ def parted(sentence: str) -> tuple[str, str]:
     return "\n".join(kept), "\n".join(refused)
 
 
-def parted_idea(idea: str) -> tuple[str, str]:
+def split_rejected_idea(idea: str) -> tuple[str, str]:
     """Return what a rejected idea would take away, and so is kept, and what it would bring in."""
     kept, refused = [], []
     for clause, blank in _split_clauses(idea):

@@ -75,12 +75,12 @@ def from_candidate(library: Library, candidate: Candidate) -> Objection:
 def _find_likeliest_line(library: Library, candidate: Candidate) -> int:
     """Return the number of the changed line that shares most with the statement, or 0 if there is none."""
     delta, statement = candidate.delta, candidate.entry.statement
-    statement_terms = frozenset(terms.unpacked(statement.kept + statement.refused))
+    statement_terms = frozenset(terms.unpack_keys(statement.kept + statement.refused))
 
     def weigh_shared_terms(text: str) -> tuple[float, float]:
         """Weigh the terms that a line shares with the statement: those that come or go, then all."""
-        shared = statement_terms.intersection(phrases.counted(text))
-        return library.mass(shared & delta.changed), library.mass(shared)
+        shared = statement_terms.intersection(phrases.count_terms(text))
+        return library.total_weight(shared & delta.changed), library.total_weight(shared)
 
     lines = [*delta.added, *delta.removed]
     return max(lines, key=lambda line: weigh_shared_terms(line.text)).number if lines else 0
@@ -96,11 +96,11 @@ def _suggest_guard_command(library: Library, candidate: Candidate) -> str | None
         return None
     scope = path
     # What no other file has can be kept out of all files of this kind.
-    if signal.added and not all(map(library.elsewhere, phrases.counted(code))):
+    if signal.added and not all(map(library.count_unchanged_files, phrases.count_terms(code))):
         suffix = posixpath.splitext(path)[1]
         scope = f"**/*{suffix}" if suffix and not candidate.delta.is_manifest else f"**/{paths.name(path)}"
     name = paths.name(candidate.entry.note).removesuffix(".md")
     test = "--forbid" if signal.added else "--require"
     # An expression that starts with a dash would be read as an option.
-    expression = re.sub(r"^-", "[-]", phrases.expression(code))
+    expression = re.sub(r"^-", "[-]", phrases.build_regex(code))
     return printable(command_line("guard add", name, test, expression, "--in", scope))

@@ -10,8 +10,8 @@ from msgspec import Struct
 from agent_notes.base import paths
 from agent_notes.files import git, git_changes, git_objects
 from agent_notes.files.cache import CacheFile, source_digest
-from agent_notes.files.git_changes import Commit, Entry
-from agent_notes.markdown.text import searchable
+from agent_notes.files.git_changes import Commit, DiffEntry
+from agent_notes.markdown.text import decode_for_search
 from agent_notes.objections import code, phrases
 from agent_notes.objections.code import Line
 from agent_notes.objections.deltas import Changes, Delta
@@ -42,14 +42,16 @@ class Undoing(NamedTuple):
     restores: bool
 
 
-class _Births(Struct):
+class _FirstCommits(Struct):
     tips: list[str] = []
     """The commits whose whole history has been read."""
     notes: dict[bytes, tuple[int, str, str]] = {}
     """The time, id and parent of the first commit that has each note as implemented, by file name."""
 
 
-def undone(root: str, base: str, folder: str, notes: Collection[str], changes: Changes) -> Iterator[Undoing]:
+def find_undoings(
+    root: str, base: str, folder: str, notes: Collection[str], changes: Changes
+) -> Iterator[Undoing]:
     """Yield an `Undoing` for each of `notes` whose commit is undone. `folder` holds the implemented notes."""
     removed, added = _find_removed_lines(changes), _find_added_lines(changes)
     # A partial clone would have to fetch what each of those commits touched.
@@ -112,11 +114,11 @@ def _find_added_lines(changes: Changes) -> _LineMap:
     }
 
 
-def _measure_commit(root: str, base: str, entries: list[Entry]) -> tuple[int, set[str], int]:
+def _measure_commit(root: str, base: str, entries: list[DiffEntry]) -> tuple[int, set[str], int]:
     """Return how many lines a commit added, those of them that `base` still has, and how many it removed."""
     brought: dict[str, set[str]] = {}
     went = set[str]()
-    texts = git_objects.texts(root, [blob for entry in entries for blob in entry[2:] if blob])
+    texts = git_objects.read_texts(root, [blob for entry in entries for blob in entry[2:] if blob])
     for entry in entries:
         before, after = (_extract_code(_get_path(entry), next(texts) if blob else b"") for blob in entry[2:])
         went |= before - after
@@ -142,13 +144,13 @@ def _extract_code(path: str, data: bytes) -> set[str]:
     return {line.text for line in code.code_lines(path, data) if len(line.text) >= _MIN_LINE_LENGTH}
 
 
-def _get_path(entry: Entry) -> str:
+def _get_path(entry: DiffEntry) -> str:
     return entry.new_path or entry.old_path or ""
 
 
 def _read_lines_by_blob(root: str, blobs: Sequence[str]) -> dict[str, frozenset[str]]:
     distinct = list(dict.fromkeys(blobs))
-    texts = (searchable(data) for data in git_objects.texts(root, distinct))
+    texts = (decode_for_search(data) for data in git_objects.read_texts(root, distinct))
     return {
         blob: frozenset(map(str.strip, text.split("\n"))) for blob, text in zip(distinct, texts, strict=True)
     }
@@ -160,12 +162,12 @@ def _find_first_commits(root: str, base: str, folder: str) -> dict[bytes, tuple[
     The id and parent are "" for a root commit or one with many notes. Commits never change, so each is read
     only once.
     """
-    file = CacheFile(root, "births", source_digest(os.path.dirname(__file__)), dict[str, _Births])
+    file = CacheFile(root, "births", source_digest(os.path.dirname(__file__)), dict[str, _FirstCommits])
     known = file.read() or {}
-    births = known.setdefault(folder, _Births())
+    births = known.setdefault(folder, _FirstCommits())
     if base in births.tips:
         return births.notes
-    for seconds, commit, files in git_changes.arrivals(root, base, births.tips, folder):
+    for seconds, commit, files in git_changes.commits_adding_files(root, base, births.tips, folder):
         names = {paths.name(path) for path in files if paths.is_markdown(path)}
         is_bulk = len({name.partition(".")[0] for name in names}) > _MAX_NOTES
         birth = (seconds, "", "") if is_bulk or not commit.parent else (seconds, *commit)

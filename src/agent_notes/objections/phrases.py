@@ -24,9 +24,9 @@ def numbers(text: str) -> list[str]:
     return [re.sub(r"[_,]|^0+(?=\d)", "", number) for number in _NUMBER.findall(text)]
 
 
-def counted(text: str) -> Counter[int]:
+def count_terms(text: str) -> Counter[int]:
     """Count the terms of `text`, and its numbers of more than one digit."""
-    found = terms.of_code(text)
+    found = terms.count_code_terms(text)
     found.update(terms.key(f"#{number}") for number in numbers(text) if len(number) > 1)
     return found
 
@@ -67,7 +67,7 @@ def stated_values(sentence: str) -> set[str]:
     return {*amounts, *words}
 
 
-def expression(code: str) -> str:
+def build_regex(code: str) -> str:
     """Return a regular expression for a stretch of code, with any spacing."""
     escaped = r"\s*".join(re.sub(r"[\\.^$*+?{}\[\]|()]", r"\\\g<0>", part) for part in code.split())
     return (r"\b" if re.match(r"\w", code) else "") + escaped + (r"\b" if re.search(r"\w\Z", code) else "")

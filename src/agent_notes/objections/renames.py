@@ -11,15 +11,15 @@ from agent_notes.source import names
 _NAME = re.compile(r"\w+")
 
 
-def left_out(changes: Changes) -> Changes:
+def strip_renames(changes: Changes) -> Changes:
     """Return the change as if the old code had the new names already."""
     renames = _find_renames(changes.deltas)
     if not renames:
         return changes
     deltas = []
     for delta in changes.deltas:
-        if renames.keys() & _NAME.findall(code.joined(delta.removed)):
-            delta = Delta(delta.edit, _apply_renames(delta.old, renames, code.joined(delta.new)))
+        if renames.keys() & _NAME.findall(code.join_lines(delta.removed)):
+            delta = Delta(delta.edit, _apply_renames(delta.old, renames, code.join_lines(delta.new)))
         if delta.hunks:
             deltas.append(delta)
     return Changes(deltas)

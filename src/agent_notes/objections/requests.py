@@ -76,8 +76,8 @@ class Sentence(NamedTuple):
         Words that the sentence forbids count only if the idea is to take something away.
         """
         used = self.terms if idea.takes_away else self.wanted
-        spelled = (terms.unpacked(name) for term, name in idea.spellings.items() if term in used)
-        return used.intersection(terms.unpacked(idea.lead)).union(*spelled)
+        spelled = (terms.unpack_keys(name) for term, name in idea.spellings.items() if term in used)
+        return used.intersection(terms.unpack_keys(idea.lead)).union(*spelled)
 
 
 class Evidence(NamedTuple):
@@ -121,10 +121,10 @@ _WEIGHTS = Evidence(
 )
 
 
-def rejections_named(snapshot: Snapshot, request: str, *, fork: bool = False) -> Steps[list[Match]]:
+def find_named_rejections(snapshot: Snapshot, request: str, *, fork: bool = False) -> Steps[list[Match]]:
     """Return the rejected ideas that the request most likely asks for, best first, at most one for a note."""
     best: dict[str, Match] = {}
-    for path, idea, evidence in (yield from weighed(snapshot, request, fork=fork)):
+    for path, idea, evidence in (yield from gather_evidence(snapshot, request, fork=fork)):
         score = sum(weight * value for weight, value in zip(_WEIGHTS, evidence, strict=True))
         if score >= _MIN_SCORE and (path not in best or score > best[path].score):
             best[path] = Match(score, path, idea.line)
@@ -132,7 +132,9 @@ def rejections_named(snapshot: Snapshot, request: str, *, fork: bool = False) ->
     return [match for match in ranked if match.score >= ranked[0].score - _MAX_SCORE_GAP]
 
 
-def weighed(snapshot: Snapshot, request: str, *, fork: bool) -> Steps[list[tuple[str, Idea, Evidence]]]:
+def gather_evidence(
+    snapshot: Snapshot, request: str, *, fork: bool
+) -> Steps[list[tuple[str, Idea, Evidence]]]:
     """Return the note's path, the idea and the evidence for each idea that shares words with the request."""
     if len(request) > _MAX_REQUEST_LENGTH:
         request = f"{request[: _MAX_REQUEST_LENGTH // 2]}\n{request[-_MAX_REQUEST_LENGTH // 2 :]}"
@@ -141,27 +143,28 @@ def weighed(snapshot: Snapshot, request: str, *, fork: bool) -> Steps[list[tuple
     if not request_terms:
         return []
     notes = yield from ideas.STORE.entries(snapshot, _choose_editions(snapshot, request), fork=fork)
-    rare_terms = request_terms - everyday.words()
+    rare_terms = request_terms - everyday.term_keys()
     near = [
         (path, idea)
         for path, note in notes.items()
         for idea in note.ideas
-        if not rare_terms.isdisjoint(terms.unpacked(idea.lead)) or not rare_terms.isdisjoint(idea.spellings)
+        if not rare_terms.isdisjoint(terms.unpack_keys(idea.lead))
+        or not rare_terms.isdisjoint(idea.spellings)
     ]
-    wanted = request_terms.union(*(terms.unpacked(idea.lead) for _, idea in near))
+    wanted = request_terms.union(*(terms.unpack_keys(idea.lead) for _, idea in near))
     used = {
-        path: wanted.intersection(terms.unpacked(note.others + note.title)) for path, note in notes.items()
+        path: wanted.intersection(terms.unpack_keys(note.others + note.title)) for path, note in notes.items()
     }
     weigh = _build_scale(used.values(), wanted)
     matches = []
     for path, idea in near:
         sentence = max(sentences, key=lambda other: weigh(other.shared_with(idea)))
-        shared, lead = sentence.shared_with(idea), frozenset(terms.unpacked(idea.lead))
-        if shared <= everyday.words():
+        shared, lead = sentence.shared_with(idea), frozenset(terms.unpack_keys(idea.lead))
+        if shared <= everyday.term_keys():
             continue
-        title = request_terms.intersection(terms.unpacked(notes[path].title))
-        reason = request_terms.intersection(terms.unpacked(idea.reason))
-        names, foreign = frozenset(terms.unpacked(idea.names)), lead - used[path]
+        title = request_terms.intersection(terms.unpack_keys(notes[path].title))
+        reason = request_terms.intersection(terms.unpack_keys(idea.reason))
+        names, foreign = frozenset(terms.unpack_keys(idea.names)), lead - used[path]
         # A rejected note is about its idea from end to end.
         key_names = names if notes[path].is_rejected else names & foreign
         evidence = Evidence(
@@ -170,7 +173,7 @@ def weighed(snapshot: Snapshot, request: str, *, fork: bool) -> Steps[list[tuple
             named=max((weigh([name]) for name in key_names & shared), default=0),
             lacks_name=0 if key_names & shared else max((weigh([name]) for name in key_names), default=0),
             asks_for_name=sentence.asks_for_change and any(weigh([term]) == 1 for term in shared),
-            in_order=math.sqrt(len(sentence.pairs.intersection(terms.unpacked(idea.pairs)))),
+            in_order=math.sqrt(len(sentence.pairs.intersection(terms.unpack_keys(idea.pairs)))),
             near_title=math.sqrt(weigh(title - shared)),
             near_reason=math.sqrt(weigh(reason - title)),
             explained=weigh(sentence.terms & (used[path] | reason | lead)) / (weigh(sentence.terms) + 0.1),
@@ -186,11 +189,11 @@ def weighed(snapshot: Snapshot, request: str, *, fork: bool) -> Steps[list[tuple
 def _parse_sentences(request: str) -> Iterator[Sentence]:
     for line in request.splitlines():
         for start, end in pairwise([0, *passages.sentence_ends(line), len(line)]):
-            if sentence_terms := ideas.terms_of(text := line[start:end].strip()):
+            if sentence_terms := ideas.extract_term_keys(text := line[start:end].strip()):
                 yield Sentence(
                     sentence_terms,
-                    ideas.terms_of(_FORBIDS.sub(" ", text)),
-                    ideas.pairs_of(text),
+                    ideas.extract_term_keys(_FORBIDS.sub(" ", text)),
+                    ideas.extract_pair_keys(text),
                     asks_for_change=bool(_ASKS_FOR_CHANGE.search(text)),
                     asks_to_know=bool(_ASKS_TO_KNOW.match(text)),
                     mends=bool(_MAINTENANCE.search(text)),
@@ -201,7 +204,7 @@ def _choose_editions(snapshot: Snapshot, request: str) -> list[str]:
     """Return the path of each note in force, in the request's language where the note has that."""
     in_force = guard.notes_in_force(snapshot)
     if not terms.is_chinese(request):
-        return [profiles.edition(snapshot, main) for main in in_force]
+        return [profiles.english_edition(snapshot, main) for main in in_force]
     chinese = {
         place.path: path
         for path, place in editions(snapshot).items()
@@ -219,5 +222,5 @@ def _build_scale(
     """
     holders, size = Counter(chain.from_iterable(used)), len(used) + _SMALL_PROJECT
     weights = {term: math.log(size / (holders[term] + 1)) / math.log(size) for term in wanted}
-    weights |= {term: min(weights[term], everyday.WEIGHT) for term in wanted & everyday.words()}
+    weights |= {term: min(weights[term], everyday.MAX_WEIGHT) for term in wanted & everyday.term_keys()}
     return lambda found: sum(map(weights.__getitem__, found))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from agent_notes.objections import phrases
 from agent_notes.objections.deltas import Delta
-from agent_notes.objections.library import Entry, Library
+from agent_notes.objections.library import Library, NoteStatement
 from agent_notes.objections.statements import Role, Statement
 from agent_notes.retrieval import terms
 
@@ -73,14 +73,18 @@ def score_if_small(found: Evidence) -> float:
     return score(found._replace(changed_lines=min(found.changed_lines, math.log(1 + _SMALL_EDIT_LINES))))
 
 
-def evidence(library: Library, delta: Delta, entry: Entry, nearest: float) -> Evidence:
+def gather_evidence(library: Library, delta: Delta, entry: NoteStatement, nearest: float) -> Evidence:
     """Measure what a file's change shares with a statement. `nearest` is the file's best note's nearness."""
     note, statement = entry
-    refused = frozenset(terms.unpacked(statement.refused))
-    statement_terms = refused.union(terms.unpacked(statement.kept))
+    refused = frozenset(terms.unpack_keys(statement.refused))
+    statement_terms = refused.union(terms.unpack_keys(statement.kept))
     brought = refused & delta.gained
     new = brought - delta.old_terms
-    nearness, mass, rare_mass = library.nearness(delta, note), library.mass, library.rare_mass
+    nearness, mass, rare_mass = (
+        library.nearness(delta, note),
+        library.total_weight,
+        library.total_squared_weight,
+    )
     return Evidence(
         brings_new=math.sqrt(mass(new)),
         brings_foreign=math.sqrt(mass(brought - library.affirmed(note))),
@@ -108,4 +112,4 @@ def _find_broken_quote(delta: Delta, statement: Statement) -> frozenset[int]:
         if len(quote) > len(broken) and not delta.vanished.isdisjoint(tokens):
             stood = sum(f" {token} " in delta.old_hunk_phrase for token in tokens)
             broken = quote if 2 * stood > len(tokens) else broken
-    return frozenset(phrases.counted(broken)) if broken else frozenset()
+    return frozenset(phrases.count_terms(broken)) if broken else frozenset()

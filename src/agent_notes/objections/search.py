@@ -33,7 +33,7 @@ class Search(NamedTuple):
     """The notes that the change edits, or names in a new allow comment."""
 
 
-def run(
+def find_objections(
     snapshot: Snapshot,
     edits: Sequence[FileEdit],
     base: str | None,
@@ -54,14 +54,14 @@ def run(
             examined.append(Delta(edit))
         yield None
     as_written = Changes([delta for delta in examined if delta.hunks])
-    changes = renames.left_out(as_written)
+    changes = renames.strip_renames(as_written)
     library = yield from _build_library(snapshot, of_code, changes, fork)
     found = []
     for done, delta in enumerate(changes.deltas):
         yield Advance("Comparing the change with the notes", done, len(changes.deltas))
         if not only or delta.path in only:
-            found += candidates.in_file(library, changes, delta)
-    found = candidates.ordered(found)
+            found += candidates.find_in_file(library, changes, delta)
+    found = candidates.sort_likeliest_first(found)
     if base:
         # A note's commit may itself have been a rename, so for this the renames count.
         by_edit = {delta.edit: delta for delta in changes.deltas}
@@ -69,20 +69,22 @@ def run(
         for undoing in undoings:
             if not only or undoing.delta.path in only:
                 found.append(undoing._replace(delta=by_edit.get(undoing.delta.edit, undoing.delta)))
-        found = candidates.ordered(found)
+        found = candidates.sort_likeliest_first(found)
     answers = Answers(edits, found, edited)
-    objections = candidates.worth_saying(found, len(changes.deltas), answers.cover)
-    answered = frozenset(filter(answers.cover_note, library.decisions))
-    unanswered = [candidate for candidate in found if not answers.cover(candidate)]
+    objections = candidates.select_objections(found, len(changes.deltas), answers.is_answered)
+    answered = frozenset(filter(answers.is_note_answered, library.decisions))
+    unanswered = [candidate for candidate in found if not answers.is_answered(candidate)]
     return Search(library, changes, unanswered, objections, answered)
 
 
 def _build_library(snapshot: Snapshot, edits: list[FileEdit], changes: Changes, fork: bool) -> Steps[Library]:
     in_force = guard.notes_in_force(snapshot)
     decisions = yield from statements.STORE.entries(snapshot, in_force, fork=fork)
-    known = yield from profiles.of(snapshot, (Lifecycle.IMPLEMENTED, Lifecycle.REJECTED), fork=fork)
+    known = yield from profiles.load_profiles(
+        snapshot, (Lifecycle.IMPLEMENTED, Lifecycle.REJECTED), fork=fork
+    )
     profiled = {note.place.path: note.profile for note in known if note.place.path in decisions}
-    counts = yield from census.of(snapshot, fork=fork)
+    counts = yield from census.load_census(snapshot, fork=fork)
     # The census counts each staged content once. What the change touches is to be taken out of it.
     staged: dict[str, bytes] = {}
     for edit in edits:
@@ -94,7 +96,7 @@ def _build_library(snapshot: Snapshot, edits: list[FileEdit], changes: Changes, 
         {path: decision for path, decision in decisions.items() if path in profiled},
         profiled,
         counts,
-        (terms.held_by_code(files.opening(data)) for data in staged.values()),
+        (terms.distinct_code_terms(files.leading_text(data)) for data in staged.values()),
         snapshot.checkout.tracked,
         changes.deltas,
     )
@@ -119,7 +121,7 @@ def _find_undone_commits(
     return [
         candidate
         for folder in folders
-        for undoing in origins.undone(
+        for undoing in origins.find_undoings(
             snapshot.root, base, folder, [n for n in traced if homes[n] == folder], changes
         )
         for candidate in candidates.for_undoing(library, undoing, found)

@@ -11,7 +11,7 @@ from agent_notes.objections import everyday, phrases
 from agent_notes.objections.code import Line
 from agent_notes.objections.deltas import Changes, Delta
 from agent_notes.objections.hunks import Hunk
-from agent_notes.objections.library import Entry, Library
+from agent_notes.objections.library import Library, NoteStatement
 from agent_notes.objections.statements import Role
 from agent_notes.retrieval import terms
 from agent_notes.source import names
@@ -42,7 +42,7 @@ class Signal(NamedTuple):
 class Signals:
     """`Signals` looks for the exact signs that the change to one file goes against one statement."""
 
-    def __init__(self, library: Library, changes: Changes, delta: Delta, entry: Entry) -> None:
+    def __init__(self, library: Library, changes: Changes, delta: Delta, entry: NoteStatement) -> None:
         self._library = library
         self._changes = changes
         self._delta = delta
@@ -50,7 +50,7 @@ class Signals:
         is_named = library.ties(delta).get(entry.note, 0) >= 0.5
         self._is_about_file = is_named or library.nearness(delta, entry.note) >= _MIN_NEARNESS
 
-    def on_each_line(self) -> list[Signal]:
+    def find_surest(self) -> list[Signal]:
         """Return the signals of the surest kind that fires, one for each line and each thing done."""
         kinds = (
             self._find_added_refused_quotes,
@@ -67,13 +67,13 @@ class Signals:
         return list(by_line.values())
 
     @cached_property
-    def otherwise_set(self) -> frozenset[int]:
+    def terms_set_differently(self) -> frozenset[int]:
         """Return the terms that name each refused setting (`frame: false`) added with another value."""
         found = set[int]()
         for quote in self._statement.refused_quotes:
             setting = _SETTING.fullmatch(quote)
             if setting and phrases.phrase(setting["value"]) not in self._delta.new_hunk_phrase:
-                name_terms = terms.of_code(setting["name"]).keys()
+                name_terms = terms.count_code_terms(setting["name"]).keys()
                 if name_terms <= self._delta.gained:
                     found.update(name_terms)
         return frozenset(found)
@@ -82,9 +82,10 @@ class Signals:
         """Return whether no code had the term before or, if the note is about this file, hardly any."""
         if self._is_about_file or self._delta.is_manifest:
             return (
-                self._library.elsewhere(term) <= _MAX_RARE_FILES and term not in self._changes.removed_terms
+                self._library.count_unchanged_files(term) <= _MAX_RARE_FILES
+                and term not in self._changes.removed_terms
             )
-        return not self._library.elsewhere(term) and term not in self._changes.old_terms
+        return not self._library.count_unchanged_files(term) and term not in self._changes.old_terms
 
     def _find_added_refused_quotes(self) -> Iterator[Signal]:
         """Yield a signal for each piece of code that the statement refuses and the change brings in."""
@@ -96,7 +97,7 @@ class Signals:
             is_affirmed = not self._delta.is_manifest and wanted in self._library.kept_phrases(self._note)
             if is_affirmed or wanted in delta.old_phrase:
                 continue
-            is_new = any(map(self._is_new, phrases.counted(quote)))
+            is_new = any(map(self._is_new, phrases.count_terms(quote)))
             if _is_plain_word(quote) and not self._delta.is_manifest:
                 is_sure = is_new and self._is_about_file
             else:
@@ -112,12 +113,12 @@ class Signals:
         if not self._statement.is_idea:
             return
         delta, weight = self._delta, self._library.weight
-        refused = frozenset(terms.unpacked(self._statement.refused))
-        new = (refused & delta.gained) - delta.old_terms - self.otherwise_set - everyday.words()
-        named = new.intersection(terms.unpacked(self._statement.refused_names))
+        refused = frozenset(terms.unpack_keys(self._statement.refused))
+        new = (refused & delta.gained) - delta.old_terms - self.terms_set_differently - everyday.term_keys()
+        named = new.intersection(terms.unpack_keys(self._statement.refused_names))
         foreign = new - self._library.affirmed(self._note)
-        in_sight = self._library.mass(refused & delta.in_sight)
-        is_much = in_sight >= _MIN_SHARE_OF_IDEA * self._library.mass(refused)
+        in_sight = self._library.total_weight(refused & delta.in_sight)
+        is_much = in_sight >= _MIN_SHARE_OF_IDEA * self._library.total_weight(refused)
         if len(refused) > 1 and refused <= delta.touched and self._is_about_file:
             sure = set(foreign)
         elif is_much:
@@ -131,7 +132,9 @@ class Signals:
         for term in sorted(new if self._delta.is_manifest else sure, key=lambda term: (-weight(term), term)):
             for line, word in _find_words_with_term(delta.added, term):
                 # In a manifest a word is a dependency's whole name, and a part of it is some other package.
-                if not delta.is_manifest or (terms.of_code(word).keys() <= refused and self._is_new(term)):
+                if not delta.is_manifest or (
+                    terms.count_code_terms(word).keys() <= refused and self._is_new(term)
+                ):
                     yield Signal(line.number, f"adds {_format_code_span(word)}", added=word)
 
     def _find_removed_kept_quotes(self) -> Iterator[Signal]:
@@ -146,8 +149,8 @@ class Signals:
             if not gone or _is_plain_word(quote) or wanted not in delta.old_hunk_phrase:
                 continue
             is_last_use = any(
-                not self._library.elsewhere(term) and term not in changes.new_terms
-                for term in phrases.counted(quote)
+                not self._library.count_unchanged_files(term) and term not in changes.new_terms
+                for term in phrases.count_terms(quote)
             )
             for hunk in delta.hunks:
                 found = _find_phrase(hunk.removed, wanted)
@@ -179,10 +182,10 @@ class Signals:
 
     def _find_stated_name(self, code: str) -> str | None:
         """Return the last name in `code` that the statement has too, unless it is all over the project."""
-        kept = frozenset(terms.unpacked(self._statement.kept))
+        kept = frozenset(terms.unpack_keys(self._statement.kept))
         for name in reversed(_WORD.findall(code)):
-            keys = terms.of_code(name).keys()
-            is_rare = bool(keys) and min(map(self._library.elsewhere, keys)) <= _MAX_HOLDERS
+            keys = terms.count_code_terms(name).keys()
+            is_rare = bool(keys) and min(map(self._library.count_unchanged_files, keys)) <= _MAX_HOLDERS
             if is_rare and len(name) > 2 and keys <= kept and (len(keys) > 1 or self._is_about_file):
                 return str(name)
         return None
@@ -190,7 +193,10 @@ class Signals:
 
 def _find_words_with_term(lines: list[Line], term: int) -> Iterator[tuple[Line, str]]:
     return (
-        (line, word) for line in lines for word in _WORD.findall(line.text) if term in terms.of_code(word)
+        (line, word)
+        for line in lines
+        for word in _WORD.findall(line.text)
+        if term in terms.count_code_terms(word)
     )
 
 

@@ -70,21 +70,21 @@ class Decision(Struct, frozen=True, array_like=True, gc=False):
     statements: tuple[Statement, ...]
 
 
-def read(note: Note) -> Decision:
+def extract_statements(note: Note) -> Decision:
     found = _parse_rejected_note(note) if note.lifecycle is Lifecycle.REJECTED else _parse_decision(note)
-    return Decision(note.title, passages.plain(note.reason), tuple(found))
+    return Decision(note.title, passages.strip_markup(note.reason), tuple(found))
 
 
-STORE = Store("statements", Decision, read, os.path.dirname(__file__))
+STORE = Store("statements", Decision, extract_statements, os.path.dirname(__file__))
 
 
 def _parse_decision(note: Note) -> Iterator[Statement]:
     """Yield a statement for each binding sentence and each alternative of a note that was not rejected."""
-    undecided, consequences = rejections.undecided(note), rejections.section(note, CONSEQUENCES)
+    undecided, consequences = rejections.undecided_lines(note), rejections.section(note, CONSEQUENCES)
     effects = range(consequences.line, note.document.section_end(consequences)) if consequences else ()
     for start, end in _find_binding_ranges(note):
         for sentence in _read_sentences(note, start, end, undecided):
-            kept, refused = negation.parted(passages.plain(sentence.text))
+            kept, refused = negation.split_sentence(passages.strip_markup(sentence.text))
             role = Role.CONSEQUENCE if sentence.line in effects else Role.DECISION
             yield _build_statement(role, [sentence], kept, refused)
     for start, end in rejections.alternatives(note):
@@ -121,8 +121,10 @@ def _extract_alternative(note: Note, start: int, end: int) -> Statement | None:
     if not (entry := rejected_entry(note, start, end)):
         return None
     idea, sentences = entry
-    kept, refused = negation.parted_idea(idea)
-    reason = "" if rejections.named_in(note, start) else quoted(sentences).text[len(idea) :]
+    kept, refused = negation.split_rejected_idea(idea)
+    reason = (
+        "" if rejections.losing_option_names(note, start) else join_quotation(sentences).text[len(idea) :]
+    )
     return _build_statement(Role.ALTERNATIVE, sentences, f"{kept}\n{reason}", refused, idea, quotable=kept)
 
 
@@ -133,7 +135,7 @@ def rejected_entry(note: Note, start: int, end: int) -> tuple[str, list[Sentence
     sentences = list(passages.sentences(document, paragraphs[0])) if paragraphs else []
     if not sentences:
         return None
-    if names := rejections.named_in(note, start):
+    if names := rejections.losing_option_names(note, start):
         return names, sentences
     written = " ".join(sentence.text for sentence in sentences).lstrip("| ")
     if paragraphs[0].is_heading:
@@ -141,12 +143,12 @@ def rejected_entry(note: Note, start: int, end: int) -> tuple[str, list[Sentence
     elif bold := _BOLD_LEAD.match(written):
         lead = bold[0]
     else:
-        stop = _END_OF_LEAD.search(mentions.without_code(written))
+        stop = _END_OF_LEAD.search(mentions.blank_out_code(written))
         lead = written[: stop.start()] if stop else written
     if len(lead) >= len(written) - 1 and paragraphs[1:] and _can_quote_together(document, *paragraphs[:2]):
         sentences += passages.sentences(document, paragraphs[1])
-    idea = passages.plain(lead)
-    return None if _CHOSEN.match(quoted(sentences).text[len(idea) :]) else (idea, sentences)
+    idea = passages.strip_markup(lead)
+    return None if _CHOSEN.match(join_quotation(sentences).text[len(idea) :]) else (idea, sentences)
 
 
 def _can_quote_together(document: Document, first: Paragraph, second: Paragraph) -> bool:
@@ -159,24 +161,24 @@ def _can_quote_together(document: Document, first: Paragraph, second: Paragraph)
 
 def _parse_rejected_note(note: Note) -> Iterator[Statement]:
     """Yield statements for the reason and the proposal. The alternatives are often what the team kept."""
-    line = note.as_headed().status_line
+    line = note.in_header_dialect().status_line
     reason = Sentence(note.reason, line, line) if note.reason and line is not None else None
     if reason and note.reason in note.document.line(reason.line):
-        kept, refused = negation.parted_idea(note.title)
+        kept, refused = negation.split_rejected_idea(note.title)
         yield _build_statement(
             Role.REJECTED_PROPOSAL, [reason], f"{kept}\n{note.reason}", refused, quotable=kept
         )
     if heading := rejections.section(note, PROPOSAL):
         end = note.document.section_end(heading)
-        for sentence in _read_sentences(note, heading.end_line, end, rejections.weighing(note)):
-            kept, refused = negation.parted_idea(passages.plain(sentence.text))
+        for sentence in _read_sentences(note, heading.end_line, end, rejections.alternative_lines(note)):
+            kept, refused = negation.split_rejected_idea(passages.strip_markup(sentence.text))
             yield _build_statement(Role.REJECTED_PROPOSAL, [sentence], kept, refused)
 
 
-def quoted(sentences: list[Sentence]) -> Sentence:
+def join_quotation(sentences: list[Sentence]) -> Sentence:
     """Return the sentences joined into one quotation, cut to a few lines and a limited length."""
     near = [sentence for sentence in sentences if sentence.last_line < sentences[0].line + _MAX_QUOTE_LINES]
-    return passages.joined(near or [sentences[0].cut_to(_MAX_QUOTE_LINES)], _MAX_QUOTE_LENGTH)
+    return passages.join_sentences(near or [sentences[0].cut_to(_MAX_QUOTE_LINES)], _MAX_QUOTE_LENGTH)
 
 
 def _build_statement(
@@ -191,7 +193,7 @@ def _build_statement(
 
     `idea` names an alternative. `quotable` is the part of `kept` whose code spans must stay, if not all.
     """
-    shown = quoted(source)
+    shown = join_quotation(source)
     matched = idea or f"{kept}\n{refused}"
     chinese = len(_CHINESE.findall(matched)) // _CHINESE_CHARACTERS_IN_A_TERM
     return Statement(
@@ -199,19 +201,19 @@ def _build_statement(
         shown.line,
         shown.last_line,
         shown.text,
-        terms.packed(_extract_terms(kept)),
-        terms.packed(_extract_terms(refused)),
+        terms.pack_keys(_extract_terms(kept)),
+        terms.pack_keys(_extract_terms(refused)),
         len(_extract_terms(matched)) + chinese,
         _find_distinct_code_spans(kept if quotable is None else quotable),
         _find_distinct_code_spans(refused),
-        terms.packed(_extract_terms(" ".join(NAME.findall(refused)))) if idea else b"",
+        terms.pack_keys(_extract_terms(" ".join(NAME.findall(refused)))) if idea else b"",
     )
 
 
 def _extract_terms(text: str) -> Collection[int]:
     """Return the keys of a text's terms. Chinese words are left out, since code is written in English."""
-    return phrases.counted(_CHINESE.sub(" ", terms.prose(text))).keys()
+    return phrases.count_terms(_CHINESE.sub(" ", terms.prose(text))).keys()
 
 
 def _find_distinct_code_spans(text: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(mentions.in_text(text)))
+    return tuple(dict.fromkeys(mentions.code_spans_in(text)))

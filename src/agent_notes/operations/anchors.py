@@ -11,7 +11,7 @@ from agent_notes.base.wording import count, printable
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
 from agent_notes.edits.outcome import Outcome
-from agent_notes.formats.anchors import changes, doctor, funnel, projects
+from agent_notes.formats.anchors import changes, doctor, projects, resuming
 from agent_notes.formats.anchors.changes import Grade
 from agent_notes.formats.anchors.doctor import Observation, Patient
 from agent_notes.formats.anchors.projects import Anchor
@@ -50,9 +50,9 @@ class Resume(Query[str]):
     project: Name
 
     def run(self, context: Context) -> str:
-        return funnel.text(context.snapshot, projects.find(context.snapshot, self.project))
+        return resuming.resume_text(context.snapshot, projects.find(context.snapshot, self.project))
 
-    def reading(self, result: str) -> Reading:
+    def format_for_agent(self, result: str) -> Reading:
         return Reading({"text": result}, items=result.split("\n"))
 
 
@@ -80,7 +80,7 @@ class Doctor(Writing[Survey]):
         return not self.execute
 
     def plan(self, context: Context) -> Change:
-        snapshot, folder = context.snapshot, projects.root(context.snapshot)
+        snapshot, folder = context.snapshot, projects.root_folder(context.snapshot)
         if not snapshot.is_folder(folder):
             raise CannotRun(
                 f"{snapshot.root} has no {folder} folder; {command('anchor seed')} starts a project"
@@ -97,7 +97,7 @@ class Doctor(Writing[Survey]):
         assert isinstance(change, _Care)
         return Survey(change.patients, change.observations, done)
 
-    def reading(self, result: Survey) -> Reading:
+    def format_for_agent(self, result: Survey) -> Reading:
         tail = list(result.outcome.summary()) if self.execute else ["Nothing was written."]
         return Reading(result, items=result.lines(), tail=tail)
 
@@ -118,7 +118,9 @@ class Seed(_AnchorWrite):
 
     def plan(self, context: Context) -> Change:
         draft = Draft(context.snapshot)
-        card = changes.seed(draft, self.project, self.goal, self.next, self.outputs, context.now.date())
+        card = changes.create_seed_card(
+            draft, self.project, self.goal, self.next, self.outputs, context.now.date()
+        )
         return draft.finish(f"Seed {self.project}", card)
 
 
@@ -179,7 +181,7 @@ class Task(_Step):
     outputs: Annotated[tuple[str, ...], Meta(description="The paths that it writes.")] = ()
 
     def add_to_draft(self, draft: Draft, anchor: Anchor, context: Context) -> None:
-        changes.task(
+        changes.start_task(
             draft,
             anchor,
             self.keyword,
@@ -202,7 +204,7 @@ class Done(_Step):
     why: Annotated[str, Meta(description="A reason worth keeping, besides the task's own.")] | None = None
 
     def add_to_draft(self, draft: Draft, anchor: Anchor, context: Context) -> None:
-        if not changes.done(draft, anchor, self.keyword, self.why, context.now.date()):
+        if not changes.finish_task(draft, anchor, self.keyword, self.why, context.now.date()):
             draft.advice.append("The task recorded no decision, so nothing went into EVOLUTION.md.")
 
 
@@ -218,7 +220,9 @@ class Decide(_Step):
     impact: str | None = None
 
     def add_to_draft(self, draft: Draft, anchor: Anchor, context: Context) -> None:
-        changes.decide(draft, anchor, self.title, self.what, self.why, self.impact, context.now.date())
+        changes.record_decision(
+            draft, anchor, self.title, self.what, self.why, self.impact, context.now.date()
+        )
 
 
 class News(_Step):
@@ -229,4 +233,4 @@ class News(_Step):
     event: str
 
     def add_to_draft(self, draft: Draft, anchor: Anchor, context: Context) -> None:
-        changes.news(draft, anchor, self.event, context.now.date())
+        changes.add_news(draft, anchor, self.event, context.now.date())

@@ -29,7 +29,7 @@ _MODULES = (*_ON_NOTES, anchors, work, lanes, lane_panel, handover, lane_promoti
 
 
 @cache
-def everything() -> dict[str, Declaration]:
+def all_operations() -> dict[str, Declaration]:
     """Return every operation by its name. A subclass that sets no `name` is not an operation of its own."""
     found: dict[str, Declaration] = {}
     for module in _MODULES:
@@ -41,4 +41,4 @@ def everything() -> dict[str, Declaration]:
 
 
 def offered_to(shell: Shell) -> list[Declaration]:
-    return [operation for operation in everything().values() if shell not in operation.withheld]
+    return [operation for operation in all_operations().values() if shell not in operation.withheld]

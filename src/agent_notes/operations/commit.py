@@ -14,7 +14,7 @@ from agent_notes.base.wording import printable
 from agent_notes.check import consequences
 from agent_notes.edits import journal
 from agent_notes.edits.change import Change
-from agent_notes.edits.outcome import outcome
+from agent_notes.edits.outcome import build_outcome
 from agent_notes.operations.asking import open_home
 from agent_notes.operations.declaration import Context
 from agent_notes.operations.writing import Writing
@@ -22,10 +22,10 @@ from agent_notes.operations.writing import Writing
 R = TypeVar("R")
 
 
-def planned(operation: Writing[Any], context: Context) -> Change:
+def plan_and_check(operation: Writing[Any], context: Context) -> Change:
     """Return an operation's change with all that follows from it, or refuse it if it would add errors."""
     change = operation.plan(context)
-    return consequences.weighed(context.snapshot, change, may_add_errors=operation.may_add_errors)
+    return consequences.check_change(context.snapshot, change, may_add_errors=operation.may_add_errors)
 
 
 def perform(
@@ -48,7 +48,7 @@ def perform(
     def plan() -> Change:
         context = Context(root, open_home(root, home), _as_time(now), workers, progress)
         try:
-            return planned(operation, context)
+            return plan_and_check(operation, context)
         finally:
             context.snapshot.disk.cache.save()
 
@@ -57,7 +57,7 @@ def perform(
             remedy = f"run a writing command without {option('--dry-run')} to complete it"
             raise Refused(f"a change was interrupted; {remedy}")
         change = plan()
-        return operation.result(outcome(change, with_diff=True), change)
+        return operation.result(build_outcome(change, with_diff=True), change)
     if not os.path.isdir(home):
         plan()  # What is refused is refused before a folder is made.
         os.makedirs(home, exist_ok=True)
@@ -65,9 +65,9 @@ def perform(
         locks.enter_context(journal.locked(home))
         recovered = journal.recover(home)
         if recovered and recovered.request == identity:
-            change = recovered.change()
+            change = recovered.as_change()
             return operation.result(
-                outcome(change, ["This change had been interrupted, and is now complete."]), change
+                build_outcome(change, ["This change had been interrupted, and is now complete."]), change
             )
         notice = [f"First completed an interrupted change: {recovered.title}."] if recovered else []
         try:
@@ -87,7 +87,7 @@ def perform(
         except Error as error:
             error.args = ("\n".join([str(error), *map(printable, notice)]),)
             raise
-    return operation.result(outcome(change, notice), change)
+    return operation.result(build_outcome(change, notice), change)
 
 
 def _as_time(now: datetime.date | None) -> datetime.datetime:

@@ -66,7 +66,7 @@ class Operation(Struct, Generic[R], forbid_unknown_fields=True):
         """Return the folder that the operation works in, for the project at `root`."""
         return root
 
-    def reading(self, result: R) -> Reading:
+    def format_for_agent(self, result: R) -> Reading:
         """Put the operation's result into lines and data for an agent."""
         raise NotImplementedError
 

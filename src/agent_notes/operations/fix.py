@@ -20,7 +20,7 @@ class Fix(Write):
 
     def plan(self, context: Context) -> Change:
         snapshot = context.snapshot.tracked_only() if self.tracked else context.snapshot
-        report.require_use(snapshot)
+        report.require_format_in_use(snapshot)
         return fixing.fix(
-            snapshot, report.narrowed(snapshot, self.paths), self.select, workers=context.workers
+            snapshot, report.resolve_wanted_paths(snapshot, self.paths), self.select, workers=context.workers
         )

@@ -50,9 +50,9 @@ class ListGuards(Query[list[Guard]]):
     name = "notes-guard-list"
 
     def run(self, context: Context) -> list[Guard]:
-        queries.check(context.snapshot)
-        return listing.listed(context.snapshot)
+        queries.validate_query(context.snapshot)
+        return listing.list_guards(context.snapshot)
 
-    def reading(self, result: list[Guard]) -> Reading:
+    def format_for_agent(self, result: list[Guard]) -> Reading:
         head = [f"{count(len(result), 'guard')} in force."]
-        return Reading({"guards": result}, head, list(map(listing.as_lines, result)))
+        return Reading({"guards": result}, head, list(map(listing.format_guard, result)))

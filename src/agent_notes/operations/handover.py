@@ -14,7 +14,7 @@ from agent_notes.formats.work import changes, items
 from agent_notes.formats.work.items import Item
 from agent_notes.markdown import destinations, escaping
 from agent_notes.operations.declaration import Context
-from agent_notes.operations.work import ItemName, WorkWrite, in_use
+from agent_notes.operations.work import ItemName, WorkWrite, require_in_use
 from agent_notes.retrieval import excerpts
 
 
@@ -29,7 +29,7 @@ class Propose(WorkWrite):
     slug: Annotated[str, Meta(description="The note's file name after the date.")] | None = None
 
     def plan(self, context: Context) -> Change:
-        item = items.find(in_use(context.snapshot), self.item)
+        item = items.find(require_in_use(context.snapshot), self.item)
         return _from_plan(Draft(context.snapshot), item, self.note_class, self.slug, context.now)
 
 
@@ -52,7 +52,7 @@ def _from_plan(draft: Draft, item: Item, note_class: str, slug: str | None, now:
         parts = (
             part for block in blocks if not block[0].startswith("<!--") for part in _items_or_whole(block)
         )
-        return [escaping.as_prose(excerpts.joined(part)) for part in parts]
+        return [escaping.as_prose(excerpts.join_markdown(part)) for part in parts]
 
     bodies = {
         PROPOSAL: "\n\n".join(
@@ -61,12 +61,12 @@ def _from_plan(draft: Draft, item: Item, note_class: str, slug: str | None, now:
     }
     if criteria := read_section("Acceptance & Verification"):
         bodies[ACCEPTANCE] = "\n".join(f"- {criterion}" for criterion in criteria)
-    draft.copying(plan.path, path)
-    starting.start(draft, path, item.title, bodies, now.astimezone().date())
+    draft.record_copy(plan.path, path)
+    starting.create_note(draft, path, item.title, bodies, now.astimezone().date())
     references, line = plan.section_named("References"), f"- {_link('The proposed note', plan.path, path)}"
     draft.edit(
         plan.path,
-        [plan.appending(references, line if references else f"## References\n\n{line}", tight=True)],
+        [plan.append_block(references, line if references else f"## References\n\n{line}", tight=True)],
     )
     changes.touch(draft, item.plan, now)
     draft.proofread.append(path)

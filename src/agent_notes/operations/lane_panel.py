@@ -24,7 +24,7 @@ class ShowSource(ReturnToSource, kw_only=True):
     group = "panel"
     withheld = FOR_THE_USER
 
-    def require_leave(self, session: str) -> None:
+    def require_permission(self, session: str) -> None:
         """Refuse nothing, since the user may open any conversation."""
 
 
@@ -32,7 +32,7 @@ class _PanelQuery(LaneQuery[dict[str, Any]], kw_only=True):
     group: ClassVar[str] = "panel"
     withheld: ClassVar[Mapping[Shell, str]] = FOR_THE_USER
 
-    def reading(self, result: dict[str, Any]) -> Reading:
+    def format_for_agent(self, result: dict[str, Any]) -> Reading:
         return Reading(result, ["Done."], keeps_all_data=True)
 
 
@@ -46,8 +46,8 @@ class ChooseFolder(_PanelQuery, kw_only=True):
         return root
 
     def run(self, context: Context) -> dict[str, Any]:
-        folder.confirm(context.root, folder.allowed(context.snapshot, self.folder))
-        return {"folder": folder.confirmed(context.root)}
+        folder.confirm(context.root, folder.check_choice(context.snapshot, self.folder))
+        return {"folder": folder.confirmed_folder(context.root)}
 
 
 class State(_PanelQuery, kw_only=True):
@@ -58,12 +58,12 @@ class State(_PanelQuery, kw_only=True):
 
     def run(self, context: Context) -> dict[str, Any]:
         chat, lanes = self.context, Lanes(context.snapshot, self.context.session)
-        fork = carry.preview(lanes.folder, lanes.session, lanes.history(chat)) if chat.parent else None
+        fork = carry.preview(lanes.folder, lanes.session, lanes.parent_history(chat)) if chat.parent else None
         is_open = fork and not fork.decided and any(offer.eligible for offer in fork.offers)
         if is_open and chat.parent and chat.other_events is None:
             raise NeedsLog("The parent's log is needed.", chat.parent)
         return {
-            "folder": folder.confirmed(context.root),
+            "folder": folder.confirmed_folder(context.root),
             "notes": lanes.search(self.search),
             "fork": fork if is_open else None,
             "keys": [note.key for note in lanes.notes() if note.key],
@@ -141,8 +141,8 @@ class Pin(PanelWrite, kw_only=True):
     key: str
     pinned: bool
 
-    def take(self, draft: Draft, lanes: Lanes) -> tuple[str, str | None]:
-        notes.pin(draft, lanes.holding(self.key, None), self.key, pinned=self.pinned)
+    def add_to_draft(self, draft: Draft, lanes: Lanes) -> tuple[str, str | None]:
+        notes.pin(draft, lanes.lane_holding(self.key, None), self.key, pinned=self.pinned)
         return "Pin a note" if self.pinned else "Unpin a note", self.key
 
 
@@ -154,13 +154,13 @@ class KeepBoth(PanelWrite, kw_only=True):
     """The original note as it was read, since it may have been deleted."""
     text: str
 
-    def take(self, draft: Draft, lanes: Lanes) -> tuple[str, str | None]:
+    def add_to_draft(self, draft: Draft, lanes: Lanes) -> tuple[str, str | None]:
         note, lane = self.note, lanes.lane(self.note.lane)
         origin = folder.session_id(note.origin or lanes.session)
         # Only the block itself has an anchor of a form that we do not know.
         originals = (block for block in lane.notes if block.key == note.key)
-        stored = (payload for block in originals for payload in block.values("source-payload"))
+        stored = (payload for block in originals for payload in block.meta_values("source-payload"))
         anchor = next(stored, json.dumps(note.source, separators=(",", ":")) if note.source else None)
-        block = blocks.new(origin, notes.fresh_key(), self.text, note.snapshot)
+        block = blocks.new_block(origin, notes.fresh_key(), self.text, note.snapshot)
         notes.add(draft, lane, block.with_meta("source-payload", anchor))
         return "Add a note", block.key

@@ -55,20 +55,20 @@ class PromoteLaneNote(Write):
     note_class: str | None = None
 
     def second_home(self, root: str) -> str:
-        return folder.located(root, self.context.directory)
+        return folder.locate(root, self.context.directory)
 
     def plan(self, context: Context) -> Change:
         draft, home = Draft(context.snapshot), self.second_home(context.root)
         closing = draft if home == context.root else Draft(Snapshot.open(home, cache=False))
         lanes = Lanes(closing.base, self.context.session)
-        lane = lanes.holding(self.key, None)
+        lane = lanes.lane_holding(self.key, None)
         passed = self._pass_on(draft, lanes.note(self.key), notes.backlog_digest(lane, self.key), context.now)
         notes.close_as_promoted(closing, lane, self.key, passed.backlog_digest)
         elsewhere = None if closing is draft else closing.finish(passed.title)
         return structs.replace(draft.finish(passed.title, passed.subject), elsewhere=elsewhere)
 
     def foreign_lock(self, change: Change) -> AbstractContextManager[None]:
-        return port_lock.held_for(change.elsewhere or change)
+        return port_lock.lock_lanes(change.elsewhere or change)
 
     def _pass_on(self, draft: Draft, note: LaneNote, digest: str | None, now: datetime.datetime) -> _Passed:
         """Write the note into `draft` as a backlog line, work item or proposal, unless it is one."""
@@ -88,7 +88,7 @@ class PromoteLaneNote(Write):
             return _Passed(f"Create “{name}”", path)
         note_class, slug = self.filed_under(draft, note, name)
         path = filing.new_path(draft.base, name, note_class, Lifecycle.PROPOSED, slug, now.date())
-        starting.start(draft, path, name, {PROBLEM: body}, now.date())
+        starting.create_note(draft, path, name, {PROBLEM: body}, now.date())
         draft.proofread.append(path)
         return _Passed(f"Propose “{name}”", path)
 
@@ -110,7 +110,7 @@ class PromoteLaneNote(Write):
         edits = [Edit(Span.on(line, *found.span("tick")), " ")]
         if listed.digest == earlier_digest:
             rest = found.string[found.end("words") :]
-            end = draft.readable(items.TODO).line_span(line + len(listed.below)).end
+            end = draft.require_document(items.TODO).line_span(line + len(listed.below)).end
             edits.append(Edit(Span(line, found.start("words"), *end), "\n".join([words + rest, *below])))
         elif digest not in (listed.digest, earlier_digest):
             raise Refused(

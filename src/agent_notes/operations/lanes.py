@@ -51,12 +51,12 @@ class LaneQuery(Query[R], kw_only=True):
     context: Chat
 
     def home(self, root: str) -> str:
-        return folder.located(root, self.context.directory)
+        return folder.locate(root, self.context.directory)
 
-    def require_leave(self, session: str) -> None:
+    def require_permission(self, session: str) -> None:
         """Refuse to read `session` unless it is this conversation, or the user's latest message names it."""
         messages = transcript.messages(self.context.events)
-        if session != self.context.session and not transcript.allows(messages, session):
+        if session != self.context.session and not transcript.is_named_by_user(messages, session):
             raise Refused(
                 f"{session} is another conversation. "
                 "It can be read only when the user's current message names that id"
@@ -70,20 +70,20 @@ class _LaneWrite(Writing[LaneOutcome], kw_only=True):
     context: Chat
 
     def home(self, root: str) -> str:
-        return folder.located(root, self.context.directory)
+        return folder.locate(root, self.context.directory)
 
     def plan(self, context: Context) -> Change:
         draft = Draft(context.snapshot)
         folder.ignore_if_new(draft)
-        title, key = self.take(draft, Lanes(context.snapshot, self.context.session))
+        title, key = self.add_to_draft(draft, Lanes(context.snapshot, self.context.session))
         return _LaneChange(**structs.asdict(draft.finish(title)), key=key)
 
-    def take(self, draft: Draft, lanes: Lanes) -> tuple[str, str | None]:
+    def add_to_draft(self, draft: Draft, lanes: Lanes) -> tuple[str, str | None]:
         """Add the edits to `draft`. Return the change's title, and the key of the note left, if any."""
         raise NotImplementedError
 
     def foreign_lock(self, change: Change) -> AbstractContextManager[None]:
-        return port_lock.held_for(change)
+        return port_lock.lock_lanes(change)
 
     def result(self, done: Outcome, change: Change) -> LaneOutcome:
         note = None
@@ -91,7 +91,7 @@ class _LaneWrite(Writing[LaneOutcome], kw_only=True):
             note = Lanes(change.result, self.context.session).note(change.key)
         return LaneOutcome(**structs.asdict(done), note=note)
 
-    def reading(self, result: LaneOutcome) -> Reading:
+    def format_for_agent(self, result: LaneOutcome) -> Reading:
         note = result.note
         summary = f"Saved in {note.lane}: key {note.key}, version {note.note_version}." if note else "Done."
         return Reading({"note": note}, [summary], keeps_all_data=True)
@@ -107,10 +107,10 @@ class Read(LaneQuery[list[LaneNote]], kw_only=True):
     ] = ""
 
     def run(self, context: Context) -> list[LaneNote]:
-        self.require_leave(self.session or self.context.session)
+        self.require_permission(self.session or self.context.session)
         return Lanes(context.snapshot, self.session or self.context.session).notes(self.lane or None)
 
-    def reading(self, result: list[LaneNote]) -> Reading:
+    def format_for_agent(self, result: list[LaneNote]) -> Reading:
         head = [] if result else ["There are no notes."]
         return Reading({"notes": result}, head, list(map(_note_text, result)))
 
@@ -130,8 +130,8 @@ class Add(_LaneWrite, kw_only=True):
     ]
     text: Annotated[str, Meta(min_length=1, description="The note, written to make sense on its own.")]
 
-    def take(self, draft: Draft, lanes: Lanes) -> tuple[str, str | None]:
-        block = blocks.new(lanes.session, notes.fresh_key(), self.text)
+    def add_to_draft(self, draft: Draft, lanes: Lanes) -> tuple[str, str | None]:
+        block = blocks.new_block(lanes.session, notes.fresh_key(), self.text)
         notes.add(draft, lanes.lane(self.lane), block)
         return "Add a note", block.key
 
@@ -144,8 +144,8 @@ class Edit(_LaneWrite, kw_only=True):
     text: Annotated[str, Meta(description="The whole new text.")]
     version: Version
 
-    def take(self, draft: Draft, lanes: Lanes) -> tuple[str, str | None]:
-        notes.edit(draft, lanes.holding(self.key, self.version), self.key, self.text)
+    def add_to_draft(self, draft: Draft, lanes: Lanes) -> tuple[str, str | None]:
+        notes.edit(draft, lanes.lane_holding(self.key, self.version), self.key, self.text)
         return "Edit a note", self.key
 
 
@@ -157,10 +157,10 @@ class Close(_LaneWrite, kw_only=True):
     version: Version | None
     reopen: Annotated[bool, Meta(description="Take the mark off instead.")] = False
 
-    def take(self, draft: Draft, lanes: Lanes) -> tuple[str, str | None]:
+    def add_to_draft(self, draft: Draft, lanes: Lanes) -> tuple[str, str | None]:
         # If someone else has done the same meanwhile, nothing is in conflict.
         is_done = lanes.note(self.key).closed != self.reopen
-        lane = lanes.holding(self.key, None if is_done else self.version)
+        lane = lanes.lane_holding(self.key, None if is_done else self.version)
         notes.close(draft, lane, self.key, closed=not self.reopen)
         return "Reopen a note" if self.reopen else "Close a note", self.key
 
@@ -170,7 +170,7 @@ class ReturnToSource(LaneQuery[tuple[Source, bool]], kw_only=True):
 
     name = "lanes-source"
     key: Key
-    around: Annotated[int, Meta(ge=0, le=transcript.MOST_CONTEXT, description="Messages on each side.")] = 2
+    around: Annotated[int, Meta(ge=0, le=transcript.MAX_CONTEXT, description="Messages on each side.")] = 2
 
     def run(self, context: Context) -> tuple[Source, bool]:
         """Return the source, and whether it is in this conversation, as a fork's inherited messages are."""
@@ -181,12 +181,12 @@ class ReturnToSource(LaneQuery[tuple[Source, bool]], kw_only=True):
             return source, True
         if "messageId" in anchor and source.status != "unavailable":
             return source, True
-        self.require_leave(anchor["sessionId"])
+        self.require_permission(anchor["sessionId"])
         if chat.other_events is None:
             raise NeedsLog("The source is in another conversation.", anchor["sessionId"])
         return transcript.source_of(note, transcript.messages(chat.other_events), self.around), False
 
-    def reading(self, result: tuple[Source, bool]) -> Reading:
+    def format_for_agent(self, result: tuple[Source, bool]) -> Reading:
         source, is_here = result
         data = msgspec.to_builtins(source) | {"here": is_here}
         if not source.message:
@@ -217,8 +217,8 @@ class AddQuoted(PanelWrite, kw_only=True):
     message: str
     text: str = ""
 
-    def take(self, draft: Draft, lanes: Lanes) -> tuple[str, str | None]:
-        block = blocks.new(lanes.session, notes.fresh_key(), self.text, self.quote, self.message_id())
+    def add_to_draft(self, draft: Draft, lanes: Lanes) -> tuple[str, str | None]:
+        block = blocks.new_block(lanes.session, notes.fresh_key(), self.text, self.quote, self.message_id())
         if not block.source:
             raise CannotRun("a quote needs both its text and the id of its message")
         notes.add(draft, lanes.lane(self.lane), block)
@@ -233,8 +233,8 @@ class Delete(PanelWrite, kw_only=True):
     key: str
     version: str | None
 
-    def take(self, draft: Draft, lanes: Lanes) -> tuple[str, str | None]:
-        notes.delete(draft, lanes.holding(self.key, self.version), self.key)
+    def add_to_draft(self, draft: Draft, lanes: Lanes) -> tuple[str, str | None]:
+        notes.delete(draft, lanes.lane_holding(self.key, self.version), self.key)
         return "Delete a note", None
 
 
@@ -244,15 +244,15 @@ class Carry(PanelWrite, kw_only=True):
     version: str | None
     conflict: Conflict | None = None
 
-    def take(self, draft: Draft, lanes: Lanes) -> tuple[str, str | None]:
+    def add_to_draft(self, draft: Draft, lanes: Lanes) -> tuple[str, str | None]:
         if self.context.parent and self.context.other_events is None:
             raise NeedsLog("The parent's log is needed.", self.context.parent)
-        history, chosen = lanes.history(self.context), list(map(folder.lane_name, self.lanes))
+        history, chosen = lanes.parent_history(self.context), list(map(folder.lane_name, self.lanes))
         if self.version not in (None, carry.preview(lanes.folder, lanes.session, history).version):
             raise Refused("the notes have changed since the carry was previewed; look again")
         now = time.time_ns() // 1_000_000
         carry.carry(draft, lanes.session, history, chosen, self.conflict, notes.fresh_key, now)
         return f"Carry {'notes' if chosen else 'nothing'} from {history.session}", None
 
-    def reading(self, result: LaneOutcome) -> Reading:
+    def format_for_agent(self, result: LaneOutcome) -> Reading:
         return Reading({"advice": result.advice}, result.advice or ["Done."], keeps_all_data=True)

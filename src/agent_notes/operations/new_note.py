@@ -16,7 +16,7 @@ from agent_notes.formats.notes import filing, lookup, places, skeleton, starting
 from agent_notes.operations.declaration import Context
 from agent_notes.operations.writing import Ask, Write
 from agent_notes.retrieval import queries, ranking
-from agent_notes.retrieval.results import as_lines
+from agent_notes.retrieval.results import format_result
 
 _FIRST_LIFECYCLES = (Lifecycle.PROPOSED, Lifecycle.IMPLEMENTED)
 
@@ -70,15 +70,15 @@ class New(Write):
         old = lookup.find(snapshot, self.supersedes, _FIRST_LIFECYCLES) if self.supersedes else None
         note_class = self.note_class or (old.note_class if old else "")
         path = filing.new_path(snapshot, self.title, note_class, lifecycle, self.slug, context.now.date())
-        bodies = skeleton.bodies(snapshot.dialect, lifecycle, self.sections)
-        starting.start(draft, path, self.title, bodies, context.now.date())
+        bodies = skeleton.bodies_by_section(snapshot.dialect, lifecycle, self.sections)
+        starting.create_note(draft, path, self.title, bodies, context.now.date())
         if old:
-            superseding.record(draft, old, places.notes(draft.snapshot)[path], is_partial=False)
+            superseding.record_succession(draft, old, places.notes(draft.snapshot)[path], is_partial=False)
         idea = f"{self.title}\n{self.sections.get(PROPOSAL) or self.sections.get(DECISION, '')}"
-        hits = finish(ranking.rejections(snapshot, idea, fork=context.workers))
+        hits = finish(ranking.rank_rejections(snapshot, idea, fork=context.workers))
         others = [hit for hit in hits if hit.place != old]
-        if nearest := list(queries.as_rejections(snapshot, others[:3])):
-            draft.advice += ("The nearest earlier rejections, by their words:", *map(as_lines, nearest))
+        if nearest := list(queries.build_rejection_results(snapshot, others[:3])):
+            draft.advice += ("The nearest earlier rejections, by their words:", *map(format_result, nearest))
         if not scope.has_notes(snapshot):
             draft.advice += packages.advice(snapshot)
         draft.proofread.append(path)

@@ -53,7 +53,7 @@ class _OnNote(Write):
         if problem := snapshot.problem(place.path):
             return f"{place.path} {problem.cause}"
         if cls.goal:
-            return transitions.obstacle(snapshot, place, cls.goal)
+            return transitions.find_obstacle(snapshot, place, cls.goal)
         if place.lifecycle not in cls.lifecycles:
             return f"{place.path} is {place.lifecycle or 'misplaced'}, so this does not apply to it"
         return None
@@ -245,7 +245,7 @@ class Move(Write):
             except Refused as refusal:
                 raise Refused(f"{self.source} does not exist, and {refusal}") from None
             if not _SLASH.search(self.destination) and not snapshot.is_folder(new):
-                new = filing.renamed(snapshot, old, self.destination)
+                new = filing.renamed_path(snapshot, old, self.destination)
         return filing.move(snapshot, old, new, names_folder=self.destination.endswith(("/", "\\")))
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar
 from msgspec import Meta
 
 from agent_notes.base.steps import finish
-from agent_notes.drift import printing, report, telling, upkeep
+from agent_notes.drift import printing, report, review_text, upkeep
 from agent_notes.drift.report import Review
 from agent_notes.drift.upkeep import Staleness
 from agent_notes.edits.change import Change
@@ -29,9 +29,11 @@ class ReviewChange(Query[Review]):
         )
         return finish(steps, context.progress)
 
-    def reading(self, result: Review) -> Reading:
-        lines = printing.as_text(telling.sections(result, nearby=self.nearby))
-        return Reading(result, [telling.verdict(result), *result.advice], list(lines), ok=result.ok)
+    def format_for_agent(self, result: Review) -> Reading:
+        lines = printing.as_text(review_text.build_sections(result, nearby=self.nearby))
+        return Reading(
+            result, [review_text.format_summary(result), *result.advice], list(lines), ok=result.ok
+        )
 
 
 class JudgeChange(ReviewChange):
@@ -58,11 +60,15 @@ class Stale(Query[Staleness]):
     idle_days: Annotated[int, Meta(ge=0, description="When a proposal counts as idle.")] = upkeep.IDLE_DAYS
 
     def run(self, context: Context) -> Staleness:
-        return finish(upkeep.survey(context.snapshot, self.idle_days, context.now.date()), context.progress)
+        return finish(
+            upkeep.find_stale_and_idle(context.snapshot, self.idle_days, context.now.date()), context.progress
+        )
 
-    def reading(self, result: Staleness) -> Reading:
+    def format_for_agent(self, result: Staleness) -> Reading:
         return Reading(
-            result, [telling.stale_verdict(result), *result.advice], list(telling.stale_lines(result))
+            result,
+            [review_text.format_stale_summary(result), *result.advice],
+            list(review_text.format_stale_lines(result)),
         )
 
 
@@ -76,4 +82,4 @@ class FixStale(Write):
     repeatable = True
 
     def plan(self, context: Context) -> Change:
-        return finish(upkeep.renaming(context.snapshot), context.progress)
+        return finish(upkeep.plan_path_rewrites(context.snapshot), context.progress)

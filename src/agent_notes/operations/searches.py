@@ -10,7 +10,7 @@ from agent_notes.base.steps import finish
 from agent_notes.base.wording import count
 from agent_notes.operations.declaration import Context, NoteName, Query, Reading
 from agent_notes.retrieval import queries, reasons, showing
-from agent_notes.retrieval.results import Results, as_lines, as_row
+from agent_notes.retrieval.results import Results, format_result, format_row
 from agent_notes.retrieval.showing import Shown
 
 Limit = Annotated[int, Meta(ge=1, le=20, description="The most results to give.")]
@@ -30,8 +30,8 @@ class _NoteQuery(Query[Results]):
     if_nothing: ClassVar[str]
     with_excerpts: ClassVar[bool] = True
 
-    def reading(self, result: Results) -> Reading:
-        lines = [as_lines(found) if self.with_excerpts else as_row(found) for found in result]
+    def format_for_agent(self, result: Results) -> Reading:
+        lines = [format_result(found) if self.with_excerpts else format_row(found) for found in result]
         head = result.advice if result else [self.if_nothing, *result.advice]
         return Reading(result.as_json(), head, [*lines, *result.unread])
 
@@ -99,18 +99,18 @@ class Why(Query[Results]):
     archived: WithArchive = False
 
     def run(self, context: Context) -> Results:
-        steps = reasons.ask(
+        steps = reasons.find_reasons(
             context.snapshot,
-            paths.listed(self.path),
+            paths.as_list(self.path),
             self.limit,
             archived=self.archived,
             fork=context.workers,
         )
         return finish(steps, context.progress)
 
-    def reading(self, result: Results) -> Reading:
+    def format_for_agent(self, result: Results) -> Reading:
         return Reading(
-            result.as_json(), [reasons.verdict(result)], [*reasons.as_text(result), *result.unread]
+            result.as_json(), [reasons.summarize(result)], [*reasons.format_reasons(result), *result.unread]
         )
 
 
@@ -128,7 +128,7 @@ class List(_NoteQuery):
 
     def run(self, context: Context) -> Results:
         filters = _as_list(self.lifecycle), _as_list(self.note_class)
-        return queries.listed(
+        return queries.list_notes(
             context.snapshot, *filters, self.limit, archived=self.archived, since=self.since
         )
 
@@ -143,11 +143,11 @@ class Show(Query[Shown]):
     def run(self, context: Context) -> Shown:
         return showing.show(context.snapshot, self.note, self.section)
 
-    def reading(self, result: Shown) -> Reading:
-        head = [as_lines(result, excerpt=False), f"{count(len(result.links_in), 'page')} link to it."]
-        return Reading(result, head, [*result.text.splitlines(), *showing.link_lines(result)])
+    def format_for_agent(self, result: Shown) -> Reading:
+        head = [format_result(result, excerpt=False), f"{count(len(result.links_in), 'page')} link to it."]
+        return Reading(result, head, [*result.text.splitlines(), *showing.format_links(result)])
 
 
 def _as_list(names: str | Names) -> list[str]:
     """Return one name or several as a list, which is empty for the empty string."""
-    return paths.listed(names or ())
+    return paths.as_list(names or ())

@@ -127,7 +127,7 @@ class AddCiJob(_SetUp):
             context.snapshot,
             folder=ci.top_and_folder(context.root)[1],
             ci=self.service,
-            requirement=ci.requirement_of(self.source),
+            requirement=ci.find_requirement(self.source),
             is_secret=self.is_secret,
             confirm=self.confirm,
         )

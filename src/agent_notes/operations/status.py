@@ -48,7 +48,7 @@ class ShowStatus(Query[Status]):
 
     def run(self, context: Context) -> Status:
         snapshot = context.snapshot
-        queries.check(snapshot)
+        queries.validate_query(snapshot)
         levels = [found.severity for found in report.check(snapshot, workers=context.workers).violations]
         lost = _count_stale_mentions(snapshot)
         numbers = {"error": levels.count("error"), "warning": levels.count("warning")}
@@ -56,7 +56,7 @@ class ShowStatus(Query[Status]):
         care = [f"{problems}: `an verify`"] if problems else []
         if lost != 0:
             care.append(f"{count(lost, 'stale mention') if lost else 'mentions not yet checked'}: `an stale`")
-        found = overview.of(snapshot, context.now.date(), _MOST_ENTRIES)
+        found = overview.build_overview(snapshot, context.now.date(), _MOST_ENTRIES)
         care += _care_for_other_formats(context)
         if unread := decision_records.in_place(snapshot).unread:
             care.append(f"{count(len(unread), 'file')} among the records, not read: `an list`")
@@ -71,15 +71,15 @@ class ShowStatus(Query[Status]):
             guards=len(guard.in_force(snapshot)),
         )
 
-    def reading(self, result: Status) -> Reading:
+    def format_for_agent(self, result: Status) -> Reading:
         return Reading(result, items=list(as_text(result)))
 
 
 def _count_stale_mentions(snapshot: Snapshot) -> int | None:
     """Return the number of stale mentions, or None if that would take a first reading of a long history."""
-    steps = stale.everywhere(snapshot)
-    found = finish(steps) if history.is_mostly_read(snapshot) else unless_long(steps, 0)
-    return None if found is None else len(stale.mentions_of(snapshot, found[0]))
+    steps = stale.find_all(snapshot)
+    found = finish(steps) if history.is_mostly_cached(snapshot) else unless_long(steps, 0)
+    return None if found is None else len(stale.to_mentions(snapshot, found[0]))
 
 
 def _care_for_other_formats(context: Context) -> Iterator[str]:
@@ -87,7 +87,7 @@ def _care_for_other_formats(context: Context) -> Iterator[str]:
     in_use = registry.names_in_use(context.snapshot)
     if "anchors" in in_use and (seen := doctor.survey(Draft(context.snapshot), context.now.date())[1]):
         yield f"{count(len(seen), 'remark')} on the anchors: `an anchor doctor`"
-    if "work" in in_use and (items := listing.listed(context.snapshot).items):
+    if "work" in in_use and (items := listing.list_work(context.snapshot).items):
         blocked = sum(item.build == "blocked" for item in items)
         remark = f", {blocked:,} blocked" if blocked else ""
         yield f"{count(len(items), 'open work item')}{remark}: `an work list`"

@@ -6,7 +6,7 @@ from msgspec import Meta, structs
 
 from agent_notes.check import report
 from agent_notes.check.report import Report
-from agent_notes.lint.violation import as_line, by_rule
+from agent_notes.lint.violation import format_rule_counts, format_violation
 from agent_notes.operations.declaration import Context, Query, Reading
 
 Paths = Annotated[
@@ -32,12 +32,12 @@ class Verify(Query[Report]):
         snapshot = context.snapshot.tracked_only() if self.tracked else context.snapshot
         return report.check(snapshot, self.paths, self.select, self.base, workers=context.workers)
 
-    def reading(self, result: Report) -> Reading:
-        head = [report.verdict(result), *by_rule(result.violations), *result.advice]
+    def format_for_agent(self, result: Report) -> Reading:
+        head = [report.format_summary(result), *format_rule_counts(result.violations), *result.advice]
         worst_first = sorted(result.violations, key=lambda violation: violation.severity != "error")
         return Reading(
             structs.replace(result, violations=worst_first),
             head,
-            list(map(as_line, worst_first)),
+            list(map(format_violation, worst_first)),
             ok=result.ok,
         )

@@ -26,7 +26,7 @@ ItemName = Annotated[str, Meta(min_length=1, description="The item's id, or a pa
 _NOT_IN_EDITORS = {Shell.EDITOR: "In an editor an item is edited as text, and its rules run as one types."}
 
 
-def in_use(snapshot: Snapshot) -> Snapshot:
+def require_in_use(snapshot: Snapshot) -> Snapshot:
     """Return `snapshot` if the project has a folder of work items, and raise an error otherwise."""
     if not items.is_in_use(snapshot):
         raise CannotRun(
@@ -69,9 +69,9 @@ class List(Query[WorkList]):
     item: ItemName | None = None
 
     def run(self, context: Context) -> WorkList:
-        return listing.listed(in_use(context.snapshot), self.item)
+        return listing.list_work(require_in_use(context.snapshot), self.item)
 
-    def reading(self, result: WorkList) -> Reading:
+    def format_for_agent(self, result: WorkList) -> Reading:
         return Reading(result, result.candidate_lines(), [item.line() for item in result.items])
 
 
@@ -124,7 +124,7 @@ class SetStatus(WorkWrite):
     only: Annotated[Literal["plan", "build"], Meta(description="Finish just this file.")] | None = None
 
     def plan(self, context: Context) -> Change:
-        draft = Draft(in_use(context.snapshot))
+        draft = Draft(require_in_use(context.snapshot))
         found = items.find(draft.base, self.item)
         changes.set_status(draft, found, self.status, self.only, context.now)
         changes.reindex(draft)
@@ -145,7 +145,7 @@ class Log(WorkWrite):
     verification: Annotated[tuple[str, ...], Meta(description="How it was checked.")] = ()
 
     def plan(self, context: Context) -> Change:
-        draft = Draft(in_use(context.snapshot))
+        draft = Draft(require_in_use(context.snapshot))
         found = items.find(draft.base, self.item)
         parts = {"Decisions": self.decisions, "Changes": self.changes, "Verification": self.verification}
         changes.log(draft, found, parts, context.now)
@@ -160,7 +160,7 @@ class Reindex(WorkWrite):
     next: Annotated[bool, Meta(description="Show each item's next step too.")] = False
 
     def plan(self, context: Context) -> Change:
-        draft = Draft(in_use(context.snapshot))
+        draft = Draft(require_in_use(context.snapshot))
         changes.reindex(draft, with_next=self.next)
         return draft.finish("Rewrite the indexes")
 
@@ -173,7 +173,7 @@ class Archive(WorkWrite):
     status: Annotated[Literal["done", "cancelled"], Meta(description="Set this status first.")] | None = None
 
     def plan(self, context: Context) -> Change:
-        draft = Draft(in_use(context.snapshot))
+        draft = Draft(require_in_use(context.snapshot))
         found = items.find(draft.base, self.item)
         if self.status:
             changes.set_status(draft, found, self.status, None, context.now)

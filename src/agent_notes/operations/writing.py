@@ -11,7 +11,7 @@ from agent_notes.config.dialect import Lifecycle
 from agent_notes.edits.change import Change
 from agent_notes.edits.outcome import Outcome
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.lint.violation import as_line
+from agent_notes.lint.violation import format_violation
 from agent_notes.operations.declaration import Context, Operation, Reading, Shell, nowhere
 
 R = TypeVar("R")
@@ -109,8 +109,8 @@ class Write(Writing[Outcome]):
     def result(self, done: Outcome, change: Change) -> Outcome:
         return done
 
-    def reading(self, result: Outcome) -> Reading:
-        review = [f"To review: {as_line(violation)}" for violation in result.review]
+    def format_for_agent(self, result: Outcome) -> Reading:
+        review = [f"To review: {format_violation(violation)}" for violation in result.review]
         actions = result.actions()
         lines = [*actions[:_MOVES_BEFORE_REVIEW], *review, *actions[_MOVES_BEFORE_REVIEW:]]
         if result.diff and len(result.diff) > _MAX_DIFF_LENGTH:

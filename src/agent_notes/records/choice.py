@@ -41,13 +41,13 @@ class Decision:
         because = self._words.pattern("because").search(text)
         return text[: because.start()] if because else text
 
-    def among(self, options: Sequence[str], beside: str = "", *, exactly: bool = False) -> set[int]:
+    def find_chosen(self, options: Sequence[str], beside: str = "", *, exactly: bool = False) -> set[int]:
         """Return the indexes of the chosen options: none in doubt, or the winner could pass as rejected.
 
         `beside` is the paragraph that follows the options, which may name the winner too.
         """
         if named := self.labelled or self._find_chosen_names([beside]):
-            return nearest(options, named, self._words, exactly=exactly)
+            return match_names(options, named, self._words, exactly=exactly)
         names = self._name_patterns_by_option(options, is_numbered=not exactly)
         for paragraph in (self._opening, beside):
             sentences = self.sentences(paragraph)
@@ -72,12 +72,12 @@ class Decision:
             if names[winner] < name and any(names[winner] != other < name for other in names)
         }
 
-    def mentioned(self, options: Sequence[str], beside: str = "", *, without: str = "") -> set[int]:
+    def find_mentioned(self, options: Sequence[str], beside: str = "", *, without: str = "") -> set[int]:
         """Return the indexes of the options that the decision or `beside` names and says nothing against.
 
         These may have won too. The sentences of `without` are passed over.
         """
-        instead, doubt = (spaced(self._words, kind) for kind in ("instead", "doubt"))
+        instead, doubt = (token_pattern(self._words, kind) for kind in ("instead", "doubt"))
         sentences = self.sentences(" and ".join(self.labelled) or self._opening) + self.sentences(beside)
         sentences = [sentence for sentence in sentences if sentence not in self.sentences(without)]
         return {
@@ -95,7 +95,7 @@ class Decision:
         return [" ".join(tokens(self._without_reason(sentence))) for sentence in sentences]
 
     def _name_patterns_by_option(self, options: Sequence[str], *, is_numbered: bool) -> list[list[str]]:
-        is_numbered &= not any(labelled(option, self._words)[0] for option in options)
+        is_numbered &= not any(split_label(option, self._words)[0] for option in options)
         return [
             self._name_patterns(option, str(place) if is_numbered else "")
             for place, option in enumerate(options, 1)
@@ -103,17 +103,17 @@ class Decision:
 
     def _name_patterns(self, option: str, place: str) -> list[str]:
         """Return patterns for an option's names: its first words, and its label or its place in the list."""
-        label, name = labelled(option, self._words)[0] or place, short_name(option, self._words)
+        label, name = split_label(option, self._words)[0] or place, short_name(option, self._words)
         patterns = [re.escape(" ".join(name))] if name else []
         if label:
-            patterns.append(rf"{spaced(self._words, 'option')} (?:\w and )?{label}")
+            patterns.append(rf"{token_pattern(self._words, 'option')} (?:\w and )?{label}")
         return patterns
 
     def _sentence_chooses(self, sentence: str, name: str) -> bool:
         """Return whether a sentence of tokens says that the option with the pattern `name` is chosen."""
         if not re.search(name, sentence):
             return False  # The whole pattern is slow to compile.
-        choose, won, doubt = (spaced(self._words, kind) for kind in ("choose", "won", "doubt"))
+        choose, won, doubt = (token_pattern(self._words, kind) for kind in ("choose", "won", "doubt"))
         before = rf"(?<!\S){choose} (?:(?:the|an?|el|la|o|le|den|die|das) )?{name}(?!\S)"
         after = rf"(?<!\S){name} (?:v?\d+ ){{0,3}}(?:(?:is|was|has been|wurde|est) )?{won}(?!\S)"
         match = re.search(rf"{before}|{after}|^{name}$", sentence)
@@ -125,22 +125,22 @@ class Decision:
 
 
 @cache
-def spaced(words: Vocabulary, *kinds: str) -> str:
+def token_pattern(words: Vocabulary, *kinds: str) -> str:
     """Return a pattern for the words of these kinds in a text that is split into `tokens`."""
-    spelled = {re.escape(" ".join(tokens(word))) for word in words.listed(*kinds)}
+    spelled = {re.escape(" ".join(tokens(word))) for word in words.list_words(*kinds)}
     return f"(?:{'|'.join(sorted(spelled, key=len, reverse=True))})"
 
 
 def short_name(option: str, words: Vocabulary) -> list[str]:
     """Return the tokens of an option's bold lead or first clause."""
-    rest = labelled(option, words)[1]
+    rest = split_label(option, words)[1]
     bold = re.match(r"\s*(\*\*|__)(.+?)\1", rest)
     if bold:
         return tokens(re.sub(r"(?<=\w) ?[(（][^(（]*[)）]", "", bold[2]))
     return tokens(_END_OF_NAME.split(lines.without_destinations(rest))[0])
 
 
-def labelled(option: str, words: Vocabulary) -> tuple[str, str]:
+def split_label(option: str, words: Vocabulary) -> tuple[str, str]:
     """Return the number or letter of an option such as `Option 2: Disks`, or "", and the rest of it."""
     text = option.lstrip("*_[ ")
     word = words.pattern("option").match(text)
@@ -149,17 +149,17 @@ def labelled(option: str, words: Vocabulary) -> tuple[str, str]:
     return (label[1].lower(), text[label.end() :]) if label else ("", option)
 
 
-def nearest(
+def match_names(
     options: Sequence[str], named: Sequence[str], words: Vocabulary, *, exactly: bool = False
 ) -> set[int]:
     """Return the indexes of the options that the names mean, by their words or else by their labels.
 
     With `exactly`, words count only if the name starts with the option or the option with the name.
     """
-    parted = [labelled(option, words) for option in options]
+    parted = [split_label(option, words) for option in options]
     known, labels, indexes = [tokens(rest) for _, rest in parted], [label for label, _ in parted], set()
     for name in named:
-        label, rest = labelled(name.strip('"“” '), words)
+        label, rest = split_label(name.strip('"“” '), words)
         if not label and (bare := _BARE_LABEL.match(name)):
             label, rest = bare[1].lower(), ""
         scores = [_similarity(tokens(rest), option) for option in known]

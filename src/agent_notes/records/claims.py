@@ -11,7 +11,7 @@ from agent_notes.records import dates, lines, names
 from agent_notes.records.fields import Field
 from agent_notes.records.lines import Line
 from agent_notes.records.names import Number
-from agent_notes.records.words import STANDINGS, VERBS, Vocabulary
+from agent_notes.records.words import STATUSES, VERBS, Vocabulary
 
 _MARK = "\ue000"
 """This stands in a sentence for a link or a number, so that the words around it can be read."""
@@ -70,7 +70,7 @@ class _Verb(NamedTuple):
     is_partial: bool
 
 
-class Reader:
+class ClaimReader:
     def __init__(
         self, written: Iterable[str], words: Vocabulary, status_kind: str, number: Number | None
     ) -> None:
@@ -81,7 +81,7 @@ class Reader:
         defined = filter(None, (_DEFINITION.match(line) for line in written if "]:" in line))
         self._definitions: Mapping[str, str] = {found[1].casefold(): found[2] for found in defined}
 
-    def in_header(self, fields: Sequence[Field]) -> Iterator[Claim]:
+    def read_header(self, fields: Sequence[Field]) -> Iterator[Claim]:
         """Yield the claims in a record's status, its succession fields and its unlabelled header lines."""
         for field in fields:
             if field.kind in (*VERBS, "status"):
@@ -93,7 +93,7 @@ class Reader:
                     yield claim._replace(is_labelled=True, is_front_matter=field.is_front_matter)
         yield from self._read_prose([line for field in fields if not field.kind for line in field.value])
 
-    def in_body(self, section_lines: list[Line]) -> Iterator[Claim]:
+    def read_body(self, section_lines: list[Line]) -> Iterator[Claim]:
         """Yield the claims of a section's sentences that open with one, as in a list of links."""
         claims = self._read_prose(section_lines)
         return (claim._replace(is_in_header=False) for claim in claims if not _may_be_a_count(claim.target))
@@ -101,7 +101,7 @@ class Reader:
     def _read_field(self, field: Field) -> Iterator[Claim]:
         """Yield the claims of a field such as `Supersedes:`, whose label is their verb."""
         verb = _Verb(field.kind == "superseded_by", self._says_partly(field.label))
-        for line in lines.unwrapped(field.value):
+        for line in lines.join_wrapped(field.value):
             text, targets = self._mark_names(line.text)
             lead = text.partition(_MARK)[0]
             if self._words.pattern("nothing", "other").search(lead) or self._has_other_relation(text):
@@ -113,7 +113,7 @@ class Reader:
     def _read_prose(self, prose: list[Line], *, is_status: bool = False) -> Iterator[Claim]:
         """Yield the claims in running text, and in a list of names below a line that ends in a verb."""
         verbs, list_verb = self._words.pattern(*VERBS), None
-        for line in lines.unwrapped(prose):
+        for line in lines.join_wrapped(prose):
             # A link may stand inside a verb, and the dot in its address would end the sentence.
             linkless = lines.LINK.sub(_MARK, line.text)
             has_verb = bool(verbs.search(linkless if is_status else linkless[:_MAX_OPENING_LENGTH]))
@@ -245,7 +245,7 @@ class Reader:
     def _is_only_filler(self, text: str) -> bool:
         """Return whether a text has no words but dates, fillers and the words of a status."""
         words = self._words
-        text = words.pattern("filler", "status", *STANDINGS).sub("", self._without_dates(text))
+        text = words.pattern("filler", "status", *STATUSES).sub("", self._without_dates(text))
         return not re.search(r"[^\W\d_]", text)
 
     def _mark_names(self, text: str) -> tuple[str, list[Target]]:
@@ -282,7 +282,7 @@ class Reader:
         destination = match["enclosed"] or match["written"] or match["file"] or match["wiki"]
         destination = destination or self._definitions.get((match["reference"] or label).casefold(), "")
         if label or destination:
-            number, title = names.in_title(label)
+            number, title = names.split_title(label)
             number = number or (Number(label, "#") if label.isdecimal() and len(label) < 6 else None)
             return Target(destination, number, title) if destination or number else None
         digits, following = match["digits"] or match["bare"], match.string[match.end() :]

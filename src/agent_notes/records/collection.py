@@ -122,7 +122,7 @@ class Collection:
         for old, new, is_partial, _ in (claim for claims in self.claims.values() for claim in claims):
             partial_by_pair[old, new] = partial_by_pair.get((old, new), False) or is_partial
         for path, claims in self.claims.items():
-            is_replaced = self.records[path].standing in ("superseded", "deprecated")
+            is_replaced = self.records[path].status_kind in ("superseded", "deprecated")
             for old, new, is_partial, _ in claims:
                 if old == path and is_replaced:
                     partial_by_pair[old, new] = is_partial
@@ -130,11 +130,11 @@ class Collection:
 
     def _is_decided(self, path: str) -> bool:
         record = self.records.get(path)
-        return (_LIFECYCLES[record.standing] if record else self._notes.get(path)) in _DECIDED
+        return (_LIFECYCLES[record.status_kind] if record else self._notes.get(path)) in _DECIDED
 
     def lifecycle(self, path: str) -> Lifecycle:
         """Return a record's lifecycle. A superseded one with no decided successor here is archived."""
-        standing = self.records[path].standing
+        standing = self.records[path].status_kind
         if standing == "superseded" and path not in self._replaced:
             return Lifecycle.ARCHIVED
         return _LIFECYCLES[standing]
@@ -177,7 +177,7 @@ class _NameResolver:
         self._words: dict[str, set[str]] = {}
         for path in (*records, *unread):
             record, stem = records.get(path), names.stem(path)
-            numbers = [record.number, record.number_in_title] if record else [names.in_name(stem)]
+            numbers = [record.number, record.number_in_title] if record else [names.number_in_name(stem)]
             keys = ((series, number.key) for number in numbers if number for series in (number.series, None))
             self._numbers.add(path, keys)
             self._stems.add(path, [stem.casefold()])
@@ -200,7 +200,7 @@ class _NameResolver:
             return named
         phrases = [tuple(choice.tokens(text)) for text in (names.topic(stem), target.words)]
         phrases = [words for words in phrases if any(word.isalpha() and word != "adr" for word in words)]
-        numbered = self._find_by_number(source, target.number or names.in_name(stem))
+        numbered = self._find_by_number(source, target.number or names.number_in_name(stem))
         fitting = [path for path in numbered if any(self._has_most_words(path, words) for words in phrases)]
         titled = [path for words in phrases for path in self._topics.find(source, words)]
         if titled:

@@ -9,8 +9,8 @@ from agent_notes.files.document import Document
 from agent_notes.markdown import front_matter
 from agent_notes.records import dates, lines
 from agent_notes.records.lines import Line
-from agent_notes.records.outline import OF_THE_HEADER, Outline, Section
-from agent_notes.records.words import LABELS, STANDINGS, Vocabulary
+from agent_notes.records.outline import HEADER_ROLES, Outline, Section
+from agent_notes.records.words import LABELS, STATUSES, Vocabulary
 
 _LABEL = re.compile(
     r"(?:^|(?<=[\d|·•,;，；(（–—]))\s*(?P<label>[^:：|·•,;，；–—\d\[\]]{1,40}?)\s?[:：](?!//)"
@@ -32,40 +32,42 @@ class Field(NamedTuple):
         return self.value[0].text if self.value else ""
 
 
-def in_front_matter(
+def read_front_matter(
     document: Document, front: Mapping[str, front_matter.Field], words: Vocabulary
 ) -> list[Field]:
     fields = []
     for key, field in front.items():
         texts = [field.text] if field.items is None else field.items
-        value = [Line(field.span.line, text) for text in map(lines.cleaned, texts) if text]
+        value = [Line(field.span.line, text) for text in map(lines.strip_markup, texts) if text]
         if value and (kind := words.label_kind(key)):
             fields.append(Field(kind, value, is_front_matter=True, label=key))
     # A status may also stand on the line below its key, or under another key.
     if not any(field.kind == "status" for field in fields):
         inside = range(1, document.facts.body_line - 1)
-        nested = on_lines([Line(number, lines.cleaned(document.lines[number])) for number in inside], words)
+        nested = read_lines(
+            [Line(number, lines.strip_markup(document.lines[number])) for number in inside], words
+        )
         fields += (field._replace(is_front_matter=True) for field in nested if field.kind == "status")
     return fields
 
 
-def in_header(visible: list[Line], outline: Outline, words: Vocabulary) -> Iterator[Field]:
+def read_header(visible: list[Line], outline: Outline, words: Vocabulary) -> Iterator[Field]:
     """Yield the fields below the title, and those of sections such as Status and Metadata."""
-    yield from on_lines([visible[number] for number in outline.preamble], words)
+    yield from read_lines([visible[number] for number in outline.preamble], words)
     for section in outline.sections:
-        if section.role in OF_THE_HEADER or section.role == "reason":
-            yield from in_section(visible, section, words)
+        if section.role in HEADER_ROLES or section.role == "reason":
+            yield from read_section(visible, section, words)
 
 
-def in_section(visible: list[Line], section: Section, words: Vocabulary) -> Iterator[Field]:
+def read_section(visible: list[Line], section: Section, words: Vocabulary) -> Iterator[Field]:
     """Yield the fields of a section such as Status, whose heading is the label of its unlabelled lines."""
     heading, kind = section.heading, words.label_kind(section.heading.text)
-    inner = list(on_lines([visible[number] for number in section.body], words))
+    inner = list(read_lines([visible[number] for number in section.body], words))
     yield from (field for field in inner if field.kind)
-    _, *inline = re.split(r"[:：]|\s[-–—]\s", lines.cleaned(heading.title), maxsplit=1)
+    _, *inline = re.split(r"[:：]|\s[-–—]\s", lines.strip_markup(heading.title), maxsplit=1)
     if kind == "status" and not inline:
         inline = [
-            text for text in re.findall(r"[(（](.*?)[)）]", heading.text) if words.kind_of(text, STANDINGS)
+            text for text in re.findall(r"[(（](.*?)[)）]", heading.text) if words.kind_of(text, STATUSES)
         ]
     value = [Line(heading.line, text.strip()) for text in inline if text.strip()]
     value += (line for field in inner if not field.kind for line in field.value)
@@ -75,7 +77,7 @@ def in_section(visible: list[Line], section: Section, words: Vocabulary) -> Iter
         yield Field(kind, value, label=heading.text)
 
 
-def on_lines(run: list[Line], words: Vocabulary) -> Iterator[Field]:
+def read_lines(run: list[Line], words: Vocabulary) -> Iterator[Field]:
     """Yield the fields in a run of lines, tables included. A line with no known label has an empty kind."""
     position = 0
     while position < len(run):
@@ -104,8 +106,8 @@ def _value_below_label(below: list[Line], words: Vocabulary) -> list[Line]:
 def _has_label(line: Line, words: Vocabulary) -> bool:
     label = _LABEL.match(line.text)
     if label and len(label["label"].split()) <= 3:
-        return not words.pattern(*STANDINGS).match(label["label"]) or bool(words.label_kind(label["label"]))
-    return bool(words.kind_of(line.text, LABELS)) and not words.kind_of(line.text, STANDINGS)
+        return not words.pattern(*STATUSES).match(label["label"]) or bool(words.label_kind(label["label"]))
+    return bool(words.kind_of(line.text, LABELS)) and not words.kind_of(line.text, STATUSES)
 
 
 def _read_line(line: Line, words: Vocabulary) -> Iterator[Field]:
@@ -149,10 +151,10 @@ def _read_without_colon(line: Line, words: Vocabulary) -> Field | None:
     rest = line.text[label.end() :]
     value = rest.lstrip(" =–—-")
     if not value:
-        return None if words.kind_of(line.text, STANDINGS) else Field(kind, [])
+        return None if words.kind_of(line.text, STATUSES) else Field(kind, [])
     opening = re.sub(r"^\W+", "", value)
     if kind == "status":
-        is_value = bool(words.pattern(*STANDINGS).match(opening) or re.match(r" [=–—-] ", rest))
+        is_value = bool(words.pattern(*STATUSES).match(opening) or re.match(r" [=–—-] ", rest))
     else:
         is_value = bool(dates.pattern(words).match(opening))
     return Field(kind, [line._replace(text=value, opens=True)]) if is_value else None
@@ -160,9 +162,11 @@ def _read_without_colon(line: Line, words: Vocabulary) -> Field | None:
 
 def _read_table(head: Line, rows: list[Line], words: Vocabulary) -> Iterator[Field]:
     """Yield the fields of a table, which has its labels in its first column or in its head."""
-    kinds = [words.label_kind(cell) if cell else None for cell in lines.cells(head.text)]
+    kinds = [words.label_kind(cell) if cell else None for cell in lines.split_cells(head.text)]
     has_row_labels = any(
-        words.label_kind(lines.cells(row.text)[0]) for row in rows if not _cell_is_status_or_date(row, words)
+        words.label_kind(lines.split_cells(row.text)[0])
+        for row in rows
+        if not _cell_is_status_or_date(row, words)
     )
     is_one_field = len(kinds) == 2 and not kinds[1] and _cell_is_status_or_date(head, words, 1)
     if has_row_labels or is_one_field or not any(kinds):
@@ -170,7 +174,7 @@ def _read_table(head: Line, rows: list[Line], words: Vocabulary) -> Iterator[Fie
         for row in rows:
             yield from list(_read_row(row, words)) or [Field("", [row])]
         return
-    table = [dict(zip(kinds, lines.cells(row.text), strict=False)) for row in rows]
+    table = [dict(zip(kinds, lines.split_cells(row.text), strict=False)) for row in rows]
     for kind in dict.fromkeys(filter(None, kinds)):
         texts = [cells.get(kind, "") for cells in table]
         if kind == "status" and len(rows) > 1:  # It is a history, whose order the dates tell.
@@ -179,14 +183,14 @@ def _read_table(head: Line, rows: list[Line], words: Vocabulary) -> Iterator[Fie
 
 
 def _cell_is_status_or_date(row: Line, words: Vocabulary, column: int = 0) -> bool:
-    cell = lines.cells(row.text)[column]
-    is_label = bool(words.kind_of(cell.rstrip(":："), LABELS)) and not words.kind_of(cell, STANDINGS)
-    return not is_label and bool(words.pattern(*STANDINGS).search(cell) or dates.pattern(words).search(cell))
+    cell = lines.split_cells(row.text)[column]
+    is_label = bool(words.kind_of(cell.rstrip(":："), LABELS)) and not words.kind_of(cell, STATUSES)
+    return not is_label and bool(words.pattern(*STATUSES).search(cell) or dates.pattern(words).search(cell))
 
 
 def _read_row(row: Line, words: Vocabulary) -> Iterator[Field]:
     """Yield the fields of a table's row, in which labels and values take turns."""
-    cells = lines.cells(row.text)
+    cells = lines.split_cells(row.text)
     for label, value in zip(cells[::2], cells[1::2], strict=False):
         if label and (kind := words.label_kind(label)):
             yield Field(kind, [row._replace(text=value)] if value else [], label=label)

@@ -7,20 +7,20 @@ from msgspec import structs
 from agent_notes.files.document import Document
 from agent_notes.markdown.facts import Heading
 from agent_notes.markdown.text import Span
-from agent_notes.records.outline import CORE
+from agent_notes.records.outline import CORE_ROLES
 from agent_notes.records.words import Vocabulary
 
 _LABEL = re.compile(
     r"(?P<bold>\*\*|__)(?P<stressed>[^*_]{1,60}?)(?:[:：] ?(?P=bold)|(?P=bold) ?(?:[:：]|$))(?P<rest>.*)"
     r"|(?P<plain>[^\W\d][\w ]{0,40})[:：]\s*$"
 )
-_ROLES = (*CORE, "options", "alternatives", "arguments", "consequences")
+_ROLES = (*CORE_ROLES, "options", "alternatives", "arguments", "consequences")
 
 
 def as_headings(document: Document, words: Vocabulary) -> Document:
     """Return a view of the document with labels such as `**Decision:**` as headings, if it needs them."""
     real = document.facts.headings
-    if any(words.heading_kind(heading.text) in CORE for heading in real if heading.level > 1):
+    if any(words.heading_kind(heading.text) in CORE_ROLES for heading in real if heading.level > 1):
         return document
     by_role: dict[str, Heading] = {}
     for number, line in enumerate(document.lines[document.facts.body_line :], document.facts.body_line):
@@ -34,7 +34,7 @@ def as_headings(document: Document, words: Vocabulary) -> Document:
             by_role.setdefault(
                 role, Heading(2, text, text, "", Span.on(number, 0, len(line)), end, nested=False)
             )
-    if by_role.keys().isdisjoint(CORE):
+    if by_role.keys().isdisjoint(CORE_ROLES):
         return document
     starts = {line for heading in by_role.values() for line in (heading.line, heading.end_line)}
     blocks = {*document.facts.blocks, *(line for line in starts if document.line(line).strip())}

@@ -38,7 +38,7 @@ class Line(NamedTuple):
     """The line's last bold words, which may pick one of a template's statuses, or mark the winning option."""
 
 
-def visible(document: Document, header: Container[int]) -> list[Line]:
+def read_visible(document: Document, header: Container[int]) -> list[Line]:
     """Return a `Line` for each line of the document. Front matter, code and unticked boxes get no text.
 
     `header` has the numbers of the header's lines, where what looks like code is read as a box of fields.
@@ -54,7 +54,7 @@ def visible(document: Document, header: Container[int]) -> list[Line]:
         is_hidden |= document.in_code(number) and (
             number not in header or written.lstrip().startswith(("```", "~~~"))
         )
-        shown = "" if is_hidden else cleaned(written[opening.end() :])
+        shown = "" if is_hidden else strip_markup(written[opening.end() :])
         follows_text = bool(lines and lines[-1].text) and number not in below_headings
         opens = bool(opening["marker"]) or not follows_text or shown.startswith("|")
         bold = _BOLD.findall(written[:_MAX_LINE_LENGTH]) if shown else []
@@ -67,7 +67,7 @@ def _newlines_of(comment: re.Match[str]) -> str:
     return "\n" * comment[0].count("\n")
 
 
-def cleaned(text: str) -> str:
+def strip_markup(text: str) -> str:
     """Return a line without emphasis, HTML tags, struck text or unticked boxes. Links and code stay."""
     text = _STRUCK.sub("", unicodedata.normalize("NFC", text[:_MAX_LINE_LENGTH]).replace("&nbsp;", " "))
     text = _HTML_CELL.sub("|", _UNTICKED.sub("", text))
@@ -76,7 +76,7 @@ def cleaned(text: str) -> str:
     return "" if re.fullmatch(r"[-=]*", plain) else plain
 
 
-def unwrapped(lines: Iterable[Line]) -> list[Line]:
+def join_wrapped(lines: Iterable[Line]) -> list[Line]:
     """Join each line that goes on with a sentence to the line above it, and leave out the empty ones."""
     joined: list[Line] = []
     for line in lines:
@@ -93,7 +93,7 @@ def without_destinations(text: str) -> str:
     return LINK.sub(r"\g<label>", text)
 
 
-def cells(row: str) -> list[str]:
+def split_cells(row: str) -> list[str]:
     return [cell.strip() for cell in re.split(r"(?<!\\)\|", row.strip().removeprefix("|").removesuffix("|"))]
 
 

@@ -57,7 +57,7 @@ def stem(path: str) -> str:
     return re.sub(r"\.(?:md|html?)$", "", paths.name(path))
 
 
-def in_name(name: str, title: str = "") -> Number | None:
+def number_in_name(name: str, title: str = "") -> Number | None:
     """Return the number that opens a file's name, or None.
 
     A date does not count, and a year counts only if the `title` is numbered with it too.
@@ -77,7 +77,7 @@ def _is_whole_word(name: str, number: re.Match[str]) -> bool:
     return not re.match("[A-Za-z]", name[number.end() :]) or number["digits"].startswith("0")
 
 
-def in_title(title: str) -> tuple[Number | None, str]:
+def split_title(title: str) -> tuple[Number | None, str]:
     """Return the number that opens a title, or None, and the rest of the title."""
     match = _NUMBERED.match(title, len(title) - len(_ORNAMENTS.sub("", title)))
     if not match or _DATE.match(title, match.start("digits")):
@@ -94,7 +94,7 @@ def in_title(title: str) -> tuple[Number | None, str]:
 
 def topic(name: str) -> str:
     """Return the words of a file's name, less its number or its date."""
-    opening = _DATE.match(name) or (in_name(name) and _NUMBERED.match(name))
+    opening = _DATE.match(name) or (number_in_name(name) and _NUMBERED.match(name))
     return " ".join(re.split(r"[-_\s]+", name[opening.end() if opening else 0 :])).strip(" .")
 
 
@@ -102,7 +102,7 @@ def is_dated(name: str) -> bool:
     return bool(_DATE.match(name))
 
 
-def speaks_of_template(path: str) -> bool:
+def mentions_template(path: str) -> bool:
     return bool(_TEMPLATE.search(stem(path).lower()))
 
 
@@ -111,4 +111,4 @@ def is_template(path: str) -> bool:
     if _TEMPLATE.fullmatch(paths.name(paths.parent(path)).lower().strip("._")):
         return True
     words = topic(stem(path)).lower()
-    return speaks_of_template(path) and not _OF_NO_TOPIC.sub("", _TEMPLATE.sub(" ", words))
+    return mentions_template(path) and not _OF_NO_TOPIC.sub("", _TEMPLATE.sub(" ", words))

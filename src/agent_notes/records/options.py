@@ -8,7 +8,7 @@ from typing import NamedTuple
 from agent_notes.files.document import Document
 from agent_notes.records import choice, lines
 from agent_notes.records.lines import ITEM, Line
-from agent_notes.records.outline import CORE, Outline, Section
+from agent_notes.records.outline import CORE_ROLES, Outline, Section
 from agent_notes.records.words import Vocabulary
 
 _NO_OPTION = ("comparison", "aside", "consequences", "options", "alternatives", "arguments", "decision")
@@ -16,7 +16,7 @@ _SEPARATOR = re.compile(r"[,，、]\s*(?:(?:and|or)\s)?|\s(?:and|or|vs\.?|y|e|et
 _LINKING = re.compile(r"^(?:\s+(?:were|are|included?)\b|\s*了)+")
 _MAX_NAME_WORDS = 5
 _MAX_LEAD_LENGTH = 300
-MOST_OPTIONS = 50
+MAX_OPTIONS = 50
 """A longer list is of something else, and to compare each item with each would be slow."""
 
 
@@ -31,12 +31,14 @@ class Option(NamedTuple):
     """Whether it is only a name in a sentence, whose lines then speak of the winner too."""
 
 
-class Finder:
+class OptionFinder:
     def __init__(self, document: Document, visible: list[Line], outline: Outline, words: Vocabulary) -> None:
         """Prepare to find a record's options, and read the text of its decision into `decision`."""
         self._document, self._visible, self._outline, self._words = document, visible, outline, words
         decision = outline.part("decision")
-        paragraphs = [self.joined(block) for block in self._visible_blocks(decision.body)] if decision else []
+        paragraphs = (
+            [self.join_lines(block) for block in self._visible_blocks(decision.body)] if decision else []
+        )
         if decision and (inline := re.split("[:：]", decision.heading.title, maxsplit=1)[1:]):
             has_chosen_label = words.pattern("chosen").match(decision.heading.text)
             paragraphs.insert(0, decision.heading.title if has_chosen_label else inline[0])
@@ -48,7 +50,7 @@ class Finder:
         found = (range(start, end) for start, end in self._document.blocks(within.start, within.stop))
         return [block for block in found if self._visible[block.start].text]
 
-    def joined(self, block: range) -> str:
+    def join_lines(self, block: range) -> str:
         """Return the source lines of a block as one line."""
         return " ".join(" ".join(self._document.lines[block.start : block.stop]).split())
 
@@ -62,7 +64,7 @@ class Finder:
         options, rest = [], []
         for part in self._outline.subsections(section):
             option = Option(range(part.heading.line, part.end), part.heading.title, is_section=True)
-            is_labelled = bool(choice.labelled(part.heading.text, self._words)[0])
+            is_labelled = bool(choice.split_label(part.heading.text, self._words)[0])
             if is_labelled or part.role not in _NO_OPTION:
                 options.append(option)
             elif part.role in ("comparison", "decision"):
@@ -75,11 +77,11 @@ class Finder:
             Option(range(part.heading.line, part.end), part.heading.title, is_section=True)
             for part in self._outline.parts
             if self._words.pattern("option").match(part.heading.text)
-            and choice.labelled(part.heading.text, self._words)[0]
+            and choice.split_label(part.heading.text, self._words)[0]
         ]
         around = [*known, *(option.lines[1:] for option in options)]
         options = [option for option in options if not any(option.lines.start in span for span in around)]
-        labels = {choice.labelled(option.name, self._words)[0] for option in options}
+        labels = {choice.split_label(option.name, self._words)[0] for option in options}
         # Labels that come again are those of several questions, each with a winner of its own.
         return options if len(labels) == len(options) > 1 else []
 
@@ -106,7 +108,9 @@ class Finder:
             options = [option for block in option_lists for option in self._list_items_as_options(block)]
         elif of_options:
             table, head = of_options[0], of_options[0][:2]
-            options = [Option(range(row, row + 1), lines.cells(written[row])[0], head) for row in table[2:]]
+            options = [
+                Option(range(row, row + 1), lines.split_cells(written[row])[0], head) for row in table[2:]
+            ]
             tables.remove(table)
         elif with_prose:
             # A list below a paragraph is then what is said of that paragraph's idea.
@@ -129,13 +133,13 @@ class Finder:
 
     def _has_option_rows(self, table: range) -> bool:
         """Return whether a table has an option in each row. A comparison has its options in the head."""
-        first = lines.cells(self._visible[table.start].text)[0]
+        first = lines.split_cells(self._visible[table.start].text)[0]
         return bool(self._words.pattern("option").fullmatch(first))
 
     def _is_remark(self, block: range) -> bool:
         """Return whether a bold lead is one such as `Pros:`, which belongs to the option above it."""
         lead = re.split("[:：]", self._visible[block.start].text)[0]
-        return self._words.heading_kind(lead) is not None and not choice.labelled(lead, self._words)[0]
+        return self._words.heading_kind(lead) is not None and not choice.split_label(lead, self._words)[0]
 
     def _says_there_are_none(self, option: Option) -> bool:
         text = self._visible[option.lines.start].text
@@ -152,7 +156,7 @@ class Finder:
         starts = pairwise([*(number for number in block if ITEM.match(written[number])), block.stop])
         return [Option(range(start, stop), ITEM.sub("", written[start], 1), lead) for start, stop in starts]
 
-    def in_prose(self, known: list[range]) -> Iterator[tuple[bool, list[Option]]]:
+    def find_in_prose(self, known: list[range]) -> Iterator[tuple[bool, list[Option]]]:
         """Yield `(has only losers, options)` for each list or paragraph of options outside `known` lines."""
         words, written = self._words, self._document.lines
         for block, following in pairwise([*self._prose_blocks(known), range(0)]):
@@ -170,12 +174,12 @@ class Finder:
 
     def _prose_blocks(self, known: list[range]) -> list[range]:
         """Return the blocks of the problem, the decision and any unknown section, less the `known` lines."""
-        parts = [part.body for part in self._outline.sections if part.role in (*CORE, None)]
+        parts = [part.body for part in self._outline.sections if part.role in (*CORE_ROLES, None)]
         parts = parts or [range(len(self._visible))]
         blocks = (block for part in parts for block in self._visible_blocks(part))
         return [block for block in blocks if not any(block.start in numbers for numbers in known)]
 
-    def in_sentences(self, known: list[range]) -> Iterator[Option]:
+    def find_losers_in_sentences(self, known: list[range]) -> Iterator[Option]:
         """Yield the losers of a sentence such as “We considered A, B and C”, if one of those won."""
         sections = [part for part in self._outline.parts if part.role == "options"]
         in_sections = [block for part in sections for block in self._blocks_above_subsections(part)]
@@ -186,9 +190,9 @@ class Finder:
                 rest = re.split("[:：]", sentence[opener.end() :])[-1] if opener else ""
                 names = [name.strip() for name in _SEPARATOR.split(_LINKING.sub("", rest)) if name.strip()]
                 if len(names) > 1 and all(len(name.split()) <= _MAX_NAME_WORDS for name in names):
-                    won = self.decision.among(names[:MOST_OPTIONS], text.partition(sentence)[2])
+                    won = self.decision.find_chosen(names[:MAX_OPTIONS], text.partition(sentence)[2])
                     # The decision may open with this very sentence, which says nothing for any of them.
-                    spared = won | self.decision.mentioned(names, without=sentence)
+                    spared = won | self.decision.find_mentioned(names, without=sentence)
                     lost = [name for number, name in enumerate(names) if won and number not in spared]
                     yield from (Option(block, name, is_in_sentence=True) for name in lost)
 

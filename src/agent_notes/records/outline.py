@@ -6,9 +6,9 @@ from agent_notes.files.document import Document
 from agent_notes.markdown.facts import Heading
 from agent_notes.records.words import LABELS, Vocabulary
 
-CORE = ("problem", "decision")
-WEIGHING = ("options", "alternatives", "arguments", "comparison")
-OF_THE_HEADER = (*(kind for kind in LABELS if kind != "reason"), "metadata")
+CORE_ROLES = ("problem", "decision")
+OPTION_ROLES = ("options", "alternatives", "arguments", "comparison")
+HEADER_ROLES = (*(kind for kind in LABELS if kind != "reason"), "metadata")
 
 
 class Section(NamedTuple):
@@ -28,7 +28,7 @@ class Outline:
         roles = {heading: words.heading_kind(heading.text) for heading in headings}
         self.title = _find_title(roles)
         rest = [heading for heading in headings if heading is not self.title]
-        core = [heading.level for heading in rest if roles[heading] in CORE]
+        core = [heading.level for heading in rest if roles[heading] in CORE_ROLES]
         self.level = min(core or [heading.level for heading in rest] or [2])
         """The heading level of the sections."""
         first = next((heading.line for heading in rest if heading.level <= self.level), 0)
@@ -73,9 +73,9 @@ def _find_title(roles: dict[Heading, str | None]) -> Heading | None:
         return highest[0]
     if first is None or not roles[first]:
         return first
-    if highest == [first] and any(roles[other] in CORE for other in roles if other is not first):
+    if highest == [first] and any(roles[other] in CORE_ROLES for other in roles if other is not first):
         return first  # A title may open with the word of a section, as “Context propagation” does.
     for heading, role in roles.items():
-        if role not in OF_THE_HEADER:
+        if role not in HEADER_ROLES:
             return heading if heading.level == 1 and not role else None
     return None

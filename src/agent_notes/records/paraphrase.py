@@ -16,7 +16,7 @@ _MIN_RESTATED_WORDS = 3
 """A sentence that opens like a name of this many words, such as “Run it nightly”, needs no other verb."""
 
 
-def winners(options: Sequence[str], decision: choice.Decision, words: Vocabulary) -> set[int]:
+def find_winners(options: Sequence[str], decision: choice.Decision, words: Vocabulary) -> set[int]:
     """Return the indexes of the options that the decision's first sentence chooses, or none if it is unclear.
 
     The options that the decision goes on to name are added, since they may have won too.
@@ -28,7 +28,7 @@ def winners(options: Sequence[str], decision: choice.Decision, words: Vocabulary
     names = [choice.short_name(option, words) for option in options]
     distinctive = _distinctive_stems(names, words)
     labels = _chosen_labels(sentences[0], paragraphs[0] if paragraphs else "", words)
-    won = choice.nearest(options, labels, words)
+    won = choice.match_names(options, labels, words)
     for number, name in enumerate(names):
         taken = sentences[0] if decision.labelled else _part_naming_winner(sentences[0], name, words)
         if _share_in_text(distinctive[number], taken) >= _MIN_WINNER_SHARE:
@@ -44,7 +44,7 @@ def winners(options: Sequence[str], decision: choice.Decision, words: Vocabulary
     }
 
 
-def kept(options: Sequence[str], decision: choice.Decision, words: Vocabulary) -> set[int]:
+def find_unopposed(options: Sequence[str], decision: choice.Decision, words: Vocabulary) -> set[int]:
     """Return the indexes of the options that the decision's opening or headings name and do not oppose."""
     headings = (paragraph for paragraph in decision.paragraphs if paragraph.startswith("#"))
     sentences = _sentence_starts([*decision.paragraphs[:1], *headings], decision, words)
@@ -60,12 +60,14 @@ def kept(options: Sequence[str], decision: choice.Decision, words: Vocabulary) -
 
 def _sentence_starts(paragraphs: Sequence[str], decision: choice.Decision, words: Vocabulary) -> list[str]:
     """Return each sentence as tokens with spaces between them, up to a word such as “instead of”."""
-    instead = rf"(?<!\S){choice.spaced(words, 'instead')}(?!\S)"
+    instead = rf"(?<!\S){choice.token_pattern(words, 'instead')}(?!\S)"
     return [re.split(instead, text)[0] for paragraph in paragraphs for text in decision.sentences(paragraph)]
 
 
 def _has_negative_word(sentence: str, words: Vocabulary) -> bool:
-    return bool(_find_word(re.sub(choice.spaced(words, "future"), "", sentence), words, "doubt", "lost"))
+    return bool(
+        _find_word(re.sub(choice.token_pattern(words, "future"), "", sentence), words, "doubt", "lost")
+    )
 
 
 def _chosen_labels(sentence: str, paragraph: str, words: Vocabulary) -> list[str]:
@@ -73,7 +75,9 @@ def _chosen_labels(sentence: str, paragraph: str, words: Vocabulary) -> list[str
     verb = _find_word(sentence, words, "choose", "won")
     is_set_off = re.match(r"[*_]*\S+ \w+[*_]*\s*[,:–—-]", paragraph)
     labels = []
-    for label in re.finditer(rf"(?<!\S){choice.spaced(words, 'option')} (\d\d?|[a-z])(?!\S)", sentence):
+    for label in re.finditer(
+        rf"(?<!\S){choice.token_pattern(words, 'option')} (\d\d?|[a-z])(?!\S)", sentence
+    ):
         is_remarked = words.pattern("remark").match(sentence[label.end() :].lstrip())
         opens = label.start() == 0 and (verb or is_set_off or is_remarked)
         # Further on, a letter may be an article.
@@ -93,12 +97,12 @@ def _part_naming_winner(sentence: str, name: list[str], words: Vocabulary) -> st
 
 
 def _find_word(sentence: str, words: Vocabulary, *kinds: str) -> re.Match[str] | None:
-    return re.search(rf"(?<!\S){choice.spaced(words, *kinds)}(?!\S)", sentence)
+    return re.search(rf"(?<!\S){choice.token_pattern(words, *kinds)}(?!\S)", sentence)
 
 
 def _distinctive_stems(names: list[list[str]], words: Vocabulary) -> list[set[str]]:
     """Return the stems of each name, less the filler words and the stems that all the names have."""
-    empty = set(words.listed("filler", "remark", "option", "choose"))
+    empty = set(words.list_words("filler", "remark", "option", "choose"))
     stems = [_stems([word for word in name if word not in empty]) for name in names]
     common = set.intersection(*stems) if stems else set()
     return [of_name - common for of_name in stems]

@@ -7,12 +7,12 @@ from agent_notes.base.wording import shortened
 from agent_notes.config.records import Words
 from agent_notes.files.document import Document
 from agent_notes.markdown import front_matter
-from agent_notes.records import claims, dates, fields, labels, lines, names, stated, weighing
+from agent_notes.records import claims, dates, fields, labels, lines, names, status_finder, weighing
 from agent_notes.records.fields import Field
 from agent_notes.records.lines import Line
-from agent_notes.records.outline import CORE, OF_THE_HEADER, WEIGHING, Outline
-from agent_notes.records.standing import UNKNOWN, Status
-from agent_notes.records.words import STANDINGS, vocabulary_for
+from agent_notes.records.outline import CORE_ROLES, HEADER_ROLES, OPTION_ROLES, Outline
+from agent_notes.records.status_parser import UNKNOWN, Status
+from agent_notes.records.words import STATUSES, vocabulary_for
 
 
 class Record:
@@ -23,22 +23,19 @@ class Record:
         self.front = front_matter.read(document.lines)
         self.outline = Outline(document, words)
         header = {
-            line
-            for section in self.outline.sections
-            if section.role in OF_THE_HEADER
-            for line in section.body
+            line for section in self.outline.sections if section.role in HEADER_ROLES for line in section.body
         }
-        self.visible = lines.visible(
+        self.visible = lines.read_visible(
             document, header.union(self.outline.preamble) if self.outline.sections else ()
         )
         self.fields = [
-            *fields.in_front_matter(document, self.front, words),
-            *fields.in_header(self.visible, self.outline, words),
+            *fields.read_front_matter(document, self.front, words),
+            *fields.read_header(self.visible, self.outline, words),
         ]
         name = names.stem(document.path)
         self.written_title = self._read_written_title()
-        self.number_in_title, title = names.in_title(self.written_title)
-        self.number = names.in_name(name, self.written_title) or self.number_in_title
+        self.number_in_title, title = names.split_title(self.written_title)
+        self.number = names.number_in_name(name, self.written_title) or self.number_in_title
         if self.number and not self.number_in_title:
             title = re.sub(rf"^(?:0*{self.number.key[-1]}|ADR(?: -)?) +(?=[A-Z]|[^\x00-\x7f])", "", title)
         topic = names.topic(name)
@@ -67,7 +64,7 @@ class Record:
 
     @property
     def has_known_sections(self) -> bool:
-        return any(part.role in (*CORE, "consequences", "options") for part in self.outline.parts)
+        return any(part.role in (*CORE_ROLES, "consequences", "options") for part in self.outline.parts)
 
     @property
     def has_text(self) -> bool:
@@ -81,9 +78,9 @@ class Record:
     def _stated_status(self) -> Status | None:
         """The status that its text, title or folder gives, before its claims count, or None."""
         title = Line(self.outline.title.line if self.outline.title else 0, self.title)
-        status = stated.in_text(self.fields, self.visible, self.outline, self.words)
-        status = status or stated.in_names(title, self.document.path, self.words)
-        return status or stated.suspected(self._opening_lines(), self.words)
+        status = status_finder.find_in_text(self.fields, self.visible, self.outline, self.words)
+        status = status or status_finder.find_in_title_or_folder(title, self.document.path, self.words)
+        return status or status_finder.find_unknown_status(self._opening_lines(), self.words)
 
     def _opening_lines(self) -> list[Line]:
         """Return the front matter, all above the first section's text, and a decision's opening rejection."""
@@ -102,12 +99,12 @@ class Record:
     @cached_property
     def claims(self) -> list[claims.Claim]:
         """The statements in which the record says that it supersedes another or is superseded."""
-        status_kind = self._stated_status.standing if self._stated_status else ""
-        reader = claims.Reader(self.document.lines, self.words, status_kind, self.number)
-        all_claims = list(reader.in_header(self.fields))
+        status_kind = self._stated_status.kind if self._stated_status else ""
+        reader = claims.ClaimReader(self.document.lines, self.words, status_kind, self.number)
+        all_claims = list(reader.read_header(self.fields))
         for section in self.outline.sections:
-            if section.role not in (*OF_THE_HEADER, *WEIGHING):
-                all_claims += reader.in_body(self.visible[section.body.start : section.end])
+            if section.role not in (*HEADER_ROLES, *OPTION_ROLES):
+                all_claims += reader.read_body(self.visible[section.body.start : section.end])
         return all_claims
 
     @cached_property
@@ -120,25 +117,25 @@ class Record:
         named = [claim for claim in passive if claim.target.destination or claim.target.number]
         whole = next((claim for claim in named if not claim.is_partial), None)
         if not whole:
-            if named and status and status.standing == "superseded":  # Only a part of it is superseded.
+            if named and status and status.kind == "superseded":  # Only a part of it is superseded.
                 return Status("accepted", status.line, status.rest, status.day)
             return status
         # An unknown status that has known words is a template's choice, with an example of a successor.
-        if status and status.standing == UNKNOWN and self.words.pattern(*STANDINGS).search(status.line.text):
+        if status and status.kind == UNKNOWN and self.words.pattern(*STATUSES).search(status.line.text):
             return status
-        if not status or status.standing in ("accepted", UNKNOWN):
+        if not status or status.kind in ("accepted", UNKNOWN):
             return Status("superseded", self.visible[whole.line])
         return status
 
     @property
-    def standing(self) -> str:
+    def status_kind(self) -> str:
         """One of `STATUSES`, or `UNKNOWN`.
 
         A record with no status is accepted, unless all its headings are unknown: one of them may hide a
         status.
         """
         if self.status:
-            return self.status.standing
+            return self.status.kind
         parts = self.outline.parts
         return "accepted" if not parts or any(part.role for part in parts) else UNKNOWN
 
@@ -152,17 +149,17 @@ class Record:
     @cached_property
     def reason(self) -> Line | None:
         """The line that says why the record was rejected. None if it was not, or gives no reason."""
-        if not self.status or self.status.standing != "rejected":
+        if not self.status or self.status.kind != "rejected":
             return None
         # With no sections, what follows the status is the record's whole text.
         header = [field for field in self.fields if field.kind or self.outline.sections]
-        reason = stated.reason(self.status, header, self.words)
-        return reason or stated.dismissal(self._decision_lines(), self.title, self.words)
+        reason = status_finder.find_reason(self.status, header, self.words)
+        return reason or status_finder.find_dismissal(self._decision_lines(), self.title, self.words)
 
     @cached_property
     def dates(self) -> list[tuple[str, dates.Written | None]]:
         """Each text that may give the record's date, the surest first, with the parsed date or None."""
-        labelled = [*self.fields, *stated.in_footer(self.visible, self.outline, self.words)]
+        labelled = [*self.fields, *status_finder.read_footer_fields(self.visible, self.outline, self.words)]
         texts = [
             field.text
             for kind in ("date", "created")
@@ -198,7 +195,7 @@ class Record:
     @cached_property
     def asides(self) -> set[int]:
         """The numbers of the lines in the header, the problem, and the other sections that decide nothing."""
-        roles = ("problem", "aside", "reason", *OF_THE_HEADER)
+        roles = ("problem", "aside", "reason", *HEADER_ROLES)
         sections = [section for section in self.outline.sections if section.role in roles]
         numbers = {line for section in sections for line in range(section.heading.line, section.end)}
         if decision := self.outline.part("decision"):

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from agent_notes.files.document import Document
 from agent_notes.records import choice, paraphrase
 from agent_notes.records.lines import Line
-from agent_notes.records.options import MOST_OPTIONS, Finder, Option
-from agent_notes.records.outline import WEIGHING, Outline, Section
+from agent_notes.records.options import MAX_OPTIONS, Option, OptionFinder
+from agent_notes.records.outline import OPTION_ROLES, Outline, Section
 from agent_notes.records.words import Vocabulary
 
 
@@ -23,11 +23,11 @@ class Options(NamedTuple):
 
 def weigh(document: Document, visible: list[Line], outline: Outline, words: Vocabulary) -> Options:
     """Find a record's options, and sort them into those that lost and those that did not."""
-    finder = Finder(document, visible, outline, words)
+    finder = OptionFinder(document, visible, outline, words)
     outcomes = _OutcomeReader(document, visible, finder, words)
     listed, argued, alternatives, comparisons, weighing = [], [], [], [], []
     for part in _reassign_roles(outline.parts, words):
-        if part.role in WEIGHING:
+        if part.role in OPTION_ROLES:
             weighing.append(range(part.heading.line, part.end))
         if part.role in ("options", "arguments"):
             if part.role == "options":
@@ -40,27 +40,27 @@ def weigh(document: Document, visible: list[Line], outline: Outline, words: Voca
     lost: list[Option] = []
     if not (listed or argued):
         # Without a winner, such sections may as well be ways of use that the decision offers.
-        lost += outcomes.losers([], finder.labelled_sections(weighing)[:MOST_OPTIONS]) or []
+        lost += outcomes.losers([], finder.labelled_sections(weighing)[:MAX_OPTIONS]) or []
         weighing += (option.lines for option in lost)
     has_list = bool(listed)
-    for are_losers, group in finder.in_prose(weighing):
+    for are_losers, group in finder.find_in_prose(weighing):
         weighing.append(range((group[0].lead or group[0].lines).start, group[-1].lines.stop))
         if are_losers:
             alternatives += group
         elif not has_list:  # Or else this list has the same options, in other words.
             listed += group
     if not (listed or argued):
-        lost += finder.in_sentences(weighing)
-    beaten = outcomes.losers(listed[:MOST_OPTIONS], argued[:MOST_OPTIONS])
+        lost += finder.find_losers_in_sentences(weighing)
+    beaten = outcomes.losers(listed[:MAX_OPTIONS], argued[:MAX_OPTIONS])
     # A name in the list is the same option as its entry among the alternatives, which says more.
-    names = [option.name for option in alternatives[:MOST_OPTIONS]]
+    names = [option.name for option in alternatives[:MAX_OPTIONS]]
     for option in beaten or []:
-        if option.is_section or not choice.nearest(names, [option.name], words, exactly=True):
+        if option.is_section or not choice.match_names(names, [option.name], words, exactly=True):
             lost.append(option)
-    won = outcomes.winners(alternatives[:MOST_OPTIONS], exactly=True)
+    won = outcomes.winners(alternatives[:MAX_OPTIONS], exactly=True)
     # What is weighed before the decision often has the winner in it, whatever it is called.
     if decision := outline.part("decision"):
-        kept = paraphrase.kept(names, finder.decision, words)
+        kept = paraphrase.find_unopposed(names, finder.decision, words)
         won |= {number for number in kept if alternatives[number].lines.start < decision.heading.line}
     winners = [alternatives[number] for number in won]
     lost += (option for option in alternatives if option not in winners)
@@ -86,7 +86,9 @@ def _first_line(option: Option) -> int:
 
 
 class _OutcomeReader:
-    def __init__(self, document: Document, visible: list[Line], finder: Finder, words: Vocabulary) -> None:
+    def __init__(
+        self, document: Document, visible: list[Line], finder: OptionFinder, words: Vocabulary
+    ) -> None:
         self._document, self._visible, self._finder, self._words = document, visible, finder, words
 
     def winners(self, options: list[Option], *, exactly: bool = False) -> set[int]:
@@ -100,16 +102,18 @@ class _OutcomeReader:
         if not options or (marked and (exactly or not self._finder.decision.labelled)):
             return marked
         following = next(self._document.blocks(options[-1].lines.stop), None)
-        beside = self._finder.joined(range(*following)) if following and not options[-1].is_section else ""
+        beside = (
+            self._finder.join_lines(range(*following)) if following and not options[-1].is_section else ""
+        )
         if beside.startswith("#"):
             beside = ""
         names = [option.name for option in options]
-        won = marked or self._finder.decision.among(names, beside, exactly=exactly) & unmarked
+        won = marked or self._finder.decision.find_chosen(names, beside, exactly=exactly) & unmarked
         if not won and not exactly:
-            won = paraphrase.winners(names, self._finder.decision, self._words) & unmarked
+            won = paraphrase.find_winners(names, self._finder.decision, self._words) & unmarked
             if not won:
                 return won
-        return won | (self._finder.decision.mentioned(names, "" if exactly else beside) & unmarked)
+        return won | (self._finder.decision.find_mentioned(names, "" if exactly else beside) & unmarked)
 
     def _marked_outcome(self, option: Option) -> str | None:
         """Return `won` or `lost` if an option's first lines say so beside its name, or else None."""
@@ -131,12 +135,12 @@ class _OutcomeReader:
         `listed` are list items, and `argued` are sections of pros and cons, which stand in for their items.
         """
         titles, won = [option.name for option in argued], self.winners(listed)
-        pairs = [choice.nearest(titles, [option.name], self._words) for option in listed]
+        pairs = [choice.match_names(titles, [option.name], self._words) for option in listed]
         if len(listed) == len(argued) and len(set[int]().union(*pairs)) < len(argued):
             pairs = [{number} for number in range(len(listed))]
         won_arguments = set[int]().union(*(pairs[number] for number in won)) or self.winners(argued)
         # The arguments may weigh a second question, whose answer is named beside the first.
-        won_arguments |= choice.nearest(titles, self._finder.decision.labelled, self._words)
+        won_arguments |= choice.match_names(titles, self._finder.decision.labelled, self._words)
         if not won and not won_arguments:
             marked = [option for option in argued or listed if self._marked_outcome(option) == "lost"]
             return marked or (None if listed or argued else [])

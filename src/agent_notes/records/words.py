@@ -13,7 +13,7 @@ from agent_notes.config.records import Words
 VERBS = ("superseded_by", "supersedes")
 LABELS = ("title", "status", "date", "created", "updated", "reason", *VERBS)
 """The kinds of field that a header may have."""
-STANDINGS = ("accepted", "proposed", "rejected", "deprecated", "superseded")
+STATUSES = ("accepted", "proposed", "rejected", "deprecated", "superseded")
 """The kinds of status that a record may have."""
 _SECTIONS = ("decision", "problem", "options", "alternatives", "arguments")
 _HEADINGS = (*_SECTIONS, "consequences", "metadata", *LABELS, "comparison", "aside")
@@ -43,19 +43,19 @@ class Vocabulary:
             spelling: number % 12 + 1
             for source in self._sources
             for number, spellings in enumerate(source.months)
-            for spelling in folded(spellings).split()
+            for spelling in fold(spellings).split()
         }
 
-    def listed(self, *kinds: str) -> list[str]:
+    def list_words(self, *kinds: str) -> list[str]:
         """Return the words of these kinds in every language, normalized by `fold`."""
-        return [folded(word) for source in self._sources for kind in kinds for word in getattr(source, kind)]
+        return [fold(word) for source in self._sources for kind in kinds for word in getattr(source, kind)]
 
     def _compile_pattern(self, *kinds: str) -> re.Pattern[str]:
         """Return a pattern for any word of these kinds. Where two match at one place, the longer wins.
 
         Its groups hold the text that stands in a word's gap, which the word lists write as `…`.
         """
-        return _compile_any_of(self.listed(*kinds))
+        return _compile_any_of(self.list_words(*kinds))
 
     def _build_table(
         self, kinds: tuple[str, ...]
@@ -64,7 +64,7 @@ class Vocabulary:
         whole, with_gaps = dict[str, str](), []
         for source in self._sources:
             for kind in kinds:
-                words = [folded(word) for word in getattr(source, kind)]
+                words = [fold(word) for word in getattr(source, kind)]
                 for word in words:
                     whole.setdefault(" ".join(word.replace(_GAP, " ").split()), kind)
                 if open_ended := [word for word in words if _GAP in word and kind not in LABELS]:
@@ -74,7 +74,7 @@ class Vocabulary:
     def kind_of(self, text: str, kinds: tuple[str, ...]) -> str | None:
         """Return the one of `kinds` that has the whole text among its words, or None."""
         whole, with_gaps = self._tables(kinds)
-        word = folded(text)
+        word = fold(text)
         return whole.get(word) or next((kind for pattern, kind in with_gaps if pattern.fullmatch(word)), None)
 
     def _heading_kind(self, title: str) -> str | None:
@@ -92,7 +92,7 @@ class Vocabulary:
         ):
             return kind
         first, *others = (
-            whole.get(folded(_NUMBERING.sub("", part))) for part in _HEADING_SEPARATOR.split(bare, maxsplit=2)
+            whole.get(fold(_NUMBERING.sub("", part))) for part in _HEADING_SEPARATOR.split(bare, maxsplit=2)
         )
         # The second part counts only where it may be a translation of the first.
         second = others[0] if others and not bare.isascii() and not re.search("[:：]", bare) else None
@@ -101,12 +101,12 @@ class Vocabulary:
     def _label_kind(self, label: str) -> str | None:
         """Return which of `LABELS` a field's label means, such as `status`, or None."""
         kind = self.heading_kind(label)
-        if not kind and (rest := self.pattern("partly").sub("", folded(label))) != folded(label):
+        if not kind and (rest := self.pattern("partly").sub("", fold(label))) != fold(label):
             kind = self.kind_of(rest, VERBS)
         return kind if kind in LABELS else None
 
 
-def folded(text: str) -> str:
+def fold(text: str) -> str:
     """Return a text in lower case and NFC, with one space for each run of spaces, hyphens and underscores."""
     return " ".join(re.sub("[-_]", " ", unicodedata.normalize("NFC", text)).lower().split())
 

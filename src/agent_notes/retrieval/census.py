@@ -25,7 +25,7 @@ _FILES_WORTH_WORKERS = 300
 _BATCH_SIZE = 40
 _TASK = "Reading the code"
 
-Held = dict[str, tuple[bytes, bytes]]
+KeysByBlob = dict[str, tuple[bytes, bytes]]
 """The packed keys of each blob's terms, and of the names that it declares."""
 
 
@@ -36,14 +36,14 @@ class Tally(Struct, frozen=True, array_like=True):
     counts: bytes
 
     @classmethod
-    def of(cls, counts: Counter[int]) -> "Tally":
+    def from_counts(cls, counts: Counter[int]) -> "Tally":
         keys = sorted(counts)
-        return cls(terms.packed(keys), terms.packed(map(counts.__getitem__, keys)))
+        return cls(terms.pack_keys(keys), terms.pack_keys(map(counts.__getitem__, keys)))
 
     def __getitem__(self, key: int) -> int:
-        keys = terms.unpacked(self.keys)
+        keys = terms.unpack_keys(self.keys)
         at = bisect_left(keys, key)
-        return terms.unpacked(self.counts)[at] if at < len(keys) and keys[at] == key else 0
+        return terms.unpack_keys(self.counts)[at] if at < len(keys) and keys[at] == key else 0
 
 
 class Census(Struct, frozen=True, array_like=True):
@@ -57,9 +57,9 @@ class Census(Struct, frozen=True, array_like=True):
         return math.log((self.size + 2) / (self.holders[term] + 1))
 
 
-def of(snapshot: Snapshot, *, fork: bool) -> Steps[Census]:
+def load_census(snapshot: Snapshot, *, fork: bool) -> Steps[Census]:
     """Return the census of the project's code, which is recounted only if the code has changed."""
-    if of not in snapshot.layout.memo:
+    if load_census not in snapshot.layout.memo:
         blobs = yield from _find_code_blobs(snapshot)
         stamp = hashlib.sha1("".join(blobs).encode(), usedforsecurity=False).hexdigest()
         file = CacheFile(snapshot.root, "census", store.version(), Census)
@@ -68,8 +68,8 @@ def of(snapshot: Snapshot, *, fork: bool) -> Steps[Census]:
             keys_by_blob = yield from _load_keys_by_blob(snapshot, blobs, fork=fork)
             census = yield from _count_files(stamp, keys_by_blob)
             file.write(census)
-        snapshot.layout.memo[of] = census
-    found: Census = snapshot.layout.memo[of]
+        snapshot.layout.memo[load_census] = census
+    found: Census = snapshot.layout.memo[load_census]
     return found
 
 
@@ -86,9 +86,9 @@ def _find_code_blobs(snapshot: Snapshot) -> Steps[dict[str, str | None]]:
     return found
 
 
-def _load_keys_by_blob(snapshot: Snapshot, blobs: dict[str, str | None], *, fork: bool) -> Steps[Held]:
+def _load_keys_by_blob(snapshot: Snapshot, blobs: dict[str, str | None], *, fork: bool) -> Steps[KeysByBlob]:
     """Return each blob's terms and declared names, reading only the blobs that are not cached."""
-    file = CacheFile(snapshot.root, "code", store.version(), Held)
+    file = CacheFile(snapshot.root, "code", store.version(), KeysByBlob)
     known = file.read() or {}
     held = {blob: known[blob] for blob in blobs if blob in known}
     new = [blob for blob in blobs if blob not in known]
@@ -96,10 +96,10 @@ def _load_keys_by_blob(snapshot: Snapshot, blobs: dict[str, str | None], *, fork
     def read_blobs(batch: list[str]) -> list[tuple[str, str]]:
         """Return each blob id with the start of that blob's text."""
         if batch and blobs[batch[0]] is None:
-            contents: Iterable[bytes | None] = git_objects.texts(snapshot.root, batch)
+            contents: Iterable[bytes | None] = git_objects.read_texts(snapshot.root, batch)
         else:
             contents = (files.read(snapshot, blobs[blob] or "") for blob in batch)
-        return list(zip(batch, map(files.opening, contents), strict=True))
+        return list(zip(batch, map(files.leading_text, contents), strict=True))
 
     if fork and len(new) > _FILES_WORTH_WORKERS:
         yield Advance(_TASK, 0, len(new))
@@ -119,15 +119,17 @@ def _load_keys_by_blob(snapshot: Snapshot, blobs: dict[str, str | None], *, fork
 
 def _extract_keys(text: str) -> tuple[bytes, bytes]:
     """Return the packed keys of a file's terms, and those of the names that it declares."""
-    return terms.packed(terms.held_by_code(text)), terms.packed(map(terms.key, names.declared(text)))
+    return terms.pack_keys(terms.distinct_code_terms(text)), terms.pack_keys(
+        map(terms.key, names.declared_compounds(text))
+    )
 
 
-def _count_files(stamp: str, keys_by_blob: Held) -> Steps[Census]:
+def _count_files(stamp: str, keys_by_blob: KeysByBlob) -> Steps[Census]:
     """Return the census that counts how many of these blobs have each term and declare each name."""
     holders, declarers = Counter[int](), Counter[int]()
     for term_keys, name_keys in keys_by_blob.values():
-        holders.update(terms.unpacked(term_keys))
-        declarers.update(terms.unpacked(name_keys))
+        holders.update(terms.unpack_keys(term_keys))
+        declarers.update(terms.unpack_keys(name_keys))
         yield None
     size = sum(bool(term_keys) for term_keys, _ in keys_by_blob.values())
-    return Census(stamp, size, Tally.of(holders), Tally.of(declarers))
+    return Census(stamp, size, Tally.from_counts(holders), Tally.from_counts(declarers))

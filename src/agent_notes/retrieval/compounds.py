@@ -21,12 +21,12 @@ def split(text: str) -> list[str]:
     return [term for token in TOKEN.findall(_normalize_prose(text)) for term in _find_compound_terms(token)]
 
 
-def characters(text: str) -> list[str]:
+def character_terms(text: str) -> list[str]:
     """Return a term for each different Chinese character of a text, since one alone may be a word."""
     return [f"{character} " for character in _UNSPACED.findall("".join(set(text)))]
 
 
-def needs(query: str) -> list[frozenset[str]]:
+def required_term_sets(query: str) -> list[frozenset[str]]:
     """Return the sets of terms that answer a query. A text must hold the whole of one of them.
 
     A compound name is answered by itself or by all of its parts, and never by one part alone.
@@ -44,7 +44,7 @@ def needs(query: str) -> list[frozenset[str]]:
         return " "
 
     rest = TOKEN.sub(extract_compound, _normalize_prose(query))
-    term_sets += (frozenset(characters(word)) for word in rest.split() if len(word) == 1)
+    term_sets += (frozenset(character_terms(word)) for word in rest.split() if len(word) == 1)
     return [*filter(None, term_sets), *(frozenset([term]) for term in terms.split(rest))]
 
 

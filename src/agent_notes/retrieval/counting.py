@@ -22,28 +22,28 @@ _CHUNK = re.compile(rf"[^\s{_BREAKS}{terms.UNSPACED}]+")
 _WORD = re.compile(f"[{compounds.LATIN}]{{1,120}}")
 
 
-class Counted(NamedTuple):
+class CountedText(NamedTuple):
     bag: Bag
     chunks: list[str]
 
 
-def count(text: str) -> Counted:
+def count(text: str) -> CountedText:
     """Return a text's term counts and chunks. Compound terms repeat words, so they add no length."""
     text = terms.prose(text)
     chunks = _CHUNK.findall(text)
     split = list(map(_split_chunk, chunks))
-    unspaced = "" if text.isascii() else terms.unspaced(text)
+    unspaced = "" if text.isascii() else terms.extract_unspaced(text)
     pairs = terms.pairs(unspaced)
     counts = Counter(chain.from_iterable(map(itemgetter(1), split)))
-    counts.update(terms.keys(pairs + compounds.characters(unspaced)))
+    counts.update(terms.keys(pairs + compounds.character_terms(unspaced)))
     length = len(pairs) + sum(map(itemgetter(0), split))
-    return Counted(structs.replace(Bag.counted(counts), length=length), chunks)
+    return CountedText(structs.replace(Bag.from_counts(counts), length=length), chunks)
 
 
 def stems(chunks: Iterable[str]) -> dict[str, str]:
     """Map each word in these chunks, and each camel-case part of one, to its stem, all in lower case."""
     words = set(_WORD.findall(unicodedata.normalize("NFKC", " ".join(chunks))))
-    bare = (word if word.isascii() else scripts.unaccented(word) for word in words)
+    bare = (word if word.isascii() else scripts.strip_accents(word) for word in words)
     found = {part.lower() for word in bare if word.isascii() for part in (word, *terms.HUMPS.findall(word))}
     return {word: terms.stem(word) for word in sorted(found)}
 

@@ -18,7 +18,7 @@ REVISIONS = {"Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad
 """The default model is pinned, so that its owner cannot change what users run."""
 _HUB_SECONDS = 2
 _MAX_TOKENS = 160
-_MOST_VECTORS = 10_000
+_MAX_CACHED_VECTORS = 10_000
 # The smallest come first. The hub keeps these files in `onnx/`, and an exported folder keeps them at its top.
 _WEIGHT_FILES = (
     "onnx/model_quantized.onnx",
@@ -61,7 +61,7 @@ class Embedder:
             _hash_text(text): self._embed(text).tobytes() for text in texts if _hash_text(text) not in known
         }:
             known |= new
-            file.write(dict(list(known.items())[-_MOST_VECTORS:]))
+            file.write(dict(list(known.items())[-_MAX_CACHED_VECTORS:]))
         query_vector = self._embed(query)
         return [float(np.frombuffer(known[_hash_text(text)], np.float32) @ query_vector) for text in texts]
 

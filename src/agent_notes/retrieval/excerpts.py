@@ -27,7 +27,7 @@ _NESTED_MARKS = re.compile(rf"\s*(?:{_BLOCK_MARK}(?:\s+|$))+(?:\[(?:[ xX]|![A-Z]
 _FENCE = re.compile(r"[\s>]*(?:`{3,}|~{3,})\s*(?P<language>[^`\s]*)[^`]*")
 
 
-def plain(lines: list[str], longest: int = _MAX_LENGTH) -> str:
+def to_plain_text(lines: list[str], longest: int = _MAX_LENGTH) -> str:
     """Return Markdown lines as one line of plain text that keeps its code spans, cut to `longest`."""
     parts: list[tuple[bool, str]] = []
     language = None
@@ -41,11 +41,11 @@ def plain(lines: list[str], longest: int = _MAX_LENGTH) -> str:
             parts.append((False, line))
     # A paragraph is read as a whole, since its markup may be wrapped.
     runs = ((is_prose, " ".join(text for _, text in run)) for is_prose, run in groupby(parts, itemgetter(0)))
-    read = (inline.as_read(text) if is_prose else text for is_prose, text in runs)
-    return cut(escaping.one_line(" ".join(read)), longest)
+    read = (inline.strip_markup(text) if is_prose else text for is_prose, text in runs)
+    return cut_to_sentences(escaping.one_line(" ".join(read)), longest)
 
 
-def joined(lines: list[str]) -> str:
+def join_markdown(lines: list[str]) -> str:
     """Return the lines as one line of Markdown, which keeps all their words and escapes, and has no link."""
     written = (_punctuate(line) for line in lines if not skeleton.is_unwritten(line))
     return escaping.one_line(
@@ -58,7 +58,7 @@ def _strip_block_marks(line: str) -> str:
     return line[marks.end() :] if marks else line
 
 
-def cut(text: str, longest: int = _MAX_LENGTH) -> str:
+def cut_to_sentences(text: str, longest: int = _MAX_LENGTH) -> str:
     """Return as many whole sentences as fit. Only a first sentence that is too long ends in an ellipsis."""
     if len(text) <= longest:
         return text
@@ -79,44 +79,48 @@ def _punctuate(line: str) -> str:
     return f"{line}:" if line.startswith("#") and line[-1].isalnum() else line
 
 
-def of_rejection(note: Note, passage: Passage) -> tuple[int, str]:
+def quote_rejection(note: Note, passage: Passage) -> tuple[int, str]:
     """Return the line number and excerpt of a rejected alternative, or of a rejected note's verdict."""
     if passage.start == 0:
-        verdict = REJECTED + note.reason if note.reason else f"Rejected. {opening(note)[1]}"
-        title = plain([f"{note.title}."])  # It is cut apart, so that it never stands without the verdict.
-        reason = plain([verdict], _MAX_REJECTION_LENGTH - len(title) - 1)
-        return note.as_headed().status_line or 0, f"{title} {reason}"
-    return passage.start, of_entry(note, passage.start, passage.end, _MAX_REJECTION_LENGTH)
+        verdict = REJECTED + note.reason if note.reason else f"Rejected. {quote_opening(note)[1]}"
+        title = to_plain_text(
+            [f"{note.title}."]
+        )  # It is cut apart, so that it never stands without the verdict.
+        reason = to_plain_text([verdict], _MAX_REJECTION_LENGTH - len(title) - 1)
+        return note.in_header_dialect().status_line or 0, f"{title} {reason}"
+    return passage.start, quote_alternative(note, passage.start, passage.end, _MAX_REJECTION_LENGTH)
 
 
-def of_entry(note: Note, start: int, end: int, longest: int = _MAX_LENGTH) -> str:
+def quote_alternative(note: Note, start: int, end: int, longest: int = _MAX_LENGTH) -> str:
     """Return the text of one of a note's alternatives."""
-    names = rejections.named_in(note, start)
-    lines = guard_blocks.other_lines(note.document, start, end)
-    return plain([f"{names}:", *lines] if names else lines, longest)
+    names = rejections.losing_option_names(note, start)
+    lines = guard_blocks.lines_without_guards(note.document, start, end)
+    return to_plain_text([f"{names}:", *lines] if names else lines, longest)
 
 
-def as_idea(note: Note, passage: Passage) -> str:
+def describe_idea(note: Note, passage: Passage) -> str:
     """Return the note's title and the text of the rejected idea, for a sentence model to compare."""
-    idea = proposed(note) if passage.start == 0 else of_rejection(note, passage)[1]
+    idea = quote_proposal(note) if passage.start == 0 else quote_rejection(note, passage)[1]
     return f"{note.title}. {idea}"
 
 
-def proposed(note: Note) -> str:
+def quote_proposal(note: Note) -> str:
     """Return the start of the Proposal, else of the Problem, else "". Details would dilute the idea."""
     for name in (PROPOSAL, PROBLEM):
         heading = rejections.section(note, name)
-        if heading and (text := plain(guard_blocks.prose_under(note.document, heading), _MAX_IDEA_LENGTH)):
+        if heading and (
+            text := to_plain_text(guard_blocks.prose_under(note.document, heading), _MAX_IDEA_LENGTH)
+        ):
             return text
     return ""
 
 
-def of_topic(note: Note, query: str) -> tuple[int, str]:
+def quote_best_match(note: Note, query: str) -> tuple[int, str]:
     """Return the number and an excerpt of the line with most of the query, or else the note's opening."""
-    wanted, lines = set[str]().union(*compounds.needs(query)), note.document.lines
+    wanted, lines = set[str]().union(*compounds.required_term_sets(query)), note.document.lines
 
     def count_query_terms(text: str) -> int:
-        present = [*terms.split(text), *compounds.split(text), *compounds.characters(text)]
+        present = [*terms.split(text), *compounds.split(text), *compounds.character_terms(text)]
         return len(wanted.intersection(present))
 
     body = range(note.sections[0].line if note.sections else 1, len(lines))
@@ -124,18 +128,18 @@ def of_topic(note: Note, query: str) -> tuple[int, str]:
     sentences = _split_sentences(lines[best])
     matches = list(map(count_query_terms, sentences))
     if not any(matches):
-        return opening(note)
+        return quote_opening(note)
     return best, _quote_sentences(note, best, sentences[matches.index(max(matches)) :])
 
 
-def naming(note: Note, needle: str) -> tuple[int, str]:
+def quote_mention(note: Note, needle: str) -> tuple[int, str]:
     """Return the line number and an excerpt where `needle` occurs, or else the note's opening."""
     document, problem = note.document, rejections.section(note, PROBLEM)
     past_problem = document.section_end(problem) if problem else 0
     # A mention after the Problem section is preferred.
     lines = sorted(document.lines_with(needle), key=lambda line: line < past_problem) if needle else []
     if not lines:
-        return opening(note)
+        return quote_opening(note)
     sentences = _split_sentences(document.lines[lines[0]])
     first = next((n for n, sentence in enumerate(sentences) if needle in sentence), 0)
     return lines[0], _quote_sentences(note, lines[0], sentences[first:])
@@ -145,10 +149,10 @@ def _quote_sentences(note: Note, line: int, sentences: list[str]) -> str:
     """Return an excerpt of these last sentences of a line. A heading comes with the text below it."""
     lines = note.document.lines
     if not lines[line].startswith("#"):
-        return plain(["".join(sentences).lstrip(), *_find_rest_of_sentence(note, line)])
+        return to_plain_text(["".join(sentences).lstrip(), *_find_rest_of_sentence(note, line)])
     blocks = (lines[start:end] for start, end in note.document.blocks(line + 1))
-    below = next((block for block in blocks if not block[0].startswith("#") and plain(block)), None)
-    return plain([lines[line], *below]) if below else opening(note)[1]
+    below = next((block for block in blocks if not block[0].startswith("#") and to_plain_text(block)), None)
+    return to_plain_text([lines[line], *below]) if below else quote_opening(note)[1]
 
 
 def _find_rest_of_sentence(note: Note, line: int) -> list[str]:
@@ -164,18 +168,18 @@ def _find_rest_of_sentence(note: Note, line: int) -> list[str]:
     return rest
 
 
-def verdict(note: Note) -> tuple[int, str]:
+def quote_decision(note: Note) -> tuple[int, str]:
     """Return the line and the first words of the Decision or Proposal, or else the note's opening."""
     heading = rejections.section(note, DECISION) or rejections.section(note, PROPOSAL)
     if not heading or note.lifecycle is Lifecycle.REJECTED:
-        return opening(note)
-    text = plain(guard_blocks.prose_under(note.document, heading)[:20])
-    return (heading.line, text) if text else opening(note)
+        return quote_opening(note)
+    text = to_plain_text(guard_blocks.prose_under(note.document, heading)[:20])
+    return (heading.line, text) if text else quote_opening(note)
 
 
-def opening(note: Note) -> tuple[int, str]:
+def quote_opening(note: Note) -> tuple[int, str]:
     """Return line 0, with a rejected note's reason or else the start of the Problem or first section."""
     if note.lifecycle is Lifecycle.REJECTED and note.reason:
-        return 0, plain([REJECTED + note.reason])
+        return 0, to_plain_text([REJECTED + note.reason])
     problem = rejections.section(note, PROBLEM) or next(iter(note.sections), None)
-    return 0, plain(note.document.body(problem)[:20]) if problem else ""
+    return 0, to_plain_text(note.document.body(problem)[:20]) if problem else ""

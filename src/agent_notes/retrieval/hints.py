@@ -21,14 +21,18 @@ def _read_note_if_proposed(snapshot: Snapshot, path: str) -> Note | None:
     return note if note and note.lifecycle is Lifecycle.PROPOSED else None
 
 
-def nearest(note: Note, *, fork: bool = False) -> Steps[list[Hit]]:
+def find_nearest_rejections(note: Note, *, fork: bool = False) -> Steps[list[Hit]]:
     """Return the few rejections nearest to a note's idea, less those that the note already links to."""
     snapshot = note.snapshot
     linked = {
         companions.main_file(snapshot, targets.target(note.path, link)) for link in note.document.facts.links
     }
-    idea = excerpts.verdict(note)[1] if note.lifecycle is Lifecycle.IMPLEMENTED else excerpts.proposed(note)
-    ranked = yield from ranking.rejections(snapshot, f"{note.title}\n{idea}", fork=fork)
+    idea = (
+        excerpts.quote_decision(note)[1]
+        if note.lifecycle is Lifecycle.IMPLEMENTED
+        else excerpts.quote_proposal(note)
+    )
+    ranked = yield from ranking.rank_rejections(snapshot, f"{note.title}\n{idea}", fork=fork)
     others = [hit for hit in ranked if hit.place != note.place][:_MAX_HINTS]
     return [hit for hit in others if hit.place.path not in linked]
 
@@ -38,7 +42,9 @@ def _find_close_rejections(snapshot: Snapshot, path: str) -> Steps[list[Hit]]:
     key = (_find_close_rejections, path)
     if key not in snapshot.memo:
         note = _read_note_if_proposed(snapshot, path)
-        snapshot.memo[key] = [hit for hit in (yield from nearest(note)) if hit.is_close] if note else []
+        snapshot.memo[key] = (
+            [hit for hit in (yield from find_nearest_rejections(note)) if hit.is_close] if note else []
+        )
     return snapshot.memo[key]  # type: ignore[return-value]
 
 
@@ -59,10 +65,10 @@ def already_rejected(note: Note) -> Iterator[Finding]:
     for hit in finish(_find_close_rejections(note.snapshot, note.path)):
         earlier = notes.read(note.snapshot, hit.path)
         if earlier and hit.passage:
-            line, text = excerpts.of_rejection(earlier, hit.passage)
+            line, text = excerpts.quote_rejection(earlier, hit.passage)
             kind = "alternative" if hit.passage.start else "proposal"
             message = (
-                f"a rejected {kind} is on a close topic: “{excerpts.cut(text)}”; "
+                f"a rejected {kind} is on a close topic: “{excerpts.cut_to_sentences(text)}”; "
                 f"read {destinations.between(note.path, hit.path)}, and link to it if this differs"
             )
             yield Finding(span, message, related=Related(hit.path, earlier.document.line_span(line), text))

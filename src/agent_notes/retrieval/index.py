@@ -24,20 +24,20 @@ class Passage(Struct, frozen=True, array_like=True, gc=False):
     bag: Bag
 
 
-class Entry(Struct, frozen=True, array_like=True, gc=False):
+class NoteTerms(Struct, frozen=True, array_like=True, gc=False):
     is_chinese: bool
     title: Bag
     whole: Bag
     passages: tuple[Passage, ...]
 
 
-class Member(NamedTuple):
+class IndexedEdition(NamedTuple):
     path: str
     place: Place
-    entry: Entry
+    entry: NoteTerms
 
 
-def own_lines(note: Note) -> list[str]:
+def lines_without_skeleton(note: Note) -> list[str]:
     """Return the note's lines with the title, status and section headings blanked out.
 
     The words of that skeleton are in every note, and would match any query that uses them.
@@ -48,7 +48,7 @@ def own_lines(note: Note) -> list[str]:
 
 def _join_rejected_idea(note: Note, lines: list[str]) -> str:
     """Return what a rejected note says outside its alternatives, which were not rejected with it."""
-    weighing = rejections.weighing(note)
+    weighing = rejections.alternative_lines(note)
     idea_lines = (line for number, line in enumerate(lines) if number not in weighing)
     return "\n".join([note.title, note.reason, *idea_lines])
 
@@ -65,31 +65,36 @@ def is_chinese(note: Note, text: str) -> bool:
     return tag.startswith("zh") or terms.is_chinese(text)
 
 
-def _index_note(note: Note) -> Entry:
-    title, lines = terms.split(note.title), own_lines(note)
+def _index_note(note: Note) -> NoteTerms:
+    title, lines = terms.split(note.title), lines_without_skeleton(note)
     passages = [
         Passage(
             start,
             end,
-            Bag.of(title + terms.split(rejections.named_in(note, start) or "\n".join(lines[start:end]))),
+            Bag.from_terms(
+                title
+                + terms.split(rejections.losing_option_names(note, start) or "\n".join(lines[start:end]))
+            ),
         )
-        for start, end in rejections.turned_down(note)
+        for start, end in rejections.rejected_alternatives(note)
     ]
     if note.lifecycle is Lifecycle.REJECTED:
         # A long text scores low, so the verdict also stands alone, to compete with other notes' alternatives.
         ideas = (f"{note.title}\n{note.reason}", _join_rejected_idea(note, lines))
-        passages += (Passage(0, len(lines), Bag.of(terms.split(idea))) for idea in ideas)
+        passages += (Passage(0, len(lines), Bag.from_terms(terms.split(idea))) for idea in ideas)
     text = whole_text(note, lines)
-    return Entry(
+    return NoteTerms(
         is_chinese(note, text), counting.count(note.title).bag, counting.count(text).bag, tuple(passages)
     )
 
 
-_STORE = Store("recall", Entry, _index_note)
+_STORE = Store("recall", NoteTerms, _index_note)
 
 
-def members(snapshot: Snapshot, lifecycles: Collection[Lifecycle], *, fork: bool) -> Steps[list[Member]]:
+def load_editions(
+    snapshot: Snapshot, lifecycles: Collection[Lifecycle], *, fork: bool
+) -> Steps[list[IndexedEdition]]:
     """Return the path, place and indexed terms of each readable edition of the notes in these lifecycles."""
     wanted = {path: place for path, place in editions(snapshot).items() if place.lifecycle in lifecycles}
     entries = yield from _STORE.entries(snapshot, wanted, fork=fork)
-    return [Member(path, wanted[path], entry) for path, entry in entries.items()]
+    return [IndexedEdition(path, wanted[path], entry) for path, entry in entries.items()]

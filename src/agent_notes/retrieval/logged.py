@@ -32,7 +32,7 @@ class _LogEntry(NamedTuple):
     def to_result(self, score: float, reason: str = "") -> Result:
         written = (line.rstrip() for line in self.lines if _LABEL.sub("", line).strip())
         sentences = [f"{line}." if line[-1].isalnum() else line for line in written]
-        path, excerpt = encodable(self.path), printable(excerpts.plain(sentences))
+        path, excerpt = encodable(self.path), printable(excerpts.to_plain_text(sentences))
         title, lifecycle = printable(self.title), Lifecycle.IMPLEMENTED.value
         return Result(
             path,
@@ -48,16 +48,16 @@ class _LogEntry(NamedTuple):
         )
 
 
-def is_in_use(snapshot: Snapshot) -> bool:
+def has_anchors(snapshot: Snapshot) -> bool:
     return "anchors" in registry.names_in_use(snapshot)
 
 
 def _read_log_entries(snapshot: Snapshot) -> Iterator[_LogEntry]:
-    if not is_in_use(snapshot):
+    if not has_anchors(snapshot):
         return
     from agent_notes.formats.anchors import projects  # It takes 5 ms to import, and most projects have none.
 
-    for anchor in projects.every(snapshot):
+    for anchor in projects.all_anchors(snapshot):
         path = anchor.path(projects.EVOLUTION)
         if not (log := snapshot.document(path)):
             continue
@@ -67,17 +67,17 @@ def _read_log_entries(snapshot: Snapshot) -> Iterator[_LogEntry]:
             yield _LogEntry(path, entry.line, f"{anchor.name}: {title}", log.body(headings[entry.line]))
 
 
-def about(snapshot: Snapshot, text: str, fewest_terms: int = 0) -> list[Result]:
+def search_logs(snapshot: Snapshot, text: str, fewest_terms: int = 0) -> list[Result]:
     """Return the log entries that share terms with `text`, best first, scored on the same scale as notes."""
-    entries, texts = list(_read_log_entries(snapshot)), ranking.Texts(map(terms.key, terms.split(text)))
+    entries, texts = list(_read_log_entries(snapshot)), ranking.Scorer(map(terms.key, terms.split(text)))
     for entry in entries:
-        texts.add(Bag.of(terms.split(entry.text)))
+        texts.add(Bag.from_terms(terms.split(entry.text)))
     scored = zip(entries, finish(texts.scores(fewest_terms)), strict=True)
     matches = (entry.to_result(score) for entry, score in scored if score)
     return sorted(matches, key=lambda result: -result.score)
 
 
-def naming(snapshot: Snapshot, wanted: Collection[str]) -> Iterator[Result]:
+def find_mentions(snapshot: Snapshot, wanted: Collection[str]) -> Iterator[Result]:
     """Yield the log entries that mention one of these paths or names, the latest first."""
     for entry in reversed(list(_read_log_entries(snapshot))):
         spelled = (

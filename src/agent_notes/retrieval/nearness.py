@@ -16,8 +16,8 @@ from agent_notes.files.snapshot import Snapshot, all_files, per_layout
 from agent_notes.formats.notes.places import Place
 from agent_notes.retrieval import census, profiles, terms
 from agent_notes.retrieval.census import Census
-from agent_notes.retrieval.profiles import Profiled
-from agent_notes.retrieval.ranking import Texts
+from agent_notes.retrieval.profiles import ProfiledNote
+from agent_notes.retrieval.ranking import Scorer
 from agent_notes.retrieval.subjects import Piece, Signal, Subject
 
 _MAX_DECLARERS = 2
@@ -48,7 +48,7 @@ class Tie(NamedTuple):
     """The text to look for in the note, in order to quote the place."""
 
 
-class Near(NamedTuple):
+class NearbyNote(NamedTuple):
     score: float
     path: str
     """The path of the edition that was read."""
@@ -59,14 +59,14 @@ class Near(NamedTuple):
     files: tuple[str, ...] = ()
 
 
-def ranked(
+def rank_notes(
     snapshot: Snapshot, subject: Subject, lifecycles: Collection[Lifecycle], *, fork: bool = False
-) -> Steps[list[Near]]:
+) -> Steps[list[NearbyNote]]:
     """Return every note that has anything in common with the subject, best first."""
-    notes = yield from profiles.of(snapshot, lifecycles, fork=fork)
+    notes = yield from profiles.load_profiles(snapshot, lifecycles, fork=fork)
     if not notes:
         return []
-    counts = yield from census.of(snapshot, fork=fork)
+    counts = yield from census.load_census(snapshot, fork=fork)
     scores = yield from _score_by_words(notes, subject.signals, counts)
     ties: list[list[Tie]] = [[] for _ in notes]
     index = _Index(notes, subject.pieces)
@@ -85,20 +85,20 @@ def ranked(
         reason, needle = (note_ties[0].reason, note_ties[0].needle) if note_ties else (SIMILAR, "")
         tied = tuple(dict.fromkeys(tie.file for tie in note_ties if tie.file))
         if score:
-            near = Near(score / max_score, note.path, note.place, bool(note_ties), reason, needle, tied)
+            near = NearbyNote(score / max_score, note.path, note.place, bool(note_ties), reason, needle, tied)
             ranking.append((near, note))
     ranking.sort(key=lambda pair: (-pair[0].score, pair[0].path))
     leaders = yield from _mark_similar(ranking[:_LEADERS], subject.pieces, counts)
     return [*leaders, *(near for near, _ in ranking[_LEADERS:])]
 
 
-def _score_by_words(notes: list[Profiled], signals: list[Signal], counts: Census) -> Steps[list[float]]:
+def _score_by_words(notes: list[ProfiledNote], signals: list[Signal], counts: Census) -> Steps[list[float]]:
     """Return for each note the weighted sum of the signals' BM25 scores, each scaled by its best."""
     totals = [0.0] * len(notes)
     for weight, query in signals:
         if not query:
             continue
-        texts = Texts(query)
+        texts = Scorer(query)
         for note in notes:
             texts.add(note.profile.words)
             yield None
@@ -111,7 +111,7 @@ def _score_by_words(notes: list[Profiled], signals: list[Signal], counts: Census
 class _Index:
     """An `_Index` finds notes by the paths and names that they spell, so that no file scans all the notes."""
 
-    def __init__(self, notes: list[Profiled], pieces: list[Piece]) -> None:
+    def __init__(self, notes: list[ProfiledNote], pieces: list[Piece]) -> None:
         self.notes = notes
         self.numbers = {note.place.path: number for number, note in enumerate(notes)}
         self.naming: dict[str, list[int]] = {}
@@ -176,7 +176,7 @@ def _group_paths_by_file_name(snapshot: Snapshot) -> dict[str, list[str]]:
     return found
 
 
-def _find_name_ties(name: str, notes: list[Profiled]) -> Iterator[tuple[int, Tie]]:
+def _find_name_ties(name: str, notes: list[ProfiledNote]) -> Iterator[tuple[int, Tie]]:
     """Yield the number of each note that quotes all the parts of a dotted name, with a tie for it."""
     if not name:
         return
@@ -187,14 +187,14 @@ def _find_name_ties(name: str, notes: list[Profiled]) -> Iterator[tuple[int, Tie
 
 
 def _mark_similar(
-    leaders: list[tuple[Near, Profiled]], pieces: list[Piece], counts: Census
-) -> Steps[list[Near]]:
+    leaders: list[tuple[NearbyNote, ProfiledNote]], pieces: list[Piece], counts: Census
+) -> Steps[list[NearbyNote]]:
     """Return the leaders, each marked strong and tied to the files with which it shares much vocabulary."""
     if not leaders:
         return []
     vectors = {}
     for piece in pieces[:_MAX_COMPARED_FILES]:
-        vectors[piece.path] = _build_unit_vector(terms.of_code(piece.text), counts)
+        vectors[piece.path] = _build_unit_vector(terms.count_code_terms(piece.text), counts)
         yield None
     marked = []
     for near, note in leaders:

@@ -33,7 +33,7 @@ class Profile(Struct, frozen=True, array_like=True, gc=False):
     """The names in the note's code spans."""
 
 
-class Profiled(NamedTuple):
+class ProfiledNote(NamedTuple):
     path: str
     place: Place
     profile: Profile
@@ -41,13 +41,13 @@ class Profiled(NamedTuple):
 
 def _build_profile(note: Note) -> Profile:
     document = note.document
-    text = terms.prose("\n".join([note.reason, *index.own_lines(note)]))
-    title_words = Counter({term: _TITLE_WEIGHT * n for term, n in terms.of_code(note.title).items()})
-    words = terms.of_code(text) + title_words
+    text = terms.prose("\n".join([note.reason, *index.lines_without_skeleton(note)]))
+    title_words = Counter({term: _TITLE_WEIGHT * n for term, n in terms.count_code_terms(note.title).items()})
+    words = terms.count_code_terms(text) + title_words
     quotes = list(mentions.quotes(document))
     written = {word.rstrip(".") for word in set(_PATH.findall(text))}
     return Profile(
-        Bag.counted(words),
+        Bag.from_counts(words),
         frozenset(targets.target(note.path, link) for link in document.facts.links if link.path),
         frozenset(word for word in written if "/" in word or "." in word).union(
             quote.path or quote.text for quote in quotes if quote.path or "/" in quote.text
@@ -59,15 +59,19 @@ def _build_profile(note: Note) -> Profile:
 _STORE = Store("profiles", Profile, _build_profile)
 
 
-def edition(snapshot: Snapshot, main: str) -> str:
+def english_edition(snapshot: Snapshot, main: str) -> str:
     """Return the path of the note's English edition, or else `main`. Code is written in English words."""
-    english = companions.in_language(main, "en")
+    english = companions.translation_path(main, "en")
     return english if english in editions(snapshot) else main
 
 
-def of(snapshot: Snapshot, lifecycles: Collection[Lifecycle], *, fork: bool) -> Steps[list[Profiled]]:
+def load_profiles(
+    snapshot: Snapshot, lifecycles: Collection[Lifecycle], *, fork: bool
+) -> Steps[list[ProfiledNote]]:
     """Return the path, place and profile of each readable note in these lifecycles."""
     known = places.notes(snapshot).items()
-    wanted = {edition(snapshot, main): place for main, place in known if place.lifecycle in lifecycles}
+    wanted = {
+        english_edition(snapshot, main): place for main, place in known if place.lifecycle in lifecycles
+    }
     found = yield from _STORE.entries(snapshot, wanted, fork=fork)
-    return [Profiled(path, wanted[path], profile) for path, profile in found.items()]
+    return [ProfiledNote(path, wanted[path], profile) for path, profile in found.items()]

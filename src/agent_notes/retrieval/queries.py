@@ -16,7 +16,7 @@ from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes import places
 from agent_notes.retrieval import excerpts, logged, ranking, results, semantic, store
 from agent_notes.retrieval.ranking import Hit
-from agent_notes.retrieval.results import Result, Results, of_note
+from agent_notes.retrieval.results import Result, Results, build_result
 
 
 def recall(
@@ -30,22 +30,26 @@ def recall(
     workers: bool = False,
 ) -> Results:
     """Return the rejected ideas and the logged decisions that are closest to `text`, best first."""
-    check(snapshot, limit)
-    wanted = lifecycles_of((), archived)
-    hits = finish(ranking.rejections(snapshot, _require_text(text), wanted, fork=workers))
-    hits, advice = semantic.reranked(snapshot, text, hits, by_meaning, model)
-    decided = logged.about(snapshot, text, ranking.FEWEST_TERMS)
-    found = _build_results(snapshot, wanted, _merge_by_score(as_rejections(snapshot, hits), decided), limit)
+    validate_query(snapshot, limit)
+    wanted = parse_lifecycles((), archived)
+    hits = finish(ranking.rank_rejections(snapshot, _require_text(text), wanted, fork=workers))
+    hits, advice = semantic.rerank(snapshot, text, hits, by_meaning, model)
+    decided = logged.search_logs(snapshot, text, ranking.MIN_QUERY_TERMS)
+    found = _build_results(
+        snapshot, wanted, _merge_by_score(build_rejection_results(snapshot, hits), decided), limit
+    )
     found.advice += advice
     return found
 
 
-def as_rejections(snapshot: Snapshot, hits: Iterable[Hit]) -> Iterator[Result]:
+def build_rejection_results(snapshot: Snapshot, hits: Iterable[Hit]) -> Iterator[Result]:
     """Yield a result that quotes the rejected idea of each hit."""
     for hit in hits:
         if hit.passage and (note := notes.read(snapshot, hit.path)):
-            quoted = excerpts.of_rejection(note, hit.passage)
-            yield of_note(note, quoted, hit.score, likely=hit.is_close, alternative=hit.passage.start > 0)
+            quoted = excerpts.quote_rejection(note, hit.passage)
+            yield build_result(
+                note, quoted, hit.score, likely=hit.is_close, alternative=hit.passage.start > 0
+            )
 
 
 def search(
@@ -59,12 +63,16 @@ def search(
     workers: bool = False,
 ) -> Results:
     """Return the notes and the logged decisions on the topic of `text` that pass the filters, best first."""
-    check(snapshot, limit, classes)
-    wanted = lifecycles_of(lifecycles, archived)
-    hits = finish(ranking.topics(snapshot, _require_text(text), {*wanted, *ranking.ACTIVE}, fork=workers))
+    validate_query(snapshot, limit, classes)
+    wanted = parse_lifecycles(lifecycles, archived)
+    hits = finish(
+        ranking.rank_by_topic(snapshot, _require_text(text), {*wanted, *ranking.ACTIVE}, fork=workers)
+    )
     chosen = ((hit, notes.read(snapshot, hit.path)) for hit in hits if _is_wanted(hit.place, wanted, classes))
-    found = (of_note(note, excerpts.of_topic(note, text), hit.score) for hit, note in chosen if note)
-    merged = _merge_by_score(found, logged.about(snapshot, text))
+    found = (
+        build_result(note, excerpts.quote_best_match(note, text), hit.score) for hit, note in chosen if note
+    )
+    merged = _merge_by_score(found, logged.search_logs(snapshot, text))
     return _build_results(snapshot, wanted, merged, limit, classes)
 
 
@@ -72,7 +80,7 @@ def _merge_by_score(first: Iterable[Result], second: Iterable[Result]) -> Iterat
     return heapq.merge(first, second, key=lambda result: -result.score)
 
 
-def listed(
+def list_notes(
     snapshot: Snapshot,
     lifecycles: Collection[str],
     classes: Collection[str],
@@ -82,18 +90,20 @@ def listed(
     since: datetime.date | None = None,
 ) -> Results:
     """Return the notes that pass the filters, newest first, with each successor before what it replaced."""
-    check(snapshot, limit, classes)
-    wanted = lifecycles_of(lifecycles, archived)
+    validate_query(snapshot, limit, classes)
+    wanted = parse_lifecycles(lifecycles, archived)
     if since and not snapshot.dialect.dated_names:
         raise CannotRun("the names of this project's notes carry no date, so none is known to be recent")
     chosen = [place for place in places.notes(snapshot).values() if _is_wanted(place, wanted, classes)]
     chosen = [place for place in chosen if not since or (place.date or "") >= since.isoformat()[:10]]
     chosen.sort(key=lambda place: place.date or "", reverse=True)
     read = filter(None, (notes.read(snapshot, place.path) for place in chosen))
-    found = results.successors_first(snapshot, (of_note(note, excerpts.opening(note), 0) for note in read))
+    found = results.successors_first(
+        snapshot, (build_result(note, excerpts.quote_opening(note), 0) for note in read)
+    )
     return Results(
         islice(_filter_results(found, wanted, classes), limit),
-        results.unread(snapshot, (place.path for place in chosen[:limit])),
+        results.describe_unreadable(snapshot, (place.path for place in chosen[:limit])),
         [*packages.advice(snapshot), *_describe_record_gaps(snapshot)],
     )
 
@@ -106,8 +116,8 @@ def _describe_record_gaps(snapshot: Snapshot) -> Iterator[str]:
     for path, record in files.records.items():
         if places.records(snapshot)[path].lifecycle is Lifecycle.UNKNOWN:
             yield printable(f"Of unknown standing: {path} {record.why_unknown}.")
-    yield from record_advice.on_unread(files, "Not read")
-    yield from record_advice.on_folders(snapshot)
+    yield from record_advice.describe_unread_files(files, "Not read")
+    yield from record_advice.describe_unread_folders(snapshot)
 
 
 def _build_results(
@@ -120,7 +130,9 @@ def _build_results(
     """Return up to `limit` results that pass the filters, successors first, with the unread notes."""
     searched = (path for path, place in store.editions(snapshot).items() if place.lifecycle in lifecycles)
     ordered = _filter_results(results.successors_first(snapshot, found), lifecycles, classes)
-    return Results(islice(ordered, limit), results.unread(snapshot, searched), packages.advice(snapshot))
+    return Results(
+        islice(ordered, limit), results.describe_unreadable(snapshot, searched), packages.advice(snapshot)
+    )
 
 
 def _filter_results(
@@ -132,17 +144,17 @@ def _filter_results(
             yield result
 
 
-def check(snapshot: Snapshot, limit: int | None = None, classes: Collection[str] = ()) -> None:
+def validate_query(snapshot: Snapshot, limit: int | None = None, classes: Collection[str] = ()) -> None:
     """Raise `CannotRun` if the limit is below 1, the project has no decisions, or a class is unknown."""
     if limit is not None and limit < 1:
         raise CannotRun("the limit must be at least 1")
-    if not scope.has_decisions(snapshot) and not logged.is_in_use(snapshot):
+    if not scope.has_decisions(snapshot) and not logged.has_anchors(snapshot):
         lacking = f"{snapshot.root} has no {snapshot.dialect.folder} folder; start one with {command('init')}"
-        if of_records := list(record_advice.on_folders(snapshot)):
+        if of_records := list(record_advice.describe_unread_folders(snapshot)):
             lacking = "\n  ".join([f"found no notes and no records in {snapshot.root}", *of_records])
         raise CannotRun("\n  ".join([lacking, *packages.advice(snapshot)]))
     known = list(snapshot.dialect.classes)
-    if classes and logged.is_in_use(snapshot):
+    if classes and logged.has_anchors(snapshot):
         known.append(logged.CLASS)
     if unknown := set(classes).difference(known):
         name = next(iter(unknown))
@@ -156,7 +168,7 @@ def _require_text(text: str) -> str:
     return text
 
 
-def lifecycles_of(names: Collection[str], archived: bool) -> set[Lifecycle]:
+def parse_lifecycles(names: Collection[str], archived: bool) -> set[Lifecycle]:
     """Return the named lifecycles, by default the active ones, and the archive too if `archived`."""
     if unknown := set(names).difference(Lifecycle):
         name = next(iter(unknown))

@@ -14,7 +14,7 @@ from agent_notes.config.dialect import Lifecycle
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes.places import Place
 from agent_notes.retrieval import compounds, index, terms
-from agent_notes.retrieval.index import Member, Passage
+from agent_notes.retrieval.index import IndexedEdition, Passage
 from agent_notes.retrieval.terms import Bag
 
 ACTIVE = (Lifecycle.PROPOSED, Lifecycle.IMPLEMENTED, Lifecycle.REJECTED, Lifecycle.UNKNOWN)
@@ -25,7 +25,7 @@ _B = 0.75
 # In a handful of notes every word is in a large share of them, though none is common.
 _MIN_TEXTS = 20
 # A few words can all match by chance, so a shorter query is weighed as if it had this many.
-FEWEST_TERMS = 10
+MIN_QUERY_TERMS = 10
 # About every other pair of Chinese characters straddles two words, and so can match nothing.
 _PAIRS_PER_WORD = 2
 _TITLE_WEIGHT = 0.35
@@ -42,7 +42,7 @@ class Hit(NamedTuple):
     """Whether a rejection is on the query's topic. That does not make it the same idea."""
 
 
-class Texts:
+class Scorer:
     """This class collects texts of one kind and script, and scores them against one query by BM25."""
 
     def __init__(self, query: Iterable[int]) -> None:
@@ -51,7 +51,7 @@ class Texts:
 
     def add(self, bag: Bag) -> int:
         """Add a text's term counts, and return the text's number, which counts from 0."""
-        self._matches.append((bag.length, bag.among(self._query)))
+        self._matches.append((bag.length, bag.counts_of(self._query)))
         return len(self._matches) - 1
 
     def holds_any(self, number: int, needs: Iterable[frozenset[int]]) -> bool:
@@ -81,7 +81,7 @@ class Texts:
         return scores
 
 
-def rejections(
+def rank_rejections(
     snapshot: Snapshot, text: str, lifecycles: Collection[Lifecycle] = ACTIVE, *, fork: bool = False
 ) -> Steps[list[Hit]]:
     """Return the notes with a rejected idea that matches `text`, best first.
@@ -93,14 +93,14 @@ def rejections(
         return []
     hits = []
     for group in (yield from _group_by_script(snapshot, text, lifecycles, fork=fork)):
-        wholes, passages, members = Texts(query), Texts(query), []
+        wholes, passages, members = Scorer(query), Scorer(query), []
         for path, place, entry in group.members:
             by_number = {passages.add(passage.bag): passage for passage in entry.passages}
             members.append((path, place, wholes.add(entry.whole), by_number))
             yield None
         scale = _PAIRS_PER_WORD if group.members[0].entry.is_chinese and terms.is_chinese(text) else 1
-        whole_scores = yield from wholes.scores(scale * FEWEST_TERMS)
-        passage_scores = yield from passages.scores(scale * FEWEST_TERMS)
+        whole_scores = yield from wholes.scores(scale * MIN_QUERY_TERMS)
+        passage_scores = yield from passages.scores(scale * MIN_QUERY_TERMS)
         for path, place, whole, by_number in members:
             if path not in group.answering or not by_number:
                 continue
@@ -111,17 +111,17 @@ def rejections(
     return best_of_each(hits)
 
 
-def topics(
+def rank_by_topic(
     snapshot: Snapshot, text: str, lifecycles: Collection[Lifecycle], *, fork: bool = False
 ) -> Steps[list[Hit]]:
     """Return the notes whose text and title match the words of `text`, best first."""
-    needs = {frozenset(map(terms.key, need)) for need in compounds.needs(text)}
+    needs = {frozenset(map(terms.key, need)) for need in compounds.required_term_sets(text)}
     query = frozenset[int]().union(*needs)
     if not query:
         return []
     hits = []
     for group in (yield from _group_by_script(snapshot, text, lifecycles, fork=fork)):
-        wholes, titles = Texts(query), Texts(query)
+        wholes, titles = Scorer(query), Scorer(query)
         for member in group.members:
             wholes.add(member.entry.whole)
             titles.add(member.entry.title)
@@ -133,7 +133,7 @@ def topics(
 
 
 class _ScriptGroup(NamedTuple):
-    members: list[Member]
+    members: list[IndexedEdition]
     answering: set[str]
     """The paths that may be hits. A note answers in another script only if it lacks the query's."""
 
@@ -142,7 +142,7 @@ def _group_by_script(
     snapshot: Snapshot, text: str, lifecycles: Collection[Lifecycle], *, fork: bool
 ) -> Steps[list[_ScriptGroup]]:
     """Return the editions in the script of `text`, then the others, less any group that can give no hit."""
-    editions = yield from index.members(snapshot, lifecycles, fork=fork)
+    editions = yield from index.load_editions(snapshot, lifecycles, fork=fork)
     is_chinese = terms.is_chinese(text)
     same_script = [member for member in editions if member.entry.is_chinese is is_chinese]
     others = [member for member in editions if member.entry.is_chinese is not is_chinese]

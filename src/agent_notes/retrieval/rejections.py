@@ -37,16 +37,18 @@ def section(note: Note, name: str) -> Heading | None:
     )
 
 
-def weighing(note: Note) -> set[int]:
+def alternative_lines(note: Note) -> set[int]:
     """Return the numbers of the lines in which a note discusses other ideas than its own."""
     if note.record:
         return {line for lines in note.record.options.weighing for line in lines}
     return _find_section_lines(note, ALTERNATIVES)
 
 
-def undecided(note: Note) -> set[int]:
+def undecided_lines(note: Note) -> set[int]:
     """Return the numbers of the lines that decide nothing: problem, alternatives and a record's asides."""
-    return weighing(note) | (note.record.asides if note.record else _find_section_lines(note, PROBLEM))
+    return alternative_lines(note) | (
+        note.record.asides if note.record else _find_section_lines(note, PROBLEM)
+    )
 
 
 def _find_section_lines(note: Note, name: str) -> set[int]:
@@ -78,13 +80,13 @@ def alternatives(note: Note) -> list[tuple[int, int]]:
     return entries
 
 
-def named_in(note: Note, start: int) -> str:
+def losing_option_names(note: Note, start: int) -> str:
     """Return the losing options' names if a record's paragraph at `start` also names the winner, else ""."""
     lost = note.record.options.lost if note.record else []
     return ", ".join(option.name for option in lost if option.is_in_sentence and option.lines.start == start)
 
 
-def turned_down(note: Note) -> list[tuple[int, int]]:
+def rejected_alternatives(note: Note) -> list[tuple[int, int]]:
     """Return the start and end line of each of the note's alternatives that counts as a rejection.
 
     A rejected note has none, since an alternative to the idea that lost is often what the team kept. A record

@@ -8,7 +8,7 @@ from agent_notes.base.steps import Steps
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.retrieval import profiles
-from agent_notes.retrieval.profiles import Profiled
+from agent_notes.retrieval.profiles import ProfiledNote
 from agent_notes.retrieval.subjects import Piece, Subject
 from agent_notes.source import renames
 
@@ -18,7 +18,7 @@ def with_former_paths(
 ) -> Steps[Subject]:
     """Return the subject, which is one file, with each old path of that file that no longer exists."""
     [piece] = subject.pieces
-    notes = yield from profiles.of(snapshot, lifecycles, fork=fork)
+    notes = yield from profiles.load_profiles(snapshot, lifecycles, fork=fork)
     if not _may_be_named_by_old_path(snapshot, piece.path, notes):
         return subject
     former = [path for path in renames.former_paths(snapshot, piece.path) if not snapshot.exists(path)]
@@ -28,7 +28,7 @@ def with_former_paths(
     return subject._replace(pieces=[piece._replace(former_path=former[0]), *earlier])
 
 
-def _may_be_named_by_old_path(snapshot: Snapshot, path: str, notes: Iterable[Profiled]) -> bool:
+def _may_be_named_by_old_path(snapshot: Snapshot, path: str, notes: Iterable[ProfiledNote]) -> bool:
     """Return whether a note names a missing file with this one's suffix or stem. Only then is git asked."""
     stem, suffix = posixpath.splitext(paths.name(path))
     # Git's list is at hand already, while a walk of the disk would take longer than the rest of the answer.

@@ -58,7 +58,7 @@ class Results(list[Result]):
         return {"results": list(self), "unread": self.unread}
 
 
-def of_note(note: Note, quoted: tuple[int, str], score: float, **more: bool | str) -> Result:
+def build_result(note: Note, quoted: tuple[int, str], score: float, **more: bool | str) -> Result:
     """Return the result for a note. `quoted` is a line number and excerpt, and `more` sets other fields."""
     successor = succession.successor(note.snapshot, note.place.path)
     result = Result(
@@ -79,15 +79,15 @@ def successors_first(snapshot: Snapshot, found: Iterable[Result]) -> Iterator[Re
     """Yield the results, each after the notes that superseded it: the latest first, in the same language."""
     given, (pending,) = set(), tee(found, 1)
     for result in pending:
-        later = succession.chain(snapshot, result.path) if result.superseded_by else []
+        later = succession.successor_chain(snapshot, result.path) if result.superseded_by else []
         tag = companions.language(snapshot, result.source)
         # A successor that is a result itself keeps its own excerpt.
         ahead = {near.path: near for near in islice(copy(pending), _LOOK_AHEAD)} if later else {}
         for main in reversed(later):
-            note = notes.read(snapshot, companions.in_language(main, tag) if tag else main)
+            note = notes.read(snapshot, companions.translation_path(main, tag) if tag else main)
             if main not in given and (note := note or notes.read(snapshot, main)):
                 given.add(main)
-                successor = ahead.get(main) or of_note(note, excerpts.verdict(note), 0)
+                successor = ahead.get(main) or build_result(note, excerpts.quote_decision(note), 0)
                 reason = f"supersedes “{result.title}”"
                 is_strong = successor.strong or result.strong
                 yield structs.replace(successor, score=result.score, reason=reason, strong=is_strong)
@@ -96,12 +96,12 @@ def successors_first(snapshot: Snapshot, found: Iterable[Result]) -> Iterator[Re
             yield result
 
 
-def unread(snapshot: Snapshot, files: Iterable[str]) -> list[str]:
+def describe_unreadable(snapshot: Snapshot, files: Iterable[str]) -> list[str]:
     problems = ((path, snapshot.problem(path)) for path in files)
     return [printable(f"Skipped {path}, which {problem.cause}.") for path, problem in problems if problem]
 
 
-def as_lines(result: Result, style: Style = unstyled, *, excerpt: bool = True) -> str:
+def format_result(result: Result, style: Style = unstyled, *, excerpt: bool = True) -> str:
     """Return a line with the result's place, lifecycle, title and remarks, and its excerpt on a second."""
     remarks = []
     if result.likely:
@@ -116,13 +116,13 @@ def as_lines(result: Result, style: Style = unstyled, *, excerpt: bool = True) -
     return f"{line}\n    {label}{result.excerpt}" if excerpt and result.excerpt else line
 
 
-def as_row(result: Result, style: Style = unstyled) -> str:
+def format_row(result: Result, style: Style = unstyled) -> str:
     """Return the result as one line of a list, with a rejected note's reason."""
     reason = f" — {result.excerpt}" if result.excerpt.startswith(excerpts.REJECTED) else ""
-    return as_lines(result, style, excerpt=False) + reason
+    return format_result(result, style, excerpt=False) + reason
 
 
-def as_entry(result: Result, style: Style = unstyled) -> str:
+def format_list_entry(result: Result, style: Style = unstyled) -> str:
     """Return the result as a few lines, title first, for a person who reads titles and not paths."""
     status = "superseded" if result.superseded_by else result.lifecycle
     lines = [f"{result.title} {style(f'[{status}]', 'green' if status == 'implemented' else 'yellow')}"]

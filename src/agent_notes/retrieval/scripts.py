@@ -46,7 +46,7 @@ def without_loose_marks(text: str) -> str:
     return _MARKS.sub("", text)
 
 
-def unaccented(word: str) -> str:
+def strip_accents(word: str) -> str:
     bare = without_loose_marks(unicodedata.normalize("NFD", word))
     return unicodedata.normalize("NFC", bare).translate(_TO_PLAIN_LETTERS)
 
@@ -63,7 +63,7 @@ def readings(word: str) -> list[str]:
     return [word, *(word[start:] for start in range(1, longest + 1))]
 
 
-def pieces(run: str) -> list[str]:
+def split_into_pairs(run: str) -> list[str]:
     """Return the terms of one of the `RUNS`: each pair of neighbouring syllables or letters."""
     if run < "\uac00":
         return _join_neighbours(_split_letters(run))

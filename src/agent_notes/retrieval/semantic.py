@@ -16,7 +16,7 @@ _MAX_RERANKED = 20
 _REQUIRED_MODULES = ("huggingface_hub", "numpy", "onnxruntime", "tokenizers")
 
 
-def reranked(
+def rerank(
     snapshot: Snapshot, text: str, hits: list[Hit], is_wanted: bool | None, model: str | None
 ) -> tuple[list[Hit], list[str]]:
     """Return the hits, re-ranked by meaning if the caller or the settings ask for that, and any advice.
@@ -57,7 +57,7 @@ def _rerank_with_model(
     for hit in hits[:_MAX_RERANKED]:
         if hit.passage and (note := notes.read(snapshot, hit.path)):
             best.append(hit)
-            ideas.append(excerpts.as_idea(note, hit.passage))
+            ideas.append(excerpts.describe_idea(note, hit.passage))
     cosines = embedder.cosines(text, ideas)
     mixed = [hit._replace(score=(hit.score + cosine) / 2) for hit, cosine in zip(best, cosines, strict=True)]
     rest = [hit._replace(score=hit.score / 2) for hit in hits[_MAX_RERANKED:]]

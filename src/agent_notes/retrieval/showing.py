@@ -31,7 +31,7 @@ class Shown(Result, frozen=True):
 
 def show(snapshot: Snapshot, wanted: str, section: str | None = None) -> Shown:
     """Return a note or one section, with its links and guards. A translation's path shows that file."""
-    queries.check(snapshot)
+    queries.validate_query(snapshot)
     place, named = lookup.find(snapshot, wanted), paths.from_root(snapshot.root, wanted)
     family = companions.family(snapshot, place.path)
     path = named if named in family and paths.is_markdown(named) else place.path
@@ -49,13 +49,13 @@ def show(snapshot: Snapshot, wanted: str, section: str | None = None) -> Shown:
         mains = dict.fromkeys(companions.main_file(snapshot, file) for file in files)
         return [encodable(main) for main in mains if main and main != place.path]
 
-    result = results.of_note(note, (line, excerpts.opening(note)[1]), 0)
+    result = results.build_result(note, (line, excerpts.quote_opening(note)[1]), 0)
     return Shown(
         **structs.asdict(result),
         text=text,
         links_in=list_other_main_files(list(sources)),
         links_out=list_other_main_files(list(ends)),
-        guards=listing.listed(snapshot, place.path),
+        guards=listing.list_guards(snapshot, place.path),
     )
 
 
@@ -81,12 +81,12 @@ def _read_section(note: Note, name: str) -> tuple[int, str]:
     return heading.line, "\n".join(lines).rstrip() + "\n"
 
 
-def link_lines(shown: Shown) -> Iterator[str]:
+def format_links(shown: Shown) -> Iterator[str]:
     """Yield the lines that list a note's successor, its guards, and the links to and from it."""
     successor = [shown.superseded_by] if shown.superseded_by else []
     for label, items in (
         ("Superseded by", successor),
-        ("Guards in force", [f"{guard.summary}: {listing.standing(guard)}" for guard in shown.guards]),
+        ("Guards in force", [f"{guard.summary}: {listing.format_counts(guard)}" for guard in shown.guards]),
         ("Linked from", shown.links_in),
         ("Links to", shown.links_out),
     ):

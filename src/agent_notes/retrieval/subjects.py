@@ -43,23 +43,27 @@ class Subject(NamedTuple):
     """The name that was asked about, if it was one."""
 
 
-def of_file(snapshot: Snapshot, path: str) -> Subject:
-    text = files.opening(files.read(snapshot, path))
-    piece = Piece(path, text, frozenset(names.declared(text)), cited(snapshot, path, text))
-    return Subject([piece], [Signal(6, terms.of_code(text)), *where(snapshot, [path], 3, 3)])
+def build_for_file(snapshot: Snapshot, path: str) -> Subject:
+    text = files.leading_text(files.read(snapshot, path))
+    piece = Piece(
+        path, text, frozenset(names.declared_compounds(text)), find_cited_notes(snapshot, path, text)
+    )
+    return Subject(
+        [piece], [Signal(6, terms.count_code_terms(text)), *build_path_signals(snapshot, [path], 3, 3)]
+    )
 
 
-def of_lines(snapshot: Snapshot, path: str, text: str, first: int, last: int) -> Subject:
+def build_for_lines(snapshot: Snapshot, path: str, text: str, first: int, last: int) -> Subject:
     """Return the subject for lines `first` to `last` of a file, counted from 0, and the code around them."""
     lines = text.split("\n")
     asked = "\n".join(lines[first : last + 1])
     around = "\n".join(lines[max(0, first - _LINES_AROUND) : last + _LINES_AROUND + 1])
     above = "\n".join(lines[: last + 1])
     known = names.compounds(asked).union(_find_enclosing_names(above, lines[first]))
-    piece = Piece(path, around, frozenset(known), cited(snapshot, path, text))
-    parts = [(3, asked), (5, around), (2, text[: files.MOST_BYTES])]
-    signals = [Signal(weight, terms.of_code(part)) for weight, part in parts]
-    return Subject([piece], [*signals, *where(snapshot, [path], 2, 1)])
+    piece = Piece(path, around, frozenset(known), find_cited_notes(snapshot, path, text))
+    parts = [(3, asked), (5, around), (2, text[: files.MAX_BYTES])]
+    signals = [Signal(weight, terms.count_code_terms(part)) for weight, part in parts]
+    return Subject([piece], [*signals, *build_path_signals(snapshot, [path], 2, 1)])
 
 
 def _find_enclosing_names(above: str, line: str) -> Iterable[str]:
@@ -73,51 +77,53 @@ def _find_enclosing_names(above: str, line: str) -> Iterable[str]:
                 yield name
 
 
-def of_name(snapshot: Snapshot, name: str, declaring: dict[str, str]) -> Subject:
+def build_for_name(snapshot: Snapshot, name: str, declaring: dict[str, str]) -> Subject:
     """Return the subject for a name. `declaring` maps each file that declares the name to its text."""
     around = []
     for text in declaring.values():
         offset = next(offset for found, offset in names.declarations(text) if name.endswith(found))
         line = text.count("\n", 0, offset)
         around += text.split("\n")[max(0, line - _LINES_AROUND) : line + _LINES_AROUND]
-    signals = [Signal(6, terms.of_code(name)), Signal(3, terms.of_code("\n".join(around)))]
-    return Subject([], [*signals, *where(snapshot, list(declaring), 2, 1)], name)
+    signals = [Signal(6, terms.count_code_terms(name)), Signal(3, terms.count_code_terms("\n".join(around)))]
+    return Subject([], [*signals, *build_path_signals(snapshot, list(declaring), 2, 1)], name)
 
 
-def of_change(snapshot: Snapshot, edits: Sequence[FileEdit]) -> Subject:
+def build_for_change(snapshot: Snapshot, edits: Sequence[FileEdit]) -> Subject:
     """Return the subject for a change, with the files that have the most changed text first."""
     pieces, added, removed = [], Counter[int](), Counter[int]()
     for edit in sorted(edits, key=lambda edit: -len(edit.added) - len(edit.removed)):
-        text = files.opening(edit.after or edit.before)
+        text = files.leading_text(edit.after or edit.before)
         touched = names.compounds(f"{edit.added}\n{edit.removed}")
-        declared = touched & names.declared(f"{text}\n{edit.removed}") if touched else set()
+        declared = touched & names.declared_compounds(f"{text}\n{edit.removed}") if touched else set()
         former = edit.old_path if edit.old_path != edit.path else None
-        known = cited(snapshot, edit.path, f"{text}\n{edit.removed}")
+        known = find_cited_notes(snapshot, edit.path, f"{text}\n{edit.removed}")
         # Many notes name a manifest in passing, and few changes to it concern them.
         is_manifest = files.lists_dependencies(edit.path)
         pieces.append(Piece(edit.path, text, frozenset(declared), known, former, not is_manifest))
-        added.update(terms.of_code(edit.added))
-        removed.update(terms.of_code(edit.removed))
+        added.update(terms.count_code_terms(edit.added))
+        removed.update(terms.count_code_terms(edit.removed))
     signals = [Signal(5, added + removed), Signal(3, removed)]
-    return Subject(pieces, [*signals, *where(snapshot, [edit.path for edit in edits], 2, 1)])
+    return Subject(pieces, [*signals, *build_path_signals(snapshot, [edit.path for edit in edits], 2, 1)])
 
 
-def where(snapshot: Snapshot, sources: list[str], path_weight: float, package_weight: float) -> list[Signal]:
+def build_path_signals(
+    snapshot: Snapshot, sources: list[str], path_weight: float, package_weight: float
+) -> list[Signal]:
     """Return two signals: the words in the paths of these files, and those in their packages' names."""
     stems = (re.sub(r"(?<=\w)\.\w+\Z", "", path) for path in sources)
-    packages = (files.package(snapshot, path) for path in sources)
+    packages = (files.package_name(snapshot, path) for path in sources)
     return [
-        Signal(path_weight, terms.of_code(" ".join(stems))),
-        Signal(package_weight, terms.of_code(" ".join(packages))),
+        Signal(path_weight, terms.count_code_terms(" ".join(stems))),
+        Signal(package_weight, terms.count_code_terms(" ".join(packages))),
     ]
 
 
-def cited(snapshot: Snapshot, path: str, text: str) -> frozenset[str]:
+def find_cited_notes(snapshot: Snapshot, path: str, text: str) -> frozenset[str]:
     """Return the main files of the notes that a file cites and, for Markdown, of all that it links to."""
     data = text.encode()
     found = [
         citation.path
-        for citation in citations.of_notes(snapshot.dialect, data, path)
+        for citation in citations.find_note_citations(snapshot.dialect, data, path)
         if not citation.is_foreign
     ]
     found += decision_records.cited_in(snapshot, text)

@@ -63,7 +63,7 @@ def _stem_parts(word: str) -> tuple[str, ...]:
 
 
 def _stem_non_ascii_word(word: str) -> tuple[str, ...]:
-    bare = scripts.unaccented(word)
+    bare = scripts.strip_accents(word)
     if bare.isascii():
         # Without its accent, a word such as `thé` would be taken for one that is too common to match.
         return _stem_parts(bare) or (word.casefold(),)
@@ -81,13 +81,13 @@ def split(text: str) -> list[str]:
     if text.isascii():
         return [term for word in _WORDS.findall(text) for term in _stem_parts(word)]
     text = unicodedata.normalize("NFKC", text)
-    pieces = [piece for run in scripts.RUNS.findall(text) for piece in scripts.pieces(run)]
+    pieces = [piece for run in scripts.RUNS.findall(text) for piece in scripts.split_into_pairs(run)]
     spaced = scripts.RUNS.sub(" ", scripts.without_loose_marks(text))
     stems = [term for word in _WORDS.findall(spaced) for term in _stem_parts(word)]
-    return stems + pairs(unspaced(text)) + pieces
+    return stems + pairs(extract_unspaced(text)) + pieces
 
 
-def unspaced(text: str) -> str:
+def extract_unspaced(text: str) -> str:
     """Return the runs of Chinese and Japanese in a text, with a space between them."""
     return unicodedata.normalize("NFKC", " ".join(_RUNS.findall(text)))
 
@@ -145,7 +145,7 @@ def whole_key(name: str) -> int | None:
     return next(reversed(_token_keys(name)), None)
 
 
-def of_code(text: str) -> Counter[int]:
+def count_code_terms(text: str) -> Counter[int]:
     """Count the terms of a text by key, taking each name both by its words and as a whole.
 
     As wholes, `pack_runs`, `packRuns` and `pack-runs` are one term.
@@ -157,16 +157,16 @@ def of_code(text: str) -> Counter[int]:
     return counts
 
 
-def held_by_code(text: str) -> set[int]:
+def distinct_code_terms(text: str) -> set[int]:
     """Return the keys of the distinct terms in some code, taking each name by its words and as a whole."""
     return set(chain.from_iterable(map(_token_keys, set(_TOKENS.findall(text)))))
 
 
-def packed(keys: Iterable[int]) -> bytes:
+def pack_keys(keys: Iterable[int]) -> bytes:
     return array("I", keys).tobytes()
 
 
-def unpacked(keys: bytes) -> Sequence[int]:
+def unpack_keys(keys: bytes) -> Sequence[int]:
     return memoryview(keys).cast("I")
 
 
@@ -178,19 +178,19 @@ class Bag(Struct, frozen=True, array_like=True, gc=False):
     counts: bytes
 
     @classmethod
-    def of(cls, terms: list[str]) -> "Bag":
-        return cls.counted(Counter(keys(terms)))
+    def from_terms(cls, terms: list[str]) -> "Bag":
+        return cls.from_counts(Counter(keys(terms)))
 
     @classmethod
-    def counted(cls, counts: Counter[int]) -> "Bag":
+    def from_counts(cls, counts: Counter[int]) -> "Bag":
         ordered = sorted(counts)
         numbers = [number if number < 255 else 255 for number in map(counts.__getitem__, ordered)]
-        return cls(counts.total(), packed(ordered), bytes(numbers))
+        return cls(counts.total(), pack_keys(ordered), bytes(numbers))
 
     def items(self) -> Iterator[tuple[int, int]]:
-        return zip(unpacked(self.keys), self.counts, strict=True)
+        return zip(unpack_keys(self.keys), self.counts, strict=True)
 
-    def among(self, wanted: frozenset[int]) -> dict[int, int]:
+    def counts_of(self, wanted: frozenset[int]) -> dict[int, int]:
         """Return the count of each of the `wanted` keys that the bag has."""
-        keys = unpacked(self.keys)
+        keys = unpack_keys(self.keys)
         return {term: self.counts[bisect_left(keys, term)] for term in wanted.intersection(keys)}

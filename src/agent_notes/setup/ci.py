@@ -45,7 +45,7 @@ def may_hold_a_token(source: str) -> bool:
     return not re.fullmatch(_WITHOUT_TOKEN, source.strip())
 
 
-def requirement_of(source: str | None) -> str | None:
+def find_requirement(source: str | None) -> str | None:
     """Return the pip requirement for `source` or else for this installation, or None if that is unknown."""
     return _to_pip_requirement(source) if source is not None else _own_git_requirement()
 
@@ -182,8 +182,8 @@ def _create_or_refuse(draft: Draft, path: str, content: str) -> None:
 def _plan_gitlab_job(draft: Draft, folder: str, requirement: str | None, confirm: bool) -> Change:
     """Plan the job's file and, with `confirm`, its include in `.gitlab-ci.yml`, which is else only shown."""
     job = f".gitlab/{_job_name(folder)}.yml"
-    old = draft.base.steering_file(_GITLAB_MAIN) or b""
-    main = text.text_of(_GITLAB_MAIN, old)
+    old = draft.base.read_control_file(_GITLAB_MAIN) or b""
+    main = text.decode_or_raise(_GITLAB_MAIN, old)
     parsed = front_matter.load(main)
     pipeline = parsed if isinstance(parsed, dict) else {}
     is_included = bool(re.search(rf"^[^#\n]*{re.escape(job)}", main, re.MULTILINE))

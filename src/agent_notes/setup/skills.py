@@ -45,7 +45,7 @@ def _find_bundled_skills(snapshot: Snapshot) -> dict[str, str]:
     }
 
 
-def ours(snapshot: Snapshot) -> Iterator[tuple[str, str]]:
+def read_bundled_skills(snapshot: Snapshot) -> Iterator[tuple[str, str]]:
     """Yield the path and text of each of our own skills for the formats that the project uses."""
     for name, home in _find_bundled_skills(snapshot).items():
         with open(os.path.join(home, _MAIN), encoding="utf-8") as file:
@@ -53,7 +53,7 @@ def ours(snapshot: Snapshot) -> Iterator[tuple[str, str]]:
 
 
 @contextlib.contextmanager
-def fetched(source: str | None) -> Iterator[str]:
+def fetch(source: str | None) -> Iterator[str]:
     """Yield a local folder with the skills of `source`: ours for None, the folder itself, or a clone."""
     if source is None:
         yield resources.folder("skills")
@@ -99,7 +99,9 @@ def _find_skills(source: str) -> dict[str, str]:
 
 def _has_description(path: str) -> bool:
     data, _ = read_file(path)
-    return isinstance(data, bytes) and "description" in front_matter.read(text.searchable(data).split("\n"))
+    return isinstance(data, bytes) and "description" in front_matter.read(
+        text.decode_for_search(data).split("\n")
+    )
 
 
 def _is_inside(path: str, source: str) -> bool:
@@ -128,7 +130,7 @@ def _plan_copies(
             data, status = read_file(file, _MAX_FILE_BYTES) if _is_inside(file, source) else (None, None)
             if isinstance(data, bytes) and status:
                 if is_foreign and not paths.leaves_root(in_project := paths.from_root(snapshot.root, file)):
-                    draft.copying(in_project, f"{FOLDER}/{name}{inner}")
+                    draft.record_copy(in_project, f"{FOLDER}/{name}{inner}")
                 draft.replace(f"{FOLDER}/{name}{inner}", data, executable=bool(status.st_mode & 0o100))
             else:
                 draft.advice.append(

@@ -38,7 +38,7 @@ def of_list(name: str, tag: str | None) -> str:
     return f"{name}.{tag}.html" if tag else f"{name}.html"
 
 
-def between(source_page: str, target_page: str) -> str:
+def relative_url(source_page: str, target_page: str) -> str:
     return quote(destinations.relative(source_page, target_page), errors="surrogateescape")
 
 

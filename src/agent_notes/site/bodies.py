@@ -13,7 +13,7 @@ from agent_notes.markdown.facts import Facts
 from agent_notes.site import addresses, colours, diagrams, links, pictures
 from agent_notes.site.phrases import Phrases
 
-_TAGS = {*tags.SHOWN, "input", "section"}
+_TAGS = {*tags.ALLOWED_ELEMENTS, "input", "section"}
 _ATTRIBUTES = {
     "*": {"id", "align", "title", "lang", "dir"},
     "a": {"href", "name", "aria-label"},
@@ -47,13 +47,13 @@ class Body:
         self.pictures: pictures.Pictures = {}
         self.advice: list[str] = []
 
-    def whole(self, left_out: Container[int], marks: Mapping[int, str]) -> Markup:
+    def render_note(self, left_out: Container[int], marks: Mapping[int, str]) -> Markup:
         """Return the note as HTML without the lines `left_out`, with an anchor at each line of `marks`."""
         document = self._note.document
         lines = ["" if number in left_out else line for number, line in enumerate(document.lines)]
         return self._sanitise(html_page.render(lines, document.facts, self._render_code_block, marks))
 
-    def part(self, markdown: str) -> Markup:
+    def render_snippet(self, markdown: str) -> Markup:
         return self._sanitise(html_page.render([markdown], Facts(), self._render_code_block, {}))
 
     def _sanitise(self, html: str) -> Markup:
@@ -75,7 +75,7 @@ class Body:
     def _resolve_url(self, attribute: str, url: str) -> str | None:
         """Return the address on the site for an `href` or a `src`, or None to drop the attribute."""
         if url in self.pictures:  # It is a diagram.
-            return addresses.between(self._page, url)
+            return addresses.relative_url(self._page, url)
         try:
             if attribute == "src":
                 return self._image_address(url)
@@ -89,13 +89,13 @@ class Body:
             return url if url.startswith("data:image/") else None
         snapshot = self._note.snapshot
         path = snapshot.layout.real(links.target(snapshot, self._note.path, url))
-        if not (address := pictures.of_file(snapshot, path, self._note.path)):
+        if not (address := pictures.address_of_file(snapshot, path, self._note.path)):
             return None
         self.pictures[address] = path
-        return addresses.between(self._page, address)
+        return addresses.relative_url(self._page, address)
 
     def _render_code_block(self, language: str, code: str) -> str:
-        block = colours.coloured(language, code)
+        block = colours.highlight(language, code)
         if language == "mermaid":
             return self._render_diagram(code, block)
         return _figure_with_caption(self._say("guard"), block) if language == "guard" else block
@@ -109,7 +109,7 @@ class Body:
             which, cause = f"Diagram {self._diagram_count} in {self._note.path}", shortened(str(error), 200)
             self.advice.append(printable(f"{which} is shown as its source: {cause}"))
             return _figure_with_caption(self._say("diagram-not-drawn"), block)
-        address = pictures.of_drawing(svg)
+        address = pictures.address_of_drawing(svg)
         self.pictures[address] = svg
         # The link opens it at its full size, and the source says in words what it shows.
         image = f'<a href="{address}"><img src="{address}" alt="{escape(self._say("diagram"))}"></a>'

@@ -26,7 +26,7 @@ def build(
     snapshot: Snapshot, out: paths.StrPath | None, today: datetime.date, *, dry_run: bool, fork: bool
 ) -> Steps[Outcome]:
     """Write the site into `out` or the default folder, yielding progress. `fork` allows worker processes."""
-    queries.check(snapshot)
+    queries.validate_query(snapshot)
     folder = Folder(_resolve_site_folder(snapshot, out), dry_run=dry_run)
     yield Advance("Reading the notes", 0, len(editions(snapshot)))
     if fork:
@@ -39,16 +39,16 @@ def build(
     # These come first, so that git ignores even a build that is stopped.
     changed = [name for name, data in hidden.items() if folder.put(name, data)]
     written = yield from writer.write_notes()
-    changed += written.changed + writer.write_the_rest(written, today)
-    gone = folder.remove_the_rest()
+    changed += written.changed + writer.write_shared_files(written, today)
+    gone = folder.remove_unclaimed()
 
     advice = [*left_out, *sorted(written.advice), *packages.advice(snapshot)]
-    advice += results.unread(snapshot, editions(snapshot))
+    advice += results.describe_unreadable(snapshot, editions(snapshot))
     if not dry_run:
         advice.append(printable(f"Open {os.path.join(folder.path, 'index.html')}"))
     title = f"Build the site of {count(len({card.note for card in written.cards.values()}), 'note')}"
-    created = [encodable(name) for name in sorted(changed) if name not in folder.earlier]
-    replaced = [encodable(name) for name in sorted(changed) if name in folder.earlier]
+    created = [encodable(name) for name in sorted(changed) if name not in folder.earlier_files]
+    replaced = [encodable(name) for name in sorted(changed) if name in folder.earlier_files]
     return Outcome(
         title, created, replaced, [], list(map(encodable, gone)), [], [], advice, "" if dry_run else None
     )
@@ -74,7 +74,7 @@ def _resolve_site_folder(snapshot: Snapshot, out: paths.StrPath | None) -> str:
     given = os.path.abspath(os.path.join(snapshot.root, out or _DEFAULT_FOLDER))
     if not out and paths.real(given) != given:
         raise Refused(f"{_DEFAULT_FOLDER} is a symlink; remove it, or name the folder with --out")
-    place = confinement.named_folder(snapshot.checkout, given)
+    place = confinement.resolve_named_folder(snapshot.checkout, given)
     if paths.within(inside := paths.from_root(snapshot.root, place), snapshot.dialect.folder):
         raise Refused(f"a site cannot be kept in {inside}; name another folder with --out")
     return place

@@ -50,15 +50,19 @@ def read(note: Note) -> tuple[Card, list[str]]:
     """Return the note's card, and the chunks of text whose terms it counts."""
     snapshot, main = note.snapshot, note.place.path
     # The front matter is not published, so it may not be found either.
-    text = index.whole_text(note, index.own_lines(note)[note.document.facts.body_line :])
+    text = index.whole_text(note, index.lines_without_skeleton(note)[note.document.facts.body_line :])
     counted, is_chinese = counting.count(text), index.is_chinese(note, text)
     tag = companions.language(snapshot, note.path)
     is_rejected = note.lifecycle is Lifecycle.REJECTED
-    summary = excerpts.cut(excerpts.proposed(note)) if is_rejected else excerpts.verdict(note)[1]
+    summary = (
+        excerpts.cut_to_sentences(excerpts.quote_proposal(note))
+        if is_rejected
+        else excerpts.quote_decision(note)[1]
+    )
     successor = succession.successor(snapshot, main)
     card = Card(
         note=encodable(main),
-        page=addresses.between("index.html", addresses.page(snapshot, note.path)),
+        page=addresses.relative_url("index.html", addresses.page(snapshot, note.path)),
         tag=tag,
         language=(tag or ("zh" if is_chinese else "en")).replace("_", "-"),
         title=encodable(shorthand.with_emoji(note.title)),
@@ -68,14 +72,14 @@ def read(note: Note) -> tuple[Card, list[str]]:
         successor=successor and encodable(successor),
         partial_successors=list(map(encodable, standing.partial_successors(snapshot, main))),
         summary=_with_emoji(summary),
-        reason=_with_emoji(excerpts.plain([note.reason], _MAX_IDEA_LENGTH)),
+        reason=_with_emoji(excerpts.to_plain_text([note.reason], _MAX_IDEA_LENGTH)),
         ideas=[
             Idea(
                 start,
                 f"an-alternative-{number}",
-                _with_emoji(excerpts.of_entry(note, start, end, _MAX_IDEA_LENGTH)),
+                _with_emoji(excerpts.quote_alternative(note, start, end, _MAX_IDEA_LENGTH)),
             )
-            for number, (start, end) in enumerate(rejections.turned_down(note), 1)
+            for number, (start, end) in enumerate(rejections.rejected_alternatives(note), 1)
         ],
         is_chinese=is_chinese,
         title_terms=counting.count(note.title).bag,

@@ -35,7 +35,7 @@ _MAX_CODE_LENGTH = 20_000
 """Some lexers take quadratic time, so a longer block stays plain."""
 
 
-def coloured(language: str, code: str) -> str:
+def highlight(language: str, code: str) -> str:
     """Return a block of code as HTML."""
     lexer = _find_lexer(_LANGUAGE_ALIASES.get(language, language)) if len(code) <= _MAX_CODE_LENGTH else None
     tokens = [(kind, text) for _, kind, text in lexer.get_tokens_unprocessed(code)] if lexer else []

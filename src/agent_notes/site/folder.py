@@ -26,7 +26,7 @@ class Folder:
     def __init__(self, path: str, *, dry_run: bool) -> None:
         """Read what earlier builds wrote at `path`, which has no symlink in it. Refuse a foreign folder."""
         self.path = path
-        self.earlier = self._read_manifest()
+        self.earlier_files = self._read_manifest()
         """The files that earlier builds wrote."""
         self._claimed = set[str]()
         self._dry_run = dry_run
@@ -52,7 +52,7 @@ class Folder:
     def _may_be_ours(self, name: str) -> bool:
         """Return whether a build could have written this file. The manifest may have come with a clone."""
         try:
-            full = confinement.checked(self.path, name)
+            full = confinement.checked_write_path(self.path, name)
         except Refused:
             return False
         if name in _HIDDEN:
@@ -62,26 +62,28 @@ class Folder:
 
     def claim(self, names: set[str]) -> None:
         """Add files to the manifest before any is written, so that a stopped build can be run again."""
-        new = sorted(names - self.earlier - self._claimed)
+        new = sorted(names - self.earlier_files - self._claimed)
         for name in {paths.parent(name): name for name in new}.values():
-            confinement.checked(self.path, name)  # One file of each folder shows a symlink on the way.
+            confinement.checked_write_path(
+                self.path, name
+            )  # One file of each folder shows a symlink on the way.
         for name in new:
             if os.path.lexists(full := os.path.join(self.path, name)):
                 raise Refused(f"{full} is in the way, and `an site` did not write it")
         self._claimed |= names
-        self._write_manifest(self._claimed | self.earlier)
+        self._write_manifest(self._claimed | self.earlier_files)
 
     def put(self, name: str, data: bytes) -> bool:
         """Give a claimed file its content, and return whether that is a change."""
-        if name in self.earlier and read_file(os.path.join(self.path, name), len(data) or 1)[0] == data:
+        if name in self.earlier_files and read_file(os.path.join(self.path, name), len(data) or 1)[0] == data:
             return False
         if not self._dry_run:
             self._write(name, data)
         return True
 
-    def remove_the_rest(self) -> list[str]:
+    def remove_unclaimed(self) -> list[str]:
         """Remove the files of earlier builds that this one has not claimed, and return their names."""
-        gone = sorted(self.earlier - self._claimed)
+        gone = sorted(self.earlier_files - self._claimed)
         if not self._dry_run:
             for name in gone:
                 self._remove_with_empty_parents(name)
@@ -92,10 +94,10 @@ class Folder:
         if not self._dry_run:
             os.makedirs(self.path, exist_ok=True)
             listed = json.dumps(sorted(names), indent=0).encode()
-            atomic.replace(confinement.checked(self.path, _MANIFEST), listed)
+            atomic.replace(confinement.checked_write_path(self.path, _MANIFEST), listed)
 
     def _write(self, name: str, data: bytes) -> None:
-        full = confinement.checked(self.path, name)
+        full = confinement.checked_write_path(self.path, name)
         if os.path.islink(full):
             raise Refused(f"{full} is a symlink; remove it")
         if not os.path.isdir(folder := os.path.dirname(full)):
@@ -109,6 +111,6 @@ class Folder:
 
     def _remove_with_empty_parents(self, name: str) -> None:
         with contextlib.suppress(OSError):
-            os.unlink(confinement.checked(self.path, name))
+            os.unlink(confinement.checked_write_path(self.path, name))
             for folder in paths.upward(paths.parent(name)):
-                os.rmdir(confinement.checked(self.path, folder))
+                os.rmdir(confinement.checked_write_path(self.path, folder))

@@ -43,14 +43,14 @@ def _note_addresses(snapshot: Snapshot, notes: list[str]) -> Iterator[tuple[str,
         named.setdefault(paths.name(path), []).append(path)
         yield addresses.by_name(path), path
         yield addresses.by_folder(snapshot, path), path
-        if (place := places.place(dialect, path)) and place.lifecycle:
+        if (place := places.parse_place(dialect, path)) and place.lifecycle:
             for lifecycle in _EARLIER_LIFECYCLES[place.lifecycle]:
-                yield addresses.by_folder(snapshot, place.under(dialect, lifecycle)), path
+                yield addresses.by_folder(snapshot, place.path_under(dialect, lifecycle)), path
     if not notes:
         return
     # A promotion may rewrite so much that git sees no rename, so a note is followed by its file's name.
     for old, new in git_changes.vacated_paths(snapshot.root, [dialect.folder]):
-        place, meant = places.place(dialect, old), named.get(paths.name(new or old))
+        place, meant = places.parse_place(dialect, old), named.get(paths.name(new or old))
         if meant and place and not place.fault(dialect):
             named.setdefault(paths.name(old), meant)
             for path in meant:

@@ -20,7 +20,7 @@ class Header(NamedTuple):
 
 
 def read(note: Note) -> Header:
-    document, headed = note.document, note.as_headed()
+    document, headed = note.document, note.in_header_dialect()
     lines = {*_title_lines(note), *_language_switch_lines(note)}
     if headed.status_line is not None and headed.status and (headed.reason or not headed.status.rest):
         lines.add(headed.status_line)

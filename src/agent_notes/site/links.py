@@ -26,7 +26,7 @@ def address(snapshot: Snapshot, note: str, url: str) -> str | None:
         # A note keeps its name wherever it moves.
         path = _note_paths_by_file_name(snapshot).get(paths.name(path), path)
     if path in editions(snapshot) and (document := snapshot.document(path)):
-        page = addresses.between(addresses.page(snapshot, note), addresses.page(snapshot, path))
+        page = addresses.relative_url(addresses.page(snapshot, note), addresses.page(snapshot, path))
         return f"{page}#{quote(fragment)}" if fragment and fragment in document.fragments else page
     on_host = hosts.address(snapshot, snapshot.layout.real(path))
     return on_host and on_host + parts._replace(path="").geturl()

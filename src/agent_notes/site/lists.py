@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from agent_notes.base import paths
 from agent_notes.base.wording import encodable
-from agent_notes.config.dialect import FILED, Lifecycle
+from agent_notes.config.dialect import FILED_LIFECYCLES, Lifecycle
 from agent_notes.drift import overview
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import places
@@ -30,14 +30,14 @@ class Group(NamedTuple):
     """The cards on each page, by the page's name."""
 
 
-def files(
+def render_pages(
     templates: Templates, snapshot: Snapshot, cards: list[Card], tag: str | None, today: datetime.date
 ) -> dict[str, bytes]:
     """Return the HTML of each list in one language, by its address. `cards` has the newest note first."""
     # A note that lacks the language is listed in its main one.
     chosen = {card.note: card for card in cards if not card.tag}
     chosen |= {card.note: card for card in cards if card.tag == tag}
-    lists, summary = _Lists(templates, tag, chosen), overview.of(snapshot, today, _MAX_LISTED)
+    lists, summary = _Lists(templates, tag, chosen), overview.build_overview(snapshot, today, _MAX_LISTED)
     return dict([lists.overview(snapshot, summary), lists.all_notes(), *lists.rejected_ideas()])
 
 
@@ -61,9 +61,9 @@ class _Lists:
         return self._render(
             "index.html",
             "index",
-            counts={word: counts[word] for word in standing.ALL if counts[word] or word in FILED},
+            counts={word: counts[word] for word in standing.ALL if counts[word] or word in FILED_LIFECYCLES},
             classes=sorted({card.note_class for card in cards.values() if card.note_class}),
-            timeline=timeline.of(dated),
+            timeline=timeline.build_timeline(dated),
             cited=[(cards[entry.path], entry.citations) for entry in summary.cited],
             earliest=in_force[::-1][:_MAX_LISTED],
             open=[cards[entry.path] for entry in summary.open],
@@ -107,7 +107,9 @@ class _Lists:
             if tag != self._tag:
                 # Another language may have other pages of alternatives, but it has the first of all.
                 other = addresses.of_list(name.partition("/")[0], tag)
-                languages.append(self._templates.language(tag, addresses.between(page, other), self._tag))
+                languages.append(
+                    self._templates.language_link(tag, addresses.relative_url(page, other), self._tag)
+                )
         return page, self._templates.fill(
             template, page, self._tag, cards=self._cards, languages=languages, **values
         )

@@ -46,7 +46,7 @@ class File(NamedTuple):
     address: str | None
 
 
-def make(templates: Templates, note: Note, card: Card) -> Page:
+def render_page(templates: Templates, note: Note, card: Card) -> Page:
     snapshot, main = note.snapshot, note.place.path
     header, body = headers.read(note), Body(note, templates.phrases(card.tag))
     chain, main_note = standing.chain(snapshot, main), notes.read(snapshot, main)
@@ -58,36 +58,36 @@ def make(templates: Templates, note: Note, card: Card) -> Page:
         card=card,
         header=header,
         title_id=headings[0].slug if headings and headings[0].line in header.lines else "",
-        reason=body.part(header.reason) if header.reason else "",
-        body=body.whole(header.lines, {idea.line: idea.fragment for idea in card.ideas}),
+        reason=body.render_snippet(header.reason) if header.reason else "",
+        body=body.render_note(header.lines, {idea.line: idea.fragment for idea in card.ideas}),
         contents=[(part.slug, shorthand.with_emoji(part.text)) for part in note.sections if part.slug],
         languages=list(_links_to_other_languages(templates, note)),
-        successors=_links_to_notes(note, succession.chain(snapshot, main)),
+        successors=_links_to_notes(note, succession.successor_chain(snapshot, main)),
         partial_successors=_links_to_notes(note, standing.partial_successors(snapshot, main)),
         before=_links_for_succession(note, chain.before),
         after=_links_for_succession(note, chain.after),
         guards=[written.condition for written in guard.in_note(main_note)] if main_note else [],
         guards_are=_state_of_guards(note),
-        links_in=_links_to_notes(note, linking(snapshot).get(main, [])),
-        links_out=_links_to_notes(note, overview.linked(snapshot, main)),
+        links_in=_links_to_notes(note, backlinks(snapshot).get(main, [])),
+        links_out=_links_to_notes(note, overview.linked_notes(snapshot, main)),
         code=_mentioned_code_files(snapshot, main),
         source=File(note.path, hosts.address(snapshot, note.path)),
     )
     return Page(html, body.pictures, body.advice)
 
 
-def forwarding(templates: Templates, snapshot: Snapshot, address: str, meant: list[str]) -> bytes:
+def render_forwarding_page(templates: Templates, snapshot: Snapshot, address: str, meant: list[str]) -> bytes:
     """Return the HTML for a former address, which forwards to the note or lists the notes it may mean."""
-    files = [File(path, addresses.between(address, addresses.page(snapshot, path))) for path in meant]
+    files = [File(path, addresses.relative_url(address, addresses.page(snapshot, path))) for path in meant]
     return templates.fill("moved.html", address, companions.language(snapshot, meant[0]), files=files)
 
 
 @per_snapshot
-def linking(snapshot: Snapshot) -> dict[str, list[str]]:
+def backlinks(snapshot: Snapshot) -> dict[str, list[str]]:
     """Return, for each note, the notes that link to it."""
     found: dict[str, list[str]] = {}
     for path in places.notes(snapshot):
-        for target in overview.linked(snapshot, path):
+        for target in overview.linked_notes(snapshot, path):
             found.setdefault(target, []).append(path)
     return found
 
@@ -106,14 +106,14 @@ def _link(origin: Note, main: str, is_partial: bool = False) -> Link | None:
     snapshot = origin.snapshot
     if not (link := _link_from_top(snapshot, main, companions.language(snapshot, origin.path))):
         return None
-    address = addresses.between(addresses.page(snapshot, origin.path), link.address)
+    address = addresses.relative_url(addresses.page(snapshot, origin.path), link.address)
     return link._replace(address=address, is_partial=is_partial)
 
 
 @per_snapshot
 def _link_from_top(snapshot: Snapshot, main: str, tag: str | None) -> Link | None:
     """Return a link from the site's top to a note's page, in the language `tag` if possible, or None."""
-    wanted = [companions.in_language(main, tag), main] if tag else [main]
+    wanted = [companions.translation_path(main, tag), main] if tag else [main]
     path = next((path for path in wanted if path in editions(snapshot) and snapshot.document(path)), None)
     if not path:
         return None
@@ -125,8 +125,10 @@ def _links_to_other_languages(templates: Templates, note: Note) -> Iterator[Lang
     snapshot, own_tag = note.snapshot, companions.language(note.snapshot, note.path)
     for path in companions.family(snapshot, note.place.path):
         if path != note.path and path in editions(snapshot) and snapshot.document(path):
-            address = addresses.between(addresses.page(snapshot, note.path), addresses.page(snapshot, path))
-            yield templates.language(companions.language(snapshot, path), address, own_tag)
+            address = addresses.relative_url(
+                addresses.page(snapshot, note.path), addresses.page(snapshot, path)
+            )
+            yield templates.language_link(companions.language(snapshot, path), address, own_tag)
 
 
 def _state_of_guards(note: Note) -> str:

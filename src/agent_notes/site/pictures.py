@@ -23,23 +23,23 @@ _ROOT = re.compile(rb"<svg\s[^<>]*>")
 _ATTRIBUTE = re.compile(r"""\s(width|height|viewBox)\s*=\s*["']([^"']*)""")
 
 
-def of_file(snapshot: Snapshot, path: str, note: str) -> str | None:
+def address_of_file(snapshot: Snapshot, path: str, note: str) -> str | None:
     """Return the site's address for an image of the project, or None unless every clone has that image."""
     suffix = posixpath.splitext(path)[1][1:].lower()
     if suffix not in _SUFFIXES or paths.leaves_root(path):
         return None
-    is_shared = presence.of(snapshot, path, note) is presence.Presence.THERE
-    data = snapshot.disk.glance(path, _MAX_BYTES) if is_shared else None
+    is_shared = presence.presence_of(snapshot, path, note) is presence.Presence.THERE
+    data = snapshot.disk.read_uncached(path, _MAX_BYTES) if is_shared else None
     return _hashed_address(os.fsencode(path), suffix) if data else None
 
 
-def of_drawing(svg: bytes) -> str:
+def address_of_drawing(svg: bytes) -> str:
     return _hashed_address(svg, "svg")
 
 
 def content(snapshot: Snapshot, address: str, source: str | bytes) -> bytes:
     """Return the bytes to publish at `address`. `source` is the path of an image, or a drawing in SVG."""
-    data = source if isinstance(source, bytes) else snapshot.disk.glance(source, _MAX_BYTES) or b""
+    data = source if isinstance(source, bytes) else snapshot.disk.read_uncached(source, _MAX_BYTES) or b""
     return _wrap_svg(data) if address.endswith(".svg") else data
 
 

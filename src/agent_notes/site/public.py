@@ -14,14 +14,14 @@ def view(snapshot: Snapshot) -> tuple[Snapshot, list[str]]:
     layout, left_out = snapshot.layout, []
     files: dict[str, bytes | None] = {}
     for path in editions(snapshot):
-        place = layout.located(path)
+        place = layout.resolve_parent(path)
         if not _is_public(snapshot, path) or not _is_public(snapshot, companions.main_file(snapshot, path)):
             files[place] = None
             left_out.append(path)
         elif document := snapshot.document(path):
             has_comments = any(sign in document.data for sign in (b"<!", b"<?", b"]:"))
             if has_comments or layout.real(path) != path:
-                shown = comments.emptied(document.text)
+                shown = comments.with_comments_emptied(document.text)
                 if shown != document.text or layout.real(path) != path:
                     files[place] = shown.encode()
     public = snapshot.after(files) if files else snapshot

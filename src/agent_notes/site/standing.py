@@ -79,7 +79,7 @@ def _neighbours(snapshot: Snapshot) -> tuple[dict[str, list[Neighbour]], dict[st
     """Return the predecessors of each note, and its successors."""
     earlier: dict[str, list[Neighbour]] = {}
     later: dict[str, list[Neighbour]] = {}
-    for (old, new), is_partial in succession.everything(snapshot).items():
+    for (old, new), is_partial in succession.all_successions(snapshot).items():
         if not succession.is_void(snapshot, new):
             earlier.setdefault(new, []).append(Neighbour(old, is_partial))
             later.setdefault(old, []).append(Neighbour(new, is_partial))

@@ -68,7 +68,7 @@ class Templates:
     def phrases(self, tag: str | None) -> Phrases:
         return phrases.in_language(tag or self._main_language)
 
-    def language(self, tag: str | None, address: str, reading: str | None) -> Language:
+    def language_link(self, tag: str | None, address: str, reading: str | None) -> Language:
         """Return a link to a translation, or with no tag to the main language, for a page in `reading`."""
         if not tag and self._main_language in self.tags:  # The main files are then in some other language.
             return Language(self.phrases(reading)("original"), self.phrases(reading).language, address)

@@ -20,7 +20,7 @@ class Timeline(NamedTuple):
     tallest: int
 
 
-def of(dated: list[tuple[datetime.date, str]]) -> Timeline | None:
+def build_timeline(dated: list[tuple[datetime.date, str]]) -> Timeline | None:
     """Count notes by standing, in the finest unit of time that gives few enough bars. No notes give None."""
     if not dated:
         return None

@@ -21,7 +21,7 @@ _NOTES_PER_ROUND = 750
 _MAX_NOTES_WITHOUT_WORKERS = 40
 
 
-class Made(NamedTuple):
+class Written(NamedTuple):
     """The result of writing the pages of some notes, which a worker sends back."""
 
     cards: dict[str, Card]
@@ -30,7 +30,7 @@ class Made(NamedTuple):
     advice: list[str]
     changed: list[str]
 
-    def add(self, other: "Made") -> None:
+    def add(self, other: "Written") -> None:
         self.cards.update(other.cards)
         self.chunks.update(other.chunks)
         self.pictures.update(other.pictures)
@@ -68,7 +68,7 @@ class Writer:
         )
         return {*pages, *self._former, *listing, *ASSETS, SEARCH_DATA}
 
-    def write_notes(self) -> Steps[Made]:
+    def write_notes(self) -> Steps[Written]:
         mains = list(self._families)
         # The first note loads the templates and fills the snapshot's tables, which the workers then inherit.
         made = self._write_pages(mains[:1])
@@ -80,10 +80,10 @@ class Writer:
                 made.add(part)
         return made
 
-    def _write_pages(self, mains: list[str]) -> Made:
+    def _write_pages(self, mains: list[str]) -> Written:
         """Write the pages of some notes. It is faster to do each step for all than all steps for each."""
         snapshot, templates = self._snapshot, self._templates
-        made = Made({}, set(), {}, [], [])
+        made = Written({}, set(), {}, [], [])
         paths = (path for main in mains for path in self._families[main])
         loaded = [note for path in paths if (note := notes.read(snapshot, path))]
         for note in loaded:
@@ -91,23 +91,25 @@ class Writer:
             made.chunks.update(chunks)
         files = {}
         for note in loaded:
-            page = note_pages.make(templates, note, made.cards[note.path])
+            page = note_pages.render_page(templates, note, made.cards[note.path])
             files[addresses.page(snapshot, note.path)] = page.html
             for address in self._leading_to.get(note.path, []):
-                files[address] = note_pages.forwarding(templates, snapshot, address, self._former[address])
+                files[address] = note_pages.render_forwarding_page(
+                    templates, snapshot, address, self._former[address]
+                )
             made.pictures.update(page.pictures)
             made.advice.extend(page.advice)
         made.changed.extend(self._put_files(files))
         return made
 
-    def write_the_rest(self, made: Made, today: datetime.date) -> list[str]:
+    def write_shared_files(self, made: Written, today: datetime.date) -> list[str]:
         """Write the lists, the search and the images, and return the files that changed."""
         ordered = [made.cards[path] for path in self._editions]
         jobs: list[Callable[[], dict[str, bytes]]] = [
             lambda: {SEARCH_DATA: search_data.script(ordered, made.chunks)}
         ]
         for tag in (None, *self._templates.tags):
-            jobs.append(partial(lists.files, self._templates, self._snapshot, ordered, tag, today))
+            jobs.append(partial(lists.render_pages, self._templates, self._snapshot, ordered, tag, today))
         files = {name: resources.template(f"site/{name}").encode() for name in ASSETS}
         for part in workers.run(jobs, workers.cores()) if self._fork else [job() for job in jobs]:
             files |= part

@@ -47,7 +47,7 @@ _UNMARKED_DOCSTRINGS = {
 """The lexers of these languages take a docstring, which is each pattern's group, for any other string."""
 
 
-def rough(path: str, text: str) -> Iterator[Range]:
+def find_by_marks(path: str, text: str) -> Iterator[Range]:
     """Yield the ranges of comments by their usual marks. This is fast, but multi-line strings mislead it."""
     if paths.has_markdown_links(path):
         pattern = f"(?P<comment>{_TAGS})|(`++)(?s:.{{1,5000}}?)\\2"
@@ -57,13 +57,13 @@ def rough(path: str, text: str) -> Iterator[Range]:
     return (found.span() for found in re.finditer(pattern, text, re.MULTILINE) if found["comment"])
 
 
-def exact(path: str, text: str, end: int, *, docstrings: bool = True) -> list[Range]:
+def find_by_lexer(path: str, text: str, end: int, *, docstrings: bool = True) -> list[Range]:
     """Return the start and end offsets of the comments that start before `end`, as Pygments sees them."""
     from pygments import token  # It takes 10 ms to import, and few runs lex anything.
 
     lexer = None if paths.has_markdown_links(path) else _find_lexer(paths.name(path))
     if lexer is None:
-        return [comment for comment in rough(path, text) if comment[0] < end]
+        return [comment for comment in find_by_marks(path, text) if comment[0] < end]
     directives = (token.Comment.Preproc, token.Comment.PreprocFile, token.Comment.Hashbang)
     ranges: list[Range] = []
     # The offsets that a lexer gives are wrong inside an embedded language, but it never drops a character.
@@ -94,10 +94,10 @@ def exact(path: str, text: str, end: int, *, docstrings: bool = True) -> list[Ra
     return ranges
 
 
-def may_open(path: str, comment: str) -> bool:
+def may_be_comment(path: str, comment: str) -> bool:
     """Return whether `comment` opens like a comment in the file's language. An unknown one gives True."""
     return path.rpartition(".")[2].lower() not in _MARKS_BY_SUFFIX or any(
-        start == 0 for start, _ in rough(path, comment)
+        start == 0 for start, _ in find_by_marks(path, comment)
     )
 
 
@@ -114,7 +114,7 @@ def _find_lexer(name: str) -> "Lexer | None":
     return found() if found and found.name not in _UNUSABLE_LEXERS else None
 
 
-def blanked(text: str, comments: Iterable[Range]) -> str:
+def blank_out(text: str, comments: Iterable[Range]) -> str:
     """Return `text` with spaces for its comments, so that all else keeps its line and its column."""
     pieces, done = [], 0
     for start, end in comments:

@@ -38,15 +38,15 @@ class FileEdit:
     @cached_property
     def added(self) -> str:
         """Return the added lines, stripped. A line that only moved or was only indented does not count."""
-        return "\n".join((self.new_lines - self.old_lines).elements())[: files.MOST_BYTES]
+        return "\n".join((self.new_lines - self.old_lines).elements())[: files.MAX_BYTES]
 
     @cached_property
     def removed(self) -> str:
-        return "\n".join((self.old_lines - self.new_lines).elements())[: files.MOST_BYTES]
+        return "\n".join((self.old_lines - self.new_lines).elements())[: files.MAX_BYTES]
 
 
 def _count_stripped_lines(data: bytes) -> Counter[str]:
-    return Counter(filter(None, map(str.strip, text.searchable(data).split("\n"))))
+    return Counter(filter(None, map(str.strip, text.decode_for_search(data).split("\n"))))
 
 
 def since(
@@ -59,7 +59,7 @@ def since(
     root = snapshot.root
     entries = git_changes.in_work_tree(snapshot.checkout, base) if base else []
     blobs = list({entry.old_blob for entry in entries if entry.old_blob})
-    old = dict(zip(blobs, git_objects.texts(root, blobs), strict=True))
+    old = dict(zip(blobs, git_objects.read_texts(root, blobs), strict=True))
 
     def read_edit(old_path: str | None, new_path: str | None, before: bytes | None) -> FileEdit:
         is_plain = new_path and snapshot.layout.entry(new_path) is EntryKind.FILE
@@ -71,7 +71,7 @@ def since(
     new = git.untracked(root) if base else git.unignored(root) or []
     edits = [read_edit(entry.old_path, entry.new_path, old.get(entry.old_blob or "")) for entry in entries]
     sizes = unread(new)
-    edits += (FileEdit(None, path, b"", git_objects.stand_in(size)) for path, size in sizes.items())
+    edits += (FileEdit(None, path, b"", git_objects.binary_placeholder(size)) for path, size in sizes.items())
     edits += (read_edit(None, path, None) for path in new if not path.endswith("/") and path not in sizes)
     return list(filter(_is_real_change, _pair_renames(edits)))
 
@@ -81,12 +81,12 @@ def with_unsaved(snapshot: Snapshot, edits: Sequence[FileEdit]) -> list[FileEdit
     listed, found = {edit.new_path for edit in edits}, list(edits)
     for path, buffer in snapshot.overlay.items():
         if buffer and path not in listed and not presence.is_ignored(snapshot, path):
-            saved = snapshot.disk.glance(path)
+            saved = snapshot.disk.read_uncached(path)
             found.append(FileEdit(None if saved is None else path, path, saved or b"", buffer.data))
     return list(filter(_is_real_change, found))
 
 
-def undoing(edits: Sequence[FileEdit]) -> dict[str, bytes | None]:
+def undo_overlay(edits: Sequence[FileEdit]) -> dict[str, bytes | None]:
     """Return what to write at each path to take the edits back, with None for a file to delete."""
     added: dict[str, bytes | None] = {edit.new_path: None for edit in edits if edit.new_path}
     return added | {edit.old_path: edit.before for edit in edits if edit.old_path}

@@ -6,11 +6,11 @@ import re
 
 from agent_notes.base import paths
 from agent_notes.documents import companions, presence, scope
-from agent_notes.files.git_objects import LARGEST_TEXT, stand_in
+from agent_notes.files.git_objects import MAX_TEXT_BYTES, binary_placeholder
 from agent_notes.files.snapshot import Snapshot, all_files, per_layout
 from agent_notes.markdown import text
 
-MOST_BYTES = 200_000
+MAX_BYTES = 200_000
 """Only this much of a file is read for its words. A longer file was not written by hand."""
 
 _GENERATED = re.compile(r"(?:[.-]lock(?:\.json|\.yaml|b)?|\.sum|\.min\.\w+|\.map|\.svg)\Z")
@@ -66,21 +66,23 @@ def code_files(snapshot: Snapshot) -> list[str]:
 
 def read(snapshot: Snapshot, path: str) -> bytes | None:
     """Return a file's bytes, a stand-in if it is binary or vast, or None if it cannot be read."""
-    data = snapshot.data(path) if path in snapshot.overlay else snapshot.disk.glance(path, LARGEST_TEXT)
+    data = (
+        snapshot.data(path) if path in snapshot.overlay else snapshot.disk.read_uncached(path, MAX_TEXT_BYTES)
+    )
     if data is not None:
-        return stand_in(len(data), data) if text.is_binary(data) else data
+        return binary_placeholder(len(data), data) if text.is_binary(data) else data
     with contextlib.suppress(OSError, ValueError):
-        if (size := os.path.getsize(snapshot.disk.full(path))) > LARGEST_TEXT:
-            return stand_in(size)
+        if (size := os.path.getsize(snapshot.disk.absolute_path(path))) > MAX_TEXT_BYTES:
+            return binary_placeholder(size)
     return None
 
 
-def opening(data: bytes | None) -> str:
+def leading_text(data: bytes | None) -> str:
     """Return the start of a file as text, as much of it as is read for its words."""
-    return text.searchable((data or b"")[:MOST_BYTES])
+    return text.decode_for_search((data or b"")[:MAX_BYTES])
 
 
-def package(snapshot: Snapshot, path: str) -> str:
+def package_name(snapshot: Snapshot, path: str) -> str:
     """Return the name of the nearest folder below the root with a manifest, or else of the file's folder."""
     for folder in paths.upward(paths.parent(path)):
         names = snapshot.layout.listing(folder) or ()

@@ -9,7 +9,7 @@ from agent_notes.base import paths
 from agent_notes.base.wording import encodable
 from agent_notes.files import git_changes, git_objects
 from agent_notes.files.cache import CacheFile, source_digest
-from agent_notes.files.git_changes import Commit, Entry
+from agent_notes.files.git_changes import Commit, DiffEntry
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.markdown import text
 from agent_notes.source import files, names, ownership
@@ -32,13 +32,13 @@ class Loss(Struct, frozen=True, array_like=True):
     """The compound names that the removed lines of code had defined, with a space between them."""
 
 
-def of_edits(snapshot: Snapshot, edits: Sequence[FileEdit], base: str) -> Loss:
+def loss_of_edits(snapshot: Snapshot, edits: Sequence[FileEdit], base: str) -> Loss:
     changed = (edit for edit in edits if edit.old_path and files.is_code(snapshot, edit.old_path))
     dropped = _dropped_names((edit.old_path or "", edit.before, edit.after) for edit in changed)
     return _build_loss(None, base, [(edit.old_path, edit.new_path) for edit in edits], dropped)
 
 
-def of_commits(snapshot: Snapshot, commits: Sequence[Commit]) -> Generator[Loss, None, None]:
+def losses_of_commits(snapshot: Snapshot, commits: Sequence[Commit]) -> Generator[Loss, None, None]:
     """Yield each commit's loss in order. A commit is read once, and cached when this generator is closed."""
     file = _cache_file(snapshot)
     known = file.read() or {}
@@ -54,7 +54,7 @@ def of_commits(snapshot: Snapshot, commits: Sequence[Commit]) -> Generator[Loss,
             file.write(known)
 
 
-def is_mostly_read(snapshot: Snapshot) -> bool:
+def is_mostly_cached(snapshot: Snapshot) -> bool:
     """Return whether few commits are missing from the cache, judging by the newest ones."""
     newest = git_changes.first_parents(snapshot.root)[: 2 * _BATCH_SIZE + 1]
     known = _cache_file(snapshot).read() or {}
@@ -66,7 +66,7 @@ def _cache_file(snapshot: Snapshot) -> CacheFile[dict[str, Loss]]:
 
 
 def _read_losses_by_commit(snapshot: Snapshot, commits: Sequence[Commit]) -> Iterator[tuple[str, Loss]]:
-    def may_drop_names(entry: Entry) -> bool:
+    def may_drop_names(entry: DiffEntry) -> bool:
         path = entry.old_path or ""
         is_edited = entry.old_blob not in (None, entry.new_blob)
         return is_edited and files.is_code(snapshot, path) and not files.is_generated(path)
@@ -75,7 +75,7 @@ def _read_losses_by_commit(snapshot: Snapshot, commits: Sequence[Commit]) -> Ite
     changed = {commit: list(filter(may_drop_names, listed)) for commit, listed in entries.items()}
     blobs = [blob for commit in commits for entry in changed[commit.id] for blob in entry[2:] if blob]
     # The texts come in the order of `blobs`, and each is let go as soon as it has been compared.
-    texts = git_objects.texts(snapshot.root, blobs)
+    texts = git_objects.read_texts(snapshot.root, blobs)
     for commit in commits:
         versions = (
             (entry.old_path or "", next(texts), next(texts) if entry.new_blob else b"")
@@ -97,7 +97,7 @@ def _dropped_names(versions: Iterable[tuple[str, bytes, bytes]]) -> set[str]:
         wanted = set(filter(names.is_compound, map(bytes.decode, names.words(removed)))) - gone
         if wanted:
             lines = removed.decode(errors="replace").split("\n")
-            gone |= ownership.defined(path, text.searchable(before), lines, wanted)
+            gone |= ownership.find_defined(path, text.decode_for_search(before), lines, wanted)
     return gone
 
 

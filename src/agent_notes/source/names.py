@@ -63,6 +63,6 @@ def _names_with_offsets(pattern: re.Pattern[str], text: str) -> Iterator[tuple[s
         yield found[group], found.start(group)
 
 
-def declared(text: str) -> set[str]:
+def declared_compounds(text: str) -> set[str]:
     """Return the compound names that a file declares."""
     return {name for name, _ in declarations(text) if is_compound(name)}

@@ -81,7 +81,7 @@ _DEFINITION = re.compile(
 )
 
 
-def defined(path: str, text: str, lines: Iterable[str], wanted: Collection[str]) -> set[str]:
+def find_defined(path: str, text: str, lines: Iterable[str], wanted: Collection[str]) -> set[str]:
     """Return those of the `wanted` names that one of `lines` defines. The lines are from the file `text`."""
     if files.is_generated(path) or _REQUIREMENTS.fullmatch(paths.name(path)):
         return set()

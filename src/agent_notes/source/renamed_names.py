@@ -41,12 +41,12 @@ def in_commit(snapshot: Snapshot, commit: str, name: str) -> str | None:
     if not (parent := git.commit_id(root, f"{commit}^")):
         return None
 
-    def is_edited_code(entry: git_changes.Entry) -> bool:
+    def is_edited_code(entry: git_changes.DiffEntry) -> bool:
         is_edited = entry.old_blob and entry.new_blob and entry.old_blob != entry.new_blob
         return bool(is_edited) and files.is_code(snapshot, entry.old_path or "")
 
     entries = git_changes.in_commits(root, [Commit(commit, parent)], is_edited_code)[commit]
     edited = list(filter(is_edited_code, entries))
-    texts = git_objects.texts(root, [blob for entry in edited for blob in entry[2:] if blob])
+    texts = git_objects.read_texts(root, [blob for entry in edited for blob in entry[2:] if blob])
     edits = (FileEdit(entry.old_path, entry.new_path, next(texts), next(texts)) for entry in edited)
     return in_edits(edits, name)

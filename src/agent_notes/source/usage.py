@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from agent_notes.base.wording import count, printable
 from agent_notes.files import git_objects
-from agent_notes.files.disk import pieces
+from agent_notes.files.disk import read_chunks
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.markdown.text import Span, is_binary, searchable
+from agent_notes.markdown.text import Span, decode_for_search, is_binary
 from agent_notes.source import files, names
 
 # To split a file into words costs about as much as to search it this many times.
@@ -24,7 +24,7 @@ class Absence(NamedTuple):
     """A sentence for each file that may hold some of the other names, but could not be read."""
 
 
-def absent(snapshot: Snapshot, wanted: Collection[str]) -> Absence:
+def find_absent(snapshot: Snapshot, wanted: Collection[str]) -> Absence:
     if not wanted:
         return Absence(set(), [])
     missing, unread = {name.encode() for name in wanted}, list[str]()
@@ -65,33 +65,33 @@ def _read_all_code(snapshot: Snapshot) -> Iterator[tuple[str, bytes | None]]:
             left_out.append(path)
         else:
             try:
-                yield from ((path, part) for part in _read_chunks(snapshot.disk.full(path)))
+                yield from ((path, part) for part in _read_chunks(snapshot.disk.absolute_path(path)))
             except OSError:
                 yield path, None
     if left_out and git_objects.promisor(snapshot.root):  # To read them would fetch the whole repository.
         yield from ((path, None) for path in left_out)
     else:
         blobs = [checkout.left_out[path].blob for path in left_out]
-        yield from zip(left_out, git_objects.texts(snapshot.root, blobs), strict=True)
+        yield from zip(left_out, git_objects.read_texts(snapshot.root, blobs), strict=True)
 
 
 def _read_chunks(full_path: str) -> Iterator[bytes]:
     """Yield a file in chunks that overlap, so that no name is cut in two. A binary file gives only one."""
     overlap = b""
-    for piece in pieces(full_path):
+    for piece in read_chunks(full_path):
         yield overlap + piece
         if not overlap and is_binary(piece):
             return
         overlap = piece[-_MAX_NAME_LENGTH:]
 
 
-def holders(snapshot: Snapshot, name: str) -> Iterator[tuple[str, str] | None]:
+def search_files(snapshot: Snapshot, name: str) -> Iterator[tuple[str, str] | None]:
     """Yield the path and text of each file of code that holds `name`, and None for each that does not."""
     needle = name.encode(errors="replace")
     for path in files.code_files(snapshot):
         data = b"" if files.is_generated(path) else files.read(snapshot, path) or b""
         is_there = needle in data and (not name.isascii() or "-" in name or needle in names.words(data))
-        yield (path, searchable(data)) if is_there else None
+        yield (path, decode_for_search(data)) if is_there else None
 
 
 def occurrences(text: str, name: str) -> Iterator[tuple[int, str]]:
@@ -105,7 +105,7 @@ def occurrences(text: str, name: str) -> Iterator[tuple[int, str]]:
             yield number, text[start:end]
 
 
-def declaration(text: str, name: str) -> Span | None:
+def find_declaration(text: str, name: str) -> Span | None:
     for number, line in occurrences(text, name):
         for found, column in names.declarations(line):
             if found == name:

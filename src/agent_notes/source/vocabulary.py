@@ -30,8 +30,8 @@ class Vocabulary:
         for path, signature in signatures.items():
             known = self._known.get(os.fsencode(path))
             if not known or not signature or known[0] != signature:
-                data = b"" if files.is_generated(path) else snapshot.disk.glance(path)
-                declared = " ".join(_declared_names_and_fields(path, files.opening(data)))
+                data = b"" if files.is_generated(path) else snapshot.disk.read_uncached(path)
+                declared = " ".join(_declared_names_and_fields(path, files.leading_text(data)))
                 known = self._known[os.fsencode(path)] = (signature, declared)
                 is_changed = True
                 yield None
@@ -53,7 +53,7 @@ class Vocabulary:
 def _declared_names_and_fields(path: str, text: str) -> list[str]:
     if "\0" in text:
         return []
-    text = comments.blanked(text, comments.rough(path, text))
+    text = comments.blank_out(text, comments.find_by_marks(path, text))
     declared = (
         name
         for name, _ in names.declarations(text)

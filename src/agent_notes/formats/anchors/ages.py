@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from agent_notes.base import paths
 from agent_notes.files import git
 from agent_notes.files.document import Document
-from agent_notes.files.snapshot import Snapshot, committed
+from agent_notes.files.snapshot import Snapshot, committed_files
 from agent_notes.formats.anchors import projects
 
 
@@ -36,17 +36,17 @@ def _content_lines(data: bytes | None) -> list[bytes]:
 
 
 def _is_card_or_readme(path: str) -> bool:
-    return paths.name(path) in projects.CAPS
+    return paths.name(path) in projects.MAX_LINES
 
 
 def _uncommitted_day(snapshot: Snapshot, path: str, has_git: bool) -> datetime.date | None:
     """Return the day of a file's uncommitted change, or None if it is gone or only its banner changed."""
     if has_git and _is_card_or_readme(path):
-        old = committed(snapshot, None, path).get(path)
+        old = committed_files(snapshot, None, path).get(path)
         if old is not None and _content_lines(old) == _content_lines(snapshot.data(path)):
             return None
     try:
-        day = datetime.date.fromtimestamp(os.lstat(snapshot.disk.full(path)).st_mtime)
+        day = datetime.date.fromtimestamp(os.lstat(snapshot.disk.absolute_path(path)).st_mtime)
     except (OSError, ValueError, OverflowError):
         return None
     document = snapshot.document(path) if _is_card_or_readme(path) and not has_git else None
@@ -58,7 +58,7 @@ def _day_before_banner(document: Document, day: datetime.date) -> datetime.date:
 
     Another tool's banner resets the file's time, but says how old the project then was.
     """
-    found = projects.banner(document)
+    found = projects.find_banner(document)
     if found and found[1]["date"] == day.isoformat() and found[1]["days"]:
         return day - datetime.timedelta(days=min(int(found[1]["days"]), day.toordinal() - 1))
     return day

@@ -13,7 +13,7 @@ from agent_notes.base.wording import listing, printable, shortened, suggest
 from agent_notes.documents import targets
 from agent_notes.edits import repair
 from agent_notes.edits.draft import Draft
-from agent_notes.edits.words import lost
+from agent_notes.edits.words import find_lost
 from agent_notes.files.document import Document
 from agent_notes.formats.anchors import index, projects
 from agent_notes.formats.anchors.projects import EVOLUTION, README, SEED, Anchor
@@ -47,20 +47,23 @@ def _checked_name(name: str, what: str) -> str:
     return name
 
 
-def seed(draft: Draft, name: str, goal: str, next_step: str, outputs: str, today: datetime.date) -> str:
+def create_seed_card(
+    draft: Draft, name: str, goal: str, next_step: str, outputs: str, today: datetime.date
+) -> str:
     """Create a project's seed card and its line in the index, and return the card's path."""
     snapshot = draft.base
     if _checked_name(name, "a project") in (*projects.RESERVED, *projects.GROUPS, "INDEX.md"):
         raise Refused(f"`{name}` has a meaning of its own in the anchors' folder; choose another name")
-    for anchor in projects.every(snapshot):
+    for anchor in projects.all_anchors(snapshot):
         if anchor.name.casefold() == name.casefold():
             raise Refused(f"{anchor.folder} is anchored already; update it with {command('anchor touch')}")
     # A folder that is there keeps its place. A new one follows the layout that the project uses.
-    root = projects.root(snapshot)
-    is_grouped = any(paths.parent(folder) != root for folder in projects.folders(snapshot))
+    root = projects.root_folder(snapshot)
+    is_grouped = any(paths.parent(folder) != root for folder in projects.anchored_folders(snapshot))
     home = f"{root}/projects" if is_grouped else root
     folder = next(
-        (folder for folder in projects.candidates(snapshot) if paths.name(folder) == name), f"{home}/{name}"
+        (folder for folder in projects.candidate_folders(snapshot) if paths.name(folder) == name),
+        f"{home}/{name}",
     )
     values = {
         "goal": _required_text(goal, "the goal"),
@@ -68,7 +71,7 @@ def seed(draft: Draft, name: str, goal: str, next_step: str, outputs: str, today
         "outputs": escaping.as_text(outputs) or "TBD",
     }
     draft.create(f"{folder}/{SEED}", _fill_template("seed", name=name, today=today, **values))
-    index.update(draft, folder)
+    index.update_line(draft, folder)
     return f"{folder}/{SEED}"
 
 
@@ -79,13 +82,13 @@ def touch(
     document, edits = anchor.main, []
     for label, words in values.items():
         if words is not None:
-            span = projects.field(document, label)
+            span = projects.field_span(document, label)
             if not span:
                 raise Refused(f"{document.path}, a {anchor.tier} anchor, has no `{label}:` line")
             gap = "" if document.lines[span.line][span.column - 1] == " " else " "
             edits.append(Edit(span, gap + _required_text(words, f"`{label}`")))
     if status and not anchor.readme:
-        raise Refused(f"only a full anchor has a status; run `{anchor.promotion}` first")
+        raise Refused(f"only a full anchor has a status; run `{anchor.promote_command}` first")
     stamp = projects.matching_line(document, projects.STATUS_LINE if anchor.readme else projects.CARD_STAMP)
     if not stamp:
         raise Refused(
@@ -99,7 +102,7 @@ def touch(
         groups = {"touches": str(int(match["touches"]) + 1)}
     edits += (Edit(Span.on(line, *match.span(group)), value) for group, value in groups.items())
     draft.overwrite(document.path, edits)
-    index.update(draft, anchor.folder)
+    index.update_line(draft, anchor.folder)
 
 
 def promote(draft: Draft, anchor: Anchor, today: datetime.date) -> str:
@@ -111,19 +114,19 @@ def promote(draft: Draft, anchor: Anchor, today: datetime.date) -> str:
     if anchor.readme or not card:
         raise Refused(f"{anchor.folder} has a full anchor already")
     labels = ("Goal", "Outputs", "Next")
-    goal, outputs, next_step = (projects.value(card, label) for label in labels)
+    goal, outputs, next_step = (projects.field_value(card, label) for label in labels)
     stamp = projects.matching_line(card, projects.CARD_STAMP)
-    standard_lines = {span.line for label in labels if (span := projects.field(card, label))}
+    standard_lines = {span.line for label in labels if (span := projects.field_span(card, label))}
     background = [f"Goal: {goal}", f"Outputs: {outputs}"]
     heading = next(iter(card.facts.headings), None)
     if heading and heading.level == 1:
         standard_lines.add(heading.line)
-        if lost(heading.title.encode(), b"", anchor.name):
+        if find_lost(heading.title.encode(), b"", anchor.name):
             background.insert(0, f"Title: {heading.title}")
     if stamp:
         standard_lines.add(stamp[0])
         background.append(f"Started on {stamp[1]['created']}.")
-    extra_lines = (card.lines[n] for n in projects.own_lines(card) if n not in standard_lines)
+    extra_lines = (card.lines[n] for n in projects.counted_lines(card) if n not in standard_lines)
     if extra := "\n".join(re.sub(r"^#{1,2} ", "### ", line) for line in extra_lines).strip("\n"):
         background.append(extra)
     names = sorted(
@@ -132,7 +135,7 @@ def promote(draft: Draft, anchor: Anchor, today: datetime.date) -> str:
         if name not in (SEED, EVOLUTION, "tasks") and name[0] != "."
     )
     rows = [
-        tables.row(
+        tables.format_row(
             [f"{name}/", "dir", "", ""] if draft.base.is_folder(anchor.path(name)) else [name, "file", "", ""]
         )
         for name in names[:40]
@@ -145,7 +148,7 @@ def promote(draft: Draft, anchor: Anchor, today: datetime.date) -> str:
         next=next_step or "TBD",
         map="".join(f"\n{row}" for row in rows),
     )
-    folded = set(range(len(card.lines))).difference(projects.own_lines(card)).union(standard_lines)
+    folded = set(range(len(card.lines))).difference(projects.counted_lines(card)).union(standard_lines)
     draft.write(
         card.path, text.encode_like(content, card.data), replacing=" ".join(card.lines[n] for n in folded)
     )
@@ -153,7 +156,7 @@ def promote(draft: Draft, anchor: Anchor, today: datetime.date) -> str:
     draft.settle()
     for path in projects.task_files(draft.snapshot, anchor.folder):
         _add_task_row(draft, anchor, paths.name(path).removesuffix(".md"), paths.name(path))
-    index.update(draft, anchor.folder)
+    index.update_line(draft, anchor.folder)
     return anchor.path(README)
 
 
@@ -161,7 +164,7 @@ def _require_readme(draft: Draft, anchor: Anchor) -> Document:
     """Return a project's README as the draft has it, or refuse if the project has only a seed card."""
     readme = projects.find(draft.snapshot, anchor.folder).readme
     if not readme:
-        raise Refused(f"{anchor.name} has only a seed card; run `{anchor.promotion}` first")
+        raise Refused(f"{anchor.name} has only a seed card; run `{anchor.promote_command}` first")
     return readme
 
 
@@ -171,12 +174,12 @@ def _set_last_update(draft: Draft, anchor: Anchor, today: datetime.date) -> None
 
 def _add_task_row(draft: Draft, anchor: Anchor, title: str, file_name: str) -> None:
     readme = _require_readme(draft, anchor)
-    if not (edit := projects.adding_task(readme, title, file_name)):
+    if not (edit := projects.edit_to_add_task(readme, title, file_name)):
         raise Refused(f"{readme.path} has no `- Active tasks:` line under its Status; add one")
     draft.overwrite(readme.path, [edit])
 
 
-def task(
+def start_task(
     draft: Draft,
     anchor: Anchor,
     keyword: str,
@@ -202,12 +205,12 @@ def task(
     body = _fill_template("task-minimal" if grade == "minimal" else "task-standard")
     if grade == "detailed":
         body += _fill_template("task-detailed")
-    draft.create(anchor.path(f"tasks/{name}"), front_matter.written(fields) + body)
+    draft.create(anchor.path(f"tasks/{name}"), front_matter.format_block(fields) + body)
     _set_last_update(draft, anchor, now.date())
     return anchor.path(f"tasks/{name}")
 
 
-def done(draft: Draft, anchor: Anchor, keyword: str, why: str | None, today: datetime.date) -> bool:
+def finish_task(draft: Draft, anchor: Anchor, keyword: str, why: str | None, today: datetime.date) -> bool:
     """Delete a task and its rows, and return whether it had a reason to record in `EVOLUTION.md`."""
     readme, files = _require_readme(draft, anchor), projects.task_files(draft.base, anchor.folder)
     path = anchor.path(f"tasks/{paths.name(keyword).removesuffix('.md')}.md")
@@ -217,9 +220,9 @@ def done(draft: Draft, anchor: Anchor, keyword: str, why: str | None, today: dat
             f"{anchor.name} has no task `{keyword}`; {suggest(keyword, known) if known else 'it has none'}"
         )
     rows = {
-        line: tables.cells(readme.lines[line])[0]
+        line: tables.split_row(readme.lines[line])[0]
         for name, position in (("Map", 0), ("Status", 1))
-        for line, written in projects.column(readme, name, position).items()
+        for line, written in projects.paths_in_column(readme, name, position).items()
         if paths.resolve(anchor.folder, written) == path
     }
     links = ((document.path, link.span.line) for document, link in targets.links_to(draft.base, {path}))
@@ -229,7 +232,7 @@ def done(draft: Draft, anchor: Anchor, keyword: str, why: str | None, today: dat
         if source != path and not (source == readme.path and line in rows)
     ]:
         raise Refused(f"{path} is still linked to; remove those links first:{listing(referrers)}")
-    document = draft.readable(path)
+    document = draft.require_document(path)
     reasons = "; ".join(filter(None, (escaping.as_text(why or ""), _section_line(document, "Key decisions"))))
     draft.overwrite(readme.path, [Edit(Span.lines(line, line + 1), "") for line in rows])
     if reasons:
@@ -242,7 +245,7 @@ def done(draft: Draft, anchor: Anchor, keyword: str, why: str | None, today: dat
             title = f"{title}: {shortened((what or reasons).partition('; ')[0], _MAX_TITLE_LENGTH)}"
             what = what or reasons.partition("; ")[0]
         what = what or title
-        draft.copying(path, anchor.path(EVOLUTION))
+        draft.record_copy(path, anchor.path(EVOLUTION))
         _append_entry(draft, anchor, today, title, what, reasons, escaping.as_text(impact))
     draft.delete(path)
     _set_last_update(draft, anchor, today)
@@ -252,14 +255,14 @@ def done(draft: Draft, anchor: Anchor, keyword: str, why: str | None, today: dat
 def _section_line(task: Document, section: str) -> str:
     """Return a task's section on one line, with its links rebased for `EVOLUTION.md`, one folder up."""
     home = f"{paths.parent(paths.parent(task.path))}/{EVOLUTION}"
-    rebased = repair.rebased(task, home)
+    rebased = repair.rebase_links(task, home)
     heading = rebased.section_named(section)
     body = re.sub(r"<!--.*?-->", "", "\n".join(rebased.body(heading)), flags=re.DOTALL) if heading else ""
     parts = (escaping.one_line(part) for part in re.split(r"(?:^|\n)\s*[-*] |\n\s*\n", body))
     return "; ".join(part for part in parts if part.strip(".").lower() not in ("", "none", "n/a"))
 
 
-def decide(
+def record_decision(
     draft: Draft,
     anchor: Anchor,
     title: str,
@@ -283,23 +286,23 @@ def _append_entry(
     path = anchor.path(EVOLUTION)
     if not draft.snapshot.layout.entry(path):
         draft.create(path, _fill_template("evolution", name=anchor.name, today=today))
-    log = draft.readable(path)
+    log = draft.require_document(path)
     entry = f"### {today}: {title}\n**What**: {what}\n**Why**: {why}\n**Impact**: {impact or 'Not recorded.'}"
-    draft.edit(path, [log.appending(log.section_named("Log"), entry)])
+    draft.edit(path, [log.append_block(log.section_named("Log"), entry)])
 
 
-def news(draft: Draft, anchor: Anchor, event: str, today: datetime.date) -> None:
+def add_news(draft: Draft, anchor: Anchor, event: str, today: datetime.date) -> None:
     """Add a dated item to the README's recent news, and drop the oldest items beyond the limit."""
     readme, line = _require_readme(draft, anchor), f"- {today}: {_required_text(event, 'the news')}"
     if not (heading := readme.section_named("Recent news")):
         raise Refused(f"{readme.path} has no `## {projects.SECTIONS['Recent news']}` section; add it")
-    items = projects.news(readme)
+    items = projects.news_items(readme)
     if items and projects.is_newest_first(items):
         draft.edit(readme.path, [Edit(Span.at(items[0][0]), f"{line}\n")])
     else:
-        draft.edit(readme.path, [readme.appending(heading, line, tight=True)])
-    readme = draft.readable(readme.path)
-    dropped = projects.surplus_news(readme, projects.MOST_NEWS)
+        draft.edit(readme.path, [readme.append_block(heading, line, tight=True)])
+    readme = draft.require_document(readme.path)
+    dropped = projects.surplus_news(readme, projects.MAX_NEWS)
     draft.overwrite(readme.path, [Edit(span, "") for span in dropped])
     draft.advice += (f"Rolled off: {printable(readme.lines[span.line][2:])}" for span in dropped)
     _set_last_update(draft, anchor, today)

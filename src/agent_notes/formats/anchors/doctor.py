@@ -50,11 +50,11 @@ class Observation(Struct, frozen=True):
 
 def survey(draft: Draft, today: datetime.date) -> tuple[list[Patient], list[Observation]]:
     """Return each project's age and what the doctor observed. Add due banners and archiving to `draft`."""
-    snapshot, root, patients = draft.base, projects.root(draft.base), []
+    snapshot, root, patients = draft.base, projects.root_folder(draft.base), []
     below_root = (file for file in all_files(snapshot) if paths.within(file, root))
     files = [file for file in below_root if "/." not in file.removeprefix(root)]
     observations = list(_find_unanchored(snapshot, files))
-    for anchor in projects.every(snapshot):
+    for anchor in projects.all_anchors(snapshot):
         inside = [file for file in files if paths.within(file, anchor.folder)]
         non_tasks = [file for file in inside if not paths.within(file, anchor.path("tasks"))]
         last = ages.last_activity(snapshot, inside or [anchor.main.path]) or today
@@ -66,7 +66,7 @@ def survey(draft: Draft, today: datetime.date) -> tuple[list[Patient], list[Obse
         if not anchor.readme:
             reasons = list(_reasons_to_promote(snapshot, anchor, non_tasks, files, last, today))
             if reasons:
-                message = f"{'; '.join(reasons)}. Consider `{anchor.promotion}`"
+                message = f"{'; '.join(reasons)}. Consider `{anchor.promote_command}`"
                 observations.append(Observation("promote", anchor.folder, message))
         observations += _find_leftovers(snapshot, anchor, today)
         observations += _plan_upkeep(draft, anchor, last, today)
@@ -78,9 +78,9 @@ def survey(draft: Draft, today: datetime.date) -> tuple[list[Patient], list[Obse
 
 def _find_unanchored(snapshot: Snapshot, files: list[str]) -> Iterator[Observation]:
     """Yield an observation for each folder with many files and no anchor. One-shot work needs none."""
-    for folder in projects.candidates(snapshot):
+    for folder in projects.candidate_folders(snapshot):
         inside = [file for file in files if paths.within(file, folder)]
-        is_anchored = folder in projects.folders(snapshot) or any(
+        is_anchored = folder in projects.anchored_folders(snapshot) or any(
             paths.name(file) == projects.SEED for file in inside
         )
         if (
@@ -116,7 +116,7 @@ def _reasons_to_promote(
     path_into_project = re.compile(name.pattern + b"/")
     for file in files_of_all_projects:
         is_other = not paths.within(file, anchor.folder) and file != projects.index_path(snapshot)
-        if is_other and path_into_project.search(snapshot.disk.glance(file) or b""):
+        if is_other and path_into_project.search(snapshot.disk.read_uncached(file) or b""):
             yield f"{file} refers to its files"
             break
     two_weeks = datetime.timedelta(days=_TWO_WEEKS)
@@ -127,7 +127,7 @@ def _reasons_to_promote(
 
 def _session_records(snapshot: Snapshot) -> list[bytes]:
     """Return one text for each session on record: a daily memory file, changelog line or commit subject."""
-    homes = ("memory", f"{projects.root(snapshot)}/memory")
+    homes = ("memory", f"{projects.root_folder(snapshot)}/memory")
     days = [
         snapshot.data(path) or b""
         for home in homes
@@ -156,9 +156,9 @@ def _plan_upkeep(
     draft: Draft, anchor: Anchor, last_activity: datetime.date, today: datetime.date
 ) -> Iterator[Observation]:
     """Archive a project, or add or remove its banner, as its idle time demands, and yield what was done."""
-    document, days, old_banner = anchor.main, (today - last_activity).days, projects.banner(anchor.main)
+    document, days, old_banner = anchor.main, (today - last_activity).days, projects.find_banner(anchor.main)
     if days >= _ARCHIVE_DAYS:
-        home = f"{projects.root(draft.base)}/archive/anchors/{anchor.name}"
+        home = f"{projects.root_folder(draft.base)}/archive/anchors/{anchor.name}"
         names = (home if number == 1 else f"{home}-{number}" for number in itertools.count(1))
         moved = next(
             name
@@ -168,13 +168,13 @@ def _plan_upkeep(
         try:
             trial = Draft(draft.base)
             trial.move_folder(anchor.folder, moved)
-            exposure.refuse(draft.base, trial.relocation.moves)
+            exposure.refuse_if_exposed(draft.base, trial.relocation.moves)
         except Refused as refusal:  # One such project must not stop the care of the others.
             yield Observation(
                 "kept", anchor.folder, f"untouched for {days} days, but cannot be moved: {refusal}"
             )
             return
-        index.remove(draft, anchor)
+        index.remove_line(draft, anchor)
         draft.move_folder(anchor.folder, moved)
         yield Observation("archive", anchor.folder, f"untouched for {days} days; moves to {moved}")
     elif old_banner and days < _BANNER_DAYS and last_activity.isoformat() >= old_banner[1]["date"]:
@@ -184,7 +184,7 @@ def _plan_upkeep(
         banner = f"> ⚠️ 冷藏（{today}）：{days}天+未动，可能过期，恢复时先验证关键事实"
         title = next((heading for heading in document.facts.headings if heading.level == 1), None)
         if title:
-            draft.edit(document.path, [document.after_line(title.end_line - 1, f"\n{banner}")])
+            draft.edit(document.path, [document.insert_after_line(title.end_line - 1, f"\n{banner}")])
         else:
             draft.edit(document.path, [Edit(Span.at(0), f"{banner}\n\n")])
         yield Observation("banner", document.path, f"untouched for {days} days; gets the cold-storage banner")

@@ -5,12 +5,12 @@ from agent_notes.lint.rules import Finding, Fix
 from agent_notes.markdown.text import Edit, Span
 
 
-def at_line(
+def finding_at(
     document: Document, line: int, message: str, fix: Fix | None = None, key: str = "", evidence: str = ""
 ) -> Finding:
     return Finding(document.line_span(line), message, fix, key, document.path, evidence=evidence)
 
 
-def removing(what: str, line: int) -> Fix:
+def removal_fix(what: str, line: int) -> Fix:
     """Return a fix, to be reviewed, that deletes `line`. Its title calls the line `what`."""
     return Fix.needs_review(f"Remove the {what}", Edit(Span.lines(line, line + 1), ""))

@@ -24,7 +24,7 @@ _STATUS = re.compile(r"(?<=[|·] )(?:active|paused|done)(?= +[|·])")
 _COLUMNS = ["Project", "Status", "Focus", "Anchor", "Tier"]
 
 
-def line_of(index: Document, anchor: Anchor) -> int | None:
+def find_line(index: Document, anchor: Anchor) -> int | None:
     """Return the index's first line that links into the project, else the first that names it, else None."""
     linked = (
         link.span.line
@@ -37,9 +37,9 @@ def line_of(index: Document, anchor: Anchor) -> int | None:
     return next(linked, next(named, None))
 
 
-def adding(index: Document, anchor: Anchor) -> Edit:
+def edit_to_add(index: Document, anchor: Anchor) -> Edit:
     """Return the edit that adds a project to the index: a row of its table, or else a list item."""
-    focus = projects.value(anchor.main, "One-line state") or projects.value(anchor.main, "Goal")
+    focus = projects.field_value(anchor.main, "One-line state") or projects.field_value(anchor.main, "Goal")
     link = f"[{paths.name(anchor.main.path)}]({destinations.between(index.path, anchor.main.path)})"
     cells = [
         escaping.as_text(encodable(anchor.name)),
@@ -48,10 +48,10 @@ def adding(index: Document, anchor: Anchor) -> Edit:
         link,
         anchor.tier,
     ]
-    rows = tables.body(index.lines, 0, len(index.lines))
-    if rows is not None and tables.cells(index.lines[rows.start - 2]) == _COLUMNS:
-        return index.after_line(rows.stop - 1, tables.row(cells))
-    return index.appending(None, f"- {' · '.join(cells)}", tight=True)
+    rows = tables.find_body(index.lines, 0, len(index.lines))
+    if rows is not None and tables.split_row(index.lines[rows.start - 2]) == _COLUMNS:
+        return index.insert_after_line(rows.stop - 1, tables.format_row(cells))
+    return index.append_block(None, f"- {' · '.join(cells)}", tight=True)
 
 
 def corrections(index: Document, line: int, anchor: Anchor) -> list[Edit]:
@@ -71,22 +71,22 @@ def corrections(index: Document, line: int, anchor: Anchor) -> list[Edit]:
 
 def may_list(snapshot: Snapshot, anchor: Anchor) -> bool:
     """Return whether the index may name a project. One that git ignores stays out of an index in git."""
-    return not exposure.exposed(snapshot, {anchor.main.path: projects.index_path(snapshot)})
+    return not exposure.find_exposed(snapshot, {anchor.main.path: projects.index_path(snapshot)})
 
 
-def update(draft: Draft, folder: str) -> None:
+def update_line(draft: Draft, folder: str) -> None:
     """Add or correct the line of the project in `folder`, and create the index if it is missing."""
     path, anchor = projects.index_path(draft.snapshot), projects.find(draft.snapshot, folder)
     if not may_list(draft.snapshot, anchor):
         return
     if not draft.snapshot.layout.entry(path):
         draft.create(path, resources.template("anchors/index.md"))
-    index = draft.readable(path)
-    line = line_of(index, anchor)
-    draft.overwrite(path, [adding(index, anchor)] if line is None else corrections(index, line, anchor))
+    index = draft.require_document(path)
+    line = find_line(index, anchor)
+    draft.overwrite(path, [edit_to_add(index, anchor)] if line is None else corrections(index, line, anchor))
 
 
-def remove(draft: Draft, anchor: Anchor) -> None:
+def remove_line(draft: Draft, anchor: Anchor) -> None:
     index = draft.snapshot.document(projects.index_path(draft.snapshot))
-    if index and (line := line_of(index, anchor)) is not None:
+    if index and (line := find_line(index, anchor)) is not None:
         draft.overwrite(index.path, [Edit(Span.lines(line, line + 1), "")])

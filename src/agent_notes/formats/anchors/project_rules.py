@@ -6,7 +6,7 @@ from agent_notes.base import paths
 from agent_notes.base.spelling import command, unless_in_editor
 from agent_notes.documents import past, targets
 from agent_notes.formats.anchors import index, projects
-from agent_notes.formats.anchors.findings import at_line, removing
+from agent_notes.formats.anchors.findings import finding_at, removal_fix
 from agent_notes.formats.anchors.projects import EVOLUTION, README
 from agent_notes.lint import logs
 from agent_notes.lint.rules import START, Finding, Fix, Project, Rules, fingerprint
@@ -23,19 +23,19 @@ def overview(project: Project) -> Iterator[Finding]:
         | cache | active | Make a second run instant | [SEED.md](cache/SEED.md) | T1 |
     """
     snapshot, path = project.snapshot, projects.index_path(project.snapshot)
-    anchors = [anchor for anchor in projects.every(snapshot) if index.may_list(snapshot, anchor)]
+    anchors = [anchor for anchor in projects.all_anchors(snapshot) if index.may_list(snapshot, anchor)]
     if anchors and not snapshot.layout.entry(path):
         touch = command("anchor touch", anchors[0].name)
         advice = unless_in_editor(f"{touch} starts it", "restore it from git")
         yield Finding(START, f"the overview of the projects is missing; {advice}", path=path)
     if not anchors or not (document := snapshot.document(path)):
         return
-    lines = {anchor.folder: index.line_of(document, anchor) for anchor in anchors}
+    lines = {anchor.folder: index.find_line(document, anchor) for anchor in anchors}
     for anchor in anchors:
         if (line := lines[anchor.folder]) is None:
-            fix = Fix.safe(f"Add {anchor.name}", index.adding(document, anchor), is_mechanical=False)
+            fix = Fix.safe(f"Add {anchor.name}", index.edit_to_add(document, anchor), is_mechanical=False)
             message = f"`{anchor.name}` has no line here; add one"
-            yield at_line(document, 0, message, fix, anchor.name, "missing")
+            yield finding_at(document, 0, message, fix, anchor.name, "missing")
         elif edits := index.corrections(document, line, anchor):
             message = (
                 f"`{anchor.name}` is {anchor.tier} and {anchor.status}, "
@@ -43,16 +43,16 @@ def overview(project: Project) -> Iterator[Finding]:
             )
             wrong = " ".join(document.lines[line][edit.span.column : edit.span.end_column] for edit in edits)
             fix = Fix.safe("Correct the line", *edits, replaces=wrong, is_mechanical=False)
-            yield at_line(document, line, message, fix, anchor.name, wrong)
+            yield finding_at(document, line, message, fix, anchor.name, wrong)
     for link in document.facts.links:
         target = targets.target(path, link)
         if (
             link.span.line not in lines.values()
-            and paths.name(target) in projects.CAPS
+            and paths.name(target) in projects.MAX_LINES
             and not snapshot.exists(target)
         ):
             message = f"`{link.written}` is not a project any more; remove its line"
-            yield Finding(link.span, message, removing("line", link.span.line), link.path, path)
+            yield Finding(link.span, message, removal_fix("line", link.span.line), link.path, path)
 
 
 @PROJECT_RULES.rule("anchors/append-only")
@@ -64,7 +64,9 @@ def append_only(project: Project) -> Iterator[Finding]:
 
         an anchor decide NAME "Key by content after all" --why "A checkout changes every mtime"
     """
-    return logs.broken(project, projects.root(project.snapshot), EVOLUTION, projects.evolution_entries)
+    return logs.report_lost_entries(
+        project, projects.root_folder(project.snapshot), EVOLUTION, projects.evolution_entries
+    )
 
 
 @PROJECT_RULES.rule("anchors/background")
@@ -75,18 +77,25 @@ def background(project: Project) -> Iterator[Finding]:
 
         an anchor decide NAME "Drop the Windows port" --why "Nobody used it"
     """
-    snapshot, root = project.snapshot, projects.root(project.snapshot)
-    for anchor in projects.every(snapshot):
+    snapshot, root = project.snapshot, projects.root_folder(project.snapshot)
+    for anchor in projects.all_anchors(snapshot):
         if not (document := anchor.readme):
             continue
         for commit in past.commits(snapshot, project.base):
-            if old := logs.versions(snapshot, project.base, commit, root, README).get(document.path):
+            if old := logs.read_past_versions(snapshot, project.base, commit, root, README).get(
+                document.path
+            ):
                 break
         was, now = old and old.section_named("Background"), document.section_named("Background")
-        if old and was and now and logs.words(old.body(was)) != (words := logs.words(document.body(now))):
+        if (
+            old
+            and was
+            and now
+            and logs.comparable_text(old.body(was)) != (words := logs.comparable_text(document.body(now)))
+        ):
             path = anchor.path(EVOLUTION)
             versions = (
-                logs.versions(snapshot, project.base, commit, root, EVOLUTION).get(path),
+                logs.read_past_versions(snapshot, project.base, commit, root, EVOLUTION).get(path),
                 snapshot.document(path),
             )
             before, after = (len(projects.evolution_entries(log)) if log else 0 for log in versions)
@@ -95,4 +104,4 @@ def background(project: Project) -> Iterator[Finding]:
                     f"record why with {command('anchor decide')}, or restore it",
                     f"record why in a new entry of {EVOLUTION}, or restore it",
                 )
-                yield at_line(document, now.line, message, evidence=fingerprint(words))
+                yield finding_at(document, now.line, message, evidence=fingerprint(words))

@@ -17,8 +17,8 @@ from agent_notes.markdown.text import Edit, Span
 SEED = "SEED.md"
 README = "README.md"
 EVOLUTION = "EVOLUTION.md"
-CAPS = {SEED: 10, README: 150}
-MOST_NEWS = 3
+MAX_LINES = {SEED: 10, README: 150}
+MAX_NEWS = 3
 SECTIONS = {
     "Background": "Background (frozen)",
     "Status": "Status (overwritten)",
@@ -66,7 +66,7 @@ class Anchor(NamedTuple):
         return found[1]["status"] if found else "active"
 
     @property
-    def promotion(self) -> str:
+    def promote_command(self) -> str:
         """Return the command line that makes this project a full anchor."""
         return command_line("anchor promote", self.name)
 
@@ -75,7 +75,7 @@ class Anchor(NamedTuple):
         return f"{self.folder}/{name}"
 
 
-def root(snapshot: Snapshot) -> str:
+def root_folder(snapshot: Snapshot) -> str:
     return snapshot.settings.anchors.folder
 
 
@@ -86,10 +86,10 @@ def subfolders(snapshot: Snapshot, folder: str) -> list[str]:
     )
 
 
-def candidates(snapshot: Snapshot) -> list[str]:
+def candidate_folders(snapshot: Snapshot) -> list[str]:
     """Return the folders that could hold a project, in the flat layout or the grouped one."""
     possible = []
-    for folder in subfolders(snapshot, root(snapshot)):
+    for folder in subfolders(snapshot, root_folder(snapshot)):
         if paths.name(folder) in GROUPS and not _is_anchored(snapshot, folder):
             possible += subfolders(snapshot, folder)
         elif paths.name(folder) not in RESERVED:
@@ -108,22 +108,22 @@ def _is_anchored(snapshot: Snapshot, folder: str) -> bool:
 
 
 @per_layout
-def folders(snapshot: Snapshot) -> list[str]:
-    return [folder for folder in candidates(snapshot) if _is_anchored(snapshot, folder)]
+def anchored_folders(snapshot: Snapshot) -> list[str]:
+    return [folder for folder in candidate_folders(snapshot) if _is_anchored(snapshot, folder)]
 
 
 def is_in_use(snapshot: Snapshot) -> bool:
     """Return whether any project is anchored or archived. A folder of the root's name alone is not enough."""
-    return bool(folders(snapshot)) or snapshot.is_folder(f"{root(snapshot)}/archive/anchors")
+    return bool(anchored_folders(snapshot)) or snapshot.is_folder(f"{root_folder(snapshot)}/archive/anchors")
 
 
-def every(snapshot: Snapshot) -> list[Anchor]:
-    return list(filter(None, (at(snapshot, folder) for folder in folders(snapshot))))
+def all_anchors(snapshot: Snapshot) -> list[Anchor]:
+    return list(filter(None, (anchor_at(snapshot, folder) for folder in anchored_folders(snapshot))))
 
 
-def at(snapshot: Snapshot, folder: str) -> Anchor | None:
+def anchor_at(snapshot: Snapshot, folder: str) -> Anchor | None:
     """Return the anchor in `folder`, or None. A README beside a seed card counts only if it is an anchor."""
-    if folder not in folders(snapshot):
+    if folder not in anchored_folders(snapshot):
         return None
     seed, readme = (snapshot.document(f"{folder}/{name}") for name in (SEED, README))
     if not _is_anchor_readme(readme) and snapshot.layout.entry(f"{folder}/{SEED}"):
@@ -133,7 +133,7 @@ def at(snapshot: Snapshot, folder: str) -> Anchor | None:
 
 def find(snapshot: Snapshot, name: str) -> Anchor:
     """Return the anchor with this name, or whose path ends in it. Refuse if there is none, or several."""
-    known = every(snapshot)
+    known = all_anchors(snapshot)
     matches = [anchor for anchor in known if f"/{anchor.folder}".endswith(f"/{name.strip('/')}")]
     if len(matches) > 1:
         raise Refused(f"`{name}` could be {' or '.join(anchor.folder for anchor in matches)}; give the path")
@@ -145,8 +145,8 @@ def find(snapshot: Snapshot, name: str) -> Anchor:
 
 
 def index_path(snapshot: Snapshot) -> str:
-    shared = f"{root(snapshot)}/_shared/INDEX.md"
-    return shared if snapshot.layout.entry(shared) else f"{root(snapshot)}/INDEX.md"
+    shared = f"{root_folder(snapshot)}/_shared/INDEX.md"
+    return shared if snapshot.layout.entry(shared) else f"{root_folder(snapshot)}/INDEX.md"
 
 
 def task_files(snapshot: Snapshot, folder: str) -> list[str]:
@@ -158,7 +158,10 @@ def task_files(snapshot: Snapshot, folder: str) -> list[str]:
 def files(snapshot: Snapshot) -> frozenset[str]:
     """Return the index, and each project's anchor, log and tasks. A project's other files are ordinary."""
     owned = [index_path(snapshot)]
-    for folder in [*folders(snapshot), *subfolders(snapshot, f"{root(snapshot)}/archive/anchors")]:
+    for folder in [
+        *anchored_folders(snapshot),
+        *subfolders(snapshot, f"{root_folder(snapshot)}/archive/anchors"),
+    ]:
         owned += [f"{folder}/{SEED}", f"{folder}/{EVOLUTION}"]
         if _is_anchor_readme(snapshot.document(f"{folder}/{README}")):
             owned.append(f"{folder}/{README}")
@@ -174,7 +177,7 @@ def matching_line(document: Document, pattern: re.Pattern[str]) -> tuple[int, re
     return None
 
 
-def field(document: Document, label: str) -> Span | None:
+def field_span(document: Document, label: str) -> Span | None:
     """Return the span of the value in a line such as `> Next: …` or `- Next: …`, or None."""
     heading = document.section_named("Status")
     lines = range(heading.end_line, document.section_end(heading)) if heading else range(len(document.lines))
@@ -183,23 +186,25 @@ def field(document: Document, label: str) -> Span | None:
     return next((Span.on(n, *match.span(1)) for n, match in matches if match), None)
 
 
-def value(document: Document, label: str) -> str:
+def field_value(document: Document, label: str) -> str:
     """Return the value in a line such as `> Next: …`, or an empty string if no line has this label."""
-    span = field(document, label)
+    span = field_span(document, label)
     return document.lines[span.line][span.column : span.end_column] if span else ""
 
 
-def table(document: Document, section: str) -> range | None:
+def table_row_lines(document: Document, section: str) -> range | None:
     """Return the lines of the rows of a section's first table, without its header, or None."""
     heading = document.section_named(section)
-    return tables.body(document.lines, heading.end_line, document.section_end(heading)) if heading else None
+    return (
+        tables.find_body(document.lines, heading.end_line, document.section_end(heading)) if heading else None
+    )
 
 
-def column(document: Document, section: str, index: int) -> dict[int, str]:
+def paths_in_column(document: Document, section: str, index: int) -> dict[int, str]:
     """Return the paths in one column of a section's table, by line. They may be bare, code or links."""
     by_line = {}
-    for line in table(document, section) or ():
-        cell = "".join(tables.cells(document.lines[line])[index : index + 1])
+    for line in table_row_lines(document, section) or ():
+        cell = "".join(tables.split_row(document.lines[line])[index : index + 1])
         links = (link for link in document.facts.links if link.span.line == line and link.written in cell)
         path = next((link.path for link in links), None) or cell.strip("`")
         if path.strip("-—– ") and path.lower() not in ("none", "(none)", "tbd"):
@@ -207,7 +212,7 @@ def column(document: Document, section: str, index: int) -> dict[int, str]:
     return by_line
 
 
-def news(document: Document) -> list[tuple[int, str]]:
+def news_items(document: Document) -> list[tuple[int, str]]:
     """Return the line and the date of each item of recent news. An undated item has an empty date."""
     heading = document.section_named("Recent news")
     lines = range(heading.end_line, document.section_end(heading)) if heading else ()
@@ -221,7 +226,7 @@ def is_newest_first(items: list[tuple[int, str]]) -> bool:
 
 def surplus_news(document: Document, keep: int) -> list[Span]:
     """Return the spans of all but the newest `keep` items of news, each with the lines that continue it."""
-    items = news(document)
+    items = news_items(document)
     by_age = sorted(items if is_newest_first(items) else items[::-1], key=lambda item: item[1], reverse=True)
     spans = []
     for line, _ in by_age[keep:]:
@@ -232,7 +237,7 @@ def surplus_news(document: Document, keep: int) -> list[Span]:
     return spans
 
 
-def banner(document: Document) -> tuple[int, re.Match[str]] | None:
+def find_banner(document: Document) -> tuple[int, re.Match[str]] | None:
     """Return the line and the match of the doctor's cold-storage banner, or None."""
     for n, line in enumerate(document.lines):
         if "冷藏（" in line and (match := BANNER.match(line)):
@@ -240,10 +245,10 @@ def banner(document: Document) -> tuple[int, re.Match[str]] | None:
     return None
 
 
-def own_lines(document: Document) -> list[int]:
+def counted_lines(document: Document) -> list[int]:
     """Return the numbers of the lines that count toward a cap: all but the banner and trailing blanks."""
     last = next((n for n in reversed(range(len(document.lines))) if document.lines[n].strip()), -1)
-    found = banner(document)
+    found = find_banner(document)
     span = banner_span(document, found[0]) if found else Span.at(0)
     return [n for n in range(last + 1) if not span.line <= n < span.end_line]
 
@@ -255,16 +260,21 @@ def banner_span(document: Document, line: int) -> Span:
     return Span.lines(line, line + 1 if document.line(line + 1).strip() else line + 2)
 
 
-def evolution_entries(document: Document) -> list[logs.Entry]:
-    return logs.entries(document, 0, len(document.lines))
+def evolution_entries(document: Document) -> list[logs.LogEntry]:
+    return logs.parse_entries(document, 0, len(document.lines))
 
 
-def adding_task(document: Document, title: str, file_name: str) -> Edit | None:
+def edit_to_add_task(document: Document, title: str, file_name: str) -> Edit | None:
     """Return the edit that adds a task's row, and the table if need be, or None if there is no place."""
-    row, rows = tables.row([escaping.as_text(title), f"tasks/{file_name}", "🔄"]), table(document, "Status")
+    row, rows = (
+        tables.format_row([escaping.as_text(title), f"tasks/{file_name}", "🔄"]),
+        table_row_lines(document, "Status"),
+    )
     if rows is not None:
-        return document.after_line(rows.stop - 1, document.lines[rows.start - 1].partition("|")[0] + row)
-    if not (label := field(document, "Active tasks")):
+        return document.insert_after_line(
+            rows.stop - 1, document.lines[rows.start - 1].partition("|")[0] + row
+        )
+    if not (label := field_span(document, "Active tasks")):
         return None
-    lines = "\n".join(f"  {line}" for line in [*tables.header("Task", "Anchor", "Status"), row])
+    lines = "\n".join(f"  {line}" for line in [*tables.format_header("Task", "Anchor", "Status"), row])
     return Edit(Span(label.line, label.column, *document.line_span(label.line).end), f"\n\n{lines}\n")

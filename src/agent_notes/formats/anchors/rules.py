@@ -10,7 +10,7 @@ from agent_notes.documents import presence
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.anchors import projects
-from agent_notes.formats.anchors.findings import at_line, removing
+from agent_notes.formats.anchors.findings import finding_at, removal_fix
 from agent_notes.formats.anchors.projects import README, SECTIONS, Anchor
 from agent_notes.lint.rules import FileRules, Finding, Fix
 from agent_notes.markdown import front_matter
@@ -31,7 +31,9 @@ class AnchorFile(NamedTuple):
 
 def _anchor_file(snapshot: Snapshot, path: str) -> AnchorFile | None:
     """Return the rules' subject for `path`, or None if it is no project's seed card or README."""
-    anchor = projects.at(snapshot, paths.parent(path)) if paths.name(path) in projects.CAPS else None
+    anchor = (
+        projects.anchor_at(snapshot, paths.parent(path)) if paths.name(path) in projects.MAX_LINES else None
+    )
     document = anchor and (anchor.readme if paths.name(path) == README else anchor.seed)
     return AnchorFile(snapshot, anchor, document) if anchor and document else None
 
@@ -39,7 +41,7 @@ def _anchor_file(snapshot: Snapshot, path: str) -> AnchorFile | None:
 def _task_file(snapshot: Snapshot, path: str) -> Document | None:
     """Return the document at `path` if it is a task of a full anchor, or else None."""
     folder = paths.parent(path)
-    anchor = projects.at(snapshot, paths.parent(folder)) if paths.name(folder) == "tasks" else None
+    anchor = projects.anchor_at(snapshot, paths.parent(folder)) if paths.name(folder) == "tasks" else None
     return snapshot.document(path) if anchor and anchor.readme else None
 
 
@@ -67,13 +69,13 @@ def line_cap(file: AnchorFile) -> Iterator[Finding]:
         an anchor promote NAME
     """
     _, anchor, document = file
-    lines, cap = projects.own_lines(document), projects.CAPS[paths.name(document.path)]
+    lines, cap = projects.counted_lines(document), projects.MAX_LINES[paths.name(document.path)]
     if len(lines) > cap:
-        advice = unless_in_editor(f"run `{anchor.promotion}`", "shorten it")
+        advice = unless_in_editor(f"run `{anchor.promote_command}`", "shorten it")
         if document is anchor.readme:
             advice = "move history to EVOLUTION.md"
         message = f"this anchor has {len(lines)} lines, and the cap is {cap}; cut it, or {advice}"
-        yield at_line(document, lines[cap], message)
+        yield finding_at(document, lines[cap], message)
 
 
 @RULES.rule("anchors/card")
@@ -93,12 +95,12 @@ def card(file: AnchorFile) -> Iterator[Finding]:
         return
     document = file.document
     if not any(heading.level == 1 for heading in document.facts.headings):
-        yield at_line(document, 0, "a seed card opens with `# <project>`; add it", key="title")
-    spans = {label: projects.field(document, label) for label in _CARD_FIELDS}
+        yield finding_at(document, 0, "a seed card opens with `# <project>`; add it", key="title")
+    spans = {label: projects.field_span(document, label) for label in _CARD_FIELDS}
     for label, span in spans.items():
-        if not projects.value(document, label):
+        if not projects.field_value(document, label):
             message = f"the card needs a line `> {label}: …`, with its text"
-            yield at_line(document, span.line if span else 0, message, key=label)
+            yield finding_at(document, span.line if span else 0, message, key=label)
     if not (stamp := projects.matching_line(document, projects.CARD_STAMP)):
         loose = re.compile(rf">\s*({projects.DATE})\s*created\W*updated\s*[x×*]?\s*(\d+)\s*")
         line, match = projects.matching_line(document, loose) or (0, None)
@@ -107,13 +109,13 @@ def card(file: AnchorFile) -> Iterator[Finding]:
             mended = f"> {match[1]} created · updated ×{match[2]}"
             fix = Fix.safe(f"Write `{mended}`", Edit(document.line_span(line), mended), replaces="x")
         message = "the card must end with `> YYYY-MM-DD created · updated ×N`"
-        yield at_line(document, line, message, fix, "stamp")
+        yield finding_at(document, line, message, fix, "stamp")
     order = [span.line for span in spans.values() if span]
     if stamp:
         order.append(stamp[0])
     if order != sorted(order):
         message = "put the card's lines in order: Goal, Outputs, Next, then the date"
-        yield at_line(document, min(order), message, key="order")
+        yield finding_at(document, min(order), message, key="order")
 
 
 @RULES.rule("anchors/tier")
@@ -129,11 +131,11 @@ def tier(file: AnchorFile) -> Iterator[Finding]:
     anchor = file.anchor
     if anchor.seed and anchor.readme:
         message = "this project has a full anchor too; fold this card into its README and delete it"
-        yield at_line(anchor.seed, 0, message)
+        yield finding_at(anchor.seed, 0, message)
     elif anchor.seed and projects.task_files(file.snapshot, anchor.folder):
         by_hand = "make the card a README.md, or remove the tasks"
-        advice = unless_in_editor(f"run `{anchor.promotion}`", by_hand)
-        yield at_line(anchor.seed, 0, f"a project with only a card has no `tasks/`; {advice}")
+        advice = unless_in_editor(f"run `{anchor.promote_command}`", by_hand)
+        yield finding_at(anchor.seed, 0, f"a project with only a card has no `tasks/`; {advice}")
 
 
 @RULES.rule("anchors/readme")
@@ -159,21 +161,25 @@ def readme(file: AnchorFile) -> Iterator[Finding]:
             "`> Status: <active|done|paused> | Tier: T2 | Last update: <YYYY-MM-DD>`"
         )
         evidence = document.lines[line] if "Status" in document.lines[line] else "missing"
-        yield at_line(document, line, message, key="status", evidence=evidence)
+        yield finding_at(document, line, message, key="status", evidence=evidence)
     headings = {name: document.section_named(name) for name in SECTIONS}
     for position, name in enumerate(SECTIONS):
         if not headings[name]:
             later = next(filter(None, list(headings.values())[position:]), None)
             heading = f"## {SECTIONS[name]}"
-            edit = Edit(Span.at(later.line), f"{heading}\n\n") if later else document.appending(None, heading)
+            edit = (
+                Edit(Span.at(later.line), f"{heading}\n\n") if later else document.append_block(None, heading)
+            )
             fix = Fix.needs_review(f"Add {heading}", edit)
-            yield at_line(document, 0, f"the anchor needs a `{heading}` section; add it", fix, name)
+            yield finding_at(document, 0, f"the anchor needs a `{heading}` section; add it", fix, name)
     lines = [heading.line for heading in headings.values() if heading]
     if lines != sorted(lines):
-        yield at_line(document, min(lines), f"put the sections in order: {', '.join(SECTIONS)}", key="order")
-    if (status := headings["Status"]) and not projects.value(document, "Next"):
+        yield finding_at(
+            document, min(lines), f"put the sections in order: {', '.join(SECTIONS)}", key="order"
+        )
+    if (status := headings["Status"]) and not projects.field_value(document, "Next"):
         message = "the status needs a line `- Next: …`, with the next step"
-        yield at_line(document, status.line, message, key="next")
+        yield finding_at(document, status.line, message, key="next")
 
 
 @RULES.rule("anchors/news")
@@ -187,15 +193,15 @@ def news(file: AnchorFile) -> Iterator[Finding]:
     if file.is_card:
         return
     document = file.document
-    items = projects.news(document)
-    if surplus := projects.surplus_news(document, projects.MOST_NEWS):
+    items = projects.news_items(document)
+    if surplus := projects.surplus_news(document, projects.MAX_NEWS):
         fix = Fix.needs_review("Drop the oldest news", *(Edit(span, "") for span in surplus))
-        message = f"there are {len(items)} items of news; keep the latest {projects.MOST_NEWS}"
-        yield at_line(document, surplus[0].line, message, fix)
+        message = f"there are {len(items)} items of news; keep the latest {projects.MAX_NEWS}"
+        yield finding_at(document, surplus[0].line, message, fix)
     for line, date in items:
         if not date:
             message = "start this item with its date, as `- YYYY-MM-DD: `"
-            yield at_line(document, line, message, key="date", evidence=document.lines[line])
+            yield finding_at(document, line, message, key="date", evidence=document.lines[line])
 
 
 @RULES.rule("anchors/task-table")
@@ -213,21 +219,21 @@ def task_table(file: AnchorFile) -> Iterator[Finding]:
     _, anchor, document = file
     listed = {
         line: paths.resolve(anchor.folder, written)
-        for line, written in projects.column(document, "Status", 1).items()
+        for line, written in projects.paths_in_column(document, "Status", 1).items()
     }
     files, status = projects.task_files(file.snapshot, anchor.folder), document.section_named("Status")
     for line, path in listed.items():
         if path not in files:
             message = f"`tasks/` has no `{paths.name(path)}`; remove the row, or restore the file"
-            yield at_line(document, line, message, removing("row", line), paths.name(path))
-    shared = [path for path in files if presence.of(file.snapshot, path, document.path)]
+            yield finding_at(document, line, message, removal_fix("row", line), paths.name(path))
+    shared = [path for path in files if presence.presence_of(file.snapshot, path, document.path)]
     for name in (paths.name(path) for path in shared if path not in listed.values()):
-        edit = projects.adding_task(document, name.removesuffix(".md"), name)
+        edit = projects.edit_to_add_task(document, name.removesuffix(".md"), name)
         message = f"`tasks/{name}` is not among the active tasks; " + unless_in_editor(
             f"add its row, or finish it with {command('anchor done')}", "add its row, or delete the file"
         )
         fix = Fix.safe("Add the row", edit, is_mechanical=False) if edit else None
-        yield at_line(document, status.line if status else 0, message, fix, name)
+        yield finding_at(document, status.line if status else 0, message, fix, name)
 
 
 @TASK_RULES.rule("anchors/task")
@@ -246,9 +252,9 @@ def task(document: Document) -> Iterator[Finding]:
     for key, (pattern, expected) in _TASK_KEYS.items():
         field, message = fields.get(key), f"the front matter needs `{key}`: {expected}"
         if not field:
-            yield at_line(document, 0, message, key=key, evidence="missing")
+            yield finding_at(document, 0, message, key=key, evidence="missing")
         elif not (re.fullmatch(pattern, field.text) if pattern else any(field.items or ())):
-            yield at_line(document, field.span.line, message, key=key, evidence=field.text or "missing")
+            yield finding_at(document, field.span.line, message, key=key, evidence=field.text or "missing")
 
 
 @RULES.rule("anchors/map-path")
@@ -262,15 +268,15 @@ def map_path(file: AnchorFile) -> Iterator[Finding]:
     if file.is_card:
         return
     _, anchor, document = file
-    for line, written in projects.column(document, "Map", 0).items():
+    for line, written in projects.paths_in_column(document, "Map", 0).items():
         if not _map_path_exists(file.snapshot, paths.resolve(anchor.folder, written), document.path):
             message = f"`{written}` does not exist in {anchor.folder}; correct it, or remove the row"
-            yield at_line(document, line, message, removing("row", line), written)
+            yield finding_at(document, line, message, removal_fix("row", line), written)
 
 
 def _map_path_exists(snapshot: Snapshot, path: str, source: str) -> bool:
     """Return whether `path` exists for a reader of the file `source`. A glob must match some file."""
     if "*" not in path or paths.leaves_root(path):
         # Git keeps no empty folder, so a clone lacks `tasks/` whenever no task is in flight.
-        return bool(presence.of(snapshot, path, source)) or paths.name(path) == "tasks"
+        return bool(presence.presence_of(snapshot, path, source)) or paths.name(path) == "tasks"
     return any(map(paths.matcher((path,)).match, snapshot.layout.files(paths.glob_bases([path])[0])))

@@ -31,26 +31,26 @@ class Block(NamedTuple):
     snapshot: str | None
     text: str
 
-    def values(self, key: str) -> list[str]:
+    def meta_values(self, key: str) -> list[str]:
         return [value for name, value in map(_split_meta_line, self.meta) if name == key]
 
     @property
     def key(self) -> str | None:
         """Return the note's key, or None unless it has exactly one."""
-        keys = self.values("item-key")
+        keys = self.meta_values("item-key")
         return keys[0] if len(keys) == 1 and keys[0] else None
 
     @property
     def origin(self) -> str:
         """Return the id of the conversation in which the note was written."""
-        return self.values("origin")[0]
+        return self.meta_values("origin")[0]
 
     @property
     def source(self) -> dict[str, Any] | None:
         """Return the source anchor, which names the quoted message, or None if none has a known form."""
-        return next(filter(None, map(_parse_anchor, self.values("source-payload"))), None)
+        return next(filter(None, map(_parse_anchor, self.meta_values("source-payload"))), None)
 
-    def written(self) -> str:
+    def serialize(self) -> str:
         head = "\n".join([BEGIN, *self.meta, BODY])
         payload = (self.snapshot or "") + self.text
         return f"{head}\n{payload}\n{END}" if payload else f"{head}\n{END}"
@@ -83,7 +83,7 @@ class Block(NamedTuple):
 Piece = str | Block
 
 
-def new(
+def new_block(
     origin: str, key: str, text: str, snapshot: str | None = None, message_id: str | None = None
 ) -> Block:
     """Return a note of the conversation `origin`. `snapshot` is what it quotes from `message_id`."""
@@ -111,15 +111,15 @@ def parse(text: str) -> list[Piece]:
 
 
 def join(pieces: list[Piece]) -> str:
-    return "".join(piece if isinstance(piece, str) else piece.written() for piece in pieces)
+    return "".join(piece if isinstance(piece, str) else piece.serialize() for piece in pieces)
 
 
 def _parse_block(text: str, head: re.Match[str]) -> tuple[Block, int] | None:
     """Return the block that starts at `head` and the offset of its end, or None if it is invalid."""
     block = Block(tuple(head[1].split("\n")[:-1]), None, "")
-    values = {key: block.values(key) for key in _RESERVED}
+    values = {key: block.meta_values(key) for key in _RESERVED}
     kind, origin = "".join(values["kind"]), "".join(values["origin"])
-    anchors = list(map(_parse_anchor, block.values("source-payload")))
+    anchors = list(map(_parse_anchor, block.meta_values("source-payload")))
     if any(len(written) > 1 for written in values.values()) or any(anchors[:-1]):
         return None
     if kind not in _LENGTHS or not SESSION_ID.fullmatch(origin) or not values[_LENGTHS[kind][0]]:

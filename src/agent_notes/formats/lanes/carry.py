@@ -46,7 +46,7 @@ class History(Struct, frozen=True):
 
     session: str
     inherited: int | None
-    said: list[Message]
+    messages: list[Message]
 
     def leaves_behind(self, note: Block) -> bool:
         """Return whether a note quotes a message that the fork never saw. An unknown message gives False.
@@ -59,15 +59,15 @@ class History(Struct, frozen=True):
             return False
         if "segments" in source:
             return any(segment["eventSeq"] >= self.inherited for segment in source["segments"])
-        index = transcript.anchored(source, self.said)
-        return index is not None and self.said[index].seq >= self.inherited
+        index = transcript.find_anchored(source, self.messages)
+        return index is not None and self.messages[index].seq >= self.inherited
 
 
 def _marker_path(child: str) -> str:
     return f"{CARRY_OVER}/{session_id(child)}.json"
 
 
-def marker(folder: Folder, child: str) -> dict[str, Any]:
+def read_record(folder: Folder, child: str) -> dict[str, Any]:
     """Return the JSON record of what was carried into the fork `child`. It is empty before the choice."""
     data = folder.read(_marker_path(child))
     try:
@@ -82,7 +82,7 @@ def marker(folder: Folder, child: str) -> dict[str, Any]:
 
 
 def recorded_parent(folder: Folder, child: str) -> str | None:
-    record = marker(folder, child)
+    record = read_record(folder, child)
     parent = record.get("parentSessionId") or record.get("parentThreadId")
     return parent if isinstance(parent, str) else None
 
@@ -91,7 +91,7 @@ def _pieces_to_carry(lane: Lane, history: History) -> list[Piece]:
     late = {
         n for n, piece in enumerate(lane.pieces) if isinstance(piece, Block) and history.leaves_behind(piece)
     }
-    return notes.without(lane.pieces, late)
+    return notes.without_blocks(lane.pieces, late)
 
 
 def _count_notes(pieces: list[Piece]) -> int:
@@ -107,7 +107,7 @@ def preview(folder: Folder, child: str, history: History) -> Fork:
         late = sum(map(history.leaves_behind, theirs.notes))
         offers.append(Offer(name, eligible, late, bool(ours.text.strip())))
         versions.update(f"{theirs.version} {ours.version} ".encode())
-    decided = marker(folder, child).get("status", "unresolved") != "unresolved"
+    decided = read_record(folder, child).get("status", "unresolved") != "unresolved"
     return Fork(history.session, decided, offers, versions.hexdigest())
 
 
@@ -160,7 +160,7 @@ def carry(
     }
     if lanes:
         decision["bindings"] = keys
-    draft.replace(_marker_path(child), json.dumps(marker(folder, child) | decision, indent=2).encode())
+    draft.replace(_marker_path(child), json.dumps(read_record(folder, child) | decision, indent=2).encode())
 
 
 def _merged(theirs: list[Piece], ours: list[Piece]) -> list[Piece]:

@@ -15,11 +15,11 @@ _TICK_PATTERN = rf"\s*{TICK}\ufe0f?"
 
 
 def is_closed(block: Block) -> bool:
-    counted = "".join(block.values(_AUTHORED_TICKS))
+    counted = "".join(block.meta_values(_AUTHORED_TICKS))
     return _count_leading_ticks(block.text) > (int(counted) if re.fullmatch("[0-9]{1,9}", counted) else 0)
 
 
-def as_written(block: Block, *, closed: bool = False) -> Block:
+def with_tick_count(block: Block, *, closed: bool = False) -> Block:
     """Return the block with a count of its author's leading ticks: all, or all but one if `closed`."""
     authored = _count_leading_ticks(block.text) - (1 if closed else 0)
     return block.with_meta(_AUTHORED_TICKS, str(authored) if authored > 0 else None)
@@ -28,17 +28,17 @@ def as_written(block: Block, *, closed: bool = False) -> Block:
 def reworded(block: Block, text: str) -> Block:
     """Return the block with another text. It stays open or closed, whether or not `text` has the tick."""
     closed = is_closed(block)
-    return marked(as_written(block.with_text(text), closed=closed), closed=closed)
+    return with_closed_state(with_tick_count(block.with_text(text), closed=closed), closed=closed)
 
 
-def marked(block: Block, *, closed: bool) -> Block:
+def with_closed_state(block: Block, *, closed: bool) -> Block:
     if closed == is_closed(block):
         return block
     if closed:
         text = f"{TICK} {block.text}" if block.text else TICK
     else:
         text = re.sub(rf"\A{_TICK_PATTERN} ?", "", block.text)
-    return as_written(block.with_text(text), closed=closed)
+    return with_tick_count(block.with_text(text), closed=closed)
 
 
 def _count_leading_ticks(text: str) -> int:

@@ -45,7 +45,7 @@ class Lanes:
 
     def notes(self, lane: str | None = None) -> list[LaneNote]:
         """Return the notes of one lane, or of all four, each lane's in the order of writing."""
-        return [note for name in ([lane] if lane else LANES) for note in notes.listed(self.lane(name))]
+        return [note for name in ([lane] if lane else LANES) for note in notes.list_notes(self.lane(name))]
 
     def search(self, text: str, lane: str | None = None) -> list[LaneNote]:
         """Return the notes whose text or quote holds `text`, in any letter case."""
@@ -61,21 +61,21 @@ class Lanes:
         if len(matches) == 1:
             return matches[0]
         if matches or any(
-            key in block.values("item-key") for name in LANES for block in self.lane(name).notes
+            key in block.meta_values("item-key") for name in LANES for block in self.lane(name).notes
         ):
             raise Refused(
                 f"`{key}` is not the one key of one note, so the note cannot be changed; mend its lane's file"
             )
         raise Gone(f"this conversation has no note `{key}`; it may have been deleted")
 
-    def holding(self, key: str, version: str | None) -> Lane:
+    def lane_holding(self, key: str, version: str | None) -> Lane:
         """Return the lane that holds the note `key`. Raise `Stale` if `version` is not the note's."""
         note = self.note(key)
         if version not in (None, note.note_version):
             raise Stale(note)
         return self.lane(note.lane)
 
-    def history(self, chat: Chat) -> History:
+    def parent_history(self, chat: Chat) -> History:
         """Return the id and the messages of the conversation from which this one was forked."""
         if not (parent := chat.parent or carry.recorded_parent(self.folder, self.session)):
             raise CannotRun("name the conversation that this one was forked from")

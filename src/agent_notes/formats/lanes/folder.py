@@ -23,7 +23,7 @@ from agent_notes.markdown import conflicts, text
 
 LANES = paths.LANES
 CARRY_OVER = ".carry-over"
-SUGGESTED = "notes"
+SUGGESTED_FOLDER = "notes"
 SHELL_SESSION = "command-line"
 """Notes that are made outside any conversation get this session id."""
 
@@ -55,7 +55,7 @@ def _sharing_file(folder: str) -> str:
     return f"{_binding_file(folder)}.choice"
 
 
-def confirmed(root: str) -> str | None:
+def confirmed_folder(root: str) -> str | None:
     """Return the lanes' folder that the user confirmed for `root`, else for its repository, else None."""
     for owner in (root, paths.repository_top(root) or root):
         data, _ = read_file(_binding_file(owner))
@@ -74,7 +74,7 @@ def confirm(root: str, folder: str, *, share: bool = False) -> None:
         os.makedirs(folder, exist_ok=True)
     except (FileExistsError, NotADirectoryError):
         raise Refused(f"{folder} cannot be a folder, since a file is in the way; choose another") from None
-    file = confinement.checked(paths.real(folder), _IGNORE_FILE)
+    file = confinement.checked_write_path(paths.real(folder), _IGNORE_FILE)
     _refuse_symlink(file)
     old, _ = read_file(file)
     if not isinstance(old, bytes) and old is not MISSING:
@@ -97,7 +97,7 @@ def ignore_if_new(draft: Draft) -> None:
         return
     if not any(is_lane(snapshot, path) for lane in LANES for path in snapshot.layout.files(lane)):
         _refuse_symlink(os.path.join(snapshot.root, _IGNORE_FILE))
-        draft.replace(_IGNORE_FILE, _with_ignore_lines(snapshot.steering_file(_IGNORE_FILE) or b""))
+        draft.replace(_IGNORE_FILE, _with_ignore_lines(snapshot.read_control_file(_IGNORE_FILE) or b""))
 
 
 def _without_ignore_lines(rules: bytes) -> bytes:
@@ -174,12 +174,12 @@ class Lane(NamedTuple):
         draft.replace(self.path, data)
 
 
-def allowed(project: Snapshot, chosen: paths.StrPath) -> str:
+def check_choice(project: Snapshot, chosen: paths.StrPath) -> str:
     """Return the absolute path of the folder `chosen`, or refuse if lanes may not be kept there."""
     if "\0" in os.fspath(chosen):
         raise Refused("a folder's name cannot hold a null character; choose another")
     full = os.path.normpath(os.path.join(project.root, os.path.expanduser(chosen)))
-    inside = paths.from_root(project.root, confinement.named_folder(project.checkout, full))
+    inside = paths.from_root(project.root, confinement.resolve_named_folder(project.checkout, full))
     if paths.within(inside, project.dialect.folder):
         raise Refused(
             f"lanes hold only candidates, so they cannot be kept in {inside}; choose another folder"
@@ -197,17 +197,16 @@ def how_to_choose() -> str:
     return f"in the Notes panel, or else {in_the_shell}" if is_for_dsh() else in_the_shell
 
 
-def located(root: str, chosen: str | None) -> str:
+def locate(root: str, chosen: str | None) -> str:
     """Return the lanes' folder: `chosen`, which need not exist yet, or else the confirmed one."""
-    path = chosen or confirmed(root)
+    path = chosen or confirmed_folder(root)
     if path is None:
-        raise NotConfirmed(
-            f"say once where lanes are kept, as with {command('lane folder', SUGGESTED)}, or pass --dir"
-        )
+        example = command("lane folder", SUGGESTED_FOLDER)
+        raise NotConfirmed(f"say once where lanes are kept, as with {example}, or pass --dir")
     _refuse_symlink(path)
     if not os.path.isdir(path) and (not chosen or os.path.lexists(path)):
         raise Missing(f"the lanes' folder {path} is not there; restore it, or choose again {how_to_choose()}")
-    return confinement.named_folder(Checkout(root), path)
+    return confinement.resolve_named_folder(Checkout(root), path)
 
 
 class Folder:

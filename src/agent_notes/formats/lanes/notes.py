@@ -15,7 +15,7 @@ from agent_notes.formats.lanes import blocks, closure
 from agent_notes.formats.lanes.blocks import Block, Piece
 from agent_notes.formats.lanes.folder import Lane
 
-MOST_BYTES = 1024 * 1024
+MAX_NOTE_BYTES = 1024 * 1024
 PROMOTES_TO = {
     "deferred_work": ("todo", "work"),
     "knowledge_candidate": ("note",),
@@ -67,7 +67,7 @@ def fresh_key() -> str:
     return f"ik-{stamp}-{''.join(random.SystemRandom().choices(_DIGITS, k=16))}"
 
 
-def listed(lane: Lane) -> list[LaneNote]:
+def list_notes(lane: Lane) -> list[LaneNote]:
     """Return a lane's notes in order. Each stretch of free text counts as a note without a key."""
     keys = Counter(block.key for block in lane.notes)
     notes = []
@@ -81,7 +81,7 @@ def listed(lane: Lane) -> list[LaneNote]:
 
 
 def _as_note(block: Block, lane: str, *, has_key: bool) -> LaneNote:
-    kind: Any = block.values("kind")[0]
+    kind: Any = block.meta_values("kind")[0]
     closed = closure.is_closed(block)
     return LaneNote(
         lane,
@@ -93,7 +93,7 @@ def _as_note(block: Block, lane: str, *, has_key: bool) -> LaneNote:
         block.source,
         block.origin,
         note_version=hashlib.sha256(ascii((block.snapshot, block.text, closed)).encode()).hexdigest()[:12],
-        pinned=block.values(_PINNED) == ["yes"],
+        pinned=block.meta_values(_PINNED) == ["yes"],
     )
 
 
@@ -105,7 +105,7 @@ def check_text(text: str, snapshot: str | None) -> None:
         size = len(text.encode()) + len((snapshot or "").encode())
     except UnicodeEncodeError:
         raise CannotRun("the text is not valid Unicode") from None
-    if size > MOST_BYTES:
+    if size > MAX_NOTE_BYTES:
         raise Refused(f"a note holds at most 1 MiB of text, and this is {size:,} bytes")
 
 
@@ -120,7 +120,7 @@ def concatenated(first: list[Piece], second: list[Piece]) -> list[Piece]:
 
 def add(draft: Draft, lane: Lane, block: Block) -> None:
     check_text(block.text, block.snapshot)
-    lane.write(draft, concatenated(lane.pieces, [closure.as_written(block)]))
+    lane.write(draft, concatenated(lane.pieces, [closure.with_tick_count(block)]))
 
 
 def edit(draft: Draft, lane: Lane, key: str, text: str) -> None:
@@ -131,18 +131,18 @@ def edit(draft: Draft, lane: Lane, key: str, text: str) -> None:
 
 def close(draft: Draft, lane: Lane, key: str, *, closed: bool) -> None:
     index, block = _find_block(lane, key)
-    _replace_block(draft, lane, index, closure.marked(block, closed=closed))
+    _replace_block(draft, lane, index, closure.with_closed_state(block, closed=closed))
 
 
 def backlog_digest(lane: Lane, key: str) -> str | None:
     """Return the digest of the words with which the note last went to the backlog, or None."""
-    return next(iter(_find_block(lane, key)[1].values(_BACKLOG_DIGEST)), None)
+    return next(iter(_find_block(lane, key)[1].meta_values(_BACKLOG_DIGEST)), None)
 
 
 def close_as_promoted(draft: Draft, lane: Lane, key: str, digest: str | None) -> None:
     """Close a note, and record the `digest` of its line in the backlog if it has one."""
     index, block = _find_block(lane, key)
-    block = closure.marked(block, closed=True)
+    block = closure.with_closed_state(block, closed=True)
     _replace_block(draft, lane, index, block.with_meta(_BACKLOG_DIGEST, digest) if digest else block)
 
 
@@ -156,10 +156,10 @@ def _replace_block(draft: Draft, lane: Lane, index: int, block: Block) -> None:
 
 
 def delete(draft: Draft, lane: Lane, key: str) -> None:
-    lane.write(draft, without(lane.pieces, {_find_block(lane, key)[0]}))
+    lane.write(draft, without_blocks(lane.pieces, {_find_block(lane, key)[0]}))
 
 
-def without(pieces: list[Piece], indexes: set[int]) -> list[Piece]:
+def without_blocks(pieces: list[Piece], indexes: set[int]) -> list[Piece]:
     """Return the pieces less the blocks at `indexes`. Each takes the line ending after it, or else before."""
     kept: list[Piece] = []
     for index, piece in enumerate(pieces):

@@ -16,12 +16,14 @@ _STALE_SECONDS = 30
 
 
 @contextlib.contextmanager
-def held_for(change: Change) -> Iterator[None]:
+def lock_lanes(change: Change) -> Iterator[None]:
     """Hold the lock on each lane that `change` writes."""
     with contextlib.ExitStack() as locks:
         for file in change.files:
             if change.result and file.new_path and paths.name(paths.parent(file.new_path)) in paths.LANES:
-                locks.enter_context(_hold_lock(confinement.checked(change.result.root, file.new_path)))
+                locks.enter_context(
+                    _hold_lock(confinement.checked_write_path(change.result.root, file.new_path))
+                )
         yield
 
 

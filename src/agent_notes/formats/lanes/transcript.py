@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from agent_notes.formats.lanes.notes import LaneNote
 
-MOST_CONTEXT = 10
+MAX_CONTEXT = 10
 _MAX_CONTEXT_LENGTH = 2000
 
 Event = Mapping[str, Any]
@@ -68,7 +68,7 @@ def _content_text(content: object) -> str:
     return "\n".join(str(part.get("text", "")) for part in parts if part.get("type") == "text")
 
 
-def anchored(source: Mapping[str, Any], history: list[Message]) -> int | None:
+def find_anchored(source: Mapping[str, Any], history: list[Message]) -> int | None:
     """Return the index in `history` of the message that a note's source anchor names, or None."""
     if "messageId" in source:
         return next((n for n, message in enumerate(history) if message.id == source["messageId"]), None)
@@ -82,7 +82,7 @@ def source_of(note: LaneNote, history: list[Message], context: int) -> Source:
         if note.snapshot is None:
             return Source("unavailable", "this note quotes nothing")
         return Source("unavailable", "this note's anchor is of an unknown form", note.snapshot)
-    index = anchored(note.source, history)
+    index = find_anchored(note.source, history)
     if index is None:
         reason = f"its message is no longer in the conversation {note.source['sessionId']}, or that is gone"
         return Source("unavailable", reason, note.snapshot)
@@ -91,7 +91,7 @@ def source_of(note: LaneNote, history: list[Message], context: int) -> Source:
         with_text = (message for message in part if message.text.strip())
         return [Said(message.role, message.text[:_MAX_CONTEXT_LENGTH]) for message in with_text]
 
-    message, width = history[index], max(0, min(context, MOST_CONTEXT))
+    message, width = history[index], max(0, min(context, MAX_CONTEXT))
     is_exact = _without_markup(note.snapshot or "") in _without_markup(message.text)
     return Source(
         status="exact" if is_exact else "message",
@@ -109,7 +109,7 @@ def _without_markup(text: str) -> str:
     return re.sub(r"\]\([^\])\s]*\)|[\s*_`~#>\[\]()$|\\-]", "", text)
 
 
-def allows(history: list[Message], session: str) -> bool:
+def is_named_by_user(history: list[Message], session: str) -> bool:
     """Return whether the user's latest message names the id `session`, which opens that conversation."""
     request = next((message.text for message in reversed(history) if message.role == "user"), "")
     return bool(re.search(rf"(?<![0-9A-Za-z-]){re.escape(session)}(?![0-9A-Za-z-])", request))

@@ -7,9 +7,9 @@ from msgspec import Struct, field
 
 from agent_notes.base.errors import BadFile, Conflicted
 from agent_notes.config.dialect import Dialect
-from agent_notes.documents.seals import conflicted, load_json
+from agent_notes.documents.seals import conflict_error, load_json
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.markdown.text import encode_like, text_of
+from agent_notes.markdown.text import decode_or_raise, encode_like
 
 
 class Amendment(Struct, frozen=True):
@@ -30,30 +30,32 @@ def parse(dialect: Dialect, data: bytes | None) -> list[Amendment]:
     if data is None:
         return []
     try:
-        return msgspec.convert(load_json(path(dialect), text_of(path(dialect), data)), list[Amendment])
+        return msgspec.convert(
+            load_json(path(dialect), decode_or_raise(path(dialect), data)), list[Amendment]
+        )
     except (msgspec.ValidationError, UnicodeDecodeError) as error:
         raise BadFile(path(dialect), f"is not a list of amendments ({error}); restore it from git") from None
 
 
 def read(snapshot: Snapshot) -> list[Amendment]:
     try:
-        return parse(snapshot.dialect, snapshot.steering_file(path(snapshot.dialect)))
+        return parse(snapshot.dialect, snapshot.read_control_file(path(snapshot.dialect)))
     except Conflicted as error:
-        raise conflicted(error.path, error.line) from None
+        raise conflict_error(error.path, error.line) from None
 
 
-def adding(snapshot: Snapshot, amendment: Amendment) -> bytes:
+def serialize_with(snapshot: Snapshot, amendment: Amendment) -> bytes:
     """Return the bytes of the project's list with `amendment` appended."""
-    return written([*read(snapshot), amendment], snapshot.data(path(snapshot.dialect)) or b"")
+    return serialize([*read(snapshot), amendment], snapshot.data(path(snapshot.dialect)) or b"")
 
 
-def written(amendments: list[Amendment], model: bytes) -> bytes:
+def serialize(amendments: list[Amendment], model: bytes) -> bytes:
     """Return the amendments as JSON, with the line endings and BOM of the file `model`."""
     text = json.dumps(msgspec.to_builtins(amendments), indent=2, ensure_ascii=False)
     return encode_like(f"{text}\n", model)
 
 
-def lead(amendments: list[Amendment], file: str, old: str, new: str) -> bool:
+def justify_change(amendments: list[Amendment], file: str, old: str, new: str) -> bool:
     """Return whether a chain of amendments, each with a reason, takes `file`'s seal from `old` to `new`."""
     reached = {old}
     for amendment in amendments:

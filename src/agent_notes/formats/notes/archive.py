@@ -99,7 +99,7 @@ def archived_path(project: Project) -> Iterator[Finding]:
         archived/implemented/feature/2026-03-01-cache.md   wrong
         archived/feature/2026-03-01-cache.md               right
     """
-    return (finding for _, finding in tree.misplaced(project.snapshot, archived=True))
+    return (finding for _, finding in tree.report_misplaced(project.snapshot, archived=True))
 
 
 @RULES.rule("archive/manifest", policy=_SEAL_POLICY)
@@ -131,7 +131,9 @@ def conflicted(project: Project) -> Iterator[Finding]:
     snapshot = project.snapshot
     yield from _report_unreadable_manifests(snapshot, conflicted=True)
     files = snapshot.layout.files(snapshot.dialect.archive)
-    yield from conflicts.among(snapshot, set(files).difference(seals.manifest_paths(snapshot.dialect)))
+    yield from conflicts.report_conflicts(
+        snapshot, set(files).difference(seals.manifest_paths(snapshot.dialect))
+    )
 
 
 @RULES.rule("archive/append-only", policy=_SEAL_POLICY)
@@ -174,7 +176,7 @@ def append_only(project: Project) -> Iterator[Finding]:
                         f"the seal of this file was removed since {commit.name}; restore it in `{old.path}`"
                     )
                     yield Finding(START, message, path=path)
-                elif not amendments.lead(recorded, name, digest, current.digests[path]):
+                elif not amendments.justify_change(recorded, name, digest, current.digests[path]):
                     message = (
                         f"the seal of this file was changed since {commit.name}; "
                         "restore the file and its seal"

@@ -88,10 +88,10 @@ def move(snapshot: Snapshot, old: str, new: str, *, names_folder: bool = False) 
         draft.move_folder(old, new)
     else:
         new = paths.join(new, paths.name(old)) if names_folder or snapshot.is_folder(new) else new
-        for source, destination in with_companions(snapshot, old, new).items():
+        for source, destination in moves_with_companions(snapshot, old, new).items():
             draft.move(source, destination)
     moves = draft.relocation.moves
-    quoted_paths.follow(draft)
+    quoted_paths.follow_moves(draft)
     draft.settle()
     for source, destination in moves.items():
         _check_filing(snapshot, draft.snapshot, source, destination)
@@ -107,7 +107,7 @@ def move(snapshot: Snapshot, old: str, new: str, *, names_folder: bool = False) 
     return draft.finish(f"Move {old} to {new}", new)
 
 
-def renamed(snapshot: Snapshot, note: str, name: str) -> str:
+def renamed_path(snapshot: Snapshot, note: str, name: str) -> str:
     """Return the path of `note` once renamed to `name`. It keeps its date, unless `name` has one."""
     place = places.filed(snapshot).get(note)
     date = place and place.date
@@ -127,7 +127,7 @@ def reclassify(snapshot: Snapshot, place: Place, note_class: str) -> Change:
     return move(snapshot, place.path, new)
 
 
-def follow(snapshot: Snapshot, renames: Mapping[str, str]) -> Change:
+def follow_renames(snapshot: Snapshot, renames: Mapping[str, str]) -> Change:
     """Plan the user's own renames, from old paths to new, with their companions and link repair."""
     draft, moves = Draft(snapshot), dict(renames)  # Unlike those of `move`, these cannot be refused.
     draft.moved_by_user.update(renames)
@@ -135,14 +135,14 @@ def follow(snapshot: Snapshot, renames: Mapping[str, str]) -> Change:
         if snapshot.layout.entry(old) is EntryKind.FOLDER:
             draft.move_folder(old, moves.pop(old))
         elif paths.is_markdown(new) and companions.main_file(snapshot, old) == old:
-            moves = with_companions(snapshot, old, new) | moves
+            moves = moves_with_companions(snapshot, old, new) | moves
     for old, new in moves.items():
         draft.move(old, new)
-    quoted_paths.follow(draft)
+    quoted_paths.follow_moves(draft)
     return draft.finish("Repair links")
 
 
-def with_companions(snapshot: Snapshot, old: str, new: str) -> dict[str, str]:
+def moves_with_companions(snapshot: Snapshot, old: str, new: str) -> dict[str, str]:
     """Return the new path, by old path, of a file that moves and of each of its companions."""
     main = companions.main_file(snapshot, old)
     stem = main.removesuffix(".md")
@@ -170,7 +170,7 @@ def _check_filing(before: Snapshot, after: Snapshot, old: str, new: str) -> None
     if not place:
         return
     if fault := place.fault(dialect):
-        raise Refused(f"{new} is no place for a note: {tree.explain(dialect, fault, place)}")
+        raise Refused(f"{new} is no place for a note: {tree.explain_fault(dialect, fault, place)}")
     source, note = places.filed(before).get(old), notes.read(after, new)
     status_agrees = note and note.status and note.status.lifecycle is place.lifecycle
     if source and place.lifecycle and source.lifecycle is not place.lifecycle and not status_agrees:
@@ -194,15 +194,15 @@ def delete(snapshot: Snapshot, place: Place) -> Change:
         for document, link in targets.links_to(snapshot, set(family))
         if is_mendable(document.path)
     ]
-    for path, data in targets.mentioning(snapshot, {paths.name(place.path)}):
+    for path, data in targets.files_mentioning(snapshot, {paths.name(place.path)}):
         if not is_mendable(path):
             continue
-        for citation in citations.of_notes(snapshot.dialect, data, path):
-            if citation.path in family and not citation.is_foreign and path in refs.cited_from(snapshot):
+        for citation in citations.find_note_citations(snapshot.dialect, data, path):
+            if citation.path in family and not citation.is_foreign and path in refs.source_files(snapshot):
                 references.append((path, citation.span.line))
             elif citation.path in family and path != baseline.PATH:
                 message = f"`{citation.path}` was deleted; remove or replace this citation"
-                draft.review.append(leftovers.to_review(path, citation.span, message))
+                draft.review.append(leftovers.unrepaired_warning(path, citation.span, message))
     if references := sorted(set(references)):
         listed = listing([f"{path}:{line + 1}" for path, line in references])
         raise Refused(
@@ -210,7 +210,9 @@ def delete(snapshot: Snapshot, place: Place) -> Change:
             f"or redirect them with {option('--into')}:{listed}"
         )
     prefix = snapshot.checkout.prefix
-    if prefix and (outside := git.naming_outside(snapshot.root, prefix, [prefix + path for path in family])):
+    if prefix and (
+        outside := git.grep_outside_project(snapshot.root, prefix, [prefix + path for path in family])
+    ):
         raise Refused(
             f"{place.path} is named outside {prefix}; remove those mentions first:{listing(outside)}"
         )

@@ -26,13 +26,13 @@ class Block(NamedTuple):
     toml: str
 
 
-def may_hold(data: bytes) -> bool:
+def may_hold_guard(data: bytes) -> bool:
     """Return whether a file may hold a guard block. Every note is tested, so the fastest tests go first."""
     return (b"guard" in data or b"Guard" in data or b"GUARD" in data) and bool(_INFO.search(data))
 
 
-def blocks(document: Document) -> Iterator[Block]:
-    if not document.facts.code or not may_hold(document.data):
+def find_blocks(document: Document) -> Iterator[Block]:
+    if not document.facts.code or not may_hold_guard(document.data):
         return
     for start, end in document.facts.code:
         opening = _OPENING.fullmatch(document.lines[start])
@@ -54,9 +54,9 @@ def near_misses(document: Document) -> Iterator[Span]:
             yield Span.on(start, *found.span("info"))
 
 
-def as_plain_code(document: Document) -> list[Edit]:
+def disarming_edits(document: Document) -> list[Edit]:
     """Return the edits that turn each guard block into a `toml` block, which guards nothing."""
-    return [Edit(block.info, "toml") for block in blocks(document)]
+    return [Edit(block.info, "toml") for block in find_blocks(document)]
 
 
 def moved_glob(key: str, glob: str, moves: Mapping[str, str]) -> str:
@@ -73,16 +73,16 @@ def moved_glob(key: str, glob: str, moves: Mapping[str, str]) -> str:
     return paths.moved(glob, moves) or glob
 
 
-def lines(document: Document) -> set[int]:
-    return {number for block in blocks(document) for number in range(block.info.line, block.end)}
+def guard_line_numbers(document: Document) -> set[int]:
+    return {number for block in find_blocks(document) for number in range(block.info.line, block.end)}
 
 
-def other_lines(document: Document, start: int, end: int) -> list[str]:
+def lines_without_guards(document: Document, start: int, end: int) -> list[str]:
     """Return the lines from `start` up to `end` without guard blocks, which are not prose to quote."""
-    skipped = lines(document)
+    skipped = guard_line_numbers(document)
     return [line for number, line in enumerate(document.lines[start:end], start) if number not in skipped]
 
 
 def prose_under(document: Document, heading: Heading) -> list[str]:
     """Return the lines of a heading's section, without guard blocks."""
-    return other_lines(document, heading.end_line, document.section_end(heading))
+    return lines_without_guards(document, heading.end_line, document.section_end(heading))

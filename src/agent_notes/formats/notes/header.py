@@ -10,12 +10,12 @@ from agent_notes.base.spelling import command
 from agent_notes.base.wording import shortened
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.formats.notes import lost_headings
-from agent_notes.formats.notes.note import STATUS_KEY, Note, active
+from agent_notes.formats.notes.note import STATUS_KEY, Note, read_active
 from agent_notes.lint import logs
 from agent_notes.lint.rules import FileRules, Finding, Fix
 from agent_notes.markdown.text import Edit, Span
 
-RULES = FileRules(active)
+RULES = FileRules(read_active)
 
 _MAX_DROPPED_WORDS = 3
 
@@ -45,9 +45,11 @@ def title(note: Note) -> Iterator[Finding]:
             label, edit = f"Write `{shortened(start + words)}`", Edit(old, start + words)
             fix = Fix.safe(label, edit, replaces=written[0]) if written else Fix.needs_review(label, edit)
     elif not heading and note.title_line >= document.facts.body_line:
-        fix = lost_headings.retitling(note)
+        fix = lost_headings.fix_missing_title(note)
     message = f"the first line must be `{start}<title>`{_explain_invisible_difference(line, start)}"
-    yield Finding(document.line_span(note.title_line), message, fix, evidence=logs.words([line]) or "missing")
+    yield Finding(
+        document.line_span(note.title_line), message, fix, evidence=logs.comparable_text([line]) or "missing"
+    )
 
 
 def _explain_invisible_difference(line: str, start: str) -> str:
@@ -90,7 +92,7 @@ def header_spacing(note: Note) -> Iterator[Finding]:
         insertion = Edit(Span.at(heading.end_line), f"\n{lines[status]}\n")
         message = "only a blank line may stand between the title and the status; move this below the status"
         fix = Fix.needs_review("Move the status up", insertion, Edit(Span.lines(start, status + 1), ""))
-        evidence = " ".join(logs.words([lines[n]]) for n in stray)
+        evidence = " ".join(logs.comparable_text([lines[n]]) for n in stray)
         yield Finding(document.line_span(stray[0]), message, fix, evidence=evidence)
         return
     first = between[0] if between else status
@@ -141,16 +143,16 @@ def status(note: Note) -> Iterator[Finding]:
     if note.status_line is not None and _is_valid_status_line(note, document.head[note.status_line]):
         return
     line = "missing" if note.status_line is None else document.head[note.status_line]
-    yield structs.replace(_report_wrong_status(note), evidence=logs.words([line]))
+    yield structs.replace(_report_wrong_status(note), evidence=logs.comparable_text([line]))
 
 
 def _report_wrong_status(note: Note) -> Finding:
     """Return the finding, with its fixes, for a note whose status is missing or wrong."""
-    from agent_notes.formats.notes.status import restated  # It takes 3 ms to import, which a clean run saves.
+    from agent_notes.formats.notes.status import restate  # It takes 3 ms to import, which a clean run saves.
 
     document, dialect = note.document, note.dialect
     expected = dialect.status_line(note.lifecycle, "<reason>")
-    edits = restated(note, note.lifecycle).edits
+    edits = restate(note, note.lifecycle).edits
     if note.has_status_in_front_matter or (note.status_line is None and dialect.status_in_front_matter):
         return _report_front_matter_status(note, edits)
     if note.status_line is None:

@@ -25,7 +25,7 @@ def retired_note(file: Page) -> Iterator[Finding]:
     source_main = companions.main_file(snapshot, source)
     for link in file.document.facts.links:
         target = targets.target(source, link)
-        place = places.place(snapshot.dialect, target)
+        place = places.parse_place(snapshot.dialect, target)
         is_retired = place and place.lifecycle in (Lifecycle.REJECTED, Lifecycle.ARCHIVED)
         note = notes.read(snapshot, target) if is_retired else None
         if note and note.place.path != source_main:
@@ -52,5 +52,5 @@ def reads_as_plan(file: Page) -> Iterator[Finding]:
         heading.level == 3 and main.dialect.banned_as(heading.title)
         for heading in main.document.facts.headings
     )
-    if has_plan_heading and promotion.mirrors(main.document, note.document):
-        yield from promotion.plan_passages(main, note)
+    if has_plan_heading and promotion.has_same_outline(main.document, note.document):
+        yield from promotion.report_plan_wording(main, note)

@@ -19,7 +19,9 @@ def dialect_for(snapshot: Snapshot, tag: str | None) -> Dialect:
     """Return the dialect for a language tag, or the project's for None. An unknown one gets English."""
     if tag is None or tag.startswith(snapshot.dialect.language):
         return snapshot.dialect
-    return presets.of_language(tag) or (snapshot.dialect if snapshot.dialect.language == "en" else Dialect())
+    return presets.dialect_for_language(tag) or (
+        snapshot.dialect if snapshot.dialect.language == "en" else Dialect()
+    )
 
 
 def phrase(dialect: Dialect, name: str) -> str:

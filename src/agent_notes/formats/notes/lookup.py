@@ -52,9 +52,8 @@ def find(snapshot: Snapshot, wanted: str, among: Collection[Lifecycle] = ()) -> 
     if why := decision_records.in_place(snapshot).unread.get(path):
         raise Refused(f"{path} {why}, so it is not read as a record")
     if path and snapshot.exists(path):
-        raise Refused(
-            f"{path} is not a note; notes are in {snapshot.dialect.folder}/{places.pattern(snapshot.dialect)}"
-        )
+        pattern = places.note_pattern(snapshot.dialect)
+        raise Refused(f"{path} is not a note; notes are in {snapshot.dialect.folder}/{pattern}")
     names = {_strip_date_and_suffix(paths.name(path)): path for path in known}
     guess = nearest(_strip_date_and_suffix(part), names)
     advice = f"did you mean {names[guess]}?" if guess else f"{command('list')} shows them all"

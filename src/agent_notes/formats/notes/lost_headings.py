@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from agent_notes.base.wording import shortened
 from agent_notes.documents import note_names
 from agent_notes.files.document import Document
-from agent_notes.files.snapshot import committed
+from agent_notes.files.snapshot import committed_files
 from agent_notes.formats.notes import skeleton
 from agent_notes.formats.notes.note import Note
 from agent_notes.lint.rules import Fix
@@ -17,7 +17,7 @@ _LIKE_A_HEADING = re.compile(
 )
 
 
-def relevelling(note: Note, name: str) -> Fix | None:
+def fix_heading_level(note: Note, name: str) -> Fix | None:
     """Return the fix for a heading of the section `name` that has the wrong level or form, or None."""
     document, dialect = note.document, note.dialect
     spellings = {spelling.casefold(): spelling for spelling in dialect.spellings(name)}
@@ -33,7 +33,7 @@ def relevelling(note: Note, name: str) -> Fix | None:
     return None
 
 
-def restoring(note: Note, name: str) -> Fix | None:
+def fix_deleted_heading(note: Note, name: str) -> Fix | None:
     """Return the fix that puts the deleted heading `name` back above its text, or None if none is found."""
     line = next(_guess_section_starts(note, name), None)
     if line is None:
@@ -43,7 +43,7 @@ def restoring(note: Note, name: str) -> Fix | None:
     return Fix.needs_review(f"Add ## {heading}", Edit(Span.lines(gap, line), f"\n## {heading}\n\n"))
 
 
-def retitling(note: Note) -> Fix | None:
+def fix_missing_title(note: Note) -> Fix | None:
     """Return a fix that titles a note from its first line, old title or file name, or None if blank."""
     lines, start, prefix = note.document.lines, note.title_line, note.dialect.title_prefix
     first = next((line for line in range(start, len(lines)) if lines[line].strip()), None)
@@ -93,7 +93,10 @@ def _earlier_versions(note: Note) -> Iterator[Note]:
     snapshot = note.snapshot
     if note.path not in snapshot.overlay:
         return
-    for data in (snapshot.disk.glance(note.path), committed(snapshot, None, note.path).get(note.path)):
+    for data in (
+        snapshot.disk.read_uncached(note.path),
+        committed_files(snapshot, None, note.path).get(note.path),
+    ):
         if data and not (document := Document(note.path, data)).problem:
             yield Note(snapshot, note.place, document)
 

@@ -53,18 +53,18 @@ class Quote(NamedTuple):
         return re.sub(rf"\b{re.escape(old)}\b", new, self.text)
 
 
-def on_line(document: Document, line: int) -> Iterator[Quote]:
+def quotes_on_line(document: Document, line: int) -> Iterator[Quote]:
     """Yield the code spans that stand wholly on a line."""
     if document.in_code(line) or "`" not in (text := document.line(line)):
         return
-    above = open_above(document, line)
+    above = open_span_above(document, line)
     for found in _CODE_SPAN.finditer(above + text):
         start, end = (offset - len(above) for offset in found.span(2))
         if found.start() >= len(above):
             yield Quote(found[2], Span.on(line, start, end))
 
 
-def open_above(document: Document, line: int) -> str:
+def open_span_above(document: Document, line: int) -> str:
     """Return the text so far of a code span that the lines above `line` leave open, or ""."""
     lines, first = document.lines, line
     if line >= len(lines):
@@ -78,21 +78,21 @@ def open_above(document: Document, line: int) -> str:
             break
         first -= 1
     above = "".join(f"{text} " for text in lines[first:line])
-    unpaired = _UNPAIRED.search(without_code(above)) if "`" in above else None
+    unpaired = _UNPAIRED.search(blank_out_code(above)) if "`" in above else None
     return above[unpaired.start() :] if unpaired else ""
 
 
 def quotes(document: Document) -> Iterator[Quote]:
     """Yield each code span of the document that stands wholly on one line, outside code blocks."""
     for line in document.lines_with("`"):
-        yield from on_line(document, line)
+        yield from quotes_on_line(document, line)
 
 
-def in_text(text: str) -> list[str]:
+def code_spans_in(text: str) -> list[str]:
     """Return the text of each code span in a piece of prose."""
     return [found[2] for found in _CODE_SPAN.finditer(text)]
 
 
-def without_code(text: str, blank: str = "_") -> str:
+def blank_out_code(text: str, blank: str = "_") -> str:
     """Return `text` with each character of each code span replaced by `blank`, so that offsets hold."""
     return _CODE_SPAN.sub(lambda found: blank * len(found[0]), text)

@@ -134,10 +134,10 @@ class Note:
     @property
     def reason(self) -> str:
         """Return why the note was rejected, or "" if it was not."""
-        status = self.as_headed().status
+        status = self.in_header_dialect().status
         return status.rest if status and status.lifecycle is Lifecycle.REJECTED else ""
 
-    def as_headed(self) -> "Note":
+    def in_header_dialect(self) -> "Note":
         """Return this note as read in the first dialect that finds its status line, or else as it is.
 
         A translation's header may be in its own language, or in English, whatever the project's is.
@@ -205,15 +205,15 @@ def title_of(snapshot: Snapshot, path: str) -> str:
 
 
 @per_snapshot
-def active(snapshot: Snapshot, path: str) -> Note | None:
+def read_active(snapshot: Snapshot, path: str) -> Note | None:
     """Return the well-placed note whose main file is at `path`, or None if it is archived or no note."""
     place = places.filed(snapshot).get(path)
     return read(snapshot, path) if place and place.lifecycle is not Lifecycle.ARCHIVED else None
 
 
-def unarchived(snapshot: Snapshot, path: str) -> Note | None:
+def read_unarchived(snapshot: Snapshot, path: str) -> Note | None:
     """Return the note or decision record whose main file is at `path`, unless it is archived."""
     if path not in decision_records.pages(snapshot):
-        return active(snapshot, path)
+        return read_active(snapshot, path)
     place = places.records(snapshot).get(path)
     return read(snapshot, path) if place and place.lifecycle is not Lifecycle.ARCHIVED else None

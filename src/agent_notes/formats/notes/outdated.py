@@ -30,7 +30,7 @@ _SENTENCE_END = re.compile(r"[.!?][*_)\"”]*\s|[。！？|]")
 _DESTINATION = re.compile(r"(?<=\]\()[^)\s]*")
 
 
-def sentences(
+def report_sentences(
     snapshot: Snapshot, sources: Iterable[str], moved: Set[str], goal: Lifecycle
 ) -> Iterator[Finding]:
     """Yield a warning for each outdated sentence in the files `sources` that links to a moved note.
@@ -59,7 +59,7 @@ def sentences(
 
 def _sentence_around(line: str, link: Link) -> str:
     """Return the link's sentence with destinations and code blanked, since a folder's name is no claim."""
-    prose = _DESTINATION.sub(lambda found: "_" * len(found[0]), mentions.without_code(line))
+    prose = _DESTINATION.sub(lambda found: "_" * len(found[0]), mentions.blank_out_code(line))
     ends = [found.end() for found in _SENTENCE_END.finditer(prose)]
     start = max((end for end in ends if end <= link.span.column), default=0)
     return prose[start : next((end for end in ends if end > link.span.column), None)]

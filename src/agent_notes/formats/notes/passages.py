@@ -83,20 +83,20 @@ def sentences(document: Document, paragraph: Paragraph) -> Iterator[Sentence]:
 def sentence_ends(text: str) -> list[int]:
     """Return the offset after each sentence but the last. A code span ends none."""
     # The blanks of a code span would be taken for marks of emphasis.
-    blank = mentions.without_code(text, "x")
+    blank = mentions.blank_out_code(text, "x")
     return [found.end() for found in _END.finditer(blank)]
 
 
-def plain(text: str) -> str:
+def strip_markup(text: str) -> str:
     """Return `text` without bold marks and the destinations of links. Code spans stay as they are."""
     return escaping.one_line(_MARKUP.sub(lambda found: "" if found["gone"] else found[0], text)).strip("| ")
 
 
-def joined(parts: Sequence[Sentence], max_length: int) -> Sentence:
+def join_sentences(parts: Sequence[Sentence], max_length: int) -> Sentence:
     """Join as many of the first sentences as fit in `max_length`, as plain text. Only the first is cut."""
-    text, last_line = shortened(plain(parts[0].text), max_length), parts[0].last_line
+    text, last_line = shortened(strip_markup(parts[0].text), max_length), parts[0].last_line
     for sentence in parts[1:]:
-        longer = text + ("" if _WIDE.match(text[-1:]) else " ") + plain(sentence.text)
+        longer = text + ("" if _WIDE.match(text[-1:]) else " ") + strip_markup(sentence.text)
         if len(longer) > max_length:
             break
         text, last_line = longer, sentence.last_line

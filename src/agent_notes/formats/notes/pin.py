@@ -8,7 +8,7 @@ from agent_notes.base.version import VERSION
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.lint import conflicts
 from agent_notes.lint.rules import START, Finding, Project, Rules
-from agent_notes.markdown.text import searchable
+from agent_notes.markdown.text import decode_for_search
 
 PATH = ".agents/an-version"
 RULES = Rules[Project]()
@@ -17,7 +17,7 @@ RULES = Rules[Project]()
 def read(snapshot: Snapshot) -> str | None:
     """Return the pinned version, or None if there is no readable pin."""
     data = snapshot.data(PATH)
-    return None if data is None else searchable(data).strip()[:40]
+    return None if data is None else decode_for_search(data).strip()[:40]
 
 
 def is_newer(snapshot: Snapshot) -> bool:
@@ -51,4 +51,4 @@ def version_pin(project: Project) -> Iterator[Finding]:
 @RULES.extend(conflicts.RULE)
 def conflicted(project: Project) -> Iterator[Finding]:
     """Yield a finding if the pin's file holds a merge conflict."""
-    return conflicts.among(project.snapshot, [PATH])
+    return conflicts.report_conflicts(project.snapshot, [PATH])

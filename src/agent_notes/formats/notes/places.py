@@ -52,12 +52,12 @@ class Place(NamedTuple):
             return "class"
         return "name" if dialect.dated_names and not self.date else None
 
-    def under(self, dialect: Dialect, lifecycle: Lifecycle) -> str:
+    def path_under(self, dialect: Dialect, lifecycle: Lifecycle) -> str:
         """Return the path that this file would have in the folder of `lifecycle`."""
         return "/".join([dialect.folder_of(lifecycle), *self.folders[1:], paths.name(self.path)])
 
 
-def place(dialect: Dialect, path: str) -> Place | None:
+def parse_place(dialect: Dialect, path: str) -> Place | None:
     """Parse a path into a `Place`. Return None unless it is inside a subfolder of the notes folder."""
     *folders, name = path.removeprefix(f"{dialect.folder}/").split("/")
     if not folders or not path.startswith(f"{dialect.folder}/"):
@@ -79,7 +79,7 @@ def would_be_note(snapshot: Snapshot, path: str) -> Place | None:
     """Return the place of a file that is, or is meant as, a note's main file, or None for any other."""
     if not paths.is_markdown(path) or companions.language(snapshot, path):
         return None
-    found = place(snapshot.dialect, path)
+    found = parse_place(snapshot.dialect, path)
     if not found or is_ignored(snapshot, path):
         return None
     if not found.lifecycle or len(found.folders) > 1:
@@ -139,10 +139,10 @@ def records(snapshot: Snapshot) -> dict[str, Place]:
 @per_snapshot
 def collection(snapshot: Snapshot) -> "Collection":
     """Return the project's decision records as one collection, which knows how they relate."""
-    return collected(snapshot, decision_records.in_place(snapshot))
+    return build_collection(snapshot, decision_records.in_place(snapshot))
 
 
-def collected(snapshot: Snapshot, files: decision_records.Sorted) -> "Collection":
+def build_collection(snapshot: Snapshot, files: decision_records.ClassifiedFiles) -> "Collection":
     """Build a collection of the records in `files`, which also knows the lifecycles of the notes."""
     from agent_notes.records.collection import Collection  # Most projects have no records.
 
@@ -155,7 +155,7 @@ def class_of_records(dialect: Dialect) -> str:
     return "architecture" if "architecture" in dialect.classes else next(iter(dialect.classes), "")
 
 
-def described(snapshot: Snapshot) -> str:
+def describe_storage(snapshot: Snapshot) -> str:
     """Return a phrase such as "Agent Notes in .agents/notes", for how and where decisions are kept."""
     kinds = [f"Agent Notes in {snapshot.dialect.folder}"] if scope.has_notes(snapshot) else []
     if folders := decision_records.folders(snapshot):
@@ -172,7 +172,7 @@ def all_pages(snapshot: Snapshot) -> list[str]:
     return [*pages(snapshot), *in_place] if in_place else pages(snapshot)
 
 
-def pattern(dialect: Dialect, lifecycle: Lifecycle | None = None) -> str:
+def note_pattern(dialect: Dialect, lifecycle: Lifecycle | None = None) -> str:
     """Return the form of a note's path for messages, such as `proposed/<class>/yyyy-mm-dd-topic.md`."""
     folder = dialect.folders[lifecycle] if lifecycle else "<lifecycle>"
     name = "yyyy-mm-dd-topic.md" if dialect.dated_names else "topic.md"

@@ -43,7 +43,7 @@ class Part(NamedTuple):
     """The indexes of the proposal's sections that become its subsections."""
 
 
-def outline(note: Note) -> list[Part]:
+def plan_outline(note: Note) -> list[Part]:
     """Return the sections that a proposal has once promoted. Translations follow them by position."""
     dialect, titles = note.dialect, [heading.title for heading in note.document.sections]
 
@@ -78,7 +78,7 @@ def is_anchor_line(line: str) -> bool:
     return bool(_ANCHOR_LINE.fullmatch(line))
 
 
-def mirrors(main: Document, translation: Document) -> bool:
+def has_same_outline(main: Document, translation: Document) -> bool:
     """Return whether both documents have the same levels of headings, in order, and as many sections."""
 
     def heading_levels(document: Document) -> list[int]:
@@ -88,7 +88,7 @@ def mirrors(main: Document, translation: Document) -> bool:
     return has_same_levels and len(main.sections) == len(translation.sections)
 
 
-def rewritten(note: Note, parts: list[Part], language: str | None) -> tuple[bytes, list[int | None]]:
+def apply_outline(note: Note, parts: list[Part], language: str | None) -> tuple[bytes, list[int | None]]:
     """Return the note's bytes in the outline `parts`, and each heading's old index, or None if added."""
     document, dialect = note.document, note.dialect
     sections, headings = document.sections, document.facts.headings
@@ -161,7 +161,7 @@ def _demote_heading(document: Document, heading: Heading) -> Edit | None:
 
 def _spell_section(dialect: Dialect, name: str, model: str, language: str | None) -> str:
     """Return the title for the section `name`, in the same script as the note's heading `model`."""
-    native = presets.of_language(language) if language else None
+    native = presets.dialect_for_language(language) if language else None
     choices = list(dialect.spellings(name))
     if native:
         choices += native.spellings(name)[:1]
@@ -170,7 +170,7 @@ def _spell_section(dialect: Dialect, name: str, model: str, language: str | None
     return next((choice for choice in choices if choice.isascii() == model.isascii()), choices[0])
 
 
-def plan_passages(main: Note, note: Note) -> Iterator[Finding]:
+def report_plan_wording(main: Note, note: Note) -> Iterator[Finding]:
     """Yield a finding for each heading or line of `note`, which mirrors `main`, that reads as a plan."""
     document = note.document
     for original in filter(None, map(main.section, (DECISION, CONSEQUENCES))):
@@ -182,7 +182,10 @@ def plan_passages(main: Note, note: Note) -> Iterator[Finding]:
         for number in range(section.end_line, end):
             line = document.lines[number]
             if heading := headings.get(number):
-                if any(dialect.banned_as(heading.title) for dialect in (note.dialect, *presets.translated())):
+                if any(
+                    dialect.banned_as(heading.title)
+                    for dialect in (note.dialect, *presets.translated_dialects())
+                ):
                     message = f"`{heading.title}` was written as a plan; say what is true now"
                     yield Finding(heading.span, message)
             elif not document.in_code(number) and not skeleton.is_unwritten(line):

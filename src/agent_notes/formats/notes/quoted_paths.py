@@ -21,7 +21,7 @@ _DATA = re.compile(r"^\.|\.(?:jsonc?|jsonl|ya?ml|toml|ini|cfg|conf|txt|xml|csv|e
 _STRING = re.compile(r"""(["'])(?:\./)?(.+?)\1""")
 
 
-def follow(draft: Draft) -> None:
+def follow_moves(draft: Draft) -> None:
     """Rewrite the code paths that notes quote, to follow the draft's moves so far. Skip sealed notes."""
     snapshot, relocation = draft.base, draft.relocation
     moves = {
@@ -47,8 +47,8 @@ def follow(draft: Draft) -> None:
 
 def _code_span_edits(snapshot: Snapshot, document: Document, moves: Mapping[str, str]) -> Iterator[Edit]:
     """Yield an edit for each code span that names a moved path, unless its sentence tells history."""
-    for quote, is_history in tense.of_quotes(document):
-        if is_history or "ignore-stale" in mentions.without_code(document.lines[quote.span.line]):
+    for quote, is_history in tense.classify_quotes(document):
+        if is_history or "ignore-stale" in mentions.blank_out_code(document.lines[quote.span.line]):
             continue
         text = _moved_path(snapshot, document, quote.text, moves)
         if text == quote.text:  # It may be a command, with paths among its words.
@@ -65,7 +65,7 @@ def _moved_path(snapshot: Snapshot, document: Document, text: str, moves: Mappin
         return text
     if written.startswith("../"):
         return text.replace(written, destinations.relative(document.path, new), 1)
-    return text.replace(written, tails.respelled(snapshot, written, old, new), 1)
+    return text.replace(written, tails.respell_after_move(snapshot, written, old, new), 1)
 
 
 def _resolve_quoted_path(snapshot: Snapshot, document: Document, written: str) -> str | None:
@@ -87,7 +87,7 @@ def _resolve_quoted_path(snapshot: Snapshot, document: Document, written: str) -
 
 def _guard_edits(document: Document, moves: Mapping[str, str]) -> Iterator[Edit]:
     """Yield an edit for each glob of a guard that names a moved path, and so would guard nothing."""
-    for block in guard_blocks.blocks(document):
+    for block in guard_blocks.find_blocks(document):
         key = ""
         for number in range(block.info.line + 1, block.end):
             line = document.lines[number]

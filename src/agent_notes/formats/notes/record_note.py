@@ -8,7 +8,7 @@ from agent_notes.formats.notes.note import Note, Status
 from agent_notes.formats.notes.places import Place
 from agent_notes.markdown.facts import Heading
 from agent_notes.records import lines
-from agent_notes.records.outline import OF_THE_HEADER
+from agent_notes.records.outline import HEADER_ROLES
 from agent_notes.records.record import Record
 
 _ROLES = {
@@ -52,7 +52,7 @@ class RecordNote(Note):
         reason = self.record.reason
         return reason.text if reason and self.lifecycle is Lifecycle.REJECTED else ""
 
-    def as_headed(self) -> Note:
+    def in_header_dialect(self) -> Note:
         """Return this note itself, since no dialect applies to a record's header."""
         return self
 
@@ -60,7 +60,7 @@ class RecordNote(Note):
     def sections(self) -> list[Heading]:
         """Return the headings of the record's sections, less those that act as a header, such as Status."""
         return [
-            section.heading for section in self.record.outline.sections if section.role not in OF_THE_HEADER
+            section.heading for section in self.record.outline.sections if section.role not in HEADER_ROLES
         ]
 
     @property

@@ -52,7 +52,7 @@ def broken_succession(note: Note) -> Iterator[Finding]:
     for doubt in places.collection(snapshot).doubts.get(note.path, []):
         message = f"this record {shortened(doubt.cause, 300)}"
         yield Finding(note.document.line_span(doubt.line), message, key=shortened(doubt.cause))
-    later = succession.chain(snapshot, note.path)
+    later = succession.successor_chain(snapshot, note.path)
     if later and succession.successor(snapshot, later[-1]) == note.path:
         message = f"this record and `{paths.name(later[-1])}` supersede each other, so neither is in force"
         yield Finding(note.document.line_span(note.status_line or note.title_line), message, key="cycle")
@@ -68,7 +68,9 @@ def unmarked(note: Note) -> Iterator[Finding]:
         Status: Superseded by ADR-7       right
     """
     later = succession.successor(note.snapshot, note.path)
-    is_marked = note.lifecycle is Lifecycle.ARCHIVED or (note.record and note.record.standing == "superseded")
+    is_marked = note.lifecycle is Lifecycle.ARCHIVED or (
+        note.record and note.record.status_kind == "superseded"
+    )
     if later and not is_marked and not any(claim.old == note.path for claim in succession.claims(note)):
         name = paths.name(later)
         message = f"`{name}` supersedes this record, which does not say so; add that to its status"

@@ -29,10 +29,10 @@ def pair(snapshot: Snapshot, files: Iterable[str]) -> Change:
             raise Refused(f"{record} is of a shape that `an` does not know, so it is left alone")
         sides = known.sides if known else list(filter(paths.is_markdown, companions.family(snapshot, main)))
         if len(sides) != 2 or sides[0] != main:
-            example = companions.in_language(main, "zh")
+            example = companions.translation_path(main, "zh")
             raise Refused(f"{main} needs exactly one translation beside it, such as {example}")
         for side in sides:
-            draft.readable(side)
+            draft.require_document(side)
         if not known:
             draft.create(record, pairs.blank_record(*sides))
     if failed := draft.record_pairs(dict.fromkeys(mains, False)):

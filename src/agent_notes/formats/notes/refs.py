@@ -14,7 +14,7 @@ from agent_notes.markdown.text import Edit
 RULES = Rules[Project]()
 
 
-def cited_from(snapshot: Snapshot) -> list[str]:
+def source_files(snapshot: Snapshot) -> list[str]:
     """Return the source files whose citations are checked, as `refs.include` in the settings names them."""
     globs = snapshot.settings.refs.include
     return scope.matching(snapshot, globs).files if globs else []
@@ -30,8 +30,8 @@ def missing_note(project: Project) -> Iterator[Finding]:
         [refs]
         include = ["src/**/*.py"]
     """
-    for path in cited_from(project.snapshot):
-        yield from missing_in(project.snapshot, path)
+    for path in source_files(project.snapshot):
+        yield from report_missing_notes(project.snapshot, path)
 
 
 @RULES.rule("refs/superseded-note", "warning")
@@ -43,29 +43,29 @@ def superseded_note(project: Project) -> Iterator[Finding]:
 
         # See .agents/notes/implemented/feature/yyyy-mm-dd-old-way.md
     """
-    for path in cited_from(project.snapshot):
-        yield from superseded_in(project.snapshot, path)
+    for path in source_files(project.snapshot):
+        yield from report_superseded_notes(project.snapshot, path)
 
 
 @per_snapshot
-def cited_in(snapshot: Snapshot, path: str) -> list[citations.Citation]:
+def citations_in(snapshot: Snapshot, path: str) -> list[citations.Citation]:
     """Return a file's citations of this project's notes. A sealed file has none."""
     data = None if seals.is_sealed(snapshot, path) else snapshot.data(path)
-    found = citations.of_notes(snapshot.dialect, data or b"", path)
+    found = citations.find_note_citations(snapshot.dialect, data or b"", path)
     return [citation for citation in found if not citation.is_foreign]
 
 
-def missing_in(snapshot: Snapshot, path: str) -> Iterator[Finding]:
+def report_missing_notes(snapshot: Snapshot, path: str) -> Iterator[Finding]:
     """Yield a finding for each citation in the file of a note that some checkout lacks."""
-    for citation in cited_in(snapshot, path):
-        if not presence.of(snapshot, citation.path, path):
+    for citation in citations_in(snapshot, path):
+        if not presence.presence_of(snapshot, citation.path, path):
             yield _report_missing_note(snapshot, path, citation)
 
 
-def superseded_in(snapshot: Snapshot, path: str) -> Iterator[Finding]:
+def report_superseded_notes(snapshot: Snapshot, path: str) -> Iterator[Finding]:
     """Yield a finding for each citation in the file of a note that another has replaced."""
-    for citation in cited_in(snapshot, path):
-        if later := succession.chain(snapshot, companions.main_file(snapshot, citation.path)):
+    for citation in citations_in(snapshot, path):
+        if later := succession.successor_chain(snapshot, companions.main_file(snapshot, citation.path)):
             fix = None
             if citation.is_editable:
                 fix = Fix.needs_review(f"Cite {later[-1]}", Edit(citation.span, later[-1]))
@@ -77,13 +77,13 @@ def superseded_in(snapshot: Snapshot, path: str) -> Iterator[Finding]:
 def conflicted(project: Project) -> Iterator[Finding]:
     """Yield a finding for each checked source file that holds a merge conflict."""
     snapshot = project.snapshot
-    return conflicts.among(snapshot, set(cited_from(snapshot)) - scope.page_set(snapshot))
+    return conflicts.report_conflicts(snapshot, set(source_files(snapshot)) - scope.page_set(snapshot))
 
 
 def _report_missing_note(snapshot: Snapshot, source: str, citation: citations.Citation) -> Finding:
     """Return the finding for a dead citation in the file `source`, with a fix if the note has moved."""
     name, fix = paths.name(citation.path), None
-    if (state := presence.of(snapshot, citation.path, source)) is not presence.Presence.MISSING:
+    if (state := presence.presence_of(snapshot, citation.path, source)) is not presence.Presence.MISSING:
         message = f"`{citation.path}` {state.value}"
         return Finding(citation.span, message, key=name, path=source, evidence=citation.path)
     main = paths.name(companions.main_file(snapshot, citation.path))

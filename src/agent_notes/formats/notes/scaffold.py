@@ -57,7 +57,7 @@ def init(snapshot: Snapshot, preset: str | None, today: datetime.date, *, force:
                 draft.create(f"{folder}/.gitkeep", "")
     if not has_notes:
         _create_first_note(draft, today)
-    draft.advice += (_advise_next_steps(dialect), *record_advice.welcome(draft.base))
+    draft.advice += (_advise_next_steps(dialect), *record_advice.setup_advice(draft.base))
     return draft.finish(f"Set up {dialect.folder}")
 
 
@@ -93,7 +93,7 @@ def _write_preset_setting(draft: Draft, preset: str) -> None:
     if preset not in presets.names():
         raise CannotRun(f"`{preset}` is not a preset; {suggest(preset, presets.names())}")
     current = draft.base.data(settings.PATH)
-    if settings.written(current).get("notes", {}).get("preset", preset) != preset:
+    if settings.parse_table(current).get("notes", {}).get("preset", preset) != preset:
         raise Refused(f"{settings.PATH} names another preset; change it there, and leave out --preset")
     if preset != "default":
         draft.write(settings.PATH, settings.with_values(current, {"notes.preset": preset}))
@@ -138,14 +138,14 @@ def _stamp_for(body: str) -> str:
 
 def _is_unedited(data: bytes | None) -> bool:
     """Return whether a file still matches the hash in its closing comment."""
-    content = text.searchable(data).rstrip()
+    content = text.decode_for_search(data).rstrip()
     body, _, last = content.rpartition("\n")
     return last == _stamp_for(body).strip()
 
 
 def _ensure_line(draft: Draft, path: str, why: str, line: str) -> None:
     """Append `line` to the file, under the comment `why`, unless the file has that line."""
-    old = draft.base.steering_file(path) or b""
+    old = draft.base.read_control_file(path) or b""
     if line.encode() not in (line.strip() for line in old.removeprefix("\ufeff".encode()).splitlines()):
         draft.write(path, text.appended(path, old, f"# {why}\n{line}\n"))
 
@@ -164,7 +164,7 @@ def _render_template(dialect: Dialect, name: str) -> str:
     classes = words["classes"].format(format_code_list(list(dialect.classes)))
     values = {
         "folder": dialect.folder,
-        "pattern": places.pattern(dialect),
+        "pattern": places.note_pattern(dialect),
         "classes": classes if dialect.classes else words["flat"],
         "class_option": _class_option(dialect),
         "title_prefix": dialect.title_prefix,
@@ -189,4 +189,4 @@ def _create_first_note(draft: Draft, today: datetime.date) -> None:
     path = filing.new_path(
         draft.snapshot, title, note_class, Lifecycle.IMPLEMENTED, "keep-agent-notes", today
     )
-    starting.start(draft, path, title, bodies, today)
+    starting.create_note(draft, path, title, bodies, today)

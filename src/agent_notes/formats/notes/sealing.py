@@ -31,11 +31,11 @@ def seal(snapshot: Snapshot) -> Change:
     for path in files:
         place = places.candidates(snapshot).get(path)
         if place and place.fault(snapshot.dialect):
-            where = places.pattern(snapshot.dialect, place.lifecycle)
+            where = places.note_pattern(snapshot.dialect, place.lifecycle)
             raise Refused(
                 f"{path} could never be moved once sealed; first put it at `{where}` with {command('move')}"
             )
-    add(draft, files)
+    add_seals(draft, files)
     if not snapshot.dialect.sealed:
         draft.advice.append(
             "Remove `sealed = false` from .agents/an.toml, so that an unsealed file is an error."
@@ -58,7 +58,7 @@ def _merge_conflicts(draft: Draft) -> list[str]:
             try:
                 if path == amendments.path(dialect):
                     entries = [*amendments.parse(dialect, ours), *amendments.parse(dialect, theirs)]
-                    merged[path] = amendments.written(list(dict.fromkeys(entries)), ours)
+                    merged[path] = amendments.serialize(list(dict.fromkeys(entries)), ours)
                 else:
                     manifests = (seals.parse(dialect, path, side) for side in (ours, theirs))
                     merged[path] = _merge_manifests(snapshot, *manifests)
@@ -76,7 +76,7 @@ def _merge_manifests(snapshot: Snapshot, ours: Manifest, theirs: Manifest) -> by
     for path, digest in theirs.digests.items():
         if path not in ours.digests or seals.matches(_require_content(snapshot, path), digest):
             taken[path] = digest
-    return ours.sealing(taken)
+    return ours.with_digests(taken)
 
 
 def amend(snapshot: Snapshot, path: str, reason: str, today: datetime.date) -> Change:
@@ -91,18 +91,18 @@ def amend(snapshot: Snapshot, path: str, reason: str, today: datetime.date) -> C
         raise Refused(f"{path} still matches its seal; edit it first")
     draft, name = Draft(snapshot), path.removeprefix(f"{snapshot.dialect.archive}/")
     for manifest in manifests:
-        draft.replace(manifest.path, manifest.sealing({path: new}))
+        draft.replace(manifest.path, manifest.with_digests({path: new}))
     record = amendments.Amendment(name, old, new, today.isoformat(), reason)
-    draft.replace(amendments.path(snapshot.dialect), amendments.adding(snapshot, record))
+    draft.replace(amendments.path(snapshot.dialect), amendments.serialize_with(snapshot, record))
     return draft.finish(f"Amend the seal of {name}")
 
 
-def add(draft: Draft, files: Iterable[str]) -> None:
+def add_seals(draft: Draft, files: Iterable[str]) -> None:
     """Seal `files` as they stand in the draft, in the shape that the project's manifest has."""
     snapshot = draft.snapshot
     manifest = next(iter(_require_manifests(snapshot)), None) or seals.empty_manifest(snapshot.dialect)
     if digests := {path: _digest(snapshot, path) for path in files if archive.needs_seal(snapshot, path)}:
-        draft.replace(manifest.path, manifest.sealing(digests))
+        draft.replace(manifest.path, manifest.with_digests(digests))
 
 
 def _require_manifests(snapshot: Snapshot) -> list[Manifest]:

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from agent_notes.base.wording import nearest, one_of
 from agent_notes.config.dialect import ACCEPTANCE, ALTERNATIVES, CONSEQUENCES, DECISION, PROPOSAL, Lifecycle
 from agent_notes.formats.notes import lost_headings, skeleton
-from agent_notes.formats.notes.note import PLACEHOLDER, Note, active
+from agent_notes.formats.notes.note import PLACEHOLDER, Note, read_active
 from agent_notes.lint.rules import FileRules, Finding, Fix
 from agent_notes.markdown.facts import Heading
 from agent_notes.markdown.text import Edit, Span
 
-RULES = FileRules(active)
+RULES = FileRules(read_active)
 
 EXEMPTIONS = {
     "<!-- an-format: alternatives-not-recorded (pre-format note) -->": "2025-01-01",
@@ -41,11 +41,11 @@ def opening_section(note: Note) -> Iterator[Finding]:
     elif any(map(note.section, dialect.opening)):
         yield Finding(first.span, f"{message}; move `## {first.title}` below it", evidence="late")
     elif _is_standard(note, first):
-        above = Edit(Span.at(first.line), f"{skeleton.section(dialect, note.lifecycle, name)}\n")
+        above = Edit(Span.at(first.line), f"{skeleton.format_section(dialect, note.lifecycle, name)}\n")
         addition = _fix_by_adding(note, name, above)
         yield Finding(first.span, f"{message}, not `## {first.title}`", addition, evidence="missing")
     else:
-        fix = lost_headings.relevelling(note, name)
+        fix = lost_headings.fix_heading_level(note, name)
         fix = fix or Fix.needs_review(f"Rename to {wanted[0]}", Edit(first.span, wanted[0]))
         yield Finding(first.span, f"{message}, not `## {first.title}`", fix, evidence=first.title)
 
@@ -71,11 +71,13 @@ def _report_missing(note: Note, name: str, needs: str) -> Finding:
     heading = note.dialect.spellings(name)[0]
     titles = {section.title: section for section in note.document.sections if not _is_standard(note, section)}
     if near := nearest(heading, titles, 0.65):
-        fix = lost_headings.relevelling(note, name)
+        fix = lost_headings.fix_heading_level(note, name)
         fix = fix or Fix.needs_review(f"Rename to {heading}", Edit(titles[near].span, heading))
         message = f"{needs} `## {heading}`; is `## {near}` meant as that?"
         return Finding(titles[near].span, message, fix, key=name, evidence=near)
-    remedy = "its heading is of another level or form" if lost_headings.relevelling(note, name) else "add it"
+    remedy = (
+        "its heading is of another level or form" if lost_headings.fix_heading_level(note, name) else "add it"
+    )
     message = f"{needs} a `## {heading}` section; {remedy}"
     return Finding(_title_span(note), message, _fix_by_adding(note, name), key=name, evidence="missing")
 
@@ -93,10 +95,10 @@ def _title_span(note: Note) -> Span:
 
 def _fix_by_adding(note: Note, name: str, empty_section: Edit | None = None) -> Fix:
     """Return the fix that restores the heading `name`, or else adds `empty_section` or a default one."""
-    if fix := lost_headings.relevelling(note, name) or lost_headings.restoring(note, name):
+    if fix := lost_headings.fix_heading_level(note, name) or lost_headings.fix_deleted_heading(note, name):
         return fix
     title = f"Add ## {note.dialect.spellings(name)[0]}"
-    return Fix.needs_review(title, empty_section or skeleton.insertion(note, name))
+    return Fix.needs_review(title, empty_section or skeleton.insert_section(note, name))
 
 
 @RULES.rule("format/proposal-heading")
@@ -190,11 +192,11 @@ def unfilled(note: Note) -> Iterator[Finding]:
     document, status = note.document, note.status_line
     if status is not None and PLACEHOLDER in document.head[status]:
         yield Finding(document.line_span(status), "the reason is still to be written; say why, in one line")
-    for name, section in unwritten(note).items():
+    for name, section in unwritten_sections(note).items():
         yield Finding(section.span, f"`## {section.title}` is still to be written", key=name)
 
 
-def unwritten(note: Note) -> dict[str, Heading]:
+def unwritten_sections(note: Note) -> dict[str, Heading]:
     """Return the headings, by name, of the required sections that are empty or hold only a prompt."""
     document, dialect, found = note.document, note.dialect, {}
     has_prompts = PLACEHOLDER.encode() in document.data

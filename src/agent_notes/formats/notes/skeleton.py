@@ -27,7 +27,7 @@ def is_unwritten(line: str) -> bool:
         return True
     before, prompt, _ = line.partition(PLACEHOLDER)
     ends_in_prompt = bool(prompt) and line.rstrip().endswith("-->")
-    return ends_in_prompt and not mentions.without_code(before, " ").strip(" ():")
+    return ends_in_prompt and not mentions.blank_out_code(before, " ").strip(" ():")
 
 
 def section_names(dialect: Dialect, lifecycle: Lifecycle) -> list[str]:
@@ -40,12 +40,12 @@ def prompt(dialect: Dialect, lifecycle: Lifecycle, name: str) -> str:
     return _load_prompts(dialect.language, lifecycle).get(name, f"{PLACEHOLDER} {name} -->")
 
 
-def section(dialect: Dialect, lifecycle: Lifecycle, name: str, body: str | None = None) -> str:
+def format_section(dialect: Dialect, lifecycle: Lifecycle, name: str, body: str | None = None) -> str:
     """Return the Markdown of a section: its heading, and `body` or else its prompt."""
     return f"## {dialect.spellings(name)[0]}\n\n{body or prompt(dialect, lifecycle, name)}\n"
 
 
-def bodies(dialect: Dialect, lifecycle: Lifecycle, given: Mapping[str, str]) -> dict[str, str]:
+def bodies_by_section(dialect: Dialect, lifecycle: Lifecycle, given: Mapping[str, str]) -> dict[str, str]:
     """Return the texts of `given`, keyed by the section that each heading means, in any letter case."""
     names = section_names(dialect, lifecycle)
     known = {spelling.casefold(): name for name in names for spelling in (name, *dialect.spellings(name))}
@@ -59,11 +59,11 @@ def bodies(dialect: Dialect, lifecycle: Lifecycle, given: Mapping[str, str]) -> 
     return texts
 
 
-def insertion(note: Note, name: str) -> Edit:
+def insert_section(note: Note, name: str) -> Edit:
     """Return the edit that adds an empty section before the one that should follow it, or at the end."""
     names = section_names(note.dialect, note.lifecycle)
     later = filter(None, map(note.section, names[names.index(name) + 1 :] if name in names else ()))
-    written = section(note.dialect, note.lifecycle, name)
+    written = format_section(note.dialect, note.lifecycle, name)
     if following := next(later, None):
         return Edit(Span.at(following.line), f"{written}\n")
     lines = note.document.lines

@@ -28,24 +28,27 @@ _MAX_MODELS = 10
 """This many of the newest notes serve as models, which show what a usual header is."""
 
 
-def start(draft: Draft, path: str, title: str, bodies: Mapping[str, str], today: datetime.date) -> None:
+def create_note(draft: Draft, path: str, title: str, bodies: Mapping[str, str], today: datetime.date) -> None:
     """Create a note in the draft, with any translations that the settings require and a pair's record."""
     snapshot, dialect = draft.snapshot, draft.snapshot.dialect
     tags = dialect.translations if dialect.require_translations else ()
     for tag in tags:
-        draft.create(companions.in_language(path, tag), text(snapshot, path, tag, title, bodies, today))
+        draft.create(
+            companions.translation_path(path, tag), render_note(snapshot, path, tag, title, bodies, today)
+        )
     # The record is of the note without `bodies`, since those are given in one language only.
-    draft.create(path, text(snapshot, path, None, title, {}, today))
+    draft.create(path, render_note(snapshot, path, None, title, {}, today))
     if len(tags) == 1:
         draft.create(
-            companions.pair_record_path(path), pairs.blank_record(path, companions.in_language(path, tags[0]))
+            companions.pair_record_path(path),
+            pairs.blank_record(path, companions.translation_path(path, tags[0])),
         )
         draft.record_pairs({path: False})
         draft.advice.append(f"Once both languages are written, run {command('pair', path)}.")
-    draft.replace(path, encode(text(snapshot, path, None, title, bodies, today)))
+    draft.replace(path, encode(render_note(snapshot, path, None, title, bodies, today)))
 
 
-def text(
+def render_note(
     snapshot: Snapshot,
     path: str,
     tag: str | None,
@@ -54,12 +57,14 @@ def text(
     today: datetime.date,
 ) -> str:
     """Return the text of the new note at `path`, or of its translation into the language `tag`."""
-    dialect, place = snapshot.dialect, places.place(snapshot.dialect, path)
+    dialect, place = snapshot.dialect, places.parse_place(snapshot.dialect, path)
     assert place and place.lifecycle
     lifecycle, tag_dialect = place.lifecycle, languages.dialect_for(snapshot, tag)
     template = _find_template(snapshot, path, lifecycle)
     sections = _section_texts(dialect, lifecycle, template)
-    sections |= {name: skeleton.section(dialect, lifecycle, name, body) for name, body in bodies.items()}
+    sections |= {
+        name: skeleton.format_section(dialect, lifecycle, name, body) for name, body in bodies.items()
+    }
     header = _HeaderBuilder(path, lifecycle, title, today, has_translation=dialect.require_translations)
     if template and not tag:
         head = header.from_template(template)
@@ -78,8 +83,8 @@ def _find_template(snapshot: Snapshot, path: str, lifecycle: Lifecycle) -> Note 
         file for file in places.pages(snapshot) if _TEMPLATE.search(file.removeprefix(f"{dialect.folder}/"))
     ]
     for file in sorted(files, key=lambda file: (not paths.within(path, paths.parent(file)), -len(file))):
-        if presence.of(snapshot, file, dialect.folder) and (document := snapshot.document(file)):
-            note = Note(snapshot, place, repair.rebased(document, path))
+        if presence.presence_of(snapshot, file, dialect.folder) and (document := snapshot.document(file)):
+            note = Note(snapshot, place, repair.rebase_links(document, path))
             is_plan = any(dialect.banned_as(heading.title) for heading in document.sections)
             needed = dialect.required[lifecycle][:1]
             if all(map(note.section, needed)) and not (is_plan and lifecycle is Lifecycle.IMPLEMENTED):
@@ -95,22 +100,24 @@ def _section_texts(dialect: Dialect, lifecycle: Lifecycle, template: Note | None
             name = next((name for name in names if dialect.is_section(heading.title, name)), heading.title)
             lines = template.document.lines[heading.line : template.document.section_end(heading)]
             texts[name] = "\n".join(lines).rstrip() + "\n"
-    return texts | {name: skeleton.section(dialect, lifecycle, name) for name in names if name not in texts}
+    return texts | {
+        name: skeleton.format_section(dialect, lifecycle, name) for name in names if name not in texts
+    }
 
 
 def _translation_stub(dialect: Dialect, lifecycle: Lifecycle, name: str, text: str) -> str:
     """Return the section `name` for a translation: a prompt, and the same subheadings as `text` has."""
     inner = Document("", text.encode()).facts.headings[1:]
     subheadings = "".join(f"\n{'#' * heading.level} {heading.title}\n" for heading in inner)
-    return skeleton.section(dialect, lifecycle, name) + subheadings
+    return skeleton.format_section(dialect, lifecycle, name) + subheadings
 
 
 def _newest_notes(snapshot: Snapshot, tag: str | None) -> list[Note]:
     """Return the newest notes that are not archived, in the language `tag`, as models for a header."""
     known = (place for place in places.filed(snapshot).values() if place.lifecycle is not Lifecycle.ARCHIVED)
     newest = sorted(known, key=lambda place: (place.date or "", place.path), reverse=True)[:_MAX_MODELS]
-    files = (companions.in_language(place.path, tag) if tag else place.path for place in newest)
-    return [note.as_headed() for file in files if (note := notes.read(snapshot, file))]
+    files = (companions.translation_path(place.path, tag) if tag else place.path for place in newest)
+    return [note.in_header_dialect() for file in files if (note := notes.read(snapshot, file))]
 
 
 class _HeaderBuilder:
@@ -128,7 +135,7 @@ class _HeaderBuilder:
     def plain(self, dialect: Dialect) -> str:
         """Return a header that has only the title and the status."""
         if dialect.status_in_front_matter:
-            fields = front_matter.written({STATUS_KEY: dialect.statuses[self._lifecycle][0]})
+            fields = front_matter.format_block({STATUS_KEY: dialect.statuses[self._lifecycle][0]})
             return f"{fields}{self._title_line(dialect)}\n"
         return f"{self._title_line(dialect)}\n\n{dialect.status_line(self._lifecycle)}\n"
 

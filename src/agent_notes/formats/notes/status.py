@@ -22,7 +22,7 @@ class Restatement(NamedTuple):
     """The old status words."""
 
 
-def restated(note: Note, lifecycle: Lifecycle, reason: str = "", *, remark_label: str = "") -> Restatement:
+def restate(note: Note, lifecycle: Lifecycle, reason: str = "", *, remark_label: str = "") -> Restatement:
     """Return the edits that set the note's status to `lifecycle`, and the words that they replace.
 
     The rest of the old line becomes a rejection's reason if none is given, or else a paragraph that opens
@@ -39,13 +39,15 @@ def restated(note: Note, lifecycle: Lifecycle, reason: str = "", *, remark_label
         escapes = re.findall(r"\\\w+", "\n".join(document.lines[: document.facts.body_line]))
         word, last = " ".join([word, REASON_KEY, *escapes]), _last_title_line(note)
     elif last is None:
-        edits.append(document.after_line(note.title_line, f"\n{status}"))
+        edits.append(document.insert_after_line(note.title_line, f"\n{status}"))
     else:
         edits.append(Edit(document.line_span(last), status))
         while dialect.is_header_line(document.line(last + 1)) and document.line(last + 1).strip():
             last += 1
     if last is not None and remark and remark not in reason and remark != UNGIVEN_REASON:
-        edits.append(document.after_line(last, f"\n{escaping.opening_no_block(remark_label + remark)}"))
+        edits.append(
+            document.insert_after_line(last, f"\n{escaping.escape_block_start(remark_label + remark)}")
+        )
     prompt = UNGIVEN_REASON if remark == UNGIVEN_REASON else ""
     return Restatement(edits, " ".join([word, prompt, *(old for _, old in repeats)]))
 
@@ -58,7 +60,7 @@ def _front_matter_edits(note: Note, lifecycle: Lifecycle, reason: str) -> list[E
     if reason and (not field or (REASON_KEY in note.fields and not old)):
         text, reason = _quote_for_yaml(text + note.dialect.reason_separators[0] + reason), ""
     edits = [
-        Edit(field.span, text) if field and field.text else front_matter.setting(lines, STATUS_KEY, text)
+        Edit(field.span, text) if field and field.text else front_matter.edit_field(lines, STATUS_KEY, text)
     ]
     if field and (reason or old):
         place = Span.lines(old.span.line, old.end_line) if old else Span.at(field.end_line)

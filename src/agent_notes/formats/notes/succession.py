@@ -61,7 +61,7 @@ def claims(note: Note) -> Iterator[Claim]:
         line = link.span.line
         if line not in pending or not (found := re.match(_OPENING, document.lines[line])):
             continue
-        other = companions.main_file(note.snapshot, sealed_links.of_link(note.snapshot, note.path, link))
+        other = companions.main_file(note.snapshot, sealed_links.resolve_link(note.snapshot, note.path, link))
         if other != main and other in places.notes(note.snapshot):
             is_partial = bool(found["partly"]) or not re.fullmatch(_WHOLLY, found["between"])
             old, new = (main, other) if found["passive"] else (other, main)
@@ -79,7 +79,7 @@ def _claims_of_record(note: Note) -> Iterator[Claim]:
 
 
 @per_snapshot
-def everything(snapshot: Snapshot) -> dict[tuple[str, str], bool]:
+def all_successions(snapshot: Snapshot) -> dict[tuple[str, str], bool]:
     """Map each (old, new) pair that either note claims to whether only a part was replaced."""
     successions: dict[tuple[str, str], bool] = {}
     if places.records(snapshot):
@@ -98,7 +98,7 @@ def _successors(snapshot: Snapshot) -> dict[str, str]:
     """Map the path of each wholly superseded note to that of its successor, the newest of several."""
     known = places.notes(snapshot)
     decided = (Lifecycle.IMPLEMENTED, Lifecycle.ARCHIVED)  # A proposal replaces nothing until it is promoted.
-    whole = [pair for pair, is_partial in everything(snapshot).items() if not is_partial]
+    whole = [pair for pair, is_partial in all_successions(snapshot).items() if not is_partial]
     whole.sort(key=lambda pair: known[pair[1]].date or "")
     # An archived note is not in force anyway, so nothing is lost by naming a successor that is undecided.
     undecided = {
@@ -114,7 +114,7 @@ def successor(snapshot: Snapshot, main: str) -> str | None:
     return _successors(snapshot).get(main)
 
 
-def chain(snapshot: Snapshot, main: str) -> list[str]:
+def successor_chain(snapshot: Snapshot, main: str) -> list[str]:
     """Return the paths of the note's successor, of that note's successor, and so on."""
     found = [main]
     while (following := successor(snapshot, found[-1])) and following not in found:
@@ -157,7 +157,7 @@ def one_sided(file: _NoteClaims) -> Iterator[Finding]:
     if note.path != note.place.path:
         return  # The main files speak for their translations.
     for claim in file.claims:
-        other = notes.active(snapshot, claim.new if claim.old == note.path else claim.old)
+        other = notes.read_active(snapshot, claim.new if claim.old == note.path else claim.old)
         if other and not is_void(snapshot, claim.new) and not _confirms(other, note.path):
             partial = ["--partial"] if claim.is_partial else []
             remedy = command("supersede", paths.name(claim.old), "--by", paths.name(claim.new), *partial)

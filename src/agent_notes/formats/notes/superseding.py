@@ -33,12 +33,12 @@ _BARE_CLAIM = re.compile(
 def supersede(snapshot: Snapshot, old: Place, new: Place, *, is_partial: bool) -> Change:
     """Plan to write into both notes that `new` supersedes `old`, wholly or in part."""
     draft = Draft(snapshot)
-    record(draft, old, new, is_partial=is_partial)
+    record_succession(draft, old, new, is_partial=is_partial)
     first, second = (notes.title_of(snapshot, place.path) for place in (old, new))
     return draft.finish(f"Supersede “{first}”{' in part' if is_partial else ''} by “{second}”", old.path)
 
 
-def record(draft: Draft, old: Place, new: Place, *, is_partial: bool) -> None:
+def record_succession(draft: Draft, old: Place, new: Place, *, is_partial: bool) -> None:
     """Check that `new` may supersede `old`, and write that into both. The draft may have created `new`."""
     snapshot = draft.snapshot
     _check_distinct_and_filed(snapshot, old, new)
@@ -59,9 +59,8 @@ def _check_distinct_and_filed(snapshot: Snapshot, old: Place, new: Place) -> Non
         raise Refused(f"both names mean {old.path}; name two notes")
     for place in (old, new):
         if place.fault(snapshot.dialect):
-            raise Refused(
-                f"{place.path} is not at `{places.pattern(snapshot.dialect)}`; use {command('move')} first"
-            )
+            pattern = places.note_pattern(snapshot.dialect)
+            raise Refused(f"{place.path} is not at `{pattern}`; use {command('move')} first")
 
 
 def _refuse_cycle(snapshot: Snapshot, old: str, new: str) -> None:
@@ -77,7 +76,7 @@ def _find_chain(snapshot: Snapshot, start: str, end: str) -> list[str]:
     chains, pending = {start: [start]}, [start]
     while pending and end not in chains:
         current = pending.pop()
-        for old, new in succession.everything(snapshot):
+        for old, new in succession.all_successions(snapshot):
             if old == current and new not in chains:
                 chains[new] = [*chains[current], new]
                 pending.append(new)
@@ -109,13 +108,13 @@ def link_both(draft: Draft, old: str, new: str, *, is_partial: bool, but: Contai
                 )
             note = _read_edition(draft, path)
             tag = companions.language(draft.snapshot, path)
-            form = line_form(draft.base, tag, is_old=main == old, is_partial=is_partial)
-            draft.copying(other, path)
+            form = claim_template(draft.base, tag, is_old=main == old, is_partial=is_partial)
+            draft.record_copy(other, path)
             for link in dict.fromkeys(links or [_format_link(note, other)]):
                 draft.edit(path, [_insert_in_header(_read_edition(draft, path), form.format(link=link))])
 
 
-def line_form(snapshot: Snapshot, tag: str | None, *, is_old: bool, is_partial: bool) -> str:
+def claim_template(snapshot: Snapshot, tag: str | None, *, is_old: bool, is_partial: bool) -> str:
     """Return the line with which a note in language `tag` names the other, with `{link}` for the link."""
     verb = "superseded" if is_old else "supersedes"
     if field := _field_labels(snapshot).get(verb):
@@ -128,7 +127,7 @@ def line_form(snapshot: Snapshot, tag: str | None, *, is_old: bool, is_partial: 
 def _read_edition(draft: Draft, path: str) -> Note:
     """Return the note or translation at `path`, as the draft has it so far."""
     place = places.notes(draft.snapshot)[companions.main_file(draft.snapshot, path)]
-    document = draft.readable(path)
+    document = draft.require_document(path)
     return notes.read(draft.snapshot, path) or Note(draft.snapshot, place, document)
 
 
@@ -143,7 +142,7 @@ def is_bare(note: Note, claim: succession.Claim) -> bool:
     """Return whether a claim's line holds nothing but the stock wording and the other note's title."""
     found = _BARE_CLAIM.fullmatch(note.document.lines[claim.span.line])
     other = claim.new if claim.old == note.place.path else claim.old
-    return bool(found and not words.lost(found["label"].encode(), b"", _all_names(note.snapshot, other)))
+    return bool(found and not words.find_lost(found["label"].encode(), b"", _all_names(note.snapshot, other)))
 
 
 def _all_names(snapshot: Snapshot, main: str) -> str:
@@ -160,13 +159,13 @@ def _remove_bare_claims(
     With `only_titles`, a line stays if its link has a label of the author's own. With `successor`, it stays
     unless that is the newer note of its claim.
     """
-    lines, links, names = draft.readable(path).lines, list[str](), _all_names(draft.base, other)
+    lines, links, names = draft.require_document(path).lines, list[str](), _all_names(draft.base, other)
     for claim in reversed(_header_claims(draft, path, other)):
         if successor and claim.new != successor:
             continue
         line = claim.span.line
         found = _BARE_CLAIM.fullmatch(lines[line])
-        if found and not (only_titles and words.lost(found["label"].encode(), b"", names)):
+        if found and not (only_titles and words.find_lost(found["label"].encode(), b"", names)):
             is_alone = not "".join([lines[line - 1], *lines[line + 1 : line + 2]]).strip()
             removal = Edit(Span.lines(line, line + 2 if is_alone else line + 1), "")
             draft.edit(path, [removal], replacing=found[0], mechanical=bool(successor))
@@ -195,8 +194,8 @@ def _format_link(note: Note, other: str) -> str:
     """Return a Markdown link from `note` to the note `other`, in the same language if that exists."""
     snapshot, tag = note.snapshot, companions.language(note.snapshot, note.path)
     edition = other
-    if tag and snapshot.exists(companions.in_language(other, tag)):
-        edition = companions.in_language(other, tag)
+    if tag and snapshot.exists(companions.translation_path(other, tag)):
+        edition = companions.translation_path(other, tag)
     # Every language spells a link into the archive alike.
     target = other if paths.within(other, snapshot.dialect.archive) else edition
     label = escaping.literal(notes.title_of(snapshot, edition))
@@ -210,15 +209,15 @@ def _insert_in_header(note: Note, line: str) -> Edit:
     if is_field and note.status_line is not None and not note.has_status_in_front_matter:
         for number in reversed(range(note.status_line + 1, len(document.head))):
             if dialect.is_header_line(document.head[number]):
-                return document.after_line(number, line)
+                return document.insert_after_line(number, line)
     head = document.lines[: note.body_line]
     filled = (n for n, text in enumerate(head) if text.strip() and not promotion.is_anchor_line(text))
     last = max(filled, default=0)
     gap = "\n" if document.line(last + 1).strip() else ""
-    return document.after_line(last, f"\n{line}{gap}")
+    return document.insert_after_line(last, f"\n{line}{gap}")
 
 
-def withdraw(draft: Draft, rejected: Iterable[Place]) -> None:
+def remove_claims_of_rejected(draft: Draft, rejected: Iterable[Place]) -> None:
     """Remove from both notes each bare claim that one of the `rejected` proposals supersedes a note."""
     mains = {place.path for place in rejected}
     for path, claim in _claims_of_successors(draft.base, mains):
@@ -234,7 +233,7 @@ def take_back(snapshot: Snapshot, main: str, by: str | None) -> Change:
 
     If `by` is None and the note is not superseded, remove the claims that it supersedes others.
     """
-    known = succession.everything(snapshot)
+    known = succession.all_successions(snapshot)
     pairs = [(old, new) for old, new in known if old == main and by in (None, new)]
     if not pairs and not by:
         pairs = [(old, new) for old, new in known if new == main]
@@ -254,14 +253,14 @@ def take_back(snapshot: Snapshot, main: str, by: str | None) -> Change:
                             f"{path}:{claim.span.line + 1} says so in its author's own words; "
                             "reword or remove that line first"
                         )
-    if all(pair in succession.everything(draft.snapshot) for pair in pairs):
+    if all(pair in succession.all_successions(draft.snapshot) for pair in pairs):
         raise Refused(f"{pairs[0][0]} or its successor is sealed, and says so for good")
     titles = ", ".join(dict.fromkeys(f"“{notes.title_of(snapshot, old)}”" for old, _ in pairs))
     return draft.finish(f"Withdraw the supersession of {titles}", main)
 
 
-def still_claimed(snapshot: Snapshot, rejected: Collection[str]) -> Iterator[Finding]:
-    """Yield a warning for each claim that `withdraw` left to its author. `rejected` holds new paths."""
+def report_remaining_claims(snapshot: Snapshot, rejected: Collection[str]) -> Iterator[Finding]:
+    """Yield a warning for each claim that a rejection leaves to its author. `rejected` holds new paths."""
     for path, claim in _claims_of_successors(snapshot, rejected):
         if not seals.is_sealed(snapshot, path):
             message = f"`{paths.name(claim.new)}` is now rejected, and supersedes nothing; reword this line"
@@ -291,11 +290,13 @@ def merge(snapshot: Snapshot, old: Place, new: Place) -> Change:
     for path in family:
         draft.delete(path)
     draft.settle()
-    for earlier, later in succession.everything(draft.snapshot):
+    for earlier, later in succession.all_successions(draft.snapshot):
         if earlier == new.path:
             _refuse_cycle(draft.snapshot, earlier, later)
     for path, number, message in to_review:
-        draft.review.append(leftovers.to_review(path, draft.readable(path).facts.links[number].span, message))
+        draft.review.append(
+            leftovers.unrepaired_warning(path, draft.require_document(path).facts.links[number].span, message)
+        )
     return draft.finish(
         f"Merge “{notes.title_of(snapshot, old.path)}” into “{notes.title_of(snapshot, new.path)}”", new.path
     )
@@ -304,7 +305,7 @@ def merge(snapshot: Snapshot, old: Place, new: Place) -> Change:
 def _transfer_successions(draft: Draft, old: str, new: Place) -> None:
     """Make `new` supersede what `old` did, and make what superseded `old` supersede `new` in part."""
     snapshot = draft.base
-    for (earlier, later), is_partial in succession.everything(snapshot).items():
+    for (earlier, later), is_partial in succession.all_successions(snapshot).items():
         if old not in (earlier, later):
             continue
         other = earlier if later == old else later
@@ -318,7 +319,7 @@ def _transfer_successions(draft: Draft, old: str, new: Place) -> None:
             continue
         if later == old:
             _refuse_cycle(snapshot, other, new.path)
-            is_partial &= succession.everything(snapshot).get((other, new.path), True)
+            is_partial &= succession.all_successions(snapshot).get((other, new.path), True)
             link_both(draft, other, new.path, is_partial=is_partial, but=kept)
         elif not _find_chain(snapshot, other, new.path) and not _find_chain(snapshot, new.path, other):
             link_both(draft, new.path, other, is_partial=True, but=kept)

@@ -95,7 +95,7 @@ _LATER_FATE = re.compile(
 _SENTENCE_END = re.compile(r"[.!?;][*_)\"”]*\s|[。！？；]")
 
 
-def of_quotes(document: Document, skipped: Container[int] = ()) -> Iterator[tuple[Quote, bool]]:
+def classify_quotes(document: Document, skipped: Container[int] = ()) -> Iterator[tuple[Quote, bool]]:
     """Yield each code span outside the `skipped` lines, and whether its sentence tells history."""
     for start, end in document.blocks():
         yield from _classify_block(document, start, end, skipped)
@@ -110,13 +110,13 @@ def _classify_block(
         return
     # An item or a row starts a sentence of its own.
     prose = "".join(("。" if re.match(r"\s*(?:[-*+|]|\d+[.)])\s", line) else " ") + line for line in lines)
-    prose, offset = mentions.without_code(prose), 1
+    prose, offset = mentions.blank_out_code(prose), 1
     ends = [0, *(found.end() for found in _SENTENCE_END.finditer(prose)), len(prose)]
     for number, line in enumerate(lines, start):
         line_start, offset = offset, offset + len(line) + 1
         if number in skipped:
             continue
-        for quote in mentions.on_line(document, number):
+        for quote in mentions.quotes_on_line(document, number):
             at = line_start + quote.span.column
             sentence = bisect_right(ends, at)
             first, last = ends[sentence - 1], ends[sentence]

@@ -49,9 +49,9 @@ def promote(snapshot: Snapshot, chosen: Sequence[Place]) -> Change:
     draft, unmatched = Draft(snapshot), set()
     for place in chosen:
         main, *translations = _relocate(draft, place, Lifecycle.IMPLEMENTED)
-        parts = promotion.outline(main)
+        parts = promotion.plan_outline(main)
         for edition in (main, *translations):
-            if promotion.mirrors(main.document, edition.document):
+            if promotion.has_same_outline(main.document, edition.document):
                 _restructure(draft, edition, parts, companions.language(snapshot, edition.path))
             else:
                 unmatched.add(draft.relocation.destination(edition.path))
@@ -74,16 +74,16 @@ def reject(snapshot: Snapshot, chosen: Sequence[Place], reason: str) -> Change:
         for edition in _relocate(draft, place, Lifecycle.REJECTED):
             _set_status(draft, edition, Lifecycle.REJECTED, reason)
             _disarm_guards(draft, edition)
-    superseding.withdraw(draft, chosen)
+    superseding.remove_claims_of_rejected(draft, chosen)
     moved = _settle_moves(draft, chosen, Lifecycle.REJECTED)
-    draft.review += superseding.still_claimed(draft.snapshot, moved)
+    draft.review += superseding.report_remaining_claims(draft.snapshot, moved)
     draft.proofread += moved
     return draft.finish(_titled("Reject", snapshot, chosen), moved[0])
 
 
 def _disarm_guards(draft: Draft, edition: Note) -> None:
     """Turn a proposal's guards into plain code, since in a rejected note they would enforce the idea."""
-    if edits := guard_blocks.as_plain_code(draft.readable(edition.path)):
+    if edits := guard_blocks.disarming_edits(draft.require_document(edition.path)):
         draft.overwrite(edition.path, edits)
         if edition.path == edition.place.path:
             draft.advice.append(
@@ -102,8 +102,12 @@ def reopen(snapshot: Snapshot, place: Place) -> Change:
         label = languages.phrase(edition_dialect, "rejected-before")
         _set_status(draft, edition, Lifecycle.PROPOSED, remark_label=label)
         if missing:
-            added = "\n".join(skeleton.section(edition_dialect, Lifecycle.PROPOSED, name) for name in missing)
-            draft.edit(edition.path, [draft.readable(edition.path).appending(None, added.rstrip("\n"))])
+            added = "\n".join(
+                skeleton.format_section(edition_dialect, Lifecycle.PROPOSED, name) for name in missing
+            )
+            draft.edit(
+                edition.path, [draft.require_document(edition.path).append_block(None, added.rstrip("\n"))]
+            )
     moved = _settle_moves(draft, [place], Lifecycle.PROPOSED)
     draft.proofread += moved
     return draft.finish(_titled("Reopen", snapshot, [place]), moved[0])
@@ -112,9 +116,9 @@ def reopen(snapshot: Snapshot, place: Place) -> Change:
 def _settle_moves(draft: Draft, chosen: Sequence[Place], goal: Lifecycle) -> list[str]:
     """Settle the draft's moves, list the sentences that they outdate, and return the notes' new paths."""
     draft.settle()
-    moved = [place.under(draft.base.dialect, goal) for place in chosen]
+    moved = [place.path_under(draft.base.dialect, goal) for place in chosen]
     linking = map(draft.relocation.destination, draft.relocation.mentions)
-    draft.review += outdated.sentences(draft.snapshot, linking, set(moved), goal)
+    draft.review += outdated.report_sentences(draft.snapshot, linking, set(moved), goal)
     return moved
 
 
@@ -126,14 +130,16 @@ def archive(snapshot: Snapshot, chosen: Sequence[Place], date: datetime.date) ->
             draft.relocation.archived.add(edition.path)
             if dialect.sealed:
                 draft.relocation.frozen.add(edition.path)
-            if edition.path == place.path and (unwritten := sections.unwritten(edition)):
+            if edition.path == place.path and (unwritten := sections.unwritten_sections(edition)):
                 names = ", ".join(section.title for section in unwritten.values())
                 draft.cautions.append(f"{place.path} has sections that are still to be written: {names}.")
             if dialect.archived_label:
-                _add_archive_date(draft, edition.as_headed(), date, is_main=edition.path == place.path)
+                _add_archive_date(
+                    draft, edition.in_header_dialect(), date, is_main=edition.path == place.path
+                )
     moved = _settle_moves(draft, chosen, Lifecycle.ARCHIVED)
     if dialect.sealed or seals.seals(snapshot).manifests:
-        sealing.add(draft, [path for main in moved for path in companions.family(draft.snapshot, main)])
+        sealing.add_seals(draft, [path for main in moved for path in companions.family(draft.snapshot, main)])
         unsealed = (path for path in moved if not scope.is_checked(draft.snapshot, path))
         draft.advice += (f"git ignores {path}, so it is not sealed." for path in unsealed)
     return draft.finish(_titled("Archive", snapshot, chosen), moved[0])
@@ -144,21 +150,21 @@ def move_back(snapshot: Snapshot, place: Place, home: Lifecycle, title: str) -> 
 
     If the note has a proposal and no decision, links to its `#decision` are pointed at the proposal.
     """
-    draft, folder = Draft(snapshot), paths.parent(place.under(snapshot.dialect, home))
+    draft, folder = Draft(snapshot), paths.parent(place.path_under(snapshot.dialect, home))
     for path in companions.family(snapshot, place.path):
         draft.move(path, f"{folder}/{paths.name(path)}")
         note = notes.read(snapshot, path)
         if note and (proposal := note.section(PROPOSAL)) and not note.section(DECISION):
             decisions = map(slugs.github_slug, snapshot.dialect.spellings(DECISION))
             draft.relocation.fragments[path] = dict.fromkeys(decisions, proposal.slug)
-    return draft.finish(title, place.under(snapshot.dialect, home))
+    return draft.finish(title, place.path_under(snapshot.dialect, home))
 
 
-def obstacle(snapshot: Snapshot, place: Place, goal: Lifecycle) -> str | None:
+def find_obstacle(snapshot: Snapshot, place: Place, goal: Lifecycle) -> str | None:
     """Return why the note cannot go to `goal`, or None. One moved there by hand can finish the step."""
     source, rule = _SOURCES[goal]
     if place.fault(snapshot.dialect):
-        pattern = places.pattern(snapshot.dialect)
+        pattern = places.note_pattern(snapshot.dialect)
         return f"{place.path} is not at `{pattern}`; put it there with {command('move')} first"
     if seals.is_sealed(snapshot, place.path):
         return (
@@ -180,9 +186,9 @@ def obstacle(snapshot: Snapshot, place: Place, goal: Lifecycle) -> str | None:
 def _relocate(draft: Draft, place: Place, goal: Lifecycle) -> list[Note]:
     """Move all of a note's files to `goal`, and return it in each language, the main one first."""
     snapshot, dialect = draft.base, draft.base.dialect
-    if why := obstacle(snapshot, place, goal):
+    if why := find_obstacle(snapshot, place, goal):
         raise Refused(why)
-    files, folder = companions.family(snapshot, place.path), paths.parent(place.under(dialect, goal))
+    files, folder = companions.family(snapshot, place.path), paths.parent(place.path_under(dialect, goal))
     if place.lifecycle is goal:
         old, strays = _find_left_behind(snapshot, place, _SOURCES[goal][0])
         if not snapshot.layout.entry(old):
@@ -191,13 +197,13 @@ def _relocate(draft: Draft, place: Place, goal: Lifecycle) -> list[Note]:
     for path in files:
         if paths.parent(path) != folder:
             draft.move(path, f"{folder}/{paths.name(path)}")
-    return [Note(snapshot, place, draft.readable(path)) for path in files if paths.is_markdown(path)]
+    return [Note(snapshot, place, draft.require_document(path)) for path in files if paths.is_markdown(path)]
 
 
 def _find_left_behind(snapshot: Snapshot, place: Place, source: Lifecycle) -> tuple[str, list[str]]:
     """Return a note's path in `source` before it was moved by hand, and the companions still there."""
     dialect, name = snapshot.dialect, paths.name(place.path)
-    old_paths = [place.under(dialect, source)]
+    old_paths = [place.path_under(dialect, source)]
     old_paths += (f"{dialect.folder_of(source)}/{other}/{name}" for other in dialect.classes)
     for old_path in old_paths:
         folder = paths.parent(old_path)
@@ -210,7 +216,7 @@ def _find_left_behind(snapshot: Snapshot, place: Place, source: Lifecycle) -> tu
 
 def _restructure(draft: Draft, edition: Note, parts: list[promotion.Part], language: str | None) -> None:
     """Rewrite one language of a note in the outline `parts`, and make links follow its headings."""
-    data, order = promotion.rewritten(edition, parts, language)
+    data, order = promotion.apply_outline(edition, parts, language)
     after = Document(edition.path, data)
     if len(after.facts.headings) != len(order):
         raise Refused(
@@ -227,8 +233,8 @@ def _set_status(
     draft: Draft, edition: Note, lifecycle: Lifecycle, reason: str = "", *, remark_label: str = ""
 ) -> None:
     """Rewrite the status of one language of a note in the draft, with a rejection's `reason`."""
-    note = Note(draft.snapshot, edition.place, draft.readable(edition.path)).as_headed()
-    edits, replaced = status.restated(note, lifecycle, reason, remark_label=remark_label)
+    note = Note(draft.snapshot, edition.place, draft.require_document(edition.path)).in_header_dialect()
+    edits, replaced = status.restate(note, lifecycle, reason, remark_label=remark_label)
     draft.edit(note.path, edits, replacing=replaced)
 
 
@@ -237,7 +243,7 @@ def _add_archive_date(draft: Draft, note: Note, date: datetime.date, *, is_main:
     if note.status_line is None and is_main:
         raise Refused(f"{note.path} has no status line, and cannot be mended once sealed; add it first")
     if note.has_status_in_front_matter:
-        edit = front_matter.setting(note.document.lines, ARCHIVED_KEY, date.isoformat())
+        edit = front_matter.edit_field(note.document.lines, ARCHIVED_KEY, date.isoformat())
         draft.overwrite(note.path, [edit])
     elif note.status_line is not None:
         label, span = note.dialect.archived_label, note.document.line_span(note.status_line)
@@ -254,7 +260,7 @@ def _find_plan_passages(snapshot: Snapshot, path: str, unmatched: set[str]) -> I
             message = f"these sections do not mirror `{paths.name(path)}`; rewrite them to match it"
             findings = [Finding(START, message)]
         else:
-            findings = list(promotion.plan_passages(main, edition))
+            findings = list(promotion.report_plan_wording(main, edition))
         for finding in findings:
             yield structs.replace(finding, path=edition.path, rule=PLAN_RULE, severity="warning")
 

@@ -7,7 +7,7 @@ from agent_notes.documents import companions, presence
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import places, skeleton
-from agent_notes.formats.notes.note import PLACEHOLDER, Note, active
+from agent_notes.formats.notes.note import PLACEHOLDER, Note, read_active
 from agent_notes.lint.rules import FileRules, Finding
 from agent_notes.markdown.facts import Heading
 
@@ -16,7 +16,7 @@ _PROMPT = PLACEHOLDER.encode()
 
 def _note_to_translate(snapshot: Snapshot, path: str) -> Note | None:
     """Return the active note at `path` if the settings require translations, or else None."""
-    return active(snapshot, path) if snapshot.dialect.require_translations else None
+    return read_active(snapshot, path) if snapshot.dialect.require_translations else None
 
 
 RULES = FileRules(_note_to_translate)
@@ -32,8 +32,8 @@ def untranslated(note: Note) -> Iterator[Finding]:
         require-translations = true
     """
     for tag in note.dialect.translations:
-        side = companions.in_language(note.path, tag)
-        if not presence.of(note.snapshot, side, note.path):
+        side = companions.translation_path(note.path, tag)
+        if not presence.presence_of(note.snapshot, side, note.path):
             message = f"this project keeps each note in every language; write `{paths.name(side)}`"
             yield Finding(note.document.line_span(note.title_line), message, key=tag)
 
@@ -44,9 +44,9 @@ def _pairs_with_prompts(snapshot: Snapshot, path: str) -> list[tuple[Document, D
         return None
     pairs = []
     for tag in snapshot.dialect.translations:
-        translation = companions.in_language(path, tag)
+        translation = companions.translation_path(path, tag)
         if _PROMPT in (snapshot.data(translation) or b""):
-            note, side = active(snapshot, path), snapshot.document(translation)
+            note, side = read_active(snapshot, path), snapshot.document(translation)
             if note and side:
                 pairs.append((note.document, side))
     return pairs or None

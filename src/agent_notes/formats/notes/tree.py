@@ -27,7 +27,7 @@ def _find_faults(snapshot: Snapshot) -> list[tuple[str, Place]]:
     if snapshot.dialect.classes:
         classes = [class_folder for folder in lifecycles for class_folder in _subfolders(snapshot, folder)]
     for folder in lifecycles + classes:
-        inside = places.place(snapshot.dialect, f"{folder}/_")
+        inside = places.parse_place(snapshot.dialect, f"{folder}/_")
         fault = inside and inside.fault(snapshot.dialect)
         expected = "lifecycle" if folder in lifecycles else "class"
         if inside and fault == expected and not any(paths.within(place.path, folder) for _, place in faults):
@@ -40,13 +40,13 @@ def _subfolders(snapshot: Snapshot, folder: str) -> list[str]:
     subfolders = []
     for name, kind in (snapshot.layout.listing(folder) or {}).items():
         path = f"{folder}/{name}"
-        is_present = kind is EntryKind.FOLDER and presence.of(snapshot, path, folder)
+        is_present = kind is EntryKind.FOLDER and presence.presence_of(snapshot, path, folder)
         if is_present and not (places.is_ignored(snapshot, path) or places.is_ignored(snapshot, f"{path}/")):
             subfolders.append(path)
     return sorted(subfolders)
 
 
-def explain(dialect: Dialect, fault: str, place: Place) -> str:
+def explain_fault(dialect: Dialect, fault: str, place: Place) -> str:
     """Return the message for a `fault` of a place, as `Place.fault` names it."""
     if fault == "lifecycle":
         folder = place.folders[0]
@@ -54,20 +54,24 @@ def explain(dialect: Dialect, fault: str, place: Place) -> str:
     if fault == "class":
         return f"`{place.note_class}` is not a class; {suggest(place.note_class, dialect.classes)}"
     if fault == "depth":
-        pattern = places.pattern(dialect, place.lifecycle)
+        pattern = places.note_pattern(dialect, place.lifecycle)
         return f"this is the wrong depth for a note; it belongs at `{pattern}`"
     return "the name has no date; name the note `yyyy-mm-dd-topic.md`"
 
 
-def misplaced(snapshot: Snapshot, *, archived: bool) -> Iterator[tuple[str, Finding]]:
+def report_misplaced(snapshot: Snapshot, *, archived: bool) -> Iterator[tuple[str, Finding]]:
     """Yield each fault's name and finding: those in the archive if `archived`, or else those outside."""
     for fault, place in _find_faults(snapshot):
         if (place.lifecycle is Lifecycle.ARCHIVED) is archived:
-            yield fault, Finding(START, explain(snapshot.dialect, fault, place), path=place.path)
+            yield fault, Finding(START, explain_fault(snapshot.dialect, fault, place), path=place.path)
 
 
 def _findings_for_fault(project: Project, fault_name: str) -> Iterator[Finding]:
-    return (finding for fault, finding in misplaced(project.snapshot, archived=False) if fault == fault_name)
+    return (
+        finding
+        for fault, finding in report_misplaced(project.snapshot, archived=False)
+        if fault == fault_name
+    )
 
 
 @RULES.rule("tree/lifecycle")
@@ -184,7 +188,7 @@ def legacy_folder(project: Project) -> Iterator[Finding]:
     for path in ("docs/rfc", "docs/rfcs"):
         if (
             snapshot.is_folder(path)
-            and presence.of(snapshot, path)
+            and presence.presence_of(snapshot, path)
             and not paths.within(notes, path)
             and not scope.is_excluded(snapshot, f"{path}/")
         ):

@@ -21,10 +21,10 @@ class DeadLink(NamedTuple):
     source: str
     link: Link
     target: str
-    standing: Presence
+    target_state: Presence
     page: Document | None
     """The page that lacks the fragment, if only that is wrong: the target, or a folder's README."""
-    guess: bool
+    should_guess: bool
 
     @property
     def kind(self) -> str:
@@ -33,10 +33,10 @@ class DeadLink(NamedTuple):
             return "html"
         if self.link.path.startswith("/"):
             return "from root"
-        return "anchor" if self.standing else "file"
+        return "anchor" if self.target_state else "file"
 
 
-def of_page(snapshot: Snapshot, path: str) -> list[DeadLink] | None:
+def find_in_page(snapshot: Snapshot, path: str) -> list[DeadLink] | None:
     """Return the dead links of the page at `path`, or None if it has none or is not checked."""
     if not (page := page_or_record(snapshot, path)):
         return None
@@ -48,10 +48,10 @@ def of_page(snapshot: Snapshot, path: str) -> list[DeadLink] | None:
         target = targets.target(path, link)
         if path in decision_records.pages(snapshot):
             target = targets.source_of_page(snapshot, target)
-        state = presence.of(snapshot, target, path) if link.path else Presence.THERE
+        state = presence.presence_of(snapshot, target, path) if link.path else Presence.THERE
         if not state and link.path.startswith("/") and snapshot.checkout.prefix:
             # The project is a folder of its repository, and GitHub reads the link from the top of that.
-            state = presence.of(snapshot, "../" * snapshot.checkout.prefix.count("/") + target, path)
+            state = presence.presence_of(snapshot, "../" * snapshot.checkout.prefix.count("/") + target, path)
         shown = targets.page_at(snapshot, target) if link.fragment and state is Presence.THERE else None
         if not state or (shown and not _has_fragment(shown, link, of_folder=snapshot.is_folder(target))):
             dead.append(DeadLink(snapshot, path, link, target, state, shown, len(dead) < _MAX_GUESSES))

@@ -31,7 +31,7 @@ def _pages_by_name(snapshot: Snapshot) -> dict[str, list[str]]:
     return index
 
 
-def file(snapshot: Snapshot, written: str, missing: str) -> Guess | None:
+def guess_file(snapshot: Snapshot, written: str, missing: str) -> Guess | None:
     """Return the file that a dead link probably meant, or None. Its path `written` leads to `missing`."""
     name = paths.name(missing)
     namesakes = _pages_by_name(snapshot).get(name, [])
@@ -45,7 +45,7 @@ def file(snapshot: Snapshot, written: str, missing: str) -> Guess | None:
     if len(namesakes) == 1 and name.lower() not in ("readme.md", "index.md", "agents.md", "skill.md"):
         candidates.append(namesakes[0])
     for candidate in candidates:
-        if candidate and presence.of(snapshot, candidate):
+        if candidate and presence.presence_of(snapshot, candidate):
             return Guess(candidate)
     mended = None if paths.leaves_root(missing) else _correct_spelling(snapshot, missing)
     return Guess(mended) if mended else None
@@ -83,7 +83,7 @@ def _correct_spelling(snapshot: Snapshot, missing: str) -> str | None:
     return mended if mended and snapshot.exists(mended) else None
 
 
-def fragment(snapshot: Snapshot, target: Document, missing: str) -> str | None:
+def guess_fragment(snapshot: Snapshot, target: Document, missing: str) -> str | None:
     """Return the fragment of `target` that a link to the fragment `missing` probably meant, or None."""
     known = target.fragments
     proposals = map(slugs.github_slug, snapshot.dialect.spellings(PROPOSAL))

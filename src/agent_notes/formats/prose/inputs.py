@@ -17,11 +17,11 @@ from agent_notes.markdown.text import Span
 def _why_unreadable(snapshot: Snapshot, path: str) -> Unreadable | None:
     """Return why a path cannot be read, or None if it can. A symlink to an ignored file is broken."""
     if path in scope.pages(snapshot).unlistable:
-        return snapshot.layout.unlistable(path)
+        return snapshot.layout.why_unlistable(path)
     problem = snapshot.problem(path)
     if snapshot.layout.is_plain_file(path) or snapshot.layout.entry(path) is not EntryKind.SYMLINK:
         return problem
-    state = presence.of(snapshot, snapshot.layout.real(path), path)
+    state = presence.presence_of(snapshot, snapshot.layout.real(path), path)
     if problem is MISSING or (not problem and state is presence.Presence.IGNORED):
         cause = f"is a symlink whose target {state.value}; point it at another file, or remove it"
         return Unreadable("broken-symlink", cause)

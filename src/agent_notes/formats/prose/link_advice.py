@@ -15,9 +15,9 @@ from agent_notes.markdown import destinations, unlinking
 from agent_notes.markdown.text import Edit
 
 
-def finding(dead: DeadLink) -> Finding:
+def build_finding(dead: DeadLink) -> Finding:
     found = _missing_anchor_finding(dead, dead.page) if dead.page else _missing_file_finding(dead)
-    other_fixes = tuple(_removal_fixes(dead)) if dead.guess else ()
+    other_fixes = tuple(_removal_fixes(dead)) if dead.should_guess else ()
     return structs.replace(found, evidence=dead.target, other_fixes=other_fixes)
 
 
@@ -31,16 +31,16 @@ def _removal_fixes(dead: DeadLink) -> Iterator[Fix]:
 
 def _missing_file_finding(dead: DeadLink) -> Finding:
     link, fix = dead.link, None
-    if dead.standing is not Presence.MISSING:
+    if dead.target_state is not Presence.MISSING:
         remedy = "commit what it names, or remove the link"
-        if dead.standing is Presence.RESPELLED:
+        if dead.target_state is Presence.RESPELLED:
             remedy = "`git rm --cached` the old name, and `git add` the new one"
-        message = f"`{link.written}` {dead.standing.value}; {remedy}"
+        message = f"`{link.written}` {dead.target_state.value}; {remedy}"
         return Finding(link.span, message, key=paths.name(dead.target))
     advice = "correct the path or remove the link"
-    guess = guesses.file(dead.snapshot, link.path, dead.target) if dead.guess else None
+    guess = guesses.guess_file(dead.snapshot, link.path, dead.target) if dead.should_guess else None
     if guess and guess.path != dead.source:
-        edit = destinations.with_path(link, dead.source, guess.path)
+        edit = destinations.edit_path(link, dead.source, guess.path)
         fix = Fix(f"Link to {edit.text}", (edit,), guess.is_moved_note, replaces=link.written)
         advice = (
             f"the note is now at `{edit.text}`" if guess.is_moved_note else f"did you mean `{edit.text}`?"
@@ -54,8 +54,8 @@ def _missing_anchor_finding(dead: DeadLink, target: Document) -> Finding:
     advice = "link to a heading that it has, or drop the fragment"
     if LINE_ANCHOR.fullmatch(link.fragment):
         advice = "a line of Markdown needs `?plain=1` before the `#`"
-    elif dead.guess and (guess := guesses.fragment(dead.snapshot, target, link.fragment)):
-        fix = Fix.needs_review(f"Link to #{guess}", destinations.with_fragment(link, guess))
+    elif dead.should_guess and (guess := guesses.guess_fragment(dead.snapshot, target, link.fragment)):
+        fix = Fix.needs_review(f"Link to #{guess}", destinations.edit_fragment(link, guess))
         advice = f"did you mean `#{guess}`?{_unicode_hint(link.fragment, guess)}"
     where = paths.name(target.path) if link.path else "this file"
     message = f"`{link.written}` names no heading or anchor in {where}; {advice}"

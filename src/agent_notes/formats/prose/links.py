@@ -6,7 +6,7 @@ from agent_notes.formats.prose import dead_links
 from agent_notes.formats.prose.dead_links import DeadLink
 from agent_notes.lint.rules import FileRules, Finding
 
-RULES = FileRules(dead_links.of_page)
+RULES = FileRules(dead_links.find_in_page)
 
 
 @RULES.rule("links/missing-file")
@@ -63,4 +63,4 @@ def from_root(dead: list[DeadLink]) -> Iterator[Finding]:
 def _findings_of_kind(dead: list[DeadLink], kind: str) -> Iterator[Finding]:
     from agent_notes.formats.prose import link_advice  # It takes 6 ms to import, which a clean run saves.
 
-    return (link_advice.finding(link) for link in dead if link.kind == kind)
+    return (link_advice.build_finding(link) for link in dead if link.kind == kind)

@@ -32,12 +32,12 @@ _is_plainly_in_sync = per_snapshot(pairs.is_plainly_in_sync)
 def _pair_faults(snapshot: Snapshot, main: str) -> tuple[Pair, list[str], list[Drift]] | None:
     """Return the pair of `main`, its missing sides and its drift, or None if it has no fault or no record."""
     pair = None if _is_plainly_in_sync(snapshot, main) else pairs.read(snapshot, main)
-    if not pair or not presence.of(snapshot, pair.record.path, main):
+    if not pair or not presence.presence_of(snapshot, pair.record.path, main):
         return None
-    missing = [path for path in pair.sides if not presence.of(snapshot, path, pair.record.path)]
+    missing = [path for path in pair.sides if not presence.presence_of(snapshot, path, pair.record.path)]
     if missing:
         return pair, missing, []
-    if not (drift := pairs.drift(snapshot, pair)):
+    if not (drift := pairs.find_drift(snapshot, pair)):
         return None
     # A side that cannot be read is the `input` gate's to report.
     return pair, missing, drift if all(map(snapshot.document, pair.sides)) else []
@@ -64,7 +64,7 @@ def conflicted(project: Project) -> Iterator[Finding]:
     """Report each pair's record that holds the markers of a merge conflict."""
     snapshot = project.snapshot
     records = filter(snapshot.layout.entry, map(companions.pair_record_path, scope.pages(snapshot).files))
-    return conflicts.among(snapshot, records)
+    return conflicts.report_conflicts(snapshot, records)
 
 
 @RULES.rule("pairing/missing-side")
@@ -112,7 +112,7 @@ def _drifted_words(document: Document, drift: Drift) -> str:
     later = (
         heading.line for heading in document.facts.headings if drift.section and heading.line > drift.line
     )
-    return logs.words(document.lines[drift.line : next(later, None)])
+    return logs.comparable_text(document.lines[drift.line : next(later, None)])
 
 
 def _unknown_record(snapshot: Snapshot, path: str) -> Document | None:
@@ -122,7 +122,7 @@ def _unknown_record(snapshot: Snapshot, path: str) -> Document | None:
         return None
     if _is_plainly_in_sync(snapshot, path) or pairs.read(snapshot, path) or snapshot.conflict(record):
         return None
-    return snapshot.document(path) if presence.of(snapshot, record, path) else None
+    return snapshot.document(path) if presence.presence_of(snapshot, record, path) else None
 
 
 RECORD_RULES = FileRules(_unknown_record)

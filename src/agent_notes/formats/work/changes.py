@@ -40,17 +40,17 @@ def reindex(draft: Draft, *, with_next: bool | None = None) -> None:
     `with_next` says whether rows show the next step. By default they go on doing as they did.
     """
     snapshot = draft.snapshot
-    if not (index := indexes.read(draft.readable(items.README), indexes.ACTIVE)):
+    if not (index := indexes.read(draft.require_document(items.README), indexes.ACTIVE)):
         raise Refused(
             f"{items.README} has lost its index's markers; {indexes.how_to_restore(indexes.ACTIVE)}"
         )
     rows = indexes.active_rows(snapshot, with_next=index.shows_next if with_next is None else with_next)
-    draft.overwrite(items.README, [index.filled(rows)])
+    draft.overwrite(items.README, [index.edit_to_fill(rows)])
     for item in items.open_items(snapshot):
         files = indexes.build_rows(snapshot, item) or {}
         if item.build and (index := indexes.read(item.build.document, indexes.BUILD)):
             if files or index.rows:
-                draft.overwrite(item.build.document.path, [index.filled(files)])
+                draft.overwrite(item.build.document.path, [index.edit_to_fill(files)])
         elif item.build and files:
             raise Refused(
                 f"{item.build.document.path} has lost its index's markers; "
@@ -81,9 +81,9 @@ def find_todo(snapshot: Snapshot, words: str) -> Todo:
 
 def add_todo(draft: Draft, line: str) -> None:
     init(draft)
-    document = draft.readable(items.TODO)
+    document = draft.require_document(items.TODO)
     heading = document.section_named("Backlog")
-    draft.edit(items.TODO, [document.appending(heading, f"- [ ] {line}", tight=True)])
+    draft.edit(items.TODO, [document.append_block(heading, f"- [ ] {line}", tight=True)])
 
 
 def slug_of(words: str) -> str:
@@ -92,11 +92,11 @@ def slug_of(words: str) -> str:
 
 def sheet_text(kind: str, item_id: str, title: str, fields: Mapping[str, str], body: str) -> str:
     """Return the text of a plan or a build: its front matter, its title and `body`."""
-    head = front_matter.written({"id": f"{kind.upper()}-{item_id}", **fields})
+    head = front_matter.format_block({"id": f"{kind.upper()}-{item_id}", **fields})
     return f"{head}# {escaping.as_text(title)}\n\n{body}"
 
 
-def block_list(values: Sequence[str]) -> str:
+def yaml_block_list(values: Sequence[str]) -> str:
     return "".join(f"\n  - {front_matter.quoted(value)}" for value in values)
 
 
@@ -119,15 +119,15 @@ def create(
     folder, titled = f"{items.OPEN}/{name}", {"title": front_matter.quoted(title)}
     times = dict.fromkeys(("created_at", "updated_at"), items.timestamp(now))
     if plan:
-        fields = {**titled, "status": "draft", **times, "refs": block_list([items.TODO])}
+        fields = {**titled, "status": "draft", **times, "refs": yaml_block_list([items.TODO])}
         body = resources.template("work/plan.md")
         draft.create(f"{folder}/plan.md", sheet_text("plan", item_id, title, fields, body))
     # Without a plan the title has no other home, and the index would show only the slug.
     fields = {**({"plan_id": f"PLAN-{item_id}"} if plan else titled), "status": "todo", **times}
     draft.create(f"{folder}/build.md", sheet_text("build", item_id, title, fields, build_body(context)))
     if todo:
-        draft.copying(items.TODO, f"{folder}/build.md")
-        end = draft.readable(items.TODO).line_span(todo.line).end
+        draft.record_copy(items.TODO, f"{folder}/build.md")
+        end = draft.require_document(items.TODO).line_span(todo.line).end
         draft.edit(items.TODO, [Edit(Span(*end, *end), f" {_PROMOTED} open/{name}/ -->")])
     reindex(draft)
     return f"{folder}/{'plan' if plan else 'build'}.md"
@@ -165,7 +165,7 @@ def set_status(draft: Draft, item: Item, status: str, kind: str | None, now: dat
                 f"answer and tick them first:{listing([question for _, question in questions])}"
             )
         if sheet.get("status") != status:
-            edit = front_matter.setting(sheet.document.lines, "status", status)
+            edit = front_matter.edit_field(sheet.document.lines, "status", status)
             draft.overwrite(sheet.document.path, [edit])
             touch(draft, sheet, now)
 
@@ -173,9 +173,9 @@ def set_status(draft: Draft, item: Item, status: str, kind: str | None, now: dat
 def touch(draft: Draft, sheet: Sheet, now: datetime.datetime) -> None:
     """Set the `updated_at` of a plan or build to `now`, but never to before its `created_at`."""
     created = items.parse_timestamp(sheet.get("created_at"))
-    lines = draft.readable(sheet.document.path).lines
+    lines = draft.require_document(sheet.document.path).lines
     updated = items.timestamp(max(now, created or now))
-    draft.overwrite(sheet.document.path, [front_matter.setting(lines, "updated_at", updated)])
+    draft.overwrite(sheet.document.path, [front_matter.edit_field(lines, "updated_at", updated)])
 
 
 def log(draft: Draft, item: Item, parts: Mapping[str, Sequence[str]], now: datetime.datetime) -> None:
@@ -194,7 +194,7 @@ def log(draft: Draft, item: Item, parts: Mapping[str, Sequence[str]], now: datet
     heading = document.section_named("Execution Log")
     if not heading:
         entry = f"## Execution Log (Append-only)\n\n{entry}"
-    draft.edit(document.path, [document.appending(heading, entry)])
+    draft.edit(document.path, [document.append_block(heading, entry)])
     touch(draft, item.build, now)
     reindex(draft)
 

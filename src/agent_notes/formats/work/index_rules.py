@@ -48,15 +48,17 @@ def _stale_rows(project: Project) -> Iterator[tuple[bool, Finding]]:
         return
     fix = Fix.safe(
         "Rewrite the index",
-        index.filled(indexes.active_rows(snapshot, with_next=index.shows_next)),
+        index.edit_to_fill(indexes.active_rows(snapshot, with_next=index.shows_next)),
         replaces=index.table,
         is_mechanical=False,
     )
-    known = {f"open/{item.name}/": item for item in items.indexed(snapshot)}
+    known = {f"open/{item.name}/": item for item in items.items_for_index(snapshot)}
 
     def finding(line: int, what: str, path: str) -> Finding:
         """Return a finding at `line` that says `what`, keyed by the row's `path`, with the fix to reindex."""
-        row = next((logs.words([description]) for at, _, description in index.rows if at == line), "no row")
+        row = next(
+            (logs.comparable_text([description]) for at, _, description in index.rows if at == line), "no row"
+        )
         message = f"{what}; run {command('work reindex')}"
         return Finding(document.line_span(line), message, fix, path, document.path, evidence=row)
 
@@ -69,7 +71,7 @@ def _stale_rows(project: Project) -> Iterator[tuple[bool, Finding]]:
         if path not in known:
             yield False, finding(line, f"`{path}` is not an open item", path)
             continue
-        title, statuses, rest = description.partition(indexes.statuses(known[path]))
+        title, statuses, rest = description.partition(indexes.format_statuses(known[path]))
         summaries = {indexes.summary(known[path], exact_headings=exact) for exact in (False, True)}
         if not statuses or title.strip().replace("&lt;!--", "<!--") not in _accepted_titles(known[path]):
             yield False, finding(line, f"the title or status of `{path}` has changed", path)
@@ -80,8 +82,8 @@ def _stale_rows(project: Project) -> Iterator[tuple[bool, Finding]]:
 def _shows_summary(rest: str, summary: str) -> bool:
     """Return whether `rest`, the text after a row's statuses, is `summary`, with or without a next step."""
     expected = f" - {summary}" if summary else ""
-    return logs.words([rest.replace("&lt;!--", "<!--") + indexes.NEXT]).startswith(
-        logs.words([expected + indexes.NEXT])
+    return logs.comparable_text([rest.replace("&lt;!--", "<!--") + indexes.NEXT]).startswith(
+        logs.comparable_text([expected + indexes.NEXT])
     )
 
 

@@ -33,12 +33,14 @@ class Index(NamedTuple):
     def shows_next(self) -> bool:
         return any(NEXT in description for _, _, description in self.rows)
 
-    def filled(self, rows: dict[str, str]) -> Edit:
+    def edit_to_fill(self, rows: dict[str, str]) -> Edit:
         """Return the edit that rewrites the table from `rows`, a description by path. Added columns stay."""
         names, cells = self.added
-        lines, empty_cells = tables.header("Path", "Description", *names), ["" for _ in names]
+        lines, empty_cells = tables.format_header("Path", "Description", *names), ["" for _ in names]
         for path, description in rows.items():
-            lines.append(tables.row([escaping.code(path), description, *cells.get(path, empty_cells)]))
+            lines.append(
+                tables.format_row([escaping.code_span(path), description, *cells.get(path, empty_cells)])
+            )
         return Edit(self.span, ("" if self.table else "\n") + "\n".join(lines) + "\n")
 
 
@@ -62,14 +64,14 @@ def read(document: Document, name: str) -> Index | None:
     span = Span(first, document.lines[first].index(start) + len(start), last, document.lines[last].index(end))
     if span.start > span.end:
         return None
-    lines, body = document.lines, tables.body(document.lines, first + 1, last)
+    lines, body = document.lines, tables.find_body(document.lines, first + 1, last)
     if body is None:
         is_blank = not "\n".join(lines[first : last + 1]).partition(start)[2].partition(end)[0].strip()
         return Index(first, span if is_blank else Span.at(*span.end), "", [])
-    names = tables.cells(lines[body.start - 2])[2:]
+    names = tables.split_row(lines[body.start - 2])[2:]
     rows, added = [], {}
     for n in body:
-        if cells := tables.cells(lines[n]):
+        if cells := tables.split_row(lines[n]):
             # Another tool leaves a `|` in a description unescaped, so added cells are counted from the end.
             path, added_at = cells[0].strip("`").strip(), max(2, len(cells) - len(names))
             rows.append((n, path, " | ".join(cells[1:added_at])))
@@ -81,8 +83,8 @@ def read(document: Document, name: str) -> Index | None:
 def active_rows(snapshot: Snapshot, *, with_next: bool) -> dict[str, str]:
     """Return the rows that the README's index should have: each open item's description, by its path."""
     rows = {}
-    for item in items.indexed(snapshot):
-        description = f"{escaping.as_text(item.title)} {statuses(item)}"
+    for item in items.items_for_index(snapshot):
+        description = f"{escaping.as_text(item.title)} {format_statuses(item)}"
         if line := summary(item):
             description += f" - {line}"
         if with_next and (step := next_step(item)):
@@ -92,7 +94,7 @@ def active_rows(snapshot: Snapshot, *, with_next: bool) -> dict[str, str]:
     return rows
 
 
-def statuses(item: Item) -> str:
+def format_statuses(item: Item) -> str:
     plan, build = (sheet and sheet.get("status") for sheet in (item.plan, item.build))
     return f"(plan:{plan or '-'}, build:{build or '-'})"
 
@@ -127,7 +129,9 @@ def build_rows(snapshot: Snapshot, item: Item) -> dict[str, str] | None:
     rows = {}
     for name in sorted(filter(paths.is_markdown, listed), key=paths.locale_order):
         path = f"{item.folder}/build/{name}"
-        if listed[name] is not EntryKind.FOLDER and presence.of(snapshot, path, f"{item.folder}/build.md"):
+        if listed[name] is not EntryKind.FOLDER and presence.presence_of(
+            snapshot, path, f"{item.folder}/build.md"
+        ):
             document = snapshot.document(path)
             first = next(filter(str.strip, document.lines), "") if document else ""
             rows[f"build/{name}"] = escaping.one_line(first.strip().lstrip("#"))

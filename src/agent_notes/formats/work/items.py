@@ -86,9 +86,9 @@ def is_in_use(snapshot: Snapshot) -> bool:
     return snapshot.is_folder(FOLDER)
 
 
-def log_entries(document: Document) -> list[logs.Entry]:
+def log_entries(document: Document) -> list[logs.LogEntry]:
     heading = document.section_named("Execution Log")
-    return logs.entries(document, heading.line, document.section_end(heading)) if heading else []
+    return logs.parse_entries(document, heading.line, document.section_end(heading)) if heading else []
 
 
 def folders(snapshot: Snapshot, home: str) -> list[str]:
@@ -97,7 +97,7 @@ def folders(snapshot: Snapshot, home: str) -> list[str]:
     return [
         f"{home}/{name}"
         for name in sorted(listed, key=paths.locale_order)
-        if listed[name] is EntryKind.FOLDER and presence.of(snapshot, f"{home}/{name}", home)
+        if listed[name] is EntryKind.FOLDER and presence.presence_of(snapshot, f"{home}/{name}", home)
     ]
 
 
@@ -120,11 +120,11 @@ def open_items(snapshot: Snapshot) -> list[Item]:
     return [read(snapshot, folder) for folder in folders(snapshot, OPEN)]
 
 
-def indexed(snapshot: Snapshot) -> list[Item]:
+def items_for_index(snapshot: Snapshot) -> list[Item]:
     """Return the open items as the index may tell of them, which is without any file that git ignores."""
 
     def unless_ignored(sheet: Sheet | None) -> Sheet | None:
-        return sheet if sheet and presence.of(snapshot, sheet.document.path, README) else None
+        return sheet if sheet and presence.presence_of(snapshot, sheet.document.path, README) else None
 
     return [
         Item(item.folder, unless_ignored(item.plan), unless_ignored(item.build))

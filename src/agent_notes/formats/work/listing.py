@@ -53,7 +53,7 @@ class WorkList(Struct, frozen=True):
         return [*(item.line() for item in self.items), "", *self.candidate_lines()]
 
 
-def listed(snapshot: Snapshot, item: str | None = None) -> WorkList:
+def list_work(snapshot: Snapshot, item: str | None = None) -> WorkList:
     """Return the open items, the backlog and the candidates to take up. With `item`, list only that one."""
     chosen = [items.find(snapshot, item)] if item else items.open_items(snapshot)
     todo = [] if item else [printable(line.text) for line in changes.todos(snapshot)]

@@ -16,7 +16,7 @@ from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.work import changes, items
 from agent_notes.markdown import destinations, escaping, front_matter
 
-OLD = "context"
+OLD_FOLDER = "context"
 
 _NOTES_SECTION = "Implementation Notes"
 
@@ -25,10 +25,12 @@ def migrate(draft: Draft, new_id: Callable[[], str], now: datetime.datetime) -> 
     """Make an item of each PRD that is not finished or migrated already, and return how many were made."""
     snapshot = draft.base
     prds = [
-        path for path in snapshot.layout.files(f"{OLD}/prds") if re.fullmatch(r"PRD-.*\.md", paths.name(path))
+        path
+        for path in snapshot.layout.files(f"{OLD_FOLDER}/prds")
+        if re.fullmatch(r"PRD-.*\.md", paths.name(path))
     ]
     if not prds:
-        raise Refused(f"there is no {OLD}/prds/PRD-*.md to migrate")
+        raise Refused(f"there is no {OLD_FOLDER}/prds/PRD-*.md to migrate")
     archived = [items.read(snapshot, folder) for folder in items.folders(snapshot, items.ARCHIVE)]
     migrated: set[str] = set()
     for item in items.open_items(snapshot) + archived:
@@ -36,7 +38,7 @@ def migrate(draft: Draft, new_id: Callable[[], str], now: datetime.datetime) -> 
             migrated.update(item.plan.fields["refs"].items or ())
     changes.init(draft)
     for path in prds:
-        status = front_matter.read(draft.readable(path).lines).get("status")
+        status = front_matter.read(draft.require_document(path).lines).get("status")
         if path in migrated or (status and status.text in items.FINISHED):
             draft.kept.append(path)
         else:
@@ -48,8 +50,8 @@ def migrate(draft: Draft, new_id: Callable[[], str], now: datetime.datetime) -> 
             f"{count(len(draft.kept), 'PRD')} stayed behind, being finished or migrated before."
         )
     draft.advice.append(
-        f"Nothing in {OLD}/ was changed. Move any loose to-dos to {items.TODO}, "
-        f"and delete {OLD}/ when you are ready."
+        f"Nothing in {OLD_FOLDER}/ was changed. Move any loose to-dos to {items.TODO}, "
+        f"and delete {OLD_FOLDER}/ when you are ready."
     )
     return len(prds) - len(draft.kept)
 
@@ -58,7 +60,7 @@ def _convert_prd(draft: Draft, path: str, item_id: str, now: datetime.datetime) 
     """Create an item's plan from the PRD at `path`, and a build too if it is under way or has notes."""
     slug = changes.slug_of(re.sub(r"^PRD-\d+-?", "", paths.name(path).removesuffix(".md")))
     folder = f"{items.OPEN}/{item_id}-{slug}"
-    prd = repair.rebased(draft.readable(path), f"{folder}/plan.md")
+    prd = repair.rebase_links(draft.require_document(path), f"{folder}/plan.md")
     fields = front_matter.read(prd.lines)
     values = {key: field.text for key, field in fields.items()}
     top = next((heading for heading in prd.facts.headings[:1] if heading.level == 1), None)
@@ -68,7 +70,7 @@ def _convert_prd(draft: Draft, path: str, item_id: str, now: datetime.datetime) 
     log_lines = range(notes_heading.line, prd.section_end(notes_heading)) if notes_heading else range(0)
     body_start = top.end_line if top else prd.facts.body_line
     lines = [line for n, line in enumerate(prd.lines) if n >= body_start and n not in log_lines]
-    stories = _stories(draft.readable(path), fields)
+    stories = _stories(draft.require_document(path), fields)
     body = _unpad_story_ids("\n".join(lines).strip("\n") + _story_sections(stories)) + "\n"
 
     status = values.get("status", "draft")
@@ -89,9 +91,9 @@ def _convert_prd(draft: Draft, path: str, item_id: str, now: datetime.datetime) 
         "title": front_matter.quoted(title),
         "status": plan_status,
         **times,
-        "refs": changes.block_list(refs),
+        "refs": changes.yaml_block_list(refs),
     }
-    draft.copying(path, f"{folder}/plan.md")
+    draft.record_copy(path, f"{folder}/plan.md")
     draft.create(f"{folder}/plan.md", changes.sheet_text("plan", item_id, title, plan, body))
 
     entries = "\n".join(prd.lines[log_lines.start + 1 : log_lines.stop]).strip("\n") if notes_heading else ""
@@ -116,7 +118,7 @@ def _parse_time(date: str, otherwise: datetime.datetime) -> datetime.datetime:
 
 def _path_of(snapshot: Snapshot, old_id: str) -> str:
     """Return the file in `context/` that has this id, or the id itself if there is none."""
-    for path in snapshot.layout.files(OLD):
+    for path in snapshot.layout.files(OLD_FOLDER):
         if paths.name(path).startswith((f"{old_id}-", f"{old_id}.")):
             return path
     return old_id
@@ -163,11 +165,11 @@ def _story_sections(stories: list[dict[str, Any]]) -> str:
 
 
 def _link_specs_from_readme(draft: Draft) -> None:
-    readme = draft.readable(items.README)
+    readme = draft.require_document(items.README)
     linked = {targets.target(items.README, link) for link in readme.facts.links}
     specs = [
         path
-        for path in draft.base.layout.files(f"{OLD}/specs")
+        for path in draft.base.layout.files(f"{OLD_FOLDER}/specs")
         if paths.is_markdown(path) and path not in linked
     ]
     if specs:
@@ -175,4 +177,4 @@ def _link_specs_from_readme(draft: Draft) -> None:
             f"- [{escaping.literal(paths.name(spec))}]({destinations.between(items.README, spec)})"
             for spec in specs
         )
-        draft.edit(items.README, [readme.appending(None, "\n".join(["## Specs\n", *links]))])
+        draft.edit(items.README, [readme.append_block(None, "\n".join(["## Specs\n", *links]))])

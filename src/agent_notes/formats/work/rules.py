@@ -47,7 +47,7 @@ def _at_key(sheet: Sheet, key: str, message: str, value: str | None = None, *, s
     span = sheet.fields[key].span if key in sheet.fields else sheet.document.line_span(0)
     fix = None
     if value:
-        edit = front_matter.setting(sheet.document.lines, key, value)
+        edit = front_matter.edit_field(sheet.document.lines, key, value)
         fix = Fix(f"Write `{key}: {value}`", (edit,), safe, replaces=sheet.get(key))
     return Finding(span, message, fix, key, sheet.document.path, evidence=sheet.get(key) or "missing")
 
@@ -219,11 +219,13 @@ def build_index(file: ItemFile) -> Iterator[Finding]:
     _, item, sheet = file
     index = indexes.read(sheet.document, indexes.BUILD) if sheet.kind == "build" else None
     rows = indexes.build_rows(file.snapshot, item) or {}
-    if index and [(path, logs.words([summary])) for _, path, summary in index.rows] != [
-        (path, logs.words([summary])) for path, summary in rows.items()
+    if index and [(path, logs.comparable_text([summary])) for _, path, summary in index.rows] != [
+        (path, logs.comparable_text([summary])) for path, summary in rows.items()
     ]:
         message = f"this table does not match the files in `build/`; run {command('work reindex')}"
-        fix = Fix.safe("Rewrite the index", index.filled(rows), replaces=index.table, is_mechanical=False)
+        fix = Fix.safe(
+            "Rewrite the index", index.edit_to_fill(rows), replaces=index.table, is_mechanical=False
+        )
         evidence = (
             " ".join(sorted({path for _, path, _ in index.rows}.symmetric_difference(rows))) or "summaries"
         )
@@ -240,4 +242,4 @@ def append_only(project: Project) -> Iterator[Finding]:
 
         an work log ID "The earlier figure was wrong: it is 40 ms."
     """
-    return logs.broken(project, items.FOLDER, "build.md", items.log_entries)
+    return logs.report_lost_entries(project, items.FOLDER, "build.md", items.log_entries)

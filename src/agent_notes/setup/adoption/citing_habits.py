@@ -13,7 +13,7 @@ def infer_citing_files(snapshot: Snapshot) -> Iterator[Habit]:
     """Yield `refs.include`, with a glob for each top folder and kind of file that cites an existing note."""
     globs = set()
     for path in files.code_files(snapshot):
-        found = citations.of_notes(snapshot.dialect, files.read(snapshot, path) or b"", path)
+        found = citations.find_note_citations(snapshot.dialect, files.read(snapshot, path) or b"", path)
         if any(not citation.is_foreign and snapshot.exists(citation.path) for citation in found):
             top, slash, _ = path.partition("/")
             _, dot, suffix = paths.name(path)[1:].rpartition(".")

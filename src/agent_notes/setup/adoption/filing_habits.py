@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from agent_notes.base import paths
 from agent_notes.base.wording import nearest
 from agent_notes.config import presets
-from agent_notes.config.dialect import FILED, Lifecycle
+from agent_notes.config.dialect import FILED_LIFECYCLES, Lifecycle
 from agent_notes.documents import companions, scope, vendored
 from agent_notes.files.disk import EntryKind
 from agent_notes.files.snapshot import Snapshot, all_files
@@ -78,7 +78,7 @@ def infer_preset(snapshot: Snapshot) -> Iterator[Habit]:
         headed = [
             document for document in documents if any(map(dialect.loose_status_label.match, document.head))
         ]
-        if dialect in presets.translated() and is_usual(len(headed), len(documents)):
+        if dialect in presets.translated_dialects() and is_usual(len(headed), len(documents)):
             yield Habit("notes.preset", name, f"The notes' headers are in {name.title()}.")
 
 
@@ -87,7 +87,7 @@ def infer_lifecycle_folder_names(snapshot: Snapshot) -> Iterator[Habit]:
     entries = snapshot.layout.listing(dialect.folder) or {}
     present = [name for name, kind in entries.items() if kind is EntryKind.FOLDER]
     # A lifecycle that has no folder yet is named in the language of those that have.
-    in_english = any(lifecycle.value in present for lifecycle in FILED)
+    in_english = any(lifecycle.value in present for lifecycle in FILED_LIFECYCLES)
     for lifecycle, names in FOLDER_NAMES.items():
         if dialect.folders[lifecycle] not in present:
             default = lifecycle.value if in_english else dialect.folders[lifecycle]
@@ -104,7 +104,7 @@ def infer_ignored_files(snapshot: Snapshot) -> Iterator[Habit]:
     globs = [f"**/{name}" for name in sorted(names)]
     notes = [path for path in candidates if paths.name(path) not in names]
     for folder, kind in snapshot.layout.walk(dialect.folder):
-        place = places.place(dialect, f"{folder}/_") if kind is EntryKind.FOLDER else None
+        place = places.parse_place(dialect, f"{folder}/_") if kind is EntryKind.FOLDER else None
         if not place:
             continue
         inside = [candidates[path] for path in notes if paths.within(path, folder)]
@@ -136,7 +136,7 @@ def infer_note_classes(snapshot: Snapshot) -> Iterator[Habit]:
     )
     has_known = any(
         snapshot.is_folder(f"{snapshot.dialect.folder_of(lifecycle)}/{name}")
-        for lifecycle in FILED
+        for lifecycle in FILED_LIFECYCLES
         for name in known
     )
     if extra:
@@ -175,7 +175,9 @@ def infer_vendored_skills(snapshot: Snapshot) -> Iterator[Habit]:
     for path in scope.pages(snapshot).files:
         if paths.within(paths.parent(paths.parent(path)), vendored.SKILLS):
             skill = "/".join(path.split("/")[: vendored.SKILLS.count("/") + 2])
-            dead = (link.target for link in dead_links.of_page(snapshot, path) or () if link.kind == "file")
+            dead = (
+                link.target for link in dead_links.find_in_page(snapshot, path) or () if link.kind == "file"
+            )
             if vendored.lock_of(snapshot, path) or any(not paths.within(target, skill) for target in dead):
                 foreign.add(skill)
     if foreign:

@@ -18,7 +18,7 @@ from agent_notes.formats import registry
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes import places
 from agent_notes.lint import baseline
-from agent_notes.lint.violation import violations
+from agent_notes.lint.violation import to_violations
 from agent_notes.setup.adoption import citing_habits, filing_habits, writing_habits
 from agent_notes.setup.adoption.habit import Habit
 
@@ -26,17 +26,17 @@ from agent_notes.setup.adoption.habit import Habit
 def adopt(snapshot: Snapshot, workers: bool) -> Change:
     """Plan to write the settings that describe a project's habits, and a baseline of its other findings."""
     draft = Draft(snapshot)
-    Checker(snapshot, ["input"]).everything(workers=workers)  # Parses on all cores, once.
+    Checker(snapshot, ["input"]).check_all(workers=workers)  # Parses on all cores, once.
     described = [
         key
         for step in (*filing_habits.STEPS, *writing_habits.STEPS, *citing_habits.STEPS)
         for key in _write_settings(draft, step(draft.snapshot))
     ]
     _require_readable_notes(draft.snapshot)
-    findings = Checker(draft.snapshot).everything(workers=workers)
+    findings = Checker(draft.snapshot).check_all(workers=workers)
     excused = [finding for finding in findings if finding.excusable]
     draft.review += (finding for finding in findings if not finding.excusable)
-    _write_baseline(draft, list(map(baseline.entry, excused)))
+    _write_baseline(draft, list(map(baseline.entry_for, excused)))
 
     advice = draft.advice
     if described:
@@ -53,7 +53,7 @@ def adopt(snapshot: Snapshot, workers: bool) -> Change:
             f"{command('fix')} would mend {fixable.total():,} of them ({kinds}); "
             f"then run {command('baseline prune')}."
         )
-    advice += record_advice.welcome(draft.snapshot)
+    advice += record_advice.setup_advice(draft.snapshot)
     if "rules.wrap" in described:
         advice.append(f"{command('fix')} would also join the wrapped paragraphs, if you turn `wrap` back on.")
     if not draft.snapshot.dialect.sealed:
@@ -77,8 +77,10 @@ def _require_readable_notes(snapshot: Snapshot) -> None:
         raise CannotRun(
             f"could read no note in {snapshot.root}; {command('verify')} says why:{listing(unread, 5)}"
         )
-    where = f": none is at {snapshot.dialect.folder}/{places.pattern(snapshot.dialect)}" if has_notes else ""
-    advice = record_advice.welcome(snapshot) or [
+    where = (
+        f": none is at {snapshot.dialect.folder}/{places.note_pattern(snapshot.dialect)}" if has_notes else ""
+    )
+    advice = record_advice.setup_advice(snapshot) or [
         f"Start one with {command('new')}." if has_notes else f"Start some with {command('init')}."
     ]
     raise CannotRun(" ".join([f"found no notes to adopt in {snapshot.root}{where}.", *advice]))
@@ -92,39 +94,39 @@ def _write_settings(draft: Draft, habits: Iterable[Habit]) -> list[str]:
         data = settings.with_values(current, {habit.key: habit.value}, habit.comment)
         # A name that no setting can hold, such as a folder with a colon in it, is left to the baseline.
         with contextlib.suppress(BadFile):
-            if data != current and settings.parse(data, draft.snapshot.steering_file):
+            if data != current and settings.parse(data, draft.snapshot.read_control_file):
                 draft.write(settings.PATH, data)
                 taken.append(habit.key)
     return taken
 
 
-def _write_baseline(draft: Draft, entries: list[baseline.Entry]) -> None:
+def _write_baseline(draft: Draft, entries: list[baseline.BaselineEntry]) -> None:
     """Write these entries as the baseline, or delete that file if there are none."""
     for entry in entries:
-        draft.copying(entry.path, baseline.PATH)
+        draft.record_copy(entry.path, baseline.PATH)
     if entries:
-        draft.replace(baseline.PATH, baseline.written(draft.snapshot, entries))
+        draft.replace(baseline.PATH, baseline.serialize(draft.snapshot, entries))
     elif draft.base.layout.entry(baseline.PATH):
         draft.delete(baseline.PATH)
 
 
-def hidden(snapshot: Snapshot, workers: bool) -> Report:
+def report_excused(snapshot: Snapshot, workers: bool) -> Report:
     """Return a report of the findings that the baseline excuses."""
     checker = Checker(snapshot)
-    findings = checker.everything(workers=workers)
-    excused = baseline.excused(findings, baseline.read(snapshot))
+    findings = checker.check_all(workers=workers)
+    excused = baseline.excused_findings(findings, baseline.read(snapshot))
     stale = baseline.read(snapshot).total() - len(excused)
     advice = []
     if stale:
         advice.append(f"{count(stale, 'recorded finding')} no longer occurs; `an baseline prune` drops them.")
-    return Report(len(checker.files([""])), violations(excused), 0, advice)
+    return Report(len(checker.files([""])), to_violations(excused), 0, advice)
 
 
 def prune(snapshot: Snapshot, workers: bool) -> Change:
     """Plan to drop the baseline's entries whose findings no longer occur."""
     draft, recorded = Draft(snapshot), baseline.read(snapshot)
-    findings = Checker(snapshot).everything(workers=workers)
-    kept = Counter(map(baseline.entry, baseline.excused(findings, recorded)))
+    findings = Checker(snapshot).check_all(workers=workers)
+    kept = Counter(map(baseline.entry_for, baseline.excused_findings(findings, recorded)))
     if kept != recorded:
         _write_baseline(draft, list(kept.elements()))
     return draft.finish(

@@ -46,7 +46,7 @@ _MIN_WRAPPED_SHARE = 0.35
 
 
 def _active_notes(snapshot: Snapshot) -> list[Note]:
-    return list(filter(None, (notes.active(snapshot, path) for path in places.filed(snapshot))))
+    return list(filter(None, (notes.read_active(snapshot, path) for path in places.filed(snapshot))))
 
 
 def _recurring_values(values: Iterable[str], total: int) -> list[str]:

@@ -80,7 +80,7 @@ def _parse_value(text: str, start: int, depth: int) -> Node:
     return Node(start, start, at + 1, value, children=children)
 
 
-def appended(text: str, container: Node, key: str | None, value: object) -> str:
+def append(text: str, container: Node, key: str | None, value: object) -> str:
     """Return the text with `value` added at the end of an object, under `key`, or of an array."""
     label = "" if key is None else f"{json.dumps(key)}: "
     last, closer = next(reversed(container.children), None), container.end - 1
@@ -100,16 +100,16 @@ def appended(text: str, container: Node, key: str | None, value: object) -> str:
     return f"{text[: last.end]},{text[last.end : at]}{written}{text[at:]}"
 
 
-def replaced(text: str, node: Node, value: object) -> str:
+def replace_value(text: str, node: Node, value: object) -> str:
     return text[: node.opening] + json.dumps(value, ensure_ascii=False) + text[node.end :]
 
 
 def with_member(text: str, container: Node, key: str, value: object) -> str:
     member = container.at([key])
-    return replaced(text, member, value) if member else appended(text, container, key, value)
+    return replace_value(text, member, value) if member else append(text, container, key, value)
 
 
-def without(text: str, container: Node, child: Node) -> str:
+def remove(text: str, container: Node, child: Node) -> str:
     """Return the text without a container's child and its comma. This undoes `append`."""
     start = len(text[: child.start].rstrip())
     line_before = _SCALAR.sub("", text[text.rfind("\n", 0, start) + 1 : start])

@@ -104,7 +104,7 @@ class Instructions(NamedTuple):
         return rest.lstrip("\n") if text.startswith(_START) else rest
 
 
-class Line(NamedTuple):
+class ListLine(NamedTuple):
     """A `ListLine` is one line in a file that is a list, such as a `.gitignore`."""
 
     path: str
@@ -150,7 +150,7 @@ class JsonSetting(NamedTuple):
                     traces.empty[name] = text[container.opening : container.end]
                 empty: object = [] if self.sign and depth == len(self.keys) - 1 else {}
                 value = self.value if depth == len(self._key_path) - 1 else empty
-                text = json_text.appended(text, container, step if depth < len(self.keys) else None, value)
+                text = json_text.append(text, container, step if depth < len(self.keys) else None, value)
                 traces.added = list(dict.fromkeys([*traces.added, _join_keys(self._key_path[: depth + 1])]))
         return self._upgrade_hook(text) if self.sign else text
 
@@ -171,14 +171,14 @@ class JsonSetting(NamedTuple):
         members = {key: value for key, value in self.value.items() if key not in item.value}
         if item.value.get("matcher") == self.former_matcher:
             members["matcher"] = self.value.get("matcher")
-        text = json_text.replaced(text, old, _make_portable(old.value))
+        text = json_text.replace_value(text, old, _make_portable(old.value))
         # The team's own hooks in the same group must not start to run for more tools.
         if all(map(self._is_our_hook, hooks)) and not (group and "matcher" not in item.value):
             for key, value in members.items():
                 text = json_text.with_member(text, self._find_our_item(text) or item, key, value)
         return text
 
-    def unmatched(self, text: str) -> list[str]:
+    def find_unmatched_tools(self, text: str) -> list[str]:
         """Return the tools that this hook is meant for, and that the team's matcher leaves out."""
         item = self._find_our_item(text) if self.sign else None
         matcher = item.value.get("matcher") if item and isinstance(item.value, dict) else None
@@ -204,7 +204,7 @@ class JsonSetting(NamedTuple):
             if name in traces.added and is_ours and not self._holds_only_ours(text, child):
                 text = self._without_our_hook(text, child)
             elif name in traces.added and (is_ours or _is_empty(text, child)):
-                text = json_text.without(text, container, child)
+                text = json_text.remove(text, container, child)
                 traces.added.remove(name)
             elif name in traces.empty and _is_empty(text, child):
                 text = text[: child.opening] + traces.empty.pop(name) + text[child.end :]
@@ -236,10 +236,10 @@ class JsonSetting(NamedTuple):
             return text
         for hook in group.children:
             if self._is_our_hook(hook) and not json_text.has_comment(text, hook):
-                return json_text.without(text, group, hook)
+                return json_text.remove(text, group, hook)
         return text
 
-    def differs(self, text: str) -> bool:
+    def is_other_server(self, text: str) -> bool:
         """Return whether the team has a server under our name that seems to run something else."""
         if self.sign or not isinstance(self.value, dict):
             return False
@@ -327,7 +327,7 @@ class TomlSetting(NamedTuple):
         return document
 
 
-Part = WholeFile | Instructions | Line | JsonSetting | TomlSetting
+Part = WholeFile | Instructions | ListLine | JsonSetting | TomlSetting
 
 
 def _make_portable(command: str) -> str:

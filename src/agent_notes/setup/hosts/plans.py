@@ -24,7 +24,7 @@ _EMPTY = re.compile(r"\{\s*\}|\[\s*\]")
 _RUNS_US = re.compile(r"\ban hook |agent-notes[\"\].]")
 
 
-class Record(Struct):
+class SetupRecord(Struct):
     version: int = 1
     hosts: list[str] = []
     files: dict[str, Traces] = {}
@@ -49,11 +49,11 @@ def wire(snapshot: Snapshot, names: Sequence[str]) -> Change:
             traces = record.files.setdefault(path, traces)
         for part in parts:
             new = part.add(new, traces)
-            if isinstance(part, JsonSetting) and part.differs(new):
+            if isinstance(part, JsonSetting) and part.is_other_server(new):
                 draft.advice.append(
                     f"{path} has its own `{'.'.join(part.keys)}`, which is kept; it should run `an mcp`."
                 )
-            if isinstance(part, JsonSetting) and (tools := part.unmatched(new)):
+            if isinstance(part, JsonSetting) and (tools := part.find_unmatched_tools(new)):
                 draft.advice.append(
                     f"{path} has its own matcher for `{part.keys[-1]}`, which is kept; "
                     f"add {'|'.join(tools)} to it."
@@ -173,8 +173,8 @@ def _parts_by_file(snapshot: Snapshot, names: Iterable[str]) -> dict[str, list[P
 
 
 def _read_text(snapshot: Snapshot, path: str) -> str | None:
-    data = snapshot.steering_file(path)
-    return None if data is None else text.text_of(path, data)
+    data = snapshot.read_control_file(path)
+    return None if data is None else text.decode_or_raise(path, data)
 
 
 def _write_changed_lines(draft: Draft, path: str, old: str | None, new: str) -> None:
@@ -186,9 +186,9 @@ def _write_changed_lines(draft: Draft, path: str, old: str | None, new: str) -> 
         draft.replace(path, text.apply(draft.base.data(path) or b"", edits))
 
 
-def _read_record(snapshot: Snapshot) -> Record:
+def _read_record(snapshot: Snapshot) -> SetupRecord:
     try:
-        record = msgspec.json.decode(_read_text(snapshot, RECORD) or "{}", type=Record)
+        record = msgspec.json.decode(_read_text(snapshot, RECORD) or "{}", type=SetupRecord)
     except msgspec.DecodeError as error:
         raise BadFile(RECORD, f"cannot be read ({error}); restore it from git") from None
     # The record may have come with a clone, so it gets no say in the user's own file, and supplies no text.
@@ -198,7 +198,7 @@ def _read_record(snapshot: Snapshot) -> Record:
     return record
 
 
-def _save_or_delete_record(draft: Draft, record: Record) -> None:
+def _save_or_delete_record(draft: Draft, record: SetupRecord) -> None:
     old = _read_text(draft.base, RECORD)
     if record.hosts:
         new = msgspec.json.format(msgspec.json.encode(record)).decode() + "\n"

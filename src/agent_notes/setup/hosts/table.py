@@ -8,13 +8,13 @@ from agent_notes.base import paths, resources
 from agent_notes.base.errors import BadFile
 from agent_notes.documents import decision_records, scope
 from agent_notes.files.snapshot import PRIVATE, Snapshot
-from agent_notes.markdown.text import searchable
+from agent_notes.markdown.text import decode_for_search
 from agent_notes.setup import skills
 from agent_notes.setup.hosts.parts import (
     NEVER_FAILS,
     Instructions,
     JsonSetting,
-    Line,
+    ListLine,
     Part,
     TomlSetting,
     WholeFile,
@@ -23,7 +23,7 @@ from agent_notes.setup.hosts.parts import (
 SERVER: dict[str, Any] = {"command": "an", "args": ["mcp"]}
 PERSONAL = ".claude/settings.local.json"
 """Claude Code reads this file of the user's even when started in a subfolder, unlike the team's settings."""
-PERSONAL_RULE = Line(".claude/.gitignore", paths.name(PERSONAL))
+PERSONAL_RULE = ListLine(".claude/.gitignore", paths.name(PERSONAL))
 
 _NAME = "agent-notes"
 _IMPORT = "@AGENTS.md"
@@ -93,7 +93,7 @@ def _hook_settings(
 
 def _resolve_symlinks(snapshot: Snapshot, path: str) -> str:
     """Return a file's real path, so that a shared file is written once. Refuse a link to an ignored file."""
-    if snapshot.is_lure(path):
+    if snapshot.is_symlink_to_ignored(path):
         raise BadFile(path, PRIVATE.cause)
     return snapshot.layout.real(path)
 
@@ -109,7 +109,7 @@ def _instructions_part(snapshot: Snapshot, path: str) -> Instructions:
 def _skill_parts(snapshot: Snapshot, folder: str = skills.FOLDER) -> Iterator[Part]:
     return (
         WholeFile(_resolve_symlinks(snapshot, f"{folder}/{path}"), text)
-        for path, text in skills.ours(snapshot)
+        for path, text in skills.read_bundled_skills(snapshot)
     )
 
 
@@ -121,7 +121,7 @@ def _claudes_instructions(snapshot: Snapshot) -> Iterator[Part]:
     """
     path = next(filter(snapshot.exists, ("CLAUDE.md", ".claude/CLAUDE.md")), "CLAUDE.md")
     data = snapshot.data(path)
-    lines = searchable(data)
+    lines = decode_for_search(data)
     if (data is None and snapshot.exists("AGENTS.md")) or f"start -->\n\n{_IMPORT}\n" in lines:
         yield Instructions(_resolve_symlinks(snapshot, path), _IMPORT)
         path = "AGENTS.md"

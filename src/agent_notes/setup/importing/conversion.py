@@ -21,7 +21,7 @@ from agent_notes.markdown.facts import Heading
 from agent_notes.records import names
 from agent_notes.records.lines import ITEM
 from agent_notes.records.options import Option
-from agent_notes.records.outline import OF_THE_HEADER, Section
+from agent_notes.records.outline import HEADER_ROLES, Section
 from agent_notes.records.record import Record
 
 _FIELD = re.compile(
@@ -61,7 +61,7 @@ class Conversion:
         }
         self._moved: set[int] = set()
         """The numbers of the record's lines that have a place elsewhere, and so are not copied again."""
-        self._has_sections = any(section.role not in OF_THE_HEADER for section in self._outline.sections)
+        self._has_sections = any(section.role not in HEADER_ROLES for section in self._outline.sections)
         self._fields = self._field_lines()
         self.lines = _trim_blanks(
             [*self._build_header(archived, successions), *self._build_body(), *self._build_provenance()]
@@ -155,7 +155,7 @@ class Conversion:
         others = [
             section
             for section in outline.sections
-            if section not in standard.values() and section.role not in OF_THE_HEADER
+            if section not in standard.values() and section.role not in HEADER_ROLES
         ]
         plans = [
             section for section in others if verdict == DECISION and dialect.banned_as(section.heading.title)
@@ -303,7 +303,7 @@ class Conversion:
             facts.append(" ".join(texts))
         if not record.status:
             facts.append("Status: not recorded")
-        header_sections = [section for section in self._outline.sections if section.role in OF_THE_HEADER]
+        header_sections = [section for section in self._outline.sections if section.role in HEADER_ROLES]
         rest = [line for section in header_sections for line in self._copy_section(section, deeper=1)]
         items = [Line(f"- {fact}") for fact in facts]
         return [Line(f"## {PROVENANCE}"), _BLANK, *items, _BLANK, *self._quote_complex_front_matter(), *rest]

@@ -41,7 +41,9 @@ def plan(snapshot: Snapshot, folder: str, note_class: str, today: datetime.date)
     """Plan to turn the records in `folder` into notes of `note_class`. Any that cannot be converted stay."""
     if paths.leaves_root(folder) or not snapshot.is_folder(folder):
         raise CannotRun(f"{folder} is not a folder inside the project")
-    files = decision_records.sort(snapshot, decision_records.files_in(snapshot, snapshot.layout.real(folder)))
+    files = decision_records.classify_files(
+        snapshot, decision_records.files_in(snapshot, snapshot.layout.real(folder))
+    )
     job = _Import(snapshot, files, note_class or places.class_of_records(snapshot.dialect), today)
     if not job.new_paths:
         reasons = [f"{path} {why}" for path, why in sorted(job.left.items())]
@@ -52,22 +54,26 @@ def plan(snapshot: Snapshot, folder: str, note_class: str, today: datetime.date)
     draft = job.write()
     _tidy_imported_notes(draft, list(job.new_paths.values()))
     draft.kept += sorted(job.left)
-    draft.advice += record_advice.on_unread(files._replace(unread=job.left), "Left in place")
+    draft.advice += record_advice.describe_unread_files(files._replace(unread=job.left), "Left in place")
     return draft.finish(f"Import {count(len(job.new_paths), 'record')}")
 
 
 class _Import:
     def __init__(
-        self, snapshot: Snapshot, files: decision_records.Sorted, note_class: str, today: datetime.date
+        self,
+        snapshot: Snapshot,
+        files: decision_records.ClassifiedFiles,
+        note_class: str,
+        today: datetime.date,
     ) -> None:
         """Decide where each record goes, in `new_paths`, and which files stay, in `left`."""
         self._snapshot, self._class, self._today = snapshot, note_class, today
-        self._collection = places.collected(snapshot, files)
+        self._collection = places.build_collection(snapshot, files)
         self._records = files.records
         undated = [path for path in files.records if not self._collection.day(path)]
         self._first_days = git_changes.first_days(snapshot.root, undated) if snapshot.checkout.has_git else {}
         # What a note claims about a record counts too, as does a claim by a record in another folder.
-        self._successions = succession.everything(snapshot) | self._collection.successions
+        self._successions = succession.all_successions(snapshot) | self._collection.successions
         self._pairs_of: dict[str, list[tuple[str, str]]] = defaultdict(list)
         for pair in self._successions:
             for path in pair:
@@ -132,7 +138,7 @@ class _Import:
         archived = self._today.isoformat() if lifecycle is Lifecycle.ARCHIVED else ""
         converted = Conversion(edition, dialect, lifecycle, archived, successions)
         after = Document(before.path, text.encode_like(converted.text, before.data))
-        is_lost = words.lost(before.data, after.data, " ".join(converted.replaced))
+        is_lost = words.find_lost(before.data, after.data, " ".join(converted.replaced))
         if is_lost or not after.section_named(succession.PROVENANCE):
             raise _Unconvertible("cannot be rearranged without harm, as when a code fence is left open")
         return converted, after
@@ -143,7 +149,7 @@ class _Import:
         for path, new_path in self.new_paths.items():
             for edition in self._read_editions(path):
                 self._rewrite(draft, path, edition)
-            for source, destination in filing.with_companions(self._snapshot, path, new_path).items():
+            for source, destination in filing.moves_with_companions(self._snapshot, path, new_path).items():
                 draft.move(source, destination)
                 draft.imported.add(destination)
                 if paths.within(new_path, self._snapshot.dialect.archive):
@@ -165,7 +171,7 @@ class _Import:
         sources = {link: targets.source_of_page(self._snapshot, end) for link, end in ends.items()}
         to_pages = [link for link in ends if sources[link] != ends[link]]
         data = text.apply(
-            after.data, (destinations.with_path(link, before.path, sources[link]) for link in to_pages)
+            after.data, (destinations.edit_path(link, before.path, sources[link]) for link in to_pages)
         )
         draft.write(
             before.path, data, replacing=" ".join([*converted.replaced, *(link.written for link in to_pages)])
@@ -187,11 +193,11 @@ class _Import:
         snapshot, tag = self._snapshot, companions.language(self._snapshot, edition)
         for old, new in self._pairs_of.get(main, []):
             other = new if old == main else old
-            if tag and snapshot.exists(companions.in_language(other, tag)):
-                other = companions.in_language(other, tag)
+            if tag and snapshot.exists(companions.translation_path(other, tag)):
+                other = companions.translation_path(other, tag)
             record = decision_records.read(snapshot, other) if not notes.read(snapshot, other) else None
             title = escaping.literal(record.numbered_title if record else notes.title_of(snapshot, other))
-            form = superseding.line_form(
+            form = superseding.claim_template(
                 snapshot, tag, is_old=old == main, is_partial=self._successions[old, new]
             )
             yield form.format(link=f"[{title}]({destinations.between(edition, other)})")
@@ -219,7 +225,7 @@ def _tidy_imported_notes(draft: Draft, new_paths: list[str]) -> None:
             draft.replace(file.new_path, file.after)
     archived = [path for path in files if paths.within(path, dialect.archive)]
     if archived and (dialect.sealed or seals.seals(draft.base).manifests):
-        sealing.add(draft, archived)
+        sealing.add_seals(draft, archived)
     _add_faults_to_baseline(draft, files)
     if not scope.has_notes(draft.base):
         draft.advice.append(
@@ -230,13 +236,13 @@ def _tidy_imported_notes(draft: Draft, new_paths: list[str]) -> None:
 def _add_faults_to_baseline(draft: Draft, files: list[str]) -> None:
     """Put into the baseline what the pages had wrong before, and what only the rules for notes object to."""
     checker, is_first = Checker(draft.snapshot), not scope.checks_prose(draft.base)
-    findings = checker.unexcused(checker.everything([""] if is_first else files))
+    findings = checker.unexcused(checker.check_all([""] if is_first else files))
     errors = (finding for finding in findings if finding.severity == "error")
     faults = [error for error in errors if error.excusable and not error.is_counted]
     if not faults:
         return
-    entries = [*baseline.read(draft.snapshot).elements(), *map(baseline.entry, faults)]
-    draft.replace(baseline.PATH, baseline.written(draft.snapshot, entries))
+    entries = [*baseline.read(draft.snapshot).elements(), *map(baseline.entry_for, faults)]
+    draft.replace(baseline.PATH, baseline.serialize(draft.snapshot, entries))
     imported = set(files)
     new = sum(fault.path in imported and not fault.rule.startswith(("links/", "wrap/")) for fault in faults)
     kinds = [f"{count(len(faults) - new, 'fault')} that the pages had already"] if len(faults) > new else []

@@ -50,7 +50,7 @@ class Section(NamedTuple):
     is_grave: bool = False
 
 
-def sections(review: Review, *, nearby: bool = False, for_service: bool = False) -> list[Section]:
+def build_sections(review: Review, *, nearby: bool = False, for_service: bool = False) -> list[Section]:
     """Return the review's sections that have items. Each note that the change edits is in one of them.
 
     A CI service shows no advice, so `for_service` adds a section for what went unjudged.
@@ -97,14 +97,14 @@ def _capped_items(things: Sequence[T], to_item: Callable[[T], Item]) -> list[Ite
     return items
 
 
-def standing(review: Review) -> list[Objection]:
+def undismissed_objections(review: Review) -> list[Objection]:
     """Return the review's objections, except the soft ones that a judge dismissed."""
     # A firm objection stays whatever the judge says, since a diff can talk a model into anything.
     return [one for one in review.objections if one.firm or one.verdict != "dismissed"]
 
 
 def _objection_items(review: Review) -> list[Item]:
-    objections = standing(review)
+    objections = undismissed_objections(review)
     shown = objections[:_MAX_OBJECTIONS]
     where = f" in `{review.prefix}`" if review.prefix else ""
     items = []
@@ -113,7 +113,7 @@ def _objection_items(review: Review) -> list[Item]:
         guards = [other.guard for other in shown if other.path == objection.path and other.guard]
         details = [f"In `{review.prefix}{objection.path}:{objection.line}`."]
         if objection.rejection and objection.rejection != objection.sentence:
-            details.insert(0, f"It was rejected: {excerpts.cut(objection.rejection)}")
+            details.insert(0, f"It was rejected: {excerpts.cut_to_sentences(objection.rejection)}")
         if objection.verdict == "confirmed":
             details.append(f"The judge agrees: {objection.why}".rstrip(": "))
         elif objection.verdict:
@@ -122,7 +122,7 @@ def _objection_items(review: Review) -> list[Item]:
             details.append(_format_ways_to_answer(objection, where))
         if is_last_of_note and guards and "`" not in guards[0]:
             details.append(f"To enforce the decision, undo that and run `{guards[0]}`{where}.")
-        lead = claim(objection, review.prefix)
+        lead = format_objection_lead(objection, review.prefix)
         items.append(Item(lead, objection.file, objection.file_line, objection.sentence, details, True))
     if len(objections) > len(shown):
         whole = command("review --format json") if is_for_dsh() else "`--format json`"
@@ -130,7 +130,7 @@ def _objection_items(review: Review) -> list[Item]:
     return items
 
 
-def claim(objection: Objection, prefix: str = "") -> str:
+def format_objection_lead(objection: Objection, prefix: str = "") -> str:
     """Return the words that lead up to an objection's sentence."""
     place, source = f"`{prefix}{objection.file}:{objection.file_line}`", _attribution(objection)
     if objection.firm:
@@ -140,12 +140,12 @@ def claim(objection: Objection, prefix: str = "") -> str:
     return f"Does {place} {'go against' if objection.kind == 'decision' else 'bring back'} this? {source}:"
 
 
-def at_its_line(objection: Objection) -> str:
+def format_inline_objection(objection: Objection) -> str:
     """Return an objection's message without its place, for an editor that shows it at the changed line."""
     opening = f"This change {objection.reason}." if objection.firm else "Does this change go against a note?"
     message = f"{opening} {_attribution(objection)}: {objection.sentence}"
     if objection.rejection and objection.rejection != objection.sentence:
-        return f"{message} It was rejected: {excerpts.cut(objection.rejection)}"
+        return f"{message} It was rejected: {excerpts.cut_to_sentences(objection.rejection)}"
     return message
 
 
@@ -215,7 +215,7 @@ def _stale_items(review: Review) -> list[Item]:
         first, *others = same
         places = ", ".join(f"`{review.prefix}{one.path}:{one.line}`" for one in others[: _MAX_PLACES - 1])
         rest = f" and {len(same) - _MAX_PLACES:,} more places" if len(same) > _MAX_PLACES else ""
-        item = mention(first)
+        item = mention_item(first)
         return item._replace(
             text=f"“{first.title}” is out of date: {item.text}",
             details=[f"Also in {places}{rest}."] if others else [],
@@ -224,7 +224,7 @@ def _stale_items(review: Review) -> list[Item]:
     return _capped_items(list(by_name.values()), group_item)
 
 
-def mention(stale: Mention) -> Item:
+def mention_item(stale: Mention) -> Item:
     fate = f"is now `{stale.renamed_to}`" if stale.renamed_to else "is gone"
     since = f", since {stale.commit[:10]}" if stale.commit else ""
     return Item(f"`{stale.mention}` {fate}{since}", stale.path, stale.line)
@@ -243,7 +243,7 @@ def _repeating_note_item(review: Review, note: NoteChange) -> Item:
 def _format_rejection(review: Review, rejection: Rejection) -> str:
     kind = f"“{rejection.title}” rejected" if rejection.alternative else "a proposal lost"
     place = f"`{review.prefix}{rejection.source}:{rejection.line}`"
-    return f"In like words, {kind}: {excerpts.cut(rejection.excerpt, 300)} ({place})"
+    return f"In like words, {kind}: {excerpts.cut_to_sentences(rejection.excerpt, 300)} ({place})"
 
 
 def _related_item(near: Related) -> Item:
@@ -252,34 +252,34 @@ def _related_item(near: Related) -> Item:
     return Item(f"“{near.title}”{remark}:", near.path, quote=near.excerpt)
 
 
-def verdict(review: Review) -> str:
+def format_summary(review: Review) -> str:
     """Return one sentence that names the review's base and counts what the review found."""
     since = f"Since {review.base[:10]}" if review.base else "With no commit yet"
     if review.base_name and not (review.base or "").startswith(review.base_name):
         since += f", on {printable(review.base_name)}"
     numbers = {
-        "objection": len(standing(review)),
+        "objection": len(undismissed_objections(review)),
         "weakening": len(review.weakened),
         "changed note": len(review.notes),
         "stale mention": len(review.stale),
     }
     parts = [count(number, noun) for noun, number in numbers.items() if number]
-    if dismissed := len(review.objections) - len(standing(review)):
+    if dismissed := len(review.objections) - len(undismissed_objections(review)):
         parts.append(f"{count(dismissed, 'question')} dismissed by the judge")
     if review.unexplained:
         parts.append("a required note is missing")
     return f"{since}: {', '.join(parts) or 'nothing to say about the decisions'}."
 
 
-def stale_lines(staleness: Staleness) -> Iterator[str]:
-    yield from (printable(f"{item.place}: {item.text}") for item in map(mention, staleness.stale))
+def format_stale_lines(staleness: Staleness) -> Iterator[str]:
+    yield from (printable(f"{item.place}: {item.text}") for item in map(mention_item, staleness.stale))
     for idle in staleness.idle:
         yield printable(
             f"{idle.path}:1: the proposal “{idle.title}” has been idle for {count(idle.days, 'day')}"
         )
 
 
-def stale_verdict(staleness: Staleness) -> str:
+def format_stale_summary(staleness: Staleness) -> str:
     renamed = sum(bool(one.renamed_to) for one in staleness.stale)
     fixable = f" {command('stale --fix')} rewrites the {renamed:,} that moved." if renamed else ""
     stale, idle = count(len(staleness.stale), "stale mention"), count(len(staleness.idle), "idle proposal")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from agent_notes.records import dates, lines
 from agent_notes.records.lines import Line
-from agent_notes.records.words import STANDINGS, UNSPACED, Vocabulary
+from agent_notes.records.words import STATUSES, UNSPACED, Vocabulary
 
 UNKNOWN = "unknown"
 
@@ -28,7 +28,7 @@ _REASON_EDGES = " ,.:;，：。；–—-)）|"
 
 
 class Status(NamedTuple):
-    standing: str
+    kind: str
     """One of `STATUSES`, or `UNKNOWN`."""
     line: Line
     """The line that gives the status."""
@@ -58,7 +58,7 @@ def read(value: Sequence[Line], words: Vocabulary) -> Status | None:
     counted: list[_Clause] = []
     unread: list[_Clause] = []
     aside, follows_status = None, False
-    for line in lines.unwrapped(value):
+    for line in lines.join_wrapped(value):
         if _is_about_another(line, words, follows=bool(counted)):
             continue
         clauses = _parse_clauses(line, words)
@@ -79,7 +79,7 @@ def read(value: Sequence[Line], words: Vocabulary) -> Status | None:
     return Status(UNKNOWN, status.line) if any(_puts_in_doubt(other, status) for other in unread) else status
 
 
-def alone(line: Line, words: Vocabulary) -> bool:
+def is_status_line(line: Line, words: Vocabulary) -> bool:
     """Return whether a line with no label is a status: that alone, or with its date, or as a banner."""
     clauses = _parse_clauses(line, words)
     opening = next((clause for clause in clauses if clause.status or not clause.is_bare), None)
@@ -88,8 +88,8 @@ def alone(line: Line, words: Vocabulary) -> bool:
     if all(clause.is_bare for clause in clauses) or (opening.is_remark and opening.day):
         return True
     label, _, rest = line.text.partition(": ")
-    is_banner = bool(words.kind_of(re.sub(r"^\W+", "", label), STANDINGS)) and len(rest.split()) > 3
-    return is_banner and opening.status.standing not in ("accepted", "proposed")
+    is_banner = bool(words.kind_of(re.sub(r"^\W+", "", label), STATUSES)) and len(rest.split()) > 3
+    return is_banner and opening.status.kind not in ("accepted", "proposed")
 
 
 def _is_about_another(line: Line, words: Vocabulary, *, follows: bool) -> bool:
@@ -97,7 +97,7 @@ def _is_about_another(line: Line, words: Vocabulary, *, follows: bool) -> bool:
 
     `follows` is whether a status stands above it. German has one word for “supersedes” and “is superseded”.
     """
-    verb = (words.pattern(*STANDINGS) if follows else words.pattern("supersedes")).match(line.text)
+    verb = (words.pattern(*STATUSES) if follows else words.pattern("supersedes")).match(line.text)
     return bool(verb or follows) and bool(_NAME.match(line.text, verb.end() if verb else 0))
 
 
@@ -119,10 +119,10 @@ def _status_clauses(clauses: list[_Clause]) -> Iterator[_Clause]:
 def _puts_in_doubt(clause: _Clause, status: Status) -> bool:
     """Return whether prose on a status's own line may tell its next step, as “reverted in PR 12” does."""
     later = clause.status
-    next_steps = _NEXT_STEPS.get(status.standing, ())
-    if not later or later.line is not status.line or later.standing not in next_steps:
+    next_steps = _NEXT_STEPS.get(status.kind, ())
+    if not later or later.line is not status.line or later.kind not in next_steps:
         return False
-    if clause.opener in ("(", "（", ".", "。") and later.standing != "deprecated":
+    if clause.opener in ("(", "（", ".", "。") and later.kind != "deprecated":
         return False
     return clause.is_remark or clause.is_set_off
 
@@ -130,35 +130,33 @@ def _puts_in_doubt(clause: _Clause, status: Status) -> bool:
 def _pick_from_template(clauses: list[_Clause], words: Vocabulary) -> Status | None:
     """Return the bold status in a template's list, else an unknown one. None if there is no such list."""
     statuses = [clause.status for clause in clauses if clause.status]
-    kinds = {status.standing for status in statuses}
+    kinds = {status.kind for status in statuses}
     is_either = len(kinds - {"deprecated"}) > 1 and any(clause.opener in _OR for clause in clauses[1:])
     is_history = any(clause.day or clause.opener in _ARROWS for clause in clauses)
     if is_history or not (is_either or len(kinds) > 2):
         return None
-    bold = [
-        status for status in statuses if words.kind_of(status.line.stressed, STANDINGS) == status.standing
-    ]
+    bold = [status for status in statuses if words.kind_of(status.line.stressed, STATUSES) == status.kind]
     return bold[0]._replace(rest="") if len(bold) == 1 else Status(UNKNOWN, statuses[0].line)
 
 
 def _latest_status(clauses: list[_Clause]) -> Status:
     """Return the first status, or a later one that is the next step in a record's life or is dated so."""
     (current, _), *others = ((clause.status, clause) for clause in clauses if clause.status)
-    decided = current.day if current.standing in ("proposed", "accepted", "rejected") else None
+    decided = current.day if current.kind in ("proposed", "accepted", "rejected") else None
     for later, clause in others:
-        is_step = later.standing in _NEXT_STEPS.get(current.standing, ())
+        is_step = later.kind in _NEXT_STEPS.get(current.kind, ())
         is_aside = clause.opener in ("(", "（")
         if current.day and later.day:
-            is_reopened = clause.is_bare and not is_aside and later.standing != "proposed"
+            is_reopened = clause.is_bare and not is_aside and later.kind != "proposed"
             is_taken = later.day >= current.day if is_step else is_reopened and later.day > current.day
         else:
-            is_taken = is_step and (not is_aside or later.standing in ("deprecated", "superseded"))
+            is_taken = is_step and (not is_aside or later.kind in ("deprecated", "superseded"))
             is_own_line = clause.is_bare and later.line is not current.line
-            if (current.standing, later.standing) == ("rejected", "accepted") and is_own_line:
+            if (current.kind, later.kind) == ("rejected", "accepted") and is_own_line:
                 return Status(UNKNOWN, current.line._replace(text=f"{current.line.text} {later.line.text}"))
         if is_taken or clause.opener in _ARROWS:
             current = later
-        if later.day and later.standing in ("accepted", "rejected") and (current is later or not decided):
+        if later.day and later.kind in ("accepted", "rejected") and (current is later or not decided):
             decided = later.day
     return current._replace(day=decided)
 
@@ -170,7 +168,7 @@ def _parse_clauses(line: Line, words: Vocabulary) -> list[_Clause]:
     for opener, piece in zip(["", *pieces[1::2]], pieces[::2], strict=True):
         start += len(opener)
         if piece.strip():
-            first = next((clause.status.standing for clause in clauses if clause.status), "")
+            first = next((clause.status.kind for clause in clauses if clause.status), "")
             clause = _parse_clause(line, text, range(start, start + len(piece)), words, first)
             clauses.append(clause._replace(opener=opener.strip().lower()))
         start += len(piece)
@@ -200,7 +198,7 @@ def _parse_clause(line: Line, text: str, within: range, words: Vocabulary, first
         if date := dates.pattern(words).match(text, position):
             day, position = day or dates.from_match(date, words).day(), date.end()
         elif word := _match_status(text, position, within.stop, words, first):
-            word_kind = words.kind_of(word[0], STANDINGS) or "superseded"
+            word_kind = words.kind_of(word[0], STATUSES) or "superseded"
             # “Proposal rejected” and “Final: rejected” are rejections, and “Current draft” is in doubt.
             if not kind or word_kind in _NEXT_STEPS.get(kind, ()):
                 kind, status_end = word_kind, word.end()
@@ -236,10 +234,10 @@ def _parse_clause(line: Line, text: str, within: range, words: Vocabulary, first
 
 def _match_status(text: str, position: int, end: int, words: Vocabulary, first: str) -> re.Match[str] | None:
     """Return the status word at `position`, or None if there is none or it cannot follow the kind `first`."""
-    word = words.pattern(*STANDINGS).match(text, position)
+    word = words.pattern(*STATUSES).match(text, position)
     if word and first == "proposed" and words.pattern("doubt").match(word[0]):
         return None  # “Proposed, not approved” is no rejection.
-    if not word or words.kind_of(word[0], STANDINGS) not in (None, "superseded"):
+    if not word or words.kind_of(word[0], STATUSES) not in (None, "superseded"):
         return word
     following = text[word.end() : end]
     # Whether a later “superseded by” names a record, and how much of it, is for the claims to say.
@@ -254,5 +252,5 @@ def _text_after_status(text: str, words: Vocabulary) -> str:
     text = text.lstrip(_REASON_EDGES + "]}`").rstrip("| ")
     if enclosed := re.fullmatch(r"[(（]([^()（）]*)[)）]\.?", text):
         text = enclosed[1]
-    other_words = words.pattern("filler", *STANDINGS).sub("", dates.pattern(words).sub("", text))
+    other_words = words.pattern("filler", *STATUSES).sub("", dates.pattern(words).sub("", text))
     return text if re.search(r"\w", other_words) else ""

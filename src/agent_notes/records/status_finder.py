@@ -3,19 +3,21 @@
 import re
 from collections.abc import Iterator
 
-from agent_notes.records import choice, dates, fields, lines, standing
+from agent_notes.records import choice, dates, fields, lines, status_parser
 from agent_notes.records.fields import Field
 from agent_notes.records.lines import Line
-from agent_notes.records.outline import OF_THE_HEADER, WEIGHING, Outline, Section
-from agent_notes.records.standing import UNKNOWN, Status
-from agent_notes.records.words import STANDINGS, VERBS, Vocabulary
+from agent_notes.records.outline import HEADER_ROLES, OPTION_ROLES, Outline, Section
+from agent_notes.records.status_parser import UNKNOWN, Status
+from agent_notes.records.words import STATUSES, VERBS, Vocabulary
 
 _TAG = re.compile(r"^\s*[\[(【]([^\])】]+)[\])】]|[\[(【（]([^\])】）]+)[\])】）]\s*$|^([A-Z]{5,}):")
 _MAX_FOOTER_LINES = 6
 _OUT_OF_FORCE = {"deprecated", "superseded"}
 
 
-def in_text(header: list[Field], visible: list[Line], outline: Outline, words: Vocabulary) -> Status | None:
+def find_in_text(
+    header: list[Field], visible: list[Line], outline: Outline, words: Vocabulary
+) -> Status | None:
     """Return the status under a label or else one that stands alone or further down, or None."""
     sources = (
         (field.value for field in header if field.kind == "status"),
@@ -27,27 +29,27 @@ def in_text(header: list[Field], visible: list[Line], outline: Outline, words: V
         ),
     )
     for values in sources:
-        parsed = [standing.read(value, words) for value in values]
+        parsed = [status_parser.read(value, words) for value in values]
         if any(parsed):
             return _reconcile([status for status in parsed if status])
     return None
 
 
-def in_names(title: Line, path: str, words: Vocabulary) -> Status | None:
+def find_in_title_or_folder(title: Line, path: str, words: Vocabulary) -> Status | None:
     """Return the status that a tag in the title or the name of the record's folder gives, or None."""
     tags = [text for groups in _TAG.findall(title.text) for text in groups if text]
     folders = ["archived" if name == "archive" else name for name in reversed(path.split("/")[-3:-1])]
-    status_word = next((text for text in (*tags, *folders) if words.kind_of(text, STANDINGS)), None)
-    return standing.read([title._replace(text=status_word)], words) if status_word else None
+    status_word = next((text for text in (*tags, *folders) if words.kind_of(text, STATUSES)), None)
+    return status_parser.read([title._replace(text=status_word)], words) if status_word else None
 
 
-def suspected(opening: list[Line], words: Vocabulary) -> Status | None:
+def find_unknown_status(opening: list[Line], words: Vocabulary) -> Status | None:
     """Return an unknown status if a record's first lines seem to give one in an unknown form, or None."""
     for line in opening:
         text = lines.without_destinations(line.text)
-        for word in words.pattern(*STANDINGS).finditer(text):
+        for word in words.pattern(*STATUSES).finditer(text):
             before, after = text[: word.start()], text[word.end() :].lstrip()
-            kind, last = words.kind_of(word[0], STANDINGS), "".join(before.split()[-1:])
+            kind, last = words.kind_of(word[0], STATUSES), "".join(before.split()[-1:])
             is_labelled = kind != "accepted" and (
                 words.pattern("status").search(before) or "status" in before
             )
@@ -71,7 +73,7 @@ def _unlabelled_statuses(header: list[Field], visible: list[Line], words: Vocabu
     yield [
         line._replace(opens=True)
         for line in loose
-        if standing.alone(line, words) and not continues_a_sentence(line)
+        if status_parser.is_status_line(line, words) and not continues_a_sentence(line)
     ]
 
 
@@ -79,22 +81,22 @@ def _section_statuses(
     section: Section, visible: list[Line], outline: Outline, words: Vocabulary
 ) -> Iterator[list[Line]]:
     """Yield the lines of each status in a section. A status among the options is not the record's."""
-    if section.role in (*WEIGHING, *OF_THE_HEADER) or words.pattern("option").match(section.heading.text):
+    if section.role in (*OPTION_ROLES, *HEADER_ROLES) or words.pattern("option").match(section.heading.text):
         return
     inner = outline.subsections(section)
     for part in inner:
         if part.role == "status":
-            part_fields = fields.in_section(visible, part, words)
+            part_fields = fields.read_section(visible, part, words)
             yield from (field.value for field in part_fields if field.kind == "status")
     direct = visible[section.body.start : inner[0].heading.line if inner else section.end]
-    for field in fields.on_lines(direct, words):
+    for field in fields.read_lines(direct, words):
         is_own_status = field.kind == "status" and section.role and _may_describe_record(field)
-        if is_own_status and words.pattern(*STANDINGS).search(field.text[:20]):
+        if is_own_status and words.pattern(*STATUSES).search(field.text[:20]):
             yield field.value
     # The first heading may be in a language that we lack, or be the status itself.
     if not section.role and section is outline.sections[0]:
         opening = [visible[section.heading.line], *(line for line in direct if line.text)][:2]
-        yield from ([line] for line in opening if standing.alone(line, words))
+        yield from ([line] for line in opening if status_parser.is_status_line(line, words))
 
 
 def _may_describe_record(field: Field) -> bool:
@@ -102,11 +104,11 @@ def _may_describe_record(field: Field) -> bool:
     return len(field.value) == 1 and not field.label.strip("`")[:1].islower() and "`" not in field.label
 
 
-def in_footer(visible: list[Line], outline: Outline, words: Vocabulary) -> Iterator[Field]:
+def read_footer_fields(visible: list[Line], outline: Outline, words: Vocabulary) -> Iterator[Field]:
     """Yield the fields at the record's end, where some put its date."""
-    if outline.sections and outline.sections[-1].role not in (*WEIGHING, *OF_THE_HEADER):
+    if outline.sections and outline.sections[-1].role not in (*OPTION_ROLES, *HEADER_ROLES):
         last = [line for line in visible[outline.sections[-1].body.start :] if line.text][-_MAX_FOOTER_LINES:]
-        yield from filter(_may_describe_record, fields.on_lines(last, words))
+        yield from filter(_may_describe_record, fields.read_lines(last, words))
 
 
 def _reconcile(statuses: list[Status]) -> Status:
@@ -114,17 +116,17 @@ def _reconcile(statuses: list[Status]) -> Status:
 
     An unknown status beside a known one, such as a site's own `status: new`, does not count.
     """
-    known = [status for status in statuses if status.standing != UNKNOWN] or statuses
-    kinds = {status.standing for status in known}
+    known = [status for status in statuses if status.kind != UNKNOWN] or statuses
+    kinds = {status.kind for status in known}
     if len(kinds) == 1:
         return next((status for status in known if status.rest), known[0])
     if "superseded" in kinds and kinds <= {"accepted", *_OUT_OF_FORCE}:
-        return next(status for status in known if status.standing == "superseded")
+        return next(status for status in known if status.kind == "superseded")
     both = "” and “".join(dict.fromkeys(status.line.text for status in known))
     return Status(UNKNOWN, known[-1].line._replace(text=both))
 
 
-def reason(status: Status, header: list[Field], words: Vocabulary) -> Line | None:
+def find_reason(status: Status, header: list[Field], words: Vocabulary) -> Line | None:
     """Return a rejection's reason: the rest of its line, a Reason field or the next paragraph, or None."""
     if status.rest:
         return status.line._replace(text=status.rest)
@@ -134,11 +136,11 @@ def reason(status: Status, header: list[Field], words: Vocabulary) -> Line | Non
     return _first_paragraph([line for line in (*labelled, *below) if _is_prose(line, words)])
 
 
-def dismissal(decision: list[Line], title: str, words: Vocabulary) -> Line | None:
+def find_dismissal(decision: list[Line], title: str, words: Vocabulary) -> Line | None:
     """Return a decision's first paragraph if it turns down what the title names, or else None."""
     paragraph = _first_paragraph([line for line in decision if line.text])
     clause = re.split(r"[,.;]\s|\sbut\s", paragraph.text)[0] if paragraph else ""
-    topic = set(choice.tokens(title)).difference(words.listed("filler", "choose", "remark"), ["of"])
+    topic = set(choice.tokens(title)).difference(words.list_words("filler", "choose", "remark"), ["of"])
     if words.pattern("proposed").search(clause) and words.pattern("rejected").search(clause):
         return paragraph
     # If the title is a refusal itself, then so is the idea.
@@ -164,4 +166,4 @@ def _is_prose(line: Line, words: Vocabulary) -> bool:
     is_field = re.match(r"[\w -]{1,30}[:：]|\|", text) or words.pattern(*VERBS).match(text)
     is_links = text != line.text and len(text.split()) < 4
     has_words = re.search(r"[^\W\d_]", dates.pattern(words).sub("", text))
-    return bool(has_words) and not is_field and not is_links and not standing.alone(line, words)
+    return bool(has_words) and not is_field and not is_links and not status_parser.is_status_line(line, words)

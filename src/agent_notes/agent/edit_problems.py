@@ -11,10 +11,10 @@ from agent_notes.base import paths
 from agent_notes.base.spelling import command
 from agent_notes.base.steps import finish
 from agent_notes.base.wording import encodable, printable
-from agent_notes.drift import stale, telling, touched, weakening
+from agent_notes.drift import review_text, stale, touched, weakening
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.lint.rules import Finding, fingerprint
-from agent_notes.lint.violation import as_line, violations
+from agent_notes.lint.violation import format_violation, to_violations
 from agent_notes.objections import objection, search
 from agent_notes.objections.objection import Objection
 from agent_notes.retrieval import excerpts
@@ -39,7 +39,7 @@ class Problem(NamedTuple):
         return self.kind not in ("question", "weakening")
 
 
-def of_edit(snapshot: Snapshot, mark: Mark, written: Collection[str]) -> list[Problem]:
+def find_in_edit(snapshot: Snapshot, mark: Mark, written: Collection[str]) -> list[Problem]:
     """Return the guards that the agent's edits to these files break or weaken, and the objections to them."""
     work = mark.work(snapshot)
     edits = [edit for edit in work.own if not {edit.old_path, edit.new_path}.isdisjoint(written)]
@@ -50,7 +50,7 @@ def of_edit(snapshot: Snapshot, mark: Mark, written: Collection[str]) -> list[Pr
     return [*_error_problems(breaches), *_weakening_problems(snapshot, edits), *objections]
 
 
-def of_turn(snapshot: Snapshot, mark: Mark, theirs: Collection[str], *, workers: bool) -> list[Problem]:
+def find_in_turn(snapshot: Snapshot, mark: Mark, theirs: Collection[str], *, workers: bool) -> list[Problem]:
     """Return the problems that the edits since the mark have left, the gravest first.
 
     `theirs` has the files that other agents wrote, which are left out.
@@ -58,7 +58,7 @@ def of_turn(snapshot: Snapshot, mark: Mark, theirs: Collection[str], *, workers:
     work = mark.work(snapshot)
     if any(edit.path in theirs for edit in work.own):
         work = work._replace(own=[edit for edit in work.own if edit.path not in theirs], is_shared=True)
-    caused = errors.caused(snapshot, work, mark.survey, workers=workers)
+    caused = errors.find_caused(snapshot, work, mark.survey, workers=workers)
     broken = list(_error_problems(caused))
     return [
         *(problem for problem in broken if problem.kind == "breach"),
@@ -95,14 +95,14 @@ def ways_to_answer(problems: Sequence[Problem]) -> list[str]:
 def _error_problems(findings: dict[bytes, Finding]) -> Iterator[Problem]:
     for key, finding in findings.items():
         kind: Kind = "breach" if errors.is_breach(finding) else "error"
-        yield Problem(kind, fingerprint(key), finding.path, as_line(violations([finding])[0]))
+        yield Problem(kind, fingerprint(key), finding.path, format_violation(to_violations([finding])[0]))
 
 
 def _weakening_problems(snapshot: Snapshot, edits: Sequence[FileEdit]) -> Iterator[Problem]:
     if not edits:
         return
     seen = Counter[tuple[str, str]]()
-    for one in weakening.of_guards(touched.before(snapshot, edits), snapshot, edits):
+    for one in weakening.find_for_guards(touched.snapshot_before(snapshot, edits), snapshot, edits):
         seen[one.path, one.what] += 1
         key = fingerprint(one.path, one.what, seen[one.path, one.what])
         yield Problem("weakening", key, one.path, f"{printable(one.path)}:{one.line} {one.what}")
@@ -123,10 +123,10 @@ def _objection_problems(
     """
     if not any(files.is_code(snapshot, edit.path) and (not only or edit.path in only) for edit in work.own):
         return []
-    before = touched.before(snapshot, work.own)
-    changes = touched.notes_in(before, snapshot, work.own, {})
+    before = touched.snapshot_before(snapshot, work.own)
+    changes = touched.find_note_changes(before, snapshot, work.own, {})
     answered = {note.path for note in changes if touched.is_rethought(before, snapshot, note)}
-    searched = finish(search.run(snapshot, work.own, work.base, answered, only=only, fork=fork))
+    searched = finish(search.find_objections(snapshot, work.own, work.base, answered, only=only, fork=fork))
     raised = [objection.from_candidate(searched.library, one) for one in searched.objections]
     added = {note.path for note in changes if note.change == "added"}
     raised += _objections_of_new_notes(snapshot, mark, work, added, only)
@@ -156,18 +156,18 @@ def _objections_of_new_notes(
     A note that is written first often names the code that its change then removes, so no removal counts.
     """
     for draft in mark.drafts:
-        notes = set(draft.unchanged(snapshot)).intersection(added)
-        if notes and (later := authorship.without(snapshot, work.own, draft.earlier)):
-            found = finish(search.run(snapshot, later, None, (), only=only))
+        notes = set(draft.unchanged_notes(snapshot)).intersection(added)
+        if notes and (later := authorship.subtract_traces(snapshot, work.own, draft.earlier)):
+            found = finish(search.find_objections(snapshot, later, None, (), only=only))
             for one in found.objections:
                 if one.entry.note in notes and one.signal and one.signal.added:
                     yield objection.from_candidate(found.library, one)
 
 
 def _as_problem(raised: Objection) -> Problem:
-    lines = [f"{telling.claim(raised)} {raised.sentence}"]
+    lines = [f"{review_text.format_objection_lead(raised)} {raised.sentence}"]
     if raised.rejection and raised.rejection != raised.sentence:
-        lines.append(f"It was rejected: {excerpts.cut(raised.rejection)}")
+        lines.append(f"It was rejected: {excerpts.cut_to_sentences(raised.rejection)}")
     lines.append(f"({printable(raised.path)}:{raised.line})")
     # The count of lines in an undone commit grows with each edit, and is the same objection still.
     reason = "".join(filter(str.isalpha, raised.reason))
@@ -177,23 +177,23 @@ def _as_problem(raised: Objection) -> Problem:
 
 def _stale_problems(snapshot: Snapshot, mark: Mark, work: Work) -> list[Problem]:
     """Return a problem for each mention that the agent's edits made stale, in older notes or in its own."""
-    found: list[stale.Found] = []
+    found: list[stale.StaleQuote] = []
     if work.base and work.own:
-        found += finish(stale.made_by(snapshot, work.own, work.base))[0]
+        found += finish(stale.find_caused_by(snapshot, work.own, work.base))[0]
     for draft in mark.drafts:
-        lost = stale.unfounded(snapshot, draft.unchanged(snapshot))
+        lost = stale.find_unfounded(snapshot, draft.unchanged_notes(snapshot))
         new = (one for one in lost if fingerprint(one.quote.text) not in draft.unfounded)
         found += (one for one in new if not work.is_shared or _removes_mentioned(work.own, one))
     problems: dict[tuple[str, int], Problem] = {}
-    for mention in stale.mentions_of(snapshot, found):
-        item, key = telling.mention(mention), fingerprint(paths.name(mention.path), mention.mention)
+    for mention in stale.to_mentions(snapshot, found):
+        item, key = review_text.mention_item(mention), fingerprint(paths.name(mention.path), mention.mention)
         problems.setdefault(
             (key, mention.line), Problem("stale", key, mention.path, printable(f"{item.place}: {item.text}"))
         )
     return list(problems.values())
 
 
-def _removes_mentioned(edits: Sequence[FileEdit], lost: stale.Found) -> bool:
+def _removes_mentioned(edits: Sequence[FileEdit], lost: stale.StaleQuote) -> bool:
     """Return whether these edits, and not a pull, remove the path or the name that a note mentions."""
     gone = [edit.old_path for edit in edits if edit.old_path and edit.old_path != edit.new_path]
     if lost.quote.path and any(lost.quote.path in path for path in gone):

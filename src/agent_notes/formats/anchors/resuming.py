@@ -14,14 +14,14 @@ _MAX_DECISIONS = 5
 _EMPTY_TABLE = re.compile(r"^(?:.*:\n+)?[ \t]*\|.*\n[ \t]*\|[ |:-]*\n(?![ \t]*\|)\n?", re.MULTILINE)
 
 
-def text(snapshot: Snapshot, anchor: Anchor) -> str:
+def resume_text(snapshot: Snapshot, anchor: Anchor) -> str:
     document = anchor.main
     parts = [[f"{anchor.name} ({anchor.tier}, {anchor.status}): {document.path}"]]
-    if banner := projects.banner(document):
+    if banner := projects.find_banner(document):
         since = banner[1]["date"]
         parts.append([f"In cold storage since {since}. Verify the key facts before you trust what follows."])
     if not anchor.readme:
-        parts.append([document.lines[n] for n in projects.own_lines(document)])
+        parts.append([document.lines[n] for n in projects.counted_lines(document)])
     else:
 
         def section_lines(name: str) -> list[str]:
