@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 from agent_notes.base import paths
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.files import git_changes
-from agent_notes.files.git_changes import Commit, Entry
+from agent_notes.files.git_changes import Commit, DiffEntry
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import places
 from agent_notes.source import files
@@ -37,13 +37,13 @@ class ChangeCase(NamedTuple):
 Case = TypeVar("Case", FileCase, ChangeCase)
 
 
-def commits(snapshot: Snapshot) -> Iterator[tuple[Commit, list[Entry]]]:
+def commits(snapshot: Snapshot) -> Iterator[tuple[Commit, list[DiffEntry]]]:
     found = git_changes.first_parents(snapshot.root)
     entries = git_changes.in_commits(snapshot.root, found, lambda _: False)
     return ((commit, entries[commit.id]) for commit in found)
 
 
-def of_files(snapshot: Snapshot, commit: Commit, entries: list[Entry]) -> Iterator[FileCase]:
+def of_files(snapshot: Snapshot, commit: Commit, entries: list[DiffEntry]) -> Iterator[FileCase]:
     """Notes are known by their file names, which a move keeps."""
     active = {
         paths.name(path)
@@ -57,7 +57,7 @@ def of_files(snapshot: Snapshot, commit: Commit, entries: list[Entry]) -> Iterat
         yield from (FileCase(commit.id, path, notes) for path in code if snapshot.exists(path))
 
 
-def of_change(snapshot: Snapshot, commit: Commit, entries: list[Entry]) -> Iterator[ChangeCase]:
+def of_change(snapshot: Snapshot, commit: Commit, entries: list[DiffEntry]) -> Iterator[ChangeCase]:
     edited = (entry.new_path or "" for entry in entries if entry.old_path == entry.new_path)
     notes = frozenset(paths.name(path) for path in edited if places.would_be_note(snapshot, path))
     code = sorted({path for entry in entries for path in entry[:2] if path and _is_code(snapshot, path)})

@@ -30,9 +30,9 @@ _ICONS = {"new": "$(add)", "search": "$(search)", "clearSearch": "$(clear-all)"}
 
 
 def texts() -> dict[Path, str]:
-    listed = _formatted(commands.listed())
+    listed = _formatted(commands.list_commands())
     return {
-        EDITORS / "dsh/tools.json": _formatted({"tools": tools.everything()}),
+        EDITORS / "dsh/tools.json": _formatted({"tools": tools.all_tools()}),
         EDITORS / "neovim/lua/an/commands.json": listed,
         EDITORS / "neovim/lua/an/version.lua": f"return '{VERSION}'\n",
         EDITORS / "vscode/src/commands.json": listed,
@@ -60,13 +60,13 @@ def _record_signs() -> list[str]:
 def _manifest() -> Any:
     """The extension's manifest, with each command in the palette and in the menu of a listed note."""
     manifest = json.loads((EDITORS / "vscode/package.json").read_bytes())
-    labels = {command.name: command.label for command in commands.listed()} | _OWN_COMMANDS
+    labels = {command.name: command.label for command in commands.list_commands()} | _OWN_COMMANDS
     manifest["contributes"]["commands"] = [
         {"command": f"agentNotes.{name}", "category": "Agent Notes", "title": label}
         | ({"icon": _ICONS[name]} if name in _ICONS else {})
         for name, label in labels.items()
     ]
-    on_a_file = [command.name for command in commands.listed() if command.needs_file]
+    on_a_file = [command.name for command in commands.list_commands() if command.needs_file]
     manifest["contributes"]["menus"]["commandPalette"] = [
         *({"command": f"agentNotes.{name}", "when": "resourceScheme == file"} for name in on_a_file),
         {"command": "agentNotes.clearSearch", "when": "agentNotes.isSearching"},

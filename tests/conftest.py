@@ -5,6 +5,7 @@ from hypothesis import HealthCheck, settings
 
 pytest.register_assert_rewrite("drivers")
 
+import drivers.history  # noqa: E402
 from drivers.project import Project  # noqa: E402
 
 settings.register_profile(
@@ -43,3 +44,9 @@ def empty(tmp_path):
 def project(empty):
     """A project with an empty notes folder."""
     return empty.lay_out("")
+
+
+@pytest.fixture
+def history(project):
+    """A project with a rejection, two decisions and an archived note."""
+    return drivers.history.write_into(project)

@@ -158,8 +158,8 @@ def test_a_cached_run_loads_nothing_heavy(faulty):
     faulty.an("verify", status=1)
     imported = faulty.run(sys.executable, "-X", "importtime", *AN[1:], "verify").stderr
     assert " agent_notes.formats.prose.links\n" in imported
-    heavy = r" (pyromark|markdown_it|pygls|lsprotocol|mcp|yaml|asyncio|\S+\.operations|\S+\.work\.rules)\n"
-    assert re.findall(heavy, imported) == []
+    libraries = "pyromark|markdown_it|pygls|lsprotocol|mcp|yaml|asyncio|wcmatch|psutil|tqdm|multiprocessing"
+    assert re.findall(rf" ({libraries}|\S+\.edits\.\w+|\S+\.work\.rules)\n", imported) == []
 
 
 def test_version_help_and_completion(empty):

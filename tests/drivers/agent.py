@@ -14,7 +14,7 @@ class Agent:
 
     def send(self, name, **said):
         common = {"hook_event_name": name, "session_id": self.session, "cwd": str(self.project.root)}
-        event = events.read(common | self.always | said, None)
+        event = events.parse_event(common | self.always | said, None)
         reply = (event.moment and answering.reply(PROTOCOLS["claude"], event, None)) or {}
         return reply.get("reason") or reply.get("hookSpecificOutput", {}).get("additionalContext", "")
 

@@ -42,7 +42,7 @@ def manifests(data):
             manifest = seals.parse(dialect, path, data)
         except BadFile:
             continue
-        assert seals.parse(dialect, path, manifest.sealing(added)).digests == manifest.digests | added
+        assert seals.parse(dialect, path, manifest.with_digests(added)).digests == manifest.digests | added
 
 
 def sidecars(data):
@@ -50,9 +50,9 @@ def sidecars(data):
         sides = {"a.md": b"# A\n\nText.\n", "a.zh.md": "# 甲\n\n文字。\n".encode()}
         snapshot = Snapshot.open(str(project.root), cache=False).after(sides | {"a.i18n.yaml": data})
         pair = pairs.read(snapshot, "a.md")
-        if pair and (record := pairs.recorded(snapshot, pair)):
+        if pair and (record := pairs.renew_record(snapshot, pair)):
             after = snapshot.after({"a.i18n.yaml": record})
-            assert pairs.drift(after, pairs.read(after, "a.md")) == []
+            assert pairs.find_drift(after, pairs.read(after, "a.md")) == []
 
 
 def settings_file(data):
@@ -65,7 +65,7 @@ def settings_file(data):
 def front_matter_lines(data):
     source = f"---\n{_clean(data)}\n---\n"
     before = front_matter.read(source.split("\n"))
-    edit = front_matter.setting(source.split("\n"), "status", "done")
+    edit = front_matter.edit_field(source.split("\n"), "status", "done")
     after = front_matter.read(text.apply(source.encode(), [edit]).decode().split("\n"))
     assert after["status"].text == "done"
     assert after.keys() == {"status", *before}
@@ -76,7 +76,7 @@ def lanes(data):
     pieces = blocks.parse(source)
     assert blocks.join(pieces) == source
     for block in (it for it in pieces if isinstance(it, blocks.Block)):
-        [edited] = blocks.parse(block.with_text(blocks.END).written())
+        [edited] = blocks.parse(block.with_text(blocks.END).serialize())
         assert (edited.text, edited.snapshot, edited.source) == (blocks.END, block.snapshot, block.source)
 
 
@@ -86,7 +86,7 @@ def decision_records(data):
     lines = [it.number for it in (record.reason, record.status and record.status.line) if it]
     lines += [it.line for it in record.claims] + [it.lines[-1] for it in record.options.lost]
     assert all(line < len(record.document.lines) for line in lines)
-    assert (collection.lifecycle("adr/1-a.md") == "unknown") == (record.standing == "unknown")
+    assert (collection.lifecycle("adr/1-a.md") == "unknown") == (record.status_kind == "unknown")
 
 
 _HASH = "0123456789abcdef"
@@ -109,5 +109,5 @@ SEEDS = {
         "| Status | Date |\n|-|-|\n| Rejected | 4 May 2021 |\n\n"
         "Supersedes:\n- parts of [B](2-b.md)\n## Options\n### A (chosen)",
     ],
-    lanes: [blocks.new("session-1", "ik-a", "b", quote, "m").written() for quote in (None, "c")],
+    lanes: [blocks.new_block("session-1", "ik-a", "b", quote, "m").serialize() for quote in (None, "c")],
 }

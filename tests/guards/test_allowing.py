@@ -12,7 +12,9 @@ SAID = "an: allow no-sleep it polls"
 
 def allowed(path, code, reason="it polls"):
     line = code[: code.index("sleep(")].count("\n")
-    return text.apply(code.encode(), [allowing.comment(path, code, line, "no-sleep", reason)]).decode()
+    return text.apply(
+        code.encode(), [allowing.build_comment_edit(path, code, line, "no-sleep", reason)]
+    ).decode()
 
 
 @pytest.mark.parametrize(

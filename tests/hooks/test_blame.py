@@ -55,13 +55,13 @@ def test_not_for_the_users_uncommitted_work_in_the_same_files(shop, form):
 
 
 def test_nor_for_old_faults_in_untracked_files_past_all_limits(shop, monkeypatch):
-    monkeypatch.setattr(authorship, "_MOST_TRACED_BYTES", 1000)
+    monkeypatch.setattr(authorship, "_MAX_TRACED_BYTES", 1000)
     shop.write("docs/big.md", "[a](gone.md)\n\n" + "Words.\n\n" * 2000).write("data.bin", b"\0" * 9_000_000)
     shop.write("src/big.py", f"import pickle\n{BY_TIME}" + "A = 1\n" * 2000)
     agent = Agent(shop)
     agent.start()
     assert agent.append("src/big.py", "B = 2\n") == ""
-    changed = authorship.changes(open_project(shop.root), "HEAD", {})
+    changed = authorship.edits_since(open_project(shop.root), "HEAD", {})
     assert max(len(edit.after) for edit in changed if not edit.path.endswith(".md")) < 100
     agent.append("docs/big.md", f"[b]({OWN})\n")
     assert faults(agent.stop()) == [OWN]

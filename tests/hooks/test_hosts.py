@@ -165,8 +165,13 @@ def test_cursor_gets_a_follow_up_in_any_turn_but_one_that_the_user_stopped(shop)
 
 def test_cursors_windows_roots_are_respelled_only_on_windows():
     spellings = ["/c:/work", "/C%3A/work", "c:\\work", "/cache"]
-    assert [events.native(path, "nt") for path in spellings] == ["c:/work", "C:/work", "c:\\work", "/cache"]
-    assert events.native("/c:/work", "posix") == "/c:/work"
+    assert [events.native_path(path, "nt") for path in spellings] == [
+        "c:/work",
+        "C:/work",
+        "c:\\work",
+        "/cache",
+    ]
+    assert events.native_path("/c:/work", "posix") == "/c:/work"
 
 
 def test_an_answer_is_ascii_and_cmds_leftover_words_do_no_harm(shop):

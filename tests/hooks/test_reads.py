@@ -100,7 +100,7 @@ def test_much_reading_stays_within_the_budget_and_silences_no_guard(shop):
 
 def test_a_large_unread_project_is_read_in_the_background(shop):
     shop.write(LOGS, decision("Rotate logs", "`rotate_logs` runs at midnight."))
-    for number in range(warming._MOST_UNREAD):
+    for number in range(warming._MAX_UNREAD):
         shop.write(f"lib/{number}.py", f"N = {number}\n")
     shop.write("lib/logs.py", "def rotate_logs():\n    pass\n").commit()
     agent = Agent(shop)

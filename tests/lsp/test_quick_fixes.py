@@ -11,7 +11,7 @@ CLEAN = decision(text="It is keyed by content.\n\nThe hash is git's.")
 
 def fixes(project, path, typed):
     """Returns what each fix leaves of a buffer, by its title."""
-    findings = Checker(open_project(project.root).after({path: typed.encode()})).file(path)
+    findings = Checker(open_project(project.root).after({path: typed.encode()})).check_file(path)
     offered = [fix for it in findings for fix in (it.fix, *it.other_fixes) if fix]
     return {fix.title: text.apply(typed.encode(), fix.edits).decode() for fix in offered}
 

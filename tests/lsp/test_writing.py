@@ -57,7 +57,7 @@ async def test_a_guard_has_snippets_that_a_bare_fence_does_not_offer(project):
         offered = await completed(editor, IMPLEMENTED, "```g‸")
         assert offered == await completed(editor, IMPLEMENTED, "guard‸")
     assert len(offered) == 3
-    project.write(IMPLEMENTED, "\n\n".join([decision(), *map(snippets.expanded, offered)])).write(
+    project.write(IMPLEMENTED, "\n\n".join([decision(), *map(snippets.to_plain_text, offered)])).write(
         "src/a", "expression"
     )
     assert [guard.kind for guard in agent_notes.list_guards(project.root)] == [
@@ -76,7 +76,7 @@ async def test_a_new_note_opens_as_a_snippet_with_a_stop_in_each_section(project
         await until(lambda: editor.client.shown_documents)
         assert [it.uri for it in editor.client.shown_documents] == [result["uri"]]
     assert result["uri"].endswith("pay-5-now.md")
-    assert snippets.expanded(result["snippet"]) == project.read(editor.path(result["uri"]))
+    assert snippets.to_plain_text(result["snippet"]) == project.read(editor.path(result["uri"]))
     stops = [re.findall(r"\$\{(\d+):", section) for section in result["snippet"].split("\n## ")]
     assert stops == [[], ["1"], ["2"], ["3"], ["4"], ["5"]]
 

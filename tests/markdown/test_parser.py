@@ -38,9 +38,9 @@ def test_a_users_text_opens_no_block_and_no_link(said):
 @given(st.one_of(st.text(), st.sampled_from(["no", "a: b", "a #b", "[a]", "'a'", '"a"', "1", "a | b"])))
 def test_a_users_text_survives_front_matter_and_tables(said):
     said = escaping.one_line(said)
-    lines = front_matter.written({"title": front_matter.quoted(said)}).split("\n")
+    lines = front_matter.format_block({"title": front_matter.quoted(said)}).split("\n")
     assert front_matter.read(lines)["title"].text == said
-    assert tables.cells(tables.row([said, "next"])) == [said, "next"]
+    assert tables.split_row(tables.format_row([said, "next"])) == [said, "next"]
 
 
 @pytest.mark.parametrize(

@@ -112,7 +112,9 @@ REJECTED = [
 
 @pytest.mark.parametrize("header", REJECTED)
 def test_a_rejection_is_found_wherever_it_stands(header):
-    assert [record.standing for record in in_each_form(f"# 1. Oil\n\n{header}\n{BODY}")] == ["rejected"] * 2
+    assert [record.status_kind for record in in_each_form(f"# 1. Oil\n\n{header}\n{BODY}")] == [
+        "rejected"
+    ] * 2
 
 
 @pytest.mark.parametrize(
@@ -134,12 +136,12 @@ def test_a_rejection_is_found_wherever_it_stands(header):
     ],
 )
 def test_a_rejection_is_found_outside_the_header(text):
-    assert read(text).standing == "rejected"
+    assert read(text).status_kind == "rejected"
 
 
 def test_a_folder_gives_the_status_of_a_record_that_has_none():
-    assert read(f"# Oil\n{BODY}", "adr/rejected/0001-oil.md").standing == "rejected"
-    assert read(with_status("Accepted"), "adr/archive/0001-oil.md").standing == "accepted"
+    assert read(f"# Oil\n{BODY}", "adr/rejected/0001-oil.md").status_kind == "rejected"
+    assert read(with_status("Accepted"), "adr/archive/0001-oil.md").status_kind == "accepted"
 
 
 @pytest.mark.parametrize(
@@ -239,7 +241,7 @@ def test_a_folder_gives_the_status_of_a_record_that_has_none():
     ],
 )
 def test_what_a_status_comes_to(status, standing):
-    assert read(with_status(status)).standing == standing
+    assert read(with_status(status)).status_kind == standing
 
 
 @pytest.mark.parametrize(
@@ -268,7 +270,7 @@ def test_what_a_status_comes_to(status, standing):
     ],
 )
 def test_no_status_is_in_force_and_a_doubtful_one_is_unknown(text, standing):
-    assert read(text).standing == standing
+    assert read(text).status_kind == standing
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,7 @@ def test_init_appends_to_ignore_files_and_touches_no_note(project):
 
 def test_migrate_refreshes_what_is_ours_and_keeps_what_was_edited(empty):
     with pytest.MonkeyPatch.context() as older:
-        older.setattr(scaffold, "_filled", lambda dialect, name: "# An older text\n")
+        older.setattr(scaffold, "_render_template", lambda dialect, name: "# An older text\n")
         older.setattr(scaffold, "VERSION", "0.0.1")
         agent_notes.init(empty.root)
     empty.replace(README, "older", "edited")

@@ -73,7 +73,7 @@ def test_no_journal_writes_outside_or_into_git(project, outside, steps):
 )
 def test_the_guard_knows_every_spelling(project, path):
     with pytest.raises(agent_notes.Refused):
-        confinement.checked(str(project.root), path)
+        confinement.checked_write_path(str(project.root), path)
 
 
 @pytest.mark.parametrize("name", ["why?.md", "a:b.md", "nul.md", "a.", "a /b.md", "..\\b.md", "a|b"])

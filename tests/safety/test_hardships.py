@@ -206,7 +206,7 @@ def test_a_windows_path_has_one_spelling(monkeypatch, given, real):
 @pytest.mark.parametrize("drive", ["C:", "c%3A"])
 def test_an_mcp_root_may_spell_its_drive_as_vs_code_does(monkeypatch, drive):
     monkeypatch.setattr(server, "url2pathname", lambda path: ntpath.normpath(re.sub("^/(?=.:)", "", path)))
-    assert server._folder(urlparse(f"file:///{drive}/Repo")).upper() == r"C:\REPO"
+    assert server._url_to_path(urlparse(f"file:///{drive}/Repo")).upper() == r"C:\REPO"
 
 
 def test_a_move_spells_a_folder_as_a_disk_that_ignores_case_has_it(project, monkeypatch):

@@ -15,11 +15,12 @@ from drivers.editor import editing
 from drivers.notes import PROPOSED, chinese_proposal, proposal, translation_of
 from drivers.project import REPO
 
-OPERATIONS = catalogue.everything()
+OPERATIONS = catalogue.all_operations()
 # Where a command or a function is not simply named as its operation is.
 COMMANDS = {
     "notes-amend": "seal",
     "notes-merge": "delete",
+    "notes-supersede-partly": "supersede",
     "notes-fix-stale": "stale",
     "lanes-read": "lane list",
     "ci-setup": "ci-setup",
@@ -29,6 +30,7 @@ FUNCTIONS = {
     "notes-list": "list_notes",
     "notes-amend": "amend_seal",
     "notes-merge": "delete",
+    "notes-supersede-partly": "supersede",
     "notes-import": "import_records",
     "notes-fix-stale": "fix_stale",
     "notes-guard-add": "add_guard",

@@ -12,7 +12,7 @@ from drivers.notes import IMPLEMENTED, decision
 from drivers.project import REPO
 
 SOURCE = REPO / "src/agent_notes"
-SCHEMAS = {tool.name: tool.input_schema["properties"] for tool in tools.everything()}
+SCHEMAS = {tool.name: tool.input_schema["properties"] for tool in tools.all_tools()}
 # These write files, or speak only in a shell or an editor.
 NEVER_IN_DSH = re.compile(
     r"(?:api|cli|hook|ide|lsp|site|setup/adoption|setup/hosts)/.*"
@@ -56,7 +56,7 @@ def test_only_a_command_that_has_no_tool_is_left_to_the_shell(monkeypatch):
     assert {it.removeprefix("an ") for it in spelled if it.startswith("an ")} == {
         *("adopt", "baseline list", "baseline prune", "ci-setup --from SOURCE", "init --root ."),
         *("lane close --reopen", "lane folder", "migrate", "review --format json", "seal --amend", "setup"),
-        *("verify --base BRANCH", "work init"),
+        "work init",
     }
 
 

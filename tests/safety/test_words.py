@@ -244,7 +244,7 @@ def test_a_file_that_cannot_be_read_is_named_instead(renamed, monkeypatch):
     def forbidden(full):
         raise PermissionError(full)
 
-    monkeypatch.setattr("agent_notes.source.usage.pieces", forbidden)
+    monkeypatch.setattr("agent_notes.source.usage.read_chunks", forbidden)
     found = agent_notes.stale(renamed.root)
     assert (found.stale, "cache.py and 1 other file cannot be read" in found.advice[0]) == ([], True)
 

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 import agent_notes
-from agent_notes.check.consequences import weighed
+from agent_notes.check.consequences import check_change
 from agent_notes.edits.draft import Draft
 from agent_notes.files.snapshot import Snapshot
 from drivers.checks import refused
@@ -142,7 +142,7 @@ def test_any_plan_that_kills_a_linked_heading_is_refused(project):
     draft = Draft(Snapshot.open(str(project.root), cache=False))
     draft.write("docs/a.md", b"# One more\n")
     with pytest.raises(agent_notes.Refused, match=r"README\.md:1: links/missing-anchor"):
-        weighed(draft.base, draft.finish("Retitle"), may_add_errors=False)
+        check_change(draft.base, draft.finish("Retitle"), may_add_errors=False)
 
 
 def test_links_follow_a_title_that_fix_mends(project):

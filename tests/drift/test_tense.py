@@ -55,5 +55,5 @@ PAST = [
 
 @pytest.mark.parametrize("sentence", PRESENT + PAST)
 def test_a_word_of_loss_makes_history_only_if_it_bears_on_the_name(sentence):
-    before, after = map(mentions.without_code, sentence.split("`it`"))
+    before, after = map(mentions.blank_out_code, sentence.split("`it`"))
     assert tense.is_history(before, after) == (sentence in PAST)

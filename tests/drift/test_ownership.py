@@ -65,7 +65,7 @@ OWN = [
 
 @pytest.mark.parametrize(("path", "text", "name"), FOREIGN + OWN)
 def test_a_definition_is_told_from_a_use(path, text, name):
-    found = ownership.defined(path, text, text.split("\n"), {name})
+    found = ownership.find_defined(path, text, text.split("\n"), {name})
     assert bool(found) == ((path, text, name) in OWN)
 
 

@@ -44,7 +44,7 @@ texts = st.lists(
     st.one_of(st.text(max_size=5), st.sampled_from([*FOREIGN.splitlines(keepends=True), "\r\n"]))
 ).map("".join)
 written_blocks = st.builds(
-    lambda text, quote: f"\n{blocks.new(PARENT, 'ik-b', text, quote, 'm-1').written()}\n",
+    lambda text, quote: f"\n{blocks.new_block(PARENT, 'ik-b', text, quote, 'm-1').serialize()}\n",
     texts,
     st.none() | texts,
 )

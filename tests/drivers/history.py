@@ -1,4 +1,4 @@
-import pytest
+"""A project with a past, for the tests that search it."""
 
 import agent_notes
 from drivers.fixture import NOTES
@@ -32,9 +32,7 @@ NOTES_BY_PATH = {
 }
 
 
-@pytest.fixture
-def history(project):
-    """A rejection, two decisions and an archived note."""
+def write_into(project):
     for path, text in NOTES_BY_PATH.items():
         project.write(f"{NOTES}/{path}", text)
     project.write("src/store/log.py", f"# See {NOTES}/rejected/architecture/2026-01-05-redis.md.\n")

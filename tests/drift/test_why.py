@@ -118,7 +118,7 @@ def test_a_successor_comes_before_the_note_that_it_replaced(shop):
     ],
 )
 def test_a_declaration_is_found_in_any_language(line):
-    assert names.declared(f"{line}\n    return otherName(1);\n") == {"packRuns"}
+    assert names.declared_compounds(f"{line}\n    return otherName(1);\n") == {"packRuns"}
 
 
 @pytest.mark.parametrize("state", ["unstaged", "staged", "committed"])

@@ -107,9 +107,9 @@ def test_recovery_never_overwrites_a_later_edit(linked):
 
 def test_a_file_that_changes_meanwhile_stops_the_whole_change(linked):
     class Overtaken(Promote):
-        def guarding(self, change):
+        def foreign_lock(self, change):
             linked.write("README.md", "Edited meanwhile.\n")
-            return super().guarding(change)
+            return super().foreign_lock(change)
 
     before = linked.files()
     with pytest.raises(agent_notes.Refused, match="changed while"):
