@@ -26,7 +26,8 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as name:
         scratch, results = Path(name).resolve(), {}
-        os.environ["XDG_CACHE_HOME"] = str(scratch / "cache")
+        # Most users set no XDG variable, and so pay for finding the usual cache folder.
+        os.environ.update(HOME=str(scratch), XDG_CACHE_HOME="")
         for number, source in enumerate(options.repositories):
             root = shutil.copytree(
                 source, scratch / f"copy-{number}", symlinks=True, ignore=lambda *_: [".git"]

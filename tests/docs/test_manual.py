@@ -10,6 +10,7 @@ import click
 import pytest
 
 import agent_notes
+from agent_notes.agent import tools
 from agent_notes.cli.main import an
 from agent_notes.config.dialect import Dialect
 from drivers.notes import SETTINGS
@@ -82,3 +83,8 @@ def test_the_api_is_what_its_page_says(empty):
 def test_the_page_of_rules_is_current():
     """To renew it: python scripts/rules_page.py"""
     assert PAGES["rules.md"] == runpy.run_path(REPO / "scripts/rules_page.py")["text"]()
+
+
+def test_every_tool_is_listed():
+    manual = PAGES["agents.md"] + PAGES["dsh.md"]
+    assert [tool.name for tool in tools.all_tools() if f"`{tool.name}`" not in manual] == []

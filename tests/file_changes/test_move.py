@@ -4,6 +4,7 @@ import pytest
 
 import agent_notes
 from drivers.checks import check_change, refused
+from drivers.notes import IMPLEMENTED, decision
 
 
 def moving(source, destination):
@@ -100,3 +101,26 @@ def test_a_symlink_stays_one_and_leads_no_write_out_of_the_root(project, tmp_pat
     (project / "door").symlink_to(tmp_path / "outside")
     with refused(project, "not inside"):
         agent_notes.move(project.root, "b.md", "door/b.md")
+
+
+@pytest.mark.parametrize(
+    ("source", "destination", "moved"),
+    [
+        ("cache", "keys", IMPLEMENTED.replace("cache", "keys")),
+        ("cache", "old", "docs/old/2026-03-01-cache.md"),
+        ("a.md", "b.md", "docs/b.md"),
+        ("../README.md", "b.md", "docs/b.md"),
+        ("src", "lib", None),
+    ],
+)
+def test_a_short_name_means_the_same_in_the_shell_and_the_api(project, source, destination, moved):
+    for path in ("README.md", "docs/a.md", "docs/old/a.md", "src/a.py"):
+        project.write(path, "# A\n")
+    project.write(IMPLEMENTED, decision()).write(IMPLEMENTED.replace("cache", "src"), decision())
+    arguments = ("move", source, destination, "--dry-run")
+    if moved is None:  # The root has that name, so it is taken for no note's.
+        assert "docs/src does not exist" in project.an(*arguments, cwd="docs", status=1).stderr
+    else:
+        assert [it["to"] for it in project.json(*arguments, cwd="docs")["moved"]] == [moved]
+        done = agent_notes.move(project.root, source, destination, start="docs")
+        assert [it.destination for it in done.moved] == [moved]

@@ -1,4 +1,3 @@
-import contextlib
 import re
 
 from hypothesis import given, settings
@@ -10,6 +9,7 @@ from drivers.checks import FORMS, scratch
 from drivers.notes import PROPOSED, chinese_proposal, proposal, translation_of
 
 NOTES = range(3)
+SPARE = PROPOSED.replace("cache", "spare")
 STEPS = {
     "promote": lambda root, path: agent_notes.promote(root, [path]),
     "reject": lambda root, path: agent_notes.reject(root, path, "it lost"),
@@ -20,7 +20,21 @@ STEPS = {
     "archive": lambda root, path: agent_notes.archive(root, [path]),
     "reclassify": lambda root, path: agent_notes.reclassify(root, path, "process"),
     "fix": lambda root, path: agent_notes.fix(root),
-    "rename": lambda root, path: agent_notes.move(root, path, path.replace("-topic", "-新 (name)-topic")),
+    "rename": lambda root, path: agent_notes.move(
+        root, path, re.sub("(?=-topic|-cache)", "-新 (name)", path)
+    ),
+}
+ACTIVE = ("proposed", "implemented", "rejected")
+# Each step must succeed in these lifecycles and in no others, and the note's path must then hold this.
+RULES = {
+    "promote": (["proposed"], "/implemented/"),
+    "reject": (["proposed"], "/rejected/"),
+    "reopen": (["rejected"], "/proposed/"),
+    "archive": (["implemented"], "/archived/"),
+    "reclassify": (ACTIVE, "/process/"),
+    "rename": (ACTIVE, "-新 (name)-"),
+    "merge": (ACTIVE, ""),
+    "fix": ([*ACTIVE, "archived"], ""),
 }
 LINKS = st.lists(st.tuples(st.sampled_from(NOTES), st.sampled_from(["", "#proposal", "#risks"])), max_size=3)
 
@@ -33,13 +47,30 @@ def prose(project):
     return sorted(re.sub(r"\]\(\S*\)", "]", line) for line in lines if line)
 
 
+def topic(project, number):
+    return project.one(f".agents/notes/*/*/*topic{number}.md")
+
+
+def is_allowed(project, name, number):
+    """Whether a step must succeed or must be refused, or None for a supersession on top of another."""
+    path, files = topic(project, number), project.files()
+    if name.startswith("supersede"):
+        old, new = (path, topic(project, 0)) if name == "supersede" else (topic(project, 1), path)
+        if old == new or new.split("/")[2] not in ("proposed", "implemented"):
+            return False
+        return None if b"upersede" in files[old] + files[new] else True
+    if (name == "reclassify" and "/process/" in path) or (name == "merge" and SPARE not in files):
+        return False
+    return path.split("/")[2] in RULES[name][0]
+
+
 @settings(max_examples=settings().max_examples // 3)
 @given(
     links=st.lists(LINKS, min_size=len(NOTES), max_size=len(NOTES)),
     steps=st.lists(st.tuples(st.sampled_from(list(STEPS)), st.sampled_from(NOTES)), min_size=2, max_size=8),
     saved=st.sampled_from(FORMS),
 )
-def test_any_sequence_of_transitions_leaves_no_error_and_loses_no_text(links, steps, saved):
+def test_any_allowed_transition_succeeds_and_leaves_no_error_and_loses_no_text(links, steps, saved):
     with scratch() as project:
         for number, own in enumerate(links):
             path = PROPOSED.replace("cache", f"topic{number}")
@@ -47,11 +78,19 @@ def test_any_sequence_of_transitions_leaves_no_error_and_loses_no_text(links, st
             project.write(path, saved(proposal(idea=f"Idea {number}. {idea} [b](2026-03-01-spare.md#risks)")))
             project.write(translation_of(path), saved(chinese_proposal()))
             agent_notes.pair(project.root, [path])
-        project.write(PROPOSED.replace("cache", "spare"), saved(proposal()))
+        project.write(SPARE, saved(proposal()))
         before = prose(project)
         for name, number in steps:
-            with contextlib.suppress(agent_notes.Refused):
-                STEPS[name](project.root, project.one(f".agents/notes/*/*/*topic{number}.md"))
+            allowed, files = is_allowed(project, name, number), project.files()
+            try:
+                STEPS[name](project.root, topic(project, number))
+            except agent_notes.Refused as refusal:
+                assert not allowed, refusal
+                assert project.files() == files
+            else:
+                assert allowed is not False
+                assert name not in RULES or RULES[name][1] in topic(project, number)
+                assert not allowed or name == "fix" or project.files() != files
             assert project.errors() == []
         assert prose(project) == before
 
@@ -84,10 +123,12 @@ def test_whatever_a_note_holds_a_change_keeps_its_words_or_is_refused_whole(labe
         before, was_clean = project.files(), not project.errors()
         try:
             STEPS[step](project.root, PROPOSED)
-        except agent_notes.Refused:
+        except agent_notes.Refused as refusal:
+            assert step in ("promote", "reject") and not was_clean, refusal
             assert project.files() == before
             return
-        [after] = project.files().values()
+        [(path, after)] = project.files().items()
+        assert RULES[step][1] in path
         for word in ("wait", "中文", "why", "word", "😀"):
             assert after.decode().count(word) == before[PROPOSED].decode().count(word)
         assert not (was_clean and project.errors())
