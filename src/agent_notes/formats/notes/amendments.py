@@ -29,12 +29,11 @@ def path(dialect: Dialect) -> str:
 def parse(dialect: Dialect, data: bytes | None) -> list[Amendment]:
     if data is None:
         return []
+    file = path(dialect)
     try:
-        return msgspec.convert(
-            load_json(path(dialect), decode_or_raise(path(dialect), data)), list[Amendment]
-        )
-    except (msgspec.ValidationError, UnicodeDecodeError) as error:
-        raise BadFile(path(dialect), f"is not a list of amendments ({error}); restore it from git") from None
+        return msgspec.convert(load_json(file, decode_or_raise(file, data)), list[Amendment])
+    except msgspec.ValidationError as error:
+        raise BadFile(file, f"is not a list of amendments ({error}); restore it from git") from None
 
 
 def read(snapshot: Snapshot) -> list[Amendment]:
@@ -42,11 +41,6 @@ def read(snapshot: Snapshot) -> list[Amendment]:
         return parse(snapshot.dialect, snapshot.read_control_file(path(snapshot.dialect)))
     except Conflicted as error:
         raise conflict_error(error.path, error.line) from None
-
-
-def serialize_with(snapshot: Snapshot, amendment: Amendment) -> bytes:
-    """Return the bytes of the project's list with `amendment` appended."""
-    return serialize([*read(snapshot), amendment], snapshot.data(path(snapshot.dialect)) or b"")
 
 
 def serialize(amendments: list[Amendment], model: bytes) -> bytes:

@@ -114,7 +114,7 @@ def manifest(project: Project) -> Iterator[Finding]:
 
 
 def _report_unreadable_manifests(snapshot: Snapshot, *, conflicted: bool) -> Iterator[Finding]:
-    """Report the manifests and amendments that a conflict breaks or, unless `conflicted`, another fault."""
+    """Report the manifests and amendments broken by a conflict if `conflicted`, or else by other faults."""
     errors = list(seals.seals(snapshot).broken)
     try:
         amendments.read(snapshot)
@@ -130,10 +130,8 @@ def conflicted(project: Project) -> Iterator[Finding]:
     """Yield a finding for each merge conflict in the archive, its manifests or its amendments."""
     snapshot = project.snapshot
     yield from _report_unreadable_manifests(snapshot, conflicted=True)
-    files = snapshot.layout.files(snapshot.dialect.archive)
-    yield from conflicts.report_conflicts(
-        snapshot, set(files).difference(seals.manifest_paths(snapshot.dialect))
-    )
+    files = set(snapshot.layout.files(snapshot.dialect.archive))
+    yield from conflicts.report_conflicts(snapshot, files.difference(seals.manifest_paths(snapshot.dialect)))
 
 
 @RULES.rule("archive/append-only", policy=_SEAL_POLICY)
@@ -172,14 +170,10 @@ def append_only(project: Project) -> Iterator[Finding]:
                     continue
                 name = path.removeprefix(f"{dialect.archive}/")
                 if path not in current.digests:
-                    message = (
-                        f"the seal of this file was removed since {commit.name}; restore it in `{old.path}`"
-                    )
-                    yield Finding(START, message, path=path)
+                    message = f"the seal of this file was removed since {commit.name}"
+                    yield Finding(START, f"{message}; restore it in `{old.path}`", path=path)
                 elif not amendments.justify_change(recorded, name, digest, current.digests[path]):
-                    message = (
-                        f"the seal of this file was changed since {commit.name}; "
-                        "restore the file and its seal"
-                    ) + unless_in_editor(f", or restore the seal and run {command('seal --amend')}")
-                    yield Finding(START, message, path=path)
+                    message = f"the seal of this file was changed since {commit.name}"
+                    otherwise = unless_in_editor(f", or restore the seal and run {command('seal --amend')}")
+                    yield Finding(START, f"{message}; restore the file and its seal{otherwise}", path=path)
         judged.update(path for old in manifests for path in old.digests)

@@ -1,4 +1,4 @@
-"""Agent Notes, and the decision records that are read as notes, as formats."""
+"""This module declares two formats: Agent Notes, and the decision records that are read as notes."""
 
 from collections.abc import Sequence
 
@@ -25,7 +25,7 @@ def _is_in_use(snapshot: Snapshot) -> bool:
 
 
 def _files(snapshot: Snapshot) -> list[str]:
-    """A note behind a symlink is in scope under its real path, but has its format checked under its own."""
+    """Return the unarchived notes in scope. One behind a symlink keeps its own path, not its real one."""
     layout, notes, in_scope = snapshot.layout, places.filed(snapshot), scope.page_set(snapshot)
     return [
         path
@@ -56,7 +56,7 @@ def _hints() -> Sequence[Group]:
 
 
 def _record_files(snapshot: Snapshot) -> list[str]:
-    """A file that cannot be read may be a record, so it is listed for the rule that says why."""
+    """Return the decision records, and each unreadable file that may be one, so that a rule says why."""
     pages = decision_records.pages(snapshot)
     return [path for path in pages if decision_records.is_record(snapshot, path) or snapshot.problem(path)]
 

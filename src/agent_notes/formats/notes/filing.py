@@ -45,15 +45,13 @@ def new_path(
     topic = (escaping.slug(title) or "note") if slug is None else slug
     new = path_for(snapshot.dialect, note_class, lifecycle, topic, today)
     if not topic or topic.lower().replace("_", "-") != escaping.slug(topic, len(topic)):
-        raise CannotRun(
-            f"the slug `{slug}` must be words joined by `-`, such as `{escaping.slug(topic) or 'cache'}`"
-        )
+        example = escaping.slug(topic) or "cache"
+        raise CannotRun(f"the slug `{slug}` must be words joined by `-`, such as `{example}`")
     for path in places.candidates(snapshot):
         if paths.name(path).casefold() == paths.name(new).casefold():
-            raise Refused(
-                f"{path} already has this name{_rejection_clause(snapshot, path)}; "
-                "choose another title, or give a slug"
-            )
+            note = notes.read(snapshot, path)
+            rejection = f", and was rejected: “{note.reason}”" if note and note.reason else ""
+            raise Refused(f"{path} already has this name{rejection}; choose another title, or give a slug")
     return new
 
 
@@ -62,16 +60,14 @@ def path_for(dialect: Dialect, note_class: str, lifecycle: Lifecycle, topic: str
     if dialect.classes and not note_class:
         raise CannotRun(f"give the note a class: {one_of(dialect.classes)}")
     if note_class and note_class not in dialect.classes:
-        advice = suggest(note_class, dialect.classes) if dialect.classes else "this project has none"
-        raise CannotRun(f"`{note_class}` is not a class; {advice}")
+        raise CannotRun(f"`{note_class}` is not a class; {_suggest_class(dialect, note_class)}")
     name = f"{day.isoformat()}-{topic}.md" if dialect.dated_names else f"{topic}.md"
     return "/".join(filter(None, (dialect.folder_of(lifecycle), note_class, name)))
 
 
-def _rejection_clause(snapshot: Snapshot, path: str) -> str:
-    """Return a clause for a message that says why the note was rejected, or "" if it was not."""
-    note = notes.read(snapshot, path)
-    return f", and was rejected: “{note.reason}”" if note and note.reason else ""
+def _suggest_class(dialect: Dialect, unknown: str) -> str:
+    """Return the end of a message about an unknown class: a guess, the choices, or that there are none."""
+    return suggest(unknown, dialect.classes) if dialect.classes else "this project has none"
 
 
 def move(snapshot: Snapshot, old: str, new: str, *, names_folder: bool = False) -> Change:
@@ -119,7 +115,7 @@ def reclassify(snapshot: Snapshot, place: Place, note_class: str) -> Change:
     """Plan to move a note to the folder of another class, within its lifecycle."""
     dialect = snapshot.dialect
     if note_class not in dialect.classes:
-        advice = suggest(note_class, dialect.classes) if dialect.classes else "this project has none"
+        advice = _suggest_class(dialect, note_class)
         raise Refused(f"`{note_class}` is not one of this project's classes; {advice}")
     new = "/".join([dialect.folder, place.folders[0], note_class, paths.name(place.path)])
     if new == place.path:
@@ -159,9 +155,8 @@ def _check_filing(before: Snapshot, after: Snapshot, old: str, new: str) -> None
     """Refuse a move that would do a lifecycle transition's job, or put a note where none belongs."""
     dialect = before.dialect
     if paths.within(new, dialect.archive) and not paths.within(old, dialect.archive):
-        raise Refused(
-            f"only {command('archive')} puts files in the archive, since it also dates and seals them"
-        )
+        archive = command("archive")
+        raise Refused(f"only {archive} puts files in the archive, since it also dates and seals them")
     if old in places.filed(before) and not paths.is_markdown(new):
         raise Refused(f"a note's name ends in `.md`; if {new} is a new folder, end it with a slash")
     if old in places.records(before) and paths.within(new, dialect.folder):
@@ -210,10 +205,8 @@ def delete(snapshot: Snapshot, place: Place) -> Change:
             f"or redirect them with {option('--into')}:{listed}"
         )
     prefix = snapshot.checkout.prefix
-    if prefix and (
-        outside := git.grep_outside_project(snapshot.root, prefix, [prefix + path for path in family])
-    ):
-        raise Refused(
-            f"{place.path} is named outside {prefix}; remove those mentions first:{listing(outside)}"
-        )
+    paths_in_repository = [prefix + path for path in family]
+    if prefix and (outside := git.grep_outside_project(snapshot.root, prefix, paths_in_repository)):
+        listed = listing(outside)
+        raise Refused(f"{place.path} is named outside {prefix}; remove those mentions first:{listed}")
     return draft.finish(f"Delete {place.path}")

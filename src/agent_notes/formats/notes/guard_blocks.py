@@ -39,16 +39,15 @@ def find_blocks(document: Document) -> Iterator[Block]:
         if not opening:
             continue
         body = [line.lstrip("> \t") for line in document.lines[start + 1 : end]]
-        is_indented_code = (
-            opening["margin"].expandtabs(4).startswith("    ") and start in document.facts.blocks
-        )
+        margin = opening["margin"].expandtabs(4)
+        is_indented_code = margin.startswith("    ") and start in document.facts.blocks
         if not is_indented_code:
             toml = "\n".join(line for line in body if not line.startswith(opening["fence"]))
             yield Block(Span.on(start, *opening.span("info")), end, toml)
 
 
 def near_misses(document: Document) -> Iterator[Span]:
-    """Yield the info strings that were probably meant to be `guard`."""
+    """Yield the span of each info string that was probably meant to be `guard`."""
     for start, _ in document.facts.code:
         if found := _NEAR_MISS.fullmatch(document.lines[start]):
             yield Span.on(start, *found.span("info"))
@@ -68,9 +67,7 @@ def moved_glob(key: str, glob: str, moves: Mapping[str, str]) -> str:
     if key == "forbid-path":
         forbidden = _FROM_THE_FIRST_WILDCARD.sub("", glob).removesuffix("/")
         follows = bool(paths.moved(paths.parent(forbidden), moves))
-    if not follows:
-        return glob
-    return paths.moved(glob, moves) or glob
+    return (paths.moved(glob, moves) or glob) if follows else glob
 
 
 def guard_line_numbers(document: Document) -> set[int]:

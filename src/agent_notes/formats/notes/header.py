@@ -47,9 +47,7 @@ def title(note: Note) -> Iterator[Finding]:
     elif not heading and note.title_line >= document.facts.body_line:
         fix = lost_headings.fix_missing_title(note)
     message = f"the first line must be `{start}<title>`{_explain_invisible_difference(line, start)}"
-    yield Finding(
-        document.line_span(note.title_line), message, fix, evidence=logs.comparable_text([line]) or "missing"
-    )
+    yield Finding(note.title_span, message, fix, evidence=logs.comparable_text([line]) or "missing")
 
 
 def _explain_invisible_difference(line: str, start: str) -> str:
@@ -100,9 +98,9 @@ def header_spacing(note: Note) -> Iterator[Finding]:
         fix = Fix.safe("Leave one blank line", Edit(Span.lines(heading.end_line, first), "\n"))
         message = "one blank line must follow the title"
         yield Finding(document.line_span(heading.end_line), message, fix, key="title")
-    following = (
-        lines[status + 1] if status + 1 < len(lines) else next(iter(document.lines[status + 1 :]), None)
-    )
+    # The head is tested first, since `document.lines` decodes the whole note.
+    is_last_line = status + 1 >= len(lines) and status + 1 >= len(document.lines)
+    following = None if is_last_line else document.line(status + 1)
     if following != "" and not (following and following.strip() and dialect.is_header_line(following)):
         if following is None or following.strip():
             edit = Edit(Span.at(status + 1), "\n")
@@ -198,10 +196,8 @@ def _report_front_matter_status(note: Note, edits: list[Edit]) -> Finding:
     """Return the finding for a wrong or missing status in front matter, with `edits` as its fix."""
     span, stated = note.document.line_span(note.status_line or 0), note.status
     if not note.dialect.allows_front_matter:
-        return Finding(
-            span,
-            f"the status belongs on line 3; if this project keeps it in front matter, run {command('adopt')}",
-        )
+        advice = f"if this project keeps it in front matter, run {command('adopt')}"
+        return Finding(span, f"the status belongs on line 3; {advice}")
     expected = f"{STATUS_KEY}: {note.dialect.statuses[note.lifecycle][0]}"
     message = f"the front matter must say `{expected}`"
     if stated and stated.lifecycle is not note.lifecycle:
@@ -216,10 +212,9 @@ def _describe_folder_mismatch(note: Note) -> str:
     if stated.lifecycle is not Lifecycle.PROPOSED:
         expected = note.dialect.status_line(note.lifecycle, "<reason>")
         advice = f"write `{expected}`, or move the note with {command('move')}"
-    elif note.lifecycle is Lifecycle.IMPLEMENTED:
-        advice = f"finish the move with {command('promote')}"
     else:
-        advice = f"finish the move with {command('reject')}"
+        transition = "promote" if note.lifecycle is Lifecycle.IMPLEMENTED else "reject"
+        advice = f"finish the move with {command(transition)}"
     return f"the status says {stated.word}, but the note is in `{note.place.folders[0]}/`; {advice}"
 
 

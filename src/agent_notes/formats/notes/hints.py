@@ -48,9 +48,7 @@ def reads_as_plan(file: Page) -> Iterator[Finding]:
     main = note and notes.read(file.snapshot, note.place.path)
     if not note or not main or note.lifecycle is not Lifecycle.IMPLEMENTED:
         return
-    has_plan_heading = any(
-        heading.level == 3 and main.dialect.banned_as(heading.title)
-        for heading in main.document.facts.headings
-    )
+    subheadings = (heading for heading in main.document.facts.headings if heading.level == 3)
+    has_plan_heading = any(main.dialect.banned_as(heading.title) for heading in subheadings)
     if has_plan_heading and promotion.has_same_outline(main.document, note.document):
         yield from promotion.report_plan_wording(main, note)

@@ -19,9 +19,8 @@ def dialect_for(snapshot: Snapshot, tag: str | None) -> Dialect:
     """Return the dialect for a language tag, or the project's for None. An unknown one gets English."""
     if tag is None or tag.startswith(snapshot.dialect.language):
         return snapshot.dialect
-    return presets.dialect_for_language(tag) or (
-        snapshot.dialect if snapshot.dialect.language == "en" else Dialect()
-    )
+    english = snapshot.dialect if snapshot.dialect.language == "en" else Dialect()
+    return presets.dialect_for_language(tag) or english
 
 
 def phrase(dialect: Dialect, name: str) -> str:

@@ -32,9 +32,8 @@ def find(snapshot: Snapshot, wanted: str, among: Collection[Lifecycle] = ()) -> 
     if "/" in path or not part:
         # A note that was moved by hand may have left a companion, or just the memory of its path.
         matches = [file for file in known if file.casefold().endswith(f"/{path.casefold()}")] if path else []
-        matches = matches or [
-            file for file in known if paths.name(file).casefold() == part and snapshot.exists(path)
-        ]
+        if not matches and snapshot.exists(path):
+            matches = [file for file in known if paths.name(file).casefold() == part]
     else:
         matches = [path for path in known if part in _lookup_name(path)]
         exact = [path for path in matches if part.removesuffix(".md") == _lookup_name(path)[:-3]]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from agent_notes.base import paths
 from agent_notes.base.wording import shortened
 from agent_notes.documents import note_names
 from agent_notes.files.document import Document
@@ -93,15 +94,14 @@ def _earlier_versions(note: Note) -> Iterator[Note]:
     snapshot = note.snapshot
     if note.path not in snapshot.overlay:
         return
-    for data in (
-        snapshot.disk.read_uncached(note.path),
-        committed_files(snapshot, None, note.path).get(note.path),
-    ):
+    saved = snapshot.disk.read_uncached(note.path)
+    committed = committed_files(snapshot, None, note.path).get(note.path)
+    for data in (saved, committed):
         if data and not (document := Document(note.path, data)).problem:
             yield Note(snapshot, note.place, document)
 
 
 def _is_prose(note: Note, line: str) -> bool:
     """Return whether a line is prose, and not a header's field, succession, anchor or language link."""
-    is_language_link = f"({note.path.rpartition('/')[2].partition('.')[0]}." in line
+    is_language_link = f"({paths.name(note.path).partition('.')[0]}." in line
     return not (line.startswith((">", "<a ")) or is_language_link or note.dialect.is_header_line(line))

@@ -69,11 +69,8 @@ def open_span_above(document: Document, line: int) -> str:
     lines, first = document.lines, line
     if line >= len(lines):
         return ""
-    while (
-        first > max(0, line - _MAX_WRAPPED_LINES)
-        and lines[first - 1].strip()
-        and not _OPENS_BLOCK.match(lines[first])
-    ):
+    earliest = max(0, line - _MAX_WRAPPED_LINES)
+    while first > earliest and lines[first - 1].strip() and not _OPENS_BLOCK.match(lines[first]):
         if document.in_code(first - 1) or lines[first - 1].startswith("#"):
             break
         first -= 1

@@ -13,6 +13,7 @@ from agent_notes.files.snapshot import Snapshot, per_snapshot
 from agent_notes.formats.notes import places
 from agent_notes.formats.notes.places import Place
 from agent_notes.markdown.facts import Heading
+from agent_notes.markdown.text import Span
 
 if TYPE_CHECKING:
     from agent_notes.markdown.front_matter import Field
@@ -63,6 +64,10 @@ class Note:
         while line and line + 1 < len(self.document.lines) and not self.document.lines[line].strip():
             line += 1
         return line
+
+    @property
+    def title_span(self) -> Span:
+        return self.document.line_span(self.title_line)
 
     @property
     def title_heading(self) -> Heading | None:

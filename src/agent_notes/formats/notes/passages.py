@@ -81,7 +81,7 @@ def sentences(document: Document, paragraph: Paragraph) -> Iterator[Sentence]:
 
 
 def sentence_ends(text: str) -> list[int]:
-    """Return the offset after each sentence but the last. A code span ends none."""
+    """Return the offset after each mark that ends a sentence. A mark in a code span ends none."""
     # The blanks of a code span would be taken for marks of emphasis.
     blank = mentions.blank_out_code(text, "x")
     return [found.end() for found in _END.finditer(blank)]

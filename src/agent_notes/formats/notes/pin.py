@@ -39,7 +39,7 @@ def version_pin(project: Project) -> Iterator[Finding]:
         an migrate
     """
     pinned = read(project.snapshot)
-    if pinned not in (None, VERSION) and not any(conflicted.check(project)):
+    if pinned not in (None, VERSION) and not project.snapshot.conflict(PATH):
         if problem := project.snapshot.problem(PATH):
             yield Finding(START, f"this file {problem.cause}", path=PATH)
             return

@@ -165,10 +165,8 @@ def describe_storage(snapshot: Snapshot) -> str:
 
 def all_pages(snapshot: Snapshot) -> list[str]:
     """Return the Markdown files in the notes folder, and each language of each decision record."""
-    known = records(snapshot)
-    in_place = [
-        path for path in decision_records.pages(snapshot) if companions.main_file(snapshot, path) in known
-    ]
+    known, record_pages = records(snapshot), decision_records.pages(snapshot)
+    in_place = [path for path in record_pages if companions.main_file(snapshot, path) in known]
     return [*pages(snapshot), *in_place] if in_place else pages(snapshot)
 
 

@@ -35,7 +35,7 @@ _PLAN_WORDS = re.compile(
 class Part(NamedTuple):
     """A `Part` is one `##` section of the promoted note, made from sections of the proposal."""
 
-    own: int | None
+    base: int | None
     """The index of the proposal's section that it continues, or None for a section that is added."""
     name: str | None
     """The section's new name, or None if it keeps its heading."""
@@ -54,9 +54,7 @@ def plan_outline(note: Note) -> list[Part]:
     outcomes = [
         n
         for n, title in enumerate(titles)
-        if banned.get(n) == ACCEPTANCE
-        or dialect.is_section(title, ACCEPTANCE)
-        or dialect.is_section(title, RISKS)
+        if banned.get(n) == ACCEPTANCE or any(dialect.is_section(title, name) for name in (ACCEPTANCE, RISKS))
     ]
     decision, consequences = find_section_index(DECISION), find_section_index(CONSEQUENCES)
     if decision is None:
@@ -80,12 +78,9 @@ def is_anchor_line(line: str) -> bool:
 
 def has_same_outline(main: Document, translation: Document) -> bool:
     """Return whether both documents have the same levels of headings, in order, and as many sections."""
-
-    def heading_levels(document: Document) -> list[int]:
-        return [heading.level for heading in document.facts.headings if not heading.nested]
-
-    has_same_levels = heading_levels(main) == heading_levels(translation)
-    return has_same_levels and len(main.sections) == len(translation.sections)
+    main_levels = [heading.level for heading in main.facts.headings if not heading.nested]
+    translated_levels = [heading.level for heading in translation.facts.headings if not heading.nested]
+    return main_levels == translated_levels and len(main.sections) == len(translation.sections)
 
 
 def apply_outline(note: Note, parts: list[Part], language: str | None) -> tuple[bytes, list[int | None]]:
@@ -94,7 +89,7 @@ def apply_outline(note: Note, parts: list[Part], language: str | None) -> tuple[
     sections, headings = document.sections, document.facts.headings
     starts = [_section_start(document, heading) for heading in sections]
     ends = [*starts[1:], len(document.lines)]
-    model = next((sections[part.own].title for part in parts if part.name and part.own is not None), None)
+    model = next((sections[part.base].title for part in parts if part.name and part.base is not None), None)
     model = model or (sections[0].title if sections else "")
 
     heading_lines = [heading.line for heading in headings]
@@ -106,11 +101,11 @@ def apply_outline(note: Note, parts: list[Part], language: str | None) -> tuple[
     folded = [n for part in parts for section in part.folded for n in heading_indexes_of_section(section)]
     edits = [_demote_heading(document, headings[n]) for n in folded]
     for part in parts:
-        if part.name and part.own is not None:
-            title = sections[part.own].title
+        if part.name and part.base is not None:
+            title = sections[part.base].title
             number = title.removesuffix(dialect.unnumbered(title))
             new_title = number + _spell_section(dialect, part.name, model, language)
-            edits.append(Edit(sections[part.own].span, new_title))
+            edits.append(Edit(sections[part.base].span, new_title))
     lines = text.raw_lines(text.apply(document.data, filter(None, edits)))
     newline = text.newline(document.data)
 
@@ -118,12 +113,12 @@ def apply_outline(note: Note, parts: list[Part], language: str | None) -> tuple[
     pieces = ["".join(lines[:top])]
     order: list[int | None] = [n for n, heading in enumerate(headings) if heading.line < top]
     for part in parts:
-        if part.own is None and part.name:
+        if part.base is None and part.name:
             heading = f"## {_spell_section(dialect, part.name, model, language)}\n\n"
             prompt = "" if part.folded else f"{skeleton.prompt(dialect, Lifecycle.IMPLEMENTED, part.name)}\n"
             pieces.append((heading + prompt).replace("\n", newline))
             order.append(None)
-        sources = part.folded if part.own is None else [part.own, *part.folded]
+        sources = part.folded if part.base is None else [part.base, *part.folded]
         for section in sources:
             pieces.append("".join(lines[starts[section] : ends[section]]))
             order += heading_indexes_of_section(section)
@@ -134,10 +129,8 @@ def apply_outline(note: Note, parts: list[Part], language: str | None) -> tuple[
 def _join_sections(pieces: list[str], old_last: str, newline: str) -> str:
     """Join the pieces and end the file as before. `old_last` gains a blank line if no longer last."""
     if pieces[-1] == old_last:
-        ended = [
-            piece if piece.endswith(("\n", "\r")) or not piece else piece + newline * 2
-            for piece in pieces[:-1]
-        ]
+        earlier = filter(None, pieces[:-1])
+        ended = [piece if piece.endswith(("\n", "\r")) else piece + newline * 2 for piece in earlier]
         return "".join(ended) + old_last
     ending = old_last[len(old_last.rstrip("\r\n")) :]
     spaced = [piece.rstrip("\r\n") + newline * 2 if piece == old_last else piece for piece in pieces]
@@ -149,7 +142,7 @@ def _section_start(document: Document, section: Heading) -> int:
     above = section.line - 1
     while above > 0 and not document.lines[above].strip():
         above -= 1
-    return above if above > 0 and _ANCHOR_LINE.fullmatch(document.lines[above]) else section.line
+    return above if above > 0 and is_anchor_line(document.lines[above]) else section.line
 
 
 def _demote_heading(document: Document, heading: Heading) -> Edit | None:
@@ -173,19 +166,14 @@ def _spell_section(dialect: Dialect, name: str, model: str, language: str | None
 def report_plan_wording(main: Note, note: Note) -> Iterator[Finding]:
     """Yield a finding for each heading or line of `note`, which mirrors `main`, that reads as a plan."""
     document = note.document
+    headings = {heading.line: heading for heading in document.facts.headings}
     for original in filter(None, map(main.section, (DECISION, CONSEQUENCES))):
         section = document.sections[main.document.sections.index(original)]
-        end = document.section_end(section)
-        headings = {
-            heading.line: heading for heading in document.facts.headings if section.line < heading.line < end
-        }
-        for number in range(section.end_line, end):
+        for number in range(section.end_line, document.section_end(section)):
             line = document.lines[number]
             if heading := headings.get(number):
-                if any(
-                    dialect.banned_as(heading.title)
-                    for dialect in (note.dialect, *presets.translated_dialects())
-                ):
+                dialects = (note.dialect, *presets.translated_dialects())
+                if any(dialect.banned_as(heading.title) for dialect in dialects):
                     message = f"`{heading.title}` was written as a plan; say what is true now"
                     yield Finding(heading.span, message)
             elif not document.in_code(number) and not skeleton.is_unwritten(line):

@@ -39,9 +39,8 @@ def follow_moves(draft: Draft) -> None:
         if repair.why_untouchable(snapshot, path) or not (document := snapshot.document(path)):
             continue
         if edits := [*_code_span_edits(snapshot, document, moves), *_guard_edits(document, moves)]:
-            replaced = (
-                document.lines[edit.span.line][edit.span.column : edit.span.end_column] for edit in edits
-            )
+            spans = (edit.span for edit in edits)
+            replaced = (document.lines[span.line][span.column : span.end_column] for span in spans)
             draft.edit(path, edits, replacing=" ".join(replaced), mechanical=True)
 
 

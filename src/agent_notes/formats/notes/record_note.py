@@ -59,9 +59,8 @@ class RecordNote(Note):
     @property
     def sections(self) -> list[Heading]:
         """Return the headings of the record's sections, less those that act as a header, such as Status."""
-        return [
-            section.heading for section in self.record.outline.sections if section.role not in HEADER_ROLES
-        ]
+        sections = self.record.outline.sections
+        return [section.heading for section in sections if section.role not in HEADER_ROLES]
 
     @property
     def body_line(self) -> int:

@@ -68,9 +68,8 @@ def unmarked(note: Note) -> Iterator[Finding]:
         Status: Superseded by ADR-7       right
     """
     later = succession.successor(note.snapshot, note.path)
-    is_marked = note.lifecycle is Lifecycle.ARCHIVED or (
-        note.record and note.record.status_kind == "superseded"
-    )
+    says_superseded = note.record and note.record.status_kind == "superseded"
+    is_marked = note.lifecycle is Lifecycle.ARCHIVED or says_superseded
     if later and not is_marked and not any(claim.old == note.path for claim in succession.claims(note)):
         name = paths.name(later)
         message = f"`{name}` supersedes this record, which does not say so; add that to its status"

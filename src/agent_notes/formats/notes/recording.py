@@ -36,9 +36,7 @@ def pair(snapshot: Snapshot, files: Iterable[str]) -> Change:
         if not known:
             draft.create(record, pairs.blank_record(*sides))
     if failed := draft.record_pairs(dict.fromkeys(mains, False)):
-        raise Refused(
-            f"{failed[0]} and its translation have different numbers of headings; make them mirror each other"
-        )
-    return draft.finish(
-        f"Record {count(len(set(mains)), 'pair')}", given[0] if snapshot.exists(given[0]) else None
-    )
+        problem = f"{failed[0]} and its translation have different numbers of headings"
+        raise Refused(f"{problem}; make them mirror each other")
+    subject = given[0] if snapshot.exists(given[0]) else None
+    return draft.finish(f"Record {count(len(set(mains)), 'pair')}", subject)

@@ -17,10 +17,9 @@ from agent_notes.documents import record_advice
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.formats.notes import filing, pin, places, skeleton, starting
+from agent_notes.formats.notes import filing, lookup, pin, places, skeleton, starting
 from agent_notes.markdown import text
 
-_ACTIVE = (Lifecycle.PROPOSED, Lifecycle.IMPLEMENTED, Lifecycle.REJECTED)
 _STAMP = "\n<!-- Written by `an`. `an migrate` updates this file until you edit it. {} -->\n"
 _WORDS = {
     "en": {
@@ -50,18 +49,18 @@ def init(snapshot: Snapshot, preset: str | None, today: datetime.date, *, force:
         )
     has_notes = bool(places.candidates(draft.snapshot))
     _write_skeleton(draft, force=force)
-    for lifecycle in _ACTIVE:
+    for lifecycle in lookup.UNSEALED:
         for name in dialect.classes or ("",):
             folder = f"{dialect.folder_of(lifecycle)}/{name}".removesuffix("/")
             if not draft.snapshot.layout.listing(folder):
                 draft.create(f"{folder}/.gitkeep", "")
     if not has_notes:
         _create_first_note(draft, today)
-    draft.advice += (_advise_next_steps(dialect), *record_advice.setup_advice(draft.base))
+    draft.advice += (_describe_next_steps(dialect), *record_advice.setup_advice(draft.base))
     return draft.finish(f"Set up {dialect.folder}")
 
 
-def _advise_next_steps(dialect: Dialect) -> str:
+def _describe_next_steps(dialect: Dialect) -> str:
     if is_for_editor():
         return f"Next: commit this, and write a note with {command('new')}."
     if is_for_dsh():
@@ -119,16 +118,12 @@ def _write_skeleton(draft: Draft, *, force: bool) -> None:
         draft.advice.append(f"The files that were kept have been edited, or are not from `an`; {remedy}.")
     if pin.read(draft.base) != VERSION:
         draft.replace(pin.PATH, f"{VERSION}\n".encode())
-    archive = f"/{_escape_glob(dialect.archive)}/"
+    archive = re.sub(r"[*?\[]", r"\\\g<0>", f"/{dialect.archive}/")  # It is escaped for use in globs.
     _ensure_line(draft, ".rgignore", "Archived notes are history, so searches leave them out.", archive)
     pattern = f"{archive}**"
     quoted = json.dumps(pattern, ensure_ascii=False) if " " in pattern else pattern
     why = "Archived notes are sealed by hash, so their line endings must not change."
     _ensure_line(draft, ".gitattributes", why, f"{quoted} -text")
-
-
-def _escape_glob(path: str) -> str:
-    return re.sub(r"[*?\[]", r"\\\g<0>", path)
 
 
 def _stamp_for(body: str) -> str:
@@ -146,7 +141,7 @@ def _is_unedited(data: bytes | None) -> bool:
 def _ensure_line(draft: Draft, path: str, why: str, line: str) -> None:
     """Append `line` to the file, under the comment `why`, unless the file has that line."""
     old = draft.base.read_control_file(path) or b""
-    if line.encode() not in (line.strip() for line in old.removeprefix("\ufeff".encode()).splitlines()):
+    if line.encode() not in (line.strip() for line in old.removeprefix(text.bom(old)).splitlines()):
         draft.write(path, text.appended(path, old, f"# {why}\n{line}\n"))
 
 
@@ -170,7 +165,7 @@ def _render_template(dialect: Dialect, name: str) -> str:
         "title_prefix": dialect.title_prefix,
         **{lifecycle.value: name for lifecycle, name in dialect.folders.items()},
     }
-    for lifecycle in _ACTIVE:
+    for lifecycle in lookup.UNSEALED:
         values[f"status_{lifecycle}"] = dialect.status_line(lifecycle, words["reason"])
         sections = dict.fromkeys([*dialect.opening[:1], *dialect.required[lifecycle]])
         headings = [f"## {dialect.spellings(section)[0]}" for section in sections]
@@ -179,14 +174,13 @@ def _render_template(dialect: Dialect, name: str) -> str:
 
 
 def _create_first_note(draft: Draft, today: datetime.date) -> None:
-    dialect, content = draft.snapshot.dialect, _render_template(draft.snapshot.dialect, "first-note")
+    snapshot, dialect = draft.snapshot, draft.snapshot.dialect
+    content = _render_template(dialect, "first-note")
     title = content.partition("\n")[0].removeprefix("# ")
     sections = re.findall(r"^## (.+)\n((?:(?!## ).*\n)+)", content, re.MULTILINE)
     bodies = {name: body.strip() for name, body in sections}
     # A section that only this dialect requires is filled too, so that the new project verifies clean.
     bodies = dict.fromkeys(skeleton.section_names(dialect, Lifecycle.IMPLEMENTED), title) | bodies
     note_class = "process" if "process" in dialect.classes else next(iter(dialect.classes), "")
-    path = filing.new_path(
-        draft.snapshot, title, note_class, Lifecycle.IMPLEMENTED, "keep-agent-notes", today
-    )
+    path = filing.new_path(snapshot, title, note_class, Lifecycle.IMPLEMENTED, "keep-agent-notes", today)
     starting.create_note(draft, path, title, bodies, today)

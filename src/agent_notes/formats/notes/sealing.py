@@ -32,14 +32,12 @@ def seal(snapshot: Snapshot) -> Change:
         place = places.candidates(snapshot).get(path)
         if place and place.fault(snapshot.dialect):
             where = places.note_pattern(snapshot.dialect, place.lifecycle)
-            raise Refused(
-                f"{path} could never be moved once sealed; first put it at `{where}` with {command('move')}"
-            )
+            advice = f"first put it at `{where}` with {command('move')}"
+            raise Refused(f"{path} could never be moved once sealed; {advice}")
     add_seals(draft, files)
     if not snapshot.dialect.sealed:
-        draft.advice.append(
-            "Remove `sealed = false` from .agents/an.toml, so that an unsealed file is an error."
-        )
+        advice = "Remove `sealed = false` from .agents/an.toml, so that an unsealed file is an error."
+        draft.advice.append(advice)
     draft.advice += (f"{path} now has the entries of both sides; finish with `git add`." for path in merged)
     title = f"Seal {count(len(files), 'file')}"
     return draft.finish("Resolve the conflict in the archive" if merged and not files else title)
@@ -92,8 +90,9 @@ def amend(snapshot: Snapshot, path: str, reason: str, today: datetime.date) -> C
     draft, name = Draft(snapshot), path.removeprefix(f"{snapshot.dialect.archive}/")
     for manifest in manifests:
         draft.replace(manifest.path, manifest.with_digests({path: new}))
-    record = amendments.Amendment(name, old, new, today.isoformat(), reason)
-    draft.replace(amendments.path(snapshot.dialect), amendments.serialize_with(snapshot, record))
+    entries = [*amendments.read(snapshot), amendments.Amendment(name, old, new, today.isoformat(), reason)]
+    list_path = amendments.path(snapshot.dialect)
+    draft.replace(list_path, amendments.serialize(entries, snapshot.data(list_path) or b""))
     return draft.finish(f"Amend the seal of {name}")
 
 

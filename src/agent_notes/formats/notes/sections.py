@@ -29,15 +29,14 @@ def opening_section(note: Note) -> Iterator[Finding]:
         ## Problem   right
     """
     dialect, first = note.dialect, next(iter(note.document.sections), None)
-    if not dialect.opening or (
-        first and any(dialect.is_section(first.title, section) for section in dialect.opening)
-    ):
+    opens_rightly = first and any(dialect.is_section(first.title, section) for section in dialect.opening)
+    if opens_rightly or not dialect.opening:
         return
     wanted = [dialect.spellings(section)[0] for section in dialect.opening]
     message = f"the first section must be {one_of(f'## {heading}' for heading in wanted)}"
     name = dialect.opening[0]
     if not first:
-        yield Finding(_title_span(note), f"{message}; add it", _fix_by_adding(note, name), evidence="missing")
+        yield Finding(note.title_span, f"{message}; add it", _fix_by_adding(note, name), evidence="missing")
     elif any(map(note.section, dialect.opening)):
         yield Finding(first.span, f"{message}; move `## {first.title}` below it", evidence="late")
     elif _is_standard(note, first):
@@ -70,16 +69,14 @@ def _report_missing(note: Note, name: str, needs: str) -> Finding:
     """Return the finding, with a fix, for the missing section `name`. `needs` opens its message."""
     heading = note.dialect.spellings(name)[0]
     titles = {section.title: section for section in note.document.sections if not _is_standard(note, section)}
+    level_fix = lost_headings.fix_heading_level(note, name)
     if near := nearest(heading, titles, 0.65):
-        fix = lost_headings.fix_heading_level(note, name)
-        fix = fix or Fix.needs_review(f"Rename to {heading}", Edit(titles[near].span, heading))
+        fix = level_fix or Fix.needs_review(f"Rename to {heading}", Edit(titles[near].span, heading))
         message = f"{needs} `## {heading}`; is `## {near}` meant as that?"
         return Finding(titles[near].span, message, fix, key=name, evidence=near)
-    remedy = (
-        "its heading is of another level or form" if lost_headings.fix_heading_level(note, name) else "add it"
-    )
+    remedy = "its heading is of another level or form" if level_fix else "add it"
     message = f"{needs} a `## {heading}` section; {remedy}"
-    return Finding(_title_span(note), message, _fix_by_adding(note, name), key=name, evidence="missing")
+    return Finding(note.title_span, message, _fix_by_adding(note, name), key=name, evidence="missing")
 
 
 def _is_standard(note: Note, section: Heading) -> bool:
@@ -87,10 +84,6 @@ def _is_standard(note: Note, section: Heading) -> bool:
     dialect = note.dialect
     names = {*dialect.opening, *(name for required in dialect.required.values() for name in required)}
     return any(dialect.is_section(section.title, name) for name in names)
-
-
-def _title_span(note: Note) -> Span:
-    return note.document.line_span(note.title_line)
 
 
 def _fix_by_adding(note: Note, name: str, empty_section: Edit | None = None) -> Fix:
@@ -155,11 +148,8 @@ def alternatives(note: Note) -> Iterator[Finding]:
 def exemptions(note: Note) -> dict[int, str]:
     """Map the line of each comment that excuses missing alternatives to the date before which it holds."""
     lines = {n: note.document.lines[n] for n in note.document.lines_with("alternatives-not-recorded")}
-    return {
-        n: str(note.dialect.exempt_before or EXEMPTIONS[line])
-        for n, line in lines.items()
-        if line in EXEMPTIONS
-    }
+    limits = {n: EXEMPTIONS[line] for n, line in lines.items() if line in EXEMPTIONS}
+    return {n: str(note.dialect.exempt_before or limit) for n, limit in limits.items()}
 
 
 @RULES.rule("format/legacy-marker")

@@ -62,9 +62,9 @@ def bodies_by_section(dialect: Dialect, lifecycle: Lifecycle, given: Mapping[str
 def insert_section(note: Note, name: str) -> Edit:
     """Return the edit that adds an empty section before the one that should follow it, or at the end."""
     names = section_names(note.dialect, note.lifecycle)
-    later = filter(None, map(note.section, names[names.index(name) + 1 :] if name in names else ()))
+    later_names = names[names.index(name) + 1 :] if name in names else []
     written = format_section(note.dialect, note.lifecycle, name)
-    if following := next(later, None):
+    if following := next(filter(None, map(note.section, later_names)), None):
         return Edit(Span.at(following.line), f"{written}\n")
     lines = note.document.lines
     gap = ""

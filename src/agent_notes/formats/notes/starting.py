@@ -32,17 +32,13 @@ def create_note(draft: Draft, path: str, title: str, bodies: Mapping[str, str], 
     """Create a note in the draft, with any translations that the settings require and a pair's record."""
     snapshot, dialect = draft.snapshot, draft.snapshot.dialect
     tags = dialect.translations if dialect.require_translations else ()
+    translations = {tag: companions.translation_path(path, tag) for tag in tags}
     for tag in tags:
-        draft.create(
-            companions.translation_path(path, tag), render_note(snapshot, path, tag, title, bodies, today)
-        )
+        draft.create(translations[tag], render_note(snapshot, path, tag, title, bodies, today))
     # The record is of the note without `bodies`, since those are given in one language only.
     draft.create(path, render_note(snapshot, path, None, title, {}, today))
     if len(tags) == 1:
-        draft.create(
-            companions.pair_record_path(path),
-            pairs.blank_record(path, companions.translation_path(path, tags[0])),
-        )
+        draft.create(companions.pair_record_path(path), pairs.blank_record(path, translations[tags[0]]))
         draft.record_pairs({path: False})
         draft.advice.append(f"Once both languages are written, run {command('pair', path)}.")
     draft.replace(path, encode(render_note(snapshot, path, None, title, bodies, today)))
@@ -62,9 +58,8 @@ def render_note(
     lifecycle, tag_dialect = place.lifecycle, languages.dialect_for(snapshot, tag)
     template = _find_template(snapshot, path, lifecycle)
     sections = _section_texts(dialect, lifecycle, template)
-    sections |= {
-        name: skeleton.format_section(dialect, lifecycle, name, body) for name, body in bodies.items()
-    }
+    for name, body in bodies.items():
+        sections[name] = skeleton.format_section(dialect, lifecycle, name, body)
     header = _HeaderBuilder(path, lifecycle, title, today, has_translation=dialect.require_translations)
     if template and not tag:
         head = header.from_template(template)
@@ -79,9 +74,8 @@ def render_note(
 def _find_template(snapshot: Snapshot, path: str, lifecycle: Lifecycle) -> Note | None:
     """Return the project's template nearest to `path` that has this lifecycle's sections, or None."""
     dialect, place = snapshot.dialect, places.Place(path, lifecycle, (), None)
-    files = [
-        file for file in places.pages(snapshot) if _TEMPLATE.search(file.removeprefix(f"{dialect.folder}/"))
-    ]
+    prefix = f"{dialect.folder}/"
+    files = [file for file in places.pages(snapshot) if _TEMPLATE.search(file.removeprefix(prefix))]
     for file in sorted(files, key=lambda file: (not paths.within(path, paths.parent(file)), -len(file))):
         if presence.presence_of(snapshot, file, dialect.folder) and (document := snapshot.document(file)):
             note = Note(snapshot, place, repair.rebase_links(document, path))
@@ -100,9 +94,8 @@ def _section_texts(dialect: Dialect, lifecycle: Lifecycle, template: Note | None
             name = next((name for name in names if dialect.is_section(heading.title, name)), heading.title)
             lines = template.document.lines[heading.line : template.document.section_end(heading)]
             texts[name] = "\n".join(lines).rstrip() + "\n"
-    return texts | {
-        name: skeleton.format_section(dialect, lifecycle, name) for name in names if name not in texts
-    }
+    missing = [name for name in names if name not in texts]
+    return texts | {name: skeleton.format_section(dialect, lifecycle, name) for name in missing}
 
 
 def _translation_stub(dialect: Dialect, lifecycle: Lifecycle, name: str, text: str) -> str:
@@ -178,9 +171,8 @@ class _HeaderBuilder:
                 yield _DATE.sub(self._today, line)
             elif kind in usual:
                 # A word or two that all peers share, such as `Translation: pending`, fits any note.
-                shared = {
-                    other for note in peers for other in note.document.head if _kind(note, other) == kind
-                }
+                peer_lines = ((note, other) for note in peers for other in note.document.head)
+                shared = {other for note, other in peer_lines if _kind(note, other) == kind}
                 if shared == {line} and len(line.removeprefix(kind).split()) <= 2:
                     yield line
                 elif is_yaml:

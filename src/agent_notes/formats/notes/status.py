@@ -45,9 +45,8 @@ def restate(note: Note, lifecycle: Lifecycle, reason: str = "", *, remark_label:
         while dialect.is_header_line(document.line(last + 1)) and document.line(last + 1).strip():
             last += 1
     if last is not None and remark and remark not in reason and remark != UNGIVEN_REASON:
-        edits.append(
-            document.insert_after_line(last, f"\n{escaping.escape_block_start(remark_label + remark)}")
-        )
+        paragraph = escaping.escape_block_start(remark_label + remark)
+        edits.append(document.insert_after_line(last, f"\n{paragraph}"))
     prompt = UNGIVEN_REASON if remark == UNGIVEN_REASON else ""
     return Restatement(edits, " ".join([word, prompt, *(old for _, old in repeats)]))
 
@@ -90,12 +89,12 @@ def _split_status(note: Note) -> tuple[str, str]:
 def _find_repeats(note: Note) -> Iterator[tuple[Span, str]]:
     """Yield the span and text of each repeat of the status word: in the header or a Status section."""
     document, dialect = note.document, note.dialect
-    label = re.escape(dialect.status_label.strip(" :：*_>-"))
+    label = dialect.status_label.strip(" :：*_>-")
     words = "|".join(re.escape(word) for spellings in dialect.statuses.values() for word in spellings)
     known = rf"[\W_]*?({words})(?![A-Za-z0-9])"
-    labelled = re.compile(rf"[\W_]*(?:{label}|status)[*_ ]*[:：|]{known}", re.IGNORECASE)
+    labelled = re.compile(rf"[\W_]*(?:{re.escape(label)}|status)[*_ ]*[:：|]{known}", re.IGNORECASE)
     candidates = [(number, labelled) for number in range(len(document.head)) if number != note.status_line]
-    if section := document.section_named(dialect.status_label.strip(" :：*_>-")):
+    if section := document.section_named(label):
         first_block = next(document.blocks(section.end_line, document.section_end(section)), None)
         if first_block:
             candidates.append((first_block[0], re.compile(known, re.IGNORECASE)))

@@ -86,8 +86,7 @@ def all_successions(snapshot: Snapshot) -> dict[tuple[str, str], bool]:
         known, stated = places.notes(snapshot), places.collection(snapshot).successions
         successions = {(old, new): stated[old, new] for old, new in stated if old in known and new in known}
     for path in places.filed(snapshot):
-        note = notes.read(snapshot, path) if may_claim(snapshot.data(path) or b"") else None
-        if note:
+        if may_claim(snapshot.data(path) or b"") and (note := notes.read(snapshot, path)):
             for old, new, is_partial, _ in claims(note):
                 successions[old, new] = successions.get((old, new), False) or is_partial
     return successions
@@ -101,11 +100,8 @@ def _successors(snapshot: Snapshot) -> dict[str, str]:
     whole = [pair for pair, is_partial in all_successions(snapshot).items() if not is_partial]
     whole.sort(key=lambda pair: known[pair[1]].date or "")
     # An archived note is not in force anyway, so nothing is lost by naming a successor that is undecided.
-    undecided = {
-        old: new
-        for old, new in whole
-        if known[old].lifecycle is Lifecycle.ARCHIVED and not is_void(snapshot, new)
-    }
+    of_archived = [(old, new) for old, new in whole if known[old].lifecycle is Lifecycle.ARCHIVED]
+    undecided = {old: new for old, new in of_archived if not is_void(snapshot, new)}
     return undecided | {old: new for old, new in whole if known[new].lifecycle in decided}
 
 

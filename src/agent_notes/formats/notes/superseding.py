@@ -17,6 +17,7 @@ from agent_notes.formats.notes import languages, outdated, places, promotion, su
 from agent_notes.formats.notes import note as notes
 from agent_notes.formats.notes.note import Note
 from agent_notes.formats.notes.places import Place
+from agent_notes.formats.notes.succession import Claim
 from agent_notes.lint.rules import Finding
 from agent_notes.markdown import destinations, escaping
 from agent_notes.markdown.text import Edit, Span
@@ -49,9 +50,8 @@ def record_succession(draft: Draft, old: Place, new: Place, *, is_partial: bool)
     if seals.is_sealed(snapshot, old.path):
         draft.advice.append(f"{old.path} is sealed, so only its successor says so.")
     if new.lifecycle is Lifecycle.PROPOSED:
-        draft.advice.append(
-            "The successor is a proposal, so the old note stays in force until that is promoted."
-        )
+        advice = "The successor is a proposal, so the old note stays in force until that is promoted."
+        draft.advice.append(advice)
 
 
 def _check_distinct_and_filed(snapshot: Snapshot, old: Place, new: Place) -> None:
@@ -65,10 +65,8 @@ def _check_distinct_and_filed(snapshot: Snapshot, old: Place, new: Place) -> Non
 
 def _refuse_cycle(snapshot: Snapshot, old: str, new: str) -> None:
     """Raise `Refused` if letting `new` supersede `old` would make a cycle."""
-    if cycle := _find_chain(snapshot, new, old):
-        raise Refused(
-            f"that would make a cycle, since each of these is superseded by the next:{listing(cycle)}"
-        )
+    if cycle := listing(_find_chain(snapshot, new, old)):
+        raise Refused(f"that would make a cycle, since each of these is superseded by the next:{cycle}")
 
 
 def _find_chain(snapshot: Snapshot, start: str, end: str) -> list[str]:
@@ -131,14 +129,14 @@ def _read_edition(draft: Draft, path: str) -> Note:
     return notes.read(draft.snapshot, path) or Note(draft.snapshot, place, document)
 
 
-def _header_claims(draft: Draft, path: str, other: str) -> list[succession.Claim]:
+def _header_claims(draft: Draft, path: str, other: str) -> list[Claim]:
     """Return the claims in the header of the file `path` that concern the note `other`."""
     note = _read_edition(draft, path)
     header = note.record.outline.preamble if note.record else range(note.body_line)
     return [claim for claim in succession.claims(note) if other in claim[:2] and claim.span.line in header]
 
 
-def is_bare(note: Note, claim: succession.Claim) -> bool:
+def is_bare(note: Note, claim: Claim) -> bool:
     """Return whether a claim's line holds nothing but the stock wording and the other note's title."""
     found = _BARE_CLAIM.fullmatch(note.document.lines[claim.span.line])
     other = claim.new if claim.old == note.place.path else claim.old
@@ -178,8 +176,7 @@ def _field_labels(snapshot: Snapshot) -> dict[str, str]:
     """Return the labels for `supersedes` and `superseded`, or {} unless notes use fields for them."""
     fields = [_FIELD.match(f"{pattern.rstrip()} ") for pattern in snapshot.dialect.header_lines]
     for path in places.filed(snapshot):
-        note = notes.read(snapshot, path) if succession.may_claim(snapshot.data(path) or b"") else None
-        if note:
+        if succession.may_claim(snapshot.data(path) or b"") and (note := notes.read(snapshot, path)):
             fields += _FIELD.finditer("\n".join(note.document.head))
     labels = {"supersedes" if field[2] == "s" else "superseded": field[1] for field in fields if field}
     if not labels:
@@ -193,9 +190,8 @@ def _field_labels(snapshot: Snapshot) -> dict[str, str]:
 def _format_link(note: Note, other: str) -> str:
     """Return a Markdown link from `note` to the note `other`, in the same language if that exists."""
     snapshot, tag = note.snapshot, companions.language(note.snapshot, note.path)
-    edition = other
-    if tag and snapshot.exists(companions.translation_path(other, tag)):
-        edition = companions.translation_path(other, tag)
+    translation = tag and companions.translation_path(other, tag)
+    edition = translation if translation and snapshot.exists(translation) else other
     # Every language spells a link into the archive alike.
     target = other if paths.within(other, snapshot.dialect.archive) else edition
     label = escaping.literal(notes.title_of(snapshot, edition))
@@ -249,10 +245,8 @@ def take_back(snapshot: Snapshot, main: str, by: str | None) -> Change:
                 _remove_bare_claims(draft, path, other, only_titles=False, successor=new)
                 for claim in succession.claims(_read_edition(draft, path)):
                     if (claim.old, claim.new) == (old, new):
-                        raise Refused(
-                            f"{path}:{claim.span.line + 1} says so in its author's own words; "
-                            "reword or remove that line first"
-                        )
+                        problem = f"{path}:{claim.span.line + 1} says so in its author's own words"
+                        raise Refused(f"{problem}; reword or remove that line first")
     if all(pair in succession.all_successions(draft.snapshot) for pair in pairs):
         raise Refused(f"{pairs[0][0]} or its successor is sealed, and says so for good")
     titles = ", ".join(dict.fromkeys(f"“{notes.title_of(snapshot, old)}”" for old, _ in pairs))
@@ -267,9 +261,7 @@ def report_remaining_claims(snapshot: Snapshot, rejected: Collection[str]) -> It
             yield Finding(claim.span, message, path=path, rule=outdated.RULE, severity="warning")
 
 
-def _claims_of_successors(
-    snapshot: Snapshot, mains: Collection[str]
-) -> Iterator[tuple[str, succession.Claim]]:
+def _claims_of_successors(snapshot: Snapshot, mains: Collection[str]) -> Iterator[tuple[str, Claim]]:
     """Yield a file and its claim wherever one of `mains` is said to supersede a note, in any language."""
     files = {path for main in mains for path in companions.family(snapshot, main) if paths.is_markdown(path)}
     linking = {document.path for document, _ in targets.links_to(snapshot, files)}
@@ -294,12 +286,10 @@ def merge(snapshot: Snapshot, old: Place, new: Place) -> Change:
         if earlier == new.path:
             _refuse_cycle(draft.snapshot, earlier, later)
     for path, number, message in to_review:
-        draft.review.append(
-            leftovers.unrepaired_warning(path, draft.require_document(path).facts.links[number].span, message)
-        )
-    return draft.finish(
-        f"Merge “{notes.title_of(snapshot, old.path)}” into “{notes.title_of(snapshot, new.path)}”", new.path
-    )
+        link = draft.require_document(path).facts.links[number]
+        draft.review.append(leftovers.unrepaired_warning(path, link.span, message))
+    old_title, new_title = (notes.title_of(snapshot, place.path) for place in (old, new))
+    return draft.finish(f"Merge “{old_title}” into “{new_title}”", new.path)
 
 
 def _transfer_successions(draft: Draft, old: str, new: Place) -> None:
@@ -333,13 +323,12 @@ def _find_links_to_review(draft: Draft, new: str) -> list[tuple[str, int, str]]:
         page = snapshot.document(merges.get(targets.target(path, link), new))
         if path in merges or seals.is_sealed(snapshot, path):
             continue
+        note = notes.read(snapshot, path)
         if link.fragment and page and link.fragment not in page.fragments:
             message = f"this led to `#{link.fragment}`, which has no counterpart, and now to the whole note"
         elif companions.main_file(snapshot, path) == new:
             message = "this led to the merged note, and now leads to its own; reword the sentence"
-        elif (note := notes.read(snapshot, path)) and link.span in (
-            claim.span for claim in succession.claims(note)
-        ):
+        elif note and any(claim.span == link.span for claim in succession.claims(note)):
             message = f"this spoke of the merged note, and now leads to `{paths.name(new)}`; check its words"
         else:
             continue

@@ -1,4 +1,4 @@
-"""This module plans the moves of notes between lifecycles. It touches no disk."""
+"""This module plans the moves of notes between lifecycles. It writes nothing to the disk."""
 
 import datetime
 from collections.abc import Iterator, Sequence
@@ -32,7 +32,6 @@ from agent_notes.formats.notes.note import ARCHIVED_KEY, Note
 from agent_notes.formats.notes.places import Place
 from agent_notes.lint.rules import START, Finding
 from agent_notes.markdown import escaping, front_matter, slugs
-from agent_notes.markdown.text import Edit, Span
 
 PLAN_RULE = "format/reads-as-plan"
 
@@ -60,7 +59,7 @@ def promote(snapshot: Snapshot, chosen: Sequence[Place]) -> Change:
     for path in moved:
         draft.review += _find_plan_passages(draft.snapshot, path, unmatched)
     draft.proofread += moved
-    return draft.finish(_titled("Promote", snapshot, chosen), moved[0])
+    return draft.finish(_format_title("Promote", snapshot, chosen), moved[0])
 
 
 def reject(snapshot: Snapshot, chosen: Sequence[Place], reason: str) -> Change:
@@ -78,7 +77,7 @@ def reject(snapshot: Snapshot, chosen: Sequence[Place], reason: str) -> Change:
     moved = _settle_moves(draft, chosen, Lifecycle.REJECTED)
     draft.review += superseding.report_remaining_claims(draft.snapshot, moved)
     draft.proofread += moved
-    return draft.finish(_titled("Reject", snapshot, chosen), moved[0])
+    return draft.finish(_format_title("Reject", snapshot, chosen), moved[0])
 
 
 def _disarm_guards(draft: Draft, edition: Note) -> None:
@@ -86,9 +85,8 @@ def _disarm_guards(draft: Draft, edition: Note) -> None:
     if edits := guard_blocks.disarming_edits(draft.require_document(edition.path)):
         draft.overwrite(edition.path, edits)
         if edition.path == edition.place.path:
-            draft.advice.append(
-                f"The guards of “{edition.title}” are now plain code, since they enforce the lost idea."
-            )
+            advice = f"The guards of “{edition.title}” are now plain code, since they enforce the lost idea."
+            draft.advice.append(advice)
 
 
 def reopen(snapshot: Snapshot, place: Place) -> Change:
@@ -102,15 +100,12 @@ def reopen(snapshot: Snapshot, place: Place) -> Change:
         label = languages.phrase(edition_dialect, "rejected-before")
         _set_status(draft, edition, Lifecycle.PROPOSED, remark_label=label)
         if missing:
-            added = "\n".join(
-                skeleton.format_section(edition_dialect, Lifecycle.PROPOSED, name) for name in missing
-            )
-            draft.edit(
-                edition.path, [draft.require_document(edition.path).append_block(None, added.rstrip("\n"))]
-            )
+            added = (skeleton.format_section(edition_dialect, Lifecycle.PROPOSED, name) for name in missing)
+            edit = draft.require_document(edition.path).append_block(None, "\n".join(added).rstrip("\n"))
+            draft.edit(edition.path, [edit])
     moved = _settle_moves(draft, [place], Lifecycle.PROPOSED)
     draft.proofread += moved
-    return draft.finish(_titled("Reopen", snapshot, [place]), moved[0])
+    return draft.finish(_format_title("Reopen", snapshot, [place]), moved[0])
 
 
 def _settle_moves(draft: Draft, chosen: Sequence[Place], goal: Lifecycle) -> list[str]:
@@ -134,15 +129,13 @@ def archive(snapshot: Snapshot, chosen: Sequence[Place], date: datetime.date) ->
                 names = ", ".join(section.title for section in unwritten.values())
                 draft.cautions.append(f"{place.path} has sections that are still to be written: {names}.")
             if dialect.archived_label:
-                _add_archive_date(
-                    draft, edition.in_header_dialect(), date, is_main=edition.path == place.path
-                )
+                _add_archive_date(draft, edition.in_header_dialect(), date)
     moved = _settle_moves(draft, chosen, Lifecycle.ARCHIVED)
     if dialect.sealed or seals.seals(snapshot).manifests:
         sealing.add_seals(draft, [path for main in moved for path in companions.family(draft.snapshot, main)])
         unsealed = (path for path in moved if not scope.is_checked(draft.snapshot, path))
         draft.advice += (f"git ignores {path}, so it is not sealed." for path in unsealed)
-    return draft.finish(_titled("Archive", snapshot, chosen), moved[0])
+    return draft.finish(_format_title("Archive", snapshot, chosen), moved[0])
 
 
 def move_back(snapshot: Snapshot, place: Place, home: Lifecycle, title: str) -> Change:
@@ -167,9 +160,8 @@ def find_obstacle(snapshot: Snapshot, place: Place, goal: Lifecycle) -> str | No
         pattern = places.note_pattern(snapshot.dialect)
         return f"{place.path} is not at `{pattern}`; put it there with {command('move')} first"
     if seals.is_sealed(snapshot, place.path):
-        return (
-            f"{place.path} is archived and sealed; to revive the decision, write a new note that links to it"
-        )
+        advice = "to revive the decision, write a new note that links to it"
+        return f"{place.path} is archived and sealed; {advice}"
     note = notes.read(snapshot, place.path)
     stated = note.status.lifecycle if note and note.status else None
     if place.lifecycle is source:
@@ -219,13 +211,10 @@ def _restructure(draft: Draft, edition: Note, parts: list[promotion.Part], langu
     data, order = promotion.apply_outline(edition, parts, language)
     after = Document(edition.path, data)
     if len(after.facts.headings) != len(order):
-        raise Refused(
-            f"{edition.path} ends in an open code fence or comment, so its sections cannot move; close it"
-        )
+        problem = f"{edition.path} ends in an open code fence or comment"
+        raise Refused(f"{problem}, so its sections cannot move; close it")
     draft.relocation.follow_headings(edition.document, after, order)
-    renamed = (
-        edition.document.sections[part.own].title for part in parts if part.name and part.own is not None
-    )
+    renamed = (edition.sections[part.base].title for part in parts if part.name and part.base is not None)
     draft.write(edition.path, data, replacing=" ".join(renamed))
 
 
@@ -238,17 +227,17 @@ def _set_status(
     draft.edit(note.path, edits, replacing=replaced)
 
 
-def _add_archive_date(draft: Draft, note: Note, date: datetime.date, *, is_main: bool) -> None:
+def _add_archive_date(draft: Draft, note: Note, date: datetime.date) -> None:
     """Write the date of archiving beside the note's status. Refuse a main file that has no status."""
-    if note.status_line is None and is_main:
+    if note.status_line is None and note.path == note.place.path:
         raise Refused(f"{note.path} has no status line, and cannot be mended once sealed; add it first")
     if note.has_status_in_front_matter:
         edit = front_matter.edit_field(note.document.lines, ARCHIVED_KEY, date.isoformat())
         draft.overwrite(note.path, [edit])
     elif note.status_line is not None:
-        label, span = note.dialect.archived_label, note.document.line_span(note.status_line)
-        if not "".join(note.document.lines[span.line + 1 : span.line + 2]).startswith(label):
-            draft.edit(note.path, [Edit(Span(*span.end, *span.end), f"\n{label}{date.isoformat()}")])
+        document, label, line = note.document, note.dialect.archived_label, note.status_line
+        if not document.line(line + 1).startswith(label):
+            draft.edit(note.path, [document.insert_after_line(line, label + date.isoformat())])
 
 
 def _find_plan_passages(snapshot: Snapshot, path: str, unmatched: set[str]) -> Iterator[Finding]:
@@ -265,7 +254,7 @@ def _find_plan_passages(snapshot: Snapshot, path: str, unmatched: set[str]) -> I
             yield structs.replace(finding, path=edition.path, rule=PLAN_RULE, severity="warning")
 
 
-def _titled(verb: str, snapshot: Snapshot, chosen: Sequence[Place]) -> str:
+def _format_title(verb: str, snapshot: Snapshot, chosen: Sequence[Place]) -> str:
     """Return the title of a change: the verb, and the note's title or the number of notes."""
     note = notes.read(snapshot, chosen[0].path)
     return f"{verb} “{note.title}”" if note and len(chosen) == 1 else f"{verb} {count(len(chosen), 'note')}"

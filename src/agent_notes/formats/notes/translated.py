@@ -35,7 +35,7 @@ def untranslated(note: Note) -> Iterator[Finding]:
         side = companions.translation_path(note.path, tag)
         if not presence.presence_of(note.snapshot, side, note.path):
             message = f"this project keeps each note in every language; write `{paths.name(side)}`"
-            yield Finding(note.document.line_span(note.title_line), message, key=tag)
+            yield Finding(note.title_span, message, key=tag)
 
 
 def _pairs_with_prompts(snapshot: Snapshot, path: str) -> list[tuple[Document, Document]] | None:
@@ -67,8 +67,7 @@ def unwritten(pairs: list[tuple[Document, Document]]) -> Iterator[Finding]:
     for main, side in pairs:
         for written, translated in zip(main.sections, side.sections, strict=False):
             if _is_blank(side, translated) and not _is_blank(main, written):
-                name = paths.name(side.path)
-                message = f"`{name}` holds only a prompt for this section; translate it"
+                message = f"`{paths.name(side.path)}` holds only a prompt for this section; translate it"
                 yield Finding(written.span, message, key=written.title)
 
 

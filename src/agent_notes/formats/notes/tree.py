@@ -67,11 +67,8 @@ def report_misplaced(snapshot: Snapshot, *, archived: bool) -> Iterator[tuple[st
 
 
 def _findings_for_fault(project: Project, fault_name: str) -> Iterator[Finding]:
-    return (
-        finding
-        for fault, finding in report_misplaced(project.snapshot, archived=False)
-        if fault == fault_name
-    )
+    misplaced = report_misplaced(project.snapshot, archived=False)
+    return (finding for fault, finding in misplaced if fault == fault_name)
 
 
 @RULES.rule("tree/lifecycle")
@@ -186,11 +183,7 @@ def legacy_folder(project: Project) -> Iterator[Finding]:
     if not scope.has_notes(snapshot):
         return
     for path in ("docs/rfc", "docs/rfcs"):
-        if (
-            snapshot.is_folder(path)
-            and presence.presence_of(snapshot, path)
-            and not paths.within(notes, path)
-            and not scope.is_excluded(snapshot, f"{path}/")
-        ):
+        is_present = snapshot.is_folder(path) and presence.presence_of(snapshot, path)
+        if is_present and not paths.within(notes, path) and not scope.is_excluded(snapshot, f"{path}/"):
             message = f"decisions belong in `{notes}`; move these there and remove the folder"
             yield Finding(START, message, path=path)
