@@ -125,9 +125,8 @@ def unexcused_findings(findings: Sequence[Finding], entries: Counter[BaselineEnt
 
 
 def excused_findings(findings: Sequence[Finding], entries: Counter[BaselineEntry]) -> list[Finding]:
-    return [
-        finding for finding, excuse in zip(findings, match_entries(findings, entries), strict=True) if excuse
-    ]
+    pairs = zip(findings, match_entries(findings, entries), strict=True)
+    return [finding for finding, excuse in pairs if excuse]
 
 
 def count_loosely_excused(findings: Sequence[Finding], entries: Counter[BaselineEntry]) -> int:

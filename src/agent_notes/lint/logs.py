@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from operator import eq
 from typing import NamedTuple, TypeVar
 
 from agent_notes.documents import past
@@ -37,20 +38,15 @@ def comparable_text(lines: Sequence[str]) -> str:
 
 def parse_entries(document: Document, start: int, end: int) -> list[LogEntry]:
     """Return an entry for each `###` heading from line `start` up to line `end`."""
-    return [
-        LogEntry(
-            heading.line,
-            heading.text,
-            comparable_text(document.lines[heading.line : document.section_end(heading)]),
-        )
-        for heading in document.facts.headings
-        if heading.level == 3 and start <= heading.line < end and not heading.nested
-    ]
+    entries = []
+    for heading in document.facts.headings:
+        if heading.level == 3 and start <= heading.line < end and not heading.nested:
+            lines = document.lines[heading.line : document.section_end(heading)]
+            entries.append(LogEntry(heading.line, heading.text, comparable_text(lines)))
+    return entries
 
 
-def first_lost(
-    old: Sequence[T], new: Sequence[T], is_kept: Callable[[T, T], bool] = lambda a, b: a == b
-) -> T | None:
+def first_lost(old: Sequence[T], new: Sequence[T], is_kept: Callable[[T, T], bool] = eq) -> T | None:
     """Return the first item of `old` that `new` does not keep in order, or None. `new` may add any."""
     remaining = iter(new)
     return next((earlier for earlier in old if not any(is_kept(earlier, other) for other in remaining)), None)
@@ -85,10 +81,8 @@ def report_lost_entries(
                 continue
             if document and (lost := _first_lost_entry(old_entries, new_entries := read(document))):
                 line = next((entry.line for entry in new_entries if entry.title == lost.title), 0)
-                message = (
-                    f"the entry `{lost.title}` was edited or removed since {commit.name}; "
-                    "restore it, and add a new entry"
-                )
+                problem = f"the entry `{lost.title}` was edited or removed since {commit.name}"
+                message = f"{problem}; restore it, and add a new entry"
                 differing = {entry.words for entry in old_entries} ^ {entry.words for entry in new_entries}
                 titles = {entry.title for entry in old_entries if entry.words in differing}
                 state = [entry.words for entry in new_entries if entry.title in titles]
@@ -99,10 +93,8 @@ def report_lost_entries(
                 namesakes = (path for path in snapshot.layout.files(folder) if path.endswith(f"/{name}"))
                 documents = map(snapshot.document, namesakes)
                 if all(_first_lost_entry(old_entries, read(moved)) for moved in documents if moved):
-                    message = (
-                        f"this log was removed, or moved and edited, since {commit.name}; restore its entries"
-                    )
-                    yield Finding(START, message, path=path)
+                    problem = f"this log was removed, or moved and edited, since {commit.name}"
+                    yield Finding(START, f"{problem}; restore its entries", path=path)
                     reported.add(path)
 
 

@@ -125,21 +125,15 @@ class Rules(Generic[S]):
         self, id: str, severity: Severity = "error", policy: Policy = _DEFAULT_POLICY
     ) -> Callable[[Check[S]], Rule[S]]:
         """Return a decorator that adds a check as a rule, with its docstring as the documentation."""
-
-        def register_check(check: Check[S]) -> Rule[S]:
-            self._rules.append(Rule(id, severity, check, policy, check.__doc__ or ""))
-            return self._rules[-1]
-
-        return register_check
+        return lambda check: self._add(Rule(id, severity, check, policy, check.__doc__ or ""))
 
     def extend(self, rule: Rule[Any]) -> Callable[[Check[S]], Rule[S]]:
         """Return a decorator that adds a check of this subject to a rule that is declared elsewhere."""
+        return lambda check: self._add(Rule(rule.id, rule.severity, check, rule.policy, rule.doc))
 
-        def register_check(check: Check[S]) -> Rule[S]:
-            self._rules.append(Rule(rule.id, rule.severity, check, rule.policy, rule.doc))
-            return self._rules[-1]
-
-        return register_check
+    def _add(self, rule: Rule[S]) -> Rule[S]:
+        self._rules.append(rule)
+        return rule
 
 
 class FileRules(Rules[S]):
