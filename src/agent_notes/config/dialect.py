@@ -35,6 +35,15 @@ CONSEQUENCES = "Consequences"
 
 Names = tuple[str, ...]
 
+# These are the defaults. An archived note keeps the status and the sections that it had.
+_REQUIRED: dict[Lifecycle, Names] = {
+    Lifecycle.PROPOSED: (PROPOSAL, ALTERNATIVES, ACCEPTANCE, RISKS),
+    Lifecycle.IMPLEMENTED: (DECISION, ALTERNATIVES, CONSEQUENCES),
+    Lifecycle.REJECTED: (PROPOSAL, ALTERNATIVES),
+}
+_STATUSES: dict[Lifecycle, Names] = {lifecycle: (lifecycle.value,) for lifecycle in _REQUIRED}
+_FOLDERS = {lifecycle: lifecycle.value for lifecycle in FILED_LIFECYCLES}
+
 _NUMBER = re.compile(r"(?:\d+(?:\.\d+)*[.)、．]?|[一二三四五六七八九十]+[、.．])\s*")
 
 
@@ -44,9 +53,7 @@ class Dialect(Struct, frozen=True, rename="kebab", dict=True):
     folder: str = ".agents/notes"
     classes: Names = ("feature", "bug-fix", "simplification", "architecture", "process", "testing")
     classes_file: str = ""
-    folders: dict[Lifecycle, str] = field(
-        default_factory=lambda: {lifecycle: lifecycle.value for lifecycle in FILED_LIFECYCLES}
-    )
+    folders: dict[Lifecycle, str] = field(default_factory=_FOLDERS.copy)
     ignore: Names = ()
     dated_names: bool = True
     translations: Names = ("zh",)
@@ -55,13 +62,7 @@ class Dialect(Struct, frozen=True, rename="kebab", dict=True):
 
     title_prefix: str = "Agent Note: "
     status_label: str = "Status: "
-    statuses: dict[Lifecycle, Names] = field(
-        default_factory=lambda: {
-            lifecycle: (lifecycle.value,)
-            for lifecycle in FILED_LIFECYCLES
-            if lifecycle is not Lifecycle.ARCHIVED
-        }
-    )
+    statuses: dict[Lifecycle, Names] = field(default_factory=_STATUSES.copy)
     reason_separators: Names = (" — ",)
     archived_label: str = "Archived: "
     header_lines: Names = ()
@@ -69,13 +70,7 @@ class Dialect(Struct, frozen=True, rename="kebab", dict=True):
     status_in_front_matter: bool = False
 
     opening: Names = (PROBLEM,)
-    required: dict[Lifecycle, Names] = field(
-        default_factory=lambda: {
-            Lifecycle.PROPOSED: (PROPOSAL, ALTERNATIVES, ACCEPTANCE, RISKS),
-            Lifecycle.IMPLEMENTED: (DECISION, ALTERNATIVES, CONSEQUENCES),
-            Lifecycle.REJECTED: (PROPOSAL, ALTERNATIVES),
-        }
-    )
+    required: dict[Lifecycle, Names] = field(default_factory=_REQUIRED.copy)
     banned: Names = (PROPOSAL, "Plan", "Migration plan", ACCEPTANCE)
     headings: dict[str, Names] = {}
     numbered_headings: bool = False
@@ -98,7 +93,7 @@ class Dialect(Struct, frozen=True, rename="kebab", dict=True):
         return self.front_matter or self.status_in_front_matter
 
     def status_line(self, lifecycle: Lifecycle, reason: str = "", word: str | None = None) -> str:
-        """Return the status line for a lifecycle, with `reason` if rejected. `word` overrides the status."""
+        """Return a lifecycle's status line, with `reason` if rejected. `word` replaces the usual word."""
         line = self.status_label + (word or self.statuses[lifecycle][0])
         return line + self.reason_separators[0] + reason if lifecycle is Lifecycle.REJECTED else line
 

@@ -104,6 +104,8 @@ def error_at_key(data: bytes, key: str, cause: str) -> BadFile:
 
 
 class _SettingsReader:
+    """This class converts and checks the values of the settings, and places each error in their `text`."""
+
     def __init__(self, text: str) -> None:
         self.text = text
 
@@ -144,6 +146,7 @@ class _SettingsReader:
         return msgspec.structs.replace(base, **changes)
 
     def convert_table(self, key: str, table: object, kind: Any, old: dict[Any, Any]) -> dict[Any, Any]:
+        """Return the entries of the table at `key`, converted to the dict type `kind`. `old` has defaults."""
         key_kind, value_kind = typing.get_args(kind)
         entries = {}
         for name, value in self.convert(key, table, dict).items():
