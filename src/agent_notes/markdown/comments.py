@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from agent_notes.markdown import tags
-from agent_notes.markdown.parser import PARSER
+from agent_notes.markdown.parser import CONTAINERS, PARSER
 
 _EMPTY_COMMENT = b"<!-- -->"
 _OPENING = re.compile(tags.COMMENT_OPENING.encode())
@@ -14,7 +14,6 @@ _DEFINITION = re.compile(
     (?:\s[\s>]*(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\((?:[^)\\]|\\.)*\)))?""",
     re.VERBOSE | re.DOTALL,
 )
-_CONTAINERS = ("BlockQuote", "List", "Item", "FootnoteDefinition")
 
 Removal = tuple[int, int, bytes]
 """The start and end of a range of bytes, and the bytes that take its place."""
@@ -36,7 +35,7 @@ def _find_comments(text: str, data: bytes) -> Iterator[Removal]:
     for event, where in PARSER.events_with_range(text, merge_text=True):
         kind, content = next(iter(event.items())) if isinstance(event, dict) else (event, None)
         tag = next(iter(content)) if isinstance(content, dict) else content
-        if kind not in ("Start", "End") or tag not in _CONTAINERS:
+        if kind not in ("Start", "End") or tag not in CONTAINERS:
             shown.append((where["start"], where["end"]))
         if kind in ("Html", "InlineHtml"):
             for opening in _OPENING.finditer(data, where["start"], where["end"]):
@@ -48,10 +47,8 @@ def _find_comments(text: str, data: bytes) -> Iterator[Removal]:
 
 
 def _unused_definitions(data: bytes, shown: list[tuple[int, int]]) -> Iterator[Removal]:
-    """Yield a removal for each link definition that no link uses.
-
-    The parser gives no event for a definition, so they are looked for between the `shown` byte ranges.
-    """
+    """Yield a removal for each link definition that no link uses."""
+    # The parser gives no event for a definition, so they are looked for between the `shown` byte ranges.
     gaps, parts, done = [], [], 0
     for start, end in sorted([*shown, (len(data), len(data))]):
         if start > done:

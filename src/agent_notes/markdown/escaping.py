@@ -22,9 +22,8 @@ def one_line(text: str) -> str:
 
 def as_text(text: str) -> str:
     """Return `text` on one line, escaped so that it opens no link or HTML. Code spans and emphasis stay."""
-    escaped = _CODE_OR_MARKUP.sub(
-        lambda match: f"\\{match[0]}" if match["markup"] else match[0], one_line(text)
-    )
+    line = one_line(text)
+    escaped = _CODE_OR_MARKUP.sub(lambda match: f"\\{match[0]}" if match["markup"] else match[0], line)
     return re.sub(r"(^| )(#+)$", r"\1\\\2", escaped)  # These would close a heading.
 
 
@@ -60,10 +59,8 @@ def fenced_block(lines: list[str], language: str) -> str:
 def slug(text: str, longest: int = 60) -> str:
     """Return the words of `text`, in any script, in lower case and joined by hyphens, for a file name."""
     lowered = unicodedata.normalize("NFC", text).lower()
-    words = "".join(
-        c if unicodedata.category(c)[0] in "LNM" and c != "\ufe0f" else " " for c in lowered
-    ).split()
-    joined = "-".join(words)
+    spaced = "".join(c if unicodedata.category(c)[0] in "LNM" and c != "\ufe0f" else " " for c in lowered)
+    joined = "-".join(spaced.split())
     if len(joined) > longest:
         joined = joined[: longest + 1].rpartition("-")[0] or joined[:longest]
     return joined.encode()[: 3 * longest].decode(errors="ignore")

@@ -43,22 +43,16 @@ def read(lines: Sequence[str]) -> dict[str, Field]:
     for (number, key), end in zip(keys, [*(n for n, _ in keys[1:]), last], strict=False):
         raw = _without_comment(lines[number][key.end() :])
         value = _parse_value(raw)
-        below = [
-            line for line in lines[number + 1 : end] if line.strip() and not line.lstrip().startswith("#")
-        ]
+        following = lines[number + 1 : end]
+        below = [line for line in following if line.strip() and not line.lstrip().startswith("#")]
         if not raw and below and _ITEM.match(below[0]):
-            value = [
-                str(_parse_value(_without_comment(line[item.end() :])))
-                for line in below
-                if (item := _ITEM.match(line))
-            ]
+            items = (line[marker.end() :] for line in below if (marker := _ITEM.match(line)))
+            value = [str(_parse_value(_without_comment(item))) for item in items]
         elif re.fullmatch(r"[>|][+-]?", raw):
             value = " ".join(map(str.strip, below))
         span = Span.on(number, key.end(), key.end() + len(raw))
-        fields.setdefault(
-            key[1],
-            Field(value, None, span, end) if isinstance(value, str) else Field(raw, value, span, end),
-        )
+        field = Field(value, None, span, end) if isinstance(value, str) else Field(raw, value, span, end)
+        fields.setdefault(key[1], field)
     return fields
 
 
@@ -96,6 +90,7 @@ def quoted(text: str, *, only_for_yaml: bool = False) -> str:
 
 
 def as_list(items: Sequence[str]) -> str:
+    """Return `items` as a bracketed YAML list, each quoted if need be."""
     values = (json.dumps(item, ensure_ascii=False) if "," in item else quoted(item) for item in items)
     return f"[{', '.join(values)}]"
 

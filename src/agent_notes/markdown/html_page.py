@@ -36,7 +36,7 @@ _PARSER = pyromark.Markdown(
 )
 _BLOCKS = {"Paragraph": "p", "Item": "li", "TableRow": "tr"}
 _INLINES = {"Emphasis": "em", "Strong": "strong", "Strikethrough": "del"}
-_EMPTY = {"SoftBreak": "\n", "HardBreak": "<br>\n", "Rule": "<hr>\n"}
+_EMPTY_ELEMENTS = {"SoftBreak": "\n", "HardBreak": "<br>\n", "Rule": "<hr>\n"}
 # At the start of a line, these tags turn all up to their end tag into HTML, perhaps the rest of the page.
 _SWALLOWING_TAG = re.compile(r"([\s>*+\d.-]*+)<(?=(?i:script|style|textarea)\b)")
 
@@ -82,7 +82,7 @@ class _Writer:
     def render_page(self) -> str:
         for event, extent in self._events:
             if type(event) is str:
-                self._out.append(_EMPTY[event])
+                self._out.append(_EMPTY_ELEMENTS[event])
                 continue
             [(kind, value)] = event.items()
             if kind == "Start":
@@ -114,9 +114,9 @@ class _Writer:
             self._out.append(f'<input type="checkbox" disabled {state}> ')
         elif kind == "FootnoteReference":
             label = escape(value.casefold())
-            own_id = "" if label in self._numbers else f' id="fnref-{label}"'
+            id_attribute = "" if label in self._numbers else f' id="fnref-{label}"'
             number = self._numbers.setdefault(label, len(self._numbers) + 1)
-            self._out.append(f'<sup{own_id}><a href="#fn-{label}">[{number}]</a></sup>')
+            self._out.append(f'<sup{id_attribute}><a href="#fn-{label}">[{number}]</a></sup>')
 
     def _start_element(self, name: str, details: Any, extent: Any) -> None:
         if name in _INLINES:
@@ -139,9 +139,8 @@ class _Writer:
             element, slug = details["level"].lower(), self._pop_heading_slug(extent["end"])
             self._open_tag(f'<{element} id="{escape(slug)}">' if slug else f"<{element}>", f"</{element}>\n")
         elif name == "BlockQuote" and details:
-            self._open_tag(
-                f'<blockquote class="alert is-{details.lower()}"><p><b>{details}</b></p>', "</blockquote>\n"
-            )
+            alert = f'<blockquote class="alert is-{details.lower()}"><p><b>{details}</b></p>'
+            self._open_tag(alert, "</blockquote>\n")
         elif name == "BlockQuote":
             self._open_tag("<blockquote>", "</blockquote>\n")
         elif name == "List" and details is None:

@@ -30,7 +30,7 @@ Event = tuple[Any, Any]
 PARSER = pyromark.Markdown(
     options=Options.ENABLE_TABLES | Options.ENABLE_FOOTNOTES | Options.ENABLE_STRIKETHROUGH
 )
-_CONTAINERS = frozenset({"BlockQuote", "List", "Item", "FootnoteDefinition"})
+CONTAINERS = frozenset({"BlockQuote", "List", "Item", "FootnoteDefinition"})
 _LINK_KINDS = {"Link": LinkKind.INLINE, "Image": LinkKind.IMAGE}
 _INLINE_TAGS = frozenset({"Emphasis", "Strong", "Strikethrough", *_LINK_KINDS})
 _HASHES = re.compile(rb"[ \t]*+#++[ \t]*+")
@@ -125,7 +125,7 @@ class _Reader:
                     name = tag if type(tag := event["Start"]) is str else next(iter(tag))
                 if not self.open:
                     self.top_blocks.append(extent)
-                if name not in _CONTAINERS:
+                if name not in CONTAINERS:
                     following = self.read_leaf(name, current, opens_quote)
                 elif len(self.open) == MAX_NESTING:
                     return self.source.line_of(extent["start"])
@@ -293,9 +293,7 @@ class _Reader:
         starts = [start, *(source.content_start(line, quote_depth) for line in range(first + 1, below))]
         lines = [source.slice(offset, source.starts[first + n + 1] - 1) for n, offset in enumerate(starts)]
         math = wrapping.math_lines(lines)
-        self.add_links(
-            [destination for destination in found if source.line_of(destination.start) - first not in math]
-        )
+        self.add_links([link for link in found if source.line_of(link.start) - first not in math])
         literal = {
             line - first
             for extent in verbatim
@@ -303,9 +301,8 @@ class _Reader:
         }
         columns = [source.position(offset)[1] for offset in starts]
         line_below = b"".join(source.lines[below : below + 1]).decode()
-        self.wrapped += wrapping.find_wrapped_runs(
-            wrapping.Paragraph(lines, first, columns, literal, opens_quote, line_below)
-        )
+        paragraph = wrapping.Paragraph(lines, first, columns, literal, opens_quote, line_below)
+        self.wrapped += wrapping.find_wrapped_runs(paragraph)
 
     def read_heading(self, level: str, extent: Any) -> None:
         source, run = self.source, list(self.events_inside({"Heading": level}, extent))
@@ -328,6 +325,7 @@ class _Reader:
         self.add_links(self.read_inlines(run)[0])
 
     def title_offsets(self, start: int, below: int) -> tuple[int, int]:
+        """Return the byte range of the title of the heading that runs from `start` to the line `below`."""
         source = self.source
         if source.line_of(start) < below - 1:  # It is underlined.
             return start, source.starts[below - 2] + len(source.lines[below - 2].rstrip(b" \t"))

@@ -14,6 +14,7 @@ def format_row(cells: Iterable[str]) -> str:
 
 
 def format_header(*names: str) -> list[str]:
+    """Return a table's first two lines: the names of its columns, and the rule below them."""
     return [format_row(names), format_row("-" * len(name) for name in names)]
 
 

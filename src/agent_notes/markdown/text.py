@@ -62,7 +62,7 @@ def is_binary(data: bytes) -> bool:
 
 
 def bom(data: bytes) -> bytes:
-    """Return the BOM that `data` starts with, which may be none."""
+    """Return the BOM that `data` starts with, or empty bytes if it has none."""
     return codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
 
 

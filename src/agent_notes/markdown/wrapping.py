@@ -17,7 +17,7 @@ _BR_TAG = re.compile(r"<br\s*/?>\s*$", re.IGNORECASE)
 
 
 class Paragraph(NamedTuple):
-    """A paragraph of more than one line."""
+    """A paragraph that has several lines, or opens with math. `line` is the number of its first line."""
 
     lines: list[str]
     """The lines, each from the column at which its text starts."""
@@ -78,10 +78,8 @@ def _join_with_next_line(paragraph: Paragraph, number: int) -> Edit:
 
 
 def _keeps_meaning(paragraph: Paragraph, joins: Mapping[int, Edit]) -> bool:
-    """Return whether the paragraph renders the same after `joins`.
-
-    Two harmless lines can join into a link, a rule, a list item, a table's header or a definition.
-    """
+    """Return whether the paragraph renders the same after `joins`."""
+    # Two harmless lines can join into a link, a rule, a list item, a table's header or a definition.
     before = after = ""
     for number, (line, column) in enumerate(zip(paragraph.lines, paragraph.columns, strict=True)):
         indent = " " * (column - paragraph.columns[0])
