@@ -139,10 +139,7 @@ class FactsCache:
     def save(self) -> None:
         if self._file and self._changed:
             root = os.fsencode(self._root)
-            self._entries = {
-                path: entry
-                for path, entry in self._entries.items()
-                if os.path.exists(os.path.join(root, path))
-            }
+            existing = (path for path in self._entries if os.path.exists(os.path.join(root, path)))
+            self._entries = {path: self._entries[path] for path in existing}
             self._file.write(self._entries)
         self._changed = False

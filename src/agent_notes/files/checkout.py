@@ -74,10 +74,8 @@ class Checkout:
         return frozenset()
 
     def differs_only_in_case(self, path: str) -> bool:
-        """Return whether git takes an untracked path for a tracked one, which differs in letter case.
-
-        On a disk that ignores case git does not notice such a rename, so it goes on committing the old name.
-        """
+        """Return whether git takes an untracked path for a tracked one, which differs in letter case."""
+        # On a disk that ignores case git does not notice such a rename, so it goes on committing the old one.
         is_new = path not in self.tracked and path not in self.tracked_folders
         return is_new and self._ignores_case and path.casefold() in self._casefolded_tracked
 

@@ -54,7 +54,6 @@ def resolve_named_folder(checkout: Checkout, given: str) -> str:
     if paths.leaves_root(paths.from_root(top.root, folder)):
         for link in filter(os.path.islink, paths.ancestors(given)):
             if paths.from_root(top.root, link) in top.tracked:
-                raise Refused(
-                    f"{link} is a committed symlink that leads to {paths.real(link)}; name that instead"
-                )
+                target = paths.real(link)
+                raise Refused(f"{link} is a committed symlink that leads to {target}; name that instead")
     return folder

@@ -140,9 +140,8 @@ class Disk:
     def changes(self) -> Iterator[str | None]:
         """Yield, for each path read so far, the path if it has changed since, and None if it has not."""
         for path, known in list(self._signatures.items()):
-            same = known == signature_of(_stat_or_none(self.absolute_path(path))) or self._has_same_content(
-                path
-            )
+            current = signature_of(_stat_or_none(self.absolute_path(path)))
+            same = known == current or self._has_same_content(path)
             if not same:
                 self._signatures[path] = None
             yield None if same else path
@@ -198,9 +197,7 @@ def _why_unreadable(full: str, error: OSError) -> Unreadable:
     if error.errno == errno.ELOOP:
         return Unreadable("broken-symlink", "is a symlink that loops; point it at a file or remove it")
     if error.errno in (errno.ENOENT, errno.ENOTDIR):
-        if os.path.islink(full):
-            return _broken_symlink_problem(os.readlink(full))
-        return MISSING
+        return _broken_symlink_problem(os.readlink(full)) if os.path.islink(full) else MISSING
     return Unreadable("unreadable", f"cannot be read ({error.strerror}); check its permissions")
 
 

@@ -28,7 +28,6 @@ class Unreadable(NamedTuple):
 TOO_LARGE = Unreadable(
     "too-large", f"is over the limit of {MAX_BYTES >> 20} MiB or {MAX_LINES:,} lines; split it or exclude it"
 )
-
 NOT_TEXT = Unreadable("encoding", "is not UTF-8 text (it holds NUL bytes, as UTF-16 does); save it as UTF-8")
 CONFLICT = Unreadable("conflict", "holds an unresolved merge conflict; resolve it, and remove its markers")
 
@@ -130,11 +129,8 @@ class Document:
     @cached_property
     def sections(self) -> list[Heading]:
         """Return the `##` headings that stand in no quote, list or footnote."""
-        return [
-            heading
-            for heading in self.facts.headings
-            if heading.level == 2 and not heading.nested and not heading.underlined
-        ]
+        second_level = [heading for heading in self.facts.headings if heading.level == 2]
+        return [heading for heading in second_level if not heading.nested and not heading.underlined]
 
     def section_named(self, name: str) -> Heading | None:
         """Return the first section called `name`, or None. Ignore case and a remark such as `(Optional)`."""

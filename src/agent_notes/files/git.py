@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from agent_notes.base.errors import CannotRun
 from agent_notes.base.wording import without_credentials
@@ -92,9 +92,8 @@ def config_value(root: str, name: str) -> str | None:
 
 def config_flag(root: str, name: str) -> bool | None:
     """Return a boolean of git's config, or None if it is not set."""
-    return {"true": True, "false": False}.get(
-        run_for_text(root, "config", "--type=bool", "--get", name) or ""
-    )
+    value = run_for_text(root, "config", "--type=bool", "--get", name)
+    return {"true": True, "false": False}.get(value or "")
 
 
 def split_on_nul(output: bytes) -> list[str]:
@@ -104,9 +103,8 @@ def split_on_nul(output: bytes) -> list[str]:
 def ignore_files(root: str, paths: Iterable[str]) -> dict[str, str]:
     """For each of `paths` that an ignore rule names, return that rule's file, from the repository's top."""
     asked = os.fsencode("".join(f"./{path}\0" for path in paths))
-    fields = split_on_nul(
-        run(root, "check-ignore", "--no-index", "--verbose", "-z", "--stdin", stdin=asked) or b""
-    )
+    output = run(root, "check-ignore", "--no-index", "--verbose", "-z", "--stdin", stdin=asked)
+    fields = split_on_nul(output or b"")
     return {path.removeprefix("./"): source for source, path in zip(fields[::4], fields[3::4], strict=True)}
 
 
@@ -166,15 +164,18 @@ def unchanged(root: str, folder: str) -> frozenset[str] | None:
 
 def history(root: str, folder: str) -> list[tuple[str, int, list[str]]]:
     """Return the id, author's time and files of each commit that changed `folder`, newest first."""
+    commits = log_with_files(root, "%at", "--relative", "--", folder)
+    return [(commit, int(seconds or 0), files) for (commit, seconds), files in commits]
+
+
+def log_with_files(root: str, placeholders: str, *arguments: str) -> Iterator[tuple[list[str], list[str]]]:
+    """Yield two lists for each commit of a `git log`: its id and values for `placeholders`, and its files."""
     # To find renames git would read the files, which a partial clone must fetch.
-    flags = ["--format=%x01%H %at", "--name-only", "--no-renames", "--relative", "-z"]
-    output = os.fsdecode(run(root, "log", *flags, "--", folder) or b"")
-    commits = []
+    flags = [f"--format=%x01%H {placeholders}", "--name-only", "--no-renames", "-z"]
+    output = os.fsdecode(run(root, "log", *flags, *arguments) or b"")
     for record in re.split(r"(?:^|\0)\x01(?=\w{40,} )", output)[1:]:
         header, *files = record.split("\0")
-        commit, _, seconds = header.partition(" ")
-        commits.append((commit, int(seconds or 0), [name.removeprefix("\n") for name in files if name]))
-    return commits
+        yield header.split(" "), [name.removeprefix("\n") for name in files if name]
 
 
 def clone(url: str, destination: str) -> None:

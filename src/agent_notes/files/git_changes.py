@@ -3,8 +3,7 @@
 import datetime
 import os
 import posixpath
-import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from agent_notes.base import paths
@@ -32,6 +31,7 @@ class Commit(NamedTuple):
 
 
 def merge_base(root: str, ref: str) -> str:
+    """Return the commit at which HEAD parted from `ref`, or raise `CannotRun` if there is none."""
     if not (commit := git.commit_id(root, ref)):
         raise CannotRun(git.explain_unknown_ref(root, ref))
     if found := git.run(root, "merge-base", commit, "HEAD"):
@@ -42,9 +42,8 @@ def merge_base(root: str, ref: str) -> str:
 
 def in_work_tree(checkout: Checkout, base: str) -> list[DiffEntry]:
     """Return the tracked files that differ from the commit `base`, staged or not."""
-    fields = iter(
-        git.run_or_raise(checkout.root, "diff-index", *_DIFF, *_RENAMES, base, "--").split(b"\0")[:-1]
-    )
+    output = git.run_or_raise(checkout.root, "diff-index", *_DIFF, *_RENAMES, base, "--")
+    fields = iter(output.split(b"\0")[:-1])
     entries = [_parse_diff_entry(header, fields) for header in fields]
     # Git also lists each file whose time is not the one in the index, which is never refreshed here.
     same_in_index = {
@@ -58,8 +57,12 @@ def in_work_tree(checkout: Checkout, base: str) -> list[DiffEntry]:
 
 def first_parents(root: str, since: str | None = None) -> list[Commit]:
     """Return HEAD's first-parent commits after `since`, newest first, less any that has no parent here."""
-    revisions = f"{since}..HEAD" if since else "HEAD"
-    output = git.run(root, "rev-list", "--first-parent", "--parents", revisions, "--")
+    return _list_commits(root, "--first-parent", f"{since}..HEAD" if since else "HEAD", "--")
+
+
+def _list_commits(root: str, *arguments: str, stdin: bytes = b"") -> list[Commit]:
+    """Return the commits that `git rev-list` gives for `arguments`, less any that has no parent here."""
+    output = git.run(root, "rev-list", "--parents", *arguments, stdin=stdin)
     lines = (line.split() for line in (output or b"").decode().splitlines())
     return [Commit(*ids[:2]) for ids in lines if len(ids) > 1]
 
@@ -69,17 +72,11 @@ def commits_adding_files(
 ) -> list[tuple[int, Commit, list[str]]]:
     """Return the commits that added files to `folder`, oldest first, each with its time and those files.
 
-    Only commits that lead to `tip`, and to none of the commits `read`, count. A first commit has no parent.
+    Only commits that lead to `tip`, and to none of the commits `read`, count. A first commit's parent is "".
     """
-    flags = ["--format=%x01%ct %H %P", "--name-only", "--diff-filter=A", "--no-renames", "--no-merges", "-z"]
-    output = git.run(root, "log", *flags, "--reverse", "--ignore-missing", tip, "--not", *read, "--", folder)
-    commits = []
-    for record in re.split(r"(?:^|\0)\x01(?=\d+ \w{40,} )", os.fsdecode(output or b""))[1:]:
-        header, *files = record.split("\0")
-        seconds, commit, parent = header.split(" ")
-        added = [name.removeprefix("\n") for name in files if name]
-        commits.append((int(seconds), Commit(commit, parent), added))
-    return commits
+    flags = ["--diff-filter=A", "--no-merges", "--reverse", "--ignore-missing"]
+    commits = git.log_with_files(root, "%ct %P", *flags, tip, "--not", *read, "--", folder)
+    return [(int(seconds), Commit(commit, parent), added) for (commit, seconds, parent), added in commits]
 
 
 def first_days(root: str, files: Iterable[str]) -> dict[str, datetime.date]:
@@ -95,8 +92,8 @@ def first_days(root: str, files: Iterable[str]) -> dict[str, datetime.date]:
             oldest |= {path: (commit, seconds) for path in changed if path in pending}
         days |= {pending[path]: datetime.date.fromtimestamp(seconds) for path, (_, seconds) in oldest.items()}
         ids = dict.fromkeys(commit for commit, _ in oldest.values())
-        parents = dict(line.split()[:2] for line in _list_with_parents(root, ids) if " " in line)
-        commits = [Commit(*pair) for pair in parents.items()]
+        asked = "".join(f"{commit}\n" for commit in ids).encode()
+        commits = _list_commits(root, "--no-walk", "--stdin", stdin=asked) if ids else []
         renames = {
             (commit, entry.new_path): entry.old_path
             for commit, entries in _diff_commits(root, commits, (*options, "--diff-filter=R")).items()
@@ -106,13 +103,6 @@ def first_days(root: str, files: Iterable[str]) -> dict[str, datetime.date]:
         seen |= arrived
         pending = {old: pending[path] for commit, path in arrived if (old := renames.get((commit, path)))}
     return days
-
-
-def _list_with_parents(root: str, commits: Collection[str]) -> list[str]:
-    """Return a line for each commit, with its id and then the ids of its parents."""
-    asked = "".join(f"{commit}\n" for commit in commits).encode()
-    output = git.run(root, "rev-list", "--no-walk", "--parents", "--stdin", stdin=asked) if commits else None
-    return (output or b"").decode().splitlines()
 
 
 def in_commits(
@@ -171,12 +161,11 @@ def _diff_commits(root: str, commits: Sequence[Commit], options: Sequence[str]) 
     output, stderr = run_git(root, "diff-tree", "--stdin", "--always", "-r", *_DIFF, *options, stdin=asked)
     if output is None:
         raise git_objects.Unavailable(f"git cannot read the history: {stderr}")
-    fields = output.split(b"\0")[:-1]
     changes: dict[str, list[DiffEntry]] = {commit.id: [] for commit in commits}
-    rest, current = iter(fields), list[DiffEntry]()
-    for field in rest:
+    fields, current = iter(output.split(b"\0")[:-1]), list[DiffEntry]()
+    for field in fields:
         if field.startswith(b":"):
-            current.append(_parse_diff_entry(field, rest))
+            current.append(_parse_diff_entry(field, fields))
         else:
             current = changes[field.decode()]
     return changes

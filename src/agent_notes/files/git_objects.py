@@ -44,12 +44,12 @@ def read(root: str, names: Sequence[str]) -> list[bytes | None]:
 
 
 def binary_placeholder(size: int, start: bytes = b"") -> bytes:
-    """Return a short placeholder for a binary or vast file, made of a NUL, its size and its first bytes."""
+    """Return a placeholder for a binary or vast file: a NUL, its size and, unless vast, its first bytes."""
     return b"\0%d %b" % (size, start[:256] if size <= MAX_TEXT_BYTES else b"")
 
 
 def read_texts(root: str, blobs: Sequence[str]) -> Iterator[bytes]:
-    """Yield the content of each blob in turn, with a stand-in for one that is binary or vast."""
+    """Yield the content of each blob in turn, or a `binary_placeholder` for one that is binary or vast."""
     if not blobs:
         return
     fetch_missing(root, blobs)

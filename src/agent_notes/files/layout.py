@@ -60,18 +60,15 @@ class Layout:
     def is_plain_file(self, path: str) -> bool:
         """Return whether `path` is already known to be a file with no symlink on the way, as most are."""
         folder, _, name = path.rpartition("/")
-        listing = self._listings.get(folder)
-        return (
-            listing is not None and listing.get(name) is EntryKind.FILE and self._real.get(folder) == folder
-        )
+        listing = self._listings.get(folder) or {}
+        return listing.get(name) is EntryKind.FILE and self._real.get(folder) == folder
 
     def leads_to_tracked(self, folder: str, relative: str) -> bool:
         """Return True if `relative` plainly leads from `folder` to something tracked, as most links do."""
-        answer = self._leads_to_tracked.get((folder, relative))
+        key = (folder, relative)
+        answer = self._leads_to_tracked.get(key)
         if answer is None:
-            answer = self._leads_to_tracked[folder, relative] = self._compute_leads_to_tracked(
-                folder, relative
-            )
+            answer = self._leads_to_tracked[key] = self._compute_leads_to_tracked(folder, relative)
         return answer
 
     def _compute_leads_to_tracked(self, folder: str, relative: str) -> bool:
@@ -86,7 +83,7 @@ class Layout:
         return kind is EntryKind.FILE and path in tracked
 
     def kind(self, path: str) -> EntryKind | None:
-        """Return whether `path` leads to a file or a folder, through any symlinks, or None if to nothing."""
+        """Return `FILE` or `FOLDER` for what `path` leads to, through any symlinks, or None if nothing."""
         kind = self.entry(path) if path else EntryKind.FOLDER
         if kind is not EntryKind.SYMLINK and (kind or not paths.leaves_root(path)):
             return kind
@@ -105,15 +102,13 @@ class Layout:
         if real is None:
             if paths.leaves_root(path) or path.count("/") > _MAX_DEPTH:
                 real = path
-            elif self.entry(path) is EntryKind.SYMLINK and not self._disk.can_follow(
-                self.resolve_parent(path)
-            ):
-                self._real[path] = path  # It may loop.
-                real = self._resolve_git_only_symlink(path)
-            elif self.entry(path) is EntryKind.SYMLINK:
+            elif self.entry(path) is not EntryKind.SYMLINK:
+                real = self.resolve_parent(path)
+            elif self._disk.can_follow(self.resolve_parent(path)):
                 real = paths.from_root(self._disk.root, paths.real(self._disk.absolute_path(path)))
             else:
-                real = self.resolve_parent(path)
+                self._real[path] = path  # It may loop.
+                real = self._resolve_git_only_symlink(path)
             self._real[path] = real
         return real
 

@@ -66,10 +66,8 @@ class Snapshot:
 
     @contextlib.contextmanager
     def temporary_view(self) -> Iterator[Self]:
-        """Yield a view of the same files, and free whatever was read through it afterwards.
-
-        A pass over many files then needs the memory of a few, which is also much faster.
-        """
+        """Yield a view of the same files, and free whatever was read through it afterwards."""
+        # A pass over many files then needs the memory of a few, which is also much faster.
         view = type(self)(self.disk.with_nothing_read(), self.overlay, self)
         yield view
         view.memo.clear()
@@ -162,11 +160,10 @@ class Snapshot:
     def _read_settings(self) -> Settings:
         data = self.read_control_file(settings.PATH)
         parsed = Settings() if data is None else settings.parse(data, self.read_control_file)
-        folder = self.layout.real(parsed.notes.folder)
-        if paths.leaves_root(folder) and self.is_folder(parsed.notes.folder):
-            raise BadFile(
-                parsed.notes.folder, "is a symlink that leaves the project; keep the notes inside it"
-            )
+        named = parsed.notes.folder
+        folder = self.layout.real(named)
+        if paths.leaves_root(folder) and self.is_folder(named):
+            raise BadFile(named, "is a symlink that leaves the project; keep the notes inside it")
         if not folder or paths.leaves_root(folder):
             return parsed
         return structs.replace(parsed, notes=structs.replace(parsed.notes, folder=folder))
@@ -217,17 +214,14 @@ def _unignored_entries(snapshot: Snapshot) -> dict[str, EntryKind | None]:
 
 
 def is_lane(snapshot: Snapshot, path: str) -> bool:
-    """Return whether a file is a conversation's lane, which is never checked, searched or repaired.
-
-    Its folder's name does not tell, since a project may have a `deferred_work` folder of its own.
-    """
+    """Return whether a file is a conversation's lane, which is never checked, searched or repaired."""
     if paths.name(paths.parent(path)) not in paths.LANES:
         return False
+    # The folder's name is not enough, since a project may have a `deferred_work` folder of its own.
     if re.fullmatch(_SESSION_FILE, paths.name(path)):  # A lane may hold free text alone, or nothing.
         return True
-    return paths.LANE_MARK.encode() in (
-        snapshot.disk.read_uncached(path, git_objects.MAX_TEXT_BYTES * 2) or b""
-    )
+    data = snapshot.disk.read_uncached(path, git_objects.MAX_TEXT_BYTES * 2) or b""
+    return paths.LANE_MARK.encode() in data
 
 
 def all_files(snapshot: Snapshot) -> list[str]:

@@ -67,9 +67,8 @@ def find(root: str, *, for_seals: bool = False) -> Base | None:
         return None
     # A branch that was left behind, or a copy that was not fetched lately, parts from HEAD earlier.
     branch = choose_by_fork_point(copies, "--independent")
-    published = [
-        copy for copy in copies if copy.is_remote and copy.name == branch.name and forks[copy.commit]
-    ]
+    namesakes = (copy for copy in copies if copy.name == branch.name)
+    published = [copy for copy in namesakes if copy.is_remote and forks[copy.commit]]
     if for_seals and published:
         branch = choose_by_fork_point(published, "--octopus")
     commit = forks[branch.commit]
