@@ -69,10 +69,10 @@ def find_note_citations(dialect: Dialect, data: bytes, path: str = "") -> Iterat
     is_editable = text.count("\ufffd") == data.count("\ufffd".encode())  # No byte had to be replaced.
     name = r"(?:[\w.-]+/)+\d{4}-\d\d-\d\d-" if dialect.dated_names else r"[\w.-]+/"
     pattern = re.compile(rf"(?<![\w.-]){re.escape(dialect.folder)}/{name}{_NOTE_TAIL}")
-    history, line_start = ForeignPaths(path, text.encode()), 0
+    foreign, line_start = ForeignPaths(path, text.encode()), 0
     for number, line in enumerate(text.split("\n")):
         if dialect.folder in line:
             for found in pattern.finditer(line):
-                is_foreign = history.covers(line_start + len(line[: found.start()].encode()), found[0])
+                is_foreign = foreign.covers(line_start + len(line[: found.start()].encode()), found[0])
                 yield Citation(found[0], Span.on(number, *found.span()), is_foreign, is_editable)
         line_start += len(line.encode()) + 1

@@ -75,11 +75,8 @@ def _usual_folders(snapshot: Snapshot) -> Iterator[str]:
 
 
 def is_in_usual_folder(path: str) -> bool:
-    return any(
-        path.lower().startswith(f"{paths.join(parent, name)}/")
-        for parent in USUAL_PARENTS
-        for name in USUAL_NAMES
-    )
+    usual = (paths.join(parent, name) for parent in USUAL_PARENTS for name in USUAL_NAMES)
+    return any(path.lower().startswith(f"{folder}/") for folder in usual)
 
 
 def _resolve_existing_folders(snapshot: Snapshot, named: Iterable[str]) -> list[str]:
@@ -92,11 +89,8 @@ def files_in(snapshot: Snapshot, folder: str) -> list[str]:
     """Return the unignored files below a folder, less notes, anchors, work and the root's hidden entries."""
     ours = (snapshot.dialect.folder, snapshot.settings.anchors.folder, paths.WORK)
     files = snapshot.layout.files(folder) if folder else [p for p in all_files(snapshot) if p[0] != "."]
-    return [
-        path
-        for path in files
-        if not any(paths.within(path, home) for home in ours) and not presence.is_ignored(snapshot, path)
-    ]
+    others = (path for path in files if not any(paths.within(path, home) for home in ours))
+    return [path for path in others if not presence.is_ignored(snapshot, path)]
 
 
 @per_layout

@@ -49,9 +49,15 @@ def _yaml_key(side: str) -> str:
     return name if is_plain else json.dumps(name, ensure_ascii=printable(name) != name)
 
 
-def _hash(data: bytes, like: str) -> str:
-    """Return git's name for `data`, by the same algorithm as the recorded one."""
+def _blob_id_like(data: bytes, like: str) -> str:
+    """Return git's object id for `data`, by the algorithm that made the id `like`."""
     return blob_id(data, "sha256" if len(like) == 64 else "sha1")
+
+
+def _has_blob(document: Document, blob: str) -> bool:
+    """Return whether a document has the id `blob`, as it is or with CRLF turned into LF."""
+    variants = line_ending_variants(document.data)
+    return document.blob == blob or any(_blob_id_like(data, blob) == blob for data in variants)
 
 
 def is_plainly_in_sync(snapshot: Snapshot, main: str) -> bool:
@@ -85,24 +91,18 @@ def read(snapshot: Snapshot, main: str) -> Pair | None:
     second = first and _BLOB.fullmatch(body, first.end())
     if not first or not second:
         return None
-    (_, own), (other_name, other) = sorted((first.groups(), second.groups()), key=lambda entry: len(entry[0]))
-    tag = other_name.removesuffix(".md").rpartition(".")[2]
-    return Pair(record, (main, companions.translation_path(main, tag)), (own, other), None)
+    entries = sorted((first.groups(), second.groups()), key=lambda entry: len(entry[0]))
+    (_, main_blob), (translation, translation_blob) = entries
+    tag = translation.removesuffix(".md").rpartition(".")[2]
+    return Pair(record, (main, companions.translation_path(main, tag)), (main_blob, translation_blob), None)
 
 
 def find_drift(snapshot: Snapshot, pair: Pair) -> list[Drift]:
     """Return the places where the sides differ from the record. A side that cannot be read differs."""
     documents = [snapshot.document(path) for path in pair.sides]
     if pair.blobs:
-        return [
-            Drift(path)
-            for path, document, blob in zip(pair.sides, documents, pair.blobs, strict=True)
-            if not document
-            or (
-                document.blob != blob
-                and all(_hash(data, blob) != blob for data in line_ending_variants(document.data))
-            )
-        ]
+        sides = zip(pair.sides, documents, pair.blobs, strict=True)
+        return [Drift(path) for path, document, blob in sides if not (document and _has_blob(document, blob))]
     english, chinese = documents
     if not english or not chinese:
         return [Drift(path) for path, document in zip(pair.sides, documents, strict=True) if not document]
@@ -120,10 +120,8 @@ def renew_record(snapshot: Snapshot, pair: Pair, *, as_blobs: bool = False) -> b
         return None
     if pair.blobs or as_blobs:
         like = pair.blobs[0] if pair.blobs else ""
-        entries = [
-            f"{_yaml_key(side.path)}: {_hash(git.as_committed(snapshot.root, side.path, side.data), like)}"
-            for side in (first, second)
-        ]
+        stored = {side: git.as_committed(snapshot.root, side.path, side.data) for side in (first, second)}
+        entries = [f"{_yaml_key(side.path)}: {_blob_id_like(stored[side], like)}" for side in (first, second)]
     elif not (entries := section_records.format_entries(snapshot, first, second)):
         return None
     old = [n for n, line in enumerate(pair.record.lines) if line.strip() and not line.startswith("#")]

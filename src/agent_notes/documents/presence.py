@@ -51,9 +51,8 @@ def presence_of(snapshot: Snapshot, path: str, source: str = "") -> Presence:
     elif exists and not paths.leaves_root(real) and not is_ignored(snapshot, source):
         if is_ignored(snapshot, real):
             return Presence.IGNORED
-        if checkout.differs_only_in_case(real) and not any(
-            paths.within(file, real) for file in snapshot.overlay
-        ):
+        in_overlay = (paths.within(file, real) for file in snapshot.overlay)
+        if checkout.differs_only_in_case(real) and not any(in_overlay):
             return Presence.RESPELLED
         if snapshot.is_folder(real) and not _holds_unignored_file(snapshot, real):
             return Presence.EMPTY
@@ -74,11 +73,10 @@ def _ignored_in_overlay(snapshot: Snapshot) -> frozenset[str]:
 
 
 def _holds_unignored_file(snapshot: Snapshot, folder: str) -> bool:
-    below = (path for path, _ in snapshot.layout.walk(folder))
-    tracked = snapshot.checkout.tracked
-    return any(
-        path in tracked or not (snapshot.is_folder(path) or is_ignored(snapshot, path)) for path in below
-    )
+    for path, _ in snapshot.layout.walk(folder):
+        if path in snapshot.checkout.tracked or not (snapshot.is_folder(path) or is_ignored(snapshot, path)):
+            return True
+    return False
 
 
 def _presence_outside_root(snapshot: Snapshot, path: str) -> Presence:

@@ -9,14 +9,8 @@ from agent_notes.base import paths
 from agent_notes.base.spelling import command
 from agent_notes.base.wording import printable
 from agent_notes.config import settings
-from agent_notes.documents.decision_records import (
-    LIKELY_FOLDER,
-    NUMBERED,
-    ClassifiedFiles,
-    folders,
-    in_place,
-    named_by_tools,
-)
+from agent_notes.documents import decision_records
+from agent_notes.documents.decision_records import LIKELY_FOLDER, NUMBERED, ClassifiedFiles
 from agent_notes.files.snapshot import Snapshot, all_files
 
 _MAX_FOLDERS = 5
@@ -32,9 +26,9 @@ def describe_unread_files(found: ClassifiedFiles, verb: str) -> list[str]:
 
 def setup_advice(snapshot: Snapshot) -> list[str]:
     """Return the sentences that tell a project which is being set up about its decision records."""
-    records = in_place(snapshot).records
+    records = decision_records.in_place(snapshot).records
     advice = []
-    for folder in folders(snapshot):
+    for folder in decision_records.folders(snapshot):
         if any(paths.within(path, folder) for path in records):
             name = folder or "."
             line = f"The records in {name} are read as they are; {command('import', name)} would move them."
@@ -46,7 +40,8 @@ def missing_folders(snapshot: Snapshot) -> list[str]:
     """Return a sentence for each folder of records that is named, and is not there."""
     named = snapshot.settings.records.folders
     source = "Another tool's settings name" if named is None else f"{settings.PATH} names"
-    missing = filterfalse(snapshot.is_folder, named_by_tools(snapshot) if named is None else named)
+    folders = decision_records.named_by_tools(snapshot) if named is None else named
+    missing = filterfalse(snapshot.is_folder, folders)
     return [printable(f"{source} {folder} as a folder of records, and there is none.") for folder in missing]
 
 
@@ -59,12 +54,12 @@ def describe_unread_folders(snapshot: Snapshot) -> Iterator[str]:
         _likely_folder(path)
         for path in all_files(snapshot)
         if NUMBERED.fullmatch(paths.name(path))
-        and not any(paths.within(path, folder) for folder in folders(snapshot))
+        and not any(paths.within(path, folder) for folder in decision_records.folders(snapshot))
         and not paths.within(path, snapshot.dialect.folder)
     )
     counts = Counter(folder for folder in likely if folder)
     if others := [folder for folder, _ in counts.most_common(_MAX_FOLDERS)]:
-        named = json.dumps([*folders(snapshot), *others], ensure_ascii=False)
+        named = json.dumps([*decision_records.folders(snapshot), *others], ensure_ascii=False)
         yield printable(
             f"There seem to be decision records in {', '.join(others)}. To have them read, put "
             f"`folders = {named}` under `[records]` in {settings.PATH}."

@@ -65,9 +65,8 @@ def pages(snapshot: Snapshot) -> Matches:
     """Return the Markdown files in scope, each once, under its real path."""
     if not checks_prose(snapshot):
         return Matches([], [])
-    files, unlistable = matching(
-        snapshot, (*DEFAULT_GLOBS, snapshot.dialect.folder, *snapshot.settings.include), ".md"
-    )
+    globs = (*DEFAULT_GLOBS, snapshot.dialect.folder, *snapshot.settings.include)
+    files, unlistable = matching(snapshot, globs, ".md")
     archive = f"{snapshot.dialect.archive}/"
     return Matches([file for file in files if not file.startswith(archive)], unlistable)
 
@@ -77,16 +76,13 @@ def page_set(snapshot: Snapshot) -> frozenset[str]:
     return frozenset(pages(snapshot).files)
 
 
-def is_private(snapshot: Snapshot, home: str, path: str) -> bool:
-    """Return whether `path` is in `home` and git ignores all of `home`. Its owner still wants it checked."""
-    return paths.within(path, home) and _is_ignored_whole(snapshot, home)
-
-
 def is_checked(snapshot: Snapshot, path: str, *homes: str) -> bool:
     """Return False if git ignores `path`, unless it ignores the whole notes folder or home that holds it."""
-    return not presence.is_ignored(snapshot, path) or any(
-        is_private(snapshot, home, path) for home in (snapshot.dialect.folder, *homes)
-    )
+    if not presence.is_ignored(snapshot, path):
+        return True
+    # A user who keeps a whole folder private still wants it checked.
+    folders = (snapshot.dialect.folder, *homes)
+    return any(paths.within(path, folder) and _is_ignored_whole(snapshot, folder) for folder in folders)
 
 
 @per_layout

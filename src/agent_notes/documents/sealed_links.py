@@ -13,7 +13,7 @@ def resolve_link(snapshot: Snapshot, source: str, link: Link) -> str:
 
 
 def target(snapshot: Snapshot, source: str, as_written: str, written: str) -> str:
-    """Return the path that a link in `source` means. Its path `written` leads to `as_written` from there."""
+    """Return the path that a link in `source` means, given its path `written` and where that leads today."""
     dialect, folder = snapshot.dialect, paths.parent(source)
     if not written or not paths.within(folder, dialect.archive) or folder == dialect.archive:
         return as_written

@@ -17,7 +17,6 @@ from agent_notes.markdown.text import decode, decode_or_raise, encode_like
 
 INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "README.md")
 
-
 _HEX = re.compile(r"(?:sha256:)?([0-9a-fA-F]{64})")
 _SUM_LINE = re.compile(r"([0-9a-fA-F]{64}) [ *](.+)")
 _RESTORE = "restore it from git"
@@ -100,6 +99,7 @@ def empty_manifest(dialect: Dialect) -> Manifest:
 
 
 def parse(dialect: Dialect, path: str, data: bytes) -> Manifest:
+    """Return the manifest that the file `path` holds as `data`, or raise `BadFile` if it is malformed."""
     text = decode_or_raise(path, data)
     if path.endswith(".sha256"):
         shape, base, entries = Shape.SUMS, "", _parse_sha256sum_entries(path, text)

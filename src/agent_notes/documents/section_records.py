@@ -25,14 +25,12 @@ def find_changes(
         # The sides have different numbers of headings, so blame the one that no longer fits the record.
         english_fits = len(english_sections) - 1 == len(recorded.keys() - {"/"})
         return [(chinese if english_fits else english, 0, None)]
-    changes = [
-        (document, section.line, section.title or None)
-        for key, pair in current.items()
-        for document, section, digest in zip(
-            (english, chinese), pair, recorded.get(key, ("", "")), strict=True
-        )
-        if _digest(section) != digest
-    ]
+    changes = []
+    for key, pair in current.items():
+        digests = recorded.get(key, ("", ""))
+        for document, section, digest in zip((english, chinese), pair, digests, strict=True):
+            if _digest(section) != digest:
+                changes.append((document, section.line, section.title or None))
     if not changes and recorded.keys() - current.keys():
         return [(english, 0, None)]
     return changes
@@ -48,11 +46,11 @@ class _Section(NamedTuple):
     line: int
     level: int
     title: str
-    digest: str | None
+    blocks: list[str]
 
 
 def _digest(section: _Section) -> str:
-    return section.digest or hashlib.sha256().hexdigest()[:16]
+    return hashlib.sha256("\n".join(section.blocks).encode()).hexdigest()[:16]
 
 
 def _pair_by_key(
@@ -69,7 +67,7 @@ def _pair_by_key(
             trail = [*(step for step in trail if step[0] < level), (level, slug or "section")]
         key = "/" + "/".join(slug for _, slug in trail)
         repeats[key] = repeats.get(key, 0) + 1
-        if sections[0].digest or sections[1].digest:
+        if sections[0].blocks or sections[1].blocks:
             keyed[key if repeats[key] == 1 else f"{key}~{repeats[key]}"] = sections
     return keyed
 
@@ -81,24 +79,16 @@ def _split_sections(snapshot: Snapshot, document: Document) -> list[_Section]:
     code = {start for start, _ in document.facts.code}
     generated = _generated_lines(document)
     front_matter = "".join(f"{line}\n" for line in lines[: document.facts.body_line])
-    cut = [(0, 0, "", [front_matter] if front_matter else [])]
+    sections = [_Section(0, 0, "", [front_matter] if front_matter else [])]
     for start, end in document.blocks():
         if heading := headings.get(start):
-            cut.append((start, heading.level, heading.bare_text, []))
+            sections.append(_Section(start, heading.level, heading.bare_text, []))
         block = "\n".join(lines[start:end])
         # A list or quote may open with code, but only a block that is nothing else is left out.
         is_code = start in code and re.match(r" *(?:```|~~~|\t|    )", block)
         if not is_code and start not in generated:
-            cut[-1][3].append(block if block.lstrip(" ").startswith("<") else block.lstrip(" "))
-    return [
-        _Section(
-            line,
-            level,
-            title,
-            hashlib.sha256("\n".join(blocks).encode()).hexdigest()[:16] if blocks else None,
-        )
-        for line, level, title, blocks in cut
-    ]
+            sections[-1].blocks.append(block if block.lstrip(" ").startswith("<") else block.lstrip(" "))
+    return sections
 
 
 def _generated_lines(document: Document) -> set[int]:
