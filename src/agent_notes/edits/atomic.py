@@ -30,10 +30,9 @@ def replace(full_path: str, content: bytes, *, executable: bool = False) -> None
     partial = os.path.join(os.path.dirname(full_path), PARTIAL)
     with contextlib.suppress(FileNotFoundError):
         os.unlink(partial)
+    mode = 0o777 if executable else 0o666
     try:
-        with open(
-            partial, "xb", opener=lambda name, flags: os.open(name, flags, 0o777 if executable else 0o666)
-        ) as file:
+        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             with contextlib.suppress(FileNotFoundError, PermissionError):
                 old = os.stat(full_path)
                 os.chmod(partial, stat.S_IMODE(old.st_mode))

@@ -38,7 +38,7 @@ class FileChange(Struct, frozen=True):
         """Return the change of content as small edits, which keep an editor's cursor and marks in place."""
         if self.after is None:
             return []
-        old, new = _decode_lines(self.before or b""), _decode_lines(self.after)
+        old, new = _split_lines(decode(self.before or b"")), _split_lines(decode(self.after))
         return [
             _smallest_edit(start, "".join(old[start:end]), "".join(new[new_start:new_end]))
             for kind, start, end, new_start, new_end in difflib.SequenceMatcher(None, old, new).get_opcodes()
@@ -53,15 +53,10 @@ class FileChange(Struct, frozen=True):
             yield f"rename from {_quote_path(f'{first}')}\nrename to {_quote_path(f'{second}')}\n"
         elif self.old_path != self.new_path:
             yield f"{'deleted' if self.old_path else 'new'} file mode 100644\n"
-        names = [
-            _quote_path(f"{side}/{path}") if path else "/dev/null"
-            for side, path in (("a", self.old_path), ("b", self.new_path))
-        ]
-        old, new = (
-            _split_lines((data or b"").decode(errors="backslashreplace"))
-            for data in (self.before, self.after)
-        )
-        for line in difflib.unified_diff(old, new, names[0], names[1]):
+        old_name = _quote_path(f"a/{self.old_path}") if self.old_path else "/dev/null"
+        new_name = _quote_path(f"b/{self.new_path}") if self.new_path else "/dev/null"
+        old, new = ((data or b"").decode(errors="backslashreplace") for data in (self.before, self.after))
+        for line in difflib.unified_diff(_split_lines(old), _split_lines(new), old_name, new_name):
             yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
 
 
@@ -77,10 +72,6 @@ def _split_lines(text: str) -> list[str]:
     """Split text at each LF and at nothing else, and keep the line endings."""
     *whole, last = text.split("\n")
     return [f"{line}\n" for line in whole] + ([last] if last else [])
-
-
-def _decode_lines(data: bytes) -> list[str]:
-    return _split_lines(decode(data))
 
 
 def _smallest_edit(line: int, old: str, new: str) -> Edit:

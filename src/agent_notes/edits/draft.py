@@ -121,9 +121,8 @@ class Draft:
     def move(self, old: str, new: str) -> None:
         real = self._check_movable(old)
         if real in self.base.checkout.symlinks_as_text:
-            raise Refused(
-                f"{old} is a symlink that git wrote as a file here; only `git mv` keeps it a symlink"
-            )
+            remedy = "only `git mv` keeps it a symlink"
+            raise Refused(f"{old} is a symlink that git wrote as a file here; {remedy}")
         self.relocation.moves[real] = destination = self._claim_new_path(new, renaming=real)
         submodule = self.base.checkout.submodule_of(destination)
         if submodule and not paths.within(real, submodule):
@@ -147,7 +146,7 @@ class Draft:
                 self._folders.append((self.base.layout.real(path), destination))
 
     def settle(self) -> None:
-        """Repair links, citations and the baseline, and apply the moves to `snapshot`. Only one call counts.
+        """Repair links, citations and the baseline, and apply the moves to `snapshot`. It runs only once.
 
         Pairs that were in sync are recorded again, unless just one side had an edit that is not `mechanical`.
         """
@@ -155,12 +154,8 @@ class Draft:
             return
         self._settled = True
         relocation = self.relocation
-        own_moves = {
-            old: new
-            for old, new in relocation.moves.items()
-            if self.moved_by_user.isdisjoint(paths.upward(old))
-        }
-        exposure.refuse_if_exposed(self.base, own_moves)
+        ours = [old for old in relocation.moves if self.moved_by_user.isdisjoint(paths.upward(old))]
+        exposure.refuse_if_exposed(self.base, {old: relocation.moves[old] for old in ours})
         if relocation:
             for path, (data, replaced) in repair.plan_repairs(self.snapshot, relocation).items():
                 self.write(path, data, replacing=replaced, mechanical=True)
@@ -178,9 +173,9 @@ class Draft:
         `as_blobs` maps each main file to whether its record must hash whole files, and not sections.
         """
         snapshot, failed = self.snapshot, []
-        for main in as_blobs:
+        for main, hashes_whole_files in as_blobs.items():
             pair = pairs.read(snapshot, main)
-            if pair and (data := pairs.renew_record(snapshot, pair, as_blobs=as_blobs[main])):
+            if pair and (data := pairs.renew_record(snapshot, pair, as_blobs=hashes_whole_files)):
                 self.replace(pair.record.path, data)
             else:
                 failed.append(main)
@@ -208,20 +203,17 @@ class Draft:
             elif old != path:
                 files.append(FileChange(old, path))
         files.sort(key=lambda file: file.old_path or file.new_path or "")
-        remarks = Remarks(
-            tuple(self.review), tuple(self.kept), tuple(self.advice), snippet, tuple(self.cautions)
-        )
+        review, kept, advice = tuple(self.review), tuple(self.kept), tuple(self.advice)
+        remarks = Remarks(review, kept, advice, snippet, tuple(self.cautions))
         bystanders = frozenset(map(self.relocation.destination, self.relocation.mentions))
         to_check = FilesToCheck(tuple(self.proofread), frozenset(self.imported), bystanders)
         return Change(title, tuple(files), tuple(self._folders), subject, self.snapshot, remarks, to_check)
 
     def _pairs_in_sync(self) -> list[str]:
         """Return the main file of each touched pair that was in sync, unless only one side is reworded."""
-        touched = {*self._written, *self.relocation.moves}
-        mains = {
-            companions.main_file(self.base, self.relocation.came_from.get(path, path)) for path in touched
-        }
-        before = self.base.after(overlay_for(self.base, self.relocation.came_from))
+        touched, came_from = {*self._written, *self.relocation.moves}, self.relocation.came_from
+        mains = {companions.main_file(self.base, came_from.get(path, path)) for path in touched}
+        before = self.base.after(overlay_for(self.base, came_from))
         in_sync = []
         for main in sorted(filter(paths.is_markdown, mains)):
             if not (pair := pairs.read(before, main)):
@@ -267,10 +259,8 @@ class Draft:
             raise Refused(f"{path} is git's own; it is left alone")
         confinement.check_spelling(real)
         # A package that moves as a whole takes its archive and its manifest along.
-        if (
-            seals.is_sealed(self.base, real)
-            and packages.owner(self.base, real) not in self.relocation.folders
-        ):
+        is_sealed = seals.is_sealed(self.base, real)
+        if is_sealed and packages.owner(self.base, real) not in self.relocation.folders:
             raise Refused(f"{path} is sealed in the archive, and cannot be edited, moved or deleted")
         if self.base.checkout.lacks(real):
             raise Refused(f"{path} must change, but is outside this sparse checkout; widen that first")
@@ -285,24 +275,18 @@ class Draft:
         if real != path and self.base.is_symlink_to_ignored(path):
             raise Refused(f"{path} {PRIVATE.cause}")
         if not layout.entry(real) and (listed := layout.as_listed(real)) != real:
-            self._refuse_case_clash(real, listed, renaming)
+            is_change_of_case = listed == renaming and paths.parent(listed) == paths.parent(real)
+            if not is_change_of_case:
+                raise Refused(
+                    f"this disk ignores letter case, so {real} would be {listed}; use that spelling. "
+                    "To change a folder's case, move it to another name first"
+                )
         if layout.entry(real) in (EntryKind.FOLDER, EntryKind.SYMLINK):
             raise Refused(f"{path} is not a file")
-        folder = paths.parent(real)
-        while folder and not layout.entry(folder):
-            folder = paths.parent(folder)
+        folder = next((above for above in paths.upward(paths.parent(real)) if layout.entry(above)), "")
         if layout.kind(folder) is not EntryKind.FOLDER:
             raise Refused(f"{path} cannot be made, since {folder} is not a folder")
         return real
-
-    @staticmethod
-    def _refuse_case_clash(path: str, listed: str, renaming: str | None) -> None:
-        """Refuse `path`, which this disk takes for `listed`, unless it just changes `renaming`'s case."""
-        if listed != renaming or paths.parent(listed) != paths.parent(path):
-            raise Refused(
-                f"this disk ignores letter case, so {path} would be {listed}; use that spelling. "
-                "To change a folder's case, move it to another name first"
-            )
 
     def _check_movable(self, path: str) -> str:
         """Return where `path` really is, or raise `Refused` if it is missing or may not be changed."""

@@ -42,9 +42,8 @@ def _paths_losing_their_gitignore(snapshot: Snapshot, moves: Mapping[str, str]) 
 def refuse_if_exposed(snapshot: Snapshot, destinations: Mapping[str, str]) -> None:
     """Raise `Refused` if moving or copying each file to its destination would show ignored text to git."""
     if left := next(_paths_losing_their_gitignore(snapshot, destinations), None):
-        raise Refused(
-            f"git would no longer ignore {left[0]} once {left[1]} has moved; use `git mv` if that is meant"
-        )
+        cause = f"git would no longer ignore {left[0]} once {left[1]} has moved"
+        raise Refused(f"{cause}; use `git mv` if that is meant")
     if found := find_exposed(snapshot, destinations):
         path, destination = found[0], destinations[found[0]]
         raise Refused(

@@ -22,6 +22,5 @@ class Finder:
     def candidates(self, text: str) -> list[str]:
         """Return in order the keys of the names whose words are in the text, and perhaps a few more keys."""
         present = {"", *_WORD.findall(text)} if self._order else set()
-        return sorted(
-            (key for word in present for key in self._by_rarest.get(word, ())), key=self._order.__getitem__
-        )
+        keys = (key for word in present for key in self._by_rarest.get(word, ()))
+        return sorted(keys, key=self._order.__getitem__)

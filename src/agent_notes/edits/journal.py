@@ -67,10 +67,8 @@ class Journal(Struct, frozen=True):
 
     def as_change(self) -> Change:
         """Return a `Change` with this journal's title and paths, but without the files' content."""
-        return Change(
-            self.title,
-            tuple(FileChange(_decode_path(step.old), _decode_path(step.new)) for step in self.steps),
-        )
+        files = tuple(FileChange(_decode_path(step.old), _decode_path(step.new)) for step in self.steps)
+        return Change(self.title, files)
 
     def paths(self) -> set[str]:
         pairs = [*((step.old, step.new) for step in self.steps), *self.folders]
@@ -137,13 +135,8 @@ def _build_journal(root: str, change: Change, request: str) -> Journal:
         check_access(root, file)
         if file.new_path and file.new_path != file.old_path:
             _check_disk_allows_name(root, file.new_path)
-        step = Step(
-            _encode_path(file.old_path),
-            _encode_path(file.new_path),
-            _digest(file.before),
-            file.after,
-            file.executable,
-        )
+        old, new = _encode_path(file.old_path), _encode_path(file.new_path)
+        step = Step(old, new, _digest(file.before), file.after, file.executable)
         if not _is_untouched(root, step):
             raise Refused(f"{file.old_path or file.new_path} changed while the command ran; run it again")
         keeps_time = file.keeps_time and step.old and step.content is not None
@@ -194,9 +187,8 @@ def _read_journal(root: str) -> Journal | None:
         for path in journal.paths():
             confinement.checked_write_path(root, path)
     except Refused as refusal:
-        raise CannotRun(
-            f"{PATH} names a path that is not the project's ({refusal}); delete {FOLDER}/"
-        ) from None
+        cause = f"names a path that is not the project's ({refusal})"
+        raise CannotRun(f"{PATH} {cause}; delete {FOLDER}/") from None
     return journal
 
 
@@ -217,11 +209,9 @@ def _has_begun(root: str, journal: Journal) -> bool:
 
 def is_unfinished(root: str) -> bool:
     """Return whether a change was interrupted. Raise `CannotRun` for an unreadable or untrusted journal."""
-    journal = _read_journal(root)
-    return bool(
-        journal
-        and (_has_begun(root, journal) or any(map(os.path.lexists, _partial_file_paths(root, journal))))
-    )
+    if not (journal := _read_journal(root)):
+        return False
+    return _has_begun(root, journal) or any(map(os.path.lexists, _partial_file_paths(root, journal)))
 
 
 def recover(root: str) -> Journal | None:
@@ -318,7 +308,7 @@ def _can_finish(root: str, step: Step) -> bool:
         return True
     if step.old != step.new and _exists(root, step.old, step.new):
         return False
-    if step.new is None or not _exists(root, step.new):
+    if not _exists(root, step.new):
         return step.new is None
     expected = (step.digest or "", _digest(step.content))
     return step.content is None or _file_digest(root, step.new) in expected
@@ -328,9 +318,8 @@ def check_access(root: str, file: FileChange) -> None:
     """Raise `Refused` if the file's old or new path leaves the project or lies in a read-only folder."""
     for path in filter(None, (file.old_path, file.new_path)):
         confinement.checked_write_path(root, path)
-        folder = paths.parent(path)
-        while folder and not os.path.lexists(os.path.join(root, folder)):
-            folder = paths.parent(folder)
+        folders = paths.upward(paths.parent(path))
+        folder = next((above for above in folders if os.path.lexists(os.path.join(root, above))), "")
         if not os.access(os.path.join(root, folder), os.W_OK | os.X_OK):
             remedy = _SANDBOX_ADVICE if paths.within(path, ".agents") and not is_for_dsh() else ""
             raise Refused(f"cannot write {path}: its folder is read-only{remedy}")

@@ -26,6 +26,8 @@ _RELATIVE_PATH = re.compile(
 )
 _MAX_LOOK_BACK = 400
 
+_OldAndNew = tuple[str, str]
+
 
 def unrepaired_warning(path: str, span: Span, message: str) -> Finding:
     return Finding(span, message, path=path, rule=RULE, severity="warning")
@@ -42,13 +44,11 @@ def find_unrepaired(before: Snapshot, after: Snapshot, relocation: Relocation) -
             continue
         path = relocation.destination(old)
         if why := repair.why_untouchable(before, old):
-            findings.append(
-                unrepaired_warning(path, START, f"this file {why}, so nothing in it was repaired")
-            )
+            message = f"this file {why}, so nothing in it was repaired"
+            findings.append(unrepaired_warning(path, START, message))
         content = text.decode_for_search(after.data(path) or data)
         for named in finder.candidates(f"{content}\n{unquote(content)}"):
-            move = (named, gone[named])
-            findings += _find_stale_mentions(before, after, old, path, content.split("\n"), move)
+            findings += _find_stale_mentions(before, after, (old, path), content, (named, gone[named]))
     for old, new in relocation.moves.items():
         if old not in relocation.frozen and paths.parent(old) != paths.parent(new):
             findings += _find_broken_relative_paths(before, after, relocation, old)
@@ -58,19 +58,14 @@ def find_unrepaired(before: Snapshot, after: Snapshot, relocation: Relocation) -
 
 def advice(before: Snapshot, relocation: Relocation) -> Iterator[str]:
     """Yield sentences about the sealed links that the moves break, and the places that were not repaired."""
-    sealed = [
-        path
-        for path in relocation.mentions
-        if seals.is_sealed(before, path) and _has_link_that_breaks(before, relocation, path)
-    ]
-    if sealed:
-        others = f" and {count(len(sealed) - 1, 'other')}" if len(sealed) > 1 else ""
-        yield f"This breaks a link in {printable(sealed[0])}{others}, sealed and so beyond repair."
+    sealed = (path for path in relocation.mentions if seals.is_sealed(before, path))
+    if broken := [path for path in sealed if _has_link_that_breaks(before, relocation, path)]:
+        others = f" and {count(len(broken) - 1, 'other')}" if len(broken) > 1 else ""
+        yield f"This breaks a link in {printable(broken[0])}{others}, sealed and so beyond repair."
     outermost = [*relocation.outermost(), *relocation.merges]
     prefix = before.checkout.prefix if outermost else ""
-    if prefix and (
-        outside := git.grep_outside_project(before.root, prefix, (prefix + path for path in outermost))
-    ):
+    from_top = (prefix + path for path in outermost)
+    if prefix and (outside := git.grep_outside_project(before.root, prefix, from_top)):
         yield f"These name an old path, but are outside {prefix} and were not repaired:{listing(outside)}"
     if before.checkout.left_out and relocation.moves:
         yield "Outside this sparse checkout, only Markdown was searched for the old path."
@@ -82,19 +77,16 @@ def _has_link_that_breaks(snapshot: Snapshot, relocation: Relocation, path: str)
         return False
     for link in document.facts.links:
         target = targets.target(path, link)
-        if (
-            target in relocation.moves
-            or target in relocation.merges
-            or link.fragment in relocation.fragments.get(target, ())
-        ):
+        is_gone = target in relocation.moves or target in relocation.merges
+        if is_gone or link.fragment in relocation.fragments.get(target, ()):
             return True
     return False
 
 
 def _find_stale_mentions(
-    before: Snapshot, after: Snapshot, was: str, path: str, lines: list[str], move: tuple[str, str]
+    before: Snapshot, after: Snapshot, source: _OldAndNew, content: str, move: _OldAndNew
 ) -> Iterator[Finding]:
-    """Yield a warning for each mention of `move`'s old path, in the file that moved from `was` to `path`."""
+    """Yield a warning for each mention of `move`'s old path in `content`, the text of the file `source`."""
     old, new = move
     name, stem = paths.name(old), paths.name(old).partition(".")[0]
     spellings = "|".join(map(re.escape, {name, quote(os.fsencode(name))}))
@@ -105,7 +97,7 @@ def _find_stale_mentions(
         pattern += rf"|(?<=\[\[){re.escape(stem)}(?=[\]|#])"  # A wiki link.
     kind = "folder" if before.is_folder(old) else "file"
     message = f"`{old}` is now `{new}`; change this mention if it means that {kind}"
-    for number, as_typed in enumerate(lines):
+    for number, as_typed in enumerate(content.split("\n")):
         line = as_typed.replace("\\", "/") if f"\\{name}" in as_typed else as_typed  # A path on Windows.
         if stem not in line and "%" not in line:
             continue
@@ -120,17 +112,12 @@ def _find_stale_mentions(
             elif not line.endswith(old, 0, match.end()):
                 continue
             is_reference = line[start - 1 : start] in _OPENS_A_REFERENCE
-            if written == stem != name or _is_stale(before, after, (was, path), written, move, is_reference):
-                yield unrepaired_warning(path, Span.on(number, start, match.end()), message)
+            if written == stem != name or _is_stale(before, after, source, written, move, is_reference):
+                yield unrepaired_warning(source[1], Span.on(number, start, match.end()), message)
 
 
 def _is_stale(
-    before: Snapshot,
-    after: Snapshot,
-    source: tuple[str, str],
-    written: str,
-    move: tuple[str, str],
-    is_reference: bool,
+    before: Snapshot, after: Snapshot, source: _OldAndNew, written: str, move: _OldAndNew, is_reference: bool
 ) -> bool:
     """Return whether `move` outdates the path `written`, read from its file, the root or a site's folder.
 
@@ -161,9 +148,8 @@ def _find_broken_relative_paths(
             was, now = (paths.resolve(paths.parent(path), unquote(match[0])) for path in (old, new))
             if before.exists(was) and not after.exists(now):
                 right = destinations.relative(new, relocation.destination(was))
-                yield unrepaired_warning(
-                    new, Span.on(number, *match.span()), f"from this folder, `{match[0]}` is `{right}`"
-                )
+                message = f"from this folder, `{match[0]}` is `{right}`"
+                yield unrepaired_warning(new, Span.on(number, *match.span()), message)
 
 
 def _find_broken_symlinks(snapshot: Snapshot, relocation: Relocation) -> Iterator[Finding]:
@@ -173,6 +159,5 @@ def _find_broken_symlinks(snapshot: Snapshot, relocation: Relocation) -> Iterato
         moved, wanted = relocation.destination(link), relocation.destination(target)
         if paths.from_root(snapshot.root, os.path.join(paths.parent(moved), written)) != wanted:
             repointed = destinations.relative(moved, wanted)
-            yield unrepaired_warning(
-                moved, START, f"this symlink no longer reaches its target; point it at `{repointed}`"
-            )
+            message = f"this symlink no longer reaches its target; point it at `{repointed}`"
+            yield unrepaired_warning(moved, START, message)

@@ -53,12 +53,8 @@ class Relocation:
 
     def renames(self) -> dict[str, str]:
         """Return the new path for each old path of a file that is moved or merged."""
-        return (
-            self.moves
-            | self.aliases
-            | self.merges
-            | {old: self.destination(now) for now, old in self.came_from.items()}
-        )
+        moved_by_hand = {old: self.destination(now) for now, old in self.came_from.items()}
+        return self.moves | self.aliases | self.merges | moved_by_hand
 
     def follow_headings(self, before: Document, after: Document, order: Sequence[int | None] = ()) -> None:
         """Record the headings whose slugs change, so that the links to them are repaired.

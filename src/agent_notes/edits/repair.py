@@ -39,21 +39,12 @@ def plan_repairs(snapshot: Snapshot, relocation: Relocation) -> dict[str, Repair
     outermost = relocation.outermost()
     readmes = [paths.parent(path) for path in relocation.fragments if paths.name(path) == "README.md"]
     aliases = [link for link in symlinks(snapshot) if snapshot.layout.real(link) in relocation.fragments]
-    names = {
-        *outermost,
-        *relocation.fragments,
-        *relocation.came_from,
-        *relocation.merges,
-        *filter(None, readmes),
-        *aliases,
-    }
+    with_renamed_headings = (*relocation.fragments, *filter(None, readmes), *aliases)
+    names = {*outermost, *with_renamed_headings, *relocation.came_from, *relocation.merges}
     relocation.mentions = dict(targets.files_mentioning(snapshot, set(map(paths.name, names))))
     relocated = (*relocation.moves, *relocation.fragments, *relocation.came_from)
-    pages = [
-        path
-        for path in filter(paths.has_markdown_links, relocated)
-        if snapshot.layout.entry(path) is EntryKind.FILE
-    ]
+    markdown = filter(paths.has_markdown_links, relocated)
+    pages = [path for path in markdown if snapshot.layout.entry(path) is EntryKind.FILE]
     notes = {
         old: new
         for old, new in relocation.renames().items()
@@ -75,9 +66,8 @@ def plan_repairs(snapshot: Snapshot, relocation: Relocation) -> dict[str, Repair
             continue
         data, replaced = before, list[str]()
         if paths.has_markdown_links(path) and (document := snapshot.document(path)):
-            edits = {
-                link: list(_edits_for_link(snapshot, relocation, path, link)) for link in document.facts.links
-            }
+            links = document.facts.links
+            edits = {link: list(_edits_for_link(snapshot, relocation, path, link)) for link in links}
             replaced += (link.written for link in edits if edits[link])
             data = text.apply(data, itertools.chain(*edits.values())) if replaced else data
         if cited := {old: notes[old] for old in finder.candidates(text.decode_for_search(data))}:
@@ -112,6 +102,7 @@ def rebase_links(document: Document, new_path: str) -> Document:
 
 
 def is_in_notes(snapshot: Snapshot, path: str) -> bool:
+    """Return whether a file lies in a subfolder of the notes folder, where notes are filed."""
     return paths.within(paths.parent(paths.parent(path)), snapshot.dialect.folder)
 
 
@@ -137,9 +128,8 @@ def _edits_for_link(snapshot: Snapshot, relocation: Relocation, source: str, lin
     comes_alive = not snapshot.exists(target) and snapshot.exists(as_written)
     if link.path and as_written != new_target and not comes_alive:
         yield destinations.edit_path(link, new_source, new_target)
-    if fragment := relocation.fragments.get(
-        snapshot.layout.real(targets.page_path(snapshot, target)), {}
-    ).get(link.fragment):
+    page = snapshot.layout.real(targets.page_path(snapshot, target))
+    if fragment := relocation.fragments.get(page, {}).get(link.fragment):
         yield destinations.edit_fragment(link, fragment)
 
 
@@ -151,14 +141,11 @@ def _edit_to_merged_page(snapshot: Snapshot, source: str, link: Link, target: st
 
 
 def _main_file_to_link(snapshot: Snapshot, source: str, target: str) -> str | None:
-    """Return the main file of `target` if a paired translation links to a translated note, or else None.
-
-    A sealed note is no longer a pair, so both sides of a pair link to its main file, as they do in dsh.
-    """
+    """Return the main file of `target` if a paired translation links to a translated note, or else None."""
+    # A sealed note is no longer a pair, so both sides of a pair link to its main file, as they do in dsh.
     source_main, main = companions.main_file(snapshot, source), companions.main_file(snapshot, target)
-    is_paired = source_main not in (source, main) and snapshot.layout.entry(
-        companions.pair_record_path(source_main)
-    )
+    is_other_translation = source_main not in (source, main)
+    is_paired = is_other_translation and snapshot.layout.entry(companions.pair_record_path(source_main))
     return main if is_paired and main != target else None
 
 
@@ -168,9 +155,8 @@ def _translate_fragment(snapshot: Snapshot, link: Link, old: str, new: str) -> I
     if link.fragment and first and second and link.fragment not in second.fragments:
         slugs = [heading.slug for heading in first.facts.headings]
         number = slugs.index(link.fragment) if link.fragment in slugs else 0
-        yield destinations.edit_fragment(
-            link, next((heading.slug for heading in second.facts.headings[number::-1]), "top")
-        )
+        slug = next((heading.slug for heading in second.facts.headings[number::-1]), "top")
+        yield destinations.edit_fragment(link, slug)
 
 
 def _indirect_destination(snapshot: Snapshot, relocation: Relocation, target: str) -> str:
@@ -178,8 +164,7 @@ def _indirect_destination(snapshot: Snapshot, relocation: Relocation, target: st
     real = snapshot.layout.resolve_parent(target)
     if real != target and real in relocation.moves:
         return relocation.moves[real]
-    folder = target
-    while folder := paths.parent(folder):
+    for folder in paths.upward(paths.parent(target)):
         if (moved := relocation.destination(folder)) != folder:
             return moved + target.removeprefix(folder)
     return target
@@ -189,29 +174,27 @@ def _rewrite_citations(
     snapshot: Snapshot, path: str, data: bytes, notes: dict[str, str], replaced: list[str]
 ) -> bytes:
     """Return `data` with its citations of moved notes rewritten, and add each old one to `replaced`."""
-    mains = {
-        companions.main_file(snapshot, old): companions.main_file(snapshot, new) for old, new in notes.items()
-    }
-    stems = {
-        os.fsencode(old.removesuffix(".md")): os.fsencode(new.removesuffix(".md"))
-        for old, new in mains.items()
-    }
+    stems = {_main_stem(snapshot, old): _main_stem(snapshot, new) for old, new in notes.items()}
     stems = {old: new for old, new in stems.items() if old in data}
     if not stems:
         return data
-    history = citations.ForeignPaths(path, data)
+    foreign = citations.ForeignPaths(path, data)
 
     def rewrite(found: re.Match[bytes]) -> bytes:
         """Return the new path for a citation, with or without its suffix, or the same if it must stay."""
         cited, start = os.fsdecode(found[0]), found.start()
         is_ours = cited in notes or (not found[2] and data[found.end() : found.end() + 1].isascii())
-        if not is_ours or history.covers(start, cited) or _is_nested_note(snapshot, path, data, start, cited):
+        if not is_ours or foreign.covers(start, cited) or _is_nested_note(snapshot, path, data, start, cited):
             return found[0]
         replaced.append(cited)
         return os.fsencode(notes[cited]) if cited in notes else stems[found[1]]
 
     alternatives = b"|".join(map(re.escape, sorted(stems, key=len, reverse=True)))
     return re.sub(rb"(?<![\w-])(%b)((?:\.[\w-]+)*)(?![\w-])" % alternatives, rewrite, data)
+
+
+def _main_stem(snapshot: Snapshot, path: str) -> bytes:
+    return os.fsencode(companions.main_file(snapshot, path).removesuffix(".md"))
 
 
 def _rewrite_allow_comments(data: bytes, renamed: dict[str, str], replaced: list[str]) -> bytes:
@@ -224,9 +207,8 @@ def _rewrite_allow_comments(data: bytes, renamed: dict[str, str], replaced: list
                 return found[0].removesuffix(found["note"]) + note_names.slug(new)
         return found[0]
 
-    return re.sub(note_names.ALLOW, rename, data.decode(errors="surrogateescape")).encode(
-        errors="surrogateescape"
-    )
+    content = data.decode(errors="surrogateescape")
+    return re.sub(note_names.ALLOW, rename, content).encode(errors="surrogateescape")
 
 
 def _is_nested_note(snapshot: Snapshot, path: str, data: bytes, start: int, cited: str) -> bool:
