@@ -1,6 +1,7 @@
 """This module finds what a planned change would do to the project, before anything is written."""
 
 import shlex
+from collections.abc import Iterator
 
 from msgspec import structs
 
@@ -28,8 +29,8 @@ def check_change(before: Snapshot, change: Change, *, may_add_errors: bool) -> C
     after = change.result
     if after is None or not change.files:
         return change
-    remarks, losses = change.remarks, _final_losses(before, change)
-    warnings = (*_left_to_ignore(before, after, change), *_unnoticed_by_git(before, change))
+    remarks, losses = change.remarks, tuple(_final_losses(before, change))
+    warnings = (*_moves_into_ignored(before, after, change), *_case_only_renames(before, change))
     remarks = structs.replace(remarks, losses=losses, cautions=(*remarks.cautions, *losses, *warnings))
     if registry.in_use(after):
         advice = (*remarks.advice, *_ending_guards(before, after))
@@ -43,18 +44,12 @@ def _findings_to_review(
 ) -> tuple[Finding, ...]:
     """Return the findings that a change leaves to its author, or refuse it for the errors that it adds."""
     after, imported = checker.snapshot, change.to_check.imported
-    proofread = [
-        finding
-        for main in change.to_check.proofread
-        for path in companions.family(after, main)
-        for finding in checker.check_file(path)
-    ]
+    to_proofread = (path for main in change.to_check.proofread for path in companions.family(after, main))
+    proofread = [finding for path in to_proofread for finding in checker.check_file(path)]
     added, was_clean = _added_errors(before, checker, change)
     caused = [finding for finding in added if finding.path not in imported and not finding.awaits_author]
     if caused and was_clean and not may_add_errors:
-        lines = [
-            f"{finding.path}:{finding.span.line + 1}: {finding.rule} {finding.message}" for finding in caused
-        ]
+        lines = [f"{error.path}:{error.span.line + 1}: {error.rule} {error.message}" for error in caused]
         raise Refused(f"this would leave errors that cannot be repaired for you:{listing(lines)}")
     review = (*checker.unexcused(proofread), *added, *change.remarks.review)
     return tuple({finding.sort_key: finding for finding in review}.values())
@@ -77,7 +72,7 @@ def _added_errors(before: Snapshot, after: Checker, change: Change) -> tuple[lis
 
 
 def _dependents(before: Snapshot, after: Snapshot, change: Change) -> list[str]:
-    """Return the files that may rely on a deleted file or a lost heading. Those of a move are known."""
+    """Return the files that may rely on a deleted file or a lost heading. A move lists its own bystanders."""
     lost = set()
     for file in change.files:
         if file.old_path and not file.new_path:
@@ -92,24 +87,19 @@ def _dependents(before: Snapshot, after: Snapshot, change: Change) -> list[str]:
     return [*symlinks(after), *(path for path, _ in mentions)]
 
 
-def _ending_guards(before: Snapshot, after: Snapshot) -> list[str]:
-    """Return a sentence of advice for each guard that is in force before the change and not after it."""
-    ending = guard.ended(before, after)
-    if not ending:
-        return []
+def _ending_guards(before: Snapshot, after: Snapshot) -> Iterator[str]:
+    """Yield a sentence of advice for each guard that is in force before the change and not after it."""
+    if not (ending := guard.ended(before, after)):
+        return
     # A guard whose scope only follows a moved folder does not end.
     kept = {(other.path, other.number, other.condition[:2]) for other in guard.in_force(after)}
-    return [
-        printable(
-            f"This ends the guard of “{ended.title}” that {ended.condition}. "
-            "To keep it, copy its block to a note in force."
-        )
-        for ended in ending
-        if (ended.path, ended.number, ended.condition[:2]) not in kept
-    ]
+    for ended in ending:
+        if (ended.path, ended.number, ended.condition[:2]) not in kept:
+            remedy = "To keep it, copy its block to a note in force."
+            yield printable(f"This ends the guard of “{ended.title}” that {ended.condition}. {remedy}")
 
 
-def _left_to_ignore(before: Snapshot, after: Snapshot, change: Change) -> list[str]:
+def _moves_into_ignored(before: Snapshot, after: Snapshot, change: Change) -> list[str]:
     """Return a caution for each tracked file that the change moves to a path that git ignores."""
     moved = (file for file in change.files if file.old_path != file.new_path)
     return [
@@ -119,7 +109,7 @@ def _left_to_ignore(before: Snapshot, after: Snapshot, change: Change) -> list[s
     ]
 
 
-def _unnoticed_by_git(before: Snapshot, change: Change) -> list[str]:
+def _case_only_renames(before: Snapshot, change: Change) -> list[str]:
     """Return a caution for each tracked file whose rename git would miss, since only its case changes."""
     return [
         f"git ignores letter case here, and would go on committing {file.old_path}. After this, run "
@@ -132,16 +122,10 @@ def _unnoticed_by_git(before: Snapshot, change: Change) -> list[str]:
     ]
 
 
-def _final_losses(before: Snapshot, change: Change) -> tuple[str, ...]:
-    """Return a caution for each deleted file whose content git could not bring back."""
-    return tuple(
-        f"git has never seen {file.old_path} as it is, so there is no way back from deleting it."
-        for file in change.files
-        if file.old_path
-        and not file.new_path
-        and file.before
-        and not file.is_generated
-        and file.old_path != baseline.PATH
-        and not file.old_path.endswith(companions.PAIR_RECORD)
-        and not git.has_content(before.root, file.old_path, file.before)
-    )
+def _final_losses(before: Snapshot, change: Change) -> Iterator[str]:
+    """Yield a caution for each deleted file whose content git could not bring back."""
+    for file in change.files:
+        if (path := file.old_path) and file.before and not file.new_path:
+            is_generated = file.is_generated or path == baseline.PATH or path.endswith(companions.PAIR_RECORD)
+            if not is_generated and not git.has_content(before.root, path, file.before):
+                yield f"git has never seen {path} as it is, so there is no way back from deleting it."

@@ -9,7 +9,7 @@ from agent_notes.base.errors import CannotRun
 from agent_notes.base.paths import StrPath
 from agent_notes.base.spelling import command, is_for_dsh
 from agent_notes.base.wording import count, printable
-from agent_notes.check.runner import Checker
+from agent_notes.check.runner import Checker, overlaps_any
 from agent_notes.config import settings
 from agent_notes.documents import companions, decision_records, packages, past, record_advice, seals
 from agent_notes.files import git, trunk
@@ -55,11 +55,7 @@ def check(
     files = [path for path in checker.files(within) if paths.is_markdown(path)]
     advice += _advice_on_unchecked(checker, within, found)
     advice += _advice_on_rules_off(snapshot, select) + _advice_on_git_failure(snapshot)
-    if any(
-        paths.within(folder, path) or paths.within(path, folder)
-        for folder in packages.with_notes(snapshot)
-        for path in within
-    ):
+    if any(overlaps_any(folder, within) for folder in packages.with_notes(snapshot)):
         advice += packages.advice(snapshot)
     advice += [*record_advice.missing_folders(snapshot), *_advice_on_unread_records(snapshot, within)]
     if loose := baseline.count_loosely_excused(found, baseline.read(snapshot)):
@@ -111,20 +107,13 @@ def _advice_on_base(snapshot: Snapshot, base: str | None) -> list[str]:
 
 def require_format_in_use(snapshot: Snapshot) -> None:
     """Raise `CannotRun` if the project uses none of the formats, and so has nothing to check."""
-    if not registry.in_use(snapshot):
-        elsewhere = (
-            "start a conversation in another folder" if is_for_dsh() else "name another root with --root"
-        )
-        lacking = (
-            f"nothing to check: {snapshot.root} has no {snapshot.dialect.folder} folder. "
-            f"Start one with {command('init')}, "
-            f"describe existing notes with {command('adopt')}, or {elsewhere}"
-        )
-        raise CannotRun(
-            "\n  ".join(
-                [lacking, *packages.advice(snapshot), *record_advice.describe_unread_folders(snapshot)]
-            )
-        )
+    if registry.in_use(snapshot):
+        return
+    elsewhere = "start a conversation in another folder" if is_for_dsh() else "name another root with --root"
+    lacking = f"nothing to check: {snapshot.root} has no {snapshot.dialect.folder} folder"
+    ways = f"Start one with {command('init')}, describe existing notes with {command('adopt')}"
+    advice = [*packages.advice(snapshot), *record_advice.describe_unread_folders(snapshot)]
+    raise CannotRun("\n  ".join([f"{lacking}. {ways}, or {elsewhere}", *advice]))
 
 
 def resolve_wanted_paths(snapshot: Snapshot, wanted: Iterable[StrPath]) -> list[str]:
@@ -143,7 +132,7 @@ def resolve_wanted_paths(snapshot: Snapshot, wanted: Iterable[StrPath]) -> list[
 
 
 def _advice_on_unchecked(checker: Checker, within: list[str], findings: list[Finding]) -> list[str]:
-    """Return a sentence for each path in `within` that no rule reads. Raise `CannotRun` if that is all."""
+    """Return a sentence for each path in `within` that no rule reads. Raise `CannotRun` if none is read."""
     snapshot = checker.snapshot
 
     def is_checked(path: str) -> bool:
@@ -152,11 +141,8 @@ def _advice_on_unchecked(checker: Checker, within: list[str], findings: list[Fin
         real = snapshot.layout.real(path)
         if not registry.is_checked(snapshot, real):
             return False
-        if (
-            paths.within(real, snapshot.dialect.folder)
-            or paths.within(real, paths.WORK)
-            or path.endswith(companions.SIDECARS)
-        ):
+        is_in_our_folders = paths.within(real, snapshot.dialect.folder) or paths.within(real, paths.WORK)
+        if is_in_our_folders or path.endswith(companions.SIDECARS):
             return True
         others = [*refs.source_files(snapshot), *(finding.path for finding in findings)]
         if guard.in_force(snapshot):

@@ -76,20 +76,17 @@ class Checker:
         return self._check_project(self.snapshot, skipped=() if with_guards else catalogue.GUARD_GROUPS)
 
     def _check_project(self, snapshot: Snapshot, skipped: Collection[Group] = ()) -> list[Finding]:
-        groups = (
-            group for group in self._groups if not isinstance(group, FileRules) and group not in skipped
-        )
         project = Project(snapshot, self._base)
-        return sort_findings(
-            [
-                _complete_finding(snapshot, finding, rule, severity, "")
-                for group in groups
-                for rule, severity in self._enabled_rules(group)
-                for finding in rule.check(project)
-                if not (rule.policy.obeys_exclude and scope.is_excluded(snapshot, finding.path))
-                and (not rule.policy.obeys_gitignore or registry.is_checked(snapshot, finding.path))
-            ]
-        )
+        found = [
+            _complete_finding(snapshot, finding, rule, severity, "")
+            for group in self._groups
+            if not isinstance(group, FileRules) and group not in skipped
+            for rule, severity in self._enabled_rules(group)
+            for finding in rule.check(project)
+            if not (rule.policy.obeys_exclude and scope.is_excluded(snapshot, finding.path))
+            and (not rule.policy.obeys_gitignore or registry.is_checked(snapshot, finding.path))
+        ]
+        return sort_findings(found)
 
     def check_all(self, within: Collection[str] = ("",), *, workers: bool = False) -> list[Finding]:
         """Return all findings at or below the paths `within`. `workers` needs a process without threads.
@@ -110,21 +107,17 @@ class Checker:
         def check_whole_project() -> tuple[list[Finding], Packed]:
             with self.snapshot.temporary_view() as view:
                 found = self._check_project(view)
-            wanted = [finding for finding in found if any(_concerns(finding.path, path) for path in within)]
+            wanted = [finding for finding in found if overlaps_any(finding.path, within)]
             return wanted, take_new_facts()
 
-        def check_batch(start: int) -> tuple[list[Finding], Packed]:
-            """Return the findings of the batch of files from index `start`, and the facts newly parsed."""
+        def check_batch(batch: list[str]) -> tuple[list[Finding], Packed]:
+            """Return the findings in a batch of files, and the facts newly parsed."""
             with self.snapshot.temporary_view() as view:
-                found = [
-                    finding
-                    for path in files[start : start + size]
-                    for finding in _check_file(rules, view, path)
-                ]
+                found = [finding for path in batch for finding in _check_file(rules, view, path)]
             return found, take_new_facts()
 
         jobs: list[Callable[[], tuple[list[Finding], Packed]]] = [check_whole_project]
-        jobs += (partial(check_batch, start) for start in range(0, len(files), size))
+        jobs += (partial(check_batch, files[start : start + size]) for start in range(0, len(files), size))
         found = []
         for findings, parsed in pool.run(jobs, cores):
             found += findings
@@ -194,15 +187,13 @@ def _complete_finding(
 
 
 def _is_only_warned_of(snapshot: Snapshot, rule: Rule[Any], path: str) -> bool:
-    """Return whether the rule's errors are only warnings in this file, because it is an ADR.
-
-    Nobody asked for ADRs to be read, so a fault in one is an error only if it is one in any page.
-    """
+    """Return whether the rule's errors are only warnings in this file, because it is an ADR."""
+    # Nobody asked for ADRs to be read, so a fault in one is an error only if it is one in any page.
     if path not in decision_records.pages(snapshot) or rule.policy.is_counted:
         return False
     return rule.gate == "guard" or path not in scope.page_set(snapshot)
 
 
-def _concerns(finding_path: str, wanted: str) -> bool:
-    """Return whether either path is within the other, since a finding on a folder concerns its files too."""
-    return paths.within(finding_path, wanted) or paths.within(wanted, finding_path)
+def overlaps_any(path: str, wanted: Collection[str]) -> bool:
+    """Return whether `path` is within a wanted path or holds one, since a folder concerns its files too."""
+    return any(paths.within(path, other) or paths.within(other, path) for other in wanted)
