@@ -95,10 +95,9 @@ def find_by_lexer(path: str, text: str, end: int, *, docstrings: bool = True) ->
 
 
 def may_be_comment(path: str, comment: str) -> bool:
-    """Return whether `comment` opens like a comment in the file's language. An unknown one gives True."""
-    return path.rpartition(".")[2].lower() not in _MARKS_BY_SUFFIX or any(
-        start == 0 for start, _ in find_by_marks(path, comment)
-    )
+    """Return whether `comment` opens like a comment in the file's language. In an unknown one, any may."""
+    is_known = path.rpartition(".")[2].lower() in _MARKS_BY_SUFFIX
+    return not is_known or any(start == 0 for start, _ in find_by_marks(path, comment))
 
 
 def is_program(path: str) -> bool:

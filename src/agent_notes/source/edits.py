@@ -94,11 +94,8 @@ def undo_overlay(edits: Sequence[FileEdit]) -> dict[str, bytes | None]:
 
 def _is_real_change(edit: FileEdit) -> bool:
     """Return whether the path or the text changed. A binary file is only a stand-in, so it always counts."""
-    return (
-        edit.old_path != edit.new_path
-        or text.is_binary(edit.after)
-        or not text.is_same(edit.before, edit.after)
-    )
+    has_other_path = edit.old_path != edit.new_path
+    return has_other_path or text.is_binary(edit.after) or not text.is_same(edit.before, edit.after)
 
 
 def _pair_renames(edits: list[FileEdit]) -> list[FileEdit]:
@@ -123,8 +120,6 @@ def _similarity(old: FileEdit, new: FileEdit) -> float:
     if old.path == new.path:  # Git was told to forget it, and it is still there.
         return 2
     # Lines count by their length, since short ones such as `}` or `## Problem` are in every file.
-    sizes = [
-        sum(map(len, lines.elements()))
-        for lines in (old.old_lines, new.new_lines, old.old_lines & new.new_lines)
-    ]
-    return sizes[2] / max(sizes) if sizes[2] else float(bool(old.before) and old.before == new.after)
+    counts = (old.old_lines, new.new_lines, old.old_lines & new.new_lines)
+    before, after, shared = (sum(map(len, lines.elements())) for lines in counts)
+    return shared / max(before, after) if shared else float(bool(old.before) and old.before == new.after)

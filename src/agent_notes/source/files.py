@@ -14,9 +14,7 @@ MAX_BYTES = 200_000
 """Only this much of a file is read for its words. A longer file was not written by hand."""
 
 _GENERATED = re.compile(r"(?:[.-]lock(?:\.json|\.yaml|b)?|\.sum|\.min\.\w+|\.map|\.svg)\Z")
-_MANIFESTS = frozenset(
-    {"package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "pom.xml", "build.gradle"}
-)
+_MANIFESTS = {"package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "pom.xml", "build.gradle"}
 _DEPENDENCY_LISTS = re.compile(
     r"""(?:requirements|constraints)[\w.-]*\.(?:txt|in) | (?:Pip|Gem|Pod)file
         | (?:composer|deno|vcpkg)\.jsonc? | pubspec\.yaml | mix\.exs | Package\.swift
@@ -66,9 +64,8 @@ def code_files(snapshot: Snapshot) -> list[str]:
 
 def read(snapshot: Snapshot, path: str) -> bytes | None:
     """Return a file's bytes, a stand-in if it is binary or vast, or None if it cannot be read."""
-    data = (
-        snapshot.data(path) if path in snapshot.overlay else snapshot.disk.read_uncached(path, MAX_TEXT_BYTES)
-    )
+    is_overlaid = path in snapshot.overlay
+    data = snapshot.data(path) if is_overlaid else snapshot.disk.read_uncached(path, MAX_TEXT_BYTES)
     if data is not None:
         return binary_placeholder(len(data), data) if text.is_binary(data) else data
     with contextlib.suppress(OSError, ValueError):
@@ -85,7 +82,6 @@ def leading_text(data: bytes | None) -> str:
 def package_name(snapshot: Snapshot, path: str) -> str:
     """Return the name of the nearest folder below the root with a manifest, or else of the file's folder."""
     for folder in paths.upward(paths.parent(path)):
-        names = snapshot.layout.listing(folder) or ()
-        if any(map(is_manifest, names)):
+        if any(map(is_manifest, snapshot.layout.listing(folder) or ())):
             return paths.name(folder)
     return paths.name(paths.parent(path))

@@ -28,9 +28,7 @@ _FIELD = re.compile(
         """,
     re.ASCII | re.MULTILINE | re.VERBOSE,
 )
-_NON_WORD_TO_SPACE = bytes(
-    byte if chr(byte).isascii() and (chr(byte).isalnum() or byte == 95) else 32 for byte in range(256)
-)
+_NON_WORD_TO_SPACE = re.sub(rb"\W", b" ", bytes(range(256)))
 
 
 def is_compound(name: str) -> bool:

@@ -39,9 +39,8 @@ def find_absent(snapshot: Snapshot, wanted: Collection[str]) -> Absence:
             break
     if missing and unread:
         others = f" and {count(len(unread) - 1, 'other file')}" if len(unread) > 1 else ""
-        return Absence(
-            set(), [f"{printable(unread[0])}{others} cannot be read here, so no name is called gone."]
-        )
+        doubt = f"{printable(unread[0])}{others} cannot be read here, so no name is called gone."
+        return Absence(set(), [doubt])
     doubts = [
         f"{printable(path)} is not UTF-8 text, and may hold `{name.decode()}`, so that is not called gone."
         for name, path in sorted(binary.items())

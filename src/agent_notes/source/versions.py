@@ -18,6 +18,5 @@ def is_bump(path: str, old: list[str], new: list[str]) -> bool:
 
 
 def is_only_bumped(edit: FileEdit) -> bool:
-    return edit.old_path == edit.new_path and is_bump(
-        edit.path, edit.removed.split("\n"), edit.added.split("\n")
-    )
+    is_in_place = edit.old_path == edit.new_path
+    return is_in_place and is_bump(edit.path, edit.removed.split("\n"), edit.added.split("\n"))

@@ -44,9 +44,7 @@ class Vocabulary:
                 self.lost |= dict.fromkeys(old - new, min(new - old) if is_rename else None)
         self.names = current
         if is_changed:
-            self._known = {
-                name: known for name, known in self._known.items() if os.fsdecode(name) in signatures
-            }
+            self._known = {key: known for key, known in self._known.items() if os.fsdecode(key) in signatures}
             self._file.write(self._known)
 
 
@@ -54,10 +52,7 @@ def _declared_names_and_fields(path: str, text: str) -> list[str]:
     if "\0" in text:
         return []
     text = comments.blank_out(text, comments.find_by_marks(path, text))
-    declared = (
-        name
-        for name, _ in names.declarations(text)
-        if len(name) >= _MIN_NAME_LENGTH and not name[0].isdigit()
-    )
+    declarations = names.declarations(text)
+    declared = (name for name, _ in declarations if len(name) >= _MIN_NAME_LENGTH and not name[0].isdigit())
     fields = (name for name, _ in names.fields(text) if names.is_compound(name))
     return list(dict.fromkeys([*declared, *fields]))
