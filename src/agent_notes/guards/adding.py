@@ -70,9 +70,8 @@ def _insertion_edit(main: Note, edition: Note, condition: Condition, block: list
     document = edition.document
     if edition.lifecycle is Lifecycle.REJECTED and main.reason:
         # Its sections argue for the idea that lost, so none of their paragraphs is the reason.
-        return document.append_block(
-            None, "\n".join([escaping.as_prose(edition.reason or main.reason), "", *block])
-        )
+        reason = escaping.as_prose(edition.reason or main.reason)
+        return document.append_block(None, "\n".join([reason, "", *block]))
     in_main, in_edition = _candidate_paragraphs(main), _candidate_paragraphs(edition)
     if not in_main or not in_edition:
         return document.append_block(None, "\n".join(block))
@@ -80,20 +79,13 @@ def _insertion_edit(main: Note, edition: Note, condition: Condition, block: list
     best = max(in_main, key=lambda paragraph: _count_shared_words(main, paragraph, condition))
     # The block must stand at the same place among the headings in each language.
     section = _section_number(main, best)
-    peers = [
-        paragraph for paragraph in in_edition if _section_number(edition, paragraph) == section
-    ] or in_edition
-    position = sum(
-        _section_number(main, paragraph) == section for paragraph in in_main[: in_main.index(best)]
-    )
+    peers = [peer for peer in in_edition if _section_number(edition, peer) == section] or in_edition
+    position = sum(_section_number(main, earlier) == section for earlier in in_main[: in_main.index(best)])
     chosen = peers[min(position, len(peers) - 1)]
     end = chosen.end
-    for earlier_block in guard_blocks.find_blocks(document):
-        if (
-            earlier_block.info.line >= end
-            and not "".join(document.lines[end : earlier_block.info.line]).strip()
-        ):
-            end = earlier_block.end
+    for existing in guard_blocks.find_blocks(document):
+        if existing.info.line >= end and not "".join(document.lines[end : existing.info.line]).strip():
+            end = existing.end
     if chosen.indent:
         lines = [" " * chosen.indent + line for line in block]
     else:
@@ -143,11 +135,9 @@ def _refuse_or_freeze(draft: Draft, note: str, condition: Condition, freeze: boo
     if path := breaches.timed_out_on(snapshot, condition):
         raise Refused(f"the expression backtracks without end on {path}; take out repeats within repeats")
     if condition.kind != "forbid-path" and not breaches.covers_any(snapshot, condition):
-        raise Refused(
-            f"this {condition}, where there is no file; "
-            "globs start at the project's root, and only `**/` goes into folders"
-        )
-    broken = [found for found in breaches.find_all(snapshot) if found.guard == added and not found.allowed_by]
+        hint = "globs start at the project's root, and only `**/` goes into folders"
+        raise Refused(f"this {condition}, where there is no file; {hint}")
+    broken = [breach for breach in breaches.find_unallowed(snapshot) if breach.guard == added]
     if broken and not freeze:
         places = [f"{breach.path}:{breach.span.line + 1}" for breach in broken]
         raise Refused(

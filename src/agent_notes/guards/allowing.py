@@ -10,19 +10,8 @@ from agent_notes.markdown import text as texts
 from agent_notes.markdown.text import Edit, Span
 from agent_notes.source import comments
 
-_FORMS = (
-    "# {}",
-    "// {}",
-    "-- {}",
-    "/* {} */",
-    "<!-- {} -->",
-    "; {}",
-    "% {}",
-    "(* {} *)",
-    "{{# {} #}}",
-    "' {}",
-    "REM {}",
-)
+_COMMON_FORMS = ("# {}", "// {}", "-- {}", "/* {} */", "<!-- {} -->")
+_FORMS = (*_COMMON_FORMS, "; {}", "% {}", "(* {} *)", "{{# {} #}}", "' {}", "REM {}")
 _IN_JSX = "{{/* {} */}}"
 _OPENS_CHILDREN = re.compile(r"(?:.*(?:return|[=(>?:&])\s*|\s*)<(?:[A-Za-z].*[^=/])?[A-Za-z]?>\s*|\s*>\s*")
 """Below such a line of JSX, a plain comment would be text on the page."""
@@ -40,16 +29,14 @@ def takes_comments(path: str) -> bool:
 
 
 def build_comment_edit(path: str, text: str, line: int, slug: str, reason: str) -> Edit:
-    """Return the edit that adds an allow comment for the note `slug` at a line, or raise `Refused`.
-
-    No table of languages is kept. Each form of comment is tried, until the file's lexer reads one as that.
-    """
+    """Return the edit that adds an allow comment for the note `slug` at a line, or raise `Refused`."""
     lines = text.split("\n")
     if not re.search(r"\w", reason):
         raise Refused("nothing was changed, since an allow comment needs a reason")
     if closer := _CLOSES_A_COMMENT.search(reason):
         raise Refused(f"`{closer[0]}` could end the comment early; give the reason without it")
     comment_text = escaping.one_line(f"an: allow {slug} {reason}")
+    # No table of languages is kept. Each form of comment is tried, until the file's lexer reads one as that.
     for edit in _candidate_edits(path, lines, min(line, len(lines) - 1), comment_text):
         after = texts.decode(texts.apply(text.encode(), [edit]))
         if len(allows.in_file(path, after)) > len(allows.in_file(path, text)):
@@ -67,9 +54,9 @@ def _candidate_edits(path: str, lines: list[str], line: int, comment_text: str) 
     if path.endswith((".yml", ".yaml")) and any(map(_OPENS_TEXT.search, enclosing)):
         return
     forms = [form for form in _FORMS if comments.may_be_comment(path, form.format(comment_text))]
-    if path.endswith((".js", ".jsx", ".tsx")) and (
-        target.lstrip().startswith("</") or _OPENS_CHILDREN.fullmatch("".join(enclosing[:1]))
-    ):
+    may_be_jsx = path.endswith((".js", ".jsx", ".tsx"))
+    opener = enclosing[0] if enclosing else ""
+    if may_be_jsx and (target.lstrip().startswith("</") or _OPENS_CHILDREN.fullmatch(opener)):
         forms = [_IN_JSX]
     first = line
     while first and _FOR_THE_NEXT_LINE.search(lines[first - 1]):

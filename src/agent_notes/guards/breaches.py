@@ -27,9 +27,8 @@ def find_all(snapshot: Snapshot) -> list[Breach]:
     for active in guard.in_force(snapshot):
         scan = scanning.scan(snapshot)
         if active.condition.kind == "forbid-path":
-            hits = {
-                os.fsencode(path): [(Span.at(0), "")] for path in covered_files(snapshot, active.condition)
-            }
+            covered = covered_files(snapshot, active.condition)
+            hits = {os.fsencode(path): [(Span.at(0), "")] for path in covered}
         else:
             hits = scan.breaches.get(scanning.condition_key(active.condition), {})
         # An ADR speaks of what it forbids, so its guards skip ADRs, as all guards skip notes.
@@ -45,6 +44,10 @@ def find_all(snapshot: Snapshot) -> list[Breach]:
                     allow = next(iter(answering), None)
                 breaches.append(Breach(active, os.fsdecode(name), span, evidence, allow))
     return breaches
+
+
+def find_unallowed(snapshot: Snapshot) -> list[Breach]:
+    return [breach for breach in find_all(snapshot) if not breach.allowed_by]
 
 
 def covered_files(snapshot: Snapshot, condition: Condition) -> list[str]:

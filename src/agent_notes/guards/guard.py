@@ -72,9 +72,8 @@ class Condition(NamedTuple):
         return regex.compile(self.expression, regex.MULTILINE)
 
     def __str__(self) -> str:
-        scope, within, exceptions = (
-            ", ".join(f"`{glob}`" for glob in globs) for globs in (self.scope, self.within, self.exceptions)
-        )
+        glob_lists = (self.scope, self.within, self.exceptions)
+        scope, within, exceptions = (", ".join(f"`{glob}`" for glob in globs) for globs in glob_lists)
         if self.kind == "forbid-path":
             summary = f"forbids the path {scope}" + (f" in {within}" if within else "")
         else:
@@ -100,10 +99,8 @@ def parse(toml: str) -> Condition:
     try:
         table = tomllib.loads(toml)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise Invalid(
-            f"this is not valid TOML: {error}; write an expression in straight single quotes, "
-            "as in `forbid = '\\bredis\\b'`"
-        ) from None
+        remedy = "write an expression in straight single quotes, as in `forbid = '\\bredis\\b'`"
+        raise Invalid(f"this is not valid TOML: {error}; {remedy}") from None
     return from_table(table)
 
 
@@ -159,9 +156,8 @@ def _check_expression(condition: Condition) -> None:
     try:
         pattern = condition.compiled()
     except (regex.error, RecursionError, ValueError, KeyError, OverflowError) as error:
-        raise Invalid(
-            f"`{kind}` is not a regular expression: {error}; put `\\` before a literal bracket"
-        ) from None
+        remedy = "put `\\` before a literal bracket"
+        raise Invalid(f"`{kind}` is not a regular expression: {error}; {remedy}") from None
     if pattern.search("") and pattern.search("\0"):
         raise Invalid(f"`{kind}` matches every line; look for a stray `|`, `*` or `?`")
 
@@ -206,9 +202,8 @@ def may_have_guards(snapshot: Snapshot) -> bool:
 def in_force(snapshot: Snapshot) -> list[Guard]:
     found: list[Guard] = []
     for path, place in places.notes(snapshot).items():
-        if place.lifecycle is Lifecycle.ARCHIVED or not guard_blocks.may_hold_guard(
-            snapshot.data(path) or b""
-        ):
+        is_archived = place.lifecycle is Lifecycle.ARCHIVED
+        if is_archived or not guard_blocks.may_hold_guard(snapshot.data(path) or b""):
             continue
         if is_in_force(snapshot, path) and (note := notes.read(snapshot, path)):
             found += in_note(note)

@@ -41,9 +41,7 @@ def list_guards(snapshot: Snapshot, note: str | None = None) -> list[Guard]:
     if not chosen:
         return []
     allowed = Counter(breach.guard for breach in breaches.find_all(snapshot) if breach.allowed_by)
-    unallowed_counts = Counter(
-        (breach.guard, is_frozen) for breach, is_frozen in unallowed_breaches(snapshot)
-    )
+    unallowed = Counter((breach.guard, is_frozen) for breach, is_frozen in unallowed_breaches(snapshot))
     return [
         Guard(
             path=encodable(active.path),
@@ -56,8 +54,8 @@ def list_guards(snapshot: Snapshot, note: str | None = None) -> list[Guard]:
             exceptions=list(active.condition.exceptions),
             summary=printable(str(active.condition)),
             files=len(breaches.covered_files(snapshot, active.condition)),
-            breaches=unallowed_counts[active, False],
-            frozen=unallowed_counts[active, True],
+            breaches=unallowed[active, False],
+            frozen=unallowed[active, True],
             allows=allowed[active],
         )
         for active in chosen
@@ -66,7 +64,7 @@ def list_guards(snapshot: Snapshot, note: str | None = None) -> list[Guard]:
 
 def unallowed_breaches(snapshot: Snapshot) -> list[tuple[Breach, bool]]:
     """Return each breach that no comment allows, and whether the baseline excuses it."""
-    found = [breach for breach in breaches.find_all(snapshot) if not breach.allowed_by]
+    found = breaches.find_unallowed(snapshot)
     hidden = baseline.match_entries([rules.as_reported(breach) for breach in found], baseline.read(snapshot))
     return [(breach, entry is not None) for breach, entry in zip(found, hidden, strict=True)]
 

@@ -21,6 +21,7 @@ class Preview(NamedTuple):
 
 
 def try_out(snapshot: Snapshot, condition: Condition) -> Steps[Preview]:
+    """Return a summary of what the condition finds, and the places that break it. Each file is one step."""
     covered = breaches.covered_files(snapshot, condition)
     if condition.kind == "forbid-path":
         summary = f"Matches {count(len(covered), 'file')}" if covered else "Matches no file"
@@ -32,9 +33,8 @@ def try_out(snapshot: Snapshot, condition: Condition) -> Steps[Preview]:
         data = files.read(snapshot, path)
         try:
             if data is not None and not is_binary(data):
-                places += (
-                    (path, span) for span, _ in matcher.breaches(Source(path, decode_for_search(data)))
-                )
+                hits = matcher.breaches(Source(path, decode_for_search(data)))
+                places += ((path, span) for span, _ in hits)
         except TimeoutError:
             return Preview(f"Backtracks without end on {path}", [(path, Span.at(0))])
         if len(places) > _MAX_PLACES:

@@ -34,7 +34,7 @@ def forbidden(project: Project) -> Iterator[Finding]:
 
         import redis  # an: allow no-redis the migration reads it once
     """
-    unallowed = _unallowed_breaches(project)
+    unallowed = breaches.find_unallowed(project.snapshot)
     return (_breach_finding(breach) for breach in unallowed if breach.guard.condition.kind != "require")
 
 
@@ -48,12 +48,8 @@ def required(project: Project) -> Iterator[Finding]:
         require = 'journal_mode *= *WAL'
         in = "src/db.py"
     """
-    unallowed = _unallowed_breaches(project)
+    unallowed = breaches.find_unallowed(project.snapshot)
     return (_breach_finding(breach) for breach in unallowed if breach.guard.condition.kind == "require")
-
-
-def _unallowed_breaches(project: Project) -> Iterator[Breach]:
-    return (breach for breach in breaches.find_all(project.snapshot) if not breach.allowed_by)
 
 
 def _breach_finding(breach: Breach) -> Finding:
@@ -163,10 +159,8 @@ def _why_allow_is_useless(snapshot: Snapshot, path: str, allow: Allow) -> str | 
     named = [main for main in places.notes(snapshot) if note_names.is_name_of(allow.note, main)]
     if not named:
         guess = nearest(allow.note, map(note_names.slug, places.notes(snapshot)), 0.6) if allow.note else None
-        advice = (
-            f"did you mean `{guess}`?" if guess else "write `an: allow NOTE REASON`, with the note's slug"
-        )
-        return f"this names no note, and so allows nothing; {advice}"
+        hint = f"did you mean `{guess}`?" if guess else "write `an: allow NOTE REASON`, with the note's slug"
+        return f"this names no note, and so allows nothing; {hint}"
     if not allow.reason:
         return "this gives no reason, and so allows nothing; say why after the note's name"
     guards = [active for active in guard.in_force(snapshot) if active.path in named]

@@ -22,6 +22,7 @@ class Scan(Struct):
     """A `Scan` holds what was found in the files. Paths are bytes, since a name need not be UTF-8."""
 
     contents: dict[bytes, str] = {}
+    """The blob id of each file's content."""
     signatures: dict[bytes, str] = {}
     """The code is far more than the notes, so a file that has not been touched is not even hashed again."""
     allows: dict[bytes, list[Allow]] = {}
@@ -52,28 +53,22 @@ def scan(snapshot: Snapshot) -> Scan:
 
 def _rescan(snapshot: Snapshot, known: Scan) -> Scan:
     """Return an up-to-date scan, which reuses `known` for the files and guards that are unchanged."""
-    in_force = guard.in_force(snapshot)
-    conditions = {
-        condition_key(each.condition): each.condition for each in in_force if each.condition.expression
-    }
+    in_force = (active.condition for active in guard.in_force(snapshot))
+    conditions = {condition_key(condition): condition for condition in in_force if condition.expression}
     result = _hash_files(snapshot, known)
     unchanged = {name for name, content in result.contents.items() if known.contents.get(name) == content}
     result.allows = {name: in_file for name, in_file in known.allows.items() if name in unchanged}
     for guard_key in conditions:
-        result.breaches[guard_key] = {
-            name: hits for name, hits in known.breaches.get(guard_key, {}).items() if name in unchanged
-        }
+        earlier = known.breaches.get(guard_key, {})
+        result.breaches[guard_key] = {name: hits for name, hits in earlier.items() if name in unchanged}
     new = [guard_key for guard_key in conditions if guard_key not in known.breaches]
     wanted = [os.fsdecode(name) for name in result.contents if new or name not in unchanged]
     matchers = {guard_key: Matcher(condition) for guard_key, condition in conditions.items()}
     left_out = _read_left_out(snapshot, wanted, conditions.values())
     for path in wanted:
         is_changed = os.fsencode(path) not in unchanged
-        due = {
-            guard_key: matchers[guard_key]
-            for guard_key in (conditions if is_changed else new)
-            if conditions[guard_key].covers(path)
-        }
+        untried = conditions if is_changed else new
+        due = {guard_key: matchers[guard_key] for guard_key in untried if conditions[guard_key].covers(path)}
         if due or is_changed:
             _scan_file(result, path, left_out[path] if path in left_out else files.read(snapshot, path), due)
     return result
