@@ -40,7 +40,7 @@ def build(
     changed = [name for name, data in hidden.items() if folder.put(name, data)]
     written = yield from writer.write_notes()
     changed += written.changed + writer.write_shared_files(written, today)
-    gone = folder.remove_unclaimed()
+    deleted = list(map(encodable, folder.remove_unclaimed()))
 
     advice = [*left_out, *sorted(written.advice), *packages.advice(snapshot)]
     advice += results.describe_unreadable(snapshot, editions(snapshot))
@@ -49,9 +49,7 @@ def build(
     title = f"Build the site of {count(len({card.note for card in written.cards.values()}), 'note')}"
     created = [encodable(name) for name in sorted(changed) if name not in folder.earlier_files]
     replaced = [encodable(name) for name in sorted(changed) if name in folder.earlier_files]
-    return Outcome(
-        title, created, replaced, [], list(map(encodable, gone)), [], [], advice, "" if dry_run else None
-    )
+    return Outcome(title, created, replaced, [], deleted, [], [], advice, "" if dry_run else None)
 
 
 def _parse_on_all_cores(snapshot: Snapshot) -> None:

@@ -53,12 +53,14 @@ def read(note: Note) -> tuple[Card, list[str]]:
     text = index.whole_text(note, index.lines_without_skeleton(note)[note.document.facts.body_line :])
     counted, is_chinese = counting.count(text), index.is_chinese(note, text)
     tag = companions.language(snapshot, note.path)
-    is_rejected = note.lifecycle is Lifecycle.REJECTED
-    summary = (
-        excerpts.cut_to_sentences(excerpts.quote_proposal(note))
-        if is_rejected
-        else excerpts.quote_decision(note)[1]
-    )
+    if note.lifecycle is Lifecycle.REJECTED:
+        summary = excerpts.cut_to_sentences(excerpts.quote_proposal(note))
+    else:
+        summary = excerpts.quote_decision(note)[1]
+    ideas = []
+    for number, (start, end) in enumerate(rejections.rejected_alternatives(note), 1):
+        quoted = excerpts.quote_alternative(note, start, end, _MAX_IDEA_LENGTH)
+        ideas.append(Idea(start, f"an-alternative-{number}", _with_emoji(quoted)))
     successor = succession.successor(snapshot, main)
     card = Card(
         note=encodable(main),
@@ -73,14 +75,7 @@ def read(note: Note) -> tuple[Card, list[str]]:
         partial_successors=list(map(encodable, standing.partial_successors(snapshot, main))),
         summary=_with_emoji(summary),
         reason=_with_emoji(excerpts.to_plain_text([note.reason], _MAX_IDEA_LENGTH)),
-        ideas=[
-            Idea(
-                start,
-                f"an-alternative-{number}",
-                _with_emoji(excerpts.quote_alternative(note, start, end, _MAX_IDEA_LENGTH)),
-            )
-            for number, (start, end) in enumerate(rejections.rejected_alternatives(note), 1)
-        ],
+        ideas=ideas,
         is_chinese=is_chinese,
         title_terms=counting.count(note.title).bag,
         terms=counted.bag,

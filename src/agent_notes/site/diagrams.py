@@ -21,9 +21,7 @@ def draw(source: str) -> bytes:
     # module from the working directory, which may be a clone.
     command = [sys.executable, "-P", "-X", "utf8", "-m", "mmdr", "--input", "-", "--output", "-"]
     try:
-        done = subprocess.run(
-            command, input=source.encode(), capture_output=True, timeout=_MAX_SECONDS, check=False
-        )
+        done = subprocess.run(command, input=source.encode(), capture_output=True, timeout=_MAX_SECONDS)
     except subprocess.TimeoutExpired:
         raise NotDrawn(f"it took more than {_MAX_SECONDS} seconds") from None
     except OSError as error:

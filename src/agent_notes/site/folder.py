@@ -45,9 +45,8 @@ class Folder:
             names = json.loads(decode(data) if isinstance(data, bytes) else "")
             if isinstance(names, list) and all(isinstance(name, str) for name in names):
                 return set(filter(self._may_be_ours, names))
-        raise Refused(
-            f"{self.path} holds files that `an site` did not write; name an empty or a new folder with --out"
-        )
+        remedy = "name an empty or a new folder with --out"
+        raise Refused(f"{self.path} holds files that `an site` did not write; {remedy}")
 
     def _may_be_ours(self, name: str) -> bool:
         """Return whether a build could have written this file. The manifest may have come with a clone."""
@@ -63,10 +62,9 @@ class Folder:
     def claim(self, names: set[str]) -> None:
         """Add files to the manifest before any is written, so that a stopped build can be run again."""
         new = sorted(names - self.earlier_files - self._claimed)
+        # One file of each folder is enough to show a symlink on the way.
         for name in {paths.parent(name): name for name in new}.values():
-            confinement.checked_write_path(
-                self.path, name
-            )  # One file of each folder shows a symlink on the way.
+            confinement.checked_write_path(self.path, name)
         for name in new:
             if os.path.lexists(full := os.path.join(self.path, name)):
                 raise Refused(f"{full} is in the way, and `an site` did not write it")

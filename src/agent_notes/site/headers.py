@@ -53,6 +53,7 @@ def _title_lines(note: Note) -> range:
 
 
 def _language_switch_lines(note: Note) -> list[int]:
+    """Return the lines above the first section that hold little but a link to another language's file."""
     document, found = note.document, []
     for link in document.facts.links:
         line, target = link.span.line, targets.target(note.path, link)

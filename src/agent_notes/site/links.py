@@ -42,6 +42,5 @@ def target(snapshot: Snapshot, note: str, url: str) -> str:
 
 @per_layout
 def _note_paths_by_file_name(snapshot: Snapshot) -> dict[str, str]:
-    return {
-        paths.name(path): path for path in editions(snapshot) if note_names.slug(path) in paths.name(path)
-    }
+    named_by_slug = (path for path in editions(snapshot) if note_names.slug(path) in paths.name(path))
+    return {paths.name(path): path for path in named_by_slug}

@@ -76,26 +76,20 @@ class _Lists:
         for card in self._cards.values():
             is_archived = Lifecycle.ARCHIVED in card.standings
             groups[Lifecycle.ARCHIVED if is_archived else card.standings[0]].append(card)
-        return self._render(
-            "all.html", "all", groups={word: group for word, group in groups.items() if group}
-        )
+        filled = {word: group for word, group in groups.items() if group}
+        return self._render("all.html", "all", groups=filled)
 
     def rejected_ideas(self) -> Iterator[tuple[str, bytes]]:
         """Yield the page of rejected ideas and, if they are too many for it, the pages of each class."""
         active = [card for card in self._cards.values() if Lifecycle.ARCHIVED not in card.standings]
         proposals = [card for card in active if Lifecycle.REJECTED in card.standings]
         deciding = [card for card in active if card.ideas]
-        classes = sorted({card.note_class for card in deciding})
-        groups = [_paginate(name, [card for card in deciding if card.note_class == name]) for name in classes]
+        names = sorted({card.note_class for card in deciding})
+        groups = [_paginate(name, [card for card in deciding if card.note_class == name]) for name in names]
         is_paged = len(deciding) > _PAGE_SIZE
-        yield self._render(
-            "rejected.html",
-            "rejected",
-            proposals=proposals,
-            groups=groups,
-            is_paged=is_paged,
-            classes=sorted({card.note_class for card in (*proposals, *deciding) if card.note_class}),
-        )
+        classes = sorted({card.note_class for card in (*proposals, *deciding) if card.note_class})
+        values = {"proposals": proposals, "groups": groups, "is_paged": is_paged, "classes": classes}
+        yield self._render("rejected.html", "rejected", **values)
         if is_paged:
             for group in groups:
                 for name in group.pages:
@@ -106,13 +100,10 @@ class _Lists:
         for tag in (None, *self._templates.tags):
             if tag != self._tag:
                 # Another language may have other pages of alternatives, but it has the first of all.
-                other = addresses.of_list(name.partition("/")[0], tag)
-                languages.append(
-                    self._templates.language_link(tag, addresses.relative_url(page, other), self._tag)
-                )
-        return page, self._templates.fill(
-            template, page, self._tag, cards=self._cards, languages=languages, **values
-        )
+                url = addresses.relative_url(page, addresses.of_list(name.partition("/")[0], tag))
+                languages.append(self._templates.language_link(tag, url, self._tag))
+        values |= {"cards": self._cards, "languages": languages}
+        return page, self._templates.fill(template, page, self._tag, **values)
 
 
 def _paginate(note_class: str, cards: list[Card]) -> Group:

@@ -49,8 +49,8 @@ class File(NamedTuple):
 def render_page(templates: Templates, note: Note, card: Card) -> Page:
     snapshot, main = note.snapshot, note.place.path
     header, body = headers.read(note), Body(note, templates.phrases(card.tag))
-    chain, main_note = standing.chain(snapshot, main), notes.read(snapshot, main)
-    headings = note.document.facts.headings
+    before, after = standing.chain(snapshot, main)
+    main_note, headings = notes.read(snapshot, main), note.document.facts.headings
     html = templates.fill(
         "note.html",
         addresses.page(snapshot, note.path),
@@ -64,8 +64,8 @@ def render_page(templates: Templates, note: Note, card: Card) -> Page:
         languages=list(_links_to_other_languages(templates, note)),
         successors=_links_to_notes(note, succession.successor_chain(snapshot, main)),
         partial_successors=_links_to_notes(note, standing.partial_successors(snapshot, main)),
-        before=_links_for_succession(note, chain.before),
-        after=_links_for_succession(note, chain.after),
+        before=_links_for_succession(note, before),
+        after=_links_for_succession(note, after),
         guards=[written.condition for written in guard.in_note(main_note)] if main_note else [],
         guards_are=_state_of_guards(note),
         links_in=_links_to_notes(note, backlinks(snapshot).get(main, [])),
@@ -122,13 +122,11 @@ def _link_from_top(snapshot: Snapshot, main: str, tag: str | None) -> Link | Non
 
 
 def _links_to_other_languages(templates: Templates, note: Note) -> Iterator[Language]:
-    snapshot, own_tag = note.snapshot, companions.language(note.snapshot, note.path)
+    snapshot, page_tag = note.snapshot, companions.language(note.snapshot, note.path)
     for path in companions.family(snapshot, note.place.path):
         if path != note.path and path in editions(snapshot) and snapshot.document(path):
-            address = addresses.relative_url(
-                addresses.page(snapshot, note.path), addresses.page(snapshot, path)
-            )
-            yield templates.language_link(companions.language(snapshot, path), address, own_tag)
+            url = addresses.relative_url(addresses.page(snapshot, note.path), addresses.page(snapshot, path))
+            yield templates.language_link(companions.language(snapshot, path), url, page_tag)
 
 
 def _state_of_guards(note: Note) -> str:
@@ -146,10 +144,7 @@ def _mentioned_code_files(snapshot: Snapshot, main: str) -> list[File]:
     linked = (targets.target(main, link) for link in document.facts.links if link.path)
     meant = (tails.ending_in(snapshot, quote.path) for quote in mentions.quotes(document) if quote.path)
     found = dict.fromkeys([*linked, *(ends[0] for ends in meant if len(ends) == 1)])
-    outside = (
-        path
-        for path in found
-        if path and not paths.leaves_root(path) and not paths.within(path, snapshot.dialect.folder)
-    )
-    existing = [path for path in outside if snapshot.exists(path) and path not in editions(snapshot)]
+    in_project = (path for path in found if path and not paths.leaves_root(path))
+    outside_notes = (path for path in in_project if not paths.within(path, snapshot.dialect.folder))
+    existing = [path for path in outside_notes if snapshot.exists(path) and path not in editions(snapshot)]
     return [File(path, hosts.address(snapshot, path)) for path in existing[:_MAX_FILES]]

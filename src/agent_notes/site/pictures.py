@@ -48,10 +48,8 @@ def _hashed_address(identity: bytes, suffix: str) -> str:
 
 
 def _wrap_svg(svg: bytes) -> bytes:
-    """Return an SVG of the same size that only shows this one.
-
-    Opened by itself, an SVG is a page of the site, whose scripts run. As an image it runs and loads nothing.
-    """
+    """Return an SVG of the same size that only shows this one, as an image."""
+    # Opened alone, an SVG is a page of the site, whose scripts run. As an image it runs and loads nothing.
     root = _ROOT.search(svg)
     declared = dict(_ATTRIBUTE.findall(root[0].decode(errors="replace") if root else ""))
     box = declared.get("viewBox", "").replace(",", " ").split()[2:]

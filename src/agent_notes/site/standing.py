@@ -28,13 +28,6 @@ class Neighbour(NamedTuple):
     is_partial: bool
 
 
-class Chain(NamedTuple):
-    """The successions around one note, in steps. Both lists have the oldest step first."""
-
-    before: list[list[Neighbour]]
-    after: list[list[Neighbour]]
-
-
 def standings(snapshot: Snapshot, main: str) -> list[str]:
     """Return a note's status labels, the most important first. No superseded note is `implemented`."""
     lifecycle = places.notes(snapshot)[main].lifecycle
@@ -53,10 +46,10 @@ def partial_successors(snapshot: Snapshot, main: str) -> list[str]:
     return [other for other, is_partial in later if is_partial and known[other].lifecycle in decided]
 
 
-def chain(snapshot: Snapshot, main: str) -> Chain:
-    """Return the notes that this note superseded and those that superseded it, a few steps each way."""
+def chain(snapshot: Snapshot, main: str) -> tuple[list[list[Neighbour]], list[list[Neighbour]]]:
+    """Return a few steps of the notes that this note superseded, and of its successors, each oldest first."""
     earlier, later = _neighbours(snapshot)
-    return Chain(_follow_successions(earlier, main)[::-1], _follow_successions(later, main))
+    return _follow_successions(earlier, main)[::-1], _follow_successions(later, main)
 
 
 def _follow_successions(neighbours: dict[str, list[Neighbour]], main: str) -> list[list[Neighbour]]:

@@ -1,7 +1,6 @@
 """This module makes the files of a site, and puts them into its folder."""
 
 import datetime
-from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -56,66 +55,62 @@ class Writer:
         tags = {companions.language(snapshot, path) for path in self._editions}
         self._templates = Templates(snapshot, sorted(filter(None, tags)))
         self._former = forwarding.former_addresses(snapshot, self._editions)
-        self._leading_to: dict[str, list[str]] = {}
+        self._former_by_note: dict[str, list[str]] = {}
         for address, meant in self._former.items():
-            self._leading_to.setdefault(meant[0], []).append(address)
+            self._former_by_note.setdefault(meant[0], []).append(address)
 
     def foreseen_names(self) -> set[str]:
         """Return the files that are known before a page is made. Images and some lists are not."""
         pages = (addresses.page(self._snapshot, path) for path in self._editions)
-        listing = (
-            addresses.of_list(name, tag) for name in lists.NAMES for tag in (None, *self._templates.tags)
-        )
+        tags = (None, *self._templates.tags)
+        listing = (addresses.of_list(name, tag) for name in lists.NAMES for tag in tags)
         return {*pages, *self._former, *listing, *ASSETS, SEARCH_DATA}
 
     def write_notes(self) -> Steps[Written]:
         mains = list(self._families)
         # The first note loads the templates and fills the snapshot's tables, which the workers then inherit.
-        made = self._write_pages(mains[:1])
+        written = self._write_pages(mains[:1])
         for start in range(1, len(mains), _NOTES_PER_ROUND):
-            yield Advance("Writing the pages", len(made.cards), len(self._editions))
+            yield Advance("Writing the pages", len(written.cards), len(self._editions))
             batch = mains[start : start + _NOTES_PER_ROUND]
             parts = workers.in_batches(self._write_pages, batch) if self._fork else [self._write_pages(batch)]
             for part in parts:
-                made.add(part)
-        return made
+                written.add(part)
+        return written
 
     def _write_pages(self, mains: list[str]) -> Written:
         """Write the pages of some notes. It is faster to do each step for all than all steps for each."""
         snapshot, templates = self._snapshot, self._templates
-        made = Written({}, set(), {}, [], [])
+        written = Written({}, set(), {}, [], [])
         paths = (path for main in mains for path in self._families[main])
         loaded = [note for path in paths if (note := notes.read(snapshot, path))]
         for note in loaded:
-            made.cards[note.path], chunks = cards.read(note)
-            made.chunks.update(chunks)
+            written.cards[note.path], chunks = cards.read(note)
+            written.chunks.update(chunks)
         files = {}
         for note in loaded:
-            page = note_pages.render_page(templates, note, made.cards[note.path])
+            page = note_pages.render_page(templates, note, written.cards[note.path])
             files[addresses.page(snapshot, note.path)] = page.html
-            for address in self._leading_to.get(note.path, []):
-                files[address] = note_pages.render_forwarding_page(
-                    templates, snapshot, address, self._former[address]
-                )
-            made.pictures.update(page.pictures)
-            made.advice.extend(page.advice)
-        made.changed.extend(self._put_files(files))
-        return made
+            for address in self._former_by_note.get(note.path, []):
+                meant = self._former[address]
+                files[address] = note_pages.render_forwarding_page(templates, snapshot, address, meant)
+            written.pictures.update(page.pictures)
+            written.advice.extend(page.advice)
+        written.changed.extend(self._put_files(files))
+        return written
 
-    def write_shared_files(self, made: Written, today: datetime.date) -> list[str]:
+    def write_shared_files(self, written: Written, today: datetime.date) -> list[str]:
         """Write the lists, the search and the images, and return the files that changed."""
-        ordered = [made.cards[path] for path in self._editions]
-        jobs: list[Callable[[], dict[str, bytes]]] = [
-            lambda: {SEARCH_DATA: search_data.script(ordered, made.chunks)}
-        ]
+        ordered = [written.cards[path] for path in self._editions]
+        jobs = [lambda: {SEARCH_DATA: search_data.script(ordered, written.chunks)}]
         for tag in (None, *self._templates.tags):
             jobs.append(partial(lists.render_pages, self._templates, self._snapshot, ordered, tag, today))
         files = {name: resources.template(f"site/{name}").encode() for name in ASSETS}
-        for part in workers.run(jobs, workers.cores()) if self._fork else [job() for job in jobs]:
+        for part in workers.run(jobs, workers.cores() if self._fork else 1):
             files |= part
-        self._folder.claim({*files, *made.pictures})
+        self._folder.claim({*files, *written.pictures})
         changed = self._put_files(files)
-        for name, source in made.pictures.items():
+        for name, source in written.pictures.items():
             changed += self._put_files({name: pictures.content(self._snapshot, name, source)})
         return changed
 
