@@ -10,24 +10,19 @@ from agent_notes.source.edits import FileEdit
 
 class Answers:
     def __init__(self, edits: Sequence[FileEdit], found: list[Candidate], edited: Collection[str]) -> None:
+        """Collect the allow comments that `edits` add. `edited` has the notes that the change edits."""
         self._edited = edited
-        self._comments = {
-            edit.path: added
-            for edit in edits
-            if code.is_code_path(edit.path) and (added := allows.added_by(edit))
-        }
-        self._commented = [
-            candidate
-            for candidate in found
-            if candidate.signal and self._has_new_allow_comment(candidate.delta.path, candidate.entry.note)
-        ]
+        of_code = (edit for edit in edits if code.is_code_path(edit.path))
+        self._comments = {edit.path: added for edit in of_code if (added := allows.added_by(edit))}
+        firm = (candidate for candidate in found if candidate.signal)
+        self._commented = [item for item in firm if self._has_new_comment(item.delta.path, item.entry.note)]
 
-    def _has_new_allow_comment(self, path: str, note: str) -> bool:
+    def _has_new_comment(self, path: str, note: str) -> bool:
         return any(comment.answers(note) for comment in self._comments.get(path, ()))
 
     def is_note_answered(self, note: str) -> bool:
         """Return whether the change edits the note, or adds an allow comment for it in any file."""
-        return note in self._edited or any(self._has_new_allow_comment(path, note) for path in self._comments)
+        return note in self._edited or any(self._has_new_comment(path, note) for path in self._comments)
 
     def is_answered(self, candidate: Candidate) -> bool:
         """Return whether the change answers the candidate, by an edit to its note or by an allow comment.

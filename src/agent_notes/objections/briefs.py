@@ -88,14 +88,7 @@ def prepare(
 
 def _split_diff(search: Search, delta: Delta, candidates: list[Candidate]) -> Iterator[Piece]:
     """Yield the file's diff, comments and all, in pieces that are scored by the file's candidates."""
-    old, new = (
-        [
-            Line(number, text)
-            for number, line in enumerate(decode_for_search(data).split("\n"))
-            if (text := line.rstrip())
-        ]
-        for data in (delta.edit.before, delta.edit.after)
-    )
+    old, new = _read_non_blank_lines(delta.edit.before), _read_non_blank_lines(delta.edit.after)
     scores = (candidate.score + 100 if candidate.signal else candidate.score for candidate in candidates)
     best = max(scores, default=-100)
     likeliest = (candidate.entry.statement for candidate in candidates[:5])
@@ -116,6 +109,11 @@ def _split_diff(search: Search, delta: Delta, candidates: list[Candidate]) -> It
             shared = search.library.total_weight(statement_terms.intersection(phrases.count_terms(text)))
             header = f"=== {printable(delta.path)}:{first + 1}{label}"
             yield Piece(delta, first, f"{header}\n{text}\n", best + min(shared, 3))
+
+
+def _read_non_blank_lines(data: bytes) -> list[Line]:
+    lines = map(str.rstrip, decode_for_search(data).split("\n"))
+    return [Line(number, text) for number, text in enumerate(lines) if text]
 
 
 def _join_into_chunks(lines: list[str]) -> Iterator[str]:

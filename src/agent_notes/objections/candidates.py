@@ -50,10 +50,9 @@ def find_in_file(library: Library, changes: Changes, delta: Delta) -> list[Candi
         if scoring.score_if_small(evidence) >= _MIN_FIRM_SCORE and (fired := signals.find_surest()):
             candidates += (Candidate(score, entry, delta, signal) for signal in fired)
         else:
-            brings = (
-                delta.gained.intersection(terms.unpack_keys(entry.statement.refused)) - everyday.term_keys()
-            )
-            is_contrary = (delta.vanished or brings) and not signals.terms_set_differently
+            brought = delta.gained.intersection(terms.unpack_keys(entry.statement.refused))
+            brought -= everyday.term_keys()
+            is_contrary = (delta.vanished or brought) and not signals.terms_set_differently
             candidates.append(Candidate(score, entry, delta, only_touches=not is_contrary))
     return sort_likeliest_first(candidates)[:_MAX_PER_FILE]
 

@@ -33,26 +33,20 @@ class Delta:
         self.is_manifest = files.lists_dependencies(edit.path)
         self.old = code.code_lines(edit.path, edit.before) if old is None else old
         self.new = code.code_lines(edit.path, edit.after)
-        self.hunks = [
-            hunk for hunk in hunks.find_hunks(self.old, self.new) if not _is_version_bump(self.path, hunk)
-        ]
+        all_hunks = hunks.find_hunks(self.old, self.new)
+        self.hunks = [hunk for hunk in all_hunks if not _is_version_bump(self.path, hunk)]
         self.added = [line for hunk in self.hunks for line in hunk.added]
         self.removed = [line for hunk in self.hunks for line in hunk.removed]
         name = re.sub(r"(?<=\w)\.\w+\Z", "", paths.name(self.path))
+        added_code, removed_code = code.join_lines(self.added), code.join_lines(self.removed)
         # A file's name comes and goes with it, and says as much as a line does.
-        added = phrases.count_terms(
-            "\n".join([name if not edit.old_path else "", code.join_lines(self.added)])
-        )
-        removed = phrases.count_terms(
-            "\n".join([name if not edit.new_path else "", code.join_lines(self.removed)])
-        )
+        added = phrases.count_terms(added_code if edit.old_path else f"{name}\n{added_code}")
+        removed = phrases.count_terms(removed_code if edit.new_path else f"{name}\n{removed_code}")
         self.gained = frozenset(added - removed)
         self.lost = frozenset(removed - added)
         self.changed = self.gained | self.lost
         self.touched = frozenset(added | removed)
-        before, after = (
-            frozenset(phrases.phrase(code.join_lines(lines)).split()) for lines in (self.removed, self.added)
-        )
+        before, after = (frozenset(phrases.phrase(text).split()) for text in (removed_code, added_code))
         self.vanished, self.appeared = before - after, after - before
         """The names, values and comparisons that are on the changed lines only before, or only after."""
         around = "\n".join([self.path, *(f"{hunk.above}\n{hunk.below}" for hunk in self.hunks)])
@@ -80,19 +74,13 @@ class Delta:
     @cached_property
     def words(self) -> Counter[int]:
         """Count the terms of the file's path and text, comments and all, as a note on it would know them."""
-        return terms.count_code_terms(
-            f"{self.path} {self.path}\n{files.leading_text(self.edit.before or self.edit.after)}"
-        )
+        text = files.leading_text(self.edit.before or self.edit.after)
+        return terms.count_code_terms(f"{self.path} {self.path}\n{text}")
 
     @cached_property
     def old_phrase(self) -> str:
         """Return the normalized tokens of all the file's code before the change."""
         return phrases.phrase(code.join_lines(self.old))
-
-    @cached_property
-    def new_phrase(self) -> str:
-        """Return the normalized tokens of all the file's code after the change."""
-        return phrases.phrase(code.join_lines(self.new))
 
     @cached_property
     def old_hunk_phrase(self) -> str:

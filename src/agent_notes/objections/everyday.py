@@ -1,11 +1,14 @@
-"""This module lists the words that all code uses. In a small project, a count would take each for rare."""
+"""This module weighs terms by rarity, and lists everyday words, which a small project makes seem rare."""
 
+import math
 from functools import cache
 
 from agent_notes.retrieval import terms
 
-MAX_WEIGHT = 0.3
-"""The most that such a word weighs, which is about what it does in a project of some size."""
+SMALL_PROJECT = 10
+"""This is added to the number of texts, so that the weights mean something where there are only a few."""
+_MAX_WEIGHT = 0.3
+"""The most that an everyday word weighs, which is about what it does in a project of some size."""
 
 _WORDS = """
 add allow app apply array async await base body bool branch buffer build byte call case catch change check
@@ -22,3 +25,10 @@ step store string system target test text time token true try type update url us
 @cache
 def term_keys() -> frozenset[int]:
     return frozenset(terms.count_code_terms(_WORDS))
+
+
+def weigh_term(term: int, holders: int, texts: int) -> float:
+    """Return the rarity of a term that `holders` of so many `texts` have: 1 for none, about 0 for all."""
+    size = texts + SMALL_PROJECT
+    weight = math.log(size / (holders + 1)) / math.log(size)
+    return min(weight, _MAX_WEIGHT) if term in term_keys() else weight

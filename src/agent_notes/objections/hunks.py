@@ -31,14 +31,10 @@ def find_hunks(old: list[Line], new: list[Line]) -> list[Hunk]:
     hunks = []
     for old_start, old_stop, start, stop in differences(before, after):
         place = new[min(start, len(new) - 1)].number if new else 0
-        hunks.append(
-            Hunk(
-                [Line(place, text) for text in before[old_start:old_stop]],
-                new[start:stop],
-                "\n".join(after[max(0, start - _CONTEXT_LINES) : start]),
-                "\n".join(after[stop : stop + _CONTEXT_LINES]),
-            )
-        )
+        removed = [Line(place, text) for text in before[old_start:old_stop]]
+        above = "\n".join(after[max(0, start - _CONTEXT_LINES) : start])
+        below = "\n".join(after[stop : stop + _CONTEXT_LINES])
+        hunks.append(Hunk(removed, new[start:stop], above, below))
     return hunks
 
 

@@ -14,7 +14,6 @@ from agent_notes.objections import negation, phrases, statements
 from agent_notes.retrieval import index, rejections, terms
 from agent_notes.retrieval.store import Store
 
-_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]+")
 _MIXED_CASE = re.compile(r"\b[A-Za-z]*(?:[a-z][A-Z]|[A-Z]{2}[a-z])[A-Za-z]*\b", re.ASCII)
 _SUFFIX = re.compile(r"(?<=[a-z]{5})(?:SQL|DB|MQ|JS)\Z")
 _CAPITAL = re.compile(r"\A\W*([A-Z][\w-]+)\W*\Z")
@@ -47,12 +46,12 @@ class Ideas(Struct, frozen=True, array_like=True, gc=False):
 
 def extract_term_keys(text: str) -> frozenset[int]:
     # Chinese is set against a name with no space between.
-    return frozenset(phrases.count_terms(_UNSPACED.sub(r" \g<0> ", terms.prose(text))))
+    return frozenset(phrases.count_terms(statements.CHINESE.sub(r" \g<0> ", terms.prose(text))))
 
 
 def extract_pair_keys(text: str) -> frozenset[int]:
     """Return a key for each two neighbouring terms of `text`, whichever comes first. Chinese is left out."""
-    words = terms.split(_UNSPACED.sub(" ", text))
+    words = terms.split(statements.CHINESE.sub(" ", text))
     return frozenset(terms.key(" ".join(sorted(pair))) for pair in pairwise(words))
 
 
@@ -73,24 +72,17 @@ def find_rejected_ideas(note: Note) -> Iterator[tuple[int, str, str]]:
 
 
 def _index_ideas(note: Note) -> Ideas:
-    weighing = rejections.alternative_lines(note)
-    lines = [line for number, line in enumerate(index.lines_without_skeleton(note)) if number not in weighing]
+    title = terms.pack_keys(extract_term_keys(note.title))
+    others = terms.pack_keys(extract_term_keys("\n".join(index.lines_outside_alternatives(note))))
     ideas = tuple(_build_idea(*entry) for entry in find_rejected_ideas(note))
-    return Ideas(
-        note.lifecycle is Lifecycle.REJECTED,
-        terms.pack_keys(extract_term_keys(note.title)),
-        terms.pack_keys(extract_term_keys("\n".join(lines))),
-        ideas,
-    )
+    return Ideas(note.lifecycle is Lifecycle.REJECTED, title, others, ideas)
 
 
 def _build_idea(line: int, lead: str, text: str) -> Idea:
     """Return the `Idea` for an entry, from its line, the words that name it, and its whole text."""
     lead_terms = extract_term_keys(lead)
     written = [*mentions.code_spans_in(lead), *statements.NAME.findall(lead), *_CAPITAL.findall(lead)]
-    names = {
-        terms.whole_key(word) for name in written for word in re.findall(r"\w+(?:-\w+)*", name, re.ASCII)
-    }
+    names = {terms.whole_key(word) for name in written for word in phrases.WORD.findall(name)}
     return Idea(
         line,
         terms.pack_keys(lead_terms),

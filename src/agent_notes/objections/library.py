@@ -12,15 +12,13 @@ from agent_notes.objections import everyday, phrases
 from agent_notes.objections.deltas import Delta
 from agent_notes.objections.statements import Decision, Role, Statement
 from agent_notes.retrieval import terms
-from agent_notes.retrieval.census import Census
+from agent_notes.retrieval.census import Census, build_unit_vector, cosine
 from agent_notes.retrieval.profiles import Profile
 
 _MAX_HOLDERS = 400
 """A term that more statements have does not lead to any of them, which keeps the work for a file bounded."""
 _MAX_FOUND_BY_TERMS = 80
 _MAX_NAMING_NOTES = 12
-_SMALL_PROJECT = 10
-"""This is added to the number of files, so that the weights mean something where there are only a few."""
 
 
 class NoteStatement(NamedTuple):
@@ -43,7 +41,6 @@ class Library:
         `staged` has the terms of the changed files as `census` counted them, and `files` all tracked paths.
         """
         self.decisions = decisions
-        self._profiles = profiles
         self._census = census
         self._staged = Counter(term for held in staged for term in held)
         self._namesakes = Counter(map(paths.name, files))
@@ -69,9 +66,9 @@ class Library:
         self.nearness = cache(self._measure_nearness)
         self.changed_mass = cache(lambda delta: self.total_squared_weight(delta.changed))
         self.title_terms = cache(lambda note: frozenset(phrases.count_terms(decisions[note].title)))
-        self._rarity = cache(census.rarity)
-        self._note_vector = cache(lambda note: self._build_unit_vector(self._profiles[note].words.items()))
-        self._file_vector = cache(lambda delta: self._build_unit_vector(delta.words.items()))
+        rarity = cache(census.rarity)
+        self._note_vector = cache(lambda note: build_unit_vector(profiles[note].words.items(), rarity))
+        self._file_vector = cache(lambda delta: build_unit_vector(delta.words.items(), rarity))
 
     def count_unchanged_files(self, term: int) -> int:
         """Count the files that hold a term, of those that the change leaves alone."""
@@ -79,9 +76,7 @@ class Library:
 
     def _weigh_term(self, term: int) -> float:
         """Return a term's rarity, from 1 if no unchanged file has it down to about 0 if all have it."""
-        size = self._census.size + _SMALL_PROJECT
-        weight = math.log(size / (self.count_unchanged_files(term) + 1)) / math.log(size)
-        return min(weight, everyday.MAX_WEIGHT) if term in everyday.term_keys() else weight
+        return everyday.weigh_term(term, self.count_unchanged_files(term), self._census.size)
 
     def total_weight(self, shared: Iterable[int]) -> float:
         """Return the sum of these terms' weights. A rare term weighs up to 1, and a common one near 0."""
@@ -131,11 +126,4 @@ class Library:
 
     def _measure_nearness(self, delta: Delta, note: str) -> float:
         """Return the cosine of the file's words and the note's."""
-        first, second = self._file_vector(delta), self._note_vector(note)
-        return sum(first[term] * second[term] for term in first.keys() & second.keys())
-
-    def _build_unit_vector(self, words: Iterable[tuple[int, int]]) -> dict[int, float]:
-        """Return the TF-IDF weights of these pairs of term and count, scaled to length 1."""
-        weights = {term: (1 + math.log(number)) * self._rarity(term) for term, number in words}
-        length = math.hypot(*weights.values()) or 1
-        return {term: weight / length for term, weight in weights.items()}
+        return cosine(self._file_vector(delta), self._note_vector(note))

@@ -39,11 +39,8 @@ def first_decided(statements: Sequence[Statement]) -> Statement | None:
 
 def _select_decided(statements: Sequence[Statement]) -> list[Statement]:
     """Return the decision's sentences, less those that only lead up to a list or a block of code."""
-    return [
-        statement
-        for statement in statements
-        if statement.role is Role.DECISION and not statement.text.endswith((":", "："))
-    ]
+    decided = (statement for statement in statements if statement.role is Role.DECISION)
+    return [statement for statement in decided if not statement.text.endswith((":", "："))]
 
 
 class File:
@@ -67,10 +64,8 @@ class File:
 
     def _sort_by_relevance(self, statements: Iterable[Statement]) -> list[Statement]:
         def score_relevance(statement: Statement) -> float:
-            statement_terms = (
-                frozenset(terms.unpack_keys(statement.kept + statement.refused)) - everyday.term_keys()
-            )
-            shared = len(statement_terms & self._terms) / (len(statement_terms) + 5)
+            rare_terms = set(terms.unpack_keys(statement.kept + statement.refused)) - everyday.term_keys()
+            shared = len(rare_terms & self._terms) / (len(rare_terms) + 5)
             total = self._weigh_quotes(statement)
             if statement.refused:
                 total += _REFUSAL_WEIGHT
@@ -86,6 +81,4 @@ class File:
         code = (quote for quote in statement.kept_quotes if not quote.isalpha() or names.is_compound(quote))
         found = sum(bool(wanted.strip()) and wanted in self._phrase for wanted in map(phrases.phrase, code))
         weight = _QUOTE_WEIGHT * min(found, _MAX_QUOTES)
-        if self.is_named_by(statement):
-            weight += _PATH_WEIGHT
-        return weight
+        return weight + _PATH_WEIGHT if self.is_named_by(statement) else weight

@@ -1,6 +1,7 @@
 """This module splits a sentence into what it keeps and what it refuses, in English and Chinese."""
 
 import re
+from itertools import pairwise
 
 from agent_notes.formats.notes import mentions
 
@@ -35,8 +36,8 @@ _IN_ITS_PLACE = re.compile(r" (?:with|by|in favou?r of|and use|and keep) |改为
 def _split_clauses(sentence: str) -> list[tuple[str, str]]:
     """Return each clause as it is written, and with its code spans blanked out."""
     blank = mentions.blank_out_code(sentence)
-    starts = [0, *(found.end() for found in _CLAUSE_END.finditer(blank))]
-    return [(sentence[a:b], blank[a:b]) for a, b in zip(starts, [*starts[1:], len(blank)], strict=True)]
+    ends = (found.end() for found in _CLAUSE_END.finditer(blank))
+    return [(sentence[start:end], blank[start:end]) for start, end in pairwise([0, *ends, len(blank)])]
 
 
 def split_sentence(sentence: str) -> tuple[str, str]:

@@ -95,7 +95,7 @@ def _find_removed_lines(changes: Changes) -> _LineMap:
     removed: _LineMap = {}
     for delta in changes.deltas:
         for hunk in delta.hunks:
-            staying = set(phrases.phrase("\n".join(line.text for line in hunk.added)).split())
+            staying = set(phrases.phrase(code.join_lines(hunk.added)).split())
             for line in hunk.removed:
                 if len(line.text) >= _MIN_LINE_LENGTH and line.text not in changes.added_lines:
                     tokens = phrases.phrase(line.text).split()
@@ -151,9 +151,8 @@ def _get_path(entry: DiffEntry) -> str:
 def _read_lines_by_blob(root: str, blobs: Sequence[str]) -> dict[str, frozenset[str]]:
     distinct = list(dict.fromkeys(blobs))
     texts = (decode_for_search(data) for data in git_objects.read_texts(root, distinct))
-    return {
-        blob: frozenset(map(str.strip, text.split("\n"))) for blob, text in zip(distinct, texts, strict=True)
-    }
+    lines = (frozenset(map(str.strip, text.split("\n"))) for text in texts)
+    return dict(zip(distinct, lines, strict=True))
 
 
 def _find_first_commits(root: str, base: str, folder: str) -> dict[bytes, tuple[int, str, str]]:

@@ -5,6 +5,7 @@ from collections import Counter
 
 from agent_notes.retrieval import terms
 
+WORD = re.compile(r"\w+(?:-\w+)*", re.ASCII)
 _TOKEN = re.compile(r"\d[\d_]*(?:\.\w+)+|\w+(?:-\w+)*|[<>!]=|===?|\^(?=\d)|\*", re.ASCII)
 _NUMBER = re.compile(r"(?<![A-Za-z_.\d])(?:0o)?(\d+(?:[_,]\d{3})*(?:\.\d+)*)(?![\d_])")
 _VALUE = re.compile(
@@ -61,9 +62,8 @@ def changed_value(old: str, new: str) -> tuple[str, str] | None:
 def stated_values(sentence: str) -> set[str]:
     """Return all that may be a value in a note's sentence, in lower case."""
     words = re.findall(r"\w+(?:[-./]\w+)*", sentence.lower(), re.ASCII)
-    amounts = [*numbers(sentence)]
     # A note says "30 seconds" where the code counts milliseconds.
-    amounts += (f"{amount}{zeros}" for amount in numbers(sentence) for zeros in ("000", "_000"))
+    amounts = (f"{amount}{zeros}" for amount in numbers(sentence) for zeros in ("", "000", "_000"))
     return {*amounts, *words}
 
 

@@ -8,22 +8,20 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
-from itertools import chain, pairwise
+from itertools import chain
 from typing import NamedTuple
 
 from agent_notes.base.steps import Steps
 from agent_notes.documents import companions
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.formats.notes import passages
 from agent_notes.guards import guard
 from agent_notes.objections import everyday, ideas
 from agent_notes.objections.ideas import Idea
-from agent_notes.retrieval import profiles, terms
+from agent_notes.retrieval import excerpts, profiles, terms
 from agent_notes.retrieval.store import editions
 
 _MAX_REQUEST_LENGTH = 8000
 """Only the two ends of a longer request, such as a pasted log, are read."""
-_SMALL_PROJECT = 10
 _MIN_SCORE = 9.0
 _MAX_SCORE_GAP = 2.5
 _MAX_MATCHES = 2
@@ -68,7 +66,7 @@ class Sentence(NamedTuple):
     pairs: frozenset[int]
     asks_for_change: bool
     asks_to_know: bool
-    mends: bool
+    is_maintenance: bool
 
     def shared_with(self, idea: Idea) -> frozenset[int]:
         """Return the terms of the idea's lead that the sentence uses, in any spelling of a name.
@@ -100,7 +98,7 @@ class Evidence(NamedTuple):
     """The share of the sentence's words that the note has."""
     asks_for_change: float
     asks_to_know: float
-    mends: float
+    is_maintenance: float
     notes: float
 
 
@@ -116,7 +114,7 @@ _WEIGHTS = Evidence(
     explained=0.8,
     asks_for_change=3.0,
     asks_to_know=-5.9,
-    mends=-1.0,
+    is_maintenance=-1.0,
     notes=-0.6,
 )
 
@@ -148,14 +146,12 @@ def gather_evidence(
         (path, idea)
         for path, note in notes.items()
         for idea in note.ideas
-        if not rare_terms.isdisjoint(terms.unpack_keys(idea.lead))
-        or not rare_terms.isdisjoint(idea.spellings)
+        if not (rare_terms.isdisjoint(terms.unpack_keys(idea.lead)) and rare_terms.isdisjoint(idea.spellings))
     ]
     wanted = request_terms.union(*(terms.unpack_keys(idea.lead) for _, idea in near))
-    used = {
-        path: wanted.intersection(terms.unpack_keys(note.others + note.title)) for path, note in notes.items()
-    }
-    weigh = _build_scale(used.values(), wanted)
+    note_terms = ((path, terms.unpack_keys(note.others + note.title)) for path, note in notes.items())
+    used = {path: wanted.intersection(keys) for path, keys in note_terms}
+    weigh = _build_weigher(used.values(), wanted)
     matches = []
     for path, idea in near:
         sentence = max(sentences, key=lambda other: weigh(other.shared_with(idea)))
@@ -179,8 +175,8 @@ def gather_evidence(
             explained=weigh(sentence.terms & (used[path] | reason | lead)) / (weigh(sentence.terms) + 0.1),
             asks_for_change=sentence.asks_for_change,
             asks_to_know=sentence.asks_to_know,
-            mends=sentence.mends,
-            notes=math.log(len(notes) + _SMALL_PROJECT),
+            is_maintenance=sentence.is_maintenance,
+            notes=math.log(len(notes) + everyday.SMALL_PROJECT),
         )
         matches.append((path, idea, evidence))
     return matches
@@ -188,15 +184,15 @@ def gather_evidence(
 
 def _parse_sentences(request: str) -> Iterator[Sentence]:
     for line in request.splitlines():
-        for start, end in pairwise([0, *passages.sentence_ends(line), len(line)]):
-            if sentence_terms := ideas.extract_term_keys(text := line[start:end].strip()):
+        for text in map(str.strip, excerpts.split_sentences(line)):
+            if sentence_terms := ideas.extract_term_keys(text):
                 yield Sentence(
                     sentence_terms,
                     ideas.extract_term_keys(_FORBIDS.sub(" ", text)),
                     ideas.extract_pair_keys(text),
                     asks_for_change=bool(_ASKS_FOR_CHANGE.search(text)),
                     asks_to_know=bool(_ASKS_TO_KNOW.match(text)),
-                    mends=bool(_MAINTENANCE.search(text)),
+                    is_maintenance=bool(_MAINTENANCE.search(text)),
                 )
 
 
@@ -213,14 +209,13 @@ def _choose_editions(snapshot: Snapshot, request: str) -> list[str]:
     return [chinese.get(main, main) for main in in_force]
 
 
-def _build_scale(
+def _build_weigher(
     used: Collection[frozenset[int]], wanted: frozenset[int]
 ) -> Callable[[Iterable[int]], float]:
-    """Return a function that sums the weights of terms from `wanted`. `used` has each note's own terms.
+    """Return a function that sums the weights of terms from `wanted`, by their rarity among the notes.
 
-    A term weighs 1 if no note uses it outside its alternatives, and less the more notes do.
+    `used` has the terms that each note uses outside its alternatives.
     """
-    holders, size = Counter(chain.from_iterable(used)), len(used) + _SMALL_PROJECT
-    weights = {term: math.log(size / (holders[term] + 1)) / math.log(size) for term in wanted}
-    weights |= {term: min(weights[term], everyday.MAX_WEIGHT) for term in wanted & everyday.term_keys()}
+    holders = Counter(chain.from_iterable(used))
+    weights = {term: everyday.weigh_term(term, holders[term], len(used)) for term in wanted}
     return lambda found: sum(map(weights.__getitem__, found))

@@ -63,9 +63,9 @@ _WEIGHTS = Evidence(
 )
 
 
-def score(found: Evidence) -> float:
+def score(evidence: Evidence) -> float:
     """Return the weighted sum of the evidence. The higher it is, the likelier the objection."""
-    return sum(weight * value for weight, value in zip(_WEIGHTS, found, strict=True))
+    return sum(weight * value for weight, value in zip(_WEIGHTS, evidence, strict=True))
 
 
 def score_if_small(found: Evidence) -> float:
@@ -80,11 +80,8 @@ def gather_evidence(library: Library, delta: Delta, entry: NoteStatement, neares
     statement_terms = refused.union(terms.unpack_keys(statement.kept))
     brought = refused & delta.gained
     new = brought - delta.old_terms
-    nearness, mass, rare_mass = (
-        library.nearness(delta, note),
-        library.total_weight,
-        library.total_squared_weight,
-    )
+    nearness = library.nearness(delta, note)
+    mass, rare_mass = library.total_weight, library.total_squared_weight
     return Evidence(
         brings_new=math.sqrt(mass(new)),
         brings_foreign=math.sqrt(mass(brought - library.affirmed(note))),

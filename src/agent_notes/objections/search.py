@@ -65,8 +65,7 @@ def find_objections(
     if base:
         # A note's commit may itself have been a rename, so for this the renames count.
         by_edit = {delta.edit: delta for delta in changes.deltas}
-        undoings = _find_undone_commits(snapshot, base, library, as_written, found, edited)
-        for undoing in undoings:
+        for undoing in _find_undone_commits(snapshot, base, library, as_written, found, edited):
             if not only or undoing.delta.path in only:
                 found.append(undoing._replace(delta=by_edit.get(undoing.delta.edit, undoing.delta)))
         found = candidates.sort_likeliest_first(found)
@@ -80,9 +79,8 @@ def find_objections(
 def _build_library(snapshot: Snapshot, edits: list[FileEdit], changes: Changes, fork: bool) -> Steps[Library]:
     in_force = guard.notes_in_force(snapshot)
     decisions = yield from statements.STORE.entries(snapshot, in_force, fork=fork)
-    known = yield from profiles.load_profiles(
-        snapshot, (Lifecycle.IMPLEMENTED, Lifecycle.REJECTED), fork=fork
-    )
+    lifecycles = (Lifecycle.IMPLEMENTED, Lifecycle.REJECTED)
+    known = yield from profiles.load_profiles(snapshot, lifecycles, fork=fork)
     profiled = {note.place.path: note.profile for note in known if note.place.path in decisions}
     counts = yield from census.load_census(snapshot, fork=fork)
     # The census counts each staged content once. What the change touches is to be taken out of it.
@@ -92,14 +90,9 @@ def _build_library(snapshot: Snapshot, edits: list[FileEdit], changes: Changes, 
         if blob and not files.is_generated(edit.path):
             is_old = blob == blob_id(edit.before, "sha1" if len(blob) == 40 else "sha256")
             staged[blob] = edit.before if is_old else edit.after
-    return Library(
-        {path: decision for path, decision in decisions.items() if path in profiled},
-        profiled,
-        counts,
-        (terms.distinct_code_terms(files.leading_text(data)) for data in staged.values()),
-        snapshot.checkout.tracked,
-        changes.deltas,
-    )
+    staged_terms = (terms.distinct_code_terms(files.leading_text(data)) for data in staged.values())
+    decisions = {path: decision for path, decision in decisions.items() if path in profiled}
+    return Library(decisions, profiled, counts, staged_terms, snapshot.checkout.tracked, changes.deltas)
 
 
 def _find_undone_commits(
@@ -113,16 +106,12 @@ def _find_undone_commits(
     """Return a candidate for each of the likeliest unedited notes whose own commit the change undoes."""
     likeliest = dict.fromkeys([*(candidate.entry.note for candidate in found), *library.decisions])
     traced = [note for note in likeliest if note not in edited][:_MAX_TRACED_NOTES]
-    folders = [
-        snapshot.dialect.folder_of(Lifecycle.IMPLEMENTED),
-        *filter(None, decision_records.folders(snapshot)),
-    ]
-    homes = {note: next((top for top in folders if paths.within(note, top)), folders[0]) for note in traced}
-    return [
-        candidate
-        for folder in folders
-        for undoing in origins.find_undoings(
-            snapshot.root, base, folder, [n for n in traced if homes[n] == folder], changes
-        )
-        for candidate in candidates.for_undoing(library, undoing, found)
-    ]
+    implemented = snapshot.dialect.folder_of(Lifecycle.IMPLEMENTED)
+    folders = [implemented, *filter(None, decision_records.folders(snapshot))]
+    homes = {note: next((top for top in folders if paths.within(note, top)), implemented) for note in traced}
+    undone: list[Candidate] = []
+    for folder in folders:
+        notes = [note for note in traced if homes[note] == folder]
+        for undoing in origins.find_undoings(snapshot.root, base, folder, notes, changes):
+            undone += candidates.for_undoing(library, undoing, found)
+    return undone

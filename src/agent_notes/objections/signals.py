@@ -16,7 +16,6 @@ from agent_notes.objections.statements import Role
 from agent_notes.retrieval import terms
 from agent_notes.source import names
 
-_WORD = re.compile(r"\w+(?:-\w+)*", re.ASCII)
 _SETTING = re.compile(r"(?P<name>[\w.-]+) ?[:=] ?(?P<value>[\w'\"-]+)")
 _MAX_PER_KIND = 5
 _MIN_NEARNESS = 0.15
@@ -51,7 +50,7 @@ class Signals:
         self._is_about_file = is_named or library.nearness(delta, entry.note) >= _MIN_NEARNESS
 
     def find_surest(self) -> list[Signal]:
-        """Return the signals of the surest kind that fires, one for each line and each thing done."""
+        """Return the signals of the surest kind that fires, at most one for each line."""
         kinds = (
             self._find_added_refused_quotes,
             self._find_changed_stated_values,
@@ -79,13 +78,11 @@ class Signals:
         return frozenset(found)
 
     def _is_new(self, term: int) -> bool:
-        """Return whether no code had the term before or, if the note is about this file, hardly any."""
+        """Return whether no code had the term, or hardly any if this is a manifest or the note's subject."""
+        holders = self._library.count_unchanged_files(term)
         if self._is_about_file or self._delta.is_manifest:
-            return (
-                self._library.count_unchanged_files(term) <= _MAX_RARE_FILES
-                and term not in self._changes.removed_terms
-            )
-        return not self._library.count_unchanged_files(term) and term not in self._changes.old_terms
+            return holders <= _MAX_RARE_FILES and term not in self._changes.removed_terms
+        return not holders and term not in self._changes.old_terms
 
     def _find_added_refused_quotes(self) -> Iterator[Signal]:
         """Yield a signal for each piece of code that the statement refuses and the change brings in."""
@@ -122,19 +119,16 @@ class Signals:
         if len(refused) > 1 and refused <= delta.touched and self._is_about_file:
             sure = set(foreign)
         elif is_much:
-            sure = {
-                term
-                for term in foreign | named
-                if self._is_new(term) or (self._is_about_file and weight(term) >= _MIN_RARE_WEIGHT)
-            }
+            sure = set(filter(self._is_new, foreign | named))
+            if self._is_about_file:
+                sure.update(term for term in foreign | named if weight(term) >= _MIN_RARE_WEIGHT)
         else:
             sure = set(filter(self._is_new, foreign & named))
         for term in sorted(new if self._delta.is_manifest else sure, key=lambda term: (-weight(term), term)):
             for line, word in _find_words_with_term(delta.added, term):
                 # In a manifest a word is a dependency's whole name, and a part of it is some other package.
-                if not delta.is_manifest or (
-                    terms.count_code_terms(word).keys() <= refused and self._is_new(term)
-                ):
+                is_whole_name = delta.is_manifest and terms.count_code_terms(word).keys() <= refused
+                if not delta.is_manifest or (is_whole_name and self._is_new(term)):
                     yield Signal(line.number, f"adds {_format_code_span(word)}", added=word)
 
     def _find_removed_kept_quotes(self) -> Iterator[Signal]:
@@ -183,7 +177,7 @@ class Signals:
     def _find_stated_name(self, code: str) -> str | None:
         """Return the last name in `code` that the statement has too, unless it is all over the project."""
         kept = frozenset(terms.unpack_keys(self._statement.kept))
-        for name in reversed(_WORD.findall(code)):
+        for name in reversed(phrases.WORD.findall(code)):
             keys = terms.count_code_terms(name).keys()
             is_rare = bool(keys) and min(map(self._library.count_unchanged_files, keys)) <= _MAX_HOLDERS
             if is_rare and len(name) > 2 and keys <= kept and (len(keys) > 1 or self._is_about_file):
@@ -192,12 +186,8 @@ class Signals:
 
 
 def _find_words_with_term(lines: list[Line], term: int) -> Iterator[tuple[Line, str]]:
-    return (
-        (line, word)
-        for line in lines
-        for word in _WORD.findall(line.text)
-        if term in terms.count_code_terms(word)
-    )
+    words = ((line, word) for line in lines for word in phrases.WORD.findall(line.text))
+    return ((line, word) for line, word in words if term in terms.count_code_terms(word))
 
 
 def _has_several_letters(quote: str) -> bool:

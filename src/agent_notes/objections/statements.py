@@ -29,7 +29,7 @@ _NOT_BINDING = re.compile(
     r"|future|open q|问题|背景|测试|验证|相关|参考|后续|遗留"
 )
 NAME = re.compile(r"(?<=[\w,][ /])[A-Z][\w-]+|\b[A-Za-z][a-z]*[A-Z\d][\w-]*", re.ASCII)
-_CHINESE = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
+CHINESE = re.compile("[\u3040-\u30ff\u3400-\u9fff]+")
 _CHINESE_CHARACTERS_IN_A_TERM = 4
 
 
@@ -122,9 +122,8 @@ def _extract_alternative(note: Note, start: int, end: int) -> Statement | None:
         return None
     idea, sentences = entry
     kept, refused = negation.split_rejected_idea(idea)
-    reason = (
-        "" if rejections.losing_option_names(note, start) else join_quotation(sentences).text[len(idea) :]
-    )
+    also_names_winner = rejections.losing_option_names(note, start)
+    reason = "" if also_names_winner else join_quotation(sentences).text[len(idea) :]
     return _build_statement(Role.ALTERNATIVE, sentences, f"{kept}\n{reason}", refused, idea, quotable=kept)
 
 
@@ -153,10 +152,8 @@ def rejected_entry(note: Note, start: int, end: int) -> tuple[str, list[Sentence
 
 def _can_quote_together(document: Document, first: Paragraph, second: Paragraph) -> bool:
     """Return whether two paragraphs can be quoted as one, with no code or item's number between them."""
-    between = (
-        "".join(document.lines[first.end : second.start]) + document.lines[second.start][: second.indent]
-    )
-    return not any(map(str.isalnum, between))
+    between = [*document.lines[first.end : second.start], document.lines[second.start][: second.indent]]
+    return not any(map(str.isalnum, "".join(between)))
 
 
 def _parse_rejected_note(note: Note) -> Iterator[Statement]:
@@ -165,9 +162,8 @@ def _parse_rejected_note(note: Note) -> Iterator[Statement]:
     reason = Sentence(note.reason, line, line) if note.reason and line is not None else None
     if reason and note.reason in note.document.line(reason.line):
         kept, refused = negation.split_rejected_idea(note.title)
-        yield _build_statement(
-            Role.REJECTED_PROPOSAL, [reason], f"{kept}\n{note.reason}", refused, quotable=kept
-        )
+        kept_with_reason = f"{kept}\n{note.reason}"
+        yield _build_statement(Role.REJECTED_PROPOSAL, [reason], kept_with_reason, refused, quotable=kept)
     if heading := rejections.section(note, PROPOSAL):
         end = note.document.section_end(heading)
         for sentence in _read_sentences(note, heading.end_line, end, rejections.alternative_lines(note)):
@@ -182,12 +178,7 @@ def join_quotation(sentences: list[Sentence]) -> Sentence:
 
 
 def _build_statement(
-    role: Role,
-    source: list[Sentence],
-    kept: str,
-    refused: str,
-    idea: str = "",
-    quotable: str | None = None,
+    role: Role, source: list[Sentence], kept: str, refused: str, idea: str = "", quotable: str | None = None
 ) -> Statement:
     """Return a statement that quotes `source`, with the terms and code spans of `kept` and `refused`.
 
@@ -195,7 +186,7 @@ def _build_statement(
     """
     shown = join_quotation(source)
     matched = idea or f"{kept}\n{refused}"
-    chinese = len(_CHINESE.findall(matched)) // _CHINESE_CHARACTERS_IN_A_TERM
+    chinese = sum(map(len, CHINESE.findall(matched))) // _CHINESE_CHARACTERS_IN_A_TERM
     return Statement(
         role,
         shown.line,
@@ -212,7 +203,7 @@ def _build_statement(
 
 def _extract_terms(text: str) -> Collection[int]:
     """Return the keys of a text's terms. Chinese words are left out, since code is written in English."""
-    return phrases.count_terms(_CHINESE.sub(" ", terms.prose(text))).keys()
+    return phrases.count_terms(CHINESE.sub(" ", terms.prose(text))).keys()
 
 
 def _find_distinct_code_spans(text: str) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ import hashlib
 import math
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
@@ -47,6 +47,8 @@ class Tally(Struct, frozen=True, array_like=True):
 
 
 class Census(Struct, frozen=True, array_like=True):
+    """A `Census` counts the code files, and those that hold each term or declare each name."""
+
     stamp: str
     size: int
     holders: Tally
@@ -55,6 +57,19 @@ class Census(Struct, frozen=True, array_like=True):
     def rarity(self, term: int) -> float:
         """Return the term's inverse document frequency among the code files."""
         return math.log((self.size + 2) / (self.holders[term] + 1))
+
+
+def build_unit_vector(words: Iterable[tuple[int, int]], rarity: Callable[[int], float]) -> dict[int, float]:
+    """Return the TF-IDF weights of these pairs of term and count, scaled to length 1."""
+    weights = {term: (1 + math.log(count)) * rarity(term) for term, count in words}
+    length = math.hypot(*weights.values()) or 1
+    return {term: weight / length for term, weight in weights.items()}
+
+
+def cosine(first: dict[int, float], second: dict[int, float], min_shared: int = 0) -> float:
+    """Return the cosine of two unit vectors, or 0 if they share fewer than `min_shared` terms."""
+    shared = first.keys() & second.keys()
+    return sum(first[term] * second[term] for term in shared) if len(shared) >= min_shared else 0
 
 
 def load_census(snapshot: Snapshot, *, fork: bool) -> Steps[Census]:
@@ -119,9 +134,8 @@ def _load_keys_by_blob(snapshot: Snapshot, blobs: dict[str, str | None], *, fork
 
 def _extract_keys(text: str) -> tuple[bytes, bytes]:
     """Return the packed keys of a file's terms, and those of the names that it declares."""
-    return terms.pack_keys(terms.distinct_code_terms(text)), terms.pack_keys(
-        map(terms.key, names.declared_compounds(text))
-    )
+    name_keys = map(terms.key, names.declared_compounds(text))
+    return terms.pack_keys(terms.distinct_code_terms(text)), terms.pack_keys(name_keys)
 
 
 def _count_files(stamp: str, keys_by_blob: KeysByBlob) -> Steps[Census]:

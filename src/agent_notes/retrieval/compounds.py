@@ -62,9 +62,7 @@ def _find_compound_terms(token: str) -> tuple[str, ...]:
         return ()
     words = _JOINT.split(token.removesuffix("++"))
     found = [terms.stem(word.lower()) for word in words if len(terms.HUMPS.findall(word)) > 1]
-    found += (
-        f"{terms.stem(first.lower())} {terms.stem(second.lower())}" for first, second in pairwise(words)
-    )
+    found += (f"{terms.stem(left.lower())} {terms.stem(right.lower())}" for left, right in pairwise(words))
     if token.endswith(("++", "#")) or re.fullmatch("[B-HJ-Z]", token):
         found.append(_JOINT.split(token)[-1].lower())
     return tuple(found)

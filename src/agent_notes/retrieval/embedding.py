@@ -57,10 +57,8 @@ class Embedder:
         version = _hash_text(f"{os.path.realpath(self._weights)} {status.st_size} {status.st_mtime_ns}").hex()
         file = CacheFile(self._root, "vectors", version, dict[bytes, bytes])
         known = file.read() or {}
-        if new := {
-            _hash_text(text): self._embed(text).tobytes() for text in texts if _hash_text(text) not in known
-        }:
-            known |= new
+        if new := [text for text in texts if _hash_text(text) not in known]:
+            known |= {_hash_text(text): self._embed(text).tobytes() for text in new}
             file.write(dict(list(known.items())[-_MAX_CACHED_VECTORS:]))
         query_vector = self._embed(query)
         return [float(np.frombuffer(known[_hash_text(text)], np.float32) @ query_vector) for text in texts]
@@ -76,13 +74,11 @@ class Embedder:
         ids = np.array([self._tokenize(text)], np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         try:
-            session = self._session
-            feed = {wanted.name: inputs[wanted.name] for wanted in session.get_inputs()}
-            tokens = session.run(None, feed)[0][0]
+            feed = {wanted.name: inputs[wanted.name] for wanted in self._session.get_inputs()}
+            tokens = self._session.run(None, feed)[0][0]
         except Exception as error:  # ONNX Runtime's errors share no other base.
-            raise CannotRun(
-                f"{self._weights} is not a sentence model: {shortened(str(error), 200)}"
-            ) from None
+            cause = shortened(str(error), 200)
+            raise CannotRun(f"{self._weights} is not a sentence model: {cause}") from None
         mean: NDArray[np.float32] = np.atleast_2d(tokens).mean(axis=0).astype(np.float32)
         return mean / (np.linalg.norm(mean) or np.float32(1))
 
@@ -125,9 +121,8 @@ def _fetch_from_hub(model: str, names: tuple[str, ...]) -> str:
         raise
     except Exception as error:  # The hub, its HTTP client and the disk each have their own errors.
         cause = shortened(str(error).partition("\n")[0], 200)
-        raise CannotRun(
-            f"`{model}` is no folder, and cannot be had from the Hugging Face hub: {cause}"
-        ) from None
+        message = f"`{model}` is no folder, and cannot be had from the Hugging Face hub: {cause}"
+        raise CannotRun(message) from None
     raise CannotRun(f"the model `{model}` has no {one_of(names)}")
 
 

@@ -48,9 +48,8 @@ def to_plain_text(lines: list[str], longest: int = _MAX_LENGTH) -> str:
 def join_markdown(lines: list[str]) -> str:
     """Return the lines as one line of Markdown, which keeps all their words and escapes, and has no link."""
     written = (_punctuate(line) for line in lines if not skeleton.is_unwritten(line))
-    return escaping.one_line(
-        " ".join(re.sub(rf"^\s*{_BLOCK_MARK}\s+|{inline.BOLD_OR_LINK}", "", line) for line in written)
-    )
+    unmarked = (re.sub(rf"^\s*{_BLOCK_MARK}\s+|{inline.BOLD_OR_LINK}", "", line) for line in written)
+    return escaping.one_line(" ".join(unmarked))
 
 
 def _strip_block_marks(line: str) -> str:
@@ -66,7 +65,7 @@ def cut_to_sentences(text: str, longest: int = _MAX_LENGTH) -> str:
     return text[: ends[-1]] if ends else shortened(text, longest)
 
 
-def _split_sentences(line: str) -> list[str]:
+def split_sentences(line: str) -> list[str]:
     return [line[start:end] for start, end in pairwise([0, *passages.sentence_ends(line), len(line)])]
 
 
@@ -83,9 +82,8 @@ def quote_rejection(note: Note, passage: Passage) -> tuple[int, str]:
     """Return the line number and excerpt of a rejected alternative, or of a rejected note's verdict."""
     if passage.start == 0:
         verdict = REJECTED + note.reason if note.reason else f"Rejected. {quote_opening(note)[1]}"
-        title = to_plain_text(
-            [f"{note.title}."]
-        )  # It is cut apart, so that it never stands without the verdict.
+        # The title is cut on its own, so that it never stands without the verdict.
+        title = to_plain_text([f"{note.title}."])
         reason = to_plain_text([verdict], _MAX_REJECTION_LENGTH - len(title) - 1)
         return note.in_header_dialect().status_line or 0, f"{title} {reason}"
     return passage.start, quote_alternative(note, passage.start, passage.end, _MAX_REJECTION_LENGTH)
@@ -108,9 +106,8 @@ def quote_proposal(note: Note) -> str:
     """Return the start of the Proposal, else of the Problem, else "". Details would dilute the idea."""
     for name in (PROPOSAL, PROBLEM):
         heading = rejections.section(note, name)
-        if heading and (
-            text := to_plain_text(guard_blocks.prose_under(note.document, heading), _MAX_IDEA_LENGTH)
-        ):
+        lines = guard_blocks.prose_under(note.document, heading) if heading else []
+        if text := to_plain_text(lines, _MAX_IDEA_LENGTH):
             return text
     return ""
 
@@ -125,7 +122,7 @@ def quote_best_match(note: Note, query: str) -> tuple[int, str]:
 
     body = range(note.sections[0].line if note.sections else 1, len(lines))
     best = max(body, key=lambda n: count_query_terms(lines[n]), default=0)
-    sentences = _split_sentences(lines[best])
+    sentences = split_sentences(lines[best])
     matches = list(map(count_query_terms, sentences))
     if not any(matches):
         return quote_opening(note)
@@ -140,7 +137,7 @@ def quote_mention(note: Note, needle: str) -> tuple[int, str]:
     lines = sorted(document.lines_with(needle), key=lambda line: line < past_problem) if needle else []
     if not lines:
         return quote_opening(note)
-    sentences = _split_sentences(document.lines[lines[0]])
+    sentences = split_sentences(document.lines[lines[0]])
     first = next((n for n, sentence in enumerate(sentences) if needle in sentence), 0)
     return lines[0], _quote_sentences(note, lines[0], sentences[first:])
 

@@ -23,15 +23,10 @@ def _read_note_if_proposed(snapshot: Snapshot, path: str) -> Note | None:
 
 def find_nearest_rejections(note: Note, *, fork: bool = False) -> Steps[list[Hit]]:
     """Return the few rejections nearest to a note's idea, less those that the note already links to."""
-    snapshot = note.snapshot
-    linked = {
-        companions.main_file(snapshot, targets.target(note.path, link)) for link in note.document.facts.links
-    }
-    idea = (
-        excerpts.quote_decision(note)[1]
-        if note.lifecycle is Lifecycle.IMPLEMENTED
-        else excerpts.quote_proposal(note)
-    )
+    snapshot, links = note.snapshot, note.document.facts.links
+    linked = {companions.main_file(snapshot, targets.target(note.path, link)) for link in links}
+    is_implemented = note.lifecycle is Lifecycle.IMPLEMENTED
+    idea = excerpts.quote_decision(note)[1] if is_implemented else excerpts.quote_proposal(note)
     ranked = yield from ranking.rank_rejections(snapshot, f"{note.title}\n{idea}", fork=fork)
     others = [hit for hit in ranked if hit.place != note.place][:_MAX_HINTS]
     return [hit for hit in others if hit.place.path not in linked]
@@ -42,9 +37,8 @@ def _find_close_rejections(snapshot: Snapshot, path: str) -> Steps[list[Hit]]:
     key = (_find_close_rejections, path)
     if key not in snapshot.memo:
         note = _read_note_if_proposed(snapshot, path)
-        snapshot.memo[key] = (
-            [hit for hit in (yield from find_nearest_rejections(note)) if hit.is_close] if note else []
-        )
+        hits = (yield from find_nearest_rejections(note)) if note else []
+        snapshot.memo[key] = [hit for hit in hits if hit.is_close]
     return snapshot.memo[key]  # type: ignore[return-value]
 
 

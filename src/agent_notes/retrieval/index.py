@@ -46,11 +46,10 @@ def lines_without_skeleton(note: Note) -> list[str]:
     return ["" if number in skeleton else line for number, line in enumerate(note.document.lines)]
 
 
-def _join_rejected_idea(note: Note, lines: list[str]) -> str:
-    """Return what a rejected note says outside its alternatives, which were not rejected with it."""
+def lines_outside_alternatives(note: Note) -> list[str]:
+    """Return `lines_without_skeleton`, less those in which the note discusses other ideas than its own."""
     weighing = rejections.alternative_lines(note)
-    idea_lines = (line for number, line in enumerate(lines) if number not in weighing)
-    return "\n".join([note.title, note.reason, *idea_lines])
+    return [line for number, line in enumerate(lines_without_skeleton(note)) if number not in weighing]
 
 
 def whole_text(note: Note, lines: list[str]) -> str:
@@ -67,25 +66,18 @@ def is_chinese(note: Note, text: str) -> bool:
 
 def _index_note(note: Note) -> NoteTerms:
     title, lines = terms.split(note.title), lines_without_skeleton(note)
-    passages = [
-        Passage(
-            start,
-            end,
-            Bag.from_terms(
-                title
-                + terms.split(rejections.losing_option_names(note, start) or "\n".join(lines[start:end]))
-            ),
-        )
-        for start, end in rejections.rejected_alternatives(note)
-    ]
+    passages = []
+    for start, end in rejections.rejected_alternatives(note):
+        idea = rejections.losing_option_names(note, start) or "\n".join(lines[start:end])
+        passages.append(Passage(start, end, Bag.from_terms(title + terms.split(idea))))
     if note.lifecycle is Lifecycle.REJECTED:
         # A long text scores low, so the verdict also stands alone, to compete with other notes' alternatives.
-        ideas = (f"{note.title}\n{note.reason}", _join_rejected_idea(note, lines))
+        # The note's own alternatives were not rejected with it.
+        ideas = (whole_text(note, []), whole_text(note, lines_outside_alternatives(note)))
         passages += (Passage(0, len(lines), Bag.from_terms(terms.split(idea))) for idea in ideas)
     text = whole_text(note, lines)
-    return NoteTerms(
-        is_chinese(note, text), counting.count(note.title).bag, counting.count(text).bag, tuple(passages)
-    )
+    title_bag, whole_bag = counting.count(note.title).bag, counting.count(text).bag
+    return NoteTerms(is_chinese(note, text), title_bag, whole_bag, tuple(passages))
 
 
 _STORE = Store("recall", NoteTerms, _index_note)

@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from msgspec import structs
+
 from agent_notes.base.steps import finish
 from agent_notes.base.wording import encodable, printable
 from agent_notes.config.dialect import Lifecycle
@@ -29,23 +31,16 @@ class _LogEntry(NamedTuple):
     def text(self) -> str:
         return "\n".join([self.title, *(_LABEL.sub("", line) for line in self.lines)])
 
+    def mentions(self, name: str) -> bool:
+        return bool(re.search(rf"(?<![\w/.-]){re.escape(name)}(?![\w/-]|\.\w)", self.text, re.ASCII))
+
     def to_result(self, score: float, reason: str = "") -> Result:
         written = (line.rstrip() for line in self.lines if _LABEL.sub("", line).strip())
         sentences = [f"{line}." if line[-1].isalnum() else line for line in written]
         path, excerpt = encodable(self.path), printable(excerpts.to_plain_text(sentences))
         title, lifecycle = printable(self.title), Lifecycle.IMPLEMENTED.value
-        return Result(
-            path,
-            self.line + 1,
-            title,
-            lifecycle,
-            CLASS,
-            excerpt,
-            round(score, 4),
-            path,
-            reason=reason,
-            strong=bool(reason),
-        )
+        result = Result(path, self.line + 1, title, lifecycle, CLASS, excerpt, round(score, 4), source=path)
+        return structs.replace(result, reason=reason, strong=bool(reason))
 
 
 def has_anchors(snapshot: Snapshot) -> bool:
@@ -67,12 +62,12 @@ def _read_log_entries(snapshot: Snapshot) -> Iterator[_LogEntry]:
             yield _LogEntry(path, entry.line, f"{anchor.name}: {title}", log.body(headings[entry.line]))
 
 
-def search_logs(snapshot: Snapshot, text: str, fewest_terms: int = 0) -> list[Result]:
+def search_logs(snapshot: Snapshot, text: str, min_terms: int = 0) -> list[Result]:
     """Return the log entries that share terms with `text`, best first, scored on the same scale as notes."""
-    entries, texts = list(_read_log_entries(snapshot)), ranking.Scorer(map(terms.key, terms.split(text)))
+    entries, scorer = list(_read_log_entries(snapshot)), ranking.Scorer(map(terms.key, terms.split(text)))
     for entry in entries:
-        texts.add(Bag.from_terms(terms.split(entry.text)))
-    scored = zip(entries, finish(texts.scores(fewest_terms)), strict=True)
+        scorer.add(Bag.from_terms(terms.split(entry.text)))
+    scored = zip(entries, finish(scorer.scores(min_terms)), strict=True)
     matches = (entry.to_result(score) for entry, score in scored if score)
     return sorted(matches, key=lambda result: -result.score)
 
@@ -80,10 +75,5 @@ def search_logs(snapshot: Snapshot, text: str, fewest_terms: int = 0) -> list[Re
 def find_mentions(snapshot: Snapshot, wanted: Collection[str]) -> Iterator[Result]:
     """Yield the log entries that mention one of these paths or names, the latest first."""
     for entry in reversed(list(_read_log_entries(snapshot))):
-        spelled = (
-            name
-            for name in wanted
-            if re.search(rf"(?<![\w/.-]){re.escape(name)}(?![\w/-]|\.\w)", entry.text, re.ASCII)
-        )
-        if name := next(spelled, None):
+        if name := next(filter(entry.mentions, wanted), None):
             yield entry.to_result(1, f"names `{name}`")

@@ -6,7 +6,7 @@ evidence that means the same in any project: a citation, a path, a rare name, or
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from agent_notes.base import paths
@@ -98,11 +98,11 @@ def _score_by_words(notes: list[ProfiledNote], signals: list[Signal], counts: Ce
     for weight, query in signals:
         if not query:
             continue
-        texts = Scorer(query)
+        scorer = Scorer(query)
         for note in notes:
-            texts.add(note.profile.words)
+            scorer.add(note.profile.words)
             yield None
-        scores = yield from texts.scores(stress={term: 1 + math.log(n) for term, n in query.items()})
+        scores = yield from scorer.scores(stress={term: 1 + math.log(n) for term, n in query.items()})
         if best := max(scores, default=0):
             totals = [total + weight * score / best for total, score in zip(totals, scores, strict=True)]
     return totals
@@ -189,33 +189,21 @@ def _find_name_ties(name: str, notes: list[ProfiledNote]) -> Iterator[tuple[int,
 def _mark_similar(
     leaders: list[tuple[NearbyNote, ProfiledNote]], pieces: list[Piece], counts: Census
 ) -> Steps[list[NearbyNote]]:
-    """Return the leaders, each marked strong and tied to the files with which it shares much vocabulary."""
+    """Return the leaders. One that shares much vocabulary with files is marked strong and tied to them."""
     if not leaders:
         return []
     vectors = {}
     for piece in pieces[:_MAX_COMPARED_FILES]:
-        vectors[piece.path] = _build_unit_vector(terms.count_code_terms(piece.text), counts)
+        words = terms.count_code_terms(piece.text)
+        vectors[piece.path] = census.build_unit_vector(words.items(), counts.rarity)
         yield None
     marked = []
     for near, note in leaders:
-        note_vector = _build_unit_vector(dict(note.profile.words.items()), counts)
-        cosines = {path: _cosine(note_vector, vector) for path, vector in vectors.items()}
+        note_vector = census.build_unit_vector(note.profile.words.items(), counts.rarity)
+        cosines = {path: census.cosine(note_vector, vectors[path], _MIN_SHARED_TERMS) for path in vectors}
         closest_first = sorted(cosines, key=lambda path: -cosines[path])
         similar = [path for path in closest_first if cosines[path] > _MIN_COSINE]
         files = tuple(dict.fromkeys([*near.files, *similar]))
         marked.append(near._replace(is_strong=near.is_strong or bool(similar), files=files))
         yield None
     return marked
-
-
-def _build_unit_vector(words: Mapping[int, int], counts: Census) -> dict[int, float]:
-    """Return the TF-IDF weights of these term counts, scaled to length 1."""
-    weights = {term: (1 + math.log(n)) * counts.rarity(term) for term, n in words.items()}
-    length = math.hypot(*weights.values()) or 1
-    return {term: weight / length for term, weight in weights.items()}
-
-
-def _cosine(first: dict[int, float], second: dict[int, float]) -> float:
-    """Return the cosine of two unit vectors, or 0 if they share too few terms."""
-    shared = first.keys() & second.keys()
-    return sum(first[term] * second[term] for term in shared) if len(shared) >= _MIN_SHARED_TERMS else 0

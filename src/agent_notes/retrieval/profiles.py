@@ -46,14 +46,11 @@ def _build_profile(note: Note) -> Profile:
     words = terms.count_code_terms(text) + title_words
     quotes = list(mentions.quotes(document))
     written = {word.rstrip(".") for word in set(_PATH.findall(text))}
-    return Profile(
-        Bag.from_counts(words),
-        frozenset(targets.target(note.path, link) for link in document.facts.links if link.path),
-        frozenset(word for word in written if "/" in word or "." in word).union(
-            quote.path or quote.text for quote in quotes if quote.path or "/" in quote.text
-        ),
-        frozenset(name for quote in quotes for name in _NAME.findall(quote.text)),
-    )
+    linked = frozenset(targets.target(note.path, link) for link in document.facts.links if link.path)
+    quoted_paths = (quote.path or quote.text for quote in quotes if quote.path or "/" in quote.text)
+    named = frozenset(word for word in written if "/" in word or "." in word).union(quoted_paths)
+    quoted = frozenset(name for quote in quotes for name in _NAME.findall(quote.text))
+    return Profile(Bag.from_counts(words), linked, named, quoted)
 
 
 _STORE = Store("profiles", Profile, _build_profile)
@@ -69,9 +66,7 @@ def load_profiles(
     snapshot: Snapshot, lifecycles: Collection[Lifecycle], *, fork: bool
 ) -> Steps[list[ProfiledNote]]:
     """Return the path, place and profile of each readable note in these lifecycles."""
-    known = places.notes(snapshot).items()
-    wanted = {
-        english_edition(snapshot, main): place for main, place in known if place.lifecycle in lifecycles
-    }
+    known = ((main, place) for main, place in places.notes(snapshot).items() if place.lifecycle in lifecycles)
+    wanted = {english_edition(snapshot, main): place for main, place in known}
     found = yield from _STORE.entries(snapshot, wanted, fork=fork)
     return [ProfiledNote(path, wanted[path], profile) for path, profile in found.items()]

@@ -35,9 +35,8 @@ def recall(
     hits = finish(ranking.rank_rejections(snapshot, _require_text(text), wanted, fork=workers))
     hits, advice = semantic.rerank(snapshot, text, hits, by_meaning, model)
     decided = logged.search_logs(snapshot, text, ranking.MIN_QUERY_TERMS)
-    found = _build_results(
-        snapshot, wanted, _merge_by_score(build_rejection_results(snapshot, hits), decided), limit
-    )
+    merged = _merge_by_score(build_rejection_results(snapshot, hits), decided)
+    found = _build_results(snapshot, wanted, merged, limit)
     found.advice += advice
     return found
 
@@ -46,10 +45,8 @@ def build_rejection_results(snapshot: Snapshot, hits: Iterable[Hit]) -> Iterator
     """Yield a result that quotes the rejected idea of each hit."""
     for hit in hits:
         if hit.passage and (note := notes.read(snapshot, hit.path)):
-            quoted = excerpts.quote_rejection(note, hit.passage)
-            yield build_result(
-                note, quoted, hit.score, likely=hit.is_close, alternative=hit.passage.start > 0
-            )
+            quoted, is_alternative = excerpts.quote_rejection(note, hit.passage), hit.passage.start > 0
+            yield build_result(note, quoted, hit.score, likely=hit.is_close, alternative=is_alternative)
 
 
 def search(
@@ -65,13 +62,11 @@ def search(
     """Return the notes and the logged decisions on the topic of `text` that pass the filters, best first."""
     validate_query(snapshot, limit, classes)
     wanted = parse_lifecycles(lifecycles, archived)
-    hits = finish(
-        ranking.rank_by_topic(snapshot, _require_text(text), {*wanted, *ranking.ACTIVE}, fork=workers)
-    )
+    ranked_lifecycles = {*wanted, *ranking.ACTIVE}
+    hits = finish(ranking.rank_by_topic(snapshot, _require_text(text), ranked_lifecycles, fork=workers))
     chosen = ((hit, notes.read(snapshot, hit.path)) for hit in hits if _is_wanted(hit.place, wanted, classes))
-    found = (
-        build_result(note, excerpts.quote_best_match(note, text), hit.score) for hit, note in chosen if note
-    )
+    readable = ((hit, note) for hit, note in chosen if note)
+    found = (build_result(note, excerpts.quote_best_match(note, text), hit.score) for hit, note in readable)
     merged = _merge_by_score(found, logged.search_logs(snapshot, text))
     return _build_results(snapshot, wanted, merged, limit, classes)
 
@@ -98,11 +93,9 @@ def list_notes(
     chosen = [place for place in chosen if not since or (place.date or "") >= since.isoformat()[:10]]
     chosen.sort(key=lambda place: place.date or "", reverse=True)
     read = filter(None, (notes.read(snapshot, place.path) for place in chosen))
-    found = results.successors_first(
-        snapshot, (build_result(note, excerpts.quote_opening(note), 0) for note in read)
-    )
+    found = (build_result(note, excerpts.quote_opening(note), 0) for note in read)
     return Results(
-        islice(_filter_results(found, wanted, classes), limit),
+        islice(_order_and_filter(snapshot, found, wanted, classes), limit),
         results.describe_unreadable(snapshot, (place.path for place in chosen[:limit])),
         [*packages.advice(snapshot), *_describe_record_gaps(snapshot)],
     )
@@ -129,19 +122,16 @@ def _build_results(
 ) -> Results:
     """Return up to `limit` results that pass the filters, successors first, with the unread notes."""
     searched = (path for path, place in store.editions(snapshot).items() if place.lifecycle in lifecycles)
-    ordered = _filter_results(results.successors_first(snapshot, found), lifecycles, classes)
-    return Results(
-        islice(ordered, limit), results.describe_unreadable(snapshot, searched), packages.advice(snapshot)
-    )
+    chosen = islice(_order_and_filter(snapshot, found, lifecycles, classes), limit)
+    return Results(chosen, results.describe_unreadable(snapshot, searched), packages.advice(snapshot))
 
 
-def _filter_results(
-    found: Iterable[Result], lifecycles: Collection[str], classes: Collection[str]
+def _order_and_filter(
+    snapshot: Snapshot, found: Iterable[Result], lifecycles: Collection[str], classes: Collection[str]
 ) -> Iterator[Result]:
-    """Yield the results in these lifecycles and classes. A successor must pass the filters too."""
-    for result in found:
-        if result.lifecycle in lifecycles and (not classes or result.note_class in classes):
-            yield result
+    """Yield the results in these lifecycles and classes, each after its successors that are in them too."""
+    ordered = results.successors_first(snapshot, found)
+    return (result for result in ordered if _is_wanted(result, lifecycles, classes))
 
 
 def validate_query(snapshot: Snapshot, limit: int | None = None, classes: Collection[str] = ()) -> None:
@@ -177,6 +167,6 @@ def parse_lifecycles(names: Collection[str], archived: bool) -> set[Lifecycle]:
     return lifecycles | {Lifecycle.ARCHIVED} if archived else lifecycles
 
 
-def _is_wanted(place: places.Place, lifecycles: Collection[Lifecycle], classes: Collection[str]) -> bool:
+def _is_wanted(note: places.Place | Result, lifecycles: Collection[str], classes: Collection[str]) -> bool:
     """Return whether a note is in one of `lifecycles` and, if `classes` are given, in one of those."""
-    return place.lifecycle in lifecycles and (not classes or place.note_class in classes)
+    return note.lifecycle in lifecycles and (not classes or note.note_class in classes)

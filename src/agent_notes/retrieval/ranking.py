@@ -58,10 +58,10 @@ class Scorer:
         """Return whether the text that was added as `number` has all the terms of one of these sets."""
         return any(need <= self._matches[number][1].keys() for need in needs)
 
-    def scores(self, fewest_terms: int = 0, stress: Mapping[int, float] | None = None) -> Steps[list[float]]:
+    def scores(self, min_terms: int = 0, stress: Mapping[int, float] | None = None) -> Steps[list[float]]:
         """Return each text's BM25 score, divided by the weight of the query, in the order of adding.
 
-        A shorter query is weighed as if it had `fewest_terms`. `stress` says how much each term counts.
+        A shorter query is weighed as if it had `min_terms`. `stress` says how much each term counts.
         """
         size = max(len(self._matches), _MIN_TEXTS)
         holders = Counter(term for _, counts in self._matches for term in counts)
@@ -69,14 +69,13 @@ class Scorer:
             term: math.log((size + 1) / (max(holders[term], 1) + 0.5)) * (stress[term] if stress else 1)
             for term in self._query
         }
-        total = sum(weights.values()) * max(1, fewest_terms / (len(weights) or 1)) or 1
+        total = sum(weights.values()) * max(1, min_terms / (len(weights) or 1)) or 1
         average = sum(length for length, _ in self._matches) / (len(self._matches) or 1) or 1
         scores = []
         for length, counts in self._matches:
             damping = _K1 * (1 - _B + _B * length / average)
-            scores.append(
-                sum([weights[term] * n * (_K1 + 1) / (n + damping) for term, n in counts.items()]) / total
-            )
+            score = sum([weights[term] * n * (_K1 + 1) / (n + damping) for term, n in counts.items()])
+            scores.append(score / total)
             yield None
         return scores
 
@@ -108,7 +107,7 @@ def rank_rejections(
             if passage_scores[best]:
                 score = scale * (whole_scores[whole] + passage_scores[best]) / 2
                 hits.append(Hit(score, path, place, by_number[best], score >= _MIN_CLOSE_SCORE))
-    return best_of_each(hits)
+    return _select_best_per_note(hits)
 
 
 def rank_by_topic(
@@ -129,7 +128,7 @@ def rank_by_topic(
         for number, ((path, place, _), (whole, title)) in enumerate(zip(group.members, scores, strict=True)):
             if whole and path in group.answering and wholes.holds_any(number, needs):
                 hits.append(Hit((1 - _TITLE_WEIGHT) * whole + _TITLE_WEIGHT * title, path, place))
-    return best_of_each(hits)
+    return _select_best_per_note(hits)
 
 
 class _ScriptGroup(NamedTuple):
@@ -154,7 +153,7 @@ def _group_by_script(
     return [group for group in groups if group.answering]
 
 
-def best_of_each(hits: list[Hit]) -> list[Hit]:
+def _select_best_per_note(hits: list[Hit]) -> list[Hit]:
     """Return the best hit of each note, best first."""
     best: dict[str, Hit] = {}
     for hit in sorted(hits, key=lambda hit: (-hit.score, hit.path)):

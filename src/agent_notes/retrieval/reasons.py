@@ -18,7 +18,7 @@ from agent_notes.formats.notes import places
 from agent_notes.markdown.text import decode_for_search
 from agent_notes.retrieval import excerpts, logged, nearness, profiles, queries, renamed, results, subjects
 from agent_notes.retrieval.nearness import NearbyNote
-from agent_notes.retrieval.results import Result, Results
+from agent_notes.retrieval.results import Result, Results, build_result
 from agent_notes.source import files, names, usage
 
 _LINES = re.compile(r"(?P<path>.+?)(?::|#L)(?P<first>\d+)(?:-L?(?P<last>\d+)|:\d+)?:?")
@@ -52,16 +52,14 @@ def find_reasons(
     in_logs = logged.find_mentions(snapshot, spellings)
     found = islice(chain(in_logs, as_results(snapshot, ordered)), limit)
     searched = (path for path, place in places.notes(snapshot).items() if place.lifecycle in lifecycles)
-    # Sorted after the cut, so that a limit keeps the best by score, and answers still precede guesses.
-    answer = Results(
-        sorted(found, key=lambda result: not result.strong), results.describe_unreadable(snapshot, searched)
-    )
+    # The sort follows the cut, so that a limit keeps the best by score, and answers still precede guesses.
+    strong_first = sorted(found, key=lambda result: not result.strong)
+    answer = Results(strong_first, results.describe_unreadable(snapshot, searched))
     from_root = [paths.from_root(snapshot.root, target) for target in targets]
     if any(packages.owner(snapshot, path) for path in from_root):
         answer.unread += packages.advice(snapshot)
-    if not answer and all(
-        companions.main_file(snapshot, path) in places.notes(snapshot) for path in from_root
-    ):
+    main_files = (companions.main_file(snapshot, path) for path in from_root)
+    if not answer and all(main in places.notes(snapshot) for main in main_files):
         answer.advice.append("No other note links to it.")
     return answer
 
@@ -86,9 +84,8 @@ def find_strong_results(
 ) -> Steps[list[Result]]:
     """Return up to `most` strong results for a file, none superseded, to show someone who did not ask."""
     lifecycles = queries.parse_lifecycles((), False)
-    subject = yield from renamed.with_former_paths(
-        snapshot, subjects.build_for_file(snapshot, path), lifecycles
-    )
+    subject = subjects.build_for_file(snapshot, path)
+    subject = yield from renamed.with_former_paths(snapshot, subject, lifecycles)
     ranked = yield from nearness.rank_notes(snapshot, subject, lifecycles)
     wanted = (near for near in ranked if proposals or near.place.lifecycle not in _UNDECIDED)
     strong = _take_unsuperseded_results(snapshot, (near for near in wanted if near.is_strong), most)
@@ -120,14 +117,9 @@ def as_results(snapshot: Snapshot, found: Iterable[NearbyNote]) -> Iterator[Resu
     def build_results() -> Iterator[Result]:
         for near in found:
             if note := notes.read(snapshot, near.path):
-                quoted = (
-                    excerpts.quote_mention(note, near.needle)
-                    if near.needle
-                    else excerpts.quote_decision(note)
-                )
-                yield results.build_result(
-                    note, quoted, near.score, reason=near.reason, strong=near.is_strong
-                )
+                needle = near.needle
+                quoted = excerpts.quote_mention(note, needle) if needle else excerpts.quote_decision(note)
+                yield build_result(note, quoted, near.score, reason=near.reason, strong=near.is_strong)
 
     return results.successors_first(snapshot, build_results())
 
@@ -147,9 +139,7 @@ def _find_nearby_notes(
         return (yield from _find_for_folder(snapshot, path, lifecycles, fork))
     if not snapshot.exists(path):
         return (yield from _find_for_missing_path(snapshot, asked, path, lifecycles, fork))
-    subject = (
-        _build_lines_subject(snapshot, path, lines) if lines else subjects.build_for_file(snapshot, path)
-    )
+    subject = _build_for_lines(snapshot, path, lines) if lines else subjects.build_for_file(snapshot, path)
     subject = yield from renamed.with_former_paths(snapshot, subject, lifecycles, fork=fork)
     return (yield from nearness.rank_notes(snapshot, subject, lifecycles, fork=fork))
 
@@ -167,15 +157,15 @@ def _resolve_inside_project(snapshot: Snapshot, asked: str) -> str:
     """Return the real path of `asked` from the root. Raise `CannotRun` for the root or a path outside it."""
     path = snapshot.layout.real(paths.from_root(snapshot.root, asked))
     if not path:
-        raise CannotRun(
-            f"name a file or folder inside the project; {command('list')} gives the notes of the whole"
-        )
+        advice = f"{command('list')} gives the notes of the whole"
+        raise CannotRun(f"name a file or folder inside the project; {advice}")
     if paths.leaves_root(path):
         raise CannotRun(f"name a file or folder inside the project at {snapshot.root}")
     return path
 
 
-def _build_lines_subject(snapshot: Snapshot, path: str, line_range: re.Match[str]) -> subjects.Subject:
+def _build_for_lines(snapshot: Snapshot, path: str, line_range: re.Match[str]) -> subjects.Subject:
+    """Return the subject for these lines of a file, or raise `CannotRun` if it lacks the first of them."""
     text = decode_for_search(files.read(snapshot, path))
     first, last = sorted((int(line_range["first"]), int(line_range["last"] or line_range["first"])))
     length = text.removesuffix("\n").count("\n") + 1
@@ -200,9 +190,8 @@ def _find_for_folder(
 ) -> Steps[list[NearbyNote]]:
     """Return the notes that share words with a folder's path. Those that name a path in it are strong."""
     subject = subjects.Subject([], subjects.build_path_signals(snapshot, [f"{folder}/"], 3, 3))
-    by_words = {
-        near.path: near for near in (yield from nearness.rank_notes(snapshot, subject, lifecycles, fork=fork))
-    }
+    ranked = yield from nearness.rank_notes(snapshot, subject, lifecycles, fork=fork)
+    by_words = {near.path: near for near in ranked}
     for path, place, profile in (yield from profiles.load_profiles(snapshot, lifecycles, fork=fork)):
         if inside := [name for name in (*profile.named, *profile.linked) if paths.within(name, folder)]:
             name = min(inside, key=lambda name: (len(name), name))

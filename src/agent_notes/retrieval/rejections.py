@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from agent_notes.config import presets
 from agent_notes.config.dialect import ALTERNATIVES, PROBLEM, Lifecycle
@@ -13,9 +14,7 @@ from agent_notes.markdown.facts import Heading
 
 _ITEM = re.compile(r" ?(?:[-*+]|\d+[.)])\s")
 _NOTHING = re.compile(r"(?i)\W*(?:(?:not recorded|none|未记录|无)\W*|n/a\b.*)")
-_PART_OF_AN_ENTRY = re.compile(
-    r"(?i)#{4,}\W*(?:pros|cons|(?:dis)?advantages|details|description|[优缺]点)\W*"
-)
+_ENTRY_PART = re.compile(r"(?i)#{4,}\W*(?:pros|cons|(?:dis)?advantages|details|description|[优缺]点)\W*")
 _COMMENT = re.compile(rf"(?ms)^ {{0,3}}{inline.COMMENT}")
 _TABLE_RULE = re.compile(r"[\s|:-]+")
 
@@ -27,14 +26,12 @@ def section(note: Note, name: str) -> Heading | None:
     """
     if note.record:
         return note.section(name)
-    main = notes.read(note.snapshot, note.place.path)
+    main, sections = notes.read(note.snapshot, note.place.path), note.document.sections
     original = main and main.section(name)
-    if main and original and len(main.document.sections) == len(note.document.sections):
-        return note.document.sections[main.document.sections.index(original)]
-    return note.section(name) or next(
-        (heading for heading in note.document.sections if presets.is_translated_section(heading.title, name)),
-        None,
-    )
+    if main and original and len(main.document.sections) == len(sections):
+        return sections[main.document.sections.index(original)]
+    translated = (heading for heading in sections if presets.is_translated_section(heading.title, name))
+    return note.section(name) or next(translated, None)
 
 
 def alternative_lines(note: Note) -> set[int]:
@@ -46,9 +43,8 @@ def alternative_lines(note: Note) -> set[int]:
 
 def undecided_lines(note: Note) -> set[int]:
     """Return the numbers of the lines that decide nothing: problem, alternatives and a record's asides."""
-    return alternative_lines(note) | (
-        note.record.asides if note.record else _find_section_lines(note, PROBLEM)
-    )
+    background = note.record.asides if note.record else _find_section_lines(note, PROBLEM)
+    return alternative_lines(note) | background
 
 
 def _find_section_lines(note: Note, name: str) -> set[int]:
@@ -65,15 +61,12 @@ def alternatives(note: Note) -> list[tuple[int, int]]:
         return list(dict.fromkeys((lost.lines.start, lost.lines.stop) for lost in note.record.options.lost))
     heading = section(note, ALTERNATIVES)
     label = languages.phrase(languages.dialect_of(note), "rejected-before")
-    entries = [
-        (number, number + 1) for number, line in enumerate(note.document.head) if line.startswith(label)
-    ]
+    entries = [(at, at + 1) for at, line in enumerate(note.document.head) if line.startswith(label)]
     if not heading:
         return entries
     end = note.document.section_end(heading)
     lines = _blank_comments(note.document.lines, heading.end_line, end)
-    starts = list(_find_entry_starts(note, lines, heading.end_line, end))
-    for start, stop in zip(starts, [*starts[1:], end], strict=False):
+    for start, stop in pairwise([*_find_entry_starts(note, lines, heading.end_line, end), end]):
         # A heading with nothing under it only groups the entries that follow.
         if not lines[start].startswith("#") or not all(map(skeleton.is_unwritten, lines[start + 1 : stop])):
             entries.append((start, stop))
@@ -107,17 +100,14 @@ def _find_entry_starts(note: Note, lines: list[str], first: int, end: int) -> It
     for block_start, stop in note.document.blocks(first, end):
         start = next((number for number in range(block_start, stop) if lines[number].strip()), block_start)
         line = lines[start]
-        if opener == "#" and _PART_OF_AN_ENTRY.fullmatch(line):
+        if opener == "#" and _ENTRY_PART.fullmatch(line):
             continue
         if line.startswith("#"):
             opener = "#"
             yield start
-        elif (
-            opener == "#"
-            or _NOTHING.fullmatch(line)
-            or note.document.in_code(start)
-            or skeleton.is_unwritten(line)
-        ):
+        elif opener == "#":
+            continue  # What follows a heading belongs to it.
+        elif _NOTHING.fullmatch(line) or note.document.in_code(start) or skeleton.is_unwritten(line):
             continue
         elif line.startswith(("**", "__")):
             opener = "*"

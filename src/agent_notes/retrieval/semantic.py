@@ -39,13 +39,10 @@ def _rerank_with_model(
 ) -> tuple[list[Hit], list[str]]:
     """Return the hits with the model's cosine mixed into the scores, or unchanged with advice on why not."""
     if not all(map(importlib.util.find_spec, _REQUIRED_MODULES)):
-        raise CannotRun(
-            'ranking by meaning is an extra; in a clone of Agent Notes, run `pip install ".[semantic]"`'
-        )
-    from agent_notes.retrieval.embedding import (  # It takes a quarter of a second to import.
-        Embedder,
-        OutOfReach,
-    )
+        advice = 'in a clone of Agent Notes, run `pip install ".[semantic]"`'
+        raise CannotRun(f"ranking by meaning is an extra; {advice}")
+    # The module takes a quarter of a second to import.
+    from agent_notes.retrieval.embedding import Embedder, OutOfReach
 
     try:
         embedder = Embedder(snapshot.root, model)

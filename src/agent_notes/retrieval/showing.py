@@ -1,6 +1,6 @@
 """This module answers `show`: it gives one note, with the notes and files that are linked with it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec import field, structs
 
@@ -41,11 +41,9 @@ def show(snapshot: Snapshot, wanted: str, section: str | None = None) -> Shown:
         raise Refused(f"{path} {cause}")
     line, text = _read_section(note, section) if section else (0, note.document.text)
     sources = (document.path for document, _ in targets.links_to(snapshot, set(family)))
-    ends = (
-        targets.source_of_page(snapshot, targets.target(path, link)) for link in note.document.facts.links
-    )
+    linked = (targets.target(path, link) for link in note.document.facts.links)
 
-    def list_other_main_files(files: list[str]) -> list[str]:
+    def list_other_main_files(files: Iterable[str]) -> list[str]:
         mains = dict.fromkeys(companions.main_file(snapshot, file) for file in files)
         return [encodable(main) for main in mains if main and main != place.path]
 
@@ -53,8 +51,8 @@ def show(snapshot: Snapshot, wanted: str, section: str | None = None) -> Shown:
     return Shown(
         **structs.asdict(result),
         text=text,
-        links_in=list_other_main_files(list(sources)),
-        links_out=list_other_main_files(list(ends)),
+        links_in=list_other_main_files(sources),
+        links_out=list_other_main_files(targets.source_of_page(snapshot, page) for page in linked),
         guards=listing.list_guards(snapshot, place.path),
     )
 
@@ -65,14 +63,10 @@ def _read_section(note: Note, name: str) -> tuple[int, str]:
     `name` is the section's English name, or its heading or the start of that, in any letter case.
     """
     document, start = note.document, name.strip("# ").casefold()
-    starting = (
-        heading
-        for heading in document.facts.headings
-        if heading.level > 1 and heading.text.casefold().startswith(start)
-    )
-    heading = (
-        document.section_named(start) or rejections.section(note, start.capitalize()) or next(starting, None)
-    )
+    below_title = (heading for heading in document.facts.headings if heading.level > 1)
+    starting = (heading for heading in below_title if heading.text.casefold().startswith(start))
+    named = document.section_named(start) or rejections.section(note, start.capitalize())
+    heading = named or next(starting, None)
     if not heading:
         titles = [heading.text for heading in note.sections]
         advice = f"; {suggest(name, titles)}" if titles else ""

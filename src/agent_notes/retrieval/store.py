@@ -53,7 +53,7 @@ def _map_to_places(snapshot: Snapshot, pages: Iterable[str], known: dict[str, Pl
 
 class Store(Generic[E]):
     def __init__(self, kind: str, entry: type[E], analyse: Callable[[Note], E], home: str = "") -> None:
-        """Set up a cache of what `analyse` gives for each note. `home` is its code's folder, if not this."""
+        """Set up a cache of what `analyse` gives for each note. A change to the code in `home` voids it."""
         self._home = home
         self._kind = kind
         self._shape = dict[bytes, tuple[str, entry | None]]  # type: ignore[valid-type]
@@ -81,10 +81,8 @@ class Store(Generic[E]):
         def analyse_batch(batch: list[str]) -> dict[bytes, tuple[str, E | None]]:
             """Map each path to its content stamp and its value, which is None if it cannot be read."""
             read = ((path, notes.read(snapshot, path)) for path in batch)
-            return {
-                os.fsencode(path): (stamps[path], self._analyse(note) if note else None)
-                for path, note in read
-            }
+            analysed = ((path, self._analyse(note) if note else None) for path, note in read)
+            return {os.fsencode(path): (stamps[path], value) for path, value in analysed}
 
         if fork and len(outdated) > _FILES_WORTH_WORKERS:
             yield Advance("Reading the notes", 0, len(outdated))

@@ -45,12 +45,9 @@ class Subject(NamedTuple):
 
 def build_for_file(snapshot: Snapshot, path: str) -> Subject:
     text = files.leading_text(files.read(snapshot, path))
-    piece = Piece(
-        path, text, frozenset(names.declared_compounds(text)), find_cited_notes(snapshot, path, text)
-    )
-    return Subject(
-        [piece], [Signal(6, terms.count_code_terms(text)), *build_path_signals(snapshot, [path], 3, 3)]
-    )
+    declared, cited = frozenset(names.declared_compounds(text)), find_cited_notes(snapshot, path, text)
+    signals = [Signal(6, terms.count_code_terms(text)), *build_path_signals(snapshot, [path], 3, 3)]
+    return Subject([Piece(path, text, declared, cited)], signals)
 
 
 def build_for_lines(snapshot: Snapshot, path: str, text: str, first: int, last: int) -> Subject:
@@ -59,8 +56,8 @@ def build_for_lines(snapshot: Snapshot, path: str, text: str, first: int, last: 
     asked = "\n".join(lines[first : last + 1])
     around = "\n".join(lines[max(0, first - _LINES_AROUND) : last + _LINES_AROUND + 1])
     above = "\n".join(lines[: last + 1])
-    known = names.compounds(asked).union(_find_enclosing_names(above, lines[first]))
-    piece = Piece(path, around, frozenset(known), find_cited_notes(snapshot, path, text))
+    nearby_names = names.compounds(asked).union(_find_enclosing_names(above, lines[first]))
+    piece = Piece(path, around, frozenset(nearby_names), find_cited_notes(snapshot, path, text))
     parts = [(3, asked), (5, around), (2, text[: files.MAX_BYTES])]
     signals = [Signal(weight, terms.count_code_terms(part)) for weight, part in parts]
     return Subject([piece], [*signals, *build_path_signals(snapshot, [path], 2, 1)])
@@ -96,10 +93,10 @@ def build_for_change(snapshot: Snapshot, edits: Sequence[FileEdit]) -> Subject:
         touched = names.compounds(f"{edit.added}\n{edit.removed}")
         declared = touched & names.declared_compounds(f"{text}\n{edit.removed}") if touched else set()
         former = edit.old_path if edit.old_path != edit.path else None
-        known = find_cited_notes(snapshot, edit.path, f"{text}\n{edit.removed}")
+        cited = find_cited_notes(snapshot, edit.path, f"{text}\n{edit.removed}")
         # Many notes name a manifest in passing, and few changes to it concern them.
         is_manifest = files.lists_dependencies(edit.path)
-        pieces.append(Piece(edit.path, text, frozenset(declared), known, former, not is_manifest))
+        pieces.append(Piece(edit.path, text, frozenset(declared), cited, former, not is_manifest))
         added.update(terms.count_code_terms(edit.added))
         removed.update(terms.count_code_terms(edit.removed))
     signals = [Signal(5, added + removed), Signal(3, removed)]
@@ -120,12 +117,8 @@ def build_path_signals(
 
 def find_cited_notes(snapshot: Snapshot, path: str, text: str) -> frozenset[str]:
     """Return the main files of the notes that a file cites and, for Markdown, of all that it links to."""
-    data = text.encode()
-    found = [
-        citation.path
-        for citation in citations.find_note_citations(snapshot.dialect, data, path)
-        if not citation.is_foreign
-    ]
+    cited = citations.find_note_citations(snapshot.dialect, text.encode(), path)
+    found = [citation.path for citation in cited if not citation.is_foreign]
     found += decision_records.cited_in(snapshot, text)
     if document := paths.is_markdown(path) and snapshot.document(path):
         found += (targets.target(path, link) for link in document.facts.links)

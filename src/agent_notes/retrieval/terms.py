@@ -24,18 +24,14 @@ _TOKENS = re.compile(r"\w+(?:-\w+)*")
 _HASH = re.compile(r"\d+|(?=.*\d)[0-9a-f-]{7,}")
 _MAX_WORD_LENGTH = 40
 _MAX_NAME_LENGTH = 60
-STOP_WORDS = frozenset(
-    re.findall(
-        r"\w+",
-        """
-        a about after all also an and any are as at be because been before being between both but by can could
-        d did do does don each for from had has have how i if in into is it its just let ll m may me more most
-        my no nor not now of off on once one only or other our out over own re s same should so some such t
-        than that the their them then there these they this those through to too under until up us ve very
-        was we were what when where which while who why will with would you your
-        """,
-    )
-)
+_STOP_WORD_TEXT = """
+a about after all also an and any are as at be because been before being between both but by can could
+d did do does don each for from had has have how i if in into is it its just let ll m may me more most
+my no nor not now of off on once one only or other our out over own re s same should so some such t
+than that the their them then there these they this those through to too under until up us ve very
+was we were what when where which while who why will with would you your
+"""
+STOP_WORDS = frozenset(_STOP_WORD_TEXT.split())
 # Particles and pronouns, which would otherwise pair up with the words on either side of them.
 _STOP_CHARACTERS = re.compile("我们|[的了吗呢吧]")
 
