@@ -20,12 +20,9 @@ def last_activity(snapshot: Snapshot, files: Iterable[str]) -> datetime.date | N
         return None
     folder = posixpath.commonpath(list(map(paths.parent, files)))
     unchanged = git.unchanged(snapshot.root, folder)
-    days = [
-        _uncommitted_day(snapshot, path, unchanged is not None)
-        for path in files
-        if path not in (unchanged or ())
-    ]
-    if unchanged is not None:
+    has_git = unchanged is not None
+    days = [_uncommitted_day(snapshot, path, has_git) for path in files if path not in (unchanged or ())]
+    if has_git:
         days.append(next(_commit_days(snapshot, folder, set(files)), None))
     return max(filter(None, days), default=None)
 
@@ -74,6 +71,7 @@ def _commit_days(snapshot: Snapshot, folder: str, files: set[str]) -> Iterator[d
 
 
 def _changes_only_banners(snapshot: Snapshot, commit: str, files: list[str]) -> bool:
+    """Return whether `commit` changed nothing in `files` but banners and blank lines."""
     flags = ["--format=", "--unified=0", "--no-color", "--no-ext-diff", "--no-textconv"]
     patch = git.run(snapshot.root, "show", *flags, commit, "--", *files)
     changed = re.findall(rb"^[-+](?![-+]{2} )(.*)$", patch or b"", re.MULTILINE)

@@ -16,7 +16,7 @@ from agent_notes.edits.draft import Draft
 from agent_notes.edits.words import find_lost
 from agent_notes.files.document import Document
 from agent_notes.formats.anchors import index, projects
-from agent_notes.formats.anchors.projects import EVOLUTION, README, SEED, Anchor
+from agent_notes.formats.anchors.projects import CARD_FIELDS, EVOLUTION, README, SEED, Anchor
 from agent_notes.markdown import escaping, front_matter, tables, text
 from agent_notes.markdown.text import Edit, Span
 
@@ -40,10 +40,8 @@ def _required_text(words: str, what: str) -> str:
 def _checked_name(name: str, what: str) -> str:
     """Return `name` if it can be a file's name. Otherwise raise an error that says it cannot name `what`."""
     if not _NAME.fullmatch(name):
-        example = escaping.slug(name) or "cache"
-        raise CannotRun(
-            f"`{name}` cannot name {what}; use letters, digits, `-`, `_` and `.`, as in `{example}`"
-        )
+        advice = f"use letters, digits, `-`, `_` and `.`, as in `{escaping.slug(name) or 'cache'}`"
+        raise CannotRun(f"`{name}` cannot name {what}; {advice}")
     return name
 
 
@@ -61,10 +59,8 @@ def create_seed_card(
     root = projects.root_folder(snapshot)
     is_grouped = any(paths.parent(folder) != root for folder in projects.anchored_folders(snapshot))
     home = f"{root}/projects" if is_grouped else root
-    folder = next(
-        (folder for folder in projects.candidate_folders(snapshot) if paths.name(folder) == name),
-        f"{home}/{name}",
-    )
+    existing = (folder for folder in projects.candidate_folders(snapshot) if paths.name(folder) == name)
+    folder = next(existing, f"{home}/{name}")
     values = {
         "goal": _required_text(goal, "the goal"),
         "next": _required_text(next_step, "the next step"),
@@ -91,10 +87,8 @@ def touch(
         raise Refused(f"only a full anchor has a status; run `{anchor.promote_command}` first")
     stamp = projects.matching_line(document, projects.STATUS_LINE if anchor.readme else projects.CARD_STAMP)
     if not stamp:
-        raise Refused(
-            f"{document.path} has lost its {'status' if anchor.readme else 'date'} line; "
-            f"{command('verify')} shows its form"
-        )
+        kind = "status" if anchor.readme else "date"
+        raise Refused(f"{document.path} has lost its {kind} line; {command('verify')} shows its form")
     line, match = stamp
     if anchor.readme:
         groups = {"updated": str(today), "status": status or match["status"]}
@@ -105,18 +99,17 @@ def touch(
     index.update_line(draft, anchor.folder)
 
 
-def promote(draft: Draft, anchor: Anchor, today: datetime.date) -> str:
-    """Turn a seed card into a full anchor's README, and return the README's path.
+def promote(draft: Draft, anchor: Anchor, today: datetime.date) -> None:
+    """Turn a seed card into a full anchor's README.
 
     The card's text, with any extra lines, goes into the Background. Links to the card lead to the README.
     """
     card = anchor.seed
     if anchor.readme or not card:
         raise Refused(f"{anchor.folder} has a full anchor already")
-    labels = ("Goal", "Outputs", "Next")
-    goal, outputs, next_step = (projects.field_value(card, label) for label in labels)
+    goal, outputs, next_step = (projects.field_value(card, label) for label in CARD_FIELDS)
     stamp = projects.matching_line(card, projects.CARD_STAMP)
-    standard_lines = {span.line for label in labels if (span := projects.field_span(card, label))}
+    standard_lines = {span.line for label in CARD_FIELDS if (span := projects.field_span(card, label))}
     background = [f"Goal: {goal}", f"Outputs: {outputs}"]
     heading = next(iter(card.facts.headings), None)
     if heading and heading.level == 1:
@@ -129,17 +122,12 @@ def promote(draft: Draft, anchor: Anchor, today: datetime.date) -> str:
     extra_lines = (card.lines[n] for n in projects.counted_lines(card) if n not in standard_lines)
     if extra := "\n".join(re.sub(r"^#{1,2} ", "### ", line) for line in extra_lines).strip("\n"):
         background.append(extra)
-    names = sorted(
-        name
-        for name in draft.base.layout.listing(anchor.folder) or ()
-        if name not in (SEED, EVOLUTION, "tasks") and name[0] != "."
-    )
-    rows = [
-        tables.format_row(
-            [f"{name}/", "dir", "", ""] if draft.base.is_folder(anchor.path(name)) else [name, "file", "", ""]
-        )
-        for name in names[:40]
-    ]
+    listed = draft.base.layout.listing(anchor.folder) or ()
+    names = sorted(name for name in listed if name not in (SEED, EVOLUTION, "tasks") and name[0] != ".")
+    rows = []
+    for name in names[:40]:
+        cells = [f"{name}/", "dir"] if draft.base.is_folder(anchor.path(name)) else [name, "file"]
+        rows.append(tables.format_row([*cells, "", ""]))
     content = _fill_template(
         "readme",
         name=anchor.name,
@@ -149,15 +137,13 @@ def promote(draft: Draft, anchor: Anchor, today: datetime.date) -> str:
         map="".join(f"\n{row}" for row in rows),
     )
     folded = set(range(len(card.lines))).difference(projects.counted_lines(card)).union(standard_lines)
-    draft.write(
-        card.path, text.encode_like(content, card.data), replacing=" ".join(card.lines[n] for n in folded)
-    )
+    replaced = " ".join(card.lines[n] for n in folded)
+    draft.write(card.path, text.encode_like(content, card.data), replacing=replaced)
     draft.move(card.path, anchor.path(README))
     draft.settle()
     for path in projects.task_files(draft.snapshot, anchor.folder):
         _add_task_row(draft, anchor, paths.name(path).removesuffix(".md"), paths.name(path))
     index.update_line(draft, anchor.folder)
-    return anchor.path(README)
 
 
 def _require_readme(draft: Draft, anchor: Anchor) -> Document:
@@ -189,25 +175,23 @@ def start_task(
     inputs: Sequence[str],
     outputs: Sequence[str],
     now: datetime.datetime,
-) -> str:
-    """Create a task's file and its row among the active tasks, and return the file's path."""
+) -> None:
+    """Create a task's file and its row among the active tasks."""
     name = f"{_checked_name(keyword.removesuffix('.md'), 'a task')}.md"
     _add_task_row(draft, anchor, title or name.removesuffix(".md"), name)
+    step = escaping.one_line(next_step or "") or f"Work on {escaping.one_line(title or keyword)}"
     fields = {
         "time": now.strftime("%Y-%m-%d %H:%M"),
         "type": "final" if grade == "minimal" else "checkpoint",
         "inputs": front_matter.as_list(list(map(escaping.one_line, inputs)) or [README]),
         "outputs": front_matter.as_list(list(map(escaping.one_line, outputs)) or [f"tasks/{name}"]),
-        "next": front_matter.quoted(
-            escaping.one_line(next_step or "") or f"Work on {escaping.one_line(title or keyword)}"
-        ),
+        "next": front_matter.quoted(step),
     }
     body = _fill_template("task-minimal" if grade == "minimal" else "task-standard")
     if grade == "detailed":
         body += _fill_template("task-detailed")
     draft.create(anchor.path(f"tasks/{name}"), front_matter.format_block(fields) + body)
     _set_last_update(draft, anchor, now.date())
-    return anchor.path(f"tasks/{name}")
 
 
 def finish_task(draft: Draft, anchor: Anchor, keyword: str, why: str | None, today: datetime.date) -> bool:
@@ -216,21 +200,19 @@ def finish_task(draft: Draft, anchor: Anchor, keyword: str, why: str | None, tod
     path = anchor.path(f"tasks/{paths.name(keyword).removesuffix('.md')}.md")
     if path not in files:
         known = [paths.name(file).removesuffix(".md") for file in files]
-        raise Refused(
-            f"{anchor.name} has no task `{keyword}`; {suggest(keyword, known) if known else 'it has none'}"
-        )
+        advice = suggest(keyword, known) if known else "it has none"
+        raise Refused(f"{anchor.name} has no task `{keyword}`; {advice}")
     rows = {
         line: tables.split_row(readme.lines[line])[0]
         for name, position in (("Map", 0), ("Status", 1))
         for line, written in projects.paths_in_column(readme, name, position).items()
         if paths.resolve(anchor.folder, written) == path
     }
-    links = ((document.path, link.span.line) for document, link in targets.links_to(draft.base, {path}))
-    if referrers := [
-        f"{source}:{line + 1}"
-        for source, line in links
-        if source != path and not (source == readme.path and line in rows)
-    ]:
+    referrers = []
+    for source, link in targets.links_to(draft.base, {path}):
+        if source.path != path and not (source.path == readme.path and link.span.line in rows):
+            referrers.append(f"{source.path}:{link.span.line + 1}")
+    if referrers:
         raise Refused(f"{path} is still linked to; remove those links first:{listing(referrers)}")
     document = draft.require_document(path)
     reasons = "; ".join(filter(None, (escaping.as_text(why or ""), _section_line(document, "Key decisions"))))
@@ -271,6 +253,7 @@ def record_decision(
     impact: str | None,
     today: datetime.date,
 ) -> None:
+    """Append a decision to a full anchor's `EVOLUTION.md`, and update the README's date."""
     _require_readme(draft, anchor)
     title = _required_text(title, "the title")
     what = escaping.as_text(what or "") or title

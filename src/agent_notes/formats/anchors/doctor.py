@@ -56,18 +56,15 @@ def survey(draft: Draft, today: datetime.date) -> tuple[list[Patient], list[Obse
     observations = list(_find_unanchored(snapshot, files))
     for anchor in projects.all_anchors(snapshot):
         inside = [file for file in files if paths.within(file, anchor.folder)]
-        non_tasks = [file for file in inside if not paths.within(file, anchor.path("tasks"))]
         last = ages.last_activity(snapshot, inside or [anchor.main.path]) or today
         days = max(0, (today - last).days)
         state = next(name for name, least in _MIN_IDLE_DAYS.items() if days >= least)
         if anchor.status == "done":
             state = "done"
         patients.append(Patient(encodable(anchor.name), encodable(anchor.folder), anchor.tier, days, state))
-        if not anchor.readme:
-            reasons = list(_reasons_to_promote(snapshot, anchor, non_tasks, files, last, today))
-            if reasons:
-                message = f"{'; '.join(reasons)}. Consider `{anchor.promote_command}`"
-                observations.append(Observation("promote", anchor.folder, message))
+        if not anchor.readme and (reasons := list(_reasons_to_promote(snapshot, anchor, files, last, today))):
+            message = f"{'; '.join(reasons)}. Consider `{anchor.promote_command}`"
+            observations.append(Observation("promote", anchor.folder, message))
         observations += _find_leftovers(snapshot, anchor, today)
         observations += _plan_upkeep(draft, anchor, last, today)
     return patients, [
@@ -80,41 +77,31 @@ def _find_unanchored(snapshot: Snapshot, files: list[str]) -> Iterator[Observati
     """Yield an observation for each folder with many files and no anchor. One-shot work needs none."""
     for folder in projects.candidate_folders(snapshot):
         inside = [file for file in files if paths.within(file, folder)]
-        is_anchored = folder in projects.anchored_folders(snapshot) or any(
-            paths.name(file) == projects.SEED for file in inside
-        )
-        if (
-            len(inside) > _MAX_UNANCHORED_FILES
-            and not is_anchored
-            and paths.name(folder) not in _NOT_PROJECTS
-        ):
+        has_card = any(paths.name(file) == projects.SEED for file in inside)
+        is_project = len(inside) > _MAX_UNANCHORED_FILES and paths.name(folder) not in _NOT_PROJECTS
+        if is_project and not has_card and folder not in projects.anchored_folders(snapshot):
             message = f"{len(inside)} files and no anchor; run {command('anchor seed', paths.name(folder))}"
             yield Observation("failsafe", folder, message)
 
 
 def _reasons_to_promote(
-    snapshot: Snapshot,
-    anchor: Anchor,
-    project_files: list[str],
-    files_of_all_projects: list[str],
-    last_activity: datetime.date,
-    today: datetime.date,
+    snapshot: Snapshot, anchor: Anchor, files: list[str], last_activity: datetime.date, today: datetime.date
 ) -> Iterator[str]:
-    """Yield each sign, as a phrase, that a project has outgrown its seed card."""
+    """Yield each sign, as a phrase, that a project has outgrown its card. `files` are all projects' files."""
     stamp = projects.matching_line(anchor.main, projects.CARD_STAMP)
     name = re.compile(rb"(?<![\w-])%b(?![\w-])" % re.escape(anchor.name.encode(errors="replace")))
-    sessions = max(
-        sum(bool(name.search(entry)) for entry in _session_records(snapshot)),
-        int(stamp[1]["touches"]) if stamp else 0,
-    )
+    mentions = sum(bool(name.search(entry)) for entry in _session_records(snapshot))
+    sessions = max(mentions, int(stamp[1]["touches"]) if stamp else 0)
     if sessions >= _MIN_SESSIONS_TO_PROMOTE:
         yield f"it has come up {sessions} times"
-    if len(project_files) > _MAX_CARD_FILES:
-        yield f"it has {len(project_files)} files"
+    inside = (file for file in files if paths.within(file, anchor.folder))
+    non_tasks = [file for file in inside if not paths.within(file, anchor.path("tasks"))]
+    if len(non_tasks) > _MAX_CARD_FILES:
+        yield f"it has {len(non_tasks)} files"
     elif projects.task_files(snapshot, anchor.folder):
         yield "it has tasks"
     path_into_project = re.compile(name.pattern + b"/")
-    for file in files_of_all_projects:
+    for file in files:
         is_other = not paths.within(file, anchor.folder) and file != projects.index_path(snapshot)
         if is_other and path_into_project.search(snapshot.disk.read_uncached(file) or b""):
             yield f"{file} refers to its files"
@@ -128,12 +115,8 @@ def _reasons_to_promote(
 def _session_records(snapshot: Snapshot) -> list[bytes]:
     """Return one text for each session on record: a daily memory file, changelog line or commit subject."""
     homes = ("memory", f"{projects.root_folder(snapshot)}/memory")
-    days = [
-        snapshot.data(path) or b""
-        for home in homes
-        for path in snapshot.layout.files(home)
-        if paths.is_markdown(path)
-    ]
+    files = (path for home in homes for path in snapshot.layout.files(home))
+    days = [snapshot.data(path) or b"" for path in files if paths.is_markdown(path)]
     subjects = git.run(snapshot.root, "log", "--max-count=500", "--format=%s") or b""
     return [*days, *(snapshot.data("CHANGELOG.md") or b"").splitlines(), *subjects.splitlines()]
 
@@ -146,10 +129,8 @@ def _find_leftovers(snapshot: Snapshot, anchor: Anchor, today: datetime.date) ->
         if (not kind or kind.text == "final") and days > _TWO_WEEKS:
             done = command("anchor done", anchor.name, paths.name(document.path).removesuffix(".md"))
             yield Observation("distil", document.path, f"finished {days} days ago; run {done}")
-    if snapshot.layout.entry(anchor.path("CONTEXT.md")):
-        yield Observation(
-            "obsolete", anchor.path("CONTEXT.md"), "the anchor replaces this file; fold it in and delete it"
-        )
+    if snapshot.layout.entry(path := anchor.path("CONTEXT.md")):
+        yield Observation("obsolete", path, "the anchor replaces this file; fold it in and delete it")
 
 
 def _plan_upkeep(
@@ -160,19 +141,15 @@ def _plan_upkeep(
     if days >= _ARCHIVE_DAYS:
         home = f"{projects.root_folder(draft.base)}/archive/anchors/{anchor.name}"
         names = (home if number == 1 else f"{home}-{number}" for number in itertools.count(1))
-        moved = next(
-            name
-            for name in names
-            if not draft.base.layout.entry(name) and name not in draft.relocation.folders.values()
-        )
+        planned = draft.relocation.folders.values()
+        moved = next(name for name in names if not draft.base.layout.entry(name) and name not in planned)
         try:
             trial = Draft(draft.base)
             trial.move_folder(anchor.folder, moved)
             exposure.refuse_if_exposed(draft.base, trial.relocation.moves)
         except Refused as refusal:  # One such project must not stop the care of the others.
-            yield Observation(
-                "kept", anchor.folder, f"untouched for {days} days, but cannot be moved: {refusal}"
-            )
+            message = f"untouched for {days} days, but cannot be moved: {refusal}"
+            yield Observation("kept", anchor.folder, message)
             return
         index.remove_line(draft, anchor)
         draft.move_folder(anchor.folder, moved)
@@ -182,8 +159,7 @@ def _plan_upkeep(
         yield Observation("thaw", document.path, "worked on again; the cold-storage banner comes off")
     elif not old_banner and days >= _BANNER_DAYS and anchor.status != "done":
         banner = f"> ⚠️ 冷藏（{today}）：{days}天+未动，可能过期，恢复时先验证关键事实"
-        title = next((heading for heading in document.facts.headings if heading.level == 1), None)
-        if title:
+        if title := next((heading for heading in document.facts.headings if heading.level == 1), None):
             draft.edit(document.path, [document.insert_after_line(title.end_line - 1, f"\n{banner}")])
         else:
             draft.edit(document.path, [Edit(Span.at(0), f"{banner}\n\n")])

@@ -26,28 +26,20 @@ _COLUMNS = ["Project", "Status", "Focus", "Anchor", "Tier"]
 
 def find_line(index: Document, anchor: Anchor) -> int | None:
     """Return the index's first line that links into the project, else the first that names it, else None."""
-    linked = (
-        link.span.line
-        for link in index.facts.links
-        if paths.within(targets.target(index.path, link), anchor.folder)
-    )
+    for link in index.facts.links:
+        if paths.within(targets.target(index.path, link), anchor.folder):
+            return link.span.line
     name = re.escape(anchor.name)
     leading = re.compile(rf"\s*(?:[-*+|]|\d+\.)\W*?{name}(?![\w-])|.*(?<![\w-]){name}/(?:SEED|README)\.md")
-    named = (n for n, line in enumerate(index.lines) if leading.match(line))
-    return next(linked, next(named, None))
+    return next((n for n, line in enumerate(index.lines) if leading.match(line)), None)
 
 
 def edit_to_add(index: Document, anchor: Anchor) -> Edit:
     """Return the edit that adds a project to the index: a row of its table, or else a list item."""
     focus = projects.field_value(anchor.main, "One-line state") or projects.field_value(anchor.main, "Goal")
     link = f"[{paths.name(anchor.main.path)}]({destinations.between(index.path, anchor.main.path)})"
-    cells = [
-        escaping.as_text(encodable(anchor.name)),
-        anchor.status,
-        escaping.as_text(shortened(focus, 120)),
-        link,
-        anchor.tier,
-    ]
+    name = escaping.as_text(encodable(anchor.name))
+    cells = [name, anchor.status, escaping.as_text(shortened(focus, 120)), link, anchor.tier]
     rows = tables.find_body(index.lines, 0, len(index.lines))
     if rows is not None and tables.split_row(index.lines[rows.start - 2]) == _COLUMNS:
         return index.insert_after_line(rows.stop - 1, tables.format_row(cells))

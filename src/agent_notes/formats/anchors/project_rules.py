@@ -37,20 +37,15 @@ def overview(project: Project) -> Iterator[Finding]:
             message = f"`{anchor.name}` has no line here; add one"
             yield finding_at(document, 0, message, fix, anchor.name, "missing")
         elif edits := index.corrections(document, line, anchor):
-            message = (
-                f"`{anchor.name}` is {anchor.tier} and {anchor.status}, "
-                f"in {paths.name(anchor.main.path)}; correct this line"
-            )
+            file = paths.name(anchor.main.path)
+            message = f"`{anchor.name}` is {anchor.tier} and {anchor.status}, in {file}; correct this line"
             wrong = " ".join(document.lines[line][edit.span.column : edit.span.end_column] for edit in edits)
             fix = Fix.safe("Correct the line", *edits, replaces=wrong, is_mechanical=False)
             yield finding_at(document, line, message, fix, anchor.name, wrong)
     for link in document.facts.links:
         target = targets.target(path, link)
-        if (
-            link.span.line not in lines.values()
-            and paths.name(target) in projects.MAX_LINES
-            and not snapshot.exists(target)
-        ):
+        names_anchor = paths.name(target) in projects.MAX_LINES
+        if names_anchor and link.span.line not in lines.values() and not snapshot.exists(target):
             message = f"`{link.written}` is not a project any more; remove its line"
             yield Finding(link.span, message, removal_fix("line", link.span.line), link.path, path)
 
@@ -64,9 +59,8 @@ def append_only(project: Project) -> Iterator[Finding]:
 
         an anchor decide NAME "Key by content after all" --why "A checkout changes every mtime"
     """
-    return logs.report_lost_entries(
-        project, projects.root_folder(project.snapshot), EVOLUTION, projects.evolution_entries
-    )
+    root = projects.root_folder(project.snapshot)
+    return logs.report_lost_entries(project, root, EVOLUTION, projects.evolution_entries)
 
 
 @PROJECT_RULES.rule("anchors/background")
@@ -82,26 +76,18 @@ def background(project: Project) -> Iterator[Finding]:
         if not (document := anchor.readme):
             continue
         for commit in past.commits(snapshot, project.base):
-            if old := logs.read_past_versions(snapshot, project.base, commit, root, README).get(
-                document.path
-            ):
+            old_readmes = logs.read_past_versions(snapshot, project.base, commit, root, README)
+            if old := old_readmes.get(document.path):
                 break
         was, now = old and old.section_named("Background"), document.section_named("Background")
-        if (
-            old
-            and was
-            and now
-            and logs.comparable_text(old.body(was)) != (words := logs.comparable_text(document.body(now)))
-        ):
-            path = anchor.path(EVOLUTION)
-            versions = (
-                logs.read_past_versions(snapshot, project.base, commit, root, EVOLUTION).get(path),
-                snapshot.document(path),
-            )
+        if not (old and was and now):
+            continue
+        words = logs.comparable_text(document.body(now))
+        if words != logs.comparable_text(old.body(was)):
+            old_logs = logs.read_past_versions(snapshot, project.base, commit, root, EVOLUTION)
+            versions = old_logs.get(anchor.path(EVOLUTION)), snapshot.document(anchor.path(EVOLUTION))
             before, after = (len(projects.evolution_entries(log)) if log else 0 for log in versions)
             if after <= before:
-                message = f"the Background has changed since {commit.name}; " + unless_in_editor(
-                    f"record why with {command('anchor decide')}, or restore it",
-                    f"record why in a new entry of {EVOLUTION}, or restore it",
-                )
+                how = unless_in_editor(f"with {command('anchor decide')}", f"in a new entry of {EVOLUTION}")
+                message = f"the Background has changed since {commit.name}; record why {how}, or restore it"
                 yield finding_at(document, now.line, message, evidence=fingerprint(words))

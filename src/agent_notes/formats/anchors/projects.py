@@ -19,6 +19,7 @@ README = "README.md"
 EVOLUTION = "EVOLUTION.md"
 MAX_LINES = {SEED: 10, README: 150}
 MAX_NEWS = 3
+CARD_FIELDS = ("Goal", "Outputs", "Next")
 SECTIONS = {
     "Background": "Background (frozen)",
     "Status": "Status (overwritten)",
@@ -81,9 +82,8 @@ def root_folder(snapshot: Snapshot) -> str:
 
 def subfolders(snapshot: Snapshot, folder: str) -> list[str]:
     listed = snapshot.layout.listing(folder) or {}
-    return sorted(
-        f"{folder}/{name}" for name, kind in listed.items() if kind is EntryKind.FOLDER and name[0] != "."
-    )
+    names = (name for name, kind in listed.items() if kind is EntryKind.FOLDER)
+    return sorted(f"{folder}/{name}" for name in names if name[0] != ".")
 
 
 def candidate_folders(snapshot: Snapshot) -> list[str]:
@@ -158,10 +158,8 @@ def task_files(snapshot: Snapshot, folder: str) -> list[str]:
 def files(snapshot: Snapshot) -> frozenset[str]:
     """Return the index, and each project's anchor, log and tasks. A project's other files are ordinary."""
     owned = [index_path(snapshot)]
-    for folder in [
-        *anchored_folders(snapshot),
-        *subfolders(snapshot, f"{root_folder(snapshot)}/archive/anchors"),
-    ]:
+    archived = subfolders(snapshot, f"{root_folder(snapshot)}/archive/anchors")
+    for folder in anchored_folders(snapshot) + archived:
         owned += [f"{folder}/{SEED}", f"{folder}/{EVOLUTION}"]
         if _is_anchor_readme(snapshot.document(f"{folder}/{README}")):
             owned.append(f"{folder}/{README}")
@@ -180,9 +178,9 @@ def matching_line(document: Document, pattern: re.Pattern[str]) -> tuple[int, re
 def field_span(document: Document, label: str) -> Span | None:
     """Return the span of the value in a line such as `> Next: …` or `- Next: …`, or None."""
     heading = document.section_named("Status")
-    lines = range(heading.end_line, document.section_end(heading)) if heading else range(len(document.lines))
+    lines = enumerate(document.body(heading), heading.end_line) if heading else enumerate(document.lines)
     pattern = re.compile(rf"[>*-] {label}: ?(.*?)\s*")
-    matches = ((n, pattern.fullmatch(document.lines[n])) for n in lines)
+    matches = ((n, pattern.fullmatch(line)) for n, line in lines)
     return next((Span.on(n, *match.span(1)) for n, match in matches if match), None)
 
 
@@ -194,10 +192,9 @@ def field_value(document: Document, label: str) -> str:
 
 def table_row_lines(document: Document, section: str) -> range | None:
     """Return the lines of the rows of a section's first table, without its header, or None."""
-    heading = document.section_named(section)
-    return (
-        tables.find_body(document.lines, heading.end_line, document.section_end(heading)) if heading else None
-    )
+    if not (heading := document.section_named(section)):
+        return None
+    return tables.find_body(document.lines, heading.end_line, document.section_end(heading))
 
 
 def paths_in_column(document: Document, section: str, index: int) -> dict[int, str]:
@@ -215,12 +212,12 @@ def paths_in_column(document: Document, section: str, index: int) -> dict[int, s
 def news_items(document: Document) -> list[tuple[int, str]]:
     """Return the line and the date of each item of recent news. An undated item has an empty date."""
     heading = document.section_named("Recent news")
-    lines = range(heading.end_line, document.section_end(heading)) if heading else ()
-    return [(n, found["date"] or "") for n in lines if (found := NEWS.match(document.lines[n]))]
+    lines = enumerate(document.body(heading), heading.end_line) if heading else ()
+    return [(n, found["date"] or "") for n, line in lines if (found := NEWS.match(line))]
 
 
 def is_newest_first(items: list[tuple[int, str]]) -> bool:
-    """Return whether the news runs newest first. Both orders are in use, and ours wins a tie."""
+    """Return whether the news runs newest first. Both orders are in use, and a tie counts as this one."""
     return not items or items[0][1] >= items[-1][1]
 
 
@@ -230,9 +227,9 @@ def surplus_news(document: Document, keep: int) -> list[Span]:
     by_age = sorted(items if is_newest_first(items) else items[::-1], key=lambda item: item[1], reverse=True)
     spans = []
     for line, _ in by_age[keep:]:
-        end = next(
-            n for n in range(line + 1, len(document.lines) + 1) if not document.line(n).startswith("  ")
-        )
+        end = line + 1
+        while document.line(end).startswith("  "):
+            end += 1
         spans.append(Span.lines(line, end))
     return spans
 
@@ -266,14 +263,10 @@ def evolution_entries(document: Document) -> list[logs.LogEntry]:
 
 def edit_to_add_task(document: Document, title: str, file_name: str) -> Edit | None:
     """Return the edit that adds a task's row, and the table if need be, or None if there is no place."""
-    row, rows = (
-        tables.format_row([escaping.as_text(title), f"tasks/{file_name}", "🔄"]),
-        table_row_lines(document, "Status"),
-    )
-    if rows is not None:
-        return document.insert_after_line(
-            rows.stop - 1, document.lines[rows.start - 1].partition("|")[0] + row
-        )
+    row = tables.format_row([escaping.as_text(title), f"tasks/{file_name}", "🔄"])
+    if (rows := table_row_lines(document, "Status")) is not None:
+        indent = document.lines[rows.start - 1].partition("|")[0]
+        return document.insert_after_line(rows.stop - 1, indent + row)
     if not (label := field_span(document, "Active tasks")):
         return None
     lines = "\n".join(f"  {line}" for line in [*tables.format_header("Task", "Anchor", "Status"), row])

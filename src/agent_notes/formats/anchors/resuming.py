@@ -4,6 +4,7 @@ import re
 import shlex
 
 from agent_notes.base.wording import printable
+from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.anchors import projects
 from agent_notes.formats.anchors.projects import EVOLUTION, Anchor
@@ -23,21 +24,9 @@ def resume_text(snapshot: Snapshot, anchor: Anchor) -> str:
     if not anchor.readme:
         parts.append([document.lines[n] for n in projects.counted_lines(document)])
     else:
-
-        def section_lines(name: str) -> list[str]:
-            """Return the lines of one of the README's sections, without any empty table."""
-            heading = document.section_named(name)
-            body = document.body(heading) if heading else []
-            kept = _EMPTY_TABLE.sub("", "\n".join([*body, ""])).strip("\n")
-            return kept.split("\n") if kept else []
-
-        present = [
-            *section_lines("Status"),
-            *_next_steps_of_tasks(snapshot, anchor),
-            *section_lines("Recent news"),
-        ]
-        parts.append(["1. Where things stand", *present])
-        if map_lines := section_lines("Map"):
+        status, news = _section_lines(document, "Status"), _section_lines(document, "Recent news")
+        parts.append(["1. Where things stand", *status, *_next_steps_of_tasks(snapshot, anchor), *news])
+        if map_lines := _section_lines(document, "Map"):
             parts.append(["2. The map. Open only what the task needs.", *map_lines])
         else:
             parts.append(["2. The map is empty."])
@@ -51,6 +40,14 @@ def resume_text(snapshot: Snapshot, anchor: Anchor) -> str:
         command = f"git log -- {shlex.quote(anchor.folder)}"
         parts.append([f"4. Only if detail is still missing: the raw log, or `{command}`"])
     return "\n\n".join("\n".join(map(printable, part)) for part in parts)
+
+
+def _section_lines(readme: Document, name: str) -> list[str]:
+    """Return the lines of one of the README's sections, without any empty table."""
+    heading = readme.section_named(name)
+    body = readme.body(heading) if heading else []
+    kept = _EMPTY_TABLE.sub("", "\n".join([*body, ""])).strip("\n")
+    return kept.split("\n") if kept else []
 
 
 def _next_steps_of_tasks(snapshot: Snapshot, anchor: Anchor) -> list[str]:

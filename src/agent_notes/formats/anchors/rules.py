@@ -31,10 +31,9 @@ class AnchorFile(NamedTuple):
 
 def _anchor_file(snapshot: Snapshot, path: str) -> AnchorFile | None:
     """Return the rules' subject for `path`, or None if it is no project's seed card or README."""
-    anchor = (
-        projects.anchor_at(snapshot, paths.parent(path)) if paths.name(path) in projects.MAX_LINES else None
-    )
-    document = anchor and (anchor.readme if paths.name(path) == README else anchor.seed)
+    name = paths.name(path)
+    anchor = projects.anchor_at(snapshot, paths.parent(path)) if name in projects.MAX_LINES else None
+    document = anchor and (anchor.readme if name == README else anchor.seed)
     return AnchorFile(snapshot, anchor, document) if anchor and document else None
 
 
@@ -48,7 +47,6 @@ def _task_file(snapshot: Snapshot, path: str) -> Document | None:
 RULES = FileRules(_anchor_file)
 TASK_RULES = FileRules(_task_file)
 
-_CARD_FIELDS = ("Goal", "Outputs", "Next")
 _TASK_KEYS = {
     "time": (r"\d{4}-\d\d-\d\d \d\d:\d\d", "a time, as in 2026-03-01 09:30"),
     "type": ("checkpoint|final", "`checkpoint` or `final`"),
@@ -96,7 +94,7 @@ def card(file: AnchorFile) -> Iterator[Finding]:
     document = file.document
     if not any(heading.level == 1 for heading in document.facts.headings):
         yield finding_at(document, 0, "a seed card opens with `# <project>`; add it", key="title")
-    spans = {label: projects.field_span(document, label) for label in _CARD_FIELDS}
+    spans = {label: projects.field_span(document, label) for label in projects.CARD_FIELDS}
     for label, span in spans.items():
         if not projects.field_value(document, label):
             message = f"the card needs a line `> {label}: …`, with its text"
@@ -128,14 +126,14 @@ def tier(file: AnchorFile) -> Iterator[Finding]:
     """
     if not file.is_card:
         return
-    anchor = file.anchor
-    if anchor.seed and anchor.readme:
+    snapshot, anchor, document = file
+    if anchor.readme:
         message = "this project has a full anchor too; fold this card into its README and delete it"
-        yield finding_at(anchor.seed, 0, message)
-    elif anchor.seed and projects.task_files(file.snapshot, anchor.folder):
+        yield finding_at(document, 0, message)
+    elif projects.task_files(snapshot, anchor.folder):
         by_hand = "make the card a README.md, or remove the tasks"
         advice = unless_in_editor(f"run `{anchor.promote_command}`", by_hand)
-        yield finding_at(anchor.seed, 0, f"a project with only a card has no `tasks/`; {advice}")
+        yield finding_at(document, 0, f"a project with only a card has no `tasks/`; {advice}")
 
 
 @RULES.rule("anchors/readme")
@@ -156,27 +154,22 @@ def readme(file: AnchorFile) -> Iterator[Finding]:
     document = file.document
     if not projects.matching_line(document, projects.STATUS_LINE):
         line = next((n for n, line in enumerate(document.head) if "Status" in line), 0)
-        message = (
-            "the title must be followed by "
-            "`> Status: <active|done|paused> | Tier: T2 | Last update: <YYYY-MM-DD>`"
-        )
+        form = "> Status: <active|done|paused> | Tier: T2 | Last update: <YYYY-MM-DD>"
+        message = f"the title must be followed by `{form}`"
         evidence = document.lines[line] if "Status" in document.lines[line] else "missing"
         yield finding_at(document, line, message, key="status", evidence=evidence)
     headings = {name: document.section_named(name) for name in SECTIONS}
     for position, name in enumerate(SECTIONS):
         if not headings[name]:
             later = next(filter(None, list(headings.values())[position:]), None)
-            heading = f"## {SECTIONS[name]}"
-            edit = (
-                Edit(Span.at(later.line), f"{heading}\n\n") if later else document.append_block(None, heading)
-            )
-            fix = Fix.needs_review(f"Add {heading}", edit)
-            yield finding_at(document, 0, f"the anchor needs a `{heading}` section; add it", fix, name)
+            title = f"## {SECTIONS[name]}"
+            edit = Edit(Span.at(later.line), f"{title}\n\n") if later else document.append_block(None, title)
+            fix = Fix.needs_review(f"Add {title}", edit)
+            yield finding_at(document, 0, f"the anchor needs a `{title}` section; add it", fix, name)
     lines = [heading.line for heading in headings.values() if heading]
     if lines != sorted(lines):
-        yield finding_at(
-            document, min(lines), f"put the sections in order: {', '.join(SECTIONS)}", key="order"
-        )
+        message = f"put the sections in order: {', '.join(SECTIONS)}"
+        yield finding_at(document, min(lines), message, key="order")
     if (status := headings["Status"]) and not projects.field_value(document, "Next"):
         message = "the status needs a line `- Next: …`, with the next step"
         yield finding_at(document, status.line, message, key="next")
@@ -217,10 +210,8 @@ def task_table(file: AnchorFile) -> Iterator[Finding]:
     if file.is_card:
         return
     _, anchor, document = file
-    listed = {
-        line: paths.resolve(anchor.folder, written)
-        for line, written in projects.paths_in_column(document, "Status", 1).items()
-    }
+    column = projects.paths_in_column(document, "Status", 1)
+    listed = {line: paths.resolve(anchor.folder, written) for line, written in column.items()}
     files, status = projects.task_files(file.snapshot, anchor.folder), document.section_named("Status")
     for line, path in listed.items():
         if path not in files:
@@ -229,9 +220,8 @@ def task_table(file: AnchorFile) -> Iterator[Finding]:
     shared = [path for path in files if presence.presence_of(file.snapshot, path, document.path)]
     for name in (paths.name(path) for path in shared if path not in listed.values()):
         edit = projects.edit_to_add_task(document, name.removesuffix(".md"), name)
-        message = f"`tasks/{name}` is not among the active tasks; " + unless_in_editor(
-            f"add its row, or finish it with {command('anchor done')}", "add its row, or delete the file"
-        )
+        advice = unless_in_editor(f"finish it with {command('anchor done')}", "delete the file")
+        message = f"`tasks/{name}` is not among the active tasks; add its row, or {advice}"
         fix = Fix.safe("Add the row", edit, is_mechanical=False) if edit else None
         yield finding_at(document, status.line if status else 0, message, fix, name)
 
