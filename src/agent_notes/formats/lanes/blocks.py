@@ -125,11 +125,9 @@ def _parse_block(text: str, head: re.Match[str]) -> tuple[Block, int] | None:
     if kind not in _LENGTHS or not SESSION_ID.fullmatch(origin) or not values[_LENGTHS[kind][0]]:
         return None
     lengths = {key: written[0] for key, written in values.items() if written and key.endswith("-length")}
-    if any(
-        key not in _LENGTHS[kind] or not re.fullmatch(r"[0-9]{1,18}", length)
-        for key, length in lengths.items()
-    ):
-        return None
+    for key, length in lengths.items():
+        if key not in _LENGTHS[kind] or not re.fullmatch(r"[0-9]{1,18}", length):
+            return None
     stop = head.end() + sum(map(int, lengths.values()))
     closing = f"\n{END}" if stop > head.end() else END
     end = stop + len(closing)
@@ -167,6 +165,5 @@ def _is_id(value: object) -> bool:
 
 def _is_segment(value: object) -> bool:
     """Return whether `value` is a range of text in a message, as the older source anchors have it."""
-    return isinstance(value, dict) and all(
-        isinstance(value.get(name), int) for name in ("eventSeq", "start", "end")
-    )
+    keys = ("eventSeq", "start", "end")
+    return isinstance(value, dict) and all(isinstance(value.get(key), int) for key in keys)

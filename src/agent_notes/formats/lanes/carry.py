@@ -63,21 +63,20 @@ class History(Struct, frozen=True):
         return index is not None and self.messages[index].seq >= self.inherited
 
 
-def _marker_path(child: str) -> str:
+def _record_path(child: str) -> str:
     return f"{CARRY_OVER}/{session_id(child)}.json"
 
 
 def read_record(folder: Folder, child: str) -> dict[str, Any]:
     """Return the JSON record of what was carried into the fork `child`. It is empty before the choice."""
-    data = folder.read(_marker_path(child))
+    path = _record_path(child)
+    data = folder.read(path)
     try:
         record = json.loads(decode(data)) if data is not None else {}
     except (ValueError, RecursionError):
         record = None
     if not isinstance(record, dict):
-        raise CannotRun(
-            f"{folder.path}/{_marker_path(child)} is not a JSON object; delete it to choose again"
-        )
+        raise CannotRun(f"{folder.path}/{path} is not a JSON object; delete it to choose again")
     return record
 
 
@@ -88,9 +87,9 @@ def recorded_parent(folder: Folder, child: str) -> str | None:
 
 
 def _pieces_to_carry(lane: Lane, history: History) -> list[Piece]:
-    late = {
-        n for n, piece in enumerate(lane.pieces) if isinstance(piece, Block) and history.leaves_behind(piece)
-    }
+    """Return the parent's `lane` without the notes that quote a message after the fork."""
+    pieces = enumerate(lane.pieces)
+    late = {n for n, piece in pieces if isinstance(piece, Block) and history.leaves_behind(piece)}
     return notes.without_blocks(lane.pieces, late)
 
 
@@ -130,14 +129,11 @@ def carry(
     late: list[str] = []
     for name in (name for name in LANES if name in lanes):
         theirs, ours = folder.lane(name, history.session), folder.lane(name, child)
-        eligible = _pieces_to_carry(theirs, history)
-        late += (
-            f"{name}: {shortened(escaping.one_line(note.text or note.snapshot or ''))}"
-            for note in filter(history.leaves_behind, theirs.notes)
-        )
+        for note in filter(history.leaves_behind, theirs.notes):
+            late.append(f"{name}: {shortened(escaping.one_line(note.text or note.snapshot or ''))}")
         copies = [
             piece.with_meta("item-key", new_key()) if isinstance(piece, Block) else piece
-            for piece in eligible
+            for piece in _pieces_to_carry(theirs, history)
         ]
         if not _count_notes(copies):
             continue
@@ -160,7 +156,7 @@ def carry(
     }
     if lanes:
         decision["bindings"] = keys
-    draft.replace(_marker_path(child), json.dumps(read_record(folder, child) | decision, indent=2).encode())
+    draft.replace(_record_path(child), json.dumps(read_record(folder, child) | decision, indent=2).encode())
 
 
 def _merged(theirs: list[Piece], ours: list[Piece]) -> list[Piece]:

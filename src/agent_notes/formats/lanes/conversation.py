@@ -60,12 +60,10 @@ class Lanes:
         matches = [note for note in self.notes() if note.key == key]
         if len(matches) == 1:
             return matches[0]
-        if matches or any(
-            key in block.meta_values("item-key") for name in LANES for block in self.lane(name).notes
-        ):
-            raise Refused(
-                f"`{key}` is not the one key of one note, so the note cannot be changed; mend its lane's file"
-            )
+        blocks = (block for name in LANES for block in self.lane(name).notes)
+        if matches or any(key in block.meta_values("item-key") for block in blocks):
+            problem = f"`{key}` is not the one key of one note, so the note cannot be changed"
+            raise Refused(f"{problem}; mend its lane's file")
         raise Gone(f"this conversation has no note `{key}`; it may have been deleted")
 
     def lane_holding(self, key: str, version: str | None) -> Lane:
@@ -79,6 +77,5 @@ class Lanes:
         """Return the id and the messages of the conversation from which this one was forked."""
         if not (parent := chat.parent or carry.recorded_parent(self.folder, self.session)):
             raise CannotRun("name the conversation that this one was forked from")
-        return History(
-            folder.session_id(parent), chat.inherited, transcript.messages(chat.other_events or ())
-        )
+        messages = transcript.messages(chat.other_events or ())
+        return History(folder.session_id(parent), chat.inherited, messages)

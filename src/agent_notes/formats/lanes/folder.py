@@ -91,7 +91,7 @@ def confirm(root: str, folder: str, *, share: bool = False) -> None:
 
 
 def ignore_if_new(draft: Draft) -> None:
-    """Make git ignore the lanes when `draft` writes a folder's first, unless the user shares them."""
+    """Add the lanes to `.gitignore` if their folder holds no lane yet, unless the user shares them."""
     snapshot = draft.base
     if read_file(_sharing_file(snapshot.root))[0] == b"shared\n":
         return
@@ -120,9 +120,8 @@ def _refuse_symlink(path: str) -> None:
 
 def lane_name(given: str) -> str:
     """Return the full name of a lane that is given in full, or as L1 to L4. Refuse any other name."""
-    name = {f"l{number}": lane for number, lane in enumerate(LANES, 1)}.get(
-        given.lower(), given.replace("-", "_")
-    )
+    by_number = {f"l{number}": lane for number, lane in enumerate(LANES, 1)}
+    name = by_number.get(given.lower(), given.replace("-", "_"))
     if name not in LANES:
         raise CannotRun(f"`{given}` is not a lane; {suggest(given, LANES)}")
     return name
@@ -181,9 +180,8 @@ def check_choice(project: Snapshot, chosen: paths.StrPath) -> str:
     full = os.path.normpath(os.path.join(project.root, os.path.expanduser(chosen)))
     inside = paths.from_root(project.root, confinement.resolve_named_folder(project.checkout, full))
     if paths.within(inside, project.dialect.folder):
-        raise Refused(
-            f"lanes hold only candidates, so they cannot be kept in {inside}; choose another folder"
-        )
+        problem = f"lanes hold only candidates, so they cannot be kept in {inside}"
+        raise Refused(f"{problem}; choose another folder")
     for lane in LANES:
         for path in filter(paths.is_markdown, project.layout.files(paths.join(inside, lane))):
             if path in project.checkout.tracked and not is_lane(project, path):
@@ -233,6 +231,7 @@ class Folder:
         return sorted(filter(blocks.SESSION_ID.fullmatch, ids))
 
     def lane(self, name: str, session: str) -> Lane:
+        """Read one lane of the conversation `session`. A lane without a file is empty."""
         path = f"{lane_name(name)}/{session_id(session)}.md"
         data = self.read(path)
         try:

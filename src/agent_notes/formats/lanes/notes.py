@@ -83,17 +83,11 @@ def list_notes(lane: Lane) -> list[LaneNote]:
 def _as_note(block: Block, lane: str, *, has_key: bool) -> LaneNote:
     kind: Any = block.meta_values("kind")[0]
     closed = closure.is_closed(block)
+    key = block.key if has_key else None
+    version = hashlib.sha256(ascii((block.snapshot, block.text, closed)).encode()).hexdigest()[:12]
+    pinned = block.meta_values(_PINNED) == ["yes"]
     return LaneNote(
-        lane,
-        block.key if has_key else None,
-        block.text,
-        kind,
-        closed,
-        block.snapshot,
-        block.source,
-        block.origin,
-        note_version=hashlib.sha256(ascii((block.snapshot, block.text, closed)).encode()).hexdigest()[:12],
-        pinned=block.meta_values(_PINNED) == ["yes"],
+        lane, key, block.text, kind, closed, block.snapshot, block.source, block.origin, version, pinned
     )
 
 
@@ -174,8 +168,5 @@ def without_blocks(pieces: list[Piece], indexes: set[int]) -> list[Piece]:
 
 def _find_block(lane: Lane, key: str) -> tuple[int, Block]:
     """Return the index among the lane's pieces, and the block, of the note `key`, which must exist."""
-    return next(
-        (index, block)
-        for index, block in enumerate(lane.pieces)
-        if isinstance(block, Block) and block.key == key
-    )
+    pieces = enumerate(lane.pieces)
+    return next((index, piece) for index, piece in pieces if isinstance(piece, Block) and piece.key == key)

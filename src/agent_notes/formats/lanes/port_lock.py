@@ -21,14 +21,14 @@ def lock_lanes(change: Change) -> Iterator[None]:
     with contextlib.ExitStack() as locks:
         for file in change.files:
             if change.result and file.new_path and paths.name(paths.parent(file.new_path)) in paths.LANES:
-                locks.enter_context(
-                    _hold_lock(confinement.checked_write_path(change.result.root, file.new_path))
-                )
+                lane = confinement.checked_write_path(change.result.root, file.new_path)
+                locks.enter_context(_hold_lock(lane))
         yield
 
 
 @contextlib.contextmanager
 def _hold_lock(file: str) -> Iterator[None]:
+    """Hold `<file>.lock`. Take over an abandoned lock, and refuse if a held one is not freed in time."""
     lock, deadline = f"{file}.lock", time.monotonic() + _WAIT_SECONDS
     os.makedirs(os.path.dirname(file), exist_ok=True)
     while True:

@@ -14,8 +14,8 @@ def as_section(note: LaneNote) -> list[str]:
     """Return the note as Markdown blocks: those of its text, and then a block quote of what it quotes."""
     blocks = _markdown_blocks(note.text)
     if note.snapshot:
-        lines = "\n\n".join(_markdown_blocks(note.snapshot)).split("\n")
-        blocks.append("\n".join(_block_quote_lines(lines)))
+        quoted = "\n\n".join(_markdown_blocks(note.snapshot))
+        blocks.append("\n".join(_block_quote_lines(quoted)))
     return blocks
 
 
@@ -26,7 +26,7 @@ def as_item(note: LaneNote, title: str | None) -> tuple[str, list[str]]:
     for text, form in ((note.text, "{}"), (note.snapshot, "“{}”")):
         if text and _LAID_OUT.search(text):
             words.append(form.format(text.strip().partition("\n")[0]))
-            below += (f"  {line}" for line in _block_quote_lines(_code_block_lines(text)))
+            below += (f"  {line}" for line in _block_quote_lines(_code_block(text)))
         elif text:
             words.append(form.format(text))
     return escaping.as_text(" ".join(words)), below
@@ -35,14 +35,14 @@ def as_item(note: LaneNote, title: str | None) -> tuple[str, list[str]]:
 def _markdown_blocks(text: str) -> list[str]:
     """Return one code block if the text's layout matters, or else a paragraph for each line."""
     if _LAID_OUT.search(text):
-        return ["\n".join(_code_block_lines(text))]
+        return [_code_block(text)]
     return [escaping.as_prose(line) for line in text.splitlines() if escaping.one_line(line)]
 
 
-def _code_block_lines(text: str) -> list[str]:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return [f"{fence}text", *(_CONTROL.sub(" ", line) for line in text.strip("\r\n").splitlines()), fence]
+def _code_block(text: str) -> str:
+    lines = [_CONTROL.sub(" ", line) for line in text.strip("\r\n").splitlines()]
+    return escaping.fenced_block(lines, "text")
 
 
-def _block_quote_lines(lines: list[str]) -> list[str]:
-    return [f"> {line}" if line else ">" for line in lines]
+def _block_quote_lines(markdown: str) -> list[str]:
+    return [f"> {line}" if line else ">" for line in markdown.split("\n")]

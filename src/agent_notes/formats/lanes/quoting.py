@@ -45,7 +45,7 @@ class Node(Struct, frozen=True):
 
     def has_class(self, name: str) -> bool:
         """Return whether `name` is a part of any of the element's CSS classes."""
-        return any(name in own for own in self.attributes.get("class", "").split())
+        return any(name in css_class for css_class in self.attributes.get("class", "").split())
 
 
 Point = tuple[int, int]

@@ -48,9 +48,8 @@ def messages(events: Iterable[Event]) -> list[Message]:
     for event in events:
         role, data = str(event.get("type")).removesuffix("/message"), _dict_or_empty(event.get("data"))
         body = _dict_or_empty(data.get("message")) if role == "assistant" else data
-        is_spoken = role == "assistant" or (
-            role == "user" and _dict_or_empty(body.get("source")).get("kind", "user") == "user"
-        )
+        is_by_user = role == "user" and _dict_or_empty(body.get("source")).get("kind", "user") == "user"
+        is_spoken = role == "assistant" or is_by_user
         if is_spoken and isinstance(event.get("seq"), int) and isinstance(body.get("id"), str):
             step = f"{data.get('turn')}:{data.get('step')}" if role == "assistant" else ""
             spoken.append(Message(event["seq"], body["id"], role, _content_text(body.get("content")), step))
