@@ -139,10 +139,7 @@ def interrupted(project: Project) -> Iterator[Finding]:
 
     try:
         if journal.is_unfinished(project.snapshot.root):
-            message = (
-                f"a change was interrupted; run {command('fix')} to complete it, "
-                "and other findings may go away"
-            )
-            yield Finding(START, message, path=paths.JOURNAL)
+            advice = f"run {command('fix')} to complete it, and other findings may go away"
+            yield Finding(START, f"a change was interrupted; {advice}", path=paths.JOURNAL)
     except CannotRun as error:
         yield Finding(START, str(error), path=paths.JOURNAL)

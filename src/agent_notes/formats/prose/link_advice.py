@@ -42,9 +42,8 @@ def _missing_file_finding(dead: DeadLink) -> Finding:
     if guess and guess.path != dead.source:
         edit = destinations.edit_path(link, dead.source, guess.path)
         fix = Fix(f"Link to {edit.text}", (edit,), guess.is_moved_note, replaces=link.written)
-        advice = (
-            f"the note is now at `{edit.text}`" if guess.is_moved_note else f"did you mean `{edit.text}`?"
-        )
+        new_path = f"`{edit.text}`"
+        advice = f"the note is now at {new_path}" if guess.is_moved_note else f"did you mean {new_path}?"
         advice += _unicode_hint(dead.target, guess.path)
     return Finding(link.span, f"`{link.written}` does not exist; {advice}", fix, paths.name(dead.target))
 

@@ -25,9 +25,8 @@ def _clashes(snapshot: Snapshot) -> list[tuple[str, str]]:
     clashes: list[tuple[str, str]] = []
     for namesakes in by_name.values():
         # A rename that changed only the case, and is not staged yet, leaves one file under two names.
-        is_renamed = any(not snapshot.layout.entry(path) for path in namesakes) and any(
-            path not in checkout.tracked and path not in checkout.tracked_folders for path in namesakes
-        )
+        tracked = (path in checkout.tracked or path in checkout.tracked_folders for path in namesakes)
+        is_renamed = not all(map(snapshot.layout.entry, namesakes)) and not all(tracked)
         if not is_renamed:
             first, *others = namesakes
             clashes += ((path, first) for path in others if paths.name(path) != paths.name(first))

@@ -100,19 +100,17 @@ def out_of_sync(side: Side) -> Iterator[Finding]:
         span = side.document.line_span(drift.line if here else 0)
         message += f", then run {command('pair', side.pair.sides[0])}"
         # Each further edit of one language is a new fault, and so is any after the pair is recorded again.
-        words = (
-            _drifted_words(side.document, drift) if here and baseline.needs_evidence(side.snapshot) else ""
-        )
+        needs_words = here and baseline.needs_evidence(side.snapshot)
+        words = _drifted_words(side.document, drift) if needs_words else ""
         evidence = fingerprint(side.pair.blobs, side.pair.sections, words)
         yield Finding(span, message, key=drift.section or "", evidence=evidence)
 
 
 def _drifted_words(document: Document, drift: Drift) -> str:
     """Return the text of the section that drifted, or of the whole side, in the form that is compared."""
-    later = (
-        heading.line for heading in document.facts.headings if drift.section and heading.line > drift.line
-    )
-    return logs.comparable_text(document.lines[drift.line : next(later, None)])
+    later = (heading.line for heading in document.facts.headings if heading.line > drift.line)
+    end = next(later, None) if drift.section else None
+    return logs.comparable_text(document.lines[drift.line : end])
 
 
 def _unknown_record(snapshot: Snapshot, path: str) -> Document | None:
@@ -138,21 +136,16 @@ def unknown_record(document: Document) -> Iterator[Finding]:
         cache.md: 3b18e512dba79e4c8300dd08aeb37f8e728b8dad    a line like this for each language
     """
     record = paths.name(companions.pair_record_path(document.path))
-    message = (
-        f"`{record}` cannot be understood, so this pair is not checked; "
-        f"restore it, or delete it and run {command('pair')}"
-    )
+    advice = f"restore it, or delete it and run {command('pair')}"
+    message = f"`{record}` cannot be understood, so this pair is not checked; {advice}"
     yield Finding(document.line_span(0), message)
 
 
 def _mismatched_sides(snapshot: Snapshot, path: str) -> tuple[Document, Document] | None:
     """Return a pair's main file and its translation at `path` if their heading levels differ, or None."""
     main = companions.main_file(snapshot, path)
-    if (
-        main == path
-        or path not in scope.page_set(snapshot)
-        or not snapshot.layout.entry(companions.pair_record_path(main))
-    ):
+    is_checked_translation = main != path and path in scope.page_set(snapshot)
+    if not is_checked_translation or not snapshot.layout.entry(companions.pair_record_path(main)):
         return None
     first, second = snapshot.document(main), snapshot.document(path)
     return (first, second) if first and second and _heading_levels(first) != _heading_levels(second) else None

@@ -52,9 +52,8 @@ def unclear(page: Page) -> Iterator[Finding]:
         **Owner:** the cache team
     """
     for wrapped, edits in _wrapped_paragraphs(page, joinable=False):
-        message = (
-            f"these {len(edits) + 1} lines read as one paragraph; join them, or make them a list or code"
-        )
+        lines = len(edits) + 1
+        message = f"these {lines} lines read as one paragraph; join them, or make them a list or code"
         fix = Fix.needs_review("Join these lines", *edits)
         yield Finding(wrapped.span, message, fix, _key(page, wrapped))
 
