@@ -21,6 +21,7 @@ from agent_notes.operations.writing import Write, Writing
 Name = Annotated[str, Meta(min_length=1, description="The project's name. anchor-doctor lists them.")]
 Keyword = Annotated[str, Meta(min_length=1, description="The task's file name, without `.md`.")]
 NextStep = Annotated[str, Meta(description="A verb, an object, and how to tell that it is done.")]
+State = Annotated[str, Meta(description="For a full anchor: where things stand, in one line.")]
 
 _NOT_IN_EDITORS = {Shell.EDITOR: "In an editor an anchor is edited as text, and its rules run as one types."}
 
@@ -34,10 +35,10 @@ class Survey(Struct, frozen=True):
     def lines(self) -> list[str]:
         """Return the survey as text: a line for each project, and then one for each observation."""
         lines = [
-            f"{found.path}: {found.tier}, {found.state}, last worked on {count(found.days, 'day')} ago"
-            for found in self.projects
+            f"{anchor.path}: {anchor.tier}, {anchor.state}, last worked on {count(anchor.days, 'day')} ago"
+            for anchor in self.projects
         ]
-        lines += (f"{seen.path}: {seen.kind}: {seen.message}" for seen in self.observations)
+        lines += (f"{remark.path}: {remark.kind}: {remark.message}" for remark in self.observations)
         return list(map(printable, lines)) or ["There are no anchored projects."]
 
 
@@ -82,9 +83,8 @@ class Doctor(Writing[Survey]):
     def plan(self, context: Context) -> Change:
         snapshot, folder = context.snapshot, projects.root_folder(context.snapshot)
         if not snapshot.is_folder(folder):
-            raise CannotRun(
-                f"{snapshot.root} has no {folder} folder; {command('anchor seed')} starts a project"
-            )
+            advice = f"{command('anchor seed')} starts a project"
+            raise CannotRun(f"{snapshot.root} has no {folder} folder; {advice}")
         draft = Draft(snapshot)
         patients, observations = doctor.survey(draft, context.now.date())
         change = draft.finish("Care for the anchors")
@@ -117,10 +117,8 @@ class Seed(_AnchorWrite):
     outputs: Annotated[str, Meta(description="Where its results go.")] = "TBD"
 
     def plan(self, context: Context) -> Change:
-        draft = Draft(context.snapshot)
-        card = changes.create_seed_card(
-            draft, self.project, self.goal, self.next, self.outputs, context.now.date()
-        )
+        draft, today = Draft(context.snapshot), context.now.date()
+        card = changes.create_seed_card(draft, self.project, self.goal, self.next, self.outputs, today)
         return draft.finish(f"Seed {self.project}", card)
 
 
@@ -146,9 +144,7 @@ class Touch(_Step):
     verb = "Touch"
     next: NextStep | None = None
     outputs: Annotated[str, Meta(description="For a card: where the results go.")] | None = None
-    state: Annotated[str, Meta(description="For a full anchor: where things stand, in one line.")] | None = (
-        None
-    )
+    state: State | None = None
     status: Literal["active", "paused", "done"] | None = None
 
     def add_to_draft(self, draft: Draft, anchor: Anchor, context: Context) -> None:
@@ -181,16 +177,9 @@ class Task(_Step):
     outputs: Annotated[tuple[str, ...], Meta(description="The paths that it writes.")] = ()
 
     def add_to_draft(self, draft: Draft, anchor: Anchor, context: Context) -> None:
+        now = context.now
         changes.start_task(
-            draft,
-            anchor,
-            self.keyword,
-            self.grade,
-            self.title,
-            self.next,
-            self.inputs,
-            self.outputs,
-            context.now,
+            draft, anchor, self.keyword, self.grade, self.title, self.next, self.inputs, self.outputs, now
         )
 
 
@@ -220,9 +209,8 @@ class Decide(_Step):
     impact: str | None = None
 
     def add_to_draft(self, draft: Draft, anchor: Anchor, context: Context) -> None:
-        changes.record_decision(
-            draft, anchor, self.title, self.what, self.why, self.impact, context.now.date()
-        )
+        today = context.now.date()
+        changes.record_decision(draft, anchor, self.title, self.what, self.why, self.impact, today)
 
 
 class News(_Step):

@@ -66,9 +66,8 @@ def perform(
         recovered = journal.recover(home)
         if recovered and recovered.request == identity:
             change = recovered.as_change()
-            return operation.result(
-                build_outcome(change, ["This change had been interrupted, and is now complete."]), change
-            )
+            notice = ["This change had been interrupted, and is now complete."]
+            return operation.result(build_outcome(change, notice), change)
         notice = [f"First completed an interrupted change: {recovered.title}."] if recovered else []
         try:
             if (second := operation.second_home(root)) and second != home and os.path.isdir(second):

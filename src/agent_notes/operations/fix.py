@@ -21,6 +21,5 @@ class Fix(Write):
     def plan(self, context: Context) -> Change:
         snapshot = context.snapshot.tracked_only() if self.tracked else context.snapshot
         report.require_format_in_use(snapshot)
-        return fixing.fix(
-            snapshot, report.resolve_wanted_paths(snapshot, self.paths), self.select, workers=context.workers
-        )
+        wanted = report.resolve_wanted_paths(snapshot, self.paths)
+        return fixing.fix(snapshot, wanted, self.select, workers=context.workers)

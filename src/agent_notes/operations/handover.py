@@ -17,15 +17,15 @@ from agent_notes.operations.declaration import Context
 from agent_notes.operations.work import ItemName, WorkWrite, require_in_use
 from agent_notes.retrieval import excerpts
 
+NoteClass = Annotated[str, Meta(description="The note's class, such as `feature`.")]
+
 
 class Propose(WorkWrite):
     """Start a proposed Agent Note from a work item's plan, linked both ways."""
 
     name = "work-propose"
     item: ItemName
-    note_class: Annotated[str, Meta(description="The note's class, such as `feature`.")] = field(
-        default="", name="class"
-    )
+    note_class: NoteClass = field(default="", name="class")
     slug: Annotated[str, Meta(description="The note's file name after the date.")] | None = None
 
     def plan(self, context: Context) -> Change:
@@ -37,37 +37,28 @@ def _from_plan(draft: Draft, item: Item, note_class: str, slug: str | None, now:
     """Plan a proposal from the item's Summary and acceptance criteria, and link the two both ways."""
     if not item.plan:
         raise Refused(f"{item.name} has no plan.md to start a note from")
-    plan = item.plan.document
-    path = filing.new_path(
-        draft.base, item.title, note_class, Lifecycle.PROPOSED, slug, now.astimezone().date()
-    )
+    plan, today = item.plan.document, now.astimezone().date()
+    path = filing.new_path(draft.base, item.title, note_class, Lifecycle.PROPOSED, slug, today)
 
     def read_section(name: str) -> list[str]:
         """Return the paragraphs and list items of the plan's section `name`, each as one line of prose."""
         if not (heading := plan.section_named(name)):
             return []
-        blocks = [
-            plan.lines[start:end] for start, end in plan.blocks(heading.end_line, plan.section_end(heading))
-        ]
-        parts = (
-            part for block in blocks if not block[0].startswith("<!--") for part in _items_or_whole(block)
-        )
+        parts = []
+        for start, end in plan.blocks(heading.end_line, plan.section_end(heading)):
+            if not plan.lines[start].startswith("<!--"):
+                parts += _items_or_whole(plan.lines[start:end])
         return [escaping.as_prose(excerpts.join_markdown(part)) for part in parts]
 
-    bodies = {
-        PROPOSAL: "\n\n".join(
-            [*read_section("Summary"), f"This comes from {_link('its plan', path, plan.path)}."]
-        )
-    }
+    origin = f"This comes from {_link('its plan', path, plan.path)}."
+    bodies = {PROPOSAL: "\n\n".join([*read_section("Summary"), origin])}
     if criteria := read_section("Acceptance & Verification"):
         bodies[ACCEPTANCE] = "\n".join(f"- {criterion}" for criterion in criteria)
     draft.record_copy(plan.path, path)
-    starting.create_note(draft, path, item.title, bodies, now.astimezone().date())
+    starting.create_note(draft, path, item.title, bodies, today)
     references, line = plan.section_named("References"), f"- {_link('The proposed note', plan.path, path)}"
-    draft.edit(
-        plan.path,
-        [plan.append_block(references, line if references else f"## References\n\n{line}", tight=True)],
-    )
+    block = line if references else f"## References\n\n{line}"
+    draft.edit(plan.path, [plan.append_block(references, block, tight=True)])
     changes.touch(draft, item.plan, now)
     draft.proofread.append(path)
     return draft.finish(f"Propose “{item.title}”", path)

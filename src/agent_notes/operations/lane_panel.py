@@ -10,13 +10,7 @@ from agent_notes.edits.draft import Draft
 from agent_notes.formats.lanes import blocks, carry, folder, notes, quoting, transcript
 from agent_notes.formats.lanes.conversation import Lanes, NeedsLog
 from agent_notes.operations.declaration import Context, Reading, Shell
-from agent_notes.operations.lanes import (
-    FOR_THE_USER,
-    AddQuoted,
-    LaneQuery,
-    PanelWrite,
-    ReturnToSource,
-)
+from agent_notes.operations.lanes import FOR_THE_USER, AddQuoted, LaneQuery, PanelWrite, ReturnToSource
 
 
 class ShowSource(ReturnToSource, kw_only=True):
@@ -36,14 +30,18 @@ class _PanelQuery(LaneQuery[dict[str, Any]], kw_only=True):
         return Reading(result, ["Done."], keeps_all_data=True)
 
 
-class ChooseFolder(_PanelQuery, kw_only=True):
+class _RootQuery(_PanelQuery, kw_only=True):
+    """A `_RootQuery` reads no lanes, and so works in the project's root, even before they have a folder."""
+
+    def home(self, root: str) -> str:
+        return root
+
+
+class ChooseFolder(_RootQuery, kw_only=True):
     """Confirm the lanes' folder. The choice is kept in the user's own state, so it changes no project."""
 
     name = "panel-folder"
     folder: str
-
-    def home(self, root: str) -> str:
-        return root
 
     def run(self, context: Context) -> dict[str, Any]:
         folder.confirm(context.root, folder.check_choice(context.snapshot, self.folder))
@@ -89,14 +87,7 @@ class Attach(_PanelQuery, kw_only=True):
         return {"attachment": "\n\n".join(parts), "found": [note.key for note in attached]}
 
 
-class _PageQuery(_PanelQuery, kw_only=True):
-    """A `_PageQuery` reads only what the page sends, and so needs no lanes."""
-
-    def home(self, root: str) -> str:
-        return root
-
-
-class ReadSelection(_PageQuery, kw_only=True):
+class ReadSelection(_RootQuery, kw_only=True):
     """Give the selected words and their message's id, or None unless just one message has selected words.
 
     A selection may thus end outside its message, as a triple-click's does.
@@ -111,7 +102,7 @@ class ReadSelection(_PageQuery, kw_only=True):
         return {"quoted": quotes[0] if len(quotes) == 1 else None}
 
 
-class LocateQuote(_PageQuery, kw_only=True):
+class LocateQuote(_RootQuery, kw_only=True):
     """Give the start and the end of a quote in a message that the page shows, or None for both."""
 
     name = "panel-locate"

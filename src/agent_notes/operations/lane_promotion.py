@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import structs
 
+from agent_notes.base import paths
 from agent_notes.base.errors import Refused
 from agent_notes.base.spelling import command, is_for_dsh
 from agent_notes.base.wording import one_of, shortened
@@ -71,9 +72,9 @@ class PromoteLaneNote(Write):
         return port_lock.lock_lanes(change.elsewhere or change)
 
     def _pass_on(self, draft: Draft, note: LaneNote, digest: str | None, now: datetime.datetime) -> _Passed:
-        """Write the note into `draft` as a backlog line, work item or proposal, unless it is one."""
+        """Write the note into `draft` as a backlog line, work item or proposal, unless it has become one."""
         to, provenance = _destination(note, self.to), _provenance(note, self.context.session)
-        name = self.title or _title(note)
+        name = self.title or _default_title(note)
         if earlier := _earlier_file(draft.base, note):
             draft.kept.append(earlier)
             draft.advice.append(f"It was promoted to {earlier} before, so write any later changes there.")
@@ -83,16 +84,17 @@ class PromoteLaneNote(Write):
         body = "\n\n".join([*promotion.as_section(note), f"{provenance}."])
         if to == "work":
             listed = _backlog_entry(draft.base, note, {digest})
-            todo = next((it for it in changes.todos(draft.base) if listed and it.line == listed.line), None)
+            todos = changes.todos(draft.base)
+            todo = next((todo for todo in todos if listed and todo.line == listed.line), None)
             path = changes.create(draft, items.new_id(now), name, now, todo=todo, context=body)
             return _Passed(f"Create “{name}”", path)
-        note_class, slug = self.filed_under(draft, note, name)
+        note_class, slug = self._choose_class_and_slug(draft, note, name)
         path = filing.new_path(draft.base, name, note_class, Lifecycle.PROPOSED, slug, now.date())
         starting.create_note(draft, path, name, {PROBLEM: body}, now.date())
         draft.proofread.append(path)
         return _Passed(f"Propose “{name}”", path)
 
-    def filed_under(self, draft: Draft, note: LaneNote, title: str) -> tuple[str, str | None]:
+    def _choose_class_and_slug(self, draft: Draft, note: LaneNote, title: str) -> tuple[str, str | None]:
         """Return the class of the proposal, and its slug if that is not made from the title."""
         usual = _CLASS_BY_LANE[note.lane] if _CLASS_BY_LANE[note.lane] in draft.base.dialect.classes else ""
         return self.note_class or usual, None
@@ -113,10 +115,8 @@ class PromoteLaneNote(Write):
             end = draft.require_document(items.TODO).line_span(line + len(listed.below)).end
             edits.append(Edit(Span(line, found.start("words"), *end), "\n".join([words + rest, *below])))
         elif digest not in (listed.digest, earlier_digest):
-            raise Refused(
-                f"{place} has this note in other words, which may be someone's own; "
-                "edit that line, or delete it and promote the note again"
-            )
+            advice = "edit that line, or delete it and promote the note again"
+            raise Refused(f"{place} has this note in other words, which may be someone's own; {advice}")
         draft.overwrite(items.TODO, edits)
         draft.advice.append(f"It was in the backlog already, at {place}, so no line was added.")
         return _Passed(f"Promote “{name}” again", None, digest)
@@ -126,16 +126,17 @@ class PromoteFromPanel(PromoteLaneNote):
     name = "panel-promote"
     group = "panel"
 
-    def filed_under(self, draft: Draft, note: LaneNote, title: str) -> tuple[str, str | None]:
+    def _choose_class_and_slug(self, draft: Draft, note: LaneNote, title: str) -> tuple[str, str | None]:
         """Choose a class and a free slug for the proposal, since the panel has no field for either."""
-        note_class, classes = super().filed_under(draft, note, title)[0], draft.base.dialect.classes
+        note_class, classes = (
+            super()._choose_class_and_slug(draft, note, title)[0],
+            draft.base.dialect.classes,
+        )
         if classes and not note_class:
             note_class = classes[0]
             draft.advice.append(f"It is filed under `{note_class}`; {command('reclassify')} changes that.")
-        taken = {
-            re.sub(r"^\d{4}-\d\d-\d\d-", "", path.rpartition("/")[2]).casefold()
-            for path in places.candidates(draft.base)
-        }
+        names = map(paths.name, places.candidates(draft.base))
+        taken = {re.sub(r"^\d{4}-\d\d-\d\d-", "", name).casefold() for name in names}
         slug = escaping.slug(title) or "note"
         slugs = itertools.chain([slug], (f"{slug}-{number}" for number in itertools.count(2)))
         free = next(other for other in slugs if f"{other}.md".casefold() not in taken)
@@ -163,9 +164,10 @@ def _backlog_entry(snapshot: Snapshot, note: LaneNote, digests: set[str | None])
     for line, text in enumerate(document.lines):
         if not (found := _BACKLOG_LINE.match(text)) or document.in_code(line):
             continue
-        below = itertools.takewhile(lambda it: it.startswith("  >"), document.lines[line + 1 :])
+        below = itertools.takewhile(lambda later: later.startswith("  >"), document.lines[line + 1 :])
         entry, source = _BacklogLine(line, found, list(below)), found["source"].replace("- -", "--")
-        if _mark(note) in source or (f"conversation {note.origin}" in source and entry.digest in digests):
+        is_copy = f"conversation {note.origin}" in source and entry.digest in digests
+        if is_copy or _provenance_prefix(note) in source:
             return entry
     return None
 
@@ -175,15 +177,16 @@ def _digest(words: str, below: list[str]) -> str:
 
 
 def _earlier_file(snapshot: Snapshot, note: LaneNote) -> str | None:
-    """Return the open work item or the Agent Note that this note has become."""
+    """Return the path of the open item's build or the Agent Note that this note has become, or None."""
     if note.lane in _CLASS_BY_LANE:
         documents = [snapshot.document(path) for path in places.filed(snapshot)]
     else:
         documents = [item.build.document for item in items.open_items(snapshot) if item.build]
-    return next((document.path for document in documents if document and _mark(note) in document.text), None)
+    prefix = _provenance_prefix(note)
+    return next((document.path for document in documents if document and prefix in document.text), None)
 
 
-def _title(note: LaneNote) -> str:
+def _default_title(note: LaneNote) -> str:
     """Return a title for a lane note: the first line of its text or quote, shortened."""
     lines = map(escaping.one_line, f"{note.text}\n{note.snapshot or ''}".split("\n"))
     return shortened(next(filter(None, lines), "Untitled"), _MAX_TITLE_LENGTH)
@@ -202,7 +205,7 @@ def _destination(note: LaneNote, to: str | None) -> str:
     return to or allowed[0]
 
 
-def _mark(note: LaneNote) -> str:
+def _provenance_prefix(note: LaneNote) -> str:
     """Return the words by which a promoted file or backlog line names the lane note that it came from."""
     return f"{escaping.as_text(f'From lane note {note.key}')} "
 
@@ -212,6 +215,5 @@ def _provenance(note: LaneNote, session: str) -> str:
     message = note.source and note.source.get("messageId")
     quoting = f", quoting message {message}" if message else ""
     carried = f", carried to {session}" if note.origin != session else ""
-    return escaping.as_text(
-        f"From lane note {note.key} ({note.lane}) of conversation {note.origin}{quoting}{carried}"
-    )
+    origin = f"From lane note {note.key} ({note.lane}) of conversation {note.origin}"
+    return escaping.as_text(origin + quoting + carried)

@@ -1,7 +1,7 @@
 """This module declares the operations on a conversation's lanes.
 
-The operations of the group `panel` carry the user's own authority, so no model is offered them. The ones
-that only a page needs are in `panel.py`.
+The operations of the group `panel` carry the user's own authority, so no model is offered them. The ones that
+only a page needs are in `lane_panel.py`.
 """
 
 import time
@@ -21,7 +21,7 @@ from agent_notes.formats.lanes.carry import Conflict
 from agent_notes.formats.lanes.conversation import Chat, Lanes, NeedsLog
 from agent_notes.formats.lanes.notes import LaneNote
 from agent_notes.formats.lanes.transcript import Source
-from agent_notes.operations.declaration import Context, Query, Reading, Shell
+from agent_notes.operations.declaration import Context, Operation, Query, Reading, Shell
 from agent_notes.operations.writing import Writing
 
 R = TypeVar("R")
@@ -45,7 +45,7 @@ class _LaneChange(Change, frozen=True, kw_only=True):
     """The key of the note that the change leaves, if it leaves one."""
 
 
-class LaneQuery(Query[R], kw_only=True):
+class _LaneOperation(Operation[R], kw_only=True):
     group: ClassVar[str] = "lanes"
     withheld: ClassVar[Mapping[Shell, str]] = NO_CONVERSATION
     context: Chat
@@ -53,24 +53,18 @@ class LaneQuery(Query[R], kw_only=True):
     def home(self, root: str) -> str:
         return folder.locate(root, self.context.directory)
 
+
+class LaneQuery(_LaneOperation[R], Query[R], kw_only=True):
     def require_permission(self, session: str) -> None:
         """Refuse to read `session` unless it is this conversation, or the user's latest message names it."""
         messages = transcript.messages(self.context.events)
         if session != self.context.session and not transcript.is_named_by_user(messages, session):
-            raise Refused(
-                f"{session} is another conversation. "
-                "It can be read only when the user's current message names that id"
-            )
+            rule = "It can be read only when the user's current message names that id"
+            raise Refused(f"{session} is another conversation. {rule}")
 
 
-class _LaneWrite(Writing[LaneOutcome], kw_only=True):
-    group: ClassVar[str] = "lanes"
-    withheld: ClassVar[Mapping[Shell, str]] = NO_CONVERSATION
+class _LaneWrite(_LaneOperation[LaneOutcome], Writing[LaneOutcome], kw_only=True):
     repeatable: ClassVar[bool] = True
-    context: Chat
-
-    def home(self, root: str) -> str:
-        return folder.locate(root, self.context.directory)
 
     def plan(self, context: Context) -> Change:
         draft = Draft(context.snapshot)
@@ -192,10 +186,8 @@ class ReturnToSource(LaneQuery[tuple[Source, bool]], kw_only=True):
         if not source.message:
             reason = f"The source is unavailable: {source.reason}."
             return Reading(data, [reason], ok=False, keeps_all_data=True)
-        exactness = (
-            "" if source.status == "exact" else " (these words were not found in its text as they stand)"
-        )
-        body = f"The source message, from the {source.message.role}{exactness}: {source.message.text[:4000]}"
+        caveat = "" if source.status == "exact" else " (these words were not found in its text as they stand)"
+        body = f"The source message, from the {source.message.role}{caveat}: {source.message.text[:4000]}"
         around = [
             f"{place}, {message.role}: {message.text}"
             for place, part in (("Before", source.before), ("After", source.after))

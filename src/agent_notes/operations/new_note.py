@@ -19,6 +19,14 @@ from agent_notes.retrieval import queries, ranking
 from agent_notes.retrieval.results import format_result
 
 _FIRST_LIFECYCLES = (Lifecycle.PROPOSED, Lifecycle.IMPLEMENTED)
+_CLASS_HELP = (
+    "feature, bug-fix, simplification, architecture, process or testing, unless the project has its own."
+)
+_SLUG_HELP = "The file name after the date. Default: made from the title."
+_SECTIONS_HELP = (
+    "Markdown by heading. A proposal has Problem, Proposal, Alternatives considered, Acceptance criteria "
+    "and Risks; an implemented note has Problem, Decision, Alternatives considered and Consequences."
+)
 
 
 class New(Write):
@@ -35,31 +43,12 @@ class New(Write):
     bypasses_editor = True
     may_add_errors = True  # The sections are the author's own text.
     title: Annotated[str, Meta(min_length=1, description="The decision, in one line.")]
-    note_class: Annotated[
-        str,
-        Meta(
-            description=(
-                "feature, bug-fix, simplification, architecture, "
-                "process or testing, unless the project has its own."
-            )
-        ),
-    ] = field(default="", name="class")
+    note_class: Annotated[str, Meta(description=_CLASS_HELP)] = field(default="", name="class")
     lifecycle: Annotated[
         Literal["proposed", "implemented"], Meta(description="`implemented` for a decision already made.")
     ] = "proposed"
-    slug: (
-        Annotated[str, Meta(description="The file name after the date. Default: made from the title.")] | None
-    ) = None
-    sections: Annotated[
-        dict[str, str],
-        Meta(
-            description=(
-                "Markdown by heading. A proposal has Problem, Proposal, Alternatives considered, Acceptance "
-                "criteria and Risks; an implemented note has Problem, Decision, Alternatives considered "
-                "and Consequences."
-            )
-        ),
-    ] = field(default_factory=dict)
+    slug: Annotated[str, Meta(description=_SLUG_HELP)] | None = None
+    sections: Annotated[dict[str, str], Meta(description=_SECTIONS_HELP)] = field(default_factory=dict)
     supersedes: Annotated[str, Meta(description="The note that this one replaces.")] | None = None
 
     def plan(self, context: Context) -> Change:

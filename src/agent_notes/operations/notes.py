@@ -28,6 +28,11 @@ from agent_notes.formats.notes import note as notes
 from agent_notes.operations.declaration import Context, NoteName, Shell, nowhere
 from agent_notes.operations.writing import FOR_PEOPLE, Ask, MoreNotes, Write
 
+OldPath = Annotated[str, Meta(min_length=1, description="A path, or a part of a note's name.")]
+NewPath = Annotated[str, Meta(min_length=1, description="The new path, or a folder.")]
+MergedInto = Annotated[str, Meta(description="The note that now holds its text, and gets its links.")]
+Side = Annotated[str, Meta(min_length=1, description="Either language's path, or a part of a note's name.")]
+
 _IN_FORCE = (Lifecycle.IMPLEMENTED, Lifecycle.PROPOSED)
 _ACTIVE = (*_IN_FORCE, Lifecycle.REJECTED)
 _SLASH = re.compile(r"[/\\]")
@@ -106,9 +111,8 @@ class Reopen(_OnNote):
     note: NoteName
 
     def plan(self, context: Context) -> Change:
-        return transitions.reopen(
-            context.snapshot, lookup.find_filed(context.snapshot, self.note, [Lifecycle.REJECTED])
-        )
+        place = lookup.find_filed(context.snapshot, self.note, [Lifecycle.REJECTED])
+        return transitions.reopen(context.snapshot, place)
 
 
 class Supersede(_OnNote):
@@ -202,9 +206,8 @@ class Reclassify(_OnNote):
         return {f"Reclassify as {other}": cls(path, other) for other in others}
 
     def plan(self, context: Context) -> Change:
-        return filing.reclassify(
-            context.snapshot, lookup.find_filed(context.snapshot, self.note, lookup.UNSEALED), self.note_class
-        )
+        place = lookup.find_filed(context.snapshot, self.note, lookup.UNSEALED)
+        return filing.reclassify(context.snapshot, place, self.note_class)
 
 
 class Move(Write):
@@ -214,12 +217,8 @@ class Move(Write):
     label = "Move File and Repair Links"
     subject = "source"
     asks = (Ask("to", "The new path, from the project's root", starts_as_path=True),)
-    source: Annotated[str, Meta(min_length=1, description="A path, or a part of a note's name.")] = field(
-        name="from"
-    )
-    destination: Annotated[str, Meta(min_length=1, description="The new path, or a folder.")] = field(
-        name="to"
-    )
+    source: OldPath = field(name="from")
+    destination: NewPath = field(name="to")
 
     @classmethod
     def obstacle(cls, snapshot: Snapshot, path: str) -> str | None:
@@ -269,9 +268,7 @@ class Delete(_OnNote):
     destructive = True
     bypasses_editor = True
     note: NoteName
-    into: Annotated[str, Meta(description="The note that now holds its text, and gets its links.")] | None = (
-        None
-    )
+    into: MergedInto | None = None
 
     def plan(self, context: Context) -> Change:
         snapshot = context.snapshot
@@ -298,9 +295,7 @@ class Pair(Write):
     subject = "file"
     bypasses_editor = True  # The record holds the hashes of the files as they are saved.
     repeatable = True
-    file: Annotated[
-        str, Meta(min_length=1, description="Either language's path, or a part of a note's name.")
-    ]
+    file: Side
     also: MoreNotes = ()
 
     def plan(self, context: Context) -> Change:

@@ -24,16 +24,14 @@ class ReviewChange(Query[Review]):
     candidates: Annotated[bool, Meta(description="Also list the sentences to judge the change by.")] = False
 
     def run(self, context: Context) -> Review:
-        steps = report.build_review(
-            context.snapshot, self.base, with_candidates=self.candidates, fork=context.workers
-        )
+        snapshot, fork = context.snapshot, context.workers
+        steps = report.build_review(snapshot, self.base, with_candidates=self.candidates, fork=fork)
         return finish(steps, context.progress)
 
     def format_for_agent(self, result: Review) -> Reading:
         lines = printing.as_text(review_text.build_sections(result, nearby=self.nearby))
-        return Reading(
-            result, [review_text.format_summary(result), *result.advice], list(lines), ok=result.ok
-        )
+        head = [review_text.format_summary(result), *result.advice]
+        return Reading(result, head, list(lines), ok=result.ok)
 
 
 class JudgeChange(ReviewChange):
@@ -60,16 +58,12 @@ class Stale(Query[Staleness]):
     idle_days: Annotated[int, Meta(ge=0, description="When a proposal counts as idle.")] = upkeep.IDLE_DAYS
 
     def run(self, context: Context) -> Staleness:
-        return finish(
-            upkeep.find_stale_and_idle(context.snapshot, self.idle_days, context.now.date()), context.progress
-        )
+        steps = upkeep.find_stale_and_idle(context.snapshot, self.idle_days, context.now.date())
+        return finish(steps, context.progress)
 
     def format_for_agent(self, result: Staleness) -> Reading:
-        return Reading(
-            result,
-            [review_text.format_stale_summary(result), *result.advice],
-            list(review_text.format_stale_lines(result)),
-        )
+        head = [review_text.format_stale_summary(result), *result.advice]
+        return Reading(result, head, list(review_text.format_stale_lines(result)))
 
 
 class FixStale(Write):

@@ -99,19 +99,13 @@ class Why(Query[Results]):
     archived: WithArchive = False
 
     def run(self, context: Context) -> Results:
-        steps = reasons.find_reasons(
-            context.snapshot,
-            paths.as_list(self.path),
-            self.limit,
-            archived=self.archived,
-            fork=context.workers,
-        )
+        snapshot, code = context.snapshot, paths.as_list(self.path)
+        steps = reasons.find_reasons(snapshot, code, self.limit, archived=self.archived, fork=context.workers)
         return finish(steps, context.progress)
 
     def format_for_agent(self, result: Results) -> Reading:
-        return Reading(
-            result.as_json(), [reasons.summarize(result)], [*reasons.format_reasons(result), *result.unread]
-        )
+        lines = [*reasons.format_reasons(result), *result.unread]
+        return Reading(result.as_json(), [reasons.summarize(result)], lines)
 
 
 class List(_NoteQuery):

@@ -21,7 +21,7 @@ from agent_notes.operations.declaration import Context, Query, Reading, nowhere
 from agent_notes.retrieval import queries
 from agent_notes.source import history
 
-_MOST_ENTRIES = 5
+_MAX_ENTRIES = 5
 _MAX_ROWS = 4
 """Each list shows this many entries, so that all fits in 24 lines."""
 _WIDTH = 80
@@ -56,7 +56,7 @@ class ShowStatus(Query[Status]):
         care = [f"{problems}: `an verify`"] if problems else []
         if lost != 0:
             care.append(f"{count(lost, 'stale mention') if lost else 'mentions not yet checked'}: `an stale`")
-        found = overview.build_overview(snapshot, context.now.date(), _MOST_ENTRIES)
+        found = overview.build_overview(snapshot, context.now.date(), _MAX_ENTRIES)
         care += _care_for_other_formats(context)
         if unread := decision_records.in_place(snapshot).unread:
             care.append(f"{count(len(unread), 'file')} among the records, not read: `an list`")
@@ -85,12 +85,12 @@ def _count_stale_mentions(snapshot: Snapshot) -> int | None:
 def _care_for_other_formats(context: Context) -> Iterator[str]:
     """Yield a line for the anchors and one for the work items, if they are in use and need care."""
     in_use = registry.names_in_use(context.snapshot)
-    if "anchors" in in_use and (seen := doctor.survey(Draft(context.snapshot), context.now.date())[1]):
-        yield f"{count(len(seen), 'remark')} on the anchors: `an anchor doctor`"
+    if "anchors" in in_use and (remarks := doctor.survey(Draft(context.snapshot), context.now.date())[1]):
+        yield f"{count(len(remarks), 'remark')} on the anchors: `an anchor doctor`"
     if "work" in in_use and (items := listing.list_work(context.snapshot).items):
         blocked = sum(item.build == "blocked" for item in items)
-        remark = f", {blocked:,} blocked" if blocked else ""
-        yield f"{count(len(items), 'open work item')}{remark}: `an work list`"
+        suffix = f", {blocked:,} blocked" if blocked else ""
+        yield f"{count(len(items), 'open work item')}{suffix}: `an work list`"
 
 
 def as_text(status: Status, style: Style = unstyled) -> Iterator[str]:
@@ -106,16 +106,10 @@ def as_text(status: Status, style: Style = unstyled) -> Iterator[str]:
     counts = ", ".join(f"{number:,} {lifecycle}" for lifecycle, number in status.counts.items())
     yield f"{counts}; {count(status.guards, 'guard')}" if status.guards else counts
     more = f" (the newest {_MAX_ROWS} of {len(status.open):,})" if len(status.open) > _MAX_ROWS else ""
-    yield from rows(
-        f"Open proposals{more}",
-        status.open,
-        ("" if entry.days is None else count(entry.days, "day") for entry in status.open),
-    )
-    yield from rows(
-        "Decided lately",
-        status.recent,
-        ("rejected" if entry.lifecycle == "rejected" else entry.date or "" for entry in status.recent),
-    )
+    ages = ("" if entry.days is None else count(entry.days, "day") for entry in status.open)
+    yield from rows(f"Open proposals{more}", status.open, ages)
+    dates = ("rejected" if entry.lifecycle == "rejected" else entry.date or "" for entry in status.recent)
+    yield from rows("Decided lately", status.recent, dates)
     yield from rows("Most cited", status.cited, (count(entry.citations, "note") for entry in status.cited))
     yield ""
     yield from (style("Needs care: ", "yellow") + printable(line) for line in status.care)

@@ -35,9 +35,5 @@ class Verify(Query[Report]):
     def format_for_agent(self, result: Report) -> Reading:
         head = [report.format_summary(result), *format_rule_counts(result.violations), *result.advice]
         worst_first = sorted(result.violations, key=lambda violation: violation.severity != "error")
-        return Reading(
-            structs.replace(result, violations=worst_first),
-            head,
-            list(map(format_violation, worst_first)),
-            ok=result.ok,
-        )
+        lines = list(map(format_violation, worst_first))
+        return Reading(structs.replace(result, violations=worst_first), head, lines, ok=result.ok)

@@ -28,17 +28,16 @@ _NOT_IN_EDITORS = {Shell.EDITOR: "In an editor an item is edited as text, and it
 
 def require_in_use(snapshot: Snapshot) -> Snapshot:
     """Return `snapshot` if the project has a folder of work items, and raise an error otherwise."""
-    if not items.is_in_use(snapshot):
-        raise CannotRun(
-            f"{snapshot.root} has no {items.FOLDER} folder; start one with {command('work init')}"
-        )
+    if not snapshot.is_folder(items.FOLDER):
+        advice = f"start one with {command('work init')}"
+        raise CannotRun(f"{snapshot.root} has no {items.FOLDER} folder; {advice}")
     return snapshot
 
 
 def _advice_on_proposals(draft: Draft, item: Item) -> list[str]:
     """Return a line of advice for each note that a finished item links to and that is still proposed."""
     snapshot, finished = draft.snapshot, items.read(draft.snapshot, item.folder)
-    documents = (sheet.document for sheet in (finished.plan, finished.build) if sheet)
+    documents = (sheet.document for sheet in finished.sheets)
     linked = (targets.target(document.path, link) for document in documents for link in document.facts.links)
     proposed = snapshot.dialect.folder_of(Lifecycle.PROPOSED)
 
@@ -107,9 +106,8 @@ class Create(WorkWrite):
         same = next((line for line in changes.todos(draft.base) if line.text == self.title.strip()), None)
         todo = same if self.todo is None else changes.find_todo(draft.base, self.todo)
         title = self.title or (todo.text if todo else "")
-        path = changes.create(
-            draft, items.new_id(now), title, now, plan=self.with_plan, slug=self.slug, todo=todo
-        )
+        item_id = items.new_id(now)
+        path = changes.create(draft, item_id, title, now, plan=self.with_plan, slug=self.slug, todo=todo)
         return draft.finish(f"Create “{title}”", path)
 
 
@@ -125,13 +123,13 @@ class SetStatus(WorkWrite):
 
     def plan(self, context: Context) -> Change:
         draft = Draft(require_in_use(context.snapshot))
-        found = items.find(draft.base, self.item)
-        changes.set_status(draft, found, self.status, self.only, context.now)
+        item = items.find(draft.base, self.item)
+        changes.set_status(draft, item, self.status, self.only, context.now)
         changes.reindex(draft)
-        if items.read(draft.snapshot, found.folder).status in items.FINISHED:
-            draft.advice += _advice_on_proposals(draft, found)
-            draft.advice.append(f"Next: {command('work archive', found.id)}.")
-        return draft.finish(f"Mark “{found.title}” {self.status}")
+        if items.read(draft.snapshot, item.folder).status in items.FINISHED:
+            draft.advice += _advice_on_proposals(draft, item)
+            draft.advice.append(f"Next: {command('work archive', item.id)}.")
+        return draft.finish(f"Mark “{item.title}” {self.status}")
 
 
 class Log(WorkWrite):
@@ -146,10 +144,10 @@ class Log(WorkWrite):
 
     def plan(self, context: Context) -> Change:
         draft = Draft(require_in_use(context.snapshot))
-        found = items.find(draft.base, self.item)
+        item = items.find(draft.base, self.item)
         parts = {"Decisions": self.decisions, "Changes": self.changes, "Verification": self.verification}
-        changes.log(draft, found, parts, context.now)
-        return draft.finish(f"Log work on “{found.title}”")
+        changes.log(draft, item, parts, context.now)
+        return draft.finish(f"Log work on “{item.title}”")
 
 
 class Reindex(WorkWrite):
@@ -174,12 +172,12 @@ class Archive(WorkWrite):
 
     def plan(self, context: Context) -> Change:
         draft = Draft(require_in_use(context.snapshot))
-        found = items.find(draft.base, self.item)
+        item = items.find(draft.base, self.item)
         if self.status:
-            changes.set_status(draft, found, self.status, None, context.now)
-        draft.advice += _advice_on_proposals(draft, found)
-        changes.archive(draft, found)
-        return draft.finish(f"Archive “{found.title}”")
+            changes.set_status(draft, item, self.status, None, context.now)
+        draft.advice += _advice_on_proposals(draft, item)
+        changes.archive(draft, item)
+        return draft.finish(f"Archive “{item.title}”")
 
 
 class Migrate(WorkWrite):

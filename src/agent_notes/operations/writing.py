@@ -21,7 +21,7 @@ MoreNotes = Annotated[tuple[str, ...], Meta(description="Other notes to treat al
 SET_UP = nowhere("A person sets a project up, once, from the shell.")
 FOR_PEOPLE: Mapping[Shell, str] = {Shell.AGENT: "A person sets a project up, and decides what is excused."}
 
-_MOVES_BEFORE_REVIEW = 6
+_MAX_ACTIONS_BEFORE_REVIEW = 6
 _MAX_DIFF_LENGTH = 1000
 
 
@@ -112,7 +112,7 @@ class Write(Writing[Outcome]):
     def format_for_agent(self, result: Outcome) -> Reading:
         review = [f"To review: {format_violation(violation)}" for violation in result.review]
         actions = result.actions()
-        lines = [*actions[:_MOVES_BEFORE_REVIEW], *review, *actions[_MOVES_BEFORE_REVIEW:]]
+        lines = [*actions[:_MAX_ACTIONS_BEFORE_REVIEW], *review, *actions[_MAX_ACTIONS_BEFORE_REVIEW:]]
         if result.diff and len(result.diff) > _MAX_DIFF_LENGTH:
             rest = f"… and {len(result.diff) - _MAX_DIFF_LENGTH:,} more characters of the diff, left out."
             result = structs.replace(result, diff=f"{result.diff[:_MAX_DIFF_LENGTH]}\n{rest}")

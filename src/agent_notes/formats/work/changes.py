@@ -41,21 +41,18 @@ def reindex(draft: Draft, *, with_next: bool | None = None) -> None:
     """
     snapshot = draft.snapshot
     if not (index := indexes.read(draft.require_document(items.README), indexes.ACTIVE)):
-        raise Refused(
-            f"{items.README} has lost its index's markers; {indexes.how_to_restore(indexes.ACTIVE)}"
-        )
+        advice = indexes.how_to_restore(indexes.ACTIVE)
+        raise Refused(f"{items.README} has lost its index's markers; {advice}")
     rows = indexes.active_rows(snapshot, with_next=index.shows_next if with_next is None else with_next)
     draft.overwrite(items.README, [index.edit_to_fill(rows)])
     for item in items.open_items(snapshot):
-        files = indexes.build_rows(snapshot, item) or {}
+        files = indexes.build_rows(snapshot, item)
         if item.build and (index := indexes.read(item.build.document, indexes.BUILD)):
             if files or index.rows:
                 draft.overwrite(item.build.document.path, [index.edit_to_fill(files)])
         elif item.build and files:
-            raise Refused(
-                f"{item.build.document.path} has lost its index's markers; "
-                f"{indexes.how_to_restore(indexes.BUILD)}"
-            )
+            advice = indexes.how_to_restore(indexes.BUILD)
+            raise Refused(f"{item.build.document.path} has lost its index's markers; {advice}")
 
 
 def todos(snapshot: Snapshot) -> list[Todo]:
@@ -135,35 +132,26 @@ def create(
 
 def build_body(context: str | None = None, tasks: str | None = None) -> str:
     """Return the body of a `build.md`, with a placeholder comment for each part that is not given."""
-    values = {
-        "context": context
-        or "<!-- What someone must know before starting. The first line shows in the index. -->",
-        "tasks": tasks or "<!-- Groups headed `### Task: name`, each with `- [ ]` steps. -->",
-    }
-    return Template(resources.template("work/build.md")).substitute(values)
+    context = context or "<!-- What someone must know before starting. The first line shows in the index. -->"
+    tasks = tasks or "<!-- Groups headed `### Task: name`, each with `- [ ]` steps. -->"
+    return Template(resources.template("work/build.md")).substitute(context=context, tasks=tasks)
 
 
 def set_status(draft: Draft, item: Item, status: str, kind: str | None, now: datetime.datetime) -> None:
     """Set the status of an item's plan or build (`kind`), or by default of each that can have it."""
     status = status.replace("-", "_")
-    allowed = dict.fromkeys(
-        status for key, statuses in items.STATUSES.items() if kind in (None, key) for status in statuses
-    )
+    allowed = items.ALL_STATUSES if kind is None else items.STATUSES.get(kind, ())
     if status not in allowed:
-        raise CannotRun(
-            f"`{status}` is not a status{f' of a {kind}' if kind else ''}; {suggest(status, allowed)}"
-        )
-    sheets = [
-        sheet for sheet in item.sheets if kind in (None, sheet.kind) and status in items.STATUSES[sheet.kind]
-    ]
+        what = f"a status of a {kind}" if kind else "a status"
+        raise CannotRun(f"`{status}` is not {what}; {suggest(status, allowed)}")
+    chosen = (sheet for sheet in item.sheets if kind in (None, sheet.kind))
+    sheets = [sheet for sheet in chosen if status in items.STATUSES[sheet.kind]]
     if not sheets:
         raise Refused(f"{item.name} has no {kind or ('build' if item.plan else 'plan')}.md to be {status}")
     for sheet in sheets:
         if status == "ready" and (questions := sheet.unchecked("Open Questions")):
-            raise Refused(
-                "the plan has open questions; "
-                f"answer and tick them first:{listing([question for _, question in questions])}"
-            )
+            listed = listing([question for _, question in questions])
+            raise Refused(f"the plan has open questions; answer and tick them first:{listed}")
         if sheet.get("status") != status:
             edit = front_matter.edit_field(sheet.document.lines, "status", status)
             draft.overwrite(sheet.document.path, [edit])
@@ -199,23 +187,18 @@ def log(draft: Draft, item: Item, parts: Mapping[str, Sequence[str]], now: datet
     reindex(draft)
 
 
-def archive(draft: Draft, item: Item) -> str:
-    """Move a finished item's folder into the archive, and return its path there."""
+def archive(draft: Draft, item: Item) -> None:
+    """Move a finished item's folder into the archive, and update the backlog and the index."""
     status = items.read(draft.snapshot, item.folder).status
     if status not in items.FINISHED:
-        raise Refused(
-            f"{item.name} is {status or 'without a status'}; "
-            "only an item that is done or cancelled is archived; set its status first"
-        )
-    moved = f"{items.ARCHIVE}/{item.name}"
-    draft.move_folder(item.folder, moved)
+        advice = "only an item that is done or cancelled is archived; set its status first"
+        raise Refused(f"{item.name} is {status or 'without a status'}; {advice}")
+    draft.move_folder(item.folder, f"{items.ARCHIVE}/{item.name}")
     draft.settle()
     if todo := draft.snapshot.data(items.TODO):
-        old, new = (
-            f"{_PROMOTED} {home}/{item.name}/".encode(errors="replace") for home in ("open", "archive")
-        )
+        old = f"{_PROMOTED} open/{item.name}/".encode(errors="replace")
+        new = f"{_PROMOTED} archive/{item.name}/".encode(errors="replace")
         draft.write(items.TODO, todo.replace(old, new), replacing="open " * todo.count(old))
     if not draft.snapshot.layout.listing(items.OPEN):
         draft.create(f"{items.OPEN}/.gitkeep", "")
     reindex(draft)
-    return moved

@@ -33,10 +33,8 @@ def index_markers(project: Project) -> Iterator[Finding]:
             expected.append((item.build.document, indexes.BUILD))
     for document, name in expected:
         if document and not indexes.read(document, name):
-            message = (
-                f"the index's markers are missing; {indexes.how_to_restore(name)}, "
-                f"then run {command('work reindex')}"
-            )
+            advice = f"{indexes.how_to_restore(name)}, then run {command('work reindex')}"
+            message = f"the index's markers are missing; {advice}"
             yield Finding(document.line_span(0), message, path=document.path)
 
 
@@ -46,21 +44,15 @@ def _stale_rows(project: Project) -> Iterator[tuple[bool, Finding]]:
     document = snapshot.document(items.README)
     if not document or not (index := indexes.read(document, indexes.ACTIVE)):
         return
-    fix = Fix.safe(
-        "Rewrite the index",
-        index.edit_to_fill(indexes.active_rows(snapshot, with_next=index.shows_next)),
-        replaces=index.table,
-        is_mechanical=False,
-    )
+    edit = index.edit_to_fill(indexes.active_rows(snapshot, with_next=index.shows_next))
+    fix = Fix.safe("Rewrite the index", edit, replaces=index.table, is_mechanical=False)
     known = {f"open/{item.name}/": item for item in items.items_for_index(snapshot)}
 
     def finding(line: int, what: str, path: str) -> Finding:
         """Return a finding at `line` that says `what`, keyed by the row's `path`, with the fix to reindex."""
-        row = next(
-            (logs.comparable_text([description]) for at, _, description in index.rows if at == line), "no row"
-        )
-        message = f"{what}; run {command('work reindex')}"
-        return Finding(document.line_span(line), message, fix, path, document.path, evidence=row)
+        rows = (logs.comparable_text([description]) for at, _, description in index.rows if at == line)
+        message, evidence = f"{what}; run {command('work reindex')}", next(rows, "no row")
+        return Finding(document.line_span(line), message, fix, path, document.path, evidence=evidence)
 
     listed = [path for _, path, _ in index.rows]
     for path in (path for path in known if path not in listed):
@@ -82,9 +74,8 @@ def _stale_rows(project: Project) -> Iterator[tuple[bool, Finding]]:
 def _shows_summary(rest: str, summary: str) -> bool:
     """Return whether `rest`, the text after a row's statuses, is `summary`, with or without a next step."""
     expected = f" - {summary}" if summary else ""
-    return logs.comparable_text([rest.replace("&lt;!--", "<!--") + indexes.NEXT]).startswith(
-        logs.comparable_text([expected + indexes.NEXT])
-    )
+    shown = logs.comparable_text([rest.replace("&lt;!--", "<!--") + indexes.NEXT])
+    return shown.startswith(logs.comparable_text([expected + indexes.NEXT]))
 
 
 def _accepted_titles(item: Item) -> set[str]:
@@ -95,10 +86,8 @@ def _accepted_titles(item: Item) -> set[str]:
         # The original tool cuts a title at ` #`, and removes only its outer quotes.
         span = sheet.fields["title"].span
         written = sheet.document.lines[span.line][span.column :].partition(" #")[0].strip()
-    return {
-        escaping.as_text(item.title),
-        *map(escaping.one_line, (item.title, written, re.sub(r"""^["']|["']$""", "", written))),
-    }
+    unquoted = re.sub(r"""^["']|["']$""", "", written)
+    return {escaping.as_text(item.title), *map(escaping.one_line, (item.title, written, unquoted))}
 
 
 @RULES.rule("work/index")

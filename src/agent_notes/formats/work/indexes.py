@@ -38,9 +38,8 @@ class Index(NamedTuple):
         names, cells = self.added
         lines, empty_cells = tables.format_header("Path", "Description", *names), ["" for _ in names]
         for path, description in rows.items():
-            lines.append(
-                tables.format_row([escaping.code_span(path), description, *cells.get(path, empty_cells)])
-            )
+            row = [escaping.code_span(path), description, *cells.get(path, empty_cells)]
+            lines.append(tables.format_row(row))
         return Edit(self.span, ("" if self.table else "\n") + "\n".join(lines) + "\n")
 
 
@@ -56,9 +55,8 @@ def how_to_restore(name: str) -> str:
 def read(document: Document, name: str) -> Index | None:
     """Return the index between the markers called `name`, or None if they are missing or out of order."""
     start, end = markers(name)
-    first, last = (
-        next((n for n, line in enumerate(document.lines) if marker in line), None) for marker in (start, end)
-    )
+    first = next((n for n, line in enumerate(document.lines) if start in line), None)
+    last = next((n for n, line in enumerate(document.lines) if end in line), None)
     if first is None or last is None:
         return None
     span = Span(first, document.lines[first].index(start) + len(start), last, document.lines[last].index(end))
@@ -121,17 +119,14 @@ def next_step(item: Item) -> str:
     return next((text for sheet, name in sections if sheet for _, text in sheet.unchecked(name)), "")
 
 
-def build_rows(snapshot: Snapshot, item: Item) -> dict[str, str] | None:
-    """Return the first line of each page in an item's `build/` by path, or None without that folder."""
-    listed = snapshot.layout.listing(f"{item.folder}/build")
-    if listed is None:
-        return None
+def build_rows(snapshot: Snapshot, item: Item) -> dict[str, str]:
+    """Return the first line of each page in an item's `build/`, by its path from the item's folder."""
+    listed = snapshot.layout.listing(f"{item.folder}/build") or {}
     rows = {}
     for name in sorted(filter(paths.is_markdown, listed), key=paths.locale_order):
         path = f"{item.folder}/build/{name}"
-        if listed[name] is not EntryKind.FOLDER and presence.presence_of(
-            snapshot, path, f"{item.folder}/build.md"
-        ):
+        is_file = listed[name] is not EntryKind.FOLDER
+        if is_file and presence.presence_of(snapshot, path, f"{item.folder}/build.md"):
             document = snapshot.document(path)
             first = next(filter(str.strip, document.lines), "") if document else ""
             rows[f"build/{name}"] = escaping.one_line(first.strip().lstrip("#"))

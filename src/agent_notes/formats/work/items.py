@@ -82,10 +82,6 @@ class Item(NamedTuple):
         return self.sheets[-1].get("status") if self.sheets else ""
 
 
-def is_in_use(snapshot: Snapshot) -> bool:
-    return snapshot.is_folder(FOLDER)
-
-
 def log_entries(document: Document) -> list[logs.LogEntry]:
     heading = document.section_named("Execution Log")
     return logs.parse_entries(document, heading.line, document.section_end(heading)) if heading else []
@@ -94,11 +90,8 @@ def log_entries(document: Document) -> list[logs.LogEntry]:
 def folders(snapshot: Snapshot, home: str) -> list[str]:
     """Return the items' folders in `home` (`OPEN` or `ARCHIVE`), less those that git would not keep."""
     listed = snapshot.layout.listing(home) or {}
-    return [
-        f"{home}/{name}"
-        for name in sorted(listed, key=paths.locale_order)
-        if listed[name] is EntryKind.FOLDER and presence.presence_of(snapshot, f"{home}/{name}", home)
-    ]
+    names = (name for name in sorted(listed, key=paths.locale_order) if listed[name] is EntryKind.FOLDER)
+    return [f"{home}/{name}" for name in names if presence.presence_of(snapshot, f"{home}/{name}", home)]
 
 
 def files(snapshot: Snapshot) -> list[str]:
@@ -139,10 +132,8 @@ def find(snapshot: Snapshot, wanted: str) -> Item:
     matches = [item for item in open_items(snapshot) if part and part in item.name.casefold()]
     matches = [item for item in matches if part == item.name.partition("-")[2]] or matches
     if len(matches) > 1:
-        raise Refused(
-            f"`{wanted}` matches {len(matches)} items; "
-            f"name one of them:{listing([item.name for item in matches])}"
-        )
+        choices = listing([item.name for item in matches])
+        raise Refused(f"`{wanted}` matches {len(matches)} items; name one of them:{choices}")
     if not matches:
         for name in snapshot.layout.listing(OPEN) or ():
             if part and part in name.casefold() and presence.is_ignored(snapshot, f"{OPEN}/{name}"):

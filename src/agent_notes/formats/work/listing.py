@@ -21,9 +21,8 @@ class WorkItem(Struct, frozen=True):
 
     def line(self) -> str:
         step = f"; next: {self.next}" if self.next else ""
-        return printable(
-            f"{self.id} {self.title} (plan: {self.plan or '-'}, build: {self.build or '-'}){step}"
-        )
+        statuses = f"plan: {self.plan or '-'}, build: {self.build or '-'}"
+        return printable(f"{self.id} {self.title} ({statuses}){step}")
 
 
 class Candidate(Struct, frozen=True):

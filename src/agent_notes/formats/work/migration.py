@@ -24,11 +24,8 @@ _NOTES_SECTION = "Implementation Notes"
 def migrate(draft: Draft, new_id: Callable[[], str], now: datetime.datetime) -> int:
     """Make an item of each PRD that is not finished or migrated already, and return how many were made."""
     snapshot = draft.base
-    prds = [
-        path
-        for path in snapshot.layout.files(f"{OLD_FOLDER}/prds")
-        if re.fullmatch(r"PRD-.*\.md", paths.name(path))
-    ]
+    files = snapshot.layout.files(f"{OLD_FOLDER}/prds")
+    prds = [path for path in files if re.fullmatch(r"PRD-.*\.md", paths.name(path))]
     if not prds:
         raise Refused(f"there is no {OLD_FOLDER}/prds/PRD-*.md to migrate")
     archived = [items.read(snapshot, folder) for folder in items.folders(snapshot, items.ARCHIVE)]
@@ -46,9 +43,8 @@ def migrate(draft: Draft, new_id: Callable[[], str], now: datetime.datetime) -> 
     _link_specs_from_readme(draft)
     changes.reindex(draft)
     if draft.kept:
-        draft.advice.append(
-            f"{count(len(draft.kept), 'PRD')} stayed behind, being finished or migrated before."
-        )
+        kept = count(len(draft.kept), "PRD")
+        draft.advice.append(f"{kept} stayed behind, being finished or migrated before.")
     draft.advice.append(
         f"Nothing in {OLD_FOLDER}/ was changed. Move any loose to-dos to {items.TODO}, "
         f"and delete {OLD_FOLDER}/ when you are ready."
@@ -79,35 +75,26 @@ def _convert_prd(draft: Draft, path: str, item_id: str, now: datetime.datetime) 
     if has_questions and status != "draft":
         draft.advice.append(f"{path} was {status}, but has open questions, so its plan is a draft.")
     created = _parse_time(values.get("createdAt", ""), now)
-    times = {
-        "created_at": items.timestamp(created),
-        "updated_at": items.timestamp(max(created, _parse_time(values.get("updatedAt", ""), created))),
-    }
+    updated = max(created, _parse_time(values.get("updatedAt", ""), created))
+    times = {"created_at": items.timestamp(created), "updated_at": items.timestamp(updated)}
     related = [values.get("projectId", "")]
     if "initiativeIds" in fields:
         related += fields["initiativeIds"].items or ()
     refs = [path, *(_path_of(draft.base, old_id) for old_id in related if old_id not in ("", "null", "~"))]
-    plan = {
-        "title": front_matter.quoted(title),
-        "status": plan_status,
-        **times,
-        "refs": changes.yaml_block_list(refs),
-    }
+    refs_yaml = changes.yaml_block_list(refs)
+    plan = {"title": front_matter.quoted(title), "status": plan_status, **times, "refs": refs_yaml}
     draft.record_copy(path, f"{folder}/plan.md")
     draft.create(f"{folder}/plan.md", changes.sheet_text("plan", item_id, title, plan, body))
 
     entries = "\n".join(prd.lines[log_lines.start + 1 : log_lines.stop]).strip("\n") if notes_heading else ""
     if status == "in_progress" or entries:
-        steps = (
-            f"- [{'x' if story.get('passes') == 'true' else ' '}] {_story_name(story)}" for story in stories
-        )
+        steps = []
+        for story in stories:
+            steps.append(f"- [{'x' if story.get('passes') == 'true' else ' '}] {_story_name(story)}")
         tasks = _unpad_story_ids("\n".join(["### Task: Deliver the stories\n", *steps])) if stories else None
         log = re.sub(r"^(### \d{4}-\d\d-\d\d)[ \t]*$", r"\1T00:00:00Z", entries, flags=re.MULTILINE)
-        build = {
-            "plan_id": f"PLAN-{item_id}",
-            "status": "in_progress" if status == "in_progress" else "todo",
-            **times,
-        }
+        build_status = "in_progress" if status == "in_progress" else "todo"
+        build = {"plan_id": f"PLAN-{item_id}", "status": build_status, **times}
         body = changes.build_body(tasks=tasks) + (f"\n{log}\n" if log else "")
         draft.create(f"{folder}/build.md", changes.sheet_text("build", item_id, title, build, body))
 
@@ -150,11 +137,8 @@ def _story_sections(stories: list[dict[str, Any]]) -> str:
     parts = ["", "## Story Status"] if stories else []
     for story in stories:
         criteria = story.get("acceptanceCriteria")
-        facts = [
-            f"{key}: {story[key]}"
-            for key in ("priority", "passes", "completedAt", "notes")
-            if story.get(key) not in (None, "", "null")
-        ]
+        keys = ("priority", "passes", "completedAt", "notes")
+        facts = [f"{key}: {story[key]}" for key in keys if story.get(key) not in (None, "", "null")]
         parts.append(f"### {_story_name(story)}")
         if paragraph := escaping.as_prose("; ".join(facts)):
             parts.append(paragraph)
@@ -167,14 +151,10 @@ def _story_sections(stories: list[dict[str, Any]]) -> str:
 def _link_specs_from_readme(draft: Draft) -> None:
     readme = draft.require_document(items.README)
     linked = {targets.target(items.README, link) for link in readme.facts.links}
-    specs = [
-        path
-        for path in draft.base.layout.files(f"{OLD_FOLDER}/specs")
-        if paths.is_markdown(path) and path not in linked
+    links = [
+        f"- [{escaping.literal(paths.name(spec))}]({destinations.between(items.README, spec)})"
+        for spec in draft.base.layout.files(f"{OLD_FOLDER}/specs")
+        if paths.is_markdown(spec) and spec not in linked
     ]
-    if specs:
-        links = (
-            f"- [{escaping.literal(paths.name(spec))}]({destinations.between(items.README, spec)})"
-            for spec in specs
-        )
+    if links:
         draft.edit(items.README, [readme.append_block(None, "\n".join(["## Specs\n", *links]))])

@@ -75,10 +75,8 @@ def item_id(file: ItemFile) -> Iterator[Finding]:
 def folder_id(project: Project) -> Iterator[Finding]:
     """Report each open item whose folder is not named `<ID>-<slug>`, or whose id another item has."""
     open_items = items.open_items(project.snapshot)
-    archived = (
-        paths.name(folder).partition("-")[0] for folder in items.folders(project.snapshot, items.ARCHIVE)
-    )
-    uses = Counter([*(item.id for item in open_items), *archived])
+    archived = [Item(folder, None, None) for folder in items.folders(project.snapshot, items.ARCHIVE)]
+    uses = Counter(item.id for item in open_items + archived)
     for item in open_items:
         if not items.NAME.fullmatch(item.name):
             advice = unless_in_editor(f"; {command('work create')} makes an id")
@@ -217,21 +215,17 @@ def build_index(file: ItemFile) -> Iterator[Finding]:
         an work reindex
     """
     _, item, sheet = file
-    index = indexes.read(sheet.document, indexes.BUILD) if sheet.kind == "build" else None
-    rows = indexes.build_rows(file.snapshot, item) or {}
-    if index and [(path, logs.comparable_text([summary])) for _, path, summary in index.rows] != [
-        (path, logs.comparable_text([summary])) for path, summary in rows.items()
-    ]:
+    document = sheet.document
+    if sheet.kind != "build" or not (index := indexes.read(document, indexes.BUILD)):
+        return
+    rows = indexes.build_rows(file.snapshot, item)
+    listed = [(path, logs.comparable_text([summary])) for _, path, summary in index.rows]
+    if listed != [(path, logs.comparable_text([summary])) for path, summary in rows.items()]:
         message = f"this table does not match the files in `build/`; run {command('work reindex')}"
-        fix = Fix.safe(
-            "Rewrite the index", index.edit_to_fill(rows), replaces=index.table, is_mechanical=False
-        )
-        evidence = (
-            " ".join(sorted({path for _, path, _ in index.rows}.symmetric_difference(rows))) or "summaries"
-        )
-        yield Finding(
-            sheet.document.line_span(index.line), message, fix, path=sheet.document.path, evidence=evidence
-        )
+        edit = index.edit_to_fill(rows)
+        fix = Fix.safe("Rewrite the index", edit, replaces=index.table, is_mechanical=False)
+        evidence = " ".join(sorted({path for path, _ in listed}.symmetric_difference(rows))) or "summaries"
+        yield Finding(document.line_span(index.line), message, fix, path=document.path, evidence=evidence)
 
 
 @PROJECT_RULES.rule("work/append-only")
