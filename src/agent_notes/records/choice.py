@@ -1,7 +1,7 @@
 """This module tells which of a record's options its decision chose."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import cache
 
@@ -11,6 +11,7 @@ from agent_notes.records.words import UNSPACED, Vocabulary
 _QUOTED = re.compile(r"[\"“„«「]([^\"“”«»「」]+)[\"”“»」]|\*\*(.+?)\*\*")
 _END_OF_NAME = re.compile(r"[,，:：(（。]|\s[–—-]+\s|\.\s")
 _BARE_LABEL = re.compile(r"[\s\"“`(#]*(\d\d?|[A-Za-z])(?:\)|[\s,.\"”`]*$)")
+_BEFORE_NAME = re.compile(r"^[*_\s]*(?:is|was|are)?\b[*_:：\s]*|^[*_:：\s]+")
 _MIN_SIMILARITY = 0.5
 
 
@@ -27,10 +28,7 @@ class Decision:
         """Return the names after the first label such as “Chosen option”."""
         for paragraph in paragraphs:
             if label := self._words.pattern("chosen").search(paragraph):
-                rest = re.sub(
-                    r"^[*_\s]*(?:is|was|are)?\b[*_:：\s]*|^[*_:：\s]+", "", paragraph[label.end() :]
-                )
-                rest = self._without_reason(rest)
+                rest = self._without_reason(_BEFORE_NAME.sub("", paragraph[label.end() :]))
                 quoted = ["".join(groups) for groups in _QUOTED.findall(rest)]
                 # Quotes may stand inside the quoted name, so the whole is tried as well.
                 return list(filter(tokens, [*quoted, rest] if len(quoted) != 1 else quoted))
@@ -48,14 +46,10 @@ class Decision:
         """
         if named := self.labelled or self._find_chosen_names([beside]):
             return match_names(options, named, self._words, exactly=exactly)
-        names = self._name_patterns_by_option(options, is_numbered=not exactly)
+        names = list(self._name_patterns(options, is_numbered=not exactly))
         for paragraph in (self._opening, beside):
             sentences = self.sentences(paragraph)
-            picked = {
-                number
-                for number, patterns in enumerate(names)
-                if any(self._sentence_chooses(sentence, name) for name in patterns for sentence in sentences)
-            }
+            picked = {number for number, name in names for text in sentences if self._chooses(text, name)}
             if len(picked) == 1:
                 # A combination that holds the winner may be what is meant.
                 return picked if exactly else picked | self._combinations(options, min(picked))
@@ -82,8 +76,7 @@ class Decision:
         sentences = [sentence for sentence in sentences if sentence not in self.sentences(without)]
         return {
             number
-            for number, patterns in enumerate(self._name_patterns_by_option(options, is_numbered=True))
-            for name in patterns
+            for number, name in self._name_patterns(options, is_numbered=True)
             for sentence in sentences
             if re.search(rf"(?<!\S){name}(?!\S)", sentence)
             and not re.search(rf"(?<!\S)(?:{instead} {name}|{name}(?: \S+){{0,2}} {doubt})(?!\S)", sentence)
@@ -94,26 +87,22 @@ class Decision:
         sentences = re.split(r"[.;!?]\s|[。；]", lines.without_destinations(paragraph))
         return [" ".join(tokens(self._without_reason(sentence))) for sentence in sentences]
 
-    def _name_patterns_by_option(self, options: Sequence[str], *, is_numbered: bool) -> list[list[str]]:
-        is_numbered &= not any(split_label(option, self._words)[0] for option in options)
-        return [
-            self._name_patterns(option, str(place) if is_numbered else "")
-            for place, option in enumerate(options, 1)
-        ]
+    def _name_patterns(self, options: Sequence[str], *, is_numbered: bool) -> Iterator[tuple[int, str]]:
+        """Yield `(index, pattern)` for each option's first words, and for its label or else its number."""
+        labels = [split_label(option, self._words)[0] for option in options]
+        if is_numbered and not any(labels):
+            labels = [str(number + 1) for number in range(len(options))]
+        for number, option in enumerate(options):
+            if name := short_name(option, self._words):
+                yield number, re.escape(" ".join(name))
+            if label := labels[number]:
+                yield number, rf"{token_pattern(self._words, 'option')} (?:\w and )?{label}"
 
-    def _name_patterns(self, option: str, place: str) -> list[str]:
-        """Return patterns for an option's names: its first words, and its label or its place in the list."""
-        label, name = split_label(option, self._words)[0] or place, short_name(option, self._words)
-        patterns = [re.escape(" ".join(name))] if name else []
-        if label:
-            patterns.append(rf"{token_pattern(self._words, 'option')} (?:\w and )?{label}")
-        return patterns
-
-    def _sentence_chooses(self, sentence: str, name: str) -> bool:
+    def _chooses(self, sentence: str, name: str) -> bool:
         """Return whether a sentence of tokens says that the option with the pattern `name` is chosen."""
         if not re.search(name, sentence):
             return False  # The whole pattern is slow to compile.
-        choose, won, doubt = (token_pattern(self._words, kind) for kind in ("choose", "won", "doubt"))
+        choose, won = token_pattern(self._words, "choose"), token_pattern(self._words, "won")
         before = rf"(?<!\S){choose} (?:(?:the|an?|el|la|o|le|den|die|das) )?{name}(?!\S)"
         after = rf"(?<!\S){name} (?:v?\d+ ){{0,3}}(?:(?:is|was|has been|wurde|est) )?{won}(?!\S)"
         match = re.search(rf"{before}|{after}|^{name}$", sentence)
@@ -121,7 +110,12 @@ class Decision:
             return False
         # Japanese puts its negation last.
         around = sentence if re.search(f"[{UNSPACED}]", match[0]) else sentence[: match.start()]
-        return not re.search(rf"(?<!\S){doubt}(?!\S)", around)
+        return not find_word(around, self._words, "doubt")
+
+
+def find_word(sentence: str, words: Vocabulary, *kinds: str) -> re.Match[str] | None:
+    """Return the first word of these kinds in a sentence of `tokens`, or None."""
+    return re.search(rf"(?<!\S){token_pattern(words, *kinds)}(?!\S)", sentence)
 
 
 @cache
@@ -134,8 +128,7 @@ def token_pattern(words: Vocabulary, *kinds: str) -> str:
 def short_name(option: str, words: Vocabulary) -> list[str]:
     """Return the tokens of an option's bold lead or first clause."""
     rest = split_label(option, words)[1]
-    bold = re.match(r"\s*(\*\*|__)(.+?)\1", rest)
-    if bold:
+    if bold := re.match(r"\s*(\*\*|__)(.+?)\1", rest):
         return tokens(re.sub(r"(?<=\w) ?[(（][^(（]*[)）]", "", bold[2]))
     return tokens(_END_OF_NAME.split(lines.without_destinations(rest))[0])
 
@@ -157,12 +150,16 @@ def match_names(
     With `exactly`, words count only if the name starts with the option or the option with the name.
     """
     parted = [split_label(option, words) for option in options]
-    known, labels, indexes = [tokens(rest) for _, rest in parted], [label for label, _ in parted], set()
+    option_tokens, labels, indexes = (
+        [tokens(rest) for _, rest in parted],
+        [label for label, _ in parted],
+        set(),
+    )
     for name in named:
         label, rest = split_label(name.strip('"“” '), words)
         if not label and (bare := _BARE_LABEL.match(name)):
             label, rest = bare[1].lower(), ""
-        scores = [_similarity(tokens(rest), option) for option in known]
+        scores = [_similarity(tokens(rest), option) for option in option_tokens]
         if (best := max(scores, default=0)) > (1 if exactly else _MIN_SIMILARITY) and scores.count(best) == 1:
             indexes.add(scores.index(best))
         elif label and label in labels:

@@ -4,13 +4,13 @@ The records that they name are looked up in `collection`. In a *marked* text, `_
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from agent_notes.records import dates, lines, names
 from agent_notes.records.fields import Field
 from agent_notes.records.lines import Line
-from agent_notes.records.names import Number
+from agent_notes.records.names import YEAR, Number
 from agent_notes.records.words import STATUSES, VERBS, Vocabulary
 
 _MARK = "\ue000"
@@ -36,7 +36,6 @@ _BRACKETS = re.compile(r"[(（「][^(（「\ue000]*[)）」]")
 _MAX_REMARK_WORDS = 3
 _MAX_DENIAL_DISTANCE = 12
 _MAX_RANGE_LENGTH = 50
-_YEAR = re.compile(r"(?:19|20)\d\d")
 _DEFINITION = re.compile(r" {0,3}\[([^\]]+)\]:\s*<?([^\s>]+)")
 
 
@@ -71,15 +70,13 @@ class _Verb(NamedTuple):
 
 
 class ClaimReader:
-    def __init__(
-        self, written: Iterable[str], words: Vocabulary, status_kind: str, number: Number | None
-    ) -> None:
+    def __init__(self, source: list[str], words: Vocabulary, status_kind: str, number: Number | None) -> None:
         """Prepare to read a record's claims, given its source lines, its stated status and its number."""
         self._number = number
         self._words = words
         self._status_kind = status_kind
-        defined = filter(None, (_DEFINITION.match(line) for line in written if "]:" in line))
-        self._definitions: Mapping[str, str] = {found[1].casefold(): found[2] for found in defined}
+        defined = filter(None, (_DEFINITION.match(line) for line in source if "]:" in line))
+        self._definitions = {found[1].casefold(): found[2] for found in defined}
 
     def read_header(self, fields: Sequence[Field]) -> Iterator[Claim]:
         """Yield the claims in a record's status, its succession fields and its unlabelled header lines."""
@@ -175,14 +172,11 @@ class ClaimReader:
         if words.pattern("doubt", "because").search(subject) or not (is_of_record or is_status):
             return None
         is_passive = bool(words.pattern("superseded_by").fullmatch(verb_match[0]))
-        gap = "".join(filter(None, verb_match.groups()))
+        gap = "".join(verb_match.groups(""))
         is_confirmed = is_passive and self._status_kind in ("superseded", "deprecated")
         is_of_a_part = not is_of_record and not is_confirmed
-        is_narrowed = (
-            _MARK not in gap
-            and bool(words.pattern("narrowing").search(gap))
-            and not self._is_only_filler(gap)
-        )
+        has_narrowing_word = _MARK not in gap and bool(words.pattern("narrowing").search(gap))
+        is_narrowed = has_narrowing_word and not self._is_only_filler(gap)
         # A Japanese verb comes last, so its gap takes in any sentence that happens to name a record.
         if _MARK in gap and verb_match[0].startswith(gap) and not is_confirmed:
             before, *_, after = words.pattern("partly").sub("", _BRACKETS.sub("", gap)).split(_MARK)
@@ -198,11 +192,11 @@ class ClaimReader:
         if because := self._words.pattern("because").search(text, text.find(_MARK) + 1):
             text = text[: because.start()]
         pieces = text.split(_MARK)
-        if self._words.pattern("doubt").match(pieces[0].lstrip()) or self._opens_with_denial(pieces[-1]):
+        if self._words.pattern("doubt").match(pieces[0].lstrip()) or self._is_denied_after_name(pieces[-1]):
             return
         for index, target in enumerate(targets[: len(pieces) - 1]):
             before, after = pieces[index], pieces[index + 1]
-            words_before = self._words.pattern("filler").sub("", self._without_dates(before))
+            words_before = self._words.pattern("filler").sub("", dates.remove_all(before, self._words))
             is_plain = not re.search(r"[^\W\d_]", words_before)
             goes_on = _STARTS_AN_ITEM.match(before) and (_ENDS_A_PART.search(before) or is_plain)
             in_list = _ENDS_AN_ITEM.search(before) or not before.strip() or (goes_on and "see" not in before)
@@ -218,10 +212,10 @@ class ClaimReader:
                 is_partial |= self._says_partly(aside[1])  # As in “Supersedes ADR-2 (its cache rule only)”.
             yield Claim(verb.is_passive, target, is_partial or self._says_partly(before), line)
 
-    def _opens_with_denial(self, end: str) -> bool:
+    def _is_denied_after_name(self, after_name: str) -> bool:
         """Return whether a denial comes right after the last name, where German and Japanese put it."""
-        denial = self._words.pattern("doubt").search(end[:_MAX_DENIAL_DISTANCE])
-        return denial is not None and not re.search(r"[\s(（,，、:：]", end[: denial.start()].strip())
+        denial = self._words.pattern("doubt").search(after_name[:_MAX_DENIAL_DISTANCE])
+        return denial is not None and not re.search(r"[\s(（,，、:：]", after_name[: denial.start()].strip())
 
     def _says_partly(self, text: str) -> bool:
         return bool(self._words.pattern("partly").search(self._words.pattern("wholly").sub("", text)))
@@ -229,7 +223,7 @@ class ClaimReader:
     def _limits_claim(self, after: str) -> bool:
         """Return whether the words after a name limit the claim. A title or a new remark there does not."""
         words = self._words
-        text = words.pattern("wholly").sub("", self._without_dates(after.partition(" see ")[0]))
+        text = words.pattern("wholly").sub("", dates.remove_all(after.partition(" see ")[0], words))
         clause, *further = _REMARK.split(text)
         remark = next((piece.strip(" )）.").removeprefix("but ") for piece in further if piece.strip()), "")
         # A remark counts only if it is short or opens with such a word, as “but only the cache” does.
@@ -239,13 +233,9 @@ class ClaimReader:
         is_narrowed = words.pattern("narrowing").match(clause.lstrip()) and not self._is_only_filler(clause)
         return not re.match(r"\s*[A-Z]", clause) and bool(is_narrowed or partly.search(clause))
 
-    def _without_dates(self, text: str) -> str:
-        return dates.pattern(self._words).sub("", text)
-
     def _is_only_filler(self, text: str) -> bool:
         """Return whether a text has no words but dates, fillers and the words of a status."""
-        words = self._words
-        text = words.pattern("filler", "status", *STATUSES).sub("", self._without_dates(text))
+        text = self._words.pattern("filler", "status", *STATUSES).sub("", dates.remove_all(text, self._words))
         return not re.search(r"[^\W\d_]", text)
 
     def _mark_names(self, text: str) -> tuple[str, list[Target]]:
@@ -288,7 +278,7 @@ class ClaimReader:
         digits, following = match["digits"] or match["bare"], match.string[match.end() :]
         noun = re.match(r" ([^\W\d]+)", following)
         is_count = noun is not None and self._follows_count(noun[1])
-        if not digits or (match["bare"] and (_YEAR.fullmatch(digits) or (is_count and digits[0] != "0"))):
+        if not digits or (match["bare"] and (YEAR.fullmatch(digits) or (is_count and digits[0] != "0"))):
             return None
         number = Number(digits, re.sub("(?i)(?<=adr)s", "", match["prefix"] or ""))
         if slug := match["slug"] or match["rest"]:

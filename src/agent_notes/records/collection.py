@@ -52,21 +52,15 @@ class Collection:
         """Resolve the records' claims, which may also name one of the `unread` files or of the `notes`."""
         self.records, self._notes = records, notes
         self._names = _NameResolver(records, unread, notes)
-        self.claims: dict[str, list[Succession]] = {}
-        """The successions that each record claims, by its path."""
         self.doubts: dict[str, list[Doubt]] = defaultdict(list)
-        for path, record in records.items():
-            self.claims[path] = self._resolve_claims(path, record)
+        self.claims = {path: self._resolve_claims(path, record) for path, record in records.items()}
+        """The successions that each record claims, by its path."""
         self.successions = self._merge_claims()
         """Each pair of an old and a new record, with whether only a part was replaced."""
-        self._replaced = {
-            old
-            for (old, new), is_partial in self.successions.items()
-            if not is_partial and self._is_decided(new)
-        }
-        self._is_day_first = dates.puts_day_first(
-            date for record in records.values() for _, date in record.dates if date
-        )
+        whole = (pair for pair, is_partial in self.successions.items() if not is_partial)
+        self._replaced = {old for old, new in whole if self._is_decided(new)}
+        all_dates = (date for record in records.values() for _, date in record.dates if date)
+        self._is_day_first = dates.puts_day_first(all_dates)
 
     def _resolve_claims(self, path: str, record: Record) -> list[Succession]:
         by_pair: dict[tuple[str, str], Succession] = {}
@@ -74,10 +68,10 @@ class Collection:
         in_text = [claim for claim in record.claims if not claim.is_front_matter]
         in_front = [claim for claim in record.claims if claim.is_front_matter]
         for claims in (in_text, in_front):
-            known = [succession.old == path for succession in by_pair.values()]
+            directions = [succession.old == path for succession in by_pair.values()]
             for claim in claims:
                 same_direction = sum(other.is_passive is claim.is_passive for other in claims)
-                is_needed = known.count(claim.is_passive) < same_direction
+                is_needed = directions.count(claim.is_passive) < same_direction
                 if is_needed and (other := self._resolve_target(path, claim)):
                     pair = (path, other) if claim.is_passive else (other, path)
                     by_pair.setdefault(pair, Succession(*pair, claim.is_partial, claim.line))
@@ -93,13 +87,11 @@ class Collection:
             return candidates[0]
         target, verb = claim.target, "is superseded by" if claim.is_passive else "supersedes"
         named = f"says that it {verb} {target.destination or target.number or target.words}"
-        is_elsewhere = "://" in target.destination or not (
-            claim.is_passive or target.destination or target.number
-        )
+        needs_a_record = claim.is_passive or target.destination or target.number
         if candidates:
             cause = f"{named}, which may be any of {len(candidates)} records; link to one"
             self.doubts[path].append(Doubt(claim.line, cause, is_ambiguous=True))
-        elif claim.is_in_header and not is_elsewhere:
+        elif claim.is_in_header and needs_a_record and "://" not in target.destination:
             cause = f"{named}, which is no record here"
             self.doubts[path].append(Doubt(claim.line, cause, is_ambiguous=False))
         return None
@@ -134,10 +126,10 @@ class Collection:
 
     def lifecycle(self, path: str) -> Lifecycle:
         """Return a record's lifecycle. A superseded one with no decided successor here is archived."""
-        standing = self.records[path].status_kind
-        if standing == "superseded" and path not in self._replaced:
+        status_kind = self.records[path].status_kind
+        if status_kind == "superseded" and path not in self._replaced:
             return Lifecycle.ARCHIVED
-        return _LIFECYCLES[standing]
+        return _LIFECYCLES[status_kind]
 
     def day(self, path: str) -> datetime.date | None:
         """Return a record's date, read in the order of day and month that the records use, or None."""
@@ -181,9 +173,8 @@ class _NameResolver:
             keys = ((series, number.key) for number in numbers if number for series in (number.series, None))
             self._numbers.add(path, keys)
             self._stems.add(path, [stem.casefold()])
-            topics = [
-                tuple(choice.tokens(text)) for text in (names.topic(stem), record.title if record else "")
-            ]
+            title = record.title if record else ""
+            topics = [tuple(choice.tokens(text)) for text in (names.topic(stem), title)]
             self._topics.add(path, filter(None, topics))
             self._words[path] = {word for topic in topics for word in topic}
 

@@ -36,7 +36,7 @@ def pattern(words: Vocabulary) -> re.Pattern[str]:
     return re.compile(
         rf"""(?<!\d)(?:
             (?P<year>\d{{4}}) \s?[-/.年년‑–]\s? (?P<month>\d\d?) \s?[-/.月월‑–]\s? (?P<day>\d\d?) [日일]?
-          | (?P<one>\d\d?) [/.-] (?P<other>\d\d?) [/.-] (?P<last>\d{{4}})
+          | (?P<first>\d\d?) [/.-] (?P<second>\d\d?) [/.-] (?P<last>\d{{4}})
           | (?P<before>\d\d?){_ORDINAL} [\s-]*(?:(?:de|of)\s)? (?P<name>{month})\.?
             [\s,-]*(?:de\s)? (?P<of>\d{{4}})
           | \b(?P<opener>{month})\.?\s (?P<after>\d\d?){_ORDINAL} \s?,?\s (?P<closer>\d{{4}})
@@ -46,19 +46,21 @@ def pattern(words: Vocabulary) -> re.Pattern[str]:
     )
 
 
-def first_in(text: str, words: Vocabulary) -> Written | None:
+def find_first(text: str, words: Vocabulary) -> Written | None:
     found = pattern(words).search(text)
     return found and from_match(found, words)
+
+
+def remove_all(text: str, words: Vocabulary) -> str:
+    return pattern(words).sub("", text)
 
 
 def from_match(found: re.Match[str], words: Vocabulary) -> Written:
     """Return the date that a match of `pattern` spells."""
     if year := found["last"]:
-        return Written(
-            _date_or_none(year, found["other"], found["one"]),
-            _date_or_none(year, found["one"], found["other"]),
-            True,
-        )
+        day_first = _date_or_none(year, found["second"], found["first"])
+        month_first = _date_or_none(year, found["first"], found["second"])
+        return Written(day_first, month_first, shows_order=True)
     if packed := found["packed"]:
         day = _date_or_none(packed[:4], packed[4:6], packed[6:])
     elif name := found["name"] or found["opener"]:
@@ -77,8 +79,6 @@ def _date_or_none(year: str, month: str, day: str) -> datetime.date | None:
 
 def puts_day_first(dates: Iterable[Written]) -> bool | None:
     """Return whether a collection puts the day first, or None unless its unambiguous dates all agree."""
-    unambiguous = (
-        date for date in dates if date.shows_order and bool(date.day_first) != bool(date.month_first)
-    )
-    orders = {bool(date.day_first) for date in unambiguous}
+    unambiguous = (date for date in dates if bool(date.day_first) != bool(date.month_first))
+    orders = {bool(date.day_first) for date in unambiguous if date.shows_order}
     return orders.pop() if len(orders) == 1 else None

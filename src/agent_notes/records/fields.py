@@ -44,9 +44,8 @@ def read_front_matter(
     # A status may also stand on the line below its key, or under another key.
     if not any(field.kind == "status" for field in fields):
         inside = range(1, document.facts.body_line - 1)
-        nested = read_lines(
-            [Line(number, lines.strip_markup(document.lines[number])) for number in inside], words
-        )
+        run = [Line(number, lines.strip_markup(document.lines[number])) for number in inside]
+        nested = read_lines(run, words)
         fields += (field._replace(is_front_matter=True) for field in nested if field.kind == "status")
     return fields
 
@@ -66,9 +65,8 @@ def read_section(visible: list[Line], section: Section, words: Vocabulary) -> It
     yield from (field for field in inner if field.kind)
     _, *inline = re.split(r"[:：]|\s[-–—]\s", lines.strip_markup(heading.title), maxsplit=1)
     if kind == "status" and not inline:
-        inline = [
-            text for text in re.findall(r"[(（](.*?)[)）]", heading.text) if words.kind_of(text, STATUSES)
-        ]
+        bracketed = re.findall(r"[(（](.*?)[)）]", heading.text)
+        inline = [text for text in bracketed if words.kind_of(text, STATUSES)]
     value = [Line(heading.line, text.strip()) for text in inline if text.strip()]
     value += (line for field in inner if not field.kind for line in field.value)
     if not kind or (not inline and any(field.kind == kind for field in inner)):
@@ -137,9 +135,7 @@ def _find_labels(text: str, words: Vocabulary) -> list[re.Match[str]]:
     known = [label for label in labels if words.label_kind(label["label"])]
     if not known:
         return []
-    return [
-        label for label in labels if label in known or (label.start() and blank[label.start() - 1] in "|·•")
-    ]
+    return [label for label in labels if label in known or blank.endswith(("|", "·", "•"), 0, label.start())]
 
 
 def _read_without_colon(line: Line, words: Vocabulary) -> Field | None:
@@ -162,13 +158,11 @@ def _read_without_colon(line: Line, words: Vocabulary) -> Field | None:
 
 def _read_table(head: Line, rows: list[Line], words: Vocabulary) -> Iterator[Field]:
     """Yield the fields of a table, which has its labels in its first column or in its head."""
-    kinds = [words.label_kind(cell) if cell else None for cell in lines.split_cells(head.text)]
-    has_row_labels = any(
-        words.label_kind(lines.split_cells(row.text)[0])
-        for row in rows
-        if not _cell_is_status_or_date(row, words)
-    )
-    is_one_field = len(kinds) == 2 and not kinds[1] and _cell_is_status_or_date(head, words, 1)
+    head_cells = lines.split_cells(head.text)
+    kinds = [words.label_kind(cell) if cell else None for cell in head_cells]
+    first_cells = (lines.split_cells(row.text)[0] for row in rows)
+    has_row_labels = any(words.label_kind(cell) for cell in first_cells if not _is_value(cell, words))
+    is_one_field = len(kinds) == 2 and not kinds[1] and _is_value(head_cells[1], words)
     if has_row_labels or is_one_field or not any(kinds):
         yield from _read_row(head, words)
         for row in rows:
@@ -182,8 +176,8 @@ def _read_table(head: Line, rows: list[Line], words: Vocabulary) -> Iterator[Fie
         yield Field(kind, [row._replace(text=text) for row, text in zip(rows, texts, strict=True) if text])
 
 
-def _cell_is_status_or_date(row: Line, words: Vocabulary, column: int = 0) -> bool:
-    cell = lines.split_cells(row.text)[column]
+def _is_value(cell: str, words: Vocabulary) -> bool:
+    """Return whether a table's cell holds a status or a date, and is no label."""
     is_label = bool(words.kind_of(cell.rstrip(":："), LABELS)) and not words.kind_of(cell, STATUSES)
     return not is_label and bool(words.pattern(*STATUSES).search(cell) or dates.pattern(words).search(cell))
 

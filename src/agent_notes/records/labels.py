@@ -6,7 +6,6 @@ from msgspec import structs
 
 from agent_notes.files.document import Document
 from agent_notes.markdown.facts import Heading
-from agent_notes.markdown.text import Span
 from agent_notes.records.outline import CORE_ROLES
 from agent_notes.records.words import Vocabulary
 
@@ -31,9 +30,8 @@ def as_headings(document: Document, words: Vocabulary) -> Document:
         if role and (role in _ROLES or (role == "status" and by_role and not has_text)):
             # A label with text on its own line is the first line of its section.
             end = number if has_text else number + 1
-            by_role.setdefault(
-                role, Heading(2, text, text, "", Span.on(number, 0, len(line)), end, nested=False)
-            )
+            heading = Heading(2, text, text, "", document.line_span(number), end, nested=False)
+            by_role.setdefault(role, heading)
     if by_role.keys().isdisjoint(CORE_ROLES):
         return document
     starts = {line for heading in by_role.values() for line in (heading.line, heading.end_line)}

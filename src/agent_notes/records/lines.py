@@ -44,16 +44,15 @@ def read_visible(document: Document, header: Container[int]) -> list[Line]:
     `header` has the numbers of the header's lines, where what looks like code is read as a box of fields.
     """
     commented, end, rest = document.text.rpartition("-->")
-    text = _COMMENT.sub(_newlines_of, commented + end) + re.sub(r"(?m)^\[(?://|comment)\]: .*", "", rest)
+    text = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), commented + end)
+    text += re.sub(r"(?m)^\[(?://|comment)\]: .*", "", rest)
     lines: list[Line] = []
     below_headings = {heading.end_line for heading in document.facts.headings}
     for number, written in enumerate(text.split("\n")):
         opening = _OPENING.match(written)
         assert opening
-        is_hidden = number < document.facts.body_line
-        is_hidden |= document.in_code(number) and (
-            number not in header or written.lstrip().startswith(("```", "~~~"))
-        )
+        may_be_field = number in header and not written.lstrip().startswith(("```", "~~~"))
+        is_hidden = number < document.facts.body_line or (document.in_code(number) and not may_be_field)
         shown = "" if is_hidden else strip_markup(written[opening.end() :])
         follows_text = bool(lines and lines[-1].text) and number not in below_headings
         opens = bool(opening["marker"]) or not follows_text or shown.startswith("|")
@@ -61,10 +60,6 @@ def read_visible(document: Document, header: Container[int]) -> list[Line]:
         bold = [text for text in bold if not text.endswith(":")]
         lines.append(Line(number, shown, opens, bold[-1] if bold else ""))
     return lines
-
-
-def _newlines_of(comment: re.Match[str]) -> str:
-    return "\n" * comment[0].count("\n")
 
 
 def strip_markup(text: str) -> str:

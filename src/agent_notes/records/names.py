@@ -7,7 +7,7 @@ from agent_notes.base import paths
 
 _INDEX = re.compile(r"readme|_?index", re.IGNORECASE)
 _DATE = re.compile(r"(?:19|20)\d\d(?:-?[01]\d-?[0-3]\d|-[01]\d)(?!\d)")
-_YEAR = re.compile(r"(?:19|20)\d\d")
+YEAR = re.compile(r"(?:19|20)\d\d")
 _NUMBERED = re.compile(
     r"""\[?(?P<prefix>(?:[A-Za-z]+[-_]){0,2}(?i:m?adr)[-_\ #]*(?:[A-Za-z]+[-_])? | (?:[A-Z]{2,}[-_]){1,2}
         | (?:[a-z]+[-_])(?=0\d) | )
@@ -58,23 +58,16 @@ def stem(path: str) -> str:
 
 
 def number_in_name(name: str, title: str = "") -> Number | None:
-    """Return the number that opens a file's name, or None.
-
-    A date does not count, and a year counts only if the `title` is numbered with it too.
-    """
+    """Return the number that opens a file's name, or None. A year counts only if it numbers `title` too."""
     match = _NUMBERED.match(name)
-    if not match or _DATE.match(name, match.start("digits")):
+    if not match or _DATE.match(name, match.start("digits")):  # A date is no number.
         return None
-    if not match["prefix"] and not _is_whole_word(name, match):
+    runs_into_word = re.match("[A-Za-z]", name[match.end() :])  # As in `2fa`.
+    if runs_into_word and not match["prefix"] and not match["digits"].startswith("0"):
         return None
-    if _YEAR.fullmatch(match["digits"]) and not re.match(rf"(?i:adr\W*)?{match['digits']}\.", title):
+    if YEAR.fullmatch(match["digits"]) and not re.match(rf"(?i:adr\W*)?{match['digits']}\.", title):
         return None
     return Number(match["digits"], match["prefix"])
-
-
-def _is_whole_word(name: str, number: re.Match[str]) -> bool:
-    """Return whether the digits are a word of their own, unlike those of `2fa`."""
-    return not re.match("[A-Za-z]", name[number.end() :]) or number["digits"].startswith("0")
 
 
 def split_title(title: str) -> tuple[Number | None, str]:
@@ -85,7 +78,7 @@ def split_title(title: str) -> tuple[Number | None, str]:
         return None, title[generic.end() :] if generic else title
     gap, is_padded = _AFTER_NUMBER.match(title, match.end()), match["digits"].startswith("0")
     is_adr = "adr" in match["prefix"].lower()
-    is_plain = not match["prefix"] and bool(gap) and not _YEAR.fullmatch(match["digits"])
+    is_plain = not match["prefix"] and bool(gap) and not YEAR.fullmatch(match["digits"])
     is_year = bool(gap and gap[0].strip() == "." and not match["prefix"])
     if not (is_adr or is_padded or is_plain or is_year):
         return None, title
@@ -107,7 +100,7 @@ def mentions_template(path: str) -> bool:
 
 
 def is_template(path: str) -> bool:
-    """Return whether a file's name says that it is a template, and names no topic besides."""
+    """Return whether a file is in a folder of templates, or is named as one with no topic besides."""
     if _TEMPLATE.fullmatch(paths.name(paths.parent(path)).lower().strip("._")):
         return True
     words = topic(stem(path)).lower()

@@ -1,8 +1,8 @@
 """This module finds the options that a record weighed: in sections, lists, tables and prose."""
 
 import re
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from agent_notes.files.document import Document
@@ -36,9 +36,8 @@ class OptionFinder:
         """Prepare to find a record's options, and read the text of its decision into `decision`."""
         self._document, self._visible, self._outline, self._words = document, visible, outline, words
         decision = outline.part("decision")
-        paragraphs = (
-            [self.join_lines(block) for block in self._visible_blocks(decision.body)] if decision else []
-        )
+        blocks = self._visible_blocks(decision.body) if decision else []
+        paragraphs = [self._join_lines(block) for block in blocks]
         if decision and (inline := re.split("[:：]", decision.heading.title, maxsplit=1)[1:]):
             has_chosen_label = words.pattern("chosen").match(decision.heading.text)
             paragraphs.insert(0, decision.heading.title if has_chosen_label else inline[0])
@@ -50,20 +49,27 @@ class OptionFinder:
         found = (range(start, end) for start, end in self._document.blocks(within.start, within.stop))
         return [block for block in found if self._visible[block.start].text]
 
-    def join_lines(self, block: range) -> str:
+    def _join_lines(self, block: range) -> str:
         """Return the source lines of a block as one line."""
         return " ".join(" ".join(self._document.lines[block.start : block.stop]).split())
 
+    def paragraph_below(self, option: Option) -> str:
+        """Return the block after an option as one line, or "" if there is none or it is a heading."""
+        following = next(self._document.blocks(option.lines.stop), None)
+        text = self._join_lines(range(*following)) if following else ""
+        return "" if text.startswith("#") else text
+
     def _blocks_above_subsections(self, section: Section) -> list[range]:
-        inner = self._outline.subsections(section)
-        end = inner[0].heading.line if inner else section.end
-        return self._visible_blocks(range(section.body.start, end))
+        return self._visible_blocks(self._outline.lines_above_subsections(section))
+
+    def _visible_text(self, numbers: Iterable[int]) -> str:
+        return " ".join(self._visible[number].text for number in numbers)
 
     def subsections(self, section: Section) -> tuple[list[Option], list[Option]]:
         """Return a section's subsections that are options, and those that compare or sum up the options."""
         options, rest = [], []
         for part in self._outline.subsections(section):
-            option = Option(range(part.heading.line, part.end), part.heading.title, is_section=True)
+            option = Option(part.lines, part.heading.title, is_section=True)
             is_labelled = bool(choice.split_label(part.heading.text, self._words)[0])
             if is_labelled or part.role not in _NO_OPTION:
                 options.append(option)
@@ -74,7 +80,7 @@ class OptionFinder:
     def labelled_sections(self, known: list[range]) -> list[Option]:
         """Return the sections such as “Option B: Disks” that lie outside the `known` ranges of lines."""
         options = [
-            Option(range(part.heading.line, part.end), part.heading.title, is_section=True)
+            Option(part.lines, part.heading.title, is_section=True)
             for part in self._outline.parts
             if self._words.pattern("option").match(part.heading.text)
             and choice.split_label(part.heading.text, self._words)[0]
@@ -91,10 +97,8 @@ class OptionFinder:
         They are bold leads, list items or table rows. With `with_prose`, plain paragraphs may be options too.
         """
         written, blocks = self._document.lines, self._blocks_above_subsections(section)
-        tables = [
-            block for block in blocks if len(block) > 1 and lines.is_table_rule(written[block.start + 1])
-        ]
-        of_options = [table for table in tables if self._has_option_rows(table)]
+        tables = [block for block in blocks if len(block) > 1 and lines.is_table_rule(written[block[1]])]
+        option_tables = [table for table in tables if self._has_option_rows(table)]
         bold = [block for block in blocks if written[block.start].startswith(("**", "__"))]
         bold = [block for block in bold if not self._is_remark(block)]
         lists = [block for block in blocks if ITEM.match(written[block.start])]
@@ -106,12 +110,10 @@ class OptionFinder:
         elif lists and (not with_prose or self._is_list_of_options(blocks, lists[0])):
             option_lists = lists if with_prose else [lists[0]]
             options = [option for block in option_lists for option in self._list_items_as_options(block)]
-        elif of_options:
-            table, head = of_options[0], of_options[0][:2]
-            options = [
-                Option(range(row, row + 1), lines.split_cells(written[row])[0], head) for row in table[2:]
-            ]
-            tables.remove(table)
+        elif option_tables:
+            head, rows = option_tables[0][:2], option_tables[0][2:]
+            options = [Option(range(row, row + 1), lines.split_cells(written[row])[0], head) for row in rows]
+            tables.remove(option_tables[0])
         elif with_prose:
             # A list below a paragraph is then what is said of that paragraph's idea.
             prose = [block for block in blocks if block not in tables]
@@ -125,9 +127,7 @@ class OptionFinder:
 
     def _is_list_of_options(self, blocks: list[range], first_list: range) -> bool:
         """Return whether a section's first list is its list of options, by what stands before it."""
-        before = " ".join(
-            self._visible[number].text for block in blocks[: blocks.index(first_list)] for number in block
-        )
+        before = self._visible_text(chain.from_iterable(blocks[: blocks.index(first_list)]))
         speaks_of_several = self._find_plural(before) or self._words.pattern("considered").search(before)
         return not before or (len(before) < _MAX_LEAD_LENGTH and bool(speaks_of_several))
 
@@ -148,9 +148,6 @@ class OptionFinder:
         nothing = words.pattern("nothing").match(text)
         return bool(is_denial or (nothing and len(text) < 80 and not text[nothing.end() :].startswith(" of")))
 
-    def _ends_with_colon(self, block: range) -> bool:
-        return self._visible[block[-1]].text.endswith((":", "："))
-
     def _list_items_as_options(self, block: range, lead: range = range(0)) -> list[Option]:
         written = self._document.lines
         starts = pairwise([*(number for number in block if ITEM.match(written[number])), block.stop])
@@ -162,8 +159,9 @@ class OptionFinder:
         for block, following in pairwise([*self._prose_blocks(known), range(0)]):
             if written[block.start].startswith(("#", "|")) or ITEM.match(written[block.start]):
                 continue
-            first, *later = re.split(r"[.。!?]\s+", " ".join(self._visible[number].text for number in block))
-            if following and self._ends_with_colon(block) and ITEM.match(written[following.start]):
+            first, *later = re.split(r"[.。!?]\s+", self._visible_text(block))
+            ends_with_colon = self._visible[block[-1]].text.endswith((":", "："))
+            if following and ends_with_colon and ITEM.match(written[following.start]):
                 last = later[-1] if later else first
                 if self._introduces_options(last):
                     lead = range(0) if later else block
@@ -184,7 +182,7 @@ class OptionFinder:
         sections = [part for part in self._outline.parts if part.role == "options"]
         in_sections = [block for part in sections for block in self._blocks_above_subsections(part)]
         for block in self._prose_blocks(known) + in_sections:
-            text = lines.without_destinations(" ".join(self._visible[number].text for number in block))
+            text = lines.without_destinations(self._visible_text(block))
             for sentence in re.split(r"[.!?](?:\s+|$)|。", text):
                 opener = self._words.pattern("considered").search(sentence) or self._find_plural(sentence)
                 rest = re.split("[:：]", sentence[opener.end() :])[-1] if opener else ""
@@ -197,7 +195,7 @@ class OptionFinder:
                     yield from (Option(block, name, is_in_sentence=True) for name in lost)
 
     def _find_plural(self, text: str) -> re.Match[str] | None:
-        """Return the first plural word for an option, such as “options”, or None."""
+        """Return the first word for an option that may be a plural, such as “options”, or None."""
         for word in self._words.pattern("option").finditer(text):
             if word[0].lower().endswith(("s", "en")) or not word[0].isascii():
                 return word
@@ -206,9 +204,8 @@ class OptionFinder:
     def _introduces_options(self, sentence: str) -> bool:
         """Return whether a sentence opens a list of a decision's options, and not, say, of a program's."""
         words = self._words
-        option, considered, other = (
-            words.pattern(kind).search(sentence) for kind in ("option", "considered", "other")
-        )
+        option, other = (words.pattern(kind).search(sentence) for kind in ("option", "other"))
+        considered = words.pattern("considered").search(sentence)
         if option and other and (other.start() == option.start() or 0 <= option.start() - other.end() < 12):
             return len(sentence) < 120 and bool(self._find_plural(sentence) or considered)
         if not option and words.pattern("because", "reason").search(sentence):

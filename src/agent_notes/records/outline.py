@@ -18,6 +18,10 @@ class Section(NamedTuple):
     end: int
 
     @property
+    def lines(self) -> range:
+        return range(self.heading.line, self.end)
+
+    @property
     def body(self) -> range:
         return range(self.heading.end_line, self.end)
 
@@ -63,6 +67,10 @@ class Outline:
         inside = [part for part in self.parts if section.heading.line < part.heading.line < section.end]
         level = min((part.heading.level for part in inside), default=0)
         return [part for part in inside if part.heading.level == level]
+
+    def lines_above_subsections(self, section: Section) -> range:
+        inner = self.subsections(section)
+        return range(section.body.start, inner[0].heading.line if inner else section.end)
 
 
 def _find_title(roles: dict[Heading, str | None]) -> Heading | None:

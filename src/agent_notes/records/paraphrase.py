@@ -30,8 +30,8 @@ def find_winners(options: Sequence[str], decision: choice.Decision, words: Vocab
     labels = _chosen_labels(sentences[0], paragraphs[0] if paragraphs else "", words)
     won = choice.match_names(options, labels, words)
     for number, name in enumerate(names):
-        taken = sentences[0] if decision.labelled else _part_naming_winner(sentences[0], name, words)
-        if _share_in_text(distinctive[number], taken) >= _MIN_WINNER_SHARE:
+        winning_part = sentences[0] if decision.labelled else _part_naming_winner(sentences[0], name, words)
+        if _share_in_text(distinctive[number], winning_part) >= _MIN_WINNER_SHARE:
             won.add(number)
     if not won:
         return won
@@ -52,7 +52,7 @@ def find_unopposed(options: Sequence[str], decision: choice.Decision, words: Voc
     indexes = set[int]()
     for sentence in sentences:
         if not _has_negative_word(sentence, words):
-            min_share = _MIN_WINNER_SHARE if _find_word(sentence, words, "choose", "won") else 1
+            min_share = _MIN_WINNER_SHARE if choice.find_word(sentence, words, "choose", "won") else 1
             shares = (_share_in_text(stems, sentence) for stems in distinctive)
             indexes.update(number for number, share in enumerate(shares) if share >= min_share)
     return indexes
@@ -65,19 +65,17 @@ def _sentence_starts(paragraphs: Sequence[str], decision: choice.Decision, words
 
 
 def _has_negative_word(sentence: str, words: Vocabulary) -> bool:
-    return bool(
-        _find_word(re.sub(choice.token_pattern(words, "future"), "", sentence), words, "doubt", "lost")
-    )
+    without_future = re.sub(choice.token_pattern(words, "future"), "", sentence)
+    return bool(choice.find_word(without_future, words, "doubt", "lost"))
 
 
 def _chosen_labels(sentence: str, paragraph: str, words: Vocabulary) -> list[str]:
     """Return the labels in a verdict such as “Option 4, we write our own”, but not in “Option 4 is dear”."""
-    verb = _find_word(sentence, words, "choose", "won")
+    verb = choice.find_word(sentence, words, "choose", "won")
     is_set_off = re.match(r"[*_]*\S+ \w+[*_]*\s*[,:–—-]", paragraph)
     labels = []
-    for label in re.finditer(
-        rf"(?<!\S){choice.token_pattern(words, 'option')} (\d\d?|[a-z])(?!\S)", sentence
-    ):
+    option = choice.token_pattern(words, "option")
+    for label in re.finditer(rf"(?<!\S){option} (\d\d?|[a-z])(?!\S)", sentence):
         is_remarked = words.pattern("remark").match(sentence[label.end() :].lstrip())
         opens = label.start() == 0 and (verb or is_set_off or is_remarked)
         # Further on, a letter may be an article.
@@ -90,20 +88,16 @@ def _part_naming_winner(sentence: str, name: list[str], words: Vocabulary) -> st
     """Return the part of a sentence in which a winner can stand. A sentence may also just blame a loser."""
     if len(name) >= _MIN_RESTATED_WORDS and _stems(name[:1]) <= _stems(sentence.split()[:3]):
         return sentence
-    if praise := _find_word(sentence, words, "best"):
+    if praise := choice.find_word(sentence, words, "best"):
         return sentence[: praise.start()]
-    verb = _find_word(sentence, words, "choose", "won")
+    verb = choice.find_word(sentence, words, "choose", "won")
     return sentence[verb.start() :] if verb else ""
-
-
-def _find_word(sentence: str, words: Vocabulary, *kinds: str) -> re.Match[str] | None:
-    return re.search(rf"(?<!\S){choice.token_pattern(words, *kinds)}(?!\S)", sentence)
 
 
 def _distinctive_stems(names: list[list[str]], words: Vocabulary) -> list[set[str]]:
     """Return the stems of each name, less the filler words and the stems that all the names have."""
-    empty = set(words.list_words("filler", "remark", "option", "choose"))
-    stems = [_stems([word for word in name if word not in empty]) for name in names]
+    fillers = set(words.list_words("filler", "remark", "option", "choose"))
+    stems = [_stems([word for word in name if word not in fillers]) for name in names]
     common = set.intersection(*stems) if stems else set()
     return [of_name - common for of_name in stems]
 

@@ -22,12 +22,9 @@ class Record:
         self.document = document = labels.as_headings(document, words)
         self.front = front_matter.read(document.lines)
         self.outline = Outline(document, words)
-        header = {
-            line for section in self.outline.sections if section.role in HEADER_ROLES for line in section.body
-        }
-        self.visible = lines.read_visible(
-            document, header.union(self.outline.preamble) if self.outline.sections else ()
-        )
+        sections = self.outline.sections
+        header = {line for section in sections if section.role in HEADER_ROLES for line in section.body}
+        self.visible = lines.read_visible(document, header.union(self.outline.preamble) if sections else ())
         self.fields = [
             *fields.read_front_matter(document, self.front, words),
             *fields.read_header(self.visible, self.outline, words),
@@ -39,28 +36,16 @@ class Record:
         if self.number and not self.number_in_title:
             title = re.sub(rf"^(?:0*{self.number.key[-1]}|ADR(?: -)?) +(?=[A-Z]|[^\x00-\x7f])", "", title)
         topic = names.topic(name)
-        self.title = (
-            title
-            or self._first_field_text("title")
-            or topic[:1].upper() + topic[1:]
-            or self.written_title
-            or name
-        )
+        fallback = topic[:1].upper() + topic[1:] or self.written_title or name
+        self.title = title or self._title_field() or fallback
 
     def _read_written_title(self) -> str:
-        heading = self.outline.title
-        written = (
-            re.sub(r"<!--.*?-->|\{#[\w-]+\}|\*\*", "", heading.title)
-            if heading
-            else self._first_field_text("title")
-        )
-        return " ".join(written.split())
+        if heading := self.outline.title:
+            return " ".join(re.sub(r"<!--.*?-->|\{#[\w-]+\}|\*\*", "", heading.title).split())
+        return " ".join(self._title_field().split())
 
-    def _fields_of_kind(self, kind: str) -> list[Field]:
-        return [field for field in self.fields if field.kind == kind and field.value]
-
-    def _first_field_text(self, kind: str) -> str:
-        return next((field.text for field in self._fields_of_kind(kind)), "")
+    def _title_field(self) -> str:
+        return next(iter(_field_texts(self.fields, "title")), "")
 
     @property
     def has_known_sections(self) -> bool:
@@ -129,14 +114,10 @@ class Record:
 
     @property
     def status_kind(self) -> str:
-        """One of `STATUSES`, or `UNKNOWN`.
-
-        A record with no status is accepted, unless all its headings are unknown: one of them may hide a
-        status.
-        """
+        """One of `STATUSES`, or `UNKNOWN`. With no status it is accepted, unless all headings are unknown."""
         if self.status:
             return self.status.kind
-        parts = self.outline.parts
+        parts = self.outline.parts  # A heading in unknown words may hide a status.
         return "accepted" if not parts or any(part.role for part in parts) else UNKNOWN
 
     @property
@@ -160,12 +141,7 @@ class Record:
     def dates(self) -> list[tuple[str, dates.Written | None]]:
         """Each text that may give the record's date, the surest first, with the parsed date or None."""
         labelled = [*self.fields, *status_finder.read_footer_fields(self.visible, self.outline, self.words)]
-        texts = [
-            field.text
-            for kind in ("date", "created")
-            for field in labelled
-            if field.kind == kind and field.value
-        ]
+        texts = _field_texts(labelled, "date") + _field_texts(labelled, "created")
         name = re.sub(r"(?i)^adr[-_]?", "", names.stem(self.document.path))[: len("yyyy-mm-dd")]
         if dates.pattern(self.words).match(name):
             texts.append(name)
@@ -174,15 +150,15 @@ class Record:
         loose = [field for field in self.fields if field.kind in ("", "status")]
         texts += (line.text for field in loose for line in field.value if self._is_date_line(line.text))
         if not texts:
-            texts = self._earliest_revision() or [field.text for field in self._fields_of_kind("updated")]
-        return [(text, dates.first_in(text, self.words)) for text in texts]
+            texts = self._earliest_revision() or _field_texts(self.fields, "updated")
+        return [(text, dates.find_first(text, self.words)) for text in texts]
 
     def _earliest_revision(self) -> list[str]:
         """Return the earliest line of the revision history, which may run either way, as a list of 0 or 1."""
         history = self.words.pattern("history")
         parts = (part for part in self.outline.parts if history.fullmatch(part.heading.text))
         texts = (self.visible[line].text for part in parts for line in part.body)
-        dated = ((text, dates.first_in(text, self.words)) for text in texts)
+        dated = ((text, dates.find_first(text, self.words)) for text in texts)
         days = [(day, text) for text, date in dated if date and (day := date.day_first or date.month_first)]
         return [min(days)[1]] if days else []
 
@@ -197,7 +173,7 @@ class Record:
         """The numbers of the lines in the header, the problem, and the other sections that decide nothing."""
         roles = ("problem", "aside", "reason", *HEADER_ROLES)
         sections = [section for section in self.outline.sections if section.role in roles]
-        numbers = {line for section in sections for line in range(section.heading.line, section.end)}
+        numbers = {line for section in sections for line in section.lines}
         if decision := self.outline.part("decision"):
             numbers.difference_update(decision.body)
         labelled = (line.number for field in self.fields if field.kind for line in field.value)
@@ -206,3 +182,8 @@ class Record:
     @cached_property
     def options(self) -> weighing.Options:
         return weighing.weigh(self.document, self.visible, self.outline, self.words)
+
+
+def _field_texts(labelled: list[Field], kind: str) -> list[str]:
+    """Return the first line of the value of each field of this kind that has one."""
+    return [field.text for field in labelled if field.kind == kind and field.value]

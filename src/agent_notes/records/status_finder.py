@@ -22,11 +22,7 @@ def find_in_text(
     sources = (
         (field.value for field in header if field.kind == "status"),
         _unlabelled_statuses(header, visible, words),
-        (
-            value
-            for section in outline.sections
-            for value in _section_statuses(section, visible, outline, words)
-        ),
+        (value for part in outline.sections for value in _section_statuses(part, visible, outline, words)),
     )
     for values in sources:
         parsed = [status_parser.read(value, words) for value in values]
@@ -50,9 +46,8 @@ def find_unknown_status(opening: list[Line], words: Vocabulary) -> Status | None
         for word in words.pattern(*STATUSES).finditer(text):
             before, after = text[: word.start()], text[word.end() :].lstrip()
             kind, last = words.kind_of(word[0], STATUSES), "".join(before.split()[-1:])
-            is_labelled = kind != "accepted" and (
-                words.pattern("status").search(before) or "status" in before
-            )
+            follows_label = "status" in before or words.pattern("status").search(before)
+            is_labelled = follows_label and kind != "accepted"
             is_set_off = not last[-1:].isalpha() or words.pattern("filler").fullmatch(last)
             ends_clause = not after[:1].isalpha() or words.pattern("filler", "because").match(after)
             if ends_clause and (is_labelled or (is_set_off and kind in ("rejected", "deprecated"))):
@@ -67,14 +62,13 @@ def _unlabelled_statuses(header: list[Field], visible: list[Line], words: Vocabu
         above = visible[line.number - 1].text
         return not line.opens and line.text[:1].islower() and not re.search("[:：]", above)
 
-    loose = (
-        line for field in header if field.kind in ("", "date", "created", "updated") for line in field.value
-    )
-    yield [
-        line._replace(opens=True)
-        for line in loose
-        if status_parser.is_status_line(line, words) and not continues_a_sentence(line)
-    ]
+    loose = _value_lines(header, "", "date", "created", "updated")
+    statuses = (line for line in loose if status_parser.is_status_line(line, words))
+    yield [line._replace(opens=True) for line in statuses if not continues_a_sentence(line)]
+
+
+def _value_lines(header: list[Field], *kinds: str) -> list[Line]:
+    return [line for field in header if field.kind in kinds for line in field.value]
 
 
 def _section_statuses(
@@ -83,12 +77,11 @@ def _section_statuses(
     """Yield the lines of each status in a section. A status among the options is not the record's."""
     if section.role in (*OPTION_ROLES, *HEADER_ROLES) or words.pattern("option").match(section.heading.text):
         return
-    inner = outline.subsections(section)
-    for part in inner:
+    for part in outline.subsections(section):
         if part.role == "status":
             part_fields = fields.read_section(visible, part, words)
             yield from (field.value for field in part_fields if field.kind == "status")
-    direct = visible[section.body.start : inner[0].heading.line if inner else section.end]
+    direct = [visible[number] for number in outline.lines_above_subsections(section)]
     for field in fields.read_lines(direct, words):
         is_own_status = field.kind == "status" and section.role and _may_describe_record(field)
         if is_own_status and words.pattern(*STATUSES).search(field.text[:20]):
@@ -122,18 +115,17 @@ def _reconcile(statuses: list[Status]) -> Status:
         return next((status for status in known if status.rest), known[0])
     if "superseded" in kinds and kinds <= {"accepted", *_OUT_OF_FORCE}:
         return next(status for status in known if status.kind == "superseded")
-    both = "” and “".join(dict.fromkeys(status.line.text for status in known))
-    return Status(UNKNOWN, known[-1].line._replace(text=both))
+    quoted = "” and “".join(dict.fromkeys(status.line.text for status in known))
+    return Status(UNKNOWN, known[-1].line._replace(text=quoted))
 
 
 def find_reason(status: Status, header: list[Field], words: Vocabulary) -> Line | None:
     """Return a rejection's reason: the rest of its line, a Reason field or the next paragraph, or None."""
     if status.rest:
         return status.line._replace(text=status.rest)
-    labelled = [line for field in header if field.kind == "reason" for line in field.value]
-    others = [line for field in header if field.kind in ("status", "") for line in field.value]
-    below = [line for line in others if line.number > status.line.number]
-    return _first_paragraph([line for line in (*labelled, *below) if _is_prose(line, words)])
+    below = [line for line in _value_lines(header, "status", "") if line.number > status.line.number]
+    candidates = _value_lines(header, "reason") + below
+    return _first_paragraph([line for line in candidates if _is_prose(line, words)])
 
 
 def find_dismissal(decision: list[Line], title: str, words: Vocabulary) -> Line | None:
@@ -165,5 +157,5 @@ def _is_prose(line: Line, words: Vocabulary) -> bool:
     text = lines.LINK.sub("", line.text)
     is_field = re.match(r"[\w -]{1,30}[:：]|\|", text) or words.pattern(*VERBS).match(text)
     is_links = text != line.text and len(text.split()) < 4
-    has_words = re.search(r"[^\W\d_]", dates.pattern(words).sub("", text))
+    has_words = re.search(r"[^\W\d_]", dates.remove_all(text, words))
     return bool(has_words) and not is_field and not is_links and not status_parser.is_status_line(line, words)

@@ -221,9 +221,8 @@ def _parse_clause(line: Line, text: str, within: range, words: Vocabulary, first
         kind = UNKNOWN
     if not is_set_off and not is_remark:
         # In a script without spaces, the word may go on to mean something else.
-        is_denied = kind == "accepted" and (
-            words.pattern("doubt").match(prose) or re.match(f"[{UNSPACED}]", prose)
-        )
+        runs_on = re.match(f"[{UNSPACED}]", prose)
+        is_denied = kind == "accepted" and (runs_on or words.pattern("doubt").match(prose))
         is_sentence = kind == "proposed" and len(prose.split()) > 2  # As “Open questions are kept here”.
         is_adjective = words.pattern("adjectives").fullmatch(text[within.start : status_end].strip())
         if is_denied or is_sentence or is_adjective:
@@ -252,5 +251,5 @@ def _text_after_status(text: str, words: Vocabulary) -> str:
     text = text.lstrip(_REASON_EDGES + "]}`").rstrip("| ")
     if enclosed := re.fullmatch(r"[(（]([^()（）]*)[)）]\.?", text):
         text = enclosed[1]
-    other_words = words.pattern("filler", *STATUSES).sub("", dates.pattern(words).sub("", text))
+    other_words = words.pattern("filler", *STATUSES).sub("", dates.remove_all(text, words))
     return text if re.search(r"\w", other_words) else ""

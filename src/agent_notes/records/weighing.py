@@ -24,11 +24,11 @@ class Options(NamedTuple):
 def weigh(document: Document, visible: list[Line], outline: Outline, words: Vocabulary) -> Options:
     """Find a record's options, and sort them into those that lost and those that did not."""
     finder = OptionFinder(document, visible, outline, words)
-    outcomes = _OutcomeReader(document, visible, finder, words)
+    outcomes = _OutcomeReader(finder, visible, words)
     listed, argued, alternatives, comparisons, weighing = [], [], [], [], []
     for part in _reassign_roles(outline.parts, words):
         if part.role in OPTION_ROLES:
-            weighing.append(range(part.heading.line, part.end))
+            weighing.append(part.lines)
         if part.role in ("options", "arguments"):
             if part.role == "options":
                 listed += finder.items(part)[0]
@@ -86,27 +86,18 @@ def _first_line(option: Option) -> int:
 
 
 class _OutcomeReader:
-    def __init__(
-        self, document: Document, visible: list[Line], finder: OptionFinder, words: Vocabulary
-    ) -> None:
-        self._document, self._visible, self._finder, self._words = document, visible, finder, words
+    def __init__(self, finder: OptionFinder, visible: list[Line], words: Vocabulary) -> None:
+        self._finder, self._visible, self._words = finder, visible, words
 
     def winners(self, options: list[Option], *, exactly: bool = False) -> set[int]:
-        """Return the indexes of the options that won or may have.
-
-        Unless `exactly` is given, the set is empty if no option plainly won.
-        """
-        marked = {number for number, option in enumerate(options) if self._marked_outcome(option) == "won"}
-        unmarked = {number for number, option in enumerate(options) if not self._marked_outcome(option)}
+        """Return the indexes of the options that won or may have. Unless `exactly`, one must plainly win."""
+        marks = [self._marked_outcome(option) for option in options]
+        marked = {number for number, mark in enumerate(marks) if mark == "won"}
+        unmarked = {number for number, mark in enumerate(marks) if not mark}
         # A mark settles it, unless a label such as “Chosen option” names more.
         if not options or (marked and (exactly or not self._finder.decision.labelled)):
             return marked
-        following = next(self._document.blocks(options[-1].lines.stop), None)
-        beside = (
-            self._finder.join_lines(range(*following)) if following and not options[-1].is_section else ""
-        )
-        if beside.startswith("#"):
-            beside = ""
+        beside = "" if options[-1].is_section else self._finder.paragraph_below(options[-1])
         names = [option.name for option in options]
         won = marked or self._finder.decision.find_chosen(names, beside, exactly=exactly) & unmarked
         if not won and not exactly:
@@ -145,9 +136,9 @@ class _OutcomeReader:
             marked = [option for option in argued or listed if self._marked_outcome(option) == "lost"]
             return marked or (None if listed or argued else [])
         # An option that has no partner may be the winner under another name, unless the winner has one.
-        bare = [option for number, option in enumerate(listed) if number not in won and not pairs[number]]
+        unpaired = [option for number, option in enumerate(listed) if number not in won and not pairs[number]]
         is_paired = any(won_arguments & partners for partners in pairs)
         beaten = [option for number, option in enumerate(argued) if number not in won_arguments]
         if not won_arguments:
             beaten = [argued[number] for number in sorted(set[int]().union(*pairs))]
-        return bare + beaten if won or is_paired else beaten
+        return unpaired + beaten if won or is_paired else beaten

@@ -57,9 +57,7 @@ class Vocabulary:
         """
         return _compile_any_of(self.list_words(*kinds))
 
-    def _build_table(
-        self, kinds: tuple[str, ...]
-    ) -> tuple[dict[str, str], list[tuple[re.Pattern[str], str]]]:
+    def _build_table(self, *kinds: str) -> tuple[dict[str, str], list[tuple[re.Pattern[str], str]]]:
         """Return the kind of each word, and the patterns for the words with a gap, each with its kind."""
         whole, with_gaps = dict[str, str](), []
         for source in self._sources:
@@ -73,7 +71,7 @@ class Vocabulary:
 
     def kind_of(self, text: str, kinds: tuple[str, ...]) -> str | None:
         """Return the one of `kinds` that has the whole text among its words, or None."""
-        whole, with_gaps = self._tables(kinds)
+        whole, with_gaps = self._tables(*kinds)
         word = fold(text)
         return whole.get(word) or next((kind for pattern, kind in with_gaps if pattern.fullmatch(word)), None)
 
@@ -85,15 +83,13 @@ class Vocabulary:
         bare = _NUMBERING.sub("", title[:200].lower())
         if kind := self.kind_of(bare, _HEADINGS):
             return kind
-        whole, _ = self._tables(_HEADINGS)
+        whole, _ = self._tables(*_HEADINGS)
         # A team's own word may stand before the usual heading, as in “Assessment - Considered Options”.
-        if (usual := re.fullmatch(r"\w+ [-–—] (\w+ .+)", bare)) and (
-            kind := self.kind_of(usual[1], _SECTIONS)
-        ):
+        usual = re.fullmatch(r"\w+ [-–—] (\w+ .+)", bare)
+        if usual and (kind := self.kind_of(usual[1], _SECTIONS)):
             return kind
-        first, *others = (
-            whole.get(fold(_NUMBERING.sub("", part))) for part in _HEADING_SEPARATOR.split(bare, maxsplit=2)
-        )
+        parts = _HEADING_SEPARATOR.split(bare, maxsplit=2)
+        first, *others = (whole.get(fold(_NUMBERING.sub("", part))) for part in parts)
         # The second part counts only where it may be a translation of the first.
         second = others[0] if others and not bare.isascii() and not re.search("[:：]", bare) else None
         return first or second
@@ -133,8 +129,8 @@ def vocabulary_for(text: str, project_words: Words) -> Vocabulary:
 
 @cache
 def _build_vocabulary(project_words: Words, *, is_latin: bool) -> Vocabulary:
-    languages = [
-        words for words in _built_in_words() if not is_latin or not _OTHER_SCRIPT.match(words.status[0])
-    ]
+    languages = _built_in_words()
+    if is_latin:
+        languages = [words for words in languages if not _OTHER_SCRIPT.match(words.status[0])]
     # The project's words come first, and so decide where one of ours means something else to it.
     return Vocabulary([project_words, *languages])
