@@ -85,11 +85,10 @@ def plan_job(
             "with `git+` in front of a repository's."
         )
     elif not requirement:
-        where = _WHERE_VARIABLES_ARE[service]
         naming = command("ci-setup --from SOURCE") if is_for_dsh() else "--from SOURCE"
         draft.advice.append(
-            "CI needs to know where to install Agent Notes from, "
-            f"since it is not on PyPI. Set AN_SOURCE, {where}, "
+            "CI needs to know where to install Agent Notes from, since it is not on PyPI. "
+            f"Set AN_SOURCE, {_WHERE_VARIABLES_ARE[service]}, "
             f"to `git+` and the URL of its repository. {naming} writes it into the job instead."
         )
     elif re.match(r"(?:git\+)?file:|/", requirement):
@@ -206,10 +205,8 @@ def _plan_gitlab_job(draft: Draft, folder: str, requirement: str | None, confirm
     if is_included:
         snippet = ""
     elif not confirm:
-        draft.advice.append(
-            f"Add this include to {_GITLAB_MAIN}, "
-            f"or run {command('ci-setup --ci gitlab --confirm')} to have it added."
-        )
+        confirming = command("ci-setup --ci gitlab --confirm")
+        draft.advice.append(f"Add this include to {_GITLAB_MAIN}, or run {confirming} to have it added.")
     elif not include:
         draft.write(_GITLAB_MAIN, text.appended(_GITLAB_MAIN, old, snippet))
         snippet = ""
@@ -235,6 +232,7 @@ def _may_set_workflow(pipeline: dict[str, object]) -> bool:
 
 
 def _has_branch_only_job(pipeline: dict[str, object]) -> bool:
+    """Return whether a pipeline has a job with no `rules`, which merge request pipelines leave out."""
     jobs = (job for name, job in pipeline.items() if isinstance(job, dict) and not name.startswith("."))
     return any(job.keys() & {"script", "extends", "trigger"} and "rules" not in job for job in jobs)
 

@@ -21,7 +21,7 @@ from agent_notes.markdown import front_matter, text
 FOLDER = ".agents/skills"
 
 _MAIN = "SKILL.md"
-_SKIPPED = (".git", "node_modules", "__pycache__", ".venv")
+_SKIPPED = {".git", "node_modules", "__pycache__", ".venv"}
 # Lanes are never "in use" in a project: their skill comes with the host that has conversations.
 _OPTIONAL = {"project-anchors": "anchors", "work-items": "work", "conversation-lanes": "lanes"}
 _MAX_FILE_BYTES = 32 * 1024 * 1024
@@ -32,17 +32,21 @@ def plan(snapshot: Snapshot, folder: str, source: str | None, force: bool) -> Ch
     skills = _find_skills(folder) if source is not None else _find_bundled_skills(snapshot)
     if not skills:
         raise CannotRun(f"{source} holds no skill: no folder in it has a {_MAIN}")
-    return _plan_copies(snapshot, folder, skills, force, is_foreign=source is not None)
+    if not force:
+        present = [f"{FOLDER}/{name}" for name in skills if snapshot.layout.entry(f"{FOLDER}/{name}")]
+        if present:
+            raise Refused(f"these are installed already; --force overwrites them:{listing(present)}")
+    draft = Draft(snapshot)
+    for name, home in skills.items():
+        _copy_skill(draft, name, home, folder, is_foreign=source is not None)
+    return draft.finish(f"Add {count(len(skills), 'skill')}")
 
 
 def _find_bundled_skills(snapshot: Snapshot) -> dict[str, str]:
     """Return the folder of each of our own skills that suits the project's formats, by the skill's name."""
     in_use = {None, *registry.names_in_use(snapshot)}
-    return {
-        name: path
-        for name, path in _find_skills(resources.folder("skills")).items()
-        if _OPTIONAL.get(name) in in_use
-    }
+    bundled = _find_skills(resources.folder("skills"))
+    return {name: path for name, path in bundled.items() if _OPTIONAL.get(name) in in_use}
 
 
 def read_bundled_skills(snapshot: Snapshot) -> Iterator[tuple[str, str]]:
@@ -64,9 +68,8 @@ def fetch(source: str | None) -> Iterator[str]:
         if not os.path.exists(source) and re.fullmatch(r"\w[\w-]*/[\w.-]+", source):
             source = f"https://github.com/{source.removesuffix('.git')}.git"
         elif not os.path.isdir(source) and not is_git_url:
-            raise CannotRun(
-                f"{without_credentials(source)} is not a folder, a git URL or a GitHub owner/repo"
-            )
+            shown = without_credentials(source)
+            raise CannotRun(f"{shown} is not a folder, a git URL or a GitHub owner/repo")
         with tempfile.TemporaryDirectory() as scratch:
             url = source.removeprefix("git+")
             name = os.path.basename(without_credentials(url).rstrip("/")).removesuffix(".git").lstrip(".")
@@ -83,9 +86,7 @@ def _find_skills(source: str) -> dict[str, str]:
     top = next((home for home in homes if os.path.isdir(home) and _is_inside(home, source)), source)
     skills: dict[str, str] = {}
     for folder, subfolders, files in os.walk(top):
-        subfolders[:] = sorted(
-            subfolder for subfolder in subfolders if subfolder not in _SKIPPED and _MAIN not in files
-        )
+        subfolders[:] = [] if _MAIN in files else sorted(set(subfolders) - _SKIPPED)
         if _MAIN in files and _is_inside(os.path.join(folder, _MAIN), source):
             skills.setdefault(os.path.basename(folder), folder)
         if folder != top:
@@ -99,9 +100,8 @@ def _find_skills(source: str) -> dict[str, str]:
 
 def _has_description(path: str) -> bool:
     data, _ = read_file(path)
-    return isinstance(data, bytes) and "description" in front_matter.read(
-        text.decode_for_search(data).split("\n")
-    )
+    lines = text.decode_for_search(data).split("\n") if isinstance(data, bytes) else []
+    return "description" in front_matter.read(lines)
 
 
 def _is_inside(path: str, source: str) -> bool:
@@ -110,41 +110,27 @@ def _is_inside(path: str, source: str) -> bool:
     return not paths.leaves_root(real) and not confinement.enters_git(real)
 
 
-def _plan_copies(
-    snapshot: Snapshot, source: str, skills: dict[str, str], force: bool, *, is_foreign: bool
-) -> Change:
-    """Plan to copy skills from the folder `source`. Refuse if one is installed already, unless `force`."""
-    draft = Draft(snapshot)
-    if not force:
-        present = [f"{FOLDER}/{name}" for name in skills if snapshot.layout.entry(f"{FOLDER}/{name}")]
-        if present:
-            raise Refused(f"these are installed already; --force overwrites them:{listing(present)}")
-    for name, home in skills.items():
-        files = list(_walk_files(home))
-        private = _ignored_files(home, files) if is_foreign else set()
-        for file in files:
-            inner = "" if file == home else f"/{os.path.relpath(file, home).replace(os.sep, '/')}"
-            if file in private:
-                draft.advice.append(f"Left out {printable(name + inner)}, which git ignores where it is.")
-                continue
-            data, status = read_file(file, _MAX_FILE_BYTES) if _is_inside(file, source) else (None, None)
-            if isinstance(data, bytes) and status:
-                if is_foreign and not paths.leaves_root(in_project := paths.from_root(snapshot.root, file)):
-                    draft.record_copy(in_project, f"{FOLDER}/{name}{inner}")
-                draft.replace(f"{FOLDER}/{name}{inner}", data, executable=bool(status.st_mode & 0o100))
-            else:
-                draft.advice.append(
-                    f"Left out {printable(name + inner)}: "
-                    "it is no ordinary file inside the source, or is too large."
-                )
-    return draft.finish(f"Add {count(len(skills), 'skill')}")
+def _copy_skill(draft: Draft, name: str, home: str, source: str, *, is_foreign: bool) -> None:
+    """Plan to copy the skill at `home`, less its files that git ignores or that lie outside `source`."""
+    files = list(_walk_files(home))
+    private = _ignored_files(home, files) if is_foreign else set()
+    for file in files:
+        path = name if file == home else f"{name}/{os.path.relpath(file, home).replace(os.sep, '/')}"
+        if file in private:
+            draft.advice.append(f"Left out {printable(path)}, which git ignores where it is.")
+            continue
+        data, status = read_file(file, _MAX_FILE_BYTES) if _is_inside(file, source) else (None, None)
+        if isinstance(data, bytes) and status:
+            if is_foreign and not paths.leaves_root(in_project := paths.from_root(draft.base.root, file)):
+                draft.record_copy(in_project, f"{FOLDER}/{path}")
+            draft.replace(f"{FOLDER}/{path}", data, executable=bool(status.st_mode & 0o100))
+        else:
+            why = "it is no ordinary file inside the source, or is too large"
+            draft.advice.append(f"Left out {printable(path)}: {why}.")
 
 
 def _ignored_files(home: str, files: list[str]) -> set[str]:
-    """Return the files of a skill that git ignores, such as an `.env`.
-
-    If git ignores the whole skill, only its hidden files are returned.
-    """
+    """Return a skill's files that git ignores, such as `.env`, or its hidden ones if git ignores it all."""
     if not os.path.isdir(home) or not (top := paths.repository_top(home)):
         return set()
     checkout = Checkout(top)
@@ -158,9 +144,10 @@ def _ignored_files(home: str, files: list[str]) -> set[str]:
 
 
 def _walk_files(home: str) -> Iterator[str]:
+    """Yield each file and each link to a folder below `home`, or `home` itself if it is a file."""
     if not os.path.isdir(home):
         yield home
     for folder, subfolders, files in os.walk(home):
         links = [subfolder for subfolder in subfolders if os.path.islink(os.path.join(folder, subfolder))]
-        subfolders[:] = sorted(subfolder for subfolder in subfolders if subfolder not in _SKIPPED)
+        subfolders[:] = sorted(set(subfolders) - _SKIPPED)
         yield from (os.path.join(folder, entry) for entry in sorted([*files, *links]) if entry != ".git")

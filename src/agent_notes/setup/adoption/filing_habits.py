@@ -15,36 +15,14 @@ from agent_notes.formats.notes import archive, places
 from agent_notes.formats.prose import dead_links
 from agent_notes.setup.adoption.habit import Habit, is_usual
 
-FOLDER_NAMES = {
-    Lifecycle.PROPOSED: (
-        "proposed",
-        "proposals",
-        "proposal",
-        "drafts",
-        "draft",
-        "pending",
-        "提案",
-        "提议",
-        "草案",
-    ),
-    Lifecycle.IMPLEMENTED: (
-        "implemented",
-        "accepted",
-        "active",
-        "adopted",
-        "decided",
-        "done",
-        "生效",
-        "已实现",
-        "已实施",
-    ),
-    Lifecycle.REJECTED: ("rejected", "declined", "abandoned", "已否决", "否决", "已拒绝"),
-    Lifecycle.ARCHIVED: ("archived", "archive", "retired", "归档", "已归档"),
+_FOLDER_NAMES = {
+    Lifecycle.PROPOSED: "proposed proposals proposal drafts draft pending 提案 提议 草案",
+    Lifecycle.IMPLEMENTED: "implemented accepted active adopted decided done 生效 已实现 已实施",
+    Lifecycle.REJECTED: "rejected declined abandoned 已否决 否决 已拒绝",
+    Lifecycle.ARCHIVED: "archived archive retired 归档 已归档",
 }
-_ACTIVE_NAMES = {
-    name for key, names in FOLDER_NAMES.items() for name in names if key is not Lifecycle.ARCHIVED
-}
-_ANY_NAME = _ACTIVE_NAMES.union(FOLDER_NAMES[Lifecycle.ARCHIVED])
+_ANY_NAME = {name for names in _FOLDER_NAMES.values() for name in names.split()}
+_ACTIVE_NAMES = _ANY_NAME.difference(_FOLDER_NAMES[Lifecycle.ARCHIVED].split())
 _NOT_A_NOTE = re.compile(
     r"(?:readme|agents|claude|index|template|_.*|.*[-_.]template)(?:\.[\w-]+)?\.md", re.IGNORECASE
 )
@@ -75,10 +53,8 @@ def infer_preset(snapshot: Snapshot) -> Iterator[Habit]:
     documents = list(filter(None, map(snapshot.document, sample)))
     for name in presets.names():
         dialect = presets.load(name).notes
-        headed = [
-            document for document in documents if any(map(dialect.loose_status_label.match, document.head))
-        ]
-        if dialect in presets.translated_dialects() and is_usual(len(headed), len(documents)):
+        labelled = sum(any(map(dialect.loose_status_label.match, document.head)) for document in documents)
+        if dialect in presets.translated_dialects() and is_usual(labelled, len(documents)):
             yield Habit("notes.preset", name, f"The notes' headers are in {name.title()}.")
 
 
@@ -88,10 +64,11 @@ def infer_lifecycle_folder_names(snapshot: Snapshot) -> Iterator[Habit]:
     present = [name for name, kind in entries.items() if kind is EntryKind.FOLDER]
     # A lifecycle that has no folder yet is named in the language of those that have.
     in_english = any(lifecycle.value in present for lifecycle in FILED_LIFECYCLES)
-    for lifecycle, names in FOLDER_NAMES.items():
+    for lifecycle, names in _FOLDER_NAMES.items():
         if dialect.folders[lifecycle] not in present:
             default = lifecycle.value if in_english else dialect.folders[lifecycle]
-            name = next((folder for known in names for folder in present if folder.lower() == known), default)
+            fitting = (folder for known in names.split() for folder in present if folder.lower() == known)
+            name = next(fitting, default)
             if name != dialect.folders[lifecycle]:
                 yield Habit(f"notes.folders.{lifecycle}", name)
 
@@ -113,9 +90,8 @@ def infer_ignored_files(snapshot: Snapshot) -> Iterator[Habit]:
         elif place.lifecycle and len(place.folders) == 2 and place.fault(dialect) == "class" and not inside:
             globs.append(f"*/{place.note_class}")
     if globs := [glob for glob in dict.fromkeys(globs) if glob not in dialect.ignore]:
-        yield Habit(
-            "notes.ignore", [*dialect.ignore, *globs], "These stand in the notes folder, but are not notes."
-        )
+        comment = "These stand in the notes folder, but are not notes."
+        yield Habit("notes.ignore", [*dialect.ignore, *globs], comment)
 
 
 def infer_note_classes(snapshot: Snapshot) -> Iterator[Habit]:
@@ -125,20 +101,13 @@ def infer_note_classes(snapshot: Snapshot) -> Iterator[Habit]:
         yield Habit("notes.classes", [], "Notes stand directly in their lifecycle's folder.")
         return
     # The archive's folders count only if it has the usual depth.
-    used = Counter(
-        place.note_class for place in filed if len(place.folders) == 2 and place.note_class not in _ANY_NAME
-    )
+    classes = (place.note_class for place in filed if len(place.folders) == 2)
+    used = Counter(name for name in classes if name not in _ANY_NAME)
     # One note in a folder that is nearly a known class is a slip, not a class.
-    extra = sorted(
-        name
-        for name, n in used.items()
-        if name not in known and (n > 1 or not nearest(name, used.keys() & set(known), 0.85))
-    )
-    has_known = any(
-        snapshot.is_folder(f"{snapshot.dialect.folder_of(lifecycle)}/{name}")
-        for lifecycle in FILED_LIFECYCLES
-        for name in known
-    )
+    unknown, known_in_use = sorted(used.keys() - known), used.keys() & known
+    extra = [name for name in unknown if used[name] > 1 or not nearest(name, known_in_use, 0.85)]
+    folders = map(snapshot.dialect.folder_of, FILED_LIFECYCLES)
+    has_known = any(snapshot.is_folder(f"{folder}/{name}") for folder in folders for name in known)
     if extra:
         yield Habit("notes.extra-classes" if has_known else "notes.classes", extra)
 
@@ -157,9 +126,8 @@ def infer_file_naming(snapshot: Snapshot) -> Iterator[Habit]:
 
 
 def infer_required_translations(snapshot: Snapshot) -> Iterator[Habit]:
-    active = [
-        path for path, place in places.filed(snapshot).items() if place.lifecycle is not Lifecycle.ARCHIVED
-    ]
+    filed = places.filed(snapshot)
+    active = [path for path, place in filed.items() if place.lifecycle is not Lifecycle.ARCHIVED]
     files = (file for path in active for file in companions.family(snapshot, path))
     tags = Counter(companions.language(snapshot, file) for file in files)
     enough = max(2, _MIN_TRANSLATED_SHARE * len(active))
@@ -175,9 +143,8 @@ def infer_vendored_skills(snapshot: Snapshot) -> Iterator[Habit]:
     for path in scope.pages(snapshot).files:
         if paths.within(paths.parent(paths.parent(path)), vendored.SKILLS):
             skill = "/".join(path.split("/")[: vendored.SKILLS.count("/") + 2])
-            dead = (
-                link.target for link in dead_links.find_in_page(snapshot, path) or () if link.kind == "file"
-            )
+            links = dead_links.find_in_page(snapshot, path) or ()
+            dead = (link.target for link in links if link.kind == "file")
             if vendored.lock_of(snapshot, path) or any(not paths.within(target, skill) for target in dead):
                 foreign.add(skill)
     if foreign:

@@ -27,11 +27,9 @@ def adopt(snapshot: Snapshot, workers: bool) -> Change:
     """Plan to write the settings that describe a project's habits, and a baseline of its other findings."""
     draft = Draft(snapshot)
     Checker(snapshot, ["input"]).check_all(workers=workers)  # Parses on all cores, once.
-    described = [
-        key
-        for step in (*filing_habits.STEPS, *writing_habits.STEPS, *citing_habits.STEPS)
-        for key in _write_settings(draft, step(draft.snapshot))
-    ]
+    described: list[str] = []
+    for step in (*filing_habits.STEPS, *writing_habits.STEPS, *citing_habits.STEPS):
+        described += _write_settings(draft, step(draft.snapshot))
     _require_readable_notes(draft.snapshot)
     findings = Checker(draft.snapshot).check_all(workers=workers)
     excused = [finding for finding in findings if finding.excusable]
@@ -43,16 +41,12 @@ def adopt(snapshot: Snapshot, workers: bool) -> Change:
         advice.append(f"{settings.PATH} now describes this project: {', '.join(described)}.")
     if excused:
         shown_by = baseline.PATH if is_for_editor() else command("baseline list")
-        advice.append(
-            f"The baseline excuses {count(len(excused), 'finding')}; {shown_by} shows them. "
-            "New ones are reported."
-        )
+        how_many = count(len(excused), "finding")
+        advice.append(f"The baseline excuses {how_many}; {shown_by} shows them. New ones are reported.")
     if fixable := Counter(finding.rule for finding in excused if finding.fix and finding.fix.is_safe):
         kinds = ", ".join(f"{number:,} {rule}" for rule, number in fixable.most_common())
-        advice.append(
-            f"{command('fix')} would mend {fixable.total():,} of them ({kinds}); "
-            f"then run {command('baseline prune')}."
-        )
+        fixing, pruning = command("fix"), command("baseline prune")
+        advice.append(f"{fixing} would mend {fixable.total():,} of them ({kinds}); then run {pruning}.")
     advice += record_advice.setup_advice(draft.snapshot)
     if "rules.wrap" in described:
         advice.append(f"{command('fix')} would also join the wrapped paragraphs, if you turn `wrap` back on.")
@@ -69,20 +63,16 @@ def _require_readable_notes(snapshot: Snapshot) -> None:
     """Raise `CannotRun` if no note can be read, unless the project keeps only anchors or work items."""
     # A green verdict over no note would say nothing.
     has_notes = scope.has_notes(snapshot)
-    if any(notes.read(snapshot, path) for path in places.filed(snapshot)) or (
-        not has_notes and registry.in_use(snapshot)
-    ):
+    filed = list(places.filed(snapshot))
+    if any(notes.read(snapshot, path) for path in filed) or (not has_notes and registry.in_use(snapshot)):
         return
-    if unread := list(places.filed(snapshot)):
-        raise CannotRun(
-            f"could read no note in {snapshot.root}; {command('verify')} says why:{listing(unread, 5)}"
-        )
-    where = (
-        f": none is at {snapshot.dialect.folder}/{places.note_pattern(snapshot.dialect)}" if has_notes else ""
-    )
-    advice = record_advice.setup_advice(snapshot) or [
-        f"Start one with {command('new')}." if has_notes else f"Start some with {command('init')}."
-    ]
+    if filed:
+        unread = listing(filed, 5)
+        raise CannotRun(f"could read no note in {snapshot.root}; {command('verify')} says why:{unread}")
+    dialect = snapshot.dialect
+    where = f": none is at {dialect.folder}/{places.note_pattern(dialect)}" if has_notes else ""
+    start = f"Start one with {command('new')}." if has_notes else f"Start some with {command('init')}."
+    advice = record_advice.setup_advice(snapshot) or [start]
     raise CannotRun(" ".join([f"found no notes to adopt in {snapshot.root}{where}.", *advice]))
 
 
@@ -129,6 +119,5 @@ def prune(snapshot: Snapshot, workers: bool) -> Change:
     kept = Counter(map(baseline.entry_for, baseline.excused_findings(findings, recorded)))
     if kept != recorded:
         _write_baseline(draft, list(kept.elements()))
-    return draft.finish(
-        f"Prune {recorded.total() - kept.total():,} of {count(recorded.total(), 'recorded finding')}"
-    )
+    dropped = recorded.total() - kept.total()
+    return draft.finish(f"Prune {dropped:,} of {count(recorded.total(), 'recorded finding')}")

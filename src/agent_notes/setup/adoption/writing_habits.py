@@ -5,7 +5,7 @@ import datetime
 import itertools
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import structs
 
@@ -54,6 +54,12 @@ def _recurring_values(values: Iterable[str], total: int) -> list[str]:
     return [value for value, number in Counter(values).most_common() if is_recurring(number, total)]
 
 
+def _widen_setting(key: str, usual: list[str], known: Sequence[str]) -> Iterator[Habit]:
+    """Yield the setting `key` with the `usual` values before the `known` ones, if any of them is new."""
+    if set(usual).difference(known):
+        yield Habit(key, list(dict.fromkeys([*usual, *known])))
+
+
 def infer_front_matter(snapshot: Snapshot) -> Iterator[Habit]:
     active = _active_notes(snapshot)
     if is_recurring(sum(note.document.facts.body_line > 0 for note in active), len(active)):
@@ -67,10 +73,8 @@ def infer_title_prefix_and_status_label(snapshot: Snapshot) -> Iterator[Habit]:
     titles = [note.document.line(note.title_line) for note in active if not note.field("title")]
     if is_usual(sum(not title.startswith(f"# {dialect.title_prefix}") for title in titles), len(titles)):
         prefixes = Counter(match[1] for title in titles if (match := _TITLE_PREFIX.match(title)))
-        usual = [
-            prefix for prefix, number in prefixes.items() if number > 1 and is_usual(number, len(titles))
-        ]
-        yield Habit("notes.title-prefix", usual[0] if usual else "")
+        usual = (text for text, number in prefixes.items() if number > 1 and is_usual(number, len(titles)))
+        yield Habit("notes.title-prefix", next(usual, ""))
     labels = Counter(_status_label(note, dialect.status_label) for note in active)
     if labels:
         label, number = labels.most_common(1)[0]
@@ -95,30 +99,21 @@ def infer_status_words(snapshot: Snapshot) -> Iterator[Habit]:
     dialect = snapshot.dialect
     for lifecycle, known in dialect.statuses.items():
         in_lifecycle = (note for note in _active_notes(snapshot) if note.lifecycle is lifecycle)
-        with_status = [note for note in in_lifecycle if note.status_line is not None]
-        statuses = [note.status_text for note in with_status]
-        others = {
-            word.casefold()
-            for key, words in dialect.statuses.items()
-            if key is not lifecycle
-            for word in words
-        }
+        statuses = [note.status_text for note in in_lifecycle if note.status_line is not None]
+        of_others = (words for key, words in dialect.statuses.items() if key is not lifecycle)
+        taken = {word.casefold() for words in of_others for word in words}
         is_rejected = lifecycle is Lifecycle.REJECTED
         # A status with a date or a remark after it is a departure of its own, not another word.
         status_word = re.compile(r"\w+" if is_rejected else r"[^\W\d]+(?: [^\W\d]+)?$")
         words = [match[0] for match in map(status_word.match, statuses) if match]
-        usual = [word for word in _recurring_values(words, len(with_status)) if word.casefold() not in others]
-        if set(usual).difference(known):
-            yield Habit(f"notes.statuses.{lifecycle}", list(dict.fromkeys([*usual, *known])))
+        usual = [word for word in _recurring_values(words, len(statuses)) if word.casefold() not in taken]
+        yield from _widen_setting(f"notes.statuses.{lifecycle}", usual, known)
         if not is_rejected:
             continue
         matches = (_SEPARATOR.match(re.sub(r"^\w+", "", status)) for status in statuses)
-        separators = _recurring_values((match[1] for match in matches if match), len(with_status))
+        separators = _recurring_values((match[1] for match in matches if match), len(statuses))
         separators = [separator for separator in separators if separator.strip() not in "(（"]
-        if set(separators).difference(dialect.reason_separators):
-            yield Habit(
-                "notes.reason-separators", list(dict.fromkeys([*separators, *dialect.reason_separators]))
-            )
+        yield from _widen_setting("notes.reason-separators", separators, dialect.reason_separators)
 
 
 def infer_header_lines(snapshot: Snapshot) -> Iterator[Habit]:
@@ -129,19 +124,16 @@ def infer_header_lines(snapshot: Snapshot) -> Iterator[Habit]:
     # Once extra lines are a habit, a rare kind of them is no slip.
     if _recurring_values(patterns, len(active)):
         kinds = [pattern for pattern, _ in Counter(patterns).most_common(12)]
-        yield Habit(
-            "notes.header-lines", [*dialect.header_lines, *kinds], "Lines that may stand around the status."
-        )
+        comment = "Lines that may stand around the status."
+        yield Habit("notes.header-lines", [*dialect.header_lines, *kinds], comment)
 
 
 def _extra_header_lines(note: Note) -> list[str]:
     """Return the lines above the status, or stacked below it or below one another, that the dialect lacks."""
     if note.status_line is None or note.has_status_in_front_matter:
         return []
-    head = note.document.head
-    stacked = [
-        run.joins for run in note.document.facts.wrapped if note.status_line < run.span.line < len(head)
-    ]
+    head, wrapped = note.document.head, note.document.facts.wrapped
+    stacked = [run.joins for run in wrapped if note.status_line < run.span.line < len(head)]
     stacks = [head[joins[0].span.line : joins[-1].span.end_line + 1] for joins in stacked]
     below = list(itertools.takewhile(str.strip, head[note.status_line + 1 :]))
     fields = [line for stack in stacks if all(map(_FIELD.match, stack)) for line in stack]
@@ -178,9 +170,8 @@ def infer_heading_synonyms(snapshot: Snapshot) -> Iterator[Habit]:
             synonyms = (title for title in titles if title not in taken and _is_synonym(title, name))
             fitting.append(known_title or next(synonyms, ""))
         usual = [title for title in _recurring_values(fitting, len(needing)) if title]
-        if set(usual).difference(known):
-            taken.update(usual)
-            yield Habit(f"notes.headings.{name}", list(dict.fromkeys([*usual, *known])))
+        taken.update(usual)
+        yield from _widen_setting(f"notes.headings.{name}", usual, known)
 
 
 def _is_synonym(title: str, section_name: str) -> bool:
@@ -194,17 +185,16 @@ def infer_section_rules(snapshot: Snapshot) -> Iterator[Habit]:
     # Where some notes follow the skeleton in full, it is the team's aim, and the others are a backlog.
     if is_recurring(sum(map(_follows_skeleton, active)), len(active)) or len(active) < 2:
         return
-    firsts = [
-        dialect.unnumbered(note.document.sections[0].title) for note in active if note.document.sections
-    ]
-    firsts = [
-        next((name for name in dialect.opening if dialect.is_section(first, name)), first) for first in firsts
-    ]
+    firsts = []
+    for note in active:
+        if note.document.sections:
+            title = dialect.unnumbered(note.document.sections[0].title)
+            firsts.append(next((name for name in dialect.opening if dialect.is_section(title, name)), title))
     openings = _recurring_values(firsts, len(active))
     if dialect.opening and not is_usual(sum(first in openings for first in firsts), len(active)):
         yield Habit("notes.opening", [], "Notes open with any section.")
-    elif dialect.opening and set(openings).difference(dialect.opening):
-        yield Habit("notes.opening", list(dict.fromkeys([*openings, *dialect.opening])))
+    elif dialect.opening:
+        yield from _widen_setting("notes.opening", openings, dialect.opening)
     for lifecycle, required in dialect.required.items():
         group = [note for note in active if note.lifecycle is lifecycle]
         lacking = {name: sum(_lacks_section(note, name) for note in group) for name in required}
@@ -212,9 +202,9 @@ def infer_section_rules(snapshot: Snapshot) -> Iterator[Habit]:
         if len(kept) < len(required):
             yield Habit(f"notes.required.{lifecycle}", kept)
     implemented = [note for note in active if note.lifecycle is Lifecycle.IMPLEMENTED]
-    used = Counter(
-        name for note in implemented for name in {dialect.banned_as(s.title) for s in note.document.sections}
-    )
+    used = Counter[str | None]()
+    for note in implemented:
+        used.update({dialect.banned_as(section.title) for section in note.document.sections})
     banned = [name for name in dialect.banned if used[name] < 2 or not is_usual(used[name], len(implemented))]
     if len(banned) < len(dialect.banned):
         yield Habit("notes.banned", banned)
@@ -236,12 +226,8 @@ def _lacks_section(note: Note, name: str) -> bool:
 
 def infer_exemption_date(snapshot: Snapshot) -> Iterator[Habit]:
     """Yield a later `notes.exempt-before` if a note that claims to be exempt is too recent for that."""
-    dated = [
-        (note.place.date, limit)
-        for note in _active_notes(snapshot)
-        for limit in sections.exemptions(note).values()
-        if note.place.date
-    ]
+    exemptions = ((note.place.date, sections.exemptions(note)) for note in _active_notes(snapshot))
+    dated = [(date, limit) for date, limits in exemptions if date for limit in limits.values()]
     if any(date >= limit for date, limit in dated):
         with contextlib.suppress(ValueError, OverflowError):
             last = datetime.date.fromisoformat(max(date for date, _ in dated))

@@ -4,6 +4,7 @@ Each has `add` and `remove`, which take a file's text, return the changed text, 
 Removing a part leaves the file as it was.
 """
 
+import contextlib
 import hashlib
 import re
 import tomllib
@@ -165,13 +166,13 @@ class JsonSetting(NamedTuple):
             return text
         hooks = group.children if (group := item.at(["hooks"])) else [item]
         commands = (hook.at(["command"]) for hook in hooks if self._is_our_hook(hook))
-        old = next((node for node in commands if node and _make_portable(node.value) != node.value), None)
+        old = next((node for node in commands if node and _FORMER_ENDING.search(node.value)), None)
         if not old:
             return text
         members = {key: value for key, value in self.value.items() if key not in item.value}
         if item.value.get("matcher") == self.former_matcher:
             members["matcher"] = self.value.get("matcher")
-        text = json_text.replace_value(text, old, _make_portable(old.value))
+        text = json_text.replace_value(text, old, _FORMER_ENDING.sub(NEVER_FAILS, old.value))
         # The team's own hooks in the same group must not start to run for more tools.
         if all(map(self._is_our_hook, hooks)) and not (group and "matcher" not in item.value):
             for key, value in members.items():
@@ -281,12 +282,13 @@ class TomlSetting(NamedTuple):
             table[inner].append(self.value)
             traces.added.append(_join_keys([*self.keys, self.value]))
             return tomlkit.dumps(document)
-        value = self.value if isinstance(self.value, dict) else [self.value]
         traces.added.append(_join_keys(self.keys))
-        # Appending the table as plain text rewrites nothing of the team's.
+        value = self.value if isinstance(self.value, dict) else [self.value]
+        # The table is appended as plain text where that is valid, which rewrites nothing of the team's.
         written = tomlkit.dumps({outer: {inner: value}})
         extended = f"{text}\n{written}" if text else written
-        if _is_valid_toml(extended):
+        with contextlib.suppress(tomllib.TOMLDecodeError):
+            tomllib.loads(extended)
             traces.added.append(outer)
             return extended
         document[outer][inner] = value
@@ -300,18 +302,18 @@ class TomlSetting(NamedTuple):
             return text
         if isinstance(self.value, dict) and table[inner] != self.value:
             return text  # What the team added would be lost, or be left as a server with no command.
-        has_own_key, has_own_table = names[0] in traces.added, outer in traces.added
+        has_our_key, has_our_table = names[0] in traces.added, outer in traces.added
         traces.added = [name for name in traces.added if name not in (*names, outer)]
         value = self.value if isinstance(self.value, dict) else [self.value]
         written = tomlkit.dumps({outer: {inner: value}})
         before, found, after = text.partition(written)
-        if has_own_table and found and re.match(r"\s*(?:#.*\s*)*(?:\[|\Z)", after):
+        if has_our_table and found and re.match(r"\s*(?:#.*\s*)*(?:\[|\Z)", after):
             return before.removesuffix("\n") + after if before else after.removeprefix("\n")
         if isinstance(self.value, str) and self.value in table[inner]:
             table[inner].remove(self.value)
-        if has_own_key and (isinstance(self.value, dict) or not table[inner]):
+        if has_our_key and (isinstance(self.value, dict) or not table[inner]):
             del table[inner]
-        if has_own_table and not table:
+        if has_our_table and not table:
             del document[outer]
         rest = tomlkit.dumps(document)
         return rest if rest.count("#") == text.count("#") else text  # A comment would go with it.
@@ -328,19 +330,6 @@ class TomlSetting(NamedTuple):
 
 
 Part = WholeFile | Instructions | ListLine | JsonSetting | TomlSetting
-
-
-def _make_portable(command: str) -> str:
-    """Return a hook's command with the ending that every shell can run."""
-    return _FORMER_ENDING.sub(NEVER_FAILS, command)
-
-
-def _is_valid_toml(toml: str) -> bool:
-    try:
-        tomllib.loads(toml)
-    except tomllib.TOMLDecodeError:
-        return False
-    return True
 
 
 def _is_empty(text: str, node: Node) -> bool:

@@ -50,19 +50,15 @@ def wire(snapshot: Snapshot, names: Sequence[str]) -> Change:
         for part in parts:
             new = part.add(new, traces)
             if isinstance(part, JsonSetting) and part.is_other_server(new):
-                draft.advice.append(
-                    f"{path} has its own `{'.'.join(part.keys)}`, which is kept; it should run `an mcp`."
-                )
+                key = ".".join(part.keys)
+                draft.advice.append(f"{path} has its own `{key}`, which is kept; it should run `an mcp`.")
             if isinstance(part, JsonSetting) and (tools := part.find_unmatched_tools(new)):
-                draft.advice.append(
-                    f"{path} has its own matcher for `{part.keys[-1]}`, which is kept; "
-                    f"add {'|'.join(tools)} to it."
-                )
+                event, remedy = part.keys[-1], f"add {'|'.join(tools)} to it"
+                draft.advice.append(f"{path} has its own matcher for `{event}`, which is kept; {remedy}.")
             if isinstance(part, WholeFile) and new != part.text:
                 draft.kept.append(path)
-        record.folders += (
-            folder for folder in paths.upward(paths.parent(path)) if not snapshot.exists(folder)
-        )
+        folders = paths.upward(paths.parent(path))
+        record.folders += (folder for folder in folders if not snapshot.exists(folder))
         _write_changed_lines(draft, path, old, new)
     record.hosts, record.folders = sorted({*record.hosts, *chosen}), sorted(set(record.folders))
     _save_or_delete_record(draft, record)
@@ -126,7 +122,7 @@ def unwire(snapshot: Snapshot, names: Sequence[str]) -> Change:
 
 
 def _finish(draft: Draft, title: str, *, is_generated: bool = False) -> Change:
-    """Finish the draft, with the user's existing personal settings left out of its diff."""
+    """Finish the draft, and mark the user's existing personal settings as a file that may hold a secret."""
     change = draft.finish(title)
     files = tuple(
         structs.replace(file, is_generated=is_generated, may_hold_secret=file.old_path == PERSONAL)

@@ -107,10 +107,8 @@ def _instructions_part(snapshot: Snapshot, path: str) -> Instructions:
 
 
 def _skill_parts(snapshot: Snapshot, folder: str = skills.FOLDER) -> Iterator[Part]:
-    return (
-        WholeFile(_resolve_symlinks(snapshot, f"{folder}/{path}"), text)
-        for path, text in skills.read_bundled_skills(snapshot)
-    )
+    for path, text in skills.read_bundled_skills(snapshot):
+        yield WholeFile(_resolve_symlinks(snapshot, f"{folder}/{path}"), text)
 
 
 def _claudes_instructions(snapshot: Snapshot) -> Iterator[Part]:
@@ -155,12 +153,11 @@ def _takes_personal_hooks(snapshot: Snapshot) -> bool:
 def _codex_parts(snapshot: Snapshot) -> Iterator[Part]:
     yield _instructions_part(snapshot, "AGENTS.md")
     yield from _skill_parts(snapshot)
-    yield TomlSetting(".codex/config.toml", ("mcp_servers", _NAME), SERVER)
+    config = ".codex/config.toml"
+    yield TomlSetting(config, ("mcp_servers", _NAME), SERVER)
     for folder in (snapshot.dialect.folder, snapshot.settings.anchors.folder):
         if paths.within(paths.parent(folder), ".agents"):  # Its sandbox makes that folder read-only.
-            yield TomlSetting(
-                ".codex/config.toml", ("sandbox_workspace_write", "writable_roots"), f"../{folder}"
-            )
+            yield TomlSetting(config, ("sandbox_workspace_write", "writable_roots"), f"../{folder}")
     events = _claudes_matchers("Write|Edit", "Bash")  # Its model reads through the shell.
     entries = _nested_hook_entries("codex", events)
     yield from _hook_settings(".codex/hooks.json", "codex", entries, "Write|Edit")

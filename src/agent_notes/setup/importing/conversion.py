@@ -54,18 +54,14 @@ class Conversion:
         self._dialect = dialect
         self._lifecycle = Lifecycle.IMPLEMENTED if lifecycle is Lifecycle.ARCHIVED else lifecycle
         self._document = record.document
-        self._headings = {
-            heading.line: heading
-            for heading in self._document.facts.headings
-            if not heading.nested and heading.end_line > heading.line
-        }
+        headings = (heading for heading in self._document.facts.headings if not heading.nested)
+        self._headings = {heading.line: heading for heading in headings if heading.end_line > heading.line}
         self._moved: set[int] = set()
         """The numbers of the record's lines that have a place elsewhere, and so are not copied again."""
-        self._has_sections = any(section.role not in HEADER_ROLES for section in self._outline.sections)
+        self._body_sections = [part for part in self._outline.sections if part.role not in HEADER_ROLES]
         self._fields = self._field_lines()
-        self.lines = _trim_blanks(
-            [*self._build_header(archived, successions), *self._build_body(), *self._build_provenance()]
-        )
+        header = self._build_header(archived, successions)
+        self.lines = _trim_blanks([*header, *self._build_body(), *self._build_provenance()])
 
     @property
     def text(self) -> str:
@@ -85,7 +81,7 @@ class Conversion:
         title = Line(f"# {dialect.title_prefix}{record.numbered_title}", self._outline.title)
         below_status = [Line(text) for text in successions if dialect.is_header_line(text)]
         lines = [title, _BLANK, *status, *below_status, _BLANK]
-        if self._has_sections:
+        if self._body_sections:
             lines += _end_with_blank(self._copy_lines(self._outline.preamble))
         for text in successions:
             if not dialect.is_header_line(text):
@@ -96,18 +92,17 @@ class Conversion:
         """Return the line range of each field or succession in the header that is no sentence's start."""
         document, claims = self._document, {claim.line for claim in self.record.claims}
         outside_code = [number for number in self._outline.preamble if not document.in_code(number)]
-        if not self._has_sections:  # Its whole text is here, in which any item may have a label.
+        if not self._body_sections:  # Its whole text is here, in which any item may have a label.
             known = {line.number for field in self.record.fields if field.kind for line in field.value}
             blocks = (range(*block) for block in document.blocks())
             header = {number for block in blocks if not known.isdisjoint(block) for number in block}
             outside_code = [number for number in outside_code if number in header or number in claims]
         matches = {number: _FIELD.match(document.lines[number]) for number in outside_code}
         fields = {number: match["value"] for number, match in matches.items() if match}
-        claim_lines = [
-            number for number in outside_code if number in claims and "|" not in document.lines[number]
-        ]
+        starts = {number for number, value in fields.items() if value}
+        starts |= {number for number in claims & matches.keys() if "|" not in document.lines[number]}
         whole: list[range] = []
-        for number in sorted({*claim_lines, *(number for number, value in fields.items() if value)}):
+        for number in sorted(starts):
             end = self._end_of_field(number, fields)
             is_whole = end in fields or document.line(end).strip()[:1] in ("", "#")
             if is_whole and not (whole and number in whole[-1]):
@@ -152,16 +147,10 @@ class Conversion:
             verdict: self._move_options(self.record.options.unrejected, []),
         }
         self._drop_emptied()
-        others = [
-            section
-            for section in outline.sections
-            if section not in standard.values() and section.role not in HEADER_ROLES
-        ]
-        plans = [
-            section for section in others if verdict == DECISION and dialect.banned_as(section.heading.title)
-        ]
+        others = [section for section in self._body_sections if section not in standard.values()]
+        plans = [part for part in others if verdict == DECISION and dialect.banned_as(part.heading.title)]
         additions[verdict] += [line for section in plans for line in self._copy_section(section, deeper=1)]
-        if not self._has_sections:
+        if not self._body_sections:
             additions[verdict] += _end_with_blank(self._copy_lines(outline.preamble))
         free = [section for section in others if section not in plans]
         verdict_line = standard[verdict].heading.line if verdict in standard else 0
@@ -191,7 +180,7 @@ class Conversion:
     def _copy_section(self, section: Section, deeper: int = 0) -> Lines:
         """Return a section under its own heading, `deeper` levels down, or nothing if its text has moved."""
         body = _end_with_blank(self._copy_lines(section.body, deeper))
-        if not body and any(number in self._moved for number in range(section.heading.line, section.end)):
+        if not body and not self._moved.isdisjoint(section.lines):
             self.replaced.append(section.heading.title)  # All that it held has moved.
             return []
         heading = section.heading
@@ -217,12 +206,6 @@ class Conversion:
                 lines.append(Line(text))
         return lines
 
-    def _move_lines(self, start: int, end: int) -> Lines:
-        """Return the record's lines from `start` to before `end`, and mark them as moved."""
-        lines = _end_with_blank(self._copy_lines(range(start, end)))
-        self._moved.update(range(start, end))
-        return lines
-
     def _move_inner_consequences(self) -> Lines:
         """Return the consequences that MADR keeps inside the decision, and mark their lines as moved."""
         decision = self._outline.section("decision")
@@ -231,12 +214,11 @@ class Conversion:
         lines: Lines = []
         for part in self._outline.subsections(decision):
             if part.role == "consequences":
-                heading = part.heading
-                is_plain = heading.text.strip().lower() == "consequences"
+                is_plain = part.heading.text.strip().lower() == "consequences"
                 if is_plain:
-                    self.replaced.append(heading.title)
-                lines += self._move_lines(heading.end_line if is_plain else heading.line, part.end)
-                self._moved.update(range(heading.line, heading.end_line))
+                    self.replaced.append(part.heading.title)
+                lines += _end_with_blank(self._copy_lines(part.body if is_plain else part.lines))
+                self._moved.update(part.lines)
         return lines
 
     def _collect_losers(self) -> Lines:

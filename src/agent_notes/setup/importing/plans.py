@@ -1,8 +1,8 @@
 """This module imports a folder of records as notes, in one change."""
 
-import datetime
 from collections import defaultdict
 from collections.abc import Iterator
+from datetime import date
 
 from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun, Refused
@@ -12,20 +12,14 @@ from agent_notes.check import fixing
 from agent_notes.check.runner import Checker
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.documents import companions, decision_records, record_advice, scope, seals, targets
+from agent_notes.documents.decision_records import ClassifiedFiles
 from agent_notes.edits import words
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
 from agent_notes.files import git_changes
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.formats.notes import (
-    filing,
-    languages,
-    places,
-    sealing,
-    succession,
-    superseding,
-)
+from agent_notes.formats.notes import filing, languages, places, sealing, succession, superseding
 from agent_notes.formats.notes import note as notes
 from agent_notes.lint import baseline
 from agent_notes.markdown import destinations, escaping, text
@@ -37,20 +31,17 @@ class _Unconvertible(Exception):
     """A record cannot become a note. The message says why, worded to follow the file's name."""
 
 
-def plan(snapshot: Snapshot, folder: str, note_class: str, today: datetime.date) -> Change:
+def plan(snapshot: Snapshot, folder: str, note_class: str, today: date) -> Change:
     """Plan to turn the records in `folder` into notes of `note_class`. Any that cannot be converted stay."""
     if paths.leaves_root(folder) or not snapshot.is_folder(folder):
         raise CannotRun(f"{folder} is not a folder inside the project")
-    files = decision_records.classify_files(
-        snapshot, decision_records.files_in(snapshot, snapshot.layout.real(folder))
-    )
+    in_folder = decision_records.files_in(snapshot, snapshot.layout.real(folder))
+    files = decision_records.classify_files(snapshot, in_folder)
     job = _Import(snapshot, files, note_class or places.class_of_records(snapshot.dialect), today)
     if not job.new_paths:
         reasons = [f"{path} {why}" for path, why in sorted(job.left.items())]
-        where = folder or "the root"
-        raise Refused(
-            f"{where} holds no record that can be read" + (f":{listing(reasons)}" if reasons else "")
-        )
+        details = f":{listing(reasons)}" if reasons else ""
+        raise Refused(f"{folder or 'the root'} holds no record that can be read{details}")
     draft = job.write()
     _tidy_imported_notes(draft, list(job.new_paths.values()))
     draft.kept += sorted(job.left)
@@ -59,13 +50,7 @@ def plan(snapshot: Snapshot, folder: str, note_class: str, today: datetime.date)
 
 
 class _Import:
-    def __init__(
-        self,
-        snapshot: Snapshot,
-        files: decision_records.ClassifiedFiles,
-        note_class: str,
-        today: datetime.date,
-    ) -> None:
+    def __init__(self, snapshot: Snapshot, files: ClassifiedFiles, note_class: str, today: date) -> None:
         """Decide where each record goes, in `new_paths`, and which files stay, in `left`."""
         self._snapshot, self._class, self._today = snapshot, note_class, today
         self._collection = places.build_collection(snapshot, files)
@@ -119,7 +104,7 @@ class _Import:
             raise _Unconvertible("has the date and the title of another record, or of a note")
         return new_path
 
-    def _date_for_name(self, path: str) -> datetime.date:
+    def _date_for_name(self, path: str) -> date:
         """Return the date that a record gives, or else the day when git first had it, or else today."""
         return self._collection.day(path) or self._first_days.get(path) or self._today
 
@@ -170,20 +155,16 @@ class _Import:
         ends = {link: targets.target(before.path, link) for link in after.facts.links}
         sources = {link: targets.source_of_page(self._snapshot, end) for link, end in ends.items()}
         to_pages = [link for link in ends if sources[link] != ends[link]]
-        data = text.apply(
-            after.data, (destinations.edit_path(link, before.path, sources[link]) for link in to_pages)
-        )
-        draft.write(
-            before.path, data, replacing=" ".join([*converted.replaced, *(link.written for link in to_pages)])
-        )
+        edits = (destinations.edit_path(link, before.path, sources[link]) for link in to_pages)
+        replaced = " ".join([*converted.replaced, *(link.written for link in to_pages)])
+        draft.write(before.path, text.apply(after.data, edits), replacing=replaced)
         headings = [heading for heading in after.facts.headings if not heading.nested]
         pairs = ((converted.lines[heading.line].heading, heading) for heading in headings)
         slugs = {old.slug: new.slug for old, new in pairs if old}
         lost = (heading.slug for heading in before.facts.headings if heading.slug not in after.fragments)
         fragments = dict.fromkeys(lost, headings[0].slug) | slugs
-        draft.relocation.fragments[before.path] = {
-            old: new for old, new in fragments.items() if old not in ("", new)
-        }
+        changed = {old: new for old, new in fragments.items() if old not in ("", new)}
+        draft.relocation.fragments[before.path] = changed
 
     def _succession_lines(self, main: str, edition: str) -> Iterator[str]:
         """Yield a line such as “Superseded by …” for each succession of a record, in the edition's language.
@@ -197,9 +178,8 @@ class _Import:
                 other = companions.translation_path(other, tag)
             record = decision_records.read(snapshot, other) if not notes.read(snapshot, other) else None
             title = escaping.literal(record.numbered_title if record else notes.title_of(snapshot, other))
-            form = superseding.claim_template(
-                snapshot, tag, is_old=old == main, is_partial=self._successions[old, new]
-            )
+            is_partial = self._successions[old, new]
+            form = superseding.claim_template(snapshot, tag, is_old=old == main, is_partial=is_partial)
             yield form.format(link=f"[{title}]({destinations.between(edition, other)})")
 
     def _advice(self, path: str, note: str) -> Iterator[str]:
@@ -228,9 +208,8 @@ def _tidy_imported_notes(draft: Draft, new_paths: list[str]) -> None:
         sealing.add_seals(draft, archived)
     _add_faults_to_baseline(draft, files)
     if not scope.has_notes(draft.base):
-        draft.advice.append(
-            f"Next: {command('init')}, which adds the README and the instructions for agents."
-        )
+        init = command("init")
+        draft.advice.append(f"Next: {init}, which adds the README and the instructions for agents.")
 
 
 def _add_faults_to_baseline(draft: Draft, files: list[str]) -> None:
@@ -248,6 +227,5 @@ def _add_faults_to_baseline(draft: Draft, files: list[str]) -> None:
     kinds = [f"{count(len(faults) - new, 'fault')} that the pages had already"] if len(faults) > new else []
     if new:
         kinds.append(f"{count(new, 'place')} that the import could not bring into the form of a note")
-    draft.advice.append(
-        f"The baseline excuses {', and '.join(kinds)}; {command('baseline list')} shows them."
-    )
+    shown_by = command("baseline list")
+    draft.advice.append(f"The baseline excuses {', and '.join(kinds)}; {shown_by} shows them.")
