@@ -42,9 +42,8 @@ def find_related(
     ]
     if not code:
         return []
-    ranked = yield from nearness.rank_notes(
-        snapshot, subjects.build_for_change(snapshot, code), ranking.ACTIVE, fork=fork
-    )
+    subject = subjects.build_for_change(snapshot, code)
+    ranked = yield from nearness.rank_notes(snapshot, subject, ranking.ACTIVE, fork=fork)
     # A strong match must not be lost behind a list of weak ones, so it takes the last place.
     best = ranked[:_MAX_RELATED]
     if not any(near.is_strong for near in best):
@@ -53,10 +52,8 @@ def find_related(
     concerned = {encodable(near.place.path): list(map(encodable, near.files)) for near in best}
     updated = {note.path for note in note_changes if not note.links_only}
     return [
-        Related(
-            **structs.asdict(result), files=concerned.get(result.path, []), updated=result.path in updated
-        )
-        for result in reasons.as_results(snapshot, best)
+        Related(**structs.asdict(near), files=concerned.get(near.path, []), updated=near.path in updated)
+        for near in reasons.as_results(snapshot, best)
     ]
 
 
@@ -66,9 +63,8 @@ def files_lacking_note(
     """Return the files that need a note, unless the change adds one, or edits one that is about them."""
     needs_note = paths.matcher(snapshot.settings.review.require_note).match
     needing = [edit for edit in changed if needs_note(edit.path) or needs_note(edit.old_path or edit.path)]
-    written = [
-        note for note in note_changes if note.change not in ("deleted", "moved") and not note.links_only
-    ]
+    changed_notes = (note for note in note_changes if not note.links_only)
+    written = [note for note in changed_notes if note.change not in ("deleted", "moved")]
     if not needing or any(note.change == "added" for note in written):
         return []
     edited = {note.path for note in written}
@@ -81,23 +77,19 @@ def _is_any_note_about(
     snapshot: Snapshot, edited: set[str], changed: Sequence[FileEdit], code: list[FileEdit], fork: bool
 ) -> Steps[bool]:
     """Return whether an `edited` note is tied to `code` or its folder, or changes a rare word of `code`."""
-    ranked = yield from nearness.rank_notes(
-        snapshot, subjects.build_for_change(snapshot, code), ranking.ACTIVE, fork=fork
-    )
+    subject = subjects.build_for_change(snapshot, code)
+    ranked = yield from nearness.rank_notes(snapshot, subject, ranking.ACTIVE, fork=fork)
     if any(near.is_strong and near.place.path in edited for near in ranked):
         return True
     folders = {folder for edit in code for folder in paths.upward(edit.path) if "/" in folder}
     for note in (yield from profiles.load_profiles(snapshot, ranking.ACTIVE, fork=fork)):
-        if note.place.path in edited and not folders.isdisjoint(
-            name.rstrip("/") for name in note.profile.named
-        ):
+        if note.place.path in edited and any(name.rstrip("/") in folders for name in note.profile.named):
             return True
     in_notes = [edit for edit in changed if companions.main_file(snapshot, edit.path) in edited]
     removed = terms.prose("\n".join(edit.removed for edit in in_notes))
     added = terms.prose("\n".join(edit.added for edit in in_notes))
     diffs = (f"{paths.name(edit.path).partition('.')[0]}\n{edit.added}\n{edit.removed}" for edit in code)
-    shared = (
-        terms.distinct_code_terms(added) ^ terms.distinct_code_terms(removed)
-    ) & terms.distinct_code_terms("\n".join(diffs))
+    changed_terms = terms.distinct_code_terms(added) ^ terms.distinct_code_terms(removed)
+    shared = changed_terms & terms.distinct_code_terms("\n".join(diffs))
     counts = yield from census.load_census(snapshot, fork=fork)
     return any(counts.holders[term] <= len(code) + _MAX_RARE_TERM_SHARE * counts.size for term in shared)

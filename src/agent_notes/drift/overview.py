@@ -38,9 +38,8 @@ class Overview(Struct, frozen=True):
 
 def build_overview(snapshot: Snapshot, today: datetime.date, limit: int) -> Overview:
     """Return the overview of the notes, with at most `limit` recent ones and as many cited ones."""
-    newest_first = sorted(
-        places.notes(snapshot).values(), key=lambda place: (place.date or "", place.path), reverse=True
-    )
+    all_notes = places.notes(snapshot).values()
+    newest_first = sorted(all_notes, key=lambda place: (place.date or "", place.path), reverse=True)
     # A link to a note that the linking note replaces is no citation.
     citations = Counter(
         target

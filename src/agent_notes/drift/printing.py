@@ -14,16 +14,14 @@ def as_text(sections: Sequence[Section]) -> Iterator[str]:
             yield ""
         yield printable(section.title)
         for item in section.items:
-            place = "" if item.is_placed else item.place
-            first, *others = filter(None, (_text_with_quote(item), place, *item.details))
+            first, *others = filter(None, (_text_with_quote(item), item.place, *item.details))
             yield f"  {printable(first)}"
             yield from (f"    {printable(line)}" for line in others)
 
 
 def as_message(item: Item) -> str:
     """Return one item as a message for a CI service: its place and text, and then a line for each detail."""
-    place = "" if item.is_placed else item.place
-    opening = ": ".join(filter(None, (place, _text_with_quote(item))))
+    opening = ": ".join(filter(None, (item.place, _text_with_quote(item))))
     return "\n".join([opening, *item.details])
 
 
@@ -39,7 +37,7 @@ def as_markdown(sections: Sequence[Section], prefix: str) -> Iterator[str]:
         yield from ("", f"### {_to_markdown(section.title)}", "")
         for item in section.items:
             text = _to_markdown(item.text) + (f" *{_to_markdown(item.quote)}*" if item.quote else "")
-            place = escaping.code_span(prefix + item.place) if item.place and not item.is_placed else ""
+            place = escaping.code_span(prefix + item.place) if item.place else ""
             yield "- " + "<br>".join(filter(None, (text, place, *map(_to_markdown, item.details))))
 
 

@@ -1,6 +1,6 @@
 """This module finds what a new note repeats: an idea that was rejected before, or a note that is in force."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from msgspec import Struct, structs
 
@@ -41,12 +41,12 @@ def find_repeats(
     snapshot: Snapshot, changes: Sequence[NoteChange], *, fork: bool
 ) -> Steps[tuple[list[Rejection], list[Copy]]]:
     """Return the rejected ideas that the added notes resemble, and the added notes that copy another."""
-    added = filter(None, (notes.read(snapshot, one.path) for one in changes if one.change == "added"))
-    new = [note for note in added if note.lifecycle in (Lifecycle.PROPOSED, Lifecycle.IMPLEMENTED)]
+    added = (notes.read(snapshot, change.path) for change in changes if change.change == "added")
+    new = [note for note in added if note and note.lifecycle in (Lifecycle.PROPOSED, Lifecycle.IMPLEMENTED)]
     edited = {change.path for change in changes if not change.links_only}
     rejected, copies = list[Rejection](), list[Copy]()
     for note in new[:_MAX_NEW_NOTES]:
-        originals = list((yield from _find_originals(note, fork)))
+        originals = yield from _find_originals(note, fork)
         if originals:
             original = originals[0]
             copies.append(Copy(encodable(note.path), encodable(original.path), printable(original.title)))
@@ -54,9 +54,8 @@ def find_repeats(
         nearest = yield from hints.find_nearest_rejections(note, fork=fork)
         hits = [hit for hit in nearest if hit.place.path not in original_paths]
         for result in queries.build_rejection_results(snapshot, hits):
-            if note.lifecycle is Lifecycle.PROPOSED or (
-                result.path not in edited and _revives_rejection(note, result)
-            ):
+            is_proposal = note.lifecycle is Lifecycle.PROPOSED
+            if is_proposal or (result.path not in edited and _revives_rejection(note, result)):
                 rejected.append(Rejection(**structs.asdict(result), proposal=encodable(note.path)))
     return rejected, copies
 
@@ -71,23 +70,17 @@ def _revives_rejection(note: Note, rejection: Result) -> bool:
     return not rejection.superseded_by and len(title & idea) >= max(2, _MIN_SHARE_OF_TITLE * len(title))
 
 
-def _find_originals(note: Note, fork: bool) -> Steps[Iterator[Note]]:
+def _find_originals(note: Note, fork: bool) -> Steps[list[Note]]:
     """Return the notes in force that `note` copies and does not link to, the nearest first."""
     snapshot, note_terms = note.snapshot, _decision_terms(note)
-    hits = yield from ranking.rank_by_topic(
-        snapshot, f"{note.title}\n{' '.join(sorted(note_terms))}", ranking.ACTIVE, fork=fork
-    )
+    query = f"{note.title}\n{' '.join(sorted(note_terms))}"
+    hits = yield from ranking.rank_by_topic(snapshot, query, ranking.ACTIVE, fork=fork)
     known = {note.path, *overview.linked_notes(snapshot, note.path)}
     nearest = (hit.place.path for hit in hits[:_MAX_COMPARED])
     others = (notes.read(snapshot, path) for path in nearest if path not in known)
-    return (
-        other
-        for other in others
-        if other
-        and other.lifecycle is not Lifecycle.REJECTED
-        and not succession.successor(snapshot, other.path)
-        and _is_copy(note, other)
-    )
+    unrejected = (other for other in others if other and other.lifecycle is not Lifecycle.REJECTED)
+    in_force = (other for other in unrejected if not succession.successor(snapshot, other.path))
+    return [other for other in in_force if _is_copy(note, other)]
 
 
 def _is_copy(note: Note, other: Note) -> bool:

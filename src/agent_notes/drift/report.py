@@ -55,7 +55,7 @@ class Review(Struct, frozen=True):
     @property
     def ok(self) -> bool:
         """Whether no mention is stale, no required note is missing, and no objection is confirmed."""
-        is_confirmed = any(one.verdict == "confirmed" for one in self.objections)
+        is_confirmed = any(raised.verdict == "confirmed" for raised in self.objections)
         return not self.stale and not self.unexplained and not is_confirmed
 
 
@@ -74,9 +74,8 @@ def build_review(
     changed = edits.with_unsaved(snapshot, edits.since(snapshot, base))
     before = touched.snapshot_before(snapshot, changed)
     weakened = weakening.find_all(before, snapshot, changed)
-    note_changes = touched.find_note_changes(
-        before, snapshot, changed, {one.path: one.what for one in weakened}
-    )
+    weakened_by_path = {found.path: found.what for found in weakened}
+    note_changes = touched.find_note_changes(before, snapshot, changed, weakened_by_path)
     related = (yield from nearby.find_related(snapshot, changed, note_changes, fork)) if with_related else []
     rejections, copies = yield from repeats.find_repeats(snapshot, note_changes, fork=fork)
     lost: list[stale.StaleQuote] = []
@@ -87,27 +86,25 @@ def build_review(
     unexplained = yield from nearby.files_lacking_note(snapshot, changed, note_changes, fork)
     objections, candidates, unjudged = list[Objection](), list[Objection](), list[str]()
     if any(files.is_code(snapshot, edit.path) for edit in changed):
-        answered = {note.path for note in note_changes if touched.is_rethought(before, snapshot, note)}
+        answered = touched.rethought_paths(before, snapshot, note_changes)
         searched = yield from search.find_objections(snapshot, changed, base, answered, fork=fork)
         if judge:
             objections, unjudged, calls = yield from judging.judge_change(snapshot, searched, changed, judge)
             advice += [*calls, *unjudged]
         else:
-            objections = [objection.from_candidate(searched.library, one) for one in searched.objections]
+            objections = [objection.from_candidate(searched.library, hit) for hit in searched.objections]
         if with_candidates:
             candidates = judging.list_sentences_to_judge(snapshot, searched, changed)
     if broken := _breaches_in_changed_files(snapshot, changed):
-        advice.append(
-            f"The changed files break a guard in {count(len(broken), 'place')}, "
-            f"which {command('verify')} lists."
-        )
+        places = count(len(broken), "place")
+        advice.append(f"The changed files break a guard in {places}, which {command('verify')} lists.")
         guarded = {(encodable(breach.guard.path), encodable(breach.path)) for breach in broken}
         objections = [
-            structs.replace(one, guard=None) if (one.path, one.file) in guarded else one for one in objections
+            structs.replace(raised, guard=None) if (raised.path, raised.file) in guarded else raised
+            for raised in objections
         ]
-    advice += results.describe_unreadable(
-        snapshot, (note.path for note in note_changes if note.change != "deleted")
-    )
+    remaining_notes = (note.path for note in note_changes if note.change != "deleted")
+    advice += results.describe_unreadable(snapshot, remaining_notes)
     advice += packages.advice(snapshot)
     return Review(
         base=base,
@@ -129,20 +126,16 @@ def build_review(
 
 def _breaches_in_changed_files(snapshot: Snapshot, changed: Sequence[FileEdit]) -> list[Breach]:
     touched_files = {edit.new_path for edit in changed}
-    return [
-        breach
-        for breach, is_frozen in listing.unallowed_breaches(snapshot)
-        if breach.path in touched_files and not is_frozen
-    ]
+    breaches = listing.unallowed_breaches(snapshot)
+    return [breach for breach, is_frozen in breaches if breach.path in touched_files and not is_frozen]
 
 
 def find_base(snapshot: Snapshot, ref: str | None) -> tuple[str | None, str | None, list[str]]:
     """Return the commit to compare with, the name that it was found from, and any advice."""
     root = snapshot.root
     if not snapshot.checkout.has_git:
-        raise CannotRun(
-            f"a review compares with a commit, and git cannot be used here: {git.why_no_repository(root)}"
-        )
+        reason = git.why_no_repository(root)
+        raise CannotRun(f"a review compares with a commit, and git cannot be used here: {reason}")
     if ref:
         return git_changes.merge_base(root, ref), ref, []
     if not (head := git.commit_id(root, "HEAD")):
@@ -160,8 +153,6 @@ def find_base(snapshot: Snapshot, ref: str | None) -> tuple[str | None, str | No
         return commit, default.name, []
     if git.branch(root) in trunk.USUAL_NAMES:
         return head, None, []
-    advice = (
-        "No default branch was found, so only what is not committed is reviewed; "
-        f"name one with {option('--base')}."
-    )
+    remedy = f"name one with {option('--base')}"
+    advice = f"No default branch was found, so only what is not committed is reviewed; {remedy}."
     return head, None, [advice]

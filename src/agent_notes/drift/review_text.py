@@ -21,6 +21,7 @@ T = TypeVar("T")
 _MAX_OBJECTIONS = 3
 _MAX_ITEMS = 10
 _MAX_PLACES = 3
+_NOTE_REQUIRED = "A note is required, and this change has none about these files"
 _LABELS = {"decision": "Decided", "alternative": "Rejected", "rejection": "From the proposal that lost"}
 
 
@@ -39,6 +40,9 @@ class Item(NamedTuple):
 
     @property
     def place(self) -> str:
+        """The path and line to print beside the text, or "" if the text names them."""
+        if self.is_placed:
+            return ""
         return f"{self.path}:{self.line}" if self.line else self.path
 
 
@@ -55,29 +59,22 @@ def build_sections(review: Review, *, nearby: bool = False, for_service: bool = 
 
     A CI service shows no advice, so `for_service` adds a section for what went unjudged.
     """
-    weakened = {one.path for one in review.weakened}
-    repeating = {*(one.proposal for one in review.rejections), *(one.path for one in review.copies)}
+    weakened = {weakening.path for weakening in review.weakened}
+    repeating = {*(idea.proposal for idea in review.rejections), *(copy.path for copy in review.copies)}
     edited = [note for note in review.notes if not note.links_only and note.path not in weakened | repeating]
     changed = _capped_items([note for note in edited if not note.undoes], _note_item)
     if relinked := sum(note.links_only for note in review.notes):
         changed.append(Item(f"{count(relinked, 'note')} had only links repaired"))
     undone = [_note_item(note) for note in edited if note.undoes]
+    unexplained = _capped_items(review.unexplained, lambda path: Item("", path))
+    repeats = [_repeating_note_item(review, note) for note in review.notes if note.path in repeating]
     built = [
         Section("Objections", _objection_items(review), "drift/objection", True),
         Section("Guards and rules weakened", _weakening_items(review), "drift/weakened", True),
         Section("Decisions undone or reworded", undone, "drift/undone", True),
         Section("Mentions that this change makes stale", _stale_items(review), "drift/stale-mention", True),
-        Section(
-            "A note is required, and this change has none about these files",
-            _capped_items(review.unexplained, lambda path: Item("", path)),
-            "drift/note-required",
-            True,
-        ),
-        Section(
-            "New notes near an earlier one",
-            [_repeating_note_item(review, note) for note in review.notes if note.path in repeating],
-            "drift/repeat",
-        ),
+        Section(_NOTE_REQUIRED, unexplained, "drift/note-required", True),
+        Section("New notes near an earlier one", repeats, "drift/repeat"),
         Section("Notes changed", changed, "drift/note-changed"),
         Section("Sentences to hold the change against", _candidate_items(review), "drift/candidate"),
     ]
@@ -100,7 +97,7 @@ def _capped_items(things: Sequence[T], to_item: Callable[[T], Item]) -> list[Ite
 def undismissed_objections(review: Review) -> list[Objection]:
     """Return the review's objections, except the soft ones that a judge dismissed."""
     # A firm objection stays whatever the judge says, since a diff can talk a model into anything.
-    return [one for one in review.objections if one.firm or one.verdict != "dismissed"]
+    return [raised for raised in review.objections if raised.firm or raised.verdict != "dismissed"]
 
 
 def _objection_items(review: Review) -> list[Item]:
@@ -111,9 +108,7 @@ def _objection_items(review: Review) -> list[Item]:
     for number, objection in enumerate(shown):
         is_last_of_note = all(later.path != objection.path for later in shown[number + 1 :])
         guards = [other.guard for other in shown if other.path == objection.path and other.guard]
-        details = [f"In `{review.prefix}{objection.path}:{objection.line}`."]
-        if objection.rejection and objection.rejection != objection.sentence:
-            details.insert(0, f"It was rejected: {excerpts.cut_to_sentences(objection.rejection)}")
+        details = [*rejection_lines(objection), f"In `{review.prefix}{objection.path}:{objection.line}`."]
         if objection.verdict == "confirmed":
             details.append(f"The judge agrees: {objection.why}".rstrip(": "))
         elif objection.verdict:
@@ -144,9 +139,19 @@ def format_inline_objection(objection: Objection) -> str:
     """Return an objection's message without its place, for an editor that shows it at the changed line."""
     opening = f"This change {objection.reason}." if objection.firm else "Does this change go against a note?"
     message = f"{opening} {_attribution(objection)}: {objection.sentence}"
+    return " ".join([message, *rejection_lines(objection)])
+
+
+def rejection_lines(objection: Objection) -> Iterator[str]:
+    """Yield a line on why the objection's note was rejected, if its sentence does not say that already."""
     if objection.rejection and objection.rejection != objection.sentence:
-        return f"{message} It was rejected: {excerpts.cut_to_sentences(objection.rejection)}"
-    return message
+        yield f"It was rejected: {excerpts.cut_to_sentences(objection.rejection)}"
+
+
+def supersede_command(objection: Objection) -> str:
+    """Return the command that replaces the objection's note with a new decision."""
+    name = paths.name(objection.path).removesuffix(".md")
+    return command("new TITLE --lifecycle implemented --supersedes", name)
 
 
 def _attribution(objection: Objection) -> str:
@@ -161,37 +166,33 @@ def _attribution(objection: Objection) -> str:
 
 def _format_ways_to_answer(objection: Objection, where: str) -> str:
     """Return a sentence on how to answer an objection. `where` says in which folder to run a command."""
-    name = paths.name(objection.path).removesuffix(".md")
     opening = "To answer" if objection.firm or objection.verdict else "If so"
     elsewhere = " in another changed file" if objection.file.endswith(".json") else ""
     return (
-        f"{opening}, change the code, edit the note, "
-        f"replace it with {command('new TITLE --lifecycle implemented --supersedes', name)}{where}, "
+        f"{opening}, change the code, edit the note, replace it with {supersede_command(objection)}{where}, "
         f"or comment `an: allow {objection.slug} REASON`{elsewhere}."
     )
 
 
 def _candidate_items(review: Review) -> list[Item]:
     """Return one item for each note, with its sentences that a judge would be sent."""
-    by_note: dict[str, list[Objection]] = {}
-    for one in review.candidates:
-        by_note.setdefault(one.path, []).append(one)
-    return [
-        Item(f"“{group[0].title}”", path, details=[f"{_LABELS[one.kind]}: {one.sentence}" for one in group])
-        for path, group in by_note.items()
-    ]
+    by_note: dict[tuple[str, str], list[str]] = {}
+    for candidate in review.candidates:
+        line = f"{_LABELS[candidate.kind]}: {candidate.sentence}"
+        by_note.setdefault((candidate.path, candidate.title), []).append(line)
+    return [Item(f"“{title}”", path, details=lines) for (path, title), lines in by_note.items()]
 
 
 def _weakening_items(review: Review) -> list[Item]:
     """Return an item for each weakening. Only baseline entries are capped, since an adoption adds many."""
-    described = {one.what for one in review.weakened}
+    described = {weakening.what for weakening in review.weakened}
     undone = {note.path: note.undoes for note in review.notes if note.undoes not in ("", *described)}
     items = []
-    for one in review.weakened:
-        if one.kind != "baseline":
-            details = [f"Also, {undone.pop(one.path)}"] if one.path in undone else []
-            items.append(_weakening_item(one)._replace(details=details))
-    excused = [one for one in review.weakened if one.kind == "baseline"]
+    for weakening in review.weakened:
+        if weakening.kind != "baseline":
+            details = [f"Also, {undone.pop(weakening.path)}"] if weakening.path in undone else []
+            items.append(_weakening_item(weakening)._replace(details=details))
+    excused = [weakening for weakening in review.weakened if weakening.kind == "baseline"]
     return items + _capped_items(excused, _weakening_item)
 
 
@@ -200,9 +201,8 @@ def _weakening_item(weakening: Weakening) -> Item:
 
 
 def _note_item(note: NoteChange) -> Item:
-    return Item(
-        f"{note.change.capitalize()} “{note.title}”" + (f": {note.undoes}" if note.undoes else ""), note.path
-    )
+    undoes = f": {note.undoes}" if note.undoes else ""
+    return Item(f"{note.change.capitalize()} “{note.title}”{undoes}", note.path)
 
 
 def _stale_items(review: Review) -> list[Item]:
@@ -213,18 +213,17 @@ def _stale_items(review: Review) -> list[Item]:
 
     def group_item(same: list[Mention]) -> Item:
         first, *others = same
-        places = ", ".join(f"`{review.prefix}{one.path}:{one.line}`" for one in others[: _MAX_PLACES - 1])
+        places = ", ".join(f"`{review.prefix}{also.path}:{also.line}`" for also in others[: _MAX_PLACES - 1])
         rest = f" and {len(same) - _MAX_PLACES:,} more places" if len(same) > _MAX_PLACES else ""
         item = mention_item(first)
-        return item._replace(
-            text=f"“{first.title}” is out of date: {item.text}",
-            details=[f"Also in {places}{rest}."] if others else [],
-        )
+        details = [f"Also in {places}{rest}."] if others else []
+        return item._replace(text=f"“{first.title}” is out of date: {item.text}", details=details)
 
     return _capped_items(list(by_name.values()), group_item)
 
 
 def mention_item(stale: Mention) -> Item:
+    """Return an item that says, at the note's line, whether the mentioned thing has moved or is gone."""
     fate = f"is now `{stale.renamed_to}`" if stale.renamed_to else "is gone"
     since = f", since {stale.commit[:10]}" if stale.commit else ""
     return Item(f"`{stale.mention}` {fate}{since}", stale.path, stale.line)
@@ -236,7 +235,7 @@ def _repeating_note_item(review: Review, note: NoteChange) -> Item:
         for copy in review.copies
         if copy.path == note.path
     ]
-    details += (_format_rejection(review, one) for one in review.rejections if one.proposal == note.path)
+    details += (_format_rejection(review, idea) for idea in review.rejections if idea.proposal == note.path)
     return _note_item(note)._replace(details=details)
 
 
@@ -274,13 +273,12 @@ def format_summary(review: Review) -> str:
 def format_stale_lines(staleness: Staleness) -> Iterator[str]:
     yield from (printable(f"{item.place}: {item.text}") for item in map(mention_item, staleness.stale))
     for idle in staleness.idle:
-        yield printable(
-            f"{idle.path}:1: the proposal “{idle.title}” has been idle for {count(idle.days, 'day')}"
-        )
+        days = count(idle.days, "day")
+        yield printable(f"{idle.path}:1: the proposal “{idle.title}” has been idle for {days}")
 
 
 def format_stale_summary(staleness: Staleness) -> str:
-    renamed = sum(bool(one.renamed_to) for one in staleness.stale)
+    renamed = sum(bool(mention.renamed_to) for mention in staleness.stale)
     fixable = f" {command('stale --fix')} rewrites the {renamed:,} that moved." if renamed else ""
     stale, idle = count(len(staleness.stale), "stale mention"), count(len(staleness.idle), "idle proposal")
     return f"{stale} and {idle}.{fixable}"

@@ -76,7 +76,7 @@ class Suspect(NamedTuple):
 
 
 def notes_in_force(snapshot: Snapshot) -> list[str]:
-    """Return the notes that can go stale. A rejected, archived or superseded note tells of its own time."""
+    """Return the notes that can go stale: the implemented and proposed ones that nothing supersedes."""
     return [path for path in places.notes(snapshot) if is_in_force(snapshot, path)]
 
 
@@ -88,10 +88,8 @@ def find_all(
     snapshot: Snapshot, among: Iterable[str] | None = None, *, with_history: bool = True
 ) -> Steps[tuple[list[StaleQuote], list[str]]]:
     """Return the stale mentions in the notes `among`, or in all in force, and advice on what is uncertain."""
-    root, claimed = (
-        snapshot.root,
-        _collect_suspects(snapshot, notes_in_force(snapshot) if among is None else among),
-    )
+    root = snapshot.root
+    claimed = _collect_suspects(snapshot, notes_in_force(snapshot) if among is None else among)
     absent = usage.find_absent(snapshot, {name for claim in claimed for name in claim.names})
     suspects = _keep_absent(claimed, absent.names)
     head = git.commit_id(root, "HEAD") if snapshot.checkout.has_git else None
@@ -134,7 +132,7 @@ def find_caused_by(
         note.place.path
         for note in known
         if not absent.isdisjoint(note.profile.quoted)
-        or any(_last_part(path) in moved for path in note.profile.named)
+        or any(paths.name(path.removesuffix("/")) in moved for path in note.profile.named)
     }
     among = [path for path in notes_in_force(snapshot) if path in concerned] if concerned else []
     suspects = _collect_suspects(snapshot, among, moved)
@@ -147,7 +145,8 @@ def find_unfounded(snapshot: Snapshot, among: Collection[str]) -> list[StaleQuot
     """Return the mentions in these notes of things that the code lacks, whether or not it ever had them."""
     claimed = _collect_suspects(snapshot, [path for path in notes_in_force(snapshot) if path in among])
     absent = usage.find_absent(snapshot, {name for claim in claimed for name in claim.names})
-    return [StaleQuote(one.note, one.quote, names=one.names) for one in _keep_absent(claimed, absent.names)]
+    suspects = _keep_absent(claimed, absent.names)
+    return [StaleQuote(suspect.note, suspect.quote, names=suspect.names) for suspect in suspects]
 
 
 def with_commits(snapshot: Snapshot, found: list[StaleQuote], base: str) -> list[StaleQuote]:
@@ -169,19 +168,12 @@ def with_commits(snapshot: Snapshot, found: list[StaleQuote], base: str) -> list
 
 def to_mentions(snapshot: Snapshot, found: Iterable[StaleQuote]) -> list[Mention]:
     """Convert stale mentions to the form that users get, without repeats on one line."""
-    return list(
-        dict.fromkeys(
-            Mention(
-                encodable(lost.note),
-                lost.quote.span.line + 1,
-                printable(lost.quote.text),
-                lost.commit,
-                lost.renamed_to,
-                printable(notes.title_of(snapshot, lost.note)),
-            )
-            for lost in found
-        )
-    )
+    converted = []
+    for lost in found:
+        line, text = lost.quote.span.line + 1, printable(lost.quote.text)
+        title = printable(notes.title_of(snapshot, lost.note))
+        converted.append(Mention(encodable(lost.note), line, text, lost.commit, lost.renamed_to, title))
+    return list(dict.fromkeys(converted))
 
 
 def _collect_suspects(
@@ -207,19 +199,14 @@ def _keep_absent(suspects: list[Suspect], absent: set[str]) -> list[Suspect]:
     return [suspect for suspect in narrowed if suspect.path or suspect.names]
 
 
-def _last_part(path: str) -> str:
-    return paths.name(path.removesuffix("/"))
-
-
 def path_exists(snapshot: Snapshot, note: str, path: str) -> bool:
     """Return whether a path exists from the root, from the note, or as the end of a longer path."""
     # A submodule's files are not known, so any path inside one counts.
     if tails.ending_in(snapshot, path) or snapshot.checkout.submodule_of(path):
         return True
     spellings = (paths.resolve("", path), paths.resolve(paths.parent(note), path))
-    return any(
-        not paths.leaves_root(one) and presence.presence_of(snapshot, one) not in _GONE for one in spellings
-    )
+    inside = (spelling for spelling in spellings if not paths.leaves_root(spelling))
+    return any(presence.presence_of(snapshot, spelling) not in _GONE for spelling in inside)
 
 
 def _stale_without_history(snapshot: Snapshot, suspects: Iterable[Suspect]) -> list[StaleQuote]:
@@ -250,11 +237,8 @@ def _suspects_removed_by(loss: Loss, suspects: Sequence[Suspect]) -> Iterator[tu
         gone.setdefault(paths.name(path), set()).add(path)
     for suspect in suspects:
         tail = suspect.path or ""
-        meant = [
-            path
-            for path in gone.get(paths.name(tail), ())
-            if path == tail or (path.endswith(f"/{tail}") and path in loss.moves)
-        ]
+        named = gone.get(paths.name(tail), ())
+        meant = [path for path in named if path == tail or (path.endswith(f"/{tail}") and path in loss.moves)]
         if meant or not suspect.names.isdisjoint(dropped):
             yield suspect, [tail] if tail in meant else meant
 
@@ -306,19 +290,13 @@ class _BlameWalk:
             now = now and loss.moves.get(now, now)
         return now if now and self._snapshot.exists(now) else None
 
-    def _path_unless_split(
-        self, suspect: Suspect, loss: Loss, was: str | None, present: str | None
-    ) -> str | None:
-        """Return the moved file's path `present`, or None if a name quoted beside it went to another file."""
+    def _path_unless_split(self, suspect: Suspect) -> str | None:
+        """Return a blamed file's present path, or None if a name quoted beside it went to another file."""
+        loss, _, was, present = self.blamed[suspect]
         snapshot, document = self._snapshot, self._snapshot.document(suspect.note)
         beside = mentions.quotes_on_line(document, suspect.quote.span.line) if document and present else ()
-        quoted = {
-            name.encode()
-            for quote in beside
-            if not quote.path
-            for name in quote.names
-            if names.is_compound(name)
-        }
+        names_beside = (name for quote in beside if not quote.path for name in quote.names)
+        quoted = {name.encode() for name in names_beside if names.is_compound(name)}
         if not quoted:
             return present
         missing = quoted - names.words(files.read(snapshot, present or "") or b"")
@@ -335,22 +313,16 @@ class _BlameWalk:
         git_objects.fetch_versions(root, wanted)
         versions = [f"{commit}:./{home}" for commit, home in wanted]
         texts = dict(zip(versions, git_objects.read(root, versions), strict=True)) if versions else {}
-        return _sort_by_position(
-            StaleQuote(
-                suspect.note,
-                suspect.quote,
-                loss.commit,
-                self._path_unless_split(suspect, loss, was, present),
-                was,
-                suspect.names,
-            )
-            for suspect, (loss, home, was, present) in self.blamed.items()
-            if f"`{suspect.quote.text}`" in decode_for_search(texts.get(f"{loss.parent}:./{home}"))
-        )
+        found = []
+        for suspect, (loss, home, was, _) in self.blamed.items():
+            if f"`{suspect.quote.text}`" in decode_for_search(texts.get(f"{loss.parent}:./{home}")):
+                now = self._path_unless_split(suspect)
+                found.append(StaleQuote(suspect.note, suspect.quote, loss.commit, now, was, suspect.names))
+        return _sort_by_position(found)
 
 
 def _sort_by_position(found: Iterable[StaleQuote]) -> list[StaleQuote]:
-    return sorted(found, key=lambda one: (one.note, one.quote.span))
+    return sorted(found, key=lambda lost: (lost.note, lost.quote.span))
 
 
 def _walk_back(snapshot: Snapshot, walk: _BlameWalk, commits: Sequence[git_changes.Commit]) -> Steps[None]:

@@ -54,9 +54,8 @@ class NoteChange(Struct, frozen=True):
 
 def snapshot_before(after: Snapshot, edits: Sequence[FileEdit]) -> Snapshot:
     """Return the project with its notes, its settings and its baseline as they were before the edits."""
-    old_settings = undo_overlay(
-        [edit for edit in edits if {edit.old_path, edit.new_path} & {settings.PATH, baseline.PATH}]
-    )
+    control_files = {settings.PATH, baseline.PATH}
+    old_settings = undo_overlay([edit for edit in edits if {edit.old_path, edit.new_path} & control_files])
     try:
         earlier = after.after(old_settings) if old_settings else after
     except BadFile:  # The change mends the settings.
@@ -69,12 +68,8 @@ def _note_edits(edits: Sequence[FileEdit], *snapshots: Snapshot) -> list[FileEdi
     """Return the edits to notes and records, and to the files that symlinks among the notes lead to."""
     folders = {snapshot.dialect.folder for snapshot in snapshots}
     folders.update(folder for snapshot in snapshots for folder in decision_records.folders(snapshot))
-    linked = {
-        snapshot.layout.real(path)
-        for snapshot in snapshots
-        if snapshot.checkout.symlinks
-        for path in places.notes(snapshot)
-    }
+    with_symlinks = (snapshot for snapshot in snapshots if snapshot.checkout.symlinks)
+    linked = {snapshot.layout.real(path) for snapshot in with_symlinks for path in places.notes(snapshot)}
 
     def is_note_file(path: str | None) -> bool:
         is_inside = any(paths.within(path or "", folder) for folder in folders)
@@ -83,6 +78,11 @@ def _note_edits(edits: Sequence[FileEdit], *snapshots: Snapshot) -> list[FileEdi
         return path in linked or (is_inside and paths.is_markdown(path or ""))
 
     return [edit for edit in edits if is_note_file(edit.old_path) or is_note_file(edit.new_path)]
+
+
+def rethought_paths(before: Snapshot, after: Snapshot, changes: Sequence[NoteChange]) -> set[str]:
+    """Return the paths of the changed notes that say something new, which answers their objections."""
+    return {note.path for note in changes if is_rethought(before, after, note)}
 
 
 def is_rethought(before: Snapshot, after: Snapshot, note: NoteChange) -> bool:
@@ -116,9 +116,8 @@ def find_note_changes(
     pages = _note_edits(edits, after, before)
     compared = (_compare_note(before, after, old, new) for old, new in _pair_versions(before, after, pages))
     changes = [structs.replace(note, undoes=note.undoes or weakened.get(note.path, "")) for note in compared]
-    return sorted(
-        changes, key=lambda note: (not note.undoes, note.change != "deleted", note.links_only, note.path)
-    )
+    changes.sort(key=lambda note: (not note.undoes, note.change != "deleted", note.links_only, note.path))
+    return changes
 
 
 def _pair_versions(
@@ -155,10 +154,8 @@ def _is_same_note(old: Note | None, new: Note | None) -> bool:
     """Return whether two notes share their title or their decision, or either of them could not be read."""
     if not old or not new or old.title == new.title:
         return True
-    return (
-        bool(excerpts.quote_decision(old)[1])
-        and excerpts.quote_decision(old)[1] == excerpts.quote_decision(new)[1]
-    )
+    _, decision = excerpts.quote_decision(old)
+    return bool(decision) and decision == excerpts.quote_decision(new)[1]
 
 
 def _compare_note(before: Snapshot, after: Snapshot, old: Place | None, new: Place | None) -> NoteChange:
@@ -213,17 +210,14 @@ def _describe_undoing(was: Note, now: Note) -> str:
         return f"its decision was {first}, and is now {second}"
     # A rename in the code, a moved note or a rewrapping does not count as a rewording.
     kept = _normalize("\n".join(guard_blocks.lines_without_guards(now.document, 0, len(now.document.lines))))
-    entries = (
-        guard_blocks.lines_without_guards(was.document, *entry)
-        for entry in rejections.rejected_alternatives(was)
-    )
+    alternatives = rejections.rejected_alternatives(was)
+    entries = (guard_blocks.lines_without_guards(was.document, *entry) for entry in alternatives)
     lost = [lines for lines in entries if _normalize("\n".join(lines)) not in kept]
     if not lost:
         return ""
     more = f" and {len(lost) - 1:,} more" if len(lost) > 1 else ""
-    return (
-        f"rewords or drops the rejected alternative {_quote_excerpt(excerpts.to_plain_text(lost[0]))}{more}"
-    )
+    first_lost = _quote_excerpt(excerpts.to_plain_text(lost[0]))
+    return f"rewords or drops the rejected alternative {first_lost}{more}"
 
 
 def _decision_text(note: Note) -> str:
@@ -240,9 +234,7 @@ def _normalize(text: str) -> str:
 
 def _unlinked_texts(snapshot: Snapshot, main: str) -> list[str]:
     """Return a note's text in each language, without the destinations of its links."""
-    documents = (
-        snapshot.document(path) for path in companions.family(snapshot, main) if paths.is_markdown(path)
-    )
+    documents = map(snapshot.document, filter(paths.is_markdown, companions.family(snapshot, main)))
     return [_DESTINATION.sub("", document.text) if document else main for document in documents]
 
 

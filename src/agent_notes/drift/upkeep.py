@@ -63,13 +63,11 @@ def _proposals_with_idle_days(snapshot: Snapshot, today: datetime.date) -> list[
     for folder in (snapshot.dialect.folder_of(Lifecycle.PROPOSED), *decision_records.folders(snapshot)):
         chosen = [place for place in proposed if paths.within(place.path, folder)]
         proposed = [place for place in proposed if not paths.within(place.path, folder)]
-        idle += _count_idle_days(snapshot, folder or ".", chosen, today)
+        idle += _with_idle_days(snapshot, folder or ".", chosen, today)
     return idle
 
 
-def _count_idle_days(
-    snapshot: Snapshot, folder: str, chosen: list[Place], today: datetime.date
-) -> list[Idle]:
+def _with_idle_days(snapshot: Snapshot, folder: str, chosen: list[Place], today: datetime.date) -> list[Idle]:
     """Return each chosen proposal with the days since its last commit or, without history, its own date."""
     root = snapshot.root
     unchanged = git.unchanged(root, folder) if chosen and not git.is_shallow(root) else None
@@ -106,9 +104,8 @@ def plan_path_rewrites(snapshot: Snapshot) -> Steps[Change]:
                 draft.edit(path, edits, replacing=" ".join(replaced), mechanical=True)
     draft.advice += advice
     if left := len(found) - len(renamed):
-        draft.advice.append(
-            f"An author must mend {count(left, 'other stale mention')}, which {command('stale')} lists."
-        )
+        others = count(left, "other stale mention")
+        draft.advice.append(f"An author must mend {others}, which {command('stale')} lists.")
     return draft.finish("Rewrite the renamed paths")
 
 
@@ -139,6 +136,5 @@ def _matching_quotes(snapshot: Snapshot, lost: StaleQuote, path: str) -> list[Qu
 def rewrite_path(snapshot: Snapshot, lost: StaleQuote) -> str:
     """Return a stale code span's text with its file's new path."""
     written = lost.quote.path or ""
-    return lost.quote.text.replace(
-        written, tails.respell_after_move(snapshot, written, lost.old_path or "", lost.renamed_to or ""), 1
-    )
+    respelled = tails.respell_after_move(snapshot, written, lost.old_path or "", lost.renamed_to or "")
+    return lost.quote.text.replace(written, respelled, 1)

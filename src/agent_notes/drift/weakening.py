@@ -60,13 +60,10 @@ def find_for_guards(before: Snapshot, after: Snapshot, edits: Sequence[FileEdit]
         if weakening.kind == "allow":  # A comment on a note with no guard there only answers an objection.
             written = allows.in_file(weakening.path, decode_for_search(after.data(weakening.path)))
             named = [comment for comment in written if comment.span.line + 1 == weakening.line]
-            return any(
-                comment.answers(one.path) and one.condition.covers(weakening.path)
-                for comment in named
-                for one in guards
-            )
+            covering = [rule for rule in guards if rule.condition.covers(weakening.path)]
+            return any(comment.answers(rule.path) for comment in named for rule in covering)
         if weakening.kind == "frozen":  # To freeze what a new guard finds is how it is brought in.
-            return {one.condition for one in guard.in_force(after)} <= {one.condition for one in guards}
+            return {new.condition for new in guard.in_force(after)} <= {old.condition for old in guards}
         if weakening.kind == "settings":
             return "`guard" in weakening.what or "`exclude`" in weakening.what
         return weakening.kind != "baseline"
@@ -75,11 +72,12 @@ def find_for_guards(before: Snapshot, after: Snapshot, edits: Sequence[FileEdit]
 
 
 def _make_weakening(path: str, line: int, kind: Kind, what: str) -> Weakening:
+    """Return a weakening at `line`, which is given from 0 and stored from 1."""
     return Weakening(encodable(path), line + 1, printable(what), kind)
 
 
-def _describe_guard(one: Guard) -> str:
-    return f"the guard of “{one.title}” that {one.condition}"
+def _describe_guard(rule: Guard) -> str:
+    return f"the guard of “{rule.title}” that {rule.condition}"
 
 
 def _note_paths_by_name(after: Snapshot) -> dict[str, str]:
@@ -90,18 +88,16 @@ def _note_paths_by_name(after: Snapshot) -> dict[str, str]:
 
 def _lost_guards(before: Snapshot, after: Snapshot, edits: Sequence[FileEdit]) -> Iterator[Weakening]:
     """Yield a weakening for each guard that the edits end, narrow or change."""
-    existing, note_paths = {one.condition for one in guard.in_force(before)}, _note_paths_by_name(after)
-    renamed = _renamed_paths(after, edits)
+    existing, current = {old.condition for old in guard.in_force(before)}, guard.in_force(after)
+    note_paths, renamed = _note_paths_by_name(after), _renamed_paths(after, edits)
     for old in guard.ended(before, after):
         versions = (old.condition, old.condition.after_moves(renamed))
-        if any(_is_as_strict(after, new.condition, one) for new in guard.in_force(after) for one in versions):
+        if any(_is_as_strict(after, new.condition, version) for new in current for version in versions):
             continue
         note_path = note_paths.get(old.path) or note_paths.get(paths.name(old.path))
-        added = [
-            one for one in guard.in_force(after) if one.path == note_path and one.condition not in existing
-        ]
-        same_kind = [one for one in added if one.condition.kind == old.condition.kind]
-        narrowed = [one for one in same_kind if one.condition.expression == old.condition.expression]
+        added = [new for new in current if new.path == note_path and new.condition not in existing]
+        same_kind = [new for new in added if new.condition.kind == old.condition.kind]
+        narrowed = [new for new in same_kind if new.condition.expression == old.condition.expression]
         if same_kind:
             new, verb = (narrowed[0], "narrows") if narrowed else (same_kind[0], "changes")
             what = f"{verb} {_describe_guard(old)}; it now {new.condition}"
@@ -119,9 +115,8 @@ def _renamed_paths(after: Snapshot, edits: Sequence[FileEdit]) -> dict[str, str]
             for old in paths.upward(edit.old_path):
                 rest = edit.old_path.removeprefix(old)
                 targets[old].add(edit.new_path.removesuffix(rest) if edit.new_path.endswith(rest) else "")
-    return {
-        old: min(new) for old, new in targets.items() if len(new) == 1 and min(new) and not after.exists(old)
-    }
+    agreed = {old: min(new) for old, new in targets.items() if len(new) == 1}
+    return {old: new for old, new in agreed.items() if new and not after.exists(old)}
 
 
 def _describe_ending(after: Snapshot, note_path: str | None) -> str:
@@ -144,9 +139,8 @@ def _is_as_strict(snapshot: Snapshot, new: Condition, old: Condition) -> bool:
     # Only plain words may stand beside the old expression, or the bar between them could be no choice.
     words = r"(?:\\b)?[\w -]+(?:\\b)?"
     widened = rf"(?:{words}\|)*{re.escape(old.expression)}(?:\|.+)?"
-    if new.expression != old.expression and not (
-        new.kind == "forbid" and re.fullmatch(widened, new.expression)
-    ):
+    is_same = new.expression == old.expression
+    if not is_same and not (new.kind == "forbid" and re.fullmatch(widened, new.expression)):
         return False
     # A glob that the new scope matches as if it were a path is inside it, which the files then confirm.
     is_inside = all(glob in new.scope or paths.matcher(new.scope).match(glob) for glob in old.scope)
@@ -169,7 +163,7 @@ def _is_note_renamed(before: Snapshot, after: Snapshot, old: str, new: str) -> b
         return [path for path in places.notes(snapshot) if note_names.is_name_of(name, path)]
 
     def conditions_of_note(snapshot: Snapshot, name: str) -> set[Condition]:
-        return {one.condition for one in guard.in_force(snapshot) if note_names.is_name_of(name, one.path)}
+        return {rule.condition for rule in guard.in_force(snapshot) if note_names.is_name_of(name, rule.path)}
 
     if notes_named(after, old) or not notes_named(before, old):
         return False
@@ -180,11 +174,11 @@ def _is_note_renamed(before: Snapshot, after: Snapshot, old: str, new: str) -> b
 
 def _escaped_files(after: Snapshot, edits: Sequence[FileEdit]) -> Iterator[Weakening]:
     """Yield a weakening for each edited file that a guard no longer reads."""
-    content_guards = [one for one in guard.in_force(after) if one.condition.expression]
-    for one in content_guards:
+    content_guards = [rule for rule in guard.in_force(after) if rule.condition.expression]
+    for rule in content_guards:
         for edit in edits:
-            if edit.new_path and (how := _describe_escape(after, one.condition, edit)):
-                yield _make_weakening(edit.path, 0, "file", f"{how} {_describe_guard(one)}")
+            if edit.new_path and (how := _describe_escape(after, rule.condition, edit)):
+                yield _make_weakening(edit.path, 0, "file", f"{how} {_describe_guard(rule)}")
 
 
 def _describe_escape(after: Snapshot, condition: Condition, edit: FileEdit) -> str | None:
@@ -203,9 +197,8 @@ def _describe_escape(after: Snapshot, condition: Condition, edit: FileEdit) -> s
     if not is_covered(edit.old_path):
         return None
     with contextlib.suppress(TimeoutError):
-        if condition.kind == "require" or Matcher(condition).breaches(
-            Source(edit.path, decode_for_search(edit.after))
-        ):
+        source = Source(edit.path, decode_for_search(edit.after))
+        if condition.kind == "require" or Matcher(condition).breaches(source):
             return f"moves from `{edit.old_path}`, out of the scope of"
     return None
 
@@ -217,10 +210,10 @@ def _baseline_additions(before: Snapshot, after: Snapshot, edits: Sequence[FileE
     """
 
     def count_entries(snapshot: Snapshot) -> Counter[tuple[str, str, str]]:
-        entries = baseline.read(snapshot).elements()
-        return Counter(
-            (one.path, one.rule, "" if one.rule.startswith("guard/") else one.key) for one in entries
-        )
+        counts = Counter[tuple[str, str, str]]()
+        for entry in baseline.read(snapshot).elements():
+            counts[entry.path, entry.rule, "" if entry.rule.startswith("guard/") else entry.key] += 1
+        return counts
 
     try:
         had = count_entries(before)
