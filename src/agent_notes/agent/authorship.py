@@ -59,9 +59,8 @@ class Work(NamedTuple):
 def hash_work_tree(root: str) -> str:
     """Return a hash that changes with HEAD and with any file that git does not ignore. No file is read."""
     listed = git.run(root, "diff-index", "--name-only", "--relative", "-z", "HEAD", "--") or b""
-    return hash_write_times(
-        root, [*git.split_on_nul(listed), *git.untracked(root)], git.commit_id(root, "HEAD") or ""
-    )
+    changed = [*git.split_on_nul(listed), *git.untracked(root)]
+    return hash_write_times(root, changed, git.commit_id(root, "HEAD") or "")
 
 
 def hash_write_times(root: str, names: Iterable[str], salt: str = "") -> str:
@@ -138,9 +137,8 @@ def work_since(snapshot: Snapshot, start: Position, others: Traces) -> Work:
 
 def _line_traces(changed: Sequence[FileEdit]) -> Traces:
     """Return traces that match by lines and not by a file's whole content, which holds earlier work too."""
-    return {
-        name: Trace(0, trace.lines) if trace.lines else trace for name, trace in trace_edits(changed).items()
-    }
+    traces = trace_edits(changed)
+    return {name: Trace(0, trace.lines) if trace.lines else trace for name, trace in traces.items()}
 
 
 def _step_edits(root: str, steps: Sequence[Commit], changed: Sequence[FileEdit]) -> Iterator[list[FileEdit]]:
@@ -161,11 +159,8 @@ def _step_edits(root: str, steps: Sequence[Commit], changed: Sequence[FileEdit])
 
 def subtract_traces(snapshot: Snapshot, changed: Sequence[FileEdit], others: Traces) -> list[FileEdit]:
     """Return the edits as they would be if what `others` did had been committed first."""
-    vanished = {
-        os.fsdecode(name): trace
-        for name, trace in others.items()
-        if trace.content and not written_at(snapshot.root, os.fsdecode(name))
-    }
+    written = {os.fsdecode(name): trace for name, trace in others.items() if trace.content}
+    vanished = {path: trace for path, trace in written.items() if not written_at(snapshot.root, path)}
     remaining = []
     for edit in changed:
         names = (edit.new_path, edit.old_path)

@@ -48,15 +48,14 @@ def tell(snapshot: Snapshot, path: str, context: Context) -> str | None:
     results: list[Result] | None = []
     if files.is_source(snapshot, path):
         # A proposal binds nobody, and an agent that hears of one may take it for a task.
-        results = warming.run_if_quick(
-            snapshot.root, reasons.find_strong_results(snapshot, path, _MAX_NOTES, proposals=False)
-        )
+        search = reasons.find_strong_results(snapshot, path, _MAX_NOTES, proposals=False)
+        results = warming.run_if_quick(snapshot.root, search)
     is_complete = results is not None
     if results is None:  # A later read or edit will find the rest.
         results = reasons.find_by_citation_or_path(snapshot, path, _MAX_NOTES)
-    covering = [one for one in guard.in_force(snapshot) if one.condition.covers(path)]
+    covering = [rule for rule in guard.in_force(snapshot) if rule.condition.covers(path)]
     guards = covering if is_guardable(snapshot, path) else []
-    message, keys = None, [_guard_key(snapshot, one) for one in guards]
+    message, keys = None, [_guard_key(snapshot, rule) for rule in guards]
     if results or guards:
         with context.locked():
             items = list(_decision_items(snapshot, path, results, guards, context))
@@ -76,14 +75,14 @@ def _decision_items(
     """Yield an item for each note or logged decision that binds `path` and has something not yet heard."""
     strong = [result.path for result in results if result.note_class != logged.CLASS]
     # A note with a guard comes first, since only a guard can fail a build.
-    mains = list(dict.fromkeys([*(one.path for one in guards), *strong]))
+    mains = list(dict.fromkeys([*(rule.path for rule in guards), *strong]))
     if mains:
         file = File(path, files.read(snapshot, path))
         for main, decision in finish(statements.STORE.entries(snapshot, mains, fork=False)).items():
             quota = 0
             if main in strong:
                 quota = _MAX_FROM_BEST_NOTE if main == strong[0] else _MAX_FROM_OTHER_NOTE
-            note = _Note(snapshot, main, decision, [one for one in guards if one.path == main])
+            note = _Note(snapshot, main, decision, [rule for rule in guards if rule.path == main])
             yield from _note_items(note, file, quota, context)
     for result in results:
         key = fingerprint(snapshot.root, result.path, result.title)
@@ -103,13 +102,15 @@ def _note_items(note: _Note, file: File, quota: int, context: Context) -> Iterat
     def lines_by_key(label: str, quoted: Sequence[Statement]) -> dict[str, str]:
         # To cut an alternative at a sentence's end could leave the ban without its reason.
         return {
-            fingerprint(note_key, one.text): f"{label}: {shortened(one.text, MAX_SENTENCE_LENGTH)}"
-            for one in quoted
+            fingerprint(
+                note_key, statement.text
+            ): f"{label}: {shortened(statement.text, MAX_SENTENCE_LENGTH)}"
+            for statement in quoted
         }
 
     limits = file.limits_among(decision.statements)
     # A guard's reason is a paragraph of the decision, which would otherwise stand twice.
-    kept = [one for one in limits.kept if not any(one.text in rule.reason for rule in note.guards)]
+    kept = [limit for limit in limits.kept if not any(limit.text in rule.reason for rule in note.guards)]
     if places.notes(snapshot)[note.path].lifecycle is Lifecycle.REJECTED:
         verdict = f"This proposal lost, and the code was left as it is: {_shorten(decision.rejection)}"
         summary, details = {fingerprint(note_key, verdict): verdict}, {}
@@ -120,25 +121,24 @@ def _note_items(note: _Note, file: File, quota: int, context: Context) -> Iterat
         details = lines_by_key("Must stay so", kept[:quota])
         details |= lines_by_key("Rejected alternative", limits.rejected[:quota])
     head = brief = printable(f"- “{decision.title}” ({note.path}{_successor_remark(snapshot, note.path)})")
-    for one in note.guards:
-        reason = one.reason.removeprefix(limits.chosen.text if limits.chosen else "").strip()
+    for rule in note.guards:
+        reason = rule.reason.removeprefix(limits.chosen.text if limits.chosen else "").strip()
         if reason == decision.rejection:
             reason = ""
         ending = f": {_shorten(reason)}" if reason else "."
-        summary[_guard_key(snapshot, one)] = f"A guard {one.condition}{ending}"
+        summary[_guard_key(snapshot, rule)] = f"A guard {rule.condition}{ending}"
     new = {key: printable(line) for key, line in (summary | details).items() if not context.has_heard(key)}
     while len(new) > 1 and len("\n  ".join([head, *new.values()])) > MAX_ITEM_LENGTH:
         new.popitem()
-    brief += "".join(
-        printable(f"; a guard {one.condition}") for one in note.guards if _guard_key(snapshot, one) in new
-    )
+    new_guards = (rule for rule in note.guards if _guard_key(snapshot, rule) in new)
+    brief += "".join(printable(f"; a guard {rule.condition}") for rule in new_guards)
     if new:
         yield Item([*new, note_key] if quota else list(new), "\n  ".join([head, *new.values()]), brief)
 
 
-def _guard_key(snapshot: Snapshot, one: Guard) -> str:
+def _guard_key(snapshot: Snapshot, rule: Guard) -> str:
     """Return the key by which a context remembers that it has heard of a guard."""
-    return fingerprint(snapshot.root, paths.name(one.path), one.condition)
+    return fingerprint(snapshot.root, paths.name(rule.path), rule.condition)
 
 
 def _successor_remark(snapshot: Snapshot, main: str) -> str:

@@ -92,9 +92,8 @@ class Context:
 
     def compact(self) -> None:
         """Forget what was heard and spent, because the host has emptied the model's context."""
-        self._heard.clear()
-        self._spent.clear()
         self.conversation.add("compacted", agent=self.agent)
+        self._replay_events()
 
     def is_spent(self, topic: Topic) -> bool:
         return self.has_heard(f"spent {topic}")
@@ -107,9 +106,7 @@ class Context:
         if not items or self.is_spent(topic):
             return None
         left = BUDGET[topic] - self._spent[topic]
-        room = min(left, _MAX_ANSWER_LENGTH)
-        if not self.conversation.is_remembered:
-            room = MAX_CHARACTERS
+        room = min(left, _MAX_ANSWER_LENGTH) if self.conversation.is_remembered else MAX_CHARACTERS
         room -= len("\n".join([head, *tail])) + _ROOM_FOR_COUNT_LINE
         lines = []
         for item in items:

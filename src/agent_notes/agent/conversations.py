@@ -47,11 +47,10 @@ class Conversation:
         digest = hashlib.sha1((name or "").encode(errors="replace"), usedforsecurity=False).hexdigest()
         self.id = digest[:16]
         self._path = os.path.join(cache.folder(), f"{self.id}.hooks") if name else None
-        self.events: list[Event] = []
         self._load_events()
 
     def _load_events(self) -> None:
-        self.events = []
+        self.events: list[Event] = []
         with contextlib.suppress(OSError), open(self._path or os.devnull, "rb") as file:
             for line in file:
                 with contextlib.suppress(msgspec.DecodeError):

@@ -8,7 +8,6 @@ from agent_notes.agent import authorship, errors
 from agent_notes.agent.authorship import Work
 from agent_notes.agent.marks import Mark
 from agent_notes.base import paths
-from agent_notes.base.spelling import command
 from agent_notes.base.steps import finish
 from agent_notes.base.wording import encodable, printable
 from agent_notes.drift import review_text, stale, touched, weakening
@@ -17,7 +16,6 @@ from agent_notes.lint.rules import Finding, fingerprint
 from agent_notes.lint.violation import format_violation, to_violations
 from agent_notes.objections import objection, search
 from agent_notes.objections.objection import Objection
-from agent_notes.retrieval import excerpts
 from agent_notes.source import files
 from agent_notes.source.edits import FileEdit
 
@@ -44,9 +42,8 @@ def find_in_edit(snapshot: Snapshot, mark: Mark, written: Collection[str]) -> li
     work = mark.work(snapshot)
     edits = [edit for edit in work.own if not {edit.old_path, edit.new_path}.isdisjoint(written)]
     breaches = errors.breaches_in(snapshot, work, mark.survey, written)
-    objections = _objection_problems(
-        snapshot, mark, work, breaches.values(), {*written, *(edit.path for edit in edits)}
-    )
+    edited = {*written, *(edit.path for edit in edits)}
+    objections = _objection_problems(snapshot, mark, work, breaches.values(), edited)
     return [*_error_problems(breaches), *_weakening_problems(snapshot, edits), *objections]
 
 
@@ -80,11 +77,9 @@ def ways_to_answer(problems: Sequence[Problem]) -> list[str]:
     if "weakening" in kinds:
         ways.append("Ask your user before you weaken a guard. Unless they have agreed, undo that and ask.")
     if first := next((problem.source for problem in problems if problem.source), None):
-        name = paths.name(first.path).removesuffix(".md")
-        replace = command("new TITLE --lifecycle implemented --supersedes", name)
         ways.append(
             "To answer an objection, change the code. If the decision is to change, tell your user, and edit "
-            f"its note or replace it, as with {replace}. "
+            f"its note or replace it, as with {review_text.supersede_command(first)}. "
             f"For one exception, add a comment such as `an: allow {first.slug} REASON`."
         )
     if "question" in kinds:
@@ -102,10 +97,10 @@ def _weakening_problems(snapshot: Snapshot, edits: Sequence[FileEdit]) -> Iterat
     if not edits:
         return
     seen = Counter[tuple[str, str]]()
-    for one in weakening.find_for_guards(touched.snapshot_before(snapshot, edits), snapshot, edits):
-        seen[one.path, one.what] += 1
-        key = fingerprint(one.path, one.what, seen[one.path, one.what])
-        yield Problem("weakening", key, one.path, f"{printable(one.path)}:{one.line} {one.what}")
+    for found in weakening.find_for_guards(touched.snapshot_before(snapshot, edits), snapshot, edits):
+        seen[found.path, found.what] += 1
+        key = fingerprint(found.path, found.what, seen[found.path, found.what])
+        yield Problem("weakening", key, found.path, f"{printable(found.path)}:{found.line} {found.what}")
 
 
 def _objection_problems(
@@ -125,23 +120,24 @@ def _objection_problems(
         return []
     before = touched.snapshot_before(snapshot, work.own)
     changes = touched.find_note_changes(before, snapshot, work.own, {})
-    answered = {note.path for note in changes if touched.is_rethought(before, snapshot, note)}
+    answered = touched.rethought_paths(before, snapshot, changes)
     searched = finish(search.find_objections(snapshot, work.own, work.base, answered, only=only, fork=fork))
-    raised = [objection.from_candidate(searched.library, one) for one in searched.objections]
+    raised = [objection.from_candidate(searched.library, hit) for hit in searched.objections]
     added = {note.path for note in changes if note.change == "added"}
     raised += _objections_of_new_notes(snapshot, mark, work, added, only)
     breaches = list(filter(errors.is_breach, findings))
-    raised = [one for one in raised if not any(_is_repeated_by_breach(one, breach) for breach in breaches)]
-    raised.sort(key=lambda one: not one.firm)
+    raised = [new for new in raised if not any(_is_repeated_by_breach(new, breach) for breach in breaches)]
+    raised.sort(key=lambda new: not new.firm)
     # A question adds little to what the same note has already said.
     return [
-        _as_problem(one)
-        for index, one in enumerate(raised)
-        if one.firm or all(other.path != one.path for other in raised[:index])
+        _as_problem(new)
+        for index, new in enumerate(raised)
+        if new.firm or all(earlier.path != new.path for earlier in raised[:index])
     ]
 
 
 def _is_repeated_by_breach(raised: Objection, breach: Finding) -> bool:
+    """Return whether a breach of the same note's guard in the same file says what the objection says."""
     guard = breach.related
     if not guard or (raised.path, raised.file) != (encodable(guard.path), encodable(breach.path)):
         return False
@@ -159,15 +155,13 @@ def _objections_of_new_notes(
         notes = set(draft.unchanged_notes(snapshot)).intersection(added)
         if notes and (later := authorship.subtract_traces(snapshot, work.own, draft.earlier)):
             found = finish(search.find_objections(snapshot, later, None, (), only=only))
-            for one in found.objections:
-                if one.entry.note in notes and one.signal and one.signal.added:
-                    yield objection.from_candidate(found.library, one)
+            for candidate in found.objections:
+                if candidate.entry.note in notes and candidate.signal and candidate.signal.added:
+                    yield objection.from_candidate(found.library, candidate)
 
 
 def _as_problem(raised: Objection) -> Problem:
-    lines = [f"{review_text.format_objection_lead(raised)} {raised.sentence}"]
-    if raised.rejection and raised.rejection != raised.sentence:
-        lines.append(f"It was rejected: {excerpts.cut_to_sentences(raised.rejection)}")
+    lines = [review_text.format_objection_lead(raised), raised.sentence, *review_text.rejection_lines(raised)]
     lines.append(f"({printable(raised.path)}:{raised.line})")
     # The count of lines in an undone commit grows with each edit, and is the same objection still.
     reason = "".join(filter(str.isalpha, raised.reason))
@@ -181,15 +175,14 @@ def _stale_problems(snapshot: Snapshot, mark: Mark, work: Work) -> list[Problem]
     if work.base and work.own:
         found += finish(stale.find_caused_by(snapshot, work.own, work.base))[0]
     for draft in mark.drafts:
-        lost = stale.find_unfounded(snapshot, draft.unchanged_notes(snapshot))
-        new = (one for one in lost if fingerprint(one.quote.text) not in draft.unfounded)
-        found += (one for one in new if not work.is_shared or _removes_mentioned(work.own, one))
+        unfounded = stale.find_unfounded(snapshot, draft.unchanged_notes(snapshot))
+        new = (lost for lost in unfounded if fingerprint(lost.quote.text) not in draft.unfounded)
+        found += (lost for lost in new if not work.is_shared or _removes_mentioned(work.own, lost))
     problems: dict[tuple[str, int], Problem] = {}
     for mention in stale.to_mentions(snapshot, found):
         item, key = review_text.mention_item(mention), fingerprint(paths.name(mention.path), mention.mention)
-        problems.setdefault(
-            (key, mention.line), Problem("stale", key, mention.path, printable(f"{item.place}: {item.text}"))
-        )
+        text = printable(f"{item.place}: {item.text}")
+        problems.setdefault((key, mention.line), Problem("stale", key, mention.path, text))
     return list(problems.values())
 
 

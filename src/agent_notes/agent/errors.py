@@ -34,11 +34,9 @@ class Survey(Struct, frozen=True):
 def survey(
     snapshot: Snapshot, changed: Sequence[FileEdit], *, has_commit: bool, sparing: Collection[str] = ()
 ) -> Survey:
-    """Record the errors that uncommitted work may have caused, but for those in the files `sparing`."""
+    """Return a survey of the errors that uncommitted work may have caused, outside the files `sparing`."""
     gates = _affected_gates(snapshot, changed) if has_commit else "all"
-    found = [
-        finding for finding in _find_errors(snapshot, gates, workers=False) if finding.path not in sparing
-    ]
+    found = [error for error in _find_errors(snapshot, gates, workers=False) if error.path not in sparing]
     return Survey(gates, frozenset(_keys(snapshot, found, changed)))
 
 
@@ -55,7 +53,7 @@ def breaches_in(
     snapshot: Snapshot, work: Work, old: Survey, written: Collection[str]
 ) -> dict[bytes, Finding]:
     """Return the new breaches of guards in the files `written`, by their keys."""
-    if not _is_guarded(snapshot, written):
+    if not _is_any_guarded(snapshot, written):
         return {}
     found = [finding for finding in _find_errors(snapshot, "guard", workers=False) if is_breach(finding)]
     return _select_caused(snapshot, work, old, [finding for finding in found if finding.path in written])
@@ -69,17 +67,13 @@ def _affected_gates(snapshot: Snapshot, changed: Sequence[FileEdit]) -> Gates:
     """Return the gates whose verdict these edits can have changed."""
     gated = paths.matcher(snapshot.settings.refs.include).match
     for edit in changed:
-        if (
-            edit.old_path not in (None, edit.new_path)
-            or gated(edit.path)
-            or not files.is_code(snapshot, edit.path)
-        ):
+        is_moved_or_deleted = edit.old_path not in (None, edit.new_path)
+        if is_moved_or_deleted or gated(edit.path) or not files.is_code(snapshot, edit.path):
             return "all"
-    return "guard" if changed and _is_guarded(snapshot, [edit.path for edit in changed]) else "none"
+    return "guard" if changed and _is_any_guarded(snapshot, [edit.path for edit in changed]) else "none"
 
 
-def _is_guarded(snapshot: Snapshot, written: Collection[str]) -> bool:
-    """Return whether any guard in force covers any of the files `written`."""
+def _is_any_guarded(snapshot: Snapshot, written: Collection[str]) -> bool:
     return any(rule.condition.covers(path) for rule in guard.in_force(snapshot) for path in written)
 
 
@@ -101,9 +95,8 @@ def _select_caused(
     """
     # Git cannot follow the move of a file that it never had, so a new file may be one that is gone.
     added = {edit.new_path for edit in work.changed if not edit.old_path}
-    moved = {
-        fault for fault, _, place in (key.partition(b" ") for key in old.keys) if _is_gone(snapshot, place)
-    }
+    old_keys = (key.partition(b" ") for key in old.keys)
+    moved = {fault for fault, _, place in old_keys if _is_gone(snapshot, place)}
     found = {
         key: finding
         for key, finding in zip(_keys(snapshot, errors, [*work.own, *work.changed]), errors, strict=True)

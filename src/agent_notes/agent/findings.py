@@ -1,5 +1,7 @@
 """This module tells an agent the findings in a page that it wrote, and the rejections near its proposal."""
 
+from itertools import filterfalse
+
 from agent_notes.agent import errors
 from agent_notes.agent.contexts import Context, Item
 from agent_notes.base import paths
@@ -17,10 +19,10 @@ def tell(snapshot: Snapshot, path: str, context: Context) -> str | None:
         return None
     checker = Checker(snapshot)
     # A breach is told with the objections, and with the ways to answer it.
-    found = [one for one in checker.unexcused(_findings_about(checker, path)) if not errors.is_breach(one)]
+    found = list(filterfalse(errors.is_breach, checker.unexcused(_findings_about(checker, path))))
     items = [
-        Item([fingerprint(snapshot.root, one.path, one.rule, one.message)], format_violation(one))
-        for one in to_violations(found)
+        Item([fingerprint(snapshot.root, fault.path, fault.rule, fault.message)], format_violation(fault))
+        for fault in to_violations(found)
     ]
     new = [item for item in items if not context.has_heard(item.keys[0])]
     # Findings that were told before are counted, in case the agent believes that it has mended them.
@@ -42,9 +44,8 @@ def _findings_about(checker: Checker, path: str) -> list[Finding]:
         links = targets.links_to(checker.snapshot, {path})
         inbound = {(document.path, link.span) for document, link in links if link.fragment}
         for source in {source for source, _ in inbound} - {path}:
-            found += (
-                finding for finding in checker.check_file(source) if (finding.path, finding.span) in inbound
-            )
+            in_source = checker.check_file(source)
+            found += (finding for finding in in_source if (finding.path, finding.span) in inbound)
     return sort_findings(found)
 
 
@@ -59,6 +60,5 @@ def _tell_nearby_rejections(checker: Checker, path: str, context: Context) -> st
         for related in filter(None, (finding.related for finding in checker.hints(path)))
     ]
     new = [item for item in items if not context.has_heard(item.keys[0])]
-    return context.tell(
-        "rejections", "", new, ["Read that note. If this proposal differs, say how and link to it."]
-    )
+    advice = "Read that note. If this proposal differs, say how and link to it."
+    return context.tell("rejections", "", new, [advice])

@@ -121,10 +121,8 @@ def before_edit(root: StrPath | None, file: StrPath) -> str | None:
     is_manifest = path in seals.manifest_paths(dialect) and not seals.seals(snapshot).broken
     is_new = dialect.sealed and paths.within(path, dialect.archive) and archive.needs_seal(snapshot, path)
     if snapshot.is_folder(dialect.folder) and (is_manifest or is_new):
-        return (
-            f"{printable(path)} belongs to the sealed archive. "
-            f"Only {command('archive')} and {command('seal')} write there."
-        )
+        advice = f"Only {command('archive')} and {command('seal')} write there."
+        return f"{printable(path)} belongs to the sealed archive. {advice}"
     return None
 
 
@@ -175,11 +173,7 @@ def _from_root(root: str, file: StrPath) -> str:
     """Return a file's path from the root, even if it spells the root in another case that the disk allows."""
     full = paths.real(os.path.join(root, file))
     path, start = paths.from_root(root, full), full[: len(root)]
-    if (
-        paths.leaves_root(path)
-        and start.casefold() == root.casefold()
-        and os.path.isdir(start)
-        and os.path.samefile(start, root)
-    ):
+    differs_in_case = paths.leaves_root(path) and start.casefold() == root.casefold()
+    if differs_in_case and os.path.isdir(start) and os.path.samefile(start, root):
         return paths.from_root(root, root + full[len(root) :])
     return path

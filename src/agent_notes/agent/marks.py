@@ -1,7 +1,7 @@
 """This module records how a project stood before an agent's work, so that older faults are not its own."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Container, Sequence
 
 from msgspec import Struct
 
@@ -66,10 +66,8 @@ def begin_turn(snapshot: Snapshot, conversation: Conversation) -> None:
     if not conversation.is_remembered:
         return
     root = snapshot.root
-    left = conversation.state_at_rest(root)
-    if not conversation.subjects("began", root) or (
-        left is not None and left != authorship.hash_work_tree(root)
-    ):
+    has_begun, at_rest = conversation.subjects("began", root), conversation.state_at_rest(root)
+    if not has_begun or (at_rest is not None and at_rest != authorship.hash_work_tree(root)):
         _save_mark(root, conversation, _take_mark(snapshot))
 
 
@@ -80,14 +78,11 @@ def end_turn(root: str, conversation: Conversation) -> None:
 
 
 def ensure_mark(snapshot: Snapshot, conversation: Conversation, written: Collection[str] = ()) -> Mark:
-    """Return the conversation's mark, after taking one or adding newly written notes to it if need be.
-
-    `written` has the files that the agent has just edited.
-    """
+    """Return the mark, after taking it or adding new notes to it. The agent has just edited `written`."""
     root = snapshot.root
     mark = _mark_file(root, conversation).read() if conversation.is_remembered else None
     if mark is None:
-        mark = _take_mark_after_edit(snapshot, written) if written else _take_mark(snapshot)
+        mark = _take_mark(snapshot, written)
     elif mark.notes == notes_signature(snapshot):
         return mark
     else:
@@ -97,9 +92,14 @@ def ensure_mark(snapshot: Snapshot, conversation: Conversation, written: Collect
     return mark
 
 
-def _take_mark(snapshot: Snapshot) -> Mark:
+def _take_mark(snapshot: Snapshot, written: Collection[str] = ()) -> Mark:
+    """Return a new mark. All changes in `written`, which no hook saw beforehand, count as the agent's."""
     position = reflog.head_position(snapshot.root)
     changed = authorship.edits_since(snapshot, position.commit or None, {})
+    if written:
+        others = [edit for edit in changed if edit.path not in written]
+        survey = errors.survey(snapshot, [], has_commit=snapshot.checkout.has_git, sparing=written)
+        return Mark(position, authorship.trace_edits(others), survey, notes=notes_signature(snapshot))
     survey = errors.survey(snapshot, changed, has_commit=bool(position.commit))
     mark = Mark(position, authorship.trace_edits(changed), survey)
     _add_draft(snapshot, mark, changed, [], ())
@@ -107,21 +107,8 @@ def _take_mark(snapshot: Snapshot) -> Mark:
     return mark
 
 
-def _take_mark_after_edit(snapshot: Snapshot, written: Collection[str]) -> Mark:
-    """Return a mark where no hook ran before an edit, so all changes in `written` count as the agent's."""
-    position = reflog.head_position(snapshot.root)
-    changed = authorship.edits_since(snapshot, position.commit or None, {})
-    others = [edit for edit in changed if edit.path not in written]
-    survey = errors.survey(snapshot, [], has_commit=snapshot.checkout.has_git, sparing=written)
-    return Mark(position, authorship.trace_edits(others), survey, notes=notes_signature(snapshot))
-
-
 def _add_draft(
-    snapshot: Snapshot,
-    mark: Mark,
-    changed: Sequence[FileEdit],
-    own: Sequence[FileEdit],
-    seen: Collection[str],
+    snapshot: Snapshot, mark: Mark, changed: Sequence[FileEdit], own: Sequence[FileEdit], seen: Container[str]
 ) -> None:
     """Add to the mark a draft of the notes in `changed` that no draft holds in their present form.
 
@@ -137,13 +124,8 @@ def _add_draft(
 
     # The shell may have written a note and then code, with no hook between them. Their times show the order.
     noted_at = max(authorship.written_at(snapshot.root, path) for path in new)
-    later = [
-        edit
-        for edit in own
-        if edit.path not in seen
-        and files.is_code(snapshot, edit.path)
-        and authorship.written_at(snapshot.root, edit.path) > noted_at
-    ]
+    unseen_code = (edit for edit in own if edit.path not in seen and files.is_code(snapshot, edit.path))
+    later = [edit for edit in unseen_code if authorship.written_at(snapshot.root, edit.path) > noted_at]
     unfounded = stale.find_unfounded(snapshot.after(undo_overlay(later)) if later else snapshot, new)
     draft = Draft(
         {os.fsencode(path): _content_hash(snapshot, path) for path in new},

@@ -43,8 +43,7 @@ def _describe_rejection(note: Note, line: int) -> Iterator[str]:
     if note.lifecycle is Lifecycle.REJECTED:
         ending = f", and with it: {idea}" if line else "."
         yield f"- The proposal “{note.title}” lost{ending} ({place})"
-        reason = passages.strip_markup(note.reason)
-        if reason:
+        if reason := passages.strip_markup(note.reason):
             yield f"The reason: {excerpts.cut_to_sentences(reason, _MAX_REASON_LENGTH)}"
         return
     yield f"- “{note.title}” rejected: {idea} ({place})"

@@ -22,7 +22,7 @@ class Position(Struct, frozen=True, array_like=True):
     """The newest entry of HEAD's reflog."""
 
 
-class Steps(NamedTuple):
+class Moves(NamedTuple):
     """The moves of HEAD, each given as the commit that it leads to and the one that it starts from."""
 
     base: str | None
@@ -36,7 +36,7 @@ def head_position(root: str) -> Position:
     return Position(commit, next(iter(_read_reflog(root, 1)), b"")) if commit else Position()
 
 
-def steps_since(root: str, start: Position) -> Steps:
+def steps_since(root: str, start: Position) -> Moves:
     """Return the moves of HEAD since `start`: the commits made here, and the steps that brought others'.
 
     A whole run of pulls, rebases and checkouts is one step. A rebase takes the checkout's commits away and
@@ -69,7 +69,7 @@ def steps_since(root: str, start: Position) -> Steps:
         previous = end
     if head:
         pulled += _merged_step(root, head, "MERGE_HEAD")
-    return Steps(base or None, own, pulled)
+    return Moves(base or None, own, pulled)
 
 
 def _merged_step(root: str, ours: str, theirs: str) -> list[Commit]:

@@ -1,4 +1,4 @@
-"""The operations as tools for an agent. The MCP server and the dsh bundle both serve this one table."""
+"""This module offers the operations as tools for an agent, for both the MCP server and the dsh bundle."""
 
 import inspect
 import os
@@ -28,11 +28,7 @@ Schema = dict[str, Any]
 
 _HOST_FIELD = "context"
 """A host that has conversations fills in the field of this name, which a model never sees."""
-_DRY_RUN = {
-    "description": "Only show the change.",
-    "type": "boolean",
-    "default": False,
-}
+_DRY_RUN = {"description": "Only show the change.", "type": "boolean", "default": False}
 
 
 class Tool(Struct, frozen=True):
@@ -63,9 +59,8 @@ def offered(root: StrPath | None) -> list[Tool]:
 def _as_tool(operation: Declaration) -> Tool:
     """Return an operation as a tool, with the JSON schema of its fields and its docstring as description."""
     schema = msgspec.json.schema(operation)["$defs"][operation.__name__]
-    properties = {
-        name: _simplify_schema(field) for name, field in schema["properties"].items() if name != _HOST_FIELD
-    }
+    fields = schema["properties"]
+    properties = {name: _simplify_schema(field) for name, field in fields.items() if name != _HOST_FIELD}
     shape = {
         "type": "object",
         "properties": properties | ({"dry_run": _DRY_RUN} if issubclass(operation, Write) else {}),
@@ -161,24 +156,16 @@ def _answer_for_error(root: StrPath | None, error: Exception) -> Answer:
     if isinstance(error, NeedsLog):
         return Answer(False, str(error), {"needs": error.session})
     if isinstance(error, folder.NotConfirmed):
-        text = (
-            f"Lanes are not set up here. The user must first choose their folder, {folder.how_to_choose()}."
-        )
-        return Answer(
-            False,
-            text,
-            {"code": "setup", "suggested": f"{paths.checked_root(root)}/{folder.SUGGESTED_FOLDER}"},
-        )
+        remedy = f"The user must first choose their folder, {folder.how_to_choose()}."
+        data = {"code": "setup", "suggested": f"{paths.checked_root(root)}/{folder.SUGGESTED_FOLDER}"}
+        return Answer(False, f"Lanes are not set up here. {remedy}", data)
     if isinstance(error, folder.Missing):
         return Answer(False, encodable(f"Could not run: {error}"), {"code": "no-folder"})
     if isinstance(error, Stale):
-        now, head = error.current, f"Nothing was written: {error.why}"
-        return Answer(
-            False, join_to_fit([head], [now.text]), {"code": "stale", "note": msgspec.to_builtins(now)}
-        )
+        text = join_to_fit([f"Nothing was written: {error.why}"], [error.current.text])
+        return Answer(False, text, {"code": "stale", "note": msgspec.to_builtins(error.current)})
     if isinstance(error, Gone):
-        text = encodable(f"Refused, and nothing was written: {error}")
-        return Answer(False, join_to_fit([text]), {"code": "gone"})
+        return _failure(f"Refused, and nothing was written: {error}", {"code": "gone"})
     if isinstance(error, Unconfirmed):
         other_way = "" if is_for_dsh() else ", or to run the command with --yes"
         remedy = f"Only the user can agree to that: ask them to commit it{other_way}."
@@ -191,5 +178,5 @@ def _answer_for_error(root: StrPath | None, error: Exception) -> Answer:
     return _failure(f"Could not run: {error}")
 
 
-def _failure(message: str) -> Answer:
-    return Answer(False, join_to_fit([encodable(message)]))
+def _failure(message: str, data: dict[str, Any] | None = None) -> Answer:
+    return Answer(False, join_to_fit([encodable(message)]), data)

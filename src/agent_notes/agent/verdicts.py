@@ -20,16 +20,14 @@ _MAX_OBJECTIONS = 3
 def on_edit(snapshot: Snapshot, written: Sequence[str], context: Context) -> str | None:
     """Record an edit of the files `written`, and return a message with its unheard problems, or None."""
     conversation = context.conversation
-    problems = edit_problems.find_in_edit(
-        snapshot, marks.ensure_mark(snapshot, conversation, written), written
-    )
+    mark = marks.ensure_mark(snapshot, conversation, written)
+    problems = edit_problems.find_in_edit(snapshot, mark, written)
     if conversation.is_remembered:
         writers.record(snapshot.root, conversation.id, written)
     for path in written:
         conversation.add("wrote", snapshot.root, path)
-        conversation.record_problems(
-            snapshot.root, f"code {path}", [one.key for one in problems if one.path == path]
-        )
+        keys = [problem.key for problem in problems if problem.path == path]
+        conversation.record_problems(snapshot.root, f"code {path}", keys)
     new = [problem for problem in problems if not context.has_heard(problem.key)]
     # Objections past the limit come with the next edit, or at the stop.
     later = [problem for problem in new if problem.source][_MAX_OBJECTIONS:]
@@ -52,8 +50,8 @@ def on_stop(context: Context, *, is_silent: bool, workers: bool) -> str | None:
         if is_checked:
             conversation.record_problems(root, "stop", [problem.key for problem in problems])
         reported = conversation.reported_keys(root)
-        new = [one for one in problems if one.key not in reported]
-        new = [one for one in new if one.needs_an_answer or not context.has_heard(one.key)]
+        new = [problem for problem in problems if problem.key not in reported]
+        new = [problem for problem in new if problem.needs_an_answer or not context.has_heard(problem.key)]
         unreported += ((root, problem) for problem in new)
         if is_checked and not new:
             marks.end_turn(root, conversation)

@@ -52,11 +52,8 @@ def warm(root: str) -> None:
     with reading(root) as snapshot:
         finish(read_indexes(snapshot))
         in_force = guard.notes_in_force(snapshot)
-        finish(
-            ideas.STORE.entries(
-                snapshot, [profiles.english_edition(snapshot, path) for path in in_force], fork=False
-            )
-        )
+        in_english = [profiles.english_edition(snapshot, path) for path in in_force]
+        finish(ideas.STORE.entries(snapshot, in_english, fork=False))
         finish(statements.STORE.entries(snapshot, in_force, fork=False))
         Checker(snapshot).check_all()
     CacheFile(root, "warming", "2", float).write(0)

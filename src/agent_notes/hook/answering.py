@@ -31,8 +31,8 @@ def reply(host: Protocol, event: Event, root: str | None) -> Reply | None:
     if event.moment is Moment.START:
         text = hooks.start(root or paths.find_root(event.folder), context, is_resumed=event.is_resumed)
     elif event.moment is Moment.PROMPT:
-        own_root = root or paths.find_root(event.folder)
-        text = hooks.prompt(own_root, event.prompt, event.folder, context, workers=True)
+        project = root or paths.find_root(event.folder)
+        text = hooks.prompt(project, event.prompt, event.folder, context, workers=True)
     else:
         by_root: dict[str, list[str]] = {}
         for file in event.files:
@@ -40,9 +40,9 @@ def reply(host: Protocol, event: Event, root: str | None) -> Reply | None:
         if event.moment is Moment.BEFORE and (reasons := _reasons_to_refuse_write(by_root)):
             return host.refuse(event, reasons)
         text = "\n\n".join(
-            hooks.with_root_hint(message, own_root, event.folder)
-            for own_root, files in by_root.items()
-            for message in _run_file_hooks(host, event, context, own_root, files)
+            hooks.with_root_hint(message, file_root, event.folder)
+            for file_root, files in by_root.items()
+            for message in _run_file_hooks(host, event, context, file_root, files)
             if message
         )
     return host.tell(event, text) if text else None

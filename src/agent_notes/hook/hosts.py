@@ -65,8 +65,6 @@ PROTOCOLS = {
         assent={"permission": "allow"},
     ),
 }
-
-
 _HOOK_FILES = {
     "claude": ".claude/settings.json",
     "copilot": ".github/hooks/*.json",
@@ -92,6 +90,5 @@ def is_left_to_another(host: str, event: Event, *, is_personal: bool) -> bool:
 
 
 def _has_hook_configured(host: str, project: str) -> bool:
-    return any(
-        f"an hook {host}".encode() in file.read_bytes() for file in Path(project).glob(_HOOK_FILES[host])
-    )
+    files = Path(project).glob(_HOOK_FILES[host])
+    return any(f"an hook {host}".encode() in file.read_bytes() for file in files)
