@@ -24,6 +24,5 @@ def verify(
     with the git ref `base`, by default where the branch left the default one. With `tracked`, files that
     git does not track count as absent. `workers` forks, so pass it only from a process without threads.
     """
-    return ask(
-        root, Verify(tuple(as_list(paths)), tuple(select), base, tracked), cache=cache, workers=workers
-    )
+    operation = Verify(tuple(as_list(paths)), tuple(select), base, tracked)
+    return ask(root, operation, cache=cache, workers=workers)

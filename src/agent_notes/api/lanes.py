@@ -53,22 +53,17 @@ class Conversation:
     ) -> None:
         self.root = paths.checked_root(root)
         self.session = folder.session_id(session)
-        chosen = (
-            None
-            if directory is None
-            else folder.check_choice(open_project(self.root, cache=False), directory)
-        )
+        chosen = None
+        if directory is not None:
+            chosen = folder.check_choice(open_project(self.root, cache=False), directory)
         self._home = folder.locate(self.root, chosen)
         self._chat = Chat(self.session, directory=chosen)
         self.dry_run = dry_run
 
     def all_conversations(self) -> list["Conversation"]:
         """Return each conversation that has a lane in the same folder. No agent's tool offers this."""
-        sessions = self._lanes().folder.sessions()
-        return [
-            Conversation(self.root, session, directory=self._chat.directory, dry_run=self.dry_run)
-            for session in sessions
-        ]
+        sessions, directory = self._lanes().folder.sessions(), self._chat.directory
+        return [Conversation(self.root, name, directory=directory, dry_run=self.dry_run) for name in sessions]
 
     def find(self, key: str, *, anywhere: bool = False) -> tuple["Conversation", str]:
         """Return the conversation and the whole key of the one note whose key is or starts with `key`."""
@@ -78,9 +73,8 @@ class Conversation:
         matches = [match for match in matches if match[1] == key] or matches
         if len({(conversation.session, whole) for conversation, whole in matches}) > 1:
             found = listing([f"{whole} in {conversation.session}" for conversation, whole in matches])
-            raise Refused(
-                f"`{key}` starts the keys of {len(matches)} notes; give more of it, or --session:{found}"
-            )
+            remedy = "give more of it, or --session"
+            raise Refused(f"`{key}` starts the keys of {len(matches)} notes; {remedy}:{found}")
         if anywhere and not matches:
             raise Refused(f"no note's key starts with `{key}`; `an lane list --all` shows them")
         return matches[0] if matches else (self, key)
@@ -104,9 +98,8 @@ class Conversation:
             return self._perform(operations.Add(context=self._chat, lane=name, text=text))
         if quote is None or message_id is None:
             raise CannotRun("a quote needs both its text and the id of its message")
-        return self._perform(
-            operations.AddQuoted(context=self._chat, lane=lane, text=text, quote=quote, message=message_id)
-        )
+        add = operations.AddQuoted(context=self._chat, lane=lane, text=text, quote=quote, message=message_id)
+        return self._perform(add)
 
     def edit(self, key: str, text: str, version: str) -> LaneOutcome:
         """Replace the authored text. Raises `Stale` unless `version` is the note's `note_version`."""
@@ -132,11 +125,8 @@ class Conversation:
     ) -> Fork:
         """Return what could be carried from `parent`, whose first `inherited` events this fork shares."""
         lanes = self._lanes()
-        return carry.preview(
-            lanes.folder,
-            self.session,
-            lanes.parent_history(self._chat_with_parent(parent, inherited, events)),
-        )
+        history = lanes.parent_history(self._chat_with_parent(parent, inherited, events))
+        return carry.preview(lanes.folder, self.session, history)
 
     def carry(
         self,
@@ -149,10 +139,8 @@ class Conversation:
         version: str | None = None,
     ) -> LaneOutcome:
         """Carry all lanes, some or none, once. `version` is that of the `fork` that the user saw."""
-        chat, chosen = (
-            self._chat_with_parent(parent, inherited, events),
-            list(LANES if lanes == "all" else lanes),
-        )
+        chat = self._chat_with_parent(parent, inherited, events)
+        chosen = list(LANES if lanes == "all" else lanes)
         return self._perform(operations.Carry(context=chat, lanes=chosen, version=version, conflict=conflict))
 
     def promote(
@@ -170,9 +158,8 @@ class Conversation:
         return Lanes(Snapshot.open(self._home, cache=False), self.session)
 
     def _chat_with_parent(self, parent: str | None, inherited: int | None, events: Iterable[Event]) -> Chat:
-        return structs.replace(
-            self._chat, parent=parent, inherited=inherited, other_events=list(map(dict, events))
-        )
+        copies = list(map(dict, events))
+        return structs.replace(self._chat, parent=parent, inherited=inherited, other_events=copies)
 
     def _perform(self, operation: Writing[R]) -> R:
         return perform(self.root, operation, dry_run=self.dry_run)

@@ -27,6 +27,5 @@ def build_site(
     from agent_notes.site import building  # Its libraries take 150 ms to import.
 
     with reading(root) as snapshot:
-        return finish(
-            building.build(snapshot, out, datetime.date.today(), dry_run=dry_run, fork=workers), progress
-        )
+        steps = building.build(snapshot, out, datetime.date.today(), dry_run=dry_run, fork=workers)
+        return finish(steps, progress)

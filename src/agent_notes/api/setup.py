@@ -42,9 +42,8 @@ def install_preset(dsh_home: StrPath | None = None, *, force: bool = False, dry_
 
     A file that the user has edited is overwritten only with `force`.
     """
-    return perform(
-        None, setup.InstallPreset(os.fspath(dsh_home) if dsh_home else None, force), dry_run=dry_run
-    )
+    operation = setup.InstallPreset(os.fspath(dsh_home) if dsh_home else None, force)
+    return perform(None, operation, dry_run=dry_run)
 
 
 def adopt(root: StrPath | None = None, *, dry_run: bool = False, workers: bool = False) -> Outcome:
@@ -84,9 +83,8 @@ def add_skills(
     """
     given = None if source is None else os.fspath(source)
     with skills.fetch(given) as folder:
-        return perform(
-            root, setup.AddSkills(folder, given and without_credentials(given), force), dry_run=dry_run
-        )
+        operation = setup.AddSkills(folder, given and without_credentials(given), force)
+        return perform(root, operation, dry_run=dry_run)
 
 
 def setup_agents(
@@ -112,6 +110,5 @@ def ci_setup(
     The job is written at the top of the repository, and the outcome's paths start there.
     """
     is_secret = source is not None and may_hold_a_token(source)
-    return perform(
-        root, setup.AddCiJob(ci, None if is_secret else source, is_secret, confirm), dry_run=dry_run
-    )
+    operation = setup.AddCiJob(ci, None if is_secret else source, is_secret, confirm)
+    return perform(root, operation, dry_run=dry_run)
