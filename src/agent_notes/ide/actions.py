@@ -65,12 +65,11 @@ def actions(
     # It comes first, since after an undo the fixes below would only mend one symptom each.
     yield from _offer_move_back(snapshot, path, findings, recent)
     yield from _offer_fixes(snapshot, path, span, findings)
-    yield from _offer_decision_heading(snapshot, path, span)
+    yield from _offer_to_rename_proposal_heading(snapshot, path, span)
     yield from _offer_adoption(snapshot, path, span, findings)
     if any(finding.fix and finding.fix.is_safe for finding in findings):
-        yield Action(
-            "Apply all safe fixes", ActionKind.FIX_ALL, partial(plan_operation, snapshot, Fix((path,)))
-        )
+        plan = partial(plan_operation, snapshot, Fix((path,)))
+        yield Action("Apply all safe fixes", ActionKind.FIX_ALL, plan)
     yield from _offer_to_finish_move(snapshot, path, findings)
     for name in commands.menu(snapshot, path):
         yield _command_action(snapshot, companions.main_file(snapshot, path), name)
@@ -88,12 +87,11 @@ def _offer_fixes(snapshot: Snapshot, path: str, span: Span, findings: list[Findi
             reach = [finding.span, *(edit.span for edit in fix.edits)]
             if any(touches(span, other) for other in reach):
                 edit = EditText(fix.title, path, fix.edits, fix if fix.is_safe else None)
-                yield Action(
-                    fix.title, ActionKind.QUICK_FIX, partial(plan_operation, snapshot, edit), finding
-                )
+                plan = partial(plan_operation, snapshot, edit)
+                yield Action(fix.title, ActionKind.QUICK_FIX, plan, finding)
 
 
-def _offer_decision_heading(snapshot: Snapshot, path: str, span: Span) -> Iterator[Action]:
+def _offer_to_rename_proposal_heading(snapshot: Snapshot, path: str, span: Span) -> Iterator[Action]:
     note = notes.read_active(snapshot, path)
     if not note or note.lifecycle is not Lifecycle.PROPOSED or note.section(DECISION):
         return
@@ -120,17 +118,14 @@ def _offer_to_finish_move(snapshot: Snapshot, path: str, findings: list[Finding]
     place = places.candidates(snapshot).get(companions.main_file(snapshot, path))
     if not place or not place.lifecycle:
         return
-    symptoms = (
-        finding for finding in findings if finding.rule in ("format/status", "format/proposal-heading")
-    )
+    symptom_rules = ("format/status", "format/proposal-heading")
+    symptom = next((finding for finding in findings if finding.rule in symptom_rules), None)
     if place.lifecycle is Promote.goal and not transitions.find_obstacle(snapshot, place, place.lifecycle):
         plan = partial(plan_operation, snapshot, Promote(place.path))
-        yield Action(
-            "Promote: finish the move to implemented", ActionKind.QUICK_FIX, plan, next(symptoms, None)
-        )
+        yield Action("Promote: finish the move to implemented", ActionKind.QUICK_FIX, plan, symptom)
     elif place.lifecycle is Reject.goal and not transitions.find_obstacle(snapshot, place, place.lifecycle):
         action = _command_action(snapshot, place.path, "reject")
-        yield action._replace(kind=ActionKind.QUICK_FIX, finding=next(symptoms, None))
+        yield action._replace(kind=ActionKind.QUICK_FIX, finding=symptom)
 
 
 def _command_action(snapshot: Snapshot, main: str, name: str) -> Action:
@@ -152,17 +147,13 @@ def _offer_move_back(
     """Offer to move a note back to the folder of its status, where the two disagree."""
     note = notes.read(snapshot, path)
     stated = note and note.in_header_dialect().status
-    if (
-        note
-        and stated
-        and stated.lifecycle is not note.lifecycle
-        and note.lifecycle is not Lifecycle.ARCHIVED
-    ):
-        place, title = note.place, f"Move back to {snapshot.dialect.folders[stated.lifecycle]}"
+    if not note or not stated or note.lifecycle in (stated.lifecycle, Lifecycle.ARCHIVED):
+        return
+    title = f"Move back to {snapshot.dialect.folders[stated.lifecycle]}"
 
-        def plan() -> Change:
-            undone = undo.plan_undo(snapshot, recent, path, title)
-            return undone or plan_operation(snapshot, MoveBack(title, place.path, stated.lifecycle))
+    def plan() -> Change:
+        undone = undo.plan_undo(snapshot, recent, path, title)
+        return undone or plan_operation(snapshot, MoveBack(title, note.place.path, stated.lifecycle))
 
-        symptom = next((finding for finding in findings if finding.rule == "format/status"), None)
-        yield Action(title, ActionKind.QUICK_FIX, plan, symptom)
+    symptom = next((finding for finding in findings if finding.rule == "format/status"), None)
+    yield Action(title, ActionKind.QUICK_FIX, plan, symptom)

@@ -49,7 +49,7 @@ class Analysis:
         self._verdicts: Verdicts = {}
 
     def has_disk_changed(self) -> bool:
-        """Return whether a note, a folder or a source file has changed, and if so drop the old results."""
+        """Catch up with the disk, and return whether it has changed. If so, drop the old results."""
         is_changed = self._session.refresh()
         snapshot, signatures, unsettled = self._session.snapshot(), dict[str, Signature | None](), {}
         for path in files.code_files(snapshot):
@@ -87,10 +87,7 @@ class Analysis:
         yield lambda: self._check_mentions(snapshot, open_notes, is_thorough=True)
 
     def _check_guards(self, snapshot: Snapshot) -> Stage:
-        """Yield an update with the guards' findings.
-
-        A guard counts only once it is saved, since a half-typed one could mark every line of the project.
-        """
+        """Yield an update with the findings of saved guards only, as a half-typed one may mark every line."""
         if any(map(_may_hold_guard, snapshot.overlay.values())):
             saved = Snapshot(snapshot.disk, {})
             kept = {
@@ -141,20 +138,19 @@ class Analysis:
             claimed = set(claims.find_claims(note))
             quotes |= {(note.path, quote.text, quote in claimed) for quote in mentions.quotes(note.document)}
         if quotes and quotes != self._judged_quotes:
-            change, main_files = _find_change(snapshot), {note.place.path for note in open_notes}
+            changed = _find_change(snapshot).edits
+            main_files = {note.place.path for note in open_notes}
             # To open a note must not fetch the whole history of a partial clone.
             with_history = is_thorough and not git_objects.promisor(snapshot.root)
-            steps = lost_mentions.find_stale(snapshot, change.edits, main_files, with_history=with_history)
+            steps = lost_mentions.find_stale(snapshot, changed, main_files, with_history=with_history)
             if is_thorough:
-                uncommitted = lost_mentions.check_uncommitted(
-                    snapshot, change.edits, open_notes, self._vocabulary
-                )
+                uncommitted = lost_mentions.check_uncommitted(snapshot, changed, open_notes, self._vocabulary)
                 if uncommitted.keys() - self._verdicts.keys():  # A typo need not wait for the history.
                     self._verdicts = uncommitted | self._verdicts
                     yield self._build_mentions_update(snapshot, open_notes)
                 self._verdicts = uncommitted | (yield from steps)
                 self._judged_quotes = quotes
-            elif change.edits:
+            elif changed:
                 self._verdicts |= finish(steps)
         yield self._build_mentions_update(snapshot, open_notes)
 

@@ -30,9 +30,8 @@ def list_notes(snapshot: Snapshot, query: str) -> Steps[list[Item]]:
     known = places.notes(snapshot)
     chosen = sorted(known, key=lambda path: (known[path].date or "", path), reverse=True)
     if known and query.strip():
-        by_title = (
-            entry.edition(None).path for entry in directory.find_pages(snapshot, query) if entry.lifecycle
-        )
+        pages = directory.find_pages(snapshot, query)
+        by_title = (page.edition(None).path for page in pages if page.lifecycle)
         hits = yield from ranking.rank_by_topic(snapshot, query, ranking.ACTIVE)
         chosen = list(dict.fromkeys([*by_title, *(hit.place.path for hit in hits)]))[:_MAX_MATCHES]
     summaries = []
@@ -76,13 +75,10 @@ def list_notes_behind(snapshot: Snapshot, path: str, line: int | None) -> Steps[
 
 
 def _to_items(snapshot: Snapshot, found: Iterable[Result]) -> list[Item]:
-    known = places.notes(snapshot)
-    return [
-        Item(
-            **structs.asdict(result),
-            date=known[result.path].date,
-            commands=list(commands.menu(snapshot, result.path)),
-        )
-        for result in found
-        if result.path in known
-    ]
+    """Return an item for each result that is a note, with its date and the commands that apply to it."""
+    items = []
+    for result in found:
+        if place := places.notes(snapshot).get(result.path):
+            menu = list(commands.menu(snapshot, result.path))
+            items.append(Item(**structs.asdict(result), date=place.date, commands=menu))
+    return items

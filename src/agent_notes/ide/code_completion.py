@@ -1,13 +1,13 @@
 """This module completes the code's names and paths as they are typed in a note."""
 
 import heapq
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from agent_notes.base import paths
 from agent_notes.documents import tails
 from agent_notes.files.snapshot import Snapshot
+from agent_notes.ide import directory
 from agent_notes.ide.subject import Subject
 from agent_notes.source import files
 from agent_notes.source.vocabulary import Names
@@ -28,21 +28,14 @@ def names_for(known: Names, subject: Subject, typed: str, limit: int) -> list[Ma
     holders = [path for path, declared in known.items() if folded in declared.lower()]
     nearness = {path: subject.nearness(path) for path in holders}
     candidates = (path for path in holders if typed or nearness[path])
+    ranks = {path: (f" {folded}" not in f" {known[path].lower()}", -nearness[path]) for path in candidates}
     best: dict[str, Match] = {}
-    for path in heapq.nsmallest(
-        _MAX_FILES,
-        candidates,
-        key=lambda path: (f" {folded}" not in f" {known[path].lower()}", -nearness[path]),
-    ):
+    for path in heapq.nsmallest(_MAX_FILES, ranks, key=lambda path: ranks[path]):
         for name in known[path].split():
             if folded in name.lower():
-                rank = (
-                    not name.lower().startswith(folded),
-                    -nearness[path],
-                    not name.startswith(typed),
-                    len(name),
-                )
-                best[name] = min(Match(rank, name, path), best.get(name, Match(rank, name, path)))
+                is_later = not name.lower().startswith(folded)
+                match = Match((is_later, -nearness[path], not name.startswith(typed), len(name)), name, path)
+                best[name] = min(match, best.get(name, match))
     return heapq.nsmallest(limit, best.values())
 
 
@@ -55,11 +48,9 @@ def paths_for(snapshot: Snapshot, subject: Subject, typed: str, limit: int) -> l
         if not folder or f"/{paths.parent(path)}".endswith(f"/{folder}"):
             is_later = not paths.name(path).lower().startswith(last.lower())
             rank = (is_later, -subject.nearness(path), paths.parent(path) != folder, len(path))
-            found.append(Match(rank, path, path))
+            found.append((rank, path))
     best = heapq.nsmallest(limit, found)
-    return [
-        match._replace(text=f"{match.path}/") if snapshot.is_folder(match.path) else match for match in best
-    ]
+    return [Match(rank, f"{path}/" if snapshot.is_folder(path) else path, path) for rank, path in best]
 
 
 def _initial_paths(snapshot: Snapshot, subject: Subject) -> set[str]:
@@ -78,7 +69,7 @@ def _paths_named_like(snapshot: Snapshot, part: str) -> Iterator[str]:
 
 def files_for(snapshot: Snapshot, subject: Subject, typed: str, limit: int) -> list[str]:
     """Return the source files whose paths contain every word of `typed`, a link's destination so far."""
-    words = [word for word in re.split(r"[\s/]+", typed.casefold()) if word.strip(".")]
+    words = directory.query_words(typed)
     found = files.code_files(snapshot) if words else [path for path in subject.paths if snapshot.exists(path)]
     for word in words:
         found = [path for path in found if word in path.casefold()]

@@ -53,10 +53,7 @@ def list_commands() -> list[Command]:
 
 
 def menu(snapshot: Snapshot, path: str) -> dict[str, type[Write]]:
-    """Return the commands that apply to a note, for its row in a list and for its light bulb alike.
-
-    What cannot be undone comes last, where no slip of the hand chooses it.
-    """
+    """Return the commands that apply to a note, those that cannot be undone last, safe from a slip."""
     main = companions.main_file(snapshot, path)
     place = places.candidates(snapshot).get(main) or places.records(snapshot).get(main)
     offered = [
@@ -72,9 +69,8 @@ def require_possible(snapshot: Snapshot, declaration: type[Write], path: str) ->
     if declaration.subject and not path:
         raise Refused("open a file first, since this command acts on the current one")
     if obstacle := declaration.obstacle(snapshot, path):
-        raise Refused(
-            f"this file{obstacle.removeprefix(path)}" if obstacle.startswith(f"{path} ") else obstacle
-        )
+        starts_with_path = obstacle.startswith(f"{path} ")
+        raise Refused(f"this file{obstacle.removeprefix(path)}" if starts_with_path else obstacle)
 
 
 def names_in(style: str) -> dict[str, str]:

@@ -89,6 +89,7 @@ def in_code_span(snapshot: Snapshot, document: Document, line: int, column: int)
 
 
 def _complete_code_span(snapshot: Snapshot, document: Document, span: Span, code_names: Names) -> list[Item]:
+    """Return the names and paths in the code that match the text typed at `span`, the best first."""
     line, subject = document.lines[span.line], Subject(snapshot, document)
     typed, after = line[span.column : span.end_column], line[span.end_column :]
     # What follows the cursor is replaced only inside a span that is closed, and is otherwise prose.
@@ -127,6 +128,7 @@ def _complete_guard(document: Document, line: int, is_invoked: bool) -> Iterator
 
 
 def _complete_link(snapshot: Snapshot, source: str, span: Span, typed: str, enclosed: bool) -> Iterator[Item]:
+    """Yield the headings after a `#`, or else the pages and source files, that match a typed destination."""
     written, has_fragment, fragment = typed.partition("#")
     if has_fragment:
         target = paths.resolve(paths.parent(source), unquote(written)) if written else source
@@ -163,11 +165,9 @@ def _complete_note_structure(note: Note, line: int, before: str) -> Iterator[Ite
     status = dialect.status_line(note.lifecycle)
     if re.fullmatch(r"\s*(?:#+ ?|\w*)\s*", document.text):
         slug = paths.name(note.path).removesuffix(".md").removeprefix(f"{note.place.date}-")
-        topic = slug.replace("-", " ")
+        title = (slug[:1].upper() + slug[1:]).replace("-", " ")
         tag, day = companions.language(note.snapshot, note.path), note.place.day or datetime.date.today()
-        text = starting.render_note(
-            note.snapshot, note.place.path, tag, topic[:1].upper() + topic[1:], {}, day
-        )
+        text = starting.render_note(note.snapshot, note.place.path, tag, title, {}, day)
         detail = f"The sections of a note in {note.place.folders[0]}/"
         edit = Edit(span, snippets.with_stops(Document(note.path, encode(text))))
         yield Item(ItemKind.SNIPPET, "Note skeleton", detail, edit, before)

@@ -59,7 +59,7 @@ class _Candidate(NamedTuple):
     location: Location
 
 
-def _quote_at(document: Document, at: Span) -> Quote | None:
+def _code_span_at(document: Document, at: Span) -> Quote | None:
     for quote in mentions.quotes_on_line(document, at.line):
         if quote.span.column - 1 <= at.column <= quote.span.end_column:
             return quote
@@ -68,7 +68,7 @@ def _quote_at(document: Document, at: Span) -> Quote | None:
 
 def find(snapshot: Snapshot, document: Document, at: Span) -> Steps[list[Location]]:
     """Return the likeliest places of what the code span at the cursor names."""
-    if not (quote := _quote_at(document, at)):
+    if not (quote := _code_span_at(document, at)):
         return []
     subject = Subject(snapshot, document)
     if found := _find_by_path(snapshot, subject, quote, quote.path or ""):

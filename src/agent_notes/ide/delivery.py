@@ -56,17 +56,16 @@ def files_to_save_first(snapshot: Snapshot, operation: Write, change: Change) ->
     if isinstance(operation, Adopt | PruneBaseline):  # The baseline is of every file as it is saved.
         return list(snapshot.overlay)
     files = [file.old_path or file.new_path or "" for file in change.files] + [change.subject or ""]
-    return [
-        path
-        for file in files
-        for path in (file, *companions.family(snapshot, companions.main_file(snapshot, file)))
-    ]
+    to_save = []
+    for file in files:
+        to_save += [file, *companions.family(snapshot, companions.main_file(snapshot, file))]
+    return to_save
 
 
 def confirmation_question(operation: Write, change: Change) -> str:
     """Return the question that the user must agree to before the change, or "" if there is none."""
-    warnings = list(filter(None, (operation.finality, *change.remarks.cautions))) if change.files else []
-    return printable(" ".join([f"{change.title}?", *warnings])) if warnings else ""
+    warnings = [warning for warning in (operation.finality, *change.remarks.cautions) if warning]
+    return printable(" ".join([f"{change.title}?", *warnings])) if change.files and warnings else ""
 
 
 def split(change: Change, open_paths: Container[str]) -> tuple[list[FileChange], list[FileChange]]:

@@ -93,9 +93,14 @@ def all_pages(snapshot: Snapshot) -> Iterator[Page]:
             yield cache.get(main) or cache.setdefault(main, _read_page(snapshot, main))
 
 
+def query_words(query: str) -> list[str]:
+    """Split a query at spaces and slashes into case-folded words, leaving out `.` and `..`."""
+    return [word for word in re.split(r"[\s/]+", query.casefold()) if word.strip(".")]
+
+
 def find_pages(snapshot: Snapshot, query: str) -> list[Page]:
     """Return the pages whose titles and paths contain every word of `query`, the best first."""
-    words = [word for word in re.split(r"[\s/]+", query.casefold()) if word.strip(".")]
+    words = query_words(query)
     found: Iterable[Page] = all_pages(snapshot)
     for word in words:
         found = [page for page in found if word in page.titles_and_paths]

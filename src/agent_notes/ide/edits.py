@@ -34,8 +34,7 @@ class EditText(Write):
     def plan(self, context: Context) -> Change:
         draft = Draft(context.snapshot)
         before = draft.require_document(self.path)
-        if self.safe_fix:
-            fix = self.safe_fix
+        if fix := self.safe_fix:
             draft.edit(self.path, self.edits, replacing=fix.replaces, mechanical=fix.is_mechanical)
         else:
             draft.overwrite(self.path, self.edits)
@@ -55,17 +54,14 @@ class FollowRenames(Write):
 
 def plan_rename_repairs(snapshot: Snapshot, renames: Mapping[str, str]) -> Change:
     """Plan what must change with an editor's renames. Some file explorers ask only after the move."""
-    already_made = {
-        old: new
-        for old, new in renames.items()
-        if not snapshot.layout.entry(old) and snapshot.layout.entry(new)
-    }
+    layout = snapshot.layout
+    already_made = {old: new for old, new in renames.items() if not layout.entry(old) and layout.entry(new)}
     if not already_made:
         return plan_operation(snapshot, FollowRenames(dict(renames)))
     old_paths, folders = dict[str, str](), list[str]()
     for old, new in already_made.items():
-        inside = snapshot.layout.walk(new) if snapshot.layout.entry(new) is EntryKind.FOLDER else ()
-        for path, kind in [(new, snapshot.layout.entry(new)), *inside]:
+        inside = layout.walk(new) if layout.entry(new) is EntryKind.FOLDER else ()
+        for path, kind in [(new, layout.entry(new)), *inside]:
             if kind is EntryKind.FOLDER:
                 folders.append(path)
             else:

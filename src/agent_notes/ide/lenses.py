@@ -76,10 +76,8 @@ def note_lenses(
     """Yield lenses for a note's last successor, the rejections that its `hints` name, and its guards."""
     main = companions.main_file(snapshot, path)
     if main in places.notes(snapshot) and (successors := succession.successor_chain(snapshot, main)):
-        latest = successors[-1]
-        yield _build_lens(
-            0, "Superseded by", directory.title(snapshot, latest), locate_verdict(snapshot, latest)
-        )
+        title = directory.title(snapshot, successors[-1])
+        yield _build_lens(0, "Superseded by", title, locate_verdict(snapshot, successors[-1]))
     for hint in hints:  # A hint alone is faint, and easy to miss.
         if rejection := hint.related:
             target = Location(rejection.path, rejection.span)

@@ -78,9 +78,8 @@ def check_uncommitted(
     fresh = [(note.place.path, quote) for note in open_notes for quote in _uncommitted_quotes(note)]
     quoted = {name for _, quote in fresh for name in quote.names if _is_surely_code(name)}
     absent = usage.find_absent(snapshot, quoted).names
-    moves = {
-        edit.old_path: edit.new_path for edit in edits if edit.old_path and edit.old_path != edit.new_path
-    }
+    moved = (edit for edit in edits if edit.old_path != edit.new_path)
+    moves = {edit.old_path: edit.new_path for edit in moved if edit.old_path}
     verdicts: Verdicts = {}
     for main, quote in fresh:
         verdict = None

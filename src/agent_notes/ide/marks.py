@@ -58,12 +58,9 @@ def _shift_lines(finding: Finding, by: int) -> Finding:
     def shift_fix(old: Fix) -> Fix:
         return structs.replace(old, edits=tuple(Edit(shift_span(edit.span), edit.text) for edit in old.edits))
 
-    return structs.replace(
-        finding,
-        span=shift_span(finding.span),
-        fix=finding.fix and shift_fix(finding.fix),
-        other_fixes=tuple(map(shift_fix, finding.other_fixes)),
-    )
+    fix = finding.fix and shift_fix(finding.fix)
+    other_fixes = tuple(map(shift_fix, finding.other_fixes))
+    return structs.replace(finding, span=shift_span(finding.span), fix=fix, other_fixes=other_fixes)
 
 
 def guard_findings(snapshot: Snapshot) -> Iterator[Finding]:

@@ -38,12 +38,12 @@ def link_at(document: Document, at: Span) -> Link | None:
     line = document.line(at.line)
     for link in document.facts.links:
         is_near = link.span.column - _MAX_LABEL_LENGTH <= at.column <= link.span.end_column
-        if link.span.line == at.line and is_near and _label_start_column(line, link) <= at.column:
+        if link.span.line == at.line and is_near and _link_label_start_column(line, link) <= at.column:
             return link
     return None
 
 
-def _label_start_column(line: str, link: Link) -> int:
+def _link_label_start_column(line: str, link: Link) -> int:
     depth = 0
     if line[: link.span.column].rstrip("<( \t:").endswith("]"):
         for column in range(link.span.column - 1, max(-1, link.span.column - _MAX_LABEL_LENGTH), -1):
@@ -95,10 +95,8 @@ def hover(snapshot: Snapshot, path: str, fragment: str = "") -> list[str]:
         sections = (rejections.section(note, name) for name in (DECISION, PROPOSAL, PROBLEM))
         heading = next(filter(None, (*sections, *note.sections)), None)
     heading = heading or next(iter(document.facts.headings), None)
-    blocks = (
-        document.blocks(heading.end_line, document.section_end(heading)) if heading else document.blocks()
-    )
-    for start, end in blocks:
+    bounds = (heading.end_line, document.section_end(heading)) if heading else ()
+    for start, end in document.blocks(*bounds):
         block = " ".join(document.lines[start:end])
         if document.in_code(start) or block.startswith("#"):
             continue

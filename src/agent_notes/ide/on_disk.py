@@ -40,9 +40,7 @@ def complete_interrupted(root: str) -> None:
 def _adopt_existing_errors(root: str) -> list[str]:
     """Run `an adopt` if the project has any error that is not excused, and return the advice to show."""
     checker = Checker(open_project(root))
-    if any(finding.severity == "error" for finding in checker.unexcused(checker.check_all())):
-        return [
-            "The older docs, such as the README, are adopted as they are.",
-            *commit.perform(root, Adopt()).advice,
-        ]
-    return []
+    if not any(finding.severity == "error" for finding in checker.unexcused(checker.check_all())):
+        return []
+    adopted = commit.perform(root, Adopt())
+    return ["The older docs, such as the README, are adopted as they are.", *adopted.advice]

@@ -45,10 +45,8 @@ def build_review_report(snapshot: Snapshot) -> Report:
         if not is_frozen
     ]
     for objection in review_text.undismissed_objections(result):
-        span = Span.at(objection.file_line - 1)
-        entries.append(
-            Row(objection.file, span, review_text.format_inline_objection(objection), objection.title)
-        )
+        message = review_text.format_inline_objection(objection)
+        entries.append(Row(objection.file, Span.at(objection.file_line - 1), message, objection.title))
     entries += _mention_rows(snapshot, result.stale)
     for section in review_text.build_sections(result):
         if section.rule in _LISTED_IN_FULL:
@@ -56,7 +54,7 @@ def build_review_report(snapshot: Snapshot) -> Report:
         for item in section.items:
             message = " ".join(filter(None, (item.text or section.title, item.quote, *item.details)))
             if item.path and snapshot.exists(item.path):
-                title = notes.title_of(snapshot, item.path) if notes.read(snapshot, item.path) else ""
+                title = note.title if (note := notes.read(snapshot, item.path)) else ""
                 entries.append(Row(item.path, Span.at((item.line or 1) - 1), message, title))
             elif item.path:  # What is deleted cannot be opened, and must still be seen.
                 result.advice.append(f"{message} ({item.path}).")
@@ -100,6 +98,6 @@ def build_matches_report(snapshot: Snapshot, preview: Preview) -> Report:
     texts = {path: decode_for_search(files.read(snapshot, path)).split("\n") for path in dict(preview.places)}
     entries = []
     for path, span in preview.places:
-        line = "".join(texts[path][span.line : span.line + 1]).strip() if span != Span.at(0) else path
+        line = "".join(texts[path][span.line : span.line + 1]).strip() if span != START else path
         entries.append(Row(path, span, printable(line[:200])))
     return Report(f"{preview.summary}.", entries)

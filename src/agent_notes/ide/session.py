@@ -44,38 +44,27 @@ class Session:
     def snapshot(self) -> Snapshot:
         """Return the disk with the open buffers laid over it. Raise `BadFile` if the settings are broken."""
         if self._snapshot is None:
-            overlay = {
-                path: Document(path, data)
-                for path in self._buffers
-                if (data := self._data_to_save(path)) is not None
-            }
+            contents = {path: self._data_to_save(path) for path in self._buffers}
+            overlay = {path: Document(path, data) for path, data in contents.items() if data is not None}
             snapshot = Snapshot(self._disk, overlay)
             catalogue.check_settings(snapshot)
             self._snapshot = snapshot
         return self._snapshot
 
     def snapshot_for(self, path: str) -> Snapshot:
-        """Return the snapshot with which to answer a request about `path`.
-
-        A buffer that has no file, and was never typed in, may be a new note or one that was deleted. It is
-        served, but for all other files it does not exist.
-        """
+        """Return the snapshot for a request about `path`, the only one in which a fileless `path` exists."""
         snapshot = self.snapshot()
         if not self.is_fileless(path):
             return snapshot
         return snapshot.after({path: self._buffers[path].encode(errors="replace")})
 
     def is_fileless(self, path: str) -> bool:
-        """Return whether `path` is an open buffer that has no file and was never typed in."""
+        """Return whether `path` is an open buffer with no file and no typing: a new note or a deleted one."""
         return path in self._untouched and path not in self._unmodified and self._read_saved(path) is None
 
     def with_unsaved(self, snapshot: Snapshot, buffers: Mapping[str, str]) -> Snapshot:
         """Return `snapshot` with `buffers` laid over it, which the editor has sent just for one change."""
-        texts = {
-            path: self._encode_buffer(path, buffer)
-            for path, buffer in buffers.items()
-            if snapshot.exists(path)
-        }
+        texts = {path: self._encode_buffer(path, buffers[path]) for path in buffers if snapshot.exists(path)}
         changed = {path: data for path, data in texts.items() if data != snapshot.data(path)}
         return snapshot.after(changed) if changed else snapshot
 
@@ -100,9 +89,7 @@ class Session:
 
     def live_buffers(self) -> dict[str, str]:
         """Return the open buffers, less those whose files are gone or were never made."""
-        return {
-            path: buffer for path, buffer in self._buffers.items() if self._data_to_save(path) is not None
-        }
+        return {path: self._buffers[path] for path in self._buffers if self._data_to_save(path) is not None}
 
     def replace_buffers(self, buffers: Mapping[str, str]) -> None:
         """Make `buffers` the only open ones, in a process that is not told of each keystroke."""

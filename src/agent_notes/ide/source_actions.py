@@ -43,10 +43,8 @@ class Allow(Write):
         data = snapshot.data(self.path)
         if data is None or self.note not in places.notes(snapshot):
             raise Refused("the file or the note has changed, and this action no longer applies")
-        slug = note_names.slug(self.note)
-        edit = allowing.build_comment_edit(
-            self.path, text.decode_or_raise(self.path, data), self.line, slug, self.reason
-        )
+        slug, source = note_names.slug(self.note), text.decode_or_raise(self.path, data)
+        edit = allowing.build_comment_edit(self.path, source, self.line, slug, self.reason)
         draft.write(self.path, text.apply(data, [edit]))
         return draft.finish(f"Allow an exception to “{notes.title_of(snapshot, self.note)}”", self.path)
 
@@ -65,11 +63,10 @@ def actions(
     if is_invoked:  # Editors also ask at each move of the cursor, and a bulb on every line would be noise.
         title, classes = "Start a note about this code", snapshot.dialect.classes
         topic = _enclosing_declaration(snapshot, path, span.line) or paths.name(path)
-        unasked = Call("start", (span.line, "", topic, classes[0] if classes else ""))
+        answered = Call("start", (span.line, "", topic, classes[0] if classes else ""))
+        unasked = Action(title, ActionKind.OTHER, call=answered)
         call = Call("start", (span.line, ""), New.asks)
-        yield Action(
-            title, ActionKind.OTHER, call=call, unasked=[Action(title, ActionKind.OTHER, call=unasked)]
-        )
+        yield Action(title, ActionKind.OTHER, call=call, unasked=[unasked])
 
 
 def _actions_for_finding(snapshot: Snapshot, path: str, finding: Finding) -> Iterator[Action]:
@@ -85,8 +82,7 @@ def _actions_for_finding(snapshot: Snapshot, path: str, finding: Finding) -> Ite
     if note.lifecycle is Lifecycle.IMPLEMENTED:
         title = f"Supersede {quoted_title} with a new note"
         unasked = on_finding(title, call=Call("start", (line, note.path, f"Replace: {note.title}")))
-        call = Call("start", (line, note.path), New.asks[:1])
-        yield on_finding(title, call=call, unasked=[unasked])
+        yield on_finding(title, call=Call("start", (line, note.path), New.asks[:1]), unasked=[unasked])
 
 
 def build_note_request(
