@@ -41,9 +41,8 @@ async def list_notes_behind_file(ls: NotesServer, uri: str, *lines: int | None) 
     line = lines[0] if lines else None  # pygls has no optional arguments.
     project, path = await _locate_once_checked(ls, uri)
     async with project.reading_code:
-        return await _collect_rows(
-            project, browsing.list_notes_behind(project.session.snapshot_for(path), path, line)
-        )
+        snapshot = project.session.snapshot_for(path)
+        return await _collect_rows(project, browsing.list_notes_behind(snapshot, path, line))
 
 
 async def list_command_names(ls: NotesServer, uri: str) -> list[str]:

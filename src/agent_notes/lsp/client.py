@@ -34,9 +34,9 @@ class Client(Struct, frozen=True):
         window = params.capabilities.window
         edits = workspace.workspace_edit if workspace else None
         actions = document.code_action if document else None
-        operations = frozenset(
-            str(getattr(kind, "value", kind)) for kind in (edits and edits.resource_operations) or ()
-        )
+        resolving = actions.resolve_support if actions else None
+        kinds = edits.resource_operations if edits else None
+        operations = frozenset(str(getattr(kind, "value", kind)) for kind in kinds or ())
         return cls(
             commands=tuple(options.get("clientCommands") or ()),
             guards_edits=options.get("guardsEdits") is True,
@@ -48,9 +48,7 @@ class Client(Struct, frozen=True):
             takes_document_changes=bool(operations or (edits and edits.document_changes)),
             file_operations=operations,
             takes_code_actions=bool(actions and actions.code_action_literal_support),
-            resolves_edits=bool(
-                actions and actions.resolve_support and "edit" in actions.resolve_support.properties
-            ),
+            resolves_edits=bool(resolving and "edit" in resolving.properties),
             shows_documents=bool(window and window.show_document and window.show_document.support),
             refreshes_lenses=bool(workspace and workspace.code_lens and workspace.code_lens.refresh_support),
             wants_sources=options.get("sourceFiles") is not False,

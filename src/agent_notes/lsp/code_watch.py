@@ -26,10 +26,7 @@ _KINDS = ("guards", "objections", "mentions")
 
 class CodeWatch:
     def __init__(
-        self,
-        session: Session,
-        client: Client,
-        on_update: Callable[[Collection[str]], Awaitable[None]],
+        self, session: Session, client: Client, on_update: Callable[[Collection[str]], Awaitable[None]]
     ) -> None:
         """Start no process yet. `on_update` is called with the files whose marks an update changed."""
         self.previews: dict[Condition, Preview] = {}
@@ -75,7 +72,7 @@ class CodeWatch:
         return {path for by_path in self._marks.values() for path in by_path}
 
     def findings(self, path: str, buffer: Document | None) -> list[Finding]:
-        """Return a file's findings, at their places in its buffer if it is open."""
+        """Return a file's findings at their places in its buffer, or only its guards' if it is not open."""
         guards, objections, mentions = (list(self._findings_of_kind(kind, path, buffer)) for kind in _KINDS)
         # A guard's error says all that an objection of the same note to the same line would.
         guarded = {(mark.span.line, mark.related.path) for mark in guards if mark.related}

@@ -63,12 +63,8 @@ async def finish(ls: NotesServer, uri: str, name: str, edited: list[str]) -> Res
         raise Refused(f"another change came between; run {command('fix')} to repair what is left")
     title = project.pending_write[1].title
     written = list(map(project.uri, edits.write_pending(project)))
-    return {
-        "message": as_done(title),
-        "uri": uri,
-        "edited": [edited_uri for edited_uri in edited if edited_uri not in written],
-        "reload": written,
-    }
+    to_save = [edited_uri for edited_uri in edited if edited_uri not in written]
+    return {"message": as_done(title), "uri": uri, "edited": to_save, "reload": written}
 
 
 async def classes(ls: NotesServer, uri: str) -> list[str]:
@@ -96,9 +92,8 @@ async def allow(ls: NotesServer, uri: str, line: int, note: str, reason: str) ->
 async def start(ls: NotesServer, uri: str, line: int, supersedes: str, *answers: Any) -> Result:
     """Create a note about the code at a line, which supersedes the note `supersedes` if that is given."""
     project, path = require_project(ls, uri)
-    operation = source_actions.build_note_request(
-        project.session.snapshot_for(path), path, line, supersedes, answers
-    )
+    snapshot = project.session.snapshot_for(path)
+    operation = source_actions.build_note_request(snapshot, path, line, supersedes, answers)
     return await _write_to_disk(ls, uri, operation)
 
 
@@ -147,6 +142,7 @@ async def _confirm(ls: NotesServer, question: str) -> None:
 
 
 async def _apply_in_editor(ls: NotesServer, uri: str, plan: Callable[[Snapshot], Change]) -> Result:
+    """Plan a change on the unsaved text, have the editor apply it, and return the command's result."""
     if not ls.client.applies_edits:
         raise Refused("this editor takes no edits from a language server; use the `an` command")
     project, path = require_project(ls, uri)
@@ -156,14 +152,12 @@ async def _apply_in_editor(ls: NotesServer, uri: str, plan: Callable[[Snapshot],
         if not change.files:
             return _build_result(project, [f"{change.title}: nothing to change"], path, (), ())
         edit = edits.prepare(ls, project, snapshot, change)
-        answer = await ls.workspace_apply_edit_async(
-            types.ApplyWorkspaceEditParams(edit=edit, label=change.title)
-        )
+        params = types.ApplyWorkspaceEditParams(edit=edit, label=change.title)
+        answer = await ls.workspace_apply_edit_async(params)
         if not answer.applied:
             project.pending_write, ls.own_renames = None, set()
-            raise Refused(
-                f"the editor did not apply the change: {answer.failure_reason or 'it gave no reason'}"
-            )
+            reason = answer.failure_reason or "it gave no reason"
+            raise Refused(f"the editor did not apply the change: {reason}")
         written = edits.write_pending(project)
     moved = next((file.new_path for file in change.files if file.old_path == path), None) or path
     edited = [file for file in delivery.files_to_save(change) if file not in written]

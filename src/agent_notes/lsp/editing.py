@@ -36,7 +36,7 @@ _KINDS = {
 
 
 def register(server: NotesServer) -> None:
-    kinds = ["source.fixAll", *dict.fromkeys(_KINDS.values())]
+    kinds = ["source.fixAll", *_KINDS.values()]
     options = types.CodeActionOptions(code_action_kinds=kinds, resolve_provider=True)
     server.feature(types.TEXT_DOCUMENT_CODE_ACTION, options)(code_actions)
     server.feature(types.CODE_ACTION_RESOLVE)(resolve)

@@ -57,13 +57,12 @@ def prepare(
         return GuardedEdit(document_changes=steps, planned_on=digests)
     if client.takes_document_changes:
         return types.WorkspaceEdit(document_changes=steps)
-    texts = (step for step in steps if isinstance(step, types.TextDocumentEdit))
-    return types.WorkspaceEdit(
-        changes={
-            step.text_document.uri: [edit for edit in step.edits if isinstance(edit, types.TextEdit)]
-            for step in texts
-        }
-    )
+    changes = {
+        step.text_document.uri: [edit for edit in step.edits if isinstance(edit, types.TextEdit)]
+        for step in steps
+        if isinstance(step, types.TextDocumentEdit)
+    }
+    return types.WorkspaceEdit(changes=changes)
 
 
 def write_pending(project: ServedProject) -> list[str]:
@@ -116,7 +115,4 @@ def _text_edits(file: FileChange, encoding: str) -> list[types.TextEdit]:
         path = encodable(file.old_path or "")
         raise Refused(f"{path} must change too but is not UTF-8; save it as UTF-8 first") from None
     mapper = Mapper(file.before, encoding)
-    return [
-        types.TextEdit(range=mapper.range(edit.span), new_text=edit.text.replace("\n", newline))
-        for edit in edits
-    ]
+    return [types.TextEdit(mapper.range(edit.span), edit.text.replace("\n", newline)) for edit in edits]

@@ -60,6 +60,5 @@ def open_note(ls: NotesServer, uri: str, line: int = 0) -> None:
         ls.show_message(f"The note is {uri}")
         return
     start = types.Position(line=line, character=0)
-    ls.window_show_document(
-        types.ShowDocumentParams(uri=uri, take_focus=True, selection=types.Range(start, start))
-    )
+    selection = types.Range(start, start)
+    ls.window_show_document(types.ShowDocumentParams(uri=uri, take_focus=True, selection=selection))

@@ -30,9 +30,8 @@ class Progress:
         except (JsonRpcException, TimeoutError):
             return
         self._token = token
-        self._server.work_done_progress.begin(
-            token, types.WorkDoneProgressBegin(title="Checking notes", percentage=0)
-        )
+        report = types.WorkDoneProgressBegin(title="Checking notes", percentage=0)
+        self._server.work_done_progress.begin(token, report)
 
     def advance(self) -> None:
         """Count one more file as checked, and tell the client at every ten percent."""

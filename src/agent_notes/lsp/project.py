@@ -78,8 +78,9 @@ class ServedProject:
         self.recheck(_OPENING_SECONDS)
 
     def stop(self) -> None:
-        for task in filter(None, (self._full_check, self._watcher)):
-            task.cancel()
+        if self._full_check:
+            self._full_check.cancel()
+        self._watcher.cancel()
         self._stop_worker_and_clear()
 
     def _stop_worker_and_clear(self) -> None:
@@ -168,6 +169,7 @@ class ServedProject:
         self.recheck(0)
 
     def poll_soon(self) -> None:
+        """Have the disk polled without the usual pause, and a running worker check the open files again."""
         self._poll_now.set()
         if self.code.is_running:
             self.code.request_check(_OPENING_SECONDS)
@@ -258,9 +260,8 @@ class ServedProject:
                 else:
                     progress.end()
             open_code = [path for path in self.open if self._is_source(snapshot, path)]
-            self._published.clear(
-                keep={*to_check, *self.code.marked_paths(), *(self.open if self._is_outdated else open_code)}
-            )
+            kept_open = self.open if self._is_outdated else open_code
+            self._published.clear(keep={*to_check, *self.code.marked_paths(), *kept_open})
             self._loaded = not self._is_outdated
             async for _ in sliced(directory.all_pages(snapshot)):
                 pass  # Reading the titles now makes the first completion as quick as the rest.
@@ -314,9 +315,8 @@ class ServedProject:
     def _show_notice(self, notice: str) -> None:
         """Show the notice of stale mentions. A client with no lasting notice gets one message at first."""
         if self._client.shows_notices and notice != self._notice:
-            self._server.protocol.notify(
-                "an/notice", {"uri": self.uri(""), "message": notice, "command": "an.stale"}
-            )
+            params = {"uri": self.uri(""), "message": notice, "command": "an.stale"}
+            self._server.protocol.notify("an/notice", params)
         elif notice and not self._notice:
             self._server.window_show_message(types.ShowMessageParams(types.MessageType.Info, f"{notice}."))
         self._notice = notice
@@ -326,9 +326,11 @@ class ServedProject:
         found = checker.unexcused([*findings, *self.cross_file_findings(checker.snapshot, path)])
         found += self.hints.get(path, [])
         if found or always or path in self._published:
-            self._send(path, self.to_diagnostics(checker.snapshot, path, found), always=always)
+            self._send_diagnostics(path, self.to_diagnostics(checker.snapshot, path, found), always=always)
 
-    def _send(self, path: str, diagnostics: list[types.Diagnostic], *, always: bool = False) -> None:
+    def _send_diagnostics(
+        self, path: str, diagnostics: list[types.Diagnostic], *, always: bool = False
+    ) -> None:
         version = self.open[path].version if path in self.open else None
         self._published.send(path, self.uri(path), version, diagnostics, always=always)
 
@@ -337,8 +339,7 @@ class ServedProject:
         self._published.clear(keep=[error.path] if isinstance(error, BadFile) else ())
         if isinstance(error, BadFile):
             finding = Finding(Span.lines(error.line - 1, error.line), error.cause, rule="input/settings")
-            self._send(error.path, [convert.diagnostic(finding, Mapper(None, self.encoding))])
+            self._send_diagnostics(error.path, [convert.diagnostic(finding, Mapper(None, self.encoding))])
         if self._shown_error != str(error):
             self._shown_error = str(error)
-            message = types.ShowMessageParams(type=types.MessageType.Error, message=str(error))
-            self._server.window_show_message(message)
+            self._server.window_show_message(types.ShowMessageParams(types.MessageType.Error, str(error)))

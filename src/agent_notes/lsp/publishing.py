@@ -15,13 +15,7 @@ class Published:
         return path in self._sent
 
     def send(
-        self,
-        path: str,
-        uri: str,
-        version: int | None,
-        diagnostics: list[types.Diagnostic],
-        *,
-        always: bool = False,
+        self, path: str, uri: str, version: int | None, diagnostics: list[types.Diagnostic], *, always: bool
     ) -> None:
         """Publish a file's diagnostics if they or its URI have changed, or if `always` is set."""
         old_uri, old = self._sent.pop(path, (uri, []))

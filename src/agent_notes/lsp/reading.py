@@ -96,9 +96,8 @@ async def hover(ls: NotesServer, params: types.HoverParams) -> types.Hover | Non
         text = "\n\n".join(part for part in ("\n".join(code), *paragraphs) if part)
         return types.Hover(contents=types.MarkupContent(kind=types.MarkupKind.PlainText, value=text))
     title, *rest = map(escaping.literal, paragraphs)
-    opening = (
-        [escaping.fenced_block(code, place.path.rpartition(".")[2]), title] if code else [f"**{title}**"]
-    )
+    language = place.path.rpartition(".")[2]
+    opening = [escaping.fenced_block(code, language), title] if code else [f"**{title}**"]
     text = "\n\n".join([*opening, *rest])
     return types.Hover(contents=types.MarkupContent(kind=types.MarkupKind.Markdown, value=text))
 
@@ -132,15 +131,12 @@ def references(ls: NotesServer, params: types.ReferenceParams) -> list[types.Loc
 def document_links(ls: NotesServer, params: types.DocumentLinkParams) -> list[types.DocumentLink] | None:
     if not (at := find_markdown(ls, params.text_document.uri)):
         return None
-    found = ((link, navigation.destination(at.snapshot, at.path, link)) for link in at.document.facts.links)
-    return [
-        types.DocumentLink(
-            range=at.mapper.range(link.span),
-            target=at.project.uri(place.path) + (f"#L{place.span.line + 1}" if place.span.line else ""),
-        )
-        for link, place in found
-        if place and link.written
-    ]
+    links = []
+    for link in at.document.facts.links:
+        if (place := navigation.destination(at.snapshot, at.path, link)) and link.written:
+            target = at.project.uri(place.path) + (f"#L{place.span.line + 1}" if place.span.line else "")
+            links.append(types.DocumentLink(range=at.mapper.range(link.span), target=target))
+    return links
 
 
 def document_symbols(
@@ -190,10 +186,10 @@ def workspace_symbols(ls: NotesServer, params: types.WorkspaceSymbolParams) -> l
             name=edition.title,
             kind=types.SymbolKind.File,
             location=types.Location(uri=project.uri(edition.path), range=start),
-            container_name=entry.lifecycle_and_class or None,
+            container_name=page.lifecycle_and_class or None,
         )
         for project in ls.projects.values()
         if (snapshot := project.snapshot())
-        for entry in directory.find_pages(snapshot, params.query)[:_MAX_SYMBOLS]
-        for edition in entry.editions.values()
+        for page in directory.find_pages(snapshot, params.query)[:_MAX_SYMBOLS]
+        for edition in page.editions.values()
     ]

@@ -42,9 +42,8 @@ async def rename(ls: NotesServer, params: types.RenameParams) -> types.Workspace
     at = await target_of_change(ls, params.text_document.uri)
     change = navigation.rename(at.snapshot, at.document, at.mapper.span(params.position), params.new_name)
     edit = edits.prepare(ls, at.project, at.snapshot, change)
-    at.project.pending_write = (
-        None  # Only a pair's record can be waiting, and no client reports this edit done.
-    )
+    # Only a pair's record can be waiting, and no client reports this edit done.
+    at.project.pending_write = None
     _show_remarks(ls, change)
     return edit
 

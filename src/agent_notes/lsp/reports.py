@@ -49,13 +49,6 @@ def _report_to_json(project: ServedProject, report: Report) -> Places:
     snapshot, places = project.session.snapshot(), []
     for entry in report.entries:
         start = project.to_location(snapshot, entry.path, entry.span).range.start
-        places.append(
-            {
-                "uri": project.uri(entry.path),
-                "line": start.line,
-                "column": start.character,
-                "message": printable(entry.message),
-                "title": printable(entry.title),
-            }
-        )
+        position = {"uri": project.uri(entry.path), "line": start.line, "column": start.character}
+        places.append(position | {"message": printable(entry.message), "title": printable(entry.title)})
     return {"summary": printable(report.summary), "places": places}

@@ -99,10 +99,6 @@ class NotesServer(LanguageServer):
         if found := self._documents.pop(uri, None):
             found[0].on_close(found[1])
 
-    def poll_soon(self) -> None:
-        for project in self.projects.values():
-            project.poll_soon()
-
 
 async def _exit_when_client_ends(client_pid: int) -> None:
     while psutil.pid_exists(client_pid):
@@ -128,11 +124,8 @@ def register(server: NotesServer) -> None:
         server.begin(params)
 
     @server.feature(types.INITIALIZED)
-    def initialized(params: types.InitializedParams) -> None:
-        server.sync_projects()
-
     @server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
-    def folders_changed(params: types.DidChangeWorkspaceFoldersParams) -> None:
+    def sync_folders(params: types.InitializedParams | types.DidChangeWorkspaceFoldersParams) -> None:
         server.sync_projects()
 
     @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
@@ -145,9 +138,7 @@ def register(server: NotesServer) -> None:
         server.on_close(params.text_document.uri)
 
     @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
-    def did_save(params: types.DidSaveTextDocumentParams) -> None:
-        server.poll_soon()
-
     @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
-    def files_changed(params: types.DidChangeWatchedFilesParams) -> None:
-        server.poll_soon()
+    def poll_soon(params: types.DidSaveTextDocumentParams | types.DidChangeWatchedFilesParams) -> None:
+        for project in server.projects.values():
+            project.poll_soon()

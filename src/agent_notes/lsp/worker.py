@@ -1,6 +1,7 @@
 """A `Worker` is the server's handle on a worker process."""
 
 import asyncio
+import contextlib
 import pickle
 import sys
 from collections.abc import AsyncIterator
@@ -29,12 +30,10 @@ class Worker:
         """Yield the updates that the process sends, until it ends."""
         stream = self._process.stdout
         assert stream
-        try:
+        with contextlib.suppress(asyncio.IncompleteReadError):
             while True:
                 size = int.from_bytes(await stream.readexactly(updates.HEADER_BYTES))
                 yield pickle.loads(await stream.readexactly(size))
-        except asyncio.IncompleteReadError:
-            return
 
     def stop(self) -> None:
         """Close the process's input, which ends it, as would also happen if the server were killed."""
