@@ -48,7 +48,4 @@ def call_tool(name: str, root: str | None, output_format: str) -> None:
     """
     with spelling.for_dsh():
         answer = tools.call(root, name, options.json_from_stdin(), in_conversation=True)
-    if output_format == "json":
-        output.json(answer)
-    else:
-        output.lines([answer.text])
+    output.either(answer, [answer.text], output_format)

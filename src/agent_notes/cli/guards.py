@@ -1,5 +1,7 @@
 """The `an guard` commands."""
 
+from typing import Any
+
 import click
 
 import agent_notes
@@ -44,18 +46,7 @@ def guard() -> None:
 @click.option("--except", "exceptions", metavar="GLOB", multiple=True, help="Files to leave out.")
 @click.option("--freeze", is_flag=True, help="Put the breaches that exist into the baseline.")
 @options.writing
-def add(
-    note: str,
-    forbid: str | None,
-    require: str | None,
-    forbid_path: tuple[str, ...],
-    scope: tuple[str, ...],
-    exceptions: tuple[str, ...],
-    freeze: bool,
-    dry_run: bool,
-    root: str | None,
-    output_format: str,
-) -> None:
+def add(root: str | None, output_format: str, **given: Any) -> None:
     """Write a guard into a note, in each language.
 
     It goes below the paragraph that has its words, or else the decision's first, which becomes its reason.
@@ -64,18 +55,7 @@ def add(
     \b
     an guard add no-redis --forbid '\\bredis\\b' --in 'src/**'
     """
-    done = agent_notes.add_guard(
-        root,
-        note,
-        forbid=forbid,
-        require=require,
-        forbid_path=forbid_path,
-        scope=scope,
-        exceptions=exceptions,
-        freeze=freeze,
-        dry_run=dry_run,
-    )
-    output.outcome(done, output_format)
+    output.outcome(agent_notes.add_guard(root, **given), output_format)
 
 
 @guard.command("list")
@@ -83,7 +63,6 @@ def add(
 def list_guards(root: str | None, output_format: str) -> None:
     """List the guards in force, with their files, breaches and allows."""
     found = agent_notes.list_guards(root)
-    output.either(
-        {"guards": found}, (listing.format_guard(one, output.styled) for one in found), output_format
-    )
+    lines = (listing.format_guard(listed, output.styled) for listed in found)
+    output.either({"guards": found}, lines, output_format)
     output.say(f"{count(len(found), 'guard')} in force." + ("" if found else " `an guard add` starts one."))

@@ -1,9 +1,8 @@
 """The commands that change notes."""
 
-import datetime
 import os
 import sys
-from typing import Literal
+from typing import Any
 
 import click
 from msgspec import structs
@@ -17,20 +16,13 @@ from agent_notes.cli import options, output
 @options.select
 @options.tracked
 @options.writing
-def fix(
-    paths: tuple[str, ...],
-    select: list[str],
-    tracked: bool,
-    dry_run: bool,
-    root: str | None,
-    output_format: str,
-) -> None:
+def fix(root: str | None, output_format: str, **given: Any) -> None:
     """Apply the fixes that change no meaning.
 
     Joins wrapped paragraphs, mends header spacing and status punctuation, and repairs links to a note
     that has plainly moved. Lists what remains, and exits with 1 if that holds an error.
     """
-    done = agent_notes.fix(root, paths, select=select, tracked=tracked, dry_run=dry_run, workers=True)
+    done = agent_notes.fix(root, **given, workers=True)
     output.outcome(done, output_format)
     sys.exit(0 if done.ok else 1)
 
@@ -59,33 +51,13 @@ def fix(
     help="The note that it replaces, whose class it takes by default.",
 )
 @options.writing
-def new(
-    title: str,
-    note_class: str,
-    lifecycle: Literal["proposed", "implemented"],
-    slug: str | None,
-    sections: tuple[tuple[str, str], ...],
-    supersedes: str | None,
-    dry_run: bool,
-    root: str | None,
-    output_format: str,
-) -> None:
+def new(sections: tuple[tuple[str, str], ...], root: str | None, output_format: str, **given: Any) -> None:
     """Start a note, dated today.
 
     \b
     an new "Key the cache by content" --class architecture
     """
-    done = agent_notes.new(
-        root,
-        title,
-        note_class,
-        lifecycle=lifecycle,
-        slug=slug,
-        sections=dict(sections),
-        supersedes=supersedes,
-        dry_run=dry_run,
-        workers=True,
-    )
+    done = agent_notes.new(root, **given, sections=dict(sections), workers=True)
     if output_format == "text":  # Nobody needs a warning that a note is unwritten as they start it.
         done = structs.replace(done, review=[found for found in done.review if found.severity == "error"])
     output.outcome(done, output_format)
@@ -159,20 +131,13 @@ def withdraw(note: str, by: str | None, dry_run: bool, root: str | None, output_
 @click.option("--date", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="Default: today.")
 @options.yes
 @options.writing
-def archive(
-    notes: tuple[str, ...],
-    date: datetime.datetime | None,
-    yes: bool,
-    dry_run: bool,
-    root: str | None,
-    output_format: str,
-) -> None:
+def archive(yes: bool, dry_run: bool, root: str | None, output_format: str, **given: Any) -> None:
     """Retire implemented notes, and seal them for good.
 
     NOTE is the path of any file of a note, or a part of its name.
     """
     done = options.after_asking(
-        lambda dry, _: agent_notes.archive(root, notes, date=date, dry_run=dry), dry_run=dry_run, yes=yes
+        lambda dry, _: agent_notes.archive(root, **given, dry_run=dry), dry_run=dry_run, yes=yes
     )
     output.outcome(done, output_format)
 
@@ -208,16 +173,14 @@ def reclassify(note: str, note_class: str, dry_run: bool, root: str | None, outp
 @click.option("--into", metavar="NOTE", type=options.NOTE, help="The note that it was merged into.")
 @options.yes
 @options.writing
-def delete(
-    note: str, into: str | None, yes: bool, dry_run: bool, root: str | None, output_format: str
-) -> None:
+def delete(yes: bool, dry_run: bool, root: str | None, output_format: str, **given: Any) -> None:
     """Remove a note that nothing links to, or that was merged into another.
 
     With --into, every link and citation is redirected; its text is yours to carry over first.
     Its translations and sidecars go with it. NOTE is the path of any of them, or a part of its name.
     """
     done = options.after_asking(
-        lambda dry, agreed: agent_notes.delete(root, note, into=into, yes=agreed, dry_run=dry),
+        lambda dry, agreed: agent_notes.delete(root, **given, yes=agreed, dry_run=dry),
         dry_run=dry_run,
         yes=yes,
     )

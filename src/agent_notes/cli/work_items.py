@@ -1,6 +1,6 @@
 """The `an work` commands."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import click
 
@@ -35,17 +35,9 @@ def init(dry_run: bool, root: str | None, output_format: str) -> None:
     help="Take up the backlog line that holds these words, and mark it as promoted.",
 )
 @options.writing
-def create(
-    title: str,
-    plan: bool,
-    slug: str | None,
-    todo: str | None,
-    dry_run: bool,
-    root: str | None,
-    output_format: str,
-) -> None:
+def create(dry_run: bool, root: str | None, output_format: str, **given: Any) -> None:
     """Start an item."""
-    output.outcome(Work(root, dry_run=dry_run).create(title, plan=plan, slug=slug, todo=todo), output_format)
+    output.outcome(Work(root, dry_run=dry_run).create(**given), output_format)
 
 
 @work.command()
@@ -82,20 +74,9 @@ def status(
     "--verification", "verified", metavar="TEXT", multiple=True, help="How it was checked. May be repeated."
 )
 @options.writing
-def log(
-    item: str,
-    changed: tuple[str, ...],
-    decided: tuple[str, ...],
-    verified: tuple[str, ...],
-    dry_run: bool,
-    root: str | None,
-    output_format: str,
-) -> None:
+def log(dry_run: bool, root: str | None, output_format: str, **given: Any) -> None:
     """Add an entry to an item's execution log."""
-    output.outcome(
-        Work(root, dry_run=dry_run).log(item, changed=changed, decided=decided, verified=verified),
-        output_format,
-    )
+    output.outcome(Work(root, dry_run=dry_run).log(**given), output_format)
 
 
 @work.command()
@@ -130,11 +111,9 @@ def archive(
 @click.option("--class", "note_class", metavar="CLASS", default="", help="The note's class.")
 @click.option("--slug", help="The note's file name after the date.")
 @options.writing
-def propose(
-    item: str, note_class: str, slug: str | None, dry_run: bool, root: str | None, output_format: str
-) -> None:
+def propose(dry_run: bool, root: str | None, output_format: str, **given: Any) -> None:
     """Start a proposed note from an item's plan."""
-    output.outcome(Work(root, dry_run=dry_run).propose(item, note_class, slug=slug), output_format)
+    output.outcome(Work(root, dry_run=dry_run).propose(**given), output_format)
 
 
 @work.command()
