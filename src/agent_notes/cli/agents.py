@@ -48,4 +48,7 @@ def call_tool(name: str, root: str | None, output_format: str) -> None:
     """
     with spelling.for_dsh():
         answer = tools.call(root, name, options.json_from_stdin(), in_conversation=True)
-    output.either(answer, [answer.text], output_format)
+    if output_format == "json":
+        output.json(answer)
+    else:
+        output.lines([answer.text])

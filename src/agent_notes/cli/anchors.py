@@ -128,8 +128,10 @@ def doctor(execute: bool, dry_run: bool, root: str | None, output_format: str) -
     Writes only with --execute. Its findings never change the exit status.
     """
     survey = Anchors(root, dry_run=dry_run).doctor(execute=execute)
-    details = {"projects": survey.projects, "observations": survey.observations}
-    whole = msgspec.to_builtins(survey.outcome) | details
+    whole = msgspec.to_builtins(survey.outcome) | {
+        "projects": survey.projects,
+        "observations": survey.observations,
+    }
     output.either(whole, [] if dry_run else survey.lines(), output_format)
     if output_format == "text" and (execute or dry_run):
         output.outcome(survey.outcome, output_format)

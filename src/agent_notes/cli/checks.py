@@ -1,7 +1,6 @@
 """`an verify` and `an explain`."""
 
 import sys
-from typing import Any
 
 import click
 
@@ -24,7 +23,15 @@ _MIN_ERRORS_TO_SUGGEST_ADOPT = 50
 @click.option("--no-cache", is_flag=True, help="Parse every file, and neither read nor write the cache.")
 @options.tracked
 @options.common("github", "gitlab", "sarif")
-def verify(no_cache: bool, root: str | None, output_format: str, **given: Any) -> None:
+def verify(
+    paths: tuple[str, ...],
+    select: list[str],
+    base: str | None,
+    no_cache: bool,
+    tracked: bool,
+    root: str | None,
+    output_format: str,
+) -> None:
     """Check the notes and the docs around them.
 
     Prints one finding a line, and writes nothing in the repository. Exits with 1 if there is an error.
@@ -34,7 +41,9 @@ def verify(no_cache: bool, root: str | None, output_format: str, **given: Any) -
     an verify docs --select links   one folder and one gate
     an verify --base origin/next    for a change that builds on another branch
     """
-    report = agent_notes.verify(root, **given, cache=not no_cache, workers=True)
+    report = agent_notes.verify(
+        root, paths, select=select, base=base, cache=not no_cache, tracked=tracked, workers=True
+    )
     found = report.violations
     if output_format == "text":
         output.lines(format_violation(violation, output.styled) for violation in found)
@@ -49,10 +58,12 @@ def verify(no_cache: bool, root: str | None, output_format: str, **given: Any) -
     output.say(format_summary(report))
     if found:
         fixable = sum(violation.fixable for violation in found)
-        fix_advice = f"`an fix` mends {fixable:,}. " if fixable else ""
-        output.say(f"{fix_advice}`an explain {found[0].rule}` says why.")
-    errors = (violation for violation in found if violation.severity == "error")
-    excusable_errors = sum(not error.rule.startswith("guard/") for error in errors)
+        output.say(
+            (f"`an fix` mends {fixable:,}. " if fixable else "") + f"`an explain {found[0].rule}` says why."
+        )
+    excusable_errors = sum(
+        error.severity == "error" and not error.rule.startswith("guard/") for error in found
+    )
     if excusable_errors >= _MIN_ERRORS_TO_SUGGEST_ADOPT and not report.excused:
         output.say("If these notes follow other habits, `an adopt` describes them and sets the rest aside.")
     for advice in report.advice:
@@ -74,5 +85,6 @@ def explain(rule: str | None, root: str | None, output_format: str) -> None:
     elif rule is None:
         output.lines(f"{rule.id:30} {rule.summary}" for rule in docs)
     else:
-        texts = (f"{output.styled(rule.id, 'cyan')} ({rule.severity})\n\n{rule.text}\n" for rule in docs)
-        output.result("\n".join(texts))
+        output.result(
+            "\n".join(f"{output.styled(rule.id, 'cyan')} ({rule.severity})\n\n{rule.text}\n" for rule in docs)
+        )

@@ -1,7 +1,5 @@
 """The `an guard` commands."""
 
-from typing import Any
-
 import click
 
 import agent_notes
@@ -46,7 +44,18 @@ def guard() -> None:
 @click.option("--except", "exceptions", metavar="GLOB", multiple=True, help="Files to leave out.")
 @click.option("--freeze", is_flag=True, help="Put the breaches that exist into the baseline.")
 @options.writing
-def add(root: str | None, output_format: str, **given: Any) -> None:
+def add(
+    note: str,
+    forbid: str | None,
+    require: str | None,
+    forbid_path: tuple[str, ...],
+    scope: tuple[str, ...],
+    exceptions: tuple[str, ...],
+    freeze: bool,
+    dry_run: bool,
+    root: str | None,
+    output_format: str,
+) -> None:
     """Write a guard into a note, in each language.
 
     It goes below the paragraph that has its words, or else the decision's first, which becomes its reason.
@@ -55,7 +64,18 @@ def add(root: str | None, output_format: str, **given: Any) -> None:
     \b
     an guard add no-redis --forbid '\\bredis\\b' --in 'src/**'
     """
-    output.outcome(agent_notes.add_guard(root, **given), output_format)
+    done = agent_notes.add_guard(
+        root,
+        note,
+        forbid=forbid,
+        require=require,
+        forbid_path=forbid_path,
+        scope=scope,
+        exceptions=exceptions,
+        freeze=freeze,
+        dry_run=dry_run,
+    )
+    output.outcome(done, output_format)
 
 
 @guard.command("list")
@@ -63,6 +83,7 @@ def add(root: str | None, output_format: str, **given: Any) -> None:
 def list_guards(root: str | None, output_format: str) -> None:
     """List the guards in force, with their files, breaches and allows."""
     found = agent_notes.list_guards(root)
-    lines = (listing.format_guard(listed, output.styled) for listed in found)
-    output.either({"guards": found}, lines, output_format)
+    output.either(
+        {"guards": found}, (listing.format_guard(one, output.styled) for one in found), output_format
+    )
     output.say(f"{count(len(found), 'guard')} in force." + ("" if found else " `an guard add` starts one."))

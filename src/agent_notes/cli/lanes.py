@@ -11,13 +11,13 @@ import click
 import msgspec
 
 import agent_notes
-from agent_notes import CannotRun, Conversation, LaneNote, LaneOutcome, Refused
+from agent_notes import Conversation, LaneNote, LaneOutcome
 from agent_notes.base.wording import count, printable
 from agent_notes.cli import options, output
 
 
 def _in_conversation(command: Callable[..., None]) -> Callable[..., None]:
-    """Add `--session` and `--dir`, and pass the command their `Conversation`, and any `key` in full."""
+    """Add the options that name a conversation, and give the command that conversation and a whole key."""
 
     @click.option(
         "--session",
@@ -75,15 +75,18 @@ def _print_notes(by_session: dict[str, list[LaneNote]], output_format: str, *, w
 
 
 def _read_events(file: TextIO | None) -> list[Any]:
-    """Return the events of a conversation's log, which is a JSON list or JSON lines, or none without one."""
+    """Return the events of a conversation's log, which is a JSON list or JSON lines. No file has none."""
     try:
         text = file.read().strip() if file else "[]"
-        if text.startswith("["):
-            events = json.loads(text)
-        else:
-            events = [json.loads(line) for line in text.split("\n") if line.strip()]
+        events = (
+            json.loads(text)
+            if text.startswith("[")
+            else [json.loads(line) for line in text.split("\n") if line.strip()]
+        )
     except (ValueError, RecursionError) as error:
-        raise CannotRun(f"{file and file.name} is not a JSON list or JSON lines of events: {error}") from None
+        raise agent_notes.CannotRun(
+            f"{file and file.name} is not a JSON list or JSON lines of events: {error}"
+        ) from None
     return [event for event in events if isinstance(event, dict)]
 
 
@@ -131,9 +134,16 @@ def folder(directory: str | None, share: bool, root: str | None, output_format: 
 @click.option("--message", metavar="ID", help="The id of the quoted message.")
 @options.writing
 @_in_conversation
-def add(conversation: Conversation, name: str, message: str | None, output_format: str, **given: Any) -> None:
+def add(
+    conversation: Conversation,
+    name: str,
+    text: str,
+    quote: str | None,
+    message: str | None,
+    output_format: str,
+) -> None:
     """Add a note to a lane. TEXT may be - for standard input."""
-    _print_saved(conversation.add(name, **given, message_id=message), output_format)
+    _print_saved(conversation.add(name, text, quote=quote, message_id=message), output_format)
 
 
 @lane.command("list")
@@ -155,8 +165,9 @@ def list_notes(conversation: Conversation, name: str | None, everywhere: bool, o
 def search(conversation: Conversation, text: str, everywhere: bool, output_format: str) -> None:
     """Find the notes whose text or quote holds TEXT, in any letter case."""
     chosen = conversation.all_conversations() if everywhere else [conversation]
-    by_session = {each.session: each.search(text) for each in chosen}
-    _print_notes(by_session, output_format, with_sessions=everywhere)
+    _print_notes(
+        {each.session: each.search(text) for each in chosen}, output_format, with_sessions=everywhere
+    )
 
 
 @lane.command()
@@ -194,7 +205,9 @@ def delete(conversation: Conversation, key: str, version: str | None, yes: bool,
     note = conversation.note(key)
     if not yes and not conversation.dry_run:
         if not sys.stdin.isatty():
-            raise Refused("only the user deletes a note; confirm with --yes, or use `an lane close`")
+            raise agent_notes.Refused(
+                "only the user deletes a note; confirm with --yes, or use `an lane close`"
+            )
         click.confirm(f"Delete “{printable(note.text or note.snapshot or '')[:200]}”?", abort=True, err=True)
     _print_saved(conversation.delete(key, version), output_format)
 
@@ -232,8 +245,9 @@ def carry(
     """
     if (choice == "some") != bool(lanes):
         raise click.UsageError("Name lanes after `some`, and only after it.")
-    carried = "all" if choice == "all" else lanes
-    done = conversation.carry(carried, parent, inherited, _read_events(events), conflict=conflict)
+    done = conversation.carry(
+        "all" if choice == "all" else lanes, parent, inherited, _read_events(events), conflict=conflict
+    )
     output.outcome(done, output_format)
 
 
@@ -248,9 +262,16 @@ def carry(
 @click.option("--class", "note_class", metavar="CLASS", help="The class of the proposed note.")
 @options.writing
 @_in_conversation
-def promote(conversation: Conversation, output_format: str, **given: Any) -> None:
+def promote(
+    conversation: Conversation,
+    key: str,
+    to: Literal["todo", "work", "note"] | None,
+    title: str | None,
+    note_class: str | None,
+    output_format: str,
+) -> None:
     """Turn a lane note into a TODO line, a work item or a proposal.
 
     This also closes it. To mark a proposal as implemented, use `an promote`.
     """
-    output.outcome(conversation.promote(**given), output_format)
+    output.outcome(conversation.promote(key, to, title=title, note_class=note_class), output_format)

@@ -67,8 +67,11 @@ class _Commands(click.Group):
         if cmd_name not in _MODULES:
             return None
         module = importlib.import_module(f"agent_notes.cli.{_MODULES[cmd_name]}")
-        commands = (value for value in vars(module).values() if isinstance(value, click.Command))
-        return next(command for command in commands if command.name == cmd_name)
+        return next(
+            command
+            for command in vars(module).values()
+            if isinstance(command, click.Command) and command.name == cmd_name
+        )
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -81,9 +84,14 @@ class _Commands(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, section in _SECTIONS.items():
             commands = (self.get_command(ctx, name) for names in section.values() for name in names)
-            rows = [(f"{command.name:14}", command.get_short_help_str(70)) for command in commands if command]
             with formatter.section(title):
-                formatter.write_dl(rows)
+                formatter.write_dl(
+                    [
+                        (f"{command.name:14}", command.get_short_help_str(70))
+                        for command in commands
+                        if command
+                    ]
+                )
 
 
 @click.group(
@@ -123,6 +131,7 @@ def main() -> NoReturn:
 
 
 def _fail(label: str, message: str, status: int) -> NoReturn:
+
     with contextlib.suppress(OSError):
         output.complain(label, message)
     output.discard_stdout()

@@ -1,8 +1,9 @@
 """The commands that change notes."""
 
+import datetime
 import os
 import sys
-from typing import Any
+from typing import Literal
 
 import click
 from msgspec import structs
@@ -16,13 +17,20 @@ from agent_notes.cli import options, output
 @options.select
 @options.tracked
 @options.writing
-def fix(root: str | None, output_format: str, **given: Any) -> None:
+def fix(
+    paths: tuple[str, ...],
+    select: list[str],
+    tracked: bool,
+    dry_run: bool,
+    root: str | None,
+    output_format: str,
+) -> None:
     """Apply the fixes that change no meaning.
 
     Joins wrapped paragraphs, mends header spacing and status punctuation, and repairs links to a note
     that has plainly moved. Lists what remains, and exits with 1 if that holds an error.
     """
-    done = agent_notes.fix(root, **given, workers=True)
+    done = agent_notes.fix(root, paths, select=select, tracked=tracked, dry_run=dry_run, workers=True)
     output.outcome(done, output_format)
     sys.exit(0 if done.ok else 1)
 
@@ -51,13 +59,33 @@ def fix(root: str | None, output_format: str, **given: Any) -> None:
     help="The note that it replaces, whose class it takes by default.",
 )
 @options.writing
-def new(sections: tuple[tuple[str, str], ...], root: str | None, output_format: str, **given: Any) -> None:
+def new(
+    title: str,
+    note_class: str,
+    lifecycle: Literal["proposed", "implemented"],
+    slug: str | None,
+    sections: tuple[tuple[str, str], ...],
+    supersedes: str | None,
+    dry_run: bool,
+    root: str | None,
+    output_format: str,
+) -> None:
     """Start a note, dated today.
 
     \b
     an new "Key the cache by content" --class architecture
     """
-    done = agent_notes.new(root, **given, sections=dict(sections), workers=True)
+    done = agent_notes.new(
+        root,
+        title,
+        note_class,
+        lifecycle=lifecycle,
+        slug=slug,
+        sections=dict(sections),
+        supersedes=supersedes,
+        dry_run=dry_run,
+        workers=True,
+    )
     if output_format == "text":  # Nobody needs a warning that a note is unwritten as they start it.
         done = structs.replace(done, review=[found for found in done.review if found.severity == "error"])
     output.outcome(done, output_format)
@@ -131,13 +159,20 @@ def withdraw(note: str, by: str | None, dry_run: bool, root: str | None, output_
 @click.option("--date", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="Default: today.")
 @options.yes
 @options.writing
-def archive(yes: bool, dry_run: bool, root: str | None, output_format: str, **given: Any) -> None:
+def archive(
+    notes: tuple[str, ...],
+    date: datetime.datetime | None,
+    yes: bool,
+    dry_run: bool,
+    root: str | None,
+    output_format: str,
+) -> None:
     """Retire implemented notes, and seal them for good.
 
     NOTE is the path of any file of a note, or a part of its name.
     """
     done = options.after_asking(
-        lambda dry, _: agent_notes.archive(root, **given, dry_run=dry), dry_run=dry_run, yes=yes
+        lambda dry, _: agent_notes.archive(root, notes, date=date, dry_run=dry), dry_run=dry_run, yes=yes
     )
     output.outcome(done, output_format)
 
@@ -173,14 +208,16 @@ def reclassify(note: str, note_class: str, dry_run: bool, root: str | None, outp
 @click.option("--into", metavar="NOTE", type=options.NOTE, help="The note that it was merged into.")
 @options.yes
 @options.writing
-def delete(yes: bool, dry_run: bool, root: str | None, output_format: str, **given: Any) -> None:
+def delete(
+    note: str, into: str | None, yes: bool, dry_run: bool, root: str | None, output_format: str
+) -> None:
     """Remove a note that nothing links to, or that was merged into another.
 
     With --into, every link and citation is redirected; its text is yours to carry over first.
     Its translations and sidecars go with it. NOTE is the path of any of them, or a part of its name.
     """
     done = options.after_asking(
-        lambda dry, agreed: agent_notes.delete(root, **given, yes=agreed, dry_run=dry),
+        lambda dry, agreed: agent_notes.delete(root, note, into=into, yes=agreed, dry_run=dry),
         dry_run=dry_run,
         yes=yes,
     )

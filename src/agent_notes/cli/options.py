@@ -68,9 +68,9 @@ def writing(command: F) -> F:
     return dry_run(common()(command))
 
 
-def limit(default: int | None, unlimited: str = "all") -> Callable[[F], F]:
-    """Return a decorator that adds `--limit`. Its help says `unlimited` where there is no default."""
-    text = f"The most results to give. Default: {default or unlimited}."
+def limit(default: int | None) -> Callable[[F], F]:
+    """Return a decorator that adds `--limit`."""
+    text = f"The most results to give. Default: {default or 'all'}."
     return click.option("--limit", metavar="N", type=click.IntRange(min=1), default=default, help=text)
 
 
@@ -98,6 +98,7 @@ def text_from_stdin() -> str:
 
 
 def json_from_stdin() -> Any:
+
     try:
         return json.loads(text_from_stdin().strip() or "{}")
     except (ValueError, RecursionError) as error:
@@ -167,7 +168,10 @@ yes = click.option("--yes", is_flag=True, help="Agree to what cannot be taken ba
 
 
 def after_asking(change: "Callable[[bool, bool], Outcome]", *, dry_run: bool, yes: bool) -> "Outcome":
-    """Call `change(is_dry_run, has_agreed)`, after asking a user at a terminal about its cautions."""
+    """Make a change, once a user at a terminal has heard its cautions.
+
+    `change` takes whether it is a dry run, and whether the user has agreed.
+    """
     if not dry_run and not yes and sys.stdin.isatty() and sys.stderr.isatty():
         try:
             cautions = change(True, False).cautions

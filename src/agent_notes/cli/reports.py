@@ -128,7 +128,11 @@ def sarif(report: Report) -> object:
     run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
     if report.prefix:  # GitHub keeps one upload for each tool and category.
         run["automationDetails"] = {"id": f"agent-notes/{quote(report.prefix)}"}
-    return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
+    return {
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [run],
+    }
 
 
 def _rule_description(rule: RuleDoc) -> str:

@@ -1,7 +1,6 @@
 """The commands `an review` and `an stale`."""
 
 import sys
-from typing import Any
 
 import click
 
@@ -45,16 +44,35 @@ from agent_notes.objections import judge as judges
     help="How long to wait for each.",
 )
 @options.common("markdown", "github", "gitlab")
-def review(strict: bool, nearby: bool, root: str | None, output_format: str, **given: Any) -> None:
+def review(
+    base: str | None,
+    strict: bool,
+    nearby: bool,
+    candidates: bool,
+    judge: str | None,
+    judge_calls: int,
+    judge_timeout: int,
+    root: str | None,
+    output_format: str,
+) -> None:
     """Say which decisions a change goes against.
 
     Compares the work tree, committed or not, with its merge base. Quotes the sentences that the change goes
     against, and names the guards that it weakens, the notes that it changes and the mentions that it makes
     stale. Prints nothing if there is nothing to say.
     """
-    finds_nearby = nearby or output_format == "json"
     with output.progress() as progress:
-        found = agent_notes.review(root, **given, nearby=finds_nearby, workers=True, progress=progress)
+        found = agent_notes.review(
+            root,
+            base=base,
+            nearby=nearby or output_format == "json",
+            candidates=candidates,
+            judge=judge,
+            judge_calls=judge_calls,
+            judge_timeout=judge_timeout,
+            workers=True,
+            progress=progress,
+        )
     sections = review_text.build_sections(found, nearby=nearby, for_service=output_format != "text")
     if output_format in ("github", "gitlab"):
         from agent_notes.cli import reports

@@ -5,7 +5,6 @@ import os
 import re
 import sys
 from collections.abc import Callable
-from typing import Any
 
 import click
 
@@ -58,7 +57,13 @@ def _print_results(
 )
 @options.common()
 def recall(
-    text: tuple[str, ...], model: str | None, root: str | None, output_format: str, **given: Any
+    text: tuple[str, ...],
+    limit: int,
+    archived: bool,
+    semantic: bool | None,
+    model: str | None,
+    root: str | None,
+    output_format: str,
 ) -> None:
     """Find the earlier rejections nearest to an idea.
 
@@ -66,10 +71,19 @@ def recall(
     Give a title and a few sentences, or - to read standard input.
     """
     model = os.path.abspath(model) if model and os.path.isdir(model) else model
-    results = agent_notes.recall(root, _joined_or_stdin(text), **given, model=model, workers=True)
+    results = agent_notes.recall(
+        root,
+        _joined_or_stdin(text),
+        limit=limit,
+        archived=archived,
+        semantic=semantic,
+        model=model,
+        workers=True,
+    )
     summary = "These are the nearest in topic. Judge for yourself whether the idea is the same."
-    nothing_found = "No earlier rejection shares any words with this."
-    _print_results(results, output_format, summary if results else nothing_found)
+    _print_results(
+        results, output_format, summary if results else "No earlier rejection shares any words with this."
+    )
 
 
 @click.command()
@@ -79,21 +93,44 @@ def recall(
 @options.limit(10)
 @_archived
 @options.common()
-def search(text: tuple[str, ...], root: str | None, output_format: str, **given: Any) -> None:
+def search(
+    text: tuple[str, ...],
+    lifecycles: list[str],
+    classes: list[str],
+    limit: int,
+    archived: bool,
+    root: str | None,
+    output_format: str,
+) -> None:
     """Rank notes by topic.
 
     TEXT may be English or Chinese, or - to read standard input.
     """
-    results = agent_notes.search(root, _joined_or_stdin(text), **given, workers=True)
+    results = agent_notes.search(
+        root,
+        _joined_or_stdin(text),
+        lifecycles=lifecycles,
+        classes=classes,
+        limit=limit,
+        archived=archived,
+        workers=True,
+    )
     _print_results(results, output_format, f"{count(len(results), 'note')}.")
 
 
 @click.command()
 @click.argument("asked", metavar="PATH[:LINE]|NAME...", nargs=-1, required=True, type=options.PATH_OR_NAME)
-@options.limit(None, "all strong ones")
+@click.option(
+    "--limit",
+    metavar="N",
+    type=click.IntRange(min=1),
+    help="The most results to give. Default: all strong ones.",
+)
 @_archived
 @options.common()
-def why(asked: tuple[str, ...], root: str | None, output_format: str, **given: Any) -> None:
+def why(
+    asked: tuple[str, ...], limit: int | None, archived: bool, root: str | None, output_format: str
+) -> None:
     """Name the decisions behind a piece of code.
 
     Each result says why it is there. For a note, it gives the notes that link to it.
@@ -104,7 +141,9 @@ def why(asked: tuple[str, ...], root: str | None, output_format: str, **given: A
     an why evict_oldest        a name in the code
     """
     with output.progress() as progress:
-        results = agent_notes.why(root, asked, **given, workers=True, progress=progress)
+        results = agent_notes.why(
+            root, asked, limit=limit, archived=archived, workers=True, progress=progress
+        )
     output.either(results.as_json(), reasons.format_reasons(results, output.styled), output_format)
     for line in results.unread:
         output.say(line)
@@ -113,8 +152,9 @@ def why(asked: tuple[str, ...], root: str | None, output_format: str, **given: A
         output.say(reasons.summarize(results))
 
 
-def _parse_since(ctx: click.Context, param: click.Parameter, value: str | None) -> datetime.date | None:
-    """Return the date that `--since` gives, either in ISO form or as a time ago such as `30d`."""
+def _parse_since(
+    context: click.Context, parameter: click.Parameter, value: str | None
+) -> datetime.date | None:
     if value is None:
         return None
     try:
@@ -122,8 +162,9 @@ def _parse_since(ctx: click.Context, param: click.Parameter, value: str | None) 
             return datetime.date.today() - datetime.timedelta(int(ago[1]) * _DAYS[ago[2]])
         return datetime.date.fromisoformat(value)
     except (ValueError, OverflowError):
-        advice = "give a date such as 2026-03-01, or a time ago such as 30d, 2w, 6m or 1y."
-        raise click.BadParameter(advice) from None
+        raise click.BadParameter(
+            "give a date such as 2026-03-01, or a time ago such as 30d, 2w, 6m or 1y."
+        ) from None
 
 
 @click.command("list")
@@ -138,12 +179,22 @@ def _parse_since(ctx: click.Context, param: click.Parameter, value: str | None) 
 @options.limit(None)
 @_archived
 @options.common()
-def list_notes(root: str | None, output_format: str, **given: Any) -> None:
+def list_notes(
+    lifecycles: list[str],
+    classes: list[str],
+    since: datetime.date | None,
+    limit: int | None,
+    archived: bool,
+    root: str | None,
+    output_format: str,
+) -> None:
     """List the notes, newest first.
 
     On a terminal each leads with its title. In a pipe each is one line, which leads with its path.
     """
-    results = agent_notes.list_notes(root, **given)
+    results = agent_notes.list_notes(
+        root, lifecycles=lifecycles, classes=classes, limit=limit, archived=archived, since=since
+    )
     formatter = format_list_entry if sys.stdout and sys.stdout.isatty() else format_row
     _print_results(results, output_format, f"{count(len(results), 'note')}.", formatter)
 

@@ -1,7 +1,7 @@
 """The commands that take a project from nothing, or from an existing tree, to green CI."""
 
 import sys
-from typing import Any
+from typing import Literal
 
 import click
 
@@ -80,8 +80,10 @@ def baseline() -> None:
 def list_baseline(root: str | None, output_format: str) -> None:
     """List the findings that the baseline hides."""
     report = agent_notes.list_baseline(root, workers=True)
-    lines = (format_violation(violation, output.styled) for violation in report.violations)
-    output.either(report, lines, output_format)
+    if output_format == "json":
+        output.json(report)
+    else:
+        output.lines(format_violation(violation, output.styled) for violation in report.violations)
     output.sum_up(report.violations)
     output.say("\n".join([f"The baseline hides {count(len(report.violations), 'finding')}.", *report.advice]))
 
@@ -102,12 +104,21 @@ def prune(dry_run: bool, root: str | None, output_format: str) -> None:
 @click.option("--from", "source", metavar="SOURCE", help="The git URL or path that CI installs `an` from.")
 @click.option("--confirm", is_flag=True, help="For GitLab, also add the include to .gitlab-ci.yml.")
 @options.writing
-def ci_setup(root: str | None, output_format: str, **given: Any) -> None:
+def ci_setup(
+    ci: Literal["github", "gitlab", "none"] | None,
+    source: str | None,
+    confirm: bool,
+    dry_run: bool,
+    root: str | None,
+    output_format: str,
+) -> None:
     """Add a CI job that runs `an verify` and `an review`.
 
     Without --from, the job installs from the git URL that this `an` came from, or else from a CI variable.
     """
-    output.outcome(agent_notes.ci_setup(root, **given), output_format)
+    output.outcome(
+        agent_notes.ci_setup(root, ci=ci, source=source, confirm=confirm, dry_run=dry_run), output_format
+    )
 
 
 @click.group()

@@ -1,6 +1,6 @@
 """The `an work` commands."""
 
-from typing import Any, Literal
+from typing import Literal
 
 import click
 
@@ -35,9 +35,17 @@ def init(dry_run: bool, root: str | None, output_format: str) -> None:
     help="Take up the backlog line that holds these words, and mark it as promoted.",
 )
 @options.writing
-def create(dry_run: bool, root: str | None, output_format: str, **given: Any) -> None:
+def create(
+    title: str,
+    plan: bool,
+    slug: str | None,
+    todo: str | None,
+    dry_run: bool,
+    root: str | None,
+    output_format: str,
+) -> None:
     """Start an item."""
-    output.outcome(Work(root, dry_run=dry_run).create(**given), output_format)
+    output.outcome(Work(root, dry_run=dry_run).create(title, plan=plan, slug=slug, todo=todo), output_format)
 
 
 @work.command()
@@ -74,9 +82,20 @@ def status(
     "--verification", "verified", metavar="TEXT", multiple=True, help="How it was checked. May be repeated."
 )
 @options.writing
-def log(dry_run: bool, root: str | None, output_format: str, **given: Any) -> None:
+def log(
+    item: str,
+    changed: tuple[str, ...],
+    decided: tuple[str, ...],
+    verified: tuple[str, ...],
+    dry_run: bool,
+    root: str | None,
+    output_format: str,
+) -> None:
     """Add an entry to an item's execution log."""
-    output.outcome(Work(root, dry_run=dry_run).log(**given), output_format)
+    output.outcome(
+        Work(root, dry_run=dry_run).log(item, changed=changed, decided=decided, verified=verified),
+        output_format,
+    )
 
 
 @work.command()
@@ -111,9 +130,11 @@ def archive(
 @click.option("--class", "note_class", metavar="CLASS", default="", help="The note's class.")
 @click.option("--slug", help="The note's file name after the date.")
 @options.writing
-def propose(dry_run: bool, root: str | None, output_format: str, **given: Any) -> None:
+def propose(
+    item: str, note_class: str, slug: str | None, dry_run: bool, root: str | None, output_format: str
+) -> None:
     """Start a proposed note from an item's plan."""
-    output.outcome(Work(root, dry_run=dry_run).propose(**given), output_format)
+    output.outcome(Work(root, dry_run=dry_run).propose(item, note_class, slug=slug), output_format)
 
 
 @work.command()
