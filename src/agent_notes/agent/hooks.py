@@ -151,7 +151,7 @@ def stop(context: Context, *, is_repeated: bool | None = None, workers: bool = F
     """
     if context.agent:  # A subagent's parent answers for it.
         return None
-    from agent_notes.agent import verdicts
+    from agent_notes.agent import verdicts  # It takes 30 ms to import, which a read must not wait for.
 
     is_silent = context.conversation.was_held_up if is_repeated is None else is_repeated
     text = verdicts.on_stop(context, is_silent=is_silent, workers=workers)

@@ -120,7 +120,7 @@ def _add_draft(
     new = sorted(mains.intersection(places.notes(snapshot)) - drafted)
     if not new:
         return
-    from agent_notes.drift import stale  # It takes 14 ms to import, and most hooks find no new note.
+    from agent_notes.drift import stale  # It takes 30 ms to import, and most hooks find no new note.
 
     # The shell may have written a note and then code, with no hook between them. Their times show the order.
     noted_at = max(authorship.written_at(snapshot.root, path) for path in new)

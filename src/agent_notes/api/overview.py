@@ -24,7 +24,7 @@ def build_site(
     progress: Progress | None = None,
 ) -> Outcome:
     """Write the notes as static pages, by default in `notes-site`. The outcome's paths start there."""
-    from agent_notes.site import building  # Its libraries take 150 ms to import.
+    from agent_notes.site import building  # It takes 50 ms to import, which `status` saves.
 
     with reading(root) as snapshot:
         steps = building.build(snapshot, out, datetime.date.today(), dry_run=dry_run, fork=workers)

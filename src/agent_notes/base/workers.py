@@ -35,7 +35,7 @@ def run(jobs: Sequence[Callable[[], T]], workers: int) -> list[T]:
     """Return the result of each job, in order. The calling process must have no other threads."""
     results: dict[int, T] = {}
     if workers > 1:
-        # These take 13 ms to import, which a small project saves.
+        # These take 15 ms to import, which a small project saves.
         from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
         from multiprocessing import get_context
 
@@ -61,7 +61,7 @@ def in_batches(work: Callable[[list[S]], T], items: list[S]) -> list[T]:
 
 def _start_worker(jobs: Sequence[Callable[[], Any]]) -> None:
     """Keep the jobs in this worker, and make it end silently on Ctrl+C or when its parent is killed."""
-    from multiprocessing import parent_process  # A worker has it loaded, and others save 10 ms.
+    from multiprocessing import parent_process  # It takes 5 ms to import, and a worker has it already.
 
     def end_with_parent() -> None:
         if parent := parent_process():

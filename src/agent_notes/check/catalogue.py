@@ -20,7 +20,7 @@ GUARD_GROUPS: list[Group] = [guard_rules.RULES, guard_rules.BLOCK_RULES]
 
 
 def hint_groups() -> list[Group]:
-    from agent_notes.retrieval import hints  # It takes 15 ms to import, and most runs show no hint.
+    from agent_notes.retrieval import hints  # It takes 20 ms to import, and most runs show no hint.
 
     return [*(group for format in FORMATS for group in format.hints()), hints.RULES]
 

@@ -14,7 +14,7 @@ def mcp(root: str | None, output_format: str) -> None:
 
     It serves the project that the host says it is in, unless --root names one. `an setup` adds it to a host.
     """
-    from agent_notes.mcp.server import serve
+    from agent_notes.mcp.server import serve  # It takes 770 ms to import, which `an tool` saves.
 
     serve(paths.checked_root(root), is_fixed=root is not None)
 

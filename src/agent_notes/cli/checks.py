@@ -6,7 +6,7 @@ import click
 
 import agent_notes
 from agent_notes.check.report import format_summary
-from agent_notes.cli import options, output
+from agent_notes.cli import options, output, reports
 from agent_notes.lint.violation import format_violation
 
 _MIN_ERRORS_TO_SUGGEST_ADOPT = 50
@@ -50,8 +50,6 @@ def verify(
     elif output_format == "json":
         output.json(report)
     else:
-        from agent_notes.cli import reports
-
         reports.write(report, output_format)
 
     output.sum_up(found)

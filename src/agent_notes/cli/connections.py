@@ -3,6 +3,7 @@
 import gc
 
 import click
+from click.shell_completion import get_completion_class
 
 from agent_notes.cli import options, output
 
@@ -16,7 +17,7 @@ def lsp(stdio: bool, root: str | None, output_format: str) -> None:
     An editor starts this. It serves the editor's workspace folders, unless --root names a project.
     """
     gc.disable()  # The protocol's types are some 50,000 objects, none of which is garbage.
-    from agent_notes.lsp.main import serve
+    from agent_notes.lsp.main import serve  # It takes 580 ms to import, which `an --help` saves.
 
     serve(root)
 
@@ -33,8 +34,6 @@ def completion(ctx: click.Context, shell: str, root: str | None, output_format: 
     zsh:   eval "$(an completion zsh)"     in ~/.zshrc
     fish:  an completion fish | source     in ~/.config/fish/config.fish
     """
-    from click.shell_completion import get_completion_class
-
     completer = get_completion_class(shell)
     assert completer
     output.result(completer(ctx.find_root().command, {}, "an", "_AN_COMPLETE").source() + "\n")

@@ -9,20 +9,20 @@ from agent_notes.cli import options, output
 from agent_notes.hook import events, hosts
 from agent_notes.hook.hosts import PROTOCOLS
 
-# The engine takes 100 ms to import, and most commands that Codex runs in its shell need no answer.
-# So it is imported only for an event that needs it.
+# Most commands that Codex runs in its shell need no answer.
+# So the engine is imported only for an event that needs it.
 
 
 class _Hooks(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        from agent_notes.cli import moments
+        from agent_notes.cli import moments  # It takes 85 ms to import.
 
         return [*PROTOCOLS, *moments.COMMANDS]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in PROTOCOLS:
             return self.commands[cmd_name]
-        from agent_notes.cli import moments
+        from agent_notes.cli import moments  # It takes 85 ms to import.
 
         return moments.COMMANDS.get(cmd_name)
 
@@ -47,7 +47,7 @@ def _make_host_command(host: str) -> Callable[..., None]:
         try:
             parsed = events.parse_event(options.json_from_stdin(), name)
             if parsed.moment and not hosts.is_left_to_another(host, parsed, is_personal=personal):
-                from agent_notes.hook import answering
+                from agent_notes.hook import answering  # It takes 85 ms to import.
 
                 reply = answering.reply(hosts.choose_protocol(host, parsed), parsed, root)
         except Exception as error:

@@ -10,14 +10,13 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import click
+from click.shell_completion import CompletionItem
 
 from agent_notes.base.errors import CannotRun, Refused
 from agent_notes.base.wording import encodable
 from agent_notes.markdown.text import is_binary
 
 if TYPE_CHECKING:
-    from click.shell_completion import CompletionItem
-
     from agent_notes import Outcome
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -107,7 +106,7 @@ def json_from_stdin() -> Any:
 
 def complete_rule(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
     """Return the shell's completions for the last rule or gate in a list with commas."""
-    from agent_notes.check import catalogue
+    from agent_notes.check import catalogue  # It takes 35 ms to import, which a quiet hook saves.
 
     done, comma, last = incomplete.rpartition(",")
     return [done + comma + name for name in catalogue.gate_and_rule_names() if name.startswith(last)]
@@ -133,9 +132,7 @@ class _Path(click.ParamType[str]):
 
     def shell_complete(
         self, ctx: click.Context, param: click.Parameter, incomplete: str
-    ) -> "list[CompletionItem]":
-        from click.shell_completion import CompletionItem  # Only a shell that is completing needs it.
-
+    ) -> list[CompletionItem]:
         return [CompletionItem(incomplete, type="file")]
 
 

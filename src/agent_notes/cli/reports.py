@@ -42,7 +42,7 @@ def github(report: Report) -> Iterator[str]:
 
 def write_review(sections: "Sequence[Section]", prefix: str, service: str) -> None:
     """Print a review for "gitlab" or else GitHub. `prefix` is the root's path from the repository's top."""
-    from agent_notes.drift import printing
+    from agent_notes.drift import printing  # It takes 70 ms to import, which `an verify` saves.
 
     # The diff itself shows which notes changed.
     marked = [section for section in sections if section.rule != "drift/note-changed"]

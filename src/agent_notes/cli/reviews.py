@@ -5,7 +5,7 @@ import sys
 import click
 
 import agent_notes
-from agent_notes.cli import options, output
+from agent_notes.cli import options, output, reports
 from agent_notes.drift import printing, review_text
 from agent_notes.drift.upkeep import IDLE_DAYS
 from agent_notes.objections import judge as judges
@@ -75,8 +75,6 @@ def review(
         )
     sections = review_text.build_sections(found, nearby=nearby, for_service=output_format != "text")
     if output_format in ("github", "gitlab"):
-        from agent_notes.cli import reports
-
         reports.write_review(sections, found.prefix, output_format)
     elif output_format == "markdown":
         output.lines(printing.as_markdown(sections, found.prefix))

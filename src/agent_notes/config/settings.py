@@ -63,7 +63,7 @@ class Settings(Struct, frozen=True):
 
 def parse(data: bytes, read: Callable[[str], bytes | None]) -> Settings:
     """Parse and check the settings in `data`. `read` fetches any other file that they name, by path."""
-    import tomllib
+    import tomllib  # It takes 3 ms to import, and many projects have no settings.
 
     try:
         reader = _SettingsReader(decode_or_raise(PATH, data))
@@ -219,14 +219,14 @@ def _advice_for_unknown_key(key: str, prefix: str, keys: list[str]) -> str:
 
 def parse_table(data: bytes | None) -> dict[str, Any]:
     """Return the TOML table of valid settings, which holds only the keys that are written, not defaults."""
-    import tomllib
+    import tomllib  # It takes 3 ms to import, and many projects have no settings.
 
     return tomllib.loads(decode_or_raise(PATH, data or b""))
 
 
 def with_values(data: bytes | None, values: Mapping[str, Any], comment: str = "") -> bytes:
     """Return the settings in `data`, comments and all, plus each dotted key of `values` that they lack."""
-    import tomlkit
+    import tomlkit  # It takes 9 ms to import, and few commands write the settings.
 
     document = tomlkit.parse(decode(data or b""))
     for key, value in values.items():

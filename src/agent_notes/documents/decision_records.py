@@ -144,7 +144,7 @@ def _record_cache(_: Snapshot) -> "dict[str, Record]":
 
 def read(snapshot: Snapshot, path: str) -> "Record | None":
     """Return any Markdown file parsed as a record, or None if it cannot be read."""
-    # The reader takes 10 ms to import, and most projects have no records.
+    # The reader takes 25 ms to import, and most projects have no records.
     from agent_notes.records.record import Record
 
     known, document = _record_cache(snapshot), snapshot.document(path)
@@ -157,7 +157,7 @@ def read(snapshot: Snapshot, path: str) -> "Record | None":
 
 def _why_no_record(snapshot: Snapshot, path: str) -> str | None:
     """Return why a file is no record: None if it is one, and empty if nobody would take it for one."""
-    from agent_notes.records import names
+    from agent_notes.records import names  # It takes 2 ms to import, and few projects have records.
 
     name = names.stem(path)
     is_numbered = bool(names.number_in_name(name)) or names.is_dated(name)
@@ -188,7 +188,7 @@ def _why_no_record(snapshot: Snapshot, path: str) -> str | None:
 
 def _is_attachment(snapshot: Snapshot, path: str) -> bool:
     """Return whether a file lies beside or below a record that has a numbered folder to itself."""
-    from agent_notes.records import names
+    from agent_notes.records import names  # It takes 2 ms to import, and few projects have records.
 
     for folder in paths.upward(paths.parent(path)):
         if number := names.number_in_name(paths.name(folder)):

@@ -1,6 +1,7 @@
 """This module works out where links lead, and which links lead to a file."""
 
 from collections.abc import Iterator
+from urllib.parse import quote, unquote
 
 from agent_notes.base import paths
 from agent_notes.files.document import Document
@@ -38,8 +39,6 @@ def page_at(snapshot: Snapshot, path: str) -> Document | None:
 
 def files_mentioning(snapshot: Snapshot, names: set[str]) -> Iterator[tuple[str, bytes]]:
     """Yield the path and bytes of each file that may link to or cite one of these file or folder names."""
-    from urllib.parse import quote  # It takes 4 ms to import, and only a change searches.
-
     # Names that share a stem, such as a note and its companions, need only one search.
     stems = {name.partition(".")[0] or name for name in names}
     needles = {stem.encode(errors="surrogateescape") for stem in stems}
@@ -63,8 +62,7 @@ def _with_unescaped_copy(data: bytes) -> bytes:
     """Return `data`, followed by a copy with its URL, HTML and backslash escapes undone if it has any."""
     if b"%" not in data and b"\\" not in data and b"&" not in data:
         return data
-    import html
-    from urllib.parse import unquote
+    import html  # It takes 2 ms to import, and only a change searches.
 
     plain = unquote(html.unescape(text.decode_for_search(data).replace("\\", "")))
     return data + plain.encode()

@@ -75,12 +75,12 @@ class Suspect(NamedTuple):
     names: frozenset[str]
 
 
-def notes_in_force(snapshot: Snapshot) -> list[str]:
+def notes_that_can_go_stale(snapshot: Snapshot) -> list[str]:
     """Return the notes that can go stale: the implemented and proposed ones that nothing supersedes."""
-    return [path for path in places.notes(snapshot) if is_in_force(snapshot, path)]
+    return [path for path in places.notes(snapshot) if can_go_stale(snapshot, path)]
 
 
-def is_in_force(snapshot: Snapshot, main: str) -> bool:
+def can_go_stale(snapshot: Snapshot, main: str) -> bool:
     return places.notes(snapshot)[main].lifecycle in _IN_FORCE and not succession.successor(snapshot, main)
 
 
@@ -89,7 +89,7 @@ def find_all(
 ) -> Steps[tuple[list[StaleQuote], list[str]]]:
     """Return the stale mentions in the notes `among`, or in all in force, and advice on what is uncertain."""
     root = snapshot.root
-    claimed = _collect_suspects(snapshot, notes_in_force(snapshot) if among is None else among)
+    claimed = _collect_suspects(snapshot, notes_that_can_go_stale(snapshot) if among is None else among)
     absent = usage.find_absent(snapshot, {name for claim in claimed for name in claim.names})
     suspects = _keep_absent(claimed, absent.names)
     head = git.commit_id(root, "HEAD") if snapshot.checkout.has_git else None
@@ -134,7 +134,7 @@ def find_caused_by(
         if not absent.isdisjoint(note.profile.quoted)
         or any(paths.name(path.removesuffix("/")) in moved for path in note.profile.named)
     }
-    among = [path for path in notes_in_force(snapshot) if path in concerned] if concerned else []
+    among = [path for path in notes_that_can_go_stale(snapshot) if path in concerned] if concerned else []
     suspects = _collect_suspects(snapshot, among, moved)
     walk = _BlameWalk(snapshot, _keep_absent(suspects, absent))
     walk.step_back(change)
@@ -143,7 +143,9 @@ def find_caused_by(
 
 def find_unfounded(snapshot: Snapshot, among: Collection[str]) -> list[StaleQuote]:
     """Return the mentions in these notes of things that the code lacks, whether or not it ever had them."""
-    claimed = _collect_suspects(snapshot, [path for path in notes_in_force(snapshot) if path in among])
+    claimed = _collect_suspects(
+        snapshot, [path for path in notes_that_can_go_stale(snapshot) if path in among]
+    )
     absent = usage.find_absent(snapshot, {name for claim in claimed for name in claim.names})
     suspects = _keep_absent(claimed, absent.names)
     return [StaleQuote(suspect.note, suspect.quote, names=suspect.names) for suspect in suspects]

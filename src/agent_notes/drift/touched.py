@@ -82,10 +82,10 @@ def _note_edits(edits: Sequence[FileEdit], *snapshots: Snapshot) -> list[FileEdi
 
 def rethought_paths(before: Snapshot, after: Snapshot, changes: Sequence[NoteChange]) -> set[str]:
     """Return the paths of the changed notes that say something new, which answers their objections."""
-    return {note.path for note in changes if is_rethought(before, after, note)}
+    return {note.path for note in changes if _is_rethought(before, after, note)}
 
 
-def is_rethought(before: Snapshot, after: Snapshot, note: NoteChange) -> bool:
+def _is_rethought(before: Snapshot, after: Snapshot, note: NoteChange) -> bool:
     """Return whether a change says anything new of a decision. Moving its note or adding a guard does not."""
     if note.change not in ("edited", "moved"):
         return True

@@ -51,7 +51,7 @@ def find_stale_and_idle(snapshot: Snapshot, idle_days: int, today: datetime.date
         raise CannotRun("the number of idle days cannot be negative")
     found, advice = yield from stale.find_all(snapshot)
     advice += packages.advice(snapshot)
-    advice += results.describe_unreadable(snapshot, stale.notes_in_force(snapshot))
+    advice += results.describe_unreadable(snapshot, stale.notes_that_can_go_stale(snapshot))
     idle = [proposal for proposal in _proposals_with_idle_days(snapshot, today) if proposal.days >= idle_days]
     idle.sort(key=lambda proposal: -proposal.days)
     return Staleness(stale.to_mentions(snapshot, found), idle, advice)

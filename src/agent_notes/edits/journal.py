@@ -78,7 +78,7 @@ class Journal(Struct, frozen=True):
 @contextlib.contextmanager
 def locked(root: str) -> Iterator[None]:
     """Hold the lock that keeps other writing commands out. Only an unfinished change leaves files behind."""
-    import filelock
+    import filelock  # It takes 18 ms to import, which a dry run saves.
 
     folder, file = os.path.join(root, FOLDER), confinement.checked_write_path(root, f"{FOLDER}/lock")
     if os.path.islink(file):

@@ -111,7 +111,7 @@ class Document:
     def facts(self) -> Facts:
         if self._cache and (cached := self._cache.get(self.path, self.blob)):
             return cached
-        from agent_notes.markdown.parser import parse  # It takes 20 ms to import, which a cached run saves.
+        from agent_notes.markdown.parser import parse  # It takes 10 ms to import, which a cached run saves.
 
         facts = parse(self.text, self.data if text.is_clean(self.data) else None)
         if self._cache:

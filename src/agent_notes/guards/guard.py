@@ -66,7 +66,7 @@ class Condition(NamedTuple):
         )
 
     def compiled(self) -> "regex.Pattern[str]":
-        # Unlike `re`, it can be stopped. It takes 15 ms to import, and most projects have no guard.
+        # Unlike `re`, it can be stopped. It takes 9 ms to import, and most projects have no guard.
         import regex
 
         return regex.compile(self.expression, regex.MULTILINE)
@@ -136,7 +136,7 @@ def _parse_globs(table: dict[str, Any], key: str) -> tuple[str, ...]:
 
 def _check_expression(condition: Condition) -> None:
     """Raise `Invalid` if the regular expression is malformed, too costly, or matches every line."""
-    import regex
+    import regex  # It takes 9 ms to import, and most projects have no guard.
 
     kind, expression = condition.kind, condition.expression
     if not isinstance(expression, str) or not expression:

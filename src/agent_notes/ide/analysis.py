@@ -132,7 +132,7 @@ class Analysis:
 
         The quick pass adds only what the work tree has lost. The thorough one may have to read the history.
         """
-        open_notes = [note for note in open_notes if stale.is_in_force(snapshot, note.place.path)]
+        open_notes = [note for note in open_notes if stale.can_go_stale(snapshot, note.place.path)]
         quotes = set()
         for note in open_notes:
             claimed = set(claims.find_claims(note))

@@ -78,7 +78,7 @@ def objection_findings(
         return []
     before = touched.snapshot_before(snapshot, edits)
     changes = touched.find_note_changes(before, snapshot, edits, {})
-    answered = {note.path for note in changes if touched.is_rethought(before, snapshot, note)}
+    answered = touched.rethought_paths(before, snapshot, changes)
     found = finish(search.find_objections(snapshot, edits, base, answered, only=sources))
     findings = []
     for candidate in found.objections:

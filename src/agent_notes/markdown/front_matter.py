@@ -73,7 +73,7 @@ def _parse_value(raw: str) -> str | list[str]:
 
 def load(text: str) -> object:
     """Parse `text` as YAML in which every scalar is a string. Return None if it is not valid."""
-    import yaml
+    import yaml  # It takes 13 ms to import, and few notes have front matter.
 
     try:
         return yaml.load(text, yaml.BaseLoader)

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 @cache
 def _renderer() -> "MarkdownIt":
-    # These take 50 ms to import, and most commands render nothing.
+    # These take 30 ms to import, and most commands render nothing.
     from markdown_it import MarkdownIt
     from mdit_py_plugins.footnote import footnote_plugin
     from mdit_py_plugins.front_matter import front_matter_plugin

@@ -32,7 +32,7 @@ def with_emoji(text: str) -> str:
 
 
 def _emoji_for_code(code: re.Match[str]) -> str:
-    import emoji  # It takes 60 ms to import, and few notes have a code.
+    import emoji  # It takes 25 ms to import, and few notes have a code.
 
     return emoji.emojize(code[0], language="alias")
 

@@ -138,7 +138,7 @@ class Show(Query[Shown]):
         return showing.show(context.snapshot, self.note, self.section)
 
     def format_for_agent(self, result: Shown) -> Reading:
-        head = [format_result(result, excerpt=False), f"{count(len(result.links_in), 'page')} link to it."]
+        head = [format_result(result, excerpt=False), f"Linked from {count(len(result.links_in), 'page')}."]
         return Reading(result, head, [*result.text.splitlines(), *showing.format_links(result)])
 
 

@@ -45,7 +45,7 @@ class Import(Write):
     note_class: Annotated[str, Meta(description="Default: `architecture`.")] = field(default="", name="class")
 
     def plan(self, context: Context) -> Change:
-        from agent_notes.setup.importing import plans  # It takes 15 ms to import, and is seldom needed.
+        from agent_notes.setup.importing import plans  # It takes 40 ms to import, and is seldom needed.
 
         folder = paths.from_root(context.root, self.folder)
         return plans.plan(context.snapshot, folder, self.note_class, context.now.date())
@@ -86,7 +86,7 @@ class SetUpAgents(_SetUp):
     remove: bool
 
     def plan(self, context: Context) -> Change:
-        from agent_notes.setup.hosts import plans  # tomlkit takes 30 ms to import, which the server saves.
+        from agent_notes.setup.hosts import plans  # It takes 13 ms to import, and is seldom needed.
 
         try:
             return (plans.unwire if self.remove else plans.wire)(context.snapshot, self.hosts)

@@ -104,7 +104,7 @@ def _fetch_from_hub(model: str, names: tuple[str, ...]) -> str:
     """
     # The library would tell the hub which coding agent is running, and wait three seconds more to do so.
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    import huggingface_hub as hub
+    import huggingface_hub as hub  # It takes 55 ms to import, and must come after that setting.
     from huggingface_hub import errors
 
     repository, _, revision = model.partition("@")
@@ -128,7 +128,7 @@ def _fetch_from_hub(model: str, names: tuple[str, ...]) -> str:
 
 def _require_hub_reachable(url: str) -> None:
     """Raise `OutOfReach` unless one short request is answered. A download would retry for half a minute."""
-    from huggingface_hub import errors, get_hf_file_metadata
+    from huggingface_hub import errors, get_hf_file_metadata  # These take 120 ms to import.
 
     try:
         get_hf_file_metadata(url, timeout=_HUB_SECONDS)

@@ -50,7 +50,7 @@ def has_anchors(snapshot: Snapshot) -> bool:
 def _read_log_entries(snapshot: Snapshot) -> Iterator[_LogEntry]:
     if not has_anchors(snapshot):
         return
-    from agent_notes.formats.anchors import projects  # It takes 5 ms to import, and most projects have none.
+    from agent_notes.formats.anchors import projects  # It takes 1 ms to import, and most projects have none.
 
     for anchor in projects.all_anchors(snapshot):
         path = anchor.path(projects.EVOLUTION)

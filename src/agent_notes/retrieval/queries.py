@@ -147,7 +147,7 @@ def validate_query(snapshot: Snapshot, limit: int | None = None, classes: Collec
     if classes and logged.has_anchors(snapshot):
         known.append(logged.CLASS)
     if unknown := set(classes).difference(known):
-        name = next(iter(unknown))
+        name = min(unknown)
         advice = suggest(name, known) if known else "this project has none"
         raise CannotRun(f"`{name}` is not a class; {advice}")
 
@@ -161,7 +161,7 @@ def _require_text(text: str) -> str:
 def parse_lifecycles(names: Collection[str], archived: bool) -> set[Lifecycle]:
     """Return the named lifecycles, by default the active ones, and the archive too if `archived`."""
     if unknown := set(names).difference(Lifecycle):
-        name = next(iter(unknown))
+        name = min(unknown)
         raise CannotRun(f"`{name}` is not a lifecycle; {suggest(name, list(Lifecycle))}")
     lifecycles = set(map(Lifecycle, names or ranking.ACTIVE))
     return lifecycles | {Lifecycle.ARCHIVED} if archived else lifecycles

@@ -41,7 +41,7 @@ def _rerank_with_model(
     if not all(map(importlib.util.find_spec, _REQUIRED_MODULES)):
         advice = 'in a clone of Agent Notes, run `pip install ".[semantic]"`'
         raise CannotRun(f"ranking by meaning is an extra; {advice}")
-    # The module takes a quarter of a second to import.
+    # The module takes 80 ms to import, and needs the `semantic` extra.
     from agent_notes.retrieval.embedding import Embedder, OutOfReach
 
     try:

@@ -11,6 +11,7 @@ from functools import cache, lru_cache
 from itertools import chain
 from operator import add
 
+import snowballstemmer
 from msgspec import Struct
 
 from agent_notes.retrieval import scripts
@@ -38,8 +39,6 @@ _STOP_CHARACTERS = re.compile("我们|[的了吗呢吧]")
 
 @cache
 def _load_stemmer() -> Callable[[str], str]:
-    import snowballstemmer
-
     stem_word: Callable[[str], str] = snowballstemmer.stemmer("english").stemWord
     return stem_word
 

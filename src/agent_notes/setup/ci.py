@@ -136,7 +136,7 @@ def _to_pip_requirement(source: str) -> str:
 
 def _own_git_requirement() -> str | None:
     """Return the git URL and commit from which this package was installed, or None if it was not from git."""
-    from importlib import metadata  # It takes 30 ms to import, and the server loads every operation.
+    from importlib import metadata  # It takes 20 ms to import, and the server loads every operation.
 
     try:
         origin = json.loads(metadata.distribution("agent-notes-lsp").read_text("direct_url.json") or "{}")

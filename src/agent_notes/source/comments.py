@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from pygments import token
+
 from agent_notes.base import paths
 
 if TYPE_CHECKING:
@@ -59,8 +61,6 @@ def find_by_marks(path: str, text: str) -> Iterator[Range]:
 
 def find_by_lexer(path: str, text: str, end: int, *, docstrings: bool = True) -> list[Range]:
     """Return the start and end offsets of the comments that start before `end`, as Pygments sees them."""
-    from pygments import token  # It takes 10 ms to import, and few runs lex anything.
-
     lexer = None if paths.has_markdown_links(path) else _find_lexer(paths.name(path))
     if lexer is None:
         return [comment for comment in find_by_marks(path, text) if comment[0] < end]
@@ -107,7 +107,7 @@ def is_program(path: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def _find_lexer(name: str) -> "Lexer | None":
-    from pygments.lexers import find_lexer_class_by_name, find_lexer_class_for_filename
+    from pygments.lexers import find_lexer_class_by_name, find_lexer_class_for_filename  # These take 5 ms.
 
     found = find_lexer_class_by_name("perl") if name.endswith(".pl") else find_lexer_class_for_filename(name)
     return found() if found and found.name not in _UNUSABLE_LEXERS else None

@@ -12,7 +12,9 @@ def _home(snapshot: Snapshot) -> str:
 
 
 def _files(snapshot: Snapshot) -> frozenset[str]:
-    from agent_notes.formats.anchors import projects
+    from agent_notes.formats.anchors import (
+        projects,  # It takes 1 ms to import, and few projects have anchors.
+    )
 
     return projects.files(snapshot)
 
@@ -20,13 +22,15 @@ def _files(snapshot: Snapshot) -> frozenset[str]:
 def _is_in_use(snapshot: Snapshot) -> bool:
     if not snapshot.is_folder(_home(snapshot)):
         return False
-    from agent_notes.formats.anchors import projects
+    from agent_notes.formats.anchors import (
+        projects,  # It takes 1 ms to import, and few projects have anchors.
+    )
 
     return projects.is_in_use(snapshot)
 
 
 def _rules() -> Sequence[Group]:
-    from agent_notes.formats.anchors import project_rules, rules
+    from agent_notes.formats.anchors import project_rules, rules  # These take 10 ms to import.
 
     return rules.RULES, rules.TASK_RULES, project_rules.PROJECT_RULES
 

@@ -11,6 +11,7 @@ from agent_notes.formats.notes import (
     header,
     pin,
     places,
+    record_rules,
     refs,
     sections,
     succession,
@@ -50,7 +51,7 @@ def _rules() -> Sequence[Group]:
 
 
 def _hints() -> Sequence[Group]:
-    from agent_notes.formats.notes import hints
+    from agent_notes.formats.notes import hints  # It takes 1 ms to import, and only editors show hints.
 
     return [hints.RULES]
 
@@ -62,8 +63,6 @@ def _record_files(snapshot: Snapshot) -> list[str]:
 
 
 def _record_rules() -> Sequence[Group]:
-    from agent_notes.formats.notes import record_rules
-
     return [record_rules.RULES]
 
 

@@ -146,7 +146,7 @@ def status(note: Note) -> Iterator[Finding]:
 
 def _report_wrong_status(note: Note) -> Finding:
     """Return the finding, with its fixes, for a note whose status is missing or wrong."""
-    from agent_notes.formats.notes.status import restate  # It takes 3 ms to import, which a clean run saves.
+    from agent_notes.formats.notes.status import restate  # It takes 2 ms to import, which a clean run saves.
 
     document, dialect = note.document, note.dialect
     expected = dialect.status_line(note.lifecycle, "<reason>")

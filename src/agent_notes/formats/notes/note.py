@@ -12,6 +12,7 @@ from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot, per_snapshot
 from agent_notes.formats.notes import places
 from agent_notes.formats.notes.places import Place
+from agent_notes.markdown import front_matter
 from agent_notes.markdown.facts import Heading
 from agent_notes.markdown.text import Span
 
@@ -108,8 +109,6 @@ class Note:
         """Return the fields of the front matter, by their keys in lower case."""
         if not self.document.facts.body_line:
             return {}
-        from agent_notes.markdown import front_matter  # It takes 2 ms to import, and few notes have any.
-
         return {key.lower(): field for key, field in front_matter.read(self.document.lines).items()}
 
     def field(self, key: str) -> str:
@@ -196,7 +195,9 @@ def read(snapshot: Snapshot, path: str) -> Note | None:
     if not place or not document:
         return None
     if place.is_record and (record := decision_records.read(snapshot, path)):
-        from agent_notes.formats.notes.record_note import RecordNote  # It builds on this module.
+        from agent_notes.formats.notes.record_note import (
+            RecordNote,  # It imports this module, and takes 25 ms.
+        )
 
         return RecordNote(snapshot, place, record)
     return Note(snapshot, place, document)

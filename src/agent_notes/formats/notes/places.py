@@ -144,7 +144,7 @@ def collection(snapshot: Snapshot) -> "Collection":
 
 def build_collection(snapshot: Snapshot, files: decision_records.ClassifiedFiles) -> "Collection":
     """Build a collection of the records in `files`, which also knows the lifecycles of the notes."""
-    from agent_notes.records.collection import Collection  # Most projects have no records.
+    from agent_notes.records.collection import Collection  # It takes 25 ms, and few projects have records.
 
     lifecycles = {path: place.lifecycle for path, place in filed(snapshot).items() if place.lifecycle}
     return Collection(files.records, files.unread, lifecycles)

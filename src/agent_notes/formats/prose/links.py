@@ -61,6 +61,6 @@ def from_root(dead: list[DeadLink]) -> Iterator[Finding]:
 
 
 def _findings_of_kind(dead: list[DeadLink], kind: str) -> Iterator[Finding]:
-    from agent_notes.formats.prose import link_advice  # It takes 6 ms to import, which a clean run saves.
+    from agent_notes.formats.prose import link_advice  # It takes 1 ms to import, which a clean run saves.
 
     return (link_advice.build_finding(link) for link in dead if link.kind == kind)

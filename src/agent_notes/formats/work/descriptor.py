@@ -13,13 +13,13 @@ def _is_in_use(snapshot: Snapshot) -> bool:
 
 
 def _files(snapshot: Snapshot) -> list[str]:
-    from agent_notes.formats.work import items
+    from agent_notes.formats.work import items  # It takes 2 ms to import, and few projects have work items.
 
     return items.files(snapshot)
 
 
 def _rules() -> Sequence[Group]:
-    from agent_notes.formats.work import index_rules, rules
+    from agent_notes.formats.work import index_rules, rules  # These take 3 ms to import.
 
     return rules.RULES, rules.PROJECT_RULES, index_rules.RULES
 

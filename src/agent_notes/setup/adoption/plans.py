@@ -108,7 +108,7 @@ def report_excused(snapshot: Snapshot, workers: bool) -> Report:
     stale = baseline.read(snapshot).total() - len(excused)
     advice = []
     if stale:
-        advice.append(f"{count(stale, 'recorded finding')} no longer occurs; `an baseline prune` drops them.")
+        advice.append(f"`an baseline prune` would drop {count(stale, 'recorded finding')}, since mended.")
     return Report(len(checker.files([""])), to_violations(excused), 0, advice)
 
 

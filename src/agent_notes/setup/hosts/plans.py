@@ -154,7 +154,7 @@ def _unwire_personal(draft: Draft) -> bool:
 def _check_host_names(names: Iterable[str]) -> list[str]:
     """Return the names in the order of `HOSTS`, and raise `CannotRun` if one is not a host."""
     if unknown := set(names).difference(HOSTS):
-        name = next(iter(unknown))
+        name = min(unknown)
         raise CannotRun(f"`{name}` is not a host; {suggest(name, HOSTS)}")
     return [name for name in HOSTS if name in names]
 
