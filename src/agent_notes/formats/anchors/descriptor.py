@@ -12,9 +12,7 @@ def _home(snapshot: Snapshot) -> str:
 
 
 def _files(snapshot: Snapshot) -> frozenset[str]:
-    from agent_notes.formats.anchors import (
-        projects,  # It takes 1 ms to import, and few projects have anchors.
-    )
+    from agent_notes.formats.anchors import projects  # It takes 1 ms, and few projects have anchors.
 
     return projects.files(snapshot)
 
@@ -22,9 +20,7 @@ def _files(snapshot: Snapshot) -> frozenset[str]:
 def _is_in_use(snapshot: Snapshot) -> bool:
     if not snapshot.is_folder(_home(snapshot)):
         return False
-    from agent_notes.formats.anchors import (
-        projects,  # It takes 1 ms to import, and few projects have anchors.
-    )
+    from agent_notes.formats.anchors import projects  # It takes 1 ms, and few projects have anchors.
 
     return projects.is_in_use(snapshot)
 

@@ -195,9 +195,7 @@ def read(snapshot: Snapshot, path: str) -> Note | None:
     if not place or not document:
         return None
     if place.is_record and (record := decision_records.read(snapshot, path)):
-        from agent_notes.formats.notes.record_note import (
-            RecordNote,  # It imports this module, and takes 25 ms.
-        )
+        from agent_notes.formats.notes.record_note import RecordNote  # It takes 25 ms, and imports us.
 
         return RecordNote(snapshot, place, record)
     return Note(snapshot, place, document)
