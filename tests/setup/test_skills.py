@@ -55,3 +55,13 @@ def test_no_link_is_followed_out_of_the_source(empty, source, tmp_path):
     (source / "skills/other").symlink_to(private.root)
     outcome = agent_notes.add_skills(empty.root, source.root)
     assert (list(empty.files()), len(outcome.advice)) == ([INSTALLED], 2)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs file modes")
+def test_the_patch_of_a_dry_run_keeps_a_script_executable(empty, source):
+    source.write("skills/greet/run.sh", "echo hello\n")
+    (source / "skills/greet/run.sh").chmod(0o755)
+    patch = agent_notes.add_skills(empty.root, source.root, dry_run=True).diff
+    assert empty.run("git", "apply", stdin=patch).returncode == 0
+    assert os.access(empty / ".agents/skills/greet/run.sh", os.X_OK)
+    assert not os.access(empty / INSTALLED, os.X_OK)

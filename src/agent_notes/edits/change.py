@@ -52,7 +52,8 @@ class FileChange(Struct, frozen=True):
         if self.is_move:
             yield f"rename from {_quote_path(f'{first}')}\nrename to {_quote_path(f'{second}')}\n"
         elif self.old_path != self.new_path:
-            yield f"{'deleted' if self.old_path else 'new'} file mode {100755 if self.executable else 100644}\n"
+            mode = 100755 if self.executable else 100644
+            yield f"{'deleted' if self.old_path else 'new'} file mode {mode}\n"
         old_name = _quote_path(f"a/{self.old_path}") if self.old_path else "/dev/null"
         new_name = _quote_path(f"b/{self.new_path}") if self.new_path else "/dev/null"
         old, new = ((data or b"").decode(errors="backslashreplace") for data in (self.before, self.after))

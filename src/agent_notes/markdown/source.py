@@ -33,6 +33,7 @@ class Source:
         return self.data.split(b"\n")
 
     def line_of(self, offset: int) -> int:
+        """Return the number, from 0, of the line that holds a byte offset."""
         return bisect_right(self.starts, offset) - 1
 
     def line_after(self, end: int) -> int:
@@ -40,6 +41,7 @@ class Source:
         return bisect_right(self.starts, end - 1)
 
     def slice(self, start: int, end: int) -> str:
+        """Return the text between two byte offsets."""
         return self.data[start:end].decode()
 
     def position(self, offset: int) -> tuple[int, int]:
@@ -54,6 +56,7 @@ class Source:
         return line, column
 
     def span(self, start: int, end: int) -> Span:
+        """Return the lines and columns of the range between two byte offsets."""
         (line, column), written = self.position(start), self.slice(start, end)
         if "\n" in written:
             return Span(line, column, *self.position(end))

@@ -45,6 +45,7 @@ def _select_decided(statements: Sequence[Statement]) -> list[Statement]:
 
 class File:
     def __init__(self, path: str, data: bytes | None) -> None:
+        """Index a file's path, tokens and terms, by which a note's sentences are found to be about it."""
         text = files.leading_text(data)
         self._spellings = frozenset(paths.tails(path))
         self._phrase = phrases.phrase(text)
