@@ -43,7 +43,8 @@ def test_the_example_rule_runs(project):
 
 
 def test_the_example_of_a_reworded_heading_repairs_its_links(project):
-    project.write("docs/a.md", "# A\n\n## Old words\n").write("docs/b.md", "[a](a.md#old-words)\n")
+    project.write("docs/a.md", "# A\n\n## Old [words](https://example.com)\n")
+    project.write("docs/b.md", "[a](a.md#old-words)\n")
     draft = Draft(open_project(project.root))
     heading = draft.require_document("docs/a.md").facts.headings[1]
     exec(HEADING, {"draft": draft, "path": "docs/a.md", "heading": heading, "Edit": Edit})

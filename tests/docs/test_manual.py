@@ -13,6 +13,7 @@ import agent_notes
 from agent_notes.agent import tools
 from agent_notes.cli.main import an
 from agent_notes.config.dialect import Dialect
+from agent_notes.ide import commands
 from drivers.notes import SETTINGS
 from drivers.project import REPO
 
@@ -88,3 +89,7 @@ def test_the_page_of_rules_is_current():
 def test_every_tool_is_listed():
     manual = PAGES["agents.md"] + PAGES["dsh.md"]
     assert [tool.name for tool in tools.all_tools() if f"`{tool.name}`" not in manual] == []
+
+
+def test_every_command_of_the_server_is_listed():
+    assert [it.name for it in commands.list_commands() if f"`an.{it.name}(" not in PAGES["protocol.md"]] == []
