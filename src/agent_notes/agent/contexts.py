@@ -66,6 +66,7 @@ class Context:
             yield
 
     def _replay_events(self) -> None:
+        """Work out from the conversation's events what this agent has heard and spent since a compaction."""
         self._heard.clear()
         self._spent.clear()
         for event in self.conversation.events:

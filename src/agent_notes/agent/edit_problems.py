@@ -94,6 +94,7 @@ def _error_problems(findings: dict[bytes, Finding]) -> Iterator[Problem]:
 
 
 def _weakening_problems(snapshot: Snapshot, edits: Sequence[FileEdit]) -> Iterator[Problem]:
+    """Yield a problem for each way in which the edits loosen a guard."""
     if not edits:
         return
     seen = Counter[tuple[str, str]]()

@@ -150,6 +150,7 @@ def _mark_file(root: str, conversation: Conversation) -> CacheFile[Mark]:
 
 
 def _save_mark(root: str, conversation: Conversation, mark: Mark) -> None:
+    """Store the mark, and record that the conversation began at `root`, if it is remembered at all."""
     if conversation.is_remembered:
         _mark_file(root, conversation).write(mark)
         if not conversation.subjects("began", root):

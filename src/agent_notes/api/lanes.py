@@ -51,6 +51,7 @@ class Conversation:
         directory: StrPath | None = None,
         dry_run: bool = False,
     ) -> None:
+        """Open the lanes of `session`. `directory` names their folder, in place of the usual one."""
         self.root = paths.checked_root(root)
         self.session = folder.session_id(session)
         chosen = None
@@ -66,7 +67,10 @@ class Conversation:
         return [Conversation(self.root, name, directory=directory, dry_run=self.dry_run) for name in sessions]
 
     def find(self, key: str, *, anywhere: bool = False) -> tuple["Conversation", str]:
-        """Return the conversation and the whole key of the one note whose key is or starts with `key`."""
+        """Return the conversation and the whole key of the one note whose key is or starts with `key`.
+
+        Several matches are refused. So is none, if `anywhere`; otherwise `key` comes back as it was.
+        """
         among = self.all_conversations() if anywhere else [self]
         keys = ((conversation, note.key or "") for conversation in among for note in conversation.notes())
         matches = [match for match in keys if key and match[1].startswith(key)]

@@ -20,6 +20,7 @@ GUARD_GROUPS: list[Group] = [guard_rules.RULES, guard_rules.BLOCK_RULES]
 
 
 def hint_groups() -> list[Group]:
+    """Return the groups of rules whose findings an editor shows as hints."""
     from agent_notes.retrieval import hints  # It takes 20 ms to import, and most runs show no hint.
 
     return [*(group for format in FORMATS for group in format.hints()), hints.RULES]

@@ -158,6 +158,7 @@ def _advice_on_unchecked(checker: Checker, within: list[str], findings: list[Fin
 
 
 def _advice_on_rules_off(snapshot: Snapshot, select: Collection[str]) -> list[str]:
+    """Return a sentence for each selected rule or gate that the settings turn off."""
     levels = snapshot.settings.rules
     off = [name for name in select if (levels.get(name) or levels.get(name.partition("/")[0])) == "off"]
     off += [name for name in select if name.startswith("refs") and not snapshot.settings.refs.include]
@@ -165,6 +166,7 @@ def _advice_on_rules_off(snapshot: Snapshot, select: Collection[str]) -> list[st
 
 
 def _advice_on_git_failure(snapshot: Snapshot) -> list[str]:
+    """Return a sentence on why git cannot open the project's repository, if it has one and git cannot."""
     if snapshot.checkout.has_git or not paths.repository_top(snapshot.root):
         return []
     why = printable(git.why_no_repository(snapshot.root))

@@ -26,6 +26,7 @@ _MAX_BATCHES = 254
 
 
 def open_project(root: paths.StrPath | None, *, cache: bool = True) -> Snapshot:
+    """Return a snapshot of the project, or raise an error if its settings name an unknown rule."""
     snapshot = Snapshot.open(paths.checked_root(root), cache=cache)
     catalogue.check_settings(snapshot)
     return snapshot
@@ -76,6 +77,7 @@ class Checker:
         return self._check_project(self.snapshot, skipped=() if with_guards else catalogue.GUARD_GROUPS)
 
     def _check_project(self, snapshot: Snapshot, skipped: Collection[Group] = ()) -> list[Finding]:
+        """Return the sorted findings of the rules on the whole project, less the `skipped` groups."""
         project = Project(snapshot, self._base)
         found = [
             _complete_finding(snapshot, finding, rule, severity, "")
@@ -134,6 +136,7 @@ class Checker:
 
     @cached_property
     def _groups(self) -> list[Group]:
+        """The groups of rules to run: those of the formats in use, the guards, and any raised hints."""
         groups = [group for format in registry.in_use(self.snapshot) for group in format.rules()]
         if scope.has_decisions(self.snapshot):
             groups += catalogue.GUARD_GROUPS

@@ -36,6 +36,8 @@ def hook() -> None:
 
 
 def _make_host_command(host: str) -> Callable[..., None]:
+    """Return the command that answers a host's hook event, and reports an error without failing."""
+
     @click.argument("event", required=False)
     @click.option("--personal", is_flag=True, hidden=True)
     @options.common()

@@ -112,6 +112,7 @@ def an() -> None:
 
 
 def main() -> NoReturn:
+    """Run `an`, and turn a refusal into status 1 and any other expected error into status 2."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
@@ -131,6 +132,7 @@ def main() -> NoReturn:
 
 
 def _fail(label: str, message: str, status: int) -> NoReturn:
+    """Print an error, drop any output that is still waiting, and exit with `status`."""
 
     with contextlib.suppress(OSError):
         output.complain(label, message)

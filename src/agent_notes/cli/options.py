@@ -56,6 +56,7 @@ def _refusing_other_encodings(command: F) -> F:
 
 
 def _has_stray_bytes(value: object) -> bool:
+    """Return whether an argument, or any in a list of them, has bytes that are not UTF-8."""
     if isinstance(value, tuple | list):
         return any(map(_has_stray_bytes, value))
     return isinstance(value, str) and encodable(value) != value
@@ -97,6 +98,7 @@ def text_from_stdin() -> str:
 
 
 def json_from_stdin() -> Any:
+    """Parse standard input as JSON, where no input means `{}`, or raise `CannotRun`."""
 
     try:
         return json.loads(text_from_stdin().strip() or "{}")
@@ -140,6 +142,7 @@ class _Note(_Path):
     """A path, or else a part of a note's name."""
 
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        """Return the argument as an absolute path if it is a path, and else unchanged, as a note's name."""
         first, slash, _ = value.replace(os.sep, "/").partition("/")
         is_path = os.path.isfile(value) or (slash and os.path.isdir(first or os.sep))
         return super().convert(value, param, ctx) if is_path else value

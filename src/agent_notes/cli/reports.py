@@ -70,6 +70,8 @@ def _gitlab_review_entry(section: "Section", path: str, line: int, message: str)
 
 
 def _format_workflow_command(level: str, fields: Mapping[str, object], message: str) -> str:
+    """Return one annotation for GitHub Actions, such as `::error file=a.md::message`, escaped."""
+
     def escape(text: str) -> str:
         return printable(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
 

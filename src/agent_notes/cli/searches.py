@@ -155,6 +155,7 @@ def why(
 def _parse_since(
     context: click.Context, parameter: click.Parameter, value: str | None
 ) -> datetime.date | None:
+    """Return the day that `--since` means, which is a date or a time ago such as `30d`."""
     if value is None:
         return None
     try:

@@ -209,6 +209,7 @@ class _SettingsReader:
 
 
 def _advice_for_unknown_key(key: str, prefix: str, keys: list[str]) -> str:
+    """Return advice to move a key that is in the wrong table, or else a guess at the key that was meant."""
     if prefix and key in Settings.__struct_encode_fields__:
         return "move it above the first `[table]` line"
     is_notes_key = key in ("preset", "extra-classes", *Dialect.__struct_encode_fields__)

@@ -39,6 +39,7 @@ class ForeignPaths:
     """This class knows which paths in one file speak of another commit or repository."""
 
     def __init__(self, path: str, data: bytes) -> None:
+        """Find the file's diffs, since the paths in them are those of another commit."""
         self._data = data
         is_patch = path.endswith((".patch", ".diff", ".rej", ".orig"))
         self._diffs = [(0, len(data))] if is_patch else [diff.span() for diff in _DIFF.finditer(data)]

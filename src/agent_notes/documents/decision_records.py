@@ -69,6 +69,7 @@ def named_by_tools(snapshot: Snapshot) -> Iterator[str]:
 
 
 def _usual_folders(snapshot: Snapshot) -> Iterator[str]:
+    """Yield each existing entry that has a usual name and place for ADRs, such as `docs/adr`."""
     for parent in USUAL_PARENTS:
         names = sorted(name for name in snapshot.layout.listing(parent) or () if name.lower() in USUAL_NAMES)
         yield from (paths.join(parent, name) for name in names)
@@ -80,6 +81,7 @@ def is_in_usual_folder(path: str) -> bool:
 
 
 def _resolve_existing_folders(snapshot: Snapshot, named: Iterable[str]) -> list[str]:
+    """Return the real paths of those named folders that exist inside the project and outside `.git`."""
     real = dict.fromkeys(map(snapshot.layout.real, named))
     inside = (path for path in real if not paths.leaves_root(path) and not confinement.enters_git(path))
     return [folder for folder in inside if snapshot.is_folder(folder)]
@@ -122,6 +124,7 @@ def in_place(snapshot: Snapshot) -> ClassifiedFiles:
 
 
 def classify_files(snapshot: Snapshot, files: Iterable[str]) -> ClassifiedFiles:
+    """Sort files into records, those that should be but cannot be read, and others. Skip translations."""
     classified = ClassifiedFiles({}, {}, [])
     for path in files:
         main = companions.main_file(snapshot, path)

@@ -14,6 +14,7 @@ _MAX_NAMED = 8
 
 @per_layout
 def _all_packages(snapshot: Snapshot) -> list[str]:
+    """Return the folders below the root that are projects of their own, each with its `.agents`."""
     packages = set()
     # To list untracked files is slow, so a package that is not committed is seen only just below the root.
     for name, kind in (snapshot.layout.listing("") or {}).items():

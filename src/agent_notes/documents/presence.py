@@ -60,6 +60,7 @@ def presence_of(snapshot: Snapshot, path: str, source: str = "") -> Presence:
 
 
 def is_ignored(snapshot: Snapshot, path: str) -> bool:
+    """Return whether git ignores a path. A tracked file never counts, and without git none does."""
     checkout = snapshot.checkout
     if not path or path in checkout.tracked or not checkout.has_git:
         return False

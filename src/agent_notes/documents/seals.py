@@ -84,6 +84,7 @@ def _with_sums(text: str, entries: dict[str, str]) -> str:
 
 
 def manifest_paths(dialect: Dialect) -> tuple[str, ...]:
+    """Return each path at which the archive's manifest of seals may be kept."""
     return (
         f"{dialect.archive}/manifest.json",
         f"{dialect.archive}/manifest.sha256",

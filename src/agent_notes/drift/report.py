@@ -125,6 +125,7 @@ def build_review(
 
 
 def _breaches_in_changed_files(snapshot: Snapshot, changed: Sequence[FileEdit]) -> list[Breach]:
+    """Return the breaches of guards in the changed files, less those that are allowed or frozen."""
     touched_files = {edit.new_path for edit in changed}
     breaches = listing.unallowed_breaches(snapshot)
     return [breach for breach, is_frozen in breaches if breach.path in touched_files and not is_frozen]

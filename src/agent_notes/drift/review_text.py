@@ -101,6 +101,7 @@ def undismissed_objections(review: Review) -> list[Objection]:
 
 
 def _objection_items(review: Review) -> list[Item]:
+    """Return an item for each objection that is shown. A note's last one says how to answer it."""
     objections = undismissed_objections(review)
     shown = objections[:_MAX_OBJECTIONS]
     where = f" in `{review.prefix}`" if review.prefix else ""
@@ -230,6 +231,7 @@ def mention_item(stale: Mention) -> Item:
 
 
 def _repeating_note_item(review: Review, note: NoteChange) -> Item:
+    """Return the item for a new note, with the notes that it repeats and the like ideas that lost."""
     details = [
         f"It repeats “{copy.title}”, in `{review.prefix}{copy.original}`. Edit that note, or supersede it."
         for copy in review.copies

@@ -159,6 +159,7 @@ def _is_same_note(old: Note | None, new: Note | None) -> bool:
 
 
 def _compare_note(before: Snapshot, after: Snapshot, old: Place | None, new: Place | None) -> NoteChange:
+    """Return what became of one note between two snapshots, and whether that undoes its decision."""
     was, now = old and notes.read(before, old.path), new and notes.read(after, new.path)
     place, shown = new or old, now or was
     assert place

@@ -139,4 +139,5 @@ class Change(Struct, frozen=True):
     """The change's part in another folder, which is made in the same transaction."""
 
     def diff(self) -> str:
+        """Return the change as a patch, less the files that may hold a secret."""
         return "".join(line for file in self.files if not file.may_hold_secret for line in file.diff())

@@ -80,6 +80,7 @@ class Draft:
             self._executable.add(real)
 
     def _stage_write(self, real: str, data: bytes, mechanical: bool) -> None:
+        """Record a file's new content. Unless that is `mechanical`, the file counts as reworded."""
         if not mechanical and data != self.base.data(real):
             self._reworded.add(real)
         self._pending[real] = self._written[real] = data
@@ -119,6 +120,7 @@ class Draft:
         self._folders.append((self._check_changeable(folder, self.base.layout.real(folder)), None))
 
     def move(self, old: str, new: str) -> None:
+        """Plan to move a file, or refuse a taken name, a submodule, or a symlink checked out as text."""
         real = self._check_movable(old)
         if real in self.base.checkout.symlinks_as_text:
             remedy = "only `git mv` keeps it a symlink"
@@ -230,6 +232,7 @@ class Draft:
         self._origins = {new: old for old, new in moves.items()}
 
     def _move_or_drop_baseline_entries(self) -> None:
+        """Make the baseline's entries follow the files that move, and drop those of deleted files."""
         entries = list(baseline.read(self.snapshot).elements())
         # The evidence of a dead link is the path that it names, and the key of a breach is its note's name.
         names = {

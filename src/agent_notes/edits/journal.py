@@ -173,6 +173,7 @@ def _write_journal(root: str, journal: Journal) -> None:
 
 
 def _read_journal(root: str) -> Journal | None:
+    """Return the journal of an interrupted change, or None. Raise `CannotRun` if it cannot be trusted."""
     full = os.path.join(root, PATH)
     if not os.path.lexists(full):
         return None
@@ -245,6 +246,7 @@ def _partial_file_paths(root: str, journal: Journal) -> list[str]:
 
 
 def _discard_journal(root: str, journal: Journal) -> None:
+    """Delete the journal, and any half-written files of its change."""
     for partial in _partial_file_paths(root, journal):
         with contextlib.suppress(OSError):
             os.unlink(partial)
@@ -252,6 +254,7 @@ def _discard_journal(root: str, journal: Journal) -> None:
 
 
 def _has_step_begun(root: str, step: Step) -> bool:
+    """Return whether the disk shows that a step's deletion, rename or write has been made."""
     if step.new is None:
         return not _exists(root, step.old)
     if step.old is not None and step.old != step.new:
@@ -348,6 +351,7 @@ def _roll_forward(root: str, journal: Journal) -> None:
 
 
 def _apply_step(root: str, step: Step) -> None:
+    """Delete, rename or write one file. A step that was already made can be made again."""
     if step.new is None:
         with contextlib.suppress(FileNotFoundError):
             atomic.retry_while_in_use(os.unlink, _confined_path(root, step.old))

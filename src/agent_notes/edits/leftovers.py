@@ -153,6 +153,7 @@ def _find_broken_relative_paths(
 
 
 def _find_broken_symlinks(snapshot: Snapshot, relocation: Relocation) -> Iterator[Finding]:
+    """Yield a warning for each symlink that will no longer reach its target after the moves."""
     for link in symlinks(snapshot):
         written = snapshot.disk.link_target(link)
         target = paths.from_root(snapshot.root, os.path.join(paths.parent(link), written))

@@ -127,6 +127,7 @@ class FactsCache:
         self.merge({os.fsencode(path): (blob, msgspec.msgpack.encode(facts))})
 
     def merge(self, entries: Packed) -> None:
+        """Add the facts that another process has parsed."""
         self._entries.update((path, (blob, msgspec.Raw(facts))) for path, (blob, facts) in entries.items())
         self._unsent.update(entries)
         self._changed = self._changed or bool(entries)
@@ -137,6 +138,7 @@ class FactsCache:
         return new
 
     def save(self) -> None:
+        """Write the cache if it has changed, less the entries of files that are gone."""
         if self._file and self._changed:
             root = os.fsencode(self._root)
             existing = (path for path in self._entries if os.path.exists(os.path.join(root, path)))

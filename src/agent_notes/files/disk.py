@@ -79,6 +79,7 @@ class Disk:
         return found
 
     def _read_bytes(self, path: str) -> bytes | Unreadable:
+        """Return a file's bytes, from git if a sparse checkout leaves it out, or why it cannot be read."""
         if path in self.checkout.symlinks_as_text:  # It is read only if following it led nowhere.
             return _broken_symlink_problem(self.link_target(path))
         data, status = read_file(self.absolute_path(path))
@@ -124,6 +125,7 @@ class Disk:
             return Unreadable("unreadable", f"cannot be listed ({error.strerror}); check its permissions")
 
     def _list_left_out(self, folder: str) -> Listing:
+        """Return a folder's entries that git tracks but a sparse checkout leaves out."""
         listing, checkout = {}, self.checkout
         for name in checkout.left_out_names.get(folder, ()):
             path = paths.join(folder, name)
@@ -147,6 +149,7 @@ class Disk:
             yield None if same else path
 
     def _has_same_content(self, path: str) -> bool:
+        """Return whether a file or folder on the disk is still as it was when it was read."""
         if path in self._folders and self._list_folder(path) != self._folders[path]:
             return False
         file = self._files.get(path)

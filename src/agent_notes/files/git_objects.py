@@ -98,7 +98,7 @@ def promisor(root: str) -> str | None:
 
 
 def fetch_missing(root: str, blobs: Collection[str]) -> None:
-    """Fetch at once those of `blobs` that a partial clone lacks. Git itself would make one fetch for each."""
+    """Fetch what a partial clone lacks of many `blobs` at once, where git would make one fetch for each."""
     if len(blobs) <= _MAX_LAZY_FETCHES or not (remote := promisor(root)):
         return
     # These are the options of git's own lazy fetch. It contacts nobody if all the blobs are there.

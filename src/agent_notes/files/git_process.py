@@ -61,6 +61,7 @@ def _environment_without_location() -> dict[str, str]:
 
 
 def _environment_for_repository(top: str) -> dict[str, str]:
+    """Return git's environment for `top`: no prompts, and no variable that points at another repository."""
     # A partial clone fetches as it reads, and nobody may be there to type a password.
     environment = _environment_without_location() | {"GIT_TERMINAL_PROMPT": "0"}
     # In `git commit -a`, this names the index of the commit that is being made.

@@ -39,6 +39,7 @@ class Layout:
         return self._listings[folder]
 
     def _compute_listing(self, folder: str) -> Listing | None:
+        """Return a folder's entries with the overlay laid over them, or None if it is no folder."""
         if folder.count("/") >= _MAX_DEPTH:
             return None
         if folder and self.entry(folder) not in (EntryKind.FOLDER, EntryKind.SYMLINK):
@@ -72,6 +73,7 @@ class Layout:
         return answer
 
     def _compute_leads_to_tracked(self, folder: str, relative: str) -> bool:
+        """Return whether `relative`, from `folder`, reaches a tracked file or a folder that holds one."""
         steps, _, name = relative.removesuffix("/").rpartition("/")
         reached = self._reached.get((folder, steps))
         if reached is None:

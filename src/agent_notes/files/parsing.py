@@ -23,6 +23,7 @@ def fill_cache(disk: Disk, files: list[str], cores: int) -> None:
 
 
 def _parse_files(root: str, files: list[str]) -> Packed:
+    """Parse these files, less symlinks, and return their facts for another process's cache."""
     cache = FactsCache(root, persistent=False)
     for path in files:
         full = os.path.join(root, path)

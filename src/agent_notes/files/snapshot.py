@@ -80,6 +80,7 @@ class Snapshot:
         return found
 
     def _load_file(self, path: str) -> Document | Unreadable:
+        """Return a file from the overlay or the disk, following symlinks, or why it may not be read."""
         if not self.overlay and self.layout.is_plain_file(path):
             return self.disk.file(path)
         real = self.layout.real(path)
@@ -201,6 +202,7 @@ def committed_files(snapshot: Snapshot, base: str | None, *files: str) -> dict[s
 
 @per_layout
 def _unignored_entries(snapshot: Snapshot) -> dict[str, EntryKind | None]:
+    """Return the kind of each file that git does not ignore or that is in the notes folder, less lanes."""
     layout = snapshot.layout
     names = git.unignored(snapshot.root)
     if names is None:

@@ -34,6 +34,7 @@ class Allow(Struct, frozen=True, array_like=True):
 
 
 def in_file(path: str, text: str) -> list[Allow]:
+    """Return the allow comments in a file of code, each with the line that it applies to."""
     if "an:" not in text or not (matches := list(_ALLOW.finditer(text))):
         return []
     code = comments.blank_out(text, comments.find_by_lexer(path, text, len(text), docstrings=False))

@@ -47,6 +47,7 @@ class Condition(NamedTuple):
     """The globs of `in` for a `forbid-path`, where they are optional."""
 
     def covers(self, path: str) -> bool:
+        """Return whether `path` is in the guard's scope, and is none of its exceptions."""
         if not paths.matcher(self.scope).match(path):
             return False
         if self.within and not paths.matcher(self.within).match(path):
@@ -200,6 +201,7 @@ def may_have_guards(snapshot: Snapshot) -> bool:
 
 @per_snapshot
 def in_force(snapshot: Snapshot) -> list[Guard]:
+    """Return the guards of all the notes that are in force."""
     found: list[Guard] = []
     for path, place in places.notes(snapshot).items():
         is_archived = place.lifecycle is Lifecycle.ARCHIVED

@@ -56,6 +56,7 @@ class Matcher:
         return [] if next(self._matching_lines(source), None) else [(Span.at(0), "")]
 
     def _matching_lines(self, source: Source) -> Iterator[Hit]:
+        """Yield the span of each line's first match outside comments, with a fingerprint of that line."""
         if self._tests_whole_text and not self._may_match(source.text):
             return
         for number, line in enumerate(source.text.split("\n")):
@@ -63,6 +64,7 @@ class Matcher:
                 yield Span.on(number, *found), fingerprint(line.strip())
 
     def _may_match(self, text: str) -> bool:
+        """Return whether the expression is anywhere in the text, or True if that takes too long to tell."""
         try:
             return bool(self._pattern.search(text, timeout=0.01 + _SECONDS_PER_CHARACTER * len(text) / 10))
         except TimeoutError:  # An expression that can cross lines may be slow here, and quick on each.

@@ -152,6 +152,7 @@ def _classify_call(fields: dict[str, Any], moment: Moment, folder: str) -> tuple
 
 
 def _tool_arguments(fields: dict[str, Any]) -> dict[str, Any]:
+    """Return a tool call's arguments from a host's event. A string that is no JSON is taken as a patch."""
     given = fields.get("tool_input", fields.get("toolArgs"))
     if isinstance(given, str):
         try:

@@ -113,6 +113,7 @@ class Analysis:
         yield Update(notice=f"{count(number, 'note')} {verb} code that your changes removed" if found else "")
 
     def _preview_guards(self, snapshot: Snapshot, open_notes: list[Note]) -> Stage:
+        """Try out the guards of the open notes against the code, and yield their previews as an update."""
         wanted = {condition for note in open_notes for condition in _guard_conditions(note)}
         for condition in wanted - self._previews.keys():
             self._previews[condition] = yield from preview.try_out(snapshot, condition)
@@ -120,6 +121,7 @@ class Analysis:
         yield Update(previews=self._previews)
 
     def _renew_vocabulary(self, snapshot: Snapshot) -> Stage:
+        """Read the code's names again if files have changed, and yield an update if they differ."""
         if self._is_vocabulary_old:
             before = self._vocabulary.names
             yield from self._vocabulary.renew(snapshot, self._signatures)

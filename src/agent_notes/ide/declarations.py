@@ -84,6 +84,7 @@ def find(snapshot: Snapshot, document: Document, at: Span) -> Steps[list[Locatio
 
 
 def _find_by_path(snapshot: Snapshot, subject: Subject, quote: Quote, path: str) -> list[Location]:
+    """Return the files that a quoted path may mean, of those nearest to the note's subject."""
     matching = tails.ending_in(snapshot, path)
     # A bare word may be the name of a folder, and may be chance.
     if not quote.path and (len(matching) > 1 or (path.isalpha() and path.islower() and path not in matching)):
@@ -239,7 +240,7 @@ def _is_used_as_a_name(word: re.Match[str]) -> bool:
 
 
 def hover(snapshot: Snapshot, places: list[Location]) -> tuple[list[str], list[str]]:
-    """Return paragraphs of plain text about the first of the places, and its lines of code."""
+    """Return paragraphs that say where the first place is, and its code. A page is described instead."""
     (path, span), *others = places
     if paths.is_markdown(path):
         return navigation.hover(snapshot, path), []

@@ -66,6 +66,7 @@ def _renamed_text(snapshot: Snapshot, edits: Sequence[FileEdit], found: StaleQuo
 
 
 def _stale_verdict(quote: Quote, replacement: str | None, commit: str | None = None) -> Verdict:
+    """Return the verdict that a quoted name is gone or has become `replacement`, since `commit`."""
     fate = f"is now `{replacement}`" if replacement else "is gone from the code"
     since = f", since {commit[:10]}" if commit else ""
     return Verdict(STALE, f"`{quote.text}` {fate}{since}", replacement)

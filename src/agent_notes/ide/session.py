@@ -82,6 +82,7 @@ class Session:
             self._snapshot = snapshot.after({path: data})
 
     def close(self, path: str) -> None:
+        """Forget a file's buffer, so that the file is read from the disk again."""
         self._buffers.pop(path, None)
         self._untouched.discard(path)
         self._unmodified.discard(path)

@@ -70,6 +70,7 @@ def actions(
 
 
 def _actions_for_finding(snapshot: Snapshot, path: str, finding: Finding) -> Iterator[Action]:
+    """Yield the ways to answer a finding in code: open its note, allow it, or supersede the note."""
     if not finding.related or not (note := notes.read(snapshot, finding.related.path)):
         return
     line, quoted_title = finding.span.line, f"“{printable(shortened(note.title))}”"

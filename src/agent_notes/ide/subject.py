@@ -16,6 +16,7 @@ _MAX_NAMESAKES = 3
 
 class Subject:
     def __init__(self, snapshot: Snapshot, document: Document) -> None:
+        """Collect the code files and the compound names that a note links to or quotes."""
         quotes = list(mentions.quotes(document))
         self.paths = {targets.target(document.path, link) for link in document.facts.links if link.path}
         for quote in quotes:

@@ -38,6 +38,7 @@ async def list_possible_successors(ls: NotesServer, uri: str) -> Rows:
 
 
 async def list_notes_behind_file(ls: NotesServer, uri: str, *lines: int | None) -> Rows:
+    """Answer `an.why` with the notes behind a file or, if a line is given, behind that line."""
     line = lines[0] if lines else None  # pygls has no optional arguments.
     project, path = await _locate_once_checked(ls, uri)
     async with project.reading_code:

@@ -125,6 +125,7 @@ class CodeWatch:
             worker.stop()
 
     async def _apply_update(self, update: Update) -> None:
+        """Take in what the worker found, tell the project which files that changes, and wake any waiters."""
         changed = set[str]()
         for kind in _KINDS:
             if (new := getattr(update, kind)) is not None:

@@ -33,6 +33,8 @@ def register(server: NotesServer) -> None:
 
 
 def _build_handler(declaration: type[Write]) -> Callable[..., Awaitable[Result]]:
+    """Return the handler of the editor's command for a declared operation."""
+
     async def handle(ls: NotesServer, uri: str, *answers: Any) -> Result:
         """Carry out the operation on the file at `uri`, with `answers` as its other fields."""
         project, path = require_project(ls, uri)

@@ -34,6 +34,7 @@ class Mapper:
         return self._lines[number] if number < len(self._lines) else ""
 
     def position(self, line: int, column: int) -> types.Position:
+        """Return the position in the client's encoding for a line and a column in code points."""
         if column == 0 or self._line_text(line).isascii():
             return types.Position(line=line, character=column)
         # Counting on from the last answer keeps a line with thousands of links linear.

@@ -55,6 +55,7 @@ def _list_actions(
 def code_actions(
     ls: NotesServer, params: types.CodeActionParams
 ) -> list[types.CodeAction | types.Command] | None:
+    """Return the code actions for a range, with ready answers where the client cannot ask."""
     uri, context = params.text_document.uri, params.context
     if not (at := find_markdown(ls, uri) or find_source(ls, uri)):
         return None

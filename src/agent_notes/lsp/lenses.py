@@ -22,6 +22,7 @@ def register(server: NotesServer) -> None:
 
 
 async def code_lenses(ls: NotesServer, params: types.CodeLensParams) -> list[types.CodeLens] | None:
+    """Return the lenses of a note or a source file once it has been checked, and None for other files."""
     uri = params.text_document.uri
     if found := ls.find(uri):
         await found[0].wait_until_checked()

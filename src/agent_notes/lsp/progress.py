@@ -21,6 +21,7 @@ class Progress:
         self._token: str | None = None
 
     async def begin(self) -> None:
+        """Start a progress report, if the client shows them and accepts this one in time."""
         window = self._server.client_capabilities.window
         if not window or not window.work_done_progress:
             return

@@ -78,6 +78,7 @@ class ServedProject:
         self.recheck(_OPENING_SECONDS)
 
     def stop(self) -> None:
+        """Stop watching and checking the project, and clear what the client shows of it."""
         if self._full_check:
             self._full_check.cancel()
         self._watcher.cancel()
@@ -234,6 +235,7 @@ class ServedProject:
             self.recheck(0)
 
     async def _check_all(self) -> None:
+        """Check every file in slices, the open ones first, and publish the findings."""
         snapshot = self.session.snapshot()
         if not in_use(snapshot):
             self._stop_worker_and_clear()
@@ -274,6 +276,7 @@ class ServedProject:
         progress.end()
 
     async def _publish_hints(self, checker: Checker) -> None:
+        """Work out and publish the hints of the open files, and have the client renew old lenses."""
         snapshot = checker.snapshot
         for path in list(self.open):
             is_page = path in checked_files(snapshot)
@@ -288,6 +291,7 @@ class ServedProject:
         self._lenses_are_old = False
 
     def _check_and_publish(self, checker: Checker, path: str) -> None:
+        """Check one file and publish its findings, unless it is open and the check is already outdated."""
         # During the first pass, a file may have been edited since its snapshot was taken.
         if path in self.open and self._is_outdated:
             return
@@ -301,6 +305,7 @@ class ServedProject:
             logger.exception("could not check %s", path)
 
     async def _on_worker_update(self, changed_paths: Collection[str]) -> None:
+        """Publish again the files whose marks the worker changed, and renew the notice and the lenses."""
         async for path in sliced(sorted(changed_paths)):
             # A keystroke may come between two slices.
             if snapshot := self.snapshot(path):

@@ -73,6 +73,7 @@ def _convert_item(at: Target, item: completion.Item, rank: int, has_snippets: bo
 
 
 async def hover(ls: NotesServer, params: types.HoverParams) -> types.Hover | None:
+    """Describe the page behind a link, the code behind a quoted name, or a note that code cites."""
     paragraphs, code = list[str](), list[str]()
     place = None
     if at := find_markdown(ls, params.text_document.uri):
@@ -105,6 +106,7 @@ async def hover(ls: NotesServer, params: types.HoverParams) -> types.Hover | Non
 async def definition(
     ls: NotesServer, params: types.DefinitionParams
 ) -> types.Location | list[types.Location] | None:
+    """Return the target of a link, the code behind a quoted name, or a note that code cites."""
     found: Iterable[Location | None] = ()
     if at := find_markdown(ls, params.text_document.uri):
         cursor = at.mapper.span(params.position)
@@ -180,6 +182,7 @@ def _nest_headings(at: Target) -> list[types.DocumentSymbol]:
 
 
 def workspace_symbols(ls: NotesServer, params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
+    """Return the pages, notes among them, whose title or path matches the query, in every project."""
     start = types.Range(start=types.Position(line=0, character=0), end=types.Position(line=0, character=0))
     return [
         types.SymbolInformation(

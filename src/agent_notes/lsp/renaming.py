@@ -37,6 +37,7 @@ async def prepare_rename(
 
 @with_error_response
 async def rename(ls: NotesServer, params: types.RenameParams) -> types.WorkspaceEdit | None:
+    """Return the edit that rewords the heading at the cursor, and repairs the links to it."""
     if not find_markdown(ls, params.text_document.uri):
         return None
     at = await target_of_change(ls, params.text_document.uri)

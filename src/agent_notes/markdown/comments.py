@@ -31,6 +31,7 @@ def with_comments_emptied(text: str) -> str:
 
 
 def _find_comments(text: str, data: bytes) -> Iterator[Removal]:
+    """Yield a removal for each HTML comment, and for each link definition that no link uses."""
     shown = []
     for event, where in PARSER.events_with_range(text, merge_text=True):
         kind, content = next(iter(event.items())) if isinstance(event, dict) else (event, None)

@@ -62,6 +62,7 @@ def _without_comment(rest: str) -> str:
 
 
 def _parse_value(raw: str) -> str | list[str]:
+    """Return a value as a string or, if it is in brackets, as a list. Quotes are taken off."""
     if not _QUOTED.fullmatch(raw):
         return raw
     value = load(raw)

@@ -208,6 +208,7 @@ class _Writer:
         return slug
 
     def _with_heading_fragments(self, block: str) -> str:
+        """Return a block of HTML with an anchor before each heading in it."""
         parts, done = [], 0
         for start, _ in tags.headings(block):
             parts += [block[done:start], f'<span id="{escape(next(self._html_slugs, ""))}"></span>']

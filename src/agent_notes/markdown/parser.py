@@ -365,6 +365,7 @@ class _Reader:
         return offset > self.source.starts[self.source.line_of(offset)] + 1
 
     def wrapped_outside_site_regions(self) -> tuple[Wrapped, ...]:
+        """Return the wrapped paragraphs, less those in a site generator's own regions."""
         lines, reached = set[int](), 0
         for start, end in sorted(site_syntax.regions(self.source.text)):
             lines.update(range(max(start, reached), end))

@@ -69,6 +69,7 @@ def _soft_breaks(paragraph: Paragraph) -> dict[int, list[int]]:
 
 
 def _join_with_next_line(paragraph: Paragraph, number: int) -> Edit:
+    """Return the edit that replaces the break after the paragraph's line `number`."""
     upper, lower = paragraph.text_span(number), paragraph.text_span(number + 1)
     left, right = paragraph.lines[number : number + 2]
     if number in paragraph.literal:

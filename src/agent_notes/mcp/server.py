@@ -52,6 +52,7 @@ def _url_to_path(url: ParseResult) -> str:
 
 
 async def _serve(started_in: str, is_fixed: bool) -> None:
+    """Answer a host's requests to list and call tools, one at a time, until the input ends."""
     # The engine's caches are not made for threads, so calls take turns on one.
     limiter = anyio.CapacityLimiter(1)
 

@@ -132,6 +132,7 @@ def _join_into_chunks(lines: list[str]) -> Iterator[str]:
 def _build_brief(
     search: Search, pieces: list[Piece], by_file: dict[Delta, list[Candidate]], notes: frozenset[str]
 ) -> Brief:
+    """Return the prompt for these pieces of a change, with as many of the likeliest sentences as fit."""
     files = list(dict.fromkeys(piece.delta for piece in pieces))
     scored = [raised for raised in search.objections if raised.delta in files and raised.entry.note in notes]
     candidates = (candidate for delta in files for candidate in by_file[delta])

@@ -76,6 +76,7 @@ def identity(judge: Judge, root: str) -> list[str]:
 
 
 def _find_program(judge: Judge, root: str) -> str | None:
+    """Return the judge's path, or None. A bare name is looked up in `PATH`, outside the repository."""
     name = judge.words[0]
     # It starts in an empty folder, so a path is made whole here, where the user gave it.
     if os.path.dirname(name):

@@ -77,6 +77,7 @@ def find_objections(
 
 
 def _build_library(snapshot: Snapshot, edits: list[FileEdit], changes: Changes, fork: bool) -> Steps[Library]:
+    """Return the statements of the notes in force, indexed by the terms of these changes."""
     in_force = guard.notes_in_force(snapshot)
     decisions = yield from statements.STORE.entries(snapshot, in_force, fork=fork)
     lifecycles = (Lifecycle.IMPLEMENTED, Lifecycle.REJECTED)

@@ -120,6 +120,7 @@ class Quote(AddQuoted, kw_only=True):
     name = "panel-quote"
 
     def message_id(self) -> str:
+        """Return the id of the one message that the page means, or refuse."""
         messages = transcript.messages(self.context.events)
         matches = [message for message in messages if self.message in (message.id, message.step)]
         if not self.message or len(matches) != 1:

@@ -49,6 +49,7 @@ class _OnNote(Write):
 
     @classmethod
     def obstacle(cls, snapshot: Snapshot, path: str) -> str | None:
+        """Return why the file is no note that this operation applies to, or None if it is one."""
         main = companions.main_file(snapshot, path)
         place = places.candidates(snapshot).get(main) or places.records(snapshot).get(main)
         if not place:

@@ -63,6 +63,7 @@ class Collection:
         self._is_day_first = dates.puts_day_first(all_dates)
 
     def _resolve_claims(self, path: str, record: Record) -> list[Succession]:
+        """Return the successions that a record claims. Front matter counts where the text says less."""
         by_pair: dict[tuple[str, str], Succession] = {}
         # The text comes first. It can say that only a part is meant, and its links outlive a renumbering.
         in_text = [claim for claim in record.claims if not claim.is_front_matter]
@@ -214,6 +215,7 @@ class _NameResolver:
         return next((spelling for spelling in spellings if spelling in self._paths), None)
 
     def _find_by_number(self, source: str, number: Number | None) -> list[str]:
+        """Return the records with this number, in the same series if possible, nearest to `source`."""
         if not number:
             return []
         if found := self._numbers.find(source, (number.series, number.key)):

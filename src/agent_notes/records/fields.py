@@ -35,6 +35,7 @@ class Field(NamedTuple):
 def read_front_matter(
     document: Document, front: Mapping[str, front_matter.Field], words: Vocabulary
 ) -> list[Field]:
+    """Return the fields with known labels in the front matter, where a status may also be nested."""
     fields = []
     for key, field in front.items():
         texts = [field.text] if field.items is None else field.items
@@ -102,6 +103,7 @@ def _value_below_label(below: list[Line], words: Vocabulary) -> list[Line]:
 
 
 def _has_label(line: Line, words: Vocabulary) -> bool:
+    """Return whether a line opens with a field's label, and not with a status."""
     label = _LABEL.match(line.text)
     if label and len(label["label"].split()) <= 3:
         return not words.pattern(*STATUSES).match(label["label"]) or bool(words.label_kind(label["label"]))

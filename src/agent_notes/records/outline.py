@@ -64,6 +64,7 @@ class Outline:
         return self.section(role) or next((part for part in self.parts if part.role == role), None)
 
     def subsections(self, section: Section) -> list[Section]:
+        """Return the sections one level below a section."""
         inside = [part for part in self.parts if section.heading.line < part.heading.line < section.end]
         level = min((part.heading.level for part in inside), default=0)
         return [part for part in inside if part.heading.level == level]

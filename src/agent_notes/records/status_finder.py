@@ -154,6 +154,7 @@ def _first_paragraph(prose: list[Line]) -> Line | None:
 
 
 def _is_prose(line: Line, words: Vocabulary) -> bool:
+    """Return whether a line has words of its own, and is no field, status or bare link."""
     text = lines.LINK.sub("", line.text)
     is_field = re.match(r"[\w -]{1,30}[:：]|\|", text) or words.pattern(*VERBS).match(text)
     is_links = text != line.text and len(text.split()) < 4

@@ -48,6 +48,7 @@ def has_anchors(snapshot: Snapshot) -> bool:
 
 
 def _read_log_entries(snapshot: Snapshot) -> Iterator[_LogEntry]:
+    """Yield each decision in the logs of the project's anchors."""
     if not has_anchors(snapshot):
         return
     from agent_notes.formats.anchors import projects  # It takes 1 ms to import, and most projects have none.

@@ -44,6 +44,7 @@ class Subject(NamedTuple):
 
 
 def build_for_file(snapshot: Snapshot, path: str) -> Subject:
+    """Return the subject for a whole file, from its text, its path and the notes that it cites."""
     text = files.leading_text(files.read(snapshot, path))
     declared, cited = frozenset(names.declared_compounds(text)), find_cited_notes(snapshot, path, text)
     signals = [Signal(6, terms.count_code_terms(text)), *build_path_signals(snapshot, [path], 3, 3)]

@@ -20,6 +20,7 @@ class Header(NamedTuple):
 
 
 def read(note: Note) -> Header:
+    """Return the note's title, status and like lines that its page leaves out, and what they say."""
     document, headed = note.document, note.in_header_dialect()
     lines = {*_title_lines(note), *_language_switch_lines(note)}
     if headed.status_line is not None and headed.status and (headed.reason or not headed.status.rest):

@@ -32,6 +32,7 @@ def view(snapshot: Snapshot) -> tuple[Snapshot, list[str]]:
 
 
 def _is_public(snapshot: Snapshot, path: str) -> bool:
+    """Return whether a path leads to a Markdown file of the project that git does not ignore."""
     real = snapshot.layout.real(path)
     if paths.leaves_root(real) or confinement.enters_git(real) or not paths.is_markdown(real):
         return False

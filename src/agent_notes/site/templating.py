@@ -82,6 +82,7 @@ class Templates:
 
 
 def _project_name(snapshot: Snapshot) -> str:
+    """Return the repository's name at its remote, or else the name of the project's folder."""
     remote = paths.name((git.remote_url(snapshot.root) or "").rstrip("/")).removesuffix(".git")
     is_usable = re.fullmatch(r"[\w.-]+", remote) and not snapshot.checkout.prefix
     return remote if is_usable else os.path.basename(snapshot.root)

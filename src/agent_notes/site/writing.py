@@ -67,6 +67,7 @@ class Writer:
         return {*pages, *self._former, *listing, *ASSETS, SEARCH_DATA}
 
     def write_notes(self) -> Steps[Written]:
+        """Write every note's pages, on all cores if that pays, and yield the progress."""
         mains = list(self._families)
         # The first note loads the templates and fills the snapshot's tables, which the workers then inherit.
         written = self._write_pages(mains[:1])

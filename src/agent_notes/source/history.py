@@ -33,6 +33,7 @@ class Loss(Struct, frozen=True, array_like=True):
 
 
 def loss_of_edits(snapshot: Snapshot, edits: Sequence[FileEdit], base: str) -> Loss:
+    """Return what uncommitted edits took from the code since the commit `base`."""
     changed = (edit for edit in edits if edit.old_path and files.is_code(snapshot, edit.old_path))
     dropped = _dropped_names((edit.old_path or "", edit.before, edit.after) for edit in changed)
     return _build_loss(None, base, [(edit.old_path, edit.new_path) for edit in edits], dropped)

@@ -25,6 +25,7 @@ class Absence(NamedTuple):
 
 
 def find_absent(snapshot: Snapshot, wanted: Collection[str]) -> Absence:
+    """Return the names that no code holds. One that an unreadable file may hold does not count."""
     if not wanted:
         return Absence(set(), [])
     missing, unread = {name.encode() for name in wanted}, list[str]()

@@ -16,6 +16,7 @@ _EMPTY_TABLE = re.compile(r"^(?:.*:\n+)?[ \t]*\|.*\n[ \t]*\|[ |:-]*\n(?![ \t]*\|
 
 
 def resume_text(snapshot: Snapshot, anchor: Anchor) -> str:
+    """Return what to read in order to take a project up again: its card, or a digest of its anchor."""
     document = anchor.main
     parts = [[f"{anchor.name} ({anchor.tier}, {anchor.status}): {document.path}"]]
     if banner := projects.find_banner(document):

@@ -81,6 +81,7 @@ def read_record(folder: Folder, child: str) -> dict[str, Any]:
 
 
 def recorded_parent(folder: Folder, child: str) -> str | None:
+    """Return the id of the conversation from which `child` was forked, if its record of a carry says so."""
     record = read_record(folder, child)
     parent = record.get("parentSessionId") or record.get("parentThreadId")
     return parent if isinstance(parent, str) else None

@@ -32,6 +32,7 @@ def reworded(block: Block, text: str) -> Block:
 
 
 def with_closed_state(block: Block, *, closed: bool) -> Block:
+    """Return the note with a tick before its text if `closed`, and without one otherwise."""
     if closed == is_closed(block):
         return block
     if closed:

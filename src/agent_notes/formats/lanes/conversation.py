@@ -57,6 +57,7 @@ class Lanes:
         ]
 
     def note(self, key: str) -> LaneNote:
+        """Return the note with this key. Raise `Gone` if there is none, and `Refused` if it is not unique."""
         matches = [note for note in self.notes() if note.key == key]
         if len(matches) == 1:
             return matches[0]

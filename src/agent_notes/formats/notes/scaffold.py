@@ -89,6 +89,7 @@ def _readme_path(dialect: Dialect) -> str:
 
 
 def _write_preset_setting(draft: Draft, preset: str) -> None:
+    """Write a preset other than the default into the settings. Refuse if they name another."""
     if preset not in presets.names():
         raise CannotRun(f"`{preset}` is not a preset; {suggest(preset, presets.names())}")
     current = draft.base.data(settings.PATH)

@@ -16,6 +16,7 @@ from agent_notes.markdown.text import Edit
 
 
 def build_finding(dead: DeadLink) -> Finding:
+    """Return the finding for a dead link, with any guess at its target and the ways to remove it."""
     found = _missing_anchor_finding(dead, dead.page) if dead.page else _missing_file_finding(dead)
     other_fixes = tuple(_removal_fixes(dead)) if dead.should_guess else ()
     return structs.replace(found, evidence=dead.target, other_fixes=other_fixes)

@@ -23,7 +23,7 @@ RULES = FileRules(_page)
 
 @RULES.rule("wrap/paragraph", policy=Policy(free_prose_only=True))
 def paragraph(page: Page) -> Iterator[Finding]:
-    """A paragraph is wrapped over several lines.
+    """A paragraph of plain prose is wrapped over several lines.
 
     With one line to a paragraph, a search finds whole sentences and a diff shows no reflow. Hard
     line breaks, an alert's `[!NOTE]` line, `$$` math and the syntax of site generators are not wrapping.

@@ -47,6 +47,7 @@ class WorkList(Struct, frozen=True):
         ]
 
     def lines(self) -> list[str]:
+        """Return a line for each open item, and then the lines of the candidates."""
         if not self.items:
             return self.candidate_lines()
         return [*(item.line() for item in self.items), "", *self.candidate_lines()]

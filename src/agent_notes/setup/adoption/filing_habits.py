@@ -31,6 +31,7 @@ _MIN_TRANSLATED_SHARE = 0.9
 
 
 def infer_notes_folder(snapshot: Snapshot) -> Iterator[Habit]:
+    """Yield `notes.folder` if the usual one has no notes, but another has folders of lifecycles."""
     if places.candidates(snapshot):
         return
     scores: Counter[str] = Counter()
@@ -95,6 +96,7 @@ def infer_ignored_files(snapshot: Snapshot) -> Iterator[Habit]:
 
 
 def infer_note_classes(snapshot: Snapshot) -> Iterator[Habit]:
+    """Yield the classes that the project adds or has instead, or none if its folders are flat."""
     known = snapshot.dialect.classes
     filed = [place for place in places.candidates(snapshot).values() if place.lifecycle]
     if is_usual(sum(len(place.folders) == 1 for place in filed), len(filed)):

@@ -159,6 +159,7 @@ def infer_numbered_headings(snapshot: Snapshot) -> Iterator[Habit]:
 
 
 def infer_heading_synonyms(snapshot: Snapshot) -> Iterator[Habit]:
+    """Yield, for each standard section, the other headings that the notes often give it."""
     active, dialect = _active_notes(snapshot), snapshot.dialect
     taken = {spelling for name in _SYNONYMS for spelling in dialect.spellings(name)}
     for name in _SYNONYMS:
@@ -236,6 +237,7 @@ def infer_exemption_date(snapshot: Snapshot) -> Iterator[Habit]:
 
 
 def infer_hard_wrapping(snapshot: Snapshot) -> Iterator[Habit]:
+    """Yield a setting that turns the `wrap` gate off, if many of the pages are hard-wrapped."""
     pages = list(filter(None, (scope.page(snapshot, path) for path in scope.pages(snapshot).files)))
     wrapped = sum(len(list(wrap.paragraph.check(page))) > 1 for page in pages)
     if wrapped > 1 and wrapped > _MIN_WRAPPED_SHARE * len(pages):

@@ -112,12 +112,14 @@ class ListLine(NamedTuple):
     line: str
 
     def add(self, text: str, traces: Traces) -> str:
+        """Return the text with this line at its end, unless it has the line already."""
         if self.line in text.split("\n"):
             return text
         traces.added = [self.line]
         return f"{text}{self.line}\n" if text.endswith("\n") or not text else f"{text}\n{self.line}"
 
     def remove(self, text: str, traces: Traces) -> str:
+        """Return the text without this line, if we added it."""
         lines = text.split("\n")
         if self.line in traces.added and self.line in lines:
             lines.remove(self.line)
@@ -274,6 +276,7 @@ class TomlSetting(NamedTuple):
     value: dict[str, Any] | str
 
     def add(self, text: str, traces: Traces) -> str:
+        """Return the text with this table or item added. One that is there stays as it is."""
         document, (outer, inner) = self._parse(text), self.keys
         table = document.get(outer)
         if table is not None and inner in table:

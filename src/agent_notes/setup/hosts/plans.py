@@ -183,6 +183,7 @@ def _write_changed_lines(draft: Draft, path: str, old: str | None, new: str) -> 
 
 
 def _read_record(snapshot: Snapshot) -> SetupRecord:
+    """Return the record of what was set up, less the parts that a clone could misuse."""
     try:
         record = msgspec.json.decode(_read_text(snapshot, RECORD) or "{}", type=SetupRecord)
     except msgspec.DecodeError as error:

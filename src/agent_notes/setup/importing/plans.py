@@ -70,6 +70,7 @@ class _Import:
         self._choose_new_paths()
 
     def _choose_new_paths(self) -> None:
+        """Fill `new_paths`. A record that cannot be converted stays, and so do those that it supersedes."""
         taken = {paths.name(path).casefold() for path in places.candidates(self._snapshot)}
         for path in self._records:
             try:
