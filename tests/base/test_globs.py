@@ -16,6 +16,8 @@ from drivers.notes import SETTINGS
         ("app/[id]/**", ["app/[id]/page.tsx"], ["app/i/page.tsx"]),
         ("(a|b)/!?", ["(a|b)/!中"], ["a/!x"]),
         ("{src,lib/*}/a.py", ["src/a.py", "lib/b/a.py"], ["lib/a.py"]),
+        ("{./src,/lib,bin/}", ["src/a.py", "lib/a.py", "bin/a"], ["a.py"]),
+        ("{src/**,**/*.md}", ["src/a/b.py", "a.md", "b/a.md"], ["a.py"]),
         ("a{,.test}.ts", ["a.ts", "a.test.ts"], ["about.ts"]),
     ],
 )

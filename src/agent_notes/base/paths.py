@@ -19,6 +19,8 @@ WORK = ".agentprotocol"
 JOURNAL = ".an-journal/change"
 SIGNS = (".agents/an.toml", ".agents/notes")
 """A folder that holds either of these is a project's root."""
+_MAX_CHOICES = 1000
+_TOUCHING_STARS = re.compile(r"\*{3,}|(?<=[^/])\*\*|\*\*(?=[^/])")
 GLOB_ADVICE = "write each glob from the project's root, with `/`, no `..` or `!`, and up to 1,000 choices"
 
 
@@ -186,17 +188,22 @@ def _translate_glob(glob: str) -> list[str]:
     glob = _strip_outer_slashes(glob)
     if not re.search(r"[*?{]", glob):
         return [rf"{re.escape(glob)}(?:/|\Z)" if glob else "^.*"]
-    from wcmatch import _wcparse  # It takes 10 ms to import, and few projects set a wildcard.
+    import bracex  # These two take 10 ms to import, and few projects set a wildcard.
     from wcmatch import glob as wcglob
 
     glob = re.sub(r"[\[\\]", r"\\\g<0>", glob)  # A bracket is a part of a name, as in `app/[id]/**`.
-    # wcmatch would let a `**` that touches other letters, as in `src/**.py`, stay in one folder.
-    glob = re.sub(r"(?<![^/])\*\*(?![^/])|(\*\*+)", lambda stars: "{*,*/**/*}" if stars[1] else "**", glob)
-    flags = wcglob.GLOBSTAR | wcglob.DOTGLOB | wcglob.BRACE | wcglob.FORCEUNIX
+    choices: list[str] = []
     try:
-        return wcglob.translate([glob, f"{glob}/**"], flags=flags, limit=2000)[0]
-    except _wcparse.PatternLimitException:
+        for choice in bracex.iexpand(glob, keep_escapes=True, limit=_MAX_CHOICES):
+            # wcmatch would let a `**` that touches other letters, as in `src/**.py`, stay in one folder.
+            choice = _TOUCHING_STARS.sub("{*,*/**/*}", _strip_outer_slashes(choice) or "**")
+            choices += bracex.iexpand(choice, keep_escapes=True, limit=_MAX_CHOICES)
+            if len(choices) > _MAX_CHOICES:
+                return []
+    except bracex.ExpansionLimitException:
         return []
+    flags = wcglob.GLOBSTAR | wcglob.DOTGLOB | wcglob.FORCEUNIX
+    return wcglob.translate([*choices, *(f"{choice}/**" for choice in choices)], flags=flags, limit=0)[0]
 
 
 def _strip_outer_slashes(glob: str) -> str:
