@@ -37,7 +37,7 @@ def job():
     os.write(1, b"started\\n")
     time.sleep(600)
 try:
-    workers.run([job] * 4, 2)
+    workers.run([job] * 400, 2)
 except KeyboardInterrupt:
     pass
 """

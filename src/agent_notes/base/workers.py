@@ -43,12 +43,14 @@ def run(jobs: Sequence[Callable[[], T]], workers: int) -> list[T]:
             # A spawned Python would otherwise import its first modules from the working directory: the clone.
             os.environ["PYTHONSAFEPATH"] = "1"
         context = get_context("fork" if can_fork() else "spawn")
-        with (
-            contextlib.suppress(OSError, NotImplementedError, BrokenExecutor),  # A sandbox may allow no pool.
-            ProcessPoolExecutor(workers, context, _start_worker, (jobs,)) as pool,
-        ):
-            for result in pool.map(_try_job, range(len(jobs))):
-                results |= result
+        with contextlib.suppress(OSError, NotImplementedError, BrokenExecutor):  # A sandbox may allow none.
+            pool = ProcessPoolExecutor(workers, context, _start_worker, (jobs,))
+            try:
+                # On Ctrl+C, `pool.map` would cancel jobs that the pool is failing, which prints a traceback.
+                for future in [pool.submit(_try_job, number) for number in range(len(jobs))]:
+                    results |= future.result()
+            finally:
+                pool.shutdown(cancel_futures=True)
     # A job that failed in a worker is done again here, where its error reaches the user.
     return [results[number] if number in results else job() for number, job in enumerate(jobs)]
 
