@@ -124,3 +124,10 @@ def test_a_short_name_means_the_same_in_the_shell_and_the_api(project, source, d
         assert [it["to"] for it in project.json(*arguments, cwd="docs")["moved"]] == [moved]
         done = agent_notes.move(project.root, source, destination, start="docs")
         assert [it.destination for it in done.moved] == [moved]
+
+
+def test_a_note_does_not_leave_the_notes_unremarked(project):
+    project.write(IMPLEMENTED, decision())
+    assert "destination is empty" in project.an("move", "cache", "", status=2).stderr
+    assert agent_notes.move(project.root, "cache", "store", dry_run=True).advice == []
+    assert "takes 1 note out of" in agent_notes.move(project.root, IMPLEMENTED, "cache.md").advice[0]

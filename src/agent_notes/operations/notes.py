@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar
 from msgspec import Meta, field
 
 from agent_notes.base import paths
-from agent_notes.base.errors import Refused
+from agent_notes.base.errors import CannotRun, Refused
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.documents import companions, seals
 from agent_notes.edits.change import Change
@@ -236,6 +236,8 @@ class Move(Write):
         A source with no slash, that exists neither there nor in the root, is a part of a note's name. A
         destination with no slash, that is no folder, is then that note's new name.
         """
+        if not self.destination:
+            raise CannotRun("the destination is empty; name a path or a folder")
         old = paths.from_root(snapshot.root, os.path.join(folder, self.source))
         new = paths.from_root(snapshot.root, os.path.join(folder, self.destination))
         exists = any(map(snapshot.layout.entry, (old, self.source)))

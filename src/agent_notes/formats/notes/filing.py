@@ -100,6 +100,9 @@ def move(snapshot: Snapshot, old: str, new: str, *, names_folder: bool = False) 
             f"This takes {count(len(lost), 'decision record')} to where none is read. Name the new folder in "
             f"`records.folders` of {settings.PATH}, or use {command('import')} in place of a move."
         )
+    if left := [path for path in places.filed(snapshot) if moves.get(path, path) not in known]:
+        folder = snapshot.dialect.folder
+        draft.advice.append(f"This takes {count(len(left), 'note')} out of those that are read in {folder}.")
     return draft.finish(f"Move {old} to {new}", new)
 
 
