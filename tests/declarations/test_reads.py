@@ -1,5 +1,6 @@
 """A read gives the same through the API and through its tool."""
 
+import datetime
 import inspect
 import json
 
@@ -41,10 +42,19 @@ def test_the_archive_is_read_on_request(history, name, function, arguments):
     assert "archived" in [it["lifecycle"] for it in found]
 
 
-def test_a_list_starts_at_a_day(history):
-    assert [it["title"] for it in call(history, "list", {"since": "2026-02-02"})["data"]["results"]] == [
-        "Weekly releases"
-    ]
+def test_a_list_starts_at_a_day_or_a_time_ago(history):
+    day = datetime.date(2026, 2, 2)
+    for since in (day.isoformat(), f"{(datetime.date.today() - day).days}d"):
+        by_tool = call(history, "list", {"since": since})["data"]["results"]
+        assert by_tool == history.json("list", "--since", since)["results"]
+        assert [it["title"] for it in by_tool] == ["Weekly releases"]
+    assert [it.title for it in agent_notes.list_notes(history.root, since=day)] == ["Weekly releases"]
+    assert "or a time ago" in history.an("list", "--since", "soon", status=2).stderr
+
+
+def test_stale_mentions_are_put_into_words(history):
+    history.commit()
+    assert "0 stale mentions and 0 idle proposals." in call(history, "stale", {})["text"]
 
 
 def test_verify_takes_a_base_and_leaves_out_untracked_files(project):

@@ -63,10 +63,11 @@ def list_notes(
     classes: Collection[str] = (),
     limit: int | None = None,
     archived: bool = False,
-    since: datetime.date | None = None,
+    since: datetime.date | str | None = None,
 ) -> Results:
     """List the notes, newest first. This stands in for an index file, which the format forbids."""
-    return ask(root, List(tuple(lifecycles), tuple(classes), limit, archived, since))
+    day = datetime.date.isoformat(since) if isinstance(since, datetime.date) else since
+    return ask(root, List(tuple(lifecycles), tuple(classes), limit, archived, day))
 
 
 def show(root: StrPath | None, note: StrPath, *, section: str | None = None) -> Shown:

@@ -1,8 +1,6 @@
 """The commands that find notes."""
 
-import datetime
 import os
-import re
 import sys
 from collections.abc import Callable
 
@@ -14,8 +12,6 @@ from agent_notes.base.wording import Style, count, printable
 from agent_notes.cli import options, output
 from agent_notes.retrieval import reasons, showing
 from agent_notes.retrieval.results import format_list_entry, format_result, format_row
-
-_DAYS = {"d": 1, "w": 7, "m": 30, "y": 365}
 
 _archived = click.option("--archived", is_flag=True, help="Include the archive.")
 _lifecycle = click.option(
@@ -152,38 +148,17 @@ def why(
         output.say(reasons.summarize(results))
 
 
-def _parse_since(
-    context: click.Context, parameter: click.Parameter, value: str | None
-) -> datetime.date | None:
-    """Return the day that `--since` means, which is a date or a time ago such as `30d`."""
-    if value is None:
-        return None
-    try:
-        if ago := re.fullmatch(r"(\d{1,4}) ?([dwmy])[a-z]*", value):
-            return datetime.date.today() - datetime.timedelta(int(ago[1]) * _DAYS[ago[2]])
-        return datetime.date.fromisoformat(value)
-    except (ValueError, OverflowError):
-        raise click.BadParameter(
-            "give a date such as 2026-03-01, or a time ago such as 30d, 2w, 6m or 1y."
-        ) from None
-
-
 @click.command("list")
 @_lifecycle
 @_class
-@click.option(
-    "--since",
-    metavar="DATE",
-    callback=_parse_since,
-    help="Only notes dated then or later: 2026-03-01, or 30d.",
-)
+@click.option("--since", metavar="DATE", help="Only notes dated then or later: 2026-03-01, or 30d.")
 @options.limit(None)
 @_archived
 @options.common()
 def list_notes(
     lifecycles: list[str],
     classes: list[str],
-    since: datetime.date | None,
+    since: str | None,
     limit: int | None,
     archived: bool,
     root: str | None,

@@ -1,11 +1,13 @@
 """The queries that find notes. The API gives a list where a tool gives one lifecycle, class or path."""
 
 import datetime
+import re
 from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, field
 
 from agent_notes.base import paths
+from agent_notes.base.errors import CannotRun
 from agent_notes.base.steps import finish
 from agent_notes.base.wording import count
 from agent_notes.operations.declaration import Context, NoteName, Query, Reading
@@ -24,6 +26,8 @@ CodePlace = Annotated[
 ]
 WithArchive = Annotated[bool, Meta(description="Include the archive.")]
 Names = tuple[str, ...]
+
+_DAYS = {"d": 1, "w": 7, "m": 30, "y": 365}
 
 
 class _NoteQuery(Query[Results]):
@@ -118,13 +122,14 @@ class List(_NoteQuery):
     note_class: ClassName | Names = field(default="", name="class")
     limit: Annotated[int, Meta(ge=1, description="The most results to give. Default: all.")] | None = None
     archived: WithArchive = False
-    since: Annotated[datetime.date, Meta(description="Only from this day on: YYYY-MM-DD.")] | None = None
+    since: (
+        Annotated[str, Meta(description="Only from then on: YYYY-MM-DD, or a time ago such as 30d.")] | None
+    ) = None
 
     def run(self, context: Context) -> Results:
         filters = _as_list(self.lifecycle), _as_list(self.note_class)
-        return queries.list_notes(
-            context.snapshot, *filters, self.limit, archived=self.archived, since=self.since
-        )
+        since = None if self.since is None else _parse_since(self.since, context.now.date())
+        return queries.list_notes(context.snapshot, *filters, self.limit, archived=self.archived, since=since)
 
 
 class Show(Query[Shown]):
@@ -145,3 +150,14 @@ class Show(Query[Shown]):
 def _as_list(names: str | Names) -> list[str]:
     """Return one name or several as a list, which is empty for the empty string."""
     return paths.as_list(names or ())
+
+
+def _parse_since(text: str, today: datetime.date) -> datetime.date:
+    """Return the day that a date, or a time ago such as `30d`, means. Raise `CannotRun` for other text."""
+    try:
+        if ago := re.fullmatch(r"(\d{1,4}) ?([dwmy])[a-z]*", text):
+            return today - datetime.timedelta(int(ago[1]) * _DAYS[ago[2]])
+        return datetime.date.fromisoformat(text)
+    except (ValueError, OverflowError):
+        advice = "give a date such as 2026-03-01, or a time ago such as 30d, 2w, 6m or 1y"
+        raise CannotRun(f"cannot list the notes since `{text}`; {advice}") from None
