@@ -35,6 +35,12 @@ def _apart_from_the_user(tmp_path_factory):
 
 
 @pytest.fixture
+def without_coverage(monkeypatch):
+    """A Python that this test starts loads no module to measure coverage."""
+    monkeypatch.delenv("COVERAGE_PROCESS_CONFIG", raising=False)
+
+
+@pytest.fixture
 def empty(tmp_path):
     """A project with nothing in it, under a name that a shell or a URI must quote."""
     return Project(tmp_path / "my 项目")

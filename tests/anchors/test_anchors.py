@@ -87,6 +87,38 @@ async def test_each_fault_fails_its_gate_and_shows_live(anchored):
     await check_faults(anchored, FAULTS)
 
 
+@pytest.mark.parametrize(
+    ("path", "old", "new", "said"),
+    [
+        (CARD, "# light", "Light", "opens with `# <project>`"),
+        (CARD, "> Outputs: TBD\n> Next: Measure it", "> Next: Measure it\n> Outputs: TBD", "lines in order"),
+        (README, "> Status: active", "> Status: busy", "must be followed by"),
+        (README, "- Next:", "- Later:", "needs a line `- Next: …`"),
+        (README, NEWS, f"{NEWS}- Shipped\n", "start this item with its date"),
+        (TASK, "type: checkpoint\n", "", "needs `type`"),
+    ],
+)
+def test_each_fault_of_a_line_is_named(anchored, path, old, new, said):
+    [violation] = agent_notes.verify(anchored.replace(path, old, new).root).violations
+    assert said in violation.message
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [(CARD, " · updated ×0", ", updated x0"), (README, "  | key | tasks/key.md | 🔄 |\n", "")],
+)
+def test_fix_restores_a_stamp_and_a_row(anchored, path, old, new):
+    right = anchored.read(path)
+    agent_notes.fix(anchored.replace(path, old, new).root)
+    assert anchored.read(path) == right
+
+
+def test_a_glob_in_the_map_must_match_a_file(anchored):
+    anchored.replace(README, f"\n{NEWS}", f"| runs/*.csv | file | Data | Always |\n\n{NEWS}")
+    assert anchored.rules() == ["anchors/map-path"]
+    assert anchored.write("anchors/cache/runs/a.csv", "1\n").rules() == []
+
+
 async def test_a_quick_fix_in_an_unsaved_buffer(anchored):
     right = anchored.read(INDEX)
     async with editing(anchored) as editor:

@@ -154,7 +154,7 @@ def test_a_closed_pipe_is_no_failure(faulty):
         assert (it.stderr.read()[:7], it.wait()) == (b"Checked", 1)
 
 
-def test_a_cached_run_loads_nothing_heavy(faulty):
+def test_a_cached_run_loads_nothing_heavy(faulty, without_coverage):
     faulty.an("verify", status=1)
     imported = faulty.run(sys.executable, "-X", "importtime", *AN[1:], "verify").stderr
     assert " agent_notes.formats.prose.links\n" in imported

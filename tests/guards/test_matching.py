@@ -239,7 +239,7 @@ def test_a_block_that_is_never_read_is_pointed_out(project):
     assert warnings() == []
 
 
-def test_a_project_without_a_guard_loads_nothing_for_them(project):
+def test_a_project_without_a_guard_loads_nothing_for_them(project, without_coverage):
     project.write(NO_SLEEP, decision()).write("a.py", "# an: allow nothing\n").commit()
     script = "import agent_notes, sys; assert agent_notes.verify('.').violations == []; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=project.root, text=True).split()

@@ -29,6 +29,18 @@ def adopt(project):
         (".agents/notes/implemented/feature", "Status: ", "**Status:** ", {"status-label": "**Status:** "}),
         (
             ".agents/notes/implemented/feature",
+            "## Problem",
+            "## Context",
+            {"headings": {"Problem": ["Context", "Problem"]}},
+        ),
+        (
+            ".agents/notes/implemented/feature",
+            "## Consequences\n\n",
+            "",
+            {"required": {"implemented": ["Decision", "Alternatives considered"]}},
+        ),
+        (
+            ".agents/notes/implemented/feature",
             "\nStatus",
             "\nDate: today\nStatus",
             {"header-lines": ["Date:"]},

@@ -69,12 +69,12 @@ def nearest(word: str, candidates: Iterable[str], cutoff: float = 0.7) -> str | 
     """Return the candidate that `word` is probably a slip for, or None if none is as similar as `cutoff`."""
     from rapidfuzz import fuzz, process  # It takes 10 ms to import, and most runs have nothing to guess.
 
-    def fold(name: str) -> str:
+    def casefold_and_cut(name: str) -> str:
         return name.casefold()[:_MAX_COMPARED_LENGTH]
 
     # Of equals the first wins, so the order must not be a set's.
     best = process.extractOne(
-        word, sorted(candidates), scorer=fuzz.ratio, processor=fold, score_cutoff=cutoff * 100
+        word, sorted(candidates), scorer=fuzz.ratio, processor=casefold_and_cut, score_cutoff=cutoff * 100
     )
     return best[0] if best else None
 

@@ -93,4 +93,5 @@ def _replaced_words(fixes: list[Fix]) -> str:
 
 
 def _apply_fixes(file: Document, fixes: list[Fix]) -> bytes:
+    """Return the file's bytes after all of `fixes`, which must not overlap."""
     return text.apply(file.data, (edit for fix in fixes for edit in fix.edits))

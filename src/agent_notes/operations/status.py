@@ -17,7 +17,7 @@ from agent_notes.formats import registry
 from agent_notes.formats.anchors import doctor
 from agent_notes.formats.work import listing
 from agent_notes.guards import guard
-from agent_notes.operations.declaration import Context, Query, Reading, nowhere
+from agent_notes.operations.declaration import Context, Query, nowhere
 from agent_notes.retrieval import queries
 from agent_notes.source import history
 
@@ -70,9 +70,6 @@ class ShowStatus(Query[Status]):
             care=care,
             guards=len(guard.in_force(snapshot)),
         )
-
-    def format_for_agent(self, result: Status) -> Reading:
-        return Reading(result, items=list(as_text(result)))
 
 
 def _count_stale_mentions(snapshot: Snapshot) -> int | None:
