@@ -1,7 +1,9 @@
+import contextlib
 import os
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -34,19 +36,38 @@ print(workers.run([int, job, str], 2))
 def test_workers_end_silently_with_their_parent(is_interrupt):
     script = f"""{SETUP}
 def job():
-    os.write(1, b"started\\n")
+    os.write(1, b"%d\\n" % os.getpid())
     time.sleep(600)
 try:
-    workers.run([job] * 400, 2)
+    workers.run([job] * 40, 2)
 except KeyboardInterrupt:
     pass
 """
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", script], start_new_session=True, **pipes) as parent:
-        assert [parent.stdout.readline() for _ in range(2)] == [b"started\n"] * 2
+        started = [int(parent.stdout.readline()) for _ in range(2)]
         if is_interrupt:
-            os.killpg(parent.pid, signal.SIGINT)
+            # Ctrl+C reaches them all. It is hardest when the parent is the first to act on it.
+            parent.send_signal(signal.SIGINT)
+            time.sleep(0.2)
+            os.kill(started[0], signal.SIGINT)  # The pool then ends the other.
         else:
             parent.kill()
-        # The pipes close only once every worker has ended.
-        assert parent.communicate(timeout=60) == (b"", b"")
+        try:
+            # The pipes close only once every worker has ended.
+            assert parent.communicate(timeout=30) == (b"", b"")
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(parent.pid, signal.SIGKILL)
+
+
+def test_ctrl_c_does_not_cut_a_result_off(empty):
+    script = f"""{SETUP}
+import signal
+class Result:
+    def __reduce__(self):
+        os.kill(os.getpid(), signal.SIGINT)
+        return str, ("sent",)
+print(workers.run([Result, Result], 2))
+"""
+    assert empty.run(sys.executable, "-c", script).stdout == "['sent', 'sent']\n"

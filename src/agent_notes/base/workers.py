@@ -62,7 +62,7 @@ def in_batches(work: Callable[[list[S]], T], items: list[S]) -> list[T]:
 
 
 def _start_worker(jobs: Sequence[Callable[[], Any]]) -> None:
-    """Keep the jobs in this worker, and make it end silently on Ctrl+C or when its parent is killed."""
+    """Keep the jobs in this worker, and make it end when its parent is killed."""
     from multiprocessing import parent_process  # It takes 5 ms to import, and a worker has it already.
 
     def end_with_parent() -> None:
@@ -71,13 +71,17 @@ def _start_worker(jobs: Sequence[Callable[[], Any]]) -> None:
             os._exit(1)
 
     _jobs[:] = jobs
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 def _try_job(number: int) -> dict[int, Any]:
     """Return the job's result under its number, or an empty dict if it raised."""
+    # Ctrl+C ends a worker only within a job. The pool would wait for ever for the rest of a half-sent result.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
         return {number: _jobs[number]()}
     except Exception:
         return {}
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
