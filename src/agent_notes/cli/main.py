@@ -12,7 +12,6 @@ import click
 from agent_notes.base.errors import Error, Refused
 from agent_notes.base.version import VERSION
 from agent_notes.base.wording import nearest
-from agent_notes.cli import output
 
 # Each command's module is imported only when it runs, since start-up is most of a cached `an verify`.
 _SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
@@ -133,6 +132,8 @@ def main() -> NoReturn:
 
 def _fail(label: str, message: str, status: int) -> NoReturn:
     """Print an error, drop any output that is still waiting, and exit with `status`."""
+    from agent_notes.cli import output  # It takes 30 ms to import, which `an --version` saves.
+
 
     with contextlib.suppress(OSError):
         output.complain(label, message)
