@@ -12,10 +12,11 @@ from drivers.project import posix_only
 pytestmark = posix_only
 
 SETUP = """
-import os, time
+import os, signal, time
 from agent_notes.base import workers
 from agent_notes.base.errors import BadFile
 parent = os.getpid()
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A job in the background inherits it as ignored.
 """
 
 
@@ -63,7 +64,6 @@ except KeyboardInterrupt:
 
 def test_ctrl_c_does_not_cut_a_result_off(empty):
     script = f"""{SETUP}
-import signal
 class Result:
     def __reduce__(self):
         os.kill(os.getpid(), signal.SIGINT)

@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from pygments import token
-
 from agent_notes.base import paths
 
 if TYPE_CHECKING:
@@ -64,6 +62,8 @@ def find_by_lexer(path: str, text: str, end: int, *, docstrings: bool = True) ->
     lexer = None if paths.has_markdown_links(path) else _find_lexer(paths.name(path))
     if lexer is None:
         return [comment for comment in find_by_marks(path, text) if comment[0] < end]
+    from pygments import token  # It takes 1 ms to import, which a project with no guard saves.
+
     directives = (token.Comment.Preproc, token.Comment.PreprocFile, token.Comment.Hashbang)
     ranges: list[Range] = []
     # The offsets that a lexer gives are wrong inside an embedded language, but it never drops a character.
