@@ -134,7 +134,6 @@ def _fail(label: str, message: str, status: int) -> NoReturn:
     """Print an error, drop any output that is still waiting, and exit with `status`."""
     from agent_notes.cli import output  # It takes 30 ms to import, which `an --version` saves.
 
-
     with contextlib.suppress(OSError):
         output.complain(label, message)
     output.discard_stdout()
