@@ -342,8 +342,10 @@ def test_only_a_change_to_the_same_note_is_a_conflict(project, lanes):
         with refused(project, "the note has changed", agent_notes.Stale):
             change(first.key, first.note_version)
     assert lanes.edit(second.key, "Later", lanes.note(second.key).note_version).note.closed
-    with refused(project, "the note has changed", agent_notes.Stale):
+    with pytest.raises(agent_notes.Stale) as stale:
         lanes.edit(second.key, "Late", second.note_version)
+    assert (stale.value.named, lanes.note(second.key).text) == (second.note_version, stale.value.current.text)
+    assert "Later" in stale.value.current.text
 
 
 @pytest.mark.parametrize("is_deleted", [False, True])

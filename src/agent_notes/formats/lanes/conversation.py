@@ -70,8 +70,8 @@ class Lanes:
     def lane_holding(self, key: str, version: str | None) -> Lane:
         """Return the lane that holds the note `key`. Raise `Stale` if `version` is not the note's."""
         note = self.note(key)
-        if version not in (None, note.note_version):
-            raise Stale(note)
+        if version is not None and version != note.note_version:
+            raise Stale(note, version)
         return self.lane(note.lane)
 
     def parent_history(self, chat: Chat) -> History:

@@ -48,11 +48,12 @@ class LaneNote(Struct, frozen=True):
 class Stale(Refused):
     """The note has changed since the version that an edit named was read."""
 
-    def __init__(self, current: LaneNote) -> None:
+    def __init__(self, current: LaneNote, named: str = "") -> None:
         now = current.note_version
         self.why = f"the note has changed since you read it. Its version is now {now}, and the note says:"
         super().__init__("\n  ".join([self.why, *current.text.split("\n")]))
         self.current = current
+        self.named = named
 
 
 class Gone(Refused):
