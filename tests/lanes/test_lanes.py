@@ -342,6 +342,8 @@ def test_only_a_change_to_the_same_note_is_a_conflict(project, lanes):
         with refused(project, "the note has changed", agent_notes.Stale):
             change(first.key, first.note_version)
     assert lanes.edit(second.key, "Later", lanes.note(second.key).note_version).note.closed
+    with refused(project, "the note has changed", agent_notes.Stale):
+        lanes.edit(second.key, "Late", second.note_version)
     with pytest.raises(agent_notes.Stale) as stale:
         lanes.edit(second.key, "Late", second.note_version)
     assert (stale.value.named, lanes.note(second.key).text) == (second.note_version, stale.value.current.text)
