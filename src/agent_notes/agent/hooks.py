@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -11,6 +10,7 @@ from agent_notes.agent.contexts import Context
 from agent_notes.base import paths
 from agent_notes.base.errors import BadFile, CannotRun
 from agent_notes.base.paths import StrPath
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.base.spelling import command
 from agent_notes.base.wording import printable
 from agent_notes.check.runner import open_project
@@ -19,8 +19,8 @@ from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats import registry
 from agent_notes.formats.notes import archive, lookup, places
 
-_STOP_ANSWER = re.compile(r"\s*Your changes left [\d,]+ problems? with the Agent Notes\. ")
-_ATTACHED_FILE = re.compile(r'(?<!\S)@(?:"([^"\n]+)"|([^\s#]*[^\s#.,;:!?)]))')
+_STOP_ANSWER = lazy_regex(r"\s*Your changes left [\d,]+ problems? with the Agent Notes\. ")
+_ATTACHED_FILE = lazy_regex(r'(?<!\S)@(?:"([^"\n]+)"|([^\s#]*[^\s#.,;:!?)]))')
 """A host puts a file that a prompt names as `@path` into the context, and fires no hook for that read."""
 _MAX_ATTACHED_FILES = 3
 

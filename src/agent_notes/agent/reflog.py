@@ -1,16 +1,16 @@
 """This module reads git's reflog to tell the commits made in this checkout from those that came into it."""
 
-import re
 from itertools import groupby
 from typing import NamedTuple
 
 from msgspec import Struct
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.files import git
 from agent_notes.files.git_changes import Commit
 
 _MAX_MOVES = 1000
-_COMMITTING = re.compile(r"(?:commit(?: \((?:amend|initial|merge)\))?|revert):")
+_COMMITTING = lazy_regex(r"(?:commit(?: \((?:amend|initial|merge)\))?|revert):")
 """These are the reflog's words for a commit that was written here. Any other move brings others' work."""
 
 

@@ -8,11 +8,12 @@ import shlex
 from msgspec import Struct
 
 from agent_notes.base import resources, spelling
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.markdown import front_matter
 
-_SHELL_ONLY = re.compile(r"<!-- shell -->.*?<!-- /shell -->")
+_SHELL_ONLY = lazy_regex(r"<!-- shell -->.*?<!-- /shell -->")
 """A skill puts these marks around the words that are only for an agent that runs `an` itself."""
-_CODE_SPAN = re.compile(r"`([^`\n]+)`")
+_CODE_SPAN = lazy_regex(r"`([^`\n]+)`")
 
 
 class Skill(Struct, frozen=True):

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
 from agent_notes.base.errors import CannotRun
+from agent_notes.base.patterns import lazy_regex
 
 StrPath = str | os.PathLike[str]
 
@@ -20,7 +21,7 @@ JOURNAL = ".an-journal/change"
 SIGNS = (".agents/an.toml", ".agents/notes")
 """A folder that holds either of these is a project's root."""
 _MAX_CHOICES = 1000
-_TOUCHING_STARS = re.compile(r"\*{3,}|(?<=[^/])\*\*|\*\*(?=[^/])")
+_TOUCHING_STARS = lazy_regex(r"\*{3,}|(?<=[^/])\*\*|\*\*(?=[^/])")
 GLOB_ADVICE = "write each glob from the project's root, with `/`, no `..` or `!`, and up to 1,000 choices"
 
 

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+from agent_notes.base.patterns import lazy_regex
+
+_UNPRINTABLE = lazy_regex("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _IRREGULAR_PAST = {"Rewrite": "Rewrote", "Set": "Set", "Withdraw": "Withdrew"}
 _MAX_COMPARED_LENGTH = 200
 

@@ -9,6 +9,7 @@ from typing import Literal
 from msgspec import Struct, field
 
 from agent_notes.base import paths
+from agent_notes.base.patterns import lazy_regex
 
 
 class Lifecycle(StrEnum):
@@ -44,7 +45,7 @@ _REQUIRED: dict[Lifecycle, Names] = {
 _STATUSES: dict[Lifecycle, Names] = {lifecycle: (lifecycle.value,) for lifecycle in _REQUIRED}
 _FOLDERS = {lifecycle: lifecycle.value for lifecycle in FILED_LIFECYCLES}
 
-_NUMBER = re.compile(r"(?:\d+(?:\.\d+)*[.)、．]?|[一二三四五六七八九十]+[、.．])\s*")
+_NUMBER = lazy_regex(r"(?:\d+(?:\.\d+)*[.)、．]?|[一二三四五六七八九十]+[、.．])\s*")
 
 
 class Dialect(Struct, frozen=True, rename="kebab", dict=True):

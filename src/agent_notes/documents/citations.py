@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from agent_notes.base import paths
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.config.dialect import Dialect
 from agent_notes.markdown.text import Span, decode_for_search
 
-_URL_BEFORE = re.compile(rb"[A-Za-z]://[^\s\"'`<>()\[\]]*\Z")
+_URL_BEFORE = lazy_regex(rb"[A-Za-z]://[^\s\"'`<>()\[\]]*\Z")
 _NOTE_TAIL = r"""[^\s"'`<>()\[\]{}*$|\\…，。；：、（）]+?\.(?:md|i18n\.yaml|sidecar\.json)(?![\w-]|\.\w)"""
-_PAST_BEFORE = re.compile(
+_PAST_BEFORE = lazy_regex(
     rb"""(?:
       \bgit\s[^`\n]*?\b(?:show|mv|rm|log|checkout|restore|diff|blame|cat-file)\s[^`\n]*
     | (?<![\w.-])(?:HEAD[~^\d]*|v?\d+\.[\w.-]+|v\d+|[0-9a-f]{7,64}[~^\d]*|(?:origin|refs)/[\w./-]+):(?:\./)?
@@ -20,7 +21,7 @@ _PAST_BEFORE = re.compile(
     )\Z""",
     re.VERBOSE,
 )
-_DIFF = re.compile(
+_DIFF = lazy_regex(
     rb"^[ \t]*(`{3,}|~{3,})[ \t]*(?:diff|patch)\b.*?^[ \t]*\1|^@@ -\d[^\n]*\n(?:[-+ \\][^\n]*\n)*",
     re.MULTILINE | re.DOTALL,
 )

@@ -1,14 +1,13 @@
 """Companions are the files that travel with a Markdown file: its translations and its sidecars."""
 
-import re
-
 from agent_notes.base import paths
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.files.snapshot import Snapshot, per_layout
 
 PAIR_RECORD = ".i18n.yaml"
 SIDECARS = (PAIR_RECORD, ".sidecar.json")
 
-_TAG = re.compile(r"[a-z]{2,3}(?:[-_][A-Za-z0-9]{2,8})*")
+_TAG = lazy_regex(r"[a-z]{2,3}(?:[-_][A-Za-z0-9]{2,8})*")
 
 
 def language(snapshot: Snapshot, path: str) -> str | None:

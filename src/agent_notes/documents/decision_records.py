@@ -6,6 +6,7 @@ from itertools import filterfalse
 from typing import TYPE_CHECKING, NamedTuple
 
 from agent_notes.base import paths
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.documents import companions, presence
 from agent_notes.files import confinement
 from agent_notes.files.disk import EntryKind
@@ -26,11 +27,11 @@ TOOLS_FILES = {
 
 _OTHER_MARKUP = (".rst", ".adoc", ".asciidoc", ".mdx", ".markdown", ".org", ".txt", ".html", ".docx", ".pdf")
 _NOT_RECORDS = ("toc.md", "summary.md", "agents.md", "claude.md", "contributing.md", "changelog.md")
-LIKELY_FOLDER = re.compile(
+LIKELY_FOLDER = lazy_regex(
     r"(?:^|/)(?:adrs?|(?:architecture[-_]?)?decisions?(?:[-_]?(?:records?|log))?)(?=/|\Z)", re.IGNORECASE
 )
-NUMBERED = re.compile(r"(?:[a-z-]*adr[a-z_-]*)?\d{3,}[-_. ].*\.md", re.IGNORECASE)
-_CITED_NUMBER = re.compile(r"(?<![A-Za-z])ADR[-_ #]{0,2}(\d{1,5})(?!\d)")
+NUMBERED = lazy_regex(r"(?:[a-z-]*adr[a-z_-]*)?\d{3,}[-_. ].*\.md", re.IGNORECASE)
+_CITED_NUMBER = lazy_regex(r"(?<![A-Za-z])ADR[-_ #]{0,2}(\d{1,5})(?!\d)")
 
 
 class ClassifiedFiles(NamedTuple):

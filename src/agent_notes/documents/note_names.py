@@ -3,11 +3,12 @@
 import re
 
 from agent_notes.base import paths
+from agent_notes.base.patterns import lazy_regex
 
 ALLOW = r"(?<![\w`])an:[^\S\r\n]*allow\b(?!-)[^\S\r\n]*`?(?P<note>[^\s*`:,，：；]*)"
 """This pattern matches the start of an allow comment, up to the end of the note's name."""
 
-_DATE = re.compile(r"\d{4}-\d\d-\d\d-")
+_DATE = lazy_regex(r"\d{4}-\d\d-\d\d-")
 
 
 def _without_suffix(main: str) -> str:

@@ -6,6 +6,7 @@ import re
 from typing import NamedTuple
 
 from agent_notes.base import paths
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.base.wording import printable
 from agent_notes.documents import companions, section_records
 from agent_notes.files import git
@@ -14,9 +15,9 @@ from agent_notes.files.snapshot import Snapshot
 from agent_notes.markdown import text
 from agent_notes.markdown.text import Edit, Span
 
-_BLOB = re.compile(r"""["']?([^\n]+\.md)["']?:[ \t]+["']?([0-9a-f]{64}|[0-9a-f]{40})["']?[ \t]*(?:\n|\Z)""")
-_SECTION = re.compile(r"(/[^\s:#]*):[ \t]*\n  en: ([0-9a-f]{16})[ \t]*\n  zh: ([0-9a-f]{16})[ \t]*(?:\n|\Z)")
-_COMMENTS = re.compile(rb"(?:(?:#[^\n]*)?\n)*")
+_BLOB = lazy_regex(r"""["']?([^\n]+\.md)["']?:[ \t]+["']?([0-9a-f]{64}|[0-9a-f]{40})["']?[ \t]*(?:\n|\Z)""")
+_SECTION = lazy_regex(r"(/[^\s:#]*):[ \t]*\n  en: ([0-9a-f]{16})[ \t]*\n  zh: ([0-9a-f]{16})[ \t]*(?:\n|\Z)")
+_COMMENTS = lazy_regex(rb"(?:(?:#[^\n]*)?\n)*")
 
 
 class Pair(NamedTuple):

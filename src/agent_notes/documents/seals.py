@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from agent_notes.base import paths
 from agent_notes.base.errors import BadFile, Conflicted
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.base.spelling import command
 from agent_notes.config.dialect import Dialect
 from agent_notes.documents import packages
@@ -17,8 +18,8 @@ from agent_notes.markdown.text import decode, decode_or_raise, encode_like
 
 INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "README.md")
 
-_HEX = re.compile(r"(?:sha256:)?([0-9a-fA-F]{64})")
-_SUM_LINE = re.compile(r"([0-9a-fA-F]{64}) [ *](.+)")
+_HEX = lazy_regex(r"(?:sha256:)?([0-9a-fA-F]{64})")
+_SUM_LINE = lazy_regex(r"([0-9a-fA-F]{64}) [ *](.+)")
 _RESTORE = "restore it from git"
 
 

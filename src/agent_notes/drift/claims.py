@@ -1,8 +1,8 @@
 """This module finds the code spans in which a note says what the code has, and not what it once had."""
 
-import re
 from collections.abc import Iterator
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.formats.notes import mentions, tense
 from agent_notes.formats.notes.mentions import Quote
 from agent_notes.formats.notes.note import Note
@@ -10,7 +10,7 @@ from agent_notes.retrieval import rejections
 
 IGNORE_LINE = "<!-- an: ignore-stale -->"
 
-_IGNORE = re.compile(r"<!--\s*an:\s*ignore-stale(-note)?\s*-->")
+_IGNORE = lazy_regex(r"<!--\s*an:\s*ignore-stale(-note)?\s*-->")
 
 
 def find_claims(note: Note) -> Iterator[Quote]:

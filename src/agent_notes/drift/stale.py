@@ -5,7 +5,6 @@ afterwards, or in that very change, tells history on purpose.
 """
 
 import contextlib
-import re
 from collections import Counter
 from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from itertools import chain
@@ -14,6 +13,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from agent_notes.base import paths
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.base.steps import Advance, Steps
 from agent_notes.base.wording import encodable, printable
 from agent_notes.config.dialect import Lifecycle
@@ -33,8 +33,8 @@ from agent_notes.source.history import Loss
 
 _IN_FORCE = (Lifecycle.IMPLEMENTED, Lifecycle.PROPOSED)
 _GONE = (Presence.MISSING, Presence.EMPTY)
-_SUFFIX = re.compile(r"\.[\w-]+\Z")
-_COMMAND_OR_PATTERN = re.compile(r"[ {}$%#=,;…]|/\.\.\./")
+_SUFFIX = lazy_regex(r"\.[\w-]+\Z")
+_COMMAND_OR_PATTERN = lazy_regex(r"[ {}$%#=,;…]|/\.\.\./")
 _WITHOUT_HISTORY = "only whole paths that do not exist are listed, with no commit and no new path."
 
 

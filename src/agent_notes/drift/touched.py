@@ -9,6 +9,7 @@ from msgspec import Struct, structs
 
 from agent_notes.base import paths
 from agent_notes.base.errors import BadFile
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.base.wording import encodable, printable
 from agent_notes.config import settings
 from agent_notes.config.dialect import DECISION, PROBLEM, Lifecycle
@@ -33,7 +34,7 @@ _KIND_BY_NEW_LIFECYCLE: dict[Lifecycle | None, Kind] = {
     Lifecycle.ARCHIVED: "archived",
     Lifecycle.UNKNOWN: "edited",
 }
-_DESTINATION = re.compile(r"\]\([^)]*\)")
+_DESTINATION = lazy_regex(r"\]\([^)]*\)")
 _MAX_QUOTE_LENGTH = 160
 _MIN_SHARE_KEPT = 1 / 3
 """An edit that keeps this share of a decision's words is a correction, and not another decision."""

@@ -1,10 +1,11 @@
 """This module tells which of many names a text may hold, without searching it for each."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping
 
-_WORD = re.compile(r"[A-Za-z0-9]+")
+from agent_notes.base.patterns import lazy_regex
+
+_WORD = lazy_regex(r"[A-Za-z0-9]+")
 
 
 class Finder:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from urllib.parse import quote, unquote
 
 from agent_notes.base import paths
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.base.wording import count, listing, printable
 from agent_notes.documents import seals, targets
 from agent_notes.edits import repair
@@ -19,9 +20,9 @@ from agent_notes.markdown.text import Span
 
 RULE = "refs/unrepaired"
 
-_FOLDERS_BEFORE = re.compile(r"(?<![\w./%@~:-])(?:[\w.%@~-]*/)*\Z")
+_FOLDERS_BEFORE = lazy_regex(r"(?<![\w./%@~:-])(?:[\w.%@~-]*/)*\Z")
 _OPENS_A_REFERENCE = ('"', "'", "(", "=", "<")
-_RELATIVE_PATH = re.compile(
+_RELATIVE_PATH = lazy_regex(
     r"""(?<![\w./-])\.\.?/[\w./%@~-]*\w|(?<=["'(])[\w%@~-][\w./%@~-]*\.\w+(?=["')#?])"""
 )
 _MAX_LOOK_BACK = 400

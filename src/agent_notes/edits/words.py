@@ -1,12 +1,12 @@
 """This module finds the words that a rewrite of a file would lose."""
 
-import re
 from collections import Counter
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.markdown import text
 
 # A script without spaces has no words to count, so each of its letters is one.
-_WORD = re.compile(r"[a-z]+|\d+|[^\W_]")
+_WORD = lazy_regex(r"[a-z]+|\d+|[^\W_]")
 
 
 def find_lost(before: bytes, after: bytes, announced: str) -> list[str]:

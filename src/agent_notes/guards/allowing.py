@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from agent_notes.base.errors import Refused
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.guards import allows
 from agent_notes.markdown import escaping
 from agent_notes.markdown import text as texts
@@ -13,15 +14,15 @@ from agent_notes.source import comments
 _COMMON_FORMS = ("# {}", "// {}", "-- {}", "/* {} */", "<!-- {} -->")
 _FORMS = (*_COMMON_FORMS, "; {}", "% {}", "(* {} *)", "{{# {} #}}", "' {}", "REM {}")
 _IN_JSX = "{{/* {} */}}"
-_OPENS_CHILDREN = re.compile(r"(?:.*(?:return|[=(>?:&])\s*|\s*)<(?:[A-Za-z].*[^=/])?[A-Za-z]?>\s*|\s*>\s*")
+_OPENS_CHILDREN = lazy_regex(r"(?:.*(?:return|[=(>?:&])\s*|\s*)<(?:[A-Za-z].*[^=/])?[A-Za-z]?>\s*|\s*>\s*")
 """Below such a line of JSX, a plain comment would be text on the page."""
-_OPENS_TEXT = re.compile(r"^(?![\s-]*(?:run|script|command|cmd):).*\s[|>][+\d-]*\s*$")
+_OPENS_TEXT = lazy_regex(r"^(?![\s-]*(?:run|script|command|cmd):).*\s[|>][+\d-]*\s*$")
 """Below such a line of YAML, a comment would be a part of the value. In a script it is a comment again."""
-_FOR_THE_NEXT_LINE = re.compile(
+_FOR_THE_NEXT_LINE = lazy_regex(
     r"(?i)next-?line|@ts-(?:expect-error|ignore)|(?:prettier|biome)-ignore|shellcheck disable"
 )
-_CLOSES_A_COMMENT = re.compile(r"\*/|--|\*\)|#\}|\?>|\\")
-_STAYS_FIRST = re.compile(r"#!|<\?(?:php|xml)|# ?syntax=|#.*coding[:=]|---$|<!(?i:doctype)")
+_CLOSES_A_COMMENT = lazy_regex(r"\*/|--|\*\)|#\}|\?>|\\")
+_STAYS_FIRST = lazy_regex(r"#!|<\?(?:php|xml)|# ?syntax=|#.*coding[:=]|---$|<!(?i:doctype)")
 
 
 def takes_comments(path: str) -> bool:

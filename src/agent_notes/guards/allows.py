@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.documents import note_names
 from agent_notes.markdown.text import Span, decode_for_search
 from agent_notes.source import comments
@@ -15,9 +16,9 @@ from agent_notes.source.edits import FileEdit
 PLACEHOLDER = "REASON"
 """This word stands for a reason that is still to be written."""
 
-_ALLOW = re.compile(rf"{note_names.ALLOW}`?(?P<reason>.*)")
-_NAMING = re.compile(note_names.ALLOW)
-_CLOSER = re.compile(r"""(?:\*/|-->|#>|#\}|\*\)|-\}).*""")
+_ALLOW = lazy_regex(rf"{note_names.ALLOW}`?(?P<reason>.*)")
+_NAMING = lazy_regex(note_names.ALLOW)
+_CLOSER = lazy_regex(r"""(?:\*/|-->|#>|#\}|\*\)|-\}).*""")
 
 
 class Allow(Struct, frozen=True, array_like=True):

@@ -1,11 +1,11 @@
 """This module parses guards, and says which of them are in force."""
 
-import re
 from collections.abc import Iterator, Mapping
 from math import prod
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from agent_notes.base import paths
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.base.wording import one_of, shortened, suggest
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.files.snapshot import Snapshot, per_snapshot
@@ -25,9 +25,9 @@ _KEYS = (*KINDS, "in", "except")
 _MAX_REASON_LENGTH = 400
 _MAX_EXPRESSION_LENGTH = 2000
 _MAX_REPEATS = 1_000_000
-_COUNT = re.compile(r"([)}]?)\s*\{\s*(\d{1,20})")
-_RECURSION = re.compile(r"\(\?(?:R|[+-]?\d|&|P[>&])")
-_LINE_BREAK = re.compile(r"\A(?:[^\\\[]|\\[^n])*\\n(?![?*])")
+_COUNT = lazy_regex(r"([)}]?)\s*\{\s*(\d{1,20})")
+_RECURSION = lazy_regex(r"\(\?(?:R|[+-]?\d|&|P[>&])")
+_LINE_BREAK = lazy_regex(r"\A(?:[^\\\[]|\\[^n])*\\n(?![?*])")
 
 
 class Invalid(Exception):

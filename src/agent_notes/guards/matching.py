@@ -1,9 +1,9 @@
 """This module tries a guard's expression on one file's lines of code, in bounded time."""
 
-import re
 import time
 from collections.abc import Iterator
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.guards.guard import Condition
 from agent_notes.lint.rules import fingerprint
 from agent_notes.markdown.text import Span
@@ -16,7 +16,7 @@ _BASE_SECONDS = 2.0
 _SECONDS_PER_CHARACTER = 2e-6
 """A guard's allowance grows with what it reads, and a sound expression needs a hundredth of it."""
 # With these an expression may match a line and yet not the whole text, so that is no test of the file.
-_SEES_PAST_ITS_LINE = re.compile(r"\\[AZzG]|\(\?<?!|\(\?>|[*+?}]\+|\(\?\w*-\w*m|\(\*")
+_SEES_PAST_ITS_LINE = lazy_regex(r"\\[AZzG]|\(\?<?!|\(\?>|[*+?}]\+|\(\?\w*-\w*m|\(\*")
 
 
 class Source:

@@ -6,19 +6,20 @@ import re
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.hook import shell
 
 _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "target_file")
 _PATCH_KEYS = ("command", "patchText", "patch", "input")
-_PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$", re.MULTILINE)
+_PATCHED = lazy_regex(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$", re.MULTILINE)
 # A host may call a hook for every tool, and one that only lists or searches takes a path too.
-_WRITE_TOOL = re.compile(r"write|edit|create|replace|patch|delete|insert", re.IGNORECASE)
+_WRITE_TOOL = lazy_regex(r"write|edit|create|replace|patch|delete|insert", re.IGNORECASE)
 _READ_TOOLS = ("read", "read_file", "view")
 _SHELL_TOOL = "bash"
 _SUBAGENT_TOOL = "invoke_agent"
-_HOOK_CONTEXT = re.compile(r"\A<hook_context>.*?</hook_context>", re.DOTALL)
+_HOOK_CONTEXT = lazy_regex(r"\A<hook_context>.*?</hook_context>", re.DOTALL)
 """Gemini puts what the hooks said at the start in front of the first prompt."""
-_DRIVE = re.compile(r"\A/([A-Za-z])(?::|%3[Aa])(?=/|\Z)")
+_DRIVE = lazy_regex(r"\A/([A-Za-z])(?::|%3[Aa])(?=/|\Z)")
 
 
 class Moment(Enum):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from agent_notes.base import paths
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.documents import companions
 from agent_notes.files.document import Document
@@ -25,13 +26,13 @@ from agent_notes.source.vocabulary import Names
 _MAX_ITEMS = 50
 _MAX_SOURCE_FILES = 15
 
-_OPEN_LINK = re.compile(
+_OPEN_LINK = lazy_regex(
     r"(?:\]\(|^ {0,3}\[(?!\^)[^\]]+\]:[ \t]+)(?P<angle><?)(?P<typed>[^()<>\[\]\"]{0,300})$"
 )
-_REST_OF_LINK = re.compile(r"[^\s()<>]*(?=[)>]|[ \t]+[\"']|$)")
+_REST_OF_LINK = lazy_regex(r"[^\s()<>]*(?=[)>]|[ \t]+[\"']|$)")
 
-_OPEN_SPAN = re.compile(r"(?<![`\\])`(?P<typed>[^`\s]{0,200})$")
-_GUARD = re.compile(r"(?P<margin> *)(?:```(?P<info>[a-z]*)|(?P<word>gua(?:rd?)?))")
+_OPEN_SPAN = lazy_regex(r"(?<![`\\])`(?P<typed>[^`\s]{0,200})$")
+_GUARD = lazy_regex(r"(?P<margin> *)(?:```(?P<info>[a-z]*)|(?P<word>gua(?:rd?)?))")
 
 
 class ItemKind(Enum):

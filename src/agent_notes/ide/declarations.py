@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from agent_notes.base import paths
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.base.steps import Steps
 from agent_notes.base.wording import count, shortened
 from agent_notes.documents import tails
@@ -26,17 +27,17 @@ from agent_notes.source import files, names, usage
 
 _MAX_PLACES = 20
 _ENTRY_POINTS = ("readme", "doc", "__init__", "index", "mod", "lib", "main")
-_TEST = re.compile(r"(?i)(?:^|[/_.-])(?:tests?|specs?|mocks?|fixtures?|testdata)[/_.-]")
-_GENERATED = re.compile(r"[/_.-](?:gen|generated|pb|templ)[/.]")
-_COMMENT_OR_ANNOTATION = re.compile(r"\s*(?://|/\*|\*|#|--|@)")
-_COMMENT = re.compile(r"\s*(?://|/?\*|# |-- )")
-_LOCAL = re.compile(r"\s+(?:let|const|var)\s")
-_IMPORT = re.compile(r"""\s*(?:import|from|use|using|require)\b|\s*(?:\w+ )?"[^"]*"$|.*\brequire\(""")
-_NOT_LITERAL_KEY = re.compile(r"(?!.*,$)|\s*pub\b|.*:\s*(?:[A-Z]\w*(?:<.*>)?|[iuf]\d+|[iu]size|bool),$")
+_TEST = lazy_regex(r"(?i)(?:^|[/_.-])(?:tests?|specs?|mocks?|fixtures?|testdata)[/_.-]")
+_GENERATED = lazy_regex(r"[/_.-](?:gen|generated|pb|templ)[/.]")
+_COMMENT_OR_ANNOTATION = lazy_regex(r"\s*(?://|/\*|\*|#|--|@)")
+_COMMENT = lazy_regex(r"\s*(?://|/?\*|# |-- )")
+_LOCAL = lazy_regex(r"\s+(?:let|const|var)\s")
+_IMPORT = lazy_regex(r"""\s*(?:import|from|use|using|require)\b|\s*(?:\w+ )?"[^"]*"$|.*\brequire\(""")
+_NOT_LITERAL_KEY = lazy_regex(r"(?!.*,$)|\s*pub\b|.*:\s*(?:[A-Z]\w*(?:<.*>)?|[iuf]\d+|[iu]size|bool),$")
 """In a literal, a key's line ends in a comma. In Rust a field's does too, but it has a type."""
-_CALLABLE = re.compile(r"\s*(?:[(<\[{]|:?$|\??[:=]?\s*(?:async|func|lambda|\())")
+_CALLABLE = lazy_regex(r"\s*(?:[(<\[{]|:?$|\??[:=]?\s*(?:async|func|lambda|\())")
 """This matches what follows the name in the declaration of something that can be called."""
-_STRING = re.compile(r""""(?:\\.|[^"\\])*"|(?<!\w)'(?:\\.|[^'\\])*'|`[^`]*`""")
+_STRING = lazy_regex(r""""(?:\\.|[^"\\])*"|(?<!\w)'(?:\\.|[^'\\])*'|`[^`]*`""")
 _MIN_EVIDENCE_FOR_WORD = 4
 _MIN_EVIDENCE_FOR_SOLE_DECLARATION = 2
 _MAX_EXCERPT_LINES = 12

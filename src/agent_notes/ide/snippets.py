@@ -3,6 +3,7 @@
 import itertools
 import re
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.files.document import Document
 from agent_notes.formats.notes.note import PLACEHOLDER
 
@@ -16,7 +17,7 @@ GUARDS = {
 }
 """This gives, for each kind of guard, what it asks and the text between its fences."""
 
-_PROMPT = re.compile(f"({re.escape(PLACEHOLDER)}.*?-->)")
+_PROMPT = lazy_regex(f"({re.escape(PLACEHOLDER)}.*?-->)")
 
 
 def _escape(text: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from operator import eq
 from typing import NamedTuple, TypeVar
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.documents import past
 from agent_notes.documents.past import Past
 from agent_notes.files import git
@@ -14,9 +15,9 @@ from agent_notes.lint.rules import START, Finding, Project, fingerprint
 
 T = TypeVar("T")
 
-_DESTINATION = re.compile(r"\](?:\([^\])\s]*\)|: \S+$)", re.MULTILINE)
-_BEFORE_DATE = re.compile(r"/(?=\d{4}-\d\d-\d\d-)")
-_FOLDERS = re.compile(r"\A[\w./-]*")
+_DESTINATION = lazy_regex(r"\](?:\([^\])\s]*\)|: \S+$)", re.MULTILINE)
+_BEFORE_DATE = lazy_regex(r"/(?=\d{4}-\d\d-\d\d-)")
+_FOLDERS = lazy_regex(r"\A[\w./-]*")
 
 
 class LogEntry(NamedTuple):

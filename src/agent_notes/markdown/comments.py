@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.markdown import tags
 from agent_notes.markdown.parser import CONTAINERS, PARSER
 
 _EMPTY_COMMENT = b"<!-- -->"
-_OPENING = re.compile(tags.COMMENT_OPENING.encode())
+_OPENING = lazy_regex(tags.COMMENT_OPENING.encode())
 # The other way to write a comment is a link definition that nothing uses, such as `[//]: # (a remark)`.
-_DEFINITION = re.compile(
+_DEFINITION = lazy_regex(
     rb"""\[(?P<label>(?:[^\]^\\]|\\.)(?:[^\]\\]|\\.)*)\]:[\s>]*(?:<[^>\n]*>|\S+)
     (?:\s[\s>]*(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\((?:[^)\\]|\\.)*\)))?""",
     re.VERBOSE | re.DOTALL,

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from agent_notes.base.patterns import lazy_regex
+
 # `=======` alone underlines a heading, and more or fewer than seven `>` are a deep quote.
-_MARKER = re.compile(rb"^(?:\xef\xbb\xbf)?(?:<{7,}(?:[ \t].*)?|>{7} \S+(?: \(.*\))?)\r?$", re.MULTILINE)
-_DIVIDER = re.compile(rb"^={7,}\r?\n(.*?)^>{7,}[^\n]*\n?", re.MULTILINE | re.DOTALL)
-_OPENING = re.compile(rb"^<{7,}[^\n]*\n(.*?)(?:^\|{7,}.*?)?(?=^={7,}\r?$)", re.MULTILINE | re.DOTALL)
+_MARKER = lazy_regex(rb"^(?:\xef\xbb\xbf)?(?:<{7,}(?:[ \t].*)?|>{7} \S+(?: \(.*\))?)\r?$", re.MULTILINE)
+_DIVIDER = lazy_regex(rb"^={7,}\r?\n(.*?)^>{7,}[^\n]*\n?", re.MULTILINE | re.DOTALL)
+_OPENING = lazy_regex(rb"^<{7,}[^\n]*\n(.*?)(?:^\|{7,}.*?)?(?=^={7,}\r?$)", re.MULTILINE | re.DOTALL)
 
 
 def may_have_markers(data: bytes) -> bool:

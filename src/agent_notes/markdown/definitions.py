@@ -9,12 +9,13 @@ from collections.abc import Iterator
 
 import pyromark
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.markdown.facts import LinkKind
 from agent_notes.markdown.source import Destination
 
 _GAP = rb"[ \t]*+(?:\n[ \t>]*+)?"
 _TITLE = rb""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|\((?:[^()\\]|\\.)*+\)"""
-_DEFINITION = re.compile(
+_DEFINITION = lazy_regex(
     rb"\[(?:[^\[\]\\]|\\.)++\]:%b(?:<(?P<enclosed>(?:[^<>\\\n]|\\.)*+)>|(?P<bare>\S++))(?:%b(?:%b))?"
     % (_GAP, _GAP, _TITLE),
     re.DOTALL,

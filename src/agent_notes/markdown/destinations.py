@@ -3,15 +3,16 @@
 import re
 from urllib.parse import quote, unquote
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.markdown.facts import Link, LinkKind
 from agent_notes.markdown.text import Edit, Span
 
-_EXTERNAL = re.compile(r"[A-Za-z][A-Za-z0-9+.\-]*:|//")
+_EXTERNAL = lazy_regex(r"[A-Za-z][A-Za-z0-9+.\-]*:|//")
 # The `#` of a character reference such as `&#35;` starts no fragment.
-_SUFFIX = re.compile(r"\\?(?:\?|(?<!&)#)")
-_FRAGMENT = re.compile(r"(?<!&)#")
-_ENCODED_NON_ASCII = re.compile(r"%[89A-Fa-f][0-9A-Fa-f]")
-_UNSAFE = re.compile(r"""[%#?<>\\|"`\x00-\x1f\x7f]|&(?=#?\w+;)""")
+_SUFFIX = lazy_regex(r"\\?(?:\?|(?<!&)#)")
+_FRAGMENT = lazy_regex(r"(?<!&)#")
+_ENCODED_NON_ASCII = lazy_regex(r"%[89A-Fa-f][0-9A-Fa-f]")
+_UNSAFE = lazy_regex(r"""[%#?<>\\|"`\x00-\x1f\x7f]|&(?=#?\w+;)""")
 
 
 def is_external(url: str) -> bool:

@@ -3,16 +3,17 @@
 import re
 import unicodedata
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.base.wording import printable
 
-_CODE_OR_MARKUP = re.compile(
+_CODE_OR_MARKUP = lazy_regex(
     r"(?<![`\\])(`+)(?!`).+?(?<!`)\1(?!`)|\\.|(?P<markup><(?=[A-Za-z/!?])|(?<=\])\()"
 )
-_OPENS_BLOCK = re.compile(
+_OPENS_BLOCK = lazy_regex(
     r"^(?:[#>|=]|[-+*_](?=[\s*_-]*$| )|`(?=``)|~(?=~~)|\$(?=\$)|:(?=::)"
     r"|\[(?=[^\]]*\]:)|\d+[.)](?= |$)|(?i:status):)"
 )
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+_CONTROL = lazy_regex("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 def one_line(text: str) -> str:

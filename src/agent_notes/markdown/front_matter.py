@@ -10,12 +10,13 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.markdown.text import Edit, Span
 
-_KEY = re.compile(r"([A-Za-z0-9_-]+)[ \t]*:(?:[ \t]\s*|$)")
-_QUOTED = re.compile(r"""("(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|\[.*\])[ \t]*(?:#.*)?$""")
-_ITEM = re.compile(r"[ \t]*-[ \t]+")
-_PLAIN = re.compile(r"(?:[^\W\d_]|\.(?=\w+/))(?:[\w ,./()'+-]*[\w.)])?")
+_KEY = lazy_regex(r"([A-Za-z0-9_-]+)[ \t]*:(?:[ \t]\s*|$)")
+_QUOTED = lazy_regex(r"""("(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|\[.*\])[ \t]*(?:#.*)?$""")
+_ITEM = lazy_regex(r"[ \t]*-[ \t]+")
+_PLAIN = lazy_regex(r"(?:[^\W\d_]|\.(?=\w+/))(?:[\w ,./()'+-]*[\w.)])?")
 _NOT_TEXT = frozenset({"y", "n", "yes", "no", "on", "off", "true", "false", "null"})
 
 

@@ -3,7 +3,6 @@
 It uses the same parser as the facts do, so a reader gets the headings and links that `an verify` checked.
 """
 
-import re
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from html import escape
@@ -13,6 +12,7 @@ from typing import Any
 import pyromark
 from pyromark import Options
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.markdown import shorthand, tags
 from agent_notes.markdown.facts import Facts
 
@@ -38,7 +38,7 @@ _BLOCKS = {"Paragraph": "p", "Item": "li", "TableRow": "tr"}
 _INLINES = {"Emphasis": "em", "Strong": "strong", "Strikethrough": "del"}
 _EMPTY_ELEMENTS = {"SoftBreak": "\n", "HardBreak": "<br>\n", "Rule": "<hr>\n"}
 # At the start of a line, these tags turn all up to their end tag into HTML, perhaps the rest of the page.
-_SWALLOWING_TAG = re.compile(r"([\s>*+\d.-]*+)<(?=(?i:script|style|textarea)\b)")
+_SWALLOWING_TAG = lazy_regex(r"([\s>*+\d.-]*+)<(?=(?i:script|style|textarea)\b)")
 
 CodeWriter = Callable[[str, str], str]
 """A `CodeWriter` takes a code block's language and text, and returns its HTML."""

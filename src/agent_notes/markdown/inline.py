@@ -4,6 +4,8 @@ import html
 import re
 from html.entities import html5
 
+from agent_notes.base.patterns import lazy_regex
+
 BOLD_OR_LINK = r"\*\*|!\[(?=[^\[\]]*\]\()|\[(?=[^\[\]]*\]\()|\]\([^\])\s]*\)"
 """This pattern matches a mark of bold text or of a link, whether or not the piece has its other half."""
 
@@ -11,7 +13,7 @@ COMMENT = r"<!--(?:(?!<!--).)*?-->"
 """This pattern of an HTML comment stops at the next `<!--`, so unclosed ones are not each read to the end."""
 
 # Each branch starts with one plain character, so that the search can skip all other text.
-_MARKUP = re.compile(
+_MARKUP = lazy_regex(
     r"""
       `(?<!``)(?P<ticks>`*+).{1,400}?`(?P=ticks)
     | \$(?=\S)[^$`]{1,400}+(?<=\S)\$(?!\d)                  # Math.

@@ -1,6 +1,5 @@
 """This module turns clean text into facts, from the events of pulldown-cmark. Any text parses."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from operator import indexOf
@@ -9,6 +8,7 @@ from typing import Any
 import pyromark
 from pyromark import Options
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.markdown import (
     conflicts,
     definitions,
@@ -33,8 +33,8 @@ PARSER = pyromark.Markdown(
 CONTAINERS = frozenset({"BlockQuote", "List", "Item", "FootnoteDefinition"})
 _LINK_KINDS = {"Link": LinkKind.INLINE, "Image": LinkKind.IMAGE}
 _INLINE_TAGS = frozenset({"Emphasis", "Strong", "Strikethrough", *_LINK_KINDS})
-_HASHES = re.compile(rb"[ \t]*+#++[ \t]*+")
-_DESTINATION = re.compile(rb"\]\([ \t]*+(?:\n[ \t>]*+)?(?:<((?:[^<>\\]|\\.)*+)>|(\S*+))")
+_HASHES = lazy_regex(rb"[ \t]*+#++[ \t]*+")
+_DESTINATION = lazy_regex(rb"\]\([ \t]*+(?:\n[ \t>]*+)?(?:<((?:[^<>\\]|\\.)*+)>|(\S*+))")
 _NO_MORE: Event = ({"End": "Document"}, None)
 
 

@@ -4,17 +4,18 @@ import html
 import re
 from collections.abc import Iterator
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.markdown.facts import LinkKind
 from agent_notes.markdown.source import Destination
 
-_TAG = re.compile(
+_TAG = lazy_regex(
     rb"""<!--.*?(?:-->|\Z)|<(script|style|textarea)\b.*?(?:</\1>|\Z)"""
     rb"""|<(?P<name>[a-z][a-z0-9-]*+)(?P<attributes>(?:[^<>"']++|"[^"]*+"|'[^']*+')*+)>""",
     re.DOTALL | re.IGNORECASE,
 )
-_ATTRIBUTE = re.compile(rb"""([^\s=/"']++)(?:\s*+=\s*+(?:"([^"]*)"|'([^']*)'|([^\s"']+)))?""")
+_ATTRIBUTE = lazy_regex(rb"""([^\s=/"']++)(?:\s*+=\s*+(?:"([^"]*)"|'([^']*)'|([^\s"']+)))?""")
 # A URL may hold commas, as a data URL does, and only those at its end part it from the next.
-_SRCSET_URL = re.compile(rb"([^\s,](?:\S*[^\s,])?)(?:,|\s[^,]*|\Z)")
+_SRCSET_URL = lazy_regex(rb"([^\s,](?:\S*[^\s,])?)(?:,|\s[^,]*|\Z)")
 _UNQUOTED_GROUP = 4
 
 

@@ -3,12 +3,14 @@
 import re
 from html import escape
 
+from agent_notes.base.patterns import lazy_regex
+
 # An address also ends at Chinese punctuation, after which no space follows.
-_ADDRESS = re.compile(
+_ADDRESS = lazy_regex(
     r"""(?<![A-Za-z0-9/@.+-])(?:(?P<web>(?:https?://|www\.)\w[^\s<>"“”\u3000-\u303f\uff00-\uff65]*)"""
     r"""|[A-Za-z0-9._+-]{1,64}@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*\.[A-Za-z]{2,}(?![A-Za-z0-9]))"""
 )
-_EMOJI_CODE = re.compile(r"(?<![A-Za-z0-9]):[a-z0-9_+-]+:(?![A-Za-z0-9])")
+_EMOJI_CODE = lazy_regex(r"(?<![A-Za-z0-9]):[a-z0-9_+-]+:(?![A-Za-z0-9])")
 
 
 def as_html(text: str, *, may_link: bool) -> str:

@@ -8,7 +8,9 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-_DIRECTIVE = re.compile(
+from agent_notes.base.patterns import lazy_regex
+
+_DIRECTIVE = lazy_regex(
     r"""
       :::|///|-+8<-+|<<<\s|@@@|\^\^\^|%%|;;;|\+\+\+  # Containers, includes and comments.
     | \{\{[<%]|\{[%:.\#/]|\{\{.*\}\}$                # Shortcodes, tags and attribute lists.
@@ -20,7 +22,7 @@ _DIRECTIVE = re.compile(
     """,
     re.VERBOSE,
 )
-_OWNS_ITS_PARAGRAPH = re.compile(
+_OWNS_ITS_PARAGRAPH = lazy_regex(
     r"""
       (?:!!!|\?\?\?\+?)\ *[\w"]|===[!+]{0,2}\ +"     # Admonitions and tabs, whose body is indented.
     | [:~][ \t]+\S                                   # A definition under its term.
@@ -29,22 +31,22 @@ _OWNS_ITS_PARAGRAPH = re.compile(
     """,
     re.VERBOSE,
 )
-_REGION_EDGE = re.compile(
+_REGION_EDGE = lazy_regex(
     r"\{%-?\s*(?P<end>end)?(?P<tag>\w+)|\{\{<\s*(?P<slash>/)?(?P<shortcode>[\w./-]+)"
     r"|\\(?:begin|(?P<closing>end))\{(?P<environment>[\w*]+)\}"
 )
-_FENCED_FRONT_MATTER = re.compile(r"(?:(\+\+\+|;;;)[ \t]*\n.*?^\1|\{[ \t]*\n.*?^\})[ \t]*$", re.DOTALL | re.M)
-_FENCE = re.compile(r"^[ \t>]*(?:(:{3,})[ \t]*(?:\{([\w:-]+)\}.*)?|(-+8<-+|\$\$|\\\[|\\\]))[ \t]*$", re.M)
-_HOLDS_PROSE = re.compile("admonition|attention|caution|danger|error|hint|important|note|seealso|tip|warning")
-_ITEM = re.compile(
+_FENCED_FRONT_MATTER = lazy_regex(r"(?:(\+\+\+|;;;)[ \t]*\n.*?^\1|\{[ \t]*\n.*?^\})[ \t]*$", re.DOTALL | re.M)
+_FENCE = lazy_regex(r"^[ \t>]*(?:(:{3,})[ \t]*(?:\{([\w:-]+)\}.*)?|(-+8<-+|\$\$|\\\[|\\\]))[ \t]*$", re.M)
+_HOLDS_PROSE = lazy_regex("admonition|attention|caution|danger|error|hint|important|note|seealso|tip|warning")
+_ITEM = lazy_regex(
     r"""
       \(?(?:[A-Za-z\#]|[ivxIVX]{2,4}|\d{1,2}|@[\w-]*)[.)][ \t]   # Pandoc's lists.
     | [(（]?[\d一二三四五六七八九十]{1,3}[、）．]|[①-⒛]            # Chinese and Japanese ones.
     """,
     re.VERBOSE,
 )
-_FIELD = re.compile(r"[*_]{0,2}\w[\w -]{0,30}[*_]{0,2}[:：]")
-_PLAIN_START = re.compile(
+_FIELD = lazy_regex(r"[*_]{0,2}\w[\w -]{0,30}[*_]{0,2}[:：]")
+_PLAIN_START = lazy_regex(
     r"""[\w"'(\[`&<]|!\[|[^\x00-\x7f]|(?:[*~]{1,3}|--?|[$/.#+])[^\s*~=-]|\\[^\w\s(\[]"""
 )
 _MAX_INDENT = 3

@@ -5,7 +5,9 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
-_ASCII_PUNCTUATION = re.compile(r"[^\w\- ]", re.ASCII)
+from agent_notes.base.patterns import lazy_regex
+
+_ASCII_PUNCTUATION = lazy_regex(r"[^\w\- ]", re.ASCII)
 _WORD_CATEGORIES = frozenset({"Ll", "Lm", "Lo", "Lt", "Lu", "Mc", "Me", "Mn", "Nd", "Nl", "Pc"})
 
 

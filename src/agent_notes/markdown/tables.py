@@ -1,12 +1,12 @@
 """This module reads and writes the rows of a Markdown table."""
 
-import re
 from collections.abc import Iterable
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.markdown.escaping import one_line
 
-_CELL_END = re.compile(r"(?<!\\)\|")
-_RULE = re.compile(r"\s*\|?(?:\s*:?-+:?\s*\|)+(?:\s*:?-+:?\s*)?")
+_CELL_END = lazy_regex(r"(?<!\\)\|")
+_RULE = lazy_regex(r"\s*\|?(?:\s*:?-+:?\s*\|)+(?:\s*:?-+:?\s*)?")
 
 
 def format_row(cells: Iterable[str]) -> str:

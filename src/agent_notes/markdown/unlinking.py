@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable, Sequence
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.markdown.facts import Link, LinkKind
 from agent_notes.markdown.text import Edit, Span
 
-_LABEL_END = re.compile(r"\]\(\s*<?\Z")
-_LINK_END = re.compile(r""">?\s*(?:"[^"]*"|'[^']*'|\([^()]*\))?\s*\)""")
-_BRACKET = re.compile(r"`[^`]*`|\\.|!?\[|\]")
+_LABEL_END = lazy_regex(r"\]\(\s*<?\Z")
+_LINK_END = lazy_regex(r""">?\s*(?:"[^"]*"|'[^']*'|\([^()]*\))?\s*\)""")
+_BRACKET = lazy_regex(r"`[^`]*`|\\.|!?\[|\]")
 _MAX_LABEL_LINES = 5
 
 

@@ -8,12 +8,13 @@ from typing import NamedTuple
 import pyromark
 from pyromark import Options
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.markdown import site_syntax
 from agent_notes.markdown.facts import Wrapped
 from agent_notes.markdown.text import Edit, Span
 
-_ALERT = re.compile(r"\s*\[![A-Za-z]+\][+-]?(?:\s|$)")
-_BR_TAG = re.compile(r"<br\s*/?>\s*$", re.IGNORECASE)
+_ALERT = lazy_regex(r"\s*\[![A-Za-z]+\][+-]?(?:\s|$)")
+_BR_TAG = lazy_regex(r"<br\s*/?>\s*$", re.IGNORECASE)
 
 
 class Paragraph(NamedTuple):

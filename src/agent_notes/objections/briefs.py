@@ -1,10 +1,10 @@
 """A brief is what a judge is asked: a part of the change, and the sentences that it may go against."""
 
 import heapq
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.base.wording import printable, shortened
 from agent_notes.markdown.text import decode_for_search
 from agent_notes.objections import hunks, phrases
@@ -27,7 +27,7 @@ _MAX_NEAREST_NOTES = 4
 _MAX_COMPARED_FILES = 5
 
 # A coding agent attaches the file that a prompt names as `@path`, even with its tools turned off.
-_ATTACHMENT = re.compile(r"(?<![A-Za-z0-9])@")
+_ATTACHMENT = lazy_regex(r"(?<![A-Za-z0-9])@")
 _LABELS = {
     Role.DECISION: "decided",
     Role.CONSEQUENCE: "follows",

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from agent_notes.base import paths
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.documents import companions
 from agent_notes.markdown.text import decode_for_search
 from agent_notes.source import comments, files
@@ -12,19 +13,19 @@ from agent_notes.source.edits import FileEdit
 _MAX_BYTES = 1_000_000
 """A larger file was not written by hand."""
 _MAX_LINE_LENGTH = 1000
-_TEST = re.compile(
+_TEST = lazy_regex(
     r"""(?:^|/)(?:tests?|specs?|__\w+__|e2e|fixtures?|testdata|snapshots?|[\w.]+\.Tests?)/
         | [._-](?:test|spec|e2e|snapshot|snap|golden)(?:\.\w+)*\Z | (?:^|/)(?:test_[^/]*|conftest\.py)\Z
         | [a-z]Tests?\.\w+\Z""",
     re.VERBOSE,
 )
-_VENDORED_OR_DATA = re.compile(
+_VENDORED_OR_DATA = lazy_regex(
     r"(?:^|/)(?:vendor|third_party|node_modules|dist)/|(?<!CMakeLists)\.(?:jsonl|csv|tsv|txt|rst|log|po)\Z"
 )
-_GENERATED_MARK = re.compile(
+_GENERATED_MARK = lazy_regex(
     r"generated\b.*\bdo not edit|do not edit\b.*\bgenerated|@generated|auto-?generated", re.IGNORECASE
 )
-_MESSAGE = re.compile(
+_MESSAGE = lazy_regex(
     r"""echo(?=\ [^|>]*\Z) | -?\ ?(?:name|description):(?=\ \S+\ \S)
         | (?:\w+(?:\.|::))*(?:log|debug|trace|info|warn(?:ing)?|e?print(?:f|ln)?|WriteLine)
           \w?!?(?=\(f?[$@]?["'`])""",

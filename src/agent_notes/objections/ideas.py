@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.config.dialect import PROPOSAL, Lifecycle
 from agent_notes.formats.notes import mentions, passages
 from agent_notes.formats.notes.note import Note
@@ -14,9 +15,9 @@ from agent_notes.objections import negation, phrases, statements
 from agent_notes.retrieval import index, rejections, terms
 from agent_notes.retrieval.store import Store
 
-_MIXED_CASE = re.compile(r"\b[A-Za-z]*(?:[a-z][A-Z]|[A-Z]{2}[a-z])[A-Za-z]*\b", re.ASCII)
-_SUFFIX = re.compile(r"(?<=[a-z]{5})(?:SQL|DB|MQ|JS)\Z")
-_CAPITAL = re.compile(r"\A\W*([A-Z][\w-]+)\W*\Z")
+_MIXED_CASE = lazy_regex(r"\b[A-Za-z]*(?:[a-z][A-Z]|[A-Z]{2}[a-z])[A-Za-z]*\b", re.ASCII)
+_SUFFIX = lazy_regex(r"(?<=[a-z]{5})(?:SQL|DB|MQ|JS)\Z")
+_CAPITAL = lazy_regex(r"\A\W*([A-Z][\w-]+)\W*\Z")
 
 
 class Idea(Struct, frozen=True, array_like=True, gc=False):

@@ -4,7 +4,6 @@ import contextlib
 import hashlib
 import json
 import os
-import re
 import shlex
 import signal
 import subprocess
@@ -14,6 +13,7 @@ from typing import IO, NamedTuple
 
 from agent_notes.base import paths, programs
 from agent_notes.base.errors import CannotRun
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.base.wording import printable, shortened
 from agent_notes.markdown import escaping
 
@@ -23,7 +23,7 @@ TIMEOUT_SECONDS = 90
 
 _MAX_OUTPUT_BYTES = 1024 * 1024
 _MAX_REASON_LENGTH = 300
-_OBJECT_START = re.compile(r'\{\s*"')
+_OBJECT_START = lazy_regex(r'\{\s*"')
 _MAX_OBJECTS_TRIED = 200
 _SCRIPT_SUFFIXES = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".ps1")
 

@@ -1,10 +1,10 @@
 """This module picks the few sentences with which a note binds one file, for someone about to change it."""
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from agent_notes.base import paths
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.objections import everyday, phrases
 from agent_notes.objections.statements import Role, Statement
 from agent_notes.retrieval import terms
@@ -18,7 +18,7 @@ _QUOTE_WEIGHT = 1.0
 _REFUSAL_WEIGHT = 1.0
 _TOO_LONG_PENALTY = 2.0
 _MAX_QUOTES = 2
-_POINTS_BACK = re.compile(r"(?:Th(?:at|is|ese|ose|ey|eir)|Such|Otherwise)\b|[这那该此]")
+_POINTS_BACK = lazy_regex(r"(?:Th(?:at|is|ese|ose|ey|eir)|Such|Otherwise)\b|[这那该此]")
 """A sentence that starts so cannot be understood without the one before it."""
 
 

@@ -3,34 +3,35 @@
 import re
 from itertools import pairwise
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.formats.notes import mentions
 
 # A list after a negation, as in "no `a`, `b` or `c`", is one clause.
-_CLAUSE_END = re.compile(r"[;:()—–；：，（）。|]|,(?! (?:_|or |nor ))| (?=(?:but|so|because|while|whereas) )")
-_DENIES_REST = re.compile(
+_CLAUSE_END = lazy_regex(r"[;:()—–；：，（）。|]|,(?! (?:_|or |nor ))| (?=(?:but|so|because|while|whereas) )")
+_DENIES_REST = lazy_regex(
     r"""\b(?: no|not|never|nor|neither|nothing|without|cannot|instead\ of|rather\ than
             | forbids?|bans?|avoids? )\b(?!-) | n['’]t\b
         | 禁止|禁用|严禁|无需|没有|而非|弃用|移除|删除|去掉|去除|不(?![同仅变过断但])""",
     re.IGNORECASE | re.VERBOSE,
 )
-_DENIES_ALL = re.compile(
+_DENIES_ALL = lazy_regex(
     r"""\b(?:is|are|was|were|been|stays?|remains?)\ (?:\w+ly\ )?
           (?:removed|deleted|dropped|gone|off|disabled|banned|forbidden|retired|no\ longer
              |(?:not|never)\ (?:used|allowed|added|enabled|imported|supported|called|set))\b
         | 已(?:删除|移除|废弃)|被(?:删除|移除)|不纳入|不再使用""",
     re.IGNORECASE | re.VERBOSE,
 )
-_TAKES_AWAY = re.compile(
+_TAKES_AWAY = lazy_regex(
     r"""\b(?: (?:remov|delet|disabl|replac|prun|ignor)(?:e|ing)|drop(?:ping)?|omit(?:ting)?|skip(?:ping)?|stop
             | no|not|without|instead\ of|rather\ than|keep(?=\ the\ (?:existing|current)))\b(?!-)
         | 移除|删除|删掉|去掉|去除|跳过|关闭|而非|而不是|不""",
     re.IGNORECASE | re.VERBOSE,
 )
-_FILLER = re.compile(
+_FILLER = lazy_regex(
     r"(?<![\w`./-])(?:add|adopt|introduce|keep|leave|switch|use|using)(?![\w`.(/-])", re.IGNORECASE
 )
 """These verbs often open an idea, and are no part of it."""
-_IN_ITS_PLACE = re.compile(r" (?:with|by|in favou?r of|and use|and keep) |改为|改用|换成")
+_IN_ITS_PLACE = lazy_regex(r" (?:with|by|in favou?r of|and use|and keep) |改为|改用|换成")
 
 
 def _split_clauses(sentence: str) -> list[tuple[str, str]]:

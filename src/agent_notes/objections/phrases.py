@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.retrieval import terms
 
-WORD = re.compile(r"\w+(?:-\w+)*", re.ASCII)
-_TOKEN = re.compile(r"\d[\d_]*(?:\.\w+)+|\w+(?:-\w+)*|[<>!]=|===?|\^(?=\d)|\*", re.ASCII)
-_NUMBER = re.compile(r"(?<![A-Za-z_.\d])(?:0o)?(\d+(?:[_,]\d{3})*(?:\.\d+)*)(?![\d_])")
-_VALUE = re.compile(
+WORD = lazy_regex(r"\w+(?:-\w+)*", re.ASCII)
+_TOKEN = lazy_regex(r"\d[\d_]*(?:\.\w+)+|\w+(?:-\w+)*|[<>!]=|===?|\^(?=\d)|\*", re.ASCII)
+_NUMBER = lazy_regex(r"(?<![A-Za-z_.\d])(?:0o)?(\d+(?:[_,]\d{3})*(?:\.\d+)*)(?![\d_])")
+_VALUE = lazy_regex(
     r"""(["'])(?P<text>[^"'\s]{1,60})\1(?!\s*:) | \b(?i:true|false)\b | \b\w*\d\w*(?:\.\w+)*""",
     re.ASCII | re.VERBOSE,
 )

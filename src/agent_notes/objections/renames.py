@@ -3,12 +3,13 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.objections import code
 from agent_notes.objections.code import Line
 from agent_notes.objections.deltas import Changes, Delta
 from agent_notes.source import names
 
-_NAME = re.compile(r"\w+")
+_NAME = lazy_regex(r"\w+")
 
 
 def strip_renames(changes: Changes) -> Changes:

@@ -11,6 +11,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.base.steps import Steps
 from agent_notes.documents import companions
 from agent_notes.files.snapshot import Snapshot
@@ -26,19 +27,19 @@ _MIN_SCORE = 9.0
 _MAX_SCORE_GAP = 2.5
 _MAX_MATCHES = 2
 
-_PASTED = re.compile(r"^(```|~~~).*?(?:^\1|\Z)|^(?:\t| {4})(?![-*]|\d+\.)[^\n]*", re.DOTALL | re.MULTILINE)
-_FORBIDS = re.compile(
+_PASTED = lazy_regex(r"^(```|~~~).*?(?:^\1|\Z)|^(?:\t| {4})(?![-*]|\d+\.)[^\n]*", re.DOTALL | re.MULTILINE)
+_FORBIDS = lazy_regex(
     r"""(?<!why\ )\b(?:do\ not|don['’]?t(?!\ (?:we|you|have|know))|never|without|avoid|must\ not|instead\ of
         |rather\ than)\b[^,;:]* | (?:不要|别|禁止|不许)[^，；：。,]*""",
     re.IGNORECASE | re.VERBOSE,
 )
-_ASKS_TO_KNOW = re.compile(
+_ASKS_TO_KNOW = lazy_regex(
     r"""\W*(?:how\ (?:does|do(?!\ we)|is|are|many|long)|what(?!\ (?:if|about))|where|which|who|does|is|are
           |why\ (?:is|are|does|do|did)|explain|describe|summari[sz]e|show|list|review|check|look|find)\b
         | .*(?:为什么(?!不)|是什么|怎么(?!样)|在哪|解释|看看|看一下|哪些)""",
     re.IGNORECASE | re.VERBOSE,
 )
-_ASKS_FOR_CHANGE = re.compile(
+_ASKS_FOR_CHANGE = lazy_regex(
     r"""\b(?: let['’]?s|(?:can|could|should|shall)\ we|(?:how|what)\ about|why\ (?:not|don['’]?t)
             | i(?:['’]d\ like|\ want)|just|instead
             | use|switch|swap|replace|migrate|move|adopt|drop|remove|introduce|(?:go|bring)\ back)\b
@@ -46,7 +47,7 @@ _ASKS_FOR_CHANGE = re.compile(
         | 直接|能不能|可不可以|去掉|删掉|吧""",
     re.IGNORECASE | re.VERBOSE,
 )
-_MAINTENANCE = re.compile(
+_MAINTENANCE = lazy_regex(
     r"\b(?:fix(?:es)?|bugs?|investigate|debug|typos?|tests?|docs?|readme|comments?)\b|修复|修一下|排查|定位|测试|文档",
     re.IGNORECASE,
 )

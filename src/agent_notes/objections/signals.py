@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.base.wording import shortened
 from agent_notes.objections import everyday, phrases
 from agent_notes.objections.code import Line
@@ -16,7 +17,7 @@ from agent_notes.objections.statements import Role
 from agent_notes.retrieval import terms
 from agent_notes.source import names
 
-_SETTING = re.compile(r"(?P<name>[\w.-]+) ?[:=] ?(?P<value>[\w'\"-]+)")
+_SETTING = lazy_regex(r"(?P<name>[\w.-]+) ?[:=] ?(?P<value>[\w'\"-]+)")
 _MAX_PER_KIND = 5
 _MIN_NEARNESS = 0.15
 """From this nearness a note is taken to be about a file that it does not name."""

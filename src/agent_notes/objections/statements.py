@@ -7,6 +7,7 @@ from enum import IntEnum
 
 from msgspec import Struct
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.config.dialect import CONSEQUENCES, DECISION, PROPOSAL, Lifecycle
 from agent_notes.files.document import Document
 from agent_notes.formats.notes import mentions, passages
@@ -19,17 +20,17 @@ from agent_notes.retrieval.store import Store
 _MAX_QUOTE_LENGTH = 500
 _MAX_QUOTE_LINES = 7
 
-_BOLD_LEAD = re.compile(r"(\*\*|__).+?\1(?:.{0,60}?(?:\*\*.+?\*\*))?")
-_END_OF_LEAD = re.compile(r" [—–-]+ |——|[：:|]\s*(?=\S)|[.。](?:\s|\Z)")
-_FOUR_LETTERS = re.compile(r"(?:[\W_]*[^\W_]){4}")
+_BOLD_LEAD = lazy_regex(r"(\*\*|__).+?\1(?:.{0,60}?(?:\*\*.+?\*\*))?")
+_END_OF_LEAD = lazy_regex(r" [—–-]+ |——|[：:|]\s*(?=\S)|[.。](?:\s|\Z)")
+_FOUR_LETTERS = lazy_regex(r"(?:[\W_]*[^\W_]){4}")
 """A sentence with fewer letters or digits, such as "So:" or the end of a table's row, is not quoted."""
-_CHOSEN = re.compile(r"\W*(?:chosen|accepted|adopted|selected|采纳|采用|选用|选定|胜出)\b", re.IGNORECASE)
-_NOT_BINDING = re.compile(
+_CHOSEN = lazy_regex(r"\W*(?:chosen|accepted|adopted|selected|采纳|采用|选用|选定|胜出)\b", re.IGNORECASE)
+_NOT_BINDING = lazy_regex(
     r"(?i)problem|context|background|test|verif|validat|evidence|related|referenc|see also|follow|defer"
     r"|future|open q|问题|背景|测试|验证|相关|参考|后续|遗留"
 )
-NAME = re.compile(r"(?<=[\w,][ /])[A-Z][\w-]+|\b[A-Za-z][a-z]*[A-Z\d][\w-]*", re.ASCII)
-CHINESE = re.compile("[\u3040-\u30ff\u3400-\u9fff]+")
+NAME = lazy_regex(r"(?<=[\w,][ /])[A-Z][\w-]+|\b[A-Za-z][a-z]*[A-Z\d][\w-]*", re.ASCII)
+CHINESE = lazy_regex("[\u3040-\u30ff\u3400-\u9fff]+")
 _CHINESE_CHARACTERS_IN_A_TERM = 4
 
 

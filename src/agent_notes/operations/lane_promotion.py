@@ -11,6 +11,7 @@ from msgspec import structs
 
 from agent_notes.base import paths
 from agent_notes.base.errors import Refused
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.base.spelling import command, is_for_dsh
 from agent_notes.base.wording import one_of, shortened
 from agent_notes.config.dialect import PROBLEM, Lifecycle
@@ -29,7 +30,7 @@ from agent_notes.operations.writing import Write
 
 _CLASS_BY_LANE = {"knowledge_candidate": "architecture", "lesson_candidate": "process"}
 _MAX_TITLE_LENGTH = 80
-_BACKLOG_LINE = re.compile(
+_BACKLOG_LINE = lazy_regex(
     r"\s*[-*+] \[(?P<tick>[ xX])\] (?P<words>.*?) ?<!-- (?P<source>From lane note .*?) -->"
 )
 

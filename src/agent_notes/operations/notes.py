@@ -1,13 +1,13 @@
 """The operations that move, retire and record notes, and those that write the notes folder's skeleton."""
 
 import os
-import re
 from typing import Annotated, ClassVar
 
 from msgspec import Meta, field
 
 from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun, Refused
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.documents import companions, seals
 from agent_notes.edits.change import Change
@@ -35,7 +35,7 @@ Side = Annotated[str, Meta(min_length=1, description="Either language's path, or
 
 _IN_FORCE = (Lifecycle.IMPLEMENTED, Lifecycle.PROPOSED)
 _ACTIVE = (*_IN_FORCE, Lifecycle.REJECTED)
-_SLASH = re.compile(r"[/\\]")
+_SLASH = lazy_regex(r"[/\\]")
 
 
 class _OnNote(Write):

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import cache
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.records import lines
 from agent_notes.records.words import UNSPACED, Vocabulary
 
-_QUOTED = re.compile(r"[\"“„«「]([^\"“”«»「」]+)[\"”“»」]|\*\*(.+?)\*\*")
-_END_OF_NAME = re.compile(r"[,，:：(（。]|\s[–—-]+\s|\.\s")
-_BARE_LABEL = re.compile(r"[\s\"“`(#]*(\d\d?|[A-Za-z])(?:\)|[\s,.\"”`]*$)")
-_BEFORE_NAME = re.compile(r"^[*_\s]*(?:is|was|are)?\b[*_:：\s]*|^[*_:：\s]+")
+_QUOTED = lazy_regex(r"[\"“„«「]([^\"“”«»「」]+)[\"”“»」]|\*\*(.+?)\*\*")
+_END_OF_NAME = lazy_regex(r"[,，:：(（。]|\s[–—-]+\s|\.\s")
+_BARE_LABEL = lazy_regex(r"[\s\"“`(#]*(\d\d?|[A-Za-z])(?:\)|[\s,.\"”`]*$)")
+_BEFORE_NAME = lazy_regex(r"^[*_\s]*(?:is|was|are)?\b[*_:：\s]*|^[*_:：\s]+")
 _MIN_SIMILARITY = 0.5
 
 

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.records import dates, lines, names
 from agent_notes.records.fields import Field
 from agent_notes.records.lines import Line
@@ -15,7 +16,7 @@ from agent_notes.records.words import STATUSES, VERBS, Vocabulary
 
 _MARK = "\ue000"
 """This stands in a sentence for a link or a number, so that the words around it can be read."""
-_NAME = re.compile(
+_NAME = lazy_regex(
     rf"""{lines.LINK.pattern} | \[\[(?P<wiki>[^\]]+)\]\] | <?(?P<file>(?:https?://)?[\w./%-]+\.(?:md|html))\b>?
         | \[(?P<shortcut>[^\[\]]+)\]
         | (?<![A-Za-z\d-])(?P<prefix>(?:[A-Za-z]+[-_]){{0,2}}(?i:m?adr)s?[-_\ \#‑]*(?:[A-Za-z]+[-_])?
@@ -24,19 +25,19 @@ _NAME = re.compile(
         | (?<![\w.§])(?<!§\ )(?P<bare>\d{{1,5}})(?!\d|\.\d|[A-Za-z%])(?P<rest>(?:-[^\W\d]\w*)*)""",
     re.VERBOSE | re.ASCII,
 )
-_SENTENCE_END = re.compile(r"[;；。]|(?<!\ue000)\.(?:\s|$)|\.$")
-_TITLE_AFTER = re.compile(r"\s*(?:[:：.(（“\"]|[–—-]\s)?\s*([^,;，；()（）“”\"\ue000]*)")
-_ENDS_AN_ITEM = re.compile(r"(?:[,，、&和と]|\b(?:and|y|e|et|und))\s*$")
-_STARTS_AN_ITEM = re.compile(r"\s*(?:[,，、&和]|(?:and|y|e|et|und)\b)")
-_ENDS_A_PART = re.compile(r"\b(?:of|in|from|de|du|do|da|von|aus)\s*$")
+_SENTENCE_END = lazy_regex(r"[;；。]|(?<!\ue000)\.(?:\s|$)|\.$")
+_TITLE_AFTER = lazy_regex(r"\s*(?:[:：.(（“\"]|[–—-]\s)?\s*([^,;，；()（）“”\"\ue000]*)")
+_ENDS_AN_ITEM = lazy_regex(r"(?:[,，、&和と]|\b(?:and|y|e|et|und))\s*$")
+_STARTS_AN_ITEM = lazy_regex(r"\s*(?:[,，、&和]|(?:and|y|e|et|und)\b)")
+_ENDS_A_PART = lazy_regex(r"\b(?:of|in|from|de|du|do|da|von|aus)\s*$")
 _MAX_OPENING_LENGTH = 120
 """Outside the status a claim opens its paragraph, so only this many characters are searched."""
-_REMARK = re.compile(r"[.:：]\s|[,，]|\s[–—-]\s|[(（]")
-_BRACKETS = re.compile(r"[(（「][^(（「\ue000]*[)）」]")
+_REMARK = lazy_regex(r"[.:：]\s|[,，]|\s[–—-]\s|[(（]")
+_BRACKETS = lazy_regex(r"[(（「][^(（「\ue000]*[)）」]")
 _MAX_REMARK_WORDS = 3
 _MAX_DENIAL_DISTANCE = 12
 _MAX_RANGE_LENGTH = 50
-_DEFINITION = re.compile(r" {0,3}\[([^\]]+)\]:\s*<?([^\s>]+)")
+_DEFINITION = lazy_regex(r" {0,3}\[([^\]]+)\]:\s*<?([^\s>]+)")
 
 
 class Target(NamedTuple):

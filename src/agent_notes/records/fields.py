@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from itertools import takewhile
 from typing import NamedTuple
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.files.document import Document
 from agent_notes.markdown import front_matter
 from agent_notes.records import dates, lines
@@ -12,11 +13,11 @@ from agent_notes.records.lines import Line
 from agent_notes.records.outline import HEADER_ROLES, Outline, Section
 from agent_notes.records.words import LABELS, STATUSES, Vocabulary
 
-_LABEL = re.compile(
+_LABEL = lazy_regex(
     r"(?:^|(?<=[\d|·•,;，；(（–—]))\s*(?P<label>[^:：|·•,;，；–—\d\[\]]{1,40}?)\s?[:：](?!//)"
 )
-_AFTER_A_VALUE = re.compile(r"([:：].*?)\s[/-]\s(?=[^\W\d][\w ]{0,30}[:：])")
-_BADGE = re.compile(r"/badge/(?:status|adr)[-/]([A-Za-z][\w%]*)[-/]", re.IGNORECASE)
+_AFTER_A_VALUE = lazy_regex(r"([:：].*?)\s[/-]\s(?=[^\W\d][\w ]{0,30}[:：])")
+_BADGE = lazy_regex(r"/badge/(?:status|adr)[-/]([A-Za-z][\w%]*)[-/]", re.IGNORECASE)
 
 
 class Field(NamedTuple):

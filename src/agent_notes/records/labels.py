@@ -1,15 +1,14 @@
 """This module takes a record's bold labels for headings, if it has no real ones for its sections."""
 
-import re
-
 from msgspec import structs
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.files.document import Document
 from agent_notes.markdown.facts import Heading
 from agent_notes.records.outline import CORE_ROLES
 from agent_notes.records.words import Vocabulary
 
-_LABEL = re.compile(
+_LABEL = lazy_regex(
     r"(?P<bold>\*\*|__)(?P<stressed>[^*_]{1,60}?)(?:[:：] ?(?P=bold)|(?P=bold) ?(?:[:：]|$))(?P<rest>.*)"
     r"|(?P<plain>[^\W\d][\w ]{0,40})[:：]\s*$"
 )

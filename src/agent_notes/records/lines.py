@@ -5,25 +5,26 @@ import unicodedata
 from collections.abc import Container, Iterable
 from typing import NamedTuple
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.files.document import Document
 
-LINK = re.compile(
+LINK = lazy_regex(
     r"!?\[(?P<label>(?:[^\[\]]|\[[^\[\]]*\])*)\]"
     r"(?:\(\s*(?:<(?P<enclosed>[^>]*)>|(?P<written>[^)\s]*))[^)]*\)|\[(?P<reference>[^\[\]]*)\])"
 )
-ITEM = re.compile(r" ?(?:[-*+]|\d{1,3}[.)])\s+")
+ITEM = lazy_regex(r" ?(?:[-*+]|\d{1,3}[.)])\s+")
 
 _MAX_LINE_LENGTH = 2000
-_COMMENT = re.compile(r"<!--.*?-->|^\[(?://|comment)\]: [^\n]*", re.DOTALL | re.MULTILINE)
-_OPENING = re.compile(r"[\s>]*(?P<marker>(?:[-*+•]|\d{1,3}[.)]|#{1,6})\s+)?")
-_UNTICKED = re.compile(r"(?:\[ \]|☐)[^\[☐☑☒]*|\[[xX]\](?!\()")
-_BRACKETED_LABEL = re.compile(r"^【([^】]{1,20})】|^([^\W\d]+) \(([\d./-]+)\) ?:")
-_BOLD = re.compile(r"\*\*([^*]+)\*\*")
-_HTML_CELL = re.compile(r"</?t[dh]\b[^>]*>(?:\s*<t[dh]\b[^>]*>)?")
-_STRUCK = re.compile(r"~~.*?~~|<(s|del|strike)>.*?</\1>")
+_COMMENT = lazy_regex(r"<!--.*?-->|^\[(?://|comment)\]: [^\n]*", re.DOTALL | re.MULTILINE)
+_OPENING = lazy_regex(r"[\s>]*(?P<marker>(?:[-*+•]|\d{1,3}[.)]|#{1,6})\s+)?")
+_UNTICKED = lazy_regex(r"(?:\[ \]|☐)[^\[☐☑☒]*|\[[xX]\](?!\()")
+_BRACKETED_LABEL = lazy_regex(r"^【([^】]{1,20})】|^([^\W\d]+) \(([\d./-]+)\) ?:")
+_BOLD = lazy_regex(r"\*\*([^*]+)\*\*")
+_HTML_CELL = lazy_regex(r"</?t[dh]\b[^>]*>(?:\s*<t[dh]\b[^>]*>)?")
+_STRUCK = lazy_regex(r"~~.*?~~|<(s|del|strike)>.*?</\1>")
 # A second field may follow the first with nothing but its bold label to set it off.
-_NEXT_LABEL = re.compile(r"(?<=\S)\s+(?=(?:\*\*|<b>|<strong>)[^*<:：]{1,30}(?:\*\*|</\w+>)?[:：])|<br\s*/?>")
-_MARKUP = re.compile(
+_NEXT_LABEL = lazy_regex(r"(?<=\S)\s+(?=(?:\*\*|<b>|<strong>)[^*<:：]{1,30}(?:\*\*|</\w+>)?[:：])|<br\s*/?>")
+_MARKUP = lazy_regex(
     r"(?P<kept>`[^`]+`|\]\([^)]*\))|\*+|(?<![^\W_])_+|_+(?![^\W_])|\\$"
     r"|</?(?:b|i|u|p|em|mark|strong|span|font|div|sub|sup|small|summary|details|tr|table|tbody|thead)\b[^>]*>"
 )

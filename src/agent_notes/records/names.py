@@ -4,25 +4,26 @@ import re
 from typing import NamedTuple
 
 from agent_notes.base import paths
+from agent_notes.base.patterns import lazy_regex
 
-_INDEX = re.compile(r"readme|_?index", re.IGNORECASE)
-_DATE = re.compile(r"(?:19|20)\d\d(?:-?[01]\d-?[0-3]\d|-[01]\d)(?!\d)")
-YEAR = re.compile(r"(?:19|20)\d\d")
-_NUMBERED = re.compile(
+_INDEX = lazy_regex(r"readme|_?index", re.IGNORECASE)
+_DATE = lazy_regex(r"(?:19|20)\d\d(?:-?[01]\d-?[0-3]\d|-[01]\d)(?!\d)")
+YEAR = lazy_regex(r"(?:19|20)\d\d")
+_NUMBERED = lazy_regex(
     r"""\[?(?P<prefix>(?:[A-Za-z]+[-_]){0,2}(?i:m?adr)[-_\ #]*(?:[A-Za-z]+[-_])? | (?:[A-Z]{2,}[-_]){1,2}
         | (?:[a-z]+[-_])(?=0\d) | )
         (?P<digits>(?:(?:19|20)\d\d-(?=\d{3}))?\d{1,5})(?!\d)\]?""",
     re.VERBOSE,
 )
-_ORNAMENTS = re.compile(r"^[^\w\[`]+")
-_AFTER_NUMBER = re.compile(r"\s*[.:：、)](?!\d)\s*|\s+[–—|-]+\s+")
-_GENERIC = re.compile(
+_ORNAMENTS = lazy_regex(r"^[^\w\[`]+")
+_AFTER_NUMBER = lazy_regex(r"\s*[.:：、)](?!\d)\s*|\s+[–—|-]+\s+")
+_GENERIC = lazy_regex(
     r"(?:adr|architectur(?:e|al) decision(?: record)?|decision record)\s*(?:[:：]\s*|$)", re.I
 )
-_TEMPLATE = re.compile(
+_TEMPLATE = lazy_regex(
     r"(?:^|[-_. ])(?:templates?|plantilla|vorlage|mod[eè]le)(?:$|[-_. ])|模板|テンプレート"
 )
-_OF_NO_TOPIC = re.compile(
+_OF_NO_TOPIC = lazy_regex(
     r"\b(?:m?adr|architectur(?:e|al)|decision|record|x+|n+|short|long|minimal|bare|full)\b|[\W\d_]"
 )
 

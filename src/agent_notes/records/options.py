@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 from typing import NamedTuple
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.files.document import Document
 from agent_notes.records import choice, lines
 from agent_notes.records.lines import ITEM, Line
@@ -12,8 +13,8 @@ from agent_notes.records.outline import CORE_ROLES, Outline, Section
 from agent_notes.records.words import Vocabulary
 
 _NO_OPTION = ("comparison", "aside", "consequences", "options", "alternatives", "arguments", "decision")
-_SEPARATOR = re.compile(r"[,，、]\s*(?:(?:and|or)\s)?|\s(?:and|or|vs\.?|y|e|et|ou|und|oder)\s|[和或と]")
-_LINKING = re.compile(r"^(?:\s+(?:were|are|included?)\b|\s*了)+")
+_SEPARATOR = lazy_regex(r"[,，、]\s*(?:(?:and|or)\s)?|\s(?:and|or|vs\.?|y|e|et|ou|und|oder)\s|[和或と]")
+_LINKING = lazy_regex(r"^(?:\s+(?:were|are|included?)\b|\s*了)+")
 _MAX_NAME_WORDS = 5
 _MAX_LEAD_LENGTH = 300
 MAX_OPTIONS = 50

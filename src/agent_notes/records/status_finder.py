@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.records import choice, dates, fields, lines, status_parser
 from agent_notes.records.fields import Field
 from agent_notes.records.lines import Line
@@ -10,7 +11,7 @@ from agent_notes.records.outline import HEADER_ROLES, OPTION_ROLES, Outline, Sec
 from agent_notes.records.status_parser import UNKNOWN, Status
 from agent_notes.records.words import STATUSES, VERBS, Vocabulary
 
-_TAG = re.compile(r"^\s*[\[(【]([^\])】]+)[\])】]|[\[(【（]([^\])】）]+)[\])】）]\s*$|^([A-Z]{5,}):")
+_TAG = lazy_regex(r"^\s*[\[(【]([^\])】]+)[\])】]|[\[(【（]([^\])】）]+)[\])】）]\s*$|^([A-Z]{5,}):")
 _MAX_FOOTER_LINES = 6
 _OUT_OF_FORCE = {"deprecated", "superseded"}
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.records import dates, lines
 from agent_notes.records.lines import Line
 from agent_notes.records.words import STATUSES, UNSPACED, Vocabulary
@@ -17,13 +18,13 @@ _NEXT_STEPS = {
     "deprecated": ("superseded",),
 }
 """The statuses that a record can go on to without being reopened."""
-_BREAK = re.compile(
+_BREAK = lazy_regex(
     r"(?i)([,;，；。!(（)）|/／&但]|\.(?!\w)|→|->|=>|\s[-–—]\s|\b(?:or|ou|oder|and|but)\b|(?=\bthen\b))"
 )
 _OR = ("|", "/", "／", "or", "ou", "oder")
 _ARROWS = ("→", "->", "=>")
-_NAME = re.compile(r"[:：]?\s*(?:ADR\W*\d|\[[^\]]*\]\(|0\d\d)")
-_NO_WORD = re.compile(r":[a-z_]+:|v?\d+|[\W_]")
+_NAME = lazy_regex(r"[:：]?\s*(?:ADR\W*\d|\[[^\]]*\]\(|0\d\d)")
+_NO_WORD = lazy_regex(r":[a-z_]+:|v?\d+|[\W_]")
 _REASON_EDGES = " ,.:;，：。；–—-)）|"
 
 

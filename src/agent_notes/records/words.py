@@ -8,6 +8,7 @@ from functools import cache
 import msgspec
 
 from agent_notes.base import resources
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.config.records import Words
 
 VERBS = ("superseded_by", "supersedes")
@@ -20,13 +21,13 @@ _HEADINGS = (*_SECTIONS, "consequences", "metadata", *LABELS, "comparison", "asi
 
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 """The characters of the scripts that put no space between words."""
-_OTHER_SCRIPT = re.compile(f"[\u0400-\u04ff\uac00-\ud7af{UNSPACED}]")
+_OTHER_SCRIPT = lazy_regex(f"[\u0400-\u04ff\uac00-\ud7af{UNSPACED}]")
 _LETTER = "[A-Za-zÀ-ÖØ-öø-ɏЀ-џ]"
 _WORD_EDGE = f"(?-i:(?!(?<={_LETTER}){_LETTER}))"
 r"""This matches anywhere but between two letters. Unlike `\b`, it also holds among Chinese characters."""
 _GAP = "…"
-_NUMBERING = re.compile(r"^(?:[\W\d_]|[一二三四五六七八九十]+[、.．]|[ivx]+\.\s)+|\s*\{#.*|[\W_]+$")
-_HEADING_SEPARATOR = re.compile(
+_NUMBERING = lazy_regex(r"^(?:[\W\d_]|[一二三四五六七八九十]+[、.．]|[ivx]+\.\s)+|\s*\{#.*|[\W_]+$")
+_HEADING_SEPARATOR = lazy_regex(
     rf"[/|／(（)）:：&,、・]|\s(?:[-–—]|and|y|e|et|und)\s|(?<=[{UNSPACED}])[与和及と]"
     rf"|(?<=[{UNSPACED}])\s*(?=[a-z])|(?<=[a-z])\s*(?=[{UNSPACED}])"
 )

@@ -5,14 +5,15 @@ import unicodedata
 from functools import lru_cache
 from itertools import pairwise
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.retrieval import terms
 
 LATIN = "0-9A-Za-z\u00c0-\u024f\u1e00-\u1eff"
-TOKEN = re.compile(rf"(?<![{LATIN}])(?:[A-Za-z]#|[A-Za-z0-9]+(?:[-_.][A-Za-z0-9]+)*(?:\+\+)?)(?![{LATIN}])")
+TOKEN = lazy_regex(rf"(?<![{LATIN}])(?:[A-Za-z]#|[A-Za-z0-9]+(?:[-_.][A-Za-z0-9]+)*(?:\+\+)?)(?![{LATIN}])")
 """The pattern of an ASCII word, together with the words that are joined to it."""
 
-_UNSPACED = re.compile(f"[{terms.UNSPACED}]")
-_JOINT = re.compile(r"[-_.]")
+_UNSPACED = lazy_regex(f"[{terms.UNSPACED}]")
+_JOINT = lazy_regex(r"[-_.]")
 _MAX_TOKEN_LENGTH = 120
 
 

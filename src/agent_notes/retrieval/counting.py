@@ -14,12 +14,13 @@ from typing import NamedTuple
 
 from msgspec import structs
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.retrieval import compounds, scripts, terms
 from agent_notes.retrieval.terms import Bag
 
 _BREAKS = re.escape("!\"$%&'()*,/:;<=>?@[\\]^`{|}~，。、：；（）")
-_CHUNK = re.compile(rf"[^\s{_BREAKS}{terms.UNSPACED}]+")
-_WORD = re.compile(f"[{compounds.LATIN}]{{1,120}}")
+_CHUNK = lazy_regex(rf"[^\s{_BREAKS}{terms.UNSPACED}]+")
+_WORD = lazy_regex(f"[{compounds.LATIN}]{{1,120}}")
 
 
 class CountedText(NamedTuple):

@@ -4,6 +4,7 @@ import re
 from itertools import groupby, pairwise, takewhile
 from operator import itemgetter
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.base.wording import shortened
 from agent_notes.config.dialect import DECISION, PROBLEM, PROPOSAL, Lifecycle
 from agent_notes.formats.notes import guard_blocks, passages, skeleton
@@ -20,11 +21,11 @@ _MAX_IDEA_LENGTH = 500
 _MAX_LENGTH = 280
 _MARKUP_FACTOR = 16
 """A line is read up to this many times an excerpt's length, since links may make up most of it."""
-_BLOCK_START = re.compile(r"\s*(?:(?:#+|[-*+]|\d+[.)])\s|\||```|~~~|$)")
+_BLOCK_START = lazy_regex(r"\s*(?:(?:#+|[-*+]|\d+[.)])\s|\||```|~~~|$)")
 _BLOCK_MARK = r"(?:#+|[-*+>]|\d+[.)])"
-_NESTED_MARKS = re.compile(rf"\s*(?:{_BLOCK_MARK}(?:\s+|$))+(?:\[(?:[ xX]|![A-Z]+)\](?!\S))?")
+_NESTED_MARKS = lazy_regex(rf"\s*(?:{_BLOCK_MARK}(?:\s+|$))+(?:\[(?:[ xX]|![A-Z]+)\](?!\S))?")
 """The pattern of the block marks at the start of a line, with the mark of a task or an alert."""
-_FENCE = re.compile(r"[\s>]*(?:`{3,}|~{3,})\s*(?P<language>[^`\s]*)[^`]*")
+_FENCE = lazy_regex(r"[\s>]*(?:`{3,}|~{3,})\s*(?P<language>[^`\s]*)[^`]*")
 
 
 def to_plain_text(lines: list[str], longest: int = _MAX_LENGTH) -> str:

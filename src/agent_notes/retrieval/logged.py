@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from msgspec import structs
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.base.steps import finish
 from agent_notes.base.wording import encodable, printable
 from agent_notes.config.dialect import Lifecycle
@@ -18,7 +19,7 @@ from agent_notes.retrieval.terms import Bag
 CLASS = "anchor"
 """The class that a result from a log has in place of a note's class."""
 
-_LABEL = re.compile(r"^\*\*(?:What|Why|Impact)\*\*:|Not recorded\.")
+_LABEL = lazy_regex(r"^\*\*(?:What|Why|Impact)\*\*:|Not recorded\.")
 
 
 class _LogEntry(NamedTuple):

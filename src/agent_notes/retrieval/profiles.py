@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.base.steps import Steps
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.documents import companions, targets
@@ -20,8 +21,8 @@ from agent_notes.retrieval.terms import Bag
 
 _TITLE_WEIGHT = 4
 # Chinese sets a path against its words with no space between.
-_PATH = re.compile(r"(?<![\w./@-])(?:\.?/)?([\w.@-]*+(?:/[\w.@\[\]-]*+)*+)", re.ASCII)
-_NAME = re.compile(r"\w+(?:-\w+)+|\w+")
+_PATH = lazy_regex(r"(?<![\w./@-])(?:\.?/)?([\w.@-]*+(?:/[\w.@\[\]-]*+)*+)", re.ASCII)
+_NAME = lazy_regex(r"\w+(?:-\w+)+|\w+")
 
 
 class Profile(Struct, frozen=True, array_like=True, gc=False):

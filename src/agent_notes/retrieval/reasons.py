@@ -7,6 +7,7 @@ from itertools import chain, islice
 
 from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.base.spelling import command
 from agent_notes.base.steps import Steps
 from agent_notes.base.wording import Style, count, nearest, unstyled
@@ -21,8 +22,8 @@ from agent_notes.retrieval.nearness import NearbyNote
 from agent_notes.retrieval.results import Result, Results, build_result
 from agent_notes.source import files, names, usage
 
-_LINES = re.compile(r"(?P<path>.+?)(?::|#L)(?P<first>\d+)(?:-L?(?P<last>\d+)|:\d+)?:?")
-_NAME = re.compile(r"(?P<name>[^\W\d][\w-]*(?:(?:\.|::)\w+)*)(?:\(\))?")
+_LINES = lazy_regex(r"(?P<path>.+?)(?::|#L)(?P<first>\d+)(?:-L?(?P<last>\d+)|:\d+)?:?")
+_NAME = lazy_regex(r"(?P<name>[^\W\d][\w-]*(?:(?:\.|::)\w+)*)(?:\(\))?")
 _USUAL_RESULTS = 5
 """Without a limit, all strong results are given, and guesses only up to this many in all."""
 _MAX_DECLARERS = 5

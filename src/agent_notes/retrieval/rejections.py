@@ -1,9 +1,9 @@
 """This module finds the passages of a note in which an idea was rejected."""
 
-import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.config import presets
 from agent_notes.config.dialect import ALTERNATIVES, PROBLEM, Lifecycle
 from agent_notes.formats.notes import languages, skeleton
@@ -12,11 +12,11 @@ from agent_notes.formats.notes.note import Note
 from agent_notes.markdown import inline
 from agent_notes.markdown.facts import Heading
 
-_ITEM = re.compile(r" ?(?:[-*+]|\d+[.)])\s")
-_NOTHING = re.compile(r"(?i)\W*(?:(?:not recorded|none|未记录|无)\W*|n/a\b.*)")
-_ENTRY_PART = re.compile(r"(?i)#{4,}\W*(?:pros|cons|(?:dis)?advantages|details|description|[优缺]点)\W*")
-_COMMENT = re.compile(rf"(?ms)^ {{0,3}}{inline.COMMENT}")
-_TABLE_RULE = re.compile(r"[\s|:-]+")
+_ITEM = lazy_regex(r" ?(?:[-*+]|\d+[.)])\s")
+_NOTHING = lazy_regex(r"(?i)\W*(?:(?:not recorded|none|未记录|无)\W*|n/a\b.*)")
+_ENTRY_PART = lazy_regex(r"(?i)#{4,}\W*(?:pros|cons|(?:dis)?advantages|details|description|[优缺]点)\W*")
+_COMMENT = lazy_regex(rf"(?ms)^ {{0,3}}{inline.COMMENT}")
+_TABLE_RULE = lazy_regex(r"[\s|:-]+")
 
 
 def section(note: Note, name: str) -> Heading | None:

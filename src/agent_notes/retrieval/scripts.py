@@ -1,31 +1,32 @@
 """This module prepares words for matching, in the writing systems that mark letters or attach particles."""
 
-import re
 import unicodedata
 from itertools import pairwise
+
+from agent_notes.base.patterns import lazy_regex
 
 _HANGUL = "\uac00-\ud7a3"
 _SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese and Khmer.
 
-RUNS = re.compile(f"[{_HANGUL}]+|[{_SOUTHEAST_ASIAN}]+")
+RUNS = lazy_regex(f"[{_HANGUL}]+|[{_SOUTHEAST_ASIAN}]+")
 """The pattern of the text that is split into pairs, since spaces do not set its words apart."""
 
 # The accents of Latin, Greek and Cyrillic, and the optional marks of Hebrew and Arabic. In other scripts a
 # mark makes another letter.
-_MARKS = re.compile(
+_MARKS = lazy_regex(
     "[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0610-\u061a\u0640\u064b-\u065f\u0670]"
 )
 # Unicode does not take these letters apart, though people type them plainly too.
 PLAIN_LETTERS = dict(zip("øØłŁđĐðÐħĦıىیکة", "oOlLdDdDhHiييكه", strict=True))
 PLAIN_LETTERS |= {"ß": "ss", "æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe"}
 _TO_PLAIN_LETTERS = str.maketrans(PLAIN_LETTERS)
-_PARTICLE = re.compile(
+_PARTICLE = lazy_regex(
     "(?:에서|에게|으로|부터|까지|처럼|보다|마다|이나|[에로와과만])[는도의]?|입니다|이다|[은는이가을를의도]"
 )
-_PARTICLE_AT_END = re.compile(f"(.{{2,}}?)들?(?:{_PARTICLE.pattern})")
-_ARABIC_ARTICLE = re.compile("[وف]?(?:[بك]?ال|لل)(?=..)")
-_ARABIC_PREFIXES = re.compile("[وف]?[بلك]?")
-_HEBREW_PREFIXES = re.compile("ו?(?:כש|ש)?[בלכמ]?ה?")
+_PARTICLE_AT_END = lazy_regex(f"(.{{2,}}?)들?(?:{_PARTICLE.pattern})")
+_ARABIC_ARTICLE = lazy_regex("[وف]?(?:[بك]?ال|لل)(?=..)")
+_ARABIC_PREFIXES = lazy_regex("[وف]?[بلك]?")
+_HEBREW_PREFIXES = lazy_regex("ו?(?:כש|ש)?[בלכמ]?ה?")
 _MIN_ROOT_LENGTH = 3
 
 

@@ -14,15 +14,16 @@ from operator import add
 import snowballstemmer
 from msgspec import Struct
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.retrieval import scripts
 
 UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
-_RUNS = re.compile(f"[{UNSPACED}]+")
-_WORDS = re.compile(f"[^\\W_{UNSPACED}]+")
-HUMPS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
-_NOT_PROSE = re.compile(r"\]\([^\])\s]*\)|<!--.*?(?:-->|\Z)|https?://\S+", re.DOTALL)
-_TOKENS = re.compile(r"\w+(?:-\w+)*")
-_HASH = re.compile(r"\d+|(?=.*\d)[0-9a-f-]{7,}")
+_RUNS = lazy_regex(f"[{UNSPACED}]+")
+_WORDS = lazy_regex(f"[^\\W_{UNSPACED}]+")
+HUMPS = lazy_regex(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_NOT_PROSE = lazy_regex(r"\]\([^\])\s]*\)|<!--.*?(?:-->|\Z)|https?://\S+", re.DOTALL)
+_TOKENS = lazy_regex(r"\w+(?:-\w+)*")
+_HASH = lazy_regex(r"\d+|(?=.*\d)[0-9a-f-]{7,}")
 _MAX_WORD_LENGTH = 40
 _MAX_NAME_LENGTH = 60
 _STOP_WORD_TEXT = """
@@ -34,7 +35,7 @@ was we were what when where which while who why will with would you your
 """
 STOP_WORDS = frozenset(_STOP_WORD_TEXT.split())
 # Particles and pronouns, which would otherwise pair up with the words on either side of them.
-_STOP_CHARACTERS = re.compile("我们|[的了吗呢吧]")
+_STOP_CHARACTERS = lazy_regex("我们|[的了吗呢吧]")
 
 
 @cache

@@ -3,10 +3,10 @@
 import contextlib
 import json
 import os
-import re
 
 from agent_notes.base import paths
 from agent_notes.base.errors import Refused
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.edits import atomic
 from agent_notes.files import confinement
 from agent_notes.files.disk import read_file
@@ -19,7 +19,7 @@ SEARCH_DATA = "cards.js"
 
 _MANIFEST = ".an-site.json"
 _HIDDEN = (".gitignore", ".nojekyll")
-_PAGE = re.compile(r"(?s)(?:(?:notes|records|rejected)/.*|(?:index|all|rejected)(?:\.[^/]+)?)\.html")
+_PAGE = lazy_regex(r"(?s)(?:(?:notes|records|rejected)/.*|(?:index|all|rejected)(?:\.[^/]+)?)\.html")
 
 
 class Folder:

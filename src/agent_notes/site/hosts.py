@@ -3,6 +3,7 @@
 import re
 from urllib.parse import quote, urlsplit
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.files import git
 from agent_notes.files.snapshot import Snapshot, per_layout
 
@@ -12,7 +13,7 @@ _BROWSING = {
     r"^bitbucket\.org$": "src",  # A Bitbucket of one's own has other addresses.
     r"codeberg|forgejo|gitea": "src/commit",
 }
-_LIKE_SCP = re.compile(r"(?P<login>[^/:]+):/?(?!/)")
+_LIKE_SCP = lazy_regex(r"(?P<login>[^/:]+):/?(?!/)")
 
 
 def address(snapshot: Snapshot, path: str) -> str | None:

@@ -4,11 +4,11 @@ import base64
 import hashlib
 import os
 import posixpath
-import re
 
 from markupsafe import escape
 
 from agent_notes.base import paths
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.documents import presence
 from agent_notes.files.snapshot import Snapshot
 
@@ -16,11 +16,11 @@ Pictures = dict[str, str | bytes]
 """The source of each image by its address: the path of a file of the project, or a drawing in SVG."""
 
 _SUFFIXES = ("avif", "bmp", "gif", "ico", "jpeg", "jpg", "png", "svg", "webp")
-ADDRESS = re.compile(rf"images/[0-9a-f]{{16}}\.(?:{'|'.join(_SUFFIXES)})")
+ADDRESS = lazy_regex(rf"images/[0-9a-f]{{16}}\.(?:{'|'.join(_SUFFIXES)})")
 
 _MAX_BYTES = 4 * 1024 * 1024
-_ROOT = re.compile(rb"<svg\s[^<>]*>")
-_ATTRIBUTE = re.compile(r"""\s(width|height|viewBox)\s*=\s*["']([^"']*)""")
+_ROOT = lazy_regex(rb"<svg\s[^<>]*>")
+_ATTRIBUTE = lazy_regex(r"""\s(width|height|viewBox)\s*=\s*["']([^"']*)""")
 
 
 def address_of_file(snapshot: Snapshot, path: str, note: str) -> str | None:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from agent_notes.base import paths
+from agent_notes.base.patterns import lazy_regex
 
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
@@ -29,7 +30,7 @@ _MARKS = {
     r"(?:^|(?<=\s))[;\#].*": "ini cfg clj el lisp",
 }
 _MARKS_BY_SUFFIX = {suffix: marks for marks, suffixes in _MARKS.items() for suffix in suffixes.split()}
-_IN_AN_ADDRESS = re.compile(r"(?<=\w:)//\S|(?<=\w)/\*[*.]")
+_IN_AN_ADDRESS = lazy_regex(r"(?<=\w:)//\S|(?<=\w)/\*[*.]")
 """Outside a string, as in JSX text or a macro, a lexer takes `https://a` and `src/*.ts` for comments."""
 _UNUSABLE_LEXERS = ("Text only", "YAML", "Docker")
 """The YAML and Docker lexers take a script inside the file for one string, comments and all."""

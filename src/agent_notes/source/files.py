@@ -5,6 +5,7 @@ import os
 import re
 
 from agent_notes.base import paths
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.documents import companions, presence, scope
 from agent_notes.files.git_objects import MAX_TEXT_BYTES, binary_placeholder
 from agent_notes.files.snapshot import Snapshot, all_files, per_layout
@@ -13,9 +14,9 @@ from agent_notes.markdown import text
 MAX_BYTES = 200_000
 """Only this much of a file is read for its words. A longer file was not written by hand."""
 
-_GENERATED = re.compile(r"(?:[.-]lock(?:\.json|\.yaml|b)?|\.sum|\.min\.\w+|\.map|\.svg)\Z")
+_GENERATED = lazy_regex(r"(?:[.-]lock(?:\.json|\.yaml|b)?|\.sum|\.min\.\w+|\.map|\.svg)\Z")
 _MANIFESTS = {"package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "pom.xml", "build.gradle"}
-_DEPENDENCY_LISTS = re.compile(
+_DEPENDENCY_LISTS = lazy_regex(
     r"""(?:requirements|constraints)[\w.-]*\.(?:txt|in) | (?:Pip|Gem|Pod)file
         | (?:composer|deno|vcpkg)\.jsonc? | pubspec\.yaml | mix\.exs | Package\.swift
         | build\.gradle\.kts | conanfile\.txt | .+\.fsproj""",

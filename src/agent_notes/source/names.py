@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
-_WORD = re.compile(r"\w+", re.ASCII)
-_COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z0-9]_[A-Za-z0-9]")
-_DECLARATION = re.compile(
+from agent_notes.base.patterns import lazy_regex
+
+_WORD = lazy_regex(r"\w+", re.ASCII)
+_COMPOUND = lazy_regex(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z0-9]_[A-Za-z0-9]")
+_DECLARATION = lazy_regex(
     r"""
       \b(?:def|defp|class|fn|fun|func|function\*?|sub|interface|type|typedef|struct|union|enum|trait|protocol
           |record|object|module|mod|namespace|const|let|var|val|define|macro_rules!|message|rpc|TABLE)
@@ -17,7 +19,7 @@ _DECLARATION = re.compile(
     """,
     re.ASCII | re.MULTILINE | re.VERBOSE,
 )
-_FIELD = re.compile(
+_FIELD = lazy_regex(
     r"""
       ^[ \t]+(?:(?:pub(?:\(\w+\))?|readonly)[ \t])?(\w+)\??[ \t]*:[ \t]*[^\s:=]     # With a colon.
     | ^[ \t]+(\w+)[ \t]+[\w*\[\].{}]+(?:[ \t]+`.*`)?[ \t]*(?://.*)?$             # With a type after it.

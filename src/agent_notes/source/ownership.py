@@ -8,20 +8,21 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 
 from agent_notes.base import paths
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.source import files
 
 _CONTEXT_CHARACTERS = 160
 """How many characters are read on either side of a name."""
 
 # In any other file, such as settings, a schema or a template, each name that is not imported is defined.
-_PROGRAM = re.compile(
+_PROGRAM = lazy_regex(
     r"""\.(?: pyi?|[cm]?[jt]sx?|vue|svelte|astro|go|rs|java|kts?|scala|groovy|cs|fs|swift|dart|mm?
             | c|cc|[ch]pp|cxx|hh?|cu|zig|rb|php|p[lm]|lua|exs?|erl|hs|jl|[rR] )\Z""",
     re.VERBOSE,
 )
-_REQUIREMENTS = re.compile(r"(?:requirements|constraints)[\w.-]*\.(?:txt|in)|Gemfile|Pipfile|mix\.exs")
-_DEPENDENCY = re.compile(r"""(?i)\d\.\d|["'=<>~^]\d|dependenc|require|workspace|Reference|^\s*["'][^:=]*$""")
-_IMPORT = re.compile(
+_REQUIREMENTS = lazy_regex(r"(?:requirements|constraints)[\w.-]*\.(?:txt|in)|Gemfile|Pipfile|mix\.exs")
+_DEPENDENCY = lazy_regex(r"""(?i)\d\.\d|["'=<>~^]\d|dependenc|require|workspace|Reference|^\s*["'][^:=]*$""")
+_IMPORT = lazy_regex(
     r"""\n[ \t]*(?:
         (?:import|export)\ (?:type\ )?(?:\w+,\ )?\{[^{}]*\}\s*from\b.*
       | (?:from\ \S+\ )?import\b[^\n(=]{0,80}\([^()]*\)
@@ -34,19 +35,19 @@ _IMPORT = re.compile(
     re.VERBOSE,
 )
 # On a line of its own, a parameter with a default looks like an argument that is passed to a dependency.
-_LONG_SIGNATURE = re.compile(r"def \w+\(\n[^)]*")
-_PARAMETER = re.compile(r"\n +(\w+)=")
-_WORD = re.compile(r"\w+", re.ASCII)
-_STRING_OR_COMMENT = re.compile(
+_LONG_SIGNATURE = lazy_regex(r"def \w+\(\n[^)]*")
+_PARAMETER = lazy_regex(r"\n +(\w+)=")
+_WORD = lazy_regex(r"\w+", re.ASCII)
+_STRING_OR_COMMENT = lazy_regex(
     r"""(?P<string>"(?:[^"\\]|\\.)*"|(?<![&<])'(?:[^'\\]|\\.)*')|(?:^|\s)(?://|/\*|\#\s|--\s).*|^\s*\*\s.*"""
 )
-_SQL = re.compile(r"\b(?:SELECT|INSERT|UPDATE|CREATE|ALTER|WHERE)\b")
+_SQL = lazy_regex(r"\b(?:SELECT|INSERT|UPDATE|CREATE|ALTER|WHERE)\b")
 
 # These match a line in which `§` stands for the name.
 _MODIFIERS = r"(?:(?:pub(?:\(\w+\))?|public|private|protected|readonly|static|async|override|get|set|mut)\ )*"
 _PARENTHESES = r"\((?:[^()]|\([^()]*\))*\)"
-_MEMBER = re.compile(r"(?:(?<!\.)\.|::|->|\\)§")
-_DEFINED_MEMBER = re.compile(
+_MEMBER = lazy_regex(r"(?:(?<!\.)\.|::|->|\\)§")
+_DEFINED_MEMBER = lazy_regex(
     r"""\b(?:self|this|cls|(?i:env))\??(?:\.|->)§(?!\()     # A field, or an environment variable.
       | §\ *=(?![=>])
       | \b(?:def|function|fun|defmodule|namespace|package)\ [\w.:\\]+§
@@ -54,7 +55,7 @@ _DEFINED_MEMBER = re.compile(
     """,
     re.VERBOSE,
 )
-_USE = re.compile(
+_USE = lazy_regex(
     r"""\b(?: return|new|await|throws?|raise|yield|in|of|is|as|extends|implements|with|else|and|or|not|if|elif
             | while|for|typeof|keyof|instanceof|satisfies|except|rescue|assert|default|impl|dyn|go|defer|try
             | include|extend|from|delete )\ +[*&]*§
@@ -64,7 +65,7 @@ _USE = re.compile(
     """,
     re.VERBOSE,
 )
-_DEFINITION = re.compile(
+_DEFINITION = lazy_regex(
     rf"""\b(?: def\w*|class|fn|fun|func|function\*?|sub|interface|type|typealias|data|newtype|struct|union
              | enum|trait|protocol|record|object|module|mod|namespace|const|let|var|val|local|macro_rules! )
           \ +(?:\([^()]*\)\ *|<[^<>]*>\ *|mut\ )?§

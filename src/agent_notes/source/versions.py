@@ -2,11 +2,12 @@
 
 import re
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.source import files
 from agent_notes.source.edits import FileEdit
 
-_VERSION = re.compile(r"\d+(?:\.\d+)+(?:[-+.]?[a-z]+[.\d]*)?")
-_OWN_VERSION = re.compile(r"(?:[\W_]|export|const|var|let|(?:app)?version|v)*", re.IGNORECASE)
+_VERSION = lazy_regex(r"\d+(?:\.\d+)+(?:[-+.]?[a-z]+[.\d]*)?")
+_OWN_VERSION = lazy_regex(r"(?:[\W_]|export|const|var|let|(?:app)?version|v)*", re.IGNORECASE)
 
 
 def is_bump(path: str, old: list[str], new: list[str]) -> bool:

@@ -8,6 +8,7 @@ from typing import Literal
 
 from agent_notes.base import paths, resources
 from agent_notes.base.errors import CannotRun, Refused
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.base.spelling import command
 from agent_notes.base.wording import listing, printable, shortened, suggest
 from agent_notes.documents import targets
@@ -23,7 +24,7 @@ from agent_notes.markdown.text import Edit, Span
 Grade = Literal["minimal", "standard", "detailed"]
 
 _MAX_TITLE_LENGTH = 70
-_NAME = re.compile(r"[^\W_][\w.-]{0,79}(?<![.])")
+_NAME = lazy_regex(r"[^\W_][\w.-]{0,79}(?<![.])")
 
 
 def _fill_template(name: str, /, **values: object) -> str:

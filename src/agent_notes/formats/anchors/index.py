@@ -7,6 +7,7 @@ and is edited in place.
 import re
 
 from agent_notes.base import paths, resources
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.base.wording import encodable, shortened
 from agent_notes.documents import targets
 from agent_notes.edits import exposure
@@ -18,9 +19,9 @@ from agent_notes.formats.anchors.projects import Anchor
 from agent_notes.markdown import destinations, escaping, tables
 from agent_notes.markdown.text import Edit, Span
 
-_TIER = re.compile(r"\bT[12]\b")
+_TIER = lazy_regex(r"\bT[12]\b")
 # A status counts only as a cell of its own, since the words are common in a line's other text.
-_STATUS = re.compile(r"(?<=[|·] )(?:active|paused|done)(?= +[|·])")
+_STATUS = lazy_regex(r"(?<=[|·] )(?:active|paused|done)(?= +[|·])")
 _COLUMNS = ["Project", "Status", "Focus", "Anchor", "Tier"]
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from agent_notes.base import paths
 from agent_notes.base.errors import Refused
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.base.spelling import command, command_line
 from agent_notes.base.wording import suggest
 from agent_notes.files.disk import EntryKind
@@ -31,12 +32,12 @@ GROUPS = ("projects", "research", "notes", "misc")
 RESERVED = ("archive", "temp", "_shared", "node_modules", "venv")
 
 DATE = r"\d{4}-\d\d-\d\d"
-CARD_STAMP = re.compile(rf"> (?P<created>{DATE}) created · updated ×(?P<touches>\d{{1,9}})\s*")
-STATUS_LINE = re.compile(
+CARD_STAMP = lazy_regex(rf"> (?P<created>{DATE}) created · updated ×(?P<touches>\d{{1,9}})\s*")
+STATUS_LINE = lazy_regex(
     rf"> Status: (?P<status>active|done|paused) \| Tier: T2 \| Last update: (?P<updated>{DATE})\s*"
 )
-BANNER = re.compile(rf"(?=.*⚠).*?冷藏（(?P<date>{DATE})）(?:：(?P<days>\d{{1,6}})天)?")
-NEWS = re.compile(rf"[-*] (?P<date>{DATE})?")
+BANNER = lazy_regex(rf"(?=.*⚠).*?冷藏（(?P<date>{DATE})）(?:：(?P<days>\d{{1,6}})天)?")
+NEWS = lazy_regex(rf"[-*] (?P<date>{DATE})?")
 
 
 class Anchor(NamedTuple):

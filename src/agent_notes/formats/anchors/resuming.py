@@ -3,6 +3,7 @@
 import re
 import shlex
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.base.wording import printable
 from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot
@@ -12,7 +13,7 @@ from agent_notes.markdown import front_matter
 
 _MAX_DECISIONS = 5
 # This matches a table's header and rule with no row below, and the label that introduces them.
-_EMPTY_TABLE = re.compile(r"^(?:.*:\n+)?[ \t]*\|.*\n[ \t]*\|[ |:-]*\n(?![ \t]*\|)\n?", re.MULTILINE)
+_EMPTY_TABLE = lazy_regex(r"^(?:.*:\n+)?[ \t]*\|.*\n[ \t]*\|[ |:-]*\n(?![ \t]*\|)\n?", re.MULTILINE)
 
 
 def resume_text(snapshot: Snapshot, anchor: Anchor) -> str:

@@ -9,16 +9,17 @@ import re
 from typing import Any, NamedTuple
 
 from agent_notes.base import paths
+from agent_notes.base.patterns import lazy_regex
 
 BEGIN = paths.LANE_MARK
 BODY = "--- dsh-body"
 END = "--- dsh-note v1 end"
 PLAIN = "source-independent"
 QUOTED = "source-aware"
-SESSION_ID = re.compile(r"[0-9A-Za-z][0-9A-Za-z-]{7,63}")
+SESSION_ID = lazy_regex(r"[0-9A-Za-z][0-9A-Za-z-]{7,63}")
 
 _META = "dsh-meta "
-_HEAD = re.compile(rf"^{BEGIN}\n((?:{_META}[^\n]*\n)*+){BODY}\n", re.MULTILINE)
+_HEAD = lazy_regex(rf"^{BEGIN}\n((?:{_META}[^\n]*\n)*+){BODY}\n", re.MULTILINE)
 _LENGTHS = {PLAIN: ("body-length",), QUOTED: ("snapshot-length", "comment-length")}
 _RESERVED = ("kind", "origin", "body-length", "snapshot-length", "comment-length")
 _MAX_ID_LENGTH = 512

@@ -2,12 +2,13 @@
 
 import re
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.formats.lanes.notes import LaneNote
 from agent_notes.markdown import escaping
 
-_LAID_OUT = re.compile(r"^(?:[^\S\n]+\S|```|~~~)|\S(?:\t| {3})[ \t]*\S", re.MULTILINE)
+_LAID_OUT = lazy_regex(r"^(?:[^\S\n]+\S|```|~~~)|\S(?:\t| {3})[ \t]*\S", re.MULTILINE)
 """This matches indentation, a fence or columns, which a paragraph would lose."""
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_CONTROL = lazy_regex("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def as_section(note: LaneNote) -> list[str]:

@@ -10,13 +10,15 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from agent_notes.base.patterns import lazy_regex
+
 _GAPS = ("", " ", "\n", "\n\n")
 _SET_APART = {"p", "pre", "table", "blockquote", "hr", "h1", "h2", "h3", "h4", "h5", "h6"}
 _LISTS = ("ul", "ol")
-_RUNS = re.compile(r"[ \t\n]+|[^ \t\n]+")
+_RUNS = lazy_regex(r"[ \t\n]+|[^ \t\n]+")
 _BACK_TO_TEXT = "↩"
 # Spaces, `~`, `>` and `[` are not compared, since they depend on where a selection began and ended.
-_COMPARED = re.compile(r"[^\s~>\[]")
+_COMPARED = lazy_regex(r"[^\s~>\[]")
 
 
 class Node(Struct, frozen=True):

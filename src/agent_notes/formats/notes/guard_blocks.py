@@ -5,17 +5,18 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from agent_notes.base import paths
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.files.document import Document
 from agent_notes.markdown.facts import Heading
 from agent_notes.markdown.text import Edit, Span
 
-_OPENING = re.compile(
+_OPENING = lazy_regex(
     r"(?P<margin>[\s>]*(?:(?:[-*+]|\d+[.)])\s+)?)(?P<fence>`{3,}|~{3,})\s*(?P<info>guard)(?:\s.*)?",
     re.IGNORECASE,
 )
-_NEAR_MISS = re.compile(r"[\s>]*(?:`{3,}|~{3,})\s*(?P<info>guard(?:s|rails?))\s*", re.IGNORECASE)
-_FROM_THE_FIRST_WILDCARD = re.compile(r"/[^/]*[*?\[{].*")
-_INFO = re.compile(rb"(?:``|~~)[ \t]*guard", re.IGNORECASE)
+_NEAR_MISS = lazy_regex(r"[\s>]*(?:`{3,}|~{3,})\s*(?P<info>guard(?:s|rails?))\s*", re.IGNORECASE)
+_FROM_THE_FIRST_WILDCARD = lazy_regex(r"/[^/]*[*?\[{].*")
+_INFO = lazy_regex(rb"(?:``|~~)[ \t]*guard", re.IGNORECASE)
 
 
 class Block(NamedTuple):

@@ -1,9 +1,9 @@
 """This module builds the fixes for a heading that is gone or has the wrong level, while its text stays."""
 
-import re
 from collections.abc import Iterator
 
 from agent_notes.base import paths
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.base.wording import shortened
 from agent_notes.documents import note_names
 from agent_notes.files.document import Document
@@ -13,7 +13,7 @@ from agent_notes.formats.notes.note import Note
 from agent_notes.lint.rules import Fix
 from agent_notes.markdown.text import Edit, Span
 
-_LIKE_A_HEADING = re.compile(
+_LIKE_A_HEADING = lazy_regex(
     r" {0,3}(?:#{1,6}\s*)?[*_]{0,2}(?P<title>[^#*_:：]+?)[:：]?[*_]{0,2}[:：]?[\s#]*"
 )
 

@@ -4,24 +4,25 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.files.document import Document
 from agent_notes.markdown.text import Span
 
 # It starts with the backtick, and only then looks behind, so that the search can skip all other text.
-_CODE_SPAN = re.compile(r"(`(?<![`\\]`)`{0,2})(?!`) ?(.{1,400}?) ?(?<!`)\1(?!`)")
-_UNPAIRED = re.compile(r"(?<!\\)`+[^`]*\Z")
-_OPENS_BLOCK = re.compile(r"[\s>]*(?:(?:[-*+]|\d+[.)]|#+)\s|\|)")
+_CODE_SPAN = lazy_regex(r"(`(?<![`\\]`)`{0,2})(?!`) ?(.{1,400}?) ?(?<!`)\1(?!`)")
+_UNPAIRED = lazy_regex(r"(?<!\\)`+[^`]*\Z")
+_OPENS_BLOCK = lazy_regex(r"[\s>]*(?:(?:[-*+]|\d+[.)]|#+)\s|\|)")
 _MAX_WRAPPED_LINES = 40
 # A part of a path may hold whatever every system allows in a file's name.
 _PART = r"""(?! )[^/\\:*?"<>|`\x00-\x1f]+?(?<! )"""
-_PATH = re.compile(
+_PATH = lazy_regex(
     rf"(?:\./)?(?P<path>{_PART}(?:/{_PART})*?)/?"
     r"(?::\d+(?:[-:]\d+)?|#L\d+(?:-L\d+)?|::?(?P<inside>[A-Za-z_][\w:.]*)(?:\(\))?)?"
 )
-_FILE_NAME = re.compile(r".*\.[a-z][a-z0-9]{0,7}|\.[a-z]+|[A-Z][a-z]+file|[A-Z]{6,}")
-_NAME = re.compile(r"[@$.]?(?P<name>[^\W\d]\w*(?:(?:\.|::|#|->)\w+)*)[!?]?(?:\([^`]*\)|<[^`]*>|\[\])?")
+_FILE_NAME = lazy_regex(r".*\.[a-z][a-z0-9]{0,7}|\.[a-z]+|[A-Z][a-z]+file|[A-Z]{6,}")
+_NAME = lazy_regex(r"[@$.]?(?P<name>[^\W\d]\w*(?:(?:\.|::|#|->)\w+)*)[!?]?(?:\([^`]*\)|<[^`]*>|\[\])?")
 
-_IN_PACKAGE = re.compile(
+_IN_PACKAGE = lazy_regex(
     r"[\w./-]+/[\w-]+\.(?P<name>(?:[A-Z][a-z]|[a-z]\w*[A-Z])\w*(?:\.\w+)*)(?:\([^`]*\))?"
 )
 """This matches a name as Go writes it: `pkg/exec.mergeEnv`. A file's suffix has no capital letter."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Set
 
 from agent_notes.base import paths
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.documents import companions, seals, targets
 from agent_notes.files.snapshot import Snapshot
@@ -26,8 +27,8 @@ _WORDS = {
     Lifecycle.PROPOSED: (_REJECTED, r"\breopened\b|重开"),
     Lifecycle.ARCHIVED: ("", _RETIRED),
 }
-_SENTENCE_END = re.compile(r"[.!?][*_)\"”]*\s|[。！？|]")
-_DESTINATION = re.compile(r"(?<=\]\()[^)\s]*")
+_SENTENCE_END = lazy_regex(r"[.!?][*_)\"”]*\s|[。！？|]")
+_DESTINATION = lazy_regex(r"(?<=\]\()[^)\s]*")
 
 
 def report_sentences(

@@ -6,22 +6,23 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.base.wording import shortened
 from agent_notes.files.document import Document
 from agent_notes.formats.notes import mentions
 from agent_notes.markdown import escaping
 
-_MARKER = re.compile(r"[\s>]*(?:(?P<opener>[-*+]|\d{1,9}[.)]|#{1,6})\s+)?")
-_NO_PROSE = re.compile(r"[\s>|:=*_-]*|\s*<!--.*-->\s*|\s*<a [^>]*></a>\s*|\s*\[[^\]]+\]: \S+")
-_END = re.compile(
+_MARKER = lazy_regex(r"[\s>]*(?:(?P<opener>[-*+]|\d{1,9}[.)]|#{1,6})\s+)?")
+_NO_PROSE = lazy_regex(r"[\s>|:=*_-]*|\s*<!--.*-->\s*|\s*<a [^>]*></a>\s*|\s*\[[^\]]+\]: \S+")
+_END = lazy_regex(
     r"""[。！？][”」』）*_]*
       | (?=[.!?؟।])  # This spares all other characters the tests that follow.
         (?<!\b[a-z]\.[a-z])(?<!\bvs)(?<!\bcf)(?<!\betc(?=\.\)?\ [a-z]))(?<!^\d)(?<![:.]\ \d)
         [.!?؟।][)"'”’»*_]*(?=\s)""",
     re.VERBOSE,
 )
-_MARKUP = re.compile(r"(`+).+?\1|(?P<gone>\*\*|!?\[(?=[^\[\]]*\]\()|\]\([^\])\s]*\))")
-_WIDE = re.compile("[\u3000-\u9fff\uff00-\uffef]")
+_MARKUP = lazy_regex(r"(`+).+?\1|(?P<gone>\*\*|!?\[(?=[^\[\]]*\]\()|\]\([^\])\s]*\))")
+_WIDE = lazy_regex("[\u3000-\u9fff\uff00-\uffef]")
 
 
 class Paragraph(NamedTuple):

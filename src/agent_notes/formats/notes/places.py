@@ -5,6 +5,7 @@ import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from agent_notes.base import paths
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.base.wording import printable
 from agent_notes.config.dialect import Dialect, Lifecycle
 from agent_notes.documents import companions, decision_records, scope
@@ -14,7 +15,7 @@ from agent_notes.files.snapshot import Snapshot, per_layout, per_snapshot
 if TYPE_CHECKING:
     from agent_notes.records.collection import Collection
 
-_DATED = re.compile(r"(\d{4}-\d\d-\d\d)-.+\.md", re.ASCII | re.DOTALL)
+_DATED = lazy_regex(r"(\d{4}-\d\d-\d\d)-.+\.md", re.ASCII | re.DOTALL)
 
 
 class Place(NamedTuple):

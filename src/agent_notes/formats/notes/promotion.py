@@ -1,10 +1,10 @@
 """This module rewrites a proposal's sections as a decision's, and finds what still reads as a plan."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.config import presets
 from agent_notes.config.dialect import (
     ACCEPTANCE,
@@ -23,8 +23,8 @@ from agent_notes.markdown import text
 from agent_notes.markdown.facts import Heading
 from agent_notes.markdown.text import Edit, Span
 
-_ANCHOR_LINE = re.compile(r"\s*<a\s[^>]*>\s*</a>\s*")
-_PLAN_WORDS = re.compile(
+_ANCHOR_LINE = lazy_regex(r"\s*<a\s[^>]*>\s*</a>\s*")
+_PLAN_WORDS = lazy_regex(
     r"`[^`]*`|\]\([^\])\s]*\)"
     r"|(?P<word>(?i:\b(?:will|shall|going to|plan(?:s|ned)? to|propos(?:e|es|ed|al)"
     r"|we (?:should|could|would))\b)"

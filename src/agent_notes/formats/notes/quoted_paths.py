@@ -1,9 +1,9 @@
 """This module updates the notes when code moves: the paths in code spans, and the globs of guards."""
 
-import re
 from collections.abc import Iterator, Mapping
 
 from agent_notes.base import paths
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.documents import seals, tails
 from agent_notes.edits import repair
 from agent_notes.edits.draft import Draft
@@ -15,10 +15,10 @@ from agent_notes.lint.rules import START
 from agent_notes.markdown import destinations
 from agent_notes.markdown.text import Edit, Span
 
-_KEY = re.compile(r"""[\s>]*["']?([\w-]+)["']?\s*=""")
-_WORD_WITH_A_SLASH = re.compile(r"""(?<![^\s="'])[^\s="'/]+/[^\s"']*""")
-_DATA = re.compile(r"^\.|\.(?:jsonc?|jsonl|ya?ml|toml|ini|cfg|conf|txt|xml|csv|env|log|db)\Z")
-_STRING = re.compile(r"""(["'])(?:\./)?(.+?)\1""")
+_KEY = lazy_regex(r"""[\s>]*["']?([\w-]+)["']?\s*=""")
+_WORD_WITH_A_SLASH = lazy_regex(r"""(?<![^\s="'])[^\s="'/]+/[^\s"']*""")
+_DATA = lazy_regex(r"^\.|\.(?:jsonc?|jsonl|ya?ml|toml|ini|cfg|conf|txt|xml|csv|env|log|db)\Z")
+_STRING = lazy_regex(r"""(["'])(?:\./)?(.+?)\1""")
 
 
 def follow_moves(draft: Draft) -> None:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from agent_notes.base import paths
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.base.spelling import command
 from agent_notes.config.dialect import Dialect, Lifecycle
 from agent_notes.documents import companions, pairs, presence
@@ -19,11 +20,11 @@ from agent_notes.formats.notes.note import PLACEHOLDER, STATUS_KEY, Note
 from agent_notes.markdown import escaping, front_matter
 from agent_notes.markdown.text import encode
 
-_TEMPLATE = re.compile(
+_TEMPLATE = lazy_regex(
     r"(?:^|/)(?:_?templates?/[^/]+|(?:[^/\d][^/]*[-_.]|[_.])?template(?:[-_][a-z]+)?)\.md\Z", re.IGNORECASE
 )
-_FIELD = re.compile(r"(?:[-*>] )?[*_]{0,2}[^\W\d][\w -]{0,30}[*_]{0,2}[:：][*_]{0,2} ?")
-_DATE = re.compile(r"[<{\[]*(?:\d{4}-\d\d-\d\d|YYYY-MM-DD)[>}\]]*", re.IGNORECASE)
+_FIELD = lazy_regex(r"(?:[-*>] )?[*_]{0,2}[^\W\d][\w -]{0,30}[*_]{0,2}[:：][*_]{0,2} ?")
+_DATE = lazy_regex(r"[<{\[]*(?:\d{4}-\d\d-\d\d|YYYY-MM-DD)[>}\]]*", re.IGNORECASE)
 _MAX_MODELS = 10
 """This many of the newest notes serve as models, which show what a usual header is."""
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.formats.notes.note import PLACEHOLDER, REASON_KEY, STATUS_KEY, Note
 from agent_notes.markdown import escaping, front_matter
@@ -13,7 +14,7 @@ UNGIVEN_REASON = f"{PLACEHOLDER} say why, in one line -->"
 
 # These match an unknown status, alone or set off from the rest, as in `rejeced — too costly` or `in review`.
 _PHRASE = r"(?i:(?:work in|ready for|open for|in|under|on|needs|pending|awaiting|to be) )?\w+"
-_OTHER_WORD = re.compile(rf"[*_`]*({_PHRASE})[*_`]*(?:[.。]?$|\s*[–—:：,，]+\s*|\s+-+\s+)")
+_OTHER_WORD = lazy_regex(rf"[*_`]*({_PHRASE})[*_`]*(?:[.。]?$|\s*[–—:：,，]+\s*|\s+-+\s+)")
 
 
 class Restatement(NamedTuple):

@@ -5,6 +5,7 @@ from collections.abc import Collection, Container, Iterable, Iterator
 
 from agent_notes.base import paths
 from agent_notes.base.errors import Refused
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.base.spelling import command
 from agent_notes.base.wording import listing
 from agent_notes.config.dialect import Lifecycle
@@ -22,8 +23,8 @@ from agent_notes.lint.rules import Finding
 from agent_notes.markdown import destinations, escaping
 from agent_notes.markdown.text import Edit, Span
 
-_FIELD = re.compile(r"^((?:- )?[*_]{0,2}Supersede(s|d[ -][Bb]y)[*_]{0,2}:[*_]{0,2} )", re.MULTILINE)
-_BARE_CLAIM = re.compile(
+_FIELD = lazy_regex(r"^((?:- )?[*_]{0,2}Supersede(s|d[ -][Bb]y)[*_]{0,2}:[*_]{0,2} )", re.MULTILINE)
+_BARE_CLAIM = lazy_regex(
     r"""(?ix) (?:[>*_\s-]* (?:part(?:ial)?ly\ |部分)? (?:supersede[sd]|已?被取代|已?被|取代)
                   (?:\ in\ part)? [\W_]*? (?:by|见|由)? [\W_]*?)
         (?P<link>\[(?P<label>(?:[^\]\\]|\\.)*)\]\([^)\s]*\)) (?:取代)?[.。]?\s*"""

@@ -9,6 +9,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Container, Iterator
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.files.document import Document
 from agent_notes.formats.notes import mentions
 from agent_notes.formats.notes.mentions import Quote
@@ -20,9 +21,9 @@ _REMOVED = (
 _ADVERBS = r"(?:(?:\w+ly|also|always|never|not|then|now|still|first|all|both)\ )*"
 _DETERMINER = r"(?:the|an?|any|each|every|all|its|their)"
 
-_MARKUP = re.compile(r"\]\([^)\s]*\)|[*\[\]]")
-_BLANKED_SPAN = re.compile(r"_{3,}")
-_OF_THE_PAST = re.compile(
+_MARKUP = lazy_regex(r"\]\([^)\s]*\)|[*\[\]]")
+_BLANKED_SPAN = lazy_regex(r"_{3,}")
+_OF_THE_PAST = lazy_regex(
     rf"""\b(?: {_REMOVED}|removal|deletion|former(?:ly)?|previous(?:ly)?|originally|no\ longer|used\ to
              | became|becomes|was|were|had|(?:the|an|its)\ (?:old|earlier|legacy) )\b
         | → | \ ->\  | 更名|改名|取代|退役|不再|原先|此前|曾|旧
@@ -30,20 +31,20 @@ _OF_THE_PAST = re.compile(
     _FLAGS,
 )
 # After a name, as in "`evict` removes the oldest", these only say what it does.
-_TAKES_AWAY = re.compile(
+_TAKES_AWAY = lazy_regex(
     r"""(?: \b(?:(?:remov|delet|renam|replac|retir)(?:e|es|ing)|drop(?:s|ping)?|instead\ of|rather\ than
                |without)\b | 删除|移除|去掉|重命名|替换 ) .*§
       | \b(?:no|not|nor)\ §""",
     _FLAGS,
 )
-_MEANS = re.compile(
+_MEANS = lazy_regex(
     r"""(?: \b(?:by|through|via|using|(?<!along\ )(?<!together\ )(?<!away\ )with)|,\ (?:call|use|run)
           | 通过|由 )\ ?(?:the\ )?§""",
     _FLAGS,
 )
 # The name is the subject of a verb in the present, and opens its clause. A plural noun looks like such a
 # verb, but is followed by the real one.
-_ACTS = re.compile(
+_ACTS = lazy_regex(
     rf"""(?: ^\W*(?:\d+[.)]\ )?|[,:—]\ ?(?:(?:and|but|so|then)\ )?|\b(?:so|because|while)\ )
         (?:the\ )?(?:¤,?\ (?:and\ |or\ )?)*§\ (?:(?:function|method|class|field|flag|option|hook)\ )?
         {_ADVERBS}
@@ -53,18 +54,18 @@ _ACTS = re.compile(
           | (?:can|must|may)\ (?!be\b|go\b) )""",
     _FLAGS,
 )
-_IN_THE_PRESENT = re.compile(
+_IN_THE_PRESENT = lazy_regex(
     rf"""\b(?:is|are)\b | \b(?!was|as\b|its|this)[a-z]+[^\Wsu]s\ (?:{_DETERMINER}\b|§)
       | §\ {_ADVERBS}[a-z]+[^\Wsua]s\b""",
     _FLAGS,
 )
-_PAST_VERB = re.compile(
+_PAST_VERB = lazy_regex(
     r"\b(?:\w{2,}[^\We]ed|did|ran|kept|held|took|gave|made|built|sent|wrote|went)\b", _FLAGS
 )
 _ABOUT_THE_DESIGN = r"""(?: design|version|implementation|approach|api|behaviou?r|code|name|release|decision
                           | note|scheme|way )s?\b"""
 # These bear on something other than the name wherever they stand.
-_ASIDES = re.compile(
+_ASIDES = lazy_regex(
     rf"""\b(?:is|are|be|being)\ {_ADVERBS}used\ to\b
       | \b(?:is|are|be|gets?)\ {_ADVERBS}{_REMOVED}\b
           (?=[^§¤,]{{0,40}}\b(?:by|in|through|via|with|when|once|after)\ (?:the\ )?§)
@@ -73,7 +74,7 @@ _ASIDES = re.compile(
     _FLAGS,
 )
 # These do so if the sentence is in the present: a condition, a relative clause, an adjective, or a noun.
-_DETAILS = re.compile(
+_DETAILS = lazy_regex(
     rf"""\b(?:when(?:ever)?|if|once|unless|until|whether|after|before)\b[^§,]*(?:,|$)
       | (?<![§¤]\ )(?<![§¤],\ )\b(?:that|which|what(?:ever)?|whose)\b[^§,]*(?:,|$)
       | \b(?:(?:the|an|its)\ (?:old|earlier|legacy)|previous|former|(?:{_DETERMINER}|of|for)\ {_REMOVED})
@@ -83,16 +84,16 @@ _DETAILS = re.compile(
     """,
     _FLAGS,
 )
-_CHINESE_DETAILS = re.compile(
+_CHINESE_DETAILS = lazy_regex(
     r"""(?:不再|此前|原先|曾|[已被](?:删除|移除|重命名|替换))[^，：§¤]{0,6}的(?!\ ?[§¤]|实现|设计|方案|版本)
       | 旧(?![^，：由被]{0,4}\ ?[§¤]|的?(?:实现|设计|方案|版|名))""",
     _FLAGS,
 )
-_LEAD_OF_THE_PAST = re.compile(rf"\b(?:previously|formerly|originally|used\ to)\b|{_REMOVED}\W*:", _FLAGS)
-_LATER_FATE = re.compile(
+_LEAD_OF_THE_PAST = lazy_regex(rf"\b(?:previously|formerly|originally|used\ to)\b|{_REMOVED}\W*:", _FLAGS)
+_LATER_FATE = lazy_regex(
     rf"\b(?:and|but|it|which)\ (?:is|was|has\ been)\ {_ADVERBS}(?:{_REMOVED}|no\ longer)", _FLAGS
 )
-_SENTENCE_END = re.compile(r"[.!?;][*_)\"”]*\s|[。！？；]")
+_SENTENCE_END = lazy_regex(r"[.!?;][*_)\"”]*\s|[。！？；]")
 
 
 def classify_quotes(document: Document, skipped: Container[int] = ()) -> Iterator[tuple[Quote, bool]]:

@@ -1,9 +1,9 @@
 """This module finds the links in a page that lead nowhere."""
 
-import re
 from typing import NamedTuple
 
 from agent_notes.base import paths
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.documents import decision_records, presence, targets
 from agent_notes.documents.presence import Presence
 from agent_notes.documents.scope import page_or_record
@@ -11,7 +11,7 @@ from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.markdown.facts import Link, LinkKind
 
-LINE_ANCHOR = re.compile(r"L\d+(?:C\d+)?(?:-L\d+(?:C\d+)?)?")
+LINE_ANCHOR = lazy_regex(r"L\d+(?:C\d+)?(?:-L\d+(?:C\d+)?)?")
 # Guessing costs far more than checking, and past this many dead links in a file nobody reads the guesses.
 _MAX_GUESSES = 200
 

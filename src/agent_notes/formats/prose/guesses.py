@@ -5,6 +5,7 @@ import unicodedata
 from typing import NamedTuple
 
 from agent_notes.base import paths
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.base.wording import nearest
 from agent_notes.config.dialect import DECISION, PROPOSAL
 from agent_notes.documents import presence, scope, tails
@@ -12,7 +13,7 @@ from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot, per_layout
 from agent_notes.markdown import slugs
 
-_DATED = re.compile(r"\d{4}-\d\d-\d\d-")
+_DATED = lazy_regex(r"\d{4}-\d\d-\d\d-")
 _MAX_CANDIDATES = 2000
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from agent_notes.base import paths
 from agent_notes.base.errors import Refused
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.base.spelling import command
 from agent_notes.base.wording import listing
 from agent_notes.documents import presence
@@ -29,8 +30,8 @@ STATUSES = {
 }
 ALL_STATUSES = tuple(dict.fromkeys(status for statuses in STATUSES.values() for status in statuses))
 FINISHED = ("done", "cancelled")
-NAME = re.compile(r"([0-7][0-9A-HJKMNP-TV-Z]{25})-.+", re.DOTALL)
-UNCHECKED = re.compile(r"\s*[-*+] \[ \]\s*(\S.*)")
+NAME = lazy_regex(r"([0-7][0-9A-HJKMNP-TV-Z]{25})-.+", re.DOTALL)
+UNCHECKED = lazy_regex(r"\s*[-*+] \[ \]\s*(\S.*)")
 
 _CROCKFORD = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 

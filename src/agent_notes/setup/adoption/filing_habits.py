@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from agent_notes.base import paths
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.base.wording import nearest
 from agent_notes.config import presets
 from agent_notes.config.dialect import FILED_LIFECYCLES, Lifecycle
@@ -23,7 +24,7 @@ _FOLDER_NAMES = {
 }
 _ANY_NAME = {name for names in _FOLDER_NAMES.values() for name in names.split()}
 _ACTIVE_NAMES = _ANY_NAME.difference(_FOLDER_NAMES[Lifecycle.ARCHIVED].split())
-_NOT_A_NOTE = re.compile(
+_NOT_A_NOTE = lazy_regex(
     r"(?:readme|agents|claude|index|template|_.*|.*[-_.]template)(?:\.[\w-]+)?\.md", re.IGNORECASE
 )
 _MAX_SAMPLED_NOTES = 50

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import structs
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.config import presets
 from agent_notes.config.dialect import (
     ACCEPTANCE,
@@ -37,10 +38,10 @@ _SYNONYMS = {
     RISKS: "risk|drawback|风险",
     CONSEQUENCES: "consequence|trade-?off|impact|outcome|implication|后果|影响|结果|代价",
 }
-_TITLE_PREFIX = re.compile(r"# ([^:：]{1,30}[:：] ?)")
-_STATUS = re.compile(r"((?:[-*>] )?[*_]{0,2}(?:status|状态)[*_]{0,2} ?[:：][*_]{0,2} ?)(.*)", re.IGNORECASE)
-_FIELD = re.compile(r"(?:[-*>] )?[*_]{0,2}[^\W\d][\w -]{0,30}[*_]{0,2}[:：]")
-_SEPARATOR = re.compile(r"( ?(?:--|[-–—:：,，(（]+) ?)\S")
+_TITLE_PREFIX = lazy_regex(r"# ([^:：]{1,30}[:：] ?)")
+_STATUS = lazy_regex(r"((?:[-*>] )?[*_]{0,2}(?:status|状态)[*_]{0,2} ?[:：][*_]{0,2} ?)(.*)", re.IGNORECASE)
+_FIELD = lazy_regex(r"(?:[-*>] )?[*_]{0,2}[^\W\d][\w -]{0,30}[*_]{0,2}[:：]")
+_SEPARATOR = lazy_regex(r"( ?(?:--|[-–—:：,，(（]+) ?)\S")
 # Hard wrapping leaves short files alone, so it shows in well under half of a project that practises it.
 _MIN_WRAPPED_SHARE = 0.35
 

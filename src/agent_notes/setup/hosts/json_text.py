@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-_GAP = re.compile(r"(?:\s+|//[^\n]*|/\*.*?\*/)*", re.DOTALL)
-_SCALAR = re.compile(r'"(?:[^"\\\n]|\\.)*"|-?\d[\d.eE+-]*|true|false|null')
+from agent_notes.base.patterns import lazy_regex
+
+_GAP = lazy_regex(r"(?:\s+|//[^\n]*|/\*.*?\*/)*", re.DOTALL)
+_SCALAR = lazy_regex(r'"(?:[^"\\\n]|\\.)*"|-?\d[\d.eE+-]*|true|false|null')
 _MAX_DEPTH = 100
 
 

@@ -16,17 +16,18 @@ from msgspec import Struct
 from tomlkit.exceptions import TOMLKitError
 
 from agent_notes.base.errors import BadFile
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.setup.hosts import json_text
 from agent_notes.setup.hosts.json_text import Node
 
 NEVER_FAILS = "; exit 0"
 """This ends each hook's command. PowerShell 5.1 cannot parse `||`, and in 7 `|| exit 0` ends with 1."""
 
-_FORMER_ENDING = re.compile(r"\|\| (?:exit 0|true)\Z")
+_FORMER_ENDING = lazy_regex(r"\|\| (?:exit 0|true)\Z")
 _HOOKS_KEYS = {"type", "command", "timeout", "matcher", "loop_limit"}
 _START = "<!-- agent-notes:start -->"
 _END = "<!-- agent-notes:end -->"
-_BLOCK = re.compile(rf"\n{{0,2}}{_START}.*?{_END}", re.DOTALL)
+_BLOCK = lazy_regex(rf"\n{{0,2}}{_START}.*?{_END}", re.DOTALL)
 _RELEASED_SKILLS = frozenset(
     {
         "060b4fab19bb3174",  # archive-notes

@@ -1,6 +1,5 @@
 """This module sets up hosts, or removes their set-up. A record of what was added lets it leave no trace."""
 
-import re
 import shutil
 from collections.abc import Iterable, Sequence
 
@@ -9,6 +8,7 @@ from msgspec import Struct, structs
 
 from agent_notes.base import paths
 from agent_notes.base.errors import BadFile, CannotRun
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.base.wording import one_of, suggest
 from agent_notes.documents import scope
 from agent_notes.edits.change import Change, FileChange
@@ -20,8 +20,8 @@ from agent_notes.setup.hosts.table import HOSTS, PERSONAL, PERSONAL_RULE, person
 
 RECORD = ".agents/an-setup.json"
 
-_EMPTY = re.compile(r"\{\s*\}|\[\s*\]")
-_RUNS_US = re.compile(r"\ban hook |agent-notes[\"\].]")
+_EMPTY = lazy_regex(r"\{\s*\}|\[\s*\]")
+_RUNS_US = lazy_regex(r"\ban hook |agent-notes[\"\].]")
 
 
 class SetupRecord(Struct):

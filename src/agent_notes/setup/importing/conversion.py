@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable
 from itertools import takewhile
 from typing import NamedTuple
 
+from agent_notes.base.patterns import lazy_regex
 from agent_notes.config.dialect import (
     ALTERNATIVES,
     CONSEQUENCES,
@@ -24,7 +25,7 @@ from agent_notes.records.options import Option
 from agent_notes.records.outline import HEADER_ROLES, Section
 from agent_notes.records.record import Record
 
-_FIELD = re.compile(
+_FIELD = lazy_regex(
     r"\s{0,3}(?:[-*+>] +)?[*_]{0,2}[^\W\d][\w -]{0,30}?[*_]{0,2} ?"
     r"(?:：[*_]{0,2}\s*|:[*_]{0,2}(?:\s+|$))(?P<value>.*)"
 )
