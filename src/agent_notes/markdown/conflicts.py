@@ -12,7 +12,7 @@ _OPENING = lazy_regex(rb"^<{7,}[^\n]*\n(.*?)(?:^\|{7,}.*?)?(?=^={7,}\r?$)", re.M
 
 
 def may_have_markers(data: bytes) -> bool:
-    return b"<<<<<<<" in data or b">>>>>>>" in data
+    return (b"<" in data and b"<<<<<<<" in data) or (b">" in data and b">>>>>>>" in data)
 
 
 def marked_lines(data: bytes) -> Iterator[int]:

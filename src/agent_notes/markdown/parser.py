@@ -14,6 +14,7 @@ from agent_notes.markdown import (
     definitions,
     destinations,
     front_matter,
+    plain,
     raw_html,
     site_syntax,
     slugs,
@@ -48,6 +49,8 @@ def parse(text: str, data: bytes | None = None) -> Facts:
     if body_line or b"\0" in data:
         text = text.replace("\0", "\ufffd")
         data = text.encode()
+    elif facts := plain.read(text, has_conflict_markers=has_conflict_markers):
+        return facts
     return _Reader(Source(text, data)).read_facts(body_line, has_conflict_markers)
 
 

@@ -1,33 +1,36 @@
 """This module makes slugs, the URL fragments by which links name headings."""
 
-import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
 from agent_notes.base.patterns import lazy_regex
 
-_ASCII_PUNCTUATION = lazy_regex(r"[^\w\- ]", re.ASCII)
+_NOT_IN_MARKLESS_SLUG = lazy_regex(r"[^\w\- ]")
 _WORD_CATEGORIES = frozenset({"Ll", "Lm", "Lo", "Lt", "Lu", "Mc", "Me", "Mn", "Nd", "Nl", "Pc"})
+
+
+class _SlugTable(dict[int, str]):
+    """This table for `str.translate` learns what becomes of each character as it meets it."""
+
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        self[code] = character if unicodedata.category(character) in _WORD_CATEGORIES else ""
+        return self[code]
+
+
+_SLUG_TABLE = _SlugTable({ord(" "): "-", ord("-"): "-"})
 
 
 @lru_cache(maxsize=1024)  # Notes share most of their headings.
 def github_slug(text: str) -> str:
-    lowered = text.lower()
-    if lowered.isascii():
-        return _ASCII_PUNCTUATION.sub("", lowered).replace(" ", "-")
-    return "".join(filter(_is_slug_character, lowered)).replace(" ", "-")
-
-
-@lru_cache(maxsize=4096)
-def _is_slug_character(character: str) -> bool:
-    return character in "- " or unicodedata.category(character) in _WORD_CATEGORIES
+    return text.lower().translate(_SLUG_TABLE)
 
 
 @lru_cache(maxsize=1024)
 def markless_slug(text: str) -> str:
     """Return the slug as most link checkers spell it, with no combining marks and every kind of numeral."""
-    return re.sub(r"[^\w\- ]", "", text.lower()).replace(" ", "-")
+    return _NOT_IN_MARKLESS_SLUG.sub("", text.lower()).replace(" ", "-")
 
 
 def numbered(slugs: Iterable[str]) -> list[str]:
