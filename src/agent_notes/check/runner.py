@@ -3,13 +3,15 @@
 import contextlib
 from collections.abc import Callable, Collection, Iterator
 from functools import cached_property, partial
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 from msgspec import structs
 
 from agent_notes.base import paths
 from agent_notes.base import workers as pool
 from agent_notes.check import catalogue
+from agent_notes.check.passes import Outcome, Passes
 from agent_notes.documents import decision_records, scope, vendored
 from agent_notes.files import parsing
 from agent_notes.files.cache import Packed
@@ -23,6 +25,14 @@ Enabled = list[tuple[Rule[Any], Severity]]
 _MIN_FILES_PER_WORKER = 100
 _MIN_BATCH_SIZE = 24
 _MAX_BATCHES = 254
+
+
+class _Checked(NamedTuple):
+    """What one job of a whole check gives back, perhaps from a worker."""
+
+    findings: list[Finding]
+    parsed: Packed
+    outcome: Outcome | None = None
 
 
 def open_project(root: paths.StrPath | None, *, cache: bool = True) -> Snapshot:
@@ -96,51 +106,79 @@ class Checker:
         The files are not kept, so to act on a finding, check its file or the project again.
         """
         files, cache = self.files(within), self.snapshot.disk.cache
-        cores = min(pool.cores(), len(files) // _MIN_FILES_PER_WORKER) if workers else 1
-        if cores > 1 and not pool.can_fork():
-            parsing.fill_cache(self.snapshot.disk, files, cores)
-            cores = 1
         size = max(_MIN_BATCH_SIZE, len(files) // _MAX_BATCHES + 1)
-        rules = self._file_rules
+        batches = [files[start : start + size] for start in range(0, len(files), size)]
+        passes = Passes(self.snapshot) if self._can_reuse_passes(within) else None
+        # The rules about the project read many of the files that the passes rest on.
+        with self.snapshot.temporary_view() as view:
+            jobs: list[Callable[[], _Checked]] = [partial(self._check_project_within, view, within)]
+            due: list[str] = []
+            for number, batch in enumerate(batches):
+                failed = passes.files_due(view.disk, number) if passes else None
+                if failed is None:
+                    jobs.append(partial(self._check_batch, batch, passes, number))
+                elif failed:
+                    jobs.append(partial(self._check_batch, failed, None, number))
+                due += batch if failed is None else failed
+            cores = min(pool.cores(), len(due) // _MIN_FILES_PER_WORKER) if workers else 1
+            if cores > 1 and not pool.can_fork():
+                parsing.fill_cache(self.snapshot.disk, due, cores)
+                cores = 1
+            results = list(pool.run(jobs, cores))
+        if cores > 1:
+            for result in results:
+                cache.merge(result.parsed)
+        if passes:
+            passes.save([result.outcome for result in results if result.outcome])
+        return sort_findings([finding for result in results for finding in result.findings])
 
-        def take_new_facts() -> Packed:
-            return cache.take_new() if cache.persistent else {}
+    def _can_reuse_passes(self, within: Collection[str]) -> bool:
+        """Return whether this is a check of all the files on the disk, by the usual rules."""
+        is_whole = "" in within and not self._select and not self.snapshot.overlay
+        # A hint may rest on the history and on other caches, which a pass does not record.
+        return is_whole and self.snapshot.disk.cache.persistent and not self._raised_hints
 
-        def check_whole_project() -> tuple[list[Finding], Packed]:
-            with self.snapshot.temporary_view() as view:
-                found = self._check_project(view)
-            wanted = [finding for finding in found if overlaps_any(finding.path, within)]
-            return wanted, take_new_facts()
+    def _check_project_within(self, view: Snapshot, within: Collection[str]) -> _Checked:
+        """Run the rules about the whole project, and keep the findings that concern the paths `within`."""
+        found = [finding for finding in self._check_project(view) if overlaps_any(finding.path, within)]
+        return _Checked(found, self._take_new_facts())
 
-        def check_batch(batch: list[str]) -> tuple[list[Finding], Packed]:
-            """Return the findings in a batch of files, and the facts newly parsed."""
-            with self.snapshot.temporary_view() as view:
-                found = [finding for path in batch for finding in _check_file(rules, view, path)]
-            return found, take_new_facts()
+    def _check_batch(self, batch: list[str], passes: Passes | None, number: int) -> _Checked:
+        """Run the rules about one file on each of a batch. With `passes`, also tell what they read."""
+        checkout = self.snapshot.checkout
+        untraced = checkout.untraced_reads
+        with self.snapshot.temporary_view() as view:
+            found = {path: _check_file(self._file_rules, view, path) for path in batch}
+            failed, is_traced = filter(found.get, batch), checkout.untraced_reads == untraced
+            outcome = passes.outcome(view.disk, number, failed, is_traced=is_traced) if passes else None
+        return _Checked([*chain.from_iterable(found.values())], self._take_new_facts(), outcome)
 
-        jobs: list[Callable[[], tuple[list[Finding], Packed]]] = [check_whole_project]
-        jobs += (partial(check_batch, files[start : start + size]) for start in range(0, len(files), size))
-        found = []
-        for findings, parsed in pool.run(jobs, cores):
-            found += findings
-            if cores > 1:
-                cache.merge(parsed)
-        return sort_findings(found)
+    def _take_new_facts(self) -> Packed:
+        cache = self.snapshot.disk.cache
+        return cache.take_new() if cache.persistent else {}
 
     def files(self, within: Collection[str]) -> list[str]:
         """Return the files that the rules check, at or below the paths `within`."""
+        if "" in within:
+            return list(registry.checked_files(self.snapshot))
         wanted = set(within)
-        folders = tuple(f"{path}/" if path else "" for path in within)
+        folders = tuple(f"{path}/" for path in within)
         checked = registry.checked_files(self.snapshot)
         return [path for path in checked if path in wanted or path.startswith(folders)]
 
     @cached_property
-    def _groups(self) -> list[Group]:
-        """The groups of rules to run: those of the formats in use, the guards, and any raised hints."""
+    def _usual_groups(self) -> list[Group]:
+        """The groups of rules of the formats in use, and those of the guards."""
         groups = [group for format in registry.in_use(self.snapshot) for group in format.rules()]
-        if scope.has_decisions(self.snapshot):
-            groups += catalogue.GUARD_GROUPS
-        return groups + catalogue.raised_hints(self.snapshot, groups)
+        return groups + catalogue.GUARD_GROUPS if scope.has_decisions(self.snapshot) else groups
+
+    @cached_property
+    def _raised_hints(self) -> list[Group]:
+        return catalogue.raised_hints(self.snapshot, self._usual_groups)
+
+    @property
+    def _groups(self) -> list[Group]:
+        return self._usual_groups + self._raised_hints
 
     @cached_property
     def _file_rules(self) -> list[tuple[FileRules[Any], Enabled]]:

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from agent_notes import Outcome, Violation
 
 _QUICK_SECONDS = 0.5
-_MIN_SLOW_TOTAL = 100
 
 
 def result(text: str) -> None:
@@ -91,9 +90,8 @@ def progress() -> Iterator[Progress | None]:
     from tqdm import tqdm  # It takes 30 ms to import, which a script or a hook saves.
 
     def show(advance: Advance) -> None:
-        count = f": {advance.done:,} of {advance.total:,}" if advance.done else "…"
-        # Work that starts on all cores does not report again, and is known to be long.
-        if isinstance(advance, Wait) or (not advance.done and advance.total > _MIN_SLOW_TOTAL):
+        count = f": {advance.done:,} of {advance.total:,}" if advance.total else "…"
+        if isinstance(advance, Wait):
             bar.delay = bar.last_print_t = 0
         bar.set_description_str(advance.task + count, refresh=False)
         bar.update()

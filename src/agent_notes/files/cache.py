@@ -1,7 +1,7 @@
 """This module keeps what was worked out, such as parsed facts, between runs in the user's cache folder.
 
-An entry counts only for the very bytes it was made from, so no timestamp is trusted. Verdicts are never
-stored. A cache that is corrupt or cannot be written is simply a miss.
+An entry counts only for the very bytes it was made from, so no timestamp is trusted. A cache that is
+corrupt or cannot be written is simply a miss.
 """
 
 import contextlib
@@ -10,6 +10,7 @@ import importlib.util
 import os
 import time
 import zlib
+from functools import cached_property
 from typing import Generic, Literal, TypeVar
 
 import msgspec
@@ -38,7 +39,7 @@ def source_digest(*folders: str) -> str:
     for code in (os.path.dirname(facts.__file__), *folders):
         files += (os.path.join(code, name) for name in sorted(os.listdir(code)) if name.endswith(".py"))
     for file in files:
-        with open(file, "rb") as source:
+        with open(file, "rb", buffering=0) as source:
             digest.update(source.read())
     return digest.hexdigest()[:16]
 
@@ -107,10 +108,17 @@ class FactsCache:
     def __init__(self, root: str, *, persistent: bool) -> None:
         self.persistent = persistent
         self._root = root
-        self._file = CacheFile(root, "facts", source_digest(), _Stored) if persistent else None
-        self._entries: _Stored = (self._file.read() if self._file else None) or {}
         self._unsent: Packed = {}
         self._changed = False
+
+    @cached_property
+    def _file(self) -> CacheFile[_Stored]:
+        return CacheFile(self._root, "facts", source_digest(), _Stored)
+
+    @cached_property
+    def _entries(self) -> _Stored:
+        """The stored facts, which a run that needs none never reads."""
+        return (self._file.read() if self.persistent else None) or {}
 
     def knows(self, path: str) -> bool:
         """Return whether facts are held for the path, whichever content they are of."""
@@ -139,7 +147,7 @@ class FactsCache:
 
     def save(self) -> None:
         """Write the cache if it has changed, less the entries of files that are gone."""
-        if self._file and self._changed:
+        if self.persistent and self._changed:
             root = os.fsencode(self._root)
             existing = (path for path in self._entries if os.path.exists(os.path.join(root, path)))
             self._entries = {path: self._entries[path] for path in existing}

@@ -24,6 +24,8 @@ class Checkout:
 
     def __init__(self, root: str) -> None:
         self.root = root
+        self.untraced_reads = 0
+        """A count of the answers that rest on more than git's index and what a `Disk` keeps."""
         self._ignored: dict[str, frozenset[str]] = {}
         self._inner: dict[str, Checkout] = {}
         self._blobs: dict[str, bytes | None] = {}
@@ -45,6 +47,10 @@ class Checkout:
         """Return the id of the staged blob of each regular file that this checkout has, by path."""
         records = (record.split(maxsplit=3) for record in self._index or () if record[:5] == "H 100")
         return {rest[2:]: blob for _, _, blob, rest in records}
+
+    def entries_without_content(self) -> list[str]:
+        """Return the state, mode and path of each entry of the index, which staging an edit leaves alone."""
+        return [record[:8] + record.partition("\t")[2] for record in self._index or ()]
 
     @cached_property
     def tracked_folders(self) -> frozenset[str]:
@@ -130,6 +136,7 @@ class Checkout:
         """Return whether git ignores `path`, which must exist."""
         if path in self.tracked or path in self.tracked_folders or not self.has_git:
             return False
+        self.untraced_reads += 1
         if (submodule := self.submodule_of(path)) and submodule != path:
             if submodule not in self._inner:
                 self._inner[submodule] = Checkout(os.path.join(self.root, *submodule.split("/")))

@@ -65,6 +65,7 @@ class Disk:
 
     def read_uncached(self, path: str, limit: int = MAX_BYTES) -> bytes | None:
         """Return a file's bytes without keeping them, for a wide search. Return None if it is unreadable."""
+        self.checkout.untraced_reads += 1
         found = self._files.get(path)
         if found is None and path in self.checkout.left_out and paths.has_markdown_links(path):
             found = self.file(path)
@@ -134,6 +135,14 @@ class Disk:
             else:
                 listing[name] = EntryKind.FOLDER
         return listing
+
+    def files_read(self) -> list[str]:
+        """Return the paths that `file` was asked for so far, whether or not they could be read."""
+        return list(self._files)
+
+    def folders_listed(self) -> list[str]:
+        """Return the paths that `folder` was asked for so far, whether or not they could be listed."""
+        return list(self._folders)
 
     def folders_with(self, name: str) -> list[str]:
         """Return the folders, among those listed so far, that hold an entry called `name`."""

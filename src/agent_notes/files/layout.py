@@ -91,6 +91,7 @@ class Layout:
             return kind
         real = path if paths.leaves_root(path) else self.real(path)
         if paths.leaves_root(real):
+            self._checkout.untraced_reads += 1
             full = self._disk.absolute_path(real)
             if os.path.isdir(full):
                 return EntryKind.FOLDER

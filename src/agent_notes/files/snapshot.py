@@ -110,7 +110,7 @@ class Snapshot:
 
     def document(self, path: str) -> Document | None:
         """Return the file at `path` if it can be read as Markdown, and otherwise None."""
-        file = self.file(path)
+        file = self._files.get(path) or self.file(path)
         return file if isinstance(file, Document) and not file.problem else None
 
     def problem(self, path: str) -> Unreadable | None:

@@ -7,7 +7,7 @@ from msgspec import structs
 
 from agent_notes.base import paths
 from agent_notes.base.wording import nearest
-from agent_notes.documents import companions, note_names
+from agent_notes.documents import note_names
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import guard_blocks, mentions, places
 from agent_notes.formats.notes import note as notes
@@ -19,8 +19,17 @@ from agent_notes.lint.rules import FileRules, Finding, Policy, Project, Related,
 from agent_notes.markdown.text import decode_for_search
 from agent_notes.source import files
 
+
+def _page_with_guard(snapshot: Snapshot, path: str) -> Note | None:
+    """Return the note or translation at `path` if it may hold a guard block, or else None."""
+    document = snapshot.document(path)
+    if not document or not document.facts.code or not guard_blocks.may_hold_guard(document.data):
+        return None
+    return notes.read(snapshot, path)
+
+
 RULES = Rules[Project]()
-BLOCK_RULES = FileRules(notes.read_unarchived)
+BLOCK_RULES = FileRules(_page_with_guard)
 
 _COUNTED = Policy(is_counted=True)
 
@@ -87,6 +96,8 @@ def invalid(note: Note) -> Iterator[Finding]:
         forbid = '\\bredis\\b'
         in = "src/**"
     """
+    if not notes.read_unarchived(note.snapshot, note.path):
+        return
     for block in guard_blocks.find_blocks(note.document):
         try:
             guard.parse(block.toml)
@@ -137,21 +148,17 @@ def unused(project: Project) -> Iterator[Finding]:
             yield Finding(allow.span, message, key=allow.note, path=path)
 
 
-@RULES.extend(unused)
-def ignored_blocks(project: Project) -> Iterator[Finding]:
-    snapshot = project.snapshot
-    for path in places.all_pages(snapshot):
-        if not guard_blocks.may_hold_guard(snapshot.data(path) or b""):
-            continue
-        main = notes.read_unarchived(snapshot, companions.main_file(snapshot, path))
-        if not main or not (document := snapshot.document(path)):
-            continue
-        for info in guard_blocks.near_misses(document):
-            yield Finding(info, "this block guards nothing; write `guard` here", key="info", path=path)
-        copied = len(list(guard_blocks.find_blocks(main.document)))
-        for block in list(guard_blocks.find_blocks(document))[copied:]:
-            message = f"a translation's block guards nothing; put it in {paths.name(main.place.path)} too"
-            yield Finding(block.info, message, key="translation", path=path)
+@BLOCK_RULES.extend(unused)
+def ignored_blocks(page: Note) -> Iterator[Finding]:
+    """Yield a finding for each block that is meant as a guard, and is misnamed or only in a translation."""
+    if not (main := notes.read_unarchived(page.snapshot, page.place.path)):
+        return
+    for info in guard_blocks.near_misses(page.document):
+        yield Finding(info, "this block guards nothing; write `guard` here", key="info")
+    copied = len(list(guard_blocks.find_blocks(main.document)))
+    for block in list(guard_blocks.find_blocks(page.document))[copied:]:
+        message = f"a translation's block guards nothing; put it in {paths.name(main.place.path)} too"
+        yield Finding(block.info, message, key="translation")
 
 
 def _why_allow_is_useless(snapshot: Snapshot, path: str, allow: Allow) -> str | None:

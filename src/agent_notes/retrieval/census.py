@@ -116,11 +116,11 @@ def _load_keys_by_blob(snapshot: Snapshot, blobs: dict[str, str | None], *, fork
             contents = (files.read(snapshot, blobs[blob] or "") for blob in batch)
         return list(zip(batch, map(files.leading_text, contents), strict=True))
 
+    def analyse_batch(batch: list[str]) -> KeysByBlob:
+        return {blob: _extract_keys(text) for blob, text in read_blobs(batch)}
+
     if fork and len(new) > _FILES_WORTH_WORKERS:
-        yield Advance(_TASK, 0, len(new))
-        for part in workers.in_batches(
-            lambda batch: {blob: _extract_keys(text) for blob, text in read_blobs(batch)}, new
-        ):
+        for part in (yield from workers.in_batches(_TASK, analyse_batch, new)):
             held.update(part)
     else:
         for start in range(0, len(new), _BATCH_SIZE):

@@ -22,6 +22,7 @@ from agent_notes.source import names
 E = TypeVar("E")
 
 _FILES_WORTH_WORKERS = 100
+_TASK = "Reading the notes"
 
 
 @cache
@@ -85,13 +86,12 @@ class Store(Generic[E]):
             return {os.fsencode(path): (stamps[path], value) for path, value in analysed}
 
         if fork and len(outdated) > _FILES_WORTH_WORKERS:
-            yield Advance("Reading the notes", 0, len(outdated))
-            for part in workers.in_batches(analyse_batch, outdated):
+            for part in (yield from workers.in_batches(_TASK, analyse_batch, outdated)):
                 known.update(part)
         else:
             for done, path in enumerate(outdated):
                 known.update(analyse_batch([path]))
-                yield Advance("Reading the notes", done, len(outdated))
+                yield Advance(_TASK, done, len(outdated))
         if any(path not in snapshot.overlay for path in outdated):
             for gone in [path for path in known if os.fsdecode(path) not in editions(snapshot)]:
                 del known[gone]

@@ -5,7 +5,7 @@ import os
 
 from agent_notes.base import paths, workers
 from agent_notes.base.errors import Refused
-from agent_notes.base.steps import Advance, Steps
+from agent_notes.base.steps import Steps
 from agent_notes.base.wording import count, encodable, printable
 from agent_notes.documents import packages
 from agent_notes.edits.outcome import Outcome
@@ -28,9 +28,7 @@ def build(
     """Write the site into `out` or the default folder, yielding progress. `fork` allows worker processes."""
     queries.validate_query(snapshot)
     folder = Folder(_resolve_site_folder(snapshot, out), dry_run=dry_run)
-    yield Advance("Reading the notes", 0, len(editions(snapshot)))
-    if fork:
-        _parse_on_all_cores(snapshot)
+    yield from _parse_notes(snapshot, fork=fork)
     snapshot, left_out = public.view(snapshot)
     writer = Writer(snapshot, folder, fork=fork)
     # The default folder is a build's output, while one that the user names may be meant for git.
@@ -52,7 +50,7 @@ def build(
     return Outcome(title, created, replaced, [], deleted, [], [], advice, "" if dry_run else None)
 
 
-def _parse_on_all_cores(snapshot: Snapshot) -> None:
+def _parse_notes(snapshot: Snapshot, *, fork: bool) -> Steps[None]:
     """Fill the cache of facts. Every note must be read before the first page can say which link to it."""
     cache = snapshot.disk.cache
 
@@ -62,9 +60,9 @@ def _parse_on_all_cores(snapshot: Snapshot) -> None:
         return cache.take_new()
 
     unseen = [path for path in editions(snapshot) if not cache.knows(path)]
-    if len(unseen) > _MAX_FILES_WITHOUT_WORKERS:
-        for parsed in workers.in_batches(parse, unseen):
-            cache.merge(parsed)
+    is_worth_forking = fork and len(unseen) > _MAX_FILES_WITHOUT_WORKERS
+    for parsed in (yield from workers.in_batches("Reading the notes", parse, unseen, fork=is_worth_forking)):
+        cache.merge(parsed)
 
 
 def _resolve_site_folder(snapshot: Snapshot, out: paths.StrPath | None) -> str:

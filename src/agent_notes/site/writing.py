@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from agent_notes.base import resources, workers
-from agent_notes.base.steps import Advance, Steps
+from agent_notes.base.steps import Steps
 from agent_notes.documents import companions
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import note as notes
@@ -15,8 +15,7 @@ from agent_notes.site.cards import Card
 from agent_notes.site.folder import ASSETS, SEARCH_DATA, Folder
 from agent_notes.site.templating import Templates
 
-_NOTES_PER_ROUND = 750
-"""How many notes are written between two reports of progress."""
+_TASK = "Writing the notes' pages"
 _MAX_NOTES_WITHOUT_WORKERS = 40
 
 
@@ -71,12 +70,8 @@ class Writer:
         mains = list(self._families)
         # The first note loads the templates and fills the snapshot's tables, which the workers then inherit.
         written = self._write_pages(mains[:1])
-        for start in range(1, len(mains), _NOTES_PER_ROUND):
-            yield Advance("Writing the pages", len(written.cards), len(self._editions))
-            batch = mains[start : start + _NOTES_PER_ROUND]
-            parts = workers.in_batches(self._write_pages, batch) if self._fork else [self._write_pages(batch)]
-            for part in parts:
-                written.add(part)
+        for part in (yield from workers.in_batches(_TASK, self._write_pages, mains[1:], fork=self._fork)):
+            written.add(part)
         return written
 
     def _write_pages(self, mains: list[str]) -> Written:

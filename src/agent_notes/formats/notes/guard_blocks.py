@@ -29,7 +29,8 @@ class Block(NamedTuple):
 
 def may_hold_guard(data: bytes) -> bool:
     """Return whether a file may hold a guard block. Every note is tested, so the fastest tests go first."""
-    return (b"guard" in data or b"Guard" in data or b"GUARD" in data) and bool(_INFO.search(data))
+    has_fence = b"```" in data or (b"~" in data and b"~~~" in data)
+    return has_fence and (b"uard" in data or b"UARD" in data) and bool(_INFO.search(data))
 
 
 def find_blocks(document: Document) -> Iterator[Block]:
