@@ -1,4 +1,4 @@
-"""Writes the lists in `editors/`, from the operations' declarations, and the plugin's files."""
+"""Writes the lists in `editors/` from the operations' declarations, the plugin's files, and the version's copies."""
 
 import json
 from pathlib import Path
@@ -14,6 +14,7 @@ from agent_notes.ide import commands
 from agent_notes.setup.hosts import table
 
 EDITORS = Path(__file__).parents[1] / "editors"
+_OTHER_MANIFESTS = (EDITORS.parent / "package.json", EDITORS.parent / ".claude-plugin/plugin.json")
 
 # The extension's commands that are no operation, each with its title.
 _OWN_COMMANDS = {
@@ -43,7 +44,13 @@ def texts() -> dict[Path, str]:
             {"hooks": {event: [entry] for event, entry in table.claudes_hooks().items()}}
         ),
         EDITORS.parent / ".mcp.json": _formatted({"mcpServers": {"agent-notes": table.SERVER}}),
+        **{path: _formatted(_with_version(path)) for path in _OTHER_MANIFESTS},
     }
+
+
+def _with_version(manifest: Path) -> Any:
+    """Return what a JSON manifest holds, with the engine's version in place of its own."""
+    return json.loads(manifest.read_bytes()) | {"version": VERSION}
 
 
 def _record_signs() -> list[str]:
@@ -59,7 +66,7 @@ def _record_signs() -> list[str]:
 
 def _manifest() -> Any:
     """The extension's manifest, with each command in the palette and in the menu of a listed note."""
-    manifest = json.loads((EDITORS / "vscode/package.json").read_bytes())
+    manifest = _with_version(EDITORS / "vscode/package.json")
     labels = {command.name: command.label for command in commands.list_commands()} | _OWN_COMMANDS
     manifest["contributes"]["commands"] = [
         {"command": f"agentNotes.{name}", "category": "Agent Notes", "title": label}
@@ -86,4 +93,4 @@ def _formatted(value: object) -> str:
 
 if __name__ == "__main__":
     for path, text in texts().items():
-        path.write_text(text, encoding="utf-8")
+        path.write_text(text, encoding="utf-8", newline="\n")
