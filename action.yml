@@ -19,30 +19,43 @@ runs:
       uses: actions/setup-python@v6
       with:
         python-version: "3.12"
+        # The caller's later steps keep their own Python. This also leaves out LD_LIBRARY_PATH, without which
+        # this one cannot find its library in a container, so each of our steps sets that for itself.
         update-environment: false
-    - name: Install Agent Notes
+    - id: install
+      name: Install Agent Notes
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
+        ROOT: ${{ inputs.root }}
       run: |
-        "$PYTHON" -m pip install --quiet --target "$RUNNER_TEMP/agent-notes" "$GITHUB_ACTION_PATH"
+        export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        "$PYTHON" -P -m pip install --quiet --target "$RUNNER_TEMP/agent-notes" "$GITHUB_ACTION_PATH"
+        # Each root has its own cache. A key cannot hold every character that a path can.
+        echo "project=$(printf %s "$ROOT" | cksum | cut -d ' ' -f 1)" >> "$GITHUB_OUTPUT"
+    - id: cache
+      uses: actions/cache/restore@v5
+      with:
+        path: ${{ runner.temp }}/an-cache/agent-notes
+        key: agent-notes-${{ steps.install.outputs.project }}-${{ runner.os }}-${{ github.sha }}
+        restore-keys: agent-notes-${{ steps.install.outputs.project }}-${{ runner.os }}-
     - name: Verify the notes
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
-        BASE: ${{ inputs.base || github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
-        PULL_HEAD: ${{ github.event.pull_request.head.sha }}
-        GIVEN_BASE: ${{ inputs.base }}
-        BEFORE: ${{ github.event.before }}
-        REF: ${{ github.ref }}
-        DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
+        XDG_CACHE_HOME: ${{ runner.temp }}/an-cache
+        BASE: ${{ inputs.base }}
         ROOT: ${{ inputs.root }}
         SELECT: ${{ inputs.select }}
       run: |
-        cd -- "${ROOT:-.}" # The repository itself may be checked out below the workspace.
-        [ -z "$GIVEN_BASE" ] || PULL_HEAD=
-        source "$GITHUB_ACTION_PATH/templates/ci/base.sh"
-        an() { PYTHONPATH="$RUNNER_TEMP/agent-notes" "$PYTHON" -P -m agent_notes "$@"; }
-        an review --format markdown --base "$BASE" --root . >> "${GITHUB_STEP_SUMMARY:-/dev/stderr}" || true
-        an review --format github --base "$BASE" --root . || true
-        an verify --format github --base "$BASE" --root . --select "$SELECT"
+        export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        an() { PYTHONPATH="$RUNNER_TEMP/agent-notes" "$PYTHON" -P -m agent_notes "$@" --root "${ROOT:-.}"; }
+        an review --ci --base "$BASE" --format markdown >> "${GITHUB_STEP_SUMMARY:-/dev/stderr}" || true
+        an review --ci --base "$BASE" --format github || true
+        rm -f "$XDG_CACHE_HOME"/agent-notes/*.verdicts # A judge's answers stay out of the shared cache.
+        an verify --ci --base "$BASE" --format github --select "$SELECT"
+    - if: ${{ !cancelled() && steps.cache.outcome == 'success' && steps.cache.outputs.cache-hit != 'true' }}
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ runner.temp }}/an-cache/agent-notes
+        key: ${{ steps.cache.outputs.cache-primary-key }}

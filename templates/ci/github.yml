@@ -23,16 +23,23 @@ jobs:
         env:
           AN_SOURCE: @source
         run: |
-          python -m pip install "${AN_SOURCE:?Set the repository variable AN_SOURCE to git+ and the URL of Agent Notes}"
+          python -P -m pip install "${AN_SOURCE:?Set the repository variable AN_SOURCE to git+ and the URL of Agent Notes}"
+      - id: cache
+        uses: actions/cache/restore@v5
+        with:
+          path: ${{ runner.temp }}/an-cache/agent-notes
+          key: @name-${{ runner.os }}-${{ github.sha }}
+          restore-keys: @name-${{ runner.os }}-
       - name: Verify the notes
         env:
-          BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
-          PULL_HEAD: ${{ github.event.pull_request.head.sha }}
-          BEFORE: ${{ github.event.before }}
-          REF: ${{ github.ref }}
-          DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
+          XDG_CACHE_HOME: ${{ runner.temp }}/an-cache
         run: |
-          @base
-          @review --format markdown --base "$BASE" >> "${GITHUB_STEP_SUMMARY:-/dev/stderr}" || true
-          @review --format github --base "$BASE" || true
-          @verify --format github --base "$BASE"
+          @review --ci --format markdown >> "${GITHUB_STEP_SUMMARY:-/dev/stderr}" || true
+          @review --ci --format github || true
+          rm -f "$XDG_CACHE_HOME"/agent-notes/*.verdicts # A judge's answers stay out of the shared cache.
+          @verify --ci --format github
+      - if: ${{ !cancelled() && steps.cache.outcome == 'success' && steps.cache.outputs.cache-hit != 'true' }}
+        uses: actions/cache/save@v5
+        with:
+          path: ${{ runner.temp }}/an-cache/agent-notes
+          key: ${{ steps.cache.outputs.cache-primary-key }}

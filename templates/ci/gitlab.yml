@@ -12,22 +12,23 @@
   variables:
     GIT_DEPTH: "0"
     @source
+  cache:
+    key: @name
+    # GitLab keeps only paths in the checkout. No commit can put a file in .git, and nothing there is checked.
+    paths: [.git/an-cache/agent-notes]
+    when: always
   script:
     - |
-      python -m pip install "${AN_SOURCE:?Set the CI/CD variable AN_SOURCE to git+ and the URL of Agent Notes}"
+      python -P -m pip install "${AN_SOURCE:?Set the CI/CD variable AN_SOURCE to git+ and the URL of Agent Notes}"
     - |
-      BASE="${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-${CI_MERGE_REQUEST_DIFF_BASE_SHA:-}}"
-      BEFORE="${CI_COMMIT_BEFORE_SHA:-}"
-      REF="refs/heads/${CI_COMMIT_BRANCH:-}"
-      DEFAULT_BRANCH="$CI_DEFAULT_BRANCH"
-      @base
-      @review --format markdown --base "$BASE" | tee agent-notes-review.md || true
-      @verify --base "$BASE" || true
-      @review --format gitlab --base "$BASE" > agent-notes-review.json || echo "[]" > agent-notes-review.json
-      status=0
-      @verify --format gitlab --base "$BASE" > agent-notes-verify.json || status=$?
-      python -I -c 'import json, sys; json.dump([one for name in sys.argv[1:] for one in json.load(open(name, "rb"))], sys.stdout)' agent-notes-verify.json agent-notes-review.json > gl-code-quality-report.json
-      [ "$status" = 0 ]
+      export XDG_CACHE_HOME="$PWD/.git/an-cache"
+      @review --ci --format markdown | tee .git/agent-notes-review.md || true
+      @review --ci --format gitlab > .git/agent-notes-review.json || true
+      @verify --ci || true
+      @verify --ci --format gitlab --merge .git/agent-notes-review.json > gl-code-quality-report.json
+  after_script:
+    - rm -f .git/an-cache/agent-notes/*.verdicts # A judge's answers stay out of the shared cache.
+    - mv .git/agent-notes-review.md .
   artifacts:
     when: always
     expose_as: Agent Notes review

@@ -1,16 +1,21 @@
 """Runs the CI jobs' own commands, in a clone and with the variables that each service gives for an event."""
 
+import json
 import os
 import re
 import sys
 import tempfile
 from dataclasses import dataclass
+from pathlib import Path
 
 import yaml
 
 from drivers.project import REPO, Project
 
 ZEROS = "0" * 40
+ACTION = yaml.safe_load((REPO / "action.yml").read_bytes())
+NO_SERVICE = dict.fromkeys(["GITHUB_ACTIONS", "GITLAB_CI", "BASE", "BEFORE", "REF", "DEFAULT_BRANCH"], "")
+"""This hides the service on which the tests themselves may run."""
 
 
 @dataclass
@@ -38,45 +43,64 @@ def checkout(origin, ref, *, shallow=False):
 
 def shell(clone, script, env, program=("bash", "-euo", "pipefail")):
     path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
-    unset = dict.fromkeys(["GITHUB_ACTIONS", "BASE", "PULL_HEAD", "BEFORE", "REF", "DEFAULT_BRANCH"], "")
-    done = clone.run(*program, "-c", script, env={"PATH": path} | unset | env)
+    done = clone.run(*program, "-c", script, env={"PATH": path} | NO_SERVICE | env)
     assert "Traceback" not in done.stderr, done.stderr
     return done
 
 
 def workflow(clone, event, name="agent-notes"):
-    jobs = yaml.safe_load(clone.read(f".github/workflows/{name}.yml"))["jobs"]
-    return _step(clone, jobs[name]["steps"][-1], event, {}, {})
+    return _verify_step(clone, workflow_steps(clone, name), event, {})
+
+
+def workflow_steps(clone, name="agent-notes"):
+    return yaml.safe_load(clone.read(f".github/workflows/{name}.yml"))["jobs"][name]["steps"]
 
 
 def action(clone, event, **inputs):
-    spec = yaml.safe_load((REPO / "action.yml").read_bytes())
-    context = {f"inputs.{key}": inputs.get(key, it["default"]) for key, it in spec["inputs"].items()}
+    context = {f"inputs.{key}": inputs.get(key, it["default"]) for key, it in ACTION["inputs"].items()}
     context["steps.python.outputs.python-path"] = sys.executable
-    env = {"GITHUB_ACTION_PATH": str(REPO), "RUNNER_TEMP": str(clone.root.parent)}
-    return _step(clone, spec["runs"]["steps"][-1], event, context, env)
+    return _verify_step(clone, ACTION["runs"]["steps"], event, context)
 
 
-def _step(clone, step, event, context, env):
-    context = context | {
-        "github.ref": event.ref,
-        "github.event.before": event.before,
-        "github.event.pull_request.base.sha": event.base * (event.name == "pull_request"),
-        "github.event.pull_request.head.sha": event.head,
-        "github.event.merge_group.base_sha": event.base * (event.name == "merge_group"),
-        "github.event.repository.default_branch": "main" * (event.name != "schedule"),
+def runner_temp(clone):
+    """Return the folder outside the clone that GitHub's runner empties before each job."""
+    folder = Path(f"{clone.root}-temp")
+    folder.mkdir(exist_ok=True)
+    return folder
+
+
+def github_variables(clone, event):
+    """Write the event's file, and return the variables that GitHub gives every step."""
+    payload = {"before": event.before} if event.before else {}
+    if event.name != "schedule":
+        payload["repository"] = {"default_branch": "main"}
+    if event.name == "pull_request":
+        payload["pull_request"] = {"base": {"sha": event.base}, "head": {"sha": event.head}}
+    if event.name == "merge_group":
+        payload["merge_group"] = {"base_sha": event.base}
+    temp = runner_temp(clone)
+    (temp / "event.json").write_text(json.dumps(payload), encoding="utf-8")
+    return {
+        "GITHUB_ACTIONS": "true",
+        "GITHUB_REF": event.ref,
+        "GITHUB_EVENT_PATH": str(temp / "event.json"),
+        "GITHUB_STEP_SUMMARY": str(temp / "summary.md"),
+        "RUNNER_TEMP": str(temp),
     }
 
-    def value(expression):
-        names = re.fullmatch(r"\$\{\{ (.*) \}\}", expression)[1].split(" || ")
-        return next(filter(None, [context[it] for it in names]), "")
 
-    env = env | {key: value(it) for key, it in step["env"].items()}
-    return shell(clone, step["run"], env | {"GITHUB_ACTIONS": "true"})
+def _verify_step(clone, steps, event, context):
+    [step] = (it for it in steps if it.get("name") == "Verify the notes")
+    context = context | {"runner.temp": str(runner_temp(clone))}
+    env = {
+        key: re.sub(r"\$\{\{ (.*?) \}\}", lambda it: context[it[1]], text)
+        for key, text in step["env"].items()
+    }
+    return shell(clone, step["run"], github_variables(clone, event) | env)
 
 
 def gitlab(clone, event, name="agent-notes"):
-    env = {"CI_DEFAULT_BRANCH": "main", "CI_COMMIT_BEFORE_SHA": ZEROS}
+    env = {"GITLAB_CI": "true", "CI_DEFAULT_BRANCH": "main", "CI_COMMIT_BEFORE_SHA": ZEROS}
     if event.name == "pull_request":
         env["CI_MERGE_REQUEST_DIFF_BASE_SHA"] = event.base
     elif event.name == "merge_group":
@@ -84,4 +108,8 @@ def gitlab(clone, event, name="agent-notes"):
     elif event.ref.startswith("refs/heads/"):
         env["CI_COMMIT_BRANCH"] = event.ref.removeprefix("refs/heads/")
         env["CI_COMMIT_BEFORE_SHA"] = event.before or ZEROS
-    return shell(clone, yaml.safe_load(clone.read(f".gitlab/{name}.yml"))[name]["script"][-1], env)
+    job = yaml.safe_load(clone.read(f".gitlab/{name}.yml"))[name]
+    done = shell(clone, job["script"][-1], env)
+    after = shell(clone, "\n".join(job["after_script"]), env)
+    assert after.returncode == 0, after.stderr
+    return done

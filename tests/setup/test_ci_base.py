@@ -108,7 +108,9 @@ def tag_on_a_branch(origin, change):
 
 
 def pull_request(origin, change):
-    return Event("pull_request", "refs/pull/1/merge", base=merged_at("refs/pull/1/merge", origin, change))
+    ref = "refs/pull/1/merge"
+    base = merged_at(ref, origin, change)
+    return Event("pull_request", ref, base=base, head=origin.git("rev-parse", ref))
 
 
 def merge_queue(origin, change):
@@ -170,7 +172,7 @@ def test_a_full_clone_needs_no_remote(origin, job):
     clone = ci.checkout(origin, event.ref)
     clone.git("remote", "set-url", "origin", clone / "gone")
     done = job(clone, event)
-    assert (done.returncode, "the merge base with the default branch" in done.stdout) == (1, True)
+    assert (done.returncode, "the merge base with the default branch" in done.stderr) == (1, True)
 
 
 @each_job
@@ -181,15 +183,16 @@ def test_a_shallow_clone_that_cannot_reach_the_remote_is_checked_and_told_the_co
     done = job(clone, event)
     label = "" if job is ci.gitlab else "::warning::"
     assert done.returncode == 0, done.stderr
-    assert done.stdout.startswith(f"{label}The history cannot be fetched")
-    assert f"\n{label}The base can only be HEAD itself" in done.stdout
+    assert f"\n{label}The history cannot be fetched" in done.stderr
+    assert f"\n{label}The base can only be HEAD itself" in done.stderr
+    assert done.stderr.count("::warning::The history") == (1 if label else 0)
     assert job(clone.write("README.md", "[a](gone.md)\n"), event).returncode == 1
 
 
 def test_a_forced_push_whose_old_tip_is_gone_says_how_little_is_checked(origin):
     scheduled_run(origin, forge)
     done = ci.workflow(ci.checkout(origin, "main"), Event("push", before="1" * 40))
-    assert (done.returncode, "only the last commit" in done.stdout) == (1, True)
+    assert (done.returncode, "only the last commit" in done.stderr) == (1, True)
     assert f"::warning::{'1' * 40} cannot be fetched" in done.stderr
 
 
@@ -244,4 +247,91 @@ def test_a_pull_request_is_compared_with_the_tip_that_it_was_merged_into(origin,
     origin.git("merge", "-q", "--no-ff", "-m", "Merge", "topic")
     origin.git("update-ref", "refs/pull/1/merge", "HEAD")
     event = Event("pull_request", "refs/pull/1/merge", base=lagging, head=origin.git("rev-parse", "topic"))
-    assert f"Seals are compared with {tip}" in job(ci.checkout(origin, event.ref), event).stdout
+    assert f"Seals are compared with {tip}" in job(ci.checkout(origin, event.ref), event).stderr
+
+
+def test_a_merge_that_is_not_the_pull_requests_own_is_compared_with_the_target(origin):
+    """The job checks out the request's branch, whose last commit is a merge of its author's."""
+    base = head(origin)
+    origin.git("branch", "side")
+    origin.git("checkout", "-qb", "topic")
+    forge(origin)
+    origin.commit()
+    origin.git("checkout", "-q", "side")
+    origin.write("other.txt", "x\n").commit()
+    origin.git("checkout", "-q", "topic")
+    origin.git("merge", "-q", "--no-ff", "-m", "Merge", "side")
+    event = Event("pull_request", "refs/pull/1/merge", base=base, head=head(origin))
+    done = ci.workflow(ci.checkout(origin, TOPIC), event)
+    assert (done.returncode, f"Seals are compared with {base}" in done.stderr) == (1, True)
+
+
+def test_another_service_can_describe_a_push_in_variables(origin):
+    event = push(origin, forge)
+    env = ci.NO_SERVICE | {"BEFORE": event.before, "REF": event.ref, "DEFAULT_BRANCH": "main"}
+    done = ci.checkout(origin, event.ref, shallow=True).an("verify", "--ci", env=env, status=1)
+    assert f"Seals are compared with {event.before}, where main was before this push." in done.stderr
+
+
+@pytest.mark.parametrize("command", ["verify", "review"])
+def test_nothing_is_fetched_without_the_option_and_with_it_the_report_stays_clean(origin, command):
+    event = push(origin, seal_another)
+    clone = ci.checkout(origin, event.ref, shallow=True)
+    env = ci.github_variables(clone, event)
+    clone.an(command, env=env)
+    assert clone.git("rev-parse", "--is-shallow-repository") == "true"
+    assert clone.json(command, "--ci", env=env)
+    assert clone.git("rev-parse", "--is-shallow-repository") == "false"
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["--upload-pack=touch ran", "main:refs/heads/ran", "+main", "refs/heads/*", "a\n::error::b", "a\0b"],
+)
+def test_a_value_from_the_event_is_only_ever_a_name(origin, name):
+    clone = ci.checkout(origin, "main")
+    env = ci.github_variables(clone, Event("merge_group", base=name))
+    done = clone.an("verify", "--ci", env=env)
+    assert ("cannot be fetched" in done.stderr, "\n::error" in done.stderr) == (True, False)
+    assert (clone.git("status", "--porcelain"), clone.git("for-each-ref", "refs/heads")) == ("", "")
+
+
+def test_a_fetch_runs_no_committed_hook(origin):
+    origin.write("hooks/reference-transaction", "#!/bin/sh\ntouch ran\n")
+    (origin / "hooks/reference-transaction").chmod(0o755)
+    origin.commit()
+    clone = ci.checkout(origin, "main", shallow=True)
+    origin.commit()
+    clone.git("config", "core.hooksPath", "hooks")
+    clone.an("verify", "--ci", env=ci.NO_SERVICE)
+    assert (clone.git("rev-parse", "origin/main"), (clone / "ran").exists()) == (head(origin), False)
+
+
+def test_a_folder_called_origin_is_no_remote(origin):
+    event = new_branch(origin, seal_another)
+    clone = ci.checkout(origin, event.ref)
+    clone.git("remote", "remove", "origin")
+    origin.git("clone", "-q", "--bare", ".", clone / "origin")
+    assert "No other base is known" in clone.an("verify", "--ci", env=ci.NO_SERVICE).stderr
+
+
+def test_a_token_in_the_remotes_address_is_not_printed(origin):
+    clone = ci.checkout(origin, "main", shallow=True)
+    address = "file://bot:PRIVATE@localhost/gone.git"
+    clone.git("remote", "set-url", "origin", address)
+    done = clone.an("verify", "--ci", "--base", address, env=ci.NO_SERVICE)
+    assert ("cannot be fetched" in done.stderr, "PRIVATE" in done.stdout + done.stderr) == (True, False)
+
+
+@pytest.mark.parametrize("content", [None, b"", b"[]", b'{"before": 1}', b'{"before": "\xff"}'])
+def test_an_event_file_that_cannot_be_read_is_named(project, tmp_path, content):
+    project.commit()
+    file = tmp_path / "event.json"
+    if content is not None:
+        file.write_bytes(content)
+    env = {"GITHUB_ACTIONS": "true", "GITHUB_EVENT_PATH": str(file)}
+    assert str(file) in project.an("verify", "--ci", env=env, status=2).stderr
+
+
+def test_without_a_repository_there_is_no_base(project):
+    assert "not a git repository" in project.an("verify", "--ci", env=ci.NO_SERVICE, status=2).stderr

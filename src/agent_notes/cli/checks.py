@@ -20,6 +20,15 @@ _MIN_ERRORS_TO_SUGGEST_ADOPT = 50
     metavar="REF",
     help="The commit that seals and logs are held to. Default: where this branch left the default one.",
 )
+@click.option(
+    "--ci", is_flag=True, help="Take the base from the CI service's event, and fetch it if need be."
+)
+@click.option(
+    "--merge",
+    metavar="FILE",
+    type=click.Path(exists=True, dir_okay=False),
+    help="With --format gitlab, also print the entries of this report, such as a review's.",
+)
 @click.option("--no-cache", is_flag=True, help="Parse every file, and neither read nor write the cache.")
 @options.tracked
 @options.common("github", "gitlab", "sarif")
@@ -27,6 +36,8 @@ def verify(
     paths: tuple[str, ...],
     select: list[str],
     base: str | None,
+    ci: bool,
+    merge: str | None,
     no_cache: bool,
     tracked: bool,
     root: str | None,
@@ -41,6 +52,12 @@ def verify(
     an verify docs --select links   one folder and one gate
     an verify --base origin/next    for a change that builds on another branch
     """
+    if merge and output_format != "gitlab":
+        raise click.UsageError("--merge goes with --format gitlab.")
+    if ci:
+        from agent_notes.cli.ci import announce_base  # It takes 1 ms to import, which any other run saves.
+
+        base = announce_base(root, base, annotate=True)
     report = agent_notes.verify(
         root, paths, select=select, base=base, cache=not no_cache, tracked=tracked, workers=True
     )
@@ -50,7 +67,7 @@ def verify(
     elif output_format == "json":
         output.json(report)
     else:
-        reports.write(report, output_format)
+        reports.write(report, output_format, merge)
 
     output.sum_up(found)
     output.say(format_summary(report))

@@ -6,10 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
+import msgspec
 from msgspec import structs
 
 import agent_notes
 from agent_notes import Report, RuleDoc, Violation
+from agent_notes.base.errors import CannotRun
 from agent_notes.base.wording import printable, shortened
 from agent_notes.cli import output
 
@@ -20,12 +22,32 @@ _MAX_DESCRIPTION_LENGTH = 1024
 """This is GitHub's limit for a rule's description in SARIF."""
 
 
-def write(report: Report, service: str) -> None:
-    """Print a report in the format that `service` names: "github", "gitlab", or else SARIF."""
+def write(report: Report, service: str, merge: str | None = None) -> None:
+    """Print a report in the format that `service` names: "github", "gitlab", or else SARIF.
+
+    `merge` is the file of another report for GitLab, which takes only one from a job.
+    """
     if service == "github":
         output.result("".join(f"{command}\n" for command in github(report)))
+    elif service == "gitlab":
+        output.json([*gitlab(report), *(_read_gitlab_report(merge) if merge else [])])
     else:
-        output.json(gitlab(report) if service == "gitlab" else sarif(report))
+        output.json(sarif(report))
+
+
+def _read_gitlab_report(path: str) -> list[dict[str, object]]:
+    """Return the entries of a code quality report. A command that failed leaves an empty file, with none."""
+    with open(path, "rb") as file:
+        data = file.read()
+    try:
+        return msgspec.json.decode(data or b"[]", type=list[dict[str, object]])
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise CannotRun(f"{path} is not a code quality report: {error}") from None
+
+
+def github_warning(message: str) -> str:
+    """Return the GitHub workflow command for a warning about the whole run."""
+    return _format_workflow_command("warning", {}, message)
 
 
 def github(report: Report) -> Iterator[str]:
@@ -78,7 +100,8 @@ def _format_workflow_command(level: str, fields: Mapping[str, object], message: 
     escaped = (
         f"{key}={escape(str(value)).replace(':', '%3A').replace(',', '%2C')}" for key, value in fields.items()
     )
-    return f"::{level} {','.join(escaped)}::{escape(message)}"
+    command = f"{level} {','.join(escaped)}" if fields else level
+    return f"::{command}::{escape(message)}"
 
 
 def gitlab(report: Report) -> list[object]:

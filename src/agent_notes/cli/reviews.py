@@ -14,6 +14,9 @@ from agent_notes.objections import judge as judges
 @click.command()
 @click.option("--base", metavar="REF", help="What the change builds on. Default: the default branch.")
 @click.option(
+    "--ci", is_flag=True, help="Take the base from the CI service's event, and fetch it if need be."
+)
+@click.option(
     "--strict",
     is_flag=True,
     help="Exit with 1 for a stale mention, a missing note, or an objection that a judge confirms.",
@@ -46,6 +49,7 @@ from agent_notes.objections import judge as judges
 @options.common("markdown", "github", "gitlab")
 def review(
     base: str | None,
+    ci: bool,
     strict: bool,
     nearby: bool,
     candidates: bool,
@@ -61,6 +65,10 @@ def review(
     against, and names the guards that it weakens, the notes that it changes and the mentions that it makes
     stale. Prints nothing if there is nothing to say.
     """
+    if ci:
+        from agent_notes.cli.ci import announce_base  # It takes 1 ms to import, which any other run saves.
+
+        base = announce_base(root, base, annotate=False)
     with output.progress() as progress:
         found = agent_notes.review(
             root,

@@ -56,6 +56,12 @@ def clone(url: str, destination: str) -> Answer:
     return _spawn(paths.repository_top(here) or here, here, arguments, _environment_without_location(), b"")
 
 
+def fetch(root: str, *arguments: str) -> Answer:
+    """Run `git fetch` without hooks and submodules, since either may come from the repository's own files."""
+    settings = ("-c", f"core.hooksPath={os.devnull}", "-c", "protocol.ext.allow=never")
+    return run_git(root, *settings, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", *arguments)
+
+
 def _environment_without_location() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name not in _LOCATION_VARIABLES}
 

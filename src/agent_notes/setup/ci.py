@@ -154,7 +154,6 @@ def _quote_for_yaml(value: str) -> str:
 
 def _fill_template(template: str, folder: str, **values: str | None) -> str:
     """Return a CI template with each `@key` filled in at its indent. A key with no value loses its line."""
-    values["base"] = _read_template("base.sh")
     values["name"] = _job_name(folder)
     for verb in ("verify", "review"):
         values[verb] = f"an {verb} --root {shlex.quote(folder)}" if folder else f"an {verb}"
@@ -164,7 +163,7 @@ def _fill_template(template: str, folder: str, **values: str | None) -> str:
         value = values[key]
         return indent + before + value.replace("\n", f"\n{indent}") + after if value else ""
 
-    placeholder = rf"^( *)(|\w+: )@({'|'.join(values)})\b(.*\n)"
+    placeholder = rf"^( *)(|[\w-]+: )@({'|'.join(values)})\b(.*\n)"
     return re.sub(placeholder, fill_placeholder, resources.template(f"ci/{template}"), flags=re.MULTILINE)
 
 

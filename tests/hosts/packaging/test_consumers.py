@@ -2,12 +2,13 @@
 
 import json
 import os
+import re
 import sys
 
 import pytest
-import yaml
 
 import agent_notes
+from drivers import ci
 from drivers.notes import PROPOSED
 from drivers.project import REPO, Project
 from hosts.programs import installed, run
@@ -31,12 +32,22 @@ def test_the_ci_jobs_pass_actionlint_and_gitlabs_schema(empty, source):
 def test_the_composite_action_is_valid_and_its_commands_annotate(project, tmp_path):
     assert "ok" in run("check-jsonschema", "--builtin-schema", "vendor.github-actions", REPO / "action.yml")
     base = project.write("README.md", WRAPPED).commit()
-    env = {"PYTHON": sys.executable, "RUNNER_TEMP": str(tmp_path), "GITHUB_ACTION_PATH": str(REPO)}
-    env |= {"BASE": base, "DEFAULT_BRANCH": "main", "ROOT": ".", "SELECT": ""}
-    _, *steps = yaml.safe_load((REPO / "action.yml").read_bytes())["runs"]["steps"]
-    install, verify = (project.run("bash", "-eo", "pipefail", "-c", it["run"], env=env) for it in steps)
+    # As in a container, this Python starts only if the loader is told where its library is.
+    python = tmp_path / "tool cache/bin/python"
+    python.parent.mkdir(parents=True)
+    python.write_text(
+        f'#!/bin/sh\n[ "$LD_LIBRARY_PATH" = "{python.parents[1]}/lib:/theirs" ] || exit 127\n'
+        f'exec "{sys.executable}" "$@"\n'
+    )
+    python.chmod(0o755)
+    env = ci.github_variables(project, ci.Event("push")) | {"GITHUB_ACTION_PATH": str(REPO)}
+    env |= {"PYTHON": str(python), "LD_LIBRARY_PATH": "/theirs", "GITHUB_OUTPUT": str(tmp_path / "output")}
+    env |= {"BASE": base, "ROOT": ".", "SELECT": ""}
+    scripts = [it["run"] for it in ci.ACTION["runs"]["steps"] if "run" in it]
+    install, verify = (project.run("bash", "-eo", "pipefail", "-c", it, env=env) for it in scripts)
     assert (install.returncode, verify.returncode) == (0, 1), install.stderr + verify.stderr
-    assert "\n::error file=README.md,line=1," in verify.stdout
+    assert verify.stdout.startswith("::error file=README.md,line=1,")
+    assert re.fullmatch(r"project=\d+\n", (tmp_path / "output").read_text())
 
 
 @pytest.mark.parametrize("folder", ["", "libs/a"])
