@@ -1,4 +1,4 @@
-"""Writes the lists in `editors/` from the operations' declarations, the plugin's files, and the version's copies."""
+"""Writes the lists in `editors/`, the plugin's files, and each copy of the version."""
 
 import json
 from pathlib import Path

@@ -499,11 +499,9 @@ def _configure(home: Path, settings: Mapping[str, object]) -> None:
 def running(home: Path) -> Iterator[Host]:
     """`home` is an empty folder for all that VS Code keeps."""
     launcher = Path(project.program("AN_TEST_CODE_SERVER", "code-server"))
-    vsix = Path(
-        os.environ.get("AN_TEST_VSIX") or Path(__file__).parents[3] / "editors/vscode/agent-notes.vsix"
-    )
+    vsix = Path(__file__).parents[3] / "dist/agent-notes.vsix"
     if not vsix.is_file():
-        pytest.fail(f"{vsix} is missing: run `npm run package` in editors/vscode, or run .ci/editors")
+        pytest.fail(f"{vsix} is missing: run scripts/build, or .ci/editors")
     _configure(home, {})
     project.write(home, {"Machine/settings.json": json.dumps(SETTINGS), "config.yaml": "auth: none\n"})
     (home / "bin").mkdir()
