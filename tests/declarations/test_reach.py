@@ -8,7 +8,7 @@ import click
 import pytest
 
 import agent_notes
-from agent_notes.cli.main import an
+from agent_notes.cli.group import an
 from agent_notes.operations import catalogue
 from agent_notes.operations.declaration import Shell
 from drivers.editor import editing

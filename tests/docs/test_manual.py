@@ -11,7 +11,7 @@ import pytest
 
 import agent_notes
 from agent_notes.agent import tools
-from agent_notes.cli.main import an
+from agent_notes.cli.group import an
 from agent_notes.config.dialect import Dialect
 from agent_notes.ide import commands
 from drivers.notes import SETTINGS

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import agent_notes
-from agent_notes.agent import hooks
+from agent_notes.agent import file_hooks
 from agent_notes.hook import events, shell
 from drivers.code import KEYED, NO_PICKLE, SESSIONS
 from drivers.notes import SETTINGS
@@ -121,8 +121,9 @@ def test_a_sealed_note_is_known_in_another_letter_case(shop, monkeypatch):
         "lexists",
         lambda path: lexists(path.replace("ARCHIVED", "archived").replace("SESSIONS", "sessions")),
     )
-    assert "is sealed" in hooks.before_edit(
-        shop.root, SESSIONS.replace("implemented", "ARCHIVED").replace("sessions", "SESSIONS")
+    assert "is sealed" in file_hooks.before_edit(
+        file_hooks.open_unless_broken(shop.root),
+        SESSIONS.replace("implemented", "ARCHIVED").replace("sessions", "SESSIONS"),
     )
 
 

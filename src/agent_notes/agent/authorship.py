@@ -4,7 +4,6 @@ Others' changes are remembered by hashes of their lines, so no file is ever copi
 """
 
 import contextlib
-import hashlib
 import os
 import zlib
 from collections import Counter
@@ -16,8 +15,9 @@ from msgspec import Struct
 
 from agent_notes.agent import reflog
 from agent_notes.agent.reflog import Position
+from agent_notes.agent.stamps import written_at
 from agent_notes.base import paths
-from agent_notes.files import git, git_changes, git_objects
+from agent_notes.files import git_changes, git_objects
 from agent_notes.files.git_changes import Commit
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.markdown.text import decode_for_search, is_binary
@@ -54,27 +54,6 @@ class Work(NamedTuple):
     """The part of `changed` that the agent made."""
     is_shared: bool = False
     """Whether others have changed the files too, as by a pull."""
-
-
-def hash_work_tree(root: str) -> str:
-    """Return a hash that changes with HEAD and with any file that git does not ignore. No file is read."""
-    listed = git.run(root, "diff-index", "--name-only", "--relative", "-z", "HEAD", "--") or b""
-    changed = [*git.split_on_nul(listed), *git.untracked(root)]
-    return hash_write_times(root, changed, git.commit_id(root, "HEAD") or "")
-
-
-def hash_write_times(root: str, names: Iterable[str], salt: str = "") -> str:
-    """Return a hash that changes when one of these files is written, comes or goes."""
-    stamps = ascii([salt, *((path, written_at(root, path)) for path in names)])
-    return hashlib.sha1(stamps.encode(), usedforsecurity=False).hexdigest()[:16]
-
-
-def written_at(root: str, path: str) -> int:
-    """Return when a file was last written or moved, in nanoseconds, or 0 if there is no such file."""
-    with contextlib.suppress(OSError):
-        status = os.lstat(f"{root}/{path}")
-        return max(status.st_mtime_ns, status.st_ctime_ns)
-    return 0
 
 
 def trace_edits(changed: Iterable[FileEdit]) -> Traces:

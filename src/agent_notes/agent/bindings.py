@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from agent_notes.agent import marks, warming
+from agent_notes.agent import warming
 from agent_notes.agent.contexts import MAX_ITEM_LENGTH, Context, Item
 from agent_notes.base import paths
 from agent_notes.base.steps import finish
@@ -40,11 +40,11 @@ class _Note(NamedTuple):
     """The note's guards that cover the file."""
 
 
-def tell(snapshot: Snapshot, path: str, context: Context) -> str | None:
-    """Return a message with the decisions that bind a file and that this context has not heard, or None."""
-    file_key = fingerprint(snapshot.root, path, marks.notes_signature(snapshot))
-    if context.has_heard(file_key) or context.is_spent("decisions"):
-        return None
+def tell(snapshot: Snapshot, path: str, file_key: str, context: Context) -> str | None:
+    """Return a message with the decisions that bind a file and that this context has not heard, or None.
+
+    Once it has heard them all, it has also heard `file_key`.
+    """
     results: list[Result] | None = []
     if files.is_source(snapshot, path):
         # A proposal binds nobody, and an agent that hears of one may take it for a task.

@@ -19,6 +19,7 @@ _LOCK_TIMEOUT_SECONDS = 5
 
 Kind = Literal[
     "began",  # The agent has started to work in a project.
+    "marked",  # The project's mark has been saved. The subject is the stamp of the notes then.
     "rested",  # The agent's turn is over. The subject is the state of the project's files.
     "prompted",
     "wrote",

@@ -11,6 +11,7 @@ from agent_notes.base import paths
 from agent_notes.base.steps import finish
 from agent_notes.base.wording import encodable, printable
 from agent_notes.drift import review_text, stale, touched, weakening
+from agent_notes.drift.blame import StaleQuote
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.lint.rules import Finding, fingerprint
 from agent_notes.lint.violation import format_violation, to_violations
@@ -172,7 +173,7 @@ def _as_problem(raised: Objection) -> Problem:
 
 def _stale_problems(snapshot: Snapshot, mark: Mark, work: Work) -> list[Problem]:
     """Return a problem for each mention that the agent's edits made stale, in older notes or in its own."""
-    found: list[stale.StaleQuote] = []
+    found: list[StaleQuote] = []
     if work.base and work.own:
         found += finish(stale.find_caused_by(snapshot, work.own, work.base))[0]
     for draft in mark.drafts:
@@ -187,7 +188,7 @@ def _stale_problems(snapshot: Snapshot, mark: Mark, work: Work) -> list[Problem]
     return list(problems.values())
 
 
-def _removes_mentioned(edits: Sequence[FileEdit], lost: stale.StaleQuote) -> bool:
+def _removes_mentioned(edits: Sequence[FileEdit], lost: StaleQuote) -> bool:
     """Return whether these edits, and not a pull, remove the path or the name that a note mentions."""
     gone = [edit.old_path for edit in edits if edit.old_path and edit.old_path != edit.new_path]
     if lost.quote.path and any(lost.quote.path in path for path in gone):

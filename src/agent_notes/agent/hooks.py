@@ -1,39 +1,27 @@
-"""This module answers an agent's host: at the start, at a prompt, at a read or write, and at the stop."""
+"""This module answers an agent's host at the start, at a prompt, after an edit, and at the stop."""
 
 import contextlib
 import os
 from collections import Counter
 from collections.abc import Sequence
 
-from agent_notes.agent import bindings, findings, marks, prompts, warming
+from agent_notes.agent import file_hooks, findings, marks, prompts, warming
 from agent_notes.agent.contexts import Context
+from agent_notes.agent.file_hooks import project_path
 from agent_notes.base import paths
 from agent_notes.base.errors import BadFile, CannotRun
 from agent_notes.base.paths import StrPath
 from agent_notes.base.patterns import lazy_regex
 from agent_notes.base.spelling import command
-from agent_notes.base.wording import printable
 from agent_notes.check.runner import open_project
-from agent_notes.documents import scope, seals
-from agent_notes.files.snapshot import Snapshot
+from agent_notes.documents import scope
 from agent_notes.formats import registry
-from agent_notes.formats.notes import archive, lookup, places
+from agent_notes.formats.notes import lookup, places
 
 _STOP_ANSWER = lazy_regex(r"\s*Your changes left [\d,]+ problems? with the Agent Notes\. ")
 _ATTACHED_FILE = lazy_regex(r'(?<!\S)@(?:"([^"\n]+)"|([^\s#]*[^\s#.,;:!?)]))')
 """A host puts a file that a prompt names as `@path` into the context, and fires no hook for that read."""
 _MAX_ATTACHED_FILES = 3
-
-
-def root_of(file: str, working_folder: str) -> str:
-    """Return the root of the project around `file` or, if there is none, around the working folder."""
-    return paths.project_around(file) or paths.find_root(working_folder)
-
-
-def with_root_hint(text: str, root: str, working_folder: str) -> str:
-    """Return `text`, with a line that says where its paths start if `root` is not the agent's own project."""
-    is_own = paths.real(root) == paths.find_root(working_folder)
-    return text if is_own else f"{text}\nThese paths start from {printable(root)}."
 
 
 def start(root: StrPath | None, context: Context, *, is_resumed: bool = False) -> str | None:
@@ -81,58 +69,18 @@ def prompt(
     messages = [prompts.tell(snapshot, text, context, fork=workers)]
     named = (os.path.join(folder, quoted or bare) for quoted, bare in _ATTACHED_FILE.findall(text))
     for file in list(filter(os.path.isfile, named))[:_MAX_ATTACHED_FILES]:
-        if not paths.leaves_root(path := _project_path(snapshot, file)):
-            messages.append(bindings.tell(snapshot, path, context))
+        messages.append(file_hooks.decisions(snapshot, os.path.abspath(file), context))
     snapshot.disk.cache.save()
     return "\n\n".join(filter(None, messages)) or None
 
 
-def update_mark(root: StrPath | None, file: StrPath | None, context: Context) -> None:
-    """Save or update the project's mark, since `file` is about to be written or the agent has arrived."""
-    snapshot = open_project(root)
-    watched = _is_watched(snapshot, _project_path(snapshot, file)) if file else scope.has_decisions(snapshot)
-    if context.conversation.is_remembered and watched:
-        marks.ensure_mark(snapshot, context.conversation)
-
-
-def decisions(
-    root: StrPath | None, file: StrPath, context: Context, *, precedes_write: bool = True
-) -> str | None:
-    """Return the unheard decisions that bind a file, or None. Before a write, also update the mark."""
-    snapshot = open_project(root)
-    path = _project_path(snapshot, file)
-    if not _is_watched(snapshot, path):
-        return None
-    if context.conversation.is_remembered and precedes_write:
-        marks.ensure_mark(snapshot, context.conversation)
-    return bindings.tell(snapshot, path, context) if snapshot.layout.is_plain_file(path) else None
-
-
-def before_edit(root: StrPath | None, file: StrPath) -> str | None:
-    """Return the reason why the file may not be written, or None if it may be."""
-    try:
-        snapshot = open_project(root, cache=False)
-    except BadFile:
-        return None  # The agent must be free to mend the settings.
-    path, dialect = _project_path(snapshot, file), snapshot.dialect
-    if seals.is_sealed(snapshot, path):
-        advice = "Write a new note that links to it."
-        return f"{printable(path)} is sealed in the archive and may not be edited. {advice}"
-    is_manifest = path in seals.manifest_paths(dialect) and not seals.seals(snapshot).broken
-    is_new = dialect.sealed and paths.within(path, dialect.archive) and archive.needs_seal(snapshot, path)
-    if snapshot.is_folder(dialect.folder) and (is_manifest or is_new):
-        advice = f"Only {command('archive')} and {command('seal')} write there."
-        return f"{printable(path)} belongs to the sealed archive. {advice}"
-    return None
-
-
 def after_edit(root: StrPath | None, files: Sequence[StrPath], context: Context) -> str | None:
     """Return a message with the breaches, objections and findings of one edit to these files, or None."""
-    from agent_notes.agent import verdicts  # It takes 30 ms to import, which a read must not wait for.
+    from agent_notes.agent import verdicts  # It takes 30 ms to import, which a prompt must not wait for.
 
     try:
         snapshot = open_project(root)
-        written = [path for file in files if not paths.leaves_root(path := _project_path(snapshot, file))]
+        written = [path for file in files if not paths.leaves_root(path := project_path(snapshot, file))]
         if not written or not registry.in_use(snapshot):
             return None
         messages = [findings.tell(snapshot, path, context) for path in written]
@@ -151,29 +99,9 @@ def stop(context: Context, *, is_repeated: bool | None = None, workers: bool = F
     """
     if context.agent:  # A subagent's parent answers for it.
         return None
-    from agent_notes.agent import verdicts  # It takes 30 ms to import, which a read must not wait for.
+    from agent_notes.agent import verdicts  # It takes 30 ms to import, which a prompt must not wait for.
 
     is_silent = context.conversation.was_held_up if is_repeated is None else is_repeated
     text = verdicts.on_stop(context, is_silent=is_silent, workers=workers)
     context.conversation.add("stopped", subject="answered" if text else "")
     return text
-
-
-def _is_watched(snapshot: Snapshot, path: str) -> bool:
-    """Return whether `path` is inside the project, and the project has decisions."""
-    return bool(path) and not paths.leaves_root(path) and scope.has_decisions(snapshot)
-
-
-def _project_path(snapshot: Snapshot, file: StrPath) -> str:
-    """Return a file's path from the root, spelled as the project lists it, with symlinks resolved."""
-    return snapshot.layout.real(snapshot.layout.as_listed(_from_root(snapshot.root, file)))
-
-
-def _from_root(root: str, file: StrPath) -> str:
-    """Return a file's path from the root, even if it spells the root in another case that the disk allows."""
-    full = paths.real(os.path.join(root, file))
-    path, start = paths.from_root(root, full), full[: len(root)]
-    differs_in_case = paths.leaves_root(path) and start.casefold() == root.casefold()
-    if differs_in_case and os.path.isdir(start) and os.path.samefile(start, root):
-        return paths.from_root(root, root + full[len(root) :])
-    return path

@@ -5,7 +5,7 @@ from collections.abc import Collection, Container, Sequence
 
 from msgspec import Struct
 
-from agent_notes.agent import authorship, errors, reflog
+from agent_notes.agent import authorship, errors, reflog, stamps
 from agent_notes.agent.authorship import Traces, Work
 from agent_notes.agent.conversations import Conversation
 from agent_notes.agent.errors import Survey
@@ -50,7 +50,7 @@ class Mark(Struct):
     survey: Survey = Survey()
     drafts: list[Draft] = []
     notes: str = ""
-    """The signature of the notes' files, when the drafts were last brought up to date."""
+    """The stamp of the notes' files, when the drafts were last brought up to date."""
 
     def work(self, snapshot: Snapshot) -> Work:
         """Return what has changed since the mark, and the agent's part in it."""
@@ -67,14 +67,14 @@ def begin_turn(snapshot: Snapshot, conversation: Conversation) -> None:
         return
     root = snapshot.root
     has_begun, at_rest = conversation.subjects("began", root), conversation.state_at_rest(root)
-    if not has_begun or (at_rest is not None and at_rest != authorship.hash_work_tree(root)):
+    if not has_begun or (at_rest is not None and at_rest != stamps.of_work_tree(root)):
         _save_mark(root, conversation, _take_mark(snapshot))
 
 
 def end_turn(root: str, conversation: Conversation) -> None:
     """Record the state in which the agent leaves the project to its user."""
     if conversation.is_remembered:
-        conversation.add("rested", root, authorship.hash_work_tree(root))
+        conversation.add("rested", root, stamps.of_work_tree(root))
 
 
 def ensure_mark(snapshot: Snapshot, conversation: Conversation, written: Collection[str] = ()) -> Mark:
@@ -83,7 +83,7 @@ def ensure_mark(snapshot: Snapshot, conversation: Conversation, written: Collect
     mark = _mark_file(root, conversation).read() if conversation.is_remembered else None
     if mark is None:
         mark = _take_mark(snapshot, written)
-    elif mark.notes == notes_signature(snapshot):
+    elif mark.notes == stamps.of_notes(snapshot):
         return mark
     else:
         own = mark.work(snapshot).own
@@ -99,7 +99,7 @@ def _take_mark(snapshot: Snapshot, written: Collection[str] = ()) -> Mark:
     if written:
         others = [edit for edit in changed if edit.path not in written]
         survey = errors.survey(snapshot, [], has_commit=snapshot.checkout.has_git, sparing=written)
-        return Mark(position, authorship.trace_edits(others), survey, notes=notes_signature(snapshot))
+        return Mark(position, authorship.trace_edits(others), survey, notes=stamps.of_notes(snapshot))
     survey = errors.survey(snapshot, changed, has_commit=bool(position.commit))
     mark = Mark(position, authorship.trace_edits(changed), survey)
     _add_draft(snapshot, mark, changed, [], ())
@@ -114,7 +114,7 @@ def _add_draft(
 
     `own` has the agent's edits, and `seen` the files whose writing a hook has seen.
     """
-    mark.notes = notes_signature(snapshot)
+    mark.notes = stamps.of_notes(snapshot)
     drafted = {path for draft in mark.drafts for path in draft.unchanged_notes(snapshot)}
     mains = {companions.main_file(snapshot, edit.path) for edit in changed}
     new = sorted(mains.intersection(places.notes(snapshot)) - drafted)
@@ -123,9 +123,9 @@ def _add_draft(
     from agent_notes.drift import stale  # It takes 30 ms to import, and most hooks find no new note.
 
     # The shell may have written a note and then code, with no hook between them. Their times show the order.
-    noted_at = max(authorship.written_at(snapshot.root, path) for path in new)
+    noted_at = max(stamps.written_at(snapshot.root, path) for path in new)
     unseen_code = (edit for edit in own if edit.path not in seen and files.is_code(snapshot, edit.path))
-    later = [edit for edit in unseen_code if authorship.written_at(snapshot.root, edit.path) > noted_at]
+    later = [edit for edit in unseen_code if stamps.written_at(snapshot.root, edit.path) > noted_at]
     unfounded = stale.find_unfounded(snapshot.after(undo_overlay(later)) if later else snapshot, new)
     draft = Draft(
         {os.fsencode(path): _content_hash(snapshot, path) for path in new},
@@ -140,11 +140,6 @@ def _content_hash(snapshot: Snapshot, path: str) -> str:
     return document.blob if document else ""
 
 
-def notes_signature(snapshot: Snapshot) -> str:
-    """Return a hash that changes when any note's file is written, added or removed."""
-    return authorship.hash_write_times(snapshot.root, places.notes(snapshot))
-
-
 def _mark_file(root: str, conversation: Conversation) -> CacheFile[Mark]:
     return CacheFile(root, f"{conversation.id}.mark", VERSION, Mark)
 
@@ -153,5 +148,6 @@ def _save_mark(root: str, conversation: Conversation, mark: Mark) -> None:
     """Store the mark, and record that the conversation began at `root`, if it is remembered at all."""
     if conversation.is_remembered:
         _mark_file(root, conversation).write(mark)
+        conversation.add("marked", root, mark.notes)
         if not conversation.subjects("began", root):
             conversation.add("began", root)

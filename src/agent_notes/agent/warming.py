@@ -7,7 +7,6 @@ import time
 from typing import TypeVar
 
 from agent_notes.base.steps import Steps, finish, unless_long
-from agent_notes.check.runner import Checker, reading
 from agent_notes.files.cache import CacheFile
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.guards import guard
@@ -49,6 +48,8 @@ def read_indexes(snapshot: Snapshot) -> Steps[object]:
 
 def warm(root: str) -> None:
     """Fill every cache that the hooks use for the project at `root`."""
+    from agent_notes.check.runner import Checker, reading  # It takes 20 ms to import, which a read saves.
+
     with reading(root) as snapshot:
         finish(read_indexes(snapshot))
         in_force = guard.notes_in_force(snapshot)

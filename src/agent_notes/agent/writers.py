@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from agent_notes.agent import authorship
+from agent_notes.agent import stamps
 from agent_notes.base.version import VERSION
 from agent_notes.files.cache import CacheFile
 
@@ -19,7 +19,7 @@ def record(root: str, conversation: str, written: Iterable[str]) -> None:
     known = file.read() or {}
     for path in written:
         _, earlier = known.pop(os.fsencode(path), (0, []))
-        known[os.fsencode(path)] = authorship.written_at(root, path), sorted({*earlier, conversation})
+        known[os.fsencode(path)] = stamps.written_at(root, path), sorted({*earlier, conversation})
     file.write(dict(list(known.items())[-_MAX_FILES:]))
 
 
@@ -28,5 +28,5 @@ def left_by_others(root: str, conversation: str) -> set[str]:
     return {
         os.fsdecode(name)
         for name, (at, conversations) in (CacheFile(root, "writers", VERSION, Writers).read() or {}).items()
-        if conversation not in conversations and at and at == authorship.written_at(root, os.fsdecode(name))
+        if conversation not in conversations and at and at == stamps.written_at(root, os.fsdecode(name))
     }

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from agent_notes.base.paths import StrPath, as_list
+from agent_notes.base.steps import Progress
 from agent_notes.check.report import Report
 from agent_notes.operations.asking import ask
 from agent_notes.operations.verify import Verify
@@ -17,6 +18,7 @@ def verify(
     cache: bool = True,
     tracked: bool = False,
     workers: bool = False,
+    progress: Progress | None = None,
 ) -> Report:
     """Check a project.
 
@@ -25,4 +27,4 @@ def verify(
     git does not track count as absent. `workers` forks, so pass it only from a process without threads.
     """
     operation = Verify(tuple(as_list(paths)), tuple(select), base, tracked)
-    return ask(root, operation, cache=cache, workers=workers)
+    return ask(root, operation, cache=cache, workers=workers, progress=progress)

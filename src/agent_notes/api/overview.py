@@ -10,9 +10,9 @@ from agent_notes.operations.asking import ask
 from agent_notes.operations.status import ShowStatus, Status
 
 
-def status(root: StrPath | None = None, *, workers: bool = False) -> Status:
+def status(root: StrPath | None = None, *, workers: bool = False, progress: Progress | None = None) -> Status:
     """Return the counts, the open proposals, the recent and the most cited decisions, and what needs care."""
-    return ask(root, ShowStatus(), workers=workers)
+    return ask(root, ShowStatus(), workers=workers, progress=progress)
 
 
 def build_site(

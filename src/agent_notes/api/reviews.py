@@ -32,10 +32,14 @@ def review(
 
 
 def stale(
-    root: StrPath | None = None, *, idle_days: int = IDLE_DAYS, progress: Progress | None = None
+    root: StrPath | None = None,
+    *,
+    idle_days: int = IDLE_DAYS,
+    workers: bool = False,
+    progress: Progress | None = None,
 ) -> Staleness:
     """Return the paths and names in notes that the code has lost, and the idle proposals."""
-    return ask(root, Stale(idle_days), progress=progress)
+    return ask(root, Stale(idle_days), workers=workers, progress=progress)
 
 
 def fix_stale(

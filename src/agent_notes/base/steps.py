@@ -34,14 +34,21 @@ def finish(steps: Steps[T], progress: Progress | None = None) -> T:
             progress(advance)
 
 
-def unless_long(steps: Steps[T], most: int) -> T | None:
-    """Run `steps` and return their result, or drop them and return None at a task of over `most` parts."""
+def unless_long(
+    steps: Steps[T], most: int, task: str | None = None, progress: Progress | None = None
+) -> T | None:
+    """Run `steps` and return their result, or drop them and return None at a task of over `most` parts.
+
+    If `task` is given, only that one counts. `progress` is told of each advance.
+    """
     while True:
         try:
             advance = next(steps)
         except StopIteration as stop:
             result: T = stop.value
             return result
-        if advance and advance.total > most:
+        if advance and advance.total > most and task in (None, advance.task):
             steps.close()
             return None
+        if advance and progress:
+            progress(advance)

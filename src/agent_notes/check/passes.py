@@ -44,7 +44,7 @@ class Outcome(NamedTuple):
     """What a worker has learned from checking one batch."""
 
     number: int
-    passed: Pass | None
+    passed: Pass
     listings: Listings
 
 
@@ -78,10 +78,10 @@ class Passes:
             return _split_paths(passed.failed)
         return None
 
-    def outcome(self, disk: Disk, number: int, failed: Iterable[str], *, is_traced: bool) -> Outcome:
+    def outcome(self, disk: Disk, number: int, failed: Iterable[str]) -> Outcome:
         """Return the outcome of a batch that was just checked, and for which alone `disk` was read."""
         read = disk.files_read()
-        passed = Pass(_join_paths(read), _hash_files(disk, read), _join_paths(failed)) if is_traced else None
+        passed = Pass(_join_paths(read), _hash_files(disk, read), _join_paths(failed))
         # Batches share their listings, so it is not known which of them needed a folder.
         folders = set(self._snapshot.disk.folders_listed()) - self._hashed_folders
         self._hashed_folders |= folders
@@ -90,9 +90,8 @@ class Passes:
 
     def save(self, outcomes: Collection[Outcome]) -> None:
         """Add the new passes to the stored ones."""
-        passes = {outcome.number: outcome.passed for outcome in outcomes if outcome.passed}
-        if passes:
-            self._stored.passes.update(passes)
+        if outcomes:
+            self._stored.passes.update((outcome.number, outcome.passed) for outcome in outcomes)
             self._stored.listings.update(*(outcome.listings for outcome in outcomes))
             self._file.write(self._stored)
 

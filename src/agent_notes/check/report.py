@@ -8,6 +8,7 @@ from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun
 from agent_notes.base.paths import StrPath
 from agent_notes.base.spelling import command, is_for_dsh
+from agent_notes.base.steps import Progress
 from agent_notes.base.wording import count, printable
 from agent_notes.check.runner import Checker, overlaps_any
 from agent_notes.config import settings
@@ -45,12 +46,13 @@ def check(
     base: str | None = None,
     *,
     workers: bool = False,
+    progress: Progress | None = None,
 ) -> Report:
     """Run the `select`ed rules, or all, on the `wanted` paths. Seals are compared with the git ref `base`."""
     require_format_in_use(snapshot)
     advice = _advice_on_base(snapshot, base)
     checker, within = Checker(snapshot, select, base or None), resolve_wanted_paths(snapshot, wanted)
-    found = checker.check_all(within, workers=workers)
+    found = checker.check_all(within, workers=workers, progress=progress)
     shown = checker.unexcused(found)
     files = [path for path in checker.files(within) if paths.is_markdown(path)]
     advice += _advice_on_unchecked(checker, within, found)

@@ -1,7 +1,7 @@
 """This module runs the rules over a snapshot: all at once for the CLI, or a file at a time for the server."""
 
 import contextlib
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property, partial
 from itertools import chain
 from typing import Any, NamedTuple
@@ -10,6 +10,7 @@ from msgspec import structs
 
 from agent_notes.base import paths
 from agent_notes.base import workers as pool
+from agent_notes.base.steps import Advance, Progress
 from agent_notes.check import catalogue
 from agent_notes.check.passes import Outcome, Passes
 from agent_notes.documents import decision_records, scope, vendored
@@ -32,7 +33,14 @@ class _Checked(NamedTuple):
 
     findings: list[Finding]
     parsed: Packed
+    files: int = 0
     outcome: Outcome | None = None
+
+
+class _Batch(NamedTuple):
+    files: list[str]
+    number: int | None
+    """The number under which its pass is kept, or None if these are only the files that failed."""
 
 
 def open_project(root: paths.StrPath | None, *, cache: bool = True) -> Snapshot:
@@ -100,37 +108,36 @@ class Checker:
         ]
         return sort_findings(found)
 
-    def check_all(self, within: Collection[str] = ("",), *, workers: bool = False) -> list[Finding]:
+    def check_all(
+        self, within: Collection[str] = ("",), *, workers: bool = False, progress: Progress | None = None
+    ) -> list[Finding]:
         """Return all findings at or below the paths `within`. `workers` needs a process without threads.
 
         The files are not kept, so to act on a finding, check its file or the project again.
         """
-        files, cache = self.files(within), self.snapshot.disk.cache
-        size = max(_MIN_BATCH_SIZE, len(files) // _MAX_BATCHES + 1)
-        batches = [files[start : start + size] for start in range(0, len(files), size)]
         passes = Passes(self.snapshot) if self._can_reuse_passes(within) else None
-        # The rules about the project read many of the files that the passes rest on.
+        findings, outcomes, done = list[Finding](), list[Outcome](), 0
+        # The rules about the project read many of the files that the passes rest on, so they share a view.
         with self.snapshot.temporary_view() as view:
-            jobs: list[Callable[[], _Checked]] = [partial(self._check_project_within, view, within)]
-            due: list[str] = []
-            for number, batch in enumerate(batches):
-                failed = passes.files_due(view.disk, number) if passes else None
-                if failed is None:
-                    jobs.append(partial(self._check_batch, batch, passes, number))
-                elif failed:
-                    jobs.append(partial(self._check_batch, failed, None, number))
-                due += batch if failed is None else failed
+            batches = list(_batches_due(self.files(within), passes, view))
+            due = [path for batch in batches for path in batch.files]
             cores = min(pool.cores(), len(due) // _MIN_FILES_PER_WORKER) if workers else 1
             if cores > 1 and not pool.can_fork():
                 parsing.fill_cache(self.snapshot.disk, due, cores)
                 cores = 1
-            results = list(pool.run(jobs, cores))
-        if cores > 1:
-            for result in results:
-                cache.merge(result.parsed)
+            jobs = [partial(self._check_project_within, view, within)]
+            jobs += (partial(self._check_batch, batch, passes) for batch in batches)
+            for result in pool.run(jobs, cores):
+                findings += result.findings
+                outcomes += filter(None, [result.outcome])
+                if cores > 1:
+                    self.snapshot.disk.cache.merge(result.parsed)
+                done += result.files
+                if progress:
+                    progress(Advance("Checking the files", done, len(due)))
         if passes:
-            passes.save([result.outcome for result in results if result.outcome])
-        return sort_findings([finding for result in results for finding in result.findings])
+            passes.save(outcomes)
+        return sort_findings(findings)
 
     def _can_reuse_passes(self, within: Collection[str]) -> bool:
         """Return whether this is a check of all the files on the disk, by the usual rules."""
@@ -143,15 +150,15 @@ class Checker:
         found = [finding for finding in self._check_project(view) if overlaps_any(finding.path, within)]
         return _Checked(found, self._take_new_facts())
 
-    def _check_batch(self, batch: list[str], passes: Passes | None, number: int) -> _Checked:
+    def _check_batch(self, batch: _Batch, passes: Passes | None) -> _Checked:
         """Run the rules about one file on each of a batch. With `passes`, also tell what they read."""
-        checkout = self.snapshot.checkout
+        checkout, outcome = self.snapshot.checkout, None
         untraced = checkout.untraced_reads
         with self.snapshot.temporary_view() as view:
-            found = {path: _check_file(self._file_rules, view, path) for path in batch}
-            failed, is_traced = filter(found.get, batch), checkout.untraced_reads == untraced
-            outcome = passes.outcome(view.disk, number, failed, is_traced=is_traced) if passes else None
-        return _Checked([*chain.from_iterable(found.values())], self._take_new_facts(), outcome)
+            found = {path: _check_file(self._file_rules, view, path) for path in batch.files}
+            if passes and batch.number is not None and checkout.untraced_reads == untraced:
+                outcome = passes.outcome(view.disk, batch.number, filter(found.get, batch.files))
+        return _Checked([*chain.from_iterable(found.values())], self._take_new_facts(), len(found), outcome)
 
     def _take_new_facts(self) -> Packed:
         cache = self.snapshot.disk.cache
@@ -194,6 +201,17 @@ class Checker:
         chosen = (rule for rule in group if not select or rule.id in select or rule.gate in select)
         levels = ((rule, catalogue.severity(self.snapshot, rule)) for rule in chosen)
         return [(rule, level) for rule, level in levels if level and (level == "hint") is hints]
+
+
+def _batches_due(files: list[str], passes: Passes | None, view: Snapshot) -> Iterator[_Batch]:
+    """Yield the files in batches, less those that have a pass."""
+    size = max(_MIN_BATCH_SIZE, len(files) // _MAX_BATCHES + 1)
+    for number, start in enumerate(range(0, len(files), size)):
+        failed = passes.files_due(view.disk, number) if passes else None
+        if failed is None:
+            yield _Batch(files[start : start + size], number)
+        elif failed:
+            yield _Batch(failed, None)
 
 
 def _check_file(groups: list[tuple[FileRules[Any], Enabled]], snapshot: Snapshot, path: str) -> list[Finding]:

@@ -4,7 +4,7 @@ import click
 
 from agent_notes.agent import skills, tools
 from agent_notes.base import paths, spelling
-from agent_notes.cli import options, output
+from agent_notes.cli import options, output, stdin
 
 
 @click.command()
@@ -47,7 +47,7 @@ def call_tool(name: str, root: str | None, output_format: str) -> None:
     Exits with 0 whenever the tool answered; `ok` in the answer says how it went. Its advice names tools.
     """
     with spelling.for_dsh():
-        answer = tools.call(root, name, options.json_from_stdin(), in_conversation=True)
+        answer = tools.call(root, name, stdin.read_json(), in_conversation=True)
     if output_format == "json":
         output.json(answer)
     else:

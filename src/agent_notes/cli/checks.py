@@ -58,9 +58,17 @@ def verify(
         from agent_notes.cli.ci import announce_base  # It takes 1 ms to import, which any other run saves.
 
         base = announce_base(root, base, annotate=True)
-    report = agent_notes.verify(
-        root, paths, select=select, base=base, cache=not no_cache, tracked=tracked, workers=True
-    )
+    with output.progress() as progress:
+        report = agent_notes.verify(
+            root,
+            paths,
+            select=select,
+            base=base,
+            cache=not no_cache,
+            tracked=tracked,
+            workers=True,
+            progress=progress,
+        )
     found = report.violations
     if output_format == "text":
         output.lines(format_violation(violation, output.styled) for violation in found)

@@ -6,10 +6,11 @@ from typing import Any
 
 import click
 
-from agent_notes.agent import hooks
+from agent_notes.agent import file_hooks, hooks
 from agent_notes.agent.contexts import Context
 from agent_notes.agent.conversations import Conversation
-from agent_notes.cli import options, output
+from agent_notes.check.runner import open_project
+from agent_notes.cli import options, output, stdin
 
 Command = Callable[..., None]
 
@@ -40,7 +41,7 @@ def start(compacted: bool, root: str | None, output_format: str, **given: Any) -
 @_with_context_options
 def prompt(root: str | None, output_format: str, **given: Any) -> None:
     """Print the rejections that the request on standard input names."""
-    text = hooks.prompt(root, options.text_from_stdin(), ".", _load_context(given), workers=True)
+    text = hooks.prompt(root, stdin.read_if_piped(), ".", _load_context(given), workers=True)
     _print_text(text, output_format)
 
 
@@ -49,7 +50,9 @@ def prompt(root: str | None, output_format: str, **given: Any) -> None:
 @_with_context_options
 def decisions(path: str, root: str | None, output_format: str, **given: Any) -> None:
     """Print the decisions that bind PATH, once in a context."""
-    _print_text(hooks.decisions(root or hooks.root_of(path, "."), path, _load_context(given)), output_format)
+    snapshot, context = open_project(root or file_hooks.root_of(path, ".")), _load_context(given)
+    file_hooks.update_mark(snapshot, path, context)
+    _print_text(file_hooks.decisions(snapshot, path, context), output_format)
 
 
 @click.command("before-edit")
@@ -57,7 +60,8 @@ def decisions(path: str, root: str | None, output_format: str, **given: Any) -> 
 @_with_context_options
 def before_edit(path: str, root: str | None, output_format: str, **given: Any) -> None:
     """Exit with 1 and say why, if PATH may not be written."""
-    reason = hooks.before_edit(root or hooks.root_of(path, "."), path)
+    snapshot = file_hooks.open_unless_broken(root or file_hooks.root_of(path, "."))
+    reason = file_hooks.before_edit(snapshot, path) if snapshot else None
     _print_text(reason, output_format)
     sys.exit(1 if reason else 0)
 
@@ -67,7 +71,7 @@ def before_edit(path: str, root: str | None, output_format: str, **given: Any) -
 @_with_context_options
 def after_edit(path: str, root: str | None, output_format: str, **given: Any) -> None:
     """Print what the edit of PATH broke or goes against, if anything."""
-    text = hooks.after_edit(root or hooks.root_of(path, "."), [path], _load_context(given))
+    text = hooks.after_edit(root or file_hooks.root_of(path, "."), [path], _load_context(given))
     _print_text(text, output_format)
 
 

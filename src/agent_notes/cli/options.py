@@ -1,8 +1,6 @@
 """The options and argument types that commands share."""
 
-import contextlib
 import functools
-import json
 import os
 import re
 import sys
@@ -14,7 +12,7 @@ from click.shell_completion import CompletionItem
 
 from agent_notes.base.errors import CannotRun, Refused
 from agent_notes.base.wording import encodable
-from agent_notes.markdown.text import is_binary
+from agent_notes.cli import stdin
 
 if TYPE_CHECKING:
     from agent_notes import Outcome
@@ -81,29 +79,7 @@ def split(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -
 
 def text_or_stdin(ctx: click.Context | None, param: click.Parameter | None, value: str) -> str:
     """Return `value`, or the text of standard input if it is `-`."""
-    return _standard_input() if value == "-" else value
-
-
-def _standard_input() -> str:
-    data = sys.stdin.buffer.read()
-    if not is_binary(data):
-        with contextlib.suppress(UnicodeDecodeError):
-            return data.decode("utf-8-sig")
-    raise CannotRun("standard input is not UTF-8")
-
-
-def text_from_stdin() -> str:
-    """Return the text of standard input, or "" if that is a terminal."""
-    return "" if sys.stdin.isatty() else _standard_input()
-
-
-def json_from_stdin() -> Any:
-    """Parse standard input as JSON, where no input means `{}`, or raise `CannotRun`."""
-
-    try:
-        return json.loads(text_from_stdin().strip() or "{}")
-    except (ValueError, RecursionError) as error:
-        raise CannotRun(f"standard input is not JSON: {error}") from None
+    return stdin.read_text() if value == "-" else value
 
 
 def complete_rule(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:

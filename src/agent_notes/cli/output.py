@@ -4,10 +4,10 @@ import contextlib
 import os
 import re
 import sys
+import time
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, TextIO
 
-import click
 import msgspec
 
 from agent_notes.base.steps import Advance, Progress, Wait
@@ -75,10 +75,11 @@ def complain(label: str, message: str) -> None:
 def styled(text: str, colour: str, stream: TextIO | None = None) -> str:
     """Return `text` in colour if the stream, by default stdout, is a terminal that wants colours."""
     stream = stream or sys.stdout
-    wanted = (
-        stream and stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    )
-    return click.style(text, fg=colour) if wanted else text
+    if not stream or not stream.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        return text
+    import click  # It takes 20 ms to import, which a hook saves.
+
+    return click.style(text, fg=colour)
 
 
 @contextlib.contextmanager
@@ -87,18 +88,27 @@ def progress() -> Iterator[Progress | None]:
     if not sys.stderr or not sys.stderr.isatty():
         yield None
         return
-    from tqdm import tqdm  # It takes 30 ms to import, which a script or a hook saves.
+    started, bar = time.monotonic(), None
 
     def show(advance: Advance) -> None:
-        count = f": {advance.done:,} of {advance.total:,}" if advance.total else "…"
-        if isinstance(advance, Wait):
-            bar.delay = bar.last_print_t = 0
-        bar.set_description_str(advance.task + count, refresh=False)
+        nonlocal bar
+        is_urgent = isinstance(advance, Wait)
+        if bar is None and not is_urgent and time.monotonic() - started < _QUICK_SECONDS:
+            return
+        text = f"{advance.task}: {advance.done:,} of {advance.total:,}"
+        if bar is None:
+            from tqdm import tqdm  # It takes 30 ms to import, which quick work saves.
+
+            tqdm.monitor_interval = 0  # Its monitor is a thread, and a process that forks must have none.
+            bar = tqdm(desc=text, bar_format="{desc}", leave=False, miniters=1, ncols=0, nrows=2)
+        bar.set_description_str(text, refresh=is_urgent)
         bar.update()
 
-    tqdm.monitor_interval = 0  # Its monitor is a thread, and a process that forks must have none.
-    with tqdm(bar_format="{desc}", leave=False, delay=_QUICK_SECONDS, miniters=1, ncols=0, nrows=2) as bar:
+    try:
         yield show
+    finally:
+        if bar is not None:
+            bar.close()
 
 
 def sum_up(violations: list["Violation"]) -> None:

@@ -12,9 +12,10 @@ from agent_notes.operations.status import as_text
 def status(root: str | None, output_format: str) -> None:
     """Show the decisions at a glance.
 
-    The counts, the open proposals, the recent and the most cited decisions, and what needs care.
+    The counts, the most overdue proposals, the recent and the most cited decisions, and what needs care.
     """
-    found = agent_notes.status(root, workers=True)
+    with output.progress() as progress:
+        found = agent_notes.status(root, workers=True, progress=progress)
     output.either(found, as_text(found, output.styled), output_format)
 
 

@@ -117,7 +117,7 @@ def stale(idle_days: int, fix: bool, dry_run: bool, root: str | None, output_for
         output.outcome(done, output_format)
         return
     with output.progress() as progress:
-        found = agent_notes.stale(root, idle_days=idle_days, progress=progress)
+        found = agent_notes.stale(root, idle_days=idle_days, workers=True, progress=progress)
     output.either(found, review_text.format_stale_lines(found), output_format)
     for line in (review_text.format_stale_summary(found), *found.advice):
         output.say(line)

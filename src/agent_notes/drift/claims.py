@@ -1,16 +1,40 @@
 """This module finds the code spans in which a note says what the code has, and not what it once had."""
 
+import os
 from collections.abc import Iterator
+
+from msgspec import Struct
 
 from agent_notes.base.patterns import lazy_regex
 from agent_notes.formats.notes import mentions, tense
 from agent_notes.formats.notes.mentions import Quote
 from agent_notes.formats.notes.note import Note
 from agent_notes.retrieval import rejections
+from agent_notes.retrieval.store import Store
+from agent_notes.source import names
 
 IGNORE_LINE = "<!-- an: ignore-stale -->"
 
 _IGNORE = lazy_regex(r"<!--\s*an:\s*ignore-stale(-note)?\s*-->")
+
+
+class Claim(Struct, frozen=True, array_like=True, gc=False):
+    """A code span that may name a path, or has compound names."""
+
+    quote: Quote
+    path: str | None
+    names: frozenset[str]
+
+
+def _read_claims(note: Note) -> list[Claim]:
+    found = (
+        Claim(quote, quote.path, frozenset(filter(names.is_compound, quote.names)))
+        for quote in find_claims(note)
+    )
+    return [claim for claim in found if claim.path or claim.names]
+
+
+STORE = Store("claims", list[Claim], _read_claims, os.path.dirname(__file__))
 
 
 def find_claims(note: Note) -> Iterator[Quote]:

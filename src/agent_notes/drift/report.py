@@ -11,6 +11,7 @@ from agent_notes.base.steps import Steps
 from agent_notes.base.wording import count, encodable, printable
 from agent_notes.documents import packages
 from agent_notes.drift import nearby, repeats, stale, touched, weakening
+from agent_notes.drift.blame import StaleQuote
 from agent_notes.drift.nearby import Related
 from agent_notes.drift.repeats import Copy, Rejection
 from agent_notes.drift.stale import Mention
@@ -78,7 +79,7 @@ def build_review(
     note_changes = touched.find_note_changes(before, snapshot, changed, weakened_by_path)
     related = (yield from nearby.find_related(snapshot, changed, note_changes, fork)) if with_related else []
     rejections, copies = yield from repeats.find_repeats(snapshot, note_changes, fork=fork)
-    lost: list[stale.StaleQuote] = []
+    lost: list[StaleQuote] = []
     if base:
         lost, doubts = yield from stale.find_caused_by(snapshot, changed, base)
         lost = stale.with_commits(snapshot, lost, base)

@@ -12,7 +12,8 @@ from agent_notes.base.wording import count
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.documents import companions, decision_records, packages, tails, targets
 from agent_notes.drift import claims, stale
-from agent_notes.drift.stale import Mention, StaleQuote
+from agent_notes.drift.blame import StaleQuote
+from agent_notes.drift.stale import Mention
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
 from agent_notes.files import git
@@ -44,12 +45,14 @@ class Staleness(Struct, frozen=True):
     advice: list[str] = []
 
 
-def find_stale_and_idle(snapshot: Snapshot, idle_days: int, today: datetime.date) -> Steps[Staleness]:
+def find_stale_and_idle(
+    snapshot: Snapshot, idle_days: int, today: datetime.date, *, fork: bool = False
+) -> Steps[Staleness]:
     """Return all stale mentions, and the proposals that nobody has touched for `idle_days` or more."""
     queries.validate_query(snapshot)
     if idle_days < 0:
         raise CannotRun("the number of idle days cannot be negative")
-    found, advice = yield from stale.find_all(snapshot)
+    found, advice = yield from stale.find_all(snapshot, fork=fork)
     advice += packages.advice(snapshot)
     advice += results.describe_unreadable(snapshot, stale.notes_that_can_go_stale(snapshot))
     idle = [proposal for proposal in _proposals_with_idle_days(snapshot, today) if proposal.days >= idle_days]

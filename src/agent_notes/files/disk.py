@@ -238,5 +238,13 @@ def settled_signature(status: os.stat_result | None) -> Signature | None:
     return signature_of(status)
 
 
+def settled_signature_at(full: str) -> Signature | None:
+    """Return the `settled_signature` of the entry at a path, which may be absent or a symlink."""
+    try:
+        return settled_signature(os.lstat(full))
+    except (OSError, ValueError):
+        return _ABSENT
+
+
 def signature_of(status: os.stat_result | None) -> Signature:
     return (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns) if status else _ABSENT

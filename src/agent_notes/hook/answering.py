@@ -1,13 +1,13 @@
 """This module passes a host's event to the engine, and words the answer in the host's protocol."""
 
 import contextlib
-from collections.abc import Iterator
 
-from agent_notes.agent import hooks
+from agent_notes.agent import file_hooks
 from agent_notes.agent.contexts import Context
 from agent_notes.agent.conversations import Conversation
 from agent_notes.base import paths
 from agent_notes.base.errors import CannotRun
+from agent_notes.files.snapshot import Snapshot
 from agent_notes.hook.events import Event, Moment
 from agent_notes.hook.hosts import Protocol, Reply
 
@@ -23,51 +23,66 @@ def reply(host: Protocol, event: Event, root: str | None) -> Reply | None:
     if event.moment is Moment.COMPACTION or (event.moment is Moment.START and event.is_emptied):
         context.compact()
     if event.moment is Moment.ARRIVAL:
-        hooks.update_mark(root or paths.find_root(event.folder), None, context)
+        if snapshot := file_hooks.open_unless_broken(root or paths.find_root(event.folder)):
+            file_hooks.update_mark(snapshot, None, context)
         return None
+    if event.moment in (Moment.READ, Moment.BEFORE, Moment.AFTER):
+        return _reply_to_tool_call(host, event, context, root)
+    from agent_notes.agent import hooks  # It takes 70 ms to import, which most tool calls save.
+
     if event.moment is Moment.STOP:
         text = hooks.stop(context, is_repeated=event.is_repeated, workers=True)
         return host.hold_up(event, text) if text else None
+    project = root or paths.find_root(event.folder)
     if event.moment is Moment.START:
-        text = hooks.start(root or paths.find_root(event.folder), context, is_resumed=event.is_resumed)
-    elif event.moment is Moment.PROMPT:
-        project = root or paths.find_root(event.folder)
-        text = hooks.prompt(project, event.prompt, event.folder, context, workers=True)
+        text = hooks.start(project, context, is_resumed=event.is_resumed)
     else:
-        by_root: dict[str, list[str]] = {}
-        for file in event.files:
-            by_root.setdefault(root or hooks.root_of(file, event.folder), []).append(file)
-        if event.moment is Moment.BEFORE and (reasons := _reasons_to_refuse_write(by_root)):
-            return host.refuse(event, reasons)
-        text = "\n\n".join(
-            hooks.with_root_hint(message, file_root, event.folder)
-            for file_root, files in by_root.items()
-            for message in _run_file_hooks(host, event, context, file_root, files)
-            if message
-        )
+        text = hooks.prompt(project, event.prompt, event.folder, context, workers=True)
     return host.tell(event, text) if text else None
 
 
-def _reasons_to_refuse_write(by_root: dict[str, list[str]]) -> str:
-    reasons = (hooks.before_edit(root, file) for root, files in by_root.items() for file in files)
-    return "\n".join(filter(None, reasons))
+def _reply_to_tool_call(host: Protocol, event: Event, context: Context, root: str | None) -> Reply | None:
+    """Return the reply to a read or a write of some files, which may be in several projects, or None."""
+    by_root: dict[str, list[str]] = {}
+    for file in event.files:
+        by_root.setdefault(root or file_hooks.root_of(file, event.folder), []).append(file)
+    snapshots = {file_root: file_hooks.open_unless_broken(file_root) for file_root in by_root}
+    if event.moment is Moment.BEFORE:
+        reasons = [
+            reason
+            for file_root, files in by_root.items()
+            for file in files
+            if (snapshot := snapshots[file_root]) and (reason := file_hooks.before_edit(snapshot, file))
+        ]
+        if reasons:
+            return host.refuse(event, "\n".join(reasons))
+    messages: list[str] = []
+    for file_root, files in by_root.items():
+        snapshot = snapshots[file_root]
+        told = _tell_decisions(host, event, context, snapshot, files) if snapshot else []
+        if event.moment is Moment.AFTER:
+            from agent_notes.agent import hooks  # It takes 70 ms to import, which most tool calls save.
+
+            told.append(hooks.after_edit(file_root, files, context))
+        messages += (file_hooks.with_root_hint(text, file_root, event.folder) for text in told if text)
+    return host.tell(event, "\n\n".join(messages)) if messages else None
 
 
-def _run_file_hooks(
-    host: Protocol, event: Event, context: Context, root: str, files: list[str]
-) -> Iterator[str | None]:
-    """Yield each hook's message, or None, for a read or a write of these files."""
+def _tell_decisions(
+    host: Protocol, event: Event, context: Context, snapshot: Snapshot, files: list[str]
+) -> list[str | None]:
+    """Return the message, or None, on the decisions of each file. Update the mark if a write may follow."""
     # A file that is written unread brings its decisions too, as early as the host lets the model hear.
     is_heard = host.listens_before and context.conversation.is_remembered
-    with contextlib.suppress(CannotRun):  # `after_edit` reports broken settings.
+    messages = []
+    with contextlib.suppress(CannotRun):  # `after_edit` reports what is broken.
         # An agent that has changed to another checkout may go on to write there through the shell.
-        is_new = event.moment is Moment.READ and root not in context.conversation.roots()
-        if is_new and root == paths.find_root(event.folder):
-            hooks.update_mark(root, None, context)
+        is_new = event.moment is Moment.READ and snapshot.root not in context.conversation.roots()
+        if is_new and snapshot.root == paths.find_root(event.folder):
+            file_hooks.update_mark(snapshot, None, context)
         for file in files:
-            if event.moment is Moment.BEFORE and not is_heard:
-                hooks.update_mark(root, file, context)
-            else:
-                yield hooks.decisions(root, file, context, precedes_write=event.moment is Moment.BEFORE)
-    if event.moment is Moment.AFTER:
-        yield hooks.after_edit(root, files, context)
+            if event.moment is Moment.BEFORE:
+                file_hooks.update_mark(snapshot, file, context)
+            if event.moment is not Moment.BEFORE or is_heard:
+                messages.append(file_hooks.decisions(snapshot, file, context))
+    return messages

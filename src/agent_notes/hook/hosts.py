@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from pathlib import Path
 from typing import NamedTuple
 
 from agent_notes.hook.events import Event, Moment
@@ -90,5 +89,7 @@ def is_left_to_another(host: str, event: Event, *, is_personal: bool) -> bool:
 
 
 def _has_hook_configured(host: str, project: str) -> bool:
+    from pathlib import Path  # It takes 5 ms to import, and most events need no look at another hook.
+
     files = Path(project).glob(_HOOK_FILES[host])
     return any(f"an hook {host}".encode() in file.read_bytes() for file in files)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from agent_notes.base import paths
 from agent_notes.base.steps import Steps
 from agent_notes.drift import claims, stale, upkeep
-from agent_notes.drift.stale import StaleQuote
+from agent_notes.drift.blame import StaleQuote
 from agent_notes.files.snapshot import Snapshot, committed_files
 from agent_notes.formats.notes import mentions
 from agent_notes.formats.notes.mentions import Quote

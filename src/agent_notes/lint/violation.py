@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
 from agent_notes.base.wording import Style, encodable, printable, unstyled
-from agent_notes.lint.rules import Finding
+
+if TYPE_CHECKING:
+    from agent_notes.lint.rules import Finding
 
 _MAX_WITHOUT_COUNTS = 10
 
@@ -27,7 +29,7 @@ class Violation(Struct, frozen=True):
     """Whether `fix` mends it."""
 
 
-def to_violations(findings: Iterable[Finding]) -> list[Violation]:
+def to_violations(findings: Iterable["Finding"]) -> list[Violation]:
     return [
         Violation(
             path=encodable(finding.path),

@@ -108,7 +108,7 @@ def _read_table(links: list[Link], first: int, header: str, lines: _Lines) -> No
 
 
 def _read_links(links: list[Link], number: int, line: str, start: int, end: int) -> None:
-    """Add the links between two columns of a line to `links`. Any other bracket, tag or escape is not plain."""
+    """Add the links between two columns to `links`. Any other bracket, tag or escape is not plain."""
     while found := _UP_TO_LINK.match(line, start, end):
         if not (url := found[1]):
             return

@@ -58,7 +58,9 @@ class Stale(Query[Staleness]):
     idle_days: Annotated[int, Meta(ge=0, description="When a proposal counts as idle.")] = upkeep.IDLE_DAYS
 
     def run(self, context: Context) -> Staleness:
-        steps = upkeep.find_stale_and_idle(context.snapshot, self.idle_days, context.now.date())
+        steps = upkeep.find_stale_and_idle(
+            context.snapshot, self.idle_days, context.now.date(), fork=context.workers
+        )
         return finish(steps, context.progress)
 
     def format_for_agent(self, result: Staleness) -> Reading:

@@ -1,18 +1,18 @@
 """The query that shows the project on one screen."""
 
+import sys
 from collections.abc import Iterator
 from typing import ClassVar
 
 from msgspec import field, structs
 
-from agent_notes.base.steps import finish, unless_long
+from agent_notes.base.steps import unless_long
 from agent_notes.base.wording import Style, count, printable, shortened, unstyled
 from agent_notes.check import report
 from agent_notes.documents import decision_records, packages
 from agent_notes.drift import overview, stale
 from agent_notes.drift.overview import Entry, Overview
 from agent_notes.edits.draft import Draft
-from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats import registry
 from agent_notes.formats.anchors import doctor
 from agent_notes.formats.work import listing
@@ -49,8 +49,9 @@ class ShowStatus(Query[Status]):
     def run(self, context: Context) -> Status:
         snapshot = context.snapshot
         queries.validate_query(snapshot)
-        levels = [found.severity for found in report.check(snapshot, workers=context.workers).violations]
-        lost = _count_stale_mentions(snapshot)
+        checked = report.check(snapshot, workers=context.workers, progress=context.progress)
+        levels = [found.severity for found in checked.violations]
+        lost = _count_stale_mentions(context)
         numbers = {"error": levels.count("error"), "warning": levels.count("warning")}
         problems = " and ".join(count(number, noun) for noun, number in numbers.items() if number)
         care = [f"{problems}: `an verify`"] if problems else []
@@ -72,10 +73,12 @@ class ShowStatus(Query[Status]):
         )
 
 
-def _count_stale_mentions(snapshot: Snapshot) -> int | None:
+def _count_stale_mentions(context: Context) -> int | None:
     """Return the number of stale mentions, or None if that would take a first reading of a long history."""
-    steps = stale.find_all(snapshot)
-    found = finish(steps) if history.is_mostly_cached(snapshot) else unless_long(steps, 0)
+    snapshot = context.snapshot
+    steps = stale.find_all(snapshot, fork=context.workers)
+    most = sys.maxsize if history.is_mostly_cached(snapshot) else 0
+    found = unless_long(steps, most, history.TASK, context.progress)
     return None if found is None else len(stale.to_mentions(snapshot, found[0]))
 
 
@@ -102,9 +105,10 @@ def as_text(status: Status, style: Style = unstyled) -> Iterator[str]:
 
     counts = ", ".join(f"{number:,} {lifecycle}" for lifecycle, number in status.counts.items())
     yield f"{counts}; {count(status.guards, 'guard')}" if status.guards else counts
-    more = f" (the newest {_MAX_ROWS} of {len(status.open):,})" if len(status.open) > _MAX_ROWS else ""
-    ages = ("" if entry.days is None else count(entry.days, "day") for entry in status.open)
-    yield from rows(f"Open proposals{more}", status.open, ages)
+    overdue = sorted(status.open, key=lambda entry: (entry.days is None, -(entry.days or 0)))
+    more = f" (the {_MAX_ROWS} most overdue of {len(overdue):,})" if len(overdue) > _MAX_ROWS else ""
+    ages = ("" if entry.days is None else count(entry.days, "day") for entry in overdue)
+    yield from rows(f"Open proposals{more}", overdue, ages)
     dates = ("rejected" if entry.lifecycle == "rejected" else entry.date or "" for entry in status.recent)
     yield from rows("Decided lately", status.recent, dates)
     yield from rows("Most cited", status.cited, (count(entry.citations, "note") for entry in status.cited))

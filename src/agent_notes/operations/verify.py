@@ -30,7 +30,8 @@ class Verify(Query[Report]):
 
     def run(self, context: Context) -> Report:
         snapshot = context.snapshot.tracked_only() if self.tracked else context.snapshot
-        return report.check(snapshot, self.paths, self.select, self.base, workers=context.workers)
+        workers, progress = context.workers, context.progress
+        return report.check(snapshot, self.paths, self.select, self.base, workers=workers, progress=progress)
 
     def format_for_agent(self, result: Report) -> Reading:
         head = [report.format_summary(result), *format_rule_counts(result.violations), *result.advice]

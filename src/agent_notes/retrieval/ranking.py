@@ -7,6 +7,7 @@ near 1 for a text that has every term of the query once.
 import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
+from itertools import chain
 from typing import NamedTuple
 
 from agent_notes.base.steps import Steps
@@ -64,7 +65,7 @@ class Scorer:
         A shorter query is weighed as if it had `min_terms`. `stress` says how much each term counts.
         """
         size = max(len(self._matches), _MIN_TEXTS)
-        holders = Counter(term for _, counts in self._matches for term in counts)
+        holders = Counter(chain.from_iterable(counts for _, counts in self._matches))
         weights = {
             term: math.log((size + 1) / (max(holders[term], 1) + 0.5)) * (stress[term] if stress else 1)
             for term in self._query

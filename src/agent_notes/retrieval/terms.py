@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import chain
+from itertools import chain, compress
 from operator import add
 
 import snowballstemmer
@@ -26,6 +26,8 @@ _TOKENS = lazy_regex(r"\w+(?:-\w+)*")
 _HASH = lazy_regex(r"\d+|(?=.*\d)[0-9a-f-]{7,}")
 _MAX_WORD_LENGTH = 40
 _MAX_NAME_LENGTH = 60
+_COST_OF_BISECTION = 12
+"""To look one key up in a bag takes as long as to pass over this many."""
 _STOP_WORD_TEXT = """
 a about after all also an and any are as at be because been before being between both but by can could
 d did do does don each for from had has have how i if in into is it its just let ll m may me more most
@@ -189,4 +191,7 @@ class Bag(Struct, frozen=True, array_like=True, gc=False):
     def counts_of(self, wanted: frozenset[int]) -> dict[int, int]:
         """Return the count of each of the `wanted` keys that the bag has."""
         keys = unpack_keys(self.keys)
-        return {term: self.counts[bisect_left(keys, term)] for term in wanted.intersection(keys)}
+        if len(wanted) * _COST_OF_BISECTION > len(keys):
+            return dict(compress(zip(keys, self.counts, strict=True), map(wanted.__contains__, keys)))
+        places = ((term, bisect_left(keys, term)) for term in sorted(wanted))
+        return {term: self.counts[at] for term, at in places if at < len(keys) and keys[at] == term}

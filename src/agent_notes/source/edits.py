@@ -6,7 +6,7 @@ from functools import cached_property
 
 from agent_notes.base import paths
 from agent_notes.documents import presence
-from agent_notes.files import git, git_changes, git_objects
+from agent_notes.files import git, git_objects, work_tree
 from agent_notes.files.disk import EntryKind
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.markdown import text
@@ -57,7 +57,7 @@ def since(
     `unread` chooses, among the new files, those that get a stand-in, and gives their sizes.
     """
     root = snapshot.root
-    entries = git_changes.in_work_tree(snapshot.checkout, base) if base else []
+    entries = work_tree.changed_files(snapshot.checkout, base) if base else []
     blobs = list({entry.old_blob for entry in entries if entry.old_blob})
     old = dict(zip(blobs, git_objects.read_texts(root, blobs), strict=True))
 

@@ -15,6 +15,8 @@ from agent_notes.markdown import text
 from agent_notes.source import files, names, ownership
 from agent_notes.source.edits import FileEdit
 
+TASK = "Reading the history"
+
 _BATCH_SIZE = 25
 
 

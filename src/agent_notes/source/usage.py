@@ -1,9 +1,10 @@
 """This module searches all the code in the work tree for given names and paths."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from agent_notes.base.steps import Advance, Steps, finish
 from agent_notes.base.wording import count, printable
 from agent_notes.files import git_objects
 from agent_notes.files.disk import read_chunks
@@ -26,28 +27,38 @@ class Absence(NamedTuple):
 
 def find_absent(snapshot: Snapshot, wanted: Collection[str]) -> Absence:
     """Return the names that no code holds. One that an unreadable file may hold does not count."""
-    if not wanted:
-        return Absence(set(), [])
+    return finish(search_for_names(snapshot, wanted, files.code_files(snapshot) if wanted else ()))[1]
+
+
+def search_for_names(
+    snapshot: Snapshot, wanted: Collection[str], paths: Sequence[str]
+) -> Steps[tuple[dict[str, str], Absence]]:
+    """Return the first of these files that holds each name, and the names that none of them holds."""
     missing, unread = {name.encode() for name in wanted}, list[str]()
+    holders: dict[str, str] = {}
     binary: dict[bytes, str] = {}
-    for path, data in _read_all_code(snapshot):
+    for done, (path, data) in enumerate(_read_code(snapshot, paths if wanted else ())):
+        yield Advance("Searching the code", min(done, len(paths)), len(paths))
         if data is None:
             unread.append(path)
         elif is_binary(data):
             # Text in a wide encoding has NULs between its letters.
             binary |= dict.fromkeys(_names_in_data(missing, data.replace(b"\0", b"")), path)
-        elif not (missing := missing - _names_in_data(missing, data)):
-            break
+        elif found := _names_in_data(missing, data):
+            holders |= dict.fromkeys(map(bytes.decode, found), path)
+            missing -= found
+            if not missing:
+                break
     if missing and unread:
         others = f" and {count(len(unread) - 1, 'other file')}" if len(unread) > 1 else ""
         doubt = f"{printable(unread[0])}{others} cannot be read here, so no name is called gone."
-        return Absence(set(), [doubt])
+        return holders, Absence(set(), [doubt])
     doubts = [
         f"{printable(path)} is not UTF-8 text, and may hold `{name.decode()}`, so that is not called gone."
         for name, path in sorted(binary.items())
         if name in missing
     ]
-    return Absence({name.decode() for name in missing - binary.keys()}, doubts)
+    return holders, Absence({name.decode() for name in missing - binary.keys()}, doubts)
 
 
 def _names_in_data(wanted: set[bytes], data: bytes) -> set[bytes]:
@@ -55,10 +66,10 @@ def _names_in_data(wanted: set[bytes], data: bytes) -> set[bytes]:
     return wanted & names.words(data) if is_worth_splitting else set()
 
 
-def _read_all_code(snapshot: Snapshot) -> Iterator[tuple[str, bytes | None]]:
-    """Yield each code file's path and bytes, a large file in several parts, and None for unreadable bytes."""
+def _read_code(snapshot: Snapshot, paths: Sequence[str]) -> Iterator[tuple[str, bytes | None]]:
+    """Yield each file's path and bytes, a large file in several parts, and None for unreadable bytes."""
     checkout, left_out = snapshot.checkout, []
-    for path in files.code_files(snapshot):
+    for path in paths:
         if path in snapshot.overlay:
             yield path, snapshot.data(path)
         elif checkout.lacks(path):
