@@ -13,7 +13,8 @@
     GIT_DEPTH: "0"
     @source
   cache:
-    key: @name
+    # Any job can write its cache, so a branch does not get the cache of another.
+    key: @name-$CI_COMMIT_REF_SLUG
     # GitLab keeps only paths in the checkout. No commit can put a file in .git, and nothing there is checked.
     paths: [.git/an-cache/agent-notes]
     when: always

@@ -43,6 +43,7 @@ def _start_background_warming(root: str) -> None:
 def read_indexes(snapshot: Snapshot) -> Steps[object]:
     """Read the active notes' profiles and the code's word counts, which fills their caches."""
     yield from profiles.load_profiles(snapshot, ranking.ACTIVE, fork=False)
+    yield from census.load_declarers(snapshot, fork=False)
     return (yield from census.load_census(snapshot, fork=False))
 
 

@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 _MAX_WORKERS = 8
 _MIN_BATCHES = 32
-_MAX_BATCH_SIZE = 100
+_MAX_BATCH_SIZE = 250
 
 _jobs: list[Callable[[], Any]] = []
 """In a worker, these are the jobs of the run that started it."""
@@ -73,8 +73,8 @@ def in_batches(
     task: str, work: Callable[[list[S]], T], items: list[S], *, fork: bool = True
 ) -> Steps[list[T]]:
     """Return what `work` gives for each of some batches of `items`, with `fork` on all cores that it can."""
-    number = max(_MIN_BATCHES, len(items) // _MAX_BATCH_SIZE)
-    batches = [items[start::number] for start in range(min(number, len(items)))]
+    size = min(len(items) // _MIN_BATCHES + 1, _MAX_BATCH_SIZE)
+    batches = [items[start : start + size] for start in range(0, len(items), size)]
     results, done, forks = [], 0, cores() if fork and can_fork() else 1
     yield Advance(task, done, len(items))
     with contextlib.closing(run([partial(work, batch) for batch in batches], forks)) as parts:

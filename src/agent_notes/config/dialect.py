@@ -85,6 +85,11 @@ class Dialect(Struct, frozen=True, rename="kebab", dict=True):
     def folder_of(self, lifecycle: Lifecycle) -> str:
         return paths.join(self.folder, self.folders[lifecycle])
 
+    @cached_property
+    def lifecycles(self) -> dict[str, Lifecycle]:
+        """The lifecycle of each folder, by the folder's name."""
+        return {folder: lifecycle for lifecycle, folder in reversed(self.folders.items())}
+
     @property
     def archive(self) -> str:
         return self.folder_of(Lifecycle.ARCHIVED)

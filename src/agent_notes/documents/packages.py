@@ -21,11 +21,10 @@ def _all_packages(snapshot: Snapshot) -> list[str]:
         is_package = kind is EntryKind.FOLDER and paths.has_signs(snapshot.disk.absolute_path(name))
         if is_package and not snapshot.checkout.ignores(name):
             packages.add(name)
-    for path in snapshot.checkout.tracked:
-        if "/.agents/" in path:
-            folder, _, rest = path.partition("/.agents/")
-            if any(paths.within(f".agents/{rest}", sign) for sign in paths.SIGNS):
-                packages.add(folder)
+    for path in snapshot.checkout.tracked_with("/.agents/"):
+        folder, _, rest = path.partition("/.agents/")
+        if any(paths.within(f".agents/{rest}", sign) for sign in paths.SIGNS):
+            packages.add(folder)
     notes_folder = snapshot.dialect.folder
     return sorted(folder for folder in packages if not paths.within(notes_folder, f"{folder}/.agents"))
 

@@ -81,14 +81,16 @@ def build_review(
     rejections, copies = yield from repeats.find_repeats(snapshot, note_changes, fork=fork)
     lost: list[StaleQuote] = []
     if base:
-        lost, doubts = yield from stale.find_caused_by(snapshot, changed, base)
+        lost, doubts = yield from stale.find_caused_by(snapshot, changed, base, fork=fork)
         lost = stale.with_commits(snapshot, lost, base)
         advice += doubts
     unexplained = yield from nearby.files_lacking_note(snapshot, changed, note_changes, fork)
     objections, candidates, unjudged = list[Objection](), list[Objection](), list[str]()
     if any(files.is_code(snapshot, edit.path) for edit in changed):
         answered = touched.rethought_paths(before, snapshot, note_changes)
-        searched = yield from search.find_objections(snapshot, changed, base, answered, fork=fork)
+        searched = yield from search.find_objections(
+            snapshot, changed, base, answered, for_judge=bool(judge) or with_candidates, fork=fork
+        )
         if judge:
             objections, unjudged, calls = yield from judging.judge_change(snapshot, searched, changed, judge)
             advice += [*calls, *unjudged]

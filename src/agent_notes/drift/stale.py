@@ -94,14 +94,14 @@ def find_all(
 
 
 def find_caused_by(
-    snapshot: Snapshot, edits: Sequence[FileEdit], base: str
+    snapshot: Snapshot, edits: Sequence[FileEdit], base: str, *, fork: bool = False
 ) -> Steps[tuple[list[StaleQuote], list[str]]]:
     """Return the mentions that the edits since `base` made stale, with no commits, and advice on doubts."""
     change = history.loss_of_edits(snapshot, edits, base)
     dropped, moved = set(change.dropped.split()), {name for path in change.moves for name in path.split("/")}
     if not dropped and not moved:
         return [], []
-    known = yield from profiles.load_profiles(snapshot, _IN_FORCE, fork=False)
+    known = yield from profiles.load_profiles(snapshot, _IN_FORCE, fork=fork)
     quoted = {name for note in known for name in dropped & note.profile.quoted}
     # Most names that leave one line stay on another of the same file, which saves looking through the rest.
     if quoted:

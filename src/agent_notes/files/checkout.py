@@ -48,6 +48,14 @@ class Checkout:
         records = (record.split(maxsplit=3) for record in self._index or () if record[:5] == "H 100")
         return {rest[2:]: blob for _, _, blob, rest in records}
 
+    def tracked_with(self, part: str) -> list[str]:
+        """Return the tracked paths that hold `part`, which has a slash."""
+        return [record.partition("\t")[2] for record in self._index or () if part in record]
+
+    def entries_except(self, suffixes: tuple[str, ...]) -> list[str]:
+        """Return the entries of the index, with their blobs, less those whose paths end in these suffixes."""
+        return [record for record in self._index or () if not record.endswith(suffixes)]
+
     def entries_without_content(self) -> list[str]:
         """Return the state, mode and path of each entry of the index, which staging an edit leaves alone."""
         return [record[:8] + record.partition("\t")[2] for record in self._index or ()]

@@ -66,12 +66,12 @@ class Delta:
     @cached_property
     def old_terms(self) -> frozenset[int]:
         """Return the keys of the terms in all the file's code before the change."""
-        return frozenset(phrases.count_terms(code.join_lines(self.old)))
+        return frozenset(phrases.distinct_terms(code.join_lines(self.old)))
 
     @cached_property
     def new_terms(self) -> frozenset[int]:
         """Return the keys of the terms in all the file's code after the change."""
-        return frozenset(phrases.count_terms(code.join_lines(self.new)))
+        return frozenset(phrases.distinct_terms(code.join_lines(self.new)))
 
     @cached_property
     def words(self) -> Counter[int]:

@@ -9,6 +9,7 @@ from agent_notes.retrieval import terms
 WORD = lazy_regex(r"\w+(?:-\w+)*", re.ASCII)
 _TOKEN = lazy_regex(r"\d[\d_]*(?:\.\w+)+|\w+(?:-\w+)*|[<>!]=|===?|\^(?=\d)|\*", re.ASCII)
 _NUMBER = lazy_regex(r"(?<![A-Za-z_.\d])(?:0o)?(\d+(?:[_,]\d{3})*(?:\.\d+)*)(?![\d_])")
+_DIGIT = lazy_regex(r"\d")
 _VALUE = lazy_regex(
     r"""(["'])(?P<text>[^"'\s]{1,60})\1(?!\s*:) | \b(?i:true|false)\b | \b\w*\d\w*(?:\.\w+)*""",
     re.ASCII | re.VERBOSE,
@@ -30,6 +31,14 @@ def count_terms(text: str) -> Counter[int]:
     """Count the terms of `text`, and its numbers of more than one digit."""
     found = terms.count_code_terms(text)
     found.update(terms.key(f"#{number}") for number in numbers(text) if len(number) > 1)
+    return found
+
+
+def distinct_terms(text: str) -> set[int]:
+    """Return the terms that `count_terms` counts."""
+    found = terms.distinct_code_terms(text)
+    if _DIGIT.search(text):
+        found.update(terms.key(f"#{number}") for number in numbers(text) if len(number) > 1)
     return found
 
 

@@ -40,12 +40,14 @@ def find_objections(
     edited: Collection[str],
     *,
     only: Collection[str] | None = None,
+    for_judge: bool = False,
     fork: bool = False,
 ) -> Steps[Search]:
     """Return the candidates and the objections that the notes in force raise against `edits`.
 
     With a `base` commit, undone commits count too. `edited` has the notes that the change answers by editing
     them. With `only`, the objections are to those files, and the others only show what has moved.
+    A judge also reads what raises no objection, so `for_judge` fills the library whatever has changed.
     """
     of_code = [edit for edit in edits if files.is_code(snapshot, edit.path)]
     examined = []
@@ -55,6 +57,8 @@ def find_objections(
         yield None
     as_written = Changes([delta for delta in examined if delta.hunks])
     changes = renames.strip_renames(as_written)
+    if not as_written.deltas and not for_judge:  # As when only versions, tests or comments have changed.
+        return Search(Library({}, {}, census.EMPTY, (), (), ()), changes, [], [], frozenset())
     library = yield from _build_library(snapshot, of_code, changes, fork)
     found = []
     for done, delta in enumerate(changes.deltas):

@@ -186,26 +186,31 @@ def _build_statement(
     `idea` names an alternative. `quotable` is the part of `kept` whose code spans must stay, if not all.
     """
     shown = join_quotation(source)
-    matched = idea or f"{kept}\n{refused}"
-    chinese = sum(map(len, CHINESE.findall(matched))) // _CHINESE_CHARACTERS_IN_A_TERM
+    kept_terms, refused_terms = _extract_terms(kept), _extract_terms(refused)
+    size = len(_extract_terms(idea) if idea else kept_terms | refused_terms)
+    if not (matched := idea or kept + refused).isascii():
+        size += sum(map(len, CHINESE.findall(matched))) // _CHINESE_CHARACTERS_IN_A_TERM
     return Statement(
         role,
         shown.line,
         shown.last_line,
         shown.text,
-        terms.pack_keys(_extract_terms(kept)),
-        terms.pack_keys(_extract_terms(refused)),
-        len(_extract_terms(matched)) + chinese,
+        terms.pack_keys(kept_terms),
+        terms.pack_keys(refused_terms),
+        size,
         _find_distinct_code_spans(kept if quotable is None else quotable),
         _find_distinct_code_spans(refused),
         terms.pack_keys(_extract_terms(" ".join(NAME.findall(refused)))) if idea else b"",
     )
 
 
-def _extract_terms(text: str) -> Collection[int]:
+def _extract_terms(text: str) -> set[int]:
     """Return the keys of a text's terms. Chinese words are left out, since code is written in English."""
-    return phrases.count_terms(CHINESE.sub(" ", terms.prose(text))).keys()
+    if not text.strip():
+        return set()
+    prose = terms.prose(text)
+    return phrases.distinct_terms(prose if prose.isascii() else CHINESE.sub(" ", prose))
 
 
 def _find_distinct_code_spans(text: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(mentions.code_spans_in(text)))
+    return tuple(dict.fromkeys(mentions.code_spans_in(text))) if "`" in text else ()

@@ -6,6 +6,7 @@ their content hashes without our reading them. Without git, the files on the dis
 
 import hashlib
 import math
+import os
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -14,6 +15,7 @@ from msgspec import Struct
 
 from agent_notes.base import workers
 from agent_notes.base.steps import Advance, Steps
+from agent_notes.documents import companions
 from agent_notes.files import git_objects
 from agent_notes.files.cache import CacheFile
 from agent_notes.files.document import blob_id
@@ -25,8 +27,9 @@ _FILES_WORTH_WORKERS = 300
 _BATCH_SIZE = 40
 _TASK = "Reading the code"
 
-KeysByBlob = dict[str, tuple[bytes, bytes]]
-"""The packed keys of each blob's terms, and of the names that it declares."""
+KeysByBlob = dict[str, bytes]
+"""The packed keys of each blob's terms, or of the names that it declares."""
+Extractor = Callable[[str], Iterable[int]]
 
 
 class Tally(Struct, frozen=True, array_like=True):
@@ -47,16 +50,18 @@ class Tally(Struct, frozen=True, array_like=True):
 
 
 class Census(Struct, frozen=True, array_like=True):
-    """A `Census` counts the code files, and those that hold each term or declare each name."""
+    """A `Census` counts the code files, and those that hold each term, or else declare each name."""
 
     stamp: str
     size: int
     holders: Tally
-    declarers: Tally
 
     def rarity(self, term: int) -> float:
         """Return the term's inverse document frequency among the code files."""
         return math.log((self.size + 2) / (self.holders[term] + 1))
+
+
+EMPTY = Census("", 0, Tally(b"", b""))
 
 
 def build_unit_vector(words: Iterable[tuple[int, int]], rarity: Callable[[int], float]) -> dict[int, float]:
@@ -73,18 +78,37 @@ def cosine(first: dict[int, float], second: dict[int, float], min_shared: int = 
 
 
 def load_census(snapshot: Snapshot, *, fork: bool) -> Steps[Census]:
-    """Return the census of the project's code, which is recounted only if the code has changed."""
-    if load_census not in snapshot.layout.memo:
-        blobs = yield from _find_code_blobs(snapshot)
-        stamp = hashlib.sha1("".join(blobs).encode(), usedforsecurity=False).hexdigest()
-        file = CacheFile(snapshot.root, "census", store.version(), Census)
+    """Return how many code files hold each term."""
+    return _load(snapshot, "terms", terms.distinct_code_terms, fork=fork)
+
+
+def load_declarers(snapshot: Snapshot, *, fork: bool) -> Steps[Census]:
+    """Return how many code files declare each compound name. A review does without this."""
+    return _load(snapshot, "declared", _keys_of_declared_names, fork=fork)
+
+
+def _keys_of_declared_names(text: str) -> Iterable[int]:
+    return terms.keys(names.declared_compounds(text))
+
+
+def _load(snapshot: Snapshot, kind: str, extract: Extractor, *, fork: bool) -> Steps[Census]:
+    """Return the census of the keys that `extract` finds, which is recounted only if the code has changed."""
+    memo = snapshot.layout.memo
+    if (_load, kind) not in memo:
+        # Git's own list tells quickly that no code was staged since, whatever happened to the notes.
+        staged = snapshot.checkout.entries_except((".md", *companions.SIDECARS))
+        blobs = None if staged else (yield from _find_code_blobs(snapshot))
+        listed = os.fsencode("\0".join([snapshot.dialect.folder, *(blobs or staged)]))
+        stamp = hashlib.sha1(listed, usedforsecurity=False).hexdigest()
+        file = CacheFile(snapshot.root, f"census-{kind}", store.version(), Census)
         census = file.read()
         if not census or census.stamp != stamp:
-            keys_by_blob = yield from _load_keys_by_blob(snapshot, blobs, fork=fork)
+            blobs = blobs or (yield from _find_code_blobs(snapshot))
+            keys_by_blob = yield from _load_keys_by_blob(snapshot, kind, extract, blobs, fork=fork)
             census = yield from _count_files(stamp, keys_by_blob)
             file.write(census)
-        snapshot.layout.memo[load_census] = census
-    found: Census = snapshot.layout.memo[load_census]
+        memo[_load, kind] = census
+    found: Census = memo[_load, kind]
     return found
 
 
@@ -101,9 +125,11 @@ def _find_code_blobs(snapshot: Snapshot) -> Steps[dict[str, str | None]]:
     return found
 
 
-def _load_keys_by_blob(snapshot: Snapshot, blobs: dict[str, str | None], *, fork: bool) -> Steps[KeysByBlob]:
-    """Return each blob's terms and declared names, reading only the blobs that are not cached."""
-    file = CacheFile(snapshot.root, "code", store.version(), KeysByBlob)
+def _load_keys_by_blob(
+    snapshot: Snapshot, kind: str, extract: Extractor, blobs: dict[str, str | None], *, fork: bool
+) -> Steps[KeysByBlob]:
+    """Return the keys that `extract` finds in each blob, reading only the blobs that are not cached."""
+    file = CacheFile(snapshot.root, f"code-{kind}", store.version(), KeysByBlob)
     known = file.read() or {}
     held = {blob: known[blob] for blob in blobs if blob in known}
     new = [blob for blob in blobs if blob not in known]
@@ -117,7 +143,7 @@ def _load_keys_by_blob(snapshot: Snapshot, blobs: dict[str, str | None], *, fork
         return list(zip(batch, map(files.leading_text, contents), strict=True))
 
     def analyse_batch(batch: list[str]) -> KeysByBlob:
-        return {blob: _extract_keys(text) for blob, text in read_blobs(batch)}
+        return {blob: terms.pack_keys(extract(text)) for blob, text in read_blobs(batch)}
 
     if fork and len(new) > _FILES_WORTH_WORKERS:
         for part in (yield from workers.in_batches(_TASK, analyse_batch, new)):
@@ -125,25 +151,17 @@ def _load_keys_by_blob(snapshot: Snapshot, blobs: dict[str, str | None], *, fork
     else:
         for start in range(0, len(new), _BATCH_SIZE):
             for blob, text in read_blobs(new[start : start + _BATCH_SIZE]):
-                held[blob] = _extract_keys(text)
+                held[blob] = terms.pack_keys(extract(text))
                 yield Advance(_TASK, start, len(new))
     if new:
         file.write(held)
     return held
 
 
-def _extract_keys(text: str) -> tuple[bytes, bytes]:
-    """Return the packed keys of a file's terms, and those of the names that it declares."""
-    name_keys = map(terms.key, names.declared_compounds(text))
-    return terms.pack_keys(terms.distinct_code_terms(text)), terms.pack_keys(name_keys)
-
-
 def _count_files(stamp: str, keys_by_blob: KeysByBlob) -> Steps[Census]:
-    """Return the census that counts how many of these blobs have each term and declare each name."""
-    holders, declarers = Counter[int](), Counter[int]()
-    for term_keys, name_keys in keys_by_blob.values():
-        holders.update(terms.unpack_keys(term_keys))
-        declarers.update(terms.unpack_keys(name_keys))
+    """Return the census that counts how many of these blobs have each key."""
+    holders = Counter[int]()
+    for keys in keys_by_blob.values():
+        holders.update(terms.unpack_keys(keys))
         yield None
-    size = sum(bool(term_keys) for term_keys, _ in keys_by_blob.values())
-    return Census(stamp, size, Tally.from_counts(holders), Tally.from_counts(declarers))
+    return Census(stamp, sum(map(bool, keys_by_blob.values())), Tally.from_counts(holders))

@@ -11,7 +11,7 @@ from agent_notes.base.steps import finish
 from agent_notes.base.wording import encodable, printable
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.formats import registry
+from agent_notes.formats.anchors.descriptor import FORMAT as ANCHORS
 from agent_notes.retrieval import excerpts, ranking, terms
 from agent_notes.retrieval.results import Result
 from agent_notes.retrieval.terms import Bag
@@ -45,7 +45,7 @@ class _LogEntry(NamedTuple):
 
 
 def has_anchors(snapshot: Snapshot) -> bool:
-    return "anchors" in registry.names_in_use(snapshot)
+    return ANCHORS.is_in_use(snapshot)
 
 
 def _read_log_entries(snapshot: Snapshot) -> Iterator[_LogEntry]:

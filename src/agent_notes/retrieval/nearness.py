@@ -67,11 +67,12 @@ def rank_notes(
     if not notes:
         return []
     counts = yield from census.load_census(snapshot, fork=fork)
+    declarers = yield from census.load_declarers(snapshot, fork=fork)
     scores = yield from _score_by_words(notes, subject.signals, counts)
     ties: list[list[Tie]] = [[] for _ in notes]
     index = _Index(notes, subject.pieces)
     for piece in subject.pieces:
-        for number, tie in _find_ties(snapshot, piece, index, counts):
+        for number, tie in _find_ties(snapshot, piece, index, declarers):
             ties[number].append(tie)
         yield None
     for number, tie in _find_name_ties(subject.name, notes):
@@ -125,7 +126,9 @@ class _Index:
                 self.quoting.setdefault(name, []).append(number)
 
 
-def _find_ties(snapshot: Snapshot, piece: Piece, index: _Index, counts: Census) -> Iterator[tuple[int, Tie]]:
+def _find_ties(
+    snapshot: Snapshot, piece: Piece, index: _Index, declarers: Census
+) -> Iterator[tuple[int, Tie]]:
     """Yield a note's number and a tie for each citation, path or declared name that links it to the file.
 
     The more notes name one thing, the less each of those ties weighs.
@@ -142,7 +145,7 @@ def _find_ties(snapshot: Snapshot, piece: Piece, index: _Index, counts: Census) 
         weight = _PATH_WEIGHT / math.sqrt(len(naming))
         yield number, Tie(weight, f"{verb} `{spelling}`", path, paths.name(spelling))
     for name in sorted(piece.declared & index.quoting.keys()):
-        if counts.declarers[terms.key(name)] <= _MAX_DECLARERS:
+        if declarers.holders[terms.key(name)] <= _MAX_DECLARERS:
             tie = Tie(_NAME_WEIGHT / 2 / math.sqrt(len(index.quoting[name])), f"names `{name}`", path, name)
             yield from ((number, tie) for number in index.quoting[name])
 

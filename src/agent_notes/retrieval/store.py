@@ -4,7 +4,9 @@ import os
 import zlib
 from collections.abc import Callable, Collection, Iterable
 from functools import cache, lru_cache
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
+
+import msgspec
 
 import agent_notes.records as records
 from agent_notes.base import resources, workers
@@ -20,6 +22,8 @@ from agent_notes.formats.notes.places import Place
 from agent_notes.source import names
 
 E = TypeVar("E")
+_Encoded = dict[bytes, tuple[str, msgspec.Raw]]
+"""Each path maps to a stamp of its content, and to its value, which is decoded only if it is asked for."""
 
 _FILES_WORTH_WORKERS = 100
 _TASK = "Reading the notes"
@@ -57,19 +61,19 @@ class Store(Generic[E]):
         """Set up a cache of what `analyse` gives for each note. A change to the code in `home` voids it."""
         self._home = home
         self._kind = kind
-        self._shape = dict[bytes, tuple[str, entry | None]]  # type: ignore[valid-type]
+        self._decoder = msgspec.msgpack.Decoder(entry | None)
         self._analyse = analyse
         self._load_once = lru_cache(maxsize=8)(self._load)
 
-    def _load(self, root: str) -> tuple[CacheFile[Any], dict[bytes, tuple[str, E | None]]]:
-        """Return the cache file and its contents, which map each path to a content stamp and a value."""
+    def _load(self, root: str) -> tuple[CacheFile[_Encoded], _Encoded, dict[str, tuple[str, E | None]]]:
+        """Return the cache file, its contents, and a place for the decoded values with their stamps."""
         home_version = source_digest(self._home) if self._home else ""
-        file = CacheFile(root, self._kind, version() + home_version, self._shape)
-        return file, file.read() or {}
+        file = CacheFile(root, self._kind, version() + home_version, _Encoded)
+        return file, file.read() or {}, {}
 
     def entries(self, snapshot: Snapshot, wanted: Collection[str], *, fork: bool) -> Steps[dict[str, E]]:
         """Return the value for each readable path in `wanted`. `fork` needs a process without threads."""
-        file, known = self._load_once(snapshot.root)
+        file, known, decoded = self._load_once(snapshot.root)
         spelling = ascii((snapshot.dialect, snapshot.settings.records.words))
         dialect, stamps = f"{zlib.crc32(spelling.encode()):x}", {}
         for path in wanted:
@@ -79,21 +83,29 @@ class Store(Generic[E]):
             yield None
         outdated = [path for path in wanted if known.get(os.fsencode(path), ("",))[0] != stamps[path]]
 
-        def analyse_batch(batch: list[str]) -> dict[bytes, tuple[str, E | None]]:
-            """Map each path to its content stamp and its value, which is None if it cannot be read."""
+        def analyse_batch(batch: list[str]) -> dict[str, bytes]:
+            """Map each path to its encoded value, which is None if the note cannot be read."""
             read = ((path, notes.read(snapshot, path)) for path in batch)
-            analysed = ((path, self._analyse(note) if note else None) for path, note in read)
-            return {os.fsencode(path): (stamps[path], value) for path, value in analysed}
+            return {
+                path: msgspec.msgpack.encode(self._analyse(note) if note else None) for path, note in read
+            }
+
+        def keep(values: dict[str, bytes]) -> None:
+            known.update((os.fsencode(path), (stamps[path], msgspec.Raw(values[path]))) for path in values)
 
         if fork and len(outdated) > _FILES_WORTH_WORKERS:
             for part in (yield from workers.in_batches(_TASK, analyse_batch, outdated)):
-                known.update(part)
+                keep(part)
         else:
             for done, path in enumerate(outdated):
-                known.update(analyse_batch([path]))
+                keep(analyse_batch([path]))
                 yield Advance(_TASK, done, len(outdated))
         if any(path not in snapshot.overlay for path in outdated):
             for gone in [path for path in known if os.fsdecode(path) not in editions(snapshot)]:
                 del known[gone]
             file.write(known)
-        return {path: entry for path in wanted if (entry := known[os.fsencode(path)][1]) is not None}
+        for path in wanted:
+            stamp, encoded = known[os.fsencode(path)]
+            if decoded.get(path, ("",))[0] != stamp:
+                decoded[path] = stamp, self._decoder.decode(encoded)
+        return {path: entry for path in wanted if (entry := decoded[path][1]) is not None}

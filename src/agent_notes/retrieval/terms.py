@@ -23,6 +23,7 @@ _WORDS = lazy_regex(f"[^\\W_{UNSPACED}]+")
 HUMPS = lazy_regex(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _NOT_PROSE = lazy_regex(r"\]\([^\])\s]*\)|<!--.*?(?:-->|\Z)|https?://\S+", re.DOTALL)
 _TOKENS = lazy_regex(r"\w+(?:-\w+)*")
+_PUNCTUATION_TO_SPACE = re.sub(rb"[^\w\x80-\xff-]", b" ", bytes(range(256)))
 _HASH = lazy_regex(r"\d+|(?=.*\d)[0-9a-f-]{7,}")
 _MAX_WORD_LENGTH = 40
 _MAX_NAME_LENGTH = 60
@@ -126,7 +127,19 @@ def keys(terms: Iterable[str]) -> Iterator[int]:
     return map(zlib.crc32, map(str.encode, terms))
 
 
-@lru_cache(maxsize=30_000)
+def _split_into_chunks(text: str) -> list[bytes]:
+    """Split text at ASCII punctuation and spaces, which is several times faster than to match its tokens."""
+    return text.encode(errors="replace").translate(_PUNCTUATION_TO_SPACE).split()
+
+
+@lru_cache(maxsize=60_000)
+def _chunk_keys(chunk: bytes) -> tuple[int, ...]:
+    """Return the keys of the tokens in a chunk, which is mostly one."""
+    if chunk.isalnum():
+        return _token_keys(chunk.decode())
+    return tuple(chain.from_iterable(map(_token_keys, _TOKENS.findall(chunk.decode()))))
+
+
 def _token_keys(token: str) -> tuple[int, ...]:
     """Return the keys of a code token's words, then of the whole if it has several. A hash gives none."""
     if not token.isascii():
@@ -135,7 +148,7 @@ def _token_keys(token: str) -> tuple[int, ...]:
         return ()
     parts = HUMPS.findall(token)
     whole = [f"_{''.join(parts).lower()}"] if len(parts) > 1 else []
-    return tuple(map(key, [*_stem_parts(token), *whole]))
+    return tuple(keys([*_stem_parts(token), *whole]))
 
 
 def whole_key(name: str) -> int | None:
@@ -149,15 +162,15 @@ def count_code_terms(text: str) -> Counter[int]:
     As wholes, `pack_runs`, `packRuns` and `pack-runs` are one term.
     """
     counts = Counter[int]()
-    for token, number in Counter(_TOKENS.findall(text)).items():
-        for term in _token_keys(token):
+    for chunk, number in Counter(_split_into_chunks(text)).items():
+        for term in _chunk_keys(chunk):
             counts[term] = counts.get(term, 0) + number
     return counts
 
 
 def distinct_code_terms(text: str) -> set[int]:
     """Return the keys of the distinct terms in some code, taking each name by its words and as a whole."""
-    return set(chain.from_iterable(map(_token_keys, set(_TOKENS.findall(text)))))
+    return set(chain.from_iterable(map(_chunk_keys, set(_split_into_chunks(text)))))
 
 
 def pack_keys(keys: Iterable[int]) -> bytes:

@@ -14,7 +14,9 @@ from agent_notes.markdown import text
 MAX_BYTES = 200_000
 """Only this much of a file is read for its words. A longer file was not written by hand."""
 
-_GENERATED = lazy_regex(r"(?:[.-]lock(?:\.json|\.yaml|b)?|\.sum|\.min\.\w+|\.map|\.svg)\Z")
+_LOCK_FILES = tuple(f"{joint}lock{suffix}" for joint in ".-" for suffix in ("", ".json", ".yaml", "b"))
+_GENERATED = (*_LOCK_FILES, ".sum", ".map", ".svg")
+_MINIFIED = lazy_regex(r"\.min\.\w+\Z")
 _MANIFESTS = {"package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "pom.xml", "build.gradle"}
 _DEPENDENCY_LISTS = lazy_regex(
     r"""(?:requirements|constraints)[\w.-]*\.(?:txt|in) | (?:Pip|Gem|Pod)file
@@ -45,7 +47,7 @@ def is_source(snapshot: Snapshot, path: str) -> bool:
 
 
 def is_generated(path: str) -> bool:
-    return bool(_GENERATED.search(path))
+    return path.endswith(_GENERATED) or (".min." in path and bool(_MINIFIED.search(path)))
 
 
 def is_manifest(name: str) -> bool:

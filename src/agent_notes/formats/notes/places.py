@@ -60,20 +60,20 @@ class Place(NamedTuple):
 
 def parse_place(dialect: Dialect, path: str) -> Place | None:
     """Parse a path into a `Place`. Return None unless it is inside a subfolder of the notes folder."""
-    *folders, name = path.removeprefix(f"{dialect.folder}/").split("/")
-    if not folders or not path.startswith(f"{dialect.folder}/"):
+    inner = path.removeprefix(f"{dialect.folder}/")
+    *folders, name = inner.split("/")
+    if not folders or inner == path:
         return None
-    lifecycle = next((stage for stage, folder in dialect.folders.items() if folder == folders[0]), None)
     dated = _DATED.fullmatch(name)
-    return Place(path, lifecycle, tuple(folders), dated[1] if dated else None)
+    return Place(path, dialect.lifecycles.get(folders[0]), tuple(folders), dated[1] if dated else None)
 
 
 def is_ignored(snapshot: Snapshot, path: str) -> bool:
     """Return whether the settings leave this path out, by the notes' `ignore` or by `exclude`."""
     dialect = snapshot.dialect
-    inner = path.removeprefix(f"{dialect.folder}/")
-    matches_ignore = bool(dialect.ignore and paths.matcher(dialect.ignore).match(inner))
-    return matches_ignore or scope.is_excluded(snapshot, path)
+    if dialect.ignore and paths.matcher(dialect.ignore).match(path.removeprefix(f"{dialect.folder}/")):
+        return True
+    return scope.is_excluded(snapshot, path)
 
 
 def would_be_note(snapshot: Snapshot, path: str) -> Place | None:
