@@ -30,7 +30,7 @@ def measure(subject: Subject, rounds: int) -> Figures:
     # The first round only fills the caches.
     figures = {name: Figure(1000 * median(samples[1:]), "ms") for name, samples in times.items()}
     for name in ("lychee", "`an verify`, cached", "`an verify --no-cache`"):
-        figures[f"{name}: peak memory"] = Figure(peak_memory(commands[name], root), "MB")
+        figures[f"{name}: peak memory"] = Figure(measured(commands[name], root)[1], "MB")
     return {"Checked": Figure(len(subject.files), "files"), **figures}
 
 
@@ -87,12 +87,19 @@ def timed(command: list[str], root: Path, stdin: bytes = b"") -> float:
     return took
 
 
-def peak_memory(command: list[str], root: Path) -> float:
-    """In MB, of the process and its workers together. A page that they share counts once, on Linux."""
-    process, peak = psutil.Popen(command, cwd=root, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL), 0
+def measured(command: list[str], root: Path, stdin: bytes = b"") -> tuple[float, float]:
+    """Return the seconds and the peak MB of a process and its workers. On Linux a shared page counts once."""
+    start, peak, nothing = time.perf_counter(), 0, subprocess.DEVNULL
+    process = psutil.Popen(command, cwd=root, stdin=subprocess.PIPE, stdout=nothing, stderr=nothing)
+    with process.stdin:
+        process.stdin.write(stdin)
     while process.poll() is None:
+        asked = time.perf_counter()
         with suppress(psutil.Error):
             sizes = [member.memory_full_info() for member in (process, *process.children())]
             peak = max(peak, sum(getattr(size, "pss", size.rss) for size in sizes))
-        time.sleep(0.002)
-    return peak / 1e6
+        with suppress(psutil.TimeoutExpired):  # To ask costs more as the process grows, and must not slow it.
+            process.wait(20 * (time.perf_counter() - asked))
+    if process.returncode not in (0, 1) and command[0] == "an":
+        raise SystemExit(f"{' '.join(command[:2])} exited with {process.returncode}")
+    return time.perf_counter() - start, peak / 1e6

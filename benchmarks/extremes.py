@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from benchmarks.commands import peak_memory, timed
+from benchmarks.commands import measured, timed
 
 _SIZES = (12_500, 50_000)
 # What is repeated. Each file ends in a link, so that its text must be scanned.
@@ -29,7 +29,7 @@ def table(root: Path) -> str:
 
     def cost(text: str) -> str:
         (root / "README.md").write_text(f"{text}[a](README.md)\n")
-        return f"{timed(command, root):.2f} s, {peak_memory(command, root):.0f} MB"
+        return f"{timed(command, root):.2f} s, {measured(command, root)[1]:.0f} MB"
 
     lines = [f"| Repeated | {' | '.join(f'{size:,} times' for size in _SIZES)} |", "| --- | --- | --- |"]
     for name, part in _WITHIN_LIMITS.items():

@@ -9,7 +9,7 @@ from agent_notes.config.dialect import PROBLEM, Dialect, Lifecycle
 from agent_notes.files.document import blob_id
 
 _NOTES = {Lifecycle.PROPOSED: 26, Lifecycle.IMPLEMENTED: 680, Lifecycle.REJECTED: 10}
-_SOURCE_FILES = 5700
+SOURCE_FILES = 5700
 _SYLLABLES = (
     "ses",
     "sion",
@@ -34,6 +34,10 @@ _CHINESE = [chr(0x4E00 + n % 700) + chr(0x4E00 + n // 5) for n in range(len(_ENG
 _FREQUENCIES = list(itertools.accumulate(1 / rank for rank in range(1, len(_ENGLISH) + 1)))
 
 
+def source_path(number: int) -> str:
+    return f"src/{number // 1000}/{number // 10}/{number}.py"
+
+
 def write(root: Path, scale: int) -> Path:
     chance, dialect = random.Random(0), Dialect()
     lifecycles = [lifecycle for lifecycle, count in _NOTES.items() for _ in range(count * scale)]
@@ -49,7 +53,9 @@ def write(root: Path, scale: int) -> Path:
     def paragraph(vocabulary: list[str], source: str) -> str:
         target = posixpath.relpath(chance.choice(paths), posixpath.dirname(source))
         lead, first, second = (words(vocabulary, count) for count in (3, 35, 35))
-        text = f"**{lead}.** {first} `{words(_ENGLISH, 1)}` {second}."
+        number = chance.randrange(SOURCE_FILES * scale)
+        quoted = chance.choice([f"name_{number}", source_path(number), *words(_ENGLISH, 4).split()])
+        text = f"**{lead}.** {first} `{quoted}` {second}."
         return f"{text} [See]({target})." if chance.random() < 0.4 else text
 
     def note(path: str, vocabulary: list[str]) -> bytes:
@@ -71,6 +77,6 @@ def write(root: Path, scale: int) -> Path:
         record = "".join(f"{posixpath.basename(side)}: {blob_id(data)}\n" for side, data in sides.items())
         for name, data in (sides | {path.replace(".md", ".i18n.yaml"): record.encode()}).items():
             put(name, data)
-    for number in range(_SOURCE_FILES * scale):
-        put(f"src/{number // 10}/{number}.py", f"# {words(_ENGLISH, 100)}\n".encode())
+    for number in range(SOURCE_FILES * scale):
+        put(source_path(number), f"# {words(_ENGLISH, 100)}\ndef name_{number}(): ...\n".encode())
     return root

@@ -77,6 +77,7 @@ def _rescan(snapshot: Snapshot, known: Scan) -> Scan:
 def _hash_files(snapshot: Snapshot, known: Scan) -> Scan:
     """Return a scan that has only each file's signature and the hash of its content."""
     result = Scan()
+    files.check_number(snapshot, len(snapshot.checkout.blobs))
     for path, signature in guardable_files(snapshot).items():
         name = os.fsencode(path)
         if signature:

@@ -115,6 +115,7 @@ def _load(snapshot: Snapshot, kind: str, extract: Extractor, *, fork: bool) -> S
 def _find_code_blobs(snapshot: Snapshot) -> Steps[dict[str, str | None]]:
     """Map the blob id of each code file to the path to read it from, or to None if git has the blob."""
     if staged := snapshot.checkout.blobs:
+        files.check_number(snapshot, len(staged))
         wanted = (path for path in staged if files.is_code(snapshot, path) and not files.is_generated(path))
         return dict.fromkeys(map(staged.__getitem__, wanted))
     found: dict[str, str | None] = {}

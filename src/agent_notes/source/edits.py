@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from typing import NoReturn
 
 from agent_notes.base import paths
+from agent_notes.base.errors import CannotRun
 from agent_notes.documents import presence
 from agent_notes.files import git, git_objects, work_tree
 from agent_notes.files.disk import EntryKind
@@ -15,6 +17,8 @@ from agent_notes.source import files
 _MIN_SIMILARITY = 0.5
 """A deleted file and a new one count as a rename if they share this much of their lines, as in git."""
 _MAX_PAIRS = 10_000
+_MAX_CHANGED_FILES = 50_000
+_MAX_CHANGED_BYTES = 256 * 1024 * 1024
 
 
 class FileEdit:
@@ -55,25 +59,47 @@ def since(
     """Return each file that differs from `base`. With no base, as in a new repository, all are new.
 
     `unread` chooses, among the new files, those that get a stand-in, and gives their sizes.
+    Raise `CannotRun` if the change has too many files or too much text.
     """
     root = snapshot.root
     entries = work_tree.changed_files(snapshot.checkout, base) if base else []
-    blobs = list({entry.old_blob for entry in entries if entry.old_blob})
-    old = dict(zip(blobs, git_objects.read_texts(root, blobs), strict=True))
+    new = git.untracked(root) if base else git.unignored(root) or []
+    sizes = unread(new)
+    to_read = [path for path in new if not path.endswith("/") and path not in sizes]
+    named = [*(entry.new_path or entry.old_path or "" for entry in entries), *to_read]
+    if len(named) > _MAX_CHANGED_FILES:
+        _refuse_change(f"{len(named):,} files, of at most {_MAX_CHANGED_FILES:,}", named)
+    room = _MAX_CHANGED_BYTES
+
+    def counted(data: bytes) -> bytes:
+        """Return `data`, unless it takes the change past its limit."""
+        nonlocal room
+        if (room := room - len(data)) < 0:
+            _refuse_change(f"over {_MAX_CHANGED_BYTES >> 20} MiB of text", named)
+        return data
 
     def read_edit(old_path: str | None, new_path: str | None, before: bytes | None) -> FileEdit:
         is_plain = new_path and snapshot.layout.entry(new_path) is EntryKind.FILE
         after = files.read(snapshot, new_path) if new_path and is_plain else None
         if is_plain and after is None:  # What cannot be read is not known to have changed.
             after = before
-        return FileEdit(old_path, new_path, before or b"", after or b"")
+        return FileEdit(old_path, new_path, before or b"", counted(after or b""))
 
-    new = git.untracked(root) if base else git.unignored(root) or []
+    blobs = list({entry.old_blob for entry in entries if entry.old_blob})
+    old = dict(zip(blobs, map(counted, git_objects.read_texts(root, blobs)), strict=True))
     edits = [read_edit(entry.old_path, entry.new_path, old.get(entry.old_blob or "")) for entry in entries]
-    sizes = unread(new)
     edits += (FileEdit(None, path, b"", git_objects.binary_placeholder(size)) for path, size in sizes.items())
-    edits += (read_edit(None, path, None) for path in new if not path.endswith("/") and path not in sizes)
+    edits += (read_edit(None, path, None) for path in to_read)
     return list(filter(_is_real_change, _pair_renames(edits)))
+
+
+def _refuse_change(size: str, changed: Sequence[str]) -> NoReturn:
+    """Raise `CannotRun` for a change that is past a limit, and name the place that has most of its files."""
+    [(top, number)] = Counter(path.partition("/")[0] for path in changed).most_common(1)
+    raise CannotRun(
+        f"the change is too large to read: it has {size}. Of its files, {number:,} are at {top}; "
+        "have git ignore what is generated, or compare with a later commit"
+    )
 
 
 def with_unsaved(snapshot: Snapshot, edits: Sequence[FileEdit]) -> list[FileEdit]:

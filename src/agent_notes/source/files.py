@@ -5,6 +5,7 @@ import os
 import re
 
 from agent_notes.base import paths
+from agent_notes.base.errors import CannotRun
 from agent_notes.base.patterns import lazy_regex
 from agent_notes.documents import companions, presence, scope
 from agent_notes.files.git_objects import MAX_TEXT_BYTES, binary_placeholder
@@ -13,6 +14,9 @@ from agent_notes.markdown import text
 
 MAX_BYTES = 200_000
 """Only this much of a file is read for its words. A longer file was not written by hand."""
+
+MAX_FILES = 250_000
+"""No command reads all the code of a larger project."""
 
 _LOCK_FILES = tuple(f"{joint}lock{suffix}" for joint in ".-" for suffix in ("", ".json", ".yaml", "b"))
 _GENERATED = (*_LOCK_FILES, ".sum", ".map", ".svg")
@@ -62,7 +66,20 @@ def lists_dependencies(path: str) -> bool:
 
 @per_layout
 def code_files(snapshot: Snapshot) -> list[str]:
-    return [path for path in all_files(snapshot) if is_code(snapshot, path)]
+    """Return the path of each file of code, or raise `CannotRun` if there are too many."""
+    check_number(snapshot, len(snapshot.checkout.blobs))  # This is known before the disk is walked.
+    found = [path for path in all_files(snapshot) if is_code(snapshot, path)]
+    check_number(snapshot, len(found))
+    return found
+
+
+def check_number(snapshot: Snapshot, number: int) -> None:
+    """Raise `CannotRun` if a project has too many files for all of them to be read."""
+    if number > MAX_FILES:
+        raise CannotRun(
+            f"{snapshot.root} has {number:,} files, and the code of at most {MAX_FILES:,} is read; "
+            "keep the notes in a folder below it, or use a sparse checkout"
+        )
 
 
 def read(snapshot: Snapshot, path: str) -> bytes | None:

@@ -18,6 +18,7 @@ from agent_notes.source.edits import FileEdit
 TASK = "Reading the history"
 
 _BATCH_SIZE = 25
+_MAX_BATCH_SIZE = 400
 
 
 class Loss(Struct, frozen=True, array_like=True):
@@ -46,11 +47,11 @@ def losses_of_commits(snapshot: Snapshot, commits: Sequence[Commit]) -> Generato
     file = _cache_file(snapshot)
     known = file.read() or {}
     size = len(known)
+    unread = _read_in_batches(snapshot, [commit for commit in commits if commit.id not in known])
     try:
-        for number, commit in enumerate(commits):
+        for commit in commits:
             if commit.id not in known:
-                batch = [later for later in commits[number : number + _BATCH_SIZE] if later.id not in known]
-                known.update(_read_losses_by_commit(snapshot, batch))
+                known[commit.id] = next(unread)
             yield known[commit.id]
     finally:
         if len(known) > size:
@@ -68,7 +69,15 @@ def _cache_file(snapshot: Snapshot) -> CacheFile[dict[str, Loss]]:
     return CacheFile(snapshot.root, "history", source_digest(os.path.dirname(__file__)), dict[str, Loss])
 
 
-def _read_losses_by_commit(snapshot: Snapshot, commits: Sequence[Commit]) -> Iterator[tuple[str, Loss]]:
+def _read_in_batches(snapshot: Snapshot, commits: Sequence[Commit]) -> Iterator[Loss]:
+    """Yield each commit's loss. A walk may end soon, but git reads its whole index for each batch."""
+    start, size = 0, _BATCH_SIZE
+    while batch := commits[start : start + size]:
+        yield from _read_losses(snapshot, batch)
+        start, size = start + size, min(2 * size, _MAX_BATCH_SIZE)
+
+
+def _read_losses(snapshot: Snapshot, commits: Sequence[Commit]) -> Iterator[Loss]:
     def may_drop_names(entry: DiffEntry) -> bool:
         path = entry.old_path or ""
         is_edited = entry.old_blob not in (None, entry.new_blob)
@@ -85,7 +94,7 @@ def _read_losses_by_commit(snapshot: Snapshot, commits: Sequence[Commit]) -> Ite
             for entry in changed[commit.id]
         )
         renames = [entry[:2] for entry in entries[commit.id]]
-        yield commit.id, _build_loss(commit.id, commit.parent, renames, _dropped_names(versions))
+        yield _build_loss(commit.id, commit.parent, renames, _dropped_names(versions))
 
 
 def _dropped_names(versions: Iterable[tuple[str, bytes, bytes]]) -> set[str]:
