@@ -38,6 +38,7 @@ from .api.setup import (
     install_preset as install_preset,
     list_baseline as list_baseline,
     migrate as migrate,
+    next_steps as next_steps,
     prune_baseline as prune_baseline,
     setup_agents as setup_agents,
 )
@@ -68,5 +69,6 @@ from .operations.lanes import LaneOutcome as LaneOutcome
 from .operations.status import Status as Status
 from .retrieval.results import Result as Result, Results as Results
 from .retrieval.showing import Shown as Shown
+from .setup.next_steps import Step as Step
 
 __version__: str

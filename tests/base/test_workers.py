@@ -27,7 +27,7 @@ def job():
     if os.getpid() != parent:
         {failure}
     return "by the parent"
-print(workers.run([int, job, str], 2))
+print(list(workers.run([int, job, str], 2)))
 """
     done = empty.run(sys.executable, "-c", script)
     assert (done.stdout, done.stderr) == ("[0, 'by the parent', '']\n", "")
@@ -40,7 +40,7 @@ def job():
     os.write(1, b"%d\\n" % os.getpid())
     time.sleep(600)
 try:
-    workers.run([job] * 40, 2)
+    list(workers.run([job] * 40, 2))
 except KeyboardInterrupt:
     pass
 """
@@ -68,6 +68,19 @@ class Result:
     def __reduce__(self):
         os.kill(os.getpid(), signal.SIGINT)
         return str, ("sent",)
-print(workers.run([Result, Result], 2))
+print(list(workers.run([Result, Result], 2)))
 """
     assert empty.run(sys.executable, "-c", script).stdout == "['sent', 'sent']\n"
+
+
+def test_work_on_all_cores_counts_each_batch_as_it_ends(empty):
+    script = f"""{SETUP}
+from agent_notes.base.steps import finish
+heard = []
+sums = finish(workers.in_batches("Adding", sum, list(range(1000))), heard.append)
+print(sum(sums), len(heard), *heard[0], *heard[1], *heard[-1])
+"""
+    assert (
+        empty.run(sys.executable, "-c", script).stdout
+        == "499500 33 Adding 0 1000 Adding 32 1000 Adding 1000 1000\n"
+    )

@@ -2,12 +2,13 @@
 
 import contextlib
 import os
+import re
 import subprocess
 import sys
 
 import pytest
 
-from drivers.notes import IMPLEMENTED, decision
+from drivers.notes import IMPLEMENTED, PROPOSED, decision, proposal
 from drivers.project import posix_only
 
 
@@ -33,7 +34,7 @@ with output.progress() as show:
     ("steps", "line"),
     [
         ("show(Wait('Asking', 1, 2))", "Asking: 1 of 2"),
-        ("show(Advance('Reading', 0, 5000))", "Reading…"),
+        ("time.sleep(0.6); show(Advance('Reading', 0, 5000))", "Reading: 0 of 5,000"),
         ("time.sleep(0.6); show(Advance('Reading', 1200, 5000))", "Reading: 1,200 of 5,000"),
     ],
 )
@@ -42,8 +43,9 @@ def test_slow_work_shows_one_line_and_then_clears_it(steps, line):
 
 
 @posix_only
-def test_work_that_reports_nothing_shows_nothing():
-    assert on_a_terminal("pass") == ""
+@pytest.mark.parametrize("steps", ["pass", "show(Advance('Reading', 0, 5000))"])
+def test_quick_work_shows_nothing(steps):
+    assert on_a_terminal(steps) == ""
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="names the folders of Linux")
@@ -57,3 +59,11 @@ def test_the_cache_and_the_lanes_binding_are_in_the_home_folder(project, tmp_pat
         home.glob(".local/state/agent-notes/lanes/*")
     )
     assert not (project / "inside-the-clone").exists()
+
+
+def test_the_overview_shows_the_most_overdue_proposals(project):
+    for month in range(1, 7):
+        project.write(PROPOSED.replace("03-01-cache", f"0{month}-01-idea"), proposal(f"Idea {month}"))
+    shown = project.an("status").stdout
+    assert "Open proposals (the 4 most overdue of 6)" in shown
+    assert re.findall(r"days  Idea (\d)", shown) == ["1", "2", "3", "4"]

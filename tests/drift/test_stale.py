@@ -119,7 +119,12 @@ def test_long_work_reports_progress(shop):
     drop_rotation(shop)
     heard = []
     agent_notes.stale(shop.root, progress=heard.append)
-    assert heard == [("Reading the history", 0, 1)]
+    assert [*dict.fromkeys(task for task, _, _ in heard)] == [
+        "Reading the notes",
+        "Searching the code",
+        "Reading the history",
+    ]
+    assert heard[-1] == ("Reading the history", 0, 1)
 
 
 def test_a_file_that_was_split_is_left_to_an_author(shop):
@@ -168,3 +173,16 @@ def test_without_history_an_odd_path_is_told_from_a_command_or_a_pattern(shop):
     )
     shutil.rmtree(shop.write("My App/a.py", "").write(WAL, decision("It", text)) / ".git")
     assert stale(shop) == [("My App/(shop)/b.py", None)]
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_fix_names_the_command_for_renamed_paths_only_while_that_would_help(shop, is_committed):
+    drop_rotation(shop)
+    assert "stale --fix" not in shop.an("fix").stderr
+    shop.git("mv", "src/cache.py", "src/store.py")
+    if is_committed:
+        shop.commit()
+    assert "`an stale --fix` rewrites 1 mention of code that has moved." in shop.an("fix").stderr
+    assert "stale --fix" not in shop.an("fix", LOGS).stderr
+    shop.an("stale", "--fix")
+    assert "stale --fix" not in shop.an("fix").stderr

@@ -1,5 +1,8 @@
 """A read brings the sentences that bind the file, once in each context and within its budget."""
 
+import json
+import re
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -12,6 +15,7 @@ from drivers.agent import Agent, heard
 from drivers.code import HASHED, KEYED, LOGS, NO_PICKLE, NO_TIMES, REDIS
 from drivers.fixture import NOTES
 from drivers.notes import PROPOSED, decision, proposal
+from drivers.project import AN
 
 
 def test_a_read_brings_the_limits_with_what_was_chosen(agent):
@@ -132,3 +136,13 @@ def test_reads_at_the_same_time_tell_a_note_once(shop, agent):
     with ThreadPoolExecutor(4) as pool:
         said = "".join(pool.map(read, ["src/cache.py", "src/colours.py"] * 2))
     assert (said.count(NO_PICKLE), said.count(NO_TIMES)) == (1, 1)
+
+
+def test_a_hook_with_nothing_new_to_say_loads_neither_the_rules_nor_the_searches(shop, without_coverage):
+    event = {"session_id": "quiet", "tool_name": "Edit", "tool_input": {"file_path": "src/cache.py"}}
+    command = (sys.executable, "-X", "importtime", *AN[1:], "hook", "claude", "PreToolUse")
+    first, second = (shop.run(*command, stdin=json.dumps(event)) for _ in range(2))
+    heavy = r" (click|agent_notes\.(?:check|retrieval|objections))\n"
+    assert "Key by content" in first.stdout
+    assert re.findall(heavy, first.stderr)
+    assert (second.stdout, re.findall(heavy, second.stderr)) == ("", [])

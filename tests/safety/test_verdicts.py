@@ -6,7 +6,7 @@ import unicodedata
 import pytest
 
 import agent_notes
-from agent_notes.agent import hooks, tools
+from agent_notes.agent import file_hooks, tools
 from drivers.checks import check_diagnostics, refused
 from drivers.notes import (
     ARCHIVED,
@@ -254,7 +254,7 @@ def packages(project):
 def test_every_shell_finds_the_same_root(packages, folder, root):
     assert packages.json("verify", cwd=folder)["prefix"].removesuffix("/") == root
     found = {
-        hooks.root_of(str(packages / folder / "new.py"), "/"),
+        file_hooks.root_of(str(packages / folder / "new.py"), "/"),
         tools.project_among([str(packages / folder)], "/"),
     }
     assert found == {str(packages / root)}

@@ -21,12 +21,15 @@ def recall(
     semantic: bool | None = None,
     model: str | None = None,
     workers: bool = False,
+    progress: Progress | None = None,
 ) -> Results:
     """Rank earlier rejections of an idea: rejected notes, and what other notes turned down.
 
     `semantic` says whether to re-rank by meaning, and `model` with what. By default the settings decide.
     """
-    return ask(root, RecallWithModel(text, limit, archived, semantic, model), workers=workers)
+    return ask(
+        root, RecallWithModel(text, limit, archived, semantic, model), workers=workers, progress=progress
+    )
 
 
 def search(
@@ -38,9 +41,11 @@ def search(
     limit: int | None = 10,
     archived: bool = False,
     workers: bool = False,
+    progress: Progress | None = None,
 ) -> Results:
     """Rank notes by topic. The archive is searched only on request."""
-    return ask(root, Search(text, tuple(lifecycles), tuple(classes), limit, archived), workers=workers)
+    query = Search(text, tuple(lifecycles), tuple(classes), limit, archived)
+    return ask(root, query, workers=workers, progress=progress)
 
 
 def why(

@@ -12,10 +12,12 @@ from agent_notes.check.runner import reading
 from agent_notes.edits.outcome import Outcome
 from agent_notes.operations import setup
 from agent_notes.operations.commit import perform
-from agent_notes.operations.notes import Init, Migrate
+from agent_notes.operations.notes import Migrate
 from agent_notes.setup import skills
 from agent_notes.setup.adoption import plans
 from agent_notes.setup.ci import Service, may_hold_a_token
+from agent_notes.setup.next_steps import Step
+from agent_notes.setup.next_steps import find as find_next_steps
 
 
 def init(
@@ -25,11 +27,18 @@ def init(
     force: bool = False,
     date: datetime.date | None = None,
     dry_run: bool = False,
+    workers: bool = False,
 ) -> Outcome:
-    """Set up the notes folder. `force` overwrites an existing skeleton, but never a note."""
+    """Set up the notes folder, and name the next steps. `force` overwrites a skeleton, but never a note."""
     if root is None and not paths.repository_top(paths.checked_root(None)):
         root = os.curdir  # With no repository to bound the search, a new project would join any above it.
-    return perform(root, Init(preset, force), dry_run=dry_run, now=date)
+    return perform(root, setup.Init(preset, force), dry_run=dry_run, now=date, workers=workers)
+
+
+def next_steps(root: StrPath | None = None, *, workers: bool = False) -> list[Step]:
+    """Return the commands that a project's notes, records, coding agents and CI service still call for."""
+    with reading(root) as snapshot:
+        return find_next_steps(snapshot, workers=workers)
 
 
 def migrate(root: StrPath | None = None, *, force: bool = False, dry_run: bool = False) -> Outcome:

@@ -38,3 +38,11 @@ class BadFile(CannotRun):
 
 class Conflicted(BadFile):
     """A file that steers the run holds an unresolved merge conflict."""
+
+
+class HasSkeleton(Refused):
+    """A project cannot be set up, since its notes folder has a README. `is_ours` says that `an` wrote it."""
+
+    def __init__(self, message: str, *, is_ours: bool) -> None:
+        super().__init__(message)
+        self.is_ours = is_ours

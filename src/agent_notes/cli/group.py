@@ -10,7 +10,7 @@ from agent_notes.base.wording import nearest
 # Each command's module is imported only when it runs, since start-up is most of a cached `an verify`.
 _SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "Start here": {
-        "setup": ("init", "setup"),
+        "init": ("init",),
         "notes": ("new",),
         "searches": ("recall", "why"),
         "reviews": ("review",),
@@ -36,7 +36,9 @@ _SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "guards": ("guard",),
         "checks": ("explain",),
     },
-    "Bring a project in": {"setup": ("adopt", "import", "baseline", "ci-setup", "migrate")},
+    "Bring a project in, as `an init` advises": {
+        "setup": ("adopt", "setup", "ci-setup", "import", "migrate", "baseline")
+    },
     "Neighbouring formats": {"anchors": ("anchor",), "work_items": ("work",), "lanes": ("lane",)},
     "For other programs": {
         "connections": ("lsp", "completion"),
@@ -97,8 +99,6 @@ def an() -> None:
     """Keep a project's decisions as Agent Notes, and in front of whoever is about to undo one.
 
     \b
-    In a project with no notes:     an init
-    In one that already has some:   an verify, then an adopt if it finds much
-    In one with ADRs:               an list
-    About one command:              an COMMAND --help
+    To start, in any project:   an init
+    About one command:          an COMMAND --help
     """

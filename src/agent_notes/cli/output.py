@@ -101,8 +101,9 @@ def progress() -> Iterator[Progress | None]:
 
             tqdm.monitor_interval = 0  # Its monitor is a thread, and a process that forks must have none.
             bar = tqdm(desc=text, bar_format="{desc}", leave=False, miniters=1, ncols=0, nrows=2)
-        bar.set_description_str(text, refresh=is_urgent)
-        bar.update()
+        else:
+            bar.set_description_str(text, refresh=is_urgent)
+            bar.update()
 
     try:
         yield show

@@ -38,7 +38,8 @@ def _print_results(
     formatter: Callable[[Result, Style], str] = format_result,
 ) -> None:
     output.either(results.as_json(), (formatter(result, output.styled) for result in results), output_format)
-    output.say("\n".join([*results.unread, *results.advice, summary]))
+    remarks = [*results.advice, summary] if results else [summary, *results.advice]
+    output.say("\n".join([*results.unread, *remarks]))
 
 
 @click.command()
@@ -67,15 +68,17 @@ def recall(
     Give a title and a few sentences, or - to read standard input.
     """
     model = os.path.abspath(model) if model and os.path.isdir(model) else model
-    results = agent_notes.recall(
-        root,
-        _joined_or_stdin(text),
-        limit=limit,
-        archived=archived,
-        semantic=semantic,
-        model=model,
-        workers=True,
-    )
+    with output.progress() as progress:
+        results = agent_notes.recall(
+            root,
+            _joined_or_stdin(text),
+            limit=limit,
+            archived=archived,
+            semantic=semantic,
+            model=model,
+            workers=True,
+            progress=progress,
+        )
     summary = "These are the nearest in topic. Judge for yourself whether the idea is the same."
     _print_results(
         results, output_format, summary if results else "No earlier rejection shares any words with this."
@@ -102,15 +105,17 @@ def search(
 
     TEXT may be English or Chinese, or - to read standard input.
     """
-    results = agent_notes.search(
-        root,
-        _joined_or_stdin(text),
-        lifecycles=lifecycles,
-        classes=classes,
-        limit=limit,
-        archived=archived,
-        workers=True,
-    )
+    with output.progress() as progress:
+        results = agent_notes.search(
+            root,
+            _joined_or_stdin(text),
+            lifecycles=lifecycles,
+            classes=classes,
+            limit=limit,
+            archived=archived,
+            workers=True,
+            progress=progress,
+        )
     _print_results(results, output_format, f"{count(len(results), 'note')}.")
 
 
@@ -146,6 +151,8 @@ def why(
     # A text with weak results alone has said so already.
     if output_format != "text" or not results or any(result.strong for result in results):
         output.say(reasons.summarize(results))
+    elif results.advice:
+        output.say(" ".join(results.advice))
 
 
 @click.command("list")

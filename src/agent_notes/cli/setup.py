@@ -8,19 +8,7 @@ import click
 import agent_notes
 from agent_notes.base.wording import count
 from agent_notes.cli import options, output
-from agent_notes.config import presets
 from agent_notes.lint.violation import format_violation
-
-
-@click.command()
-@click.option("--preset", type=click.Choice(presets.names()), help="The dialect to write notes in.")
-@click.option(
-    "--force", is_flag=True, help="Overwrite an existing README and instructions. Notes are never touched."
-)
-@options.writing
-def init(preset: str | None, force: bool, dry_run: bool, root: str | None, output_format: str) -> None:
-    """Set up the notes folder in a project."""
-    output.outcome(agent_notes.init(root, preset=preset, force=force, dry_run=dry_run), output_format)
 
 
 @click.command()

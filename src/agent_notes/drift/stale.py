@@ -62,9 +62,12 @@ def can_go_stale(snapshot: Snapshot, main: str) -> bool:
 
 
 def find_all(
-    snapshot: Snapshot, among: Iterable[str] | None = None, *, with_history: bool = True, fork: bool = False
+    snapshot: Snapshot, among: Iterable[str] | None = None, *, depth: int | None = None, fork: bool = False
 ) -> Steps[tuple[list[StaleQuote], list[str]]]:
-    """Return the stale mentions in the notes `among`, or in all in force, and advice on what is uncertain."""
+    """Return the stale mentions in the notes `among`, or in all in force, and advice on what is uncertain.
+
+    With a `depth`, only the uncommitted work and that many of the latest commits are looked at.
+    """
     root, wanted = snapshot.root, notes_that_can_go_stale(snapshot) if among is None else among
     claimed = yield from _collect_suspects(snapshot, wanted, fork=fork)
     quoted = {name for claim in claimed for name in claim.names}
@@ -80,8 +83,8 @@ def find_all(
     walk = Walk(snapshot, suspects)
     try:
         walk.step_back(history.loss_of_edits(snapshot, with_unsaved(snapshot, since(snapshot, head)), head))
-        if walk.suspects and with_history:
-            yield from _walk_back(snapshot, walk, git_changes.first_parents(root))
+        if walk.suspects and depth != 0:
+            yield from _walk_back(snapshot, walk, git_changes.first_parents(root)[:depth])
         found = walk.stale_mentions()
     except git_objects.Unavailable:
         advice = f"This clone is partial, and its history cannot be fetched now, so {_WITHOUT_HISTORY}"

@@ -1,6 +1,7 @@
 """This module finds the stale mentions and the idle proposals, and plans the fix for renamed paths."""
 
 import datetime
+from collections.abc import Collection
 
 from msgspec import Struct, structs
 
@@ -10,7 +11,7 @@ from agent_notes.base.spelling import command
 from agent_notes.base.steps import Steps
 from agent_notes.base.wording import count
 from agent_notes.config.dialect import Lifecycle
-from agent_notes.documents import companions, decision_records, packages, tails, targets
+from agent_notes.documents import companions, decision_records, packages, scope, tails, targets
 from agent_notes.drift import claims, stale
 from agent_notes.drift.blame import StaleQuote
 from agent_notes.drift.stale import Mention
@@ -28,8 +29,11 @@ from agent_notes.markdown.facts import Link
 from agent_notes.markdown.text import Edit
 from agent_notes.retrieval import excerpts, queries, results
 from agent_notes.retrieval.results import Result
+from agent_notes.source import history
 
 IDLE_DAYS = 60
+
+_RECENT_COMMITS = 25
 
 
 class Idle(Result, frozen=True):
@@ -88,6 +92,21 @@ def _with_idle_days(snapshot: Snapshot, folder: str, chosen: list[Place], today:
             result = results.build_result(note, excerpts.quote_opening(note), 0)
             idle.append(Idle(**structs.asdict(result), days=max(0, (today - last).days)))
     return idle
+
+
+def advise_on_renamed(snapshot: Snapshot, within: Collection[str], *, fork: bool) -> Steps[list[str]]:
+    """Return a sentence on the paths that `plan_path_rewrites` would mend in the notes `within`, if any."""
+    if not scope.has_decisions(snapshot) or not snapshot.checkout.has_git:
+        return []
+    # To read a long history for the first time would take far longer than the fixes do.
+    depth = None if history.is_mostly_cached(snapshot) else _RECENT_COMMITS
+    found, _ = yield from stale.find_all(snapshot, depth=depth, fork=fork)
+    renamed = [
+        lost for lost in found if lost.renamed_to and any(paths.within(lost.note, top) for top in within)
+    ]
+    if not renamed:
+        return []
+    return [f"{command('stale --fix')} rewrites {count(len(renamed), 'mention')} of code that has moved."]
 
 
 def plan_path_rewrites(snapshot: Snapshot) -> Steps[Change]:

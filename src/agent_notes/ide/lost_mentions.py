@@ -41,7 +41,7 @@ def find_stale(
     snapshot: Snapshot, edits: Sequence[FileEdit], main_files: Collection[str], *, with_history: bool
 ) -> Steps[Verdicts]:
     """Return a verdict for each mention in these notes that `an stale` would report."""
-    found, _ = yield from stale.find_all(snapshot, main_files, with_history=with_history)
+    found, _ = yield from stale.find_all(snapshot, main_files, depth=None if with_history else 0)
     verdicts: Verdicts = {}
     for lost in found:
         if (lost.note, lost.quote.text) not in verdicts:

@@ -8,8 +8,7 @@ from agent_notes.edits.outcome import Outcome
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.operations import commit
 from agent_notes.operations.new_note import New
-from agent_notes.operations.notes import Init
-from agent_notes.operations.setup import Adopt, Import
+from agent_notes.operations.setup import Adopt, Import, Init
 from agent_notes.operations.writing import Write
 
 

@@ -331,21 +331,6 @@ class AmendSeal(Write):
         return sealing.amend(context.snapshot, path, self.reason, context.now.date())
 
 
-class Init(Write):
-    """Set up the notes folder."""
-
-    name = "notes-init"
-    label = "Set Up This Project"
-    withheld = FOR_PEOPLE
-    bypasses_editor = True
-    may_add_errors = True
-    preset: str | None = None
-    force: bool = False
-
-    def plan(self, context: Context) -> Change:
-        return scaffold.init(context.snapshot, self.preset, context.now.date(), force=self.force)
-
-
 class Migrate(Write):
     """Refresh the skeleton to this version."""
 

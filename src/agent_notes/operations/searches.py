@@ -11,7 +11,7 @@ from agent_notes.base.errors import CannotRun
 from agent_notes.base.steps import finish
 from agent_notes.base.wording import count
 from agent_notes.operations.declaration import Context, NoteName, Query, Reading
-from agent_notes.retrieval import queries, reasons, showing
+from agent_notes.retrieval import elsewhere, queries, reasons, showing
 from agent_notes.retrieval.results import Results, format_result, format_row
 from agent_notes.retrieval.showing import Shown
 
@@ -55,7 +55,7 @@ class Recall(_NoteQuery):
 
     def _recall(self, context: Context, semantic: bool | None, model: str | None) -> Results:
         """Rank the rejections. Where `semantic` or `model` is None, the settings decide it."""
-        return queries.recall(
+        found = queries.recall(
             context.snapshot,
             self.text,
             self.limit,
@@ -63,7 +63,11 @@ class Recall(_NoteQuery):
             by_meaning=semantic,
             model=model,
             workers=context.workers,
+            progress=context.progress,
         )
+        if not found:
+            found.advice += _suggest_others(context, "recall", self.text, self.archived)
+        return found
 
 
 class RecallWithModel(Recall):
@@ -89,9 +93,18 @@ class Search(_NoteQuery):
 
     def run(self, context: Context) -> Results:
         filters = _as_list(self.lifecycle), _as_list(self.note_class)
-        return queries.search(
-            context.snapshot, self.text, *filters, self.limit, archived=self.archived, workers=context.workers
+        found = queries.search(
+            context.snapshot,
+            self.text,
+            *filters,
+            self.limit,
+            archived=self.archived,
+            workers=context.workers,
+            progress=context.progress,
         )
+        if not found:
+            found.advice += _suggest_others(context, "search", self.text, self.archived)
+        return found
 
 
 class Why(Query[Results]):
@@ -105,7 +118,18 @@ class Why(Query[Results]):
     def run(self, context: Context) -> Results:
         snapshot, code = context.snapshot, paths.as_list(self.path)
         steps = reasons.find_reasons(snapshot, code, self.limit, archived=self.archived, fork=context.workers)
-        return finish(steps, context.progress)
+        # Of a path, the other searches would match any part, such as `src`.
+        words = " ".join(
+            asked for asked in code if not re.search(r"[/\\]", asked) and not snapshot.exists(asked)
+        )
+        try:
+            found = finish(steps, context.progress)
+        except reasons.Unknown as error:
+            lines = [str(error), *_suggest_others(context, "why", words, self.archived)]
+            raise CannotRun("\n  ".join(lines)) from None
+        if not any(result.strong for result in found):
+            found.advice += _suggest_others(context, "why", words, self.archived)
+        return found
 
     def format_for_agent(self, result: Results) -> Reading:
         lines = [*reasons.format_reasons(result), *result.unread]
@@ -145,6 +169,10 @@ class Show(Query[Shown]):
     def format_for_agent(self, result: Shown) -> Reading:
         head = [format_result(result, excerpt=False), f"Linked from {count(len(result.links_in), 'page')}."]
         return Reading(result, head, [*result.text.splitlines(), *showing.format_links(result)])
+
+
+def _suggest_others(context: Context, asked: elsewhere.Asked, text: str, archived: bool) -> list[str]:
+    return list(elsewhere.suggest(context.snapshot, asked, text, archived=archived, workers=context.workers))
 
 
 def _as_list(names: str | Names) -> list[str]:

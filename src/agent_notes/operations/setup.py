@@ -6,8 +6,13 @@ from typing import Annotated, ClassVar
 from msgspec import Meta, field
 
 from agent_notes.base import paths
-from agent_notes.base.errors import BadFile, Refused
+from agent_notes.base.errors import BadFile, HasSkeleton, Refused
+from agent_notes.base.spelling import is_for_dsh, is_for_editor
+from agent_notes.documents import record_advice
 from agent_notes.edits.change import Change
+from agent_notes.edits.draft import Draft
+from agent_notes.files.snapshot import Snapshot
+from agent_notes.formats.notes import scaffold
 from agent_notes.operations.declaration import Context, Shell
 from agent_notes.operations.writing import FOR_PEOPLE, SET_UP, Ask, Write
 from agent_notes.setup import ci, dsh, skills
@@ -17,6 +22,40 @@ from agent_notes.setup.adoption import plans
 class _SetUp(Write):
     withheld: ClassVar[Mapping[Shell, str]] = SET_UP
     may_add_errors: ClassVar[bool] = True
+
+
+class Init(Write):
+    """Set up the notes folder."""
+
+    name = "notes-init"
+    label = "Set Up This Project"
+    withheld = FOR_PEOPLE
+    bypasses_editor = True
+    may_add_errors = True
+    preset: str | None = None
+    force: bool = False
+
+    def plan(self, context: Context) -> Change:
+        draft = Draft(context.snapshot)
+        try:
+            scaffold.init(draft, self.preset, context.now.date(), force=self.force)
+        except HasSkeleton as refusal:
+            lines = [str(refusal), *_describe_next_steps(context.snapshot, context.workers)]
+            raise HasSkeleton("\n  ".join(lines), is_ours=refusal.is_ours) from None
+        snapshot = draft.snapshot
+        draft.advice.append(scaffold.describe_first_steps(snapshot.dialect))
+        draft.advice += _describe_next_steps(snapshot, context.workers)
+        return draft.finish(f"Set up {snapshot.dialect.folder}")
+
+
+def _describe_next_steps(snapshot: Snapshot, workers: bool) -> list[str]:
+    """Return a sentence for each command that the project calls for, and that the reader can run."""
+    if is_for_editor() or is_for_dsh():
+        return record_advice.setup_advice(snapshot)
+    from agent_notes.setup import next_steps  # It takes 13 ms to import, and is seldom needed.
+
+    steps = next_steps.find(snapshot, workers=workers)
+    return [*map(str, steps), *record_advice.describe_unread_folders(snapshot)]
 
 
 class Adopt(_SetUp):

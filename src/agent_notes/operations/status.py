@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from msgspec import field, structs
 
+from agent_notes.base.errors import CannotRun
 from agent_notes.base.steps import unless_long
 from agent_notes.base.wording import Style, count, printable, shortened, unstyled
 from agent_notes.check import report
@@ -74,11 +75,14 @@ class ShowStatus(Query[Status]):
 
 
 def _count_stale_mentions(context: Context) -> int | None:
-    """Return the number of stale mentions, or None if that would take a first reading of a long history."""
+    """Return the number of stale mentions, or None if a long history or vast code is unread."""
     snapshot = context.snapshot
     steps = stale.find_all(snapshot, fork=context.workers)
     most = sys.maxsize if history.is_mostly_cached(snapshot) else 0
-    found = unless_long(steps, most, history.TASK, context.progress)
+    try:
+        found = unless_long(steps, most, history.TASK, context.progress)
+    except CannotRun:  # The code is past a limit, as `an stale` will say. The rest still stands.
+        return None
     return None if found is None else len(stale.to_mentions(snapshot, found[0]))
 
 

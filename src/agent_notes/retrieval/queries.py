@@ -7,7 +7,7 @@ from itertools import islice
 
 from agent_notes.base.errors import CannotRun
 from agent_notes.base.spelling import command
-from agent_notes.base.steps import finish
+from agent_notes.base.steps import Progress, finish
 from agent_notes.base.wording import printable, suggest
 from agent_notes.config.dialect import Lifecycle
 from agent_notes.documents import decision_records, packages, record_advice, scope
@@ -28,11 +28,12 @@ def recall(
     by_meaning: bool | None = None,
     model: str | None = None,
     workers: bool = False,
+    progress: Progress | None = None,
 ) -> Results:
     """Return the rejected ideas and the logged decisions that are closest to `text`, best first."""
     validate_query(snapshot, limit)
     wanted = parse_lifecycles((), archived)
-    hits = finish(ranking.rank_rejections(snapshot, _require_text(text), wanted, fork=workers))
+    hits = finish(ranking.rank_rejections(snapshot, _require_text(text), wanted, fork=workers), progress)
     hits, advice = semantic.rerank(snapshot, text, hits, by_meaning, model)
     decided = logged.search_logs(snapshot, text, ranking.MIN_QUERY_TERMS)
     merged = _merge_by_score(build_rejection_results(snapshot, hits), decided)
@@ -58,12 +59,15 @@ def search(
     *,
     archived: bool = False,
     workers: bool = False,
+    progress: Progress | None = None,
 ) -> Results:
     """Return the notes and the logged decisions on the topic of `text` that pass the filters, best first."""
     validate_query(snapshot, limit, classes)
     wanted = parse_lifecycles(lifecycles, archived)
     ranked_lifecycles = {*wanted, *ranking.ACTIVE}
-    hits = finish(ranking.rank_by_topic(snapshot, _require_text(text), ranked_lifecycles, fork=workers))
+    hits = finish(
+        ranking.rank_by_topic(snapshot, _require_text(text), ranked_lifecycles, fork=workers), progress
+    )
     chosen = ((hit, notes.read(snapshot, hit.path)) for hit in hits if _is_wanted(hit.place, wanted, classes))
     readable = ((hit, note) for hit, note in chosen if note)
     found = (build_result(note, excerpts.quote_best_match(note, text), hit.score) for hit, note in readable)

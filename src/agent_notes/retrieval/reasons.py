@@ -30,6 +30,11 @@ _MAX_DECLARERS = 5
 _UNDECIDED = (Lifecycle.PROPOSED, Lifecycle.UNKNOWN)
 
 NONE_KNOWN = "No decision is known for this."
+_NOT_LINKED = "No other note links to it."
+
+
+class Unknown(CannotRun):
+    """What `why` was asked about is neither a file nor a name in the code."""
 
 
 def find_reasons(
@@ -61,7 +66,7 @@ def find_reasons(
         answer.unread += packages.advice(snapshot)
     main_files = (companions.main_file(snapshot, path) for path in from_root)
     if not answer and all(main in places.notes(snapshot) for main in main_files):
-        answer.advice.append("No other note links to it.")
+        answer.advice.append(_NOT_LINKED)
     return answer
 
 
@@ -74,10 +79,10 @@ def format_reasons(found: Results, style: Style = unstyled) -> Iterator[str]:
 
 
 def summarize(found: Results) -> str:
-    """Return a sentence that counts the strong results. If there are none, return the advice or say so."""
+    """Return a sentence that counts the strong results. If there are none, say so, with any advice."""
     if strong := sum(result.strong for result in found):
         return f"{count(strong, 'note')} with strong evidence."
-    return " ".join(found.advice) or NONE_KNOWN
+    return _NOT_LINKED if _NOT_LINKED in found.advice else " ".join([NONE_KNOWN, *found.advice])
 
 
 def find_strong_results(
@@ -218,8 +223,8 @@ def _find_for_missing_path(
     guess = nearest(path, namesakes, 0.1) or nearest(path, all_files(snapshot)) or _guess_path(snapshot, path)
     guess = f"{guess}, as seen from the root" if guess and path.endswith(f"/{guess}") else guess
     what = "is neither a file nor a name in the code" if name_match else "does not exist"
-    advice = f"; did you mean {guess}?" if guess else ", and no note speaks of it"
-    raise CannotRun(f"{path} {what}{advice}")
+    advice = f"; did you mean {guess}?" if guess else ", and no note quotes it"
+    raise Unknown(f"{path} {what}{advice}")
 
 
 def _has_file_suffix(snapshot: Snapshot, asked: str) -> bool:

@@ -86,9 +86,8 @@ class Store(Generic[E]):
         def analyse_batch(batch: list[str]) -> dict[str, bytes]:
             """Map each path to its encoded value, which is None if the note cannot be read."""
             read = ((path, notes.read(snapshot, path)) for path in batch)
-            return {
-                path: msgspec.msgpack.encode(self._analyse(note) if note else None) for path, note in read
-            }
+            analysed = ((path, self._analyse(note) if note else None) for path, note in read)
+            return {path: msgspec.msgpack.encode(value) for path, value in analysed}
 
         def keep(values: dict[str, bytes]) -> None:
             known.update((os.fsencode(path), (stamps[path], msgspec.Raw(values[path]))) for path in values)

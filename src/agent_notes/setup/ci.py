@@ -60,6 +60,14 @@ def top_and_folder(root: StrPath | None) -> tuple[str, str]:
     return top, folder
 
 
+def service_without_job(root: str) -> Service:
+    """Return the repository's CI service, or `none` if it has none or that has this project's job already."""
+    top, folder = top_and_folder(root)
+    snapshot, name = Snapshot.open(top, cache=False), _job_name(folder)
+    has_job = snapshot.exists(f".github/workflows/{name}.yml") or snapshot.exists(f".gitlab/{name}.yml")
+    return "none" if has_job else _detect_service(snapshot)
+
+
 def plan_job(
     snapshot: Snapshot,
     *,

@@ -7,13 +7,12 @@ import re
 from string import Template
 
 from agent_notes.base import resources
-from agent_notes.base.errors import CannotRun, Refused
+from agent_notes.base.errors import CannotRun, HasSkeleton, Refused
 from agent_notes.base.spelling import command, is_for_dsh, is_for_editor, unless_in_editor
 from agent_notes.base.version import VERSION
 from agent_notes.base.wording import suggest
 from agent_notes.config import presets, settings
 from agent_notes.config.dialect import Dialect, Lifecycle
-from agent_notes.documents import record_advice
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
 from agent_notes.files.snapshot import Snapshot
@@ -32,21 +31,14 @@ _WORDS = {
 }
 
 
-def init(snapshot: Snapshot, preset: str | None, today: datetime.date, *, force: bool) -> Change:
-    """Plan to set a project up: the skeleton, the folders, and a first note if it has none."""
-    draft = Draft(snapshot)
+def init(draft: Draft, preset: str | None, today: datetime.date, *, force: bool) -> None:
+    """Set a project up on `draft`: the skeleton, the folders, and a first note if it has none."""
     if preset is not None:
         _write_preset_setting(draft, preset)
     dialect = draft.snapshot.dialect
-    if snapshot.layout.entry(_readme_path(dialect)) and not force:
-        message = f"{_readme_path(dialect)} exists, so this project is set up already. "
-        message += f"{command('migrate')} refreshes the skeleton"
-        if is_for_editor():
-            raise Refused(message)
-        raise Refused(
-            f"{message}, and {command('init --force')} overwrites it. "
-            f"To give a package notes of its own, run {command('init --root .')} in it"
-        )
+    if draft.base.layout.entry(_readme_path(dialect)) and not force:
+        is_ours = bool(draft.base.layout.entry(pin.PATH))
+        raise HasSkeleton(_describe_existing_skeleton(dialect, is_ours=is_ours), is_ours=is_ours)
     has_notes = bool(places.candidates(draft.snapshot))
     _write_skeleton(draft, force=force)
     for lifecycle in lookup.UNSEALED:
@@ -56,19 +48,33 @@ def init(snapshot: Snapshot, preset: str | None, today: datetime.date, *, force:
                 draft.create(f"{folder}/.gitkeep", "")
     if not has_notes:
         _create_first_note(draft, today)
-    draft.advice += (_describe_next_steps(dialect), *record_advice.setup_advice(draft.base))
-    return draft.finish(f"Set up {dialect.folder}")
 
 
-def _describe_next_steps(dialect: Dialect) -> str:
+def _describe_existing_skeleton(dialect: Dialect, *, is_ours: bool) -> str:
+    message = f"{_readme_path(dialect)} exists, so this project is set up already. "
+    message += f"{command('migrate')} refreshes the skeleton"
+    if is_for_editor():
+        return message
+    if not is_ours:
+        return (
+            f"{_readme_path(dialect)} exists, so this project is set up already, and {command('verify')} "
+            f"works as it is. {command('migrate')} would add the rest of the skeleton, and keep your files."
+        )
+    return (
+        f"{message}, and {command('init --force')} overwrites it. "
+        f"To give a package notes of its own, run {command('init --root .')} in it."
+    )
+
+
+def describe_first_steps(dialect: Dialect) -> str:
+    """Return the sentence that tells the user of a new skeleton what to do first."""
     if is_for_editor():
         return f"Next: commit this, and write a note with {command('new')}."
     if is_for_dsh():
         steps = f"ask the agent to write a note with {command('new')}"
-    else:
-        first_note = command(f'new "Your first decision"{_class_option(dialect)}')
-        steps = f"write a note with {first_note}, connect your coding agent with {command('setup')}"
-    return f"Next: commit this, {steps}, and add the check to CI with {command('ci-setup')}."
+        return f"Next: commit this, {steps}, and add the check to CI with {command('ci-setup')}."
+    first_note = command(f'new "Your first decision"{_class_option(dialect)}')
+    return f"Next: commit this, and write a note with {first_note}."
 
 
 def migrate(snapshot: Snapshot, *, force: bool) -> Change:

@@ -32,6 +32,14 @@ class SetupRecord(Struct):
     """The folders that were made for our files."""
 
 
+def hosts_not_set_up(snapshot: Snapshot) -> list[str]:
+    """Return the hosts that the project shows signs of, and that have not been set up."""
+    done = _read_record(snapshot).hosts
+    return [
+        name for name, host in HOSTS.items() if name not in done and any(map(snapshot.exists, host.signs))
+    ]
+
+
 def wire(snapshot: Snapshot, names: Sequence[str]) -> Change:
     """Plan to set up the named hosts or, if none is named, those that the project shows signs of."""
     if not scope.has_decisions(snapshot):
