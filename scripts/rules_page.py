@@ -1,8 +1,6 @@
 """Writes docs/rules.md from the rules' docstrings."""
 
 import itertools
-import re
-import textwrap
 from pathlib import Path
 
 import agent_notes
@@ -14,8 +12,8 @@ _HEAD = """\
 
 <!-- Written by scripts/rules_page.py from the rules' docstrings. -->
 
-`an explain RULE` prints the same text. The [settings](settings.md) can change any level. \
-A hint appears only in an editor."""
+`an explain RULE` gives the reason for each, and an example. \
+The [settings](settings.md) can change any level. A hint appears only in an editor."""
 
 
 def text() -> str:
@@ -23,14 +21,8 @@ def text() -> str:
     for gate, rules in itertools.groupby(agent_notes.explain(), lambda rule: rule.id.partition("/")[0]):
         parts.append(f"## {gate}")
         for rule in rules:
-            parts += [f"### {rule.id}", f"*{rule.severity.capitalize()}.* {_unwrapped(rule.text)}"]
+            parts += [f"### {rule.id}", f"*{rule.severity.capitalize()}.* {rule.summary}"]
     return "\n\n".join(parts) + "\n"
-
-
-def _unwrapped(docstring: str) -> str:
-    """A docstring's prose is wrapped, and it ends in an indented example."""
-    prose, example = re.split(r"\n\n(?=    )", docstring, maxsplit=1)
-    return re.sub(r"(?<=.)\n(?=.)", " ", prose) + f"\n\n```text\n{textwrap.dedent(example)}\n```"
 
 
 if __name__ == "__main__":
