@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Iterable
 
+from agent_notes.documents import decision_records
 from agent_notes.files import git
 from agent_notes.files.snapshot import Snapshot, per_snapshot
 from agent_notes.formats.notes import places
@@ -12,7 +13,10 @@ from agent_notes.formats.notes import places
 @per_snapshot
 def of_notes(snapshot: Snapshot) -> str:
     """Return a stamp that changes when any note's file is written, added or removed."""
-    return _hash_write_times(snapshot.root, places.notes(snapshot))
+    # To tell exactly which pages are notes would cost more than to look at a few others too.
+    translated = tuple(f".{tag}.md" for tag in snapshot.dialect.translations)
+    pages = [*places.pages(snapshot), *decision_records.pages(snapshot)]
+    return _hash_write_times(snapshot.root, (path for path in pages if not path.endswith(translated)))
 
 
 def of_work_tree(root: str) -> str:

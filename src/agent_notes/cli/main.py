@@ -3,11 +3,11 @@
 import contextlib
 import gc
 import io
+import os
 import sys
 from typing import NoReturn
 
 from agent_notes.base.errors import Error, Refused
-from agent_notes.cli import output
 
 
 def main() -> NoReturn:
@@ -34,10 +34,10 @@ def main() -> NoReturn:
 def _run(arguments: list[str]) -> NoReturn:
     """Run the command that `arguments` name. A host's hook, which runs at each tool call, needs no parser."""
     if arguments[:1] == ["hook"]:
-        from agent_notes.cli import host_events  # It takes 3 ms to import, which any other command saves.
+        from agent_notes.cli import host_events  # It takes 4 ms to import, which any other command saves.
 
         if host_events.answer_if_plain(arguments[1:]):
-            sys.exit(0)
+            os._exit(0)  # All is written, and to take the interpreter down would add 4 ms.
     from agent_notes.cli.group import an  # Click takes 20 ms to import, a fifth of a quiet hook.
 
     # On Windows click would expand variables, `~` and globs, even in an argument that was quoted.
@@ -46,6 +46,8 @@ def _run(arguments: list[str]) -> NoReturn:
 
 def _fail(label: str, message: str, status: int) -> NoReturn:
     """Print an error, drop any output that is still waiting, and exit with `status`."""
+    from agent_notes.cli import output  # It takes 20 ms to import, and longer at the collector's usual pace.
+
     with contextlib.suppress(OSError):
         output.complain(label, message)
     output.discard_stdout()
