@@ -23,7 +23,9 @@ def at_a_terminal(project, answers):
     """Run `an init` with these answers typed ahead, and return its exit status and its questions."""
     screen, terminal = os.openpty()
     os.write(screen, answers.encode())
-    done = subprocess.run([*AN, "init"], cwd=project.root, stdin=terminal, stderr=terminal, timeout=60)
+    done = subprocess.run(
+        [*AN, "init"], cwd=project.root, stdin=terminal, stdout=terminal, stderr=terminal, timeout=60
+    )
     os.close(terminal)
     shown = b""
     with open(screen, "rb", buffering=0) as file, pytest.raises((OSError, EOFError)):
@@ -95,3 +97,38 @@ def test_a_project_with_a_readme_of_its_own_is_offered_the_rest(empty):
     assert (at_a_terminal(empty, "n\n"), empty.files()) == ((1, ["adopt"]), before)
     assert at_a_terminal(empty, "y\n") == (0, ["adopt"])
     assert (empty.errors(), empty.read(README)) == ([], "# Ours\n")
+
+
+@posix_only
+def test_the_end_of_input_stops_the_questions_and_keeps_the_skeleton(empty):
+    empty.write("CLAUDE.md", "").write(".gitlab-ci.yml", "").commit()
+    assert at_a_terminal(empty, "\x04") == (0, ["setup claude"])
+    assert (empty / README).exists()
+
+
+def test_outside_git_it_says_to_start_a_repository(empty):
+    assert "Next: run `git init`, commit this" in empty.an("init").stderr
+
+
+def test_adopting_learns_the_wrapping_of_a_teams_only_page(empty):
+    empty.write("README.md", "# App\n\nIt is\nwrapped.\n\nSo is\nthis.\n").commit()
+    assert named(empty.an("init").stderr) == ["adopt"]
+    empty.an("adopt")
+    assert empty.replace("README.md", "It is", "It was").errors() == []
+
+
+def test_setting_an_agent_up_names_what_git_would_leave_out(empty):
+    empty.write(".gitignore", ".agents/skills/\n").commit()
+    empty.an("init")
+    assert "`git add -f`:\n  .agents/skills/" in empty.an("setup", "codex").stderr
+    assert "git add -f" not in empty.write(".gitignore", "").an("setup", "claude").stderr
+
+
+def test_an_imported_record_is_a_move_to_the_review_and_keeps_its_number(empty):
+    empty.write("docs/adr/0008-use-sqlite.md", ADR.replace("# 1.", "# 8.")).commit(date="2018-08-08T12:00")
+    empty.an("init")
+    empty.commit()
+    empty.an("import", "docs/adr")
+    assert [(note["change"], note["undoes"]) for note in empty.json("review")["notes"]] == [("moved", "")]
+    empty.an("new", "Use 8 workers", "--class", "feature")
+    assert {empty.json("show", name)["title"] for name in ("8", "ADR-8")} == {"ADR-0008: Use SQLite"}

@@ -25,7 +25,8 @@ def init(preset: str | None, force: bool, dry_run: bool, root: str | None, outpu
     Writes the notes folder, and names the next commands for the project's notes, ADRs, coding agents and
     CI service. On a terminal it offers to run each. Otherwise it runs none.
     """
-    may_ask = not dry_run and output_format == "text" and sys.stdin.isatty() and sys.stderr.isatty()
+    streams = (sys.stdin, sys.stdout, sys.stderr)
+    may_ask = not dry_run and output_format == "text" and all(stream.isatty() for stream in streams)
     try:
         done = agent_notes.init(root, preset=preset, force=force, dry_run=dry_run, workers=True)
     except HasSkeleton as refusal:
@@ -44,7 +45,13 @@ def _offer_next_steps(root: str | None) -> bool:
     has_run = False
     for step in agent_notes.next_steps(root, workers=True):
         name, *arguments = step.arguments
-        if click.confirm(f"\nRun {printable(command(name, *arguments))}?", default=step.is_advised, err=True):
+        question = f"\nRun {printable(command(name, *arguments))}?"
+        try:
+            is_agreed = click.confirm(question, default=step.is_advised, err=True)
+        except click.Abort:
+            output.say("\nWhat was written stays. You can run the other commands at any time.")
+            break
+        if is_agreed:
             has_run = True
             _run(name, arguments)
     return has_run

@@ -136,13 +136,17 @@ def _pair_versions(
     for path in sorted(old.keys() & new.keys()):
         yield old.pop(path), new.pop(path)
     renames = {edit.old_path: edit.new_path for edit in pages}
+    has_lost_records = any(place.is_record for place in old.values())
+    by_title = {notes.title_of(after, path): path for path in new} if has_lost_records else {}
     for path, place in old.items():
         # A note keeps its file's name through every transition.
         namesake = next((other for other in new if _is_same_name(path, other)), None)
         renamed = renames.get(path) or ""
         # Notes are short and share a skeleton, so git may take an unrelated new one for a deleted one.
         is_renamed = renamed in new and _is_same_note(notes.read(before, path), notes.read(after, renamed))
-        yield place, new.pop(namesake or (renamed if is_renamed else ""), None)
+        # An import renames a record and rewrites its form, but keeps its title.
+        imported = by_title.get(notes.title_of(before, path), "") if place.is_record else ""
+        yield place, new.pop(namesake or (renamed if is_renamed else imported), None)
     yield from ((None, place) for place in new.values())
 
 

@@ -65,8 +65,7 @@ class Recall(_NoteQuery):
             workers=context.workers,
             progress=context.progress,
         )
-        if not found:
-            found.advice += _suggest_others(context, "recall", self.text, self.archived)
+        found.advice += _suggest_others(context, "recall", self.text, self.archived, has_found=bool(found))
         return found
 
 
@@ -102,8 +101,7 @@ class Search(_NoteQuery):
             workers=context.workers,
             progress=context.progress,
         )
-        if not found:
-            found.advice += _suggest_others(context, "search", self.text, self.archived)
+        found.advice += _suggest_others(context, "search", self.text, self.archived, has_found=bool(found))
         return found
 
 
@@ -171,8 +169,16 @@ class Show(Query[Shown]):
         return Reading(result, head, [*result.text.splitlines(), *showing.format_links(result)])
 
 
-def _suggest_others(context: Context, asked: elsewhere.Asked, text: str, archived: bool) -> list[str]:
-    return list(elsewhere.suggest(context.snapshot, asked, text, archived=archived, workers=context.workers))
+def _suggest_others(
+    context: Context, asked: elsewhere.Asked, text: str, archived: bool, *, has_found: bool = False
+) -> list[str]:
+    """Return the advice on other searches. The words of a file's path find something only by chance."""
+    snapshot, workers = context.snapshot, context.workers
+    if not has_found:
+        return list(elsewhere.suggest(snapshot, asked, text, archived=archived, workers=workers))
+    if "." in text and snapshot.exists(text):
+        return list(elsewhere.suggest_why(snapshot, text, archived=archived, workers=workers))
+    return []
 
 
 def _as_list(names: str | Names) -> list[str]:

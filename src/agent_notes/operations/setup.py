@@ -43,7 +43,7 @@ class Init(Write):
             lines = [str(refusal), *_describe_next_steps(context.snapshot, context.workers)]
             raise HasSkeleton("\n  ".join(lines), is_ours=refusal.is_ours) from None
         snapshot = draft.snapshot
-        draft.advice.append(scaffold.describe_first_steps(snapshot.dialect))
+        draft.advice.append(scaffold.describe_first_steps(snapshot))
         draft.advice += _describe_next_steps(snapshot, context.workers)
         return draft.finish(f"Set up {snapshot.dialect.folder}")
 

@@ -10,6 +10,7 @@ from agent_notes.base.steps import finish
 from agent_notes.base.wording import count, printable
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.retrieval import queries, reasons
+from agent_notes.source import names
 
 Asked = Literal["recall", "search", "why"]
 
@@ -21,18 +22,24 @@ def suggest(snapshot: Snapshot, asked: Asked, text: str, *, archived: bool, work
     text = " ".join(text.split())
     if not text:
         return
-
-    def spell(name: Asked) -> str:
-        return printable(command(name, text) if len(text) <= _MAX_QUOTED_LENGTH else command(name))
-
-    if asked != "why" and " " not in text:
-        with contextlib.suppress(CannotRun):  # It is neither a file nor a name in the code.
-            found = finish(reasons.find_reasons(snapshot, [text], None, archived=archived, fork=workers))
-            if strong := sum(result.strong for result in found):
-                yield f"{spell('why')} finds {count(strong, 'note')} behind that code."
+    if asked != "why":
+        yield from suggest_why(snapshot, text, archived=archived, workers=workers)
     if asked != "search" and queries.search(snapshot, text, (), (), 1, archived=archived, workers=workers):
-        yield f"{spell('search')} finds notes with those words."
+        yield f"{_spell('search', text)} finds notes with those words."
     if asked == "recall":
         return
     if queries.recall(snapshot, text, 1, archived=archived, by_meaning=False, workers=workers):
-        yield f"{spell('recall')} finds a rejected idea with those words."
+        yield f"{_spell('recall', text)} finds a rejected idea with those words."
+
+
+def suggest_why(snapshot: Snapshot, text: str, *, archived: bool, workers: bool) -> Iterator[str]:
+    """Yield a sentence if `text` is a file or a compound name, and `why` has a strong result for it."""
+    if snapshot.exists(text) or (" " not in text and names.is_compound(text)):
+        with contextlib.suppress(CannotRun):  # The code has no such name.
+            found = finish(reasons.find_reasons(snapshot, [text], None, archived=archived, fork=workers))
+            if strong := sum(result.strong for result in found):
+                yield f"{_spell('why', text)} finds {count(strong, 'note')} behind that code."
+
+
+def _spell(search: Asked, text: str) -> str:
+    return printable(command(search, text) if len(text) <= _MAX_QUOTED_LENGTH else command(search))

@@ -222,9 +222,9 @@ def _find_for_missing_path(
         return [NearbyNote(1, note.path, note.place, True, reason, paths.name(path)) for note in naming]
     guess = nearest(path, namesakes, 0.1) or nearest(path, all_files(snapshot)) or _guess_path(snapshot, path)
     guess = f"{guess}, as seen from the root" if guess and path.endswith(f"/{guess}") else guess
-    what = "is neither a file nor a name in the code" if name_match else "does not exist"
+    what = "is neither a file nor a name in the code" if name_match or " " in asked else "does not exist"
     advice = f"; did you mean {guess}?" if guess else ", and no note quotes it"
-    raise Unknown(f"{path} {what}{advice}")
+    raise Unknown(f"`{path}` {what}{advice}" if " " in path else f"{path} {what}{advice}")
 
 
 def _has_file_suffix(snapshot: Snapshot, asked: str) -> bool:

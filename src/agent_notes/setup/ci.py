@@ -9,7 +9,7 @@ from typing import Literal
 from agent_notes.base import paths, resources
 from agent_notes.base.errors import CannotRun, Refused
 from agent_notes.base.paths import StrPath
-from agent_notes.base.spelling import command, is_for_dsh
+from agent_notes.base.spelling import command
 from agent_notes.base.wording import printable, without_credentials
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
@@ -93,11 +93,11 @@ def plan_job(
             "with `git+` in front of a repository's."
         )
     elif not requirement:
-        naming = command("ci-setup --from SOURCE") if is_for_dsh() else "--from SOURCE"
         draft.advice.append(
             "CI needs to know where to install Agent Notes from, since it is not on PyPI. "
             f"Set AN_SOURCE, {_WHERE_VARIABLES_ARE[service]}, "
-            f"to `git+` and the URL of its repository. {naming} writes it into the job instead."
+            f"to `git+` and the URL of its repository. To have it written into the job instead, "
+            f"delete the job and run {command('ci-setup --from SOURCE')}."
         )
     elif re.match(r"(?:git\+)?file:|/", requirement):
         draft.advice.append(f"The job installs from {requirement}, which must be reachable where CI runs.")

@@ -71,7 +71,7 @@ def _for_notes(snapshot: Snapshot, workers: bool) -> Iterator[Step]:
     # A broken guard is a fault in the code, and no habit.
     habits = (finding for finding in findings if finding.excusable and not finding.is_counted)
     if errors := sum(finding.severity == "error" for finding in habits):
-        effect = f"learns your habits and sets the {count(errors, 'error')} of today aside. It edits no note."
+        effect = f"sets aside {count(errors, 'error')} that your notes and docs have, and edits none of them."
         yield Step(("adopt",), effect)
 
 
@@ -93,7 +93,8 @@ def _for_records(snapshot: Snapshot) -> Iterator[Step]:
         if number := sum(paths.within(path, folder) for path in places.records(snapshot)):
             named = os.path.relpath(snapshot.disk.absolute_path(folder)).replace(os.sep, "/")
             effect = (
-                f"would move the {count(number, 'record')} there and rewrite them as notes. "
-                f"You need not: they are read as they are, as {command('list')} shows."
+                f"is optional, since the {count(number, 'record')} there can be read as they are: "
+                f"see {command('list')}. It would make notes of them, and rewrite their paths in every file "
+                "that has one. Commit first, and try it with `--dry-run`."
             )
             yield Step(("import", named), effect, is_advised=False)

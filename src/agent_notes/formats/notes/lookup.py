@@ -88,9 +88,13 @@ def _lookup_name(path: str) -> str:
 
 
 def _find_by_number(snapshot: Snapshot, name: str) -> list[str]:
-    """Return the paths of the decision records that a name such as `7` or `adr-0007` means."""
+    """Return the paths of the records, imported or not, that a name such as `7` or `adr-0007` means."""
     digits = re.fullmatch(r"(?:[a-z-]*adr[-_ ]?)?(\d{1,5})", name)
-    return decision_records.with_number(snapshot, int(digits[1])) if digits else []
+    if not digits:
+        return []
+    imported = re.compile(rf"adr-0*{int(digits[1])}-")
+    filed = [path for path in places.filed(snapshot) if imported.match(note_names.slug(path))]
+    return decision_records.with_number(snapshot, int(digits[1])) or filed
 
 
 def _find_by_title(snapshot: Snapshot, title: str) -> list[str]:

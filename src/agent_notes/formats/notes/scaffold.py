@@ -15,11 +15,13 @@ from agent_notes.config import presets, settings
 from agent_notes.config.dialect import Dialect, Lifecycle
 from agent_notes.edits.change import Change
 from agent_notes.edits.draft import Draft
+from agent_notes.files.document import Document
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import filing, lookup, pin, places, skeleton, starting
 from agent_notes.markdown import text
 
 _STAMP = "\n<!-- Written by `an`. `an migrate` updates this file until you edit it. {} -->\n"
+_FIRST_NOTE = "keep-agent-notes"
 _WORDS = {
     "en": {
         "classes": "The classes are {}.",
@@ -57,8 +59,8 @@ def _describe_existing_skeleton(dialect: Dialect, *, is_ours: bool) -> str:
         return message
     if not is_ours:
         return (
-            f"{_readme_path(dialect)} exists, so this project is set up already, and {command('verify')} "
-            f"works as it is. {command('migrate')} would add the rest of the skeleton, and keep your files."
+            f"{_readme_path(dialect)} exists, so this project is set up already, and needs no skeleton. "
+            f"{command('migrate')} would add the rest of ours, and keep your files."
         )
     return (
         f"{message}, and {command('init --force')} overwrites it. "
@@ -66,15 +68,16 @@ def _describe_existing_skeleton(dialect: Dialect, *, is_ours: bool) -> str:
     )
 
 
-def describe_first_steps(dialect: Dialect) -> str:
+def describe_first_steps(snapshot: Snapshot) -> str:
     """Return the sentence that tells the user of a new skeleton what to do first."""
     if is_for_editor():
         return f"Next: commit this, and write a note with {command('new')}."
     if is_for_dsh():
         steps = f"ask the agent to write a note with {command('new')}"
         return f"Next: commit this, {steps}, and add the check to CI with {command('ci-setup')}."
-    first_note = command(f'new "Your first decision"{_class_option(dialect)}')
-    return f"Next: commit this, and write a note with {first_note}."
+    first_note = command(f'new "Your first decision"{_class_option(snapshot.dialect)}')
+    saving = "commit this" if snapshot.checkout.has_git else "run `git init`, commit this"
+    return f"Next: {saving}, and write a note with {first_note}."
 
 
 def migrate(snapshot: Snapshot, *, force: bool) -> Change:
@@ -138,6 +141,11 @@ def _stamp_for(body: str) -> str:
     return _STAMP.format(hashlib.sha256(body.strip().encode()).hexdigest()[:12])
 
 
+def wrote(document: Document) -> bool:
+    """Return whether `an init` wrote a page, which therefore says nothing of the team's own habits."""
+    return _is_unedited(document.data) or document.path.endswith(f"{_FIRST_NOTE}.md")
+
+
 def _is_unedited(data: bytes | None) -> bool:
     """Return whether a file still matches the hash in its closing comment."""
     content = text.decode_for_search(data).rstrip()
@@ -189,5 +197,5 @@ def _create_first_note(draft: Draft, today: datetime.date) -> None:
     # A section that only this dialect requires is filled too, so that the new project verifies clean.
     bodies = dict.fromkeys(skeleton.section_names(dialect, Lifecycle.IMPLEMENTED), title) | bodies
     note_class = "process" if "process" in dialect.classes else next(iter(dialect.classes), "")
-    path = filing.new_path(snapshot, title, note_class, Lifecycle.IMPLEMENTED, "keep-agent-notes", today)
+    path = filing.new_path(snapshot, title, note_class, Lifecycle.IMPLEMENTED, _FIRST_NOTE, today)
     starting.create_note(draft, path, title, bodies, today)

@@ -55,7 +55,7 @@ def adopt(snapshot: Snapshot, workers: bool) -> Change:
     if draft.review:
         advice.append("A broken seal or an unresolved merge cannot be excused; mend what is listed above.")
     elif not is_for_editor():
-        advice.append("Next: `an verify`, then `an setup` and `an ci-setup`.")
+        advice.append("Next: commit this. From then on, `an verify` reports only what is new.")
     return draft.finish("Adopt the existing notes")
 
 

@@ -24,7 +24,7 @@ from agent_notes.config.dialect import (
 from agent_notes.documents import scope
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.formats.notes import note as notes
-from agent_notes.formats.notes import places, sections
+from agent_notes.formats.notes import places, scaffold, sections
 from agent_notes.formats.notes.note import Note
 from agent_notes.formats.prose import wrap
 from agent_notes.setup.adoption.habit import Habit, is_recurring, is_usual
@@ -239,9 +239,11 @@ def infer_exemption_date(snapshot: Snapshot) -> Iterator[Habit]:
 
 def infer_hard_wrapping(snapshot: Snapshot) -> Iterator[Habit]:
     """Yield a setting that turns the `wrap` gate off, if many of the pages are hard-wrapped."""
-    pages = list(filter(None, (scope.page(snapshot, path) for path in scope.pages(snapshot).files)))
+    in_scope = filter(None, (scope.page(snapshot, path) for path in scope.pages(snapshot).files))
+    pages = [page for page in in_scope if not scaffold.wrote(page.document)]
     wrapped = sum(len(list(wrap.paragraph.check(page))) > 1 for page in pages)
-    if wrapped > 1 and wrapped > _MIN_WRAPPED_SHARE * len(pages):
+    # One page makes no habit, unless it is all that the team has written.
+    if (wrapped > 1 or wrapped == len(pages)) and wrapped > _MIN_WRAPPED_SHARE * len(pages):
         comment = "Paragraphs are hard-wrapped. To stop that, remove this line and run `an fix`."
         yield Habit("rules.wrap", "off", comment)
 

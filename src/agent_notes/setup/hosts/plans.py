@@ -9,10 +9,11 @@ from msgspec import Struct, structs
 from agent_notes.base import paths
 from agent_notes.base.errors import BadFile, CannotRun
 from agent_notes.base.patterns import lazy_regex
-from agent_notes.base.wording import one_of, suggest
+from agent_notes.base.wording import listing, one_of, suggest
 from agent_notes.documents import scope
 from agent_notes.edits.change import Change, FileChange
 from agent_notes.edits.draft import Draft
+from agent_notes.files import git
 from agent_notes.files.snapshot import Snapshot
 from agent_notes.markdown import text
 from agent_notes.setup.hosts.parts import JsonSetting, Part, Traces, WholeFile
@@ -70,6 +71,10 @@ def wire(snapshot: Snapshot, names: Sequence[str]) -> Change:
         _write_changed_lines(draft, path, old, new)
     record.hosts, record.folders = sorted({*record.hosts, *chosen}), sorted(set(record.folders))
     _save_or_delete_record(draft, record)
+    if ignored := sorted(git.would_ignore(snapshot.root, record.files.keys() - snapshot.checkout.tracked)):
+        draft.advice.append(
+            f"Git ignores these, so your team gets them only by `git add -f`:{listing(ignored, 5)}"
+        )
     if not shutil.which("an"):
         draft.advice.append(
             "`an` is not on PATH, where the hosts look for it. Install it with `uv tool` or `pipx`."
