@@ -55,7 +55,7 @@ def test_only_a_command_that_has_no_tool_is_left_to_the_shell(monkeypatch):
     assert {it.split()[0] for it in spelled} - SCHEMAS.keys() == {"an", "/notes-init", "/ci-setup"}
     assert {it.removeprefix("an ") for it in spelled if it.startswith("an ")} == {
         *("adopt", "baseline list", "baseline prune", "ci-setup --from SOURCE", "init --root ."),
-        *("lane close --reopen", "lane folder", "migrate", "review --format json", "seal --amend", "setup"),
+        *("lane close --reopen", "lane folder", "migrate", "review --format json", "seal --amend"),
         "work init",
     }
 

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from agent_notes.base import paths, resources
 from agent_notes.documents import decision_records, scope
 from agent_notes.files.cache import CacheFile, source_digest
 from agent_notes.files.disk import Disk, EntryKind
@@ -97,7 +98,7 @@ class Passes:
 
 
 def _hash_setting(snapshot: Snapshot) -> bytes:
-    """Return a hash of what all batches rest on: the settings, git's names, and which files are what."""
+    """Return a hash of what all batches rest on: the settings and words, git's names, and which file is what."""
     kinds = (
         registry.checked_files(snapshot),
         scope.pages(snapshot).files,
@@ -107,6 +108,7 @@ def _hash_setting(snapshot: Snapshot) -> bytes:
         [format.name for format in registry.in_use(snapshot)],
         [ascii((snapshot.settings, snapshot.checkout.has_git, snapshot.checkout.prefix))],
         snapshot.checkout.entries_without_content(),
+        [resources.template("record-words.toml")],
     )
     return hashlib.sha1(b"\0\0".join(map(_join_paths, kinds)), usedforsecurity=False).digest()
 
@@ -117,23 +119,23 @@ def _hash_folder(snapshot: Snapshot, folder: str) -> bytes:
     if not isinstance(listing, dict):
         return listing.cause.encode()
     others = sorted(name for name, kind in listing.items() if kind is not EntryKind.FILE)
-    links = (f"{folder}/{name}".lstrip("/") for name in others if listing[name] is EntryKind.SYMLINK)
+    links = (paths.join(folder, name) for name in others if listing[name] is EntryKind.SYMLINK)
     names = [*sorted(listing), "/", *others, "/", *(f"{link}/{snapshot.layout.real(link)}" for link in links)]
     return hashlib.sha1(_join_paths(names), usedforsecurity=False).digest()
 
 
-def _hash_files(disk: Disk, paths: Sequence[str]) -> bytes:
+def _hash_files(disk: Disk, files: Sequence[str]) -> bytes:
     """Return one hash of these files' bytes, or for a file that cannot be read, of the reason."""
     digest = hashlib.sha1(usedforsecurity=False)
-    for file in map(disk.file, paths):
+    for file in map(disk.file, files):
         data = file.data if isinstance(file, Document) else ascii(file).encode()
         digest.update(b"%d\0" % len(data))
         digest.update(data)
     return digest.digest()
 
 
-def _join_paths(paths: Iterable[str]) -> bytes:
-    return os.fsencode("\0".join(paths))
+def _join_paths(names: Iterable[str]) -> bytes:
+    return os.fsencode("\0".join(names))
 
 
 def _split_paths(joined: bytes) -> list[str]:
