@@ -37,19 +37,10 @@ def measure(subject: Subject, rounds: int) -> Figures:
 def _commands(subject: Subject) -> dict[str, list[str]]:
     """The linters run their link rules alone, which is their fastest way to do a part of our job."""
     files, beside = subject.files, subject.root.parent
-    (beside / "lychee.toml").touch()
-    lychee = [
-        "lychee",
-        "-c",
-        str(beside / "lychee.toml"),
-        "--offline",
-        "--include-fragments",
-        "--no-progress",
-    ]
     rumdl = ["rumdl", "check", "--no-config", "--enable", "MD051,MD057"]
     move = ["move", subject.edited, subject.edited.replace(".md", "-moved.md")]
     return {
-        "lychee": [*lychee, *files],
+        "lychee": lychee(subject.root, files),
         "rumdl, cached": [*rumdl, "--cache-dir", str(beside / "rumdl"), *files],
         "rumdl `--no-cache`": [*rumdl, "--no-cache", *files],
         "mdsmith": ["mdsmith", "check", "-c", _links_only(subject.root), *files],
@@ -61,6 +52,13 @@ def _commands(subject: Subject) -> dict[str, list[str]]:
         "`an recall`, cached": ["an", "recall", _QUERY],
         "`an site`": ["an", "site"],
     }
+
+
+def lychee(root: Path, files: list[str]) -> list[str]:
+    """Return the command that checks the links of these files offline, whatever settings the project has."""
+    settings = root.parent / "lychee.toml"
+    settings.touch()
+    return ["lychee", "-c", str(settings), "--offline", "--include-fragments", "--no-progress", *files]
 
 
 def _links_only(root: Path) -> str:

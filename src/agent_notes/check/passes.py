@@ -98,7 +98,7 @@ class Passes:
 
 
 def _hash_setting(snapshot: Snapshot) -> bytes:
-    """Return a hash of what all batches rest on: the settings and words, git's names, and which file is what."""
+    """Return a hash of what all batches rest on: the settings, git's names, and which file is what."""
     kinds = (
         registry.checked_files(snapshot),
         scope.pages(snapshot).files,
