@@ -97,7 +97,7 @@ def measured(command: list[str], root: Path, stdin: bytes = b"") -> tuple[float,
             sizes = [member.memory_full_info() for member in (process, *process.children())]
             peak = max(peak, sum(getattr(size, "pss", size.rss) for size in sizes))
         with suppress(psutil.TimeoutExpired):  # To ask costs more as the process grows, and must not slow it.
-            process.wait(20 * (time.perf_counter() - asked))
+            process.wait(min(20 * (time.perf_counter() - asked), (asked - start) / 20))
     if process.returncode not in (0, 1) and command[0] == "an":
         raise SystemExit(f"{' '.join(command[:2])} exited with {process.returncode}")
     return time.perf_counter() - start, peak / 1e6

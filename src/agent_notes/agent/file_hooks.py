@@ -15,7 +15,6 @@ from agent_notes.base.spelling import command
 from agent_notes.base.wording import printable
 from agent_notes.documents import scope, seals
 from agent_notes.files.snapshot import Snapshot
-from agent_notes.lint.rules import fingerprint
 
 
 def root_of(file: str, working_folder: str) -> str:
@@ -54,7 +53,7 @@ def decisions(snapshot: Snapshot, file: StrPath, context: Context) -> str | None
     path = project_path(snapshot, file)
     if not _is_watched(snapshot, path) or not snapshot.layout.is_plain_file(path):
         return None
-    file_key = fingerprint(snapshot.root, path, stamps.of_notes(snapshot))
+    file_key = ascii((snapshot.root, path, stamps.of_notes(snapshot)))
     if context.has_heard(file_key) or context.is_spent("decisions"):
         return None
     from agent_notes.agent import bindings  # It takes 55 ms to import.
