@@ -1,12 +1,13 @@
 """This module reads a plain page, which the format makes of most notes, at a third of the parser's cost.
 
-Such a page has only headings, fenced code, tables, and paragraphs, quotes and list items of one line each,
-all unindented. Its links are of the simplest form. At anything else the parser takes the whole page.
+Such a page has only headings, fenced code, comments, tables, and paragraphs, quotes and list items of one
+line each, all unindented. Its links and anchors are of the simplest form. At anything else the parser takes
+the whole page.
 """
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import chain, takewhile
 
 from agent_notes.base.patterns import lazy_regex
 from agent_notes.markdown import destinations, slugs
@@ -14,9 +15,12 @@ from agent_notes.markdown.facts import Facts, Heading, Link, LinkKind
 from agent_notes.markdown.text import Span
 
 _LINE_START = lazy_regex(
-    r"""(?P<hashes>\#{1,6})\ (?P<title>(?!\s)(?:[^\\`*_~\[<&\#]++|`[^`\s][^`]*+(?<!\s)`(?!`))++)(?<!\s)\Z
+    r"""(?P<hashes>\#{1,6})\ (?!\s)
+        (?P<title>(?:[^\\`*_~\[<&\#]++|(?<=[^\W_])_(?=[^\W_])|`[^`\s][^`]*+(?<!\s)`(?!`))++)(?<!\s)\Z
       | (?P<fence>```)[^`]*\Z
+      | (?P<comment><!--)\x20
       | (?P<table>\|)
+      | <a\ id="(?P<anchor>[^"&<]++)"></a>\Z
       | (?:(?P<bullet>[-*+])\ |\d{1,9}(?P<dot>\.)\ |>\ )?
         (?:[A-Za-z(\["]|[^\x00-\x7f]|\d++[^.)]|\*\*?[^\s*]|`[^`])""",
     re.VERBOSE | re.ASCII,
@@ -35,7 +39,7 @@ class _NotPlain(Exception):
 def read(text: str, *, has_conflict_markers: bool) -> Facts | None:
     """Return the facts that the parser would give for a plain page, or None for any other."""
     links, headings, code, blocks = list[Link](), list[Heading](), list[tuple[int, int]](), list[int]()
-    lines = enumerate(text.split("\n"))
+    lines, anchors = enumerate(text.split("\n")), list[str]()
     open_list, last_prose = None, -2
     try:
         for number, line in lines:
@@ -43,19 +47,24 @@ def read(text: str, *, has_conflict_markers: bool) -> Facts | None:
                 continue
             if not (start := _LINE_START.match(line)):
                 return None
-            hashes, title, fence, table, bullet, dot = start.groups()
+            hashes, title, fence, comment, table, anchor, bullet, dot = start.groups()
             marker = bullet or dot
             if not marker or marker != open_list:
-                if last_prose == number - 1 and not (hashes or fence):  # It may continue the line above.
-                    return None
+                if last_prose == number - 1 and not (hashes or fence or comment):
+                    return None  # It may continue the line above.
                 blocks.append(number)
             open_list = marker
             if hashes:
                 headings.append(_build_heading(number, len(hashes), title))
             elif fence:
                 code.append((number, _read_fenced_code(lines)))
+            elif comment:
+                _skip_comment(line, lines)
             elif table:
                 _read_table(links, number, line, lines)
+            elif anchor:
+                last_prose = number
+                anchors.append(anchor)
             else:
                 last_prose = number
                 if "[" in line or "<" in line:
@@ -67,6 +76,7 @@ def read(text: str, *, has_conflict_markers: bool) -> Facts | None:
     return Facts(
         links=tuple(links),
         headings=tuple(headings),
+        anchors=tuple(anchors),
         code=tuple(code),
         blocks=tuple(blocks),
         has_conflict_markers=has_conflict_markers,
@@ -89,6 +99,17 @@ def _read_fenced_code(lines: _Lines) -> int:
             return number + 1
         if "```" in line:
             break
+    raise _NotPlain
+
+
+def _skip_comment(first: str, lines: _Lines) -> None:
+    """Consume the lines of a comment after its `first`. Nothing may follow it on its last line."""
+    for line in chain([first], (line for _, line in lines)):
+        _, end, rest = line.partition("-->")
+        if rest:
+            break
+        if end:
+            return
     raise _NotPlain
 
 
