@@ -247,7 +247,7 @@ def test_a_pull_request_is_compared_with_the_tip_that_it_was_merged_into(origin,
     origin.git("merge", "-q", "--no-ff", "-m", "Merge", "topic")
     origin.git("update-ref", "refs/pull/1/merge", "HEAD")
     event = Event("pull_request", "refs/pull/1/merge", base=lagging, head=origin.git("rev-parse", "topic"))
-    assert f"Seals are compared with {tip}" in job(ci.checkout(origin, event.ref), event).stderr
+    assert job(ci.checkout(origin, event.ref), event).stderr.count(f"Seals are compared with {tip}") == 1
 
 
 def test_a_merge_that_is_not_the_pull_requests_own_is_compared_with_the_target(origin):

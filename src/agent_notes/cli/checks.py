@@ -57,7 +57,7 @@ def verify(
     if ci:
         from agent_notes.cli.ci import announce_base  # It takes 1 ms to import, which any other run saves.
 
-        base = announce_base(root, base, annotate=True)
+        base = announce_base(root, base)
     with output.progress() as progress:
         report = agent_notes.verify(
             root,

@@ -7,15 +7,15 @@ from agent_notes.cli import output, reports
 from agent_notes.files import ci_base, ci_event
 
 
-def announce_base(root: str | None, named: str | None, *, annotate: bool) -> str:
+def announce_base(root: str | None, named: str | None, *, is_brief: bool = False) -> str:
     """Return the base of this CI run, and say on stderr how it was found.
 
-    With `annotate`, a warning is an annotation on GitHub. A job asks several times, and needs only one.
+    A job asks several times, so with `is_brief` only warnings are said, and none is an annotation on GitHub.
     """
     base, log = ci_base.find(paths.checked_root(root), ci_event.read(), named)
     for line in log:
-        if line.is_warning and annotate and ci_event.is_on_github():
+        if line.is_warning and not is_brief and ci_event.is_on_github():
             print(reports.github_warning(line.text), file=sys.stderr)  # `output.say` would escape it.
-        else:
+        elif line.is_warning or not is_brief:
             output.say(line.text)
     return base

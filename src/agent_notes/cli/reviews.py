@@ -68,7 +68,7 @@ def review(
     if ci:
         from agent_notes.cli.ci import announce_base  # It takes 1 ms to import, which any other run saves.
 
-        base = announce_base(root, base, annotate=False)
+        base = announce_base(root, base, is_brief=True)
     with output.progress() as progress:
         found = agent_notes.review(
             root,
