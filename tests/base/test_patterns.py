@@ -1,6 +1,6 @@
 import importlib
-import pkgutil
 import re
+from pathlib import Path
 
 import agent_notes
 from agent_notes.base.patterns import _LazyPattern, lazy_regex
@@ -11,6 +11,8 @@ def test_a_pattern_keeps_its_flags():
 
 
 def test_every_pattern_compiles_though_no_import_tries_it():
-    names = (found.name for found in pkgutil.walk_packages(agent_notes.__path__, "agent_notes."))
+    package = Path(agent_notes.__file__).parent
+    files = (file for file in package.rglob("*.py") if b"lazy_regex" in file.read_bytes())
+    names = (".".join(file.relative_to(package.parent).with_suffix("").parts) for file in files)
     values = (value for name in names for value in vars(importlib.import_module(name)).values())
     assert len([value.groups for value in values if isinstance(value, _LazyPattern)]) > 300
