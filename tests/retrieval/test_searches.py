@@ -1,7 +1,7 @@
 import pytest
 
 import agent_notes
-from drivers.notes import IMPLEMENTED, REJECTED, SETTINGS, decision, rejection
+from drivers.notes import IMPLEMENTED, REJECTED, SETTINGS, decision, rejection, translation_of
 
 
 def topics(results):
@@ -65,6 +65,18 @@ def test_a_result_is_in_the_language_of_its_query(history):
         assert find(history.root, "改用 SQLite 数据库")[0].source.endswith("store.zh.md")
     # A note with one language still answers.
     assert topics(agent_notes.recall(history.root, "把会话放进 Redis"))[0] == "redis"
+
+
+def test_an_english_query_reads_the_chinese_translations_only_for_a_note_that_has_no_english(project):
+    def search():
+        advances = []
+        found = agent_notes.search(project.root, "zstd", progress=advances.append)
+        return [it.source for it in found], len(advances)
+
+    project.write(IMPLEMENTED, decision()).write(translation_of(IMPLEMENTED), decision(text="用 zstd 压缩。"))
+    assert search() == ([], 1)
+    project.write(IMPLEMENTED, decision(text="缓存按照内容来寻址。" * 9))
+    assert search() == ([translation_of(IMPLEMENTED)], 2)
 
 
 def test_an_excerpt_is_never_a_bare_heading(project):

@@ -18,6 +18,8 @@ _CONTROL = lazy_regex("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 def one_line(text: str) -> str:
     """Return `text` stripped, with one space for each run of spaces, line breaks and control characters."""
+    if text.isprintable() and "  " not in text:
+        return text.strip()
     return re.sub("  +", " ", _CONTROL.sub(" ", text)).strip()
 
 

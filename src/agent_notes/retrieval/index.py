@@ -60,8 +60,11 @@ def whole_text(note: Note, lines: list[str]) -> str:
 def is_chinese(note: Note, text: str) -> bool:
     """Return whether the note is in Chinese, by its file's language tag or else by `text`."""
     # A translation that is mostly code has few characters of its own script.
-    tag = companions.language(note.snapshot, note.path) or ""
-    return tag.startswith("zh") or terms.is_chinese(text)
+    return _is_tagged_chinese(note.snapshot, note.path) or terms.is_chinese(text)
+
+
+def _is_tagged_chinese(snapshot: Snapshot, path: str) -> bool:
+    return (companions.language(snapshot, path) or "").startswith("zh")
 
 
 def _index_note(note: Note) -> NoteTerms:
@@ -84,9 +87,16 @@ _STORE = Store("recall", NoteTerms, _index_note)
 
 
 def load_editions(
-    snapshot: Snapshot, lifecycles: Collection[Lifecycle], *, fork: bool
+    snapshot: Snapshot, lifecycles: Collection[Lifecycle], *, for_chinese: bool, fork: bool
 ) -> Steps[list[IndexedEdition]]:
-    """Return the path, place and indexed terms of each readable edition of the notes in these lifecycles."""
+    """Return the path, place and indexed terms of the readable editions of the notes in these lifecycles.
+
+    Except `for_chinese` queries, Chinese translations are not read while each note is in another script too.
+    """
     wanted = {path: place for path, place in editions(snapshot).items() if place.lifecycle in lifecycles}
-    entries = yield from _STORE.entries(snapshot, wanted, fork=fork)
+    first = [path for path in wanted if for_chinese or not _is_tagged_chinese(snapshot, path)]
+    entries = yield from _STORE.entries(snapshot, first, fork=fork)
+    answering = {wanted[path].path for path, entry in entries.items() if not entry.is_chinese}
+    if len(first) < len(wanted) and any(place.path not in answering for place in wanted.values()):
+        entries = yield from _STORE.entries(snapshot, wanted, fork=fork)
     return [IndexedEdition(path, wanted[path], entry) for path, entry in entries.items()]

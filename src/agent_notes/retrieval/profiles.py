@@ -1,7 +1,6 @@
 """This module records what each note says about the code, for questions that start from the code."""
 
 import re
-from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -43,10 +42,10 @@ class ProfiledNote(NamedTuple):
 def _build_profile(note: Note) -> Profile:
     document = note.document
     text = terms.prose("\n".join([note.reason, *index.lines_without_skeleton(note)]))
-    title_words = Counter({term: _TITLE_WEIGHT * n for term, n in terms.count_code_terms(note.title).items()})
-    words = terms.count_code_terms(text) + title_words
+    words = terms.count_code_terms("\n".join([text, *[note.title] * _TITLE_WEIGHT]))
     quotes = list(mentions.quotes(document))
-    written = {word.rstrip(".") for word in set(_PATH.findall(text))}
+    with_dot_or_slash = " ".join(word for word in text.split() if "/" in word or "." in word)
+    written = {word.rstrip(".") for word in set(_PATH.findall(with_dot_or_slash))}
     linked = frozenset(targets.target(note.path, link) for link in document.facts.links if link.path)
     quoted_paths = (quote.path or quote.text for quote in quotes if quote.path or "/" in quote.text)
     named = frozenset(word for word in written if "/" in word or "." in word).union(quoted_paths)

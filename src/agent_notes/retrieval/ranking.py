@@ -142,8 +142,8 @@ def _group_by_script(
     snapshot: Snapshot, text: str, lifecycles: Collection[Lifecycle], *, fork: bool
 ) -> Steps[list[_ScriptGroup]]:
     """Return the editions in the script of `text`, then the others, less any group that can give no hit."""
-    editions = yield from index.load_editions(snapshot, lifecycles, fork=fork)
     is_chinese = terms.is_chinese(text)
+    editions = yield from index.load_editions(snapshot, lifecycles, for_chinese=is_chinese, fork=fork)
     same_script = [member for member in editions if member.entry.is_chinese is is_chinese]
     others = [member for member in editions if member.entry.is_chinese is not is_chinese]
     answered = {member.place.path for member in same_script}

@@ -71,7 +71,7 @@ def _stem_non_ascii_word(word: str) -> tuple[str, ...]:
 
 def prose(text: str) -> str:
     """Return `text` less its HTML comments, its URLs and the destinations of its links."""
-    return _NOT_PROSE.sub(" ", text)
+    return _NOT_PROSE.sub(" ", text) if "](" in text or "<!--" in text or "://" in text else text
 
 
 def split(text: str) -> list[str]:
@@ -161,11 +161,7 @@ def count_code_terms(text: str) -> Counter[int]:
 
     As wholes, `pack_runs`, `packRuns` and `pack-runs` are one term.
     """
-    counts = Counter[int]()
-    for chunk, number in Counter(_split_into_chunks(text)).items():
-        for term in _chunk_keys(chunk):
-            counts[term] = counts.get(term, 0) + number
-    return counts
+    return Counter(chain.from_iterable(map(_chunk_keys, _split_into_chunks(text))))
 
 
 def distinct_code_terms(text: str) -> set[int]:

@@ -93,4 +93,4 @@ def code_spans_in(text: str) -> list[str]:
 
 def blank_out_code(text: str, blank: str = "_") -> str:
     """Return `text` with each character of each code span replaced by `blank`, so that offsets hold."""
-    return _CODE_SPAN.sub(lambda found: blank * len(found[0]), text)
+    return _CODE_SPAN.sub(lambda found: blank * len(found[0]), text) if "`" in text else text

@@ -90,7 +90,9 @@ def sentence_ends(text: str) -> list[int]:
 
 def strip_markup(text: str) -> str:
     """Return `text` without bold marks and the destinations of links. Code spans stay as they are."""
-    return escaping.one_line(_MARKUP.sub(lambda found: "" if found["gone"] else found[0], text)).strip("| ")
+    if "**" in text or "](" in text:
+        text = _MARKUP.sub(lambda found: "" if found["gone"] else found[0], text)
+    return escaping.one_line(text).strip("| ")
 
 
 def join_sentences(parts: Sequence[Sentence], max_length: int) -> Sentence:
