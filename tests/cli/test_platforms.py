@@ -32,6 +32,15 @@ def test_a_c_locale_changes_nothing(project):
     assert project.read(path).startswith("# Agent Note: 缓存\n")
 
 
+@pytest.mark.parametrize("command", ["verify", "status", "stale", "review", "fix"])
+def test_a_system_whose_paths_are_ascii_gives_the_same_answer_cold_and_cached(project, command):
+    project.write(IMPLEMENTED, decision(text="See [the café](../../../../café/menü.md) and `pack_entry`."))
+    project.write("src/pack.py", "def pack_entry(): ...\n").commit()
+    project.write("src/pack.py", "size = 3\n").write("src/设计.py", "name = 'é'\n")
+    runs = [project.run(*AN, command, env=env) for env in [C_LOCALE | {"PYTHONUTF8": "0"}] * 2 + [{}]]
+    assert len({(done.returncode, done.stdout, done.stderr) for done in runs}) == 1, runs
+
+
 def test_a_checkout_with_autocrlf_verifies_and_changes_clean(project, tmp_path):
     project.write(IMPLEMENTED, decision())
     agent_notes.archive(project.root, ["cache"])

@@ -70,7 +70,7 @@ class Passes:
         self._stored = stored
 
     def _are_listed_alike(self, listings: Listings) -> bool:
-        return all(_hash_folder(self._snapshot, os.fsdecode(name)) == digest for name, digest in listings)
+        return all(_hash_folder(self._snapshot, _decode(name)) == digest for name, digest in listings)
 
     def files_due(self, disk: Disk, number: int) -> list[str] | None:
         """Return the files of a batch that had findings, or None if its pass is void and all are due."""
@@ -86,7 +86,7 @@ class Passes:
         # Batches share their listings, so it is not known which of them needed a folder.
         folders = set(self._snapshot.disk.folders_listed()) - self._hashed_folders
         self._hashed_folders |= folders
-        listings = {(os.fsencode(folder), _hash_folder(self._snapshot, folder)) for folder in folders}
+        listings = {(_encode(folder), _hash_folder(self._snapshot, folder)) for folder in folders}
         return Outcome(number, passed, listings)
 
     def save(self, outcomes: Collection[Outcome]) -> None:
@@ -117,7 +117,7 @@ def _hash_folder(snapshot: Snapshot, folder: str) -> bytes:
     """Return a hash of a folder's names, of their kinds, and of where its symlinks lead."""
     listing = snapshot.disk.folder(folder)
     if not isinstance(listing, dict):
-        return listing.cause.encode()
+        return _encode(listing.cause)
     others = sorted(name for name, kind in listing.items() if kind is not EntryKind.FILE)
     links = (paths.join(folder, name) for name in others if listing[name] is EntryKind.SYMLINK)
     names = [*sorted(listing), "/", *others, "/", *(f"{link}/{snapshot.layout.real(link)}" for link in links)]
@@ -135,8 +135,17 @@ def _hash_files(disk: Disk, files: Sequence[str]) -> bytes:
 
 
 def _join_paths(names: Iterable[str]) -> bytes:
-    return os.fsencode("\0".join(names))
+    return _encode("\0".join(names))
 
 
 def _split_paths(joined: bytes) -> list[str]:
-    return os.fsdecode(joined).split("\0") if joined else []
+    return _decode(joined).split("\0") if joined else []
+
+
+def _encode(text: str) -> bytes:
+    """Encode any string. A path that comes from a link need not have a spelling in the system's encoding."""
+    return text.encode(errors="surrogatepass")
+
+
+def _decode(data: bytes) -> str:
+    return data.decode(errors="surrogatepass")

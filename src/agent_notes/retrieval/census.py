@@ -6,7 +6,6 @@ their content hashes without our reading them. Without git, the files on the dis
 
 import hashlib
 import math
-import os
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -98,7 +97,7 @@ def _load(snapshot: Snapshot, kind: str, extract: Extractor, *, fork: bool) -> S
         # Git's own list tells quickly that no code was staged since, whatever happened to the notes.
         staged = snapshot.checkout.entries_except((".md", *companions.SIDECARS))
         blobs = None if staged else (yield from _find_code_blobs(snapshot))
-        listed = os.fsencode("\0".join([snapshot.dialect.folder, *(blobs or staged)]))
+        listed = "\0".join([snapshot.dialect.folder, *(blobs or staged)]).encode(errors="surrogatepass")
         stamp = hashlib.sha1(listed, usedforsecurity=False).hexdigest()
         file = CacheFile(snapshot.root, f"census-{kind}", store.version(), Census)
         census = file.read()
