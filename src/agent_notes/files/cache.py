@@ -72,7 +72,7 @@ class CacheFile(Generic[T]):
 
     def read(self) -> T | None:
         """Return the stored value, or None if the file is missing, damaged or of another shape."""
-        with contextlib.suppress(OSError, msgspec.DecodeError), open(self._path, "rb") as file:
+        with contextlib.suppress(OSError, msgspec.DecodeError), open(self._path, "rb", buffering=0) as file:
             checksum, data = file.read(4), file.read()
             if checksum == zlib.crc32(data).to_bytes(4):
                 return msgspec.msgpack.decode(data, type=self._shape)

@@ -75,8 +75,8 @@ class Scorer:
         scores = []
         for length, counts in self._matches:
             damping = _K1 * (1 - _B + _B * length / average)
-            score = sum([weights[term] * n * (_K1 + 1) / (n + damping) for term, n in counts.items()])
-            scores.append(score / total)
+            score = sum([weights[term] * n / (n + damping) for term, n in counts.items()])
+            scores.append(score * (_K1 + 1) / total)
             yield None
         return scores
 

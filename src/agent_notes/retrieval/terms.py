@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import chain, compress
+from itertools import chain
 from operator import add
 
 import snowballstemmer
@@ -201,6 +201,6 @@ class Bag(Struct, frozen=True, array_like=True, gc=False):
         """Return the count of each of the `wanted` keys that the bag has."""
         keys = unpack_keys(self.keys)
         if len(wanted) * _COST_OF_BISECTION > len(keys):
-            return dict(compress(zip(keys, self.counts, strict=True), map(wanted.__contains__, keys)))
+            return {term: number for term, number in self.items() if term in wanted}
         places = ((term, bisect_left(keys, term)) for term in sorted(wanted))
         return {term: self.counts[at] for term, at in places if at < len(keys) and keys[at] == term}
