@@ -238,6 +238,37 @@ def test_citations_and_allow_comments_follow_an_imported_record(project):
     )
 
 
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("tests/init.sh", "adr init\ncat adr/1-safe.md\n"),
+        ("tests/init.expected", "adr/1-safe.md\n"),
+        ("src/list.test.ts", "// It lists adr/1-safe.md.\r\nexpect(list()).toBe('adr/1-safe.md')\r\n"),
+        ("test_list.py", "assert listed() == ['adr/1-safe.md']\n"),
+    ],
+)
+def test_a_records_path_that_a_test_may_use_as_a_sample_is_listed_and_kept(project, path, text):
+    project.write("adr/1-safe.md", record("Safe")).write(path, text)
+    outcome = agent_notes.import_records(project.root, "adr")
+    assert (project.root / path).read_bytes() == text.encode()
+    assert {(found.path, found.rule) for found in outcome.review} == {(path, "refs/unrepaired")}
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("tests/init.sh", "\ufeff# See adr/1-safe.md\r\nadr init\r\n"),
+        ("test_list.py", 'def test_list():\n    """See adr/1-safe.md."""\n'),
+        ("tests/README.md", "See `adr/1-safe.md`.\n"),
+        ("src/cli.py", "print('See adr/1-safe.md')\n"),
+    ],
+)
+def test_any_other_path_of_a_record_follows_it(project, path, text):
+    project.write("adr/1-safe.md", record("Safe")).write(path, text)
+    [moved] = agent_notes.import_records(project.root, "adr").moved
+    assert (project.root / path).read_bytes() == text.replace("adr/1-safe.md", moved.destination).encode()
+
+
 def test_translated_records_stay_in_sync(project):
     for name, status, chinese in (
         ("1-a", "Superseded by ADR-2", "已被 ADR-2 取代"),

@@ -25,6 +25,7 @@ from agent_notes.lint import baseline
 from agent_notes.markdown import destinations, text
 from agent_notes.markdown.facts import Link
 from agent_notes.markdown.text import Edit
+from agent_notes.source import comments, files
 
 
 class Repair(NamedTuple):
@@ -70,7 +71,7 @@ def plan_repairs(snapshot: Snapshot, relocation: Relocation) -> dict[str, Repair
             edits = {link: list(_edits_for_link(snapshot, relocation, path, link)) for link in links}
             replaced += (link.written for link in edits if edits[link])
             data = text.apply(data, itertools.chain(*edits.values())) if replaced else data
-        if cited := {old: notes[old] for old in finder.candidates(text.decode_for_search(data))}:
+        if cited := {old: notes[old] for old in _cited(snapshot, path, data, finder)}:
             data = _rewrite_citations(snapshot, path, data, cited, replaced)
         data = _rewrite_allow_comments(data, renamed, replaced) if renamed else data
         if data != before:
@@ -168,6 +169,20 @@ def _indirect_destination(snapshot: Snapshot, relocation: Relocation, target: st
         if (moved := relocation.destination(folder)) != folder:
             return moved + target.removeprefix(folder)
     return target
+
+
+def _cited(snapshot: Snapshot, path: str, data: bytes, finder: Finder) -> list[str]:
+    """Return the moved notes and records that a file may cite, less any that a test may use as a sample.
+
+    A note's path is unique, but many projects have a `doc/adr/0001-record-architecture-decisions.md`.
+    So a record's path in a test, outside a comment, is as likely that of a project which the test makes.
+    """
+    content = text.decode_for_search(data)
+    named = finder.candidates(content)
+    if not (named and files.is_test(path) and files.is_code(snapshot, path)):
+        return named
+    code = comments.blank_out(content, comments.find_by_marks(path, content)).encode()
+    return [old for old in named if is_in_notes(snapshot, old) or _main_stem(snapshot, old) not in code]
 
 
 def _rewrite_citations(

@@ -13,12 +13,6 @@ from agent_notes.source.edits import FileEdit
 _MAX_BYTES = 1_000_000
 """A larger file was not written by hand."""
 _MAX_LINE_LENGTH = 1000
-_TEST = lazy_regex(
-    r"""(?:^|/)(?:tests?|specs?|__\w+__|e2e|fixtures?|testdata|snapshots?|[\w.]+\.Tests?)/
-        | [._-](?:test|spec|e2e|snapshot|snap|golden)(?:\.\w+)*\Z | (?:^|/)(?:test_[^/]*|conftest\.py)\Z
-        | [a-z]Tests?\.\w+\Z""",
-    re.VERBOSE,
-)
 _VENDORED_OR_DATA = lazy_regex(
     r"(?:^|/)(?:vendor|third_party|node_modules|dist)/|(?<!CMakeLists)\.(?:jsonl|csv|tsv|txt|rst|log|po)\Z"
 )
@@ -43,7 +37,7 @@ def is_code_path(path: str) -> bool:
     """Return whether a file is one in which somebody carries a decision out, or undoes it."""
     if paths.has_markdown_links(path) or path.startswith(".agents/") or path.endswith(companions.SIDECARS):
         return False
-    if files.is_generated(path) or _TEST.search(path):
+    if files.is_generated(path) or files.is_test(path):
         return False
     return files.lists_dependencies(path) or not _VENDORED_OR_DATA.search(path)
 

@@ -94,7 +94,7 @@ def _for_records(snapshot: Snapshot) -> Iterator[Step]:
             named = os.path.relpath(snapshot.disk.absolute_path(folder)).replace(os.sep, "/")
             effect = (
                 f"is optional, since the {count(number, 'record')} there can be read as they are: "
-                f"see {command('list')}. It would make notes of them, and rewrite their paths in every file "
-                "that has one. Commit first, and try it with `--dry-run`."
+                f"see {command('list')}. It would make notes of them, and repair the links and citations. "
+                "Commit first, and try it with `--dry-run`."
             )
             yield Step(("import", named), effect, is_advised=False)

@@ -21,6 +21,12 @@ MAX_FILES = 250_000
 _LOCK_FILES = tuple(f"{joint}lock{suffix}" for joint in ".-" for suffix in ("", ".json", ".yaml", "b"))
 _GENERATED = (*_LOCK_FILES, ".sum", ".map", ".svg")
 _MINIFIED = lazy_regex(r"\.min\.\w+\Z")
+_TEST = lazy_regex(
+    r"""(?:^|/)(?:tests?|specs?|__\w+__|e2e|fixtures?|testdata|snapshots?|[\w.]+\.Tests?)/
+        | [._-](?:test|spec|e2e|snapshot|snap|golden)(?:\.\w+)*\Z | (?:^|/)(?:test_[^/]*|conftest\.py)\Z
+        | [a-z]Tests?\.\w+\Z""",
+    re.VERBOSE,
+)
 _MANIFESTS = {"package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "pom.xml", "build.gradle"}
 _DEPENDENCY_LISTS = lazy_regex(
     r"""(?:requirements|constraints)[\w.-]*\.(?:txt|in) | (?:Pip|Gem|Pod)file
@@ -52,6 +58,11 @@ def is_source(snapshot: Snapshot, path: str) -> bool:
 
 def is_generated(path: str) -> bool:
     return path.endswith(_GENERATED) or (".min." in path and bool(_MINIFIED.search(path)))
+
+
+def is_test(path: str) -> bool:
+    """Return whether a file's path says that it is a test, or a test's data."""
+    return bool(_TEST.search(path))
 
 
 def is_manifest(name: str) -> bool:
