@@ -94,6 +94,12 @@ def test_no_baseline_excuses_a_broken_seal(project):
     assert project.rules() == ["archive/changed"]
 
 
+def test_a_dry_run_does_not_give_its_advice_as_if_it_had_written(project):
+    project.write(IMPLEMENTED, decision()).write("README.md", "One\ntwo.\n")
+    planned, done = (project.an("adopt", *flags).stderr.splitlines() for flags in (["--dry-run"], []))
+    assert planned[1:] == ["Nothing was written. A real run would say:", *done[1:]]
+
+
 def test_an_archive_without_a_manifest_is_unsealed_until_it_is_sealed(project):
     project.write(ARCHIVED, decision()).write("README.md", "One\ntwo.\n")
     advice = " ".join(agent_notes.adopt(project.root, dry_run=True).advice)

@@ -64,6 +64,8 @@ class Outcome(Struct, frozen=True):
         verb = "changed" if self.diff is None else "would change"
         effect = f"{verb} {count(touched, 'file')}" if touched else "nothing to change"
         yield f"{self.title}: {effect}" + (f"; {len(self.review):,} to review." if self.review else ".")
+        if touched and self.advice and self.diff is not None:
+            yield "Nothing was written. A real run would say:"
         yield from self.advice
 
 
