@@ -24,6 +24,11 @@ def language(snapshot: Snapshot, path: str) -> str | None:
     return None
 
 
+def is_tagged_chinese(snapshot: Snapshot, path: str) -> bool:
+    """Return whether a file's name says that it is in Chinese, as `x.zh.md` does."""
+    return (language(snapshot, path) or "").startswith("zh")
+
+
 def pair_record_path(main: str) -> str:
     return main.removesuffix(".md") + PAIR_RECORD
 

@@ -205,7 +205,7 @@ def _choose_editions(snapshot: Snapshot, request: str) -> list[str]:
     chinese = {
         place.path: path
         for path, place in editions(snapshot).items()
-        if (companions.language(snapshot, path) or "").startswith("zh")
+        if companions.is_tagged_chinese(snapshot, path)
     }
     return [chinese.get(main, main) for main in in_force]
 

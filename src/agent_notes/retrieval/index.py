@@ -60,11 +60,7 @@ def whole_text(note: Note, lines: list[str]) -> str:
 def is_chinese(note: Note, text: str) -> bool:
     """Return whether the note is in Chinese, by its file's language tag or else by `text`."""
     # A translation that is mostly code has few characters of its own script.
-    return _is_tagged_chinese(note.snapshot, note.path) or terms.is_chinese(text)
-
-
-def _is_tagged_chinese(snapshot: Snapshot, path: str) -> bool:
-    return (companions.language(snapshot, path) or "").startswith("zh")
+    return companions.is_tagged_chinese(note.snapshot, note.path) or terms.is_chinese(text)
 
 
 def _index_note(note: Note) -> NoteTerms:
@@ -94,7 +90,7 @@ def load_editions(
     Except `for_chinese` queries, Chinese translations are not read while each note is in another script too.
     """
     wanted = {path: place for path, place in editions(snapshot).items() if place.lifecycle in lifecycles}
-    first = [path for path in wanted if for_chinese or not _is_tagged_chinese(snapshot, path)]
+    first = [path for path in wanted if for_chinese or not companions.is_tagged_chinese(snapshot, path)]
     entries = yield from _STORE.entries(snapshot, first, fork=fork)
     answering = {wanted[path].path for path, entry in entries.items() if not entry.is_chinese}
     if len(first) < len(wanted) and any(place.path not in answering for place in wanted.values()):
